@@ -1,0 +1,131 @@
+//! A tool call: who makes it, to which tool, with what.
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
+
+use crate::problem::Problem;
+use crate::time::Timestamp;
+use crate::{json, text};
+
+/// A tool call. With neither `agent` nor `token`, Claude Code's rules alone decide it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Call {
+    /// The agent that calls with its own scopes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent: Option<String>,
+    /// The delegation token that is presented, by its id or as its JWT.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub token: Option<String>,
+    /// Claude Code's name for the tool, or the bare name where only one server has it.
+    pub tool: String,
+    /// The tool's arguments.
+    #[serde(default)]
+    #[cfg_attr(feature = "schema", schemars(with = "Map<String, Value>"))]
+    pub input: Input,
+    /// Sets the clock for this call.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub now: Option<Timestamp>,
+}
+
+/// Who a call claims to come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Caller<'a> {
+    Agent(&'a str),
+    Token(&'a str),
+}
+
+impl Call {
+    pub fn new(caller: Option<Caller<'_>>, tool: &str, input: impl Into<Input>) -> Self {
+        let (agent, token) = match caller {
+            Some(Caller::Agent(id)) => (Some(id.to_owned()), None),
+            Some(Caller::Token(id)) => (None, Some(id.to_owned())),
+            None => (None, None),
+        };
+        Self { agent, token, tool: tool.to_owned(), input: input.into(), now: None }
+    }
+
+    pub fn parse(text: &str) -> Result<Self, Problem> {
+        text::check_size(text.len())?;
+        if text.trim_start().starts_with('[') {
+            return Err(Problem::new("expected an object, found a list"));
+        }
+        json::read_typed(text)
+    }
+
+    pub fn caller(&self) -> Result<Option<Caller<'_>>, Problem> {
+        match (&self.agent, &self.token) {
+            (Some(_), Some(_)) => {
+                Err(Problem::new("the call names both an agent and a token").help("keep one"))
+            }
+            (Some(agent), None) => Ok(Some(Caller::Agent(agent))),
+            (None, token) => Ok(token.as_deref().map(Caller::Token)),
+        }
+    }
+}
+
+/// A call's arguments. JSON that no rule can safely read is kept, so that it can be refused.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Input(Result<Value, Unusable>);
+
+#[derive(Clone, Debug, PartialEq)]
+struct Unusable {
+    text: String,
+    cause: String,
+}
+
+impl Input {
+    /// Fails only for text that is not JSON at all.
+    pub fn parse(text: &str) -> Result<Self, Problem> {
+        json::check_syntax(text)?;
+        Ok(Self::from_json(text))
+    }
+
+    fn from_json(text: &str) -> Self {
+        match json::parse(text) {
+            Ok(value) => value.into(),
+            Err(problem) => Self(Err(Unusable { text: text.to_owned(), cause: problem.message })),
+        }
+    }
+
+    /// The arguments, which are a JSON object, or why they cannot be used.
+    pub fn arguments(&self) -> Result<&Value, &str> {
+        self.0.as_ref().map_err(|unusable| unusable.cause.as_str())
+    }
+}
+
+impl Default for Input {
+    fn default() -> Self {
+        Self(Ok(Value::Object(Map::new())))
+    }
+}
+
+impl From<Value> for Input {
+    fn from(value: Value) -> Self {
+        if value.is_object() {
+            return Self(Ok(value));
+        }
+        let cause = format!("expected an object, found {}", json::type_name(&value));
+        Self(Err(Unusable { text: value.to_string(), cause }))
+    }
+}
+
+impl<'de> Deserialize<'de> for Input {
+    fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
+        Box::<RawValue>::deserialize(reader).map(|raw| Self::from_json(raw.get()))
+    }
+}
+
+impl Serialize for Input {
+    fn serialize<S: Serializer>(&self, writer: S) -> Result<S::Ok, S::Error> {
+        match &self.0 {
+            Ok(value) => value.serialize(writer),
+            // A line break in JSON is only ever layout, and would split a JSON Lines record.
+            Err(unusable) => RawValue::from_string(unusable.text.replace(['\n', '\r', '\t'], " "))
+                .map_err(serde::ser::Error::custom)?
+                .serialize(writer),
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! UTF-8 and UTF-16. A general decoder would add a tenth to the page, in tables for other encodings.
+
+use std::borrow::Cow;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Encoding {
+    Utf8,
+    Utf16Le,
+    Utf16Be,
+}
+
+impl Encoding {
+    /// The encoding that a byte-order mark names, else UTF-8, and the bytes after the mark.
+    pub fn of(bytes: &[u8]) -> (Self, &[u8]) {
+        match bytes {
+            [0xff, 0xfe, rest @ ..] => (Self::Utf16Le, rest),
+            [0xfe, 0xff, rest @ ..] => (Self::Utf16Be, rest),
+            [0xef, 0xbb, 0xbf, rest @ ..] | rest => (Self::Utf8, rest),
+        }
+    }
+
+    /// The error holds the text too, with U+FFFD in place of what is malformed.
+    pub fn decode(self, bytes: &[u8]) -> Result<Cow<'_, str>, String> {
+        if self == Self::Utf8 {
+            let lossy = |_| String::from_utf8_lossy(bytes).into_owned();
+            return str::from_utf8(bytes).map(Cow::Borrowed).map_err(lossy);
+        }
+        let units: Vec<u16> = bytes.chunks(2).map(|pair| self.unit(pair)).collect();
+        String::from_utf16(&units).map(Cow::Owned).map_err(|_| String::from_utf16_lossy(&units))
+    }
+
+    pub fn decode_lossy(self, bytes: &[u8]) -> Cow<'_, str> {
+        self.decode(bytes).unwrap_or_else(Cow::Owned)
+    }
+
+    /// How many bytes at the end may be a character that the next piece of a stream completes.
+    pub fn unfinished(self, bytes: &[u8]) -> usize {
+        if self == Self::Utf8 {
+            let last = bytes.iter().rev().take(3).take_while(|byte| !byte.is_ascii());
+            return (1..).zip(last).find(|(_, byte)| **byte >= 0xc0).map_or(0, |(count, _)| count);
+        }
+        let last = bytes.chunks_exact(2).next_back().map(|pair| self.unit(pair));
+        bytes.len() % 2 + if matches!(last, Some(0xd800..0xdc00)) { 2 } else { 0 }
+    }
+
+    fn unit(self, pair: &[u8]) -> u16 {
+        match (self, pair) {
+            (Self::Utf16Be, [high, low]) | (_, [low, high]) => u16::from_be_bytes([*high, *low]),
+            // Half a unit is as malformed as half a surrogate pair.
+            _ => 0xd800,
+        }
+    }
+}

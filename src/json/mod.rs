@@ -1,0 +1,85 @@
+//! JSON read strictly, with errors that give the place and the cause.
+
+mod bounds;
+mod messages;
+mod places;
+mod strict;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+pub use bounds::check_bounds;
+pub use places::Places;
+pub use strict::{parse, skim};
+
+use crate::problem::Problem;
+
+/// Reads typed data from a text, refusing duplicate keys.
+pub fn read<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {
+    parse(text)?;
+    read_typed(text)
+}
+
+/// Reads typed data from a text. Keys repeated inside free-form values are not noticed.
+pub fn read_typed<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {
+    let text = without_mark(text);
+    let mut reader = serde_json::Deserializer::from_str(text);
+    let value = serde_path_to_error::deserialize(&mut reader)
+        .map_err(|error| messages::shape_problem(text, error.inner(), error.path().to_string()))?;
+    reader.end().map_err(|error| messages::syntax_problem(text, &error))?;
+    Ok(value)
+}
+
+/// Checks the grammar alone, at any depth.
+pub fn check_syntax(text: &str) -> Result<(), Problem> {
+    let text = without_mark(text);
+    serde_json::from_str::<serde::de::IgnoredAny>(text).map(drop).map_err(|error| {
+        // Skipping a value gives vaguer messages than reading it.
+        let fuller = strict::read(text, &[], |_| false).err().filter(|fuller| !fuller.is_data());
+        messages::syntax_problem(text, &fuller.unwrap_or(error))
+    })
+}
+
+/// Indented JSON. The project's types have only text keys, so writing them cannot fail.
+pub fn pretty(value: &impl Serialize) -> String {
+    serde_json::to_string_pretty(value).unwrap_or_default()
+}
+
+/// JSON on one line.
+pub fn compact(value: &impl Serialize) -> String {
+    serde_json::to_string(value).unwrap_or_default()
+}
+
+/// The same JSON with invisible characters as `\u` escapes, so that it is safe to print.
+pub fn printable(json: &str) -> String {
+    let mut out = String::with_capacity(json.len());
+    for c in json.chars() {
+        // Below U+007F the writer has escaped what is inside strings; the rest is layout.
+        if c >= '\u{7f}' && crate::text::is_invisible(c) {
+            for unit in c.encode_utf16(&mut [0; 2]) {
+                out.push_str(&format!("\\u{unit:04x}"));
+            }
+        } else {
+            out.push(c);
+        }
+    }
+    out
+}
+
+/// A value's type, as it reads in a sentence.
+pub fn type_name(value: &Value) -> &'static str {
+    match value {
+        Value::Null => "null",
+        Value::Bool(_) => "true or false",
+        Value::Number(_) => "a number",
+        Value::String(_) => "text",
+        Value::Array(_) => "a list",
+        Value::Object(_) => "an object",
+    }
+}
+
+/// Pasted text can still carry the byte-order mark of the file that it came from.
+fn without_mark(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
+}
