@@ -1,0 +1,75 @@
+//! Servers and tools as a workspace stores them.
+
+use std::num::NonZeroU32;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+/// An MCP server.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Server {
+    /// The name that the client's configuration gives the server.
+    pub name: String,
+    pub tools: Vec<Tool>,
+}
+
+/// An MCP tool definition, with the scope that a caller needs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Tool {
+    pub name: String,
+    /// The scope that a caller must hold.
+    pub required_scope: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rate_limit: Option<RateLimit>,
+    /// The rest of the definition, kept as it came.
+    #[serde(flatten)]
+    pub other: Map<String, Value>,
+    /// The JSON Schema that the arguments must fit.
+    #[serde(rename = "inputSchema")]
+    #[cfg_attr(feature = "schema", schemars(with = "Map<String, Value>"))]
+    pub input_schema: Value,
+}
+
+/// How many calls may run in a sliding window, for each root agent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct RateLimit {
+    pub calls: u32,
+    pub seconds: NonZeroU32,
+}
+
+impl Tool {
+    pub fn description(&self) -> &str {
+        self.other.get("description").and_then(Value::as_str).unwrap_or_default()
+    }
+
+    /// An annotation such as `readOnlyHint`, where the server declares it. Never trusted.
+    pub fn hint(&self, name: &str) -> Option<bool> {
+        self.other.get("annotations")?.get(name)?.as_bool()
+    }
+
+    pub fn claims_read_only(&self) -> bool {
+        self.hint("readOnlyHint") == Some(true)
+    }
+
+    /// MCP takes a tool to be destructive unless it says otherwise.
+    pub fn may_destroy(&self) -> bool {
+        !self.claims_read_only() && self.hint("destructiveHint") != Some(false)
+    }
+}
+
+/// Claude Code's name for a server's tool.
+pub fn full_name(server: &str, tool: &str) -> String {
+    // The client replaces UTF-16 units, so a character outside the basic plane becomes two.
+    let normal = |name: &str| -> String {
+        let kept = |unit: u16| {
+            char::from_u32(unit.into()).filter(|c| c.is_ascii_alphanumeric() || *c == '-')
+        };
+        name.encode_utf16().map(|unit| kept(unit).unwrap_or('_')).collect()
+    };
+    format!("mcp__{}__{}", normal(server), normal(tool))
+}
