@@ -1,0 +1,111 @@
+//! What approves a command: an allow rule, the read-only set, or `acceptEdits`.
+
+use super::spelling::allow_spelling;
+use super::{Finding, Judge, Step, blocked, exact_only, read_only, sed};
+use crate::claude_code::ruling::Stance;
+use crate::claude_code::{Access, Cause, CommandPattern, Difference, Obstacle, lists};
+
+impl Judge<'_> {
+    pub(super) fn approval(&self, step: &Step<'_>) -> Finding {
+        let editing = self.context.accepts_edits() && matches!(step.program(), "mv" | "cp");
+        if let Some(obstacle) = self.operand_obstacle(step) {
+            let has_options = obstacle == Obstacle::CopyOptions;
+            return blocked(obstacle)
+                .differing_if(editing && has_options, Difference::AcceptEditsPrompts);
+        }
+        if exact_only::applies(step) {
+            return blocked(Obstacle::NeedsExactRule);
+        }
+        let by_rule = self.allow_rule(step);
+        if by_rule.stance == Stance::Approve {
+            return by_rule.differing_if(self.skips_ask_rule(step), Difference::AskRuleIgnored);
+        }
+        let command = step.command;
+        if command.words.is_empty() && !command.redirected {
+            return Finding::new(Stance::Approve, Cause::NoEffect);
+        }
+        let (cause, difference) = if read_only::covers(&command.words) {
+            (Cause::ReadOnly, Difference::ReadOnlyNeedsPlainLine)
+        } else if self.context.accepts_edits() && is_simple_edit(step) {
+            (Cause::Mode(self.context.mode), Difference::AcceptEditsPrompts)
+        } else {
+            return by_rule.differing_if(editing, Difference::AcceptEditsPrompts);
+        };
+        match self.line.not_plain {
+            None => Finding::new(Stance::Approve, cause)
+                .differing_if(self.skips_ask_rule(step), Difference::AskRuleIgnored),
+            Some(construct) => Finding::new(Stance::Undecided, Cause::NotPlain(construct))
+                .differing_if(true, difference),
+        }
+    }
+
+    fn allow_rule(&self, step: &Step<'_>) -> Finding {
+        if step.words.first().is_some_and(|program| {
+            program.value.contains([' ', '='])
+                && !program.is_assignment()
+                && !program.raw.starts_with(['"', '\''])
+        }) {
+            return Finding::undecided();
+        }
+        let rules = &self.context.client.allow.bash;
+        let (written, bare) = (step.command.text.as_ref(), allow_spelling(step.command));
+        let spellings =
+            [Some(written), (bare != written).then_some(bare.as_ref())].into_iter().flatten();
+        let found =
+            |text: &str, rule| Finding { subject: Some(text.to_owned()), ..Finding::by_rule(rule) };
+        if let Some(finding) =
+            spellings.clone().find_map(|text| Some(found(text, rules.exact(text)?)))
+        {
+            return finding;
+        }
+        let behind_xargs = bare.strip_prefix("xargs ").filter(|rest| {
+            let program = rest.split(' ').next().unwrap_or(rest);
+            !(rest.starts_with('-')
+                || lists::HIDDEN_BY_XARGS.has(program)
+                || matches!(*rest, "git" | "git diff"))
+        });
+        let by_pattern = spellings.chain(behind_xargs).find_map(|text| {
+            Some(found(
+                text,
+                rules.pattern(text, |pattern| {
+                    !climbs_out(pattern, text) && !misses_tab(pattern, text)
+                })?,
+            ))
+        });
+        by_pattern.unwrap_or_else(Finding::undecided)
+    }
+
+    /// Whether an ask rule covers one of the command's files, which the client ignores for Bash.
+    fn skips_ask_rule(&self, step: &Step<'_>) -> bool {
+        let ask = &self.context.client.ask;
+        step.operands.iter().any(|operand| {
+            let access = if operand.role.only_reads() { Access::Read } else { Access::Edit };
+            !ask.paths(access).is_empty()
+                && self.context.path_rule(ask, access, &self.locate(step, operand.path)).is_some()
+        })
+    }
+}
+
+/// Whether a wildcard that ends a folder's path would have to match `..`.
+fn climbs_out(pattern: &CommandPattern, text: &str) -> bool {
+    let CommandPattern::Wildcard(wildcard) = pattern else { return false };
+    let Some((folder, _)) = wildcard.split_once("/*") else { return false };
+    let matched = text.get(folder.len()..).and_then(|rest| rest.split(' ').next());
+    !folder.contains("://") && matched.is_some_and(|path| path.split('/').any(|name| name == ".."))
+}
+
+/// A tab is no space to a wildcard that is glued to its last word.
+fn misses_tab(pattern: &CommandPattern, text: &str) -> bool {
+    matches!(pattern, CommandPattern::Wildcard(wildcard) if wildcard.ends_with('*') && !wildcard.ends_with(" *"))
+        && text.get(..pattern.head().len()).is_some_and(|head| head.contains('\t'))
+}
+
+fn is_simple_edit(step: &Step<'_>) -> bool {
+    match step.words.split_first() {
+        Some((program, arguments)) if program.value == "sed" => sed::is_simple_edit(arguments),
+        Some((program, arguments)) if program.value == "touch" => {
+            !arguments.iter().any(|word| word.value.starts_with('-'))
+        }
+        _ => lists::EDITING_COMMANDS.has(step.program()),
+    }
+}

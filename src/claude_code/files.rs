@@ -1,0 +1,190 @@
+//! The file tools, and path rules as they and Bash operands meet them.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::client::Context;
+use super::index::Index;
+use super::paths::{below, is_ambiguous, is_protected, is_windows};
+use super::ruling::{Check, Stance};
+use super::{
+    Access, Cause, Caveat, Difference, Matcher, Mode, Obstacle, PathPattern, Root, Rule,
+    Unmodelled, Unobserved,
+};
+use crate::verdict::Verdict;
+
+impl Context<'_> {
+    pub fn check_search(&self, tool: &str, path: Option<&str>, input: &Value) -> Check {
+        let pattern = input.get("pattern").and_then(Value::as_str).filter(|_| tool == "Glob");
+        let absolute = pattern.filter(|pattern| pattern.starts_with('/') || is_windows(pattern));
+        let fixed = absolute.and_then(|pattern| pattern.split(['*', '?', '[', '{']).next());
+        let folder = fixed.and_then(|fixed| fixed.get(..=fixed.rfind(['/', '\\'])?));
+        self.check_file(tool, Access::Read, folder.or(path).unwrap_or("."))
+    }
+
+    pub fn check_file(&self, tool: &str, access: Access, written: &str) -> Check {
+        let path = self.place.resolve(written.trim());
+        let mut check = match access {
+            Access::Read => self.check_read(&path),
+            Access::Edit => self.check_edit(tool, &path),
+        };
+        let root = check.cause.rule().and_then(|rule| pattern_of(rule)).map(|pattern| pattern.root);
+        let elsewhere =
+            root == Some(Root::WorkingDirectory) && below(&self.place.cwd, &path).is_none();
+        check = check.differing_if(elsewhere, Difference::RelativeRuleReachesOtherDirectories);
+        if self.place.windows || is_windows(written) {
+            if root == Some(Root::Drive) {
+                let stance = if check.stance == Stance::Approve {
+                    Stance::Undecided
+                } else {
+                    Stance::Forced
+                };
+                check = Check { stance, ..Check::unmodelled(Unmodelled::DriveLetterRule) };
+            }
+            check = check.noting(Caveat::Documented(Unobserved::WindowsPaths));
+        }
+        if check.stance == Stance::Approve && !self.client.deny.paths(access).is_empty() {
+            check = check.noting(Caveat::Symlink);
+        }
+        Check { subject: Some(path), ..check }
+    }
+
+    fn check_read(&self, path: &str) -> Check {
+        let client = self.client;
+        let inside = self.is_working(path);
+        let own = !inside && self.place.is_clients_own(path, Access::Read);
+        if let Some(rule) = self.path_rule(&client.deny, Access::Read, path) {
+            Check::by_rule(rule)
+        } else if !inside && !own && client.switches.block_outside_reads {
+            Check::new(Stance::Deny, Cause::OutsideReadsBlocked)
+        } else if let Some(rule) = self.path_rule(&client.ask, Access::Read, path) {
+            Check::by_rule(rule)
+        } else if is_ambiguous(path) {
+            Check::new(Stance::Undecided, Cause::Obstacle(Obstacle::UnclearPath(path.to_owned())))
+        } else if own {
+            Check::new(Stance::Approve, Cause::ClientsOwnFile)
+        } else if inside {
+            Check::new(Stance::Approve, Cause::WorkingDirectory)
+        } else {
+            self.read_allowance(path).map_or_else(Check::undecided, Check::by_rule)
+        }
+    }
+
+    fn check_edit(&self, tool: &str, path: &str) -> Check {
+        let client = self.client;
+        let unreadable = || {
+            let rule = self
+                .path_rule(&client.deny, Access::Read, path)
+                .or_else(|| client.deny.bare("Read").filter(|rule| rule.layer().is_some()));
+            rule.filter(|_| tool != "NotebookEdit")
+        };
+        let denied = self.path_rule(&client.deny, Access::Edit, path).or_else(unreadable);
+        if let Some(rule) = denied.or_else(|| self.path_rule(&client.ask, Access::Edit, path)) {
+            Check::by_rule(rule)
+        } else if below(&self.place.home, path) == Some(".claude/.credentials.json") {
+            Check::new(Stance::Deny, Cause::ProtectedPath(path.to_owned()))
+        } else if self.place.is_clients_own(path, Access::Edit) {
+            Check::new(Stance::Approve, Cause::ClientsOwnFile)
+        } else if is_protected(path) {
+            Check::new(Stance::Protected, Cause::ProtectedPath(path.to_owned()))
+        } else if self.accepts_edits() && self.is_working(path) {
+            Check::new(Stance::Approve, Cause::Mode(self.mode))
+        } else {
+            self.path_rule(&client.allow, Access::Edit, path)
+                .map_or_else(Check::undecided, Check::by_rule)
+        }
+    }
+
+    pub fn accepts_edits(&self) -> bool {
+        matches!(self.mode, Mode::AcceptEdits | Mode::Auto)
+    }
+
+    /// The allow rule that lets a path outside the working directories be read.
+    fn read_allowance(&self, path: &str) -> Option<&Arc<Rule>> {
+        let client = self.client;
+        self.path_rule(&client.allow, Access::Read, path).or_else(|| {
+            let editable = self.path_rule(&client.allow, Access::Edit, path);
+            editable.filter(|_| {
+                !is_protected(path) && self.path_rule(&client.deny, Access::Edit, path).is_none()
+            })
+        })
+    }
+
+    pub fn is_working(&self, path: &str) -> bool {
+        let holds = |folder: &String| match self.place.windows {
+            true => below(&folder.to_lowercase(), &path.to_lowercase()).is_some(),
+            false => below(folder, path).is_some(),
+        };
+        holds(&self.place.cwd) || self.extra_folders.iter().any(holds)
+    }
+
+    /// The first rule of a list that covers an absolute path.
+    pub fn path_rule<'a>(
+        &self,
+        index: &'a Index,
+        access: Access,
+        path: &str,
+    ) -> Option<&'a Arc<Rule>> {
+        let rules = index.paths(access);
+        let first = rules.first()?;
+        let lower = path.to_lowercase();
+        let names: Vec<&str> = lower.split('/').filter(|name| !name.is_empty()).collect();
+        let under = |folder: &str| {
+            below(&folder.to_lowercase(), &lower)?;
+            names.get(folder.split('/').filter(|name| !name.is_empty()).count()..)
+        };
+        let (in_cwd, in_home) = (under(&self.place.cwd), under(&self.place.home));
+        let extra = self.extra_folders.iter().filter(|_| first.list != Verdict::Allow);
+        let in_working: Vec<&[&str]> =
+            in_cwd.into_iter().chain(extra.filter_map(|folder| under(folder))).collect();
+        let has_negations =
+            rules.iter().any(|rule| pattern_of(rule).is_some_and(|pattern| pattern.negated));
+
+        let covers = |(at, rule): &(usize, &Arc<Rule>)| {
+            let Some(pattern) = pattern_of(rule).filter(|pattern| !pattern.negated) else {
+                return false;
+            };
+            let covers = |names: &[&str]| pattern.covers(names);
+            match pattern.root {
+                Root::Filesystem => covers(&names),
+                Root::Home => in_home.is_some_and(covers),
+                Root::Settings => {
+                    under(&pattern.root.folder(rule.source, &self.place)).is_some_and(covers)
+                }
+                Root::Drive => in_cwd.is_some_and(covers) || covers_on_drive(pattern, &names),
+                Root::WorkingDirectory => in_working.iter().any(|names| {
+                    covers(names)
+                        && (!has_negations
+                            || survives(rule, rules.get(at + 1..).unwrap_or(&[]), names))
+                }),
+            }
+        };
+        rules.iter().enumerate().find(covers).map(|(_, rule)| rule)
+    }
+}
+
+fn pattern_of(rule: &Rule) -> Option<&PathPattern> {
+    match rule.matcher()? {
+        Matcher::Path(_, pattern) => Some(pattern),
+        _ => None,
+    }
+}
+
+/// Matches `/c/Users` against a pattern that starts `C:/`.
+fn covers_on_drive(pattern: &PathPattern, names: &[&str]) -> bool {
+    let Some((letter, rest)) = names.split_first() else { return false };
+    let drive = format!("{letter}:");
+    pattern.covers(&[&[drive.as_str()], rest].concat())
+}
+
+/// Whether the rule matches the path, or a folder above it, where no later `!p` of its file does.
+fn survives(rule: &Rule, later: &[Arc<Rule>], names: &[&str]) -> bool {
+    let same_file = later.iter().filter(|other| other.source == rule.source);
+    let negations =
+        same_file.filter_map(|other| pattern_of(other)).filter(|pattern| pattern.negated);
+    (1..=names.len()).filter_map(|depth| names.get(..depth)).any(|above| {
+        let names_it = |pattern: &PathPattern| pattern.names(above, above.len() < names.len());
+        pattern_of(rule).is_some_and(names_it) && !negations.clone().any(names_it)
+    })
+}

@@ -1,0 +1,154 @@
+//! The active rules of one list, arranged so that a call meets only those that could match it.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::command_pattern::collapse_blanks;
+use super::{Access, CommandPattern, Matcher, Rule};
+use crate::glob;
+use crate::verdict::Verdict;
+
+type Rules = Vec<Arc<Rule>>;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Index {
+    bare: HashMap<String, Arc<Rule>>,
+    bare_globs: Rules,
+    parameters: HashMap<String, Rules>,
+    pub bash: Commands,
+    pub powershell: Commands,
+    reads: Rules,
+    edits: Rules,
+    /// Domain, subagent and skill rules, by tool.
+    named: HashMap<String, Rules>,
+}
+
+impl Index {
+    pub fn new(rules: &[Arc<Rule>], list: Verdict) -> Self {
+        let mut index = Self::default();
+        for rule in rules.iter().filter(|rule| rule.list == list) {
+            let Some(form) = rule.active() else { continue };
+            let (tool, rule) = (form.tool.clone(), rule.clone());
+            if form.parameter.is_some() {
+                index.parameters.entry(tool.clone()).or_default().push(rule.clone());
+            }
+            match &form.matcher {
+                Matcher::Tool if tool.contains('*') => index.bare_globs.push(rule),
+                // `Tool` reaches further than `Tool(*)`, so it takes the place of one.
+                Matcher::Tool
+                    if index.bare.get(&tool).is_some_and(|held| !held.text.ends_with(')')) => {}
+                Matcher::Tool => drop(index.bare.insert(tool, rule)),
+                Matcher::Command(pattern) if tool == "Bash" => index.bash.add(pattern, rule),
+                Matcher::Command(pattern) => index.powershell.add(pattern, rule),
+                Matcher::Path(Access::Read, _) => index.reads.push(rule),
+                Matcher::Path(Access::Edit, _) => index.edits.push(rule),
+                Matcher::Parameter => {}
+                _ => index.named.entry(tool).or_default().push(rule),
+            }
+        }
+        index
+    }
+
+    /// A rule that covers every call of the tool: by its name or a glob.
+    pub fn bare(&self, tool: &str) -> Option<&Arc<Rule>> {
+        let fits =
+            |rule: &&Arc<Rule>| rule.active().is_some_and(|form| glob::matches(&form.tool, tool));
+        self.bare.get(tool).or_else(|| self.bare_globs.iter().find(fits))
+    }
+
+    /// A rule that is exactly this name, such as an MCP server's.
+    pub fn bare_named(&self, name: &str) -> Option<&Arc<Rule>> {
+        self.bare.get(name)
+    }
+
+    pub fn parameter(&self, tool: &str, input: &Value) -> Option<&Arc<Rule>> {
+        self.parameters.get(tool)?.iter().find(|rule| {
+            rule.active()
+                .and_then(|form| form.parameter.as_ref())
+                .is_some_and(|test| test.matches(tool, input))
+        })
+    }
+
+    pub fn paths(&self, access: Access) -> &[Arc<Rule>] {
+        match access {
+            Access::Read => &self.reads,
+            Access::Edit => &self.edits,
+        }
+    }
+
+    pub fn named(&self, tool: &str, fits: impl Fn(&Matcher) -> bool) -> Option<&Arc<Rule>> {
+        self.named.get(tool)?.iter().find(|rule| rule.matcher().is_some_and(&fits))
+    }
+}
+
+/// One shell's rules.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Commands {
+    exact: HashMap<String, Arc<Rule>>,
+    prefixes: HashMap<String, Arc<Rule>>,
+    by_program: HashMap<String, Vec<Entry>>,
+    any_program: Vec<Entry>,
+}
+
+#[derive(Clone, Debug)]
+struct Entry {
+    head: String,
+    pattern: CommandPattern,
+    rule: Arc<Rule>,
+}
+
+impl Commands {
+    fn add(&mut self, pattern: &CommandPattern, rule: Arc<Rule>) {
+        match pattern {
+            CommandPattern::Exact(text) => {
+                self.exact.entry(text.clone()).or_insert(rule);
+                return;
+            }
+            CommandPattern::Prefix(text) => {
+                self.prefixes.entry(text.clone()).or_insert(rule.clone());
+            }
+            CommandPattern::Wildcard(_) => {}
+        }
+        let bucket = match pattern.program() {
+            Some(program) => self.by_program.entry(program.to_owned()).or_default(),
+            None => &mut self.any_program,
+        };
+        bucket.push(Entry { head: pattern.head().to_owned(), pattern: pattern.clone(), rule });
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.exact.is_empty() && self.by_program.is_empty() && self.any_program.is_empty()
+    }
+
+    pub fn exact(&self, command: &str) -> Option<&Arc<Rule>> {
+        self.exact.get(command)
+    }
+
+    /// An exact rule, or a prefix rule whose prefix is the entire command.
+    pub fn entire(&self, command: &str) -> Option<&Arc<Rule>> {
+        self.exact(command).or_else(|| self.prefixes.get(command))
+    }
+
+    /// The first prefix or wildcard rule that matches and that `accept` takes.
+    pub fn pattern(
+        &self,
+        command: &str,
+        accept: impl Fn(&CommandPattern) -> bool,
+    ) -> Option<&Arc<Rule>> {
+        let command = collapse_blanks(command);
+        let program = command.split(' ').next().unwrap_or("");
+        let fits = |entry: &&Entry| {
+            command.starts_with(&entry.head)
+                && entry.pattern.matches_collapsed(&command)
+                && accept(&entry.pattern)
+        };
+        let named = self.by_program.get(program).and_then(|bucket| bucket.iter().find(fits));
+        named.or_else(|| self.any_program.iter().find(fits)).map(|entry| &entry.rule)
+    }
+
+    pub fn any(&self, command: &str) -> Option<&Arc<Rule>> {
+        self.exact(command).or_else(|| self.pattern(command, |_| true))
+    }
+}

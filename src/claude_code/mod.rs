@@ -1,0 +1,37 @@
+//! Claude Code's permission system, as the real client was observed to behave.
+//!
+//! Describe a client with a [`Config`], compile it once with [`Client::new`], then ask
+//! [`Client::decide`] for a [`Ruling`]: the verdict and its trace.
+
+mod advice;
+mod bash;
+mod client;
+mod command_pattern;
+mod config;
+mod files;
+mod index;
+pub mod lists;
+mod path_pattern;
+pub mod paths;
+mod pipeline;
+mod powershell;
+mod rule;
+mod ruling;
+pub mod settings;
+pub mod shell;
+mod tools;
+mod web;
+
+pub use advice::{Advice, Miss, NearMiss};
+pub use client::{Client, Session};
+pub use command_pattern::CommandPattern;
+pub use config::{Config, Flags, Hook, Layer, Mode};
+pub use path_pattern::{PathPattern, Root};
+pub use rule::{Access, Defect, Dropped, Form, Matcher, Parameter, Rule, Source};
+pub use ruling::{
+    Cause, Caveat, Difference, NoPrompt, Obstacle, Outcome, Part, Ruling, Unmodelled, Unobserved,
+};
+pub use tools::{McpTool, Offer, main_field};
+
+/// The version of Claude Code whose behaviour is modelled.
+pub const VERSION: &str = "2.1.358";

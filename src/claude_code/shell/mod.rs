@@ -1,0 +1,167 @@
+//! A Bash line as the client sees it: its commands, and whether it is opaque or plain.
+//!
+//! `rable` parses the grammar. It is given a skeleton of the line, with everything quoted or
+//! substituted blanked out, so that its recursion is bounded and its spans are byte offsets.
+
+mod command;
+mod expansion;
+mod skeleton;
+mod surface;
+mod walk;
+mod word;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+pub use word::Word;
+
+use super::lists;
+use crate::order::OrderBy;
+
+/// A parsed line.
+#[derive(Clone, Debug, Default)]
+pub struct Line<'a> {
+    /// Every simple command, nested ones included, in the order written.
+    pub commands: Vec<Command<'a>>,
+    /// The first thing that keeps the client from analysing the line.
+    pub opaque: Option<Construct>,
+    /// The first thing that leaves the line analysed, yet approved only by an exact rule.
+    pub exact_only: Option<Construct>,
+    /// The first thing that keeps the client from approving the line command by command.
+    pub unsplittable: Option<Construct>,
+    /// The first thing that keeps read-only commands in it from running unasked.
+    pub not_plain: Option<Construct>,
+    /// The text of each outermost group, loop and conditional.
+    pub groups: Vec<&'a str>,
+    pub background: bool,
+    pub has_pipe: bool,
+    /// It is past the limits on size and nesting, so `commands` may be incomplete.
+    pub too_large: bool,
+}
+
+/// A simple command.
+#[derive(Clone, Debug, Default)]
+pub struct Command<'a> {
+    /// What rules are matched against: the command less its redirections.
+    pub text: Cow<'a, str>,
+    pub span: Range<usize>,
+    pub assignments: Vec<Word<'a>>,
+    pub words: Vec<Word<'a>>,
+    pub redirections: Vec<Redirection<'a>>,
+    /// It has a redirection of any kind, even one that names no file.
+    pub redirected: bool,
+    /// The client has written `text` anew from the words' values.
+    pub requoted: bool,
+}
+
+impl Command<'_> {
+    /// How a word stands in the command's text.
+    pub fn spell<'w>(&self, word: &'w Word<'_>) -> Cow<'w, str> {
+        if self.requoted { word.requoted() } else { Cow::Borrowed(word.raw) }
+    }
+
+    /// The client does this to a command with a line break, or with what could be a variable.
+    fn requote(&mut self) {
+        let is_name = |rest: &str| rest.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
+        self.requoted =
+            self.words.first().is_some_and(|program| !lists::DECLARATIONS.has(program.raw))
+                && (self.text.contains('\n') || self.text.split('$').skip(1).any(is_name));
+        if self.requoted {
+            let assignments = self.assignments.iter().map(|word| Cow::Borrowed(word.raw));
+            let words: Vec<_> = assignments.chain(self.words.iter().map(Word::requoted)).collect();
+            self.text = Cow::Owned(words.join(" "));
+        }
+    }
+}
+
+/// A redirection to or from a file.
+#[derive(Clone, Debug)]
+pub struct Redirection<'a> {
+    pub writes: bool,
+    pub target: Word<'a>,
+}
+
+/// Shell syntax that changes how the client treats a whole line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Construct {
+    SyntaxError,
+    Length,
+    Subshell,
+    Group,
+    Case,
+    Function,
+    Loop,
+    Conditional,
+    Negation,
+    Time,
+    Substitution,
+    Variable,
+    Arithmetic,
+    AnsiQuote,
+    Braces,
+    HereDocument,
+    Assignment,
+    Comment,
+    Newline,
+    TrailingSemicolon,
+    /// `|&`, `&>` and the like.
+    Operator,
+    Redirection,
+    /// A pipe where the client cannot cut the line in two.
+    InnerPipe,
+    /// `=word`, `~[` or `<1-2>`, which zsh expands.
+    Lookalike,
+    Invisible,
+    Escape,
+    Tilde,
+    /// An unquoted bracket, brace, `!` or non-ASCII character.
+    Character,
+}
+
+/// The client does not analyse a line of more characters than this.
+const ANALYSED_CHARS: usize = 10_000;
+
+impl<'a> Line<'a> {
+    pub fn parse(text: &'a str) -> Self {
+        Self::parse_at_home(text, "$HOME")
+    }
+
+    /// `home` is the value of `$HOME`, the one variable that the client knows.
+    pub fn parse_at_home(text: &'a str, home: &str) -> Self {
+        let mut line = Self::default();
+        if text.len() > ANALYSED_CHARS && text.encode_utf16().count() > ANALYSED_CHARS {
+            line.mark_opaque(Construct::Length);
+        } else if let Some(construct) = surface::suspect(text) {
+            line.mark_opaque(construct);
+        }
+        walk::Walker::new(text, home, &mut line).script(0..text.len());
+        line.commands.order_by(|command| command.span.start);
+        if line.opaque.or(line.exact_only).is_none() {
+            line.commands.iter_mut().for_each(Command::requote);
+        } else {
+            for command in line.commands.iter_mut().filter(|command| command.text.contains("\\\n"))
+            {
+                command.text = Cow::Owned(command.text.replace("\\\n", ""));
+            }
+        }
+        line
+    }
+
+    fn mark_opaque(&mut self, construct: Construct) {
+        self.opaque.get_or_insert(construct);
+        self.mark_not_plain(construct);
+    }
+
+    fn mark_exact_only(&mut self, construct: Construct) {
+        self.exact_only.get_or_insert(construct);
+        self.mark_not_plain(construct);
+    }
+
+    fn mark_unsplittable(&mut self, construct: Construct) {
+        self.unsplittable.get_or_insert(construct);
+    }
+
+    fn mark_not_plain(&mut self, construct: Construct) {
+        self.not_plain.get_or_insert(construct);
+    }
+}

@@ -1,0 +1,113 @@
+//! The client's tools, and which of them the model is offered.
+
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
+
+use super::index::Index;
+use super::{Cause, Client, Rule, lists};
+use crate::catalog::full_name;
+
+/// The field of a built-in tool's input that its rules are about.
+pub fn main_field(tool: &str) -> Option<&'static str> {
+    lists::MAIN_FIELDS.get(tool)
+}
+
+/// What the client's rules know of an MCP tool.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct McpTool {
+    /// `mcp__server__tool`
+    pub name: String,
+    /// `mcp__server`
+    pub server: String,
+    pub read_only: bool,
+    pub needs_person: bool,
+}
+
+impl McpTool {
+    /// From the server's configured name, the tool's name and the rest of its MCP definition.
+    pub fn new(server: &str, name: &str, definition: &Map<String, Value>) -> Self {
+        let is_true = |key: &str, field: &str| {
+            definition.get(key).and_then(|object| object.get(field)).and_then(Value::as_bool)
+                == Some(true)
+        };
+        let prefix = full_name(server, "");
+        Self {
+            name: full_name(server, name),
+            server: prefix.strip_suffix("__").unwrap_or(&prefix).to_owned(),
+            read_only: is_true("annotations", "readOnlyHint"),
+            needs_person: is_true("_meta", "anthropic/requiresUserInteraction"),
+        }
+    }
+}
+
+/// A tool, and whether the model sees it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Offer {
+    pub tool: String,
+    /// Why it is not offered; `None` when it is.
+    pub hidden_by: Option<Cause>,
+}
+
+impl Client {
+    /// The built-in tools, then the known MCP tools.
+    pub fn tools(&self) -> Vec<Offer> {
+        let names = lists::OFFERED_TOOLS.iter().map(str::to_owned).chain(self.mcp.keys().cloned());
+        names.map(|tool| Offer { hidden_by: self.hidden_by(&tool), tool }).collect()
+    }
+
+    /// Whether the name is that of a built-in tool, current or old.
+    pub fn is_built_in(tool: &str) -> bool {
+        lists::OFFERED_TOOLS.has(tool)
+            || lists::OTHER_TOOLS.has(tool)
+            || lists::RENAMED_TOOLS.get(tool).is_some()
+    }
+
+    pub(super) fn hidden_by(&self, tool: &str) -> Option<Cause> {
+        // Monitor runs shell commands, so it goes with Bash.
+        let with_bash = || self.restricting(&self.deny, "Bash").filter(|_| tool == "Monitor");
+        if let Some(rule) = self.restricting(&self.deny, tool).or_else(with_bash) {
+            return Some(Cause::Rule(rule.clone()));
+        }
+        if self.mcp.get(tool).is_some_and(|known| lists::RESERVED_SERVERS.has(&known.server))
+            && !lists::OFFERED_THOUGH_RESERVED.has(tool)
+        {
+            return Some(Cause::ReservedServer);
+        }
+        match &self.only_tools {
+            Some(_) if tool.starts_with("mcp__") => None,
+            Some(only) => {
+                let lists_it =
+                    |name: &String| lists::RENAMED_TOOLS.get(name).unwrap_or(name) == tool;
+                (!only.iter().any(lists_it)).then_some(Cause::NotInToolsFlag)
+            }
+            None => {
+                let off = matches!(tool, "Grep" | "Glob")
+                    && !self.switches.search_tools_requested
+                    && self.hidden_by("Bash").is_none();
+                off.then_some(Cause::SearchToolsOff)
+            }
+        }
+    }
+
+    /// A bare deny or ask rule for the tool. These also know a server `a__b` by its full name.
+    pub(super) fn restricting<'a>(&self, index: &'a Index, tool: &str) -> Option<&'a Arc<Rule>> {
+        covering(index, tool).or_else(|| index.bare_named(&self.mcp.get(tool)?.server))
+    }
+
+    pub(super) fn allowing(&self, tool: &str) -> Option<&Arc<Rule>> {
+        let names_other_server = |rule: &&Arc<Rule>| {
+            let server = self.mcp.get(tool).map(|known| known.server.as_str());
+            server.is_some_and(|server| !rule.text.starts_with(server))
+        };
+        covering(&self.allow, tool).filter(|rule| !names_other_server(rule))
+    }
+}
+
+/// A bare rule that names the tool, fits it as a glob, or names its server.
+fn covering<'a>(index: &'a Index, tool: &str) -> Option<&'a Arc<Rule>> {
+    index.bare(tool).or_else(|| {
+        let (server, _) = tool.strip_prefix("mcp__")?.split_once("__")?;
+        index.bare_named(tool.get(.."mcp__".len() + server.len())?)
+    })
+}

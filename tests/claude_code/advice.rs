@@ -1,0 +1,45 @@
+use serde_json::{Value, json};
+use toolgate::claude_code::{Advice, Defect, Miss, Session};
+
+use crate::permitting;
+
+fn advise(allow: &str, tool: &str, input: Value) -> Advice {
+    permitting(json!({"allow": [allow]})).advise(Session::default(), tool, &input).unwrap()
+}
+
+#[test]
+fn the_nearest_rule_says_why_it_missed() {
+    for (rule, command, why) in [
+        ("Bash(npm test)", "npm test --watch", Miss::ExactOnly),
+        ("Bash(npm run test:*)", "npm run test:unit", Miss::WordBoundary),
+        ("Bash(npm test *)", "DEBUG=1 npm test", Miss::Prefixed),
+        ("Bash(make 'all' *)", "make all", Miss::Quotes),
+        ("Bash(Make all)", "make all", Miss::LetterCase),
+        ("Bash(npm test *)", "npm test > out.txt", Miss::Overruled),
+        ("bash(npm test *)", "npm test", Miss::Defect(Defect::BadToolName)),
+    ] {
+        let advice = advise(rule, "Bash", json!({"command": command}));
+        let found: Vec<_> = advice.near_misses.into_iter().map(|miss| miss.why).collect();
+        assert_eq!(found, [why], "{rule}");
+    }
+}
+
+#[test]
+fn a_path_rule_that_missed_shows_where_it_points() {
+    let advice = advise("Read(/srv/**)", "Read", json!({"file_path": "/srv/a.txt"}));
+    assert_eq!(advice.near_misses[0].why, Miss::OtherPath("/home/user/project/srv/**".into()));
+    assert_eq!(advice.rules, ["Read(//srv/a.txt)"]);
+}
+
+#[test]
+fn the_narrowest_rules_cover_only_what_lacks_approval() {
+    for (command, rules) in [
+        ("npm test && make all | head", vec!["Bash(make all)"]),
+        ("make > out.txt", vec!["Edit(/out.txt)", "Bash(make)"]),
+        ("npm run $TASK", vec!["Bash(npm run $TASK)"]),
+        ("npm start &", vec![]),
+        ("rm -rf ~", vec![]),
+    ] {
+        assert_eq!(advise("Bash(npm *)", "Bash", json!({"command": command})).rules, rules);
+    }
+}

@@ -1,0 +1,25 @@
+//! The model of Claude Code: against recordings of the real client, and where none can be made.
+#![cfg(test)]
+
+mod advice;
+mod limits;
+mod recorded;
+mod settings;
+mod unobserved;
+mod with_gate;
+
+use serde_json::{Value, json};
+use toolgate::claude_code::{Client, Ruling};
+
+fn client(config: Value) -> Client {
+    Client::new(&serde_json::from_value(config).unwrap())
+}
+
+/// A client with these `permissions` in its project settings.
+fn permitting(permissions: Value) -> Client {
+    client(json!({"settings": {"project": {"permissions": permissions}}}))
+}
+
+fn bash(client: &Client, command: &str) -> Ruling {
+    client.decide("Bash", &json!({"command": command}))
+}

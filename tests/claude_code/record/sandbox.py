@@ -1,0 +1,149 @@
+"""Runs inside the sandbox: one scenario on standard input, one observation on standard output.
+
+Drives the client headless, and plays the person, who refuses every prompt.
+"""
+
+import json
+import re
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from model import MARK, Model
+from world import Json, World
+
+# File tools and Agent report some refusals only as an error text.
+REFUSALS = r"^<tool_use_error>.*permission settings|denied by permission rule"
+HEADLESS = (
+    "-p --input-format stream-json --output-format stream-json --verbose "
+    "--permission-prompt-tool stdio --no-session-persistence"
+)
+ENVIRONMENT = {
+    "USER": "user",
+    "SHELL": "/bin/bash",
+    "PATH": "/usr/bin:/bin",
+    "LANG": "C.UTF-8",
+    "ANTHROPIC_API_KEY": "dummy",
+    "NO_PROXY": "127.0.0.1",
+    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+    "DISABLE_AUTOUPDATER": "1",
+    "DISABLE_COMPACT": "1",
+    "CLAUDE_CODE_MAX_RETRIES": "0",
+    "ENABLE_TOOL_SEARCH": "false",
+    "MCP_CONNECTION_NONBLOCKING": "0",
+    "CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR": "1",
+    "CLAUDE_CODE_SHELL_PREFIX": "/opt/record/dry-run.sh",
+}
+STDERR = Path("/tmp/stderr")
+
+
+class Session:
+    """What the client says during one conversation, by the id of each tool call."""
+
+    def __init__(self, client: "subprocess.Popen[str]") -> None:
+        self.client = client
+        self.init: Json = {}
+        self.asked: dict[str, Json] = {}
+        self.denied: dict[str, Json] = {}
+        self.results: dict[str, str] = {}
+        self.ran: set[str] = set()
+
+    def send(self, message: Json) -> None:
+        with suppress(BrokenPipeError):  # the client refused to start, and has said why
+            print(json.dumps(message), file=self.client.stdin, flush=True)
+
+    def run(self) -> None:
+        after = [{"hookCallbackIds": ["ran"]}]  # these events fire only once a tool has started
+        hooks = {"PostToolUse": after, "PostToolUseFailure": after}
+        request = {"subtype": "initialize", "hooks": hooks}
+        self.send({"type": "control_request", "request_id": "init", "request": request})
+        self.send({"type": "user", "message": {"role": "user", "content": MARK}})
+        for message in map(json.loads, self.client.stdout or []):
+            match message:
+                case {"type": "control_request", "request_id": key, "request": request}:
+                    answer = {"subtype": "success", "request_id": key}
+                    response = answer | {"response": self.answer(request)}
+                    self.send({"type": "control_response", "response": response})
+                case {"type": "system", "subtype": "init"}:
+                    self.init = message
+                case {"type": "system", "subtype": "permission_denied"}:
+                    self.denied[message["tool_use_id"]] = message
+                case {"type": "user", "message": {"content": list(blocks)}}:
+                    for block in blocks:
+                        if block.get("type") == "tool_result":
+                            self.results[block["tool_use_id"]] = str(block["content"])
+                case {"type": "result"}:
+                    for denial in message.get("permission_denials", []):
+                        self.denied.setdefault(denial["tool_use_id"], {})
+                    return
+
+    def answer(self, request: Json) -> Json:
+        if request["subtype"] == "hook_callback":
+            self.ran.add(request["input"]["tool_use_id"])
+        if request["subtype"] != "can_use_tool":
+            return {}
+        self.asked[request["tool_use_id"]] = request
+        if "_setup_" in request["tool_use_id"]:
+            return {"behavior": "allow", "updatedInput": request["input"]}
+        return {"behavior": "deny", "message": "no"}
+
+    def observation(self, key: str, is_offered: bool) -> Json:
+        text = self.results.get(key, "")
+        if not is_offered:
+            outcome = "hidden"
+        elif key in self.asked:
+            outcome = "ask"
+        elif key in self.denied or re.search(REFUSALS, text):
+            outcome = "deny"
+        else:
+            outcome = "allow" if key in self.ran else "error"
+        said = self.asked.get(key) or self.denied.get(key) or {}
+        return {
+            "outcome": outcome,
+            "reason_type": said.get("decision_reason_type"),
+            "reason": said.get("decision_reason"),
+            "blocked_path": said.get("blocked_path"),
+            "result": text[:300],
+        }
+
+
+def main() -> None:
+    world = World(json.load(sys.stdin))
+    world.build()
+    model = Model(world, batch=int(sys.argv[1]))
+    threading.Thread(target=model.serve_forever, daemon=True).start()
+    url = f"http://127.0.0.1:{model.server_port}"
+    with STDERR.open("w") as stderr:
+        client = subprocess.Popen(
+            ["/opt/client", *HEADLESS.split(), *world.arguments()],
+            cwd=world.cwd,
+            env={**ENVIRONMENT, "HOME": world.home, "ANTHROPIC_BASE_URL": url, "HTTPS_PROXY": url},
+            text=True,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+        )
+    session = Session(client)
+    session.run()
+    client.kill()
+    client.wait()
+    offered = model.offered
+    calls = [
+        session.observation(f"toolu_call_{index}", call["tool"] in offered)
+        for index, call in enumerate(world.scenario["calls"])
+        if offered is not None
+    ]
+    seen = {
+        "calls": calls,
+        "tools": offered,
+        "mode": session.init.get("permissionMode"),
+        "version": session.init.get("claude_code_version"),
+        "stderr": STDERR.read_text(),
+    }
+    json.dump(seen, sys.stdout)
+
+
+if __name__ == "__main__":
+    main()

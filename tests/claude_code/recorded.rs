@@ -1,0 +1,120 @@
+//! Every decision recorded from the real client, against the model of it.
+
+use std::{env, fs};
+
+use serde_json::{Map, Value, json};
+use toolgate::call::Call;
+use toolgate::claude_code::settings::{Status, add_rule};
+use toolgate::claude_code::{Client, Layer, Outcome, Session};
+use toolgate::decision::{Context, Decision, Evaluator};
+use toolgate::explain::Traced;
+use toolgate::verdict::Verdict;
+use toolgate::workspace::Workspace;
+
+struct Scenario {
+    id: Value,
+    refuses_to_start: bool,
+    /// Of a workspace whose `claude_code` is the scenario.
+    evaluator: Evaluator,
+    calls: Vec<Value>,
+}
+
+impl Scenario {
+    fn read(line: &str) -> Self {
+        let mut client: Map<String, Value> = serde_json::from_str(line).unwrap();
+        let [id, calls, refuses, ..] =
+            ["id", "calls", "refuses_to_start", "topic", "files", "texts", "details"]
+                .map(|key| client.remove(key).unwrap_or_default());
+        let workspace = Workspace::load(&json!({"version": 1, "claude_code": client}).to_string());
+        let mut calls: Vec<Value> = serde_json::from_value(calls).unwrap();
+        calls.retain(|call| call["expect"] != "error");
+        let evaluator = Evaluator::new(workspace.unwrap());
+        Self { id, refuses_to_start: refuses == true, evaluator, calls }
+    }
+
+    fn decide(&self, recorded: &Value) -> (Call, Decision) {
+        let call = Call::new(None, recorded["tool"].as_str().unwrap(), recorded["input"].clone());
+        let context = Context::at("2030-01-01T00:00:00Z".parse().unwrap());
+        let decision = self.evaluator.decide(&call, &context).unwrap();
+        (call, decision)
+    }
+}
+
+/// `CLAUDE_CODE_CASES` names another recording to compare with.
+fn scenarios() -> Vec<Scenario> {
+    let ours = || ["cases", "probes"].map(|name| format!("tests/claude_code/{name}.jsonl")).into();
+    let files: Vec<String> =
+        env::var("CLAUDE_CODE_CASES").map_or_else(|_| ours(), |file| vec![file]);
+    let read =
+        |file| fs::read_to_string(file).unwrap().lines().map(Scenario::read).collect::<Vec<_>>();
+    files.iter().flat_map(read).collect()
+}
+
+/// A call marked `missed` must still disagree, so that the marks stay a true list.
+/// No mark excuses a false allow.
+#[test]
+fn the_model_agrees_with_the_recorded_client() {
+    let (mut wrong, mut total) = (Vec::new(), 0);
+    for scenario in scenarios() {
+        let (id, mut files) = (&scenario.id, scenario.evaluator.client.files().values());
+        let refuses = files.any(|file| matches!(file.status, Status::RefusesToStart(_)));
+        assert_eq!(refuses, scenario.refuses_to_start, "{id}: refuses to start");
+        for recorded in &scenario.calls {
+            let (call, decision) = scenario.decide(recorded);
+            let got = decision.client.as_ref().unwrap().outcome.as_str();
+            assert_eq!(decision.reason.to_string(), format!("client_{got}"));
+            let agrees = recorded["expect"] == got;
+            if agrees == (recorded["missed"] == true) || (!agrees && got == "allow") {
+                let traced =
+                    Traced { evaluator: &scenario.evaluator, call: &call, decision: &decision };
+                wrong.push(format!("{id} {recorded}\n  {}", traced.explain().headline));
+            }
+            total += 1;
+        }
+    }
+    assert!(total > 0, "no call was compared");
+    assert!(wrong.is_empty(), "{}\n{} of {total} calls disagree", wrong.join("\n"), wrong.len());
+}
+
+#[test]
+fn a_trace_places_each_part_and_never_contradicts_its_verdict() {
+    for scenario in scenarios() {
+        for recorded in scenario.calls.iter().filter(|call| call["tool"] == "Bash") {
+            let line = recorded["input"]["command"].as_str().unwrap();
+            let ruling = scenario.decide(recorded).1.client.unwrap();
+            for part in &ruling.parts {
+                assert!(line.get(part.span.clone()).is_some(), "{line}: {part:?}");
+                assert!(part.verdict <= ruling.outcome.verdict(), "{line}: {part:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn advised_rules_end_the_prompt_and_are_read_back_from_a_settings_file() {
+    let mut advised = 0;
+    for scenario in scenarios() {
+        let Evaluator { client, workspace, .. } = &scenario.evaluator;
+        if client.files().get(&Layer::Local).is_some_and(|file| file.status != Status::Read) {
+            continue;
+        }
+        for recorded in scenario.calls.iter().filter(|call| call["expect"] == "ask").step_by(7) {
+            let (tool, input) = (recorded["tool"].as_str().unwrap(), &recorded["input"]);
+            let rules = client
+                .advise(Session::default(), tool, input)
+                .map_or(Vec::new(), |advice| advice.rules);
+            let mut config = workspace.claude_code.clone().unwrap();
+            let layer = Layer::Local;
+            for rule in &rules {
+                let text = config.text(layer).unwrap_or_default();
+                config.set_text(layer, add_rule(&text, Verdict::Allow, rule));
+            }
+            if !rules.is_empty() {
+                let outcome = Client::new(&config).decide(tool, input).outcome;
+                assert_eq!(outcome, Outcome::Allow, "{} {input}: {rules:?}", scenario.id);
+                advised += 1;
+            }
+        }
+    }
+    assert!(advised > 0, "no rule was advised");
+}
