@@ -1,0 +1,70 @@
+//! Advice on a prompt, in words.
+
+use serde::{Serialize, Serializer};
+
+use super::{defect, dropped, rule_name};
+use crate::claude_code::{Layer, Miss, NearMiss, Session};
+use crate::explain::Traced;
+use crate::secrets;
+use crate::sentence::{Sentence, sentence};
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct AdviceReport {
+    /// Why the nearest allow rules missed.
+    pub near_misses: Vec<Sentence>,
+    /// The rules that would end the prompt, or that none can.
+    pub text: Sentence,
+    /// Those rules, ready to add to the local layer. They are masked only when serialised.
+    #[serde(serialize_with = "masked")]
+    pub rules: Vec<String>,
+}
+
+fn masked<S: Serializer>(rules: &[String], writer: S) -> Result<S::Ok, S::Error> {
+    writer.collect_seq(rules.iter().map(|rule| secrets::mask(rule)))
+}
+
+impl Traced<'_> {
+    /// Present where the client prompts, or would but for `dontAsk`. It costs several decisions.
+    pub fn advice(&self) -> Option<AdviceReport> {
+        let ruling = self.decision.client.as_ref()?;
+        let session = Session { mode: Some(ruling.mode), ..Session::default() };
+        let tool = self.evaluator.client_name(&self.call.tool);
+        let advice =
+            self.evaluator.client.advise(session, tool, self.call.input.arguments().ok()?)?;
+        let local = self.evaluator.client.files().get(&Layer::Local);
+        let local_is_ignored = local.is_some_and(|file| file.status.problem().is_some());
+        let text = match advice.rules.as_slice() {
+            [] if ruling.forced => sentence("No allow rule can end this prompt.", &[]),
+            [] => sentence("No narrow allow rule can end this prompt.", &[]),
+            rules => sentence("To let it run unasked, allow ", &[])
+                .and(Sentence::list(rules.iter().map(String::as_str)))
+                .then(
+                    if local_is_ignored {
+                        ", in a file that the client reads: the local one needs repair."
+                    } else {
+                        "."
+                    },
+                    &[],
+                ),
+        };
+        let near_misses = advice.near_misses.iter().map(near_miss).collect();
+        Some(AdviceReport { near_misses, text, rules: advice.rules })
+    }
+}
+
+pub fn near_miss(miss: &NearMiss) -> Sentence {
+    let why = match &miss.why {
+        Miss::Dropped(why) => sentence("it is not loaded: ", &[]).and(dropped(*why)),
+        Miss::Defect(why) => sentence("it matches nothing: ", &[]).and(defect(*why)),
+        Miss::Overruled => sentence("it matches, and is overruled", &[]),
+        Miss::ExactOnly => sentence("it has no {}, and the command goes on", &["*"]),
+        Miss::WordBoundary => sentence("its prefix must be followed by a space", &[]),
+        Miss::Prefixed => sentence("it does not see past what stands before the program", &[]),
+        Miss::Quotes => sentence("the quotes differ", &[]),
+        Miss::LetterCase => sentence("the letter case differs", &[]),
+        Miss::OtherPath(path) => sentence("it points to {}", &[path]),
+        Miss::Differs => sentence("it names something else", &[]),
+    };
+    let opening = sentence("Nearest to {} is ", &[&miss.subject]).and(rule_name(&miss.rule));
+    opening.then(", but ", &[]).and(why).then(".", &[])
+}

@@ -1,0 +1,217 @@
+//! Edits that must keep several parts of a workspace in step.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::{Check, Workspace};
+use crate::call::Caller;
+use crate::catalog::{Catalog, Server, full_name};
+use crate::identity::{Agent, Directory, Token};
+use crate::order::OrderBy;
+use crate::policy::{Rule, RuleId};
+use crate::problem::Problem;
+use crate::time::Timestamp;
+
+const PRIORITY_GAP: i64 = 10;
+
+/// What a new token is to give, and to whom.
+pub struct Grant {
+    pub to: String,
+    pub scopes: Vec<String>,
+    pub expires_at: Option<Timestamp>,
+}
+
+impl Workspace {
+    pub fn agent_mut(&mut self, id: &str) -> Option<&mut Agent> {
+        self.agents.iter_mut().find(|agent| agent.id == id)
+    }
+
+    /// For an agent that the user names, and may misspell.
+    pub fn require_agent(&self, id: &str) -> Result<(), Problem> {
+        let ids = || self.agents.iter().map(|agent| agent.id.as_str());
+        let unknown = || Problem::new(format!("there is no agent `{id}`")).suggest(id, ids());
+        ids().find(|known| *known == id).map(drop).ok_or_else(unknown)
+    }
+
+    pub fn rule(&self, id: RuleId) -> Option<&Rule> {
+        self.rules.iter().find(|rule| rule.id == id)
+    }
+
+    /// Every scope that a tool needs, an agent holds or the hierarchy names.
+    pub fn known_scopes(&self) -> BTreeSet<&str> {
+        let needed = self.servers.iter().flat_map(|s| &s.tools).map(|tool| &tool.required_scope);
+        let held = self.agents.iter().flat_map(|agent| &agent.scopes);
+        let implied =
+            self.scope_implies.iter().flat_map(|(scope, more)| more.iter().chain([scope]));
+        needed.chain(held).chain(implied).map(String::as_str).collect()
+    }
+
+    pub fn rename_agent(&mut self, old: &str, new: &str) {
+        let ids = self.agents.iter_mut().map(|agent| &mut agent.id);
+        let in_tokens = self.tokens.iter_mut().flat_map(|token| [&mut token.from, &mut token.to]);
+        let in_rules = self.rules.iter_mut().filter_map(|rule| rule.agent.as_mut());
+        let in_tests = self.tests.iter_mut().filter_map(|test| match &mut test.check {
+            Check::Call { call, .. } => call.agent.as_mut(),
+            Check::Never(never) => never.agent.as_mut(),
+            Check::Goal(_) => None,
+        });
+        for name in ids.chain(in_tokens).chain(in_rules).chain(in_tests).filter(|name| *name == old)
+        {
+            new.clone_into(name);
+        }
+    }
+
+    /// Also deletes its rules, and every token that passes through it.
+    pub fn delete_agent(&mut self, id: &str) {
+        self.delete_tokens(|token| token.from == id || token.to == id);
+        self.rules.retain(|rule| rule.agent.as_deref() != Some(id));
+        self.agents.retain(|agent| agent.id != id);
+    }
+
+    /// Deletes the chosen tokens and all that were minted from them.
+    pub fn delete_tokens(&mut self, chosen: impl Fn(&Token) -> bool) {
+        let directory = self.directory();
+        let below =
+            directory.identities().iter().filter(|it| it.hops.iter().any(|hop| chosen(hop)));
+        let ids: HashSet<&String> = below.filter_map(|it| Some(&it.hops.first()?.id)).collect();
+        self.tokens.retain(|token| !ids.contains(&token.id));
+    }
+
+    /// Mints a token from an agent's own scopes, or from a token, and returns its id.
+    pub fn mint(
+        &mut self,
+        from: Caller<'_>,
+        grant: Grant,
+        now: Timestamp,
+    ) -> Result<String, Problem> {
+        let directory = self.directory();
+        let source =
+            directory.find(from).ok_or_else(|| Problem::new("the issuer no longer exists"))?;
+        let (Caller::Agent(name) | Caller::Token(name)) = from;
+        if source.lapse(now).is_some() {
+            return Err(Problem::new(format!("`{name}` is not active, so it cannot delegate")));
+        }
+        if let Some(extra) = grant.scopes.iter().find(|scope| !source.granted().contains(*scope)) {
+            return Err(Problem::new(format!("`{name}` does not have `{extra}` to pass on")));
+        }
+        if let Some(end) =
+            source.expires_at().filter(|end| grant.expires_at.is_none_or(|at| at > *end))
+        {
+            return Err(Problem::new(format!(
+                "the token would outlive `{name}`, which ends at {end}"
+            )));
+        }
+        if grant.expires_at.is_some_and(|at| at <= now) {
+            return Err(Problem::new("the expiry is already past"));
+        }
+        let is_free = |id: &String| directory.find(Caller::Token(id)).is_none();
+        let id =
+            (self.tokens.len() + 1..).map(|n| format!("t{n}")).find(is_free).unwrap_or_default();
+        self.tokens.push(Token {
+            id: id.clone(),
+            from: source.holder.id.clone(),
+            to: grant.to,
+            parent: source.hops.first().map(|parent| parent.id.clone()),
+            scopes: grant.scopes,
+            expires_at: grant.expires_at,
+            revoked: false,
+        });
+        Ok(id)
+    }
+
+    /// Replaces the rule that has its id, or adds it.
+    pub fn put_rule(&mut self, rule: Rule) {
+        match self.rules.iter_mut().find(|old| old.id == rule.id) {
+            Some(old) => *old = rule,
+            None => self.rules.push(rule),
+        }
+    }
+
+    /// Rewrites the rules and tests that name a tool, unless they name another server's too.
+    pub fn rename_tool(&mut self, server: &str, old: &str, new: &str) {
+        let catalog = Catalog::new(&self.servers);
+        let is_only = |within: Option<&str>, tool: &str| {
+            let named = catalog.entries().iter().filter(|entry| entry.is_named(within, tool));
+            tool == old && named.map(|entry| entry.server.as_str()).eq([server])
+        };
+        for rule in self.rules.iter_mut().filter(|it| is_only(it.server.as_deref(), &it.tool)) {
+            new.clone_into(&mut rule.tool);
+        }
+        for test in &mut self.tests {
+            match &mut test.check {
+                Check::Never(never) if is_only(never.server.as_deref(), &never.tool) => {
+                    new.clone_into(&mut never.tool);
+                }
+                Check::Call { call, .. }
+                    if catalog
+                        .resolve(&call.tool)
+                        .is_some_and(|it| it.full_name == full_name(server, old)) =>
+                {
+                    call.tool = full_name(server, new);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Replaces the server that has its name, or adds it. A test's bare tool name that this makes
+    /// ambiguous becomes the full name of the tool that it meant.
+    pub fn put_server(&mut self, server: Server) {
+        let catalog = Catalog::new(&self.servers);
+        for test in &mut self.tests {
+            if let Check::Call { call, .. } = &mut test.check
+                && server.tools.iter().any(|tool| tool.name == call.tool)
+                && let Some(meant) =
+                    catalog.resolve(&call.tool).filter(|it| it.server != server.name)
+            {
+                call.tool.clone_from(&meant.full_name);
+            }
+        }
+        match self.servers.iter_mut().find(|old| old.name == server.name) {
+            Some(old) => *old = server,
+            None => self.servers.push(server),
+        }
+    }
+
+    pub fn next_rule_id(&self) -> RuleId {
+        self.rules.iter().map(|rule| rule.id).max().map_or(1, |id| id.saturating_add(1))
+    }
+
+    /// A priority that runs after every rule.
+    pub fn last_priority(&self) -> i64 {
+        let last = self.rules.iter().map(|rule| rule.priority).max();
+        last.unwrap_or(0).saturating_add(PRIORITY_GAP)
+    }
+
+    /// A priority that runs before every rule.
+    pub fn first_priority(&self) -> i64 {
+        match self.rules.iter().map(|rule| rule.priority).min() {
+            Some(first @ 2..) => first / 2,
+            Some(first) => first.saturating_sub(PRIORITY_GAP),
+            None => PRIORITY_GAP,
+        }
+    }
+
+    /// Moves a rule to a position in evaluation order, changing as few priorities as it can.
+    pub fn move_rule(&mut self, id: RuleId, position: usize) {
+        self.rules.order_by(Rule::order);
+        let Some(from) = self.rules.iter().position(|rule| rule.id == id) else { return };
+        let mut rule = self.rules.remove(from);
+        let position = position.min(self.rules.len());
+        let before = position.checked_sub(1).and_then(|i| self.rules.get(i));
+        rule.priority = match (before, self.rules.get(position)) {
+            (Some(before), Some(after)) => before.priority.midpoint(after.priority),
+            (Some(_), None) => self.last_priority(),
+            (None, _) => self.first_priority(),
+        };
+        self.rules.insert(position, rule);
+        if !self.rules.is_sorted_by_key(Rule::order) {
+            for (rule, place) in self.rules.iter_mut().zip(1..) {
+                rule.priority = place * PRIORITY_GAP;
+            }
+        }
+    }
+
+    fn directory(&self) -> Directory {
+        Directory::new(&self.agents, &self.tokens, &self.scope_implies)
+    }
+}

@@ -1,0 +1,142 @@
+//! The one document that the browser stores, Export writes and the command line reads.
+
+mod document;
+mod edit;
+mod goal;
+mod size;
+mod test;
+mod validate;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+pub use document::Document;
+pub use edit::Grant;
+pub use goal::{Goal, Preset};
+pub use test::{Check, Never, Test};
+
+use crate::catalog::Server;
+use crate::catalog::scopes::Implies;
+use crate::claude_code::{Config, Layer, settings};
+use crate::identity::{Agent, Token};
+use crate::json::{self, Places};
+use crate::policy::Rule;
+use crate::problem::Problem;
+use crate::{pattern, secrets};
+
+/// The format that this release reads and writes.
+pub const VERSION: u64 = 1;
+
+/// A Toolgate workspace: tools, agents, tokens, rules and tests.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Workspace {
+    /// Where editors find the JSON Schema of this file.
+    #[serde(rename = "$schema", default, skip_serializing_if = "Option::is_none")]
+    pub schema: Option<String>,
+    /// The format's version: 1.
+    pub version: u64,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub name: String,
+    /// For each scope, the scopes that come with it.
+    #[serde(default, skip_serializing_if = "Implies::is_empty")]
+    pub scope_implies: Implies,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub servers: Vec<Server>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub agents: Vec<Agent>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tokens: Vec<Token>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rules: Vec<Rule>,
+    /// The Claude Code client: its settings files and how it is started.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub claude_code: Option<Config>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tests: Vec<Test>,
+    /// Findings that were looked at and left as they are.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub accepted: Vec<Accepted>,
+}
+
+/// A finding that no longer fails a check.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Accepted {
+    /// The finding's `key`, as `toolgate lint --json` prints it.
+    pub finding: String,
+    pub reason: String,
+}
+
+impl Workspace {
+    pub fn empty(name: &str) -> Self {
+        Self { version: VERSION, name: name.to_owned(), ..Self::default() }
+    }
+
+    /// A workspace that holds a Claude Code client and nothing else.
+    pub fn of_client(config: Config) -> Self {
+        Self { claude_code: Some(config), ..Self::empty("") }
+    }
+
+    pub fn load(text: &str) -> Result<Self, Problem> {
+        let locate = |problem: Problem| Problem {
+            position: problem.path.as_ref().and_then(|path| Places::new(text).position(path)),
+            ..problem
+        };
+        // What a settings file holds is for the client to judge, repeated keys included.
+        let document = json::skim(text, &["claude_code", "settings"], pattern::is_in)?;
+        check_version(&document).map_err(locate)?;
+        pattern::sizes(&document)?;
+        drop(document);
+        let workspace: Self = json::read_typed(text)?;
+        workspace.validate().map_err(locate)?;
+        Ok(workspace)
+    }
+
+    /// The whole file, secrets included.
+    pub fn to_json(&self) -> String {
+        json::printable(&json::pretty(self)) + "\n"
+    }
+
+    /// A copy that is safe to hand on, and how many secrets were left out of it.
+    pub fn without_secrets(&self) -> Result<(Self, usize), Problem> {
+        let mut copy = self.clone();
+        let in_settings = copy.claude_code.as_mut().map_or(0, mask_settings);
+        let mut document = json::parse(&json::compact(&copy))?;
+        let token_ids: Vec<&str> = self.tokens.iter().map(|token| token.id.as_str()).collect();
+        let masked = secrets::mask_value(&mut document, &token_ids);
+        Ok((Self::load(&document.to_string())?, masked + in_settings))
+    }
+}
+
+fn mask_settings(config: &mut Config) -> usize {
+    let mask = |layer| {
+        let (text, count) = settings::mask_secrets(&config.text(layer)?);
+        (count > 0).then(|| config.set_text(layer, Some(text)))?;
+        Some(count)
+    };
+    Layer::ALL.into_iter().filter_map(mask).sum()
+}
+
+/// Comes before anything else, since a newer file's unknown keys are not mistakes.
+fn check_version(document: &Value) -> Result<(), Problem> {
+    if !document.is_object() {
+        let found = json::type_name(document);
+        return Err(Problem::new(format!("a workspace is an object, and this is {found}")));
+    }
+    let Some(version) = document.get("version") else {
+        return Err(Problem::new("the key `version` is missing")
+            .help(format!("a workspace starts with \"version\": {VERSION}")));
+    };
+    let problem = match version.as_u64() {
+        Some(VERSION) => return Ok(()),
+        Some(newer) if newer > VERSION => {
+            Problem::new(format!("this is a version {newer} workspace, from a newer Toolgate"))
+                .help(format!("this release reads version {VERSION}, so update it"))
+        }
+        _ => Problem::new(format!("`version` must be the number {VERSION}")),
+    };
+    Err(problem.at("version"))
+}

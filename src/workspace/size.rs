@@ -1,0 +1,67 @@
+//! Limits on parts of a workspace that are each small, but whose product is the cost.
+
+use std::collections::HashMap;
+
+use super::Workspace;
+use crate::claude_code::Layer;
+use crate::problem::Problem;
+use crate::{json, limits};
+
+impl Workspace {
+    /// The loader runs this. So must whoever builds a workspace from settings files.
+    pub fn check_size(&self) -> Result<(), Problem> {
+        if self.rules.len() > limits::RULES {
+            let message = format!("there are more rules than the limit of {}", limits::RULES);
+            return Err(Problem::new(message).at("rules"));
+        }
+        if self.tool_rule_pairs() > limits::TOOL_RULE_PAIRS {
+            let limit = limits::TOOL_RULE_PAIRS;
+            let message =
+                format!("tools times the rules that could name them is past the limit of {limit}");
+            return Err(Problem::new(message).help("use fewer rules with a *").at("rules"));
+        }
+        if self.identity_scope_pairs() > limits::IDENTITY_SCOPE_PAIRS {
+            let limit = limits::IDENTITY_SCOPE_PAIRS;
+            let message =
+                format!("agents and tokens times implied scopes is past the limit of {limit}");
+            return Err(Problem::new(message).at("scope_implies"));
+        }
+        for layer in Layer::ALL {
+            let text = self.claude_code.as_ref().and_then(|config| config.text(layer));
+            json::check_bounds(&text.unwrap_or_default(), limits::SETTINGS_VALUES).map_err(
+                |problem| {
+                    Problem::new(format!("in the {} settings, {}", layer.as_str(), problem.message))
+                },
+            )?;
+        }
+        Ok(())
+    }
+
+    fn tool_rule_pairs(&self) -> usize {
+        let mut by_name: HashMap<&str, usize> = HashMap::new();
+        for rule in &self.rules {
+            let name = if rule.tool.contains('*') { "*" } else { &rule.tool };
+            let server = rule.server.as_deref().unwrap_or_default();
+            *by_name.entry(name).or_default() += weight(rule.tool.len() + server.len());
+        }
+        let rules = |name: &str| by_name.get(name).copied().unwrap_or(0);
+        let mut pairs: usize = 0;
+        for server in &self.servers {
+            for tool in &server.tools {
+                let weight = weight(server.name.len() + tool.name.len());
+                pairs = pairs.saturating_add(weight.saturating_mul(rules("*") + rules(&tool.name)));
+            }
+        }
+        pairs
+    }
+
+    fn identity_scope_pairs(&self) -> usize {
+        let implied: usize = self.scope_implies.values().flatten().map(|it| weight(it.len())).sum();
+        implied.saturating_mul(self.agents.len() + self.tokens.len())
+    }
+}
+
+/// A long name counts as several.
+fn weight(bytes: usize) -> usize {
+    1 + bytes / 64
+}

@@ -1,0 +1,110 @@
+//! Tests, as a workspace stores them.
+
+use serde::{Deserialize, Serialize};
+
+use super::Goal;
+use crate::call::Call;
+use crate::policy::{Constraint, Rule};
+use crate::problem::Problem;
+use crate::verdict::Verdict;
+
+/// A `call` with the verdict to `expect`, calls that must `never` run unasked, or a `goal`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(try_from = "WrittenTest", into = "WrittenTest")]
+pub struct Test {
+    pub name: String,
+    pub check: Check,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Check {
+    Call {
+        call: Call,
+        expect: Verdict,
+    },
+    Never(Never),
+    /// Every route to the goal that Claude Code's settings can close is closed.
+    Goal(Goal),
+}
+
+/// Calls that must never be allowed, described as a deny rule would describe them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Never {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub server: Option<String>,
+    pub tool: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub constraints: Vec<Constraint>,
+}
+
+impl Never {
+    /// The deny rule that matches the same calls.
+    pub fn as_rule(&self) -> Rule {
+        let Self { agent, server, tool, constraints } = self.clone();
+        Rule {
+            id: 0,
+            agent,
+            effect: Verdict::Deny,
+            server,
+            tool,
+            priority: 0,
+            constraints,
+            note: None,
+        }
+    }
+}
+
+/// A `call` with the verdict to `expect`, calls that must `never` run unasked, or a `goal`.
+#[derive(Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+struct WrittenTest {
+    name: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    expect: Option<Verdict>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    call: Option<Call>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    never: Option<Never>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    goal: Option<Goal>,
+}
+
+impl TryFrom<WrittenTest> for Test {
+    type Error = Problem;
+
+    fn try_from(written: WrittenTest) -> Result<Self, Problem> {
+        let check = match (written.call, written.expect, written.never, written.goal) {
+            (Some(call), Some(expect), None, None) => {
+                call.caller()?;
+                Check::Call { call, expect }
+            }
+            (None, None, Some(never), None) => Check::Never(never),
+            (None, None, None, Some(goal)) => goal.validate().map(|()| Check::Goal(goal))?,
+            _ => {
+                return Err(Problem::new(
+                    "a test has either `call` and `expect`, or `never`, or `goal`",
+                ));
+            }
+        };
+        Ok(Self { name: written.name, check })
+    }
+}
+
+impl From<Test> for WrittenTest {
+    fn from(test: Test) -> Self {
+        let named = Self { name: test.name, ..Self::default() };
+        match test.check {
+            Check::Call { call, expect } => {
+                Self { call: Some(call), expect: Some(expect), ..named }
+            }
+            Check::Never(never) => Self { never: Some(never), ..named },
+            Check::Goal(goal) => Self { goal: Some(goal), ..named },
+        }
+    }
+}

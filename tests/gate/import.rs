@@ -1,0 +1,53 @@
+use serde_json::{Value, json};
+use toolgate::catalog::import::Listing;
+
+fn tool(name: &str) -> Value {
+    json!({"name": name, "inputSchema": {"type": "object"}})
+}
+
+#[test]
+fn every_form_of_a_list_gives_the_same_tools() {
+    let (a, b) = (tool("a"), tool("b"));
+    let first = json!({"jsonrpc": "2.0", "id": 1, "result": {"tools": [a], "nextCursor": ""}});
+    let last = json!({"tools": [b]});
+    for text in [
+        json!({"result": {"tools": [a, b]}}).to_string(),
+        json!([a, b]).to_string(),
+        json!([first, last]).to_string(),
+        format!("\u{feff}{first:#}\r\n\r\n{last}\r\n{last}"),
+    ] {
+        let listing = Listing::read(&text).unwrap();
+        let names: Vec<_> = listing.tools.iter().map(|tool| tool.name.as_str()).collect();
+        assert_eq!(
+            (names, listing.is_incomplete(), Listing::resembles(&text)),
+            (vec!["a", "b"], false, true)
+        );
+    }
+    assert!(Listing::read(&first.to_string()).unwrap().is_incomplete());
+    assert!(!Listing::resembles(toolgate::simulate::EXAMPLE));
+}
+
+#[test]
+fn what_is_no_list_is_refused_with_its_cause() {
+    let twin = json!({"name": "a", "inputSchema": {}});
+    for (text, cause) in [
+        (json!({"error": {"code": 1, "message": "Unauthorized"}}).to_string(), "Unauthorized"),
+        (
+            json!([tool("a"), {"name": "b"}]).to_string(),
+            "tools[1]: the tool `b` has no `inputSchema`",
+        ),
+        (json!([tool("a"), twin]).to_string(), "two different tools"),
+        ("{\"tools\": [\n{]}".to_owned(), "line 2"),
+    ] {
+        let message = Listing::read(&text).unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn a_server_cannot_choose_its_own_scope() {
+    let mut sly = tool("a");
+    sly["required_scope"] = json!("everyone");
+    let (server, _) = Listing::read(&json!([sly]).to_string()).unwrap().merge("s", None, "s:use");
+    assert_eq!(serde_json::to_value(&server.tools[0]).unwrap()["required_scope"], "s:use");
+}

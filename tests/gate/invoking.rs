@@ -1,0 +1,51 @@
+use serde_json::json;
+use toolgate::decision::Evaluator;
+use toolgate::limits;
+use toolgate::simulate::log::Event;
+use toolgate::simulate::{Desk, Log, Moment};
+use toolgate::verdict::Verdict::{Allow, Ask, Deny};
+
+use crate::{call, example, now};
+
+fn at(evaluator: &Evaluator, seconds: i64) -> Moment<'_> {
+    Moment { evaluator, now: now().plus_seconds(seconds), signing_key: None }
+}
+
+#[test]
+fn a_rate_limit_counts_approved_calls_in_a_sliding_window() {
+    let (evaluator, mut desk) = (Evaluator::new(example()), Desk::default());
+    let pay = call(
+        json!({"agent": "billing", "tool": "transfer_funds", "input": {"to": "new", "amount": 1}}),
+    );
+    for _ in 0..7 {
+        assert_eq!(desk.invoke(&pay, at(&evaluator, 0)).unwrap().verdict, Ask);
+    }
+    let answers = [0, 1, 2, 3, 4, 59, 60].map(|second| {
+        desk.answer(desk.waiting[0].ticket, true, at(&evaluator, second)).unwrap().verdict
+    });
+    assert_eq!(answers, [Allow, Allow, Allow, Allow, Allow, Deny, Allow]);
+    assert!(desk.answer(1, true, at(&evaluator, 200)).is_err());
+}
+
+#[test]
+fn the_log_keeps_no_credential() {
+    let evaluator = Evaluator::new(example());
+    let input = json!({"path": "/docs/AKIAIOSFODNN7EXAMPLE"});
+    let read =
+        call(json!({"token": "somebody's bearer token", "tool": "read_file", "input": input}));
+    let receipt = Desk::default().invoke(&read, at(&evaluator, 0)).unwrap();
+    let logged = serde_json::to_string(&receipt.event).unwrap();
+    assert!(!logged.contains("AKIA") && !logged.contains("bearer"), "{logged}");
+    assert_eq!(receipt.response.unwrap().status, "401 Unauthorized");
+}
+
+#[test]
+fn the_oldest_events_give_way() {
+    let mut log = Log((0..limits::LOG_EVENTS)
+        .map(|i| Event::kill_switch(&i.to_string(), true, now()))
+        .collect());
+    log.record(Event::kill_switch("newest", true, now()));
+    assert_eq!((log.0.len(), log.0[0].agent.as_deref()), (limits::LOG_EVENTS, Some("1")));
+    log.record(Event::kill_switch(&"x".repeat(limits::LOG_BYTES - 200), true, now()));
+    assert_eq!(log.0.len(), 1);
+}

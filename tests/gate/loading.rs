@@ -1,0 +1,46 @@
+use serde_json::{Value, json};
+use toolgate::workspace::Workspace;
+
+use crate::example;
+
+/// The message for the example with one value replaced or added.
+fn refusal(parent: &str, key: &str, value: Value) -> String {
+    let mut file = serde_json::to_value(example()).unwrap();
+    file.pointer_mut(parent).unwrap()[key] = value;
+    Workspace::load(&format!("{file:#}")).unwrap_err().to_string()
+}
+
+#[test]
+fn a_fault_is_refused_with_its_place_and_cause() {
+    for (parent, key, value, cause) in [
+        ("", "version", json!(2), "newer Toolgate"),
+        ("", "rule", json!([]), "did you mean `rules`"),
+        ("/rules/1", "constrants", json!([]), "did you mean `constraints`"),
+        ("/rules/1", "id", json!(1), "already a rule 1"),
+        ("/rules/1", "agent", json!("biling"), "did you mean `billing`"),
+        ("/rules/1", "effect", json!("permit"), "permit"),
+        ("/rules/0/constraints/0", "min", json!(1), "both `max` and `min`"),
+        ("/agents/1", "id", json!("billing"), "already exists"),
+        ("/agents/0", "scopes", json!(["a b"]), "holds a space"),
+        ("/tokens/1", "from", json!("billing"), "`from` must be the parent's `to`"),
+        ("/tokens/0", "parent", json!("t2"), "cycle"),
+        ("/tokens/0", "expires_at", json!("tomorrow"), "not a date"),
+        ("/servers/0/tools/1", "name", json!("transfer.funds"), "Claude Code would call both"),
+    ] {
+        let message = refusal(parent, key, value);
+        assert!(message.starts_with("line ") && message.contains(cause), "{key}: {message}");
+    }
+}
+
+#[test]
+fn a_repeated_key_is_refused_even_inside_a_schema() {
+    let tool = r#"{"name": "t", "required_scope": "s", "inputSchema": {"type": "object", "type": "string"}}"#;
+    let file = format!(r#"{{"version": 1, "servers": [{{"name": "s", "tools": [{tool}]}}]}}"#);
+    assert!(Workspace::load(&file).unwrap_err().message.contains("`type`"));
+}
+
+#[test]
+fn a_default_mode_is_never_assumed() {
+    let file = r#"{"version": 1, "agents": [{"id": "a", "scopes": []}]}"#;
+    assert!(Workspace::load(file).unwrap_err().message.contains("default_mode"));
+}

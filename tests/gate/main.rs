@@ -1,0 +1,35 @@
+//! The server's gate, through the library.
+
+// Clippy's allowance for tests does not reach their helper functions.
+#![allow(clippy::unwrap_used, clippy::indexing_slicing, clippy::panic)]
+
+mod cases;
+mod constraints;
+mod editing;
+mod generate;
+mod import;
+mod invoking;
+mod loading;
+mod properties;
+
+use serde_json::Value;
+use toolgate::call::Call;
+use toolgate::decision::{Context, Decision, Evaluator};
+use toolgate::time::Timestamp;
+use toolgate::workspace::Workspace;
+
+fn now() -> Timestamp {
+    "2030-01-01T00:00:00Z".parse().unwrap()
+}
+
+fn example() -> Workspace {
+    Workspace::load(toolgate::simulate::EXAMPLE).unwrap()
+}
+
+fn call(call: Value) -> Call {
+    Call::parse(&call.to_string()).unwrap()
+}
+
+fn decide(evaluator: &Evaluator, call: &Call) -> Decision {
+    evaluator.decide(call, &Context::at(now())).unwrap()
+}
