@@ -1,0 +1,120 @@
+//! An identity's way to a tool: what is settled before any argument is read, and the goals that
+//! describe each verdict after that.
+
+use serde_json::{Value, json};
+
+use super::Example;
+use super::proof::{Demand, Goal};
+use crate::call::Call;
+use crate::catalog::Entry;
+use crate::decision::{Context, Decision, Evaluator, Reason};
+use crate::identity::{Agent, Identity};
+use crate::policy::Rule;
+use crate::sentence::{Sentence, sentence};
+use crate::time::Timestamp;
+use crate::verdict::Verdict;
+
+/// An active identity that holds a tool's scope.
+#[derive(Clone, Copy)]
+pub struct Access<'a> {
+    pub evaluator: &'a Evaluator,
+    pub identity: &'a Identity,
+    pub tool: &'a Entry,
+    pub now: Timestamp,
+}
+
+impl<'a> Access<'a> {
+    /// Without access, every call is refused.
+    pub fn of(
+        evaluator: &'a Evaluator,
+        identity: &'a Identity,
+        tool: &'a Entry,
+        now: Timestamp,
+    ) -> Option<Self> {
+        (identity.granted().contains(&tool.tool.required_scope) && identity.lapse(now).is_none())
+            .then_some(Self { evaluator, identity, tool, now })
+    }
+
+    /// The mildest verdict that the identity's client gives. An argument can only make it stricter.
+    pub fn floor(&self) -> Verdict {
+        match self.identity.holder.client {
+            Some(_) => {
+                self.evaluator.client.decide(&self.tool.full_name, &json!({})).outcome.verdict()
+            }
+            None => Verdict::Allow,
+        }
+    }
+
+    /// Whether a rule of the client looks at this tool's arguments.
+    pub fn client_reads_arguments(&self) -> bool {
+        let forms = self.evaluator.client.rules().iter().filter_map(|rule| rule.active());
+        let mut with_parameter = forms.filter(|form| form.parameter.is_some());
+        self.identity.holder.client.is_some()
+            && with_parameter.any(|form| form.tool == self.tool.full_name)
+    }
+
+    pub fn rules(self, agent: &'a Agent) -> impl Iterator<Item = &'a Rule> {
+        self.evaluator.policy.rules_for(&agent.id, self.tool).map(|(_, rule)| rule)
+    }
+
+    /// One agent's rules give a verdict of at least `level`.
+    pub fn demand(self, agent: &'a Agent, level: Verdict) -> Demand<'a> {
+        Demand::at_least(level, self.rules(agent), agent.default_mode)
+    }
+
+    /// The gate's verdict is milder than `level`, as it must be for every agent in the chain.
+    pub fn below(self, level: Verdict) -> Goal<'a> {
+        let agents = self.identity.agents.iter();
+        Goal::default().and(agents.map(|agent| self.demand(agent, level).opposite()))
+    }
+
+    /// The gate's verdict is at least `level`, for which one agent in the chain is enough.
+    pub fn at_least(self, level: Verdict) -> impl Iterator<Item = Goal<'a>> {
+        let agents = self.identity.agents.iter();
+        agents.map(move |agent| Goal::default().and([self.demand(agent, level)]))
+    }
+
+    pub fn call(&self, input: Value) -> Call {
+        // In a client, a built-in tool would win over the bare name.
+        let name = match self.identity.holder.client {
+            Some(_) => &self.tool.full_name,
+            None => self.tool.call_name(),
+        };
+        call_by(self.identity, name, input, self.now)
+    }
+
+    pub fn example(&self, input: Value) -> Option<Example> {
+        let call = self.call(input);
+        Some(Example { verdict: judge(self.evaluator, &call, self.now)?.verdict, call })
+    }
+}
+
+/// Where the clock matters the call sets it, so that it means the same whenever it is tried.
+pub fn call_by(identity: &Identity, tool: &str, input: Value, now: Timestamp) -> Call {
+    Call {
+        now: identity.expires_at().map(|_| now),
+        ..Call::new(Some(identity.caller()), tool, input)
+    }
+}
+
+pub fn judge(evaluator: &Evaluator, call: &Call, now: Timestamp) -> Option<Decision> {
+    evaluator.decide(call, &Context::at(now)).ok()
+}
+
+/// The verdict of the gate's steps 1 to 4 alone.
+pub fn policy_verdict(decision: &Decision) -> Verdict {
+    decision.gate.as_ref().map_or(decision.verdict, |gate| gate.policy_verdict())
+}
+
+/// What else holds back a call that steps 1 to 4 would let further.
+pub fn held_back(decision: &Decision) -> Option<Sentence> {
+    let cause = match decision.reason {
+        _ if decision.verdict == policy_verdict(decision) => return None,
+        Reason::InvalidArguments => {
+            "The tool's schema refuses this input, and none that fits was found."
+        }
+        Reason::RateLimited => "The tool's rate limit admits no calls.",
+        _ => "Claude Code's rules hold this call back, but the gate does not.",
+    };
+    Some(sentence(cause, &[]))
+}

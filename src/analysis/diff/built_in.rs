@@ -1,0 +1,55 @@
+//! Claude Code's built-in tools, for an identity that gains or loses the use of them.
+
+use serde_json::json;
+
+use super::gate::Who;
+use super::{Change, Item, Unknown};
+use crate::analysis::access;
+use crate::decision::Evaluator;
+use crate::explain;
+use crate::identity::Identity;
+use crate::sentence::sentence;
+use crate::time::Timestamp;
+
+/// The gate lets an active identity in a client use them all, and anyone else none.
+pub fn compare(
+    old: &Evaluator,
+    new: &Evaluator,
+    who: &Who<'_>,
+    moments: &[Timestamp],
+) -> Vec<Item> {
+    let mut items = Vec::new();
+    for is_gain in [true, false] {
+        let (with, without) = if is_gain { (who.new, who.old) } else { (who.old, who.new) };
+        let differs = |now: &&Timestamp| has_them(with, **now) && !has_them(without, **now);
+        let Some(&now) = moments.iter().find(differs) else { continue };
+        let config =
+            if is_gain { new } else { old }.workspace.claude_code.clone().unwrap_or_default();
+        let file = format!("{}/README.md", config.cwd());
+        let probes = [
+            ("Read", json!({"file_path": file})),
+            ("Bash", json!({"command": "ls"})),
+            ("Write", json!({"file_path": file, "content": "example"})),
+            ("WebSearch", json!({"query": "example"})),
+        ];
+        let change = probes.into_iter().find_map(|(tool, input)| {
+            let call = who.call(tool, input, now);
+            let before = access::judge(old, &call, now)?.verdict;
+            let after = access::judge(new, &call, now)?.verdict;
+            let is_shown = if is_gain { after < before } else { after > before };
+            is_shown.then_some(Change { call, before, after, caveat: None })
+        });
+        items.extend(change.map(Item::Change).or_else(|| {
+            let message = sentence("Claude Code's built-in tools are no longer closed to ", &[]);
+            let message = message.and(explain::call::caller(who.caller)).then(".", &[]);
+            let unknown =
+                Unknown { tool: None, ..Unknown::about(who.call("", json!({}), now), message) };
+            is_gain.then_some(Item::Unknown(unknown))
+        }));
+    }
+    items
+}
+
+fn has_them(identity: Option<&Identity>, now: Timestamp) -> bool {
+    identity.is_some_and(|it| it.holder.client.is_some() && it.lapse(now).is_none())
+}

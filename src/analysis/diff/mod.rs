@@ -1,0 +1,152 @@
+//! What an edit changes: for each identity and tool, a call that fares better and one that fares
+//! worse, or a proof that there is none.
+
+mod alignment;
+mod built_in;
+mod cases;
+mod gate;
+mod tools;
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use serde::{Serialize, Serializer};
+
+use super::work::steps;
+use super::{Steps, client_diff, masked};
+use crate::call::Call;
+use crate::decision::Evaluator;
+use crate::json;
+use crate::sentence::Sentence;
+use crate::time::Timestamp;
+use crate::verdict::Verdict;
+
+/// A call whose verdict the edit changes, as both evaluators confirm.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Change {
+    #[serde(serialize_with = "without_secrets")]
+    pub call: Call,
+    pub before: Verdict,
+    pub after: Verdict,
+    /// Where present, the verdicts are those of the rules, and this says what refuses the call later.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub caveat: Option<Sentence>,
+}
+
+/// Something that could be a change, and could not be shown to be one or not.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Unknown {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub token: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tool: Option<String>,
+    pub message: Sentence,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Item {
+    Change(Change),
+    Unknown(Unknown),
+    /// A rule or setting of Claude Code that was added, removed or changed.
+    ClientEdit(Sentence),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Diff {
+    pub widened: Vec<Change>,
+    pub narrowed: Vec<Change>,
+    pub unknown: Vec<Unknown>,
+    /// For these, the changes come from a search and not a proof.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub claude_code: Vec<Sentence>,
+}
+
+impl Diff {
+    /// Runs the comparison to its end.
+    pub fn of(old: &Arc<Evaluator>, new: &Arc<Evaluator>, now: Timestamp) -> Self {
+        run(old.clone(), new.clone(), now).flatten().collect()
+    }
+
+    /// Nothing is more permissive, and nothing is unknown.
+    pub fn is_safe(&self) -> bool {
+        self.widened.is_empty() && self.unknown.is_empty()
+    }
+
+    pub fn summary(&self) -> String {
+        let (widened, unknown, narrowed) =
+            (self.widened.len(), self.unknown.len(), self.narrowed.len());
+        match (self.is_safe(), narrowed, self.claude_code.is_empty()) {
+            (false, ..) => {
+                let counts =
+                    [(widened, "more permissive"), (unknown, "unknown"), (narrowed, "stricter")];
+                let parts =
+                    counts.iter().filter(|(n, _)| *n > 0).map(|(n, kind)| format!("{n} {kind}"));
+                parts.collect::<Vec<_>>().join(", ") + "."
+            }
+            (true, 0, true) => "Proved: no call's verdict changes.".to_owned(),
+            (true, _, true) => format!("Proved: nothing is more permissive. {narrowed} stricter."),
+            (true, _, false) => format!("Nothing more permissive was found. {narrowed} stricter."),
+        }
+    }
+}
+
+impl FromIterator<Item> for Diff {
+    fn from_iter<I: IntoIterator<Item = Item>>(items: I) -> Self {
+        let mut diff = Self::default();
+        for item in items {
+            match item {
+                Item::Change(change) if change.after < change.before => diff.widened.push(change),
+                Item::Change(change) => diff.narrowed.push(change),
+                Item::Unknown(unknown) => diff.unknown.push(unknown),
+                Item::ClientEdit(edit) => diff.claude_code.push(edit),
+            }
+        }
+        diff
+    }
+}
+
+impl Unknown {
+    fn new(message: Sentence) -> Self {
+        Self { agent: None, token: None, tool: None, message }
+    }
+
+    fn about(call: Call, message: Sentence) -> Self {
+        Self { agent: call.agent, token: call.token, tool: Some(call.tool), message }
+    }
+}
+
+pub fn run(old: Arc<Evaluator>, new: Arc<Evaluator>, now: Timestamp) -> Steps<Item> {
+    let mut shown = HashSet::new();
+    let of_client = client_diff::compare(old.clone(), new.clone()).map(move |edits| {
+        let mut items = Vec::new();
+        for edit in edits {
+            for client_diff::Changed { call, before, after } in edit.calls {
+                let is_new = shown.insert(json::compact(&call));
+                items.extend(is_new.then_some(Item::Change(Change {
+                    call,
+                    before,
+                    after,
+                    caveat: None,
+                })));
+            }
+            let doubt = edit
+                .description
+                .clone()
+                .then(". No call was found that shows what it allows.", &[]);
+            items.extend(edit.unknown.then(|| Item::Unknown(Unknown::new(doubt))));
+            items.push(Item::ClientEdit(edit.description));
+        }
+        items
+    });
+    let of_gate = steps(async move |work, report| {
+        tools::unknowns(&old, &new).map(Item::Unknown).for_each(report);
+        gate::compare(&old, &new, work, now, report).await;
+    });
+    Box::new(of_gate.chain(of_client))
+}
+
+fn without_secrets<S: Serializer>(call: &Call, writer: S) -> Result<S::Ok, S::Error> {
+    masked(call).serialize(writer)
+}

@@ -1,0 +1,79 @@
+use std::collections::HashSet;
+
+use super::context::{Gate, constraint, has_word, rule_for};
+use super::fence::{Fence, add_first};
+use crate::analysis::{Finding, Fix, Lint, Severity};
+use crate::catalog::Entry;
+use crate::policy::constraint::Operator;
+use crate::sentence::sentence;
+use crate::verdict::Verdict;
+
+pub static LINT: Lint = Lint {
+    code: "movable-parent",
+    title: "Closed folders whose parent can be moved",
+    finds: "A folder that a rule closes, where a tool that moves, renames or copies runs unasked on a folder above it.",
+    why: "Once `/data` is moved to `/tmp/x`, what was in `/data/keys` is at `/tmp/x/keys`, which no rule names.",
+    bad: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "read_file", "constraints": [{"arg": "path", "within": "/data/keys"}]},
+ {"id": 2, "priority": 20, "effect": "deny", "tool": "move_file", "constraints": [{"arg": "source", "within": "/data/keys"}]}]"#,
+    good: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "read_file", "constraints": [{"arg": "path", "within": "/data/keys"}]},
+ {"id": 2, "priority": 20, "effect": "deny", "tool": "move_file", "constraints": [{"arg": "source", "within": "/data"}]}]"#,
+};
+
+pub async fn check<'w>(gate: &Gate<'w>, fences: &[Fence<'_, 'w>]) -> Vec<Finding> {
+    let (mut findings, mut seen) = (Vec::new(), HashSet::new());
+    for fence in fences.iter().filter(|fence| !fence.keeps_inside()) {
+        gate.prover.work.pause(1_000).await;
+        for tool in
+            fence.neighbours(gate).filter(|it| has_word(&it.tool.name, "move rename mv copy"))
+        {
+            if seen.insert((tool.id, fence.place(), &fence.subject.rule.agent)) {
+                findings.extend(check_tool(gate, fence, tool).await);
+            }
+        }
+    }
+    findings
+}
+
+async fn check_tool<'w>(
+    gate: &Gate<'w>,
+    fence: &Fence<'_, 'w>,
+    tool: &'w Entry,
+) -> Option<Finding> {
+    let Operator::Within(folder) = &fence.breach.operator else { return None };
+    let arguments = fence.arguments(gate, tool);
+    let source = arguments
+        .iter()
+        .find(|arg| has_word(arg.as_str(), "source src from old"))
+        .or(arguments.first())?;
+    let root = if folder.is_absolute() { "/" } else { "" };
+    let names = folder.segments();
+    let above =
+        |depth: usize| format!("{root}{}", names.get(..depth).unwrap_or_default().join("/"));
+    let (mut nearest, mut highest) = (None, String::new());
+    for parent in (1..names.len()).rev().map(above) {
+        if let Some(example) =
+            fence.call_past(gate, tool, &constraint(source, "equals", &parent, false)?).await
+        {
+            nearest.get_or_insert((parent.clone(), example));
+            highest = parent;
+        }
+    }
+    let ((parent, example), name) = (nearest?, tool.call_name());
+    let message = sentence(
+        "closes {}, but {} runs on {} and takes the folder along.",
+        &[folder.as_str(), name, &parent],
+    );
+    let agent = fence.subject.rule.agent.as_deref();
+    let deny =
+        rule_for(tool, agent, Verdict::Deny, vec![constraint(source, "within", &highest, false)?]);
+    let description =
+        sentence("Refuse {} when {} is within {}", &[name, source.as_str(), &highest]);
+    let fix = Fix::changing_verdicts(description, vec![add_first(gate, tool, deny)]);
+    Some(
+        fence
+            .subject
+            .finding(&LINT, Severity::Warning, name, message)
+            .with_example(example)
+            .with_fix(fix),
+    )
+}

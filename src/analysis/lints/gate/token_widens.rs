@@ -1,0 +1,45 @@
+use super::context::Gate;
+use crate::analysis::access::{call_by, judge};
+use crate::analysis::{Edit, Example, Finding, Fix, Lint, Place, Severity};
+use crate::call::Caller;
+use crate::catalog::scopes::closure;
+use crate::explain;
+use crate::identity::{Identity, Token};
+use crate::sentence::{Sentence, sentence};
+
+pub static LINT: Lint = Lint {
+    code: "token-widens",
+    title: "Tokens that claim more than their issuer has",
+    finds: "A token with a scope that its parent, or the agent that issued it, does not grant.",
+    why: "It gains nothing here. But it starts to work, with no new token, once the issuer is given that scope; and a server that reads only the last hop honours it now.",
+    bad: r#"[{"id": "t1", "from": "planner", "to": "researcher", "scopes": ["files:read", "payments:write"]}]"#,
+    good: r#"[{"id": "t1", "from": "planner", "to": "researcher", "scopes": ["files:read"]}]"#,
+};
+
+pub fn check(gate: &Gate<'_>, identity: &Identity) -> Option<Finding> {
+    let (evaluator, token) = (gate.evaluator, identity.hops.first()?);
+    let granted = identity.granted();
+    let (mut kept, extra): (Vec<String>, Vec<String>) =
+        token.scopes.iter().cloned().partition(|it| granted.contains(it));
+    if extra.is_empty() || token.revoked {
+        return None;
+    }
+    // A scope that is dropped may imply one that the issuer does have.
+    let still = closure(&kept, &evaluator.workspace.scope_implies);
+    kept.extend(granted.difference(&still).cloned());
+    let issuer = token.parent.as_deref().map_or(Caller::Agent(&token.from), Caller::Token);
+    let names = || Sentence::list(extra.iter().map(String::as_str));
+    let message = sentence("The token {} claims ", &[&token.id]).and(names()).then(", which ", &[]);
+    let message = message.and(explain::call::caller(issuer)).then(" does not grant.", &[]);
+    let tool =
+        evaluator.catalog.entries().iter().find(|it| extra.contains(&it.tool.required_scope));
+    let example = tool.and_then(|tool| {
+        let call = call_by(identity, tool.call_name(), gate.prover.sample(tool), gate.now);
+        Some(Example { verdict: judge(evaluator, &call, gate.now)?.verdict, call })
+    });
+    let narrowed = Token { scopes: kept, ..Token::clone(token) };
+    let fix = Fix::safe(sentence("Remove ", &[]).and(names()), vec![Edit::ReplaceToken(narrowed)]);
+    let finding =
+        Finding::new(&LINT, Severity::Warning, Place::Token(token.id.clone()), &token.id, message);
+    Some(finding.with_example(example).with_fix(fix))
+}

@@ -1,0 +1,83 @@
+use regex_syntax::hir::Look;
+
+use super::context::{Gate, Subject, admits, constraint};
+use crate::analysis::proof::Answer;
+use crate::analysis::{Finding, Lint, Severity};
+use crate::pattern::Pattern;
+use crate::policy::Constraint;
+use crate::policy::constraint::Operator;
+use crate::sentence::sentence;
+
+pub static LINT: Lint = Lint {
+    code: "unanchored-pattern",
+    title: "Patterns that let more through than they show",
+    finds: "A `matches` that lets calls through, in an allow or under `not`, and lacks `^` or `$`. One open end is taken as meant where it stops at a separator, as in `^docs/`.",
+    why: "A pattern matches anywhere in the text, so a caller can put anything before or after it.",
+    bad: r#"[{"id": 1, "priority": 10, "effect": "allow", "tool": "send_email", "constraints": [{"arg": "to", "matches": "@acme\\.example"}]}]"#,
+    good: r#"[{"id": 1, "priority": 10, "effect": "allow", "tool": "send_email", "constraints": [{"arg": "to", "matches": "^[\\w.]+@acme\\.example$"}]}]"#,
+};
+
+pub async fn check<'w>(gate: &Gate<'w>, subject: &Subject<'w>) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (at, own) in subject.rule.constraints.iter().enumerate() {
+        let Operator::Matches(pattern) = &own.operator else { continue };
+        let (open_start, open_end) = open_ends(pattern);
+        // `not` in an allow, and a plain pattern in a deny, stop calls: there, anywhere is the point.
+        if !admits(subject.rule, own) || !(open_start || open_end) {
+            continue;
+        }
+        let written = pattern.as_str();
+        let body =
+            if written.contains('|') { format!("(?:{written})") } else { written.to_owned() };
+        let anchored = format!(
+            "{}{body}{}",
+            if open_start { "^" } else { "" },
+            if open_end { "$" } else { "" }
+        );
+        let Some(outside) = constraint(&own.arg, "matches", &anchored, true) else { continue };
+        let telling = match (open_end, written.contains(r"\.")) {
+            (true, true) => r"\.elsewhere\.example$",
+            (true, false) => "-and-more$",
+            (false, _) => "^other-",
+        };
+        let shown = Vec::from_iter(
+            [outside.clone()].into_iter().chain(constraint(&own.arg, "matches", telling, false)),
+        );
+        let example = match gate.gap(subject, at, &shown).await {
+            Answer::Found(example) => example,
+            _ => match gate.gap(subject, at, std::slice::from_ref(&outside)).await {
+                Answer::Impossible => continue,
+                answer => answer.found().flatten(),
+            },
+        };
+        let side = match (open_start, open_end) {
+            (true, true) => "before or after",
+            (true, false) => "before",
+            _ => "after",
+        };
+        let message = sentence(
+            &format!("lets {{}} through with anything {side} {{}}."),
+            &[own.arg.as_str(), written],
+        );
+        let better = Constraint { not: own.not, ..outside };
+        let fix =
+            subject.replace_constraint(at, better, sentence("Anchor it, as {}", &[&anchored]));
+        let finding = subject.finding(&LINT, Severity::Warning, own.arg.as_str(), message);
+        findings.push(finding.with_example(example).with_fix(fix));
+    }
+    findings
+}
+
+fn open_ends(pattern: &Pattern) -> (bool, bool) {
+    let (written, properties) = (pattern.as_str(), pattern.hir().properties());
+    let has_start = properties.look_set_prefix().contains(Look::Start);
+    let has_end = properties.look_set_suffix().contains(Look::End);
+    let start_is_meant = ["@", r"\.", ".*", ".+"].iter().any(|start| written.starts_with(start));
+    let end_is_meant = written.ends_with(['/', ' ', '-', '_', ':'])
+        || written.ends_with(".*")
+        || written.ends_with(".+");
+    match (!has_start && !start_is_meant, !has_end && !end_is_meant) {
+        (false, false) if !has_start && !has_end && !written.starts_with('.') => (false, true),
+        open => open,
+    }
+}

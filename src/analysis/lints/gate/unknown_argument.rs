@@ -1,0 +1,96 @@
+use super::context::{Gate, Subject};
+use crate::analysis::{Finding, Lint, Severity};
+use crate::catalog::Entry;
+use crate::catalog::schema::Kind;
+use crate::policy::Constraint;
+use crate::sentence::{Sentence, sentence};
+use crate::text::near_miss;
+use crate::verdict::Verdict;
+
+pub static LINT: Lint = Lint {
+    code: "unknown-argument",
+    title: "Constraints on an argument that the tool lacks",
+    finds: "A constraint whose `arg` is not in the schema of the rule's tools.",
+    why: "Honest calls never send it, so an allow never matches and a deny refuses them all. A caller who adds the argument chooses the verdict, while the server reads the real one.",
+    bad: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "transfer_funds", "constraints": [{"arg": "ammount", "max": 100, "not": true}]}]"#,
+    good: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "transfer_funds", "constraints": [{"arg": "amount", "max": 100, "not": true}]}]"#,
+};
+
+const MOST_NAMED: usize = 4;
+
+/// Arguments that none of the rule's tools has.
+pub fn check<'w>(gate: &Gate<'w>, subject: &Subject<'w>) -> Vec<Finding> {
+    let rule = subject.rule;
+    let each = rule.constraints.iter().enumerate().filter_map(|(at, constraint)| {
+        let arg = constraint.arg.as_str();
+        let tool = subject
+            .tools
+            .first()
+            .filter(|_| subject.tools.iter().all(|tool| lacks(gate, tool, arg)))?;
+        let mut message = match subject.tools.len() {
+            1 => sentence("tests {}, which is no argument of {}.", &[arg, &tool.tool.name]),
+            _ => sentence("tests {}, which is an argument of none of its tools.", &[arg]),
+        };
+        let known = || {
+            subject.tools.iter().flat_map(|tool| gate.fields(tool)).map(|field| field.name.as_str())
+        };
+        gate.prover.work.charge(50 * subject.tools.len());
+        let nested =
+            || known().find(|name| name.strip_suffix(arg).is_some_and(|it| it.ends_with('.')));
+        let fix = near_miss(arg, known()).or_else(nested).and_then(|near| {
+            message = message.clone().then(" Did you mean {}?", &[near]);
+            let corrected = Constraint { arg: near.parse().ok()?, ..constraint.clone() };
+            Some(subject.replace_constraint(at, corrected, sentence("Change it to {}", &[near])))
+        });
+        let finding = subject.finding(&LINT, Severity::Warning, arg, message);
+        Some(finding.with_example(gate.plain_example(rule, tool)).with_fix(fix))
+    });
+    each.collect()
+}
+
+/// A wildcard deny or ask fails closed on the tools that lack its argument.
+pub fn check_each_tool<'w>(gate: &Gate<'w>, subject: &Subject<'w>) -> Option<Finding> {
+    let rule = subject.rule;
+    let [first, ..] = rule.constraints.as_slice() else { return None };
+    let lacks_all =
+        |tool: &&Entry| rule.constraints.iter().all(|it| lacks(gate, tool, it.arg.as_str()));
+    gate.prover.work.charge(subject.tools.len());
+    let caught: Vec<&Entry> = subject.tools.iter().copied().filter(lacks_all).collect();
+    let tool = caught.first().filter(|_| rule.effect != Verdict::Allow)?;
+    let verb = if rule.effect == Verdict::Deny { "refuses" } else { "asks about" };
+    let more = caught.len().checked_sub(MOST_NAMED).filter(|more| *more > 0);
+    let message = sentence(
+        &format!("{verb} every call that reaches it for want of {{}}: those to "),
+        &[first.arg.as_str()],
+    )
+    .and(Sentence::list(caught.iter().take(MOST_NAMED).map(|tool| tool.call_name())))
+    .then(&more.map_or(".".to_owned(), |more| format!(" and {more} more.")), &[]);
+    Some(
+        subject
+            .finding(&LINT, Severity::Note, "", message)
+            .with_example(gate.plain_example(rule, tool)),
+    )
+}
+
+/// A schema that lists nothing at that place leaves it open.
+fn lacks(gate: &Gate<'_>, tool: &Entry, arg: &str) -> bool {
+    let fields = gate.fields(tool);
+    let is_below = |inner: &str, outer: &str| {
+        inner.strip_prefix(outer).is_some_and(|rest| rest.starts_with(['.', '[']))
+    };
+    let schema = &tool.tool.input_schema;
+    let is_open = |key| schema.get(key).is_some_and(|more| more != false);
+    match fields.iter().rfind(|field| field.name == arg || is_below(arg, &field.name)) {
+        Some(field) if field.name == arg => false,
+        Some(outer) => {
+            let is_plain = !outer.kinds.is_empty()
+                && !outer.kinds.iter().any(|kind| matches!(kind, Kind::Object | Kind::List));
+            is_plain || fields.iter().any(|field| is_below(&field.name, &outer.name))
+        }
+        None if is_open("additionalProperties") || is_open("patternProperties") => false,
+        None => {
+            schema.get("properties").or(schema.get("additionalProperties")).is_some()
+                || !fields.is_empty()
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! The audit of Claude Code's settings: one lint a file, and the order in which they run.
+
+mod allow_glob;
+mod any_code;
+mod ask_beats_deny;
+mod audit;
+mod bare_edit;
+mod colon_prefix;
+mod covered_rule;
+mod dropped_key;
+mod dropped_rules;
+mod exact_only;
+mod home_readable;
+mod ignored_file;
+mod letter_case;
+mod malformed_rule;
+mod mcp_writes;
+mod misplaced_key;
+mod one_off;
+mod operator_in_rule;
+mod other_spelling;
+mod overruled_allow;
+mod path_root;
+mod secret_in_rule;
+mod server_name;
+mod taken_literally;
+mod unknown_name;
+mod word_boundary;
+mod write_path;
+mod wrong_layer;
+
+use std::sync::Arc;
+
+pub use audit::Audit;
+pub(in crate::analysis) use malformed_rule::is_comment;
+
+use crate::analysis::settings::Subject;
+use crate::analysis::{Finding, Lint, Steps};
+use crate::claude_code::settings::Status;
+use crate::claude_code::{Layer, Rule};
+use crate::decision::Evaluator;
+use crate::time::Timestamp;
+
+/// The most harmful first.
+pub const LINTS: &[&Lint] = &[
+    &ignored_file::LINT,
+    &dropped_key::LINT,
+    &misplaced_key::LINT,
+    &dropped_rules::LINT,
+    &secret_in_rule::LINT,
+    &any_code::LINT,
+    &other_spelling::LINT,
+    &bare_edit::LINT,
+    &ask_beats_deny::LINT,
+    &home_readable::LINT,
+    &mcp_writes::LINT,
+    &malformed_rule::LINT,
+    &letter_case::LINT,
+    &write_path::LINT,
+    &path_root::LINT,
+    &taken_literally::LINT,
+    &colon_prefix::LINT,
+    &operator_in_rule::LINT,
+    &server_name::LINT,
+    &unknown_name::LINT,
+    &allow_glob::LINT,
+    &overruled_allow::LINT,
+    &wrong_layer::LINT,
+    &exact_only::LINT,
+    &word_boundary::LINT,
+    &covered_rule::LINT,
+    &one_off::LINT,
+];
+
+type FileCheck = fn(&Audit, Layer, &str) -> Vec<Finding>;
+type RuleCheck = fn(&Audit, &Rule) -> Option<Finding>;
+
+const OF_FILE: [FileCheck; 4] =
+    [misplaced_key::check, wrong_layer::check, dropped_rules::check, any_code::check_mode];
+
+/// Reasons why a rule adds nothing. The first that applies is all there is to say of it.
+const IDLE: [RuleCheck; 15] = [
+    letter_case::check,
+    unknown_name::check,
+    write_path::check,
+    server_name::check,
+    allow_glob::check,
+    malformed_rule::check,
+    taken_literally::check,
+    covered_rule::check_allow,
+    path_root::check,
+    colon_prefix::check_dead,
+    operator_in_rule::check,
+    covered_rule::check_restriction,
+    overruled_allow::check,
+    exact_only::check,
+    one_off::check,
+];
+
+const OF_WORKING_RULE: [RuleCheck; 9] = [
+    any_code::check,
+    other_spelling::check,
+    bare_edit::check,
+    ask_beats_deny::check,
+    home_readable::check,
+    mcp_writes::check,
+    colon_prefix::check,
+    path_root::check_doubtful,
+    word_boundary::check,
+];
+
+pub(in crate::analysis) const RULES_A_STEP: usize = 16;
+
+pub fn start(evaluator: Arc<Evaluator>, _: Timestamp) -> Steps<Finding> {
+    Box::new(std::iter::once_with(move || Subject::of(&evaluator)).flat_map(steps))
+}
+
+fn steps(subject: Subject) -> Steps<Finding> {
+    let audit = Audit::new(subject);
+    let count = audit.client.rules().len();
+    Box::new((0..=count.div_ceil(RULES_A_STEP)).map(move |step| match step.checked_sub(1) {
+        None => audit.client.files().keys().flat_map(|&layer| audit.of_file(layer)).collect(),
+        Some(chunk) => {
+            let rules = audit.client.rules().iter().skip(chunk * RULES_A_STEP).take(RULES_A_STEP);
+            rules.flat_map(|rule| audit.of_rule(rule)).collect()
+        }
+    }))
+}
+
+impl Audit {
+    fn of_file(&self, layer: Layer) -> Vec<Finding> {
+        let text = self.config.text(layer).unwrap_or_default();
+        let mut found = ignored_file::check(self, layer, &text);
+        if self.client.files().get(&layer).is_some_and(|file| file.status == Status::Read)
+            && self.starts()
+        {
+            found.extend(OF_FILE.iter().flat_map(|check| check(self, layer, &text)));
+        }
+        found
+    }
+
+    /// Everything that the audit says of one entry.
+    fn of_rule(&self, rule: &Rule) -> Vec<Finding> {
+        let mut found = Vec::from_iter(secret_in_rule::check(self, rule));
+        if rule.dropped.is_none() && self.starts() {
+            match IDLE.iter().find_map(|check| check(self, rule)) {
+                Some(idle) => found.push(idle),
+                None => found.extend(OF_WORKING_RULE.iter().filter_map(|check| check(self, rule))),
+            }
+        }
+        found
+    }
+
+    /// Why an entry could go or should be rewritten, if it could.
+    pub fn why_idle(&self, rule: &Rule) -> Option<Finding> {
+        let is_loaded = rule.dropped.is_none() && self.starts();
+        let idle = || IDLE.iter().find_map(|check| check(self, rule));
+        is_loaded.then(|| idle().or_else(|| secret_in_rule::check(self, rule))).flatten()
+    }
+
+    /// What the audit would say if this allow rule were added to the local file, notes included.
+    pub fn would_flag(&self, allow: &str) -> Option<Finding> {
+        let with = self.allowing(allow);
+        let own = with.of_rule(with.client.rules().last()?).into_iter().next();
+        own.or_else(|| other_spelling::opened(self, &with))
+    }
+}

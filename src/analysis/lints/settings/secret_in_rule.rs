@@ -1,0 +1,36 @@
+use super::audit::{Audit, about, removal};
+use crate::analysis::settings::example;
+use crate::analysis::{Finding, Lint, Severity};
+use crate::claude_code::Rule;
+use crate::secrets;
+use crate::sentence::sentence;
+
+pub static LINT: Lint = Lint {
+    code: "secret-in-rule",
+    title: "Secrets saved in rules",
+    finds: "A rule that holds a password, key or token.",
+    why: "“Don't ask again” saves the whole command. The file is then committed, shared and read by the model. Change the secret as well as the rule.",
+    bad: r#"{"permissions": {"allow": ["Bash(PGPASSWORD=hunter22 psql:*)"]}}"#,
+    good: r#"{"permissions": {"allow": ["Bash(psql:*)"]}}"#,
+};
+
+/// Values that stand where a secret would. They are masked like any other, and are no finding.
+const STAND_INS: [&str; 9] =
+    ["test", "dummy", "example", "changeme", "placeholder", "xxxx", "none", "true", "false"];
+
+pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+    let values = secrets::find(&rule.text).into_iter().filter_map(|range| rule.text.get(range));
+    values
+        .map(str::to_lowercase)
+        .find(|value| !STAND_INS.contains(&value.as_str()) && !value.starts_with("your"))?;
+    let message = sentence(
+        "{} holds a secret. Whoever has seen this file has it, so change it too.",
+        &[&rule.text],
+    );
+    let call = example::of_rule(&audit.client, rule);
+    Some(
+        about(&LINT, Severity::Warning, rule, message)
+            .with_example(call.map(|call| audit.example(call)))
+            .with_fix(removal(rule, rule.active().is_none())),
+    )
+}

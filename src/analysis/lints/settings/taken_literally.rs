@@ -1,0 +1,128 @@
+use super::audit::{Audit, Dead};
+use crate::analysis::settings::example;
+use crate::analysis::settings::tables::{COMMANDS, first_word, is_known_program};
+use crate::analysis::{Finding, Lint};
+use crate::claude_code::{Form, Matcher, Root, Rule, lists};
+use crate::sentence::sentence;
+use crate::text;
+use crate::verdict::Verdict;
+
+pub static LINT: Lint = Lint {
+    code: "taken-literally",
+    title: "Syntax that rules do not have",
+    finds: "A regular expression, a list or enclosing quotes in a rule, a star in a subagent's or skill's name, a path with a stray space or backslashes, or a no-break space or long dash copied from a web page.",
+    why: "The rule is well formed, so nothing complains. It waits for a call that has those very characters.",
+    bad: r#"{"permissions": {"deny": ["Bash(^curl .*)"]}}"#,
+    good: r#"{"permissions": {"deny": ["Bash(curl *)"]}}"#,
+};
+
+pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+    let form = rule.active().filter(|form| form.parameter.is_none())?;
+    let text = form.specifier.as_deref()?;
+    let (why, meant) = match &form.matcher {
+        Matcher::Command(_) | Matcher::Path(..) if retyped(text) != text => (
+            "it holds a space or dash that only looks ordinary, or an invisible character",
+            vec![retyped(text)],
+        ),
+        Matcher::Command(_) if is_regex(text) => {
+            let pattern = text.trim_start_matches('^').trim_end_matches('$');
+            (
+                "a rule is not a regular expression",
+                vec![pattern.replace(r"\s+", " ").replace(".*", "*")],
+            )
+        }
+        Matcher::Command(_) if is_list(text) => (
+            "a comma does not separate commands",
+            text.split(',').map(|it| it.trim().to_owned()).collect(),
+        ),
+        Matcher::Command(_) if let Some(programs) = alternatives(text) => {
+            ("a bar does not mean “or”", programs)
+        }
+        Matcher::Command(_) | Matcher::Path(..) if let Some(inner) = in_quotes(text) => {
+            ("the quotes are part of the pattern", vec![inner.to_owned()])
+        }
+        Matcher::Path(..) if let Some(("file_path" | "path", path)) = text.split_once(':') => {
+            ("the path is not a parameter", vec![path.trim().to_owned()])
+        }
+        Matcher::Path(..) if text.contains('|') || (text.contains(", ") && !text.contains('{')) => {
+            (
+                "a rule takes one path, not a list",
+                text.split([',', '|']).map(|it| it.trim().to_owned()).collect(),
+            )
+        }
+        Matcher::Name(name) if name.contains('*') => {
+            let meant = match form.tool.as_str() {
+                "Skill" if name.find('*') == Some(name.len() - 1) => {
+                    Some(format!("{} *", name.trim_end_matches('*')))
+                }
+                "Agent" if rule.list == Verdict::Deny => Some(format!("subagent_type:{name}")),
+                _ => None,
+            };
+            ("a star in this name is not a wildcard", Vec::from_iter(meant))
+        }
+        Matcher::Path(..) if text.starts_with(' ') => {
+            ("the space is part of the path", vec![text.trim().to_owned()])
+        }
+        Matcher::Path(..) if text == "~" => {
+            ("the home folder needs a slash after it", vec!["~/**".to_owned()])
+        }
+        Matcher::Path(_, path) if path.root != Root::Drive && has_windows_separator(text) => {
+            ("a backslash escapes the next character", vec![text.replace('\\', "/")])
+        }
+        _ => return None,
+    };
+    let meant = meant.iter().map(|specifier| Form::write(&form.tool, specifier));
+    let dead = Dead::new(sentence(why, &[]), meant);
+    let call = dead.meant.is_empty().then(|| example::of_tool(&audit.client, &form.tool));
+    Some(audit.dead(&LINT, rule, Dead { call, ..dead }))
+}
+
+/// The text as typed in a terminal, rather than as copied from a web page. What it quotes is left alone.
+fn retyped(text: &str) -> String {
+    let (words, quoted) = text.split_at(text.find(['"', '\'']).unwrap_or(text.len()));
+    let seen = words.chars().filter(|&c| c.is_ascii() || !text::is_invisible(c));
+    let spaced: String =
+        seen.map(|c| if matches!(c, '\u{a0}' | '\u{202f}') { ' ' } else { c }).collect();
+    let dashed = spaced.split(' ').map(|word| match word.strip_prefix(['–', '—']) {
+        Some(option) if option.len() > 2 => format!("--{option}"),
+        Some(option) if !option.is_empty() => format!("-{option}"),
+        _ => word.to_owned(),
+    });
+    dashed.collect::<Vec<_>>().join(" ") + quoted
+}
+
+/// `git add .*` and `cat .env.*` are honest wildcards, so a dot counts only right after a command.
+fn is_regex(text: &str) -> bool {
+    let follows_command =
+        |mark| text.split_once(mark).is_some_and(|(start, _)| COMMANDS.get(start).is_some());
+    text.starts_with('^') || follows_command(".*") || follows_command(r"\s")
+}
+
+fn is_list(text: &str) -> bool {
+    let is_pattern = |part: &str| part.ends_with('*') || is_known_program(first_word(part.trim()));
+    text.contains(',') && !text.contains(['"', '\'', '{']) && text.split(',').all(is_pattern)
+}
+
+/// `curl|wget`, but not the pipeline `curl|sh`.
+fn alternatives(text: &str) -> Option<Vec<String>> {
+    let programs: Vec<&str> =
+        text.trim_end_matches(['*', ':', ' ']).trim_matches(['(', ')']).split('|').collect();
+    let is_choice = programs.len() > 1
+        && programs.iter().all(|name| is_known_program(name) && !lists::SHELLS.has(name));
+    is_choice.then(|| programs.iter().map(|name| format!("{name} *")).collect())
+}
+
+/// A saved approval may quote a program's path, so a pattern counts only if it has a star too.
+fn in_quotes(text: &str) -> Option<&str> {
+    let inner =
+        ['"', '\''].into_iter().find_map(|quote| text.strip_prefix(quote)?.strip_suffix(quote))?;
+    Some(inner).filter(|inner| {
+        !inner.contains(['"', '\'']) && (inner.contains('*') || !inner.contains('/'))
+    })
+}
+
+fn has_windows_separator(path: &str) -> bool {
+    path.split('\\')
+        .skip(1)
+        .any(|name| name.starts_with(char::is_alphanumeric) || name.starts_with("**"))
+}

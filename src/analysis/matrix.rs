@@ -1,0 +1,123 @@
+//! The access matrix: for each identity and tool, the verdicts that some call can get.
+
+use std::sync::Arc;
+
+use super::Steps;
+use super::access::{self, Access};
+use super::proof::{Answer, Goal, Goals, Prover};
+use super::work::steps;
+use crate::call::Call;
+use crate::catalog::ToolId;
+use crate::decision::Evaluator;
+use crate::explain::Traced;
+use crate::identity::IdentityId;
+use crate::sentence::Sentence;
+use crate::time::Timestamp;
+use crate::verdict::Verdict;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Cell {
+    /// The identity is inactive, or lacks the tool's scope.
+    NoAccess,
+    /// Every call gets this verdict.
+    Always(Verdict),
+    /// Whether some call gets each of [`Verdict::ALL`].
+    Depends([bool; 3]),
+    Unknown,
+}
+
+/// A call that gets one of a cell's verdicts from the rules.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outcome {
+    pub verdict: Verdict,
+    pub call: Call,
+    /// What gives it that verdict, or why it fares worse in the end.
+    pub why: Sentence,
+}
+
+/// A row for each tool in the catalog's order, with a cell for each identity in the directory's.
+pub fn rows(evaluator: Arc<Evaluator>, now: Timestamp) -> Steps<Vec<Cell>> {
+    steps(async move |work, report| {
+        let prover = Prover::new(work);
+        for tool in evaluator.catalog.entries() {
+            let mut row = Vec::new();
+            for identity in evaluator.directory.identities() {
+                work.pause(10).await;
+                row.push(match Access::of(&evaluator, identity, tool, now) {
+                    Some(access) => cell(&prover, access).await,
+                    None => Cell::NoAccess,
+                });
+            }
+            report(row);
+        }
+    })
+}
+
+/// An example of each verdict in one cell.
+pub fn outcomes(
+    evaluator: Arc<Evaluator>,
+    identity: IdentityId,
+    tool: ToolId,
+    now: Timestamp,
+) -> Steps<Outcome> {
+    steps(async move |work, report| {
+        let prover = Prover::new(work);
+        let Some((identity, tool)) =
+            evaluator.directory.get(identity).zip(evaluator.catalog.get(tool))
+        else {
+            return;
+        };
+        let access = Access::of(&evaluator, identity, tool, now);
+        for verdict in Verdict::ALL {
+            let call = match access {
+                Some(access) => prover
+                    .example(tool, goals(access, verdict))
+                    .await
+                    .map(|it| access.call(it))
+                    .found(),
+                None => (verdict == Verdict::Deny)
+                    .then(|| access::call_by(identity, &tool.full_name, prover.sample(tool), now)),
+            };
+            let Some(call) = call else { continue };
+            let Some(decision) = access::judge(&evaluator, &call, now) else { continue };
+            let traced = Traced { evaluator: &evaluator, call: &call, decision: &decision };
+            let caveat = access::held_back(&decision).filter(|_| decision.verdict != verdict);
+            let why = caveat.unwrap_or_else(|| traced.explain().headline);
+            report(Outcome { verdict, call, why });
+        }
+    })
+}
+
+async fn cell<'w>(prover: &Prover<'w>, access: Access<'w>) -> Cell {
+    let (mut occurs, mut is_sure) = ([false; 3], !access.client_reads_arguments());
+    for (verdict, occurs) in Verdict::ALL.into_iter().zip(&mut occurs) {
+        match prover.exists(access.tool, goals(access, verdict)).await {
+            Answer::Found(()) => *occurs = true,
+            Answer::Impossible => {}
+            Answer::Unknown => is_sure = false,
+        }
+    }
+    match occurs {
+        [false, false, true] if is_sure || access.floor() == Verdict::Deny => {
+            Cell::Always(Verdict::Deny)
+        }
+        [true, false, false] if is_sure => Cell::Always(Verdict::Allow),
+        [false, true, false] if is_sure => Cell::Always(Verdict::Ask),
+        [true, true, _] | [true, _, true] | [_, true, true] => Cell::Depends(occurs),
+        _ => Cell::Unknown,
+    }
+}
+
+/// The inputs whose verdict, with the client's, is exactly this.
+fn goals(access: Access<'_>, verdict: Verdict) -> Goals<'_> {
+    let no_stricter = move || match verdict {
+        Verdict::Allow => access.below(Verdict::Ask),
+        Verdict::Ask => access.below(Verdict::Deny),
+        Verdict::Deny => Goal::default(),
+    };
+    match access.floor() {
+        floor if floor > verdict => Box::new(std::iter::empty()),
+        floor if floor == verdict => no_stricter().alone(),
+        _ => Box::new(access.at_least(verdict).map(move |goal| goal.and(no_stricter().demands))),
+    }
+}

@@ -1,0 +1,197 @@
+//! What a replay found. Every text in it has its secrets masked.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use crate::call::Call;
+use crate::claude_code::Layer;
+use crate::policy::RuleId;
+use crate::sentence::{Sentence, sentence};
+use crate::text::count;
+use crate::verdict::Verdict;
+use crate::{secrets, text};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Report {
+    pub files: usize,
+    pub calls: usize,
+    #[serde(flatten)]
+    pub counts: Counts,
+    /// Calls counted as prompts because the client's real answer cannot be known.
+    pub not_modelled: usize,
+    /// Calls judged in a mode that their session had switched on.
+    pub recorded_modes: BTreeMap<&'static str, usize>,
+    pub skipped: Skipped,
+    /// The busiest first.
+    pub tools: Vec<ToolCounts>,
+    pub against: Option<Against>,
+    pub prompts: Vec<Prompt>,
+    /// There were too many different prompts to keep, so their figures are lower bounds.
+    pub prompts_are_partial: bool,
+    pub unused_rules: Vec<UnusedRule>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Counts {
+    pub allow: usize,
+    pub ask: usize,
+    pub deny: usize,
+}
+
+impl Counts {
+    pub(super) fn add(&mut self, verdict: Verdict) {
+        match verdict {
+            Verdict::Allow => self.allow += 1,
+            Verdict::Ask => self.ask += 1,
+            Verdict::Deny => self.deny += 1,
+        }
+    }
+
+    pub fn of(self, verdict: Verdict) -> usize {
+        match verdict {
+            Verdict::Allow => self.allow,
+            Verdict::Ask => self.ask,
+            Verdict::Deny => self.deny,
+        }
+    }
+
+    /// The verdict's share of the calls, rounded.
+    pub fn percent(self, verdict: Verdict) -> usize {
+        (self.of(verdict) as f64 * 100.0 / self.total().max(1) as f64).round() as usize
+    }
+
+    pub fn total(self) -> usize {
+        self.allow + self.ask + self.deny
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Skipped {
+    /// Records that hold no call: prompts, results, attachments and unknown types.
+    pub other_records: usize,
+    /// Lines that are cut, not JSON, or past the size limit.
+    pub unreadable_lines: usize,
+    /// The file and line of the first of those.
+    pub first_unreadable: Option<String>,
+    /// Files that could not be read to their end, such as that of a session still running.
+    pub unfinished_files: usize,
+    /// Forked and resumed sessions repeat their history.
+    pub repeated_calls: usize,
+    /// The gate has no say in these for an agent that does not run in Claude Code.
+    pub built_in_calls: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ToolCounts {
+    pub tool: String,
+    #[serde(flatten)]
+    pub counts: Counts,
+}
+
+/// The same calls under the baseline.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Against {
+    #[serde(flatten)]
+    pub counts: Counts,
+    pub widened: usize,
+    pub narrowed: usize,
+    /// Widened before narrowed, and the commonest first.
+    pub changes: Vec<Change>,
+    /// Changed calls that there was no room to list.
+    pub unlisted: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Change {
+    pub call: Call,
+    pub before: Verdict,
+    pub after: Verdict,
+    pub count: usize,
+}
+
+/// One kind of prompt.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Prompt {
+    pub subject: String,
+    pub count: usize,
+    /// Allow rules for the local layer.
+    pub rules: Vec<String>,
+    /// How many of the recorded prompts run once these rules are added.
+    pub saves: usize,
+    pub why_no_rule: Option<Sentence>,
+}
+
+/// A working rule that decided no recorded call.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct UnusedRule {
+    pub effect: Verdict,
+    pub text: String,
+    /// The id of a gate rule.
+    pub rule: Option<RuleId>,
+    pub layer: Option<Layer>,
+    pub line: Option<usize>,
+}
+
+impl UnusedRule {
+    pub fn place(&self) -> String {
+        match (self.rule, self.layer, self.line) {
+            (Some(id), ..) => format!("gate rule {id}"),
+            (_, Some(layer), Some(line)) => format!("{layer} settings, line {line}"),
+            _ => "a flag".to_owned(),
+        }
+    }
+}
+
+impl Report {
+    /// What a reader must know to trust the counts.
+    pub fn notes(&self) -> Vec<Sentence> {
+        let mut notes = Vec::new();
+        let skipped = &self.skipped;
+        let kinds = [
+            (skipped.other_records, "record", " without a call"),
+            (skipped.repeated_calls, "repeated call", ""),
+            (skipped.built_in_calls, "built-in call", " that the gate does not judge"),
+            (skipped.unfinished_files, "file", " that changed or could not be read"),
+            (skipped.unreadable_lines, "unreadable line", ""),
+        ];
+        let listed = kinds.iter().filter(|(n, ..)| *n > 0);
+        let listed: Vec<_> = listed.map(|(n, noun, rest)| count(*n, noun) + rest).collect();
+        if !listed.is_empty() {
+            let note = sentence(&format!("Skipped {}", listed.join(", ")), &[]);
+            notes.push(match &skipped.first_unreadable {
+                Some(place) => note.then(" (the first at {}).", &[place]),
+                None => note.then(".", &[]),
+            });
+        }
+        for (mode, calls) in &self.recorded_modes {
+            let calls = count(*calls, "call");
+            notes.push(sentence(&format!("{calls} judged in {{}} mode, as recorded."), &[mode]));
+        }
+        if self.not_modelled > 0 {
+            let calls = count(self.not_modelled, "call");
+            let note =
+                format!("{calls} counted as prompting: the client's answer is not modelled.");
+            notes.push(sentence(&note, &[]));
+        }
+        if self.prompts_are_partial {
+            let note = "Too many different prompts to keep: each rule saves at least its figure.";
+            notes.push(sentence(note, &[]));
+        }
+        notes
+    }
+}
+
+/// What calls with this verdict do, as a chart's label.
+pub fn outcome_word(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Allow => "run",
+        Verdict::Ask => "prompt",
+        Verdict::Deny => "refused",
+    }
+}
+
+/// Recorded text, masked before it is cut so that no half of a secret is left.
+pub(super) fn reportable(recorded: &str) -> String {
+    text::shorten(&secrets::mask(recorded), 200).into_owned()
+}

@@ -1,0 +1,44 @@
+//! Which call ids have come before, in fixed memory.
+
+use std::collections::HashSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use crate::limits;
+
+/// Remembers at least the last [`limits::REPLAY_IDS`] ids, by their 64-bit hashes.
+pub struct Seen {
+    recent: HashSet<u64>,
+    earlier: HashSet<u64>,
+}
+
+impl Seen {
+    pub fn new() -> Self {
+        let room = || HashSet::with_capacity(limits::REPLAY_IDS);
+        Self { recent: room(), earlier: room() }
+    }
+
+    /// Whether the id is new.
+    pub fn insert(&mut self, id: &str) -> bool {
+        if self.recent.len() == limits::REPLAY_IDS {
+            std::mem::swap(&mut self.recent, &mut self.earlier);
+            self.recent.clear();
+        }
+        let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(id);
+        self.recent.insert(hash) && !self.earlier.contains(&hash)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn recent_ids_are_known_and_old_ones_are_let_go() {
+        let mut seen = Seen::new();
+        let last = 2 * limits::REPLAY_IDS + 10;
+        assert!((0..=last).all(|id| seen.insert(&id.to_string())));
+        assert!(!seen.insert(&last.to_string()));
+        assert!(!seen.insert(&(last - limits::REPLAY_IDS).to_string()));
+        assert!(seen.insert("0"));
+    }
+}

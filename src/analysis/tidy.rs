@@ -1,0 +1,57 @@
+//! Tidying: a smaller settings file, with the edits that change no verdict kept apart.
+
+use std::sync::Arc;
+
+use super::lints::settings::{Audit, RULES_A_STEP, is_comment};
+use super::{Edit, Finding, Severity, Steps, settings};
+use crate::decision::Evaluator;
+use crate::order::OrderBy;
+
+/// Rules that could go or be repaired, each as the finding that says why and holds the edit.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Tidy {
+    /// Removals that change no verdict, alone or together.
+    pub safe: Vec<Finding>,
+    /// Edits that change a verdict, or could not be shown not to.
+    pub to_review: Vec<Finding>,
+}
+
+pub fn start(evaluator: Arc<Evaluator>) -> Steps<Finding> {
+    Box::new(std::iter::once_with(move || Audit::of(&evaluator)).flat_map(|audit| {
+        (0..audit.client.rules().len()).step_by(RULES_A_STEP).map(move |first| {
+            let rules = audit.client.rules().iter().skip(first).take(RULES_A_STEP);
+            let found = rules
+                .filter(|rule| !is_comment(&rule.text))
+                .filter_map(|rule| audit.why_idle(rule));
+            found.filter(is_tidying).collect()
+        })
+    }))
+}
+
+/// Deleting a broken protection would lose what its author wanted. That is left to its finding.
+fn is_tidying(finding: &Finding) -> bool {
+    finding.fix.as_ref().is_some_and(|fix| !(fix.safe && finding.severity == Severity::Error))
+}
+
+impl Tidy {
+    pub fn of(evaluator: &Arc<Evaluator>) -> Self {
+        Self::new(start(evaluator.clone()).flatten().collect())
+    }
+
+    pub fn new(mut findings: Vec<Finding>) -> Self {
+        let order =
+            |finding: &Finding| super::lints::all().position(|lint| lint.code == finding.lint.code);
+        findings.order_by(|finding| (order(finding), finding.layer(), finding.line()));
+        let is_safe = |finding: &Finding| finding.fix.as_ref().is_some_and(|fix| fix.safe);
+        let (safe, to_review) = findings.into_iter().partition(is_safe);
+        Self { safe, to_review }
+    }
+}
+
+/// The settings edits of these findings' fixes, to be made together with [`settings::apply`].
+pub fn edits<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<settings::Edit> {
+    let all =
+        findings.into_iter().filter_map(|finding| finding.fix.as_ref()).flat_map(|fix| &fix.edits);
+    all.flat_map(|edit| if let Edit::Settings(edits) = edit { edits.clone() } else { Vec::new() })
+        .collect()
+}

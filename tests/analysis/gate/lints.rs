@@ -1,0 +1,93 @@
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use toolgate::analysis::lints::{self, Report};
+use toolgate::analysis::{Finding, Severity};
+use toolgate::decision::Evaluator;
+
+use super::{EXAMPLE, load, now, policy};
+
+/// The example's tools and two more, with no rules.
+fn bare() -> Value {
+    let mut workspace: Value = serde_json::from_str(EXAMPLE).unwrap();
+    let text = json!({"type": "string"});
+    let tools = workspace["servers"][0]["tools"].as_array_mut().unwrap();
+    tools.push(json!({"name": "move_file", "required_scope": "files:write", "inputSchema": {"properties": {"source": text, "destination": text}}}));
+    tools.push(json!({"name": "read_files", "required_scope": "files:read", "inputSchema": {"properties": {"paths": {"type": "array", "items": text}}}}));
+    workspace["rules"] = json!([]);
+    workspace.as_object_mut().unwrap().remove("claude_code");
+    workspace
+}
+
+fn found(gate: &Arc<Evaluator>, code: &str) -> Vec<Finding> {
+    Report::of(gate, now()).open.into_iter().filter(|it| it.lint.code == code).collect()
+}
+
+#[test]
+fn the_example_has_no_error_or_warning() {
+    let report = Report::of(&load(&serde_json::from_str(EXAMPLE).unwrap()), now());
+    assert!(report.is_clean(), "{:#?}", report.open);
+}
+
+#[test]
+fn each_lint_finds_its_bad_example_and_fixes_it_and_passes_its_good_one() {
+    let of_gate: Vec<_> = lints::all().skip_while(|lint| lint.code != "shadowed-rule").collect();
+    assert_eq!(of_gate.len(), 15);
+    for lint in of_gate {
+        let with = |text: &str| {
+            let mut workspace = bare();
+            workspace[if lint.code.starts_with("token-") { "tokens" } else { "rules" }] =
+                text.parse().unwrap();
+            load(&workspace)
+        };
+        let is_serious = |finding: &Finding| finding.severity != Severity::Note;
+        assert!(!found(&with(lint.good), lint.code).iter().any(is_serious), "{}", lint.code);
+        let bad = with(lint.bad);
+        let finding = found(&bad, lint.code).into_iter().find(is_serious).expect(lint.code);
+        assert!(finding.example.is_some(), "{}", lint.code);
+        let fixed = Arc::new(Evaluator::new(finding.fix.unwrap().apply(&bad.workspace).unwrap()));
+        assert!(
+            found(&fixed, lint.code).iter().all(|left| left.key != finding.key),
+            "{}",
+            lint.code
+        );
+    }
+}
+
+#[test]
+fn near_misses_of_each_lint_are_left_alone() {
+    let table = json!([
+        ["shadowed-rule", true, [["allow", {"arg": "n", "max": 5}], ["allow", {"arg": "n", "min": 5}], ["deny", {"arg": "n", "equals": 7}]]],
+        ["shadowed-rule", false, [["allow", {"arg": "n", "max": 5}], ["allow", {"arg": "n", "min": 6}], ["deny", {"arg": "n", "equals": 5.5}]]],
+        ["shadowed-rule", false, [["deny", {"arg": "p", "within": "/a/b"}], ["allow", {"arg": "p", "within": "/a"}]]],
+        ["impossible-rule", true, [["allow", {"arg": "p[]", "equals": 1}, {"arg": "p[]", "equals": 2}]]],
+        ["impossible-rule", false, [["deny", {"arg": "p[]", "equals": 1}, {"arg": "p[]", "equals": 2}]]],
+        ["deny-reads-like-cap", false, [["deny", {"arg": "n", "max": 9}, {"arg": "n", "min": 5}]]],
+        ["deny-reads-like-cap", false, [["deny", {"arg": "n", "max": 0}]]],
+        ["unanchored-pattern", true, [["allow", {"arg": "s", "matches": "^a|b$"}]]],
+        ["unanchored-pattern", true, [["deny", {"arg": "s", "matches": "^prod", "not": true}], ["allow"]]],
+        ["unanchored-pattern", false, [["allow", {"arg": "s", "matches": "^(a|b)$"}]]],
+        ["unanchored-pattern", false, [["allow", {"arg": "s", "matches": "@a\\.example$"}]]],
+        ["unanchored-pattern", false, [["deny", {"arg": "s", "matches": "DROP"}]]],
+        ["prefix-escape", true, [["allow", {"arg": "u", "prefix": "https://a.example"}]]],
+        ["prefix-escape", true, [["deny", {"arg": "p", "prefix": "/etc/"}], ["allow"]]],
+        ["prefix-escape", false, [["allow", {"arg": "u", "prefix": "https://a.example/"}]]],
+        ["prefix-escape", false, [["allow", {"arg": "branch", "prefix": "feature/"}]]],
+        ["prefix-escape", false, [["deny", {"arg": "p", "matches": "\\.\\."}], ["allow", {"arg": "p", "prefix": "/a/"}]]],
+        ["unknown-argument", false, [["allow", {"arg": "anything", "equals": 1}]]],
+    ]);
+    for row in table.as_array().unwrap() {
+        let findings = found(&load(&policy("deny", row[2].clone())), row[0].as_str().unwrap());
+        assert_eq!(!findings.is_empty(), row[1], "{row}: {findings:?}");
+    }
+}
+
+#[test]
+fn an_accepted_finding_no_longer_fails() {
+    let mut workspace = policy("deny", json!([["deny", {"arg": "n", "max": 5}]]));
+    let key = Report::of(&load(&workspace), now()).open.remove(0).key;
+    workspace["accepted"] =
+        json!([{"finding": key, "reason": "Small orders cost more than they earn"}]);
+    let report = Report::of(&load(&workspace), now());
+    assert!(report.is_clean() && report.accepted.len() == 1);
+}

@@ -1,0 +1,67 @@
+use serde_json::{Value, json};
+use toolgate::analysis::testing::{self, Status, TestResult};
+
+use super::{EXAMPLE, load, now};
+
+fn run(tests: Value) -> (Vec<TestResult>, Vec<i64>) {
+    let mut workspace: Value = serde_json::from_str(EXAMPLE).unwrap();
+    workspace["tests"] = tests;
+    let gate = load(&workspace);
+    let results: Vec<_> = testing::run(gate.clone(), now()).flatten().collect();
+    let unreached = testing::unreached_rules(&gate.workspace, &results);
+    (results, unreached)
+}
+
+#[test]
+fn a_never_test_is_proved_or_refuted() {
+    let above = |cap: u32| json!([{"arg": "amount", "max": cap, "not": true}]);
+    let off_host = json!([{"arg": "url", "host": "*.acme.example", "not": true}]);
+    for (never, status, says) in [
+        (
+            json!({"tool": "transfer_funds", "constraints": above(100)}),
+            Status::Proved,
+            "every possible call",
+        ),
+        (json!({"tool": "transfer_funds", "constraints": above(99)}), Status::Failed, "Refuted"),
+        (
+            json!({"tool": "*_file", "constraints": [{"arg": "path", "within": "/etc"}]}),
+            Status::Proved,
+            "3 tools",
+        ),
+        (
+            json!({"tool": "fetch_url", "agent": "researcher", "constraints": off_host}),
+            Status::Proved,
+            "Holds",
+        ),
+        (json!({"tool": "fetch_url", "constraints": off_host}), Status::Failed, "Refuted"),
+        // The agent has no scopes of its own, but holds a token.
+        (json!({"tool": "read_file", "agent": "summarizer"}), Status::Failed, "Refuted"),
+        // As a deny would, it matches a call that lacks the argument.
+        (
+            json!({"tool": "get_balance", "constraints": [{"arg": "n", "max": 1}, {"arg": "n", "min": 2}]}),
+            Status::Failed,
+            "Refuted",
+        ),
+        (json!({"tool": "transfer_fund"}), Status::Failed, "Did you mean `transfer_funds`"),
+        (json!({"tool": "transfer_funds", "server": "other"}), Status::Failed, "No tool"),
+        (json!({"tool": "*", "agent": "biling"}), Status::Failed, "Did you mean `billing`"),
+    ] {
+        let result = run(json!([{"name": "n", "never": never}])).0.remove(0);
+        assert!(
+            result.status == status && result.message.to_string().contains(says),
+            "{never}: {result:?}"
+        );
+        assert_eq!(result.example.is_some(), says == "Refuted");
+    }
+}
+
+#[test]
+fn a_rule_is_reached_when_it_decides_a_test() {
+    let call = json!({"agent": "billing", "tool": "transfer_funds", "input": {"to": "payroll", "amount": 5}});
+    let (results, unreached) = run(json!([
+        {"name": "right", "call": call, "expect": "allow"},
+        {"name": "wrong", "call": call, "expect": "deny"},
+    ]));
+    assert_eq!(Vec::from_iter(results.iter().map(TestResult::passed)), [true, false]);
+    assert!(unreached.contains(&1) && !unreached.contains(&2));
+}

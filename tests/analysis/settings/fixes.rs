@@ -1,0 +1,67 @@
+use super::*;
+
+#[track_caller]
+fn assert_fixed(before: &str, after: &str) {
+    let evaluator = file(before);
+    let finding = &findings(&evaluator)[0];
+    assert_eq!(text_of(&fixed(&evaluator, finding)), after);
+}
+
+#[test]
+fn a_fix_keeps_the_rest_of_the_text() {
+    let around = |rules: &str| {
+        format!(
+            "\u{feff}{{\r\n\t\"é\" :1,\r\n\t\"permissions\": {{\"deny\": [\r\n\t\t{rules}\r\n\t]}}\r\n}}"
+        )
+    };
+    assert_fixed(
+        &around("\"Write(a/**)\",\r\n\t\t\"WebSearch\""),
+        &around("\"Edit(a/**)\",\r\n\t\t\"WebSearch\""),
+    );
+    assert_fixed(&around("\"Read(*.{a,b})\""), &around("\"Read(*.a)\",\r\n\t\t\"Read(*.b)\""));
+    assert_fixed(&around("\"WebSearch\",\r\n\t\t\"WebSearch\""), &around("\"WebSearch\""));
+    assert_fixed(&around("7,\r\n\t\t\"WebSearch\""), &around("\"WebSearch\""));
+}
+
+#[test]
+fn an_entry_goes_with_its_comma_wherever_it_stands() {
+    let list = |rules: &str| format!(r#"{{"permissions": {{"allow": [{rules}]}}}}"#);
+    for before in [r#"7, "Agent", "Skill""#, r#""Agent", 7, "Skill""#, r#""Agent", "Skill", 7"#] {
+        assert_fixed(&list(before), &list(r#""Agent", "Skill""#));
+    }
+    assert_fixed(&list("\n  7\n"), &list(""));
+}
+
+#[test]
+fn a_misplaced_key_is_moved_with_its_rules() {
+    for text in [
+        r#"{"deny": ["Read(.env)"]}"#,
+        r#"{"Permissions": {"deny": ["Read(.env)"]}}"#,
+        r#"{"permissions": {"Deny": ["Read(.env)"]}}"#,
+        r#"{"permissions": {"deny": ["WebSearch"]}, "disallowedTools": ["Read(.env)"]}"#,
+        r#"{"permissions": {"deny": ["Read(.env)"], "deny": ["WebSearch"]}}"#,
+        r#"{"permissions": {"deny": ["Read(.env)"]}, "permissions": {"allow": ["WebSearch"]}}"#,
+        r#"{"permissions": {"permissions": {"deny": ["Read(.env)"]}}}"#,
+        r#"{"blockReadsOutsideWorkingDirectories": true}"#,
+    ] {
+        let evaluator = file(text);
+        let [finding] = &findings(&evaluator)[..] else { panic!("{text}") };
+        assert_eq!((finding.lint.code, finding.severity), ("misplaced-key", Severity::Error));
+        let after = fixed(&evaluator, finding);
+        assert_eq!(
+            verdict(&after, &finding.example.as_ref().unwrap().call),
+            Verdict::Deny,
+            "{text}"
+        );
+        assert!(findings(&after).is_empty(), "{}", text_of(&after));
+    }
+}
+
+#[test]
+fn a_fix_made_for_another_text_is_not_applied() {
+    let finding = findings(&rules(json!({"deny": ["Write(a/**)"]}))).remove(0);
+    assert_eq!(
+        finding.fix.unwrap().apply(&rules(json!({"deny": ["Edit(bb/**)"]})).workspace),
+        None
+    );
+}

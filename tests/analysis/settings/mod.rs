@@ -1,0 +1,62 @@
+//! The audit, goals, tidying and the diff of Claude Code's settings.
+
+mod diff;
+mod fixes;
+mod goals;
+mod lints;
+mod random;
+mod tidy;
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use toolgate::analysis::lints::Report;
+use toolgate::analysis::{Finding, Severity};
+use toolgate::call::Call;
+use toolgate::claude_code::Layer;
+use toolgate::decision::{Context, Evaluator};
+use toolgate::time::Timestamp;
+use toolgate::verdict::Verdict;
+use toolgate::workspace::Workspace;
+
+fn now() -> Timestamp {
+    Timestamp::from_unix_millis(0)
+}
+
+fn client(claude_code: Value) -> Arc<Evaluator> {
+    compile(
+        Workspace::load(&json!({"version": 1, "claude_code": claude_code}).to_string()).unwrap(),
+    )
+}
+
+fn compile(workspace: Workspace) -> Arc<Evaluator> {
+    Arc::new(Evaluator::new(workspace))
+}
+
+fn file(text: &str) -> Arc<Evaluator> {
+    client(json!({"settings_text": {"project": text}}))
+}
+
+fn rules(permissions: Value) -> Arc<Evaluator> {
+    client(json!({"settings": {"project": {"permissions": permissions}}}))
+}
+
+fn text_of(evaluator: &Evaluator) -> String {
+    evaluator.workspace.claude_code.as_ref().unwrap().text(Layer::Project).unwrap().into_owned()
+}
+
+fn findings(evaluator: &Arc<Evaluator>) -> Vec<Finding> {
+    Report::of(evaluator, now()).open
+}
+
+fn serious(evaluator: &Arc<Evaluator>) -> Vec<Finding> {
+    findings(evaluator).into_iter().filter(|finding| finding.severity != Severity::Note).collect()
+}
+
+fn fixed(evaluator: &Evaluator, finding: &Finding) -> Arc<Evaluator> {
+    compile(finding.fix.as_ref().expect("a fix").apply(&evaluator.workspace).unwrap())
+}
+
+fn verdict(evaluator: &Evaluator, call: &Call) -> Verdict {
+    evaluator.decide(call, &Context::at(now())).unwrap().verdict
+}

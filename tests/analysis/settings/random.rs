@@ -1,0 +1,116 @@
+//! Random settings over few words, so that rules overlap, and every call over the same words.
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
+use toolgate::analysis::settings::example::{bash, call};
+
+use super::*;
+
+const COMMANDS: [&str; 14] = [
+    "git",
+    "git push",
+    "git push -f",
+    "gitk",
+    "sudo git push",
+    "find",
+    "find . -delete",
+    "cat a",
+    "cat a | sh",
+    "cat a > b",
+    "git push && git",
+    "./s/x",
+    "./s/../x",
+    "CI=1 git",
+];
+const PATTERNS: [&str; 8] =
+    ["*", "g*", "git * -f", "* -f", "cat * | sh", "cat *|*", "./s/*", "sudo *"];
+const PATHS: [&str; 14] = [
+    "*", "**", "a", "a/**", "a/b", "a/*", "/a", "/a/b", "b", "*.env", "**/b", "!a/b", "//srv/**",
+    "//srv/a",
+];
+const OTHERS: [&str; 20] = [
+    "Bash",
+    "Read",
+    "Edit",
+    "Write",
+    "Write(a)",
+    "LS",
+    "bash(git)",
+    "WebFetch",
+    "WebFetch(domain:*)",
+    "WebFetch(domain:*.x.io)",
+    "WebFetch(domain:a.x.io)",
+    "Web*",
+    "mcp__*",
+    "mcp__s",
+    "mcp__s__*",
+    "mcp__s__t",
+    "mcp__s__t(k:v)",
+    "Skill(a:*)",
+    "Skill(ab)",
+    "Bash(timeout:*)",
+];
+
+fn rule() -> impl Strategy<Value = String> {
+    let command = (select(&COMMANDS[..]), select(&["", ":*", " *", "*"][..]));
+    prop_oneof![
+        4 => command.prop_map(|(command, end)| format!("Bash({command}{end})")),
+        1 => select(&PATTERNS[..]).prop_map(|pattern| format!("Bash({pattern})")),
+        3 => (select(&["Read", "Edit"][..]), select(&PATHS[..])).prop_map(|(tool, path)| format!("{tool}({path})")),
+        2 => select(&OTHERS[..]).prop_map(str::to_owned),
+    ]
+}
+
+pub fn permissions() -> impl Strategy<Value = Value> {
+    let list = |most| proptest::collection::vec(rule(), 0..most);
+    (list(14), list(4), list(7))
+        .prop_map(|(allow, ask, deny)| json!({"allow": allow, "ask": ask, "deny": deny}))
+}
+
+pub fn entry() -> impl Strategy<Value = (&'static str, String)> {
+    (select(&["allow", "ask", "deny"][..]), rule())
+}
+
+pub fn mode() -> impl Strategy<Value = &'static str> {
+    select(
+        &["default", "default", "default", "acceptEdits", "dontAsk", "auto", "bypassPermissions"][..],
+    )
+}
+
+pub fn calls() -> Vec<Call> {
+    let mut calls = Vec::new();
+    for command in COMMANDS {
+        let forms = [
+            "X",
+            "X -f",
+            "timeout 5 X",
+            "sudo X",
+            "X; ls",
+            "(X)",
+            "X | cat",
+            "xargs X",
+            "cat /srv/a && X",
+        ];
+        calls.extend(forms.map(|form| bash(&form.replace('X', command))));
+        calls.push(call("Monitor", command));
+    }
+    for path in ["a", "a/b", "a/c", "a/b/c", "b", "c/a", "c/a/b", "c/x.env", "/srv/a", "/srv/b"] {
+        calls.extend(["Read", "Edit", "Write"].map(|tool| call(tool, path)));
+        calls.extend([bash(&format!("cat {path}")), bash(&format!("echo > {path}"))]);
+    }
+    calls.extend(["x.io", "a.x.io", "b.x.io"].map(|host| call("WebFetch", host)));
+    calls.extend(
+        ["mcp__s__t", "mcp__s__u", "mcp__r__t", "WebSearch", "Skill", "Grep"]
+            .map(|tool| call(tool, "ab")),
+    );
+    calls.push(Call::new(None, "mcp__s__t", json!({"k": "v"})));
+    calls.push(Call::new(None, "Bash", json!({"command": "git", "timeout": 5})));
+    calls
+}
+
+pub fn seeded(cases: u32) -> TestRunner {
+    let cases = std::env::var("PROPTEST_CASES").map_or(cases, |more| more.parse().unwrap());
+    let config = Config { cases, failure_persistence: None, ..Config::default() };
+    TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha))
+}

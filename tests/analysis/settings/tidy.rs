@@ -1,0 +1,81 @@
+use std::cell::Cell;
+
+use proptest::prelude::*;
+use toolgate::analysis::settings::apply;
+use toolgate::analysis::tidy::{Tidy, edits};
+
+use super::*;
+
+fn tidied<'a>(
+    evaluator: &Evaluator,
+    chosen: impl IntoIterator<Item = &'a Finding>,
+) -> Arc<Evaluator> {
+    let config = apply(evaluator.workspace.claude_code.as_ref().unwrap(), &edits(chosen)).unwrap();
+    compile(Workspace::of_client(config))
+}
+
+#[test]
+fn edits_that_change_a_verdict_are_kept_apart() {
+    let evaluator = rules(json!({
+        "allow": ["Bash(go test:*)", "Bash(go *)", "Bash(go *)", "LS", "// tools", "Bash(find *)", "Bash(find . -delete)",
+            "Bash(curl https://example.com/a)"],
+        "deny": ["Bash()", "Bash(x) y)z", "7zip"],
+    }));
+    let tidy = Tidy::of(&evaluator);
+    let after: Value = serde_json::from_str(&text_of(&tidied(&evaluator, &tidy.safe))).unwrap();
+    let kept = [
+        "Bash(go *)",
+        "// tools",
+        "Bash(find *)",
+        "Bash(find . -delete)",
+        "Bash(curl https://example.com/a)",
+    ];
+    assert_eq!(after["permissions"]["allow"], json!(kept));
+    assert_eq!(
+        after["permissions"]["deny"].as_array().unwrap().len(),
+        3,
+        "a broken protection is not clutter"
+    );
+    let reviewed: Vec<&str> = tidy.to_review.iter().map(|finding| finding.lint.code).collect();
+    assert_eq!(reviewed, ["malformed-rule", "malformed-rule", "covered-rule", "one-off"]);
+}
+
+#[test]
+fn a_shared_rule_stays_although_a_personal_one_covers_it() {
+    let allow = |rule| json!({"permissions": {"allow": [rule]}});
+    let layered = |project, local| {
+        Tidy::of(&client(json!({"settings": {"project": allow(project), "local": allow(local)}})))
+    };
+    assert!(layered("Bash(go test *)", "Bash(go *)").safe.is_empty());
+    assert_eq!(layered("Bash(go *)", "Bash(go test *)").safe[0].layer(), Some(Layer::Local));
+}
+
+#[test]
+fn safe_edits_change_no_verdict_whichever_of_them_are_made() {
+    let (calls, removed) = (random::calls(), Cell::new(0));
+    let settings = (random::permissions(), random::permissions(), random::mode(), any::<u64>());
+    let check = |(project, local, mode, choice): (Value, Value, &str, u64)| {
+        let layers = json!({"project": {"permissions": project}, "local": {"permissions": {"allow": local["allow"]}}});
+        let before = client(json!({"settings": layers, "mode": mode}));
+        let safe = Tidy::of(&before).safe;
+        removed.set(removed.get() + safe.len());
+        let some = safe
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| choice >> at & 1 == 1)
+            .map(|(_, finding)| finding);
+        let (all, some) = (tidied(&before, &safe), tidied(&before, some));
+        for call in &calls {
+            let expected = verdict(&before, call);
+            prop_assert_eq!(
+                [verdict(&all, call), verdict(&some, call)],
+                [expected; 2],
+                "{:?}",
+                call
+            );
+        }
+        Ok(())
+    };
+    random::seeded(120).run(&settings, check).unwrap();
+    assert!(removed.get() > 240, "only {} rules were removed", removed.get());
+}
