@@ -1,0 +1,112 @@
+//! `toolgate check`: decide one call, or a file of them.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+use toolgate::call::{Call, Input};
+use toolgate::decision::{Context, Evaluator};
+use toolgate::explain::Traced;
+use toolgate::problem::{Position, Problem};
+use toolgate::time::Timestamp;
+use toolgate::verdict::Verdict;
+
+use crate::output::{self, Failure, Output, Status};
+use crate::{files, trace, trace_client};
+
+/// Decide a call, and show why
+#[derive(clap::Args)]
+#[command(after_help = r#"Examples:
+  toolgate check . --bash 'git status && git push'
+  toolgate check toolgate.json --agent billing --tool transfer_funds --input '{"amount": 500}'
+  toolgate check toolgate.json --calls calls.jsonl --json --no-trace"#)]
+pub struct Args {
+    /// A workspace, a Claude Code settings file or a project folder
+    file: PathBuf,
+    /// The tool: a built-in one, a bare name, or mcp__server__tool
+    #[arg(long, required_unless_present_any = ["calls", "bash"])]
+    tool: Option<String>,
+    /// Short for --tool Bash with this command as its input
+    #[arg(long, value_name = "COMMAND", conflicts_with_all = ["tool", "input", "calls"])]
+    bash: Option<String>,
+    /// Call as this agent
+    #[arg(long, conflicts_with = "token")]
+    agent: Option<String>,
+    /// Call with this delegation token
+    #[arg(long, value_name = "ID")]
+    token: Option<String>,
+    /// The arguments, as a JSON object
+    #[arg(long, value_name = "JSON", default_value = "{}")]
+    input: String,
+    /// The time of the call, as in 2030-01-31T09:00:00Z [default: now]
+    #[arg(long, value_name = "TIME")]
+    now: Option<Timestamp>,
+    /// Decide each call of a JSON Lines file on its own; - reads standard input
+    #[arg(long, value_name = "CALLS.jsonl", conflicts_with_all = ["tool", "agent", "token", "input"])]
+    calls: Option<PathBuf>,
+    /// Give the verdict without its trace
+    #[arg(long)]
+    no_trace: bool,
+    #[command(flatten)]
+    client: files::ClientFlags,
+}
+
+pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
+    let loaded = files::load(&args.file, &args.client)?;
+    let evaluator = Evaluator::new(loaded.workspace);
+    trace_client::warn_of_unread(&evaluator.client, &loaded.layers, output)?;
+    let context = Context::at(crate::clock(args.now));
+    if let Some(path) = &args.calls {
+        return check_each(path, &evaluator, &context, args, output);
+    }
+    let (tool, input) = match &args.bash {
+        Some(command) => ("Bash".to_owned(), json!({"command": command}).into()),
+        None => (
+            args.tool.clone().unwrap_or_default(),
+            Input::parse(&args.input).map_err(|problem| Failure::new("--input", problem))?,
+        ),
+    };
+    let call =
+        Call { agent: args.agent.clone(), token: args.token.clone(), tool, input, now: None };
+    let decision = evaluator.decide(&call, &context)?;
+    trace::print(
+        &Traced { evaluator: &evaluator, call: &call, decision: &decision },
+        !args.no_trace,
+        output,
+    )?;
+    Ok((decision.verdict == Verdict::Allow).into())
+}
+
+fn check_each(
+    path: &Path,
+    evaluator: &Evaluator,
+    context: &Context<'_>,
+    args: &Args,
+    output: &mut Output,
+) -> Result<Status, Failure> {
+    let mut status = Status::Yes;
+    files::for_each_line(path, |line, text| {
+        let judged = text
+            .and_then(Call::parse)
+            .and_then(|call| Ok((evaluator.decide(&call, context)?, call)));
+        match judged {
+            Ok((decision, call)) => {
+                trace::print(
+                    &Traced { evaluator, call: &call, decision: &decision },
+                    !args.no_trace,
+                    output,
+                )?;
+            }
+            Err(problem) => {
+                status = Status::Unreadable;
+                let column = problem.position.map_or(1, |at| at.column);
+                let problem = Problem { position: Some(Position { line, column }), ..problem };
+                if output.wants_json {
+                    output.json_line(&json!({"error": problem.to_string()}))?;
+                }
+                output::report(&Failure::new(path.display(), problem));
+            }
+        }
+        Ok(())
+    })?;
+    Ok(status)
+}

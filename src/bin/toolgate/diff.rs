@@ -1,0 +1,88 @@
+//! `toolgate diff`: what one policy allows that another did not, and the reverse.
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use toolgate::analysis::diff::{Change, Diff};
+use toolgate::decision::Evaluator;
+use toolgate::explain;
+use toolgate::time::Timestamp;
+
+use crate::output::{BOLD, DIM, Failure, Output, Status, paint, prose};
+use crate::{examples, files, trace_client};
+
+/// Show the calls that an edit newly allows or refuses
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  toolgate diff old.json toolgate.json
+  git show main:toolgate.json | toolgate diff - toolgate.json
+
+Exits 1 if anything is more permissive, or unknown.")]
+pub struct Args {
+    /// The baseline: a workspace, a settings file or a project folder; - reads standard input
+    old: PathBuf,
+    /// The edited version
+    new: PathBuf,
+    /// The time at which tokens are judged [default: now]
+    #[arg(long, value_name = "TIME")]
+    now: Option<Timestamp>,
+    #[command(flatten)]
+    client: files::ClientFlags,
+}
+
+pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
+    let mut old = files::load(&args.old, &args.client)?;
+    let new = files::load(&args.new, &args.client)?;
+    // Two copies of a project's settings are one project, wherever the older copy is kept.
+    if !old.layers.is_empty()
+        && let Some((before, after)) =
+            old.workspace.claude_code.as_mut().zip(new.workspace.claude_code.as_ref())
+    {
+        before.cwd.clone_from(&after.cwd);
+    }
+    let (before, after) =
+        (Arc::new(Evaluator::new(old.workspace)), Arc::new(Evaluator::new(new.workspace)));
+    trace_client::warn_of_unread(&before.client, &old.layers, output)?;
+    trace_client::warn_of_unread(&after.client, &new.layers, output)?;
+    let diff = Diff::of(&before, &after, crate::clock(args.now));
+    if output.wants_json {
+        output.json_line(&diff)?;
+    } else {
+        print(&diff, output)?;
+    }
+    Ok(diff.is_safe().into())
+}
+
+fn print(diff: &Diff, output: &mut Output) -> io::Result<()> {
+    section("More permissive", diff.widened.iter().map(change).collect(), output)?;
+    section("Unknown", diff.unknown.iter().map(|it| prose(&it.message)).collect(), output)?;
+    section("Stricter", diff.narrowed.iter().map(change).collect(), output)?;
+    section(
+        "Edits to Claude Code's settings",
+        diff.claude_code.iter().map(prose).collect(),
+        output,
+    )?;
+    output.line(paint(BOLD, diff.summary()))?;
+    if !diff.claude_code.is_empty() {
+        output.line(paint(DIM, "For Claude Code's settings this is a search, not a proof."))?;
+    }
+    Ok(())
+}
+
+fn section(title: &str, lines: Vec<String>, output: &mut Output) -> io::Result<()> {
+    if lines.is_empty() {
+        return Ok(());
+    }
+    output.line(paint(BOLD, format!("{title} ({})", lines.len())))?;
+    lines.iter().try_for_each(|line| output.line(format!("  {line}")))?;
+    output.line("")
+}
+
+fn change(change: &Change) -> String {
+    let (before, after) = (examples::verdict(change.before), examples::verdict(change.after));
+    let padding = " ".repeat(9 - change.before.as_str().len() - change.after.as_str().len());
+    let caveat = change.caveat.as_ref().map(|it| format!("\n{:16}{}", "", paint(DIM, prose(it))));
+    let call = prose(&explain::call::line(&change.call));
+    format!("{before} → {after}{padding}  {call}{}", caveat.unwrap_or_default())
+}

@@ -1,0 +1,95 @@
+//! `toolgate goal`: the routes by which Claude Code can still do what it never should.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use serde_json::{Value, json};
+use toolgate::analysis::goals::{self, Remedy, Route, Search};
+use toolgate::analysis::settings::Subject;
+use toolgate::decision::Evaluator;
+use toolgate::workspace::{Goal, Preset};
+
+use crate::examples;
+use crate::files::{self, ClientFlags};
+use crate::output::{BOLD, Failure, Output, Status, paint, prose};
+use crate::trace_client::warn_of_unread;
+
+/// Search for routes by which Claude Code can still do what it never should
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  toolgate goal .claude/settings.json no-force-push
+  toolgate goal . --command 'terraform destroy' --read 'secrets/**'
+
+With no goal, all the ready-made ones are searched.
+Exit status: 1 if a route is open that settings could close.")]
+pub struct Args {
+    /// A settings file, a project folder or a workspace
+    file: PathBuf,
+    /// Ready-made goals
+    #[arg(value_parser = presets())]
+    goals: Vec<Preset>,
+    /// Never run a command that starts with these words
+    #[arg(long, value_name = "WORDS")]
+    command: Vec<String>,
+    /// Never read these files
+    #[arg(long, value_name = "PATTERN")]
+    read: Vec<String>,
+    /// Never change these files
+    #[arg(long, value_name = "PATTERN")]
+    edit: Vec<String>,
+    /// Never contact this host
+    #[arg(long)]
+    host: Vec<String>,
+    #[command(flatten)]
+    client: ClientFlags,
+}
+
+fn presets() -> impl TypedValueParser<Value = Preset> {
+    PossibleValuesParser::new(Preset::ALL.map(Preset::as_str)).try_map(|word| {
+        Preset::ALL.into_iter().find(|preset| preset.as_str() == word).ok_or("not a goal")
+    })
+}
+
+pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
+    let mut chosen: Vec<Goal> = args.goals.iter().copied().map(Goal::Preset).collect();
+    chosen.extend(args.command.iter().cloned().map(Goal::Command));
+    chosen.extend(args.read.iter().cloned().map(Goal::Read));
+    chosen.extend(args.edit.iter().cloned().map(Goal::Edit));
+    chosen.extend(args.host.iter().cloned().map(Goal::Host));
+    if chosen.is_empty() {
+        chosen.extend(Preset::ALL.map(Goal::Preset));
+    }
+    chosen.iter().try_for_each(Goal::validate)?;
+    let loaded = files::load(&args.file, &args.client)?;
+    let subject = Subject::of(&Evaluator::new(loaded.workspace));
+    warn_of_unread(&subject.client, &loaded.layers, output)?;
+    let searches: Vec<(&Goal, Search)> =
+        chosen.iter().map(|goal| (goal, goals::search(&subject, goal))).collect();
+    if output.wants_json {
+        let goals: Vec<Value> =
+            searches.iter().map(|(goal, search)| to_json(goal, search)).collect();
+        output.json_line(&json!({"goals": goals}))?;
+    } else {
+        searches.iter().try_for_each(|(goal, search)| print(goal, search, output))?;
+    }
+    Ok(searches.iter().all(|(_, search)| search.worst().is_none()).into())
+}
+
+fn to_json(goal: &Goal, search: &Search) -> Value {
+    let route = |route: &Route| {
+        let remedy = route.remedy.as_ref().map(Remedy::describe);
+        json!({"call": route.example.call, "verdict": route.example.verdict, "how": route.how, "open": route.is_open(), "remedy": remedy})
+    };
+    let routes: Vec<Value> = search.routes.iter().map(route).collect();
+    json!({"name": goals::title(goal), "passed": search.worst().is_none(), "summary": search.summary(), "routes": routes})
+}
+
+fn print(goal: &Goal, search: &Search, output: &mut Output) -> std::io::Result<()> {
+    output.line(format!("{}: {}", paint(BOLD, goals::title(goal)), search.summary()))?;
+    for route in &search.routes {
+        let Some(remedy) = &route.remedy else { continue };
+        output.line(format!("  {}", examples::line(&route.example)))?;
+        output.line(format!("      {}. {}.", route.how, prose(&remedy.describe())))?;
+    }
+    output.line("")
+}

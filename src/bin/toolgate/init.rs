@@ -1,0 +1,39 @@
+//! `toolgate init`: start from the example workspace.
+
+use std::fs::File;
+use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
+
+use serde_json::json;
+use toolgate::text;
+
+use crate::output::{Failure, Output, Status};
+
+const EXAMPLE: &str = include_str!("../../../examples/payments.json");
+
+/// Write an example workspace to start from
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  toolgate init
+  toolgate init staging.json")]
+pub struct Args {
+    /// The file to create; one that exists is left alone
+    #[arg(default_value = "toolgate.json")]
+    file: PathBuf,
+}
+
+pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
+    let name = args.file.to_string_lossy();
+    let written = File::create_new(&args.file).and_then(|mut f| f.write_all(EXAMPLE.as_bytes()));
+    written.map_err(|error| match error.kind() {
+        ErrorKind::AlreadyExists => Failure::new(&name, "this already exists; name another file"),
+        _ => Failure::new(&name, error),
+    })?;
+    if output.wants_json {
+        output.json_line(&json!({"created": name}))?;
+    } else {
+        output.line(format!("Wrote {}, an example workspace.", text::visible(&name)))?;
+        output.line("`toolgate check --help` shows how to try a call against it.")?;
+    }
+    Ok(Status::Yes)
+}

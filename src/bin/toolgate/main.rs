@@ -1,0 +1,101 @@
+//! The command line: reads files, calls the library, prints. It decides nothing itself.
+
+mod check;
+mod completions;
+mod diff;
+mod examples;
+mod files;
+mod goal;
+mod hook;
+mod init;
+mod lint;
+mod output;
+mod project;
+mod replay;
+mod sarif;
+mod schema;
+mod test;
+mod tidy;
+mod trace;
+mod trace_client;
+
+use std::process::ExitCode;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use clap::{Parser, Subcommand};
+use toolgate::time::Timestamp;
+
+use output::{Failure, Output, Status};
+
+/// Will this tool call run, wait for a person, or be refused, and why?
+#[derive(Parser)]
+#[command(
+    name = "toolgate",
+    version,
+    after_help = r#"Examples:
+  toolgate init
+  toolgate check toolgate.json --agent billing --tool transfer_funds --input '{"amount": 500}'
+  toolgate check .claude/settings.json --bash 'git status && git push'
+  toolgate lint .
+  toolgate replay . ~/.claude/projects
+
+Exit status: 0 allowed, passed or clean; 1 not; 2 bad usage or unreadable input."#
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print JSON for programs
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Check(check::Args),
+    Test(test::Args),
+    Lint(lint::Args),
+    Diff(diff::Args),
+    Replay(replay::Args),
+    Goal(goal::Args),
+    Tidy(tidy::Args),
+    Hook(hook::Args),
+    Init(init::Args),
+    Schema(schema::Args),
+    Completions(completions::Args),
+}
+
+fn main() -> ExitCode {
+    // Rust's own status for a panic would let a hooked call through.
+    std::panic::set_hook(Box::new(|panic| {
+        output::report(&Failure::new("internal error", panic));
+        std::process::exit(Status::Unreadable as i32);
+    }));
+    let cli = Cli::parse();
+    let mut output = Output::new(cli.json);
+    let result = run(cli.command, &mut output);
+    output.finish(result)
+}
+
+fn run(command: Command, output: &mut Output) -> Result<Status, Failure> {
+    match command {
+        Command::Check(args) => check::run(&args, output),
+        Command::Test(args) => test::run(&args, output),
+        Command::Lint(args) => lint::run(&args, output),
+        Command::Diff(args) => diff::run(&args, output),
+        Command::Replay(args) => replay::run(&args, output),
+        Command::Goal(args) => goal::run(&args, output),
+        Command::Tidy(args) => tidy::run(&args, output),
+        Command::Hook(args) => hook::run(&args, output),
+        Command::Init(args) => init::run(&args, output),
+        Command::Schema(_) => schema::run(output),
+        Command::Completions(args) => completions::run(&args, output),
+    }
+}
+
+/// The moment given on the command line, or else the system's.
+fn clock(given: Option<Timestamp>) -> Timestamp {
+    given.unwrap_or_else(|| {
+        let millis = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
+        Timestamp::from_unix_millis(millis.try_into().unwrap_or(i64::MAX))
+    })
+}

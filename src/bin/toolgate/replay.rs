@@ -1,0 +1,168 @@
+//! `toolgate replay`: decide recorded calls again, under a policy.
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use toolgate::analysis::replay::{Against, Counts, Replay, Report, outcome_word};
+use toolgate::claude_code::Client;
+use toolgate::explain::call;
+use toolgate::sentence::Sentence;
+use toolgate::text::{count, visible};
+use toolgate::verdict::Verdict;
+
+use crate::output::{BOLD, DIM, Failure, Output, Status, colour, paint, prose};
+use crate::{files, trace_client};
+
+const BAR_WIDTH: usize = 30;
+const LISTED: usize = 10;
+
+/// Count the recorded calls that would run, prompt or be refused
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  toolgate replay . ~/.claude/projects
+  toolgate replay new.json session.jsonl --against old.json
+  toolgate replay toolgate.json hook-log.jsonl --agent coder")]
+pub struct Args {
+    /// A workspace, a Claude Code settings file or a project folder
+    file: PathBuf,
+    /// Transcripts, logs of hook events, or folders of them; - reads standard input
+    #[arg(required = true)]
+    paths: Vec<PathBuf>,
+    /// List the calls that this earlier policy decides differently, and exit 1 if there are any
+    #[arg(long, value_name = "OLD")]
+    against: Option<PathBuf>,
+    /// The agent that made the calls [default: none, so Claude Code's rules alone decide]
+    #[arg(long)]
+    agent: Option<String>,
+    #[command(flatten)]
+    client: files::ClientFlags,
+}
+
+pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
+    let mut load = |path: &Path| {
+        let loaded = files::load(path, &args.client)?;
+        let client = Client::new(&loaded.workspace.claude_code.clone().unwrap_or_default());
+        trace_client::warn_of_unread(&client, &loaded.layers, output)?;
+        Ok::<_, Failure>(loaded.workspace)
+    };
+    let (policy, baseline) = (load(&args.file)?, args.against.as_deref().map(load).transpose()?);
+    let mut replay = Replay::new(policy, baseline, args.agent.as_deref(), crate::clock(None))?;
+    let mut found = Vec::new();
+    for path in &args.paths {
+        find_history(path, &mut found).map_err(|error| Failure::new(path.display(), error))?;
+    }
+    stream(&found, &mut replay)?;
+    let report = replay.report()?;
+    if output.wants_json {
+        output.json_line(&report)?;
+    } else {
+        print(&report, output)?;
+    }
+    Ok(report.against.is_none_or(|against| against.widened + against.narrowed == 0).into())
+}
+
+/// The file itself, or each `.jsonl` file at any depth of the folder, since subagents have their own.
+fn find_history(path: &Path, found: &mut Vec<PathBuf>) -> io::Result<()> {
+    if !path.is_dir() {
+        found.push(path.to_owned());
+        return Ok(());
+    }
+    let mut entries = path.read_dir()?.collect::<io::Result<Vec<_>>>()?;
+    entries.sort_by_key(|entry| entry.file_name());
+    for entry in entries {
+        let inner = entry.path();
+        // A link to a folder is passed over, since it could lead in a circle.
+        if entry.file_type()?.is_dir()
+            || inner.is_file() && inner.extension() == Some("jsonl".as_ref())
+        {
+            find_history(&inner, found)?;
+        }
+    }
+    Ok(())
+}
+
+fn stream(paths: &[PathBuf], replay: &mut Replay) -> Result<(), Failure> {
+    let size = paths.iter().filter_map(|path| path.metadata().ok()).map(|file| file.len()).sum();
+    let style = ProgressStyle::with_template("{wide_bar} {bytes} of {total_bytes}")?;
+    let bar = ProgressBar::new(size).with_style(style).with_finish(ProgressFinish::AndClear);
+    let mut chunk = vec![0; 256 * 1024];
+    for path in paths {
+        let name = path.to_string_lossy();
+        let mut file = bar.wrap_read(files::open(path)?);
+        loop {
+            let length = file.read(&mut chunk).map_err(|error| Failure::new(&name, error))?;
+            let Some(bytes) = chunk.get(..length).filter(|_| length > 0) else { break };
+            replay.feed(&name, bytes)?;
+        }
+        replay.end_file(&name)?;
+    }
+    Ok(())
+}
+
+fn print(report: &Report, output: &mut Output) -> io::Result<()> {
+    let title = format!("{} in {}", count(report.calls, "call"), count(report.files, "file"));
+    output.line(paint(BOLD, title))?;
+    print_chart(report.counts, report.against.as_ref().map(|against| against.counts), output)?;
+    for note in report.notes() {
+        output.line(paint(DIM, format!("  {note}")))?;
+    }
+    if let Some(against) = &report.against {
+        print_changes(against, output)?;
+    }
+    let prompts = report.prompts.iter().map(|prompt| {
+        let rules = Sentence::list(prompt.rules.iter().map(String::as_str));
+        let advice = match &prompt.why_no_rule {
+            Some(why) => paint(DIM, why),
+            None => format!("allow {} to save {}", prose(&rules), prompt.saves),
+        };
+        format!("{:>6}  {}\n{:8}{advice}", prompt.count, visible(&prompt.subject), "")
+    });
+    print_list("Commonest prompts", prompts.collect(), output)?;
+    let unused = report.unused_rules.iter().map(|rule| {
+        let effect = paint(colour(rule.effect), format!("{:>6}", rule.effect));
+        format!("{effect}  {} {}", visible(&rule.text), paint(DIM, format!("({})", rule.place())))
+    });
+    print_list("Rules that decided no call", unused.collect(), output)
+}
+
+fn print_chart(counts: Counts, before: Option<Counts>, output: &mut Output) -> io::Result<()> {
+    for verdict in Verdict::ALL {
+        let (word, calls) = (outcome_word(verdict), counts.of(verdict));
+        let bar = "█".repeat((calls * BAR_WIDTH).div_ceil(counts.total().max(1)));
+        let was = before.map(|before| format!("  was {}", before.of(verdict))).unwrap_or_default();
+        let bar = paint(colour(verdict), format!("{bar:BAR_WIDTH$}"));
+        output.line(format!("  {word:8}{bar} {calls:>6} {:>4}%{was}", counts.percent(verdict)))?;
+    }
+    Ok(())
+}
+
+fn print_changes(against: &Against, output: &mut Output) -> io::Result<()> {
+    if against.widened + against.narrowed == 0 {
+        return output.line("\nNo call changes its verdict.");
+    }
+    for (widened, total, words) in
+        [(true, against.widened, "Less strict"), (false, against.narrowed, "Stricter")]
+    {
+        let changes =
+            against.changes.iter().filter(|change| (change.after < change.before) == widened);
+        let lines = changes.map(|change| {
+            let [before, after] = [change.before, change.after].map(|v| paint(colour(v), v));
+            format!("{:>6}  {before} → {after}  {}", change.count, prose(&call::line(&change.call)))
+        });
+        print_list(&format!("{words}: {}", count(total, "call")), lines.collect(), output)?;
+    }
+    Ok(())
+}
+
+fn print_list(title: &str, lines: Vec<String>, output: &mut Output) -> io::Result<()> {
+    if lines.is_empty() {
+        return Ok(());
+    }
+    output.line(format!("\n{}", paint(BOLD, title)))?;
+    lines.iter().take(LISTED).try_for_each(|line| output.line(line))?;
+    match lines.len().saturating_sub(LISTED) {
+        0 => Ok(()),
+        more => output.line(paint(DIM, format!("{:8}and {more} more, which --json lists", ""))),
+    }
+}

@@ -1,0 +1,83 @@
+//! Findings as SARIF 2.1.0, which code hosts turn into pull-request annotations.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+use toolgate::analysis::lints::{self, Report};
+use toolgate::analysis::{Finding, Lint};
+use toolgate::explain;
+use url::Url;
+
+use crate::lint::Locations;
+
+/// `file` is the command's own, which stands in for settings that are no file by themselves.
+pub fn log(report: &Report, locations: &Locations<'_>, file: &Path) -> Value {
+    let open = report.open.iter().map(|finding| (finding, json!([])));
+    let accepted = report.accepted.iter().map(|(finding, reason)| {
+        (finding, json!([{"kind": "external", "status": "accepted", "justification": toolgate::secrets::mask(reason)}]))
+    });
+    let results = open.chain(accepted).map(|(finding, suppressions)| {
+        let own = locations.file(finding);
+        let line = locations.line_in_file(finding).unwrap_or(1);
+        json!({
+            "ruleId": finding.lint.code,
+            "ruleIndex": lints::all().position(|lint| lint == finding.lint),
+            "level": finding.severity,
+            "message": {"text": message(finding)},
+            "locations": [{"physicalLocation": {
+                "artifactLocation": {"uri": uri(own.unwrap_or(file))},
+                "region": {"startLine": line},
+            }}],
+            "partialFingerprints": {"findingKey/v1": format!("{:x}", Sha256::digest(&finding.key))},
+            "suppressions": suppressions,
+        })
+    });
+    let rules: Vec<Value> = lints::all().map(rule).collect();
+    let driver =
+        json!({"name": "Toolgate", "semanticVersion": env!("CARGO_PKG_VERSION"), "rules": rules});
+    json!({
+        "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{"tool": {"driver": driver}, "results": Vec::from_iter(results)}],
+    })
+}
+
+fn rule(lint: &Lint) -> Value {
+    json!({
+        "id": lint.code,
+        "shortDescription": {"text": literal(lint.title)},
+        "fullDescription": {"text": literal(lint.finds)},
+        "help": {"text": literal(lint.why)},
+    })
+}
+
+fn message(finding: &Finding) -> String {
+    let mut text = finding.message.to_string();
+    if let Some(example) = &finding.example {
+        text += &format!("\nExample ({}): {}", example.verdict, explain::call::line(&example.call));
+    }
+    if let Some(fix) = &finding.fix {
+        text += &format!("\nFix: {}", fix.description);
+    }
+    literal(&text)
+}
+
+/// In a SARIF message, braces hold a placeholder and `[text](target)` is a link.
+fn literal(text: &str) -> String {
+    text.replace('{', "{{").replace('}', "}}").replace("](", r"\](")
+}
+
+/// Relative to the current folder where it can be, since hosts look paths up in the repository.
+fn uri(path: &Path) -> String {
+    let here = std::env::current_dir().unwrap_or_default();
+    let (Ok(base), Ok(file)) =
+        (Url::from_directory_path(&here), Url::from_file_path(here.join(path)))
+    else {
+        return String::new();
+    };
+    // In a relative reference, a colon would end a scheme.
+    file.as_str()
+        .strip_prefix(base.as_str())
+        .map_or_else(|| file.to_string(), |rest| rest.replace(':', "%3A"))
+}

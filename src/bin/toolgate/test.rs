@@ -1,0 +1,78 @@
+//! `toolgate test`: run a workspace's tests.
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde_json::json;
+use toolgate::analysis::testing::{self, TestResult};
+use toolgate::decision::Evaluator;
+use toolgate::policy::RuleId;
+use toolgate::text::{self, count};
+use toolgate::time::Timestamp;
+use toolgate::verdict::Verdict;
+
+use crate::output::{BOLD, DIM, Failure, Output, Status, colour, paint, prose};
+use crate::{examples, files, trace_client};
+
+const MOST_LISTED: usize = 20;
+
+/// Run the workspace's tests, and prove its `never` tests
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  toolgate test toolgate.json
+  toolgate test toolgate.json --json --now 2030-01-31T09:00:00Z")]
+pub struct Args {
+    /// A workspace file
+    file: PathBuf,
+    /// The time at which tokens are judged [default: now]
+    #[arg(long, value_name = "TIME")]
+    now: Option<Timestamp>,
+    #[command(flatten)]
+    client: files::ClientFlags,
+}
+
+pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
+    let loaded = files::load(&args.file, &args.client)?;
+    let evaluator = Arc::new(Evaluator::new(loaded.workspace));
+    trace_client::warn_of_unread(&evaluator.client, &loaded.layers, output)?;
+    let results: Vec<TestResult> =
+        testing::run(evaluator.clone(), crate::clock(args.now)).flatten().collect();
+    let unreached = testing::unreached_rules(&evaluator.workspace, &results);
+    if output.wants_json {
+        output.json_line(&json!({"tests": results, "unreached_rules": unreached}))?;
+    } else {
+        print(&results, &unreached, output)?;
+    }
+    Ok(results.iter().all(TestResult::passed).into())
+}
+
+fn print(results: &[TestResult], unreached: &[RuleId], output: &mut Output) -> io::Result<()> {
+    if results.is_empty() {
+        return output.line("There are no tests, so nothing was checked.");
+    }
+    for result in results {
+        let style = colour(if result.passed() { Verdict::Allow } else { Verdict::Deny });
+        let name = text::visible(&toolgate::secrets::mask(&result.name));
+        output.line(format!("{} {name}", paint(style, format!("{:7}", result.status.as_str()))))?;
+        if !result.passed() || result.names_nothing {
+            output.line(format!("        {}", prose(&result.message)))?;
+        }
+        if let Some(example) = &result.example {
+            output.line(format!("        {}", examples::line(example)))?;
+        }
+    }
+    let passed = results.iter().filter(|result| result.passed()).count();
+    output.line(format!(
+        "\n{}",
+        paint(BOLD, format!("{passed} of {} passed", count(results.len(), "test")))
+    ))?;
+    if !unreached.is_empty() {
+        let ids: Vec<String> = unreached.iter().take(MOST_LISTED).map(RuleId::to_string).collect();
+        let more = if unreached.len() > ids.len() { ", …" } else { "" };
+        let line =
+            format!("No test reaches {}: {}{more}", count(unreached.len(), "rule"), ids.join(", "));
+        output.line(paint(DIM, line))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,15 @@
+//! The command line, run as users run it.
+
+// Clippy's allowance for tests does not reach their helper functions.
+#![allow(clippy::unwrap_used, clippy::indexing_slicing, clippy::panic)]
+
+mod check;
+mod docs;
+mod files;
+mod hook;
+mod limits;
+mod proofs;
+mod replay;
+mod settings;
+mod setup;
+mod support;
