@@ -1,0 +1,157 @@
+// Starts the wasm, keeps the site for offline use, and shows a way out if the app fails.
+// A classic script, so that the site and the single file run the same text.
+"use strict";
+
+/**
+ * @param {string} id
+ * @returns {{ content: DocumentFragment, part: (selector: string) => HTMLElement }}
+ */
+function fromTemplate(id) {
+  const template = /** @type {HTMLTemplateElement} */ (document.getElementById(id));
+  const content = document.importNode(template.content, true);
+  return {
+    content,
+    part: (selector) => /** @type {HTMLElement} */ (content.querySelector(selector)),
+  };
+}
+
+/**
+ * Replaces the page. Only the first failure shows: later ones are its consequences.
+ * @param {string} title
+ * @param {string} advice
+ * @param {unknown} cause
+ */
+function showFailure(title, advice, cause) {
+  const root = document.documentElement;
+  if (root.hasAttribute("data-failed")) return;
+  root.toggleAttribute("data-failed", true);
+  root.removeAttribute("data-ready");
+
+  const { content, part } = fromTemplate("failure");
+  const links = savedWorkspaces().map(downloadItem);
+  const heading = part("h1");
+  heading.textContent = title;
+  part("[data-advice]").textContent = advice;
+  part("pre").textContent = String(cause);
+  part("button").addEventListener("click", () => location.reload());
+  part("[data-saved]").textContent = links.length
+    ? "Each download is a full backup, with any secrets that the workspace holds."
+    : "This browser holds none.";
+  part("ul").append(...links);
+  document.body.replaceChildren(content);
+  heading.focus();
+}
+
+/** @returns {{ id: string, text: string }[]} */
+function savedWorkspaces() {
+  const prefix = "toolgate.workspace.";
+  try {
+    return Object.keys(localStorage)
+      .filter((key) => key.startsWith(prefix))
+      .sort()
+      .map((key) => ({ id: key.slice(prefix.length), text: localStorage.getItem(key) ?? "" }));
+  } catch {
+    // Storage is disabled, so nothing was saved.
+    return [];
+  }
+}
+
+/**
+ * @param {{ id: string, text: string }} workspace
+ * @returns {HTMLLIElement}
+ */
+function downloadItem({ id, text }) {
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
+  link.download = `toolgate-${id}.json`;
+  link.textContent = `Download ${workspaceName(text) || id}`;
+  const item = document.createElement("li");
+  item.append(link);
+  return item;
+}
+
+/**
+ * @param {string} text
+ * @returns {string} Empty if the workspace has no name or cannot be read.
+ */
+function workspaceName(text) {
+  try {
+    const { name } = JSON.parse(text);
+    return typeof name === "string" ? name : "";
+  } catch {
+    return "";
+  }
+}
+
+/** @param {unknown} cause */
+function showCrash(cause) {
+  showFailure(
+    "Toolgate stopped unexpectedly",
+    "This is a bug in Toolgate. What you had saved is still in this browser.",
+    cause,
+  );
+}
+
+/** @param {unknown} error */
+function reportTrap(error) {
+  // A stack overflow in wasm is a RangeError, or an InternalError in Firefox.
+  if (error instanceof Error && /^(Runtime|Range|Internal)Error$/.test(error.name)) {
+    dispatchEvent(new CustomEvent("toolgate:panic", { detail: String(error) }));
+  }
+}
+
+/** @returns {Promise<Response>} */
+async function fetchWasm() {
+  const source = /** @type {HTMLElement} */ (document.getElementById("wasm"));
+  if (source instanceof HTMLLinkElement) {
+    const response = await fetch(source.href);
+    if (!response.ok) throw new Error(`${response.url} answered ${response.status}`);
+    return response;
+  }
+  const gzipped = Uint8Array.from(atob(source.textContent), (byte) => byte.charCodeAt(0));
+  const stream = new Blob([gzipped]).stream().pipeThrough(new DecompressionStream("gzip"));
+  return new Response(stream, { headers: { "Content-Type": "application/wasm" } });
+}
+
+function offerUpdate() {
+  if (document.querySelector(".boot-update")) return;
+  const { content, part } = fromTemplate("update");
+  const notice = part("aside");
+  part("[data-reload]").addEventListener("click", () => location.reload());
+  part("[data-later]").addEventListener("click", () => notice.remove());
+  document.body.append(content);
+}
+
+async function keepForOffline() {
+  const workers = navigator.serviceWorker;
+  // The first worker to take over serves the release that is already running.
+  let hadWorker = workers.controller !== null;
+  workers.addEventListener("controllerchange", () => {
+    if (hadWorker) offerUpdate();
+    hadWorker = true;
+  });
+  await workers.register("service-worker.js");
+}
+
+async function start() {
+  const root = document.documentElement;
+  try {
+    await wasm_bindgen({ module_or_path: await fetchWasm() });
+    root.toggleAttribute("data-ready", !root.hasAttribute("data-failed"));
+  } catch (error) {
+    showFailure(
+      "Toolgate could not start",
+      "Check your connection and reload. Toolgate needs a current browser with WebAssembly turned on.",
+      error,
+    );
+  }
+  if (!root.hasAttribute("data-single-file")) {
+    // Plain HTTP and some private windows have no service workers. The app works without one.
+    keepForOffline().catch((error) => console.info("Toolgate will not work offline:", error));
+  }
+}
+
+addEventListener("toolgate:panic", (event) => showCrash(/** @type {CustomEvent} */ (event).detail));
+addEventListener("error", (event) => reportTrap(event.error));
+addEventListener("unhandledrejection", (event) => reportTrap(event.reason));
+addEventListener("DOMContentLoaded", start);

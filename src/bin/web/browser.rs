@@ -1,0 +1,93 @@
+//! What the library leaves to its host: the clock, randomness, files and the clipboard.
+
+use std::time::Duration;
+
+use js_sys::{Array, Date, Uint8Array};
+use leptos::prelude::*;
+use toolgate::problem::Problem;
+use toolgate::text;
+use toolgate::time::Timestamp;
+use wasm_bindgen::JsCast;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{
+    Blob, File, FileList, HtmlAnchorElement, HtmlElement, ScrollIntoViewOptions,
+    ScrollLogicalPosition, Url,
+};
+
+pub fn now() -> Timestamp {
+    Timestamp::from_unix_millis(Date::now() as i64)
+}
+
+/// The moment in the visitor's own zone, as `2030-01-31 09:00:00`.
+pub fn local_time(time: Timestamp) -> String {
+    // Swedish writes dates in the ISO order.
+    let date = Date::new(&(time.unix_seconds() as f64 * 1000.0).into());
+    date.to_locale_string("sv", &wasm_bindgen::JsValue::UNDEFINED).into()
+}
+
+pub fn random_bytes() -> Option<[u8; 32]> {
+    let mut bytes = [0; 32];
+    window().crypto().ok()?.get_random_values_with_u8_array(&mut bytes).ok()?;
+    Some(bytes)
+}
+
+pub fn download(file_name: &str, text: &str) {
+    let save = || -> Result<(), wasm_bindgen::JsValue> {
+        let blob = Blob::new_with_str_sequence(&Array::of1(&text.into()))?;
+        let url = Url::create_object_url_with_blob(&blob)?;
+        let link: HtmlAnchorElement = document().create_element("a")?.unchecked_into();
+        link.set_href(&url);
+        link.set_download(file_name);
+        link.click();
+        set_timeout(move || _ = Url::revoke_object_url(&url), Duration::from_secs(60));
+        Ok(())
+    };
+    _ = save();
+}
+
+/// False where the browser refuses, as it does on plain HTTP.
+pub async fn copy(text: String) -> bool {
+    let clipboard = window().navigator().clipboard();
+    !clipboard.is_undefined() && JsFuture::from(clipboard.write_text(&text)).await.is_ok()
+}
+
+pub fn files(list: Option<FileList>) -> Vec<File> {
+    list.iter().flat_map(|list| (0..list.length()).filter_map(|i| list.get(i))).collect()
+}
+
+/// A file's name less its extension.
+pub fn stem(file_name: &str) -> &str {
+    file_name.rsplit_once('.').map_or(file_name, |(stem, _)| stem)
+}
+
+/// A file past the size limit is refused unread.
+pub async fn read(file: &File) -> Result<Vec<u8>, Problem> {
+    text::check_size(file.size() as usize)?;
+    let buffer = JsFuture::from(file.array_buffer()).await;
+    let buffer = buffer.map_err(|_| Problem::new("the browser could not read this as a file"))?;
+    Ok(Uint8Array::new(&buffer).to_vec())
+}
+
+/// Once the page is next drawn, brings the first match into view and gives it the focus.
+pub fn focus(selector: impl Into<String>) {
+    show(selector.into(), true);
+}
+
+/// The same, leaving the focus where it is.
+pub fn reveal(selector: &str) {
+    show(selector.to_owned(), false);
+}
+
+fn show(selector: String, focus: bool) {
+    request_animation_frame(move || {
+        let Ok(Some(element)) = document().query_selector(&selector) else { return };
+        let nearest = ScrollIntoViewOptions::new();
+        nearest.set_block(ScrollLogicalPosition::Nearest);
+        element.scroll_into_view_with_scroll_into_view_options(&nearest);
+        // By now the visitor may be typing a call, and must not lose keys.
+        let typing = document().query_selector(".panel :is(input[type=text], textarea):focus");
+        if focus && !matches!(typing, Ok(Some(_))) {
+            _ = element.unchecked_into::<HtmlElement>().focus();
+        }
+    });
+}

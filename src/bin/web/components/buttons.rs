@@ -1,0 +1,106 @@
+//! Buttons.
+
+use leptos::ev::MouseEvent;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use toolgate::call::Call;
+
+use super::Icon;
+use crate::browser;
+use crate::store::store;
+
+/// A click handler as a prop. An `on:click` spread onto a component is not renewed when Leptos
+/// redraws it in place, so a row's button would go on acting on the row that was there before.
+pub struct OnClick(Box<dyn FnMut(MouseEvent)>);
+
+impl<F: FnMut(MouseEvent) + 'static> From<F> for OnClick {
+    fn from(handler: F) -> Self {
+        Self(Box::new(handler))
+    }
+}
+
+/// `kind` is `primary` for a page's main action, or `quiet` for one that should recede.
+#[component]
+pub fn Button(
+    #[prop(into)] label: Signal<String>,
+    #[prop(optional, into)] icon: Option<Icon>,
+    #[prop(optional)] kind: &'static str,
+    #[prop(optional, into)] disabled: Signal<bool>,
+    /// What a screen reader says, where the label alone would not tell it from others.
+    #[prop(optional, into)]
+    name: Option<Signal<String>>,
+    #[prop(into)] on_click: OnClick,
+) -> impl IntoView {
+    view! {
+        <button
+            type="button"
+            class=format!("button {kind}")
+            disabled=disabled
+            aria-label=move || name.map(|name| name.get())
+            on:click=on_click.0
+        >
+            {icon.map(Icon::view)}
+            <span>{label}</span>
+        </button>
+    }
+}
+
+/// The button that submits its form.
+#[component]
+pub fn Submit(
+    #[prop(into)] label: Signal<String>,
+    #[prop(optional, into)] disabled: Signal<bool>,
+) -> impl IntoView {
+    view! {
+        <button type="submit" class="button primary" disabled=disabled>
+            {label}
+        </button>
+    }
+}
+
+#[component]
+pub fn IconButton(
+    icon: Icon,
+    #[prop(into)] label: Signal<String>,
+    #[prop(optional, into)] disabled: Signal<bool>,
+    #[prop(into)] on_click: OnClick,
+) -> impl IntoView {
+    view! {
+        <button
+            type="button"
+            class="icon-button"
+            aria-label=label
+            title=label
+            disabled=disabled
+            on:click=on_click.0
+        >
+            {icon.view()}
+        </button>
+    }
+}
+
+#[component]
+pub fn CopyButton(label: &'static str, #[prop(into)] text: Signal<String>) -> impl IntoView {
+    let store = store();
+    let copy = move |_| {
+        let text = text.get_untracked();
+        spawn_local(async move {
+            store.say(match browser::copy(text).await {
+                true => "Copied.",
+                false => "The browser refused the clipboard. Select the text and copy it.",
+            });
+        });
+    };
+    view! { <Button label icon=Icon::COPY on_click=copy /> }
+}
+
+/// Opens a call in Try a call.
+#[component]
+pub fn TryButton(call: Call, #[prop(default = "Try it")] label: &'static str) -> impl IntoView {
+    let store = store();
+    let open = move |_| {
+        store.try_call(&call);
+        browser::focus("#verdict");
+    };
+    view! { <Button label icon=Icon::PLAY kind="quiet" on_click=open /> }
+}

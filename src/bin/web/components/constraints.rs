@@ -1,0 +1,212 @@
+//! A list of constraints, edited in rows or as a JSON array. The two stay in step.
+
+use leptos::prelude::*;
+use toolgate::catalog::schema::Field;
+use toolgate::explain::rule::operator_words;
+use toolgate::json;
+use toolgate::policy::Constraint;
+use toolgate::policy::constraint::{Operator, TypedConstraint};
+use toolgate::problem::Problem;
+
+use super::{
+    Button, Choice, For, Icon, IconButton, Segmented, Select, Show, TextArea, TextField, problem,
+};
+
+/// The editor's state, half-typed parts included.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Conditions {
+    Rows(Vec<TypedConstraint>),
+    Json(String),
+}
+
+impl Conditions {
+    pub fn of(constraints: &[Constraint]) -> Self {
+        Self::Rows(constraints.iter().map(TypedConstraint::from).collect())
+    }
+
+    /// `arguments` are the tool's, which say whether `5` is a number or text.
+    pub fn read(&self, arguments: &[Field]) -> Result<Vec<Constraint>, Problem> {
+        match self {
+            Self::Rows(rows) => rows.iter().map(|row| read_row(row, arguments)).collect(),
+            Self::Json(text) => json::read(text),
+        }
+    }
+
+    fn rows(&self) -> &[TypedConstraint] {
+        match self {
+            Self::Rows(rows) => rows,
+            Self::Json(_) => &[],
+        }
+    }
+
+    fn edit_rows(&mut self, change: impl FnOnce(&mut Vec<TypedConstraint>)) {
+        if let Self::Rows(rows) = self {
+            change(rows);
+        }
+    }
+}
+
+fn read_row(row: &TypedConstraint, arguments: &[Field]) -> Result<Constraint, Problem> {
+    let field = arguments.iter().find(|field| field.name == row.arg.trim());
+    row.read(field.is_some_and(Field::is_only_text))
+}
+
+#[component]
+pub fn ConstraintsEditor(
+    conditions: RwSignal<Conditions>,
+    /// From [`toolgate::catalog::schema::argument_paths`].
+    #[prop(into)]
+    arguments: Signal<Vec<Field>>,
+) -> impl IntoView {
+    let is_json = Memo::new(move |_| matches!(*conditions.read(), Conditions::Json(_)));
+    let result = Memo::new(move |_| conditions.read().read(&arguments.read()));
+    let blocked = RwSignal::new(false);
+    let switch = move |_| {
+        let is_blank = |row: &TypedConstraint| row.operand.is_empty();
+        conditions.write().edit_rows(|rows| rows.retain(|row| !is_blank(row)));
+        let read = result.get_untracked();
+        blocked.set(read.is_err());
+        let Ok(constraints) = read else { return };
+        conditions.set(match is_json.get_untracked() {
+            true => Conditions::of(&constraints),
+            false => Conditions::Json(json::pretty(&constraints)),
+        });
+    };
+    let shown_as = Signal::derive(move || {
+        blocked.track();
+        if is_json.get() { "JSON" } else { "Rows" }.to_owned()
+    });
+    let json_text = Signal::derive(move || match &*conditions.read() {
+        Conditions::Json(text) => text.clone(),
+        Conditions::Rows(_) => String::new(),
+    });
+    let add = move |_| {
+        let first = arguments.read_untracked().first().cloned();
+        let row = TypedConstraint::blank(first.as_ref());
+        conditions.write().edit_rows(|rows| rows.push(row));
+    };
+    let rows = move || {
+        view! {
+            <For each=move || 0..conditions.read().rows().len() key=|i| *i let:index>
+                <Row index conditions arguments />
+            </For>
+            <div class="row">
+                <Button label="Add a condition" icon=Icon::PLUS kind="quiet" on_click=add />
+            </div>
+        }
+    };
+    view! {
+        <div class="stack conditions">
+            <div class="row spread">
+                <span class="label">"When all of these hold"</span>
+                <Segmented
+                    label="Edit conditions as"
+                    hide_label=true
+                    choices=vec![Choice::plain("Rows"), Choice::plain("JSON")]
+                    value=shown_as
+                    on_change=switch
+                />
+            </div>
+            <Show when=move || is_json.get() fallback=rows>
+                <TextArea
+                    label="Conditions as JSON"
+                    hide_label=true
+                    rows=8
+                    value=json_text
+                    on_input=move |text| conditions.set(Conditions::Json(text))
+                />
+                {move || result.read().as_ref().err().map(problem)}
+            </Show>
+            <Show when=move || blocked.get() && result.read().is_err()>
+                <p class="hint">"Mend this first, so that nothing is lost in the switch."</p>
+            </Show>
+        </div>
+    }
+}
+
+#[component]
+fn Row(
+    index: usize,
+    conditions: RwSignal<Conditions>,
+    arguments: Signal<Vec<Field>>,
+) -> impl IntoView {
+    let row = Memo::new(move |_| conditions.read().rows().get(index).cloned().unwrap_or_default());
+    let change = move |change: &dyn Fn(&mut TypedConstraint)| {
+        conditions.write().edit_rows(|rows| _ = rows.get_mut(index).map(change));
+    };
+    let comparison = |name: &str, not: bool| format!("{}{name}", if not { "!" } else { "" });
+    let comparisons = Operator::NAMES.into_iter().flat_map(|name| {
+        [false, true].map(|not| Choice::new(comparison(name, not), operator_words(name, not)))
+    });
+    let compare = move |chosen: String| {
+        change(&|row| {
+            row.not = chosen.starts_with('!');
+            chosen.trim_start_matches('!').clone_into(&mut row.operator);
+        });
+    };
+    let values = Signal::derive(move || {
+        let (arguments, row) = (arguments.read(), row.read());
+        let choices =
+            arguments.iter().filter(|field| field.name == row.arg).flat_map(|f| &f.choices);
+        choices.filter_map(|choice| Some(choice.as_str()?.to_owned())).collect()
+    });
+    // A row that is merely unfinished needs no scolding.
+    let fault = move || {
+        let row = row.read();
+        read_row(&row, &arguments.read()).err().filter(|_| !row.operand.is_empty())
+    };
+    let help = Memo::new(move |_| help(&row.read().operator));
+    view! {
+        <div class="condition" role="group" aria-label=format!("Condition {}", index + 1)>
+            <TextField
+                label="Argument"
+                hide_label=true
+                placeholder="argument"
+                value=Signal::derive(move || row.get().arg)
+                on_input=move |text: String| change(&|row| row.arg.clone_from(&text))
+                suggestions=Signal::derive(move || {
+                    arguments.read().iter().map(|field| field.name.clone()).collect()
+                })
+            />
+            <Select
+                label="Comparison"
+                hide_label=true
+                choices=Vec::from_iter(comparisons)
+                value=Signal::derive(move || row.with(|row| comparison(&row.operator, row.not)))
+                on_change=compare
+            />
+            <TextField
+                label="Value"
+                hide_label=true
+                placeholder=Signal::derive(move || help.get().0.to_owned())
+                value=Signal::derive(move || row.get().operand)
+                on_input=move |text: String| change(&|row| row.operand.clone_from(&text))
+                suggestions=values
+            />
+            <IconButton
+                icon=Icon::CLOSE
+                label="Remove this condition"
+                on_click=move |_| conditions.write().edit_rows(|rows| _ = rows.remove(index))
+            />
+            <div class="condition-help">
+                {move || match fault() {
+                    Some(fault) => problem(&fault),
+                    None => view! { <p class="hint">{help.get().1}</p> }.into_any(),
+                }}
+            </div>
+        </div>
+    }
+}
+
+/// An example operand, and the operator's sharp edge.
+fn help(operator: &str) -> (&'static str, &'static str) {
+    match operator {
+        "in" => ("staging, test", "Part the values with commas."),
+        "prefix" => ("INV-", "For a path or a URL, use “is within” or “is on the host”."),
+        "matches" => ("^INV-\\d+$", "A pattern matches anywhere, unless it has ^ and $."),
+        "max" | "min" => ("100", ""),
+        "within" => ("/docs", "“..” is resolved first. Symlinks cannot be seen from here."),
+        "host" => ("example.com", "*.example.com means the names below it, and not itself."),
+        _ => ("value", ""),
+    }
+}

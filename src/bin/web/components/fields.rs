@@ -1,0 +1,259 @@
+//! Labelled form controls. Each shows `value`, and reports what the visitor makes of it.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use leptos::prelude::*;
+use toolgate::text;
+use toolgate::verdict::Verdict;
+
+/// One option of a list: what it stands for, what it says, and the heading that it is under.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Choice {
+    pub value: String,
+    pub label: String,
+    pub group: String,
+}
+
+impl Choice {
+    pub fn new(value: impl Into<String>, label: &str) -> Self {
+        Self { value: value.into(), label: text::visible(label), group: String::new() }
+    }
+
+    pub fn plain(value: &str) -> Self {
+        Self::new(value, value)
+    }
+
+    pub fn under(self, group: &str) -> Self {
+        Self { group: text::visible(group), ..self }
+    }
+}
+
+/// The callback that writes to a signal: `value=name on_input=bind(name)`.
+pub fn bind<T: Send + Sync + 'static>(signal: RwSignal<T>) -> Callback<T> {
+    Callback::new(move |value| signal.set(value))
+}
+
+fn unique_id() -> String {
+    static NEXT: AtomicUsize = AtomicUsize::new(0);
+    format!("field-{}", NEXT.fetch_add(1, Ordering::Relaxed))
+}
+
+/// A control under its label, and over its hint.
+fn field(
+    label: String,
+    hide_label: bool,
+    hint: Signal<String>,
+    control: impl FnOnce(String, String) -> AnyView,
+) -> AnyView {
+    let id = unique_id();
+    let hint_id = format!("{id}-hint");
+    view! {
+        <div class="field">
+            <label for=id.clone() class:hidden-label=hide_label>
+                {label}
+            </label>
+            {control(id.clone(), hint_id.clone())}
+            <p class="hint" id=hint_id>
+                {hint}
+            </p>
+        </div>
+    }
+    .into_any()
+}
+
+/// `on_input` follows each keystroke; `on_commit` waits for Enter or for the focus to leave.
+#[component]
+pub fn TextField(
+    #[prop(into)] label: String,
+    #[prop(into)] value: Signal<String>,
+    #[prop(optional, into)] on_input: Option<Callback<String>>,
+    #[prop(optional, into)] on_commit: Option<Callback<String>>,
+    #[prop(optional)] hide_label: bool,
+    /// For words; anything else is set in monospace.
+    #[prop(optional)]
+    prose: bool,
+    #[prop(optional, into)] placeholder: Signal<String>,
+    #[prop(optional, into)] hint: Signal<String>,
+    #[prop(optional, into)] suggestions: Option<Signal<Vec<String>>>,
+) -> impl IntoView {
+    field(label, hide_label, hint, move |id, hint_id| {
+        let list = suggestions.map(|_| format!("{id}-list"));
+        let options = move |suggestions: Signal<Vec<String>>| {
+            let option = |value: String| view! { <option value=value /> };
+            move || suggestions.get().into_iter().take(500).map(option).collect_view()
+        };
+        view! {
+            <input
+                id=id
+                type="text"
+                class:mono=!prose
+                autocomplete="off"
+                autocapitalize="off"
+                spellcheck="false"
+                aria-describedby=hint_id
+                list=list.clone()
+                placeholder=placeholder
+                prop:value=value
+                on:input=move |event| _ = on_input.map(|to| to.run(event_target_value(&event)))
+                on:change=move |event| _ = on_commit.map(|to| to.run(event_target_value(&event)))
+            />
+            {suggestions.map(|all| view! { <datalist id=list>{options(all)}</datalist> })}
+        }
+        .into_any()
+    })
+}
+
+#[component]
+pub fn TextArea(
+    #[prop(into)] label: String,
+    #[prop(into)] value: Signal<String>,
+    #[prop(into)] on_input: Callback<String>,
+    #[prop(default = 5)] rows: u32,
+    #[prop(optional)] hide_label: bool,
+    #[prop(optional, into)] placeholder: Signal<String>,
+    #[prop(optional, into)] hint: Signal<String>,
+) -> impl IntoView {
+    field(label, hide_label, hint, move |id, hint_id| {
+        view! {
+            <textarea
+                id=id
+                class="mono"
+                rows=rows
+                autocomplete="off"
+                autocapitalize="off"
+                spellcheck="false"
+                aria-describedby=hint_id
+                placeholder=placeholder
+                prop:value=value
+                on:input=move |event| on_input.run(event_target_value(&event))
+            />
+        }
+        .into_any()
+    })
+}
+
+/// A `value` that is not among the choices is still shown, so that the list never misleads.
+#[component]
+pub fn Select(
+    #[prop(into)] label: String,
+    #[prop(into)] choices: Signal<Vec<Choice>>,
+    #[prop(into)] value: Signal<String>,
+    #[prop(into)] on_change: Callback<String>,
+    #[prop(optional)] hide_label: bool,
+    #[prop(optional, into)] hint: Signal<String>,
+) -> impl IntoView {
+    let value = Memo::new(move |_| value.get());
+    let choices = Memo::new(move |_| choices.get());
+    let options = move || {
+        let (mut choices, value) = (choices.get(), value.get());
+        if !choices.iter().any(|choice| choice.value == value) {
+            choices.insert(0, Choice::plain(&value));
+        }
+        let option = |choice: &Choice| {
+            let Choice { value: own, label, .. } = choice.clone();
+            let selected = own == value;
+            view! {
+                <option value=own prop:selected=selected>
+                    {label}
+                </option>
+            }
+        };
+        let group = |group: &[Choice]| {
+            let options = group.iter().map(option).collect_view();
+            match group.first().map(|first| first.group.clone()).filter(|name| !name.is_empty()) {
+                Some(name) => view! { <optgroup label=name>{options}</optgroup> }.into_any(),
+                None => options.into_any(),
+            }
+        };
+        choices.chunk_by(|a, b| a.group == b.group).map(group).collect_view()
+    };
+    field(label, hide_label, hint, move |id, hint_id| {
+        let select = NodeRef::<leptos::html::Select>::new();
+        // Options are reused as the list changes, so the browser's own choice can go stale.
+        Effect::new(move || {
+            choices.track();
+            let value = value.get();
+            select.get().inspect(|select| select.set_value(&value));
+        });
+        view! {
+            <select
+                id=id
+                node_ref=select
+                aria-describedby=hint_id
+                on:change=move |event| on_change.run(event_target_value(&event))
+            >
+                {options}
+            </select>
+        }
+        .into_any()
+    })
+}
+
+/// A few choices side by side, as radio buttons.
+#[component]
+pub fn Segmented(
+    #[prop(into)] label: String,
+    choices: Vec<Choice>,
+    #[prop(into)] value: Signal<String>,
+    #[prop(into)] on_change: Callback<String>,
+    #[prop(optional)] hide_label: bool,
+) -> impl IntoView {
+    let name = unique_id();
+    let radio = |Choice { value: own, label, .. }| {
+        let verdict = Verdict::from_word(&own);
+        let chosen = own.clone();
+        view! {
+            <label data-verdict=verdict.map(Verdict::as_str)>
+                <input
+                    type="radio"
+                    name=name.clone()
+                    prop:checked=move || *value.read() == own
+                    on:change=move |_| on_change.run(chosen.clone())
+                />
+                {verdict.map(|verdict| super::verdict_icon(verdict).view())}
+                {label}
+            </label>
+        }
+    };
+    view! {
+        <fieldset class="field">
+            <legend class:hidden-label=hide_label>{label}</legend>
+            <div class="segmented">{choices.into_iter().map(radio).collect_view()}</div>
+        </fieldset>
+    }
+}
+
+#[component]
+pub fn VerdictChoice(
+    #[prop(into)] label: String,
+    #[prop(into)] value: Signal<Verdict>,
+    #[prop(into)] on_change: Callback<Verdict>,
+) -> impl IntoView {
+    view! {
+        <Segmented
+            label
+            choices=Verdict::ALL.map(|verdict| Choice::plain(verdict.as_str())).into()
+            value=Signal::derive(move || value.get().as_str().to_owned())
+            on_change=move |word: String| _ = Verdict::from_word(&word).map(|v| on_change.run(v))
+        />
+    }
+}
+
+#[component]
+pub fn Checkbox(
+    #[prop(into)] label: String,
+    #[prop(into)] value: Signal<bool>,
+    #[prop(into)] on_change: Callback<bool>,
+    #[prop(optional)] hide_label: bool,
+) -> impl IntoView {
+    view! {
+        <label class="checkbox">
+            <input
+                type="checkbox"
+                prop:checked=value
+                on:change=move |event| on_change.run(event_target_checked(&event))
+            />
+            <span class:hidden-label=hide_label>{text::visible(&label)}</span>
+        </label>
+    }
+}

@@ -1,0 +1,58 @@
+//! Leptos's `Show` and `For`, over boxed closures. Its own are compiled anew for each use.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+
+pub struct Condition(Box<dyn Fn() -> bool + Send + Sync>);
+
+impl<F: Fn() -> bool + Send + Sync + 'static> From<F> for Condition {
+    fn from(holds: F) -> Self {
+        Self(Box::new(holds))
+    }
+}
+
+#[component]
+pub fn Show(
+    #[prop(into)] when: Condition,
+    #[prop(optional, into)] fallback: ViewFn,
+    children: ChildrenFn,
+) -> impl IntoView {
+    view! {
+        <leptos::control_flow::Show when=when.0 fallback>
+            {children()}
+        </leptos::control_flow::Show>
+    }
+}
+
+/// A key, and how to draw its row if the list does not have it yet.
+type Row = (String, Box<dyn FnOnce() -> AnyView + Send>);
+
+#[component]
+pub fn For<T, K, V, I, Each, Draw>(each: Each, key: fn(&T) -> K, children: Draw) -> impl IntoView
+where
+    T: Send + 'static,
+    K: ToString + 'static,
+    V: IntoView + 'static,
+    I: IntoIterator<Item = T> + 'static,
+    Each: Fn() -> I + Send + 'static,
+    Draw: Fn(T) -> V + Send + Sync + 'static,
+{
+    let draw = Arc::new(children);
+    let row = move |item: T| -> Row {
+        let draw = draw.clone();
+        (key(&item).to_string(), Box::new(move || draw(item).into_any()))
+    };
+    keyed(Box::new(move || each().into_iter().map(&row).collect()))
+}
+
+fn keyed(rows: Box<dyn Fn() -> Vec<Row> + Send>) -> AnyView {
+    view! {
+        <leptos::control_flow::For
+            each=rows
+            key=|(key, _)| key.clone()
+            children=|(_, draw)| draw()
+        />
+    }
+    .into_any()
+}

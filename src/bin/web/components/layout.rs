@@ -1,0 +1,137 @@
+//! The frames that pages share.
+
+use leptos::html;
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+
+use super::{Icon, IconButton};
+
+/// A page's title, one line on what it is for, and its actions.
+#[component]
+pub fn PageHead(
+    title: &'static str,
+    lead: &'static str,
+    #[prop(optional)] children: Option<Children>,
+) -> impl IntoView {
+    view! {
+        <div class="page-head">
+            <div>
+                <h1 tabindex="-1">{title}</h1>
+                <p class="muted">{lead}</p>
+            </div>
+            <div class="row">{children.map(|actions| actions())}</div>
+        </div>
+    }
+}
+
+/// What an empty list means, and the next step.
+#[component]
+pub fn Empty(
+    #[prop(into)] title: String,
+    #[prop(into)] meaning: String,
+    #[prop(optional)] children: Option<Children>,
+) -> impl IntoView {
+    view! {
+        <div class="empty">
+            <strong>{title}</strong>
+            <p class="muted">{meaning}</p>
+            <div class="row">{children.map(|next| next())}</div>
+        </div>
+    }
+}
+
+/// A sharp edge, explained where it bites.
+#[component]
+pub fn Note(children: Children) -> impl IntoView {
+    view! { <p class="note">{Icon::INFO.view()}<span>{children()}</span></p> }
+}
+
+/// A modal that is open for as long as it is drawn.
+#[component]
+pub fn Dialog(
+    #[prop(into)] title: String,
+    #[prop(into)] on_close: Callback<()>,
+    children: Children,
+) -> impl IntoView {
+    let dialog = NodeRef::<html::Dialog>::new();
+    let show = move || {
+        let dialog = dialog.get()?;
+        dialog.show_modal().ok()?;
+        // The browser would start on Close, which comes first.
+        let field = dialog.query_selector("input[type=text], select, textarea").ok()??;
+        field.unchecked_into::<web_sys::HtmlElement>().focus().ok()
+    };
+    Effect::new(move || _ = show());
+    let close = move |_| _ = dialog.get_untracked().inspect(|dialog| dialog.close());
+    view! {
+        <dialog
+            node_ref=dialog
+            aria-label=title.clone()
+            on:close=move |_: leptos::ev::Event| _ = on_close.try_run(())
+        >
+            <div class="dialog-head">
+                <h2>{title.clone()}</h2>
+                <IconButton icon=Icon::CLOSE label="Close" on_click=close />
+            </div>
+            <div class="stack">{children()}</div>
+        </dialog>
+    }
+}
+
+/// A button that drops a list of buttons. It closes on a choice, on Escape, and on leaving it.
+#[component]
+pub fn Menu(
+    #[prop(into)] label: Signal<String>,
+    #[prop(optional, into)] icon: Option<Icon>,
+    #[prop(optional)] kind: &'static str,
+    children: Children,
+) -> impl IntoView {
+    let open = RwSignal::new(false);
+    let (menu, opener) = (NodeRef::<html::Div>::new(), NodeRef::<html::Button>::new());
+    let close = move || {
+        opener.get_untracked().map(|opener| opener.focus());
+        open.try_set(false);
+    };
+    let close_unless_inside = move |target: Option<web_sys::EventTarget>| {
+        let node = target.as_ref().and_then(|target| target.dyn_ref());
+        if open.get_untracked() && !menu.get_untracked().is_some_and(|menu| menu.contains(node)) {
+            open.set(false);
+        }
+    };
+    let listeners = [
+        window_event_listener(leptos::ev::pointerdown, move |e| close_unless_inside(e.target())),
+        window_event_listener(leptos::ev::focusin, move |e| close_unless_inside(e.target())),
+    ];
+    on_cleanup(move || listeners.into_iter().for_each(WindowListenerHandle::remove));
+    let clicked = move |event: leptos::ev::MouseEvent| {
+        if matches!(event_target::<web_sys::Element>(&event).closest("button, a"), Ok(Some(_))) {
+            close();
+        }
+    };
+    view! {
+        <div
+            class="menu"
+            node_ref=menu
+            on:keydown=move |event| {
+                if event.key() == "Escape" {
+                    close()
+                }
+            }
+        >
+            <button
+                type="button"
+                class=format!("button {kind}")
+                node_ref=opener
+                aria-expanded=move || open.get().to_string()
+                on:click=move |_| open.update(|open| *open = !*open)
+            >
+                {icon.map(Icon::view)}
+                <span>{label}</span>
+                {Icon::EXPAND.view()}
+            </button>
+            <div class="menu-list" hidden=move || !open.get() on:click=clicked>
+                {children()}
+            </div>
+        </div>
+    }
+}

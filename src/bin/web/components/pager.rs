@@ -1,0 +1,70 @@
+//! A long list is drawn a page at a time, so that its length never slows the screen.
+
+use leptos::prelude::*;
+
+use super::{Icon, IconButton, Show};
+use crate::browser;
+use crate::store::store;
+
+#[derive(Clone, Copy)]
+pub struct Pager {
+    size: usize,
+    total: Memo<usize>,
+    page: RwSignal<usize>,
+}
+
+impl Pager {
+    pub fn new(size: usize, total: impl Fn() -> usize + Send + Sync + 'static) -> Self {
+        Self { size, total: Memo::new(move |_| total()), page: RwSignal::new(0) }
+    }
+
+    /// The items of the present page.
+    pub fn of<I: IntoIterator>(self, items: I) -> impl Iterator<Item = I::Item> + use<I> {
+        items.into_iter().skip(self.start()).take(self.size)
+    }
+
+    /// Turns to the page that holds this position.
+    pub fn turn_to(self, position: usize) {
+        self.page.set(position / self.size);
+    }
+
+    /// Shows what the address points at, which the page marks with the class `target`.
+    pub fn follow_route(self, position: impl Fn(&str) -> Option<usize> + 'static) {
+        let store = store();
+        Effect::new(move || {
+            if let Some(position) = store.route.get().detail.and_then(|detail| position(&detail)) {
+                self.turn_to(position);
+                browser::focus("main .target");
+            }
+        });
+    }
+
+    fn start(self) -> usize {
+        self.page.get().min(self.total.get().saturating_sub(1) / self.size) * self.size
+    }
+
+    /// Nothing, where all fits on one page.
+    pub fn controls(self) -> AnyView {
+        let end = move || (self.start() + self.size).min(self.total.get());
+        view! {
+            <Show when=move || { self.total.get() > self.size }>
+                <div class="pager">
+                    <IconButton
+                        icon=Icon::LEFT
+                        label="Previous page"
+                        disabled=Signal::derive(move || self.start() == 0)
+                        on_click=move |_| self.turn_to(self.start().saturating_sub(1))
+                    />
+                    {move || format!("{}–{} of {}", self.start() + 1, end(), self.total.get())}
+                    <IconButton
+                        icon=Icon::RIGHT
+                        label="Next page"
+                        disabled=Signal::derive(move || end() == self.total.get())
+                        on_click=move |_| self.turn_to(end())
+                    />
+                </div>
+            </Show>
+        }
+        .into_any()
+    }
+}

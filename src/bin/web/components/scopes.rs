@@ -1,0 +1,90 @@
+//! Scopes as chips.
+
+use leptos::prelude::*;
+use toolgate::catalog::scopes::check_name;
+use toolgate::problem::Problem;
+
+use super::{Icon, IconButton, TextField, problem};
+use crate::store::store;
+
+/// `state` is `implied` or `dropped`, for a scope that is not simply held.
+#[component]
+pub fn ScopeChip(scope: String, #[prop(optional)] state: &'static str) -> impl IntoView {
+    view! {
+        <span class=format!("chip mono {state}") title=state>
+            {scope}
+            <span class="hidden-label">{(!state.is_empty()).then(|| format!(" ({state})"))}</span>
+        </span>
+    }
+}
+
+/// Scopes to remove, and a box that adds more: several at once where spaces part them.
+#[component]
+pub fn ScopeList(
+    #[prop(into)] scopes: Signal<Vec<String>>,
+    #[prop(into)] on_add: Callback<Vec<String>>,
+    #[prop(into)] on_remove: Callback<String>,
+    #[prop(optional)] children: Option<Children>,
+) -> impl IntoView {
+    let store = store();
+    let (typed, fault) = (RwSignal::new(String::new()), RwSignal::new(None::<Problem>));
+    let add = move || {
+        let text = typed.get_untracked();
+        let mut new = Vec::new();
+        // People part a list with commas, though a comma inside a scope is legal.
+        for scope in text.split_whitespace().map(|word| word.trim_end_matches(',')) {
+            if let Err(problem) = check_name(scope) {
+                return fault.set(Some(problem));
+            }
+            if !scopes.read_untracked().iter().chain(&new).any(|held| held == scope) {
+                new.push(scope.to_owned());
+            }
+        }
+        fault.set(None);
+        typed.set(String::new());
+        on_add.run(new);
+    };
+    let others = Signal::derive(move || {
+        let held = scopes.get();
+        let is_new = |scope: &&str| !held.iter().any(|own| own == scope);
+        store.with(|w| w.known_scopes().into_iter().filter(is_new).map(str::to_owned).collect())
+    });
+    let chip = move |scope: String| {
+        let label = format!("Remove {scope}");
+        let removed = scope.clone();
+        view! {
+            <span class="chip mono">
+                {scope}
+                <IconButton
+                    icon=Icon::CLOSE
+                    label
+                    on_click=move |_| on_remove.run(removed.clone())
+                />
+            </span>
+        }
+    };
+    view! {
+        <div class="chips">
+            {move || scopes.get().into_iter().map(chip).collect_view()}
+            {children.map(|more| more())}
+            <form
+                class="chip-input"
+                on:submit=move |event| {
+                    event.prevent_default();
+                    add()
+                }
+            >
+                <TextField
+                    label="Add a scope"
+                    hide_label=true
+                    placeholder="add a scope"
+                    value=typed
+                    on_input=super::bind(typed)
+                    suggestions=others
+                />
+                <IconButton icon=Icon::PLUS label="Grant" on_click=move |_| add() />
+            </form>
+        </div>
+        {move || fault.read().as_ref().map(problem)}
+    }
+}

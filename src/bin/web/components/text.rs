@@ -1,0 +1,77 @@
+//! Users' text and verdicts, as they are shown everywhere.
+
+use leptos::prelude::*;
+use toolgate::problem::Problem;
+use toolgate::sentence::{Sentence, Span};
+use toolgate::text;
+use toolgate::verdict::Verdict;
+
+use super::Icon;
+
+const LONGEST_NAME: usize = 200;
+const LONGEST_BLOCK: usize = 20_000;
+
+pub fn prose(sentence: &Sentence) -> AnyView {
+    let spans = sentence.0.iter().cloned().map(|span| match span {
+        Span::Prose(words) => words.into_any(),
+        Span::Code(name) => view! { <code>{name}</code> }.into_any(),
+    });
+    spans.collect_view().into_any()
+}
+
+/// A name, with invisible characters spelt out.
+pub fn code(name: &str) -> AnyView {
+    view! { <code>{text::visible(&text::shorten(name, LONGEST_NAME))}</code> }.into_any()
+}
+
+/// Lines of text or JSON, with invisible characters spelt out.
+pub fn code_block(label: &'static str, lines: &str) -> AnyView {
+    let lines = text::visible_lines(&text::shorten(lines, LONGEST_BLOCK));
+    view! {
+        <pre class="code-block" tabindex="0" role="group" aria-label=label>
+            {lines}
+        </pre>
+    }
+    .into_any()
+}
+
+pub fn problem(problem: &Problem) -> AnyView {
+    let message = problem.to_string();
+    let mut letters = message.chars();
+    let message: String =
+        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+    view! {
+        <p class="problem" role="alert">
+            {Icon::ALERT.view()}
+            <span>{marked_up(&message)}</span>
+        </p>
+    }
+    .into_any()
+}
+
+/// Text whose names are between backticks.
+pub fn marked_up(text: &str) -> AnyView {
+    let parts = text.split('`').enumerate().map(|(i, part)| match i % 2 {
+        0 => part.to_owned().into_any(),
+        _ => code(part),
+    });
+    parts.collect_view().into_any()
+}
+
+pub fn verdict_icon(verdict: Verdict) -> Icon {
+    match verdict {
+        Verdict::Allow => Icon::ALLOW,
+        Verdict::Ask => Icon::ASK,
+        Verdict::Deny => Icon::DENY,
+    }
+}
+
+pub fn verdict_badge(verdict: Verdict) -> AnyView {
+    view! {
+        <span class="badge" data-verdict=verdict.as_str()>
+            {verdict_icon(verdict).view()}
+            {verdict.as_str()}
+        </span>
+    }
+    .into_any()
+}

@@ -1,0 +1,205 @@
+//! Bringing in a server's `tools/list` result, with what it changes shown first.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use toolgate::analysis::grants::wildcard_grants;
+use toolgate::catalog::import::{Changes, FETCH_COMMAND, Listing, server_scope};
+use toolgate::catalog::schema::InputFault;
+use toolgate::catalog::{Entry, full_name};
+use toolgate::decision::Evaluator;
+use toolgate::problem::Problem;
+use toolgate::sentence::{Sentence, sentence};
+use toolgate::text;
+use toolgate::workspace::Workspace;
+use web_sys::File;
+
+use crate::components::{
+    CopyButton, Dialog, FileDrop, Icon, Note, Show, Submit, TextArea, TextField, bind, code_block,
+    problem, prose,
+};
+use crate::store::store;
+use crate::{browser, route};
+
+const LISTED: usize = 30;
+
+/// The import dialog's state, which a file dropped on any page can fill.
+#[derive(Clone, Copy, Default)]
+pub struct Importing {
+    is_open: RwSignal<bool>,
+    server: RwSignal<String>,
+    text: RwSignal<String>,
+}
+
+impl Importing {
+    pub fn start(self, server: &str, text: &str) {
+        self.server.set(server.to_owned());
+        self.text.set(text.to_owned());
+        self.is_open.set(true);
+        route::go("#/catalog");
+    }
+
+    fn apply(self, listing: &Listing, workspace: &mut Workspace) -> Changes {
+        let name = self.server.get().trim().to_owned();
+        let old = workspace.servers.iter().find(|server| server.name == name);
+        let (server, changes) = listing.merge(&name, old, &server_scope(&name, "use"));
+        workspace.put_server(server);
+        changes
+    }
+}
+
+#[component]
+pub fn ImportDialog(importing: Importing) -> impl IntoView {
+    view! {
+        <Show when=move || importing.is_open.get()>
+            <Form importing />
+        </Show>
+    }
+}
+
+#[component]
+fn Form(importing: Importing) -> impl IntoView {
+    let store = store();
+    let Importing { is_open, server, text } = importing;
+    let fault = RwSignal::new(None::<Problem>);
+    let listing = Memo::new(move |_| {
+        let text = text.read();
+        (!text.trim().is_empty()).then(|| Listing::read(&text))
+    });
+    let take_files = move |files: Vec<File>| {
+        spawn_local(async move {
+            let mut pages = Vec::new();
+            for file in &files {
+                match browser::read(file).await.and_then(|b| Ok(text::decode(&b)?.into_owned())) {
+                    Ok(page) => pages.push(page),
+                    Err(problem) => return fault.set(Some(problem.at(file.name()))),
+                }
+            }
+            if let Some(first) = files.first().filter(|_| server.read_untracked().is_empty()) {
+                server.set(browser::stem(&first.name()).to_owned());
+            }
+            fault.set(None);
+            text.set(pages.join("\n"));
+        });
+    };
+    let preview = move || match listing.get()? {
+        Err(fault) => Some(problem(&fault)),
+        Ok(listing) => {
+            let mut workspace = store.with(Workspace::clone);
+            let changes = importing.apply(&listing, &mut workspace);
+            Some(summary(&listing, &changes, server.get().trim(), &Evaluator::new(workspace)))
+        }
+    };
+    let import = move |event: leptos::ev::SubmitEvent| {
+        event.prevent_default();
+        let Some(Ok(listing)) = listing.get_untracked() else { return };
+        let imported = store.try_edit("Import tools", |workspace| {
+            importing.apply(&listing, workspace);
+            Ok(())
+        });
+        if let (Ok(()), Some(first)) = (&imported, listing.tools.first()) {
+            store.say(format!("Imported {}.", text::count(listing.tools.len(), "tool")));
+            route::replace(&route::href(
+                "catalog",
+                &full_name(server.read_untracked().trim(), &first.name),
+            ));
+        }
+        is_open.set(imported.is_err());
+        fault.set(imported.err());
+    };
+    let disabled = Signal::derive(move || !matches!(*listing.read(), Some(Ok(_))));
+    view! {
+        <Dialog title="Import tools" on_close=move |()| is_open.set(false)>
+            <form class="stack" on:submit=import>
+                <TextField
+                    label="Server name"
+                    value=server
+                    on_input=bind(server)
+                    placeholder="filesystem"
+                    hint="The name in your client's configuration. An existing name updates that server."
+                />
+                <FileDrop
+                    label="Drop or choose a tools/list result, or several pages"
+                    multiple=true
+                    on_files=take_files
+                />
+                <TextArea label="Or paste it" rows=3 value=text on_input=bind(text) />
+                {preview}
+                {move || fault.read().as_ref().map(problem)}
+                <div class="row">
+                    <Submit label="Import" disabled />
+                </div>
+                <details>
+                    <summary>"How to get a server's list"</summary>
+                    {code_block("Command", FETCH_COMMAND)}
+                    <CopyButton label="Copy the command" text=FETCH_COMMAND />
+                </details>
+            </form>
+        </Dialog>
+    }
+}
+
+fn summary(listing: &Listing, changes: &Changes, server: &str, after: &Evaluator) -> AnyView {
+    let names = |label: &str, names: &[String]| {
+        let listed = Sentence::list(names.iter().take(LISTED).map(String::as_str));
+        let more = if names.len() > LISTED { " and more" } else { "" };
+        let words =
+            sentence(&format!("{} {label}: ", names.len()), &[]).and(listed).then(more, &[]);
+        (!names.is_empty()).then_some(words)
+    };
+    let changed = changes.changed.iter().take(LISTED).map(|(tool, keys)| {
+        sentence("{} changed its ", &[tool]).and(Sentence::list(keys.iter().map(String::as_str)))
+    });
+    let scope = sentence(
+        "New tools need the scope {} until you assign others.",
+        &[&server_scope(server, "use")],
+    );
+    let lines = names("new", &changes.added)
+        .into_iter()
+        .chain(names("gone", &changes.removed))
+        .chain(changed);
+    let lines = lines.chain((!changes.added.is_empty() && !server.is_empty()).then_some(scope));
+    let shared = changes.added.iter().filter(|tool| after.catalog.candidates(tool).len() > 1);
+    let shared = names(
+        "with a namesake on another server, so calls need the full name",
+        &Vec::from_iter(shared.cloned()),
+    );
+    let mut lines: Vec<Sentence> = lines.chain(shared).collect();
+    if lines.is_empty() {
+        lines.push(sentence("Nothing has changed.", &[]));
+    }
+    let added =
+        changes.added.iter().filter_map(|tool| after.catalog.resolve(&full_name(server, tool)));
+    let warnings = |entry: &Entry| {
+        let unusable = match entry.validate(&serde_json::json!({})) {
+            Err(InputFault::UnusableSchema(cause)) => {
+                let words = "Every call to {} will be refused until you edit its schema, as ";
+                Some(sentence(words, &[&entry.tool.name]).quoting(&cause))
+            }
+            _ => None,
+        };
+        unusable.into_iter().chain(wildcard_grants(after, entry))
+    };
+    let granted = added.flat_map(warnings).take(LISTED);
+    let granted = granted.map(
+        |words| view! { <li class="problem">{Icon::ALERT.view()}<span>{prose(&words)}</span></li> },
+    );
+    view! {
+        <ul class="card stack tight" aria-label="What the import changes">
+            <li>
+                <b>{text::count(listing.tools.len(), "tool")}" read."</b>
+            </li>
+            {lines.iter().map(|line| view! { <li>{prose(line)}</li> }).collect_view()}
+            {granted.collect_view()}
+        </ul>
+        {listing
+            .is_incomplete()
+            .then(|| {
+                view! {
+                    <Note>
+                        "The last page still has a cursor, so the server has more tools than these. None is removed."
+                    </Note>
+                }
+            })}
+    }
+    .into_any()
+}

@@ -1,0 +1,78 @@
+//! The catalog: each server's tools, and the scope that each needs.
+
+mod hierarchy;
+mod import;
+mod server;
+mod tool;
+mod tool_editor;
+
+use leptos::prelude::*;
+use toolgate::simulate::built_in_server;
+
+pub use import::Importing;
+
+use super::Page;
+use crate::components::{Button, Empty, For, Icon, PageHead, Show};
+use crate::store::store;
+use tool_editor::{ToolEditor, ToolForm};
+
+pub static PAGE: Page = Page {
+    slug: "catalog",
+    label: "Catalog",
+    group: "Server",
+    icon: Icon::BOX,
+    view: || view! { <Catalog /> }.into_any(),
+    count: || None,
+};
+
+type Editing = RwSignal<Option<ToolForm>>;
+
+pub fn provide_state() {
+    provide_context(Importing::default());
+}
+
+#[component]
+fn Catalog() -> impl IntoView {
+    let (store, importing) = (store(), expect_context::<Importing>());
+    let editing: Editing = RwSignal::new(None);
+    let names = Memo::new(move |_| {
+        store.with(|w| w.servers.iter().map(|s| s.name.clone()).collect::<Vec<_>>())
+    });
+    let add_tool = move |_| {
+        let server = names.read_untracked().first().cloned().unwrap_or_default();
+        editing.set(Some(ToolForm::new(server)));
+    };
+    let add_built_in = move |_| {
+        store.edit("Add the built-in server", |w| w.servers.extend(built_in_server()));
+    };
+    view! {
+        <PageHead
+            title="Catalog"
+            lead="The tools that agents can call, and the scope that each one needs."
+        >
+            <Button label="Add a tool" icon=Icon::PLUS on_click=add_tool />
+            <Button
+                label="Import tools"
+                icon=Icon::UPLOAD
+                kind="primary"
+                on_click=move |_| importing.start("", "")
+            />
+        </PageHead>
+        <Show when=move || names.read().is_empty()>
+            <Empty
+                title="No tools"
+                meaning="Every call to the gate is refused as unknown. Import your server's tools, or practise on simulated ones."
+            >
+                <Button label="Add the built-in server" on_click=add_built_in />
+            </Empty>
+        </Show>
+        <For each=move || names.get() key=String::clone let:name>
+            <server::ServerCard name editing />
+        </For>
+        <Show when=move || !names.read().is_empty()>
+            <hierarchy::Hierarchy />
+        </Show>
+        {move || editing.get().map(|form| view! { <ToolEditor form editing /> })}
+        <import::ImportDialog importing />
+    }
+}

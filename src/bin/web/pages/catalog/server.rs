@@ -1,0 +1,174 @@
+//! One server's tools, with scopes assigned in bulk.
+
+use std::collections::BTreeSet;
+
+use leptos::prelude::*;
+use toolgate::catalog::import::suggested_scope;
+use toolgate::catalog::{Tool, full_name};
+use toolgate::problem::Problem;
+use toolgate::text;
+use toolgate::workspace::Workspace;
+
+use super::tool::ToolRow;
+use super::{Editing, Importing};
+use crate::components::{
+    Button, Checkbox, Dialog, Icon, IconButton, Note, Pager, ScopeChip, Show, Submit, TextField,
+    bind, code, problem,
+};
+use crate::store::store;
+
+pub fn tools_mut<'a>(workspace: &'a mut Workspace, server: &str) -> Vec<&'a mut Tool> {
+    workspace.servers.iter_mut().filter(|s| s.name == server).flat_map(|s| &mut s.tools).collect()
+}
+
+#[component]
+pub fn ServerCard(name: String, editing: Editing) -> impl IntoView {
+    let (store, importing) = (store(), expect_context::<Importing>());
+    let (heading, shown) = (code(&name), text::visible(&name));
+    let name = StoredValue::new(name);
+    let tools = Memo::new(move |_| {
+        let own = |w: &Workspace| w.servers.iter().find(|s| s.name == *name.read_value()).cloned();
+        store.with(own).map(|server| server.tools).unwrap_or_default()
+    });
+    let pager = Pager::new(50, move || tools.read().len());
+    pager.follow_route(move |target| {
+        tools.read_untracked().iter().position(|t| full_name(&name.read_value(), &t.name) == target)
+    });
+    let selected = RwSignal::new(BTreeSet::<String>::new());
+    let all_selected = Signal::derive(move || {
+        !tools.read().is_empty() && tools.read().iter().all(|t| selected.read().contains(&t.name))
+    });
+    let select_all = move |on: bool| {
+        selected.set(tools.get_untracked().into_iter().filter(|_| on).map(|t| t.name).collect());
+    };
+    let (scope, fault) = (RwSignal::new(String::new()), RwSignal::new(None::<Problem>));
+    let assign = move |event: leptos::ev::SubmitEvent| {
+        event.prevent_default();
+        let assigned = store.try_edit("Assign a scope", |workspace| {
+            for tool in tools_mut(workspace, &name.read_value()) {
+                if selected.read_untracked().contains(&tool.name) {
+                    scope.read_untracked().trim().clone_into(&mut tool.required_scope);
+                }
+            }
+            Ok(())
+        });
+        selected.write().retain(|_| assigned.is_err());
+        fault.set(assigned.err());
+    };
+    let delete = move |_| {
+        let name = name.get_value();
+        let done = format!("Deleted the server {}", text::visible(&name));
+        store.edit_and_say(&done, |workspace| workspace.servers.retain(|s| s.name != name));
+    };
+    let reviewing = RwSignal::new(false);
+    let known = Signal::derive(move || {
+        store.with(|w| w.known_scopes().into_iter().map(str::to_owned).collect())
+    });
+    view! {
+        <section class="card list" aria-label=format!("Server {shown}")>
+            <div class="row spread list-head">
+                <div class="row">
+                    <Checkbox
+                        label=format!("Select every tool of {shown}")
+                        hide_label=true
+                        value=all_selected
+                        on_change=select_all
+                    />
+                    <h2>
+                        {heading}
+                        <span class="muted">
+                            " "{move || text::count(tools.read().len(), "tool")}
+                        </span>
+                    </h2>
+                </div>
+                <div class="row tight">
+                    <Button
+                        label="Split read and write"
+                        kind="quiet"
+                        on_click=move |_| reviewing.set(true)
+                    />
+                    <Button
+                        label="Import again"
+                        kind="quiet"
+                        on_click=move |_| importing.start(&name.read_value(), "")
+                    />
+                    <IconButton
+                        icon=Icon::DELETE
+                        label=format!("Delete the server {shown}")
+                        on_click=delete
+                    />
+                </div>
+            </div>
+            <Show when=move || !selected.read().is_empty()>
+                <form class="row bottom list-head" on:submit=assign>
+                    <TextField
+                        label="Scope for the selected tools"
+                        value=scope
+                        on_input=bind(scope)
+                        suggestions=known
+                    />
+                    <Submit label=Signal::derive(move || {
+                        format!("Assign to {}", text::count(selected.read().len(), "tool"))
+                    }) />
+                    {move || fault.read().as_ref().map(problem)}
+                </form>
+            </Show>
+            {move || {
+                let row = |tool: &Tool| {
+                    view! { <ToolRow server=name.get_value() tool=tool.clone() selected editing /> }
+                };
+                pager.of(tools.read().iter()).map(row).collect_view()
+            }}
+            {pager.controls()}
+            <Show when=move || reviewing.get()>
+                <Split server=name.get_value() tools=tools.get_untracked() reviewing />
+            </Show>
+        </section>
+    }
+}
+
+/// A read and a write scope from the annotations, applied only once a person has reviewed them.
+#[component]
+fn Split(server: String, tools: Vec<Tool>, reviewing: RwSignal<bool>) -> impl IntoView {
+    let store = store();
+    let claimed = tools.iter().filter(|tool| tool.claims_read_only()).map(|tool| tool.name.clone());
+    let read_only = RwSignal::new(claimed.collect::<BTreeSet<_>>());
+    let server = StoredValue::new(server);
+    let scope =
+        move |tool: &str| suggested_scope(&server.read_value(), read_only.read().contains(tool));
+    let row = move |tool: Tool| {
+        let name = StoredValue::new(tool.name.clone());
+        let mark = move |on: bool| {
+            read_only.update(|all| {
+                _ = if on { all.insert(name.get_value()) } else { all.remove(&name.get_value()) }
+            });
+        };
+        let value = Signal::derive(move || read_only.read().contains(&*name.read_value()));
+        view! {
+            <li class="row spread mono">
+                <Checkbox label=tool.name value on_change=mark />
+                {move || view! { <ScopeChip scope=scope(&name.read_value()) /> }}
+            </li>
+        }
+    };
+    let apply = move |_| {
+        let name = server.get_value();
+        store.edit("Split read and write", |workspace| {
+            for tool in tools_mut(workspace, &name) {
+                tool.required_scope = scope(&tool.name);
+            }
+        });
+        reviewing.try_set(false);
+    };
+    view! {
+        <Dialog title="Split read and write" on_close=move |()| reviewing.set(false)>
+            <Note>
+                "The ticked tools claim to be read-only. That is the server's own word, and some that say so still write files. Tick only those that you trust."
+            </Note>
+            <ul class="stack tight">{tools.into_iter().map(row).collect_view()}</ul>
+            <div class="row">
+                <Button label="Apply these scopes" kind="primary" on_click=apply />
+            </div>
+        </Dialog>
+    }
+}

@@ -1,0 +1,95 @@
+//! The workspace that the open one is compared with.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use toolgate::claude_code::Layer;
+use toolgate::decision::Evaluator;
+use toolgate::problem::Problem;
+use toolgate::text;
+use toolgate::workspace::{Document, Workspace};
+use web_sys::File;
+
+use crate::browser;
+use crate::store::{Kept, Store, store};
+
+#[derive(Clone, Copy)]
+pub struct Baseline {
+    store: Store,
+    /// What to call it, and the workspace's text.
+    chosen: Kept<Option<(String, String)>>,
+    evaluator: RwSignal<Option<Arc<Evaluator>>>,
+    is_chosen: RwSignal<bool>,
+}
+
+pub fn baseline() -> Baseline {
+    expect_context()
+}
+
+impl Baseline {
+    pub fn new() -> Self {
+        let store = store();
+        let chosen = store.kept::<Option<(String, String)>>("baseline");
+        let (evaluator, is_chosen) = (RwSignal::new(None), RwSignal::new(false));
+        // Kept for the tab, or a reload would quietly make the edits so far part of the baseline.
+        let opened = store.kept::<Option<(String, String)>>("tab-baseline");
+        Effect::new(move || {
+            store.id.track();
+            if opened.value.read().is_none() {
+                let text = store.now_open().workspace.to_json();
+                opened.update(|opened| *opened = Some((String::new(), text)));
+            }
+            let load = |kept: Kept<Option<(String, String)>>| {
+                Workspace::load(&kept.value.read().as_ref()?.1).ok()
+            };
+            let marked = load(chosen);
+            is_chosen.set(marked.is_some());
+            evaluator.set(marked.or_else(|| load(opened)).map(|it| Arc::new(Evaluator::new(it))));
+        });
+        Self { store, chosen, evaluator, is_chosen }
+    }
+
+    /// Until one is chosen, the workspace as it was when it was opened.
+    pub fn get(self) -> Option<Arc<Evaluator>> {
+        self.evaluator.get()
+    }
+
+    pub fn is_chosen(self) -> bool {
+        self.is_chosen.get()
+    }
+
+    pub fn label(self) -> String {
+        match &*self.chosen.value.read() {
+            Some((label, _)) if self.is_chosen() => text::visible(label),
+            _ => "this workspace as it was when you opened it in this tab".to_owned(),
+        }
+    }
+
+    pub fn mark(self) {
+        let label = format!("this workspace as marked at {}", browser::local_time(browser::now()));
+        self.choose(label, &self.store.now_open().workspace);
+    }
+
+    /// A settings file stands in for the workspace's own, and all else stays the same.
+    pub async fn choose_file(self, file: &File) -> Result<(), Problem> {
+        let workspace = match Document::read(&file.name(), &browser::read(file).await?)? {
+            Document::Workspace(workspace) => *workspace,
+            Document::Settings(text) => {
+                let mut workspace = self.store.now_open().workspace.clone();
+                let config = workspace.claude_code.get_or_insert_default();
+                let present = Layer::ALL.into_iter().filter(|layer| config.text(*layer).is_some());
+                let likeliest = present.min_by_key(|layer| layer.download_name() != file.name());
+                config.set_text(likeliest.unwrap_or(Layer::Project), Some(text));
+                workspace
+            }
+        };
+        self.choose(format!("the file {}", file.name()), &workspace);
+        Ok(())
+    }
+
+    fn choose(self, label: String, workspace: &Workspace) {
+        let earlier = self.chosen.update(|chosen| chosen.replace((label, workspace.to_json())));
+        let undo = move || self.chosen.update(|chosen| chosen.clone_from(&earlier));
+        self.store.say_with_undo("The baseline is set.".to_owned(), undo);
+    }
+}

@@ -1,0 +1,72 @@
+//! What the workspace allows that its baseline did not, and the reverse.
+
+mod baseline;
+mod diff_view;
+
+use leptos::prelude::*;
+use toolgate::analysis::diff::{self, Diff};
+
+use super::{Count, Page};
+use crate::background::Background;
+use crate::components::{Button, FileDrop, Icon, PageHead, problem};
+use crate::store::store;
+pub use baseline::{Baseline, baseline};
+pub use diff_view::DiffView;
+
+pub static PAGE: Page = Page {
+    slug: "changes",
+    label: "Changes",
+    group: "Check",
+    icon: Icon::COMPARE,
+    view: || view! { <Changes /> }.into_any(),
+    count: || {
+        let diff = expect_context::<Background<Diff>>().get()?;
+        let total = diff.widened.len() + diff.unknown.len() + diff.narrowed.len();
+        (total > 0).then(|| Count {
+            text: total.to_string(),
+            urgent: !diff.is_safe() && baseline().is_chosen(),
+        })
+    },
+};
+
+pub fn provide_state() {
+    let (store, baseline) = (store(), Baseline::new());
+    provide_context(baseline);
+    provide_context(Background::new(move |now| {
+        let new = store.evaluator.get();
+        (diff::run(baseline.get().unwrap_or_else(|| new.clone()), new, now), Diff::from_iter)
+    }));
+}
+
+#[component]
+fn Changes() -> impl IntoView {
+    let (baseline, refused) = (baseline(), RwSignal::new(None));
+    let chosen = move |files: Vec<web_sys::File>| {
+        leptos::task::spawn_local(async move {
+            let Some(file) = files.first() else { return };
+            refused.try_set(baseline.choose_file(file).await.err());
+        });
+    };
+    view! {
+        <PageHead
+            title="Changes"
+            lead="What an edit newly allows or refuses, over every possible call."
+        >
+            <Button
+                label="Mark this as the baseline"
+                icon=Icon::FLAG
+                on_click=move |_| baseline.mark()
+            />
+        </PageHead>
+        <p class="note" role="status" aria-label="Baseline">
+            {Icon::FLAG.view()}
+            {move || format!("Baseline: {}.", baseline.label())}
+        </p>
+        <DiffView diff=expect_context() />
+        <FileDrop
+            label="Compare with a file instead: drop or choose a workspace or settings file"
+            on_files=chosen
+        />
+        {move || refused.read().as_ref().map(problem)}
+    }
+}

@@ -1,0 +1,171 @@
+//! A text area over a highlighted copy of itself, of which only the lines in view are drawn.
+
+use std::collections::BTreeMap;
+
+use leptos::html;
+use leptos::prelude::*;
+use toolgate::verdict::Verdict;
+
+use super::highlight::pieces;
+use crate::components::For;
+
+/// In pixels. The stylesheet takes it from here.
+const LINE_HEIGHT: usize = 20;
+/// A window of these many lines is drawn, and moves by a third of itself.
+const DRAWN: usize = 90;
+/// A longer line is drawn in one colour.
+const LONGEST_COLOURED: usize = 2_000;
+
+/// What is said beside a line, and whether it is an error.
+pub type Remarks = BTreeMap<usize, (String, bool)>;
+
+#[derive(Clone, Default, PartialEq)]
+struct Row {
+    text: String,
+    remark: Option<(String, bool)>,
+    decided: Option<Verdict>,
+    is_target: bool,
+}
+
+/// Lines count from 1. `text` has `\n` alone between lines, as a text area does.
+#[component]
+pub fn Editor(
+    label: String,
+    text: Memo<String>,
+    on_input: Callback<String>,
+    remarks: Memo<Remarks>,
+    /// The lines whose rules decided the traced call.
+    decided: Memo<Vec<(usize, Verdict)>>,
+    /// The line that the address points at.
+    target: Signal<Option<usize>>,
+) -> impl IntoView {
+    let (frame, area) = (NodeRef::<html::Div>::new(), NodeRef::<html::Textarea>::new());
+    let scrolled = RwSignal::new(0);
+    let first = Memo::new(move |_| (scrolled.get() / (DRAWN / 3)).saturating_sub(1) * (DRAWN / 3));
+    let size = Memo::new(move |_| {
+        // Tabs and other scripts can be twice as wide.
+        let width = |line: &str| line.len() + line.matches('\t').count();
+        text.read()
+            .split('\n')
+            .fold((0, 0), |(lines, widest), line| (lines + 1, width(line).max(widest)))
+    });
+    let rows = Memo::new(move |_| {
+        let (text, remarks, decided, target) =
+            (text.read(), remarks.read(), decided.read(), target.get());
+        let row = |(line, number): (&str, usize)| Row {
+            text: line.to_owned(),
+            remark: remarks.get(&number).cloned(),
+            decided: decided.iter().find(|(own, _)| *own == number).map(|(_, verdict)| *verdict),
+            is_target: target == Some(number),
+        };
+        text.split('\n')
+            .zip(1..)
+            .skip(first.get())
+            .take(DRAWN)
+            .map(|line| (line.1, row(line)))
+            .collect::<BTreeMap<_, _>>()
+    });
+    let reveal = move |line: usize| {
+        request_animation_frame(move || {
+            let Some(frame) = frame.try_get_untracked().flatten() else { return };
+            let (top, height) = ((line * LINE_HEIGHT) as i32, frame.client_height());
+            if !(LINE_HEIGHT as i32..height).contains(&(top - frame.scroll_top())) {
+                frame.set_scroll_top(top - height / 2);
+            }
+        });
+    };
+    // Writing a value that is already there would cost the caret and the browser's own undo.
+    Effect::new(move || {
+        let text = text.read();
+        area.get().filter(|area| area.value() != *text).inspect(|area| area.set_value(&text));
+    });
+    let deciding_line = Memo::new(move |_| decided.read().first().map(|(line, _)| *line));
+    Effect::new(move |_| {
+        let (line, area) = (deciding_line.get()?, area.get_untracked()?);
+        (document().active_element() != Some(area.into())).then(|| reveal(line))
+    });
+    Effect::new(move |_| {
+        let (line, area) = (target.get()?, area.get()?);
+        let text = text.read_untracked();
+        let above = text.split_inclusive('\n').take(line.saturating_sub(1));
+        let caret = above.map(|line| line.encode_utf16().count() as u32).sum();
+        _ = area.set_selection_range(caret, caret);
+        _ = area.focus();
+        reveal(line);
+        Some(())
+    });
+    let scroll = move |event| {
+        let top = event_target::<web_sys::Element>(&event).scroll_top();
+        scrolled.set(usize::try_from(top).unwrap_or(0) / LINE_HEIGHT);
+    };
+    let numbers = move || rows.read().keys().copied().collect::<Vec<_>>();
+    let line = move |number: usize| {
+        let row = Memo::new(move |_| rows.read().get(&number).cloned().unwrap_or_default());
+        move || row_view(number, row.get())
+    };
+    view! {
+        <div
+            class="code-editor"
+            node_ref=frame
+            on:scroll=scroll
+            style=("--line-height", format!("{LINE_HEIGHT}px"))
+        >
+            <div
+                class="code-sheet"
+                style=("--lines", move || size.get().0.to_string())
+                style=("--columns", move || size.get().1.to_string())
+            >
+                <div
+                    class="code-lines"
+                    aria-hidden="true"
+                    style=("--first", move || first.get().to_string())
+                >
+                    <For each=numbers key=|number| *number children=line />
+                </div>
+                <textarea
+                    node_ref=area
+                    aria-label=label
+                    wrap="off"
+                    autocomplete="off"
+                    autocapitalize="off"
+                    spellcheck="false"
+                    placeholder="Paste the file here, or add a rule below."
+                    on:input=move |event| on_input.run(event_target_value(&event))
+                />
+            </div>
+        </div>
+    }
+}
+
+fn row_view(number: usize, row: Row) -> AnyView {
+    let Row { text, remark, decided, is_target } = row;
+    let pieces =
+        if text.len() > LONGEST_COLOURED { vec![("string", text.as_str())] } else { pieces(&text) };
+    let pieces: Vec<_> = pieces
+        .into_iter()
+        .map(|(kind, piece)| view! { <span data-syntax=kind>{piece.to_owned()}</span> })
+        .collect();
+    let is_error = remark.as_ref().is_some_and(|(_, is_error)| *is_error);
+    view! {
+        <div
+            class="code-line"
+            class:flawed=remark.is_some()
+            class:error=is_error
+            class:pointed=is_target
+            data-verdict=decided.map(Verdict::as_str)
+        >
+            <span class="code-number">{number}</span>
+            <span class="code-text">{pieces}</span>
+            {decided
+                .map(|verdict| {
+                    view! {
+                        <span class="code-remark decided">{format!("decided: {verdict}")}</span>
+                    }
+                })}
+            {remark
+                .as_ref()
+                .map(|(words, _)| view! { <span class="code-remark">{words.clone()}</span> })}
+        </div>
+    }
+    .into_any()
+}

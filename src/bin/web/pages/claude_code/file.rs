@@ -1,0 +1,201 @@
+//! The five settings files, and the open one's text, problems and actions.
+
+use leptos::ev::DragEvent;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use toolgate::catalog::import::Listing;
+use toolgate::claude_code::Layer;
+use toolgate::claude_code::settings::{self, Settings, Status};
+use toolgate::problem::Problem;
+use toolgate::text;
+use toolgate::workspace::Document;
+use web_sys::File;
+
+use super::editor::Editor;
+use super::ignored::Ignored;
+use super::problems::{Flaw, Problems, flaws};
+use super::rule_form::RuleForm;
+use super::{config, involve_client, load, place_href, text_of};
+use crate::components::{Button, CopyButton, FileDrop, Icon, IconButton, Menu};
+use crate::pages::findings;
+use crate::store::{Store, store};
+use crate::{browser, route};
+
+/// Those that most people have come first.
+const LAYERS: [(Layer, &str); 5] = [
+    (Layer::Project, "Project"),
+    (Layer::Local, "Local"),
+    (Layer::User, "User"),
+    (Layer::Managed, "Managed"),
+    (Layer::Cli, "--settings"),
+];
+
+#[component]
+pub fn Files() -> impl IntoView {
+    let store = store();
+    let place = move || {
+        let route = store.route.read();
+        let detail = route.detail.as_deref()?;
+        let (name, line) = detail.split_once(':').unwrap_or((detail, ""));
+        Some((Layer::ALL.into_iter().find(|layer| layer.as_str() == name)?, line.parse().ok()))
+    };
+    let evaluator = store.now_open();
+    let present = LAYERS.iter().find(|(layer, _)| evaluator.client.files().contains_key(layer));
+    let first = present.map_or(Layer::Project, |(layer, _)| *layer);
+    let open = Memo::new(move |_| place().map_or(first, |(layer, _)| layer));
+    let target = Signal::derive(move || place()?.1);
+    let tab = move |(layer, name): (Layer, &'static str)| {
+        let state = Memo::new(move |_| match store.evaluator.read().client.files().get(&layer) {
+            None => ("No file".to_owned(), "absent"),
+            Some(Settings { status: Status::Read, rules, .. }) => {
+                (text::count(rules.len(), "rule"), "read")
+            }
+            Some(Settings { status: Status::Ignored(_), .. }) => ("Ignored".to_owned(), "broken"),
+            Some(_) => ("Stops the client".to_owned(), "broken"),
+        });
+        view! {
+            <a
+                href=place_href(layer, None)
+                aria-current=move || (open.get() == layer).then_some("true")
+                data-state=move || state.get().1
+            >
+                <b>{name}</b>
+                " "
+                <span>{move || state.get().0}</span>
+            </a>
+        }
+    };
+    view! {
+        <div class="layers" role="group" aria-label="Layers">
+            {LAYERS.map(tab)}
+        </div>
+        {move || {
+            let layer = open.get();
+            view! { <OpenFile layer target /> }
+        }}
+    }
+}
+
+#[component]
+fn OpenFile(layer: Layer, target: Signal<Option<usize>>) -> impl IntoView {
+    let store = store();
+    let stored = Memo::new(move |_| store.with(|workspace| text_of(workspace, layer)));
+    let text = Memo::new(move |_| stored.read().replace("\r\n", "\n").replace('\r', "\n"));
+    let is_absent = Memo::new(move |_| !store.evaluator.read().client.files().contains_key(&layer));
+    let findings = findings::report();
+    let problems = Memo::new(move |_| {
+        let (evaluator, report) = (store.evaluator.get(), findings.get().unwrap_or_default());
+        flaws(&evaluator.client, &report.open, layer, &text.read())
+    });
+    let remarks = Memo::new(move |_| problems.read().iter().rev().map(Flaw::remark).collect());
+    let decided = Memo::new(move |_| {
+        let trace = store.trace.get().ok().filter(|_| store.preview.read().is_none());
+        let rules =
+            trace.iter().flat_map(|trace| &trace.decision.client).flat_map(|ruling| ruling.rules());
+        rules
+            .filter(|rule| rule.layer() == Some(layer))
+            .map(|rule| (rule.line, rule.list))
+            .collect()
+    });
+    let on_input = Callback::new(move |typed: String| {
+        let is_first = is_absent.get_untracked();
+        let typed = if stored.read_untracked().contains("\r\n") {
+            typed.replace('\n', "\r\n")
+        } else {
+            typed
+        };
+        store.edit_typing(&format!("Edit the {layer} settings"), |workspace| {
+            config(workspace).set_text(layer, Some(typed).filter(|typed| !typed.is_empty()));
+        });
+        if is_first {
+            involve_client(store);
+        }
+    });
+    let take = move |files: Vec<File>| {
+        spawn_local(async move {
+            let Some(file) = files.first() else { return };
+            match browser::read(file).await.and_then(|bytes| as_settings(&file.name(), &bytes)) {
+                Ok(text) => load(store, layer, text),
+                Err(problem) => store.say(format!("{}: {problem}", text::visible(&file.name()))),
+            }
+        });
+    };
+    let dropped = move |event: DragEvent| {
+        let files = browser::files(event.data_transfer().and_then(|data| data.files()));
+        if !files.is_empty() && !event.default_prevented() {
+            event.prevent_default();
+            take(files);
+        }
+    };
+    let download = move |_| browser::download(layer.download_name(), &stored.read_untracked());
+    let remove = move |_| {
+        let done = format!("Removed the {layer} settings");
+        store.edit_and_say(&done, |workspace| config(workspace).set_text(layer, None));
+    };
+    let destination = move |(other, name): (Layer, &'static str)| {
+        view! { <Button label=name on_click=move |_| exchange(store, layer, other) /> }
+    };
+    let others = move || LAYERS.into_iter().filter(move |(other, _)| *other != layer);
+    let destinations = move || others().map(destination).collect_view();
+    view! {
+        <section
+            class="card settings-file"
+            class:absent=is_absent
+            aria-label=layer.file_name()
+            on:drop=dropped
+        >
+            <header>
+                <code class="grow">{layer.file_name()}</code>
+                <FileDrop label="Drop or choose a file" on_files=take />
+                <div class="row tight" hidden=is_absent>
+                    <CopyButton label="Copy" text=stored />
+                    <Button label="Download" icon=Icon::DOWNLOAD on_click=download />
+                    <div class="menu-end">
+                        <Menu label="Move to">{destinations}</Menu>
+                    </div>
+                    <IconButton icon=Icon::DELETE label="Remove the file" on_click=remove />
+                </div>
+            </header>
+            <Editor
+                label=format!("Text of the {layer} settings")
+                text
+                on_input
+                remarks
+                decided
+                target
+            />
+        </section>
+        <Ignored layer text=stored />
+        <Problems layer problems />
+        <RuleForm layer />
+    }
+}
+
+/// A broken settings file is welcome here, but another kind of file must not take a layer's place.
+fn as_settings(name: &str, bytes: &[u8]) -> Result<String, Problem> {
+    let text = settings::decode(bytes);
+    let kind = match Document::read(name, bytes) {
+        _ if Listing::resembles(&text) => "an MCP server's tool list, not",
+        Ok(Document::Settings(_)) => return Ok(text),
+        Ok(Document::Workspace(_)) => "a Toolgate workspace, not",
+        Err(past_limit) if Document::is_settings(name, &text) => return Err(past_limit),
+        Err(_) => "not",
+    };
+    Err(Problem::new(format!("this is {kind} a settings file")).help("try Open your file"))
+}
+
+/// A file that is already there takes the place of the one that moves, so nothing is lost.
+fn exchange(store: Store, from: Layer, to: Layer) {
+    let done = match store.now_open().client.files().contains_key(&to) {
+        true => format!("Swapped the {from} and {to} settings"),
+        false => format!("Moved the file to the {to} settings"),
+    };
+    store.edit_and_say(&done, |workspace| {
+        let config = config(workspace);
+        let [moved, displaced] = [from, to].map(|layer| config.text(layer).map(String::from));
+        config.set_text(to, moved);
+        config.set_text(from, displaced);
+    });
+    route::go(&place_href(to, None));
+    browser::focus(format!(".layers [href$='{to}']"));
+}

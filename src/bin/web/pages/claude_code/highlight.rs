@@ -1,0 +1,41 @@
+//! One line of a settings file, cut into coloured pieces. It may be half typed, so nothing fails.
+
+/// Each piece with its kind. Together they are the line, character for character.
+pub fn pieces(line: &str) -> Vec<(&'static str, &str)> {
+    let (mut pieces, mut rest) = (Vec::new(), line);
+    while !rest.is_empty() {
+        let (kind, length) = if rest.starts_with('"') {
+            let length = string_length(rest);
+            let is_key =
+                rest.get(length..).is_some_and(|after| after.trim_start().starts_with(':'));
+            (if is_key { "key" } else { "string" }, length)
+        } else if rest.starts_with("//") || rest.starts_with("/*") {
+            ("comment", rest.len())
+        } else {
+            let is_word = rest.starts_with(char::is_alphanumeric);
+            let ends =
+                |(_, c): &(usize, char)| c.is_alphanumeric() != is_word || "\"/".contains(*c);
+            let end = rest.char_indices().skip(1).find(ends).map_or(rest.len(), |(at, _)| at);
+            (if is_word { "word" } else { "punctuation" }, end)
+        };
+        let (piece, after) = rest.split_at_checked(length).unwrap_or((rest, ""));
+        // In a rule, the tool stands out from what its parentheses hold.
+        match piece.find('(').filter(|_| kind == "string").map(|at| piece.split_at(at)) {
+            Some((tool, specifier)) => pieces.extend([("tool", tool), (kind, specifier)]),
+            None => pieces.push((kind, piece)),
+        }
+        rest = after;
+    }
+    pieces
+}
+
+/// Up to and with the closing quote, or to the end of the line.
+fn string_length(text: &str) -> usize {
+    let mut escaped = false;
+    let closes = |(_, c): &(usize, char)| {
+        let closes = *c == '"' && !escaped;
+        escaped = *c == '\\' && !escaped;
+        closes
+    };
+    text.char_indices().skip(1).find(closes).map_or(text.len(), |(at, _)| at + 1)
+}

@@ -1,0 +1,78 @@
+//! A file that the client does not read: what that costs, and its repair.
+
+use leptos::prelude::*;
+use toolgate::claude_code::Layer;
+use toolgate::claude_code::settings::repair;
+use toolgate::decision::{Context, Evaluator};
+use toolgate::explain::client::{change, unread};
+use toolgate::sentence::{Sentence, sentence};
+use toolgate::verdict::Verdict;
+
+use super::config;
+use crate::browser;
+use crate::components::{Button, Icon, Show, prose, verdict_badge};
+use crate::store::{Store, store};
+
+#[component]
+pub fn Ignored(layer: Layer, text: Memo<String>) -> impl IntoView {
+    let store = store();
+    let warning = Memo::new(move |_| {
+        unread(layer.file_name(), &store.evaluator.read().client.files().get(&layer)?.status)
+    });
+    let repaired = Memo::new(move |_| warning.read().as_ref().and_then(|_| repair(&text.read())));
+    let verdicts = Memo::new(move |_| verdicts(store, layer, &repaired.read().as_ref()?.text));
+    let apply = move |_| {
+        let text = repaired.get_untracked().map(|repaired| repaired.text);
+        let done = format!("Repaired the {layer} settings");
+        store.edit_and_say(&done, |workspace| config(workspace).set_text(layer, text));
+        browser::focus(".layers [aria-current]");
+    };
+    let offer = move || match repaired.get() {
+        Some(repaired) => {
+            let changes = Sentence::join(repaired.changes.iter().map(change), ", and ");
+            let words = sentence("It ", &[]).and(changes).then(". Nothing else changes.", &[]);
+            view! {
+                <Button label="Repair the file" icon=Icon::CHECK kind="primary" on_click=apply />
+                <span class="hint">{prose(&words)}</span>
+            }
+            .into_any()
+        }
+        None => view! { <span class="hint">"No repair is obvious: mend the marked line."</span> }
+            .into_any(),
+    };
+    let cost = move || {
+        let (now, then) = verdicts.get()?;
+        let then = (then != now).then(|| {
+            view! {
+                ". Repaired, it gets "
+                {verdict_badge(then)}
+            }
+        });
+        Some(view! { <p>"The call being tried really gets "{verdict_badge(now)}{then}</p> })
+    };
+    view! {
+        <Show when=move || warning.read().is_some()>
+            <div class="card ignored" role="group" aria-label="Unread file">
+                {Icon::ALERT.view()}
+                <div class="stack">
+                    <p>
+                        <b>{move || warning.read().as_ref().map(prose)}</b>
+                    </p>
+                    {cost}
+                    <div class="row">{offer}</div>
+                </div>
+            </div>
+        </Show>
+    }
+}
+
+/// The traced call's verdict now, and with the repaired text.
+fn verdicts(store: Store, layer: Layer, repaired: &str) -> Option<(Verdict, Verdict)> {
+    let trace = store.trace.get().ok().filter(|trace| trace.decision.client.is_some())?;
+    let mut workspace = trace.evaluator.workspace.clone();
+    config(&mut workspace).set_text(layer, Some(repaired.to_owned()));
+    let key = store.signing_key.get();
+    let context = Context { signing_key: key.as_ref(), ..Context::at(browser::now()) };
+    let then = Evaluator::new(workspace).decide(&trace.call, &context).ok()?;
+    Some((trace.decision.verdict, then.verdict))
+}

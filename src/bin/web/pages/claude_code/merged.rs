@@ -1,0 +1,142 @@
+//! The rules of every layer and flag, in the order that they are tried.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use toolgate::claude_code::Rule;
+use toolgate::claude_code::settings::remove_rule;
+use toolgate::explain::client::{defect, dropped, source};
+use toolgate::sentence::sentence;
+
+use super::{config, place_href, text_of};
+use crate::components::{
+    Empty, Icon, IconButton, Pager, Show, TextField, bind, prose, verdict_badge,
+};
+use crate::route::href;
+use crate::store::{Store, store};
+
+#[component]
+pub fn MergedRules() -> impl IntoView {
+    let store = store();
+    let search = RwSignal::new(String::new());
+    let found = Memo::new(move |_| {
+        let (evaluator, search) = (store.evaluator.get(), search.read().to_lowercase());
+        let mentions = |rule: &&Arc<Rule>| {
+            let words = format!("{} {} {}", rule.list, rule.text, source(rule)).to_lowercase();
+            search.split_whitespace().all(|word| words.contains(word))
+        };
+        evaluator.client.rules().iter().filter(mentions).cloned().collect::<Vec<_>>()
+    });
+    let pager = Pager::new(50, move || found.read().len());
+    let deciding = Memo::new(move |_| {
+        let trace = store.trace.get().ok();
+        let rules =
+            trace.iter().flat_map(|trace| &trace.decision.client).flat_map(|ruling| ruling.rules());
+        rules.map(|rule| rule.id).collect::<Vec<_>>()
+    });
+    let rows = move || {
+        let (evaluator, found) = (store.evaluator.get(), found.read());
+        let row = |rule: &Arc<Rule>| {
+            row(store, rule.clone(), evaluator.client.resolve_rule(rule), deciding)
+        };
+        pager.of(found.iter()).map(row).collect_view()
+    };
+    let empty = || {
+        view! {
+            <Empty
+                title="No rules"
+                meaning="Reading in the project needs none. Edits, most commands and MCP tools prompt."
+            >
+                <a class="button" href=href(super::SLUG, "")>
+                    "Add a settings file"
+                </a>
+            </Empty>
+        }
+    };
+    view! {
+        <Show when=move || !store.evaluator.read().client.rules().is_empty() fallback=empty>
+            <TextField
+                label="Filter the rules"
+                hide_label=true
+                prose=true
+                placeholder="Filter by list, text or layer"
+                hint="Tried in this order: deny, ask, allow. No layer outranks another."
+                value=search
+                on_input=bind(search)
+            />
+            <ol
+                class="card list merged"
+                aria-label="Merged rules"
+                hidden=move || found.read().is_empty()
+            >
+                {rows}
+            </ol>
+            {move || {
+                found
+                    .read()
+                    .is_empty()
+                    .then(|| view! { <p class="hint">"No rule matches the filter."</p> })
+            }}
+            {pager.controls()}
+        </Show>
+    }
+}
+
+/// Where a rule is written, as a link to that line or to the flags.
+pub fn source_link(rule: &Rule) -> AnyView {
+    let link = rule
+        .layer()
+        .map_or(href(super::SLUG, "session"), |layer| place_href(layer, Some(rule.line)));
+    view! {
+        <a class="source" href=link>
+            {source(rule)}
+        </a>
+    }
+    .into_any()
+}
+
+fn row(
+    store: Store,
+    rule: Arc<Rule>,
+    resolved: Option<String>,
+    deciding: Memo<Vec<usize>>,
+) -> AnyView {
+    let id = rule.id;
+    let decided = move || deciding.read().contains(&id);
+    let remark = match (&rule.form, rule.dropped) {
+        (_, Some(why)) => Some(sentence("Not loaded: ", &[]).and(dropped(why))),
+        (Err(why), _) => Some(sentence("Matches nothing: ", &[]).and(defect(*why))),
+        _ => resolved.map(|path| sentence("Resolves to {}", &[&path])),
+    };
+    let remove = rule.layer().map(|layer| {
+        let rule = rule.clone();
+        let label = format!("Remove the rule at {}", source(&rule));
+        let remove = move |_| {
+            store.edit_and_say("Removed the rule", |workspace| {
+                // Another tab may have moved it since this row was drawn.
+                let text = text_of(workspace, layer);
+                let is_there = store.now_open().client.rules().contains(&rule);
+                if let Some(text) = remove_rule(&text, rule.span.clone()).filter(|_| is_there) {
+                    config(workspace).set_text(layer, Some(text));
+                }
+            });
+        };
+        view! { <IconButton icon=Icon::DELETE label on_click=remove /> }
+    });
+    let is_dead = rule.active().is_none();
+    view! {
+        <li class:decided=decided class:dead=is_dead>
+            {verdict_badge(rule.list)}
+            <div class="grow">
+                <p class="rule-text">{prose(&sentence("{}", &[&rule.text]))}</p>
+                {remark.map(|remark| view! { <p class="hint">{prose(&remark)}</p> })}
+            </div>
+            <Show when=decided>
+                <span class="tag accent">"decided"</span>
+            </Show>
+            {source_link(&rule)}
+            {remove}
+        </li>
+    }
+    .into_any()
+}

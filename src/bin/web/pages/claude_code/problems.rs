@@ -1,0 +1,125 @@
+//! What is wrong on the lines of a file: what the client makes of them, and what the audit found.
+
+use std::collections::{HashMap, HashSet};
+
+use leptos::prelude::*;
+use toolgate::analysis::{Finding, Place, Severity};
+use toolgate::claude_code::settings::Status;
+use toolgate::claude_code::{Client, Layer};
+use toolgate::explain::client::{defect, dropped, fault};
+use toolgate::order::OrderBy;
+use toolgate::sentence::{Sentence, Span, sentence};
+use toolgate::text;
+use toolgate::verdict::Verdict;
+
+use super::place_href;
+use crate::components::{Icon, Pager, prose};
+use crate::route::href;
+
+#[derive(Clone, PartialEq)]
+pub struct Flaw {
+    line: usize,
+    words: Sentence,
+    /// A protection is lost by it.
+    is_error: bool,
+    /// The key of the finding that has its example and fix.
+    finding: Option<String>,
+}
+
+impl Flaw {
+    fn new(line: usize, words: Sentence, is_error: bool) -> Self {
+        Self { line, words, is_error, finding: None }
+    }
+
+    /// As the editor says it beside the line.
+    pub fn remark(&self) -> (usize, (String, bool)) {
+        // A finding opens with the rule, which is already on the line.
+        let spans = self
+            .words
+            .0
+            .iter()
+            .skip_while(|span| self.finding.is_some() && matches!(span, Span::Code(_)));
+        let words: String =
+            spans.map(|(Span::Prose(words) | Span::Code(words))| words.as_str()).collect();
+        (self.line, (words.trim_start().to_owned(), self.is_error))
+    }
+}
+
+/// Errors first. The client's reading is known at each keystroke; findings follow a moment later.
+pub fn flaws(client: &Client, findings: &[Finding], layer: Layer, text: &str) -> Vec<Flaw> {
+    let Some(file) = client.files().get(&layer) else { return Vec::new() };
+    let syntax = file.status.problem().filter(|_| file.bad_keys.is_empty());
+    let faults = syntax.into_iter().chain(&file.bad_keys);
+    let mut flaws: Vec<Flaw> =
+        faults.map(|bad| Flaw::new(bad.line, fault(&bad.fault), true)).collect();
+    for rule in client.rules().iter().filter(|rule| rule.layer() == Some(layer)) {
+        let words = match (&rule.form, rule.dropped.filter(|_| file.status == Status::Read)) {
+            (Err(why), _) => sentence("matches nothing: ", &[]).and(defect(*why)),
+            (_, Some(why)) => sentence("not loaded: ", &[]).and(dropped(why)),
+            _ => continue,
+        };
+        flaws.push(Flaw::new(rule.line, words, rule.list != Verdict::Allow));
+    }
+    let own: Vec<(usize, &Finding)> = findings
+        .iter()
+        .filter_map(|finding| match finding.place {
+            Place::Settings { layer: of, line }
+                if of == layer && finding.severity != Severity::Note =>
+            {
+                Some((line?, finding))
+            }
+            _ => None,
+        })
+        .collect();
+    let keys: HashMap<usize, &String> =
+        own.iter().rev().map(|(line, finding)| (*line, &finding.key)).collect();
+    let mut flawed = HashSet::new();
+    for flaw in &mut flaws {
+        flaw.finding = keys.get(&flaw.line).map(|key| key.to_string());
+        flawed.insert(flaw.line);
+    }
+    flaws.extend(own.iter().filter(|(line, _)| !flawed.contains(line)).map(|(line, finding)| {
+        Flaw {
+            finding: Some(finding.key.clone()),
+            ..Flaw::new(*line, finding.message.clone(), finding.severity == Severity::Error)
+        }
+    }));
+    flaws.extend(text.split('\n').zip(1..).filter_map(|(text, line)| invisible(text, line)));
+    flaws.order_by(|flaw| !flaw.is_error);
+    flaws
+}
+
+/// The editor must draw each character at its own width, so it cannot spell these out in place.
+fn invisible(text: &str, line: usize) -> Option<Flaw> {
+    let mut hidden =
+        text.trim_start_matches('\u{feff}').matches(|c| c != '\t' && text::is_invisible(c));
+    Some(Flaw::new(line, sentence("holds the invisible character {}", &[hidden.next()?]), false))
+}
+
+#[component]
+pub fn Problems(layer: Layer, problems: Memo<Vec<Flaw>>) -> impl IntoView {
+    let pager = Pager::new(4, move || problems.read().len());
+    let row = move |flaw: &Flaw| {
+        let Flaw { line, words, is_error, finding } = flaw.clone();
+        let details = finding.map(|key| {
+            view! {
+                " "
+                <a href=href("findings", &key)>"See the finding"</a>
+            }
+        });
+        view! {
+            <li class:error=is_error>
+                {Icon::ALERT.view()}
+                <a href=place_href(layer, Some(line))>{format!("Line {line}")}</a>" "
+                <span>{prose(&words)}{details}</span>
+            </li>
+        }
+    };
+    let rows = move || pager.of(problems.read().iter()).map(row).collect_view();
+    view! {
+        <div class="flaws" hidden=move || problems.read().is_empty()>
+            <ul aria-label="Problems">{rows}</ul>
+            {pager.controls()}
+        </div>
+    }
+}

@@ -1,0 +1,139 @@
+//! A form that adds one rule to the open file.
+
+use std::sync::Arc;
+
+use leptos::ev::SubmitEvent;
+use leptos::prelude::*;
+use toolgate::claude_code::{Form, Layer, Source};
+use toolgate::decision::Evaluator;
+use toolgate::explain::client::defect;
+use toolgate::problem::Problem;
+use toolgate::verdict::Verdict;
+
+use super::{add_rules, involve_client};
+use crate::components::{Choice, Select, Submit, TextField, VerdictChoice, bind, code, problem};
+use crate::store::store;
+
+/// The tool, an example of what its parentheses hold, and the sharp edge of that.
+const SPECIFIERS: [(&str, &str, &str); 7] = [
+    (
+        "Bash",
+        "npm run test *",
+        "Without a *, only that exact command. Keep the space before it: ls* also covers lsof.",
+    ),
+    (
+        "Read",
+        "./.env",
+        "/path starts at the project, ~/path at home, and //path at the root of the disk.",
+    ),
+    (
+        "Edit",
+        "/src/**",
+        "Also covers Write. /path starts at the project, and //path at the root of the disk.",
+    ),
+    (
+        "WebFetch",
+        "domain:example.com",
+        "Only the host is compared. *.example.com leaves out example.com itself.",
+    ),
+    ("Agent", "Explore", "The subagent's exact name."),
+    ("Skill", "deploy", "The skill's name."),
+    ("PowerShell", "Get-ChildItem *", "Matched as documented, on one simple command."),
+];
+const WHOLE_TOOL: (&str, &str) =
+    ("", "Leave it empty for the whole tool. A deny or an ask can test parameter:value.");
+
+#[component]
+pub fn RuleForm(layer: Layer) -> impl IntoView {
+    let store = store();
+    let list = RwSignal::new(Verdict::Deny);
+    let (tool, specifier) = (RwSignal::new("Bash".to_owned()), RwSignal::new(String::new()));
+    let refusal = RwSignal::new(None::<Problem>);
+    // Once a rule is added the box is empty, and a second Enter would add the whole tool.
+    let is_spent = RwSignal::new(false);
+    let typed = move |text| {
+        is_spent.set(false);
+        specifier.set(text);
+    };
+    Effect::new(move || {
+        list.track();
+        tool.track();
+        is_spent.set(false);
+    });
+    let choices = Signal::derive(move || {
+        let offers = store.evaluator.read().client.tools().into_iter().map(|offer| offer.tool);
+        let others = offers.filter(|tool| SPECIFIERS.iter().all(|(common, ..)| common != tool));
+        let group = |tool: String| {
+            Choice::plain(&tool).under(if tool.starts_with("mcp__") { "MCP" } else { "Other" })
+        };
+        SPECIFIERS.iter().map(|(tool, ..)| Choice::plain(tool)).chain(others.map(group)).collect()
+    });
+    let help = move || {
+        let known = SPECIFIERS.iter().find(|(own, ..)| *own == *tool.read());
+        known.map_or(WHOLE_TOOL, |(_, example, edge)| (example, edge))
+    };
+    let rule = Memo::new(move |_| match specifier.read().trim() {
+        "" => tool.get(),
+        // People paste whole rules.
+        whole if whole.starts_with(&format!("{}(", tool.read())) => whole.to_owned(),
+        specifier => Form::write(&tool.read(), specifier),
+    });
+    let flaw = Memo::new(move |_| {
+        let why = Form::parse(&rule.read(), list.get(), Source::File(layer)).err()?;
+        Some(Problem::new(format!("this rule would match nothing: {}", defect(why))))
+    });
+    Effect::new(move || {
+        let (rule, list) = (rule.get(), list.get());
+        let is_typed = !specifier.read().is_empty() && flaw.read().is_none();
+        let preview = is_typed.then(|| {
+            let mut workspace = store.with(Clone::clone);
+            add_rules(&mut workspace, layer, list, &[rule]).ok()?;
+            Some(Arc::new(Evaluator::new(workspace)))
+        });
+        refusal.set(None);
+        store.preview.set(preview.flatten());
+    });
+    on_cleanup(move || store.preview.set(None));
+    let add = move |event: SubmitEvent| {
+        event.prevent_default();
+        let (rule, list) = (rule.get_untracked(), list.get_untracked());
+        let added =
+            store.try_edit("Add a rule", |workspace| add_rules(workspace, layer, list, &[rule]));
+        match added {
+            Ok(()) => {
+                specifier.set(String::new());
+                is_spent.set(true);
+                involve_client(store);
+                store.say_with_undo(format!("Added to the {layer} {list} list."), move || {
+                    store.travel(true)
+                });
+            }
+            Err(problem) => refusal.set(Some(problem)),
+        }
+    };
+    let disabled = Signal::derive(move || flaw.read().is_some() || is_spent.get());
+    let written = move || {
+        let scope = specifier.read().trim().is_empty().then_some(" is every call of the tool");
+        (!is_spent.get()).then(|| view! { <span class="hint">{code(&rule.read())}{scope}</span> })
+    };
+    view! {
+        <form class="card stack rule-form" aria-label="Add a rule" on:submit=add>
+            <div class="rule-fields">
+                <VerdictChoice label="List" value=list on_change=bind(list) />
+                <Select label="For the tool" choices value=tool on_change=bind(tool) />
+                <TextField
+                    label="Matching"
+                    value=specifier
+                    on_input=typed
+                    placeholder=Signal::derive(move || help().0.to_owned())
+                />
+            </div>
+            <p class="hint">{move || help().1}</p>
+            {move || flaw.get().or(refusal.get()).as_ref().map(problem)}
+            <div class="row">
+                <Submit label="Add the rule" disabled />
+                {written}
+            </div>
+        </form>
+    }
+}

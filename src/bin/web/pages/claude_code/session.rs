@@ -1,0 +1,216 @@
+//! How the client is started, and what else bears on it besides its files.
+
+use leptos::prelude::*;
+use toolgate::claude_code::{Config, Hook, Mode, VERSION};
+use toolgate::sentence::{Sentence, sentence};
+
+use super::config;
+use crate::components::{Checkbox, Choice, Note, Select, Show, TextField, prose};
+use crate::store::{Store, store};
+
+/// A text box, and the part of the configuration that it stands for.
+struct Field {
+    label: &'static str,
+    example: &'static str,
+    hint: &'static str,
+    get: fn(&Config) -> String,
+    set: fn(&mut Config, &str),
+}
+
+static CWD: Field = Field {
+    label: "Project folder",
+    example: "/home/user/project",
+    hint: "",
+    get: |config| config.cwd.clone().unwrap_or_default(),
+    set: |config, text| config.cwd = given(text),
+};
+static HOME: Field = Field {
+    label: "Home folder",
+    example: "/home/user",
+    hint: "",
+    get: |config| config.home.clone().unwrap_or_default(),
+    set: |config, text| config.home = given(text),
+};
+static ALLOWED: Field = Field {
+    label: "--allowedTools",
+    example: "Bash(npm test *), Grep",
+    hint: "",
+    get: |config| config.flags.allowed_tools.join(", "),
+    set: |config, text| config.flags.allowed_tools = Vec::from_iter(given(text)),
+};
+static DISALLOWED: Field = Field {
+    label: "--disallowedTools",
+    example: "WebFetch",
+    hint: "",
+    get: |config| config.flags.disallowed_tools.join(", "),
+    set: |config, text| config.flags.disallowed_tools = Vec::from_iter(given(text)),
+};
+static ADD_DIR: Field = Field {
+    label: "--add-dir",
+    example: "../docs, ~/notes",
+    hint: "",
+    get: |config| config.flags.add_dir.join(", "),
+    set: |config, text| config.flags.add_dir = items(text),
+};
+static TOOLS: Field = Field {
+    label: "--tools",
+    example: "Bash, Read, Edit",
+    hint: "",
+    get: |config| config.flags.tools.join(", "),
+    set: |config, text| config.flags.tools = items(text),
+};
+static CONNECTORS: Field = Field {
+    label: "Connector tools set to ask",
+    example: "mcp__claude_ai_Gmail__*",
+    hint: "Set by an organisation. No allow rule skips their prompt.",
+    get: |config| config.connector_ask.join(", "),
+    set: |config, text| config.connector_ask = items(text),
+};
+static TESTED: Field = Field {
+    label: "Tested with version",
+    example: VERSION,
+    hint: "What claude --version printed when you last checked these rules.",
+    get: |config| config.tested_version.clone().unwrap_or_default(),
+    set: |config, text| config.tested_version = given(text),
+};
+
+#[component]
+pub fn Session() -> impl IntoView {
+    let store = store();
+    let mode = read(store, |config| config.mode.map_or("", Mode::as_str).to_owned());
+    let modes = Mode::ALL.map(|mode| Choice::plain(mode.as_str()));
+    let modes: Vec<_> = [Choice::new("", "As the settings say")].into_iter().chain(modes).collect();
+    let set_mode =
+        move |word: String| change(store, "Change the mode", &|c| c.mode = Mode::from_word(&word));
+    let in_force = Signal::derive(move || {
+        let mode = store.evaluator.read().client.mode();
+        format!("In force: {mode}. {}", meaning(mode))
+    });
+    let hook = read(store, |config| config.hook.map_or("", Hook::as_str).to_owned());
+    let hooks = Hook::ALL.map(|hook| Choice::new(hook.as_str(), hook_label(hook)));
+    let hooks: Vec<_> = [Choice::new("", "No opinion")].into_iter().chain(hooks).collect();
+    let set_hook = move |word: String| {
+        change(store, "Change the hook", &|c| {
+            c.hook = Hook::ALL.into_iter().find(|hook| hook.as_str() == word)
+        });
+    };
+    let trusted = Signal::derive(move || {
+        store.with(|w| w.claude_code.as_ref().is_none_or(|c| c.trusted != Some(false)))
+    });
+    let set_trusted =
+        move |on: bool| change(store, "Change trust", &|c| c.trusted = (!on).then_some(false));
+    let folders = move || {
+        let folders = store.evaluator.read().client.working_directories();
+        prose(
+            &sentence("Working directories: ", &[])
+                .and(Sentence::list(folders.iter().take(20).map(String::as_str))),
+        )
+    };
+    let tested = read(store, TESTED.get);
+    view! {
+        <section class="card stack session">
+            <h2>"Mode and folders"</h2>
+            <Select
+                label="Permission mode"
+                choices=modes
+                value=mode
+                on_change=set_mode
+                hint=in_force
+            />
+            <div class="pair">{field(&CWD)} {field(&HOME)}</div>
+            <p class="hint">{folders}</p>
+            <div>
+                <Checkbox
+                    label="Workspace trust was accepted"
+                    value=trusted
+                    on_change=set_trusted
+                />
+                <p class="hint">
+                    "Until it is, the project file's allow rules and extra folders are ignored."
+                </p>
+            </div>
+        </section>
+        <section class="card stack session">
+            <h2>"Flags"</h2>
+            <div class="pair">
+                {field(&ALLOWED)}
+                {field(&DISALLOWED)}
+                {field(&ADD_DIR)}
+                {field(&TOOLS)}
+            </div>
+        </section>
+        <section class="card stack session">
+            <h2>"What Toolgate cannot see"</h2>
+            <div class="pair">
+                <Select
+                    label="A PreToolUse hook answers"
+                    choices=hooks
+                    value=hook
+                    on_change=set_hook
+                    hint="No script is run: every call gets this answer."
+                />
+                {field(&CONNECTORS)}
+                {field(&TESTED)}
+            </div>
+            <Show when=move || !["", VERSION].contains(&tested.read().as_str())>
+                <Note>
+                    "Toolgate models version "{VERSION}". Yours may decide some calls differently."
+                </Note>
+            </Show>
+        </section>
+    }
+}
+
+fn read(store: Store, get: fn(&Config) -> String) -> Memo<String> {
+    Memo::new(move |_| {
+        store.with(|workspace| workspace.claude_code.as_ref().map(get)).unwrap_or_default()
+    })
+}
+
+fn change(store: Store, label: &str, set: &dyn Fn(&mut Config)) {
+    store.edit_typing(label, |workspace| set(config(workspace)));
+}
+
+fn field(field: &Field) -> AnyView {
+    let Field { label, example, hint, get, set } = *field;
+    let store = store();
+    let (stored, typed) = (read(store, get), RwSignal::new(String::new()));
+    // What was typed stays as it is, spaces and all, for as long as it means what is stored.
+    let value = Memo::new(move |_| {
+        let mut meant = Config::default();
+        set(&mut meant, &typed.read());
+        if get(&meant) == *stored.read() { typed.get() } else { stored.get() }
+    });
+    let on_input = move |text: String| {
+        change(store, &format!("Change {label}"), &|config| set(config, &text));
+        typed.set(text);
+    };
+    view! { <TextField label placeholder=example hint value on_input /> }.into_any()
+}
+
+fn given(text: &str) -> Option<String> {
+    Some(text.trim().to_owned()).filter(|text| !text.is_empty())
+}
+
+fn items(text: &str) -> Vec<String> {
+    text.split(',').filter_map(given).collect()
+}
+
+fn meaning(mode: Mode) -> &'static str {
+    match mode {
+        Mode::Default => "What no rule approves prompts.",
+        Mode::AcceptEdits => "Edits inside the working directories run unasked.",
+        Mode::Plan => "Edits prompt, whatever allows them.",
+        Mode::Auto => "A classifier reviews what no rule decides, which is not modelled.",
+        Mode::DontAsk => "What would prompt is refused.",
+        Mode::BypassPermissions => "Everything runs but what a deny or an ask rule stops.",
+    }
+}
+
+fn hook_label(hook: Hook) -> &'static str {
+    match hook {
+        Hook::Exit2 => "exit status 2, which blocks",
+        Hook::Exit1 => "exit status 1, which does not block",
+        answer => answer.as_str(),
+    }
+}

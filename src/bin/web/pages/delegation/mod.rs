@@ -1,0 +1,161 @@
+//! Delegation as a tree: scopes shrink along its edges, and a kill greys out all below it.
+
+mod mint;
+mod token;
+
+use std::collections::HashMap;
+
+use leptos::prelude::*;
+use toolgate::call::Caller;
+use toolgate::text;
+
+use super::Page;
+use super::kill_switch::{CutOff, KillSwitch};
+use crate::components::{Button, Empty, For, Icon, PageHead, Pager, ScopeChip, Show, code};
+use crate::store::store;
+use mint::{Issuer, Mint};
+use token::TokenNode;
+
+pub static PAGE: Page = Page {
+    slug: "delegation",
+    label: "Delegation",
+    group: "Server",
+    icon: Icon::TREE,
+    view: || view! { <Delegation /> }.into_any(),
+    count: || None,
+};
+
+/// What the nodes of the tree share.
+#[derive(Clone, Copy)]
+struct Tree {
+    /// The ids of the tokens that each issuer minted.
+    children: Memo<HashMap<Issuer, Vec<String>>>,
+    minting: RwSignal<Option<Issuer>>,
+    /// The agent whose kill switch has the pointer or the focus.
+    aimed_at: RwSignal<Option<String>>,
+}
+
+#[component]
+fn Delegation() -> impl IntoView {
+    let store = store();
+    let children = Memo::new(move |_| {
+        let mut children: HashMap<Issuer, Vec<String>> = HashMap::new();
+        for token in &store.evaluator.get().workspace.tokens {
+            let issuer =
+                token.parent.clone().map_or(Issuer::Agent(token.from.clone()), Issuer::Token);
+            children.entry(issuer).or_default().push(token.id.clone());
+        }
+        children
+    });
+    let tree = Tree { children, minting: RwSignal::new(None), aimed_at: RwSignal::new(None) };
+    let roots = Memo::new(move |_| {
+        let ids = store.with(|w| w.agents.iter().map(|agent| agent.id.clone()).collect::<Vec<_>>());
+        let is_root = |id: &String| children.read().contains_key(&Issuer::Agent(id.clone()));
+        ids.into_iter().filter(is_root).collect::<Vec<_>>()
+    });
+    let pager = Pager::new(10, move || roots.read().len());
+    pager.follow_route(move |token| {
+        let evaluator = store.now_open();
+        let root = &evaluator.directory.find(Caller::Token(token))?.root.id;
+        roots.read_untracked().iter().position(|id| id == root)
+    });
+    let start = move |_| {
+        let evaluator = store.now_open();
+        let agents = &evaluator.workspace.agents;
+        match agents.iter().find(|agent| !agent.scopes.is_empty()).or(agents.first()) {
+            Some(agent) => tree.minting.set(Some(Issuer::Agent(agent.id.clone()))),
+            None => store.say("Add an agent first: a token is minted from an agent's scopes."),
+        }
+    };
+    view! {
+        <PageHead
+            title="Delegation"
+            lead="A token grants only what every hop passes on and its root agent still holds."
+        >
+            <Button label="Mint a token" icon=Icon::PLUS kind="primary" on_click=start />
+        </PageHead>
+        <Show when=move || roots.read().is_empty()>
+            <Empty title="No tokens" meaning="Each agent acts only as itself, with its own scopes.">
+                <Button label="Mint the first" on_click=start />
+            </Empty>
+        </Show>
+        <For each=move || pager.of(roots.get()) key=String::clone let:agent>
+            <Root agent tree />
+        </For>
+        {pager.controls()}
+        {move || tree.minting.get().map(|issuer| view! { <Mint issuer minting=tree.minting /> })}
+    }
+}
+
+#[component]
+fn Root(agent: String, tree: Tree) -> impl IntoView {
+    let store = store();
+    let id = StoredValue::new(agent.clone());
+    let state = Memo::new(move |_| {
+        let evaluator = store.evaluator.get();
+        let identity = evaluator.directory.find(Caller::Agent(&id.read_value()));
+        identity.map(|it| (it.root.killed, it.granted().clone())).unwrap_or_default()
+    });
+    let scopes =
+        move || state.get().1.into_iter().map(|scope| view! { <ScopeChip scope /> }).collect_view();
+    view! {
+        <div class="tree">
+            <section
+                class="card node"
+                class:lapsed=move || state.read().0
+                aria-label=format!("Root {}", text::visible(&agent))
+            >
+                <div class="row spread">
+                    <h2>{code(&agent)}<span class="muted">" root agent"</span></h2>
+                    <div class="row tight">
+                        {delegate_button(tree, Issuer::Agent(agent.clone()))}
+                        {kill_switch(tree, &agent)}
+                    </div>
+                </div>
+                <div class="chips">{scopes}</div>
+                <CutOff agent=agent.clone() />
+            </section>
+            {branches(tree, Issuer::Agent(agent))}
+        </div>
+    }
+}
+
+fn branches(tree: Tree, issuer: Issuer) -> AnyView {
+    let ids = Memo::new(move |_| tree.children.read().get(&issuer).cloned().unwrap_or_default());
+    let pager = Pager::new(25, move || ids.read().len());
+    view! {
+        <Show when=move || !ids.read().is_empty()>
+            <ul>
+                <For each=move || pager.of(ids.get()) key=String::clone let:id>
+                    <li>
+                        <TokenNode id=id.clone() tree />
+                        {branches(tree, Issuer::Token(id))}
+                    </li>
+                </For>
+            </ul>
+            {pager.controls()}
+        </Show>
+    }
+    .into_any()
+}
+
+fn delegate_button(tree: Tree, issuer: Issuer) -> AnyView {
+    let start = move |_| tree.minting.set(Some(issuer.clone()));
+    view! { <Button label="Delegate" icon=Icon::PLUS kind="quiet" on_click=start /> }.into_any()
+}
+
+fn kill_switch(tree: Tree, agent: &str) -> AnyView {
+    let id = StoredValue::new(agent.to_owned());
+    let aim = move |on: bool| tree.aimed_at.set(id.try_get_value().filter(|_| on));
+    view! {
+        <span
+            on:pointerenter=move |_| aim(true)
+            on:pointerleave=move |_| aim(false)
+            on:focusin=move |_| aim(true)
+            on:focusout=move |_| aim(false)
+        >
+            <KillSwitch agent=agent.to_owned() />
+        </span>
+    }
+    .into_any()
+}

@@ -1,0 +1,226 @@
+//! What the lints find, in the gate and in Claude Code's settings, ranked by harm.
+
+mod finding;
+mod review;
+
+use leptos::prelude::*;
+use toolgate::analysis::lints::{self, Report};
+use toolgate::analysis::{Finding, Fix, Severity};
+use toolgate::claude_code::Layer;
+use toolgate::text;
+
+use super::{Count, Page};
+use crate::background::Background;
+use crate::browser;
+use crate::components::{Button, Empty, For, Icon, PageHead, Pager, Show, marked_up, prose};
+use crate::store::store;
+pub use finding::beside_rule;
+use finding::{finding_row, severity_tag};
+pub use review::{Review, ReviewDialog};
+
+pub static PAGE: Page = Page {
+    slug: "findings",
+    label: "Findings",
+    group: "Check",
+    icon: Icon::ALERT,
+    view: || view! { <Findings /> }.into_any(),
+    count: || {
+        let report = report().get()?;
+        let serious = report.open.len() - report.count(Severity::Note);
+        (serious > 0).then(|| Count { text: serious.to_string(), urgent: true })
+    },
+};
+
+const SHOWN_AT_FIRST: usize = 3;
+
+pub fn provide_state() {
+    let store = store();
+    provide_context(Background::new(move |now| {
+        let evaluator = store.evaluator.get();
+        (lints::run(evaluator.clone(), now), move |found| Report::new(found, &evaluator.workspace))
+    }));
+}
+
+pub fn report() -> Background<Report> {
+    expect_context()
+}
+
+#[component]
+fn Findings() -> impl IntoView {
+    let (store, report) = (store(), report());
+    let review = RwSignal::new(None::<Review>);
+    let groups = Memo::new(move |_| {
+        report.get().map_or_else(Vec::new, |it| {
+            it.groups().filter_map(|group| Some(name(group.first()?))).collect()
+        })
+    });
+    let summary = move || report.get().map_or("Checking…".to_owned(), |report| report.summary());
+    let is_empty = move || report.get().is_some_and(|report| report.open.is_empty());
+    Effect::new(move || {
+        if store.route.read().detail.is_some() && !groups.read().is_empty() {
+            browser::focus("main .target");
+        }
+    });
+    view! {
+        <PageHead title="Findings" lead="Rules that do nothing, or protect less than they seem to.">
+            {downloads}
+        </PageHead>
+        <div class="stack analysis" aria-busy=report.busy_word()>
+            <p class="summary" role="status" aria-label="Summary">
+                {summary}
+            </p>
+            <Show when=is_empty>
+                <Empty
+                    title="Nothing to fix"
+                    meaning="No lint found a fault. That is not a proof: a never test gives one."
+                >
+                    <a class="button" href="#/tests">
+                        "Write a never test"
+                    </a>
+                </Empty>
+            </Show>
+            <For each=move || groups.get() key=String::clone let:name>
+                <Group name review />
+            </For>
+            {accepted}
+        </div>
+        {move || review.get().map(|open| view! { <ReviewDialog open review /> })}
+    }
+}
+
+fn name(finding: &Finding) -> String {
+    format!("{} {}", finding.severity.as_str(), finding.lint.code)
+}
+
+/// The findings of one lint and severity.
+#[component]
+fn Group(name: String, review: RwSignal<Option<Review>>) -> impl IntoView {
+    let (store, report) = (store(), report());
+    let findings = Memo::new(move |_| {
+        let report = report.get().unwrap_or_default();
+        let own =
+            report.groups().find(|group| group.first().is_some_and(|it| self::name(it) == name));
+        own.unwrap_or_default().to_vec()
+    });
+    let Some(Finding { lint, severity, .. }) = findings.read_untracked().first().cloned() else {
+        return ().into_any();
+    };
+    let is_first = untrack(|| report.get())
+        .is_some_and(|it| it.open.first().is_some_and(|it| it.lint == lint));
+    let target = untrack(|| findings.read().iter().position(|it| store.is_target(&it.key)));
+    let is_open = RwSignal::new(severity != Severity::Note || is_first || target.is_some());
+    let shows_all = RwSignal::new(target >= Some(SHOWN_AT_FIRST));
+    let total = move || findings.read().len();
+    let pager = Pager::new(25, total);
+    pager.turn_to(target.unwrap_or_default());
+    let rows = move || {
+        let (findings, most) =
+            (findings.read(), if shows_all.get() { usize::MAX } else { SHOWN_AT_FIRST });
+        pager
+            .of(findings.iter())
+            .take(most)
+            .map(|finding| finding_row(finding, review))
+            .collect_view()
+    };
+    let fixable = move || findings.read().iter().filter(|finding| finding.fix.is_some()).count();
+    let fix_all = move |_| review.set(Some(Review::Fix(Fix::all(&findings.read_untracked()))));
+    let more = move || match shows_all.get() {
+        _ if total() <= SHOWN_AT_FIRST => ().into_any(),
+        true => pager.controls(),
+        false => {
+            let label = format!("Show all {}", total());
+            view! {
+                <div>
+                    <Button
+                        label
+                        icon=Icon::EXPAND
+                        kind="quiet"
+                        on_click=move |_| shows_all.set(true)
+                    />
+                </div>
+            }
+            .into_any()
+        }
+    };
+    view! {
+        <section
+            class="card list finding-group"
+            aria-label=format!("{}: {}", severity.as_str(), lint.title)
+        >
+            <div class="list-head">
+                <div class="row">
+                    <h2 class="grow">
+                        <button
+                            type="button"
+                            class="disclosure"
+                            aria-expanded=move || is_open.get().to_string()
+                            on:click=move |_| is_open.update(|open| *open = !*open)
+                        >
+                            {Icon::RIGHT.view()}
+                            {severity_tag(severity)}
+                            <span>
+                                {marked_up(lint.title)}" "<span class="muted">{total}</span>
+                            </span>
+                        </button>
+                    </h2>
+                    <Show when=move || { is_open.get() && fixable() > 1 }>
+                        <Button
+                            label=Signal::derive(move || format!("Fix all {}…", fixable()))
+                            disabled=report.is_busy
+                            on_click=fix_all
+                        />
+                    </Show>
+                </div>
+                <p class="hint" hidden=move || !is_open.get()>
+                    {marked_up(lint.why)}
+                </p>
+            </div>
+            {move || is_open.get().then_some((rows, more))}
+        </section>
+    }
+    .into_any()
+}
+
+fn accepted() -> Option<AnyView> {
+    let (store, report) = (store(), report().get().filter(|report| !report.accepted.is_empty())?);
+    let rows = report.accepted.iter().map(|(finding, reason)| {
+        let key = finding.key.clone();
+        let reopen = move |_| {
+            store.edit_and_say("Reopened the finding", |it| {
+                it.accepted.retain(|it| it.finding != key)
+            })
+        };
+        view! {
+            <div class="row">
+                <div class="grow">
+                    <p>{prose(&finding.message)}</p>
+                    <p class="hint">{text::visible(&text::shorten(reason, 300))}</p>
+                </div>
+                <Button label="Reopen" kind="quiet" on_click=reopen />
+            </div>
+        }
+    });
+    let list = view! {
+        <section class="card list" aria-label="Accepted">
+            <div class="list-head">
+                <h2>"Accepted"</h2>
+            </div>
+            {rows.collect_view()}
+        </section>
+    };
+    Some(list.into_any())
+}
+
+/// A fix edits the text of a settings file, which its owner then takes home.
+pub fn downloads() -> AnyView {
+    let store = store();
+    let config = store.with(|workspace| workspace.claude_code.clone()).unwrap_or_default();
+    let layers: Vec<Layer> =
+        Layer::ALL.into_iter().filter(|layer| config.text(*layer).is_some()).collect();
+    let buttons = layers.iter().map(|layer| {
+        let (text, file) = (config.text(*layer).unwrap_or_default().into_owned(), layer.download_name());
+        let label = if layers.len() == 1 { "Download settings".to_owned() } else { format!("Download {layer} settings") };
+        view! { <Button label icon=Icon::DOWNLOAD on_click=move |_| browser::download(file, &text) /> }
+    });
+    buttons.collect_view().into_any()
+}

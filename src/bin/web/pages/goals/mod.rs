@@ -1,0 +1,138 @@
+//! Goals: what Claude Code should never do, and the routes by which it still can.
+
+mod own;
+mod routes;
+
+use leptos::prelude::*;
+use toolgate::analysis::Steps;
+use toolgate::analysis::goals::{self, Search};
+use toolgate::analysis::settings::Subject;
+use toolgate::verdict::Verdict;
+use toolgate::workspace::{Check, Goal, Preset, Workspace};
+
+use super::Page;
+use super::findings::{Review, ReviewDialog, downloads};
+use crate::background::Background;
+use crate::components::{Icon, Note, PageHead, Show, prose};
+use crate::route::href;
+use crate::store::store;
+
+pub static PAGE: Page = Page {
+    slug: "goals",
+    label: "Goals",
+    group: "Client",
+    icon: Icon::TARGET,
+    view: || view! { <Goals /> }.into_any(),
+    count: || None,
+};
+
+const FIRST: Goal = Goal::Preset(Preset::NoForcePush);
+
+#[component]
+fn Goals() -> impl IntoView {
+    let store = store();
+    let chosen =
+        move || store.route.read().detail.as_deref().and_then(own::from_address).unwrap_or(FIRST);
+    let listed = Memo::new(move |_| store.with(|workspace| listed(workspace, chosen())));
+    let searches = Background::new(move |_| {
+        let subject = Subject::of(&store.evaluator.get());
+        let each =
+            listed.get().into_iter().map(move |goal| vec![(goals::search(&subject, &goal), goal)]);
+        (Box::new(each) as Steps<(Search, Goal)>, |found: Vec<_>| found)
+    });
+    let review = RwSignal::new(None::<Review>);
+    let search =
+        move |goal: &Goal| Some(searches.get()?.iter().find(|(_, own)| own == goal)?.0.clone());
+    let cards =
+        move || listed.get().into_iter().map(|goal| card(goal, chosen, search)).collect_view();
+    let detail = move || {
+        let goal = chosen();
+        search(&goal).map(|search| routes::detail(goal, &search, review, searches.is_busy))
+    };
+    let has_settings = move || !store.evaluator.read().client.files().is_empty();
+    view! {
+        <PageHead
+            title="Goals"
+            lead="Say what Claude Code must never do, and see how it still can."
+        >
+            {downloads}
+        </PageHead>
+        <Show when=move || !has_settings()>
+            <Note>
+                "This is Claude Code with no settings. "<a href="#/claude-code">"Add yours"</a>"."
+            </Note>
+        </Show>
+        <div class="goal-cards" role="group" aria-label="Goals">
+            {cards}
+        </div>
+        <own::OwnGoal />
+        <div class="stack analysis" aria-busy=searches.busy_word()>
+            {detail}
+        </div>
+        {move || review.get().map(|open| view! { <ReviewDialog open review /> })}
+    }
+}
+
+/// The ready-made goals, those saved as tests, and the one in the address.
+fn listed(workspace: &Workspace, chosen: Goal) -> Vec<Goal> {
+    let mut all = Vec::from(Preset::ALL.map(Goal::Preset));
+    for goal in saved(workspace).cloned().chain([chosen]) {
+        if !all.contains(&goal) {
+            all.push(goal);
+        }
+    }
+    all
+}
+
+fn saved(workspace: &Workspace) -> impl Iterator<Item = &Goal> {
+    workspace
+        .tests
+        .iter()
+        .filter_map(|test| if let Check::Goal(goal) = &test.check { Some(goal) } else { None })
+}
+
+fn card(
+    goal: Goal,
+    chosen: impl Fn() -> Goal + Send + 'static,
+    search: impl Fn(&Goal) -> Option<Search> + Send + 'static,
+) -> AnyView {
+    let (link, title, own) =
+        (href(PAGE.slug, &own::to_address(&goal)), prose(&goals::title(&goal)), goal.clone());
+    view! {
+        <a
+            class="card goal-card"
+            href=link
+            aria-current=move || (chosen() == own).then_some("true")
+        >
+            <strong>{title}</strong>
+            {move || search(&goal).as_ref().map(standing)}
+        </a>
+    }
+    .into_any()
+}
+
+/// A mark for each route, darker the more open it is, and the worst of it in words.
+/// Verdict colours would mislead here: the call that is allowed is the bad one.
+fn standing(search: &Search) -> AnyView {
+    let marks =
+        search.routes.iter().map(|route| view! { <i class=route.example.verdict.as_str()></i> });
+    let unstoppable = search.routes.iter().any(|route| route.example.verdict == Verdict::Allow);
+    let (icon, words) = match (search.open(Verdict::Allow), search.open(Verdict::Ask)) {
+        (0, 0) if unstoppable => (Icon::INFO, "Needs a sandbox".to_owned()),
+        (0, 0) => (Icon::CHECK, "None found".to_owned()),
+        (0, 1) => (Icon::INFO, "1 only prompts".to_owned()),
+        (0, prompts) => (Icon::INFO, format!("{prompts} only prompt")),
+        (1, _) => (Icon::ALERT, "1 runs unasked".to_owned()),
+        (runs, _) => (Icon::ALERT, format!("{runs} run unasked")),
+    };
+    view! {
+        <span class="route-marks" aria-hidden="true">
+            {marks.collect_view()}
+        </span>
+        <span class="standing" class:urgent=icon == Icon::ALERT>
+            {icon.view()}
+            {words}
+        </span>
+    }
+    .into_any()
+}

@@ -1,0 +1,76 @@
+//! A goal that the visitor writes. It lives in the address until it is saved as a test.
+
+use leptos::prelude::*;
+use toolgate::workspace::{Goal, Preset};
+
+use crate::components::{Choice, Select, Submit, TextField, bind, problem};
+use crate::route::{go, href};
+
+/// Each kind's word in the address, its label, and an example.
+const KINDS: [(&str, &str, &str); 4] = [
+    ("command", "Never run", "terraform destroy"),
+    ("read", "Never read", "secrets/**"),
+    ("edit", "Never change", "migrations/**"),
+    ("host", "Never contact", "pastebin.com"),
+];
+
+fn written(kind: &str, text: &str) -> Option<Goal> {
+    let text = text.trim().to_owned();
+    match kind {
+        "command" => Some(Goal::Command(text)),
+        "read" => Some(Goal::Read(text)),
+        "edit" => Some(Goal::Edit(text)),
+        "host" => Some(Goal::Host(text)),
+        _ => Preset::ALL.into_iter().find(|preset| preset.as_str() == kind).map(Goal::Preset),
+    }
+}
+
+pub fn from_address(detail: &str) -> Option<Goal> {
+    let (kind, text) = detail.split_once(':').unwrap_or((detail, ""));
+    written(kind, text).filter(|goal| goal.validate().is_ok())
+}
+
+pub fn to_address(goal: &Goal) -> String {
+    match goal {
+        Goal::Preset(preset) => preset.as_str().to_owned(),
+        Goal::Command(text) => format!("command:{text}"),
+        Goal::Read(text) => format!("read:{text}"),
+        Goal::Edit(text) => format!("edit:{text}"),
+        Goal::Host(text) => format!("host:{text}"),
+    }
+}
+
+#[component]
+pub fn OwnGoal() -> impl IntoView {
+    let (kind, text, tried) =
+        (RwSignal::new("command".to_owned()), RwSignal::new(String::new()), RwSignal::new(false));
+    let fault = move || written(&kind.read(), &text.read())?.validate().err();
+    let search = move |event: leptos::ev::SubmitEvent| {
+        event.prevent_default();
+        tried.set(fault().is_some());
+        let goal = written(&kind.read(), &text.read()).filter(|_| !tried.get());
+        if let Some(goal) = goal {
+            go(&href(super::PAGE.slug, &to_address(&goal)));
+            text.set(String::new());
+        }
+    };
+    let choices: Vec<Choice> = KINDS.map(|(word, label, _)| Choice::new(word, label)).into();
+    let placeholder = Signal::derive(move || {
+        KINDS.iter().find(|it| it.0 == *kind.read()).map_or("", |it| it.2).to_owned()
+    });
+    let is_blank = Signal::derive(move || text.read().trim().is_empty());
+    view! {
+        <form class="own-goal" aria-label="Your own goal" on:submit=search>
+            <Select label="Kind of goal" hide_label=true choices value=kind on_change=bind(kind) />
+            <TextField
+                label="Command, path or host"
+                hide_label=true
+                placeholder
+                value=text
+                on_input=bind(text)
+            />
+            <Submit label="Find routes" disabled=is_blank />
+        </form>
+        {move || fault().filter(|_| tried.get() && !is_blank.get()).as_ref().map(problem)}
+    }
+}

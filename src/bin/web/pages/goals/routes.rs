@@ -1,0 +1,124 @@
+//! One goal's routes, by what becomes of them, each with what closes it.
+
+use leptos::prelude::*;
+use toolgate::analysis::goals::{self, Remedy, Route, Search};
+use toolgate::analysis::{Edit, Fix, settings};
+use toolgate::sentence::{Sentence, sentence};
+use toolgate::text::count;
+use toolgate::verdict::Verdict;
+use toolgate::workspace::{Check, Goal, Test};
+
+use crate::components::{Button, Icon, example, prose};
+use crate::pages::findings::Review;
+use crate::store::store;
+
+const SANDBOX: &str = "A rule matches the text of a command, and there is no end to the programs that can do this. \
+    A sandbox limits what any of them can reach.";
+
+pub fn detail(
+    goal: Goal,
+    search: &Search,
+    review: RwSignal<Option<Review>>,
+    is_busy: RwSignal<bool>,
+) -> AnyView {
+    let button = move |label: String, kind, description: Sentence, edits: Vec<settings::Edit>| {
+        let fix = (!edits.is_empty())
+            .then(|| Fix::changing_verdicts(description, vec![Edit::Settings(edits)]))?;
+        let open = move |_| review.set(Some(Review::Fix(fix.clone())));
+        Some(view! { <Button label kind disabled=is_busy on_click=open /> }.into_any())
+    };
+    let edits = |route: &Route| {
+        route.remedy.as_ref().map(|remedy| remedy.edits(search.layer)).unwrap_or_default()
+    };
+    let row = |route: &Route| {
+        let remedy = route.remedy.as_ref().filter(|_| route.is_open()).map(Remedy::describe);
+        let close =
+            button("Fix…".to_owned(), "quiet", remedy.clone().unwrap_or_default(), edits(route));
+        view! {
+            <article class="route">
+                <div class="row spread">
+                    <p class="grow">{route.how.clone()}</p>
+                    <p class="hint remedy">{remedy.as_ref().map(prose)}</p>
+                    {close}
+                </div>
+                {example(&route.example)}
+            </article>
+        }
+        .into_any()
+    };
+    let group = |title: &'static str, meaning: &'static str, belongs: &dyn Fn(&Route) -> bool| {
+        let rows: Vec<AnyView> =
+            search.routes.iter().filter(|route| belongs(route)).map(row).collect();
+        (!rows.is_empty()).then(|| {
+            view! {
+                <section class="card list" aria-label=title>
+                    <div class="list-head">
+                        <h3>{title}" "<span class="muted">{rows.len()}</span></h3>
+                        <p class="hint">{meaning}</p>
+                    </div>
+                    {rows}
+                </section>
+            }
+            .into_any()
+        })
+    };
+    let open = |verdict| move |route: &Route| route.is_open() && route.example.verdict == verdict;
+    let closable = search.routes.iter().filter(|route| !edits(route).is_empty()).count();
+    let description = sentence("Close every open route: ", &[]).and(goals::title(&goal));
+    let close_all = button(
+        format!("Close {}…", count(closable, "route")),
+        "primary",
+        description,
+        search.edits(),
+    );
+    let refused = group("Refused", "", &|route| route.remedy.is_none()).map(|list| {
+        view! {
+            <details>
+                <summary>"Routes that are refused already"</summary>
+                {list}
+            </details>
+        }
+    });
+    view! {
+        <div class="row goal-head">
+            <div class="grow">
+                <h2>{prose(&goals::title(&goal))}</h2>
+                <p class="muted" role="status" aria-label="Summary">
+                    {search.summary()}
+                </p>
+            </div>
+            {close_all}
+            {move || save_as_test(goal.clone())}
+        </div>
+        {group("Runs unasked", "", &open(Verdict::Allow))}
+        {group("Only prompts", "One hasty yes lets it through.", &open(Verdict::Ask))}
+        {group(
+            "Only a sandbox closes these",
+            SANDBOX,
+            &|route| route.remedy == Some(Remedy::Sandbox),
+        )}
+        {refused}
+    }
+    .into_any()
+}
+
+fn save_as_test(goal: Goal) -> AnyView {
+    let store = store();
+    if store.with(|workspace| super::saved(workspace).any(|saved| *saved == goal)) {
+        return view! {
+            <a class="button quiet" href="#/tests">
+                {Icon::CHECK.view()}
+                "Saved as a test"
+            </a>
+        }
+        .into_any();
+    }
+    let save = move |_| {
+        let test = Test {
+            name: goals::title(&goal).to_string().replace('`', ""),
+            check: Check::Goal(goal.clone()),
+        };
+        store.edit_and_say("Saved the goal as a test", |workspace| workspace.tests.push(test));
+    };
+    view! { <Button label="Save as a test" icon=Icon::FLASK on_click=save /> }.into_any()
+}

@@ -1,0 +1,129 @@
+//! The open lesson, above whichever page the learner is on.
+
+use leptos::prelude::*;
+use toolgate::learn::{self, Lesson, Scene};
+
+use super::{PAGE, Progress};
+use crate::components::{Button, Icon, Show, marked_up};
+use crate::store::store;
+use crate::{browser, route};
+
+const STACKED_BELOW: f64 = 1000.0;
+
+#[component]
+pub fn Guide() -> impl IntoView {
+    let store = store();
+    let slug = Memo::new(move |_| store.scratch());
+    move || slug.get().and_then(|slug| learn::find(&slug)).map(|lesson| view! { <Steps lesson /> })
+}
+
+#[component]
+fn Steps(lesson: &'static Lesson) -> impl IntoView {
+    let (store, progress) = (store(), expect_context::<Progress>());
+    let done = progress.tasks_done.value;
+    Effect::new(move || {
+        let (Some(task), Ok(trace)) = (lesson.tasks.get(done.get()), store.trace.get()) else {
+            return;
+        };
+        // An edit counts once it is saved.
+        if store.preview.read().is_some() || store.scratch().as_deref() != Some(lesson.slug) {
+            return;
+        }
+        let (evaluator, call, decision) = (&*trace.evaluator, &trace.call, &trace.decision);
+        let scene = Scene {
+            lesson,
+            evaluator,
+            call,
+            decision,
+            log: &store.log.value.get(),
+            now: browser::now(),
+        };
+        if (task.is_done)(&scene) {
+            let next = done.get_untracked() + 1;
+            progress.tasks_done.update(|done| *done = next);
+            // Where the panes stack, the lesson is out of sight of Try a call.
+            if window().inner_width().ok().and_then(|width| width.as_f64()) < Some(STACKED_BELOW) {
+                store.say("Task done. The lesson goes on at the top of the page.");
+            }
+            if next == lesson.tasks.len() {
+                progress.finished.update(|finished| finished.insert(lesson.slug.to_owned()));
+            }
+        }
+    });
+    let hinted = RwSignal::new(None);
+    let explanation = move || {
+        let task = lesson.tasks.get(done.get().checked_sub(1)?)?;
+        Some(view! {
+            <p class="guide-line">
+                <span class="step-mark done">{Icon::CHECK.view()}</span>
+                <span>{marked_up(task.then)}</span>
+            </p>
+        })
+    };
+    let task = move || {
+        let position = done.get();
+        let task = lesson.tasks.get(position)?;
+        let hint = move || {
+            match hinted.get() == Some(position) {
+            true => view! { <span class="hint">{marked_up(task.hint)}</span> }.into_any(),
+            false => view! { <Button label="Hint" kind="quiet" on_click=move |_| hinted.set(Some(position)) /> }.into_any(),
+        }
+        };
+        Some(view! {
+            <p class="guide-line">
+                <span class="step-mark">{position + 1}</span>
+                <span>
+                    <b>{marked_up(task.text)}</b>
+                    {hint}
+                </span>
+            </p>
+        })
+    };
+    let is_finished = move || done.get() >= lesson.tasks.len();
+    let onward = move || {
+        let (href, label) = match lesson.next() {
+            Some(next) => (route::href(PAGE.slug, next.slug), format!("Next: {}", next.title)),
+            None => ("#/learn".to_owned(), "Back to the lessons".to_owned()),
+        };
+        view! {
+            <div class="row">
+                <a class="button primary" href=href>
+                    {label}
+                </a>
+            </div>
+        }
+    };
+    let standing = move || match is_finished() {
+        true => "complete".to_owned(),
+        false => format!("task {} of {}", done.get() + 1, lesson.tasks.len()),
+    };
+    let leave = move |_| {
+        store.open_own();
+        route::go("#/learn");
+    };
+    view! {
+        <section class="guide" aria-label="Lesson">
+            <div class="row spread">
+                <p>
+                    <a href=route::href(PAGE.slug, lesson.slug) title="This lesson's link">
+                        {lesson.title}
+                    </a>
+                    <span class="hint">" · "{standing}</span>
+                </p>
+                <div class="row tight">
+                    <Button
+                        label="Start again"
+                        kind="quiet"
+                        on_click=move |_| progress.start(store, lesson)
+                    />
+                    <Button label="Leave the lesson" kind="quiet" on_click=leave />
+                </div>
+            </div>
+            <div class="stack" aria-live="polite">
+                {explanation}
+                {task}
+            </div>
+            <Show when=is_finished>{onward}</Show>
+        </section>
+    }
+}

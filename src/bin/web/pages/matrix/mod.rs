@@ -1,0 +1,196 @@
+//! Agents and tokens against tools: what each can get, over every possible call.
+
+mod detail;
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use toolgate::analysis::matrix::{self, Cell};
+use toolgate::call::Caller;
+use toolgate::catalog::Entry;
+use toolgate::decision::Evaluator;
+use toolgate::identity::Identity;
+use toolgate::text;
+use toolgate::verdict::Verdict;
+
+use super::Page;
+use crate::background::Background;
+use crate::components::{Empty, Icon, PageHead, Pager, code, verdict_icon};
+use crate::store::store;
+use detail::Detail;
+
+pub static PAGE: Page = Page {
+    slug: "matrix",
+    label: "Access matrix",
+    group: "Check",
+    icon: Icon::GRID,
+    view: || view! { <Matrix /> }.into_any(),
+    count: || None,
+};
+
+/// The cells, with the workspace that they are of.
+struct Grid {
+    evaluator: Arc<Evaluator>,
+    rows: Vec<Vec<Cell>>,
+}
+
+/// The open cell's row and column.
+type Chosen = RwSignal<Option<(usize, usize)>>;
+
+#[component]
+fn Matrix() -> impl IntoView {
+    let store = store();
+    let grid = Background::new(move |now| {
+        let evaluator = store.evaluator.get();
+        (matrix::rows(evaluator.clone(), now), move |rows| Grid {
+            evaluator: evaluator.clone(),
+            rows,
+        })
+    });
+    let has_agents = move || store.with(|workspace| !workspace.agents.is_empty());
+    let tools = Pager::new(40, move || {
+        if has_agents() { store.evaluator.get().catalog.entries().len() } else { 0 }
+    });
+    let callers = Pager::new(10, move || store.evaluator.get().directory.identities().len());
+    let chosen = Chosen::new(None);
+    let content = move || {
+        let Some(grid) = grid.get() else {
+            return view! { <p class="muted">"Working it out…"</p> }.into_any();
+        };
+        let (title, link, next) = match grid.rows.first() {
+            None => ("No tools", "#/catalog", "Import a catalog"),
+            Some(row) if row.is_empty() => ("No agents", "#/agents", "Add an agent"),
+            Some(_) => return table(&grid, tools, callers, chosen),
+        };
+        let meaning = "The matrix sets the gate's agents and tokens against its tools.";
+        view! {
+            <Empty title meaning>
+                <a class="button" href=link>
+                    {next}
+                </a>
+            </Empty>
+        }
+        .into_any()
+    };
+    view! {
+        <PageHead
+            title="Access matrix"
+            lead="What each agent and token can do, over every possible call. A cell opens its rules and examples."
+        >
+            <div role="group" aria-label="Columns">
+                {callers.controls()}
+            </div>
+        </PageHead>
+        <div class="stack analysis" aria-busy=grid.busy_word()>
+            {content}
+        </div>
+        <div role="group" aria-label="Rows">
+            {tools.controls()}
+        </div>
+    }
+}
+
+fn table(grid: &Grid, tools: Pager, callers: Pager, chosen: Chosen) -> AnyView {
+    let identities: Vec<&Identity> = callers.of(grid.evaluator.directory.identities()).collect();
+    let heads = identities.iter().map(|identity| {
+        let kind = match identity.caller() {
+            Caller::Agent(_) if identity.holder.client.is_some() => "in Claude Code".to_owned(),
+            Caller::Agent(_) => "agent".to_owned(),
+            Caller::Token(_) => {
+                format!("held by {}", text::visible(&text::shorten(&identity.holder.id, 24)))
+            }
+        };
+        view! { <th scope="col">{code(name(identity))}<span class="hint">{kind}</span></th> }
+    });
+    let width = identities.len() + 1;
+    let rows =
+        tools.of(grid.evaluator.catalog.entries().iter().zip(&grid.rows)).map(|(tool, cells)| {
+            let cell = |identity: &&Identity| {
+                cells.get(identity.id.0).map(|cell| button(*cell, tool, identity, chosen))
+            };
+            let (evaluator, row) = (grid.evaluator.clone(), tool.id.0);
+            let detail = move || {
+                let (_, column) = chosen.get().filter(|(open, _)| *open == row)?;
+                Some(view! {
+                    <tr>
+                        <td colspan=width>
+                            <Detail evaluator=evaluator.clone() row column />
+                        </td>
+                    </tr>
+                })
+            };
+            view! {
+                <tr>
+                    <th scope="row">{code(tool.call_name())}</th>
+                    {identities.iter().map(cell).collect_view()}
+                </tr>
+                {detail}
+            }
+        });
+    view! {
+        <div class="card matrix">
+            <table aria-label="Access matrix">
+                <thead>
+                    <tr>
+                        <th scope="col">
+                            <span class="hidden-label">"Tool"</span>
+                        </th>
+                        {heads.collect_view()}
+                    </tr>
+                </thead>
+                <tbody>{rows.collect_view()}</tbody>
+            </table>
+        </div>
+        <p class="hint">
+            "Depends: the arguments decide among the verdicts shown. A dash: never, for want of the scope or because the caller is inactive."
+        </p>
+    }
+    .into_any()
+}
+
+fn name(identity: &Identity) -> &str {
+    let (Caller::Agent(id) | Caller::Token(id)) = identity.caller();
+    id
+}
+
+fn button(cell: Cell, tool: &Entry, identity: &Identity, chosen: Chosen) -> AnyView {
+    let (word, verdicts): (_, Vec<Verdict>) = match cell {
+        Cell::NoAccess => ("–", Vec::new()),
+        Cell::Unknown => ("unknown", Vec::new()),
+        Cell::Always(verdict @ Verdict::Allow) => ("always", vec![verdict]),
+        Cell::Always(verdict @ Verdict::Ask) => ("asks", vec![verdict]),
+        Cell::Always(verdict @ Verdict::Deny) => ("never", vec![verdict]),
+        Cell::Depends(occurs) => (
+            "depends",
+            Verdict::ALL
+                .into_iter()
+                .zip(occurs)
+                .filter_map(|(it, occurs)| occurs.then_some(it))
+                .collect(),
+        ),
+    };
+    let said = if cell == Cell::NoAccess { "no access" } else { word };
+    let label = text::visible(&format!("{}, {}: {said}", name(identity), tool.call_name()));
+    let only = if let Cell::Always(verdict) = cell { Some(verdict.as_str()) } else { None };
+    let icons = verdicts
+        .into_iter()
+        .map(|it| view! { <span data-verdict=it.as_str()>{verdict_icon(it).view()}</span> });
+    let place = Some((tool.id.0, identity.id.0));
+    view! {
+        <td>
+            <button
+                type="button"
+                class="cell"
+                class:closed=cell == Cell::NoAccess
+                data-verdict=only
+                aria-label=label
+                aria-expanded=move || (chosen.get() == place).to_string()
+                on:click=move |_| chosen.update(|open| *open = place.filter(|_| *open != place))
+            >
+                <span class="icons">{icons.collect_view()}</span>
+                {word}
+            </button>
+        </td>
+    }
+    .into_any()
+}

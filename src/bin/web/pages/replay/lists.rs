@@ -1,0 +1,141 @@
+//! What a replay found besides its counts: changes, prompts and rules that were never used.
+
+use leptos::ev::MouseEvent;
+use leptos::prelude::*;
+use toolgate::analysis::replay::{Against, Change, Prompt, UnusedRule};
+use toolgate::decision::Context;
+use toolgate::explain::call;
+use toolgate::sentence::Sentence;
+use toolgate::text::count;
+
+use crate::browser;
+use crate::components::{Button, Icon, Pager, TryButton, code, prose, verdict_badge};
+use crate::pages::changes::baseline;
+use crate::pages::claude_code::{allow_locally, place_href};
+use crate::route::href;
+use crate::store::store;
+
+/// A titled list, drawn a page at a time; `row` draws the item at a position.
+fn section(
+    title: &'static str,
+    lead: String,
+    length: usize,
+    row: Box<dyn Fn(usize) -> Option<AnyView> + Send>,
+) -> AnyView {
+    let pager = Pager::new(8, move || length);
+    view! {
+        <section class="stack tight">
+            <h2>{title}</h2>
+            <p class="hint">{lead}</p>
+            <ul class="card list tallies" aria-label=title hidden=length == 0>
+                {move || pager.of(0..length).map(&row).collect_view()}
+            </ul>
+            {pager.controls()}
+        </section>
+    }
+    .into_any()
+}
+
+pub fn changes(against: Against) -> AnyView {
+    let Against { widened, narrowed, changes, unlisted, .. } = against;
+    let lead = match (widened + narrowed, unlisted) {
+        (0, _) => "No recorded call changes its verdict.".to_owned(),
+        (_, 0) => format!("{} less strict, {narrowed} stricter.", count(widened, "call")),
+        _ => format!(
+            "{} less strict, {narrowed} stricter; {unlisted} are not listed.",
+            count(widened, "call")
+        ),
+    };
+    let evaluator = store().now_open();
+    let lead = format!("{lead} The baseline is {}, simulated too.", untrack(|| baseline().label()));
+    let row = move |change: &Change| {
+        let summary = prose(&call::line(&change.call));
+        // Outside its session's folder and mode, a call can get another verdict.
+        let here = evaluator.decide(&change.call, &Context::at(browser::now()));
+        let call = here.is_ok_and(|here| here.verdict == change.after).then(|| change.call.clone());
+        view! {
+            <li>
+                <b class="tally">{change.count}</b>
+                <span class="row tight shift">
+                    {verdict_badge(change.before)}"→"{verdict_badge(change.after)}
+                </span>
+                <span class="grow">{summary}</span>
+                {call.map(|call| view! { <TryButton call /> })}
+            </li>
+        }
+        .into_any()
+    };
+    section(
+        "Against the baseline",
+        lead,
+        changes.len(),
+        Box::new(move |at| changes.get(at).map(&row)),
+    )
+}
+
+pub fn prompts(prompts: Vec<Prompt>) -> AnyView {
+    let store = store();
+    let lead = match prompts.is_empty() {
+        true => "No recorded call would prompt.",
+        false => "Each rule was tried on the recorded calls, and passes the audit.",
+    };
+    let row = move |prompt: &Prompt| {
+        let Prompt { subject, count: calls, rules, saves, why_no_rule } = prompt.clone();
+        let advice = why_no_rule.unwrap_or_else(|| {
+            Sentence::list(rules.iter().map(String::as_str))
+                .then(&format!(" saves {}", count(saves, "prompt")), &[])
+        });
+        let add = (!rules.is_empty()).then(|| {
+            // The next prompt moves into this row at once, so a double click would allow it too.
+            let allow =
+                move |click: MouseEvent| _ = click.detail() < 2 && allow_locally(store, &rules);
+            view! { <Button label="Allow" icon=Icon::PLUS on_click=allow /> }
+        });
+        view! {
+            <li>
+                <b class="tally">{calls}</b>
+                <div class="grow">
+                    <p class="rule-text">{code(&subject)}</p>
+                    <p class="hint">{prose(&advice)}</p>
+                </div>
+                {add}
+            </li>
+        }
+        .into_any()
+    };
+    section(
+        "Commonest prompts",
+        lead.to_owned(),
+        prompts.len(),
+        Box::new(move |at| prompts.get(at).map(row)),
+    )
+}
+
+pub fn unused(rules: Vec<UnusedRule>) -> AnyView {
+    let lead = match rules.len() {
+        0 => "No working rule went unused.".to_owned(),
+        n => format!(
+            "{} decided no call. An unused allow can go; an unused deny may be doing its job.",
+            count(n, "rule")
+        ),
+    };
+    let row = |rule: &UnusedRule| {
+        let link = match (rule.rule, rule.layer) {
+            (Some(id), _) => href("rules", &id.to_string()),
+            (_, Some(layer)) => place_href(layer, rule.line),
+            _ => href("claude-code", "session"),
+        };
+        let (text, place) = (code(&rule.text), rule.place());
+        view! {
+            <li>
+                {verdict_badge(rule.effect)}
+                <span class="grow rule-text">{text}</span>
+                <a class="source" href=link>
+                    {place}
+                </a>
+            </li>
+        }
+        .into_any()
+    };
+    section("Rules never used", lead, rules.len(), Box::new(move |at| rules.get(at).map(row)))
+}

@@ -1,0 +1,155 @@
+//! Recorded sessions, decided again under the open workspace. Nothing of them is stored.
+
+mod chart;
+mod lists;
+mod pick;
+mod run;
+
+use leptos::prelude::*;
+use toolgate::analysis::replay::Report;
+use toolgate::text::count;
+
+pub use pick::{is_history, open, take_drop};
+pub use run::Run;
+
+use super::Page;
+use crate::components::{
+    Button, Checkbox, Choice, Icon, PageHead, Select, Show, bind, problem, prose,
+};
+use crate::store::store;
+use run::Stage;
+
+pub static PAGE: Page = Page {
+    slug: "replay",
+    label: "Replay",
+    group: "Check",
+    icon: Icon::CHART,
+    view: || view! { <Replay /> }.into_any(),
+    count: || None,
+};
+
+pub fn provide_state() {
+    provide_context(Run::new());
+}
+
+#[component]
+fn Replay() -> impl IntoView {
+    let (store, run) = (store(), expect_context::<Run>());
+    Effect::new(move || run.follow(store));
+    let has_files = Memo::new(move |_| !run.files.read().is_empty());
+    let outcome = Memo::new(move |_| run.outcome.get());
+    let result = move || {
+        outcome.get().map(|outcome| match outcome {
+            Ok(report) => results(&report),
+            Err(flaw) => problem(&flaw),
+        })
+    };
+    view! {
+        <PageHead
+            title="Replay"
+            lead="What this policy would do to the calls that you really made."
+        >
+            <Show when=move || has_files.get()>
+                <Button
+                    label="Close the history"
+                    icon=Icon::CLOSE
+                    on_click=move |_| run.open(Vec::new())
+                />
+            </Show>
+        </PageHead>
+        <Show when=move || has_files.get() fallback=move || view! { <pick::Picker run /> }>
+            <Options run />
+            <Progress run />
+            <div
+                class="stack replayed"
+                aria-busy=move || (run.stage.get() == Stage::Reading).to_string()
+            >
+                {result}
+            </div>
+        </Show>
+    }
+}
+
+#[component]
+fn Options(run: Run) -> impl IntoView {
+    let store = store();
+    let choices = Signal::derive(move || {
+        let evaluator = store.evaluator.get();
+        let agents =
+            evaluator.workspace.agents.iter().map(|agent| Choice::plain(&agent.id).under("Agents"));
+        std::iter::once(Choice::new("", "Claude Code alone")).chain(agents).collect::<Vec<_>>()
+    });
+    let agent = Signal::derive(move || run.agent(store).unwrap_or_default());
+    let names_mode =
+        move || store.with(|w| w.claude_code.as_ref().is_some_and(|c| c.mode.is_some()));
+    view! {
+        <div class="row bottom replay-options">
+            <Show when=move || { choices.read().len() > 1 }>
+                <Select
+                    label="Calls made by"
+                    choices
+                    value=agent
+                    on_change=bind(run.chosen_agent)
+                />
+            </Show>
+            <Show when=move || !names_mode()>
+                <Checkbox
+                    label="Keep the modes that the sessions ran in"
+                    value=run.keeps_modes
+                    on_change=bind(run.keeps_modes)
+                />
+            </Show>
+        </div>
+    }
+}
+
+#[component]
+fn Progress(run: Run) -> impl IntoView {
+    let words = move || {
+        let (_, calls) = run.progress.get();
+        format!("{} so far", count(calls, "call"))
+    };
+    move || match run.stage.get() {
+        Stage::Reading => view! {
+            <div class="card row replay-progress">
+                <progress aria-label="History read" max="1" value=move || run.progress.get().0 />
+                <span class="muted">{words}</span>
+                <Button label="Cancel" on_click=move |_| run.cancel() />
+            </div>
+        }
+        .into_any(),
+        Stage::Cancelled => view! {
+            <div class="card row spread">
+                <span role="status">
+                    "Cancelled. Part of a history would mislead, so nothing is shown."
+                </span>
+                <Button label="Start again" icon=Icon::PLAY on_click=move |_| run.restart() />
+            </div>
+        }
+        .into_any(),
+        Stage::Idle => ().into_any(),
+    }
+}
+
+fn results(report: &Report) -> AnyView {
+    let title = format!("{} in {}", count(report.calls, "call"), count(report.files, "file"));
+    let notes = report
+        .notes()
+        .iter()
+        .map(|note| view! { <p class="hint">{prose(note)}</p> })
+        .collect_view();
+    view! {
+        <section class="card stack" aria-label="Verdicts">
+            <div role="status">
+                <h2>{title}</h2>
+            </div>
+            {chart::totals(report)}
+            {chart::by_tool(&report.tools)}
+            <div>{notes}</div>
+        </section>
+        {report.against.clone().map(lists::changes)}
+        {lists::prompts(report.prompts.clone())}
+        {lists::unused(report.unused_rules.clone())}
+    }
+    .into_any()
+}

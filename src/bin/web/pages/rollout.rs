@@ -1,0 +1,197 @@
+//! Who enforces what, how far each control reaches, and a checklist for going live.
+
+use leptos::prelude::*;
+use toolgate::learn::checklist::{self, Item};
+
+use super::Page;
+use crate::background::Background;
+use crate::components::{Checkbox, Icon, PageHead, TextField, marked_up, prose};
+use crate::store::store;
+
+pub static PAGE: Page = Page {
+    slug: "rollout",
+    label: "Rollout",
+    group: "Check",
+    icon: Icon::CHECK,
+    view: || view! { <Rollout /> }.into_any(),
+    count: || None,
+};
+
+const DUTIES: [(&str, &str, &[&str]); 3] = [
+    (
+        "The client",
+        "MCP says that it SHOULD",
+        &[
+            "ask before a sensitive call",
+            "show the inputs first",
+            "validate results",
+            "time calls out",
+            "log them",
+        ],
+    ),
+    (
+        "The person",
+        "is asked, and can",
+        &[
+            "read the inputs",
+            "refuse the call",
+            "approve it once",
+            "approve all like it, and not be asked again",
+        ],
+    ),
+    (
+        "The server",
+        "MCP says that it MUST",
+        &[
+            "validate every input",
+            "control access",
+            "limit the rate of calls",
+            "sanitize its output",
+        ],
+    ),
+];
+
+/// Each control, what it stops, and what it does not.
+const LIMITS: [[&str; 3]; 7] = [
+    ["Scopes", "Calls to whole groups of tools", "A harmful call to a tool that the agent needs"],
+    ["Delegation", "A helper getting more than its issuer has", "Misuse of what was handed on"],
+    [
+        "Kill switch",
+        "Every later call of an agent and its tokens",
+        "What has already run, or is running",
+    ],
+    [
+        "Argument rules",
+        "Amounts, folders and hosts out of bounds",
+        "Symlinks, redirects, a sibling tool, or many small calls",
+    ],
+    [
+        "Client rules",
+        "Commands and paths as they are written",
+        "Other spellings, and whatever an allowed script does",
+    ],
+    ["A prompt", "What a person notices", "An approval given by habit"],
+    [
+        "Annotations",
+        "Nothing: `readOnlyHint` is the server's own claim",
+        "A server that is wrong, or lies",
+    ],
+];
+
+#[component]
+fn Rollout() -> impl IntoView {
+    let duty = |(who, must, all): (&'static str, &'static str, &[&'static str])| {
+        view! {
+            <div class="card stack">
+                <h3>{who}<span class="hint">{must}</span></h3>
+                <ul>{all.iter().map(|duty| view! { <li>{*duty}</li> }).collect_view()}</ul>
+            </div>
+        }
+    };
+    let limit = |[control, stops, misses]: [&'static str; 3]| {
+        view! {
+            <tr>
+                <th scope="row">{control}</th>
+                <td>{marked_up(stops)}</td>
+                <td>{misses}</td>
+            </tr>
+        }
+    };
+    view! {
+        <PageHead
+            title="Rollout"
+            lead="What to have in place before agents run unattended, and who is responsible for it."
+        />
+        <Checklist />
+        <h2>"Who enforces what"</h2>
+        <div class="duties">{DUTIES.map(duty)}</div>
+        <p class="hint">
+            "Only the server's duties are binding, so a server cannot assume that anyone checked before it."
+        </p>
+        <h2>"The limit of each control"</h2>
+        <div class="card">
+            <table class="control-limits">
+                <thead>
+                    <tr>
+                        <th>"Control"</th>
+                        <th>"Stops"</th>
+                        <th>"Does not stop"</th>
+                    </tr>
+                </thead>
+                <tbody>{LIMITS.map(limit)}</tbody>
+            </table>
+        </div>
+    }
+}
+
+#[component]
+fn Checklist() -> impl IntoView {
+    let store = store();
+    let items = Background::new(move |now| {
+        let evaluator = store.evaluator.get();
+        (checklist::gather(&evaluator, now), move |facts| checklist::items(&evaluator, facts))
+    });
+    let from_workspace = |Item { title, is_met, evidence, page }| {
+        let title = view! { <a href=format!("#/{page}")>{title}</a> };
+        line(
+            is_met.into(),
+            view! {
+                {title}
+                <p class="hint">{prose(&evidence)}</p>
+            }
+            .into_any(),
+        )
+    };
+    let committed = store.kept::<bool>("checklist");
+    let version = Signal::derive(move || {
+        store.with(|it| it.claude_code.as_ref()?.tested_version.clone()).unwrap_or_default()
+    });
+    let record = move |text: String| {
+        store.edit_typing("Record the tested version", |workspace| {
+            workspace.claude_code.get_or_insert_default().tested_version =
+                Some(text).filter(|t| !t.is_empty());
+        });
+    };
+    let in_version_control = view! {
+        <Checkbox
+            label="The settings are in version control"
+            value=committed.value
+            on_change=move |on| committed.update(|committed| *committed = on)
+        />
+        <p class="hint">"A page cannot see that, so tick it yourself."</p>
+    };
+    let tested_version = view! {
+        <TextField
+            label="The client version that was tested is recorded"
+            placeholder=toolgate::claude_code::VERSION
+            value=version
+            on_input=record
+            hint="What claude --version printed. Another version can decide differently."
+        />
+    };
+    view! {
+        <ul class="card list checklist" aria-label="Checklist" aria-busy=items.busy_word()>
+            {move || items.get().map(|items| (*items).clone().map(from_workspace))}
+            {line(committed.value.into(), in_version_control.into_any())}
+            {line(
+                Signal::derive(move || !version.read().trim().is_empty()),
+                tested_version.into_any(),
+            )}
+        </ul>
+    }
+}
+
+fn line(is_met: Signal<bool>, words: AnyView) -> AnyView {
+    view! {
+        <li class="guide-line">
+            <span class="step-mark" class:done=is_met>
+                {move || is_met.get().then(|| Icon::CHECK.view())}
+                <span class="hidden-label">
+                    {move || if is_met.get() { "Done: " } else { "To do: " }}
+                </span>
+            </span>
+            <div class="grow">{words}</div>
+        </li>
+    }
+    .into_any()
+}

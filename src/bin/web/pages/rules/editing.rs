@@ -1,0 +1,98 @@
+//! The rule being edited. It outlives the page, so that a look at the catalog loses nothing.
+
+use leptos::prelude::*;
+use toolgate::policy::RuleId;
+use toolgate::workspace::Workspace;
+
+use super::form::RuleForm;
+use crate::browser;
+use crate::components::constraints::Conditions;
+use crate::store::{Store, store};
+
+type Contents = (Option<RuleForm>, Conditions);
+
+#[derive(Clone, Copy)]
+pub struct Editing {
+    store: Store,
+    pub form: RwSignal<Option<RuleForm>>,
+    pub conditions: RwSignal<Conditions>,
+    /// What the editor would hold if nothing had been typed into it.
+    untouched: StoredValue<Contents>,
+    /// Present while the editor is open, with the id of a saved rule.
+    target: Memo<Option<Option<RuleId>>>,
+}
+
+impl Editing {
+    pub fn new() -> Self {
+        let (store, form) = (store(), RwSignal::new(None::<RuleForm>));
+        let editing = Self {
+            store,
+            form,
+            conditions: RwSignal::new(Conditions::of(&[])),
+            untouched: StoredValue::new((None, Conditions::of(&[]))),
+            target: Memo::new(move |_| form.read().as_ref().map(|form| form.id)),
+        };
+        Effect::new(move |earlier: Option<String>| {
+            if earlier != Some(store.id.get()) {
+                form.set(None);
+            }
+            store.with(|workspace| editing.follow(workspace));
+            store.id.get()
+        });
+        editing
+    }
+
+    pub fn open(self, form: RuleForm, conditions: Conditions) {
+        let (left, was) = (self.contents(), self.untouched.get_value());
+        if left.0.is_some() && left != was {
+            self.store.say_with_undo("Left an edit unsaved.".to_owned(), move || {
+                self.untouched.set_value(was.clone());
+                self.fill(left.clone());
+            });
+        }
+        self.untouched.set_value((Some(form), conditions));
+        self.fill(self.untouched.get_value());
+        browser::focus(".rule-editor :checked");
+    }
+
+    /// Takes up a change to the saved rule, as by another tab, in each part that was not typed into.
+    pub fn follow(self, workspace: &Workspace) {
+        let ((Some(form), conditions), (Some(was), had)) =
+            (self.contents(), self.untouched.get_value())
+        else {
+            return;
+        };
+        let Some(rule) = form.id.and_then(|id| workspace.rule(id)) else { return };
+        let (saved, has) = (RuleForm::of(rule), Conditions::of(&rule.constraints));
+        let conditions = if conditions == had { has.clone() } else { conditions };
+        self.fill((Some(form.over(&was, saved.clone())), conditions));
+        self.untouched.set_value((Some(saved), has));
+    }
+
+    fn contents(self) -> Contents {
+        (self.form.get_untracked(), self.conditions.get_untracked())
+    }
+
+    fn fill(self, (form, conditions): Contents) {
+        self.form.set(form);
+        self.conditions.set(conditions);
+    }
+
+    pub fn is_open(self) -> bool {
+        self.target.get().is_some()
+    }
+
+    pub fn rule(self) -> Option<RuleId> {
+        self.target.get().flatten()
+    }
+
+    /// One text of the form, to show and to set.
+    pub fn text(
+        self,
+        part: fn(&mut RuleForm) -> &mut String,
+    ) -> (Signal<String>, Callback<String>) {
+        let get = move || self.form.get().map(|mut form| part(&mut form).clone());
+        let set = move |text| _ = self.form.write().as_mut().map(|form| *part(form) = text);
+        (Signal::derive(move || get().unwrap_or_default()), Callback::new(set))
+    }
+}

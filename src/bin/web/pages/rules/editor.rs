@@ -1,0 +1,160 @@
+//! The rule editor. The trace follows each keystroke; the saved rule changes only on Save.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use toolgate::decision::Evaluator;
+use toolgate::explain::rule::subject;
+use toolgate::policy::RuleId;
+use toolgate::problem::Problem;
+use toolgate::verdict::Verdict;
+use toolgate::workspace::Workspace;
+
+use super::editing::Editing;
+use crate::components::constraints::ConstraintsEditor;
+use crate::components::{
+    Button, Choice, Select, Submit, TextField, VerdictChoice, problem, prose, verdict_badge,
+};
+use crate::store::store;
+use crate::{browser, route};
+
+#[component]
+pub fn Editor() -> impl IntoView {
+    let (store, editing) = (store(), expect_context::<Editing>());
+    let (tool, set_tool) = editing.text(|form| &mut form.tool);
+    let (server, set_server) = editing.text(|form| &mut form.server);
+    let (agent, set_agent) = editing.text(|form| &mut form.agent);
+    let (priority, set_priority) = editing.text(|form| &mut form.priority);
+    let (note, set_note) = editing.text(|form| &mut form.note);
+    let named = Memo::new(move |_| (server.get().trim().to_owned(), tool.get().trim().to_owned()));
+    let arguments = Memo::new(move |_| {
+        let (server, tool) = named.get();
+        store.evaluator.get().catalog.arguments_of(Some(&*server).filter(|s| !s.is_empty()), &tool)
+    });
+    let read = move |workspace: &Workspace| {
+        let form = editing.form.get().ok_or_else(|| Problem::new("no rule is being edited"))?;
+        form.read(editing.conditions.read().read(&arguments.read())?, workspace)
+    };
+    let rule = Memo::new(move |_| store.with(read));
+    Effect::new(move || {
+        let saved = store.evaluator.get();
+        let unsaved = rule.get().ok().filter(|rule| saved.workspace.rule(rule.id) != Some(rule));
+        store.preview.set(unsaved.map(|rule| {
+            let mut workspace = saved.workspace.clone();
+            workspace.put_rule(rule);
+            Arc::new(Evaluator::new(workspace))
+        }));
+    });
+    on_cleanup(move || store.preview.set(None));
+    let refused = RwSignal::new(None::<Problem>);
+    Effect::new(move || {
+        rule.track();
+        refused.set(None);
+    });
+    let close = move |id: Option<RuleId>| {
+        editing.form.set(None);
+        browser::focus(id.map_or("h1".to_owned(), |id| format!("[aria-label='Edit rule {id}']")));
+    };
+    let save = move |event: leptos::ev::SubmitEvent| {
+        event.prevent_default();
+        let mut id = 0;
+        let saved = store.try_edit("Save a rule", |workspace| {
+            editing.follow(workspace);
+            let rule = read(workspace)?;
+            id = rule.id;
+            workspace.put_rule(rule);
+            Ok(())
+        });
+        if let Err(problem) = saved {
+            return refused.set(Some(problem));
+        }
+        close(Some(id));
+        route::replace(&route::href("rules", &id.to_string()));
+    };
+    let names = move |of: fn(&Workspace) -> Vec<String>| Signal::derive(move || store.with(of));
+    let agents = Signal::derive(move || {
+        let agents =
+            store.with(|w| w.agents.iter().map(|a| Choice::plain(&a.id)).collect::<Vec<_>>());
+        std::iter::once(Choice::new("", "all agents")).chain(agents).collect()
+    });
+    let effect =
+        Memo::new(move |_| editing.form.read().as_ref().map_or(Verdict::Deny, |form| form.effect));
+    let reading = move || {
+        let rule = rule.get().ok()?;
+        Some(view! {
+            <div class="rule-line reading" role="status" aria-label="The rule reads">
+                {verdict_badge(rule.effect)}
+                <div class="grow">
+                    <p>{prose(&subject(&rule))}</p>
+                    <p class="hint">
+                        {(!rule.constraints.is_empty()).then(|| when_unreadable(rule.effect))}
+                    </p>
+                </div>
+            </div>
+        })
+    };
+    view! {
+        <form
+            class="stack rule-editor"
+            aria-label="Rule editor"
+            on:submit=save
+            on:keydown=move |event| {
+                if event.key() == "Escape" {
+                    close(editing.rule())
+                }
+            }
+        >
+            <div class="rule-fields">
+                <VerdictChoice
+                    label="Effect"
+                    value=effect
+                    on_change=move |effect| {
+                        _ = editing.form.write().as_mut().map(|form| form.effect = effect);
+                    }
+                />
+                <TextField
+                    label="Tool"
+                    placeholder="a name, or *"
+                    value=tool
+                    on_input=set_tool
+                    suggestions=names(|w| {
+                        w.servers.iter().flat_map(|s| &s.tools).map(|t| t.name.clone()).collect()
+                    })
+                />
+                <Select label="Agent" choices=agents value=agent on_change=set_agent />
+            </div>
+            <ConstraintsEditor conditions=editing.conditions arguments />
+            <div class="rule-fields more">
+                <TextField label="Priority (low runs first)" value=priority on_input=set_priority />
+                <TextField
+                    label="Server"
+                    placeholder="any"
+                    value=server
+                    on_input=set_server
+                    suggestions=names(|w| {
+                        w.servers.iter().map(|server| server.name.clone()).collect()
+                    })
+                />
+                <TextField label="Note" prose=true value=note on_input=set_note />
+            </div>
+            {reading}
+            {move || refused.read().as_ref().map(problem)}
+            <div class="row">
+                <Submit label="Save the rule" />
+                <Button label="Cancel" kind="quiet" on_click=move |_| close(editing.rule()) />
+            </div>
+        </form>
+    }
+}
+
+fn when_unreadable(effect: Verdict) -> &'static str {
+    match effect {
+        Verdict::Allow => "If an argument is missing or cannot be read, this rule does not match.",
+        Verdict::Ask => {
+            "If an argument is missing or cannot be read, it asks, unless a later rule denies."
+        }
+        Verdict::Deny => {
+            "If an argument is missing or cannot be read, it denies too: it fails closed."
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! A rule as the editor holds it, half-typed parts included.
+
+use toolgate::policy::{Constraint, Rule, RuleId};
+use toolgate::problem::Problem;
+use toolgate::verdict::Verdict;
+use toolgate::workspace::Workspace;
+
+/// An empty `agent`, `server` or `note` is one that is left out.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RuleForm {
+    /// Absent for a rule that is not saved yet.
+    pub id: Option<RuleId>,
+    pub effect: Verdict,
+    pub tool: String,
+    pub server: String,
+    pub agent: String,
+    pub priority: String,
+    pub note: String,
+}
+
+impl RuleForm {
+    pub fn new(effect: Verdict, tool: &str, priority: i64) -> Self {
+        Self {
+            id: None,
+            effect,
+            tool: tool.to_owned(),
+            server: String::new(),
+            agent: String::new(),
+            priority: priority.to_string(),
+            note: String::new(),
+        }
+    }
+
+    pub fn of(rule: &Rule) -> Self {
+        Self {
+            id: Some(rule.id),
+            server: rule.server.clone().unwrap_or_default(),
+            agent: rule.agent.clone().unwrap_or_default(),
+            note: rule.note.clone().unwrap_or_default(),
+            ..Self::new(rule.effect, &rule.tool, rule.priority)
+        }
+    }
+
+    /// `saved`, with each part in which this form differs from `was`.
+    pub fn over(self, was: &Self, saved: Self) -> Self {
+        let pick = |typed: String, was: &String, saved| if typed == *was { saved } else { typed };
+        Self {
+            id: self.id,
+            effect: if self.effect == was.effect { saved.effect } else { self.effect },
+            tool: pick(self.tool, &was.tool, saved.tool),
+            server: pick(self.server, &was.server, saved.server),
+            agent: pick(self.agent, &was.agent, saved.agent),
+            priority: pick(self.priority, &was.priority, saved.priority),
+            note: pick(self.note, &was.note, saved.note),
+        }
+    }
+
+    pub fn read(
+        &self,
+        constraints: Vec<Constraint>,
+        workspace: &Workspace,
+    ) -> Result<Rule, Problem> {
+        let given = |text: &str| Some(text.to_owned()).filter(|text| !text.is_empty());
+        let no_tool =
+            || Problem::new("the rule needs a tool").help("give its name, or `*` for all");
+        let priority = self.priority.trim().parse();
+        Ok(Rule {
+            id: self.id.unwrap_or_else(|| workspace.next_rule_id()),
+            agent: given(&self.agent),
+            effect: self.effect,
+            server: given(self.server.trim()),
+            tool: given(self.tool.trim()).ok_or_else(no_tool)?,
+            priority: priority.map_err(|_| Problem::new("the priority must be a whole number"))?,
+            constraints,
+            note: given(self.note.trim()),
+        })
+    }
+}

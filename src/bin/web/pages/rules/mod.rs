@@ -1,0 +1,163 @@
+//! The gate's rules, as sentences in the order that they run.
+
+mod editing;
+mod editor;
+mod form;
+mod row;
+mod templates;
+
+use leptos::prelude::*;
+use toolgate::explain::rule::subject;
+use toolgate::policy::{Rule, RuleId};
+use toolgate::verdict::Verdict;
+
+use super::Page;
+use crate::components::{
+    Button, Empty, For, Icon, PageHead, Pager, Show, TextField, bind, code, verdict_badge,
+};
+use crate::store::store;
+use editing::Editing;
+use editor::Editor;
+use row::RuleRow;
+pub use row::rule_link;
+use templates::Template;
+
+pub static PAGE: Page = Page {
+    slug: "rules",
+    label: "Rules",
+    group: "Server",
+    icon: Icon::LIST,
+    view: || view! { <Rules /> }.into_any(),
+    count: || None,
+};
+
+const FILTER_FROM: usize = 12;
+const LISTED_AGENTS: usize = 12;
+
+pub fn provide_state() {
+    provide_context(Editing::new());
+}
+
+#[component]
+fn Rules() -> impl IntoView {
+    let (store, editing) = (store(), expect_context::<Editing>());
+    let search = RwSignal::new(String::new());
+    let total = Memo::new(move |_| store.with(|workspace| workspace.rules.len()));
+    let found = Memo::new(move |_| {
+        let (evaluator, search) = (store.evaluator.get(), search.read().to_lowercase());
+        let rules = evaluator.policy.rules().iter().enumerate();
+        rules
+            .filter(|(_, rule)| mentions(rule, &search))
+            .map(|(i, rule)| (i, rule.id))
+            .collect::<Vec<_>>()
+    });
+    let pager = Pager::new(50, move || found.read().len());
+    let position = move |id: RuleId| found.read_untracked().iter().position(|(_, own)| *own == id);
+    pager.follow_route(move |id| {
+        search.set(String::new());
+        position(id.parse().ok()?)
+    });
+    let shown = Memo::new(move |_| {
+        let (evaluator, found) = (store.evaluator.get(), found.read());
+        let rule = |&(i, _): &(usize, RuleId)| Some((i, evaluator.policy.rules().get(i)?.clone()));
+        pager.of(found.iter()).filter_map(rule).collect::<Vec<_>>()
+    });
+    let ids = move || shown.read().iter().map(|(_, rule)| rule.id).collect::<Vec<_>>();
+    let deciding = Memo::new(move |_| store.trace.read().as_ref().ok()?.decision.rule);
+    // An editor whose row is not on screen is drawn above the list.
+    let edits_apart = move || {
+        editing.is_open() && !shown.read().iter().any(|(_, rule)| editing.rule() == Some(rule.id))
+    };
+    let templates = Template::ALL.map(|template| {
+        view! {
+            <Button
+                label=template.label()
+                icon=Icon::PLUS
+                kind="quiet"
+                on_click=move |_| template.start(store, editing)
+            />
+        }
+    });
+    view! {
+        <PageHead
+            title="Rules, in the order they run"
+            lead="The first rule that matches decides. Nothing below it is consulted."
+        >
+            <Button
+                label="Add a rule"
+                icon=Icon::PLUS
+                kind="primary"
+                on_click=move |_| Template::Blank.start(store, editing)
+            />
+        </PageHead>
+        <div class="row tight templates" role="group" aria-label="Ready-made rules">
+            {templates}
+        </div>
+        <Show when=edits_apart>
+            <div class="card editor">
+                <Editor />
+            </div>
+        </Show>
+        <Show when=move || { total.get() >= FILTER_FROM || !search.read().is_empty() }>
+            <TextField
+                label="Filter the rules"
+                hide_label=true
+                prose=true
+                placeholder="Filter by tool, agent, argument or note"
+                value=search
+                on_input=bind(search)
+            />
+        </Show>
+        <Show when=move || total.get() == 0>
+            <Empty
+                title="No rules"
+                meaning="Each agent's default mode decides. Start from a ready-made rule above."
+            />
+        </Show>
+        <ol class="card list rules" aria-label="Rules" hidden=move || shown.read().is_empty()>
+            <For each=ids key=|id| *id let:id>
+                <RuleRow id shown deciding total />
+            </For>
+        </ol>
+        {move || {
+            (total.get() > 0 && shown.read().is_empty())
+                .then(|| view! { <p class="hint">"No rule matches the filter."</p> })
+        }}
+        {pager.controls()}
+        <Otherwise />
+    }
+}
+
+fn mentions(rule: &Rule, search: &str) -> bool {
+    search.is_empty() || {
+        let note = rule.note.as_deref().unwrap_or_default();
+        let text =
+            format!("rule {} {} {} {note}", rule.id, rule.effect, subject(rule)).to_lowercase();
+        search.split_whitespace().all(|word| text.contains(word))
+    }
+}
+
+/// What happens to a call that no rule matches.
+#[component]
+fn Otherwise() -> impl IntoView {
+    let store = store();
+    let group = move |mode: Verdict| {
+        let evaluator = store.evaluator.get();
+        let agents: Vec<_> =
+            evaluator.workspace.agents.iter().filter(|a| a.default_mode == mode).collect();
+        let names = agents.iter().take(LISTED_AGENTS).map(|agent| code(&agent.id)).collect_view();
+        let more = (agents.len() > LISTED_AGENTS)
+            .then(|| format!("and {} more", agents.len() - LISTED_AGENTS));
+        (!agents.is_empty())
+            .then(|| view! { <span class="row tight">{verdict_badge(mode)}{names}{more}</span> })
+    };
+    view! {
+        <div
+            class="row otherwise"
+            hidden=move || store.with(|workspace| workspace.agents.is_empty())
+        >
+            <a href="#/agents">"Otherwise, by default mode"</a>
+            {move || Verdict::ALL.map(group)}
+        </div>
+    }
+}

@@ -1,0 +1,122 @@
+//! One rule in the list.
+
+use leptos::prelude::*;
+use toolgate::explain::rule::subject;
+use toolgate::policy::{Rule, RuleId};
+use toolgate::text;
+
+use super::editing::Editing;
+use super::editor::Editor;
+use super::form::RuleForm;
+use crate::browser;
+use crate::components::constraints::Conditions;
+use crate::components::{Icon, IconButton, Show, prose, verdict_badge};
+use crate::pages::{findings, tests};
+use crate::route::href;
+use crate::store::store;
+
+/// `shown` has the rules on screen, each with its place in evaluation order.
+#[component]
+pub fn RuleRow(
+    id: RuleId,
+    shown: Memo<Vec<(usize, Rule)>>,
+    deciding: Memo<Option<RuleId>>,
+    total: Memo<usize>,
+) -> impl IntoView {
+    let (store, editing) = (store(), expect_context::<Editing>());
+    let placed = Memo::new(move |_| shown.read().iter().find(|(_, rule)| rule.id == id).cloned());
+    let position = move || placed.read().as_ref().map_or(0, |(position, _)| *position);
+    let decided = Memo::new(move |_| deciding.get() == Some(id));
+    let is_edited = move || editing.rule() == Some(id);
+    let unreached = move || tests::is_unreached(id).then_some(" · no test reaches this");
+    let words = move || {
+        let (_, rule) = placed.get()?;
+        let note = rule
+            .note
+            .as_deref()
+            .map(|note| format!(" · {}", text::visible(&text::shorten(note, 300))));
+        Some(view! {
+            {verdict_badge(rule.effect)}
+            <div class="grow">
+                <p>{prose(&subject(&rule))}</p>
+                <p class="hint">
+                    {format!("rule {id} · priority {}", rule.priority)}{note}{unreached}
+                </p>
+                {move || findings::beside_rule(id)}
+            </div>
+        })
+    };
+    let move_by = move |steps: isize, direction: &str| {
+        let to = position().saturating_add_signed(steps);
+        store.edit("Move a rule", |workspace| workspace.move_rule(id, to));
+        browser::focus(format!(
+            "[aria-label='Move rule {id} {direction}']:enabled, [aria-label='Rule {id}']:has(:disabled) [aria-label^=Edit]"
+        ));
+    };
+    let edit = move |_| {
+        _ = placed
+            .get_untracked()
+            .map(|(_, rule)| editing.open(RuleForm::of(&rule), Conditions::of(&rule.constraints)))
+    };
+    let delete = move |_| {
+        store.edit_and_say(&format!("Deleted rule {id}"), |w| w.rules.retain(|rule| rule.id != id));
+    };
+    let summary = move || {
+        view! {
+            <div class="rule-line">
+                {words}
+                <Show when=move || decided.get()>
+                    <span class="tag accent">"decided"</span>
+                </Show>
+                <div class="rule-actions">
+                    <IconButton
+                        icon=Icon::UP
+                        label=format!("Move rule {id} up")
+                        disabled=Signal::derive(move || position() == 0)
+                        on_click=move |_| move_by(-1, "up")
+                    />
+                    <IconButton
+                        icon=Icon::DOWN
+                        label=format!("Move rule {id} down")
+                        disabled=Signal::derive(move || position() + 1 == total.get())
+                        on_click=move |_| move_by(1, "down")
+                    />
+                    <IconButton icon=Icon::EDIT label=format!("Edit rule {id}") on_click=edit />
+                    <IconButton
+                        icon=Icon::DELETE
+                        label=format!("Delete rule {id}")
+                        on_click=delete
+                    />
+                </div>
+            </div>
+        }
+    };
+    view! {
+        <li
+            class="rule"
+            class:decided=decided
+            class:editor=is_edited
+            class:target=move || store.is_target(&id.to_string())
+            tabindex="-1"
+            aria-label=format!("Rule {id}")
+        >
+            <Show when=is_edited fallback=summary>
+                <Editor />
+            </Show>
+        </li>
+    }
+}
+
+/// A rule as other pages show it, with a link to its place in the list.
+pub fn rule_link(rule: &Rule) -> AnyView {
+    view! {
+        <div class="rule-line">
+            {verdict_badge(rule.effect)}
+            <p class="grow">{prose(&subject(rule))}</p>
+            <a class="place" href=href("rules", &rule.id.to_string())>
+                {format!("rule {}", rule.id)}
+            </a>
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,72 @@
+//! The common rules, ready-made for the tool in Try a call or the first that suits.
+
+use leptos::prelude::*;
+use toolgate::catalog::Entry;
+use toolgate::catalog::schema::{Field, argument_paths};
+use toolgate::policy::constraint::{TypedConstraint, usual_operator};
+use toolgate::verdict::Verdict;
+
+use super::editing::Editing;
+use super::form::RuleForm;
+use crate::components::constraints::Conditions;
+use crate::store::Store;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Template {
+    Blank,
+    Cap,
+    Folder,
+    Hosts,
+    AskFirst,
+}
+
+impl Template {
+    pub const ALL: [Self; 4] = [Self::Cap, Self::Folder, Self::Hosts, Self::AskFirst];
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Blank => "Add a rule",
+            Self::Cap => "Cap an amount",
+            Self::Folder => "Keep to a folder",
+            Self::Hosts => "Only these hosts",
+            Self::AskFirst => "Ask first",
+        }
+    }
+
+    /// The operator whose opposite is denied, and an operand to start from.
+    fn limit(self) -> Option<(&'static str, &'static str)> {
+        match self {
+            Self::Cap => Some(("max", "100")),
+            Self::Folder => Some(("within", "/docs")),
+            Self::Hosts => Some(("host", "example.com")),
+            Self::Blank | Self::AskFirst => None,
+        }
+    }
+
+    fn argument(self, entry: &Entry) -> Option<Field> {
+        let (operator, _) = self.limit()?;
+        argument_paths(&entry.tool.input_schema).into_iter().find(|f| usual_operator(f) == operator)
+    }
+
+    pub fn start(self, store: Store, editing: Editing) {
+        let evaluator = store.now_open();
+        let (catalog, workspace) = (&evaluator.catalog, &evaluator.workspace);
+        let traced = catalog.resolve(&store.draft.read_untracked().tool);
+        let mut candidates = traced.into_iter().chain(catalog.entries());
+        let entry = candidates.find(|entry| self.argument(entry).is_some()).or(traced);
+        let tool = entry.map_or("", |entry| &entry.tool.name);
+        let form = match self {
+            Self::Blank => RuleForm::new(Verdict::Deny, tool, workspace.last_priority()),
+            // Above a deny, an ask would turn that refusal into a prompt.
+            Self::AskFirst => RuleForm::new(Verdict::Ask, tool, workspace.last_priority()),
+            // Below an allow, a limit would limit nothing.
+            _ => RuleForm::new(Verdict::Deny, tool, workspace.first_priority()),
+        };
+        let row = self.limit().map(|(operator, operand)| {
+            let mut row = TypedConstraint::blank(entry.and_then(|e| self.argument(e)).as_ref());
+            (row.operator, row.operand, row.not) = (operator.into(), operand.into(), true);
+            row
+        });
+        editing.open(form, Conditions::Rows(Vec::from_iter(row)));
+    }
+}

@@ -1,0 +1,83 @@
+//! The edits that have one reason, folded under it.
+
+use leptos::prelude::*;
+use toolgate::analysis::Finding;
+
+use crate::components::{Checkbox, Icon, Pager, marked_up, prose};
+use crate::pages::claude_code::place_href;
+
+/// The keys of the findings that are ticked, where edits can be chosen one by one.
+type Chosen = Option<RwSignal<Vec<String>>>;
+
+const OPEN_UP_TO: usize = 8;
+
+pub fn groups(findings: &[Finding], chosen: Chosen) -> AnyView {
+    let is_open = findings.len() <= OPEN_UP_TO;
+    let runs = findings.chunk_by(|a, b| a.lint == b.lint);
+    runs.filter_map(|run| group(run.to_vec(), chosen, is_open)).collect_view().into_any()
+}
+
+fn group(findings: Vec<Finding>, chosen: Chosen, is_open: bool) -> Option<AnyView> {
+    let (title, total) = (findings.first()?.lint.title, findings.len());
+    let (is_open, pager) = (RwSignal::new(is_open), Pager::new(20, move || total));
+    let all =
+        tick(format!("All: {title}"), findings.iter().map(|it| it.key.clone()).collect(), chosen);
+    let rows = move || {
+        let rows = is_open
+            .get()
+            .then(|| pager.of(&findings).map(|finding| row(finding, chosen)).collect_view())?;
+        Some(view! { <ul>{rows}</ul> })
+    };
+    let view = view! {
+        <div class="tidy-group">
+            <div class="row">
+                {all}
+                <button
+                    type="button"
+                    class="disclosure grow"
+                    aria-expanded=move || is_open.get().to_string()
+                    on:click=move |_| is_open.update(|open| *open = !*open)
+                >
+                    {Icon::RIGHT.view()}
+                    <span>{marked_up(title)}" "<span class="muted">{total}</span></span>
+                </button>
+            </div>
+            {rows}
+            {move || is_open.get().then(|| pager.controls())}
+        </div>
+    };
+    Some(view.into_any())
+}
+
+fn row(finding: &Finding, chosen: Chosen) -> AnyView {
+    let edit = finding.fix.as_ref().filter(|_| chosen.is_some()).map(|fix| prose(&fix.description));
+    let place = finding.layer().zip(finding.line()).map(|(layer, line)| {
+        view! {
+            <a class="place" href=place_href(layer, Some(line))>
+                {format!("{layer}, line {line}")}
+            </a>
+        }
+    });
+    view! {
+        <li>
+            {tick(finding.message.to_string(), vec![finding.key.clone()], chosen)}
+            <div class="grow">
+                <p>{prose(&finding.message)}</p>
+                <p class="hint">{edit}</p>
+            </div>
+            {place}
+        </li>
+    }
+    .into_any()
+}
+
+fn tick(label: String, keys: Vec<String>, chosen: Chosen) -> Option<AnyView> {
+    let (chosen, own) = (chosen?, keys.clone());
+    let value = Signal::derive(move || keys.iter().all(|key| chosen.read().contains(key)));
+    let change = move |is_ticked: bool| {
+        let mut chosen = chosen.write();
+        chosen.retain(|key| !own.contains(key));
+        chosen.extend(own.iter().filter(|_| is_ticked).cloned());
+    };
+    Some(view! { <Checkbox label hide_label=true value on_change=change /> }.into_any())
+}

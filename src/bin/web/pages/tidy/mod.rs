@@ -1,0 +1,191 @@
+//! Tidy: a smaller settings file, with the edits that change no verdict kept apart.
+
+mod group;
+
+use leptos::prelude::*;
+use toolgate::analysis::tidy::{self, Tidy};
+use toolgate::analysis::{Finding, Fix};
+use toolgate::claude_code::settings::Status;
+use toolgate::text::count;
+
+use super::Page;
+use super::findings::{Review, ReviewDialog, downloads};
+use crate::background::Background;
+use crate::browser;
+use crate::components::{Button, Empty, Icon, Note, PageHead, Show};
+use crate::store::store;
+use group::groups;
+
+pub static PAGE: Page = Page {
+    slug: "tidy",
+    label: "Tidy",
+    group: "Client",
+    icon: Icon::SHRINK,
+    view: || view! { <TidyPage /> }.into_any(),
+    count: || None,
+};
+
+#[component]
+fn TidyPage() -> impl IntoView {
+    let store = store();
+    let result = Background::new(move |_| (tidy::start(store.evaluator.get()), Tidy::new));
+    let (review, chosen) = (RwSignal::new(None::<Review>), RwSignal::new(Vec::<String>::new()));
+    let is_ignored = move || {
+        store.evaluator.read().client.files().values().any(|file| file.status != Status::Read)
+    };
+    let content = move || {
+        let tidy = result.get()?;
+        let rules =
+            store.now_open().client.rules().iter().filter(|rule| rule.dropped.is_none()).count();
+        if rules == 0 || *tidy == Tidy::default() {
+            return (!is_ignored()).then(|| nothing(rules));
+        }
+        let sections = view! {
+            {shares(rules, &tidy)}
+            {safe(&tidy.safe, result.is_busy)}
+            {to_review(&tidy.to_review, chosen, review, result.is_busy)}
+        };
+        Some(sections.into_any())
+    };
+    view! {
+        <PageHead title="Tidy" lead="A smaller file, with the safe edits kept apart from the rest.">
+            {downloads}
+        </PageHead>
+        <Show when=is_ignored>
+            <Note>
+                "Claude Code cannot read one of your files, so it is left out here. "
+                <a href="#/findings">"Repair it first"</a>"."
+            </Note>
+        </Show>
+        <div class="stack analysis" aria-busy=result.busy_word()>
+            {content}
+        </div>
+        {move || review.get().map(|open| view! { <ReviewDialog open review /> })}
+    }
+}
+
+fn nothing(rules: usize) -> AnyView {
+    let (title, meaning, link, next) = match rules {
+        0 => (
+            "No rules to tidy",
+            "Add your settings, and see which of their rules can go.".to_owned(),
+            "#/claude-code",
+            "Add settings",
+        ),
+        _ => (
+            "Nothing to tidy",
+            format!("{}, and none that is covered, idle or a one-off.", count(rules, "rule")),
+            "#/goals",
+            "Check a goal",
+        ),
+    };
+    view! {
+        <Empty title meaning>
+            <a class="button" href=link>
+                {next}
+            </a>
+        </Empty>
+    }
+    .into_any()
+}
+
+/// The file as a bar: what stays, what is to review, and what can go.
+fn shares(rules: usize, tidy: &Tidy) -> AnyView {
+    let (safe, to_review) = (tidy.safe.len(), tidy.to_review.len());
+    let parts = [
+        ("stay", rules.saturating_sub(safe + to_review), "to keep"),
+        ("review", to_review, "to review"),
+        ("safe", safe, "can go"),
+    ];
+    let shown = || parts.into_iter().filter(|(_, number, _)| *number > 0);
+    let bars = shown()
+        .map(|(kind, number, _)| view! { <i class=kind style:flex-grow=number.to_string()></i> });
+    let legend = shown().map(|(kind, number, words)| {
+        view! {
+            <li>
+                <i class=kind></i>
+                {format!("{number} {words}")}
+            </li>
+        }
+    });
+    let outcome = match safe {
+        0 => format!("None of the {} can go without a look.", count(rules, "rule")),
+        _ => format!(
+            "{} can become {}, with every verdict the same.",
+            count(rules, "rule"),
+            rules.saturating_sub(safe)
+        ),
+    };
+    view! {
+        <div class="card stack shares">
+            <p role="status" aria-label="Summary">
+                {outcome}
+            </p>
+            <div class="share-bar" aria-hidden="true">
+                {bars.collect_view()}
+            </div>
+            <ul class="row hint">{legend.collect_view()}</ul>
+        </div>
+    }
+    .into_any()
+}
+
+fn section(title: &'static str, meaning: &'static str, action: AnyView, list: AnyView) -> AnyView {
+    view! {
+        <section class="card list" aria-label=title>
+            <div class="list-head row">
+                <div class="grow">
+                    <h2>{title}</h2>
+                    <p class="hint">{meaning}</p>
+                </div>
+                {action}
+            </div>
+            {list}
+        </section>
+    }
+    .into_any()
+}
+
+fn safe(findings: &[Finding], is_busy: RwSignal<bool>) -> Option<AnyView> {
+    let (store, fix, rules) = (store(), Fix::all(findings), count(findings.len(), "rule"));
+    let label = format!("Remove {rules}");
+    let remove = move |_| {
+        // Safety was shown for the settings on screen, not for what another tab has made of them.
+        let shown = store.now_open();
+        match fix.apply(&shown.workspace).filter(|_| store.caught_up().workspace == shown.workspace)
+        {
+            Some(tidied) => {
+                store.edit_and_say(&format!("Removed {rules}"), |workspace| *workspace = tidied)
+            }
+            None => store.say("Nothing was changed: the settings were edited meanwhile."),
+        }
+        browser::focus("h1");
+    };
+    let action =
+        view! { <Button label kind="primary" disabled=is_busy on_click=remove /> }.into_any();
+    let meaning = "Each does nothing, or nothing that another rule does not.";
+    (!findings.is_empty())
+        .then(|| section("Changes no verdict", meaning, action, groups(findings, None)))
+}
+
+fn to_review(
+    findings: &[Finding],
+    chosen: RwSignal<Vec<String>>,
+    review: RwSignal<Option<Review>>,
+    is_busy: RwSignal<bool>,
+) -> Option<AnyView> {
+    let all = findings.to_vec();
+    let picked = Signal::derive(move || {
+        all.iter().filter(|it| chosen.read().contains(&it.key)).cloned().collect::<Vec<_>>()
+    });
+    let label = Signal::derive(move || match picked.read().len() {
+        0 => "Review…".to_owned(),
+        number => format!("Review {}…", count(number, "edit")),
+    });
+    let disabled = Signal::derive(move || is_busy.get() || picked.read().is_empty());
+    let open = move |_| review.set(Some(Review::Fix(Fix::all(&picked.get_untracked()))));
+    let action = view! { <Button label disabled on_click=open /> }.into_any();
+    let meaning = "Tick the ones that you want. You see their effect before anything changes.";
+    (!findings.is_empty())
+        .then(|| section("May change a verdict", meaning, action, groups(findings, Some(chosen))))
+}

@@ -1,0 +1,150 @@
+//! Who calls, and which tool.
+
+use leptos::prelude::*;
+use toolgate::catalog::schema::sample_input;
+use toolgate::claude_code::Client;
+use toolgate::decision::Evaluator;
+use toolgate::identity::jwt;
+use toolgate::{call, json};
+
+use super::built_in;
+use crate::components::{Choice, Select, Show, TextArea, code_block};
+use crate::store::{Draft, store};
+
+const PASTED: &str = "jwt:";
+
+/// The caller as a value of the list: its kind, a colon, and its id.
+fn caller_key(draft: &Draft, evaluator: &Evaluator) -> String {
+    match (&draft.agent, &draft.token) {
+        (Some(agent), _) => format!("agent:{agent}"),
+        (_, Some(id)) if evaluator.workspace.tokens.iter().any(|token| token.id == *id) => {
+            format!("token:{id}")
+        }
+        (_, Some(_)) => PASTED.to_owned(),
+        (None, None) => String::new(),
+    }
+}
+
+#[component]
+pub fn Caller() -> impl IntoView {
+    let store = store();
+    let named = Memo::new(move |_| store.draft.read().agent.clone());
+    let choices = Signal::derive(move || {
+        let evaluator = store.evaluator.get();
+        let workspace = &evaluator.workspace;
+        let nobody = workspace.claude_code.as_ref().map(|_| Choice::new("", "Claude Code alone"));
+        let agents = workspace.agents.iter();
+        let agents = agents.map(|a| Choice::new(format!("agent:{}", a.id), &a.id).under("Agents"));
+        let tokens = workspace.tokens.iter().map(|token| {
+            let label = format!("{} with {}", token.to, token.id);
+            Choice::new(format!("token:{}", token.id), &label).under("Tokens")
+        });
+        let pasted = Choice::new(PASTED, "a pasted JWT").under("Tokens");
+        let pasted = (!workspace.agents.is_empty()).then_some(pasted);
+        let is_gone = |id: &&String| workspace.agents.iter().all(|agent| agent.id != **id);
+        let named = named.get();
+        let gone = named.as_ref().filter(is_gone).map(|id| Choice::new(format!("agent:{id}"), id));
+        nobody.into_iter().chain(gone).chain(agents).chain(tokens).chain(pasted).collect()
+    });
+    let choose = move |key: String| {
+        let id = |kind: &str| key.strip_prefix(kind).map(str::to_owned);
+        store.change_draft(|draft| {
+            draft.agent = id("agent:");
+            draft.token = id("token:").or(id(PASTED));
+        });
+    };
+    let value = Signal::derive(move || caller_key(&store.draft.read(), &store.evaluator.read()));
+    view! { <Select label="Call as" choices value on_change=choose /> }
+}
+
+#[component]
+pub fn Jwt() -> impl IntoView {
+    let store = store();
+    let is_pasted = move || caller_key(&store.draft.read(), &store.evaluator.read()) == PASTED;
+    let text = Memo::new(move |_| store.draft.read().token.clone().unwrap_or_default());
+    let claims = move || {
+        let claims = json::pretty(&jwt::decode(&text.read())?);
+        Some(view! {
+            <details>
+                <summary>"What it claims"</summary>
+                {code_block("Claims", &claims)}
+            </details>
+        })
+    };
+    view! {
+        <Show when=is_pasted>
+            <TextArea
+                label="JWT"
+                rows=4
+                value=text
+                on_input=move |text| store.change_draft(|draft| draft.token = Some(text))
+            />
+            {claims}
+        </Show>
+    }
+}
+
+/// Whether the call goes through Claude Code, where a built-in tool wins over a bare name.
+pub fn is_in_client(draft: &Draft, evaluator: &Evaluator) -> bool {
+    let token = draft.token.as_deref().map(call::Caller::Token);
+    let Some(caller) = draft.agent.as_deref().map(call::Caller::Agent).or(token) else {
+        return true;
+    };
+    evaluator.directory.find(caller).is_some_and(|identity| identity.holder.client.is_some())
+}
+
+#[component]
+pub fn Tool() -> impl IntoView {
+    let store = store();
+    let choices = Signal::derive(move || {
+        let evaluator = store.evaluator.get();
+        let workspace = &evaluator.workspace;
+        let has_client =
+            workspace.claude_code.is_some() || workspace.agents.iter().any(|a| a.client.is_some());
+        let entries = evaluator.catalog.entries().iter();
+        let listed = entries.map(|e| Choice::new(&e.full_name, &e.tool.name).under(&e.server));
+        let own = built_in::names(&evaluator).into_iter().filter(|_| has_client);
+        listed.chain(own.map(|tool| Choice::plain(&tool).under("Claude Code"))).collect()
+    });
+    let value = Signal::derive(move || {
+        let (evaluator, draft) = (store.evaluator.get(), store.draft.read());
+        match is_in_client(&draft, &evaluator) {
+            true => evaluator.client_name(&draft.tool),
+            false => {
+                evaluator.catalog.resolve(&draft.tool).map_or(&draft.tool, |entry| &entry.full_name)
+            }
+        }
+        .to_owned()
+    });
+    view! {
+        <Select
+            label="Tool"
+            choices
+            value
+            on_change=move |tool: String| choose_tool(store, &tool)
+        />
+    }
+}
+
+/// Makes the call one to this tool, with plausible arguments and a caller that has it.
+pub fn choose_tool(store: crate::store::Store, tool: &str) {
+    let evaluator = store.now_open();
+    let entry = evaluator.catalog.resolve(tool).filter(|_| !Client::is_built_in(tool));
+    store.change_draft(|draft| match entry {
+        Some(entry) => {
+            let is_shadowed = Client::is_built_in(entry.call_name());
+            draft.tool = if is_shadowed { &entry.full_name } else { entry.call_name() }.to_owned();
+            draft.input = json::pretty(&sample_input(&entry.tool.input_schema));
+        }
+        None => {
+            if !is_in_client(draft, &evaluator) {
+                let workspace = &evaluator.workspace;
+                let agent = workspace.agents.iter().find(|agent| agent.client.is_some());
+                let agent = agent.filter(|_| workspace.claude_code.is_none());
+                (draft.agent, draft.token) = (agent.map(|agent| agent.id.clone()), None);
+            }
+            draft.tool = tool.to_owned();
+            draft.input = json::pretty(&built_in::sample_input(tool));
+        }
+    });
+}

@@ -1,0 +1,123 @@
+//! The client's step of a trace: each command of a line, caveats, and how to end a prompt.
+
+use leptos::prelude::*;
+use toolgate::claude_code::Layer;
+use toolgate::explain::client::{Note as Caveat, PartReport, RuleRef, unread};
+use toolgate::order::OrderBy;
+use toolgate::text;
+
+use crate::components::{Button, Icon, prose, verdict_badge};
+use crate::pages::claude_code::{allow_locally, place_href};
+use crate::route::href;
+use crate::store::{Store, Trace, store};
+
+const LISTED_PARTS: usize = 40;
+
+/// The line of the rule that decided, or else the page.
+pub fn link(trace: &Trace) -> String {
+    let rule = trace.decision.client.as_ref().and_then(|ruling| ruling.rules().next());
+    rule.map_or("#/claude-code".to_owned(), |rule| rule_href(&RuleRef::of(rule)))
+}
+
+fn rule_href(rule: &RuleRef) -> String {
+    rule.layer.map_or(href("claude-code", "session"), |layer| place_href(layer, rule.line))
+}
+
+pub fn detail(store: Store, trace: &Trace) -> AnyView {
+    let traced = trace.traced();
+    let Some(report) = traced.client_report() else { return ().into_any() };
+    let parts = (report.parts.len() > 1).then(|| {
+        // However long the line, the commands that held it up are among those drawn.
+        let mut shown: Vec<_> = report.parts.iter().collect();
+        shown.order_by(|part| std::cmp::Reverse(part.verdict));
+        shown.truncate(LISTED_PARTS);
+        shown.order_by(|part| part.span.start);
+        let more = report.parts.len() - shown.len();
+        view! {
+            <ul aria-label="Commands">{shown.into_iter().map(part).collect_view()}</ul>
+            {(more > 0)
+                .then(|| {
+                    view! {
+                        <p class="hint">{format!("and {} more", text::count(more, "command"))}</p>
+                    }
+                })}
+        }
+    });
+    let details = report
+        .details
+        .iter()
+        .map(|detail| view! { <p class="hint">{prose(detail)}</p> })
+        .collect_view();
+    let advice = traced.advice().map(|advice| {
+        let misses =
+            advice.near_misses.iter().map(|miss| view! { <p>{prose(miss)}</p> }).collect_view();
+        let (words, rules) = (prose(&advice.text), advice.rules);
+        let add = (!rules.is_empty()).then(|| {
+            let allow = move |_| _ = allow_locally(store, &rules);
+            view! { <Button label="Add to the local settings" icon=Icon::PLUS on_click=allow /> }
+        });
+        view! {
+            <div class="advice" role="group" aria-label="Advice">
+                {misses}
+                <p>{words}</p>
+                {add}
+            </div>
+        }
+    });
+    view! { <div class="pass client-pass">{parts}{details}{advice}</div> }.into_any()
+}
+
+fn part(part: &PartReport) -> AnyView {
+    let (command, why) = (prose(&part.command), prose(&part.text));
+    let why = match &part.rule {
+        Some(rule) => view! { <a href=rule_href(rule)>{why}</a> }.into_any(),
+        None => why,
+    };
+    view! {
+        <li class="traced-part">
+            {verdict_badge(part.verdict)}
+            <div>
+                <p>{command}</p>
+                <p class="hint">{why}</p>
+            </div>
+        </li>
+    }
+    .into_any()
+}
+
+/// What to know before relying on the verdict: a file that is not read, or what is not modelled.
+#[component]
+pub fn Caveats() -> impl IntoView {
+    let store = store();
+    let caveats = Memo::new(move |_| {
+        let trace = store.trace.get().ok()?;
+        let notes = trace.traced().client_report()?.notes;
+        let files = trace.evaluator.client.files().iter();
+        let unread = files.filter_map(|(&layer, file): (&Layer, _)| {
+            let line = file.status.problem().map(|problem| problem.line);
+            Some((unread(layer.file_name(), &file.status)?, place_href(layer, line)))
+        });
+        Some((unread.collect::<Vec<_>>(), notes))
+    });
+    move || {
+        let (unread, notes) = caveats.get()?;
+        let unread = unread.into_iter().map(|(words, link)| {
+            view! {
+                <p class="caveat error">
+                    {Icon::ALERT.view()}<span>{prose(&words)}" "<a href=link>"Show it"</a></span>
+                </p>
+            }
+        });
+        let notes = notes.into_iter().map(|Caveat { label, text }| {
+            view! {
+                <p class="caveat">
+                    {Icon::INFO.view()}<span>
+                        <b>{label}". "</b>
+                        {prose(&text)}
+                    </span>
+                </p>
+            }
+        });
+        Some((unread.collect_view(), notes.collect_view()))
+    }
+}

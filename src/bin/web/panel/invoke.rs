@@ -1,0 +1,193 @@
+//! Invoke, the calls that wait for a person, and what came back.
+
+use leptos::prelude::*;
+use toolgate::decision::Context;
+use toolgate::explain::Traced;
+use toolgate::problem::Problem;
+use toolgate::sentence::Sentence;
+use toolgate::simulate::sanitize::Sanitized;
+use toolgate::simulate::{Desk, Moment, Receipt, Waiting};
+use toolgate::verdict::Verdict;
+use toolgate::{json, text};
+
+use crate::browser;
+use crate::components::{
+    Button, For, Icon, IconButton, Note, code, code_block, prose, verdict_icon,
+};
+use crate::pages::claude_code::allow_locally;
+use crate::store::{Store, store};
+
+type Latest = RwSignal<Option<Receipt>>;
+
+#[component]
+pub fn Invoke() -> impl IntoView {
+    let store = store();
+    let latest: Latest = RwSignal::new(None);
+    // A result beside another call would read as that call's.
+    Effect::new(move || {
+        store.draft.track();
+        store.id.track();
+        latest.set(None);
+    });
+    let invoke = move |_| {
+        let Ok(trace) = store.trace.get_untracked() else { return };
+        act(store, latest, &|desk, moment| desk.invoke(&trace.call, moment));
+    };
+    let save_as_test = move |_| {
+        let Ok(trace) = store.trace.get_untracked() else { return };
+        let test = trace.traced().as_test();
+        store.edit_and_say("Saved the call as a test", |workspace| workspace.tests.push(test));
+    };
+    let disabled =
+        Signal::derive(move || store.trace.read().is_err() || store.preview.read().is_some());
+    let waiting = move || store.desk.value.read().waiting.clone();
+    view! {
+        <div class="row">
+            <Button label="Invoke" icon=Icon::PLAY kind="primary" disabled on_click=invoke />
+            <Button label="Save as test" icon=Icon::FLASK disabled on_click=save_as_test />
+            <span class="hint">"Tools are simulated."</span>
+        </div>
+        <div class="stack" aria-live="polite">
+            <For
+                each=waiting
+                key=|waiting| format!("{} {}", waiting.ticket, waiting.since)
+                let:waiting
+            >
+                <Approval waiting latest />
+            </For>
+            {move || latest.get().map(|receipt| result(receipt, latest))}
+        </div>
+    }
+}
+
+fn act(store: Store, latest: Latest, step: &dyn Fn(&mut Desk, Moment) -> Result<Receipt, Problem>) {
+    let (evaluator, key) = (store.caught_up(), store.signing_key.get_untracked());
+    let moment = Moment { evaluator: &evaluator, now: browser::now(), signing_key: key.as_ref() };
+    match store.desk.update(|desk| step(desk, moment)) {
+        Ok(receipt) => {
+            store.log.update(|log| log.record(receipt.event.clone()));
+            latest.set(Some(receipt));
+        }
+        Err(problem) => store.say(problem.to_string()),
+    }
+}
+
+#[component]
+fn Approval(waiting: Waiting, latest: Latest) -> impl IntoView {
+    let store = store();
+    let Waiting { ticket, call, .. } = waiting;
+    let answer = move |approved: bool| {
+        act(store, latest, &|desk, moment| desk.answer(ticket, approved, moment));
+        browser::focus(".receipt");
+    };
+    let caller = call.agent.as_deref().or(call.token.as_deref()).unwrap_or("Claude Code");
+    let (caller, tool) = (code(&text::shorten(caller, 40)), code(&call.tool));
+    let input = code_block("Its arguments", &json::pretty(&call.input));
+    let standing = Memo::new(move |_| {
+        let (evaluator, key) = (store.evaluator.get(), store.signing_key.get());
+        let context = Context { signing_key: key.as_ref(), ..Context::at(browser::now()) };
+        let decision = evaluator.decide(&call, &context).ok()?;
+        let traced = Traced { evaluator: &evaluator, call: &call, decision: &decision };
+        let asks = decision.verdict == Verdict::Ask;
+        let rules = traced.advice().filter(|_| asks).map(|advice| advice.rules).unwrap_or_default();
+        Some((traced.explain().headline, rules))
+    });
+    let why = move || standing.get().map(|(headline, _)| prose(&headline));
+    // A prompt that the client forces, or that the gate gives, has no such rules.
+    let remember = move || {
+        let (_, rules) = standing.get().filter(|(_, rules)| !rules.is_empty())?;
+        let names = prose(&Sentence::list(rules.iter().map(String::as_str)));
+        let approve = move |_| {
+            if allow_locally(store, &rules) {
+                answer(true);
+            }
+        };
+        Some(view! {
+            <div class="row">
+                <Button label="Approve, and don't ask again" on_click=approve />
+            </div>
+            <p class="hint">"That allows "{names}" in the local settings."</p>
+        })
+    };
+    view! {
+        <div class="card stack approval" role="group" aria-label="Waiting call" data-verdict="ask">
+            <p class="receipt-head">
+                {Icon::ASK.view()}<span>{caller}" waits to call "{tool}</span>
+            </p>
+            <p class="hint">{why}</p>
+            {input}
+            <div class="row">
+                <Button
+                    label="Approve"
+                    icon=Icon::CHECK
+                    kind="primary"
+                    on_click=move |_| answer(true)
+                />
+                <Button label="Refuse" icon=Icon::CLOSE on_click=move |_| answer(false) />
+            </div>
+            {remember}
+        </div>
+    }
+}
+
+fn result(receipt: Receipt, latest: Latest) -> Option<AnyView> {
+    let Receipt { verdict, summary, output, response, .. } = receipt;
+    let wire = response.map(|response| {
+        view! {
+            <details open=verdict == Verdict::Deny>
+                <summary>"On the wire: "{response.status}</summary>
+                {code_block("Response", &response.to_string())}
+            </details>
+        }
+    });
+    let title = match verdict {
+        Verdict::Allow => "It ran. ",
+        Verdict::Ask => return wire.map(IntoAny::into_any),
+        Verdict::Deny => "It did not run. ",
+    };
+    let card = view! {
+        <div
+            class="card stack receipt"
+            role="group"
+            aria-label="Result"
+            tabindex="-1"
+            data-verdict=verdict.as_str()
+        >
+            <div class="receipt-head">
+                {verdict_icon(verdict).view()}
+                <span>
+                    <b>{title}</b>
+                    {prose(&summary)}
+                </span>
+                <IconButton
+                    icon=Icon::CLOSE
+                    label="Dismiss the result"
+                    on_click=move |_| latest.set(None)
+                />
+            </div>
+            {output.map(output_view)}
+            {wire}
+        </div>
+    };
+    Some(card.into_any())
+}
+
+fn output_view(output: Sanitized) -> AnyView {
+    let Sanitized { text, revealed, invisible_removed, secrets_masked } = output;
+    let cleaned = (invisible_removed + secrets_masked > 0).then(|| {
+        let removed = text::count(invisible_removed, "control or invisible character");
+        let masked = text::count(secrets_masked, "secret");
+        view! {
+            <Note>{format!("Sanitized: {removed} removed, {masked} masked.")}</Note>
+            <details>
+                <summary>"What was hidden in it"</summary>
+                {code_block("Output before sanitizing", &revealed)}
+            </details>
+        }
+    });
+    view! {
+        {code_block("Output", &text)}
+        {cleaned}
+    }
+    .into_any()
+}

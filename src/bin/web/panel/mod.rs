@@ -1,0 +1,154 @@
+//! Try a call: always on screen, traced at every keystroke, and running nothing.
+
+mod arguments;
+mod built_in;
+mod caller;
+mod client;
+mod invoke;
+mod trace;
+
+use leptos::prelude::*;
+use toolgate::explain::Explanation;
+use toolgate::verdict::Verdict;
+
+pub use caller::choose_tool;
+
+use crate::browser;
+use crate::components::{Empty, Icon, IconButton, Note, Show, problem, prose, verdict_icon};
+use crate::store::store;
+
+#[component]
+pub fn Panel() -> impl IntoView {
+    let store = store();
+    let has_tools = move || !store.evaluator.read().catalog.entries().is_empty();
+    let can_call = Memo::new(move |_| {
+        store.with(|it| it.claude_code.is_some() || has_tools() && !it.agents.is_empty())
+    });
+    let explained = Memo::new(move |_| {
+        let trace = store.trace.get().ok()?;
+        Some((trace.decision.verdict, trace.explain()))
+    });
+    let empty = move || {
+        if has_tools() {
+            return view! {
+                <Empty
+                    title="Nobody to call as yet"
+                    meaning="A call needs an agent that holds the tool's scope."
+                >
+                    <a class="button primary" href="#/agents">
+                        "Go to Agents"
+                    </a>
+                </Empty>
+            }
+            .into_any();
+        }
+        view! {
+            <Empty title="Nothing to call yet" meaning="A call needs a tool.">
+                <a class="button" href="#/catalog">
+                    "Add tools"
+                </a>
+                <a class="button" href="#/claude-code">
+                    "Add Claude Code settings"
+                </a>
+            </Empty>
+        }
+        .into_any()
+    };
+    view! {
+        <aside class="panel" aria-label="Try a call">
+            <h2>"Try a call"</h2>
+            <Show when=move || can_call.get() fallback=move || empty>
+                <div class="pair">
+                    <caller::Caller />
+                    <caller::Tool />
+                </div>
+                <caller::Jwt />
+                <arguments::Arguments />
+                <Clock />
+                <Headline explained />
+                <client::Caveats />
+                <invoke::Invoke />
+                <trace::Steps explained />
+            </Show>
+        </aside>
+        <Show when=move || can_call.get()>
+            <VerdictBar explained />
+        </Show>
+    }
+}
+
+type Explained = Memo<Option<(Verdict, Explanation)>>;
+
+#[component]
+fn Headline(explained: Explained) -> impl IntoView {
+    let store = store();
+    let verdict = move || explained.read().as_ref().map(|(verdict, _)| verdict.as_str());
+    let words = move || {
+        let trace = store.trace.get();
+        let (Ok(trace), Some((verdict, explanation))) = (&trace, explained.get()) else {
+            return trace.as_ref().err().map(problem).into_any();
+        };
+        view! {
+            {verdict_icon(verdict).view()}
+            <div>
+                <p class="headline">{prose(&explanation.headline)}</p>
+                {explanation.remedy.map(|remedy| view! { <p class="remedy">{prose(&remedy)}</p> })}
+                <code class="reason">{trace.decision.reason.to_string()}</code>
+            </div>
+        }
+        .into_any()
+    };
+    view! {
+        <div
+            id="verdict"
+            class="verdict"
+            role="status"
+            aria-label="Verdict"
+            tabindex="-1"
+            data-verdict=verdict
+        >
+            {words}
+        </div>
+        <Show when=move || store.preview.read().is_some()>
+            <Note>"This is the verdict with your unsaved edit."</Note>
+        </Show>
+    }
+}
+
+/// On a narrow screen the panel is below the page, so this keeps the verdict in view.
+#[component]
+fn VerdictBar(explained: Explained) -> impl IntoView {
+    move || {
+        let (verdict, explanation) = explained.get()?;
+        Some(view! {
+            <aside class="verdict-bar" aria-label="Verdict in brief" data-verdict=verdict.as_str()>
+                <button type="button" on:click=|_| browser::focus("#verdict")>
+                    {verdict_icon(verdict).view()}
+                    <span>{prose(&explanation.headline)}</span>
+                </button>
+            </aside>
+        })
+    }
+}
+
+/// An example from a proof can set its own clock.
+#[component]
+fn Clock() -> impl IntoView {
+    let store = store();
+    let clock = Memo::new(move |_| store.draft.read().now);
+    move || {
+        let at = clock.get()?;
+        Some(view! {
+            <div class="row">
+                <span class="chip">
+                    "Judged as at "{browser::local_time(at)}
+                    <IconButton
+                        icon=Icon::CLOSE
+                        label="Use the present time"
+                        on_click=move |_| store.change_draft(|draft| draft.now = None)
+                    />
+                </span>
+            </div>
+        })
+    }
+}

@@ -1,0 +1,145 @@
+//! The path of checks, and under the policy step each rule and constraint.
+
+use leptos::prelude::*;
+use toolgate::explain::policy::{ConstraintReport, Pass, RuleReport, RuleStatus};
+use toolgate::explain::{Step, StepReport};
+use toolgate::policy::Outcome;
+use toolgate::text;
+
+use super::Explained;
+use crate::components::{Button, Icon, code, prose, verdict_badge, verdict_icon};
+use crate::route::href;
+use crate::store::{Trace, store};
+
+const FIRST_RULES: usize = 6;
+const MORE_RULES: usize = 50;
+
+#[component]
+pub fn Steps(explained: Explained) -> impl IntoView {
+    let store = store();
+    let rules_shown = RwSignal::new(FIRST_RULES);
+    move || {
+        let (trace, (_, explanation)) = (store.trace.get().ok()?, explained.get()?);
+        let step = |report: &StepReport| {
+            let (step, decided) = (report.step, report.step == explanation.decided_by);
+            let detail = match step {
+                Step::Client => Some(super::client::detail(store, &trace)),
+                Step::Policy => Some(passes(&trace, rules_shown)),
+                _ => None,
+            };
+            let name = match link(&trace, step) {
+                Some(link) => view! {
+                    <a class="step-name" href=link>
+                        {step.label()}
+                    </a>
+                }
+                .into_any(),
+                None => view! { <span class="step-name">{step.label()}</span> }.into_any(),
+            };
+            view! {
+                <li
+                    class="step"
+                    data-verdict=report.verdict.map(|verdict| verdict.as_str())
+                    aria-current=decided.then_some("step")
+                >
+                    {report.verdict.map_or(Icon::SKIPPED, verdict_icon).view()}
+                    {name}
+                    <span class="step-text">{prose(&report.text)}</span>
+                    {detail}
+                </li>
+            }
+        };
+        let steps = explanation.steps.iter().map(step).collect_view();
+        Some(view! {
+            <ol class="steps" aria-label="Trace">
+                {steps}
+            </ol>
+        })
+    }
+}
+
+/// Where to find what a step names.
+fn link(trace: &Trace, step: Step) -> Option<String> {
+    if step == Step::Client {
+        return Some(super::client::link(trace));
+    }
+    let (evaluator, gate) = (&trace.evaluator, trace.decision.gate.as_ref()?);
+    let identity = gate.identity.and_then(|id| evaluator.directory.get(id));
+    let entry = gate.tool.and_then(|id| evaluator.catalog.get(id));
+    Some(match step {
+        Step::Identity | Step::Scope => match identity.map(|it| (it, it.hops.first())) {
+            Some((_, Some(token))) => href("delegation", &token.id),
+            Some((identity, None)) => href("agents", &identity.holder.id),
+            None => "#/agents".to_owned(),
+        },
+        Step::Tool | Step::Schema | Step::RateLimit => {
+            href("catalog", entry.map_or("", |entry| &entry.full_name))
+        }
+        Step::Policy => {
+            href("rules", &trace.decision.rule.map(|id| id.to_string()).unwrap_or_default())
+        }
+        _ => return None,
+    })
+}
+
+fn passes(trace: &Trace, rules_shown: RwSignal<usize>) -> AnyView {
+    let traced = trace.traced();
+    let passes = traced.passes();
+    let pass = |pass: &Pass<'_>| {
+        // However long the list, the rule that decided is among those drawn.
+        let limit = rules_shown.get();
+        let rules = pass.rules.iter().enumerate();
+        let shown =
+            rules.filter(|(i, (position, ..))| *i < limit || pass.run.rule == Some(*position));
+        let shown: Vec<_> = shown
+            .map(|(_, (position, rule, status))| {
+                let decided = pass.decided && pass.run.rule == Some(*position);
+                rule_view(traced.rule_report(rule, *status), decided)
+            })
+            .collect();
+        let hidden = pass.rules.len() - shown.len();
+        let more = (hidden > 0).then(|| {
+            let label = format!("Show more ({} hidden)", text::count(hidden, "rule"));
+            view! { <Button label kind="quiet" on_click=move |_| *rules_shown.write() += MORE_RULES /> }
+        });
+        let heading = (passes.len() > 1).then(|| {
+            view! { <p class="pass-name">"For "{code(&pass.agent.id)}{verdict_badge(pass.run.verdict)}</p> }
+        });
+        let rules = (!shown.is_empty()).then(|| view! { <ul>{shown}</ul> });
+        view! { <div class="pass">{heading}{rules}{more}</div> }
+    };
+    passes.iter().map(pass).collect_view().into_any()
+}
+
+fn rule_view(report: RuleReport, decided: bool) -> AnyView {
+    let RuleReport { rule, effect, status, text, constraints } = report;
+    let is_idle = matches!(status, RuleStatus::AnotherAgents | RuleStatus::NotConsulted);
+    let constraint = |ConstraintReport { outcome, text, .. }| {
+        let (icon, word) = match outcome {
+            Outcome::Held => (Icon::CHECK, "held"),
+            Outcome::Violated => (Icon::CLOSE, "violated"),
+            Outcome::Unevaluable => (Icon::ALERT, "unevaluable"),
+        };
+        view! {
+            <p class="constraint">
+                {icon.view()}<span>
+                    <b>{word}</b>
+                    ": "
+                    {prose(&text)}
+                </span>
+            </p>
+        }
+    };
+    view! {
+        <li class="traced-rule" class:idle=is_idle class:decided=decided>
+            <div class="row">
+                <a href=href("rules", &rule.to_string())>{format!("rule {rule}")}</a>
+                {verdict_badge(effect)}
+                <span class="status">{status.label()}</span>
+            </div>
+            <p>{prose(&text)}</p>
+            {constraints.into_iter().map(constraint).collect_view()}
+        </li>
+    }
+    .into_any()
+}

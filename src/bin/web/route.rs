@@ -1,0 +1,34 @@
+//! Hash routes: `#/page` or `#/page/detail`, so that Back works on any static host.
+
+use leptos::prelude::*;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Route {
+    pub page: String,
+    /// What on the page the link points at, such as a rule's id.
+    pub detail: Option<String>,
+}
+
+impl Route {
+    pub fn current() -> Self {
+        let hash = location().hash().unwrap_or_default();
+        let path = hash.trim_start_matches(['#', '/']);
+        let (page, detail) = path.split_once('/').unwrap_or((path, ""));
+        let detail = js_sys::decode_uri_component(detail).map_or(detail.to_owned(), String::from);
+        Self { page: page.to_owned(), detail: Some(detail).filter(|detail| !detail.is_empty()) }
+    }
+}
+
+/// A link to one thing on a page.
+pub fn href(page: &str, detail: &str) -> String {
+    format!("#/{page}/{}", String::from(js_sys::encode_uri_component(detail)))
+}
+
+pub fn go(href: &str) {
+    _ = location().set_hash(href);
+}
+
+/// Goes there without leaving the present address in the history.
+pub fn replace(href: &str) {
+    _ = location().replace(href);
+}

@@ -1,0 +1,170 @@
+//! The bar along the top: workspaces, undo, and files in and out.
+
+use leptos::prelude::*;
+use toolgate::simulate::EXAMPLE;
+use toolgate::text;
+use toolgate::workspace::Workspace;
+use web_sys::Element;
+
+use super::export::ExportMenu;
+use super::import::Import;
+use super::share::Share;
+use crate::browser;
+use crate::components::{
+    Button, Dialog, For, Icon, IconButton, Menu, Show, Submit, TextField, bind,
+};
+use crate::store::{Toast, store};
+
+#[component]
+pub fn Header() -> impl IntoView {
+    let store = store();
+    window_event_listener(leptos::ev::keydown, move |event| {
+        // A text box has an undo of its own.
+        let typing =
+            event_target::<Element>(&event).matches("input[type=text], textarea, dialog *");
+        let key = event.key().to_lowercase();
+        if (event.ctrl_key() || event.meta_key())
+            && typing != Ok(true)
+            && (key == "z" || key == "y")
+        {
+            event.prevent_default();
+            let back = key == "z" && !event.shift_key();
+            match store.toast.get_untracked().and_then(|toast| toast.undo).filter(|_| back) {
+                Some(undo) => {
+                    store.toast.set(None);
+                    undo();
+                }
+                None => store.travel(back),
+            }
+        }
+    });
+    let travel = move |back: bool, icon, word: &'static str| {
+        let next = Memo::new(move |_| {
+            let history = store.history.read();
+            Some(if back { &history.undo } else { &history.redo }.last()?.label.clone())
+        });
+        let label = Signal::derive(move || {
+            next.get().map_or(word.to_owned(), |next| format!("{word}: {next}"))
+        });
+        let disabled = Signal::derive(move || next.read().is_none());
+        view! { <IconButton icon label disabled on_click=move |_| store.travel(back) /> }
+    };
+    view! {
+        <header>
+            <button type="button" class="button skip" on:click=|_| browser::focus("#verdict")>
+                "Skip to the verdict"
+            </button>
+            <span class="brand">
+                <svg viewBox="0 0 32 32" width="22" height="22" aria-hidden="true">
+                    <path
+                        class="shield"
+                        d="M16 1.5 3.5 6v9.5c0 7.2 5 12.6 12.5 15 7.5-2.4 12.5-7.8 12.5-15V6z"
+                    />
+                    <path class="gate" d="M9.5 10.5h13M12 10.5v11m8-11v11m-8-6h8" />
+                </svg>
+                <span>"Toolgate"</span>
+            </span>
+            <Workspaces />
+            <p class="tagline muted">
+                "Will this tool call run, wait for a person, or be refused?"
+            </p>
+            <div class="header-actions">
+                {travel(true, Icon::UNDO, "Undo")}
+                {travel(false, Icon::REDO, "Redo")}
+                <Import />
+                <ExportMenu />
+                <Share />
+            </div>
+        </header>
+    }
+}
+
+fn shown_name(name: &str) -> String {
+    if name.is_empty() { "Untitled".to_owned() } else { text::visible(&text::shorten(name, 60)) }
+}
+
+#[component]
+fn Workspaces() -> impl IntoView {
+    let store = store();
+    let renaming = RwSignal::new(false);
+    let is_own = move || store.scratch().is_none();
+    let entry = move |id: String| {
+        let id = StoredValue::new(id);
+        let name = move || store.names.read().get(&*id.read_value()).map(|name| shown_name(name));
+        view! {
+            <button
+                type="button"
+                class="button workspace"
+                aria-current=move || (*store.id.read() == *id.read_value()).then_some("true")
+                on:click=move |_| _ = store.open(&id.get_value())
+            >
+                {Icon::CHECK.view()}
+                <span>{name}</span>
+            </button>
+        }
+    };
+    let restorable = move || {
+        let deleted =
+            store.deleted.get().into_iter().enumerate().filter(|(_, it)| it.undo.is_some());
+        let button = |(position, deleted): (usize, Toast)| {
+            let label = format!("Restore {}", shown_name(&deleted.text));
+            view! { <Button label icon=Icon::UNDO on_click=move |_| store.restore(position) /> }
+        };
+        deleted.map(button).collect_view()
+    };
+    let add_example =
+        move |_| Workspace::load(EXAMPLE).into_iter().for_each(|example| store.add(example));
+    view! {
+        <div class="workspaces" role="group" aria-label="Workspace">
+            <Menu
+                label=Signal::derive(move || store.with(|workspace| shown_name(&workspace.name)))
+                kind="quiet"
+            >
+                <For each=move || store.names.get().into_keys() key=String::clone children=entry />
+                <hr />
+                <Button
+                    label="New, empty"
+                    icon=Icon::PLUS
+                    on_click=move |_| store.add(Workspace::empty("Untitled"))
+                />
+                <Button label="New, from the example" icon=Icon::PLUS on_click=add_example />
+                <Button
+                    label="Make a copy"
+                    icon=Icon::COPY
+                    on_click=move |_| store.add(store.now_open().workspace.clone())
+                />
+                {restorable}
+                <Show when=is_own>
+                    <Button label="Rename" icon=Icon::EDIT on_click=move |_| renaming.set(true) />
+                    <Button
+                        label="Delete this workspace"
+                        icon=Icon::DELETE
+                        on_click=move |_| store.delete_workspace()
+                    />
+                </Show>
+            </Menu>
+            <Show when=move || renaming.get()>
+                <Rename renaming />
+            </Show>
+        </div>
+    }
+}
+
+#[component]
+fn Rename(renaming: RwSignal<bool>) -> impl IntoView {
+    let store = store();
+    let name = RwSignal::new(store.now_open().workspace.name.clone());
+    let rename = move |event: leptos::ev::SubmitEvent| {
+        event.prevent_default();
+        store.edit("Rename the workspace", |w| name.get_untracked().trim().clone_into(&mut w.name));
+        renaming.set(false);
+    };
+    view! {
+        <Dialog title="Rename the workspace" on_close=move |()| renaming.set(false)>
+            <form class="row bottom" on:submit=rename>
+                <TextField label="Name" prose=true value=name on_input=bind(name) />
+                <Submit label="Rename" />
+            </form>
+        </Dialog>
+    }
+}

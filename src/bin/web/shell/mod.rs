@@ -1,0 +1,60 @@
+//! The frame around every page: header, navigation, notices and Try a call.
+
+mod export;
+mod header;
+mod import;
+mod navigation;
+mod notices;
+mod share;
+mod toast;
+
+use leptos::prelude::*;
+
+use crate::browser;
+use crate::components::For;
+use crate::pages::{self, HOME, PAGES, Page};
+use crate::panel::Panel;
+use crate::store::Store;
+
+#[component]
+pub fn App() -> impl IntoView {
+    let store = Store::new();
+    provide_context(store);
+    pages::provide_state();
+    share::open_links();
+    crate::background::give_way_to_keys();
+    let slug = Memo::new(move |_| open_page(store).slug);
+    Effect::new(move |earlier: Option<()>| {
+        slug.track();
+        let page = untrack(|| open_page(store));
+        document().set_title(&format!("{} · Toolgate", page.label));
+        browser::reveal("nav [aria-current]");
+        // A screen reader would otherwise not notice that the page has changed.
+        if earlier.is_some() && store.route.read_untracked().detail.is_none() {
+            browser::focus("main h1");
+        }
+    });
+    // Keyed, so that no element of one page, or of one workspace, is reused for the next.
+    let page_key = move || [(slug.get(), store.id.get())];
+    let page = move |_| untrack(|| (open_page(store).view)());
+    view! {
+        <div class="app">
+            <header::Header />
+            <navigation::Navigation slug />
+            <main>
+                <notices::Notices />
+                <pages::learn::Guide />
+                <div class="page">
+                    <For each=page_key key=|(slug, id)| format!("{slug} {id}") children=page />
+                </div>
+            </main>
+            <Panel />
+            <toast::Toast />
+        </div>
+    }
+}
+
+fn open_page(store: Store) -> &'static Page {
+    let route = store.route.read();
+    PAGES.iter().find(|page| page.slug == route.page).unwrap_or(&HOME)
+}

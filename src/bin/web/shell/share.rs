@@ -1,0 +1,106 @@
+//! Links that carry a workspace and a call in their fragment, which no server ever receives.
+
+use leptos::prelude::*;
+use toolgate::link::{self, Link};
+use toolgate::problem::Problem;
+
+use super::export::left_out;
+use crate::components::{Button, CopyButton, Dialog, Icon, Note, Show, code_block, problem};
+use crate::route;
+use crate::store::{Store, store};
+
+const PAGE: &str = "link";
+const LONG_FOR_CHAT: usize = 8_000;
+
+/// Why the link in the address did not open.
+#[derive(Clone, Copy)]
+struct Refused(RwSignal<Option<Problem>>);
+
+/// A link opens as a workspace of its own, so it never overwrites one.
+pub fn open_links() {
+    let (store, refused) = (store(), RwSignal::new(None));
+    provide_context(Refused(refused));
+    Effect::new(move || {
+        let route = store.route.get();
+        if route.page != PAGE {
+            return;
+        }
+        untrack(|| match link::unpack(&route.detail.unwrap_or_default()) {
+            Ok(Link { workspace, call }) => {
+                store.add(workspace);
+                call.inspect(|call| store.try_call(call));
+                store.say("The link opened as a new workspace. Your own are unchanged.");
+            }
+            Err(problem) => refused.set(Some(problem)),
+        });
+        route::replace(&format!("#/{}", super::import::first_page(store)));
+    });
+}
+
+#[component]
+pub fn Share() -> impl IntoView {
+    let (store, Refused(refused)) = (store(), expect_context());
+    let sharing = RwSignal::new(false);
+    let contents = move || {
+        match untrack(|| address(store)) {
+        Ok((address, masked)) => view! {
+            <p>
+                "It holds this workspace and the call being tried. Opening it uploads nothing."
+                {left_out(masked)}
+            </p>
+            {code_block("Link", &address)}
+            {(address.len() > LONG_FOR_CHAT)
+                .then(|| {
+                    view! {
+                        <Note>
+                            "Chat and mail programs may cut a link this long. An exported file is safer."
+                        </Note>
+                    }
+                })}
+            {(location().protocol().as_deref() == Ok("file:"))
+                .then(|| {
+                    view! {
+                        <Note>
+                            "It points at this file on your disk. Others can add the part from # on to the address of their own Toolgate."
+                        </Note>
+                    }
+                })}
+            <div class="row">
+                <CopyButton label="Copy the link" text=address />
+            </div>
+        }
+        .into_any(),
+        Err(fault) => problem(&fault),
+    }
+    };
+    let refusal = move |fault: Problem| {
+        view! {
+            <Dialog title="This link cannot be opened" on_close=move |()| refused.set(None)>
+                {problem(&fault)}
+                <p>"Nothing was changed."</p>
+            </Dialog>
+        }
+    };
+    view! {
+        <Button label="Share" icon=Icon::LINK kind="quiet" on_click=move |_| sharing.set(true) />
+        <Show when=move || sharing.get()>
+            <Dialog title="Share a link" on_close=move |()| sharing.set(false)>
+                {contents()}
+            </Dialog>
+        </Show>
+        {move || refused.get().map(refusal)}
+    }
+}
+
+fn address(store: Store) -> Result<(String, usize), Problem> {
+    let whole = Link {
+        workspace: store.now_open().workspace.clone(),
+        call: store.draft.read().call().ok(),
+    };
+    let (link, masked) = whole.without_secrets()?;
+    let packed = link.pack();
+    // The sharer, and not the reader, should be the one to learn that it is too large.
+    link::unpack(&packed)?;
+    let here = location().href().unwrap_or_default();
+    Ok((format!("{}#/{PAGE}/{packed}", here.split('#').next().unwrap_or_default()), masked))
+}

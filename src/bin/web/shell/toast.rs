@@ -1,0 +1,43 @@
+//! The passing message at the foot of the screen.
+
+use std::time::Duration;
+
+use leptos::prelude::*;
+
+use crate::components::{Button, Icon, IconButton};
+use crate::store::store;
+
+const SHOWN_FOR: Duration = Duration::from_secs(6);
+
+#[component]
+pub fn Toast() -> impl IntoView {
+    let toast = store().toast;
+    // One that offers Undo stays until the next edit: it may be the only way back.
+    Effect::new(move |timer: Option<Option<TimeoutHandle>>| {
+        timer.flatten().inspect(|timer| timer.clear());
+        toast.read().as_ref().filter(|toast| toast.undo.is_none() && toast.text.len() < 80)?;
+        set_timeout_with_handle(move || toast.set(None), SHOWN_FOR).ok()
+    });
+    let message = move || {
+        let shown = toast.get()?;
+        let undo = shown.undo.map(|undo| {
+            let undo = move |_| {
+                toast.set(None);
+                undo();
+            };
+            view! { <Button label="Undo" on_click=undo /> }
+        });
+        Some(view! {
+            <div class="toast">
+                <span>{shown.text}</span>
+                {undo}
+                <IconButton icon=Icon::CLOSE label="Dismiss" on_click=move |_| toast.set(None) />
+            </div>
+        })
+    };
+    view! {
+        <div role="status" aria-label="Message">
+            {message}
+        </div>
+    }
+}

@@ -1,0 +1,88 @@
+//! The call in Try a call, as it is typed, and its trace.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use toolgate::call::{Call, Input};
+use toolgate::catalog::schema::sample_input;
+use toolgate::decision::{Decision, Evaluator};
+use toolgate::explain::{Explanation, Traced};
+use toolgate::json;
+use toolgate::problem::Problem;
+use toolgate::time::Timestamp;
+use toolgate::workspace::Check;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Draft {
+    pub agent: Option<String>,
+    /// A token's id, or a JWT.
+    pub token: Option<String>,
+    pub tool: String,
+    /// The arguments as JSON text, which may be half typed.
+    pub input: String,
+    pub now: Option<Timestamp>,
+}
+
+impl Draft {
+    /// Something worth tracing before the visitor has chosen.
+    pub fn first(evaluator: &Evaluator) -> Self {
+        let workspace = &evaluator.workspace;
+        let tested = workspace.tests.iter().find_map(|test| match &test.check {
+            Check::Call { call, .. } => Some(call.into()),
+            _ => None,
+        });
+        let agent = workspace.agents.first().map(|agent| agent.id.clone());
+        tested.unwrap_or_else(|| match evaluator.catalog.entries().first() {
+            Some(entry) if agent.is_some() || workspace.claude_code.is_none() => Self {
+                agent,
+                tool: entry.call_name().to_owned(),
+                input: json::pretty(&sample_input(&entry.tool.input_schema)),
+                ..Self::default()
+            },
+            _ if workspace.claude_code.is_some() => Self {
+                tool: "Bash".into(),
+                input: r#"{"command": "git status && git push"}"#.into(),
+                ..Self::default()
+            },
+            _ => Self { agent, ..Self::default() },
+        })
+    }
+
+    pub fn call(&self) -> Result<Call, Problem> {
+        let Self { agent, token, tool, input, now } = self.clone();
+        let input = if input.trim().is_empty() { Input::default() } else { Input::parse(&input)? };
+        Ok(Call { agent, token, tool, input, now })
+    }
+}
+
+impl From<&Call> for Draft {
+    fn from(call: &Call) -> Self {
+        let Call { agent, token, tool, input, now } = call.clone();
+        Self { agent, token, tool, input: json::printable(&json::pretty(&input)), now }
+    }
+}
+
+/// A decided call, with all that a view needs to explain it.
+pub struct Trace {
+    pub evaluator: Arc<Evaluator>,
+    pub call: Call,
+    pub decision: Decision,
+}
+
+impl Trace {
+    pub fn traced(&self) -> Traced<'_> {
+        Traced { evaluator: &self.evaluator, call: &self.call, decision: &self.decision }
+    }
+
+    pub fn explain(&self) -> Explanation {
+        self.traced().explain()
+    }
+}
+
+impl PartialEq for Trace {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.evaluator, &other.evaluator)
+            && self.call == other.call
+            && self.decision == other.decision
+    }
+}

@@ -1,0 +1,59 @@
+//! A value that lives in storage, beside the workspaces, and that every tab sees change.
+
+use leptos::prelude::*;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Serialize};
+use toolgate::problem::Problem;
+
+use super::Storage;
+
+const VERSION: u64 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    version: u64,
+    value: T,
+}
+
+pub struct Kept<T: Send + Sync + 'static> {
+    storage: Storage,
+    key: Signal<String>,
+    /// The default, until something is stored.
+    pub value: Memo<T>,
+}
+
+impl<T: Send + Sync> Clone for Kept<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: Send + Sync> Copy for Kept<T> {}
+
+impl<T: Serialize + DeserializeOwned + Default + PartialEq + Send + Sync> Kept<T> {
+    pub fn new(storage: Storage, key: Signal<String>) -> Self {
+        let value = Memo::new(move |_| {
+            let key = key.get();
+            storage.track(&key);
+            storage.read(&key, parse).unwrap_or_default()
+        });
+        Self { storage, key, value }
+    }
+
+    /// Changes what is stored now, which another tab may have written a moment ago.
+    pub fn update<R>(self, change: impl FnOnce(&mut T) -> R) -> R {
+        let key = self.key.get_untracked();
+        let mut value = self.storage.read(&key, parse).unwrap_or_default();
+        let result = change(&mut value);
+        self.storage.set(&key, toolgate::json::compact(&Versioned { version: VERSION, value }));
+        result
+    }
+}
+
+fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {
+    let problem = |error: serde_json::Error| Problem::new(error.to_string());
+    match serde_json::from_str::<Versioned<IgnoredAny>>(text).map_err(problem)?.version {
+        VERSION => Ok(serde_json::from_str::<Versioned<T>>(text).map_err(problem)?.value),
+        other => Err(Problem::new(format!("it is version {other}, from a newer Toolgate"))),
+    }
+}

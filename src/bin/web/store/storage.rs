@@ -1,0 +1,143 @@
+//! The browser's storage, made safe: what cannot be written is held in memory, and what cannot be
+//! read is never written over.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use leptos::prelude::*;
+use toolgate::problem::Problem;
+
+/// A key that holds this is for one tab alone, and goes to session storage.
+pub const TAB: &str = ".tab-";
+pub const LOG: &str = "toolgate.log.";
+
+#[derive(Clone, Copy)]
+pub struct Storage {
+    /// Values that the browser would not take, or that must not replace what it has.
+    unsaved: RwSignal<BTreeMap<String, String>>,
+    pub unreadable: RwSignal<BTreeMap<String, Problem>>,
+    watchers: StoredValue<HashMap<String, ArcTrigger>>,
+}
+
+impl Storage {
+    pub fn new() -> Self {
+        Self {
+            unsaved: RwSignal::default(),
+            unreadable: RwSignal::default(),
+            watchers: StoredValue::default(),
+        }
+    }
+
+    pub fn is_disabled() -> bool {
+        area("").is_none()
+    }
+
+    /// The keys whose values will be gone when the tab closes, for want of room.
+    pub fn unsaved_keys(self) -> Vec<String> {
+        let (unsaved, unreadable) = (self.unsaved.read(), self.unreadable.read());
+        let lost =
+            unsaved.keys().filter(|key| !key.contains(TAB) && !unreadable.contains_key(*key));
+        lost.cloned().collect()
+    }
+
+    pub fn is_unsaved(self, key: &str) -> bool {
+        self.unsaved.read_untracked().contains_key(key)
+    }
+
+    pub fn keys(self) -> BTreeSet<String> {
+        let mut keys: BTreeSet<String> = self.unsaved.read_untracked().keys().cloned().collect();
+        if let Some(area) = area("") {
+            keys.extend((0..area.length().unwrap_or(0)).filter_map(|i| area.key(i).ok()?));
+        }
+        keys
+    }
+
+    pub fn get(self, key: &str) -> Option<String> {
+        self.unsaved.read_untracked().get(key).cloned().or_else(|| Self::stored(key))
+    }
+
+    /// What the browser itself has.
+    pub fn stored(key: &str) -> Option<String> {
+        area(key)?.get_item(key).ok()?
+    }
+
+    /// A value that does not parse is reported, and from then on protected.
+    pub fn read<T>(self, key: &str, parse: impl FnOnce(&str) -> Result<T, Problem>) -> Option<T> {
+        let parsed = self.get(key).map(|text| parse(&text)).transpose();
+        if !self.is_unsaved(key) {
+            let problem = parsed.as_ref().err();
+            if self.unreadable.read_untracked().get(key) != problem {
+                self.unreadable.update(|all| match problem {
+                    Some(problem) => _ = all.insert(key.to_owned(), problem.clone()),
+                    None => _ = all.remove(key),
+                });
+            }
+        }
+        parsed.ok()?
+    }
+
+    pub fn set(self, key: &str, text: String) {
+        self.unsaved.write().insert(key.to_owned(), text);
+        self.flush();
+        self.notify(key);
+    }
+
+    pub fn remove(self, key: &str) {
+        self.unsaved.write().remove(key);
+        self.discard(key);
+    }
+
+    /// Deletes what the browser has, so that a value held in memory can take its place.
+    pub fn discard(self, key: &str) {
+        area(key).map(|area| area.remove_item(key));
+        self.unreadable.write().remove(key);
+        self.flush();
+        self.notify(key);
+    }
+
+    /// Gives up a value that is held in memory, and leaves the browser's own alone.
+    pub fn take_unsaved(self, key: &str) -> Option<String> {
+        self.unsaved.write().remove(key)
+    }
+
+    /// Makes the running computation depend on a key.
+    pub fn track(self, key: &str) {
+        self.watchers.write_value().entry(key.to_owned()).or_default().track();
+    }
+
+    pub fn notify(self, key: &str) {
+        let watcher = self.watchers.read_value().get(key).cloned();
+        watcher.inspect(Notify::notify);
+    }
+
+    /// Writes all that fits. Logs go last, and make room for anything else.
+    fn flush(self) {
+        let protected = self.unreadable.get_untracked();
+        let keys = self.keys();
+        let mut unsaved = self.unsaved.write();
+        let write = |unsaved: &mut BTreeMap<String, String>, logs: bool| {
+            let mut all_fit = true;
+            unsaved.retain(|key, text| {
+                if key.starts_with(LOG) != logs || protected.contains_key(key) {
+                    return true;
+                }
+                let fits = area(key).is_some_and(|area| area.set_item(key, text).is_ok());
+                all_fit &= fits || key.contains(TAB);
+                !fits
+            });
+            all_fit
+        };
+        if !write(&mut unsaved, false) {
+            for key in keys.iter().filter(|k| k.starts_with(LOG) && !protected.contains_key(*k)) {
+                let Some(log) = Self::stored(key) else { continue };
+                unsaved.entry(key.clone()).or_insert(log);
+                area(key).map(|area| area.remove_item(key));
+            }
+            write(&mut unsaved, false);
+        }
+        write(&mut unsaved, true);
+    }
+}
+
+fn area(key: &str) -> Option<web_sys::Storage> {
+    if key.contains(TAB) { window().session_storage() } else { window().local_storage() }.ok()?
+}

@@ -1,0 +1,181 @@
+//! The stored workspaces: which one is open, adding and deleting, and keeping tabs in step.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use toolgate::simulate::EXAMPLE;
+use toolgate::workspace::Workspace;
+
+use super::storage::TAB;
+use super::{History, Store, Toast};
+use crate::browser;
+
+pub const PREFIX: &str = "toolgate.workspace.";
+const LAST_OPEN: &str = "toolgate.last-open";
+const OPEN_IN_TAB: &str = "toolgate.tab-open";
+/// Fixed, so that two tabs on a first visit share one example.
+const FIRST_ID: &str = "example";
+const SCRATCH: &str = "tab-scratch-";
+
+pub fn key(id: &str) -> String {
+    format!("{PREFIX}{id}")
+}
+
+impl Store {
+    pub(super) fn start(self) {
+        for key in self.storage.keys() {
+            key.strip_prefix(PREFIX).map(|id| self.load(id));
+        }
+        if !self.storage.get(OPEN_IN_TAB).is_some_and(|id| self.open(&id)) {
+            self.open_own();
+        }
+        window_event_listener(leptos::ev::storage, move |event| match event.key() {
+            Some(key) => self.changed_elsewhere(&key),
+            None => {
+                self.names.get_untracked().keys().for_each(|id| self.changed_elsewhere(&key(id)))
+            }
+        });
+    }
+
+    /// False where the workspace is gone or cannot be read.
+    pub fn open(self, id: &str) -> bool {
+        let Some((workspace, text)) = self.load(id) else { return false };
+        let left = std::mem::take(&mut *self.history.write());
+        let mut shelved = self.shelved.write_value();
+        shelved.push((self.id.get_untracked(), self.text.get_value(), left));
+        // A history that another tab's edit has overtaken is dropped.
+        let own = shelved.extract_if(.., |(own, ..)| own == id).find(|(_, last, _)| *last == text);
+        self.history.set(own.map(|(.., history)| history).unwrap_or_default());
+        self.id.set(id.to_owned());
+        self.toast.set(None);
+        self.show(workspace, text);
+        self.storage.set(OPEN_IN_TAB, id.to_owned());
+        if !id.starts_with(SCRATCH) {
+            self.storage.set(LAST_OPEN, id.to_owned());
+        }
+        true
+    }
+
+    /// Opens the visitor's last workspace, else any of theirs, else a new example.
+    pub fn open_own(self) {
+        let mut ids =
+            self.storage.get(LAST_OPEN).into_iter().chain(self.names.get_untracked().into_keys());
+        if !ids.any(|id| self.open(&id)) {
+            let is_free = self.storage.get(&key(FIRST_ID)).is_none();
+            let id = if is_free { FIRST_ID.to_owned() } else { new_id() };
+            self.storage.set(&key(&id), EXAMPLE.to_owned());
+            self.open(&id);
+        }
+    }
+
+    /// Stores a workspace beside the others, under a name of its own, and opens it.
+    pub fn add(self, mut workspace: Workspace) {
+        let taken = self.names.get_untracked();
+        let base = if workspace.name.is_empty() { "Untitled" } else { &workspace.name }.to_owned();
+        let numbered = (2..).map(|n| format!("{base} {n}"));
+        let mut names = std::iter::once(base.clone()).chain(numbered);
+        workspace.name = names.find(|name| !taken.values().any(|t| t == name)).unwrap_or_default();
+        let id = new_id();
+        self.storage.set(&key(&id), workspace.to_json());
+        self.open(&id);
+    }
+
+    /// Opens a workspace that lasts as long as the tab, and that no other tab sees.
+    pub fn open_scratch(self, name: &str, workspace: &Workspace) {
+        let id = format!("{SCRATCH}{name}");
+        self.storage.set(&key(&id), workspace.to_json());
+        self.open(&id);
+        self.log.update(|log| *log = Default::default());
+        self.desk.update(|desk| *desk = Default::default());
+    }
+
+    /// The name of the open scratch workspace.
+    pub fn scratch(self) -> Option<String> {
+        self.id.read().strip_prefix(SCRATCH).map(str::to_owned)
+    }
+
+    /// Deletes the open workspace and all that is kept beside it.
+    pub fn delete_workspace(self) {
+        let (id, name) = (self.id.get_untracked(), self.now_open().workspace.name.clone());
+        let suffix = format!(".{id}");
+        let own = |key: &String| key.starts_with("toolgate.") && key.ends_with(&suffix);
+        let keys = self.storage.keys().into_iter().filter(own);
+        let deleted: Vec<_> = keys.filter_map(|key| Some((self.storage.get(&key)?, key))).collect();
+        deleted.iter().for_each(|(_, key)| self.storage.remove(key));
+        self.load(&id);
+        self.open_own();
+        let text = name.clone();
+        let restore = move || {
+            let taken = self.storage.get(&key(&id)).is_some();
+            let restored = if taken { new_id() } else { id.clone() };
+            for (text, key) in &deleted {
+                let kind = key.strip_suffix(&id).unwrap_or(key);
+                self.storage.set(&format!("{kind}{restored}"), text.clone());
+            }
+            self.open(&restored);
+        };
+        self.deleted.write().push(Toast { text, undo: Some(Arc::new(restore)) });
+        let position = self.deleted.read_untracked().len() - 1;
+        let words = format!(
+            "Deleted “{name}”. Until you close or reload the tab, the workspace menu can restore it."
+        );
+        self.say_with_undo(words, move || self.restore(position));
+    }
+
+    pub fn restore(self, position: usize) {
+        let restore = self.deleted.write().get_mut(position).and_then(|it| it.undo.take());
+        restore.inspect(|restore| restore());
+    }
+
+    /// Takes up what another tab has stored. False if that leaves another workspace open.
+    pub(super) fn catch_up(self) -> bool {
+        let id = self.id.get_untracked();
+        if self.storage.get(&key(&id)).is_some_and(|text| text == *self.text.read_value()) {
+            return true;
+        }
+        // An undo from before that change would take the other tab's edit with it.
+        self.history.set(History::default());
+        let Some((workspace, text)) = self.load(&id) else {
+            self.open_own();
+            self.say("Another tab deleted or replaced the workspace that was open here.");
+            return false;
+        };
+        self.show(workspace, text);
+        true
+    }
+
+    fn changed_elsewhere(self, changed: &str) {
+        self.storage.notify(changed);
+        let Some(id) = changed.strip_prefix(PREFIX) else { return };
+        // Two versions now exist, and saving ours later would write over theirs.
+        if let Some(ours) = self.storage.take_unsaved(changed) {
+            self.load(id);
+            Workspace::load(&ours).into_iter().for_each(|workspace| self.add(workspace));
+            self.say("Another tab changed this workspace, so your unsaved version is now a copy.");
+        } else if id == self.id.get_untracked() {
+            self.catch_up();
+        } else {
+            self.load(id);
+        }
+    }
+
+    /// Reads a stored workspace, and brings the list of names up to date with it.
+    fn load(self, id: &str) -> Option<(Workspace, String)> {
+        let key = key(id);
+        let loaded = self.storage.read(&key, |text| Ok((Workspace::load(text)?, text.to_owned())));
+        match &loaded {
+            _ if key.contains(TAB) => None,
+            Some((workspace, _)) => {
+                self.names.write().insert(id.to_owned(), workspace.name.clone())
+            }
+            None => self.names.write().remove(id),
+        };
+        loaded
+    }
+}
+
+fn new_id() -> String {
+    let random = browser::random_bytes().unwrap_or_default();
+    let tail: String = random.iter().take(4).map(|byte| format!("{byte:02x}")).collect();
+    format!("{:x}{tail}", browser::now().unix_seconds())
+}

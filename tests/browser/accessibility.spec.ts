@@ -1,0 +1,73 @@
+import { expect, expectAccessible, test } from "./support/app";
+
+for (const [screen, viewport] of [
+  ["a wide screen", { width: 1440, height: 900 }],
+  ["a phone", { width: 390, height: 844 }],
+] as const) {
+  test.describe(`on ${screen}`, () => {
+    test.use({ viewport });
+
+    test("every page passes axe, light and dark, and fits the width", async ({ app, page }) => {
+      test.setTimeout(300_000);
+      await app.button("Invoke").click();
+      const links = await page.getByRole("navigation").getByRole("link").all();
+      expect(links.length).toBeGreaterThan(4);
+      for (const link of links) {
+        await link.click();
+        await expect(link).toHaveAttribute("aria-current", "page");
+        await expectAccessible(page);
+        expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(
+          viewport.width,
+        );
+      }
+    });
+  });
+}
+
+test("editors, dialogs and the approval queue pass axe", async ({ app, page }) => {
+  test.slow();
+  await app.chooseTool("send_email");
+  await app.button("Invoke").click();
+  await app.button("Edit rule 1").click();
+  await app.field("Value").fill("lots");
+  await expectAccessible(page);
+  await app.go("Delegation");
+  await app.button("Kill researcher").click();
+  await expectAccessible(page);
+  for (const opener of ["Mint a token", "Open your file", "Share"]) {
+    await app.button(opener).click();
+    await expectAccessible(page);
+    await page.keyboard.press("Escape");
+    await expect(app.button(opener)).toBeFocused();
+  }
+});
+
+test("a rule is edited and moved with the keyboard alone", async ({ app, page }) => {
+  const tabTo = async (target) => {
+    for (let presses = 0; presses < 120; presses++) {
+      if (await target.evaluate((element) => element === document.activeElement)) return;
+      await page.keyboard.press("Tab");
+    }
+    throw new Error(`Tab never reached ${target}`);
+  };
+  await tabTo(app.button("Edit rule 1"));
+  await page.keyboard.press("Enter");
+  await tabTo(app.field("Value"));
+  await page.keyboard.type("900\n");
+  await app.expectReason("rule_allow");
+  await expect(app.rule(1)).toBeFocused();
+  await tabTo(app.button("Move rule 1 down"));
+  await page.keyboard.press("Enter");
+  await expect(app.button("Move rule 1 down")).toBeFocused();
+  await expect(app.rule(1)).toContainText("priority 25");
+});
+
+test("on a phone the verdict stays in view", async ({ app, page }) => {
+  await page.setViewportSize({ width: 390, height: 700 });
+  const bar = page.getByRole("complementary", { name: "Verdict in brief" });
+  await app.button("Delete rule 1").click();
+  await expect(bar).toBeInViewport();
+  await expect(bar).toContainText("Allowed by rule 2");
+  await bar.getByRole("button").click();
+  await expect(app.verdict).toBeInViewport();
+});

@@ -1,0 +1,112 @@
+import { readFileSync } from "node:fs";
+import { expect, expectAccessible, open, ready, test } from "./support/test";
+
+test.describe("starting", () => {
+  test("says what Toolgate is before the wasm arrives", async ({ page }) => {
+    const held = new Promise((resolve) => page.route("**/*.wasm", resolve));
+    await page.goto("./", { waitUntil: "domcontentloaded" });
+    await expect(page.getByRole("heading", { name: "Will this tool call run" })).toBeVisible();
+    await expect(page.getByRole("status")).toHaveText("Loading…");
+
+    await (await held).continue();
+    await ready(page);
+    await expect(page.locator(".boot")).toHaveCount(0);
+  });
+
+  test("names the cause when the wasm is missing, and Reload tries again", async ({ page }) => {
+    await page.route("**/*.wasm", (route) => route.fulfill({ status: 404 }));
+    await page.goto("./");
+    await expect(page.getByRole("heading", { name: "Toolgate could not start" })).toBeVisible();
+    await expect(page.getByText("app.wasm answered 404")).toBeVisible();
+
+    await page.unrouteAll();
+    await page.getByRole("button", { name: "Reload" }).click();
+    await ready(page);
+  });
+
+  test("advises a reload, after a while, when the script never arrives", async ({ page }) => {
+    await page.route("**/app.js", (route) => route.abort());
+    await page.goto("./");
+    await expect(page.getByText("This is taking long")).toBeHidden();
+    await page.evaluate(() => document.getAnimations().forEach((animation) => animation.finish()));
+    await expect(page.getByText("This is taking long")).toBeVisible();
+  });
+
+  test("says so when the browser has no WebAssembly", async ({ page }) => {
+    await page.addInitScript(() => delete window.WebAssembly);
+    await page.goto("./");
+    await expect(page.getByText("with WebAssembly turned on")).toBeVisible();
+  });
+
+  test.describe("without JavaScript", () => {
+    test.use({ javaScriptEnabled: false });
+
+    test("asks for it", async ({ page }) => {
+      await page.goto("./");
+      await expect(page.locator("noscript p")).toBeVisible();
+      await expect(page.getByText("Loading…")).toBeHidden();
+    });
+  });
+});
+
+test.describe("a crash", () => {
+  const crashed = { name: "Toolgate stopped unexpectedly" };
+  const panic = (detail) => dispatchEvent(new CustomEvent("toolgate:panic", { detail }));
+
+  test("shows the message as text and offers each saved workspace", async ({ page, problems }) => {
+    const saved = { one: '{"name":"<b>Zahlungsläufe</b>"}', two: '{"name": "cut sho' };
+    await open(page);
+    await page.evaluate((saved) => {
+      localStorage.clear();
+      localStorage.setItem("toolgate.workspace.one", saved.one);
+      localStorage.setItem("toolgate.workspace.two", saved.two);
+      localStorage.setItem("toolgate.signing-key", "secret");
+    }, saved);
+    await page.evaluate(panic, "<img src=x> went wrong");
+
+    await expect(page.getByRole("heading", crashed)).toBeFocused();
+    await expect(page.getByText("<img src=x> went wrong")).toBeVisible();
+    const links = page.getByRole("link");
+    await expect(links).toHaveText(["Download <b>Zahlungsläufe</b>", "Download two"]);
+    for (const [index, text] of Object.values(saved).entries()) {
+      const download = page.waitForEvent("download");
+      await links.nth(index).click();
+      expect(readFileSync(await (await download).path(), "utf8")).toBe(text);
+    }
+    await expectAccessible(page);
+    expect(problems.splice(0)).toEqual(["panic: <img src=x> went wrong"]);
+  });
+
+  test("is shown for a wasm trap, and Reload brings the app back", async ({ page, problems }) => {
+    await open(page);
+    await page.evaluate(async () => {
+      // (module (func (export "f") unreachable))
+      const trap = "AGFzbQEAAAABBAFgAAADAgEABwUBAWYAAAoFAQMAAAs=";
+      const bytes = Uint8Array.from(atob(trap), (byte) => byte.charCodeAt(0));
+      setTimeout((await WebAssembly.instantiate(bytes)).instance.exports.f);
+    });
+    await expect(page.getByRole("heading", crashed)).toBeVisible();
+    await expect(page.getByText("RuntimeError: unreachable")).toBeVisible();
+
+    await page.getByRole("button", { name: "Reload" }).click();
+    await ready(page);
+    expect(problems.splice(0).sort()).toEqual([
+      "error: unreachable",
+      "panic: RuntimeError: unreachable",
+    ]);
+  });
+
+  test("is shown when storage is disabled", async ({ page, problems }) => {
+    await page.addInitScript(() =>
+      Object.defineProperty(window, "localStorage", {
+        get() {
+          throw new DOMException("denied", "SecurityError");
+        },
+      }),
+    );
+    await open(page);
+    await page.evaluate(panic, "went wrong");
+    await expect(page.getByText("This browser holds none.")).toBeVisible();
+    expect(problems.splice(0)).toEqual(["panic: went wrong"]);
+  });
+});

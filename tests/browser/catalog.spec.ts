@@ -1,0 +1,132 @@
+import { expect, test } from "./support/app";
+
+const tool = (name, properties = {}, more = {}) => ({
+  name,
+  inputSchema: { type: "object", properties },
+  ...more,
+});
+const list = { type: "array", items: { type: "object", properties: { path: { type: "string" } } } };
+const TOOLS = [
+  tool("get_note", { id: { type: "integer" } }, { annotations: { readOnlyHint: true } }),
+  tool("put_notes", { files: list }),
+];
+const response = (tools, more = {}) =>
+  JSON.stringify({ jsonrpc: "2.0", id: 1, result: { tools, ...more } });
+const row = (app, name) => app.page.getByRole("group", { name: `Tool ${name}`, exact: true });
+
+test("imported tools start on one scope, and a split is applied only once reviewed", async ({
+  app,
+}) => {
+  await app.openFile("notes.json", response(TOOLS));
+  await expect(app.field("Server name")).toHaveValue("notes");
+  await app.button("Import", app.dialog).click();
+  await expect(row(app, "get_note")).toContainText("notes:use");
+
+  await app.button("Split read and write", app.region("Server notes")).click();
+  await expect(row(app, "get_note")).toContainText("notes:use");
+  await app.button("Apply these scopes").click();
+  await expect(row(app, "get_note")).toContainText("notes:read");
+  await expect(row(app, "put_notes")).toContainText("notes:write");
+
+  await app.field("Select every tool of notes").check();
+  await app.field("Scope for the selected tools").fill("notes:all");
+  await app.button("Assign to 2 tools").click();
+  await expect(row(app, "put_notes")).toContainText("notes:all");
+});
+
+test("the form and the rule editor know nested and list arguments", async ({ app }) => {
+  await app.openFile("notes.json", response(TOOLS));
+  await app.button("Import", app.dialog).click();
+  await app.go("Agents");
+  await app.grant("billing", "notes:use");
+  await app.chooseTool("put_notes");
+  await app.go("Rules");
+  await app.button("Keep to a folder").click();
+  await expect(app.field("Argument", app.ruleEditor)).toHaveValue("files[].path");
+  await app.saveRule();
+  await app.setArgument("files", '[{"path": "/docs/a"}, {"path": "/etc/b"}]');
+  await expect(app.verdict).toContainText('files[].path has "/etc/b"');
+  await app.setArgument("files", '[{"path": "/docs/a"}]');
+  await app.expectReason("default_allow");
+});
+
+test("importing again keeps scopes and names the wildcards that grant a new tool", async ({
+  app,
+}) => {
+  const tools = [...TOOLS, tool("old")].map((each) => ({ ...each, required_scope: "mine" }));
+  await app.load({
+    servers: [{ name: "notes", tools }],
+    rules: [{ id: 7, effect: "allow", tool: "get_*", priority: 1 }],
+    claude_code: { settings: { project: { permissions: { allow: ["mcp__notes__*"] } } } },
+  });
+  await app.go("Catalog");
+  await app.button("Import again").click();
+  const firstPage = response([{ ...TOOLS[0], description: "New words" }], { nextCursor: "" });
+  await app.field("Or paste it").fill(firstPage);
+  await expect(app.dialog).toContainText("still has a cursor");
+  await app.field("Or paste it").fill(`${firstPage}\n${response([TOOLS[1], tool("get_keys")])}`);
+  const changes = app.dialog.getByRole("list", { name: "What the import changes" });
+  for (const line of [
+    "1 new: get_keys",
+    "1 gone: old",
+    "get_note changed its description",
+    "Rule 7 already allows get_keys, through get_*",
+    "Claude Code already allows get_keys, through mcp__notes__*",
+  ]) {
+    await expect(changes).toContainText(line);
+  }
+  await app.button("Import", app.dialog).click();
+  await expect(row(app, "get_note")).toContainText("mine");
+});
+
+test("a tool whose schema cannot be used is named before the import", async ({ app }) => {
+  await app.openFile("mail.json", response([tool("send", { to: { pattern: "^(?!\\.)" } })]));
+  await expect(app.dialog).toContainText("Every call to send will be refused");
+});
+
+test("a tool is added and edited by hand", async ({ app }) => {
+  await app.go("Catalog");
+  await app.button("Add a tool").click();
+  await app.field("Name", app.dialog).fill("refund");
+  await app.field("Required scope").fill("payments:write");
+  await app.field("Input schema").fill('{"type": "objet"}');
+  await app.button("Save the tool").click();
+  await expect(app.dialog.getByRole("alert")).toContainText("not a valid JSON Schema");
+  await app.field("Input schema").fill('{"type": "object"}');
+  await app.button("Save the tool").click();
+  await app.button("Try refund").click();
+  await app.expectReason("default_allow");
+
+  await app.button("Edit refund").click();
+  await app.field("Required scope").fill("payments:refund");
+  await app.button("Save the tool").click();
+  await app.expectReason("insufficient_scope");
+  await app.field("Holding").fill("payments:write");
+  await app.field("Also grants").fill("payments:refund");
+  await app.button("Add", app.region("Scope hierarchy")).click();
+  await app.expectReason("default_allow");
+});
+
+test("tests, the traced call and a waiting one follow a rename or a new namesake", async ({
+  app,
+}) => {
+  await app.setInput({ to: "someone", amount: 5 });
+  await app.button("Invoke").click();
+  await app.openFile("bank.json", response([tool("transfer_funds")]));
+  await expect(app.dialog).toContainText("namesake");
+  await app.button("Import", app.dialog).click();
+  await app.expectReason("rule_ask");
+  await app.button("Delete the server bank").click();
+
+  await app.button("Edit transfer_funds").click();
+  await app.field("Name", app.dialog).fill("pay");
+  await app.button("Save the tool").click();
+  await app.go("Agents");
+  await app.button("Rename billing").click();
+  await app.field("New name").fill("finance");
+  await app.field("New name").press("Enter");
+  await app.expectReason("rule_ask");
+  await expect(app.page.getByRole("link", { name: "Tests" })).toContainText("10/10");
+  await app.button("Approve").click();
+  await expect(app.page.getByRole("group", { name: "Result" })).toContainText("It ran");
+});

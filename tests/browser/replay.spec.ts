@@ -1,0 +1,101 @@
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { type App, expect, expectAccessible, test } from "./support/app";
+
+/** A session in which the model runs these commands. */
+function transcript(session: string, commands: string[]) {
+  const record = (type: string, block: object) =>
+    JSON.stringify({
+      type,
+      sessionId: session,
+      cwd: "/home/sam/shop",
+      message: { content: [block] },
+    });
+  const turn = (command: string, n: number) => [
+    record("assistant", { type: "tool_use", id: session + n, name: "Bash", input: { command } }),
+    record("user", { type: "tool_result", tool_use_id: session + n, content: "private output" }),
+  ];
+  return commands.flatMap(turn).join("\n") + "\n";
+}
+
+const totals = (app: App) => app.main.getByRole("list", { name: "Totals" }).getByRole("listitem");
+
+test.beforeEach(async ({ app }) => {
+  const permissions = { allow: ["Bash(make docs)"], deny: ["Bash(git push *)"] };
+  await app.load({ claude_code: { settings: { project: { permissions } } } });
+});
+
+test("a folder is replayed, a suggestion ends its prompts, and nothing is kept", async ({
+  app,
+}) => {
+  const folder = test.info().outputPath("projects");
+  mkdirSync(join(folder, "a/subagents"), { recursive: true });
+  const main = ["ls", "cargo test cart", "git push origin", "API_TOKEN=hunter2222 ./deploy"];
+  writeFileSync(join(folder, "a.jsonl"), transcript("a", main) + '{"type":"assi');
+  writeFileSync(join(folder, "a/subagents/agent-1.jsonl"), transcript("b", ["cargo test tax"]));
+  writeFileSync(join(folder, "notes.txt"), "not history");
+  await app.go("Replay");
+  await app.field("Choose a folder").setInputFiles(folder);
+
+  await expect(app.region("Verdicts")).toContainText("5 calls in 2 files");
+  await expect(totals(app)).toHaveText([/run 1 /, /prompt 3 /, /refused 1 /]);
+  await expect(app.main).toContainText("1 unreadable line (the first at a.jsonl:9)");
+  await expect(app.main.getByRole("list", { name: "Rules never used" })).toContainText("make docs");
+  await expect(app.main).not.toContainText("hunter2222");
+  await expectAccessible(app.page);
+
+  const commonest = app.main.getByRole("list", { name: "Commonest prompts" }).locator("li").first();
+  await expect(commonest).toContainText("Bash(cargo test *) saves 2 prompts");
+  await commonest.getByRole("button", { name: "Allow" }).click();
+  await expect(totals(app)).toHaveText([/run 3 .*was 1/, /prompt 1 .*was 3/, /refused 1 /]);
+  await expect(app.main.getByRole("list", { name: "Against the baseline" })).toContainText(
+    "cargo test tax",
+  );
+
+  const stored = await app.page.evaluate(() => JSON.stringify([localStorage, sessionStorage]));
+  expect(stored).toContain("cargo test *");
+  expect(stored).not.toMatch(/hunter2222|private output|cargo test cart|home\/sam/);
+});
+
+test("a transcript opened like any file is replayed, and can be cancelled", async ({ app }) => {
+  // Holds each read until the test lets it go, so that the reading is seen under way.
+  await app.page.evaluate(() => {
+    const read = Blob.prototype.arrayBuffer;
+    const released = new Promise((resolve) => addEventListener("release", resolve));
+    Blob.prototype.arrayBuffer = function () {
+      return released.then(() => read.call(this));
+    };
+  });
+  await app.openFile("session.jsonl", transcript("a", Array(1000).fill("ls")));
+  await expect(app.main.getByRole("progressbar")).toBeVisible();
+  await app.button("Cancel").click();
+  await app.page.evaluate(() => dispatchEvent(new Event("release")));
+  await expect(app.main).toContainText("Cancelled.");
+  await expect(totals(app)).toHaveCount(0);
+
+  await app.button("Start again").click();
+  await expect(app.region("Verdicts")).toContainText("1000 calls in 1 file");
+});
+
+test("a file that is not history is refused", async ({ app }) => {
+  await app.openFile("notes.jsonl", "hello");
+  await expect(app.main.getByRole("alert")).toContainText("No line is a transcript record");
+});
+
+test("a folder can be dropped on any page, and a file that changes is skipped", async ({ app }) => {
+  const folder = test.info().outputPath("projects");
+  mkdirSync(join(folder, "deep/er"), { recursive: true });
+  writeFileSync(join(folder, "running.jsonl"), transcript("a", ["ls"]));
+  writeFileSync(join(folder, "deep/er/done.jsonl"), transcript("b", ["make all", "ls"]));
+  const session = await app.page.context().newCDPSession(app.page);
+  const data = { items: [], files: [folder], dragOperationsMask: 1 };
+  for (const type of ["dragEnter", "dragOver", "drop"] as const) {
+    await session.send("Input.dispatchDragEvent", { type, x: 600, y: 20, data });
+  }
+  await expect(app.region("Verdicts")).toContainText("3 calls in 2 files");
+
+  rmSync(join(folder, "running.jsonl"));
+  await app.button("Allow").click();
+  await expect(app.region("Verdicts")).toContainText("2 calls in 1 file");
+  await expect(app.region("Verdicts")).toContainText("1 file that changed or could not be read");
+});

@@ -1,0 +1,86 @@
+import { EXAMPLE, expect, test } from "./support/app";
+
+test("the trace follows an edit, and only Save stores it", async ({ app }) => {
+  await app.button("Edit rule 1").click();
+  await app.field("Value").fill("1000");
+  await app.expectReason("rule_allow");
+  await expect(app.button("Invoke")).toBeDisabled();
+  await app.button("Cancel").click();
+  await app.expectReason("rule_deny");
+
+  await app.button("Edit rule 1").click();
+  await app.field("Value").fill("1000");
+  await app.go("Catalog");
+  await app.expectReason("rule_deny");
+  await app.go("Rules");
+  await app.saveRule();
+  await expect(app.rule(1)).toContainText("when amount is above 1000");
+});
+
+test("a half-typed edit shows its error and never replaces the rule", async ({ app }) => {
+  const before = await app.exported();
+  await app.button("Edit rule 4").click();
+  await app.field("Value").fill("^(?!admin)");
+  await expect(app.ruleEditor.getByRole("alert")).toContainText(/look-?ahead|look-around/i);
+  await app.button("Save the rule").click();
+  await app.ruleEditor.getByRole("radio", { name: "JSON" }).click();
+  await expect(app.ruleEditor.getByRole("radio", { name: "Rows" })).toBeChecked();
+  await expect(app.field("Value")).toHaveValue("^(?!admin)");
+  expect(await app.exported()).toBe(before);
+});
+
+test("rows and JSON stay in step", async ({ app }) => {
+  await app.button("Edit rule 2").click();
+  await expect(app.field("Value")).toHaveValue("acme-supplies, payroll");
+  await app.field("Value").fill("payroll, 2041");
+  await app.ruleEditor.getByRole("radio", { name: "JSON" }).check();
+  const json = app.field("Conditions as JSON");
+  expect(JSON.parse(await json.inputValue())).toEqual([{ arg: "to", in: ["payroll", "2041"] }]);
+
+  await json.fill('[{"arg": "amount", "mx": 5}]');
+  await expect(app.ruleEditor.getByRole("alert")).toContainText("did you mean max");
+  await json.fill('[{"arg": "amount", "min": 5, "not": true}]');
+  await app.ruleEditor.getByRole("radio", { name: "Rows" }).check();
+  await expect(app.field("Value")).toHaveValue("5");
+  await expect(app.ruleEditor).toContainText("transfer_funds when amount is below 5");
+});
+
+test("each ready-made rule suits a tool of the catalog", async ({ app }) => {
+  await app.load({ ...EXAMPLE, rules: [] });
+  await expect(app.main).toContainText("Each agent's default mode decides");
+  for (const template of ["Only these hosts", "Keep to a folder", "Cap an amount", "Ask first"]) {
+    await app.button(template).click();
+    await app.saveRule();
+  }
+  await expect(app.main.getByRole("list", { name: "Rules" }).locator("> li")).toContainText([
+    /deny.*transfer_funds when amount is above 100/,
+    /deny.*read_file when path is outside \/docs/,
+    /deny.*fetch_url when url is not on the host example.com/,
+    /ask.*transfer_funds/,
+  ]);
+});
+
+test("a long list is paged, filtered, and opened at the deciding rule", async ({ app }) => {
+  const rules = Array.from({ length: 400 }, (_, i) => ({
+    id: i + 1,
+    priority: i,
+    effect: "deny",
+    tool: "transfer_funds",
+    constraints: [{ arg: "amount", equals: i + 200 }],
+  }));
+  await app.load({ ...EXAMPLE, rules });
+  await expect(app.main).toContainText("1–50 of 400");
+  await app.panel.getByRole("link", { name: "rule 301" }).click();
+  await expect(app.rule(301)).toContainText("decided");
+  await app.field("Filter the rules").fill("amount 599");
+  await expect(app.main.getByRole("list", { name: "Rules" }).locator("> li")).toHaveCount(1);
+});
+
+test("an edit left for another rule can be had back", async ({ app }) => {
+  await app.button("Edit rule 1").click();
+  await app.field("Value").fill("250");
+  await app.button("Edit rule 2").click();
+  await app.button("Undo", app.message).click();
+  await app.saveRule();
+  await expect(app.rule(1)).toContainText("above 250");
+});

@@ -1,0 +1,148 @@
+import { App, EXAMPLE, expect, test } from "./support/app";
+import { open } from "./support/test";
+
+const KEY = "toolgate.workspace.example";
+const stored = (page, key) => page.evaluate((key) => localStorage.getItem(key), key);
+
+/** Fills what room localStorage has left. */
+function fill() {
+  let text = "";
+  for (let size = 1 << 22; size >= 1; size >>= 1) {
+    try {
+      localStorage.setItem("filler", text + "x".repeat(size));
+      text += "x".repeat(size);
+    } catch {
+      // Too much: try half.
+    }
+  }
+}
+
+for (const [what, key, text, cause] of [
+  ["a cut workspace", KEY, '{"version": 1, "name": "Mine", "agen', "line 1"],
+  ["a newer workspace", KEY, '{"version": 2, "novel": true}', "newer Toolgate"],
+  ["a newer log", "toolgate.log.example", '{"version": 2, "value": 7}', "newer Toolgate"],
+]) {
+  test(`${what} is never overwritten, and is offered as a download`, async ({ app, page }) => {
+    await page.evaluate(([key, text]) => localStorage.setItem(key, text), [key, text]);
+    await app.reload();
+    await app.button("Invoke").click();
+    await app.button("Delete rule 3").click();
+    await app.reload();
+    await app.go("Activity");
+    await expect(page.getByRole("alert")).toContainText(cause);
+    expect(await stored(page, key)).toBe(text);
+    expect(await app.download(app.button("Download it"))).toBe(text);
+    await app.button("Remove it").click();
+    await expect(page.getByRole("alert")).toHaveCount(0);
+  });
+}
+
+test("with storage disabled the app works, and a lasting notice offers Export", async ({
+  page,
+}) => {
+  await page.addInitScript(() => {
+    for (const name of ["localStorage", "sessionStorage"]) {
+      Object.defineProperty(window, name, {
+        get() {
+          throw new DOMException("denied", "SecurityError");
+        },
+      });
+    }
+  });
+  await open(page);
+  const app = new App(page);
+  await app.button("Delete rule 1").click();
+  await app.expectReason("rule_allow");
+  await app.go("Agents");
+  const notice = page.getByRole("alert");
+  await expect(notice).toContainText("storage is turned off");
+  const saved = JSON.parse(await app.download(app.button("Export", notice)));
+  expect(saved.rules).toHaveLength(EXAMPLE.rules.length - 1);
+});
+
+test("a full storage keeps the edit in memory, and saves it once there is room", async ({
+  app,
+  page,
+}) => {
+  const before = await stored(page, KEY);
+  await page.evaluate(fill);
+  await app.addRule({ tool: "a_new_tool" });
+  const notice = page.getByRole("alert");
+  await expect(notice).toContainText("storage is full, so your latest changes");
+  expect(await stored(page, KEY)).toBe(before);
+  expect(await app.download(app.button("Export", notice))).toContain("a_new_tool");
+
+  await page.evaluate(() => localStorage.removeItem("filler"));
+  await app.button("Delete rule 3").click();
+  await expect(notice).toHaveCount(0);
+  expect(await stored(page, KEY)).toContain("a_new_tool");
+});
+
+test("the log gives way before a policy does", async ({ app, page }) => {
+  await app.button("Delete rule 3").click();
+  for (let call = 0; call < 5; call++) await app.button("Invoke").click();
+  await page.evaluate(fill);
+  await app.addRule({ tool: "a_new_tool" });
+  await expect(page.getByRole("alert")).toContainText("Your workspaces are saved");
+  expect(await stored(page, KEY)).toContain("a_new_tool");
+  expect(await stored(page, "toolgate.log.example")).toBeNull();
+});
+
+test.describe("two tabs", () => {
+  async function secondTab(context) {
+    const page = await context.newPage();
+    await open(page);
+    return new App(page);
+  }
+
+  test("stay in step, and an open editor does not undo the other's edit", async ({
+    app,
+    context,
+  }) => {
+    const other = await secondTab(context);
+    await app.button("Delete rule 9").click();
+    await app.button("Edit rule 1").click();
+    await app.field("Value").fill("250");
+    await other.button("Delete rule 3").click();
+    await expect(app.rule(3)).toHaveCount(0);
+    await expect(app.button("Undo", app.page.getByRole("banner"))).toBeDisabled();
+    await app.saveRule();
+    await expect(other.rule(1)).toContainText("above 250");
+    expect(JSON.parse(await other.exported()).rules).toHaveLength(EXAMPLE.rules.length - 2);
+  });
+
+  test("an edit builds on what was stored a moment ago", async ({ app, page }) => {
+    // A write from this same page raises no storage event, like one that has not arrived yet.
+    const text = JSON.stringify({ ...EXAMPLE, name: "Renamed elsewhere" });
+    await page.evaluate(([key, text]) => localStorage.setItem(key, text), [KEY, text]);
+    await app.button("Delete rule 3").click();
+    const saved = JSON.parse(await stored(page, KEY));
+    expect([saved.name, saved.rules.length]).toEqual([
+      "Renamed elsewhere",
+      EXAMPLE.rules.length - 1,
+    ]);
+  });
+
+  test("each keeps its own open workspace across a reload", async ({ app, context }) => {
+    const other = await secondTab(context);
+    await other.workspaceMenu("New, empty");
+    await app.reload();
+    await expect(app.page.getByRole("banner")).toContainText("Untitled");
+    await expect(app.rule(1)).toBeVisible();
+  });
+});
+
+test("saving one part of a rule keeps another tab's edit to another part", async ({
+  app,
+  context,
+}) => {
+  const other = new App(await context.newPage());
+  await open(other.page);
+  await app.button("Edit rule 1").click();
+  await app.field("Note").fill("Agreed with finance");
+  await other.button("Edit rule 1").click();
+  await other.field("Value").fill("7");
+  await other.saveRule();
+  await app.saveRule();
+  await expect(other.rule(1)).toContainText(/above 7.*Agreed with finance/);
+});

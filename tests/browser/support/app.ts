@@ -1,0 +1,184 @@
+// The page object: the app as a visitor sees it, found by role and label.
+import { readFileSync } from "node:fs";
+import type { Locator, Page } from "@playwright/test";
+import { test as base, expect, open, ready } from "./test";
+
+export { expect };
+export { expectAccessible } from "./test";
+
+export const EXAMPLE = JSON.parse(
+  readFileSync(new URL("../../../examples/payments.json", import.meta.url), "utf8"),
+);
+
+export class App {
+  constructor(readonly page: Page) {}
+
+  get panel() {
+    return this.page.getByRole("complementary", { name: "Try a call" });
+  }
+
+  get verdict() {
+    return this.page.getByRole("status", { name: "Verdict" });
+  }
+
+  get main() {
+    return this.page.getByRole("main");
+  }
+
+  get dialog() {
+    return this.page.getByRole("dialog");
+  }
+
+  get message() {
+    return this.page.getByRole("status", { name: "Message" });
+  }
+
+  get ruleEditor() {
+    return this.page.getByRole("form", { name: "Rule editor" });
+  }
+
+  button(name: string | RegExp, within: Locator | Page = this.page) {
+    return within.getByRole("button", { name, exact: true });
+  }
+
+  field(label: string, within: Locator | Page = this.page) {
+    return within.getByLabel(label, { exact: true });
+  }
+
+  region(name: string) {
+    return this.page.getByRole("region", { name, exact: true });
+  }
+
+  rule(id: number) {
+    return this.page.getByRole("listitem", { name: `Rule ${id}`, exact: true });
+  }
+
+  async go(label: string) {
+    const link = this.page.getByRole("navigation").getByRole("link", { name: label });
+    await link.click();
+    await expect(link).toHaveAttribute("aria-current", "page");
+  }
+
+  async reload() {
+    await this.page.reload();
+    await ready(this.page);
+  }
+
+  /** Chooses from the workspace menu, or with no item just opens it. */
+  async workspaceMenu(item?: string) {
+    const menu = this.page.getByRole("group", { name: "Workspace", exact: true });
+    await menu.locator("[aria-expanded]").click();
+    if (item) await this.button(item, menu).last().click();
+    return menu;
+  }
+
+  /** Hands the app a file through Open your file. */
+  async openFile(name: string, content: string | Buffer) {
+    await this.button("Open your file").click();
+    const file = { name, mimeType: "application/json", buffer: Buffer.from(content) };
+    await this.dialog.locator("input[type=file]").setInputFiles(file);
+  }
+
+  /** Opens a workspace as a new one. */
+  async load(workspace: object) {
+    await this.openFile("toolgate.json", JSON.stringify({ version: 1, ...workspace }));
+    await expect(this.message).toContainText("Opened as a new workspace");
+  }
+
+  /** Clicks, and gives the text of the file that is downloaded. */
+  async download(target: Locator) {
+    const download = this.page.waitForEvent("download");
+    await target.click();
+    return readFileSync(await (await download).path(), "utf8");
+  }
+
+  async exported(item = "Workspace, without secrets") {
+    await this.button("Export", this.page.getByRole("banner")).click();
+    return this.download(this.button(item));
+  }
+
+  async callAs(caller: string, tool?: string) {
+    await this.field("Call as", this.panel).selectOption({ label: caller });
+    if (tool) await this.chooseTool(tool);
+  }
+
+  async chooseTool(tool: string) {
+    await this.field("Tool", this.panel).selectOption({ label: tool });
+  }
+
+  async setArgument(name: string, text: string) {
+    await this.field(name, this.panel).fill(text);
+  }
+
+  async setInput(input: object | string) {
+    await this.panel.getByRole("radio", { name: "JSON" }).check();
+    const text = typeof input === "string" ? input : JSON.stringify(input);
+    await this.field("Arguments as JSON").fill(text);
+  }
+
+  /** `reason` is the code that the command line prints, such as `rule_deny`. */
+  async expectReason(reason: string) {
+    await expect(this.verdict.getByText(reason, { exact: true })).toBeVisible();
+  }
+
+  async addAgent(name: string, scopes = "") {
+    await this.button("Add an agent").click();
+    const form = this.page.getByRole("form", { name: "New agent" });
+    await this.field("Name", form).fill(name);
+    await this.button("Add", form).click();
+    if (scopes) await this.grant(name, scopes);
+  }
+
+  async grant(agent: string, scopes: string) {
+    const box = this.field("Add a scope", this.region(`Agent ${agent}`));
+    await box.fill(scopes);
+    await box.press("Enter");
+  }
+
+  async mint(from: string, to: string, scopes: string[]) {
+    await this.button("Mint a token").click();
+    await this.field("From", this.dialog).selectOption({ label: from });
+    await this.field("To", this.dialog).selectOption({ label: to });
+    for (const scope of scopes) await this.field(scope, this.dialog).check();
+    await this.button("Mint", this.dialog).click();
+  }
+
+  /** Fills the open rule editor. A condition is `[argument, comparison, value]`. */
+  async fillRule({ effect, tool, conditions = [] }: RuleFields) {
+    const editor = this.ruleEditor;
+    if (effect) await editor.getByRole("radio", { name: effect }).check();
+    if (tool) await this.field("Tool", editor).fill(tool);
+    for (const [index, [argument, comparison, value]] of conditions.entries()) {
+      const row = editor.getByRole("group", { name: `Condition ${index + 1}` });
+      if (!(await row.count())) await this.button("Add a condition").click();
+      await this.field("Argument", row).fill(argument);
+      await this.field("Comparison", row).selectOption({ label: comparison });
+      await this.field("Value", row).fill(value);
+    }
+  }
+
+  async saveRule(fields: RuleFields = {}) {
+    await this.fillRule(fields);
+    await this.button("Save the rule").click();
+    await expect(this.ruleEditor).toHaveCount(0);
+  }
+
+  async addRule(fields: RuleFields) {
+    await this.button("Add a rule").click();
+    await this.saveRule(fields);
+  }
+}
+
+interface RuleFields {
+  effect?: string;
+  tool?: string;
+  conditions?: string[][];
+}
+
+/** Gives a test the app, open on a first visit. */
+export const test = base.extend<{ app: App }>({
+  app: async ({ page }, use) => {
+    await open(page);
+    await use(new App(page));
+  },
+});
