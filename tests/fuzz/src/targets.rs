@@ -1,0 +1,226 @@
+//! For each parser, what must hold whatever text it is given. None may panic or run long.
+
+use std::sync::{Arc, LazyLock};
+
+use regex_automata::meta::Regex;
+use serde_json::{Value, json};
+use toolgate::analysis::diff::Diff;
+use toolgate::analysis::replay::Replay;
+use toolgate::analysis::{lints, testing};
+use toolgate::budget::Budget;
+use toolgate::call::Call;
+use toolgate::catalog::import::Listing;
+use toolgate::catalog::schema::{Validator, argument_paths, sample_input};
+use toolgate::claude_code::settings::{self, Settings, Status};
+use toolgate::claude_code::shell::Line;
+use toolgate::claude_code::{Config, Layer};
+use toolgate::decision::{Context, Evaluator};
+use toolgate::explain::Traced;
+use toolgate::identity::jwt::{self, SigningKey};
+use toolgate::pattern::Pattern;
+use toolgate::policy::constraint::TypedConstraint;
+use toolgate::policy::{Constraint, Outcome};
+use toolgate::time::Timestamp;
+use toolgate::verdict::Verdict;
+use toolgate::workspace::{Document, Workspace};
+use toolgate::{json, link, simulate};
+
+use super::seeds;
+
+#[derive(Clone, Copy)]
+pub struct Target {
+    pub name: &'static str,
+    /// Says whether the text got past the parser.
+    pub run: fn(&str) -> Option<()>,
+    pub seeds: fn() -> Vec<String>,
+}
+
+pub const TARGETS: [Target; 11] = [
+    Target { name: "workspace", run: workspace, seeds: seeds::workspaces },
+    Target { name: "constraint", run: constraint, seeds: seeds::constraints },
+    Target { name: "pattern", run: pattern, seeds: seeds::patterns },
+    Target { name: "schema", run: schema, seeds: seeds::schemas },
+    Target { name: "settings", run: settings, seeds: seeds::settings },
+    Target { name: "rule", run: rule, seeds: seeds::rules },
+    Target { name: "shell", run: shell, seeds: seeds::shell_lines },
+    Target { name: "jwt", run: token, seeds: seeds::tokens },
+    Target { name: "link", run: link, seeds: seeds::links },
+    Target { name: "listing", run: listing, seeds: seeds::listings },
+    Target { name: "transcript", run: transcript, seeds: seeds::histories },
+];
+
+fn now() -> Timestamp {
+    Timestamp::from_unix_millis(0)
+}
+
+fn explained_verdict(evaluator: &Evaluator, call: &Call) -> Verdict {
+    let decision = evaluator.decide(call, &Context::at(now())).unwrap();
+    let traced = Traced { evaluator, call, decision: &decision };
+    assert!(!traced.explain().headline.0.is_empty());
+    _ = (traced.client_report(), traced.advice());
+    decision.verdict
+}
+
+fn client(settings: String) -> Workspace {
+    let mut config = Config::default();
+    config.set_text(Layer::Project, Some(settings));
+    Workspace::of_client(config)
+}
+
+fn permitting(permissions: Value) -> Evaluator {
+    Evaluator::new(client(json!({"permissions": permissions}).to_string()))
+}
+
+/// What loads is saved unchanged, can be analysed, and does not differ from itself.
+fn workspace(text: &str) -> Option<()> {
+    let Document::Workspace(workspace) = Document::read("", text.as_bytes()).ok()? else {
+        return None;
+    };
+    assert_eq!(Workspace::load(&workspace.to_json()).as_ref(), Ok(&*workspace));
+    let evaluator = Arc::new(Evaluator::new(*workspace));
+    for (identity, entry) in
+        evaluator.directory.identities().iter().zip(evaluator.catalog.entries())
+    {
+        let input = sample_input(&entry.tool.input_schema);
+        explained_verdict(&evaluator, &Call::new(Some(identity.caller()), &entry.full_name, input));
+    }
+    lints::Report::of(&evaluator, now());
+    testing::run(evaluator.clone(), now()).for_each(drop);
+    assert_eq!(Diff::of(&evaluator, &evaluator, now()), Diff::default());
+    Some(())
+}
+
+/// A constraint, then arguments. It survives a file and a form, and `not` is its exact opposite.
+fn constraint(text: &str) -> Option<()> {
+    let (written, input) = text.split_once('\n')?;
+    let constraint: Constraint = json::read(written).ok()?;
+    assert_eq!(json::read(&json::compact(&constraint)).as_ref(), Ok(&constraint));
+    assert_eq!(TypedConstraint::from(&constraint).read(false).as_ref(), Ok(&constraint));
+    let (input, opposite) =
+        (json::parse(input).ok()?, Constraint { not: !constraint.not, ..constraint.clone() });
+    let expected = match constraint.outcome(&input, Verdict::Allow) {
+        Outcome::Held => Outcome::Violated,
+        Outcome::Violated => Outcome::Held,
+        Outcome::Unevaluable => Outcome::Unevaluable,
+    };
+    assert_eq!(opposite.outcome(&input, Verdict::Deny), expected);
+    Some(())
+}
+
+/// A pattern, then text. The bounded search agrees with the regex library's own choice of engine.
+fn pattern(text: &str) -> Option<()> {
+    let (written, text) = text.split_once('\n')?;
+    let pattern: Pattern = written.parse().ok()?;
+    let found = pattern.is_match(text, &mut Budget::default()).ok()?;
+    assert_eq!(found, Regex::builder().build_from_hir(pattern.hir()).ok()?.is_match(text));
+    Some(())
+}
+
+/// A schema, then a value.
+fn schema(text: &str) -> Option<()> {
+    let (schema, value) = text.split_once('\n')?;
+    let (schema, value) = (json::parse(schema).ok()?, json::parse(value).ok()?);
+    argument_paths(&schema);
+    let validator = Validator::compile(&schema).ok()?;
+    _ = (validator.validate(&value), validator.validate(&sample_input(&schema)));
+    Some(())
+}
+
+/// A repair is read by the client, and neither an edit nor masking breaks a file that it reads.
+fn settings(text: &str) -> Option<()> {
+    let workspace = client(text.to_owned());
+    workspace.check_size().ok()?;
+    let read = |text: &str| {
+        Some(Settings::read(Layer::Project, text)).filter(|it| it.status == Status::Read)
+    };
+    lints::Report::of(&Arc::new(Evaluator::new(workspace)), now());
+    assert!(settings::repair(text).is_none_or(|repair| read(&repair.text).is_some()));
+    let (masked, added) =
+        (settings::mask_secrets(text).0, settings::add_rule(text, Verdict::Deny, "Fuzz"));
+    let rules = read(text)?.rules;
+    assert_eq!(read(&masked).unwrap().rules.len(), rules.len());
+    assert!(read(&added.unwrap()).unwrap().rules.iter().any(|rule| rule.text == "Fuzz"));
+    let removed = settings::remove_rule(text, rules.first()?.span.clone()).unwrap();
+    assert_eq!(read(&removed).unwrap().rules.len(), rules.len() - 1);
+    Some(())
+}
+
+/// A permission rule, then what a call names. As a deny, it never lets more through than as an allow.
+fn rule(text: &str) -> Option<()> {
+    let (rule, subject) = text.split_once('\n')?;
+    let [allowing, denying] = ["allow", "deny"].map(|list| permitting(json!({list: [rule]})));
+    for (tool, field) in
+        [("Bash", "command"), ("Read", "file_path"), ("Edit", "file_path"), ("WebFetch", "url")]
+    {
+        let call = Call::new(None, tool, json!({field: subject}));
+        assert!(
+            explained_verdict(&denying, &call) >= explained_verdict(&allowing, &call),
+            "{tool}"
+        );
+    }
+    Some(())
+}
+
+/// Each command lies within the line, and one that plainly starts with a denied word is not allowed.
+fn shell(text: &str) -> Option<()> {
+    static CLIENT: LazyLock<Evaluator> = LazyLock::new(|| {
+        permitting(
+            json!({"allow": ["Bash(git *)", "Bash(echo *)"], "deny": ["Bash(rm *)", "Read(.env)"]}),
+        )
+    });
+    let line = Line::parse(text);
+    assert!(line.commands.iter().all(|command| text.get(command.span.clone()).is_some()));
+    let verdict = |command: &str| {
+        explained_verdict(&CLIENT, &Call::new(None, "Bash", json!({"command": command})))
+    };
+    let removes =
+        line.commands.iter().any(|it| it.words.first().is_some_and(|word| word.value == "rm"));
+    assert!(verdict(text) != Verdict::Allow || !removes);
+    assert_ne!(verdict(&format!("rm a; {text}")), Verdict::Allow);
+    line.opaque.is_none().then_some(())
+}
+
+pub fn signed_token() -> &'static (Evaluator, SigningKey, String) {
+    static SIGNED: LazyLock<(Evaluator, SigningKey, String)> = LazyLock::new(|| {
+        let evaluator = Evaluator::new(Workspace::load(simulate::EXAMPLE).unwrap());
+        let key = SigningKey([7; 32]);
+        let token = jwt::sign(evaluator.directory.identities().last().unwrap(), &key).unwrap();
+        (evaluator, key, token)
+    });
+    &SIGNED
+}
+
+/// Only the text that was signed presents the token.
+fn token(text: &str) -> Option<()> {
+    let (evaluator, key, signed) = signed_token();
+    assert_eq!(jwt::verify(text, key, &evaluator.directory).is_some(), text.trim() == signed);
+    jwt::decode(text).map(drop)
+}
+
+fn link(text: &str) -> Option<()> {
+    let link = link::unpack(text).ok()?;
+    assert_eq!(link::unpack(&link.pack()), Ok(link));
+    Some(())
+}
+
+/// Importing the same `tools/list` twice adds nothing.
+fn listing(text: &str) -> Option<()> {
+    Listing::resembles(text);
+    let listing = Listing::read(text).ok()?;
+    let (server, _) = listing.merge("s", None, "use");
+    assert_eq!(listing.merge("s", Some(&server), "use").0, server);
+    Some(())
+}
+
+/// Where the stream is cut into pieces makes no difference.
+fn transcript(text: &str) -> Option<()> {
+    let report = |piece: usize| {
+        let mut replay = Replay::new(client("{}".into()), None, None, now()).unwrap();
+        text.as_bytes().chunks(piece).try_for_each(|bytes| replay.feed("a", bytes)).ok()?;
+        replay.end_file("a").ok()?;
+        replay.report().ok().map(|report| json::compact(&report))
+    };
+    let whole = report(usize::MAX);
+    assert_eq!(whole, report(7));
+    whole.map(drop)
+}
