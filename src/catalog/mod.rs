@@ -45,12 +45,13 @@ impl Entry {
             && server.is_none_or(|server| glob::matches(server, &self.server))
     }
 
+    /// Compiled at first use, so that loading a large catalog stays quick.
+    pub fn validator(&self) -> Result<&Validator, &String> {
+        self.validator.get_or_init(|| Validator::compile(&self.tool.input_schema)).as_ref()
+    }
+
     pub fn validate(&self, input: &Value) -> Result<(), InputFault> {
-        // Compiled at first use, so that loading a large catalog stays quick.
-        match self.validator.get_or_init(|| Validator::compile(&self.tool.input_schema)) {
-            Ok(validator) => validator.validate(input),
-            Err(cause) => Err(InputFault::UnusableSchema(cause.clone())),
-        }
+        self.validator().map_err(|cause| InputFault::UnusableSchema(cause.clone()))?.validate(input)
     }
 }
 

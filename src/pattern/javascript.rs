@@ -37,6 +37,7 @@ pub fn translate(pattern: &str) -> Result<String, &'static str> {
                 dot_all = outer.pop().unwrap_or(dot_all);
                 out.push(c);
             }
+            ']' => out.push_str(r"\]"),
             '{' if chars.as_str().starts_with(',') => {
                 return Err("has a count with no lower bound; write {0,n}");
             }

@@ -1,6 +1,7 @@
 //! Regular expressions as JavaScript writes them, run in linear time.
 
 mod javascript;
+mod look_ahead;
 mod matcher;
 mod size;
 
@@ -11,6 +12,7 @@ use std::sync::{Arc, OnceLock};
 use regex_syntax::ast::ErrorKind;
 use regex_syntax::hir::Hir;
 
+pub use look_ahead::Condition;
 pub use size::{is_in, sizes};
 
 use crate::budget::{Budget, Overspent};
@@ -50,7 +52,7 @@ impl FromStr for Pattern {
     type Err = Problem;
 
     fn from_str(written: &str) -> Result<Self, Problem> {
-        let hir = parse(written)?;
+        let hir = parse(written, &translate(written)?)?;
         if size::expanded(&hir) > limits::REGEX_SIZE {
             return Err(bad(written, "is past the size limit once its repeats are written out")
                 .help("use + or * in place of a large count"));
@@ -59,7 +61,16 @@ impl FromStr for Pattern {
     }
 }
 
-fn parse(written: &str) -> Result<Hir, Problem> {
+/// A schema's pattern, for a validator that knows only the engine's syntax, and its size.
+pub fn conditions(written: &str) -> Result<(Vec<Condition>, usize), Problem> {
+    let conditions = look_ahead::split(&translate(written)?);
+    let size = conditions.iter().try_fold(0, |size: usize, condition| {
+        Ok::<_, Problem>(size.saturating_add(size::expanded(&parse(written, &condition.regex)?)))
+    })?;
+    Ok((conditions, size))
+}
+
+fn translate(written: &str) -> Result<String, Problem> {
     if written.chars().count() > limits::REGEX_CHARS {
         return Err(bad(
             written,
@@ -68,9 +79,12 @@ fn parse(written: &str) -> Result<Hir, Problem> {
     } else if size::before_parsing(written) > limits::REGEX_SIZE {
         return Err(bad(written, "is past the size limit, with so many Unicode classes"));
     }
-    let translated = javascript::translate(written).map_err(|cause| bad(written, cause))?;
+    javascript::translate(written).map_err(|cause| bad(written, cause))
+}
+
+fn parse(written: &str, translated: &str) -> Result<Hir, Problem> {
     let mut parser = regex_syntax::ParserBuilder::new().crlf(true).nest_limit(64).build();
-    parser.parse(&translated).map_err(|error| bad(written, &describe(&error)))
+    parser.parse(translated).map_err(|error| bad(written, &describe(&error)))
 }
 
 fn bad(written: &str, cause: &str) -> Problem {

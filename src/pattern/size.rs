@@ -45,7 +45,7 @@ pub fn sizes(document: &Value) -> Result<Vec<(&str, usize)>, Problem> {
     let mut total = 0;
     let measure = |written| {
         // One that is bad by itself is left to whatever uses it, which knows its place.
-        let parsed = super::parse(written).map_or(0, |hir| expanded(&hir));
+        let parsed = super::conditions(written).map_or(0, |(_, size)| size);
         let size = before_parsing(written)
             .saturating_add(parsed.max(written.len()))
             .min(limits::REGEX_SIZE);

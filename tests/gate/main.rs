@@ -11,6 +11,7 @@ mod import;
 mod invoking;
 mod loading;
 mod properties;
+mod schemas;
 
 use serde_json::Value;
 use toolgate::call::Call;

@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
+use super::patterns::UNUSABLE;
 use crate::budget::{Budget, Overspent};
 use crate::limits;
 
@@ -19,6 +20,8 @@ const STEPS_FOR_A_LOOP: usize = 50_000;
 pub enum Excess {
     Depth,
     Work,
+    /// Text would meet a pattern that cannot be run, for this cause.
+    Pattern(String),
 }
 
 impl From<Overspent> for Excess {
@@ -40,6 +43,7 @@ struct Node {
     operands: usize,
     reads_whole_value: bool,
     has_pattern: bool,
+    unusable_pattern: Option<String>,
     on_same_value: Vec<usize>,
     on_keys: Vec<usize>,
     on_each_member: Vec<usize>,
@@ -57,6 +61,10 @@ impl Cost {
             nodes.push(reader.node(schema, &mut budget)?);
         }
         Ok(Self { nodes, steps_for_a_byte: 1 + largest_pattern / 4 })
+    }
+
+    pub fn unusable_pattern(&self) -> Option<&str> {
+        self.nodes.iter().find_map(|node| node.unusable_pattern.as_deref())
     }
 
     pub fn check(&self, input: &Value) -> Result<(), Excess> {
@@ -77,6 +85,8 @@ impl Cost {
             return Ok(budget.spend(STEPS_FOR_A_LOOP)?);
         } else if open.len() >= limits::SCHEMA_DEPTH {
             return Err(Excess::Depth);
+        } else if let Some(cause) = node.unusable_pattern.as_ref().filter(|_| value.is_string()) {
+            return Err(Excess::Pattern(cause.clone()));
         }
         let for_a_byte = if node.has_pattern { self.steps_for_a_byte } else { 1 };
         let read = match value {
@@ -180,6 +190,7 @@ impl<'a> Reader<'a> {
             list.extend(schemas.into_iter().map(|schema| self.position(schema)));
         }
         node.operands += schema.get("dependencies").map_or(0, weight);
+        node.unusable_pattern = text(schema, UNUSABLE).map(str::to_owned);
         node.reads_whole_value = schema.get("uniqueItems").is_some();
         node.has_pattern =
             ["pattern", "patternProperties", "format"].iter().any(|it| schema.get(it).is_some());

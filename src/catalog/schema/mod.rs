@@ -2,6 +2,7 @@
 
 mod cost;
 mod fields;
+mod patterns;
 
 use boon::{CompileError, Compiler, Draft, ErrorKind, SchemaIndex, Schemas, ValidationError};
 use serde_json::Value;
@@ -10,6 +11,7 @@ pub use fields::{Field, Kind, argument_paths, fields, sample_input};
 
 use crate::{limits, pattern};
 use cost::{Cost, Excess, members};
+use patterns::Written;
 
 const LOCATION: &str = "https://toolgate.invalid/input-schema";
 const MOST_VIOLATIONS: usize = 5;
@@ -33,29 +35,38 @@ pub struct Validator {
     schemas: Schemas,
     root: SchemaIndex,
     cost: Cost,
+    patterns: Written,
 }
 
 impl Validator {
     pub fn compile(schema: &Value) -> Result<Self, String> {
-        if count_values(schema) > limits::SCHEMA_VALUES {
+        let largest_pattern = largest_pattern(schema)?;
+        let (mut schema, mut patterns) = (schema.clone(), Written::new());
+        patterns::translate(&mut schema, &mut patterns);
+        if count_values(&schema) > limits::SCHEMA_VALUES {
             return Err(format!("it is past the limit of {} values", limits::SCHEMA_VALUES));
         }
-        let cost = Cost::of(schema, largest_pattern(schema)?).map_err(describe_excess)?;
+        let cost = Cost::of(&schema, largest_pattern).map_err(describe_excess)?;
         let mut compiler = Compiler::new();
         compiler.set_default_draft(Draft::V2020_12);
         // A loader that knows no scheme: no `$ref` reaches a file or the network.
         compiler.use_loader(Box::new(boon::SchemeUrlLoader::new()));
         let mut schemas = Schemas::new();
-        compiler.add_resource(LOCATION, schema.clone()).map_err(describe_schema_fault)?;
+        compiler.add_resource(LOCATION, schema).map_err(describe_schema_fault)?;
         let root = compiler.compile(LOCATION, &mut schemas).map_err(describe_schema_fault)?;
-        Ok(Self { schemas, root, cost })
+        Ok(Self { schemas, root, cost, patterns })
+    }
+
+    /// Why one of the patterns cannot be run, if one cannot. Text that meets it is refused.
+    pub fn unusable_pattern(&self) -> Option<&str> {
+        self.cost.unusable_pattern()
     }
 
     pub fn validate(&self, input: &Value) -> Result<(), InputFault> {
         self.cost.check(input).map_err(describe_excess).map_err(InputFault::UnusableSchema)?;
         self.schemas.validate(input, self.root).map_err(|error| {
             let mut violations = Vec::new();
-            collect(&error, &mut violations);
+            collect(&error, &self.patterns, &mut violations);
             InputFault::Violations(violations)
         })
     }
@@ -81,6 +92,7 @@ fn describe_excess(excess: Excess) -> String {
         Excess::Depth => {
             format!("its `$ref`s lead past the limit of {} levels", limits::SCHEMA_DEPTH)
         }
+        Excess::Pattern(cause) => cause,
         Excess::Work => "checking these arguments against it is past the limit on work".into(),
     }
 }
@@ -92,7 +104,7 @@ fn describe_schema_fault(error: CompileError) -> String {
         }
         CompileError::ValidationError { src, .. } => {
             let mut violations = Vec::new();
-            collect(&src, &mut violations);
+            collect(&src, &Written::new(), &mut violations);
             let faults =
                 violations.iter().map(|fault| format!("{} {}", fault.argument, fault.cause));
             format!("it is not a valid JSON Schema: {}", faults.collect::<Vec<_>>().join("; "))
@@ -101,7 +113,7 @@ fn describe_schema_fault(error: CompileError) -> String {
     }
 }
 
-fn collect(error: &ValidationError<'_, '_>, violations: &mut Vec<Violation>) {
+fn collect(error: &ValidationError<'_, '_>, patterns: &Written, violations: &mut Vec<Violation>) {
     if violations.len() >= MOST_VIOLATIONS {
         return;
     }
@@ -124,10 +136,15 @@ fn collect(error: &ValidationError<'_, '_>, violations: &mut Vec<Violation>) {
         ErrorKind::AnyOf | ErrorKind::OneOf(None) => {
             report("", "fits none of the allowed forms".into());
         }
+        ErrorKind::Pattern { want, .. } => {
+            let written = patterns.get(*want).map_or(*want, String::as_str);
+            report("", format!("does not match the pattern `{written}`"));
+        }
+        ErrorKind::Not => report("", "has a form that the schema rules out".into()),
         ErrorKind::RefCycle { .. } => report("", "meets a `$ref` that loops on itself".into()),
         kind if error.causes.is_empty() => {
             report("", format!("is not accepted: {}", kind.to_string().replace(LOCATION, "")));
         }
-        _ => error.causes.iter().for_each(|cause| collect(cause, violations)),
+        _ => error.causes.iter().for_each(|cause| collect(cause, patterns, violations)),
     }
 }

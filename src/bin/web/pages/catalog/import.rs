@@ -4,7 +4,6 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use toolgate::analysis::grants::wildcard_grants;
 use toolgate::catalog::import::{Changes, FETCH_COMMAND, Listing, server_scope};
-use toolgate::catalog::schema::InputFault;
 use toolgate::catalog::{Entry, full_name};
 use toolgate::decision::Evaluator;
 use toolgate::problem::Problem;
@@ -170,12 +169,15 @@ fn summary(listing: &Listing, changes: &Changes, server: &str, after: &Evaluator
     let added =
         changes.added.iter().filter_map(|tool| after.catalog.resolve(&full_name(server, tool)));
     let warnings = |entry: &Entry| {
-        let unusable = match entry.validate(&serde_json::json!({})) {
-            Err(InputFault::UnusableSchema(cause)) => {
+        let unusable = match entry.validator() {
+            Err(cause) => {
                 let words = "Every call to {} will be refused until you edit its schema, as ";
-                Some(sentence(words, &[&entry.tool.name]).quoting(&cause))
+                Some(sentence(words, &[&entry.tool.name]).quoting(cause))
             }
-            _ => None,
+            Ok(validator) => validator.unusable_pattern().map(|cause| {
+                let words = "Some calls to {} will be refused until you edit its schema, as ";
+                sentence(words, &[&entry.tool.name]).quoting(cause)
+            }),
         };
         unusable.into_iter().chain(wildcard_grants(after, entry))
     };
