@@ -65,3 +65,12 @@ fn every_command_shows_examples() {
         assert!(help.contains(&format!("Examples:\n  toolgate {command}")), "{help}");
     }
 }
+
+#[test]
+fn a_reader_that_leaves_early_gets_no_complaint() {
+    let script = r#"yes '{"agent": "billing", "tool": "read_inbox"}' |
+        toolgate check examples/payments.json --calls - | head -n 1; exit ${PIPESTATUS[1]}"#;
+    let ran = Scratch::new().shell(script, "");
+    assert_eq!((ran.status, ran.stdout.lines().count()), (2, 1));
+    assert!(!ran.stderr.contains("error"), "{ran:?}");
+}

@@ -61,7 +61,7 @@ impl Output {
 
     /// Users' text must reach this through a [`Sentence`] or `text::visible`.
     pub fn line(&mut self, line: impl Display) -> io::Result<()> {
-        writeln!(self.stream, "{line}")
+        writeln!(self.stream, "{line}").inspect_err(stop_if_unread)
     }
 
     pub fn json_line(&mut self, value: &impl Serialize) -> io::Result<()> {
@@ -69,12 +69,19 @@ impl Output {
     }
 
     pub fn finish(mut self, result: Result<Status, Failure>) -> ExitCode {
-        let flushed = self.stream.flush().map_err(Failure::from);
+        let flushed = self.stream.flush().inspect_err(stop_if_unread).map_err(Failure::from);
         let status = result.and_then(|status| flushed.map(|()| status)).unwrap_or_else(|failure| {
             report(&failure);
             Status::Unreadable
         });
         ExitCode::from(status as u8)
+    }
+}
+
+/// A reader such as `head` has all that it wants. That needs no message, but is no "yes" either.
+fn stop_if_unread(error: &io::Error) {
+    if error.kind() == io::ErrorKind::BrokenPipe {
+        std::process::exit(Status::Unreadable as i32);
     }
 }
 
