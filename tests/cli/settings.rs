@@ -138,3 +138,13 @@ fn tidy_keeps_the_files_encoding() {
     let tidied = SETTINGS.replace("      \"Bash(go test *)\",\n", "");
     assert_eq!(std::fs::read(scratch.path("settings.json")).unwrap(), utf16(&tidied));
 }
+
+#[test]
+fn tidy_writes_through_a_link_and_keeps_the_files_mode() {
+    let scratch = Scratch::new();
+    scratch.write("dotfiles/settings.json", SETTINGS);
+    let script = "ln -s dotfiles/settings.json . && chmod 640 dotfiles/settings.json &&
+        toolgate tidy settings.json --write >/dev/null && test -L settings.json && ls -l dotfiles/*";
+    assert!(scratch.shell(script, "").stdout.starts_with("-rw-r-----"));
+    assert_ne!(scratch.read("dotfiles/settings.json"), SETTINGS);
+}

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use encoding_rs_io::DecodeReaderBytes;
+use tempfile::NamedTempFile;
 use toolgate::claude_code::{Config, Layer, Mode};
 use toolgate::problem::Problem;
 use toolgate::workspace::{Document, Workspace};
@@ -120,6 +121,18 @@ pub fn for_each_line(
             reader.skip_until(b'\n').map_err(unreadable)?;
         }
     }
+    Ok(())
+}
+
+/// Gives a file new content all at once, so that a full disk cannot leave half of it.
+pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let path = path.canonicalize()?;
+    // Opening it to write respects a read-only file, which a rename would not.
+    let permissions = File::options().write(true).open(&path)?.metadata()?.permissions();
+    let mut new = NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+    new.write_all(bytes)?;
+    new.as_file().set_permissions(permissions)?;
+    new.persist(path)?;
     Ok(())
 }
 

@@ -10,6 +10,7 @@ use toolgate::explain::call;
 use toolgate::sentence::Sentence;
 use toolgate::text::{count, visible};
 use toolgate::verdict::Verdict;
+use walkdir::WalkDir;
 
 use crate::output::{BOLD, DIM, Failure, Output, Status, colour, paint, prose};
 use crate::{files, trace_client};
@@ -50,7 +51,7 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     let mut replay = Replay::new(policy, baseline, args.agent.as_deref(), crate::clock(None))?;
     let mut found = Vec::new();
     for path in &args.paths {
-        find_history(path, &mut found).map_err(|error| Failure::new(path.display(), error))?;
+        found.extend(find_history(path)?);
     }
     stream(&found, &mut replay)?;
     let report = replay.report()?;
@@ -63,23 +64,15 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
 }
 
 /// The file itself, or each `.jsonl` file at any depth of the folder, since subagents have their own.
-fn find_history(path: &Path, found: &mut Vec<PathBuf>) -> io::Result<()> {
+fn find_history(path: &Path) -> walkdir::Result<Vec<PathBuf>> {
     if !path.is_dir() {
-        found.push(path.to_owned());
-        return Ok(());
+        return Ok(vec![path.to_owned()]);
     }
-    let mut entries = path.read_dir()?.collect::<io::Result<Vec<_>>>()?;
-    entries.sort_by_key(|entry| entry.file_name());
-    for entry in entries {
-        let inner = entry.path();
-        // A link to a folder is passed over, since it could lead in a circle.
-        if entry.file_type()?.is_dir()
-            || inner.is_file() && inner.extension() == Some("jsonl".as_ref())
-        {
-            find_history(&inner, found)?;
-        }
-    }
-    Ok(())
+    let entries = WalkDir::new(path).sort_by_file_name().into_iter();
+    let mut paths: Vec<_> =
+        entries.map(|entry| Ok(entry?.into_path())).collect::<walkdir::Result<_>>()?;
+    paths.retain(|path| path.is_file() && path.extension() == Some("jsonl".as_ref()));
+    Ok(paths)
 }
 
 fn stream(paths: &[PathBuf], replay: &mut Replay) -> Result<(), Failure> {

@@ -85,7 +85,7 @@ fn write(config: &Config, tidy: &Tidy, layer: Layer, path: &Path) -> Result<usiz
         [0xef, 0xbb, 0xbf, ..] => format!("\u{feff}{text}").into(),
         _ => text.into(),
     };
-    std::fs::write(path, bytes).map_err(|error| Failure::new(path.display(), error))?;
+    files::replace(path, &bytes).map_err(|error| Failure::new(path.display(), error))?;
     Ok(edits.len())
 }
 
