@@ -44,7 +44,7 @@ impl Workspace {
                 if let Some((other, twin)) = tools.insert(name.clone(), (&server.name, &tool.name))
                 {
                     let message = format!(
-                        "Claude Code would call both this tool and `{twin}` of `{other}` `{name}`"
+                        "this tool and `{twin}` of `{other}` would both be `{name}` in Claude Code"
                     );
                     return Err(Problem::new(message).help("rename one").at(at("name")));
                 }

@@ -25,7 +25,7 @@ fn a_fault_is_refused_with_its_place_and_cause() {
         ("/tokens/1", "from", json!("billing"), "`from` must be the parent's `to`"),
         ("/tokens/0", "parent", json!("t2"), "cycle"),
         ("/tokens/0", "expires_at", json!("tomorrow"), "not a date"),
-        ("/servers/0/tools/1", "name", json!("transfer.funds"), "Claude Code would call both"),
+        ("/servers/0/tools/1", "name", json!("transfer.funds"), "would both be"),
     ] {
         let message = refusal(parent, key, value);
         assert!(message.starts_with("line ") && message.contains(cause), "{key}: {message}");

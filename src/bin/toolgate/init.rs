@@ -5,11 +5,10 @@ use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 
 use serde_json::json;
+use toolgate::simulate::EXAMPLE;
 use toolgate::text;
 
 use crate::output::{Failure, Output, Status};
-
-const EXAMPLE: &str = include_str!("../../../examples/payments.json");
 
 /// Write an example workspace to start from
 #[derive(clap::Args)]
