@@ -12,7 +12,9 @@ pub fn syntax_problem(text: &str, error: &serde_json::Error) -> Problem {
         text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
     let offset = text.floor_char_boundary(line_start + error.column().saturating_sub(1));
     let message = without_position(error);
-    let problem = match text.get(offset..).and_then(|rest| rest.chars().next()) {
+    let rest = text.get(offset..).unwrap_or_default();
+    let word = text::shorten(rest.split(|c: char| !c.is_alphanumeric()).next().unwrap_or(rest), 60);
+    let problem = match rest.chars().next() {
         _ if error.is_data() => Problem::new(message),
         _ if error.is_eof() => Problem::new("the JSON ends early")
             .help("a closing bracket or quote is missing, or the text was cut"),
@@ -28,6 +30,14 @@ pub fn syntax_problem(text: &str, error: &serde_json::Error) -> Problem {
         Some(c) if !c.is_ascii() && (c.is_whitespace() || text::is_invisible(c)) => {
             Problem::new(format!("JSON does not allow the invisible U+{:04X} here", u32::from(c)))
                 .help("retype it as an ordinary space")
+        }
+        Some(c) if c.is_alphabetic() && message == "key must be a string" => {
+            Problem::new(format!("the key `{word}` has no quotes"))
+                .help("JSON needs double quotes, which a shell removes unless they are quoted too")
+        }
+        Some(c) if c.is_alphabetic() && message == "expected value" => {
+            Problem::new(format!("`{word}` is not a JSON value"))
+                .help("put text in double quotes; the only bare words are true, false and null")
         }
         _ if message == "invalid escape" => {
             Problem::new("this backslash starts no JSON escape").help(r"write a backslash as \\")

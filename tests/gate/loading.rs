@@ -44,3 +44,14 @@ fn a_default_mode_is_never_assumed() {
     let file = r#"{"version": 1, "agents": [{"id": "a", "scopes": []}]}"#;
     assert!(Workspace::load(file).unwrap_err().message.contains("default_mode"));
 }
+
+#[test]
+fn a_bare_word_is_named() {
+    for (text, cause) in [
+        ("{version: 1}", "column 2: the key `version` has no quotes"),
+        (r#"{"version": NaN}"#, "column 13: `NaN` is not a JSON value"),
+    ] {
+        let message = Workspace::load(text).unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+    }
+}
