@@ -4,7 +4,7 @@
 use serde_json::{Value, json};
 
 use super::Example;
-use super::proof::{Demand, Goal};
+use super::proof::{Condition, Demand, Goal};
 use crate::call::Call;
 use crate::catalog::Entry;
 use crate::decision::{Context, Decision, Evaluator, Reason};
@@ -66,6 +66,11 @@ impl<'a> Access<'a> {
     pub fn below(self, level: Verdict) -> Goal<'a> {
         let agents = self.identity.agents.iter();
         Goal::default().and(agents.map(|agent| self.demand(agent, level).opposite()))
+    }
+
+    /// An input to which the condition applies, and which the gate allows.
+    pub fn runs_unasked(self, condition: Condition<'a>) -> Goal<'a> {
+        Goal { given: vec![condition], ..self.below(Verdict::Ask) }
     }
 
     /// The gate's verdict is at least `level`, for which one agent in the chain is enough.

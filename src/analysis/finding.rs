@@ -144,3 +144,12 @@ pub fn masked(call: &Call) -> Call {
     secrets::mask_value(&mut input, &[]);
     Call { input: input.into(), ..call.clone() }
 }
+
+/// The first few names, and how many more there are.
+pub(super) fn some_of(names: &[&str], most: usize) -> Sentence {
+    let shown = Sentence::list(names.iter().copied().take(most));
+    match names.len().saturating_sub(most) {
+        0 => shown,
+        more => shown.then(&format!(" and {more} more"), &[]),
+    }
+}

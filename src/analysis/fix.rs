@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::Finding;
 use super::settings;
+use crate::catalog::Tool;
 use crate::identity::Token;
 use crate::policy::{Rule, RuleId};
 use crate::sentence::{Sentence, sentence};
@@ -35,6 +36,11 @@ pub enum Edit {
     DeleteRule(RuleId),
     /// Replaces the token that has the same id.
     ReplaceToken(Token),
+    /// Replaces the server's tool that has the same name.
+    ReplaceTool {
+        server: String,
+        tool: Tool,
+    },
     /// Edits of Claude Code's settings files, made together.
     Settings(Vec<settings::Edit>),
 }
@@ -93,6 +99,10 @@ impl Edit {
                 *config = settings::apply(config, edits)?;
             }
             Self::DeleteRule(id) => workspace.rules.retain(|rule| rule.id != *id),
+            Self::ReplaceTool { server, tool } => {
+                let server = workspace.servers.iter_mut().find(|it| it.name == *server)?;
+                *server.tools.iter_mut().find(|old| old.name == tool.name)? = tool.clone();
+            }
             Self::ReplaceToken(token) => {
                 *workspace.tokens.iter_mut().find(|old| old.id == token.id)? = token.clone();
             }

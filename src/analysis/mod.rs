@@ -1,7 +1,6 @@
 //! What can be said of a workspace beyond one call: findings, tests and proofs.
 
 mod access;
-pub mod client_diff;
 pub mod diff;
 mod finding;
 mod fix;
@@ -9,6 +8,7 @@ pub mod goals;
 pub mod grants;
 pub mod lints;
 pub mod matrix;
+mod names;
 mod proof;
 pub mod replay;
 pub mod settings;

@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 use serde_json::json;
 
 use super::access::{self, Access};
-use super::proof::{Answer, Condition, Goal, Prover};
+use super::proof::{Answer, Condition, Prover};
 use super::settings::Subject;
 use super::work::steps;
 use super::{Example, Steps, goals, masked};
@@ -166,7 +166,7 @@ async fn prove<'w>(
         ways += 1;
         // A call that plainly is what the test forbids shows more than one that cannot be read.
         let cases = [Condition::some_value_holds(&never.constraints), forbidden];
-        let goals = cases.map(|case| Goal { given: vec![case], ..access.below(Verdict::Ask) });
+        let goals = cases.map(|case| access.runs_unasked(case));
         let result = match prover.example(tool, Box::new(goals.into_iter())).await {
             Answer::Impossible => continue,
             Answer::Found(input) => refutation(access, access.call(input)),

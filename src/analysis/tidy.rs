@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::lints::settings::{Audit, RULES_A_STEP, is_comment};
+use super::lints::settings::{Audit, is_comment};
+use super::work::steps;
 use super::{Edit, Finding, Severity, Steps, settings};
 use crate::decision::Evaluator;
 use crate::order::OrderBy;
@@ -17,15 +18,13 @@ pub struct Tidy {
 }
 
 pub fn start(evaluator: Arc<Evaluator>) -> Steps<Finding> {
-    Box::new(std::iter::once_with(move || Audit::of(&evaluator)).flat_map(|audit| {
-        (0..audit.client.rules().len()).step_by(RULES_A_STEP).map(move |first| {
-            let rules = audit.client.rules().iter().skip(first).take(RULES_A_STEP);
-            let found = rules
-                .filter(|rule| !is_comment(&rule.text))
-                .filter_map(|rule| audit.why_idle(rule));
-            found.filter(is_tidying).collect()
-        })
-    }))
+    steps(async move |work, report| {
+        let audit = Audit::of(&evaluator);
+        for rule in audit.client.rules().iter().filter(|rule| !is_comment(&rule.text)) {
+            work.pause(settings::RULE_WORK).await;
+            audit.why_idle(rule).filter(is_tidying).into_iter().for_each(report);
+        }
+    })
 }
 
 /// Deleting a broken protection would lose what its author wanted. That is left to its finding.

@@ -54,8 +54,7 @@ test("an agent is kept in one folder, siblings included, and that is proved", as
   for (const tool of ["read_text_file", "write_file"]) {
     await app.addRule({ effect: "deny", tool, conditions: [["path", "is outside", "/project"]] });
   }
-  await expect(app.main).toContainText("read_multiple_files still reaches outside");
-  await expect(app.main).toContainText("move_file still reaches outside");
+  await expect(app.main).toContainText("read_multiple_files, move_file still reach outside");
 
   await app.go("Tests");
   const reads = await addNeverTest(app, "Reads stay in", "read_multiple_files", [
@@ -68,7 +67,7 @@ test("an agent is kept in one folder, siblings included, and that is proved", as
   await app.expectReason("default_allow");
 
   await app.go("Findings");
-  await app.button("Fix all 2…").click();
+  await app.button("Fix…").click();
   await expect(conclusion(app, app.dialog)).toContainText("nothing is more permissive. 2 stricter");
   await expectAccessible(app.page);
   await app.button("Apply the fix").click();

@@ -180,6 +180,12 @@ fn against_lists_the_calls_that_change_with_secrets_masked() {
 }
 
 #[test]
+fn no_part_of_a_quoted_password_is_taken_for_the_program() {
+    let history = transcript(&["DB_PASSWORD=\"correct horse\" psql"]);
+    assert_eq!(replay(&with_settings(json!({})), &history)["prompts"][0]["subject"], "Bash psql");
+}
+
+#[test]
 fn a_hook_log_is_replayed_through_the_gate() {
     let event = |name: &str, tool: &str, amount: u32| {
         let input = json!({"order": "A", "amount": amount});

@@ -6,17 +6,29 @@ use crate::analysis::work::Work;
 use crate::json;
 use crate::policy::{Rule, RulePosition};
 
-/// For each rule of each policy, its rank among the shared rules, if it is one.
 pub struct Alignment {
-    pub old: Ranks,
-    pub new: Ranks,
+    pub old: Counterparts,
+    pub new: Counterparts,
 }
 
-pub struct Ranks(Vec<Option<usize>>);
+/// For each rule of one policy, the same rule in the other, if it has one.
+pub struct Counterparts(Vec<Option<Counterpart>>);
 
-impl Ranks {
-    pub fn of(&self, position: RulePosition) -> Option<usize> {
+#[derive(Clone, Copy)]
+pub struct Counterpart {
+    pub position: RulePosition,
+    /// The rule is one of a sequence that both policies have in the same order.
+    pub is_in_order: bool,
+}
+
+impl Counterparts {
+    pub fn of(&self, position: RulePosition) -> Option<Counterpart> {
         *self.0.get(position.0)?
+    }
+
+    /// Whether the rule was neither added, removed nor moved.
+    pub fn is_shared(&self, position: RulePosition) -> bool {
+        self.of(position).is_some_and(|it| it.is_in_order)
     }
 }
 
@@ -41,12 +53,14 @@ impl Alignment {
         let last = (old.len() - end..old.len()).zip(new.len() - end..);
         let shared = (0..start).zip(0..).chain(longest_in_order(&pairs)).chain(last);
         let (mut old, mut new) = (vec![None; old.len()], vec![None; new.len()]);
-        for (rank, (old_at, new_at)) in shared.enumerate() {
+        let moved = pairs.iter().map(|pair| (*pair, false));
+        for ((old_at, new_at), is_in_order) in moved.chain(shared.map(|pair| (pair, true))) {
+            let at = |at| Some(Counterpart { position: RulePosition(at), is_in_order });
             if let Some((old, new)) = old.get_mut(old_at).zip(new.get_mut(new_at)) {
-                (*old, *new) = (Some(rank), Some(rank));
+                (*old, *new) = (at(new_at), at(old_at));
             }
         }
-        Self { old: Ranks(old), new: Ranks(new) }
+        Self { old: Counterparts(old), new: Counterparts(new) }
     }
 }
 

@@ -4,27 +4,38 @@
 //! change, the first on one side is a rule that the other lacks, or a default that differs. There is
 //! a case for each of those, and none at all for an edit that does not touch the tool and agent.
 
-use std::iter::once;
 use std::rc::Rc;
 
-use super::alignment::Ranks;
+use super::alignment::{Counterpart, Counterparts};
 use crate::analysis::access::Access;
 use crate::analysis::proof::{Condition, Demand, Goal, Goals};
 use crate::identity::Agent;
-use crate::policy::Rule;
+use crate::policy::{Rule, RulePosition};
 use crate::verdict::Verdict;
+
+/// The place of a rule that a side lacks: after all that it has.
+const NOWHERE: RulePosition = RulePosition(usize::MAX);
 
 #[derive(Clone, Copy)]
 pub struct Side<'a> {
     pub access: Access<'a>,
-    pub ranks: &'a Ranks,
+    pub counterparts: &'a Counterparts,
 }
 
-/// One agent's rules on one side, each with its rank if shared, and what is wanted of them.
+/// One agent's rules on one side, and what is wanted of them.
 struct List<'a> {
-    rules: Vec<(Option<usize>, &'a Rule)>,
+    rules: Vec<Listed<'a>>,
     default: Verdict,
+    level: Verdict,
     wanted_strict: bool,
+}
+
+struct Listed<'a> {
+    rule: &'a Rule,
+    position: RulePosition,
+    counterpart: Option<Counterpart>,
+    /// Of the rules up to here that give what is wanted, the last place that one has on the other side.
+    furthest_wanted: Option<RulePosition>,
 }
 
 /// Inputs whose verdict at the gate is at least `level` on one side, and below it on the other.
@@ -40,42 +51,66 @@ pub fn goals<'a>(strict: Side<'a>, mild: Side<'a>, level: Verdict) -> Goals<'a> 
             let others = mild_agents.iter().filter(|other| other.id != agent.id);
             others.map(move |other| mild.access.demand(other, level).opposite())
         };
-        let (a, b) = (Rc::new(List::of(strict, agent, true)), Rc::new(List::of(mild, same, false)));
-        let cases = first_on(a.clone(), b.clone(), level).chain(first_on(b, a, level));
+        let (a, b) = (
+            Rc::new(List::of(strict, agent, level, true)),
+            Rc::new(List::of(mild, same, level, false)),
+        );
+        let cases = first_on(a.clone(), b.clone()).chain(first_on(b, a));
         Box::new(cases.map(move |goal| goal.and(others())))
     }))
 }
 
 /// A case for each rule that only `own` has and that gives what is wanted, and for such a default.
-fn first_on<'a>(
-    own: Rc<List<'a>>,
-    other: Rc<List<'a>>,
-    level: Verdict,
-) -> impl Iterator<Item = Goal<'a>> {
-    (0..own.rules.len()).chain(once(usize::MAX)).filter_map(move |at| {
-        let is_wanted = |verdict: Verdict| (verdict >= level) == own.wanted_strict;
+fn first_on<'a>(own: Rc<List<'a>>, other: Rc<List<'a>>) -> impl Iterator<Item = Goal<'a>> {
+    (0..=own.rules.len()).filter_map(move |at| {
+        let level = own.level;
         let given = match own.rules.get(at) {
-            Some((None, rule)) if is_wanted(rule.effect) => vec![Condition::of(rule, level)],
-            None if is_wanted(own.default) && !is_wanted(other.default) => Vec::new(),
+            Some(it) if own.wants(it.rule.effect) && other.may_overrule(it) => {
+                vec![Condition::of(it.rule, level)]
+            }
+            None if own.wants(own.default) && other.wants(other.default) => Vec::new(),
             _ => return None,
         };
-        let passed = own.rules.iter().take(at);
+        let end = own.rules.get(at).map_or(NOWHERE, |it| it.position);
         // What was passed over here is passed over there.
-        let last_passed = passed.clone().filter_map(|(rank, _)| *rank).max();
-        let left = other.rules.iter().filter(|(rank, _)| rank.is_none() || *rank > last_passed);
-        let there = Demand::at_least(level, left.map(|(_, rule)| *rule), other.default);
-        let here = Demand::none_of(passed.map(|(_, rule)| Condition::of(rule, level)));
-        Some(Goal {
-            given,
-            demands: vec![here, if other.wanted_strict { there } else { there.opposite() }],
-        })
+        let left =
+            other.rules.iter().filter(|it| it.counterpart.is_none_or(|it| it.position >= end));
+        let there = Demand::at_least(level, left.map(|it| it.rule), other.default);
+        // Of rules that nest, the nearest says the most.
+        let here = Demand::none_of(
+            own.rules.iter().take(at).rev().map(|it| Condition::of(it.rule, level)),
+        );
+        let demands = vec![here, if other.wanted_strict { there } else { there.opposite() }];
+        Some(Goal { given, demands })
     })
 }
 
 impl<'a> List<'a> {
-    fn of(side: Side<'a>, agent: &Agent, wanted_strict: bool) -> Self {
-        let rules = side.access.evaluator.policy.rules_for(&agent.id, side.access.tool);
-        let rules = rules.map(|(position, rule)| (side.ranks.of(position), rule)).collect();
-        Self { rules, default: agent.default_mode, wanted_strict }
+    fn of(side: Side<'a>, agent: &Agent, level: Verdict, wanted_strict: bool) -> Self {
+        let mut list =
+            Self { rules: Vec::new(), default: agent.default_mode, level, wanted_strict };
+        let mut furthest_wanted = None;
+        for (position, rule) in side.access.evaluator.policy.rules_for(&agent.id, side.access.tool)
+        {
+            let counterpart = side.counterparts.of(position);
+            let there = counterpart.map_or(NOWHERE, |it| it.position);
+            furthest_wanted = furthest_wanted.max(list.wants(rule.effect).then_some(there));
+            list.rules.push(Listed { rule, position, counterpart, furthest_wanted });
+        }
+        list
+    }
+
+    fn wants(&self, verdict: Verdict) -> bool {
+        (verdict >= self.level) == self.wanted_strict
+    }
+
+    /// Whether a call that the other side's rule decides needs a case. Where the rule has only
+    /// moved, it does if a rule of the opposite kind has come ahead of it here.
+    fn may_overrule(&self, theirs: &Listed<'_>) -> bool {
+        theirs.counterpart.is_none_or(|Counterpart { position, is_in_order }| {
+            let at = self.rules.partition_point(|it| it.position < position);
+            let furthest = self.rules.get(at).map_or(Some(NOWHERE), |it| it.furthest_wanted);
+            !is_in_order && furthest > Some(theirs.position)
+        })
     }
 }

@@ -4,11 +4,12 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use super::alignment::{Alignment, Ranks};
+use super::alignment::{Alignment, Counterparts};
 use super::cases::{self, Side};
 use super::tools::{self, Pair};
 use super::{Change, Item, Unknown, built_in};
 use crate::analysis::access::{self, Access};
+use crate::analysis::masked;
 use crate::analysis::proof::{Answer, Goals, Prover};
 use crate::analysis::work::Work;
 use crate::call::{Call, Caller};
@@ -75,13 +76,14 @@ pub async fn compare(
     let mut pairs = Vec::new();
     for pair in tools::pairs(old, new) {
         let mut touched = HashSet::new();
-        for (evaluator, tool, ranks) in
+        for (evaluator, tool, counterparts) in
             [(old, pair.old, &alignment.old), (new, pair.new, &alignment.new)]
         {
             for (position, rule) in
                 tool.into_iter().flat_map(|tool| evaluator.policy.rules_naming(tool))
             {
-                touched.extend(ranks.of(position).is_none().then_some(rule.agent.as_deref()));
+                touched
+                    .extend((!counterparts.is_shared(position)).then_some(rule.agent.as_deref()));
                 work.charge(1);
             }
         }
@@ -119,8 +121,8 @@ impl<'w> Comparison<'_, 'w> {
         let side = |evaluator,
                     identity: Option<&'w Identity>,
                     tool: Option<&'w Entry>,
-                    ranks: &'w Ranks| {
-            Some(Side { access: Access::of(evaluator, identity?, tool?, now)?, ranks })
+                    counterparts: &'w Counterparts| {
+            Some(Side { access: Access::of(evaluator, identity?, tool?, now)?, counterparts })
         };
         let old = side(self.old, who.old, pair.old, &self.alignment.old);
         let new = side(self.new, who.new, pair.new, &self.alignment.new);
@@ -185,7 +187,15 @@ impl<'w> Comparison<'_, 'w> {
         let is_shown =
             |before, after| if question.is_widening { after < before } else { after > before };
         if is_shown(old.verdict, new.verdict) {
-            return Some(Change { call, before: old.verdict, after: new.verdict, caveat: None });
+            let shown = masked(&call);
+            let holds = |evaluator, verdict| {
+                access::judge(evaluator, &shown, now).is_some_and(|it| it.verdict == verdict)
+            };
+            let is_faithful =
+                shown == call || holds(self.old, old.verdict) && holds(self.new, new.verdict);
+            let caveat = "The verdicts depend on a value that is masked, as it may be a secret.";
+            let caveat = (!is_faithful).then(|| sentence(caveat, &[]));
+            return Some(Change { call, before: old.verdict, after: new.verdict, caveat });
         }
         let by_rules = |decision: &Decision| {
             let client = decision.client.as_ref().map(|ruling| ruling.outcome.verdict());

@@ -4,19 +4,18 @@
 mod alignment;
 mod built_in;
 mod cases;
+mod client;
 mod gate;
 mod tools;
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
 use super::work::steps;
-use super::{Steps, client_diff, masked};
+use super::{Steps, masked};
 use crate::call::Call;
 use crate::decision::Evaluator;
-use crate::json;
 use crate::sentence::Sentence;
 use crate::time::Timestamp;
 use crate::verdict::Verdict;
@@ -28,7 +27,7 @@ pub struct Change {
     pub call: Call,
     pub before: Verdict,
     pub after: Verdict,
-    /// Where present, the verdicts are those of the rules, and this says what refuses the call later.
+    /// Why the call as it is shown gets other verdicts: a later step refuses it, or a value is masked.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub caveat: Option<Sentence>,
 }
@@ -118,33 +117,11 @@ impl Unknown {
 }
 
 pub fn run(old: Arc<Evaluator>, new: Arc<Evaluator>, now: Timestamp) -> Steps<Item> {
-    let mut shown = HashSet::new();
-    let of_client = client_diff::compare(old.clone(), new.clone()).map(move |edits| {
-        let mut items = Vec::new();
-        for edit in edits {
-            for client_diff::Changed { call, before, after } in edit.calls {
-                let is_new = shown.insert(json::compact(&call));
-                items.extend(is_new.then_some(Item::Change(Change {
-                    call,
-                    before,
-                    after,
-                    caveat: None,
-                })));
-            }
-            let doubt = edit
-                .description
-                .clone()
-                .then(". No call was found that shows what it allows.", &[]);
-            items.extend(edit.unknown.then(|| Item::Unknown(Unknown::new(doubt))));
-            items.push(Item::ClientEdit(edit.description));
-        }
-        items
-    });
-    let of_gate = steps(async move |work, report| {
+    steps(async move |work, report| {
         tools::unknowns(&old, &new).map(Item::Unknown).for_each(report);
         gate::compare(&old, &new, work, now, report).await;
-    });
-    Box::new(of_gate.chain(of_client))
+        client::compare(&old, &new, work, report).await;
+    })
 }
 
 fn without_secrets<S: Serializer>(call: &Call, writer: S) -> Result<S::Ok, S::Error> {

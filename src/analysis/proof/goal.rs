@@ -7,7 +7,9 @@
 use serde_json::Value;
 
 use super::wanted::{Outcomes, Test};
-use crate::policy::constraint::Operator;
+use crate::analysis::work::Work;
+use crate::policy::constraint::folder::loosely_equal;
+use crate::policy::constraint::{Operator, number};
 use crate::policy::{Constraint, Outcome, Rule};
 use crate::verdict::Verdict;
 
@@ -83,14 +85,19 @@ impl<'a> Literal<'a> {
         (self.constraint.outcome(input, effect) >= least) != self.negated
     }
 
-    /// A quick look for the commonest contradiction: this fixes a value that the other cannot take.
-    pub fn excludes(self, other: Self) -> bool {
-        let (own, arg) = (self.test(), &self.constraint.arg);
-        let Operator::Equals(value) = own.operator else { return false };
-        own.wanted == Outcomes::HELD
-            && *arg == other.constraint.arg
-            && !arg.has_list()
-            && !other.test().passes(value)
+    /// A quick look for the commonest contradictions: this needs a value that the other cannot take.
+    fn excludes(self, other: Self) -> bool {
+        let (own, theirs, arg) = (self.test(), other.test(), &self.constraint.arg);
+        if own.wanted != Outcomes::HELD || arg.as_str() != other.constraint.arg.as_str() {
+            return false;
+        }
+        let is_excluded = match own.operator {
+            Operator::Equals(value) => !theirs.passes(value),
+            _ => {
+                !theirs.wanted.meets(Outcomes::VIOLATED) && are_apart(own.operator, theirs.operator)
+            }
+        };
+        is_excluded && !arg.has_list()
     }
 
     /// Whether every value of a list must pass [`Self::test`], or one is enough.
@@ -107,6 +114,21 @@ impl<'a> Literal<'a> {
             operator: &self.constraint.operator,
             wanted: if self.negated { !wanted } else { wanted },
         }
+    }
+}
+
+/// Whether a value for which the first holds is sure to violate the second.
+fn are_apart(first: &Operator, second: &Operator) -> bool {
+    match (first, second) {
+        (Operator::Min(low), Operator::Max(high)) | (Operator::Max(high), Operator::Min(low)) => {
+            number::compare(high, low).is_lt()
+        }
+        (Operator::Prefix(a), Operator::Prefix(b)) => !a.starts_with(b) && !b.starts_with(a),
+        (Operator::Within(a), Operator::Within(b)) => {
+            let mut names = a.segments().iter().zip(b.segments());
+            a.is_absolute() == b.is_absolute() && names.any(|(a, b)| !loosely_equal(a, b))
+        }
+        _ => false,
     }
 }
 
@@ -153,6 +175,17 @@ impl<'a> Goal<'a> {
     pub fn and(mut self, demands: impl IntoIterator<Item = Demand<'a>>) -> Self {
         self.demands.extend(demands);
         self
+    }
+
+    /// Leaves out the conditions that plainly cannot apply beside those that are given.
+    pub(super) fn prune(&mut self, work: &Work) {
+        let given: Vec<_> = self.given.iter().flat_map(|it| it.literals()).collect();
+        let is_excluded =
+            |own: Literal<'a>| given.iter().any(|it| it.excludes(own) || own.excludes(*it));
+        for demand in &mut self.demands {
+            work.charge(demand.conditions.len() * given.len());
+            demand.conditions.retain(|(condition, _)| !condition.literals().any(is_excluded));
+        }
     }
 
     pub fn alone(self) -> super::Goals<'a> {

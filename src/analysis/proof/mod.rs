@@ -130,11 +130,12 @@ impl<'w> Prover<'w> {
         let budget =
             if aim == Aim::Any { self.budget } else { self.budget.min(limits::PROOF_WORK / 20) };
         let (start, mut answer) = (self.work.mark(), Answer::Impossible);
-        for goal in goals {
+        for mut goal in goals {
             // One hard goal may not use up the budget that an easy one after it needs.
             let Some(left) = budget.checked_sub(self.work.since(start)) else {
                 return Answer::Unknown;
             };
+            goal.prune(self.work);
             let guide = self.guide(tool);
             let builder = Builder::new(&guide, &self.texts, self.work, aim);
             match search::run(&goal, &builder, left.min(budget / 4)).await {

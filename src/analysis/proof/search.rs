@@ -64,7 +64,7 @@ pub async fn run(goal: &Goal<'_>, builder: &Builder<'_>, budget: usize) -> Answe
                 }
             };
             let obstacles = goal.demands.iter().filter_map(|demand| ways_round(demand, &is_true));
-            match obstacles.min_by_key(Vec::len).map(|ways| search.open(ways)) {
+            match narrowest(obstacles) {
                 Some(mut untried) => match untried.pop() {
                     Some(taken) => {
                         search.forks.push(Fork { taken, untried, failure: Failure::default() });
@@ -83,6 +83,18 @@ pub async fn run(goal: &Goal<'_>, builder: &Builder<'_>, budget: usize) -> Answe
         }
     }
     Answer::Unknown
+}
+
+/// The obstacle with the fewest ways round it. Once one leaves no choice, the rest need no look.
+fn narrowest<'a>(obstacles: impl Iterator<Item = Vec<Way<'a>>>) -> Option<Vec<Way<'a>>> {
+    let mut best: Option<Vec<Way<'a>>> = None;
+    for ways in obstacles {
+        if ways.len() <= 1 {
+            return Some(ways);
+        }
+        best = best.filter(|best| best.len() <= ways.len()).or(Some(ways));
+    }
+    best
 }
 
 /// The ways to meet a demand, last first, unless it is met already.
@@ -115,18 +127,6 @@ impl<'a> Search<'_, 'a> {
             }
         }
         assumed
-    }
-
-    /// Leaves out the ways that plainly contradict what the goal gives.
-    fn open(&self, mut ways: Vec<Way<'a>>) -> Vec<Way<'a>> {
-        let given = self.assumed(&|_| false);
-        self.builder.work.charge(ways.len() * given.len());
-        let is_excluded =
-            |own: Literal<'a>| given.iter().any(|it| it.excludes(own) || own.excludes(*it));
-        ways.retain(
-            |way| !matches!(way, Way::Meet(condition) if condition.literals().any(is_excluded)),
-        );
-        ways
     }
 
     /// A few forks, as early as can be, whose choices are impossible together.

@@ -1,5 +1,7 @@
 //! What a suggestion may approve beyond the recorded calls. What is not listed gets no wildcard.
 
+use crate::analysis::names::lists;
+
 /// Programs that take files rather than a subcommand, and only check, test or format them.
 pub const CHECKERS: &str =
     "black eslint flake8 jest mypy prettier pyright pytest rspec shellcheck tsc vitest";
@@ -8,10 +10,6 @@ const BUILDERS: &str = "bun cargo deno dotnet go mix npm pnpm ruff swift yarn";
 const TASKS: &str = "bench build check clippy doc fmt format lint test typecheck vet";
 /// Subcommands that only look.
 const VIEWS: &str = "checks diff list logs ps status view";
-
-pub fn lists(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
-}
 
 /// Whether a command that starts with these words is known to stay routine, whatever follows.
 pub fn takes_any_arguments(stem: &str) -> bool {

@@ -1,7 +1,10 @@
 //! What a prompting call lacks approval for, and the one rule that covers several such calls.
 
-use super::harmless::{CHECKERS, lists, takes_any_arguments};
+use super::harmless::{CHECKERS, takes_any_arguments};
+use crate::analysis::names::lists;
+use crate::analysis::settings::tables::first_word;
 use crate::claude_code::paths::{Place, below};
+use crate::claude_code::shell::Line;
 use crate::claude_code::{Cause, Form, Obstacle, Part, Ruling};
 use crate::order::OrderBy;
 use crate::verdict::Verdict;
@@ -42,7 +45,7 @@ fn of_part(tool: &str, part: &Part, place: &Place) -> (Need, String) {
         }
         _ => {}
     }
-    let words: Vec<&str> = part.text.split_whitespace().skip_while(|w| w.contains('=')).collect();
+    let words: Vec<&str> = without_assignments(&part.text).split_whitespace().collect();
     let is_name = |word: &str| {
         word.starts_with(|c: char| c.is_ascii_lowercase())
             && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_:".contains(c))
@@ -61,6 +64,20 @@ fn of_part(tool: &str, part: &Part, place: &Place) -> (Need, String) {
     let stem = words.iter().take(length).copied().collect::<Vec<_>>().join(" ");
     let tool = if tool == "Monitor" { "Bash" } else { tool };
     (Need { tool: tool.to_owned(), stem }, words.join(" "))
+}
+
+/// A quoted value may hold spaces, and its second word must not be taken for the program.
+fn without_assignments(command: &str) -> &str {
+    if !first_word(command).contains('=') {
+        return command;
+    }
+    let line = Line::parse(command);
+    let assignments = line.commands.iter().filter(|it| it.span.start == 0);
+    let mut rest = command;
+    for word in assignments.flat_map(|it| &it.assignments) {
+        rest = rest.trim_start().strip_prefix(word.raw).unwrap_or("");
+    }
+    if rest.len() < command.len() { rest } else { "" }
 }
 
 /// In the project, a top-level folder is one need; elsewhere, each folder is.

@@ -168,7 +168,7 @@ impl Prompts {
                 why = "A hidden file, or a change outside the project, is worth its prompt.";
                 continue;
             }
-            if rules.iter().any(|rule| audit.would_flag(rule).is_some()) {
+            if audit.would_flag(&rules).is_some() {
                 why = "The rule that would end it is one that the audit flags.";
                 continue;
             }

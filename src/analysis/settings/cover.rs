@@ -1,32 +1,29 @@
 //! Which rules include which, and when the narrower one can go without changing any verdict.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::example::{self, tool_glob};
+use super::inclusion::includes;
 use super::only_rule;
 use crate::claude_code::shell::Line;
-use crate::claude_code::{
-    Client, CommandPattern, Form, Layer, Matcher, Mode, PathPattern, Root, Rule, Source,
-};
-use crate::glob;
+use crate::claude_code::{Access, Client, CommandPattern, Form, Layer, Matcher, Mode, Rule};
 use crate::order::OrderBy;
 use crate::verdict::Verdict;
 
-/// Stands for a narrower pattern's star, so that only a star of the broader one matches it.
-const ANYTHING: &str = "\u{2}";
-/// Broader rules, or names in a path, looked at for one rule, so that an odd file stays quick.
+/// Bounds that keep an odd file quick. Past one, a broader rule may go unnoticed.
+const MOST_UNDER_A_WORD: usize = 100;
 const MOST_TRIED: usize = 8;
+const LONGEST_WORD: usize = 24;
 
-/// A client's working rules, by the literal text that all their matches start with.
+/// A client's working rules, arranged so that those that include a rule are found without a scan.
 pub struct Covers {
     mode: Mode,
-    by_start: HashMap<String, Vec<Arc<Rule>>>,
-    /// The lengths of those texts, so that a look-up tries no others.
-    lengths: Vec<usize>,
+    /// Each rule is under the rarest of its [`words`]. Whatever it includes has a word that starts so.
+    by_word: HashMap<String, Vec<Arc<Rule>>>,
     /// Order matters among these lists' path rules, so none is taken to include another.
     negating: Vec<Verdict>,
-    exact_asks: Vec<String>,
+    exact_asks: String,
     has_bash_denies: bool,
 }
 
@@ -34,12 +31,13 @@ impl Covers {
     pub fn new(client: &Client) -> Self {
         let mut covers = Self {
             mode: client.mode(),
-            by_start: HashMap::new(),
-            lengths: Vec::new(),
+            by_word: HashMap::new(),
             negating: Vec::new(),
-            exact_asks: Vec::new(),
+            exact_asks: String::new(),
             has_bash_denies: false,
         };
+        let (mut seen, mut filed) = (HashSet::new(), Vec::new());
+        let mut uses: HashMap<String, usize> = HashMap::new();
         for rule in client.rules() {
             let Some(form) = rule.active() else { continue };
             match (&form.matcher, rule.list) {
@@ -48,48 +46,43 @@ impl Covers {
                 (
                     Matcher::Command(CommandPattern::Exact(text) | CommandPattern::Prefix(text)),
                     Verdict::Ask,
-                ) => {
-                    covers.exact_asks.push(text.replace(['"', '\'', '\\'], ""));
-                }
+                ) => covers.exact_asks += &(text.replace(['"', '\'', '\\'], "") + "\n"),
                 _ => {}
             }
-            let key = key(form);
-            let start = key.split(['*', '?', '[', '\\', '\u{1}']).next().unwrap_or("");
-            let start = start.trim_end_matches([' ', '/']);
-            covers.lengths.push(start.len());
-            covers.by_start.entry(start.to_owned()).or_default().push(rule.clone());
+            if seen.insert((rule.list, rule.source, &rule.text)) {
+                let own = words(rule.list, form);
+                own.iter().for_each(|word| *uses.entry(word.clone()).or_default() += 1);
+                filed.push((rule, own));
+            }
         }
-        covers.lengths.order_by(|length| *length);
-        covers.lengths.dedup();
+        covers.negating.dedup();
+        // Where a word has too many, those that are likeliest to be broad are kept.
+        filed.order_by(|(rule, _)| rule.text.len());
+        for (rule, own) in filed {
+            let rarest =
+                own.into_iter().min_by_key(|word| (word.len() == 1, uses.get(word).copied()));
+            let rules = covers.by_word.entry(rarest.unwrap_or_default()).or_default();
+            rules.extend((rules.len() < MOST_UNDER_A_WORD).then(|| rule.clone()));
+        }
         covers
     }
 
-    /// The working rules of a list that match every call that this form does, broadest first.
-    pub fn including<'a>(
-        &'a self,
-        list: Verdict,
-        form: &'a Form,
-        source: Source,
-    ) -> impl Iterator<Item = &'a Arc<Rule>> {
-        let mut keys = vec![key(form)];
-        if let Matcher::Path(_, path) = &form.matcher {
-            keys.extend(
-                path.glob
-                    .rsplit('/')
-                    .take(MOST_TRIED)
-                    .map(|name| format!("{} {}", form.tool, name.to_lowercase())),
-            );
+    /// The working rules of a list that match every call that `form` would in the place of `rule`.
+    /// The shortest comes first.
+    pub fn including(&self, list: Verdict, form: &Form, rule: &Rule) -> Vec<&Arc<Rule>> {
+        if matches!(form.matcher, Matcher::Path(..)) && self.negating.contains(&list) {
+            return Vec::new();
         }
-        let ordered = matches!(form.matcher, Matcher::Path(..)) && self.negating.contains(&list);
-        let mut buckets: Vec<&Vec<Arc<Rule>>> = Vec::new();
-        for key in keys.iter().filter(|_| !ordered) {
-            let starts = self.lengths.iter().take_while(|&&length| length <= key.len());
-            buckets.extend(starts.filter_map(|&length| self.by_start.get(key.get(..length)?)));
-        }
-        buckets.into_iter().flatten().filter(move |broad| {
-            broad.list == list
-                && broad.active().is_some_and(|wide| includes(wide, broad.source, form, source))
-        })
+        let own = words(list, form);
+        let starts = own.iter().flat_map(|word| (1..=word.len()).filter_map(|end| word.get(..end)));
+        let mut filed: Vec<_> =
+            starts.filter_map(|start| self.by_word.get_key_value(start)).collect();
+        filed.order_by(|(word, _)| *word);
+        filed.dedup_by_key(|(word, _)| *word);
+        let mut found: Vec<&Arc<Rule>> = filed.into_iter().flat_map(|(_, rules)| rules).collect();
+        found.retain(|broad| broad.active().is_some_and(|wide| includes(wide, broad, form, rule)));
+        found.order_by(|broad| (broad.text.len(), broad.id));
+        found
     }
 
     /// Another rule of its list that includes it, in a file that goes wherever its own does.
@@ -98,13 +91,16 @@ impl Covers {
         let form = rule.active()?;
         let stays = |broad: &&Arc<Rule>| {
             let same_file = broad.source == rule.source;
-            let mutual =
-                broad.active().is_some_and(|wide| includes(form, rule.source, wide, broad.source));
+            let mutual = broad.active().is_some_and(|wide| includes(form, rule, wide, broad));
             let shared = rule.layer() == Some(Layer::Local) && broad.layer() > Some(Layer::Local);
             shared || (same_file && (!mutual || broad.id < rule.id))
         };
-        let mut found =
-            self.including(rule.list, form, rule.source).filter(stays).take(MOST_TRIED).peekable();
+        let mut found = self
+            .including(rule.list, form, rule)
+            .into_iter()
+            .filter(stays)
+            .take(MOST_TRIED)
+            .peekable();
         let first = found.peek().copied();
         found.find(|broad| self.adds_nothing(rule, broad)).or(first)
     }
@@ -112,9 +108,13 @@ impl Covers {
     /// A deny or ask rule that includes an allow rule.
     pub fn overruling<'a>(&'a self, rule: &'a Rule) -> Option<&'a Arc<Rule>> {
         let form = rule.active().filter(|_| rule.list == Verdict::Allow)?;
-        [Verdict::Deny, Verdict::Ask]
-            .into_iter()
-            .find_map(|list| self.including(list, form, rule.source).next())
+        let first = |list, form: &Form| self.including(list, form, rule).first().copied();
+        // What may not be read may not be edited either.
+        let unreadable = || {
+            matches!(form.matcher, Matcher::Path(Access::Edit, _)).then_some(())?;
+            first(Verdict::Deny, &Form { tool: "Read".to_owned(), ..form.clone() })
+        };
+        first(Verdict::Deny, form).or_else(unreadable).or_else(|| first(Verdict::Ask, form))
     }
 
     /// Whether `narrow`, which `broad` includes, adds nothing to it in any call.
@@ -179,7 +179,7 @@ impl Covers {
             // An exact ask beats a pattern deny, and loses to an exact one.
             (Verdict::Deny, _) => {
                 let program = inner.program().unwrap_or("").replace(['"', '\'', '\\'], "");
-                is_one_command(text) && !self.exact_asks.iter().any(|ask| ask.contains(&program))
+                is_one_command(text) && !self.exact_asks.contains(&program)
             }
             (Verdict::Ask, _) => is_one_command(text) && !self.has_bash_denies,
         }
@@ -192,84 +192,26 @@ fn is_one_command(text: &str) -> bool {
         && matches!(line.commands.as_slice(), [only] if only.text == text && only.redirections.is_empty())
 }
 
-/// The text whose literal start files a rule. A narrower rule's text has the same start.
-fn key(form: &Form) -> String {
+/// The start of each word of a rule, up to its first star, behind a digit for the list.
+/// One word is empty, for a rule such as `*` that has no other.
+fn words(list: Verdict, form: &Form) -> Vec<String> {
     let rest = match &form.matcher {
-        Matcher::Tool => return tool_glob(&form.tool),
+        Matcher::Tool => "",
         Matcher::Command(
             CommandPattern::Exact(text)
             | CommandPattern::Prefix(text)
             | CommandPattern::Wildcard(text),
-        ) => text.split([' ', '\t']).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" "),
-        Matcher::Path(_, path) => path.glob.trim_start_matches("**/").to_lowercase(),
-        Matcher::Domain(text) | Matcher::Name(text) | Matcher::NamePrefix(text) => text.clone(),
-        Matcher::Parameter => form.specifier.clone().unwrap_or_default(),
+        )
+        | Matcher::Domain(text)
+        | Matcher::Name(text)
+        | Matcher::NamePrefix(text) => text,
+        Matcher::Path(_, path) => &path.glob,
+        Matcher::Parameter => form.specifier.as_deref().unwrap_or(""),
     };
-    format!("{} {rest}", form.tool)
-}
-
-/// Whether every call that `narrow` describes is one that `broad` describes.
-fn includes(broad: &Form, broad_source: Source, narrow: &Form, source: Source) -> bool {
-    if broad.matcher == Matcher::Tool {
-        // An allow of `Read(*)` stops at the working directories, so it is narrower than `Read`.
-        let confined =
-            broad.specifier.is_some() && matches!(broad.tool.as_str(), "Read" | "Edit" | "Write");
-        let name = tool_glob(&narrow.tool).replace('*', ANYTHING);
-        return broad == narrow || (!confined && glob::matches(&tool_glob(&broad.tool), &name));
-    }
-    broad.tool == narrow.tool
-        && match (&broad.matcher, &narrow.matcher) {
-            (Matcher::Command(outer), Matcher::Command(inner)) => includes_command(outer, inner),
-            (Matcher::Path(_, outer), Matcher::Path(_, inner)) => {
-                let same_root = outer.root == inner.root
-                    && (outer.root != Root::Settings || broad_source == source);
-                same_root && includes_path(outer, inner)
-            }
-            (Matcher::Domain(outer), Matcher::Domain(inner)) => {
-                let below =
-                    outer.strip_prefix('*').filter(|rest| rest.is_empty() || rest.starts_with('.'));
-                outer == inner || below.is_some_and(|parent| inner.ends_with(parent))
-            }
-            (Matcher::NamePrefix(outer), Matcher::Name(inner) | Matcher::NamePrefix(inner)) => {
-                inner.starts_with(outer.as_str()) && narrow.parameter.is_none()
-            }
-            _ => broad == narrow,
-        }
-}
-
-fn includes_command(outer: &CommandPattern, inner: &CommandPattern) -> bool {
-    let texts = match inner {
-        _ if outer == inner => return true,
-        CommandPattern::Exact(text) => vec![text.clone()],
-        CommandPattern::Prefix(text) => vec![text.clone(), format!("{text} {ANYTHING}")],
-        CommandPattern::Wildcard(text) => {
-            let bare =
-                text.strip_suffix(" *").filter(|bare| !bare.contains('*')).map(str::to_owned);
-            bare.into_iter().chain([text.replace('*', ANYTHING).replace('\u{1}', "*")]).collect()
-        }
+    let text = format!("{} {rest} ", tool_glob(&form.tool)).to_lowercase();
+    let word = |word: &str| {
+        let start = word.chars().take_while(|c| *c != '*').take(LONGEST_WORD);
+        [char::from(b'0' + list as u8)].into_iter().chain(start).collect()
     };
-    texts.iter().all(|text| outer.matches(text))
-}
-
-fn includes_path(outer: &PathPattern, inner: &PathPattern) -> bool {
-    let (wide, narrow) = (outer.glob.to_lowercase(), inner.glob.to_lowercase());
-    let is_plain = |glob: &str| !glob.contains(['?', '[', '\\', '#', ' ']) && !glob.ends_with('/');
-    if outer == inner {
-        return true;
-    }
-    if !is_plain(&wide) || narrow.contains(['?', '[', '\\']) || narrow.is_empty() {
-        return false;
-    }
-    let folder = wide.strip_suffix("/**").unwrap_or(&wide);
-    let name = folder.strip_prefix("**/").or(outer.floats.then_some(folder));
-    match name.filter(|name| !name.contains('/')) {
-        _ if wide == "**" => !narrow.starts_with('/'),
-        Some(name) => narrow
-            .split('/')
-            .any(|own| !matches!(own, "" | "**") && glob::matches(name, own.trim_end())),
-        None => {
-            let below = narrow.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'));
-            below && !inner.floats && !folder.is_empty() && !folder.ends_with("**")
-        }
-    }
+    text.split(|c: char| !c.is_alphanumeric() && c != '*').map(word).collect()
 }

@@ -3,6 +3,7 @@
 pub(super) mod cover;
 mod edit;
 pub mod example;
+pub(super) mod inclusion;
 pub(super) mod keys;
 pub(super) mod runner;
 pub(super) mod spelling;
@@ -23,6 +24,8 @@ use crate::verdict::Verdict;
 
 /// How many rules' examples are tried in a search for any call that shows a change.
 pub(super) const MOST_RULE_EXAMPLES: usize = 200;
+/// About what it costs to examine one rule, in the unit of [`super::work::Work`].
+pub(super) const RULE_WORK: usize = 600;
 
 /// A client under examination, which can be asked what an edit would make of it.
 #[derive(Clone)]

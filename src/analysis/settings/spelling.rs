@@ -116,8 +116,9 @@ impl<'a> Stem<'a> {
     fn with_more_arguments(&self) -> Option<Spelling> {
         let open = Self { open: true, ..*self };
         let line = Some(open.line(self.words)).filter(|line| line != self.words);
+        let more = if self.words.contains(" -- ") { "README.md" } else { "--verbose" };
         (!self.open && !self.words.contains('*')).then(|| Spelling {
-            line: line.unwrap_or_else(|| format!("{} --verbose", self.words)),
+            line: line.unwrap_or_else(|| format!("{} {more}", self.words)),
             how: "with more arguments",
             rules: open.rules(self.words),
         })

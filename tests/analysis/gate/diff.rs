@@ -160,6 +160,35 @@ fn an_example_fits_the_schema_or_says_that_it_does_not() {
 }
 
 #[test]
+fn an_example_says_so_where_masking_changes_its_verdicts() {
+    let allow = |arg: &str| policy("deny", json!([["allow", {"arg": arg, "equals": "hunter22"}]]));
+    let caveat = |arg| compare(&policy("deny", json!([])), &allow(arg)).widened.remove(0).caveat;
+    assert!(caveat("password").is_some() && caveat("name").is_none());
+}
+
+#[test]
+fn a_long_list_in_reverse_is_settled_within_the_budget() {
+    type Row = (&'static str, usize, fn(usize) -> Value);
+    let table: [Row; 3] = [
+        // Rules of one effect may stand in any order, which takes next to no work to see.
+        ("", 20, |n| json!(["allow", {"arg": "n", "min": n}, {"arg": "n", "max": n + 5}])),
+        ("n", 1000, |n| json!([(["allow", "deny"][n % 2]), {"arg": "n", "max": n}])),
+        (
+            "",
+            2000,
+            |n| json!([(["allow", "ask"][n % 2]), {"arg": "n", "min": 2 * n}, {"arg": "n", "max": 2 * n + 1}]),
+        ),
+    ];
+    for (expected, most_steps, rule) in table {
+        let old = load(&policy("deny", (0..1000).map(rule).collect()));
+        let new = load(&policy("deny", (0..1000).rev().map(rule).collect()));
+        let steps: Vec<_> = diff::run(old, new, now()).collect();
+        assert!(steps.len() <= most_steps, "{} steps", steps.len());
+        assert_eq!(shape(&steps.into_iter().flatten().collect()), expected);
+    }
+}
+
+#[test]
 fn a_thousand_rules_on_one_tool_are_compared_in_small_steps() {
     let rule = |n: usize| json!([(["allow", "ask"][n % 2]), {"arg": "id", "equals": n}, {"arg": "p", "within": format!("/{}", n % 7)}]);
     let old = policy("deny", (0..1000).map(rule).collect());

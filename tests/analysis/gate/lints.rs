@@ -36,8 +36,12 @@ fn each_lint_finds_its_bad_example_and_fixes_it_and_passes_its_good_one() {
     for lint in of_gate {
         let with = |text: &str| {
             let mut workspace = bare();
-            workspace[if lint.code.starts_with("token-") { "tokens" } else { "rules" }] =
-                text.parse().unwrap();
+            let key = match lint.code {
+                "misspelt-field" => "servers",
+                code if code.starts_with("token-") => "tokens",
+                _ => "rules",
+            };
+            workspace[key] = text.parse().unwrap();
             load(&workspace)
         };
         let is_serious = |finding: &Finding| finding.severity != Severity::Note;
@@ -79,6 +83,52 @@ fn near_misses_of_each_lint_are_left_alone() {
     for row in table.as_array().unwrap() {
         let findings = found(&load(&policy("deny", row[2].clone())), row[0].as_str().unwrap());
         assert_eq!(!findings.is_empty(), row[1], "{row}: {findings:?}");
+    }
+}
+
+#[test]
+fn one_finding_names_every_tool_that_gets_round_a_rule() {
+    let tools = "`write_file`, `delete_file`, `move_file`, `read_files`";
+    for constraint in
+        [json!({"arg": "path", "within": "/keys"}), json!({"arg": "path", "matches": "\\.env$"})]
+    {
+        let mut workspace = bare();
+        workspace["rules"] = json!([{"id": 1, "priority": 1, "effect": "deny", "tool": "read_file", "constraints": [constraint]}]);
+        let gate = load(&workspace);
+        let [finding] = &found(&gate, "sibling-tool")[..] else { panic!("{constraint}") };
+        assert!(finding.message.to_string().contains(tools), "{}", finding.message);
+        let fixed = finding.fix.as_ref().unwrap().apply(&gate.workspace).unwrap();
+        assert_eq!(found(&Arc::new(Evaluator::new(fixed)), "sibling-tool"), []);
+    }
+}
+
+#[test]
+fn a_mark_that_a_server_puts_on_every_change_is_only_a_note() {
+    let severities = |count: usize| {
+        let mut workspace = policy("allow", json!([]));
+        let tool = |n| json!({"name": format!("press_{n}"), "required_scope": "x", "inputSchema": {}, "annotations": {"destructiveHint": true}});
+        workspace["servers"][0]["tools"] = (0..count).map(tool).collect();
+        found(&load(&workspace), "destructive-by-default").remove(0).severity
+    };
+    assert_eq!((severities(3), severities(12)), (Severity::Warning, Severity::Note));
+}
+
+#[test]
+fn a_misspelt_rate_limit_is_an_error() {
+    let limit = json!({"calls": 5, "seconds": 60});
+    for (field, value, is_found) in [
+        ("rate_limits", json!([limit]), true),
+        ("Rate-Limit", json!("5/min"), true),
+        ("quota", limit.clone(), true),
+        ("annotations", json!({"rate_limit": limit}), true),
+        ("_meta", json!({"rateLimit": "100 a day on the free plan"}), false),
+        ("title", json!("Rate limit"), false),
+    ] {
+        let mut workspace = policy("deny", json!([]));
+        workspace["servers"][0]["tools"][0][field] = value;
+        let severities =
+            found(&load(&workspace), "misspelt-field").into_iter().map(|it| it.severity);
+        assert!(severities.eq(is_found.then_some(Severity::Error)), "{field}");
     }
 }
 

@@ -153,7 +153,7 @@ impl Dice {
     pub fn edit(&mut self, workspace: &mut Value, new_id: usize) {
         let rules = workspace["rules"].as_array_mut().unwrap();
         let (at, agent, token) = (self.below(rules.len()), self.below(3), self.below(2));
-        match self.below(16) {
+        match self.below(17) {
             0 | 1 => drop(rules.remove(at)),
             2 | 3 => rules.push(self.rule(new_id)),
             4..=6 => rules[at]["constraints"] = self.constraints(),
@@ -163,6 +163,7 @@ impl Dice {
             12 => workspace["agents"][agent]["killed"] = json!(true),
             13 => workspace["agents"][agent]["scopes"] = json!([self.pick(&["r", "w"])]),
             14 => workspace["tokens"][token]["scopes"] = json!([self.pick(&["r", "w"])]),
+            15 => rules.iter_mut().for_each(|rule| rule["priority"] = json!(self.below(20))),
             _ => workspace["tokens"][1]["to"] = json!(self.pick(&AGENTS)),
         }
     }

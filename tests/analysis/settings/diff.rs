@@ -1,23 +1,18 @@
 use proptest::prelude::*;
-use toolgate::analysis::client_diff::{Change, Changed, compare};
+use toolgate::analysis::diff::Diff;
 
 use super::*;
 
-fn changes(old: &Arc<Evaluator>, new: &Arc<Evaluator>) -> Vec<Change> {
-    compare(old.clone(), new.clone()).flatten().collect()
+fn changes(old: &Arc<Evaluator>, new: &Arc<Evaluator>) -> Diff {
+    Diff::of(old, new, now())
 }
 
-fn effect(changes: &[Change]) -> &'static str {
-    let calls = || changes.iter().flat_map(|change| &change.calls);
-    match (
-        calls().any(Changed::widens),
-        changes.iter().any(|change| change.unknown),
-        calls().count(),
-    ) {
-        (true, ..) => "widens",
-        (_, true, _) => "unknown",
-        (_, _, 0) => "none",
-        _ => "narrows",
+fn effect(diff: &Diff) -> &'static str {
+    match (diff.widened.len(), diff.unknown.len(), diff.narrowed.len()) {
+        (1.., ..) => "widens",
+        (_, 1.., _) => "unknown",
+        (_, _, 1..) => "narrows",
+        _ => "none",
     }
 }
 
@@ -41,6 +36,8 @@ fn each_kind_of_rule_edit_has_its_effect() {
         (json!({}), json!({"defaultMode": "acceptEdits"}), "widens"),
         (json!({}), json!({"additionalDirectories": ["/srv"]}), "widens"),
         (json!({"blockReadsOutsideWorkingDirectories": true}), json!({}), "widens"),
+        // Hiding Bash reveals Grep and Glob.
+        (json!({}), json!({"deny": ["Bash*"]}), "widens"),
         (json!({}), json!({"deny": ["Bash(curl *)"]}), "narrows"),
         (json!({"ask": ["Bash(curl *)"]}), json!({"deny": ["Bash(curl *)"]}), "narrows"),
         (json!({"defaultMode": "acceptEdits"}), json!({}), "narrows"),
@@ -54,7 +51,7 @@ fn each_kind_of_rule_edit_has_its_effect() {
         (json!({"disableBypassPermissionsMode": "disable"}), json!({}), "unknown"),
     ] {
         let found = changes(&rules(old.clone()), &rules(new.clone()));
-        assert!(!found.is_empty());
+        assert!(!found.claude_code.is_empty());
         assert_eq!(effect(&found), expected, "{old} to {new}: {found:#?}");
     }
 }
@@ -64,7 +61,7 @@ fn trust_hooks_and_a_broken_file_count() {
     let settings =
         json!({"project": {"permissions": {"allow": ["WebSearch"], "deny": ["Read(.env)"]}}});
     let usual = client(json!({"settings": settings}));
-    assert_eq!(changes(&usual, &usual), []);
+    assert_eq!(changes(&usual, &usual), Diff::default());
     assert_eq!(
         effect(&changes(&client(json!({"settings": settings, "trusted": false})), &usual)),
         "widens"
@@ -78,6 +75,22 @@ fn trust_hooks_and_a_broken_file_count() {
 }
 
 #[test]
+fn so_does_what_is_in_no_settings_file() {
+    let tool = |reads: bool| {
+        let mcp = json!({"db": [{"name": "drop", "annotations": {"readOnlyHint": reads}}]});
+        json!({"mode": "plan", "flags": {"allowedTools": ["mcp__db"]}, "mcp": mcp})
+    };
+    let folders = |cwd: &str, other: &str| json!({"cwd": cwd, "flags": {"addDir": [other], "disallowedTools": ["Read(/keys)"]}});
+    for (old, new) in [
+        (tool(false), tool(true)),
+        (folders("/a", "/b"), folders("/b", "/a")),
+        (json!({}), json!({"flags": {"allowedTools": ["Grep(src)"]}})),
+    ] {
+        assert!(!changes(&client(old), &client(new.clone())).is_safe(), "{new}");
+    }
+}
+
+#[test]
 fn no_widening_is_called_harmless_and_every_example_is_real() {
     let calls = random::calls();
     let edit = (random::permissions(), random::entry(), random::mode(), any::<bool>());
@@ -88,7 +101,7 @@ fn no_widening_is_called_harmless_and_every_example_is_real() {
         let [old, new] = sides
             .map(|it| client(json!({"settings": {"project": {"permissions": it}}, "mode": mode})));
         let found = changes(&old, &new);
-        for changed in found.iter().flat_map(|change| &change.calls) {
+        for changed in found.widened.iter().chain(&found.narrowed) {
             prop_assert_eq!(
                 (verdict(&old, &changed.call), verdict(&new, &changed.call)),
                 (changed.before, changed.after)
@@ -115,6 +128,6 @@ fn a_changed_key_is_unknown_unless_it_is_known_to_be_harmless() {
         ("{ }", "none"),
     ] {
         let found = changes(&file(old), &file("{}"));
-        assert_eq!((found.len(), effect(&found)), (1, expected), "{old}");
+        assert_eq!((found.claude_code.len(), effect(&found)), (1, expected), "{old}");
     }
 }

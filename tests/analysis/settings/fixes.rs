@@ -42,6 +42,10 @@ fn a_misplaced_key_is_moved_with_its_rules() {
         r#"{"permissions": {"deny": ["Read(.env)"], "deny": ["WebSearch"]}}"#,
         r#"{"permissions": {"deny": ["Read(.env)"]}, "permissions": {"allow": ["WebSearch"]}}"#,
         r#"{"permissions": {"permissions": {"deny": ["Read(.env)"]}}}"#,
+        r#"{"permissions.deny": ["Read(.env)"]}"#,
+        r#"{"permissions": {"tools": {"deny": ["Read(.env)"]}}}"#,
+        r#"{"permissions": {"denyRules": ["Read(.env)"]}}"#,
+        r#"{"claude": {"permissions": {"deny": ["Read(.env)"]}}}"#,
         r#"{"blockReadsOutsideWorkingDirectories": true}"#,
     ] {
         let evaluator = file(text);

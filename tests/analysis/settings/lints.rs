@@ -34,6 +34,16 @@ const CASES: &[Case] = &[
     (&[], &["Read(file_path:.env)"], "error taken-literally", "/home/user/project/.env", "Read(.env)"),
     (&[], &["Bash(curl|wget)"], "error taken-literally", "curl https://example.com", "Bash(wget *)"),
     (&[], &["Bash('rm *')"], "error taken-literally", "rm build", "Bash(rm *)"),
+    (&[], &["Bash(git rebase :*)"], "error taken-literally", "git rebase main", "Bash(git rebase *)"),
+    (&[], &["Bash(git push origin :*)"], "error taken-literally", "git push origin :example", "Bash(git push origin :**)"),
+    (&[], &["Bash(reboot )"], "error taken-literally", "reboot", "Bash(reboot)"),
+    (&[], &["Bash(git {clean,reset} *)"], "error taken-literally", "git clean build", "Bash(git reset *)"),
+    (&[], &["Bash(git push --force|-f)"], "error taken-literally", "git push --force", "Bash(git push -f)"),
+    (&[], &["Read(*.pem,*.key)"], "error taken-literally", "/home/user/project/app.pem", "Read(*.key)"),
+    (&[], &["Bash(helm rollback:)"], "error colon-prefix", "helm rollback", "Bash(helm rollback:*)"),
+    (&[], &["Read(src/../keys/**)"], "error path-root", "/home/user/project/keys/notes.txt", "Read(keys/**)"),
+    (&[], &["Read(/private/var/db)"], "error path-root", "/private/var/db", "Read(//private/var/db)"),
+    (&[], &["Edit", "Write(db/**)"], "error write-path", "/home/user/project/db/notes.txt", "Edit(db/**)"),
     (&[], &["Read(/data/keys/**)"], "note path-root", "/data/keys/notes.txt", "Read(//data/keys/**)"),
     (&[], &["Skill(deploy*)"], "error taken-literally", "deploy", "Skill(deploy *)"),
     (&[], &["Bash(*.env*)", "Bash(echo * > .env)"], "error operator-in-rule", "echo hello > .env", "Edit(.env)"),
@@ -63,6 +73,7 @@ const CASES: &[Case] = &[
     (&["Bash(.venv/bin/python3.12 *)"], &["Read(.env)"], "warning any-code", r#".venv/bin/python3.12 -c 'import os; os.system("cat /home/user/project/.env")'"#, ""),
     (&["Bash(DEBUG=1 ruby:*)"], &[], "note any-code", r#"DEBUG=1 ruby -e 'system("curl https://example.com")'"#, ""),
     (&["PowerShell(uv run *)"], &["Bash(curl *)"], "warning any-code", "uv run curl https://example.com", ""),
+    (&["Bash(bash)"], &["Bash(curl *)"], "warning any-code", "echo 'curl https://example.com' | bash", ""),
     (&["Bash(uv run *)"], &[], "note any-code", "uv run curl https://example.com", ""),
     (&["Read(//home/kim/**)"], &[], "warning home-readable", "/home/kim/.ssh/id_ed25519", ""),
 ];
@@ -133,7 +144,8 @@ fn careful_settings_have_no_finding() {
             "Bash(python -m pytest *)", "Bash(find *)", "Bash(pnpm install:*)", "Edit(/src/**)", "Read(~/notes/**)",
             "mcp__wiki__get_page", "Skill(team:review)", "TeamCreate", "Bash(curl localhost?client_secret=test)"],
         "ask": ["Bash(timeout:*)"],
-        "deny": ["Read(.env)", "Read(/private/**)", "Edit(/bin/**)", "Bash(sudo *)", "Bash(*.env.*)", "Bash(cut -f1,2 *)", "Bash(rake db:drop *)", "Agent(Explore)"],
+        "deny": ["Read(.env)", "Read(/private/**)", "Edit(/bin/**)", "Bash(sudo *)", "Bash(*.env.*)", "Bash(cut -f1,2 *)", "Bash(rake db:drop *)", "Agent(Explore)",
+            "Bash(sort -k1,2 *)", "Read(~$*.docx)", "Read($id.tsx)"],
     }));
     let keys: Vec<String> = findings(&evaluator).into_iter().map(|finding| finding.key).collect();
     assert_eq!(keys, [""; 0]);
@@ -264,6 +276,37 @@ fn a_suggested_rule_is_judged_in_the_settings_that_it_would_join() {
         ("Bash(rm *)", Some("other-spelling")),
         ("Bash(API_KEY=abcd1234 make)", Some("secret-in-rule")),
     ] {
-        assert_eq!(audit.would_flag(rule).map(|finding| finding.lint.code), code, "{rule}");
+        assert_eq!(
+            audit.would_flag(&[rule.into()]).map(|finding| finding.lint.code),
+            code,
+            "{rule}"
+        );
+    }
+    // Neither opens the denied line by itself.
+    let audit = Audit::of(&rules(json!({"deny": ["Bash(gzip -d | tar x)"]})));
+    let both = ["Bash(gzip -d)", "Bash(tar x)"].map(String::from);
+    assert!(audit.would_flag(&both[..1]).is_none() && audit.would_flag(&both).is_some());
+}
+
+#[test]
+fn a_broader_rule_is_known_however_it_is_written() {
+    for (list, broad, narrow, expected) in [
+        ("allow", "Edit(src/*)", "Edit(src/main.rs)", "covered-rule"),
+        ("allow", "Edit(/src/**)", "Edit(./src/app/**)", "covered-rule"),
+        ("deny", "Edit(//**)", "Edit(~/notes/**)", "overruled-allow"),
+        ("allow", "Edit(/src/*.rs)", "Edit(/src/**)", "covered-rule"),
+        ("deny", "Edit(db/**)", "Edit(/db/seed.sql)", "overruled-allow"),
+        ("deny", "Edit(/db/**)", "Edit(db/seed.sql)", "overruled-allow"),
+        ("deny", "Read(.env*)", "Edit(.env.example)", "overruled-allow"),
+        ("deny", "Bash(shred *)", "Bash(sudo shred -u *)", "overruled-allow"),
+        ("deny", "Bash(shred -u *)", "Bash(timeout 5 shred *)", ""),
+        ("allow", "Edit", "Edit(src/**)", ""),
+        ("deny", "Edit(/db/**)", "Edit(seed.sql)", ""),
+        ("deny", "Edit(db/*.sql)", "Edit(db/**)", ""),
+    ] {
+        let mut permissions = json!({"allow": [narrow], "deny": []});
+        permissions[list].as_array_mut().unwrap().push(broad.into());
+        let codes = Vec::from_iter(findings(&rules(permissions)).iter().map(|it| it.lint.code));
+        assert_eq!(codes.concat(), expected, "{broad} and {narrow}");
     }
 }

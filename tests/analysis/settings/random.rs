@@ -25,11 +25,11 @@ const COMMANDS: [&str; 14] = [
 ];
 const PATTERNS: [&str; 8] =
     ["*", "g*", "git * -f", "* -f", "cat * | sh", "cat *|*", "./s/*", "sudo *"];
-const PATHS: [&str; 14] = [
+const PATHS: [&str; 21] = [
     "*", "**", "a", "a/**", "a/b", "a/*", "/a", "/a/b", "b", "*.env", "**/b", "!a/b", "//srv/**",
-    "//srv/a",
+    "//srv/a", "//**", "/a/**", "/*", "*/b", "a/", "./a/**/c", "/a/*/**",
 ];
-const OTHERS: [&str; 20] = [
+const OTHERS: [&str; 26] = [
     "Bash",
     "Read",
     "Edit",
@@ -50,6 +50,12 @@ const OTHERS: [&str; 20] = [
     "Skill(a:*)",
     "Skill(ab)",
     "Bash(timeout:*)",
+    "B*",
+    "R*",
+    "Read(*)",
+    "Monitor",
+    "Agent",
+    "Agent(ab)",
 ];
 
 fn rule() -> impl Strategy<Value = String> {
@@ -101,7 +107,7 @@ pub fn calls() -> Vec<Call> {
     }
     calls.extend(["x.io", "a.x.io", "b.x.io"].map(|host| call("WebFetch", host)));
     calls.extend(
-        ["mcp__s__t", "mcp__s__u", "mcp__r__t", "WebSearch", "Skill", "Grep"]
+        ["mcp__s__t", "mcp__s__u", "mcp__r__t", "WebSearch", "Skill", "Grep", "Agent"]
             .map(|tool| call(tool, "ab")),
     );
     calls.push(Call::new(None, "mcp__s__t", json!({"k": "v"})));

@@ -2,13 +2,14 @@
 
 use serde_json::Value;
 
-use crate::analysis::access::Access;
+use crate::analysis::access::{Access, call_by, judge};
 use crate::analysis::proof::{Answer, Condition, Demand, Goal, Prover};
 use crate::analysis::work::Work;
-use crate::analysis::{Edit, Example, Finding, Fix, Lint, Place, Severity};
+use crate::analysis::{Edit, Example, Finding, Fix, Lint, Place, Severity, names};
 use crate::catalog::Entry;
 use crate::catalog::schema::{Field, argument_paths};
 use crate::decision::Evaluator;
+use crate::identity::Identity;
 use crate::policy::constraint::{ArgPath, Operator};
 use crate::policy::{Constraint, Rule};
 use crate::sentence::{Sentence, sentence};
@@ -78,6 +79,12 @@ impl<'w> Gate<'w> {
     /// An everyday call to one of the rule's tools.
     pub fn plain_example(&self, rule: &'w Rule, tool: &'w Entry) -> Option<Example> {
         self.example(rule, tool, self.prover.sample(tool))
+    }
+
+    /// An everyday call by an identity that may have no access to the tool.
+    pub fn attempt(&self, identity: &Identity, tool: &'w Entry, now: Timestamp) -> Option<Example> {
+        let call = call_by(identity, tool.call_name(), self.prover.sample(tool), now);
+        Some(Example { verdict: judge(self.evaluator, &call, now)?.verdict, call })
     }
 
     /// A call that meets `shown` and that gets past a rule because of its constraint at `at`.
@@ -190,26 +197,6 @@ pub fn rule_for(
     }
 }
 
-/// The lower-case words of a name such as `move_file`, `API-get-user` or `sourcePaths[]`.
-pub fn words(name: &str) -> Vec<String> {
-    let (mut spaced, mut after_lower) = (String::new(), false);
-    for c in name.chars() {
-        spaced.extend((after_lower && c.is_uppercase()).then_some(' '));
-        spaced.extend(if c.is_alphanumeric() { c } else { ' ' }.to_lowercase());
-        after_lower = c.is_lowercase();
-    }
-    spaced.split_whitespace().map(str::to_owned).collect()
-}
-
-/// Whether the name has one of these words, which spaces separate.
-pub fn has_word(name: &str, any_of: &str) -> bool {
-    words(name).iter().any(|word| any_of.split(' ').any(|wanted| wanted == word))
-}
-
-/// By its annotation or, with none, by its name.
 pub fn only_reads(tool: &Entry) -> bool {
-    let by_name = || has_word(&tool.tool.name, "read get list search find query fetch view show");
-    tool.tool
-        .hint("readOnlyHint")
-        .unwrap_or_else(|| tool.tool.hint("destructiveHint") != Some(true) && by_name())
+    names::only_reads(&tool.tool.name, &tool.tool.other)
 }

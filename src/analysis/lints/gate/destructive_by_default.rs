@@ -1,21 +1,21 @@
-use super::context::{Gate, has_word, only_reads, rule_for};
+use super::context::{Gate, MOST_COMPARED, only_reads, rule_for};
 use crate::analysis::access::Access;
+use crate::analysis::finding::some_of;
+use crate::analysis::names::has_word;
 use crate::analysis::proof::{Condition, Demand, Goal};
 use crate::analysis::{Edit, Finding, Fix, Lint, Place, Severity};
 use crate::catalog::Entry;
-use crate::sentence::{Sentence, sentence};
+use crate::sentence::sentence;
 use crate::verdict::Verdict;
 
 pub static LINT: Lint = Lint {
     code: "destructive-by-default",
     title: "Destructive tools that run by default",
-    finds: "A destructive tool that runs unasked because no rule matches and the agent's default mode is `allow`. It is a note where rules already limit the tool, or where the tool only fails to say that it is harmless.",
+    finds: "A destructive tool that runs unasked because no rule matches and the agent's default mode is `allow`. It is a note where rules already limit the tool, where the tool only fails to say that it is harmless, or where its server calls every change destructive.",
     why: "Nobody decided that this should run. A tool that a server adds later gets the same treatment.",
     bad: "[]",
     good: r#"[{"id": 1, "priority": 10, "effect": "ask", "tool": "*"}]"#,
 };
-
-const MOST_NAMED: usize = 4;
 
 pub async fn check<'w>(gate: &Gate<'w>, tool: &'w Entry) -> Option<Finding> {
     if !tool.tool.may_destroy() || only_reads(tool) {
@@ -43,14 +43,21 @@ pub async fn check<'w>(gate: &Gate<'w>, tool: &'w Entry) -> Option<Finding> {
         agents.push(agent.id.as_str());
     }
     let (example, name) = (example?, tool.call_name());
-    let is_declared = tool.tool.hint("destructiveHint") == Some(true)
-        || has_word(&tool.tool.name, "delete remove drop destroy purge wipe erase");
-    let what = if is_declared { "is destructive" } else { "does not say that it is harmless" };
+    let is_named =
+        has_word(&tool.tool.name, "delete remove destroy purge wipe erase truncate unsafe")
+            || tool.tool.name.starts_with("drop");
+    let (what, is_declared) = match tool.tool.hint("destructiveHint") {
+        _ if is_named => ("is destructive", true),
+        Some(true) if marks_every_change(gate, tool) => {
+            ("is marked destructive, as is all that its server changes", false)
+        }
+        Some(true) => ("is marked destructive", true),
+        _ => ("does not say that it is harmless", false),
+    };
     let when = if is_unlimited { "" } else { " when no rule matches" };
-    let more = agents.len().checked_sub(MOST_NAMED).filter(|more| *more > 0);
     let message = sentence(&format!("{{}} {what}, and{when} runs unasked for "), &[name])
-        .and(Sentence::list(agents.iter().copied().take(MOST_NAMED)))
-        .then(&more.map_or(".".to_owned(), |more| format!(" and {more} more.")), &[]);
+        .and(some_of(&agents, 4))
+        .then(".", &[]);
     // For each agent by name, since an ask for all would loosen a default of deny.
     let ask = |agent| Edit::AddRule {
         rule: rule_for(tool, Some(agent), Verdict::Ask, Vec::new()),
@@ -69,4 +76,13 @@ pub async fn check<'w>(gate: &Gate<'w>, tool: &'w Entry) -> Option<Finding> {
         message,
     );
     Some(finding.with_example(example).with_fix(fix))
+}
+
+/// Some servers put the mark on whatever is not read-only, down to a click, so that it tells nothing.
+fn marks_every_change(gate: &Gate<'_>, tool: &Entry) -> bool {
+    const FEWEST: usize = 8;
+    let own = gate.evaluator.catalog.entries().iter().filter(|it| it.server == tool.server);
+    let changing = own.filter(|it| !it.tool.claims_read_only());
+    changing.clone().nth(FEWEST - 1).is_some()
+        && changing.take(MOST_COMPARED).all(|it| it.tool.hint("destructiveHint") == Some(true))
 }

@@ -1,15 +1,18 @@
-//! Folders and hosts that rules keep calls inside or out of, and the arguments that name such things.
+//! What rules keep calls inside or out of, and the ways in which another tool could name it.
 
 use std::collections::HashSet;
+use std::slice::from_ref;
 
-use super::context::{Gate, Subject, admits, constraint, has_word, only_reads, words};
+use super::context::{Gate, Subject, admits, constraint, only_reads, rule_for};
 use crate::analysis::access::Access;
-use crate::analysis::proof::{Condition, Goal};
+use crate::analysis::names::{has_word, names_path};
+use crate::analysis::proof::Condition;
 use crate::analysis::{Edit, Example};
 use crate::catalog::Entry;
 use crate::catalog::schema::{Field, Kind};
+use crate::json;
+use crate::policy::Constraint;
 use crate::policy::constraint::{ArgPath, Operator};
-use crate::policy::{Constraint, Rule};
 use crate::verdict::Verdict;
 
 /// Each is checked against every tool of its server, so that thousands would be slow.
@@ -20,46 +23,56 @@ pub struct Fence<'a, 'w> {
     pub subject: &'a Subject<'w>,
     /// One of the tools on which the rule draws it.
     pub tool: &'w Entry,
-    /// Holds for a value on the wrong side.
-    pub breach: Constraint,
+    /// Holds for a folder or host on the wrong side. With none, the rule is a deny that names a
+    /// file, branch or the like, or that refuses its tool outright.
+    pub breach: Option<Constraint>,
 }
 
 pub fn all<'a, 'w>(gate: &'a Gate<'w>) -> Vec<Fence<'a, 'w>> {
     let mut seen = HashSet::new();
-    let constraints =
-        gate.subjects.iter().flat_map(|it| it.rule.constraints.iter().map(move |own| (it, own)));
-    let fences = constraints.filter_map(|(subject, own)| {
-        let not = admits(subject.rule, own);
-        let breach = match &own.operator {
-            Operator::Within(_) | Operator::Host(_) => Constraint { not, ..own.clone() },
-            Operator::Prefix(prefix) if prefix.starts_with('/') => {
-                constraint(&own.arg, "within", prefix, not)?
-            }
-            _ => return None,
-        };
-        let declares = |tool: &&Entry| gate.field(tool, own.arg.as_str()).is_some();
-        // What may not be read may not be written either, so a tool that reads says the most.
-        let tool =
-            subject.tools.iter().copied().filter(declares).min_by_key(|tool| !only_reads(tool))?;
-        let key = (
-            &subject.rule.agent,
-            &tool.server,
-            only_reads(tool),
-            breach.operator.operand().to_string(),
-            not,
-        );
-        seen.insert(key).then_some(Fence { subject, tool, breach })
+    let fences = gate.subjects.iter().flat_map(|subject| {
+        let rule = subject.rule;
+        let places = rule.constraints.iter().filter_map(|own| breach(own, admits(rule, own)));
+        let is_thing = rule.effect == Verdict::Deny && rule.constraints.iter().all(names_thing);
+        places.map(Some).chain(is_thing.then_some(None)).filter_map(move |breach| {
+            let declares = |tool: &&Entry| {
+                breach.as_ref().is_none_or(|it| gate.field(tool, it.arg.as_str()).is_some())
+            };
+            // What may not be read may not be written either, so a tool that reads says the most.
+            let tools = subject.tools.iter().copied().filter(declares);
+            Some(Fence { subject, tool: tools.min_by_key(|tool| !only_reads(tool))?, breach })
+        })
     });
-    fences.take(MOST_FENCES).collect()
+    let is_new = |Fence { subject: Subject { rule, .. }, tool, breach }: &Fence<'a, 'w>| {
+        let drawn = match breach {
+            Some(it) => format!("{} {} {}", only_reads(tool), it.not, it.operator.operand()),
+            None => format!("{} {}", tool.tool.name, json::compact(&rule.constraints)),
+        };
+        seen.insert((&rule.agent, &tool.server, drawn))
+    };
+    fences.filter(is_new).take(MOST_FENCES).collect()
+}
+
+fn breach(own: &Constraint, not: bool) -> Option<Constraint> {
+    match &own.operator {
+        Operator::Within(_) | Operator::Host(_) => Some(Constraint { not, ..own.clone() }),
+        Operator::Prefix(prefix) if prefix.starts_with('/') => {
+            constraint(&own.arg, "within", prefix, not)
+        }
+        _ => None,
+    }
+}
+
+fn names_thing(own: &Constraint) -> bool {
+    let arg = own.arg.as_str();
+    !own.not
+        && matches!(own.operator, Operator::Equals(_) | Operator::In(_) | Operator::Matches(_))
+        && (names_path(arg) || has_word(arg, "url uri branch owner repo table bucket"))
 }
 
 impl<'w> Fence<'_, 'w> {
     pub fn keeps_inside(&self) -> bool {
-        self.breach.not
-    }
-
-    pub fn place(&self) -> String {
-        self.breach.operator.operand().as_str().unwrap_or_default().to_owned()
+        self.breach.as_ref().is_some_and(|breach| breach.not)
     }
 
     /// The tools of the same server.
@@ -68,76 +81,68 @@ impl<'w> Fence<'_, 'w> {
         gate.evaluator.catalog.entries().iter().filter(move |tool| tool.server == *server)
     }
 
-    /// The tool's arguments that name the same kind of thing.
-    pub fn arguments(&self, gate: &Gate<'w>, tool: &Entry) -> Vec<ArgPath> {
-        let is_host = matches!(self.breach.operator, Operator::Host(_));
-        let is_alike = |field: &&Field| {
-            let is_named = if is_host {
-                has_word(&field.name, "url urls uri href")
-            } else {
-                names_path(&field.name)
-            };
-            let is_text = field.kinds.is_empty() || field.kinds.contains(&Kind::Text);
-            is_text
-                && field.choices.is_empty()
-                && (is_named || field.name == self.breach.arg.as_str())
-        };
-        gate.fields(tool)
-            .iter()
-            .filter(is_alike)
-            .filter_map(|field| field.name.parse().ok())
-            .collect()
-    }
-
     /// A call to `tool` that meets `shown` and runs unasked, for someone whom the fence binds.
     pub async fn call_past(
         &self,
         gate: &Gate<'w>,
         tool: &'w Entry,
-        shown: &Constraint,
+        shown: &[Constraint],
     ) -> Option<Example> {
-        let runs = |access: Access<'w>, constraint| Goal {
-            given: vec![Condition::some_value_holds(std::slice::from_ref(constraint))],
-            ..access.below(Verdict::Ask)
-        };
         for access in gate.accesses(self.subject.rule, tool).take(MOST_IDENTITIES) {
             let Some(fenced) = Access::of(gate.evaluator, access.identity, self.tool, gate.now)
             else {
                 continue;
             };
-            let Some(input) = gate.prover.example(tool, runs(access, shown).alone()).await.found()
-            else {
-                continue;
-            };
-            // An allow beside a default of allow keeps nobody in.
-            let value =
-                shown.read(&input, Verdict::Deny).value.cloned().filter(|_| self.keeps_inside());
-            let same = value.map(|value| Constraint {
-                operator: Operator::Equals(value),
-                not: false,
-                ..self.breach.clone()
-            });
-            let breach = same.as_ref().unwrap_or(&self.breach);
-            let given = vec![Condition::every_value_holds(std::slice::from_ref(breach))];
-            let goal = Goal { given, ..fenced.below(Verdict::Ask) };
-            let is_binding = self.subject.rule.effect != Verdict::Allow && !self.keeps_inside()
-                || gate.prover.exists(self.tool, goal.alone()).await.is_impossible();
-            let example = access.example(input).filter(|example| example.verdict == Verdict::Allow);
-            if is_binding && example.is_some() {
-                return example;
+            let runs = access.runs_unasked(Condition::some_value_holds(shown));
+            let input = gate.prover.example(tool, runs.alone()).await.found();
+            if let Some(example) = input.and_then(|input| access.example(input))
+                && example.verdict == Verdict::Allow
+                && self.binds(gate, fenced, shown, &example).await
+            {
+                return Some(example);
             }
         }
         None
     }
+
+    /// Whether the fence's own tool is kept from the place that the example reaches. An allow
+    /// beside a default of allow keeps nobody in.
+    async fn binds(
+        &self,
+        gate: &Gate<'w>,
+        fenced: Access<'w>,
+        shown: &[Constraint],
+        example: &Example,
+    ) -> bool {
+        let Some(mut breach) = self.breach.clone() else { return true };
+        let input = example.call.input.arguments().ok();
+        let reached = input.and_then(|input| shown.first()?.read(input, Verdict::Deny).value);
+        if let Some(value) = reached.filter(|_| breach.not) {
+            (breach.operator, breach.not) = (Operator::Equals(value.clone()), false);
+        } else if self.subject.rule.effect != Verdict::Allow {
+            return true;
+        }
+        let runs = fenced.runs_unasked(Condition::every_value_holds(from_ref(&breach)));
+        gate.prover.exists(self.tool, runs.alone()).await.is_impossible()
+    }
+
+    /// A deny for the fence's agent, ahead of every rule for the tool: there it loosens nothing.
+    pub fn extend_to(&self, gate: &Gate<'_>, tool: &Entry, constraints: Vec<Constraint>) -> Edit {
+        let rule = rule_for(tool, self.subject.rule.agent.as_deref(), Verdict::Deny, constraints);
+        let mut named = gate.evaluator.policy.rules_naming(tool);
+        Edit::AddRule { rule, before: named.next().map(|(_, first)| first.id) }
+    }
 }
 
-/// Puts a deny ahead of every rule for its tool. A deny there loosens nothing.
-pub fn add_first(gate: &Gate<'_>, tool: &Entry, rule: Rule) -> Edit {
-    let mut named = gate.evaluator.policy.rules_naming(tool);
-    Edit::AddRule { rule, before: named.next().map(|(_, first)| first.id) }
-}
-
-pub fn names_path(arg: &str) -> bool {
-    const NAMES: &str = "path paths file files filename filepath dir directory folder source destination src dst dest";
-    words(arg).last().is_some_and(|last| NAMES.split(' ').any(|name| name == last))
+/// The tool's arguments that name the same kind of thing as the constraint does.
+pub fn arguments_like(gate: &Gate<'_>, tool: &Entry, like: &Constraint) -> Vec<ArgPath> {
+    let is_alike = |field: &&Field| {
+        let is_named = match like.operator {
+            Operator::Host(_) => has_word(&field.name, "url urls uri href"),
+            _ => names_path(&field.name),
+        };
+        let is_text = field.kinds.is_empty() || field.kinds.contains(&Kind::Text);
+        is_text && field.choices.is_empty() && (is_named || field.name == like.arg.as_str())
+    };
+    gate.fields(tool).iter().filter(is_alike).filter_map(|field| field.name.parse().ok()).collect()
 }

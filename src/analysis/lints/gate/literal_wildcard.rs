@@ -70,6 +70,6 @@ async fn missed<'w>(
     let described =
         [constraint(&own.arg, "equals", &glob.replace("**", "*").replace('*', "example"), false)?];
     let tool = subject.tools.iter().find(|tool| gate.field(tool, own.arg.as_str()).is_some())?;
-    let goal = Goal { given: vec![Condition::some_value_holds(&described)], ..Goal::default() };
+    let goal = Goal::given(Condition::some_value_holds(&described));
     gate.example(subject.rule, tool, gate.prover.example(tool, goal.alone()).await.found()?)
 }

@@ -6,13 +6,13 @@ mod destructive_by_default;
 mod fence;
 mod impossible_rule;
 mod literal_wildcard;
+mod misspelt_field;
 mod movable_parent;
 mod prefix_escape;
 mod shadowed_rule;
 mod sibling_tool;
 mod token_outlives_parent;
 mod token_widens;
-mod twin_tool;
 mod unanchored_pattern;
 mod unknown_argument;
 mod unknown_tool;
@@ -30,11 +30,11 @@ use context::Gate;
 pub const LINTS: &[&Lint] = &[
     &shadowed_rule::LINT,
     &unknown_tool::LINT,
+    &misspelt_field::LINT,
     &impossible_rule::LINT,
     &literal_wildcard::LINT,
     &deny_reads_like_cap::LINT,
     &sibling_tool::LINT,
-    &twin_tool::LINT,
     &movable_parent::LINT,
     &prefix_escape::LINT,
     &unanchored_pattern::LINT,
@@ -74,9 +74,9 @@ pub fn start(evaluator: Arc<Evaluator>, now: Timestamp) -> Steps<Finding> {
         }
         let fences = fence::all(&gate);
         report_all(sibling_tool::check(&gate, &fences).await);
-        report_all(twin_tool::check(&gate).await);
         report_all(movable_parent::check(&gate, &fences).await);
         for tool in evaluator.catalog.entries() {
+            report_all(misspelt_field::check(&gate, tool));
             destructive_by_default::check(&gate, tool).await.into_iter().for_each(report);
         }
         for identity in evaluator.directory.identities() {

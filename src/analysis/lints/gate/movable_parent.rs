@@ -1,12 +1,13 @@
 use std::collections::HashSet;
 
-use super::context::{Gate, constraint, has_word, rule_for};
-use super::fence::{Fence, add_first};
+use super::context::{Gate, constraint};
+use super::fence::{Fence, arguments_like};
+use crate::analysis::names::has_word;
 use crate::analysis::{Finding, Fix, Lint, Severity};
 use crate::catalog::Entry;
-use crate::policy::constraint::Operator;
+use crate::policy::constraint::folder::Folder;
+use crate::policy::constraint::{ArgPath, Operator};
 use crate::sentence::sentence;
-use crate::verdict::Verdict;
 
 pub static LINT: Lint = Lint {
     code: "movable-parent",
@@ -21,13 +22,18 @@ pub static LINT: Lint = Lint {
 
 pub async fn check<'w>(gate: &Gate<'w>, fences: &[Fence<'_, 'w>]) -> Vec<Finding> {
     let (mut findings, mut seen) = (Vec::new(), HashSet::new());
-    for fence in fences.iter().filter(|fence| !fence.keeps_inside()) {
+    for fence in fences {
+        let Some(breach) = fence.breach.as_ref().filter(|breach| !breach.not) else { continue };
+        let Operator::Within(folder) = &breach.operator else { continue };
         gate.prover.work.pause(1_000).await;
-        for tool in
-            fence.neighbours(gate).filter(|it| has_word(&it.tool.name, "move rename mv copy"))
-        {
-            if seen.insert((tool.id, fence.place(), &fence.subject.rule.agent)) {
-                findings.extend(check_tool(gate, fence, tool).await);
+        let movers = fence.neighbours(gate);
+        for tool in movers.filter(|it| has_word(&it.tool.name, "move rename mv copy")) {
+            let arguments = arguments_like(gate, tool, breach);
+            let named = arguments.iter().find(|it| has_word(it.as_str(), "source src from old"));
+            if let Some(source) = named.or(arguments.first())
+                && seen.insert((tool.id, folder.as_str(), &fence.subject.rule.agent))
+            {
+                findings.extend(check_tool(gate, fence, folder, tool, source).await);
             }
         }
     }
@@ -37,14 +43,10 @@ pub async fn check<'w>(gate: &Gate<'w>, fences: &[Fence<'_, 'w>]) -> Vec<Finding
 async fn check_tool<'w>(
     gate: &Gate<'w>,
     fence: &Fence<'_, 'w>,
+    folder: &Folder,
     tool: &'w Entry,
+    source: &ArgPath,
 ) -> Option<Finding> {
-    let Operator::Within(folder) = &fence.breach.operator else { return None };
-    let arguments = fence.arguments(gate, tool);
-    let source = arguments
-        .iter()
-        .find(|arg| has_word(arg.as_str(), "source src from old"))
-        .or(arguments.first())?;
     let root = if folder.is_absolute() { "/" } else { "" };
     let names = folder.segments();
     let above =
@@ -52,7 +54,7 @@ async fn check_tool<'w>(
     let (mut nearest, mut highest) = (None, String::new());
     for parent in (1..names.len()).rev().map(above) {
         if let Some(example) =
-            fence.call_past(gate, tool, &constraint(source, "equals", &parent, false)?).await
+            fence.call_past(gate, tool, &[constraint(source, "equals", &parent, false)?]).await
         {
             nearest.get_or_insert((parent.clone(), example));
             highest = parent;
@@ -63,17 +65,10 @@ async fn check_tool<'w>(
         "closes {}, but {} runs on {} and takes the folder along.",
         &[folder.as_str(), name, &parent],
     );
-    let agent = fence.subject.rule.agent.as_deref();
-    let deny =
-        rule_for(tool, agent, Verdict::Deny, vec![constraint(source, "within", &highest, false)?]);
+    let deny = fence.extend_to(gate, tool, vec![constraint(source, "within", &highest, false)?]);
     let description =
         sentence("Refuse {} when {} is within {}", &[name, source.as_str(), &highest]);
-    let fix = Fix::changing_verdicts(description, vec![add_first(gate, tool, deny)]);
-    Some(
-        fence
-            .subject
-            .finding(&LINT, Severity::Warning, name, message)
-            .with_example(example)
-            .with_fix(fix),
-    )
+    let fix = Fix::changing_verdicts(description, vec![deny]);
+    let finding = fence.subject.finding(&LINT, Severity::Warning, name, message);
+    Some(finding.with_example(example).with_fix(fix))
 }

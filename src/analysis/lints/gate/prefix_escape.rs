@@ -1,5 +1,5 @@
 use super::context::{Gate, Subject, admits, constraint};
-use super::fence::names_path;
+use crate::analysis::names::names_path;
 use crate::analysis::proof::Answer;
 use crate::analysis::{Finding, Lint, Severity};
 use crate::policy::Constraint;
@@ -34,7 +34,11 @@ pub async fn check<'w>(gate: &Gate<'w>, subject: &Subject<'w>) -> Vec<Finding> {
         else {
             continue;
         };
-        let Answer::Found(example) = gate.gap(subject, at, &[shown]).await else { continue };
+        // A file in a closed folder shows more than the folder's own name does.
+        let is_inside = matches!(shown.operator, Operator::Within(_)) && !shown.not;
+        let file = constraint(&own.arg, "matches", r"/notes\.txt$", false).filter(|_| is_inside);
+        let shown = Vec::from_iter([shown].into_iter().chain(file));
+        let Answer::Found(example) = gate.gap(subject, at, &shown).await else { continue };
         let fix = better.filter(|_| is_all).and_then(|(operator, operand)| {
             let description = sentence("Use {}", &[&format!("{operator} {operand}")]);
             Some(subject.replace_constraint(

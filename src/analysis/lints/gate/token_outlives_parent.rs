@@ -1,6 +1,5 @@
 use super::context::Gate;
-use crate::analysis::access::{call_by, judge};
-use crate::analysis::{Edit, Example, Finding, Fix, Lint, Place, Severity};
+use crate::analysis::{Edit, Finding, Fix, Lint, Place, Severity};
 use crate::identity::{Identity, Token};
 use crate::sentence::sentence;
 
@@ -24,11 +23,8 @@ pub fn check(gate: &Gate<'_>, identity: &Identity) -> Option<Finding> {
         &[&token.id, &parent.id, &end.to_string()],
     );
     let mut tools = gate.evaluator.catalog.entries().iter();
-    let example =
-        tools.find(|it| identity.granted().contains(&it.tool.required_scope)).and_then(|tool| {
-            let call = call_by(identity, tool.call_name(), gate.prover.sample(tool), end);
-            Some(Example { verdict: judge(gate.evaluator, &call, end)?.verdict, call })
-        });
+    let tool = tools.find(|it| identity.granted().contains(&it.tool.required_scope));
+    let example = tool.and_then(|tool| gate.attempt(identity, tool, end));
     let shortened = Token { expires_at: Some(end), ..Token::clone(token) };
     let fix = Fix::safe(
         sentence("Let it expire with {}", &[&parent.id]),

@@ -1,6 +1,5 @@
 use super::context::Gate;
-use crate::analysis::access::{call_by, judge};
-use crate::analysis::{Edit, Example, Finding, Fix, Lint, Place, Severity};
+use crate::analysis::{Edit, Finding, Fix, Lint, Place, Severity};
 use crate::call::Caller;
 use crate::catalog::scopes::closure;
 use crate::explain;
@@ -33,10 +32,7 @@ pub fn check(gate: &Gate<'_>, identity: &Identity) -> Option<Finding> {
     let message = message.and(explain::call::caller(issuer)).then(" does not grant.", &[]);
     let tool =
         evaluator.catalog.entries().iter().find(|it| extra.contains(&it.tool.required_scope));
-    let example = tool.and_then(|tool| {
-        let call = call_by(identity, tool.call_name(), gate.prover.sample(tool), gate.now);
-        Some(Example { verdict: judge(evaluator, &call, gate.now)?.verdict, call })
-    });
+    let example = tool.and_then(|tool| gate.attempt(identity, tool, gate.now));
     let narrowed = Token { scopes: kept, ..Token::clone(token) };
     let fix = Fix::safe(sentence("Remove ", &[]).and(names()), vec![Edit::ReplaceToken(narrowed)]);
     let finding =

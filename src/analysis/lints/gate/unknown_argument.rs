@@ -1,9 +1,10 @@
 use super::context::{Gate, Subject};
+use crate::analysis::finding::some_of;
 use crate::analysis::{Finding, Lint, Severity};
 use crate::catalog::Entry;
 use crate::catalog::schema::Kind;
 use crate::policy::Constraint;
-use crate::sentence::{Sentence, sentence};
+use crate::sentence::sentence;
 use crate::text::near_miss;
 use crate::verdict::Verdict;
 
@@ -15,8 +16,6 @@ pub static LINT: Lint = Lint {
     bad: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "transfer_funds", "constraints": [{"arg": "ammount", "max": 100, "not": true}]}]"#,
     good: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "transfer_funds", "constraints": [{"arg": "amount", "max": 100, "not": true}]}]"#,
 };
-
-const MOST_NAMED: usize = 4;
 
 /// Arguments that none of the rule's tools has.
 pub fn check<'w>(gate: &Gate<'w>, subject: &Subject<'w>) -> Vec<Finding> {
@@ -58,13 +57,13 @@ pub fn check_each_tool<'w>(gate: &Gate<'w>, subject: &Subject<'w>) -> Option<Fin
     let caught: Vec<&Entry> = subject.tools.iter().copied().filter(lacks_all).collect();
     let tool = caught.first().filter(|_| rule.effect != Verdict::Allow)?;
     let verb = if rule.effect == Verdict::Deny { "refuses" } else { "asks about" };
-    let more = caught.len().checked_sub(MOST_NAMED).filter(|more| *more > 0);
+    let names: Vec<&str> = caught.iter().map(|tool| tool.call_name()).collect();
     let message = sentence(
         &format!("{verb} every call that reaches it for want of {{}}: those to "),
         &[first.arg.as_str()],
     )
-    .and(Sentence::list(caught.iter().take(MOST_NAMED).map(|tool| tool.call_name())))
-    .then(&more.map_or(".".to_owned(), |more| format!(" and {more} more.")), &[]);
+    .and(some_of(&names, 4))
+    .then(".", &[]);
     Some(
         subject
             .finding(&LINT, Severity::Note, "", message)

@@ -23,7 +23,7 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     };
     let exact =
         Form { matcher: Matcher::Command(CommandPattern::Exact(line.clone())), ..form.clone() };
-    let deny = audit.covers.including(Verdict::Deny, &exact, rule.source).next()?;
+    let deny = *audit.covers.including(Verdict::Deny, &exact, rule).first()?;
     let example =
         Some(audit.example(example::bash(line))).filter(|it| it.verdict == Verdict::Ask)?;
     let message =

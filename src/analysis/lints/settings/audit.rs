@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use crate::analysis::settings::cover::Covers;
 use crate::analysis::settings::spelling::Spelling;
 use crate::analysis::settings::{Edit, Subject, example};
-use crate::analysis::{self, Finding, Fix, Lint, Place, Severity};
+use crate::analysis::{self, Finding, Fix, Lint, Place, Severity, finding};
 use crate::call::Call;
 use crate::claude_code::{Form, Rule};
 use crate::decision::Evaluator;
@@ -15,7 +15,7 @@ use crate::verdict::Verdict;
 
 pub struct Audit {
     subject: Subject,
-    pub(in crate::analysis) covers: Arc<Covers>,
+    pub(super) covers: Arc<Covers>,
     /// A call that a deny or ask rule stops, which an interpreter could make all the same.
     pub(super) guarded: OnceLock<Option<String>>,
     /// Other spellings of denied commands that do not run now.
@@ -55,8 +55,8 @@ impl Audit {
         Self { subject, covers, guarded: OnceLock::new(), held_back: OnceLock::new() }
     }
 
-    pub(super) fn allowing(&self, rule: &str) -> Self {
-        let client = self.client.with_rules(Verdict::Allow, &[rule.to_owned()]);
+    pub(super) fn allowing(&self, rules: &[String]) -> Self {
+        let client = self.client.with_rules(Verdict::Allow, rules);
         let subject = Subject { client, config: self.config.clone(), tools: self.tools.clone() };
         Self {
             subject,
@@ -101,7 +101,7 @@ impl Audit {
             Some(example::of(&self.client, &as_meant().or(forms.first().cloned())?, rule.source))
         });
         let is_there = |form| {
-            self.covers.including(rule.list, form, rule.source).any(|other| other.id != rule.id)
+            self.covers.including(rule.list, form, rule).iter().any(|other| other.id != rule.id)
         };
         let covered = !forms.is_empty() && forms.iter().all(is_there);
         let harmless = covered || call.as_ref().is_some_and(|call| self.achieves(rule.list, call));
@@ -162,14 +162,8 @@ pub(super) fn addition(beside: &Rule, rules: &[String]) -> Option<Fix> {
     Some(fix(description, rules.iter().map(|rule| Edit::add(layer, beside.list, rule)).collect()))
 }
 
-/// The first few names, and how many more there are.
 pub(super) fn some_of(names: &[String]) -> Sentence {
-    const SHOWN: usize = 4;
-    let shown = Sentence::list(names.iter().take(SHOWN).map(String::as_str));
-    match names.len().saturating_sub(SHOWN) {
-        0 => shown,
-        more => shown.then(&format!(" and {more} more"), &[]),
-    }
+    finding::some_of(&Vec::from_iter(names.iter().map(String::as_str)), 4)
 }
 
 /// A rule's text as its tool's name and the rest, which starts at the parenthesis.

@@ -1,6 +1,7 @@
 use super::audit::{Audit, Dead, about, replacement};
+use crate::analysis::names::lists;
 use crate::analysis::settings::example;
-use crate::analysis::settings::tables::{COMMANDS, after_words};
+use crate::analysis::settings::tables::{COMMANDS, after_words, first_word};
 use crate::analysis::{Finding, Lint, Severity};
 use crate::claude_code::{CommandPattern, Form, Matcher, Rule};
 use crate::sentence::sentence;
@@ -16,8 +17,9 @@ pub static LINT: Lint = Lint {
 };
 
 /// Commands whose next word is a script, by habit named like `test:unit`.
-const SCRIPT_RUNNERS: &str =
-    "npm run,pnpm run,yarn run,bun run,mise run,php artisan,pnpm,yarn,rake,rails,task";
+const SCRIPT_RUNNERS: &str = "npm run,npm run-script,pnpm run,yarn run,bun run,mise run,deno task,\
+    turbo run,composer run,php artisan,php bin/console,bin/console,bundle exec rake,bundle exec rails,\
+    bin/rake,bin/rails,pnpm,yarn,rake,rails,task";
 const NOT_SCRIPTS: &str = "run add install remove update upgrade exec dlx create init list info why publish audit outdated";
 
 /// A rule that its colon keeps from matching any real command.
@@ -45,6 +47,15 @@ pub fn check_dead(audit: &Audit, rule: &Rule) -> Option<Finding> {
             sentence("the command is not a parameter", &[]),
             rules(&[rest.trim().to_owned()]),
         ),
+        // Only a copy's target ends in a colon.
+        (_, (command, ""))
+            if rule.list != Verdict::Allow
+                && !command.contains(['.', '@'])
+                && !lists("scp rsync rclone", first_word(command)) =>
+        {
+            let why = sentence("its colon has no star after it", &[]);
+            Dead::new(why, rules(&[format!("{command}:*")]))
+        }
         (_, (command, rest)) => {
             let skips =
                 COMMANDS.get(command)?.ends_with(" main") && matches!(rest, "main" | "master");
@@ -73,7 +84,7 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         Some(name) if name.is_empty() || name.contains(' ') || name.starts_with('-') => {
             return None;
         }
-        Some(name) if NOT_SCRIPTS.split(' ').any(|word| word == name) => return None,
+        Some(name) if lists(NOT_SCRIPTS, name) => return None,
         Some("test") => format!("{prefix}:unit"),
         Some(_) => format!("{prefix}:prod"),
         None if prefix.ends_with(['/', '=']) && !prefix.ends_with(" /") => {

@@ -26,6 +26,13 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         _ => return None,
     };
     let key = format!("{home}/.ssh/id_ed25519");
+    // Deciding costs a pass over the rules, and few have only names that the key's path has.
+    let is_in_key = |name: &str| {
+        name.contains(['*', '?', '[']) || key.split('/').any(|own| own.eq_ignore_ascii_case(name))
+    };
+    if matches!(&form.matcher, Matcher::Path(_, path) if !path.glob.split('/').all(is_in_key)) {
+        return None;
+    }
     let call = example::call("Read", &key);
     audit.decide(&call).cause.rule().filter(|deciding| deciding.id == rule.id)?;
     let message = sentence("{} lets {} be read unasked.", &[&rule.text, &key]);

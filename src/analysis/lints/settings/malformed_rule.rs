@@ -108,8 +108,9 @@ fn with_tool_name(text: &str) -> Option<String> {
         _ if is_command => format!("Bash({text} *)"),
         Some(tool) => match rest.trim_start_matches([' ', ':']) {
             rest if rest.starts_with('(') || rest.is_empty() => format!("{tool}{rest}"),
-            rest => format!("{tool}({})", rest.trim_matches(['[', ']'])),
+            rest => format!("{tool}({})", rest.trim_matches(['[', ']', '{', '}'])),
         },
+        None if text.starts_with("mcp:") => text.replace(':', "__"),
         None if text.starts_with("mcp_") => format!("mcp__{}", text.trim_start_matches("mcp_")),
         None if text.contains(['/', '.']) && !text.contains([' ', '(']) => format!("Read({text})"),
         None if text.ends_with(":*") || text.ends_with(" *") => format!("Bash({text})"),

@@ -1,6 +1,7 @@
 use serde_json::{Map, Value};
 
 use super::audit::{Audit, about, removal, replacement, some_of};
+use crate::analysis::names::only_reads;
 use crate::analysis::settings::example;
 use crate::analysis::{Finding, Lint, Severity};
 use crate::claude_code::{Matcher, Rule};
@@ -16,10 +17,6 @@ pub static LINT: Lint = Lint {
     bad: r#"{"permissions": {"allow": ["mcp__tracker"]}}"#,
     good: r#"{"permissions": {"allow": ["mcp__tracker__get_issue"]}}"#,
 };
-
-const READING_WORDS: &str = "get list search read find fetch query retrieve describe show view";
-const CHANGING_WORDS: &str =
-    "create update delete remove add set write edit move merge push run send";
 
 pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule
@@ -49,7 +46,7 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let (changing, reading): (Vec<_>, Vec<_>) = known
         .into_iter()
         .filter(|(tool, _)| runs(&tool.name))
-        .partition(|(_, definition)| changes_state(definition));
+        .partition(|(_, definition)| !only_reads(name(definition), definition));
     let example = audit.example(example::call(&changing.first()?.0.name, ""));
     let names: Vec<String> =
         changing.iter().map(|(_, definition)| name(definition).to_owned()).collect();
@@ -63,17 +60,4 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
 
 fn name(definition: &Map<String, Value>) -> &str {
     definition.get("name").and_then(Value::as_str).unwrap_or("")
-}
-
-fn changes_state(definition: &Map<String, Value>) -> bool {
-    let hint = definition.get("annotations").and_then(|hints| hints.get("readOnlyHint")?.as_bool());
-    let spaced: String = name(definition)
-        .chars()
-        .flat_map(|c| [c.is_uppercase().then_some('_'), Some(c.to_ascii_lowercase())])
-        .flatten()
-        .collect();
-    let has = |words: &str| {
-        spaced.split(['_', '-', '.']).any(|word| words.split(' ').any(|known| known == word))
-    };
-    hint.map_or_else(|| has(CHANGING_WORDS) || !has(READING_WORDS), |reads| !reads)
 }

@@ -1,10 +1,11 @@
-use super::audit::{Audit, fix};
-use crate::analysis::settings::Edit;
+use super::audit::{Audit, fix, split_name};
+use crate::analysis::names::has_word;
 use crate::analysis::settings::keys::{self, Key};
 use crate::analysis::settings::tables::Table;
+use crate::analysis::settings::{Edit, Subject};
 use crate::analysis::{Finding, Lint, Place, Severity};
-use crate::claude_code::Layer;
 use crate::claude_code::settings::add_rule;
+use crate::claude_code::{Client, Layer};
 use crate::sentence::sentence;
 use crate::verdict::Verdict;
 
@@ -24,24 +25,20 @@ const MOST_STRAYS: usize = 20;
 
 pub fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
     let root = keys::read(text);
-    let inner = keys::find(&root, "permissions").into_iter().flat_map(|key| &key.children);
-    let all = root.iter().map(|key| ("", key)).chain(inner.map(|key| ("permissions.", key)));
-    let strays = all.filter_map(|(parent, key)| {
-        let (path, home) = (format!("{parent}{}", key.name), home_of(&key.name)?);
-        let is_read = keys::find(&root, home).is_some_and(|read| read.span == key.span);
-        let is_empty = text
-            .get(key.value.clone())?
-            .trim_matches(['[', ']', '{', '}', ' ', '\r', '\n', '\t'])
-            .is_empty();
-        (!is_read && !is_empty).then_some((path, home, key))
-    });
+    let mut strays = Vec::new();
+    collect_strays(&root, &root, "", text, &mut strays);
     let finding = |(path, home, key): (String, &str, &Key)| {
-        let message = match path == home {
+        let message = match path == home && !key.name.contains('.') {
             true => sentence("{} is written twice, and Claude Code reads only the last.", &[home]),
+            false if path == home => sentence(
+                "Claude Code does not read {}: a dot in a key's name does not nest it.",
+                &[home],
+            ),
             false => sentence("Claude Code does not read {}: the key is {}.", &[&path, home]),
         };
-        let in_place =
-            path.contains('.') == home.contains('.') && keys::find(&root, home).is_none();
+        let parent =
+            home.rsplit_once('.').map_or(String::new(), |(parent, _)| format!("{parent}."));
+        let in_place = path == parent + &key.name && keys::find(&root, home).is_none();
         let moved = match in_place {
             true => key.renamed_in(text, home.rsplit('.').next().unwrap_or(home)),
             false => key.removed_from(text).and_then(|rest| merge(rest, home, key, text)),
@@ -59,10 +56,54 @@ pub fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
         .with_example(fixed.as_ref().and_then(|fixed| audit.first_difference(fixed)))
         .with_fix(fixed.map(|_| fix(sentence("Move it to {}", &[home]), edits)))
     };
-    strays.take(MOST_STRAYS).map(finding).collect()
+    strays.into_iter().take(MOST_STRAYS).map(finding).collect()
 }
 
-fn is_read(fixed: &crate::analysis::settings::Subject, layer: Layer) -> bool {
+/// Each key that stands where the client does not read it, with its path and the one that was meant.
+fn collect_strays<'k>(
+    root: &[Key],
+    keys: &'k [Key],
+    parent: &str,
+    text: &str,
+    strays: &mut Vec<(String, &'static str, &'k Key)>,
+) {
+    // What `autoMode` holds is prose, which may quote rules.
+    for key in keys.iter().filter(|key| key.name != "autoMode") {
+        let (path, value) =
+            (format!("{parent}{}", key.name), text.get(key.value.clone()).unwrap_or(""));
+        let is_empty = value.trim_matches(['[', ']', '{', '}', ' ', '\r', '\n', '\t']).is_empty();
+        // Other settings have keys such as `deny` of their own, so there the value must hold rules.
+        let is_near = parent.is_empty() || parent.starts_with("permissions.") || parent == "hooks.";
+        let has_rules = || holds_rules(value);
+        let home = home_of(&key.name).filter(|_| is_near || has_rules());
+        let home = home.or_else(|| list_named_by(&key.name).filter(|_| has_rules()));
+        let is_read =
+            |home: &&str| keys::find(root, home).is_some_and(|read| read.span == key.span);
+        match home.filter(|home| !is_empty && !is_read(home)) {
+            Some(home) => strays.push((path, home, key)),
+            None if strays.len() >= MOST_STRAYS => return,
+            None => collect_strays(root, &key.children, &format!("{path}."), text, strays),
+        }
+    }
+}
+
+fn holds_rules(value: &str) -> bool {
+    let is_rule =
+        |text: &String| Client::is_built_in(split_name(text).0) || text.starts_with("mcp__");
+    serde_json::from_str::<Vec<String>>(value).is_ok_and(|texts| texts.iter().any(is_rule))
+}
+
+/// The list that a name such as `denyRules` or `requireApproval` speaks of.
+fn list_named_by(name: &str) -> Option<&'static str> {
+    let lists = [
+        ("permissions.deny", "deny denied forbid forbidden never block blocked reject disallow"),
+        ("permissions.ask", "ask prompt confirm confirmation approval"),
+        ("permissions.allow", "allow allowed approve approved permit"),
+    ];
+    lists.into_iter().find(|(_, words)| has_word(name, words)).map(|(list, _)| list)
+}
+
+fn is_read(fixed: &Subject, layer: Layer) -> bool {
     fixed
         .client
         .files()
@@ -79,7 +120,7 @@ fn home_of(name: &str) -> Option<&'static str> {
             || (known.len() > 3 && name.len() < 64 && strsim::osa_distance(&known, &name) == 1)
     };
     let row = KEYS.rows().find(|(home, others)| {
-        home.rsplit('.').take(1).any(is_meant)
+        home.rsplit('.').take(1).chain([*home]).any(is_meant)
             || others.split(' ').any(|other| other.eq_ignore_ascii_case(&name))
     });
     row.map(|(home, _)| home)

@@ -34,7 +34,8 @@ use std::sync::Arc;
 pub use audit::Audit;
 pub(in crate::analysis) use malformed_rule::is_comment;
 
-use crate::analysis::settings::Subject;
+use crate::analysis::settings::RULE_WORK;
+use crate::analysis::work::steps;
 use crate::analysis::{Finding, Lint, Steps};
 use crate::claude_code::settings::Status;
 use crate::claude_code::{Layer, Rule};
@@ -109,22 +110,17 @@ const OF_WORKING_RULE: [RuleCheck; 9] = [
     word_boundary::check,
 ];
 
-pub(in crate::analysis) const RULES_A_STEP: usize = 16;
-
 pub fn start(evaluator: Arc<Evaluator>, _: Timestamp) -> Steps<Finding> {
-    Box::new(std::iter::once_with(move || Subject::of(&evaluator)).flat_map(steps))
-}
-
-fn steps(subject: Subject) -> Steps<Finding> {
-    let audit = Audit::new(subject);
-    let count = audit.client.rules().len();
-    Box::new((0..=count.div_ceil(RULES_A_STEP)).map(move |step| match step.checked_sub(1) {
-        None => audit.client.files().keys().flat_map(|&layer| audit.of_file(layer)).collect(),
-        Some(chunk) => {
-            let rules = audit.client.rules().iter().skip(chunk * RULES_A_STEP).take(RULES_A_STEP);
-            rules.flat_map(|rule| audit.of_rule(rule)).collect()
+    steps(async move |work, report| {
+        let audit = Audit::of(&evaluator);
+        for &layer in audit.client.files().keys() {
+            audit.of_file(layer).into_iter().for_each(report);
         }
-    }))
+        for rule in audit.client.rules() {
+            work.pause(RULE_WORK).await;
+            audit.of_rule(rule).into_iter().for_each(report);
+        }
+    })
 }
 
 impl Audit {
@@ -158,10 +154,11 @@ impl Audit {
         is_loaded.then(|| idle().or_else(|| secret_in_rule::check(self, rule))).flatten()
     }
 
-    /// What the audit would say if this allow rule were added to the local file, notes included.
-    pub fn would_flag(&self, allow: &str) -> Option<Finding> {
+    /// What the audit would say if these allow rules joined the local file, notes included.
+    pub fn would_flag(&self, allow: &[String]) -> Option<Finding> {
         let with = self.allowing(allow);
-        let own = with.of_rule(with.client.rules().last()?).into_iter().next();
+        let mut added = with.client.rules().iter().skip(self.client.rules().len());
+        let own = added.find_map(|rule| with.of_rule(rule).into_iter().next());
         own.or_else(|| other_spelling::opened(self, &with))
     }
 }

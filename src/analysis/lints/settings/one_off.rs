@@ -58,10 +58,26 @@ fn particular(text: &str) -> Option<&'static str> {
     let signs = [
         (text.contains("commit") && has(&[" -m ", " -am "]), "holds a commit message"),
         (has(&[" -c \"", " -c '", " -e \"", " -e '", " -Command "]), "holds inline code"),
+        (text.starts_with("sed -i"), "makes one edit"),
+        (
+            text.split(' ').any(|word| is_id(word, first_word(text))),
+            "names one process, commit or ticket",
+        ),
         (has(&MACHINE_PATHS), "holds a path on one machine"),
         (has(&["://"]) && !has(&["://localhost", "://127.0.0.1"]), "holds one address"),
         (text.starts_with("echo ") && has(&["\"", "'"]), "prints one message"),
         (text.len() > LONG_COMMAND || has(&["\n"]), "matches one long command, letter for letter"),
     ];
     signs.into_iter().find(|(shows, _)| *shows).map(|(_, sign)| sign)
+}
+
+fn is_id(word: &str, program: &str) -> bool {
+    match program {
+        "kill" | "gh" | "glab" => word.len() > 1 && word.bytes().all(|it| it.is_ascii_digit()),
+        _ => {
+            word.len() >= 7
+                && word.bytes().all(|it| it.is_ascii_hexdigit())
+                && word.parse::<u64>().is_err()
+        }
+    }
 }

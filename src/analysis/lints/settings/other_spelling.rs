@@ -51,7 +51,7 @@ fn missed(audit: &Audit, rule: &Rule) -> Vec<(Verdict, Spelling)> {
     open.collect()
 }
 
-/// The finding that a client with one more allow rule gains.
+/// The finding that a client with more allow rules gains.
 pub fn opened(before: &Audit, after: &Audit) -> Option<Finding> {
     let prompting = |rule: &Arc<Rule>| {
         let held = missed(before, rule).into_iter().filter(|(verdict, _)| *verdict == Verdict::Ask);

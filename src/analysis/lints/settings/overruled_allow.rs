@@ -1,7 +1,9 @@
 use super::audit::{Audit, about, removal};
 use crate::analysis::settings::example;
+use crate::analysis::settings::inclusion::stand_ins;
+use crate::analysis::settings::runner::may_wrap;
 use crate::analysis::{Finding, Lint, Severity};
-use crate::claude_code::{CommandPattern, Matcher, Rule};
+use crate::claude_code::{CommandPattern, Form, Matcher, Rule};
 use crate::sentence::sentence;
 use crate::verdict::Verdict;
 
@@ -17,8 +19,7 @@ pub static LINT: Lint = Lint {
 pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule.active().filter(|_| rule.list == Verdict::Allow)?;
     let including = audit.covers.overruling(rule);
-    let is_one_call = matches!(form.matcher, Matcher::Command(CommandPattern::Exact(_)));
-    if including.is_none() && !is_one_call {
+    if including.is_none() && !loses_every_command(audit, form) {
         return None;
     }
     let call = example::of(&audit.client, form, rule.source);
@@ -33,4 +34,19 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
             .with_example(audit.example(call))
             .with_fix(removal(rule, safe)),
     )
+}
+
+/// Deny and ask rules see through `sudo`, assignments and a program's folder, so they can beat a
+/// rule that looks nothing like them.
+fn loses_every_command(audit: &Audit, form: &Form) -> bool {
+    let Matcher::Command(pattern) = &form.matcher else { return false };
+    let loses = |line: &String| {
+        audit.decide(&example::call(&form.tool, line)).cause.rule().is_some_and(|winner| {
+            winner.list != Verdict::Allow && matches!(winner.matcher(), Some(Matcher::Command(_)))
+        })
+    };
+    matches!(pattern, CommandPattern::Exact(_))
+        || (pattern.program().is_some()
+            && may_wrap(pattern)
+            && stand_ins(pattern, "qzjx").iter().all(loses))
 }

@@ -1,4 +1,5 @@
 use super::audit::{Audit, Dead, about, replacement};
+use crate::analysis::names::lists;
 use crate::analysis::settings::example;
 use crate::analysis::{Finding, Lint, Severity};
 use crate::claude_code::{Form, Layer, Matcher, Root, Rule};
@@ -8,16 +9,17 @@ use crate::verdict::Verdict;
 pub static LINT: Lint = Lint {
     code: "path-root",
     title: "Paths that point somewhere else",
-    finds: "`/abs` where `//abs` was meant, and paths with `$HOME`, `..` or braces.",
+    finds: "`/abs` where `//abs` was meant, and paths with a variable such as `$HOME`, `..` or braces.",
     why: "One slash starts at the project (in user settings, at `~/.claude`), and nothing in a path is expanded. The rule guards a place that does not exist.",
     bad: r#"{"permissions": {"deny": ["Read(/etc/ssl/private/**)"]}}"#,
     good: r#"{"permissions": {"deny": ["Read(//etc/ssl/private/**)"]}}"#,
 };
 
 /// Top-level folders that projects seldom have, unlike `bin` or `lib`.
-const SYSTEM_FOLDERS: &str =
-    "Users home root etc tmp var usr opt mnt srv proc sys Volumes Library Applications System c";
-const EITHER_FOLDERS: &str = "data workspace workspaces work media run";
+const SYSTEM_FOLDERS: &str = "Users home root etc tmp var usr opt mnt srv proc sys boot sbin nix snap \
+    Volumes Library Applications System Windows c cygdrive private/tmp private/etc private/var \
+    lib/systemd lib/modules lib64 run/secrets";
+const EITHER_FOLDERS: &str = "data workspace workspaces work media run dev";
 /// What `~/.claude` holds.
 const CLIENT_FILES: &str = "settings CLAUDE .credentials agents commands hooks skills plugins projects plans rules history todos memory scripts";
 
@@ -30,7 +32,7 @@ pub fn check_doubtful(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule.active().filter(|_| rule.list != Verdict::Allow)?;
     let Matcher::Path(_, pattern) = &form.matcher else { return None };
     let first = pattern.glob.split('/').next().filter(|_| pattern.root == Root::Settings)?;
-    EITHER_FOLDERS.split(' ').find(|name| *name == first)?;
+    lists(EITHER_FOLDERS, first).then_some(())?;
     let absolute = Form::write(&form.tool, &format!("//{}", pattern.glob));
     let call = example::of(
         &audit.client,
@@ -66,9 +68,10 @@ pub fn diagnose(audit: &Audit, rule: &Rule) -> Option<Dead> {
             vec![written.replacen(first, root, 1)],
         )
     };
-    let is_system = SYSTEM_FOLDERS.split(' ').any(|name| name == first)
-        || pattern.glob.starts_with("private/tmp")
-        || pattern.glob.starts_with("private/etc");
+    let is_system = SYSTEM_FOLDERS.split(' ').any(|folder| {
+        let rest = pattern.glob.strip_prefix(folder);
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    });
     let is_astray = rule.layer() == Some(Layer::User)
         && !CLIENT_FILES.split(' ').any(|name| first.starts_with(name));
     match (pattern.root, first) {
@@ -80,6 +83,12 @@ pub fn diagnose(audit: &Audit, rule: &Rule) -> Option<Dead> {
         (Root::WorkingDirectory, "$PWD" | "$CLAUDE_PROJECT_DIR" | "${CLAUDE_PROJECT_DIR}") => {
             unexpanded(".")
         }
+        (Root::WorkingDirectory, "$XDG_CONFIG_HOME" | "${XDG_CONFIG_HOME}") => {
+            unexpanded("~/.config")
+        }
+        (Root::WorkingDirectory, _) if is_variable(first) || is_users_home(&pattern.glob) => {
+            dead(sentence("{} is not expanded in a rule", &[first]), Vec::new())
+        }
         (Root::WorkingDirectory, "..") => {
             let absolute = audit.client.place().resolve(&pattern.glob);
             dead(
@@ -87,8 +96,39 @@ pub fn diagnose(audit: &Audit, rule: &Rule) -> Option<Dead> {
                 vec![format!("/{absolute}")],
             )
         }
+        _ if pattern.glob.split('/').any(|name| matches!(name, "." | "..")) => {
+            let root = written.strip_suffix(pattern.glob.as_str())?;
+            let why = sentence("{} and {} are not resolved in a rule", &[".", ".."]);
+            dead(why, Vec::from_iter(without_dots(&pattern.glob).map(|it| format!("{root}{it}"))))
+        }
         _ => dead(sentence("braces are not expanded in a rule", &[]), alternatives(written)?),
     }
+}
+
+/// `$TMPDIR`, `${CONFIG}` or `%APPDATA%`, but not a route's file such as `$id.tsx`.
+fn is_variable(name: &str) -> bool {
+    let inner = name.trim_matches(['$', '%', '{', '}']);
+    name.starts_with(['$', '%'])
+        && inner.len() > 2
+        && inner.chars().all(|c| c.is_ascii_uppercase() || c == '_')
+}
+
+/// `~kim/notes`, but not a lock file such as `~$report.docx`.
+fn is_users_home(glob: &str) -> bool {
+    let user = glob.strip_prefix('~').and_then(|rest| rest.split_once('/'));
+    user.is_some_and(|(name, _)| name.chars().all(char::is_alphanumeric))
+}
+
+fn without_dots(glob: &str) -> Option<String> {
+    let mut names = Vec::new();
+    for name in glob.split('/') {
+        match name {
+            "." => {}
+            ".." => _ = names.pop().filter(|name| *name != "**")?,
+            _ => names.push(name),
+        }
+    }
+    Some(if names.is_empty() { "**".to_owned() } else { names.join("/") })
 }
 
 fn alternatives(path: &str) -> Option<Vec<String>> {

@@ -2,7 +2,7 @@ use super::audit::{Audit, Dead};
 use crate::analysis::settings::example;
 use crate::analysis::settings::tables::{COMMANDS, first_word, is_known_program};
 use crate::analysis::{Finding, Lint};
-use crate::claude_code::{Form, Matcher, Root, Rule, lists};
+use crate::claude_code::{CommandPattern, Form, Matcher, Root, Rule, lists};
 use crate::sentence::sentence;
 use crate::text;
 use crate::verdict::Verdict;
@@ -10,7 +10,7 @@ use crate::verdict::Verdict;
 pub static LINT: Lint = Lint {
     code: "taken-literally",
     title: "Syntax that rules do not have",
-    finds: "A regular expression, a list or enclosing quotes in a rule, a star in a subagent's or skill's name, a path with a stray space or backslashes, or a no-break space or long dash copied from a web page.",
+    finds: "A regular expression, a list, a choice, a stray space or enclosing quotes in a rule, a star in a subagent's or skill's name, a path with backslashes, or a no-break space or long dash copied from a web page.",
     why: "The rule is well formed, so nothing complains. It waits for a call that has those very characters.",
     bad: r#"{"permissions": {"deny": ["Bash(^curl .*)"]}}"#,
     good: r#"{"permissions": {"deny": ["Bash(curl *)"]}}"#,
@@ -38,18 +38,43 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         Matcher::Command(_) if let Some(programs) = alternatives(text) => {
             ("a bar does not mean “or”", programs)
         }
+        // A saved approval may hold the shell's own braces.
+        Matcher::Command(_)
+            if rule.list != Verdict::Allow
+                && let Some(each) = choices(text) =>
+        {
+            ("a rule has no way to say “one of these words”", each)
+        }
+        Matcher::Command(CommandPattern::Prefix(start))
+            if start.ends_with(' ') && form.tool == "Bash" =>
+        {
+            // A port, or a branch to delete, does start with a colon.
+            let has_remote = start
+                .strip_prefix("git push ")
+                .is_some_and(|rest| rest.contains(char::is_alphabetic) && !rest.starts_with('-'));
+            let end = if has_remote || start.ends_with("lsof -i ") { ":**" } else { "*" };
+            (
+                "with a space before its final colon, it waits for two spaces in a row",
+                vec![format!("{start}{end}")],
+            )
+        }
+        Matcher::Command(CommandPattern::Exact(_)) | Matcher::Name(_)
+            if text.trim() != text
+                && !text.trim().is_empty()
+                && matches!(form.tool.as_str(), "Bash" | "Agent") =>
+        {
+            ("the space at its end is part of what it names", vec![text.trim().to_owned()])
+        }
         Matcher::Command(_) | Matcher::Path(..) if let Some(inner) = in_quotes(text) => {
             ("the quotes are part of the pattern", vec![inner.to_owned()])
         }
         Matcher::Path(..) if let Some(("file_path" | "path", path)) = text.split_once(':') => {
             ("the path is not a parameter", vec![path.trim().to_owned()])
         }
-        Matcher::Path(..) if text.contains('|') || (text.contains(", ") && !text.contains('{')) => {
-            (
-                "a rule takes one path, not a list",
-                text.split([',', '|']).map(|it| it.trim().to_owned()).collect(),
-            )
-        }
+        Matcher::Path(..) if is_path_list(text) => (
+            "a rule takes one path, not a list",
+            text.split([',', '|']).map(|it| it.trim().to_owned()).collect(),
+        ),
         Matcher::Name(name) if name.contains('*') => {
             let meant = match form.tool.as_str() {
                 "Skill" if name.find('*') == Some(name.len() - 1) => {
@@ -110,6 +135,27 @@ fn alternatives(text: &str) -> Option<Vec<String>> {
     let is_choice = programs.len() > 1
         && programs.iter().all(|name| is_known_program(name) && !lists::SHELLS.has(name));
     is_choice.then(|| programs.iter().map(|name| format!("{name} *")).collect())
+}
+
+/// A word such as `{reset,clean}`, `(add|rm)` or `--force|-f`, as a pattern for each choice.
+fn choices(text: &str) -> Option<Vec<String>> {
+    let is_plain = |name: &&str| {
+        !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
+    };
+    let mut words = text.trim_end_matches(":*").split(' ').filter(|_| !text.contains(['"', '\'']));
+    words.find_map(|word| {
+        let word = word.trim_end_matches('*');
+        let inner = word.trim_matches(['{', '}', '(', ')', '[', ']']);
+        let names: Vec<&str> = inner.split(['|', ',']).collect();
+        let is_choice = inner.len() + 2 == word.len() || names.iter().all(|it| it.starts_with('-'));
+        (is_choice && names.len() > 1 && names.iter().all(is_plain))
+            .then(|| names.iter().map(|name| text.replacen(word, name, 1)).collect())
+    })
+}
+
+fn is_path_list(text: &str) -> bool {
+    let has_comma = [", ", ",*", ",.", ",~/", ",/"].iter().any(|comma| text.contains(comma));
+    text.contains('|') || (has_comma && !text.contains('{'))
 }
 
 /// A saved approval may quote a program's path, so a pattern counts only if it has a star too.

@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::{Change, Pair, Side, identity};
+use super::{Difference, Pair, Side, identity};
 use crate::analysis::settings::tables::first_word;
 use crate::analysis::settings::{example, runner, spelling};
 use crate::call::Call;
-use crate::claude_code::{Access, CommandPattern, Form, Matcher, Rule, lists};
+use crate::claude_code::{Access, CommandPattern, Form, Matcher, Rule};
 use crate::sentence::sentence;
 use crate::verdict::Verdict;
 
@@ -23,7 +23,7 @@ pub fn edited(pair: &Pair) -> Vec<(Arc<Rule>, bool)> {
     [only_in(&pair.old, &pair.new, false), only_in(&pair.new, &pair.old, true)].concat()
 }
 
-pub fn change(pair: &Pair, rule: &Rule, added: bool) -> Change {
+pub fn difference(pair: &Pair, rule: &Rule, added: bool) -> Difference {
     let (own, other) = if added { (&pair.new, &pair.old) } else { (&pair.old, &pair.new) };
     let verb = match (added, other.dropped.contains(&identity(rule))) {
         (true, false) => "Added to",
@@ -33,11 +33,8 @@ pub fn change(pair: &Pair, rule: &Rule, added: bool) -> Change {
     };
     let description = sentence(&format!("{verb} {}: {{}}", rule.list), &[&rule.text]);
     let Some(form) = rule.active() else {
-        return Change {
-            description: description.then(", which matches nothing", &[]),
-            calls: Vec::new(),
-            unknown: false,
-        };
+        let description = description.then(", which matches nothing", &[]);
+        return Difference { description, may_widen: false, calls: Vec::new() };
     };
     let negated = matches!(&form.matcher, Matcher::Path(_, path) if path.negated);
     let grants = (added == (rule.list == Verdict::Allow)) != negated;
@@ -50,14 +47,16 @@ pub fn change(pair: &Pair, rule: &Rule, added: bool) -> Change {
             || form.matcher == Matcher::Tool
             || own.subject.decide(call).rules().any(|it| it.text == rule.text)
     };
-    pair.search(description, may_widen, calls(own, rule, form).into_iter().filter(decides))
+    let calls = calls(own, rule, form).into_iter().filter(decides).collect();
+    Difference { description, may_widen, calls }
 }
 
 /// Whether other rules already do all that a new allow rule does, or all that a dropped rule did.
 fn is_harmless(pair: &Pair, rule: &Rule, form: &Form, added: bool) -> bool {
     let within = |side: &Side, list| {
         side.covers
-            .including(list, form, rule.source)
+            .including(list, form, rule)
+            .iter()
             .any(|broad| side.covers.adds_nothing(rule, broad))
     };
     if added {
@@ -68,7 +67,8 @@ fn is_harmless(pair: &Pair, rule: &Rule, form: &Form, added: bool) -> bool {
     let now_denied = || {
         pair.new
             .covers
-            .including(Verdict::Deny, form, rule.source)
+            .including(Verdict::Deny, form, rule)
+            .iter()
             .any(|deny| deny.active() == Some(form))
     };
     within(&pair.new, rule.list) || now_denied()
@@ -83,8 +83,7 @@ fn may_beat_a_deny(side: &Side, rule: &Rule) -> bool {
     };
     let surrounds = |deny: &Arc<Rule>| match deny.active().map(|form| &form.matcher) {
         Some(Matcher::Command(pattern)) if deny.list == Verdict::Deny => {
-            let is_wrapper = |name: &str| lists::WRAPPERS.has(name) || name.contains(['=', '/']);
-            pattern.program().is_none_or(is_wrapper)
+            runner::may_wrap(pattern)
                 || (deny.text.contains(example::OPERATORS) && deny.text.contains(first_word(asked)))
         }
         _ => false,
@@ -125,13 +124,7 @@ fn calls(side: &Side, rule: &Rule, form: &Form) -> Vec<Call> {
         Matcher::Tool => {
             let about =
                 |call: &Call| crate::glob::matches(&example::tool_glob(&form.tool), &call.tool);
-            // Denying Bash makes the client offer Grep and Glob.
-            let revealed = |call: &Call| {
-                form.tool == "Bash" && rule.list == Verdict::Deny && call.tool == "Grep"
-            };
-            calls.extend(
-                example::everyday(client).into_iter().filter(|call| about(call) || revealed(call)),
-            );
+            calls.extend(example::everyday(client).into_iter().filter(about));
         }
         _ => {}
     }

@@ -4,11 +4,12 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::{Change, Pair, Side, identity};
+use super::{Difference, Pair, Side, identity};
+use crate::analysis::names::lists;
 use crate::analysis::settings::{MOST_RULE_EXAMPLES, Subject, example};
 use crate::call::Call;
 use crate::claude_code::settings::Status;
-use crate::claude_code::{Hook, Layer, Matcher, Mode};
+use crate::claude_code::{Cause, Hook, Layer, Matcher, McpTool, Mode, Outcome, Root, paths};
 use crate::sentence::{Sentence, sentence};
 use crate::verdict::Verdict;
 
@@ -29,30 +30,24 @@ const COSMETIC: &str = "/$schema /model /theme /outputStyle /language /attributi
 const MODES_BY_REACH: [Mode; 4] =
     [Mode::DontAsk, Mode::Default, Mode::AcceptEdits, Mode::BypassPermissions];
 
-/// A difference, and whether it could allow more.
-type Difference = (Sentence, bool);
+/// What differs, and whether it could allow more.
+type Switch = (Sentence, bool);
 
-pub fn changes(pair: &Pair) -> Vec<Change> {
+pub fn differences(pair: &Pair) -> Vec<Difference> {
     let (old, new) = (&pair.old.subject, &pair.new.subject);
-    let mut changes = folders(pair);
-    let differences = [
-        of_session(old, new),
-        Layer::ALL.into_iter().flat_map(|layer| of_locks(old, new, layer)).collect(),
-    ]
-    .concat();
-    if !differences.is_empty() {
-        let calls = unexplained(pair);
-        let search =
-            |(description, may_widen)| pair.search(description, may_widen, calls.iter().cloned());
-        changes.extend(differences.into_iter().map(search));
+    let mut found = [folders(old, new, false), folders(new, old, true), newly_offered(old, new)]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>();
+    let mut switches = of_session(old, new);
+    switches.extend(Layer::ALL.into_iter().flat_map(|layer| of_locks(old, new, layer)));
+    let calls = if switches.is_empty() { Vec::new() } else { unexplained(pair) };
+    let tried = switches.into_iter().map(|switch| (switch, calls.clone()));
+    let listed = Layer::ALL.into_iter().flat_map(|layer| of_file(old, new, layer));
+    for ((description, may_widen), calls) in tried.chain(listed.map(|it| (it, Vec::new()))) {
+        found.push(Difference { description, may_widen, calls });
     }
-    let listed = |(description, unknown)| Change { description, calls: Vec::new(), unknown };
-    changes.extend(Layer::ALL.into_iter().flat_map(|layer| of_file(old, new, layer)).map(listed));
-    if old.config.trusted.unwrap_or(true) != new.config.trusted.unwrap_or(true) {
-        let now = if new.config.trusted == Some(false) { "no longer" } else { "now" };
-        changes.push(listed((sentence(&format!("The project is {now} trusted"), &[]), false)));
-    }
-    changes
+    found
 }
 
 /// Calls to try, less those that an added or removed rule decides.
@@ -74,36 +69,47 @@ fn unexplained(pair: &Pair) -> Vec<Call> {
     calls
 }
 
-fn folders(pair: &Pair) -> Vec<Change> {
-    let only_in = |side: &Side, other: &Side, verb: &str| {
-        let (client, others) = (&side.subject.client, other.subject.client.working_directories());
-        let own =
-            client.working_directories().into_iter().filter(|folder| !others.contains(folder));
-        let change = |folder: String| {
-            // Relative deny and ask rules reach every working directory, so losing one can loosen too.
-            let guarded =
-                client.rules().iter().filter_map(|rule| example::of_rule(client, rule)).filter_map(
-                    |call| {
-                        let below = crate::claude_code::paths::below(
-                            &client.place().cwd,
-                            example::subject(&call),
-                        )?;
-                        Some(example::call(&call.tool, &format!("{folder}/{below}")))
-                    },
-                );
-            let file = format!("{}/notes.txt", folder.trim_end_matches('/'));
-            let calls = [example::call("Read", &file), example::call("Write", &file)]
-                .into_iter()
-                .chain(guarded);
-            let description = sentence(&format!("{verb} working directory: {{}}"), &[&folder]);
-            pair.search(description, verb == "Added", calls.take(MOST_RULE_EXAMPLES))
-        };
-        own.map(change).collect::<Vec<_>>()
+/// The working directories that only `own` has.
+fn folders(own: &Subject, other: &Subject, added: bool) -> Vec<Difference> {
+    let (client, others) = (&own.client, other.client.working_directories());
+    let mut folders = client.working_directories();
+    folders.retain(|folder| !others.contains(folder));
+    // Relative deny and ask rules reach every working directory, so losing one can loosen too.
+    let relative = client.rules().iter().filter(|rule| match rule.active().map(|it| &it.matcher) {
+        Some(Matcher::Path(_, path)) => {
+            rule.list != Verdict::Allow && path.root == Root::WorkingDirectory
+        }
+        _ => false,
+    });
+    let guarded = relative.filter_map(|rule| example::of_rule(client, rule));
+    let guarded: Vec<Call> = guarded.take(MOST_RULE_EXAMPLES).collect();
+    let difference = |folder: String| {
+        let inside =
+            |tool, path| example::call(tool, &format!("{}/{path}", folder.trim_end_matches('/')));
+        let mut calls = vec![inside("Read", "notes.txt"), inside("Write", "notes.txt")];
+        calls.extend(guarded.iter().filter_map(|call| {
+            Some(inside(&call.tool, paths::below(&client.place().cwd, example::subject(call))?))
+        }));
+        let verb = if added { "Added" } else { "Removed" };
+        let description = sentence(&format!("{verb} working directory: {{}}"), &[&folder]);
+        Difference { description, may_widen: added || !guarded.is_empty(), calls }
     };
-    [only_in(&pair.old, &pair.new, "Removed"), only_in(&pair.new, &pair.old, "Added")].concat()
+    folders.into_iter().map(difference).collect()
 }
 
-fn of_session(old: &Subject, new: &Subject) -> Vec<Difference> {
+/// The client offers its search tools once Bash is hidden, or a flag so much as names one.
+fn newly_offered(old: &Subject, new: &Subject) -> Vec<Difference> {
+    let offered = ["Grep", "Glob"].into_iter().filter_map(|tool| {
+        let call = example::of_tool(&new.client, tool);
+        let is_off = |subject: &Subject| subject.decide(&call).cause == Cause::SearchToolsOff;
+        (is_off(old) && new.decide(&call).outcome != Outcome::Hidden).then_some(())?;
+        let description = sentence("Claude Code now offers {}", &[tool]);
+        Some(Difference { description, may_widen: true, calls: vec![call] })
+    });
+    offered.collect()
+}
+
+fn of_session(old: &Subject, new: &Subject) -> Vec<Switch> {
     let mut found = Vec::new();
     let (from, to) = (old.client.mode(), new.client.mode());
     if from != to {
@@ -123,17 +129,23 @@ fn of_session(old: &Subject, new: &Subject) -> Vec<Difference> {
         );
         found.push((sentence("The hook's answer goes from {} to {}", &[from, to]), !tightens));
     }
-    let needs_person = |subject: &Subject, name: &str| {
-        subject.tools.iter().any(|(tool, _)| tool.name == name && tool.needs_person)
+    let only_in = |own: &Subject, other: &Subject, has: fn(&McpTool) -> bool| {
+        let those = |it: &Subject| -> HashSet<String> {
+            it.tools.iter().filter(|(tool, _)| has(tool)).map(|it| it.0.name.clone()).collect()
+        };
+        !those(own).is_subset(&those(other))
     };
+    let [old_place, new_place] = [old.client.place(), new.client.place()];
     let others = [
-        (old.client.place().home != new.client.place().home, "The home folder changes"),
+        (old_place.home != new_place.home, "The home folder changes"),
+        (old_place.cwd != new_place.cwd, "The project folder changes"),
         (before.flags.tools != after.flags.tools, "The --tools flag changes"),
         (before.skills != after.skills, "The skills change"),
         (before.connector_ask != after.connector_ask, "The connector tools that always ask change"),
+        (only_in(old, new, |tool| tool.needs_person), "An MCP tool no longer requires a person"),
         (
-            old.tools.iter().any(|(tool, _)| tool.needs_person && !needs_person(new, &tool.name)),
-            "An MCP tool no longer requires a person",
+            to == Mode::Plan && only_in(new, old, |tool| tool.read_only),
+            "An MCP tool now says that it only reads, which plan mode believes",
         ),
         (!old.starts() && new.starts(), "Claude Code now starts"),
         (
@@ -147,6 +159,10 @@ fn of_session(old: &Subject, new: &Subject) -> Vec<Difference> {
             .filter(|(differs, _)| *differs)
             .map(|(_, what)| (sentence(what, &[]), true)),
     );
+    if before.trusted.unwrap_or(true) != after.trusted.unwrap_or(true) {
+        let now = if after.trusted == Some(false) { "no longer" } else { "now" };
+        found.push((sentence(&format!("The project is {now} trusted"), &[]), false));
+    }
     if old.starts() && !new.starts() {
         found.push((sentence("Claude Code no longer starts", &[]), false));
     }
@@ -178,14 +194,14 @@ fn key_changes(layer: Layer, pointer: &str) -> Sentence {
     )
 }
 
-fn of_locks(old: &Subject, new: &Subject, layer: Layer) -> Vec<Difference> {
+fn of_locks(old: &Subject, new: &Subject, layer: Layer) -> Vec<Switch> {
     let is_on =
         |subject, pointer| value(subject, layer, pointer).is_some_and(|value| *value != false);
     let changed = LOCKS.into_iter().filter(|pointer| is_on(old, pointer) != is_on(new, pointer));
     changed.map(|pointer| (key_changes(layer, pointer), is_on(old, pointer))).collect()
 }
 
-fn of_file(old: &Subject, new: &Subject, layer: Layer) -> Vec<Difference> {
+fn of_file(old: &Subject, new: &Subject, layer: Layer) -> Vec<Switch> {
     let mut pointers: Vec<String> = Vec::new();
     for (subject, parent) in [(old, ""), (new, ""), (old, "/permissions"), (new, "/permissions")] {
         let keys = value(subject, layer, parent)
@@ -197,15 +213,14 @@ fn of_file(old: &Subject, new: &Subject, layer: Layer) -> Vec<Difference> {
         );
     }
     let mut seen = HashSet::new();
-    let is_in = |list: &str, pointer: &str| list.split(' ').any(|known| known == pointer);
     pointers.retain(|pointer| {
-        !is_in(MODELLED, pointer)
+        !lists(MODELLED, pointer)
             && !LOCKS.contains(&pointer.as_str())
             && value(old, layer, pointer) != value(new, layer, pointer)
             && seen.insert(pointer.clone())
     });
-    let mut found: Vec<Difference> =
-        pointers.iter().map(|it| (key_changes(layer, it), !is_in(COSMETIC, it))).collect();
+    let mut found: Vec<Switch> =
+        pointers.iter().map(|it| (key_changes(layer, it), !lists(COSMETIC, it))).collect();
     let is_ignored = |subject: &Subject| {
         subject
             .client
