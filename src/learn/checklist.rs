@@ -128,15 +128,21 @@ impl Facts<'_> {
     }
 
     fn guarded(&self) -> Item {
+        let client = &self.evaluator.client;
         let open = self.rows().filter(|(entry, row)| {
             let is_open =
                 |cell: &Cell| matches!(cell, Cell::Always(Verdict::Allow) | Cell::Unknown);
-            !entry.tool.claims_read_only() && row.iter().any(is_open)
+            // With no agent there is no gate, and the client alone decides.
+            let runs_in_client = || {
+                row.is_empty()
+                    && client.decide(&entry.full_name, &json!({})).outcome == Outcome::Allow
+            };
+            !entry.tool.claims_read_only() && (row.iter().any(is_open) || runs_in_client())
         });
         let mut faults: Vec<_> =
             open.map(|(entry, _)| sentence("{} can always run", &[entry.call_name()])).collect();
         let unseen = json!({"command": "some-new-program --change"});
-        if self.evaluator.client.decide("Bash", &unseen).outcome == Outcome::Allow {
+        if client.decide("Bash", &unseen).outcome == Outcome::Allow {
             faults.push(sentence("{} runs any command", &["Bash"]));
         }
         let met = "None always runs. Which tools are read-only is the server's own claim.";
@@ -146,19 +152,15 @@ impl Facts<'_> {
     fn closed(&self) -> Item {
         let client = &self.evaluator.client;
         let unknown = client.decide("mcp__unapproved__tool", &json!({})).outcome;
-        let lists_servers =
-            client.files().values().any(|file| file.get("/allowedMcpServers").is_some());
-        let hooked = |file: &crate::claude_code::settings::Settings| {
-            file.get("/hooks/PreToolUse")
-                .is_some_and(|hooks| hooks.to_string().contains("toolgate hook"))
-        };
+        let values = |key| client.files().values().filter_map(move |file| file.get(key));
+        let lists_servers = values("/allowedMcpServers").next().is_some();
+        let is_hooked = values("/hooks/PreToolUse")
+            .any(|it| it.to_string().contains("toolgate hook"))
+            && values("/disableAllHooks").all(|off| *off != true);
         let workspace = &self.evaluator.workspace;
         let has_client = workspace.claude_code.is_some()
             || workspace.agents.iter().any(|agent| agent.client.is_some());
-        let is_closed = !has_client
-            || unknown >= Outcome::Deny
-            || lists_servers
-            || client.files().values().any(hooked);
+        let is_closed = !has_client || unknown >= Outcome::Deny || lists_servers || is_hooked;
         let fault = sentence(
             "Claude Code would not refuse a server that nobody approved: install the hook, or set {} in managed settings",
             &["allowedMcpServers"],
@@ -214,5 +216,33 @@ impl Facts<'_> {
         let met =
             "The gate restricts each one. Check that the real server, or the hook, enforces it.";
         self.item("Each server has controls of its own", "rules", faults, met)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::Value;
+
+    use super::*;
+    use crate::workspace::Workspace;
+
+    fn is_met(title: &str, settings: Value) -> bool {
+        let tool = json!({"name": "wipe", "required_scope": "s", "inputSchema": {}});
+        let workspace = json!({"version": 1, "servers": [{"name": "disk", "tools": [tool]}],
+            "claude_code": {"settings": {"project": settings}}});
+        let evaluator = Arc::new(Evaluator::new(Workspace::load(&workspace.to_string()).unwrap()));
+        let facts = gather(&evaluator, "2030-01-01T00:00:00Z".parse().unwrap()).flatten().collect();
+        items(&evaluator, facts).iter().find(|item| item.title.contains(title)).unwrap().is_met
+    }
+
+    #[test]
+    fn settings_alone_can_leave_an_item_open() {
+        assert!(is_met("changes state", json!({})));
+        assert!(!is_met("changes state", json!({"permissions": {"allow": ["mcp__disk__wipe"]}})));
+
+        let hook = json!({"type": "command", "command": "toolgate hook toolgate.json --agent a"});
+        let hooks = json!({"PreToolUse": [{"matcher": "*", "hooks": [hook]}]});
+        assert!(is_met("Unapproved", json!({"hooks": hooks})));
+        assert!(!is_met("Unapproved", json!({"hooks": hooks, "disableAllHooks": true})));
     }
 }
