@@ -8,7 +8,7 @@ pub use reason::Reason;
 
 use serde::{Deserialize, Serialize};
 
-use crate::call::Call;
+use crate::call::{Call, Caller};
 use crate::catalog::Catalog;
 use crate::claude_code::{Client, Config, McpTool, Ruling, Session};
 use crate::identity::Directory;
@@ -108,11 +108,15 @@ impl Evaluator {
             }
             return Ok(self.combine(ask_client(), None));
         };
-        let in_client =
-            self.identify(caller, context).is_ok_and(|identity| identity.holder.client.is_some());
+        let in_client = self.is_in_client(caller, context);
         let built_in = in_client && Client::is_built_in(&call.tool);
         let gate = self.pass_gate(caller, call, context, built_in);
         Ok(self.combine(in_client.then(ask_client).flatten(), Some(gate)))
+    }
+
+    /// Whether Claude Code checks this caller's calls before the gate does.
+    pub fn is_in_client(&self, caller: Caller<'_>, context: &Context<'_>) -> bool {
+        self.identify(caller, context).is_ok_and(|identity| identity.holder.client.is_some())
     }
 
     /// Claude Code's name for the tool that a call names. A built-in tool wins over a bare name.
