@@ -3,6 +3,12 @@
 "use strict";
 
 /**
+ * The key and text of each workspace that the app holds only in memory.
+ * @type {[string, string][]}
+ */
+let unsaved = [];
+
+/**
  * @param {string} id
  * @returns {{ content: DocumentFragment, part: (selector: string) => HTMLElement }}
  */
@@ -28,7 +34,7 @@ function showFailure(title, advice, cause) {
   root.removeAttribute("data-ready");
 
   const { content, part } = fromTemplate("failure");
-  const links = savedWorkspaces().map(downloadItem);
+  const links = workspaces().map(downloadItem);
   const heading = part("h1");
   heading.textContent = title;
   part("[data-advice]").textContent = advice;
@@ -43,13 +49,18 @@ function showFailure(title, advice, cause) {
 }
 
 /** @returns {{ id: string, text: string }[]} */
-function savedWorkspaces() {
+function workspaces() {
   const prefix = "toolgate.workspace.";
+  return [...new Map([...stored(), ...unsaved])]
+    .filter(([key]) => key.startsWith(prefix))
+    .sort()
+    .map(([key, text]) => ({ id: key.slice(prefix.length), text }));
+}
+
+/** @returns {[string, string][]} */
+function stored() {
   try {
-    return Object.keys(localStorage)
-      .filter((key) => key.startsWith(prefix))
-      .sort()
-      .map((key) => ({ id: key.slice(prefix.length), text: localStorage.getItem(key) ?? "" }));
+    return Object.entries(localStorage);
   } catch {
     // Storage is disabled, so nothing was saved.
     return [];
@@ -87,7 +98,7 @@ function workspaceName(text) {
 function showCrash(cause) {
   showFailure(
     "Toolgate stopped unexpectedly",
-    "This is a bug in Toolgate. What you had saved is still in this browser.",
+    "This is a bug in Toolgate. Download your work below before you reload.",
     cause,
   );
 }
@@ -151,6 +162,9 @@ async function start() {
   }
 }
 
+addEventListener("toolgate:unsaved", (event) => {
+  unsaved = JSON.parse(/** @type {CustomEvent} */ (event).detail);
+});
 addEventListener("toolgate:panic", (event) => showCrash(/** @type {CustomEvent} */ (event).detail));
 addEventListener("error", (event) => reportTrap(event.error));
 addEventListener("unhandledrejection", (event) => reportTrap(event.reason));

@@ -98,3 +98,24 @@ test("tidying removes the safe rules at once, and the others only when chosen", 
   await apply(app);
   expect(await downloaded(app)).toBe(settings({ allow: ["Bash(go *)", "Bash(ls /tmp/out)"] }));
 });
+
+test("a fix's preview lists every rule that it removes", async ({ app }) => {
+  const allow = Array.from({ length: 12 }, (_, i) => `Bash(git commit -m "Step ${i}")`);
+  await open(app, settings({ allow }), "Tidy");
+  await app.main.getByRole("checkbox", { name: /^All:/ }).check();
+  await app.button("Review 12 edits…").click();
+  const edits = app.region("Edits to Claude Code's settings");
+  await expect(edits.getByText(/Step \d+/)).toHaveCount(12);
+});
+
+test("an edit that changes nothing offers no Undo, which would take back another", async ({
+  app,
+}) => {
+  await app.go("Claude Code");
+  const file = { name: "settings.json", mimeType: "application/json", buffer: Buffer.from("{}") };
+  for (const message of ["Loaded the project settings", "That changed nothing"]) {
+    await app.main.locator("input[type=file]").setInputFiles(file);
+    await expect(app.message).toContainText(message);
+  }
+  await expect(app.button("Undo", app.message)).toHaveCount(0);
+});

@@ -96,7 +96,7 @@ test.describe("a crash", () => {
     ]);
   });
 
-  test("is shown when storage is disabled", async ({ page, problems }) => {
+  test("offers what is only in memory when storage is disabled", async ({ page, problems }) => {
     await page.addInitScript(() =>
       Object.defineProperty(window, "localStorage", {
         get() {
@@ -106,7 +106,7 @@ test.describe("a crash", () => {
     );
     await open(page);
     await page.evaluate(panic, "went wrong");
-    await expect(page.getByText("This browser holds none.")).toBeVisible();
+    await expect(page.getByRole("link")).toHaveText(["Download Payments team"]);
     expect(problems.splice(0)).toEqual(["panic: went wrong"]);
   });
 });

@@ -132,3 +132,28 @@ test("tests, the traced call and a waiting one follow a rename or a new namesake
   await app.button("Approve").click();
   await expect(app.page.getByRole("group", { name: "Result" })).toContainText("It ran");
 });
+
+test("a namesake added by hand leaves the tests on the tool that they meant", async ({ app }) => {
+  await app.go("Catalog");
+  await app.button("Add a tool").click();
+  await app.field("Name", app.dialog).fill("transfer_funds");
+  await app.field("Server", app.dialog).fill("bank");
+  await app.field("Required scope").fill("bank:use");
+  await app.button("Save the tool").click();
+  const calls = JSON.parse(await app.exported()).tests.map((test) => test.call?.tool);
+  expect(calls).toContain("mcp__acme__transfer_funds");
+  expect(calls).not.toContain("transfer_funds");
+});
+
+test("tools can start a workspace of their own", async ({ app }) => {
+  await app.openFile("notes.json", response(TOOLS));
+  await app.field("Start a new workspace with these tools").check();
+  await app.button("Import", app.dialog).click();
+  await expect(row(app, "get_note")).toBeVisible();
+  expect(JSON.parse(await app.exported())).toMatchObject({
+    name: "notes",
+    servers: [{ name: "notes" }],
+  });
+  await app.workspaceMenu("Payments team");
+  await expect(row(app, "get_note")).toHaveCount(0);
+});

@@ -60,3 +60,12 @@ test("the log filters, exports and loads a call back", async ({ app, page }) => 
   await app.button("Load").click();
   await expect(app.verdict).toContainText("Refused by rule 1");
 });
+
+test("undoing a kill is logged as a revival", async ({ app, page }) => {
+  await app.go("Agents");
+  await app.button("Kill billing").click();
+  await app.button(/^Undo:/).click();
+  await app.go("Activity");
+  const events = page.getByRole("list", { name: "Events" }).getByRole("listitem");
+  await expect(events).toHaveText([/revived.*billing/, /killed.*billing/]);
+});

@@ -129,6 +129,9 @@ test("a lesson survives a reload, leaves the visitor's workspace alone, and stay
   await SOLUTIONS["kill-switch"][0](app);
   await expect(guide(app)).toContainText("task 2 of 2");
   await app.reload();
+  await guide(app).getByRole("link", { name: "The kill switch" }).click();
+  await expect(page).toHaveURL(/delegation$/);
+  await expect(guide(app)).toContainText("task 2 of 2");
   await app.button("Hint").click();
   await expectAccessible(page);
   await SOLUTIONS["kill-switch"][1](app);

@@ -99,3 +99,11 @@ test("a folder can be dropped on any page, and a file that changes is skipped", 
   await expect(app.region("Verdicts")).toContainText("2 calls in 1 file");
   await expect(app.region("Verdicts")).toContainText("1 file that changed or could not be read");
 });
+
+test("a pasted transcript is replayed", async ({ app }) => {
+  const call = { hook_event_name: "PreToolUse", tool_name: "Bash", tool_input: { command: "ls" } };
+  await app.button("Open your file").click();
+  await app.field("Or paste it").fill(`${JSON.stringify(call)}\n`.repeat(2));
+  await app.button("Open the text").click();
+  await expect(app.region("Verdicts")).toContainText("2 calls in 1 file");
+});

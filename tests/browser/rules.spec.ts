@@ -22,7 +22,9 @@ test("a half-typed edit shows its error and never replaces the rule", async ({ a
   await app.button("Edit rule 4").click();
   await app.field("Value").fill("^(?!admin)");
   await expect(app.ruleEditor.getByRole("alert")).toContainText(/look-?ahead|look-around/i);
-  await app.button("Save the rule").click();
+  await app.field("Value").press("Enter");
+  await expect(app.button("Save the rule")).toBeDisabled();
+  await expect(app.ruleEditor.getByRole("alert")).toHaveCount(1);
   await app.ruleEditor.getByRole("radio", { name: "JSON" }).click();
   await expect(app.ruleEditor.getByRole("radio", { name: "Rows" })).toBeChecked();
   await expect(app.field("Value")).toHaveValue("^(?!admin)");
@@ -76,11 +78,36 @@ test("a long list is paged, filtered, and opened at the deciding rule", async ({
   await expect(app.main.getByRole("list", { name: "Rules" }).locator("> li")).toHaveCount(1);
 });
 
-test("an edit left for another rule can be had back", async ({ app }) => {
+for (const [how, leave] of Object.entries({
+  "for another rule": (app) => app.button("Edit rule 2").click(),
+  "by Escape": (app) => app.page.keyboard.press("Escape"),
+})) {
+  test(`an edit left ${how} can be had back`, async ({ app }) => {
+    await app.button("Edit rule 1").click();
+    await app.field("Value").fill("250");
+    await leave(app);
+    await app.go("Agents");
+    await app.button("Undo", app.message).click();
+    await app.saveRule();
+    await expect(app.rule(1)).toContainText("above 250");
+  });
+}
+
+test("open editors wait for a visit to another page or workspace", async ({ app }) => {
   await app.button("Edit rule 1").click();
   await app.field("Value").fill("250");
-  await app.button("Edit rule 2").click();
-  await app.button("Undo", app.message).click();
+  await app.go("Tests");
+  await app.button("Add a never test").click();
+  await app.field("Tool", app.main).fill("delete_*");
+  await app.workspaceMenu("New, empty");
+  await expect(app.button("Save the test")).toHaveCount(0);
+  await app.workspaceMenu("Payments team");
+  await app.go("Rules");
   await app.saveRule();
   await expect(app.rule(1)).toContainText("above 250");
+  await app.go("Tests");
+  await app.button("Cancel").click();
+  await app.button("Undo", app.message).click();
+  await app.button("Save the test").click();
+  await expect(app.main.getByRole("listitem", { name: "Never delete_*" })).toBeVisible();
 });

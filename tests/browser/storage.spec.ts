@@ -70,9 +70,13 @@ test("a full storage keeps the edit in memory, and saves it once there is room",
   const notice = page.getByRole("alert");
   await expect(notice).toContainText("storage is full, so your latest changes");
   expect(await stored(page, KEY)).toBe(before);
+  await page.goto("#/learn/scopes");
+  await expect(app.region("Lesson")).toBeVisible();
   expect(await app.download(app.button("Export", notice))).toContain("a_new_tool");
 
   await page.evaluate(() => localStorage.removeItem("filler"));
+  await app.button("Leave the lesson").click();
+  await app.go("Rules");
   await app.button("Delete rule 3").click();
   await expect(notice).toHaveCount(0);
   expect(await stored(page, KEY)).toContain("a_new_tool");
@@ -145,4 +149,41 @@ test("saving one part of a rule keeps another tab's edit to another part", async
   await other.saveRule();
   await app.saveRule();
   await expect(other.rule(1)).toContainText(/above 7.*Agreed with finance/);
+});
+
+test("saving one part of a tool keeps another tab's edit to another part", async ({
+  app,
+  context,
+}) => {
+  const other = new App(await context.newPage());
+  await open(other.page, "./#/catalog");
+  await app.go("Catalog");
+  await app.button("Edit get_balance").click();
+  await app.field("Description").fill("In cents");
+  await other.button("Edit get_balance").click();
+  await other.field("Required scope").fill("audit");
+  await other.button("Save the tool").click();
+  await app.page.keyboard.press("Escape");
+  await app.button("Undo", app.message).click();
+  await app.button("Save the tool").click();
+  await expect(other.page.getByRole("group", { name: "Tool get_balance" })).toContainText(
+    /In cents.*audit/,
+  );
+});
+
+test("an edit stores the traced call again only if it renames a part of it", async ({
+  app,
+  page,
+}) => {
+  await app.setArgument("amount", "7");
+  const writes = await page.evaluateHandle(() => {
+    const [keys, store] = [[], Storage.prototype.setItem];
+    Storage.prototype.setItem = function (key, text) {
+      keys.push(key);
+      store.call(this, key, text);
+    };
+    return keys;
+  });
+  await app.button("Delete rule 3").click();
+  expect(await writes.jsonValue()).toEqual([KEY]);
 });

@@ -71,11 +71,6 @@ impl<R: Send + Sync + 'static> Background<R> {
     pub fn get(self) -> Option<Arc<R>> {
         self.result.get()
     }
-
-    /// For `aria-busy`, by which the styles fade a result that is out of date.
-    pub fn busy_word(self) -> impl Fn() -> &'static str + Copy {
-        move || if self.is_busy.get() { "true" } else { "false" }
-    }
 }
 
 fn keep_running(

@@ -10,8 +10,8 @@ use toolgate::time::Timestamp;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
-    Blob, File, FileList, HtmlAnchorElement, HtmlElement, ScrollIntoViewOptions,
-    ScrollLogicalPosition, Url,
+    Blob, CustomEvent, CustomEventInit, File, FileList, HtmlAnchorElement, HtmlElement,
+    ScrollIntoViewOptions, ScrollLogicalPosition, Url,
 };
 
 pub fn now() -> Timestamp {
@@ -43,6 +43,15 @@ pub fn download(file_name: &str, text: &str) {
         Ok(())
     };
     _ = save();
+}
+
+/// Raises an event that `site/boot.js` listens for.
+pub fn tell_boot_script(event: &str, detail: &str) {
+    let init = CustomEventInit::new();
+    init.set_detail(&detail.into());
+    if let Ok(event) = CustomEvent::new_with_event_init_dict(event, &init) {
+        _ = window().dispatch_event(&event);
+    }
 }
 
 /// False where the browser refuses, as it does on plain HTTP.

@@ -1,6 +1,8 @@
 //! Hash routes: `#/page` or `#/page/detail`, so that Back works on any static host.
 
 use leptos::prelude::*;
+use toolgate::claude_code::Layer;
+use toolgate::policy::RuleId;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Route {
@@ -22,6 +24,20 @@ impl Route {
 /// A link to one thing on a page.
 pub fn href(page: &str, detail: &str) -> String {
     format!("#/{page}/{}", String::from(js_sys::encode_uri_component(detail)))
+}
+
+pub fn rule_href(id: RuleId) -> String {
+    href("rules", &id.to_string())
+}
+
+/// A link to a settings file or to a line of it. What has no file comes from the session's flags.
+pub fn settings_href(layer: impl Into<Option<Layer>>, line: Option<usize>) -> String {
+    let detail = match (layer.into(), line) {
+        (Some(layer), Some(line)) => format!("{layer}:{line}"),
+        (Some(layer), None) => layer.to_string(),
+        (None, _) => "session".to_owned(),
+    };
+    href("claude-code", &detail)
 }
 
 pub fn go(href: &str) {

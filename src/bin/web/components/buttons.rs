@@ -45,16 +45,19 @@ pub fn Button(
     }
 }
 
-/// The button that submits its form.
+/// A link that looks like a button.
 #[component]
-pub fn Submit(
-    #[prop(into)] label: Signal<String>,
-    #[prop(optional, into)] disabled: Signal<bool>,
+pub fn LinkButton(
+    #[prop(into)] href: String,
+    #[prop(into)] label: String,
+    #[prop(optional, into)] icon: Option<Icon>,
+    #[prop(optional)] kind: &'static str,
 ) -> impl IntoView {
     view! {
-        <button type="submit" class="button primary" disabled=disabled>
-            {label}
-        </button>
+        <a class=format!("button {kind}") href=href>
+            {icon.map(Icon::view)}
+            <span>{label}</span>
+        </a>
     }
 }
 

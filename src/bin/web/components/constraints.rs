@@ -9,7 +9,8 @@ use toolgate::policy::constraint::{Operator, TypedConstraint};
 use toolgate::problem::Problem;
 
 use super::{
-    Button, Choice, For, Icon, IconButton, Segmented, Select, Show, TextArea, TextField, problem,
+    Button, Choice, For, Icon, IconButton, Segmented, Select, Show, TextArea, TextField, hint,
+    live, problem,
 };
 
 /// The editor's state, half-typed parts included.
@@ -32,6 +33,14 @@ impl Conditions {
         }
     }
 
+    /// Whether the editor shows a problem beside a condition. Its form need not repeat that.
+    pub fn shows_fault(&self, arguments: &[Field]) -> bool {
+        match self {
+            Self::Rows(rows) => rows.iter().any(|row| row_fault(row, arguments).is_some()),
+            Self::Json(_) => self.read(arguments).is_err(),
+        }
+    }
+
     fn rows(&self) -> &[TypedConstraint] {
         match self {
             Self::Rows(rows) => rows,
@@ -49,6 +58,11 @@ impl Conditions {
 fn read_row(row: &TypedConstraint, arguments: &[Field]) -> Result<Constraint, Problem> {
     let field = arguments.iter().find(|field| field.name == row.arg.trim());
     row.read(field.is_some_and(Field::is_only_text))
+}
+
+/// A row that is merely unfinished needs no scolding.
+fn row_fault(row: &TypedConstraint, arguments: &[Field]) -> Option<Problem> {
+    read_row(row, arguments).err().filter(|_| !row.operand.is_empty())
 }
 
 #[component]
@@ -115,7 +129,7 @@ pub fn ConstraintsEditor(
                     value=json_text
                     on_input=move |text| conditions.set(Conditions::Json(text))
                 />
-                {move || result.read().as_ref().err().map(problem)}
+                {live(move || result.read().as_ref().err().map(problem))}
             </Show>
             <Show when=move || blocked.get() && result.read().is_err()>
                 <p class="hint">"Mend this first, so that nothing is lost in the switch."</p>
@@ -150,11 +164,6 @@ fn Row(
             arguments.iter().filter(|field| field.name == row.arg).flat_map(|f| &f.choices);
         choices.filter_map(|choice| Some(choice.as_str()?.to_owned())).collect()
     });
-    // A row that is merely unfinished needs no scolding.
-    let fault = move || {
-        let row = row.read();
-        read_row(&row, &arguments.read()).err().filter(|_| !row.operand.is_empty())
-    };
     let help = Memo::new(move |_| help(&row.read().operator));
     view! {
         <div class="condition" role="group" aria-label=format!("Condition {}", index + 1)>
@@ -189,10 +198,10 @@ fn Row(
                 on_click=move |_| conditions.write().edit_rows(|rows| _ = rows.remove(index))
             />
             <div class="condition-help">
-                {move || match fault() {
+                {live(move || match row_fault(&row.read(), &arguments.read()) {
                     Some(fault) => problem(&fault),
-                    None => view! { <p class="hint">{help.get().1}</p> }.into_any(),
-                }}
+                    None => hint(help.get().1),
+                })}
             </div>
         </div>
     }

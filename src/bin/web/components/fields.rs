@@ -6,6 +6,8 @@ use leptos::prelude::*;
 use toolgate::text;
 use toolgate::verdict::Verdict;
 
+use super::{effect, live};
+
 /// One option of a list: what it stands for, what it says, and the heading that it is under.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Choice {
@@ -31,6 +33,16 @@ impl Choice {
 /// The callback that writes to a signal: `value=name on_input=bind(name)`.
 pub fn bind<T: Send + Sync + 'static>(signal: RwSignal<T>) -> Callback<T> {
     Callback::new(move |value| signal.set(value))
+}
+
+/// One text of an editor's form, to show and to set.
+pub fn bind_part<F: Clone + Send + Sync + 'static>(
+    form: RwSignal<Option<F>>,
+    part: fn(&mut F) -> &mut String,
+) -> (Signal<String>, Callback<String>) {
+    let get = move || form.get().map(|mut form| part(&mut form).clone()).unwrap_or_default();
+    let set = move |text| _ = form.write().as_mut().map(|form| *part(form) = text);
+    (Signal::derive(get), Callback::new(set))
 }
 
 fn unique_id() -> String {
@@ -61,13 +73,11 @@ fn field(
     .into_any()
 }
 
-/// `on_input` follows each keystroke; `on_commit` waits for Enter or for the focus to leave.
 #[component]
 pub fn TextField(
     #[prop(into)] label: String,
     #[prop(into)] value: Signal<String>,
-    #[prop(optional, into)] on_input: Option<Callback<String>>,
-    #[prop(optional, into)] on_commit: Option<Callback<String>>,
+    #[prop(into)] on_input: Callback<String>,
     #[prop(optional)] hide_label: bool,
     /// For words; anything else is set in monospace.
     #[prop(optional)]
@@ -80,7 +90,7 @@ pub fn TextField(
         let list = suggestions.map(|_| format!("{id}-list"));
         let options = move |suggestions: Signal<Vec<String>>| {
             let option = |value: String| view! { <option value=value /> };
-            move || suggestions.get().into_iter().take(500).map(option).collect_view()
+            live(move || suggestions.get().into_iter().take(500).map(option).collect_view())
         };
         view! {
             <input
@@ -94,13 +104,23 @@ pub fn TextField(
                 list=list.clone()
                 placeholder=placeholder
                 prop:value=value
-                on:input=move |event| _ = on_input.map(|to| to.run(event_target_value(&event)))
-                on:change=move |event| _ = on_commit.map(|to| to.run(event_target_value(&event)))
+                on:input=move |event| on_input.run(event_target_value(&event))
             />
             {suggestions.map(|all| view! { <datalist id=list>{options(all)}</datalist> })}
         }
         .into_any()
     })
+}
+
+/// The box that narrows a long list.
+#[component]
+pub fn Filter(
+    label: &'static str,
+    placeholder: &'static str,
+    search: RwSignal<String>,
+) -> impl IntoView {
+    let on_input = bind(search);
+    view! { <TextField label hide_label=true prose=true placeholder value=search on_input /> }
 }
 
 #[component]
@@ -170,7 +190,7 @@ pub fn Select(
     field(label, hide_label, hint, move |id, hint_id| {
         let select = NodeRef::<leptos::html::Select>::new();
         // Options are reused as the list changes, so the browser's own choice can go stale.
-        Effect::new(move || {
+        effect(move || {
             choices.track();
             let value = value.get();
             select.get().inspect(|select| select.set_value(&value));
@@ -182,7 +202,7 @@ pub fn Select(
                 aria-describedby=hint_id
                 on:change=move |event| on_change.run(event_target_value(&event))
             >
-                {options}
+                {live(options)}
             </select>
         }
         .into_any()

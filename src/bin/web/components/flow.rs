@@ -1,8 +1,19 @@
-//! Leptos's `Show` and `For`, over boxed closures. Its own are compiled anew for each use.
+//! Leptos's reactive building blocks, over boxed closures. Its own are compiled anew for each use.
 
 use std::sync::Arc;
 
 use leptos::prelude::*;
+
+/// A part of a view that is drawn again whenever what it reads changes.
+pub fn live<V: IntoAny>(draw: impl Fn() -> V + Send + 'static) -> AnyView {
+    let draw: Box<dyn FnMut() -> AnyView + Send> = Box::new(move || draw().into_any());
+    draw.into_any()
+}
+
+/// Runs once the view is drawn, and again whenever what it reads changes.
+pub fn effect(run: impl FnMut() + 'static) {
+    Effect::new(Box::new(run) as Box<dyn FnMut()>);
+}
 
 pub struct Condition(Box<dyn Fn() -> bool + Send + Sync>);
 

@@ -4,7 +4,7 @@ use leptos::html;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
-use super::{Icon, IconButton};
+use super::{Icon, IconButton, effect, live};
 
 /// A page's title, one line on what it is for, and its actions.
 #[component]
@@ -40,6 +40,69 @@ pub fn Empty(
     }
 }
 
+/// A card of rows under a heading. It is hidden while its `count` is 0.
+#[component]
+pub fn ListCard(
+    title: &'static str,
+    #[prop(optional)] meaning: &'static str,
+    #[prop(into)] count: Signal<usize>,
+    #[prop(optional)] action: Option<AnyView>,
+    children: Children,
+) -> impl IntoView {
+    view! {
+        <section class="card list" aria-label=title hidden=move || count.get() == 0>
+            <div class="list-head row">
+                <div class="grow">
+                    <h2>{title}" "<span class="tag">{live(move || count.get())}</span></h2>
+                    <p class="hint" hidden=meaning.is_empty()>
+                        {meaning}
+                    </p>
+                </div>
+                {action}
+            </div>
+            {children()}
+        </section>
+    }
+}
+
+/// The result of a [`crate::background::Background`], which fades while it is out of date.
+#[component]
+pub fn Analysis(is_busy: RwSignal<bool>, children: Children) -> impl IntoView {
+    view! {
+        <div class="stack analysis" aria-busy=move || is_busy.get().to_string()>
+            {children()}
+        </div>
+    }
+}
+
+/// What an analysis comes to, in one line.
+pub fn conclusion(icon: Icon, words: String) -> AnyView {
+    let is_urgent = icon == Icon::ALERT;
+    view! {
+        <p class="conclusion" class:urgent=is_urgent role="status" aria-label="Conclusion">
+            {icon.view()}
+            {words}
+        </p>
+    }
+    .into_any()
+}
+
+/// A heading's button, which folds and unfolds what is under it.
+#[component]
+pub fn Disclosure(is_open: RwSignal<bool>, children: Children) -> impl IntoView {
+    view! {
+        <button
+            type="button"
+            class="disclosure grow"
+            aria-expanded=move || is_open.get().to_string()
+            on:click=move |_| is_open.update(|open| *open = !*open)
+        >
+            {Icon::RIGHT.view()}
+            {children()}
+        </button>
+    }
+}
+
 /// A sharp edge, explained where it bites.
 #[component]
 pub fn Note(children: Children) -> impl IntoView {
@@ -61,7 +124,7 @@ pub fn Dialog(
         let field = dialog.query_selector("input[type=text], select, textarea").ok()??;
         field.unchecked_into::<web_sys::HtmlElement>().focus().ok()
     };
-    Effect::new(move || _ = show());
+    effect(move || _ = show());
     let close = move |_| _ = dialog.get_untracked().inspect(|dialog| dialog.close());
     view! {
         <dialog

@@ -6,19 +6,29 @@ mod example;
 mod fields;
 mod files;
 mod flow;
+mod form;
 mod icon;
 mod layout;
+mod names;
 mod pager;
 mod scopes;
 mod text;
 
-pub use buttons::{Button, CopyButton, IconButton, Submit, TryButton};
+pub use buttons::{Button, CopyButton, IconButton, LinkButton, TryButton};
 pub use example::{call_line, example};
-pub use fields::{Checkbox, Choice, Segmented, Select, TextArea, TextField, VerdictChoice, bind};
+pub use fields::{
+    Checkbox, Choice, Filter, Segmented, Select, TextArea, TextField, VerdictChoice, bind,
+    bind_part,
+};
 pub use files::FileDrop;
-pub use flow::{For, Show};
+pub use flow::{For, Show, effect, live};
+pub use form::Form;
 pub use icon::Icon;
-pub use layout::{Dialog, Empty, Menu, Note, PageHead};
+pub use layout::{Analysis, Dialog, Disclosure, Empty, ListCard, Menu, Note, PageHead, conclusion};
+pub use names::{agent_choices, agent_names, scope_names, server_names, tool_names};
 pub use pager::Pager;
 pub use scopes::{ScopeChip, ScopeList};
-pub use text::{code, code_block, marked_up, problem, prose, verdict_badge, verdict_icon};
+pub use text::{
+    code, code_block, hint, marked_up, place, problem, prose, transition, verdict_badge,
+    verdict_icon,
+};

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::{Icon, IconButton, Show};
+use super::{Icon, IconButton, Show, effect, live};
 use crate::browser;
 use crate::store::store;
 
@@ -31,7 +31,7 @@ impl Pager {
     /// Shows what the address points at, which the page marks with the class `target`.
     pub fn follow_route(self, position: impl Fn(&str) -> Option<usize> + 'static) {
         let store = store();
-        Effect::new(move || {
+        effect(move || {
             if let Some(position) = store.route.get().detail.and_then(|detail| position(&detail)) {
                 self.turn_to(position);
                 browser::focus("main .target");
@@ -46,6 +46,7 @@ impl Pager {
     /// Nothing, where all fits on one page.
     pub fn controls(self) -> AnyView {
         let end = move || (self.start() + self.size).min(self.total.get());
+        let range = move || format!("{}–{} of {}", self.start() + 1, end(), self.total.get());
         view! {
             <Show when=move || { self.total.get() > self.size }>
                 <div class="pager">
@@ -55,7 +56,7 @@ impl Pager {
                         disabled=Signal::derive(move || self.start() == 0)
                         on_click=move |_| self.turn_to(self.start().saturating_sub(1))
                     />
-                    {move || format!("{}–{} of {}", self.start() + 1, end(), self.total.get())}
+                    {live(range)}
                     <IconButton
                         icon=Icon::RIGHT
                         label="Next page"

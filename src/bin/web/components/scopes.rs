@@ -4,16 +4,17 @@ use leptos::prelude::*;
 use toolgate::catalog::scopes::check_name;
 use toolgate::problem::Problem;
 
-use super::{Icon, IconButton, TextField, problem};
-use crate::store::store;
+use super::{Icon, IconButton, TextField, live, problem, scope_names};
 
 /// `state` is `implied` or `dropped`, for a scope that is not simply held.
 #[component]
 pub fn ScopeChip(scope: String, #[prop(optional)] state: &'static str) -> impl IntoView {
     view! {
-        <span class=format!("chip mono {state}") title=state>
+        <span class=format!("chip mono {state}") >
             {scope}
-            <span class="hidden-label">{(!state.is_empty()).then(|| format!(" ({state})"))}</span>
+            <span class="chip-state" class:hidden-label=state == "dropped">
+                {(!state.is_empty()).then(|| format!(" ({state})"))}
+            </span>
         </span>
     }
 }
@@ -26,7 +27,6 @@ pub fn ScopeList(
     #[prop(into)] on_remove: Callback<String>,
     #[prop(optional)] children: Option<Children>,
 ) -> impl IntoView {
-    let store = store();
     let (typed, fault) = (RwSignal::new(String::new()), RwSignal::new(None::<Problem>));
     let add = move || {
         let text = typed.get_untracked();
@@ -44,10 +44,10 @@ pub fn ScopeList(
         typed.set(String::new());
         on_add.run(new);
     };
+    let known = scope_names();
     let others = Signal::derive(move || {
         let held = scopes.get();
-        let is_new = |scope: &&str| !held.iter().any(|own| own == scope);
-        store.with(|w| w.known_scopes().into_iter().filter(is_new).map(str::to_owned).collect())
+        known.get().into_iter().filter(|scope| !held.contains(scope)).collect()
     });
     let chip = move |scope: String| {
         let label = format!("Remove {scope}");
@@ -65,7 +65,7 @@ pub fn ScopeList(
     };
     view! {
         <div class="chips">
-            {move || scopes.get().into_iter().map(chip).collect_view()}
+            {live(move || scopes.get().into_iter().map(chip).collect_view())}
             {children.map(|more| more())}
             <form
                 class="chip-input"
@@ -85,6 +85,6 @@ pub fn ScopeList(
                 <IconButton icon=Icon::PLUS label="Grant" on_click=move |_| add() />
             </form>
         </div>
-        {move || fault.read().as_ref().map(problem)}
+        {live(move || fault.read().as_ref().map(problem))}
     }
 }

@@ -19,6 +19,24 @@ pub fn prose(sentence: &Sentence) -> AnyView {
     spans.collect_view().into_any()
 }
 
+/// A line of small print.
+pub fn hint(words: impl IntoAny) -> AnyView {
+    fn line(words: AnyView) -> AnyView {
+        view! { <p class="hint">{words}</p> }.into_any()
+    }
+    line(words.into_any())
+}
+
+/// A small link to where something is written.
+pub fn place(href: String, label: String) -> AnyView {
+    view! {
+        <a class="place" href=href>
+            {label}
+        </a>
+    }
+    .into_any()
+}
+
 /// A name, with invisible characters spelt out.
 pub fn code(name: &str) -> AnyView {
     view! { <code>{text::visible(&text::shorten(name, LONGEST_NAME))}</code> }.into_any()
@@ -71,6 +89,19 @@ pub fn verdict_badge(verdict: Verdict) -> AnyView {
         <span class="badge" data-verdict=verdict.as_str()>
             {verdict_icon(verdict).view()}
             {verdict.as_str()}
+        </span>
+    }
+    .into_any()
+}
+
+/// A verdict before and after a change.
+pub fn transition(before: Verdict, after: Verdict) -> AnyView {
+    view! {
+        <span class="transition">
+            {verdict_badge(before)}
+            <span class="hidden-label">" becomes "</span>
+            {Icon::BECOMES.view()}
+            {verdict_badge(after)}
         </span>
     }
     .into_any()

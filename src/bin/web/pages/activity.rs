@@ -7,9 +7,9 @@ use toolgate::{json, limits, text};
 use super::{Count, Page};
 use crate::browser;
 use crate::components::{
-    Button, Empty, Icon, PageHead, Pager, Show, TextField, TryButton, bind, code, verdict_badge,
+    Button, Empty, Filter, Icon, PageHead, Pager, Show, TryButton, code, live, verdict_badge,
 };
-use crate::route::href;
+use crate::route::rule_href;
 use crate::store::store;
 
 pub static PAGE: Page = Page {
@@ -66,20 +66,17 @@ fn Activity() -> impl IntoView {
             <Button label="Clear" kind="quiet" disabled=is_empty on_click=clear />
         </PageHead>
         <Show when=move || !is_empty.get() fallback=empty>
-            <TextField
+            <Filter
                 label="Filter the log"
-                hide_label=true
-                prose=true
                 placeholder="Filter by agent, tool, verdict or argument"
-                value=search
-                on_input=bind(search)
+                search
             />
             <ul class="card list" aria-label="Events" hidden=none_shown>
-                {move || pager.of(events.read().iter().rev()).map(row).collect_view()}
+                {live(move || pager.of(events.read().iter().rev()).map(row).collect_view())}
             </ul>
             {pager.controls()}
             <p class="hint">
-                {move || none_shown.get().then_some("No event matches. ")}
+                {live(move || none_shown.get().then_some("No event matches. "))}
                 {format!("The log keeps the newest {} events.", limits::LOG_EVENTS)}
             </p>
         </Show>
@@ -107,8 +104,7 @@ fn row(event: &Event) -> AnyView {
     });
     let input =
         call.as_ref().map(|call| text::visible(&text::shorten(&json::compact(&call.input), 120)));
-    let rule =
-        rule.map(|id| view! { <a href=href("rules", &id.to_string())>{format!("rule {id}")}</a> });
+    let rule = rule.map(|id| view! { <a href=rule_href(id)>{format!("rule {id}")}</a> });
     view! {
         <li class="event">
             <div class="event-when">

@@ -3,18 +3,18 @@
 use leptos::prelude::*;
 use toolgate::call::Caller;
 use toolgate::identity::{Agent, ClientKind};
-use toolgate::problem::Problem;
+
 use toolgate::text;
 use toolgate::verdict::Verdict;
 
 use super::Page;
 use super::kill_switch::{CutOff, KillSwitch};
-use crate::browser;
 use crate::components::{
-    Button, Checkbox, Empty, For, Icon, IconButton, PageHead, Pager, ScopeChip, ScopeList, Show,
-    Submit, TextField, VerdictChoice, bind, code, problem,
+    Button, Checkbox, Empty, For, Form, Icon, IconButton, PageHead, Pager, ScopeChip, ScopeList,
+    Show, TextField, VerdictChoice, agent_names, bind, code, live,
 };
 use crate::store::store;
+use crate::{browser, route};
 
 pub static PAGE: Page = Page {
     slug: "agents",
@@ -27,10 +27,8 @@ pub static PAGE: Page = Page {
 
 #[component]
 fn Agents() -> impl IntoView {
-    let store = store();
-    let ids = Memo::new(move |_| {
-        store.with(|w| w.agents.iter().map(|a| a.id.clone()).collect::<Vec<_>>())
-    });
+    let names = agent_names();
+    let ids = Memo::new(move |_| names.get());
     let pager = Pager::new(25, move || ids.read().len());
     pager.follow_route(move |id| ids.read_untracked().iter().position(|own| own == id));
     let adding = RwSignal::new(false);
@@ -64,35 +62,29 @@ fn Agents() -> impl IntoView {
 fn NewAgent(adding: RwSignal<bool>) -> impl IntoView {
     let store = store();
     let (name, mode) = (RwSignal::new(String::new()), RwSignal::new(Verdict::Allow));
-    let fault = RwSignal::new(None::<Problem>);
-    let add = move |event: leptos::ev::SubmitEvent| {
-        event.prevent_default();
-        let id = name.get_untracked().trim().to_owned();
-        let default_mode = mode.get_untracked();
+    let add = move || {
+        let (id, default_mode) = (name.get_untracked().trim().to_owned(), mode.get_untracked());
         let agent =
             Agent { id: id.clone(), scopes: vec![], default_mode, killed: false, client: None };
-        let added = store.try_edit("Add an agent", |workspace| {
+        store.try_edit("Add an agent", |workspace| {
             workspace.agents.push(agent);
             Ok(())
-        });
-        match added {
-            Ok(()) => {
-                adding.set(false);
-                crate::route::replace(&crate::route::href("agents", &id));
-            }
-            Err(problem) => fault.set(Some(problem)),
-        }
+        })?;
+        adding.set(false);
+        route::replace(&route::href(PAGE.slug, &id));
+        Ok(())
     };
     view! {
-        <form class="card stack editor new-agent" aria-label="New agent" on:submit=add>
-            <div class="row bottom">
-                <TextField label="Name" value=name on_input=bind(name) placeholder="support-bot" />
-                <VerdictChoice label="When no rule matches" value=mode on_change=bind(mode) />
-                <Submit label="Add" />
-                <Button label="Cancel" kind="quiet" on_click=move |_| adding.set(false) />
-            </div>
-            {move || fault.read().as_ref().map(problem)}
-        </form>
+        <Form
+            class="card editor row bottom new-agent"
+            name="New agent"
+            submit="Add"
+            on_submit=add
+            on_cancel=move |()| adding.set(false)
+        >
+            <TextField label="Name" value=name on_input=bind(name) placeholder="support-bot" />
+            <VerdictChoice label="When no rule matches" value=mode on_change=bind(mode) />
+        </Form>
     }
 }
 
@@ -101,9 +93,6 @@ fn AgentCard(id: String) -> impl IntoView {
     let store = store();
     let (name, shown) = (id.clone(), text::visible(&id));
     let id = StoredValue::new(id);
-    let identity = move |read: &mut dyn FnMut(&toolgate::identity::Identity)| {
-        store.evaluator.get().directory.find(Caller::Agent(&id.read_value())).map(read);
-    };
     let agent = Memo::new(move |_| {
         store.with(|w| w.agents.iter().find(|a| a.id == *id.read_value()).cloned())
     });
@@ -111,14 +100,14 @@ fn AgentCard(id: String) -> impl IntoView {
         store.edit(label, |workspace| _ = workspace.agent_mut(&id.get_value()).map(change));
     };
     let implied = move || {
-        let mut implied = Vec::new();
-        identity(&mut |it| {
-            implied.extend(it.granted().iter().filter(|s| !it.root.scopes.contains(s)).cloned())
-        });
-        implied
-            .into_iter()
-            .map(|scope| view! { <ScopeChip scope state="implied" /> })
-            .collect_view()
+        let evaluator = store.evaluator.get();
+        let identity = evaluator.directory.find(Caller::Agent(&id.read_value()))?;
+        let implied = identity.granted().iter().filter(|it| !identity.root.scopes.contains(it));
+        Some(
+            implied
+                .map(|it| view! { <ScopeChip scope=it.clone() state="implied" /> })
+                .collect_view(),
+        )
     };
     let delete = move |_| {
         let id = id.get_value();
@@ -152,7 +141,7 @@ fn AgentCard(id: String) -> impl IntoView {
                 on_add=grant
                 on_remove=remove
             >
-                {implied}
+                {live(implied)}
             </ScopeList>
             <div class="row inline-fields">
                 <VerdictChoice
@@ -179,20 +168,17 @@ fn AgentCard(id: String) -> impl IntoView {
 #[component]
 fn Name(id: String) -> impl IntoView {
     let store = store();
-    let (typed, fault) = (RwSignal::new(id.clone()), RwSignal::new(None::<Problem>));
+    let typed = RwSignal::new(id.clone());
     let (id, renaming) = (StoredValue::new(id), RwSignal::new(false));
-    let rename = move |event: leptos::ev::SubmitEvent| {
-        event.prevent_default();
+    let rename = move || {
         let (old, new) = (id.get_value(), typed.get_untracked().trim().to_owned());
-        let renamed = store.try_edit("Rename an agent", |workspace| {
+        store.try_edit("Rename an agent", |workspace| {
             workspace.rename_agent(&old, &new);
             Ok(())
-        });
-        if let Err(problem) = renamed {
-            return fault.set(Some(problem));
-        }
+        })?;
         renaming.set(false);
-        crate::route::replace(&crate::route::href("agents", &new));
+        route::replace(&route::href(PAGE.slug, &new));
+        Ok(())
     };
     let start = move |_| {
         renaming.set(true);
@@ -209,12 +195,14 @@ fn Name(id: String) -> impl IntoView {
     };
     view! {
         <Show when=move || renaming.get() fallback=heading>
-            <form class="row rename" on:submit=rename>
+            <Form
+                class="row rename"
+                submit="Rename"
+                on_submit=rename
+                on_cancel=move |()| renaming.set(false)
+            >
                 <TextField label="New name" hide_label=true value=typed on_input=bind(typed) />
-                <Submit label="Rename" />
-                <Button label="Cancel" kind="quiet" on_click=move |_| renaming.set(false) />
-                {move || fault.read().as_ref().map(problem)}
-            </form>
+            </Form>
         </Show>
     }
 }

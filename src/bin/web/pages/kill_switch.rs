@@ -2,11 +2,10 @@
 
 use leptos::prelude::*;
 use toolgate::sentence::{Sentence, sentence};
-use toolgate::simulate::log::Event;
+
 use toolgate::text;
 
-use crate::browser;
-use crate::components::{Button, Icon, prose};
+use crate::components::{Button, Icon, hint, live, prose};
 use crate::store::{Store, store};
 
 const LISTED_TOKENS: usize = 6;
@@ -24,10 +23,7 @@ pub fn KillSwitch(agent: String) -> impl IntoView {
     let label = move || format!("{} {}", verb(), text::visible(&agent.read_value()));
     let throw = move |_| {
         let (id, kill) = (agent.get_value(), !killed.get_untracked());
-        if store.edit(&label(), |workspace| _ = workspace.agent_mut(&id).map(|it| it.killed = kill))
-        {
-            store.log.update(|log| log.record(Event::kill_switch(&id, kill, browser::now())));
-        }
+        store.edit(&label(), |workspace| _ = workspace.agent_mut(&id).map(|it| it.killed = kill));
     };
     view! {
         <Button
@@ -42,19 +38,20 @@ pub fn KillSwitch(agent: String) -> impl IntoView {
 #[component]
 pub fn CutOff(agent: String) -> impl IntoView {
     let store = store();
-    move || {
+    live(move || {
         let evaluator = store.evaluator.get();
         let tokens: Vec<_> = evaluator.directory.tokens_through(&agent).collect();
         let each = tokens.iter().take(LISTED_TOKENS).map(|t| sentence("{} ({})", &[&t.id, &t.to]));
         let more = tokens.len().checked_sub(LISTED_TOKENS).filter(|more| *more > 0);
-        let lead = match is_killed(store, &agent) {
-            true => "Killed. That cuts off its own calls",
-            false => "A kill cuts off its own calls",
+        let lead = match (is_killed(store, &agent), tokens.is_empty()) {
+            (true, true) => "Killed: every call of its own is refused",
+            (true, false) => "Killed. That also cuts off ",
+            (false, true) => return None,
+            (false, false) => "A kill also cuts off ",
         };
         let words = sentence(lead, &[])
-            .then(if tokens.is_empty() { "" } else { " and " }, &[])
             .and(Sentence::join(each, ", "))
             .then(&more.map(|more| format!(" and {more} more")).unwrap_or_default(), &[]);
-        view! { <p class="hint">{prose(&words)}"."</p> }
-    }
+        Some(hint(prose(&words.then(".", &[]))))
+    })
 }

@@ -42,7 +42,6 @@ pub struct Count {
 
 /// In the order of the navigation.
 pub static PAGES: &[&Page] = &[
-    // One a line.
     &learn::PAGE,
     &catalog::PAGE,
     &agents::PAGE,

@@ -5,7 +5,7 @@ use toolgate::learn::checklist::{self, Item};
 
 use super::Page;
 use crate::background::Background;
-use crate::components::{Checkbox, Icon, PageHead, TextField, marked_up, prose};
+use crate::components::{Checkbox, Icon, PageHead, TextField, live, marked_up, prose};
 use crate::store::store;
 
 pub static PAGE: Page = Page {
@@ -170,8 +170,12 @@ fn Checklist() -> impl IntoView {
         />
     };
     view! {
-        <ul class="card list checklist" aria-label="Checklist" aria-busy=items.busy_word()>
-            {move || items.get().map(|items| (*items).clone().map(from_workspace))}
+        <ul
+            class="card list checklist"
+            aria-label="Checklist"
+            aria-busy=move || items.is_busy.get().to_string()
+        >
+            {live(move || items.get().map(|items| Vec::from((*items).clone().map(from_workspace))))}
             {line(committed.value.into(), in_version_control.into_any())}
             {line(
                 Signal::derive(move || !version.read().trim().is_empty()),
@@ -185,9 +189,9 @@ fn line(is_met: Signal<bool>, words: AnyView) -> AnyView {
     view! {
         <li class="guide-line">
             <span class="step-mark" class:done=is_met>
-                {move || is_met.get().then(|| Icon::CHECK.view())}
+                {live(move || is_met.get().then(|| Icon::CHECK.view()))}
                 <span class="hidden-label">
-                    {move || if is_met.get() { "Done: " } else { "To do: " }}
+                    {live(move || if is_met.get() { "Done: " } else { "To do: " })}
                 </span>
             </span>
             <div class="grow">{words}</div>

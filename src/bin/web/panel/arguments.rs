@@ -3,14 +3,13 @@
 use leptos::prelude::*;
 use serde_json::{Map, Value};
 use toolgate::catalog::schema::{Field, Kind, fields};
+use toolgate::claude_code::main_field;
 use toolgate::sentence::{Sentence, sentence};
 use toolgate::{json, text};
 
-use toolgate::claude_code::main_field;
-
 use super::built_in::PlainArgument;
-use super::caller::is_in_client;
-use crate::components::{Choice, Segmented, Select, Show, TextArea, TextField, prose};
+
+use crate::components::{Choice, Segmented, Select, Show, TextArea, TextField, hint, live, prose};
 use crate::store::store;
 
 type Object = Memo<Option<Map<String, Value>>>;
@@ -25,8 +24,7 @@ pub fn Arguments() -> impl IntoView {
         Some(fields(&evaluator.catalog.resolve(&tool.read())?.tool.input_schema))
     });
     let plain_field = Memo::new(move |_| {
-        main_field(&tool.read())
-            .filter(|_| is_in_client(&store.draft.read(), &store.evaluator.read()))
+        main_field(&tool.read()).filter(|_| store.is_in_client(&store.draft.read()))
     });
     let names = Memo::new(move |_| match plain_field.get() {
         Some(field) => Some(vec![field.to_owned()]),
@@ -57,7 +55,7 @@ pub fn Arguments() -> impl IntoView {
             (true, true) => sentence("This tool names no arguments.", &[]),
             (true, false) => return None,
         };
-        Some(view! { <p class="hint">{prose(&words)}</p> })
+        Some(hint(prose(&words)))
     };
     let form = move || {
         let row = move |field| view! { <Argument field object /> };
@@ -73,8 +71,8 @@ pub fn Arguments() -> impl IntoView {
                 .into_any(),
         };
         view! {
-            <div class="argument-form">{rows}</div>
-            {unlisted}
+            <div class="argument-form">{live(rows)}</div>
+            {live(unlisted)}
         }
     };
     view! {
@@ -145,7 +143,7 @@ fn Argument(field: Field, object: Object) -> impl IntoView {
     };
     view! {
         <div class="argument" title=title>
-            {control}
+            {live(control)}
         </div>
     }
 }

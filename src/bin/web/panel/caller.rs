@@ -5,10 +5,10 @@ use toolgate::catalog::schema::sample_input;
 use toolgate::claude_code::Client;
 use toolgate::decision::Evaluator;
 use toolgate::identity::jwt;
-use toolgate::{call, json};
+use toolgate::json;
 
 use super::built_in;
-use crate::components::{Choice, Select, Show, TextArea, code_block};
+use crate::components::{Choice, Select, Show, TextArea, code_block, live};
 use crate::store::{Draft, store};
 
 const PASTED: &str = "jwt:";
@@ -79,18 +79,9 @@ pub fn Jwt() -> impl IntoView {
                 value=text
                 on_input=move |text| store.change_draft(|draft| draft.token = Some(text))
             />
-            {claims}
+            {live(claims)}
         </Show>
     }
-}
-
-/// Whether the call goes through Claude Code, where a built-in tool wins over a bare name.
-pub fn is_in_client(draft: &Draft, evaluator: &Evaluator) -> bool {
-    let token = draft.token.as_deref().map(call::Caller::Token);
-    let Some(caller) = draft.agent.as_deref().map(call::Caller::Agent).or(token) else {
-        return true;
-    };
-    evaluator.directory.find(caller).is_some_and(|identity| identity.holder.client.is_some())
 }
 
 #[component]
@@ -108,7 +99,7 @@ pub fn Tool() -> impl IntoView {
     });
     let value = Signal::derive(move || {
         let (evaluator, draft) = (store.evaluator.get(), store.draft.read());
-        match is_in_client(&draft, &evaluator) {
+        match store.is_in_client(&draft) {
             true => evaluator.client_name(&draft.tool),
             false => {
                 evaluator.catalog.resolve(&draft.tool).map_or(&draft.tool, |entry| &entry.full_name)
@@ -137,7 +128,7 @@ pub fn choose_tool(store: crate::store::Store, tool: &str) {
             draft.input = json::pretty(&sample_input(&entry.tool.input_schema));
         }
         None => {
-            if !is_in_client(draft, &evaluator) {
+            if !store.is_in_client(draft) {
                 let workspace = &evaluator.workspace;
                 let agent = workspace.agents.iter().find(|agent| agent.client.is_some());
                 let agent = agent.filter(|_| workspace.claude_code.is_none());

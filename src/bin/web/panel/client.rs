@@ -2,25 +2,20 @@
 
 use leptos::prelude::*;
 use toolgate::claude_code::Layer;
-use toolgate::explain::client::{Note as Caveat, PartReport, RuleRef, unread};
+use toolgate::explain::client::{Note as Caveat, PartReport, unread};
 use toolgate::order::OrderBy;
 use toolgate::text;
 
-use crate::components::{Button, Icon, prose, verdict_badge};
-use crate::pages::claude_code::{allow_locally, place_href};
-use crate::route::href;
+use crate::components::{Button, Icon, hint, live, prose, verdict_badge};
+use crate::route::settings_href;
 use crate::store::{Store, Trace, store};
 
 const LISTED_PARTS: usize = 40;
 
 /// The line of the rule that decided, or else the page.
 pub fn link(trace: &Trace) -> String {
-    let rule = trace.decision.client.as_ref().and_then(|ruling| ruling.rules().next());
-    rule.map_or("#/claude-code".to_owned(), |rule| rule_href(&RuleRef::of(rule)))
-}
-
-fn rule_href(rule: &RuleRef) -> String {
-    rule.layer.map_or(href("claude-code", "session"), |layer| place_href(layer, rule.line))
+    let rule = trace.client_rules().next();
+    rule.map_or("#/claude-code".to_owned(), |rule| settings_href(rule.layer(), Some(rule.line)))
 }
 
 pub fn detail(store: Store, trace: &Trace) -> AnyView {
@@ -35,25 +30,16 @@ pub fn detail(store: Store, trace: &Trace) -> AnyView {
         let more = report.parts.len() - shown.len();
         view! {
             <ul aria-label="Commands">{shown.into_iter().map(part).collect_view()}</ul>
-            {(more > 0)
-                .then(|| {
-                    view! {
-                        <p class="hint">{format!("and {} more", text::count(more, "command"))}</p>
-                    }
-                })}
+            {(more > 0).then(|| hint(format!("and {} more", text::count(more, "command"))))}
         }
     });
-    let details = report
-        .details
-        .iter()
-        .map(|detail| view! { <p class="hint">{prose(detail)}</p> })
-        .collect_view();
+    let details = report.details.iter().map(|detail| hint(prose(detail))).collect_view();
     let advice = traced.advice().map(|advice| {
         let misses =
             advice.near_misses.iter().map(|miss| view! { <p>{prose(miss)}</p> }).collect_view();
         let (words, rules) = (prose(&advice.text), advice.rules);
         let add = (!rules.is_empty()).then(|| {
-            let allow = move |_| _ = allow_locally(store, &rules);
+            let allow = move |_| _ = store.allow_locally(&rules);
             view! { <Button label="Add to the local settings" icon=Icon::PLUS on_click=allow /> }
         });
         view! {
@@ -70,7 +56,7 @@ pub fn detail(store: Store, trace: &Trace) -> AnyView {
 fn part(part: &PartReport) -> AnyView {
     let (command, why) = (prose(&part.command), prose(&part.text));
     let why = match &part.rule {
-        Some(rule) => view! { <a href=rule_href(rule)>{why}</a> }.into_any(),
+        Some(rule) => view! { <a href=settings_href(rule.layer, rule.line)>{why}</a> }.into_any(),
         None => why,
     };
     view! {
@@ -95,11 +81,11 @@ pub fn Caveats() -> impl IntoView {
         let files = trace.evaluator.client.files().iter();
         let unread = files.filter_map(|(&layer, file): (&Layer, _)| {
             let line = file.status.problem().map(|problem| problem.line);
-            Some((unread(layer.file_name(), &file.status)?, place_href(layer, line)))
+            Some((unread(layer.file_name(), &file.status)?, settings_href(layer, line)))
         });
         Some((unread.collect::<Vec<_>>(), notes))
     });
-    move || {
+    live(move || {
         let (unread, notes) = caveats.get()?;
         let unread = unread.into_iter().map(|(words, link)| {
             view! {
@@ -119,5 +105,5 @@ pub fn Caveats() -> impl IntoView {
             }
         });
         Some((unread.collect_view(), notes.collect_view()))
-    }
+    })
 }

@@ -1,7 +1,7 @@
 //! Invoke, the calls that wait for a person, and what came back.
 
 use leptos::prelude::*;
-use toolgate::decision::Context;
+
 use toolgate::explain::Traced;
 use toolgate::problem::Problem;
 use toolgate::sentence::Sentence;
@@ -12,9 +12,8 @@ use toolgate::{json, text};
 
 use crate::browser;
 use crate::components::{
-    Button, For, Icon, IconButton, Note, code, code_block, prose, verdict_icon,
+    Button, For, Icon, IconButton, Note, code, code_block, effect, live, prose, verdict_icon,
 };
-use crate::pages::claude_code::allow_locally;
 use crate::store::{Store, store};
 
 type Latest = RwSignal<Option<Receipt>>;
@@ -24,7 +23,7 @@ pub fn Invoke() -> impl IntoView {
     let store = store();
     let latest: Latest = RwSignal::new(None);
     // A result beside another call would read as that call's.
-    Effect::new(move || {
+    effect(move || {
         store.draft.track();
         store.id.track();
         latest.set(None);
@@ -55,7 +54,7 @@ pub fn Invoke() -> impl IntoView {
             >
                 <Approval waiting latest />
             </For>
-            {move || latest.get().map(|receipt| result(receipt, latest))}
+            {live(move || latest.get().map(|receipt| result(receipt, latest)))}
         </div>
     }
 }
@@ -84,9 +83,8 @@ fn Approval(waiting: Waiting, latest: Latest) -> impl IntoView {
     let (caller, tool) = (code(&text::shorten(caller, 40)), code(&call.tool));
     let input = code_block("Its arguments", &json::pretty(&call.input));
     let standing = Memo::new(move |_| {
-        let (evaluator, key) = (store.evaluator.get(), store.signing_key.get());
-        let context = Context { signing_key: key.as_ref(), ..Context::at(browser::now()) };
-        let decision = evaluator.decide(&call, &context).ok()?;
+        let evaluator = store.evaluator.get();
+        let decision = store.decide(&evaluator, &call).ok()?;
         let traced = Traced { evaluator: &evaluator, call: &call, decision: &decision };
         let asks = decision.verdict == Verdict::Ask;
         let rules = traced.advice().filter(|_| asks).map(|advice| advice.rules).unwrap_or_default();
@@ -98,7 +96,7 @@ fn Approval(waiting: Waiting, latest: Latest) -> impl IntoView {
         let (_, rules) = standing.get().filter(|(_, rules)| !rules.is_empty())?;
         let names = prose(&Sentence::list(rules.iter().map(String::as_str)));
         let approve = move |_| {
-            if allow_locally(store, &rules) {
+            if store.allow_locally(&rules) {
                 answer(true);
             }
         };
@@ -114,7 +112,7 @@ fn Approval(waiting: Waiting, latest: Latest) -> impl IntoView {
             <p class="receipt-head">
                 {Icon::ASK.view()}<span>{caller}" waits to call "{tool}</span>
             </p>
-            <p class="hint">{why}</p>
+            <p class="hint">{live(why)}</p>
             {input}
             <div class="row">
                 <Button
@@ -125,7 +123,7 @@ fn Approval(waiting: Waiting, latest: Latest) -> impl IntoView {
                 />
                 <Button label="Refuse" icon=Icon::CLOSE on_click=move |_| answer(false) />
             </div>
-            {remember}
+            {live(remember)}
         </div>
     }
 }

@@ -14,7 +14,9 @@ use toolgate::verdict::Verdict;
 pub use caller::choose_tool;
 
 use crate::browser;
-use crate::components::{Empty, Icon, IconButton, Note, Show, problem, prose, verdict_icon};
+use crate::components::{
+    Empty, Icon, IconButton, LinkButton, Note, Show, live, problem, prose, verdict_icon,
+};
 use crate::store::store;
 
 #[component]
@@ -26,38 +28,27 @@ pub fn Panel() -> impl IntoView {
     });
     let explained = Memo::new(move |_| {
         let trace = store.trace.get().ok()?;
-        Some((trace.decision.verdict, trace.explain()))
+        Some((trace.decision.verdict, trace.traced().explain()))
     });
-    let empty = move || {
-        if has_tools() {
-            return view! {
-                <Empty
-                    title="Nobody to call as yet"
-                    meaning="A call needs an agent that holds the tool's scope."
-                >
-                    <a class="button primary" href="#/agents">
-                        "Go to Agents"
-                    </a>
-                </Empty>
-            }
-            .into_any();
-        }
-        view! {
-            <Empty title="Nothing to call yet" meaning="A call needs a tool.">
-                <a class="button" href="#/catalog">
-                    "Add tools"
-                </a>
-                <a class="button" href="#/claude-code">
-                    "Add Claude Code settings"
-                </a>
+    let empty = move || match has_tools() {
+        true => view! {
+            <Empty title="No agent yet" meaning="A call needs an agent with the tool's scope.">
+                <LinkButton href="#/agents" label="Go to Agents" kind="primary" />
             </Empty>
         }
-        .into_any()
+        .into_any(),
+        false => view! {
+            <Empty title="Nothing to call yet" meaning="A call needs a tool.">
+                <LinkButton href="#/catalog" label="Add tools" />
+                <LinkButton href="#/claude-code" label="Add Claude Code settings" />
+            </Empty>
+        }
+        .into_any(),
     };
     view! {
         <aside class="panel" aria-label="Try a call">
             <h2>"Try a call"</h2>
-            <Show when=move || can_call.get() fallback=move || empty>
+            <Show when=move || can_call.get() fallback=move || live(empty)>
                 <div class="pair">
                     <caller::Caller />
                     <caller::Tool />
@@ -107,7 +98,7 @@ fn Headline(explained: Explained) -> impl IntoView {
             tabindex="-1"
             data-verdict=verdict
         >
-            {words}
+            {live(words)}
         </div>
         <Show when=move || store.preview.read().is_some()>
             <Note>"This is the verdict with your unsaved edit."</Note>
@@ -118,7 +109,7 @@ fn Headline(explained: Explained) -> impl IntoView {
 /// On a narrow screen the panel is below the page, so this keeps the verdict in view.
 #[component]
 fn VerdictBar(explained: Explained) -> impl IntoView {
-    move || {
+    live(move || {
         let (verdict, explanation) = explained.get()?;
         Some(view! {
             <aside class="verdict-bar" aria-label="Verdict in brief" data-verdict=verdict.as_str()>
@@ -128,7 +119,7 @@ fn VerdictBar(explained: Explained) -> impl IntoView {
                 </button>
             </aside>
         })
-    }
+    })
 }
 
 /// An example from a proof can set its own clock.
@@ -136,7 +127,7 @@ fn VerdictBar(explained: Explained) -> impl IntoView {
 fn Clock() -> impl IntoView {
     let store = store();
     let clock = Memo::new(move |_| store.draft.read().now);
-    move || {
+    live(move || {
         let at = clock.get()?;
         Some(view! {
             <div class="row">
@@ -150,5 +141,5 @@ fn Clock() -> impl IntoView {
                 </span>
             </div>
         })
-    }
+    })
 }

@@ -7,8 +7,8 @@ use toolgate::policy::Outcome;
 use toolgate::text;
 
 use super::Explained;
-use crate::components::{Button, Icon, code, prose, verdict_badge, verdict_icon};
-use crate::route::href;
+use crate::components::{Button, Icon, code, live, prose, verdict_badge, verdict_icon};
+use crate::route::{href, rule_href};
 use crate::store::{Trace, store};
 
 const FIRST_RULES: usize = 6;
@@ -18,7 +18,7 @@ const MORE_RULES: usize = 50;
 pub fn Steps(explained: Explained) -> impl IntoView {
     let store = store();
     let rules_shown = RwSignal::new(FIRST_RULES);
-    move || {
+    live(move || {
         let (trace, (_, explanation)) = (store.trace.get().ok()?, explained.get()?);
         let step = |report: &StepReport| {
             let (step, decided) = (report.step, report.step == explanation.decided_by);
@@ -44,7 +44,7 @@ pub fn Steps(explained: Explained) -> impl IntoView {
                 >
                     {report.verdict.map_or(Icon::SKIPPED, verdict_icon).view()}
                     {name}
-                    <span class="step-text">{prose(&report.text)}</span>
+                    <span>{prose(&report.text)}</span>
                     {detail}
                 </li>
             }
@@ -55,7 +55,7 @@ pub fn Steps(explained: Explained) -> impl IntoView {
                 {steps}
             </ol>
         })
-    }
+    })
 }
 
 /// Where to find what a step names.
@@ -133,7 +133,7 @@ fn rule_view(report: RuleReport, decided: bool) -> AnyView {
     view! {
         <li class="traced-rule" class:idle=is_idle class:decided=decided>
             <div class="row">
-                <a href=href("rules", &rule.to_string())>{format!("rule {rule}")}</a>
+                <a href=rule_href(rule)>{format!("rule {rule}")}</a>
                 {verdict_badge(effect)}
                 <span class="status">{status.label()}</span>
             </div>

@@ -11,9 +11,9 @@ use super::import::Import;
 use super::share::Share;
 use crate::browser;
 use crate::components::{
-    Button, Dialog, For, Icon, IconButton, Menu, Show, Submit, TextField, bind,
+    Button, Dialog, For, Form, Icon, IconButton, Menu, Show, TextField, bind, live,
 };
-use crate::store::{Toast, store};
+use crate::store::{Deleted, store};
 
 #[component]
 pub fn Header() -> impl IntoView {
@@ -99,18 +99,16 @@ fn Workspaces() -> impl IntoView {
                 on:click=move |_| _ = store.open(&id.get_value())
             >
                 {Icon::CHECK.view()}
-                <span>{name}</span>
+                <span>{live(name)}</span>
             </button>
         }
     };
     let restorable = move || {
-        let deleted =
-            store.deleted.get().into_iter().enumerate().filter(|(_, it)| it.undo.is_some());
-        let button = |(position, deleted): (usize, Toast)| {
-            let label = format!("Restore {}", shown_name(&deleted.text));
-            view! { <Button label icon=Icon::UNDO on_click=move |_| store.restore(position) /> }
+        let button = move |deleted: std::sync::Arc<Deleted>| {
+            let label = format!("Restore {}", shown_name(&deleted.name));
+            view! { <Button label icon=Icon::UNDO on_click=move |_| store.restore(&deleted) /> }
         };
-        deleted.map(button).collect_view()
+        store.deleted.get().into_iter().map(button).collect_view()
     };
     let add_example =
         move |_| Workspace::load(EXAMPLE).into_iter().for_each(|example| store.add(example));
@@ -133,7 +131,7 @@ fn Workspaces() -> impl IntoView {
                     icon=Icon::COPY
                     on_click=move |_| store.add(store.now_open().workspace.clone())
                 />
-                {restorable}
+                {live(restorable)}
                 <Show when=is_own>
                     <Button label="Rename" icon=Icon::EDIT on_click=move |_| renaming.set(true) />
                     <Button
@@ -154,17 +152,16 @@ fn Workspaces() -> impl IntoView {
 fn Rename(renaming: RwSignal<bool>) -> impl IntoView {
     let store = store();
     let name = RwSignal::new(store.now_open().workspace.name.clone());
-    let rename = move |event: leptos::ev::SubmitEvent| {
-        event.prevent_default();
+    let rename = move || {
         store.edit("Rename the workspace", |w| name.get_untracked().trim().clone_into(&mut w.name));
         renaming.set(false);
+        Ok(())
     };
     view! {
         <Dialog title="Rename the workspace" on_close=move |()| renaming.set(false)>
-            <form class="row bottom" on:submit=rename>
+            <Form class="row bottom" submit="Rename" on_submit=rename>
                 <TextField label="Name" prose=true value=name on_input=bind(name) />
-                <Submit label="Rename" />
-            </form>
+            </Form>
         </Dialog>
     }
 }

@@ -9,7 +9,9 @@ use toolgate::text;
 use toolgate::workspace::{Document, Workspace};
 use web_sys::File;
 
-use crate::components::{Button, Dialog, FileDrop, Icon, Show, TextArea, bind, code, problem};
+use crate::components::{
+    Button, Dialog, FileDrop, Icon, Show, TextArea, bind, code, live, problem,
+};
 use crate::pages::catalog::Importing;
 use crate::pages::replay;
 use crate::store::{Store, store};
@@ -22,7 +24,7 @@ type Faults = Vec<(String, Problem)>;
 pub fn Import() -> impl IntoView {
     let (store, importing) = (store(), expect_context::<Importing>());
     let (is_open, pasted) = (RwSignal::new(false), RwSignal::new(String::new()));
-    let faults = RwSignal::new(Faults::new());
+    let (faults, run) = (RwSignal::new(Faults::new()), expect_context::<replay::Run>());
     let finish = move |files: Vec<(String, Result<Vec<u8>, Problem>)>| {
         let mut haul = Haul::default();
         let failed: Faults = (files.into_iter())
@@ -32,12 +34,11 @@ pub fn Import() -> impl IntoView {
             .collect();
         if failed.is_empty() {
             pasted.set(String::new());
-            haul.land(store, importing);
+            haul.land(store, importing, run);
         }
         is_open.set(!failed.is_empty());
         faults.set(failed);
     };
-    let run = expect_context::<replay::Run>();
     let take_files = move |files: Vec<File>| {
         if !files.is_empty() && files.iter().all(|file| replay::is_history(&file.name())) {
             is_open.set(false);
@@ -103,7 +104,7 @@ pub fn Import() -> impl IntoView {
                     on_files=take_files
                 />
                 <TextArea label="Or paste it" value=pasted on_input=bind(pasted) />
-                {move || faults.get().into_iter().map(fault).collect_view()}
+                {live(move || faults.get().into_iter().map(fault).collect_view())}
                 <div class="row">
                     <Button
                         label="Open the text"
@@ -124,15 +125,25 @@ struct Haul {
     settings: Config,
     server: String,
     tool_pages: Vec<String>,
+    history: Vec<File>,
 }
 
 impl Haul {
     fn add(&mut self, name: &str, bytes: &[u8]) -> Result<(), Problem> {
-        if let Some(page) = text::decode(bytes).ok().filter(|text| Listing::resembles(text)) {
-            browser::stem(name).clone_into(&mut self.server);
-            self.tool_pages.push(page.into_owned());
-            return Ok(());
+        match text::decode(bytes) {
+            Ok(page) if Listing::resembles(&page) => {
+                browser::stem(name).clone_into(&mut self.server);
+                self.tool_pages.push(page.into_owned());
+            }
+            Ok(lines) if replay::resembles_history(&lines) => {
+                self.history.extend(replay::as_file(&lines));
+            }
+            _ => self.add_document(name, bytes)?,
         }
+        Ok(())
+    }
+
+    fn add_document(&mut self, name: &str, bytes: &[u8]) -> Result<(), Problem> {
         match Document::read(name, bytes)? {
             Document::Workspace(workspace) => self.workspaces.push(*workspace),
             Document::Settings(text) => {
@@ -148,7 +159,7 @@ impl Haul {
         Ok(())
     }
 
-    fn land(mut self, store: Store, importing: Importing) {
+    fn land(mut self, store: Store, importing: Importing, run: replay::Run) {
         if !self.settings.settings_text.is_empty() {
             let name = "Claude Code settings".to_owned();
             self.workspaces.push(Workspace { name, ..Workspace::of_client(self.settings) });
@@ -157,6 +168,9 @@ impl Haul {
             self.workspaces.into_iter().for_each(|workspace| store.add(workspace));
             store.say("Opened as a new workspace. Your others are unchanged.");
             route::go(&format!("#/{}", first_page(store)));
+        }
+        if !self.history.is_empty() {
+            replay::open(store, run, self.history);
         }
         if !self.tool_pages.is_empty() {
             // A lesson's workspace is thrown away.

@@ -31,6 +31,7 @@ pub fn App() -> impl IntoView {
         browser::reveal("nav [aria-current]");
         // A screen reader would otherwise not notice that the page has changed.
         if earlier.is_some() && store.route.read_untracked().detail.is_none() {
+            browser::reveal(".app > header");
             browser::focus("main h1");
         }
     });

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 
+use crate::components::live;
 use crate::pages::{PAGES, Page};
 
 #[component]
@@ -26,7 +27,7 @@ pub fn Navigation(slug: Memo<&'static str>) -> impl IntoView {
             >
                 {page.icon.view()}
                 {page.label}
-                {count}
+                {live(count)}
             </a>
         }
     };

@@ -1,11 +1,12 @@
 //! Trouble with the browser's storage. A notice lasts for as long as its cause.
 
 use leptos::prelude::*;
+use toolgate::json;
 use toolgate::problem::Problem;
 
 use super::export::back_up;
 use crate::browser;
-use crate::components::{Button, For, Icon, Show, code};
+use crate::components::{Button, For, Icon, Show, code, effect, live};
 use crate::store::{LOG, SIGNING_KEY, Storage, WORKSPACE, store};
 
 #[component]
@@ -26,17 +27,25 @@ pub fn Notices() -> impl IntoView {
             ),
         }
     });
+    let in_memory = Memo::new(move |_| store.storage.unsaved_workspaces());
+    // After a crash, nothing can be asked of the app.
+    effect(move || browser::tell_boot_script("toolgate:unsaved", &json::compact(&in_memory.get())));
+    // What is at risk need not be the workspace that is open.
+    let export = move |_| match in_memory.get_untracked() {
+        all if all.is_empty() => back_up(store),
+        all => all.iter().for_each(|(key, text)| browser::download(&format!("{key}.json"), text)),
+    };
     let unsaved = move |words: &'static str| {
         view! {
             <div class="notice" role="alert">
                 {Icon::ALERT.view()}
                 <p class="grow">{words}</p>
-                <Button label="Export" icon=Icon::DOWNLOAD on_click=move |_| back_up(store) />
+                <Button label="Export" icon=Icon::DOWNLOAD on_click=export />
             </div>
         }
     };
     view! {
-        {move || trouble.get().map(unsaved)}
+        {live(move || trouble.get().map(unsaved))}
         <For
             each=move || store.storage.unreadable.get()
             key=|(key, _)| key.clone()

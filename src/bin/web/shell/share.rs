@@ -5,7 +5,9 @@ use toolgate::link::{self, Link};
 use toolgate::problem::Problem;
 
 use super::export::left_out;
-use crate::components::{Button, CopyButton, Dialog, Icon, Note, Show, code_block, problem};
+use crate::components::{
+    Button, CopyButton, Dialog, Icon, Note, Show, code_block, effect, live, problem,
+};
 use crate::route;
 use crate::store::{Store, store};
 
@@ -20,7 +22,7 @@ struct Refused(RwSignal<Option<Problem>>);
 pub fn open_links() {
     let (store, refused) = (store(), RwSignal::new(None));
     provide_context(Refused(refused));
-    Effect::new(move || {
+    effect(move || {
         let route = store.route.get();
         if route.page != PAGE {
             return;
@@ -41,38 +43,6 @@ pub fn open_links() {
 pub fn Share() -> impl IntoView {
     let (store, Refused(refused)) = (store(), expect_context());
     let sharing = RwSignal::new(false);
-    let contents = move || {
-        match untrack(|| address(store)) {
-        Ok((address, masked)) => view! {
-            <p>
-                "It holds this workspace and the call being tried. Opening it uploads nothing."
-                {left_out(masked)}
-            </p>
-            {code_block("Link", &address)}
-            {(address.len() > LONG_FOR_CHAT)
-                .then(|| {
-                    view! {
-                        <Note>
-                            "Chat and mail programs may cut a link this long. An exported file is safer."
-                        </Note>
-                    }
-                })}
-            {(location().protocol().as_deref() == Ok("file:"))
-                .then(|| {
-                    view! {
-                        <Note>
-                            "It points at this file on your disk. Others can add the part from # on to the address of their own Toolgate."
-                        </Note>
-                    }
-                })}
-            <div class="row">
-                <CopyButton label="Copy the link" text=address />
-            </div>
-        }
-        .into_any(),
-        Err(fault) => problem(&fault),
-    }
-    };
     let refusal = move |fault: Problem| {
         view! {
             <Dialog title="This link cannot be opened" on_close=move |()| refused.set(None)>
@@ -85,11 +55,37 @@ pub fn Share() -> impl IntoView {
         <Button label="Share" icon=Icon::LINK kind="quiet" on_click=move |_| sharing.set(true) />
         <Show when=move || sharing.get()>
             <Dialog title="Share a link" on_close=move |()| sharing.set(false)>
-                {contents()}
+                {untrack(|| contents(store))}
             </Dialog>
         </Show>
-        {move || refused.get().map(refusal)}
+        {live(move || refused.get().map(refusal))}
     }
+}
+
+fn contents(store: Store) -> AnyView {
+    let (address, masked) = match address(store) {
+        Ok(made) => made,
+        Err(fault) => return problem(&fault),
+    };
+    let note = |words: &'static str| view! { <Note>{words}</Note> };
+    let too_long = (address.len() > LONG_FOR_CHAT)
+        .then_some("Chat and mail programs may cut a link this long. An exported file is safer.");
+    let on_disk = (location().protocol().as_deref() == Ok("file:")).then_some(
+        "It points at this file on your disk. Others can add the part from # on to the address of their own Toolgate.",
+    );
+    view! {
+        <p>
+            "It holds this workspace and the call being tried. Opening it uploads nothing."
+            {left_out(masked)}
+        </p>
+        {code_block("Link", &address)}
+        {too_long.map(note)}
+        {on_disk.map(note)}
+        <div class="row">
+            <CopyButton label="Copy the link" text=address />
+        </div>
+    }
+    .into_any()
 }
 
 fn address(store: Store) -> Result<(String, usize), Problem> {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use leptos::prelude::*;
 
-use crate::components::{Button, Icon, IconButton};
+use crate::components::{Button, Icon, IconButton, live};
 use crate::store::store;
 
 const SHOWN_FOR: Duration = Duration::from_secs(6);
@@ -37,7 +37,7 @@ pub fn Toast() -> impl IntoView {
     };
     view! {
         <div role="status" aria-label="Message">
-            {message}
+            {live(message)}
         </div>
     }
 }

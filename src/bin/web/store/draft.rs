@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use toolgate::call::{Call, Input};
+use toolgate::call::{Call, Caller, Input};
 use toolgate::catalog::schema::sample_input;
+use toolgate::claude_code::Rule;
 use toolgate::decision::{Decision, Evaluator};
-use toolgate::explain::{Explanation, Traced};
+use toolgate::explain::Traced;
 use toolgate::json;
 use toolgate::problem::Problem;
 use toolgate::time::Timestamp;
@@ -48,6 +49,10 @@ impl Draft {
         })
     }
 
+    pub fn caller(&self) -> Option<Caller<'_>> {
+        self.agent.as_deref().map(Caller::Agent).or(self.token.as_deref().map(Caller::Token))
+    }
+
     pub fn call(&self) -> Result<Call, Problem> {
         let Self { agent, token, tool, input, now } = self.clone();
         let input = if input.trim().is_empty() { Input::default() } else { Input::parse(&input)? };
@@ -74,8 +79,9 @@ impl Trace {
         Traced { evaluator: &self.evaluator, call: &self.call, decision: &self.decision }
     }
 
-    pub fn explain(&self) -> Explanation {
-        self.traced().explain()
+    /// Claude Code's rules that decided.
+    pub fn client_rules(&self) -> impl Iterator<Item = &Arc<Rule>> {
+        self.decision.client.iter().flat_map(|ruling| ruling.rules())
     }
 }
 

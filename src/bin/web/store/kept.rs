@@ -48,6 +48,18 @@ impl<T: Serialize + DeserializeOwned + Default + PartialEq + Send + Sync> Kept<T
         self.storage.set(&key, toolgate::json::compact(&Versioned { version: VERSION, value }));
         result
     }
+
+    /// For a change that seldom changes anything.
+    pub fn update_if_changed(self, change: impl Fn(&mut T))
+    where
+        T: Clone,
+    {
+        let mut value = self.value.get_untracked();
+        change(&mut value);
+        if value != *self.value.read_untracked() {
+            self.update(change);
+        }
+    }
 }
 
 fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {

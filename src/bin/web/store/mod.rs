@@ -1,8 +1,10 @@
 //! The page's state. Every component reaches it through [`store`].
 
 mod draft;
+mod edits;
 mod history;
 mod kept;
+pub mod settings;
 mod storage;
 mod workspaces;
 
@@ -14,21 +16,22 @@ use leptos::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use toolgate::call::Call;
-use toolgate::decision::{Context, Evaluator};
+use toolgate::decision::{Context, Decision, Evaluator};
 use toolgate::identity::jwt::SigningKey;
 use toolgate::problem::Problem;
-use toolgate::simulate::{Desk, Log, follow};
+use toolgate::simulate::{Desk, Log};
 use toolgate::time::Timestamp;
 use toolgate::workspace::Workspace;
 
 pub use draft::{Draft, Trace};
+pub use edits::checked;
 pub use kept::Kept;
-pub use storage::{LOG, Storage};
-pub use workspaces::PREFIX as WORKSPACE;
+pub use storage::{LOG, Storage, WORKSPACE};
+pub use workspaces::Deleted;
 
 use crate::browser;
-use crate::route::Route;
-use history::{History, Step};
+use crate::route::{self, Route};
+use history::History;
 
 pub const SIGNING_KEY: &str = "toolgate.signing-key";
 
@@ -51,8 +54,8 @@ pub struct Store {
     pub history: RwSignal<History>,
     /// The histories of the other workspaces, each with the id and the text that it leads to.
     shelved: StoredValue<Vec<(String, String, History)>>,
-    /// The name of each workspace deleted in this tab, and the way to restore it.
-    pub deleted: RwSignal<Vec<Toast>>,
+    /// The workspaces that were deleted in this tab, and can be restored.
+    pub deleted: RwSignal<Vec<Arc<Deleted>>>,
     /// The workspace as it would be with an unsaved edit, which the trace then follows.
     pub preview: RwSignal<Option<Arc<Evaluator>>>,
     chosen_call: Kept<Option<Draft>>,
@@ -84,11 +87,9 @@ impl Store {
         let (signing_key, now) = (signing_key(storage), RwSignal::new(browser::now()));
         let trace = Memo::new(move |_| {
             let evaluator = preview.get().unwrap_or_else(|| evaluator.get());
-            let (call, desk, key) = (draft.read().call()?, desk.value.read(), signing_key.get());
+            let call = draft.read().call()?;
             now.track();
-            let context =
-                Context { now: browser::now(), history: &desk.runs, signing_key: key.as_ref() };
-            let decision = evaluator.decide(&call, &context)?;
+            let decision = decide(&evaluator, &call, desk, signing_key)?;
             Ok(Arc::new(Trace { evaluator, call, decision }))
         });
         let store = Self {
@@ -141,115 +142,16 @@ impl Store {
         self.now_open()
     }
 
-    /// One undo step. The result passes the loader first; on a problem, nothing changes.
-    pub fn try_edit(
-        self,
-        label: &str,
-        change: impl FnOnce(&mut Workspace) -> Result<(), Problem>,
-    ) -> Result<(), Problem> {
-        self.apply(label, None, Box::new(change))
+    /// Decides as the trace does: at this moment, after the calls that have run.
+    pub fn decide(self, evaluator: &Evaluator, call: &Call) -> Result<Decision, Problem> {
+        decide(evaluator, call, self.desk, self.signing_key)
     }
 
-    /// An edit that is not expected to fail. If it does, a message says why.
-    pub fn edit(self, label: &str, change: impl FnOnce(&mut Workspace)) -> bool {
-        self.edit_at(label, None, Box::new(change))
-    }
-
-    /// Like [`Store::edit`], but a run of keystrokes under one label is one undo step.
-    pub fn edit_typing(self, label: &str, change: impl FnOnce(&mut Workspace)) -> bool {
-        self.edit_at(label, Some(browser::now()), Box::new(change))
-    }
-
-    /// An edit that takes something away, so the message offers Undo. `done` is "Deleted rule 3".
-    pub fn edit_and_say(self, done: &str, change: impl FnOnce(&mut Workspace)) {
-        if self.edit(done, change) {
-            self.say_with_undo(format!("{done}."), move || self.travel(true));
-        }
-    }
-
-    fn edit_at(
-        self,
-        label: &str,
-        typed_at: Option<Timestamp>,
-        change: Box<dyn FnOnce(&mut Workspace) + '_>,
-    ) -> bool {
-        let change = Box::new(|workspace: &mut Workspace| {
-            change(workspace);
-            Ok(())
-        });
-        let result = self.apply(label, typed_at, change);
-        result.map_err(|problem| self.say(format!("Nothing was changed: {problem}"))).is_ok()
-    }
-
-    fn apply(
-        self,
-        label: &str,
-        typed_at: Option<Timestamp>,
-        change: Change,
-    ) -> Result<(), Problem> {
-        if !self.catch_up() {
-            return Err(Problem::new("another tab deleted or replaced the workspace"));
-        }
-        let before = self.now_open();
-        let mut workspace = before.workspace.clone();
-        change(&mut workspace)?;
-        if workspace == before.workspace {
-            return Ok(());
-        }
-        let text = workspace.to_json();
-        // A place in a text that the visitor never sees would be no help.
-        let unplaced = |problem| Problem { position: None, path: None, ..problem };
-        let loaded = Workspace::load(&text).map_err(unplaced)?;
-        let step = Step { label: label.to_owned(), text: self.text.get_value() };
-        self.history.write().record(step, typed_at);
-        self.save(loaded, text);
-        Ok(())
-    }
-
-    /// Undoes a step, or redoes one.
-    pub fn travel(self, back: bool) {
-        self.catch_up();
-        let step = self.history.write().travel(back, self.text.get_value());
-        let Some(Step { label, text }) = step else { return };
-        if let Ok(workspace) = Workspace::load(&text) {
-            self.save(workspace, text);
-            self.say(format!("{}: {label}", if back { "Undone" } else { "Redone" }));
-        }
-    }
-
-    fn save(self, workspace: Workspace, text: String) {
-        let id = self.id.get_untracked();
-        self.storage.set(&workspaces::key(&id), text.clone());
-        self.toast.set(None);
-        let before = self.now_open();
-        self.show(workspace, text);
-        self.follow_renames(&before, &self.now_open());
-    }
-
-    /// The traced call and the waiting ones stay with their agent and their tool.
-    fn follow_renames(self, before: &Evaluator, after: &Evaluator) {
-        let follow = |agent: &mut Option<String>, tool: &mut String| {
-            *agent = agent.take().map(|id| follow::agent(before, after, &id).unwrap_or(id));
-            *tool = follow::tool(before, after, tool).unwrap_or(tool.clone());
-        };
-        self.chosen_call.update(|chosen| {
-            chosen.iter_mut().for_each(|draft| follow(&mut draft.agent, &mut draft.tool));
-        });
-        if !self.desk.value.read_untracked().waiting.is_empty() {
-            self.desk.update(|desk| {
-                desk.waiting
-                    .iter_mut()
-                    .for_each(|it| follow(&mut it.call.agent, &mut it.call.tool));
-            });
-        }
-    }
-
-    fn show(self, workspace: Workspace, text: String) {
-        if let Some(name) = self.names.write().get_mut(&self.id.get_untracked()) {
-            name.clone_from(&workspace.name);
-        }
-        self.text.set_value(text);
-        self.evaluator.set(Arc::new(Evaluator::new(workspace)));
+    /// Whether the draft's caller runs in Claude Code, where a built-in tool wins over a bare name.
+    pub fn is_in_client(self, draft: &Draft) -> bool {
+        let key = self.signing_key.get();
+        let context = Context { signing_key: key.as_ref(), ..Context::at(browser::now()) };
+        draft.caller().is_none_or(|caller| self.evaluator.read().is_in_client(caller, &context))
     }
 
     pub fn change_draft(self, change: impl FnOnce(&mut Draft)) {
@@ -261,8 +163,8 @@ impl Store {
     /// Loads a call into Try a call.
     pub fn try_call(self, call: &Call) {
         // Only Claude Code decides a call of no agent, so the workspace must have one.
-        if call.caller() == Ok(None) && self.now_open().workspace.claude_code.is_none() {
-            self.edit("Add Claude Code", |it| _ = it.claude_code.get_or_insert_default());
+        if call.caller() == Ok(None) {
+            self.add_client();
         }
         self.change_draft(|draft| *draft = call.into());
     }
@@ -276,12 +178,29 @@ impl Store {
         self.toast.set(Some(Toast { text: text.into(), undo: None }));
     }
 
+    /// Reports that an editor was closed on what had been typed. `reopen` puts that back.
+    pub fn say_unsaved(self, page: &'static str, reopen: impl Fn() + Send + Sync + 'static) {
+        self.say_with_undo("Left an edit unsaved.".to_owned(), move || {
+            reopen();
+            route::go(&format!("#/{page}"));
+        });
+    }
+
     pub fn say_with_undo(self, text: String, undo: impl Fn() + Send + Sync + 'static) {
         self.toast.set(Some(Toast { text, undo: Some(Arc::new(undo)) }));
     }
 }
 
-type Change<'a> = Box<dyn FnOnce(&mut Workspace) -> Result<(), Problem> + 'a>;
+fn decide(
+    evaluator: &Evaluator,
+    call: &Call,
+    desk: Kept<Desk>,
+    signing_key: Memo<Option<SigningKey>>,
+) -> Result<Decision, Problem> {
+    let (desk, key) = (desk.value.read(), signing_key.get());
+    let context = Context { now: browser::now(), history: &desk.runs, signing_key: key.as_ref() };
+    evaluator.decide(call, &context)
+}
 
 fn beside(id: RwSignal<String>, kind: &'static str) -> Signal<String> {
     Signal::derive(move || format!("toolgate.{kind}.{}", id.get()))

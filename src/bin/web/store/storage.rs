@@ -1,13 +1,14 @@
 //! The browser's storage, made safe: what cannot be written is held in memory, and what cannot be
 //! read is never written over.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
 use leptos::prelude::*;
 use toolgate::problem::Problem;
 
 /// A key that holds this is for one tab alone, and goes to session storage.
 pub const TAB: &str = ".tab-";
+pub const WORKSPACE: &str = "toolgate.workspace.";
 pub const LOG: &str = "toolgate.log.";
 
 #[derive(Clone, Copy)]
@@ -43,12 +44,22 @@ impl Storage {
         self.unsaved.read_untracked().contains_key(key)
     }
 
-    pub fn keys(self) -> BTreeSet<String> {
-        let mut keys: BTreeSet<String> = self.unsaved.read_untracked().keys().cloned().collect();
-        if let Some(area) = area("") {
-            keys.extend((0..area.length().unwrap_or(0)).filter_map(|i| area.key(i).ok()?));
-        }
+    /// The text of each workspace that is only in memory, by its key.
+    pub fn unsaved_workspaces(self) -> Vec<(String, String)> {
+        let keys = self.unsaved_keys().into_iter().filter(|key| key.starts_with(WORKSPACE));
+        keys.filter_map(|key| Some((key.clone(), self.get(&key)?))).collect()
+    }
+
+    pub fn keys(self) -> Vec<String> {
+        let mut keys = Self::stored_keys();
+        keys.retain(|key| !self.is_unsaved(key));
+        keys.extend(self.unsaved.read_untracked().keys().cloned());
         keys
+    }
+
+    fn stored_keys() -> Vec<String> {
+        let Some(area) = area("") else { return Vec::new() };
+        (0..area.length().unwrap_or(0)).filter_map(|i| area.key(i).ok()?).collect()
     }
 
     pub fn get(self, key: &str) -> Option<String> {
@@ -112,7 +123,6 @@ impl Storage {
     /// Writes all that fits. Logs go last, and make room for anything else.
     fn flush(self) {
         let protected = self.unreadable.get_untracked();
-        let keys = self.keys();
         let mut unsaved = self.unsaved.write();
         let write = |unsaved: &mut BTreeMap<String, String>, logs: bool| {
             let mut all_fit = true;
@@ -127,7 +137,10 @@ impl Storage {
             all_fit
         };
         if !write(&mut unsaved, false) {
-            for key in keys.iter().filter(|k| k.starts_with(LOG) && !protected.contains_key(*k)) {
+            for key in Self::stored_keys()
+                .iter()
+                .filter(|k| k.starts_with(LOG) && !protected.contains_key(*k))
+            {
                 let Some(log) = Self::stored(key) else { continue };
                 unsaved.entry(key.clone()).or_insert(log);
                 area(key).map(|area| area.remove_item(key));

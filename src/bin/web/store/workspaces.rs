@@ -6,25 +6,32 @@ use leptos::prelude::*;
 use toolgate::simulate::EXAMPLE;
 use toolgate::workspace::Workspace;
 
-use super::storage::TAB;
-use super::{History, Store, Toast};
+use super::storage::{TAB, WORKSPACE};
+use super::{History, Store};
 use crate::browser;
+use crate::components::effect;
 
-pub const PREFIX: &str = "toolgate.workspace.";
 const LAST_OPEN: &str = "toolgate.last-open";
 const OPEN_IN_TAB: &str = "toolgate.tab-open";
 /// Fixed, so that two tabs on a first visit share one example.
 const FIRST_ID: &str = "example";
 const SCRATCH: &str = "tab-scratch-";
 
+pub struct Deleted {
+    pub name: String,
+    id: String,
+    /// Each of its keys, less the id at the end, with what that held.
+    values: Vec<(String, String)>,
+}
+
 pub fn key(id: &str) -> String {
-    format!("{PREFIX}{id}")
+    format!("{WORKSPACE}{id}")
 }
 
 impl Store {
     pub(super) fn start(self) {
         for key in self.storage.keys() {
-            key.strip_prefix(PREFIX).map(|id| self.load(id));
+            key.strip_prefix(WORKSPACE).map(|id| self.load(id));
         }
         if !self.storage.get(OPEN_IN_TAB).is_some_and(|id| self.open(&id)) {
             self.open_own();
@@ -89,6 +96,21 @@ impl Store {
         self.desk.update(|desk| *desk = Default::default());
     }
 
+    /// Keeps an open editor with its workspace. `put_away` is called on leaving one, and what it
+    /// gives is called on coming back.
+    pub fn shelve(self, put_away: impl Fn() -> Box<dyn FnOnce()> + 'static) {
+        let (mut open, mut shelf) = (self.id.get_untracked(), Vec::new());
+        effect(move || {
+            let left = std::mem::replace(&mut open, self.id.get());
+            if left != open {
+                shelf.push((left, put_away()));
+                shelf
+                    .extract_if(.., |(id, _)| *id == open)
+                    .for_each(|(_, bring_back)| bring_back());
+            }
+        });
+    }
+
     /// The name of the open scratch workspace.
     pub fn scratch(self) -> Option<String> {
         self.id.read().strip_prefix(SCRATCH).map(str::to_owned)
@@ -97,34 +119,32 @@ impl Store {
     /// Deletes the open workspace and all that is kept beside it.
     pub fn delete_workspace(self) {
         let (id, name) = (self.id.get_untracked(), self.now_open().workspace.name.clone());
-        let suffix = format!(".{id}");
-        let own = |key: &String| key.starts_with("toolgate.") && key.ends_with(&suffix);
-        let keys = self.storage.keys().into_iter().filter(own);
-        let deleted: Vec<_> = keys.filter_map(|key| Some((self.storage.get(&key)?, key))).collect();
-        deleted.iter().for_each(|(_, key)| self.storage.remove(key));
+        let take = |key: String| {
+            let kind = key.strip_suffix(&id).filter(|kind| kind.ends_with('.'))?;
+            let text = self.storage.get(&key).filter(|_| kind.starts_with("toolgate."))?;
+            self.storage.remove(&key);
+            Some((kind.to_owned(), text))
+        };
+        let values = self.storage.keys().into_iter().filter_map(take).collect();
         self.load(&id);
         self.open_own();
-        let text = name.clone();
-        let restore = move || {
-            let taken = self.storage.get(&key(&id)).is_some();
-            let restored = if taken { new_id() } else { id.clone() };
-            for (text, key) in &deleted {
-                let kind = key.strip_suffix(&id).unwrap_or(key);
-                self.storage.set(&format!("{kind}{restored}"), text.clone());
-            }
-            self.open(&restored);
-        };
-        self.deleted.write().push(Toast { text, undo: Some(Arc::new(restore)) });
-        let position = self.deleted.read_untracked().len() - 1;
         let words = format!(
-            "Deleted “{name}”. Until you close or reload the tab, the workspace menu can restore it."
+            "Deleted “{}”. Until you close or reload the tab, the workspace menu can restore it.",
+            toolgate::text::visible(&name)
         );
-        self.say_with_undo(words, move || self.restore(position));
+        let deleted = Arc::new(Deleted { name, id, values });
+        self.deleted.write().push(deleted.clone());
+        self.say_with_undo(words, move || self.restore(&deleted));
     }
 
-    pub fn restore(self, position: usize) {
-        let restore = self.deleted.write().get_mut(position).and_then(|it| it.undo.take());
-        restore.inspect(|restore| restore());
+    pub fn restore(self, deleted: &Arc<Deleted>) {
+        self.deleted.write().retain(|other| !Arc::ptr_eq(other, deleted));
+        let is_taken = self.storage.get(&key(&deleted.id)).is_some();
+        let id = if is_taken { new_id() } else { deleted.id.clone() };
+        for (kind, text) in &deleted.values {
+            self.storage.set(&format!("{kind}{id}"), text.clone());
+        }
+        self.open(&id);
     }
 
     /// Takes up what another tab has stored. False if that leaves another workspace open.
@@ -140,13 +160,15 @@ impl Store {
             self.say("Another tab deleted or replaced the workspace that was open here.");
             return false;
         };
+        let before = self.now_open();
         self.show(workspace, text);
+        self.follow_renames(&before);
         true
     }
 
     fn changed_elsewhere(self, changed: &str) {
         self.storage.notify(changed);
-        let Some(id) = changed.strip_prefix(PREFIX) else { return };
+        let Some(id) = changed.strip_prefix(WORKSPACE) else { return };
         // Two versions now exist, and saving ours later would write over theirs.
         if let Some(ours) = self.storage.take_unsaved(changed) {
             self.load(id);

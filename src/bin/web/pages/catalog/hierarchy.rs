@@ -1,28 +1,23 @@
 //! Which scopes come with which.
 
 use leptos::prelude::*;
-use toolgate::problem::Problem;
 
-use crate::components::{Icon, IconButton, ScopeChip, Submit, TextField, bind, problem};
+use crate::components::{Form, Icon, IconButton, ScopeChip, TextField, bind, live, scope_names};
 use crate::store::store;
 
 #[component]
 pub fn Hierarchy() -> impl IntoView {
     let store = store();
     let (broad, narrow) = (RwSignal::new(String::new()), RwSignal::new(String::new()));
-    let fault = RwSignal::new(None::<Problem>);
-    let add = move |event: leptos::ev::SubmitEvent| {
-        event.prevent_default();
+    let add = move || {
         let [scope, implied] = [broad, narrow].map(|text| text.get_untracked().trim().to_owned());
-        let added = store.try_edit("Make one scope imply another", |workspace| {
+        store.try_edit("Make one scope imply another", |workspace| {
             let all = workspace.scope_implies.entry(scope).or_default();
             all.extend(Some(implied).filter(|implied| !all.contains(implied)));
             Ok(())
-        });
-        if added.is_ok() {
-            [broad, narrow].iter().for_each(|text| text.set(String::new()));
-        }
-        fault.set(added.err());
+        })?;
+        [broad, narrow].iter().for_each(|text| text.set(String::new()));
+        Ok(())
     };
     let edge = move |scope: &String, implied: &String| {
         let label = format!("Stop {scope} implying {implied}");
@@ -47,17 +42,15 @@ pub fn Hierarchy() -> impl IntoView {
             .flat_map(|(scope, all)| all.iter().map(move |to| edge(scope, to)))
             .collect_view()
     };
-    let known = Signal::derive(move || {
-        store.with(|w| w.known_scopes().into_iter().map(str::to_owned).collect())
-    });
+    let known = scope_names();
     view! {
         <section class="card stack" aria-label="Scope hierarchy">
             <h2>"Scope hierarchy"</h2>
             <p class="hint">
                 "A scope grants only itself, unless it is listed here. A * in one means nothing."
             </p>
-            <ul class="stack tight">{edges}</ul>
-            <form class="row bottom" on:submit=add>
+            <ul class="stack tight">{live(edges)}</ul>
+            <Form class="row bottom" submit="Add" on_submit=add>
                 <TextField label="Holding" value=broad on_input=bind(broad) suggestions=known />
                 <TextField
                     label="Also grants"
@@ -65,9 +58,7 @@ pub fn Hierarchy() -> impl IntoView {
                     on_input=bind(narrow)
                     suggestions=known
                 />
-                <Submit label="Add" />
-            </form>
-            {move || fault.read().as_ref().map(problem)}
+            </Form>
         </section>
     }
 }

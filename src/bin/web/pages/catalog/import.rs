@@ -13,10 +13,10 @@ use toolgate::workspace::Workspace;
 use web_sys::File;
 
 use crate::components::{
-    CopyButton, Dialog, FileDrop, Icon, Note, Show, Submit, TextArea, TextField, bind, code_block,
-    problem, prose,
+    Checkbox, CopyButton, Dialog, FileDrop, Form, Icon, Note, Show, TextArea, TextField, bind,
+    code_block, live, problem, prose,
 };
-use crate::store::store;
+use crate::store::{checked, store};
 use crate::{browser, route};
 
 const LISTED: usize = 30;
@@ -24,7 +24,7 @@ const LISTED: usize = 30;
 /// The import dialog's state, which a file dropped on any page can fill.
 #[derive(Clone, Copy, Default)]
 pub struct Importing {
-    is_open: RwSignal<bool>,
+    pub(super) is_open: RwSignal<bool>,
     server: RwSignal<String>,
     text: RwSignal<String>,
 }
@@ -48,18 +48,9 @@ impl Importing {
 
 #[component]
 pub fn ImportDialog(importing: Importing) -> impl IntoView {
-    view! {
-        <Show when=move || importing.is_open.get()>
-            <Form importing />
-        </Show>
-    }
-}
-
-#[component]
-fn Form(importing: Importing) -> impl IntoView {
     let store = store();
     let Importing { is_open, server, text } = importing;
-    let fault = RwSignal::new(None::<Problem>);
+    let (fault, is_apart) = (RwSignal::new(None::<Problem>), RwSignal::new(false));
     let listing = Memo::new(move |_| {
         let text = text.read();
         (!text.trim().is_empty()).then(|| Listing::read(&text))
@@ -83,32 +74,37 @@ fn Form(importing: Importing) -> impl IntoView {
     let preview = move || match listing.get()? {
         Err(fault) => Some(problem(&fault)),
         Ok(listing) => {
-            let mut workspace = store.with(Workspace::clone);
+            let mut workspace =
+                if is_apart.get() { Workspace::empty("") } else { store.with(Workspace::clone) };
             let changes = importing.apply(&listing, &mut workspace);
             Some(summary(&listing, &changes, server.get().trim(), &Evaluator::new(workspace)))
         }
     };
-    let import = move |event: leptos::ev::SubmitEvent| {
-        event.prevent_default();
-        let Some(Ok(listing)) = listing.get_untracked() else { return };
-        let imported = store.try_edit("Import tools", |workspace| {
-            importing.apply(&listing, workspace);
-            Ok(())
-        });
-        if let (Ok(()), Some(first)) = (&imported, listing.tools.first()) {
-            store.say(format!("Imported {}.", text::count(listing.tools.len(), "tool")));
-            route::replace(&route::href(
-                "catalog",
-                &full_name(server.read_untracked().trim(), &first.name),
-            ));
+    let import = move || {
+        let Some(Ok(listing)) = listing.get_untracked() else { return Ok(()) };
+        if is_apart.get_untracked() {
+            let mut workspace = Workspace::empty(server.read_untracked().trim());
+            importing.apply(&listing, &mut workspace);
+            store.add(checked(&workspace.to_json())?);
+        } else {
+            store.try_edit("Import tools", |workspace| {
+                importing.apply(&listing, workspace);
+                Ok(())
+            })?;
         }
-        is_open.set(imported.is_err());
-        fault.set(imported.err());
+        store.say(format!("Imported {}.", text::count(listing.tools.len(), "tool")));
+        if let Some(first) = listing.tools.first() {
+            let first = full_name(server.read_untracked().trim(), &first.name);
+            route::replace(&route::href("catalog", &first));
+        }
+        is_open.set(false);
+        Ok(())
     };
+    let has_tools = move || store.with(|workspace| !workspace.servers.is_empty());
     let disabled = Signal::derive(move || !matches!(*listing.read(), Some(Ok(_))));
     view! {
         <Dialog title="Import tools" on_close=move |()| is_open.set(false)>
-            <form class="stack" on:submit=import>
+            <Form submit="Import" disabled on_submit=import>
                 <TextField
                     label="Server name"
                     value=server
@@ -122,17 +118,25 @@ fn Form(importing: Importing) -> impl IntoView {
                     on_files=take_files
                 />
                 <TextArea label="Or paste it" rows=3 value=text on_input=bind(text) />
-                {preview}
-                {move || fault.read().as_ref().map(problem)}
-                <div class="row">
-                    <Submit label="Import" disabled />
-                </div>
-                <details>
-                    <summary>"How to get a server's list"</summary>
+                <Show when=has_tools>
+                    <Checkbox
+                        label="Start a new workspace with these tools"
+                        value=is_apart
+                        on_change=bind(is_apart)
+                    />
+                </Show>
+                {live(preview)}
+                {live(move || fault.read().as_ref().map(problem))}
+            </Form>
+            <details>
+                <summary>"How to get a server's list"</summary>
+                <div class="stack tight">
                     {code_block("Command", FETCH_COMMAND)}
-                    <CopyButton label="Copy the command" text=FETCH_COMMAND />
-                </details>
-            </form>
+                    <div class="row">
+                        <CopyButton label="Copy the command" text=FETCH_COMMAND />
+                    </div>
+                </div>
+            </details>
         </Dialog>
     }
 }

@@ -12,7 +12,7 @@ use toolgate::simulate::built_in_server;
 pub use import::Importing;
 
 use super::Page;
-use crate::components::{Button, Empty, For, Icon, PageHead, Show};
+use crate::components::{Button, Empty, For, Icon, PageHead, Show, live, server_names};
 use crate::store::store;
 use tool_editor::{ToolEditor, ToolForm};
 
@@ -29,15 +29,16 @@ type Editing = RwSignal<Option<ToolForm>>;
 
 pub fn provide_state() {
     provide_context(Importing::default());
+    provide_context(Editing::new(None));
 }
 
 #[component]
 fn Catalog() -> impl IntoView {
     let (store, importing) = (store(), expect_context::<Importing>());
-    let editing: Editing = RwSignal::new(None);
-    let names = Memo::new(move |_| {
-        store.with(|w| w.servers.iter().map(|s| s.name.clone()).collect::<Vec<_>>())
-    });
+    let editing = expect_context::<Editing>();
+    on_cleanup(move || editing.set(None));
+    let names = server_names();
+    let names = Memo::new(move |_| names.get());
     let add_tool = move |_| {
         let server = names.read_untracked().first().cloned().unwrap_or_default();
         editing.set(Some(ToolForm::new(server)));
@@ -72,7 +73,9 @@ fn Catalog() -> impl IntoView {
         <Show when=move || !names.read().is_empty()>
             <hierarchy::Hierarchy />
         </Show>
-        {move || editing.get().map(|form| view! { <ToolEditor form editing /> })}
-        <import::ImportDialog importing />
+        {live(move || editing.get().map(|form| view! { <ToolEditor form editing /> }))}
+        <Show when=move || importing.is_open.get()>
+            <import::ImportDialog importing />
+        </Show>
     }
 }

@@ -5,19 +5,19 @@ use std::collections::BTreeSet;
 use leptos::prelude::*;
 use toolgate::catalog::import::suggested_scope;
 use toolgate::catalog::{Tool, full_name};
-use toolgate::problem::Problem;
+
 use toolgate::text;
 use toolgate::workspace::Workspace;
 
 use super::tool::ToolRow;
 use super::{Editing, Importing};
 use crate::components::{
-    Button, Checkbox, Dialog, Icon, IconButton, Note, Pager, ScopeChip, Show, Submit, TextField,
-    bind, code, problem,
+    Button, Checkbox, Dialog, Form, Icon, IconButton, Note, Pager, ScopeChip, Show, TextField,
+    bind, code, live, scope_names,
 };
 use crate::store::store;
 
-pub fn tools_mut<'a>(workspace: &'a mut Workspace, server: &str) -> Vec<&'a mut Tool> {
+fn tools_mut<'a>(workspace: &'a mut Workspace, server: &str) -> Vec<&'a mut Tool> {
     workspace.servers.iter_mut().filter(|s| s.name == server).flat_map(|s| &mut s.tools).collect()
 }
 
@@ -41,19 +41,18 @@ pub fn ServerCard(name: String, editing: Editing) -> impl IntoView {
     let select_all = move |on: bool| {
         selected.set(tools.get_untracked().into_iter().filter(|_| on).map(|t| t.name).collect());
     };
-    let (scope, fault) = (RwSignal::new(String::new()), RwSignal::new(None::<Problem>));
-    let assign = move |event: leptos::ev::SubmitEvent| {
-        event.prevent_default();
-        let assigned = store.try_edit("Assign a scope", |workspace| {
+    let scope = RwSignal::new(String::new());
+    let assign = move || {
+        store.try_edit("Assign a scope", |workspace| {
             for tool in tools_mut(workspace, &name.read_value()) {
                 if selected.read_untracked().contains(&tool.name) {
                     scope.read_untracked().trim().clone_into(&mut tool.required_scope);
                 }
             }
             Ok(())
-        });
-        selected.write().retain(|_| assigned.is_err());
-        fault.set(assigned.err());
+        })?;
+        selected.write().clear();
+        Ok(())
     };
     let delete = move |_| {
         let name = name.get_value();
@@ -61,9 +60,9 @@ pub fn ServerCard(name: String, editing: Editing) -> impl IntoView {
         store.edit_and_say(&done, |workspace| workspace.servers.retain(|s| s.name != name));
     };
     let reviewing = RwSignal::new(false);
-    let known = Signal::derive(move || {
-        store.with(|w| w.known_scopes().into_iter().map(str::to_owned).collect())
-    });
+    let known = scope_names();
+    let submit =
+        Signal::derive(move || format!("Assign to {}", text::count(selected.read().len(), "tool")));
     view! {
         <section class="card list" aria-label=format!("Server {shown}")>
             <div class="row spread list-head">
@@ -77,7 +76,7 @@ pub fn ServerCard(name: String, editing: Editing) -> impl IntoView {
                     <h2>
                         {heading}
                         <span class="muted">
-                            " "{move || text::count(tools.read().len(), "tool")}
+                            " "{live(move || text::count(tools.read().len(), "tool"))}
                         </span>
                     </h2>
                 </div>
@@ -100,25 +99,21 @@ pub fn ServerCard(name: String, editing: Editing) -> impl IntoView {
                 </div>
             </div>
             <Show when=move || !selected.read().is_empty()>
-                <form class="row bottom list-head" on:submit=assign>
+                <Form class="row bottom list-head" submit on_submit=assign>
                     <TextField
                         label="Scope for the selected tools"
                         value=scope
                         on_input=bind(scope)
                         suggestions=known
                     />
-                    <Submit label=Signal::derive(move || {
-                        format!("Assign to {}", text::count(selected.read().len(), "tool"))
-                    }) />
-                    {move || fault.read().as_ref().map(problem)}
-                </form>
+                </Form>
             </Show>
-            {move || {
+            {live(move || {
                 let row = |tool: &Tool| {
                     view! { <ToolRow server=name.get_value() tool=tool.clone() selected editing /> }
                 };
                 pager.of(tools.read().iter()).map(row).collect_view()
-            }}
+            })}
             {pager.controls()}
             <Show when=move || reviewing.get()>
                 <Split server=name.get_value() tools=tools.get_untracked() reviewing />
@@ -147,7 +142,7 @@ fn Split(server: String, tools: Vec<Tool>, reviewing: RwSignal<bool>) -> impl In
         view! {
             <li class="row spread mono">
                 <Checkbox label=tool.name value on_change=mark />
-                {move || view! { <ScopeChip scope=scope(&name.read_value()) /> }}
+                {live(move || view! { <ScopeChip scope=scope(&name.read_value()) /> })}
             </li>
         }
     };

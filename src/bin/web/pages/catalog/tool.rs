@@ -9,7 +9,7 @@ use toolgate::{json, text};
 use super::Editing;
 use super::tool_editor::ToolForm;
 use crate::browser;
-use crate::components::{Checkbox, Icon, IconButton, ScopeChip, code, code_block};
+use crate::components::{Checkbox, Icon, IconButton, ScopeChip, code, code_block, live};
 use crate::panel::choose_tool;
 use crate::store::store;
 
@@ -40,7 +40,8 @@ pub fn ToolRow(
         choose_tool(store, &full.get_value());
         browser::focus("#verdict");
     };
-    let edit = move |_| editing.set(Some(ToolForm::of(server.get_value(), &tool.read_value())));
+    let edit =
+        move |_| editing.set(Some(ToolForm::replacing(server.get_value(), &tool.read_value())));
     let delete = move |_| {
         let (server, name) = (server.get_value(), tool.read_value().name.clone());
         store.edit_and_say(&format!("Deleted {}", text::visible(&name)), |workspace| {
@@ -68,11 +69,11 @@ pub fn ToolRow(
                     <span class="row">{name}{tags}</span>
                     <span class="hint">{description}</span>
                 </summary>
-                {move || {
+                {live(move || {
                     is_open
                         .get()
                         .then(|| code_block("Definition", &json::pretty(&*tool.read_value())))
-                }}
+                })}
             </details>
             <ScopeChip scope />
             <div class="rule-actions">

@@ -9,15 +9,15 @@ use toolgate::problem::Problem;
 use toolgate::workspace::Workspace;
 
 use super::Editing;
-use crate::components::{Dialog, Submit, TextArea, TextField, problem};
+use crate::components::{Dialog, Form, TextArea, TextField};
 use crate::store::store;
 
 const BLANK_SCHEMA: &str = "{\n  \"type\": \"object\",\n  \"properties\": {}\n}";
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct ToolForm {
-    /// The server and the name of the tool that this replaces.
-    replaces: Option<(String, String)>,
+    /// The saved tool that this replaces, as it was when the editor opened.
+    replaces: Option<Box<Self>>,
     server: String,
     name: String,
     scope: String,
@@ -34,11 +34,16 @@ impl ToolForm {
         Self { server, schema: BLANK_SCHEMA.into(), other: "{}".into(), ..Self::default() }
     }
 
-    pub fn of(server: String, tool: &Tool) -> Self {
+    pub fn replacing(server: String, tool: &Tool) -> Self {
+        let saved = Self::of(server, tool);
+        Self { replaces: Some(Box::new(saved.clone())), ..saved }
+    }
+
+    fn of(server: String, tool: &Tool) -> Self {
         let mut other = tool.other.clone();
         other.retain(|key, value| key != "description" || !value.is_string());
         Self {
-            replaces: Some((server.clone(), tool.name.clone())),
+            replaces: None,
             server,
             name: tool.name.clone(),
             scope: tool.required_scope.clone(),
@@ -75,25 +80,42 @@ impl ToolForm {
         Ok(Tool { name, required_scope, rate_limit, other, input_schema })
     }
 
-    fn apply(&self, workspace: &mut Workspace) -> Result<(), Problem> {
-        let (tool, name) = (self.read()?, self.server.trim());
-        if let Some((_, old)) =
-            self.replaces.as_ref().filter(|(server, old)| server == name && *old != tool.name)
-        {
-            workspace.rename_tool(name, old, &tool.name);
+    fn texts(&mut self) -> [&mut String; 6] {
+        let Self { scope, description, calls, seconds, schema, other, .. } = self;
+        [scope, description, calls, seconds, schema, other]
+    }
+
+    /// Takes up a change to the saved tool, as by another tab, in each part not typed into.
+    fn follow(&mut self, mut was: Self, mut saved: Self) {
+        for ((typed, was), saved) in self.texts().into_iter().zip(was.texts()).zip(saved.texts()) {
+            if typed == was {
+                typed.clone_from(saved);
+            }
         }
-        let mut place = usize::MAX;
-        if let Some((old_server, old_name)) = &self.replaces
-            && let Some(server) = workspace.servers.iter_mut().find(|s| s.name == *old_server)
-            && let Some(old_place) = server.tools.iter().position(|tool| tool.name == *old_name)
-        {
-            server.tools.remove(old_place);
-            place = old_place;
+    }
+
+    fn is_untouched(&self) -> bool {
+        let start = self.replaces.as_deref().cloned().unwrap_or(Self::new(self.server.clone()));
+        start == Self { replaces: None, ..self.clone() }
+    }
+
+    fn apply(mut self, workspace: &mut Workspace) -> Result<(), Problem> {
+        let (server_name, mut position) = (self.server.trim().to_owned(), usize::MAX);
+        if let Some(was) = self.replaces.take() {
+            if was.server == server_name && was.name != self.name.trim() {
+                workspace.rename_tool(&was.server, &was.name, self.name.trim());
+            }
+            if let Some(server) = workspace.servers.iter_mut().find(|it| it.name == was.server)
+                && let Some(at) = server.tools.iter().position(|tool| tool.name == was.name)
+            {
+                self.follow(*was, Self::of(server.name.clone(), &server.tools.remove(at)));
+                position = at;
+            }
         }
-        match workspace.servers.iter_mut().find(|server| server.name == name) {
-            Some(server) => server.tools.insert(place.min(server.tools.len()), tool),
-            None => workspace.servers.push(Server { name: name.to_owned(), tools: vec![tool] }),
-        }
+        let server = workspace.servers.iter().find(|server| server.name == server_name);
+        let mut tools = server.map(|server| server.tools.clone()).unwrap_or_default();
+        tools.insert(position.min(tools.len()), self.read()?);
+        workspace.put_server(Server { name: server_name, tools });
         Ok(())
     }
 }
@@ -102,7 +124,7 @@ impl ToolForm {
 pub fn ToolEditor(form: ToolForm, editing: Editing) -> impl IntoView {
     let store = store();
     let title = if form.replaces.is_some() { "Edit a tool" } else { "Add a tool" };
-    let (form, fault) = (RwSignal::new(form), RwSignal::new(None::<Problem>));
+    let form = RwSignal::new(form);
     let text = move |part: fn(&mut ToolForm) -> &mut String| {
         let value = Signal::derive(move || part(&mut form.get()).clone());
         (value, Callback::new(move |text| *part(&mut form.write()) = text))
@@ -115,16 +137,21 @@ pub fn ToolEditor(form: ToolForm, editing: Editing) -> impl IntoView {
         let (value, on_input) = text(part);
         view! { <TextArea label rows value on_input /> }
     };
-    let save = move |event: leptos::ev::SubmitEvent| {
-        event.prevent_default();
-        match store.try_edit(title, |workspace| form.read_untracked().apply(workspace)) {
-            Ok(()) => editing.set(None),
-            Err(problem) => fault.set(Some(problem)),
+    let save = move || {
+        store.try_edit(title, |workspace| form.get_untracked().apply(workspace))?;
+        editing.set(None);
+        Ok(())
+    };
+    let leave = move |()| {
+        let left = form.get_untracked();
+        editing.set(None);
+        if !left.is_untouched() {
+            store.say_unsaved(super::PAGE.slug, move || editing.set(Some(left.clone())));
         }
     };
     view! {
-        <Dialog title on_close=move |()| editing.set(None)>
-            <form class="stack" on:submit=save>
+        <Dialog title on_close=leave>
+            <Form submit="Save the tool" on_submit=save>
                 <div class="pair">
                     {line("Name", "create_invoice", |form| &mut form.name)}
                     {line("Server", "my-server", |form| &mut form.server)}
@@ -137,11 +164,7 @@ pub fn ToolEditor(form: ToolForm, editing: Editing) -> impl IntoView {
                 {block("Description", 2, |form| &mut form.description)}
                 {block("Input schema", 8, |form| &mut form.schema)}
                 {block("Other fields, such as annotations", 3, |form| &mut form.other)}
-                {move || fault.read().as_ref().map(problem)}
-                <div class="row">
-                    <Submit label="Save the tool" />
-                </div>
-            </form>
+            </Form>
         </Dialog>
     }
 }

@@ -11,6 +11,7 @@ use toolgate::workspace::{Document, Workspace};
 use web_sys::File;
 
 use crate::browser;
+use crate::components::effect;
 use crate::store::{Kept, Store, store};
 
 #[derive(Clone, Copy)]
@@ -33,7 +34,7 @@ impl Baseline {
         let (evaluator, is_chosen) = (RwSignal::new(None), RwSignal::new(false));
         // Kept for the tab, or a reload would quietly make the edits so far part of the baseline.
         let opened = store.kept::<Option<(String, String)>>("tab-baseline");
-        Effect::new(move || {
+        effect(move || {
             store.id.track();
             if opened.value.read().is_none() {
                 let text = store.now_open().workspace.to_json();

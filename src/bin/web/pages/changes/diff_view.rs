@@ -2,90 +2,81 @@
 
 use leptos::prelude::*;
 use toolgate::analysis::diff::{Change, Diff};
+use toolgate::sentence::Sentence;
 
 use crate::background::Background;
-use crate::components::{Icon, Note, Pager, Show, call_line, prose, verdict_badge};
+use crate::components::{
+    Analysis, Icon, ListCard, Note, Pager, Show, call_line, conclusion, live, prose, transition,
+};
 
+/// Behind a dialog, Try a call is out of reach.
 #[component]
 pub fn DiffView(diff: Background<Diff>, #[prop(optional)] in_dialog: bool) -> impl IntoView {
-    let conclusion = move || {
-        let (icon, words) = match diff.get() {
-            Some(diff) => (if diff.is_safe() { Icon::SHIELD } else { Icon::ALERT }, diff.summary()),
-            None => (Icon::CLOCK, "Comparing…".to_owned()),
-        };
-        (icon.view(), words)
+    let outcome = move || match diff.get() {
+        Some(it) => conclusion(if it.is_safe() { Icon::SHIELD } else { Icon::ALERT }, it.summary()),
+        None => conclusion(Icon::CLOCK, "Comparing…".to_owned()),
     };
-    let is_urgent = move || diff.get().is_some_and(|diff| !diff.is_safe());
-    let size = if in_dialog { 4 } else { 25 };
-    let section = move |title: &'static str,
-                        count: fn(&Diff) -> usize,
-                        row: fn(&Diff, usize, bool) -> Option<AnyView>| {
-        let total = move || diff.get().map_or(0, |diff| count(&diff));
-        let pager = Pager::new(size, total);
+    let section = move |title, count: fn(&Diff) -> usize, row: Row| {
+        let count = Signal::derive(move || diff.get().map_or(0, |diff| count(&diff)));
+        let pager = Pager::new(25, move || count.get());
         let rows = move || {
             let diff = diff.get().unwrap_or_default();
-            pager.of(0..count(&diff)).map(|at| row(&diff, at, !in_dialog)).collect_view()
+            pager.of(0..count.get()).map(|at| row(&diff, at, !in_dialog)).collect_view()
         };
         view! {
-            <section class="card list" aria-label=title hidden=move || total() == 0>
-                <div class="list-head">
-                    <h2>{title}" "<span class="muted">{total}</span></h2>
-                </div>
-                {rows}
+            <ListCard title count>
+                {live(rows)}
                 {pager.controls()}
-            </section>
+            </ListCard>
         }
     };
+    let edits = section(
+        "Edits to Claude Code's settings",
+        |it| it.claude_code.len(),
+        |it, at, _| Some(line(it.claude_code.get(at)?)),
+    );
+    let widened = section(
+        "More permissive",
+        |it| it.widened.len(),
+        |it, at, can_try| Some(change(it.widened.get(at)?, can_try)),
+    );
+    let unknown = section(
+        "Unknown",
+        |it| it.unknown.len(),
+        |it, at, _| Some(line(&it.unknown.get(at)?.message)),
+    );
+    let narrowed = section(
+        "Stricter",
+        |it| it.narrowed.len(),
+        |it, at, can_try| Some(change(it.narrowed.get(at)?, can_try)),
+    );
     view! {
-        <div class="stack analysis" aria-busy=diff.busy_word()>
-            <p class="conclusion" class:urgent=is_urgent role="status" aria-label="Conclusion">
-                {conclusion}
-            </p>
-            {section(
-                "More permissive",
-                |it| it.widened.len(),
-                |it, at, can_try| Some(change(it.widened.get(at)?, can_try)),
-            )}
-            {section(
-                "Unknown",
-                |it| it.unknown.len(),
-                |it, at, _| Some(line(prose(&it.unknown.get(at)?.message))),
-            )}
-            {section(
-                "Stricter",
-                |it| it.narrowed.len(),
-                |it, at, can_try| Some(change(it.narrowed.get(at)?, can_try)),
-            )}
-            {section(
-                "Edits to Claude Code's settings",
-                |it| it.claude_code.len(),
-                |it, at, _| Some(line(prose(it.claude_code.get(at)?))),
-            )}
+        <Analysis is_busy=diff.is_busy>
+            {live(outcome)}
+            {widened}
+            {unknown}
+            {narrowed}
+            {edits}
             <Show when=move || diff.get().is_some_and(|diff| !diff.claude_code.is_empty())>
                 <Note>
                     "For Claude Code's settings this is a search, not a proof: more calls may change than are shown."
                 </Note>
             </Show>
-        </div>
+        </Analysis>
     }
 }
 
-fn line(words: AnyView) -> AnyView {
-    view! { <p>{words}</p> }.into_any()
+/// Draws the item at a position of one of a diff's lists, with or without Try it.
+type Row = fn(&Diff, usize, bool) -> Option<AnyView>;
+
+fn line(words: &Sentence) -> AnyView {
+    view! { <p>{prose(words)}</p> }.into_any()
 }
 
 fn change(change: &Change, can_try: bool) -> AnyView {
-    let verdicts = view! {
-        <span class="transition">
-            {verdict_badge(change.before)}
-            <span class="hidden-label">" becomes "</span>
-            {Icon::BECOMES.view()}
-            {verdict_badge(change.after)}
-        </span>
-    };
     view! {
         <div class="change">
-            {call_line(verdicts.into_any(), &change.call, can_try)}
+            {call_line(transition(change.before, change.after), &change.call, can_try)}
             <p class="hint">{change.caveat.as_ref().map(prose)}</p>
         </div>
     }

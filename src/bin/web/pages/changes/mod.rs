@@ -8,7 +8,7 @@ use toolgate::analysis::diff::{self, Diff};
 
 use super::{Count, Page};
 use crate::background::Background;
-use crate::components::{Button, FileDrop, Icon, PageHead, problem};
+use crate::components::{Button, FileDrop, Icon, PageHead, live, problem};
 use crate::store::store;
 pub use baseline::{Baseline, baseline};
 pub use diff_view::DiffView;
@@ -60,13 +60,13 @@ fn Changes() -> impl IntoView {
         </PageHead>
         <p class="note" role="status" aria-label="Baseline">
             {Icon::FLAG.view()}
-            {move || format!("Baseline: {}.", baseline.label())}
+            {live(move || format!("Baseline: {}.", baseline.label()))}
         </p>
         <DiffView diff=expect_context() />
         <FileDrop
             label="Compare with a file instead: drop or choose a workspace or settings file"
             on_files=chosen
         />
-        {move || refused.read().as_ref().map(problem)}
+        {live(move || refused.read().as_ref().map(problem))}
     }
 }

@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use toolgate::verdict::Verdict;
 
 use super::highlight::pieces;
-use crate::components::For;
+use crate::components::{For, effect, live};
 
 /// In pixels. The stylesheet takes it from here.
 const LINE_HEIGHT: usize = 20;
@@ -75,7 +75,7 @@ pub fn Editor(
         });
     };
     // Writing a value that is already there would cost the caret and the browser's own undo.
-    Effect::new(move || {
+    effect(move || {
         let text = text.read();
         area.get().filter(|area| area.value() != *text).inspect(|area| area.set_value(&text));
     });
@@ -101,7 +101,7 @@ pub fn Editor(
     let numbers = move || rows.read().keys().copied().collect::<Vec<_>>();
     let line = move |number: usize| {
         let row = Memo::new(move |_| rows.read().get(&number).cloned().unwrap_or_default());
-        move || row_view(number, row.get())
+        live(move || row_view(number, row.get()))
     };
     view! {
         <div

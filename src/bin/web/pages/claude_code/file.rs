@@ -15,9 +15,11 @@ use super::editor::Editor;
 use super::ignored::Ignored;
 use super::problems::{Flaw, Problems, flaws};
 use super::rule_form::RuleForm;
-use super::{config, involve_client, load, place_href, text_of};
-use crate::components::{Button, CopyButton, FileDrop, Icon, IconButton, Menu};
+use super::{involve_client, load};
+use crate::components::{Button, CopyButton, FileDrop, Icon, IconButton, Menu, live};
 use crate::pages::findings;
+use crate::route::settings_href;
+use crate::store::settings::{config, text_of};
 use crate::store::{Store, store};
 use crate::{browser, route};
 
@@ -55,13 +57,13 @@ pub fn Files() -> impl IntoView {
         });
         view! {
             <a
-                href=place_href(layer, None)
+                href=settings_href(layer, None)
                 aria-current=move || (open.get() == layer).then_some("true")
                 data-state=move || state.get().1
             >
                 <b>{name}</b>
                 " "
-                <span>{move || state.get().0}</span>
+                <span>{live(move || state.get().0)}</span>
             </a>
         }
     };
@@ -69,10 +71,10 @@ pub fn Files() -> impl IntoView {
         <div class="layers" role="group" aria-label="Layers">
             {LAYERS.map(tab)}
         </div>
-        {move || {
+        {live(move || {
             let layer = open.get();
             view! { <OpenFile layer target /> }
-        }}
+        })}
     }
 }
 
@@ -90,8 +92,7 @@ fn OpenFile(layer: Layer, target: Signal<Option<usize>>) -> impl IntoView {
     let remarks = Memo::new(move |_| problems.read().iter().rev().map(Flaw::remark).collect());
     let decided = Memo::new(move |_| {
         let trace = store.trace.get().ok().filter(|_| store.preview.read().is_none());
-        let rules =
-            trace.iter().flat_map(|trace| &trace.decision.client).flat_map(|ruling| ruling.rules());
+        let rules = trace.iter().flat_map(|trace| trace.client_rules());
         rules
             .filter(|rule| rule.layer() == Some(layer))
             .map(|rule| (rule.line, rule.list))
@@ -140,7 +141,6 @@ fn OpenFile(layer: Layer, target: Signal<Option<usize>>) -> impl IntoView {
     view! {
         <section
             class="card settings-file"
-            class:absent=is_absent
             aria-label=layer.file_name()
             on:drop=dropped
         >
@@ -151,7 +151,7 @@ fn OpenFile(layer: Layer, target: Signal<Option<usize>>) -> impl IntoView {
                     <CopyButton label="Copy" text=stored />
                     <Button label="Download" icon=Icon::DOWNLOAD on_click=download />
                     <div class="menu-end">
-                        <Menu label="Move to">{destinations}</Menu>
+                        <Menu label="Move to">{live(destinations)}</Menu>
                     </div>
                     <IconButton icon=Icon::DELETE label="Remove the file" on_click=remove />
                 </div>
@@ -196,6 +196,6 @@ fn exchange(store: Store, from: Layer, to: Layer) {
         config.set_text(to, moved);
         config.set_text(from, displaced);
     });
-    route::go(&place_href(to, None));
+    route::go(&settings_href(to, None));
     browser::focus(format!(".layers [href$='{to}']"));
 }

@@ -4,7 +4,8 @@ use leptos::prelude::*;
 use toolgate::hook::{check_enforceable, settings_snippet};
 
 use crate::components::{
-    Button, Choice, CopyButton, Empty, Select, Show, TextField, bind, code_block, problem,
+    Button, Choice, CopyButton, Empty, LinkButton, Select, Show, TextField, agent_names, bind,
+    code_block, live, problem,
 };
 use crate::store::store;
 
@@ -12,9 +13,9 @@ use crate::store::store;
 pub fn Enforce() -> impl IntoView {
     let store = store();
     let (chosen, path) = (RwSignal::new(String::new()), RwSignal::new("toolgate.json".to_owned()));
-    let choices = Signal::derive(move || {
-        store.with(|w| w.agents.iter().map(|agent| Choice::plain(&agent.id)).collect::<Vec<_>>())
-    });
+    let names = agent_names();
+    let choices =
+        Signal::derive(move || names.get().iter().map(|id| Choice::plain(id)).collect::<Vec<_>>());
     let agent = Memo::new(move |_| {
         let evaluator = store.evaluator.get();
         let agents = || evaluator.workspace.agents.iter();
@@ -57,9 +58,7 @@ pub fn Enforce() -> impl IntoView {
                 title="No gate to enforce"
                 meaning="The hook applies one agent's scopes and rules to Claude Code's MCP calls."
             >
-                <a class="button" href="#/agents">
-                    "Add an agent"
-                </a>
+                <LinkButton href="#/agents" label="Add an agent" />
             </Empty>
         }
     };
@@ -86,7 +85,7 @@ pub fn Enforce() -> impl IntoView {
                         hint="Inside the project, under ~/, or absolute."
                     />
                 </div>
-                {obstacle}
+                {live(obstacle)}
                 <ol class="install-steps">
                     <li>
                         "Install "<code>"toolgate"</code>
@@ -97,7 +96,7 @@ pub fn Enforce() -> impl IntoView {
                         "If the command or the file goes missing, every call is blocked."
                     </li>
                 </ol>
-                {snippet}
+                {live(snippet)}
             </section>
         </Show>
     }

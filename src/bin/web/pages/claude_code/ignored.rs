@@ -3,14 +3,14 @@
 use leptos::prelude::*;
 use toolgate::claude_code::Layer;
 use toolgate::claude_code::settings::repair;
-use toolgate::decision::{Context, Evaluator};
+use toolgate::decision::Evaluator;
 use toolgate::explain::client::{change, unread};
 use toolgate::sentence::{Sentence, sentence};
 use toolgate::verdict::Verdict;
 
-use super::config;
 use crate::browser;
-use crate::components::{Button, Icon, Show, prose, verdict_badge};
+use crate::components::{Button, Icon, Show, live, prose, verdict_badge};
+use crate::store::settings::config;
 use crate::store::{Store, store};
 
 #[component]
@@ -56,10 +56,10 @@ pub fn Ignored(layer: Layer, text: Memo<String>) -> impl IntoView {
                 {Icon::ALERT.view()}
                 <div class="stack">
                     <p>
-                        <b>{move || warning.read().as_ref().map(prose)}</b>
+                        <b>{live(move || warning.read().as_ref().map(prose))}</b>
                     </p>
-                    {cost}
-                    <div class="row">{offer}</div>
+                    {live(cost)}
+                    <div class="row">{live(offer)}</div>
                 </div>
             </div>
         </Show>
@@ -71,8 +71,6 @@ fn verdicts(store: Store, layer: Layer, repaired: &str) -> Option<(Verdict, Verd
     let trace = store.trace.get().ok().filter(|trace| trace.decision.client.is_some())?;
     let mut workspace = trace.evaluator.workspace.clone();
     config(&mut workspace).set_text(layer, Some(repaired.to_owned()));
-    let key = store.signing_key.get();
-    let context = Context { signing_key: key.as_ref(), ..Context::at(browser::now()) };
-    let then = Evaluator::new(workspace).decide(&trace.call, &context).ok()?;
+    let then = store.decide(&Evaluator::new(workspace), &trace.call).ok()?;
     Some((trace.decision.verdict, then.verdict))
 }

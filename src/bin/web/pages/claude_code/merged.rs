@@ -8,11 +8,12 @@ use toolgate::claude_code::settings::remove_rule;
 use toolgate::explain::client::{defect, dropped, source};
 use toolgate::sentence::sentence;
 
-use super::{config, place_href, text_of};
 use crate::components::{
-    Empty, Icon, IconButton, Pager, Show, TextField, bind, prose, verdict_badge,
+    Empty, Filter, Icon, IconButton, LinkButton, Pager, Show, hint, live, place, prose,
+    verdict_badge,
 };
-use crate::route::href;
+use crate::route::settings_href;
+use crate::store::settings::{config, text_of};
 use crate::store::{Store, store};
 
 #[component]
@@ -30,9 +31,7 @@ pub fn MergedRules() -> impl IntoView {
     let pager = Pager::new(50, move || found.read().len());
     let deciding = Memo::new(move |_| {
         let trace = store.trace.get().ok();
-        let rules =
-            trace.iter().flat_map(|trace| &trace.decision.client).flat_map(|ruling| ruling.rules());
-        rules.map(|rule| rule.id).collect::<Vec<_>>()
+        trace.iter().flat_map(|trace| trace.client_rules()).map(|rule| rule.id).collect::<Vec<_>>()
     });
     let rows = move || {
         let (evaluator, found) = (store.evaluator.get(), found.read());
@@ -47,36 +46,22 @@ pub fn MergedRules() -> impl IntoView {
                 title="No rules"
                 meaning="Reading in the project needs none. Edits, most commands and MCP tools prompt."
             >
-                <a class="button" href=href(super::SLUG, "")>
-                    "Add a settings file"
-                </a>
+                <LinkButton href="#/claude-code" label="Add a settings file" />
             </Empty>
         }
     };
     view! {
         <Show when=move || !store.evaluator.read().client.rules().is_empty() fallback=empty>
-            <TextField
-                label="Filter the rules"
-                hide_label=true
-                prose=true
-                placeholder="Filter by list, text or layer"
-                hint="Tried in this order: deny, ask, allow. No layer outranks another."
-                value=search
-                on_input=bind(search)
-            />
+            <Filter label="Filter the rules" placeholder="Filter by list, text or layer" search />
+            <p class="hint">"Tried in this order: deny, ask, allow. No layer outranks another."</p>
             <ol
                 class="card list merged"
                 aria-label="Merged rules"
                 hidden=move || found.read().is_empty()
             >
-                {rows}
+                {live(rows)}
             </ol>
-            {move || {
-                found
-                    .read()
-                    .is_empty()
-                    .then(|| view! { <p class="hint">"No rule matches the filter."</p> })
-            }}
+            {live(move || found.read().is_empty().then(|| hint("No rule matches the filter.")))}
             {pager.controls()}
         </Show>
     }
@@ -84,15 +69,7 @@ pub fn MergedRules() -> impl IntoView {
 
 /// Where a rule is written, as a link to that line or to the flags.
 pub fn source_link(rule: &Rule) -> AnyView {
-    let link = rule
-        .layer()
-        .map_or(href(super::SLUG, "session"), |layer| place_href(layer, Some(rule.line)));
-    view! {
-        <a class="source" href=link>
-            {source(rule)}
-        </a>
-    }
-    .into_any()
+    place(settings_href(rule.layer(), Some(rule.line)), source(rule))
 }
 
 fn row(
@@ -129,7 +106,7 @@ fn row(
             {verdict_badge(rule.list)}
             <div class="grow">
                 <p class="rule-text">{prose(&sentence("{}", &[&rule.text]))}</p>
-                {remark.map(|remark| view! { <p class="hint">{prose(&remark)}</p> })}
+                {remark.map(|remark| hint(prose(&remark)))}
             </div>
             <Show when=decided>
                 <span class="tag accent">"decided"</span>

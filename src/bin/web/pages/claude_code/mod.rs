@@ -12,17 +12,15 @@ mod session;
 mod tools;
 
 use leptos::prelude::*;
-use toolgate::claude_code::settings::{self, Status};
-use toolgate::claude_code::{Config, Layer, VERSION};
-use toolgate::problem::Problem;
-use toolgate::verdict::Verdict;
-use toolgate::workspace::Workspace;
+use toolgate::claude_code::settings::Status;
+use toolgate::claude_code::{Layer, VERSION};
 
 use super::{Count, Page};
 use crate::browser;
-use crate::components::{Button, Icon, PageHead, Show};
+use crate::components::{Button, Icon, PageHead, Show, effect, live};
 use crate::panel::choose_tool;
-use crate::route::{self, href};
+use crate::route::{self, href, settings_href};
+use crate::store::settings::config;
 use crate::store::{Store, store};
 
 pub static PAGE: Page = Page {
@@ -56,7 +54,7 @@ fn ClaudeCode() -> impl IntoView {
     let tab = Memo::new(move |_| {
         TABS.iter().map(|(tab, _)| *tab).find(|tab| store.is_target(tab)).unwrap_or("")
     });
-    Effect::new(move || {
+    effect(move || {
         tab.track();
         browser::reveal(".tabs [aria-current]");
     });
@@ -76,7 +74,7 @@ fn ClaudeCode() -> impl IntoView {
     };
     let bypassed = move || store.trace.read().as_ref().is_ok_and(|t| t.decision.client.is_none());
     let try_command = move |_| {
-        store.edit("Add Claude Code", |workspace| _ = config(workspace));
+        store.add_client();
         choose_tool(store, "Bash");
     };
     view! {
@@ -84,28 +82,13 @@ fn ClaudeCode() -> impl IntoView {
             <Show when=bypassed>
                 <Button label="Try a command" icon=Icon::PLAY on_click=try_command />
             </Show>
-            <span class="tag">"Models version "{VERSION}</span>
+            <span class="tag">"Modelled on version "{VERSION}</span>
         </PageHead>
         <div class="tabs" role="group" aria-label="Sections">
             {links}
         </div>
-        {section}
+        {live(section)}
     }
-}
-
-/// The client's part of a workspace, which a first edit creates.
-fn config(workspace: &mut Workspace) -> &mut Config {
-    workspace.claude_code.get_or_insert_default()
-}
-
-fn text_of(workspace: &Workspace, layer: Layer) -> String {
-    let text = workspace.claude_code.as_ref().and_then(|config| config.text(layer));
-    text.unwrap_or_default().into_owned()
-}
-
-/// A link to a layer's file, or to a line of it.
-pub fn place_href(layer: Layer, line: Option<usize>) -> String {
-    href(SLUG, &line.map_or(layer.to_string(), |line| format!("{layer}:{line}")))
 }
 
 /// Makes this text a layer's file, as one undo step, and shows it with a call that it decides.
@@ -115,7 +98,7 @@ fn load(store: Store, layer: Layer, text: String) {
     involve_client(store);
     let evaluator = store.now_open();
     let fault = evaluator.client.files().get(&layer).and_then(|file| file.status.problem());
-    route::go(&place_href(layer, fault.map(|fault| fault.line)));
+    route::go(&settings_href(layer, fault.map(|fault| fault.line)));
 }
 
 /// A call that the gate alone decides would show nothing of the settings.
@@ -123,37 +106,4 @@ fn involve_client(store: Store) {
     if !store.trace.get_untracked().is_ok_and(|trace| trace.decision.client.is_some()) {
         choose_tool(store, "Bash");
     }
-}
-
-/// Adds rules at the end of one list, and leaves the rest of the file as it is.
-fn add_rules(
-    workspace: &mut Workspace,
-    layer: Layer,
-    list: Verdict,
-    rules: &[String],
-) -> Result<(), Problem> {
-    let text = text_of(workspace, layer);
-    let is_read = settings::Settings::read(layer, &text).status == Status::Read;
-    let added = rules.iter().try_fold(text, |text, rule| settings::add_rule(&text, list, rule));
-    let added = added.filter(|_| is_read).ok_or_else(|| {
-        Problem::new(format!(
-            "Claude Code cannot read the {layer} settings, so the rule would do nothing"
-        ))
-        .help("repair the file first")
-    })?;
-    config(workspace).set_text(layer, Some(added));
-    Ok(())
-}
-
-/// What "don't ask again" does: allows these in the local layer. False if it could not.
-pub fn allow_locally(store: Store, rules: &[String]) -> bool {
-    let done =
-        format!("Added {} to the local settings", toolgate::text::count(rules.len(), "rule"));
-    let added = store
-        .try_edit(&done, |workspace| add_rules(workspace, Layer::Local, Verdict::Allow, rules));
-    match &added {
-        Ok(()) => store.say_with_undo(format!("{done}."), move || store.travel(true)),
-        Err(problem) => store.say(format!("{problem}.")),
-    }
-    added.is_ok()
 }

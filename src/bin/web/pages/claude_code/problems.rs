@@ -12,9 +12,8 @@ use toolgate::sentence::{Sentence, Span, sentence};
 use toolgate::text;
 use toolgate::verdict::Verdict;
 
-use super::place_href;
-use crate::components::{Icon, Pager, prose};
-use crate::route::href;
+use crate::components::{Icon, Pager, live, prose};
+use crate::route::{href, settings_href};
 
 #[derive(Clone, PartialEq)]
 pub struct Flaw {
@@ -98,19 +97,19 @@ fn invisible(text: &str, line: usize) -> Option<Flaw> {
 
 #[component]
 pub fn Problems(layer: Layer, problems: Memo<Vec<Flaw>>) -> impl IntoView {
-    let pager = Pager::new(4, move || problems.read().len());
+    let pager = Pager::new(8, move || problems.read().len());
     let row = move |flaw: &Flaw| {
         let Flaw { line, words, is_error, finding } = flaw.clone();
         let details = finding.map(|key| {
             view! {
-                " "
+                " · "
                 <a href=href("findings", &key)>"See the finding"</a>
             }
         });
         view! {
             <li class:error=is_error>
                 {Icon::ALERT.view()}
-                <a href=place_href(layer, Some(line))>{format!("Line {line}")}</a>" "
+                <a href=settings_href(layer, Some(line))>{format!("Line {line}")}</a>" "
                 <span>{prose(&words)}{details}</span>
             </li>
         }
@@ -118,7 +117,7 @@ pub fn Problems(layer: Layer, problems: Memo<Vec<Flaw>>) -> impl IntoView {
     let rows = move || pager.of(problems.read().iter()).map(row).collect_view();
     view! {
         <div class="flaws" hidden=move || problems.read().is_empty()>
-            <ul aria-label="Problems">{rows}</ul>
+            <ul aria-label="Problems">{live(rows)}</ul>
             {pager.controls()}
         </div>
     }

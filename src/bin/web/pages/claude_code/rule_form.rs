@@ -2,16 +2,18 @@
 
 use std::sync::Arc;
 
-use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
-use toolgate::claude_code::{Form, Layer, Source};
+use toolgate::claude_code::{self, Layer, Source};
 use toolgate::decision::Evaluator;
 use toolgate::explain::client::defect;
 use toolgate::problem::Problem;
 use toolgate::verdict::Verdict;
 
-use super::{add_rules, involve_client};
-use crate::components::{Choice, Select, Submit, TextField, VerdictChoice, bind, code, problem};
+use super::involve_client;
+use crate::components::{
+    Choice, Form, Select, TextField, VerdictChoice, bind, code, effect, hint, live, problem,
+};
+use crate::store::settings::add_rules;
 use crate::store::store;
 
 /// The tool, an example of what its parentheses hold, and the sharp edge of that.
@@ -48,14 +50,13 @@ pub fn RuleForm(layer: Layer) -> impl IntoView {
     let store = store();
     let list = RwSignal::new(Verdict::Deny);
     let (tool, specifier) = (RwSignal::new("Bash".to_owned()), RwSignal::new(String::new()));
-    let refusal = RwSignal::new(None::<Problem>);
     // Once a rule is added the box is empty, and a second Enter would add the whole tool.
     let is_spent = RwSignal::new(false);
     let typed = move |text| {
         is_spent.set(false);
         specifier.set(text);
     };
-    Effect::new(move || {
+    effect(move || {
         list.track();
         tool.track();
         is_spent.set(false);
@@ -76,13 +77,13 @@ pub fn RuleForm(layer: Layer) -> impl IntoView {
         "" => tool.get(),
         // People paste whole rules.
         whole if whole.starts_with(&format!("{}(", tool.read())) => whole.to_owned(),
-        specifier => Form::write(&tool.read(), specifier),
+        specifier => claude_code::Form::write(&tool.read(), specifier),
     });
     let flaw = Memo::new(move |_| {
-        let why = Form::parse(&rule.read(), list.get(), Source::File(layer)).err()?;
+        let why = claude_code::Form::parse(&rule.read(), list.get(), Source::File(layer)).err()?;
         Some(Problem::new(format!("this rule would match nothing: {}", defect(why))))
     });
-    Effect::new(move || {
+    effect(move || {
         let (rule, list) = (rule.get(), list.get());
         let is_typed = !specifier.read().is_empty() && flaw.read().is_none();
         let preview = is_typed.then(|| {
@@ -90,34 +91,32 @@ pub fn RuleForm(layer: Layer) -> impl IntoView {
             add_rules(&mut workspace, layer, list, &[rule]).ok()?;
             Some(Arc::new(Evaluator::new(workspace)))
         });
-        refusal.set(None);
         store.preview.set(preview.flatten());
     });
     on_cleanup(move || store.preview.set(None));
-    let add = move |event: SubmitEvent| {
-        event.prevent_default();
+    let add = move || {
         let (rule, list) = (rule.get_untracked(), list.get_untracked());
-        let added =
-            store.try_edit("Add a rule", |workspace| add_rules(workspace, layer, list, &[rule]));
-        match added {
-            Ok(()) => {
-                specifier.set(String::new());
-                is_spent.set(true);
-                involve_client(store);
-                store.say_with_undo(format!("Added to the {layer} {list} list."), move || {
-                    store.travel(true)
-                });
-            }
-            Err(problem) => refusal.set(Some(problem)),
-        }
+        store.try_edit("Add a rule", |workspace| add_rules(workspace, layer, list, &[rule]))?;
+        specifier.set(String::new());
+        is_spent.set(true);
+        involve_client(store);
+        store.say_done(&format!("Added to the {layer} {list} list"));
+        Ok(())
     };
     let disabled = Signal::derive(move || flaw.read().is_some() || is_spent.get());
     let written = move || {
-        let scope = specifier.read().trim().is_empty().then_some(" is every call of the tool");
-        (!is_spent.get()).then(|| view! { <span class="hint">{code(&rule.read())}{scope}</span> })
+        let scope =
+            specifier.read().trim().is_empty().then_some(", which is every call of the tool");
+        (!is_spent.get()).then(|| hint(("Adds ", code(&rule.read()), scope)))
     };
     view! {
-        <form class="card stack rule-form" aria-label="Add a rule" on:submit=add>
+        <Form
+            class="card stack rule-form"
+            name="Add a rule"
+            submit="Add the rule"
+            disabled
+            on_submit=add
+        >
             <div class="rule-fields">
                 <VerdictChoice label="List" value=list on_change=bind(list) />
                 <Select label="For the tool" choices value=tool on_change=bind(tool) />
@@ -128,12 +127,8 @@ pub fn RuleForm(layer: Layer) -> impl IntoView {
                     placeholder=Signal::derive(move || help().0.to_owned())
                 />
             </div>
-            <p class="hint">{move || help().1}</p>
-            {move || flaw.get().or(refusal.get()).as_ref().map(problem)}
-            <div class="row">
-                <Submit label="Add the rule" disabled />
-                {written}
-            </div>
-        </form>
+            <p class="hint">{live(move || help().1)}</p>
+            {live(move || flaw.read().as_ref().map(problem).or_else(written))}
+        </Form>
     }
 }

@@ -4,8 +4,8 @@ use leptos::prelude::*;
 use toolgate::claude_code::{Config, Hook, Mode, VERSION};
 use toolgate::sentence::{Sentence, sentence};
 
-use super::config;
-use crate::components::{Checkbox, Choice, Note, Select, Show, TextField, prose};
+use crate::components::{Checkbox, Choice, Note, Select, Show, TextField, live, prose};
+use crate::store::settings::config;
 use crate::store::{Store, store};
 
 /// A text box, and the part of the configuration that it stands for.
@@ -118,7 +118,7 @@ pub fn Session() -> impl IntoView {
                 hint=in_force
             />
             <div class="pair">{field(&CWD)} {field(&HOME)}</div>
-            <p class="hint">{folders}</p>
+            <p class="hint">{live(folders)}</p>
             <div>
                 <Checkbox
                     label="Workspace trust was accepted"

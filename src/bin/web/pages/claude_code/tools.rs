@@ -6,9 +6,8 @@ use toolgate::explain::client::cause;
 use toolgate::sentence::sentence;
 use toolgate::text;
 
-use super::config;
 use super::merged::source_link;
-use crate::components::{Icon, Pager, code, prose};
+use crate::components::{Icon, Pager, code, live, prose};
 use crate::panel::choose_tool;
 use crate::store::store;
 
@@ -24,10 +23,11 @@ pub fn OfferedTools() -> impl IntoView {
     let (hidden, offered) = (tools(true), tools(false));
     let hidden_pager = Pager::new(20, move || hidden.read().len());
     let offered_pager = Pager::new(150, move || offered.read().len());
+    let size = |tools: Memo<Vec<Offer>>| live(move || text::count(tools.read().len(), "tool"));
     let chip = move |offer: &Offer| {
         let (tool, label) = (offer.tool.clone(), text::visible(&offer.tool));
         let choose = move |_| {
-            store.edit("Add Claude Code", |workspace| _ = config(workspace));
+            store.add_client();
             choose_tool(store, &tool);
         };
         view! {
@@ -40,7 +40,7 @@ pub fn OfferedTools() -> impl IntoView {
     };
     view! {
         <section class="stack offered">
-            <h2>{move || format!("Hidden: {}", text::count(hidden.read().len(), "tool"))}</h2>
+            <h2>"Hidden: "{size(hidden)}</h2>
             <p class="hint">
                 "A deny rule that names a whole tool removes it, so the model never tries it. "
                 "One with a pattern leaves the tool on offer, and refuses the calls that match."
@@ -50,18 +50,18 @@ pub fn OfferedTools() -> impl IntoView {
                 aria-label="Hidden tools"
                 hidden=move || hidden.read().is_empty()
             >
-                {move || hidden_pager.of(hidden.read().iter()).map(hidden_row).collect_view()}
+                {live(move || hidden_pager.of(hidden.read().iter()).map(hidden_row).collect_view())}
             </ul>
             {hidden_pager.controls()}
         </section>
         <section class="stack offered">
-            <h2>{move || format!("Offered: {}", text::count(offered.read().len(), "tool"))}</h2>
+            <h2>"Offered: "{size(offered)}</h2>
             <p class="hint">
                 "Choose one to try a call. MCP tools come from the "
                 <a href="#/catalog">"catalog"</a>"."
             </p>
             <ul class="tool-chips" aria-label="Offered tools">
-                {move || offered_pager.of(offered.read().iter()).map(chip).collect_view()}
+                {live(move || offered_pager.of(offered.read().iter()).map(chip).collect_view())}
             </ul>
             {offered_pager.controls()}
         </section>

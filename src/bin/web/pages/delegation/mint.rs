@@ -2,10 +2,10 @@
 
 use leptos::prelude::*;
 use toolgate::call::Caller;
-use toolgate::problem::Problem;
+
 use toolgate::workspace::Grant;
 
-use crate::components::{Checkbox, Choice, Dialog, Note, Select, Submit, bind, problem};
+use crate::components::{Checkbox, Choice, Dialog, Form, Note, Select, bind, effect, live};
 use crate::store::store;
 use crate::{browser, route};
 
@@ -60,10 +60,10 @@ pub fn Mint(issuer: Issuer, minting: RwSignal<Option<Issuer>>) -> impl IntoView 
         Some((issuer, holders, it.granted().clone(), it.expires_at()))
     });
     let (to, lifetime) = (RwSignal::new(String::new()), RwSignal::new("3600".to_owned()));
-    let (scopes, fault) = (RwSignal::new(Vec::<String>::new()), RwSignal::new(None::<Problem>));
+    let scopes = RwSignal::new(Vec::<String>::new());
     let holders = Signal::derive(move || source.get().map(|source| source.1).unwrap_or_default());
     let parent_ends = move || source.get().and_then(|source| source.3);
-    Effect::new(move || {
+    effect(move || {
         to.set(holders.read().first().map(|first| first.value.clone()).unwrap_or_default());
         scopes.set(Vec::new());
         lifetime.set(if parent_ends().is_some() { "" } else { "3600" }.to_owned());
@@ -90,53 +90,44 @@ pub fn Mint(issuer: Issuer, minting: RwSignal<Option<Issuer>>) -> impl IntoView 
         Some(all) => all.into_iter().map(scope_box).collect_view().into_any(),
         None => view! { <span class="muted">"It has no scope to pass on."</span> }.into_any(),
     };
-    let mint = move |event: leptos::ev::SubmitEvent| {
-        event.prevent_default();
-        let Some((issuer, _, _, parent_ends)) = source.get_untracked() else { return };
+    let mint = move || {
+        let Some((issuer, _, _, parent_ends)) = source.get_untracked() else { return Ok(()) };
         let now = browser::now().to_the_second();
         let expires_at = lifetime.get_untracked().parse().ok().map(|s| now.plus_seconds(s));
         let (to, scopes) = (to.get_untracked(), scopes.get_untracked());
         let grant = Grant { to, scopes, expires_at: expires_at.or(parent_ends) };
         let mut id = String::new();
-        let minted = store.try_edit("Mint a token", |workspace| {
+        store.try_edit("Mint a token", |workspace| {
             id = workspace.mint(issuer.caller(), grant, now)?;
             Ok(())
-        });
-        match minted {
-            Ok(()) => {
-                minting.set(None);
-                route::replace(&route::href("delegation", &id));
-            }
-            Err(problem) => fault.set(Some(problem)),
-        }
+        })?;
+        minting.set(None);
+        route::replace(&route::href("delegation", &id));
+        Ok(())
     };
     let is_alone = Signal::derive(move || holders.read().is_empty());
     let disabled = Signal::derive(move || is_alone.get() || scopes.read().is_empty());
     view! {
         <Dialog title="Mint a token" on_close=move |()| minting.set(None)>
-            <form class="stack" on:submit=mint>
+            <Form submit="Mint" disabled on_submit=mint>
                 <div class="pair">
                     <Select label="From" choices=issuers value=from on_change=bind(from) />
                     <Select label="To" choices=holders value=to on_change=bind(to) />
                 </div>
                 <fieldset class="field">
                     <legend>"Scopes to pass on"</legend>
-                    <div class="row mono">{offered}</div>
+                    <div class="row mono">{live(offered)}</div>
                 </fieldset>
                 <Select label="Expires" choices=lifetimes value=lifetime on_change=bind(lifetime) />
                 <Note>
-                    {move || match is_alone.get() {
+                    {live(move || match is_alone.get() {
                         true => "There is nobody to give it to: add a second agent first.",
                         false => {
                             "A token can narrow what it is minted from, and never widen or outlive it."
                         }
-                    }}
+                    })}
                 </Note>
-                {move || fault.read().as_ref().map(problem)}
-                <div class="row">
-                    <Submit label="Mint" disabled />
-                </div>
-            </form>
+            </Form>
         </Dialog>
     }
 }

@@ -11,7 +11,9 @@ use toolgate::text;
 
 use super::Page;
 use super::kill_switch::{CutOff, KillSwitch};
-use crate::components::{Button, Empty, For, Icon, PageHead, Pager, ScopeChip, Show, code};
+use crate::components::{
+    Button, Empty, For, Icon, PageHead, Pager, ScopeChip, Show, agent_names, code, live,
+};
 use crate::store::store;
 use mint::{Issuer, Mint};
 use token::TokenNode;
@@ -47,11 +49,12 @@ fn Delegation() -> impl IntoView {
         }
         children
     });
-    let tree = Tree { children, minting: RwSignal::new(None), aimed_at: RwSignal::new(None) };
+    let minting = RwSignal::new(None);
+    let tree = Tree { children, minting, aimed_at: RwSignal::new(None) };
+    let agents = agent_names();
     let roots = Memo::new(move |_| {
-        let ids = store.with(|w| w.agents.iter().map(|agent| agent.id.clone()).collect::<Vec<_>>());
         let is_root = |id: &String| children.read().contains_key(&Issuer::Agent(id.clone()));
-        ids.into_iter().filter(is_root).collect::<Vec<_>>()
+        agents.get().into_iter().filter(is_root).collect::<Vec<_>>()
     });
     let pager = Pager::new(10, move || roots.read().len());
     pager.follow_route(move |token| {
@@ -83,7 +86,7 @@ fn Delegation() -> impl IntoView {
             <Root agent tree />
         </For>
         {pager.controls()}
-        {move || tree.minting.get().map(|issuer| view! { <Mint issuer minting=tree.minting /> })}
+        {live(move || minting.get().map(|issuer| view! { <Mint issuer minting /> }))}
     }
 }
 
@@ -112,7 +115,7 @@ fn Root(agent: String, tree: Tree) -> impl IntoView {
                         {kill_switch(tree, &agent)}
                     </div>
                 </div>
-                <div class="chips">{scopes}</div>
+                <div class="chips">{live(scopes)}</div>
                 <CutOff agent=agent.clone() />
             </section>
             {branches(tree, Issuer::Agent(agent))}

@@ -9,7 +9,8 @@ use toolgate::{json, text};
 use super::{Issuer, Tree, delegate_button, kill_switch};
 use crate::browser;
 use crate::components::{
-    Button, CopyButton, Dialog, Icon, IconButton, Note, ScopeChip, Show, code, code_block, prose,
+    Button, CopyButton, Dialog, Icon, IconButton, Note, ScopeChip, Show, code, code_block, live,
+    prose,
 };
 use crate::store::{Store, store};
 
@@ -72,15 +73,17 @@ pub fn TokenNode(id: String, tree: Tree) -> impl IntoView {
             aria-label=format!("Token {shown}")
         >
             <div class="row spread">
-                <h2>{move || code(&holder.read())}<span class="muted">" with "{name}</span></h2>
+                <h2>
+                    {live(move || code(&holder.read()))}<span class="muted">" with "{name}</span>
+                </h2>
                 <div class="row tight">
                     {delegate_button(tree, Issuer::Token(id.get_value()))}
-                    {move || kill_switch(tree, &holder.read())}
+                    {live(move || kill_switch(tree, &holder.read()))}
                 </div>
             </div>
-            <div class="chips">{move || scopes(store, &id.read_value())}</div>
+            <div class="chips">{live(move || scopes(store, &id.read_value()))}</div>
             <div class="row spread">
-                <p class="hint">{move || prose(&standing())}</p>
+                <p class="hint">{live(move || prose(&standing()))}</p>
                 <div class="row tight">
                     <Button
                         label="Call with it"

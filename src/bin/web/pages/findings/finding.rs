@@ -5,9 +5,9 @@ use toolgate::analysis::{Finding, Place, Severity};
 use toolgate::policy::RuleId;
 
 use super::report;
-use super::review::Review;
-use crate::components::{Button, Icon, example, prose};
-use crate::route::href;
+use super::review::Reviewing;
+use crate::components::{Button, Icon, example, place, prose};
+use crate::route::{href, rule_href, settings_href};
 use crate::store::store;
 
 const MOST_BESIDE_A_RULE: usize = 3;
@@ -19,7 +19,7 @@ fn severity_icon(severity: Severity) -> AnyView {
 pub fn severity_tag(severity: Severity) -> AnyView {
     let word = severity.as_str();
     view! {
-        <span class="severity" data-severity=word>
+        <span class="badge severity" data-severity=word>
             {severity_icon(severity)}
             {word}
         </span>
@@ -27,7 +27,7 @@ pub fn severity_tag(severity: Severity) -> AnyView {
     .into_any()
 }
 
-pub fn finding_row(finding: &Finding, review: RwSignal<Option<Review>>) -> AnyView {
+pub fn finding_row(finding: &Finding, review: Reviewing) -> AnyView {
     let (store, is_busy) = (store(), report().is_busy);
     let fix = finding.fix.clone().map(|fix| {
         let description = prose(&fix.description);
@@ -37,23 +37,20 @@ pub fn finding_row(finding: &Finding, review: RwSignal<Option<Review>>) -> AnyVi
                 <span class="tag">"changes no verdict"</span>
             }
         });
-        let open = move |_| review.set(Some(Review::Fix(fix.clone())));
+        let open = move |_| review.fix(fix.clone());
         view! {
             <Button label="Fix…" disabled=is_busy on_click=open />
             <p class="grow hint">{description}{safety}</p>
         }
     });
     let (key, message) = (finding.key.clone(), finding.message.clone());
-    let accept =
-        move |_| review.set(Some(Review::Accept { key: key.clone(), message: message.clone() }));
-    let (link, place) = link(&finding.place);
+    let accept = move |_| review.accept(key.clone(), message.clone());
+
     view! {
         <article class="finding" class:target=store.is_target(&finding.key) tabindex="-1">
             <div class="finding-line">
                 <p class="grow">{prose(&finding.message)}</p>
-                <a class="place" href=link>
-                    {place}
-                </a>
+                {link(&finding.place)}
             </div>
             {finding.example.as_ref().map(example)}
             <div class="finding-line actions">
@@ -65,18 +62,17 @@ pub fn finding_row(finding: &Finding, review: RwSignal<Option<Review>>) -> AnyVi
     .into_any()
 }
 
-fn link(place: &Place) -> (String, String) {
-    match place {
-        Place::Rule(id) => (href("rules", &id.to_string()), format!("rule {id}")),
-        Place::Token(id) => (href("delegation", id), "the token".into()),
-        Place::Tool(name) => (href("catalog", name), "the tool".into()),
-        Place::Settings { layer, line: Some(line) } => {
-            (href("claude-code", &format!("{layer}:{line}")), format!("{layer}, line {line}"))
+/// Where a finding is.
+pub fn link(to: &Place) -> AnyView {
+    match to {
+        Place::Rule(id) => place(rule_href(*id), format!("rule {id}")),
+        Place::Token(id) => place(href("delegation", id), "the token".into()),
+        Place::Tool(name) => place(href("catalog", name), "the tool".into()),
+        Place::Settings { layer, line } => {
+            let within = line.map_or(" settings".to_owned(), |line| format!(", line {line}"));
+            place(settings_href(*layer, *line), format!("{layer}{within}"))
         }
-        Place::Settings { layer, line: None } => {
-            (href("claude-code", layer.as_str()), format!("{layer} settings"))
-        }
-        Place::Client => ("#/claude-code".into(), "Claude Code".into()),
+        Place::Client => place("#/claude-code".into(), "Claude Code".into()),
     }
 }
 
@@ -86,11 +82,7 @@ pub fn beside_rule(id: RuleId) -> AnyView {
     let own = report.open.iter().filter(|finding| finding.rule() == Some(id));
     let more = own.clone().nth(MOST_BESIDE_A_RULE).map(|next| {
         let words = format!("and {} more", own.clone().count() - MOST_BESIDE_A_RULE);
-        view! {
-            <a class="place" href=href("findings", &next.key)>
-                {words}
-            </a>
-        }
+        place(href("findings", &next.key), words)
     });
     let links = own.take(MOST_BESIDE_A_RULE).map(|finding| {
         view! {

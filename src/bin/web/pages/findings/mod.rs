@@ -12,11 +12,14 @@ use toolgate::text;
 use super::{Count, Page};
 use crate::background::Background;
 use crate::browser;
-use crate::components::{Button, Empty, For, Icon, PageHead, Pager, Show, marked_up, prose};
+use crate::components::{
+    Analysis, Button, Disclosure, Empty, For, Icon, LinkButton, ListCard, PageHead, Pager, Show,
+    effect, live, marked_up, prose,
+};
 use crate::store::store;
-pub use finding::beside_rule;
+pub use finding::{beside_rule, link};
 use finding::{finding_row, severity_tag};
-pub use review::{Review, ReviewDialog};
+pub use review::Reviewing;
 
 pub static PAGE: Page = Page {
     slug: "findings",
@@ -48,7 +51,7 @@ pub fn report() -> Background<Report> {
 #[component]
 fn Findings() -> impl IntoView {
     let (store, report) = (store(), report());
-    let review = RwSignal::new(None::<Review>);
+    let review = Reviewing::default();
     let groups = Memo::new(move |_| {
         report.get().map_or_else(Vec::new, |it| {
             it.groups().filter_map(|group| Some(name(group.first()?))).collect()
@@ -56,35 +59,33 @@ fn Findings() -> impl IntoView {
     });
     let summary = move || report.get().map_or("Checking…".to_owned(), |report| report.summary());
     let is_empty = move || report.get().is_some_and(|report| report.open.is_empty());
-    Effect::new(move || {
+    effect(move || {
         if store.route.read().detail.is_some() && !groups.read().is_empty() {
             browser::focus("main .target");
         }
     });
     view! {
         <PageHead title="Findings" lead="Rules that do nothing, or protect less than they seem to.">
-            {downloads}
+            {live(downloads)}
         </PageHead>
-        <div class="stack analysis" aria-busy=report.busy_word()>
+        <Analysis is_busy=report.is_busy>
             <p class="summary" role="status" aria-label="Summary">
-                {summary}
+                {live(summary)}
             </p>
             <Show when=is_empty>
                 <Empty
                     title="Nothing to fix"
                     meaning="No lint found a fault. That is not a proof: a never test gives one."
                 >
-                    <a class="button" href="#/tests">
-                        "Write a never test"
-                    </a>
+                    <LinkButton href="#/tests" label="Write a never test" />
                 </Empty>
             </Show>
             <For each=move || groups.get() key=String::clone let:name>
                 <Group name review />
             </For>
-            {accepted}
-        </div>
-        {move || review.get().map(|open| view! { <ReviewDialog open review /> })}
+            {live(accepted)}
+        </Analysis>
+        {review.dialog()}
     }
 }
 
@@ -94,7 +95,7 @@ fn name(finding: &Finding) -> String {
 
 /// The findings of one lint and severity.
 #[component]
-fn Group(name: String, review: RwSignal<Option<Review>>) -> impl IntoView {
+fn Group(name: String, review: Reviewing) -> impl IntoView {
     let (store, report) = (store(), report());
     let findings = Memo::new(move |_| {
         let report = report.get().unwrap_or_default();
@@ -109,13 +110,15 @@ fn Group(name: String, review: RwSignal<Option<Review>>) -> impl IntoView {
         .is_some_and(|it| it.open.first().is_some_and(|it| it.lint == lint));
     let target = untrack(|| findings.read().iter().position(|it| store.is_target(&it.key)));
     let is_open = RwSignal::new(severity != Severity::Note || is_first || target.is_some());
-    let shows_all = RwSignal::new(target >= Some(SHOWN_AT_FIRST));
     let total = move || findings.read().len();
+    let wants_all = RwSignal::new(target >= Some(SHOWN_AT_FIRST));
+    // A button for just one more would take as much room as it saves.
+    let shows_all = move || wants_all.get() || total() <= SHOWN_AT_FIRST + 1;
     let pager = Pager::new(25, total);
     pager.turn_to(target.unwrap_or_default());
     let rows = move || {
         let (findings, most) =
-            (findings.read(), if shows_all.get() { usize::MAX } else { SHOWN_AT_FIRST });
+            (findings.read(), if shows_all() { usize::MAX } else { SHOWN_AT_FIRST });
         pager
             .of(findings.iter())
             .take(most)
@@ -123,9 +126,8 @@ fn Group(name: String, review: RwSignal<Option<Review>>) -> impl IntoView {
             .collect_view()
     };
     let fixable = move || findings.read().iter().filter(|finding| finding.fix.is_some()).count();
-    let fix_all = move |_| review.set(Some(Review::Fix(Fix::all(&findings.read_untracked()))));
-    let more = move || match shows_all.get() {
-        _ if total() <= SHOWN_AT_FIRST => ().into_any(),
+    let fix_all = move |_| review.fix(Fix::all(&findings.read_untracked()));
+    let more = move || match shows_all() {
         true => pager.controls(),
         false => {
             let label = format!("Show all {}", total());
@@ -135,7 +137,7 @@ fn Group(name: String, review: RwSignal<Option<Review>>) -> impl IntoView {
                         label
                         icon=Icon::EXPAND
                         kind="quiet"
-                        on_click=move |_| shows_all.set(true)
+                        on_click=move |_| wants_all.set(true)
                     />
                 </div>
             }
@@ -150,18 +152,12 @@ fn Group(name: String, review: RwSignal<Option<Review>>) -> impl IntoView {
             <div class="list-head">
                 <div class="row">
                     <h2 class="grow">
-                        <button
-                            type="button"
-                            class="disclosure"
-                            aria-expanded=move || is_open.get().to_string()
-                            on:click=move |_| is_open.update(|open| *open = !*open)
-                        >
-                            {Icon::RIGHT.view()}
+                        <Disclosure is_open>
                             {severity_tag(severity)}
                             <span>
-                                {marked_up(lint.title)}" "<span class="muted">{total}</span>
+                                {marked_up(lint.title)}" "<span class="tag">{live(total)}</span>
                             </span>
-                        </button>
+                        </Disclosure>
                     </h2>
                     <Show when=move || { is_open.get() && fixable() > 1 }>
                         <Button
@@ -175,7 +171,7 @@ fn Group(name: String, review: RwSignal<Option<Review>>) -> impl IntoView {
                     {marked_up(lint.why)}
                 </p>
             </div>
-            {move || is_open.get().then_some((rows, more))}
+            {live(move || is_open.get().then(|| (live(rows), live(more))))}
         </section>
     }
     .into_any()
@@ -200,15 +196,8 @@ fn accepted() -> Option<AnyView> {
             </div>
         }
     });
-    let list = view! {
-        <section class="card list" aria-label="Accepted">
-            <div class="list-head">
-                <h2>"Accepted"</h2>
-            </div>
-            {rows.collect_view()}
-        </section>
-    };
-    Some(list.into_any())
+    let (count, rows) = (report.accepted.len(), rows.collect_view());
+    Some(view! { <ListCard title="Accepted" count>{rows}</ListCard> }.into_any())
 }
 
 /// A fix edits the text of a settings file, which its owner then takes home.
@@ -218,9 +207,14 @@ pub fn downloads() -> AnyView {
     let layers: Vec<Layer> =
         Layer::ALL.into_iter().filter(|layer| config.text(*layer).is_some()).collect();
     let buttons = layers.iter().map(|layer| {
-        let (text, file) = (config.text(*layer).unwrap_or_default().into_owned(), layer.download_name());
-        let label = if layers.len() == 1 { "Download settings".to_owned() } else { format!("Download {layer} settings") };
-        view! { <Button label icon=Icon::DOWNLOAD on_click=move |_| browser::download(file, &text) /> }
+        let text = config.text(*layer).unwrap_or_default().into_owned();
+        let label = match layers.len() {
+            1 => "Download settings".to_owned(),
+            _ => format!("Download {layer} settings"),
+        };
+        let file = layer.download_name();
+        let download = move |_| browser::download(file, &text);
+        view! { <Button label icon=Icon::DOWNLOAD on_click=download /> }
     });
     buttons.collect_view().into_any()
 }

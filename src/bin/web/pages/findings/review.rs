@@ -10,38 +10,54 @@ use toolgate::explain::rule::subject;
 use toolgate::order::OrderBy;
 use toolgate::policy::Rule;
 use toolgate::sentence::Sentence;
+use toolgate::verdict::Verdict;
 use toolgate::workspace::{Accepted, Workspace};
 
 use crate::background::Background;
 use crate::browser;
-use crate::components::{Button, Dialog, Note, Submit, TextField, bind, prose, verdict_badge};
+use crate::components::{
+    Button, Dialog, Form, ListCard, Note, Pager, TextField, bind, live, prose, verdict_badge,
+};
 use crate::pages::changes::DiffView;
 use crate::store::store;
 
-const MOST_RULES_SHOWN: usize = 6;
-
 #[derive(Clone)]
-pub enum Review {
+enum Review {
     Fix(Fix),
     Accept { key: String, message: Sentence },
 }
 
-#[component]
-pub fn ReviewDialog(open: Review, review: RwSignal<Option<Review>>) -> impl IntoView {
-    let close = Callback::new(move |()| review.set(None));
-    match open {
-        Review::Fix(fix) => view! {
-            <Dialog title="What this fix does" on_close=close>
-                {preview(fix, close)}
-            </Dialog>
-        }
-        .into_any(),
-        Review::Accept { key, message } => view! {
-            <Dialog title="Accept this finding" on_close=close>
-                {accept(key, &message, close)}
-            </Dialog>
-        }
-        .into_any(),
+/// A page's dialog for reviews, and the way to open it.
+#[derive(Clone, Copy, Default)]
+pub struct Reviewing(RwSignal<Option<Review>>);
+
+impl Reviewing {
+    pub fn fix(self, fix: Fix) {
+        self.0.set(Some(Review::Fix(fix)));
+    }
+
+    pub fn accept(self, key: String, message: Sentence) {
+        self.0.set(Some(Review::Accept { key, message }));
+    }
+
+    pub fn dialog(self) -> AnyView {
+        let on_close = Callback::new(move |()| self.0.set(None));
+        live(move || {
+            Some(match self.0.get()? {
+                Review::Fix(fix) => view! {
+                    <Dialog title="What this fix does" on_close>
+                        {preview(fix, on_close)}
+                    </Dialog>
+                }
+                .into_any(),
+                Review::Accept { key, message } => view! {
+                    <Dialog title="Accept this finding" on_close>
+                        {accept(key, &message, on_close)}
+                    </Dialog>
+                }
+                .into_any(),
+            })
+        })
     }
 }
 
@@ -49,23 +65,18 @@ fn preview(fix: Fix, close: Callback<()>) -> AnyView {
     let store = store();
     let before = store.now_open();
     let Some(fixed) = fix.apply(&before.workspace) else {
-        return view! { <Note>"This cannot be applied as it stands. Fix the findings one at a time."</Note> }.into_any();
+        let words = "This cannot be applied as it stands. Fix the findings one at a time.";
+        return view! { <Note>{words}</Note> }.into_any();
     };
-    let edited = [
-        edited_rules("Removes", &before.workspace, &fixed),
-        edited_rules("Adds", &fixed, &before.workspace),
+    let edited = vec![
+        edited_rules("Rules removed", &before.workspace, &fixed),
+        edited_rules("Rules added", &fixed, &before.workspace),
     ];
     let (old, new) = (before.clone(), Arc::new(Evaluator::new(fixed.clone())));
-    let effect =
+    let changes =
         Background::new(move |now| (diff::run(old.clone(), new.clone(), now), Diff::from_iter));
     let apply = move |_| {
-        // Another tab may have changed the workspace, and what was shown is then not what would happen.
-        if store.caught_up().workspace == before.workspace {
-            store.edit_and_say("Applied the fix", |workspace| workspace.clone_from(&fixed));
-        } else {
-            store.say("Nothing was changed: the workspace was edited meanwhile.");
-        }
-        browser::focus("h1");
+        store.apply_fix("Applied the fix", &before.workspace, fixed.clone());
         close.run(());
     };
     view! {
@@ -73,7 +84,7 @@ fn preview(fix: Fix, close: Callback<()>) -> AnyView {
             <strong>{prose(&fix.description)}</strong>
         </p>
         {edited}
-        <DiffView diff=effect in_dialog=true />
+        <DiffView diff=changes in_dialog=true />
         <div class="row dialog-actions">
             <Button label="Apply the fix" kind="primary" on_click=apply />
             <Button label="Cancel" kind="quiet" on_click=move |_| close.run(()) />
@@ -83,7 +94,7 @@ fn preview(fix: Fix, close: Callback<()>) -> AnyView {
 }
 
 /// The rules that one workspace has and the other does not, priorities aside.
-fn edited_rules(label: &'static str, own: &Workspace, other: &Workspace) -> Option<AnyView> {
+fn edited_rules(title: &'static str, own: &Workspace, other: &Workspace) -> AnyView {
     let mut others: Vec<&Rule> = other.rules.iter().collect();
     others.order_by(|rule| rule.id);
     let is_kept = |rule: &Rule| {
@@ -93,41 +104,39 @@ fn edited_rules(label: &'static str, own: &Workspace, other: &Workspace) -> Opti
                 == (rule.id, &rule.tool, &rule.server, &rule.constraints)
         })
     };
-    let edited: Vec<&Rule> = own.rules.iter().filter(|rule| !is_kept(rule)).collect();
-    let lines = edited.iter().take(MOST_RULES_SHOWN).map(|rule| {
+    let lines: Vec<(Verdict, Sentence)> =
+        own.rules.iter().filter(|rule| !is_kept(rule)).map(|it| (it.effect, subject(it))).collect();
+    let count = lines.len();
+    let pager = Pager::new(25, move || count);
+    let line = |(effect, words): &(Verdict, Sentence)| {
         view! {
-            <div class="rule-line">
-                {verdict_badge(rule.effect)}<p class="grow">{prose(&subject(rule))}</p>
-            </div>
+            <div class="rule-line">{verdict_badge(*effect)}<p class="grow">{prose(words)}</p></div>
         }
-    });
-    let more = (edited.len() > MOST_RULES_SHOWN)
-        .then(|| format!("and {} more", edited.len() - MOST_RULES_SHOWN));
-    let list = view! {
-        <div class="reading stack tight">
-            <p class="hint">{label}</p>
-            {lines.collect_view()}
-            <p class="hint">{more}</p>
-        </div>
     };
-    (!edited.is_empty()).then(|| list.into_any())
+    view! {
+        <ListCard title count>
+            {live(move || pager.of(&lines).map(line).collect_view())}
+            {pager.controls()}
+        </ListCard>
+    }
+    .into_any()
 }
 
 fn accept(key: String, message: &Sentence, close: Callback<()>) -> AnyView {
     let (store, reason) = (store(), RwSignal::new(String::new()));
     let is_blank = Signal::derive(move || reason.read().trim().is_empty());
-    let save = move |event: leptos::ev::SubmitEvent| {
-        event.prevent_default();
+    let save = move || {
         let accepted =
             Accepted { finding: key.clone(), reason: reason.get_untracked().trim().to_owned() };
         store.edit_and_say("Accepted the finding", |workspace| workspace.accepted.push(accepted));
         browser::focus("h1");
         close.run(());
+        Ok(())
     };
-    browser::focus("dialog input");
+    let message = prose(message);
     view! {
-        <form class="stack" on:submit=save>
-            <p>{prose(message)}</p>
+        <Form submit="Accept" disabled=is_blank on_submit=save>
+            <p>{message}</p>
             <TextField
                 label="Reason"
                 prose=true
@@ -135,10 +144,7 @@ fn accept(key: String, message: &Sentence, close: Callback<()>) -> AnyView {
                 value=reason
                 on_input=bind(reason)
             />
-            <div class="row">
-                <Submit label="Accept" disabled=is_blank />
-            </div>
-        </form>
+        </Form>
     }
     .into_any()
 }

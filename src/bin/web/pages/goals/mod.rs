@@ -11,9 +11,9 @@ use toolgate::verdict::Verdict;
 use toolgate::workspace::{Check, Goal, Preset, Workspace};
 
 use super::Page;
-use super::findings::{Review, ReviewDialog, downloads};
+use super::findings::{Reviewing, downloads};
 use crate::background::Background;
-use crate::components::{Icon, Note, PageHead, Show, prose};
+use crate::components::{Analysis, Icon, Note, PageHead, Show, live, prose};
 use crate::route::href;
 use crate::store::store;
 
@@ -40,7 +40,7 @@ fn Goals() -> impl IntoView {
             listed.get().into_iter().map(move |goal| vec![(goals::search(&subject, &goal), goal)]);
         (Box::new(each) as Steps<(Search, Goal)>, |found: Vec<_>| found)
     });
-    let review = RwSignal::new(None::<Review>);
+    let review = Reviewing::default();
     let search =
         move |goal: &Goal| Some(searches.get()?.iter().find(|(_, own)| own == goal)?.0.clone());
     let cards =
@@ -55,7 +55,7 @@ fn Goals() -> impl IntoView {
             title="Goals"
             lead="Say what Claude Code must never do, and see how it still can."
         >
-            {downloads}
+            {live(downloads)}
         </PageHead>
         <Show when=move || !has_settings()>
             <Note>
@@ -63,13 +63,11 @@ fn Goals() -> impl IntoView {
             </Note>
         </Show>
         <div class="goal-cards" role="group" aria-label="Goals">
-            {cards}
+            {live(cards)}
         </div>
         <own::OwnGoal />
-        <div class="stack analysis" aria-busy=searches.busy_word()>
-            {detail}
-        </div>
-        {move || review.get().map(|open| view! { <ReviewDialog open review /> })}
+        <Analysis is_busy=searches.is_busy>{live(detail)}</Analysis>
+        {review.dialog()}
     }
 }
 
@@ -105,7 +103,7 @@ fn card(
             aria-current=move || (chosen() == own).then_some("true")
         >
             <strong>{title}</strong>
-            {move || search(&goal).as_ref().map(standing)}
+            {live(move || search(&goal).as_ref().map(standing))}
         </a>
     }
     .into_any()

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use toolgate::workspace::{Goal, Preset};
 
-use crate::components::{Choice, Select, Submit, TextField, bind, problem};
+use crate::components::{Choice, Form, Select, TextField, bind};
 use crate::route::{go, href};
 
 /// Each kind's word in the address, its label, and an example.
@@ -42,17 +42,13 @@ pub fn to_address(goal: &Goal) -> String {
 
 #[component]
 pub fn OwnGoal() -> impl IntoView {
-    let (kind, text, tried) =
-        (RwSignal::new("command".to_owned()), RwSignal::new(String::new()), RwSignal::new(false));
-    let fault = move || written(&kind.read(), &text.read())?.validate().err();
-    let search = move |event: leptos::ev::SubmitEvent| {
-        event.prevent_default();
-        tried.set(fault().is_some());
-        let goal = written(&kind.read(), &text.read()).filter(|_| !tried.get());
-        if let Some(goal) = goal {
-            go(&href(super::PAGE.slug, &to_address(&goal)));
-            text.set(String::new());
-        }
+    let (kind, text) = (RwSignal::new("command".to_owned()), RwSignal::new(String::new()));
+    let search = move || {
+        let Some(goal) = written(&kind.get(), &text.get()) else { return Ok(()) };
+        goal.validate()?;
+        go(&href(super::PAGE.slug, &to_address(&goal)));
+        text.set(String::new());
+        Ok(())
     };
     let choices: Vec<Choice> = KINDS.map(|(word, label, _)| Choice::new(word, label)).into();
     let placeholder = Signal::derive(move || {
@@ -60,7 +56,13 @@ pub fn OwnGoal() -> impl IntoView {
     });
     let is_blank = Signal::derive(move || text.read().trim().is_empty());
     view! {
-        <form class="own-goal" aria-label="Your own goal" on:submit=search>
+        <Form
+            class="own-goal"
+            name="Your own goal"
+            submit="Find routes"
+            disabled=is_blank
+            on_submit=search
+        >
             <Select label="Kind of goal" hide_label=true choices value=kind on_change=bind(kind) />
             <TextField
                 label="Command, path or host"
@@ -69,8 +71,6 @@ pub fn OwnGoal() -> impl IntoView {
                 value=text
                 on_input=bind(text)
             />
-            <Submit label="Find routes" disabled=is_blank />
-        </form>
-        {move || fault().filter(|_| tried.get() && !is_blank.get()).as_ref().map(problem)}
+        </Form>
     }
 }

@@ -8,23 +8,18 @@ use toolgate::text::count;
 use toolgate::verdict::Verdict;
 use toolgate::workspace::{Check, Goal, Test};
 
-use crate::components::{Button, Icon, example, prose};
-use crate::pages::findings::Review;
+use crate::components::{Button, Icon, LinkButton, ListCard, example, live, prose};
+use crate::pages::findings::Reviewing;
 use crate::store::store;
 
 const SANDBOX: &str = "A rule matches the text of a command, and there is no end to the programs that can do this. \
     A sandbox limits what any of them can reach.";
 
-pub fn detail(
-    goal: Goal,
-    search: &Search,
-    review: RwSignal<Option<Review>>,
-    is_busy: RwSignal<bool>,
-) -> AnyView {
+pub fn detail(goal: Goal, search: &Search, review: Reviewing, is_busy: RwSignal<bool>) -> AnyView {
     let button = move |label: String, kind, description: Sentence, edits: Vec<settings::Edit>| {
         let fix = (!edits.is_empty())
             .then(|| Fix::changing_verdicts(description, vec![Edit::Settings(edits)]))?;
-        let open = move |_| review.set(Some(Review::Fix(fix.clone())));
+        let open = move |_| review.fix(fix.clone());
         Some(view! { <Button label kind disabled=is_busy on_click=open /> }.into_any())
     };
     let edits = |route: &Route| {
@@ -49,18 +44,8 @@ pub fn detail(
     let group = |title: &'static str, meaning: &'static str, belongs: &dyn Fn(&Route) -> bool| {
         let rows: Vec<AnyView> =
             search.routes.iter().filter(|route| belongs(route)).map(row).collect();
-        (!rows.is_empty()).then(|| {
-            view! {
-                <section class="card list" aria-label=title>
-                    <div class="list-head">
-                        <h3>{title}" "<span class="muted">{rows.len()}</span></h3>
-                        <p class="hint">{meaning}</p>
-                    </div>
-                    {rows}
-                </section>
-            }
-            .into_any()
-        })
+        let count = rows.len();
+        (count > 0).then(|| view! { <ListCard title meaning count>{rows}</ListCard> }.into_any())
     };
     let open = |verdict| move |route: &Route| route.is_open() && route.example.verdict == verdict;
     let closable = search.routes.iter().filter(|route| !edits(route).is_empty()).count();
@@ -88,7 +73,7 @@ pub fn detail(
                 </p>
             </div>
             {close_all}
-            {move || save_as_test(goal.clone())}
+            {live(move || save_as_test(goal.clone()))}
         </div>
         {group("Runs unasked", "", &open(Verdict::Allow))}
         {group("Only prompts", "One hasty yes lets it through.", &open(Verdict::Ask))}
@@ -105,13 +90,9 @@ pub fn detail(
 fn save_as_test(goal: Goal) -> AnyView {
     let store = store();
     if store.with(|workspace| super::saved(workspace).any(|saved| *saved == goal)) {
-        return view! {
-            <a class="button quiet" href="#/tests">
-                {Icon::CHECK.view()}
-                "Saved as a test"
-            </a>
-        }
-        .into_any();
+        let label = "Saved as a test";
+        return view! { <LinkButton href="#/tests" label icon=Icon::CHECK kind="quiet" /> }
+            .into_any();
     }
     let save = move |_| {
         let test = Test {

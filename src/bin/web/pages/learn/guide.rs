@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use toolgate::learn::{self, Lesson, Scene};
 
 use super::{PAGE, Progress};
-use crate::components::{Button, Icon, Show, marked_up};
+use crate::components::{Button, Icon, LinkButton, Show, effect, live, marked_up};
 use crate::store::store;
 use crate::{browser, route};
 
@@ -14,14 +14,15 @@ const STACKED_BELOW: f64 = 1000.0;
 pub fn Guide() -> impl IntoView {
     let store = store();
     let slug = Memo::new(move |_| store.scratch());
-    move || slug.get().and_then(|slug| learn::find(&slug)).map(|lesson| view! { <Steps lesson /> })
+    let lesson = move || learn::find(&slug.get()?);
+    live(move || lesson().map(|lesson| view! { <Steps lesson /> }))
 }
 
 #[component]
 fn Steps(lesson: &'static Lesson) -> impl IntoView {
     let (store, progress) = (store(), expect_context::<Progress>());
     let done = progress.tasks_done.value;
-    Effect::new(move || {
+    effect(move || {
         let (Some(task), Ok(trace)) = (lesson.tasks.get(done.get()), store.trace.get()) else {
             return;
         };
@@ -63,18 +64,19 @@ fn Steps(lesson: &'static Lesson) -> impl IntoView {
     let task = move || {
         let position = done.get();
         let task = lesson.tasks.get(position)?;
-        let hint = move || {
-            match hinted.get() == Some(position) {
-            true => view! { <span class="hint">{marked_up(task.hint)}</span> }.into_any(),
-            false => view! { <Button label="Hint" kind="quiet" on_click=move |_| hinted.set(Some(position)) /> }.into_any(),
-        }
+        let help = move || {
+            if hinted.get() == Some(position) {
+                return view! { <span class="hint">{marked_up(task.hint)}</span> }.into_any();
+            }
+            let reveal = move |_| hinted.set(Some(position));
+            view! { <Button label="Hint" kind="quiet" on_click=reveal /> }.into_any()
         };
         Some(view! {
             <p class="guide-line">
                 <span class="step-mark">{position + 1}</span>
                 <span>
                     <b>{marked_up(task.text)}</b>
-                    {hint}
+                    {live(help)}
                 </span>
             </p>
         })
@@ -87,9 +89,7 @@ fn Steps(lesson: &'static Lesson) -> impl IntoView {
         };
         view! {
             <div class="row">
-                <a class="button primary" href=href>
-                    {label}
-                </a>
+                <LinkButton href label kind="primary" />
             </div>
         }
     };
@@ -108,7 +108,7 @@ fn Steps(lesson: &'static Lesson) -> impl IntoView {
                     <a href=route::href(PAGE.slug, lesson.slug) title="This lesson's link">
                         {lesson.title}
                     </a>
-                    <span class="hint">" · "{standing}</span>
+                    <span class="hint">" · "{live(standing)}</span>
                 </p>
                 <div class="row tight">
                     <Button
@@ -120,10 +120,10 @@ fn Steps(lesson: &'static Lesson) -> impl IntoView {
                 </div>
             </div>
             <div class="stack" aria-live="polite">
-                {explanation}
-                {task}
+                {live(explanation)}
+                {live(task)}
             </div>
-            <Show when=is_finished>{onward}</Show>
+            <Show when=is_finished>{live(onward)}</Show>
         </section>
     }
 }

@@ -10,7 +10,7 @@ use toolgate::learn::{self, CHALLENGES, LESSONS, Lesson};
 pub use guide::Guide;
 
 use super::{Count, Page};
-use crate::components::{Icon, PageHead};
+use crate::components::{Icon, PageHead, effect, live};
 use crate::route;
 use crate::store::{Kept, Store, store};
 
@@ -40,6 +40,16 @@ impl Progress {
         self.finished.value.read().contains(lesson.slug)
     }
 
+    /// A link to the lesson that is under way must not wipe the work done in it.
+    fn open(self, store: Store, lesson: &Lesson) {
+        let is_open = store.scratch().as_deref() == Some(lesson.slug);
+        if is_open && self.tasks_done.value.get() < lesson.tasks.len() {
+            route::replace(&format!("#/{}", lesson.page));
+        } else {
+            self.start(store, lesson);
+        }
+    }
+
     fn start(self, store: Store, lesson: &Lesson) {
         let (Ok(workspace), Ok(call)) = (lesson.workspace(), lesson.call()) else { return };
         store.open_scratch(lesson.slug, &workspace);
@@ -54,11 +64,11 @@ pub fn provide_state() {
     let finished = Kept::new(store.storage, Signal::stored("toolgate.lessons".to_owned()));
     let progress = Progress { finished, tasks_done: store.kept("tab-tasks") };
     provide_context(progress);
-    Effect::new(move || {
+    effect(move || {
         let route = store.route.get();
         let lesson =
             route.detail.filter(|_| route.page == PAGE.slug).and_then(|slug| learn::find(&slug));
-        lesson.inspect(|lesson| untrack(|| progress.start(store, lesson)));
+        lesson.inspect(|lesson| untrack(|| progress.open(store, lesson)));
     });
 }
 
@@ -80,7 +90,7 @@ fn Learn() -> impl IntoView {
                 <li>
                     <a class="card lesson" href=route::href(PAGE.slug, lesson.slug)>
                         <span class="step-mark" class:done=move || progress.has_finished(lesson)>
-                            {mark}
+                            {live(mark)}
                         </span>
                         <span>
                             <b>{lesson.title}</b>

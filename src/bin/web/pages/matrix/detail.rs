@@ -9,7 +9,7 @@ use toolgate::decision::Evaluator;
 use toolgate::identity::IdentityId;
 
 use crate::background::Background;
-use crate::components::{call_line, code, prose, verdict_badge};
+use crate::components::{call_line, code, live, prose, verdict_badge};
 use crate::pages::rules::rule_link;
 
 const MOST_RULES: usize = 12;
@@ -49,7 +49,7 @@ pub fn Detail(evaluator: Arc<Evaluator>, row: usize, column: usize) -> impl Into
     };
     Some(view! {
         <section class="stack cell-detail" aria-label="Examples and rules">
-            <div class="stack tight">{examples}</div>
+            <div class="stack tight">{live(examples)}</div>
             <div class="stack tight">
                 {rules.into_iter().take(MOST_RULES).map(rule_link).collect_view()}
             </div>

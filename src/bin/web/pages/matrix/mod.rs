@@ -15,7 +15,9 @@ use toolgate::verdict::Verdict;
 
 use super::Page;
 use crate::background::Background;
-use crate::components::{Empty, Icon, PageHead, Pager, code, verdict_icon};
+use crate::components::{
+    Analysis, Empty, Icon, LinkButton, PageHead, Pager, code, live, verdict_icon,
+};
 use crate::store::store;
 use detail::Detail;
 
@@ -65,9 +67,7 @@ fn Matrix() -> impl IntoView {
         let meaning = "The matrix sets the gate's agents and tokens against its tools.";
         view! {
             <Empty title meaning>
-                <a class="button" href=link>
-                    {next}
-                </a>
+                <LinkButton href=link label=next />
             </Empty>
         }
         .into_any()
@@ -81,9 +81,7 @@ fn Matrix() -> impl IntoView {
                 {callers.controls()}
             </div>
         </PageHead>
-        <div class="stack analysis" aria-busy=grid.busy_word()>
-            {content}
-        </div>
+        <Analysis is_busy=grid.is_busy>{live(content)}</Analysis>
         <div role="group" aria-label="Rows">
             {tools.controls()}
         </div>
@@ -124,7 +122,7 @@ fn table(grid: &Grid, tools: Pager, callers: Pager, chosen: Chosen) -> AnyView {
                     <th scope="row">{code(tool.call_name())}</th>
                     {identities.iter().map(cell).collect_view()}
                 </tr>
-                {detail}
+                {live(detail)}
             }
         });
     view! {

@@ -9,10 +9,11 @@ use toolgate::sentence::Sentence;
 use toolgate::text::count;
 
 use crate::browser;
-use crate::components::{Button, Icon, Pager, TryButton, code, prose, verdict_badge};
+use crate::components::{
+    Button, Icon, Pager, TryButton, code, live, place, prose, transition, verdict_badge,
+};
 use crate::pages::changes::baseline;
-use crate::pages::claude_code::{allow_locally, place_href};
-use crate::route::href;
+use crate::route::{rule_href, settings_href};
 use crate::store::store;
 
 /// A titled list, drawn a page at a time; `row` draws the item at a position.
@@ -28,7 +29,7 @@ fn section(
             <h2>{title}</h2>
             <p class="hint">{lead}</p>
             <ul class="card list tallies" aria-label=title hidden=length == 0>
-                {move || pager.of(0..length).map(&row).collect_view()}
+                {live(move || pager.of(0..length).map(&row).collect_view())}
             </ul>
             {pager.controls()}
         </section>
@@ -56,9 +57,7 @@ pub fn changes(against: Against) -> AnyView {
         view! {
             <li>
                 <b class="tally">{change.count}</b>
-                <span class="row tight shift">
-                    {verdict_badge(change.before)}"→"{verdict_badge(change.after)}
-                </span>
+                {transition(change.before, change.after)}
                 <span class="grow">{summary}</span>
                 {call.map(|call| view! { <TryButton call /> })}
             </li>
@@ -88,7 +87,7 @@ pub fn prompts(prompts: Vec<Prompt>) -> AnyView {
         let add = (!rules.is_empty()).then(|| {
             // The next prompt moves into this row at once, so a double click would allow it too.
             let allow =
-                move |click: MouseEvent| _ = click.detail() < 2 && allow_locally(store, &rules);
+                move |click: MouseEvent| _ = click.detail() < 2 && store.allow_locally(&rules);
             view! { <Button label="Allow" icon=Icon::PLUS on_click=allow /> }
         });
         view! {
@@ -120,19 +119,13 @@ pub fn unused(rules: Vec<UnusedRule>) -> AnyView {
         ),
     };
     let row = |rule: &UnusedRule| {
-        let link = match (rule.rule, rule.layer) {
-            (Some(id), _) => href("rules", &id.to_string()),
-            (_, Some(layer)) => place_href(layer, rule.line),
-            _ => href("claude-code", "session"),
-        };
-        let (text, place) = (code(&rule.text), rule.place());
+        let link = rule.rule.map_or_else(|| settings_href(rule.layer, rule.line), rule_href);
+        let text = code(&rule.text);
         view! {
             <li>
                 {verdict_badge(rule.effect)}
                 <span class="grow rule-text">{text}</span>
-                <a class="source" href=link>
-                    {place}
-                </a>
+                {place(link, rule.place())}
             </li>
         }
         .into_any()

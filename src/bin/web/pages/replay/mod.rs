@@ -9,12 +9,13 @@ use leptos::prelude::*;
 use toolgate::analysis::replay::Report;
 use toolgate::text::count;
 
-pub use pick::{is_history, open, take_drop};
+pub use pick::{as_file, is_history, open, resembles_history, take_drop};
 pub use run::Run;
 
 use super::Page;
 use crate::components::{
-    Button, Checkbox, Choice, Icon, PageHead, Select, Show, bind, problem, prose,
+    Button, Checkbox, Icon, PageHead, Select, Show, agent_choices, bind, effect, hint, live,
+    problem, prose,
 };
 use crate::store::store;
 use run::Stage;
@@ -35,7 +36,7 @@ pub fn provide_state() {
 #[component]
 fn Replay() -> impl IntoView {
     let (store, run) = (store(), expect_context::<Run>());
-    Effect::new(move || run.follow(store));
+    effect(move || run.follow(store));
     let has_files = Memo::new(move |_| !run.files.read().is_empty());
     let outcome = Memo::new(move |_| run.outcome.get());
     let result = move || {
@@ -64,7 +65,7 @@ fn Replay() -> impl IntoView {
                 class="stack replayed"
                 aria-busy=move || (run.stage.get() == Stage::Reading).to_string()
             >
-                {result}
+                {live(result)}
             </div>
         </Show>
     }
@@ -73,12 +74,7 @@ fn Replay() -> impl IntoView {
 #[component]
 fn Options(run: Run) -> impl IntoView {
     let store = store();
-    let choices = Signal::derive(move || {
-        let evaluator = store.evaluator.get();
-        let agents =
-            evaluator.workspace.agents.iter().map(|agent| Choice::plain(&agent.id).under("Agents"));
-        std::iter::once(Choice::new("", "Claude Code alone")).chain(agents).collect::<Vec<_>>()
-    });
+    let choices = agent_choices("Claude Code alone");
     let agent = Signal::derive(move || run.agent(store).unwrap_or_default());
     let names_mode =
         move || store.with(|w| w.claude_code.as_ref().is_some_and(|c| c.mode.is_some()));
@@ -109,11 +105,11 @@ fn Progress(run: Run) -> impl IntoView {
         let (_, calls) = run.progress.get();
         format!("{} so far", count(calls, "call"))
     };
-    move || match run.stage.get() {
+    live(move || match run.stage.get() {
         Stage::Reading => view! {
             <div class="card row replay-progress">
                 <progress aria-label="History read" max="1" value=move || run.progress.get().0 />
-                <span class="muted">{words}</span>
+                <span class="muted">{live(words)}</span>
                 <Button label="Cancel" on_click=move |_| run.cancel() />
             </div>
         }
@@ -128,16 +124,12 @@ fn Progress(run: Run) -> impl IntoView {
         }
         .into_any(),
         Stage::Idle => ().into_any(),
-    }
+    })
 }
 
 fn results(report: &Report) -> AnyView {
     let title = format!("{} in {}", count(report.calls, "call"), count(report.files, "file"));
-    let notes = report
-        .notes()
-        .iter()
-        .map(|note| view! { <p class="hint">{prose(note)}</p> })
-        .collect_view();
+    let notes = report.notes().iter().map(|note| hint(prose(note))).collect_view();
     view! {
         <section class="card stack" aria-label="Verdicts">
             <div role="status">

@@ -3,6 +3,7 @@
 use js_sys::{Array, Promise};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use toolgate::json;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
@@ -55,10 +56,7 @@ pub fn Picker(run: Run) -> impl IntoView {
         open(files.filter(|file| !is_folder || is_history(&file.name())).collect());
         input.set_value("");
     };
-    let example = move |_| {
-        let file = File::new_with_str_sequence(&Array::of1(&EXAMPLE.into()), "history.jsonl");
-        open(file.into_iter().collect());
-    };
+    let example = move |_| open(as_file(EXAMPLE).into_iter().collect());
     view! {
         <div
             class="empty history-drop"
@@ -103,6 +101,16 @@ pub fn Picker(run: Run) -> impl IntoView {
 
 pub fn is_history(name: &str) -> bool {
     name.ends_with(".jsonl")
+}
+
+/// Whether a text of any name starts as a transcript, or a log of hook events, does.
+pub fn resembles_history(text: &str) -> bool {
+    let mut records = text.lines().take(10).filter_map(|line| json::parse(line).ok());
+    records.any(|record| ["sessionId", "tool_input"].iter().any(|key| record.get(key).is_some()))
+}
+
+pub fn as_file(history: &str) -> Option<File> {
+    File::new_with_str_sequence(&Array::of1(&history.into()), "history.jsonl").ok()
 }
 
 async fn history_under(

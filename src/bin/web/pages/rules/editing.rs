@@ -7,6 +7,7 @@ use toolgate::workspace::Workspace;
 use super::form::RuleForm;
 use crate::browser;
 use crate::components::constraints::Conditions;
+use crate::components::effect;
 use crate::store::{Store, store};
 
 type Contents = (Option<RuleForm>, Conditions);
@@ -32,24 +33,33 @@ impl Editing {
             untouched: StoredValue::new((None, Conditions::of(&[]))),
             target: Memo::new(move |_| form.read().as_ref().map(|form| form.id)),
         };
-        Effect::new(move |earlier: Option<String>| {
-            if earlier != Some(store.id.get()) {
-                form.set(None);
-            }
-            store.with(|workspace| editing.follow(workspace));
-            store.id.get()
+        store.shelve(move || {
+            let (left, was) = (editing.contents(), editing.untouched.get_value());
+            form.set(None);
+            Box::new(move || {
+                editing.untouched.set_value(was);
+                editing.fill(left);
+                editing.follow(&store.now_open().workspace);
+            })
         });
+        effect(move || store.with(|workspace| editing.follow(workspace)));
         editing
     }
 
-    pub fn open(self, form: RuleForm, conditions: Conditions) {
+    /// Closes the editor, and offers a way back to what was typed.
+    pub fn leave(self) {
         let (left, was) = (self.contents(), self.untouched.get_value());
+        self.form.set(None);
         if left.0.is_some() && left != was {
-            self.store.say_with_undo("Left an edit unsaved.".to_owned(), move || {
+            self.store.say_unsaved(super::PAGE.slug, move || {
                 self.untouched.set_value(was.clone());
                 self.fill(left.clone());
             });
         }
+    }
+
+    pub fn open(self, form: RuleForm, conditions: Conditions) {
+        self.leave();
         self.untouched.set_value((Some(form), conditions));
         self.fill(self.untouched.get_value());
         browser::focus(".rule-editor :checked");
@@ -84,15 +94,5 @@ impl Editing {
 
     pub fn rule(self) -> Option<RuleId> {
         self.target.get().flatten()
-    }
-
-    /// One text of the form, to show and to set.
-    pub fn text(
-        self,
-        part: fn(&mut RuleForm) -> &mut String,
-    ) -> (Signal<String>, Callback<String>) {
-        let get = move || self.form.get().map(|mut form| part(&mut form).clone());
-        let set = move |text| _ = self.form.write().as_mut().map(|form| *part(form) = text);
-        (Signal::derive(move || get().unwrap_or_default()), Callback::new(set))
     }
 }

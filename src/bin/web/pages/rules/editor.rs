@@ -5,7 +5,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use toolgate::decision::Evaluator;
 use toolgate::explain::rule::subject;
-use toolgate::policy::RuleId;
+
 use toolgate::problem::Problem;
 use toolgate::verdict::Verdict;
 use toolgate::workspace::Workspace;
@@ -13,7 +13,8 @@ use toolgate::workspace::Workspace;
 use super::editing::Editing;
 use crate::components::constraints::ConstraintsEditor;
 use crate::components::{
-    Button, Choice, Select, Submit, TextField, VerdictChoice, problem, prose, verdict_badge,
+    Form, Select, TextField, VerdictChoice, agent_choices, bind_part, effect, live, prose,
+    server_names, tool_names, verdict_badge,
 };
 use crate::store::store;
 use crate::{browser, route};
@@ -21,11 +22,11 @@ use crate::{browser, route};
 #[component]
 pub fn Editor() -> impl IntoView {
     let (store, editing) = (store(), expect_context::<Editing>());
-    let (tool, set_tool) = editing.text(|form| &mut form.tool);
-    let (server, set_server) = editing.text(|form| &mut form.server);
-    let (agent, set_agent) = editing.text(|form| &mut form.agent);
-    let (priority, set_priority) = editing.text(|form| &mut form.priority);
-    let (note, set_note) = editing.text(|form| &mut form.note);
+    let (tool, set_tool) = bind_part(editing.form, |form| &mut form.tool);
+    let (server, set_server) = bind_part(editing.form, |form| &mut form.server);
+    let (agent, set_agent) = bind_part(editing.form, |form| &mut form.agent);
+    let (priority, set_priority) = bind_part(editing.form, |form| &mut form.priority);
+    let (note, set_note) = bind_part(editing.form, |form| &mut form.note);
     let named = Memo::new(move |_| (server.get().trim().to_owned(), tool.get().trim().to_owned()));
     let arguments = Memo::new(move |_| {
         let (server, tool) = named.get();
@@ -36,7 +37,7 @@ pub fn Editor() -> impl IntoView {
         form.read(editing.conditions.read().read(&arguments.read())?, workspace)
     };
     let rule = Memo::new(move |_| store.with(read));
-    Effect::new(move || {
+    effect(move || {
         let saved = store.evaluator.get();
         let unsaved = rule.get().ok().filter(|rule| saved.workspace.rule(rule.id) != Some(rule));
         store.preview.set(unsaved.map(|rule| {
@@ -46,38 +47,27 @@ pub fn Editor() -> impl IntoView {
         }));
     });
     on_cleanup(move || store.preview.set(None));
-    let refused = RwSignal::new(None::<Problem>);
-    Effect::new(move || {
-        rule.track();
-        refused.set(None);
-    });
-    let close = move |id: Option<RuleId>| {
-        editing.form.set(None);
+    let cancel = move |()| {
+        let id = editing.rule();
+        editing.leave();
         browser::focus(id.map_or("h1".to_owned(), |id| format!("[aria-label='Edit rule {id}']")));
     };
-    let save = move |event: leptos::ev::SubmitEvent| {
-        event.prevent_default();
+    let save = move || {
         let mut id = 0;
-        let saved = store.try_edit("Save a rule", |workspace| {
+        store.try_edit("Save a rule", |workspace| {
             editing.follow(workspace);
             let rule = read(workspace)?;
             id = rule.id;
             workspace.put_rule(rule);
             Ok(())
-        });
-        if let Err(problem) = saved {
-            return refused.set(Some(problem));
-        }
-        close(Some(id));
-        route::replace(&route::href("rules", &id.to_string()));
+        })?;
+        editing.form.set(None);
+        browser::focus(format!("[aria-label='Edit rule {id}']"));
+        route::replace(&route::rule_href(id));
+        Ok(())
     };
-    let names = move |of: fn(&Workspace) -> Vec<String>| Signal::derive(move || store.with(of));
-    let agents = Signal::derive(move || {
-        let agents =
-            store.with(|w| w.agents.iter().map(|a| Choice::plain(&a.id)).collect::<Vec<_>>());
-        std::iter::once(Choice::new("", "all agents")).chain(agents).collect()
-    });
-    let effect =
+    let disabled = Signal::derive(move || editing.conditions.read().shows_fault(&arguments.read()));
+    let verdict =
         Memo::new(move |_| editing.form.read().as_ref().map_or(Verdict::Deny, |form| form.effect));
     let reading = move || {
         let rule = rule.get().ok()?;
@@ -94,20 +84,18 @@ pub fn Editor() -> impl IntoView {
         })
     };
     view! {
-        <form
+        <Form
             class="stack rule-editor"
-            aria-label="Rule editor"
-            on:submit=save
-            on:keydown=move |event| {
-                if event.key() == "Escape" {
-                    close(editing.rule())
-                }
-            }
+            name="Rule editor"
+            submit="Save the rule"
+            disabled
+            on_submit=save
+            on_cancel=cancel
         >
             <div class="rule-fields">
                 <VerdictChoice
                     label="Effect"
-                    value=effect
+                    value=verdict
                     on_change=move |effect| {
                         _ = editing.form.write().as_mut().map(|form| form.effect = effect);
                     }
@@ -117,11 +105,14 @@ pub fn Editor() -> impl IntoView {
                     placeholder="a name, or *"
                     value=tool
                     on_input=set_tool
-                    suggestions=names(|w| {
-                        w.servers.iter().flat_map(|s| &s.tools).map(|t| t.name.clone()).collect()
-                    })
+                    suggestions=tool_names()
                 />
-                <Select label="Agent" choices=agents value=agent on_change=set_agent />
+                <Select
+                    label="Agent"
+                    choices=agent_choices("all agents")
+                    value=agent
+                    on_change=set_agent
+                />
             </div>
             <ConstraintsEditor conditions=editing.conditions arguments />
             <div class="rule-fields more">
@@ -131,19 +122,12 @@ pub fn Editor() -> impl IntoView {
                     placeholder="any"
                     value=server
                     on_input=set_server
-                    suggestions=names(|w| {
-                        w.servers.iter().map(|server| server.name.clone()).collect()
-                    })
+                    suggestions=server_names()
                 />
                 <TextField label="Note" prose=true value=note on_input=set_note />
             </div>
-            {reading}
-            {move || refused.read().as_ref().map(problem)}
-            <div class="row">
-                <Submit label="Save the rule" />
-                <Button label="Cancel" kind="quiet" on_click=move |_| close(editing.rule()) />
-            </div>
-        </form>
+            {live(reading)}
+        </Form>
     }
 }
 

@@ -13,7 +13,7 @@ use toolgate::verdict::Verdict;
 
 use super::Page;
 use crate::components::{
-    Button, Empty, For, Icon, PageHead, Pager, Show, TextField, bind, code, verdict_badge,
+    Button, Empty, Filter, For, Icon, PageHead, Pager, Show, code, hint, live, verdict_badge,
 };
 use crate::store::store;
 use editing::Editing;
@@ -99,13 +99,10 @@ fn Rules() -> impl IntoView {
             </div>
         </Show>
         <Show when=move || { total.get() >= FILTER_FROM || !search.read().is_empty() }>
-            <TextField
+            <Filter
                 label="Filter the rules"
-                hide_label=true
-                prose=true
                 placeholder="Filter by tool, agent, argument or note"
-                value=search
-                on_input=bind(search)
+                search
             />
         </Show>
         <Show when=move || total.get() == 0>
@@ -114,15 +111,14 @@ fn Rules() -> impl IntoView {
                 meaning="Each agent's default mode decides. Start from a ready-made rule above."
             />
         </Show>
-        <ol class="card list rules" aria-label="Rules" hidden=move || shown.read().is_empty()>
+        <ol class="card list" aria-label="Rules" hidden=move || shown.read().is_empty()>
             <For each=ids key=|id| *id let:id>
                 <RuleRow id shown deciding total />
             </For>
         </ol>
-        {move || {
-            (total.get() > 0 && shown.read().is_empty())
-                .then(|| view! { <p class="hint">"No rule matches the filter."</p> })
-        }}
+        <Show when=move || { total.get() > 0 && shown.read().is_empty() }>
+            {hint("No rule matches the filter.")}
+        </Show>
         {pager.controls()}
         <Otherwise />
     }
@@ -157,7 +153,7 @@ fn Otherwise() -> impl IntoView {
             hidden=move || store.with(|workspace| workspace.agents.is_empty())
         >
             <a href="#/agents">"Otherwise, by default mode"</a>
-            {move || Verdict::ALL.map(group)}
+            {live(move || Verdict::ALL.map(group))}
         </div>
     }
 }

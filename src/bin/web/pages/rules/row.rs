@@ -10,9 +10,9 @@ use super::editor::Editor;
 use super::form::RuleForm;
 use crate::browser;
 use crate::components::constraints::Conditions;
-use crate::components::{Icon, IconButton, Show, prose, verdict_badge};
+use crate::components::{Icon, IconButton, Show, live, place, prose, verdict_badge};
 use crate::pages::{findings, tests};
-use crate::route::href;
+use crate::route::rule_href;
 use crate::store::store;
 
 /// `shown` has the rules on screen, each with its place in evaluation order.
@@ -40,9 +40,9 @@ pub fn RuleRow(
             <div class="grow">
                 <p>{prose(&subject(&rule))}</p>
                 <p class="hint">
-                    {format!("rule {id} · priority {}", rule.priority)}{note}{unreached}
+                    {format!("rule {id} · priority {}", rule.priority)}{note}{live(unreached)}
                 </p>
-                {move || findings::beside_rule(id)}
+                {live(move || findings::beside_rule(id))}
             </div>
         })
     };
@@ -64,7 +64,7 @@ pub fn RuleRow(
     let summary = move || {
         view! {
             <div class="rule-line">
-                {words}
+                {live(words)}
                 <Show when=move || decided.get()>
                     <span class="tag accent">"decided"</span>
                 </Show>
@@ -113,9 +113,7 @@ pub fn rule_link(rule: &Rule) -> AnyView {
         <div class="rule-line">
             {verdict_badge(rule.effect)}
             <p class="grow">{prose(&subject(rule))}</p>
-            <a class="place" href=href("rules", &rule.id.to_string())>
-                {format!("rule {}", rule.id)}
-            </a>
+            {place(rule_href(rule.id), format!("rule {}", rule.id))}
         </div>
     }
     .into_any()

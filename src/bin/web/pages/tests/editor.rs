@@ -1,162 +1,119 @@
 //! The form for a test: its name, and what it expects or forbids.
 
 use leptos::prelude::*;
+use toolgate::catalog::schema::Field;
 use toolgate::explain::rule::subject;
 use toolgate::problem::Problem;
 use toolgate::verdict::Verdict;
-use toolgate::workspace::{Check, Never, Test};
+use toolgate::workspace::{Check, Test};
 
-use super::Editing;
+use super::editing::Editing;
 use crate::browser;
-use crate::components::constraints::{Conditions, ConstraintsEditor};
+use crate::components::constraints::ConstraintsEditor;
 use crate::components::{
-    Button, Choice, Select, Submit, TextField, VerdictChoice, bind, problem, prose,
+    Form, Select, TextField, VerdictChoice, agent_choices, bind_part, hint, live, prose,
+    server_names, tool_names,
 };
 use crate::store::store;
 
-/// Fields, and how to read what they say.
-type Part = (AnyView, Box<dyn Fn() -> Result<Check, Problem>>);
-
-/// With no saved test, it makes a `never` test.
 #[component]
-pub fn TestEditor(saved: Option<Test>, editing: Editing) -> impl IntoView {
-    let (store, refused) = (store(), RwSignal::new(None::<Problem>));
-    let name = RwSignal::new(saved.as_ref().map(|test| test.name.clone()).unwrap_or_default());
-    let (fields, read): Part = match saved.clone().map(|test| test.check) {
-        Some(Check::Call { call, expect }) => {
-            let expect = RwSignal::new(expect);
-            let choice = view! { <VerdictChoice label="Expect" value=expect on_change=move |it: Verdict| expect.set(it) /> };
-            (
-                choice.into_any(),
-                Box::new(move || Ok(Check::Call { call: call.clone(), expect: expect.get() })),
-            )
-        }
-        Some(goal @ Check::Goal(_)) => (().into_any(), Box::new(move || Ok(goal.clone()))),
-        Some(Check::Never(never)) => never_fields(never),
-        None => never_fields(Never {
-            agent: None,
-            server: None,
-            tool: String::new(),
-            constraints: Vec::new(),
-        }),
-    };
-    let close = move || {
-        browser::focus("h1");
-        editing.set(None);
-    };
-    let save = move |event: leptos::ev::SubmitEvent| {
-        event.prevent_default();
-        let result = store.try_edit("Save a test", |workspace| {
-            let check = untrack(&read)?;
-            let name = match (name.get_untracked().trim(), &check) {
-                ("", Check::Never(never)) => {
-                    format!("Never {}", subject(&never.as_rule())).replace('`', "")
-                }
-                ("", _) => return Err(Problem::new("the test needs a name")),
-                (name, _) => name.to_owned(),
-            };
-            match workspace.tests.iter_mut().find(|test| Some(&**test) == saved.as_ref()) {
-                Some(test) => *test = Test { name, check },
-                None => workspace.tests.push(Test { name, check }),
+pub fn TestEditor() -> impl IntoView {
+    let (store, editing) = (store(), expect_context::<Editing>());
+    let Editing { form, conditions, .. } = editing;
+    let saved = Memo::new(move |_| form.get()?.saved);
+    let arguments = Signal::derive(move || {
+        let Some(form) = form.get() else { return Vec::new() };
+        let server = Some(form.server.trim()).filter(|server| !server.is_empty());
+        store.evaluator.get().catalog.arguments_of(server, form.tool.trim())
+    });
+    let save = move || {
+        let (test, saved) = (read(editing, arguments)?, saved.get_untracked());
+        store.try_edit("Save a test", |workspace| {
+            match workspace.tests.iter_mut().find(|old| Some(&**old) == saved.as_ref()) {
+                Some(old) => *old = test,
+                None => workspace.tests.push(test),
             }
             Ok(())
-        });
-        result.map_or_else(|problem| refused.set(Some(problem)), |()| close());
+        })?;
+        form.set(None);
+        browser::focus("h1");
+        Ok(())
     };
-    browser::focus(".test-editor input");
+    let cancel = move |()| {
+        editing.leave();
+        browser::focus("h1");
+    };
+    let expect = Signal::derive(move || form.get().map_or(Verdict::Deny, |form| form.expect));
+    let set_expect = move |verdict| _ = form.write().as_mut().map(|form| form.expect = verdict);
+    let fields = move || match saved.get().map(|test| test.check) {
+        Some(Check::Call { .. }) => {
+            view! { <VerdictChoice label="Expect" value=expect on_change=set_expect /> }.into_any()
+        }
+        Some(Check::Goal(_)) => ().into_any(),
+        Some(Check::Never(_)) | None => never_fields(editing, arguments),
+    };
+    let (name, set_name) = bind_part(form, |form| &mut form.name);
+    let disabled = Signal::derive(move || conditions.read().shows_fault(&arguments.read()));
     view! {
-        <form
+        <Form
             class="card editor stack test-editor"
-            aria-label="Test editor"
-            on:submit=save
-            on:keydown=move |event| {
-                if event.key() == "Escape" {
-                    close()
-                }
-            }
+            name="Test editor"
+            submit="Save the test"
+            disabled
+            on_submit=save
+            on_cancel=cancel
         >
-            {fields}
-            <TextField label="Name" prose=true value=name on_input=bind(name) />
-            {move || refused.read().as_ref().map(problem)}
-            <div class="row">
-                <Submit label="Save the test" />
-                <Button label="Cancel" kind="quiet" on_click=move |_| close() />
-            </div>
-        </form>
+            {live(fields)}
+            <TextField label="Name" prose=true value=name on_input=set_name />
+        </Form>
     }
 }
 
-fn never_fields(never: Never) -> Part {
-    let store = store();
-    let [tool, server, agent] = [Some(never.tool), never.server, never.agent]
-        .map(|it| RwSignal::new(it.unwrap_or_default()));
-    let conditions = RwSignal::new(Conditions::of(&never.constraints));
-    let given = |text: RwSignal<String>| {
-        Some(text.read().trim().to_owned()).filter(|text| !text.is_empty())
-    };
-    let arguments = Memo::new(move |_| {
-        store
-            .evaluator
-            .get()
-            .catalog
-            .arguments_of(given(server).as_deref(), &given(tool).unwrap_or_default())
-    });
-    let read = move || {
-        let tool = given(tool).ok_or_else(|| {
-            Problem::new("the test needs a tool").help("give its name, or `*` for all")
-        })?;
-        let agent = Some(agent.get()).filter(|agent| !agent.is_empty());
-        Ok(Never {
-            agent,
-            server: given(server),
-            tool,
-            constraints: conditions.read().read(&arguments.read())?,
-        })
-    };
-    let tools = Signal::derive(move || {
-        store
-            .evaluator
-            .get()
-            .catalog
-            .entries()
-            .iter()
-            .map(|entry| entry.tool.name.clone())
-            .collect()
-    });
-    let agents = Signal::derive(move || {
-        let agents = store
-            .with(|it| it.agents.iter().map(|agent| Choice::plain(&agent.id)).collect::<Vec<_>>());
-        std::iter::once(Choice::new("", "all agents")).chain(agents).collect()
-    });
+fn read(editing: Editing, arguments: Signal<Vec<Field>>) -> Result<Test, Problem> {
+    let form = editing.form.get().ok_or_else(|| Problem::new("no test is being edited"))?;
+    form.read(&editing.conditions.read(), &arguments.read())
+}
+
+fn never_fields(editing: Editing, arguments: Signal<Vec<Field>>) -> AnyView {
+    let (tool, set_tool) = bind_part(editing.form, |form| &mut form.tool);
+    let (server, set_server) = bind_part(editing.form, |form| &mut form.server);
+    let (agent, set_agent) = bind_part(editing.form, |form| &mut form.agent);
     let reading = move || {
-        let never: Never = read().ok()?;
+        let Check::Never(never) = read(editing, arguments).ok()?.check else { return None };
+        let unreadable = "A call in which such an argument is missing or unreadable counts too.";
         Some(view! {
             <div class="reading" role="status" aria-label="The test reads">
                 <p>"Never runs unasked: "{prose(&subject(&never.as_rule()))}</p>
-                <p class="hint">
-                    {(!never.constraints.is_empty())
-                        .then_some(
-                            "A call in which such an argument is missing or unreadable counts too.",
-                        )}
-                </p>
+                {(!never.constraints.is_empty()).then(|| hint(unreadable))}
             </div>
         })
     };
-    let fields = view! {
+    view! {
         <h2>"Calls that must never run unasked"</h2>
         <div class="never-fields">
             <TextField
                 label="Tool"
                 placeholder="a name, or *"
                 value=tool
-                on_input=bind(tool)
-                suggestions=tools
+                on_input=set_tool
+                suggestions=tool_names()
             />
-            <Select label="Agent" choices=agents value=agent on_change=bind(agent) />
-            <TextField label="Server" placeholder="any" value=server on_input=bind(server) />
+            <Select
+                label="Agent"
+                choices=agent_choices("all agents")
+                value=agent
+                on_change=set_agent
+            />
+            <TextField
+                label="Server"
+                placeholder="any"
+                value=server
+                on_input=set_server
+                suggestions=server_names()
+            />
         </div>
-        <ConstraintsEditor conditions arguments />
-        {reading}
-    };
-    (fields.into_any(), Box::new(move || read().map(Check::Never)))
+        <ConstraintsEditor conditions=editing.conditions arguments />
+        {live(reading)}
+    }
+    .into_any()
 }

@@ -1,5 +1,6 @@
 //! The workspace's tests, run again at every edit, and the rules that none of them reaches.
 
+mod editing;
 mod editor;
 mod row;
 
@@ -11,8 +12,11 @@ use toolgate::workspace::Test;
 
 use super::{Count, Page};
 use crate::background::Background;
-use crate::components::{Button, Empty, Icon, PageHead, Pager, Show};
+use crate::components::{
+    Analysis, Button, Empty, Icon, ListCard, PageHead, Pager, Show, conclusion, live,
+};
 use crate::store::store;
+use editing::Editing;
 use editor::TestEditor;
 use row::test_row;
 
@@ -43,11 +47,9 @@ impl Run {
     }
 }
 
-/// The test in the editor: a saved one, or a new `never` test.
-type Editing = RwSignal<Option<Option<Test>>>;
-
 pub fn provide_state() {
     let store = store();
+    provide_context(Editing::new());
     provide_context(Background::new(move |now| {
         let evaluator = store.evaluator.get();
         (testing::run(evaluator.clone(), now), move |results: Vec<TestResult>| {
@@ -71,7 +73,7 @@ pub fn is_unreached(id: RuleId) -> bool {
 
 #[component]
 fn Tests() -> impl IntoView {
-    let (latest, editing) = (latest(), Editing::new(None));
+    let (latest, editing) = (latest(), expect_context::<Editing>());
     let run = move || latest.get().unwrap_or_default();
     let pager = Pager::new(50, move || run().tests.len());
     let rows = move || {
@@ -83,10 +85,10 @@ fn Tests() -> impl IntoView {
             .map(|(test, result)| test_row(test, result, editing))
             .collect_view()
     };
-    let is_failing = move || run().passed() < run().tests.len();
-    let conclusion = move || {
-        let words = format!("{} of {} passed.", run().passed(), count(run().tests.len(), "test"));
-        (if is_failing() { Icon::ALERT } else { Icon::SHIELD }.view(), words)
+    let outcome = move || {
+        let (passed, total) = (run().passed(), run().tests.len());
+        let icon = if passed < total { Icon::ALERT } else { Icon::SHIELD };
+        conclusion(icon, format!("{passed} of {} passed.", count(total, "test")))
     };
     let is_empty = move || run().tests.is_empty();
     view! {
@@ -98,26 +100,32 @@ fn Tests() -> impl IntoView {
                 label="Add a never test"
                 icon=Icon::PLUS
                 kind="primary"
-                on_click=move |_| editing.set(Some(None))
+                on_click=move |_| editing.open(None)
             />
         </PageHead>
-        {move || editing.get().map(|saved| view! { <TestEditor saved editing /> })}
+        <Show when=move || editing.form.read().is_some()>
+            <TestEditor />
+        </Show>
         <Show when=move || is_empty() && !latest.is_busy.get()>
             <Empty
                 title="No tests"
                 meaning="Nothing will tell you when an edit changes a verdict. Press Save as test under any call that you try, or add a never test."
             />
         </Show>
-        <div class="stack analysis" aria-busy=latest.busy_word() hidden=is_empty>
-            <p class="conclusion" class:urgent=is_failing role="status" aria-label="Conclusion">
-                {conclusion}
-            </p>
-            <ul class="card list" aria-label="Tests">
-                {rows}
-            </ul>
-            {pager.controls()}
-            <Unreached />
-        </div>
+        <Show when=move || !is_empty()>
+            <Analysis is_busy=latest.is_busy>
+                {live(outcome)}
+                <ul class="card list" aria-label="Tests">
+                    {live(rows)}
+                </ul>
+                {pager.controls()}
+                <Unreached />
+                <p class="hint">
+                    "In CI, "<code>"toolgate test"</code>
+                    " runs the same tests on an exported workspace."
+                </p>
+            </Analysis>
+        </Show>
     }
 }
 
@@ -132,19 +140,13 @@ fn Unreached() -> impl IntoView {
         rules.map(super::rules::rule_link).collect_view()
     };
     view! {
-        <section
-            class="card list"
-            aria-label="Rules that no test reaches"
-            hidden=move || total() == 0
+        <ListCard
+            title="Rules that no test reaches"
+            meaning="No saved call is decided by one of these. Try a call that is, and save it as a test."
+            count=Signal::derive(total)
         >
-            <div class="list-head">
-                <h2>"Rules that no test reaches "<span class="muted">{total}</span></h2>
-                <p class="hint">
-                    "No saved call is decided by one of these. Try a call that is, and save it as a test."
-                </p>
-            </div>
-            {rows}
+            {live(rows)}
             {pager.controls()}
-        </section>
+        </ListCard>
     }
 }

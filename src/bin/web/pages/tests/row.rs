@@ -40,9 +40,10 @@ pub fn test_row(test: &Test, result: &TestResult, editing: Editing) -> AnyView {
             _ = at.map(|at| workspace.tests.remove(at));
         });
     };
+    let severity = if result.passed() { "note" } else { "error" };
     view! {
         <li class="test" aria-label=name.clone()>
-            <span class="severity" data-severity=if result.passed() { "note" } else { "error" }>
+            <span class="badge severity" data-severity=severity>
                 {icon.view()}
                 {result.status.as_str()}
             </span>
@@ -62,7 +63,7 @@ pub fn test_row(test: &Test, result: &TestResult, editing: Editing) -> AnyView {
                 <IconButton
                     icon=Icon::EDIT
                     label=format!("Edit {name}")
-                    on_click=move |_| editing.set(Some(Some(edited.clone())))
+                    on_click=move |_| editing.open(Some(edited.clone()))
                 />
                 <IconButton icon=Icon::DELETE label=format!("Delete {name}") on_click=delete />
             </div>

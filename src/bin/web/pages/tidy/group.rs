@@ -3,8 +3,8 @@
 use leptos::prelude::*;
 use toolgate::analysis::Finding;
 
-use crate::components::{Checkbox, Icon, Pager, marked_up, prose};
-use crate::pages::claude_code::place_href;
+use crate::components::{Checkbox, Disclosure, Pager, live, marked_up, prose};
+use crate::pages::findings;
 
 /// The keys of the findings that are ticked, where edits can be chosen one by one.
 type Chosen = Option<RwSignal<Vec<String>>>;
@@ -12,8 +12,8 @@ type Chosen = Option<RwSignal<Vec<String>>>;
 const OPEN_UP_TO: usize = 8;
 
 pub fn groups(findings: &[Finding], chosen: Chosen) -> AnyView {
-    let is_open = findings.len() <= OPEN_UP_TO;
     let runs = findings.chunk_by(|a, b| a.lint == b.lint);
+    let is_open = findings.len() <= OPEN_UP_TO || runs.clone().count() == 1;
     runs.filter_map(|run| group(run.to_vec(), chosen, is_open)).collect_view().into_any()
 }
 
@@ -32,18 +32,12 @@ fn group(findings: Vec<Finding>, chosen: Chosen, is_open: bool) -> Option<AnyVie
         <div class="tidy-group">
             <div class="row">
                 {all}
-                <button
-                    type="button"
-                    class="disclosure grow"
-                    aria-expanded=move || is_open.get().to_string()
-                    on:click=move |_| is_open.update(|open| *open = !*open)
-                >
-                    {Icon::RIGHT.view()}
-                    <span>{marked_up(title)}" "<span class="muted">{total}</span></span>
-                </button>
+                <Disclosure is_open>
+                    <span>{marked_up(title)}" "<span class="tag">{total}</span></span>
+                </Disclosure>
             </div>
-            {rows}
-            {move || is_open.get().then(|| pager.controls())}
+            {live(rows)}
+            {live(move || is_open.get().then(|| pager.controls()))}
         </div>
     };
     Some(view.into_any())
@@ -51,13 +45,6 @@ fn group(findings: Vec<Finding>, chosen: Chosen, is_open: bool) -> Option<AnyVie
 
 fn row(finding: &Finding, chosen: Chosen) -> AnyView {
     let edit = finding.fix.as_ref().filter(|_| chosen.is_some()).map(|fix| prose(&fix.description));
-    let place = finding.layer().zip(finding.line()).map(|(layer, line)| {
-        view! {
-            <a class="place" href=place_href(layer, Some(line))>
-                {format!("{layer}, line {line}")}
-            </a>
-        }
-    });
     view! {
         <li>
             {tick(finding.message.to_string(), vec![finding.key.clone()], chosen)}
@@ -65,7 +52,7 @@ fn row(finding: &Finding, chosen: Chosen) -> AnyView {
                 <p>{prose(&finding.message)}</p>
                 <p class="hint">{edit}</p>
             </div>
-            {place}
+            {findings::link(&finding.place)}
         </li>
     }
     .into_any()

@@ -9,10 +9,12 @@ use toolgate::claude_code::settings::Status;
 use toolgate::text::count;
 
 use super::Page;
-use super::findings::{Review, ReviewDialog, downloads};
+use super::findings::{Reviewing, downloads};
 use crate::background::Background;
-use crate::browser;
-use crate::components::{Button, Empty, Icon, Note, PageHead, Show};
+
+use crate::components::{
+    Analysis, Button, Empty, Icon, LinkButton, ListCard, Note, PageHead, Show, live,
+};
 use crate::store::store;
 use group::groups;
 
@@ -29,7 +31,7 @@ pub static PAGE: Page = Page {
 fn TidyPage() -> impl IntoView {
     let store = store();
     let result = Background::new(move |_| (tidy::start(store.evaluator.get()), Tidy::new));
-    let (review, chosen) = (RwSignal::new(None::<Review>), RwSignal::new(Vec::<String>::new()));
+    let (review, chosen) = (Reviewing::default(), RwSignal::new(Vec::<String>::new()));
     let is_ignored = move || {
         store.evaluator.read().client.files().values().any(|file| file.status != Status::Read)
     };
@@ -49,7 +51,7 @@ fn TidyPage() -> impl IntoView {
     };
     view! {
         <PageHead title="Tidy" lead="A smaller file, with the safe edits kept apart from the rest.">
-            {downloads}
+            {live(downloads)}
         </PageHead>
         <Show when=is_ignored>
             <Note>
@@ -57,10 +59,8 @@ fn TidyPage() -> impl IntoView {
                 <a href="#/findings">"Repair it first"</a>"."
             </Note>
         </Show>
-        <div class="stack analysis" aria-busy=result.busy_word()>
-            {content}
-        </div>
-        {move || review.get().map(|open| view! { <ReviewDialog open review /> })}
+        <Analysis is_busy=result.is_busy>{live(content)}</Analysis>
+        {review.dialog()}
     }
 }
 
@@ -81,9 +81,7 @@ fn nothing(rules: usize) -> AnyView {
     };
     view! {
         <Empty title meaning>
-            <a class="button" href=link>
-                {next}
-            </a>
+            <LinkButton href=link label=next />
         </Empty>
     }
     .into_any()
@@ -130,48 +128,30 @@ fn shares(rules: usize, tidy: &Tidy) -> AnyView {
     .into_any()
 }
 
-fn section(title: &'static str, meaning: &'static str, action: AnyView, list: AnyView) -> AnyView {
-    view! {
-        <section class="card list" aria-label=title>
-            <div class="list-head row">
-                <div class="grow">
-                    <h2>{title}</h2>
-                    <p class="hint">{meaning}</p>
-                </div>
-                {action}
-            </div>
-            {list}
-        </section>
-    }
-    .into_any()
-}
-
 fn safe(findings: &[Finding], is_busy: RwSignal<bool>) -> Option<AnyView> {
     let (store, fix, rules) = (store(), Fix::all(findings), count(findings.len(), "rule"));
     let label = format!("Remove {rules}");
     let remove = move |_| {
-        // Safety was shown for the settings on screen, not for what another tab has made of them.
-        let shown = store.now_open();
-        match fix.apply(&shown.workspace).filter(|_| store.caught_up().workspace == shown.workspace)
-        {
-            Some(tidied) => {
-                store.edit_and_say(&format!("Removed {rules}"), |workspace| *workspace = tidied)
-            }
+        let shown = &store.now_open().workspace;
+        match fix.apply(shown) {
+            Some(tidied) => store.apply_fix(&format!("Removed {rules}"), shown, tidied),
             None => store.say("Nothing was changed: the settings were edited meanwhile."),
         }
-        browser::focus("h1");
     };
     let action =
         view! { <Button label kind="primary" disabled=is_busy on_click=remove /> }.into_any();
     let meaning = "Each does nothing, or nothing that another rule does not.";
-    (!findings.is_empty())
-        .then(|| section("Changes no verdict", meaning, action, groups(findings, None)))
+    let (count, list) = (findings.len(), groups(findings, None));
+    (count > 0).then(|| {
+        view! { <ListCard title="Changes no verdict" meaning count action>{list}</ListCard> }
+            .into_any()
+    })
 }
 
 fn to_review(
     findings: &[Finding],
     chosen: RwSignal<Vec<String>>,
-    review: RwSignal<Option<Review>>,
+    review: Reviewing,
     is_busy: RwSignal<bool>,
 ) -> Option<AnyView> {
     let all = findings.to_vec();
@@ -183,9 +163,12 @@ fn to_review(
         number => format!("Review {}…", count(number, "edit")),
     });
     let disabled = Signal::derive(move || is_busy.get() || picked.read().is_empty());
-    let open = move |_| review.set(Some(Review::Fix(Fix::all(&picked.get_untracked()))));
+    let open = move |_| review.fix(Fix::all(&picked.get_untracked()));
     let action = view! { <Button label disabled on_click=open /> }.into_any();
     let meaning = "Tick the ones that you want. You see their effect before anything changes.";
-    (!findings.is_empty())
-        .then(|| section("May change a verdict", meaning, action, groups(findings, Some(chosen))))
+    let (count, list) = (findings.len(), groups(findings, Some(chosen)));
+    (count > 0).then(|| {
+        view! { <ListCard title="May change a verdict" meaning count action>{list}</ListCard> }
+            .into_any()
+    })
 }

@@ -1,0 +1,37 @@
+//! The open workspace's names, for fields to offer.
+
+use leptos::prelude::*;
+use toolgate::workspace::Workspace;
+
+use super::Choice;
+use crate::store::store;
+
+fn names(of: fn(&Workspace) -> Vec<String>) -> Signal<Vec<String>> {
+    let store = store();
+    Signal::derive(move || store.with(of))
+}
+
+pub fn scope_names() -> Signal<Vec<String>> {
+    names(|workspace| workspace.known_scopes().into_iter().map(str::to_owned).collect())
+}
+
+pub fn server_names() -> Signal<Vec<String>> {
+    names(|workspace| workspace.servers.iter().map(|server| server.name.clone()).collect())
+}
+
+pub fn tool_names() -> Signal<Vec<String>> {
+    names(|it| it.servers.iter().flat_map(|s| &s.tools).map(|tool| tool.name.clone()).collect())
+}
+
+pub fn agent_names() -> Signal<Vec<String>> {
+    names(|workspace| workspace.agents.iter().map(|agent| agent.id.clone()).collect())
+}
+
+/// Each agent, after an empty choice that is called `none`.
+pub fn agent_choices(none: &'static str) -> Signal<Vec<Choice>> {
+    let agents = agent_names();
+    Signal::derive(move || {
+        let agents = agents.get().into_iter().map(|id| Choice::plain(&id));
+        std::iter::once(Choice::new("", none)).chain(agents).collect()
+    })
+}

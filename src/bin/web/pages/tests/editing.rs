@@ -1,0 +1,113 @@
+//! The test being edited. It outlives the page, so that a look at the catalog loses nothing.
+
+use leptos::prelude::*;
+use toolgate::catalog::schema::Field;
+use toolgate::explain::rule::subject;
+use toolgate::problem::Problem;
+use toolgate::verdict::Verdict;
+use toolgate::workspace::{Check, Never, Test};
+
+use crate::browser;
+use crate::components::constraints::Conditions;
+use crate::store::{Store, store};
+
+/// A test as the editor holds it, half-typed parts included.
+#[derive(Clone, PartialEq)]
+pub struct TestForm {
+    /// Absent for a new `never` test.
+    pub saved: Option<Test>,
+    pub name: String,
+    pub expect: Verdict,
+    pub tool: String,
+    pub server: String,
+    pub agent: String,
+}
+
+impl TestForm {
+    fn of(saved: Option<Test>) -> (Self, Conditions) {
+        let check = saved.as_ref().map(|test| &test.check);
+        let never = if let Some(Check::Never(never)) = check { Some(never) } else { None };
+        let conditions = Conditions::of(never.map_or(&[], |never| &never.constraints));
+        let form = Self {
+            name: saved.as_ref().map(|test| test.name.clone()).unwrap_or_default(),
+            expect: if let Some(Check::Call { expect, .. }) = check {
+                *expect
+            } else {
+                Verdict::Deny
+            },
+            tool: never.map(|never| never.tool.clone()).unwrap_or_default(),
+            server: never.and_then(|never| never.server.clone()).unwrap_or_default(),
+            agent: never.and_then(|never| never.agent.clone()).unwrap_or_default(),
+            saved,
+        };
+        (form, conditions)
+    }
+
+    pub fn read(&self, conditions: &Conditions, arguments: &[Field]) -> Result<Test, Problem> {
+        let given = |text: &str| Some(text.to_owned()).filter(|text| !text.is_empty());
+        let no_tool =
+            || Problem::new("the test needs a tool").help("give its name, or `*` for all");
+        let check = match self.saved.clone().map(|test| test.check) {
+            Some(Check::Call { call, .. }) => Check::Call { call, expect: self.expect },
+            Some(goal @ Check::Goal(_)) => goal,
+            Some(Check::Never(_)) | None => Check::Never(Never {
+                agent: given(&self.agent),
+                server: given(self.server.trim()),
+                tool: given(self.tool.trim()).ok_or_else(no_tool)?,
+                constraints: conditions.read(arguments)?,
+            }),
+        };
+        let name = match (given(self.name.trim()), &check) {
+            (Some(name), _) => name,
+            (None, Check::Never(it)) => {
+                format!("Never {}", subject(&it.as_rule())).replace('`', "")
+            }
+            (None, _) => return Err(Problem::new("the test needs a name")),
+        };
+        Ok(Test { name, check })
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Editing {
+    store: Store,
+    /// Present while the editor is open.
+    pub form: RwSignal<Option<TestForm>>,
+    pub conditions: RwSignal<Conditions>,
+}
+
+impl Editing {
+    pub fn new() -> Self {
+        let (form, conditions) = (RwSignal::new(None), RwSignal::new(Conditions::of(&[])));
+        let editing = Self { store: store(), form, conditions };
+        editing.store.shelve(move || {
+            let left = (form.write().take(), conditions.get_untracked());
+            Box::new(move || {
+                form.set(left.0);
+                conditions.set(left.1);
+            })
+        });
+        editing
+    }
+
+    /// With no saved test, it makes a `never` test.
+    pub fn open(self, saved: Option<Test>) {
+        self.leave();
+        self.fill(TestForm::of(saved));
+    }
+
+    /// Closes the editor, and offers a way back to what was typed.
+    pub fn leave(self) {
+        let Some(form) = self.form.write().take() else { return };
+        let left = (form, self.conditions.get_untracked());
+        if left != TestForm::of(left.0.saved.clone()) {
+            self.store.say_unsaved(super::PAGE.slug, move || self.fill(left.clone()));
+        }
+    }
+
+    fn fill(self, (form, conditions): (TestForm, Conditions)) {
+        self.form.set(Some(form));
+        self.conditions.set(conditions);
+        browser::focus(".test-editor input");
+    }
+}
