@@ -1,27 +1,26 @@
 //! Running a workspace's tests: calls with the verdict to expect, and `never` tests, which are proofs.
 
+mod never;
+
 use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use super::access::{self, Access};
-use super::proof::{Answer, Condition, Prover};
+use super::proof::Prover;
 use super::settings::Subject;
 use super::work::steps;
 use super::{Example, Steps, goals, masked};
-use crate::call::{Call, Caller};
-use crate::catalog::Entry;
+use crate::call::Call;
 use crate::decision::{Context, Evaluator, Reason};
-use crate::explain::{self, Traced};
+use crate::explain::Traced;
 use crate::order::OrderBy;
 use crate::policy::RuleId;
 use crate::sentence::{Sentence, sentence};
-use crate::text::{count, near_miss};
 use crate::time::Timestamp;
 use crate::verdict::Verdict;
-use crate::workspace::{self, Check, Never, Workspace};
+use crate::workspace::{self, Check, Workspace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -89,7 +88,7 @@ pub fn run(evaluator: Arc<Evaluator>, now: Timestamp) -> Steps<TestResult> {
         for test in &evaluator.workspace.tests {
             let result = match &test.check {
                 Check::Call { call, expect } => try_call(&evaluator, call, *expect, now),
-                Check::Never(never) => prove(&evaluator, &prover, never, now).await,
+                Check::Never(never) => never::prove(&evaluator, &prover, never, now).await,
                 Check::Goal(goal) => {
                     work.charge(100_000);
                     search(&evaluator, goal)
@@ -138,101 +137,4 @@ fn search(evaluator: &Evaluator, goal: &workspace::Goal) -> TestResult {
     let example = search.worst().map(|route| route.example.clone());
     let status = if example.is_some() { Status::Failed } else { Status::Passed };
     TestResult { example, ..TestResult::new(status, sentence(&search.summary(), &[])) }
-}
-
-async fn prove<'w>(
-    evaluator: &'w Evaluator,
-    prover: &Prover<'w>,
-    never: &Never,
-    now: Timestamp,
-) -> TestResult {
-    let shape = never.as_rule();
-    let tools: Vec<&Entry> =
-        evaluator.catalog.entries().iter().filter(|tool| shape.covers_tool(tool)).collect();
-    if let Some(message) = misnamed(evaluator, never, &tools) {
-        return TestResult::new(Status::Failed, message);
-    }
-    let identities = evaluator.directory.identities().iter();
-    let identities: Vec<_> = identities
-        .filter(|it| it.agents.iter().any(|agent| shape.covers_agent(&agent.id)))
-        .collect();
-    let forbidden = Condition::some_value_may_hold(&never.constraints);
-    let (mut held_back, mut unknown, mut ways) = (None, None, 0);
-    for (tool, identity) in
-        tools.iter().flat_map(|tool| identities.iter().map(move |it| (*tool, *it)))
-    {
-        prover.work.pause(10).await;
-        let Some(access) = Access::of(evaluator, identity, tool, now) else { continue };
-        ways += 1;
-        // A call that plainly is what the test forbids shows more than one that cannot be read.
-        let cases = [Condition::some_value_holds(&never.constraints), forbidden];
-        let goals = cases.map(|case| access.runs_unasked(case));
-        let result = match prover.example(tool, Box::new(goals.into_iter())).await {
-            Answer::Impossible => continue,
-            Answer::Found(input) => refutation(access, access.call(input)),
-            Answer::Unknown => None,
-        };
-        match result {
-            Some(result)
-                if result.example.as_ref().is_some_and(|it| it.verdict == Verdict::Allow) =>
-            {
-                return result;
-            }
-            Some(result) => held_back = held_back.or(Some(result)),
-            None => unknown = unknown.or(Some(access)),
-        }
-    }
-    held_back.unwrap_or_else(|| match unknown {
-        Some(access) => {
-            let message = sentence("Neither proved nor refuted for ", &[])
-                .and(explain::call::caller(access.identity.caller()))
-                .then(" calling {}: the rules are too intricate.", &[access.tool.call_name()]);
-            TestResult::new(Status::Unknown, message)
-        }
-        None if ways == 0 => {
-            TestResult::new(Status::Proved, sentence("Nobody active holds the scope for it.", &[]))
-        }
-        None => {
-            let message =
-                format!("Holds for every possible call to {}.", count(tools.len(), "tool"));
-            TestResult::new(Status::Proved, sentence(&message, &[]))
-        }
-    })
-}
-
-/// A test about nothing would pass for ever.
-fn misnamed(evaluator: &Evaluator, never: &Never, tools: &[&Entry]) -> Option<Sentence> {
-    let (message, near) = match &never.agent {
-        Some(agent) if evaluator.directory.find(Caller::Agent(agent)).is_none() => {
-            let known = evaluator.workspace.agents.iter().map(|agent| agent.id.as_str());
-            (sentence("There is no agent {}.", &[agent]), near_miss(agent, known))
-        }
-        _ if tools.is_empty() => {
-            let known = evaluator.catalog.entries().iter().map(|entry| entry.tool.name.as_str());
-            let resolved =
-                evaluator.catalog.resolve(&never.tool).map(|entry| entry.tool.name.as_str());
-            let near = resolved
-                .or_else(|| near_miss(&never.tool, known))
-                .filter(|near| *near != never.tool);
-            let mut message = sentence("No tool in the catalog is {}", &[&never.tool]);
-            if let Some(server) = &never.server {
-                message = message.then(" on {}", &[server]);
-            }
-            (message.then(".", &[]), near)
-        }
-        _ => return None,
-    };
-    Some(message.and(near.map(|near| sentence(" Did you mean {}?", &[near])).unwrap_or_default()))
-}
-
-fn refutation(access: Access<'_>, call: Call) -> Option<TestResult> {
-    let decision = access::judge(access.evaluator, &call, access.now)
-        .filter(|decision| access::policy_verdict(decision) == Verdict::Allow)?;
-    let traced = Traced { evaluator: access.evaluator, call: &call, decision: &decision };
-    let message = match access::held_back(&decision) {
-        Some(cause) => sentence("The gate's rules allow such a call. ", &[]).and(cause),
-        None => sentence("Refuted by a call. ", &[]).and(traced.explain().headline),
-    };
-    let example = Some(Example { call, verdict: decision.verdict });
-    Some(TestResult { example, ..TestResult::new(Status::Failed, message) })
 }
