@@ -3,6 +3,7 @@
 use super::example::{self, OPERATORS};
 use super::tables::{LEADING_OPTIONS, SAME_COMMANDS, SAME_EFFECTS, SAME_OPTIONS, after_words};
 use crate::claude_code::{CommandPattern, Form, lists};
+use crate::secrets;
 
 /// A command that does what a rule is about.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,7 +41,11 @@ pub fn others(pattern: &CommandPattern) -> Vec<Spelling> {
             Some(Spelling { line: line.to_owned(), how: "written another way", rules })
         },
     ));
-    found.retain(|spelling| !pattern.matches(&spelling.line));
+    // A secret is known by the words around it, and could not be masked once those differ.
+    let secrets = secrets::find(stem.words).len();
+    found.retain(|it| {
+        !pattern.matches(&it.line) && (secrets == 0 || secrets::find(&it.line).len() >= secrets)
+    });
     found
 }
 

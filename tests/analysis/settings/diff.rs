@@ -36,6 +36,11 @@ fn each_kind_of_rule_edit_has_its_effect() {
         (json!({}), json!({"defaultMode": "acceptEdits"}), "widens"),
         (json!({}), json!({"additionalDirectories": ["/srv"]}), "widens"),
         (json!({"blockReadsOutsideWorkingDirectories": true}), json!({}), "widens"),
+        (
+            json!({"deny": ["Bash(git a && git:*)"]}),
+            json!({"deny": ["Bash(git a && git:*)"], "ask": ["Bash(g*)"]}),
+            "unknown",
+        ),
         // Hiding Bash reveals Grep and Glob.
         (json!({}), json!({"deny": ["Bash*"]}), "widens"),
         (json!({}), json!({"deny": ["Bash(curl *)"]}), "narrows"),

@@ -241,7 +241,12 @@ fn a_server_allow_is_narrowed_to_the_tools_that_read() {
 
 #[test]
 fn no_finding_shows_a_secret() {
-    let secrets = ["TOKEN=hunter22 deploy", "deploy AKIAIOSFODNN7EXAMPLE"];
+    let secrets = [
+        "TOKEN=hunter22 deploy",
+        "deploy AKIAIOSFODNN7EXAMPLE",
+        "docker login -p hunter22",
+        "echo hunter22|sudo -S ls",
+    ];
     let forms = [
         "Bash(X)",
         "Bash(X:*)",
@@ -249,6 +254,7 @@ fn no_finding_shows_a_secret() {
         "bash(X)",
         "PowerShell(X)",
         "Bash(X > *)",
+        "Bash(X && 7z *)",
         "Bash(git push X)",
     ];
     let list: Vec<String> =

@@ -4,7 +4,6 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::{Difference, Pair, Side, identity};
-use crate::analysis::settings::tables::first_word;
 use crate::analysis::settings::{example, runner, spelling};
 use crate::call::Call;
 use crate::claude_code::{Access, CommandPattern, Form, Matcher, Rule};
@@ -74,21 +73,22 @@ fn is_harmless(pair: &Pair, rule: &Rule, form: &Form, added: bool) -> bool {
     within(&pair.new, rule.list) || now_denied()
 }
 
-/// An exact ask beats a pattern deny, even one about a wrapper or a longer line around the command.
+/// An exact ask beats a pattern deny, even one about a wrapper around the command. Any ask comes
+/// before a deny that spans several commands.
 fn may_beat_a_deny(side: &Side, rule: &Rule) -> bool {
-    let Some(Matcher::Command(CommandPattern::Exact(asked) | CommandPattern::Prefix(asked))) =
-        rule.matcher()
-    else {
+    let Some(Matcher::Command(asked)) = rule.matcher().filter(|_| rule.list == Verdict::Ask) else {
         return false;
     };
-    let surrounds = |deny: &Arc<Rule>| match deny.active().map(|form| &form.matcher) {
+    let is_exact = !matches!(asked, CommandPattern::Wildcard(_));
+    let is_beaten = |deny: &Arc<Rule>| match deny.active().map(|form| &form.matcher) {
         Some(Matcher::Command(pattern)) if deny.list == Verdict::Deny => {
-            runner::may_wrap(pattern)
-                || (deny.text.contains(example::OPERATORS) && deny.text.contains(first_word(asked)))
+            let may_hold_it = asked.program().is_none_or(|program| deny.text.contains(program));
+            (is_exact && runner::may_wrap(pattern))
+                || (deny.text.contains(example::OPERATORS) && may_hold_it)
         }
         _ => false,
     };
-    rule.list == Verdict::Ask && side.subject.client.rules().iter().any(surrounds)
+    side.subject.client.rules().iter().any(is_beaten)
 }
 
 /// Calls that the rule is about: the plainest first, then ones that only a rule would approve.

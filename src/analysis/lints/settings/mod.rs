@@ -41,6 +41,7 @@ use crate::claude_code::settings::Status;
 use crate::claude_code::{Layer, Rule};
 use crate::decision::Evaluator;
 use crate::time::Timestamp;
+use secret_in_rule::is_shown_by;
 
 /// The most harmful first.
 pub const LINTS: &[&Lint] = &[
@@ -138,20 +139,29 @@ impl Audit {
     /// Everything that the audit says of one entry.
     fn of_rule(&self, rule: &Rule) -> Vec<Finding> {
         let mut found = Vec::from_iter(secret_in_rule::check(self, rule));
-        if rule.dropped.is_none() && self.starts() {
-            match IDLE.iter().find_map(|check| check(self, rule)) {
+        if self.loads(rule) {
+            match self.first_of_idle(rule) {
                 Some(idle) => found.push(idle),
                 None => found.extend(OF_WORKING_RULE.iter().filter_map(|check| check(self, rule))),
             }
         }
+        found.retain(|it| *it.lint == secret_in_rule::LINT || !is_shown_by(it, rule));
         found
     }
 
     /// Why an entry could go or should be rewritten, if it could.
     pub fn why_idle(&self, rule: &Rule) -> Option<Finding> {
-        let is_loaded = rule.dropped.is_none() && self.starts();
-        let idle = || IDLE.iter().find_map(|check| check(self, rule));
-        is_loaded.then(|| idle().or_else(|| secret_in_rule::check(self, rule))).flatten()
+        self.loads(rule).then_some(())?;
+        let idle = self.first_of_idle(rule).filter(|it| !is_shown_by(it, rule));
+        idle.or_else(|| secret_in_rule::check(self, rule))
+    }
+
+    fn loads(&self, rule: &Rule) -> bool {
+        rule.dropped.is_none() && self.starts()
+    }
+
+    fn first_of_idle(&self, rule: &Rule) -> Option<Finding> {
+        IDLE.iter().find_map(|check| check(self, rule))
     }
 
     /// What the audit would say if these allow rules joined the local file, notes included.

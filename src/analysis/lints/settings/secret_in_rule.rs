@@ -2,8 +2,8 @@ use super::audit::{Audit, about, removal};
 use crate::analysis::settings::example;
 use crate::analysis::{Finding, Lint, Severity};
 use crate::claude_code::Rule;
-use crate::secrets;
 use crate::sentence::sentence;
+use crate::{json, secrets};
 
 pub static LINT: Lint = Lint {
     code: "secret-in-rule",
@@ -19,8 +19,7 @@ const STAND_INS: [&str; 9] =
     ["test", "dummy", "example", "changeme", "placeholder", "xxxx", "none", "true", "false"];
 
 pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
-    let values = secrets::find(&rule.text).into_iter().filter_map(|range| rule.text.get(range));
-    values
+    secrets_of(rule)
         .map(str::to_lowercase)
         .find(|value| !STAND_INS.contains(&value.as_str()) && !value.starts_with("your"))?;
     let message = sentence(
@@ -33,4 +32,15 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
             .with_example(call.map(|call| audit.example(call)))
             .with_fix(removal(rule, rule.active().is_none())),
     )
+}
+
+/// A secret is known by the words around it, so a finding that takes the rule apart can show it.
+pub fn is_shown_by(finding: &Finding, rule: &Rule) -> bool {
+    secrets_of(rule).any(|secret| {
+        !secrets::mask(&rule.text).contains(secret) && json::compact(finding).contains(secret)
+    })
+}
+
+fn secrets_of(rule: &Rule) -> impl Iterator<Item = &str> {
+    secrets::find(&rule.text).into_iter().filter_map(|range| rule.text.get(range))
 }
