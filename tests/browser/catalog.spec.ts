@@ -124,9 +124,7 @@ test("tests, the traced call and a waiting one follow a rename or a new namesake
   await app.field("Name", app.dialog).fill("pay");
   await app.button("Save the tool").click();
   await app.go("Agents");
-  await app.button("Rename billing").click();
-  await app.field("New name").fill("finance");
-  await app.field("New name").press("Enter");
+  await app.renameAgent("billing", "finance");
   await app.expectReason("rule_ask");
   await expect(app.page.getByRole("link", { name: "Tests" })).toContainText("10/10");
   await app.button("Approve").click();

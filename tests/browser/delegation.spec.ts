@@ -55,3 +55,13 @@ test("the form offers only what the issuer has, and an agent says what its kill 
   await app.button("Delegate", app.region("Token t1")).click();
   await expect(app.dialog.locator("fieldset label")).toHaveText(["files:read", "web:read"]);
 });
+
+test("a JWT whose holder runs in Claude Code can call a built-in tool", async ({ app }) => {
+  await app.go("Delegation");
+  await app.mint("planner", "coder", ["files:read"]);
+  await app.button("JWT", app.region("Token t3")).click();
+  await app.button("Present it").click();
+  await app.chooseTool("Bash");
+  await app.expectReason("client_deny");
+  await expect(app.field("JWT", app.panel)).toBeVisible();
+});

@@ -111,3 +111,16 @@ test("open editors wait for a visit to another page or workspace", async ({ app 
   await app.button("Save the test").click();
   await expect(app.main.getByRole("listitem", { name: "Never delete_*" })).toBeVisible();
 });
+
+test("a test that is being edited follows a rename of its agent", async ({ app }) => {
+  await app.go("Tests");
+  await app.button(`Edit ${EXAMPLE.tests[0].name}`).click();
+  await app.field("Name").fill("The cap");
+  await app.go("Agents");
+  await app.renameAgent("billing", "finance");
+  await app.go("Tests");
+  await app.button("Save the test").click();
+  const { tests } = JSON.parse(await app.exported());
+  expect(tests).toHaveLength(EXAMPLE.tests.length);
+  expect(tests[0]).toMatchObject({ name: "The cap", call: { agent: "finance" } });
+});

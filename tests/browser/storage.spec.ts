@@ -115,6 +115,14 @@ test.describe("two tabs", () => {
     expect(JSON.parse(await other.exported()).rules).toHaveLength(EXAMPLE.rules.length - 2);
   });
 
+  test("the call being tried follows the other's rename", async ({ app, context }) => {
+    await app.setArgument("amount", "777");
+    const other = await secondTab(context);
+    await other.go("Agents");
+    await other.renameAgent("billing", "finance");
+    await expect(app.field("Call as")).toHaveValue("agent:finance");
+  });
+
   test("an edit builds on what was stored a moment ago", async ({ app, page }) => {
     // A write from this same page raises no storage event, like one that has not arrived yet.
     const text = JSON.stringify({ ...EXAMPLE, name: "Renamed elsewhere" });

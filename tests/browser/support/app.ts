@@ -129,6 +129,12 @@ export class App {
     if (scopes) await this.grant(name, scopes);
   }
 
+  async renameAgent(old: string, name: string) {
+    await this.button(`Rename ${old}`).click();
+    await this.field("New name").fill(name);
+    await this.field("New name").press("Enter");
+  }
+
   async grant(agent: string, scopes: string) {
     const box = this.field("Add a scope", this.region(`Agent ${agent}`));
     await box.fill(scopes);

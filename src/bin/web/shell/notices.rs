@@ -2,7 +2,6 @@
 
 use leptos::prelude::*;
 use toolgate::json;
-use toolgate::problem::Problem;
 
 use super::export::back_up;
 use crate::browser;
@@ -57,7 +56,7 @@ pub fn Notices() -> impl IntoView {
 }
 
 #[component]
-fn Unreadable(key: String, fault: Problem) -> impl IntoView {
+fn Unreadable(key: String, fault: String) -> impl IntoView {
     let store = store();
     let what = match key.as_str() {
         SIGNING_KEY => "The stored signing key",
@@ -80,7 +79,7 @@ fn Unreadable(key: String, fault: Problem) -> impl IntoView {
                 <b>{what}" cannot be read, and is left as it is. "</b>
                 {name}
                 ": "
-                {fault.to_string()}
+                {fault}
                 "."
             </p>
             <Button label="Download it" icon=Icon::DOWNLOAD on_click=download />

@@ -1,18 +1,20 @@
 //! A value that lives in storage, beside the workspaces, and that every tab sees change.
 
 use leptos::prelude::*;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 use toolgate::problem::Problem;
 
 use super::Storage;
 
 const VERSION: u64 = 1;
 
-#[derive(Serialize, Deserialize)]
-struct Versioned<T> {
+#[derive(Deserialize)]
+struct Versioned<'a> {
     version: u64,
-    value: T,
+    #[serde(borrow)]
+    value: Option<&'a RawValue>,
 }
 
 pub struct Kept<T: Send + Sync + 'static> {
@@ -45,7 +47,8 @@ impl<T: Serialize + DeserializeOwned + Default + PartialEq + Send + Sync> Kept<T
         let key = self.key.get_untracked();
         let mut value = self.storage.read(&key, parse).unwrap_or_default();
         let result = change(&mut value);
-        self.storage.set(&key, toolgate::json::compact(&Versioned { version: VERSION, value }));
+        let value = toolgate::json::compact(&value);
+        self.storage.set(&key, format!(r#"{{"version": {VERSION}, "value": {value}}}"#));
         result
     }
 
@@ -64,8 +67,9 @@ impl<T: Serialize + DeserializeOwned + Default + PartialEq + Send + Sync> Kept<T
 
 fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {
     let problem = |error: serde_json::Error| Problem::new(error.to_string());
-    match serde_json::from_str::<Versioned<IgnoredAny>>(text).map_err(problem)?.version {
-        VERSION => Ok(serde_json::from_str::<Versioned<T>>(text).map_err(problem)?.value),
+    let Versioned { version, value } = serde_json::from_str(text).map_err(problem)?;
+    match version {
+        VERSION => serde_json::from_str(value.map_or("null", RawValue::get)).map_err(problem),
         other => Err(Problem::new(format!("it is version {other}, from a newer Toolgate"))),
     }
 }

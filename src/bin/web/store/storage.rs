@@ -15,7 +15,8 @@ pub const LOG: &str = "toolgate.log.";
 pub struct Storage {
     /// Values that the browser would not take, or that must not replace what it has.
     unsaved: RwSignal<BTreeMap<String, String>>,
-    pub unreadable: RwSignal<BTreeMap<String, Problem>>,
+    /// Why each of these keys cannot be read.
+    pub unreadable: RwSignal<BTreeMap<String, String>>,
     watchers: StoredValue<HashMap<String, ArcTrigger>>,
 }
 
@@ -74,16 +75,18 @@ impl Storage {
     /// A value that does not parse is reported, and from then on protected.
     pub fn read<T>(self, key: &str, parse: impl FnOnce(&str) -> Result<T, Problem>) -> Option<T> {
         let parsed = self.get(key).map(|text| parse(&text)).transpose();
-        if !self.is_unsaved(key) {
-            let problem = parsed.as_ref().err();
-            if self.unreadable.read_untracked().get(key) != problem {
-                self.unreadable.update(|all| match problem {
-                    Some(problem) => _ = all.insert(key.to_owned(), problem.clone()),
-                    None => _ = all.remove(key),
-                });
-            }
-        }
+        self.note_unreadable(key, parsed.as_ref().err().map(Problem::to_string));
         parsed.ok()?
+    }
+
+    fn note_unreadable(self, key: &str, cause: Option<String>) {
+        if self.is_unsaved(key) || self.unreadable.read_untracked().get(key) == cause.as_ref() {
+            return;
+        }
+        match cause {
+            Some(cause) => self.unreadable.write().insert(key.to_owned(), cause),
+            None => self.unreadable.write().remove(key),
+        };
     }
 
     pub fn set(self, key: &str, text: String) {

@@ -53,15 +53,15 @@ pub fn DiffView(diff: Background<Diff>, #[prop(optional)] in_dialog: bool) -> im
     view! {
         <Analysis is_busy=diff.is_busy>
             {live(outcome)}
-            {widened}
-            {unknown}
-            {narrowed}
-            {edits}
             <Show when=move || diff.get().is_some_and(|diff| !diff.claude_code.is_empty())>
                 <Note>
                     "For Claude Code's settings this is a search, not a proof: more calls may change than are shown."
                 </Note>
             </Show>
+            {widened}
+            {unknown}
+            {narrowed}
+            {edits}
         </Analysis>
     }
 }

@@ -1,7 +1,5 @@
 //! A text area over a highlighted copy of itself, of which only the lines in view are drawn.
 
-use std::collections::BTreeMap;
-
 use leptos::html;
 use leptos::prelude::*;
 use toolgate::verdict::Verdict;
@@ -16,13 +14,19 @@ const DRAWN: usize = 90;
 /// A longer line is drawn in one colour.
 const LONGEST_COLOURED: usize = 2_000;
 
-/// What is said beside a line, and whether it is an error.
-pub type Remarks = BTreeMap<usize, (String, bool)>;
+/// What is said beside a line. Only a line's first remark is shown.
+#[derive(Clone, PartialEq)]
+pub struct Remark {
+    pub line: usize,
+    pub words: String,
+    pub is_error: bool,
+}
 
 #[derive(Clone, Default, PartialEq)]
 struct Row {
+    number: usize,
     text: String,
-    remark: Option<(String, bool)>,
+    remark: Option<Remark>,
     decided: Option<Verdict>,
     is_target: bool,
 }
@@ -33,7 +37,7 @@ pub fn Editor(
     label: String,
     text: Memo<String>,
     on_input: Callback<String>,
-    remarks: Memo<Remarks>,
+    remarks: Memo<Vec<Remark>>,
     /// The lines whose rules decided the traced call.
     decided: Memo<Vec<(usize, Verdict)>>,
     /// The line that the address points at.
@@ -53,17 +57,13 @@ pub fn Editor(
         let (text, remarks, decided, target) =
             (text.read(), remarks.read(), decided.read(), target.get());
         let row = |(line, number): (&str, usize)| Row {
+            number,
             text: line.to_owned(),
-            remark: remarks.get(&number).cloned(),
+            remark: remarks.iter().find(|remark| remark.line == number).cloned(),
             decided: decided.iter().find(|(own, _)| *own == number).map(|(_, verdict)| *verdict),
             is_target: target == Some(number),
         };
-        text.split('\n')
-            .zip(1..)
-            .skip(first.get())
-            .take(DRAWN)
-            .map(|line| (line.1, row(line)))
-            .collect::<BTreeMap<_, _>>()
+        text.split('\n').zip(1..).skip(first.get()).take(DRAWN).map(row).collect::<Vec<_>>()
     });
     let reveal = move |line: usize| {
         request_animation_frame(move || {
@@ -98,10 +98,10 @@ pub fn Editor(
         let top = event_target::<web_sys::Element>(&event).scroll_top();
         scrolled.set(usize::try_from(top).unwrap_or(0) / LINE_HEIGHT);
     };
-    let numbers = move || rows.read().keys().copied().collect::<Vec<_>>();
+    let numbers = move || rows.read().iter().map(|row| row.number).collect::<Vec<_>>();
     let line = move |number: usize| {
-        let row = Memo::new(move |_| rows.read().get(&number).cloned().unwrap_or_default());
-        live(move || row_view(number, row.get()))
+        let row = Memo::new(move |_| rows.read().iter().find(|row| row.number == number).cloned());
+        live(move || row_view(row.get().unwrap_or_default()))
     };
     view! {
         <div
@@ -137,34 +137,28 @@ pub fn Editor(
     }
 }
 
-fn row_view(number: usize, row: Row) -> AnyView {
-    let Row { text, remark, decided, is_target } = row;
+fn row_view(row: Row) -> AnyView {
+    let Row { number, text, remark, decided, is_target } = row;
     let pieces =
         if text.len() > LONGEST_COLOURED { vec![("string", text.as_str())] } else { pieces(&text) };
     let pieces: Vec<_> = pieces
         .into_iter()
         .map(|(kind, piece)| view! { <span data-syntax=kind>{piece.to_owned()}</span> })
         .collect();
-    let is_error = remark.as_ref().is_some_and(|(_, is_error)| *is_error);
+    let (is_flawed, is_error) = (remark.is_some(), remark.as_ref().is_some_and(|it| it.is_error));
+    let aside = |class: &'static str, words: String| view! { <span class=class>{words}</span> };
     view! {
         <div
             class="code-line"
-            class:flawed=remark.is_some()
+            class:flawed=is_flawed
             class:error=is_error
             class:pointed=is_target
             data-verdict=decided.map(Verdict::as_str)
         >
             <span class="code-number">{number}</span>
             <span class="code-text">{pieces}</span>
-            {decided
-                .map(|verdict| {
-                    view! {
-                        <span class="code-remark decided">{format!("decided: {verdict}")}</span>
-                    }
-                })}
-            {remark
-                .as_ref()
-                .map(|(words, _)| view! { <span class="code-remark">{words.clone()}</span> })}
+            {decided.map(|verdict| aside("code-remark decided", format!("decided: {verdict}")))}
+            {remark.map(|remark| aside("code-remark", remark.words))}
         </div>
     }
     .into_any()

@@ -89,7 +89,7 @@ fn OpenFile(layer: Layer, target: Signal<Option<usize>>) -> impl IntoView {
         let (evaluator, report) = (store.evaluator.get(), findings.get().unwrap_or_default());
         flaws(&evaluator.client, &report.open, layer, &text.read())
     });
-    let remarks = Memo::new(move |_| problems.read().iter().rev().map(Flaw::remark).collect());
+    let remarks = Memo::new(move |_| problems.read().iter().map(Flaw::remark).collect());
     let decided = Memo::new(move |_| {
         let trace = store.trace.get().ok().filter(|_| store.preview.read().is_none());
         let rules = trace.iter().flat_map(|trace| trace.client_rules());

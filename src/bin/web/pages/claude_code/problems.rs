@@ -12,6 +12,7 @@ use toolgate::sentence::{Sentence, Span, sentence};
 use toolgate::text;
 use toolgate::verdict::Verdict;
 
+use super::editor::Remark;
 use crate::components::{Icon, Pager, live, prose};
 use crate::route::{href, settings_href};
 
@@ -31,7 +32,7 @@ impl Flaw {
     }
 
     /// As the editor says it beside the line.
-    pub fn remark(&self) -> (usize, (String, bool)) {
+    pub fn remark(&self) -> Remark {
         // A finding opens with the rule, which is already on the line.
         let spans = self
             .words
@@ -40,7 +41,7 @@ impl Flaw {
             .skip_while(|span| self.finding.is_some() && matches!(span, Span::Code(_)));
         let words: String =
             spans.map(|(Span::Prose(words) | Span::Code(words))| words.as_str()).collect();
-        (self.line, (words.trim_start().to_owned(), self.is_error))
+        Remark { line: self.line, words: words.trim_start().to_owned(), is_error: self.is_error }
     }
 }
 
@@ -97,7 +98,7 @@ fn invisible(text: &str, line: usize) -> Option<Flaw> {
 
 #[component]
 pub fn Problems(layer: Layer, problems: Memo<Vec<Flaw>>) -> impl IntoView {
-    let pager = Pager::new(8, move || problems.read().len());
+    let pager = Pager::new(5, move || problems.read().len());
     let row = move |flaw: &Flaw| {
         let Flaw { line, words, is_error, finding } = flaw.clone();
         let details = finding.map(|key| {

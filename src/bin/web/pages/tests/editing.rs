@@ -1,5 +1,7 @@
 //! The test being edited. It outlives the page, so that a look at the catalog loses nothing.
 
+use std::mem::discriminant;
+
 use leptos::prelude::*;
 use toolgate::catalog::schema::Field;
 use toolgate::explain::rule::subject;
@@ -41,6 +43,31 @@ impl TestForm {
             saved,
         };
         (form, conditions)
+    }
+
+    /// The saved test may have changed since the editor opened, as by a rename of its agent.
+    pub fn save(
+        self,
+        conditions: &Conditions,
+        arguments: &[Field],
+        tests: &mut Vec<Test>,
+    ) -> Result<(), Problem> {
+        let position = self.saved.as_ref().and_then(|saved| {
+            let namesake = || {
+                tests.iter().position(|test| {
+                    test.name == saved.name
+                        && discriminant(&test.check) == discriminant(&saved.check)
+                })
+            };
+            tests.iter().position(|test| test == saved).or_else(namesake)
+        });
+        match position.and_then(|at| tests.get_mut(at)) {
+            Some(old) => {
+                *old = Self { saved: Some(old.clone()), ..self }.read(conditions, arguments)?
+            }
+            None => tests.push(self.read(conditions, arguments)?),
+        }
+        Ok(())
     }
 
     pub fn read(&self, conditions: &Conditions, arguments: &[Field]) -> Result<Test, Problem> {

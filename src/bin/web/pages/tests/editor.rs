@@ -3,9 +3,9 @@
 use leptos::prelude::*;
 use toolgate::catalog::schema::Field;
 use toolgate::explain::rule::subject;
-use toolgate::problem::Problem;
+
 use toolgate::verdict::Verdict;
-use toolgate::workspace::{Check, Test};
+use toolgate::workspace::Check;
 
 use super::editing::Editing;
 use crate::browser;
@@ -27,14 +27,9 @@ pub fn TestEditor() -> impl IntoView {
         store.evaluator.get().catalog.arguments_of(server, form.tool.trim())
     });
     let save = move || {
-        let (test, saved) = (read(editing, arguments)?, saved.get_untracked());
-        store.try_edit("Save a test", |workspace| {
-            match workspace.tests.iter_mut().find(|old| Some(&**old) == saved.as_ref()) {
-                Some(old) => *old = test,
-                None => workspace.tests.push(test),
-            }
-            Ok(())
-        })?;
+        let Some(typed) = form.get_untracked() else { return Ok(()) };
+        let (conditions, arguments) = (conditions.get_untracked(), arguments.get_untracked());
+        store.try_edit("Save a test", |it| typed.save(&conditions, &arguments, &mut it.tests))?;
         form.set(None);
         browser::focus("h1");
         Ok(())
@@ -69,17 +64,13 @@ pub fn TestEditor() -> impl IntoView {
     }
 }
 
-fn read(editing: Editing, arguments: Signal<Vec<Field>>) -> Result<Test, Problem> {
-    let form = editing.form.get().ok_or_else(|| Problem::new("no test is being edited"))?;
-    form.read(&editing.conditions.read(), &arguments.read())
-}
-
 fn never_fields(editing: Editing, arguments: Signal<Vec<Field>>) -> AnyView {
     let (tool, set_tool) = bind_part(editing.form, |form| &mut form.tool);
     let (server, set_server) = bind_part(editing.form, |form| &mut form.server);
     let (agent, set_agent) = bind_part(editing.form, |form| &mut form.agent);
     let reading = move || {
-        let Check::Never(never) = read(editing, arguments).ok()?.check else { return None };
+        let test = editing.form.get()?.read(&editing.conditions.read(), &arguments.read()).ok()?;
+        let Check::Never(never) = test.check else { return None };
         let unreadable = "A call in which such an argument is missing or unreadable counts too.";
         Some(view! {
             <div class="reading" role="status" aria-label="The test reads">
