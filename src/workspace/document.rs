@@ -62,7 +62,10 @@ impl Document {
                 "allowedTools",
                 "disallowedTools",
                 "additionalDirectories",
+                "disableBypassPermissionsMode",
+                "PreToolUse",
             ])
+            || (!keys.is_empty() && other_kind(&keys).is_none() && text.contains("\"permissions"))
             || text.split_whitespace().flat_map(str::chars).eq("{}".chars())
             || text.contains("claude-code-settings.json")
             || (name.to_lowercase().contains("settings") && !text.contains("\"version\""))
@@ -118,6 +121,8 @@ mod tests {
             r#"{"model": "opus"}"#,
             r#"{"defaultMode": "plan"}"#,
             r#"{"allowedTools": ["Bash"]}"#,
+            r#"{"permissions.deny": ["Bash"]}"#,
+            r#"{"claude": {"permissions": {}}}"#,
         ] {
             assert_eq!(
                 Document::read("a.json", text.as_bytes()),
@@ -140,5 +145,6 @@ mod tests {
             assert!(Document::read("settings.json", text.as_bytes()).is_err(), "{text}");
         }
         assert!(Document::read("toolgate.json", b"").is_err());
+        assert!(!Document::is_settings("a.json", r#"{"tools": [{"name": "permissions"}]}"#));
     }
 }
