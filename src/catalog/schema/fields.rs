@@ -268,7 +268,9 @@ fn sample_text(name: &str, format: Option<&str>) -> &'static str {
         "date-time" => "2030-01-31T09:00:00Z",
         format if format == "email" || named(&["email"]) => "team@example.com",
         format if format.starts_with("ur") || named(&["url", "uri"]) => "https://example.com/",
-        _ if named(&["path", "file", "source", "destination"]) => "/docs/notes.txt",
+        _ if name.ends_with("id") => "example",
+        _ if named(&["destination"]) => "/docs/copy.txt",
+        _ if named(&["path", "file", "source"]) => "/docs/notes.txt",
         _ => "example",
     }
 }
