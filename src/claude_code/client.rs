@@ -1,4 +1,4 @@
-//! A configuration, compiled: its files read, its rules merged and indexed, its mode chosen.
+//! A configuration, compiled: its files read and its rules indexed.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -7,11 +7,11 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::index::Index;
+use super::layers::{Switches, choose_mode, managed_rules_only, merge_rules};
 use super::paths::Place;
 use super::rule::split_argument;
-use super::settings::{Settings, Status};
-use super::{Config, Dropped, Form, Hook, Layer, Matcher, McpTool, Mode, Rule, Ruling, Source};
-use crate::order::OrderBy;
+use super::settings::Settings;
+use super::{Config, Dropped, Hook, Layer, McpTool, Mode, Rule, Ruling, Source};
 use crate::verdict::Verdict;
 
 /// A Claude Code client, ready to decide calls.
@@ -33,19 +33,6 @@ pub struct Client {
     pub(super) mcp: BTreeMap<String, McpTool>,
     pub(super) connector_ask: Vec<String>,
     pub(super) skills_with_tools: Vec<String>,
-}
-
-/// Settings other than rules that bear on a decision.
-#[derive(Clone, Debug)]
-pub(super) struct Switches {
-    pub refuses_to_start: bool,
-    pub no_bypass: bool,
-    pub deny_instead_of_prompting: bool,
-    pub block_outside_reads: bool,
-    pub classifier_in_plan: bool,
-    pub sandbox_approves: bool,
-    pub has_hook_script: bool,
-    pub search_tools_requested: bool,
 }
 
 /// What may differ from call to call in a recorded session.
@@ -70,7 +57,7 @@ impl Client {
         let read = |layer| Some((layer, Settings::read(layer, &config.text(layer)?)));
         let files: BTreeMap<Layer, Settings> = Layer::ALL.into_iter().filter_map(read).collect();
         let trusted = config.trusted.unwrap_or(true);
-        let rules = merge(config, &files, trusted);
+        let rules = merge_rules(config, &files, trusted);
         let switches = Switches::new(&files, &rules);
         let folders = files
             .iter()
@@ -126,7 +113,7 @@ impl Client {
         let source = Source::File(Layer::Local);
         for text in texts {
             let dropped = managed_rules_only(&self.files).then_some(Dropped::ManagedRulesOnly);
-            let rule = Rule { id: client.rules.len(), dropped, ..unplaced(text, list, source) };
+            let rule = Rule { id: client.rules.len(), dropped, ..Rule::new(text, list, source) };
             client.rules.push(Arc::new(rule));
         }
         let index = Index::new(&client.rules, list);
@@ -190,95 +177,6 @@ impl Client {
 
     /// Where a Read or Edit rule points, as an absolute pattern.
     pub fn resolve_rule(&self, rule: &Rule) -> Option<String> {
-        resolve_rule(rule, &self.place)
-    }
-}
-
-pub(super) fn resolve_rule(rule: &Rule, place: &Place) -> Option<String> {
-    match rule.matcher()? {
-        Matcher::Path(_, pattern) => Some(pattern.resolved(rule.source, place)),
-        _ => None,
-    }
-}
-
-fn unplaced(text: &str, list: Verdict, source: Source) -> Rule {
-    let form = Form::parse(text, list, source);
-    Rule { id: 0, list, source, text: text.to_owned(), line: 0, span: 0..0, form, dropped: None }
-}
-
-fn managed_rules_only(files: &BTreeMap<Layer, Settings>) -> bool {
-    files.get(&Layer::Managed).is_some_and(|file| file.is_on("/allowManagedPermissionRulesOnly"))
-}
-
-fn merge(config: &Config, files: &BTreeMap<Layer, Settings>, trusted: bool) -> Vec<Arc<Rule>> {
-    let mut rules: Vec<Rule> = files.values().flat_map(|file| file.rules.iter().cloned()).collect();
-    let flags = &config.flags;
-    for (list, arguments) in
-        [(Verdict::Deny, &flags.disallowed_tools), (Verdict::Allow, &flags.allowed_tools)]
-    {
-        let texts = arguments.iter().flat_map(|argument| split_argument(argument));
-        rules.extend(texts.map(|text| unplaced(text, list, Source::Flag)));
-    }
-    rules.order_by(|rule| std::cmp::Reverse(rule.list));
-    let managed_only = managed_rules_only(files);
-    let settle = |(id, rule): (usize, Rule)| {
-        let dropped = rule.dropped.or(match (rule.source, rule.list) {
-            (Source::File(Layer::Managed), _) | (Source::Flag, Verdict::Deny) => None,
-            _ if managed_only => Some(Dropped::ManagedRulesOnly),
-            (Source::File(Layer::Project), Verdict::Allow) if !trusted => Some(Dropped::Untrusted),
-            _ => None,
-        });
-        Arc::new(Rule { id, dropped, ..rule })
-    };
-    rules.into_iter().enumerate().map(settle).collect()
-}
-
-fn choose_mode(flag: Option<Mode>, files: &BTreeMap<Layer, Settings>, no_bypass: bool) -> Mode {
-    let mut choices: Vec<(Layer, Mode)> = files
-        .iter()
-        .filter_map(|(&layer, file)| {
-            Some((layer, Mode::from_word(file.get("/permissions/defaultMode")?.as_str()?)?))
-        })
-        .collect();
-    // A repository cannot switch its own checks off.
-    let in_repository = |layer| matches!(layer, Layer::Local | Layer::Project);
-    if choices
-        .first()
-        .is_some_and(|&(layer, mode)| in_repository(layer) && mode == Mode::BypassPermissions)
-    {
-        choices.retain(|&(layer, _)| !in_repository(layer));
-    }
-    let mut wanted = flag.into_iter().chain(choices.first().map(|&(_, mode)| mode));
-    wanted.find(|&mode| !(no_bypass && mode == Mode::BypassPermissions)).unwrap_or_default()
-}
-
-impl Switches {
-    fn new(files: &BTreeMap<Layer, Settings>, rules: &[Arc<Rule>]) -> Self {
-        let any = |pointer| files.values().any(|file| file.get(pointer).is_some());
-        let first = |pointer| files.values().find_map(|file| file.get(pointer)?.as_bool());
-        let outside_repository = |pointer| {
-            let layers = [Layer::Managed, Layer::Cli, Layer::User];
-            layers.iter().filter_map(|layer| files.get(layer)).any(|file| file.is_on(pointer))
-        };
-        let requests_search = |rule: &Arc<Rule>| {
-            let names_search =
-                rule.text.split('(').next().is_some_and(|tool| matches!(tool, "Grep" | "Glob"));
-            rule.source == Source::Flag && rule.list == Verdict::Allow && names_search
-        };
-        Self {
-            refuses_to_start: files
-                .values()
-                .any(|file| matches!(file.status, Status::RefusesToStart(_))),
-            no_bypass: any("/permissions/disableBypassPermissionsMode"),
-            deny_instead_of_prompting: outside_repository("/permissions/denyInsteadOfPrompting"),
-            block_outside_reads: files
-                .values()
-                .any(|file| file.is_on("/permissions/blockReadsOutsideWorkingDirectories")),
-            classifier_in_plan: first("/useAutoModeDuringPlan") != Some(false),
-            sandbox_approves: first("/sandbox/enabled") == Some(true)
-                && first("/sandbox/autoAllowBashIfSandboxed") != Some(false),
-            has_hook_script: any("/hooks/PreToolUse/0") && first("/disableAllHooks") != Some(true),
-            search_tools_requested: rules.iter().any(requests_search),
-        }
+        rule.resolved(&self.place)
     }
 }

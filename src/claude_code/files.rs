@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::check::{Check, Stance};
 use super::client::Context;
 use super::index::Index;
 use super::paths::{below, is_ambiguous, is_protected, is_windows};
-use super::ruling::{Check, Stance};
 use super::{
-    Access, Cause, Caveat, Difference, Matcher, Mode, Obstacle, PathPattern, Root, Rule,
-    Unmodelled, Unobserved,
+    Access, Cause, Caveat, Difference, Mode, Obstacle, PathPattern, Root, Rule, Unmodelled,
+    Unobserved,
 };
 use crate::verdict::Verdict;
 
@@ -29,7 +29,8 @@ impl Context<'_> {
             Access::Read => self.check_read(&path),
             Access::Edit => self.check_edit(tool, &path),
         };
-        let root = check.cause.rule().and_then(|rule| pattern_of(rule)).map(|pattern| pattern.root);
+        let root =
+            check.cause.rule().and_then(|rule| rule.path_pattern()).map(|pattern| pattern.root);
         let elsewhere =
             root == Some(Root::WorkingDirectory) && below(&self.place.cwd, &path).is_none();
         check = check.differing_if(elsewhere, Difference::RelativeRuleReachesOtherDirectories);
@@ -139,10 +140,10 @@ impl Context<'_> {
         let in_working: Vec<&[&str]> =
             in_cwd.into_iter().chain(extra.filter_map(|folder| under(folder))).collect();
         let has_negations =
-            rules.iter().any(|rule| pattern_of(rule).is_some_and(|pattern| pattern.negated));
+            rules.iter().any(|rule| rule.path_pattern().is_some_and(|pattern| pattern.negated));
 
         let covers = |(at, rule): &(usize, &Arc<Rule>)| {
-            let Some(pattern) = pattern_of(rule).filter(|pattern| !pattern.negated) else {
+            let Some(pattern) = rule.path_pattern().filter(|pattern| !pattern.negated) else {
                 return false;
             };
             let covers = |names: &[&str]| pattern.covers(names);
@@ -164,13 +165,6 @@ impl Context<'_> {
     }
 }
 
-fn pattern_of(rule: &Rule) -> Option<&PathPattern> {
-    match rule.matcher()? {
-        Matcher::Path(_, pattern) => Some(pattern),
-        _ => None,
-    }
-}
-
 /// Matches `/c/Users` against a pattern that starts `C:/`.
 fn covers_on_drive(pattern: &PathPattern, names: &[&str]) -> bool {
     let Some((letter, rest)) = names.split_first() else { return false };
@@ -182,9 +176,9 @@ fn covers_on_drive(pattern: &PathPattern, names: &[&str]) -> bool {
 fn survives(rule: &Rule, later: &[Arc<Rule>], names: &[&str]) -> bool {
     let same_file = later.iter().filter(|other| other.source == rule.source);
     let negations =
-        same_file.filter_map(|other| pattern_of(other)).filter(|pattern| pattern.negated);
+        same_file.filter_map(|other| other.path_pattern()).filter(|pattern| pattern.negated);
     (1..=names.len()).filter_map(|depth| names.get(..depth)).any(|above| {
         let names_it = |pattern: &PathPattern| pattern.names(above, above.len() < names.len());
-        pattern_of(rule).is_some_and(names_it) && !negations.clone().any(names_it)
+        rule.path_pattern().is_some_and(names_it) && !negations.clone().any(names_it)
     })
 }

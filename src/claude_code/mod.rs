@@ -5,12 +5,17 @@
 
 mod advice;
 mod bash;
+mod caveat;
+mod check;
 mod client;
 mod command_pattern;
 mod config;
 mod files;
 mod index;
+mod layers;
 pub mod lists;
+mod named;
+mod parameter;
 mod path_pattern;
 pub mod paths;
 mod pipeline;
@@ -23,14 +28,14 @@ mod tools;
 mod web;
 
 pub use advice::{Advice, Miss, NearMiss};
+pub use caveat::{Caveat, Difference, Unmodelled, Unobserved};
 pub use client::{Client, Session};
 pub use command_pattern::CommandPattern;
 pub use config::{Config, Flags, Hook, Layer, Mode};
+pub use parameter::Parameter;
 pub use path_pattern::{PathPattern, Root};
-pub use rule::{Access, Defect, Dropped, Form, Matcher, Parameter, Rule, Source};
-pub use ruling::{
-    Cause, Caveat, Difference, NoPrompt, Obstacle, Outcome, Part, Ruling, Unmodelled, Unobserved,
-};
+pub use rule::{Access, Defect, Dropped, Form, Matcher, Rule, Source};
+pub use ruling::{Cause, NoPrompt, Obstacle, Outcome, Part, Ruling};
 pub use tools::{McpTool, Offer, main_field};
 
 /// The version of Claude Code whose behaviour is modelled.

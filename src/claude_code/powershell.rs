@@ -1,8 +1,8 @@
 //! PowerShell rules, as documented: shaped like Bash's, but blind to case and to aliases.
 
+use super::check::{Check, Stance};
 use super::client::Context;
 use super::command_pattern::collapse_blanks;
-use super::ruling::{Check, Stance};
 use super::{Caveat, CommandPattern, Part, Unmodelled, Unobserved, lists};
 
 pub(super) fn pattern(specifier: &str) -> CommandPattern {

@@ -2,10 +2,8 @@
 
 use std::ops::Range;
 
-use serde_json::Value;
-
-use super::{CommandPattern, Layer, PathPattern, lists, main_field, powershell, web};
-use crate::glob;
+use super::paths::Place;
+use super::{CommandPattern, Layer, Parameter, PathPattern, lists, powershell, web};
 use crate::verdict::Verdict;
 
 /// One entry of an `allow`, `ask` or `deny` list.
@@ -27,6 +25,12 @@ pub struct Rule {
 }
 
 impl Rule {
+    /// A rule with no place in a file, and no id yet.
+    pub(super) fn new(text: &str, list: Verdict, source: Source) -> Self {
+        let (text, form) = (text.to_owned(), Form::parse(text, list, source));
+        Self { id: 0, list, source, text, line: 0, span: 0..0, form, dropped: None }
+    }
+
     /// Its form, if the client loads it and it can match a call.
     pub fn active(&self) -> Option<&Form> {
         self.form.as_ref().ok().filter(|_| self.dropped.is_none())
@@ -34,6 +38,18 @@ impl Rule {
 
     pub fn matcher(&self) -> Option<&Matcher> {
         self.form.as_ref().ok().map(|form| &form.matcher)
+    }
+
+    pub(super) fn path_pattern(&self) -> Option<&PathPattern> {
+        match self.matcher()? {
+            Matcher::Path(_, pattern) => Some(pattern),
+            _ => None,
+        }
+    }
+
+    /// Where a Read or Edit rule points, as an absolute pattern.
+    pub(super) fn resolved(&self, place: &Place) -> Option<String> {
+        Some(self.path_pattern()?.resolved(self.source, place))
     }
 
     pub fn layer(&self) -> Option<Layer> {
@@ -130,13 +146,6 @@ pub enum Matcher {
     NamePrefix(String),
     /// Only those that [`Form::parameter`] matches.
     Parameter,
-}
-
-/// `name:value`, a test of one field of the input.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Parameter {
-    pub name: String,
-    pub value: String,
 }
 
 impl Form {
@@ -244,49 +253,6 @@ fn matcher(tool: &str, content: &str, list: Verdict) -> Result<Matcher, Defect> 
         _ if lists::FILE_TOOLS.has(tool) => return Err(Defect::PathOnOtherTool),
         _ => return Err(Defect::UnusedSpecifier),
     })
-}
-
-impl Parameter {
-    fn parse(tool: &str, content: &str) -> Option<Self> {
-        let (name, value) = content.split_once(':')?;
-        let name = name.trim();
-        let possible = match lists::PARAMETERS.get(tool) {
-            Some(fields) => fields.split(' ').any(|field| field == name),
-            None => !name.is_empty() && Some(name) != main_field(tool),
-        };
-        possible.then(|| Self { name: name.to_owned(), value: value.trim().to_owned() })
-    }
-
-    pub(super) fn matches(&self, tool: &str, input: &Value) -> bool {
-        if !tool.starts_with("mcp__") {
-            let text = input.get(&self.name).and_then(scalar_text);
-            return text.is_some_and(|text| glob::matches(&self.value, text.trim()));
-        }
-        let (name, pattern) = (self.name.to_lowercase(), self.value.to_lowercase());
-        let fields = input.as_object().into_iter().flatten();
-        let mut pending: Vec<&Value> =
-            fields.filter(|(key, _)| key.to_lowercase() == name).map(|(_, value)| value).collect();
-        while let Some(value) = pending.pop() {
-            pending.extend(value.as_array().into_iter().flatten());
-            pending.extend(value.as_object().into_iter().flat_map(|object| object.values()));
-            if scalar_text(value)
-                .is_some_and(|text| glob::matches(&pattern, &text.trim().to_lowercase()))
-            {
-                return true;
-            }
-        }
-        false
-    }
-}
-
-/// A scalar as JavaScript prints it, so that `1.0` is `1`.
-fn scalar_text(value: &Value) -> Option<String> {
-    match value {
-        Value::String(text) => Some(text.clone()),
-        Value::Number(number) => number.as_f64().map(|number| number.to_string()),
-        Value::Bool(flag) => Some(flag.to_string()),
-        _ => None,
-    }
 }
 
 /// The rules in one flag argument, which commas and spaces outside parentheses separate.

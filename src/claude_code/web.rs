@@ -2,8 +2,8 @@
 
 use url::{Host, Url};
 
+use super::check::{Check, Stance};
 use super::client::Context;
-use super::ruling::{Check, Stance};
 use super::{Cause, Matcher, lists};
 use crate::glob;
 

@@ -1,12 +1,12 @@
 //! What approves a command: an allow rule, the read-only set, or `acceptEdits`.
 
 use super::spelling::allow_spelling;
-use super::{Finding, Judge, Step, blocked, exact_only, read_only, sed};
-use crate::claude_code::ruling::Stance;
+use super::{Judge, Step, blocked, exact_only, read_only, sed};
+use crate::claude_code::check::{Check, Stance};
 use crate::claude_code::{Access, Cause, CommandPattern, Difference, Obstacle, lists};
 
 impl Judge<'_> {
-    pub(super) fn approval(&self, step: &Step<'_>) -> Finding {
+    pub(super) fn approval(&self, step: &Step<'_>) -> Check {
         let editing = self.context.accepts_edits() && matches!(step.program(), "mv" | "cp");
         if let Some(obstacle) = self.operand_obstacle(step) {
             let has_options = obstacle == Obstacle::CopyOptions;
@@ -22,7 +22,7 @@ impl Judge<'_> {
         }
         let command = step.command;
         if command.words.is_empty() && !command.redirected {
-            return Finding::new(Stance::Approve, Cause::NoEffect);
+            return Check::new(Stance::Approve, Cause::NoEffect);
         }
         let (cause, difference) = if read_only::covers(&command.words) {
             (Cause::ReadOnly, Difference::ReadOnlyNeedsPlainLine)
@@ -32,27 +32,27 @@ impl Judge<'_> {
             return by_rule.differing_if(editing, Difference::AcceptEditsPrompts);
         };
         match self.line.not_plain {
-            None => Finding::new(Stance::Approve, cause)
+            None => Check::new(Stance::Approve, cause)
                 .differing_if(self.skips_ask_rule(step), Difference::AskRuleIgnored),
-            Some(construct) => Finding::new(Stance::Undecided, Cause::NotPlain(construct))
+            Some(construct) => Check::new(Stance::Undecided, Cause::NotPlain(construct))
                 .differing_if(true, difference),
         }
     }
 
-    fn allow_rule(&self, step: &Step<'_>) -> Finding {
+    fn allow_rule(&self, step: &Step<'_>) -> Check {
         if step.words.first().is_some_and(|program| {
             program.value.contains([' ', '='])
                 && !program.is_assignment()
                 && !program.raw.starts_with(['"', '\''])
         }) {
-            return Finding::undecided();
+            return Check::undecided();
         }
         let rules = &self.context.client.allow.bash;
         let (written, bare) = (step.command.text.as_ref(), allow_spelling(step.command));
         let spellings =
             [Some(written), (bare != written).then_some(bare.as_ref())].into_iter().flatten();
         let found =
-            |text: &str, rule| Finding { subject: Some(text.to_owned()), ..Finding::by_rule(rule) };
+            |text: &str, rule| Check { subject: Some(text.to_owned()), ..Check::by_rule(rule) };
         if let Some(finding) =
             spellings.clone().find_map(|text| Some(found(text, rules.exact(text)?)))
         {
@@ -72,7 +72,7 @@ impl Judge<'_> {
                 })?,
             ))
         });
-        by_pattern.unwrap_or_else(Finding::undecided)
+        by_pattern.unwrap_or_else(Check::undecided)
     }
 
     /// Whether an ask rule covers one of the command's files, which the client ignores for Bash.

@@ -4,21 +4,21 @@ use std::sync::Arc;
 
 use super::operands::Role;
 use super::spelling::{allow_spelling, layers};
-use super::{Finding, Judge, Step, blocked, exact_only, follows_continuation};
+use super::{Judge, Step, blocked, exact_only, follows_continuation};
+use crate::claude_code::check::{Check, Stance};
 use crate::claude_code::index::Commands;
 use crate::claude_code::paths::below;
-use crate::claude_code::ruling::{Check, Stance};
 use crate::claude_code::shell::Construct;
 use crate::claude_code::{Cause, Difference, Obstacle, Rule, Unmodelled, lists};
 use crate::limits;
 
 impl Judge<'_> {
-    pub(super) fn conclude(&self, findings: &[Finding]) -> Check {
-        let of = |finding: &Finding| Check::new(finding.stance, finding.cause.clone());
+    pub(super) fn conclude(&self, findings: &[Check]) -> Check {
+        let of = |finding: &Check| Check::new(finding.stance, finding.cause.clone());
         let worst = findings.iter().rev().max_by_key(|finding| finding.stance);
         let stance = worst.map_or(Stance::Approve, |finding| finding.stance);
         let obstacle = self.line_obstacle();
-        let is_obstructed = |finding: &Finding| matches!(finding.cause, Cause::Obstacle(_));
+        let is_obstructed = |finding: &Check| matches!(finding.cause, Cause::Obstacle(_));
         let troubled = obstacle.is_some() || findings.iter().any(is_obstructed);
         if let Some(check) =
             self.line_restriction(troubled, worst).filter(|check| check.stance > stance)
@@ -41,7 +41,7 @@ impl Judge<'_> {
         }
         if self.line.background {
             // What would have run unasked in the foreground now prompts, even past a bare rule.
-            let is_harmless = |finding: &Finding| {
+            let is_harmless = |finding: &Check| {
                 finding.stance == Stance::Approve || matches!(finding.cause, Cause::NotPlain(_))
             };
             let judged = if self.line.has_pipe { 1 } else { findings.len() };
@@ -82,8 +82,8 @@ impl Judge<'_> {
         self.line.opaque.or(self.line.exact_only).or(self.line.unsplittable).is_none()
     }
 
-    fn may_read_outside(&self, findings: &[Finding]) -> bool {
-        let unplaced = |finding: &Finding| {
+    fn may_read_outside(&self, findings: &[Check]) -> bool {
+        let unplaced = |finding: &Check| {
             matches!(
                 finding.cause,
                 Cause::Obstacle(Obstacle::ReadsOutside(_) | Obstacle::NeedsExactRule)
@@ -169,7 +169,7 @@ impl Judge<'_> {
 
     /// A deny or ask rule that matches the line as a whole, operators and all. The client tries
     /// patterns on it only where it cannot approve a pipeline, or something else is in the way.
-    fn line_restriction(&self, troubled: bool, worst: Option<&Finding>) -> Option<Finding> {
+    fn line_restriction(&self, troubled: bool, worst: Option<&Check>) -> Option<Check> {
         let (client, line, written) = (self.context.client, self.line, self.text.trim());
         if matches!(line.commands.as_slice(), [only] if only.text == written)
             || (client.deny.bash.is_empty() && client.ask.bash.is_empty())
@@ -197,7 +197,7 @@ impl Judge<'_> {
         let (denied, group_asked) =
             (denied.or_else(|| in_group(&client.deny.bash)), in_group(&client.ask.bash));
         if !(unread || (!is_asked && (troubled || (has_outer_pipe && !approved)))) {
-            return denied.or(group_asked).map(Finding::by_rule);
+            return denied.or(group_asked).map(Check::by_rule);
         }
         let first = line.commands.first();
         spellings.push(self.normalised(true));
@@ -213,7 +213,7 @@ impl Judge<'_> {
             spellings.iter().find_map(|text| rules.pattern(text, |_| true))
         };
         let rule = denied.or_else(|| pattern(&client.deny.bash));
-        rule.or(asked).or(group_asked).or_else(|| pattern(&client.ask.bash)).map(Finding::by_rule)
+        rule.or(asked).or(group_asked).or_else(|| pattern(&client.ask.bash)).map(Check::by_rule)
     }
 
     /// An exact allow rule for the entire line.

@@ -11,8 +11,8 @@ mod restriction;
 mod sed;
 mod spelling;
 
+use super::check::{Check, Stance};
 use super::client::Context;
-use super::ruling::{Check, Stance};
 use super::shell::{Command, Line, Word};
 use super::{Cause, Caveat, Obstacle, Part, Unobserved};
 use crate::verdict::Verdict;
@@ -40,9 +40,6 @@ struct Step<'a> {
     /// A `cd` to the project folder by its full path, which the client drops from the line.
     idle: bool,
 }
-
-/// The judgement of one command: a check whose `subject` is what the rule matched.
-type Finding = Check;
 
 impl Context<'_> {
     pub fn check_bash(&self, text: &str) -> Check {
@@ -83,7 +80,7 @@ impl<'a> Judge<'a> {
     }
 
     fn check(&self) -> Check {
-        let findings: Vec<Finding> = self.steps.iter().map(|step| self.judge(step)).collect();
+        let findings: Vec<Check> = self.steps.iter().map(|step| self.judge(step)).collect();
         let mut check = self.conclude(&findings);
         for (step, finding) in self.steps.iter().zip(findings) {
             if finding.cause == check.cause || check.stance == Stance::Approve {
@@ -102,9 +99,10 @@ impl<'a> Judge<'a> {
         check
     }
 
-    fn judge(&self, step: &Step<'_>) -> Finding {
+    /// The check of one command, whose `subject` is what its rule matched.
+    fn judge(&self, step: &Step<'_>) -> Check {
         if step.idle {
-            return Finding::new(Stance::Approve, Cause::NoEffect);
+            return Check::new(Stance::Approve, Cause::NoEffect);
         }
         self.restriction(step).unwrap_or_else(|| self.approval(step))
     }
@@ -128,6 +126,6 @@ fn follows_continuation(text: &str, command: &Command<'_>) -> bool {
     before.is_some_and(|before| before.trim_end_matches(' ').ends_with("\\\n"))
 }
 
-fn blocked(obstacle: Obstacle) -> Finding {
-    Finding::new(Stance::Undecided, Cause::Obstacle(obstacle))
+fn blocked(obstacle: Obstacle) -> Check {
+    Check::new(Stance::Undecided, Cause::Obstacle(obstacle))
 }

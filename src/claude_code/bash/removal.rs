@@ -1,9 +1,9 @@
 //! Removals that prompt in every mode.
 
 use super::spelling::{base_name, behind_env, behind_harmless_wrappers, layers};
-use super::{Finding, Judge, Step};
+use super::{Judge, Step};
+use crate::claude_code::check::{Check, Stance};
 use crate::claude_code::paths::below;
-use crate::claude_code::ruling::Stance;
 use crate::claude_code::shell::{Line, Word};
 use crate::claude_code::{Access, Cause, Obstacle, lists};
 
@@ -26,8 +26,8 @@ fn shell_script<'w>(words: &'w [Word<'_>]) -> Option<&'w str> {
 }
 
 impl Judge<'_> {
-    pub(super) fn removal(&self, step: &Step<'_>) -> Option<Finding> {
-        let forced = |cause| Finding::new(Stance::Forced, cause);
+    pub(super) fn removal(&self, step: &Step<'_>) -> Option<Check> {
+        let forced = |cause| Check::new(Stance::Forced, cause);
         if let Some(arguments) = removed(step.words) {
             return self.critical_target(arguments).map(forced);
         }

@@ -2,14 +2,14 @@
 
 use super::operands::Role;
 use super::spelling::{base_name, restricted_spellings};
-use super::{Finding, Judge, Step};
+use super::{Judge, Step};
+use crate::claude_code::check::{Check, Stance};
 use crate::claude_code::index::Commands;
 use crate::claude_code::paths::{below, is_protected};
-use crate::claude_code::ruling::Stance;
 use crate::claude_code::{Access, Cause, Difference};
 
 impl Judge<'_> {
-    pub(super) fn restriction(&self, step: &Step<'_>) -> Option<Finding> {
+    pub(super) fn restriction(&self, step: &Step<'_>) -> Option<Check> {
         let by_command = self.command_rule(step);
         if by_command.as_ref().is_some_and(|finding| finding.stance == Stance::Deny) {
             return by_command;
@@ -22,7 +22,7 @@ impl Judge<'_> {
     }
 
     /// Exact deny, exact ask, pattern deny, pattern ask.
-    fn command_rule(&self, step: &Step<'_>) -> Option<Finding> {
+    fn command_rule(&self, step: &Step<'_>) -> Option<Check> {
         let (deny, ask) = (&self.context.client.deny.bash, &self.context.client.ask.bash);
         if deny.is_empty() && ask.is_empty() {
             return None;
@@ -34,7 +34,7 @@ impl Judge<'_> {
                 let program = step.command.words.first().map_or("", |word| word.raw);
                 let disguised = *text != step.command.text
                     && (program.contains('/') || matches!(program, "sudo" | "env"));
-                let finding = Finding { subject: Some(text.to_string()), ..Finding::by_rule(rule) };
+                let finding = Check { subject: Some(text.to_string()), ..Check::by_rule(rule) };
                 Some(finding.differing_if(disguised, Difference::DenySeesThroughSpelling))
             })
         };
@@ -46,7 +46,7 @@ impl Judge<'_> {
         })
     }
 
-    fn denied_operand(&self, step: &Step<'_>) -> Option<Finding> {
+    fn denied_operand(&self, step: &Step<'_>) -> Option<Check> {
         let deny = &self.context.client.deny;
         if self.line.opaque.is_some() {
             return None;
@@ -64,14 +64,14 @@ impl Judge<'_> {
                 let before_cd = step.folder.as_ref().map(|_| self.context.place.resolve(written));
                 std::iter::once(self.locate(step, written)).chain(before_cd).find_map(|path| {
                     let rule = self.context.path_rule(deny, access, &path)?;
-                    Some(Finding { subject: Some(path), ..Finding::by_rule(rule) })
+                    Some(Check { subject: Some(path), ..Check::by_rule(rule) })
                 })
             })
         })
     }
 
     /// The target of `cp` or `mv` may be a folder, in which each source would keep its name.
-    fn denied_copy(&self, step: &Step<'_>) -> Option<Finding> {
+    fn denied_copy(&self, step: &Step<'_>) -> Option<Check> {
         if !matches!(step.program(), "cp" | "mv") || self.line.opaque.is_some() {
             return None;
         }
@@ -85,12 +85,12 @@ impl Judge<'_> {
         sources.iter().find_map(|source| {
             let path = format!("{folder}/{}", base_name(source.path.trim_end_matches('/')));
             let rule = self.context.path_rule(&self.context.client.deny, Access::Edit, &path)?;
-            Some(Finding { subject: Some(path), ..Finding::by_rule(rule) })
+            Some(Check { subject: Some(path), ..Check::by_rule(rule) })
         })
     }
 
     /// The client gets this far only where nothing else has made it give up on the files.
-    fn protected_operand(&self, step: &Step<'_>) -> Option<Finding> {
+    fn protected_operand(&self, step: &Step<'_>) -> Option<Check> {
         let line = self.line;
         if line.opaque.or(line.unsplittable).is_some() || self.moves || step.copies_with_options() {
             return None;
@@ -109,6 +109,6 @@ impl Judge<'_> {
             (moves_home || (is_protected(&path) && !place.is_clients_own(&path, Access::Edit)))
                 .then_some(path)
         })?;
-        Some(Finding::new(Stance::Protected, Cause::ProtectedPath(path)))
+        Some(Check::new(Stance::Protected, Cause::ProtectedPath(path)))
     }
 }

@@ -13,7 +13,7 @@ use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
 use serde_json::Value;
 
-use super::{Defect, Dropped, Form, Layer, Rule, Source};
+use super::{Defect, Dropped, Layer, Rule, Source};
 use crate::encoding::Encoding;
 use crate::order::OrderBy;
 use crate::problem::Position;
@@ -163,13 +163,14 @@ fn entries(layer: Layer, text: &str, root: &ast::Object<'_>) -> Vec<Rule> {
     for list in Verdict::ALL {
         for entry in syntax::list(root, list).into_iter().flat_map(|array| &array.elements) {
             let span = span_of(entry);
-            let (text, form) = match entry.as_string_lit() {
-                Some(string) => {
-                    (string.value.to_string(), Form::parse(&string.value, list, source))
+            let rule = match entry.as_string_lit() {
+                Some(string) => Rule::new(&string.value, list, source),
+                None => {
+                    let json = text.get(span.clone()).unwrap_or("");
+                    Rule { form: Err(Defect::NotText), ..Rule::new(json, list, source) }
                 }
-                None => (text.get(span.clone()).unwrap_or("").to_owned(), Err(Defect::NotText)),
             };
-            rules.push(Rule { id: 0, list, source, text, line: 0, span, form, dropped: None });
+            rules.push(Rule { span, ..rule });
         }
     }
     rules.order_by(|rule| rule.span.start);

@@ -4,6 +4,7 @@
 //! substituted blanked out, so that its recursion is bounded and its spans are byte offsets.
 
 mod command;
+mod compound;
 mod expansion;
 mod skeleton;
 mod surface;

@@ -52,7 +52,7 @@ impl Traced<'_> {
     }
 }
 
-pub fn near_miss(miss: &NearMiss) -> Sentence {
+fn near_miss(miss: &NearMiss) -> Sentence {
     let why = match &miss.why {
         Miss::Dropped(why) => sentence("it is not loaded: ", &[]).and(dropped(*why)),
         Miss::Defect(why) => sentence("it matches nothing: ", &[]).and(defect(*why)),

@@ -39,7 +39,7 @@ pub fn cause(cause: &Cause) -> Sentence {
     with_name(template, name)
 }
 
-pub fn obstacle(obstacle: &Obstacle) -> Sentence {
+fn obstacle(obstacle: &Obstacle) -> Sentence {
     let (template, name): (&str, &str) = match obstacle {
         Obstacle::Opaque(what) => {
             return sentence("no pattern approves a line with ", &[]).and(construct(*what));
@@ -72,7 +72,7 @@ pub fn obstacle(obstacle: &Obstacle) -> Sentence {
 }
 
 /// Shell syntax, as a noun phrase.
-pub fn construct(construct: Construct) -> Sentence {
+fn construct(construct: Construct) -> Sentence {
     let (template, name) = match construct {
         Construct::SyntaxError => ("a syntax error", ""),
         Construct::Length => ("over 10,000 characters", ""),

@@ -9,8 +9,8 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-pub use advice::{AdviceReport, near_miss};
-pub use cause::{cause, construct, obstacle};
+pub use advice::AdviceReport;
+pub use cause::cause;
 pub use caveat::{Note, caveat};
 pub use settings::{change, defect, dropped, fault, rule_name, source, unread};
 

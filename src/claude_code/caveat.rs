@@ -1,0 +1,137 @@
+//! What to know before relying on a ruling.
+
+use super::client::Context;
+use super::{Cause, CommandPattern, Matcher, Mode, Outcome, Rule, Ruling, lists};
+
+/// Something to know before relying on a ruling.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Caveat {
+    /// The client does this, and its documentation says otherwise.
+    DocumentationDiffers(Difference),
+    /// This follows the documentation, and could not be recorded.
+    Documented(Unobserved),
+    /// The real answer depends on this, so the call is shown as a prompt.
+    NotModelled(Unmodelled),
+    /// The path is taken as written; a symlink in it could change the answer.
+    Symlink,
+    /// The settings install a PreToolUse hook, whose script could change the answer.
+    HookScript,
+}
+
+/// A way in which the client departs from its documentation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Difference {
+    ExactAskBeatsDeny,
+    McpParameterRules,
+    DenySeesThroughSpelling,
+    ReadOnlyNeedsPlainLine,
+    BackgroundPrompts,
+    AcceptEditsPrompts,
+    BareEditCoversOnlyEdit,
+    RelativeRuleReachesOtherDirectories,
+    AskRuleIgnored,
+    HookAsksInDontAsk,
+    PlanDoesNotBlock,
+}
+
+/// Behaviour taken from the documentation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unobserved {
+    WindowsPaths,
+    PowerShell,
+    ConnectorAsk,
+    AutoMode,
+    /// A tool that the recorded client did not offer.
+    Tool,
+}
+
+/// What the model of the client leaves out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unmodelled {
+    /// The classifier of `auto` mode, which `plan` mode uses too unless told not to.
+    Classifier,
+    /// A PowerShell line that is more than one simple command.
+    PowerShellLine,
+    /// A path rule that starts with a drive letter, where the documentation has `//c/`.
+    DriveLetterRule,
+    /// A shell line past the limits on size and nesting.
+    HugeLine,
+    /// A removal in a part of the line that does not parse.
+    BrokenRemoval,
+    /// The Bash sandbox, which can approve commands by itself.
+    Sandbox,
+    UnknownTool,
+}
+
+impl Context<'_> {
+    /// Marks the rulings that a classifier, the sandbox or a hook's script has the last word on.
+    pub fn leave_to_unmodelled(&self, tool: &str, ruling: &mut Ruling) {
+        let switches = &self.client.switches;
+        let open_prompt = ruling.outcome == Outcome::Ask && !ruling.forced;
+        if self.mode == Mode::Auto {
+            let broad = ruling.outcome == Outcome::Allow
+                && (tool == "Agent" || ruling.rules().any(|rule| runs_any_code(rule)));
+            if open_prompt || broad || matches!(ruling.cause, Cause::ProtectedPath(_)) {
+                ruling.outcome = Outcome::Ask;
+                ruling.cause = Cause::NotModelled(Unmodelled::Classifier);
+                ruling.caveats.push(Caveat::NotModelled(Unmodelled::Classifier));
+            } else {
+                ruling.caveats.push(Caveat::Documented(Unobserved::AutoMode));
+            }
+        } else if open_prompt && self.mode == Mode::Plan && switches.classifier_in_plan {
+            ruling.caveats.push(Caveat::NotModelled(Unmodelled::Classifier));
+        }
+        if open_prompt && tool == "Bash" && switches.sandbox_approves {
+            ruling.caveats.push(Caveat::NotModelled(Unmodelled::Sandbox));
+        }
+        if ruling.outcome < Outcome::Deny && switches.has_hook_script && self.client.hook.is_none()
+        {
+            ruling.caveats.push(Caveat::HookScript);
+        }
+    }
+
+    pub fn note_differences(&self, tool: &str, ruling: &mut Ruling) {
+        let client = self.client;
+        let bare_edit = || {
+            [&client.deny, &client.ask, &client.allow]
+                .iter()
+                .any(|index| index.bare_named("Edit").is_some())
+        };
+        let difference = match (&ruling.cause, self.mode) {
+            (Cause::Hook, Mode::DontAsk) if ruling.outcome == Outcome::Ask => {
+                Difference::HookAsksInDontAsk
+            }
+            (Cause::Mode(Mode::Plan), _) => Difference::PlanDoesNotBlock,
+            (Cause::Rule(_), Mode::Plan) if tool == "Bash" && ruling.outcome == Outcome::Allow => {
+                Difference::PlanDoesNotBlock
+            }
+            (Cause::Rule(rule), _)
+                if tool.starts_with("mcp__") && rule.matcher() == Some(&Matcher::Parameter) =>
+            {
+                Difference::McpParameterRules
+            }
+            (Cause::NoRule | Cause::Mode(_), _)
+                if matches!(tool, "Write" | "NotebookEdit") && bare_edit() =>
+            {
+                Difference::BareEditCoversOnlyEdit
+            }
+            _ => return,
+        };
+        ruling.caveats.push(Caveat::DocumentationDiffers(difference));
+    }
+}
+
+/// Whether `auto` mode sets this allow rule aside, as it does those that grant arbitrary code.
+fn runs_any_code(rule: &Rule) -> bool {
+    match rule.matcher() {
+        Some(Matcher::Tool) => {
+            ["Bash", "PowerShell", "Monitor"].iter().any(|shell| rule.text.starts_with(shell))
+        }
+        Some(Matcher::Command(CommandPattern::Exact(_))) => false,
+        Some(Matcher::Command(pattern)) => {
+            pattern.head().is_empty()
+                || lists::CODE_RUNNERS.has(pattern.head().split(' ').next().unwrap_or(""))
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,48 @@
+//! Agent and Skill, whose rules are about names.
+
+use super::check::{Check, Stance};
+use super::client::Context;
+use super::{Cause, Defect, Difference, Matcher};
+
+impl Context<'_> {
+    pub fn check_agent(&self, name: &str) -> Check {
+        match self.client.deny.named("Agent", |matcher| is_named(matcher, name)) {
+            Some(rule) => Check::by_rule(rule),
+            None => self.approve_despite_ask("Agent", name),
+        }
+    }
+
+    pub fn check_skill(&self, name: &str) -> Check {
+        let name = name.trim().trim_start_matches('/');
+        let lists = [&self.client.deny, &self.client.allow];
+        match lists
+            .into_iter()
+            .find_map(|index| index.named("Skill", |matcher| is_named(matcher, name)))
+        {
+            Some(rule) => Check::by_rule(rule),
+            None if self.client.skills_with_tools.iter().any(|skill| skill == name) => {
+                Check::undecided()
+            }
+            None => self.approve_despite_ask("Skill", name),
+        }
+    }
+
+    fn approve_despite_ask(&self, tool: &str, name: &str) -> Check {
+        let text = format!("{tool}({name})");
+        let ignored = self
+            .client
+            .rules()
+            .iter()
+            .any(|rule| rule.form == Err(Defect::NameInAsk) && rule.text == text);
+        Check::new(Stance::Approve, Cause::NeedsNoApproval)
+            .differing_if(ignored, Difference::AskRuleIgnored)
+    }
+}
+
+fn is_named(matcher: &Matcher, name: &str) -> bool {
+    match matcher {
+        Matcher::Name(text) => text == name,
+        Matcher::NamePrefix(prefix) => name.starts_with(prefix.as_str()),
+        _ => false,
+    }
+}
