@@ -46,6 +46,8 @@ pub const SHELL_GROUPS: usize = 64;
 pub const SHELL_OPERATORS: usize = 512;
 /// Wrappers such as `sudo` and `timeout` in front of one command.
 pub const SHELL_WRAPPERS: usize = 32;
+/// Folders in which the `cd`s of a shell line could leave it, where deny rules name paths.
+pub const SHELL_FOLDERS: usize = 256;
 /// Bytes in a variable's value that are followed through a shell line.
 pub const SHELL_VARIABLE_BYTES: usize = 256;
 /// Work on one question about one identity and tool, in comparisons of a value with an operand.

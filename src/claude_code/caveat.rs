@@ -14,6 +14,8 @@ pub enum Caveat {
     NotModelled(Unmodelled),
     /// The path is taken as written; a symlink in it could change the answer.
     Symlink,
+    /// An argument fits a Read deny rule, which here refuses the call if such a file exists.
+    ExistingFile,
     /// The settings install a PreToolUse hook, whose script could change the answer.
     HookScript,
 }

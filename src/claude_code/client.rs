@@ -32,6 +32,7 @@ pub struct Client {
     pub(super) only_tools: Option<Vec<String>>,
     pub(super) mcp: BTreeMap<String, McpTool>,
     pub(super) connector_ask: Vec<String>,
+    pub(super) agents: Vec<String>,
     pub(super) skills_with_tools: Vec<String>,
 }
 
@@ -95,6 +96,7 @@ impl Client {
             only_tools: (!all_tools).then_some(only_tools),
             mcp: tools.map(|tool| (tool.name.clone(), tool)).collect(),
             connector_ask: config.connector_ask.clone(),
+            agents: config.agents.clone(),
             skills_with_tools: skills.map(|(name, _)| name.clone()).collect(),
             files,
             rules,

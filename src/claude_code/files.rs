@@ -106,8 +106,9 @@ impl Context<'_> {
         let client = self.client;
         self.path_rule(&client.allow, Access::Read, path).or_else(|| {
             let editable = self.path_rule(&client.allow, Access::Edit, path);
+            let restricts = |index| self.path_rule(index, Access::Edit, path).is_some();
             editable.filter(|_| {
-                !is_protected(path) && self.path_rule(&client.deny, Access::Edit, path).is_none()
+                !(is_protected(path) || restricts(&client.deny) || restricts(&client.ask))
             })
         })
     }

@@ -78,6 +78,11 @@ impl Index {
         }
     }
 
+    /// Whether any rule, bare or with a path, is about reading.
+    pub fn concerns_reads(&self) -> bool {
+        !self.reads.is_empty() || self.bare.contains_key("Read")
+    }
+
     pub fn named(&self, tool: &str, fits: impl Fn(&Matcher) -> bool) -> Option<&Arc<Rule>> {
         self.named.get(tool)?.iter().find(|rule| rule.matcher().is_some_and(&fits))
     }

@@ -32,7 +32,7 @@ impl List {
         self.get(word).is_some_and(|items| items.split(' ').any(|listed| listed == item))
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &'static str> {
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
         self.pairs().map(|(word, _)| word)
     }
 
@@ -79,9 +79,27 @@ pub static MAIN_FIELDS: List = List::new(
 pub static PARAMETERS: List = List::new(
     "Bash=timeout+description+run_in_background+dangerouslyDisableSandbox
      PowerShell=timeout+description+run_in_background+dangerouslyDisableSandbox
-     Read=offset+limit+pages Edit=old_string+new_string+replace_all Write=content WebFetch=prompt
+     Read=offset+limit+pages Edit=old_string+new_string+replace_all Write=content WebFetch
      Agent=subagent_type+description+prompt+model+run_in_background+isolation+name+mode+effort
      Skill=skill+args",
+);
+
+pub static BUILT_IN_AGENTS: List = List::new("general-purpose Explore Plan statusline-setup");
+
+/// The events whose hooks can stop a call.
+pub static GUARD_EVENTS: List = List::new("PreToolUse PermissionRequest");
+
+pub static OTHER_EVENTS: List = List::new(
+    "ConfigChange CwdChanged Elicitation ElicitationResult FileChanged InstructionsLoaded
+     MessageDisplay Notification PermissionDenied PostCompact PostToolBatch PostToolUse
+     PostToolUseFailure PreCompact SessionEnd SessionStart Setup Stop StopFailure SubagentStart
+     SubagentStop TaskCompleted TaskCreated TeammateIdle UserPromptExpansion UserPromptSubmit
+     WorktreeCreate WorktreeRemove",
+);
+
+/// Settings keys under which people choose the names, so that the client looks for no hooks there.
+pub static FREE_FORM_KEYS: List = List::new(
+    "env mcpServers managedMcpServers lspServers enabledPlugins pluginConfigs extraKnownMarketplaces",
 );
 
 pub static PROTECTED_FOLDERS: List =
@@ -164,7 +182,7 @@ pub static OFFERED_THOUGH_RESERVED: List =
 
 /// Programs that an allow rule does not find behind `xargs`, whose input could name a file to write.
 pub static HIDDEN_BY_XARGS: List =
-    List::new("rm rmdir mv cp ln touch mkdir sed tee sort uniq base64 file rg");
+    List::new("rm rmdir mv cp ln touch mkdir sed tee sort uniq base64 file rg awk cd");
 
 /// Variables that may be set in front of a command without hiding it from allow rules.
 pub static SAFE_VARIABLES: List = List::new(
@@ -210,7 +228,10 @@ pub static SCRIPTED_READERS: List = List::new(
 pub static FOLDER_WALKERS: List = List::new("du tree fd fdfind");
 
 /// Programs whose operands are files that they change.
-pub static WRITERS: List = List::new("mkdir touch rm rmdir mv tee");
+pub static WRITERS: List = List::new("mkdir touch rm rmdir");
+
+/// What `tee` may write to without it counting as a file.
+pub static STREAMS: List = List::new("/dev/null /dev/stdout /dev/stderr /dev/tty");
 
 /// Programs that `acceptEdits` approves.
 pub static EDITING_COMMANDS: List = List::new("mkdir touch rm rmdir cp");
@@ -226,8 +247,10 @@ pub static FILE_OPTIONS: List = List::new(
 /// Programs whose arguments are read like those of another.
 pub static VARIANTS: List = List::new("egrep=grep fgrep=grep gawk=awk mawk=awk nawk=awk");
 
-/// Commands that set variables.
-pub static DECLARATIONS: List = List::new("export declare typeset local readonly");
+/// Commands that set variables, each with the option letters that the client lets pass.
+pub static DECLARATIONS: List = List::new(
+    "export=-+f+n+p readonly=-+f+p+x declare=-+f+g+p+r+t+x typeset=-+f+g+p+r+t+x local=-+f+g+p+r+t+x",
+);
 
 /// Names that, made in the project folder, would have git take it for a bare repository.
 pub static GIT_INTERNALS: List = List::new("head objects refs hooks");

@@ -2,11 +2,17 @@
 
 use super::check::{Check, Stance};
 use super::client::Context;
-use super::{Cause, Defect, Difference, Matcher};
+use super::{Cause, Defect, Difference, Matcher, lists};
 
 impl Context<'_> {
     pub fn check_agent(&self, name: &str) -> Check {
-        match self.client.deny.named("Agent", |matcher| is_named(matcher, name)) {
+        // The client finds a subagent whatever the case and the separators in its name.
+        let letters = |name: &str| name.to_lowercase().replace([' ', '-', '_'], "");
+        let custom = self.client.agents.iter().map(String::as_str);
+        let mut known = custom.chain(lists::BUILT_IN_AGENTS.iter());
+        let meant = known.find(|known| letters(known) == letters(name)).unwrap_or(name);
+        let fits = |matcher: &Matcher| is_named(matcher, name) || is_named(matcher, meant);
+        match self.client.deny.named("Agent", fits) {
             Some(rule) => Check::by_rule(rule),
             None => self.approve_despite_ask("Agent", name),
         }

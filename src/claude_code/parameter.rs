@@ -18,9 +18,10 @@ impl Parameter {
         let name = name.trim();
         let possible = match lists::PARAMETERS.get(tool) {
             Some(fields) => fields.split(' ').any(|field| field == name),
-            None => !name.is_empty() && Some(name) != main_field(tool),
+            None => Some(name) != main_field(tool),
         };
-        possible.then(|| Self { name: name.to_owned(), value: value.trim().to_owned() })
+        (possible && !name.is_empty())
+            .then(|| Self { name: name.to_owned(), value: value.trim().to_owned() })
     }
 
     pub(super) fn matches(&self, tool: &str, input: &Value) -> bool {

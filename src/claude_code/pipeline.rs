@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::check::{Check, Stance};
 use super::client::Context;
-use super::{Cause, Caveat, Hook, Mode, NoPrompt, Outcome, Rule, Ruling, lists};
+use super::{Cause, Caveat, Hook, Mode, NoPrompt, Outcome, Rule, Ruling, bash, lists};
 use crate::verdict::Verdict;
 
 /// The step of the pipeline that decides.
@@ -34,7 +34,7 @@ impl Context<'_> {
         };
         let Check { parts, subject, mut caveats, cause: own_cause, .. } = check;
         if cause != own_cause {
-            caveats.retain(|caveat| matches!(caveat, Caveat::Documented(_)));
+            caveats.retain(|caveat| matches!(caveat, Caveat::Documented(_) | Caveat::ExistingFile));
         }
         let resolved_rule = cause.rule().and_then(|rule| rule.resolved(&self.place));
         let mode = self.mode;
@@ -107,9 +107,11 @@ impl Context<'_> {
         if bypass {
             return Step::Allow(Cause::Mode(self.mode));
         }
-        if client.hook == Some(Hook::Allow)
-            && !(self.mode == Mode::Plan && matches!(tool, "Bash" | "Skill"))
-        {
+        let may_change = || match (tool, input.get("command").and_then(Value::as_str)) {
+            ("Bash", Some(line)) => !bash::only_reads(line),
+            _ => tool == "Skill",
+        };
+        if client.hook == Some(Hook::Allow) && !(self.mode == Mode::Plan && may_change()) {
             return Step::Allow(Cause::Hook);
         }
         Step::Ask(own())

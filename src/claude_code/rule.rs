@@ -167,6 +167,9 @@ impl Form {
             Some("*") if is_mcp => return Err(Defect::UnusedSpecifier),
             Some("*") => return form(Matcher::Tool, None),
             Some(_) if tool.contains('*') => return Err(Defect::GlobWithSpecifier),
+            Some(content) if tool == "WebSearch" && content.contains(['*', '?']) => {
+                return Err(Defect::UnusedSpecifier);
+            }
             Some(content) => content,
         };
         if lists::FILE_TOOLS.has(tool) && content.ends_with(":*") {

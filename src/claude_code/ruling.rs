@@ -146,6 +146,10 @@ pub enum Obstacle {
     Opaque(Construct),
     /// No rule but a bare one approves a line with this in it.
     Unsplittable(Construct),
+    /// A `$(` or `${` that is never closed.
+    OpenSubstitution,
+    /// `xargs` could hand a program a file that a Read rule covers.
+    ReadsFromInput,
     Background,
     SeveralCds,
     CdWithGit,

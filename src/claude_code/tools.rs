@@ -64,9 +64,7 @@ impl Client {
     }
 
     pub(super) fn hidden_by(&self, tool: &str) -> Option<Cause> {
-        // Monitor runs shell commands, so it goes with Bash.
-        let with_bash = || self.restricting(&self.deny, "Bash").filter(|_| tool == "Monitor");
-        if let Some(rule) = self.restricting(&self.deny, tool).or_else(with_bash) {
+        if let Some(rule) = self.restricting(&self.deny, tool) {
             return Some(Cause::Rule(rule.clone()));
         }
         if self.mcp.get(tool).is_some_and(|known| lists::RESERVED_SERVERS.has(&known.server))
@@ -92,7 +90,11 @@ impl Client {
 
     /// A bare deny or ask rule for the tool. These also know a server `a__b` by its full name.
     pub(super) fn restricting<'a>(&self, index: &'a Index, tool: &str) -> Option<&'a Arc<Rule>> {
-        covering(index, tool).or_else(|| index.bare_named(&self.mcp.get(tool)?.server))
+        covering(index, tool).or_else(|| match tool {
+            // It runs shell commands, so it goes with Bash, and with a pattern that has no words.
+            "Monitor" => index.bare("Bash").or_else(|| index.bash.pattern(" ", |_| true)),
+            _ => index.bare_named(&self.mcp.get(tool)?.server),
+        })
     }
 
     pub(super) fn allowing(&self, tool: &str) -> Option<&Arc<Rule>> {

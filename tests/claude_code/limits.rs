@@ -59,6 +59,15 @@ fn no_depth_hides_a_denied_command_or_overflows_the_stack() {
     thread::Builder::new().stack_size(STACK_BYTES).spawn(check).unwrap().join().unwrap();
 }
 
+#[test]
+fn no_number_of_cds_hides_a_denied_file() {
+    let client = permitting(json!({"allow": ["Bash"], "deny": ["Read(/last/key)"]}));
+    for count in [1, 7, 8, 9, 200] {
+        let cds: String = (0..count).map(|folder| format!("cd f{folder}; ")).collect();
+        assert_ne!(bash(&client, &format!("{cds}cd last; cat key")).outcome, Outcome::Allow);
+    }
+}
+
 const PIECES: [&str; 40] = [
     " ", " ", "\n", ";", "&&", "|", "&", "(", ")", "{", "}", "'", "\"", "`", "$(", "${", "$((",
     "))", "$", "\\", "<<", "<<'E'", "E", "<", ">", "2>&1", "#", "é", "A=", "$A", "[[", "]]", "if",

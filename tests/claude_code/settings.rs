@@ -16,6 +16,7 @@ fn an_ignored_file_says_where_and_why() {
         ("\u{feff}{\"é\": [1,]}", 1, 9, Fault::TrailingComma),
         ("{\r\n\"a\": 'b'}", 2, 6, Fault::SingleQuotes),
         ("\n[]", 2, 1, Fault::NotAnObject),
+        ("{\"PreToolUse\": [{}]}", 1, 2, Fault::MisplacedHook("PreToolUse".into())),
         ("{\"permissions\": {\n\"deny\": \"Bash\"}}", 2, 9, bad_value),
     ] {
         let Status::Ignored(flaw) = read(text).status else { panic!("{text} is read") };

@@ -33,7 +33,7 @@ impl Client {
         let rules = if ruling.forced || is_too_long {
             Vec::new()
         } else {
-            self.remedy(session, tool, input, text, &ruling)
+            self.remedy(session, tool, input, self.context(session).without_idle_cd(text), &ruling)
         };
         let pending = ruling.parts.iter().filter(|part| part.verdict == Verdict::Ask);
         let near_misses = match ruling.parts.is_empty() {

@@ -1,8 +1,10 @@
 //! What approves a command: an allow rule, the read-only set, or `acceptEdits`.
 
-use super::spelling::allow_spelling;
+use super::operands::is_reader;
+use super::spelling::{allow_spelling, peel};
 use super::{Judge, Step, blocked, exact_only, read_only, sed};
 use crate::claude_code::check::{Check, Stance};
+use crate::claude_code::shell::Word;
 use crate::claude_code::{Access, Cause, CommandPattern, Difference, Obstacle, lists};
 
 impl Judge<'_> {
@@ -13,7 +15,7 @@ impl Judge<'_> {
             return blocked(obstacle)
                 .differing_if(editing && has_options, Difference::AcceptEditsPrompts);
         }
-        if exact_only::applies(step) {
+        if !self.vouched && exact_only::applies(step) {
             return blocked(Obstacle::NeedsExactRule);
         }
         let by_rule = self.allow_rule(step);
@@ -23,6 +25,9 @@ impl Judge<'_> {
         let command = step.command;
         if command.words.is_empty() && !command.redirected {
             return Check::new(Stance::Approve, Cause::NoEffect);
+        }
+        if self.feeds_guarded_reader(step) {
+            return blocked(Obstacle::ReadsFromInput);
         }
         let (cause, difference) = if read_only::covers(&command.words) {
             (Cause::ReadOnly, Difference::ReadOnlyNeedsPlainLine)
@@ -40,11 +45,7 @@ impl Judge<'_> {
     }
 
     fn allow_rule(&self, step: &Step<'_>) -> Check {
-        if step.words.first().is_some_and(|program| {
-            program.value.contains([' ', '='])
-                && !program.is_assignment()
-                && !program.raw.starts_with(['"', '\''])
-        }) {
+        if step.words.first().is_some_and(|program| self.is_unclear_program(program)) {
             return Check::undecided();
         }
         let rules = &self.context.client.allow.bash;
@@ -58,11 +59,20 @@ impl Judge<'_> {
         {
             return finding;
         }
+        // A command that is a line to itself also meets exact rules in its own quotes.
+        let own = step.command.before_requoting().filter(|_| self.stands_alone(step));
+        if let Some(rule) = own
+            .and_then(|own| rules.exact(&own.text).or_else(|| rules.exact(&allow_spelling(&own))))
+        {
+            return Check::by_rule(rule);
+        }
         let behind_xargs = bare.strip_prefix("xargs ").filter(|rest| {
             let program = rest.split(' ').next().unwrap_or(rest);
             !(rest.starts_with('-')
                 || lists::HIDDEN_BY_XARGS.has(program)
-                || matches!(*rest, "git" | "git diff"))
+                || matches!(*rest, "git" | "git diff")
+                || rest.starts_with("git grep")
+                || self.feeds_guarded_reader(step))
         });
         let by_pattern = spellings.chain(behind_xargs).find_map(|text| {
             Some(found(
@@ -73,6 +83,30 @@ impl Judge<'_> {
             ))
         });
         by_pattern.unwrap_or_else(Check::undecided)
+    }
+
+    fn stands_alone(&self, step: &Step<'_>) -> bool {
+        let stretch = |step: &Step<'_>| self.line.stretch(step.command.span.start);
+        let first = self.steps.partition_point(|other| stretch(other) < stretch(step));
+        self.steps.get(first + 1).is_none_or(|next| stretch(next) > stretch(step))
+    }
+
+    /// Whether the word could run a program other than the one that it seems to name.
+    fn is_unclear_program(&self, program: &Word<'_>) -> bool {
+        let splits = program.value.contains([' ', '='])
+            && !program.is_assignment()
+            && !program.raw.starts_with(['"', '\'']);
+        let is_pattern = program.glob && program.value.contains(['*', '?']);
+        splits || (is_pattern && !program.value.contains('/'))
+    }
+
+    /// Whether `xargs` names the files that a program reads, where rules restrict reading.
+    fn feeds_guarded_reader(&self, step: &Step<'_>) -> bool {
+        let client = self.context.client;
+        let reads = |inner: &Word<'_>| is_reader(&inner.value) || inner.value == "tr";
+        step.program() == "xargs"
+            && (client.deny.concerns_reads() || client.ask.concerns_reads())
+            && peel(step.words).and_then(<[_]>::first).is_some_and(reads)
     }
 
     /// Whether an ask rule covers one of the command's files, which the client ignores for Bash.

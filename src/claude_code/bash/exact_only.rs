@@ -3,7 +3,7 @@
 use super::Step;
 use super::spelling::{base_name, behind_env, is_duration, peel};
 use crate::claude_code::lists;
-use crate::claude_code::shell::Word;
+use crate::claude_code::shell::{Word, is_name};
 
 pub(super) fn applies(step: &Step<'_>) -> bool {
     let inner = behind_env(step.words);
@@ -18,20 +18,22 @@ fn applies_to(step: &Step<'_>, words: &[Word<'_>]) -> bool {
     let any = |test: fn(&str) -> bool| arguments.iter().any(|word| test(&word.value));
     let unknown = || arguments.iter().any(|word| word.dynamic);
     let globs = || arguments.iter().any(|word| word.glob);
+    let wrapper = step.command.words.first().map(|word| word.raw);
     let by_program = match lists::VARIANTS.get(name).unwrap_or(name) {
-        "find" => globs() || find_acts(arguments),
+        "find" => globs() || words.windows(2).any(could_be_action) || find_acts(arguments),
         "awk" => globs() || unknown() || any(awk_runs_code),
         "jq" => any(jq_loads_code),
-        "env" => any(|word| {
-            word.starts_with("-S")
-                || word.starts_with("-C")
-                || word.starts_with("--split")
-                || word.starts_with("--chdir")
-        }),
+        "env" => {
+            let own = arguments.iter().take(arguments.len() - peel(words).map_or(0, <[_]>::len));
+            own.map(|word| word.value.as_ref())
+                .any(|word| word.starts_with('-') && !matches!(word, "-i" | "-0" | "-v" | "-u"))
+        }
         "xargs" => match peel(words) {
             Some([inner, rest @ ..]) => {
                 matches!(inner.raw, "find" | "." | "source" | "eval")
-                    || (rest.is_empty() && matches!(inner.raw, "awk" | "jq"))
+                    || inner.dynamic
+                    || (inner.raw == "jq" && !any(|word| word.starts_with("-I")))
+                    || (rest.is_empty() && inner.raw == "awk")
             }
             _ => false,
         },
@@ -48,14 +50,20 @@ fn applies_to(step: &Step<'_>, words: &[Word<'_>]) -> bool {
             arguments.first().is_some_and(|word| word.raw.starts_with('-'))
         }
         _ if lists::DECLARATIONS.has(name) => {
-            unknown()
-                || any(|word| word.starts_with('~'))
-                || (name != "export" && any(|word| has_flag(word, &['a', 'A', 'i', 'n'])))
+            let is_plain = |word: &Word<'_>| match word.value.strip_prefix('-') {
+                Some(flags) => flags
+                    .chars()
+                    .all(|flag| lists::DECLARATIONS.pairs_with(name, &flag.to_string())),
+                None => is_name(word.value.split(['=', '+']).next().unwrap_or("")),
+            };
+            unknown() || !arguments.iter().all(is_plain)
         }
+        "unset" => any(|word| !(matches!(word, "-f" | "-v") || is_name(word))),
         _ => {
             program.value.is_empty()
                 || (program.is_assignment()
-                    && (program.dynamic || !step.command.text.starts_with("time")))
+                    && (program.dynamic
+                        || !matches!(wrapper, Some("timeout" | "command" | "nice"))))
                 || name.starts_with('-')
                 || lists::EXACT_RULE_ONLY.has(name)
         }
@@ -68,6 +76,14 @@ fn applies_to(step: &Step<'_>, words: &[Word<'_>]) -> bool {
 
 fn has_flag(word: &str, letters: &[char]) -> bool {
     word.strip_prefix('-').is_some_and(|flags| !flags.starts_with('-') && flags.contains(letters))
+}
+
+/// Whether the second word is unknown, and could be more to `find` than the value of a test.
+fn could_be_action(two: &[Word<'_>]) -> bool {
+    let [before, word] = two else { return false };
+    let is_test = before.raw.starts_with('-') && before.raw.len() > 4;
+    word.dynamic
+        && (!is_test || word.value.starts_with(['$', '`']) || word.value.contains(['*', '?', '[']))
 }
 
 /// Whether `find` is given an action that runs a program or writes a file.

@@ -1,7 +1,7 @@
 //! Whether the client lets a command touch its files unasked.
 
 use super::operands::{Operand, Role};
-use super::{Judge, Step, sed};
+use super::{Judge, Step, Travel, sed};
 use crate::claude_code::{Access, Obstacle};
 
 const GLOB: [char; 4] = ['*', '?', '[', ']'];
@@ -12,8 +12,8 @@ impl<'a> Operand<'a> {
     pub fn checked_path(&self) -> Option<&'a str> {
         let path = self.path;
         let mut below_start = path.split('/').skip_while(|name| matches!(*name, "" | "." | ".."));
-        let expands =
-            path.strip_prefix("$PWD").unwrap_or(path).contains(['$', '`']) || path.starts_with('=');
+        // An expansion that the client has seen counts as a name like any other.
+        let expands = (!self.dynamic && path.contains(['$', '`'])) || path.starts_with('=');
         let other_home = path.starts_with('~') && path != "~" && !path.starts_with("~/");
         if expands || other_home || below_start.any(|name| name == "..") {
             return None;
@@ -35,38 +35,27 @@ impl<'a> Operand<'a> {
 
     fn is_unclear(&self) -> bool {
         let risky = self.has_glob() || self.path.starts_with('~') || self.path.contains(['{', '}']);
-        self.dynamic
+        (self.dynamic && self.role != Role::Read)
             || (!self.role.only_reads() && risky)
             || (self.role == Role::Output && self.path.starts_with('!'))
     }
 }
 
 impl Judge<'_> {
-    /// The absolute path of an operand.
-    pub(super) fn locate(&self, step: &Step<'_>, path: &str) -> String {
-        let place = &self.context.place;
-        let path = path.strip_prefix("$PWD").map_or(path, |rest| rest.trim_start_matches('/'));
-        match &step.folder {
-            None if place.windows => place.resolve(path),
-            folder => place.resolve_from(folder.as_ref().unwrap_or(&place.cwd), path),
-        }
-    }
-
     /// What keeps a command's files from passing, even when a Bash rule matches it.
     pub(super) fn operand_obstacle(&self, step: &Step<'_>) -> Option<Obstacle> {
         if step.copies_with_options() {
             return Some(Obstacle::CopyOptions);
         }
+        let arguments = step.words.iter().skip(1);
         if step.program() == "cd"
-            && step.operands.iter().filter(|operand| operand.role == Role::Read).count() > 1
+            && arguments.skip_while(|word| word.raw.starts_with('-')).count() > 1
         {
             return Some(Obstacle::CdOperands);
         }
         // A script that the client cannot read may name files of its own.
-        let script = step.words.split_first().filter(|(program, rest)| {
-            self.moves && program.value == "sed" && !sed::is_read_only(rest)
-        });
-        let unplaced = script.map(|_| Obstacle::PathAfterCd(step.command.text.to_string()));
+        let unplaced = (self.loses_files() && step.has_unknown_script())
+            .then(|| Obstacle::PathAfterCd(step.command.text.to_string()));
         step.operands.iter().find_map(|operand| self.obstacle(step, operand)).or(unplaced)
     }
 
@@ -75,16 +64,20 @@ impl Judge<'_> {
         let Some(checked) = operand.checked_path().filter(|_| !operand.is_unclear()) else {
             return Some(Obstacle::UnclearPath(written.to_owned()));
         };
-        let guarded = || !context.client.deny.paths(Access::Read).is_empty();
         let relative = !written.starts_with(['/', '~']);
-        let follows_cd =
-            step.folder.is_some() && (operand.role == Role::Input || written.starts_with(".."));
-        let adrift =
-            relative && (follows_cd || (self.moves && step.cd_target().is_none() && guarded()));
-        if adrift || (self.moves && !operand.role.only_reads()) {
+        let is_lost = relative && self.travel == Travel::Lost;
+        let is_adrift = match operand.role {
+            Role::Read => {
+                is_lost && step.cd_target().is_none() && context.client.deny.concerns_reads()
+            }
+            Role::Input => relative && self.loses_files(),
+            _ => self.loses_files(),
+        };
+        let path = self.place(step, checked);
+        let climbs = is_lost && step.folder.is_some() && !context.is_working(&path);
+        if is_adrift || climbs {
             return Some(Obstacle::PathAfterCd(written.to_owned()));
         }
-        let path = self.locate(step, checked);
         let access = if operand.role.only_reads() { Access::Read } else { Access::Edit };
         let inside = context.is_working(&path);
         if !inside && context.place.is_clients_own(&path, access) {
@@ -107,6 +100,16 @@ impl Judge<'_> {
 }
 
 impl Step<'_> {
+    fn has_unknown_script(&self) -> bool {
+        matches!(self.words, [program, rest @ ..] if program.value == "sed" && !sed::is_read_only(rest))
+    }
+
+    pub(super) fn changes_files(&self) -> bool {
+        let changes =
+            |operand: &Operand<'_>| !operand.role.only_reads() && operand.role != Role::Output;
+        self.has_unknown_script() || self.operands.iter().any(changes)
+    }
+
     pub(super) fn copies_with_options(&self) -> bool {
         matches!(self.program(), "cp" | "mv")
             && self.words.iter().any(|word| word.value.starts_with('-'))

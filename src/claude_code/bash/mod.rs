@@ -1,10 +1,13 @@
 //! The Bash tool's own check: each command of the line against the rules, then the line as a whole.
 
 mod approval;
+mod cd;
 mod exact_only;
 mod files;
 mod line;
+mod line_rules;
 mod operands;
+mod outside;
 mod read_only;
 mod removal;
 mod restriction;
@@ -13,9 +16,10 @@ mod spelling;
 
 use super::check::{Check, Stance};
 use super::client::Context;
-use super::shell::{Command, Line, Word};
+use super::shell::{Command, Line, Redirection, Word};
 use super::{Cause, Caveat, Obstacle, Part, Unobserved};
 use crate::verdict::Verdict;
+use cd::Travel;
 
 pub(super) use spelling::allow_spelling;
 
@@ -25,8 +29,11 @@ struct Judge<'a> {
     text: &'a str,
     line: &'a Line<'a>,
     steps: Vec<Step<'a>>,
-    /// Some command of the line leaves the project folder.
-    moves: bool,
+    travel: Travel,
+    /// Where the line's `cd`s could lead, in the order that they come.
+    possible_folders: Vec<String>,
+    /// An exact allow rule names the whole line, which lifts the objections to what it could run.
+    vouched: bool,
 }
 
 /// A command, with what the commands before it have done.
@@ -37,14 +44,26 @@ struct Step<'a> {
     operands: Vec<operands::Operand<'a>>,
     /// Where an earlier `cd` has led.
     folder: Option<String>,
+    /// How many of the line's possible folders come before it.
+    folders_passed: usize,
     /// A `cd` to the project folder by its full path, which the client drops from the line.
     idle: bool,
 }
 
 impl Context<'_> {
-    pub fn check_bash(&self, text: &str) -> Check {
+    pub fn check_bash(&self, written: &str) -> Check {
+        let text = self.without_idle_cd(written);
         let line = Line::parse_at_home(text, &self.place.home);
-        let check = Judge::new(self, text, &line).check();
+        let mut check = Judge::new(self, text, &line).check();
+        let dropped = written.len() - text.len();
+        for part in &mut check.parts {
+            part.span = part.span.start + dropped..part.span.end + dropped;
+        }
+        if let Some(cd) = written.get(..dropped).and_then(|start| start.strip_suffix(" && ")) {
+            let (text, span) = (cd.to_owned(), 0..cd.len());
+            let (verdict, cause) = (Verdict::Allow, Cause::NoEffect);
+            check.parts.insert(0, Part { text, span, verdict, cause, matched: None });
+        }
         if self.place.windows {
             check.noting(Caveat::Documented(Unobserved::WindowsPaths))
         } else {
@@ -55,27 +74,16 @@ impl Context<'_> {
 
 impl<'a> Judge<'a> {
     fn new(context: &'a Context<'a>, text: &'a str, line: &'a Line<'a>) -> Self {
-        let steps = Vec::with_capacity(line.commands.len());
-        let mut judge = Self { context, text, line, steps, moves: false };
-        let (cwd, mut folder) = (context.place.cwd.as_str(), None);
-        for command in &line.commands {
+        let step = |command: &'a Command<'a>| {
             let words = spelling::behind_harmless_wrappers(&command.words);
-            // After a pipe the client no longer knows that a `cd` goes nowhere.
-            let follows_pipe = line.has_pipe
-                && text.get(..command.span.start).is_some_and(|before| before.contains('|'));
-            let idle = line.commands.len() > 1
-                && !command.redirected
-                && !follows_pipe
-                && !follows_continuation(text, command)
-                && command.text.strip_prefix("cd ") == Some(cwd);
             let operands = operands::of(command, words);
-            let step = Step { command, words, operands, folder: folder.clone(), idle };
-            if let Some(target) = step.cd_target() {
-                folder = Some(judge.locate(&step, target)).filter(|target| target != cwd);
-                judge.moves |= folder.is_some() || follows_pipe;
-            }
-            judge.steps.push(step);
-        }
+            Step { command, words, operands, folder: None, folders_passed: 0, idle: false }
+        };
+        let steps = line.commands.iter().map(step).collect();
+        let vouched = context.client.allow.bash.exact(text.trim()).is_some();
+        let (travel, possible_folders) = (Travel::None, Vec::new());
+        let mut judge = Self { context, text, line, steps, travel, possible_folders, vouched };
+        judge.follow_cds();
         judge
     }
 
@@ -96,6 +104,10 @@ impl<'a> Judge<'a> {
             let matched = finding.subject.filter(|matched| *matched != text);
             check.parts.push(Part { text, span, verdict, cause, matched });
         }
+        let blocks = self.context.client.switches.block_outside_reads;
+        if blocks && check.stance != Stance::Deny && self.may_name_denied_file() {
+            check = check.noting(Caveat::ExistingFile);
+        }
         check
     }
 
@@ -112,18 +124,20 @@ impl Step<'_> {
     fn program(&self) -> &str {
         self.words.first().map_or("", |word| &word.value)
     }
-
-    /// The folder that the command changes to, as written.
-    fn cd_target(&self) -> Option<&str> {
-        let mut arguments = self.words.iter().skip(1).map(|word| word.value.as_ref());
-        matches!(self.program(), "cd" | "pushd" | "popd")
-            .then(|| arguments.find(|word| !word.starts_with('-')).unwrap_or("~"))
-    }
 }
 
-fn follows_continuation(text: &str, command: &Command<'_>) -> bool {
-    let before = text.get(..command.span.start);
-    before.is_some_and(|before| before.trim_end_matches(' ').ends_with("\\\n"))
+/// Whether the line runs nothing but read-only commands, whatever files they name.
+pub(super) fn only_reads(text: &str) -> bool {
+    let line = Line::parse(text);
+    let reads = |command: &Command<'_>| {
+        let writes = |file: &Redirection<'_>| file.writes && file.target.value != "/dev/null";
+        read_only::covers(&command.words) && !command.redirections.iter().any(writes)
+    };
+    line.not_plain.is_none() && line.background.is_empty() && line.commands.iter().all(reads)
+}
+
+fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 fn blocked(obstacle: Obstacle) -> Check {

@@ -92,10 +92,19 @@ fn named<'a>(program: &str, arguments: &'a [Word<'_>]) -> Vec<Operand<'a>> {
             }
             operands
         }
-        _ if lists::READERS.has(program) || lists::SCRIPTED_READERS.has(program) => files(),
+        "tee" => {
+            let is_file = |operand: &Operand<'_>| !lists::STREAMS.has(operand.path);
+            as_role(files().into_iter().filter(is_file).collect(), Role::Write)
+        }
+        _ if is_reader(program) => files(),
         _ if lists::WRITERS.has(program) => as_role(files(), Role::Write),
         _ => Vec::new(),
     }
+}
+
+pub fn is_reader(program: &str) -> bool {
+    let program = lists::VARIANTS.get(program).unwrap_or(program);
+    lists::READERS.has(program) || lists::SCRIPTED_READERS.has(program)
 }
 
 fn of_git<'a>(mut arguments: &'a [Word<'_>]) -> Vec<Operand<'a>> {
@@ -152,10 +161,12 @@ impl<'a> Arguments<'a> {
             } else if matches!(word.raw, "--rawfile" | "--slurpfile") {
                 sorted.in_options.extend(words.nth(1).map(Operand::read));
             } else if let Some((option, attached)) = with_value(&word.value, takes_value) {
+                // After an operand, some systems would take the option's value for a file.
+                let is_late = !sorted.positional.is_empty()
+                    && !matches!(program, "sed" | "jq")
+                    && (attached.is_none() || option == "-e");
                 let attached = attached.map(|path| Operand { path, ..Operand::read(word) });
                 let value = attached.or_else(|| words.next().map(Operand::read));
-                // Once it has taken an operand for the pattern, the client takes the next one for a file.
-                let is_late = option == "-e" && program != "sed" && !sorted.positional.is_empty();
                 sorted.in_options.extend(value.filter(|_| is_late || names_file(&option)));
                 sorted.script_first &= !matches!(
                     option.as_str(),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use super::exact_only::has_name;
-use super::{sed, spelling};
+use super::{is_number, sed, spelling};
 use crate::claude_code::lists;
 use crate::claude_code::shell::Word;
 
@@ -107,10 +107,6 @@ fn is_bundled(option: &str, word: &str) -> bool {
     let letters = word.strip_prefix('-').filter(|letters| !letters.starts_with('-'));
     option.len() == 2
         && letters.is_some_and(|letters| letters.contains(option.trim_start_matches('-')))
-}
-
-fn is_number(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// The operands, if every option is a listed one.

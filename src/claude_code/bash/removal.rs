@@ -1,7 +1,7 @@
 //! Removals that prompt in every mode.
 
 use super::spelling::{base_name, behind_env, behind_harmless_wrappers, layers};
-use super::{Judge, Step};
+use super::{Judge, Step, Travel};
 use crate::claude_code::check::{Check, Stance};
 use crate::claude_code::paths::below;
 use crate::claude_code::shell::{Line, Word};
@@ -65,7 +65,8 @@ impl Judge<'_> {
             folder = if above == "/" { above } else { above.trim_end_matches('/') };
             stars += 1;
         }
-        let unplaced = (self.moves && !target.starts_with(['/', '~'])) || target.starts_with("..");
+        let unplaced = (self.travel != Travel::None && !target.starts_with(['/', '~']))
+            || target.starts_with("..");
         let path = place.resolve(folder);
         target.ends_with("*/")
             || stars > 1

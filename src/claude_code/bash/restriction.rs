@@ -6,6 +6,7 @@ use super::{Judge, Step};
 use crate::claude_code::check::{Check, Stance};
 use crate::claude_code::index::Commands;
 use crate::claude_code::paths::{below, is_protected};
+use crate::claude_code::shell::Construct;
 use crate::claude_code::{Access, Cause, Difference};
 
 impl Judge<'_> {
@@ -39,7 +40,7 @@ impl Judge<'_> {
             })
         };
         find(deny, true).or_else(|| match (find(ask, true), find(deny, false)) {
-            (Some(asked), Some(_)) if self.line.opaque.or(self.line.unsplittable).is_none() => {
+            (Some(asked), Some(_)) if self.line.is_split() => {
                 Some(asked.differing_if(true, Difference::ExactAskBeatsDeny))
             }
             (asked, denied) => denied.or(asked).or_else(|| find(ask, false)),
@@ -60,9 +61,7 @@ impl Judge<'_> {
             };
             let mut accesses = accesses.iter().filter(|&&access| !deny.paths(access).is_empty());
             accesses.find_map(|&access| {
-                let written = operand.checked_path()?;
-                let before_cd = step.folder.as_ref().map(|_| self.context.place.resolve(written));
-                std::iter::once(self.locate(step, written)).chain(before_cd).find_map(|path| {
+                self.possible_paths(step, operand.checked_path()?).into_iter().find_map(|path| {
                     let rule = self.context.path_rule(deny, access, &path)?;
                     Some(Check { subject: Some(path), ..Check::by_rule(rule) })
                 })
@@ -91,8 +90,9 @@ impl Judge<'_> {
 
     /// The client gets this far only where nothing else has made it give up on the files.
     fn protected_operand(&self, step: &Step<'_>) -> Option<Check> {
-        let line = self.line;
-        if line.opaque.or(line.unsplittable).is_some() || self.moves || step.copies_with_options() {
+        let is_unread =
+            self.line.opaque.is_some() || self.line.unsplittable == Some(Construct::Subshell);
+        if is_unread || self.loses_files() || step.copies_with_options() {
             return None;
         }
         let place = &self.context.place;

@@ -1,5 +1,6 @@
 //! The few `sed` scripts that the client understands.
 
+use super::is_number;
 use crate::claude_code::shell::Word;
 
 /// The letters of the options, long ones included, and the operands.
@@ -35,14 +36,29 @@ pub fn is_read_only(arguments: &[Word<'_>]) -> bool {
 /// One substitution, in place or not.
 pub fn is_simple_edit(arguments: &[Word<'_>]) -> bool {
     let (letters, operands) = split(arguments);
+    // After `-i`, BSD's sed takes the script for a backup suffix, and the file for the script.
+    let runs_file = |three: &[Word<'_>]| {
+        matches!(three, [option, script, file]
+            if matches!(option.raw, "-i" | "-Ei" | "-ri")
+                && !script.value.starts_with('-')
+                && could_be_script(&file.value))
+    };
     letters.chars().all(|letter| "iEr".contains(letter))
         && operands.first().is_some_and(|script| substitutes(script))
-        // BSD's sed takes the script for a backup suffix, and a file of one letter for a command.
-        && !(letters.contains('i') && operands.get(1).is_some_and(|file| matches!(*file, "x" | "p" | "d" | "w" | "e")))
+        && !arguments.windows(3).any(runs_file)
+}
+
+fn could_be_script(file: &str) -> bool {
+    let mut command = file.trim_start_matches(|c: char| c.is_ascii_digit() || c == ',').chars();
+    match (command.next(), command.next()) {
+        (Some('e' | 'w' | 'W'), _) => true,
+        (Some('s' | 'y'), Some(delimiter)) => !delimiter.is_ascii_alphanumeric(),
+        (Some(letter), None) => "acdghilnpqrtxzACDGHINPQRT=".contains(letter),
+        _ => false,
+    }
 }
 
 fn prints_lines(script: &str) -> bool {
-    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
     script.split(';').all(|command| {
         command
             .trim()

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::is_number;
 use crate::claude_code::lists;
 use crate::claude_code::shell::{Command, Word};
 use crate::limits;
@@ -31,8 +32,8 @@ pub fn peel<'w, 'a>(words: &'w [Word<'a>]) -> Option<&'w [Word<'a>]> {
             "--" => after,
             option if option.starts_with('-') => {
                 has_operand &= !(name == "script" && option == "-c");
-                let is_number = |word: &Word<'_>| word.value.parse::<i32>().is_ok();
-                let fits = name != "nice" || option != "-n" || after.first().is_some_and(is_number);
+                let is_level = |word: &Word<'_>| word.value.parse::<i32>().is_ok();
+                let fits = name != "nice" || option != "-n" || after.first().is_some_and(is_level);
                 (fits && knows_option(name, option))
                     .then_some(after.get(usize::from(takes_value(option))..)?)?
             }
@@ -71,13 +72,7 @@ fn knows_option(wrapper: &str, option: &str) -> bool {
 
 pub fn is_duration(text: &str) -> bool {
     let number = text.strip_suffix(['s', 'm', 'h', 'd']).unwrap_or(text);
-    number
-        .splitn(2, '.')
-        .all(|digits| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()))
-}
-
-pub fn skip_assignments<'w, 'a>(words: &'w [Word<'a>]) -> &'w [Word<'a>] {
-    words.get(words.iter().take_while(|word| word.is_assignment()).count()..).unwrap_or(&[])
+    number.splitn(2, '.').all(is_number)
 }
 
 /// The words left once the wrappers of the given list are peeled off.
@@ -112,9 +107,14 @@ fn join<'w>(first: &str, rest: impl Iterator<Item = Cow<'w, str>>) -> String {
     rest.fold(first.to_owned(), |text, word| text + " " + &word)
 }
 
-/// The command's words, then those behind each wrapper in turn.
+/// The command's words, then those behind each wrapper, and behind the assignments after one.
 pub fn layers<'w, 'a>(words: &'w [Word<'a>]) -> impl Iterator<Item = &'w [Word<'a>]> {
-    std::iter::successors(Some(words), |words| peel(words).map(skip_assignments))
+    std::iter::successors(Some(words), |words| {
+        match words.iter().position(|word| !word.is_assignment())? {
+            0 => peel(words),
+            assignments => words.get(assignments..),
+        }
+    })
 }
 
 /// Every spelling that deny and ask rules are tried against, the written one first.

@@ -1,6 +1,7 @@
 //! A settings file, kept as the user's text and read as the client reads it.
 
 mod edit;
+mod hooks;
 mod keys;
 mod mask;
 mod merge;
@@ -85,6 +86,8 @@ pub enum Fault {
     /// Any other invalid JSON, in the parser's words.
     Syntax(String),
     NotAnObject,
+    /// This key holds hooks, in a place where the client does not look for any.
+    MisplacedHook(String),
     /// `key` is a dotted path; `expected` reads like "a list".
     BadValue {
         key: String,
@@ -118,6 +121,10 @@ impl Settings {
                     .iter()
                     .map(|bad| Flaw::new(text, span_of(&bad.property.value), bad.fault()))
                     .collect();
+                bad_keys.extend(hooks::misplaced(root).map(|hook| {
+                    let fault = Fault::MisplacedHook(hook.name.as_str().to_owned());
+                    Flaw::new(text, span_of(&hook.name), fault)
+                }));
                 bad_keys
                     .first()
                     .filter(|_| layer != Layer::Managed)

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::edit::{remove_rule, splice, with_its_line};
 use super::keys::{self, BadValue};
-use super::{span_of, syntax};
+use super::{hooks, span_of, syntax};
 use crate::encoding::Encoding;
 use crate::order::OrderBy;
 
@@ -164,7 +164,8 @@ impl Repair {
 
     fn fix_values(&mut self) -> Option<()> {
         let source = syntax::without_mark(&self.text).into_owned();
-        let root = syntax::parse_loosely(&source)?;
+        let root =
+            syntax::parse_loosely(&source).filter(|root| hooks::misplaced(root).is_none())?;
         for bad in keys::bad_values(&root).into_iter().rev() {
             let value = &bad.property.value;
             if let Some(converted) = convert(&bad, source.get(span_of(value))?) {
@@ -185,8 +186,8 @@ impl Repair {
 fn convert(bad: &BadValue<'_, '_>, written: &str) -> Option<String> {
     let inner = bad.property.value.as_string_lit().map(|string| string.value.trim());
     let letters = |word: &str| word.replace(['-', '_', ' ', '\''], "").to_lowercase();
-    match (bad.kind, inner) {
-        ("list" | "strings", Some(_)) => Some(format!("[{written}]")),
+    match (bad.kind.trim_end_matches("/null"), inner) {
+        ("list" | "[string]", Some(_)) => Some(format!("[{written}]")),
         ("boolean", Some(word @ ("true" | "false"))) => Some(word.to_owned()),
         ("number" | "count", Some(digits)) => {
             digits.parse::<u32>().ok().filter(|&count| count > 0).map(|count| count.to_string())

@@ -63,7 +63,7 @@ impl<'a> Walker<'a, '_> {
             words,
             redirections,
             redirected,
-            requoted: false,
+            requoted_from: None,
         });
     }
 
@@ -87,12 +87,18 @@ impl<'a> Walker<'a, '_> {
             let start = self.span(redirect).start;
             let before = self.slice(0..start).trim_end_matches(|c: char| c.is_ascii_digit());
             let written = self.slice(self.span(redirect)).trim_end();
+            let after = self.slice(start + written.len()..self.source.len());
             let follows_another =
                 redirects.first().is_some_and(|first| first.span != redirect.span);
-            // `{name}>` sets a variable, and `>&1-` moves a descriptor.
+            // `{name}>` sets a variable, `>&1-` moves a descriptor, and the client takes what
+            // comes straight after `>&1`, or a comment, for a second target.
             if before.ends_with('}')
                 || written.starts_with('{')
                 || (written.contains('&') && written.ends_with('-'))
+                || (written.contains(">&") && after.starts_with(['<', '>']))
+                || after
+                    .strip_prefix(' ')
+                    .is_some_and(|rest| rest.trim_start_matches(' ').starts_with('#'))
                 || (follows_another && written.starts_with("<<<"))
             {
                 self.line.mark_opaque(Construct::Redirection);
@@ -178,7 +184,7 @@ impl<'a> Walker<'a, '_> {
         }
         let span = self.next_word(self.span(node).start + op.len(), target);
         let target = self.word(span, None);
-        if target.has_home && !target.raw.starts_with('"') {
+        if target.filled_in && !target.raw.starts_with('"') {
             self.line.mark_opaque(Construct::Variable);
         }
         (op != "<<<").then(|| Redirection { writes: op.contains('>'), target })

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::skeleton::{Skeleton, end_of};
 use super::walk::Walker;
+use super::word::is_like_option;
 use super::{Construct, Word};
 use crate::claude_code::lists;
 
@@ -79,11 +80,12 @@ impl<'a> Walker<'a, '_> {
         match self.variables.get(name) {
             Some(Some(known)) if setting != Setting::Bare || !splits(known) => {
                 value.push_str(known);
+                word.filled_in = true;
                 self.line.mark_exact_only(Construct::Variable);
             }
             None if name == "HOME" => {
                 value.push_str(self.home);
-                word.has_home = true;
+                word.filled_in = true;
             }
             known => {
                 if setting == Setting::Bare
@@ -139,10 +141,13 @@ impl<'a> Walker<'a, '_> {
         {
             return None;
         }
+        if !script.trim_end_matches([' ', '\t']).ends_with('\n') {
+            self.line.unsplittable = Some(Construct::HereDocument);
+        }
         // Were `cat` to fail, the argument would be empty, which only an option's value can bear.
         let before = self.slice(0..within.start).trim_end_matches(['"', ' ', '\\', '\n']);
         let follows_option = before.rsplit(' ').next().is_some_and(|word| word.starts_with('-'));
-        if opens_quotes && !body.starts_with('-') && (follows_option || body.contains('\n')) {
+        if opens_quotes && !is_like_option(body) && (follows_option || body.contains('\n')) {
             self.line.mark_not_plain(Construct::HereDocument);
         } else {
             self.line.mark_exact_only(Construct::HereDocument);

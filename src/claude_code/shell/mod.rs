@@ -14,7 +14,7 @@ mod word;
 use std::borrow::Cow;
 use std::ops::Range;
 
-pub use word::Word;
+pub use word::{Word, is_name};
 
 use super::lists;
 use crate::order::OrderBy;
@@ -34,8 +34,12 @@ pub struct Line<'a> {
     pub not_plain: Option<Construct>,
     /// The text of each outermost group, loop and conditional.
     pub groups: Vec<&'a str>,
-    pub background: bool,
-    pub has_pipe: bool,
+    /// Where each command that `&` sends to the background ends.
+    pub background: Vec<usize>,
+    /// Where each command that follows a pipe starts, in order.
+    pub pipes: Vec<usize>,
+    /// A `$(` or `${` is never closed.
+    pub has_open_substitution: bool,
     /// It is past the limits on size and nesting, so `commands` may be incomplete.
     pub too_large: bool,
 }
@@ -51,26 +55,32 @@ pub struct Command<'a> {
     pub redirections: Vec<Redirection<'a>>,
     /// It has a redirection of any kind, even one that names no file.
     pub redirected: bool,
-    /// The client has written `text` anew from the words' values.
-    pub requoted: bool,
+    /// What `text` was before the client wrote it anew from the words' values.
+    requoted_from: Option<Cow<'a, str>>,
 }
 
 impl Command<'_> {
     /// How a word stands in the command's text.
     pub fn spell<'w>(&self, word: &'w Word<'_>) -> Cow<'w, str> {
-        if self.requoted { word.requoted() } else { Cow::Borrowed(word.raw) }
+        if self.requoted_from.is_some() { word.requoted() } else { Cow::Borrowed(word.raw) }
+    }
+
+    /// The command in its own quotes, if the client has changed them.
+    pub fn before_requoting(&self) -> Option<Self> {
+        Some(Self { text: self.requoted_from.clone()?, requoted_from: None, ..self.clone() })
     }
 
     /// The client does this to a command with a line break, or with what could be a variable.
     fn requote(&mut self) {
         let is_name = |rest: &str| rest.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
-        self.requoted =
+        let requotes =
             self.words.first().is_some_and(|program| !lists::DECLARATIONS.has(program.raw))
                 && (self.text.contains('\n') || self.text.split('$').skip(1).any(is_name));
-        if self.requoted {
+        if requotes {
             let assignments = self.assignments.iter().map(|word| Cow::Borrowed(word.raw));
             let words: Vec<_> = assignments.chain(self.words.iter().map(Word::requoted)).collect();
-            self.text = Cow::Owned(words.join(" "));
+            self.requoted_from =
+                Some(std::mem::replace(&mut self.text, Cow::Owned(words.join(" "))));
         }
     }
 }
@@ -136,8 +146,9 @@ impl<'a> Line<'a> {
             line.mark_opaque(construct);
         }
         walk::Walker::new(text, home, &mut line).script(0..text.len());
+        line.pipes.sort_unstable();
         line.commands.order_by(|command| command.span.start);
-        if line.opaque.or(line.exact_only).is_none() {
+        if line.unreadable().is_none() {
             line.commands.iter_mut().for_each(Command::requote);
         } else {
             for command in line.commands.iter_mut().filter(|command| command.text.contains("\\\n"))
@@ -146,6 +157,26 @@ impl<'a> Line<'a> {
             }
         }
         line
+    }
+
+    pub fn has_pipe(&self) -> bool {
+        !self.pipes.is_empty()
+    }
+
+    /// How many pipes come before this place. The client also judges the stretches between them
+    /// as lines of their own.
+    pub fn stretch(&self, at: usize) -> usize {
+        self.pipes.partition_point(|&start| start <= at)
+    }
+
+    /// What keeps every pattern from approving the line.
+    pub fn unreadable(&self) -> Option<Construct> {
+        self.opaque.or(self.exact_only)
+    }
+
+    /// Whether the client goes on to judge the line command by command.
+    pub fn is_split(&self) -> bool {
+        self.opaque.or(self.unsplittable).is_none()
     }
 
     fn mark_opaque(&mut self, construct: Construct) {

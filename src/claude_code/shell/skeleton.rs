@@ -8,6 +8,7 @@ use crate::limits;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
     Syntax,
+    OpenSubstitution,
     TooLarge,
 }
 
@@ -43,14 +44,19 @@ pub fn end_of(text: &[u8], at: usize, depth: usize) -> Result<Option<usize>, Fau
         [b'"', ..] => close(text, at + 1, b'"', b"\\$`", depth)?,
         [b'`', ..] => close(text, at + 1, b'`', b"\\", depth)?,
         [b'$', b'\'', ..] => close(text, at + 2, b'\'', b"\\", depth)?,
-        [b'$', b'{', ..] => close(text, at + 2, b'}', b"\\$`\"'", depth)?,
+        [b'$', b'{', ..] => close(text, at + 2, b'}', b"\\$`\"'", depth).map_err(left_open)?,
         [b'$', b'[', ..] => close(text, at + 2, b']', b"\\$`", depth)?,
-        [b'$' | b'<' | b'>', b'(', ..] => {
-            Skeleton::default().scan(text, at + 2, true, depth + 1)?
+        [b'$', b'(', ..] => {
+            Skeleton::default().scan(text, at + 2, true, depth + 1).map_err(left_open)?
         }
+        [b'<' | b'>', b'(', ..] => Skeleton::default().scan(text, at + 2, true, depth + 1)?,
         _ => return Ok(None),
     };
     Ok(Some(end))
+}
+
+fn left_open(fault: Fault) -> Fault {
+    if fault == Fault::Syntax { Fault::OpenSubstitution } else { fault }
 }
 
 /// Just past the `closer`, stepping over whatever starts with one of `openers`.
@@ -163,7 +169,7 @@ impl Skeleton {
                 }
                 // The parser has no need to look inside `(( ))`.
                 [b'(', b'(', ..] if starts_word && !nested => {
-                    at = Self::default().scan(text, at, true, depth + 1)?;
+                    at = Self::default().scan(text, at, true, depth + 1).map_err(left_open)?;
                     self.text.push_str("((");
                     self.fill('_', (at - start).saturating_sub(4));
                     self.text.push_str("))");

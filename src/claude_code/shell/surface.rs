@@ -12,7 +12,7 @@ pub fn suspect(text: &str) -> Option<Construct> {
         let starts_word = b" \t\n;&|".contains(&before);
         match (byte, after) {
             (b'\\', [b' ' | b'\t', ..]) => return Some(Construct::Escape),
-            (b'\\', [b'\n', ..]) if !b" \t\n\\".contains(&before) => {
+            (b'\\', [b'\n', ..]) if rest.len() == text.len() || !b" \t\n\\".contains(&before) => {
                 return Some(Construct::Escape);
             }
             (b'=', [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..]) if starts_word => {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use rable::{ListOperator, Node, NodeKind, PipeSep};
+use rable::{ListItem, ListOperator, Node, NodeKind, PipeSep};
 
 use super::skeleton::{Fault, Skeleton};
 use super::{Command, Construct, Line, Word};
@@ -52,6 +52,10 @@ impl<'a, 'l> Walker<'a, 'l> {
         let skeleton = match Skeleton::of(self.slice(span.clone()), self.depth) {
             Ok(skeleton) => skeleton,
             Err(Fault::Syntax) => return self.salvage(span),
+            Err(Fault::OpenSubstitution) => {
+                self.line.has_open_substitution = true;
+                return self.salvage(span);
+            }
             Err(Fault::TooLarge) => return self.give_up(span),
         };
         let Ok(nodes) = rable::parse(&skeleton.text, false) else { return self.salvage(span) };
@@ -156,7 +160,6 @@ impl<'a, 'l> Walker<'a, 'l> {
                 self.command(node, assignments, words, redirects)
             }
             NodeKind::Pipeline { commands, separators } => {
-                self.line.has_pipe = true;
                 if separators.contains(&PipeSep::PipeBoth) {
                     self.line.mark_not_plain(Construct::Operator);
                 }
@@ -165,20 +168,7 @@ impl<'a, 'l> Walker<'a, 'l> {
                 }
                 commands.iter().enumerate().for_each(|(at, command)| self.stage(command, at > 0));
             }
-            NodeKind::List { items } => {
-                let mut after_or = false;
-                for item in items {
-                    self.line.background |= item.operator == Some(ListOperator::Background);
-                    self.node(&item.command);
-                    // What is set after `||` may never have been.
-                    if after_or
-                        && matches!(&item.command.kind, NodeKind::Command { words, .. } if words.is_empty())
-                    {
-                        self.variables.clear();
-                    }
-                    after_or = item.operator == Some(ListOperator::Or);
-                }
-            }
+            NodeKind::List { items } => self.list(items),
             NodeKind::Empty => self.line.mark_opaque(Construct::SyntaxError),
             _ if self.groups == limits::SHELL_GROUPS => self.give_up(self.span(node)),
             _ => {
@@ -193,19 +183,56 @@ impl<'a, 'l> Walker<'a, 'l> {
         }
     }
 
+    fn list(&mut self, items: &[ListItem]) {
+        let mut before = None;
+        for ListItem { command, operator } in items {
+            if *operator == Some(ListOperator::Background) {
+                self.line.background.push(self.span(command).end);
+            }
+            if matches!(before, Some(ListOperator::And | ListOperator::Or)) {
+                self.note_chained(command);
+            }
+            self.node(command);
+            // What is set after `||` may never have been.
+            if before == Some(ListOperator::Or) && has_no_words(command) {
+                self.variables.clear();
+            }
+            before = *operator;
+        }
+    }
+
+    /// After `&&`, `||` or a pipe, the client's parser loses a here-document that follows another redirection.
+    fn note_chained(&mut self, node: &Node) {
+        let is_document =
+            |node: &Node| matches!(&node.kind, NodeKind::Redirect { op, .. } if op == "<<<");
+        if let NodeKind::Command { redirects, .. } = &node.kind
+            && redirects.iter().skip(1).any(is_document)
+        {
+            self.line.mark_opaque(Construct::HereDocument);
+        }
+    }
+
     /// One stage of a pipeline. The client also judges what follows each pipe as a line of its own.
     fn stage(&mut self, node: &Node, after_pipe: bool) {
+        if after_pipe {
+            self.line.pipes.push(self.span(node).start);
+        }
         if after_pipe && self.line.opaque.is_none() {
+            self.note_chained(node);
             if self.variables.keys().any(|name| lists::SHELL_VARIABLES.has(name)) {
                 self.line.mark_exact_only(Construct::Assignment);
             }
             self.variables.retain(|_, value| value.is_some());
         }
-        if matches!(&node.kind, NodeKind::Command { words, .. } if words.is_empty()) {
+        if has_no_words(node) {
             self.line.mark_unsplittable(Construct::Assignment);
         }
         self.node(node);
     }
+}
+
+fn has_no_words(node: &Node) -> bool {
+    matches!(&node.kind, NodeKind::Command { words, .. } if words.is_empty())
 }
 
 /// Whether the `|` at this place is a pipe with a line continuation beside it.

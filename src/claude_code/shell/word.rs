@@ -17,8 +17,8 @@ pub struct Word<'a> {
     pub glob: bool,
     /// Part of it is known only when the line runs.
     pub dynamic: bool,
-    /// `$HOME` was filled in.
-    pub has_home: bool,
+    /// A variable's value was filled in.
+    pub filled_in: bool,
 }
 
 impl<'a> Word<'a> {
@@ -38,13 +38,7 @@ impl<'a> Word<'a> {
 
     /// Whether it has the shape `NAME=value`.
     pub fn is_assignment(&self) -> bool {
-        let is_name = |name: &str| {
-            !name.starts_with(|c: char| c.is_ascii_digit())
-                && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-        };
-        self.raw
-            .split_once('=')
-            .is_some_and(|(name, _)| !name.is_empty() && is_name(name.trim_end_matches('+')))
+        self.raw.split_once('=').is_some_and(|(name, _)| is_name(name.trim_end_matches('+')))
     }
 }
 
@@ -94,6 +88,9 @@ impl<'a> Walker<'a, '_> {
                 _ => {
                     word.glob |= matches!(c, '*' | '?' | '[');
                     has_brace |= c == '{';
+                    if c == '(' && !raw.starts_with("[[") {
+                        self.line.mark_opaque(Construct::Subshell);
+                    }
                     if !c.is_ascii() || "[]{}!".contains(c) {
                         self.line.mark_not_plain(Construct::Character);
                     }
@@ -106,9 +103,7 @@ impl<'a> Walker<'a, '_> {
         if (has_brace && has_alternatives(raw)) || (pieces > 1 && has_brace_list(raw)) {
             self.line.mark_opaque(Construct::Braces);
         }
-        let like_option =
-            word.value.starts_with('-') && !word.value.trim_start_matches('-').starts_with(' ');
-        if word.dynamic && like_option {
+        if word.dynamic && is_like_option(&word.value) {
             self.line.mark_opaque(Construct::Substitution);
         }
         if word.value.split('\n').skip(1).any(|line| line.trim_start().starts_with('#')) {
@@ -162,6 +157,16 @@ impl<'a> Walker<'a, '_> {
         }
         at + 1
     }
+}
+
+/// Whether a variable could have this name.
+pub fn is_name(text: &str) -> bool {
+    text.starts_with(|c: char| !c.is_ascii_digit())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
+
+pub fn is_like_option(text: &str) -> bool {
+    text.starts_with('-') && !text.trim_start_matches('-').starts_with(' ')
 }
 
 fn has_alternatives(text: &str) -> bool {

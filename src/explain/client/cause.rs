@@ -52,6 +52,10 @@ fn obstacle(obstacle: &Obstacle) -> Sentence {
         Obstacle::GitInternals(path) => {
             ("it makes {}, which git could take for a repository's", path)
         }
+        Obstacle::OpenSubstitution => {
+            ("a substitution is never closed, and could hide a removal", "")
+        }
+        Obstacle::ReadsFromInput => ("{} could hand it a file that a Read rule covers", "xargs"),
         Obstacle::Background => ("{} runs a command in the background", "&"),
         Obstacle::SeveralCds => ("the line has more than one {}", "cd"),
         Obstacle::CdWithGit => ("the line runs {} in another folder", "git"),

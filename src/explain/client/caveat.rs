@@ -23,6 +23,10 @@ pub fn caveat(caveat: Caveat) -> Note {
         Caveat::Symlink => {
             ("Taken as written", "A symbolic link in the path could lead to a denied file.")
         }
+        Caveat::ExistingFile => (
+            "Files not seen",
+            "An argument fits a Read deny rule. If a file of that name exists, the client refuses the call.",
+        ),
         Caveat::HookScript => (
             "Hook not run",
             "The settings install a PreToolUse hook, which could change the answer.",

@@ -40,6 +40,10 @@ pub fn fault(fault: &Fault) -> Sentence {
         Fault::Encoding => "the file is in a form of UTF-16 that the client cannot read",
         Fault::NotAnObject => "the file is not a JSON object",
         Fault::Syntax(message) => return sentence("the JSON is invalid: ", &[]).quoting(message),
+        Fault::MisplacedHook(key) => {
+            let place = r#""hooks": {"EventName": [{"hooks": […]}]}"#;
+            return sentence("{} holds hooks, which belong in {}", &[key, place]);
+        }
         Fault::BadValue { key, expected } => {
             return sentence("{} must be ", &[key]).quoting(expected);
         }
