@@ -56,11 +56,9 @@ enum Segment {
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Token {
     Star,
-    /// One character, inside these ranges or (when negated) outside them.
-    One {
-        ranges: Vec<(char, char)>,
-        negated: bool,
-    },
+    Any,
+    /// One character inside these ranges.
+    One(Vec<(char, char)>),
 }
 
 impl PathPattern {
@@ -86,11 +84,15 @@ impl PathPattern {
             body.strip_suffix('/').map_or((body, false), |rest| (rest, true));
         let floats = relative && !body.contains('/') && !(subtree && list == Verdict::Allow);
 
+        // A final star is a wildcard even behind a backslash.
         let lower = body.to_lowercase();
+        let lower = lower.strip_suffix(r"\*").map(|rest| format!("{rest}*")).unwrap_or(lower);
         let named = lower.split('/').filter(|name| !name.is_empty()).map(Segment::parse);
         let mut segments: Vec<Segment> =
             floats.then_some(Segment::AnyDepth).into_iter().chain(named).collect();
-        if segments.last() == Some(&Segment::AnyDepth) && !body.is_empty() {
+        // `d/**/` takes in `d` itself, but no pattern takes in the root.
+        let names_folder = folders_only && segments.iter().any(|name| *name != Segment::AnyDepth);
+        if segments.last() == Some(&Segment::AnyDepth) && !body.is_empty() && !names_folder {
             segments.push(Segment::Glob(vec![Token::Star]));
         }
         // To gitignore a leading `#` is a comment; the client escapes it only in deny and ask.
@@ -147,12 +149,12 @@ impl Segment {
         if !text.contains(['*', '?', '[', '\\']) {
             return Self::Literal(text.to_owned());
         }
-        let literal = |c| Token::One { ranges: vec![(c, c)], negated: false };
+        let literal = |c| Token::One(vec![(c, c)]);
         let (mut tokens, mut chars) = (Vec::new(), text.chars());
         while let Some(c) = chars.next() {
             tokens.push(match c {
                 '*' => Token::Star,
-                '?' => Token::One { ranges: Vec::new(), negated: true },
+                '?' => Token::Any,
                 '\\' => literal(chars.next().unwrap_or(c)),
                 '[' => match chars.as_str().split_once(']') {
                     Some((class, rest)) => {
@@ -179,23 +181,21 @@ impl Segment {
 }
 
 impl Token {
+    /// Unlike git, the client takes the `!` of `[!a]` for one more member.
     fn class(class: &str) -> Self {
-        let members = class.strip_prefix(['!', '^']);
-        let chars: Vec<char> = members.unwrap_or(class).chars().collect();
+        let chars: Vec<char> = class.chars().collect();
         let (mut ranges, mut rest) = (Vec::new(), chars.as_slice());
         while let [low, '-', high, tail @ ..] | [low @ high, tail @ ..] = rest {
             ranges.push((*low, *high));
             rest = tail;
         }
-        Self::One { ranges, negated: members.is_some() }
+        Self::One(ranges)
     }
 
     fn matches(&self, c: char) -> bool {
         match self {
-            Self::Star => true,
-            Self::One { ranges, negated } => {
-                ranges.iter().any(|&(low, high)| (low..=high).contains(&c)) != *negated
-            }
+            Self::Star | Self::Any => true,
+            Self::One(ranges) => ranges.iter().any(|&(low, high)| (low..=high).contains(&c)),
         }
     }
 }
