@@ -90,10 +90,8 @@ impl Covers {
     pub fn broader<'a>(&'a self, rule: &'a Rule) -> Option<&'a Arc<Rule>> {
         let form = rule.active()?;
         let stays = |broad: &&Arc<Rule>| {
-            let same_file = broad.source == rule.source;
             let mutual = broad.active().is_some_and(|wide| includes(form, rule, wide, broad));
-            let shared = rule.layer() == Some(Layer::Local) && broad.layer() > Some(Layer::Local);
-            shared || (same_file && (!mutual || broad.id < rule.id))
+            goes_with(broad, rule) && (broad.source != rule.source || !mutual || broad.id < rule.id)
         };
         let mut found = self
             .including(rule.list, form, rule)
@@ -105,16 +103,17 @@ impl Covers {
         found.find(|broad| self.adds_nothing(rule, broad)).or(first)
     }
 
-    /// A deny or ask rule that includes an allow rule.
+    /// A deny or ask rule that includes an allow rule: if there is one, one that goes with it.
     pub fn overruling<'a>(&'a self, rule: &'a Rule) -> Option<&'a Arc<Rule>> {
         let form = rule.active().filter(|_| rule.list == Verdict::Allow)?;
-        let first = |list, form: &Form| self.including(list, form, rule).first().copied();
+        let mut found = self.including(Verdict::Deny, form, rule);
         // What may not be read may not be edited either.
-        let unreadable = || {
-            matches!(form.matcher, Matcher::Path(Access::Edit, _)).then_some(())?;
-            first(Verdict::Deny, &Form { tool: "Read".to_owned(), ..form.clone() })
-        };
-        first(Verdict::Deny, form).or_else(unreadable).or_else(|| first(Verdict::Ask, form))
+        if matches!(form.matcher, Matcher::Path(Access::Edit, _)) {
+            let read = Form { tool: "Read".to_owned(), ..form.clone() };
+            found.extend(self.including(Verdict::Deny, &read, rule));
+        }
+        found.extend(self.including(Verdict::Ask, form, rule));
+        found.into_iter().min_by_key(|winner| !goes_with(winner, rule))
     }
 
     /// Whether `narrow`, which `broad` includes, adds nothing to it in any call.
@@ -184,6 +183,13 @@ impl Covers {
             (Verdict::Ask, _) => is_one_command(text) && !self.has_bash_denies,
         }
     }
+}
+
+/// Whether `other` is loaded wherever `rule` is. A project's file goes to other people, and the
+/// user's file to other projects.
+pub fn goes_with(other: &Rule, rule: &Rule) -> bool {
+    other.source == rule.source
+        || (rule.layer() == Some(Layer::Local) && other.layer() > Some(Layer::Local))
 }
 
 fn is_one_command(text: &str) -> bool {

@@ -79,3 +79,21 @@ fn safe_edits_change_no_verdict_whichever_of_them_are_made() {
     random::seeded(120).run(&settings, check).unwrap();
     assert!(removed.get() > 240, "only {} rules were removed", removed.get());
 }
+
+#[test]
+fn no_rule_goes_on_account_of_a_file_that_does_not_go_with_its_own() {
+    let own = json!({"allow": ["Bash(curl *)"], "deny": ["Write(db/**)"]});
+    let other = json!({"deny": ["Bash(curl *)", "Edit(db/**)"]});
+    for (layer, beside, removed, worst) in [
+        ("project", "local", 0, Severity::Error),
+        ("project", "user", 0, Severity::Error),
+        ("user", "project", 0, Severity::Error),
+        ("local", "project", 2, Severity::Warning),
+    ] {
+        let layers = json!({layer: {"permissions": own}, beside: {"permissions": other}});
+        let evaluator = client(json!({"settings": layers}));
+        assert_eq!(Tidy::of(&evaluator).safe.len(), removed, "{layer} beside {beside}");
+        let serious = Vec::from_iter(serious(&evaluator).into_iter().map(|it| it.severity));
+        assert_eq!(serious, [worst], "{layer} beside {beside}");
+    }
+}

@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
-use crate::analysis::settings::cover::Covers;
+use crate::analysis::settings::cover::{Covers, goes_with};
 use crate::analysis::settings::spelling::Spelling;
 use crate::analysis::settings::{Edit, Subject, example};
 use crate::analysis::{self, Finding, Fix, Lint, Place, Severity, finding};
@@ -90,7 +90,7 @@ impl Audit {
             .unwrap_or_else(|| vec![mended.text])
     }
 
-    /// A protection that does nothing is an error, unless another rule does its work.
+    /// A protection that does nothing is an error, unless a rule that goes with it does its work.
     pub(super) fn dead(&self, lint: &'static Lint, rule: &Rule, dead: Dead) -> Finding {
         let parse = |text: &String| Form::parse(text, rule.list, rule.source).ok();
         let meant: Vec<String> =
@@ -100,11 +100,14 @@ impl Audit {
         let call = dead.call.or_else(|| {
             Some(example::of(&self.client, &as_meant().or(forms.first().cloned())?, rule.source))
         });
-        let is_there = |form| {
-            self.covers.including(rule.list, form, rule).iter().any(|other| other.id != rule.id)
-        };
+        let stands_in = |other: &Rule| other.id != rule.id && goes_with(other, rule);
+        let is_there =
+            |form| self.covers.including(rule.list, form, rule).iter().any(|it| stands_in(it));
         let covered = !forms.is_empty() && forms.iter().all(is_there);
-        let harmless = covered || call.as_ref().is_some_and(|call| self.achieves(rule.list, call));
+        let is_done = |call: &Call| {
+            self.achieves(rule.list, call) && self.decide(call).rules().all(|it| stands_in(it))
+        };
+        let harmless = covered || call.as_ref().is_some_and(is_done);
         let (verb, severity) = match rule.list {
             Verdict::Allow => ("allows nothing", Severity::Warning),
             Verdict::Ask => ("asks about nothing", Severity::Error),

@@ -1,16 +1,17 @@
 use super::audit::{Audit, about, removal};
+use crate::analysis::settings::cover::goes_with;
 use crate::analysis::settings::example;
 use crate::analysis::settings::inclusion::stand_ins;
 use crate::analysis::settings::runner::may_wrap;
 use crate::analysis::{Finding, Lint, Severity};
-use crate::claude_code::{CommandPattern, Form, Matcher, Rule};
+use crate::claude_code::{CommandPattern, Form, Layer, Matcher, Rule};
 use crate::sentence::sentence;
 use crate::verdict::Verdict;
 
 pub static LINT: Lint = Lint {
     code: "overruled-allow",
     title: "Allow rules that always lose",
-    finds: "An allow rule whose every call a deny or ask rule also matches.",
+    finds: "An allow rule whose every call a deny or ask rule also matches. It is a note where that rule is in a file which does not go wherever this one does, such as a personal file beside a shared one.",
     why: "Deny and ask come first, whatever the file and however narrow the allow. An allow cannot make an exception to them.",
     bad: r#"{"permissions": {"allow": ["WebFetch(domain:docs.example.com)"], "deny": ["WebFetch(domain:*.example.com)"]}}"#,
     good: r#"{"permissions": {"allow": ["WebFetch(domain:docs.example.com)"], "deny": ["WebFetch(domain:admin.example.com)"]}}"#,
@@ -26,14 +27,21 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let ruling = audit.decide(&call);
     let deciding = ruling.cause.rule().filter(|winner| winner.list != Verdict::Allow)?;
     let winner = including.unwrap_or(deciding);
-    let template =
-        format!("{{}} allows nothing: the {} rule {{}} always comes first.", winner.list);
+    let message = sentence(
+        &format!("{{}} allows nothing: the {} rule {{}} always comes first", winner.list),
+        &[&rule.text, &winner.text],
+    );
     let safe = including.is_some_and(|broad| audit.covers.adds_nothing(rule, broad));
-    Some(
-        about(&LINT, Severity::Warning, rule, sentence(&template, &[&rule.text, &winner.text]))
-            .with_example(audit.example(call))
-            .with_fix(removal(rule, safe)),
-    )
+    let finding = match winner.layer().filter(|_| !goes_with(winner, rule)) {
+        // The rule still works for other people, or in other projects, so it has to stay.
+        Some(layer) => {
+            let severity = if layer == Layer::Managed { Severity::Warning } else { Severity::Note };
+            about(&LINT, severity, rule, message.then(" where {} applies.", &[layer.file_name()]))
+        }
+        None => about(&LINT, Severity::Warning, rule, message.then(".", &[]))
+            .with_fix(removal(rule, safe && goes_with(winner, rule))),
+    };
+    Some(finding.with_example(audit.example(call)))
 }
 
 /// Deny and ask rules see through `sudo`, assignments and a program's folder, so they can beat a
