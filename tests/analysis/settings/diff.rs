@@ -41,6 +41,33 @@ fn each_kind_of_rule_edit_has_its_effect() {
             json!({"deny": ["Bash(git a && git:*)"], "ask": ["Bash(g*)"]}),
             "unknown",
         ),
+        (
+            json!({"deny": ["Bash(* | sh)"]}),
+            json!({"deny": ["Bash(* | sh)"], "ask": ["Bash(curl *)"]}),
+            "widens",
+        ),
+        (
+            json!({"deny": ["Bash(curl * | sh)"]}),
+            json!({"deny": ["Bash(curl * | sh)"], "ask": ["Bash(curl *)"]}),
+            "widens",
+        ),
+        (
+            json!({"deny": ["Bash(curl * | sh)"]}),
+            json!({"deny": ["Bash(curl * | sh)"], "ask": ["Bash(git log *)"]}),
+            "narrows",
+        ),
+        (
+            json!({"deny": ["Agent(Plan)"]}),
+            json!({"deny": ["Agent(Plan)"], "ask": ["Task"]}),
+            "widens",
+        ),
+        (
+            json!({"deny": ["Agent(Plan)"]}),
+            json!({"deny": ["Agent(Plan)"], "ask": ["Agent(subagent_type:Explore)"]}),
+            "narrows",
+        ),
+        (json!({"deny": ["Read(keys/**)"]}), json!({"deny": ["Read(/keys/**)"]}), "widens"),
+        (json!({"deny": ["Read", "Read(.env)"]}), json!({"deny": ["Read"]}), "widens"),
         // Hiding Bash reveals Grep and Glob.
         (json!({}), json!({"deny": ["Bash*"]}), "widens"),
         (json!({}), json!({"deny": ["Bash(curl *)"]}), "narrows"),

@@ -6,9 +6,12 @@ use std::sync::Arc;
 use super::{Difference, Pair, Side, identity};
 use crate::analysis::settings::{example, runner, spelling};
 use crate::call::Call;
-use crate::claude_code::{Access, CommandPattern, Form, Matcher, Rule};
+use crate::claude_code::{Access, CommandPattern, Form, Matcher, Rule, paths};
+use crate::glob;
 use crate::sentence::sentence;
 use crate::verdict::Verdict;
+
+const MOST_BEATEN: usize = 8;
 
 /// Each with whether it was added.
 pub fn edited(pair: &Pair) -> Vec<(Arc<Rule>, bool)> {
@@ -37,8 +40,10 @@ pub fn difference(pair: &Pair, rule: &Rule, added: bool) -> Difference {
     };
     let negated = matches!(&form.matcher, Matcher::Path(_, path) if path.negated);
     let grants = (added == (rule.list == Verdict::Allow)) != negated;
-    let may_widen = (grants && (negated || !is_harmless(pair, rule, form, added)))
-        || (added && may_beat_a_deny(own, rule));
+    let beaten =
+        if added && rule.list == Verdict::Ask { denies_beaten(own, form) } else { Vec::new() };
+    let may_widen =
+        (grants && (negated || !is_harmless(pair, rule, form, added))) || !beaten.is_empty();
     // A call that another edit changed is listed under that edit.
     let decides = |call: &Call| {
         may_widen
@@ -46,7 +51,7 @@ pub fn difference(pair: &Pair, rule: &Rule, added: bool) -> Difference {
             || form.matcher == Matcher::Tool
             || own.subject.decide(call).rules().any(|it| it.text == rule.text)
     };
-    let calls = calls(own, rule, form).into_iter().filter(decides).collect();
+    let calls = calls(own, rule, form).into_iter().filter(decides).chain(beaten).collect();
     Difference { description, may_widen, calls }
 }
 
@@ -73,22 +78,46 @@ fn is_harmless(pair: &Pair, rule: &Rule, form: &Form, added: bool) -> bool {
     within(&pair.new, rule.list) || now_denied()
 }
 
-/// An exact ask beats a pattern deny, even one about a wrapper around the command. Any ask comes
-/// before a deny that spans several commands.
-fn may_beat_a_deny(side: &Side, rule: &Rule) -> bool {
-    let Some(Matcher::Command(asked)) = rule.matcher().filter(|_| rule.list == Verdict::Ask) else {
-        return false;
-    };
-    let is_exact = !matches!(asked, CommandPattern::Wildcard(_));
-    let is_beaten = |deny: &Arc<Rule>| match deny.active().map(|form| &form.matcher) {
-        Some(Matcher::Command(pattern)) if deny.list == Verdict::Deny => {
-            let may_hold_it = asked.program().is_none_or(|program| deny.text.contains(program));
-            (is_exact && runner::may_wrap(pattern))
-                || (deny.text.contains(example::OPERATORS) && may_hold_it)
+/// For each deny that an ask rule may come before, a call that could show it.
+fn denies_beaten(side: &Side, form: &Form) -> Vec<Call> {
+    let client = &side.subject.client;
+    let beaten = |deny: &Arc<Rule>| {
+        let denied = deny.active().filter(|_| deny.list == Verdict::Deny)?;
+        let usual = || example::of(client, denied, deny.source);
+        match (&form.matcher, &denied.matcher) {
+            // An exact ask beats a pattern deny, even one about a wrapper around the command. Any
+            // ask comes before a deny that spans several commands.
+            (Matcher::Command(asked), Matcher::Command(pattern)) => {
+                let is_exact = !matches!(asked, CommandPattern::Wildcard(_));
+                let spans = deny.text.contains(example::OPERATORS);
+                let is_beaten = (is_exact && runner::may_wrap(pattern))
+                    || (spans && asked.program().is_none_or(|it| deny.text.contains(it)));
+                let line = spans.then(|| with_command(pattern, asked)).flatten();
+                line.map(|line| example::bash(&line)).or_else(|| is_beaten.then(usual))
+            }
+            // A denied subagent is refused only as it starts, which is after any prompt.
+            (Matcher::Tool | Matcher::Parameter, Matcher::Name(name)) => {
+                let may_name_it = form
+                    .parameter
+                    .as_ref()
+                    .is_none_or(|it| it.name != "subagent_type" || glob::matches(&it.value, name));
+                (denied.tool == "Agent" && glob::matches(&form.tool, "Agent") && may_name_it)
+                    .then(usual)
+            }
+            _ => None,
         }
-        _ => false,
     };
-    side.subject.client.rules().iter().any(is_beaten)
+    client.rules().iter().filter_map(beaten).take(MOST_BEATEN).collect()
+}
+
+/// A line for a pattern such as `* | sh`, with a command where its star stands for any.
+fn with_command(pattern: &CommandPattern, command: &CommandPattern) -> Option<String> {
+    let CommandPattern::Wildcard(text) = pattern else { return None };
+    let mut parts: Vec<String> =
+        text.split_inclusive(example::OPERATORS).map(str::to_owned).collect();
+    let any = parts.iter_mut().find(|it| it.trim_end_matches(example::OPERATORS).trim() == "*")?;
+    *any = any.replace('*', &example::command(command));
+    Some(example::fill(&parts.concat()))
 }
 
 /// Calls that the rule is about: the plainest first, then ones that only a rule would approve.
@@ -111,19 +140,20 @@ fn calls(side: &Side, rule: &Rule, form: &Form) -> Vec<Call> {
             calls.push(example::call("Monitor", &subject));
         }
         Matcher::Path(access, path) => {
-            let deeper = client
-                .place()
-                .resolve(&format!("src/{}", subject.rsplit('/').next().unwrap_or("")));
-            let tool = if *access == Access::Read { "Read" } else { "Write" };
+            let place = client.place();
+            let inside = paths::below(&place.cwd, &subject).filter(|_| path.floats);
+            let (tool, command) =
+                if *access == Access::Read { ("Read", "cat") } else { ("Write", "touch") };
             calls.extend([
                 example::call(tool, &format!("{subject}/notes.txt")),
                 example::call("Read", &subject),
             ]);
-            calls.extend(path.floats.then(|| example::call(tool, &deeper)));
+            calls
+                .extend(inside.map(|it| example::call(tool, &place.resolve(&format!("src/{it}")))));
+            calls.push(example::bash(&format!("{command} '{subject}'")));
         }
         Matcher::Tool => {
-            let about =
-                |call: &Call| crate::glob::matches(&example::tool_glob(&form.tool), &call.tool);
+            let about = |call: &Call| glob::matches(&example::tool_glob(&form.tool), &call.tool);
             calls.extend(example::everyday(client).into_iter().filter(about));
         }
         _ => {}
