@@ -25,6 +25,7 @@ pub use goal::{Condition, Demand, Goal};
 use super::work::Work;
 use crate::catalog::Entry;
 use crate::limits;
+use crate::policy::Constraint;
 use guide::Guide;
 use input::Builder;
 use text::Texts;
@@ -103,6 +104,24 @@ impl<'w> Prover<'w> {
     /// Whether any input meets a goal.
     pub async fn exists(&self, tool: &'w Entry, mut goals: Goals<'_>) -> Answer<()> {
         self.first(tool, &mut goals, Aim::Any).await.map(|_| ())
+    }
+
+    /// Whether a deny with these constraints is proved to match no call that it can read, and that
+    /// is a slip. It is not where one asks for just that: only `/x` or `../x` is outside `.`.
+    pub async fn finds_contradiction(&self, tool: &'w Entry, constraints: &[Constraint]) -> bool {
+        let never_hold = async |constraints| {
+            let goal = Goal::given(Condition::some_value_holds(constraints));
+            self.exists(tool, goal.alone()).await.is_impossible()
+        };
+        if !never_hold(constraints).await {
+            return false;
+        }
+        for negated in constraints.iter().filter(|it| it.not) {
+            if never_hold(std::slice::from_ref(negated)).await {
+                return false;
+            }
+        }
+        true
     }
 
     /// An input that meets a goal, and fits the tool's schema if such a one can be found.

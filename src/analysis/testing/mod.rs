@@ -53,7 +53,7 @@ pub struct TestResult {
     pub example: Option<Example>,
     /// The gate rules that gave a call its verdict, for any agent in its chain.
     pub reached: Vec<RuleId>,
-    /// It passes only because its agent, token or tool does not exist, which may be a slip.
+    /// It passes only because it is about no call that could ever run, which may be a slip.
     pub names_nothing: bool,
 }
 
@@ -123,7 +123,10 @@ fn try_call(evaluator: &Evaluator, call: &Call, expect: Verdict, now: Timestamp)
     if decision.verdict == expect {
         let names_nothing = matches!(
             decision.reason,
-            Reason::UnknownAgent | Reason::InvalidToken | Reason::UnknownTool
+            Reason::UnknownAgent
+                | Reason::InvalidToken
+                | Reason::UnknownTool
+                | Reason::InvalidArguments
         );
         return TestResult { reached, names_nothing, ..TestResult::new(Status::Passed, headline) };
     }

@@ -56,6 +56,10 @@ pub async fn prove<'w>(
             None => unknown = unknown.or(Some(access)),
         }
     }
+    let is_void = match tools.first() {
+        Some(tool) => prover.finds_contradiction(tool, &never.constraints).await,
+        None => false,
+    };
     held_back.unwrap_or_else(|| match unknown {
         Some(access) => {
             let message = sentence("Neither proved nor refuted for ", &[])
@@ -63,8 +67,12 @@ pub async fn prove<'w>(
                 .then(" calling {}: the rules are too intricate.", &[access.tool.call_name()]);
             TestResult::new(Status::Unknown, message)
         }
-        None if ways == 0 => {
-            TestResult::new(Status::Proved, sentence("Nobody active holds the scope for it.", &[]))
+        None if is_void || ways == 0 => {
+            let message = match is_void {
+                true => "No call meets all of its constraints at once. To forbid either of two things, write two tests.",
+                false => "Nobody active holds the scope for it.",
+            };
+            TestResult { names_nothing: true, ..TestResult::new(Status::Proved, sentence(message, &[])) }
         }
         None => {
             let message =

@@ -65,3 +65,17 @@ fn a_rule_is_reached_when_it_decides_a_test() {
     assert_eq!(Vec::from_iter(results.iter().map(TestResult::passed)), [true, false]);
     assert!(unreached.contains(&1) && !unreached.contains(&2));
 }
+
+#[test]
+fn a_test_that_passes_without_trying_the_rules_says_so() {
+    let never = |constraints| json!({"name": "n", "never": {"tool": "transfer_funds", "constraints": constraints}});
+    let above = json!({"arg": "amount", "max": 100, "not": true});
+    let call = json!({"agent": "billing", "tool": "transfer_funds", "input": {"amount": 5}});
+    let (results, _) = run(json!([
+        never(json!([above])),
+        never(json!([above, {"arg": "amount", "max": -1}])),
+        {"name": "lacks the payee", "call": call, "expect": "deny"},
+    ]));
+    let said = Vec::from_iter(results.iter().map(|it| (it.passed(), it.names_nothing)));
+    assert_eq!(said, [(true, false), (true, true), (true, true)], "{results:#?}");
+}

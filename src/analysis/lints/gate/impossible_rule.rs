@@ -21,9 +21,11 @@ pub async fn check<'w>(gate: &Gate<'w>, subject: &Subject<'w>) -> Option<Finding
         true => Goal::given(Condition::every_value_holds(constraints)).alone(),
         false => Goal::given(Condition::some_value_holds(constraints)).alone(),
     };
-    if !gate.prover.exists(tool, holding(&rule.constraints)).await.is_impossible() {
-        return None;
-    }
+    let is_impossible = match is_allow {
+        true => gate.prover.exists(tool, holding(&rule.constraints)).await.is_impossible(),
+        false => gate.prover.finds_contradiction(tool, &rule.constraints).await,
+    };
+    is_impossible.then_some(())?;
     let conditions = rule.constraints.iter().map(|constraint| condition(constraint, rule.effect));
     let start = if is_allow {
         "can never match"
