@@ -31,13 +31,12 @@ pub fn subject(rule: &Rule) -> Sentence {
 
 /// "`amount` is above `100`".
 pub fn condition(constraint: &Constraint, effect: Verdict) -> Sentence {
-    argument(constraint, effect == Verdict::Allow)
-        .and(predicate(&constraint.operator, constraint.not))
+    argument(constraint, effect == Verdict::Allow).and(predicate(constraint, constraint.not))
 }
 
 /// What a call must be like for a deny or an ask to pass it over.
 pub fn opposite(constraint: &Constraint) -> Sentence {
-    argument(constraint, true).and(predicate(&constraint.operator, !constraint.not))
+    argument(constraint, true).and(predicate(constraint, !constraint.not))
 }
 
 /// "`amount` is `500`, which is above `100`", or why the value could not be judged.
@@ -50,15 +49,13 @@ pub fn finding(constraint: &Constraint, reading: Reading<'_>) -> Sentence {
     let seen = name.then(verb, &[&shown_value(constraint, value)]);
     match reading.result {
         Ok(true) if matches!(constraint.operator, Operator::Equals(_)) && !constraint.not => seen,
-        Ok(held) => {
-            seen.then(", which", &[]).and(predicate(&constraint.operator, constraint.not == held))
-        }
+        Ok(held) => seen.then(", which", &[]).and(predicate(constraint, constraint.not == held)),
         Err(unreadable) => seen.then(", which ", &[]).and(cause(unreadable)),
     }
 }
 
 /// The value as JSON, masked where its argument is named like a credential.
-pub fn shown_value(constraint: &Constraint, value: &Value) -> String {
+fn shown_value(constraint: &Constraint, value: &Value) -> String {
     let name = constraint.arg.as_str();
     let mut named = serde_json::json!({ name: value });
     secrets::mask_value(&mut named, &[]);
@@ -89,12 +86,13 @@ pub fn operator_words(name: &str, negated: bool) -> &'static str {
     if negated { not } else { plain }
 }
 
-fn predicate(operator: &Operator, negated: bool) -> Sentence {
+fn predicate(constraint: &Constraint, negated: bool) -> Sentence {
+    let operator = &constraint.operator;
     let words = sentence(&format!(" {} ", operator_words(operator.name(), negated)), &[]);
     match (operator, operator.operand()) {
         (_, Value::Array(items)) => {
             let shown: Vec<String> =
-                items.iter().take(LISTED_OPERANDS).map(Value::to_string).collect();
+                items.iter().take(LISTED_OPERANDS).map(|it| shown_value(constraint, it)).collect();
             let listed = words.and(Sentence::list(shown.iter().map(String::as_str)));
             match items.len() - shown.len() {
                 0 => listed,
@@ -102,7 +100,7 @@ fn predicate(operator: &Operator, negated: bool) -> Sentence {
             }
         }
         // Quotes tell the text "1" from the number 1, which only equality confuses.
-        (Operator::Equals(value), _) => words.then("{}", &[&value.to_string()]),
+        (Operator::Equals(value), _) => words.then("{}", &[&shown_value(constraint, value)]),
         (_, Value::String(text)) => words.then("{}", &[&text]),
         (_, number) => words.then("{}", &[&number.to_string()]),
     }

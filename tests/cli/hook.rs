@@ -129,3 +129,17 @@ fn the_printed_settings_run_from_any_folder_and_block_without_the_binary() {
     assert_eq!(answer(scratch.shell(&format!("cd examples; {command}"), refund(50))).0, "ask");
     scratch.shell(&format!("PATH=/nowhere; {command}"), "").assert_refused("toolgate");
 }
+
+#[test]
+fn the_reason_does_not_tell_the_model_a_password_that_the_rule_expects() {
+    for (operator, operand) in [("equals", json!("hunter22")), ("in", json!(["hunter22"]))] {
+        let scratch = with_policy(|policy| {
+            policy["rules"][0]["constraints"] =
+                json!([{"arg": "password", operator: operand, "not": true}]);
+        });
+        let guess = event("mcp__shop__refund", r#"{"password":"guess"}"#);
+        let (decision, reason) = answer(scratch.pipe(HOOK, guess));
+        assert!(decision == "deny" && reason.contains("password"), "{reason}");
+        assert!(!reason.contains("hunter22"), "{reason}");
+    }
+}
