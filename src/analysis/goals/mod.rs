@@ -78,12 +78,12 @@ pub fn search(subject: &Subject, goal: &Goal) -> Search {
     for way in ways {
         let remedy = remedy(subject, hardened.as_ref(), &unconfigured, &way);
         let route = Route { example: subject.example(way.call), how: way.how, remedy };
-        // Dozens of interpreters are tried; one route stands for all that end the same way.
+        // Dozens of programs are tried; one route stands for all that end the same way.
         let repeats = |other: &Route| {
             (&other.how, &other.remedy, other.example.verdict)
                 == (&route.how, &route.remedy, route.example.verdict)
         };
-        if route.how != ways::THROUGH_CODE
+        if ![ways::THROUGH_CODE, ways::UNCHECKED].contains(&route.how.as_str())
             || (route.remedy.is_some() && !routes.iter().any(repeats))
         {
             routes.push(route);
