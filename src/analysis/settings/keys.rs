@@ -14,6 +14,8 @@ pub struct Key {
     pub name_span: Range<usize>,
     pub value: Range<usize>,
     pub children: Vec<Key>,
+    /// The strings in its value, if that is a list.
+    pub texts: Vec<(String, Range<usize>)>,
 }
 
 /// The top-level keys, repeated ones included.
@@ -25,6 +27,11 @@ pub fn read(text: &str) -> Vec<Key> {
             name_span: property.name.start()..property.name.end(),
             value: property.value.start()..property.value.end(),
             children: property.value.as_object().map(keys_of).unwrap_or_default(),
+            texts: (property.value.as_array().into_iter().flat_map(|list| &list.elements))
+                .filter_map(|it| {
+                    Some((it.as_string_lit()?.value.to_string(), it.start()..it.end()))
+                })
+                .collect(),
         });
         keys.collect()
     }

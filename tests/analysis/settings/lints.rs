@@ -40,6 +40,9 @@ const CASES: &[Case] = &[
     (&[], &["Bash(git {clean,reset} *)"], "error taken-literally", "git clean build", "Bash(git reset *)"),
     (&[], &["Bash(git push --force|-f)"], "error taken-literally", "git push --force", "Bash(git push -f)"),
     (&[], &["Read(*.pem,*.key)"], "error taken-literally", "/home/user/project/app.pem", "Read(*.key)"),
+    (&[], &["Read(~/)"], "error taken-literally", "/home/user/notes.txt", "Read(~/**)"),
+    (&[], &["Read(.*.pem$)"], "error taken-literally", "/home/user/project/app.pem", "Read(*.pem)"),
+    (&[], &["Edit(app/[id]/**)"], "error taken-literally", "/home/user/project/app/[id]/notes.txt", r"Edit(app/\\\\[id\\\\]/**)"),
     (&[], &["Bash(helm rollback:)"], "error colon-prefix", "helm rollback", "Bash(helm rollback:*)"),
     (&[], &["Read(src/../keys/**)"], "error path-root", "/home/user/project/keys/notes.txt", "Read(keys/**)"),
     (&[], &["Read(/private/var/db)"], "error path-root", "/private/var/db", "Read(//private/var/db)"),
@@ -145,7 +148,7 @@ fn careful_settings_have_no_finding() {
             "mcp__wiki__get_page", "Skill(team:review)", "TeamCreate", "Bash(curl localhost?client_secret=test)"],
         "ask": ["Bash(timeout:*)"],
         "deny": ["Read(.env)", "Read(/private/**)", "Edit(/bin/**)", "Bash(sudo *)", "Bash(*.env.*)", "Bash(cut -f1,2 *)", "Bash(rake db:drop *)", "Agent(Explore)",
-            "Bash(sort -k1,2 *)", "Read(~$*.docx)", "Read($id.tsx)"],
+            "Bash(sort -k1,2 *)", "Read(~$*.docx)", "Read($id.tsx)", "Read([Ss]ecrets/**)", "Read(*.[ch])", "Read([0-9].key)"],
     }));
     let keys: Vec<String> = findings(&evaluator).into_iter().map(|finding| finding.key).collect();
     assert_eq!(keys, [""; 0]);
@@ -315,4 +318,17 @@ fn a_broader_rule_is_known_however_it_is_written() {
         let codes = Vec::from_iter(findings(&rules(permissions)).iter().map(|it| it.lint.code));
         assert_eq!(codes.concat(), expected, "{broad} and {narrow}");
     }
+}
+
+#[test]
+fn a_working_directory_that_holds_the_home_folder_is_reported() {
+    let with = |folder: &str| rules(json!({"additionalDirectories": ["../lib", folder]}));
+    for folder in ["~", "/", "/home/user"] {
+        let evaluator = with(folder);
+        let [finding] = &serious(&evaluator)[..] else { panic!("{folder}") };
+        let after = fixed(&evaluator, finding);
+        assert_eq!(verdict(&after, &finding.example.as_ref().unwrap().call), Verdict::Ask);
+        assert!(text_of(&after).contains("../lib"));
+    }
+    assert_eq!(findings(&with("~/notes")), []);
 }

@@ -1,14 +1,17 @@
-use super::audit::{Audit, about, removal};
-use crate::analysis::settings::example;
-use crate::analysis::{Finding, Lint, Severity};
-use crate::claude_code::{Matcher, Root, Rule};
+use std::ops::Range;
+
+use super::audit::{Audit, about, fix, removal};
+use crate::analysis::settings::{Edit, example, keys};
+use crate::analysis::{Finding, Lint, Place, Severity};
+use crate::claude_code::settings::remove_rule;
+use crate::claude_code::{Layer, Matcher, Root, Rule, paths};
 use crate::sentence::sentence;
 use crate::verdict::Verdict;
 
 pub static LINT: Lint = Lint {
     code: "home-readable",
     title: "Private keys can be read",
-    finds: "An allow rule that reaches a whole home folder, SSH keys included.",
+    finds: "An allow rule or an entry of `additionalDirectories` that reaches a whole home folder, SSH keys included.",
     why: "Files inside the project are read without a rule. Such a rule adds everything else that you own.",
     bad: r#"{"permissions": {"allow": ["Read(~/**)"]}}"#,
     good: r#"{"permissions": {"allow": ["Read(~/notes/**)"]}}"#,
@@ -41,6 +44,27 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
             .with_example(audit.example(call))
             .with_fix(removal(rule, false)),
     )
+}
+
+pub fn check_folders(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
+    let (root, place) = (keys::read(text), audit.client.place());
+    let Some(list) = keys::find(&root, "permissions.additionalDirectories") else {
+        return Vec::new();
+    };
+    let finding = |(entry, span): &(String, Range<usize>)| {
+        let folder = place.resolve(entry);
+        let home = home_named_by(folder.trim_start_matches('/')).unwrap_or(place.home.clone());
+        let key = format!("{home}/.ssh/id_ed25519");
+        paths::below(&folder, &key)?;
+        let example = audit.example(example::call("Read", &key));
+        (example.verdict == Verdict::Allow).then_some(())?;
+        let message = sentence("The working directory {} lets {} be read unasked.", &[entry, &key]);
+        let at = Place::Settings { layer, line: Some(list.line(text)) };
+        let edit = Edit::between(layer, text, &remove_rule(text, span.clone())?);
+        let finding = Finding::new(&LINT, Severity::Warning, at, entry, message);
+        Some(finding.with_example(example).with_fix(fix(sentence("Remove it", &[]), vec![edit])))
+    };
+    Vec::from_iter(list.texts.iter().find_map(finding))
 }
 
 /// The file may come from another machine than the one that it is audited on.

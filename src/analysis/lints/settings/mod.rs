@@ -77,8 +77,13 @@ pub const LINTS: &[&Lint] = &[
 type FileCheck = fn(&Audit, Layer, &str) -> Vec<Finding>;
 type RuleCheck = fn(&Audit, &Rule) -> Option<Finding>;
 
-const OF_FILE: [FileCheck; 4] =
-    [misplaced_key::check, wrong_layer::check, dropped_rules::check, any_code::check_mode];
+const OF_FILE: [FileCheck; 5] = [
+    misplaced_key::check,
+    wrong_layer::check,
+    dropped_rules::check,
+    any_code::check_mode,
+    home_readable::check_folders,
+];
 
 /// Reasons why a rule adds nothing. The first that applies is all there is to say of it.
 const IDLE: [RuleCheck; 15] = [

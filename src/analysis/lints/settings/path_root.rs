@@ -92,7 +92,7 @@ pub fn diagnose(audit: &Audit, rule: &Rule) -> Option<Dead> {
         (Root::WorkingDirectory, "..") => {
             let absolute = audit.client.place().resolve(&pattern.glob);
             dead(
-                sentence("a path rule cannot climb out with {}", &[".."]),
+                sentence("{} does not climb out of the project in a rule", &[".."]),
                 vec![format!("/{absolute}")],
             )
         }

@@ -10,7 +10,7 @@ use crate::verdict::Verdict;
 pub static LINT: Lint = Lint {
     code: "taken-literally",
     title: "Syntax that rules do not have",
-    finds: "A regular expression, a list, a choice, a stray space or enclosing quotes in a rule, a star in a subagent's or skill's name, a path with backslashes, or a no-break space or long dash copied from a web page.",
+    finds: "A regular expression, a list, a choice, a stray space or enclosing quotes in a rule, a star in a subagent's or skill's name, a path with backslashes or with a name in brackets such as `[id]`, a bare `~/`, or a no-break space or long dash copied from a web page.",
     why: "The rule is well formed, so nothing complains. It waits for a call that has those very characters.",
     bad: r#"{"permissions": {"deny": ["Bash(^curl .*)"]}}"#,
     good: r#"{"permissions": {"deny": ["Bash(curl *)"]}}"#,
@@ -70,6 +70,21 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         }
         Matcher::Path(..) if let Some(("file_path" | "path", path)) = text.split_once(':') => {
             ("the path is not a parameter", vec![path.trim().to_owned()])
+        }
+        Matcher::Path(..)
+            if text.starts_with('^') || text.ends_with('$') || text.contains(r".*\.") =>
+        {
+            let pattern = text.trim_start_matches('^').trim_end_matches('$');
+            let glob = pattern.replace(".*", "*").replace(r"\.", ".");
+            let is_plain = !glob.contains(['(', '|', '\\', '+']);
+            ("a rule is not a regular expression", Vec::from_iter(is_plain.then_some(glob)))
+        }
+        Matcher::Path(..) if text.split('/').any(is_route_parameter) => (
+            "brackets stand for any one of the characters in them",
+            vec![text.replace('[', r"\[").replace(']', r"\]")],
+        ),
+        Matcher::Path(_, path) if path.glob.is_empty() => {
+            ("it names where a path starts, and nothing in there", vec![format!("{text}**")])
         }
         Matcher::Path(..) if is_path_list(text) => (
             "a rule takes one path, not a list",
@@ -150,6 +165,17 @@ fn choices(text: &str) -> Option<Vec<String>> {
         let is_choice = inner.len() + 2 == word.len() || names.iter().all(|it| it.starts_with('-'));
         (is_choice && names.len() > 1 && names.iter().all(is_plain))
             .then(|| names.iter().map(|name| text.replacen(word, name, 1)).collect())
+    })
+}
+
+/// A name such as `[id]` or `[...slug].tsx`, as web frameworks have, but not the class in `[Ss]ecrets`.
+fn is_route_parameter(name: &str) -> bool {
+    let parts = name.strip_prefix('[').and_then(|rest| rest.split_once(']'));
+    parts.is_some_and(|(inner, after)| {
+        let inner = inner.trim_start_matches(['[', '.']);
+        inner.len() > 1
+            && inner.chars().all(char::is_alphabetic)
+            && (after.is_empty() || after.starts_with(['.', ']']))
     })
 }
 
