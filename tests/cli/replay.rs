@@ -208,11 +208,13 @@ fn a_hook_log_is_replayed_through_the_gate() {
 #[test]
 fn what_is_not_history_is_refused() {
     let scratch = with_settings(json!({}));
+    scratch.write("other.json", "[\n{\"type\": \"string\"}\n]");
     scratch.write("notes.jsonl", "hello\n").write("t.jsonl", transcript(&["ls"]));
     for (line, cause) in [
         ("replay settings.json missing.jsonl", "missing.jsonl"),
         ("replay settings.json notes.jsonl", "no line is a transcript record"),
         ("replay settings.json settings.json", "no line is a transcript record"),
+        ("replay settings.json other.json", "no line is a transcript record"),
         ("replay examples/enforced.json t.jsonl", "choose the agent"),
         ("replay examples/enforced.json t.jsonl --agent suport", "did you mean `support`?"),
     ] {

@@ -131,7 +131,9 @@ impl Replay {
     pub fn report(&self) -> Result<Report, Problem> {
         let Judge { policy, totals, tools, prompts, .. } = &self.judge;
         let skipped = &totals.skipped;
-        if totals.counts.total() + skipped.other_records + skipped.built_in_calls == 0 {
+        // A line of any JSON file may look like a record by chance.
+        let has_records = skipped.other_records > skipped.unreadable_lines;
+        if totals.counts.total() + skipped.built_in_calls == 0 && !has_records {
             if skipped.unfinished_files > 0 {
                 return Err(Problem::new(
                     "the history cannot be read, or changed after it was chosen",
