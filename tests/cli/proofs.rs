@@ -84,3 +84,16 @@ fn a_test_that_passes_for_want_of_its_agent_says_so() {
     scratch.write("typo.json", format!(r#"{{"version": 1, "tests": [{test}]}}"#));
     assert!(scratch.run("test typo.json").stdout.contains("there is no agent"));
 }
+
+#[test]
+fn a_workspace_is_not_passed_over_in_silence() {
+    let scratch = Scratch::new();
+    scratch.run("init");
+    scratch.run("test .").assert_refused("toolgate.json");
+    for line in ["lint .", "diff . ."] {
+        assert!(scratch.run(line).stderr.contains("toolgate.json"), "{line}");
+    }
+    let check = |more: &str| scratch.run(&format!("check toolgate.json --tool read_file {more}"));
+    assert!(check("").stderr.contains("--agent"));
+    assert_eq!(check("--agent billing").stderr, "");
+}

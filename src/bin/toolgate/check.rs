@@ -7,6 +7,7 @@ use toolgate::call::{Call, Input};
 use toolgate::decision::{Context, Evaluator};
 use toolgate::explain::Traced;
 use toolgate::problem::{Position, Problem};
+use toolgate::sentence::sentence;
 use toolgate::time::Timestamp;
 use toolgate::verdict::Verdict;
 
@@ -68,6 +69,10 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     let call =
         Call { agent: args.agent.clone(), token: args.token.clone(), tool, input, now: None };
     let decision = evaluator.decide(&call, &context)?;
+    if call.caller() == Ok(None) && evaluator.catalog.resolve(&call.tool).is_some() {
+        let template = "This is Claude Code's answer alone. To add the gate's, give {} or {}.";
+        output::warn(&sentence(template, &["--agent", "--token"]));
+    }
     trace::print(
         &Traced { evaluator: &evaluator, call: &call, decision: &decision },
         !args.no_trace,

@@ -9,8 +9,8 @@ use toolgate::decision::Evaluator;
 use toolgate::explain;
 use toolgate::time::Timestamp;
 
-use crate::output::{BOLD, DIM, Failure, Output, Status, paint, prose};
-use crate::{examples, files, trace_client};
+use crate::output::{self, BOLD, DIM, Failure, Output, Status, paint, prose};
+use crate::{examples, files, project, trace_client};
 
 /// Show the calls that an edit newly allows or refuses
 #[derive(clap::Args)]
@@ -34,6 +34,7 @@ pub struct Args {
 pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     let mut old = files::load(&args.old, &args.client)?;
     let new = files::load(&args.new, &args.client)?;
+    project::passed_over(&args.new).iter().for_each(output::warn);
     // Two copies of a project's settings are one project, wherever the older copy is kept.
     if !old.layers.is_empty()
         && let Some((before, after)) =

@@ -31,7 +31,7 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     let loaded = files::load(&args.file, &Default::default())?;
     if args.file.is_dir() || !loaded.layers.is_empty() {
         let cause = "this holds Claude Code settings, which the client applies itself; \
-                     the hook needs a workspace, such as `toolgate init` writes";
+                     the hook needs a workspace, with the agents and rules of a gate";
         return Err(Failure::new(args.file.display(), cause));
     }
     let hook = Hook::new(loaded.workspace, &args.agent).map_err(at_fault)?;

@@ -10,6 +10,8 @@ use toolgate::text;
 
 use crate::output::{Failure, Output, Status};
 
+pub const FILE_NAME: &str = "toolgate.json";
+
 /// Write an example workspace to start from
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -17,7 +19,7 @@ use crate::output::{Failure, Output, Status};
   toolgate init staging.json")]
 pub struct Args {
     /// The file to create; one that exists is left alone
-    #[arg(default_value = "toolgate.json")]
+    #[arg(default_value = FILE_NAME)]
     file: PathBuf,
 }
 

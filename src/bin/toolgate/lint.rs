@@ -18,8 +18,8 @@ use toolgate::time::Timestamp;
 use toolgate::verdict::Verdict;
 use toolgate::workspace::Workspace;
 
-use crate::output::{BOLD, DIM, Failure, Output, Status, paint, prose};
-use crate::{examples, files, sarif};
+use crate::output::{self, BOLD, DIM, Failure, Output, Status, paint, prose};
+use crate::{examples, files, project, sarif};
 
 /// Find rules that do nothing, or protect less than they seem to
 #[derive(clap::Args)]
@@ -54,6 +54,7 @@ pub struct Locations<'a> {
 
 pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     let loaded = files::load(&args.file, &args.client)?;
+    project::passed_over(&args.file).iter().for_each(output::warn);
     let locations = Locations::new(&args.file, &loaded.layers, &loaded.workspace);
     let report = Report::of(&Arc::new(Evaluator::new(loaded.workspace)), crate::clock(args.now));
     if args.sarif {

@@ -10,6 +10,7 @@ use toolgate::sentence::{Sentence, sentence};
 use toolgate::workspace::Workspace;
 
 use crate::files::{ClientFlags, Loaded, read_bytes};
+use crate::init;
 use crate::output::{self, Failure};
 
 const MANAGED_FOLDER: &str = if cfg!(target_os = "macos") {
@@ -119,6 +120,14 @@ pub fn warn_if_users(file: &Path, config: &Config) -> Result<(), Failure> {
         output::warn(&sentence(template, &[&file.to_string_lossy()]));
     }
     Ok(())
+}
+
+/// A folder stands for its Claude Code settings, so a workspace in it would go unchecked in silence.
+pub fn passed_over(folder: &Path) -> Option<Sentence> {
+    let workspace = Some(folder.join(init::FILE_NAME)).filter(|path| path.is_file())?;
+    let template =
+        "A folder stands for its Claude Code settings alone. To check {}, name that file.";
+    Some(sentence(template, &[&workspace.to_string_lossy()]))
 }
 
 pub fn own_home() -> Result<Option<String>, Failure> {

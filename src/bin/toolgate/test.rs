@@ -13,7 +13,7 @@ use toolgate::time::Timestamp;
 use toolgate::verdict::Verdict;
 
 use crate::output::{BOLD, DIM, Failure, Output, Status, colour, paint, prose};
-use crate::{examples, files, trace_client};
+use crate::{examples, files, project, trace_client};
 
 const MOST_LISTED: usize = 20;
 
@@ -33,6 +33,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
+    if let Some(advice) = project::passed_over(&args.file) {
+        return Err(Failure::new(args.file.display(), advice));
+    }
     let loaded = files::load(&args.file, &args.client)?;
     let evaluator = Arc::new(Evaluator::new(loaded.workspace));
     trace_client::warn_of_unread(&evaluator.client, &loaded.layers, output)?;
