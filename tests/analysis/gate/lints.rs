@@ -82,6 +82,12 @@ fn near_misses_of_each_lint_are_left_alone() {
         ["prefix-escape", false, [["allow", {"arg": "u", "prefix": "https://a.example/"}]]],
         ["prefix-escape", false, [["allow", {"arg": "branch", "prefix": "feature/"}]]],
         ["prefix-escape", false, [["deny", {"arg": "p", "matches": "\\.\\."}], ["allow", {"arg": "p", "prefix": "/a/"}]]],
+        ["prefix-escape", true, [["allow", {"arg": "u", "matches": "^https://.*\\.a\\.example/"}]]],
+        ["prefix-escape", true, [["allow", {"arg": "u", "matches": "^https://[^/]+\\.a\\.example/"}]]],
+        ["prefix-escape", true, [["allow", {"arg": "u", "matches": "^https://api.a.example/"}]]],
+        ["prefix-escape", false, [["allow", {"arg": "u", "matches": "^https?://api\\.a\\.example/"}]]],
+        ["prefix-escape", false, [["allow", {"arg": "u", "matches": "^https://[a-z]+\\.a\\.example/"}]]],
+        ["prefix-escape", false, [["allow", {"arg": "u", "matches": "^https://(www\\.)?a\\.example/"}]]],
         ["unknown-argument", false, [["allow", {"arg": "anything", "equals": 1}]]],
     ]);
     for row in table.as_array().unwrap() {

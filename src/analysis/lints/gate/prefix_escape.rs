@@ -10,7 +10,7 @@ use crate::sentence::sentence;
 pub static LINT: Lint = Lint {
     code: "prefix-escape",
     title: "Prefixes on a path or URL",
-    finds: "A `prefix` on a path or URL, or a pattern that starts with a folder, that some call gets past.",
+    finds: "A `prefix` on a path or URL, or a pattern that starts with a folder or a host, that some call gets past.",
     why: "A prefix compares text. `/docs/../etc` and `/docs-old` both start with `/docs`, and `https://acme.example.net` starts with `https://acme.example`. `within` and `host` compare what the text means.",
     bad: r#"[{"id": 1, "priority": 10, "effect": "allow", "tool": "read_file", "constraints": [{"arg": "path", "prefix": "/docs/"}]}]"#,
     good: r#"[{"id": 1, "priority": 10, "effect": "allow", "tool": "read_file", "constraints": [{"arg": "path", "within": "/docs"}]}]"#,
@@ -61,6 +61,9 @@ pub async fn check<'w>(gate: &Gate<'w>, subject: &Subject<'w>) -> Vec<Finding> {
 fn prefix_of(operator: &Operator, admits: bool) -> Option<(&str, bool)> {
     match operator {
         Operator::Prefix(prefix) => Some((prefix, true)),
+        Operator::Matches(pattern) if admits && host_meant(pattern.as_str()).is_some() => {
+            Some((pattern.as_str(), false))
+        }
         Operator::Matches(pattern) if admits && !pattern.as_str().contains('|') => {
             let body = pattern.as_str().strip_prefix('^')?;
             let literal = body.split(regex_syntax::is_meta_character).next()?;
@@ -71,8 +74,27 @@ fn prefix_of(operator: &Operator, admits: bool) -> Option<(&str, bool)> {
     }
 }
 
+/// The host that a pattern such as `^https://.*\.acme\.example/` spells out.
+fn host_meant(pattern: &str) -> Option<String> {
+    let (scheme, rest) = pattern.split_once("://").filter(|_| !pattern.contains('|'))?;
+    let rest = rest.replace("[^/", "[").replace(r"\.", ".");
+    let (authority, _) = rest.split_once('/').filter(|_| scheme.starts_with("^http"))?;
+    let before = authority.trim_end_matches(|c: char| c.is_alphanumeric() || ".-".contains(c));
+    match authority.strip_prefix(before)? {
+        name if before.is_empty() => Some(name.to_owned()),
+        name => name.starts_with('.').then(|| format!("*{name}")),
+    }
+}
+
 fn escape(own: &Constraint, prefix: &str, admits: bool) -> Option<Escape> {
     let shown = |operator, operand: &str, not| constraint(&own.arg, operator, operand, not);
+    if let Some(host) = host_meant(prefix) {
+        return Some(Escape {
+            shown: shown("host", &host, true)?,
+            how: "another host",
+            better: None,
+        });
+    }
     if let Ok(host) = host_of(prefix) {
         let path = prefix.split_once("://")?.1.split_once('/').map(|(_, path)| path);
         let (shown, how, better) = match (admits, path) {
