@@ -1,5 +1,3 @@
-use std::ops::Range;
-
 use super::audit::{Audit, about, fix, removal};
 use crate::analysis::settings::{Edit, example, keys};
 use crate::analysis::{Finding, Lint, Place, Severity};
@@ -17,6 +15,8 @@ pub static LINT: Lint = Lint {
     good: r#"{"permissions": {"allow": ["Read(~/notes/**)"]}}"#,
 };
 
+const KEY: &str = ".ssh/id_ed25519";
+
 pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule.active().filter(|_| rule.list == Verdict::Allow)?;
     let own_home = || audit.client.place().home.clone();
@@ -28,7 +28,7 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         Matcher::Tool if form.tool == "Read" => (own_home(), Severity::Note),
         _ => return None,
     };
-    let key = format!("{home}/.ssh/id_ed25519");
+    let key = format!("{home}/{KEY}");
     // Deciding costs a pass over the rules, and few have only names that the key's path has.
     let is_in_key = |name: &str| {
         name.contains(['*', '?', '[']) || key.split('/').any(|own| own.eq_ignore_ascii_case(name))
@@ -51,20 +51,23 @@ pub fn check_folders(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
     let Some(list) = keys::find(&root, "permissions.additionalDirectories") else {
         return Vec::new();
     };
-    let finding = |(entry, span): &(String, Range<usize>)| {
-        let folder = place.resolve(entry);
-        let home = home_named_by(folder.trim_start_matches('/')).unwrap_or(place.home.clone());
-        let key = format!("{home}/.ssh/id_ed25519");
-        paths::below(&folder, &key)?;
+    let finding = || {
+        let (entry, span, key) = list.texts.iter().find_map(|(entry, span)| {
+            let folder = place.resolve(entry);
+            let home = home_named_by(folder.trim_start_matches('/'));
+            let key = format!("{}/{KEY}", home.as_ref().unwrap_or(&place.home));
+            paths::below(&folder, &key).is_some().then_some((entry, span, key))
+        })?;
         let example = audit.example(example::call("Read", &key));
         (example.verdict == Verdict::Allow).then_some(())?;
         let message = sentence("The working directory {} lets {} be read unasked.", &[entry, &key]);
-        let at = Place::Settings { layer, line: Some(list.line(text)) };
+        let at =
+            Place::Settings { layer, line: Some(crate::text::position(text, span.start).line) };
         let edit = Edit::between(layer, text, &remove_rule(text, span.clone())?);
         let finding = Finding::new(&LINT, Severity::Warning, at, entry, message);
         Some(finding.with_example(example).with_fix(fix(sentence("Remove it", &[]), vec![edit])))
     };
-    Vec::from_iter(list.texts.iter().find_map(finding))
+    Vec::from_iter(finding())
 }
 
 /// The file may come from another machine than the one that it is audited on.

@@ -16,7 +16,7 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     rule.form.as_ref().err().filter(|defect| **defect == Defect::UnnormalisedName)?;
     let (name, specifier) = split_name(&rule.text);
     let is_kept = |c: char| c.is_ascii_alphanumeric() || "_-*".contains(c);
-    let odd = name.chars().find(|&c| !is_kept(c))?.to_string();
+    let odd = name.chars().find(|&c| !is_kept(c))?.to_string().replace(' ', "space");
     let name = name.trim();
     // A colon before a final star, or a slash, is someone's guess at the separator.
     let name = match name
