@@ -332,3 +332,17 @@ fn a_working_directory_that_holds_the_home_folder_is_reported() {
     }
     assert_eq!(findings(&with("~/notes")), []);
 }
+
+#[test]
+fn an_allow_that_loses_except_in_the_shell_shows_that_line() {
+    for (list, winner, tool) in [
+        ("ask", "Edit(src/**)", "Bash"),
+        ("deny", "Read(src/**)", "Bash"),
+        ("deny", "Edit(src/**)", "Write"),
+    ] {
+        let evaluator = rules(json!({"allow": ["Edit(src/db/**)"], list: [winner]}));
+        let [finding] = &serious(&evaluator)[..] else { panic!("{winner}") };
+        assert_eq!(finding.example.as_ref().unwrap().call.tool, tool);
+        assert_eq!(finding.message.to_string().contains("allows nothing"), tool == "Write");
+    }
+}

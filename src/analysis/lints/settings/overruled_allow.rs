@@ -4,7 +4,8 @@ use crate::analysis::settings::example;
 use crate::analysis::settings::inclusion::stand_ins;
 use crate::analysis::settings::runner::may_wrap;
 use crate::analysis::{Finding, Lint, Severity};
-use crate::claude_code::{CommandPattern, Form, Layer, Matcher, Rule};
+use crate::call::Call;
+use crate::claude_code::{Access, CommandPattern, Form, Layer, Matcher, Rule};
 use crate::sentence::sentence;
 use crate::verdict::Verdict;
 
@@ -27,10 +28,15 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let ruling = audit.decide(&call);
     let deciding = ruling.cause.rule().filter(|winner| winner.list != Verdict::Allow)?;
     let winner = including.unwrap_or(deciding);
-    let message = sentence(
-        &format!("{{}} allows nothing: the {} rule {{}} always comes first", winner.list),
-        &[&rule.text, &winner.text],
-    );
+    let open = left_open(audit, form, &call);
+    let template = match &open {
+        Some(open) => format!(
+            "{{}} gets its way only through {}: elsewhere the {} rule {{}} comes first",
+            open.tool, winner.list
+        ),
+        None => format!("{{}} allows nothing: the {} rule {{}} always comes first", winner.list),
+    };
+    let message = sentence(&template, &[&rule.text, &winner.text]);
     let safe = including.is_some_and(|broad| audit.covers.adds_nothing(rule, broad));
     let finding = match winner.layer().filter(|_| !goes_with(winner, rule)) {
         // The rule still works for other people, or in other projects, so it has to stay.
@@ -41,7 +47,20 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         None => about(&LINT, Severity::Warning, rule, message.then(".", &[]))
             .with_fix(removal(rule, safe && goes_with(winner, rule))),
     };
-    Some(finding.with_example(audit.example(call)))
+    Some(finding.with_example(audit.example(open.unwrap_or(call))))
+}
+
+/// The same deed by another tool, if that still runs. A shell line's files meet no ask rule, and
+/// what it writes meets no `Read` deny.
+fn left_open(audit: &Audit, form: &Form, usual: &Call) -> Option<Call> {
+    let subject = example::subject(usual);
+    let other = match &form.matcher {
+        Matcher::Path(Access::Read, _) => example::bash(&format!("cat '{subject}'")),
+        Matcher::Path(Access::Edit, _) => example::bash(&format!("echo new > '{subject}'")),
+        Matcher::Command(_) if form.tool == "Bash" => example::call("Monitor", subject),
+        _ => return None,
+    };
+    (audit.verdict(&other) == Verdict::Allow).then_some(other)
 }
 
 /// Deny and ask rules see through `sudo`, assignments and a program's folder, so they can beat a
