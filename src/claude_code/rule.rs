@@ -58,6 +58,27 @@ impl Rule {
             Source::Flag => None,
         }
     }
+
+    /// Whether the client turns it down as invalid. Other dead rules load, and match nothing.
+    pub(super) fn is_invalid(&self) -> bool {
+        let text = &self.text;
+        match &self.form {
+            Err(Defect::BadToolName) => text.is_empty() || text.starts_with(char::is_lowercase),
+            Err(Defect::UnusedSpecifier) => {
+                text.starts_with("mcp__") || text.starts_with("WebSearch")
+            }
+            Err(Defect::NotADomain) => !text.contains("(domain:"),
+            Err(defect) => matches!(
+                defect,
+                Defect::NotText
+                    | Defect::Unbalanced
+                    | Defect::TextAfterParenthesis
+                    | Defect::EmptySpecifier
+                    | Defect::PrefixOnPath
+            ),
+            Ok(_) => false,
+        }
+    }
 }
 
 /// Where a rule was written.
@@ -77,7 +98,7 @@ pub enum Dropped {
     Untrusted,
     /// The managed file sets `allowManagedPermissionRulesOnly`.
     ManagedRulesOnly,
-    /// It is a managed allow rule, and the deny or ask list beside it is not a list.
+    /// It is a managed allow rule, and the deny or ask list beside it cannot be read.
     BrokenRestrictions,
 }
 

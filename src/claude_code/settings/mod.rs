@@ -133,8 +133,19 @@ impl Settings {
             }
         };
         let mut rules = root.map_or_else(Vec::new, |root| entries(layer, text, &root));
-        let is_restriction = |problem: &Flaw| matches!(&problem.fault, Fault::BadValue { key, .. } if key == "permissions.deny" || key == "permissions.ask");
-        let restrictions_broken = bad_keys.iter().any(is_restriction);
+        let is_unreadable = |list: Verdict| {
+            let is_its = |key: &str| key.strip_prefix("permissions.") == Some(list.as_str());
+            let mut listed = rules.iter().filter(|rule| rule.list == list).peekable();
+            bad_keys
+                .iter()
+                .any(|flaw| matches!(&flaw.fault, Fault::BadValue { key, .. } if is_its(key)))
+                || (listed.peek().is_some() && listed.all(Rule::is_invalid))
+        };
+        let restrictions_broken = layer == Layer::Managed
+            && (is_unreadable(Verdict::Deny) || is_unreadable(Verdict::Ask));
+        if restrictions_broken {
+            withhold_grants(&mut json);
+        }
         for rule in &mut rules {
             if status != Status::Read {
                 rule.dropped = Some(Dropped::FileIgnored);
@@ -157,6 +168,17 @@ impl Settings {
 
     pub(super) fn is_on(&self, pointer: &str) -> bool {
         self.get(pointer).and_then(Value::as_bool) == Some(true)
+    }
+}
+
+/// What a managed file grants waits until its restrictions can be read.
+fn withhold_grants(json: &mut Value) {
+    let Some(Value::Object(permissions)) = json.get_mut("permissions") else { return };
+    permissions.remove("additionalDirectories");
+    if let Some(Value::String(mode)) = permissions.get_mut("defaultMode")
+        && matches!(mode.as_str(), "acceptEdits" | "auto" | "bypassPermissions")
+    {
+        *mode = "default".to_owned();
     }
 }
 

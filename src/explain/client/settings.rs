@@ -75,7 +75,9 @@ pub fn dropped(dropped: Dropped) -> Sentence {
         Dropped::ManagedRulesOnly => {
             ("the managed file sets {}", "allowManagedPermissionRulesOnly")
         }
-        Dropped::BrokenRestrictions => ("the deny or ask list beside it is not a list", ""),
+        Dropped::BrokenRestrictions => {
+            ("the deny or ask list beside it is not a list, or has no valid rule", "")
+        }
     };
     with_name(template, name)
 }
