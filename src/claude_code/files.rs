@@ -129,7 +129,9 @@ impl Context<'_> {
         path: &str,
     ) -> Option<&'a Arc<Rule>> {
         let rules = index.paths(access);
-        let first = rules.first()?;
+        if rules.is_empty() {
+            return None;
+        }
         let lower = path.to_lowercase();
         let names: Vec<&str> = lower.split('/').filter(|name| !name.is_empty()).collect();
         let under = |folder: &str| {
@@ -137,16 +139,10 @@ impl Context<'_> {
             names.get(folder.split('/').filter(|name| !name.is_empty()).count()..)
         };
         let (in_cwd, in_home) = (under(&self.place.cwd), under(&self.place.home));
-        let extra = self.extra_folders.iter().filter(|_| first.list != Verdict::Allow);
-        let in_working: Vec<&[&str]> =
-            in_cwd.into_iter().chain(extra.filter_map(|folder| under(folder))).collect();
-        let has_negations =
-            rules.iter().any(|rule| rule.path_pattern().is_some_and(|pattern| pattern.negated));
-
-        let covers = |(at, rule): &(usize, &Arc<Rule>)| {
-            let Some(pattern) = rule.path_pattern().filter(|pattern| !pattern.negated) else {
-                return false;
-            };
+        let in_extra: Vec<_> =
+            self.extra_folders.iter().filter_map(|folder| under(folder)).collect();
+        rules.first(&names, |rule| {
+            let Some(pattern) = rule.path_pattern() else { return false };
             let covers = |names: &[&str]| pattern.covers(names);
             match pattern.root {
                 Root::Filesystem => covers(&names),
@@ -155,14 +151,16 @@ impl Context<'_> {
                     under(&pattern.root.folder(rule.source, &self.place)).is_some_and(covers)
                 }
                 Root::Drive => in_cwd.is_some_and(covers) || covers_on_drive(pattern, &names),
-                Root::WorkingDirectory => in_working.iter().any(|names| {
-                    covers(names)
-                        && (!has_negations
-                            || survives(rule, rules.get(at + 1..).unwrap_or(&[]), names))
-                }),
+                Root::WorkingDirectory => {
+                    let extra = in_extra.iter().filter(|_| rule.list != Verdict::Allow);
+                    in_cwd.iter().chain(extra).any(|names| {
+                        covers(names)
+                            && (rules.negations.is_empty()
+                                || survives(rule, &rules.negations, names))
+                    })
+                }
             }
-        };
-        rules.iter().enumerate().find(covers).map(|(_, rule)| rule)
+        })
     }
 }
 
@@ -174,10 +172,9 @@ fn covers_on_drive(pattern: &PathPattern, names: &[&str]) -> bool {
 }
 
 /// Whether the rule matches the path, or a folder above it, where no later `!p` of its file does.
-fn survives(rule: &Rule, later: &[Arc<Rule>], names: &[&str]) -> bool {
-    let same_file = later.iter().filter(|other| other.source == rule.source);
-    let negations =
-        same_file.filter_map(|other| other.path_pattern()).filter(|pattern| pattern.negated);
+fn survives(rule: &Rule, negations: &[Arc<Rule>], names: &[&str]) -> bool {
+    let later = negations.iter().filter(|other| other.source == rule.source && other.id > rule.id);
+    let negations = later.filter_map(|other| other.path_pattern());
     (1..=names.len()).filter_map(|depth| names.get(..depth)).any(|above| {
         let names_it = |pattern: &PathPattern| pattern.names(above, above.len() < names.len());
         rule.path_pattern().is_some_and(names_it) && !negations.clone().any(names_it)

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::command_pattern::collapse_blanks;
-use super::{Access, CommandPattern, Matcher, Rule};
+use super::{Access, CommandPattern, Matcher, PathPattern, Rule};
 use crate::glob;
+use crate::order::OrderBy;
 use crate::verdict::Verdict;
 
 type Rules = Vec<Arc<Rule>>;
@@ -19,8 +20,8 @@ pub(super) struct Index {
     parameters: HashMap<String, Rules>,
     pub bash: Commands,
     pub powershell: Commands,
-    reads: Rules,
-    edits: Rules,
+    reads: Paths,
+    edits: Paths,
     /// Domain, subagent and skill rules, by tool.
     named: HashMap<String, Rules>,
 }
@@ -42,8 +43,8 @@ impl Index {
                 Matcher::Tool => drop(index.bare.insert(tool, rule)),
                 Matcher::Command(pattern) if tool == "Bash" => index.bash.add(pattern, rule),
                 Matcher::Command(pattern) => index.powershell.add(pattern, rule),
-                Matcher::Path(Access::Read, _) => index.reads.push(rule),
-                Matcher::Path(Access::Edit, _) => index.edits.push(rule),
+                Matcher::Path(Access::Read, pattern) => index.reads.add(pattern, rule),
+                Matcher::Path(Access::Edit, pattern) => index.edits.add(pattern, rule),
                 Matcher::Parameter => {}
                 _ => index.named.entry(tool).or_default().push(rule),
             }
@@ -71,7 +72,7 @@ impl Index {
         })
     }
 
-    pub fn paths(&self, access: Access) -> &[Arc<Rule>] {
+    pub fn paths(&self, access: Access) -> &Paths {
         match access {
             Access::Read => &self.reads,
             Access::Edit => &self.edits,
@@ -85,6 +86,39 @@ impl Index {
 
     pub fn named(&self, tool: &str, fits: impl Fn(&Matcher) -> bool) -> Option<&Arc<Rule>> {
         self.named.get(tool)?.iter().find(|rule| rule.matcher().is_some_and(&fits))
+    }
+}
+
+/// The Read rules or the Edit rules.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Paths {
+    /// Each under one of the names that a path must have to match it, or else under "".
+    by_name: HashMap<String, Rules>,
+    /// The `!p` rules, which cancel others.
+    pub negations: Rules,
+}
+
+impl Paths {
+    fn add(&mut self, pattern: &PathPattern, rule: Arc<Rule>) {
+        if pattern.negated {
+            return self.negations.push(rule);
+        }
+        let crowd = |name: &&str| self.by_name.get(*name).map_or(0, Vec::len);
+        let name = pattern.required_names().min_by_key(crowd).unwrap_or("");
+        self.by_name.entry(name.to_owned()).or_default().push(rule);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.by_name.is_empty() && self.negations.is_empty()
+    }
+
+    /// The first rule that `covers` takes, of those that could match a path with these names.
+    pub fn first(&self, names: &[&str], covers: impl Fn(&Rule) -> bool) -> Option<&Arc<Rule>> {
+        let mut keys = [names, &[""]].concat();
+        keys.order_by(|name| *name);
+        keys.dedup();
+        let found = |name| self.by_name.get(name)?.iter().find(|rule| covers(rule));
+        keys.into_iter().filter_map(found).min_by_key(|rule| rule.id)
     }
 }
 

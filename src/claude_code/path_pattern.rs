@@ -118,6 +118,15 @@ impl PathPattern {
         }
     }
 
+    /// Names that every path it matches has. A drive is spelt differently in a path.
+    pub(super) fn required_names(&self) -> impl Iterator<Item = &str> {
+        let below_root = self.segments.iter().skip(usize::from(self.root == Root::Drive));
+        below_root.filter_map(|segment| match segment {
+            Segment::Literal(name) => Some(name.as_str()),
+            _ => None,
+        })
+    }
+
     /// Whether it matches the path (lower-case names below the root) or a folder above it.
     pub(super) fn covers(&self, names: &[&str]) -> bool {
         let names = if self.folders_only {

@@ -146,7 +146,7 @@ impl<'a> Line<'a> {
             line.mark_opaque(construct);
         }
         walk::Walker::new(text, home, &mut line).script(0..text.len());
-        line.pipes.sort_unstable();
+        line.pipes.order_by(|start| *start);
         line.commands.order_by(|command| command.span.start);
         if line.unreadable().is_none() {
             line.commands.iter_mut().for_each(Command::requote);
