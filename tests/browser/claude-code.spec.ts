@@ -223,3 +223,13 @@ test("the hook's settings are offered, with what stands in their way", async ({ 
   );
   await expectAccessible(app.page);
 });
+
+test("a half-typed rule goes along to another layer", async ({ app }) => {
+  await dropSettings(app);
+  await app.field("Matching").fill("terraform destroy *");
+  await link(app, /^Local/).click();
+  await expect(editor(app, "local")).toBeVisible();
+  await app.button("Add the rule").click();
+  await expect(editor(app, "local")).toHaveValue(/Bash\(terraform destroy \*\)/);
+  await expect(link(app, /^Project/)).toContainText("5 rules");
+});

@@ -185,3 +185,17 @@ test("typing is answered while two 1,000-rule policies are compared", async ({ a
   expect(await frames).toBeGreaterThan(10);
   await expect(conclusion(app)).toContainText("no call's verdict changes");
 });
+
+test("a never test that is open while its agent is renamed stays with the agent", async ({
+  app,
+}) => {
+  const never = { agent: "billing", tool: "delete_file" };
+  await app.load({ ...EXAMPLE, tests: [{ name: "No deleting", never }] });
+  await app.go("Tests");
+  await app.button("Edit No deleting").click();
+  await app.go("Agents");
+  await app.renameAgent("billing", "payer");
+  await app.go("Tests");
+  await app.button("Save the test").click();
+  expect(JSON.parse(await app.exported()).tests).toMatchObject([{ never: { agent: "payer" } }]);
+});

@@ -75,6 +75,7 @@ pub fn Files() -> impl IntoView {
             let layer = open.get();
             view! { <OpenFile layer target /> }
         })}
+        <RuleForm layer=open />
     }
 }
 
@@ -167,7 +168,6 @@ fn OpenFile(layer: Layer, target: Signal<Option<usize>>) -> impl IntoView {
         </section>
         <Ignored layer text=stored />
         <Problems layer problems />
-        <RuleForm layer />
     }
 }
 

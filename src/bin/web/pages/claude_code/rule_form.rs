@@ -46,7 +46,7 @@ const WHOLE_TOOL: (&str, &str) =
     ("", "Leave it empty for the whole tool. A deny or an ask can test parameter:value.");
 
 #[component]
-pub fn RuleForm(layer: Layer) -> impl IntoView {
+pub fn RuleForm(layer: Memo<Layer>) -> impl IntoView {
     let store = store();
     let list = RwSignal::new(Verdict::Deny);
     let (tool, specifier) = (RwSignal::new("Bash".to_owned()), RwSignal::new(String::new()));
@@ -80,7 +80,8 @@ pub fn RuleForm(layer: Layer) -> impl IntoView {
         specifier => claude_code::Form::write(&tool.read(), specifier),
     });
     let flaw = Memo::new(move |_| {
-        let why = claude_code::Form::parse(&rule.read(), list.get(), Source::File(layer)).err()?;
+        let why =
+            claude_code::Form::parse(&rule.read(), list.get(), Source::File(layer.get())).err()?;
         Some(Problem::new(format!("this rule would match nothing: {}", defect(why))))
     });
     effect(move || {
@@ -88,7 +89,7 @@ pub fn RuleForm(layer: Layer) -> impl IntoView {
         let is_typed = !specifier.read().is_empty() && flaw.read().is_none();
         let preview = is_typed.then(|| {
             let mut workspace = store.with(Clone::clone);
-            add_rules(&mut workspace, layer, list, &[rule]).ok()?;
+            add_rules(&mut workspace, layer.get(), list, &[rule]).ok()?;
             Some(Arc::new(Evaluator::new(workspace)))
         });
         store.preview.set(preview.flatten());
@@ -96,6 +97,7 @@ pub fn RuleForm(layer: Layer) -> impl IntoView {
     on_cleanup(move || store.preview.set(None));
     let add = move || {
         let (rule, list) = (rule.get_untracked(), list.get_untracked());
+        let layer = layer.get_untracked();
         store.try_edit("Add a rule", |workspace| add_rules(workspace, layer, list, &[rule]))?;
         specifier.set(String::new());
         is_spent.set(true);

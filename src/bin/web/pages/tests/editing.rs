@@ -47,7 +47,7 @@ impl TestForm {
 
     /// The saved test may have changed since the editor opened, as by a rename of its agent.
     pub fn save(
-        self,
+        mut self,
         conditions: &Conditions,
         arguments: &[Field],
         tests: &mut Vec<Test>,
@@ -63,6 +63,9 @@ impl TestForm {
         });
         match position.and_then(|at| tests.get_mut(at)) {
             Some(old) => {
+                if self.agent == Self::of(self.saved.clone()).0.agent {
+                    self.agent = Self::of(Some(old.clone())).0.agent;
+                }
                 *old = Self { saved: Some(old.clone()), ..self }.read(conditions, arguments)?
             }
             None => tests.push(self.read(conditions, arguments)?),
@@ -128,7 +131,10 @@ impl Editing {
         let Some(form) = self.form.write().take() else { return };
         let left = (form, self.conditions.get_untracked());
         if left != TestForm::of(left.0.saved.clone()) {
-            self.store.say_unsaved(super::PAGE.slug, move || self.fill(left.clone()));
+            self.store.say_unsaved(super::PAGE.slug, move || {
+                self.leave();
+                self.fill(left.clone());
+            });
         }
     }
 
