@@ -124,3 +124,30 @@ test("a test that is being edited follows a rename of its agent", async ({ app }
   expect(tests).toHaveLength(EXAMPLE.tests.length);
   expect(tests[0]).toMatchObject({ name: "The cap", call: { agent: "finance" } });
 });
+
+test("removing the condition that was refused removes the refusal", async ({ app }) => {
+  await app.button("Add a rule").click();
+  await app.button("Add a condition").click();
+  await app.button("Save the rule").click();
+  await expect(app.ruleEditor).toContainText("needs a value");
+  await app.button("Remove this condition").click();
+  await expect(app.ruleEditor).not.toContainText("needs a value");
+});
+
+test("bringing back one unsaved edit keeps the way back to another", async ({ app }) => {
+  await app.button("Edit rule 1").click();
+  await app.field("Note").fill("first");
+  await app.button("Edit rule 2").click();
+  await app.field("Note", app.rule(2)).fill("second");
+  await app.button("Undo", app.message).click();
+  await expect(app.field("Note", app.rule(1))).toHaveValue("first");
+  await app.button("Undo", app.message).click();
+  await expect(app.field("Note", app.rule(2))).toHaveValue("second");
+});
+
+test("the next page of rules is shown from its start", async ({ app }) => {
+  const rule = (id: number) => ({ id, effect: "deny", tool: "read_file", priority: id });
+  await app.load({ ...EXAMPLE, rules: Array.from({ length: 100 }, (_, i) => rule(i + 1)) });
+  await app.button("Next page").click();
+  await expect(app.rule(51)).toBeInViewport();
+});

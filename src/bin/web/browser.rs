@@ -10,7 +10,7 @@ use toolgate::time::Timestamp;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
-    Blob, CustomEvent, CustomEventInit, File, FileList, HtmlAnchorElement, HtmlElement,
+    Blob, CustomEvent, CustomEventInit, Element, File, FileList, HtmlAnchorElement, HtmlElement,
     ScrollIntoViewOptions, ScrollLogicalPosition, Url,
 };
 
@@ -87,12 +87,17 @@ pub fn reveal(selector: &str) {
     show(selector.to_owned(), false);
 }
 
+/// Scrolls no further than it takes to see the element.
+pub fn scroll_to(element: &Element) {
+    let nearest = ScrollIntoViewOptions::new();
+    nearest.set_block(ScrollLogicalPosition::Nearest);
+    element.scroll_into_view_with_scroll_into_view_options(&nearest);
+}
+
 fn show(selector: String, focus: bool) {
     request_animation_frame(move || {
         let Ok(Some(element)) = document().query_selector(&selector) else { return };
-        let nearest = ScrollIntoViewOptions::new();
-        nearest.set_block(ScrollLogicalPosition::Nearest);
-        element.scroll_into_view_with_scroll_into_view_options(&nearest);
+        scroll_to(&element);
         // By now the visitor may be typing a call, and must not lose keys.
         let typing = document().query_selector(".panel :is(input[type=text], textarea):focus");
         if focus && !matches!(typing, Ok(Some(_))) {

@@ -1,6 +1,6 @@
 //! Fields with their buttons, and the reason when what was typed is refused.
 
-use leptos::ev::{KeyboardEvent, SubmitEvent};
+use leptos::ev::{KeyboardEvent, MouseEvent, SubmitEvent};
 use leptos::prelude::*;
 use toolgate::problem::Problem;
 
@@ -14,7 +14,7 @@ impl<F: Fn() -> Result<(), Problem> + 'static> From<F> for OnSubmit {
     }
 }
 
-/// A problem from `on_submit` is shown until the next keystroke. Escape is Cancel.
+/// A problem from `on_submit` is shown until the next keystroke or button. Escape is Cancel.
 #[component]
 pub fn Form(
     #[prop(default = "stack")] class: &'static str,
@@ -39,6 +39,11 @@ pub fn Form(
             cancel.run(());
         }
     };
+    let clicked = move |event: MouseEvent| {
+        if matches!(event_target::<web_sys::Element>(&event).closest("button"), Ok(Some(_))) {
+            refusal.try_set(None);
+        }
+    };
     let cancel = on_cancel.map(|cancel| {
         view! { <Button label="Cancel" kind="quiet" on_click=move |_| cancel.run(()) /> }
     });
@@ -48,6 +53,7 @@ pub fn Form(
             aria-label=name
             on:submit=submitted
             on:keydown=pressed
+            on:click=clicked
             on:input=move |_| refusal.set(None)
         >
             {children()}

@@ -1,5 +1,6 @@
 //! A long list is drawn a page at a time, so that its length never slows the screen.
 
+use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 
 use super::{Icon, IconButton, Show, effect, live};
@@ -47,6 +48,14 @@ impl Pager {
     pub fn controls(self) -> AnyView {
         let end = move || (self.start() + self.size).min(self.total.get());
         let range = move || format!("{}–{} of {}", self.start() + 1, end(), self.total.get());
+        // The buttons are under the list, and a new page is read from its start.
+        let turn = move |click: MouseEvent, position| {
+            self.turn_to(position);
+            let frame = event_target::<web_sys::Element>(&click).closest(":has(> .pager)");
+            if let Some(start) = frame.ok().flatten().and_then(|it| it.first_element_child()) {
+                browser::scroll_to(&start);
+            }
+        };
         view! {
             <Show when=move || { self.total.get() > self.size }>
                 <div class="pager">
@@ -54,14 +63,14 @@ impl Pager {
                         icon=Icon::LEFT
                         label="Previous page"
                         disabled=Signal::derive(move || self.start() == 0)
-                        on_click=move |_| self.turn_to(self.start().saturating_sub(1))
+                        on_click=move |click| turn(click, self.start().saturating_sub(1))
                     />
                     {live(range)}
                     <IconButton
                         icon=Icon::RIGHT
                         label="Next page"
                         disabled=Signal::derive(move || end() == self.total.get())
-                        on_click=move |_| self.turn_to(end())
+                        on_click=move |click| turn(click, end())
                     />
                 </div>
             </Show>

@@ -52,6 +52,7 @@ impl Editing {
         self.form.set(None);
         if left.0.is_some() && left != was {
             self.store.say_unsaved(super::PAGE.slug, move || {
+                self.leave();
                 self.untouched.set_value(was.clone());
                 self.fill(left.clone());
             });
