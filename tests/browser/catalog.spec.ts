@@ -155,3 +155,20 @@ test("tools can start a workspace of their own", async ({ app }) => {
   await app.workspaceMenu("Payments team");
   await expect(row(app, "get_note")).toHaveCount(0);
 });
+
+test("tools in a workspace of their own are one click from a traced call", async ({ app }) => {
+  await app.openFile("notes.json", response(TOOLS));
+  await app.field("Start a new workspace with these tools").check();
+  await app.button("Import", app.dialog).click();
+  await app.button("Add one with every scope").click();
+  await app.expectReason("default_allow");
+});
+
+test("after an edit, one click shows a tool's definition", async ({ app }) => {
+  await app.go("Catalog");
+  await row(app, "get_balance").locator("summary").click();
+  await expect(row(app, "get_balance")).toContainText("inputSchema");
+  await app.button("Delete transfer_funds").click();
+  await row(app, "read_file").locator("summary").click();
+  await expect(row(app, "read_file").getByText("inputSchema")).toBeVisible();
+});

@@ -9,13 +9,14 @@ mod trace;
 
 use leptos::prelude::*;
 use toolgate::explain::Explanation;
+use toolgate::identity::Agent;
 use toolgate::verdict::Verdict;
 
 pub use caller::choose_tool;
 
 use crate::browser;
 use crate::components::{
-    Empty, Icon, IconButton, LinkButton, Note, Show, live, problem, prose, verdict_icon,
+    Button, Empty, Icon, IconButton, LinkButton, Note, Show, live, problem, prose, verdict_icon,
 };
 use crate::store::store;
 
@@ -30,10 +31,21 @@ pub fn Panel() -> impl IntoView {
         let trace = store.trace.get().ok()?;
         Some((trace.decision.verdict, trace.traced().explain()))
     });
+    let add_agent = move |_| {
+        let id = "assistant".to_owned();
+        store.edit("Add an agent", |workspace| {
+            let scopes = workspace.known_scopes().into_iter().map(str::to_owned).collect();
+            let (id, default_mode) = (id.clone(), Verdict::Allow);
+            workspace.agents.push(Agent { id, scopes, default_mode, killed: false, client: None });
+        });
+        store.change_draft(|draft| (draft.agent, draft.token) = (Some(id), None));
+        browser::focus("#verdict");
+    };
     let empty = move || match has_tools() {
         true => view! {
             <Empty title="No agent yet" meaning="A call needs an agent with the tool's scope.">
-                <LinkButton href="#/agents" label="Go to Agents" kind="primary" />
+                <Button label="Add one with every scope" kind="primary" on_click=add_agent />
+                <LinkButton href="#/agents" label="Go to Agents" />
             </Empty>
         }
         .into_any(),

@@ -13,7 +13,7 @@ use super::tool::ToolRow;
 use super::{Editing, Importing};
 use crate::components::{
     Button, Checkbox, Dialog, Form, Icon, IconButton, Note, Pager, ScopeChip, Show, TextField,
-    bind, code, live, scope_names,
+    bind, code, hint, live, scope_names,
 };
 use crate::store::store;
 
@@ -161,6 +161,7 @@ fn Split(server: String, tools: Vec<Tool>, reviewing: RwSignal<bool>) -> impl In
                 "The ticked tools claim to be read-only. That is the server's own word, and some that say so still write files. Tick only those that you trust."
             </Note>
             <ul class="stack tight">{tools.into_iter().map(row).collect_view()}</ul>
+            {hint("An agent loses these tools until you grant it the new scopes.")}
             <div class="row">
                 <Button label="Apply these scopes" kind="primary" on_click=apply />
             </div>

@@ -23,7 +23,7 @@ pub fn ToolRow(
     let store = store();
     let shown = text::visible(&tool.name);
     let full = StoredValue::new(full_name(&server, &tool.name));
-    let description = text::visible(&text::shorten(&tool.description().replace('\n', " "), 160));
+    let description = text::visible(&text::shorten(&tool.description().replace('\n', " "), 400));
     let limit = tool.rate_limit.map(|limit| {
         format!("{} in {} s", text::count(limit.calls as usize, "call"), limit.seconds)
     });
@@ -50,6 +50,9 @@ pub fn ToolRow(
         });
     };
     let is_open = RwSignal::new(false);
+    let toggled = move |event: leptos::ev::Event| {
+        is_open.set(event_target::<web_sys::Element>(&event).has_attribute("open"));
+    };
     view! {
         <div
             class="tool"
@@ -64,7 +67,7 @@ pub fn ToolRow(
                 value=is_selected
                 on_change=select
             />
-            <details class="grow" on:toggle=move |_: leptos::ev::Event| is_open.set(true)>
+            <details class="grow" prop:open=is_open on:toggle=toggled>
                 <summary>
                     <span class="row">{name}{tags}</span>
                     <span class="hint">{description}</span>
