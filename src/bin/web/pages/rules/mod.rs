@@ -105,7 +105,7 @@ fn Rules() -> impl IntoView {
                 search
             />
         </Show>
-        <Show when=move || total.get() == 0>
+        <Show when=move || total.get() == 0 && !editing.is_open()>
             <Empty
                 title="No rules"
                 meaning="Each agent's default mode decides. Start from a ready-made rule above."

@@ -90,6 +90,7 @@ fn Tests() -> impl IntoView {
         let icon = if passed < total { Icon::ALERT } else { Icon::SHIELD };
         conclusion(icon, format!("{passed} of {} passed.", count(total, "test")))
     };
+    let is_editing = move || editing.form.read().is_some();
     let is_empty = move || run().tests.is_empty();
     view! {
         <PageHead
@@ -103,10 +104,10 @@ fn Tests() -> impl IntoView {
                 on_click=move |_| editing.open(None)
             />
         </PageHead>
-        <Show when=move || editing.form.read().is_some()>
+        <Show when=is_editing>
             <TestEditor />
         </Show>
-        <Show when=move || is_empty() && !latest.is_busy.get()>
+        <Show when=move || is_empty() && !latest.is_busy.get() && !is_editing()>
             <Empty
                 title="No tests"
                 meaning="Nothing will tell you when an edit changes a verdict. Press Save as test under any call that you try, or add a never test."
