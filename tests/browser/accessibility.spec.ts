@@ -71,3 +71,36 @@ test("on a phone the verdict stays in view", async ({ app, page }) => {
   await bar.getByRole("button").click();
   await expect(app.verdict).toBeInViewport();
 });
+
+test("a control that goes away hands the focus on", async ({ app, page }) => {
+  await app.button("Edit rule 3").click();
+  await app.button("Add a condition").press("Enter");
+  await expect(app.field("Argument", app.ruleEditor)).toBeFocused();
+  await app.button("Remove this condition").press("Enter");
+  await expect(app.button("Add a condition")).toBeFocused();
+  await page.keyboard.press("Escape");
+
+  await app.go("Agents");
+  await app.button("Add an agent").click();
+  await app.field("Name").press("Escape");
+  await expect(app.button("Add an agent")).toBeFocused();
+
+  await app.go("Catalog");
+  await app.button("Edit read_file").click();
+  await app.button("Save the tool").press("Enter");
+  await expect(app.button("Edit read_file")).toBeFocused();
+
+  const deny = ["a", "b", "c", "d", "e"].map((name) => `Write(/${name}/**)`);
+  await app.openFile("settings.json", JSON.stringify({ permissions: { deny } }));
+  await app.button("Show all 5").press("Enter");
+  await expect(app.main.getByRole("article").nth(3)).toBeFocused();
+  await app.button("Add to the local settings").press("Enter");
+  await expect(app.verdict).toBeFocused();
+});
+
+test("on a small laptop the rule editor shows a tool's whole name", async ({ app, page }) => {
+  await page.setViewportSize({ width: 1024, height: 700 });
+  await app.button("Edit rule 1").click();
+  const tool = app.field("Tool", app.ruleEditor);
+  expect(await tool.evaluate((box) => box.scrollWidth - box.clientWidth)).toBe(0);
+});

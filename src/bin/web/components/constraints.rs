@@ -12,6 +12,7 @@ use super::{
     Button, Choice, For, Icon, IconButton, Segmented, Select, Show, TextArea, TextField, hint,
     live, problem,
 };
+use crate::browser;
 
 /// The editor's state, half-typed parts included.
 #[derive(Clone, Debug, PartialEq)]
@@ -98,13 +99,14 @@ pub fn ConstraintsEditor(
         let first = arguments.read_untracked().first().cloned();
         let row = TypedConstraint::blank(first.as_ref());
         conditions.write().edit_rows(|rows| rows.push(row));
+        browser::focus(".condition:nth-last-child(1 of .condition) input");
     };
     let rows = move || {
         view! {
             <For each=move || 0..conditions.read().rows().len() key=|i| *i let:index>
                 <Row index conditions arguments />
             </For>
-            <div class="row">
+            <div class="row add-condition">
                 <Button label="Add a condition" icon=Icon::PLUS kind="quiet" on_click=add />
             </div>
         }
@@ -164,6 +166,10 @@ fn Row(
             arguments.iter().filter(|field| field.name == row.arg).flat_map(|f| &f.choices);
         choices.filter_map(|choice| Some(choice.as_str()?.to_owned())).collect()
     });
+    let remove = move |_| {
+        conditions.write().edit_rows(|rows| _ = rows.remove(index));
+        browser::focus(".add-condition button");
+    };
     let help = Memo::new(move |_| help(&row.read().operator));
     view! {
         <div class="condition" role="group" aria-label=format!("Condition {}", index + 1)>
@@ -195,7 +201,7 @@ fn Row(
             <IconButton
                 icon=Icon::CLOSE
                 label="Remove this condition"
-                on_click=move |_| conditions.write().edit_rows(|rows| _ = rows.remove(index))
+                on_click=remove
             />
             <div class="condition-help">
                 {live(move || match row_fault(&row.read(), &arguments.read()) {

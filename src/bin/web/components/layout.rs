@@ -125,7 +125,9 @@ pub fn Dialog(
         field.unchecked_into::<web_sys::HtmlElement>().focus().ok()
     };
     effect(move || _ = show());
-    let close = move |_| _ = dialog.get_untracked().inspect(|dialog| dialog.close());
+    let close = move || _ = dialog.try_get_untracked().flatten().inspect(|dialog| dialog.close());
+    // Only a dialog that is closed, not just removed, hands the focus back to its opener.
+    on_cleanup(close);
     view! {
         <dialog
             node_ref=dialog
@@ -134,7 +136,7 @@ pub fn Dialog(
         >
             <div class="dialog-head">
                 <h2>{title.clone()}</h2>
-                <IconButton icon=Icon::CLOSE label="Close" on_click=close />
+                <IconButton icon=Icon::CLOSE label="Close" on_click=move |_| close() />
             </div>
             <div class="stack">{children()}</div>
         </dialog>

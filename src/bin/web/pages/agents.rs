@@ -74,13 +74,17 @@ fn NewAgent(adding: RwSignal<bool>) -> impl IntoView {
         route::replace(&route::href(PAGE.slug, &id));
         Ok(())
     };
+    let cancel = move |()| {
+        adding.set(false);
+        browser::focus(".page-head button");
+    };
     view! {
         <Form
             class="card editor row bottom new-agent"
             name="New agent"
             submit="Add"
             on_submit=add
-            on_cancel=move |()| adding.set(false)
+            on_cancel=cancel
         >
             <TextField label="Name" value=name on_input=bind(name) placeholder="support-bot" />
             <VerdictChoice label="When no rule matches" value=mode on_change=bind(mode) />

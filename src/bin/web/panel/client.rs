@@ -6,6 +6,7 @@ use toolgate::explain::client::{Note as Caveat, PartReport, unread};
 use toolgate::order::OrderBy;
 use toolgate::text;
 
+use crate::browser;
 use crate::components::{Button, Icon, hint, live, prose, verdict_badge};
 use crate::route::settings_href;
 use crate::store::{Store, Trace, store};
@@ -39,7 +40,10 @@ pub fn detail(store: Store, trace: &Trace) -> AnyView {
             advice.near_misses.iter().map(|miss| view! { <p>{prose(miss)}</p> }).collect_view();
         let (words, rules) = (prose(&advice.text), advice.rules);
         let add = (!rules.is_empty()).then(|| {
-            let allow = move |_| _ = store.allow_locally(&rules);
+            let allow = move |_| {
+                store.allow_locally(&rules);
+                browser::focus("#verdict");
+            };
             view! { <Button label="Add to the local settings" icon=Icon::PLUS on_click=allow /> }
         });
         view! {

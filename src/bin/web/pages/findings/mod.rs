@@ -96,7 +96,7 @@ fn name(finding: &Finding) -> String {
 /// The findings of one lint and severity.
 #[component]
 fn Group(name: String, review: Reviewing) -> impl IntoView {
-    let (store, report) = (store(), report());
+    let (store, report, group) = (store(), report(), StoredValue::new(name.clone()));
     let findings = Memo::new(move |_| {
         let report = report.get().unwrap_or_default();
         let own =
@@ -127,6 +127,12 @@ fn Group(name: String, review: Reviewing) -> impl IntoView {
     };
     let fixable = move || findings.read().iter().filter(|finding| finding.fix.is_some()).count();
     let fix_all = move |_| review.fix(Fix::all(&findings.read_untracked()));
+    let show_all = move |_| {
+        wants_all.set(true);
+        // The button goes, and the first new row takes its place.
+        let (group, row) = (group.get_value(), SHOWN_AT_FIRST + 1);
+        browser::focus(format!("[data-group='{group}'] article:nth-of-type({row})"));
+    };
     let more = move || match shows_all() {
         true => pager.controls(),
         false => {
@@ -137,7 +143,7 @@ fn Group(name: String, review: Reviewing) -> impl IntoView {
                         label
                         icon=Icon::EXPAND
                         kind="quiet"
-                        on_click=move |_| wants_all.set(true)
+                        on_click=show_all
                     />
                 </div>
             }
@@ -147,6 +153,7 @@ fn Group(name: String, review: Reviewing) -> impl IntoView {
     view! {
         <section
             class="card list finding-group"
+            data-group=group.get_value()
             aria-label=format!("{}: {}", severity.as_str(), lint.title)
         >
             <div class="list-head">
