@@ -142,8 +142,10 @@ impl Facts<'_> {
         let mut faults: Vec<_> =
             open.map(|(entry, _)| sentence("{} can always run", &[entry.call_name()])).collect();
         let unseen = json!({"command": "some-new-program --change"});
-        if client.decide("Bash", &unseen).outcome == Outcome::Allow {
-            faults.push(sentence("{} runs any command", &["Bash"]));
+        if client.decide("Bash", &unseen).outcome == Outcome::Allow
+            || self.findings.open.iter().any(|finding| finding.lint.code == "any-code")
+        {
+            faults.push(sentence("{} can run any code unasked", &["Bash"]));
         }
         let met = "None always runs. Which tools are read-only is the server's own claim.";
         self.item("Every tool that changes state has an ask or a deny", "matrix", faults, met)
@@ -238,7 +240,9 @@ mod tests {
     #[test]
     fn settings_alone_can_leave_an_item_open() {
         assert!(is_met("changes state", json!({})));
-        assert!(!is_met("changes state", json!({"permissions": {"allow": ["mcp__disk__wipe"]}})));
+        for rule in ["mcp__disk__wipe", "Bash(python:*)"] {
+            assert!(!is_met("changes state", json!({"permissions": {"allow": [rule]}})), "{rule}");
+        }
 
         let hook = json!({"type": "command", "command": "toolgate hook toolgate.json --agent a"});
         let hooks = json!({"PreToolUse": [{"matcher": "*", "hooks": [hook]}]});

@@ -45,6 +45,12 @@ test("rows and JSON stay in step", async ({ app }) => {
   await app.ruleEditor.getByRole("radio", { name: "Rows" }).check();
   await expect(app.field("Value")).toHaveValue("5");
   await expect(app.ruleEditor).toContainText("transfer_funds when amount is below 5");
+
+  await app.ruleEditor.getByRole("radio", { name: "JSON" }).check();
+  await json.fill('[{"arg": "to", "prefix": ""}]');
+  await app.ruleEditor.getByRole("radio", { name: "Rows" }).check();
+  await app.ruleEditor.getByRole("radio", { name: "JSON" }).check();
+  expect(JSON.parse(await json.inputValue())).toEqual([{ arg: "to", prefix: "" }]);
 });
 
 test("each ready-made rule suits a tool of the catalog", async ({ app }) => {

@@ -25,6 +25,12 @@ fn the_nearest_rule_says_why_it_missed() {
 }
 
 #[test]
+fn a_dead_rule_for_another_command_is_no_near_miss() {
+    let advice = advise("bash(git cherry-pick *)", "Bash", json!({"command": "git push"}));
+    assert_eq!(advice.near_misses, []);
+}
+
+#[test]
 fn a_path_rule_that_missed_shows_where_it_points() {
     let advice = advise("Read(/srv/**)", "Read", json!({"file_path": "/srv/a.txt"}));
     assert_eq!(advice.near_misses[0].why, Miss::OtherPath("/home/user/project/srv/**".into()));

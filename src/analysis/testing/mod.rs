@@ -53,14 +53,14 @@ pub struct TestResult {
     pub example: Option<Example>,
     /// The gate rules that gave a call its verdict, for any agent in its chain.
     pub reached: Vec<RuleId>,
-    /// It passes only because it is about no call that could ever run, which may be a slip.
-    pub names_nothing: bool,
+    /// It passes without trying the rules, which may be a slip.
+    pub is_vacuous: bool,
 }
 
 impl TestResult {
     fn new(status: Status, message: Sentence) -> Self {
         let (name, reached) = (String::new(), Vec::new());
-        Self { name, status, message, example: None, reached, names_nothing: false }
+        Self { name, status, message, example: None, reached, is_vacuous: false }
     }
 
     pub fn passed(&self) -> bool {
@@ -121,14 +121,14 @@ fn try_call(evaluator: &Evaluator, call: &Call, expect: Verdict, now: Timestamp)
     let runs = decision.gate.iter().flat_map(|gate| &gate.runs);
     let reached = runs.filter_map(|run| Some(evaluator.policy.get(run.rule?)?.id)).collect();
     if decision.verdict == expect {
-        let names_nothing = matches!(
+        let is_vacuous = matches!(
             decision.reason,
             Reason::UnknownAgent
                 | Reason::InvalidToken
                 | Reason::UnknownTool
                 | Reason::InvalidArguments
         );
-        return TestResult { reached, names_nothing, ..TestResult::new(Status::Passed, headline) };
+        return TestResult { reached, is_vacuous, ..TestResult::new(Status::Passed, headline) };
     }
     let example = Some(Example { call: call.clone(), verdict: decision.verdict });
     let message = sentence("Expected {}. ", &[expect.as_str()]).and(headline);

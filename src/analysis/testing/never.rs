@@ -72,7 +72,7 @@ pub async fn prove<'w>(
                 true => "No call meets all of its constraints at once. To forbid either of two things, write two tests.",
                 false => "Nobody active holds the scope for it.",
             };
-            TestResult { names_nothing: true, ..TestResult::new(Status::Proved, sentence(message, &[])) }
+            TestResult { is_vacuous: true, ..TestResult::new(Status::Proved, sentence(message, &[])) }
         }
         None => {
             let message =

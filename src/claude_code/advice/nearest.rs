@@ -72,7 +72,8 @@ impl Client {
             {
                 Some((Miss::Prefixed, usize::MAX - 1))
             } else {
-                compare_start(&pattern, &seen)
+                // What keeps a rule from working is no news where it would not have matched.
+                compare_start(&pattern, &seen).filter(|_| rule.active().is_some())
             }
         })
     }

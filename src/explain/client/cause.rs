@@ -16,7 +16,7 @@ pub fn cause(cause: &Cause) -> Sentence {
         Cause::NotModelled(what) => return unmodelled(*what),
         Cause::RefusesToStart => ("it does not start, as its managed settings file is broken", ""),
         Cause::NotInToolsFlag => ("{} leaves the tool out", "--tools"),
-        Cause::SearchToolsOff => ("Grep and Glob are not offered while Bash is", ""),
+        Cause::SearchToolsOff => ("Bash takes the place of Grep and Glob", ""),
         Cause::ReservedServer => ("its server has a name that the client keeps for its own", ""),
         Cause::Hook => ("the PreToolUse hook says so", ""),
         Cause::InvalidInput(field) => ("the input has no usable {}", field),

@@ -27,6 +27,11 @@ impl TypedConstraint {
         Self { arg, operator, ..Self::default() }
     }
 
+    /// Whether it still waits for a value. A saved empty text is one.
+    pub fn is_unfinished(&self) -> bool {
+        self.operand.is_empty() && self.read(true).is_err()
+    }
+
     /// `only_text` says that the argument is never a number, so that `5` means the text "5".
     pub fn read(&self, only_text: bool) -> Result<Constraint, Problem> {
         if let Some(saved) = self.saved.as_deref().filter(|saved| Self::from(*saved) == *self) {

@@ -76,6 +76,6 @@ fn a_test_that_passes_without_trying_the_rules_says_so() {
         never(json!([above, {"arg": "amount", "max": -1}])),
         {"name": "lacks the payee", "call": call, "expect": "deny"},
     ]));
-    let said = Vec::from_iter(results.iter().map(|it| (it.passed(), it.names_nothing)));
+    let said = Vec::from_iter(results.iter().map(|it| (it.passed(), it.is_vacuous)));
     assert_eq!(said, [(true, false), (true, true), (true, true)], "{results:#?}");
 }

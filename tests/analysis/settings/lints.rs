@@ -31,6 +31,7 @@ const CASES: &[Case] = &[
     (&[], &["Bash(curl:*, wget:*)"], "error taken-literally", "curl https://example.com", "Bash(wget:*)"),
     (&[], &["Bash(git\u{a0}push –force *)"], "error taken-literally", "git push --force origin main", "Bash(git push --force *)"),
     (&[], &["Read(.env, .env.local)"], "error taken-literally", "/home/user/project/.env", "Read(.env.local)"),
+    (&[], &["Read(.env.[!e]*)"], "error taken-literally", "/home/user/project/.env.x", "Read(.env.?*)"),
     (&[], &["Read(file_path:.env)"], "error taken-literally", "/home/user/project/.env", "Read(.env)"),
     (&[], &["Bash(curl|wget)"], "error taken-literally", "curl https://example.com", "Bash(wget *)"),
     (&[], &["Bash('rm *')"], "error taken-literally", "rm build", "Bash(rm *)"),

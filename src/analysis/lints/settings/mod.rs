@@ -104,7 +104,8 @@ const IDLE: [RuleCheck; 15] = [
     one_off::check,
 ];
 
-const OF_WORKING_RULE: [RuleCheck; 9] = [
+const OF_WORKING_RULE: [RuleCheck; 10] = [
+    taken_literally::check_negated_class,
     any_code::check,
     other_spelling::check,
     bare_edit::check,

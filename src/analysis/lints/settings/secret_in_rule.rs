@@ -26,10 +26,13 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         "{} holds a secret. Whoever has seen this file has it, so change it too.",
         &[&rule.text],
     );
-    let call = example::of_rule(&audit.client, rule);
+    // Once its secret is masked, the call may no longer meet the rule.
+    let example = example::of_rule(&audit.client, rule)
+        .map(|call| audit.example(call))
+        .filter(|shown| audit.decide(&shown.call).rules().any(|it| it.id == rule.id));
     Some(
         about(&LINT, Severity::Warning, rule, message)
-            .with_example(call.map(|call| audit.example(call)))
+            .with_example(example)
             .with_fix(removal(rule, rule.active().is_none())),
     )
 }

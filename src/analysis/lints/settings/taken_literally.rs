@@ -1,7 +1,7 @@
-use super::audit::{Audit, Dead};
+use super::audit::{Audit, Dead, about, replacement};
 use crate::analysis::settings::example;
 use crate::analysis::settings::tables::{COMMANDS, first_word, is_known_program};
-use crate::analysis::{Finding, Lint};
+use crate::analysis::{Finding, Lint, Severity};
 use crate::claude_code::{CommandPattern, Form, Matcher, Root, Rule, lists};
 use crate::sentence::sentence;
 use crate::text;
@@ -10,7 +10,7 @@ use crate::verdict::Verdict;
 pub static LINT: Lint = Lint {
     code: "taken-literally",
     title: "Syntax that rules do not have",
-    finds: "A regular expression, a list, a choice, a stray space or enclosing quotes in a rule, a star in a subagent's or skill's name, a path with backslashes or with a name in brackets such as `[id]`, a bare `~/`, or a no-break space or long dash copied from a web page.",
+    finds: "A regular expression, a list, a choice, a stray space or enclosing quotes in a rule, a star in a subagent's or skill's name, a path with backslashes or with a name in brackets such as `[id]`, a negated class such as `[!a]`, a bare `~/`, or a no-break space or long dash copied from a web page.",
     why: "The rule is well formed, so nothing complains. It waits for a call that has those very characters.",
     bad: r#"{"permissions": {"deny": ["Bash(^curl .*)"]}}"#,
     good: r#"{"permissions": {"deny": ["Bash(curl *)"]}}"#,
@@ -115,6 +115,25 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let dead = Dead::new(sentence(why, &[]), meant);
     let call = dead.meant.is_empty().then(|| example::of_tool(&audit.client, &form.tool));
     Some(audit.dead(&LINT, rule, Dead { call, ..dead }))
+}
+
+/// A protection with `[!a]` in its path guards just what it was meant to leave out.
+pub fn check_negated_class(audit: &Audit, rule: &Rule) -> Option<Finding> {
+    let form = rule.active().filter(|_| rule.list != Verdict::Allow)?;
+    let text = form.specifier.as_deref().filter(|_| matches!(form.matcher, Matcher::Path(..)))?;
+    let (before, rest) = text.split_once("[!").or_else(|| text.split_once("[^"))?;
+    let (members, after) = rest.split_once(']')?;
+    let with = |filler: &str| Form::write(&form.tool, &format!("{before}{filler}{after}"));
+    let other = ["x", "0", "_"].into_iter().find(|other| !members.contains(other))?;
+    let meant = Form::parse(&with(other), rule.list, rule.source).ok()?;
+    let call = example::of(&audit.client, &meant, rule.source);
+    (!audit.achieves(rule.list, &call)).then_some(())?;
+    let message = sentence(
+        "{} misses what it is meant for: brackets cannot be negated, so they match {}.",
+        &[&rule.text, members],
+    );
+    let finding = about(&LINT, Severity::Error, rule, message).with_example(audit.example(call));
+    Some(finding.with_fix(replacement(rule, vec![with("?")])))
 }
 
 /// The text as typed in a terminal, rather than as copied from a web page. What it quotes is left alone.

@@ -35,7 +35,7 @@ fn file_name(glob: &str) -> String {
             '\\' => name.extend(chars.next()),
             '[' => {
                 let class: String = chars.by_ref().take_while(|&c| c != ']').collect();
-                name.extend(class.chars().next().map(|c| if "!^".contains(c) { '_' } else { c }));
+                name.extend(class.chars().find(|c| !"!^".contains(*c)));
             }
             _ => name.push(c),
         }

@@ -129,7 +129,7 @@ pub fn everyday(client: &Client) -> Vec<Call> {
 fn with_parameter(call: Call, form: &Form) -> Call {
     let mut input = call.input.arguments().cloned().unwrap_or_default();
     if let (Some(parameter), Some(fields)) = (&form.parameter, input.as_object_mut()) {
-        let text = parameter.value.replace('*', "1");
+        let text = parameter.value.replace('*', if parameter.value == "*" { "1" } else { "" });
         let scalar =
             text.parse().ok().filter(|value: &Value| value.is_number() || value.is_boolean());
         fields.insert(parameter.name.clone(), scalar.unwrap_or(Value::String(text)));

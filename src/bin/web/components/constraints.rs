@@ -63,7 +63,7 @@ fn read_row(row: &TypedConstraint, arguments: &[Field]) -> Result<Constraint, Pr
 
 /// A row that is merely unfinished needs no scolding.
 fn row_fault(row: &TypedConstraint, arguments: &[Field]) -> Option<Problem> {
-    read_row(row, arguments).err().filter(|_| !row.operand.is_empty())
+    read_row(row, arguments).err().filter(|_| !row.is_unfinished())
 }
 
 #[component]
@@ -77,8 +77,7 @@ pub fn ConstraintsEditor(
     let result = Memo::new(move |_| conditions.read().read(&arguments.read()));
     let blocked = RwSignal::new(false);
     let switch = move |_| {
-        let is_blank = |row: &TypedConstraint| row.operand.is_empty();
-        conditions.write().edit_rows(|rows| rows.retain(|row| !is_blank(row)));
+        conditions.write().edit_rows(|rows| rows.retain(|row| !row.is_unfinished()));
         let read = result.get_untracked();
         blocked.set(read.is_err());
         let Ok(constraints) = read else { return };

@@ -32,7 +32,7 @@ pub fn test_row(test: &Test, result: &TestResult, editing: Editing) -> AnyView {
     };
     let is_call = matches!(test.check, Check::Call { .. });
     let (says_more, is_repeated) =
-        (!result.passed() || !is_call || result.names_nothing, is_call && result.example.is_some());
+        (!result.passed() || !is_call || result.is_vacuous, is_call && result.example.is_some());
     let (edited, deleted) = (test.clone(), test.clone());
     let delete = move |_| {
         store.edit_and_say("Deleted the test", |workspace| {
