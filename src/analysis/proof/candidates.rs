@@ -96,7 +96,7 @@ fn url(host: &Host, label: &str) -> String {
     format!("https://{below}{}/", host.name())
 }
 
-/// Text that starts one way and ends up somewhere else, or is a folder only in other letter case.
+/// Text that starts one way and ends up somewhere else, or names a folder in another spelling.
 fn crossed(tests: &[Test<'_>]) -> Vec<String> {
     let (mut prefixes, mut folders, mut found) = (Vec::new(), Vec::new(), Vec::new());
     for test in tests {
@@ -119,10 +119,12 @@ fn crossed(tests: &[Test<'_>]) -> Vec<String> {
     for folder in folders.into_iter().take(MOST_CROSSED) {
         let root = if folder.is_absolute() { "/" } else { "" };
         for depth in (0..folder.segments().len()).rev().take(MOST_CROSSED) {
-            let names = folder.segments().iter().enumerate();
-            let respelt =
-                names.map(|(at, name)| if at == depth { recased(name) } else { name.clone() });
-            found.push(format!("{root}{}/notes.txt", respelt.collect::<Vec<_>>().join("/")));
+            for respell in [recased, |name: &str| format!("./{name}")] {
+                let names = folder.segments().iter().enumerate();
+                let respelt =
+                    names.map(|(at, name)| if at == depth { respell(name) } else { name.clone() });
+                found.push(format!("{root}{}/notes.txt", respelt.collect::<Vec<_>>().join("/")));
+            }
         }
     }
     found

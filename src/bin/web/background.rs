@@ -14,7 +14,7 @@ use crate::store::store;
 
 /// A run of keystrokes starts one analysis, not one each.
 const SETTLING: Duration = Duration::from_millis(60);
-const SLICE_MILLIS: f64 = 6.0;
+const SLICE_MILLIS: f64 = 4.0;
 /// Long enough for the frame that answers a key to be painted.
 const AFTER_KEY_MILLIS: f64 = 50.0;
 
