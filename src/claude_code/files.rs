@@ -134,30 +134,28 @@ impl Context<'_> {
         }
         let lower = path.to_lowercase();
         let names: Vec<&str> = lower.split('/').filter(|name| !name.is_empty()).collect();
+        let whole: String = names.iter().flat_map(|name| [*name, "/"]).collect();
         let under = |folder: &str| {
             below(&folder.to_lowercase(), &lower)?;
-            names.get(folder.split('/').filter(|name| !name.is_empty()).count()..)
+            let depth = folder.split('/').filter(|name| !name.is_empty()).count();
+            whole.splitn(depth + 1, '/').nth(depth)
         };
         let (in_cwd, in_home) = (under(&self.place.cwd), under(&self.place.home));
         let in_extra: Vec<_> =
             self.extra_folders.iter().filter_map(|folder| under(folder)).collect();
         rules.first(&names, |rule| {
             let Some(pattern) = rule.path_pattern() else { return false };
-            let covers = |names: &[&str]| pattern.covers(names);
+            let covers = |path: &str| pattern.covers(path);
             match pattern.root {
-                Root::Filesystem => covers(&names),
+                Root::Filesystem => covers(&whole),
                 Root::Home => in_home.is_some_and(covers),
                 Root::Settings => {
                     under(&pattern.root.folder(rule.source, &self.place)).is_some_and(covers)
                 }
-                Root::Drive => in_cwd.is_some_and(covers) || covers_on_drive(pattern, &names),
+                Root::Drive => in_cwd.is_some_and(covers) || covers_on_drive(pattern, &whole),
                 Root::WorkingDirectory => {
                     let extra = in_extra.iter().filter(|_| rule.list != Verdict::Allow);
-                    in_cwd.iter().chain(extra).any(|names| {
-                        covers(names)
-                            && (rules.negations.is_empty()
-                                || survives(rule, &rules.negations, names))
-                    })
+                    in_cwd.iter().chain(extra).any(|path| survives(rule, &rules.negations, path))
                 }
             }
         })
@@ -165,18 +163,19 @@ impl Context<'_> {
 }
 
 /// Matches `/c/Users` against a pattern that starts `C:/`.
-fn covers_on_drive(pattern: &PathPattern, names: &[&str]) -> bool {
-    let Some((letter, rest)) = names.split_first() else { return false };
-    let drive = format!("{letter}:");
-    pattern.covers(&[&[drive.as_str()], rest].concat())
+fn covers_on_drive(pattern: &PathPattern, path: &str) -> bool {
+    pattern.covers(&path.replacen('/', ":/", 1))
 }
 
 /// Whether the rule matches the path, or a folder above it, where no later `!p` of its file does.
-fn survives(rule: &Rule, negations: &[Arc<Rule>], names: &[&str]) -> bool {
-    let later = negations.iter().filter(|other| other.source == rule.source && other.id > rule.id);
-    let negations = later.filter_map(|other| other.path_pattern());
-    (1..=names.len()).filter_map(|depth| names.get(..depth)).any(|above| {
-        let names_it = |pattern: &PathPattern| pattern.names(above, above.len() < names.len());
-        rule.path_pattern().is_some_and(names_it) && !negations.clone().any(names_it)
-    })
+fn survives(rule: &Rule, negations: &[Arc<Rule>], path: &str) -> bool {
+    let named = |rule: &Rule| rule.path_pattern().map(|it| it.named_lengths(path));
+    let mut left = named(rule).unwrap_or_default();
+    if !left.is_empty() {
+        let is_later = |other: &&Arc<Rule>| other.source == rule.source && other.id > rule.id;
+        for cancelled in negations.iter().filter(is_later).filter_map(|other| named(other)) {
+            left.retain(|length| cancelled.binary_search(length).is_err());
+        }
+    }
+    !left.is_empty()
 }

@@ -16,6 +16,8 @@ mod layers;
 pub mod lists;
 mod named;
 mod parameter;
+mod path_characters;
+mod path_glob;
 mod path_pattern;
 pub mod paths;
 mod pipeline;
