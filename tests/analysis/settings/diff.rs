@@ -54,6 +54,16 @@ fn each_kind_of_rule_edit_has_its_effect() {
         (
             json!({"deny": ["Bash(curl * | sh)"]}),
             json!({"deny": ["Bash(curl * | sh)"], "ask": ["Bash(git log *)"]}),
+            "widens",
+        ),
+        (
+            json!({"deny": ["Bash(curl *.sh | sh)"]}),
+            json!({"deny": ["Bash(curl *.sh | sh)"], "ask": ["Bash(tee *)"]}),
+            "widens",
+        ),
+        (
+            json!({"deny": ["Bash(curl *)"]}),
+            json!({"deny": ["Bash(curl *)"], "ask": ["Bash(git log *)"]}),
             "narrows",
         ),
         (

@@ -41,7 +41,7 @@ pub fn difference(pair: &Pair, rule: &Rule, added: bool) -> Difference {
     let negated = matches!(&form.matcher, Matcher::Path(_, path) if path.negated);
     let grants = (added == (rule.list == Verdict::Allow)) != negated;
     let beaten =
-        if added && rule.list == Verdict::Ask { denies_beaten(own, form) } else { Vec::new() };
+        if added && rule.list == Verdict::Ask { denies_beaten(pair, form) } else { Vec::new() };
     let may_widen =
         (grants && (negated || !is_harmless(pair, rule, form, added))) || !beaten.is_empty();
     // A call that another edit changed is listed under that edit.
@@ -79,8 +79,12 @@ fn is_harmless(pair: &Pair, rule: &Rule, form: &Form, added: bool) -> bool {
 }
 
 /// For each deny that an ask rule may come before, a call that could show it.
-fn denies_beaten(side: &Side, form: &Form) -> Vec<Call> {
-    let client = &side.subject.client;
+fn denies_beaten(pair: &Pair, form: &Form) -> Vec<Call> {
+    let client = &pair.new.subject.client;
+    let is_no_longer_denied = |call: &Call| {
+        pair.old.subject.verdict(call) == Verdict::Deny
+            && pair.new.subject.verdict(call) != Verdict::Deny
+    };
     let beaten = |deny: &Arc<Rule>| {
         let denied = deny.active().filter(|_| deny.list == Verdict::Deny)?;
         let usual = || example::of(client, denied, deny.source);
@@ -93,7 +97,14 @@ fn denies_beaten(side: &Side, form: &Form) -> Vec<Call> {
                 let is_beaten = (is_exact && runner::may_wrap(pattern))
                     || (spans && asked.program().is_none_or(|it| deny.text.contains(it)));
                 let line = spans.then(|| with_command(pattern, asked)).flatten();
-                line.map(|line| example::bash(&line)).or_else(|| is_beaten.then(usual))
+                let piped = || {
+                    let line = spans.then(|| piped_through(pattern, asked))??;
+                    Some(example::bash(&line)).filter(is_no_longer_denied)
+                };
+                let shown = || is_beaten.then(usual).filter(is_no_longer_denied).or_else(piped);
+                line.map(|line| example::bash(&line))
+                    .or_else(shown)
+                    .or_else(|| is_beaten.then(usual))
             }
             // A denied subagent is refused only as it starts, which is after any prompt.
             (Matcher::Tool | Matcher::Parameter, Matcher::Name(name)) => {
@@ -118,6 +129,14 @@ fn with_command(pattern: &CommandPattern, command: &CommandPattern) -> Option<St
     let any = parts.iter_mut().find(|it| it.trim_end_matches(example::OPERATORS).trim() == "*")?;
     *any = any.replace('*', &example::command(command));
     Some(example::fill(&parts.concat()))
+}
+
+/// A line for a pattern such as `curl * | sh`, with a command piped in where its first star is.
+fn piped_through(pattern: &CommandPattern, command: &CommandPattern) -> Option<String> {
+    let CommandPattern::Wildcard(text) = pattern else { return None };
+    let (before, after) = text.split_once('*')?;
+    let next = if after.trim_start().starts_with(example::OPERATORS) { "" } else { " | *" };
+    Some(example::fill(&format!("{before}* | {}{next}{after}", example::command(command))))
 }
 
 /// Calls that the rule is about: the plainest first, then ones that only a rule would approve.
