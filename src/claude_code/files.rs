@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::check::{Check, Stance};
 use super::client::Context;
 use super::index::Index;
+use super::path_characters::fold_case;
 use super::paths::{below, is_ambiguous, is_protected, is_windows};
 use super::{
     Access, Cause, Caveat, Difference, Mode, Obstacle, PathPattern, Root, Rule, Unmodelled,
@@ -132,11 +133,11 @@ impl Context<'_> {
         if rules.is_empty() {
             return None;
         }
-        let lower = path.to_lowercase();
+        let lower = fold_case(path);
         let names: Vec<&str> = lower.split('/').filter(|name| !name.is_empty()).collect();
         let whole: String = names.iter().flat_map(|name| [*name, "/"]).collect();
         let under = |folder: &str| {
-            below(&folder.to_lowercase(), &lower)?;
+            below(&fold_case(folder), &lower)?;
             let depth = folder.split('/').filter(|name| !name.is_empty()).count();
             whole.splitn(depth + 1, '/').nth(depth)
         };

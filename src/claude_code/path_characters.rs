@@ -34,11 +34,14 @@ impl Set {
         Self(vec![(c, c)].into())
     }
 
-    /// Whether it has this lower-case character in either case.
-    pub fn contains(&self, lower: char) -> bool {
+    /// Whether it has this case-folded character in any of its forms.
+    pub fn contains(&self, folded: char) -> bool {
         let has = |c| self.0.iter().any(|&(low, high)| (low..=high).contains(&c));
-        let mut upper = lower.to_uppercase();
-        has(lower) || (upper.len() == 1 && upper.any(has))
+        let has_upper = || {
+            let mut upper = folded.to_uppercase();
+            upper.len() == 1 && upper.any(has)
+        };
+        has(folded) || has_upper() || (folded == 'σ' && has('ς'))
     }
 
     pub fn only_member(&self) -> Option<char> {
@@ -54,6 +57,11 @@ impl Set {
         let ends = self.0.iter().filter_map(|&(low, _)| ('\0'..low).next_back());
         Self(['\0'].into_iter().chain(starts).zip(ends.chain([char::MAX])).collect())
     }
+}
+
+/// Lower case with one form of sigma, so that a letter folds alike wherever it stands.
+pub(super) fn fold_case(text: &str) -> String {
+    text.to_lowercase().replace('ς', "σ")
 }
 
 /// The members of `[members]`. Unlike git, the client takes the `!` of `[!a]` for one more.

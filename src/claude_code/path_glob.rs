@@ -51,7 +51,7 @@ impl Glob {
                 '/' if rest.is_empty() && !matches!(tokens.last(), Some(Token::Literal(_))) => {
                     Token::End
                 }
-                _ => Token::Literal(c.to_lowercase().collect()),
+                _ => Token::literal(c),
             };
             match (tokens.last_mut(), token) {
                 (Some(Token::Literal(text)), Token::Literal(more)) => *text += &more,
@@ -72,7 +72,7 @@ impl Glob {
         names.flatten().filter_map(|name| name.strip_suffix('/'))
     }
 
-    /// The length of each start of a lower-case path that it matches, in ascending order.
+    /// The length of each start of a case-folded path that it matches, in ascending order.
     pub fn matched_lengths(&self, path: &str) -> Vec<usize> {
         // Most rules miss most paths, and a search for their text is far cheaper than a match.
         if self.0.iter().any(|token| matches!(token, Token::Literal(text) if !path.contains(text)))
@@ -102,7 +102,7 @@ fn escape(rest: &mut &str) -> Option<Token> {
         return Some(Token::NOTHING);
     }
     let set = characters::escaped(rest);
-    Some(set.only_member().map_or(Token::One(set), |c| Token::Literal(c.to_lowercase().collect())))
+    Some(set.only_member().map_or(Token::One(set), Token::literal))
 }
 
 /// Reads what follows `[`. A wildcard closes the class early, and adds three members to it.
@@ -125,6 +125,10 @@ fn class(rest: &mut &str) -> Option<Token> {
 
 impl Token {
     const NOTHING: Self = Self::One(Set::EMPTY);
+
+    fn literal(c: char) -> Self {
+        Self::Literal(characters::fold_case(c.encode_utf8(&mut [0; 4])))
+    }
 
     /// Moves every end of a match so far past this token. Each step is one pass over the path.
     fn advance(&self, path: &str, ends: &mut Vec<usize>) {

@@ -100,7 +100,7 @@ impl PathPattern {
         self.matcher.literal_names().skip(usize::from(self.root == Root::Drive))
     }
 
-    /// Whether it matches the path or a folder above it. The path is in lower case, starts below
+    /// Whether it matches the path or a folder above it. The path is case-folded, starts below
     /// the root, and has a slash after every name.
     pub(super) fn covers(&self, path: &str) -> bool {
         !self.named_lengths(path).is_empty()
