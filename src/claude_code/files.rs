@@ -133,14 +133,11 @@ impl Context<'_> {
         if rules.is_empty() {
             return None;
         }
-        let lower = fold_case(path);
-        let names: Vec<&str> = lower.split('/').filter(|name| !name.is_empty()).collect();
-        let whole: String = names.iter().flat_map(|name| [*name, "/"]).collect();
-        let under = |folder: &str| {
-            below(&fold_case(folder), &lower)?;
-            let depth = folder.split('/').filter(|name| !name.is_empty()).count();
-            whole.splitn(depth + 1, '/').nth(depth)
-        };
+        let folded = fold_case(path.trim_end_matches('/')) + "/";
+        let names: Vec<&str> = folded.split('/').filter(|name| !name.is_empty()).collect();
+        let under =
+            |folder: &str| Some(below(&fold_case(folder), &folded)?.trim_start_matches('/'));
+        let whole = folded.trim_start_matches('/');
         let (in_cwd, in_home) = (under(&self.place.cwd), under(&self.place.home));
         let in_extra: Vec<_> =
             self.extra_folders.iter().filter_map(|folder| under(folder)).collect();
@@ -148,12 +145,12 @@ impl Context<'_> {
             let Some(pattern) = rule.path_pattern() else { return false };
             let covers = |path: &str| pattern.covers(path);
             match pattern.root {
-                Root::Filesystem => covers(&whole),
+                Root::Filesystem => covers(whole),
                 Root::Home => in_home.is_some_and(covers),
                 Root::Settings => {
                     under(&pattern.root.folder(rule.source, &self.place)).is_some_and(covers)
                 }
-                Root::Drive => in_cwd.is_some_and(covers) || covers_on_drive(pattern, &whole),
+                Root::Drive => in_cwd.is_some_and(covers) || covers_on_drive(pattern, whole),
                 Root::WorkingDirectory => {
                     let extra = in_extra.iter().filter(|_| rule.list != Verdict::Allow);
                     in_cwd.iter().chain(extra).any(|path| survives(rule, &rules.negations, path))
@@ -172,11 +169,12 @@ fn covers_on_drive(pattern: &PathPattern, path: &str) -> bool {
 fn survives(rule: &Rule, negations: &[Arc<Rule>], path: &str) -> bool {
     let named = |rule: &Rule| rule.path_pattern().map(|it| it.named_lengths(path));
     let mut left = named(rule).unwrap_or_default();
-    if !left.is_empty() {
-        let is_later = |other: &&Arc<Rule>| other.source == rule.source && other.id > rule.id;
-        for cancelled in negations.iter().filter(is_later).filter_map(|other| named(other)) {
-            left.retain(|length| cancelled.binary_search(length).is_err());
-        }
+    if left.is_empty() {
+        return false;
+    }
+    let later = negations.iter().filter(|other| other.source == rule.source && other.id > rule.id);
+    for cancelled in later.filter_map(|other| named(other)) {
+        left.retain(|length| cancelled.binary_search(length).is_err());
     }
     !left.is_empty()
 }

@@ -81,30 +81,12 @@ fn is_harmless(pair: &Pair, rule: &Rule, form: &Form, added: bool) -> bool {
 /// For each deny that an ask rule may come before, a call that could show it.
 fn denies_beaten(pair: &Pair, form: &Form) -> Vec<Call> {
     let client = &pair.new.subject.client;
-    let is_no_longer_denied = |call: &Call| {
-        pair.old.subject.verdict(call) == Verdict::Deny
-            && pair.new.subject.verdict(call) != Verdict::Deny
-    };
     let beaten = |deny: &Arc<Rule>| {
         let denied = deny.active().filter(|_| deny.list == Verdict::Deny)?;
         let usual = || example::of(client, denied, deny.source);
         match (&form.matcher, &denied.matcher) {
-            // An exact ask beats a pattern deny, even one about a wrapper around the command. Any
-            // ask comes before a deny that spans several commands.
             (Matcher::Command(asked), Matcher::Command(pattern)) => {
-                let is_exact = !matches!(asked, CommandPattern::Wildcard(_));
-                let spans = deny.text.contains(example::OPERATORS);
-                let is_beaten = (is_exact && runner::may_wrap(pattern))
-                    || (spans && asked.program().is_none_or(|it| deny.text.contains(it)));
-                let line = spans.then(|| with_command(pattern, asked)).flatten();
-                let piped = || {
-                    let line = spans.then(|| piped_through(pattern, asked))??;
-                    Some(example::bash(&line)).filter(is_no_longer_denied)
-                };
-                let shown = || is_beaten.then(usual).filter(is_no_longer_denied).or_else(piped);
-                line.map(|line| example::bash(&line))
-                    .or_else(shown)
-                    .or_else(|| is_beaten.then(usual))
+                command_beaten(pair, asked, deny, pattern, usual)
             }
             // A denied subagent is refused only as it starts, which is after any prompt.
             (Matcher::Tool | Matcher::Parameter, Matcher::Name(name)) => {
@@ -119,6 +101,36 @@ fn denies_beaten(pair: &Pair, form: &Form) -> Vec<Call> {
         }
     };
     client.rules().iter().filter_map(beaten).take(MOST_BEATEN).collect()
+}
+
+/// An exact ask beats a pattern deny, even one about a wrapper around the command. Any ask comes
+/// before a deny that spans several commands.
+fn command_beaten(
+    pair: &Pair,
+    asked: &CommandPattern,
+    deny: &Rule,
+    pattern: &CommandPattern,
+    usual: impl FnOnce() -> Call,
+) -> Option<Call> {
+    let is_exact = !matches!(asked, CommandPattern::Wildcard(_));
+    let is_wrapped = is_exact && runner::may_wrap(pattern);
+    if !deny.text.contains(example::OPERATORS) {
+        return is_wrapped.then(usual);
+    }
+    if let Some(line) = with_command(pattern, asked) {
+        return Some(example::bash(&line));
+    }
+    let is_no_longer_denied = |call: &Call| {
+        pair.old.subject.verdict(call) == Verdict::Deny
+            && pair.new.subject.verdict(call) != Verdict::Deny
+    };
+    let is_named = asked.program().is_none_or(|it| deny.text.contains(it));
+    let usual = (is_wrapped || is_named).then(usual);
+    if usual.as_ref().is_some_and(is_no_longer_denied) {
+        return usual;
+    }
+    let piped = piped_through(pattern, asked).map(|line| example::bash(&line));
+    piped.filter(is_no_longer_denied).or(usual)
 }
 
 /// A line for a pattern such as `* | sh`, with a command where its star stands for any.
