@@ -51,6 +51,9 @@ pub struct Config {
     /// The version of Claude Code that these settings were last tested with.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tested_version: Option<String>,
+    /// The local layer's file is read outside this project too: it is a link, or a repository's.
+    #[serde(skip)]
+    pub local_is_shared: bool,
 }
 
 impl Config {
@@ -136,6 +139,17 @@ impl Layer {
             Self::Project => "project",
             Self::User => "user",
         }
+    }
+
+    pub fn from_word(word: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|layer| layer.as_str() == word)
+    }
+
+    /// The layer that a file's name tells. `settings.json` tells none: the user has one too.
+    pub fn of_file_name(name: &str) -> Option<Self> {
+        let name = name.to_lowercase();
+        let told = [("managed-settings", Self::Managed), ("settings.local", Self::Local)];
+        told.into_iter().find(|(part, _)| name.contains(part)).map(|(_, layer)| layer)
     }
 
     /// What people call the file.

@@ -33,7 +33,8 @@ pub fn merge_rules(config: &Config, files: &Files, trusted: bool) -> Vec<Arc<Rul
             (Source::File(Layer::Project), Verdict::Allow) if !trusted => Some(Dropped::Untrusted),
             _ => None,
         });
-        Arc::new(Rule { id, dropped, ..rule })
+        let is_shared = config.local_is_shared && rule.layer() == Some(Layer::Local);
+        Arc::new(Rule { id, dropped, is_shared, ..rule })
     };
     rules.into_iter().enumerate().map(settle).collect()
 }

@@ -22,13 +22,15 @@ pub struct Rule {
     pub form: Result<Form, Defect>,
     /// Why the client never loads it, well formed or not.
     pub dropped: Option<Dropped>,
+    /// It is in a local file that is read outside this project too.
+    pub is_shared: bool,
 }
 
 impl Rule {
     /// A rule with no place in a file, and no id yet.
     pub(super) fn new(text: &str, list: Verdict, source: Source) -> Self {
         let (text, form) = (text.to_owned(), Form::parse(text, list, source));
-        Self { id: 0, list, source, text, line: 0, span: 0..0, form, dropped: None }
+        Self { id: 0, list, source, text, line: 0, span: 0..0, form, dropped: None, is_shared: false }
     }
 
     /// Its form, if the client loads it and it can match a call.

@@ -89,7 +89,7 @@ fn check_each(
     output: &mut Output,
 ) -> Result<Status, Failure> {
     let mut status = Status::Yes;
-    files::for_each_line(path, |line, text| {
+    files::for_each_line(path, output, |line, text, output| {
         let judged = text
             .and_then(Call::parse)
             .and_then(|call| Ok((evaluator.decide(&call, context)?, call)));

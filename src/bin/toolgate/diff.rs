@@ -32,8 +32,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
-    let mut old = files::load(&args.old, &args.client)?;
-    let new = files::load(&args.new, &args.client)?;
+    let [mut old, new] = files::load_versions([&args.old, &args.new], &args.client)?;
     project::passed_over(&args.new).iter().for_each(output::warn);
     // Two copies of a project's settings are one project, wherever the older copy is kept.
     if !old.layers.is_empty()

@@ -1,23 +1,23 @@
 //! Reading the files that commands are given.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use encoding_rs_io::DecodeReaderBytes;
-use tempfile::NamedTempFile;
-use toolgate::claude_code::{Config, Layer, Mode};
+use toolgate::claude_code::{Layer, Mode};
 use toolgate::problem::Problem;
 use toolgate::workspace::{Document, Workspace};
 use toolgate::{limits, text};
 
-use crate::output::Failure;
+use crate::output::{Failure, Output};
 use crate::project;
+use crate::write::Snapshot;
 
 /// How Claude Code is started. These take the place of what `FILE` says.
-#[derive(clap::Args, Default)]
+#[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Claude Code")]
 pub struct ClientFlags {
     /// The permission mode [default: that of the settings]
@@ -29,6 +29,14 @@ pub struct ClientFlags {
     /// The home folder [default: yours]
     #[arg(long, value_name = "DIR")]
     pub home: Option<PathBuf>,
+    /// The layer that a settings file is read as [default: what its path tells, or else project]
+    #[arg(long, value_parser = layers())]
+    pub layer: Option<Layer>,
+}
+
+fn layers() -> impl TypedValueParser<Value = Layer> {
+    PossibleValuesParser::new(Layer::ALL.map(Layer::as_str))
+        .try_map(|word| Layer::from_word(&word).ok_or("not a layer"))
 }
 
 fn modes() -> impl TypedValueParser<Value = Mode> {
@@ -42,11 +50,15 @@ pub struct Loaded {
     pub workspace: Workspace,
     /// The file of each layer that has exactly one. Empty for a workspace file, which holds its own.
     pub layers: BTreeMap<Layer, PathBuf>,
+    /// The layers whose file a command may edit: it belongs to what was named, and to nothing else.
+    pub editable: BTreeSet<Layer>,
+    pub snapshot: Snapshot,
 }
 
 /// Reads a command's `FILE`: a workspace, a settings file or a project folder.
 pub fn load(path: &Path, flags: &ClientFlags) -> Result<Loaded, Failure> {
-    let mut loaded = if path.is_dir() { project::read(path, flags)? } else { read_file(path)? };
+    let read = if path.is_dir() { project::read } else { read_file };
+    let mut loaded = read(path, flags)?;
     let workspace = &mut loaded.workspace;
     let has_flags = flags.mode.is_some() || flags.cwd.is_some() || flags.home.is_some();
     if has_flags && workspace.agents.iter().any(|agent| agent.client.is_some()) {
@@ -59,29 +71,34 @@ pub fn load(path: &Path, flags: &ClientFlags) -> Result<Loaded, Failure> {
                 *folder = Some(project::absolute(given)?);
             }
         }
-        if !loaded.layers.is_empty() {
-            project::warn_if_users(path, config)?;
-        }
     }
     Ok(loaded)
 }
 
-fn read_file(path: &Path) -> Result<Loaded, Failure> {
+/// Reads an older and a newer version of one policy. Where only one path tells which layer its
+/// settings are, the other file is a copy of that layer.
+pub fn load_versions(paths: [&Path; 2], flags: &ClientFlags) -> Result<[Loaded; 2], Failure> {
+    let [old, new] = paths.map(|path| project::layer_of(path, flags));
+    let load_as = |path, layer: Option<Layer>| {
+        load(path, &ClientFlags { layer: flags.layer.or(layer), ..flags.clone() })
+    };
+    let [old_path, new_path] = paths;
+    Ok([load_as(old_path, old.or(new))?, load_as(new_path, new.or(old))?])
+}
+
+fn read_file(path: &Path, flags: &ClientFlags) -> Result<Loaded, Failure> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let document = Document::read(&name, &read_bytes(path)?);
-    Ok(match document.map_err(|problem| Failure::new(path.display(), problem))? {
-        Document::Workspace(workspace) => Loaded { workspace: *workspace, layers: BTreeMap::new() },
-        Document::Settings(text) => {
-            let config = Config {
-                settings_text: [(Layer::Project, text)].into(),
-                cwd: Some(project::owning(path)?),
-                home: project::own_home()?,
-                ..Config::default()
-            };
-            let layers = [(Layer::Project, path.to_owned())].into();
-            Loaded { workspace: Workspace::of_client(config), layers }
-        }
-    })
+    let mut snapshot = Snapshot::default();
+    let document = Document::read(&name, &snapshot.read(path)?);
+    match document.map_err(|problem| Failure::new(path.display(), problem))? {
+        Document::Settings(text) => project::of_file(path, text, flags, snapshot),
+        Document::Workspace(workspace) => Ok(Loaded {
+            workspace: *workspace,
+            layers: BTreeMap::new(),
+            editable: BTreeSet::new(),
+            snapshot,
+        }),
+    }
 }
 
 pub fn read_text(path: &Path) -> Result<String, Failure> {
@@ -98,15 +115,20 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Failure> {
     Ok(bytes)
 }
 
-/// Streams a JSON Lines file: each line that is not blank, with its number.
+/// Streams a JSON Lines file: each line that is not blank, with its number. What has been printed
+/// is flushed before any wait for input, since the writer may itself be waiting for an answer.
 pub fn for_each_line(
     path: &Path,
-    mut each: impl FnMut(usize, Result<&str, Problem>) -> Result<(), Failure>,
+    output: &mut Output,
+    mut each: impl FnMut(usize, Result<&str, Problem>, &mut Output) -> Result<(), Failure>,
 ) -> Result<(), Failure> {
-    let mut reader = BufReader::new(DecodeReaderBytes::new(open(path)?));
+    let mut reader = BufReader::with_capacity(64 * 1024, DecodeReaderBytes::new(open(path)?));
     let unreadable = |error: io::Error| Failure::new(path.display(), error);
     let mut line = Vec::new();
     for number in 1.. {
+        if !reader.buffer().contains(&b'\n') {
+            output.flush()?;
+        }
         line.clear();
         let mut bounded = (&mut reader).take(limits::FILE_BYTES as u64 + 1);
         if bounded.read_until(b'\n', &mut line).map_err(unreadable)? == 0 {
@@ -114,25 +136,13 @@ pub fn for_each_line(
         }
         match text::decode(&line) {
             Ok(text) if text.trim().is_empty() => {}
-            Ok(text) => each(number, Ok(text.trim_end()))?,
-            Err(problem) => each(number, Err(problem))?,
+            Ok(text) => each(number, Ok(text.trim_end()), output)?,
+            Err(problem) => each(number, Err(problem), output)?,
         }
         if !line.ends_with(b"\n") {
             reader.skip_until(b'\n').map_err(unreadable)?;
         }
     }
-    Ok(())
-}
-
-/// Gives a file new content all at once, so that a full disk cannot leave half of it.
-pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let path = path.canonicalize()?;
-    // Opening it to write respects a read-only file, which a rename would not.
-    let permissions = File::options().write(true).open(&path)?.metadata()?.permissions();
-    let mut new = NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-    new.write_all(bytes)?;
-    new.as_file().set_permissions(permissions)?;
-    new.persist(path)?;
     Ok(())
 }
 

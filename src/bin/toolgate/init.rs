@@ -1,7 +1,5 @@
 //! `toolgate init`: start from the example workspace.
 
-use std::fs::File;
-use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 
 use serde_json::json;
@@ -9,6 +7,7 @@ use toolgate::simulate::EXAMPLE;
 use toolgate::text;
 
 use crate::output::{Failure, Output, Status};
+use crate::write;
 
 pub const FILE_NAME: &str = "toolgate.json";
 
@@ -25,11 +24,7 @@ pub struct Args {
 
 pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     let name = args.file.to_string_lossy();
-    let written = File::create_new(&args.file).and_then(|mut f| f.write_all(EXAMPLE.as_bytes()));
-    written.map_err(|error| match error.kind() {
-        ErrorKind::AlreadyExists => Failure::new(&name, "this already exists; name another file"),
-        _ => Failure::new(&name, error),
-    })?;
+    write::create(&args.file, EXAMPLE.as_bytes())?;
     if output.wants_json {
         output.json_line(&json!({"created": name}))?;
     } else {

@@ -18,6 +18,7 @@ mod test;
 mod tidy;
 mod trace;
 mod trace_client;
+mod write;
 
 use std::process::ExitCode;
 use std::time::{SystemTime, UNIX_EPOCH};

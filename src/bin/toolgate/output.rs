@@ -9,7 +9,7 @@ use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 use toolgate::sentence::{Sentence, Span};
 use toolgate::verdict::Verdict;
-use toolgate::{json, text};
+use toolgate::{json, secrets, text};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -31,7 +31,7 @@ impl From<bool> for Status {
 }
 
 /// Why a command could not give an answer.
-pub struct Failure(String);
+pub struct Failure(pub String);
 
 impl Failure {
     /// `source` is the file or flag at fault.
@@ -68,8 +68,12 @@ impl Output {
         self.line(json::printable(&json::compact(value)))
     }
 
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.stream.flush().inspect_err(stop_if_unread)
+    }
+
     pub fn finish(mut self, result: Result<Status, Failure>) -> ExitCode {
-        let flushed = self.stream.flush().inspect_err(stop_if_unread).map_err(Failure::from);
+        let flushed = self.flush().map_err(Failure::from);
         let status = result.and_then(|status| flushed.map(|()| status)).unwrap_or_else(|failure| {
             report(&failure);
             Status::Unreadable
@@ -87,8 +91,9 @@ fn stop_if_unread(error: &io::Error) {
 
 pub fn report(Failure(cause): &Failure) {
     let red = colour(Verdict::Deny);
+    let cause = text::visible(&secrets::mask(cause));
     // With standard error closed there is nowhere left to complain; the exit status still tells.
-    let _ = writeln!(anstream::stderr(), "{red}error:{red:#} {}", text::visible(cause));
+    let _ = writeln!(anstream::stderr(), "{red}error:{red:#} {cause}");
 }
 
 /// Something that the user must know, beside an answer that goes to a program.

@@ -13,11 +13,8 @@ use crate::lint::Locations;
 
 /// `file` is the command's own, which stands in for settings that are no file by themselves.
 pub fn log(report: &Report, locations: &Locations<'_>, file: &Path) -> Value {
-    let open = report.open.iter().map(|finding| (finding, json!([])));
-    let accepted = report.accepted.iter().map(|(finding, reason)| {
-        (finding, json!([{"kind": "external", "status": "accepted", "justification": toolgate::secrets::mask(reason)}]))
-    });
-    let results = open.chain(accepted).map(|(finding, suppressions)| {
+    // Accepted findings are left out: GitHub shows a result even if it is marked as suppressed.
+    let results = report.open.iter().map(|finding| {
         let own = locations.file(finding);
         let line = locations.line_in_file(finding).unwrap_or(1);
         json!({
@@ -30,7 +27,6 @@ pub fn log(report: &Report, locations: &Locations<'_>, file: &Path) -> Value {
                 "region": {"startLine": line},
             }}],
             "partialFingerprints": {"findingKey/v1": format!("{:x}", Sha256::digest(&finding.key))},
-            "suppressions": suppressions,
         })
     });
     let rules: Vec<Value> = lints::all().map(rule).collect();

@@ -5,13 +5,16 @@ use std::sync::Arc;
 
 use serde_json::json;
 use toolgate::analysis::tidy::{self, Tidy};
-use toolgate::analysis::{Finding, settings};
-use toolgate::claude_code::{Config, Layer};
+use toolgate::analysis::Finding;
+use toolgate::analysis::settings::{self, Edit};
+use toolgate::claude_code::Layer;
 use toolgate::decision::Evaluator;
-use toolgate::text::count;
+use toolgate::problem::Problem;
+use toolgate::sentence::sentence;
+use toolgate::text::{self, count};
 
-use crate::files::{self, ClientFlags};
-use crate::output::{BOLD, DIM, Failure, Output, Status, paint, prose};
+use crate::files::{self, ClientFlags, Loaded};
+use crate::output::{self, BOLD, DIM, Failure, Output, Status, paint, prose};
 use crate::trace_client::warn_of_unread;
 
 /// List the Claude Code rules that could go, and remove those that change no verdict
@@ -24,7 +27,7 @@ Exit status: 1 while a rule is left that can go without changing a verdict.")]
 pub struct Args {
     /// A settings file, a project folder or a workspace
     file: PathBuf,
-    /// Make the edits that change no verdict, in the project's own settings files
+    /// Make the edits that change no verdict, in the file that is named or the project's own two
     #[arg(long)]
     write: bool,
     #[command(flatten)]
@@ -33,20 +36,13 @@ pub struct Args {
 
 pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     let loaded = files::load(&args.file, &args.client)?;
-    if args.write && loaded.layers.is_empty() {
+    if args.write && (loaded.layers.is_empty() || args.file == Path::new("-")) {
         return Err(Failure::new("--write", "it needs a settings file, or a folder that has one"));
     }
-    let evaluator = Arc::new(Evaluator::new(loaded.workspace));
+    let evaluator = Arc::new(Evaluator::new(loaded.workspace.clone()));
     warn_of_unread(&evaluator.client, &loaded.layers, output)?;
     let tidy = Tidy::of(&evaluator);
-    let mut removed = 0;
-    if let Some(config) = evaluator.workspace.claude_code.as_ref().filter(|_| args.write) {
-        for (layer, path) in
-            loaded.layers.iter().filter(|(layer, _)| matches!(layer, Layer::Project | Layer::Local))
-        {
-            removed += write(config, &tidy, *layer, path)?;
-        }
-    }
+    let removed = if args.write { write(&loaded, &tidy)? } else { 0 };
     if output.wants_json {
         output.json_line(
             &json!({"safe": tidy.safe, "to_review": tidy.to_review, "removed": removed}),
@@ -65,28 +61,46 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     Ok((removed == tidy.safe.len()).into())
 }
 
-fn write(config: &Config, tidy: &Tidy, layer: Layer, path: &Path) -> Result<usize, Failure> {
-    let edits = tidy::edits(tidy.safe.iter().filter(|finding| finding.layer() == Some(layer)));
-    if edits.is_empty() {
-        return Ok(0);
+/// Makes the safe edits in the files that may be edited, and returns how many that is.
+fn write(loaded: &Loaded, tidy: &Tidy) -> Result<usize, Failure> {
+    let (mut files, mut removed) = (Vec::new(), 0);
+    for layer in Layer::ALL {
+        let edits = tidy::edits(tidy.safe.iter().filter(|finding| finding.layer() == Some(layer)));
+        let path = loaded.layers.get(&layer);
+        match path.filter(|_| loaded.editable.contains(&layer)) {
+            _ if edits.is_empty() => {}
+            Some(path) => {
+                let bytes = edited(loaded, layer, path, &edits);
+                files.push((path.as_path(), bytes.map_err(|it| Failure::new(path.display(), it))?));
+                removed += edits.len();
+            }
+            None => {
+                let name = path.map_or(layer.file_name().into(), |path| path.to_string_lossy());
+                let template = "{} was left as it is, because it does not belong to this project alone. To tidy it, name the file itself.";
+                output::warn(&sentence(template, &[&name]));
+            }
+        }
     }
+    loaded.snapshot.replace(&files)?;
+    Ok(removed)
+}
+
+/// The file's new bytes, in the encoding that it has.
+fn edited(loaded: &Loaded, layer: Layer, path: &Path, edits: &[Edit]) -> Result<Vec<u8>, Problem> {
+    let original = loaded.snapshot.bytes(path).unwrap_or_default();
     // Bytes that are not text would not survive being written back.
-    files::read_text(path)?;
-    let text =
-        settings::apply(config, &edits).and_then(|mut tidied| tidied.settings_text.remove(&layer));
-    let text = text
-        .filter(|_| path.is_file())
-        .ok_or_else(|| Failure::new(path.display(), "it cannot be edited"))?;
+    text::decode(original)?;
+    let config = loaded.workspace.claude_code.as_ref();
+    let text = config.and_then(|it| settings::apply(it, edits)?.settings_text.remove(&layer));
+    let text = text.ok_or_else(|| Problem::new("it cannot be edited"))?;
     let text = text.trim_start_matches('\u{feff}');
-    let bytes: Vec<u8> = match files::read_bytes(path)?.as_slice() {
+    Ok(match original {
         [0xff, 0xfe, ..] => {
             format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
         }
         [0xef, 0xbb, 0xbf, ..] => format!("\u{feff}{text}").into(),
         _ => text.into(),
-    };
-    files::replace(path, &bytes).map_err(|error| Failure::new(path.display(), error))?;
-    Ok(edits.len())
+    })
 }
 
 fn list(heading: &str, findings: &[Finding], output: &mut Output) -> std::io::Result<()> {

@@ -1,0 +1,161 @@
+//! The one way in which a command creates or changes a user's file.
+
+use std::fs::{self, File, Metadata};
+use std::io::{self, ErrorKind, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::{Builder, NamedTempFile};
+
+use crate::files::read_bytes;
+use crate::output::Failure;
+
+/// The files that a command has read, as they were then.
+#[derive(Default)]
+pub struct Snapshot(Vec<(PathBuf, Vec<u8>)>);
+
+impl Snapshot {
+    pub fn read(&mut self, path: &Path) -> Result<Vec<u8>, Failure> {
+        let bytes = read_bytes(path)?;
+        self.0.push((path.to_owned(), bytes.clone()));
+        Ok(bytes)
+    }
+
+    pub fn bytes(&self, path: &Path) -> Option<&[u8]> {
+        self.0.iter().find(|(read, _)| read == path).map(|(_, bytes)| bytes.as_slice())
+    }
+
+    /// Gives files new content. An edit rests on everything that was read, so nothing is written
+    /// if any of that has changed, or if there is no room for all of the new content.
+    pub fn replace(&self, edits: &[(&Path, Vec<u8>)]) -> Result<(), Failure> {
+        let at = |path: &Path, error| Failure::new(path.display(), error);
+        let mut ready = Vec::new();
+        for (path, bytes) in edits {
+            ready.push((path, Replacement::prepare(path, bytes).map_err(|it| at(path, it))?));
+        }
+        for (path, bytes) in self.0.iter().filter(|_| !edits.is_empty()) {
+            if read_bytes(path).ok().as_ref() != Some(bytes) {
+                let cause = "the file changed after it was read, so nothing was written; run the command again";
+                return Err(Failure::new(path.display(), cause));
+            }
+        }
+        ready.into_iter().try_for_each(|(path, it)| it.commit().map_err(|error| at(path, error)))
+    }
+}
+
+/// Creates a file whole or not at all, and never in place of another.
+pub fn create(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+    let mut builder = Builder::new();
+    // A temporary file is private unless it is given the mode of an ordinary one.
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    let created = stage(&builder, path, bytes).and_then(|new| Ok(new.persist_noclobber(path)?));
+    created.map(drop).map_err(|error| match error.kind() {
+        ErrorKind::AlreadyExists => {
+            Failure::new(path.display(), "this already exists; name another file")
+        }
+        // The error itself names the temporary file, which would only confuse.
+        kind => Failure::new(path.display(), format!("it was not created: {kind}")),
+    })
+}
+
+/// Writes the content to a temporary file in the folder of `path`.
+fn stage(builder: &Builder<'_, '_>, path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    let mut new = builder.tempfile_in(path.parent().unwrap_or(path))?;
+    new.as_file_mut().write_all(bytes)?;
+    new.as_file().sync_all()?;
+    Ok(new)
+}
+
+/// New content that is safely on the disk, beside the file that it is for.
+struct Replacement<'a> {
+    /// With symbolic links resolved, so that they stay links.
+    target: PathBuf,
+    old: File,
+    new: NamedTempFile,
+    bytes: &'a [u8],
+}
+
+impl<'a> Replacement<'a> {
+    fn prepare(path: &Path, bytes: &'a [u8]) -> io::Result<Self> {
+        let target = path.canonicalize()?;
+        // Opening it to write respects a read-only file, which a rename would not.
+        let old = File::options().write(true).open(&target)?;
+        let new = stage(&Builder::new(), &target, bytes)?;
+        Ok(Self { target, old, new, bytes })
+    }
+
+    /// A rename is atomic, so it comes first. Where it would lose a hard link or the owner, the
+    /// file is overwritten, and the new content stays beside it until that has worked.
+    fn commit(self) -> io::Result<()> {
+        let Self { target, mut old, mut new, bytes } = self;
+        if can_stand_in(new.as_file(), &old.metadata()?) {
+            match new.persist(&target) {
+                Ok(_) => return Ok(()),
+                // A file that is mounted into a container cannot be renamed over.
+                Err(refused) => new = refused.file,
+            }
+        }
+        let original = fs::read(&target)?;
+        overwrite(&mut old, bytes).inspect_err(|_| {
+            if overwrite(&mut old, &original).is_err() {
+                new.disable_cleanup(true);
+            }
+        })
+    }
+}
+
+fn overwrite(file: &mut File, bytes: &[u8]) -> io::Result<()> {
+    file.rewind()?;
+    file.write_all(bytes)?;
+    file.set_len(bytes.len() as u64)?;
+    file.sync_all()
+}
+
+/// Gives `new` the owner and mode of `old`, and says whether it can then take its place.
+#[cfg(unix)]
+fn can_stand_in(new: &File, old: &Metadata) -> bool {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    old.nlink() == 1
+        && fchown(new, Some(old.uid()), Some(old.gid())).is_ok()
+        && new.set_permissions(old.permissions()).is_ok()
+}
+
+/// Windows keeps a file's owner and access list only if the file is overwritten.
+#[cfg(not(unix))]
+fn can_stand_in(_: &File, _: &Metadata) -> bool {
+    false
+}
+
+/// Whether the file has another name too, by which another project may read it.
+pub fn is_linked(path: &Path) -> bool {
+    #[cfg(unix)]
+    if path.metadata().is_ok_and(|it| std::os::unix::fs::MetadataExt::nlink(&it) > 1) {
+        return true;
+    }
+    path.is_symlink()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nothing_is_written_once_any_file_that_was_read_has_changed() {
+        for changed in ["edited", "only-read"] {
+            let folder = tempfile::tempdir().unwrap();
+            let (path, mut snapshot) = (|name| folder.path().join(name), Snapshot::default());
+            for name in ["edited", "only-read"] {
+                fs::write(path(name), "old").unwrap();
+                assert!(snapshot.read(&path(name)).is_ok());
+            }
+            fs::write(path(changed), "new").unwrap();
+            let before = fs::read(path("edited")).unwrap();
+
+            let refusal = snapshot.replace(&[(&path("edited"), b"ours".into())]).err().unwrap();
+
+            assert!(refusal.0.contains(&format!("{changed}: the file changed")), "{}", refusal.0);
+            assert_eq!(fs::read(path("edited")).unwrap(), before);
+            assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+        }
+    }
+}
