@@ -1,0 +1,76 @@
+//! The one detector of credentials, for everything that is shown, logged or handed on.
+//!
+//! A value is judged by two things together: what the name beside it says ([`name`]), and what the
+//! value itself looks like ([`value`]). The clearer the name, the less the value has to prove.
+
+mod command;
+mod format;
+mod json;
+mod name;
+mod scan;
+mod value;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use serde_json::Value;
+
+pub use json::rewrite;
+
+/// What stands in place of a secret. It is never taken for one, so masking twice changes nothing.
+pub const MASK: &str = "<secret>";
+
+/// The byte ranges of the credentials in a text, in order.
+pub fn find(text: &str) -> Vec<Range<usize>> {
+    scan::find(text)
+}
+
+/// As [`find`], for the value of an argument, variable or key that has this name.
+pub fn find_named(name: &str, text: &str) -> Vec<Range<usize>> {
+    scan::find_under(name::Hint::of(name), text)
+}
+
+pub fn mask(text: &str) -> Cow<'_, str> {
+    replace(text, find(text), |_| MASK.to_owned())
+}
+
+pub fn mask_named<'a>(name: &str, text: &'a str) -> Cow<'a, str> {
+    replace(text, find_named(name, text), |_| MASK.to_owned())
+}
+
+/// A copy of the value of `name`, which may be empty, with the secrets at any depth masked.
+pub fn mask_json(name: &str, value: &Value) -> Value {
+    let mut masked = value.clone();
+    rewrite(name, &mut masked, &mut |text, found| {
+        (!found.is_empty()).then(|| replace(text, found, |_| MASK.to_owned()).into_owned())
+    });
+    masked
+}
+
+/// The text with `stand_in`'s answer in the place of each range.
+pub fn replace(
+    text: &str,
+    ranges: Vec<Range<usize>>,
+    mut stand_in: impl FnMut(&str) -> String,
+) -> Cow<'_, str> {
+    if ranges.is_empty() {
+        return Cow::Borrowed(text);
+    }
+    let (mut masked, mut copied) = (String::new(), 0);
+    for range in ranges {
+        masked += text.get(copied..range.start).unwrap_or_default();
+        copied = range.end;
+        masked += &stand_in(text.get(range).unwrap_or_default());
+    }
+    Cow::Owned(masked + text.get(copied..).unwrap_or_default())
+}
+
+/// Whether a secret is unlikely to be an ordinary word too, and so is one wherever it appears.
+pub fn is_distinctive(secret: &str) -> bool {
+    secret.len() >= 6 && value::Look::of(secret) >= value::Look::Mixed
+}
+
+/// Whether a list of words, with spaces between them, has this one.
+fn lists(words: &str, word: &str) -> bool {
+    words.split_ascii_whitespace().any(|listed| listed.eq_ignore_ascii_case(word))
+}
