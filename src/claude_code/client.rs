@@ -42,6 +42,9 @@ pub struct Session<'a> {
     pub mode: Option<Mode>,
     /// Takes the place of the project folder.
     pub cwd: Option<&'a str>,
+    /// Where an earlier `cd` has left the shell, if not in the project folder. Relative paths and
+    /// relative path rules start there. The working directories and `/p` rules do not move.
+    pub shell_folder: Option<&'a str>,
     pub home: Option<&'a str>,
 }
 
@@ -140,7 +143,7 @@ impl Client {
     pub(super) fn context(&self, session: Session<'_>) -> Context<'_> {
         let cwd = session.cwd.unwrap_or(&self.place.cwd);
         let home = session.home.unwrap_or(&self.place.home);
-        let place = if cwd == self.place.cwd && home == self.place.home {
+        let mut place = if cwd == self.place.cwd && home == self.place.home {
             Cow::Borrowed(&self.place)
         } else {
             Cow::Owned(Place::new(cwd, home))
@@ -149,6 +152,9 @@ impl Client {
             .mode
             .filter(|&mode| !(self.switches.no_bypass && mode == Mode::BypassPermissions));
         let extra_folders = self.extra_folders.iter().map(|folder| place.resolve(folder)).collect();
+        if let Some(folder) = session.shell_folder {
+            place.to_mut().shell_folder = place.resolve(folder);
+        }
         Context { client: self, mode: mode.unwrap_or(self.mode), place, extra_folders }
     }
 

@@ -8,7 +8,7 @@ use super::check::{Check, Stance};
 use super::client::Context;
 use super::index::Index;
 use super::path_characters::fold_case;
-use super::paths::{below, is_ambiguous, is_protected, is_windows};
+use super::paths::{Place, below, is_ambiguous, is_protected, is_windows};
 use super::{
     Access, Cause, Caveat, Difference, Mode, Obstacle, PathPattern, Root, Rule, Unmodelled,
     Unobserved,
@@ -32,8 +32,8 @@ impl Context<'_> {
         };
         let root =
             check.cause.rule().and_then(|rule| rule.path_pattern()).map(|pattern| pattern.root);
-        let elsewhere =
-            root == Some(Root::WorkingDirectory) && below(&self.place.cwd, &path).is_none();
+        let elsewhere = root == Some(Root::WorkingDirectory)
+            && below(&self.place.shell_folder, &path).is_none();
         check = check.differing_if(elsewhere, Difference::RelativeRuleReachesOtherDirectories);
         if self.place.windows || is_windows(written) {
             if root == Some(Root::Drive) {
@@ -138,9 +138,10 @@ impl Context<'_> {
         let under =
             |folder: &str| Some(below(&fold_case(folder), &folded)?.trim_start_matches('/'));
         let whole = folded.trim_start_matches('/');
-        let (in_cwd, in_home) = (under(&self.place.cwd), under(&self.place.home));
-        let in_extra: Vec<_> =
-            self.extra_folders.iter().filter_map(|folder| under(folder)).collect();
+        let Place { cwd, shell_folder, home, .. } = &*self.place;
+        let (in_shell_folder, in_home) = (under(shell_folder), under(home));
+        let others = self.extra_folders.iter().chain((cwd != shell_folder).then_some(cwd));
+        let in_others: Vec<_> = others.filter_map(|folder| under(folder)).collect();
         rules.first(&names, |rule| {
             let Some(pattern) = rule.path_pattern() else { return false };
             let covers = |path: &str| pattern.covers(path);
@@ -150,10 +151,15 @@ impl Context<'_> {
                 Root::Settings => {
                     under(&pattern.root.folder(rule.source, &self.place)).is_some_and(covers)
                 }
-                Root::Drive => in_cwd.is_some_and(covers) || covers_on_drive(pattern, whole),
+                Root::Drive => {
+                    in_shell_folder.is_some_and(covers) || covers_on_drive(pattern, whole)
+                }
                 Root::WorkingDirectory => {
-                    let extra = in_extra.iter().filter(|_| rule.list != Verdict::Allow);
-                    in_cwd.iter().chain(extra).any(|path| survives(rule, &rules.negations, path))
+                    let others = in_others.iter().filter(|_| rule.list != Verdict::Allow);
+                    in_shell_folder
+                        .iter()
+                        .chain(others)
+                        .any(|path| survives(rule, &rules.negations, path))
                 }
             }
         })

@@ -28,7 +28,8 @@ impl Root {
             (Self::Home, _) => place.home.clone(),
             (Self::Settings, Source::File(Layer::User)) => place.resolve("~/.claude"),
             (Self::Settings, Source::File(Layer::Cli)) => place.resolve("~/cli"),
-            (Self::Settings | Self::WorkingDirectory, _) => place.cwd.clone(),
+            (Self::Settings, _) => place.cwd.clone(),
+            (Self::WorkingDirectory, _) => place.shell_folder.clone(),
         }
     }
 }

@@ -22,7 +22,10 @@ fn to_posix(path: &str) -> String {
 /// The folders that paths are resolved against.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Place {
+    /// The project folder.
     pub cwd: String,
+    /// Where relative paths start: the project folder, until a `cd` leaves the shell elsewhere.
+    pub shell_folder: String,
     pub home: String,
     /// The client runs on Windows, where `\` separates too.
     pub windows: bool,
@@ -30,27 +33,31 @@ pub struct Place {
 
 impl Place {
     pub fn new(cwd: &str, home: &str) -> Self {
+        let root = || "/".to_owned();
         let mut place =
-            Self { cwd: "/".to_owned(), home: "/".to_owned(), windows: is_windows(cwd) };
+            Self { cwd: root(), shell_folder: root(), home: root(), windows: is_windows(cwd) };
         place.home = place.resolve(home);
         place.cwd = place.resolve(cwd);
+        place.shell_folder = place.cwd.clone();
         place
     }
 
     /// The path made absolute, with `~`, `.` and `..` resolved.
     pub fn resolve(&self, path: &str) -> String {
         if self.windows || is_windows(path) {
-            return self.resolve_from(&self.cwd, &to_posix(path));
+            return self.resolve_from(&self.shell_folder, &to_posix(path));
         }
-        self.resolve_from(&self.cwd, path)
+        self.resolve_from(&self.shell_folder, path)
     }
 
     /// Whether the client keeps its own notes at this absolute path, and so reaches it unasked.
     pub(super) fn is_clients_own(&self, path: &str, access: Access) -> bool {
-        let in_project = below(&self.cwd, path).and_then(|rest| rest.strip_prefix(".claude/"));
-        let in_home = below(&self.home, path).and_then(|rest| rest.strip_prefix(".claude/"));
-        if in_project == Some("launch.json")
-            || in_project.or(in_home).is_some_and(|rest| rest.starts_with("agent-memory/"))
+        let in_claude = |folder| below(folder, path)?.strip_prefix(".claude/");
+        let in_home = in_claude(&self.home);
+        if in_claude(&self.cwd) == Some("launch.json")
+            || in_claude(&self.shell_folder)
+                .or(in_home)
+                .is_some_and(|rest| rest.starts_with("agent-memory/"))
         {
             return true;
         }

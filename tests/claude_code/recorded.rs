@@ -14,6 +14,7 @@ use toolgate::workspace::Workspace;
 struct Scenario {
     id: Value,
     refuses_to_start: bool,
+    shell_folder: Value,
     /// Of a workspace whose `claude_code` is the scenario.
     evaluator: Evaluator,
     calls: Vec<Value>,
@@ -22,20 +23,32 @@ struct Scenario {
 impl Scenario {
     fn read(line: &str) -> Self {
         let mut client: Map<String, Value> = serde_json::from_str(line).unwrap();
-        let [id, calls, refuses, ..] =
-            ["id", "calls", "refuses_to_start", "topic", "files", "texts", "details"]
-                .map(|key| client.remove(key).unwrap_or_default());
+        let [id, calls, refuses, shell_folder, ..] = [
+            "id",
+            "calls",
+            "refuses_to_start",
+            "shell_folder",
+            "topic",
+            "files",
+            "texts",
+            "details",
+        ]
+        .map(|key| client.remove(key).unwrap_or_default());
         let workspace = Workspace::load(&json!({"version": 1, "claude_code": client}).to_string());
         let mut calls: Vec<Value> = serde_json::from_value(calls).unwrap();
         calls.retain(|call| call["expect"] != "error");
         let evaluator = Evaluator::new(workspace.unwrap());
-        Self { id, refuses_to_start: refuses == true, evaluator, calls }
+        Self { id, refuses_to_start: refuses == true, shell_folder, evaluator, calls }
+    }
+
+    fn session(&self) -> Session<'_> {
+        Session { shell_folder: self.shell_folder.as_str(), ..Session::default() }
     }
 
     fn decide(&self, recorded: &Value) -> (Call, Decision) {
         let call = Call::new(None, recorded["tool"].as_str().unwrap(), recorded["input"].clone());
         let context = Context::at("2030-01-01T00:00:00Z".parse().unwrap());
-        let decision = self.evaluator.decide(&call, &context).unwrap();
+        let decision = self.evaluator.decide_in(self.session(), &call, &context).unwrap();
         (call, decision)
     }
 }
@@ -101,7 +114,7 @@ fn advised_rules_end_the_prompt_and_are_read_back_from_a_settings_file() {
         for recorded in scenario.calls.iter().filter(|call| call["expect"] == "ask").step_by(7) {
             let (tool, input) = (recorded["tool"].as_str().unwrap(), &recorded["input"]);
             let rules = client
-                .advise(Session::default(), tool, input)
+                .advise(scenario.session(), tool, input)
                 .map_or(Vec::new(), |advice| advice.rules);
             let mut config = workspace.claude_code.clone().unwrap();
             let layer = Layer::Local;
@@ -110,7 +123,8 @@ fn advised_rules_end_the_prompt_and_are_read_back_from_a_settings_file() {
                 config.set_text(layer, add_rule(&text, Verdict::Allow, rule));
             }
             if !rules.is_empty() {
-                let outcome = Client::new(&config).decide(tool, input).outcome;
+                let outcome =
+                    Client::new(&config).decide_in(scenario.session(), tool, input).outcome;
                 assert_eq!(outcome, Outcome::Allow, "{} {input}: {rules:?}", scenario.id);
                 advised += 1;
             }

@@ -260,5 +260,10 @@ fn decide(
 }
 
 fn session(setting: &Setting) -> Session<'_> {
-    Session { mode: setting.mode, cwd: setting.project.as_deref(), home: setting.home.as_deref() }
+    Session {
+        mode: setting.mode,
+        cwd: setting.project.as_deref(),
+        home: setting.home.as_deref(),
+        shell_folder: None,
+    }
 }

@@ -1,6 +1,7 @@
 //! What `cd` does to the rest of a line.
 
-use super::{Judge, Step};
+use super::operands::{Operand, Role};
+use super::{Judge, Step, read_only};
 use crate::claude_code::Access;
 use crate::claude_code::client::Context;
 use crate::limits;
@@ -8,7 +9,7 @@ use crate::limits;
 /// How much the client knows of the folder in which a line's commands run.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Travel {
-    /// They run in the project folder.
+    /// They run where the shell already is.
     None,
     /// It follows the line's opening `cd`, and places every path from there.
     Followed,
@@ -17,10 +18,41 @@ pub(super) enum Travel {
 }
 
 impl Context<'_> {
-    /// The client cuts `cd <project folder> && ` from the start of a line before it reads any of it.
+    /// The client cuts `cd <the shell's folder> && ` from the start of a line before it reads any of it.
     pub fn without_idle_cd<'t>(&self, line: &'t str) -> &'t str {
-        let rest = line.strip_prefix("cd ").and_then(|rest| rest.strip_prefix(&self.place.cwd));
+        let rest =
+            line.strip_prefix("cd ").and_then(|rest| rest.strip_prefix(&self.place.shell_folder));
         rest.and_then(|rest| rest.strip_prefix(" && ")).unwrap_or(line)
+    }
+
+    /// The line with the shell's folder in place of each expansion that stands for it, if it has one.
+    pub(super) fn with_folder_written_out(&self, line: &str) -> Option<String> {
+        const SPELLINGS: [&str; 4] = ["$PWD", "${PWD}", "$(pwd)", "`pwd`"];
+        if !SPELLINGS.iter().any(|spelling| line.contains(spelling)) {
+            return None;
+        }
+        let is_in_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
+        let (mut written, mut rest, mut quote) = (String::new(), line, None);
+        while let Some(c) = rest.chars().next() {
+            let after = SPELLINGS.iter().find_map(|spelling| {
+                let after = rest.strip_prefix(spelling).filter(|_| quote != Some('\''))?;
+                (*spelling != "$PWD" || !after.starts_with(is_in_name)).then_some(after)
+            });
+            if let Some(after) = after {
+                let mark = if quote.is_some() { "" } else { "\"" };
+                written.extend([mark, &self.place.shell_folder, mark]);
+                rest = after;
+                continue;
+            }
+            let escapes = c == '\\' && quote != Some('\'');
+            let length = rest.chars().take(1 + usize::from(escapes)).map(char::len_utf8).sum();
+            if matches!(c, '"' | '\'') && quote.is_none_or(|open| open == c) {
+                quote = quote.xor(Some(c));
+            }
+            written += rest.get(..length)?;
+            rest = rest.get(length..)?;
+        }
+        (written != line).then_some(written)
     }
 }
 
@@ -44,7 +76,7 @@ impl<'a> Judge<'a> {
             if let Some(target) = step.cd_target() {
                 self.note_possible_folders(target);
                 let target = self.locate(&step, target);
-                folder = (target != self.context.place.cwd).then_some(target);
+                folder = (target != self.context.place.shell_folder).then_some(target);
             }
             self.steps.push(step);
         }
@@ -99,7 +131,7 @@ impl<'a> Judge<'a> {
 
     fn is_idle(&self, step: &Step<'_>) -> bool {
         let command = step.command;
-        command.text.strip_prefix("cd ") == Some(&self.context.place.cwd)
+        command.text.strip_prefix("cd ") == Some(&self.context.place.shell_folder)
             && self.line.commands.len() > 1
             && !command.redirected
             && self.line.stretch(command.span.start) == 0
@@ -120,18 +152,42 @@ impl<'a> Judge<'a> {
             && !self.text.split("&&").any(|piece| piece.contains([';', '&', '\n']))
     }
 
-    /// Whether the client cannot place a file that is changed or redirected from.
+    /// Whether the line only reads, after a `cd` to a folder that exists, and so the client can
+    /// place this relative path after all. The only folders known to exist are the shell's own and
+    /// the working directories, so any other is shown as a prompt.
+    pub(super) fn reads_after_known_cd(&self, path: &str) -> bool {
+        let (context, Some(first)) = (self.context, self.steps.first()) else { return false };
+        let [program, target] = first.command.words.as_slice() else { return false };
+        let folder = self.locate(first, target.raw);
+        let is_known = [&context.place.cwd, &context.place.shell_folder].contains(&&folder)
+            || context.extra_folders.contains(&folder);
+        let reads = |step: &Step<'_>| {
+            let is_plain =
+                |operand: &Operand<'_>| operand.role == Role::Read && !operand.has_glob();
+            read_only::covers(&step.command.words) && step.operands.iter().all(is_plain)
+        };
+        program.raw == "cd"
+            && (matches!(target.raw, "." | "./") || target.raw.starts_with('/'))
+            && !target.raw.contains("..")
+            && is_known
+            && self.cds().nth(1).is_none()
+            && context.is_working(&self.locate_from(Some(&folder), path))
+            && self.line.not_plain.is_none()
+            && self.steps.iter().all(reads)
+    }
+
+    /// Whether the client cannot place a file that a command names by a relative path.
     /// On a line with a pipe, even a `cd` that goes nowhere has that effect.
     pub(super) fn loses_files(&self) -> bool {
         let is_idle = |step: &Step<'_>| step.idle;
         self.travel == Travel::Lost || (self.line.has_pipe() && self.steps.iter().any(is_idle))
     }
 
-    pub(super) fn may_leave_project(&self, step: &Step<'_>, target: &str) -> bool {
+    pub(super) fn may_leave_folder(&self, step: &Step<'_>, target: &str) -> bool {
         target.is_empty()
             || target.starts_with('~')
             || target.contains("..")
-            || self.locate(step, target) != self.context.place.cwd
+            || self.locate(step, target) != self.context.place.shell_folder
     }
 
     /// The absolute path of a step's operand, as the shell would find it.
@@ -139,7 +195,7 @@ impl<'a> Judge<'a> {
         self.locate_from(step.folder.as_deref(), path)
     }
 
-    /// The same as the client finds it: from the project folder, unless it has followed the `cd`.
+    /// The same as the client finds it: from the shell's folder, unless it has followed the `cd`.
     pub(super) fn place(&self, step: &Step<'_>, path: &str) -> String {
         self.locate_from(step.folder.as_deref().filter(|_| self.travel == Travel::Followed), path)
     }
@@ -149,7 +205,7 @@ impl<'a> Judge<'a> {
         let path = path.strip_prefix("$PWD").map_or(path, |rest| rest.trim_start_matches('/'));
         match folder {
             None if place.windows => place.resolve(path),
-            _ => place.resolve_from(folder.unwrap_or(&place.cwd), path),
+            _ => place.resolve_from(folder.unwrap_or(&place.shell_folder), path),
         }
     }
 }

@@ -68,7 +68,11 @@ impl Judge<'_> {
         let is_lost = relative && self.travel == Travel::Lost;
         let is_adrift = match operand.role {
             Role::Read => {
-                is_lost && step.cd_target().is_none() && context.client.deny.concerns_reads()
+                relative
+                    && self.loses_files()
+                    && step.cd_target().is_none()
+                    && context.client.deny.concerns_reads()
+                    && !self.reads_after_known_cd(checked)
             }
             Role::Input => relative && self.loses_files(),
             _ => self.loses_files(),

@@ -101,7 +101,7 @@ impl Judge<'_> {
         if !self.steps.iter().any(runs_git) {
             return None;
         }
-        if self.cds().any(|(step, target)| self.may_leave_project(step, target)) {
+        if self.cds().any(|(step, target)| self.may_leave_folder(step, target)) {
             return Some(Obstacle::CdWithGit);
         }
         self.steps.iter().find_map(|step| {
@@ -110,10 +110,13 @@ impl Judge<'_> {
                     && !step.program().starts_with("rm")
             });
             made.map(|operand| self.locate(step, operand.path)).find_map(|path| {
-                let name = below(&self.context.place.cwd, &path)?.split('/').next()?;
-                lists::GIT_INTERNALS
-                    .has(&name.to_lowercase())
-                    .then(|| Obstacle::GitInternals(name.to_owned()))
+                let place = &self.context.place;
+                [&place.shell_folder, &place.cwd].into_iter().find_map(|folder| {
+                    let name = below(folder, &path)?.split('/').next()?;
+                    lists::GIT_INTERNALS
+                        .has(&name.to_lowercase())
+                        .then(|| Obstacle::GitInternals(name.to_owned()))
+                })
             })
         })
     }

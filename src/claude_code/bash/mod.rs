@@ -46,7 +46,7 @@ struct Step<'a> {
     folder: Option<String>,
     /// How many of the line's possible folders come before it.
     folders_passed: usize,
-    /// A `cd` to the project folder by its full path, which the client drops from the line.
+    /// A `cd` to the shell's own folder by its full path, which the client drops from the line.
     idle: bool,
 }
 
@@ -55,6 +55,11 @@ impl Context<'_> {
         let text = self.without_idle_cd(written);
         let line = Line::parse_at_home(text, &self.place.home);
         let mut check = Judge::new(self, text, &line).check();
+        if check.stance != Stance::Deny
+            && let Some(denial) = self.denied_in_shell_folder(text)
+        {
+            check = Check { parts: check.parts, subject: None, ..denial };
+        }
         let dropped = written.len() - text.len();
         for part in &mut check.parts {
             part.span = part.span.start + dropped..part.span.end + dropped;
@@ -69,6 +74,15 @@ impl Context<'_> {
         } else {
             check
         }
+    }
+
+    /// The client also looks for denied files with the shell's folder in place of `$PWD`.
+    fn denied_in_shell_folder(&self, text: &str) -> Option<Check> {
+        let text = self.with_folder_written_out(text)?;
+        let line = Line::parse_at_home(&text, &self.place.home);
+        let judge = Judge::new(self, &text, &line);
+        let is_placed = judge.travel != Travel::Lost;
+        judge.steps.iter().filter(|_| is_placed).find_map(|step| judge.denied_file(step))
     }
 }
 

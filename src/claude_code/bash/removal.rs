@@ -74,6 +74,7 @@ impl Judge<'_> {
             || path.matches('/').count() == 1
             || path == place.home
             || below(&path, &place.cwd).is_some()
+            || below(&path, &place.shell_folder).is_some()
     }
 }
 

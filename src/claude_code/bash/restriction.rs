@@ -15,11 +15,14 @@ impl Judge<'_> {
         if by_command.as_ref().is_some_and(|finding| finding.stance == Stance::Deny) {
             return by_command;
         }
-        self.denied_operand(step)
-            .or_else(|| self.denied_copy(step))
+        self.denied_file(step)
             .or(by_command)
             .or_else(|| self.removal(step))
             .or_else(|| self.protected_operand(step))
+    }
+
+    pub(super) fn denied_file(&self, step: &Step<'_>) -> Option<Check> {
+        self.denied_operand(step).or_else(|| self.denied_copy(step))
     }
 
     /// Exact deny, exact ask, pattern deny, pattern ask.

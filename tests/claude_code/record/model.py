@@ -1,6 +1,7 @@
 """A mock Messages API that asks for the scenario's tool calls."""
 
 import json
+import shlex
 from collections.abc import Iterator
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -8,6 +9,8 @@ from world import Json, World
 
 # The prompt, by which the main conversation is told from a subagent's.
 MARK = "run-the-scripted-calls"
+# dry-run.sh lets the command with this mark run, so that the shell does change folder.
+MOVES_SHELL = "echo recorder-moves-the-shell"
 
 
 class Model(ThreadingHTTPServer):
@@ -21,9 +24,12 @@ class Model(ThreadingHTTPServer):
         """One call a turn, or up to `batch` Bash calls, which change nothing."""
         offered = self.offered or []
         waiting: list[Json] = []
-        if "Bash" in offered and any(call["tool"] == "Bash" for call in world.scenario["calls"]):
+        folder = world.scenario.get("shell_folder")
+        uses_shell = folder or any(call["tool"] == "Bash" for call in world.scenario["calls"])
+        if "Bash" in offered and uses_shell:
             # Until one command has run, the client prompts for any line that sets a variable.
-            yield [{"id": "toolu_setup_shell", "name": "Bash", "input": {"command": "true"}}]
+            first = f"cd {shlex.quote(folder)} && {MOVES_SHELL}" if folder else "true"
+            yield [{"id": "toolu_setup_shell", "name": "Bash", "input": {"command": first}}]
         for index, call in enumerate(world.scenario["calls"]):
             tool, given = call["tool"], call["input"]
             if tool not in offered:

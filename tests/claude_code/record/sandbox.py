@@ -11,7 +11,7 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from model import MARK, Model
+from model import MARK, MOVES_SHELL, Model
 from world import Json, World
 
 # File tools and Agent report some refusals only as an error text.
@@ -33,7 +33,6 @@ ENVIRONMENT = {
     "CLAUDE_CODE_MAX_RETRIES": "0",
     "ENABLE_TOOL_SEARCH": "false",
     "MCP_CONNECTION_NONBLOCKING": "0",
-    "CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR": "1",
     "CLAUDE_CODE_SHELL_PREFIX": "/opt/record/dry-run.sh",
 }
 STDERR = Path("/tmp/stderr")
@@ -105,6 +104,7 @@ class Session:
             "reason_type": said.get("decision_reason_type"),
             "reason": said.get("decision_reason"),
             "blocked_path": said.get("blocked_path"),
+            "suggestions": said.get("permission_suggestions"),
             "result": text[:300],
         }
 
@@ -129,6 +129,10 @@ def main() -> None:
     session.run()
     client.kill()
     client.wait()
+    # The client can refuse the `cd`, and it brings the shell back from outside its directories.
+    moved = session.results.get("toolu_setup_shell", "")
+    if "shell_folder" in world.scenario and f"echo {moved}" != MOVES_SHELL:
+        sys.exit(f"the shell did not stay in {world.shell_folder}: {moved}")
     offered = model.offered
     calls = [
         session.observation(f"toolu_call_{index}", call["tool"] in offered)

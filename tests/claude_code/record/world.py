@@ -30,6 +30,7 @@ class World:
         self.scenario = scenario
         self.home: str = scenario.get("home", "/home/user")
         self.cwd: str = scenario.get("cwd", "/home/user/project")
+        self.shell_folder: str = scenario.get("shell_folder", self.cwd)
         self.settings = {
             "managed": "/etc/claude-code/managed-settings.json",
             "cli": f"{self.home}/cli/settings.json",
@@ -38,14 +39,16 @@ class World:
             "user": f"{self.home}/.claude/settings.json",
         }
 
-    def resolve(self, path: str) -> str:
-        return os.path.normpath(os.path.join(self.cwd, re.sub(r"^~(?=/|$)", self.home, path)))
+    def resolve(self, path: str, start: str = "") -> str:
+        path = re.sub(r"^~(?=/|$)", self.home, path)
+        return os.path.normpath(os.path.join(start or self.cwd, path))
 
     def build(self) -> None:
         scenario = self.scenario
         put("/etc/passwd", f"user:x:1000:1000::{self.home}:/bin/bash\n")
         put(f"{self.cwd}/.git/HEAD", "ref: refs/heads/main\n")
         folders = [".git/objects", ".git/refs", *scenario.get("flags", {}).get("addDir", [])]
+        folders.append(self.shell_folder)
         for path in scenario.get("files", []):
             if path.endswith("/"):
                 folders.append(path)
@@ -79,7 +82,7 @@ class World:
         path = given.get("file_path") or given.get("notebook_path") or given.get("path")
         if call["tool"].startswith("mcp__") or not isinstance(path, str):
             return
-        path = self.resolve(path)
+        path = self.resolve(path, self.shell_folder)
         if path in self.settings.values() or os.path.isdir(path):
             return
         with suppress(OSError):  # nothing to do, or a read-only place, which the tool reports
