@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use crate::problem::Problem;
 use crate::time::Timestamp;
-use crate::{json, text};
+use crate::{json, secrets, text};
 
 /// A tool call. With neither `agent` nor `token`, Claude Code's rules alone decide it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -55,6 +55,13 @@ impl Call {
         json::read_typed(text)
     }
 
+    /// The call as it is shown or logged: with no secret in its input, and no JWT as its token.
+    pub fn masked(&self) -> Self {
+        let token = self.token.as_deref().map(|token| secrets::mask(token).into_owned());
+        let input = self.input.rewritten(&mut secrets::with_masks);
+        Self { token, input, agent: self.agent.clone(), tool: self.tool.clone(), now: self.now }
+    }
+
     pub fn caller(&self) -> Result<Option<Caller<'_>>, Problem> {
         match (&self.agent, &self.token) {
             (Some(_), Some(_)) => {
@@ -93,6 +100,26 @@ impl Input {
     /// The arguments, which are a JSON object, or why they cannot be used.
     pub fn arguments(&self) -> Result<&Value, &str> {
         self.0.as_ref().map_err(|unusable| unusable.cause.as_str())
+    }
+
+    /// A copy in which each text has been offered to `change`, with the secrets in it.
+    pub fn rewritten(&self, change: secrets::Rewrite<'_>) -> Self {
+        match &self.0 {
+            Ok(value) => {
+                let mut value = value.clone();
+                secrets::rewrite("", &mut value, change);
+                value.into()
+            }
+            Err(unusable) => Self::parse(&secrets::rewrite_text(&unusable.text, change))
+                .unwrap_or_else(|_| Value::from(secrets::MASK).into()),
+        }
+    }
+
+    /// Where the only fault is half of a character, such as a cut emoji, the arguments with U+FFFD
+    /// in its place. JavaScript takes such text, so Claude Code's own tools do.
+    pub fn mended(&self) -> Option<Self> {
+        let text = json::without_half_characters(&self.0.as_ref().err()?.text)?;
+        Some(Self::from_json(&text)).filter(|mended| mended.0.is_ok())
     }
 }
 

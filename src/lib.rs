@@ -24,6 +24,7 @@ pub mod policy;
 pub mod problem;
 pub mod secrets;
 pub mod sentence;
+pub mod sharing;
 pub mod simulate;
 pub mod text;
 pub mod time;

@@ -11,7 +11,7 @@ use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 use crate::call::Call;
 use crate::problem::Problem;
 use crate::workspace::Workspace;
-use crate::{json, limits, secrets};
+use crate::{json, limits};
 
 const FORMAT: u32 = 1;
 const BEST_COMPRESSION: u8 = 9;
@@ -24,19 +24,6 @@ pub struct Link {
 }
 
 impl Link {
-    /// A copy that is safe to hand on, and how many secrets were left out of it.
-    pub fn without_secrets(&self) -> Result<(Self, usize), Problem> {
-        let (workspace, mut masked) = self.workspace.without_secrets()?;
-        let mut call = None;
-        if let Some(original) = &self.call {
-            let token_ids: Vec<&str> = workspace.tokens.iter().map(|t| t.id.as_str()).collect();
-            let mut document = json::parse(&json::compact(original))?;
-            masked += secrets::mask_value(&mut document, &token_ids);
-            call = Some(Call::parse(&document.to_string())?);
-        }
-        Ok((Self { workspace, call }, masked))
-    }
-
     /// Letters, digits, `-`, `_` and one `.`, so that it needs no escaping anywhere in a URL.
     pub fn pack(&self) -> String {
         let call = self.call.as_ref().map(json::compact).unwrap_or_default();
@@ -142,11 +129,5 @@ mod tests {
         assert!(unpack("2.AAAA").unwrap_err().message.contains("newer Toolgate"));
         let problem = unpack(&pack_text("{\"version\":1,\"rule\":[]}\n")).unwrap_err();
         assert!(problem.to_string().contains("did you mean `rules`?"), "{problem}");
-    }
-
-    #[test]
-    fn secrets_in_the_call_are_left_out() {
-        let (link, masked) = example(json!({"password": "hunter22"})).without_secrets().unwrap();
-        assert_eq!((link, masked), (example(json!({"password": secrets::MASK})), 1));
     }
 }

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::{secrets, text};
+
 /// A place in a text, counted from 1, in characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Position {
@@ -34,7 +36,7 @@ impl Problem {
 
     /// Adds "did you mean" where one of `known` is close to what was written.
     pub fn suggest<'a>(self, written: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
-        match crate::text::near_miss(written, known) {
+        match text::near_miss(written, known) {
             Some(name) => self.help(format!("did you mean `{name}`?")),
             None => self,
         }
@@ -54,8 +56,9 @@ impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let place = self.place().map(|place| place + ": ").unwrap_or_default();
         let help = self.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
-        // Messages quote the user's input, which must not steer a terminal or flip a line.
-        f.write_str(&crate::text::visible(&format!("{place}{}{help}", self.message)))
+        // Messages quote the user's input, which must not steer a terminal or give away a secret.
+        let cause = format!("{}{help}", self.message);
+        f.write_str(&text::visible(&format!("{place}{}", secrets::mask(&cause))))
     }
 }
 

@@ -42,6 +42,16 @@ impl Sentence {
         self
     }
 
+    /// Masks each name or value that holds this secret, or its start where it was cut.
+    pub fn hide(&mut self, secret: &str) {
+        let start = secret.get(..secret.floor_char_boundary(12)).unwrap_or(secret);
+        for span in &mut self.0 {
+            if matches!(span, Span::Code(code) if code.contains(start)) {
+                *span = Span::Code(secrets::MASK.to_owned());
+            }
+        }
+    }
+
     pub fn and(mut self, more: Self) -> Self {
         self.0.extend(more.0);
         self

@@ -78,6 +78,17 @@ pub fn fold_case(text: &str) -> impl Iterator<Item = char> {
         .flat_map(char::to_lowercase)
 }
 
+/// The lower-case words of a name such as `move_file`, `API-get-user` or `sourcePaths[]`.
+pub fn words(name: &str) -> Vec<String> {
+    let (mut spaced, mut after_lower) = (String::new(), false);
+    for c in name.chars() {
+        spaced.extend((after_lower && c.is_uppercase()).then_some(' '));
+        spaced.extend(if c.is_alphanumeric() { c } else { ' ' }.to_lowercase());
+        after_lower = c.is_lowercase();
+    }
+    spaced.split_whitespace().map(str::to_owned).collect()
+}
+
 /// The known name that `written` is most likely a slip for.
 pub fn near_miss<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let written = written.to_lowercase();

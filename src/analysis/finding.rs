@@ -105,6 +105,14 @@ impl Finding {
         Self { fix: fix.into(), ..self }
     }
 
+    /// Whether this is the finding that a key in `accepted` names. Which words of a key are masked
+    /// depends on the release that wrote it.
+    pub fn has_key(&self, accepted: &str) -> bool {
+        let masked = secrets::mask(accepted);
+        self.key == masked
+            || masked.contains(secrets::MASK) && secrets::could_mask_to(&self.key, &masked)
+    }
+
     pub fn rule(&self) -> Option<RuleId> {
         if let Place::Rule(id) = self.place { Some(id) } else { None }
     }
@@ -128,21 +136,13 @@ impl Serialize for Finding {
             "line": self.line(),
             "layer": self.layer(),
             "rule": self.rule(),
-            "example": example.map(|example| masked(&example.call)),
+            "example": example.map(|example| example.call.masked()),
             "verdict": example.map(|example| example.verdict),
             "fix": self.fix,
             "key": self.key,
         });
         report.serialize(writer)
     }
-}
-
-/// A call as reports show it: with no secret in its input.
-pub fn masked(call: &Call) -> Call {
-    let Ok(input) = call.input.arguments() else { return call.clone() };
-    let mut input = input.clone();
-    secrets::mask_value(&mut input, &[]);
-    Call { input: input.into(), ..call.clone() }
 }
 
 /// The first few names, and how many more there are.

@@ -98,7 +98,7 @@ impl Edit {
                 let config = workspace.claude_code.get_or_insert_default();
                 *config = settings::apply(config, edits)?;
             }
-            Self::DeleteRule(id) => workspace.rules.retain(|rule| rule.id != *id),
+            Self::DeleteRule(id) => workspace.delete_rules(|rule| rule.id == *id),
             Self::ReplaceTool { server, tool } => {
                 let server = workspace.servers.iter_mut().find(|it| it.name == *server)?;
                 *server.tools.iter_mut().find(|old| old.name == tool.name)? = tool.clone();

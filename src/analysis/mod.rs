@@ -16,6 +16,6 @@ pub mod testing;
 pub mod tidy;
 mod work;
 
-pub use finding::{Example, Finding, Lint, Place, Severity, masked};
+pub use finding::{Example, Finding, Lint, Place, Severity};
 pub use fix::{Edit, Fix};
 pub use work::Steps;

@@ -2,21 +2,12 @@
 
 use serde_json::{Map, Value};
 
+pub use crate::text::words;
+
 const READING: &str = "get list search read find fetch query retrieve describe show view";
 const CHANGING: &str = "create update delete remove add set write edit move merge push run send";
 const PATHS: &str =
     "path paths file files filename filepath dir directory folder source destination src dst dest";
-
-/// The lower-case words of a name such as `move_file`, `API-get-user` or `sourcePaths[]`.
-pub fn words(name: &str) -> Vec<String> {
-    let (mut spaced, mut after_lower) = (String::new(), false);
-    for c in name.chars() {
-        spaced.extend((after_lower && c.is_uppercase()).then_some(' '));
-        spaced.extend(if c.is_alphanumeric() { c } else { ' ' }.to_lowercase());
-        after_lower = c.is_lowercase();
-    }
-    spaced.split_whitespace().map(str::to_owned).collect()
-}
 
 /// Whether the word is in a list that spaces separate.
 pub fn lists(list: &str, word: &str) -> bool {

@@ -69,6 +69,23 @@ impl Listing {
         self.pages > 0 && self.pages == self.pages_with_cursor
     }
 
+    /// Sorts files, each a name and a text, into servers: a name and all of its pages. Every page
+    /// but a server's last has a cursor, so two files without one are two servers.
+    pub fn by_server(files: Vec<(String, String)>) -> Vec<(String, String)> {
+        let has_cursor = |text: &str| Self::read(text).is_ok_and(|it| it.is_incomplete());
+        let (pages, mut servers): (Vec<_>, Vec<_>) =
+            files.into_iter().partition(|it| has_cursor(&it.1));
+        for (name, page) in pages.into_iter().rev() {
+            let shared =
+                |other: &str| name.chars().zip(other.chars()).take_while(|(a, b)| a == b).count();
+            match servers.iter_mut().max_by_key(|(other, _)| shared(other)) {
+                Some((_, text)) => text.insert_str(0, &(page + "\n")),
+                None => servers.push((name, page)),
+            }
+        }
+        servers
+    }
+
     fn add(&mut self, document: &Value) -> Result<(), Problem> {
         if let Some(error) = document.get("error") {
             let said = error.get("message").unwrap_or(error).to_string();

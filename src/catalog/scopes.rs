@@ -32,3 +32,29 @@ pub fn check_name(scope: &str) -> Result<(), Problem> {
             .help("OAuth scopes are printable ASCII without spaces, quotes or backslashes")),
     }
 }
+
+/// The scopes that a person typed, with spaces or commas between them. A comma is legal inside a
+/// scope, so one of the `known` scopes stays whole.
+pub fn read_list(typed: &str, known: &BTreeSet<&str>) -> Result<Vec<String>, Problem> {
+    let mut scopes = Vec::new();
+    for word in typed.split_whitespace() {
+        let parts = if known.contains(word) { vec![word] } else { word.split(',').collect() };
+        for scope in parts.into_iter().filter(|part| !part.is_empty()) {
+            check_name(scope)?;
+            scopes.push(scope.to_owned());
+        }
+    }
+    Ok(scopes)
+}
+
+/// As [`read_list`], for a field that takes exactly one scope.
+pub fn read_one(typed: &str, known: &BTreeSet<&str>) -> Result<String, Problem> {
+    match read_list(typed, known)?.as_slice() {
+        [] => Err(Problem::new("a scope cannot be empty")),
+        [only] => Ok(only.clone()),
+        several => {
+            Err(Problem::new(format!("this field takes one scope, and has {}", several.len()))
+                .help("keep one of them"))
+        }
+    }
+}

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::index::Index;
-use super::layers::{Switches, choose_mode, managed_rules_only, merge_rules};
+use super::layers::{HooksOff, Switches, choose_mode, hooks_off, managed_rules_only, merge_rules};
 use super::paths::Place;
 use super::rule::split_argument;
 use super::settings::Settings;
@@ -166,6 +166,11 @@ impl Client {
     /// The layers that have a file, and how the client reads each.
     pub fn files(&self) -> &BTreeMap<Layer, Settings> {
         &self.files
+    }
+
+    /// What keeps the hooks of this layer from running, if anything does.
+    pub fn hooks_off(&self, layer: Layer) -> Option<HooksOff> {
+        hooks_off(&self.files, layer)
     }
 
     /// The mode that a session starts in.

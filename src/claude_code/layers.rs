@@ -58,6 +58,30 @@ pub fn choose_mode(flag: Option<Mode>, files: &Files, no_bypass: bool) -> Mode {
     wanted.find(|&mode| !(no_bypass && mode == Mode::BypassPermissions)).unwrap_or_default()
 }
 
+/// The setting that keeps a hook from running, and the layer that it is in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct HooksOff {
+    pub layer: Layer,
+    pub key: &'static str,
+}
+
+/// What switches off the hooks that are written in `hooks_in`, if anything does.
+pub fn hooks_off(files: &Files, hooks_in: Layer) -> Option<HooksOff> {
+    let is_managed = hooks_in == Layer::Managed;
+    if !is_managed
+        && files.get(&Layer::Managed).is_some_and(|it| it.is_on("/allowManagedHooksOnly"))
+    {
+        return Some(HooksOff { layer: Layer::Managed, key: "allowManagedHooksOnly" });
+    }
+    let mut choices = files
+        .iter()
+        .filter(|(layer, _)| !is_managed || **layer == Layer::Managed)
+        .filter_map(|(&layer, file)| Some((layer, file.get("/disableAllHooks")?.as_bool()?)));
+    // The first layer decides, but a project cannot switch on what its user has switched off.
+    let (layer, is_off) = choices.find(|choice| *choice != (Layer::Project, false))?;
+    is_off.then_some(HooksOff { layer, key: "disableAllHooks" })
+}
+
 /// Settings other than rules that bear on a decision.
 #[derive(Clone, Debug)]
 pub struct Switches {
@@ -96,7 +120,9 @@ impl Switches {
             classifier_in_plan: first("/useAutoModeDuringPlan") != Some(false),
             sandbox_approves: first("/sandbox/enabled") == Some(true)
                 && first("/sandbox/autoAllowBashIfSandboxed") != Some(false),
-            has_hook_script: any("/hooks/PreToolUse/0") && first("/disableAllHooks") != Some(true),
+            has_hook_script: files.iter().any(|(&layer, file)| {
+                file.get("/hooks/PreToolUse/0").is_some() && hooks_off(files, layer).is_none()
+            }),
             search_tools_requested: rules.iter().any(requests_search),
         }
     }

@@ -27,6 +27,7 @@ mod ruling;
 pub mod settings;
 pub mod shell;
 mod tools;
+mod typed;
 mod web;
 
 pub use advice::{Advice, Miss, NearMiss};
@@ -34,6 +35,7 @@ pub use caveat::{Caveat, Difference, Unmodelled, Unobserved};
 pub use client::{Client, Session};
 pub use command_pattern::CommandPattern;
 pub use config::{Config, Flags, Hook, Layer, Mode};
+pub use layers::HooksOff;
 pub use parameter::Parameter;
 pub use path_pattern::{PathPattern, Root};
 pub use rule::{Access, Defect, Dropped, Form, Matcher, Rule, Source};

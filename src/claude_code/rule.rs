@@ -30,7 +30,17 @@ impl Rule {
     /// A rule with no place in a file, and no id yet.
     pub(super) fn new(text: &str, list: Verdict, source: Source) -> Self {
         let (text, form) = (text.to_owned(), Form::parse(text, list, source));
-        Self { id: 0, list, source, text, line: 0, span: 0..0, form, dropped: None, is_shared: false }
+        Self {
+            id: 0,
+            list,
+            source,
+            text,
+            line: 0,
+            span: 0..0,
+            form,
+            dropped: None,
+            is_shared: false,
+        }
     }
 
     /// Its form, if the client loads it and it can match a call.

@@ -96,6 +96,11 @@ impl Evaluator {
         call: &Call,
         context: &Context<'_>,
     ) -> Result<Decision, Problem> {
+        if let Some(input) = call.input.mended().filter(|_| Client::is_built_in(&call.tool))
+            && call.caller()?.is_none_or(|caller| self.is_in_client(caller, context))
+        {
+            return self.decide_in(session, &Call { input, ..call.clone() }, context);
+        }
         let ask_client = || {
             let input = call.input.arguments().ok()?;
             Some(self.client.decide_in(session, self.client_name(&call.tool), input))

@@ -2,8 +2,8 @@
 
 use crate::call::{Call, Caller};
 use crate::claude_code::main_field;
+use crate::json;
 use crate::sentence::{Sentence, sentence};
-use crate::{json, secrets};
 
 /// "`billing`" or "the token `t1`".
 pub fn caller(caller: Caller<'_>) -> Sentence {
@@ -15,9 +15,8 @@ pub fn caller(caller: Caller<'_>) -> Sentence {
 
 /// The input with its secrets masked: for a built-in tool, just the command or path.
 pub fn input(call: &Call) -> String {
-    let Ok(input) = call.input.arguments() else { return json::compact(&call.input) };
-    let mut input = input.clone();
-    secrets::mask_value(&mut input, &[]);
+    let masked = call.masked().input;
+    let Ok(input) = masked.arguments() else { return json::compact(&masked) };
     let main = main_field(&call.tool).and_then(|field| input.get(field)?.as_str());
     // Spaces after the commas let a long line break between arguments.
     let spaced = || {

@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use crate::call::Call;
 use crate::decision::{Decision, Evaluator};
+use crate::identity::jwt::with_token_id;
 use crate::sentence::Sentence;
 use crate::verdict::Verdict;
 use crate::workspace::{Check, Test};
@@ -76,15 +77,10 @@ pub struct Traced<'a> {
 impl Traced<'_> {
     /// A test that expects the verdict that the call has now, named for it.
     pub fn as_test(&self) -> Test {
-        let mut call = self.call.clone();
         let identity =
             self.decision.gate.as_ref().and_then(|g| self.evaluator.directory.get(g.identity?));
-        // A JWT verifies only in the browser that signed it, and a test must pass anywhere.
-        if let Some(token) = identity.and_then(|identity| identity.hops.first()) {
-            call.token = Some(token.id.clone());
-        }
-        let mut input = call.input.arguments().cloned().unwrap_or_default();
-        crate::secrets::mask_value(&mut input, &[]);
+        let call = with_token_id(self.call, identity);
+        let input = call.masked().input.arguments().cloned().unwrap_or_default();
         let values = input.as_object().into_iter().flatten().map(|(_, value)| match value {
             serde_json::Value::String(text) => text.clone(),
             other => other.to_string(),

@@ -56,10 +56,7 @@ pub fn finding(constraint: &Constraint, reading: Reading<'_>) -> Sentence {
 
 /// The value as JSON, masked where its argument is named like a credential.
 fn shown_value(constraint: &Constraint, value: &Value) -> String {
-    let name = constraint.arg.as_str();
-    let mut named = serde_json::json!({ name: value });
-    secrets::mask_value(&mut named, &[]);
-    named.get(name).map(json::compact).unwrap_or_default()
+    json::compact(&secrets::mask_json(constraint.arg.as_str(), value))
 }
 
 fn argument(constraint: &Constraint, every: bool) -> Sentence {
@@ -101,7 +98,13 @@ fn predicate(constraint: &Constraint, negated: bool) -> Sentence {
         }
         // Quotes tell the text "1" from the number 1, which only equality confuses.
         (Operator::Equals(value), _) => words.then("{}", &[&shown_value(constraint, value)]),
-        (_, Value::String(text)) => words.then("{}", &[&text]),
+        // Without quotes, nobody would see a space at either end.
+        (_, Value::String(text)) if text.trim() != text => {
+            words.then("{}", &[&shown_value(constraint, &text.into())])
+        }
+        (_, Value::String(text)) => {
+            words.then("{}", &[&secrets::mask_named(constraint.arg.as_str(), &text)])
+        }
         (_, number) => words.then("{}", &[&number.to_string()]),
     }
 }

@@ -1,11 +1,13 @@
 //! The gate as a PreToolUse hook of Claude Code, so that the tested policy is the one that runs.
 
 mod install;
+mod installed;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 pub use install::settings_snippet;
+pub use installed::{Installed, installed};
 
 use crate::call::{Call, Input};
 use crate::catalog::full_name;
@@ -84,6 +86,7 @@ impl Hook {
     pub fn answer(&self, event: &str, now: Timestamp) -> Result<Option<Objection>, Problem> {
         let Event { tool_name: tool, tool_input: input, mcp_server, .. } = read_event(event)?;
         let is_mcp = mcp_server.is_some() || tool.starts_with("mcp__");
+        let input = input.mended().filter(|_| !is_mcp).unwrap_or(input);
         let call = Call { agent: Some(self.agent.clone()), tool, input, ..Call::default() };
         let decision = self.evaluator.decide(&call, &Context::at(now))?;
         let refusal = decision.gate.as_ref().and_then(|gate| gate.refusal.as_ref());

@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use sha2::Sha256;
 
 use super::{Directory, Identity};
-use crate::call::Caller;
+use crate::call::{Call, Caller};
+use crate::secrets;
 
 const HEADER: &str = r#"{"alg":"HS256","typ":"JWT"}"#;
 
@@ -45,6 +46,9 @@ pub fn claims(identity: &Identity) -> Option<Value> {
         "act": actors,
         "scope": token.scopes.join(" "),
     });
+    if let Some(issued) = token.issued_at {
+        claims.as_object_mut()?.insert("iat".into(), issued.unix_seconds().into());
+    }
     if let Some(expiry) = identity.expires_at() {
         claims.as_object_mut()?.insert("exp".into(), expiry.unix_seconds().into());
     }
@@ -71,6 +75,13 @@ pub fn verify<'a>(jwt: &str, key: &SigningKey, directory: &'a Directory) -> Opti
     key.mac(signed)?.verify_slice(&BASE64.decode(signature).ok()?).ok()?;
     let presented = decode(jwt)?;
     let identity = directory.find(Caller::Token(presented.get("jti")?.as_str()?))?;
-    // An id can be used again after a delete, and the old JWT must not present the new token.
+    // A file that is edited by hand can give an id to another token, which this must not present.
     (claims(identity)? == presented).then_some(identity)
+}
+
+/// The call as it is kept or handed on. A JWT verifies only in the browser that signed it, so its
+/// token's id takes its place. What presents no known token may be somebody's real credential.
+pub fn with_token_id(call: &Call, identity: Option<&Identity>) -> Call {
+    let id = identity.and_then(|it| it.hops.first()).map_or(secrets::MASK, |token| &token.id);
+    Call { token: call.token.as_ref().map(|_| id.to_owned()), ..call.clone() }
 }

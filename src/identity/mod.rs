@@ -48,6 +48,9 @@ pub struct Token {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub parent: Option<String>,
     pub scopes: Vec<String>,
+    /// When it was minted. Its JWT says so, and therefore presents no token minted at another time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub issued_at: Option<Timestamp>,
     /// The token is expired from this moment on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub expires_at: Option<Timestamp>,

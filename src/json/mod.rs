@@ -67,6 +67,16 @@ pub fn printable(json: &str) -> String {
     out
 }
 
+/// The same JSON with U+FFFD for each escape of a surrogate that lacks its other half.
+pub fn without_half_characters(json: &str) -> Option<String> {
+    let escape = r"(?i-u)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})|\\\\";
+    let mend = |found: &regex::Captures<'_>| match found.get(1) {
+        Some(_) => "\u{fffd}".to_owned(),
+        None => found.get_match().as_str().to_owned(),
+    };
+    Some(regex::Regex::new(escape).ok()?.replace_all(json, mend).into_owned())
+}
+
 /// A value's type, as it reads in a sentence.
 pub fn type_name(value: &Value) -> &'static str {
     match value {

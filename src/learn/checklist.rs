@@ -1,8 +1,9 @@
-//! A rollout checklist, ticked from a workspace as far as a workspace can show.
+//! A rollout checklist. An item is ticked only where the evaluator or a proof supports it.
 
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::analysis::lints::{self, Report};
 use crate::analysis::matrix::{self, Cell};
@@ -11,6 +12,8 @@ use crate::analysis::{Finding, Steps};
 use crate::catalog::Entry;
 use crate::claude_code::Outcome;
 use crate::decision::Evaluator;
+use crate::hook;
+use crate::identity::Agent;
 use crate::sentence::{Sentence, sentence};
 use crate::time::Timestamp;
 use crate::verdict::Verdict;
@@ -34,11 +37,22 @@ pub enum Fact {
     Finding(Finding),
 }
 
+/// A kill switch is for an incident, and is no control to go live with. So access is judged with
+/// every agent running.
+fn revived(evaluator: &Arc<Evaluator>) -> Arc<Evaluator> {
+    if evaluator.workspace.agents.iter().all(|agent| !agent.killed) {
+        return evaluator.clone();
+    }
+    let mut workspace = evaluator.workspace.clone();
+    workspace.agents.iter_mut().for_each(|agent| agent.killed = false);
+    Arc::new(Evaluator::new(workspace))
+}
+
 pub fn gather(evaluator: &Arc<Evaluator>, now: Timestamp) -> Steps<Fact> {
     fn facts<T: 'static>(steps: Steps<T>, fact: fn(T) -> Fact) -> impl Iterator<Item = Vec<Fact>> {
         steps.map(move |found| found.into_iter().map(fact).collect())
     }
-    let access = facts(matrix::rows(evaluator.clone(), now), Fact::Access);
+    let access = facts(matrix::rows(revived(evaluator), now), Fact::Access);
     let tests = facts(testing::run(evaluator.clone(), now), Fact::Test);
     Box::new(access.chain(tests).chain(facts(lints::run(evaluator.clone(), now), Fact::Finding)))
 }
@@ -70,183 +84,210 @@ impl Facts<'_> {
         self.evaluator.catalog.entries().iter().zip(&self.matrix)
     }
 
-    /// Met when there is something to judge, and no fault in it.
-    fn item(
-        &self,
-        title: &'static str,
-        page: &'static str,
-        faults: Vec<Sentence>,
-        met: &str,
-    ) -> Item {
+    /// Each agent with its cell in a row. A token can do no more than the agent that it comes from.
+    fn agents<'r>(&self, row: &'r [Cell]) -> impl Iterator<Item = (&Agent, &'r Cell)> {
+        let identities = self.evaluator.directory.identities().iter();
+        identities
+            .zip(row)
+            .filter(|(it, _)| it.hops.is_empty())
+            .map(|(it, cell)| (&*it.holder, cell))
+    }
+
+    /// With no agent there is no gate, and Claude Code alone decides.
+    fn is_client_alone(&self) -> bool {
         let workspace = &self.evaluator.workspace;
-        let is_empty = workspace.servers.is_empty() && workspace.claude_code.is_none();
-        let more = faults.len().saturating_sub(LISTED);
-        let is_met = faults.is_empty() && !is_empty;
-        let evidence = match more {
-            _ if is_empty => sentence("The workspace has no tools or settings yet.", &[]),
-            _ if is_met => sentence(met, &[]),
-            0 => Sentence::join(faults, ". ").then(".", &[]),
-            _ => Sentence::join(faults.into_iter().take(LISTED), ". ")
-                .then(&format!(". And {more} more."), &[]),
+        workspace.agents.is_empty() && workspace.claude_code.is_some()
+    }
+
+    fn in_client(&self, tool: &str) -> Outcome {
+        self.evaluator.client.decide(tool, &json!({})).outcome
+    }
+
+    /// What is missing before a claim about every MCP tool would say anything.
+    fn nothing_to_judge(&self) -> Option<Sentence> {
+        let is_reached = self.matrix.iter().flatten().any(|cell| *cell != Cell::NoAccess);
+        let missing = match () {
+            () if self.matrix.is_empty() => "No server's tools are imported",
+            () if is_reached || self.is_client_alone() => return None,
+            () => "No agent holds the scope of any tool, so there is nothing to check yet",
         };
-        Item { title, is_met, evidence, page }
+        Some(sentence(missing, &[]))
     }
 
     fn named(&self) -> Item {
-        let Evaluator { directory, policy, client, .. } = self.evaluator;
-        let mut faults = Vec::new();
-        for identity in directory.identities().iter().filter(|it| it.hops.is_empty()) {
-            let agent = &identity.holder.id;
-            let unnamed = self.rows().filter(|(entry, row)| {
-                let mut rules = policy.rules_for(agent, entry).map(|(_, rule)| rule);
-                !matches!(
-                    row.get(identity.id.0),
-                    Some(Cell::NoAccess | Cell::Always(Verdict::Deny))
-                ) && !rules.any(|rule| rule.effect != Verdict::Deny && rule.tool == entry.tool.name)
-            });
-            let unnamed: Vec<_> =
-                unnamed.map(|(entry, _)| entry.call_name()).take(LISTED).collect();
-            if !unnamed.is_empty() {
-                faults.push(
-                    sentence("No rule names what {} reaches: ", &[agent])
-                        .and(Sentence::list(unnamed)),
-                );
+        let Evaluator { policy, client, .. } = self.evaluator;
+        let mut faults = Vec::from_iter(self.nothing_to_judge());
+        let mut unnamed: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+        let listed = || client.rules().iter().filter(|rule| rule.active().is_some());
+        for (entry, row) in self.rows() {
+            for (agent, cell) in self.agents(row) {
+                let mut rules = policy.rules_for(&agent.id, entry).map(|(_, rule)| rule);
+                if !matches!(cell, Cell::NoAccess | Cell::Always(Verdict::Deny))
+                    && !rules
+                        .any(|rule| rule.effect != Verdict::Deny && rule.tool == entry.tool.name)
+                {
+                    unnamed.entry(&agent.id).or_default().push(entry.call_name());
+                }
+            }
+            if self.is_client_alone()
+                && self.in_client(&entry.full_name) < Outcome::Deny
+                && !listed().any(|rule| rule.text == entry.full_name)
+            {
+                unnamed.entry("Claude Code").or_default().push(&entry.full_name);
             }
         }
-        let allows = client
-            .rules()
-            .iter()
-            .filter(|rule| rule.list == Verdict::Allow && rule.matcher().is_some());
-        let broad = allows.filter(|rule| {
-            rule.text
-                .strip_prefix("mcp__")
-                .is_some_and(|name| name.contains('*') || !name.contains("__"))
+        faults.extend(unnamed.into_iter().map(|(agent, tools)| {
+            let tools = Sentence::list(tools.into_iter().take(LISTED));
+            sentence("No rule names what {} reaches: ", &[agent]).and(tools)
+        }));
+        let broad = listed().filter(|rule| rule.list == Verdict::Allow).filter(|rule| {
+            let name = rule.text.strip_prefix("mcp__");
+            name.is_some_and(|name| name.contains('*') || !name.contains("__"))
         });
         faults.extend(broad.map(|rule| sentence("Claude Code allows {}", &[&rule.text])));
         let met = "Every MCP tool that can be reached has a rule of its own.";
-        self.item("Each agent's reachable tools are listed by full name", "matrix", faults, met)
+        item("Each agent's reachable tools are listed by full name", "matrix", faults, met)
     }
 
     fn guarded(&self) -> Item {
-        let client = &self.evaluator.client;
-        let open = self.rows().filter(|(entry, row)| {
-            let is_open =
-                |cell: &Cell| matches!(cell, Cell::Always(Verdict::Allow) | Cell::Unknown);
-            // With no agent there is no gate, and the client alone decides.
-            let runs_in_client = || {
-                row.is_empty()
-                    && client.decide(&entry.full_name, &json!({})).outcome == Outcome::Allow
+        let mut faults = Vec::from_iter(self.nothing_to_judge());
+        for (entry, row) in self.rows().filter(|(entry, _)| !entry.tool.claims_read_only()) {
+            let in_client =
+                self.is_client_alone() && self.in_client(&entry.full_name) == Outcome::Allow;
+            let fault = match () {
+                () if in_client || row.contains(&Cell::Always(Verdict::Allow)) => {
+                    "{} can always run"
+                }
+                () if row.iter().any(|cell| matches!(cell, Cell::Depends([true, ..]))) => {
+                    "{} runs unasked with some arguments"
+                }
+                () if row.contains(&Cell::Unknown) => "{} is not proved to ask or be refused",
+                () => continue,
             };
-            !entry.tool.claims_read_only() && (row.iter().any(is_open) || runs_in_client())
-        });
-        let mut faults: Vec<_> =
-            open.map(|(entry, _)| sentence("{} can always run", &[entry.call_name()])).collect();
+            faults.push(sentence(fault, &[entry.call_name()]));
+        }
         let unseen = json!({"command": "some-new-program --change"});
-        if client.decide("Bash", &unseen).outcome == Outcome::Allow
-            || self.findings.open.iter().any(|finding| finding.lint.code == "any-code")
+        let findings = self.findings.accepted.iter().map(|(it, _)| it).chain(&self.findings.open);
+        if self.evaluator.client.decide("Bash", &unseen).outcome == Outcome::Allow
+            || findings.into_iter().any(|finding| finding.lint.code == "any-code")
         {
             faults.push(sentence("{} can run any code unasked", &["Bash"]));
         }
-        let met = "None always runs. Which tools are read-only is the server's own claim.";
-        self.item("Every tool that changes state has an ask or a deny", "matrix", faults, met)
+        let met = "No call to such an MCP tool runs unasked. Which tools only read is the server's own claim.";
+        item("Every tool that changes state has an ask or a deny", "matrix", faults, met)
     }
 
     fn closed(&self) -> Item {
         let client = &self.evaluator.client;
-        let unknown = client.decide("mcp__unapproved__tool", &json!({})).outcome;
-        let values = |key| client.files().values().filter_map(move |file| file.get(key));
-        let lists_servers = values("/allowedMcpServers").next().is_some();
-        let is_hooked = values("/hooks/PreToolUse")
-            .any(|it| it.to_string().contains("toolgate hook"))
-            && values("/disableAllHooks").all(|off| *off != true);
-        let workspace = &self.evaluator.workspace;
-        let has_client = workspace.claude_code.is_some()
-            || workspace.agents.iter().any(|agent| agent.client.is_some());
-        let is_closed = !has_client || unknown >= Outcome::Deny || lists_servers || is_hooked;
+        // Two names with nothing in common, so that no narrower pattern denies both.
+        let is_denied =
+            ["mcp__unapproved__tool", "mcp__Z9__Y8"].map(|it| self.in_client(it) >= Outcome::Deny);
+        let lists =
+            client.files().values().filter_map(|it| it.get("/allowedMcpServers")?.as_array());
+        let lists: Vec<_> = lists.collect();
+        let admits_any = |entry: &Value| {
+            let address = entry.get("serverUrl").and_then(Value::as_str);
+            address.and_then(|it| it.rsplit("://").next()?.split('/').next()) == Some("*")
+        };
+        let is_hooked = hook::installed(client)
+            .iter()
+            .any(|it| it.guards_every_server && it.switched_off.is_none());
+        let met = match () {
+            () if is_hooked => {
+                "Claude Code runs the hook for every server, and it refuses a tool that the catalog lacks."
+            }
+            () if is_denied == [true, true] => "Claude Code refuses a tool that no rule allows.",
+            () if !lists.is_empty() && !lists.iter().copied().flatten().any(admits_any) => {
+                "Claude Code connects only to the servers that its settings list."
+            }
+            () => "",
+        };
         let fault = sentence(
-            "Claude Code would not refuse a server that nobody approved: install the hook, or set {} in managed settings",
+            "Nothing stops a client from using a server that nobody approved: install the hook, or set {} in managed settings",
             &["allowedMcpServers"],
         );
-        let faults = if is_closed { vec![] } else { vec![fault] };
-        self.item(
+        item(
             "Unapproved servers are denied",
             "claude-code",
-            faults,
-            "A tool that nobody listed is refused.",
+            Vec::from_iter(met.is_empty().then_some(fault)),
+            met,
         )
     }
 
     fn tested(&self) -> Item {
-        let workspace = &self.evaluator.workspace;
+        let Evaluator { workspace, client, .. } = self.evaluator;
         let unreached = unreached_rules(workspace, &self.tests);
         let mut faults = Vec::new();
         for rule in workspace.rules.iter().filter(|rule| rule.effect == Verdict::Allow) {
-            if rule.tool.contains('*') && rule.constraints.is_empty() {
+            if rule.tool == "*" || rule.tool.contains('*') && rule.constraints.is_empty() {
                 faults
                     .push(sentence(&format!("Rule {} allows all of {{}}", rule.id), &[&rule.tool]));
             } else if unreached.contains(&rule.id) {
                 faults.push(sentence(&format!("No test reaches rule {}", rule.id), &[]));
             }
         }
+        let open = workspace.agents.iter().filter(|agent| agent.default_mode == Verdict::Allow);
+        faults.extend(open.map(|it| sentence("{} is allowed whatever no rule matches", &[&it.id])));
+        let reached: HashSet<&usize> =
+            self.tests.iter().flat_map(|it| &it.reached_in_client).collect();
+        let allows =
+            client.rules().iter().filter(|it| it.list == Verdict::Allow && it.active().is_some());
+        let untested = allows.filter(|rule| !reached.contains(&rule.id));
+        faults.extend(untested.map(|rule| sentence("No test reaches {}", &[&rule.text])));
         let failed = self.tests.iter().filter(|test| !test.passed());
         faults.extend(failed.map(|test| sentence("The test {} fails", &[&test.name])));
-        faults.extend(self.tests.is_empty().then(|| sentence("There are no tests", &[])));
+        if self.tests.iter().all(|test| test.is_vacuous) {
+            faults.push(sentence("No test tries the rules", &[]));
+        }
         faults
             .extend((!self.findings.is_clean()).then(|| sentence("There are open findings", &[])));
-        let met = "A test reaches each of the gate's allows, all tests pass, and no error or warning is open.";
-        self.item("Allows are narrow and tested", "tests", faults, met)
+        let met =
+            "A test reaches each allow rule, all tests pass, and no error or warning is open.";
+        item("Allows are narrow and tested", "tests", faults, met)
     }
 
     fn controlled(&self) -> Item {
-        let Evaluator { workspace, catalog, policy, .. } = self.evaluator;
-        let restricts = |entry: &Entry| {
-            entry.tool.rate_limit.is_some()
-                || policy.rules_naming(entry).any(|(_, rule)| rule.effect != Verdict::Allow)
-        };
-        let bare = workspace.servers.iter().filter(|server| {
-            !catalog.entries().iter().any(|entry| entry.server == server.name && restricts(entry))
-        });
-        let closed_by_default =
-            workspace.agents.iter().all(|agent| agent.default_mode != Verdict::Allow);
-        let mut faults: Vec<_> = (bare
-            .filter(|_| !closed_by_default || workspace.agents.is_empty()))
-        .map(|server| sentence("{} has no deny, ask or rate limit", &[&server.name]))
-        .collect();
-        faults.extend(
-            workspace.servers.is_empty().then(|| sentence("No server's tools are imported", &[])),
-        );
+        let Evaluator { workspace, policy, .. } = self.evaluator;
+        let mut faults = Vec::from_iter(self.nothing_to_judge());
+        if self.is_client_alone() {
+            faults.push(sentence("With no agent, no call passes through the gate", &[]));
+        }
+        let mut restricted = HashSet::new();
+        for (entry, row) in self.rows() {
+            for (agent, cell) in self.agents(row) {
+                // The cell alone could be the work of the client, and a rule alone could never match.
+                let mut rules = policy.rules_for(&agent.id, entry).map(|(_, rule)| rule.effect);
+                let in_gate =
+                    agent.default_mode != Verdict::Allow || rules.any(|it| it != Verdict::Allow);
+                let holds_back = !matches!(cell, Cell::Always(Verdict::Allow) | Cell::Unknown);
+                if entry.tool.rate_limit.is_some()
+                    || *cell == Cell::NoAccess
+                    || in_gate && holds_back
+                {
+                    restricted.insert((&entry.server, &agent.id));
+                }
+            }
+        }
+        for server in workspace.servers.iter().filter(|server| !server.tools.is_empty()) {
+            let free =
+                workspace.agents.iter().find(|it| !restricted.contains(&(&server.name, &it.id)));
+            let template = "{} has no deny, ask or rate limit for {}";
+            faults.extend(free.map(|agent| sentence(template, &[&server.name, &agent.id])));
+        }
         let met =
             "The gate restricts each one. Check that the real server, or the hook, enforces it.";
-        self.item("Each server has controls of its own", "rules", faults, met)
+        item("Each server has controls of its own", "rules", faults, met)
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use serde_json::Value;
-
-    use super::*;
-    use crate::workspace::Workspace;
-
-    fn is_met(title: &str, settings: Value) -> bool {
-        let tool = json!({"name": "wipe", "required_scope": "s", "inputSchema": {}});
-        let workspace = json!({"version": 1, "servers": [{"name": "disk", "tools": [tool]}],
-            "claude_code": {"settings": {"project": settings}}});
-        let evaluator = Arc::new(Evaluator::new(Workspace::load(&workspace.to_string()).unwrap()));
-        let facts = gather(&evaluator, "2030-01-01T00:00:00Z".parse().unwrap()).flatten().collect();
-        items(&evaluator, facts).iter().find(|item| item.title.contains(title)).unwrap().is_met
-    }
-
-    #[test]
-    fn settings_alone_can_leave_an_item_open() {
-        assert!(is_met("changes state", json!({})));
-        for rule in ["mcp__disk__wipe", "Bash(python:*)"] {
-            assert!(!is_met("changes state", json!({"permissions": {"allow": [rule]}})), "{rule}");
-        }
-
-        let hook = json!({"type": "command", "command": "toolgate hook toolgate.json --agent a"});
-        let hooks = json!({"PreToolUse": [{"matcher": "*", "hooks": [hook]}]});
-        assert!(is_met("Unapproved", json!({"hooks": hooks})));
-        assert!(!is_met("Unapproved", json!({"hooks": hooks, "disableAllHooks": true})));
-    }
+/// Met when there is no fault.
+fn item(title: &'static str, page: &'static str, faults: Vec<Sentence>, met: &str) -> Item {
+    let (is_met, more) = (faults.is_empty(), faults.len().saturating_sub(LISTED));
+    let listed = Sentence::join(faults.into_iter().take(LISTED), ". ");
+    let evidence = match more {
+        _ if is_met => sentence(met, &[]),
+        0 => listed.then(".", &[]),
+        _ => listed.then(&format!(". And {more} more."), &[]),
+    };
+    Item { title, is_met, evidence, page }
 }

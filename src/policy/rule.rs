@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::{Constraint, Outcome};
 use crate::budget::Budget;
 use crate::catalog::Entry;
+use crate::secrets;
 use crate::verdict::Verdict;
 
 pub type RuleId = i64;
@@ -38,6 +39,19 @@ impl Rule {
     /// Rules run in ascending order of this.
     pub fn order(&self) -> (i64, RuleId) {
         (self.priority, self.id)
+    }
+
+    /// The credentials that its constraints compare with.
+    pub fn secrets(&self) -> Vec<String> {
+        let mut found = Vec::new();
+        for constraint in &self.constraints {
+            let (name, mut operand) = (constraint.arg.as_str(), constraint.operator.operand());
+            secrets::rewrite(name, &mut operand, &mut |text, ranges| {
+                found.extend(ranges.into_iter().filter_map(|it| Some(text.get(it)?.to_owned())));
+                None
+            });
+        }
+        found
     }
 
     pub fn covers_agent(&self, agent: &str) -> bool {

@@ -25,9 +25,19 @@ pub fn find(text: &str, word: &Range<usize>) -> Option<Range<usize>> {
     if rest.starts_with("://") {
         return in_url(text, word.end + "://".len());
     }
+    // Go's database drivers write `user:password@tcp(host)`.
+    if rest.starts_with(':') {
+        let ahead = rest.get(1..rest.floor_char_boundary(80)).unwrap_or_default();
+        if let Some((password, _)) =
+            ahead.split_once("@tcp(").filter(|it| !it.0.contains([' ', '=']))
+        {
+            return judge(Hint::Password, password).map(|it| word.end + 1..word.end + 1 + it.end);
+        }
+    }
     // A Telegram bot's token is its number, a colon and its key.
     let number = whole.trim_start_matches("bot");
-    if rest.starts_with(":AA") && number.len() >= 6 && number.bytes().all(|it| it.is_ascii_digit()) {
+    if rest.starts_with(":AA") && number.len() >= 6 && number.bytes().all(|it| it.is_ascii_digit())
+    {
         let key = run_of(text, word.end + 1, is_key_character);
         return (key.len() >= 30).then(|| word.end - number.len()..key.end);
     }
@@ -58,7 +68,9 @@ fn has_known_prefix(key: &str) -> bool {
 fn has_telling_prefix(key: &str) -> bool {
     let Some((prefix, tail)) = key.rsplit_once(['_', '-']) else { return false };
     let mut words = prefix.split(['_', '-']);
-    let is_prefix = prefix.len() <= 16 && prefix.bytes().all(|it| it.is_ascii_lowercase() || b"_-".contains(&it));
+    let is_prefix = prefix.len() <= 16
+        && prefix.starts_with(char::is_alphabetic)
+        && !prefix.contains(|c: char| c == '.' || c.is_uppercase());
     is_prefix
         && !prefix.starts_with("pk")
         && Look::of(tail) == Look::Random
@@ -72,7 +84,9 @@ fn has_telling_prefix(key: &str) -> bool {
 fn private_key(text: &str, start: usize) -> Option<Range<usize>> {
     let label = run_of(text, start + "-----BEGIN".len(), |c| c.is_ascii_uppercase() || c == ' ');
     text.get(label.clone()).filter(|label| label.contains("PRIVATE KEY"))?;
-    let body = run_of(text, label.end, |c| c.is_ascii_alphanumeric() || c.is_ascii_whitespace() || "+/=:,\\-".contains(c));
+    let body = run_of(text, label.end, |c| {
+        c.is_ascii_alphanumeric() || c.is_ascii_whitespace() || "+/=:,\\-".contains(c)
+    });
     let written = text.get(body.clone())?;
     let end = written.split_once("-----END").and_then(|(key, last_line)| {
         Some(key.len() + "-----END".len() + last_line.find("-----")? + "-----".len())
@@ -82,7 +96,7 @@ fn private_key(text: &str, start: usize) -> Option<Range<usize>> {
     has_key.then(|| start..body.start + end.unwrap_or(written.trim_end_matches('\\').len()))
 }
 
-/// The password or token before a URL's host, or the key that ends the path of a webhook.
+/// The password or token before a URL's host, or the key that ends the path of a webhook or an API.
 fn in_url(text: &str, start: usize) -> Option<Range<usize>> {
     let goes_on = |c: char| !c.is_whitespace() && !"\"'`\\<>".contains(c);
     let authority = run_of(text, start, |c| goes_on(c) && c != '/');
@@ -92,10 +106,14 @@ fn in_url(text: &str, start: usize) -> Option<Range<usize>> {
     }
     let path = run_of(text, authority.end, |c| goes_on(c) && !"?#):*".contains(c));
     let (url, segments) = (text.get(start..path.end)?, text.get(path.clone())?);
-    url.contains("hook").then_some(())?;
-    let key = segments.rsplit('/').find(|segment| Look::of(segment) == Look::Random)?;
-    let from = path.start + segments.rfind(key)?;
-    Some(from..from + key.len())
+    let follows_version =
+        matches!(segments.split('/').collect::<Vec<_>>()[..], ["", "v1" | "v2" | "v3", _]);
+    let is_named = segments.split('/').any(|segment| super::lists("key token", segment));
+    (url.contains("hook") || follows_version || is_named).then_some(())?;
+    let mut keys = segments.split('/').filter(|segment| Look::of(segment) == Look::Random);
+    let first = keys.next()?;
+    let last = keys.next_back().unwrap_or(first);
+    Some(path.start + segments.find(first)?..path.start + segments.rfind(last)? + last.len())
 }
 
 /// The secret part of `user:password`. Some services take a key in the place of the user.

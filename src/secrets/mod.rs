@@ -15,10 +15,12 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-pub use json::rewrite;
+pub use json::{Rewrite, rewrite, rewrite_text};
 
 /// What stands in place of a secret. It is never taken for one, so masking twice changes nothing.
 pub const MASK: &str = "<secret>";
+/// A shared copy numbers its masks, as in `<secret-2>`.
+pub const MASK_START: &str = "<secret";
 
 /// The byte ranges of the credentials in a text, in order.
 pub fn find(text: &str) -> Vec<Range<usize>> {
@@ -41,10 +43,23 @@ pub fn mask_named<'a>(name: &str, text: &'a str) -> Cow<'a, str> {
 /// A copy of the value of `name`, which may be empty, with the secrets at any depth masked.
 pub fn mask_json(name: &str, value: &Value) -> Value {
     let mut masked = value.clone();
-    rewrite(name, &mut masked, &mut |text, found| {
-        (!found.is_empty()).then(|| replace(text, found, |_| MASK.to_owned()).into_owned())
-    });
+    rewrite(name, &mut masked, &mut with_masks);
     masked
+}
+
+/// The [`Rewrite`] that masks every secret alike.
+pub fn with_masks(text: &str, found: Vec<Range<usize>>) -> Option<String> {
+    (!found.is_empty()).then(|| replace(text, found, |_| MASK.to_owned()).into_owned())
+}
+
+/// Whether a text, once some of its words are masked, can read as `masked` does.
+pub fn could_mask_to(text: &str, masked: &str) -> bool {
+    let as_pattern = |word: &str| word.replace('*', "∗").replace(MASK, "*");
+    let (words, patterns) = (text.split(' '), masked.split(' '));
+    words.clone().count() == patterns.clone().count()
+        && words.zip(patterns).all(|(word, pattern)| {
+            crate::glob::matches(&as_pattern(pattern), &word.replace('*', "∗"))
+        })
 }
 
 /// The text with `stand_in`'s answer in the place of each range.

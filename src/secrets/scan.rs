@@ -11,11 +11,12 @@ use super::{format, lists};
 const LOOK_AHEAD: usize = 300;
 
 pub fn find(text: &str) -> Vec<Range<usize>> {
-    let mut scan = Scan { text, command: Command::default(), found: Vec::new() };
+    let mut scan = Scan { text, ..Scan::default() };
     let mut at = 0;
     while let Some(gap) = text.get(at..).and_then(|rest| rest.find(is_word_character)) {
         let between = text.get(at..at + gap).unwrap_or_default();
-        if between.contains(['|', ';', '&']) || between.contains('\n') && !between.contains("\\\n") {
+        if between.contains(['|', ';', '&']) || between.contains('\n') && !between.contains("\\\n")
+        {
             scan.command = Command::default();
         }
         // In JSON or a quoted string, `\n` is a line break and no part of the next word.
@@ -29,7 +30,7 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
 
 /// For a text that is, as a whole, the value of a name.
 pub fn find_under(hint: Hint, text: &str) -> Vec<Range<usize>> {
-    let mut scan = Scan { text, command: Command::default(), found: Vec::new() };
+    let mut scan = Scan { text, ..Scan::default() };
     let trimmed = text.len() - text.trim_start().len()..text.trim_end().len();
     if hint != Hint::None {
         scan.take(hint, trimmed);
@@ -43,12 +44,15 @@ pub fn run_of(text: &str, start: usize, belongs: impl Fn(char) -> bool) -> Range
     start..start + rest.find(|c| !belongs(c)).unwrap_or(rest.len())
 }
 
-fn is_word_character(c: char) -> bool {
+pub fn is_word_character(c: char) -> bool {
     c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.')
 }
 
+#[derive(Default)]
 struct Scan<'a> {
     text: &'a str,
+    /// The word before the current one.
+    previous: &'a str,
     command: Command,
     found: Vec<Range<usize>>,
 }
@@ -81,24 +85,28 @@ impl<'a> Scan<'a> {
         if let Some(secret) = format::find(self.text, word) {
             return self.found.push(secret);
         }
+        // Windows programs write `/p` for `-p`.
+        let is_switch = written.len() == 1 && self.before(word.start).ends_with(" /");
+        let written = if is_switch { &format!("-{written}") } else { written };
         let is_taken = match written.starts_with('-') {
-            true => self.option(word),
+            true => self.option(written, word),
             false => lists("echo printf", written) && self.piped(word.end),
         };
         if !is_taken && !self.named(word) {
             self.operand(word);
         }
-        self.command.note(written);
+        self.command.note(written, self.after(word.end).starts_with('/'));
+        self.previous = self.at(word);
     }
 
     /// An option that holds a credential because of the program that it is given to.
-    fn option(&mut self, word: &Range<usize>) -> bool {
-        let written = self.at(word);
-        if self.command.is_joined_password(written) && !self.after(word.start + 2).starts_with(' ') {
+    fn option(&mut self, written: &str, word: &Range<usize>) -> bool {
+        if self.command.is_joined_password(written) && !self.after(word.start + 2).starts_with(' ')
+        {
             return self.take(Hint::Password, self.value(word.start + 2).range);
         }
         let Some(takes) = self.command.takes(written) else { return false };
-        let value = self.value(self.skip(word.end, " =")).range;
+        let value = self.value(self.skip(word.end, " =:")).range;
         match takes {
             _ if self.at(&value).starts_with('-') => false,
             Takes::Value(hint) => self.take(hint, value),
@@ -117,13 +125,13 @@ impl<'a> Scan<'a> {
         self.push(value.start, secret)
     }
 
-    /// Text that `echo` pipes into a command which reads a credential.
+    /// Text that `echo` gives to a command or a file that is for a credential.
     fn piped(&mut self, from: usize) -> bool {
         let mut value = self.value(self.skip(from, " "));
         if lists("-n -e -ne %s %s\\n", self.at(&value.range)) {
             value = self.value(self.skip(value.range.end, "\\\"' "));
         }
-        let next = self.after(self.skip(value.range.end, "\\\"' ")).strip_prefix('|');
+        let next = self.after(self.skip(value.range.end, "\\\"' ")).strip_prefix(['|', '>']);
         let command = next.and_then(|next| next.split([';', '&', '\n']).next());
         command.is_some_and(|command| self.take(hint_of_input(command), value.range))
     }
@@ -131,43 +139,62 @@ impl<'a> Scan<'a> {
     /// `name=value`, `"name": "value"`, `--name value`, `<name>value` and the like.
     fn named(&mut self, word: &Range<usize>) -> bool {
         let (name, before) = (self.at(word), self.before(word.start));
-        // A variable is read there and not set, and a name after a slash is part of a path.
-        let is_read = before.ends_with('$') || before.ends_with("${");
-        let is_in_path = before.ends_with('/') && !before.ends_with(" /");
-        let is_sql = name.eq_ignore_ascii_case("by") && self.command.sets_values;
-        let hint = if is_sql { Hint::Password } else { Hint::of(name) };
+        // A variable is read there and not set, and a name can be a part of a path or an ARN.
+        let is_read = before.ends_with('$')
+            || before.ends_with("${") && !self.after(word.end).starts_with(':');
+        let is_in_path = before.ends_with('/') && !before.ends_with(" /")
+            || before.ends_with(':') && !self.previous.contains(char::is_alphabetic);
+        let is_sql = lists("by", name) && lists("identified", self.previous);
+        let is_value =
+            name.get(name.len().saturating_sub(5)..).is_some_and(|it| lists("value", it));
+        let hint = match () {
+            () if is_sql => Hint::Password,
+            () if name == "key" && before.ends_with(['?', '&']) => Hint::Token,
+            // As in `name: DB_PASSWORD` and then `value: …`.
+            () if is_value => Hint::of(name).max(Hint::of(self.previous)),
+            () => Hint::of(name),
+        };
         if hint == Hint::None || is_read {
             return false;
         }
         let closed = self.skip(word.end, "\\\"']");
         let sign = self.skip(closed, " \t");
         let rest = self.after(sign);
-        let signs = ["=>", ":=", "=", ":", ",", ">", "is ", "value="];
+        let signs = ["=>", ":=", ":-", "=", ":", ",", ">", "is "];
         let written = signs.into_iter().find(|it| rest.starts_with(it)).unwrap_or("");
         let start = self.skip(sign + written.len(), " \t");
-        let (value, is_spaced) = (self.value(start), start > closed + written.len());
+        // SQL Server marks a Unicode string with N.
+        let value = self.value(start + usize::from(self.after(start).starts_with("N'")));
+        let is_spaced = start > closed + written.len();
         // Code and prose put other things after these names too, so the value has more to prove.
         let least = match written {
             _ if rest.starts_with("==") || rest.starts_with("::") => return false,
             "=" if sign == closed && is_spaced => return false,
-            "," if closed > word.end && value.is_quoted && name.starts_with('-') => Look::Words,
+            "," if closed > word.end
+                && value.is_quoted
+                && name.contains(['-', '_'])
+                && hint >= Hint::Key =>
+            {
+                Look::Words
+            }
             "," if closed > word.end && value.is_quoted => Look::Mixed,
             ">" if before.ends_with('<') => Look::Words,
             "," | ">" => return false,
             "" | "is " if !is_spaced && written.is_empty() || is_in_path => return false,
-            "" if closed > word.end || self.at(&value.range).starts_with('-') => return false,
-            "" if name.starts_with('-') => Look::Words,
-            "" if self.command.sets_values && (value.is_quoted || !is_sql && hint >= Hint::Key) => {
+            "" if self.at(&value.range).starts_with('-') => return false,
+            "" if self.command.sets_values && (value.is_quoted || hint >= Hint::Key) => Look::Words,
+            "" if closed > word.end => return false,
+            "" if name.starts_with('-') || is_sql || self.command.is_sql && value.is_quoted => {
                 Look::Words
             }
-            "" | "is " if is_sql || hint < Hint::Key || lists("pass pin", name) => Look::Scrambled,
+            "" | "is " if hint < Hint::Key || lists("pass pin", name) => Look::Scrambled,
             "" | "is " => Look::Mixed,
             ":" if is_in_path => Look::Random,
             _ if value.is_quoted || written == "=" && !is_spaced => Look::Words,
-            _ if hint == Hint::Password && self.ends_setting(&value.range) => Look::Words,
+            _ if hint >= Hint::Key && self.ends_setting(&value.range) => Look::Words,
             _ => Look::Mixed,
         };
-        if hint == Hint::Cookies {
+        if hint == Hint::Cookies && self.at(&value.range).trim_end_matches('=').contains('=') {
             let line = run_of(self.after(value.range.start), 0, |c| !"\"'\\\n".contains(c));
             return self.take(hint, value.range.start..value.range.start + line.end);
         }
@@ -203,29 +230,55 @@ impl<'a> Scan<'a> {
         let is_words = name.len() > 2 && !name.contains('-') && Look::of(name) <= Look::Words;
         is_words
             && (name.len() < written.len()
-                || name.contains(['_', '.']) && self.after(value.end).starts_with([',', ')'])
+                || name.contains(['_', '.'])
+                    && self.after(value.end).starts_with([',', ')'])
                     && Hint::of(name) > Hint::Vague)
     }
 
-    /// A word with no name of its own, in a command that handles credentials.
+    /// A word that has no name of its own.
     fn operand(&mut self, word: &Range<usize>) {
         let before = self.before(word.start).trim_end_matches(['"', '\'', '\\']);
-        let (Some(earlier), true) = (before.strip_suffix([' ', '=']), self.command.is_about_credentials)
-        else {
+        let takes_password = self.command.ends_in_password();
+        let is_expected = takes_password || self.command.is_about_credentials;
+        let is_near =
+            self.command.is_near_name() && before.ends_with([' ', '=', '>', ':', ',', '(', '{']);
+        let could_be_key = word.len() >= 10 && before.ends_with(' ') && !self.command.is_about_text;
+        if !(is_near || could_be_key || is_expected && before.ends_with([' ', '='])) {
             return;
-        };
-        let previous = earlier.rsplit(|c| !is_word_character(c)).next().unwrap_or_default();
-        let value = self.value(before.len()).range;
+        }
+        let (previous, value) = (self.previous, self.value(before.len()).range);
         let written = self.at(&value);
+        let is_last = !self.after(self.skip(value.end, "\\\"' ")).starts_with(is_word_character);
+        let is_described = previous.starts_with('-') || !is_expected && !is_near;
         let is_secret = match Look::of(written) {
             _ if written.starts_with('-') || written.trim_end_matches('=').contains('=') => false,
-            _ if previous.starts_with('-') && name::is_identifier(previous) => false,
+            _ if is_described && name::is_identifier(previous) => false,
             _ if lists("-u --tenant --subscription --account --project", previous) => false,
-            Look::Random => true,
-            Look::Scrambled => is_of_both_cases(written) || !written.contains(['-', '.', '/']),
+            Look::Random if is_expected => true,
+            Look::Random if is_near && self.is_quoted(word) && !name::is_identifier(previous) => {
+                true
+            }
+            Look::Random => self.is_key_by_itself(written),
+            look if takes_password => is_last && look > Look::Reference,
+            _ if !is_expected && !is_near || self.is_code(&value) => false,
+            Look::Scrambled => is_of_both_cases(written) || !written.contains(['-', '.', '/', ':']),
+            Look::Mixed => is_of_both_cases(written) && !written.contains(['(', '[', '/', ':']),
             _ => false,
         };
         self.push(0, is_secret.then_some(value));
+    }
+
+    fn is_quoted(&self, word: &Range<usize>) -> bool {
+        self.before(word.start).ends_with(['"', '\''])
+    }
+
+    /// Digests are hexadecimal, and ids are shorter or have a prefix that tells their kind.
+    fn is_key_by_itself(&self, random: &str) -> bool {
+        let least = if self.command.sets_values { 20 } else { 30 };
+        let is_one_piece = random.trim_end_matches('=').chars().all(|c| c.is_ascii_alphanumeric());
+        let is_digest = random.chars().all(|c| c.is_ascii_hexdigit());
+        let is_decoded = self.after(0).contains("base64");
+        random.len() >= least && is_one_piece && !is_digest && !is_decoded
     }
 
     /// The value that starts here: up to its closing quote, or else as far as a word goes.
@@ -237,10 +290,11 @@ impl<'a> Scan<'a> {
         };
         let quoted = ahead.get(1..).and_then(|rest| rest.split_once(quote)).map(|(it, _)| it);
         // A quote before a space or a comma closes some outer string, and opens none.
-        let range = match quoted.filter(|it| !it.starts_with([' ', ',', ')']) && !it.contains('\n')) {
-            Some(quoted) => inside + 1..inside + 1 + quoted.trim_end_matches('\\').len(),
-            None => self.bare_value(inside + 1),
-        };
+        let range =
+            match quoted.filter(|it| !it.starts_with([' ', ',', ')', ';']) && !it.contains('\n')) {
+                Some(quoted) => inside + 1..inside + 1 + quoted.trim_end_matches('\\').len(),
+                None => self.bare_value(inside + 1),
+            };
         Value { range, is_quoted: true }
     }
 

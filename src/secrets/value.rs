@@ -22,16 +22,28 @@ pub enum Look {
 
 const KEYWORDS: &str = "true false null none nil undefined yes no on off empty required optional auto \
                         string str text varchar bool boolean int integer number any redacted masked \
-                        hidden todo tbd password secret token stdin prompt include omit same-origin \
+                        hidden todo tbd password secret token stdin prompt include omit same-origin !secret !vault \
                         enabled disabled bearer basic";
 const PLACEHOLDER_WORDS: &str = "your replace replaceme placeholder redacted insert here";
 const REFERENCE_STARTS: [&str; 12] = [
-    "/", "./", "../", "~/", "@", "env:", "file:", "arn:", "process.env", "os.env", "secrets.", "var.",
+    "/",
+    "./",
+    "../",
+    "~/",
+    "@",
+    "env:",
+    "file:",
+    "arn:",
+    "process.env",
+    "os.env",
+    "secrets.",
+    "var.",
 ];
 const FILE_ENDINGS: &str = "json yaml yml toml txt pem key crt pub p12 pfx jks env conf cfg ini xml md \
                             sh py js ts tsx rs go rb java log csv gpg asc enc db sql html png jpg pdf \
                             gz zip";
-const SCHEMES: &str = "bearer basic token apikey api-key key bot digest ntlm negotiate oauth ssws jwt";
+const SCHEMES: &str =
+    "bearer basic token apikey api-key key bot digest ntlm negotiate oauth ssws jwt";
 
 impl Look {
     pub fn of(value: &str) -> Self {
@@ -51,7 +63,7 @@ impl Look {
         let is_mixed = |part: &str| {
             let digits = part.chars().filter(char::is_ascii_digit).count();
             // `oauth2-client` is a name, where `hunter2` alone is not.
-            let least = if part.len() == value.len() { 1 } else { 3 };
+            let least = if part.len() == value.len() || is_of_both_cases(part) { 1 } else { 3 };
             part.len() >= 6 && digits >= least && (digits < part.len() || part == value)
         };
         match () {
@@ -61,7 +73,9 @@ impl Look {
                 Self::Scrambled
             }
             () if value.contains('/') && value.starts_with(char::is_lowercase) => Self::Words,
-            () if parts().any(|part| part.len() >= 6 && digit_changes(part) >= 3) => Self::Scrambled,
+            () if parts().any(|part| part.len() >= 6 && digit_changes(part) >= 3) => {
+                Self::Scrambled
+            }
             () if parts().any(is_mixed) => Self::Mixed,
             () => Self::Words,
         }
@@ -100,18 +114,22 @@ pub fn is_scheme(word: &str) -> bool {
 }
 
 pub fn is_of_both_cases(value: &str) -> bool {
-    value.contains(|c: char| c.is_ascii_lowercase()) && value.contains(|c: char| c.is_ascii_uppercase())
+    value.contains(|c: char| c.is_ascii_lowercase())
+        && value.contains(|c: char| c.is_ascii_uppercase())
 }
 
 fn stands_in(value: &str) -> bool {
-    let mut parts = value.split(|c: char| !c.is_ascii_alphanumeric());
-    // A password hash starts with a dollar sign too.
-    let is_variable = value.starts_with('$') && !value.starts_with("$2") && !value.starts_with("$6$");
+    let mut parts = value.split(['-', '_']);
+    // A password, or a hash of one, can start with a dollar sign too.
+    let is_variable = value.strip_prefix('$').is_some_and(|name| {
+        name.is_empty() || !name.contains(['!', '@', '#', '%', '^']) && digit_changes(name) < 4
+    });
     let is_variable_name = value.contains('_')
         && value.chars().all(|c| c.is_ascii_uppercase() || c == '_')
         && Hint::of(value) > Hint::Vague;
     let is_blanked = ["...", "…", "***", "xxxx", "XXXX"].iter().any(|gap| value.contains(gap));
-    let is_pattern = value.starts_with(['^', '\\', '[', '*']) && value.contains(['*', '+', '{', ']']);
+    let is_pattern =
+        value.starts_with(['^', '\\', '[', '*']) && value.contains(['*', '+', '{', ']']);
     let is_ethereum_address = value.len() == 42 && value.starts_with("0x");
     value.is_empty()
         || is_variable
@@ -123,7 +141,7 @@ fn stands_in(value: &str) -> bool {
         || value.starts_with("\\$")
         || value.starts_with('%') && value.ends_with(['%', 's'])
         || value.starts_with(".*")
-        || ["${", "$(", "{{", "://", super::MASK].iter().any(|mark| value.contains(mark))
+        || ["${", "$(", "{{", "://", super::MASK_START].iter().any(|mark| value.contains(mark))
         || value.ends_with(['_', '-']) && value.len() < 14
         || lists(KEYWORDS, value)
         || value.rsplit_once('.').is_some_and(|(_, ending)| lists(FILE_ENDINGS, ending))
@@ -153,9 +171,11 @@ fn is_random(value: &str) -> bool {
         };
         length += part.len();
         changes += part.chunk_by(continues).count() - 1;
-        in_words += part.chunk_by(continues).filter(|it| is_word(it)).map(<[u8]>::len).sum::<usize>();
+        in_words +=
+            part.chunk_by(continues).filter(|it| is_word(it)).map(<[u8]>::len).sum::<usize>();
     }
-    is_uuid || length >= 14 && (changes * 4 >= length || changes > 1 && in_words * 2 < length)
+    is_uuid
+        || length >= 14 && (changes * 4 >= length || changes > 1 && in_words * 2 < length)
         || length >= 20 && in_words * 4 < length
 }
 

@@ -1,22 +1,23 @@
 //! Invoking calls: the queue of those that wait for a person, and the record of those that ran.
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 
+use super::follow::Succession;
 use super::log::{Action, Event};
 use super::sanitize::{Sanitized, sanitize};
 use super::tools::canned_result;
 use super::wire::{self, Response};
-use crate::call::Call;
-use crate::decision::{Context, Decision, Evaluator, Run};
+use crate::call::{Call, Caller, Input};
+use crate::decision::{Context, Evaluator, Run};
 use crate::explain::Traced;
 use crate::identity::Identity;
-use crate::identity::jwt::SigningKey;
+use crate::identity::jwt::{SigningKey, with_token_id};
+use crate::limits;
 use crate::problem::Problem;
 use crate::sentence::{Sentence, sentence};
 use crate::time::Timestamp;
 use crate::verdict::Verdict;
-use crate::{limits, secrets};
 
 /// Runs are remembered at least this long, so that a limit set just now counts them.
 const MEMORY_SECONDS: u32 = 3_600;
@@ -25,6 +26,9 @@ const MEMORY_SECONDS: u32 = 3_600;
 pub struct Desk {
     pub waiting: Vec<Waiting>,
     pub runs: Vec<Run>,
+    /// The runs of deleted agents and tools. They count again after an undo, but never for a namesake.
+    #[serde(default)]
+    runs_of_deleted: Vec<Run>,
     last_ticket: u64,
 }
 
@@ -33,6 +37,16 @@ pub struct Waiting {
     pub ticket: u64,
     pub call: Call,
     pub since: Timestamp,
+    /// Its agent, token or tool was deleted while it waited, so it can only be refused.
+    #[serde(default)]
+    pub is_orphaned: bool,
+}
+
+impl Waiting {
+    /// Why an orphaned call does not run.
+    pub fn orphaned() -> Sentence {
+        sentence("Refused: its agent, token or tool was deleted while it waited.", &[])
+    }
 }
 
 /// The gate at one moment.
@@ -41,6 +55,13 @@ pub struct Moment<'a> {
     pub evaluator: &'a Evaluator,
     pub now: Timestamp,
     pub signing_key: Option<&'a SigningKey>,
+}
+
+impl<'a> Moment<'a> {
+    fn identify(self, call: &Call) -> Option<&'a Identity> {
+        let context = Context { signing_key: self.signing_key, ..Context::at(self.now) };
+        self.evaluator.identify(call.caller().ok()??, &context).ok()
+    }
 }
 
 /// What came of an invocation, or of a person's answer to one.
@@ -64,8 +85,9 @@ impl Desk {
                 return Err(Problem::new(message).help("approve or refuse some first"));
             }
             self.last_ticket += 1;
-            let (ticket, call) = (self.last_ticket, call.clone());
-            self.waiting.push(Waiting { ticket, call, since: moment.now });
+            let call = with_token_id(call, moment.identify(call));
+            let (ticket, since) = (self.last_ticket, moment.now);
+            self.waiting.push(Waiting { ticket, call, since, is_orphaned: false });
         }
         Ok(receipt)
     }
@@ -79,15 +101,48 @@ impl Desk {
     ) -> Result<Receipt, Problem> {
         let position = self.waiting.iter().position(|waiting| waiting.ticket == ticket);
         let position = position.ok_or_else(|| Problem::new("that call was already answered"))?;
-        let Waiting { call, .. } = self.waiting.remove(position);
-        self.settle(&call, if approved { Action::Approved } else { Action::Refused }, moment)
+        let Waiting { call, is_orphaned, .. } = self.waiting.remove(position);
+        let action = if approved { Action::Approved } else { Action::Refused };
+        if !is_orphaned {
+            return self.settle(&call, action, moment);
+        }
+        let reason = Some("deleted_while_waiting".to_owned());
+        let mut event = Event { reason, ..event(&call, None, Verdict::Deny, action, moment.now) };
+        // The id was a known token's when the call was made, so it is no secret.
+        event.call.iter_mut().for_each(|logged| logged.token.clone_from(&call.token));
+        let summary = Waiting::orphaned();
+        Ok(Receipt { event, verdict: Verdict::Deny, summary, output: None, response: None })
+    }
+
+    /// Keeps the waiting calls and the rate counts with their agent, token and tool through an edit.
+    pub fn follow(&mut self, edit: &Succession<'_>, is_undo: bool) {
+        for Waiting { call, is_orphaned, .. } in
+            self.waiting.iter_mut().filter(|it| !it.is_orphaned)
+        {
+            let caller = call.caller().ok().flatten();
+            *is_orphaned =
+                caller.is_some_and(|it| edit.deletes_caller(it)) || edit.deletes_tool(&call.tool);
+            edit.follow_call(call);
+        }
+        let is_deleted_by = |edit: &Succession<'_>, run: &Run| {
+            edit.deletes_caller(Caller::Agent(&run.root)) || edit.deletes_tool(&run.tool)
+        };
+        self.runs_of_deleted.extend(self.runs.extract_if(.., |run| is_deleted_by(edit, run)));
+        for run in &mut self.runs {
+            edit.follow_agent(&mut run.root);
+            edit.follow_tool(&mut run.tool);
+        }
+        let undone = edit.reversed();
+        let restored =
+            self.runs_of_deleted.extract_if(.., |run| is_undo && is_deleted_by(&undone, run));
+        self.runs.extend(restored);
     }
 
     fn settle(&mut self, call: &Call, action: Action, at: Moment<'_>) -> Result<Receipt, Problem> {
         let Moment { evaluator, now, signing_key } = at;
         let context = Context { now, history: &self.runs, signing_key };
         let decision = evaluator.decide(call, &context)?;
-        let identity = call.caller()?.and_then(|caller| evaluator.identify(caller, &context).ok());
+        let identity = at.identify(call);
         let entry = decision.gate.as_ref().and_then(|gate| evaluator.catalog.get(gate.tool?));
         let headline = Traced { evaluator, call, decision: &decision }.explain().headline;
         let (verdict, summary) = match (action, decision.verdict) {
@@ -112,15 +167,22 @@ impl Desk {
             let (root, tool) = (identity.root.id.clone(), entry.full_name.clone());
             self.remember(Run { root, tool, at: call.now.unwrap_or(now) }, at);
         }
-        let event =
-            Event { verdict: Some(verdict), ..event(call, identity, &decision, action, now) };
+        let rule = decision.rule.and_then(|id| evaluator.workspace.rule(id));
+        let event = Event {
+            reason: Some(decision.reason.to_string()),
+            rule: decision.rule,
+            rule_text: rule.map(Event::describe_rule),
+            ..event(call, identity, verdict, action, now)
+        };
         Ok(Receipt { event, verdict, summary, output, response })
     }
 
     fn remember(&mut self, run: Run, moment: Moment<'_>) {
         let limits = moment.evaluator.catalog.entries().iter().filter_map(|e| e.tool.rate_limit);
         let longest = limits.map(|limit| limit.seconds.get()).fold(MEMORY_SECONDS, u32::max);
-        self.runs.retain(|run| run.at.plus_seconds(longest.into()) > moment.now);
+        for runs in [&mut self.runs, &mut self.runs_of_deleted] {
+            runs.retain(|run| run.at.plus_seconds(longest.into()) > moment.now);
+        }
         self.runs.push(run);
     }
 }
@@ -128,39 +190,27 @@ impl Desk {
 fn event(
     call: &Call,
     identity: Option<&Identity>,
-    decision: &Decision,
+    verdict: Verdict,
     action: Action,
     at: Timestamp,
 ) -> Event {
-    let token = identity.and_then(|identity| identity.hops.first());
-    // What is not a known token may be somebody's real credential.
-    let presented = token.map_or(secrets::MASK, |token| &token.id);
-    let logged = Call {
-        token: call.token.as_ref().map(|_| presented.to_owned()),
-        input: logged_input(call).into(),
-        ..call.clone()
-    };
+    let delegated = identity.filter(|identity| !identity.hops.is_empty());
     Event {
-        at,
-        action,
         agent: identity.map(|identity| identity.holder.id.clone()).or(call.agent.clone()),
-        on_behalf_of: identity.filter(|_| token.is_some()).map(|identity| identity.root.id.clone()),
-        call: Some(logged),
-        verdict: Some(decision.verdict),
-        reason: Some(decision.reason.to_string()),
-        rule: decision.rule,
+        on_behalf_of: delegated.map(|identity| identity.root.id.clone()),
+        call: Some(Call { input: logged_input(call), ..with_token_id(call, identity) }),
+        verdict: Some(verdict),
+        ..Event::new(action, at)
     }
 }
 
 /// Text in place of an object stands for input that was not kept, and is refused if tried again.
-fn logged_input(call: &Call) -> Value {
+fn logged_input(call: &Call) -> Input {
     match call.input.arguments() {
-        Ok(input) if input.to_string().len() > limits::LOG_BYTES / 16 => json!("too large to log"),
-        Ok(input) => {
-            let mut input = input.clone();
-            secrets::mask_value(&mut input, &[]);
-            input
+        Ok(input) if input.to_string().len() > limits::LOG_BYTES / 16 => {
+            json!("too large to log").into()
         }
-        Err(_) => json!("unusable"),
+        Ok(_) => call.masked().input,
+        Err(_) => json!("unusable").into(),
     }
 }

@@ -4,11 +4,12 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use crate::call::Call;
-use crate::policy::RuleId;
+use super::follow::Succession;
+use crate::call::{Call, Caller};
+use crate::policy::{Rule, RuleId};
 use crate::time::Timestamp;
 use crate::verdict::Verdict;
-use crate::{json, limits};
+use crate::{explain, json, limits, text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -45,20 +46,55 @@ pub struct Event {
     pub verdict: Option<Verdict>,
     pub reason: Option<String>,
     pub rule: Option<RuleId>,
+    /// That rule as it read then.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rule_text: Option<String>,
+    /// Its agents that have since been deleted. An agent with such a name is another one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub deleted_agents: Vec<String>,
 }
 
 impl Event {
-    pub fn kill_switch(agent: &str, killed: bool, at: Timestamp) -> Self {
+    pub(super) fn new(action: Action, at: Timestamp) -> Self {
         Self {
             at,
-            action: if killed { Action::Killed } else { Action::Revived },
-            agent: Some(agent.to_owned()),
+            action,
+            agent: None,
             on_behalf_of: None,
             call: None,
             verdict: None,
             reason: None,
             rule: None,
+            rule_text: None,
+            deleted_agents: Vec::new(),
         }
+    }
+
+    pub fn kill_switch(agent: &str, killed: bool, at: Timestamp) -> Self {
+        let action = if killed { Action::Killed } else { Action::Revived };
+        Self { agent: Some(agent.to_owned()), ..Self::new(action, at) }
+    }
+
+    /// A rule as `rule_text` holds it. Its agent is left out: the event names that, through renames.
+    pub fn describe_rule(rule: &Rule) -> String {
+        let subject = explain::rule::subject(&Rule { agent: None, ..rule.clone() });
+        text::shorten(&format!("{} {subject}", rule.effect), 300).into_owned()
+    }
+
+    fn follow(&mut self, edit: &Succession<'_>, is_undo: bool) {
+        let undone = edit.reversed();
+        self.deleted_agents.retain(|id| !(is_undo && undone.deletes_caller(Caller::Agent(id))));
+        let caller = self.call.as_mut().and_then(|call| call.agent.as_mut());
+        for id in [self.agent.as_mut(), self.on_behalf_of.as_mut(), caller].into_iter().flatten() {
+            match self.deleted_agents.contains(id) {
+                true => {}
+                false if edit.deletes_caller(Caller::Agent(id)) => {
+                    self.deleted_agents.push(id.clone())
+                }
+                false => edit.follow_agent(id),
+            }
+        }
+        self.call.iter_mut().for_each(|call| edit.follow_tool(&mut call.tool));
     }
 
     /// Whether every word of a search is somewhere in the event, in any letter case.
@@ -76,6 +112,11 @@ impl Event {
 pub struct Log(pub VecDeque<Event>);
 
 impl Log {
+    /// Keeps each event with its agents and its tool through an edit.
+    pub fn follow(&mut self, edit: &Succession<'_>, is_undo: bool) {
+        self.0.iter_mut().for_each(|event| event.follow(edit, is_undo));
+    }
+
     pub fn record(&mut self, event: Event) {
         self.0.push_back(event);
         let mut bytes = 0;

@@ -37,6 +37,14 @@ impl Document {
         Ok(Self::Workspace(Box::new(Workspace::load(&text::decode(bytes)?)?)))
     }
 
+    /// As [`Document::read`], for a file that is kept and may be saved again.
+    pub fn read_whole(name: &str, bytes: &[u8]) -> Result<Self, Problem> {
+        match Self::read(name, bytes)? {
+            Self::Settings(_) => settings::decode_whole(bytes).map(Self::Settings),
+            workspace => Ok(workspace),
+        }
+    }
+
     /// What is in doubt is taken for a workspace, whose loader refuses what it does not know.
     pub fn is_settings(name: &str, text: &str) -> bool {
         // UTF-16 that the client cannot read still shows its keys between the zero bytes.

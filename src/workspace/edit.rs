@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use super::{Check, Workspace};
 use crate::call::Caller;
 use crate::catalog::{Catalog, Server, full_name};
+use crate::glob;
 use crate::identity::{Agent, Directory, Token};
 use crate::order::OrderBy;
 use crate::policy::{Rule, RuleId};
@@ -63,17 +64,24 @@ impl Workspace {
     /// Also deletes its rules, and every token that passes through it.
     pub fn delete_agent(&mut self, id: &str) {
         self.delete_tokens(|token| token.from == id || token.to == id);
-        self.rules.retain(|rule| rule.agent.as_deref() != Some(id));
+        self.delete_rules(|rule| rule.agent.as_deref() == Some(id));
         self.agents.retain(|agent| agent.id != id);
+    }
+
+    pub fn delete_rules(&mut self, chosen: impl Fn(&Rule) -> bool) {
+        let given = self.given_ids();
+        self.rules.retain(|rule| !chosen(rule));
+        self.retire_ids(given);
     }
 
     /// Deletes the chosen tokens and all that were minted from them.
     pub fn delete_tokens(&mut self, chosen: impl Fn(&Token) -> bool) {
-        let directory = self.directory();
+        let (directory, given) = (self.directory(), self.given_ids());
         let below =
             directory.identities().iter().filter(|it| it.hops.iter().any(|hop| chosen(hop)));
         let ids: HashSet<&String> = below.filter_map(|it| Some(&it.hops.first()?.id)).collect();
         self.tokens.retain(|token| !ids.contains(&token.id));
+        self.retire_ids(given);
     }
 
     /// Mints a token from an agent's own scopes, or from a token, and returns its id.
@@ -103,15 +111,14 @@ impl Workspace {
         if grant.expires_at.is_some_and(|at| at <= now) {
             return Err(Problem::new("the expiry is already past"));
         }
-        let is_free = |id: &String| directory.find(Caller::Token(id)).is_none();
-        let id =
-            (self.tokens.len() + 1..).map(|n| format!("t{n}")).find(is_free).unwrap_or_default();
+        let id = self.next_token_id();
         self.tokens.push(Token {
             id: id.clone(),
             from: source.holder.id.clone(),
             to: grant.to,
             parent: source.hops.first().map(|parent| parent.id.clone()),
             scopes: grant.scopes,
+            issued_at: Some(now),
             expires_at: grant.expires_at,
             revoked: false,
         });
@@ -126,27 +133,31 @@ impl Workspace {
         }
     }
 
-    /// Rewrites the rules and tests that name a tool, unless they name another server's too.
-    pub fn rename_tool(&mut self, server: &str, old: &str, new: &str) {
-        let catalog = Catalog::new(&self.servers);
-        let is_only = |within: Option<&str>, tool: &str| {
-            let named = catalog.entries().iter().filter(|entry| entry.is_named(within, tool));
-            tool == old && named.map(|entry| entry.server.as_str()).eq([server])
+    /// Rewrites the rules and tests that name a tool, unless they name another tool too. Each of
+    /// `old` and `new` is a server and a tool.
+    pub fn rename_tool(&mut self, old: (&str, &str), new: (&str, &str)) {
+        let (catalog, old_name) = (Catalog::new(&self.servers), full_name(old.0, old.1));
+        let follow = |server: &mut Option<String>, tool: &mut String| {
+            let named = catalog.entries().iter().filter(|it| it.is_named(server.as_deref(), tool));
+            if tool != old.1 || !named.map(|entry| &entry.full_name).eq([&old_name]) {
+                return;
+            }
+            // Under its new name, the tool may have a namesake that the rule was never about.
+            let mut others = catalog.entries().iter().filter(|it| it.full_name != old_name);
+            let has_namesake = others.any(|it| it.is_named(server.as_deref(), new.1));
+            if has_namesake || server.as_ref().is_some_and(|it| !glob::matches(it, new.0)) {
+                *server = Some(new.0.to_owned());
+            }
+            new.1.clone_into(tool);
         };
-        for rule in self.rules.iter_mut().filter(|it| is_only(it.server.as_deref(), &it.tool)) {
-            new.clone_into(&mut rule.tool);
-        }
+        self.rules.iter_mut().for_each(|rule| follow(&mut rule.server, &mut rule.tool));
         for test in &mut self.tests {
             match &mut test.check {
-                Check::Never(never) if is_only(never.server.as_deref(), &never.tool) => {
-                    new.clone_into(&mut never.tool);
-                }
+                Check::Never(never) => follow(&mut never.server, &mut never.tool),
                 Check::Call { call, .. }
-                    if catalog
-                        .resolve(&call.tool)
-                        .is_some_and(|it| it.full_name == full_name(server, old)) =>
+                    if catalog.resolve(&call.tool).is_some_and(|it| it.full_name == old_name) =>
                 {
-                    call.tool = full_name(server, new);
+                    call.tool = full_name(new.0, new.1);
                 }
                 _ => {}
             }
@@ -170,10 +181,6 @@ impl Workspace {
             Some(old) => *old = server,
             None => self.servers.push(server),
         }
-    }
-
-    pub fn next_rule_id(&self) -> RuleId {
-        self.rules.iter().map(|rule| rule.id).max().map_or(1, |id| id.saturating_add(1))
     }
 
     /// A priority that runs after every rule.

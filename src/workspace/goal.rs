@@ -83,7 +83,6 @@ impl Goal {
         if is_usable && !text.trim().is_empty() && !text.contains(char::is_control) {
             return Ok(());
         }
-        Err(Problem::new(format!("`{}` cannot be used as a goal", crate::secrets::mask(text)))
-            .help(help))
+        Err(Problem::new(format!("`{text}` cannot be used as a goal")).help(help))
     }
 }

@@ -3,6 +3,7 @@
 mod document;
 mod edit;
 mod goal;
+mod ids;
 mod size;
 mod test;
 mod validate;
@@ -13,16 +14,17 @@ use serde_json::Value;
 pub use document::Document;
 pub use edit::Grant;
 pub use goal::{Goal, Preset};
+pub use ids::LastIds;
 pub use test::{Check, Never, Test};
 
 use crate::catalog::Server;
 use crate::catalog::scopes::Implies;
-use crate::claude_code::{Config, Layer, settings};
+use crate::claude_code::Config;
 use crate::identity::{Agent, Token};
 use crate::json::{self, Places};
+use crate::pattern;
 use crate::policy::Rule;
 use crate::problem::Problem;
-use crate::{pattern, secrets};
 
 /// The format that this release reads and writes.
 pub const VERSION: u64 = 1;
@@ -58,6 +60,11 @@ pub struct Workspace {
     /// Findings that were looked at and left as they are.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub accepted: Vec<Accepted>,
+    #[serde(default, skip_serializing_if = "LastIds::is_empty")]
+    pub last_ids: LastIds,
+    /// What masking its secrets changed in this copy, for whoever opens it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub masking_notes: Vec<String>,
 }
 
 /// A finding that no longer fails a check.
@@ -99,25 +106,6 @@ impl Workspace {
     pub fn to_json(&self) -> String {
         json::printable(&json::pretty(self)) + "\n"
     }
-
-    /// A copy that is safe to hand on, and how many secrets were left out of it.
-    pub fn without_secrets(&self) -> Result<(Self, usize), Problem> {
-        let mut copy = self.clone();
-        let in_settings = copy.claude_code.as_mut().map_or(0, mask_settings);
-        let mut document = json::parse(&json::compact(&copy))?;
-        let token_ids: Vec<&str> = self.tokens.iter().map(|token| token.id.as_str()).collect();
-        let masked = secrets::mask_value(&mut document, &token_ids);
-        Ok((Self::load(&document.to_string())?, masked + in_settings))
-    }
-}
-
-fn mask_settings(config: &mut Config) -> usize {
-    let mask = |layer| {
-        let (text, count) = settings::mask_secrets(&config.text(layer)?);
-        (count > 0).then(|| config.set_text(layer, Some(text)))?;
-        Some(count)
-    };
-    Layer::ALL.into_iter().filter_map(mask).sum()
 }
 
 /// Comes before anything else, since a newer file's unknown keys are not mistakes.

@@ -9,7 +9,6 @@ use super::cases::{self, Side};
 use super::tools::{self, Pair};
 use super::{Change, Item, Unknown, built_in};
 use crate::analysis::access::{self, Access};
-use crate::analysis::masked;
 use crate::analysis::proof::{Answer, Goals, Prover};
 use crate::analysis::work::Work;
 use crate::call::{Call, Caller};
@@ -187,7 +186,7 @@ impl<'w> Comparison<'_, 'w> {
         let is_shown =
             |before, after| if question.is_widening { after < before } else { after > before };
         if is_shown(old.verdict, new.verdict) {
-            let shown = masked(&call);
+            let shown = call.masked();
             let holds = |evaluator, verdict| {
                 access::judge(evaluator, &shown, now).is_some_and(|it| it.verdict == verdict)
             };

@@ -6,14 +6,15 @@ mod built_in;
 mod cases;
 mod client;
 mod gate;
+pub mod renamed;
 mod tools;
 
 use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
+use super::Steps;
 use super::work::steps;
-use super::{Steps, masked};
 use crate::call::Call;
 use crate::decision::Evaluator;
 use crate::sentence::Sentence;
@@ -125,5 +126,5 @@ pub fn run(old: Arc<Evaluator>, new: Arc<Evaluator>, now: Timestamp) -> Steps<It
 }
 
 fn without_secrets<S: Serializer>(call: &Call, writer: S) -> Result<S::Ok, S::Error> {
-    masked(call).serialize(writer)
+    call.masked().serialize(writer)
 }

@@ -9,9 +9,10 @@ use std::sync::Arc;
 use super::{Finding, Lint, Severity, Steps};
 use crate::decision::Evaluator;
 use crate::order::OrderBy;
-use crate::text;
+use crate::policy::RuleId;
 use crate::time::Timestamp;
-use crate::workspace::Workspace;
+use crate::workspace::{Accepted, Workspace};
+use crate::{secrets, text};
 
 /// Starts one family's lints. The work happens as the steps are taken.
 type Start = fn(Arc<Evaluator>, Timestamp) -> Steps<Finding>;
@@ -26,7 +27,20 @@ pub fn all() -> impl Iterator<Item = &'static Lint> {
 }
 
 pub fn run(evaluator: Arc<Evaluator>, now: Timestamp) -> Steps<Finding> {
-    Box::new(FAMILIES.iter().flat_map(move |(_, start)| start(evaluator.clone(), now)))
+    let rules = evaluator.workspace.rules.iter();
+    let secrets: HashMap<RuleId, Vec<String>> =
+        rules.map(|rule| (rule.id, rule.secrets())).collect();
+    let steps = FAMILIES.iter().flat_map(move |(_, start)| start(evaluator.clone(), now));
+    Box::new(steps.map(move |mut findings| {
+        // A lint may quote an operand apart from the argument whose name shows it to be a secret.
+        for finding in &mut findings {
+            for secret in finding.rule().and_then(|id| secrets.get(&id)).into_iter().flatten() {
+                finding.message.hide(secret);
+                finding.fix.iter_mut().for_each(|fix| fix.description.hide(secret));
+            }
+        }
+        findings
+    }))
 }
 
 /// Findings ranked by harm, so that those of one lint and severity are side by side.
@@ -46,14 +60,18 @@ impl Report {
     pub fn new(findings: Vec<Finding>, workspace: &Workspace) -> Self {
         let reasons: HashMap<&str, &String> =
             workspace.accepted.iter().map(|it| (it.finding.as_str(), &it.reason)).collect();
+        let has_secret = |it: &&Accepted| secrets::mask(&it.finding).contains(secrets::MASK);
+        let with_secrets: Vec<&Accepted> = workspace.accepted.iter().filter(has_secret).collect();
         let mut findings = findings;
         findings.order_by(|finding| {
             (finding.severity, all().position(|lint| lint.code == finding.lint.code))
         });
         let mut report = Self::default();
         for finding in findings {
-            match reasons.get(finding.key.as_str()) {
-                Some(reason) => report.accepted.push((finding, (*reason).clone())),
+            let masked_otherwise = || with_secrets.iter().find(|it| finding.has_key(&it.finding));
+            let exact = reasons.get(finding.key.as_str()).copied();
+            match exact.or_else(|| Some(&masked_otherwise()?.reason)) {
+                Some(reason) => report.accepted.push((finding, reason.clone())),
                 None => report.open.push(finding),
             }
         }

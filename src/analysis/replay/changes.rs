@@ -9,7 +9,7 @@ use crate::call::Call;
 use crate::claude_code::main_field;
 use crate::order::OrderBy;
 use crate::verdict::Verdict;
-use crate::{json, limits, secrets};
+use crate::{json, limits};
 
 const LONGEST_CALL_BYTES: usize = 16 * 1024;
 
@@ -44,9 +44,7 @@ impl Changes {
 
     pub fn report(&self) -> Against {
         let listed = self.calls.iter().filter_map(|((before, after, call), &count)| {
-            let mut call = json::parse(call).ok()?;
-            secrets::mask_value(call.get_mut("input")?, &[]);
-            let call = Call::parse(&call.to_string()).ok()?;
+            let call = Call::parse(call).ok()?.masked();
             Some(Change { call, before: *before, after: *after, count })
         });
         let mut changes: Vec<Change> = listed.collect();

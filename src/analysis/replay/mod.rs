@@ -21,9 +21,10 @@ pub use report::{
 };
 
 use crate::call::Call;
-use crate::claude_code::paths::Place;
+use crate::claude_code::paths::{Place, below};
 use crate::claude_code::{Client, Session};
 use crate::decision::{Context, Decision, Evaluator, Reason};
+use crate::explain::client::unread;
 use crate::order::OrderBy;
 use crate::problem::Problem;
 use crate::time::Timestamp;
@@ -50,6 +51,8 @@ struct Judge {
     policy: Evaluator,
     baseline: Option<(Evaluator, Changes)>,
     agent: Option<String>,
+    /// The paths of the one project whose calls count. With none, every project's do.
+    project: Vec<String>,
     now: Timestamp,
     reader: Reader,
     line: usize,
@@ -78,6 +81,7 @@ impl Replay {
             policy: evaluator(policy),
             baseline,
             agent: agent.map(str::to_owned),
+            project: Vec::new(),
             now,
             reader: Reader::default(),
             line: 0,
@@ -88,6 +92,11 @@ impl Replay {
             totals: Report::default(),
         };
         Ok(Self { lines: Lines::new(), judge })
+    }
+
+    /// Skips the calls that were made outside a project. Links can give its folder several paths.
+    pub fn keep_to_project(&mut self, paths: &[String]) {
+        self.judge.project = paths.iter().map(|path| Place::new(path, "/").cwd).collect();
     }
 
     /// Takes the next bytes of the file `name`. Fails at a call that nobody can decide.
@@ -133,7 +142,9 @@ impl Replay {
         let skipped = &totals.skipped;
         // A line of any JSON file may look like a record by chance.
         let has_records = skipped.other_records > skipped.unreadable_lines;
-        if totals.counts.total() + skipped.built_in_calls == 0 && !has_records {
+        if totals.counts.total() + skipped.built_in_calls + skipped.other_projects == 0
+            && !has_records
+        {
             if skipped.unfinished_files > 0 {
                 return Err(Problem::new(
                     "the history cannot be read, or changed after it was chosen",
@@ -150,6 +161,9 @@ impl Replay {
         Ok(Report {
             calls: totals.counts.total(),
             tools,
+            ignored_files: (policy.client.files().iter())
+                .filter_map(|(layer, file)| unread(layer.file_name(), &file.status))
+                .collect(),
             against: self.judge.baseline.as_ref().map(|(_, changes)| changes.report()),
             prompts: prompts.commonest(policy),
             prompts_are_partial: prompts.overflowed,
@@ -182,6 +196,10 @@ impl Judge {
             self.totals.skipped.repeated_calls += 1;
             return Ok(());
         }
+        if !self.is_in_project() {
+            self.totals.skipped.other_projects += 1;
+            return Ok(());
+        }
         if call.agent.is_none() && call.token.is_none() {
             call.agent.clone_from(&self.agent);
         }
@@ -198,6 +216,24 @@ impl Judge {
         }
         self.count(&call, &decision, &setting);
         Ok(())
+    }
+
+    /// Whether the current call counts. If the project is known, its rules are anchored there,
+    /// even where the history starts after a `cd`. A worktree has its own copy of them.
+    fn is_in_project(&mut self) -> bool {
+        let setting = &mut self.reader.setting;
+        let Some(folder) = setting.folder.as_ref().filter(|_| !self.project.is_empty()) else {
+            return true;
+        };
+        let place = Place::new(folder, "/");
+        let mut paths = self.project.iter();
+        let Some((project, rest)) = paths.find_map(|it| Some((it, below(it, &place.cwd)?))) else {
+            return false;
+        };
+        if !rest.starts_with(".claude/worktrees/") && !place.windows {
+            setting.project = Some(project.clone());
+        }
+        true
     }
 
     fn baseline_verdict(&self, call: &Call) -> Result<Option<Verdict>, Problem> {
@@ -264,6 +300,6 @@ fn session(setting: &Setting) -> Session<'_> {
         mode: setting.mode,
         cwd: setting.project.as_deref(),
         home: setting.home.as_deref(),
-        shell_folder: None,
+        shell_folder: setting.folder.as_deref(),
     }
 }

@@ -13,10 +13,10 @@ use crate::analysis::lints::settings::Audit;
 use crate::claude_code::paths::Place;
 use crate::claude_code::{Client, Outcome, main_field};
 use crate::decision::{Decision, Evaluator};
-use crate::limits;
 use crate::order::OrderBy;
 use crate::sentence::{Sentence, sentence};
 use crate::verdict::Verdict;
+use crate::{limits, secrets};
 
 const LISTED: usize = 20;
 /// What a kind or a held call is taken to cost, beside its text.
@@ -99,8 +99,8 @@ impl Prompts {
                 text: text.to_owned(),
                 setting: setting.clone(),
             };
-            let bytes =
-                OVERHEAD_BYTES + 2 * text.len() + setting.project.as_ref().map_or(0, String::len);
+            let folders = setting.project.iter().chain(&setting.folder).map(String::len);
+            let bytes = OVERHEAD_BYTES + 2 * text.len() + folders.sum::<usize>();
             match tally.held.get_mut(&call) {
                 Some(count) => *count += 1,
                 // The last quarter of the room is kept for counting new kinds.
@@ -164,6 +164,10 @@ impl Prompts {
         let mut best = (Vec::new(), 0);
         let client = &audit.client;
         for rules in candidates(kind, tally, client).into_iter().flatten() {
+            if rules.iter().any(|rule| !secrets::find(rule).is_empty()) {
+                why = "The rule that would end it would hold a secret.";
+                continue;
+            }
             if rules.iter().any(|rule| reaches_too_far(rule)) {
                 why = "A hidden file, or a change outside the project, is worth its prompt.";
                 continue;

@@ -53,6 +53,8 @@ pub struct Recorded {
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Setting {
     pub project: Option<String>,
+    /// The folder that the last record was made in.
+    pub folder: Option<String>,
     pub home: Option<String>,
     /// A mode that was switched on. `default` is what a session records when nobody chose one.
     pub mode: Option<Mode>,
@@ -113,10 +115,12 @@ impl Reader {
             let rest = project.and_then(|project| cwd.strip_prefix(project));
             rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '\\']))
         };
-        if let Some(cwd) = text(record.cwd).filter(|cwd| !inside(cwd)) {
+        let Some(cwd) = text(record.cwd) else { return };
+        if !inside(&cwd) {
             self.setting.home = home_around(&cwd);
-            self.setting.project = Some(cwd);
+            self.setting.project = Some(cwd.clone());
         }
+        self.setting.folder = Some(cwd);
     }
 }
 

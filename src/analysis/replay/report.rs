@@ -23,6 +23,8 @@ pub struct Report {
     /// Calls judged in a mode that their session had switched on.
     pub recorded_modes: BTreeMap<&'static str, usize>,
     pub skipped: Skipped,
+    /// Why Claude Code does not read a settings file, whose rules then played no part.
+    pub ignored_files: Vec<Sentence>,
     /// The busiest first.
     pub tools: Vec<ToolCounts>,
     pub against: Option<Against>,
@@ -80,6 +82,8 @@ pub struct Skipped {
     pub repeated_calls: usize,
     /// The gate has no say in these for an agent that does not run in Claude Code.
     pub built_in_calls: usize,
+    /// Calls that were made outside the project whose settings are replayed.
+    pub other_projects: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -150,6 +154,7 @@ impl Report {
         let skipped = &self.skipped;
         let kinds = [
             (skipped.other_records, "record", " without a call"),
+            (skipped.other_projects, "call", " made in other projects"),
             (skipped.repeated_calls, "repeated call", ""),
             (skipped.built_in_calls, "built-in call", " that the gate does not judge"),
             (skipped.unfinished_files, "file", " that changed or could not be read"),

@@ -189,7 +189,9 @@ impl Covers {
 /// user's file to other projects.
 pub fn goes_with(other: &Rule, rule: &Rule) -> bool {
     other.source == rule.source
-        || (rule.layer() == Some(Layer::Local) && !rule.is_shared && other.layer() > Some(Layer::Local))
+        || (rule.layer() == Some(Layer::Local)
+            && !rule.is_shared
+            && other.layer() > Some(Layer::Local))
 }
 
 fn is_one_command(text: &str) -> bool {

@@ -15,7 +15,7 @@ use serde_json::{Map, Value, json};
 
 pub use edit::{Edit, apply};
 
-use super::{Example, masked};
+use super::Example;
 use crate::call::Call;
 use crate::claude_code::settings::Status;
 use crate::claude_code::{Client, Config, Layer, Matcher, McpTool, Rule, Ruling};
@@ -78,7 +78,7 @@ impl Subject {
 
     /// The call as reports show it, with no secret, and the verdict of just that call.
     pub fn example(&self, call: Call) -> Example {
-        let call = masked(&call);
+        let call = call.masked();
         Example { verdict: self.verdict(&call), call }
     }
 

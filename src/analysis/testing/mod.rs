@@ -11,7 +11,7 @@ use serde_json::json;
 use super::proof::Prover;
 use super::settings::Subject;
 use super::work::steps;
-use super::{Example, Steps, goals, masked};
+use super::{Example, Steps, goals};
 use crate::call::Call;
 use crate::decision::{Context, Evaluator, Reason};
 use crate::explain::Traced;
@@ -53,14 +53,16 @@ pub struct TestResult {
     pub example: Option<Example>,
     /// The gate rules that gave a call its verdict, for any agent in its chain.
     pub reached: Vec<RuleId>,
+    /// The same for Claude Code's rules, by their ids.
+    pub reached_in_client: Vec<usize>,
     /// It passes without trying the rules, which may be a slip.
     pub is_vacuous: bool,
 }
 
 impl TestResult {
     fn new(status: Status, message: Sentence) -> Self {
-        let (name, reached) = (String::new(), Vec::new());
-        Self { name, status, message, example: None, reached, is_vacuous: false }
+        let (name, reached, reached_in_client) = Default::default();
+        Self { name, status, message, example: None, reached, reached_in_client, is_vacuous: false }
     }
 
     pub fn passed(&self) -> bool {
@@ -73,7 +75,7 @@ impl Serialize for TestResult {
         let report = json!({
             "name": crate::secrets::mask(&self.name),
             "passed": self.passed(),
-            "example": self.example.as_ref().map(|example| masked(&example.call)),
+            "example": self.example.as_ref().map(|example| example.call.masked()),
             "status": self.status,
             "message": self.message,
         });
@@ -128,7 +130,10 @@ fn try_call(evaluator: &Evaluator, call: &Call, expect: Verdict, now: Timestamp)
                 | Reason::UnknownTool
                 | Reason::InvalidArguments
         );
-        return TestResult { reached, is_vacuous, ..TestResult::new(Status::Passed, headline) };
+        let in_client = decision.client.iter().flat_map(|ruling| ruling.rules());
+        let reached_in_client = in_client.map(|rule| rule.id).collect();
+        let passed = TestResult::new(Status::Passed, headline);
+        return TestResult { reached, reached_in_client, is_vacuous, ..passed };
     }
     let example = Some(Example { call: call.clone(), verdict: decision.verdict });
     let message = sentence("Expected {}. ", &[expect.as_str()]).and(headline);

@@ -9,7 +9,7 @@ use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 use toolgate::sentence::{Sentence, Span};
 use toolgate::verdict::Verdict;
-use toolgate::{json, secrets, text};
+use toolgate::{json, text};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -91,9 +91,8 @@ fn stop_if_unread(error: &io::Error) {
 
 pub fn report(Failure(cause): &Failure) {
     let red = colour(Verdict::Deny);
-    let cause = text::visible(&secrets::mask(cause));
     // With standard error closed there is nowhere left to complain; the exit status still tells.
-    let _ = writeln!(anstream::stderr(), "{red}error:{red:#} {cause}");
+    let _ = writeln!(anstream::stderr(), "{red}error:{red:#} {}", text::visible(cause));
 }
 
 /// Something that the user must know, beside an answer that goes to a program.

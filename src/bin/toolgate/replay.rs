@@ -7,12 +7,13 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use toolgate::analysis::replay::{Against, Counts, Replay, Report, outcome_word};
 use toolgate::claude_code::Client;
 use toolgate::explain::call;
-use toolgate::sentence::Sentence;
+use toolgate::sentence::{Sentence, sentence};
 use toolgate::text::{count, visible};
 use toolgate::verdict::Verdict;
 use walkdir::WalkDir;
 
-use crate::output::{BOLD, DIM, Failure, Output, Status, colour, paint, prose};
+use crate::files::Loaded;
+use crate::output::{self, BOLD, DIM, Failure, Output, Status, colour, paint, prose};
 use crate::{files, trace_client};
 
 const BAR_WIDTH: usize = 30;
@@ -36,25 +37,46 @@ pub struct Args {
     /// The agent that made the calls [default: none, so Claude Code's rules alone decide]
     #[arg(long)]
     agent: Option<String>,
+    /// Where FILE is a project folder, count the calls that were made in other projects too
+    #[arg(long)]
+    all_projects: bool,
     #[command(flatten)]
     client: files::ClientFlags,
 }
 
 pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
-    let mut load = |path: &Path| {
-        let loaded = files::load(path, &args.client)?;
-        let client = Client::new(&loaded.workspace.claude_code.clone().unwrap_or_default());
-        trace_client::warn_of_unread(&client, &loaded.layers, output)?;
-        Ok::<_, Failure>(loaded.workspace)
+    let (loaded, baseline) = match &args.against {
+        Some(old) => files::load_versions([old, &args.file], &args.client)
+            .map(|[old, new]| (new, Some(old)))?,
+        None => (files::load(&args.file, &args.client)?, None),
     };
-    let (policy, baseline) = (load(&args.file)?, args.against.as_deref().map(load).transpose()?);
-    let mut replay = Replay::new(policy, baseline, args.agent.as_deref(), crate::clock(None))?;
+    for Loaded { workspace, layers, .. } in std::iter::once(&loaded).chain(&baseline) {
+        let client = Client::new(&workspace.claude_code.clone().unwrap_or_default());
+        trace_client::warn_of_unread(&client, layers, output)?;
+    }
+    let project = loaded.workspace.claude_code.as_ref().map(|config| config.cwd().to_owned());
+    let baseline = baseline.map(|old| old.workspace);
+    let mut replay =
+        Replay::new(loaded.workspace, baseline, args.agent.as_deref(), crate::clock(None))?;
+    if let Some(project) = project.filter(|_| args.file.is_dir() && !args.all_projects) {
+        let resolved =
+            Path::new(&project).canonicalize().unwrap_or_else(|_| project.clone().into());
+        replay.keep_to_project(&[project, resolved.to_string_lossy().into_owned()]);
+    }
     let mut found = Vec::new();
     for path in &args.paths {
         found.extend(find_history(path)?);
     }
     stream(&found, &mut replay)?;
     let report = replay.report()?;
+    if report.calls == 0 && report.skipped.other_projects > 0 {
+        let advice = "every recorded call was made outside this project; give its recorded path with --cwd, or add --all-projects";
+        // Comparing no calls would pass for "nothing changes".
+        if args.against.is_some() {
+            return Err(Failure::new(args.file.display(), advice));
+        }
+        output::warn(&sentence(advice, &[]));
+    }
     if output.wants_json {
         output.json_line(&report)?;
     } else {

@@ -8,11 +8,12 @@ use serde_json::json;
 use toolgate::analysis::testing::{self, TestResult};
 use toolgate::decision::Evaluator;
 use toolgate::policy::RuleId;
+use toolgate::sentence::sentence;
 use toolgate::text::{self, count};
 use toolgate::time::Timestamp;
 use toolgate::verdict::Verdict;
 
-use crate::output::{BOLD, DIM, Failure, Output, Status, colour, paint, prose};
+use crate::output::{self, BOLD, DIM, Failure, Output, Status, colour, paint, prose};
 use crate::{examples, files, project, trace_client};
 
 const MOST_LISTED: usize = 20;
@@ -37,6 +38,9 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
         return Err(Failure::new(args.file.display(), advice));
     }
     let loaded = files::load(&args.file, &args.client)?;
+    for note in &loaded.workspace.masking_notes {
+        output::warn(&sentence("This is a masked copy. ", &[]).quoting(note));
+    }
     let evaluator = Arc::new(Evaluator::new(loaded.workspace));
     trace_client::warn_of_unread(&evaluator.client, &loaded.layers, output)?;
     let results: Vec<TestResult> =

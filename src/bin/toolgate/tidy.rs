@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::json;
-use toolgate::analysis::tidy::{self, Tidy};
 use toolgate::analysis::Finding;
 use toolgate::analysis::settings::{self, Edit};
+use toolgate::analysis::tidy::{self, Tidy};
 use toolgate::claude_code::Layer;
 use toolgate::decision::Evaluator;
 use toolgate::problem::Problem;

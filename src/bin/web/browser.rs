@@ -45,6 +45,16 @@ pub fn download(file_name: &str, text: &str) {
     _ = save();
 }
 
+/// Has the browser ask before the page is closed or reloaded, whenever there is work to lose.
+pub fn ask_before_leaving(has_work: impl Fn() -> bool + 'static) -> WindowListenerHandle {
+    let has_work: Box<dyn Fn() -> bool> = Box::new(has_work);
+    window_event_listener_untyped("beforeunload", move |event| {
+        if untrack(&has_work) {
+            event.prevent_default();
+        }
+    })
+}
+
 /// Raises an event that `site/boot.js` listens for.
 pub fn tell_boot_script(event: &str, detail: &str) {
     let init = CustomEventInit::new();

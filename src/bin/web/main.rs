@@ -3,6 +3,7 @@
 mod background;
 mod browser;
 mod components;
+mod gestures;
 mod pages;
 mod panel;
 mod probe;
@@ -20,5 +21,6 @@ fn main() {
     }));
     let Some(root) = document().get_element_by_id("app") else { return };
     root.set_text_content(None);
+    gestures::ignore_repeats();
     leptos::mount::mount_to(root.unchecked_into(), shell::App).forget();
 }

@@ -3,7 +3,6 @@
 mod edit;
 mod hooks;
 mod keys;
-mod mask;
 mod merge;
 mod repair;
 mod syntax;
@@ -17,12 +16,11 @@ use serde_json::Value;
 use super::{Defect, Dropped, Layer, Rule, Source};
 use crate::encoding::Encoding;
 use crate::order::OrderBy;
-use crate::problem::Position;
+use crate::problem::{Position, Problem};
 use crate::verdict::Verdict;
 
 pub use edit::{add_rule, remove_rule, replace_rule};
 pub use keys::top_level_keys;
-pub use mask::mask_secrets;
 pub use merge::merge;
 pub use repair::{Change, Repair, repair};
 pub(crate) use syntax::{parse_loosely, without_mark};
@@ -33,6 +31,16 @@ pub fn decode(bytes: &[u8]) -> String {
         (Encoding::Utf16Be, _) => Encoding::Utf8.decode_lossy(bytes).into_owned(),
         (encoding, bytes) => encoding.decode_lossy(bytes).into_owned(),
     }
+}
+
+/// As [`decode`], for a text that may be saved again, so that no character may be lost.
+pub fn decode_whole(bytes: &[u8]) -> Result<String, Problem> {
+    let text = crate::text::decode(bytes)?;
+    if Encoding::of(bytes).0 == Encoding::Utf16Be && !text.is_ascii() {
+        return Err(Problem::new("this is big-endian UTF-16, which Claude Code cannot read")
+            .help("save the file as UTF-8"));
+    }
+    Ok(decode(bytes))
 }
 
 /// One settings file, read.

@@ -44,13 +44,12 @@ impl TypedConstraint {
         let operand = match self.operator.as_str() {
             "equals" => scalar(text, only_text),
             "in" if text.trim_start().starts_with('[') => json::parse(text)?,
-            "in" => {
-                let items = text.split(',').filter(|item| !item.trim().is_empty());
-                items.map(|item| scalar(item, only_text)).collect()
-            }
+            "in" => items(text)?.into_iter().map(|item| scalar(item, only_text)).collect(),
             "max" | "min" => scalar(text, false),
-            "within" | "host" => text.trim().into(),
-            _ => text.into(),
+            "within" | "host" => unquoted(text).unwrap_or(text.trim().to_owned()).into(),
+            // A backslash in a pattern is the pattern's own.
+            "matches" => inside_quotes(text).unwrap_or(text).into(),
+            _ => unquoted(text).unwrap_or(text.to_owned()).into(),
         };
         let operator = Operator::new(&self.operator, &operand)?;
         Ok(Constraint { arg: self.arg.trim().parse()?, operator, not: self.not })
@@ -65,8 +64,14 @@ impl From<&Constraint> for TypedConstraint {
                 let items = values.iter().map(|v| bare(v).filter(|text| !text.contains(',')));
                 items.collect::<Option<Vec<_>>>().map_or(list.to_string(), |all| all.join(", "))
             }
-            (_, Value::String(text)) => text,
-            (_, number) => number.to_string(),
+            (_, Value::String(text)) if text.trim() == text && inside_quotes(&text).is_none() => {
+                text
+            }
+            (Operator::Matches(_), Value::String(text)) if !text.contains('"') => {
+                format!("\"{text}\"")
+            }
+            (Operator::Matches(_), Value::String(text)) => format!("(?:{text})"),
+            (_, other) => other.to_string(),
         };
         Self {
             arg: constraint.arg.as_str().to_owned(),
@@ -80,16 +85,65 @@ impl From<&Constraint> for TypedConstraint {
 
 /// The text, where it needs no quotes to be read back as text.
 fn bare(value: &Value) -> Option<&str> {
-    let is_plain = |text: &&str| !text.starts_with('[') && !text.contains(char::is_control);
+    let is_plain = |text: &&str| {
+        !text.starts_with(['[', '"', '“', '\'', '‘']) && !text.contains(char::is_control)
+    };
     value.as_str().filter(|text| !text.is_empty() && scalar(text, false) == *value).filter(is_plain)
 }
 
 fn scalar(text: &str, only_text: bool) -> Value {
     match serde_json::from_str(text) {
-        Ok(quoted @ Value::String(_)) => quoted,
         Ok(value @ (Value::Number(_) | Value::Bool(_))) if !only_text => value,
-        _ => text.trim().into(),
+        _ => unquoted(text).unwrap_or(text.trim().to_owned()).into(),
     }
+}
+
+/// A quoted text without its quotes. JSON's escapes count where all of them are valid.
+fn unquoted(text: &str) -> Option<String> {
+    serde_json::from_str(text).ok().or_else(|| Some(inside_quotes(text)?.to_owned()))
+}
+
+fn inside_quotes(text: &str) -> Option<&str> {
+    split_quoted(text.trim()).filter(|(_, rest)| rest.is_empty()).map(|(inside, _)| inside)
+}
+
+/// What is between the quotes that a text starts with, and what follows them. Phones and word
+/// processors curl their quotes.
+fn split_quoted(text: &str) -> Option<(&str, &str)> {
+    let pairs = [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’')];
+    let (rest, close) =
+        pairs.iter().find_map(|(open, close)| Some((text.strip_prefix(*open)?, *close)))?;
+    let mut is_escaped = false;
+    rest.split_once(|c| {
+        let closes = c == close && !is_escaped;
+        is_escaped = c == '\\' && !is_escaped;
+        closes
+    })
+    .or_else(|| rest.split_once(close))
+}
+
+/// The items of a list, each with its quotes. A comma between quotes belongs to its item.
+fn items(mut text: &str) -> Result<Vec<&str>, Problem> {
+    let mut items = Vec::new();
+    while !text.is_empty() {
+        text = text.trim_start();
+        let after_quotes = split_quoted(text).map(|(_, rest)| rest);
+        let quoted =
+            after_quotes.filter(|it| it.trim().is_empty() || it.trim_start().starts_with(','));
+        if quoted.is_none() && text.starts_with(['"', '“']) {
+            let cause = match after_quotes {
+                Some(_) => "a comma is missing after a closing quote",
+                None => "a quote is never closed",
+            };
+            return Err(Problem::new(cause).help(r#"write a list as `"Acme, Inc", other`"#));
+        }
+        let unquoted_end = || text.find(',').unwrap_or(text.len());
+        let (item, rest) =
+            text.split_at(quoted.map_or_else(unquoted_end, |rest| text.len() - rest.len()));
+        items.extend((!item.is_empty()).then_some(item));
+        text = rest.trim_start().strip_prefix(',').unwrap_or_default();
+    }
+    Ok(items)
 }
 
 /// The operator that a rule on such an argument most often needs.

@@ -135,8 +135,8 @@ fn settings(text: &str) -> Option<()> {
     };
     lints::Report::of(&Arc::new(Evaluator::new(workspace)), now());
     assert!(settings::repair(text).is_none_or(|repair| read(&repair.text).is_some()));
-    let (masked, added) =
-        (settings::mask_secrets(text).0, settings::add_rule(text, Verdict::Deny, "Fuzz"));
+    let masked = toolgate::secrets::rewrite_text(text, &mut toolgate::secrets::with_masks);
+    let added = settings::add_rule(text, Verdict::Deny, "Fuzz");
     let rules = read(text)?.rules;
     assert_eq!(read(&masked).unwrap().rules.len(), rules.len());
     assert!(read(&added.unwrap()).unwrap().rules.iter().any(|rule| rule.text == "Fuzz"));

@@ -7,6 +7,7 @@ mod audit;
 mod bare_edit;
 mod colon_prefix;
 mod covered_rule;
+mod disabled_hook;
 mod dropped_key;
 mod dropped_rules;
 mod exact_only;
@@ -49,6 +50,7 @@ pub const LINTS: &[&Lint] = &[
     &dropped_key::LINT,
     &misplaced_key::LINT,
     &dropped_rules::LINT,
+    &disabled_hook::LINT,
     &secret_in_rule::LINT,
     &any_code::LINT,
     &other_spelling::LINT,
@@ -77,10 +79,11 @@ pub const LINTS: &[&Lint] = &[
 type FileCheck = fn(&Audit, Layer, &str) -> Vec<Finding>;
 type RuleCheck = fn(&Audit, &Rule) -> Option<Finding>;
 
-const OF_FILE: [FileCheck; 5] = [
+const OF_FILE: [FileCheck; 6] = [
     misplaced_key::check,
     wrong_layer::check,
     dropped_rules::check,
+    disabled_hook::check,
     any_code::check_mode,
     home_readable::check_folders,
 ];

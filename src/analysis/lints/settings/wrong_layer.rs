@@ -32,7 +32,7 @@ const SETTINGS: [(&str, &str, &[Layer], &str, Severity); 3] = [
         "user or managed",
         Severity::Warning,
     ),
-    // A managed file that is checked by itself is read as the project's.
+    // A managed file under another name is read as the project's.
     ("allowManagedPermissionRulesOnly", "true", NOT_MANAGED, "managed", Severity::Note),
 ];
 

@@ -215,7 +215,10 @@ fn Row(
 /// An example operand, and the operator's sharp edge.
 fn help(operator: &str) -> (&'static str, &'static str) {
     match operator {
-        "in" => ("staging, test", "Part the values with commas."),
+        "in" => (
+            "staging, test",
+            "Put commas between the values, and quotes around a value that holds one.",
+        ),
         "prefix" => ("INV-", "For a path or a URL, use “is within” or “is on the host”."),
         "matches" => ("^INV-\\d+$", "A pattern matches anywhere, unless it has ^ and $."),
         "max" | "min" => ("100", ""),

@@ -6,6 +6,7 @@ use web_sys::{File, HtmlInputElement};
 
 use super::Icon;
 use crate::browser;
+use crate::store::store;
 
 /// Read what it gives with [`browser::read`].
 #[component]
@@ -14,12 +15,15 @@ pub fn FileDrop(
     on_files: impl Fn(Vec<File>) + Copy + 'static,
     #[prop(optional)] multiple: bool,
 ) -> impl IntoView {
-    let over = RwSignal::new(false);
+    let (store, over) = (store(), RwSignal::new(false));
     let dropped = move |event: DragEvent| {
         // This also tells the window's own handler that the drop is taken.
         event.prevent_default();
         over.set(false);
-        on_files(browser::files(event.data_transfer().and_then(|data| data.files())));
+        match browser::files(event.data_transfer().and_then(|data| data.files())) {
+            files if multiple || files.len() < 2 => on_files(files),
+            _ => store.say("This takes one file at a time, so none of those was used."),
+        }
     };
     let chosen = move |event| {
         let input: HtmlInputElement = event_target(&event);

@@ -5,6 +5,7 @@ use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
 use super::{Icon, IconButton, effect, live};
+use crate::store::store;
 
 /// A page's title, one line on what it is for, and its actions.
 #[component]
@@ -126,6 +127,10 @@ pub fn Dialog(
     };
     effect(move || _ = show());
     let close = move || _ = dialog.try_get_untracked().flatten().inspect(|dialog| dialog.close());
+    // What a dialog was opened for belongs to one workspace, and another tab can delete that.
+    let workspace = store().id;
+    let opened_in = workspace.get_untracked();
+    effect(move || _ = (workspace.get() != opened_in).then(close));
     // Only a dialog that is closed, not just removed, hands the focus back to its opener.
     on_cleanup(close);
     view! {

@@ -58,7 +58,7 @@ impl Pager {
         };
         view! {
             <Show when=move || { self.total.get() > self.size }>
-                <div class="pager">
+                <div class="pager" data-repeats="">
                     <IconButton
                         icon=Icon::LEFT
                         label="Previous page"

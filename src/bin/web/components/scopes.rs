@@ -1,10 +1,11 @@
 //! Scopes as chips.
 
 use leptos::prelude::*;
-use toolgate::catalog::scopes::check_name;
+use toolgate::catalog::scopes::read_list;
 use toolgate::problem::Problem;
 
 use super::{Icon, IconButton, TextField, live, problem, scope_names};
+use crate::store::store;
 
 /// `state` is `implied` or `dropped`, for a scope that is not simply held.
 #[component]
@@ -19,7 +20,7 @@ pub fn ScopeChip(scope: String, #[prop(optional)] state: &'static str) -> impl I
     }
 }
 
-/// Scopes to remove, and a box that adds more: several at once where spaces part them.
+/// Scopes to remove, and a box that adds more: several at once with spaces or commas between them.
 #[component]
 pub fn ScopeList(
     #[prop(into)] scopes: Signal<Vec<String>>,
@@ -27,18 +28,18 @@ pub fn ScopeList(
     #[prop(into)] on_remove: Callback<String>,
     #[prop(optional)] children: Option<Children>,
 ) -> impl IntoView {
+    let store = store();
     let (typed, fault) = (RwSignal::new(String::new()), RwSignal::new(None::<Problem>));
     let add = move || {
-        let text = typed.get_untracked();
+        let open = store.now_open();
         let mut new = Vec::new();
-        // People part a list with commas, though a comma inside a scope is legal.
-        for scope in text.split_whitespace().map(|word| word.trim_end_matches(',')) {
-            if let Err(problem) = check_name(scope) {
-                return fault.set(Some(problem));
-            }
-            if !scopes.read_untracked().iter().chain(&new).any(|held| held == scope) {
-                new.push(scope.to_owned());
-            }
+        match read_list(&typed.get_untracked(), &open.workspace.known_scopes()) {
+            Err(problem) => return fault.set(Some(problem)),
+            Ok(typed) => typed.into_iter().for_each(|scope| {
+                if !scopes.read_untracked().contains(&scope) && !new.contains(&scope) {
+                    new.push(scope);
+                }
+            }),
         }
         fault.set(None);
         typed.set(String::new());

@@ -67,6 +67,13 @@ pub fn problem(problem: &Problem) -> AnyView {
     .into_any()
 }
 
+/// Something that the visitor must know before trusting what is beside it.
+pub fn warning(words: &Sentence) -> AnyView {
+    let words = prose(words);
+    view! { <p class="problem" role="alert">{Icon::ALERT.view()}<span>{words}</span></p> }
+        .into_any()
+}
+
 /// Text whose names are between backticks.
 pub fn marked_up(text: &str) -> AnyView {
     let parts = text.split('`').enumerate().map(|(i, part)| match i % 2 {

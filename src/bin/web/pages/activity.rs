@@ -1,13 +1,15 @@
 //! The audit log of invocations, approvals and kills.
 
 use leptos::prelude::*;
+use toolgate::policy::RuleId;
 use toolgate::simulate::log::{Event, json_lines};
 use toolgate::{json, limits, text};
 
 use super::{Count, Page};
 use crate::browser;
 use crate::components::{
-    Button, Empty, Filter, Icon, PageHead, Pager, Show, TryButton, code, live, verdict_badge,
+    Button, Empty, Filter, Icon, PageHead, Pager, Show, TryButton, code, hint, live, marked_up,
+    verdict_badge,
 };
 use crate::route::rule_href;
 use crate::store::store;
@@ -84,18 +86,15 @@ fn Activity() -> impl IntoView {
 }
 
 fn row(event: &Event) -> AnyView {
-    let Event { at, action, agent, on_behalf_of, call, verdict, reason, rule } = event.clone();
-    let who =
-        code(agent.as_deref().unwrap_or(match call.as_ref().is_some_and(|c| c.token.is_some()) {
-            true => "unknown token",
-            false => "Claude Code",
-        }));
-    let root = on_behalf_of.map(|root| {
-        view! {
-            " for "
-            {code(&root)}
-        }
-    });
+    let Event { at, action, agent, on_behalf_of, call, verdict, reason, .. } = event.clone();
+    let name = |id: &String| {
+        (code(id), event.deleted_agents.contains(id).then_some(" (since deleted)")).into_any()
+    };
+    let has_token = call.as_ref().is_some_and(|call| call.token.is_some());
+    let who = agent
+        .as_ref()
+        .map_or_else(|| code(if has_token { "unknown token" } else { "Claude Code" }), name);
+    let root = on_behalf_of.as_ref().map(|root| (" for ", name(root)));
     let tool = call.as_ref().map(|call| {
         view! {
             " → "
@@ -104,7 +103,9 @@ fn row(event: &Event) -> AnyView {
     });
     let input =
         call.as_ref().map(|call| text::visible(&text::shorten(&json::compact(&call.input), 120)));
-    let rule = rule.map(|id| view! { <a href=rule_href(id)>{format!("rule {id}")}</a> });
+    let (rule, as_it_was) = event.rule.map(|id| rule_then(event, id)).unzip();
+    // Under that name, the call would now be another agent's.
+    let call = call.filter(|_| event.deleted_agents.is_empty());
     view! {
         <li class="event">
             <div class="event-when">
@@ -116,6 +117,7 @@ fn row(event: &Event) -> AnyView {
             <div class="grow">
                 <p>{who}{root}{tool}</p>
                 <p class="hint mono">{input}</p>
+                {as_it_was}
             </div>
             <div class="event-verdict">
                 {verdict.map(verdict_badge)}
@@ -125,4 +127,17 @@ fn row(event: &Event) -> AnyView {
         </li>
     }
     .into_any()
+}
+
+/// A link to the rule that decided and, if that has changed or gone since, how it read then.
+fn rule_then(event: &Event, id: RuleId) -> (AnyView, Option<AnyView>) {
+    let now = store().with(|workspace| workspace.rule(id).map(Event::describe_rule));
+    let then = event.rule_text.as_ref().filter(|then| Some(*then) != now.as_ref());
+    let words =
+        then.map(|then| hint(marked_up(&text::visible(&format!("Rule {id} then read: {then}")))));
+    let link = match now {
+        Some(_) => view! { <a href=rule_href(id)>{format!("rule {id}")}</a> }.into_any(),
+        None => format!("rule {id} (deleted)").into_any(),
+    };
+    (link, words)
 }

@@ -10,8 +10,8 @@ use toolgate::verdict::Verdict;
 use super::Page;
 use super::kill_switch::{CutOff, KillSwitch};
 use crate::components::{
-    Button, Checkbox, Empty, For, Form, Icon, IconButton, PageHead, Pager, ScopeChip, ScopeList,
-    Show, TextField, VerdictChoice, agent_names, bind, code, live,
+    Button, Checkbox, Empty, For, Form, Icon, IconButton, Note, PageHead, Pager, ScopeChip,
+    ScopeList, Show, TextField, VerdictChoice, agent_names, bind, code, live,
 };
 use crate::store::store;
 use crate::{browser, route};
@@ -176,7 +176,7 @@ fn Name(id: String) -> impl IntoView {
     let (id, renaming) = (StoredValue::new(id), RwSignal::new(false));
     let rename = move || {
         let (old, new) = (id.get_value(), typed.get_untracked().trim().to_owned());
-        store.try_edit("Rename an agent", |workspace| {
+        store.try_rename("Rename an agent", |workspace| {
             workspace.rename_agent(&old, &new);
             Ok(())
         })?;
@@ -187,6 +187,17 @@ fn Name(id: String) -> impl IntoView {
     let start = move |_| {
         renaming.set(true);
         browser::focus(".rename input");
+    };
+    // A JWT names every agent in its chain, and is signed.
+    let warning = move || {
+        let evaluator = store.evaluator.get();
+        let agent = id.get_value();
+        let tokens = evaluator.directory.tokens_through(&agent).count();
+        let words = format!(
+            "Copied JWTs of {} hold this name, and stop working once it changes. Copy them again from Delegation.",
+            text::count(tokens, "token")
+        );
+        (tokens > 0).then(|| view! { <Note>{words}</Note> })
     };
     let heading = move || {
         let label = format!("Rename {}", text::visible(&id.read_value()));
@@ -206,6 +217,7 @@ fn Name(id: String) -> impl IntoView {
                 on_cancel=move |()| renaming.set(false)
             >
                 <TextField label="New name" hide_label=true value=typed on_input=bind(typed) />
+                {live(warning)}
             </Form>
         </Show>
     }

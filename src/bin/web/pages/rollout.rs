@@ -143,13 +143,21 @@ fn Checklist() -> impl IntoView {
         )
     };
     let committed = store.kept::<bool>("checklist");
+    // A workspace that describes no client must not gain one from this field.
+    let noted = store.kept::<String>("tested-version");
     let version = Signal::derive(move || {
-        store.with(|it| it.claude_code.as_ref()?.tested_version.clone()).unwrap_or_default()
+        let own = store.with(|it| it.claude_code.as_ref()?.tested_version.clone());
+        own.unwrap_or_else(|| noted.value.get())
     });
     let record = move |text: String| {
+        let has_client = store.now_open().workspace.claude_code.is_some();
+        noted.update_if_changed(|noted| {
+            *noted = if has_client { String::new() } else { text.clone() }
+        });
         store.edit_typing("Record the tested version", |workspace| {
-            workspace.claude_code.get_or_insert_default().tested_version =
-                Some(text).filter(|t| !t.is_empty());
+            if let Some(config) = &mut workspace.claude_code {
+                config.tested_version = Some(text).filter(|text| !text.is_empty());
+            }
         });
     };
     let in_version_control = view! {

@@ -49,7 +49,7 @@ pub fn Invoke() -> impl IntoView {
         <div class="stack" aria-live="polite">
             <For
                 each=waiting
-                key=|waiting| format!("{} {}", waiting.ticket, waiting.since)
+                key=|it| format!("{} {} {} {:?} {}", it.ticket, it.since, it.is_orphaned, it.call.agent, it.call.tool)
                 let:waiting
             >
                 <Approval waiting latest />
@@ -74,7 +74,7 @@ fn act(store: Store, latest: Latest, step: &dyn Fn(&mut Desk, Moment) -> Result<
 #[component]
 fn Approval(waiting: Waiting, latest: Latest) -> impl IntoView {
     let store = store();
-    let Waiting { ticket, call, .. } = waiting;
+    let Waiting { ticket, call, is_orphaned, .. } = waiting;
     let answer = move |approved: bool| {
         act(store, latest, &|desk, moment| desk.answer(ticket, approved, moment));
         browser::focus(".receipt");
@@ -83,6 +83,9 @@ fn Approval(waiting: Waiting, latest: Latest) -> impl IntoView {
     let (caller, tool) = (code(&text::shorten(caller, 40)), code(&call.tool));
     let input = code_block("Its arguments", &json::pretty(&call.input));
     let standing = Memo::new(move |_| {
+        if is_orphaned {
+            return Some((Waiting::orphaned(), Vec::new()));
+        }
         let evaluator = store.evaluator.get();
         let decision = store.decide(&evaluator, &call).ok()?;
         let traced = Traced { evaluator: &evaluator, call: &call, decision: &decision };

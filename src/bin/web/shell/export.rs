@@ -1,33 +1,47 @@
 //! The open workspace as a file.
 
 use leptos::prelude::*;
+use toolgate::sharing::Shared;
 use toolgate::text;
 
 use crate::browser;
-use crate::components::{Button, Icon, Menu};
+use crate::components::{Button, Dialog, Icon, Menu, Show, marked_up};
 use crate::store::{Store, store};
+
+const LISTED: usize = 20;
 
 #[component]
 pub fn ExportMenu() -> impl IntoView {
-    let store = store();
+    let (store, exported) = (store(), RwSignal::new(Vec::new()));
     view! {
         <div class="menu-end">
             <Menu label="Export" icon=Icon::DOWNLOAD kind="quiet">
-                <Button label="Workspace, without secrets" on_click=move |_| export(store) />
+                <Button label="Workspace, without secrets" on_click=move |_| export(store, exported) />
                 <Button label="Full backup, with any secrets" on_click=move |_| back_up(store) />
                 <a class="button single-file" href="toolgate.html" download>
                     "Toolgate itself, as one offline file"
                 </a>
             </Menu>
         </div>
+        <Show when=move || !exported.read().is_empty()>
+            <Dialog title="Exported without secrets" on_close=move |()| exported.set(Vec::new())>
+                {masking_notes(&exported.read_untracked())}
+                <p>
+                    "Whoever opens the file is told the same. To enforce these rules, use a full backup, which keeps the real values."
+                </p>
+            </Dialog>
+        </Show>
     }
 }
 
-fn export(store: Store) {
-    match store.now_open().workspace.without_secrets() {
-        Ok((workspace, masked)) => {
-            browser::download("toolgate.json", &workspace.to_json());
-            store.say(format!("Exported.{}", left_out(masked)));
+fn export(store: Store, exported: RwSignal<Vec<String>>) {
+    match store.shared(None) {
+        Ok(Shared { link, notes }) => {
+            browser::download("toolgate.json", &link.workspace.to_json());
+            if notes.is_empty() {
+                store.say("Exported. No secret was found in it.");
+            }
+            exported.set(notes);
         }
         Err(problem) => store.say(format!(
             "Nothing was exported: with its secrets masked, the workspace would not load ({problem}). A full backup keeps them."
@@ -39,12 +53,16 @@ pub fn back_up(store: Store) {
     browser::download("toolgate-backup.json", &store.now_open().workspace.to_json());
 }
 
-pub fn left_out(secrets: usize) -> String {
-    match secrets {
-        0 => String::new(),
-        n => format!(
-            " {} left out, so a rule that held one no longer matches it.",
-            text::count(n, "secret")
-        ),
+/// How a copy differs from its original. A file that someone sent can hold any text here.
+pub fn masking_notes(notes: &[String]) -> AnyView {
+    let line =
+        |note: &String| view! { <li>{marked_up(&text::visible(&text::shorten(note, 1000)))}</li> };
+    let more = notes.len().checked_sub(LISTED).filter(|more| *more > 0);
+    view! {
+        <ul class="masking-notes" aria-label="What differs in the copy" hidden=notes.is_empty()>
+            {notes.iter().take(LISTED).map(line).collect_view()}
+            {more.map(|more| view! { <li>{format!("And {more} more.")}</li> })}
+        </ul>
     }
+    .into_any()
 }

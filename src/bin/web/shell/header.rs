@@ -13,7 +13,7 @@ use crate::browser;
 use crate::components::{
     Button, Dialog, For, Form, Icon, IconButton, Menu, Show, TextField, bind, live,
 };
-use crate::store::{Deleted, store};
+use crate::store::{Deleted, Store, store};
 
 #[component]
 pub fn Header() -> impl IntoView {
@@ -69,8 +69,10 @@ pub fn Header() -> impl IntoView {
                 "Will this tool call run, wait for a person, or be refused?"
             </p>
             <div class="header-actions">
-                {travel(true, Icon::UNDO, "Undo")}
-                {travel(false, Icon::REDO, "Redo")}
+                <div class="contents" data-repeats="">
+                    {travel(true, Icon::UNDO, "Undo")}
+                    {travel(false, Icon::REDO, "Redo")}
+                </div>
                 <Import />
                 <ExportMenu />
                 <Share />
@@ -79,8 +81,12 @@ pub fn Header() -> impl IntoView {
     }
 }
 
-fn shown_name(name: &str) -> String {
+pub fn shown_name(name: &str) -> String {
     if name.is_empty() { "Untitled".to_owned() } else { text::visible(&text::shorten(name, 60)) }
+}
+
+fn unsaved_mark(store: Store, id: &str) -> Option<AnyView> {
+    store.is_unsaved(id).then(|| view! { <span class="tag unsaved">"not saved"</span> }.into_any())
 }
 
 #[component]
@@ -100,6 +106,7 @@ fn Workspaces() -> impl IntoView {
             >
                 {Icon::CHECK.view()}
                 <span>{live(name)}</span>
+                {live(move || unsaved_mark(store, &id.read_value()))}
             </button>
         }
     };
@@ -141,6 +148,7 @@ fn Workspaces() -> impl IntoView {
                     />
                 </Show>
             </Menu>
+            {live(move || unsaved_mark(store, &store.id.read()))}
             <Show when=move || renaming.get()>
                 <Rename renaming />
             </Show>

@@ -5,13 +5,14 @@ mod header;
 mod import;
 mod navigation;
 mod notices;
+pub mod opening;
 mod share;
 mod toast;
 
 use leptos::prelude::*;
 
 use crate::browser;
-use crate::components::For;
+use crate::components::{AskingLayers, For};
 use crate::pages::{self, HOME, PAGES, Page};
 use crate::panel::Panel;
 use crate::store::Store;
@@ -20,7 +21,10 @@ use crate::store::Store;
 pub fn App() -> impl IntoView {
     let store = Store::new();
     provide_context(store);
+    let asking = AskingLayers::new();
+    provide_context(asking);
     pages::provide_state();
+    provide_context(opening::Opening::new());
     share::open_links();
     crate::background::give_way_to_keys();
     let slug = Memo::new(move |_| open_page(store).slug);
@@ -50,6 +54,7 @@ pub fn App() -> impl IntoView {
                 </div>
             </main>
             <Panel />
+            {asking.dialog()}
             <toast::Toast />
         </div>
     }

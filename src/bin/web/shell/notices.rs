@@ -1,30 +1,41 @@
-//! Trouble with the browser's storage. A notice lasts for as long as its cause.
+//! Trouble with the browser's storage, and what masking did to a shared copy. A notice lasts
+//! for as long as its cause.
 
 use leptos::prelude::*;
 use toolgate::json;
 
-use super::export::back_up;
+use super::export::{back_up, masking_notes};
+use super::header::shown_name;
 use crate::browser;
 use crate::components::{Button, For, Icon, Show, code, effect, live};
 use crate::store::{LOG, SIGNING_KEY, Storage, WORKSPACE, store};
+
+const DISABLED: &str = "This browser's storage is turned off, so your work will be gone when you close or reload the tab.";
 
 #[component]
 pub fn Notices() -> impl IntoView {
     let store = store();
     let trouble = Memo::new(move |_| {
         let unsaved = store.storage.unsaved_keys();
-        match () {
-            () if unsaved.is_empty() => None,
-            () if Storage::is_disabled() => Some(
-                "This browser's storage is turned off, so your work will be gone when you close or reload the tab.",
-            ),
-            () if unsaved.iter().all(|key| key.starts_with(LOG)) => Some(
-                "This browser's storage is full. Your workspaces are saved, but the activity log will be gone when you close or reload the tab.",
-            ),
-            () => Some(
-                "This browser's storage is full, so your latest changes will be gone when you close or reload the tab. Deleting a workspace makes room.",
-            ),
-        }
+        let names = store.names.read();
+        let at_risk = names.iter().filter(|(id, _)| store.is_unsaved(id));
+        let at_risk: Vec<String> =
+            at_risk.map(|(_, name)| format!("“{}”", shown_name(name))).collect();
+        let lost = match at_risk.as_slice() {
+            _ if unsaved.is_empty() => return None,
+            _ if Storage::is_disabled() => return Some(DISABLED.to_owned()),
+            [] if unsaved.iter().all(|key| key.starts_with(LOG)) => "the activity log",
+            [] => "the latest waiting calls, baseline or ticks",
+            _ => {
+                return Some(format!(
+                    "This browser's storage is full. What is not saved of {} will be gone when you close or reload the tab. Deleting a workspace makes room.",
+                    at_risk.join(", ")
+                ));
+            }
+        };
+        Some(format!(
+            "This browser's storage is full. Your workspaces are saved, but {lost} will be gone when you close or reload the tab."
+        ))
     });
     let in_memory = Memo::new(move |_| store.storage.unsaved_workspaces());
     // After a crash, nothing can be asked of the app.
@@ -34,7 +45,7 @@ pub fn Notices() -> impl IntoView {
         all if all.is_empty() => back_up(store),
         all => all.iter().for_each(|(key, text)| browser::download(&format!("{key}.json"), text)),
     };
-    let unsaved = move |words: &'static str| {
+    let unsaved = move |words: String| {
         view! {
             <div class="notice" role="alert">
                 {Icon::ALERT.view()}
@@ -45,6 +56,7 @@ pub fn Notices() -> impl IntoView {
     };
     view! {
         {live(move || trouble.get().map(unsaved))}
+        <MaskedCopy />
         <For
             each=move || store.storage.unreadable.get()
             key=|(key, _)| key.clone()
@@ -52,6 +64,27 @@ pub fn Notices() -> impl IntoView {
         >
             <Unreadable key fault />
         </For>
+    }
+}
+
+/// Tells the reader of an export or a link how it differs from what its sender has.
+#[component]
+fn MaskedCopy() -> impl IntoView {
+    let store = store();
+    let notes = Memo::new(move |_| store.with(|workspace| workspace.masking_notes.clone()));
+    let dismiss =
+        move |_| store.edit("Dismiss the notes on masking", |it| it.masking_notes.clear());
+    view! {
+        <Show when=move || !notes.read().is_empty()>
+            <div class="notice" role="alert">
+                {Icon::ALERT.view()}
+                <div class="grow">
+                    <b>"This is a shared copy, which says that it differs from the original."</b>
+                    {live(move || masking_notes(&notes.read()))}
+                </div>
+                <Button label="Dismiss" on_click=dismiss />
+            </div>
+        </Show>
     }
 }
 

@@ -3,8 +3,9 @@
 use leptos::prelude::*;
 use toolgate::link::{self, Link};
 use toolgate::problem::Problem;
+use toolgate::sharing::Shared;
 
-use super::export::left_out;
+use super::export::masking_notes;
 use crate::components::{
     Button, CopyButton, Dialog, Icon, Note, Show, code_block, effect, live, problem,
 };
@@ -35,7 +36,7 @@ pub fn open_links() {
             }
             Err(problem) => refused.set(Some(problem)),
         });
-        route::replace(&format!("#/{}", super::import::first_page(store)));
+        route::replace(&format!("#/{}", super::opening::first_page(store)));
     });
 }
 
@@ -63,7 +64,7 @@ pub fn Share() -> impl IntoView {
 }
 
 fn contents(store: Store) -> AnyView {
-    let (address, masked) = match address(store) {
+    let (address, notes) = match address(store) {
         Ok(made) => made,
         Err(fault) => return problem(&fault),
     };
@@ -76,8 +77,9 @@ fn contents(store: Store) -> AnyView {
     view! {
         <p>
             "It holds this workspace and the call being tried. Opening it uploads nothing."
-            {left_out(masked)}
+            {(!notes.is_empty()).then_some(" It differs from what you see:")}
         </p>
+        {masking_notes(&notes)}
         {code_block("Link", &address)}
         {too_long.map(note)}
         {on_disk.map(note)}
@@ -88,15 +90,13 @@ fn contents(store: Store) -> AnyView {
     .into_any()
 }
 
-fn address(store: Store) -> Result<(String, usize), Problem> {
-    let whole = Link {
-        workspace: store.now_open().workspace.clone(),
-        call: store.draft.read().call().ok(),
-    };
-    let (link, masked) = whole.without_secrets()?;
+fn address(store: Store) -> Result<(String, Vec<String>), Problem> {
+    let call = store.draft.read().call();
+    let Shared { link, mut notes } = store.shared(call.as_ref().ok())?;
+    notes.extend(call.err().map(|_| "The call is left out, as its arguments are not JSON.".into()));
     let packed = link.pack();
     // The sharer, and not the reader, should be the one to learn that it is too large.
     link::unpack(&packed)?;
     let here = location().href().unwrap_or_default();
-    Ok((format!("{}#/{PAGE}/{packed}", here.split('#').next().unwrap_or_default()), masked))
+    Ok((format!("{}#/{PAGE}/{packed}", here.split('#').next().unwrap_or_default()), notes))
 }

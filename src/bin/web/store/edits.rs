@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use toolgate::call::Caller;
 use toolgate::decision::Evaluator;
 use toolgate::problem::Problem;
-use toolgate::simulate::follow;
+use toolgate::simulate::follow::Succession;
 use toolgate::simulate::log::Event;
 use toolgate::time::Timestamp;
 use toolgate::workspace::Workspace;
@@ -17,6 +17,14 @@ use crate::browser;
 
 type Change<'a> = Box<dyn FnOnce(&mut Workspace) -> Result<(), Problem> + 'a>;
 
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Plain,
+    Typed(Timestamp),
+    /// A name that goes and a name that comes are the same agent or tool.
+    Rename,
+}
+
 impl Store {
     /// One undo step. The result passes the loader first; on a problem, nothing changes.
     pub fn try_edit(
@@ -24,22 +32,31 @@ impl Store {
         label: &str,
         change: impl FnOnce(&mut Workspace) -> Result<(), Problem>,
     ) -> Result<(), Problem> {
-        self.apply(label, None, Box::new(change)).map(drop)
+        self.apply(label, Kind::Plain, Box::new(change)).map(drop)
+    }
+
+    /// As [`Store::try_edit`], for an edit that may rename one agent or one tool.
+    pub fn try_rename(
+        self,
+        label: &str,
+        change: impl FnOnce(&mut Workspace) -> Result<(), Problem>,
+    ) -> Result<(), Problem> {
+        self.apply(label, Kind::Rename, Box::new(change)).map(drop)
     }
 
     /// An edit that is not expected to fail. If it does, a message says why.
     pub fn edit(self, label: &str, change: impl FnOnce(&mut Workspace)) {
-        self.edit_at(label, None, Box::new(change));
+        self.edit_at(label, Kind::Plain, Box::new(change));
     }
 
     /// Like [`Store::edit`], but a run of keystrokes under one label is one undo step.
     pub fn edit_typing(self, label: &str, change: impl FnOnce(&mut Workspace)) {
-        self.edit_at(label, Some(browser::now()), Box::new(change));
+        self.edit_at(label, Kind::Typed(browser::now()), Box::new(change));
     }
 
     /// An edit that is easy to miss, so a message offers Undo. `done` is "Deleted rule 3".
     pub fn edit_and_say(self, done: &str, change: impl FnOnce(&mut Workspace)) {
-        match self.edit_at(done, None, Box::new(change)) {
+        match self.edit_at(done, Kind::Plain, Box::new(change)) {
             Some(true) => self.say_done(done),
             // Undo would take back some earlier edit.
             Some(false) => self.say("That changed nothing."),
@@ -65,24 +82,19 @@ impl Store {
     fn edit_at(
         self,
         label: &str,
-        typed_at: Option<Timestamp>,
+        kind: Kind,
         change: Box<dyn FnOnce(&mut Workspace) + '_>,
     ) -> Option<bool> {
         let change = Box::new(|workspace: &mut Workspace| {
             change(workspace);
             Ok(())
         });
-        let result = self.apply(label, typed_at, change);
+        let result = self.apply(label, kind, change);
         result.map_err(|problem| self.say(format!("Nothing was changed: {problem}"))).ok()
     }
 
     /// Whether that changed anything.
-    fn apply(
-        self,
-        label: &str,
-        typed_at: Option<Timestamp>,
-        change: Change,
-    ) -> Result<bool, Problem> {
+    fn apply(self, label: &str, kind: Kind, change: Change) -> Result<bool, Problem> {
         if !self.catch_up() {
             return Err(Problem::new("another tab deleted or replaced the workspace"));
         }
@@ -92,50 +104,71 @@ impl Store {
         if workspace == before.workspace {
             return Ok(false);
         }
+        workspace.retire_ids(before.workspace.given_ids());
         let text = workspace.to_json();
         let loaded = checked(&text)?;
-        let step = Step { label: label.to_owned(), text: self.text.get_value() };
+        let renames = kind == Kind::Rename;
+        let step = Step { label: label.to_owned(), text: self.text.get_value(), renames };
+        let typed_at = if let Kind::Typed(at) = kind { Some(at) } else { None };
         self.history.write().record(step, typed_at);
-        self.save(loaded, text);
+        self.save(loaded, text, renames, false);
         Ok(true)
     }
 
     /// Undoes a step, or redoes one.
     pub fn travel(self, back: bool) {
+        let had_steps = !self.history.read_untracked().undo.is_empty();
         if !self.catch_up() {
             return;
         }
         let step = self.history.write().travel(back, self.text.get_value());
-        let Some(Step { label, text }) = step else { return };
-        if let Ok(workspace) = Workspace::load(&text) {
-            self.save(workspace, text);
-            self.say(format!("{}: {label}", if back { "Undone" } else { "Redone" }));
+        let Some(Step { label, mut text, renames }) = step else {
+            if back && had_steps {
+                self.say(workspaces::OVERTAKEN);
+            }
+            return;
+        };
+        let Ok(mut workspace) = Workspace::load(&text) else { return };
+        // The ids that the undone step gave out stay used.
+        let recorded = workspace.last_ids;
+        workspace.retire_ids(self.now_open().workspace.given_ids());
+        if workspace.last_ids != recorded {
+            text = workspace.to_json();
         }
+        self.save(workspace, text, renames, true);
+        self.say(format!("{}: {label}", if back { "Undone" } else { "Redone" }));
     }
 
-    fn save(self, workspace: Workspace, text: String) {
+    fn save(self, workspace: Workspace, text: String, renames: bool, is_undo: bool) {
         let id = self.id.get_untracked();
         self.storage.set(&workspaces::key(&id), text.clone());
         self.toast.set(None);
         let before = self.now_open();
         self.show(workspace, text);
-        self.follow_renames(&before);
+        let after = self.now_open();
+        let edit = Succession::new(&before, &after, renames);
+        if !edit.keeps_names() {
+            self.desk.update_if_changed(|desk| desk.follow(&edit, is_undo));
+            self.log.update_if_changed(|log| log.follow(&edit, is_undo));
+            self.follow_in_tab(&edit);
+        }
         self.log_kills(&before);
     }
 
-    /// The traced call and the waiting ones stay with their agent and their tool.
-    pub(super) fn follow_renames(self, before: &Evaluator) {
-        let after = self.now_open();
-        let follow = |agent: &mut Option<String>, tool: &mut String| {
-            *agent = agent.take().map(|id| follow::agent(before, &after, &id).unwrap_or(id));
-            *tool = follow::tool(before, &after, tool).unwrap_or(tool.clone());
-        };
+    /// The traced call and the open editors stay with their agent and their tool.
+    pub(super) fn follow_in_tab(self, edit: &Succession<'_>) {
         self.chosen_call.update_if_changed(|chosen| {
-            chosen.iter_mut().for_each(|draft| follow(&mut draft.agent, &mut draft.tool));
+            for draft in chosen.iter_mut() {
+                draft.agent.iter_mut().for_each(|id| edit.follow_agent(id));
+                edit.follow_tool(&mut draft.tool);
+            }
         });
-        self.desk.update_if_changed(|desk| {
-            desk.waiting.iter_mut().for_each(|it| follow(&mut it.call.agent, &mut it.call.tool));
-        });
+        self.followers.read_value().iter().for_each(|follow| follow(edit));
+    }
+
+    /// For an editor that outlives its page: `follow` is told of each edit that changes names.
+    pub fn on_rename(self, follow: impl Fn(&Succession<'_>) + Send + Sync + 'static) {
+        self.followers.write_value().push(Box::new(follow));
     }
 
     /// Undo throws a kill switch too.

@@ -9,6 +9,8 @@ const TYPING_PAUSE_SECONDS: i64 = 3;
 pub struct Step {
     pub label: String,
     pub text: String,
+    /// The edit renamed an agent or a tool, so taking it back does too.
+    pub renames: bool,
 }
 
 #[derive(Default)]
@@ -40,7 +42,7 @@ impl History {
         let Self { undo, redo, typed_at } = self;
         let (from, to) = if back { (undo, redo) } else { (redo, undo) };
         let step = from.pop()?;
-        to.push(Step { label: step.label.clone(), text: present });
+        to.push(Step { label: step.label.clone(), text: present, renames: step.renames });
         *typed_at = None;
         Some(step)
     }

@@ -1,5 +1,6 @@
 //! The page's state. Every component reaches it through [`store`].
 
+mod deleted;
 mod draft;
 mod edits;
 mod history;
@@ -19,15 +20,17 @@ use toolgate::call::Call;
 use toolgate::decision::{Context, Decision, Evaluator};
 use toolgate::identity::jwt::SigningKey;
 use toolgate::problem::Problem;
+use toolgate::sharing::Shared;
+use toolgate::simulate::follow::Succession;
 use toolgate::simulate::{Desk, Log};
 use toolgate::time::Timestamp;
 use toolgate::workspace::Workspace;
 
+pub use deleted::Deleted;
 pub use draft::{Draft, Trace};
 pub use edits::checked;
 pub use kept::Kept;
 pub use storage::{LOG, Storage, WORKSPACE};
-pub use workspaces::Deleted;
 
 use crate::browser;
 use crate::route::{self, Route};
@@ -42,6 +45,8 @@ pub struct Toast {
     pub undo: Option<Arc<dyn Fn() + Send + Sync>>,
 }
 
+type Follower = Box<dyn Fn(&Succession<'_>) + Send + Sync>;
+
 #[derive(Clone, Copy)]
 pub struct Store {
     pub storage: Storage,
@@ -54,6 +59,7 @@ pub struct Store {
     pub history: RwSignal<History>,
     /// The histories of the other workspaces, each with the id and the text that it leads to.
     shelved: StoredValue<Vec<(String, String, History)>>,
+    followers: StoredValue<Vec<Follower>>,
     /// The workspaces that were deleted in this tab, and can be restored.
     pub deleted: RwSignal<Vec<Arc<Deleted>>>,
     /// The workspace as it would be with an unsaved edit, which the trace then follows.
@@ -100,6 +106,7 @@ impl Store {
             text: StoredValue::default(),
             history: RwSignal::default(),
             shelved: StoredValue::default(),
+            followers: StoredValue::default(),
             deleted: RwSignal::default(),
             preview,
             chosen_call,
@@ -145,6 +152,14 @@ impl Store {
     /// Decides as the trace does: at this moment, after the calls that have run.
     pub fn decide(self, evaluator: &Evaluator, call: &Call) -> Result<Decision, Problem> {
         decide(evaluator, call, self.desk, self.signing_key)
+    }
+
+    /// A copy of the open workspace and of a call, without their secrets.
+    pub fn shared(self, call: Option<&Call>) -> Result<Shared, Problem> {
+        let (desk, key) = (self.desk.value.get_untracked(), self.signing_key.get_untracked());
+        let context =
+            Context { now: browser::now(), history: &desk.runs, signing_key: key.as_ref() };
+        Shared::new(&self.now_open(), call, &context)
     }
 
     /// Whether the draft's caller runs in Claude Code, where a built-in tool wins over a bare name.

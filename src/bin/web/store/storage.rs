@@ -33,12 +33,16 @@ impl Storage {
         area("").is_none()
     }
 
-    /// The keys whose values will be gone when the tab closes, for want of room.
+    /// The keys whose values will be gone when the tab closes, for any reason.
+    pub fn held_keys(self) -> Vec<String> {
+        self.unsaved.read().keys().filter(|key| !key.contains(TAB)).cloned().collect()
+    }
+
+    /// Those of them that are held for want of room.
     pub fn unsaved_keys(self) -> Vec<String> {
-        let (unsaved, unreadable) = (self.unsaved.read(), self.unreadable.read());
-        let lost =
-            unsaved.keys().filter(|key| !key.contains(TAB) && !unreadable.contains_key(*key));
-        lost.cloned().collect()
+        let mut keys = self.held_keys();
+        keys.retain(|key| !self.unreadable.read().contains_key(key));
+        keys
     }
 
     pub fn is_unsaved(self, key: &str) -> bool {
@@ -58,7 +62,7 @@ impl Storage {
         keys
     }
 
-    fn stored_keys() -> Vec<String> {
+    pub(super) fn stored_keys() -> Vec<String> {
         let Some(area) = area("") else { return Vec::new() };
         (0..area.length().unwrap_or(0)).filter_map(|i| area.key(i).ok()?).collect()
     }
@@ -90,21 +94,33 @@ impl Storage {
     }
 
     pub fn set(self, key: &str, text: String) {
-        self.unsaved.write().insert(key.to_owned(), text);
+        self.hold(key, text);
         self.flush();
+    }
+
+    /// Keeps a value in memory, until a flush finds room for it.
+    pub(super) fn hold(self, key: &str, text: String) {
+        self.unsaved.write().insert(key.to_owned(), text);
         self.notify(key);
     }
 
-    pub fn remove(self, key: &str) {
-        self.unsaved.write().remove(key);
-        self.discard(key);
+    /// Sets or removes the browser's own value. False if it will not take it.
+    pub(super) fn write(key: &str, text: Option<&str>) -> bool {
+        area(key).is_some_and(|area| match text {
+            Some(text) => area.set_item(key, text).is_ok(),
+            None => area.remove_item(key).is_ok(),
+        })
     }
 
     /// Deletes what the browser has, so that a value held in memory can take its place.
     pub fn discard(self, key: &str) {
-        area(key).map(|area| area.remove_item(key));
-        self.unreadable.write().remove(key);
+        self.erase(key);
         self.flush();
+    }
+
+    pub(super) fn erase(self, key: &str) {
+        Self::write(key, None);
+        self.unreadable.write().remove(key);
         self.notify(key);
     }
 
@@ -124,7 +140,7 @@ impl Storage {
     }
 
     /// Writes all that fits. Logs go last, and make room for anything else.
-    fn flush(self) {
+    pub(super) fn flush(self) {
         let protected = self.unreadable.get_untracked();
         let mut unsaved = self.unsaved.write();
         let write = |unsaved: &mut BTreeMap<String, String>, logs: bool| {
@@ -133,7 +149,7 @@ impl Storage {
                 if key.starts_with(LOG) != logs || protected.contains_key(key) {
                     return true;
                 }
-                let fits = area(key).is_some_and(|area| area.set_item(key, text).is_ok());
+                let fits = Self::write(key, Some(text));
                 all_fit &= fits || key.contains(TAB);
                 !fits
             });
@@ -146,7 +162,7 @@ impl Storage {
             {
                 let Some(log) = Self::stored(key) else { continue };
                 unsaved.entry(key.clone()).or_insert(log);
-                area(key).map(|area| area.remove_item(key));
+                Self::write(key, None);
             }
             write(&mut unsaved, false);
         }

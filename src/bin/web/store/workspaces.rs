@@ -1,13 +1,12 @@
 //! The stored workspaces: which one is open, adding and deleting, and keeping tabs in step.
 
-use std::sync::Arc;
-
 use leptos::prelude::*;
 use toolgate::simulate::EXAMPLE;
+use toolgate::simulate::follow::Succession;
 use toolgate::workspace::Workspace;
 
 use super::storage::{TAB, WORKSPACE};
-use super::{History, Store};
+use super::{SIGNING_KEY, Store};
 use crate::browser;
 use crate::components::effect;
 
@@ -17,12 +16,8 @@ const OPEN_IN_TAB: &str = "toolgate.tab-open";
 const FIRST_ID: &str = "example";
 const SCRATCH: &str = "tab-scratch-";
 
-pub struct Deleted {
-    pub name: String,
-    id: String,
-    /// Each of its keys, less the id at the end, with what that held.
-    values: Vec<(String, String)>,
-}
+pub(super) const OVERTAKEN: &str =
+    "Another tab has edited this workspace, so earlier edits can no longer be undone here.";
 
 pub fn key(id: &str) -> String {
     format!("{WORKSPACE}{id}")
@@ -36,6 +31,7 @@ impl Store {
         if !self.storage.get(OPEN_IN_TAB).is_some_and(|id| self.open(&id)) {
             self.open_own();
         }
+        browser::ask_before_leaving(move || self.has_unsaved_work());
         window_event_listener(leptos::ev::storage, move |event| match event.key() {
             Some(key) => self.changed_elsewhere(&key),
             None => {
@@ -96,6 +92,11 @@ impl Store {
         self.desk.update(|desk| *desk = Default::default());
     }
 
+    /// Goes back to a scratch workspace as it was left. False if this tab has none by that name.
+    pub fn resume_scratch(self, name: &str) -> bool {
+        self.scratch().as_deref() == Some(name) || self.open(&format!("{SCRATCH}{name}"))
+    }
+
     /// Keeps an open editor with its workspace. `put_away` is called on leaving one, and what it
     /// gives is called on coming back.
     pub fn shelve(self, put_away: impl Fn() -> Box<dyn FnOnce()> + 'static) {
@@ -116,35 +117,18 @@ impl Store {
         self.id.read().strip_prefix(SCRATCH).map(str::to_owned)
     }
 
-    /// Deletes the open workspace and all that is kept beside it.
-    pub fn delete_workspace(self) {
-        let (id, name) = (self.id.get_untracked(), self.now_open().workspace.name.clone());
-        let take = |key: String| {
-            let kind = key.strip_suffix(&id).filter(|kind| kind.ends_with('.'))?;
-            let text = self.storage.get(&key).filter(|_| kind.starts_with("toolgate."))?;
-            self.storage.remove(&key);
-            Some((kind.to_owned(), text))
-        };
-        let values = self.storage.keys().into_iter().filter_map(take).collect();
-        self.load(&id);
-        self.open_own();
-        let words = format!(
-            "Deleted “{}”. Until you close or reload the tab, the workspace menu can restore it.",
-            toolgate::text::visible(&name)
-        );
-        let deleted = Arc::new(Deleted { name, id, values });
-        self.deleted.write().push(deleted.clone());
-        self.say_with_undo(words, move || self.restore(&deleted));
+    /// Whether the workspace, as it is now, exists only in this tab's memory.
+    pub fn is_unsaved(self, id: &str) -> bool {
+        self.storage.unsaved_keys().contains(&key(id))
     }
 
-    pub fn restore(self, deleted: &Arc<Deleted>) {
-        self.deleted.write().retain(|other| !Arc::ptr_eq(other, deleted));
-        let is_taken = self.storage.get(&key(&deleted.id)).is_some();
-        let id = if is_taken { new_id() } else { deleted.id.clone() };
-        for (kind, text) in &deleted.values {
-            self.storage.set(&format!("{kind}{id}"), text.clone());
-        }
-        self.open(&id);
+    /// Whether closing the tab would lose something that the visitor made.
+    fn has_unsaved_work(self) -> bool {
+        let is_own = |key: &String| {
+            let is_untouched = self.storage.get(key).as_deref() == Some(EXAMPLE);
+            key != LAST_OPEN && key != SIGNING_KEY && !is_untouched
+        };
+        self.storage.held_keys().iter().any(is_own)
     }
 
     /// Takes up what another tab has stored. False if that leaves another workspace open.
@@ -154,7 +138,10 @@ impl Store {
             return true;
         }
         // An undo from before that change would take the other tab's edit with it.
-        self.history.set(History::default());
+        let had_steps = !std::mem::take(&mut *self.history.write()).undo.is_empty();
+        if had_steps && self.toast.read_untracked().as_ref().is_some_and(|it| it.undo.is_some()) {
+            self.say(OVERTAKEN);
+        }
         let Some((workspace, text)) = self.load(&id) else {
             self.open_own();
             self.say("Another tab deleted or replaced the workspace that was open here.");
@@ -162,7 +149,8 @@ impl Store {
         };
         let before = self.now_open();
         self.show(workspace, text);
-        self.follow_renames(&before);
+        // That tab has already seen to the log and the waiting calls, which both tabs share.
+        self.follow_in_tab(&Succession::new(&before, &self.now_open(), true));
         true
     }
 
@@ -182,7 +170,7 @@ impl Store {
     }
 
     /// Reads a stored workspace, and brings the list of names up to date with it.
-    fn load(self, id: &str) -> Option<(Workspace, String)> {
+    pub(super) fn load(self, id: &str) -> Option<(Workspace, String)> {
         let key = key(id);
         let loaded = self.storage.read(&key, |text| Ok((Workspace::load(text)?, text.to_owned())));
         match &loaded {
@@ -196,7 +184,7 @@ impl Store {
     }
 }
 
-fn new_id() -> String {
+pub(super) fn new_id() -> String {
     let random = browser::random_bytes().unwrap_or_default();
     let tail: String = random.iter().take(4).map(|byte| format!("{byte:02x}")).collect();
     format!("{:x}{tail}", browser::now().unix_seconds())

@@ -1,7 +1,10 @@
 //! Which scopes come with which.
 
 use leptos::prelude::*;
+use toolgate::catalog::scopes::read_one;
+use toolgate::workspace::Workspace;
 
+use super::Saving;
 use crate::components::{Form, Icon, IconButton, ScopeChip, TextField, bind, live, scope_names};
 use crate::store::store;
 
@@ -9,15 +12,18 @@ use crate::store::store;
 pub fn Hierarchy() -> impl IntoView {
     let store = store();
     let (broad, narrow) = (RwSignal::new(String::new()), RwSignal::new(String::new()));
+    let saving = expect_context::<Saving>();
     let add = move || {
-        let [scope, implied] = [broad, narrow].map(|text| text.get_untracked().trim().to_owned());
-        store.try_edit("Make one scope imply another", |workspace| {
+        let change = |workspace: &mut Workspace| {
+            let known = workspace.known_scopes();
+            let scope = read_one(&broad.read_untracked(), &known)?;
+            let implied = read_one(&narrow.read_untracked(), &known)?;
             let all = workspace.scope_implies.entry(scope).or_default();
             all.extend(Some(implied).filter(|implied| !all.contains(implied)));
             Ok(())
-        })?;
-        [broad, narrow].iter().for_each(|text| text.set(String::new()));
-        Ok(())
+        };
+        let clear = move || [broad, narrow].iter().for_each(|text| text.set(String::new()));
+        saving.save("Make one scope imply another", change, clear)
     };
     let edge = move |scope: &String, implied: &String| {
         let label = format!("Stop {scope} implying {implied}");

@@ -13,8 +13,8 @@ use toolgate::workspace::Workspace;
 use web_sys::File;
 
 use crate::components::{
-    Checkbox, CopyButton, Dialog, FileDrop, Form, Icon, Note, Show, TextArea, TextField, bind,
-    code_block, live, problem, prose,
+    Button, Checkbox, CopyButton, Dialog, FileDrop, Form, Icon, Note, Show, TextArea, TextField,
+    bind, code_block, live, problem, prose,
 };
 use crate::store::{checked, store};
 use crate::{browser, route};
@@ -26,15 +26,34 @@ const LISTED: usize = 30;
 pub struct Importing {
     pub(super) is_open: RwSignal<bool>,
     server: RwSignal<String>,
+    /// The visitor chose the name. One that came from a file gives way to the next file's.
+    is_named: RwSignal<bool>,
     text: RwSignal<String>,
+    /// The servers whose turn comes next, each as a name and its list of tools.
+    waiting: RwSignal<Vec<(String, String)>>,
 }
 
 impl Importing {
-    pub fn start(self, server: &str, text: &str) {
-        self.server.set(server.to_owned());
-        self.text.set(text.to_owned());
-        self.is_open.set(true);
+    /// Opens the dialog for this server, or for a new one if the name is empty.
+    pub fn start(self, server: &str) {
+        self.start_with(vec![(server.to_owned(), String::new())]);
+        self.is_named.set(!server.is_empty());
+    }
+
+    /// Offers each of these servers in turn.
+    pub fn start_with(self, servers: Vec<(String, String)>) {
+        self.waiting.set(servers);
+        self.next();
         route::go("#/catalog");
+    }
+
+    fn next(self) {
+        let first = self.waiting.try_update(|it| (!it.is_empty()).then(|| it.remove(0))).flatten();
+        self.is_open.set(first.is_some());
+        let Some((server, text)) = first else { return };
+        self.server.set(server);
+        self.is_named.set(false);
+        self.text.set(text);
     }
 
     fn apply(self, listing: &Listing, workspace: &mut Workspace) -> Changes {
@@ -49,7 +68,7 @@ impl Importing {
 #[component]
 pub fn ImportDialog(importing: Importing) -> impl IntoView {
     let store = store();
-    let Importing { is_open, server, text } = importing;
+    let Importing { is_open, server, is_named, text, waiting } = importing;
     let (fault, is_apart) = (RwSignal::new(None::<Problem>), RwSignal::new(false));
     let listing = Memo::new(move |_| {
         let text = text.read();
@@ -60,15 +79,20 @@ pub fn ImportDialog(importing: Importing) -> impl IntoView {
             let mut pages = Vec::new();
             for file in &files {
                 match browser::read(file).await.and_then(|b| Ok(text::decode(&b)?.into_owned())) {
-                    Ok(page) => pages.push(page),
+                    Ok(page) => pages.push((browser::stem(&file.name()).to_owned(), page)),
                     Err(problem) => return fault.set(Some(problem.at(file.name()))),
                 }
             }
-            if let Some(first) = files.first().filter(|_| server.read_untracked().is_empty()) {
-                server.set(browser::stem(&first.name()).to_owned());
+            let mut servers = Listing::by_server(pages).into_iter();
+            let Some((name, list)) = servers.next() else { return };
+            // With several servers, nothing says which one a typed name was meant for.
+            if !is_named.get_untracked() || servers.len() > 0 {
+                server.set(name);
+                is_named.set(false);
             }
-            fault.set(None);
-            text.set(pages.join("\n"));
+            waiting.write().splice(0..0, servers);
+            fault.try_set(None);
+            text.set(list);
         });
     };
     let preview = move || match listing.get()? {
@@ -97,8 +121,24 @@ pub fn ImportDialog(importing: Importing) -> impl IntoView {
             let first = full_name(server.read_untracked().trim(), &first.name);
             route::replace(&route::href("catalog", &first));
         }
-        is_open.set(false);
+        importing.next();
         Ok(())
+    };
+    let name = move |typed: String| {
+        is_named.set(!typed.trim().is_empty());
+        server.set(typed);
+    };
+    let queue = move || {
+        let names = Sentence::list(waiting.read().iter().map(|(name, _)| name.as_str()));
+        let words = prose(&sentence("Next: ", &[]).and(names).then(".", &[]));
+        (!waiting.read().is_empty()).then(|| {
+            view! {
+                <div class="row spread">
+                    <p class="hint">{words}</p>
+                    <Button label="Skip this one" kind="quiet" on_click=move |_| importing.next() />
+                </div>
+            }
+        })
     };
     let has_tools = move || store.with(|workspace| !workspace.servers.is_empty());
     let disabled = Signal::derive(move || !matches!(*listing.read(), Some(Ok(_))));
@@ -108,7 +148,7 @@ pub fn ImportDialog(importing: Importing) -> impl IntoView {
                 <TextField
                     label="Server name"
                     value=server
-                    on_input=bind(server)
+                    on_input=name
                     placeholder="filesystem"
                     hint="The name in your client's configuration. An existing name updates that server."
                 />
@@ -128,6 +168,7 @@ pub fn ImportDialog(importing: Importing) -> impl IntoView {
                 {live(preview)}
                 {live(move || fault.read().as_ref().map(problem))}
             </Form>
+            {live(queue)}
             <details>
                 <summary>"How to get a server's list"</summary>
                 <div class="stack tight">

@@ -2,6 +2,7 @@
 
 mod hierarchy;
 mod import;
+mod loosening;
 mod server;
 mod tool;
 mod tool_editor;
@@ -14,6 +15,7 @@ pub use import::Importing;
 use super::Page;
 use crate::components::{Button, Empty, For, Icon, PageHead, Show, live, server_names};
 use crate::store::store;
+use loosening::Saving;
 use tool_editor::{ToolEditor, ToolForm};
 
 pub static PAGE: Page = Page {
@@ -37,6 +39,8 @@ fn Catalog() -> impl IntoView {
     let (store, importing) = (store(), expect_context::<Importing>());
     let editing = expect_context::<Editing>();
     on_cleanup(move || editing.set(None));
+    let saving = Saving::new();
+    provide_context(saving);
     let names = server_names();
     let names = Memo::new(move |_| names.get());
     let add_tool = move |_| {
@@ -56,7 +60,7 @@ fn Catalog() -> impl IntoView {
                 label="Import tools"
                 icon=Icon::UPLOAD
                 kind="primary"
-                on_click=move |_| importing.start("", "")
+                on_click=move |_| importing.start("")
             />
         </PageHead>
         <Show when=move || names.read().is_empty()>
@@ -77,5 +81,6 @@ fn Catalog() -> impl IntoView {
         <Show when=move || importing.is_open.get()>
             <import::ImportDialog importing />
         </Show>
+        {saving.dialog()}
     }
 }

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use leptos::prelude::*;
 use toolgate::catalog::import::suggested_scope;
-use toolgate::catalog::{Tool, full_name};
+use toolgate::catalog::{Tool, full_name, scopes};
 
 use toolgate::text;
 use toolgate::workspace::Workspace;
 
 use super::tool::ToolRow;
-use super::{Editing, Importing};
+use super::{Editing, Importing, Saving};
 use crate::components::{
     Button, Checkbox, Dialog, Form, Icon, IconButton, Note, Pager, ScopeChip, Show, TextField,
     bind, code, hint, live, scope_names,
@@ -42,17 +42,18 @@ pub fn ServerCard(name: String, editing: Editing) -> impl IntoView {
         selected.set(tools.get_untracked().into_iter().filter(|_| on).map(|t| t.name).collect());
     };
     let scope = RwSignal::new(String::new());
+    let saving = expect_context::<Saving>();
     let assign = move || {
-        store.try_edit("Assign a scope", |workspace| {
+        let change = |workspace: &mut Workspace| {
+            let scope = scopes::read_one(&scope.read_untracked(), &workspace.known_scopes())?;
             for tool in tools_mut(workspace, &name.read_value()) {
                 if selected.read_untracked().contains(&tool.name) {
-                    scope.read_untracked().trim().clone_into(&mut tool.required_scope);
+                    tool.required_scope.clone_from(&scope);
                 }
             }
             Ok(())
-        })?;
-        selected.write().clear();
-        Ok(())
+        };
+        saving.save("Assign a scope", change, move || selected.write().clear())
     };
     let delete = move |_| {
         let name = name.get_value();
@@ -89,7 +90,7 @@ pub fn ServerCard(name: String, editing: Editing) -> impl IntoView {
                     <Button
                         label="Import again"
                         kind="quiet"
-                        on_click=move |_| importing.start(&name.read_value(), "")
+                        on_click=move |_| importing.start(&name.read_value())
                     />
                     <IconButton
                         icon=Icon::DELETE
@@ -125,7 +126,7 @@ pub fn ServerCard(name: String, editing: Editing) -> impl IntoView {
 /// A read and a write scope from the annotations, applied only once a person has reviewed them.
 #[component]
 fn Split(server: String, tools: Vec<Tool>, reviewing: RwSignal<bool>) -> impl IntoView {
-    let store = store();
+    let (store, saving) = (store(), expect_context::<Saving>());
     let claimed = tools.iter().filter(|tool| tool.claims_read_only()).map(|tool| tool.name.clone());
     let read_only = RwSignal::new(claimed.collect::<BTreeSet<_>>());
     let server = StoredValue::new(server);
@@ -147,13 +148,15 @@ fn Split(server: String, tools: Vec<Tool>, reviewing: RwSignal<bool>) -> impl In
         }
     };
     let apply = move |_| {
-        let name = server.get_value();
-        store.edit("Split read and write", |workspace| {
-            for tool in tools_mut(workspace, &name) {
+        let change = |workspace: &mut Workspace| {
+            for tool in tools_mut(workspace, &server.read_value()) {
                 tool.required_scope = scope(&tool.name);
             }
-        });
-        reviewing.try_set(false);
+            Ok(())
+        };
+        let saved =
+            saving.save("Split read and write", change, move || _ = reviewing.try_set(false));
+        saved.unwrap_or_else(|problem| store.say(format!("Nothing was changed: {problem}.")));
     };
     view! {
         <Dialog title="Split read and write" on_close=move |()| reviewing.set(false)>

@@ -3,12 +3,13 @@
 use leptos::prelude::*;
 use serde_json::{Map, Value};
 use toolgate::catalog::schema::Validator;
-use toolgate::catalog::{RateLimit, Server, Tool};
+use toolgate::catalog::{RateLimit, Server, Tool, scopes};
 use toolgate::json;
 use toolgate::problem::Problem;
 use toolgate::workspace::Workspace;
 
-use super::Editing;
+use super::{Editing, Saving};
+use crate::browser;
 use crate::components::{Dialog, Form, TextArea, TextField};
 use crate::store::store;
 
@@ -55,7 +56,8 @@ impl ToolForm {
         }
     }
 
-    fn read(&self) -> Result<Tool, Problem> {
+    fn read(&self, workspace: &Workspace) -> Result<Tool, Problem> {
+        let required_scope = scopes::read_one(&self.scope, &workspace.known_scopes())?;
         let input_schema = json::parse(&self.schema).map_err(|p| p.at("Input schema"))?;
         Validator::compile(&input_schema)
             .map_err(|cause| Problem::new(format!("the schema cannot be used, as {cause}")))?;
@@ -76,8 +78,13 @@ impl ToolForm {
                 Some(RateLimit { calls, seconds })
             }
         };
-        let (name, required_scope) = (self.name.trim().to_owned(), self.scope.trim().to_owned());
-        Ok(Tool { name, required_scope, rate_limit, other, input_schema })
+        Ok(Tool {
+            name: self.name.trim().to_owned(),
+            required_scope,
+            rate_limit,
+            other,
+            input_schema,
+        })
     }
 
     fn texts(&mut self) -> [&mut String; 6] {
@@ -100,21 +107,24 @@ impl ToolForm {
     }
 
     fn apply(mut self, workspace: &mut Workspace) -> Result<(), Problem> {
-        let (server_name, mut position) = (self.server.trim().to_owned(), usize::MAX);
-        if let Some(was) = self.replaces.take() {
-            if was.server == server_name && was.name != self.name.trim() {
-                workspace.rename_tool(&was.server, &was.name, self.name.trim());
-            }
-            if let Some(server) = workspace.servers.iter_mut().find(|it| it.name == was.server)
-                && let Some(at) = server.tools.iter().position(|tool| tool.name == was.name)
-            {
-                self.follow(*was, Self::of(server.name.clone(), &server.tools.remove(at)));
-                position = at;
-            }
+        let (server_name, was) = (self.server.trim().to_owned(), self.replaces.take());
+        let place = was.as_ref().and_then(|was| {
+            let server = workspace.servers.iter().position(|it| it.name == was.server)?;
+            let tools = &workspace.servers.get(server)?.tools;
+            let at = tools.iter().position(|tool| tool.name == was.name)?;
+            self.follow(Self::clone(was), Self::of(was.server.clone(), tools.get(at)?));
+            Some((server, at))
+        });
+        let tool = self.read(workspace)?;
+        if let Some(was) = was.filter(|was| was.server != server_name || was.name != tool.name) {
+            workspace.rename_tool((&was.server, &was.name), (&server_name, &tool.name));
+        }
+        if let Some((server, at)) = place {
+            workspace.servers.get_mut(server).map(|server| server.tools.remove(at));
         }
         let server = workspace.servers.iter().find(|server| server.name == server_name);
         let mut tools = server.map(|server| server.tools.clone()).unwrap_or_default();
-        tools.insert(position.min(tools.len()), self.read()?);
+        tools.insert(place.map_or(usize::MAX, |(_, at)| at).min(tools.len()), tool);
         workspace.put_server(Server { name: server_name, tools });
         Ok(())
     }
@@ -137,11 +147,11 @@ pub fn ToolEditor(form: ToolForm, editing: Editing) -> impl IntoView {
         let (value, on_input) = text(part);
         view! { <TextArea label rows value on_input /> }
     };
-    let save = move || {
-        store.try_edit(title, |workspace| form.get_untracked().apply(workspace))?;
-        editing.set(None);
-        Ok(())
-    };
+    let saving = expect_context::<Saving>();
+    let save =
+        move || saving.save(title, |it| form.get_untracked().apply(it), move || editing.set(None));
+    let guard = browser::ask_before_leaving(move || !form.read().is_untouched());
+    on_cleanup(move || guard.remove());
     let leave = move |()| {
         let left = form.get_untracked();
         editing.set(None);

@@ -11,12 +11,13 @@ use toolgate::workspace::{Document, Workspace};
 use web_sys::File;
 
 use crate::browser;
-use crate::components::effect;
+use crate::components::{AskingLayers, SettingsFile, effect};
 use crate::store::{Kept, Store, store};
 
 #[derive(Clone, Copy)]
 pub struct Baseline {
     store: Store,
+    asking: AskingLayers,
     /// What to call it, and the workspace's text.
     chosen: Kept<Option<(String, String)>>,
     evaluator: RwSignal<Option<Arc<Evaluator>>>,
@@ -47,7 +48,7 @@ impl Baseline {
             is_chosen.set(marked.is_some());
             evaluator.set(marked.or_else(|| load(opened)).map(|it| Arc::new(Evaluator::new(it))));
         });
-        Self { store, chosen, evaluator, is_chosen }
+        Self { store, asking: expect_context(), chosen, evaluator, is_chosen }
     }
 
     /// Until one is chosen, the workspace as it was when it was opened.
@@ -73,18 +74,26 @@ impl Baseline {
 
     /// A settings file stands in for the workspace's own, and all else stays the same.
     pub async fn choose_file(self, file: &File) -> Result<(), Problem> {
-        let workspace = match Document::read(&file.name(), &browser::read(file).await?)? {
-            Document::Workspace(workspace) => *workspace,
-            Document::Settings(text) => {
-                let mut workspace = self.store.now_open().workspace.clone();
-                let config = workspace.claude_code.get_or_insert_default();
-                let present = Layer::ALL.into_iter().filter(|layer| config.text(*layer).is_some());
-                let likeliest = present.min_by_key(|layer| layer.download_name() != file.name());
-                config.set_text(likeliest.unwrap_or(Layer::Project), Some(text));
-                workspace
+        let name = file.name();
+        let label = format!("the file {name}");
+        let text = match Document::read_whole(&name, &browser::read(file).await?)? {
+            Document::Workspace(workspace) => {
+                self.choose(label, &workspace);
+                return Ok(());
             }
+            Document::Settings(text) => text,
         };
-        self.choose(format!("the file {}", file.name()), &workspace);
+        let open = self.store.now_open();
+        let mut present = open.client.files().keys().copied();
+        let only = present.next().filter(|_| present.next().is_none());
+        let layer = Layer::of_file_name(&name).or(only);
+        self.asking.ask(vec![SettingsFile { name, text, layer }], move |files| {
+            let mut workspace = self.store.now_open().workspace.clone();
+            for (layer, text) in files {
+                workspace.claude_code.get_or_insert_default().set_text(layer, Some(text));
+            }
+            self.choose(label.clone(), &workspace);
+        });
         Ok(())
     }
 

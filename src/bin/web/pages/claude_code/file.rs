@@ -1,24 +1,19 @@
 //! The five settings files, and the open one's text, problems and actions.
 
-use leptos::ev::DragEvent;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
-use toolgate::catalog::import::Listing;
 use toolgate::claude_code::Layer;
-use toolgate::claude_code::settings::{self, Settings, Status};
-use toolgate::problem::Problem;
+use toolgate::claude_code::settings::{Settings, Status};
 use toolgate::text;
-use toolgate::workspace::Document;
-use web_sys::File;
 
 use super::editor::Editor;
 use super::ignored::Ignored;
+use super::involve_client;
 use super::problems::{Flaw, Problems, flaws};
 use super::rule_form::RuleForm;
-use super::{involve_client, load};
 use crate::components::{Button, CopyButton, FileDrop, Icon, IconButton, Menu, live};
 use crate::pages::findings;
 use crate::route::settings_href;
+use crate::shell::opening::Opening;
 use crate::store::settings::{config, text_of};
 use crate::store::{Store, store};
 use crate::{browser, route};
@@ -34,12 +29,12 @@ const LAYERS: [(Layer, &str); 5] = [
 
 #[component]
 pub fn Files() -> impl IntoView {
-    let store = store();
+    let (store, opening) = (store(), expect_context::<Opening>());
     let place = move || {
         let route = store.route.read();
         let detail = route.detail.as_deref()?;
         let (name, line) = detail.split_once(':').unwrap_or((detail, ""));
-        Some((Layer::ALL.into_iter().find(|layer| layer.as_str() == name)?, line.parse().ok()))
+        Some((Layer::from_word(name)?, line.parse().ok()))
     };
     let evaluator = store.now_open();
     let present = LAYERS.iter().find(|(layer, _)| evaluator.client.files().contains_key(layer));
@@ -60,6 +55,7 @@ pub fn Files() -> impl IntoView {
                 href=settings_href(layer, None)
                 aria-current=move || (open.get() == layer).then_some("true")
                 data-state=move || state.get().1
+                on:drop=move |event| opening.take_drop(&event, Some(layer))
             >
                 <b>{name}</b>
                 " "
@@ -113,22 +109,8 @@ fn OpenFile(layer: Layer, target: Signal<Option<usize>>) -> impl IntoView {
             involve_client(store);
         }
     });
-    let take = move |files: Vec<File>| {
-        spawn_local(async move {
-            let Some(file) = files.first() else { return };
-            match browser::read(file).await.and_then(|bytes| as_settings(&file.name(), &bytes)) {
-                Ok(text) => load(store, layer, text),
-                Err(problem) => store.say(format!("{}: {problem}", text::visible(&file.name()))),
-            }
-        });
-    };
-    let dropped = move |event: DragEvent| {
-        let files = browser::files(event.data_transfer().and_then(|data| data.files()));
-        if !files.is_empty() && !event.default_prevented() {
-            event.prevent_default();
-            take(files);
-        }
-    };
+    let opening = expect_context::<Opening>();
+    let take = move |files| opening.take(files, Some(layer));
     let download = move |_| browser::download(layer.download_name(), &stored.read_untracked());
     let remove = move |_| {
         let done = format!("Removed the {layer} settings");
@@ -143,11 +125,11 @@ fn OpenFile(layer: Layer, target: Signal<Option<usize>>) -> impl IntoView {
         <section
             class="card settings-file"
             aria-label=layer.file_name()
-            on:drop=dropped
+            on:drop=move |event| opening.take_drop(&event, Some(layer))
         >
             <header>
                 <code class="grow">{layer.file_name()}</code>
-                <FileDrop label="Drop or choose a file" on_files=take />
+                <FileDrop label="Drop or choose a file" multiple=true on_files=take />
                 <div class="row tight" hidden=is_absent>
                     <CopyButton label="Copy" text=stored />
                     <Button label="Download" icon=Icon::DOWNLOAD on_click=download />
@@ -169,19 +151,6 @@ fn OpenFile(layer: Layer, target: Signal<Option<usize>>) -> impl IntoView {
         <Ignored layer text=stored />
         <Problems layer problems />
     }
-}
-
-/// A broken settings file is welcome here, but another kind of file must not take a layer's place.
-fn as_settings(name: &str, bytes: &[u8]) -> Result<String, Problem> {
-    let text = settings::decode(bytes);
-    let kind = match Document::read(name, bytes) {
-        _ if Listing::resembles(&text) => "an MCP server's tool list, not",
-        Ok(Document::Settings(_)) => return Ok(text),
-        Ok(Document::Workspace(_)) => "a Toolgate workspace, not",
-        Err(past_limit) if Document::is_settings(name, &text) => return Err(past_limit),
-        Err(_) => "not",
-    };
-    Err(Problem::new(format!("this is {kind} a settings file")).help("try Open your file"))
 }
 
 /// A file that is already there takes the place of the one that moves, so nothing is lost.

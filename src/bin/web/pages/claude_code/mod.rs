@@ -91,10 +91,13 @@ fn ClaudeCode() -> impl IntoView {
     }
 }
 
-/// Makes this text a layer's file, as one undo step, and shows it with a call that it decides.
-fn load(store: Store, layer: Layer, text: String) {
-    let done = format!("Loaded the {layer} settings");
-    store.edit_and_say(&done, |workspace| config(workspace).set_text(layer, Some(text)));
+/// Makes these texts their layers' files, as one undo step, and shows the first with a call.
+pub fn load(store: Store, files: Vec<(Layer, String)>) {
+    let Some(&(layer, _)) = files.first() else { return };
+    let names: Vec<&str> = files.iter().map(|(layer, _)| layer.as_str()).collect();
+    store.edit_and_say(&format!("Loaded the {} settings", names.join(" and ")), |workspace| {
+        files.into_iter().for_each(|(layer, text)| config(workspace).set_text(layer, Some(text)));
+    });
     involve_client(store);
     let evaluator = store.now_open();
     let fault = evaluator.client.files().get(&layer).and_then(|file| file.status.problem());

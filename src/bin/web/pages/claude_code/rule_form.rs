@@ -1,5 +1,6 @@
 //! A form that adds one rule to the open file.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use leptos::prelude::*;
@@ -64,21 +65,21 @@ pub fn RuleForm(layer: Memo<Layer>) -> impl IntoView {
     let choices = Signal::derive(move || {
         let offers = store.evaluator.read().client.tools().into_iter().map(|offer| offer.tool);
         let others = offers.filter(|tool| SPECIFIERS.iter().all(|(common, ..)| common != tool));
-        let group = |tool: String| {
-            Choice::plain(&tool).under(if tool.starts_with("mcp__") { "MCP" } else { "Other" })
-        };
-        SPECIFIERS.iter().map(|(tool, ..)| Choice::plain(tool)).chain(others.map(group)).collect()
+        let (mcp, built_in): (Vec<String>, _) = others.partition(|tool| tool.starts_with("mcp__"));
+        let servers: BTreeSet<&str> = mcp.iter().filter_map(|it| it.split("__").nth(1)).collect();
+        let whole =
+            |server| Choice::plain(&format!("mcp__{server}")).under("Every tool of a server");
+        (SPECIFIERS.iter().map(|(tool, ..)| Choice::plain(tool)))
+            .chain(built_in.iter().map(|tool| Choice::plain(tool).under("Other")))
+            .chain(servers.into_iter().map(whole))
+            .chain(mcp.iter().map(|tool| Choice::plain(tool).under("MCP")))
+            .collect()
     });
     let help = move || {
         let known = SPECIFIERS.iter().find(|(own, ..)| *own == *tool.read());
         known.map_or(WHOLE_TOOL, |(_, example, edge)| (example, edge))
     };
-    let rule = Memo::new(move |_| match specifier.read().trim() {
-        "" => tool.get(),
-        // People paste whole rules.
-        whole if whole.starts_with(&format!("{}(", tool.read())) => whole.to_owned(),
-        specifier => claude_code::Form::write(&tool.read(), specifier),
-    });
+    let rule = Memo::new(move |_| claude_code::Form::typed(&tool.read(), &specifier.read()));
     let flaw = Memo::new(move |_| {
         let why =
             claude_code::Form::parse(&rule.read(), list.get(), Source::File(layer.get())).err()?;
@@ -107,8 +108,11 @@ pub fn RuleForm(layer: Memo<Layer>) -> impl IntoView {
     };
     let disabled = Signal::derive(move || flaw.read().is_some() || is_spent.get());
     let written = move || {
-        let scope =
-            specifier.read().trim().is_empty().then_some(", which is every call of the tool");
+        let scope = match rule.read().as_str() {
+            rule if rule.contains(['(', '*']) => None,
+            rule if rule.matches("__").count() == 1 => Some(", which is every tool of the server"),
+            _ => Some(", which is every call of the tool"),
+        };
         (!is_spent.get()).then(|| hint(("Adds ", code(&rule.read()), scope)))
     };
     view! {

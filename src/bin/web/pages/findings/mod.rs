@@ -187,10 +187,10 @@ fn Group(name: String, review: Reviewing) -> impl IntoView {
 fn accepted() -> Option<AnyView> {
     let (store, report) = (store(), report().get().filter(|report| !report.accepted.is_empty())?);
     let rows = report.accepted.iter().map(|(finding, reason)| {
-        let key = finding.key.clone();
+        let accepted = finding.clone();
         let reopen = move |_| {
             store.edit_and_say("Reopened the finding", |it| {
-                it.accepted.retain(|it| it.finding != key)
+                it.accepted.retain(|it| !accepted.has_key(&it.finding))
             })
         };
         view! {

@@ -40,10 +40,9 @@ impl Progress {
         self.finished.value.read().contains(lesson.slug)
     }
 
-    /// A link to the lesson that is under way must not wipe the work done in it.
+    /// A lesson that is under way goes on where it was left. A finished one starts again.
     fn open(self, store: Store, lesson: &Lesson) {
-        let is_open = store.scratch().as_deref() == Some(lesson.slug);
-        if is_open && self.tasks_done.value.get() < lesson.tasks.len() {
+        if store.resume_scratch(lesson.slug) && self.tasks_done.value.get() < lesson.tasks.len() {
             route::replace(&format!("#/{}", lesson.page));
         } else {
             self.start(store, lesson);

@@ -1,8 +1,7 @@
 //! What a replay found besides its counts: changes, prompts and rules that were never used.
 
-use leptos::ev::MouseEvent;
 use leptos::prelude::*;
-use toolgate::analysis::replay::{Against, Change, Prompt, UnusedRule};
+use toolgate::analysis::replay::{Against, Change, Prompt, Report, UnusedRule};
 use toolgate::decision::Context;
 use toolgate::explain::call;
 use toolgate::sentence::Sentence;
@@ -85,9 +84,7 @@ pub fn prompts(prompts: Vec<Prompt>) -> AnyView {
                 .then(&format!(" saves {}", count(saves, "prompt")), &[])
         });
         let add = (!rules.is_empty()).then(|| {
-            // The next prompt moves into this row at once, so a double click would allow it too.
-            let allow =
-                move |click: MouseEvent| _ = click.detail() < 2 && store.allow_locally(&rules);
+            let allow = move |_| _ = store.allow_locally(&rules);
             view! { <Button label="Allow" icon=Icon::PLUS on_click=allow /> }
         });
         view! {
@@ -110,8 +107,13 @@ pub fn prompts(prompts: Vec<Prompt>) -> AnyView {
     )
 }
 
-pub fn unused(rules: Vec<UnusedRule>) -> AnyView {
+pub fn unused(report: &Report) -> AnyView {
+    let rules = report.unused_rules.clone();
     let lead = match rules.len() {
+        0 if !report.ignored_files.is_empty() => {
+            "The rules of an ignored file decide no call, and are not listed.".to_owned()
+        }
+        0 if report.calls == 0 => "No call was judged, so no rule was tried.".to_owned(),
         0 => "No working rule went unused.".to_owned(),
         n => format!(
             "{} decided no call. An unused allow can go; an unused deny may be doing its job.",

@@ -9,13 +9,13 @@ use leptos::prelude::*;
 use toolgate::analysis::replay::Report;
 use toolgate::text::count;
 
-pub use pick::{as_file, is_history, open, resembles_history, take_drop};
+pub use pick::{as_file, is_history, open, resembles_history, take_folders};
 pub use run::Run;
 
 use super::Page;
 use crate::components::{
     Button, Checkbox, Icon, PageHead, Select, Show, agent_choices, bind, effect, hint, live,
-    problem, prose,
+    problem, prose, warning,
 };
 use crate::store::store;
 use run::Stage;
@@ -130,7 +130,12 @@ fn Progress(run: Run) -> impl IntoView {
 fn results(report: &Report) -> AnyView {
     let title = format!("{} in {}", count(report.calls, "call"), count(report.files, "file"));
     let notes = report.notes().iter().map(|note| hint(prose(note))).collect_view();
+    let ignored = report
+        .ignored_files
+        .iter()
+        .map(|file| warning(&file.clone().then(" The figures below are without its rules.", &[])));
     view! {
+        {ignored.collect_view()}
         <section class="card stack" aria-label="Verdicts">
             <div role="status">
                 <h2>{title}</h2>
@@ -141,7 +146,7 @@ fn results(report: &Report) -> AnyView {
         </section>
         {report.against.clone().map(lists::changes)}
         {lists::prompts(report.prompts.clone())}
-        {lists::unused(report.unused_rules.clone())}
+        {lists::unused(report)}
     }
     .into_any()
 }

@@ -2,8 +2,8 @@
 
 use js_sys::{Array, Promise};
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use toolgate::json;
+use toolgate::problem::Problem;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
@@ -18,23 +18,27 @@ use crate::{browser, route};
 
 const EXAMPLE: &str = include_str!("../../../../../examples/history.jsonl");
 
-/// Takes a drop of transcripts or folders, wherever on the page it lands. False for any other.
-pub fn take_drop(store: Store, run: Run, data: &DataTransfer) -> bool {
+/// The files of a drop, with each folder replaced by the transcripts at any depth of it.
+pub fn take_folders(
+    data: &DataTransfer,
+) -> impl Future<Output = Result<Vec<File>, Problem>> + use<> {
     // The browser empties these lists once the event is over.
     let (items, mut files) = (data.items(), browser::files(data.files()));
     let entries = (0..items.length()).filter_map(|i| items.get(i)?.webkit_get_as_entry().ok()?);
     let folders: Vec<FileSystemEntry> = entries.filter(FileSystemEntry::is_directory).collect();
-    files.retain(|file| is_history(&file.name()));
-    if folders.is_empty() && files.is_empty() {
-        return false;
-    }
-    spawn_local(async move {
-        match history_under(folders).await {
-            Ok(found) => open(store, run, [files, found].concat()),
-            Err(_) => store.say("The browser could not read that folder. Choose it on Replay."),
+    files.retain(|file| folders.iter().all(|folder| folder.name() != file.name()));
+    async move {
+        for folder in folders {
+            let name = folder.name();
+            let unread = |_| Problem::new(format!("the browser could not read the folder {name}"));
+            let found = history_under(vec![folder]).await.map_err(unread)?;
+            if found.is_empty() {
+                return Err(Problem::new(format!("there is no .jsonl file in the folder {name}")));
+            }
+            files.extend(found);
         }
-    });
-    true
+        Ok(files)
+    }
 }
 
 pub fn open(store: Store, run: Run, files: Vec<File>) {

@@ -43,14 +43,28 @@ impl Editing {
             })
         });
         effect(move || store.with(|workspace| editing.follow(workspace)));
+        store.on_rename(move |edit| {
+            let follow = |form: &mut RuleForm| {
+                edit.follow_agent(&mut form.agent);
+                edit.follow_pattern(&mut form.server, &mut form.tool);
+            };
+            form.write().iter_mut().for_each(follow);
+            editing.untouched.write_value().0.iter_mut().for_each(follow);
+        });
+        browser::ask_before_leaving(move || editing.is_touched());
         editing
+    }
+
+    fn is_touched(self) -> bool {
+        self.form.read_untracked().is_some() && self.contents() != self.untouched.get_value()
     }
 
     /// Closes the editor, and offers a way back to what was typed.
     pub fn leave(self) {
-        let (left, was) = (self.contents(), self.untouched.get_value());
+        let (left, was, is_touched) =
+            (self.contents(), self.untouched.get_value(), self.is_touched());
         self.form.set(None);
-        if left.0.is_some() && left != was {
+        if is_touched {
             self.store.say_unsaved(super::PAGE.slug, move || {
                 self.leave();
                 self.untouched.set_value(was.clone());

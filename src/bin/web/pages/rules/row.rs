@@ -59,7 +59,7 @@ pub fn RuleRow(
             .map(|(_, rule)| editing.open(RuleForm::of(&rule), Conditions::of(&rule.constraints)))
     };
     let delete = move |_| {
-        store.edit_and_say(&format!("Deleted rule {id}"), |w| w.rules.retain(|rule| rule.id != id));
+        store.edit_and_say(&format!("Deleted rule {id}"), |w| w.delete_rules(|rule| rule.id == id));
     };
     let summary = move || {
         view! {

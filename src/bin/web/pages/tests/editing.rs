@@ -47,7 +47,7 @@ impl TestForm {
 
     /// The saved test may have changed since the editor opened, as by a rename of its agent.
     pub fn save(
-        mut self,
+        self,
         conditions: &Conditions,
         arguments: &[Field],
         tests: &mut Vec<Test>,
@@ -63,9 +63,6 @@ impl TestForm {
         });
         match position.and_then(|at| tests.get_mut(at)) {
             Some(old) => {
-                if self.agent == Self::of(self.saved.clone()).0.agent {
-                    self.agent = Self::of(Some(old.clone())).0.agent;
-                }
                 *old = Self { saved: Some(old.clone()), ..self }.read(conditions, arguments)?
             }
             None => tests.push(self.read(conditions, arguments)?),
@@ -117,7 +114,20 @@ impl Editing {
                 conditions.set(left.1);
             })
         });
+        editing.store.on_rename(move |edit| {
+            for form in form.write().iter_mut() {
+                edit.follow_agent(&mut form.agent);
+                edit.follow_pattern(&mut form.server, &mut form.tool);
+            }
+        });
+        browser::ask_before_leaving(move || editing.typed().is_some());
         editing
+    }
+
+    /// What the editor holds, if that is not what it opened with.
+    fn typed(self) -> Option<(TestForm, Conditions)> {
+        let held = (self.form.get_untracked()?, self.conditions.get_untracked());
+        (held != TestForm::of(held.0.saved.clone())).then_some(held)
     }
 
     /// With no saved test, it makes a `never` test.
@@ -128,9 +138,9 @@ impl Editing {
 
     /// Closes the editor, and offers a way back to what was typed.
     pub fn leave(self) {
-        let Some(form) = self.form.write().take() else { return };
-        let left = (form, self.conditions.get_untracked());
-        if left != TestForm::of(left.0.saved.clone()) {
+        let typed = self.typed();
+        self.form.set(None);
+        if let Some(left) = typed {
             self.store.say_unsaved(super::PAGE.slug, move || {
                 self.leave();
                 self.fill(left.clone());

@@ -1,0 +1,30 @@
+//! One gesture does one thing. After a click, a list moves up or a button changes its meaning, so
+//! the second click of a double click would act on something that the visitor never chose.
+
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use wasm_bindgen::closure::Closure;
+use web_sys::{Element, Event, KeyboardEvent, MouseEvent};
+
+/// Where repeating is meant: Undo, Redo, turning pages, and typing.
+const REPEATS: &str = "[data-repeats] button, textarea";
+
+/// Drops repeated clicks, and the repeats of a held Enter, before any control sees them.
+pub fn ignore_repeats() {
+    let ignore = Closure::<dyn Fn(Event)>::new(|event: Event| {
+        let is_repeat = match (event.dyn_ref::<MouseEvent>(), event.dyn_ref::<KeyboardEvent>()) {
+            (Some(click), _) => click.detail() > 1,
+            (_, Some(key)) => key.repeat() && key.key() == "Enter",
+            _ => false,
+        };
+        let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
+        if is_repeat && target.is_some_and(|it| matches!(it.closest(REPEATS), Ok(None))) {
+            event.prevent_default();
+            event.stop_propagation();
+        }
+    });
+    let ignore = ignore.into_js_value();
+    for name in ["click", "keydown"] {
+        _ = window().add_event_listener_with_callback_and_bool(name, ignore.unchecked_ref(), true);
+    }
+}

@@ -1,0 +1,120 @@
+//! Saving an edit of the catalog. A scope or a name decides which rules apply, so such an edit can
+//! loosen the policy without touching a rule. One that may do so is shown first.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use toolgate::analysis::Steps;
+use toolgate::analysis::diff::{self, Diff, Item};
+use toolgate::decision::Evaluator;
+use toolgate::problem::Problem;
+use toolgate::simulate::follow::Succession;
+use toolgate::time::Timestamp;
+use toolgate::workspace::Workspace;
+
+use crate::background::Background;
+use crate::browser;
+use crate::components::{Button, Dialog, live};
+use crate::pages::changes::DiffView;
+use crate::store::{Store, checked, store};
+
+/// A comparison that takes longer goes on in the dialog, so that the page does not freeze.
+const PATIENCE_MILLIS: f64 = 300.0;
+
+#[derive(Clone)]
+struct Proposal {
+    label: &'static str,
+    before: Arc<Evaluator>,
+    after: Arc<Evaluator>,
+    on_saved: Rc<dyn Fn()>,
+}
+
+/// The catalog's way to save, and its dialog.
+#[derive(Clone, Copy)]
+pub struct Saving {
+    store: Store,
+    proposal: RwSignal<Option<Proposal>, LocalStorage>,
+}
+
+impl Saving {
+    pub fn new() -> Self {
+        Self { store: store(), proposal: RwSignal::new_local(None) }
+    }
+
+    /// Saves at once what is proved to allow nothing new, and otherwise asks.
+    pub fn save(
+        self,
+        label: &'static str,
+        change: impl FnOnce(&mut Workspace) -> Result<(), Problem>,
+        on_saved: impl Fn() + 'static,
+    ) -> Result<(), Problem> {
+        let before = self.store.now_open();
+        let mut workspace = before.workspace.clone();
+        change(&mut workspace)?;
+        self.propose(label, before, &workspace, Rc::new(on_saved))
+    }
+
+    fn propose(
+        self,
+        label: &'static str,
+        before: Arc<Evaluator>,
+        edited: &Workspace,
+        on_saved: Rc<dyn Fn()>,
+    ) -> Result<(), Problem> {
+        let after = Arc::new(Evaluator::new(checked(&edited.to_json())?));
+        let proposal = Proposal { label, before, after, on_saved };
+        let give_up = js_sys::Date::now() + PATIENCE_MILLIS;
+        let is_safe = compare(&proposal.before, &proposal.after, browser::now())
+            .all(|found| Diff::from_iter(found).is_safe() && js_sys::Date::now() < give_up);
+        if is_safe {
+            return self.commit(&proposal);
+        }
+        self.proposal.set(Some(proposal));
+        Ok(())
+    }
+
+    fn commit(self, proposal: &Proposal) -> Result<(), Problem> {
+        self.store.try_rename(proposal.label, |workspace| {
+            if *workspace != proposal.before.workspace {
+                return Err(
+                    Problem::new("another tab has just edited the workspace").help("save again")
+                );
+            }
+            workspace.clone_from(&proposal.after.workspace);
+            Ok(())
+        })?;
+        (proposal.on_saved)();
+        Ok(())
+    }
+
+    pub fn dialog(self) -> AnyView {
+        live(move || {
+            let Proposal { before, after, .. } = self.proposal.get()?;
+            let diff = Background::new(move |now| (compare(&before, &after, now), Diff::from_iter));
+            let save = move |_| {
+                let Some(proposal) = self.proposal.write().take() else { return };
+                if let Err(problem) = self.commit(&proposal) {
+                    self.store.say(format!("Nothing was changed: {problem}."));
+                }
+            };
+            let close = move || self.proposal.set(None);
+            Some(view! {
+                <Dialog title="What this edit newly allows" on_close=move |()| close()>
+                    <DiffView diff in_dialog=true />
+                    <div class="row dialog-actions">
+                        <Button label="Save it" kind="primary" on_click=save />
+                        <Button label="Go back" kind="quiet" on_click=move |_| close() />
+                    </div>
+                </Dialog>
+            })
+        })
+    }
+}
+
+fn compare(before: &Arc<Evaluator>, after: &Arc<Evaluator>, now: Timestamp) -> Steps<Item> {
+    match Succession::new(before, after, true).renamed_tool {
+        Some((old, new)) => diff::renamed::run((before, old), (after, new), now),
+        None => diff::run(before.clone(), after.clone(), now),
+    }
+}

@@ -1,0 +1,172 @@
+//! The one way in for a visitor's own files. Each goes where its content says that it belongs.
+
+use leptos::ev::DragEvent;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use toolgate::catalog::import::Listing;
+use toolgate::claude_code::{Config, Layer};
+use toolgate::problem::Problem;
+use toolgate::text;
+use toolgate::workspace::{Document, Workspace};
+use web_sys::File;
+
+use crate::components::{AskingLayers, SettingsFile};
+use crate::pages::catalog::Importing;
+use crate::pages::{claude_code, replay};
+use crate::store::{Store, store};
+use crate::{browser, route};
+
+#[derive(Clone, Copy)]
+pub struct Opening {
+    store: Store,
+    importing: Importing,
+    run: replay::Run,
+    asking: AskingLayers,
+    /// The state of the dialog, which also opens to say why dropped files were refused.
+    pub(super) is_open: RwSignal<bool>,
+    pub(super) pasted: RwSignal<String>,
+    pub(super) faults: RwSignal<Vec<(String, Problem)>>,
+}
+
+/// What some files came to. None takes effect unless all could be read.
+#[derive(Clone, Default)]
+struct Haul {
+    workspaces: Vec<Workspace>,
+    settings: Vec<SettingsFile>,
+    /// Each list of tools, with its file's name less the extension.
+    tool_lists: Vec<(String, String)>,
+    history: Vec<File>,
+}
+
+impl Opening {
+    pub(super) fn new() -> Self {
+        let (is_open, pasted, faults) = Default::default();
+        let (importing, run, asking) = (expect_context(), expect_context(), expect_context());
+        Self { store: store(), importing, run, asking, is_open, pasted, faults }
+    }
+
+    /// Takes a drop that nothing nearer has taken. `onto` is as for [`Opening::take`].
+    pub fn take_drop(self, event: &DragEvent, onto: Option<Layer>) {
+        let Some(data) = event.data_transfer().filter(|_| !event.default_prevented()) else {
+            return;
+        };
+        if data.files().is_none_or(|files| files.length() == 0) {
+            return;
+        }
+        event.prevent_default();
+        let files = replay::take_folders(&data);
+        spawn_local(async move {
+            match files.await {
+                Ok(files) => self.take(files, onto),
+                Err(problem) => self.store.say(format!("Nothing was opened: {problem}.")),
+            }
+        });
+    }
+
+    /// Settings go into the open workspace if they were given `onto` one of its layers, and
+    /// otherwise into a new one.
+    pub fn take(self, files: Vec<File>, onto: Option<Layer>) {
+        spawn_local(async move {
+            let (mut haul, mut faults) = (Haul::default(), Vec::new());
+            for file in files {
+                // A history can be far larger than any other file, and is streamed.
+                if replay::is_history(&file.name()) {
+                    haul.history.push(file);
+                    continue;
+                }
+                let added = browser::read(&file).await.and_then(|it| haul.add(&file.name(), &it));
+                faults.extend(added.err().map(|problem| (file.name(), problem)));
+            }
+            self.finish(haul, faults, onto);
+        });
+    }
+
+    pub(super) fn take_pasted(self) {
+        let mut haul = Haul::default();
+        let fault = haul.add("", self.pasted.read_untracked().as_bytes()).err();
+        self.finish(haul, Vec::from_iter(fault.map(|problem| (String::new(), problem))), None);
+    }
+
+    fn finish(self, mut haul: Haul, faults: Vec<(String, Problem)>, onto: Option<Layer>) {
+        let is_refused = !faults.is_empty();
+        self.is_open.set(is_refused);
+        self.faults.set(faults);
+        if is_refused {
+            return;
+        }
+        let mut files = std::mem::take(&mut haul.settings);
+        let is_alone = files.len() == 1;
+        let is_free = files.iter().all(|file| file.layer != onto);
+        let mut unplaced = files.iter_mut().filter(|file| is_alone || file.layer.is_none());
+        if let (Some(file), None) = (unplaced.next(), unplaced.next()) {
+            file.layer = onto.filter(|_| is_free).or(file.layer);
+        }
+        self.asking.ask(files, move |settings| self.land(haul.clone(), settings, onto.is_some()));
+    }
+
+    fn land(self, mut haul: Haul, settings: Vec<(Layer, String)>, into_open: bool) {
+        let store = self.store;
+        self.pasted.set(String::new());
+        if into_open {
+            claude_code::load(store, settings);
+        } else if !settings.is_empty() {
+            let config =
+                Config { settings_text: settings.into_iter().collect(), ..Config::default() };
+            let name = "Claude Code settings".to_owned();
+            haul.workspaces.push(Workspace { name, ..Workspace::of_client(config) });
+        }
+        let opened = haul.workspaces.len();
+        if opened > 0 {
+            haul.workspaces.into_iter().for_each(|workspace| store.add(workspace));
+            store.say(match opened {
+                1 => "Opened as a new workspace. Your others are unchanged.".to_owned(),
+                _ => format!("Opened {opened} new workspaces, which the workspace menu lists."),
+            });
+            route::go(&format!("#/{}", first_page(store)));
+        }
+        if !haul.history.is_empty() {
+            replay::open(store, self.run, haul.history);
+            if !haul.tool_lists.is_empty() {
+                store.say("The history is open on Replay.");
+            }
+        }
+        if !haul.tool_lists.is_empty() {
+            // A lesson's workspace is thrown away.
+            if store.scratch().is_some() {
+                store.open_own();
+            }
+            self.importing.start_with(Listing::by_server(haul.tool_lists));
+        }
+    }
+}
+
+impl Haul {
+    fn add(&mut self, name: &str, bytes: &[u8]) -> Result<(), Problem> {
+        match text::decode(bytes) {
+            Ok(list) if Listing::resembles(&list) => {
+                self.tool_lists.push((browser::stem(name).to_owned(), list.into_owned()));
+            }
+            Ok(lines) if replay::resembles_history(&lines) => {
+                self.history.extend(replay::as_file(&lines));
+            }
+            _ => match Document::read_whole(name, bytes)? {
+                Document::Workspace(workspace) => self.workspaces.push(*workspace),
+                Document::Settings(text) => {
+                    let layer = Layer::of_file_name(name);
+                    self.settings.push(SettingsFile { name: name.to_owned(), text, layer });
+                }
+            },
+        }
+        Ok(())
+    }
+}
+
+/// Where the open workspace has the most to show.
+pub fn first_page(store: Store) -> &'static str {
+    let workspace = &store.now_open().workspace;
+    if workspace.claude_code.is_some() && workspace.servers.is_empty() {
+        "findings"
+    } else {
+        "rules"
+    }
+}

@@ -1,0 +1,128 @@
+//! Masking a whole workspace. Each secret gets a mask of its own, so that a rule still matches the
+//! test that holds the same secret, and still misses the test that holds another.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+use aho_corasick::{AhoCorasick, MatchKind};
+use serde_json::Value;
+
+use crate::call::{Call, Input};
+use crate::claude_code::Layer;
+use crate::decision::Evaluator;
+use crate::json;
+use crate::link::Link;
+use crate::order::OrderBy;
+use crate::problem::Problem;
+use crate::secrets::{self, MASK, MASK_START, Rewrite};
+use crate::workspace::{Check, Workspace};
+
+pub struct Masker {
+    /// The workspace's own names and the choices that its schemas list, which no name makes secret.
+    ordinary: HashSet<String>,
+}
+
+impl Masker {
+    pub fn new(evaluator: &Evaluator) -> Self {
+        let workspace = &evaluator.workspace;
+        let mut ordinary: HashSet<String> =
+            workspace.known_scopes().into_iter().map(str::to_owned).collect();
+        ordinary.extend(workspace.tokens.iter().map(|token| token.id.clone()));
+        ordinary.extend(workspace.agents.iter().map(|agent| agent.id.clone()));
+        for entry in evaluator.catalog.entries() {
+            schema_words(&entry.tool.input_schema, &mut ordinary);
+        }
+        Self { ordinary }
+    }
+
+    /// The masked copy, and how many different secrets it is without.
+    pub fn mask(&self, whole: &Link) -> Result<(Link, usize), Problem> {
+        // A copy that is shared on already has masks, which the new ones must differ from.
+        let (mut numbers, mut earlier_masks) = (HashMap::new(), 0);
+        rewritten(whole, &mut |text, found| {
+            earlier_masks += text.matches(MASK_START).count();
+            for secret in self.confirmed(text, found).into_iter().filter_map(|it| text.get(it)) {
+                let next = numbers.len() + 1;
+                numbers.entry(secret.to_owned()).or_insert(next);
+            }
+            None
+        })?;
+        // A secret may also stand where nothing names it, as in a test's name or a rule's note.
+        let anywhere = AhoCorasick::builder()
+            .match_kind(MatchKind::LeftmostLongest)
+            .build(numbers.keys().filter(|secret| secrets::is_distinctive(secret)))
+            .map_err(|error| Problem::new(error.to_string()))?;
+        let mask = |secret: &str| match numbers.get(secret).map(|number| number + earlier_masks) {
+            Some(number @ 2..) => format!("{MASK_START}-{number}>"),
+            _ => MASK.to_owned(),
+        };
+        let masked = rewritten(whole, &mut |text, found| {
+            let mut found = self.confirmed(text, found);
+            found.extend(anywhere.find_iter(text).map(|it| it.range()));
+            found.order_by(|range| (range.start, std::cmp::Reverse(range.end)));
+            found.dedup_by(|later, earlier| {
+                let overlaps = later.start < earlier.end;
+                earlier.end = if overlaps { earlier.end.max(later.end) } else { earlier.end };
+                overlaps
+            });
+            (!found.is_empty()).then(|| secrets::replace(text, found, mask).into_owned())
+        })?;
+        Ok((masked, numbers.len()))
+    }
+
+    fn confirmed(&self, text: &str, found: Vec<Range<usize>>) -> Vec<Range<usize>> {
+        if !found.is_empty() && self.ordinary.contains(text) { secrets::find(text) } else { found }
+    }
+}
+
+/// The names of a schema's properties, and the values that its `enum` lists offer.
+fn schema_words(schema: &Value, words: &mut HashSet<String>) {
+    let choices = schema.get("enum").and_then(Value::as_array).into_iter().flatten();
+    words.extend(choices.filter_map(Value::as_str).map(str::to_owned));
+    let properties = schema.get("properties").and_then(Value::as_object).into_iter().flatten();
+    words.extend(properties.map(|(name, _)| name.clone()));
+    let in_object = schema.as_object().into_iter().flat_map(|it| it.values());
+    in_object.chain(schema.as_array().into_iter().flatten()).for_each(|it| schema_words(it, words));
+}
+
+/// Offers every text of the workspace and the call to `change`.
+fn rewritten(whole: &Link, change: Rewrite<'_>) -> Result<Link, Problem> {
+    // Settings files and calls' inputs may be broken JSON, so they are taken out and done apart.
+    let mut rest = whole.workspace.clone();
+    let inputs: Vec<Input> = inputs_of(&mut rest).map(std::mem::take).collect();
+    let mut files = Vec::new();
+    for layer in Layer::ALL {
+        let Some(config) = &mut rest.claude_code else { break };
+        files.extend(config.text(layer).map(|text| (layer, text.into_owned())));
+        config.set_text(layer, None);
+    }
+    let mut document = json::parse(&json::compact(&rest))?;
+    secrets::rewrite("", &mut document, change);
+    let mut workspace = Workspace::load(&document.to_string())?;
+    for (masked, input) in inputs_of(&mut workspace).zip(inputs) {
+        *masked = input.rewritten(change);
+    }
+    if let Some((config, original)) =
+        workspace.claude_code.as_mut().zip(whole.workspace.claude_code.as_ref())
+    {
+        config.settings.clone_from(&original.settings);
+        config.settings_text.clone_from(&original.settings_text);
+        for (layer, text) in files {
+            let masked = secrets::rewrite_text(&text, change);
+            // JSON that the text takes the place of is never read, but would still be handed on.
+            if masked != text || config.settings_text.contains_key(&layer) {
+                config.set_text(layer, Some(masked));
+            }
+        }
+    }
+    let call =
+        whole.call.as_ref().map(|it| Call { input: it.input.rewritten(change), ..it.clone() });
+    Ok(Link { workspace, call })
+}
+
+fn inputs_of(workspace: &mut Workspace) -> impl Iterator<Item = &mut Input> {
+    workspace.tests.iter_mut().filter_map(|test| match &mut test.check {
+        Check::Call { call, .. } => Some(&mut call.input),
+        _ => None,
+    })
+}

@@ -1,0 +1,134 @@
+//! A copy of a workspace that is safe to hand on, and what masking its secrets has changed.
+
+mod masker;
+
+use std::sync::Arc;
+
+use crate::analysis::testing::{self, TestResult};
+use crate::call::Call;
+use crate::claude_code::Layer;
+use crate::decision::{Context, Evaluator};
+use crate::explain::verdict_words;
+use crate::identity::jwt::with_token_id;
+use crate::link::Link;
+use crate::problem::Problem;
+use crate::secrets;
+use crate::sentence::{Sentence, sentence};
+use crate::text::count;
+use crate::time::Timestamp;
+use crate::workspace::Workspace;
+use masker::Masker;
+
+const LISTED: usize = 10;
+
+/// What an export or a link holds.
+pub struct Shared {
+    pub link: Link,
+    /// What differs from the original. The copy holds these too, as its `masking_notes`.
+    pub notes: Vec<String>,
+}
+
+impl Shared {
+    /// `context` is the sender's, in which the call is being tried.
+    pub fn new(
+        original: &Arc<Evaluator>,
+        call: Option<&Call>,
+        context: &Context<'_>,
+    ) -> Result<Self, Problem> {
+        let portable = call.map(|call| {
+            let caller = call.caller().ok().flatten();
+            with_token_id(call, caller.and_then(|it| original.identify(it, context).ok()))
+        });
+        let whole = Link { workspace: original.workspace.clone(), call: portable };
+        let (mut link, secrets) = Masker::new(original).mask(&whole)?;
+        let copy = Arc::new(Evaluator::new(link.workspace.clone()));
+        let mut notes = Vec::new();
+        if secrets > 0 {
+            notes.extend(masked_places(&whole, &link, secrets));
+        }
+        if link.workspace != whole.workspace {
+            notes.extend(changed_tests(original, &copy, context.now));
+        }
+        if let Some((sent, received)) = call.zip(link.call.as_ref()) {
+            notes.extend(changed_verdict((original, sent), (&copy, received), context));
+        }
+        let notes: Vec<String> = notes.iter().map(Sentence::to_string).collect();
+        link.workspace.masking_notes.extend(notes.iter().cloned());
+        Ok(Self { link, notes })
+    }
+}
+
+fn masked_places(whole: &Link, masked: &Link, secrets: usize) -> Vec<Sentence> {
+    let (old, new) = (&whole.workspace, &masked.workspace);
+    let rules: Vec<_> = old.rules.iter().zip(&new.rules).filter(|(old, new)| old != new).collect();
+    let rule_name = |id| sentence(&format!("rule {id}"), &[]);
+    let mut places: Vec<Sentence> = rules.iter().map(|(_, rule)| rule_name(rule.id)).collect();
+    let tests = old.tests.iter().zip(&new.tests).filter(|(old, new)| old != new);
+    places.extend(tests.map(|(_, test)| sentence("the test {}", &[&test.name])));
+    let servers = old.servers.iter().zip(&new.servers).filter(|(old, new)| old != new);
+    places.extend(servers.map(|(_, server)| sentence("the tools of {}", &[&server.name])));
+    let settings = |workspace: &Workspace, layer| {
+        workspace.claude_code.as_ref().and_then(|it| Some(it.text(layer)?.into_owned()))
+    };
+    let layers = Layer::ALL.into_iter().filter(|it| settings(old, *it) != settings(new, *it));
+    places.extend(layers.map(|layer| sentence(&format!("the {layer} settings"), &[])));
+    places.extend((whole.call != masked.call).then(|| sentence("the call", &[])));
+
+    let opening = format!("{} masked as {{}}", count(secrets, "secret"));
+    let mut summary = sentence(&opening, &[secrets::MASK]);
+    if !places.is_empty() {
+        summary = summary.then(", in ", &[]).and(some_of(places));
+    }
+    let comparing = rules.iter().filter(|(old, new)| old.constraints != new.constraints);
+    let mut blinded: Vec<Sentence> = comparing.map(|(_, rule)| rule_name(rule.id)).collect();
+    let has_client_rule = |config| {
+        let client = crate::claude_code::Client::new(config);
+        client.rules().iter().map(|rule| rule.text.clone()).collect::<Vec<_>>()
+    };
+    let [before, after] = [old, new].map(|it| it.claude_code.iter().flat_map(has_client_rule));
+    let changed = before.zip(after).filter(|(before, after)| before != after);
+    blinded.extend(changed.map(|(_, text)| sentence("{}", &[&text])));
+    let warning = (!blinded.is_empty()).then(|| {
+        sentence("In this copy, the real value no longer matches ", &[]).and(some_of(blinded))
+    });
+    [Some(summary), warning].into_iter().flatten().map(|it| it.then(".", &[])).collect()
+}
+
+fn changed_tests(
+    original: &Arc<Evaluator>,
+    copy: &Arc<Evaluator>,
+    now: Timestamp,
+) -> Vec<Sentence> {
+    let [before, after] = [original, copy].map(|it| testing::run(it.clone(), now).flatten());
+    let word = |result: &TestResult| if result.passed() { "passes" } else { "fails" };
+    let changed = before.zip(after).filter(|(before, after)| before.passed() != after.passed());
+    let note = |(before, after): (TestResult, TestResult)| {
+        let (was, is) = (word(&before), word(&after));
+        sentence(
+            &format!("The test {{}} {was} in the original, but {is} in this copy."),
+            &[&after.name],
+        )
+    };
+    changed.map(note).collect()
+}
+
+/// The reader has neither the sender's secrets nor the calls that count against a rate limit.
+fn changed_verdict(
+    (original, sent): (&Evaluator, &Call),
+    (copy, received): (&Evaluator, &Call),
+    context: &Context<'_>,
+) -> Option<Sentence> {
+    let before = original.decide(sent, context).ok()?;
+    let after = copy.decide(received, &Context::at(context.now)).ok()?;
+    let [was, is] = [&before, &after].map(|it| verdict_words(it.verdict).to_lowercase());
+    let template =
+        format!("The call is {was} in the original ({{}}), but {is} in this copy ({{}}).");
+    (was != is)
+        .then(|| sentence(&template, &[&before.reason.to_string(), &after.reason.to_string()]))
+}
+
+fn some_of(mut places: Vec<Sentence>) -> Sentence {
+    let more = places.split_off(places.len().min(LISTED)).len();
+    let listed = Sentence::join(places, ", ");
+    if more > 0 { listed.then(&format!(" and {more} more"), &[]) } else { listed }
+}
