@@ -106,11 +106,7 @@ fn class(chars: &mut Chars<'_>) -> Result<String, &'static str> {
 }
 
 fn member(chars: &mut Chars<'_>) -> Result<Piece, &'static str> {
-    // Nobody who writes `[[:alpha:]]` means what JavaScript would make of it.
-    let posix = chars.as_str().strip_prefix("[:").and_then(|rest| rest.split_once(":]"));
-    if let Some((name, rest)) = posix
-        && regex_syntax::ast::ClassAsciiKind::from_name(name).is_some()
-    {
+    if let Some((name, rest)) = posix_class(chars.as_str()) {
         *chars = rest.chars();
         return Ok(Piece::Set(format!("[:{name}:]")));
     }
@@ -118,6 +114,13 @@ fn member(chars: &mut Chars<'_>) -> Result<Piece, &'static str> {
         '\\' => escape(chars, true),
         c => Ok(Piece::One(literal(c))),
     }
+}
+
+/// The name in a leading `[:alpha:]`, and the text after it. Nobody who writes one inside a class
+/// means what JavaScript would make of it.
+pub fn posix_class(text: &str) -> Option<(&str, &str)> {
+    let (name, rest) = text.strip_prefix("[:")?.split_once(":]")?;
+    regex_syntax::ast::ClassAsciiKind::from_name(name).map(|_| (name, rest))
 }
 
 /// The inline flags that follow a `(`, with the `:` or `)` that ends them.

@@ -1,8 +1,12 @@
-//! Regular expressions as JavaScript writes them, run in linear time.
+//! Regular expressions as JavaScript writes them. A rule's runs in linear time, and a schema's
+//! may backtrack within a budget.
 
+mod backtrack;
+mod groups;
 mod javascript;
-mod look_ahead;
 mod matcher;
+mod program;
+mod schema;
 mod size;
 
 use std::fmt;
@@ -12,15 +16,16 @@ use std::sync::{Arc, OnceLock};
 use regex_syntax::ast::ErrorKind;
 use regex_syntax::hir::Hir;
 
-pub use look_ahead::Condition;
-pub use size::{is_in, sizes};
+pub use schema::{Engine, SchemaPattern};
+pub use size::{check_total_size, is_in, size_of};
 
 use crate::budget::{Budget, Overspent};
 use crate::problem::Problem;
 use crate::{limits, text};
 use matcher::Matcher;
 
-/// Checked when it is read and compiled at first use, so that long rule lists load quickly.
+/// A rule's pattern. It is checked when it is read and compiled at first use, so that long rule
+/// lists load quickly.
 #[derive(Clone)]
 pub struct Pattern(Arc<Parsed>);
 
@@ -52,7 +57,7 @@ impl FromStr for Pattern {
     type Err = Problem;
 
     fn from_str(written: &str) -> Result<Self, Problem> {
-        let hir = parse(written, &translate(written)?)?;
+        let hir = parse_regular(written)?;
         if size::expanded(&hir) > limits::REGEX_SIZE {
             return Err(bad(written, "is past the size limit once its repeats are written out")
                 .help("use + or * in place of a large count"));
@@ -61,16 +66,12 @@ impl FromStr for Pattern {
     }
 }
 
-/// A schema's pattern, for a validator that knows only the engine's syntax, and its size.
-pub fn conditions(written: &str) -> Result<(Vec<Condition>, usize), Problem> {
-    let conditions = look_ahead::split(&translate(written)?);
-    let size = conditions.iter().try_fold(0, |size: usize, condition| {
-        Ok::<_, Problem>(size.saturating_add(size::expanded(&parse(written, &condition.regex)?)))
-    })?;
-    Ok((conditions, size))
+fn parse_regular(written: &str) -> Result<Hir, Problem> {
+    check_length(written)?;
+    parse(written, &javascript::translate(written).map_err(|cause| bad(written, cause))?)
 }
 
-fn translate(written: &str) -> Result<String, Problem> {
+fn check_length(written: &str) -> Result<(), Problem> {
     if written.chars().count() > limits::REGEX_CHARS {
         return Err(bad(
             written,
@@ -79,7 +80,7 @@ fn translate(written: &str) -> Result<String, Problem> {
     } else if size::before_parsing(written) > limits::REGEX_SIZE {
         return Err(bad(written, "is past the size limit, with so many Unicode classes"));
     }
-    javascript::translate(written).map_err(|cause| bad(written, cause))
+    Ok(())
 }
 
 fn parse(written: &str, translated: &str) -> Result<Hir, Problem> {

@@ -1,8 +1,9 @@
 //! What patterns cost to parse and to hold, one by one and all together.
 
-use regex_syntax::hir::{Class, Hir, HirKind};
+use regex_syntax::hir::{Class, Hir, HirKind, Repetition};
 use serde_json::Value;
 
+use super::{SchemaPattern, parse_regular};
 use crate::limits;
 use crate::problem::Problem;
 
@@ -25,52 +26,71 @@ pub fn before_parsing(written: &str) -> usize {
 
 /// In characters, character ranges and operators, once repeats are written out.
 pub fn expanded(hir: &Hir) -> usize {
-    let inner = hir.kind().subs().iter().map(expanded).fold(0, usize::saturating_add);
+    measure(hir, |repeat| repeat.max.unwrap_or(repeat.min).max(1) as usize)
+}
+
+/// The same, for a matcher that counts repeats and so holds one copy of each.
+pub fn counted(hir: &Hir) -> usize {
+    measure(hir, |_| 1)
+}
+
+fn measure(hir: &Hir, copies: fn(&Repetition) -> usize) -> usize {
+    let parts = hir.kind().subs().iter().map(|part| measure(part, copies));
+    let inner = parts.fold(0, usize::saturating_add);
     match hir.kind() {
         HirKind::Literal(literal) => literal.0.len(),
         HirKind::Class(Class::Unicode(class)) => class.ranges().len().max(1),
-        HirKind::Repetition(repeat) => {
-            let copies = repeat.max.unwrap_or(repeat.min).max(1) as usize;
-            inner.saturating_mul(copies).saturating_add(1)
-        }
+        HirKind::Repetition(repeat) => inner.saturating_mul(copies(repeat)).saturating_add(1),
         _ => inner.saturating_add(1),
     }
 }
 
-/// Each pattern in a document's constraints and schemas, with its size. Fails once they are too
-/// much together, so that they are refused before any is kept.
-pub fn sizes(document: &Value) -> Result<Vec<(&str, usize)>, Problem> {
+/// What a pattern adds to the total, given its size once parsed.
+pub fn size_of(written: &str, parsed: usize) -> usize {
+    before_parsing(written).saturating_add(parsed.max(written.len())).min(limits::REGEX_SIZE)
+}
+
+/// Fails once the patterns in a document's constraints and schemas are too much together, so that
+/// they are refused before any is kept.
+pub fn check_total_size(document: &Value) -> Result<(), Problem> {
     let mut patterns = Vec::new();
     collect(document, &mut patterns);
     let mut total = 0;
-    let measure = |written| {
+    for (owner, written) in patterns {
+        let parsed = match owner {
+            Owner::Rule => parse_regular(written).map(|hir| expanded(&hir)),
+            Owner::Schema => SchemaPattern::new(written).map(|pattern| pattern.size),
+        };
         // One that is bad by itself is left to whatever uses it, which knows its place.
-        let parsed = super::conditions(written).map_or(0, |(_, size)| size);
-        let size = before_parsing(written)
-            .saturating_add(parsed.max(written.len()))
-            .min(limits::REGEX_SIZE);
-        total += size;
-        (total <= limits::REGEX_TOTAL_SIZE).then_some((written, size))
-    };
-    patterns.into_iter().map(measure).collect::<Option<_>>().ok_or_else(|| {
-        Problem::new("the patterns are together past the size limit, once repeats are written out")
-            .help("use + or * in place of large counts")
-    })
+        total += size_of(written, parsed.unwrap_or(0));
+        if total > limits::REGEX_TOTAL_SIZE {
+            let message =
+                "the patterns are together past the size limit, once repeats are written out";
+            return Err(Problem::new(message).help("use + or * in place of large counts"));
+        }
+    }
+    Ok(())
 }
 
-/// Whether [`sizes`] would find anything in the value.
+/// Whether [`check_total_size`] would find anything in the value.
 pub fn is_in(value: &Value) -> bool {
     let mut patterns = Vec::new();
     collect(value, &mut patterns);
     !patterns.is_empty()
 }
 
-fn collect<'a>(value: &'a Value, patterns: &mut Vec<&'a str>) {
+enum Owner {
+    Rule,
+    Schema,
+}
+
+fn collect<'a>(value: &'a Value, patterns: &mut Vec<(Owner, &'a str)>) {
     for (key, inner) in value.as_object().into_iter().flatten() {
         match (key.as_str(), inner) {
-            ("matches" | "pattern", Value::String(written)) => patterns.push(written),
+            ("matches", Value::String(written)) => patterns.push((Owner::Rule, written)),
+            ("pattern", Value::String(written)) => patterns.push((Owner::Schema, written)),
             ("patternProperties", Value::Object(each)) => {
-                patterns.extend(each.keys().map(String::as_str))
+                patterns.extend(each.keys().map(|written| (Owner::Schema, written.as_str())))
             }
             _ => {}
         }

@@ -88,7 +88,7 @@ impl Workspace {
         // What a settings file holds is for the client to judge, repeated keys included.
         let document = json::skim(text, &["claude_code", "settings"], pattern::is_in)?;
         check_version(&document).map_err(locate)?;
-        pattern::sizes(&document)?;
+        pattern::check_total_size(&document)?;
         drop(document);
         let workspace: Self = json::read_typed(text)?;
         workspace.validate().map_err(locate)?;

@@ -81,7 +81,7 @@ test("importing again keeps scopes and names the wildcards that grant a new tool
 
 test("a tool whose schema cannot be used is named before the import", async ({ app }) => {
   const send = tool("send", { to: { $ref: "address.json" } });
-  await app.openFile("mail.json", response([send, tool("find", { in: { pattern: "(.)\\1" } })]));
+  await app.openFile("mail.json", response([send, tool("find", { in: { pattern: "(." } })]));
   await expect(app.dialog).toContainText("Every call to send will be refused");
   await expect(app.dialog).toContainText("Some calls to find will be refused");
 });

@@ -216,10 +216,28 @@ fn schemas_too_large_deep_or_branching_deny_the_call() {
         (with_references(60, |next| json!({"allOf": [next, next]})), json!({}), "limit on work"),
         (with_schema(json!({"$ref": "#n0", "$defs": anchors})), json!({}), "limit on work"),
         (with_schema(many_forms), long_list, "limit on work"),
-        (with_schema(json!({"pattern": r"\d".repeat(100_000)})), json!({}), "limit on length"),
+        (
+            with_schema(json!({"properties": {"a": {"pattern": r"\d".repeat(100_000)}}})),
+            json!({"a": "1"}),
+            "limit of 4096 characters",
+        ),
     ] {
         assert_denied(check(workspace, input), cause);
     }
+}
+
+#[test]
+fn a_schema_with_many_large_patterns_is_decided() {
+    let large = |n| (format!("p{n}"), json!({"pattern": format!("^.{{0,2400}}{n}$")}));
+    let workspace = with_schema(json!({"properties": (0..135).map(large).collect::<Map<_, _>>()}));
+    assert_eq!(check(&workspace, json!({"p0": "a0", "p134": "a134"})).json(0)["decision"], "allow");
+    assert_denied(check(&workspace, json!({"p134": "a"})), "does not match the pattern");
+}
+
+#[test]
+fn a_schema_pattern_that_would_fill_memory_with_ways_to_go_back_denies_the_call() {
+    let workspace = with_schema(json!({"properties": {"a": {"pattern": "^(?!b)(?:a|bc)*$"}}}));
+    assert_denied(check(workspace, json!({"a": "a".repeat(10_000_000)})), "limit on work");
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod hook;
 mod limits;
 mod proofs;
 mod replay;
+mod schemas;
 mod settings;
 mod setup;
 mod support;

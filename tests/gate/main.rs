@@ -11,6 +11,7 @@ mod import;
 mod invoking;
 mod loading;
 mod properties;
+mod schema_patterns;
 mod schemas;
 
 use serde_json::Value;

@@ -32,12 +32,12 @@ fn the_example_has_no_error_or_warning() {
 #[test]
 fn each_lint_finds_its_bad_example_and_fixes_it_and_passes_its_good_one() {
     let of_gate: Vec<_> = lints::all().skip_while(|lint| lint.code != "shadowed-rule").collect();
-    assert_eq!(of_gate.len(), 15);
+    assert_eq!(of_gate.len(), 16);
     for lint in of_gate {
         let with = |text: &str| {
             let mut workspace = bare();
             let key = match lint.code {
-                "misspelt-field" => "servers",
+                "misspelt-field" | "unusable-schema" => "servers",
                 code if code.starts_with("token-") => "tokens",
                 _ => "rules",
             };
@@ -49,6 +49,11 @@ fn each_lint_finds_its_bad_example_and_fixes_it_and_passes_its_good_one() {
         let bad = with(lint.bad);
         let finding = found(&bad, lint.code).into_iter().find(is_serious).expect(lint.code);
         assert!(finding.example.is_some(), "{}", lint.code);
+        // Only its author knows what a broken schema was meant to say.
+        if lint.code == "unusable-schema" {
+            assert_eq!(finding.fix, None);
+            continue;
+        }
         let fixed = Arc::new(Evaluator::new(finding.fix.unwrap().apply(&bad.workspace).unwrap()));
         assert!(
             found(&fixed, lint.code).iter().all(|left| left.key != finding.key),
@@ -150,4 +155,29 @@ fn an_accepted_finding_no_longer_fails() {
         json!([{"finding": key, "reason": "Small orders cost more than they earn"}]);
     let report = Report::of(&load(&workspace), now());
     assert!(report.is_clean() && report.accepted.len() == 1);
+}
+
+#[test]
+fn a_schema_that_cannot_be_run_is_an_error() {
+    let broken = json!({"pattern": "(a"});
+    for (schema, cause) in [
+        (json!({"type": "objet"}), Some("not a valid JSON Schema")),
+        (json!({"$ref": "https://example.com/a.json"}), Some("every call")),
+        (json!({"properties": {"a": {"$ref": "#/properties/a"}}}), Some("loops on itself")),
+        (json!({"properties": {"a": broken}}), Some("the pattern `(a`")),
+        (json!({"additionalProperties": broken}), Some("the pattern `(a`")),
+        (json!({"patternProperties": {r"(a)\2": {}}}), Some("a group that it does not have")),
+        (json!({"$defs": {"unused": broken}, "examples": [broken]}), None),
+        (json!({"properties": {"a": {"pattern": r"(?<!a)(b)\1"}}, "required": ["a"]}), None),
+        (json!({"properties": {"a": {"$ref": "#"}}}), None),
+    ] {
+        let mut workspace = policy("allow", json!([]));
+        workspace["servers"][0]["tools"][0]["inputSchema"] = schema.clone();
+        let findings = found(&load(&workspace), "unusable-schema");
+        assert_eq!(findings.len(), usize::from(cause.is_some()), "{schema}");
+        for (finding, cause) in findings.iter().zip(cause) {
+            assert_eq!(finding.severity, Severity::Error);
+            assert!(finding.message.to_string().contains(cause), "{}", finding.message);
+        }
+    }
 }

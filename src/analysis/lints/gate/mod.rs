@@ -16,6 +16,7 @@ mod token_widens;
 mod unanchored_pattern;
 mod unknown_argument;
 mod unknown_tool;
+mod unusable_schema;
 mod wrong_type;
 
 use std::sync::Arc;
@@ -31,6 +32,7 @@ pub const LINTS: &[&Lint] = &[
     &shadowed_rule::LINT,
     &unknown_tool::LINT,
     &misspelt_field::LINT,
+    &unusable_schema::LINT,
     &impossible_rule::LINT,
     &literal_wildcard::LINT,
     &deny_reads_like_cap::LINT,
@@ -77,6 +79,7 @@ pub fn start(evaluator: Arc<Evaluator>, now: Timestamp) -> Steps<Finding> {
         report_all(movable_parent::check(&gate, &fences).await);
         for tool in evaluator.catalog.entries() {
             report_all(misspelt_field::check(&gate, tool));
+            unusable_schema::check(&gate, tool).await.into_iter().for_each(report);
             destructive_by_default::check(&gate, tool).await.into_iter().for_each(report);
         }
         for identity in evaluator.directory.identities() {
