@@ -1,7 +1,8 @@
 use serde_json::{Value, json};
 use toolgate::analysis::testing::{self, Status, TestResult};
+use toolgate::verdict::Verdict;
 
-use super::{EXAMPLE, load, now};
+use super::{EXAMPLE, load, now, policy, verdict};
 
 fn run(tests: Value) -> (Vec<TestResult>, Vec<i64>) {
     let mut workspace: Value = serde_json::from_str(EXAMPLE).unwrap();
@@ -78,4 +79,24 @@ fn a_test_that_passes_without_trying_the_rules_says_so() {
     ]));
     let said = Vec::from_iter(results.iter().map(|it| (it.passed(), it.is_vacuous)));
     assert_eq!(said, [(true, false), (true, true), (true, true)], "{results:#?}");
+}
+
+#[test]
+fn a_proof_does_not_lean_on_a_keyword_that_it_cannot_search() {
+    for (argument, fits) in [
+        (json!({"type": "string", "pattern": "^(?!x)(?<!y)"}), true),
+        (json!({"type": "number", "multipleOf": 0.01}), true),
+        (json!({"type": "string", "pattern": "(?=a)b"}), false),
+        (json!({"type": "string", "pattern": "(a"}), false),
+    ] {
+        let mut workspace = policy("allow", json!([]));
+        workspace["servers"][0]["tools"][0]["inputSchema"] =
+            json!({"properties": {"v": argument}, "required": ["v"]});
+        workspace["tests"] = json!([{"name": "n", "never": {"tool": "t"}}]);
+        let gate = load(&workspace);
+        let result = testing::run(gate.clone(), now()).flatten().next().unwrap();
+        assert_eq!(result.status, Status::Failed, "{argument}");
+        let call = result.example.unwrap().call;
+        assert_eq!(verdict(&gate, &call) == Verdict::Allow, fits, "{argument}");
+    }
 }
