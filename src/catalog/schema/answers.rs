@@ -8,7 +8,7 @@ use super::checks::CheckId;
 use super::outline::{Node, Outline};
 use crate::budget::{Budget, Overspent};
 
-const STEPS_TO_KEEP_A_BYTE: usize = 4;
+const STEPS_TO_KEEP_A_BYTE: usize = 8;
 /// For each copy of a list in the schema that the validator compiles.
 const STEPS_TO_COMPILE_A_VALUE: usize = 1_000;
 const STEPS_TO_COMPILE_A_BYTE: usize = 8;
@@ -41,7 +41,9 @@ pub struct Tally(HashMap<(CheckId, Role), Outcomes>);
 struct Outcomes {
     passes: usize,
     failures: usize,
-    listed: HashSet<Value>,
+    listed: Vec<Value>,
+    /// The same as JSON text, which takes less code to hash than a value.
+    seen: HashSet<String>,
 }
 
 impl Tally {
@@ -57,7 +59,10 @@ impl Tally {
         *(if passed { &mut outcomes.passes } else { &mut outcomes.failures }) += 1;
         if passed == (role == Role::Key) {
             budget.spend(length(value).saturating_mul(STEPS_TO_KEEP_A_BYTE))?;
-            outcomes.listed.insert(without_zero_fraction(value));
+            let value = without_zero_fraction(value);
+            if outcomes.seen.insert(value.to_string()) {
+                outcomes.listed.push(value);
+            }
         }
         Ok(())
     }
@@ -65,7 +70,7 @@ impl Tally {
     /// Pays for what the validator will do with the lists.
     pub fn answers(self, outline: &Outline, budget: &mut Budget) -> Result<Answers, Overspent> {
         let mut answers = Answers::new();
-        for ((check, role), Outcomes { passes, failures, listed }) in self.0 {
+        for ((check, role), Outcomes { passes, failures, listed, .. }) in self.0 {
             if failures == 0 {
                 continue;
             } else if passes == 0 {
@@ -85,7 +90,7 @@ impl Tally {
                 budget.spend(listed.len().saturating_mul(STEPS_TO_COMPILE_A_VALUE))?;
                 budget.spend(bytes.saturating_mul(for_a_byte))?;
             }
-            answers.insert((check, role), Answer::Listed(listed.into_iter().collect()));
+            answers.insert((check, role), Answer::Listed(listed));
         }
         Ok(answers)
     }
@@ -97,8 +102,6 @@ fn length(value: &Value) -> usize {
 
 /// The older dialects refuse an `enum` that holds both 3 and 3.0.
 fn without_zero_fraction(value: &Value) -> Value {
-    let float = value.as_f64().filter(|_| value.is_f64());
-    let whole = float
-        .and_then(|float| float.to_string().parse::<i64>().ok().filter(|it| *it as f64 == float));
-    whole.map_or_else(|| value.clone(), Value::from)
+    let is_whole = |float: &f64| value.is_f64() && float.fract() == 0.0 && float.abs() < 9e18;
+    value.as_f64().filter(is_whole).map_or_else(|| value.clone(), |whole| (whole as i64).into())
 }

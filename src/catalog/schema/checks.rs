@@ -30,7 +30,8 @@ pub enum Check {
 #[derive(Default)]
 pub struct Checks {
     all: Vec<Check>,
-    by_operand: HashMap<Value, CheckId>,
+    /// By the operand as JSON text.
+    by_operand: HashMap<String, CheckId>,
     sizes: Sizes,
 }
 
@@ -45,7 +46,7 @@ impl Checks {
     /// Adds the operand of a `multipleOf`, which is a number, or else a pattern.
     pub fn add(&mut self, operand: &Value) -> Result<CheckId, Unusable> {
         let id = self.find(operand).unwrap_or_else(|| {
-            self.by_operand.insert(operand.clone(), self.all.len());
+            self.by_operand.insert(operand.to_string(), self.all.len());
             self.all.push(Check::new(operand));
             self.all.len() - 1
         });
@@ -70,7 +71,7 @@ impl Checks {
     }
 
     pub fn find(&self, operand: &Value) -> Option<CheckId> {
-        self.by_operand.get(operand).copied()
+        self.by_operand.get(&operand.to_string()).copied()
     }
 
     pub fn get(&self, id: CheckId) -> Option<&Check> {
