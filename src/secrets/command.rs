@@ -142,6 +142,10 @@ impl Command {
         self.words_since_name.is_some() && !self.is_about_text
     }
 
+    pub fn forget_name(&mut self) {
+        self.words_since_name = None;
+    }
+
     /// Whether the next operand is a password, if it is the last.
     pub fn ends_in_password(&self) -> bool {
         self.operands_before_password == Some(0) && !self.is_about_text
@@ -176,13 +180,13 @@ impl Command {
 pub fn hint_of_input(command: &str) -> Hint {
     let words = || command.split(|c: char| c.is_whitespace() || "\"')/".contains(c));
     let reads_password = |word: &str| {
-        lists("chpasswd passwd kinit cryptsetup --passphrase-fd --with-token", word)
+        lists("chpasswd kinit cryptsetup --stdin --passphrase-fd --with-token", word)
             || word.ends_with("-stdin") && Hint::of(word.trim_end_matches("-stdin")) >= Hint::Token
             || word == "-S" && command.contains("sudo")
     };
     match () {
-        () if words().any(|word| lists(ABOUT_TEXT, word)) => Hint::None,
         () if words().any(reads_password) => Hint::Password,
+        () if words().any(|word| lists(ABOUT_TEXT, word)) => Hint::None,
         () if words()
             .any(|word| lists(ABOUT_CREDENTIALS, word) || Hint::of(word) >= Hint::Token) =>
         {

@@ -92,7 +92,7 @@ impl Hint {
                 false => Self::None,
             },
             Self::Token if is_variable(name) && is_last => Self::Key,
-            Self::Vague if is_variable(name) && has(&words, at, "key") => Self::Token,
+            Self::Vague if is_variable(name) && has(&words, at, "key") => Self::Key,
             Self::Vague if !is_last && !is_variable(name) => Self::None,
             hint => hint,
         }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::command::{Command, Takes, hint_of_input};
 use super::name::{self, Hint};
 use super::value::{Look, is_of_both_cases, is_scheme, judge};
-use super::{format, lists};
+use super::{MASK_START, format, lists};
 
 /// How far ahead a closing quote or the next command is looked for, which keeps the walk linear.
 const LOOK_AHEAD: usize = 300;
@@ -82,6 +82,11 @@ impl<'a> Scan<'a> {
 
     fn look_at(&mut self, word: &Range<usize>) {
         let written = self.at(word);
+        if self.after(word.start.saturating_sub(1)).starts_with(MASK_START) {
+            // What follows a mask is the rest of a value that has been dealt with.
+            self.command.forget_name();
+            return;
+        }
         if let Some(secret) = format::find(self.text, word) {
             return self.found.push(secret);
         }
@@ -329,7 +334,11 @@ impl<'a> Scan<'a> {
 
     fn push(&mut self, offset: usize, secret: Option<Range<usize>>) -> bool {
         let secret = secret.map(|it| offset + it.start..offset + it.end);
-        let secret = secret.filter(|it| self.found.last().is_none_or(|last| last.end <= it.start));
+        let is_new = |it: &Range<usize>| {
+            let is_before_mask = self.after(it.end).starts_with(MASK_START);
+            !is_before_mask && self.found.last().is_none_or(|last| last.end <= it.start)
+        };
+        let secret = secret.filter(is_new);
         secret.map(|secret| self.found.push(secret)).is_some()
     }
 }

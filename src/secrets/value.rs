@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::lists;
 use super::name::Hint;
+use crate::time::Timestamp;
 
 /// How much a value looks like a credential. The least comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,7 +64,11 @@ impl Look {
         let is_mixed = |part: &str| {
             let digits = part.chars().filter(char::is_ascii_digit).count();
             // `oauth2-client` is a name, where `hunter2` alone is not.
-            let least = if part.len() == value.len() || is_of_both_cases(part) { 1 } else { 3 };
+            let least = if part.len() == value.len() || part.len() >= 12 || is_of_both_cases(part) {
+                1
+            } else {
+                3
+            };
             part.len() >= 6 && digits >= least && (digits < part.len() || part == value)
         };
         match () {
@@ -137,6 +142,7 @@ fn stands_in(value: &str) -> bool {
         || is_blanked
         || is_pattern
         || is_ethereum_address
+        || value.parse::<Timestamp>().is_ok()
         || value.starts_with(['<', '{', '`', '(', '['])
         || value.starts_with("\\$")
         || value.starts_with('%') && value.ends_with(['%', 's'])

@@ -68,7 +68,7 @@ test("a full storage keeps the edit in memory, and saves it once there is room",
   await page.evaluate(fill);
   await app.addRule({ tool: "a_new_tool" });
   const notice = page.getByRole("alert");
-  await expect(notice).toContainText("storage is full, so your latest changes");
+  await expect(notice).toContainText("What is not saved of “Payments team”");
   expect(await stored(page, KEY)).toBe(before);
   await page.goto("#/learn/scopes");
   await expect(app.region("Lesson")).toBeVisible();
@@ -82,6 +82,44 @@ test("a full storage keeps the edit in memory, and saves it once there is room",
   expect(await stored(page, KEY)).toContain("a_new_tool");
 });
 
+/** Whether the browser would ask before the page is left. */
+const asksBeforeLeaving = (page) =>
+  page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
+
+test("Undo saves a deleted workspace again, though an unsaved one took its room", async ({
+  app,
+  page,
+}) => {
+  const before = await stored(page, KEY);
+  await page.evaluate(fill);
+  await app.load({ ...EXAMPLE, name: "Only in memory", tests: [] });
+  const menu = await app.workspaceMenu();
+  await expect(menu.getByRole("button", { name: "Only in memory not saved" })).toBeVisible();
+  await app.button("Payments team", menu).click();
+
+  await app.workspaceMenu("Delete this workspace");
+  await expect(page.getByText("not saved", { exact: true })).toHaveCount(0);
+  await app.button("Undo", app.message).click();
+
+  expect(await stored(page, KEY)).toBe(before);
+  await expect(page.getByRole("alert")).toContainText("What is not saved of “Only in memory”");
+  const [question] = await Promise.all([
+    page.waitForEvent("dialog").then(async (it) => (await it.accept(), it.type())),
+    app.reload(),
+  ]);
+  expect(question).toBe("beforeunload");
+  await expect(await app.workspaceMenu()).toContainText("Payments team");
+});
+
+test("leaving asks first only while something typed is not saved", async ({ app, page }) => {
+  await app.button("Edit rule 1").click();
+  expect(await asksBeforeLeaving(page)).toBe(false);
+  await app.field("Value").fill("250");
+  expect(await asksBeforeLeaving(page)).toBe(true);
+  await app.saveRule();
+  expect(await asksBeforeLeaving(page)).toBe(false);
+});
+
 test("the log gives way before a policy does", async ({ app, page }) => {
   await app.button("Delete rule 3").click();
   for (let call = 0; call < 5; call++) await app.button("Invoke").click();
@@ -93,17 +131,10 @@ test("the log gives way before a policy does", async ({ app, page }) => {
 });
 
 test.describe("two tabs", () => {
-  async function secondTab(context) {
-    const page = await context.newPage();
-    await open(page);
-    return new App(page);
-  }
-
   test("stay in step, and an open editor does not undo the other's edit", async ({
     app,
-    context,
   }) => {
-    const other = await secondTab(context);
+    const other = await app.otherTab();
     await app.button("Delete rule 9").click();
     await app.button("Edit rule 1").click();
     await app.field("Value").fill("250");
@@ -115,9 +146,9 @@ test.describe("two tabs", () => {
     expect(JSON.parse(await other.exported()).rules).toHaveLength(EXAMPLE.rules.length - 2);
   });
 
-  test("the call being tried follows the other's rename", async ({ app, context }) => {
+  test("the call being tried follows the other's rename", async ({ app }) => {
     await app.setArgument("amount", "777");
-    const other = await secondTab(context);
+    const other = await app.otherTab();
     await other.go("Agents");
     await other.renameAgent("billing", "finance");
     await expect(app.field("Call as")).toHaveValue("agent:finance");
@@ -135,8 +166,26 @@ test.describe("two tabs", () => {
     ]);
   });
 
-  test("each keeps its own open workspace across a reload", async ({ app, context }) => {
-    const other = await secondTab(context);
+  test("a message offers no Undo that the other's edit has ended", async ({ app }) => {
+    const other = await app.otherTab();
+    await app.button("Delete rule 9").click();
+    await other.button("Delete rule 3").click();
+    await expect(app.message).toContainText("can no longer be undone");
+    await expect(app.button("Undo", app.message)).toHaveCount(0);
+  });
+
+  test("Rename renames nothing once the other has deleted its workspace", async ({ app }) => {
+    await app.workspaceMenu("New, empty");
+    const other = await app.otherTab();
+    await app.workspaceMenu("Rename");
+    await app.field("Name", app.dialog).fill("Renamed");
+    await other.workspaceMenu("Delete this workspace");
+    await expect(app.dialog).toHaveCount(0);
+    await expect(await app.workspaceMenu()).not.toContainText("Renamed");
+  });
+
+  test("each keeps its own open workspace across a reload", async ({ app }) => {
+    const other = await app.otherTab();
     await other.workspaceMenu("New, empty");
     await app.reload();
     await expect(app.page.getByRole("banner")).toContainText("Untitled");
@@ -146,10 +195,8 @@ test.describe("two tabs", () => {
 
 test("saving one part of a rule keeps another tab's edit to another part", async ({
   app,
-  context,
 }) => {
-  const other = new App(await context.newPage());
-  await open(other.page);
+  const other = await app.otherTab();
   await app.button("Edit rule 1").click();
   await app.field("Note").fill("Agreed with finance");
   await other.button("Edit rule 1").click();
@@ -161,10 +208,8 @@ test("saving one part of a rule keeps another tab's edit to another part", async
 
 test("saving one part of a tool keeps another tab's edit to another part", async ({
   app,
-  context,
 }) => {
-  const other = new App(await context.newPage());
-  await open(other.page, "./#/catalog");
+  const other = await app.otherTab("./#/catalog");
   await app.go("Catalog");
   await app.button("Edit get_balance").click();
   await app.field("Description").fill("In cents");

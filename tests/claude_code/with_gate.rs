@@ -5,6 +5,7 @@ use toolgate::call::Call;
 use toolgate::decision::{Context, Decision, Evaluator};
 use toolgate::explain::{Step, Traced};
 use toolgate::problem::Problem;
+use toolgate::sharing::Shared;
 use toolgate::workspace::Workspace;
 
 fn workspace() -> Workspace {
@@ -98,8 +99,10 @@ fn the_trace_has_the_steps_that_took_part() {
 
 #[test]
 fn secrets_in_settings_reach_neither_a_trace_nor_a_shared_copy() {
-    let (copy, masked) = workspace().without_secrets().unwrap();
-    assert_eq!(masked, 2);
+    let context = Context::at("2030-01-01T00:00:00Z".parse().unwrap());
+    let shared = Shared::new(&Evaluator::new(workspace()).into(), None, &context).unwrap();
+    let copy = shared.link.workspace;
+    assert!(shared.notes[0].starts_with("2 secrets masked"), "{:?}", shared.notes);
     assert!(!copy.to_json().contains("hunter22") && !copy.to_json().contains("abc123"));
 
     let evaluator = Evaluator::new(workspace());

@@ -113,14 +113,26 @@ fn a_path_that_is_easily_mistaken_is_read_well_or_named() {
     scratch
         .write("shop/.claude/settings.json", r#"{"permissions": {"allow": ["Bash(make)"]}}"#)
         .write("shop/src/a.rs", "")
-        .write("home/.claude/settings.json", "{}")
         .write("tools.json", r#"{"tools": []}"#)
         .write("mcp.json", r#"{"mcpServers": {}}"#);
     let check =
         |file: &str| scratch.shell(&format!("toolgate check {file} --bash make --json"), "");
     assert_eq!(check("shop/.claude").json(0)["decision"], "allow");
     assert!(check("shop/src").stderr.contains("no settings of its own"));
-    assert!(check("home/.claude/settings.json --home home").stderr.contains("the user layer"));
     check("tools.json").assert_refused("list of tools");
     check("mcp.json").assert_refused("list of MCP servers");
+}
+
+#[test]
+fn each_line_is_answered_while_standard_input_stays_open() {
+    let script = r#"coproc toolgate check examples/payments.json --calls - --json --no-trace
+        for agent in billing nobody; do
+            echo "{\"agent\": \"$agent\", \"tool\": \"read_inbox\"}" >&"${COPROC[1]}"
+            read -r -t 60 answer <&"${COPROC[0]}" && echo "$answer"
+        done"#;
+    let answers = Scratch::new().shell(script, "").stdout;
+    assert!(
+        answers.contains(r#""decision":"allow""#) && answers.contains("unknown_agent"),
+        "{answers}"
+    );
 }

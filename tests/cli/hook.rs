@@ -143,3 +143,22 @@ fn the_reason_does_not_tell_the_model_a_password_that_the_rule_expects() {
         assert!(!reason.contains("hunter22"), "{reason}");
     }
 }
+
+#[test]
+fn half_an_emoji_is_no_reason_to_stop_a_built_in_tool() {
+    let write =
+        event("Write", r#"{"file_path":"/a","content":"\ud83d \\ud83d \ud83d\ude00 \uDE00"}"#);
+    let scratch = Scratch::new();
+    assert_eq!(answer(scratch.pipe(HOOK, write.clone())), Default::default());
+    let to_server = event("mcp__shop__refund", r#"{"order":"\ud83d","amount":5}"#);
+    assert_eq!(answer(scratch.pipe(HOOK, to_server)).0, "deny");
+    let killed = with_policy(|policy| policy["agents"][0]["killed"] = json!(true));
+    assert!(answer(killed.pipe(HOOK, write)).1.contains("killed"));
+
+    scratch.write("settings.json", r#"{"permissions": {"allow": ["Bash(echo *)"]}}"#);
+    let checked = scratch.shell(
+        r#"toolgate check settings.json --tool Bash --input '{"command": "echo \ud83d"}'"#,
+        "",
+    );
+    assert_eq!(checked.status, 0, "{checked:?}");
+}

@@ -11,6 +11,9 @@ mod limits;
 mod proofs;
 mod replay;
 mod schemas;
+mod secrets;
 mod settings;
 mod setup;
 mod support;
+#[cfg(unix)]
+mod writing;

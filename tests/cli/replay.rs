@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::Scratch;
+use crate::support::{Scratch, checkout};
 
 const PROJECT: &str = "/Users/sam/shop";
 
@@ -51,7 +51,7 @@ fn a_folder_is_read_with_its_subagents_and_what_was_skipped_is_counted() {
     assert_eq!(
         report["skipped"],
         json!({"other_records": 8, "unreadable_lines": 1, "repeated_calls": 3, "built_in_calls": 0,
-            "unfinished_files": 0, "first_unreadable": "history/shop/a.jsonl:9"})
+            "other_projects": 0,             "unfinished_files": 0, "first_unreadable": "history/shop/a.jsonl:9"})
     );
 }
 
@@ -220,4 +220,53 @@ fn what_is_not_history_is_refused() {
     ] {
         scratch.run(line).assert_refused(cause);
     }
+}
+
+/// A project that denies `config/prod.yml`, a session of it that changes folder, and another project's.
+fn with_two_projects() -> Scratch {
+    let scratch = Scratch::new();
+    let fixture = |name| std::fs::read(checkout("tests/cli/history").join(name)).unwrap();
+    scratch.write(".claude/settings.json", fixture("replay-settings.json"));
+    scratch.write("history/own.jsonl", fixture("replay-cd.jsonl"));
+    scratch.write("history/other.jsonl", fixture("replay-other-project.jsonl"));
+    scratch
+}
+
+#[test]
+fn each_call_is_judged_from_its_recorded_folder() {
+    let scratch = with_two_projects();
+    let report = scratch.run("replay .claude/settings.json history/own.jsonl --json").json(0);
+    assert_eq!(counts(&report), [2, 0, 1]);
+
+    // A subagent's history can start after the `cd`.
+    let later = scratch.read("history/own.jsonl").split_once('\n').unwrap().1.to_owned();
+    let report = scratch.pipe("replay . - --cwd /home/sam/p --json", later).json(0);
+    assert_eq!(counts(&report), [1, 0, 1]);
+}
+
+#[test]
+fn a_project_folder_is_replayed_against_its_own_calls() {
+    let scratch = with_two_projects();
+    let here = scratch.path("").canonicalize().unwrap().display().to_string();
+    scratch.write(
+        "history/own.jsonl",
+        scratch.read("history/own.jsonl").replace("/home/sam/p", &here),
+    );
+    let beside =
+        scratch.read("history/other.jsonl").replace("/home/sam/other-client", &format!("{here}-2"));
+    scratch.write("history/other.jsonl", beside);
+
+    let report = scratch.run("replay . history --json").json(0);
+    assert_eq!((counts(&report), &report["skipped"]["other_projects"]), ([2, 0, 1], &json!(5)));
+    assert!(scratch.run("replay . history").stdout.contains("5 calls made in other projects"));
+    assert_eq!(counts(&scratch.run("replay . history --all-projects --json").json(0)), [2, 5, 1]);
+    scratch.run("replay . history/other.jsonl --against .").assert_refused("--all-projects");
+}
+
+#[test]
+fn an_ignored_file_is_named() {
+    let scratch = Scratch::new();
+    scratch.write("settings.json", r#"{"permissions": {"deny": ["Bash(make)"],}}"#);
+    let report = replay(&scratch, &transcript(&["make"]));
+    assert!(report["ignored_files"][0].as_str().unwrap().contains("is ignored by Claude Code"));
 }

@@ -148,3 +148,17 @@ fn tidy_writes_through_a_link_and_keeps_the_files_mode() {
     assert!(scratch.shell(script, "").stdout.starts_with("-rw-r-----"));
     assert_ne!(scratch.read("dotfiles/settings.json"), SETTINGS);
 }
+
+#[test]
+fn sarif_leaves_out_an_accepted_finding() {
+    let scratch = Scratch::new();
+    let client =
+        json!({"settings": {"project": {"permissions": {"deny": ["Write(a)", "Write(b)"]}}}});
+    let accepted = json!([{"finding": "write-path: deny Write(a)", "reason": "known"}]);
+    scratch.write(
+        "w.json",
+        json!({"version": 1, "claude_code": client, "accepted": accepted}).to_string(),
+    );
+    let results = scratch.run("lint w.json --sarif").json(1)["runs"][0]["results"].take();
+    assert!(results.as_array().unwrap().len() == 1 && !results.to_string().contains("Write(a)"));
+}

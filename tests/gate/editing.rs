@@ -1,3 +1,4 @@
+use serde_json::json;
 use toolgate::call::Caller;
 use toolgate::decision::Evaluator;
 use toolgate::identity::jwt::{self, SigningKey};
@@ -52,11 +53,58 @@ fn a_jwt_presents_only_the_token_that_it_was_made_for() {
     assert!(jwt::verify(&unsigned, &key, &before.directory).is_none());
 
     workspace.delete_tokens(|token| token.id == "t2");
-    assert_eq!(
-        mint(&mut workspace, Caller::Agent("billing"), "payments:write", None).unwrap(),
-        "t2"
-    );
+    mint(&mut workspace, Caller::Agent("billing"), "payments:write", None).unwrap();
+    // Only an edit by hand can give the id to another token.
+    workspace.tokens.last_mut().unwrap().id = "t2".into();
     assert!(jwt::verify(&signed, &key, &Evaluator::new(workspace).directory).is_none());
+}
+
+#[test]
+fn the_id_of_a_deleted_token_or_rule_is_never_given_again() {
+    let (key, mut workspace) = (SigningKey([7; 32]), example());
+    let first = mint(&mut workspace, Caller::Agent("planner"), "files:read", None).unwrap();
+    let issuer = Evaluator::new(workspace.clone());
+    let leaked = jwt::sign(issuer.directory.find(Caller::Token(&first)).unwrap(), &key).unwrap();
+    workspace.delete_tokens(|token| token.id == first);
+    workspace.delete_rules(|rule| rule.id >= 8);
+
+    let mut reopened = Workspace::load(&workspace.to_json()).unwrap();
+
+    assert_eq!(reopened.next_rule_id(), 10);
+    assert_eq!(mint(&mut reopened, Caller::Agent("planner"), "files:read", None).unwrap(), "t4");
+    assert!(jwt::verify(&leaked, &key, &Evaluator::new(reopened).directory).is_none());
+}
+
+#[test]
+fn a_backup_that_mints_the_same_token_later_does_not_revive_its_jwt() {
+    let key = SigningKey([7; 32]);
+    let [first, second] = [0, 60].map(|seconds| {
+        let grant = Grant { to: "coder".into(), scopes: vec![], expires_at: None };
+        let mut backup = example();
+        backup.mint(Caller::Agent("planner"), grant, now().plus_seconds(seconds)).unwrap();
+        Evaluator::new(backup)
+    });
+    let leaked = jwt::sign(first.directory.find(Caller::Token("t3")).unwrap(), &key).unwrap();
+    assert!(jwt::verify(&leaked, &key, &first.directory).is_some());
+    assert!(jwt::verify(&leaked, &key, &second.directory).is_none());
+}
+
+#[test]
+fn rules_follow_a_tool_to_another_name_and_server() {
+    let tool = |name| json!({"name": name, "required_scope": "s", "inputSchema": {}});
+    let rule = |id, server: Option<&str>| json!({"id": id, "effect": "deny", "priority": 1, "tool": "wipe", "server": server});
+    let workspace = json!({"version": 1, "rules": [rule(1, None), rule(2, Some("disk")), rule(3, Some("*"))],
+        "servers": [{"name": "disk", "tools": [tool("wipe")]}, {"name": "mail", "tools": [tool("send")]}]});
+    for (new, expected) in [
+        ("erase", [None, Some("cloud"), Some("*")]),
+        // The rules were never about the other tool of that name.
+        ("send", [Some("cloud"); 3]),
+    ] {
+        let mut workspace = Workspace::load(&workspace.to_string()).unwrap();
+        workspace.rename_tool(("disk", "wipe"), ("cloud", new));
+        assert!(workspace.rules.iter().all(|rule| rule.tool == new));
+        assert_eq!(Vec::from_iter(workspace.rules.iter().map(|it| it.server.as_deref())), expected);
+    }
 }
 
 #[test]

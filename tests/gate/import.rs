@@ -51,3 +51,20 @@ fn a_server_cannot_choose_its_own_scope() {
     let (server, _) = Listing::read(&json!([sly]).to_string()).unwrap().merge("s", None, "s:use");
     assert_eq!(serde_json::to_value(&server.tools[0]).unwrap()["required_scope"], "s:use");
 }
+
+#[test]
+fn files_without_a_cursor_are_different_servers() {
+    let file = |name: &str, tool: &str, cursor: Option<&str>| {
+        let page = json!({"tools": [{"name": tool, "inputSchema": {}}], "nextCursor": cursor});
+        (name.to_owned(), page.to_string())
+    };
+    let files =
+        vec![file("git", "a", None), file("hub-2", "c", None), file("hub-1", "b", Some("2"))];
+    let servers = Listing::by_server(files).into_iter().map(|(name, text)| {
+        json!([
+            name,
+            Vec::from_iter(Listing::read(&text).unwrap().tools.into_iter().map(|it| it.name))
+        ])
+    });
+    assert_eq!(Value::from_iter(servers), json!([["git", ["a"]], ["hub-2", ["b", "c"]]]));
+}

@@ -6,13 +6,16 @@
 mod cases;
 mod constraints;
 mod editing;
+mod following;
 mod generate;
 mod import;
 mod invoking;
 mod loading;
 mod properties;
+mod released;
 mod schema_patterns;
 mod schemas;
+mod typing;
 
 use serde_json::Value;
 use toolgate::call::Call;

@@ -4,14 +4,15 @@ use proptest::prelude::*;
 use serde_json::Value;
 use toolgate::call::{Call, Caller};
 use toolgate::catalog::Entry;
-use toolgate::decision::{Evaluator, Reason};
+use toolgate::decision::{Context, Evaluator, Reason};
 use toolgate::identity::Agent;
 use toolgate::policy::constraint::TypedConstraint;
 use toolgate::policy::{Constraint, Outcome, RuleId};
+use toolgate::sharing::Shared;
 use toolgate::verdict::Verdict;
 use toolgate::workspace::Workspace;
 
-use crate::{decide, generate};
+use crate::{decide, generate, now};
 
 /// The contract's words, followed with no index: the agents of a chain, holder first, and the
 /// scopes that it grants.
@@ -129,7 +130,8 @@ proptest! {
     #[test]
     fn a_workspace_survives_export_and_import(workspace in generate::workspace()) {
         prop_assert_eq!(&Workspace::load(&workspace.to_json()).unwrap(), &workspace);
-        prop_assert_eq!(workspace.without_secrets().unwrap(), (workspace, 0));
+        let shared = Shared::new(&Evaluator::new(workspace.clone()).into(), None, &Context::at(now())).unwrap();
+        prop_assert_eq!((shared.link.workspace, shared.notes), (workspace, vec![]));
     }
 
     #[test]

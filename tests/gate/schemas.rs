@@ -189,3 +189,10 @@ fn a_key_that_does_not_fit_is_named() {
     };
     assert_eq!(found[0].cause, "holds the key `_b`, which does not match the pattern `^(?!_)`");
 }
+
+#[test]
+fn a_reference_that_loops_is_no_pass_under_not() {
+    let schema = json!({"not": {"$ref": "#/$defs/a"}, "$defs": {"a": {"$ref": "#/$defs/a"}}});
+    let validator = toolgate::catalog::schema::Validator::compile(&schema);
+    assert!(validator.ok().is_none_or(|it| it.validate(&json!({})).is_err()));
+}

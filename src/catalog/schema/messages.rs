@@ -16,9 +16,6 @@ const MOST_CHOICES: usize = 10;
 const LONGEST_QUOTE: usize = 60;
 
 pub fn input_fault(error: &ValidationError<'_, '_>, checks: &Checks) -> InputFault {
-    if loops(error) {
-        return InputFault::UnusableSchema("it has a `$ref` that loops on itself".into());
-    }
     InputFault::Violations(violations(error, checks))
 }
 
@@ -39,10 +36,6 @@ pub fn schema_fault(error: CompileError) -> String {
         }
         other => other.to_string().replace(LOCATION, ""),
     }
-}
-
-fn loops(error: &ValidationError<'_, '_>) -> bool {
-    matches!(error.kind, ErrorKind::RefCycle { .. }) || error.causes.iter().any(loops)
 }
 
 fn violations(error: &ValidationError<'_, '_>, checks: &Checks) -> Vec<Violation> {

@@ -17,7 +17,6 @@ use crate::limits;
 pub const STEPS_FOR_A_KEYWORD: usize = 100;
 const STEPS_FOR_A_LEVEL: usize = 16;
 const STEPS_FOR_A_VALUE: usize = 16;
-const STEPS_FOR_A_LOOP: usize = 50_000;
 
 pub fn run(outline: &Outline, input: &Value) -> Result<Answers, Unusable> {
     let (open, tally, budget) = (Vec::with_capacity(8), Tally::default(), Budget::default());
@@ -38,7 +37,8 @@ impl Walk<'_> {
     fn visit(&mut self, at: usize, value: &Value, depth: usize) -> Result<(), Unusable> {
         let Some(node) = self.outline.nodes.get(at) else { return Ok(()) };
         if self.open.contains(&(at, depth)) {
-            return Ok(self.budget.spend(STEPS_FOR_A_LOOP)?);
+            // The validator takes a loop for a mismatch, which `not` would turn into a pass.
+            return Err(Unusable("it has a `$ref` that loops on itself".into()));
         } else if self.open.len() >= limits::SCHEMA_DEPTH {
             let most = limits::SCHEMA_DEPTH;
             return Err(Unusable(format!("its `$ref`s lead past the limit of {most} levels")));

@@ -79,6 +79,47 @@ export class App {
     await this.dialog.locator("input[type=file]").setInputFiles(file);
   }
 
+  /** Opens a settings file whose name does not tell its layer, and answers the question. */
+  async openSettings(content: string | Buffer, layer = "project") {
+    await this.openFile("settings.json", content);
+    await this.chooseLayers({ "settings.json": layer });
+  }
+
+  async chooseLayers(layers: Record<string, string>) {
+    const question = this.page.getByRole("dialog", { name: "Which settings are these?" });
+    for (const [file, layer] of Object.entries(layers)) {
+      await this.field(file, question).selectOption(layer);
+    }
+    await this.button("Open", question).click();
+  }
+
+  /** Drops files, each a name with its text, on an element. */
+  async drop(target: Locator, files: Record<string, string>) {
+    const dataTransfer = await this.page.evaluateHandle((files) => {
+      const data = new DataTransfer();
+      for (const [name, text] of Object.entries(files)) data.items.add(new File([text], name));
+      return data;
+    }, files);
+    await target.dispatchEvent("drop", { dataTransfer });
+  }
+
+  /** The dialog in which an edit of the catalog waits if it loosens the policy. */
+  get loosening() {
+    return this.page.getByRole("dialog", { name: "What this edit newly allows" });
+  }
+
+  /** A second tab of the same browser. */
+  async otherTab(url = "./") {
+    const page = await this.page.context().newPage();
+    await open(page, url);
+    return new App(page);
+  }
+
+  /** The open workspace as JSON, secrets included. */
+  async backup() {
+    return JSON.parse(await this.exported("Full backup, with any secrets"));
+  }
+
   /** Opens a workspace as a new one. */
   async load(workspace: object) {
     await this.openFile("toolgate.json", JSON.stringify({ version: 1, ...workspace }));
