@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::command_pattern::collapse_blanks;
+use super::rule::LoadOrder;
 use super::{Access, CommandPattern, Matcher, PathPattern, Rule};
 use crate::glob;
 use crate::order::OrderBy;
@@ -125,10 +126,17 @@ impl Paths {
 /// One shell's rules.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Commands {
-    exact: HashMap<String, Arc<Rule>>,
-    prefixes: HashMap<String, Arc<Rule>>,
+    exact: HashMap<String, Repeats>,
+    prefixes: HashMap<String, Repeats>,
     by_program: HashMap<String, Vec<Entry>>,
     any_program: Vec<Entry>,
+}
+
+/// The rules that have one text: the first of them, and how early the client loads any.
+#[derive(Clone, Debug)]
+struct Repeats {
+    first: Arc<Rule>,
+    loaded: LoadOrder,
 }
 
 #[derive(Clone, Debug)]
@@ -140,14 +148,14 @@ struct Entry {
 
 impl Commands {
     fn add(&mut self, pattern: &CommandPattern, rule: Arc<Rule>) {
+        let note = |by_text: &mut HashMap<String, Repeats>, text: &String| {
+            let (first, loaded) = (rule.clone(), rule.load_order());
+            let held = by_text.entry(text.clone()).or_insert(Repeats { first, loaded });
+            held.loaded = held.loaded.min(loaded);
+        };
         match pattern {
-            CommandPattern::Exact(text) => {
-                self.exact.entry(text.clone()).or_insert(rule);
-                return;
-            }
-            CommandPattern::Prefix(text) => {
-                self.prefixes.entry(text.clone()).or_insert(rule.clone());
-            }
+            CommandPattern::Exact(text) => return note(&mut self.exact, text),
+            CommandPattern::Prefix(text) => note(&mut self.prefixes, text),
             CommandPattern::Wildcard(_) => {}
         }
         let bucket = match pattern.program() {
@@ -162,12 +170,19 @@ impl Commands {
     }
 
     pub fn exact(&self, command: &str) -> Option<&Arc<Rule>> {
-        self.exact.get(command)
+        Some(&self.exact.get(command)?.first)
     }
 
     /// An exact rule, or a prefix rule whose prefix is the entire command.
     pub fn entire(&self, command: &str) -> Option<&Arc<Rule>> {
-        self.exact(command).or_else(|| self.prefixes.get(command))
+        self.exact(command).or_else(|| Some(&self.prefixes.get(command)?.first))
+    }
+
+    /// Whether a rule for the entire `spelling` is loaded before any exact rule for `line`.
+    pub fn comes_before(&self, spelling: &str, line: &str) -> bool {
+        let Some(own) = self.exact.get(line) else { return false };
+        let others = [self.exact.get(spelling), self.prefixes.get(spelling)];
+        others.into_iter().flatten().any(|other| other.loaded < own.loaded)
     }
 
     /// The first prefix or wildcard rule that matches and that `accept` takes.

@@ -1,5 +1,6 @@
 //! Permission rules and their grammar: `Tool` or `Tool(specifier)`.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::paths::Place;
@@ -59,8 +60,13 @@ impl Rule {
         }
     }
 
+    /// Sorts rules as the client loads them: from the user's file to the managed one, then flags.
+    pub(super) fn load_order(&self) -> LoadOrder {
+        (self.source == Source::Flag, Reverse(self.source), self.id)
+    }
+
     /// Whether the client turns it down as invalid. Other dead rules load, and match nothing.
-    pub(super) fn is_invalid(&self) -> bool {
+    pub fn is_invalid(&self) -> bool {
         let text = &self.text;
         match &self.form {
             Err(Defect::BadToolName) => text.is_empty() || text.starts_with(char::is_lowercase),
@@ -80,6 +86,8 @@ impl Rule {
         }
     }
 }
+
+pub(super) type LoadOrder = (bool, Reverse<Source>, usize);
 
 /// Where a rule was written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::shell_of;
 use crate::claude_code::paths::below;
+use crate::claude_code::shell::{Command, Line, StandIn, is_like_option};
 use crate::claude_code::{
     Cause, Client, Form, Obstacle, Outcome, Part, Ruling, Session, main_field,
 };
@@ -56,6 +57,7 @@ impl Client {
         match tool {
             "Bash" | "Monitor" | "PowerShell" => {
                 let pending = ruling.parts.iter().filter(|part| part.verdict == Verdict::Ask);
+                let line = Line::parse_at_home(text, &self.place().home);
                 let rule = |part: &Part| match &part.cause {
                     Cause::Obstacle(Obstacle::ReadsOutside(path)) => {
                         Some(self.path_rule("Read", path))
@@ -63,7 +65,8 @@ impl Client {
                     Cause::Obstacle(
                         Obstacle::WritesOutside(path) | Obstacle::Redirection(path),
                     ) => Some(self.path_rule("Edit", path)),
-                    _ => exact_rule(shell_of(tool), &part.text),
+                    _ if tool == "PowerShell" => exact_rule(tool, &part.text),
+                    _ => command_rule(line.commands.iter().find(|it| it.shown() == part.text)?),
                 };
                 pending.filter_map(rule).collect()
             }
@@ -87,6 +90,18 @@ impl Client {
             |c: char| matches!(c, '*' | '?' | '[' | '\\').then_some('\\').into_iter().chain([c]);
         Form::write(tool, &anchored.chars().flat_map(escape).collect::<String>())
     }
+}
+
+/// A rule for the command as the client sees it. The client never sees the text of a message of
+/// several lines, so a star in its place is the plain way to write that rule.
+fn command_rule(command: &Command<'_>) -> Option<String> {
+    let rule = exact_rule("Bash", &command.text)?;
+    let message = format!("'{}'", StandIn::Message.as_str());
+    let follows_option =
+        |before: &str| before.split_whitespace().last().is_some_and(is_like_option);
+    // With no option before it, a star would stand for any arguments at all.
+    let is_value = rule.split_once(&message).is_some_and(|(before, _)| follows_option(before));
+    Some(if is_value { rule.replace(&message, "*") } else { rule })
 }
 
 /// A rule for this command alone. There is none if it has a `*`, which a rule takes for a wildcard.

@@ -93,10 +93,12 @@ impl<'a> Judge<'a> {
         let deny = &self.context.client.deny;
         let is_guarded =
             !(deny.paths(Access::Read).is_empty() && deny.paths(Access::Edit).is_empty());
-        if !is_guarded || self.line.opaque.is_some() || self.has_too_many_folders() {
+        if !is_guarded || self.line.opaque.is_some() {
             return;
         }
-        let from = self.possible_folders.iter().map(|folder| Some(folder.as_str()));
+        // Each `cd` can double their number, so past the limit only the first start is tried.
+        let known = if self.has_too_many_folders() { &[][..] } else { &self.possible_folders };
+        let from = known.iter().map(|folder| Some(folder.as_str()));
         let starts = std::iter::once(None).chain(from);
         let reached: Vec<String> = starts.map(|start| self.locate_from(start, target)).collect();
         for folder in reached {

@@ -1,13 +1,11 @@
 //! The line as a whole: what its commands and its syntax come to together.
 
 use super::operands::Role;
-use super::spelling::layers;
 use super::{Judge, Step, blocked};
 use crate::claude_code::check::{Check, Stance};
 use crate::claude_code::paths::below;
 use crate::claude_code::shell::Construct;
 use crate::claude_code::{Cause, Difference, Obstacle, Unmodelled, lists};
-use crate::limits;
 
 impl Judge<'_> {
     pub(super) fn conclude(&self, findings: &[Check]) -> Check {
@@ -17,17 +15,10 @@ impl Judge<'_> {
         let obstacle = self.line_obstacle();
         let is_obstructed = |finding: &Check| matches!(finding.cause, Cause::Obstacle(_));
         let troubled = obstacle.is_some() || findings.iter().any(is_obstructed);
-        if let Some(check) =
-            self.line_restriction(troubled, worst).filter(|check| check.stance > stance)
-        {
+        let restriction = self.line_restriction(troubled, worst).filter(|it| it.stance > stance);
+        let is_denied = restriction.as_ref().map_or(stance, |check| check.stance) == Stance::Deny;
+        if let Some(check) = (!is_denied).then(|| self.past_limits()).flatten().or(restriction) {
             return check;
-        }
-        let is_buried =
-            |step: &Step<'_>| layers(&step.command.words).nth(limits::SHELL_WRAPPERS + 1).is_some();
-        let is_huge =
-            self.line.too_large || self.has_too_many_folders() || self.steps.iter().any(is_buried);
-        if is_huge && stance != Stance::Deny {
-            return Check::unmodelled(Unmodelled::HugeLine);
         }
         let allowance = self.line_allowance(findings, obstacle.is_some());
         let most_allowed = if allowance.is_some() { Stance::Protected } else { Stance::Undecided };

@@ -83,6 +83,29 @@ impl Judge<'_> {
         rule.or(asked).or(group_asked).or_else(|| pattern(&client.ask.bash)).map(Check::by_rule)
     }
 
+    fn needs_exact_rule(&self) -> bool {
+        self.line.unreadable().is_some() || self.steps.iter().any(exact_only::applies)
+    }
+
+    /// The spellings of a line that needs an exact rule, whose own allow rules keep that one from
+    /// working. The client takes the first rule that fits any spelling, and then turns it down if
+    /// it is not for the line as written.
+    pub(super) fn spellings_in_the_way(&self) -> Vec<String> {
+        let (rules, written) = (&self.context.client.allow.bash, self.text.trim());
+        if rules.exact(written).is_none() || !self.needs_exact_rule() {
+            return Vec::new();
+        }
+        // All that follows a here-document's delimiter goes with the redirection.
+        let has_document = self.line.opaque == Some(Construct::HereDocument);
+        let mut spellings = match written.split_once(" <<").filter(|_| has_document) {
+            Some((before, _)) if !before.contains(['$', '`']) => vec![before.to_owned()],
+            _ => vec![self.normalised(false)],
+        };
+        spellings.extend([self.normalised(true), written.to_owned()]);
+        spellings.retain(|spelling| rules.comes_before(spelling, written));
+        spellings
+    }
+
     /// An exact allow rule for the entire line.
     pub(super) fn line_allowance(
         &self,
@@ -90,7 +113,7 @@ impl Judge<'_> {
         obstructed: bool,
     ) -> Option<&Arc<Rule>> {
         let (line, rules) = (self.line, &self.context.client.allow.bash);
-        let unread = line.unreadable().is_some() || self.steps.iter().any(exact_only::applies);
+        let unread = self.needs_exact_rule();
         let find = |text: &str| if unread { rules.exact(text) } else { rules.entire(text) };
         let rule = find(self.text.trim()).or_else(|| {
             (self.steps.len() > 1 && self.is_analysed() && !self.is_redirected())
@@ -98,6 +121,7 @@ impl Judge<'_> {
         })?;
         if line.opaque == Some(Construct::Length)
             || line.unsplittable == Some(Construct::HereDocument)
+            || !self.spellings_in_the_way().is_empty()
         {
             return None;
         }

@@ -8,6 +8,7 @@ mod line;
 mod line_rules;
 mod operands;
 mod outside;
+mod past_limits;
 mod read_only;
 mod removal;
 mod restriction;
@@ -17,7 +18,7 @@ mod spelling;
 use super::check::{Check, Stance};
 use super::client::Context;
 use super::shell::{Command, Line, Redirection, Word};
-use super::{Cause, Caveat, Obstacle, Part, Unobserved};
+use super::{Cause, Caveat, Client, Obstacle, Part, Session, Unobserved};
 use crate::verdict::Verdict;
 use cd::Travel;
 
@@ -48,6 +49,14 @@ struct Step<'a> {
     folders_passed: usize,
     /// A `cd` to the shell's own folder by its full path, which the client drops from the line.
     idle: bool,
+}
+
+impl Client {
+    /// Other spellings of a line, whose allow rules keep its own exact rule from working.
+    pub fn spellings_in_the_way(&self, text: &str) -> Vec<String> {
+        let line = Line::parse_at_home(text, &self.place().home);
+        Judge::new(&self.context(Session::default()), text, &line).spellings_in_the_way()
+    }
 }
 
 impl Context<'_> {
@@ -94,10 +103,11 @@ impl<'a> Judge<'a> {
             Step { command, words, operands, folder: None, folders_passed: 0, idle: false }
         };
         let steps = line.commands.iter().map(step).collect();
-        let vouched = context.client.allow.bash.exact(text.trim()).is_some();
-        let (travel, possible_folders) = (Travel::None, Vec::new());
+        let (travel, possible_folders, vouched) = (Travel::None, Vec::new(), false);
         let mut judge = Self { context, text, line, steps, travel, possible_folders, vouched };
         judge.follow_cds();
+        judge.vouched = context.client.allow.bash.exact(text.trim()).is_some()
+            && judge.spellings_in_the_way().is_empty();
         judge
     }
 
@@ -114,7 +124,7 @@ impl<'a> Judge<'a> {
                 }
                 verdict => (verdict, finding.cause),
             };
-            let (text, span) = (step.command.text.to_string(), step.command.span.clone());
+            let (text, span) = (step.command.shown().to_owned(), step.command.span.clone());
             let matched = finding.subject.filter(|matched| *matched != text);
             check.parts.push(Part { text, span, verdict, cause, matched });
         }

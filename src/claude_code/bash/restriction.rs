@@ -26,7 +26,7 @@ impl Judge<'_> {
     }
 
     /// Exact deny, exact ask, pattern deny, pattern ask.
-    fn command_rule(&self, step: &Step<'_>) -> Option<Check> {
+    pub(super) fn command_rule(&self, step: &Step<'_>) -> Option<Check> {
         let (deny, ask) = (&self.context.client.deny.bash, &self.context.client.ask.bash);
         if deny.is_empty() && ask.is_empty() {
             return None;

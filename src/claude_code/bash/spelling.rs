@@ -120,17 +120,24 @@ pub fn layers<'w, 'a>(words: &'w [Word<'a>]) -> impl Iterator<Item = &'w [Word<'
 /// Every spelling that deny and ask rules are tried against, the written one first.
 pub fn restricted_spellings<'c>(command: &'c Command<'_>) -> Vec<Cow<'c, str>> {
     let mut spellings = vec![Cow::Borrowed(command.text.as_ref())];
-    // Each layer costs a copy of the rest. A command with more of them is never allowed.
-    for words in layers(&command.words).take(limits::SHELL_WRAPPERS + 1) {
+    let mut programs = Vec::new();
+    for (depth, words) in layers(&command.words).enumerate() {
         let Some((program, arguments)) = words.split_first() else { break };
+        // Each layer costs a copy of the rest, so past the limit each program is tried once.
+        if depth > limits::SHELL_WRAPPERS {
+            let name = base_name(&program.value);
+            if program.is_assignment() || programs.contains(&name) {
+                continue;
+            }
+            programs.push(name);
+        }
         let quoted = arguments.iter().any(|word| command.spell(word) != word.value);
         let bare = base_name(&program.value).trim_end_matches(".exe");
         for name in [&program.value, bare].into_iter().take(1 + usize::from(bare != program.value))
         {
             let as_written = join(name, arguments.iter().map(|word| command.spell(word)));
-            let unquoted = quoted.then(|| {
-                join(name, arguments.iter().map(|word| Cow::Borrowed(word.value.as_ref())))
-            });
+            let unquoted =
+                quoted.then(|| join(name, arguments.iter().map(|word| command.value(word))));
             let fresh =
                 std::iter::once(as_written).chain(unquoted).filter(|text| *text != command.text);
             spellings.extend(fresh.map(|text| Cow::Owned(text.trim_end().to_owned())));

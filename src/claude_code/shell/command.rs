@@ -6,7 +6,7 @@ use std::ops::Range;
 use rable::{Node, NodeKind};
 
 use super::walk::Walker;
-use super::{Command, Construct, Redirection, Word};
+use super::{Command, Construct, Redirection, StandIn, Word};
 use crate::claude_code::lists;
 use crate::limits;
 
@@ -141,7 +141,7 @@ impl<'a> Walker<'a, '_> {
                 {
                     self.line.mark_opaque(Construct::Assignment);
                 }
-                self.variables.insert(name.to_owned(), None);
+                self.variables.insert(name.to_owned(), Err(StandIn::Variable));
             }
         }
     }
@@ -157,7 +157,12 @@ impl<'a> Walker<'a, '_> {
         if self.branches > 0 || value.len() > limits::SHELL_VARIABLE_BYTES {
             self.variables.remove(name);
         } else {
-            self.variables.insert(name.to_owned(), (!assignment.dynamic).then(|| value.to_owned()));
+            let value = match assignment.dynamic {
+                false => Ok(value.to_owned()),
+                true if value.starts_with("$(") || value.starts_with('`') => Err(StandIn::Output),
+                true => Err(StandIn::Variable),
+            };
+            self.variables.insert(name.to_owned(), value);
         }
     }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::skeleton::{Skeleton, end_of};
 use super::walk::Walker;
 use super::word::is_like_option;
-use super::{Construct, Word};
+use super::{Construct, StandIn, Word};
 use crate::claude_code::lists;
 
 /// Where an expansion stands, which decides whether the client can see past it.
@@ -49,7 +49,7 @@ impl<'a> Walker<'a, '_> {
                     self.line.mark_opaque(Construct::Arithmetic);
                 }
                 self.expansions_in(at + 2..end - 1);
-                word.value.to_mut().push_str(written);
+                word.push_unknown(written, StandIn::Variable);
                 return end;
             }
             [b'$', b'{' | b'[', ..] => {
@@ -61,7 +61,7 @@ impl<'a> Walker<'a, '_> {
             _ => self.substitution(at + 2..end - 1, true),
         }
         word.dynamic = true;
-        word.value.to_mut().push_str(written);
+        word.push_unknown(written, StandIn::Output);
         end
     }
 
@@ -78,7 +78,7 @@ impl<'a> Walker<'a, '_> {
         let splits =
             |text: &str| text.is_empty() || text.contains([' ', '\t', '\n', '*', '?', '[']);
         match self.variables.get(name) {
-            Some(Some(known)) if setting != Setting::Bare || !splits(known) => {
+            Some(Ok(known)) if setting != Setting::Bare || !splits(known) => {
                 value.push_str(known);
                 word.filled_in = true;
                 self.line.mark_exact_only(Construct::Variable);
@@ -88,12 +88,13 @@ impl<'a> Walker<'a, '_> {
                 word.filled_in = true;
             }
             known => {
+                let stand_in = known.and_then(|known| known.as_ref().err().copied());
                 if setting == Setting::Bare
                     || !(known.is_some() || lists::KNOWN_VARIABLES.has(name))
                 {
                     self.line.mark_opaque(Construct::Variable);
                 }
-                value.push_str(written);
+                word.push_unknown(written, stand_in.unwrap_or(StandIn::Variable));
                 word.dynamic = true;
             }
         }
@@ -119,13 +120,13 @@ impl<'a> Walker<'a, '_> {
         self.depth -= 1;
     }
 
-    /// Where `$(cat <<'EOF' … )`, the idiom for a commit message, ends if it starts `within`,
-    /// and its value, for which a body of several lines has a stand-in.
+    /// Takes in `$(cat <<'EOF' … )`, the idiom for a commit message, if it starts `within`, which
+    /// is the rest of the word. Returns where it ends.
     pub(super) fn message_idiom(
         &mut self,
         within: Range<usize>,
-        opens_quotes: bool,
-    ) -> Option<(usize, &'a str)> {
+        word: &mut Word<'a>,
+    ) -> Option<usize> {
         self.slice(within.clone()).strip_prefix("$(")?.trim_start().strip_prefix("cat")?;
         let end = self.end_of(&within)?;
         let script = self.slice(within.start + 2..end - 1);
@@ -144,16 +145,38 @@ impl<'a> Walker<'a, '_> {
         if !script.trim_end_matches([' ', '\t']).ends_with('\n') {
             self.line.unsplittable = Some(Construct::HereDocument);
         }
-        // Were `cat` to fail, the argument would be empty, which only an option's value can bear.
-        let before = self.slice(0..within.start).trim_end_matches(['"', ' ', '\\', '\n']);
-        let follows_option = before.rsplit(' ').next().is_some_and(|word| word.starts_with('-'));
-        if opens_quotes && !is_like_option(body) && (follows_option || body.contains('\n')) {
+        // Were `cat` to fail, its text would be missing, which only a whole value can bear.
+        let start = within.end.saturating_sub(word.raw.len());
+        let is_value = match self.slice(start..within.start) {
+            "\"" => body.contains('\n') || ends_with_option(self.slice(0..start)),
+            opening => is_name_of_value(opening),
+        };
+        if is_value && self.slice(end..within.end) == "\"" && !is_like_option(body) {
             self.line.mark_not_plain(Construct::HereDocument);
         } else {
             self.line.mark_exact_only(Construct::HereDocument);
         }
-        Some((end, if body.contains('\n') { "$(cat)" } else { body }))
+        if body.contains('\n') {
+            word.push_unknown("$(cat)", StandIn::Message);
+        } else {
+            word.value.to_mut().push_str(body);
+        }
+        Some(end)
     }
+}
+
+/// Whether the last word is an option of letters alone, such as `-m` or `--body`.
+fn ends_with_option(text: &str) -> bool {
+    let last = text.trim_end_matches([' ', '\t', '\\', '\n']).rsplit([' ', '\t']).next();
+    let name = last.and_then(|word| word.strip_prefix("--").or(word.strip_prefix('-')));
+    name.is_some_and(|name| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphabetic()))
+}
+
+/// Whether a word that opens so goes on with a named value, as after `body="` or `"body=`.
+fn is_name_of_value(opening: &str) -> bool {
+    let quoted = || opening.strip_prefix('"')?.strip_suffix('=').filter(|it| !it.starts_with('-'));
+    let name = opening.strip_suffix("=\"").or_else(quoted);
+    name.is_some_and(|name| !name.is_empty() && !name.contains(['"', '\'', '\\', '$', '`', ' ']))
 }
 
 /// The name at the start of what follows a `$`.

@@ -6,6 +6,7 @@
 mod command;
 mod compound;
 mod expansion;
+mod pieces;
 mod skeleton;
 mod surface;
 mod walk;
@@ -14,7 +15,7 @@ mod word;
 use std::borrow::Cow;
 use std::ops::Range;
 
-pub use word::{Word, is_name};
+pub use word::{StandIn, Word, is_like_option, is_name};
 
 use super::lists;
 use crate::order::OrderBy;
@@ -40,8 +41,8 @@ pub struct Line<'a> {
     pub pipes: Vec<usize>,
     /// A `$(` or `${` is never closed.
     pub has_open_substitution: bool,
-    /// It is past the limits on size and nesting, so `commands` may be incomplete.
-    pub too_large: bool,
+    /// What is past the limits on size and nesting, and so may be missing from `commands`.
+    pub skipped: Vec<&'a str>,
 }
 
 /// A simple command.
@@ -65,6 +66,21 @@ impl Command<'_> {
         if self.requoted_from.is_some() { word.requoted() } else { Cow::Borrowed(word.raw) }
     }
 
+    /// The same without its quotes.
+    pub fn value<'w>(&self, word: &'w Word<'_>) -> Cow<'w, str> {
+        if self.requoted_from.is_some() {
+            word.with_stand_ins()
+        } else {
+            Cow::Borrowed(&word.value)
+        }
+    }
+
+    /// Its text for a person, to whom the client's stand-ins would mean nothing.
+    pub fn shown(&self) -> &str {
+        let has_stand_in = self.assignments.iter().chain(&self.words).any(Word::has_stand_in);
+        self.requoted_from.as_deref().filter(|_| has_stand_in).unwrap_or(&self.text)
+    }
+
     /// The command in its own quotes, if the client has changed them.
     pub fn before_requoting(&self) -> Option<Self> {
         Some(Self { text: self.requoted_from.clone()?, requoted_from: None, ..self.clone() })
@@ -77,7 +93,7 @@ impl Command<'_> {
             self.words.first().is_some_and(|program| !lists::DECLARATIONS.has(program.raw))
                 && (self.text.contains('\n') || self.text.split('$').skip(1).any(is_name));
         if requotes {
-            let assignments = self.assignments.iter().map(|word| Cow::Borrowed(word.raw));
+            let assignments = self.assignments.iter().map(Word::requoted_assignment);
             let words: Vec<_> = assignments.chain(self.words.iter().map(Word::requoted)).collect();
             self.requoted_from =
                 Some(std::mem::replace(&mut self.text, Cow::Owned(words.join(" "))));
@@ -129,8 +145,11 @@ pub enum Construct {
     Character,
 }
 
-/// The client does not analyse a line of more characters than this.
-const ANALYSED_CHARS: usize = 10_000;
+/// Whether the line has more characters than the client analyses.
+pub fn is_too_long(text: &str) -> bool {
+    const ANALYSED_CHARS: usize = 10_000;
+    text.len() > ANALYSED_CHARS && text.encode_utf16().nth(ANALYSED_CHARS).is_some()
+}
 
 impl<'a> Line<'a> {
     pub fn parse(text: &'a str) -> Self {
@@ -140,7 +159,7 @@ impl<'a> Line<'a> {
     /// `home` is the value of `$HOME`, the one variable that the client knows.
     pub fn parse_at_home(text: &'a str, home: &str) -> Self {
         let mut line = Self::default();
-        if text.len() > ANALYSED_CHARS && text.encode_utf16().count() > ANALYSED_CHARS {
+        if is_too_long(text) {
             line.mark_opaque(Construct::Length);
         } else if let Some(construct) = surface::suspect(text) {
             line.mark_opaque(construct);

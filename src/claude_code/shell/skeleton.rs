@@ -83,9 +83,15 @@ fn ends_word(byte: Option<&u8>) -> bool {
 
 impl Skeleton {
     pub fn of(text: &str, depth: usize) -> Result<Self, Fault> {
+        let skeleton = Self::of_any_size(text, depth)?;
+        if skeleton.is_too_intricate() { Err(Fault::TooLarge) } else { Ok(skeleton) }
+    }
+
+    /// One that may be more than the parser can take.
+    pub fn of_any_size(text: &str, depth: usize) -> Result<Self, Fault> {
         let mut skeleton = Self { text: String::with_capacity(text.len()), ..Self::default() };
         skeleton.scan(text.as_bytes(), 0, false, depth)?;
-        if skeleton.is_too_intricate() { Err(Fault::TooLarge) } else { Ok(skeleton) }
+        Ok(skeleton)
     }
 
     /// Counts what could make the parser recurse, whether or not it is closed again.

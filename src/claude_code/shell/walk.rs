@@ -6,8 +6,9 @@ use std::ops::Range;
 
 use rable::{ListItem, ListOperator, Node, NodeKind, PipeSep};
 
+use super::pieces::is_separator;
 use super::skeleton::{Fault, Skeleton};
-use super::{Command, Construct, Line, Word};
+use super::{Command, Construct, Line, StandIn, Word};
 use crate::claude_code::lists;
 use crate::limits;
 
@@ -20,7 +21,7 @@ pub(super) struct Walker<'a, 'l> {
     /// Loops and conditionals around the command being walked.
     pub branches: usize,
     /// The variables that the line has set: to this text, or to what only running it would tell.
-    pub variables: BTreeMap<String, Option<String>>,
+    pub variables: BTreeMap<String, Result<String, StandIn>>,
     /// Groups of every kind around it, in this script and those that it is nested in.
     groups: usize,
     /// Where the script starts in the source.
@@ -115,19 +116,24 @@ impl<'a, 'l> Walker<'a, 'l> {
     }
 
     pub fn give_up(&mut self, span: Range<usize>) {
-        self.line.too_large = true;
-        self.salvage(span);
+        let text = self.slice(span.clone());
+        self.line.skipped.push(text);
+        self.line.mark_opaque(Construct::SyntaxError);
+        // With no separator to cut it at, this is the only form in which rules can meet it.
+        if !text.contains(is_separator) {
+            self.salvage(span);
+        }
     }
 
     /// Splits what cannot be parsed at its operators, so that deny rules still see its commands.
     fn salvage(&mut self, span: Range<usize>) {
         self.line.mark_opaque(Construct::SyntaxError);
         let mut start = span.start;
-        for piece in self
-            .slice(span)
-            .split(['\n', ';', '&', '|', '(', ')', '`'])
-            .take(limits::SHELL_OPERATORS)
-        {
+        let pieces = self.slice(span.clone()).split(is_separator);
+        if pieces.clone().nth(limits::SHELL_OPERATORS).is_some() {
+            return self.give_up(span);
+        }
+        for piece in pieces {
             let words: Vec<Word<'a>> = piece.split_whitespace().map(Word::literal).collect();
             if !words.is_empty() {
                 let (text, span) = (Cow::Borrowed(piece.trim()), start..start + piece.len());
@@ -222,7 +228,7 @@ impl<'a, 'l> Walker<'a, 'l> {
             if self.variables.keys().any(|name| lists::SHELL_VARIABLES.has(name)) {
                 self.line.mark_exact_only(Construct::Assignment);
             }
-            self.variables.retain(|_, value| value.is_some());
+            self.variables.retain(|_, value| value.is_ok());
         }
         if has_no_words(node) {
             self.line.mark_unsplittable(Construct::Assignment);

@@ -19,6 +19,29 @@ pub struct Word<'a> {
     pub dynamic: bool,
     /// A variable's value was filled in.
     pub filled_in: bool,
+    /// The parts of `value` that the client cannot work out.
+    unknown: Vec<(Range<usize>, StandIn)>,
+}
+
+/// What the client puts in place of text that it cannot work out. Rules meet these very
+/// characters, and the rules that the client offers to save hold them too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StandIn {
+    /// What a command prints.
+    Output,
+    /// The body of `$(cat <<'EOF' … )`, where it has several lines.
+    Message,
+    Variable,
+}
+
+impl StandIn {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Output => "__CMDSUB_OUTPUT__",
+            Self::Message => "\n__CMDSUB_OUTPUT__",
+            Self::Variable => "__TRACKED_VAR__",
+        }
+    }
 }
 
 impl<'a> Word<'a> {
@@ -26,14 +49,40 @@ impl<'a> Word<'a> {
         Self { raw, value: Cow::Borrowed(raw), ..Self::default() }
     }
 
-    /// The value, in single quotes if a shell would need them.
-    pub fn requoted(&self) -> Cow<'_, str> {
-        if self.value.is_empty()
-            || self.value.contains(|c| "\"'\\ \t\n$`;|&<>(){}*?[]~#".contains(c))
-        {
-            return Cow::Owned(format!("'{}'", self.value.replace('\'', r"'\''")));
+    pub(super) fn push_unknown(&mut self, written: &str, stand_in: StandIn) {
+        let start = self.value.len();
+        self.value.to_mut().push_str(written);
+        self.unknown.push((start..self.value.len(), stand_in));
+    }
+
+    pub(super) fn has_stand_in(&self) -> bool {
+        !self.unknown.is_empty()
+    }
+
+    /// The value as the client has it.
+    pub(super) fn with_stand_ins(&self) -> Cow<'_, str> {
+        if !self.has_stand_in() {
+            return Cow::Borrowed(&self.value);
         }
-        Cow::Borrowed(&self.value)
+        let (mut text, mut at) = (String::new(), 0);
+        for (span, stand_in) in &self.unknown {
+            text.extend([self.value.get(at..span.start).unwrap_or(""), stand_in.as_str()]);
+            at = span.end;
+        }
+        Cow::Owned(text + self.value.get(at..).unwrap_or(""))
+    }
+
+    /// That value, in single quotes if a shell would need them.
+    pub(super) fn requoted(&self) -> Cow<'_, str> {
+        quote(self.with_stand_ins())
+    }
+
+    /// The same for `NAME=value`, where only the value is quoted.
+    pub(super) fn requoted_assignment(&self) -> Cow<'_, str> {
+        match self.with_stand_ins().split_once('=') {
+            Some((name, value)) => Cow::Owned(format!("{name}={}", quote(value.into()))),
+            None => Cow::Borrowed(self.raw),
+        }
     }
 
     /// Whether it has the shape `NAME=value`.
@@ -103,7 +152,7 @@ impl<'a> Walker<'a, '_> {
         if (has_brace && has_alternatives(raw)) || (pieces > 1 && has_brace_list(raw)) {
             self.line.mark_opaque(Construct::Braces);
         }
-        if word.dynamic && is_like_option(&word.value) {
+        if word.dynamic && word.has_stand_in() && is_like_option(&word.value) {
             self.line.mark_opaque(Construct::Substitution);
         }
         if word.value.split('\n').skip(1).any(|line| line.trim_start().starts_with('#')) {
@@ -117,8 +166,7 @@ impl<'a> Walker<'a, '_> {
         let (mut at, mut known, mut unknown) = (within.start, 0, None);
         while let Some(c) = self.slice(at..within.end).chars().next().filter(|&c| c != '"') {
             let rest = self.slice(at + c.len_utf8()..within.end);
-            if let Some((end, value)) = self.message_idiom(at..within.end, at == within.start) {
-                word.value.to_mut().push_str(value);
+            if let Some(end) = self.message_idiom(at..within.end, word) {
                 (word.dynamic, known, at) = (true, known + 2, end);
             } else if c == '`'
                 || (c == '$'
@@ -157,6 +205,13 @@ impl<'a> Walker<'a, '_> {
         }
         at + 1
     }
+}
+
+fn quote(value: Cow<'_, str>) -> Cow<'_, str> {
+    if value.is_empty() || value.contains(|c| "\"'\\ \t\n$`;|&<>(){}*?[]~#".contains(c)) {
+        return Cow::Owned(format!("'{}'", value.replace('\'', r"'\''")));
+    }
+    value
 }
 
 /// Whether a variable could have this name.
