@@ -1,7 +1,7 @@
 //! What to know before relying on a ruling.
 
 use super::client::Context;
-use super::{Cause, CommandPattern, Matcher, Mode, Outcome, Rule, Ruling, lists};
+use super::{Cause, Matcher, Mode, Outcome, Ruling};
 
 /// Something to know before relying on a ruling.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +56,8 @@ pub enum Unmodelled {
     PowerShellLine,
     /// A path rule that starts with a drive letter, where the documentation has `//c/`.
     DriveLetterRule,
+    /// A path rule whose brackets or backslashes run into wildcards or each other.
+    GarbledPathRule,
     /// A shell line past the limits on size and nesting.
     HugeLine,
     /// A removal in a part of the line that does not parse.
@@ -72,7 +74,7 @@ impl Context<'_> {
         let open_prompt = ruling.outcome == Outcome::Ask && !ruling.forced;
         if self.mode == Mode::Auto {
             let broad = ruling.outcome == Outcome::Allow
-                && (tool == "Agent" || ruling.rules().any(|rule| runs_any_code(rule)));
+                && (tool == "Agent" || ruling.rules().any(|rule| rule.is_set_aside_in_auto()));
             if open_prompt || broad || matches!(ruling.cause, Cause::ProtectedPath(_)) {
                 ruling.outcome = Outcome::Ask;
                 ruling.cause = Cause::NotModelled(Unmodelled::Classifier);
@@ -120,20 +122,5 @@ impl Context<'_> {
             _ => return,
         };
         ruling.caveats.push(Caveat::DocumentationDiffers(difference));
-    }
-}
-
-/// Whether `auto` mode sets this allow rule aside, as it does those that grant arbitrary code.
-fn runs_any_code(rule: &Rule) -> bool {
-    match rule.matcher() {
-        Some(Matcher::Tool) => {
-            ["Bash", "PowerShell", "Monitor"].iter().any(|shell| rule.text.starts_with(shell))
-        }
-        Some(Matcher::Command(CommandPattern::Exact(_))) => false,
-        Some(Matcher::Command(pattern)) => {
-            pattern.head().is_empty()
-                || lists::CODE_RUNNERS.has(pattern.head().split(' ').next().unwrap_or(""))
-        }
-        _ => false,
     }
 }

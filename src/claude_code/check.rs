@@ -47,6 +47,9 @@ impl Check {
     }
 
     pub fn by_rule(rule: &Arc<Rule>) -> Self {
+        if rule.is_garbled() {
+            return Self::unmodelled(Unmodelled::GarbledPathRule);
+        }
         let stance = match rule.list {
             Verdict::Allow => Stance::Approve,
             Verdict::Ask => Stance::Forced,

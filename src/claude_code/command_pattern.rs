@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::lists;
 use crate::glob;
 
 /// Which commands a shell rule covers.
@@ -67,6 +68,12 @@ impl CommandPattern {
                 pattern.split(['*', '\u{1}']).next().unwrap_or("").trim_end()
             }
         }
+    }
+
+    /// Whether it leaves the program open, or the arguments of one that runs code.
+    pub(super) fn runs_any_code(&self) -> bool {
+        let program = self.head().split(' ').next().unwrap_or("");
+        !matches!(self, Self::Exact(_)) && (program.is_empty() || lists::CODE_RUNNERS.has(program))
     }
 
     /// The first word of every match, if they all share one.

@@ -30,6 +30,7 @@ impl Context<'_> {
             Access::Read => self.check_read(&path),
             Access::Edit => self.check_edit(tool, &path),
         };
+        check = self.doubting_prompt(check, access, &path);
         let root =
             check.cause.rule().and_then(|rule| rule.path_pattern()).map(|pattern| pattern.root);
         let elsewhere = root == Some(Root::WorkingDirectory)
@@ -122,8 +123,32 @@ impl Context<'_> {
         holds(&self.place.cwd) || self.extra_folders.iter().any(holds)
     }
 
-    /// The first rule of a list that covers an absolute path.
+    /// The first rule of a list that covers an absolute path. Failing that, a garbled deny or ask
+    /// rule that could. A garbled allow rule is never taken to approve anything.
     pub fn path_rule<'a>(
+        &self,
+        index: &'a Index,
+        access: Access,
+        path: &str,
+    ) -> Option<&'a Arc<Rule>> {
+        let rule = self.possible_path_rule(index, access, path)?;
+        (rule.list != Verdict::Allow || !rule.is_garbled()).then_some(rule)
+    }
+
+    /// Notes on a prompt about this path that a garbled allow rule could spare it.
+    pub fn doubting_prompt(&self, check: Check, access: Access, path: &str) -> Check {
+        let could_allow = |access| {
+            let rule = self.possible_path_rule(&self.client.allow, access, path);
+            rule.is_some_and(|rule| rule.is_garbled())
+        };
+        // What may be edited may be read too.
+        if check.stance == Stance::Undecided && (could_allow(access) || could_allow(Access::Edit)) {
+            return check.noting(Caveat::NotModelled(Unmodelled::GarbledPathRule));
+        }
+        check
+    }
+
+    fn possible_path_rule<'a>(
         &self,
         index: &'a Index,
         access: Access,
@@ -142,7 +167,7 @@ impl Context<'_> {
         let (in_shell_folder, in_home) = (under(shell_folder), under(home));
         let others = self.extra_folders.iter().chain((cwd != shell_folder).then_some(cwd));
         let in_others: Vec<_> = others.filter_map(|folder| under(folder)).collect();
-        rules.first(&names, |rule| {
+        let covers = |rule: &Rule| {
             let Some(pattern) = rule.path_pattern() else { return false };
             let covers = |path: &str| pattern.covers(path);
             match pattern.root {
@@ -152,7 +177,11 @@ impl Context<'_> {
                     under(&pattern.root.folder(rule.source, &self.place)).is_some_and(covers)
                 }
                 Root::Drive => {
-                    in_shell_folder.is_some_and(covers) || covers_on_drive(pattern, whole)
+                    {
+                        // Elsewhere than on Windows, `C:` is a folder like any other.
+                        let as_folder = in_shell_folder.filter(|_| !rule.text.contains('\\'));
+                        as_folder.is_some_and(covers) || covers_on_drive(pattern, whole)
+                    }
                 }
                 Root::WorkingDirectory => {
                     let others = in_others.iter().filter(|_| rule.list != Verdict::Allow);
@@ -162,7 +191,8 @@ impl Context<'_> {
                         .any(|path| survives(rule, &rules.negations, path))
                 }
             }
-        })
+        };
+        rules.first(&names, covers).or_else(|| rules.garbled.iter().find(|rule| covers(rule)))
     }
 }
 
@@ -175,10 +205,12 @@ fn covers_on_drive(pattern: &PathPattern, path: &str) -> bool {
 fn survives(rule: &Rule, negations: &[Arc<Rule>], path: &str) -> bool {
     let named = |rule: &Rule| rule.path_pattern().map(|it| it.named_lengths(path));
     let mut left = named(rule).unwrap_or_default();
-    if left.is_empty() {
-        return false;
+    if left.is_empty() || rule.is_garbled() {
+        return !left.is_empty();
     }
-    let later = negations.iter().filter(|other| other.source == rule.source && other.id > rule.id);
+    let later = negations
+        .iter()
+        .filter(|other| other.source == rule.source && other.id > rule.id && !other.is_garbled());
     for cancelled in later.filter_map(|other| named(other)) {
         left.retain(|length| cancelled.binary_search(length).is_err());
     }

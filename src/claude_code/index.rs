@@ -97,6 +97,8 @@ pub(super) struct Paths {
     by_name: HashMap<String, Rules>,
     /// The `!p` rules, which cancel others.
     pub negations: Rules,
+    /// The rules whose reach is not known.
+    pub garbled: Rules,
 }
 
 impl Paths {
@@ -104,13 +106,16 @@ impl Paths {
         if pattern.negated {
             return self.negations.push(rule);
         }
+        if pattern.garbled {
+            return self.garbled.push(rule);
+        }
         let crowd = |name: &&str| self.by_name.get(*name).map_or(0, Vec::len);
         let name = pattern.required_names().min_by_key(crowd).unwrap_or("");
         self.by_name.entry(name.to_owned()).or_default().push(rule);
     }
 
     pub fn is_empty(&self) -> bool {
-        self.by_name.is_empty() && self.negations.is_empty()
+        self.by_name.is_empty() && self.negations.is_empty() && self.garbled.is_empty()
     }
 
     /// The first rule that `covers` takes, of those that could match a path with these names.

@@ -210,6 +210,10 @@ pub static SHELL_VARIABLES: List = List::new(
      status TMOUT COLUMNS",
 );
 
+/// Those of [`SHELL_VARIABLES`] after which the client still checks the files that a line names.
+pub static VARIABLES_THAT_KEEP_FILE_CHECKS: List =
+    List::new("SHELLOPTS BASHOPTS TMPDIR PWD OLDPWD USER");
+
 /// Programs whose operands are files that they read, each with the options whose value is no file.
 pub static READERS: List = List::new(
     "cd ls cat head tail wc sort uniq cut=-d+-f+-c+-b+--delimiter paste=-d column=-s+-o+-c file

@@ -1,7 +1,8 @@
 //! Matches the wildcards, classes and escapes of a path rule, ignoring case.
 //!
 //! Patterns and paths have a slash after every name, the last one too. The client reads classes and
-//! escapes as a regular expression would, so either can stand for a slash.
+//! escapes as a regular expression would, so either can stand for a slash. Where they run into
+//! wildcards or each other, what it makes of them is not known.
 
 use super::path_characters::{self as characters, Set};
 
@@ -22,14 +23,27 @@ enum Token {
     End,
 }
 
+/// Why a pattern has no [`Glob`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Fault {
+    /// The client cannot compile it.
+    Invalid,
+    /// What the client makes of it is not known.
+    Garbled,
+}
+
 impl Glob {
     /// Matches no path.
     pub fn nothing() -> Self {
         Self(vec![Token::NOTHING])
     }
 
-    /// `None` where the client cannot compile it.
-    pub fn parse(pattern: &str) -> Option<Self> {
+    /// Matches every name below the root.
+    pub fn everything() -> Self {
+        Self(vec![Token::One(Set::IN_NAME), Token::Run(Set::IN_NAME), Token::End])
+    }
+
+    pub fn parse(pattern: &str) -> Result<Self, Fault> {
         let (mut tokens, mut rest, mut starts_name) = (Vec::new(), pattern, true);
         while let Some(c) = rest.chars().next() {
             if let Some(after) = rest.strip_prefix("**/").filter(|_| starts_name) {
@@ -41,7 +55,7 @@ impl Glob {
                 // Stars alone would match the nothing after a folder's slash.
                 tokens.push(Token::One(Set::IN_NAME));
             }
-            rest = rest.strip_prefix(c)?;
+            rest = rest.get(c.len_utf8()..).unwrap_or_default();
             starts_name = c == '/';
             let token = match c {
                 '*' => Token::Run(Set::IN_NAME),
@@ -58,7 +72,7 @@ impl Glob {
                 (_, token) => tokens.push(token),
             }
         }
-        Some(Self(tokens))
+        Ok(Self(tokens))
     }
 
     /// The names that it spells out whole.
@@ -91,35 +105,43 @@ impl Glob {
 }
 
 /// Reads what follows a backslash.
-fn escape(rest: &mut &str) -> Option<Token> {
+fn escape(rest: &mut &str) -> Result<Token, Fault> {
     if let Some(after) = rest.strip_prefix(['b', 'B']) {
-        return Some(Token::WordEdge(std::mem::replace(rest, after).starts_with('b')));
+        let precedes_letter = after.starts_with(char::is_alphanumeric);
+        let edge = Token::WordEdge(std::mem::replace(rest, after).starts_with('b'));
+        return if precedes_letter { Ok(edge) } else { Err(Fault::Garbled) };
     }
     if rest.starts_with("/**/") || *rest == "/" {
-        return None;
+        return Err(Fault::Invalid);
+    }
+    let bracketed = rest.strip_prefix('[').and_then(|after| after.split(']').next());
+    if bracketed.is_some_and(|text| text.replace(r"\[", "").contains('[')) {
+        return Err(Fault::Garbled);
     }
     if rest.starts_with('?') {
-        return Some(Token::NOTHING);
+        return Ok(Token::NOTHING);
     }
     let set = characters::escaped(rest);
-    Some(set.only_member().map_or(Token::One(set), Token::literal))
+    Ok(set.only_member().map_or(Token::One(set), Token::literal))
 }
 
 /// Reads what follows `[`. A wildcard closes the class early, and adds three members to it.
-fn class(rest: &mut &str) -> Option<Token> {
-    let Some(end) = rest.find([']', '*', '?']) else {
-        let in_last_name = !std::mem::take(rest).trim_end_matches('/').contains('/');
-        return in_last_name.then_some(Token::NOTHING);
+fn class(rest: &mut &str) -> Result<Token, Fault> {
+    let Some((members, closer)) = rest.find([']', '*', '?']).map(|end| rest.split_at(end)) else {
+        return match std::mem::take(rest).trim_end_matches('/') {
+            members if members.contains('/') => Err(Fault::Invalid),
+            members if members.contains('\\') => Err(Fault::Garbled),
+            _ => Ok(Token::NOTHING),
+        };
     };
-    let (members, closer) = rest.split_at(end);
-    *rest = closer.get(1..)?;
+    *rest = closer.get(1..).unwrap_or_default();
     let with_wildcard = || characters::class(&format!("{members}[^/"));
-    match closer.chars().next()? {
-        ']' if members.ends_with('\\') && !members.ends_with(r"\\") => Some(Token::NOTHING),
-        ']' => Some(Token::One(characters::class(members))),
-        '*' if members.ends_with('/') && closer.starts_with("**/") => None,
-        '*' => Some(Token::Run(with_wildcard())),
-        _ => Some(Token::One(with_wildcard())),
+    match closer.as_bytes() {
+        [b']', ..] if !members.ends_with('\\') => Ok(Token::One(characters::class(members))),
+        _ if members.contains('\\') => Err(Fault::Garbled),
+        [b'*', b'*', ..] | [b'*', b'/'] => Err(Fault::Garbled),
+        [b'*', ..] => Ok(Token::Run(with_wildcard())),
+        _ => Ok(Token::One(with_wildcard())),
     }
 }
 

@@ -1,6 +1,6 @@
 //! The specifier of a Read or Edit rule: a root, then a case-insensitive gitignore pattern.
 
-use super::path_glob::Glob;
+use super::path_glob::{Fault, Glob};
 use super::paths::{self, Place};
 use super::{Layer, Source};
 use crate::verdict::Verdict;
@@ -44,13 +44,18 @@ pub struct PathPattern {
     pub negated: bool,
     /// It matches at any depth below the root.
     pub floats: bool,
+    /// What the client makes of its brackets and backslashes is not known, so it could cover
+    /// anything below the root.
+    pub garbled: bool,
     folders_only: bool,
     matcher: Glob,
 }
 
 impl PathPattern {
     pub fn parse(specifier: &str, list: Verdict) -> Self {
-        let drive = paths::is_windows(specifier).then(|| specifier.replace('\\', "/"));
+        let lacks_share = specifier.strip_prefix(r"\\").is_some_and(|it| !it.contains(['\\', '/']));
+        let drive =
+            (paths::is_windows(specifier) && !lacks_share).then(|| specifier.replace('\\', "/"));
         let (root, glob) = if let Some(path) = &drive {
             (Root::Drive, path.as_str())
         } else if let Some(rest) = specifier.strip_prefix("//") {
@@ -73,13 +78,18 @@ impl PathPattern {
         let floats = relative && !body.contains('/') && !(subtree && list == Verdict::Allow);
 
         // To gitignore a leading `#` is a comment; the client escapes it only in deny and ask.
-        let is_comment = relative && list == Verdict::Allow && body.starts_with('#') && !subtree;
-        let matcher = if body.is_empty() || is_comment {
-            Glob::nothing()
+        let has_hash = relative && body.starts_with('#');
+        let matcher = if body.is_empty() || (has_hash && list == Verdict::Allow && !subtree) {
+            Some(Glob::nothing())
+        } else if has_hash && body.contains(['[', '\\']) {
+            None
         } else {
-            compile(&spell_out(body.trim_start_matches('/'), floats, folders_only), list)
+            compile(body.trim_start_matches('/'), list, floats, folders_only)
         };
-        Self { root, glob: glob.to_owned(), negated, floats, folders_only, matcher }
+        let garbled = matcher.is_none();
+        let (folders_only, matcher) =
+            matcher.map_or((false, Glob::everything()), |matcher| (folders_only, matcher));
+        Self { root, glob: glob.to_owned(), negated, floats, garbled, folders_only, matcher }
     }
 
     /// The pattern with its root written out.
@@ -122,21 +132,26 @@ fn single_slashes(text: &str) -> String {
 }
 
 /// A pattern that the client cannot compile approves nothing. To deny or ask, its brackets and a
-/// final backslash are taken literally, and if that does not help it covers all below its root.
-fn compile(pattern: &str, list: Verdict) -> Glob {
-    let literally = || {
-        let text = pattern.replace('[', r"\[");
-        let text = text.strip_suffix(r"\/").map(|rest| format!(r"{rest}\\/")).unwrap_or(text);
-        Glob::parse(&text).or_else(|| Glob::parse("*/"))
-    };
-    let fallback = || (list != Verdict::Allow).then(literally)?;
-    Glob::parse(pattern).or_else(fallback).unwrap_or_else(Glob::nothing)
+/// final backslash are taken literally. `None` where it is garbled.
+fn compile(body: &str, list: Verdict, floats: bool, folders_only: bool) -> Option<Glob> {
+    let parse = |body: &str| Glob::parse(&spell_out(body, floats, folders_only));
+    let before_star = body.strip_suffix(r"\*").filter(|_| list != Verdict::Allow);
+    let has_open_class = body.rsplit_once('[').is_some_and(|(_, rest)| !rest.contains(']'));
+    if has_open_class && (folders_only || before_star.is_some()) {
+        return None;
+    }
+    // To deny or ask, a final star is a wildcard even behind a backslash.
+    match before_star.map_or_else(|| parse(body), |rest| parse(&format!("{rest}*"))) {
+        Err(Fault::Invalid) if list == Verdict::Allow => Some(Glob::nothing()),
+        Err(Fault::Invalid) if !body.trim_end_matches('\\').contains(['*', '?', '\\']) => {
+            parse(&body.replace('\\', r"\\").replace('[', r"\[")).ok()
+        }
+        parsed => parsed.ok(),
+    }
 }
 
 /// The pattern from the root on, with a slash after every name.
 fn spell_out(body: &str, floats: bool, folders_only: bool) -> String {
-    // A final star is a wildcard even behind a backslash.
-    let body = body.strip_suffix(r"\*").map_or_else(|| body.to_owned(), |rest| format!("{rest}*"));
     // `d/**/` takes in `d` itself, but no pattern takes in the root.
     let names_folder = folders_only && body.split('/').any(|name| name != "**");
     let needs_name = body.rsplit('/').next() == Some("**") && !names_folder;

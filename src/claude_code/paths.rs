@@ -129,6 +129,6 @@ pub fn is_ambiguous(path: &str) -> bool {
         )
     };
     path.split('~').skip(1).any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
-        || path.split('/').any(|name| name.ends_with(['.', ' ']))
+        || path.split(['/', '\\']).any(|name| name != "." && name.ends_with(['.', ' ']))
         || path.rsplit_once('.').is_some_and(|(_, ending)| is_device(ending))
 }

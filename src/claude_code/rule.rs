@@ -48,6 +48,23 @@ impl Rule {
         }
     }
 
+    /// Whether it is an allow rule that grants arbitrary code, which `auto` mode does not honour.
+    pub fn is_set_aside_in_auto(&self) -> bool {
+        self.list == Verdict::Allow
+            && match self.matcher() {
+                Some(Matcher::Tool) => {
+                    ["Bash", "PowerShell", "Monitor"].iter().any(|it| self.text.starts_with(it))
+                }
+                Some(Matcher::Command(pattern)) => pattern.runs_any_code(),
+                _ => false,
+            }
+    }
+
+    /// Whether it is a path rule whose reach is not known.
+    pub fn is_garbled(&self) -> bool {
+        self.path_pattern().is_some_and(|pattern| pattern.garbled)
+    }
+
     /// Where a Read or Edit rule points, as an absolute pattern.
     pub(super) fn resolved(&self, place: &Place) -> Option<String> {
         Some(self.path_pattern()?.resolved(self.source, place))
@@ -66,7 +83,7 @@ impl Rule {
     }
 
     /// Whether the client turns it down as invalid. Other dead rules load, and match nothing.
-    pub fn is_invalid(&self) -> bool {
+    pub(super) fn is_invalid(&self) -> bool {
         let text = &self.text;
         match &self.form {
             Err(Defect::BadToolName) => text.is_empty() || text.starts_with(char::is_lowercase),

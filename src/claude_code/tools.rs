@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::{Map, Value};
 
 use super::index::Index;
-use super::{Cause, Client, Rule, lists};
+use super::{Cause, Client, Hook, Rule, lists};
 use crate::catalog::full_name;
 
 /// The field of a built-in tool's input that its rules are about.
@@ -95,6 +95,11 @@ impl Client {
             "Monitor" => index.bare("Bash").or_else(|| index.bash.pattern(" ", |_| true)),
             _ => index.bare_named(&self.mcp.get(tool)?.server),
         })
+    }
+
+    /// Whether a bare rule or the hook approves the shell lines that no rule for a command does.
+    pub fn approves_any_line(&self) -> bool {
+        self.allowing("Bash").is_some() || self.hook == Some(Hook::Allow)
     }
 
     pub(super) fn allowing(&self, tool: &str) -> Option<&Arc<Rule>> {

@@ -43,6 +43,9 @@ fn the_narrowest_rules_cover_only_what_lacks_approval() {
         ("npm test && make all | head", vec!["Bash(make all)"]),
         ("make > out.txt", vec!["Edit(/out.txt)", "Bash(make)"]),
         ("npm run $TASK", vec!["Bash(npm run $TASK)"]),
+        ("git commit -m \"$(cat <<'E'\nFix\n\nMore\nE\n)\"", vec!["Bash(git commit -m *)"]),
+        ("./x \"$(cat <<'E'\na\nb\nE\n)\"", vec!["Bash(./x '\n__CMDSUB_OUTPUT__')"]),
+        ("n=$(npm -v) && ./x \"v: $n\"", vec!["Bash(./x 'v: __CMDSUB_OUTPUT__')"]),
         ("npm start &", vec![]),
         ("rm -rf ~", vec![]),
     ] {

@@ -80,7 +80,9 @@ fn the_model_agrees_with_the_recorded_client() {
             if agrees == (recorded["missed"] == true) || (!agrees && got == "allow") {
                 let traced =
                     Traced { evaluator: &scenario.evaluator, call: &call, decision: &decision };
-                wrong.push(format!("{id} {recorded}\n  {}", traced.explain().headline));
+                let is_unmodelled = decision.client.as_ref().unwrap().is_unmodelled();
+                let label = if is_unmodelled { " (not modelled)" } else { "" };
+                wrong.push(format!("{id} {recorded}\n  {}{label}", traced.explain().headline));
             }
             total += 1;
         }

@@ -79,3 +79,19 @@ fn a_connector_tool_set_to_ask_prompts_past_an_allow_rule() {
         assert_eq!(client.decide("mcp__mail__list", &json!({})).outcome, Allow);
     }
 }
+
+#[test]
+fn a_call_that_a_garbled_path_rule_could_decide_is_a_prompt_marked_as_not_modelled() {
+    let write = json!({"file_path": "kk^a", "content": "new"});
+    let redirect = json!({"command": "echo > kk^a"});
+    for permissions in [
+        json!({"allow": ["Edit([k**^?)"]}),
+        json!({"allow": ["Edit(**)"], "deny": ["Edit(env/\\B*)"]}),
+        json!({"allow": ["Bash", "Write"], "deny": ["Edit([k**^?)", "Edit(!kk^a)"]}),
+    ] {
+        for (tool, input) in [("Write", &write), ("Bash", &redirect)] {
+            let ruling = permitting(permissions.clone()).decide(tool, input);
+            assert_eq!((ruling.outcome, ruling.is_unmodelled()), (Ask, true), "{permissions}");
+        }
+    }
+}

@@ -5,15 +5,24 @@ use super::spelling::{allow_spelling, peel};
 use super::{Judge, Step, blocked, exact_only, read_only, sed};
 use crate::claude_code::check::{Check, Stance};
 use crate::claude_code::shell::Word;
-use crate::claude_code::{Access, Cause, CommandPattern, Difference, Obstacle, lists};
+use crate::claude_code::{Access, Cause, CommandPattern, Difference, Mode, Obstacle, lists};
 
 impl Judge<'_> {
     pub(super) fn approval(&self, step: &Step<'_>) -> Check {
         let editing = self.context.accepts_edits() && matches!(step.program(), "mv" | "cp");
         if let Some(obstacle) = self.operand_obstacle(step) {
             let has_options = obstacle == Obstacle::CopyOptions;
-            return blocked(obstacle)
+            let check = blocked(obstacle.clone())
                 .differing_if(editing && has_options, Difference::AcceptEditsPrompts);
+            return match &obstacle {
+                Obstacle::ReadsOutside(path) => {
+                    self.context.doubting_prompt(check, Access::Read, path)
+                }
+                Obstacle::WritesOutside(path) | Obstacle::Redirection(path) => {
+                    self.context.doubting_prompt(check, Access::Edit, path)
+                }
+                _ => check,
+            };
         }
         if !self.vouched && exact_only::applies(step) {
             return blocked(Obstacle::NeedsExactRule);
@@ -78,7 +87,8 @@ impl Judge<'_> {
             Some(found(
                 text,
                 rules.pattern(text, |pattern| {
-                    !climbs_out(pattern, text) && !misses_tab(pattern, text)
+                    let is_set_aside = self.context.mode == Mode::Auto && pattern.runs_any_code();
+                    !is_set_aside && !climbs_out(pattern, text) && !misses_tab(pattern, text)
                 })?,
             ))
         });

@@ -90,7 +90,7 @@ impl Context<'_> {
         let text = self.with_folder_written_out(text)?;
         let line = Line::parse_at_home(&text, &self.place.home);
         let judge = Judge::new(self, &text, &line);
-        let is_placed = judge.travel != Travel::Lost;
+        let is_placed = judge.travel == Travel::None;
         judge.steps.iter().filter(|_| is_placed).find_map(|step| judge.denied_file(step))
     }
 }

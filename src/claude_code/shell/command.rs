@@ -117,11 +117,14 @@ impl<'a> Walker<'a, '_> {
             self.line.mark_not_plain(Construct::Assignment);
         }
         let Some((program, arguments)) = words.split_first() else {
-            let sets_shell = |word: &Word<'_>| lists::SHELL_VARIABLES.has(name_of(word));
-            if assignments.len() > 1 || assignments.iter().any(sets_shell) {
+            let sets = |list: &lists::List| assignments.iter().any(|word| list.has(name_of(word)));
+            let sets_shell = sets(&lists::SHELL_VARIABLES);
+            if assignments.len() > 1
+                || (sets_shell && !sets(&lists::VARIABLES_THAT_KEEP_FILE_CHECKS))
+            {
                 self.line.mark_opaque(Construct::Assignment);
             }
-            if self.depth > 0 {
+            if sets_shell || self.depth > 0 {
                 self.line.mark_exact_only(Construct::Assignment);
             }
             if assignments.iter().any(|word| word.raw.contains("=$((")) {

@@ -59,7 +59,7 @@ fn difference(difference: Difference) -> &'static str {
             "It has Edit rules cover every editing tool, yet only those with a path do."
         }
         Difference::RelativeRuleReachesOtherDirectories => {
-            "It has relative rules stop at the project, yet deny and ask rules reach the additional directories."
+            "It has relative rules stop at the current folder, yet deny and ask rules reach every working directory."
         }
         Difference::AskRuleIgnored => {
             "It has an ask rule always prompt, yet the one that names this is passed over."
@@ -88,6 +88,9 @@ pub(super) fn unmodelled(what: Unmodelled) -> Sentence {
         Unmodelled::PowerShellLine => "the PowerShell line is more than one simple command",
         Unmodelled::DriveLetterRule => {
             "a rule starts with a drive letter, where the documentation has //c/"
+        }
+        Unmodelled::GarbledPathRule => {
+            "a path rule has stray brackets or backslashes, and what it covers is not known"
         }
         Unmodelled::BrokenRemoval => "the line has a syntax error around a removal",
         Unmodelled::HugeLine => "the line is past Toolgate's limits on size and nesting",

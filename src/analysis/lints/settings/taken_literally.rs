@@ -10,7 +10,7 @@ use crate::verdict::Verdict;
 pub static LINT: Lint = Lint {
     code: "taken-literally",
     title: "Syntax that rules do not have",
-    finds: "A regular expression, a list, a choice, a stray space or enclosing quotes in a rule, a star in a subagent's or skill's name, a path with backslashes or with a name in brackets such as `[id]`, a negated class such as `[!a]`, a bare `~/`, or a no-break space or long dash copied from a web page.",
+    finds: "A regular expression, a list, a choice, a stray space or enclosing quotes in a rule, a star in a subagent's or skill's name, a path with backslashes or with a name in brackets such as `[id]`, a negated class such as `[!a]`, stray brackets, a bare `~/`, or a no-break space or long dash copied from a web page.",
     why: "The rule is well formed, so nothing complains. It waits for a call that has those very characters.",
     bad: r#"{"permissions": {"deny": ["Bash(^curl .*)"]}}"#,
     good: r#"{"permissions": {"deny": ["Bash(curl *)"]}}"#,
@@ -109,12 +109,21 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         Matcher::Path(_, path) if path.root != Root::Drive && has_windows_separator(text) => {
             ("a backslash escapes the next character", vec![text.replace('\\', "/")])
         }
-        _ => return None,
+        _ => return rule.is_garbled().then(|| garbled(rule)),
     };
     let meant = meant.iter().map(|specifier| Form::write(&form.tool, specifier));
     let dead = Dead::new(sentence(why, &[]), meant);
     let call = dead.meant.is_empty().then(|| example::of_tool(&audit.client, &form.tool));
     Some(audit.dead(&LINT, rule, Dead { call, ..dead }))
+}
+
+fn garbled(rule: &Rule) -> Finding {
+    let message = sentence(
+        "{} has stray brackets or backslashes, so what it covers is not known. The calls that it could decide are shown as not modelled.",
+        &[&rule.text],
+    );
+    let severity = if rule.list == Verdict::Allow { Severity::Warning } else { Severity::Error };
+    about(&LINT, severity, rule, message)
 }
 
 /// A protection with `[!a]` in its path guards just what it was meant to leave out.
