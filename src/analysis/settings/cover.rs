@@ -1,13 +1,13 @@
 //! Which rules include which, and when the narrower one can go without changing any verdict.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::example::{self, tool_glob};
 use super::inclusion::includes;
 use super::only_rule;
 use crate::claude_code::shell::Line;
-use crate::claude_code::{Access, Client, CommandPattern, Form, Layer, Matcher, Mode, Rule};
+use crate::claude_code::{Access, Client, CommandPattern, Form, Layer, Matcher, Rule};
 use crate::order::OrderBy;
 use crate::verdict::Verdict;
 
@@ -18,23 +18,27 @@ const LONGEST_WORD: usize = 24;
 
 /// A client's working rules, arranged so that those that include a rule are found without a scan.
 pub struct Covers {
-    mode: Mode,
     /// Each rule is under the rarest of its [`words`]. Whatever it includes has a word that starts so.
     by_word: HashMap<String, Vec<Arc<Rule>>>,
     /// Order matters among these lists' path rules, so none is taken to include another.
     negating: Vec<Verdict>,
     exact_asks: String,
     has_bash_denies: bool,
+    /// The lines whose exact allow rules do not work, because another rule comes first.
+    pub blocked_lines: BTreeSet<String>,
+    /// The commands that those other rules name.
+    in_the_way: HashSet<String>,
 }
 
 impl Covers {
     pub fn new(client: &Client) -> Self {
         let mut covers = Self {
-            mode: client.mode(),
             by_word: HashMap::new(),
             negating: Vec::new(),
             exact_asks: String::new(),
             has_bash_denies: false,
+            blocked_lines: BTreeSet::new(),
+            in_the_way: HashSet::new(),
         };
         let (mut seen, mut filed) = (HashSet::new(), Vec::new());
         let mut uses: HashMap<String, usize> = HashMap::new();
@@ -47,6 +51,13 @@ impl Covers {
                     Matcher::Command(CommandPattern::Exact(text) | CommandPattern::Prefix(text)),
                     Verdict::Ask,
                 ) => covers.exact_asks += &(text.replace(['"', '\'', '\\'], "") + "\n"),
+                (Matcher::Command(CommandPattern::Exact(line)), Verdict::Allow) => {
+                    let spellings = client.spellings_in_the_way(line);
+                    if !spellings.is_empty() {
+                        covers.blocked_lines.insert(line.clone());
+                        covers.in_the_way.extend(spellings);
+                    }
+                }
                 _ => {}
             }
             if seen.insert((rule.list, rule.source, &rule.text)) {
@@ -116,16 +127,23 @@ impl Covers {
         found.into_iter().min_by_key(|winner| !goes_with(winner, rule))
     }
 
-    /// Whether `narrow`, which `broad` includes, adds nothing to it in any call.
+    /// Whether `narrow`, which `broad` includes, adds nothing to it in any call or mode.
     /// Where that cannot be shown, the answer is no.
     pub fn adds_nothing(&self, narrow: &Rule, broad: &Rule) -> bool {
         let (Ok(form), Ok(wide)) = (&narrow.form, &broad.form) else { return false };
         let same_list = narrow.list == broad.list;
+        if let Matcher::Command(CommandPattern::Exact(text) | CommandPattern::Prefix(text)) =
+            &form.matcher
+            && narrow.list == Verdict::Allow
+            && self.in_the_way.contains(text)
+        {
+            return false;
+        }
         if same_list && form == wide {
             return true;
         }
         // `auto` mode sets broad allow rules aside, and keeps narrow ones.
-        if self.mode == Mode::Auto && broad.list == Verdict::Allow {
+        if broad.is_set_aside_in_auto() {
             return false;
         }
         match (&form.matcher, &wide.matcher) {

@@ -90,12 +90,53 @@ fn each_kind_of_rule_edit_has_its_effect() {
         ),
         (json!({"deny": ["Bash(gh *)", "Bash(gh pr *)"]}), json!({"deny": ["Bash(gh *)"]}), "none"),
         (json!({}), json!({"allow": ["Read(src/**)"]}), "unknown"),
+        // Beside a bare rule, `&` prompts only for what would run without that rule.
+        (json!({"allow": ["Bash", "Bash(npm *)"]}), json!({"allow": ["Bash"]}), "widens"),
+        (json!({"allow": ["Bash"]}), json!({"allow": ["Bash", "Bash(go *)"]}), "widens"),
+        (json!({"allow": ["Bash", "Edit(out/**)"]}), json!({"allow": ["Bash"]}), "widens"),
+        (json!({"allow": ["Bash", "Read(//srv/**)"]}), json!({"allow": ["Bash"]}), "widens"),
+        (json!({"allow": ["Bash"]}), json!({"allow": ["Bash"], "deny": ["Read(.env)"]}), "widens"),
+        (
+            json!({"allow": ["Bash"], "defaultMode": "acceptEdits"}),
+            json!({"allow": ["Bash"]}),
+            "widens",
+        ),
+        (
+            json!({"allow": ["Bash"], "additionalDirectories": ["/srv"]}),
+            json!({"allow": ["Bash"]}),
+            "widens",
+        ),
+        (
+            json!({"allow": ["Bash", "Bash(go *)", "Bash(go vet *)"]}),
+            json!({"allow": ["Bash", "Bash(go *)"]}),
+            "none",
+        ),
+        // An exact rule does not work behind one for the same command without its redirection.
+        (
+            json!({"allow": ["Bash(go *)", "Bash(go run)", "Bash(go run <<E\nE)"]}),
+            json!({"allow": ["Bash(go *)", "Bash(go run <<E\nE)"]}),
+            "widens",
+        ),
+        (
+            json!({"allow": ["Bash(go run)", "Bash(go run <<E\nE)"]}),
+            json!({"allow": ["Bash(go run <<E\nE)", "Bash(go run)"]}),
+            "widens",
+        ),
         (json!({"disableBypassPermissionsMode": "disable"}), json!({}), "unknown"),
     ] {
         let found = changes(&rules(old.clone()), &rules(new.clone()));
         assert!(!found.claude_code.is_empty());
         assert_eq!(effect(&found), expected, "{old} to {new}: {found:#?}");
     }
+}
+
+#[test]
+fn a_covered_rule_that_counts_in_another_mode_names_the_mode_and_the_call() {
+    let old = rules(json!({"allow": ["Bash(python *)"]}));
+    let new = rules(json!({"allow": ["Bash(python *)", "Bash(python -m pytest)"]}));
+    let [unknown] = &changes(&old, &new).unknown[..] else { panic!("one doubt") };
+    let shown = "In the mode `auto`, `python -m pytest` goes from ask to allow.";
+    assert!(unknown.message.to_string().ends_with(shown), "{}", unknown.message);
 }
 
 #[test]
@@ -135,8 +176,11 @@ fn so_does_what_is_in_no_settings_file() {
 #[test]
 fn no_widening_is_called_harmless_and_every_example_is_real() {
     let calls = random::calls();
-    let edit = (random::permissions(), random::entry(), random::mode(), any::<bool>());
-    let check = |(without, (list, rule), mode, adds): (Value, (&str, String), &str, bool)| {
+    let ways = (any::<bool>(), prop::bool::weighted(0.3));
+    let edit = (random::permissions(), random::entry(), random::mode(), ways);
+    let check = |edit: (Value, (&str, String), &str, (bool, bool))| {
+        let (mut without, (list, rule), mode, (adds, beside_bare_rule)) = edit;
+        without["allow"].as_array_mut().unwrap().extend(beside_bare_rule.then(|| "Bash".into()));
         let mut with = without.clone();
         with[list].as_array_mut().unwrap().push(rule.into());
         let sides = if adds { [without, with] } else { [with, without] };

@@ -1,3 +1,7 @@
+use proptest::prelude::*;
+use proptest::sample::select;
+use toolgate::analysis::Fix;
+
 use super::*;
 
 #[track_caller]
@@ -68,4 +72,29 @@ fn a_fix_made_for_another_text_is_not_applied() {
         finding.fix.unwrap().apply(&rules(json!({"deny": ["Edit(bb/**)"]})).workspace),
         None
     );
+}
+
+#[test]
+fn a_fix_that_is_called_safe_changes_no_verdict_in_any_mode_or_layer() {
+    let calls = random::calls();
+    let layer = select(&Layer::ALL[..]).prop_map(Layer::as_str);
+    let check = |(permissions, layer): (Value, &str)| {
+        let before = client(json!({"settings": {layer: {"permissions": permissions}}}));
+        let mut safe = findings(&before);
+        safe.retain(|finding| finding.fix.as_ref().is_some_and(|fix| fix.safe));
+        let after = compile(Fix::all(&safe).apply(&before.workspace).unwrap());
+        prop_assert_eq!(random::disagreement(&before, &after, &calls), None);
+        Ok(())
+    };
+    random::seeded(20).run(&(random::permissions(), layer), check).unwrap();
+}
+
+#[test]
+fn no_dead_entry_is_safe_to_remove_where_it_holds_back_a_managed_file() {
+    for deny in [json!(["// none yet"]), json!(["Bash()"]), json!(["Glob(a)", "bash(a)"])] {
+        let permissions = json!({"allow": ["WebSearch"], "deny": deny});
+        let evaluator = client(json!({"settings": {"managed": {"permissions": permissions}}}));
+        let mut fixes = findings(&evaluator).into_iter().filter_map(|finding| finding.fix);
+        assert!(!fixes.any(|fix| fix.safe), "{deny}");
+    }
 }

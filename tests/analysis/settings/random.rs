@@ -3,11 +3,12 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
-use toolgate::analysis::settings::example::{bash, call};
+use toolgate::analysis::settings::example::{bash, call, decide_in};
+use toolgate::claude_code::Mode;
 
 use super::*;
 
-const COMMANDS: [&str; 14] = [
+const COMMANDS: [&str; 17] = [
     "git",
     "git push",
     "git push -f",
@@ -22,6 +23,9 @@ const COMMANDS: [&str; 14] = [
     "./s/x",
     "./s/../x",
     "CI=1 git",
+    "python",
+    "python -m a",
+    "git push <<E\nE",
 ];
 const PATTERNS: [&str; 8] =
     ["*", "g*", "git * -f", "* -f", "cat * | sh", "cat *|*", "./s/*", "sudo *"];
@@ -79,9 +83,7 @@ pub fn entry() -> impl Strategy<Value = (&'static str, String)> {
 }
 
 pub fn mode() -> impl Strategy<Value = &'static str> {
-    select(
-        &["default", "default", "default", "acceptEdits", "dontAsk", "auto", "bypassPermissions"][..],
-    )
+    prop_oneof![1 => Just("default"), 2 => select(&Mode::ALL[..]).prop_map(Mode::as_str)]
 }
 
 pub fn calls() -> Vec<Call> {
@@ -97,6 +99,8 @@ pub fn calls() -> Vec<Call> {
             "X | cat",
             "xargs X",
             "cat /srv/a && X",
+            "X &",
+            "cd a; X &",
         ];
         calls.extend(forms.map(|form| bash(&form.replace('X', command))));
         calls.push(call("Monitor", command));
@@ -104,6 +108,7 @@ pub fn calls() -> Vec<Call> {
     for path in ["a", "a/b", "a/c", "a/b/c", "b", "c/a", "c/a/b", "c/x.env", "/srv/a", "/srv/b"] {
         calls.extend(["Read", "Edit", "Write"].map(|tool| call(tool, path)));
         calls.extend([bash(&format!("cat {path}")), bash(&format!("echo > {path}"))]);
+        calls.extend([bash(&format!("cat {path} &")), bash(&format!("echo > {path} &"))]);
     }
     calls.extend(["x.io", "a.x.io", "b.x.io"].map(|host| call("WebFetch", host)));
     calls.extend(
@@ -113,6 +118,19 @@ pub fn calls() -> Vec<Call> {
     calls.push(Call::new(None, "mcp__s__t", json!({"k": "v"})));
     calls.push(Call::new(None, "Bash", json!({"command": "git", "timeout": 5})));
     calls
+}
+
+/// A mode and a call in which the two decide differently, if there are any.
+pub fn disagreement<'c>(
+    before: &Evaluator,
+    after: &Evaluator,
+    calls: &'c [Call],
+) -> Option<(Mode, &'c Call)> {
+    let mut tried = Mode::ALL.into_iter().flat_map(|mode| calls.iter().map(move |it| (mode, it)));
+    tried.find(|&(mode, call)| {
+        let verdict = |it: &Evaluator| decide_in(&it.client, Some(mode), call).outcome.verdict();
+        verdict(before) != verdict(after)
+    })
 }
 
 pub fn seeded(cases: u32) -> TestRunner {

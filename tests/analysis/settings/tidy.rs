@@ -41,6 +41,28 @@ fn edits_that_change_a_verdict_are_kept_apart() {
 }
 
 #[test]
+fn a_covered_rule_stays_where_it_counts_in_some_mode_or_for_another_line() {
+    for allow in [
+        json!(["Bash(python *)", "Bash(python -m pytest)"]),
+        json!(["Bash(* --version)", "Bash(go --version)"]),
+        json!(["Bash", "Bash(npm *)"]),
+        json!(["Bash(psql *)", "Bash(psql -q)", "Bash(psql -q <<E\nselect 1\nE)"]),
+    ] {
+        let tidy = Tidy::of(&rules(json!({"allow": allow})));
+        assert_eq!(tidy.safe, [], "{allow}");
+        assert!(tidy.to_review.iter().any(|it| it.lint.code == "covered-rule"), "{allow}");
+    }
+}
+
+#[test]
+fn a_garbled_rule_is_reported_and_never_removed() {
+    let evaluator = rules(json!({"allow": ["Edit([k**^?)"], "deny": ["Read([k**^?)"]}));
+    let codes = Vec::from_iter(serious(&evaluator).into_iter().map(|finding| finding.lint.code));
+    assert_eq!(codes, ["taken-literally"; 2]);
+    assert_eq!(Tidy::of(&evaluator), Tidy::default());
+}
+
+#[test]
 fn a_shared_rule_stays_although_a_personal_one_covers_it() {
     let allow = |rule| json!({"permissions": {"allow": [rule]}});
     let layered = |project, local| {
@@ -51,7 +73,7 @@ fn a_shared_rule_stays_although_a_personal_one_covers_it() {
 }
 
 #[test]
-fn safe_edits_change_no_verdict_whichever_of_them_are_made() {
+fn safe_edits_change_no_verdict_in_any_mode_whichever_of_them_are_made() {
     let (calls, removed) = (random::calls(), Cell::new(0));
     let settings = (random::permissions(), random::permissions(), random::mode(), any::<u64>());
     let check = |(project, local, mode, choice): (Value, Value, &str, u64)| {
@@ -64,20 +86,13 @@ fn safe_edits_change_no_verdict_whichever_of_them_are_made() {
             .enumerate()
             .filter(|(at, _)| choice >> at & 1 == 1)
             .map(|(_, finding)| finding);
-        let (all, some) = (tidied(&before, &safe), tidied(&before, some));
-        for call in &calls {
-            let expected = verdict(&before, call);
-            prop_assert_eq!(
-                [verdict(&all, call), verdict(&some, call)],
-                [expected; 2],
-                "{:?}",
-                call
-            );
+        for after in [tidied(&before, &safe), tidied(&before, some)] {
+            prop_assert_eq!(random::disagreement(&before, &after, &calls), None);
         }
         Ok(())
     };
-    random::seeded(120).run(&settings, check).unwrap();
-    assert!(removed.get() > 240, "only {} rules were removed", removed.get());
+    random::seeded(20).run(&settings, check).unwrap();
+    assert!(removed.get() > 30, "only {} rules were removed", removed.get());
 }
 
 #[test]

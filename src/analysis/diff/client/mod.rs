@@ -3,6 +3,7 @@
 //! This is a search, not a proof. An edit that could allow more is unknown, unless a call shows
 //! that it does or an argument shows that it cannot.
 
+mod lines;
 mod rules;
 mod switches;
 
@@ -12,10 +13,10 @@ use std::collections::HashSet;
 
 use super::{Change, Item, Unknown};
 use crate::analysis::settings::cover::Covers;
-use crate::analysis::settings::{RULE_WORK, Subject};
+use crate::analysis::settings::{RULE_WORK, Subject, example};
 use crate::analysis::work::Work;
 use crate::call::Call;
-use crate::claude_code::{Layer, Matcher, Root, Rule, Source};
+use crate::claude_code::{Form, Layer, Matcher, Mode, Root, Rule, Source};
 use crate::decision::Evaluator;
 use crate::json;
 use crate::sentence::{Sentence, sentence};
@@ -33,7 +34,8 @@ struct Difference {
 
 pub async fn compare(old: &Evaluator, new: &Evaluator, work: &Work, report: &dyn Fn(Item)) {
     let pair = Pair { old: Side::new(old), new: Side::new(new), shown: RefCell::default() };
-    let (edited, others) = (rules::edited(&pair), switches::differences(&pair));
+    let (edited, mut others) = (rules::edited(&pair), switches::differences(&pair));
+    others.extend(lines::differences(&pair));
     let text = |side: &Side, layer| side.subject.config.text(layer).map(Cow::into_owned);
     let is_rewritten = |layer| text(&pair.old, layer) != text(&pair.new, layer);
     // Listing something keeps the result from being taken for a proof.
@@ -90,32 +92,60 @@ impl Side {
             subject,
         }
     }
+
+    /// Whether a rule in this list leaves nothing for `rule` to do.
+    fn does_the_work_of(&self, rule: &Rule, form: &Form, list: Verdict) -> bool {
+        let broader = self.covers.including(list, form, rule);
+        broader.iter().any(|broad| self.covers.adds_nothing(rule, broad))
+    }
 }
 
 impl Pair {
+    /// Whether both sides approve the shell lines that no rule for a command does.
+    fn approves_any_line(&self) -> bool {
+        [&self.old, &self.new].iter().all(|side| side.subject.client.approves_any_line())
+    }
+
+    /// A call that is less strict now, in a mode that a session can be switched to.
+    fn widened_in_another_mode(&self, calls: &[Call]) -> Option<Sentence> {
+        let mut tried = Mode::ALL.iter().flat_map(|mode| calls.iter().map(move |it| (*mode, it)));
+        tried.find_map(|(mode, call)| {
+            let [before, after] = [&self.old, &self.new].map(|side| {
+                example::decide_in(&side.subject.client, Some(mode), call).outcome.verdict()
+            });
+            let template = format!(". In the mode {{}}, {{}} goes from {before} to {after}.");
+            (after < before).then(|| sentence(&template, &[mode.as_str(), example::subject(call)]))
+        })
+    }
+
     /// Reports the difference, with at most one call that is now less strict and one that is stricter.
     fn search(
         &self,
-        Difference { description, may_widen, calls }: Difference,
+        Difference { description, may_widen, mut calls }: Difference,
         report: &dyn Fn(Item),
     ) {
         let (mut widens, mut narrows) = (false, false);
-        for call in calls {
-            let [before, after] = [&self.old, &self.new].map(|side| side.subject.verdict(&call));
+        if self.approves_any_line() {
+            calls.extend(lines::in_background(&calls));
+        }
+        for call in &calls {
+            let [before, after] = [&self.old, &self.new].map(|side| side.subject.verdict(call));
             let is_found = if after < before { &mut widens } else { &mut narrows };
             if before != after
                 && !std::mem::replace(is_found, true)
-                && self.shown.borrow_mut().insert(json::compact(&call))
+                && self.shown.borrow_mut().insert(json::compact(call))
             {
-                report(Item::Change(Change { call, before, after, caveat: None }));
+                report(Item::Change(Change { call: call.clone(), before, after, caveat: None }));
             }
             if may_widen && widens {
                 break;
             }
         }
         if may_widen && !widens {
-            let doubt = ". No call was found that shows what it allows.";
-            report(Item::Unknown(Unknown::new(description.clone().then(doubt, &[]))));
+            let doubt = self
+                .widened_in_another_mode(&calls)
+                .unwrap_or_else(|| sentence(". No call was found that shows what it allows.", &[]));
+            report(Item::Unknown(Unknown::new(description.clone().and(doubt))));
         }
         report(Item::ClientEdit(description));
     }

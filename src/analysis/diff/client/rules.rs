@@ -42,8 +42,9 @@ pub fn difference(pair: &Pair, rule: &Rule, added: bool) -> Difference {
     let grants = (added == (rule.list == Verdict::Allow)) != negated;
     let beaten =
         if added && rule.list == Verdict::Ask { denies_beaten(pair, form) } else { Vec::new() };
-    let may_widen =
-        (grants && (negated || !is_harmless(pair, rule, form, added))) || !beaten.is_empty();
+    let may_widen = (grants && (negated || !is_harmless(pair, rule, form, added)))
+        || !beaten.is_empty()
+        || (!grants && may_end_background_prompt(pair, rule, form, added));
     // A call that another edit changed is listed under that edit.
     let decides = |call: &Call| {
         may_widen
@@ -57,12 +58,7 @@ pub fn difference(pair: &Pair, rule: &Rule, added: bool) -> Difference {
 
 /// Whether other rules already do all that a new allow rule does, or all that a dropped rule did.
 fn is_harmless(pair: &Pair, rule: &Rule, form: &Form, added: bool) -> bool {
-    let within = |side: &Side, list| {
-        side.covers
-            .including(list, form, rule)
-            .iter()
-            .any(|broad| side.covers.adds_nothing(rule, broad))
-    };
+    let within = |side: &Side, list| side.does_the_work_of(rule, form, list);
     if added {
         return within(&pair.old, Verdict::Allow)
             || within(&pair.new, Verdict::Deny)
@@ -76,6 +72,20 @@ fn is_harmless(pair: &Pair, rule: &Rule, form: &Form, added: bool) -> bool {
             .any(|deny| deny.active() == Some(form))
     };
     within(&pair.new, rule.list) || now_denied()
+}
+
+/// `&` prompts past a bare `Bash` rule only where the line would run without that rule. So beside
+/// one, a line can start to run because it has lost its own approval.
+fn may_end_background_prompt(pair: &Pair, rule: &Rule, form: &Form, added: bool) -> bool {
+    let bears_on_lines = match &form.matcher {
+        Matcher::Command(_) => form.tool == "Bash",
+        matcher => matches!(matcher, Matcher::Path(..)),
+    };
+    !added
+        && rule.list == Verdict::Allow
+        && bears_on_lines
+        && pair.approves_any_line()
+        && !pair.new.does_the_work_of(rule, form, Verdict::Allow)
 }
 
 /// For each deny that an ask rule may come before, a call that could show it.
@@ -182,6 +192,9 @@ fn calls(side: &Side, rule: &Rule, form: &Form) -> Vec<Call> {
             calls
                 .extend(inside.map(|it| example::call(tool, &place.resolve(&format!("src/{it}")))));
             calls.push(example::bash(&format!("{command} '{subject}'")));
+            if *access == Access::Edit {
+                calls.push(example::bash(&format!("echo new > '{subject}'")));
+            }
         }
         Matcher::Tool => {
             let about = |call: &Call| glob::matches(&example::tool_glob(&form.tool), &call.tool);

@@ -87,6 +87,7 @@ fn folders(own: &Subject, other: &Subject, added: bool) -> Vec<Difference> {
         let inside =
             |tool, path| example::call(tool, &format!("{}/{path}", folder.trim_end_matches('/')));
         let mut calls = vec![inside("Read", "notes.txt"), inside("Write", "notes.txt")];
+        calls.push(example::bash(&format!("ls '{folder}'")));
         calls.extend(guarded.iter().filter_map(|call| {
             Some(inside(&call.tool, paths::below(&client.place().cwd, example::subject(call))?))
         }));

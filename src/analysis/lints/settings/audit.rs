@@ -8,7 +8,7 @@ use crate::analysis::settings::spelling::Spelling;
 use crate::analysis::settings::{Edit, Subject, example};
 use crate::analysis::{self, Finding, Fix, Lint, Place, Severity, finding};
 use crate::call::Call;
-use crate::claude_code::{Form, Rule};
+use crate::claude_code::{Form, Layer, Rule};
 use crate::decision::Evaluator;
 use crate::sentence::{Sentence, sentence};
 use crate::verdict::Verdict;
@@ -149,6 +149,12 @@ pub(super) fn fix(description: Sentence, edits: Vec<Edit>) -> Fix {
 }
 
 pub(super) fn removal(rule: &Rule, safe: bool) -> Option<Fix> {
+    // A managed file grants nothing while its deny or ask list has entries and none is valid, so
+    // even an entry that matches no call can count there.
+    let may_count = rule.layer() == Some(Layer::Managed)
+        && rule.list != Verdict::Allow
+        && rule.active().is_none();
+    let safe = safe && !may_count;
     Some(Fix { safe, ..fix(sentence("Remove the rule", &[]), vec![Edit::remove(rule)?]) })
 }
 

@@ -34,6 +34,12 @@ fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         Some(_) => message.then(&format!(" on line {}.", broad.line), &[]),
         None => message.then(".", &[]),
     };
+    let message = match broad.is_set_aside_in_auto() && !rule.is_set_aside_in_auto() {
+        true => {
+            message.then(" It still counts in the mode {}, which sets that one aside.", &["auto"])
+        }
+        false => message,
+    };
     Some(
         about(&LINT, Severity::Note, rule, message)
             .with_example(example::of_rule(&audit.client, rule).map(|call| audit.example(call)))

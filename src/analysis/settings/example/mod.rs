@@ -10,12 +10,18 @@ pub use line::{OPERATORS, arguments, command, fill, unquoted};
 
 use crate::call::Call;
 use crate::claude_code::{
-    Access, Client, CommandPattern, Form, Matcher, Rule, Ruling, Source, main_field,
+    Access, Client, CommandPattern, Form, Matcher, Mode, Rule, Ruling, Session, Source, main_field,
 };
 use crate::glob;
 
 pub fn decide(client: &Client, call: &Call) -> Ruling {
-    client.decide(&call.tool, call.input.arguments().unwrap_or(&Value::Null))
+    decide_in(client, None, call)
+}
+
+/// The same in another mode than the one that a session starts in.
+pub fn decide_in(client: &Client, mode: Option<Mode>, call: &Call) -> Ruling {
+    let session = Session { mode, ..Session::default() };
+    client.decide_in(session, &call.tool, call.input.arguments().unwrap_or(&Value::Null))
 }
 
 /// A valid call of a tool, about a command, path, host or name.
