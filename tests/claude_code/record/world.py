@@ -30,7 +30,7 @@ class World:
         self.scenario = scenario
         self.home: str = scenario.get("home", "/home/user")
         self.cwd: str = scenario.get("cwd", "/home/user/project")
-        self.shell_folder: str = scenario.get("shell_folder", self.cwd)
+        self.shell_folder: str = scenario.get("shell_folder") or self.cwd
         self.settings = {
             "managed": "/etc/claude-code/managed-settings.json",
             "cli": f"{self.home}/cli/settings.json",
