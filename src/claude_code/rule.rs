@@ -1,5 +1,6 @@
 //! Permission rules and their grammar: `Tool` or `Tool(specifier)`.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::paths::Place;
@@ -59,6 +60,23 @@ impl Rule {
         }
     }
 
+    /// Whether it is an allow rule that grants arbitrary code, which `auto` mode does not honour.
+    pub fn is_set_aside_in_auto(&self) -> bool {
+        self.list == Verdict::Allow
+            && match self.matcher() {
+                Some(Matcher::Tool) => {
+                    ["Bash", "PowerShell", "Monitor"].iter().any(|it| self.text.starts_with(it))
+                }
+                Some(Matcher::Command(pattern)) => pattern.runs_any_code(),
+                _ => false,
+            }
+    }
+
+    /// Whether it is a path rule whose reach is not known.
+    pub fn is_garbled(&self) -> bool {
+        self.path_pattern().is_some_and(|pattern| pattern.garbled)
+    }
+
     /// Where a Read or Edit rule points, as an absolute pattern.
     pub(super) fn resolved(&self, place: &Place) -> Option<String> {
         Some(self.path_pattern()?.resolved(self.source, place))
@@ -69,6 +87,11 @@ impl Rule {
             Source::File(layer) => Some(layer),
             Source::Flag => None,
         }
+    }
+
+    /// Sorts rules as the client loads them: from the user's file to the managed one, then flags.
+    pub(super) fn load_order(&self) -> LoadOrder {
+        (self.source == Source::Flag, Reverse(self.source), self.id)
     }
 
     /// Whether the client turns it down as invalid. Other dead rules load, and match nothing.
@@ -92,6 +115,8 @@ impl Rule {
         }
     }
 }
+
+pub(super) type LoadOrder = (bool, Reverse<Source>, usize);
 
 /// Where a rule was written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -6,7 +6,7 @@ use std::ops::Range;
 use rable::{Node, NodeKind};
 
 use super::walk::Walker;
-use super::{Command, Construct, Redirection, Word};
+use super::{Command, Construct, Redirection, StandIn, Word};
 use crate::claude_code::lists;
 use crate::limits;
 
@@ -117,11 +117,14 @@ impl<'a> Walker<'a, '_> {
             self.line.mark_not_plain(Construct::Assignment);
         }
         let Some((program, arguments)) = words.split_first() else {
-            let sets_shell = |word: &Word<'_>| lists::SHELL_VARIABLES.has(name_of(word));
-            if assignments.len() > 1 || assignments.iter().any(sets_shell) {
+            let sets = |list: &lists::List| assignments.iter().any(|word| list.has(name_of(word)));
+            let sets_shell = sets(&lists::SHELL_VARIABLES);
+            if assignments.len() > 1
+                || (sets_shell && !sets(&lists::VARIABLES_THAT_KEEP_FILE_CHECKS))
+            {
                 self.line.mark_opaque(Construct::Assignment);
             }
-            if self.depth > 0 {
+            if sets_shell || self.depth > 0 {
                 self.line.mark_exact_only(Construct::Assignment);
             }
             if assignments.iter().any(|word| word.raw.contains("=$((")) {
@@ -141,7 +144,7 @@ impl<'a> Walker<'a, '_> {
                 {
                     self.line.mark_opaque(Construct::Assignment);
                 }
-                self.variables.insert(name.to_owned(), None);
+                self.variables.insert(name.to_owned(), Err(StandIn::Variable));
             }
         }
     }
@@ -157,7 +160,12 @@ impl<'a> Walker<'a, '_> {
         if self.branches > 0 || value.len() > limits::SHELL_VARIABLE_BYTES {
             self.variables.remove(name);
         } else {
-            self.variables.insert(name.to_owned(), (!assignment.dynamic).then(|| value.to_owned()));
+            let value = match assignment.dynamic {
+                false => Ok(value.to_owned()),
+                true if value.starts_with("$(") || value.starts_with('`') => Err(StandIn::Output),
+                true => Err(StandIn::Variable),
+            };
+            self.variables.insert(name.to_owned(), value);
         }
     }
 
