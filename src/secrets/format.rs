@@ -119,7 +119,11 @@ fn in_url(text: &str, start: usize) -> Option<Range<usize>> {
 /// The secret part of `user:password`. Some services take a key in the place of the user.
 pub fn in_account(account: &str, hint: Hint) -> Option<Range<usize>> {
     let (user, password) = account.split_once(':').unwrap_or((account, ""));
-    let user_hint = if account.ends_with(':') { Hint::Token } else { Hint::Vague };
+    let user_hint = if account.ends_with(':') || account.len() >= 20 && password.is_empty() {
+        Hint::Token
+    } else {
+        Hint::Vague
+    };
     let in_password = judge(hint, password).map(|it| user.len() + 1 + it.start..account.len());
     match (judge(user_hint, user), in_password) {
         (Some(_), Some(_)) => Some(0..account.len()),

@@ -258,6 +258,8 @@ impl<'a> Scan<'a> {
         let is_secret = match Look::of(written) {
             _ if written.starts_with('-') || written.trim_end_matches('=').contains('=') => false,
             _ if is_described && name::is_identifier(previous) => false,
+            // The last part of an ARN names a secret.
+            _ if previous == "secret" && before.ends_with(':') => false,
             _ if lists("-u --tenant --subscription --account --project", previous) => false,
             Look::Random if is_expected => true,
             Look::Random if is_near && self.is_quoted(word) && !name::is_identifier(previous) => {
@@ -306,6 +308,9 @@ impl<'a> Scan<'a> {
     fn bare_value(&self, start: usize) -> Range<usize> {
         let goes_on = |c: char| !c.is_whitespace() && !"\"'`\\;&|)<>".contains(c);
         let written = self.after(start).split(|c| !goes_on(c)).next().unwrap_or_default();
+        if self.after(start + written.len()).starts_with(MASK_START) {
+            return start..start;
+        }
         // Only a value that is about to be masked is followed past the usual distance.
         if written.len() >= LOOK_AHEAD - 4 && Look::of(written) == Look::Random {
             return run_of(self.text, start, goes_on);
@@ -334,11 +339,7 @@ impl<'a> Scan<'a> {
 
     fn push(&mut self, offset: usize, secret: Option<Range<usize>>) -> bool {
         let secret = secret.map(|it| offset + it.start..offset + it.end);
-        let is_new = |it: &Range<usize>| {
-            let is_before_mask = self.after(it.end).starts_with(MASK_START);
-            !is_before_mask && self.found.last().is_none_or(|last| last.end <= it.start)
-        };
-        let secret = secret.filter(is_new);
+        let secret = secret.filter(|it| self.found.last().is_none_or(|last| last.end <= it.start));
         secret.map(|secret| self.found.push(secret)).is_some()
     }
 }

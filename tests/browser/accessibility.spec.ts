@@ -91,7 +91,7 @@ test("a control that goes away hands the focus on", async ({ app, page }) => {
   await expect(app.button("Edit read_file")).toBeFocused();
 
   const deny = ["a", "b", "c", "d", "e"].map((name) => `Write(/${name}/**)`);
-  await app.openFile("settings.json", JSON.stringify({ permissions: { deny } }));
+  await app.openSettings(JSON.stringify({ permissions: { deny } }));
   await app.button("Show all 5").press("Enter");
   await expect(app.main.getByRole("article").nth(3)).toBeFocused();
   await app.button("Add to the local settings").press("Enter");

@@ -4,7 +4,7 @@ import { type App, expect, expectAccessible, test } from "./support/app";
 const settings = (permissions: object) => JSON.stringify({ permissions }, null, 2);
 
 async function open(app: App, text: string, page: string) {
-  await app.openFile("settings.json", text);
+  await app.openSettings(text);
   await expect(app.main.getByRole("heading", { name: "Findings", level: 1 })).toBeVisible();
   await app.go(page);
 }

@@ -96,6 +96,7 @@ test("a tool is added and edited by hand", async ({ app }) => {
   await expect(app.dialog.getByRole("alert")).toContainText("not a valid JSON Schema");
   await app.field("Input schema").fill('{"type": "object"}');
   await app.button("Save the tool").click();
+  await app.button("Save it", app.loosening).click();
   await app.button("Try refund").click();
   await app.expectReason("default_allow");
 
@@ -106,6 +107,7 @@ test("a tool is added and edited by hand", async ({ app }) => {
   await app.field("Holding").fill("payments:write");
   await app.field("Also grants").fill("payments:refund");
   await app.button("Add", app.region("Scope hierarchy")).click();
+  await app.button("Save it", app.loosening).click();
   await app.expectReason("default_allow");
 });
 

@@ -78,10 +78,10 @@ test("a finding is pointed out on its line", async ({ app }) => {
 
 test("a file moves to another layer, and no other kind of file replaces it", async ({ app }) => {
   await dropSettings(app);
-  await drop(editor(app), "toolgate.json", JSON.stringify(EXAMPLE));
-  await expect(app.message).toContainText("a Toolgate workspace, not a settings file");
   await drop(editor(app), "tools.json", '{"tools": [{"name": "a", "inputSchema": {}}]}');
-  await expect(app.message).toContainText("tool list, not a settings file");
+  await expect(app.field("Server name")).toHaveValue("tools");
+  await app.page.keyboard.press("Escape");
+  await app.go("Claude Code");
 
   await app.button("Move to").click();
   await app.button("User").click();

@@ -171,11 +171,12 @@ test("the rollout checklist follows the workspace", async ({ app, page }) => {
 
   await app.load({
     ...open,
+    agents: [{ ...agent, default_mode: "deny" }],
     rules: [{ id: 1, effect: "ask", tool: "wipe", priority: 1 }],
     tests: [{ name: "asks", expect: "ask", call: { agent: "a", tool: "wipe" } }],
   });
   await app.go("Rollout");
-  for (const title of [...titles, "Unapproved"]) await expect(item(title)).toContainText("Done:");
+  for (const title of titles) await expect(item(title)).toContainText("Done:");
   await app.field("The settings are in version control").check();
   await app.field("The client version that was tested is recorded").fill("2.1.358");
   await app.reload();

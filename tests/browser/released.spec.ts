@@ -6,7 +6,10 @@ const released = (name: string) =>
   readFileSync(new URL(`../released-0.1.0/${name}`, import.meta.url), "utf8");
 const EXPORT = JSON.parse(released("export.json"));
 
-test("its storage opens with both workspaces and all that is beside them", async ({ app, page }) => {
+test("its storage opens with both workspaces and all that is beside them", async ({
+  app,
+  page,
+}) => {
   const keys = JSON.parse(released("local-storage.json"));
   await page.evaluate((keys) => {
     sessionStorage.clear();

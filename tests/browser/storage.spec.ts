@@ -92,7 +92,7 @@ test("Undo saves a deleted workspace again, though an unsaved one took its room"
 }) => {
   const before = await stored(page, KEY);
   await page.evaluate(fill);
-  await app.load({ ...EXAMPLE, name: "Only in memory", tests: [] });
+  await app.load({ name: "Only in memory", agents: EXAMPLE.agents });
   const menu = await app.workspaceMenu();
   await expect(menu.getByRole("button", { name: "Only in memory not saved" })).toBeVisible();
   await app.button("Payments team", menu).click();
@@ -131,9 +131,7 @@ test("the log gives way before a policy does", async ({ app, page }) => {
 });
 
 test.describe("two tabs", () => {
-  test("stay in step, and an open editor does not undo the other's edit", async ({
-    app,
-  }) => {
+  test("stay in step, and an open editor does not undo the other's edit", async ({ app }) => {
     const other = await app.otherTab();
     await app.button("Delete rule 9").click();
     await app.button("Edit rule 1").click();
@@ -193,9 +191,7 @@ test.describe("two tabs", () => {
   });
 });
 
-test("saving one part of a rule keeps another tab's edit to another part", async ({
-  app,
-}) => {
+test("saving one part of a rule keeps another tab's edit to another part", async ({ app }) => {
   const other = await app.otherTab();
   await app.button("Edit rule 1").click();
   await app.field("Note").fill("Agreed with finance");
@@ -206,9 +202,7 @@ test("saving one part of a rule keeps another tab's edit to another part", async
   await expect(other.rule(1)).toContainText(/above 7.*Agreed with finance/);
 });
 
-test("saving one part of a tool keeps another tab's edit to another part", async ({
-  app,
-}) => {
+test("saving one part of a tool keeps another tab's edit to another part", async ({ app }) => {
   const other = await app.otherTab("./#/catalog");
   await app.go("Catalog");
   await app.button("Edit get_balance").click();

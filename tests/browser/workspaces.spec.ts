@@ -57,7 +57,8 @@ test("renaming and deleting a workspace can be undone", async ({ app }) => {
 test("an export leaves secrets out and says so, and a full backup keeps them", async ({ app }) => {
   await app.load(withSecret);
   expect(await app.exported()).not.toContain(SECRET);
-  await expect(app.message).toContainText("1 secret left out");
+  await expect(app.dialog).toContainText("1 secret masked");
+  await app.page.keyboard.press("Escape");
   expect(await app.exported("Full backup, with any secrets")).toContain(SECRET);
 });
 
@@ -74,7 +75,7 @@ test.describe("a link", () => {
     await app.load({ ...withSecret, name: "Shared" });
     await app.setArgument("amount", "777");
     const link = await share(app);
-    await expect(app.dialog).toContainText("1 secret left out");
+    await expect(app.dialog).toContainText("1 secret masked");
     await page.evaluate(() => localStorage.clear());
 
     const reader = new App(await page.context().newPage());

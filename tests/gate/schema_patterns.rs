@@ -6,7 +6,7 @@ use toolgate::workspace::Workspace;
 use crate::schemas::{check, fits};
 
 /// Each line has a pattern that zod or pydantic emits, and texts with the answers of Node's RegExp.
-const EMITTED: &str = include_str!("emitted_patterns.jsonl");
+const EMITTED: &str = include_str!("schemas/emitted_patterns.jsonl");
 
 #[track_caller]
 fn assert_unusable(outcome: Result<(), InputFault>, cause: &str) {

@@ -1,6 +1,6 @@
 //! Advice on a prompt, in words.
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 use super::{defect, dropped, rule_name};
 use crate::claude_code::{Layer, Miss, NearMiss, Session};
@@ -14,13 +14,8 @@ pub struct AdviceReport {
     pub near_misses: Vec<Sentence>,
     /// The rules that would end the prompt, or that none can.
     pub text: Sentence,
-    /// Those rules, ready to add to the local layer. They are masked only when serialised.
-    #[serde(serialize_with = "masked")]
+    /// Those rules, ready to add to the local layer.
     pub rules: Vec<String>,
-}
-
-fn masked<S: Serializer>(rules: &[String], writer: S) -> Result<S::Ok, S::Error> {
-    writer.collect_seq(rules.iter().map(|rule| secrets::mask(rule)))
 }
 
 impl Traced<'_> {
@@ -29,11 +24,16 @@ impl Traced<'_> {
         let ruling = self.decision.client.as_ref()?;
         let session = Session { mode: Some(ruling.mode), ..Session::default() };
         let tool = self.evaluator.client_name(&self.call.tool);
-        let advice =
+        let mut advice =
             self.evaluator.client.advise(session, tool, self.call.input.arguments().ok()?)?;
         let local = self.evaluator.client.files().get(&Layer::Local);
         let local_is_ignored = local.is_some_and(|file| file.status.problem().is_some());
+        let holds_secret = advice.rules.iter().any(|rule| !secrets::find(rule).is_empty());
+        advice.rules.retain(|_| !holds_secret);
         let text = match advice.rules.as_slice() {
+            [] if holds_secret => {
+                sentence("The rule that would end this prompt would hold a secret.", &[])
+            }
             [] if ruling.forced => sentence("No allow rule can end this prompt.", &[]),
             [] => sentence("No narrow allow rule can end this prompt.", &[]),
             rules => sentence("To let it run unasked, allow ", &[])
