@@ -62,6 +62,10 @@ impl Call {
         Self { token, input, agent: self.agent.clone(), tool: self.tool.clone(), now: self.now }
     }
 
+    pub fn secrets(&self) -> secrets::Known {
+        self.input.arguments().map(|input| secrets::Known::of("", input)).unwrap_or_default()
+    }
+
     pub fn caller(&self) -> Result<Option<Caller<'_>>, Problem> {
         match (&self.agent, &self.token) {
             (Some(_), Some(_)) => {

@@ -58,7 +58,9 @@ impl fmt::Display for Problem {
         let help = self.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
         // Messages quote the user's input, which must not steer a terminal or give away a secret.
         let cause = format!("{}{help}", self.message);
-        f.write_str(&text::visible(&format!("{place}{}", secrets::mask(&cause))))
+        // A quoted value has lost its own name, so one that looks random is taken for a key.
+        let cause = secrets::mask_quoted("key", &secrets::mask(&cause));
+        f.write_str(&text::visible(&format!("{place}{cause}")))
     }
 }
 

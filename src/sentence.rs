@@ -42,13 +42,11 @@ impl Sentence {
         self
     }
 
-    /// Masks each name or value that holds this secret, or its start where it was cut.
-    pub fn hide(&mut self, secret: &str) {
-        let start = secret.get(..secret.floor_char_boundary(12)).unwrap_or(secret);
-        for span in &mut self.0 {
-            if matches!(span, Span::Code(code) if code.contains(start)) {
-                *span = Span::Code(secrets::MASK.to_owned());
-            }
+    /// Masks secrets that this quotes apart from the words by which they are known.
+    pub fn hide(&mut self, known: &secrets::Known) {
+        for Span::Code(text) | Span::Prose(text) in self.0.iter_mut().filter(|_| !known.is_empty())
+        {
+            *text = known.hide(text);
         }
     }
 

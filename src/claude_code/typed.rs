@@ -1,25 +1,27 @@
 //! A rule as a person types it into a form that has a field for the tool and one for the rest.
 
+use super::rule::split_argument;
 use super::{Client, Form};
 
 impl Form {
-    /// The rule's text. People paste whole rules into the second field, even with the quotes and
-    /// the comma of a settings file, and such a rule stands whichever tool is chosen.
-    pub fn typed(tool: &str, text: &str) -> String {
+    /// The rules that were meant. People paste whole rules into the second field, even with the
+    /// quotes and commas of a settings file, and those stand whichever tool is chosen.
+    pub fn typed(tool: &str, text: &str) -> Vec<String> {
         let text = text.trim();
-        let unquoted = serde_json::from_str::<String>(text.trim_end_matches(',')).ok();
-        let pasted = unquoted.as_deref().unwrap_or(text);
-        let (name, has_specifier) = match pasted.split_once('(') {
-            Some((name, _)) => (name, true),
-            None => (pasted, false),
+        let is_whole = |rule: &String| {
+            let name = rule.split('(').next().unwrap_or_default();
+            // A file or a subagent may be named like a tool, but a program hardly is.
+            name.starts_with("mcp__")
+                || Client::is_built_in(name) && (name != rule || tool == "Bash")
         };
-        // A file or a subagent may be named like a tool, but a program hardly is.
-        let names_tool = Client::is_built_in(name) && (has_specifier || tool == "Bash");
-        match text {
-            "" => tool.to_owned(),
-            _ if names_tool || name.starts_with("mcp__") => pasted.to_owned(),
-            _ => Self::write(tool, text),
-        }
+        let quoted = serde_json::from_str(&format!("[{}]", text.trim_end_matches(',')));
+        let listed = split_argument(text).map(str::to_owned).collect();
+        let mut readings = [quoted.unwrap_or_default(), listed, vec![text.to_owned()]].into_iter();
+        let whole =
+            readings.find(|rules: &Vec<String>| !rules.is_empty() && rules.iter().all(is_whole));
+        whole.unwrap_or_else(|| {
+            vec![if text.is_empty() { tool.to_owned() } else { Self::write(tool, text) }]
+        })
     }
 }
 
@@ -41,7 +43,10 @@ mod tests {
             ("Read", "Agent", "Read(Agent)"),
             ("WebSearch", " ", "WebSearch"),
         ] {
-            assert_eq!(Form::typed(tool, text), rule);
+            assert_eq!(Form::typed(tool, text), [rule]);
+        }
+        for two in ["Read(.env), Bash(rm *)", r#""Read(.env)", "Bash(rm *)","#] {
+            assert_eq!(Form::typed("Edit", two), ["Read(.env)", "Bash(rm *)"]);
         }
     }
 }

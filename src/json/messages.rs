@@ -36,6 +36,7 @@ pub fn syntax_problem(text: &str, error: &serde_json::Error) -> Problem {
                 .help("JSON needs double quotes, which a shell removes unless they are quoted too")
         }
         Some(c) if c.is_alphabetic() && message == "expected value" => {
+            let word = crate::secrets::mask_named("token", word.as_ref());
             Problem::new(format!("`{word}` is not a JSON value"))
                 .help("put text in double quotes; the only bare words are true, false and null")
         }

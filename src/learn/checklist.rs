@@ -174,7 +174,7 @@ impl Facts<'_> {
             faults.push(sentence("{} can run any code unasked", &["Bash"]));
         }
         let met = "No call to such an MCP tool runs unasked. Which tools only read is the server's own claim.";
-        item("Every tool that changes state has an ask or a deny", "matrix", faults, met)
+        item("Every MCP tool that changes state has an ask or a deny", "matrix", faults, met)
     }
 
     fn closed(&self) -> Item {
@@ -252,25 +252,25 @@ impl Facts<'_> {
         if self.is_client_alone() {
             faults.push(sentence("With no agent, no call passes through the gate", &[]));
         }
-        let mut restricted = HashSet::new();
+        let (mut reached, mut restricted) = (HashSet::new(), HashSet::new());
         for (entry, row) in self.rows() {
-            for (agent, cell) in self.agents(row) {
+            for (agent, cell) in self.agents(row).filter(|(_, cell)| **cell != Cell::NoAccess) {
+                reached.insert((&entry.server, &agent.id));
                 // The cell alone could be the work of the client, and a rule alone could never match.
                 let mut rules = policy.rules_for(&agent.id, entry).map(|(_, rule)| rule.effect);
                 let in_gate =
                     agent.default_mode != Verdict::Allow || rules.any(|it| it != Verdict::Allow);
                 let holds_back = !matches!(cell, Cell::Always(Verdict::Allow) | Cell::Unknown);
-                if entry.tool.rate_limit.is_some()
-                    || *cell == Cell::NoAccess
-                    || in_gate && holds_back
-                {
+                if entry.tool.rate_limit.is_some() || in_gate && holds_back {
                     restricted.insert((&entry.server, &agent.id));
                 }
             }
         }
         for server in workspace.servers.iter().filter(|server| !server.tools.is_empty()) {
-            let free =
-                workspace.agents.iter().find(|it| !restricted.contains(&(&server.name, &it.id)));
+            let free = workspace.agents.iter().find(|it| {
+                let pair = (&server.name, &it.id);
+                reached.contains(&pair) && !restricted.contains(&pair)
+            });
             let template = "{} has no deny, ask or rate limit for {}";
             faults.extend(free.map(|agent| sentence(template, &[&server.name, &agent.id])));
         }

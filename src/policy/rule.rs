@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::{Constraint, Outcome};
 use crate::budget::Budget;
 use crate::catalog::Entry;
-use crate::secrets;
+use crate::secrets::Known;
 use crate::verdict::Verdict;
 
 pub type RuleId = i64;
@@ -42,16 +42,10 @@ impl Rule {
     }
 
     /// The credentials that its constraints compare with.
-    pub fn secrets(&self) -> Vec<String> {
-        let mut found = Vec::new();
-        for constraint in &self.constraints {
-            let (name, mut operand) = (constraint.arg.as_str(), constraint.operator.operand());
-            secrets::rewrite(name, &mut operand, &mut |text, ranges| {
-                found.extend(ranges.into_iter().filter_map(|it| Some(text.get(it)?.to_owned())));
-                None
-            });
-        }
-        found
+    pub fn secrets(&self) -> Known {
+        let mut known = Known::default();
+        self.constraints.iter().for_each(|it| known.add(it.arg.as_str(), &it.operator.operand()));
+        known
     }
 
     pub fn covers_agent(&self, agent: &str) -> bool {

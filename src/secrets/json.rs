@@ -39,6 +39,9 @@ pub fn rewrite_text(text: &str, change: Rewrite<'_>) -> String {
             Token::CommentLine(_) | Token::CommentBlock(_) => {
                 source.get(range.clone()).and_then(|comment| offer(Hint::None, comment))
             }
+            Token::Number(number) if hint >= Hint::Key => {
+                offer(std::mem::take(&mut hint), number).map(|it| Value::from(it).to_string())
+            }
             Token::Word(word) => {
                 word.clone_into(&mut previous);
                 None
@@ -69,7 +72,7 @@ fn walk(hint: Hint, value: &mut Value, change: Rewrite<'_>) {
                 *text = changed;
             }
         }
-        Value::Number(number) if hint == Hint::Password => {
+        Value::Number(number) if hint >= Hint::Key => {
             let text = number.to_string();
             if let Some(changed) = change(&text, scan::find_under(hint, &text)) {
                 *value = changed.into();

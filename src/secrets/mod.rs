@@ -6,6 +6,7 @@
 mod command;
 mod format;
 mod json;
+mod known;
 mod name;
 mod scan;
 mod value;
@@ -16,6 +17,7 @@ use std::ops::Range;
 use serde_json::Value;
 
 pub use json::{Rewrite, rewrite, rewrite_text};
+pub use known::Known;
 
 /// What stands in place of a secret. It is never taken for one, so masking twice changes nothing.
 pub const MASK: &str = "<secret>";
@@ -38,6 +40,16 @@ pub fn mask(text: &str) -> Cow<'_, str> {
 
 pub fn mask_named<'a>(name: &str, text: &'a str) -> Cow<'a, str> {
     replace(text, find_named(name, text), |_| MASK.to_owned())
+}
+
+/// Masks a message in which values of `name` stand between backticks or double quotes.
+pub fn mask_quoted(name: &str, message: &str) -> String {
+    let pieces = message.split_inclusive(['`', '"']).enumerate();
+    let mask_piece = |(at, piece): (usize, &str)| match piece.strip_suffix(['`', '"']) {
+        Some(value) if at % 2 == 1 => piece.replacen(value, &mask_named(name, value), 1),
+        _ => piece.to_owned(),
+    };
+    pieces.map(mask_piece).collect()
 }
 
 /// A copy of the value of `name`, which may be empty, with the secrets at any depth masked.

@@ -50,7 +50,7 @@ const HARMLESS: &str = "page next prev previous pagination continuation continue
 const DESCRIPTIONS: &str = "name names file files path dir folder url uri endpoint host port type kind \
                             count limit length len size min max ttl expiry expires expiration timeout \
                             lifetime age arn ref env var variable header field policy stdin fd prompt \
-                            command cmd helper provider method mode format prefix version user \
+                            command cmd provider method mode format prefix version user \
                             username label title symbol address amount usage budget algorithm alg \
                             encoding store manager required enabled authentication scheme source \
                             location region domain issuer audience scope scopes hint fingerprint \
@@ -80,6 +80,7 @@ impl Hint {
         let mut later = words.iter().skip(at + 1);
         let is_last = at + 1 == words.len();
         match hint {
+            _ if has(&words, at + 1, "helper") => Self::Vague,
             Self::Vague | Self::Token if words.iter().any(|it| lists("public pub", it)) => {
                 Self::None
             }
@@ -92,7 +93,9 @@ impl Hint {
                 false => Self::None,
             },
             Self::Token if is_variable(name) && is_last => Self::Key,
-            Self::Vague if is_variable(name) && has(&words, at, "key") => Self::Key,
+            Self::Vague if (is_variable(name) || is_custom_header) && has(&words, at, "key") => {
+                Self::Key
+            }
             Self::Vague if !is_last && !is_variable(name) => Self::None,
             hint => hint,
         }
@@ -104,6 +107,7 @@ impl Hint {
         };
         let before = |list| at.checked_sub(1).is_some_and(|at| has(words, at, list));
         let is_password = lists(PASSWORDS, word)
+            || word == "passwords"
             || PASSWORD_ENDINGS.iter().any(|end| word.ends_with(end))
                 && !lists(NOT_PASSWORDS, word);
         let is_token = word.ends_with("token") || word.ends_with("secret");

@@ -93,6 +93,9 @@ impl<'a> Scan<'a> {
         // Windows programs write `/p` for `-p`.
         let is_switch = written.len() == 1 && self.before(word.start).ends_with(" /");
         let written = if is_switch { &format!("-{written}") } else { written };
+        if self.here_string(word) {
+            return;
+        }
         let is_taken = match written.starts_with('-') {
             true => self.option(written, word),
             false => lists("echo printf", written) && self.piped(word.end),
@@ -130,6 +133,17 @@ impl<'a> Scan<'a> {
         self.push(value.start, secret)
     }
 
+    /// Text that `<<<` gives to a command which reads a credential.
+    fn here_string(&mut self, word: &Range<usize>) -> bool {
+        let before = self.before(word.start).trim_end_matches(['"', '\'', '\\']);
+        let Some(command) = before.trim_end_matches(' ').strip_suffix("<<<") else { return false };
+        let recent =
+            command.get(command.ceil_char_boundary(command.len().saturating_sub(LOOK_AHEAD))..);
+        let command =
+            recent.and_then(|it| it.rsplit(['|', ';', '&', '\n']).next()).unwrap_or_default();
+        self.take(hint_of_input(command), self.value(before.len()).range)
+    }
+
     /// Text that `echo` gives to a command or a file that is for a credential.
     fn piped(&mut self, from: usize) -> bool {
         let mut value = self.value(self.skip(from, " "));
@@ -163,7 +177,10 @@ impl<'a> Scan<'a> {
             return false;
         }
         let closed = self.skip(word.end, "\\\"']");
-        let sign = self.skip(closed, " \t");
+        let mut sign = self.skip(closed, " \t");
+        if self.after(sign).starts_with("\\\n") {
+            sign = self.skip(sign + 2, " \t");
+        }
         let rest = self.after(sign);
         let signs = ["=>", ":=", ":-", "=", ":", ",", ">", "is "];
         let written = signs.into_iter().find(|it| rest.starts_with(it)).unwrap_or("");

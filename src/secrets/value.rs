@@ -72,7 +72,12 @@ impl Look {
             part.len() >= 6 && digits >= least && (digits < part.len() || part == value)
         };
         match () {
-            () if is_path && (value.starts_with(['/', '.', '~']) || !has_symbol) => Self::Reference,
+            () if is_path
+                && (value.starts_with(['/', '.', '~']) || !has_symbol)
+                && !value.ends_with('=') =>
+            {
+                Self::Reference
+            }
             () if value.contains(' ') || is_address => Self::Words,
             () if has_symbol && value.len() >= 6 && value.contains(char::is_alphabetic) => {
                 Self::Scrambled
@@ -91,13 +96,17 @@ impl Look {
 pub fn judge(hint: Hint, value: &str) -> Option<Range<usize>> {
     let (hint, start) = match value.split_once(' ') {
         Some((scheme, _)) if is_scheme(scheme) => (hint.max(Hint::Token), scheme.len() + 1),
-        // OpenSSL's way to give a password itself, and a pattern for exactly one value.
+        // OpenSSL's way to give a password itself, and a pattern that lists its values.
         _ if value.starts_with("pass:") => (Hint::Password, "pass:".len()),
         _ if value.starts_with('^') && value.ends_with('$') => {
             let literal = value.get(1..value.len() - 1)?;
-            let is_literal = !literal.contains(['[', '(', '{', '\\', '*', '+', '?', '|', '^']);
-            return judge(hint, literal).filter(|_| is_literal).map(|it| it.start + 1..it.end + 1);
+            let mut choices = literal.trim_start_matches("(?:").split(['(', '|', ')']);
+            let is_literal = |it: &str| !it.contains(['[', '{', '\\', '*', '+', '?', '^']);
+            let has_secret = choices.any(|it| is_literal(it) && judge(hint, it).is_some());
+            return has_secret.then(|| 1..value.len() - 1);
         }
+        // A setting such as `apiKeyHelper` holds a command that prints the key.
+        Some(("echo", _)) => (hint, "echo ".len()),
         _ => (hint, 0),
     };
     let secret = value.get(start..)?;
@@ -127,7 +136,9 @@ fn stands_in(value: &str) -> bool {
     let mut parts = value.split(['-', '_']);
     // A password, or a hash of one, can start with a dollar sign too.
     let is_variable = value.strip_prefix('$').is_some_and(|name| {
-        name.is_empty() || !name.contains(['!', '@', '#', '%', '^']) && digit_changes(name) < 4
+        let is_odd =
+            name.contains(['!', '@', '#', '%', '^']) || !name.is_empty() && digit_changes(name) > 1;
+        !is_odd || !name.contains(char::is_lowercase) || name.contains('_')
     });
     let is_variable_name = value.contains('_')
         && value.chars().all(|c| c.is_ascii_uppercase() || c == '_')

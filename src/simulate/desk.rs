@@ -37,12 +37,17 @@ pub struct Waiting {
     pub ticket: u64,
     pub call: Call,
     pub since: Timestamp,
-    /// Its agent, token or tool was deleted while it waited, so it can only be refused.
+    /// How many deletes of its agent, token or tool have not been undone.
     #[serde(default)]
-    pub is_orphaned: bool,
+    deletes: u32,
 }
 
 impl Waiting {
+    /// Its agent, token or tool was deleted while it waited, so it can only be refused.
+    pub fn is_orphaned(&self) -> bool {
+        self.deletes > 0
+    }
+
     /// Why an orphaned call does not run.
     pub fn orphaned() -> Sentence {
         sentence("Refused: its agent, token or tool was deleted while it waited.", &[])
@@ -87,7 +92,7 @@ impl Desk {
             self.last_ticket += 1;
             let call = with_token_id(call, moment.identify(call));
             let (ticket, since) = (self.last_ticket, moment.now);
-            self.waiting.push(Waiting { ticket, call, since, is_orphaned: false });
+            self.waiting.push(Waiting { ticket, call, since, deletes: 0 });
         }
         Ok(receipt)
     }
@@ -101,9 +106,9 @@ impl Desk {
     ) -> Result<Receipt, Problem> {
         let position = self.waiting.iter().position(|waiting| waiting.ticket == ticket);
         let position = position.ok_or_else(|| Problem::new("that call was already answered"))?;
-        let Waiting { call, is_orphaned, .. } = self.waiting.remove(position);
+        let Waiting { call, deletes, .. } = self.waiting.remove(position);
         let action = if approved { Action::Approved } else { Action::Refused };
-        if !is_orphaned {
+        if deletes == 0 {
             return self.settle(&call, action, moment);
         }
         let reason = Some("deleted_while_waiting".to_owned());
@@ -116,13 +121,17 @@ impl Desk {
 
     /// Keeps the waiting calls and the rate counts with their agent, token and tool through an edit.
     pub fn follow(&mut self, edit: &Succession<'_>, is_undo: bool) {
-        for Waiting { call, is_orphaned, .. } in
-            self.waiting.iter_mut().filter(|it| !it.is_orphaned)
-        {
-            let caller = call.caller().ok().flatten();
-            *is_orphaned =
-                caller.is_some_and(|it| edit.deletes_caller(it)) || edit.deletes_tool(&call.tool);
-            edit.follow_call(call);
+        let undone = edit.reversed();
+        for Waiting { call, deletes, .. } in &mut self.waiting {
+            let orphans = |edit: &Succession<'_>| {
+                let caller = call.caller().ok().flatten();
+                caller.is_some_and(|it| edit.deletes_caller(it)) || edit.deletes_tool(&call.tool)
+            };
+            *deletes += u32::from(orphans(edit));
+            *deletes = deletes.saturating_sub((is_undo && orphans(&undone)).into());
+            if *deletes == 0 {
+                edit.follow_call(call);
+            }
         }
         let is_deleted_by = |edit: &Succession<'_>, run: &Run| {
             edit.deletes_caller(Caller::Agent(&run.root)) || edit.deletes_tool(&run.tool)
@@ -132,7 +141,6 @@ impl Desk {
             edit.follow_agent(&mut run.root);
             edit.follow_tool(&mut run.tool);
         }
-        let undone = edit.reversed();
         let restored =
             self.runs_of_deleted.extract_if(.., |run| is_undo && is_deleted_by(&undone, run));
         self.runs.extend(restored);

@@ -6,6 +6,7 @@ use super::Goal;
 use crate::call::Call;
 use crate::policy::{Constraint, Rule};
 use crate::problem::Problem;
+use crate::secrets;
 use crate::verdict::Verdict;
 
 /// A `call` with the verdict to `expect`, calls that must `never` run unasked, or a `goal`.
@@ -15,6 +16,18 @@ use crate::verdict::Verdict;
 pub struct Test {
     pub name: String,
     pub check: Check,
+}
+
+impl Test {
+    /// Its name, without any secret, even one that only its call shows to be one.
+    pub fn shown_name(&self) -> String {
+        let known = match &self.check {
+            Check::Call { call, .. } => call.secrets(),
+            Check::Never(never) => never.as_rule().secrets(),
+            Check::Goal(_) => secrets::Known::default(),
+        };
+        known.hide(&secrets::mask(&self.name))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

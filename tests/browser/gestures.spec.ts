@@ -40,6 +40,14 @@ test("a double click or a held Enter does not take back a kill or a revocation",
   await expect(app.button("Revive coder")).toBeVisible();
 });
 
+test("a double click on Invoke is one call, and a longer run is several", async ({ app, page }) => {
+  await app.setInput({ to: "somebody-new", amount: 5 });
+  await app.button("Invoke").dblclick();
+  await expect(page.getByRole("group", { name: "Waiting call" })).toHaveCount(1);
+  await app.button("Invoke").click({ clickCount: 4 });
+  await expect(page.getByRole("group", { name: "Waiting call" })).toHaveCount(4);
+});
+
 test("Undo can be clicked in quick succession", async ({ app, page }) => {
   await app.button("Delete rule 3").click();
   await app.button("Delete rule 4").click();

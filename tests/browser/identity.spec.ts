@@ -95,6 +95,13 @@ test.describe("an edit of the catalog", () => {
     await expect(page.getByRole("group", { name: "Tool open_document" })).toBeVisible();
   });
 
+  test("by an import that loosens a schema is shown too", async ({ app }) => {
+    const tools = [{ name: "transfer_funds", inputSchema: {} }];
+    await app.drop(app.main, { "acme.json": JSON.stringify({ tools }) });
+    await app.button("Import").click();
+    await expect(app.loosening).toContainText("The schema of transfer_funds changed");
+  });
+
   test("that hands out a scope is shown too", async ({ app }) => {
     await app.field("Holding").fill("web:read");
     await app.field("Also grants").fill("payments:write");

@@ -115,3 +115,15 @@ test("the sender and the reader of a masked copy are told what it changed", asyn
   await app.load(JSON.parse(exported));
   await expect(page.getByRole("alert")).toContainText(changed);
 });
+
+test("a drop during the question, and closing it, say what was not opened", async ({
+  app,
+  page,
+}) => {
+  await app.drop(app.main, { "settings.json": denying("Edit") });
+  await expect(app.dialog).toBeVisible();
+  await app.drop(app.dialog, { "settings.local.json": denying("WebSearch") });
+  await expect(app.message).toContainText("were not opened");
+  await page.keyboard.press("Escape");
+  await expect(app.message).toContainText("None of the files was opened");
+});

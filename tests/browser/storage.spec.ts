@@ -172,6 +172,15 @@ test.describe("two tabs", () => {
     await expect(app.button("Undo", app.message)).toHaveCount(0);
   });
 
+  test("an open editor says that the other has deleted its rule", async ({ app }) => {
+    const other = await app.otherTab();
+    await app.button("Edit rule 2").click();
+    await other.button("Delete rule 2").click();
+    await expect(app.message).toContainText("Rule 2 was deleted");
+    await app.saveRule();
+    await expect(app.rule(10)).toBeVisible();
+  });
+
   test("Rename renames nothing once the other has deleted its workspace", async ({ app }) => {
     await app.workspaceMenu("New, empty");
     const other = await app.otherTab();

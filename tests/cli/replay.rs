@@ -240,8 +240,11 @@ fn each_call_is_judged_from_its_recorded_folder() {
 
     // A subagent's history can start after the `cd`.
     let later = scratch.read("history/own.jsonl").split_once('\n').unwrap().1.to_owned();
-    let report = scratch.pipe("replay . - --cwd /home/sam/p --json", later).json(0);
-    assert_eq!(counts(&report), [1, 0, 1]);
+    for flag in ["", "--all-projects"] {
+        let ran =
+            scratch.pipe(&format!("replay . - --cwd /home/sam/p --json {flag}"), later.clone());
+        assert_eq!(counts(&ran.json(0)), [1, 0, 1]);
+    }
 }
 
 #[test]

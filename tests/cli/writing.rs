@@ -25,6 +25,27 @@ fn tidy_edits_only_the_project_that_was_named() {
 }
 
 #[test]
+fn tidying_the_root_takes_nothing_from_a_session_in_a_subfolder() {
+    for (list, has_project_below) in [("deny", false), ("allow", true)] {
+        let (scratch, rules) = (Scratch::new(), ONCE.replace("deny", list));
+        scratch.write(".git/HEAD", "").write(".claude/settings.json", &rules);
+        scratch.write(".claude/settings.local.json", &rules);
+        scratch.write(if has_project_below { "api/.claude/settings.json" } else { "api/a" }, "{}");
+        assert_eq!(scratch.run("tidy . --write --json").json(0)["removed"], 0);
+    }
+}
+
+#[test]
+fn tidy_keeps_extended_attributes_such_as_an_access_list() {
+    let scratch = Scratch::new();
+    let path = scratch.write("settings.json", TWICE).path("settings.json");
+    // Where the file system has no such attributes, there are none to lose.
+    let before = xattr::set(&path, "user.note", b"mine").ok().map(|()| b"mine".to_vec());
+    assert_eq!(scratch.run("tidy settings.json --write").status, 0);
+    assert_eq!(xattr::get(&path, "user.note").ok().flatten(), before);
+}
+
+#[test]
 fn a_rule_does_not_repeat_itself_through_a_link() {
     for link in [
         "ln -s settings.json .claude/settings.local.json",
@@ -103,6 +124,7 @@ fn a_named_file_is_read_as_the_layer_that_its_path_tells() {
         ("p/.claude/settings.json", "", "project"),
         ("p/.claude/settings.local.json", "", "local"),
         ("managed-settings.json", "", "managed"),
+        ("managed-settings.d/10.json", "", "managed"),
         ("copy.json", "", "project"),
         ("copy.json", "--layer user", "user"),
     ] {

@@ -85,13 +85,15 @@ fn a_namesake_inherits_nothing_from_a_deleted_agent() {
 }
 
 #[test]
-fn undoing_a_delete_does_not_reset_a_rate_limit() {
+fn undoing_a_delete_brings_back_the_rate_count_and_the_waiting_call() {
     let mut gate = Gate::new(workspace(&["a"], "pay", "risky"));
+    gate.invoke(json!({"agent": "a", "tool": "risky"}));
     gate.invoke(json!({"agent": "a", "tool": "pay"}));
     gate.edit(workspace(&[], "pay", "risky"), false, false);
     gate.edit(workspace(&["a"], "pay", "risky"), false, true);
 
     assert!(gate.log.0[0].deleted_agents.is_empty());
+    assert_eq!(gate.approve(), Allow);
     assert_eq!(gate.invoke(json!({"agent": "a", "tool": "pay"})), Deny);
 }
 

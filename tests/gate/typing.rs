@@ -21,6 +21,7 @@ fn quotes_work_in_every_row() {
         ("equals", r#""evil""#, json!("evil")),
         ("equals", r#""C:\dir""#, json!(r"C:\dir")),
         ("prefix", r#""evil""#, json!("evil")),
+        ("equals", r#""C:\temp\new""#, json!(r"C:\temp\new")),
         ("prefix", "“evil”", json!("evil")),
         ("prefix", "'rm '", json!("rm ")),
         ("prefix", "'tis", json!("'tis")),

@@ -64,6 +64,28 @@ fn names_variables_and_patterns_are_not_secrets() {
 }
 
 #[test]
+fn a_named_value_is_masked_in_any_form() {
+    for (name, value) in [
+        ("password", json!("$ummer2024Rain")),
+        ("password", json!("/k9Xw2+pQz7Lm=")),
+        ("password", json!("^(hunter2Blue|Winter2024x)$")),
+        ("passwords[]", json!("swordfish")),
+        ("api_key", json!(918_273_645_501_u64)),
+        ("apiKeyHelper", json!("echo 7f3a9c1e5b2d4806")),
+        ("CUSTOM_HEADERS", json!("X-Key: Zq8vN30xLp9cRb")),
+    ] {
+        let masked = mask_json(name, &value);
+        assert!(
+            masked.as_str().is_some_and(|it| it.trim_end_matches('$').ends_with(MASK)),
+            "{masked}"
+        );
+        let in_file =
+            secrets::rewrite_text(&json!({name: value}).to_string(), &mut secrets::with_masks);
+        assert_eq!(in_file, json!({name: masked}).to_string());
+    }
+}
+
+#[test]
 fn a_settings_file_keeps_all_of_its_text_but_its_secrets() {
     for (text, secret) in [
         (r#"{"env": {"MAPS_KEY": "§", "TZ": "Europe/Oslo"}}"#, "abc12345"),

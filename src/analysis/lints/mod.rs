@@ -28,15 +28,15 @@ pub fn all() -> impl Iterator<Item = &'static Lint> {
 
 pub fn run(evaluator: Arc<Evaluator>, now: Timestamp) -> Steps<Finding> {
     let rules = evaluator.workspace.rules.iter();
-    let secrets: HashMap<RuleId, Vec<String>> =
+    let secrets: HashMap<RuleId, secrets::Known> =
         rules.map(|rule| (rule.id, rule.secrets())).collect();
     let steps = FAMILIES.iter().flat_map(move |(_, start)| start(evaluator.clone(), now));
     Box::new(steps.map(move |mut findings| {
         // A lint may quote an operand apart from the argument whose name shows it to be a secret.
         for finding in &mut findings {
-            for secret in finding.rule().and_then(|id| secrets.get(&id)).into_iter().flatten() {
-                finding.message.hide(secret);
-                finding.fix.iter_mut().for_each(|fix| fix.description.hide(secret));
+            if let Some(known) = finding.rule().and_then(|id| secrets.get(&id)) {
+                finding.message.hide(known);
+                finding.fix.iter_mut().for_each(|fix| fix.description.hide(known));
             }
         }
         findings

@@ -51,8 +51,9 @@ struct Judge {
     policy: Evaluator,
     baseline: Option<(Evaluator, Changes)>,
     agent: Option<String>,
-    /// The paths of the one project whose calls count. With none, every project's do.
+    /// The paths of the project that the policy belongs to, if that is known.
     project: Vec<String>,
+    skips_other_projects: bool,
     now: Timestamp,
     reader: Reader,
     line: usize,
@@ -82,6 +83,7 @@ impl Replay {
             baseline,
             agent: agent.map(str::to_owned),
             project: Vec::new(),
+            skips_other_projects: false,
             now,
             reader: Reader::default(),
             line: 0,
@@ -94,8 +96,9 @@ impl Replay {
         Ok(Self { lines: Lines::new(), judge })
     }
 
-    /// Skips the calls that were made outside a project. Links can give its folder several paths.
-    pub fn keep_to_project(&mut self, paths: &[String]) {
+    /// Says which project the policy belongs to. Links can give its folder several paths.
+    pub fn set_project(&mut self, paths: &[String], skips_others: bool) {
+        self.judge.skips_other_projects = skips_others;
         self.judge.project = paths.iter().map(|path| Place::new(path, "/").cwd).collect();
     }
 
@@ -196,7 +199,7 @@ impl Judge {
             self.totals.skipped.repeated_calls += 1;
             return Ok(());
         }
-        if !self.is_in_project() {
+        if !self.is_in_project() && self.skips_other_projects {
             self.totals.skipped.other_projects += 1;
             return Ok(());
         }
@@ -218,7 +221,7 @@ impl Judge {
         Ok(())
     }
 
-    /// Whether the current call counts. If the project is known, its rules are anchored there,
+    /// Whether the current call may be the project's. If the project is known, its rules are anchored there,
     /// even where the history starts after a `cd`. A worktree has its own copy of them.
     fn is_in_project(&mut self) -> bool {
         let setting = &mut self.reader.setting;

@@ -18,6 +18,7 @@ use crate::sentence::{Sentence, sentence};
 use crate::verdict::Verdict;
 use crate::{limits, secrets};
 
+const HOLDS_SECRET: &str = "The rule that would end it would hold a secret.";
 const LISTED: usize = 20;
 /// What a kind or a held call is taken to cost, beside its text.
 const OVERHEAD_BYTES: usize = 400;
@@ -34,6 +35,7 @@ enum Fixed {
     Gate,
     NotModelled,
     Forced,
+    Secret,
 }
 
 /// As much of a call as an allow rule looks at.
@@ -73,7 +75,8 @@ impl Prompts {
     ) {
         let gate_asks =
             decision.gate.as_ref().is_some_and(|gate| gate.policy_verdict() == Verdict::Ask);
-        let (subjects, fixed) = match decision.client.as_ref().filter(|_| !gate_asks) {
+        let text = main_field(tool).and_then(|field| input.get(field)?.as_str()).unwrap_or("");
+        let (mut subjects, mut fixed) = match decision.client.as_ref().filter(|_| !gate_asks) {
             Some(ruling) if ruling.is_unmodelled() => {
                 (needs(tool, ruling, place), Some(Fixed::NotModelled))
             }
@@ -83,6 +86,12 @@ impl Prompts {
                 Some(Fixed::Gate),
             ),
         };
+        // A command of a line can hold a secret that only the whole line shows to be one.
+        let known = secrets::Known::of("", &text.into());
+        for (need, subject) in subjects.iter_mut().filter(|_| !known.is_empty()) {
+            fixed = fixed.or(known.is_in(subject).then_some(Fixed::Secret));
+            need.stem = known.hide(&need.stem);
+        }
         let mut needs: Vec<Need> = subjects.iter().map(|(need, _)| need.clone()).collect();
         needs.dedup();
         let kind_bytes = OVERHEAD_BYTES
@@ -92,7 +101,6 @@ impl Prompts {
         tally.bytes = tally.bytes.max(kind_bytes);
         tally.count += 1;
         if fixed.is_none() {
-            let text = main_field(tool).and_then(|field| input.get(field)?.as_str()).unwrap_or("");
             let call = Held {
                 subjects,
                 tool: tool.to_owned(),
@@ -159,13 +167,14 @@ impl Prompts {
             Some(Fixed::Gate) => "The gate asks, so no client rule ends it.",
             Some(Fixed::NotModelled) => "The client's answer is not modelled.",
             Some(Fixed::Forced) => "An ask rule, the mode or the client itself forces this prompt.",
+            Some(Fixed::Secret) => HOLDS_SECRET,
             None => "No narrow rule ends it.",
         };
         let mut best = (Vec::new(), 0);
         let client = &audit.client;
         for rules in candidates(kind, tally, client).into_iter().flatten() {
             if rules.iter().any(|rule| !secrets::find(rule).is_empty()) {
-                why = "The rule that would end it would hold a secret.";
+                why = HOLDS_SECRET;
                 continue;
             }
             if rules.iter().any(|rule| reaches_too_far(rule)) {

@@ -206,10 +206,12 @@ impl Covers {
 /// Whether `other` is loaded wherever `rule` is. A project's file goes to other people, and the
 /// user's file to other projects.
 pub fn goes_with(other: &Rule, rule: &Rule) -> bool {
+    let is_local = rule.layer() == Some(Layer::Local) && !rule.is_shared;
     other.source == rule.source
-        || (rule.layer() == Some(Layer::Local)
-            && !rule.is_shared
-            && other.layer() > Some(Layer::Local))
+        || is_local && other.layer() == Some(Layer::User)
+        // A session in a subfolder reads the repository's local file, but not its project file.
+        // It must not lose a protection.
+        || is_local && other.layer() == Some(Layer::Project) && rule.list == Verdict::Allow
 }
 
 fn is_one_command(text: &str) -> bool {

@@ -73,7 +73,7 @@ impl TestResult {
 impl Serialize for TestResult {
     fn serialize<S: Serializer>(&self, writer: S) -> Result<S::Ok, S::Error> {
         let report = json!({
-            "name": crate::secrets::mask(&self.name),
+            "name": self.name,
             "passed": self.passed(),
             "example": self.example.as_ref().map(|example| example.call.masked()),
             "status": self.status,
@@ -96,7 +96,7 @@ pub fn run(evaluator: Arc<Evaluator>, now: Timestamp) -> Steps<TestResult> {
                     search(&evaluator, goal)
                 }
             };
-            report(TestResult { name: test.name.clone(), ..result });
+            report(TestResult { name: test.shown_name(), ..result });
             work.pause(1_000).await;
         }
     })

@@ -71,7 +71,16 @@ fn main() -> ExitCode {
         output::report(&Failure::new("internal error", panic));
         std::process::exit(Status::Unreadable as i32);
     }));
-    let cli = Cli::parse();
+    let cli = Cli::try_parse().unwrap_or_else(|error| {
+        // A usage error quotes the stray argument, which may be a call's input.
+        let message = error.render().to_string();
+        match toolgate::secrets::mask(&message) {
+            masked if error.use_stderr() && masked != message => {
+                clap::Error::raw(error.kind(), masked.trim_start_matches("error: ")).exit()
+            }
+            _ => error.exit(),
+        }
+    });
     let mut output = Output::new(cli.json);
     let result = run(cli.command, &mut output);
     output.finish(result)

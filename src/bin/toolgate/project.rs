@@ -8,6 +8,7 @@ use toolgate::claude_code::{Config, Layer, paths, settings};
 use toolgate::explain::client::unread;
 use toolgate::sentence::{Sentence, sentence};
 use toolgate::workspace::Workspace;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::files::{ClientFlags, Loaded, read_bytes};
 use crate::init;
@@ -48,7 +49,8 @@ pub fn read(folder: &Path, flags: &ClientFlags) -> Result<Loaded, Failure> {
         config.set_text(layer, read_layer(layer, &paths, &mut snapshot)?);
         if layer == Layer::Local {
             config.local_is_shared =
-                paths.iter().any(|path| *path != local_file || write::is_linked(path));
+                paths.iter().any(|path| *path != local_file || write::is_linked(path))
+                    || !paths.is_empty() && has_projects_below(folder);
         }
         if let [only] = paths.as_slice() {
             layers.insert(layer, only.clone());
@@ -102,6 +104,7 @@ pub fn of_file(
 pub fn layer_of(path: &Path, flags: &ClientFlags) -> Option<Layer> {
     let in_project = || project_holding(path).ok()?.filter(|_| path.ends_with("settings.json"));
     Layer::of_file_name(&path.file_name()?.to_string_lossy())
+        .or_else(|| path.parent()?.ends_with("managed-settings.d").then_some(Layer::Managed))
         .or_else(|| layer_on_this_machine(path, flags))
         .or_else(|| in_project().map(|_| Layer::Project))
         .filter(|_| !path.is_dir())
@@ -137,6 +140,18 @@ fn user_folder(flags: &ClientFlags) -> Option<PathBuf> {
         None => (env::var_os("CLAUDE_CONFIG_DIR").map(PathBuf::from))
             .or_else(|| Some(env::home_dir()?.join(".claude"))),
     }
+}
+
+/// Whether this is a repository in which other projects, one or two folders down, read its local file.
+fn has_projects_below(folder: &Path) -> bool {
+    let is_source = |entry: &DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.file_type().is_dir() && !name.starts_with('.') && name != "node_modules"
+    };
+    let mut below =
+        WalkDir::new(folder).min_depth(1).max_depth(2).into_iter().filter_entry(is_source);
+    folder.join(".git").exists()
+        && below.any(|it| it.is_ok_and(|it| it.path().join(".claude").is_dir()))
 }
 
 /// The local file at the root of the repository, which its subfolders read too.

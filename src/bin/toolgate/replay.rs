@@ -58,10 +58,10 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     let baseline = baseline.map(|old| old.workspace);
     let mut replay =
         Replay::new(loaded.workspace, baseline, args.agent.as_deref(), crate::clock(None))?;
-    if let Some(project) = project.filter(|_| args.file.is_dir() && !args.all_projects) {
+    if let Some(project) = project.filter(|_| args.file.is_dir()) {
         let resolved =
             Path::new(&project).canonicalize().unwrap_or_else(|_| project.clone().into());
-        replay.keep_to_project(&[project, resolved.to_string_lossy().into_owned()]);
+        replay.set_project(&[project, resolved.to_string_lossy().into_owned()], !args.all_projects);
     }
     let mut found = Vec::new();
     for path in &args.paths {

@@ -60,7 +60,7 @@ fn print(results: &[TestResult], unreached: &[RuleId], output: &mut Output) -> i
     }
     for result in results {
         let style = colour(if result.passed() { Verdict::Allow } else { Verdict::Deny });
-        let name = text::visible(&toolgate::secrets::mask(&result.name));
+        let name = text::visible(&result.name);
         output.line(format!("{} {name}", paint(style, format!("{:7}", result.status.as_str()))))?;
         if !result.passed() || result.is_vacuous {
             output.line(format!("        {}", prose(&result.message)))?;

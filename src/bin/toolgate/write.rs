@@ -1,6 +1,6 @@
 //! The one way in which a command creates or changes a user's file.
 
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Seek, Write};
 use std::path::{Path, PathBuf};
 
@@ -84,11 +84,11 @@ impl<'a> Replacement<'a> {
         Ok(Self { target, old, new, bytes })
     }
 
-    /// A rename is atomic, so it comes first. Where it would lose a hard link or the owner, the
-    /// file is overwritten, and the new content stays beside it until that has worked.
+    /// A rename is atomic, so it comes first. Where it would lose a hard link, the owner or an
+    /// access list, the file is overwritten, and the new content stays beside it until that has worked.
     fn commit(self) -> io::Result<()> {
         let Self { target, mut old, mut new, bytes } = self;
-        if can_stand_in(new.as_file(), &old.metadata()?) {
+        if can_stand_in(new.as_file(), &old) {
             match new.persist(&target) {
                 Ok(_) => return Ok(()),
                 // A file that is mounted into a container cannot be renamed over.
@@ -113,16 +113,26 @@ fn overwrite(file: &mut File, bytes: &[u8]) -> io::Result<()> {
 
 /// Gives `new` the owner and mode of `old`, and says whether it can then take its place.
 #[cfg(unix)]
-fn can_stand_in(new: &File, old: &Metadata) -> bool {
+fn can_stand_in(new: &File, old: &File) -> bool {
     use std::os::unix::fs::{MetadataExt, fchown};
-    old.nlink() == 1
-        && fchown(new, Some(old.uid()), Some(old.gid())).is_ok()
-        && new.set_permissions(old.permissions()).is_ok()
+
+    use xattr::FileExt;
+
+    // Access lists and security labels are extended attributes.
+    let attributes = |file: &File| {
+        let names = file.list_xattr().into_iter().flatten();
+        names.map(|name| (file.get_xattr(&name).ok(), name)).collect::<Vec<_>>()
+    };
+    old.metadata().is_ok_and(|was| {
+        was.nlink() == 1
+            && fchown(new, Some(was.uid()), Some(was.gid())).is_ok()
+            && new.set_permissions(was.permissions()).is_ok()
+    }) && attributes(new) == attributes(old)
 }
 
 /// Windows keeps a file's owner and access list only if the file is overwritten.
 #[cfg(not(unix))]
-fn can_stand_in(_: &File, _: &Metadata) -> bool {
+fn can_stand_in(_: &File, _: &File) -> bool {
     false
 }
 

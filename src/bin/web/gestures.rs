@@ -8,17 +8,22 @@ use web_sys::{Element, Event, KeyboardEvent, MouseEvent};
 
 /// Where repeating is meant: Undo, Redo, turning pages, and typing.
 const REPEATS: &str = "[data-repeats] button, textarea";
+/// Where a double click is one press, but a longer run is meant, as to reach a rate limit.
+const BURSTS: &str = "[data-bursts] button";
 
 /// Drops repeated clicks, and the repeats of a held Enter, before any control sees them.
 pub fn ignore_repeats() {
     let ignore = Closure::<dyn Fn(Event)>::new(|event: Event| {
+        let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
+        let is_in = |selector| {
+            target.as_ref().is_some_and(|it| matches!(it.closest(selector), Ok(Some(_))))
+        };
         let is_repeat = match (event.dyn_ref::<MouseEvent>(), event.dyn_ref::<KeyboardEvent>()) {
-            (Some(click), _) => click.detail() > 1,
+            (Some(click), _) => click.detail() == 2 || click.detail() > 2 && !is_in(BURSTS),
             (_, Some(key)) => key.repeat() && key.key() == "Enter",
             _ => false,
         };
-        let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
-        if is_repeat && target.is_some_and(|it| matches!(it.closest(REPEATS), Ok(None))) {
+        if is_repeat && !is_in(REPEATS) {
             event.prevent_default();
             event.stop_propagation();
         }

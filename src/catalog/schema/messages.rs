@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::checks::{Check, Checks};
 use super::rewrite::marked_check;
 use super::{InputFault, LOCATION, Violation};
+use crate::secrets;
 use crate::text::{count, shorten};
 
 const MOST_VIOLATIONS: usize = 5;
@@ -73,6 +74,15 @@ fn collect(error: &ValidationError<'_, '_>, checks: &Checks, found: &mut Vec<Vio
             report("", format!("holds the key `{}`, which {cause}", shorten(prop, LONGEST_QUOTE)));
         }
         kind => match failed_check(error, checks).map(Check::complaint).or_else(|| wanted(kind)) {
+            // The schema's own value for a password is a secret too, and the hook tells the model.
+            Some(cause)
+                if matches!(
+                    kind,
+                    ErrorKind::Const { .. } | ErrorKind::Enum { .. } | ErrorKind::AnyOf
+                ) =>
+            {
+                report("", secrets::mask_quoted(&at, &cause));
+            }
             Some(cause) => report("", cause),
             None if error.causes.is_empty() => report("", "does not fit the schema".into()),
             None => error.causes.iter().for_each(|cause| collect(cause, checks, found)),

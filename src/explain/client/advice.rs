@@ -28,7 +28,9 @@ impl Traced<'_> {
             self.evaluator.client.advise(session, tool, self.call.input.arguments().ok()?)?;
         let local = self.evaluator.client.files().get(&Layer::Local);
         let local_is_ignored = local.is_some_and(|file| file.status.problem().is_some());
-        let holds_secret = advice.rules.iter().any(|rule| !secrets::find(rule).is_empty());
+        let known = self.call.secrets();
+        let holds_secret =
+            advice.rules.iter().any(|it| known.is_in(it) || !secrets::find(it).is_empty());
         advice.rules.retain(|_| !holds_secret);
         let text = match advice.rules.as_slice() {
             [] if holds_secret => {
@@ -47,7 +49,8 @@ impl Traced<'_> {
                     &[],
                 ),
         };
-        let near_misses = advice.near_misses.iter().map(near_miss).collect();
+        let mut near_misses: Vec<_> = advice.near_misses.iter().map(near_miss).collect();
+        near_misses.iter_mut().for_each(|miss| miss.hide(&known));
         Some(AdviceReport { near_misses, text, rules: advice.rules })
     }
 }

@@ -16,7 +16,7 @@ pub use settings::{change, defect, dropped, fault, rule_name, source, unread};
 
 use super::{Explanation, Step, StepReport, Traced, gate, verdict_words};
 use crate::claude_code::{Cause, Layer, NoPrompt, Outcome, Part, Rule, Ruling, VERSION};
-use crate::secrets;
+use crate::secrets::{self, Known};
 use crate::sentence::{Sentence, sentence};
 use crate::verdict::Verdict;
 
@@ -73,14 +73,14 @@ impl Traced<'_> {
     /// Present where Claude Code took part.
     pub fn client_report(&self) -> Option<ClientReport> {
         let ruling = self.decision.client.as_ref()?;
-        let files = self.evaluator.client.files().iter();
+        let (files, known) = (self.evaluator.client.files().iter(), self.call.secrets());
         Some(ClientReport {
             version: VERSION,
             outcome: ruling.outcome.as_str(),
             mode: ruling.mode.as_str(),
             forced: ruling.forced,
             rule: ruling.cause.rule().map(|rule| RuleRef::of(rule)),
-            parts: ruling.parts.iter().map(part_report).collect(),
+            parts: ruling.parts.iter().map(|part| part_report(part, &known)).collect(),
             details: details(ruling),
             notes: ruling.caveats.iter().map(|&note| caveat(note)).collect(),
             ignored: files
@@ -90,12 +90,15 @@ impl Traced<'_> {
     }
 }
 
-fn part_report(part: &Part) -> PartReport {
+/// In `echo … | sudo -S`, only the whole line shows that the first command holds a secret.
+fn part_report(part: &Part, known: &Known) -> PartReport {
+    let mut text = part_cause(part);
+    text.hide(known);
     PartReport {
-        command: sentence("{}", &[&part.text]),
+        command: sentence("{}", &[&known.hide(&part.text)]),
         span: part.span.clone(),
         verdict: part.verdict,
-        text: part_cause(part),
+        text,
         rule: part.cause.rule().map(|rule| RuleRef::of(rule)),
     }
 }
@@ -140,7 +143,8 @@ pub fn reason(ruling: &Ruling) -> Sentence {
 }
 
 pub(super) fn explain(traced: &Traced<'_>, ruling: &Ruling) -> Explanation {
-    let (verdict, why) = (ruling.outcome.verdict(), reason(ruling));
+    let (verdict, mut why) = (ruling.outcome.verdict(), reason(ruling));
+    why.hide(&traced.call.secrets());
     let mut steps = vec![
         StepReport { step: Step::Client, verdict: Some(verdict), text: why.clone() },
         person(ruling),

@@ -98,9 +98,15 @@ fn scalar(text: &str, only_text: bool) -> Value {
     }
 }
 
-/// A quoted text without its quotes. JSON's escapes count where all of them are valid.
+/// A quoted text without its quotes. JSON's escapes count where all of them are valid, except in
+/// a Windows path, where `\temp` is a folder and no tab.
 fn unquoted(text: &str) -> Option<String> {
-    serde_json::from_str(text).ok().or_else(|| Some(inside_quotes(text)?.to_owned()))
+    let is_path =
+        inside_quotes(text).is_some_and(|it| it.get(1..3) == Some(r":\") && !it.contains(r"\\"));
+    serde_json::from_str(text)
+        .ok()
+        .filter(|_| !is_path)
+        .or_else(|| Some(inside_quotes(text)?.to_owned()))
 }
 
 fn inside_quotes(text: &str) -> Option<&str> {

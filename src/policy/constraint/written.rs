@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::{Constraint, Operator};
 use crate::problem::Problem;
+use crate::secrets::Known;
 
 /// A condition on one argument: `arg`, exactly one operator, and optionally `not`.
 #[derive(Default, Serialize, Deserialize)]
@@ -64,7 +65,11 @@ impl TryFrom<WrittenConstraint> for Constraint {
             .filter_map(|(name, operand)| Some((name, operand.take()?)))
             .collect();
         let operator = match given.as_slice() {
-            [(name, operand)] => Operator::new(name, operand)?,
+            [(name, operand)] => Operator::new(name, operand).map_err(|problem| {
+                let known = Known::of(&written.arg, operand);
+                let help = problem.help.as_deref().map(|help| known.hide(help));
+                Problem { message: known.hide(&problem.message), help, ..problem }
+            })?,
             [] => {
                 return Err(Problem::new("the constraint has no operator")
                     .help(format!("add one of {}", Operator::NAMES.join(", "))));

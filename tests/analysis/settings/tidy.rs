@@ -103,7 +103,9 @@ fn no_rule_goes_on_account_of_a_file_that_does_not_go_with_its_own() {
         ("project", "local", 0, Severity::Error),
         ("project", "user", 0, Severity::Error),
         ("user", "project", 0, Severity::Error),
-        ("local", "project", 2, Severity::Warning),
+        // A session in a subfolder has the local file's dead deny, and not the project's live one.
+        ("local", "project", 1, Severity::Error),
+        ("local", "user", 2, Severity::Warning),
     ] {
         let layers = json!({layer: {"permissions": own}, beside: {"permissions": other}});
         let evaluator = client(json!({"settings": layers}));

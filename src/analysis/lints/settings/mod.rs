@@ -42,6 +42,7 @@ use crate::claude_code::settings::Status;
 use crate::claude_code::{Layer, Rule};
 use crate::decision::Evaluator;
 use crate::time::Timestamp;
+use crate::{json, secrets};
 use secret_in_rule::is_shown_by;
 
 /// The most harmful first.
@@ -155,6 +156,10 @@ impl Audit {
             }
         }
         found.retain(|it| *it.lint == secret_in_rule::LINT || !is_shown_by(it, rule));
+        // With its secret masked, a call no longer meets the rule, and would show something else.
+        for finding in found.iter_mut().filter(|it| *it.lint != secret_in_rule::LINT) {
+            finding.example.take_if(|it| json::compact(&it.call).contains(secrets::MASK));
+        }
         found
     }
 

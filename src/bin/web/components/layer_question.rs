@@ -9,6 +9,7 @@ use toolgate::problem::Problem;
 use toolgate::text;
 
 use super::{Choice, Dialog, Form, Select, live};
+use crate::store::{Store, store};
 
 #[derive(Clone)]
 pub struct SettingsFile {
@@ -22,23 +23,29 @@ type Then = Rc<dyn Fn(Vec<(Layer, String)>)>;
 
 /// The open question: the files, and what to do once each has a layer.
 #[derive(Clone, Copy)]
-pub struct AskingLayers(RwSignal<Option<(Vec<SettingsFile>, Then)>, LocalStorage>);
+pub struct AskingLayers {
+    store: Store,
+    open: RwSignal<Option<(Vec<SettingsFile>, Then)>, LocalStorage>,
+}
 
 impl AskingLayers {
     pub fn new() -> Self {
-        Self(RwSignal::new_local(None))
+        Self { store: store(), open: RwSignal::new_local(None) }
     }
 
     /// Calls `then` at once if every file already has a layer of its own.
     pub fn ask(self, files: Vec<SettingsFile>, then: impl Fn(Vec<(Layer, String)>) + 'static) {
         match placed(&files) {
+            _ if self.open.read_untracked().is_some() => {
+                self.store.say("Those files were not opened. Answer the open question first.");
+            }
             Ok(placed) => then(placed),
-            Err(_) => self.0.set(Some((files, Rc::new(then)))),
+            Err(_) => self.open.set(Some((files, Rc::new(then)))),
         }
     }
 
     pub fn dialog(self) -> AnyView {
-        live(move || self.0.get().map(|(files, then)| self.question(files, then)))
+        live(move || self.open.get().map(|(files, then)| self.question(files, then)))
     }
 
     fn question(self, mut files: Vec<SettingsFile>, then: Then) -> AnyView {
@@ -67,12 +74,17 @@ impl AskingLayers {
         let open = move || {
             let placed = placed(&files.read_untracked())?;
             let then = then.get_value();
-            self.0.set(None);
+            self.open.set(None);
             then(placed);
             Ok(())
         };
+        let cancel = move |()| {
+            if self.open.write().take().is_some() {
+                self.store.say("None of the files was opened.");
+            }
+        };
         view! {
-            <Dialog title="Which settings are these?" on_close=move |()| self.0.set(None)>
+            <Dialog title="Which settings are these?" on_close=cancel>
                 <Form submit="Open" on_submit=open>
                     <p>
                         "The name does not tell. It matters, because Claude Code takes some settings only from some files, and a path such as "

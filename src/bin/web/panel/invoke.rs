@@ -42,14 +42,16 @@ pub fn Invoke() -> impl IntoView {
     let waiting = move || store.desk.value.read().waiting.clone();
     view! {
         <div class="row">
-            <Button label="Invoke" icon=Icon::PLAY kind="primary" disabled on_click=invoke />
+            <div class="contents" data-bursts="">
+                <Button label="Invoke" icon=Icon::PLAY kind="primary" disabled on_click=invoke />
+            </div>
             <Button label="Save as test" icon=Icon::FLASK disabled on_click=save_as_test />
             <span class="hint">"Tools are simulated."</span>
         </div>
         <div class="stack" aria-live="polite">
             <For
                 each=waiting
-                key=|it| format!("{} {} {} {:?} {}", it.ticket, it.since, it.is_orphaned, it.call.agent, it.call.tool)
+                key=|it| format!("{} {} {} {:?} {}", it.ticket, it.since, it.is_orphaned(), it.call.agent, it.call.tool)
                 let:waiting
             >
                 <Approval waiting latest />
@@ -74,7 +76,8 @@ fn act(store: Store, latest: Latest, step: &dyn Fn(&mut Desk, Moment) -> Result<
 #[component]
 fn Approval(waiting: Waiting, latest: Latest) -> impl IntoView {
     let store = store();
-    let Waiting { ticket, call, is_orphaned, .. } = waiting;
+    let is_orphaned = waiting.is_orphaned();
+    let Waiting { ticket, call, .. } = waiting;
     let answer = move |approved: bool| {
         act(store, latest, &|desk, moment| desk.answer(ticket, approved, moment));
         browser::focus(".receipt");

@@ -12,6 +12,7 @@ use toolgate::text;
 use toolgate::workspace::Workspace;
 use web_sys::File;
 
+use super::Saving;
 use crate::components::{
     Button, Checkbox, CopyButton, Dialog, FileDrop, Form, Icon, Note, Show, TextArea, TextField,
     bind, code_block, live, problem, prose,
@@ -40,10 +41,14 @@ impl Importing {
         self.is_named.set(!server.is_empty());
     }
 
-    /// Offers each of these servers in turn.
+    /// Offers each of these servers in turn, after any that is on offer now.
     pub fn start_with(self, servers: Vec<(String, String)>) {
-        self.waiting.set(servers);
-        self.next();
+        if self.is_open.get_untracked() && !self.text.read_untracked().is_empty() {
+            self.waiting.write().extend(servers);
+        } else {
+            self.waiting.set(servers);
+            self.next();
+        }
         route::go("#/catalog");
     }
 
@@ -104,24 +109,26 @@ pub fn ImportDialog(importing: Importing) -> impl IntoView {
             Some(summary(&listing, &changes, server.get().trim(), &Evaluator::new(workspace)))
         }
     };
+    let saving = expect_context::<Saving>();
     let import = move || {
         let Some(Ok(listing)) = listing.get_untracked() else { return Ok(()) };
-        if is_apart.get_untracked() {
-            let mut workspace = Workspace::empty(server.read_untracked().trim());
-            importing.apply(&listing, &mut workspace);
-            store.add(checked(&workspace.to_json())?);
-        } else {
-            store.try_edit("Import tools", |workspace| {
-                importing.apply(&listing, workspace);
-                Ok(())
-            })?;
+        let name = server.read_untracked().trim().to_owned();
+        let first = listing.tools.first().map(|first| full_name(&name, &first.name));
+        let done = format!("Imported {}.", text::count(listing.tools.len(), "tool"));
+        let finish = move || {
+            store.say(done.clone());
+            first.iter().for_each(|first| route::replace(&route::href("catalog", first)));
+            importing.next();
+        };
+        let is_apart = is_apart.get_untracked();
+        let mut workspace =
+            if is_apart { Workspace::empty(&name) } else { store.caught_up().workspace.clone() };
+        importing.apply(&listing, &mut workspace);
+        if !is_apart {
+            return saving.import(&workspace, finish);
         }
-        store.say(format!("Imported {}.", text::count(listing.tools.len(), "tool")));
-        if let Some(first) = listing.tools.first() {
-            let first = full_name(server.read_untracked().trim(), &first.name);
-            route::replace(&route::href("catalog", &first));
-        }
-        importing.next();
+        store.add(checked(&workspace.to_json())?);
+        finish();
         Ok(())
     };
     let name = move |typed: String| {

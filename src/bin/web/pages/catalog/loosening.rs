@@ -25,6 +25,7 @@ const PATIENCE_MILLIS: f64 = 300.0;
 #[derive(Clone)]
 struct Proposal {
     label: &'static str,
+    may_rename: bool,
     before: Arc<Evaluator>,
     after: Arc<Evaluator>,
     on_saved: Rc<dyn Fn()>,
@@ -52,20 +53,26 @@ impl Saving {
         let before = self.store.now_open();
         let mut workspace = before.workspace.clone();
         change(&mut workspace)?;
-        self.propose(label, before, &workspace, Rc::new(on_saved))
+        self.propose(label, true, before, &workspace, Rc::new(on_saved))
+    }
+
+    /// The same for an import, in which a tool that goes and one that comes are unrelated.
+    pub fn import(self, edited: &Workspace, on_saved: impl Fn() + 'static) -> Result<(), Problem> {
+        self.propose("Import tools", false, self.store.now_open(), edited, Rc::new(on_saved))
     }
 
     fn propose(
         self,
         label: &'static str,
+        may_rename: bool,
         before: Arc<Evaluator>,
         edited: &Workspace,
         on_saved: Rc<dyn Fn()>,
     ) -> Result<(), Problem> {
         let after = Arc::new(Evaluator::new(checked(&edited.to_json())?));
-        let proposal = Proposal { label, before, after, on_saved };
+        let proposal = Proposal { label, may_rename, before, after, on_saved };
         let give_up = js_sys::Date::now() + PATIENCE_MILLIS;
-        let is_safe = compare(&proposal.before, &proposal.after, browser::now())
+        let is_safe = compare(&proposal.before, &proposal.after, may_rename, browser::now())
             .all(|found| Diff::from_iter(found).is_safe() && js_sys::Date::now() < give_up);
         if is_safe {
             return self.commit(&proposal);
@@ -75,7 +82,7 @@ impl Saving {
     }
 
     fn commit(self, proposal: &Proposal) -> Result<(), Problem> {
-        self.store.try_rename(proposal.label, |workspace| {
+        let change = |workspace: &mut Workspace| {
             if *workspace != proposal.before.workspace {
                 return Err(
                     Problem::new("another tab has just edited the workspace").help("save again")
@@ -83,15 +90,21 @@ impl Saving {
             }
             workspace.clone_from(&proposal.after.workspace);
             Ok(())
-        })?;
+        };
+        match proposal.may_rename {
+            true => self.store.try_rename(proposal.label, change)?,
+            false => self.store.try_edit(proposal.label, change)?,
+        }
         (proposal.on_saved)();
         Ok(())
     }
 
     pub fn dialog(self) -> AnyView {
         live(move || {
-            let Proposal { before, after, .. } = self.proposal.get()?;
-            let diff = Background::new(move |now| (compare(&before, &after, now), Diff::from_iter));
+            let Proposal { before, after, may_rename, .. } = self.proposal.get()?;
+            let diff = Background::new(move |now| {
+                (compare(&before, &after, may_rename, now), Diff::from_iter)
+            });
             let save = move |_| {
                 let Some(proposal) = self.proposal.write().take() else { return };
                 if let Err(problem) = self.commit(&proposal) {
@@ -112,8 +125,13 @@ impl Saving {
     }
 }
 
-fn compare(before: &Arc<Evaluator>, after: &Arc<Evaluator>, now: Timestamp) -> Steps<Item> {
-    match Succession::new(before, after, true).renamed_tool {
+fn compare(
+    before: &Arc<Evaluator>,
+    after: &Arc<Evaluator>,
+    may_rename: bool,
+    now: Timestamp,
+) -> Steps<Item> {
+    match Succession::new(before, after, may_rename).renamed_tool {
         Some((old, new)) => diff::renamed::run((before, old), (after, new), now),
         None => diff::run(before.clone(), after.clone(), now),
     }

@@ -115,6 +115,13 @@ impl ToolForm {
             self.follow(Self::clone(was), Self::of(was.server.clone(), tools.get(at)?));
             Some((server, at))
         });
+        if let Some(was) = was.as_ref().filter(|_| place.is_none()) {
+            return Err(Problem::new(format!(
+                "`{}` was renamed or deleted while this editor was open",
+                was.name
+            ))
+            .help("copy what you typed, and open the tool again"));
+        }
         let tool = self.read(workspace)?;
         if let Some(was) = was.filter(|was| was.server != server_name || was.name != tool.name) {
             workspace.rename_tool((&was.server, &was.name), (&server_name, &tool.name));

@@ -8,11 +8,12 @@ use toolgate::claude_code::{self, Layer, Source};
 use toolgate::decision::Evaluator;
 use toolgate::explain::client::defect;
 use toolgate::problem::Problem;
+use toolgate::sentence::Sentence;
 use toolgate::verdict::Verdict;
 
 use super::involve_client;
 use crate::components::{
-    Choice, Form, Select, TextField, VerdictChoice, bind, code, effect, hint, live, problem,
+    Choice, Form, Select, TextField, VerdictChoice, bind, effect, hint, live, problem, prose,
 };
 use crate::store::settings::add_rules;
 use crate::store::store;
@@ -79,27 +80,30 @@ pub fn RuleForm(layer: Memo<Layer>) -> impl IntoView {
         let known = SPECIFIERS.iter().find(|(own, ..)| *own == *tool.read());
         known.map_or(WHOLE_TOOL, |(_, example, edge)| (example, edge))
     };
-    let rule = Memo::new(move |_| claude_code::Form::typed(&tool.read(), &specifier.read()));
+    let rules = Memo::new(move |_| claude_code::Form::typed(&tool.read(), &specifier.read()));
     let flaw = Memo::new(move |_| {
-        let why =
-            claude_code::Form::parse(&rule.read(), list.get(), Source::File(layer.get())).err()?;
+        let source = Source::File(layer.get());
+        let why = rules
+            .read()
+            .iter()
+            .find_map(|it| claude_code::Form::parse(it, list.get(), source).err())?;
         Some(Problem::new(format!("this rule would match nothing: {}", defect(why))))
     });
     effect(move || {
-        let (rule, list) = (rule.get(), list.get());
+        let (rules, list) = (rules.get(), list.get());
         let is_typed = !specifier.read().is_empty() && flaw.read().is_none();
         let preview = is_typed.then(|| {
             let mut workspace = store.with(Clone::clone);
-            add_rules(&mut workspace, layer.get(), list, &[rule]).ok()?;
+            add_rules(&mut workspace, layer.get(), list, &rules).ok()?;
             Some(Arc::new(Evaluator::new(workspace)))
         });
         store.preview.set(preview.flatten());
     });
     on_cleanup(move || store.preview.set(None));
     let add = move || {
-        let (rule, list) = (rule.get_untracked(), list.get_untracked());
+        let (rules, list) = (rules.get_untracked(), list.get_untracked());
         let layer = layer.get_untracked();
-        store.try_edit("Add a rule", |workspace| add_rules(workspace, layer, list, &[rule]))?;
+        store.try_edit("Add a rule", |workspace| add_rules(workspace, layer, list, &rules))?;
         specifier.set(String::new());
         is_spent.set(true);
         involve_client(store);
@@ -108,12 +112,17 @@ pub fn RuleForm(layer: Memo<Layer>) -> impl IntoView {
     };
     let disabled = Signal::derive(move || flaw.read().is_some() || is_spent.get());
     let written = move || {
-        let scope = match rule.read().as_str() {
-            rule if rule.contains(['(', '*']) => None,
-            rule if rule.matches("__").count() == 1 => Some(", which is every tool of the server"),
-            _ => Some(", which is every call of the tool"),
+        let rules = rules.get();
+        let scope = match rules.as_slice() {
+            [rule] if rule.contains(['(', '*']) => None,
+            [rule] if rule.matches("__").count() == 1 => {
+                Some(", which is every tool of the server")
+            }
+            [_] => Some(", which is every call of the tool"),
+            _ => None,
         };
-        (!is_spent.get()).then(|| hint(("Adds ", code(&rule.read()), scope)))
+        let names = prose(&Sentence::list(rules.iter().map(String::as_str)));
+        (!is_spent.get()).then(|| hint(("Adds ", names, scope)))
     };
     view! {
         <Form

@@ -87,7 +87,13 @@ impl Editing {
         else {
             return;
         };
-        let Some(rule) = form.id.and_then(|id| workspace.rule(id)) else { return };
+        let Some(id) = form.id else { return };
+        let Some(rule) = workspace.rule(id) else {
+            self.store.say(format!(
+                "Rule {id} was deleted. Saving what is in the editor adds a new rule."
+            ));
+            return self.form.set(Some(RuleForm { id: None, ..form }));
+        };
         let (saved, has) = (RuleForm::of(rule), Conditions::of(&rule.constraints));
         let conditions = if conditions == had { has.clone() } else { conditions };
         self.fill((Some(form.over(&was, saved.clone())), conditions));
