@@ -99,18 +99,18 @@ fn safe_edits_change_no_verdict_in_any_mode_whichever_of_them_are_made() {
 fn no_rule_goes_on_account_of_a_file_that_does_not_go_with_its_own() {
     let own = json!({"allow": ["Bash(curl *)"], "deny": ["Write(db/**)"]});
     let other = json!({"deny": ["Bash(curl *)", "Edit(db/**)"]});
-    for (layer, beside, removed, worst) in [
-        ("project", "local", 0, Severity::Error),
-        ("project", "user", 0, Severity::Error),
-        ("user", "project", 0, Severity::Error),
+    for (layer, beside, removed, severities) in [
+        ("project", "local", 0, &[Severity::Error][..]),
+        ("project", "user", 0, &[Severity::Error][..]),
+        ("user", "project", 0, &[Severity::Error][..]),
         // A session in a subfolder has the local file's dead deny, and not the project's live one.
-        ("local", "project", 1, Severity::Error),
-        ("local", "user", 2, Severity::Warning),
+        ("local", "project", 1, &[Severity::Error, Severity::Warning]),
+        ("local", "user", 2, &[Severity::Warning]),
     ] {
         let layers = json!({layer: {"permissions": own}, beside: {"permissions": other}});
         let evaluator = client(json!({"settings": layers}));
         assert_eq!(Tidy::of(&evaluator).safe.len(), removed, "{layer} beside {beside}");
         let serious = Vec::from_iter(serious(&evaluator).into_iter().map(|it| it.severity));
-        assert_eq!(serious, [worst], "{layer} beside {beside}");
+        assert_eq!(serious, severities, "{layer} beside {beside}");
     }
 }
