@@ -59,6 +59,13 @@ impl Sentence {
         parts.into_iter().reduce(|all, next| all.then(separator, &[]).and(next)).unwrap_or_default()
     }
 
+    /// The first few parts, with commas between them, and how many more there are.
+    pub fn some_of(parts: impl ExactSizeIterator<Item = Self>, most: usize) -> Self {
+        let more = parts.len().saturating_sub(most);
+        let shown = Self::join(parts.take(most), ", ");
+        if more > 0 { shown.then(&format!(" and {more} more"), &[]) } else { shown }
+    }
+
     /// The names, with commas between them.
     pub fn list<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
         Self::join(names.into_iter().map(|name| sentence("{}", &[name])), ", ")

@@ -8,7 +8,7 @@ use crate::call::Call;
 use crate::claude_code::Layer;
 use crate::policy::RuleId;
 use crate::secrets;
-use crate::sentence::Sentence;
+use crate::sentence::{Sentence, sentence};
 use crate::verdict::Verdict;
 
 /// One kind of finding. The page and the lint reference show this text, with code in backticks.
@@ -147,9 +147,5 @@ impl Serialize for Finding {
 
 /// The first few names, and how many more there are.
 pub(super) fn some_of(names: &[&str], most: usize) -> Sentence {
-    let shown = Sentence::list(names.iter().copied().take(most));
-    match names.len().saturating_sub(most) {
-        0 => shown,
-        more => shown.then(&format!(" and {more} more"), &[]),
-    }
+    Sentence::some_of(names.iter().map(|name| sentence("{}", &[name])), most)
 }

@@ -177,11 +177,9 @@ impl Context<'_> {
                     under(&pattern.root.folder(rule.source, &self.place)).is_some_and(covers)
                 }
                 Root::Drive => {
-                    {
-                        // Elsewhere than on Windows, `C:` is a folder like any other.
-                        let as_folder = in_shell_folder.filter(|_| !rule.text.contains('\\'));
-                        as_folder.is_some_and(covers) || covers_on_drive(pattern, whole)
-                    }
+                    // Outside Windows, `C:` is a folder like any other.
+                    let as_folder = in_shell_folder.filter(|_| !rule.text.contains('\\'));
+                    as_folder.is_some_and(covers) || covers_on_drive(pattern, whole)
                 }
                 Root::WorkingDirectory => {
                     let others = in_others.iter().filter(|_| rule.list != Verdict::Allow);

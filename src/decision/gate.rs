@@ -150,6 +150,11 @@ impl Evaluator {
         check_rate(identity, entry, now, context)
     }
 
+    /// The identity behind a call, if it names a known agent or token.
+    pub fn identity_of(&self, call: &Call, context: &Context<'_>) -> Option<&Identity> {
+        self.identify(call.caller().ok()??, context).ok()
+    }
+
     /// The identity that a caller claims, active or not.
     pub fn identify(
         &self,

@@ -77,6 +77,12 @@ pub fn without_half_characters(json: &str) -> Option<String> {
     Some(regex::Regex::new(escape).ok()?.replace_all(json, mend).into_owned())
 }
 
+/// The values in an object, or the items in a list.
+pub fn members(value: &Value) -> impl Iterator<Item = &Value> {
+    let entries = value.as_object().into_iter().flat_map(|entries| entries.values());
+    entries.chain(value.as_array().into_iter().flatten())
+}
+
 /// A value's type, as it reads in a sentence.
 pub fn type_name(value: &Value) -> &'static str {
     match value {

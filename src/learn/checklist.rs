@@ -167,9 +167,10 @@ impl Facts<'_> {
             faults.push(sentence(fault, &[entry.call_name()]));
         }
         let unseen = json!({"command": "some-new-program --change"});
-        let findings = self.findings.accepted.iter().map(|(it, _)| it).chain(&self.findings.open);
+        let mut findings =
+            self.findings.accepted.iter().map(|(it, _)| it).chain(&self.findings.open);
         if self.evaluator.client.decide("Bash", &unseen).outcome == Outcome::Allow
-            || findings.into_iter().any(|finding| finding.lint.code == "any-code")
+            || findings.any(|finding| finding.lint.code == "any-code")
         {
             faults.push(sentence("{} can run any code unasked", &["Bash"]));
         }
@@ -192,26 +193,22 @@ impl Facts<'_> {
         let is_hooked = hook::installed(client)
             .iter()
             .any(|it| it.guards_every_server && it.switched_off.is_none());
-        let met = match () {
-            () if is_hooked => {
-                "Claude Code runs the hook for every server, and it refuses a tool that the catalog lacks."
-            }
-            () if is_denied == [true, true] => "Claude Code refuses a tool that no rule allows.",
-            () if !lists.is_empty() && !lists.iter().copied().flatten().any(admits_any) => {
-                "Claude Code connects only to the servers that its settings list."
-            }
-            () => "",
-        };
+        let is_listed = !lists.is_empty() && !lists.iter().copied().flatten().any(admits_any);
+        let defences = [
+            (
+                is_hooked,
+                "Claude Code runs the hook for every server, and it refuses a tool that the catalog lacks.",
+            ),
+            (is_denied == [true, true], "Claude Code refuses a tool that no rule allows."),
+            (is_listed, "Claude Code connects only to the servers that its settings list."),
+        ];
+        let met = defences.into_iter().find_map(|(holds, words)| holds.then_some(words));
         let fault = sentence(
             "Nothing stops a client from using a server that nobody approved: install the hook, or set {} in managed settings",
             &["allowedMcpServers"],
         );
-        item(
-            "Unapproved servers are denied",
-            "claude-code",
-            Vec::from_iter(met.is_empty().then_some(fault)),
-            met,
-        )
+        let faults = Vec::from_iter(met.is_none().then_some(fault));
+        item("Unapproved servers are denied", "claude-code", faults, met.unwrap_or_default())
     }
 
     fn tested(&self) -> Item {

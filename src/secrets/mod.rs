@@ -29,17 +29,13 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     scan::find(text)
 }
 
-/// As [`find`], for the value of an argument, variable or key that has this name.
-pub fn find_named(name: &str, text: &str) -> Vec<Range<usize>> {
-    scan::find_under(name::Hint::of(name), text)
-}
-
 pub fn mask(text: &str) -> Cow<'_, str> {
     replace(text, find(text), |_| MASK.to_owned())
 }
 
+/// As [`mask`], for the value of an argument, variable or key that has this name.
 pub fn mask_named<'a>(name: &str, text: &'a str) -> Cow<'a, str> {
-    replace(text, find_named(name, text), |_| MASK.to_owned())
+    replace(text, scan::find_under(name::Hint::of(name), text), |_| MASK.to_owned())
 }
 
 /// Masks a message in which values of `name` stand between backticks or double quotes.

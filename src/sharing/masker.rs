@@ -81,8 +81,7 @@ fn schema_words(schema: &Value, words: &mut HashSet<String>) {
     words.extend(choices.filter_map(Value::as_str).map(str::to_owned));
     let properties = schema.get("properties").and_then(Value::as_object).into_iter().flatten();
     words.extend(properties.map(|(name, _)| name.clone()));
-    let in_object = schema.as_object().into_iter().flat_map(|it| it.values());
-    in_object.chain(schema.as_array().into_iter().flatten()).for_each(|it| schema_words(it, words));
+    json::members(schema).for_each(|member| schema_words(member, words));
 }
 
 /// Offers every text of the workspace and the call to `change`.

@@ -11,6 +11,7 @@ use crate::decision::{Context, Evaluator};
 use crate::explain::verdict_words;
 use crate::identity::jwt::with_token_id;
 use crate::link::Link;
+use crate::policy::Rule;
 use crate::problem::Problem;
 use crate::secrets;
 use crate::sentence::{Sentence, sentence};
@@ -35,16 +36,14 @@ impl Shared {
         call: Option<&Call>,
         context: &Context<'_>,
     ) -> Result<Self, Problem> {
-        let portable = call.map(|call| {
-            let caller = call.caller().ok().flatten();
-            with_token_id(call, caller.and_then(|it| original.identify(it, context).ok()))
-        });
+        let portable = call.map(|call| with_token_id(call, original.identity_of(call, context)));
         let whole = Link { workspace: original.workspace.clone(), call: portable };
         let (mut link, secrets) = Masker::new(original).mask(&whole)?;
         let copy = Arc::new(Evaluator::new(link.workspace.clone()));
         let mut notes = Vec::new();
         if secrets > 0 {
-            notes.extend(masked_places(&whole, &link, secrets));
+            notes.push(masked_places(&whole, &link, secrets));
+            notes.extend(unmatched_rules(original, &copy));
         }
         if link.workspace != whole.workspace {
             notes.extend(changed_tests(original, &copy, context.now));
@@ -58,11 +57,10 @@ impl Shared {
     }
 }
 
-fn masked_places(whole: &Link, masked: &Link, secrets: usize) -> Vec<Sentence> {
+fn masked_places(whole: &Link, masked: &Link, secrets: usize) -> Sentence {
     let (old, new) = (&whole.workspace, &masked.workspace);
-    let rules: Vec<_> = old.rules.iter().zip(&new.rules).filter(|(old, new)| old != new).collect();
-    let rule_name = |id| sentence(&format!("rule {id}"), &[]);
-    let mut places: Vec<Sentence> = rules.iter().map(|(_, rule)| rule_name(rule.id)).collect();
+    let rules = old.rules.iter().zip(&new.rules).filter(|(old, new)| old != new);
+    let mut places: Vec<Sentence> = rules.map(|(_, rule)| rule_name(rule)).collect();
     let tests = old.tests.iter().zip(&new.tests).filter(|(old, new)| old != new);
     places.extend(tests.map(|(_, test)| sentence("the test {}", &[&test.name])));
     let servers = old.servers.iter().zip(&new.servers).filter(|(old, new)| old != new);
@@ -77,21 +75,27 @@ fn masked_places(whole: &Link, masked: &Link, secrets: usize) -> Vec<Sentence> {
     let opening = format!("{} masked as {{}}", count(secrets, "secret"));
     let mut summary = sentence(&opening, &[secrets::MASK]);
     if !places.is_empty() {
-        summary = summary.then(", in ", &[]).and(some_of(places));
+        summary = summary.then(", in ", &[]).and(Sentence::some_of(places.into_iter(), LISTED));
     }
-    let comparing = rules.iter().filter(|(old, new)| old.constraints != new.constraints);
-    let mut blinded: Vec<Sentence> = comparing.map(|(_, rule)| rule_name(rule.id)).collect();
-    let has_client_rule = |config| {
-        let client = crate::claude_code::Client::new(config);
-        client.rules().iter().map(|rule| rule.text.clone()).collect::<Vec<_>>()
-    };
-    let [before, after] = [old, new].map(|it| it.claude_code.iter().flat_map(has_client_rule));
-    let changed = before.zip(after).filter(|(before, after)| before != after);
-    blinded.extend(changed.map(|(_, text)| sentence("{}", &[&text])));
-    let warning = (!blinded.is_empty()).then(|| {
-        sentence("In this copy, the real value no longer matches ", &[]).and(some_of(blinded))
-    });
-    [Some(summary), warning].into_iter().flatten().map(|it| it.then(".", &[])).collect()
+    summary.then(".", &[])
+}
+
+/// The rules that compared something with a secret, and now compare it with a mask.
+fn unmatched_rules(original: &Evaluator, copy: &Evaluator) -> Option<Sentence> {
+    let in_gate = (original.workspace.rules.iter().zip(&copy.workspace.rules))
+        .filter(|(old, new)| old.constraints != new.constraints)
+        .map(|(_, rule)| rule_name(rule));
+    let in_client = (original.client.rules().iter().zip(copy.client.rules()))
+        .filter(|(old, new)| old.text != new.text)
+        .map(|(_, rule)| sentence("{}", &[&rule.text]));
+    let rules: Vec<Sentence> = in_gate.chain(in_client).collect();
+    let opening = sentence("In this copy, the real value no longer matches ", &[]);
+    (!rules.is_empty())
+        .then(|| opening.and(Sentence::some_of(rules.into_iter(), LISTED)).then(".", &[]))
+}
+
+fn rule_name(rule: &Rule) -> Sentence {
+    sentence(&format!("rule {}", rule.id), &[])
 }
 
 fn changed_tests(
@@ -125,10 +129,4 @@ fn changed_verdict(
         format!("The call is {was} in the original ({{}}), but {is} in this copy ({{}}).");
     (was != is)
         .then(|| sentence(&template, &[&before.reason.to_string(), &after.reason.to_string()]))
-}
-
-fn some_of(mut places: Vec<Sentence>) -> Sentence {
-    let more = places.split_off(places.len().min(LISTED)).len();
-    let listed = Sentence::join(places, ", ");
-    if more > 0 { listed.then(&format!(" and {more} more"), &[]) } else { listed }
 }

@@ -65,7 +65,7 @@ pub struct Moment<'a> {
 impl<'a> Moment<'a> {
     fn identify(self, call: &Call) -> Option<&'a Identity> {
         let context = Context { signing_key: self.signing_key, ..Context::at(self.now) };
-        self.evaluator.identify(call.caller().ok()??, &context).ok()
+        self.evaluator.identity_of(call, &context)
     }
 }
 

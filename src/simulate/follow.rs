@@ -10,7 +10,7 @@ pub struct Succession<'a> {
     before: &'a Evaluator,
     after: &'a Evaluator,
     /// The old name and the new one.
-    pub renamed_agent: Option<(&'a str, &'a str)>,
+    renamed_agent: Option<(&'a str, &'a str)>,
     pub renamed_tool: Option<(&'a Entry, &'a Entry)>,
 }
 

@@ -24,7 +24,7 @@ use crate::call::Call;
 use crate::claude_code::paths::{Place, below};
 use crate::claude_code::{Client, Session};
 use crate::decision::{Context, Decision, Evaluator, Reason};
-use crate::explain::client::unread;
+use crate::explain::client::unread_files;
 use crate::order::OrderBy;
 use crate::problem::Problem;
 use crate::time::Timestamp;
@@ -164,9 +164,7 @@ impl Replay {
         Ok(Report {
             calls: totals.counts.total(),
             tools,
-            ignored_files: (policy.client.files().iter())
-                .filter_map(|(layer, file)| unread(layer.file_name(), &file.status))
-                .collect(),
+            ignored_files: unread_files(&policy.client),
             against: self.judge.baseline.as_ref().map(|(_, changes)| changes.report()),
             prompts: prompts.commonest(policy),
             prompts_are_partial: prompts.overflowed,
@@ -199,7 +197,8 @@ impl Judge {
             self.totals.skipped.repeated_calls += 1;
             return Ok(());
         }
-        if !self.is_in_project() && self.skips_other_projects {
+        let is_in_project = self.anchor_at_project();
+        if !is_in_project && self.skips_other_projects {
             self.totals.skipped.other_projects += 1;
             return Ok(());
         }
@@ -221,9 +220,9 @@ impl Judge {
         Ok(())
     }
 
-    /// Whether the current call may be the project's. If the project is known, its rules are anchored there,
-    /// even where the history starts after a `cd`. A worktree has its own copy of them.
-    fn is_in_project(&mut self) -> bool {
+    /// Anchors path rules at the project's folder, even where the history starts after a `cd`. A
+    /// worktree has its own copy of the rules. Returns false for a call from another project.
+    fn anchor_at_project(&mut self) -> bool {
         let setting = &mut self.reader.setting;
         let Some(folder) = setting.folder.as_ref().filter(|_| !self.project.is_empty()) else {
             return true;

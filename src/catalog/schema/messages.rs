@@ -8,17 +8,13 @@ use serde_json::Value;
 
 use super::checks::{Check, Checks};
 use super::rewrite::marked_check;
-use super::{InputFault, LOCATION, Violation};
+use super::{LOCATION, Violation};
 use crate::secrets;
 use crate::text::{count, shorten};
 
 const MOST_VIOLATIONS: usize = 5;
 const MOST_CHOICES: usize = 10;
 const LONGEST_QUOTE: usize = 60;
-
-pub fn input_fault(error: &ValidationError<'_, '_>, checks: &Checks) -> InputFault {
-    InputFault::Violations(violations(error, checks))
-}
 
 /// Completes the sentence "the schema cannot be used, as ...".
 pub fn schema_fault(error: CompileError) -> String {
@@ -39,7 +35,7 @@ pub fn schema_fault(error: CompileError) -> String {
     }
 }
 
-fn violations(error: &ValidationError<'_, '_>, checks: &Checks) -> Vec<Violation> {
+pub fn violations(error: &ValidationError<'_, '_>, checks: &Checks) -> Vec<Violation> {
     let mut found = Vec::new();
     collect(error, checks, &mut found);
     found

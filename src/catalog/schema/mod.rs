@@ -20,9 +20,10 @@ use serde_json::Value;
 pub use fields::{Field, Kind, argument_paths, fields, sample_input};
 
 use crate::budget::Overspent;
+use crate::json::members;
 use crate::limits;
 use answers::{Answer, Answers};
-use outline::{Outline, members};
+use outline::Outline;
 
 const LOCATION: &str = "https://toolgate.invalid/input-schema";
 /// How many compiled schemas a validator keeps for calls that fail a check.
@@ -92,7 +93,7 @@ impl Validator {
         let answers = walk::run(&self.outline, input)?;
         let run = |Compiled { schemas, root, .. }: &Compiled| match schemas.validate(input, *root) {
             Err(error) if !is_only_about_formats(&error) => {
-                Err(messages::input_fault(&error, &self.outline.checks))
+                Err(InputFault::Violations(messages::violations(&error, &self.outline.checks)))
             }
             _ => Ok(()),
         };

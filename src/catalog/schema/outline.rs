@@ -9,6 +9,7 @@ use super::Unusable;
 use super::checks::{CheckId, Checks};
 use super::walk::{STEPS_FOR_A_KEYWORD, weight};
 use crate::budget::{Budget, Overspent};
+use crate::json::members;
 
 const STEPS_FOR_A_SUBSCHEMA: usize = 1_000;
 
@@ -248,9 +249,4 @@ pub fn is_check(keyword: &str, operand: &Value) -> bool {
 
 fn address(part: &Value) -> usize {
     std::ptr::from_ref(part).addr()
-}
-
-pub fn members(value: &Value) -> impl Iterator<Item = &Value> {
-    let entries = value.as_object().into_iter().flat_map(|entries| entries.values());
-    entries.chain(value.as_array().into_iter().flatten())
 }

@@ -10,8 +10,9 @@ use serde_json::Value;
 use super::Unusable;
 use super::answers::{Answers, Role, Tally};
 use super::checks::CheckId;
-use super::outline::{Node, Outline, members};
+use super::outline::{Node, Outline};
 use crate::budget::Budget;
+use crate::json::members;
 use crate::limits;
 
 pub const STEPS_FOR_A_KEYWORD: usize = 100;

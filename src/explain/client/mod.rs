@@ -12,7 +12,7 @@ use serde::Serialize;
 pub use advice::AdviceReport;
 pub use cause::cause;
 pub use caveat::{Note, caveat};
-pub use settings::{change, defect, dropped, fault, rule_name, source, unread};
+pub use settings::{change, defect, dropped, fault, rule_name, source, unread, unread_files};
 
 use super::{Explanation, Step, StepReport, Traced, gate, verdict_words};
 use crate::claude_code::{Cause, Layer, NoPrompt, Outcome, Part, Rule, Ruling, VERSION};
@@ -73,7 +73,7 @@ impl Traced<'_> {
     /// Present where Claude Code took part.
     pub fn client_report(&self) -> Option<ClientReport> {
         let ruling = self.decision.client.as_ref()?;
-        let (files, known) = (self.evaluator.client.files().iter(), self.call.secrets());
+        let known = self.call.secrets();
         Some(ClientReport {
             version: VERSION,
             outcome: ruling.outcome.as_str(),
@@ -83,9 +83,7 @@ impl Traced<'_> {
             parts: ruling.parts.iter().map(|part| part_report(part, &known)).collect(),
             details: details(ruling),
             notes: ruling.caveats.iter().map(|&note| caveat(note)).collect(),
-            ignored: files
-                .filter_map(|(layer, file)| unread(layer.file_name(), &file.status))
-                .collect(),
+            ignored: unread_files(&self.evaluator.client),
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::cause::with_name;
 use crate::claude_code::settings::{Change, Fault, Status};
-use crate::claude_code::{Defect, Dropped, Rule};
+use crate::claude_code::{Client, Defect, Dropped, Rule};
 use crate::sentence::{Sentence, sentence};
 use crate::verdict::Verdict;
 
@@ -18,6 +18,12 @@ pub fn source(rule: &Rule) -> String {
         (None, Verdict::Allow) => "--allowedTools".to_owned(),
         (None, _) => "--disallowedTools".to_owned(),
     }
+}
+
+/// A full sentence on each file that the client does not read.
+pub fn unread_files(client: &Client) -> Vec<Sentence> {
+    let files = client.files().iter();
+    files.filter_map(|(layer, file)| unread(layer.file_name(), &file.status)).collect()
 }
 
 /// A full sentence on a file that the client does not read.

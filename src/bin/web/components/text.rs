@@ -58,18 +58,15 @@ pub fn problem(problem: &Problem) -> AnyView {
     let mut letters = message.chars();
     let message: String =
         letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
-    view! {
-        <p class="problem" role="alert">
-            {Icon::ALERT.view()}
-            <span>{marked_up(&message)}</span>
-        </p>
-    }
-    .into_any()
+    alert(marked_up(&message))
 }
 
 /// Something that the visitor must know before trusting what is beside it.
 pub fn warning(words: &Sentence) -> AnyView {
-    let words = prose(words);
+    alert(prose(words))
+}
+
+fn alert(words: AnyView) -> AnyView {
     view! { <p class="problem" role="alert">{Icon::ALERT.view()}<span>{words}</span></p> }
         .into_any()
 }

@@ -95,16 +95,19 @@ impl Opening {
             return;
         }
         let mut files = std::mem::take(&mut haul.settings);
+        // The layer that files were dropped on goes to a lone file, or else to the only one whose
+        // name tells no layer, unless another file has that layer already.
         let is_alone = files.len() == 1;
         let is_free = files.iter().all(|file| file.layer != onto);
         let mut unplaced = files.iter_mut().filter(|file| is_alone || file.layer.is_none());
         if let (Some(file), None) = (unplaced.next(), unplaced.next()) {
             file.layer = onto.filter(|_| is_free).or(file.layer);
         }
-        self.asking.ask(files, move |settings| self.land(haul.clone(), settings, onto.is_some()));
+        self.asking
+            .ask(files, move |settings| self.open_all(haul.clone(), settings, onto.is_some()));
     }
 
-    fn land(self, mut haul: Haul, settings: Vec<(Layer, String)>, into_open: bool) {
+    fn open_all(self, mut haul: Haul, settings: Vec<(Layer, String)>, into_open: bool) {
         let store = self.store;
         self.pasted.set(String::new());
         if into_open {
