@@ -158,6 +158,20 @@ test("tools can start a workspace of their own", async ({ app }) => {
   await expect(row(app, "get_note")).toHaveCount(0);
 });
 
+test("several servers are offered in turn, also after one starts a workspace", async ({ app }) => {
+  const list = (name: string) => response([{ name, inputSchema: {} }]);
+  await app.drop(app.main, { "a.json": list("x"), "b.json": list("y"), "c.json": list("z") });
+  await expect(app.dialog).toContainText("Next: b, c.");
+  await app.field("Start a new workspace with these tools").check();
+  await app.button("Import", app.dialog).click();
+  await expect(app.field("Server name")).toHaveValue("b");
+  await app.button("Skip this one").click();
+  await expect(app.field("Server name")).toHaveValue("c");
+  await app.button("Import", app.dialog).click();
+  await expect(app.dialog).toHaveCount(0);
+  expect((await app.backup()).servers.map((server) => server.name)).toEqual(["a", "c"]);
+});
+
 test("tools in a workspace of their own are one click from a traced call", async ({ app }) => {
   await app.openFile("notes.json", response(TOOLS));
   await app.field("Start a new workspace with these tools").check();
