@@ -31,14 +31,19 @@ impl Sentence {
             if !prose.is_empty() {
                 self.0.push(Span::Prose(prose.to_owned()));
             }
-            self.0.extend(names.next().map(|name| Span::Code(safe(name))));
+            self.0.extend(names.next().map(|name| Span::Code(safe(name, LONGEST_CODE))));
         }
         self
     }
 
     /// Goes on with prose that may quote users' text, such as a library's message.
-    pub fn quoting(mut self, prose: &str) -> Self {
-        self.0.push(Span::Prose(safe(prose)));
+    pub fn quoting(self, prose: &str) -> Self {
+        self.quoting_up_to(LONGEST_CODE, prose)
+    }
+
+    /// As [`Self::quoting`], but cut only after `longest` characters.
+    pub fn quoting_up_to(mut self, longest: usize, prose: &str) -> Self {
+        self.0.push(Span::Prose(safe(prose, longest)));
         self
     }
 
@@ -72,10 +77,10 @@ impl Sentence {
     }
 }
 
-fn safe(raw: &str) -> String {
+fn safe(raw: &str, longest: usize) -> String {
     // Masking comes before the final cut, which could leave half a secret unrecognised.
-    let start = text::shorten(raw, 64 * LONGEST_CODE);
-    text::visible(&text::shorten(&secrets::mask(&start), LONGEST_CODE))
+    let start = text::shorten(raw, 64 * longest);
+    text::visible(&text::shorten(&secrets::mask(&start), longest))
 }
 
 impl fmt::Display for Sentence {

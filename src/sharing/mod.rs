@@ -21,6 +21,8 @@ use crate::workspace::Workspace;
 use masker::Masker;
 
 const LISTED: usize = 10;
+/// How many characters of a masking note are shown. A file that someone sent can hold any text.
+pub const LONGEST_NOTE: usize = 1_000;
 
 /// What an export or a link holds.
 pub struct Shared {

@@ -86,3 +86,13 @@ fn a_secret_stays_masked_where_it_is_quoted_without_its_context() {
         }
     }
 }
+
+#[test]
+fn test_prints_a_masking_note_whole_unless_it_is_far_too_long() {
+    let note = format!("The test `{}` passes in the original, but fails here.", "word ".repeat(32));
+    let scratch = Scratch::new();
+    let copy = json!({"version": 1, "masking_notes": [note, "long ".repeat(5_000)]});
+    scratch.write("copy.json", copy.to_string());
+    let printed = scratch.shell("toolgate test copy.json 2>&1", "").stdout;
+    assert!(printed.contains(&note) && printed.len() < 2_000, "{printed}");
+}

@@ -9,6 +9,7 @@ use toolgate::analysis::testing::{self, TestResult};
 use toolgate::decision::Evaluator;
 use toolgate::policy::RuleId;
 use toolgate::sentence::sentence;
+use toolgate::sharing::LONGEST_NOTE;
 use toolgate::text::{self, count};
 use toolgate::time::Timestamp;
 use toolgate::verdict::Verdict;
@@ -39,7 +40,7 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     }
     let loaded = files::load(&args.file, &args.client)?;
     for note in &loaded.workspace.masking_notes {
-        output::warn(&sentence("This is a masked copy. ", &[]).quoting(note));
+        output::warn(&sentence("This is a masked copy. ", &[]).quoting_up_to(LONGEST_NOTE, note));
     }
     let evaluator = Arc::new(Evaluator::new(loaded.workspace));
     trace_client::warn_of_unread(&evaluator.client, &loaded.layers, output)?;

@@ -1,7 +1,7 @@
 //! The open workspace as a file.
 
 use leptos::prelude::*;
-use toolgate::sharing::Shared;
+use toolgate::sharing::{LONGEST_NOTE, Shared};
 use toolgate::text;
 
 use crate::browser;
@@ -53,10 +53,9 @@ pub fn back_up(store: Store) {
     browser::download("toolgate-backup.json", &store.now_open().workspace.to_json());
 }
 
-/// How a copy differs from its original. A file that someone sent can hold any text here.
+/// How a copy differs from its original.
 pub fn masking_notes(notes: &[String]) -> AnyView {
-    let line =
-        |note: &String| view! { <li>{marked_up(&text::visible(&text::shorten(note, 1000)))}</li> };
+    let line = |note: &String| view! { <li>{marked_up(&text::visible(&text::shorten(note, LONGEST_NOTE)))}</li> };
     let more = notes.len().checked_sub(LISTED).filter(|more| *more > 0);
     view! {
         <ul class="masking-notes" aria-label="What differs in the copy" hidden=notes.is_empty()>
