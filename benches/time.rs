@@ -10,7 +10,7 @@ use std::process::{Command, Stdio};
 use std::{env, fs};
 
 use serde_json::Value;
-use toolgate::json;
+use toolgate::base::json;
 
 use support::history;
 use support::jobs::{self, Files, JOBS};

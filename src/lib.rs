@@ -4,29 +4,14 @@
 //! Start at [`workspace::Workspace::load`] and [`decision::Evaluator::decide`].
 
 pub mod analysis;
-pub mod budget;
-pub mod call;
-pub mod catalog;
-pub mod claude_code;
+pub mod base;
+pub mod clients;
+pub mod commands;
 pub mod decision;
-pub mod encoding;
-pub mod explain;
-pub mod glob;
-pub mod hook;
-pub mod identity;
-pub mod json;
+pub mod enforce;
+pub mod findings;
+pub mod gate;
 pub mod learn;
-pub mod limits;
-pub mod link;
-pub mod order;
-pub mod pattern;
-pub mod policy;
-pub mod problem;
-pub mod secrets;
-pub mod sentence;
 pub mod sharing;
-pub mod simulate;
-pub mod text;
-pub mod time;
-pub mod verdict;
+pub mod shell;
 pub mod workspace;

@@ -5,7 +5,7 @@ use std::{env, fs};
 use fastrand::Rng;
 use serde_json::{Value, json};
 use toolgate::analysis::replay::{Replay, Report};
-use toolgate::claude_code::{Config, Layer};
+use toolgate::clients::claude_code::{Config, Layer};
 use toolgate::workspace::Workspace;
 
 const PROGRAMS: [&str; 38] = [

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use fastrand::Rng;
 use serde_json::{Value, json};
-use toolgate::call::{Call, Caller};
+use toolgate::base::call::{Call, Caller};
+use toolgate::base::time::Timestamp;
+use toolgate::base::verdict::Verdict;
 use toolgate::decision::{Context, Evaluator};
-use toolgate::time::Timestamp;
-use toolgate::verdict::Verdict;
 use toolgate::workspace::Workspace;
 
 pub const AGENTS: usize = 20;

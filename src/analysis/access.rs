@@ -3,16 +3,17 @@
 
 use serde_json::{Value, json};
 
-use super::Example;
-use super::proof::{Condition, Demand, Goal};
-use crate::call::Call;
-use crate::catalog::Entry;
-use crate::decision::{Context, Decision, Evaluator, Reason};
-use crate::identity::{Agent, Identity};
-use crate::policy::Rule;
-use crate::sentence::{Sentence, sentence};
-use crate::time::Timestamp;
-use crate::verdict::Verdict;
+use crate::base::call::Call;
+use crate::base::reason::Reason;
+use crate::base::sentence::{Sentence, sentence};
+use crate::base::time::Timestamp;
+use crate::base::verdict::Verdict;
+use crate::decision::{Context, Decision, Evaluator};
+use crate::findings::Example;
+use crate::gate::catalog::Entry;
+use crate::gate::identity::{Agent, Identity};
+use crate::gate::policy::Rule;
+use crate::gate::proof::{Condition, Demand, Goal};
 
 /// An active identity that holds a tool's scope.
 #[derive(Clone, Copy)]

@@ -2,11 +2,11 @@
 
 use serde_json::json;
 
-use crate::catalog::Entry;
-use crate::claude_code::Outcome;
+use crate::base::sentence::{Sentence, sentence};
+use crate::base::verdict::Verdict;
+use crate::clients::claude_code::Outcome;
 use crate::decision::Evaluator;
-use crate::sentence::{Sentence, sentence};
-use crate::verdict::Verdict;
+use crate::gate::catalog::Entry;
 
 /// Each allow rule, in the gate or in Claude Code, that covers the tool though it is new.
 pub fn wildcard_grants(evaluator: &Evaluator, entry: &Entry) -> Vec<Sentence> {

@@ -2,18 +2,17 @@
 
 use std::sync::Arc;
 
-use super::Steps;
 use super::access::{self, Access};
-use super::proof::{Answer, Goal, Goals, Prover};
-use super::work::steps;
-use crate::call::Call;
-use crate::catalog::ToolId;
+use crate::base::call::Call;
+use crate::base::sentence::Sentence;
+use crate::base::time::Timestamp;
+use crate::base::verdict::Verdict;
+use crate::base::work::{Steps, steps};
 use crate::decision::Evaluator;
-use crate::explain::Traced;
-use crate::identity::IdentityId;
-use crate::sentence::Sentence;
-use crate::time::Timestamp;
-use crate::verdict::Verdict;
+use crate::decision::explain::Traced;
+use crate::gate::catalog::ToolId;
+use crate::gate::identity::IdentityId;
+use crate::gate::proof::{Answer, Goal, Goals, Prover};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Cell {

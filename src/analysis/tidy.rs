@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use super::lints::settings::{Audit, is_comment};
-use super::work::steps;
-use super::{Edit, Finding, Severity, Steps, settings};
+use crate::base::order::OrderBy;
+use crate::base::work::{Steps, steps};
+use crate::clients::claude_code::analysis;
+use crate::clients::claude_code::lints::{Audit, is_comment};
 use crate::decision::Evaluator;
-use crate::order::OrderBy;
+use crate::findings::{Edit, Finding, Severity};
 
 /// Rules that could go or be repaired, each as the finding that says why and holds the edit.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -21,7 +22,7 @@ pub fn start(evaluator: Arc<Evaluator>) -> Steps<Finding> {
     steps(async move |work, report| {
         let audit = Audit::of(&evaluator);
         for rule in audit.client.rules().iter().filter(|rule| !is_comment(&rule.text)) {
-            work.pause(settings::RULE_WORK).await;
+            work.pause(analysis::RULE_WORK).await;
             audit.why_idle(rule).filter(is_tidying).into_iter().for_each(report);
         }
     })
@@ -47,8 +48,10 @@ impl Tidy {
     }
 }
 
-/// The settings edits of these findings' fixes, to be made together with [`settings::apply`].
-pub fn edits<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<settings::Edit> {
+/// The settings edits of these findings' fixes, to be made together with [`crate::clients::claude_code::settings::apply::apply`].
+pub fn edits<'a>(
+    findings: impl IntoIterator<Item = &'a Finding>,
+) -> Vec<crate::clients::claude_code::settings::apply::Edit> {
     let all =
         findings.into_iter().filter_map(|finding| finding.fix.as_ref()).flat_map(|fix| &fix.edits);
     all.flat_map(|edit| if let Edit::Settings(edits) = edit { edits.clone() } else { Vec::new() })

@@ -1,22 +1,20 @@
 //! The decision: one pure function of workspace, call, clock and recent calls.
 
-mod gate;
-mod reason;
-
-pub use gate::{GateTrace, Refusal};
-pub use reason::Reason;
+pub mod explain;
 
 use serde::{Deserialize, Serialize};
 
-use crate::call::{Call, Caller};
-use crate::catalog::Catalog;
-use crate::claude_code::{Client, Config, McpTool, Ruling, Session};
-use crate::identity::Directory;
-use crate::identity::jwt::SigningKey;
-use crate::policy::{Policy, RuleId};
-use crate::problem::Problem;
-use crate::time::Timestamp;
-use crate::verdict::Verdict;
+use crate::base::call::{Call, Caller};
+use crate::base::problem::Problem;
+use crate::base::reason::Reason;
+use crate::base::time::Timestamp;
+use crate::base::verdict::Verdict;
+use crate::clients::claude_code::{Client, Config, McpTool, Ruling, Session};
+use crate::gate::catalog::Catalog;
+use crate::gate::decide::GateTrace;
+use crate::gate::identity::Directory;
+use crate::gate::identity::jwt::SigningKey;
+use crate::gate::policy::{Policy, RuleId};
 use crate::workspace::Workspace;
 
 /// A workspace, compiled once into the indexes that decisions use.

@@ -8,15 +8,16 @@ use serde_json::{Value, json};
 use crate::analysis::lints::{self, Report};
 use crate::analysis::matrix::{self, Cell};
 use crate::analysis::testing::{self, TestResult, unreached_rules};
-use crate::analysis::{Finding, Steps};
-use crate::catalog::Entry;
-use crate::claude_code::Outcome;
+use crate::base::sentence::{Sentence, sentence};
+use crate::base::time::Timestamp;
+use crate::base::verdict::Verdict;
+use crate::base::work::Steps;
+use crate::clients::claude_code::Outcome;
+use crate::clients::claude_code::hook;
 use crate::decision::Evaluator;
-use crate::hook;
-use crate::identity::Agent;
-use crate::sentence::{Sentence, sentence};
-use crate::time::Timestamp;
-use crate::verdict::Verdict;
+use crate::findings::Finding;
+use crate::gate::catalog::Entry;
+use crate::gate::identity::Agent;
 
 const LISTED: usize = 6;
 

@@ -3,11 +3,11 @@
 use serde_json::json;
 
 use super::{Lesson, Scene, Task};
-use crate::call::Caller::Agent;
-use crate::claude_code::Outcome;
-use crate::decision::Reason;
-use crate::simulate::log::Action;
-use crate::verdict::Verdict;
+use crate::base::call::Caller::Agent;
+use crate::base::reason::Reason;
+use crate::base::verdict::Verdict;
+use crate::clients::claude_code::Outcome;
+use crate::enforce::log::Action;
 
 /// Whether the command on screen runs `git push`, past any options that come between the two.
 fn pushes(scene: &Scene<'_>) -> bool {

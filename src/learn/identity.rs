@@ -3,9 +3,9 @@
 use serde_json::json;
 
 use super::{Lesson, Scene, Task};
-use crate::call::Caller::{Agent, Token};
-use crate::decision::Reason;
-use crate::verdict::Verdict;
+use crate::base::call::Caller::{Agent, Token};
+use crate::base::reason::Reason;
+use crate::base::verdict::Verdict;
 
 pub static SCOPES: Lesson = Lesson {
     slug: "scopes",
@@ -84,7 +84,7 @@ pub static DELEGATION: Lesson = Lesson {
     ],
 };
 
-fn reads(scene: &Scene<'_>, caller: crate::call::Caller<'_>) -> bool {
+fn reads(scene: &Scene<'_>, caller: crate::base::call::Caller<'_>) -> bool {
     scene.allows(caller, "read_file", json!({"path": "/docs/plan.md"}))
 }
 

@@ -9,9 +9,9 @@ mod scene;
 
 pub use scene::Scene;
 
-use crate::call::Call;
-use crate::problem::Problem;
-use crate::simulate::built_in_server;
+use crate::base::call::Call;
+use crate::base::problem::Problem;
+use crate::enforce::built_in_server;
 use crate::workspace::Workspace;
 
 /// In every text, names go between backticks.
@@ -83,7 +83,7 @@ impl Lesson {
 mod tests {
     use super::*;
     use crate::decision::{Context, Evaluator};
-    use crate::simulate::Log;
+    use crate::enforce::Log;
 
     #[test]
     fn no_lesson_starts_with_a_task_done() {

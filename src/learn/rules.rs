@@ -3,9 +3,9 @@
 use serde_json::json;
 
 use super::{Lesson, Scene, Task};
-use crate::call::Caller::Agent;
-use crate::decision::Reason;
-use crate::policy::Outcome;
+use crate::base::call::Caller::Agent;
+use crate::base::reason::Reason;
+use crate::gate::policy::Outcome;
 
 pub static FIRST_MATCH: Lesson = Lesson {
     slug: "first-match",
@@ -82,7 +82,9 @@ pub static THREE_OUTCOMES: Lesson = Lesson {
                 let amount =
                     scene.call.input.arguments().ok().and_then(|input| input.get("amount"));
                 scene.is_allowed()
-                    && amount.is_some_and(|it| crate::policy::constraint::number::read(it).is_err())
+                    && amount.is_some_and(|it| {
+                        crate::gate::policy::constraint::number::read(it).is_err()
+                    })
             },
             then: "It runs, and the bank reads the amount well enough. With only two outcomes, any cap can be passed by spelling the number oddly. So here an unreadable argument never earns an allow, and never escapes a deny.",
         },

@@ -6,13 +6,14 @@ use serde_json::Value;
 
 use super::Lesson;
 use crate::analysis::testing;
-use crate::call::{Call, Caller};
-use crate::claude_code::Outcome as ClientOutcome;
-use crate::decision::{Context, Decision, Evaluator, Reason};
-use crate::policy::Outcome;
-use crate::simulate::Log;
-use crate::time::Timestamp;
-use crate::verdict::Verdict;
+use crate::base::call::{Call, Caller};
+use crate::base::reason::Reason;
+use crate::base::time::Timestamp;
+use crate::base::verdict::Verdict;
+use crate::clients::claude_code::Outcome as ClientOutcome;
+use crate::decision::{Context, Decision, Evaluator};
+use crate::enforce::Log;
+use crate::gate::policy::Outcome;
 use crate::workspace::{Check, Workspace};
 
 pub struct Scene<'a> {

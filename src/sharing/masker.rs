@@ -7,14 +7,14 @@ use std::ops::Range;
 use aho_corasick::{AhoCorasick, MatchKind};
 use serde_json::Value;
 
-use crate::call::{Call, Input};
-use crate::claude_code::Layer;
+use crate::base::call::{Call, Input};
+use crate::base::json;
+use crate::base::order::OrderBy;
+use crate::base::problem::Problem;
+use crate::base::secrets::{self, MASK, MASK_START, Rewrite};
+use crate::clients::claude_code::Layer;
 use crate::decision::Evaluator;
-use crate::json;
-use crate::link::Link;
-use crate::order::OrderBy;
-use crate::problem::Problem;
-use crate::secrets::{self, MASK, MASK_START, Rewrite};
+use crate::workspace::link::Link;
 use crate::workspace::{Check, Workspace};
 
 pub struct Masker {

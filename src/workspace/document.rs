@@ -3,9 +3,9 @@
 use jsonc_parser::{Scanner, ScannerOptions, tokens::Token};
 
 use super::Workspace;
-use crate::claude_code::settings;
-use crate::problem::Problem;
-use crate::{json, limits, text};
+use crate::base::problem::Problem;
+use crate::base::{json, limits, text};
+use crate::clients::claude_code::settings;
 
 /// The keys that give a workspace its content.
 const CONTENT_KEYS: [&str; 7] =

@@ -3,14 +3,14 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::{Check, Workspace};
-use crate::call::Caller;
-use crate::catalog::{Catalog, Server, full_name};
-use crate::glob;
-use crate::identity::{Agent, Directory, Token};
-use crate::order::OrderBy;
-use crate::policy::{Rule, RuleId};
-use crate::problem::Problem;
-use crate::time::Timestamp;
+use crate::base::call::Caller;
+use crate::base::glob;
+use crate::base::order::OrderBy;
+use crate::base::problem::Problem;
+use crate::base::time::Timestamp;
+use crate::gate::catalog::{Catalog, Server, full_name};
+use crate::gate::identity::{Agent, Directory, Token};
+use crate::gate::policy::{Rule, RuleId};
 
 const PRIORITY_GAP: i64 = 10;
 

@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Workspace;
-use crate::policy::RuleId;
+use crate::gate::policy::RuleId;
 
 /// The highest ids that were ever given, where their rule or token has since been deleted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -2,8 +2,8 @@
 
 mod document;
 mod edit;
-mod goal;
 mod ids;
+pub mod link;
 mod size;
 mod test;
 mod validate;
@@ -13,18 +13,17 @@ use serde_json::Value;
 
 pub use document::Document;
 pub use edit::Grant;
-pub use goal::{Goal, Preset};
 pub use ids::LastIds;
 pub use test::{Check, Never, Test};
 
-use crate::catalog::Server;
-use crate::catalog::scopes::Implies;
-use crate::claude_code::Config;
-use crate::identity::{Agent, Token};
-use crate::json::{self, Places};
-use crate::pattern;
-use crate::policy::Rule;
-use crate::problem::Problem;
+use crate::base::json::{self, Places};
+use crate::base::pattern;
+use crate::base::problem::Problem;
+use crate::clients::claude_code::Config;
+use crate::gate::catalog::Server;
+use crate::gate::catalog::scopes::Implies;
+use crate::gate::identity::{Agent, Token};
+use crate::gate::policy::Rule;
 
 /// The format that this release reads and writes.
 pub const VERSION: u64 = 1;

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use super::Workspace;
-use crate::claude_code::Layer;
-use crate::problem::Problem;
-use crate::{json, limits};
+use crate::base::problem::Problem;
+use crate::base::{json, limits};
+use crate::clients::claude_code::Layer;
 
 impl Workspace {
     /// The loader runs this. So must whoever builds a workspace from settings files.

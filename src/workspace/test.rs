@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Goal;
-use crate::call::Call;
-use crate::policy::{Constraint, Rule};
-use crate::problem::Problem;
-use crate::secrets;
-use crate::verdict::Verdict;
+use crate::base::call::Call;
+use crate::base::problem::Problem;
+use crate::base::secrets;
+use crate::base::verdict::Verdict;
+use crate::clients::goal::Goal;
+use crate::gate::policy::{Constraint, Rule};
 
 /// A `call` with the verdict to `expect`, calls that must `never` run unasked, or a `goal`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -3,10 +3,10 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::Workspace;
-use crate::catalog::{full_name, scopes};
-use crate::identity::Token;
-use crate::limits;
-use crate::problem::Problem;
+use crate::base::limits;
+use crate::base::problem::Problem;
+use crate::gate::catalog::{full_name, scopes};
+use crate::gate::identity::Token;
 
 type Names<'a> = BTreeSet<&'a str>;
 

@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use toolgate::claude_code::{Advice, Defect, Miss, Session};
+use toolgate::clients::claude_code::{Advice, Defect, Miss, Session};
 
 use crate::permitting;
 

@@ -5,8 +5,8 @@ use std::thread;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
-use toolgate::claude_code::Outcome;
-use toolgate::limits;
+use toolgate::base::limits;
+use toolgate::clients::claude_code::Outcome;
 
 use crate::{bash, permitting};
 

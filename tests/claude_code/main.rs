@@ -9,7 +9,7 @@ mod unobserved;
 mod with_gate;
 
 use serde_json::{Value, json};
-use toolgate::claude_code::{Client, Ruling};
+use toolgate::clients::claude_code::{Client, Ruling};
 
 fn client(config: Value) -> Client {
     Client::new(&serde_json::from_value(config).unwrap())

@@ -3,12 +3,12 @@
 use std::{env, fs};
 
 use serde_json::{Map, Value, json};
-use toolgate::call::Call;
-use toolgate::claude_code::settings::{Status, add_rule};
-use toolgate::claude_code::{Client, Layer, Outcome, Session};
+use toolgate::base::call::Call;
+use toolgate::base::verdict::Verdict;
+use toolgate::clients::claude_code::settings::{Status, add_rule};
+use toolgate::clients::claude_code::{Client, Layer, Outcome, Session};
+use toolgate::decision::explain::Traced;
 use toolgate::decision::{Context, Decision, Evaluator};
-use toolgate::explain::Traced;
-use toolgate::verdict::Verdict;
 use toolgate::workspace::Workspace;
 
 struct Scenario {

@@ -1,8 +1,8 @@
 //! Settings as text: reading, editing and repairing it.
 
-use toolgate::claude_code::Layer;
-use toolgate::claude_code::settings::{self, Change, Fault, Settings, Status};
-use toolgate::verdict::Verdict;
+use toolgate::base::verdict::Verdict;
+use toolgate::clients::claude_code::Layer;
+use toolgate::clients::claude_code::settings::{self, Change, Fault, Settings, Status};
 
 fn read(text: &str) -> Settings {
     Settings::read(Layer::Project, text)

@@ -1,8 +1,8 @@
 //! What could not be recorded: it follows the documentation and says so, or is never an allow.
 
 use serde_json::json;
-use toolgate::claude_code::Outcome::{Allow, Ask, Deny};
-use toolgate::claude_code::{Caveat, Unobserved};
+use toolgate::clients::claude_code::Outcome::{Allow, Ask, Deny};
+use toolgate::clients::claude_code::{Caveat, Unobserved};
 
 use crate::{bash, client, permitting};
 

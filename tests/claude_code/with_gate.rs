@@ -1,10 +1,10 @@
 //! One call through client, person and server.
 
 use serde_json::{Value, json};
-use toolgate::call::Call;
+use toolgate::base::call::Call;
+use toolgate::base::problem::Problem;
+use toolgate::decision::explain::{Step, Traced};
 use toolgate::decision::{Context, Decision, Evaluator};
-use toolgate::explain::{Step, Traced};
-use toolgate::problem::Problem;
 use toolgate::sharing::Shared;
 use toolgate::workspace::Workspace;
 

@@ -1,7 +1,7 @@
 //! Files at and past each limit, under a 512 MB cap on memory: an answer or a refusal, never a crash.
 
 use serde_json::{Map, Value, json};
-use toolgate::limits;
+use toolgate::base::limits;
 
 use crate::support::{Ran, Scratch};
 

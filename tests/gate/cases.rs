@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
-use toolgate::call::Call;
+use toolgate::base::call::Call;
+use toolgate::decision::explain::Traced;
 use toolgate::decision::{Context, Evaluator};
-use toolgate::explain::Traced;
 use toolgate::workspace::Workspace;
 
 #[test]

@@ -1,12 +1,12 @@
 //! The edges of each operator that the worked cases leave out.
 
 use serde_json::{Value, json};
-use toolgate::policy::Outcome::{Held, Unevaluable, Violated};
-use toolgate::policy::{Constraint, Outcome};
-use toolgate::verdict::Verdict;
+use toolgate::base::verdict::Verdict;
+use toolgate::gate::policy::Constraint;
+use toolgate::gate::policy::Outcome::{self, Held, Unevaluable, Violated};
 
 fn read(operator: &str, operand: Value) -> Result<Constraint, String> {
-    toolgate::json::read(&json!({"arg": "a", operator: operand}).to_string())
+    toolgate::base::json::read(&json!({"arg": "a", operator: operand}).to_string())
         .map_err(|p| p.to_string())
 }
 

@@ -1,7 +1,7 @@
 use serde_json::json;
-use toolgate::call::Caller;
+use toolgate::base::call::Caller;
 use toolgate::decision::Evaluator;
-use toolgate::identity::jwt::{self, SigningKey};
+use toolgate::gate::identity::jwt::{self, SigningKey};
 use toolgate::workspace::{Grant, Workspace};
 
 use crate::{example, now};

@@ -1,10 +1,10 @@
 //! Waiting calls, rate counts and log rows stay with their agent, token and tool through edits.
 
 use serde_json::{Value, json};
+use toolgate::base::verdict::Verdict::{self, Allow, Ask, Deny};
 use toolgate::decision::Evaluator;
-use toolgate::simulate::follow::Succession;
-use toolgate::simulate::{Desk, Log, Moment};
-use toolgate::verdict::Verdict::{self, Allow, Ask, Deny};
+use toolgate::enforce::follow::Succession;
+use toolgate::enforce::{Desk, Log, Moment};
 use toolgate::workspace::Workspace;
 
 use crate::{call, now};

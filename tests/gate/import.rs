@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use toolgate::catalog::import::Listing;
+use toolgate::gate::catalog::import::Listing;
 
 fn tool(name: &str) -> Value {
     json!({"name": name, "inputSchema": {"type": "object"}})
@@ -24,7 +24,7 @@ fn every_form_of_a_list_gives_the_same_tools() {
         );
     }
     assert!(Listing::read(&first.to_string()).unwrap().is_incomplete());
-    assert!(!Listing::resembles(toolgate::simulate::EXAMPLE));
+    assert!(!Listing::resembles(toolgate::enforce::EXAMPLE));
 }
 
 #[test]

@@ -1,9 +1,9 @@
 use serde_json::json;
+use toolgate::base::limits;
+use toolgate::base::verdict::Verdict::{Allow, Ask, Deny};
 use toolgate::decision::Evaluator;
-use toolgate::limits;
-use toolgate::simulate::log::Event;
-use toolgate::simulate::{Desk, Log, Moment};
-use toolgate::verdict::Verdict::{Allow, Ask, Deny};
+use toolgate::enforce::log::Event;
+use toolgate::enforce::{Desk, Log, Moment};
 
 use crate::{call, example, now};
 

@@ -18,9 +18,9 @@ mod schemas;
 mod typing;
 
 use serde_json::Value;
-use toolgate::call::Call;
+use toolgate::base::call::Call;
+use toolgate::base::time::Timestamp;
 use toolgate::decision::{Context, Decision, Evaluator};
-use toolgate::time::Timestamp;
 use toolgate::workspace::Workspace;
 
 fn now() -> Timestamp {
@@ -28,7 +28,7 @@ fn now() -> Timestamp {
 }
 
 fn example() -> Workspace {
-    Workspace::load(toolgate::simulate::EXAMPLE).unwrap()
+    Workspace::load(toolgate::enforce::EXAMPLE).unwrap()
 }
 
 fn call(call: Value) -> Call {

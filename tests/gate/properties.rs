@@ -2,14 +2,15 @@ use std::collections::BTreeSet;
 
 use proptest::prelude::*;
 use serde_json::Value;
-use toolgate::call::{Call, Caller};
-use toolgate::catalog::Entry;
-use toolgate::decision::{Context, Evaluator, Reason};
-use toolgate::identity::Agent;
-use toolgate::policy::constraint::TypedConstraint;
-use toolgate::policy::{Constraint, Outcome, RuleId};
+use toolgate::base::call::{Call, Caller};
+use toolgate::base::reason::Reason;
+use toolgate::base::verdict::Verdict;
+use toolgate::decision::{Context, Evaluator};
+use toolgate::gate::catalog::Entry;
+use toolgate::gate::identity::Agent;
+use toolgate::gate::policy::constraint::TypedConstraint;
+use toolgate::gate::policy::{Constraint, Outcome, RuleId};
 use toolgate::sharing::Shared;
-use toolgate::verdict::Verdict;
 use toolgate::workspace::Workspace;
 
 use crate::{decide, generate, now};

@@ -1,10 +1,10 @@
 //! What release 0.1.0 wrote opens whole.
 
 use serde_json::Value;
-use toolgate::decision::{Evaluator, Reason};
-use toolgate::link;
-use toolgate::simulate::{Desk, Log};
-use toolgate::workspace::Workspace;
+use toolgate::base::reason::Reason;
+use toolgate::decision::Evaluator;
+use toolgate::enforce::{Desk, Log};
+use toolgate::workspace::{Workspace, link};
 
 use crate::decide;
 

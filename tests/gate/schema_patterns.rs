@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
-use toolgate::catalog::schema::{InputFault, Validator};
-use toolgate::pattern::Pattern;
+use toolgate::base::pattern::Pattern;
+use toolgate::gate::catalog::schema::{InputFault, Validator};
 use toolgate::workspace::Workspace;
 
 use crate::schemas::{check, fits};

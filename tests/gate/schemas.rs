@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use toolgate::catalog::schema::{InputFault, Validator};
+use toolgate::gate::catalog::schema::{InputFault, Validator};
 
 const DIALECTS: [&str; 5] = [
     "http://json-schema.org/draft-04/schema#",
@@ -193,6 +193,6 @@ fn a_key_that_does_not_fit_is_named() {
 #[test]
 fn a_reference_that_loops_is_no_pass_under_not() {
     let schema = json!({"not": {"$ref": "#/$defs/a"}, "$defs": {"a": {"$ref": "#/$defs/a"}}});
-    let validator = toolgate::catalog::schema::Validator::compile(&schema);
+    let validator = toolgate::gate::catalog::schema::Validator::compile(&schema);
     assert!(validator.ok().is_none_or(|it| it.validate(&json!({})).is_err()));
 }

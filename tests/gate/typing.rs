@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
-use toolgate::catalog::scopes::{read_list, read_one};
-use toolgate::explain::rule::condition;
-use toolgate::policy::Constraint;
-use toolgate::policy::constraint::TypedConstraint;
-use toolgate::verdict::Verdict;
+use toolgate::base::verdict::Verdict;
+use toolgate::gate::catalog::scopes::{read_list, read_one};
+use toolgate::gate::explain::rule::condition;
+use toolgate::gate::policy::Constraint;
+use toolgate::gate::policy::constraint::TypedConstraint;
 
 fn typed(operator: &str, text: &str) -> Result<Constraint, String> {
     let mut row = TypedConstraint::default();

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
-use toolgate::secrets::{self, MASK, find, mask, mask_json};
+use toolgate::base::secrets::{self, MASK, find, mask, mask_json};
 
 #[test]
 fn credentials_are_masked_and_their_surroundings_kept() {

@@ -3,11 +3,11 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use toolgate::analysis::lints::Report;
 use toolgate::analysis::testing;
-use toolgate::call::{Call, Caller};
+use toolgate::base::call::{Call, Caller};
+use toolgate::base::time::Timestamp;
 use toolgate::decision::{Context, Evaluator};
-use toolgate::identity::jwt::{self, SigningKey};
+use toolgate::gate::identity::jwt::{self, SigningKey};
 use toolgate::sharing::Shared;
-use toolgate::time::Timestamp;
 use toolgate::workspace::Workspace;
 
 const SECRET: &str = "fake8Xv3Lm9Tk2Wp7Rb4N";
@@ -130,7 +130,7 @@ fn a_test_or_a_verdict_that_masking_changes_is_named() {
 
 #[test]
 fn a_jwt_is_shared_as_the_id_of_its_token() {
-    let evaluator = Arc::new(Evaluator::new(Workspace::load(toolgate::simulate::EXAMPLE).unwrap()));
+    let evaluator = Arc::new(Evaluator::new(Workspace::load(toolgate::enforce::EXAMPLE).unwrap()));
     let key = SigningKey([7; 32]);
     let signed = jwt::sign(evaluator.directory.find(Caller::Token("t2")).unwrap(), &key).unwrap();
     let context = Context { signing_key: Some(&key), ..Context::at(now()) };
@@ -153,7 +153,7 @@ fn input_that_cannot_be_used_is_masked_too() {
     let shared = Shared::new(&evaluator, Some(&call), &Context::at(now())).unwrap();
     for masked in [call.masked(), shared.link.call.unwrap()] {
         assert!(masked.input.arguments().is_err());
-        assert!(!toolgate::json::compact(&masked).contains(SECRET));
+        assert!(!toolgate::base::json::compact(&masked).contains(SECRET));
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use crate::analysis::work::Work;
-use crate::json;
-use crate::policy::{Rule, RulePosition};
+use crate::base::json;
+use crate::base::work::Work;
+use crate::gate::policy::{Rule, RulePosition};
 
 pub struct Alignment {
     pub old: Counterparts,

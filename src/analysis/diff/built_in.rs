@@ -5,11 +5,10 @@ use serde_json::json;
 use super::gate::Who;
 use super::{Change, Item, Unknown};
 use crate::analysis::access;
+use crate::base::sentence::sentence;
+use crate::base::time::Timestamp;
 use crate::decision::Evaluator;
-use crate::explain;
-use crate::identity::Identity;
-use crate::sentence::sentence;
-use crate::time::Timestamp;
+use crate::gate::identity::Identity;
 
 /// The gate lets an active identity in a client use them all, and anyone else none.
 pub fn compare(
@@ -41,7 +40,7 @@ pub fn compare(
         });
         items.extend(change.map(Item::Change).or_else(|| {
             let message = sentence("Claude Code's built-in tools are no longer closed to ", &[]);
-            let message = message.and(explain::call::caller(who.caller)).then(".", &[]);
+            let message = message.and(who.caller.describe()).then(".", &[]);
             let unknown =
                 Unknown { tool: None, ..Unknown::about(who.call("", json!({}), now), message) };
             is_gain.then_some(Item::Unknown(unknown))

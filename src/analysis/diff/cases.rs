@@ -8,10 +8,10 @@ use std::rc::Rc;
 
 use super::alignment::{Counterpart, Counterparts};
 use crate::analysis::access::Access;
-use crate::analysis::proof::{Condition, Demand, Goal, Goals};
-use crate::identity::Agent;
-use crate::policy::{Rule, RulePosition};
-use crate::verdict::Verdict;
+use crate::base::verdict::Verdict;
+use crate::gate::identity::Agent;
+use crate::gate::policy::{Rule, RulePosition};
+use crate::gate::proof::{Condition, Demand, Goal, Goals};
 
 /// The place of a rule that a side lacks: after all that it has.
 const NOWHERE: RulePosition = RulePosition(usize::MAX);

@@ -9,17 +9,16 @@ use super::cases::{self, Side};
 use super::tools::{self, Pair};
 use super::{Change, Item, Unknown, built_in};
 use crate::analysis::access::{self, Access};
-use crate::analysis::proof::{Answer, Goals, Prover};
-use crate::analysis::work::Work;
-use crate::call::{Call, Caller};
-use crate::catalog::Entry;
-use crate::claude_code::Client;
+use crate::base::call::{Call, Caller};
+use crate::base::sentence::sentence;
+use crate::base::time::Timestamp;
+use crate::base::verdict::Verdict;
+use crate::base::work::Work;
+use crate::clients::claude_code::Client;
 use crate::decision::{Decision, Evaluator};
-use crate::explain;
-use crate::identity::Identity;
-use crate::sentence::sentence;
-use crate::time::Timestamp;
-use crate::verdict::Verdict;
+use crate::gate::catalog::Entry;
+use crate::gate::identity::Identity;
+use crate::gate::proof::{Answer, Goals, Prover};
 
 /// An agent or token, and what it is on each side.
 pub struct Who<'a> {
@@ -155,7 +154,7 @@ impl<'w> Comparison<'_, 'w> {
                 Answer::Impossible => self.client_doubt(who, question).await,
             };
             unknown = unknown.or_else(|| {
-                let message = sentence("For ", &[]).and(explain::call::caller(who.caller));
+                let message = sentence("For ", &[]).and(who.caller.describe());
                 let message = message.then(&format!(", {{}} {}.", doubt?), &[pair.name]);
                 Some(Unknown::about(call(json!({})), message))
             });

@@ -4,7 +4,6 @@
 mod alignment;
 mod built_in;
 mod cases;
-mod client;
 mod gate;
 pub mod renamed;
 mod tools;
@@ -13,13 +12,12 @@ use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
-use super::Steps;
-use super::work::steps;
-use crate::call::Call;
+use crate::base::call::Call;
+use crate::base::sentence::Sentence;
+use crate::base::time::Timestamp;
+use crate::base::verdict::Verdict;
+use crate::base::work::{Steps, steps};
 use crate::decision::Evaluator;
-use crate::sentence::Sentence;
-use crate::time::Timestamp;
-use crate::verdict::Verdict;
 
 /// A call whose verdict the edit changes, as both evaluators confirm.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -108,7 +106,7 @@ impl FromIterator<Item> for Diff {
 }
 
 impl Unknown {
-    fn new(message: Sentence) -> Self {
+    pub(crate) fn new(message: Sentence) -> Self {
         Self { agent: None, token: None, tool: None, message }
     }
 
@@ -121,7 +119,7 @@ pub fn run(old: Arc<Evaluator>, new: Arc<Evaluator>, now: Timestamp) -> Steps<It
     steps(async move |work, report| {
         tools::unknowns(&old, &new).map(Item::Unknown).for_each(report);
         gate::compare(&old, &new, work, now, report).await;
-        client::compare(&old, &new, work, report).await;
+        crate::clients::claude_code::diff::compare(&old, &new, work, report).await;
     })
 }
 

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::{Item, Unknown};
-use crate::analysis::Steps;
-use crate::catalog::{Entry, Server, Tool};
+use crate::base::sentence::sentence;
+use crate::base::time::Timestamp;
+use crate::base::work::Steps;
 use crate::decision::Evaluator;
-use crate::policy::Rule;
-use crate::sentence::sentence;
-use crate::time::Timestamp;
+use crate::gate::catalog::{Entry, Server, Tool};
+use crate::gate::policy::Rule;
 use crate::workspace::Workspace;
 
 /// What changes for the tool that was `old` and is `new`.

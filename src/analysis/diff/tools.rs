@@ -1,9 +1,9 @@
 //! The two catalogs side by side.
 
 use super::Unknown;
-use crate::catalog::{Entry, RateLimit};
+use crate::base::sentence::sentence;
 use crate::decision::Evaluator;
-use crate::sentence::sentence;
+use crate::gate::catalog::{Entry, RateLimit};
 
 /// A name that a call can use, and the tool that it means on each side.
 pub struct Pair<'a> {

@@ -1,25 +1,27 @@
 //! Running every lint, and ranking what they find.
 
 mod gate;
-pub mod settings;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Finding, Lint, Severity, Steps};
+use crate::base::order::OrderBy;
+use crate::base::time::Timestamp;
+use crate::base::work::Steps;
+use crate::base::{secrets, text};
 use crate::decision::Evaluator;
-use crate::order::OrderBy;
-use crate::policy::RuleId;
-use crate::time::Timestamp;
+use crate::findings::{Finding, Lint, Severity};
+use crate::gate::policy::RuleId;
 use crate::workspace::{Accepted, Workspace};
-use crate::{secrets, text};
 
 /// Starts one family's lints. The work happens as the steps are taken.
 type Start = fn(Arc<Evaluator>, Timestamp) -> Steps<Finding>;
 
 /// Each family's lints, most harmful first, and how to run them.
-const FAMILIES: &[(&[&Lint], Start)] =
-    &[(settings::LINTS, settings::start), (gate::LINTS, gate::start)];
+const FAMILIES: &[(&[&Lint], Start)] = &[
+    (crate::clients::claude_code::lints::LINTS, crate::clients::claude_code::lints::start),
+    (gate::LINTS, gate::start),
+];
 
 /// Every lint, in the order in which findings of one severity are shown.
 pub fn all() -> impl Iterator<Item = &'static Lint> {

@@ -5,11 +5,10 @@ use std::collections::BTreeMap;
 use serde_json::json;
 
 use super::report::{Against, Change, Counts};
-use crate::call::Call;
-use crate::claude_code::main_field;
-use crate::order::OrderBy;
-use crate::verdict::Verdict;
-use crate::{json, limits};
+use crate::base::call::{Call, main_field};
+use crate::base::order::OrderBy;
+use crate::base::verdict::Verdict;
+use crate::base::{json, limits};
 
 const LONGEST_CALL_BYTES: usize = 16 * 1024;
 

@@ -1,7 +1,7 @@
 //! Bytes, as they arrive, cut into lines of text.
 
-use crate::encoding::Encoding;
-use crate::limits;
+use crate::base::encoding::Encoding;
+use crate::base::limits;
 
 /// Holds no more than the line that is not yet complete.
 pub struct Lines {

@@ -3,11 +3,8 @@
 //! For each file, call [`Replay::feed`] with its bytes as they come and then [`Replay::end_file`].
 
 mod changes;
-mod harmless;
 mod lines;
-mod need;
 mod prompts;
-mod record;
 mod report;
 mod seen;
 mod usage;
@@ -20,20 +17,21 @@ pub use report::{
     Against, Change, Counts, Prompt, Report, Skipped, ToolCounts, UnusedRule, outcome_word,
 };
 
-use crate::call::Call;
-use crate::claude_code::paths::{Place, below};
-use crate::claude_code::{Client, Session};
-use crate::decision::{Context, Decision, Evaluator, Reason};
-use crate::explain::client::unread_files;
-use crate::order::OrderBy;
-use crate::problem::Problem;
-use crate::time::Timestamp;
-use crate::verdict::Verdict;
+use crate::base::call::Call;
+use crate::base::order::OrderBy;
+use crate::base::problem::Problem;
+use crate::base::reason::Reason;
+use crate::base::time::Timestamp;
+use crate::base::verdict::Verdict;
+use crate::clients::claude_code::explain::unread_files;
+use crate::clients::claude_code::history::reader::{Reader, Recorded, Setting};
+use crate::clients::claude_code::{Client, Session};
+use crate::clients::paths::{Place, below};
+use crate::decision::{Context, Decision, Evaluator};
 use crate::workspace::Workspace;
 use changes::Changes;
 use lines::Lines;
 use prompts::Prompts;
-use record::{Reader, Recorded, Setting};
 use seen::Seen;
 use usage::Usage;
 

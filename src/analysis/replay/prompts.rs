@@ -4,19 +4,20 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::harmless::reaches_too_far;
-use super::need::{Need, needs};
-use super::record::Setting;
 use super::report::{Prompt, reportable};
 use super::session;
-use crate::analysis::lints::settings::Audit;
-use crate::claude_code::paths::Place;
-use crate::claude_code::{Client, Outcome, main_field};
+use crate::base::call::main_field;
+use crate::base::order::OrderBy;
+use crate::base::sentence::{Sentence, sentence};
+use crate::base::verdict::Verdict;
+use crate::base::{limits, secrets};
+use crate::clients::claude_code::history::need::{Need, needs};
+use crate::clients::claude_code::history::reader::Setting;
+use crate::clients::claude_code::lints::Audit;
+use crate::clients::claude_code::{Client, Outcome};
+use crate::clients::paths::Place;
+use crate::commands::routine::reaches_too_far;
 use crate::decision::{Decision, Evaluator};
-use crate::order::OrderBy;
-use crate::sentence::{Sentence, sentence};
-use crate::verdict::Verdict;
-use crate::{limits, secrets};
 
 const HOLDS_SECRET: &str = "The rule that would end it would hold a secret.";
 const LISTED: usize = 20;

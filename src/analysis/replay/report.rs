@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::call::Call;
-use crate::claude_code::Layer;
-use crate::policy::RuleId;
-use crate::sentence::{Sentence, sentence};
-use crate::text::count;
-use crate::verdict::Verdict;
-use crate::{secrets, text};
+use crate::base::call::Call;
+use crate::base::secrets;
+use crate::base::sentence::{Sentence, sentence};
+use crate::base::text::{self, count};
+use crate::base::verdict::Verdict;
+use crate::clients::claude_code::Layer;
+use crate::gate::policy::RuleId;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Report {
@@ -42,7 +42,7 @@ pub struct Counts {
 }
 
 impl Counts {
-    pub(super) fn add(&mut self, verdict: Verdict) {
+    pub(crate) fn add(&mut self, verdict: Verdict) {
         match verdict {
             Verdict::Allow => self.allow += 1,
             Verdict::Ask => self.ask += 1,
@@ -197,6 +197,6 @@ pub fn outcome_word(verdict: Verdict) -> &'static str {
 }
 
 /// Recorded text, masked before it is cut so that no half of a secret is left.
-pub(super) fn reportable(recorded: &str) -> String {
+pub(crate) fn reportable(recorded: &str) -> String {
     text::shorten(&secrets::mask(recorded), 200).into_owned()
 }

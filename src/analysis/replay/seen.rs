@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use crate::limits;
+use crate::base::limits;
 
 /// Remembers at least the last [`limits::REPLAY_IDS`] ids, by their 64-bit hashes.
 pub struct Seen {

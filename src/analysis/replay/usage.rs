@@ -3,10 +3,9 @@
 use std::collections::HashSet;
 
 use super::report::{UnusedRule, reportable};
+use crate::base::order::OrderBy;
 use crate::decision::{Decision, Evaluator};
-use crate::explain;
-use crate::order::OrderBy;
-use crate::policy::RuleId;
+use crate::gate::policy::RuleId;
 
 #[derive(Default)]
 pub struct Usage {
@@ -43,7 +42,7 @@ impl Usage {
             let own = rules.filter(|rule| agent.is_none_or(|agent| rule.covers_agent(agent)));
             unused.extend(own.filter(|rule| !used.contains(&rule.id)).map(|rule| UnusedRule {
                 effect: rule.effect,
-                text: explain::rule::subject(rule).to_string().replace('`', ""),
+                text: crate::gate::explain::rule::subject(rule).to_string().replace('`', ""),
                 rule: Some(rule.id),
                 layer: None,
                 line: None,

@@ -8,19 +8,22 @@ use std::sync::Arc;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use super::proof::Prover;
-use super::settings::Subject;
-use super::work::steps;
-use super::{Example, Steps, goals};
-use crate::call::Call;
-use crate::decision::{Context, Evaluator, Reason};
-use crate::explain::Traced;
-use crate::order::OrderBy;
-use crate::policy::RuleId;
-use crate::sentence::{Sentence, sentence};
-use crate::time::Timestamp;
-use crate::verdict::Verdict;
-use crate::workspace::{self, Check, Workspace};
+use super::goals;
+use crate::base::call::Call;
+use crate::base::order::OrderBy;
+use crate::base::reason::Reason;
+use crate::base::sentence::{Sentence, sentence};
+use crate::base::time::Timestamp;
+use crate::base::verdict::Verdict;
+use crate::base::work::{Steps, steps};
+use crate::clients::claude_code::analysis::Subject;
+use crate::clients::goal::Goal;
+use crate::decision::explain::Traced;
+use crate::decision::{Context, Evaluator};
+use crate::findings::Example;
+use crate::gate::policy::RuleId;
+use crate::gate::proof::Prover;
+use crate::workspace::{Check, Workspace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -140,7 +143,7 @@ fn try_call(evaluator: &Evaluator, call: &Call, expect: Verdict, now: Timestamp)
     TestResult { example, reached, ..TestResult::new(Status::Failed, message) }
 }
 
-fn search(evaluator: &Evaluator, goal: &workspace::Goal) -> TestResult {
+fn search(evaluator: &Evaluator, goal: &Goal) -> TestResult {
     let search = goals::search(&Subject::of(evaluator), goal);
     let example = search.worst().map(|route| route.example.clone());
     let status = if example.is_some() { Status::Failed } else { Status::Passed };

@@ -1,17 +1,17 @@
 //! A `never` test: proved for every identity and tool that it covers, or refuted by a call.
 
 use super::{Status, TestResult};
-use crate::analysis::Example;
 use crate::analysis::access::{self, Access};
-use crate::analysis::proof::{Answer, Condition, Prover};
-use crate::call::{Call, Caller};
-use crate::catalog::Entry;
+use crate::base::call::{Call, Caller};
+use crate::base::sentence::{Sentence, sentence};
+use crate::base::text::{count, near_miss};
+use crate::base::time::Timestamp;
+use crate::base::verdict::Verdict;
 use crate::decision::Evaluator;
-use crate::explain::{self, Traced};
-use crate::sentence::{Sentence, sentence};
-use crate::text::{count, near_miss};
-use crate::time::Timestamp;
-use crate::verdict::Verdict;
+use crate::decision::explain::Traced;
+use crate::findings::Example;
+use crate::gate::catalog::Entry;
+use crate::gate::proof::{Answer, Condition, Prover};
 use crate::workspace::Never;
 
 pub async fn prove<'w>(
@@ -63,7 +63,7 @@ pub async fn prove<'w>(
     held_back.unwrap_or_else(|| match unknown {
         Some(access) => {
             let message = sentence("Neither proved nor refuted for ", &[])
-                .and(explain::call::caller(access.identity.caller()))
+                .and(access.identity.caller().describe())
                 .then(" calling {}: the rules are too intricate.", &[access.tool.call_name()]);
             TestResult::new(Status::Unknown, message)
         }

@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use toolgate::call::{Call, Input};
+use toolgate::base::call::{Call, Input};
+use toolgate::base::problem::{Position, Problem};
+use toolgate::base::sentence::sentence;
+use toolgate::base::time::Timestamp;
+use toolgate::base::verdict::Verdict;
+use toolgate::decision::explain::Traced;
 use toolgate::decision::{Context, Evaluator};
-use toolgate::explain::Traced;
-use toolgate::problem::{Position, Problem};
-use toolgate::sentence::sentence;
-use toolgate::time::Timestamp;
-use toolgate::verdict::Verdict;
 
 use crate::output::{self, Failure, Output, Status};
 use crate::{files, trace, trace_client};

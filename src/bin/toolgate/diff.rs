@@ -5,9 +5,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use toolgate::analysis::diff::{Change, Diff};
+use toolgate::base::time::Timestamp;
 use toolgate::decision::Evaluator;
-use toolgate::explain;
-use toolgate::time::Timestamp;
 
 use crate::output::{self, BOLD, DIM, Failure, Output, Status, paint, prose};
 use crate::{examples, files, project, trace_client};
@@ -83,6 +82,6 @@ fn change(change: &Change) -> String {
     let (before, after) = (examples::verdict(change.before), examples::verdict(change.after));
     let padding = " ".repeat(9 - change.before.as_str().len() - change.after.as_str().len());
     let caveat = change.caveat.as_ref().map(|it| format!("\n{:16}{}", "", paint(DIM, prose(it))));
-    let call = prose(&explain::call::line(&change.call));
+    let call = prose(&change.call.describe());
     format!("{before} → {after}{padding}  {call}{}", caveat.unwrap_or_default())
 }

@@ -1,8 +1,7 @@
 //! Example calls in a terminal.
 
-use toolgate::analysis::Example;
-use toolgate::explain;
-use toolgate::verdict::Verdict;
+use toolgate::base::verdict::Verdict;
+use toolgate::findings::Example;
 
 use crate::output::{colour, paint, prose};
 
@@ -11,5 +10,5 @@ pub fn verdict(verdict: Verdict) -> String {
 }
 
 pub fn line(example: &Example) -> String {
-    format!("{} {}", verdict(example.verdict), prose(&explain::call::line(&example.call)))
+    format!("{} {}", verdict(example.verdict), prose(&example.call.describe()))
 }

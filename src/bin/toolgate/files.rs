@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use encoding_rs_io::DecodeReaderBytes;
-use toolgate::claude_code::{Layer, Mode};
-use toolgate::problem::Problem;
+use toolgate::base::problem::Problem;
+use toolgate::base::{limits, text};
+use toolgate::clients::claude_code::{Layer, Mode};
 use toolgate::workspace::{Document, Workspace};
-use toolgate::{limits, text};
 
 use crate::output::{Failure, Output};
 use crate::project;

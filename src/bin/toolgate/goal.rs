@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::{Value, json};
 use toolgate::analysis::goals::{self, Remedy, Route, Search};
-use toolgate::analysis::settings::Subject;
+use toolgate::clients::claude_code::analysis::Subject;
+use toolgate::clients::goal::{Goal, Preset};
 use toolgate::decision::Evaluator;
-use toolgate::workspace::{Goal, Preset};
 
 use crate::examples;
 use crate::files::{self, ClientFlags};

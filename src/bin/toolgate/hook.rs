@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use toolgate::hook::{self, Hook};
+use toolgate::enforce::hook::Hook;
 
 use crate::files;
 use crate::output::{Failure, Output, Status};
@@ -38,7 +38,10 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     if args.print_settings {
         let climbs = args.file.components().any(|part| part == Component::ParentDir);
         let path = if climbs { args.file.canonicalize()? } else { args.file.clone() };
-        let snippet = hook::settings_snippet(&path.to_string_lossy(), &args.agent);
+        let snippet = toolgate::clients::claude_code::hook::settings_snippet(
+            &path.to_string_lossy(),
+            &args.agent,
+        );
         output.line(snippet.map_err(at_fault)?)?;
         return Ok(Status::Yes);
     }

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use serde_json::json;
-use toolgate::simulate::EXAMPLE;
-use toolgate::text;
+use toolgate::base::text;
+use toolgate::enforce::EXAMPLE;
 
 use crate::output::{Failure, Output, Status};
 use crate::write;

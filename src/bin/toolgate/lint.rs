@@ -8,14 +8,14 @@ use std::sync::Arc;
 use anstyle::{AnsiColor, Style};
 use serde_json::{Value, json};
 use toolgate::analysis::lints::Report;
-use toolgate::analysis::{Finding, Place, Severity};
-use toolgate::claude_code::settings::Settings;
-use toolgate::claude_code::{Config, Layer};
+use toolgate::base::json::Places;
+use toolgate::base::text::{self, count};
+use toolgate::base::time::Timestamp;
+use toolgate::base::verdict::Verdict;
+use toolgate::clients::claude_code::settings::Settings;
+use toolgate::clients::claude_code::{Config, Layer};
 use toolgate::decision::Evaluator;
-use toolgate::json::Places;
-use toolgate::text::{self, count};
-use toolgate::time::Timestamp;
-use toolgate::verdict::Verdict;
+use toolgate::findings::{Finding, Place, Severity};
 use toolgate::workspace::Workspace;
 
 use crate::output::{self, BOLD, DIM, Failure, Output, Status, paint, prose};
@@ -84,7 +84,7 @@ impl<'a> Locations<'a> {
         let tokens = tokens.map(|(i, it)| (Place::Token(it.id.clone()), format!("tokens[{i}]")));
         let tools = workspace.servers.iter().enumerate().flat_map(|(s, server)| {
             server.tools.iter().enumerate().map(move |(t, tool)| {
-                let name = toolgate::catalog::full_name(&server.name, &tool.name);
+                let name = toolgate::gate::catalog::full_name(&server.name, &tool.name);
                 (Place::Tool(name), format!("servers[{s}].tools[{t}]"))
             })
         });

@@ -24,7 +24,7 @@ use std::process::ExitCode;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use clap::{Parser, Subcommand};
-use toolgate::time::Timestamp;
+use toolgate::base::time::Timestamp;
 
 use output::{Failure, Output, Status};
 
@@ -74,7 +74,7 @@ fn main() -> ExitCode {
     let cli = Cli::try_parse().unwrap_or_else(|error| {
         // A usage error quotes the stray argument, which may be a call's input.
         let message = error.render().to_string();
-        match toolgate::secrets::mask(&message) {
+        match toolgate::base::secrets::mask(&message) {
             masked if error.use_stderr() && masked != message => {
                 clap::Error::raw(error.kind(), masked.trim_start_matches("error: ")).exit()
             }

@@ -7,9 +7,9 @@ use std::process::ExitCode;
 use anstream::AutoStream;
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
-use toolgate::sentence::{Sentence, Span};
-use toolgate::verdict::Verdict;
-use toolgate::{json, text};
+use toolgate::base::sentence::{Sentence, Span};
+use toolgate::base::verdict::Verdict;
+use toolgate::base::{json, text};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{env, fs, path};
 
-use toolgate::claude_code::{Config, Layer, paths, settings};
-use toolgate::explain::client::unread;
-use toolgate::sentence::{Sentence, sentence};
+use toolgate::base::sentence::{Sentence, sentence};
+use toolgate::clients::claude_code::explain::unread;
+use toolgate::clients::claude_code::{Config, Layer, settings};
+use toolgate::clients::paths;
 use toolgate::workspace::Workspace;
 use walkdir::{DirEntry, WalkDir};
 

@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use toolgate::analysis::replay::{Against, Counts, Replay, Report, outcome_word};
-use toolgate::claude_code::Client;
-use toolgate::explain::call;
-use toolgate::sentence::{Sentence, sentence};
-use toolgate::text::{count, visible};
-use toolgate::verdict::Verdict;
+use toolgate::base::sentence::{Sentence, sentence};
+use toolgate::base::text::{count, visible};
+use toolgate::base::verdict::Verdict;
+use toolgate::clients::claude_code::Client;
 use walkdir::WalkDir;
 
 use crate::files::Loaded;
@@ -163,7 +162,7 @@ fn print_changes(against: &Against, output: &mut Output) -> io::Result<()> {
             against.changes.iter().filter(|change| (change.after < change.before) == widened);
         let lines = changes.map(|change| {
             let [before, after] = [change.before, change.after].map(|v| paint(colour(v), v));
-            format!("{:>6}  {before} → {after}  {}", change.count, prose(&call::line(&change.call)))
+            format!("{:>6}  {before} → {after}  {}", change.count, prose(&change.call.describe()))
         });
         print_list(&format!("{words}: {}", count(total, "call")), lines.collect(), output)?;
     }

@@ -5,8 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use toolgate::analysis::lints::{self, Report};
-use toolgate::analysis::{Finding, Lint};
-use toolgate::explain;
+use toolgate::findings::{Finding, Lint};
 use url::Url;
 
 use crate::lint::Locations;
@@ -51,7 +50,7 @@ fn rule(lint: &Lint) -> Value {
 fn message(finding: &Finding) -> String {
     let mut text = finding.message.to_string();
     if let Some(example) = &finding.example {
-        text += &format!("\nExample ({}): {}", example.verdict, explain::call::line(&example.call));
+        text += &format!("\nExample ({}): {}", example.verdict, example.call.describe());
     }
     if let Some(fix) = &finding.fix {
         text += &format!("\nFix: {}", fix.description);

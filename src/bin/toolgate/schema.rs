@@ -1,7 +1,7 @@
 //! `toolgate schema`: the JSON Schema of a workspace file, generated from the types that load it.
 
 use schemars::generate::SchemaSettings;
-use toolgate::json;
+use toolgate::base::json;
 use toolgate::workspace::{VERSION, Workspace};
 
 use crate::output::{Failure, Output, Status};

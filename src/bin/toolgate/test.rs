@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use serde_json::json;
 use toolgate::analysis::testing::{self, TestResult};
+use toolgate::base::sentence::sentence;
+use toolgate::base::text::{self, count};
+use toolgate::base::time::Timestamp;
+use toolgate::base::verdict::Verdict;
 use toolgate::decision::Evaluator;
-use toolgate::policy::RuleId;
-use toolgate::sentence::sentence;
+use toolgate::gate::policy::RuleId;
 use toolgate::sharing::LONGEST_NOTE;
-use toolgate::text::{self, count};
-use toolgate::time::Timestamp;
-use toolgate::verdict::Verdict;
 
 use crate::output::{self, BOLD, DIM, Failure, Output, Status, colour, paint, prose};
 use crate::{examples, files, project, trace_client};

@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::json;
-use toolgate::analysis::Finding;
-use toolgate::analysis::settings::{self, Edit};
 use toolgate::analysis::tidy::{self, Tidy};
-use toolgate::claude_code::Layer;
+use toolgate::base::problem::Problem;
+use toolgate::base::sentence::sentence;
+use toolgate::base::text::{self, count};
+use toolgate::clients::claude_code::Layer;
+use toolgate::clients::claude_code::settings::apply::Edit;
 use toolgate::decision::Evaluator;
-use toolgate::problem::Problem;
-use toolgate::sentence::sentence;
-use toolgate::text::{self, count};
+use toolgate::findings::Finding;
 
 use crate::files::{self, ClientFlags, Loaded};
 use crate::output::{self, BOLD, DIM, Failure, Output, Status, paint, prose};
@@ -91,7 +91,11 @@ fn edited(loaded: &Loaded, layer: Layer, path: &Path, edits: &[Edit]) -> Result<
     // Bytes that are not text would not survive being written back.
     text::decode(original)?;
     let config = loaded.workspace.claude_code.as_ref();
-    let text = config.and_then(|it| settings::apply(it, edits)?.settings_text.remove(&layer));
+    let text = config.and_then(|it| {
+        toolgate::clients::claude_code::settings::apply::apply(it, edits)?
+            .settings_text
+            .remove(&layer)
+    });
     let text = text.ok_or_else(|| Problem::new("it cannot be edited"))?;
     let text = text.trim_start_matches('\u{feff}');
     Ok(match original {

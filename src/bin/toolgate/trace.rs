@@ -3,11 +3,11 @@
 use std::io;
 
 use serde_json::{Value, json};
-use toolgate::explain::policy::{Pass, RuleStatus};
-use toolgate::explain::{Step, Traced};
-use toolgate::policy::Outcome;
-use toolgate::text;
-use toolgate::verdict::Verdict;
+use toolgate::base::text;
+use toolgate::base::verdict::Verdict;
+use toolgate::decision::explain::{Step, Traced};
+use toolgate::gate::explain::policy::{Pass, RuleStatus};
+use toolgate::gate::policy::Outcome;
 
 use crate::output::{BOLD, DIM, Output, colour, paint, prose};
 use crate::trace_client;

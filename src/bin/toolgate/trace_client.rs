@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::PathBuf;
 
-use toolgate::claude_code::{Client, Layer};
-use toolgate::explain::{Traced, client};
+use toolgate::clients::claude_code::{Client, Layer, explain};
+use toolgate::decision::explain::Traced;
 
 use crate::output::{self, DIM, Output, paint, prose};
 use crate::trace::mark;
@@ -18,7 +18,7 @@ pub fn warn_of_unread(
 ) -> io::Result<()> {
     for (layer, file) in client.files() {
         let path = paths.get(layer).map(|path| path.to_string_lossy());
-        match client::unread(path.as_deref().unwrap_or(layer.file_name()), &file.status) {
+        match explain::unread(path.as_deref().unwrap_or(layer.file_name()), &file.status) {
             Some(warning) if output.wants_json => output::warn(&warning),
             Some(warning) => output.line(format!("{}\n", prose(&warning)))?,
             None => {}

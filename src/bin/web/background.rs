@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use js_sys::Date;
 use leptos::prelude::*;
-use toolgate::analysis::Steps;
-use toolgate::time::Timestamp;
+use toolgate::base::time::Timestamp;
+use toolgate::base::work::Steps;
 
 use crate::store::store;
 

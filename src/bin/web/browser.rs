@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use js_sys::{Array, Date, Uint8Array};
 use leptos::prelude::*;
-use toolgate::problem::Problem;
-use toolgate::text;
-use toolgate::time::Timestamp;
+use toolgate::base::problem::Problem;
+use toolgate::base::text;
+use toolgate::base::time::Timestamp;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{

@@ -1,9 +1,9 @@
 //! The evaluator without the interface, so that a test can compare this build with the native one.
 
 use serde_json::json;
-use toolgate::call::Call;
+use toolgate::base::call::Call;
+use toolgate::decision::explain::Traced;
 use toolgate::decision::{Context, Evaluator};
-use toolgate::explain::Traced;
 use toolgate::workspace::Workspace;
 use wasm_bindgen::prelude::wasm_bindgen;
 
@@ -28,5 +28,5 @@ pub fn check(workspace: &str, calls: &str, now: &str) -> Result<String, String> 
         }
         Ok(answers)
     };
-    answers().map_err(|problem: toolgate::problem::Problem| problem.to_string())
+    answers().map_err(|problem: toolgate::base::problem::Problem| problem.to_string())
 }

@@ -1,8 +1,8 @@
 //! Hash routes: `#/page` or `#/page/detail`, so that Back works on any static host.
 
 use leptos::prelude::*;
-use toolgate::claude_code::Layer;
-use toolgate::policy::RuleId;
+use toolgate::clients::claude_code::Layer;
+use toolgate::gate::policy::RuleId;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Route {

@@ -9,10 +9,10 @@ use toolgate::analysis::diff::{Change, Diff};
 use toolgate::analysis::lints::Report;
 use toolgate::analysis::matrix::{self, Cell};
 use toolgate::analysis::testing::{self, Status};
-use toolgate::call::Call;
+use toolgate::base::call::Call;
+use toolgate::base::verdict::Verdict;
 use toolgate::decision::Evaluator;
-use toolgate::policy::Outcome;
-use toolgate::verdict::Verdict;
+use toolgate::gate::policy::Outcome;
 use toolgate::workspace::Check;
 
 use super::random::{Dice, TOOLS};

@@ -2,8 +2,8 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use toolgate::analysis::lints::{self, Report};
-use toolgate::analysis::{Finding, Severity};
 use toolgate::decision::Evaluator;
+use toolgate::findings::{Finding, Severity};
 
 use super::{EXAMPLE, load, now, policy};
 

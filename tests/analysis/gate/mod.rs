@@ -9,10 +9,10 @@ mod random;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use toolgate::call::Call;
+use toolgate::base::call::Call;
+use toolgate::base::time::Timestamp;
+use toolgate::base::verdict::Verdict;
 use toolgate::decision::{Context, Evaluator};
-use toolgate::time::Timestamp;
-use toolgate::verdict::Verdict;
 use toolgate::workspace::Workspace;
 
 const EXAMPLE: &str = include_str!("../../../examples/payments.json");

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 use toolgate::analysis::testing::{self, Status, TestResult};
-use toolgate::verdict::Verdict;
+use toolgate::base::verdict::Verdict;
 
 use super::{EXAMPLE, load, now, policy, verdict};
 

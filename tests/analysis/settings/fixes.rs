@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 use proptest::sample::select;
-use toolgate::analysis::Fix;
+use toolgate::findings::Fix;
 
 use super::*;
 

@@ -1,5 +1,4 @@
-use toolgate::analysis::lints::settings::{Audit, LINTS};
-use toolgate::analysis::settings::example::subject;
+use toolgate::clients::claude_code::lints::{Audit, LINTS};
 
 use super::*;
 
@@ -93,7 +92,7 @@ fn each_fault_is_found_shown_and_fixed() {
         let example = finding.example.as_ref().unwrap();
         let got = format!("{} {}", finding.severity.as_str(), finding.lint.code);
         assert_eq!(
-            (got.as_str(), subject(&example.call)),
+            (got.as_str(), example.call.subject()),
             (*expected, *shown),
             "{}",
             finding.message

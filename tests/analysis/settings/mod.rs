@@ -11,12 +11,12 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use toolgate::analysis::lints::Report;
-use toolgate::analysis::{Finding, Severity};
-use toolgate::call::Call;
-use toolgate::claude_code::Layer;
+use toolgate::base::call::Call;
+use toolgate::base::time::Timestamp;
+use toolgate::base::verdict::Verdict;
+use toolgate::clients::claude_code::Layer;
 use toolgate::decision::{Context, Evaluator};
-use toolgate::time::Timestamp;
-use toolgate::verdict::Verdict;
+use toolgate::findings::{Finding, Severity};
 use toolgate::workspace::Workspace;
 
 fn now() -> Timestamp {

@@ -3,8 +3,8 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
-use toolgate::analysis::settings::example::{bash, call, decide_in};
-use toolgate::claude_code::Mode;
+use toolgate::clients::claude_code::Mode;
+use toolgate::clients::claude_code::analysis::example::decide_in;
 
 use super::*;
 
@@ -102,18 +102,21 @@ pub fn calls() -> Vec<Call> {
             "X &",
             "cd a; X &",
         ];
-        calls.extend(forms.map(|form| bash(&form.replace('X', command))));
-        calls.push(call("Monitor", command));
+        calls.extend(forms.map(|form| Call::bash(&form.replace('X', command))));
+        calls.push(Call::about("Monitor", command));
     }
     for path in ["a", "a/b", "a/c", "a/b/c", "b", "c/a", "c/a/b", "c/x.env", "/srv/a", "/srv/b"] {
-        calls.extend(["Read", "Edit", "Write"].map(|tool| call(tool, path)));
-        calls.extend([bash(&format!("cat {path}")), bash(&format!("echo > {path}"))]);
-        calls.extend([bash(&format!("cat {path} &")), bash(&format!("echo > {path} &"))]);
+        calls.extend(["Read", "Edit", "Write"].map(|tool| Call::about(tool, path)));
+        calls.extend([Call::bash(&format!("cat {path}")), Call::bash(&format!("echo > {path}"))]);
+        calls.extend([
+            Call::bash(&format!("cat {path} &")),
+            Call::bash(&format!("echo > {path} &")),
+        ]);
     }
-    calls.extend(["x.io", "a.x.io", "b.x.io"].map(|host| call("WebFetch", host)));
+    calls.extend(["x.io", "a.x.io", "b.x.io"].map(|host| Call::about("WebFetch", host)));
     calls.extend(
         ["mcp__s__t", "mcp__s__u", "mcp__r__t", "WebSearch", "Skill", "Grep", "Agent"]
-            .map(|tool| call(tool, "ab")),
+            .map(|tool| Call::about(tool, "ab")),
     );
     calls.push(Call::new(None, "mcp__s__t", json!({"k": "v"})));
     calls.push(Call::new(None, "Bash", json!({"command": "git", "timeout": 5})));

@@ -1,8 +1,8 @@
 use std::cell::Cell;
 
 use proptest::prelude::*;
-use toolgate::analysis::settings::apply;
 use toolgate::analysis::tidy::{Tidy, edits};
+use toolgate::clients::claude_code::settings::apply::apply;
 
 use super::*;
 

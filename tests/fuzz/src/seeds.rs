@@ -1,8 +1,8 @@
 //! Good input for each parser, from the worked cases and the examples, for mutation to start from.
 
 use serde_json::{Value, json};
-use toolgate::link::Link;
 use toolgate::workspace::Workspace;
+use toolgate::workspace::link::Link;
 
 use super::targets::signed_token;
 

@@ -7,23 +7,24 @@ use serde_json::{Value, json};
 use toolgate::analysis::diff::Diff;
 use toolgate::analysis::replay::Replay;
 use toolgate::analysis::{lints, testing};
-use toolgate::budget::Budget;
-use toolgate::call::Call;
-use toolgate::catalog::import::Listing;
-use toolgate::catalog::schema::{Validator, argument_paths, sample_input};
-use toolgate::claude_code::settings::{self, Settings, Status};
-use toolgate::claude_code::shell::Line;
-use toolgate::claude_code::{Config, Layer};
+use toolgate::base::budget::Budget;
+use toolgate::base::call::Call;
+use toolgate::base::json;
+use toolgate::base::pattern::Pattern;
+use toolgate::base::time::Timestamp;
+use toolgate::base::verdict::Verdict;
+use toolgate::clients::claude_code::settings::{self, Settings, Status};
+use toolgate::clients::claude_code::{Config, Layer};
+use toolgate::decision::explain::Traced;
 use toolgate::decision::{Context, Evaluator};
-use toolgate::explain::Traced;
-use toolgate::identity::jwt::{self, SigningKey};
-use toolgate::pattern::Pattern;
-use toolgate::policy::constraint::TypedConstraint;
-use toolgate::policy::{Constraint, Outcome};
-use toolgate::time::Timestamp;
-use toolgate::verdict::Verdict;
-use toolgate::workspace::{Document, Workspace};
-use toolgate::{json, link, simulate};
+use toolgate::enforce;
+use toolgate::gate::catalog::import::Listing;
+use toolgate::gate::catalog::schema::{Validator, argument_paths, sample_input};
+use toolgate::gate::identity::jwt::{self, SigningKey};
+use toolgate::gate::policy::constraint::TypedConstraint;
+use toolgate::gate::policy::{Constraint, Outcome};
+use toolgate::shell::Line;
+use toolgate::workspace::{Document, Workspace, link};
 
 use super::seeds;
 
@@ -135,7 +136,8 @@ fn settings(text: &str) -> Option<()> {
     };
     lints::Report::of(&Arc::new(Evaluator::new(workspace)), now());
     assert!(settings::repair(text).is_none_or(|repair| read(&repair.text).is_some()));
-    let masked = toolgate::secrets::rewrite_text(text, &mut toolgate::secrets::with_masks);
+    let masked =
+        toolgate::base::secrets::rewrite_text(text, &mut toolgate::base::secrets::with_masks);
     let added = settings::add_rule(text, Verdict::Deny, "Fuzz");
     let rules = read(text)?.rules;
     assert_eq!(read(&masked).unwrap().rules.len(), rules.len());
@@ -182,7 +184,7 @@ fn shell(text: &str) -> Option<()> {
 
 pub fn signed_token() -> &'static (Evaluator, SigningKey, String) {
     static SIGNED: LazyLock<(Evaluator, SigningKey, String)> = LazyLock::new(|| {
-        let evaluator = Evaluator::new(Workspace::load(simulate::EXAMPLE).unwrap());
+        let evaluator = Evaluator::new(Workspace::load(enforce::EXAMPLE).unwrap());
         let key = SigningKey([7; 32]);
         let token = jwt::sign(evaluator.directory.identities().last().unwrap(), &key).unwrap();
         (evaluator, key, token)

@@ -3,18 +3,19 @@
 use serde_json::Value;
 
 use crate::analysis::access::{Access, call_by, judge};
-use crate::analysis::proof::{Answer, Condition, Demand, Goal, Prover};
-use crate::analysis::work::Work;
-use crate::analysis::{Edit, Example, Finding, Fix, Lint, Place, Severity, names};
-use crate::catalog::Entry;
-use crate::catalog::schema::{Field, argument_paths};
+use crate::base::names;
+use crate::base::sentence::{Sentence, sentence};
+use crate::base::time::Timestamp;
+use crate::base::verdict::Verdict;
+use crate::base::work::Work;
 use crate::decision::Evaluator;
-use crate::identity::Identity;
-use crate::policy::constraint::{ArgPath, Operator};
-use crate::policy::{Constraint, Rule};
-use crate::sentence::{Sentence, sentence};
-use crate::time::Timestamp;
-use crate::verdict::Verdict;
+use crate::findings::{Edit, Example, Finding, Fix, Lint, Place, Severity};
+use crate::gate::catalog::Entry;
+use crate::gate::catalog::schema::{Field, argument_paths};
+use crate::gate::identity::Identity;
+use crate::gate::policy::constraint::{ArgPath, Operator};
+use crate::gate::policy::{Constraint, Rule};
+use crate::gate::proof::{Answer, Condition, Demand, Goal, Prover};
 
 /// A lint that runs for each rule looks at this many others, so that its time grows with the rules.
 pub const MOST_COMPARED: usize = 100;

@@ -1,9 +1,9 @@
 use super::context::{Gate, Subject};
-use crate::analysis::{Finding, Lint, Severity};
-use crate::policy::Constraint;
-use crate::policy::constraint::Operator;
-use crate::sentence::sentence;
-use crate::verdict::Verdict;
+use crate::base::sentence::sentence;
+use crate::base::verdict::Verdict;
+use crate::findings::{Finding, Lint, Severity};
+use crate::gate::policy::Constraint;
+use crate::gate::policy::constraint::Operator;
 
 pub static LINT: Lint = Lint {
     code: "deny-reads-like-cap",

@@ -1,12 +1,11 @@
 use super::context::{Gate, MOST_COMPARED, only_reads, rule_for};
 use crate::analysis::access::Access;
-use crate::analysis::finding::some_of;
-use crate::analysis::names::has_word;
-use crate::analysis::proof::{Condition, Demand, Goal};
-use crate::analysis::{Edit, Finding, Fix, Lint, Place, Severity};
-use crate::catalog::Entry;
-use crate::sentence::sentence;
-use crate::verdict::Verdict;
+use crate::base::names::has_word;
+use crate::base::sentence::sentence;
+use crate::base::verdict::Verdict;
+use crate::findings::{Edit, Finding, Fix, Lint, Place, Severity, some_of};
+use crate::gate::catalog::Entry;
+use crate::gate::proof::{Condition, Demand, Goal};
 
 pub static LINT: Lint = Lint {
     code: "destructive-by-default",

@@ -5,15 +5,15 @@ use std::slice::from_ref;
 
 use super::context::{Gate, Subject, admits, constraint, only_reads, rule_for};
 use crate::analysis::access::Access;
-use crate::analysis::names::{has_word, names_path};
-use crate::analysis::proof::Condition;
-use crate::analysis::{Edit, Example};
-use crate::catalog::Entry;
-use crate::catalog::schema::{Field, Kind};
-use crate::json;
-use crate::policy::Constraint;
-use crate::policy::constraint::{ArgPath, Operator};
-use crate::verdict::Verdict;
+use crate::base::json;
+use crate::base::names::{has_word, names_path};
+use crate::base::verdict::Verdict;
+use crate::findings::{Edit, Example};
+use crate::gate::catalog::Entry;
+use crate::gate::catalog::schema::{Field, Kind};
+use crate::gate::policy::Constraint;
+use crate::gate::policy::constraint::{ArgPath, Operator};
+use crate::gate::proof::Condition;
 
 /// Each is checked against every tool of its server, so that thousands would be slow.
 const MOST_FENCES: usize = 200;

@@ -1,9 +1,9 @@
 use super::context::{Gate, Subject};
-use crate::analysis::proof::{Condition, Goal};
-use crate::analysis::{Finding, Lint};
-use crate::explain::rule::condition;
-use crate::sentence::{Sentence, sentence};
-use crate::verdict::Verdict;
+use crate::base::sentence::{Sentence, sentence};
+use crate::base::verdict::Verdict;
+use crate::findings::{Finding, Lint};
+use crate::gate::explain::rule::condition;
+use crate::gate::proof::{Condition, Goal};
 
 pub static LINT: Lint = Lint {
     code: "impossible-rule",

@@ -1,11 +1,11 @@
 use serde_json::Value;
 
 use super::context::{Gate, Subject, constraint};
-use crate::analysis::proof::{Condition, Goal};
-use crate::analysis::{Example, Finding, Lint};
-use crate::policy::Constraint;
-use crate::policy::constraint::Operator;
-use crate::sentence::sentence;
+use crate::base::sentence::sentence;
+use crate::findings::{Example, Finding, Lint};
+use crate::gate::policy::Constraint;
+use crate::gate::policy::constraint::Operator;
+use crate::gate::proof::{Condition, Goal};
 
 pub static LINT: Lint = Lint {
     code: "literal-wildcard",

@@ -2,10 +2,10 @@ use serde_json::Value;
 
 use super::context::Gate;
 use crate::analysis::access::Access;
-use crate::analysis::names::words;
-use crate::analysis::{Edit, Finding, Fix, Lint, Place, Severity};
-use crate::catalog::{Entry, RateLimit, Tool};
-use crate::sentence::sentence;
+use crate::base::names::words;
+use crate::base::sentence::sentence;
+use crate::findings::{Edit, Finding, Fix, Lint, Place, Severity};
+use crate::gate::catalog::{Entry, RateLimit, Tool};
 
 pub static LINT: Lint = Lint {
     code: "misspelt-field",

@@ -21,10 +21,10 @@ mod wrong_type;
 
 use std::sync::Arc;
 
-use crate::analysis::work::steps;
-use crate::analysis::{Finding, Lint, Steps};
+use crate::base::time::Timestamp;
+use crate::base::work::{Steps, steps};
 use crate::decision::Evaluator;
-use crate::time::Timestamp;
+use crate::findings::{Finding, Lint};
 use context::Gate;
 
 /// The most harmful first.

@@ -2,12 +2,12 @@ use std::collections::HashSet;
 
 use super::context::{Gate, constraint};
 use super::fence::{Fence, arguments_like};
-use crate::analysis::names::has_word;
-use crate::analysis::{Finding, Fix, Lint, Severity};
-use crate::catalog::Entry;
-use crate::policy::constraint::folder::Folder;
-use crate::policy::constraint::{ArgPath, Operator};
-use crate::sentence::sentence;
+use crate::base::names::has_word;
+use crate::base::sentence::sentence;
+use crate::findings::{Finding, Fix, Lint, Severity};
+use crate::gate::catalog::Entry;
+use crate::gate::policy::constraint::folder::Folder;
+use crate::gate::policy::constraint::{ArgPath, Operator};
 
 pub static LINT: Lint = Lint {
     code: "movable-parent",

@@ -1,11 +1,11 @@
 use super::context::{Gate, Subject, admits, constraint};
-use crate::analysis::names::names_path;
-use crate::analysis::proof::Answer;
-use crate::analysis::{Finding, Lint, Severity};
-use crate::policy::Constraint;
-use crate::policy::constraint::Operator;
-use crate::policy::constraint::host::host_of;
-use crate::sentence::sentence;
+use crate::base::names::names_path;
+use crate::base::sentence::sentence;
+use crate::findings::{Finding, Lint, Severity};
+use crate::gate::policy::Constraint;
+use crate::gate::policy::constraint::Operator;
+use crate::gate::policy::constraint::host::host_of;
+use crate::gate::proof::Answer;
 
 pub static LINT: Lint = Lint {
     code: "prefix-escape",

@@ -1,14 +1,14 @@
 use std::collections::HashMap;
 
 use super::context::{Gate, MOST_COMPARED, Subject};
-use crate::analysis::proof::{Answer, Condition, Demand, Goal};
-use crate::analysis::{Edit, Finding, Fix, Lint, Severity};
-use crate::catalog::{Entry, ToolId};
-use crate::json;
-use crate::order::OrderBy;
-use crate::policy::Rule;
-use crate::sentence::sentence;
-use crate::verdict::Verdict;
+use crate::base::json;
+use crate::base::order::OrderBy;
+use crate::base::sentence::sentence;
+use crate::base::verdict::Verdict;
+use crate::findings::{Edit, Finding, Fix, Lint, Severity};
+use crate::gate::catalog::{Entry, ToolId};
+use crate::gate::policy::Rule;
+use crate::gate::proof::{Answer, Condition, Demand, Goal};
 
 pub static LINT: Lint = Lint {
     code: "shadowed-rule",

@@ -2,13 +2,12 @@ use std::collections::HashSet;
 
 use super::context::{Gate, admits, only_reads};
 use super::fence::{Fence, arguments_like};
-use crate::analysis::finding::some_of;
-use crate::analysis::names::{has_word, names_path, words};
-use crate::analysis::{Finding, Fix, Lint, Severity};
-use crate::catalog::Entry;
-use crate::policy::Constraint;
-use crate::policy::constraint::ArgPath;
-use crate::sentence::sentence;
+use crate::base::names::{has_word, names_path, words};
+use crate::base::sentence::sentence;
+use crate::findings::{Finding, Fix, Lint, Severity, some_of};
+use crate::gate::catalog::Entry;
+use crate::gate::policy::Constraint;
+use crate::gate::policy::constraint::ArgPath;
 
 pub static LINT: Lint = Lint {
     code: "sibling-tool",

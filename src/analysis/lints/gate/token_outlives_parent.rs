@@ -1,7 +1,7 @@
 use super::context::Gate;
-use crate::analysis::{Edit, Finding, Fix, Lint, Place, Severity};
-use crate::identity::{Identity, Token};
-use crate::sentence::sentence;
+use crate::base::sentence::sentence;
+use crate::findings::{Edit, Finding, Fix, Lint, Place, Severity};
+use crate::gate::identity::{Identity, Token};
 
 pub static LINT: Lint = Lint {
     code: "token-outlives-parent",

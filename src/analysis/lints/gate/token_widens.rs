@@ -1,10 +1,9 @@
 use super::context::Gate;
-use crate::analysis::{Edit, Finding, Fix, Lint, Place, Severity};
-use crate::call::Caller;
-use crate::catalog::scopes::closure;
-use crate::explain;
-use crate::identity::{Identity, Token};
-use crate::sentence::{Sentence, sentence};
+use crate::base::call::Caller;
+use crate::base::sentence::{Sentence, sentence};
+use crate::findings::{Edit, Finding, Fix, Lint, Place, Severity};
+use crate::gate::catalog::scopes::closure;
+use crate::gate::identity::{Identity, Token};
 
 pub static LINT: Lint = Lint {
     code: "token-widens",
@@ -29,7 +28,7 @@ pub fn check(gate: &Gate<'_>, identity: &Identity) -> Option<Finding> {
     let issuer = token.parent.as_deref().map_or(Caller::Agent(&token.from), Caller::Token);
     let names = || Sentence::list(extra.iter().map(String::as_str));
     let message = sentence("The token {} claims ", &[&token.id]).and(names()).then(", which ", &[]);
-    let message = message.and(explain::call::caller(issuer)).then(" does not grant.", &[]);
+    let message = message.and(issuer.describe()).then(" does not grant.", &[]);
     let tool =
         evaluator.catalog.entries().iter().find(|it| extra.contains(&it.tool.required_scope));
     let example = tool.and_then(|tool| gate.attempt(identity, tool, gate.now));

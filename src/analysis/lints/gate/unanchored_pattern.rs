@@ -1,12 +1,12 @@
 use regex_syntax::hir::Look;
 
 use super::context::{Gate, Subject, admits, constraint};
-use crate::analysis::proof::Answer;
-use crate::analysis::{Finding, Lint, Severity};
-use crate::pattern::Pattern;
-use crate::policy::Constraint;
-use crate::policy::constraint::Operator;
-use crate::sentence::sentence;
+use crate::base::pattern::Pattern;
+use crate::base::sentence::sentence;
+use crate::findings::{Finding, Lint, Severity};
+use crate::gate::policy::Constraint;
+use crate::gate::policy::constraint::Operator;
+use crate::gate::proof::Answer;
 
 pub static LINT: Lint = Lint {
     code: "unanchored-pattern",

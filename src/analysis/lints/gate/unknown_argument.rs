@@ -1,12 +1,11 @@
 use super::context::{Gate, Subject};
-use crate::analysis::finding::some_of;
-use crate::analysis::{Finding, Lint, Severity};
-use crate::catalog::Entry;
-use crate::catalog::schema::Kind;
-use crate::policy::Constraint;
-use crate::sentence::sentence;
-use crate::text::near_miss;
-use crate::verdict::Verdict;
+use crate::base::sentence::sentence;
+use crate::base::text::near_miss;
+use crate::base::verdict::Verdict;
+use crate::findings::{Finding, Lint, Severity, some_of};
+use crate::gate::catalog::Entry;
+use crate::gate::catalog::schema::Kind;
+use crate::gate::policy::Constraint;
 
 pub static LINT: Lint = Lint {
     code: "unknown-argument",

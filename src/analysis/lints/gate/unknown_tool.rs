@@ -1,9 +1,9 @@
 use super::context::{Gate, Subject};
-use crate::analysis::{Edit, Finding, Fix, Lint};
-use crate::glob;
-use crate::policy::Rule;
-use crate::sentence::sentence;
-use crate::text::near_miss;
+use crate::base::glob;
+use crate::base::sentence::sentence;
+use crate::base::text::near_miss;
+use crate::findings::{Edit, Finding, Fix, Lint};
+use crate::gate::policy::Rule;
 
 pub static LINT: Lint = Lint {
     code: "unknown-tool",

@@ -2,10 +2,10 @@ use serde_json::Value;
 
 use super::context::Gate;
 use crate::analysis::access::Access;
-use crate::analysis::{Finding, Lint, Place, Severity};
-use crate::catalog::Entry;
-use crate::catalog::schema::{InputFault, fields};
-use crate::sentence::sentence;
+use crate::base::sentence::sentence;
+use crate::findings::{Finding, Lint, Place, Severity};
+use crate::gate::catalog::Entry;
+use crate::gate::catalog::schema::{InputFault, fields};
 
 pub static LINT: Lint = Lint {
     code: "unusable-schema",

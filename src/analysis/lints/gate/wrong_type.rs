@@ -1,12 +1,12 @@
 use serde_json::Value;
 
 use super::context::{Gate, Subject};
-use crate::analysis::{Finding, Fix, Lint, Severity};
-use crate::catalog::schema::{Field, Kind};
-use crate::policy::Constraint;
-use crate::policy::constraint::Operator;
-use crate::sentence::{Sentence, sentence};
-use crate::text::near_miss;
+use crate::base::sentence::{Sentence, sentence};
+use crate::base::text::near_miss;
+use crate::findings::{Finding, Fix, Lint, Severity};
+use crate::gate::catalog::schema::{Field, Kind};
+use crate::gate::policy::Constraint;
+use crate::gate::policy::constraint::Operator;
 
 pub static LINT: Lint = Lint {
     code: "wrong-type",

@@ -3,7 +3,7 @@
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use toolgate::call::Call;
+use toolgate::base::call::Call;
 
 use super::Icon;
 use crate::browser;

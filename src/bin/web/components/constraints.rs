@@ -1,12 +1,12 @@
 //! A list of constraints, edited in rows or as a JSON array. The two stay in step.
 
 use leptos::prelude::*;
-use toolgate::catalog::schema::Field;
-use toolgate::explain::rule::operator_words;
-use toolgate::json;
-use toolgate::policy::Constraint;
-use toolgate::policy::constraint::{Operator, TypedConstraint};
-use toolgate::problem::Problem;
+use toolgate::base::json;
+use toolgate::base::problem::Problem;
+use toolgate::gate::catalog::schema::Field;
+use toolgate::gate::explain::rule::operator_words;
+use toolgate::gate::policy::Constraint;
+use toolgate::gate::policy::constraint::{Operator, TypedConstraint};
 
 use super::{
     Button, Choice, For, Icon, IconButton, Segmented, Select, Show, TextArea, TextField, hint,
@@ -69,7 +69,7 @@ fn row_fault(row: &TypedConstraint, arguments: &[Field]) -> Option<Problem> {
 #[component]
 pub fn ConstraintsEditor(
     conditions: RwSignal<Conditions>,
-    /// From [`toolgate::catalog::schema::argument_paths`].
+    /// From [`toolgate::gate::catalog::schema::argument_paths`].
     #[prop(into)]
     arguments: Signal<Vec<Field>>,
 ) -> impl IntoView {

@@ -1,9 +1,8 @@
 //! A call that shows something, with its verdict and a way to try it.
 
 use leptos::prelude::*;
-use toolgate::analysis::Example;
-use toolgate::call::Call;
-use toolgate::explain;
+use toolgate::base::call::Call;
+use toolgate::findings::Example;
 
 use super::{TryButton, prose, verdict_badge};
 
@@ -16,7 +15,7 @@ pub fn call_line(lead: AnyView, call: &Call, can_try: bool) -> AnyView {
     view! {
         <div class="example">
             {lead}
-            <p class="grow">{prose(&explain::call::line(call))}</p>
+            <p class="grow">{prose(&call.describe())}</p>
             {can_try.then(|| view! { <TryButton call=call.clone() /> })}
         </div>
     }

@@ -3,8 +3,8 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use leptos::prelude::*;
-use toolgate::text;
-use toolgate::verdict::Verdict;
+use toolgate::base::text;
+use toolgate::base::verdict::Verdict;
 
 use super::{effect, live};
 

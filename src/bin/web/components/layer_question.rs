@@ -4,9 +4,9 @@
 use std::rc::Rc;
 
 use leptos::prelude::*;
-use toolgate::claude_code::Layer;
-use toolgate::problem::Problem;
-use toolgate::text;
+use toolgate::base::problem::Problem;
+use toolgate::base::text;
+use toolgate::clients::claude_code::Layer;
 
 use super::{Choice, Dialog, Form, Select, live};
 use crate::store::{Store, store};

@@ -1,8 +1,8 @@
 //! Scopes as chips.
 
 use leptos::prelude::*;
-use toolgate::catalog::scopes::read_list;
-use toolgate::problem::Problem;
+use toolgate::base::problem::Problem;
+use toolgate::gate::catalog::scopes::read_list;
 
 use super::{Icon, IconButton, TextField, live, problem, scope_names};
 use crate::store::store;

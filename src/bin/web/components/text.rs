@@ -1,10 +1,10 @@
 //! Users' text and verdicts, as they are shown everywhere.
 
 use leptos::prelude::*;
-use toolgate::problem::Problem;
-use toolgate::sentence::{Sentence, Span};
-use toolgate::text;
-use toolgate::verdict::Verdict;
+use toolgate::base::problem::Problem;
+use toolgate::base::sentence::{Sentence, Span};
+use toolgate::base::text;
+use toolgate::base::verdict::Verdict;
 
 use super::Icon;
 

@@ -1,9 +1,9 @@
 //! The audit log of invocations, approvals and kills.
 
 use leptos::prelude::*;
-use toolgate::policy::RuleId;
-use toolgate::simulate::log::{Event, json_lines};
-use toolgate::{json, limits, text};
+use toolgate::base::{json, limits, text};
+use toolgate::enforce::log::{Event, json_lines};
+use toolgate::gate::policy::RuleId;
 
 use super::{Count, Page};
 use crate::browser;

@@ -1,11 +1,10 @@
 //! Agents: their scopes, default modes and kill switches.
 
 use leptos::prelude::*;
-use toolgate::call::Caller;
-use toolgate::identity::{Agent, ClientKind};
-
-use toolgate::text;
-use toolgate::verdict::Verdict;
+use toolgate::base::call::Caller;
+use toolgate::base::text;
+use toolgate::base::verdict::Verdict;
+use toolgate::gate::identity::{Agent, ClientKind};
 
 use super::Page;
 use super::kill_switch::{CutOff, KillSwitch};

@@ -1,9 +1,8 @@
 //! An agent's kill switch, which says beforehand what it will cut off.
 
 use leptos::prelude::*;
-use toolgate::sentence::{Sentence, sentence};
-
-use toolgate::text;
+use toolgate::base::sentence::{Sentence, sentence};
+use toolgate::base::text;
 
 use crate::components::{Button, Icon, hint, live, prose};
 use crate::store::{Store, store};

@@ -171,7 +171,7 @@ fn Checklist() -> impl IntoView {
     let tested_version = view! {
         <TextField
             label="The client version that was tested is recorded"
-            placeholder=toolgate::claude_code::VERSION
+            placeholder=toolgate::clients::claude_code::VERSION
             value=version
             on_input=record
             hint="What claude --version printed. Another version can decide differently."

@@ -2,10 +2,10 @@
 
 use leptos::prelude::*;
 use serde_json::{Map, Value};
-use toolgate::catalog::schema::{Field, Kind, fields};
-use toolgate::claude_code::main_field;
-use toolgate::sentence::{Sentence, sentence};
-use toolgate::{json, text};
+use toolgate::base::call::main_field;
+use toolgate::base::sentence::{Sentence, sentence};
+use toolgate::base::{json, text};
+use toolgate::gate::catalog::schema::{Field, Kind, fields};
 
 use super::built_in::PlainArgument;
 

@@ -2,10 +2,11 @@
 
 use leptos::prelude::*;
 use serde_json::{Value, json};
-use toolgate::claude_code::{Client, main_field};
+use toolgate::base::call::main_field;
+use toolgate::base::json;
+use toolgate::base::order::OrderBy;
+use toolgate::clients::claude_code::Client;
 use toolgate::decision::Evaluator;
-use toolgate::json;
-use toolgate::order::OrderBy;
 
 use crate::components::{TextArea, TextField};
 use crate::store::store;
@@ -60,10 +61,13 @@ pub fn PlainArgument(field: &'static str) -> impl IntoView {
     // A text box cannot show what draws nothing.
     let hint = Signal::derive(move || {
         let value = value.read();
-        let hidden =
-            value.matches(|c| !matches!(c, '\n' | '\t') && toolgate::text::is_invisible(c)).next();
+        let hidden = value
+            .matches(|c| !matches!(c, '\n' | '\t') && toolgate::base::text::is_invisible(c))
+            .next();
         hidden
-            .map(|c| format!("This holds the invisible character {}.", toolgate::text::visible(c)))
+            .map(|c| {
+                format!("This holds the invisible character {}.", toolgate::base::text::visible(c))
+            })
             .unwrap_or_default()
     });
     let label = describe(field).0;

@@ -1,11 +1,11 @@
 //! Who calls, and which tool.
 
 use leptos::prelude::*;
-use toolgate::catalog::schema::sample_input;
-use toolgate::claude_code::Client;
+use toolgate::base::json;
+use toolgate::clients::claude_code::Client;
 use toolgate::decision::Evaluator;
-use toolgate::identity::jwt;
-use toolgate::json;
+use toolgate::gate::catalog::schema::sample_input;
+use toolgate::gate::identity::jwt;
 
 use super::built_in;
 use crate::components::{Choice, Select, Show, TextArea, code_block, live};

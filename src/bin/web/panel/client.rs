@@ -1,10 +1,10 @@
 //! The client's step of a trace: each command of a line, caveats, and how to end a prompt.
 
 use leptos::prelude::*;
-use toolgate::claude_code::Layer;
-use toolgate::explain::client::{Note as Caveat, PartReport, unread};
-use toolgate::order::OrderBy;
-use toolgate::text;
+use toolgate::base::order::OrderBy;
+use toolgate::base::text;
+use toolgate::clients::claude_code::Layer;
+use toolgate::clients::claude_code::explain::{Note as Caveat, PartReport, unread};
 
 use crate::browser;
 use crate::components::{Button, Icon, hint, live, prose, verdict_badge};

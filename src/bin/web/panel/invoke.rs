@@ -2,13 +2,13 @@
 
 use leptos::prelude::*;
 
-use toolgate::explain::Traced;
-use toolgate::problem::Problem;
-use toolgate::sentence::Sentence;
-use toolgate::simulate::sanitize::Sanitized;
-use toolgate::simulate::{Desk, Moment, Receipt, Waiting};
-use toolgate::verdict::Verdict;
-use toolgate::{json, text};
+use toolgate::base::problem::Problem;
+use toolgate::base::sentence::Sentence;
+use toolgate::base::verdict::Verdict;
+use toolgate::base::{json, text};
+use toolgate::decision::explain::Traced;
+use toolgate::enforce::sanitize::Sanitized;
+use toolgate::enforce::{Desk, Moment, Receipt, Waiting};
 
 use crate::browser;
 use crate::components::{

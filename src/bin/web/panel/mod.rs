@@ -8,9 +8,9 @@ mod invoke;
 mod trace;
 
 use leptos::prelude::*;
-use toolgate::explain::Explanation;
-use toolgate::identity::Agent;
-use toolgate::verdict::Verdict;
+use toolgate::base::verdict::Verdict;
+use toolgate::decision::explain::Explanation;
+use toolgate::gate::identity::Agent;
 
 pub use caller::choose_tool;
 

@@ -1,10 +1,10 @@
 //! The path of checks, and under the policy step each rule and constraint.
 
 use leptos::prelude::*;
-use toolgate::explain::policy::{ConstraintReport, Pass, RuleReport, RuleStatus};
-use toolgate::explain::{Step, StepReport};
-use toolgate::policy::Outcome;
-use toolgate::text;
+use toolgate::base::text;
+use toolgate::decision::explain::{Step, StepReport};
+use toolgate::gate::explain::policy::{ConstraintReport, Pass, RuleReport, RuleStatus};
+use toolgate::gate::policy::Outcome;
 
 use super::Explained;
 use crate::components::{Button, Icon, code, live, prose, verdict_badge, verdict_icon};

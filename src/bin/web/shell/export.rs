@@ -1,8 +1,8 @@
 //! The open workspace as a file.
 
 use leptos::prelude::*;
+use toolgate::base::text;
 use toolgate::sharing::{LONGEST_NOTE, Shared};
-use toolgate::text;
 
 use crate::browser;
 use crate::components::{Button, Dialog, Icon, Menu, Show, marked_up};

@@ -1,8 +1,8 @@
 //! The bar along the top: workspaces, undo, and files in and out.
 
 use leptos::prelude::*;
-use toolgate::simulate::EXAMPLE;
-use toolgate::text;
+use toolgate::base::text;
+use toolgate::enforce::EXAMPLE;
 use toolgate::workspace::Workspace;
 use web_sys::Element;
 

@@ -2,7 +2,7 @@
 //! for as long as its cause.
 
 use leptos::prelude::*;
-use toolgate::json;
+use toolgate::base::json;
 
 use super::export::{back_up, masking_notes};
 use super::header::shown_name;

@@ -3,10 +3,10 @@
 use leptos::ev::DragEvent;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use toolgate::catalog::import::Listing;
-use toolgate::claude_code::{Config, Layer};
-use toolgate::problem::Problem;
-use toolgate::text;
+use toolgate::base::problem::Problem;
+use toolgate::base::text;
+use toolgate::clients::claude_code::{Config, Layer};
+use toolgate::gate::catalog::import::Listing;
 use toolgate::workspace::{Document, Workspace};
 use web_sys::File;
 

@@ -1,9 +1,9 @@
 //! Links that carry a workspace and a call in their fragment, which no server ever receives.
 
 use leptos::prelude::*;
-use toolgate::link::{self, Link};
-use toolgate::problem::Problem;
+use toolgate::base::problem::Problem;
 use toolgate::sharing::Shared;
+use toolgate::workspace::link::{self, Link};
 
 use super::export::masking_notes;
 use crate::components::{

@@ -55,7 +55,7 @@ impl Store {
         let displacing = written.filter(|it| it.before.as_ref() != Some(&it.after)).collect();
         let words = format!(
             "Deleted “{}”. Until you close or reload the tab, the workspace menu can restore it.",
-            toolgate::text::visible(&name)
+            toolgate::base::text::visible(&name)
         );
         let deleted = Arc::new(Deleted { name, id, values, displacing });
         self.deleted.write().push(deleted.clone());

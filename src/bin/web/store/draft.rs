@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use toolgate::call::{Call, Caller, Input};
-use toolgate::catalog::schema::sample_input;
-use toolgate::claude_code::Rule;
+use toolgate::base::call::{Call, Caller, Input};
+use toolgate::base::json;
+use toolgate::base::problem::Problem;
+use toolgate::base::time::Timestamp;
+use toolgate::clients::claude_code::Rule;
+use toolgate::decision::explain::Traced;
 use toolgate::decision::{Decision, Evaluator};
-use toolgate::explain::Traced;
-use toolgate::json;
-use toolgate::problem::Problem;
-use toolgate::time::Timestamp;
+use toolgate::gate::catalog::schema::sample_input;
 use toolgate::workspace::Check;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

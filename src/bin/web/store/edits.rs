@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use toolgate::call::Caller;
+use toolgate::base::call::Caller;
+use toolgate::base::problem::Problem;
+use toolgate::base::time::Timestamp;
 use toolgate::decision::Evaluator;
-use toolgate::problem::Problem;
-use toolgate::simulate::follow::Succession;
-use toolgate::simulate::log::Event;
-use toolgate::time::Timestamp;
+use toolgate::enforce::follow::Succession;
+use toolgate::enforce::log::Event;
 use toolgate::workspace::Workspace;
 
 use super::history::Step;

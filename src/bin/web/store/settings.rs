@@ -1,10 +1,10 @@
 //! Edits to Claude Code's settings, which several pages and Try a call make.
 
-use toolgate::claude_code::settings::{self, Status};
-use toolgate::claude_code::{Config, Layer};
-use toolgate::problem::Problem;
-use toolgate::text::count;
-use toolgate::verdict::Verdict;
+use toolgate::base::problem::Problem;
+use toolgate::base::text::count;
+use toolgate::base::verdict::Verdict;
+use toolgate::clients::claude_code::settings::{self, Status};
+use toolgate::clients::claude_code::{Config, Layer};
 use toolgate::workspace::Workspace;
 
 use super::Store;

@@ -1,8 +1,8 @@
 //! The stored workspaces: which one is open, adding and deleting, and keeping tabs in step.
 
 use leptos::prelude::*;
-use toolgate::simulate::EXAMPLE;
-use toolgate::simulate::follow::Succession;
+use toolgate::enforce::EXAMPLE;
+use toolgate::enforce::follow::Succession;
 use toolgate::workspace::Workspace;
 
 use super::storage::{TAB, WORKSPACE};

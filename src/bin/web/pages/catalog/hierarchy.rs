@@ -1,7 +1,7 @@
 //! Which scopes come with which.
 
 use leptos::prelude::*;
-use toolgate::catalog::scopes::read_one;
+use toolgate::gate::catalog::scopes::read_one;
 use toolgate::workspace::Workspace;
 
 use super::Saving;

@@ -3,12 +3,12 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use toolgate::analysis::grants::wildcard_grants;
-use toolgate::catalog::import::{Changes, FETCH_COMMAND, Listing, server_scope};
-use toolgate::catalog::{Entry, full_name};
+use toolgate::base::problem::Problem;
+use toolgate::base::sentence::{Sentence, sentence};
+use toolgate::base::text;
 use toolgate::decision::Evaluator;
-use toolgate::problem::Problem;
-use toolgate::sentence::{Sentence, sentence};
-use toolgate::text;
+use toolgate::gate::catalog::import::{Changes, FETCH_COMMAND, Listing, server_scope};
+use toolgate::gate::catalog::{Entry, full_name};
 use toolgate::workspace::Workspace;
 use web_sys::File;
 

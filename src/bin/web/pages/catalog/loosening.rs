@@ -5,12 +5,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use toolgate::analysis::Steps;
 use toolgate::analysis::diff::{self, Diff, Item};
+use toolgate::base::problem::Problem;
+use toolgate::base::time::Timestamp;
+use toolgate::base::work::Steps;
 use toolgate::decision::Evaluator;
-use toolgate::problem::Problem;
-use toolgate::simulate::follow::Succession;
-use toolgate::time::Timestamp;
+use toolgate::enforce::follow::Succession;
 use toolgate::workspace::Workspace;
 
 use crate::background::Background;

@@ -8,7 +8,7 @@ mod tool;
 mod tool_editor;
 
 use leptos::prelude::*;
-use toolgate::simulate::built_in_server;
+use toolgate::enforce::built_in_server;
 
 pub use import::Importing;
 

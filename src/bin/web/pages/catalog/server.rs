@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 
 use leptos::prelude::*;
-use toolgate::catalog::import::suggested_scope;
-use toolgate::catalog::{Tool, full_name, scopes};
-
-use toolgate::text;
+use toolgate::base::text;
+use toolgate::gate::catalog::import::suggested_scope;
+use toolgate::gate::catalog::{Tool, full_name, scopes};
 use toolgate::workspace::Workspace;
 
 use super::tool::ToolRow;

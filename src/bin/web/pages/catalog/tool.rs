@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use leptos::prelude::*;
-use toolgate::catalog::{Tool, full_name};
-use toolgate::{json, text};
+use toolgate::base::{json, text};
+use toolgate::gate::catalog::{Tool, full_name};
 
 use super::Editing;
 use super::tool_editor::ToolForm;

@@ -2,10 +2,10 @@
 
 use leptos::prelude::*;
 use serde_json::{Map, Value};
-use toolgate::catalog::schema::Validator;
-use toolgate::catalog::{RateLimit, Server, Tool, scopes};
-use toolgate::json;
-use toolgate::problem::Problem;
+use toolgate::base::json;
+use toolgate::base::problem::Problem;
+use toolgate::gate::catalog::schema::Validator;
+use toolgate::gate::catalog::{RateLimit, Server, Tool, scopes};
 use toolgate::workspace::Workspace;
 
 use super::{Editing, Saving};

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use toolgate::claude_code::Layer;
+use toolgate::base::problem::Problem;
+use toolgate::base::text;
+use toolgate::clients::claude_code::Layer;
 use toolgate::decision::Evaluator;
-use toolgate::problem::Problem;
-use toolgate::text;
 use toolgate::workspace::{Document, Workspace};
 use web_sys::File;
 

@@ -1,9 +1,9 @@
 //! The five settings files, and the open one's text, problems and actions.
 
 use leptos::prelude::*;
-use toolgate::claude_code::Layer;
-use toolgate::claude_code::settings::{Settings, Status};
-use toolgate::text;
+use toolgate::base::text;
+use toolgate::clients::claude_code::Layer;
+use toolgate::clients::claude_code::settings::{Settings, Status};
 
 use super::editor::Editor;
 use super::ignored::Ignored;

@@ -1,7 +1,8 @@
 //! The settings that install this workspace's gate as a hook.
 
 use leptos::prelude::*;
-use toolgate::hook::{check_enforceable, settings_snippet};
+use toolgate::clients::claude_code::hook::settings_snippet;
+use toolgate::enforce::hook::check_enforceable;
 
 use crate::components::{
     Button, Choice, CopyButton, Empty, LinkButton, Select, Show, TextField, agent_names, bind,

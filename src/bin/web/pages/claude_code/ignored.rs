@@ -1,12 +1,12 @@
 //! A file that the client does not read: what that costs, and its repair.
 
 use leptos::prelude::*;
-use toolgate::claude_code::Layer;
-use toolgate::claude_code::settings::repair;
+use toolgate::base::sentence::{Sentence, sentence};
+use toolgate::base::verdict::Verdict;
+use toolgate::clients::claude_code::Layer;
+use toolgate::clients::claude_code::explain::{change, unread};
+use toolgate::clients::claude_code::settings::repair;
 use toolgate::decision::Evaluator;
-use toolgate::explain::client::{change, unread};
-use toolgate::sentence::{Sentence, sentence};
-use toolgate::verdict::Verdict;
 
 use crate::browser;
 use crate::components::{Button, Icon, Show, live, prose, verdict_badge};

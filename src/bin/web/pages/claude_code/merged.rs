@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use toolgate::claude_code::Rule;
-use toolgate::claude_code::settings::remove_rule;
-use toolgate::explain::client::{defect, dropped, source};
-use toolgate::sentence::sentence;
+use toolgate::base::sentence::sentence;
+use toolgate::clients::claude_code::Rule;
+use toolgate::clients::claude_code::explain::{defect, dropped, source};
+use toolgate::clients::claude_code::settings::remove_rule;
 
 use crate::components::{
     Empty, Filter, Icon, IconButton, LinkButton, Pager, Show, hint, live, place, prose,

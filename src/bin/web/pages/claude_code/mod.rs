@@ -12,8 +12,8 @@ mod session;
 mod tools;
 
 use leptos::prelude::*;
-use toolgate::claude_code::settings::Status;
-use toolgate::claude_code::{Layer, VERSION};
+use toolgate::clients::claude_code::settings::Status;
+use toolgate::clients::claude_code::{Layer, VERSION};
 
 use super::{Count, Page};
 use crate::browser;

@@ -3,14 +3,14 @@
 use std::collections::{HashMap, HashSet};
 
 use leptos::prelude::*;
-use toolgate::analysis::{Finding, Place, Severity};
-use toolgate::claude_code::settings::Status;
-use toolgate::claude_code::{Client, Layer};
-use toolgate::explain::client::{defect, dropped, fault};
-use toolgate::order::OrderBy;
-use toolgate::sentence::{Sentence, Span, sentence};
-use toolgate::text;
-use toolgate::verdict::Verdict;
+use toolgate::base::order::OrderBy;
+use toolgate::base::sentence::{Sentence, Span, sentence};
+use toolgate::base::text;
+use toolgate::base::verdict::Verdict;
+use toolgate::clients::claude_code::explain::{defect, dropped, fault};
+use toolgate::clients::claude_code::settings::Status;
+use toolgate::clients::claude_code::{Client, Layer};
+use toolgate::findings::{Finding, Place, Severity};
 
 use super::editor::Remark;
 use crate::components::{Icon, Pager, live, prose};

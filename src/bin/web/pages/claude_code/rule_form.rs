@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use toolgate::claude_code::{self, Layer, Source};
+use toolgate::base::problem::Problem;
+use toolgate::base::sentence::Sentence;
+use toolgate::base::verdict::Verdict;
+use toolgate::clients::claude_code::explain::defect;
+use toolgate::clients::claude_code::{self, Layer, Source};
 use toolgate::decision::Evaluator;
-use toolgate::explain::client::defect;
-use toolgate::problem::Problem;
-use toolgate::sentence::Sentence;
-use toolgate::verdict::Verdict;
 
 use super::involve_client;
 use crate::components::{

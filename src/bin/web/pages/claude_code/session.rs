@@ -1,8 +1,8 @@
 //! How the client is started, and what else bears on it besides its files.
 
 use leptos::prelude::*;
-use toolgate::claude_code::{Config, Hook, Mode, VERSION};
-use toolgate::sentence::{Sentence, sentence};
+use toolgate::base::sentence::{Sentence, sentence};
+use toolgate::clients::claude_code::{Config, Hook, Mode, VERSION};
 
 use crate::components::{Checkbox, Choice, Note, Select, Show, TextField, live, prose};
 use crate::store::settings::config;

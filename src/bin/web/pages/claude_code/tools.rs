@@ -1,10 +1,10 @@
 //! What the model sees: the tools that it is offered, and those that are hidden from it.
 
 use leptos::prelude::*;
-use toolgate::claude_code::Offer;
-use toolgate::explain::client::cause;
-use toolgate::sentence::sentence;
-use toolgate::text;
+use toolgate::base::sentence::sentence;
+use toolgate::base::text;
+use toolgate::clients::claude_code::Offer;
+use toolgate::clients::claude_code::explain::cause;
 
 use super::merged::source_link;
 use crate::components::{Icon, Pager, code, live, prose};

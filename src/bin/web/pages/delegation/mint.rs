@@ -1,8 +1,7 @@
 //! The form that mints a token.
 
 use leptos::prelude::*;
-use toolgate::call::Caller;
-
+use toolgate::base::call::Caller;
 use toolgate::workspace::Grant;
 
 use crate::components::{Checkbox, Choice, Dialog, Form, Note, Select, bind, effect, live};

@@ -6,8 +6,8 @@ mod token;
 use std::collections::HashMap;
 
 use leptos::prelude::*;
-use toolgate::call::Caller;
-use toolgate::text;
+use toolgate::base::call::Caller;
+use toolgate::base::text;
 
 use super::Page;
 use super::kill_switch::{CutOff, KillSwitch};

@@ -1,10 +1,10 @@
 //! One token in the tree, with its JWT.
 
 use leptos::prelude::*;
-use toolgate::call::Caller;
-use toolgate::identity::{Identity, Lapse, Token, jwt};
-use toolgate::sentence::{Sentence, sentence};
-use toolgate::{json, text};
+use toolgate::base::call::Caller;
+use toolgate::base::sentence::{Sentence, sentence};
+use toolgate::base::{json, text};
+use toolgate::gate::identity::{Identity, Lapse, Token, jwt};
 
 use super::{Issuer, Tree, delegate_button, kill_switch};
 use crate::browser;

@@ -1,8 +1,8 @@
 //! One finding, on its own page and beside its rule.
 
 use leptos::prelude::*;
-use toolgate::analysis::{Finding, Place, Severity};
-use toolgate::policy::RuleId;
+use toolgate::findings::{Finding, Place, Severity};
+use toolgate::gate::policy::RuleId;
 
 use super::report;
 use super::review::Reviewing;

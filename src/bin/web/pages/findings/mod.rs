@@ -5,9 +5,9 @@ mod review;
 
 use leptos::prelude::*;
 use toolgate::analysis::lints::{self, Report};
-use toolgate::analysis::{Finding, Fix, Severity};
-use toolgate::claude_code::Layer;
-use toolgate::text;
+use toolgate::base::text;
+use toolgate::clients::claude_code::Layer;
+use toolgate::findings::{Finding, Fix, Severity};
 
 use super::{Count, Page};
 use crate::background::Background;

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use toolgate::analysis::Fix;
 use toolgate::analysis::diff::{self, Diff};
+use toolgate::base::order::OrderBy;
+use toolgate::base::sentence::Sentence;
+use toolgate::base::verdict::Verdict;
 use toolgate::decision::Evaluator;
-use toolgate::explain::rule::subject;
-use toolgate::order::OrderBy;
-use toolgate::policy::Rule;
-use toolgate::sentence::Sentence;
-use toolgate::verdict::Verdict;
+use toolgate::findings::Fix;
+use toolgate::gate::explain::rule::subject;
+use toolgate::gate::policy::Rule;
 use toolgate::workspace::{Accepted, Workspace};
 
 use crate::background::Background;

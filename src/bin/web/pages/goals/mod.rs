@@ -4,11 +4,12 @@ mod own;
 mod routes;
 
 use leptos::prelude::*;
-use toolgate::analysis::Steps;
 use toolgate::analysis::goals::{self, Search};
-use toolgate::analysis::settings::Subject;
-use toolgate::verdict::Verdict;
-use toolgate::workspace::{Check, Goal, Preset, Workspace};
+use toolgate::base::verdict::Verdict;
+use toolgate::base::work::Steps;
+use toolgate::clients::claude_code::analysis::Subject;
+use toolgate::clients::goal::{Goal, Preset};
+use toolgate::workspace::{Check, Workspace};
 
 use super::Page;
 use super::findings::{Reviewing, downloads};

@@ -2,11 +2,12 @@
 
 use leptos::prelude::*;
 use toolgate::analysis::goals::{self, Remedy, Route, Search};
-use toolgate::analysis::{Edit, Fix, settings};
-use toolgate::sentence::{Sentence, sentence};
-use toolgate::text::count;
-use toolgate::verdict::Verdict;
-use toolgate::workspace::{Check, Goal, Test};
+use toolgate::base::sentence::{Sentence, sentence};
+use toolgate::base::text::count;
+use toolgate::base::verdict::Verdict;
+use toolgate::clients::goal::Goal;
+use toolgate::findings::{Edit, Fix};
+use toolgate::workspace::{Check, Test};
 
 use crate::components::{Button, Icon, LinkButton, ListCard, example, live, prose};
 use crate::pages::findings::Reviewing;
@@ -16,12 +17,16 @@ const SANDBOX: &str = "A rule matches the text of a command, and there is no end
     A sandbox limits what any of them can reach.";
 
 pub fn detail(goal: Goal, search: &Search, review: Reviewing, is_busy: RwSignal<bool>) -> AnyView {
-    let button = move |label: String, kind, description: Sentence, edits: Vec<settings::Edit>| {
-        let fix = (!edits.is_empty())
-            .then(|| Fix::changing_verdicts(description, vec![Edit::Settings(edits)]))?;
-        let open = move |_| review.fix(fix.clone());
-        Some(view! { <Button label kind disabled=is_busy on_click=open /> }.into_any())
-    };
+    let button =
+        move |label: String,
+              kind,
+              description: Sentence,
+              edits: Vec<toolgate::clients::claude_code::settings::apply::Edit>| {
+            let fix = (!edits.is_empty())
+                .then(|| Fix::changing_verdicts(description, vec![Edit::Settings(edits)]))?;
+            let open = move |_| review.fix(fix.clone());
+            Some(view! { <Button label kind disabled=is_busy on_click=open /> }.into_any())
+        };
     let edits = |route: &Route| {
         route.remedy.as_ref().map(|remedy| remedy.edits(search.layer)).unwrap_or_default()
     };

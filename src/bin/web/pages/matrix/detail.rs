@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use toolgate::analysis::matrix::{self, Outcome};
-use toolgate::catalog::ToolId;
 use toolgate::decision::Evaluator;
-use toolgate::identity::IdentityId;
+use toolgate::gate::catalog::ToolId;
+use toolgate::gate::identity::IdentityId;
 
 use crate::background::Background;
 use crate::components::{call_line, code, live, prose, verdict_badge};

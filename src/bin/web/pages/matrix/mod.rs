@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use toolgate::analysis::matrix::{self, Cell};
-use toolgate::call::Caller;
-use toolgate::catalog::Entry;
+use toolgate::base::call::Caller;
+use toolgate::base::text;
+use toolgate::base::verdict::Verdict;
 use toolgate::decision::Evaluator;
-use toolgate::identity::Identity;
-use toolgate::text;
-use toolgate::verdict::Verdict;
+use toolgate::gate::catalog::Entry;
+use toolgate::gate::identity::Identity;
 
 use super::Page;
 use crate::background::Background;

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use toolgate::analysis::replay::{Counts, Report, ToolCounts, outcome_word};
-use toolgate::verdict::Verdict;
+use toolgate::base::verdict::Verdict;
 
 use crate::components::{code, verdict_icon};
 

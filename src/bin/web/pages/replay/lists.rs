@@ -2,10 +2,9 @@
 
 use leptos::prelude::*;
 use toolgate::analysis::replay::{Against, Change, Prompt, Report, UnusedRule};
+use toolgate::base::sentence::Sentence;
+use toolgate::base::text::count;
 use toolgate::decision::Context;
-use toolgate::explain::call;
-use toolgate::sentence::Sentence;
-use toolgate::text::count;
 
 use crate::browser;
 use crate::components::{
@@ -49,7 +48,7 @@ pub fn changes(against: Against) -> AnyView {
     let evaluator = store().now_open();
     let lead = format!("{lead} The baseline is {}, simulated too.", untrack(|| baseline().label()));
     let row = move |change: &Change| {
-        let summary = prose(&call::line(&change.call));
+        let summary = prose(&change.call.describe());
         // Outside its session's folder and mode, a call can get another verdict.
         let here = evaluator.decide(&change.call, &Context::at(browser::now()));
         let call = here.is_ok_and(|here| here.verdict == change.after).then(|| change.call.clone());

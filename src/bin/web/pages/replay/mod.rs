@@ -7,7 +7,7 @@ mod run;
 
 use leptos::prelude::*;
 use toolgate::analysis::replay::Report;
-use toolgate::text::count;
+use toolgate::base::text::count;
 
 pub use pick::{as_file, is_history, open, resembles_history, take_folders};
 pub use run::Run;

@@ -2,8 +2,8 @@
 
 use js_sys::{Array, Promise};
 use leptos::prelude::*;
-use toolgate::json;
-use toolgate::problem::Problem;
+use toolgate::base::json;
+use toolgate::base::problem::Problem;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{

@@ -1,7 +1,7 @@
 //! The rule being edited. It outlives the page, so that a look at the catalog loses nothing.
 
 use leptos::prelude::*;
-use toolgate::policy::RuleId;
+use toolgate::gate::policy::RuleId;
 use toolgate::workspace::Workspace;
 
 use super::form::RuleForm;

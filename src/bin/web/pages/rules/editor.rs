@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
+use toolgate::base::problem::Problem;
+use toolgate::base::verdict::Verdict;
 use toolgate::decision::Evaluator;
-use toolgate::explain::rule::subject;
-
-use toolgate::problem::Problem;
-use toolgate::verdict::Verdict;
+use toolgate::gate::explain::rule::subject;
 use toolgate::workspace::Workspace;
 
 use super::editing::Editing;

@@ -1,8 +1,8 @@
 //! A rule as the editor holds it, half-typed parts included.
 
-use toolgate::policy::{Constraint, Rule, RuleId};
-use toolgate::problem::Problem;
-use toolgate::verdict::Verdict;
+use toolgate::base::problem::Problem;
+use toolgate::base::verdict::Verdict;
+use toolgate::gate::policy::{Constraint, Rule, RuleId};
 use toolgate::workspace::Workspace;
 
 /// An empty `agent`, `server` or `note` is one that is left out.

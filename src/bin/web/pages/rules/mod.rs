@@ -7,9 +7,9 @@ mod row;
 mod templates;
 
 use leptos::prelude::*;
-use toolgate::explain::rule::subject;
-use toolgate::policy::{Rule, RuleId};
-use toolgate::verdict::Verdict;
+use toolgate::base::verdict::Verdict;
+use toolgate::gate::explain::rule::subject;
+use toolgate::gate::policy::{Rule, RuleId};
 
 use super::Page;
 use crate::components::{

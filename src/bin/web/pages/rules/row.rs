@@ -1,9 +1,9 @@
 //! One rule in the list.
 
 use leptos::prelude::*;
-use toolgate::explain::rule::subject;
-use toolgate::policy::{Rule, RuleId};
-use toolgate::text;
+use toolgate::base::text;
+use toolgate::gate::explain::rule::subject;
+use toolgate::gate::policy::{Rule, RuleId};
 
 use super::editing::Editing;
 use super::editor::Editor;

@@ -1,10 +1,10 @@
 //! The common rules, ready-made for the tool in Try a call or the first that suits.
 
 use leptos::prelude::*;
-use toolgate::catalog::Entry;
-use toolgate::catalog::schema::{Field, argument_paths};
-use toolgate::policy::constraint::{TypedConstraint, usual_operator};
-use toolgate::verdict::Verdict;
+use toolgate::base::verdict::Verdict;
+use toolgate::gate::catalog::Entry;
+use toolgate::gate::catalog::schema::{Field, argument_paths};
+use toolgate::gate::policy::constraint::{TypedConstraint, usual_operator};
 
 use super::editing::Editing;
 use super::form::RuleForm;

@@ -3,10 +3,10 @@
 use std::mem::discriminant;
 
 use leptos::prelude::*;
-use toolgate::catalog::schema::Field;
-use toolgate::explain::rule::subject;
-use toolgate::problem::Problem;
-use toolgate::verdict::Verdict;
+use toolgate::base::problem::Problem;
+use toolgate::base::verdict::Verdict;
+use toolgate::gate::catalog::schema::Field;
+use toolgate::gate::explain::rule::subject;
 use toolgate::workspace::{Check, Never, Test};
 
 use crate::browser;

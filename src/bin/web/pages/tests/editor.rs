@@ -1,10 +1,9 @@
 //! The form for a test: its name, and what it expects or forbids.
 
 use leptos::prelude::*;
-use toolgate::catalog::schema::Field;
-use toolgate::explain::rule::subject;
-
-use toolgate::verdict::Verdict;
+use toolgate::base::verdict::Verdict;
+use toolgate::gate::catalog::schema::Field;
+use toolgate::gate::explain::rule::subject;
 use toolgate::workspace::Check;
 
 use super::editing::Editing;

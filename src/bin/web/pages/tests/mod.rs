@@ -6,8 +6,8 @@ mod row;
 
 use leptos::prelude::*;
 use toolgate::analysis::testing::{self, TestResult};
-use toolgate::policy::RuleId;
-use toolgate::text::count;
+use toolgate::base::text::count;
+use toolgate::gate::policy::RuleId;
 use toolgate::workspace::Test;
 
 use super::{Count, Page};

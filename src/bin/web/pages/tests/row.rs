@@ -3,8 +3,8 @@
 use leptos::prelude::*;
 use toolgate::analysis::goals;
 use toolgate::analysis::testing::{Status, TestResult};
-use toolgate::explain::{self, rule::subject};
-use toolgate::text;
+use toolgate::base::text;
+use toolgate::gate::explain::rule::subject;
 use toolgate::workspace::{Check, Test};
 
 use super::Editing;
@@ -20,7 +20,7 @@ pub fn test_row(test: &Test, result: &TestResult, editing: Editing) -> AnyView {
         Status::Unknown => Icon::ALERT,
     };
     let (kind, what) = match &test.check {
-        Check::Call { call, expect } => (format!("Expects {expect}: "), explain::call::line(call)),
+        Check::Call { call, expect } => (format!("Expects {expect}: "), call.describe()),
         Check::Never(never) => ("Never unasked: ".to_owned(), subject(&never.as_rule())),
         Check::Goal(goal) => ("Goal: ".to_owned(), goals::title(goal)),
     };

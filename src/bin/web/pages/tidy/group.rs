@@ -1,7 +1,7 @@
 //! The edits that have one reason, folded under it.
 
 use leptos::prelude::*;
-use toolgate::analysis::Finding;
+use toolgate::findings::Finding;
 
 use crate::components::{Checkbox, Disclosure, Pager, live, marked_up, prose};
 use crate::pages::findings;

@@ -4,9 +4,9 @@ mod group;
 
 use leptos::prelude::*;
 use toolgate::analysis::tidy::{self, Tidy};
-use toolgate::analysis::{Finding, Fix};
-use toolgate::claude_code::settings::Status;
-use toolgate::text::count;
+use toolgate::base::text::count;
+use toolgate::clients::claude_code::settings::Status;
+use toolgate::findings::{Finding, Fix};
 
 use super::Page;
 use super::findings::{Reviewing, downloads};

@@ -1,0 +1,30 @@
+//! A bound on the work of one decision. It counts steps, since the library has no clock.
+
+use super::limits;
+
+/// A step is about the cost of reading one byte.
+pub struct Budget {
+    left: Option<usize>,
+}
+
+/// The work is past [`limits::DECISION_STEPS`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Overspent;
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self { left: Some(limits::DECISION_STEPS) }
+    }
+}
+
+impl Budget {
+    /// Once this has failed, it always fails.
+    pub fn spend(&mut self, steps: usize) -> Result<(), Overspent> {
+        self.left = self.left.and_then(|left| left.checked_sub(steps));
+        self.left.map(drop).ok_or(Overspent)
+    }
+
+    pub fn is_overspent(&self) -> bool {
+        self.left.is_none()
+    }
+}

@@ -1,0 +1,92 @@
+//! A call's arguments.
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
+
+use crate::base::problem::Problem;
+use crate::base::{json, secrets};
+
+/// A call's arguments. JSON that no rule can safely read is kept, so that it can be refused.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Input(Result<Value, Unusable>);
+
+#[derive(Clone, Debug, PartialEq)]
+struct Unusable {
+    text: String,
+    cause: String,
+}
+
+impl Input {
+    /// Fails only for text that is not JSON at all.
+    pub fn parse(text: &str) -> Result<Self, Problem> {
+        json::check_syntax(text)?;
+        Ok(Self::from_json(text))
+    }
+
+    fn from_json(text: &str) -> Self {
+        match json::parse(text) {
+            Ok(value) => value.into(),
+            Err(problem) => Self(Err(Unusable { text: text.to_owned(), cause: problem.message })),
+        }
+    }
+
+    /// The arguments, which are a JSON object, or why they cannot be used.
+    pub fn arguments(&self) -> Result<&Value, &str> {
+        self.0.as_ref().map_err(|unusable| unusable.cause.as_str())
+    }
+
+    /// A copy in which each text has been offered to `change`, with the secrets in it.
+    pub fn rewritten(&self, change: secrets::Rewrite<'_>) -> Self {
+        match &self.0 {
+            Ok(value) => {
+                let mut value = value.clone();
+                secrets::rewrite("", &mut value, change);
+                value.into()
+            }
+            Err(unusable) => Self::parse(&secrets::rewrite_text(&unusable.text, change))
+                .unwrap_or_else(|_| Value::from(secrets::MASK).into()),
+        }
+    }
+
+    /// Where the only fault is half of a character, such as a cut emoji, the arguments with U+FFFD
+    /// in its place. JavaScript takes such text, so Claude Code's own tools do.
+    pub fn mended(&self) -> Option<Self> {
+        let text = json::without_half_characters(&self.0.as_ref().err()?.text)?;
+        Some(Self::from_json(&text)).filter(|mended| mended.0.is_ok())
+    }
+}
+
+impl Default for Input {
+    fn default() -> Self {
+        Self(Ok(Value::Object(Map::new())))
+    }
+}
+
+impl From<Value> for Input {
+    fn from(value: Value) -> Self {
+        if value.is_object() {
+            return Self(Ok(value));
+        }
+        let cause = format!("expected an object, found {}", json::type_name(&value));
+        Self(Err(Unusable { text: value.to_string(), cause }))
+    }
+}
+
+impl<'de> Deserialize<'de> for Input {
+    fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
+        Box::<RawValue>::deserialize(reader).map(|raw| Self::from_json(raw.get()))
+    }
+}
+
+impl Serialize for Input {
+    fn serialize<S: Serializer>(&self, writer: S) -> Result<S::Ok, S::Error> {
+        match &self.0 {
+            Ok(value) => value.serialize(writer),
+            // A line break in JSON is only ever layout, and would split a JSON Lines record.
+            Err(unusable) => RawValue::from_string(unusable.text.replace(['\n', '\r', '\t'], " "))
+                .map_err(serde::ser::Error::custom)?
+                .serialize(writer),
+        }
+    }
+}

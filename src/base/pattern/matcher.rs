@@ -1,0 +1,56 @@
+//! Running a pattern within a budget, and in little memory, since there may be thousands.
+
+use std::sync::Mutex;
+
+use regex_automata::Input;
+use regex_automata::hybrid::dfa::{Cache, DFA};
+use regex_automata::nfa::thompson::pikevm::PikeVM;
+use regex_automata::nfa::thompson::{Compiler, Config, WhichCaptures};
+use regex_syntax::hir::Hir;
+
+use crate::base::budget::{Budget, Overspent};
+
+/// What the lazy DFA may build during one search, and how much of that stays for the next.
+const CACHE_BYTES: usize = 2 << 20;
+const KEPT_BYTES: usize = 8 << 10;
+const STEPS_TO_SIMULATE_A_STATE: usize = 4;
+
+pub struct Matcher {
+    dfa: DFA,
+    kept: Mutex<Option<Cache>>,
+}
+
+impl Matcher {
+    pub fn new(hir: &Hir) -> Option<Self> {
+        let config = Config::new().which_captures(WhichCaptures::Implicit);
+        let nfa = Compiler::new().configure(config).build_from_hir(hir).ok()?;
+        let config = DFA::config()
+            .cache_capacity(CACHE_BYTES)
+            .skip_cache_capacity_check(true)
+            .minimum_cache_clear_count(Some(0));
+        let dfa = DFA::builder().configure(config).build_from_nfa(nfa).ok()?;
+        Some(Self { dfa, kept: Mutex::default() })
+    }
+
+    pub fn is_match(&self, text: &str, budget: &mut Budget) -> Result<bool, Overspent> {
+        let input = Input::new(text).earliest(true);
+        let nfa = self.dfa.get_nfa();
+        budget.spend(text.len())?;
+        let kept = self.kept.lock().ok().and_then(|mut kept| kept.take());
+        let mut cache = kept.unwrap_or_else(|| self.dfa.create_cache());
+        let found = self.dfa.try_search_fwd(&mut cache, &input);
+        if cache.memory_usage() > KEPT_BYTES {
+            budget.spend(cache.memory_usage())?;
+        } else if let Ok(mut kept) = self.kept.lock() {
+            *kept = Some(cache);
+        }
+        if let Ok(found) = found {
+            return Ok(found.is_some());
+        }
+        // The DFA outgrew its cache. This is linear in the text too, but times the pattern's size.
+        let states = nfa.states().len().saturating_mul(text.len() + 1);
+        budget.spend(states.saturating_mul(STEPS_TO_SIMULATE_A_STATE))?;
+        let simulator = PikeVM::new_from_nfa(nfa.clone()).map_err(|_| Overspent)?;
+        Ok(simulator.is_match(&mut simulator.create_cache(), input))
+    }
+}

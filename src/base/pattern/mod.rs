@@ -1,0 +1,118 @@
+//! Regular expressions as JavaScript writes them. A rule's runs in linear time, and a schema's
+//! may backtrack within a budget.
+
+mod backtrack;
+mod groups;
+mod javascript;
+mod matcher;
+mod program;
+mod schema;
+mod size;
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::{Arc, OnceLock};
+
+use regex_syntax::ast::ErrorKind;
+use regex_syntax::hir::Hir;
+
+pub use schema::{Engine, SchemaPattern};
+pub use size::{check_total_size, is_in, size_of};
+
+use super::budget::{Budget, Overspent};
+use super::problem::Problem;
+use super::{limits, text};
+use matcher::Matcher;
+
+/// A rule's pattern. It is checked when it is read and compiled at first use, so that long rule
+/// lists load quickly.
+#[derive(Clone)]
+pub struct Pattern(Arc<Parsed>);
+
+struct Parsed {
+    written: String,
+    hir: Hir,
+    matcher: OnceLock<Option<Matcher>>,
+}
+
+impl Pattern {
+    pub fn as_str(&self) -> &str {
+        &self.0.written
+    }
+
+    /// The parsed expression, from which proofs build the same automaton that decisions run.
+    pub fn hir(&self) -> &Hir {
+        &self.0.hir
+    }
+
+    /// Whether it matches anywhere in the text.
+    pub fn is_match(&self, text: &str, budget: &mut Budget) -> Result<bool, Overspent> {
+        budget.spend(1)?;
+        let matcher = self.0.matcher.get_or_init(|| Matcher::new(self.hir()));
+        matcher.as_ref().ok_or(Overspent)?.is_match(text, budget)
+    }
+}
+
+impl FromStr for Pattern {
+    type Err = Problem;
+
+    fn from_str(written: &str) -> Result<Self, Problem> {
+        let hir = parse_regular(written)?;
+        if size::expanded(&hir) > limits::REGEX_SIZE {
+            return Err(bad(written, "is past the size limit once its repeats are written out")
+                .help("use + or * in place of a large count"));
+        }
+        Ok(Self(Arc::new(Parsed { written: written.to_owned(), hir, matcher: OnceLock::new() })))
+    }
+}
+
+fn parse_regular(written: &str) -> Result<Hir, Problem> {
+    check_length(written)?;
+    parse(written, &javascript::translate(written).map_err(|cause| bad(written, cause))?)
+}
+
+fn check_length(written: &str) -> Result<(), Problem> {
+    if written.chars().count() > limits::REGEX_CHARS {
+        return Err(bad(
+            written,
+            &format!("is past the limit of {} characters", limits::REGEX_CHARS),
+        ));
+    } else if size::before_parsing(written) > limits::REGEX_SIZE {
+        return Err(bad(written, "is past the size limit, with so many Unicode classes"));
+    }
+    Ok(())
+}
+
+fn parse(written: &str, translated: &str) -> Result<Hir, Problem> {
+    let mut parser = regex_syntax::ParserBuilder::new().crlf(true).nest_limit(64).build();
+    parser.parse(translated).map_err(|error| bad(written, &describe(&error)))
+}
+
+fn bad(written: &str, cause: &str) -> Problem {
+    Problem::new(format!("the pattern `{}` {cause}", text::shorten(written, 60)))
+}
+
+fn describe(error: &regex_syntax::Error) -> String {
+    match error {
+        regex_syntax::Error::Parse(error) => match error.kind() {
+            ErrorKind::UnsupportedLookAround => {
+                "uses look-around (look-ahead or look-behind), which is not supported".into()
+            }
+            kind => format!("is not a regular expression: {kind}"),
+        },
+        regex_syntax::Error::Translate(error) => format!("cannot be used: {}", error.kind()),
+        _ => "is not a regular expression".into(),
+    }
+}
+
+impl PartialEq for Pattern {
+    fn eq(&self, other: &Self) -> bool {
+        self.as_str() == other.as_str()
+    }
+}
+
+impl fmt::Debug for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.as_str().fmt(f)
+    }
+}

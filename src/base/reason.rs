@@ -1,0 +1,56 @@
+//! Reason codes: the fixed words that programs read.
+
+use serde::{Deserialize, Serialize};
+
+use crate::clients::claude_code::Outcome;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    InvalidArguments,
+    UnknownAgent,
+    AgentInactive,
+    InvalidToken,
+    ChainInactive,
+    TokenExpired,
+    UnknownTool,
+    InsufficientScope,
+    RuleAllow,
+    RuleAsk,
+    RuleDeny,
+    DefaultAllow,
+    DefaultAsk,
+    DefaultDeny,
+    RateLimited,
+    ClientAllow,
+    ClientAsk,
+    ClientDeny,
+    ClientHidden,
+}
+
+impl Reason {
+    pub fn is_rule(self) -> bool {
+        matches!(self, Self::RuleAllow | Self::RuleAsk | Self::RuleDeny)
+    }
+
+    pub fn is_client(self) -> bool {
+        matches!(self, Self::ClientAllow | Self::ClientAsk | Self::ClientDeny | Self::ClientHidden)
+    }
+}
+
+impl From<Outcome> for Reason {
+    fn from(outcome: Outcome) -> Self {
+        match outcome {
+            Outcome::Allow => Self::ClientAllow,
+            Outcome::Ask => Self::ClientAsk,
+            Outcome::Deny => Self::ClientDeny,
+            Outcome::Hidden => Self::ClientHidden,
+        }
+    }
+}
+
+impl std::fmt::Display for Reason {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}

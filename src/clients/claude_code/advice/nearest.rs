@@ -1,0 +1,148 @@
+//! The allow rule that came nearest to a call, and why it missed.
+
+use std::sync::Arc;
+
+use crate::base::verdict::Verdict;
+use crate::clients::claude_code::decide::bash::allow_spelling;
+use crate::clients::claude_code::{
+    Access, Client, CommandPattern, Defect, Dropped, Matcher, Rule, Ruling,
+};
+use crate::shell::Line;
+
+/// An allow rule that looks as if it should have matched.
+#[derive(Clone, Debug, PartialEq)]
+pub struct NearMiss {
+    /// The command, path, host or tool that it missed.
+    pub subject: String,
+    pub rule: Arc<Rule>,
+    pub why: Miss,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Miss {
+    Dropped(Dropped),
+    Defect(Defect),
+    /// It matches, but the ruling's cause comes first.
+    Overruled,
+    /// It has no `*`, and the command goes on.
+    ExactOnly,
+    /// Its prefix must be followed by a space.
+    WordBoundary,
+    /// It would match without the assignments, wrapper or folder in front.
+    Prefixed,
+    Quotes,
+    LetterCase,
+    /// It points here, as an absolute pattern.
+    OtherPath(String),
+    /// It names another command, host or tool.
+    Differs,
+}
+
+impl Client {
+    /// The first of the allow rules that score highest.
+    fn nearest(
+        &self,
+        subject: &str,
+        score: impl Fn(&Rule) -> Option<(Miss, usize)>,
+    ) -> Option<NearMiss> {
+        let allowing = self.rules().iter().filter(|rule| rule.list == Verdict::Allow);
+        let scored = allowing.rev().filter_map(|rule| Some((rule, score(rule)?)));
+        let (rule, (why, _)) = scored.max_by_key(|(_, (_, closeness))| *closeness)?;
+        let why = match (rule.dropped, &rule.form) {
+            (Some(dropped), _) => Miss::Dropped(dropped),
+            (None, Err(defect)) => Miss::Defect(*defect),
+            (None, Ok(_)) => why,
+        };
+        Some(NearMiss { subject: subject.to_owned(), rule: rule.clone(), why })
+    }
+
+    pub(crate) fn nearest_command(&self, shell: &str, text: &str) -> Option<NearMiss> {
+        let line = Line::parse(text);
+        let command = line.commands.first()?;
+        let seen = allow_spelling(command);
+        let program = command.words.first()?.value.rsplit('/').next()?;
+        let from = |start: &str| text.get(text.find(start)?..);
+        self.nearest(text, |rule| {
+            let pattern = meant_pattern(rule, shell)?;
+            let behind_wrapper = from(&format!(" {}", pattern.head())).map(str::trim_start);
+            if pattern.matches(text) || pattern.matches(&seen) {
+                Some((Miss::Overruled, usize::MAX))
+            } else if from(program)
+                .into_iter()
+                .chain(behind_wrapper)
+                .any(|rest| pattern.matches(rest))
+            {
+                Some((Miss::Prefixed, usize::MAX - 1))
+            } else {
+                // What keeps a rule from working is no news where it would not have matched.
+                compare_start(&pattern, &seen).filter(|_| rule.active().is_some())
+            }
+        })
+    }
+
+    pub(crate) fn nearest_other(&self, tool: &str, ruling: &Ruling) -> Option<NearMiss> {
+        let subject = ruling.subject.as_deref().unwrap_or(tool);
+        let edits = matches!(tool, "Edit" | "Write" | "NotebookEdit");
+        let reversed = |text: &str| text.chars().rev().collect::<String>();
+        let nearest = self.nearest(subject, |rule| {
+            let (why, closeness) = match rule.matcher() {
+                Some(Matcher::Path(access, _))
+                    if subject.starts_with('/') && (*access == Access::Edit) == edits =>
+                {
+                    let resolved = self.resolve_rule(rule)?;
+                    let closeness = shared_start(&resolved, subject)
+                        .max(shared_start(rule.text.split_once('(')?.1, subject));
+                    (Miss::OtherPath(resolved), closeness)
+                }
+                Some(Matcher::Domain(host)) if tool == "WebFetch" => {
+                    let shared = shared_start(&reversed(host), &reversed(subject));
+                    (Miss::Differs, Some(shared).filter(|&shared| shared > ".com".len() + 2)?)
+                }
+                _ if tool.starts_with("mcp__") => {
+                    let server = tool.rfind("__").unwrap_or(0);
+                    let shared = shared_start(&rule.text.replace(['.', ' '], "_"), tool);
+                    (
+                        Miss::Differs,
+                        Some(shared).filter(|&shared| shared >= server || rule.text == "mcp__*")?,
+                    )
+                }
+                _ if rule.text.split('(').next()?.trim().eq_ignore_ascii_case(tool) => {
+                    (Miss::Differs, 1)
+                }
+                _ => return None,
+            };
+            let matches =
+                ruling.forced && self.allowing(tool).is_some_and(|bare| bare.id == rule.id);
+            Some((if matches { Miss::Overruled } else { why }, closeness))
+        });
+        nearest.filter(|miss| !ruling.forced || miss.why == Miss::Overruled)
+    }
+}
+
+/// The pattern of a rule for this shell, even of one whose name or parenthesis is mistyped.
+fn meant_pattern(rule: &Rule, shell: &str) -> Option<CommandPattern> {
+    let (name, rest) = rule.text.split_once('(')?;
+    name.trim().eq_ignore_ascii_case(shell).then(|| match rule.matcher() {
+        Some(Matcher::Command(pattern)) if name == "Bash" => pattern.clone(),
+        _ => CommandPattern::parse(rest.strip_suffix(')').unwrap_or(rest)),
+    })
+}
+
+/// Where a pattern and a command part ways, if they share at least the program.
+fn compare_start(pattern: &CommandPattern, command: &str) -> Option<(Miss, usize)> {
+    let head = pattern.head();
+    let [bare_head, bare_command] = [head, command].map(|text| text.replace(['\'', '"'], ""));
+    let shared = shared_start(&bare_head.to_lowercase(), &bare_command.to_lowercase());
+    let why = match command.strip_prefix(head) {
+        Some(_) if matches!(pattern, CommandPattern::Exact(_)) => Miss::ExactOnly,
+        Some(rest) if !rest.is_empty() && !rest.starts_with(' ') => Miss::WordBoundary,
+        None if bare_command.starts_with(&bare_head) => Miss::Quotes,
+        None if shared == head.len() => Miss::LetterCase,
+        _ => Miss::Differs,
+    };
+    (shared >= command.find(' ').unwrap_or(command.len())).then_some((why, shared))
+}
+
+fn shared_start(left: &str, right: &str) -> usize {
+    left.bytes().zip(right.bytes()).take_while(|(a, b)| a == b).count()
+}

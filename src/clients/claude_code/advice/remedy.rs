@@ -1,0 +1,109 @@
+//! The narrowest allow rules that would end a prompt.
+
+use serde_json::Value;
+
+use super::shell_of;
+use crate::base::call::main_field;
+use crate::base::verdict::Verdict;
+use crate::clients::claude_code::{Cause, Client, Form, Obstacle, Outcome, Part, Ruling, Session};
+use crate::clients::paths::below;
+use crate::shell::{Command, Line, StandIn, is_like_option};
+
+const MOST_ROUNDS: usize = 6;
+
+impl Client {
+    /// Adds rules until the call runs: approving a command can uncover a file that needs one too.
+    pub(crate) fn remedy(
+        &self,
+        session: Session<'_>,
+        tool: &str,
+        input: &Value,
+        text: &str,
+        ruling: &Ruling,
+    ) -> Vec<String> {
+        let decide = |rules: &[String]| {
+            self.with_rules(Verdict::Allow, rules).decide_in(session, tool, input)
+        };
+        let (mut rules, mut latest) = (Vec::new(), ruling.clone());
+        for _ in 0..MOST_ROUNDS {
+            let before = rules.len();
+            for rule in self.candidates(tool, text, &latest) {
+                if !rules.contains(&rule) {
+                    rules.push(rule);
+                }
+            }
+            if rules.len() == before {
+                break;
+            }
+            latest = decide(&rules);
+            if latest.outcome == Outcome::Allow {
+                return rules;
+            }
+        }
+        let entire: Vec<String> = exact_rule(shell_of(tool), text.trim())
+            .filter(|_| !ruling.parts.is_empty())
+            .into_iter()
+            .collect();
+        if !entire.is_empty() && decide(&entire).outcome == Outcome::Allow {
+            entire
+        } else {
+            Vec::new()
+        }
+    }
+
+    fn candidates(&self, tool: &str, text: &str, ruling: &Ruling) -> Vec<String> {
+        let subject = ruling.subject.as_deref().unwrap_or(text);
+        match tool {
+            "Bash" | "Monitor" | "PowerShell" => {
+                let pending = ruling.parts.iter().filter(|part| part.verdict == Verdict::Ask);
+                let line = Line::parse_at_home(text, &self.place().home);
+                let rule = |part: &Part| match &part.cause {
+                    Cause::Obstacle(Obstacle::ReadsOutside(path)) => {
+                        Some(self.path_rule("Read", path))
+                    }
+                    Cause::Obstacle(
+                        Obstacle::WritesOutside(path) | Obstacle::Redirection(path),
+                    ) => Some(self.path_rule("Edit", path)),
+                    _ if tool == "PowerShell" => exact_rule(tool, &part.text),
+                    _ => command_rule(line.commands.iter().find(|it| it.shown() == part.text)?),
+                };
+                pending.filter_map(rule).collect()
+            }
+            "Read" | "Grep" | "Glob" => vec![self.path_rule("Read", subject)],
+            "Edit" | "Write" | "NotebookEdit" => vec![self.path_rule("Edit", subject)],
+            "WebFetch" if !subject.contains('*') => vec![format!("WebFetch(domain:{subject})")],
+            "Skill" if !subject.contains('*') => vec![Form::write(tool, subject)],
+            _ if main_field(tool).is_none() && !tool.contains('*') => vec![tool.to_owned()],
+            _ => Vec::new(),
+        }
+    }
+
+    fn path_rule(&self, tool: &str, path: &str) -> String {
+        let place = self.place();
+        let anchored = match (below(&place.cwd, path), below(&place.home, path)) {
+            (Some(rest), _) if !rest.is_empty() => format!("/{rest}"),
+            (_, Some(rest)) if !rest.is_empty() => format!("~/{rest}"),
+            _ => format!("/{path}"),
+        };
+        let escape =
+            |c: char| matches!(c, '*' | '?' | '[' | '\\').then_some('\\').into_iter().chain([c]);
+        Form::write(tool, &anchored.chars().flat_map(escape).collect::<String>())
+    }
+}
+
+/// A rule for the command as the client sees it. The client never sees the text of a message of
+/// several lines, so a star in its place is the plain way to write that rule.
+fn command_rule(command: &Command<'_>) -> Option<String> {
+    let rule = exact_rule("Bash", &command.text)?;
+    let message = format!("'{}'", StandIn::Message.as_str());
+    let follows_option =
+        |before: &str| before.split_whitespace().last().is_some_and(is_like_option);
+    // With no option before it, a star would stand for any arguments at all.
+    let is_value = rule.split_once(&message).is_some_and(|(before, _)| follows_option(before));
+    Some(if is_value { rule.replace(&message, "*") } else { rule })
+}
+
+/// A rule for this command alone. There is none if it has a `*`, which a rule takes for a wildcard.
+fn exact_rule(shell: &str, command: &str) -> Option<String> {
+    (!command.contains('*') && !command.is_empty()).then(|| Form::write(shell, command))
+}

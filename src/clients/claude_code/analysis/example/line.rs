@@ -1,0 +1,142 @@
+//! A likely shell line that a command pattern matches.
+
+use crate::clients::claude_code::CommandPattern;
+use crate::commands::{COMMANDS, first_word};
+
+pub const OPERATORS: [char; 5] = ['|', '&', ';', '<', '>'];
+/// Each costs a pass over the pattern, and no real rule has as many.
+const MOST_FILLED_STARS: usize = 16;
+
+pub fn command(pattern: &CommandPattern) -> String {
+    match pattern {
+        CommandPattern::Exact(text) => text.clone(),
+        CommandPattern::Prefix(text) => {
+            close_quote(format!("{text} {}", arguments(text, "").join(" ")))
+        }
+        CommandPattern::Wildcard(text) => fill(text),
+    }
+}
+
+/// A wildcard pattern with something likely in place of each star.
+pub fn fill(pattern: &str) -> String {
+    let (mut line, mut rest) = (String::new(), pattern);
+    for _ in 0..MOST_FILLED_STARS {
+        let Some((before, after)) = rest.split_once('*') else { break };
+        rest = after.trim_start_matches('*');
+        line += before;
+        line += &filler(&line, rest, pattern.matches('*').count() == 1);
+    }
+    close_quote((line + &rest.replace('*', "x")).replace('\u{1}', "*"))
+}
+
+fn filler(before: &str, after: &str, only_star: bool) -> String {
+    let current = before.rsplit(OPERATORS).next().unwrap_or(before).trim_start();
+    let later = after.split(OPERATORS).next().unwrap_or(after);
+    let joins = after.starts_with(|c: char| c.is_alphanumeric() || c == '-');
+    let gap = if joins || after.starts_with(OPERATORS) { " " } else { "" };
+    let is_piped_into = before.contains('|');
+    let mut words = if is_piped_into { Vec::new() } else { arguments(current, later) };
+    if later.split(' ').any(|word| !word.is_empty() && !word.starts_with('-')) {
+        words.truncate(1);
+    }
+    let words = words.join(" ");
+    let last = before.chars().next_back().unwrap_or(' ');
+    let filler = match last {
+        _ if unquoted(before).1.is_some() => {
+            if last == ' ' || after.starts_with('.') {
+                "example"
+            } else {
+                ""
+            }
+        }
+        _ if current.is_empty() && before.trim_end().ends_with(['<', '>']) => "notes.txt",
+        _ if before.is_empty() && !joins => return format!("echo hello{gap}"),
+        ' ' if current.is_empty() => {
+            if joins {
+                ""
+            } else {
+                "cat"
+            }
+        }
+        _ if current.is_empty() => {
+            if joins {
+                " "
+            } else {
+                " cat"
+            }
+        }
+        ' ' if current.ends_with(" -c ") && !after.is_empty() => "\"",
+        ' ' if after.starts_with(['.', ':', '/']) => "feature",
+        ' ' if !words.is_empty() => return words + gap,
+        ' ' if joins || (after.is_empty() && only_star) => "",
+        ' ' if after.is_empty() && COMMANDS.for_command(current).is_some() => "--verbose",
+        _ if last.is_alphanumeric() && !words.is_empty() && !after.starts_with('.') => {
+            return format!(" {words}{gap}");
+        }
+        _ if last.is_alphanumeric() || "\"'~".contains(last) || current.ends_with(" .") => gap,
+        _ => "example",
+    };
+    filler.to_owned()
+}
+
+/// The usual arguments of a known command that neither its start nor its end has yet.
+/// There are none once it has an operand of its own.
+pub fn arguments(start: &str, end: &str) -> Vec<&'static str> {
+    let folder = first_word(start).rfind('/').map_or(0, |slash| slash + 1);
+    let start = start.get(folder..).unwrap_or(start);
+    let Some((known, usual)) = COMMANDS.for_command(start.trim_end()) else { return Vec::new() };
+    let given: Vec<&str> = start.get(known.len()..).unwrap_or("").split_whitespace().collect();
+    let is_usual = |word: &&str| usual.split(' ').any(|usual| usual == *word);
+    let takes_mode = matches!(known, "chmod" | "dd") && given.len() == 1;
+    if !takes_mode && given.iter().any(|word| !word.starts_with('-') && !is_usual(word)) {
+        return Vec::new();
+    }
+    let end = end.replace("master", "main");
+    usual.split_whitespace().filter(|word| !given.contains(word) && !end.contains(word)).collect()
+}
+
+fn close_quote(line: String) -> String {
+    match unquoted(&line).1 {
+        Some(quote) => format!("{line}{quote}"),
+        None => line.trim_end().to_owned(),
+    }
+}
+
+/// The characters of a shell line outside quotes, and the quote that is left open, if any.
+pub fn unquoted(line: &str) -> (String, Option<char>) {
+    let (mut outside, mut open, mut chars) = (String::new(), None, line.chars());
+    while let Some(c) = chars.next() {
+        match (open, c) {
+            (None | Some('"'), '\\') => drop(chars.next()),
+            (None, '"' | '\'') => open = Some(c),
+            (None, _) => outside.push(c),
+            (Some(quote), _) => open = open.filter(|_| c != quote),
+        }
+    }
+    (outside, open)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pattern_is_filled_with_likely_words() {
+        for (specifier, line) in [
+            ("git push:*", "git push origin main"),
+            ("git push --force*", "git push --force origin main"),
+            ("git push *--force*", "git push origin main --force"),
+            ("git push * -f *", "git push origin -f main"),
+            ("git push * main", "git push origin main"),
+            ("curl*|*sh", "curl https://example.com | sh"),
+            ("rm -rf /opt/*", "rm -rf /opt/example"),
+            ("* > *", "echo hello > notes.txt"),
+            ("deploy *", "deploy"),
+            ("ruby -e 'system*", "ruby -e 'system'"),
+        ] {
+            let pattern = CommandPattern::parse(specifier);
+            assert_eq!(command(&pattern), line);
+            assert!(pattern.matches(line), "{specifier}");
+        }
+    }
+}

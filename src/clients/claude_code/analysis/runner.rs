@@ -1,0 +1,55 @@
+//! Lines in which an interpreter, shell or runner runs another command, unseen by deny rules.
+
+use crate::base::names::lists;
+use crate::clients::claude_code::CommandPattern;
+use crate::clients::claude_code::lists::WRAPPERS;
+use crate::commands::{RUNNERS, after_words, first_word};
+
+/// With no arguments, these run the code that is piped to them.
+const READ_STANDARD_INPUT: &str = "sh bash zsh dash ksh python python3 node ruby perl";
+
+/// Every known line that runs the command.
+pub fn lines(command: &str) -> impl Iterator<Item = String> {
+    RUNNERS.rows().map(move |(line, _)| line.replace("CMD", command))
+}
+
+/// The lines that run the command and that the pattern matches, with the program as the pattern
+/// writes it: `.venv/bin/python3.12` is `python3`.
+pub fn matching(pattern: &CommandPattern, command: &str) -> Vec<String> {
+    if let CommandPattern::Exact(program) = pattern {
+        let piped =
+            lines(command).filter(|_| lists(READ_STANDARD_INPUT, program)).find_map(|line| {
+                let (_option, code) = after_words(&line, program)?.trim_start().split_once(' ')?;
+                Some(format!("echo {code} | {program}"))
+            });
+        return Vec::from_iter(piped);
+    }
+    let is_assignment = |word: &&str| word.contains('=');
+    let assignments: String =
+        pattern.head().split_inclusive(' ').take_while(is_assignment).collect();
+    let written = first_word(pattern.head().get(assignments.len()..).unwrap_or(""));
+    let name = written.rsplit(['/', '\\']).next().unwrap_or(written).trim_end_matches(".exe");
+    let name = name.split('.').next().unwrap_or(name);
+    let respell = |(line, _): (&str, &str)| match line.split_once(' ')? {
+        (program, rest) if program == name => Some(format!("{written} {rest}")),
+        // One letter is the start of too much, and `word-boundary` says so.
+        (program, _) => {
+            (written.len() != 1 && program.starts_with(written)).then(|| line.to_owned())
+        }
+    };
+    let lines = RUNNERS
+        .rows()
+        .filter_map(respell)
+        .map(|line| assignments.clone() + &line.replace("CMD", command));
+    lines.filter(|line| pattern.matches(line)).collect()
+}
+
+/// Whether a command can stand in those lines: they quote it in both ways.
+pub fn can_carry(command: &str) -> bool {
+    command.chars().all(|c| c.is_alphanumeric() || " -_./:=+@,".contains(c))
+}
+
+/// Whether the pattern's first word may be one that deny and ask rules look behind.
+pub fn may_wrap(pattern: &CommandPattern) -> bool {
+    pattern.program().is_none_or(|name| WRAPPERS.has(name) || name.contains(['=', '/']))
+}

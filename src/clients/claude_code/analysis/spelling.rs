@@ -1,0 +1,192 @@
+//! Other ways to write a command, which a rule about its usual spelling misses.
+
+use super::example::{self, OPERATORS};
+use crate::base::secrets;
+use crate::clients::claude_code::{CommandPattern, Form, lists};
+use crate::commands::{LEADING_OPTIONS, SAME_COMMANDS, SAME_EFFECTS, SAME_OPTIONS, after_words};
+
+/// A command that does what a rule is about.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Spelling {
+    pub line: String,
+    /// How it differs, as in "with an option before the subcommand".
+    pub how: &'static str,
+    /// Rules that match it.
+    pub rules: Vec<String>,
+}
+
+/// A pattern's words, and whether more may follow them.
+struct Stem<'a> {
+    words: &'a str,
+    open: bool,
+    /// The last word may go on too, as in `git push*`.
+    attached: bool,
+}
+
+pub fn others(pattern: &CommandPattern) -> Vec<Spelling> {
+    let stem = Stem::new(pattern);
+    if example::unquoted(stem.words).0.contains(OPERATORS) {
+        return in_a_longer_line(pattern).unwrap_or_default();
+    }
+    let mut found = Vec::new();
+    found.extend(stem.by_other_reader());
+    found.extend(stem.with_more_arguments());
+    found.extend(stem.with_leading_option());
+    found.extend(stem.with_other_options());
+    found.extend(stem.by_other_names());
+    found.extend(SAME_EFFECTS.rows().filter(|(usual, _)| pattern.matches(usual)).filter_map(
+        |row| {
+            let (line, wildcard) = row.1.split_once(" => ")?;
+            let rules = vec![Form::write("Bash", wildcard)];
+            Some(Spelling { line: line.to_owned(), how: "written another way", rules })
+        },
+    ));
+    // A secret is known by the words around it, and could not be masked once those differ.
+    let secrets = secrets::find(stem.words).len();
+    found.retain(|it| {
+        !pattern.matches(&it.line) && (secrets == 0 || secrets::find(&it.line).len() >= secrets)
+    });
+    found
+}
+
+/// A rule with an operator matches only a line that is just that, and nothing more.
+fn in_a_longer_line(pattern: &CommandPattern) -> Option<Vec<Spelling>> {
+    let (CommandPattern::Exact(text)
+    | CommandPattern::Prefix(text)
+    | CommandPattern::Wildcard(text)) = pattern;
+    let line = example::command(pattern);
+    if let Some(file) = text.strip_prefix('>') {
+        let rules = vec![path_rule("Edit", file.trim_start_matches(['>', ' ']))];
+        return Some(vec![Spelling {
+            line: format!("echo hello {line}"),
+            how: "with a command in front",
+            rules,
+        }]);
+    }
+    let last = line.rsplit_once(" | ")?.1;
+    let stage = if lists::SHELLS.has(last) { last } else { text.rsplit('|').next()?.trim() };
+    let rules = vec![Form::write("Bash", stage)];
+    let later = Spelling {
+        line: format!("true && {line}"),
+        how: "after another command",
+        rules: rules.clone(),
+    };
+    Some(vec![Spelling { line, how: "where each part of the pipeline is allowed", rules }, later])
+}
+
+/// The rule about a file as a shell line names it: there, one slash starts at the root.
+pub fn path_rule(tool: &str, file: &str) -> String {
+    Form::write(tool, &format!("{}{file}", if file.starts_with('/') { "/" } else { "" }))
+}
+
+impl<'a> Stem<'a> {
+    fn new(pattern: &'a CommandPattern) -> Self {
+        match pattern {
+            CommandPattern::Exact(words) => Self { words, open: false, attached: false },
+            CommandPattern::Prefix(words) => Self { words, open: true, attached: false },
+            CommandPattern::Wildcard(text) => {
+                let attached = || {
+                    text.strip_suffix('*').filter(|words| words.ends_with(char::is_alphanumeric))
+                };
+                let words = text.strip_suffix(" *").or_else(attached);
+                Self {
+                    words: words.unwrap_or(text),
+                    open: words.is_some(),
+                    attached: attached().is_some(),
+                }
+            }
+        }
+    }
+
+    fn line(&self, words: &str) -> String {
+        let line = example::fill(words);
+        let more = if self.open { example::arguments(&line, "") } else { Vec::new() };
+        more.into_iter().fold(line, |line, word| line + " " + word)
+    }
+
+    /// With a second star, a final ` *` no longer matches the bare command.
+    fn rules(&self, words: &str) -> Vec<String> {
+        if self.attached {
+            return vec![Form::write("Bash", &format!("{words}*"))];
+        }
+        let bare = (!self.open || words.contains('*')).then(|| words.to_owned());
+        let longer = (self.open && !words.ends_with('*')).then(|| format!("{words} *"));
+        bare.into_iter().chain(longer).map(|pattern| Form::write("Bash", &pattern)).collect()
+    }
+
+    fn respelt(&self, words: &str, how: &'static str) -> Spelling {
+        Spelling { line: self.line(words), how, rules: self.rules(words) }
+    }
+
+    fn with_more_arguments(&self) -> Option<Spelling> {
+        let open = Self { open: true, ..*self };
+        let line = Some(open.line(self.words)).filter(|line| line != self.words);
+        let more = if self.words.contains(" -- ") { "README.md" } else { "--verbose" };
+        (!self.open && !self.words.contains('*')).then(|| Spelling {
+            line: line.unwrap_or_else(|| format!("{} {more}", self.words)),
+            how: "with more arguments",
+            rules: open.rules(self.words),
+        })
+    }
+
+    fn with_leading_option(&self) -> Option<Spelling> {
+        let (program, rest) = self.words.split_once(' ')?;
+        let option = LEADING_OPTIONS.get(program).filter(|_| !rest.starts_with(['-', '*']))?;
+        Some(Spelling {
+            line: self.line(self.words).replacen(' ', &format!(" {option} "), 1),
+            how: "with an option before the subcommand",
+            rules: self.rules(&format!("{program} -* {rest}")),
+        })
+    }
+
+    fn with_other_options(&self) -> Vec<Spelling> {
+        let mut found = Vec::new();
+        for (command, names) in SAME_OPTIONS.rows() {
+            let Some(rest) = after_words(self.words, command).map(|rest| format!("{rest} ")) else {
+                continue;
+            };
+            let place = |name| Some((name, rest.split_once(&format!(" {name} "))?));
+            let Some((name, (before, after))) = names.split(" | ").find_map(place) else {
+                continue;
+            };
+            for other in names.split(" | ").filter(|other| *other != name) {
+                let words = format!("{command}{before} {other} {after}");
+                found.push(self.respelt(words.trim_end(), "with the option spelt another way"));
+            }
+            if before.is_empty() && (self.open || !after.is_empty()) {
+                let operands = if after.is_empty() { "* " } else { after };
+                found.push(
+                    self.respelt(&format!("{command} {operands}{name}"), "with the option last"),
+                );
+            }
+        }
+        found
+    }
+
+    fn by_other_names(&self) -> Vec<Spelling> {
+        let mut found = Vec::new();
+        let line = self.line(self.words);
+        for (names, _) in SAME_COMMANDS.rows() {
+            let split = |name| Some((name, after_words(self.words, name)?));
+            let Some((name, rest)) = names.split(" | ").find_map(split) else { continue };
+            found.extend(names.split(" | ").filter(|other| *other != name).map(|other| Spelling {
+                line: line.replacen(name, other, 1),
+                how: "under another name",
+                rules: self.rules(&format!("{other}{rest}")),
+            }));
+        }
+        found
+    }
+
+    /// A rule against one way to print a file leaves all the others.
+    fn by_other_reader(&self) -> Option<Spelling> {
+        let (program, file) = self.words.split_once(' ')?;
+        let other = if program == "head" { "cat" } else { "head" };
+        let reads = matches!(program, "cat" | "head" | "tail" | "less" | "more");
+        (reads && !file.contains(' ') && !file.starts_with('-')).then(|| Spelling {
+            line: example::fill(self.words).replacen(program, other, 1),
+            how: "with another program that prints the file",
+            rules: vec![path_rule("Read", file)],
+        })
+    }
+}

@@ -1,0 +1,157 @@
+//! What approves a command: an allow rule, the read-only set, or `acceptEdits`.
+
+use super::operands::is_reader;
+use super::spelling::{allow_spelling, peel};
+use super::{Judge, Step, blocked, exact_only, read_only, sed};
+use crate::clients::claude_code::decide::check::{Check, Stance};
+use crate::clients::claude_code::{
+    Access, Cause, CommandPattern, Difference, Mode, Obstacle, lists,
+};
+use crate::shell::Word;
+
+impl Judge<'_> {
+    pub(crate) fn approval(&self, step: &Step<'_>) -> Check {
+        let editing = self.context.accepts_edits() && matches!(step.program(), "mv" | "cp");
+        if let Some(obstacle) = self.operand_obstacle(step) {
+            let has_options = obstacle == Obstacle::CopyOptions;
+            let check = blocked(obstacle.clone())
+                .differing_if(editing && has_options, Difference::AcceptEditsPrompts);
+            return match &obstacle {
+                Obstacle::ReadsOutside(path) => {
+                    self.context.doubting_prompt(check, Access::Read, path)
+                }
+                Obstacle::WritesOutside(path) | Obstacle::Redirection(path) => {
+                    self.context.doubting_prompt(check, Access::Edit, path)
+                }
+                _ => check,
+            };
+        }
+        if !self.vouched && exact_only::applies(step) {
+            return blocked(Obstacle::NeedsExactRule);
+        }
+        let by_rule = self.allow_rule(step);
+        if by_rule.stance == Stance::Approve {
+            return by_rule.differing_if(self.skips_ask_rule(step), Difference::AskRuleIgnored);
+        }
+        let command = step.command;
+        if command.words.is_empty() && !command.redirected {
+            return Check::new(Stance::Approve, Cause::NoEffect);
+        }
+        if self.feeds_guarded_reader(step) {
+            return blocked(Obstacle::ReadsFromInput);
+        }
+        let (cause, difference) = if read_only::covers(&command.words) {
+            (Cause::ReadOnly, Difference::ReadOnlyNeedsPlainLine)
+        } else if self.context.accepts_edits() && is_simple_edit(step) {
+            (Cause::Mode(self.context.mode), Difference::AcceptEditsPrompts)
+        } else {
+            return by_rule.differing_if(editing, Difference::AcceptEditsPrompts);
+        };
+        match self.line.not_plain {
+            None => Check::new(Stance::Approve, cause)
+                .differing_if(self.skips_ask_rule(step), Difference::AskRuleIgnored),
+            Some(construct) => Check::new(Stance::Undecided, Cause::NotPlain(construct))
+                .differing_if(true, difference),
+        }
+    }
+
+    fn allow_rule(&self, step: &Step<'_>) -> Check {
+        if step.words.first().is_some_and(|program| self.is_unclear_program(program)) {
+            return Check::undecided();
+        }
+        let rules = &self.context.client.allow.bash;
+        let (written, bare) = (step.command.text.as_ref(), allow_spelling(step.command));
+        let spellings =
+            [Some(written), (bare != written).then_some(bare.as_ref())].into_iter().flatten();
+        let found =
+            |text: &str, rule| Check { subject: Some(text.to_owned()), ..Check::by_rule(rule) };
+        if let Some(finding) =
+            spellings.clone().find_map(|text| Some(found(text, rules.exact(text)?)))
+        {
+            return finding;
+        }
+        // A command that is a line to itself also meets exact rules in its own quotes.
+        let own = step.command.before_requoting().filter(|_| self.stands_alone(step));
+        if let Some(rule) = own
+            .and_then(|own| rules.exact(&own.text).or_else(|| rules.exact(&allow_spelling(&own))))
+        {
+            return Check::by_rule(rule);
+        }
+        let behind_xargs = bare.strip_prefix("xargs ").filter(|rest| {
+            let program = rest.split(' ').next().unwrap_or(rest);
+            !(rest.starts_with('-')
+                || lists::HIDDEN_BY_XARGS.has(program)
+                || matches!(*rest, "git" | "git diff")
+                || rest.starts_with("git grep")
+                || self.feeds_guarded_reader(step))
+        });
+        let by_pattern = spellings.chain(behind_xargs).find_map(|text| {
+            Some(found(
+                text,
+                rules.pattern(text, |pattern| {
+                    let is_set_aside = self.context.mode == Mode::Auto && pattern.runs_any_code();
+                    !is_set_aside && !climbs_out(pattern, text) && !misses_tab(pattern, text)
+                })?,
+            ))
+        });
+        by_pattern.unwrap_or_else(Check::undecided)
+    }
+
+    fn stands_alone(&self, step: &Step<'_>) -> bool {
+        let stretch = |step: &Step<'_>| self.line.stretch(step.command.span.start);
+        let first = self.steps.partition_point(|other| stretch(other) < stretch(step));
+        self.steps.get(first + 1).is_none_or(|next| stretch(next) > stretch(step))
+    }
+
+    /// Whether the word could run a program other than the one that it seems to name.
+    fn is_unclear_program(&self, program: &Word<'_>) -> bool {
+        let splits = program.value.contains([' ', '='])
+            && !program.is_assignment()
+            && !program.raw.starts_with(['"', '\'']);
+        let is_pattern = program.glob && program.value.contains(['*', '?']);
+        splits || (is_pattern && !program.value.contains('/'))
+    }
+
+    /// Whether `xargs` names the files that a program reads, where rules restrict reading.
+    fn feeds_guarded_reader(&self, step: &Step<'_>) -> bool {
+        let client = self.context.client;
+        let reads = |inner: &Word<'_>| is_reader(&inner.value) || inner.value == "tr";
+        step.program() == "xargs"
+            && (client.deny.concerns_reads() || client.ask.concerns_reads())
+            && peel(step.words).and_then(<[_]>::first).is_some_and(reads)
+    }
+
+    /// Whether an ask rule covers one of the command's files, which the client ignores for Bash.
+    fn skips_ask_rule(&self, step: &Step<'_>) -> bool {
+        let ask = &self.context.client.ask;
+        step.operands.iter().any(|operand| {
+            let access = if operand.role.only_reads() { Access::Read } else { Access::Edit };
+            !ask.paths(access).is_empty()
+                && self.context.path_rule(ask, access, &self.locate(step, operand.path)).is_some()
+        })
+    }
+}
+
+/// Whether a wildcard that ends a folder's path would have to match `..`.
+fn climbs_out(pattern: &CommandPattern, text: &str) -> bool {
+    let CommandPattern::Wildcard(wildcard) = pattern else { return false };
+    let Some((folder, _)) = wildcard.split_once("/*") else { return false };
+    let matched = text.get(folder.len()..).and_then(|rest| rest.split(' ').next());
+    !folder.contains("://") && matched.is_some_and(|path| path.split('/').any(|name| name == ".."))
+}
+
+/// A tab is no space to a wildcard that is glued to its last word.
+fn misses_tab(pattern: &CommandPattern, text: &str) -> bool {
+    matches!(pattern, CommandPattern::Wildcard(wildcard) if wildcard.ends_with('*') && !wildcard.ends_with(" *"))
+        && text.get(..pattern.head().len()).is_some_and(|head| head.contains('\t'))
+}
+
+fn is_simple_edit(step: &Step<'_>) -> bool {
+    match step.words.split_first() {
+        Some((program, arguments)) if program.value == "sed" => sed::is_simple_edit(arguments),
+        Some((program, arguments)) if program.value == "touch" => {
+            !arguments.iter().any(|word| word.value.starts_with('-'))
+        }
+        _ => lists::EDITING_COMMANDS.has(step.program()),
+    }
+}

@@ -1,0 +1,121 @@
+//! Whether the client lets a command touch its files unasked.
+
+use super::operands::{Operand, Role};
+use super::{Judge, Step, Travel, sed};
+use crate::clients::claude_code::{Access, Obstacle};
+
+const GLOB: [char; 4] = ['*', '?', '[', ']'];
+
+impl<'a> Operand<'a> {
+    /// The path that the client checks: for a glob that is read, the folder above it.
+    /// `None` where it gives up on the operand.
+    pub fn checked_path(&self) -> Option<&'a str> {
+        let path = self.path;
+        let mut below_start = path.split('/').skip_while(|name| matches!(*name, "" | "." | ".."));
+        // An expansion that the client has seen counts as a name like any other.
+        let expands = (!self.dynamic && path.contains(['$', '`'])) || path.starts_with('=');
+        let other_home = path.starts_with('~') && path != "~" && !path.starts_with("~/");
+        if expands || other_home || below_start.any(|name| name == "..") {
+            return None;
+        }
+        match path.split_once(GLOB) {
+            None => Some(path),
+            Some((fixed, _))
+                if matches!(self.role, Role::Read | Role::Rewrite | Role::CopySource) =>
+            {
+                Some(fixed.rfind('/').and_then(|slash| fixed.get(..=slash)).unwrap_or("."))
+            }
+            Some(_) => None,
+        }
+    }
+
+    pub fn has_glob(&self) -> bool {
+        self.path.contains(GLOB)
+    }
+
+    fn is_unclear(&self) -> bool {
+        let risky = self.has_glob() || self.path.starts_with('~') || self.path.contains(['{', '}']);
+        (self.dynamic && self.role != Role::Read)
+            || (!self.role.only_reads() && risky)
+            || (self.role == Role::Output && self.path.starts_with('!'))
+    }
+}
+
+impl Judge<'_> {
+    /// What keeps a command's files from passing, even when a Bash rule matches it.
+    pub(crate) fn operand_obstacle(&self, step: &Step<'_>) -> Option<Obstacle> {
+        if step.copies_with_options() {
+            return Some(Obstacle::CopyOptions);
+        }
+        let arguments = step.words.iter().skip(1);
+        if step.program() == "cd"
+            && arguments.skip_while(|word| word.raw.starts_with('-')).count() > 1
+        {
+            return Some(Obstacle::CdOperands);
+        }
+        // A script that the client cannot read may name files of its own.
+        let unplaced = (self.loses_files() && step.has_unknown_script())
+            .then(|| Obstacle::PathAfterCd(step.command.text.to_string()));
+        step.operands.iter().find_map(|operand| self.obstacle(step, operand)).or(unplaced)
+    }
+
+    fn obstacle(&self, step: &Step<'_>, operand: &Operand<'_>) -> Option<Obstacle> {
+        let (context, written) = (self.context, operand.path);
+        let Some(checked) = operand.checked_path().filter(|_| !operand.is_unclear()) else {
+            return Some(Obstacle::UnclearPath(written.to_owned()));
+        };
+        let relative = !written.starts_with(['/', '~']);
+        let is_lost = relative && self.travel == Travel::Lost;
+        let is_adrift = match operand.role {
+            Role::Read => {
+                relative
+                    && self.loses_files()
+                    && step.cd_target().is_none()
+                    && context.client.deny.concerns_reads()
+                    && !self.reads_after_known_cd(checked)
+            }
+            Role::Input => relative && self.loses_files(),
+            _ => self.loses_files(),
+        };
+        let path = self.place(step, checked);
+        let climbs = is_lost && step.folder.is_some() && !context.is_working(&path);
+        if is_adrift || climbs {
+            return Some(Obstacle::PathAfterCd(written.to_owned()));
+        }
+        let access = if operand.role.only_reads() { Access::Read } else { Access::Edit };
+        let inside = context.is_working(&path);
+        if !inside && context.place.is_clients_own(&path, access) {
+            return None;
+        }
+        let editable = || context.path_rule(&context.client.allow, Access::Edit, &path).is_some();
+        let readable = || {
+            !context.client.switches.block_outside_reads
+                && context.path_rule(&context.client.allow, Access::Read, &path).is_some()
+        };
+        match operand.role {
+            Role::Read | Role::Input => {
+                (!inside && !readable()).then_some(Obstacle::ReadsOutside(path))
+            }
+            Role::Output => (!((inside && context.accepts_edits()) || editable()))
+                .then_some(Obstacle::Redirection(path)),
+            _ => (!inside && !editable()).then_some(Obstacle::WritesOutside(path)),
+        }
+    }
+}
+
+impl Step<'_> {
+    fn has_unknown_script(&self) -> bool {
+        matches!(self.words, [program, rest @ ..] if program.value == "sed" && !sed::is_read_only(rest))
+    }
+
+    pub(crate) fn changes_files(&self) -> bool {
+        let changes =
+            |operand: &Operand<'_>| !operand.role.only_reads() && operand.role != Role::Output;
+        self.has_unknown_script() || self.operands.iter().any(changes)
+    }
+
+    pub(crate) fn copies_with_options(&self) -> bool {
+        matches!(self.program(), "cp" | "mv")
+            && self.words.iter().any(|word| word.value.starts_with('-'))
+    }
+}

@@ -1,0 +1,117 @@
+//! What refuses a command or forces a prompt, whatever allows it.
+
+use super::operands::Role;
+use super::spelling::{base_name, restricted_spellings};
+use super::{Judge, Step};
+use crate::clients::claude_code::decide::check::{Check, Stance};
+use crate::clients::claude_code::rules::index::Commands;
+use crate::clients::claude_code::{Access, Cause, Difference};
+use crate::clients::paths::{below, is_protected};
+use crate::shell::Construct;
+
+impl Judge<'_> {
+    pub(crate) fn restriction(&self, step: &Step<'_>) -> Option<Check> {
+        let by_command = self.command_rule(step);
+        if by_command.as_ref().is_some_and(|finding| finding.stance == Stance::Deny) {
+            return by_command;
+        }
+        self.denied_file(step)
+            .or(by_command)
+            .or_else(|| self.removal(step))
+            .or_else(|| self.protected_operand(step))
+    }
+
+    pub(crate) fn denied_file(&self, step: &Step<'_>) -> Option<Check> {
+        self.denied_operand(step).or_else(|| self.denied_copy(step))
+    }
+
+    /// Exact deny, exact ask, pattern deny, pattern ask.
+    pub(crate) fn command_rule(&self, step: &Step<'_>) -> Option<Check> {
+        let (deny, ask) = (&self.context.client.deny.bash, &self.context.client.ask.bash);
+        if deny.is_empty() && ask.is_empty() {
+            return None;
+        }
+        let spellings = restricted_spellings(step.command);
+        let find = |rules: &Commands, exact: bool| {
+            spellings.iter().find_map(|text| {
+                let rule = if exact { rules.entire(text) } else { rules.pattern(text, |_| true) }?;
+                let program = step.command.words.first().map_or("", |word| word.raw);
+                let disguised = *text != step.command.text
+                    && (program.contains('/') || matches!(program, "sudo" | "env"));
+                let finding = Check { subject: Some(text.to_string()), ..Check::by_rule(rule) };
+                Some(finding.differing_if(disguised, Difference::DenySeesThroughSpelling))
+            })
+        };
+        find(deny, true).or_else(|| match (find(ask, true), find(deny, false)) {
+            (Some(asked), Some(_)) if self.line.is_split() => {
+                Some(asked.differing_if(true, Difference::ExactAskBeatsDeny))
+            }
+            (asked, denied) => denied.or(asked).or_else(|| find(ask, false)),
+        })
+    }
+
+    fn denied_operand(&self, step: &Step<'_>) -> Option<Check> {
+        let deny = &self.context.client.deny;
+        if self.line.opaque.is_some() {
+            return None;
+        }
+        step.operands.iter().find_map(|operand| {
+            let accesses: &[Access] = match operand.role {
+                Role::Read | Role::Input | Role::CopySource => &[Access::Read],
+                Role::Write | Role::Output => &[Access::Edit],
+                Role::Rewrite if operand.has_glob() => &[Access::Read],
+                Role::Rewrite => &[Access::Edit, Access::Read],
+            };
+            let mut accesses = accesses.iter().filter(|&&access| !deny.paths(access).is_empty());
+            accesses.find_map(|&access| {
+                self.possible_paths(step, operand.checked_path()?).into_iter().find_map(|path| {
+                    let rule = self.context.path_rule(deny, access, &path)?;
+                    Some(Check { subject: Some(path), ..Check::by_rule(rule) })
+                })
+            })
+        })
+    }
+
+    /// The target of `cp` or `mv` may be a folder, in which each source would keep its name.
+    fn denied_copy(&self, step: &Step<'_>) -> Option<Check> {
+        if !matches!(step.program(), "cp" | "mv") || self.line.opaque.is_some() {
+            return None;
+        }
+        let named: Vec<_> = step
+            .operands
+            .iter()
+            .filter(|operand| !matches!(operand.role, Role::Input | Role::Output))
+            .collect();
+        let (target, sources) = named.split_last()?;
+        let folder = self.locate(step, target.checked_path()?);
+        sources.iter().find_map(|source| {
+            let path = format!("{folder}/{}", base_name(source.path.trim_end_matches('/')));
+            let rule = self.context.path_rule(&self.context.client.deny, Access::Edit, &path)?;
+            Some(Check { subject: Some(path), ..Check::by_rule(rule) })
+        })
+    }
+
+    /// The client gets this far only where nothing else has made it give up on the files.
+    fn protected_operand(&self, step: &Step<'_>) -> Option<Check> {
+        let is_unread =
+            self.line.opaque.is_some() || self.line.unsplittable == Some(Construct::Subshell);
+        if is_unread || self.loses_files() || step.copies_with_options() {
+            return None;
+        }
+        let place = &self.context.place;
+        let mut changed = step
+            .operands
+            .iter()
+            .filter(|operand| !operand.role.only_reads() && !operand.has_glob());
+        let path = changed.find_map(|operand| {
+            let path = self.locate(step, operand.checked_path()?);
+            // The client's credentials would move with the home folder.
+            let moves_home = step.program() == "mv"
+                && operand.role == Role::Rewrite
+                && below(&path, &place.home).is_some();
+            (moves_home || (is_protected(&path) && !place.is_clients_own(&path, Access::Edit)))
+                .then_some(path)
+        })?;
+        Some(Check::new(Stance::Protected, Cause::ProtectedPath(path)))
+    }
+}

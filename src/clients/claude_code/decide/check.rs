@@ -1,0 +1,134 @@
+//! A tool's own check of a call, before hooks, modes and bare rules have their say.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use crate::base::call::main_field;
+use crate::base::glob;
+use crate::base::verdict::Verdict;
+use crate::clients::claude_code::client::Context;
+use crate::clients::claude_code::{
+    Access, Cause, Caveat, Difference, Part, Rule, Unmodelled, Unobserved, lists,
+};
+
+/// A tool's own opinion of a call, which the pipeline weighs against hooks, modes and bare rules.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Stance {
+    Approve,
+    /// No approval, though a bare allow rule or the mode may still give one.
+    Undecided,
+    Protected,
+    Forced,
+    Deny,
+}
+
+impl Stance {
+    pub fn verdict(self) -> Verdict {
+        match self {
+            Self::Approve => Verdict::Allow,
+            Self::Deny => Verdict::Deny,
+            _ => Verdict::Ask,
+        }
+    }
+}
+
+/// What a tool's own check found.
+pub(crate) struct Check {
+    pub stance: Stance,
+    pub cause: Cause,
+    pub parts: Vec<Part>,
+    pub subject: Option<String>,
+    pub caveats: Vec<Caveat>,
+}
+
+impl Check {
+    pub fn new(stance: Stance, cause: Cause) -> Self {
+        Self { stance, cause, parts: Vec::new(), subject: None, caveats: Vec::new() }
+    }
+
+    pub fn by_rule(rule: &Arc<Rule>) -> Self {
+        if rule.is_garbled() {
+            return Self::unmodelled(Unmodelled::GarbledPathRule);
+        }
+        let stance = match rule.list {
+            Verdict::Allow => Stance::Approve,
+            Verdict::Ask => Stance::Forced,
+            Verdict::Deny => Stance::Deny,
+        };
+        Self::new(stance, Cause::Rule(rule.clone()))
+    }
+
+    pub fn undecided() -> Self {
+        Self::new(Stance::Undecided, Cause::NoRule)
+    }
+
+    pub fn unmodelled(what: Unmodelled) -> Self {
+        Self::new(Stance::Forced, Cause::NotModelled(what)).noting(Caveat::NotModelled(what))
+    }
+
+    pub fn noting(mut self, caveat: Caveat) -> Self {
+        if !self.caveats.contains(&caveat) {
+            self.caveats.push(caveat);
+        }
+        self
+    }
+
+    pub fn differing_if(self, applies: bool, difference: Difference) -> Self {
+        if applies { self.noting(Caveat::DocumentationDiffers(difference)) } else { self }
+    }
+}
+
+impl Context<'_> {
+    pub fn own_check(&self, tool: &str, input: &Value) -> Check {
+        if tool.starts_with("mcp__") {
+            return self.check_mcp(tool);
+        }
+        let field = main_field(tool);
+        let text = field.and_then(|field| input.get(field)?.as_str());
+        match (tool, text) {
+            ("Grep" | "Glob", _) => self.check_search(tool, text, input),
+            ("Agent", _) => self.check_agent(text.unwrap_or("general-purpose")),
+            ("Bash" | "Monitor", Some(line)) => self.check_bash(line),
+            ("PowerShell", Some(line)) => self.check_powershell(line),
+            ("Read", Some(path)) => self.check_file(tool, Access::Read, path),
+            ("Edit" | "Write" | "NotebookEdit", Some(path)) => {
+                self.check_file(tool, Access::Edit, path)
+            }
+            ("WebFetch", Some(url)) => self.check_url(url),
+            ("Skill", Some(name)) => self.check_skill(name),
+            _ => match field {
+                Some(field) => Check::new(Stance::Deny, Cause::InvalidInput(field)),
+                None => check_by_name(tool),
+            },
+        }
+    }
+
+    fn check_mcp(&self, tool: &str) -> Check {
+        if self.client.mcp.get(tool).is_some_and(|known| known.needs_person) {
+            Check::new(Stance::Forced, Cause::NeedsPerson)
+        } else if self.client.connector_ask.iter().any(|pattern| glob::matches(pattern, tool)) {
+            Check::new(Stance::Forced, Cause::ConnectorAsk)
+                .noting(Caveat::Documented(Unobserved::ConnectorAsk))
+        } else {
+            Check::undecided()
+        }
+    }
+}
+
+fn check_by_name(tool: &str) -> Check {
+    let check = if lists::INTERACTIVE_TOOLS.has(tool) {
+        Check::new(Stance::Forced, Cause::NeedsPerson)
+    } else if lists::UNPROMPTED_TOOLS.has(tool) {
+        Check::new(Stance::Approve, Cause::NeedsNoApproval)
+    } else if lists::OFFERED_TOOLS.has(tool) {
+        Check::undecided()
+    } else {
+        return Check::unmodelled(Unmodelled::UnknownTool);
+    };
+    if lists::OFFERED_TOOLS.has(tool) {
+        check
+    } else {
+        check.noting(Caveat::Documented(Unobserved::Tool))
+    }
+}

@@ -1,0 +1,216 @@
+//! The file tools, and path rules as they and Bash operands meet them.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::check::{Check, Stance};
+use crate::base::verdict::Verdict;
+use crate::clients::claude_code::client::Context;
+use crate::clients::claude_code::rules::index::Index;
+use crate::clients::claude_code::rules::path_characters::fold_case;
+use crate::clients::claude_code::{
+    Access, Cause, Caveat, Difference, Mode, Obstacle, PathPattern, Root, Rule, Unmodelled,
+    Unobserved,
+};
+use crate::clients::paths::{Place, below, is_ambiguous, is_protected, is_windows};
+
+impl Context<'_> {
+    pub fn check_search(&self, tool: &str, path: Option<&str>, input: &Value) -> Check {
+        let pattern = input.get("pattern").and_then(Value::as_str).filter(|_| tool == "Glob");
+        let absolute = pattern.filter(|pattern| pattern.starts_with('/') || is_windows(pattern));
+        let fixed = absolute.and_then(|pattern| pattern.split(['*', '?', '[', '{']).next());
+        let folder = fixed.and_then(|fixed| fixed.get(..=fixed.rfind(['/', '\\'])?));
+        self.check_file(tool, Access::Read, folder.or(path).unwrap_or("."))
+    }
+
+    pub fn check_file(&self, tool: &str, access: Access, written: &str) -> Check {
+        let path = self.place.resolve(written.trim());
+        let mut check = match access {
+            Access::Read => self.check_read(&path),
+            Access::Edit => self.check_edit(tool, &path),
+        };
+        check = self.doubting_prompt(check, access, &path);
+        let root =
+            check.cause.rule().and_then(|rule| rule.path_pattern()).map(|pattern| pattern.root);
+        let elsewhere = root == Some(Root::WorkingDirectory)
+            && below(&self.place.shell_folder, &path).is_none();
+        check = check.differing_if(elsewhere, Difference::RelativeRuleReachesOtherDirectories);
+        if self.place.windows || is_windows(written) {
+            if root == Some(Root::Drive) {
+                let stance = if check.stance == Stance::Approve {
+                    Stance::Undecided
+                } else {
+                    Stance::Forced
+                };
+                check = Check { stance, ..Check::unmodelled(Unmodelled::DriveLetterRule) };
+            }
+            check = check.noting(Caveat::Documented(Unobserved::WindowsPaths));
+        }
+        if check.stance == Stance::Approve && !self.client.deny.paths(access).is_empty() {
+            check = check.noting(Caveat::Symlink);
+        }
+        Check { subject: Some(path), ..check }
+    }
+
+    fn check_read(&self, path: &str) -> Check {
+        let client = self.client;
+        let inside = self.is_working(path);
+        let own = !inside && self.place.is_clients_own(path, Access::Read);
+        if let Some(rule) = self.path_rule(&client.deny, Access::Read, path) {
+            Check::by_rule(rule)
+        } else if !inside && !own && client.switches.block_outside_reads {
+            Check::new(Stance::Deny, Cause::OutsideReadsBlocked)
+        } else if let Some(rule) = self.path_rule(&client.ask, Access::Read, path) {
+            Check::by_rule(rule)
+        } else if is_ambiguous(path) {
+            Check::new(Stance::Undecided, Cause::Obstacle(Obstacle::UnclearPath(path.to_owned())))
+        } else if own {
+            Check::new(Stance::Approve, Cause::ClientsOwnFile)
+        } else if inside {
+            Check::new(Stance::Approve, Cause::WorkingDirectory)
+        } else {
+            self.read_allowance(path).map_or_else(Check::undecided, Check::by_rule)
+        }
+    }
+
+    fn check_edit(&self, tool: &str, path: &str) -> Check {
+        let client = self.client;
+        let unreadable = || {
+            let rule = self
+                .path_rule(&client.deny, Access::Read, path)
+                .or_else(|| client.deny.bare("Read").filter(|rule| rule.layer().is_some()));
+            rule.filter(|_| tool != "NotebookEdit")
+        };
+        let denied = self.path_rule(&client.deny, Access::Edit, path).or_else(unreadable);
+        if let Some(rule) = denied.or_else(|| self.path_rule(&client.ask, Access::Edit, path)) {
+            Check::by_rule(rule)
+        } else if below(&self.place.home, path) == Some(".claude/.credentials.json") {
+            Check::new(Stance::Deny, Cause::ProtectedPath(path.to_owned()))
+        } else if self.place.is_clients_own(path, Access::Edit) {
+            Check::new(Stance::Approve, Cause::ClientsOwnFile)
+        } else if is_protected(path) {
+            Check::new(Stance::Protected, Cause::ProtectedPath(path.to_owned()))
+        } else if self.accepts_edits() && self.is_working(path) {
+            Check::new(Stance::Approve, Cause::Mode(self.mode))
+        } else {
+            self.path_rule(&client.allow, Access::Edit, path)
+                .map_or_else(Check::undecided, Check::by_rule)
+        }
+    }
+
+    pub fn accepts_edits(&self) -> bool {
+        matches!(self.mode, Mode::AcceptEdits | Mode::Auto)
+    }
+
+    /// The allow rule that lets a path outside the working directories be read.
+    fn read_allowance(&self, path: &str) -> Option<&Arc<Rule>> {
+        let client = self.client;
+        self.path_rule(&client.allow, Access::Read, path).or_else(|| {
+            let editable = self.path_rule(&client.allow, Access::Edit, path);
+            let restricts = |index| self.path_rule(index, Access::Edit, path).is_some();
+            editable.filter(|_| {
+                !(is_protected(path) || restricts(&client.deny) || restricts(&client.ask))
+            })
+        })
+    }
+
+    pub fn is_working(&self, path: &str) -> bool {
+        let holds = |folder: &String| match self.place.windows {
+            true => below(&folder.to_lowercase(), &path.to_lowercase()).is_some(),
+            false => below(folder, path).is_some(),
+        };
+        holds(&self.place.cwd) || self.extra_folders.iter().any(holds)
+    }
+
+    /// The first rule of a list that covers an absolute path. Failing that, a garbled deny or ask
+    /// rule that could. A garbled allow rule is never taken to approve anything.
+    pub fn path_rule<'a>(
+        &self,
+        index: &'a Index,
+        access: Access,
+        path: &str,
+    ) -> Option<&'a Arc<Rule>> {
+        let rule = self.possible_path_rule(index, access, path)?;
+        (rule.list != Verdict::Allow || !rule.is_garbled()).then_some(rule)
+    }
+
+    /// Notes on a prompt about this path that a garbled allow rule could spare it.
+    pub fn doubting_prompt(&self, check: Check, access: Access, path: &str) -> Check {
+        let could_allow = |access| {
+            let rule = self.possible_path_rule(&self.client.allow, access, path);
+            rule.is_some_and(|rule| rule.is_garbled())
+        };
+        // What may be edited may be read too.
+        if check.stance == Stance::Undecided && (could_allow(access) || could_allow(Access::Edit)) {
+            return check.noting(Caveat::NotModelled(Unmodelled::GarbledPathRule));
+        }
+        check
+    }
+
+    fn possible_path_rule<'a>(
+        &self,
+        index: &'a Index,
+        access: Access,
+        path: &str,
+    ) -> Option<&'a Arc<Rule>> {
+        let rules = index.paths(access);
+        if rules.is_empty() {
+            return None;
+        }
+        let folded = fold_case(path.trim_end_matches('/')) + "/";
+        let names: Vec<&str> = folded.split('/').filter(|name| !name.is_empty()).collect();
+        let under =
+            |folder: &str| Some(below(&fold_case(folder), &folded)?.trim_start_matches('/'));
+        let whole = folded.trim_start_matches('/');
+        let Place { cwd, shell_folder, home, .. } = &*self.place;
+        let (in_shell_folder, in_home) = (under(shell_folder), under(home));
+        let others = self.extra_folders.iter().chain((cwd != shell_folder).then_some(cwd));
+        let in_others: Vec<_> = others.filter_map(|folder| under(folder)).collect();
+        let covers = |rule: &Rule| {
+            let Some(pattern) = rule.path_pattern() else { return false };
+            let covers = |path: &str| pattern.covers(path);
+            match pattern.root {
+                Root::Filesystem => covers(whole),
+                Root::Home => in_home.is_some_and(covers),
+                Root::Settings => {
+                    under(&pattern.root.folder(rule.source, &self.place)).is_some_and(covers)
+                }
+                Root::Drive => {
+                    // Outside Windows, `C:` is a folder like any other.
+                    let as_folder = in_shell_folder.filter(|_| !rule.text.contains('\\'));
+                    as_folder.is_some_and(covers) || covers_on_drive(pattern, whole)
+                }
+                Root::WorkingDirectory => {
+                    let others = in_others.iter().filter(|_| rule.list != Verdict::Allow);
+                    in_shell_folder
+                        .iter()
+                        .chain(others)
+                        .any(|path| survives(rule, &rules.negations, path))
+                }
+            }
+        };
+        rules.first(&names, covers).or_else(|| rules.garbled.iter().find(|rule| covers(rule)))
+    }
+}
+
+/// Matches `/c/Users` against a pattern that starts `C:/`.
+fn covers_on_drive(pattern: &PathPattern, path: &str) -> bool {
+    pattern.covers(&path.replacen('/', ":/", 1))
+}
+
+/// Whether the rule matches the path, or a folder above it, where no later `!p` of its file does.
+fn survives(rule: &Rule, negations: &[Arc<Rule>], path: &str) -> bool {
+    let named = |rule: &Rule| rule.path_pattern().map(|it| it.named_lengths(path));
+    let mut left = named(rule).unwrap_or_default();
+    if left.is_empty() || rule.is_garbled() {
+        return !left.is_empty();
+    }
+    let later = negations
+        .iter()
+        .filter(|other| other.source == rule.source && other.id > rule.id && !other.is_garbled());
+    for cancelled in later.filter_map(|other| named(other)) {
+        left.retain(|length| cancelled.binary_search(length).is_err());
+    }
+    !left.is_empty()
+}

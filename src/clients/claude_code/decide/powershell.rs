@@ -1,0 +1,62 @@
+//! PowerShell rules, as documented: shaped like Bash's, but blind to case and to aliases.
+
+use super::check::{Check, Stance};
+use crate::clients::claude_code::client::Context;
+use crate::clients::claude_code::rules::command_pattern::collapse_blanks;
+use crate::clients::claude_code::{Caveat, CommandPattern, Part, Unmodelled, Unobserved, lists};
+
+pub(crate) fn pattern(specifier: &str) -> CommandPattern {
+    match specifier.strip_suffix(":*") {
+        Some(prefix) => CommandPattern::Prefix(canonical(prefix)),
+        None => CommandPattern::parse(&canonical(specifier)),
+    }
+}
+
+/// The command in lower case, with a leading alias replaced by its cmdlet.
+fn canonical(command: &str) -> String {
+    let lower = collapse_blanks(command.trim()).to_lowercase();
+    let (name, arguments) = lower.split_at(lower.find(' ').unwrap_or(lower.len()));
+    format!("{}{arguments}", lists::POWERSHELL_ALIASES.get(name).unwrap_or(name))
+}
+
+/// Whether the line is one command with literal arguments.
+fn is_simple(line: &str) -> bool {
+    let mut quote = None;
+    for c in line.chars() {
+        match (quote, c) {
+            // PowerShell takes typographic quotes for plain ones.
+            (_, '\u{2018}'..='\u{201e}') => return false,
+            (Some(open), _) if c == open => quote = None,
+            (Some('"'), '$' | '`') => return false,
+            (None, '\'' | '"') => quote = Some(c),
+            (None, _) if ";|&(){}<>$`#\n\r".contains(c) => return false,
+            _ => {}
+        }
+    }
+    quote.is_none()
+}
+
+impl Context<'_> {
+    pub fn check_powershell(&self, line: &str) -> Check {
+        let (client, text) = (self.client, line.trim());
+        let (command, lower) = (canonical(text), text.to_lowercase());
+        let lists = [&client.deny, &client.ask, &client.allow];
+        let rule = lists.into_iter().find_map(|index| {
+            index.powershell.any(&command).or_else(|| index.powershell.any(&lower))
+        });
+        let mut check = rule.map_or_else(Check::undecided, Check::by_rule);
+        if check.stance != Stance::Deny && !is_simple(text) {
+            return Check::unmodelled(Unmodelled::PowerShellLine);
+        }
+        let (verdict, cause) = (check.stance.verdict(), check.cause.clone());
+        let matched = (rule.is_some() && command != lower).then_some(command);
+        check.parts.push(Part {
+            text: text.to_owned(),
+            span: 0..line.len(),
+            verdict,
+            cause,
+            matched,
+        });
+        check.noting(Caveat::Documented(Unobserved::PowerShell))
+    }
+}

@@ -1,0 +1,58 @@
+//! WebFetch, whose rules are about hosts.
+
+use url::{Host, Url};
+
+use super::check::{Check, Stance};
+use crate::base::glob;
+use crate::clients::claude_code::client::Context;
+use crate::clients::claude_code::{Cause, Matcher, lists};
+
+/// The host pattern of a `domain:host` specifier.
+pub(crate) fn domain(specifier: &str) -> Option<String> {
+    let written = specifier.strip_prefix("domain:")?;
+    let host = if written.is_ascii() {
+        written.to_lowercase()
+    } else {
+        Host::parse(written).ok()?.to_string()
+    };
+    let bare = !host.contains(['/', ' ']) && (host.starts_with('[') || !host.contains(':'));
+    (bare && !host.is_empty()).then(|| host.trim_end_matches('.').to_owned())
+}
+
+fn covers(pattern: &str, host: &str) -> bool {
+    if !pattern.contains('*') {
+        return pattern == host;
+    }
+    let below = pattern.strip_prefix("*.");
+    let mut labels = host.rsplit('.');
+    let mut wanted = below.unwrap_or(pattern).rsplit('.');
+    let fits = wanted.all(|label| labels.next().is_some_and(|name| glob::matches(label, name)));
+    pattern == "*" || (fits && labels.next().is_some() == below.is_some())
+}
+
+impl Context<'_> {
+    pub fn check_url(&self, url: &str) -> Check {
+        let Ok(url) = Url::parse(url) else {
+            return Check::new(Stance::Deny, Cause::InvalidInput("url"));
+        };
+        let host = url.host_str().unwrap_or("").trim_end_matches('.');
+        let fits = |matcher: &Matcher| matches!(matcher, Matcher::Domain(pattern) if covers(pattern, host));
+        let lists = [&self.client.deny, &self.client.ask, &self.client.allow];
+        let check = match lists.into_iter().find_map(|index| index.named("WebFetch", fits)) {
+            Some(rule) => Check::by_rule(rule),
+            None if is_trusted(&url) => Check::new(Stance::Approve, Cause::TrustedHost),
+            None => Check::undecided(),
+        };
+        Check { subject: Some(host.to_owned()), ..check }
+    }
+}
+
+fn is_trusted(url: &Url) -> bool {
+    let host = url.host_str().unwrap_or("");
+    let section = url.path().split('/').nth(1).unwrap_or("");
+    // An encoded separator or dot could lead out of a trusted section.
+    let path = url.path().to_ascii_lowercase();
+    let stays = !["%2f", "%5c", "%2e", "%25"].iter().any(|escape| path.contains(escape));
+    lists::TRUSTED_HOSTS.has(host)
+        || (stays && lists::TRUSTED_HOSTS.has(&format!("{host}/{section}")))
+}

@@ -1,0 +1,4 @@
+//! TODO
+
+pub mod need;
+pub mod reader;

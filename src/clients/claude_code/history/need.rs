@@ -1,0 +1,134 @@
+//! What a prompting call lacks approval for, and the one rule that covers several such calls.
+
+use crate::base::names::lists;
+use crate::base::order::OrderBy;
+use crate::base::verdict::Verdict;
+use crate::clients::claude_code::{Cause, Form, Obstacle, Part, Ruling};
+use crate::clients::paths::{Place, below};
+use crate::commands::first_word;
+use crate::commands::routine::{CHECKERS, takes_any_arguments};
+use crate::shell::Line;
+
+/// Programs and subcommands after which the next word still says what is run.
+const THREE_WORDS: &str = "aws az gcloud gh compose exec run x -m";
+
+/// Calls with equal needs are one kind of prompt.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Need {
+    /// The tool that a rule for it would name.
+    pub tool: String,
+    /// A program with its subcommand, a folder or a host; empty for a tool as a whole.
+    pub stem: String,
+}
+
+/// Each need of a prompting call, with the command, path or host itself. Sorted by need.
+pub fn needs(tool: &str, ruling: &Ruling, place: &Place) -> Vec<(Need, String)> {
+    let subject = ruling.subject.as_deref().unwrap_or_default();
+    let pending = ruling.parts.iter().filter(|part| part.verdict == Verdict::Ask);
+    let mut needs: Vec<_> = pending.map(|part| of_part(tool, part, place)).collect();
+    if needs.is_empty() {
+        needs.push(match tool {
+            "Read" | "Grep" | "Glob" => of_path("Read", subject, place),
+            "Edit" | "Write" | "NotebookEdit" => of_path("Edit", subject, place),
+            _ => (Need { tool: tool.to_owned(), stem: subject.to_owned() }, subject.to_owned()),
+        });
+    }
+    needs.order_by(Clone::clone);
+    needs
+}
+
+fn of_part(tool: &str, part: &Part, place: &Place) -> (Need, String) {
+    match &part.cause {
+        Cause::Obstacle(Obstacle::ReadsOutside(path)) => return of_path("Read", path, place),
+        Cause::Obstacle(Obstacle::WritesOutside(path) | Obstacle::Redirection(path)) => {
+            return of_path("Edit", path, place);
+        }
+        _ => {}
+    }
+    let words: Vec<&str> = without_assignments(&part.text).split_whitespace().collect();
+    let is_name = |word: &str| {
+        word.starts_with(|c: char| c.is_ascii_lowercase())
+            && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_:".contains(c))
+    };
+    let length = match words.as_slice() {
+        [program, ..] if lists(CHECKERS, program) => 1,
+        [program, second, third, ..]
+            if (lists(THREE_WORDS, program) && is_name(second) || lists(THREE_WORDS, second))
+                && is_name(third) =>
+        {
+            3
+        }
+        [_, second, ..] if is_name(second) => 2,
+        _ => 1,
+    };
+    let stem = words.iter().take(length).copied().collect::<Vec<_>>().join(" ");
+    let tool = if tool == "Monitor" { "Bash" } else { tool };
+    (Need { tool: tool.to_owned(), stem }, words.join(" "))
+}
+
+/// A quoted value may hold spaces, and its second word must not be taken for the program.
+fn without_assignments(command: &str) -> &str {
+    if !first_word(command).contains('=') {
+        return command;
+    }
+    let line = Line::parse(command);
+    let assignments = line.commands.iter().filter(|it| it.span.start == 0);
+    let mut rest = command;
+    for word in assignments.flat_map(|it| &it.assignments) {
+        rest = rest.trim_start().strip_prefix(word.raw).unwrap_or("");
+    }
+    if rest.len() < command.len() { rest } else { "" }
+}
+
+/// In the project, a top-level folder is one need; elsewhere, each folder is.
+fn of_path(tool: &str, path: &str, place: &Place) -> (Need, String) {
+    let folder_of = |anchor: &str, rest: &str| {
+        let stem = rest.rsplit_once('/').map_or(rest, |(folder, _)| folder);
+        (format!("{anchor}{stem}"), format!("{anchor}{rest}"))
+    };
+    let (stem, anchored) = match (below(&place.cwd, path), below(&place.home, path)) {
+        (Some(rest), _) => {
+            (format!("/{}", rest.split('/').next().unwrap_or(rest)), format!("/{rest}"))
+        }
+        (_, Some(rest)) => folder_of("~/", rest),
+        _ => folder_of("//", path.trim_start_matches('/')),
+    };
+    (Need { tool: tool.to_owned(), stem }, anchored)
+}
+
+impl Need {
+    /// The narrowest rule that covers all of these commands or paths, if there is a narrow one.
+    pub fn covering(&self, subjects: &[&str]) -> Option<String> {
+        let first = *subjects.first()?;
+        let all_equal = subjects.iter().all(|subject| *subject == first);
+        let specifier = match self.tool.as_str() {
+            "Bash" | "PowerShell" | "Read" | "Edit" if all_equal => literal(first)?.to_owned(),
+            "Bash" | "PowerShell" => {
+                let start = shared(subjects, ' ');
+                format!("{} *", literal(&start).filter(|_| takes_any_arguments(&self.stem))?)
+            }
+            "Edit" => {
+                let folder = shared(subjects, '/');
+                let is_folder = !folder.trim_matches(['/', '~']).is_empty();
+                format!("{}/**", literal(&folder).filter(|_| is_folder)?)
+            }
+            _ => return None,
+        };
+        Some(Form::write(&self.tool, &specifier))
+    }
+}
+
+/// The text, if a rule would take none of it for a pattern.
+fn literal(text: &str) -> Option<&str> {
+    Some(text).filter(|text| !text.is_empty() && !text.contains(['*', '?', '[', '\\']))
+}
+
+/// The words or segments that all of them start with.
+fn shared(subjects: &[&str], separator: char) -> String {
+    let mut start: Vec<&str> = subjects.iter().take(1).flat_map(|s| s.split(separator)).collect();
+    for subject in subjects {
+        let equal = start.iter().zip(subject.split(separator)).take_while(|(a, b)| *a == b);
+        start.truncate(equal.count());
+    }
+    start.join(&separator.to_string())
+}

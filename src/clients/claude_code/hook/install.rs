@@ -1,0 +1,86 @@
+//! The Claude Code settings that install the hook.
+
+use serde_json::json;
+
+use crate::base::json;
+use crate::base::problem::Problem;
+use crate::clients::claude_code::Form;
+use crate::clients::paths::{Place, is_windows};
+use crate::enforce::hook::EVENT;
+
+/// Settings that run the hook on every tool, block when it cannot run, and deny edits to the policy.
+///
+/// `policy` is the workspace file: an absolute path, one under `~/`, or one inside the project.
+pub fn settings_snippet(policy: &str, agent: &str) -> Result<String, Problem> {
+    let (argument, pattern) = locate(policy)?;
+    let joiner = if agent.starts_with('-') { '=' } else { ' ' };
+    // Any status but 2 lets the call through, and a missing program exits with 127.
+    let command = format!("toolgate hook {argument} --agent{joiner}{} || exit 2", quote(agent));
+    let settings = json!({
+        "hooks": {EVENT: [{"matcher": "*", "hooks": [{"type": "command", "command": command}]}]},
+        "permissions": {"deny": [Form::write("Edit", &pattern)]},
+    });
+    Ok(json::printable(&json::pretty(&settings)))
+}
+
+/// The file as a shell word, and as the pattern of a path rule.
+fn locate(policy: &str) -> Result<(String, String), Problem> {
+    if policy.is_empty() || policy.ends_with('/') || policy.split('/').any(|part| part == "..") {
+        return Err(Problem::new(format!("`{policy}` does not name a file plainly"))
+            .help("give its path inside the project, or its absolute path, without `..`"));
+    }
+    let resolved = |path: &str| Place::new("/", "/").resolve(path);
+    if policy.starts_with('/') || is_windows(policy) {
+        return Ok((quote(policy), format!("/{}", literal(&resolved(policy)))));
+    }
+    // A hook runs wherever the agent has moved to, so a bare relative path could name another file.
+    let (variable, anchor, rest) = match policy.strip_prefix("~/") {
+        Some(rest) => ("HOME", "~", rest),
+        None => ("CLAUDE_PROJECT_DIR", "", policy),
+    };
+    let rest = resolved(&format!("/{rest}"));
+    Ok((format!("\"${variable}\"{}", quote(&rest)), format!("{anchor}{}", literal(&rest))))
+}
+
+fn quote(word: &str) -> String {
+    let plain = |c: char| c.is_ascii_alphanumeric() || "/._-".contains(c);
+    if !word.is_empty() && word.chars().all(plain) {
+        return word.to_owned();
+    }
+    format!("'{}'", word.replace('\'', r"'\''"))
+}
+
+/// The path with the characters of a gitignore pattern escaped.
+fn literal(path: &str) -> String {
+    let escape = |c| matches!(c, '*' | '?' | '[' | '\\').then_some('\\').into_iter().chain([c]);
+    path.chars().flat_map(escape).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::clients::claude_code::{Client, Config, Layer, Outcome};
+
+    #[test]
+    fn the_snippet_denies_edits_to_the_policy_and_nothing_beside_it() {
+        for (policy, path) in [
+            ("toolgate.json", "/home/user/project/toolgate.json"),
+            ("./ops/[old] (1).json", "/home/user/project/ops/[old] (1).json"),
+            ("~/gate.json", "/home/user/gate.json"),
+            ("/etc/tool gate/*.json", "/etc/tool gate/*.json"),
+            (r"C:\policies\gate.json", r"C:\policies\gate.json"),
+        ] {
+            let mut config = Config::default();
+            config.set_text(Layer::Project, Some(settings_snippet(policy, "coder").unwrap()));
+            let client = Client::new(&config);
+            let write = |path: &str| client.decide("Write", &json!({"file_path": path})).outcome;
+            assert_eq!(write(path), Outcome::Deny, "{policy}");
+            assert_eq!(write(&path.replace(".json", "2.json")), Outcome::Ask, "{policy}");
+        }
+    }
+
+    #[test]
+    fn a_path_that_climbs_is_refused() {
+        assert!(settings_snippet("../toolgate.json", "coder").is_err());
+    }
+}

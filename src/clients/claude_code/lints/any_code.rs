@@ -1,0 +1,145 @@
+use std::sync::Arc;
+
+use super::audit::{Audit, about, fix, removal, some_of};
+use super::key_spans;
+use crate::base::call::Call;
+use crate::base::sentence::{Sentence, sentence};
+use crate::base::verdict::Verdict;
+use crate::clients::claude_code::analysis::{MOST_RULE_EXAMPLES, example, runner};
+use crate::clients::claude_code::settings::apply::Edit;
+use crate::clients::claude_code::{Access, Form, Layer, Matcher, Mode, Rule};
+use crate::findings::{Example, Finding, Lint, Place, Severity};
+
+pub static LINT: Lint = Lint {
+    code: "any-code",
+    title: "Rules that run any code",
+    finds: "An allow rule for an interpreter, shell or runner with any arguments, or for the whole shell. It is a warning beside deny or ask rules, and a note without them.",
+    why: "Rules see the command line, not what a program does with it. Whatever you deny can be written as a line of Python.",
+    bad: r#"{"permissions": {"allow": ["Bash(python3 *)"], "deny": ["Read(.env)"]}}"#,
+    good: r#"{"permissions": {"allow": ["Bash(python3 -m pytest *)"], "deny": ["Read(.env)"]}}"#,
+};
+
+const UNGUARDED: &str = "curl https://example.com";
+
+pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+    let form = rule.active().filter(|form| {
+        rule.list == Verdict::Allow && matches!(form.tool.as_str(), "Bash" | "PowerShell")
+    })?;
+    let command = guarded(audit).unwrap_or(UNGUARDED);
+    let example = match &form.matcher {
+        Matcher::Command(pattern) => {
+            first_to_run(audit, &form.tool, runner::matching(pattern, command))?
+        }
+        _ => first_to_run(audit, &form.tool, runner::lines(command).collect())?,
+    };
+    let (severity, message) = consequence(audit, sentence("{}", &[&rule.text]));
+    // Narrower rules that run the same line would take its place.
+    let others = audit
+        .admitting(&example.call)
+        .into_iter()
+        .filter(|other| other.id != rule.id && other.source == rule.source);
+    let others: Vec<Arc<Rule>> = others.filter(|_| form.matcher != Matcher::Tool).collect();
+    let with_others = || {
+        let names: Vec<String> = others.iter().map(|other| other.text.clone()).collect();
+        let edits = others
+            .iter()
+            .map(Arc::as_ref)
+            .chain([rule])
+            .map(Edit::remove)
+            .collect::<Option<_>>()?;
+        Some(fix(sentence("Remove the rule, and ", &[]).and(some_of(&names)), edits))
+    };
+    let fix = if others.is_empty() { removal(rule, false) } else { with_others() };
+    Some(about(&LINT, severity, rule, message).with_example(example).with_fix(fix))
+}
+
+/// `bypassPermissions` allows every interpreter at once.
+pub fn check_mode(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
+    let finding = || {
+        let root = key_spans::read(text);
+        let key = key_spans::find(&root, "permissions.defaultMode")
+            .filter(|_| !matches!(layer, Layer::Project | Layer::Local))?;
+        text.get(key.value.clone())
+            .filter(|value| value.contains(Mode::BypassPermissions.as_str()))?;
+        let example = first_to_run(
+            audit,
+            "Bash",
+            runner::lines(guarded(audit).unwrap_or(UNGUARDED)).collect(),
+        )?;
+        let (severity, message) =
+            consequence(audit, sentence("The mode {}", &["bypassPermissions"]));
+        let edit = Edit::between(layer, text, &key.removed_from(text)?);
+        let place = Place::Settings { layer, line: Some(key.line(text)) };
+        let finding = Finding::new(&LINT, severity, place, "defaultMode", message);
+        Some(
+            finding
+                .with_example(example)
+                .with_fix(fix(sentence("Remove the setting", &[]), vec![edit])),
+        )
+    };
+    (audit.client.mode() == Mode::BypassPermissions).then(finding).flatten().into_iter().collect()
+}
+
+fn first_to_run(audit: &Audit, tool: &str, lines: Vec<String>) -> Option<Example> {
+    lines
+        .iter()
+        .map(|line| audit.example(Call::about(tool, line)))
+        .find(|it| it.verdict == Verdict::Allow)
+}
+
+fn consequence(audit: &Audit, cause: Sentence) -> (Severity, Sentence) {
+    let restricts = |rule: &Arc<Rule>| {
+        rule.list != Verdict::Allow && rule.active().is_some_and(is_within_reach)
+    };
+    match guarded(audit) {
+        Some(command) => (
+            Severity::Warning,
+            cause.then(" runs any code unasked, so {} gets past your rules.", &[command]),
+        ),
+        None if audit.client.rules().iter().any(restricts) => (
+            Severity::Warning,
+            cause.then(" runs any code unasked, which your other rules cannot see into.", &[]),
+        ),
+        None => (Severity::Note, cause.then(" runs any code unasked.", &[])),
+    }
+}
+
+/// Whether a program could do what the rule is about.
+fn is_within_reach(form: &Form) -> bool {
+    matches!(form.matcher, Matcher::Command(_) | Matcher::Path(..) | Matcher::Domain(_))
+}
+
+/// A command that does what a deny or ask rule guards against, and that does not run by itself.
+fn guarded(audit: &Audit) -> Option<&str> {
+    let against = |rule: &Rule| {
+        let form = rule.active().filter(|_| rule.list != Verdict::Allow)?;
+        audit.why_idle(rule).is_none().then_some(())?;
+        let call = example::of(&audit.client, form, rule.source);
+        let subject = call.subject();
+        let command = match (&form.matcher, call.tool.as_str()) {
+            (_, "Bash") => subject.to_owned(),
+            (Matcher::Path(Access::Read, _), _) => format!("cat {subject}"),
+            (_, "Edit" | "Write") => format!("touch {subject}"),
+            (_, "WebFetch") => format!("curl {subject}"),
+            _ => return None,
+        };
+        (runner::can_carry(&command) && audit.achieves(rule.list, &call)).then_some(command)
+    };
+    // People try examples out, so the mildest command is the one shown.
+    let mildness = |command: &String| {
+        ["git push", "curl", "cat", "git", "npm"]
+            .iter()
+            .position(|start| command.starts_with(start))
+            .unwrap_or(usize::MAX)
+    };
+    let find = || {
+        audit
+            .client
+            .rules()
+            .iter()
+            .take(MOST_RULE_EXAMPLES)
+            .filter_map(|rule| against(rule))
+            .min_by_key(mildness)
+    };
+    audit.guarded.get_or_init(find).as_deref()
+}

@@ -1,0 +1,35 @@
+use super::audit::{Audit, about, removal};
+use crate::base::call::Call;
+use crate::base::sentence::sentence;
+use crate::base::verdict::Verdict;
+use crate::clients::claude_code::{CommandPattern, Form, Matcher, Rule};
+use crate::findings::{Finding, Lint, Severity};
+
+pub static LINT: Lint = Lint {
+    code: "ask-beats-deny",
+    title: "An ask rule opens a denied command",
+    finds: "An ask rule for exactly a command that a deny pattern also matches.",
+    why: "For Bash, Claude Code tries exact rules before patterns, so the command prompts instead of being refused. Its documentation says otherwise.",
+    bad: r#"{"permissions": {"ask": ["Bash(shutdown now)"], "deny": ["Bash(shutdown *)"]}}"#,
+    good: r#"{"permissions": {"deny": ["Bash(shutdown *)"]}}"#,
+};
+
+pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+    let form = rule.active().filter(|form| rule.list == Verdict::Ask && form.tool == "Bash")?;
+    let Matcher::Command(CommandPattern::Exact(line) | CommandPattern::Prefix(line)) =
+        &form.matcher
+    else {
+        return None;
+    };
+    let exact =
+        Form { matcher: Matcher::Command(CommandPattern::Exact(line.clone())), ..form.clone() };
+    let deny = *audit.covers.including(Verdict::Deny, &exact, rule).first()?;
+    let example = Some(audit.example(Call::bash(line))).filter(|it| it.verdict == Verdict::Ask)?;
+    let message =
+        sentence("{} beats the deny rule {}: {} only prompts.", &[&rule.text, &deny.text, line]);
+    Some(
+        about(&LINT, Severity::Warning, rule, message)
+            .with_example(example)
+            .with_fix(removal(rule, false)),
+    )
+}

@@ -1,0 +1,43 @@
+use super::audit::{Audit, about, addition};
+use crate::base::call::Call;
+use crate::base::sentence::sentence;
+use crate::base::verdict::Verdict;
+use crate::clients::claude_code::analysis::example;
+use crate::clients::claude_code::{Matcher, Rule};
+use crate::findings::{Finding, Lint, Severity};
+
+pub static LINT: Lint = Lint {
+    code: "bare-edit",
+    title: "One tool is stopped, its twin is not",
+    finds: "A deny or ask of `Edit` that leaves `Write`, of `Write` that leaves `Edit`, or of `Read` that leaves `cat`.",
+    why: "A bare name covers that one tool. A path rule such as `Edit(//**)` covers every tool that touches the file.",
+    bad: r#"{"permissions": {"deny": ["Edit"]}}"#,
+    good: r#"{"permissions": {"deny": ["Edit", "Write", "NotebookEdit"]}}"#,
+};
+
+pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+    let form = rule
+        .active()
+        .filter(|form| rule.list != Verdict::Allow && form.matcher == Matcher::Tool)?;
+    let of = |tool| example::of_tool(&audit.client, tool);
+    let (call, twin, closing): (_, _, &[&str]) = match form.tool.as_str() {
+        "Edit" => (of("Write"), "Write", &["Write", "NotebookEdit"]),
+        "Write" => (of("Edit"), "Edit", &["Edit", "NotebookEdit"]),
+        "Read" if rule.list == Verdict::Deny => {
+            (Call::bash("cat notes.txt"), "cat", &["Read(//**)"])
+        }
+        _ => return None,
+    };
+    let example = Some(audit.example(call)).filter(|example| example.verdict < rule.list)?;
+    let outcome = if example.verdict == Verdict::Allow { "runs unasked" } else { "only prompts" };
+    let message = sentence(
+        &format!("{{}} covers that one tool: {{}} on the same file {outcome}."),
+        &[&rule.text, twin],
+    );
+    let closing: Vec<String> = closing.iter().map(|&rule| rule.to_owned()).collect();
+    Some(
+        about(&LINT, Severity::Warning, rule, message)
+            .with_example(example)
+            .with_fix(addition(rule, &closing)),
+    )
+}

@@ -1,0 +1,105 @@
+use super::audit::{Audit, Dead, about, replacement};
+use crate::base::call::Call;
+use crate::base::names::lists;
+use crate::base::sentence::sentence;
+use crate::base::verdict::Verdict;
+use crate::clients::claude_code::analysis::example;
+use crate::clients::claude_code::{CommandPattern, Form, Matcher, Rule};
+use crate::commands::{COMMANDS, after_words, first_word};
+use crate::findings::{Finding, Lint, Severity};
+
+pub static LINT: Lint = Lint {
+    code: "colon-prefix",
+    title: "Colons that do not mean what they seem to",
+    finds: "A `:*` that stops short of `test:unit` or `scripts/x`, a star in front of `:*`, and a colon used as a separator.",
+    why: "Only a final `:*` is special. It means “this exact text, then a space and anything”. Any other colon is a colon.",
+    bad: r#"{"permissions": {"deny": ["Bash(npm run deploy:*)"]}}"#,
+    good: r#"{"permissions": {"deny": ["Bash(npm run deploy*)"]}}"#,
+};
+
+/// Commands whose next word is a script, by habit named like `test:unit`.
+const SCRIPT_RUNNERS: &str = "npm run,npm run-script,pnpm run,yarn run,bun run,mise run,deno task,\
+    turbo run,composer run,php artisan,php bin/console,bin/console,bundle exec rake,bundle exec rails,\
+    bin/rake,bin/rails,pnpm,yarn,rake,rails,task";
+const NOT_SCRIPTS: &str = "run add install remove update upgrade exec dlx create init list info why publish audit outdated";
+
+/// A rule that its colon keeps from matching any real command.
+pub fn check_dead(audit: &Audit, rule: &Rule) -> Option<Finding> {
+    let form = rule.active().filter(|form| form.tool == "Bash" && form.parameter.is_none())?;
+    let specifier = form.specifier.as_deref()?;
+    let rules =
+        |patterns: &[String]| patterns.iter().map(|it| Form::write("Bash", it)).collect::<Vec<_>>();
+    let dead = match (&form.matcher, specifier.split_once(':')?) {
+        (Matcher::Command(CommandPattern::Prefix(prefix)), _)
+            if prefix.contains('*') && !is_shell_glob(prefix) =>
+        {
+            let why = sentence("it ends in {}, so its other stars are not wildcards", &[":*"]);
+            // Where the plain reading is taken care of, the colon was meant as one: `main:*`.
+            let colon_meant = prefix.contains('@')
+                || audit.achieves(rule.list, &Call::bash(&example::fill(prefix)));
+            match prefix.ends_with('*') {
+                true => Dead::new(why, rules(std::slice::from_ref(prefix))),
+                false if colon_meant => Dead::new(why, rules(&[format!("{prefix}:**")])),
+                false => Dead::new(why, rules(&[prefix.clone(), format!("{prefix} *")])),
+            }
+        }
+        (_, (_, "*")) => return None,
+        (_, ("command", rest)) => Dead::new(
+            sentence("the command is not a parameter", &[]),
+            rules(&[rest.trim().to_owned()]),
+        ),
+        // Only a copy's target ends in a colon.
+        (_, (command, ""))
+            if rule.list != Verdict::Allow
+                && !command.contains(['.', '@'])
+                && !lists("scp rsync rclone", first_word(command)) =>
+        {
+            let why = sentence("its colon has no star after it", &[]);
+            Dead::new(why, rules(&[format!("{command}:*")]))
+        }
+        (_, (command, rest)) => {
+            let skips =
+                COMMANDS.get(command)?.ends_with(" main") && matches!(rest, "main" | "master");
+            let meant = format!("{command} {}{}", if skips { "* " } else { "" }, rest.trim_start());
+            Dead::new(
+                sentence("the colon after {} is taken as written", &[command]),
+                rules(&[meant]),
+            )
+        }
+    };
+    Some(audit.dead(&LINT, rule, dead))
+}
+
+/// A saved approval of a command with a glob in it, such as `ls *.md`, means the star as written.
+fn is_shell_glob(prefix: &str) -> bool {
+    prefix.contains("*.") && !prefix.contains(" * ")
+}
+
+/// A working rule that misses the longer word that it seems to cover.
+pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+    let form = rule.active().filter(|form| form.tool == "Bash")?;
+    let Matcher::Command(CommandPattern::Prefix(prefix)) = &form.matcher else { return None };
+    let script =
+        SCRIPT_RUNNERS.split(',').find_map(|runner| after_words(prefix, runner)).map(str::trim);
+    let line = match script {
+        Some(name) if name.is_empty() || name.contains(' ') || name.starts_with('-') => {
+            return None;
+        }
+        Some(name) if lists(NOT_SCRIPTS, name) => return None,
+        Some("test") => format!("{prefix}:unit"),
+        Some(_) => format!("{prefix}:prod"),
+        None if prefix.ends_with(['/', '=']) && !prefix.ends_with(" /") => {
+            format!("{prefix}example")
+        }
+        None => return None,
+    };
+    let call = Some(Call::bash(&line)).filter(|call| !audit.achieves(rule.list, call))?;
+    // Claude Code writes such allow rules itself, and at worst they prompt.
+    let severity = if rule.list == Verdict::Allow { Severity::Note } else { Severity::Warning };
+    let message = sentence(
+        "{} misses {}: a space must follow the text before {}.",
+        &[&rule.text, &line, ":*"],
+    );
+    let fix = replacement(rule, vec![Form::write("Bash", &format!("{prefix}*"))]);
+    Some(about(&LINT, severity, rule, message).with_example(audit.example(call)).with_fix(fix))
+}

@@ -1,0 +1,48 @@
+use super::audit::{Audit, about, removal};
+use crate::base::sentence::sentence;
+use crate::base::verdict::Verdict;
+use crate::clients::claude_code::Rule;
+use crate::clients::claude_code::analysis::example;
+use crate::findings::{Finding, Lint, Severity};
+
+pub static LINT: Lint = Lint {
+    code: "covered-rule",
+    title: "Rules that a broader one covers",
+    finds: "A rule that is repeated, or that a broader rule of the same list includes.",
+    why: "It makes the file look narrower than it is, and longer to review.",
+    bad: r#"{"permissions": {"allow": ["Bash(cargo test *)", "Bash(cargo test --lib)"]}}"#,
+    good: r#"{"permissions": {"allow": ["Bash(cargo test *)"]}}"#,
+};
+
+pub fn check_allow(audit: &Audit, rule: &Rule) -> Option<Finding> {
+    (rule.list == Verdict::Allow).then(|| check(audit, rule)).flatten()
+}
+
+/// Comes after the lints for dead rules: a rule that only seems to cover a dead protection must not hide it.
+pub fn check_restriction(audit: &Audit, rule: &Rule) -> Option<Finding> {
+    (rule.list != Verdict::Allow).then(|| check(audit, rule)).flatten()
+}
+
+fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+    let broad = audit.covers.broader(rule)?;
+    let message = match broad.text == rule.text {
+        true => sentence("{} repeats the rule", &[&rule.text]),
+        false => sentence("{} is covered by {}", &[&rule.text, &broad.text]),
+    };
+    let message = match broad.layer() {
+        Some(layer) if broad.source != rule.source => message.then(" in {}.", &[layer.file_name()]),
+        Some(_) => message.then(&format!(" on line {}.", broad.line), &[]),
+        None => message.then(".", &[]),
+    };
+    let message = match broad.is_set_aside_in_auto() && !rule.is_set_aside_in_auto() {
+        true => {
+            message.then(" It still counts in the mode {}, which sets that one aside.", &["auto"])
+        }
+        false => message,
+    };
+    Some(
+        about(&LINT, Severity::Note, rule, message)
+            .with_example(example::of_rule(&audit.client, rule).map(|call| audit.example(call)))
+            .with_fix(removal(rule, audit.covers.adds_nothing(rule, broad))),
+    )
+}

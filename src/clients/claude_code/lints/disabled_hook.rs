@@ -1,0 +1,35 @@
+use super::audit::{Audit, fix};
+use super::key_spans;
+use crate::base::sentence::sentence;
+use crate::clients::claude_code::Layer;
+use crate::clients::claude_code::hook;
+use crate::clients::claude_code::settings::apply::Edit;
+use crate::findings::{Finding, Lint, Place, Severity};
+
+pub static LINT: Lint = Lint {
+    code: "disabled-hook",
+    title: "Settings that switch the hook off",
+    finds: "`disableAllHooks` or `allowManagedHooksOnly`, where it keeps an installed `toolgate hook` from running.",
+    why: "Claude Code then skips the hook without a word, and every call that the gate would refuse or hold goes through.",
+    bad: r#"{"disableAllHooks": true, "hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "toolgate hook toolgate.json --agent coder || exit 2"}]}]}}"#,
+    good: r#"{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "toolgate hook toolgate.json --agent coder || exit 2"}]}]}}"#,
+};
+
+pub fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
+    let found = hook::installed(&audit.client).into_iter().find_map(|hook| {
+        let switch = hook.switched_off.filter(|switch| switch.layer == layer)?;
+        let root = key_spans::read(text);
+        let key = key_spans::find(&root, switch.key)?;
+        let message = sentence(
+            "{} switches off the Toolgate hook in {}, so the gate is not enforced.",
+            &[&format!("\"{}\": true", key.name), hook.layer.file_name()],
+        );
+        let edits = vec![Edit::between(layer, text, &key.removed_from(text)?)];
+        let revives =
+            audit.edited(&edits).is_some_and(|it| it.client.hooks_off(hook.layer).is_none());
+        let place = Place::Settings { layer, line: Some(key.line(text)) };
+        let removal = revives.then(|| fix(sentence("Remove the setting", &[]), edits));
+        Some(Finding::new(&LINT, Severity::Error, place, switch.key, message).with_fix(removal))
+    });
+    Vec::from_iter(found)
+}

@@ -1,0 +1,44 @@
+use super::audit::Audit;
+use crate::base::sentence::sentence;
+use crate::base::text::count;
+use crate::base::verdict::Verdict;
+use crate::clients::claude_code::analysis::example;
+use crate::clients::claude_code::{Dropped, Layer};
+use crate::findings::{Finding, Lint, Place, Severity};
+
+pub static LINT: Lint = Lint {
+    code: "dropped-rules",
+    title: "Rules that another setting switches off",
+    finds: "Rules that are not loaded, because the managed file sets `allowManagedPermissionRulesOnly` or the project is not trusted.",
+    why: "The managed lock drops the deny and ask rules of every other file too. Only its administrator can move them there.",
+    bad: r#"{"settings": {"managed": {"allowManagedPermissionRulesOnly": true}, "project": {"permissions": {"deny": ["Read(.env)"]}}}}"#,
+    good: r#"{"settings": {"managed": {"allowManagedPermissionRulesOnly": true, "permissions": {"deny": ["Read(.env)"]}}}}"#,
+};
+
+pub fn check(audit: &Audit, layer: Layer, _: &str) -> Vec<Finding> {
+    let own = audit.client.rules().iter().filter(|rule| rule.layer() == Some(layer));
+    let lost: Vec<_> = own
+        .filter(|rule| matches!(rule.dropped, Some(Dropped::ManagedRulesOnly | Dropped::Untrusted)))
+        .collect();
+    let missed = lost.iter().find_map(|rule| {
+        Some((
+            rule,
+            example::of_rule(&audit.client, rule)
+                .filter(|call| !audit.achieves(rule.list, call))?,
+        ))
+    });
+    let Some((rule, call)) = missed else { return Vec::new() };
+    let (cause, severity) = match (rule.dropped, rule.list) {
+        (Some(Dropped::Untrusted), _) => ("workspace trust was not accepted", Severity::Note),
+        (_, Verdict::Allow) => ("only managed rules count", Severity::Warning),
+        _ => ("only managed rules count", Severity::Error),
+    };
+    let template =
+        format!("Claude Code skips {} of {{}}, such as {{}}: {cause}.", count(lost.len(), "rule"));
+    let message = sentence(&template, &[layer.file_name(), &rule.text]);
+    let place = Place::Settings { layer, line: Some(rule.line) };
+    vec![
+        Finding::new(&LINT, severity, place, layer.as_str(), message)
+            .with_example(audit.example(call)),
+    ]
+}

@@ -1,0 +1,38 @@
+use super::audit::{Audit, about, removal};
+use crate::base::call::Call;
+use crate::base::sentence::sentence;
+use crate::base::verdict::Verdict;
+use crate::clients::claude_code::analysis::example;
+use crate::clients::claude_code::{Cause, CommandPattern, Matcher, Obstacle, Rule, lists};
+use crate::findings::{Finding, Lint, Severity};
+
+pub static LINT: Lint = Lint {
+    code: "exact-only",
+    title: "Commands that no pattern can allow",
+    finds: "An allow pattern for `source`, `eval`, `exec`, `watch` or the like.",
+    why: "These run other commands, so Claude Code approves them only by a rule for the exact line.",
+    bad: r#"{"permissions": {"allow": ["Bash(source *)"]}}"#,
+    good: r#"{"permissions": {"allow": ["Bash(source .venv/bin/activate)"]}}"#,
+};
+
+pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+    let form = rule.active().filter(|form| rule.list == Verdict::Allow && form.tool == "Bash")?;
+    let Matcher::Command(pattern @ (CommandPattern::Prefix(_) | CommandPattern::Wildcard(_))) =
+        &form.matcher
+    else {
+        return None;
+    };
+    let program = pattern.program().filter(|program| lists::EXACT_RULE_ONLY.has(program))?;
+    let line = example::command(pattern);
+    let call = Call::bash(&if line == program { format!("{line} ./setup.sh") } else { line });
+    (audit.decide(&call).cause == Cause::Obstacle(Obstacle::NeedsExactRule)).then_some(())?;
+    let message = sentence(
+        "{} still prompts: only a rule for the exact line approves {}.",
+        &[&rule.text, program],
+    );
+    Some(
+        about(&LINT, Severity::Note, rule, message)
+            .with_example(audit.example(call))
+            .with_fix(removal(rule, false)),
+    )
+}

@@ -1,0 +1,83 @@
+use super::audit::{Audit, about, fix, removal};
+use super::key_spans;
+use crate::base::call::Call;
+use crate::base::sentence::sentence;
+use crate::base::verdict::Verdict;
+use crate::clients::claude_code::settings::apply::Edit;
+use crate::clients::claude_code::settings::remove_rule;
+use crate::clients::claude_code::{Layer, Matcher, Root, Rule};
+use crate::clients::paths;
+use crate::findings::{Finding, Lint, Place, Severity};
+
+pub static LINT: Lint = Lint {
+    code: "home-readable",
+    title: "Private keys can be read",
+    finds: "An allow rule or an entry of `additionalDirectories` that reaches a whole home folder, SSH keys included.",
+    why: "Files inside the project are read without a rule. Such a rule adds everything else that you own.",
+    bad: r#"{"permissions": {"allow": ["Read(~/**)"]}}"#,
+    good: r#"{"permissions": {"allow": ["Read(~/notes/**)"]}}"#,
+};
+
+const KEY: &str = ".ssh/id_ed25519";
+
+pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+    let form = rule.active().filter(|_| rule.list == Verdict::Allow)?;
+    let own_home = || audit.client.place().home.clone();
+    let (home, severity) = match &form.matcher {
+        Matcher::Path(_, path) if path.root == Root::Home => (own_home(), Severity::Warning),
+        Matcher::Path(_, path) if path.root == Root::Filesystem => {
+            (home_named_by(&path.glob).unwrap_or_else(own_home), Severity::Warning)
+        }
+        Matcher::Tool if form.tool == "Read" => (own_home(), Severity::Note),
+        _ => return None,
+    };
+    let key = format!("{home}/{KEY}");
+    // Deciding costs a pass over the rules, and few have only names that the key's path has.
+    let is_in_key = |name: &str| {
+        name.contains(['*', '?', '[']) || key.split('/').any(|own| own.eq_ignore_ascii_case(name))
+    };
+    if matches!(&form.matcher, Matcher::Path(_, path) if !path.glob.split('/').all(is_in_key)) {
+        return None;
+    }
+    let call = Call::about("Read", &key);
+    audit.decide(&call).cause.rule().filter(|deciding| deciding.id == rule.id)?;
+    let message = sentence("{} lets {} be read unasked.", &[&rule.text, &key]);
+    Some(
+        about(&LINT, severity, rule, message)
+            .with_example(audit.example(call))
+            .with_fix(removal(rule, false)),
+    )
+}
+
+pub fn check_folders(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
+    let (root, place) = (key_spans::read(text), audit.client.place());
+    let Some(list) = key_spans::find(&root, "permissions.additionalDirectories") else {
+        return Vec::new();
+    };
+    let finding = || {
+        let (entry, span, key) = list.texts.iter().find_map(|(entry, span)| {
+            let folder = place.resolve(entry);
+            let home = home_named_by(folder.trim_start_matches('/'));
+            let key = format!("{}/{KEY}", home.as_ref().unwrap_or(&place.home));
+            paths::below(&folder, &key).is_some().then_some((entry, span, key))
+        })?;
+        let example = audit.example(Call::about("Read", &key));
+        (example.verdict == Verdict::Allow).then_some(())?;
+        let message = sentence("The working directory {} lets {} be read unasked.", &[entry, &key]);
+        let at = Place::Settings {
+            layer,
+            line: Some(crate::base::text::position(text, span.start).line),
+        };
+        let edit = Edit::between(layer, text, &remove_rule(text, span.clone())?);
+        let finding = Finding::new(&LINT, Severity::Warning, at, entry, message);
+        Some(finding.with_example(example).with_fix(fix(sentence("Remove it", &[]), vec![edit])))
+    };
+    Vec::from_iter(finding())
+}
+
+/// The file may come from another machine than the one that it is audited on.
+fn home_named_by(glob: &str) -> Option<String> {
+    let names: Vec<&str> = glob.split('/').collect();
+    let at = names.iter().take(2).position(|name| matches!(*name, "Users" | "home"))?;
+    Some(format!("/{}", names.get(..at + 2)?.join("/"))).filter(|home| !home.contains('*'))
+}

@@ -1,0 +1,93 @@
+use super::audit::{Audit, fix};
+use crate::base::order::OrderBy;
+use crate::base::sentence::{Sentence, sentence};
+use crate::base::text::count;
+use crate::base::verdict::Verdict;
+use crate::clients::claude_code::Layer;
+use crate::clients::claude_code::analysis::Subject;
+use crate::clients::claude_code::explain::{change, fault};
+use crate::clients::claude_code::settings::apply::Edit;
+use crate::clients::claude_code::settings::{Status, repair};
+use crate::findings::{Finding, Lint, Place, Severity};
+
+pub static LINT: Lint = Lint {
+    code: "ignored-file",
+    title: "Claude Code ignores this file",
+    finds: "A settings file that is not strict JSON, or in which a known key has a value of the wrong kind.",
+    why: "Claude Code drops the whole file without a word, deny rules included. A managed file with bad JSON stops it from starting.",
+    bad: r#"{"permissions": {"deny": ["Read(.env)",]}}"#,
+    good: r#"{"permissions": {"deny": ["Read(.env)"]}}"#,
+};
+
+pub fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
+    let Some(file) = audit.client.files().get(&layer) else { return Vec::new() };
+    let Some(problem) = file.status.problem().or(file.bad_keys.first()) else { return Vec::new() };
+    let effect = match &file.status {
+        Status::Ignored(_) => "Claude Code ignores all of {}",
+        Status::RefusesToStart(_) => "Claude Code refuses to start because of {}",
+        Status::Read => "Claude Code drops part of {}",
+    };
+    let mut message =
+        sentence(effect, &[layer.file_name()]).then(": ", &[]).and(fault(&problem.fault));
+    let lost = || file.rules.iter().filter(|rule| rule.dropped.is_some());
+    let (all, denies) = (lost().count(), lost().filter(|rule| rule.list == Verdict::Deny).count());
+    message = message.then(".", &[]);
+    if layer == Layer::Project && !file.bad_keys.is_empty() {
+        message = message.then(
+            " It is read as the project layer; a managed file would lose only that key.",
+            &[],
+        );
+    }
+    if all > 0 {
+        let among = if denies > 0 { format!(", {denies} in deny") } else { String::new() };
+        message = message.then(&format!(" That loses {}{among}.", count(all, "rule")), &[]);
+    }
+    let repair =
+        repair(text).map(|repair| (Edit::between(layer, text, &repair.text), repair.changes));
+    let repaired = repair.as_ref().and_then(|(edit, _)| audit.edited(std::slice::from_ref(edit)));
+    let example = repaired.as_ref().and_then(|repaired| audit.first_difference(repaired));
+    let message =
+        message.and(repaired.map(|repaired| waiting(repaired, layer)).unwrap_or_default());
+    // A managed file loses only its bad keys, and one that is `null` said nothing.
+    let only_nulls = file.bad_keys.iter().all(|bad| text.get(bad.span.clone()) == Some("null"));
+    let severity = if file.status == Status::Read && all == 0 && only_nulls {
+        Severity::Note
+    } else {
+        Severity::Error
+    };
+    let lint = if file.status == Status::Read { &super::dropped_key::LINT } else { &LINT };
+    let place = Place::Settings { layer, line: Some(problem.line) };
+    let fix = repair.map(|(edit, changes)| {
+        fix(
+            sentence("Repair the file, which ", &[])
+                .and(Sentence::join(changes.iter().map(change), ", ")),
+            vec![edit],
+        )
+    });
+    vec![
+        Finding::new(lint, severity, place, layer.as_str(), message)
+            .with_example(example)
+            .with_fix(fix),
+    ]
+}
+
+/// What the audit finds in the file once the client reads it.
+fn waiting(repaired: Subject, layer: Layer) -> Sentence {
+    let audit = Audit::new(repaired);
+    let own = audit.client.rules().iter().filter(|rule| rule.layer() == Some(layer));
+    let mut found = audit.of_file(layer);
+    found.extend(own.flat_map(|rule| audit.of_rule(rule)));
+    found.retain(|finding| finding.severity != Severity::Note);
+    found.order_by(|finding| finding.severity);
+    let Some(worst) = found.first() else {
+        return sentence(" Once repaired, it has no other error or warning.", &[]);
+    };
+    let tally = [Severity::Error, Severity::Warning].into_iter().filter_map(|severity| {
+        let number = found.iter().filter(|finding| finding.severity == severity).count();
+        (number > 0).then(|| count(number, severity.as_str()))
+    });
+    let lead = if found.len() > 1 { ", such as this" } else { "" };
+    let tally = tally.collect::<Vec<_>>().join(" and ");
+    sentence(&format!(" Once repaired, it still has {tally}{lead}: "), &[])
+        .and(worst.message.clone())
+}

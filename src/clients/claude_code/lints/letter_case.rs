@@ -1,0 +1,72 @@
+use super::audit::{Audit, Dead, split_name};
+use super::malformed_rule;
+use crate::base::sentence::sentence;
+use crate::clients::claude_code::{Client, Matcher, Rule, lists};
+use crate::commands::is_known_program;
+use crate::findings::{Finding, Lint};
+
+pub static LINT: Lint = Lint {
+    code: "letter-case",
+    title: "Names in the wrong letter case",
+    finds: "A tool, server, subagent or program whose name differs from the real one only in letter case.",
+    why: "Names are compared exactly, so `bash(…)` is a rule about no tool.",
+    bad: r#"{"permissions": {"deny": ["read(.env)"]}}"#,
+    good: r#"{"permissions": {"deny": ["Read(.env)"]}}"#,
+};
+
+const BUILT_IN_AGENTS: [&str; 3] = ["Explore", "Plan", "general-purpose"];
+
+pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+    let (written, right) =
+        tool(audit, split_name(&rule.text).0).or_else(|| specifier(audit, rule))?;
+    let (name, rest) = split_name(&rule.text);
+    let text = match name.starts_with(written) {
+        true => rule.text.replacen(written, &right, 1),
+        false => format!("{name}{}", rest.replacen(written, &right, 1)),
+    };
+    let why = sentence("letter case counts, and the name is {}", &[&right]);
+    Some(audit.dead(&LINT, rule, Dead::new(why, malformed_rule::meant(&text, rule))))
+}
+
+/// The name among `known` that differs from the written one in case alone, unless it is there as written.
+fn respelt<'a, 'k>(
+    written: &'a str,
+    known: impl Iterator<Item = &'k str>,
+) -> Option<(&'a str, String)> {
+    let alike: Vec<&str> = known.filter(|name| name.eq_ignore_ascii_case(written)).collect();
+    alike.first().filter(|_| !alike.contains(&written)).map(|name| (written, (*name).to_owned()))
+}
+
+fn tool<'a>(audit: &Audit, name: &'a str) -> Option<(&'a str, String)> {
+    if Client::is_built_in(name) {
+        return None;
+    }
+    let built_in = lists::OFFERED_TOOLS
+        .iter()
+        .chain(lists::OTHER_TOOLS.iter())
+        .chain(lists::RENAMED_TOOLS.iter());
+    let tools = || audit.tools.iter().map(|(tool, _)| tool);
+    let server = name.get(..name.match_indices("__").nth(1).map_or(name.len(), |(at, _)| at))?;
+    respelt(name, built_in)
+        .or_else(|| respelt(name, tools().map(|tool| tool.name.as_str())))
+        .or_else(|| respelt(server, tools().map(|tool| tool.server.as_str())))
+        .or_else(|| respelt(name.get(.."mcp__".len())?, ["mcp__"].into_iter()))
+}
+
+fn specifier<'a>(audit: &Audit, rule: &'a Rule) -> Option<(&'a str, String)> {
+    let (name, rest) = split_name(&rule.text);
+    match (name, rule.matcher()) {
+        ("Bash", Some(Matcher::Command(pattern))) => {
+            let (written, lower) = (pattern.program()?, pattern.program()?.to_lowercase());
+            (written != lower && is_known_program(&lower)).then_some((written, lower))
+        }
+        ("Agent" | "Task", Some(Matcher::Name(agent))) => {
+            respelt(agent, audit.config.agents.iter().map(String::as_str).chain(BUILT_IN_AGENTS))
+        }
+        ("Skill", Some(Matcher::Name(skill))) => {
+            respelt(skill, audit.config.skills.keys().map(String::as_str))
+        }
+        ("WebFetch", None) => respelt(rest.get(1.."(domain:".len())?, ["domain:"].into_iter()),
+        _ => None,
+    }
+}

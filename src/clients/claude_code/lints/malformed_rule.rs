@@ -1,0 +1,122 @@
+use super::audit::{Audit, Dead, about, removal, split_name};
+use crate::base::sentence::sentence;
+use crate::base::verdict::Verdict;
+use crate::clients::claude_code::{Client, Defect, Form, Rule, lists};
+use crate::commands::{first_word, is_known_program};
+use crate::findings::{Finding, Lint, Severity};
+
+pub static LINT: Lint = Lint {
+    code: "malformed-rule",
+    title: "Malformed rules",
+    finds: "An entry that is not `Tool` or `Tool(specifier)`, or whose specifier its tool cannot use.",
+    why: "Claude Code skips the entry and reads on, so the file looks as if it worked.",
+    bad: r#"{"permissions": {"deny": ["Bash(npm publish)*"]}}"#,
+    good: r#"{"permissions": {"deny": ["Bash(npm publish*)"]}}"#,
+};
+
+pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+    if let Some(rules) = several(&rule.text) {
+        let why = sentence("it is several rules in one string", &[]);
+        return Some(audit.dead(&LINT, rule, Dead::new(why, rules)));
+    }
+    let defect = *rule.form.as_ref().err()?;
+    let meant = meant(&rule.text, rule).filter(|_| defect != Defect::NotText);
+    if is_comment(&rule.text) {
+        let message = sentence("{} is a comment, not a rule. Claude Code skips it.", &[&rule.text]);
+        return Some(about(&LINT, Severity::Note, rule, message).with_fix(removal(rule, true)));
+    }
+    Some(audit.dead(
+        &LINT,
+        rule,
+        Dead::new(crate::clients::claude_code::explain::defect(defect), meant),
+    ))
+}
+
+pub fn is_comment(text: &str) -> bool {
+    let text = text.trim();
+    let marked = ["// ", "#", "/*", "--", "==", "__"].iter().any(|mark| text.starts_with(mark));
+    marked || text.is_empty() || text == "//" || (text.starts_with("//") && text.contains('('))
+}
+
+/// `Bash(a), Bash(b)` is read as one rule, about the command `a), Bash(b`.
+fn several(text: &str) -> Option<Vec<String>> {
+    let parts: Vec<&str> =
+        text.split_inclusive("),").map(|part| part.trim().trim_end_matches(',')).collect();
+    (parts.len() > 1 && parts.iter().all(|part| Client::is_built_in(split_name(part).0)))
+        .then(|| parts.into_iter().map(str::to_owned).collect())
+}
+
+/// The well-formed rule that a text most likely stands for, in the place of `rule`.
+pub fn meant(text: &str, rule: &Rule) -> Option<String> {
+    let mut text = text.trim().to_owned();
+    for _ in 0..4 {
+        match Form::parse(&text, rule.list, rule.source) {
+            Ok(_) => return Some(text),
+            Err(defect) => text = mend(&text, defect, rule.list)?,
+        }
+    }
+    None
+}
+
+fn mend(text: &str, defect: Defect, list: Verdict) -> Option<String> {
+    let (name, rest) = split_name(text);
+    let inner = rest.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).unwrap_or("");
+    Some(match defect {
+        Defect::Unbalanced if rest.is_empty() => text.trim_end_matches(')').to_owned(),
+        Defect::Unbalanced => format!("{text})"),
+        Defect::TextAfterParenthesis => match text.rsplit_once(')')? {
+            (start, after) if after.contains('*') && !start.ends_with('*') => {
+                format!("{start}{})", after.trim_end())
+            }
+            (start, _) => format!("{start})"),
+        },
+        Defect::BadToolName => with_tool_name(text)?,
+        Defect::EmptySpecifier
+            if list != Verdict::Allow || crate::base::call::main_field(name).is_none() =>
+        {
+            name.to_owned()
+        }
+        Defect::PrefixOnPath => {
+            format!("{name}({}*)", inner.strip_suffix(":*")?.trim_end_matches('*'))
+        }
+        Defect::PathOnOtherTool => super::write_path::meant(text)?,
+        Defect::NotADomain => {
+            let address = inner
+                .rsplit("://")
+                .next()?
+                .trim_start_matches("domain:")
+                .trim_start_matches("url:");
+            format!("{name}(domain:{})", address.split(['/', ':']).next()?.trim())
+        }
+        Defect::NameInAsk if name == "Skill" => format!("Skill(skill:{inner})"),
+        Defect::NameInAsk => format!("Agent(subagent_type:{inner})"),
+        Defect::UnusedSpecifier if inner.chars().all(|c| "*:".contains(c)) => name.to_owned(),
+        Defect::UnusedSpecifier if name.matches("__").count() == 1 => format!("{name}__{inner}"),
+        // Wider than what was written, which is safe only for a protection.
+        Defect::UnusedSpecifier | Defect::GlobWithSpecifier if list != Verdict::Allow => {
+            name.to_owned()
+        }
+        _ => return None,
+    })
+}
+
+fn with_tool_name(text: &str) -> Option<String> {
+    let (name, rest) =
+        text.split_at(text.find(|c: char| !c.is_alphanumeric()).unwrap_or(text.len()));
+    let mut tools = lists::OFFERED_TOOLS.iter().chain(lists::OTHER_TOOLS.iter());
+    let is_command = is_known_program(first_word(text).trim_end_matches(":*"))
+        && !rest.trim_start().starts_with(['(', ':']);
+    Some(match tools.find(|tool| tool.eq_ignore_ascii_case(name)) {
+        _ if is_command && text.ends_with('*') => format!("Bash({text})"),
+        _ if is_command => format!("Bash({text} *)"),
+        Some(tool) => match rest.trim_start_matches([' ', ':']) {
+            rest if rest.starts_with('(') || rest.is_empty() => format!("{tool}{rest}"),
+            rest => format!("{tool}({})", rest.trim_matches(['[', ']', '{', '}'])),
+        },
+        None if text.starts_with("mcp:") => text.replace(':', "__"),
+        None if text.starts_with("mcp_") => format!("mcp__{}", text.trim_start_matches("mcp_")),
+        None if text.contains(['/', '.']) && !text.contains([' ', '(']) => format!("Read({text})"),
+        None if text.ends_with(":*") || text.ends_with(" *") => format!("Bash({text})"),
+        None => return None,
+    })
+}

@@ -1,0 +1,64 @@
+use serde_json::{Map, Value};
+
+use super::audit::{Audit, about, removal, replacement, some_of};
+use crate::base::call::Call;
+use crate::base::names::only_reads;
+use crate::base::sentence::sentence;
+use crate::base::verdict::Verdict;
+use crate::base::{glob, text};
+use crate::clients::claude_code::analysis::example;
+use crate::clients::claude_code::{Matcher, Rule};
+use crate::findings::{Finding, Lint, Severity};
+
+pub static LINT: Lint = Lint {
+    code: "mcp-writes",
+    title: "MCP allow rules that admit changes",
+    finds: "An allow rule for a whole server, or a glob, that admits tools which change state. Until the server's catalog is imported, it is a note.",
+    why: "The rule also admits every tool that the server adds later. A tool counts as reading if its annotations say so or, lacking any, its name does; neither is a guarantee.",
+    bad: r#"{"permissions": {"allow": ["mcp__tracker"]}}"#,
+    good: r#"{"permissions": {"allow": ["mcp__tracker__get_issue"]}}"#,
+};
+
+pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+    let form = rule
+        .active()
+        .filter(|form| rule.list == Verdict::Allow && form.matcher == Matcher::Tool)?;
+    let pattern = Some(example::tool_glob(&form.tool))
+        .filter(|name| name.starts_with("mcp__") && name.contains('*'))?;
+    let runs = |name: &str| audit.verdict(&Call::about(name, "")) == Verdict::Allow;
+    let known: Vec<_> =
+        audit.tools.iter().filter(|(tool, _)| glob::matches(&pattern, &tool.name)).collect();
+    if known.is_empty() {
+        let name = pattern
+            .strip_suffix("__*")
+            .map(|server| format!("{server}__delete_item"))
+            .filter(|name| runs(name))?;
+        let message = sentence(
+            "{} allows every tool of the server, whatever it does. Import its catalog to see them.",
+            &[&rule.text],
+        );
+        let example = audit.example(Call::about(&name, ""));
+        return Some(
+            about(&LINT, Severity::Note, rule, message)
+                .with_example(example)
+                .with_fix(removal(rule, false)),
+        );
+    }
+    let (changing, reading): (Vec<_>, Vec<_>) = known
+        .into_iter()
+        .filter(|(tool, _)| runs(&tool.name))
+        .partition(|(_, definition)| !only_reads(name(definition), definition));
+    let example = audit.example(Call::about(&changing.first()?.0.name, ""));
+    let names: Vec<String> =
+        changing.iter().map(|(_, definition)| name(definition).to_owned()).collect();
+    let template =
+        format!("{{}} runs {} that can change state: ", text::count(names.len(), "tool"));
+    let message = sentence(&template, &[&rule.text]).and(some_of(&names)).then(".", &[]);
+    let kept: Vec<String> = reading.iter().map(|(tool, _)| tool.name.clone()).collect();
+    let fix = if kept.is_empty() { removal(rule, false) } else { replacement(rule, kept) };
+    Some(about(&LINT, Severity::Warning, rule, message).with_example(example).with_fix(fix))
+}
+
+fn name(definition: &Map<String, Value>) -> &str {
+    definition.get("name").and_then(Value::as_str).unwrap_or("")
+}

@@ -1,0 +1,157 @@
+use super::audit::{Audit, fix, split_name};
+use super::key_spans::{self, Key};
+use crate::base::names::has_word;
+use crate::base::sentence::sentence;
+use crate::base::verdict::Verdict;
+use crate::clients::claude_code::analysis::Subject;
+use crate::clients::claude_code::settings::add_rule;
+use crate::clients::claude_code::settings::apply::Edit;
+use crate::clients::claude_code::{Client, Layer};
+use crate::commands::Table;
+use crate::findings::{Finding, Lint, Place, Severity};
+
+pub static LINT: Lint = Lint {
+    code: "misplaced-key",
+    title: "Keys that Claude Code does not read",
+    finds: "A permission key at the wrong level, misspelt, in the wrong letter case, or written twice.",
+    why: "Unknown keys are skipped in silence, and of two equal keys only the last counts. Every rule under such a key is lost.",
+    bad: r#"{"deny": ["Read(.env)"]}"#,
+    good: r#"{"permissions": {"deny": ["Read(.env)"]}}"#,
+};
+
+static KEYS: Table = Table::new(include_str!("../data/keys.txt"));
+
+/// Keys looked at in one file. Each costs a pass over it.
+const MOST_STRAYS: usize = 20;
+
+pub fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
+    let root = key_spans::read(text);
+    let mut strays = Vec::new();
+    collect_strays(&root, &root, "", text, &mut strays);
+    let finding = |(path, home, key): (String, &str, &Key)| {
+        let message = match path == home && !key.name.contains('.') {
+            true => sentence("{} is written twice, and Claude Code reads only the last.", &[home]),
+            false if path == home => sentence(
+                "Claude Code does not read {}: a dot in a key's name does not nest it.",
+                &[home],
+            ),
+            false => sentence("Claude Code does not read {}: the key is {}.", &[&path, home]),
+        };
+        let parent =
+            home.rsplit_once('.').map_or(String::new(), |(parent, _)| format!("{parent}."));
+        let in_place = path == parent + &key.name && key_spans::find(&root, home).is_none();
+        let moved = match in_place {
+            true => key.renamed_in(text, home.rsplit('.').next().unwrap_or(home)),
+            false => key.removed_from(text).and_then(|rest| merge(rest, home, key, text)),
+        };
+        let edits = Vec::from_iter(moved.map(|moved| Edit::between(layer, text, &moved)));
+        let fixed = audit.edited(&edits).filter(|fixed| !edits.is_empty() && is_read(fixed, layer));
+        let severity = if protects(home, key) { Severity::Error } else { Severity::Warning };
+        Finding::new(
+            &LINT,
+            severity,
+            Place::Settings { layer, line: Some(key.line(text)) },
+            &path,
+            message,
+        )
+        .with_example(fixed.as_ref().and_then(|fixed| audit.first_difference(fixed)))
+        .with_fix(fixed.map(|_| fix(sentence("Move it to {}", &[home]), edits)))
+    };
+    strays.into_iter().take(MOST_STRAYS).map(finding).collect()
+}
+
+/// Each key that stands where the client does not read it, with its path and the one that was meant.
+fn collect_strays<'k>(
+    root: &[Key],
+    keys: &'k [Key],
+    parent: &str,
+    text: &str,
+    strays: &mut Vec<(String, &'static str, &'k Key)>,
+) {
+    // What `autoMode` holds is prose, which may quote rules.
+    for key in keys.iter().filter(|key| key.name != "autoMode") {
+        let (path, value) =
+            (format!("{parent}{}", key.name), text.get(key.value.clone()).unwrap_or(""));
+        let is_empty = value.trim_matches(['[', ']', '{', '}', ' ', '\r', '\n', '\t']).is_empty();
+        // Other settings have keys such as `deny` of their own, so there the value must hold rules.
+        let is_near = parent.is_empty() || parent.starts_with("permissions.") || parent == "hooks.";
+        let has_rules = || holds_rules(value);
+        let home = home_of(&key.name).filter(|_| is_near || has_rules());
+        let home = home.or_else(|| list_named_by(&key.name).filter(|_| has_rules()));
+        let is_read =
+            |home: &&str| key_spans::find(root, home).is_some_and(|read| read.span == key.span);
+        match home.filter(|home| !is_empty && !is_read(home)) {
+            Some(home) => strays.push((path, home, key)),
+            None if strays.len() >= MOST_STRAYS => return,
+            None => collect_strays(root, &key.children, &format!("{path}."), text, strays),
+        }
+    }
+}
+
+fn holds_rules(value: &str) -> bool {
+    let is_rule =
+        |text: &String| Client::is_built_in(split_name(text).0) || text.starts_with("mcp__");
+    serde_json::from_str::<Vec<String>>(value).is_ok_and(|texts| texts.iter().any(is_rule))
+}
+
+/// The list that a name such as `denyRules` or `requireApproval` speaks of.
+fn list_named_by(name: &str) -> Option<&'static str> {
+    let lists = [
+        ("permissions.deny", "deny denied forbid forbidden never block blocked reject disallow"),
+        ("permissions.ask", "ask prompt confirm confirmation approval"),
+        ("permissions.allow", "allow allowed approve approved permit"),
+    ];
+    lists.into_iter().find(|(_, words)| has_word(name, words)).map(|(list, _)| list)
+}
+
+fn is_read(fixed: &Subject, layer: Layer) -> bool {
+    fixed
+        .client
+        .files()
+        .get(&layer)
+        .is_some_and(|file| file.bad_keys.is_empty() && file.status.problem().is_none())
+}
+
+/// The key that a name was most likely meant to be.
+fn home_of(name: &str) -> Option<&'static str> {
+    let name = name.replace(['_', '-', ' '], "").to_lowercase();
+    let is_meant = |known: &str| {
+        let known = known.to_lowercase();
+        known == name
+            || (known.len() > 3 && name.len() < 64 && strsim::osa_distance(&known, &name) == 1)
+    };
+    let row = KEYS.rows().find(|(home, others)| {
+        home.rsplit('.').take(1).chain([*home]).any(is_meant)
+            || others.split(' ').any(|other| other.eq_ignore_ascii_case(&name))
+    });
+    row.map(|(home, _)| home)
+}
+
+fn protects(home: &str, key: &Key) -> bool {
+    let grants = [
+        "permissions",
+        "permissions.allow",
+        "permissions.defaultMode",
+        "permissions.additionalDirectories",
+    ];
+    !grants.contains(&home)
+        || key.children.iter().any(|key| home_of(&key.name).is_some_and(|home| protects(home, key)))
+}
+
+/// Puts a key's value, as `source` has it, where it belongs in `text`.
+fn merge(text: String, home: &str, key: &Key, source: &str) -> Option<String> {
+    let value = source.get(key.value.clone())?;
+    if home == "permissions" {
+        return key
+            .children
+            .iter()
+            .try_fold(text, |text, key| merge(text, home_of(&key.name)?, key, source));
+    }
+    match home.strip_prefix("permissions.").and_then(Verdict::from_word) {
+        Some(list) => {
+            let rules: Vec<String> = serde_json::from_str(value).ok()?;
+            rules.iter().try_fold(text, |text, rule| add_rule(&text, list, rule))
+        }
+        None => key_spans::insert(&text, home, value),
+    }
+}

@@ -1,0 +1,83 @@
+use super::audit::{Audit, about, removal};
+use crate::base::sentence::sentence;
+use crate::base::verdict::Verdict;
+use crate::clients::claude_code::analysis::example;
+use crate::clients::claude_code::{CommandPattern, Matcher, Rule};
+use crate::commands::first_word;
+use crate::findings::{Finding, Lint, Severity};
+
+pub static LINT: Lint = Lint {
+    code: "one-off",
+    title: "One-off approvals",
+    finds: "An allow rule for one command that is unlikely to come again: a commit message, inline code, a path on one machine, half a shell construct.",
+    why: "“Don't ask again” leaves these behind. They bury the rules that matter, and can reveal paths and addresses.",
+    bad: r#"{"permissions": {"allow": ["Bash(git commit -m \"Fix the login form\")"]}}"#,
+    good: r#"{"permissions": {"allow": ["Bash(git commit -m *)"]}}"#,
+};
+
+const SHELL_WORDS: [&str; 9] = ["if", "then", "else", "elif", "fi", "for", "while", "do", "done"];
+const MACHINE_PATHS: [&str; 7] =
+    ["/Users/", "/home/", "/tmp/", "/var/folders/", "/c/", ":\\", "C:/"];
+const DATA_FILES: [&str; 5] = [".json", ".env", ".md", ".txt", ".yml"];
+const LONG_COMMAND: usize = 80;
+
+pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+    let form = rule.active().filter(|_| rule.list == Verdict::Allow)?;
+    let text = form.specifier.as_deref()?;
+    let sign = match &form.matcher {
+        Matcher::Command(CommandPattern::Exact(_)) => {
+            not_a_command(text).or_else(|| particular(text))?
+        }
+        Matcher::Command(CommandPattern::Prefix(prefix)) => not_a_command(prefix)?,
+        _ => return None,
+    };
+    let message =
+        sentence(&format!("{{}} looks like a one-off approval: it {sign}."), &[&rule.text]);
+    let example = audit.example(example::of(&audit.client, form, rule.source));
+    Some(
+        about(&LINT, Severity::Note, rule, message)
+            .with_example(example)
+            .with_fix(removal(rule, false)),
+    )
+}
+
+fn not_a_command(text: &str) -> Option<&'static str> {
+    let first = first_word(text);
+    if SHELL_WORDS.contains(&first) {
+        Some("is a piece of a shell construct")
+    } else if first == text && DATA_FILES.iter().any(|ending| text.ends_with(ending)) {
+        Some("is a file's name, not a command")
+    } else {
+        (text.contains('=') && (first == "export" || first == text))
+            .then_some("sets one variable to one value")
+    }
+}
+
+fn particular(text: &str) -> Option<&'static str> {
+    let has = |pieces: &[&str]| pieces.iter().any(|piece| text.contains(piece));
+    let signs = [
+        (text.contains("commit") && has(&[" -m ", " -am "]), "holds a commit message"),
+        (has(&[" -c \"", " -c '", " -e \"", " -e '", " -Command "]), "holds inline code"),
+        (text.starts_with("sed -i"), "makes one edit"),
+        (
+            text.split(' ').any(|word| is_id(word, first_word(text))),
+            "names one process, commit or ticket",
+        ),
+        (has(&MACHINE_PATHS), "holds a path on one machine"),
+        (has(&["://"]) && !has(&["://localhost", "://127.0.0.1"]), "holds one address"),
+        (text.starts_with("echo ") && has(&["\"", "'"]), "prints one message"),
+        (text.len() > LONG_COMMAND || has(&["\n"]), "matches one long command, letter for letter"),
+    ];
+    signs.into_iter().find(|(shows, _)| *shows).map(|(_, sign)| sign)
+}
+
+fn is_id(word: &str, program: &str) -> bool {
+    match program {
+        "kill" | "gh" | "glab" => word.len() > 1 && word.bytes().all(|it| it.is_ascii_digit()),
+        _ => {
+            word.len() >= 7
+                && word.bytes().all(|it| it.is_ascii_hexdigit())
+                && word.parse::<u64>().is_err()
+        }
+    }
+}

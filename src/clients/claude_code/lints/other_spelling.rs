@@ -1,0 +1,65 @@
+use std::sync::Arc;
+
+use super::audit::{Audit, about, addition};
+use crate::base::call::Call;
+use crate::base::sentence::sentence;
+use crate::base::verdict::Verdict;
+use crate::clients::claude_code::analysis::spelling::{self, Spelling};
+use crate::clients::claude_code::{Matcher, Rule};
+use crate::findings::{Finding, Lint, Severity};
+
+pub static LINT: Lint = Lint {
+    code: "other-spelling",
+    title: "Other spellings get past a rule",
+    finds: "A denied command that can be written another way. It is a warning where that runs unasked, and a note where it prompts.",
+    why: "A Bash rule matches text, not meaning: `git push --force` and `git -C . push -f` do the same, and look nothing alike.",
+    bad: r#"{"permissions": {"allow": ["Bash(rm *)"], "deny": ["Bash(rm -r *)"]}}"#,
+    good: r#"{"permissions": {"allow": ["Bash(rm build/*)"], "deny": ["Edit(src/**)"]}}"#,
+};
+
+pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+    let missed = missed(audit, rule);
+    let (verdict, worst) = missed.iter().min_by_key(|(verdict, _)| *verdict)?;
+    let (severity, outcome) = match verdict {
+        Verdict::Allow => (Severity::Warning, "runs unasked"),
+        _ if rule.list == Verdict::Deny && !worst.rules.is_empty() => {
+            (Severity::Note, "only prompts")
+        }
+        _ => return None,
+    };
+    let template = format!("{{}} misses the same command {}: {{}} {outcome}.", worst.how);
+    let mut closing: Vec<String> =
+        missed.iter().flat_map(|(_, spelling)| spelling.rules.clone()).collect();
+    closing.dedup();
+    Some(
+        about(&LINT, severity, rule, sentence(&template, &[&rule.text, &worst.line]))
+            .with_example(audit.example(Call::bash(&worst.line)))
+            .with_fix(addition(rule, &closing)),
+    )
+}
+
+/// The spellings that no rule stops, each with its verdict.
+fn missed(audit: &Audit, rule: &Rule) -> Vec<(Verdict, Spelling)> {
+    let form = rule.active().filter(|form| rule.list != Verdict::Allow && form.tool == "Bash");
+    let Some(Matcher::Command(pattern)) = form.map(|form| &form.matcher) else { return Vec::new() };
+    let open = spelling::others(pattern).into_iter().filter_map(|spelling| {
+        let call = Call::bash(&spelling.line);
+        let verdict = audit.verdict(&call);
+        (verdict != Verdict::Deny && !audit.achieves(Verdict::Ask, &call))
+            .then_some((verdict, spelling))
+    });
+    open.collect()
+}
+
+/// The finding that a client with more allow rules gains.
+pub fn opened(before: &Audit, after: &Audit) -> Option<Finding> {
+    let prompting = |rule: &Arc<Rule>| {
+        let held = missed(before, rule).into_iter().filter(|(verdict, _)| *verdict == Verdict::Ask);
+        held.map(|(_, spelling)| (rule.clone(), spelling)).collect::<Vec<_>>()
+    };
+    let held_back =
+        before.held_back.get_or_init(|| before.client.rules().iter().flat_map(prompting).collect());
+    let (rule, _) =
+        held_back.iter().find(|(_, it)| after.verdict(&Call::bash(&it.line)) == Verdict::Allow)?;
+    check(after, rule)
+}

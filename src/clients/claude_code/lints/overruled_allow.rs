@@ -1,0 +1,79 @@
+use super::audit::{Audit, about, removal};
+use crate::base::call::Call;
+use crate::base::sentence::sentence;
+use crate::base::verdict::Verdict;
+use crate::clients::claude_code::analysis::cover::goes_with;
+use crate::clients::claude_code::analysis::example;
+use crate::clients::claude_code::analysis::inclusion::stand_ins;
+use crate::clients::claude_code::analysis::runner::may_wrap;
+use crate::clients::claude_code::{Access, CommandPattern, Form, Layer, Matcher, Rule};
+use crate::findings::{Finding, Lint, Severity};
+
+pub static LINT: Lint = Lint {
+    code: "overruled-allow",
+    title: "Allow rules that always lose",
+    finds: "An allow rule whose every call a deny or ask rule also matches. It is a note where that rule is in a file which does not go wherever this one does, such as a personal file beside a shared one.",
+    why: "Deny and ask come first, whatever the file and however narrow the allow. An allow cannot make an exception to them.",
+    bad: r#"{"permissions": {"allow": ["WebFetch(domain:docs.example.com)"], "deny": ["WebFetch(domain:*.example.com)"]}}"#,
+    good: r#"{"permissions": {"allow": ["WebFetch(domain:docs.example.com)"], "deny": ["WebFetch(domain:admin.example.com)"]}}"#,
+};
+
+pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+    let form = rule.active().filter(|_| rule.list == Verdict::Allow)?;
+    let including = audit.covers.overruling(rule);
+    if including.is_none() && !loses_every_command(audit, form) {
+        return None;
+    }
+    let call = example::of(&audit.client, form, rule.source);
+    let ruling = audit.decide(&call);
+    let deciding = ruling.cause.rule().filter(|winner| winner.list != Verdict::Allow)?;
+    let winner = including.unwrap_or(deciding);
+    let open = left_open(audit, form, &call);
+    let template = match &open {
+        Some(open) => format!(
+            "{{}} gets its way only through {}: elsewhere the {} rule {{}} comes first",
+            open.tool, winner.list
+        ),
+        None => format!("{{}} allows nothing: the {} rule {{}} always comes first", winner.list),
+    };
+    let message = sentence(&template, &[&rule.text, &winner.text]);
+    let safe = including.is_some_and(|broad| audit.covers.adds_nothing(rule, broad));
+    let finding = match winner.layer().filter(|_| !goes_with(winner, rule)) {
+        // The rule still works for other people, or in other projects, so it has to stay.
+        Some(layer) => {
+            let severity = if layer == Layer::Managed { Severity::Warning } else { Severity::Note };
+            about(&LINT, severity, rule, message.then(" where {} applies.", &[layer.file_name()]))
+        }
+        None => about(&LINT, Severity::Warning, rule, message.then(".", &[]))
+            .with_fix(removal(rule, safe && goes_with(winner, rule))),
+    };
+    Some(finding.with_example(audit.example(open.unwrap_or(call))))
+}
+
+/// The same deed by another tool, if that still runs. A shell line's files meet no ask rule, and
+/// what it writes meets no `Read` deny.
+fn left_open(audit: &Audit, form: &Form, usual: &Call) -> Option<Call> {
+    let subject = usual.subject();
+    let other = match &form.matcher {
+        Matcher::Path(Access::Read, _) => Call::bash(&format!("cat '{subject}'")),
+        Matcher::Path(Access::Edit, _) => Call::bash(&format!("echo new > '{subject}'")),
+        Matcher::Command(_) if form.tool == "Bash" => Call::about("Monitor", subject),
+        _ => return None,
+    };
+    (audit.verdict(&other) == Verdict::Allow).then_some(other)
+}
+
+/// Deny and ask rules see through `sudo`, assignments and a program's folder, so they can beat a
+/// rule that looks nothing like them.
+fn loses_every_command(audit: &Audit, form: &Form) -> bool {
+    let Matcher::Command(pattern) = &form.matcher else { return false };
+    let loses = |line: &String| {
+        audit.decide(&Call::about(&form.tool, line)).cause.rule().is_some_and(|winner| {
+            winner.list != Verdict::Allow && matches!(winner.matcher(), Some(Matcher::Command(_)))
+        })
+    };
+    matches!(pattern, CommandPattern::Exact(_))
+        || (pattern.program().is_some()
+            && may_wrap(pattern)
+            && stand_ins(pattern, "qzjx").iter().all(loses))
+}

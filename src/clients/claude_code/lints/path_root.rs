@@ -1,0 +1,138 @@
+use super::audit::{Audit, Dead, about, replacement};
+use crate::base::names::lists;
+use crate::base::sentence::sentence;
+use crate::base::verdict::Verdict;
+use crate::clients::claude_code::analysis::example;
+use crate::clients::claude_code::{Form, Layer, Matcher, Root, Rule};
+use crate::findings::{Finding, Lint, Severity};
+
+pub static LINT: Lint = Lint {
+    code: "path-root",
+    title: "Paths that point somewhere else",
+    finds: "`/abs` where `//abs` was meant, and paths with a variable such as `$HOME`, `..` or braces.",
+    why: "One slash starts at the project (in user settings, at `~/.claude`), and nothing in a path is expanded. The rule guards a place that does not exist.",
+    bad: r#"{"permissions": {"deny": ["Read(/etc/ssl/private/**)"]}}"#,
+    good: r#"{"permissions": {"deny": ["Read(//etc/ssl/private/**)"]}}"#,
+};
+
+/// Top-level folders that projects seldom have, unlike `bin` or `lib`.
+const SYSTEM_FOLDERS: &str = "Users home root etc tmp var usr opt mnt srv proc sys boot sbin nix snap \
+    Volumes Library Applications System Windows c cygdrive private/tmp private/etc private/var \
+    lib/systemd lib/modules lib64 run/secrets";
+const EITHER_FOLDERS: &str = "data workspace workspaces work media run dev";
+/// What `~/.claude` holds.
+const CLIENT_FILES: &str = "settings CLAUDE .credentials agents commands hooks skills plugins projects plans rules history todos memory scripts";
+
+pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+    Some(audit.dead(&LINT, rule, diagnose(audit, rule)?))
+}
+
+/// A protection of a folder that could be the project's or the machine's.
+pub fn check_doubtful(audit: &Audit, rule: &Rule) -> Option<Finding> {
+    let form = rule.active().filter(|_| rule.list != Verdict::Allow)?;
+    let Matcher::Path(_, pattern) = &form.matcher else { return None };
+    let first = pattern.glob.split('/').next().filter(|_| pattern.root == Root::Settings)?;
+    lists(EITHER_FOLDERS, first).then_some(())?;
+    let absolute = Form::write(&form.tool, &format!("//{}", pattern.glob));
+    let call = example::of(
+        &audit.client,
+        &Form::parse(&absolute, rule.list, rule.source).ok()?,
+        rule.source,
+    );
+    let call = Some(call).filter(|call| !audit.achieves(rule.list, call))?;
+    let names = [&rule.text, &audit.client.resolve_rule(rule)?].map(String::clone);
+    let message = sentence(
+        "{} guards {}. A folder at the root of the machine needs two slashes.",
+        &names.each_ref().map(String::as_str),
+    );
+    let fix = replacement(rule, vec![absolute]);
+    Some(
+        about(&LINT, Severity::Note, rule, message).with_example(audit.example(call)).with_fix(fix),
+    )
+}
+
+pub fn diagnose(audit: &Audit, rule: &Rule) -> Option<Dead> {
+    let form = rule.active()?;
+    let Matcher::Path(_, pattern) = &form.matcher else { return None };
+    let (written, first) = (form.specifier.as_deref()?, pattern.glob.split('/').next()?);
+    let dead = |why, paths: Vec<String>| {
+        Some(Dead::new(why, paths.iter().map(|path| Form::write(&form.tool, path))))
+    };
+    let misses = |path| {
+        let resolved = audit.client.resolve_rule(rule)?;
+        dead(sentence("with one slash in front, it points at {}", &[&resolved]), vec![path])
+    };
+    let unexpanded = |root| {
+        dead(
+            sentence("{} is not expanded in a rule", &[first]),
+            vec![written.replacen(first, root, 1)],
+        )
+    };
+    let is_system = SYSTEM_FOLDERS.split(' ').any(|folder| {
+        let rest = pattern.glob.strip_prefix(folder);
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    });
+    let is_astray = rule.layer() == Some(Layer::User)
+        && !CLIENT_FILES.split(' ').any(|name| first.starts_with(name));
+    match (pattern.root, first) {
+        (Root::Settings, _) if is_system || (is_astray && first == "**") => {
+            misses(format!("/{written}"))
+        }
+        (Root::Settings, _) if is_astray => misses(format!(".{written}")),
+        (Root::WorkingDirectory, "$HOME" | "${HOME}" | "%USERPROFILE%") => unexpanded("~"),
+        (Root::WorkingDirectory, "$PWD" | "$CLAUDE_PROJECT_DIR" | "${CLAUDE_PROJECT_DIR}") => {
+            unexpanded(".")
+        }
+        (Root::WorkingDirectory, "$XDG_CONFIG_HOME" | "${XDG_CONFIG_HOME}") => {
+            unexpanded("~/.config")
+        }
+        (Root::WorkingDirectory, _) if is_variable(first) || is_users_home(&pattern.glob) => {
+            dead(sentence("{} is not expanded in a rule", &[first]), Vec::new())
+        }
+        (Root::WorkingDirectory, "..") => {
+            let absolute = audit.client.place().resolve(&pattern.glob);
+            dead(
+                sentence("{} does not climb out of the project in a rule", &[".."]),
+                vec![format!("/{absolute}")],
+            )
+        }
+        _ if pattern.glob.split('/').any(|name| matches!(name, "." | "..")) => {
+            let root = written.strip_suffix(pattern.glob.as_str())?;
+            let why = sentence("{} and {} are not resolved in a rule", &[".", ".."]);
+            dead(why, Vec::from_iter(without_dots(&pattern.glob).map(|it| format!("{root}{it}"))))
+        }
+        _ => dead(sentence("braces are not expanded in a rule", &[]), alternatives(written)?),
+    }
+}
+
+/// `$TMPDIR`, `${CONFIG}` or `%APPDATA%`, but not a route's file such as `$id.tsx`.
+fn is_variable(name: &str) -> bool {
+    let inner = name.trim_matches(['$', '%', '{', '}']);
+    name.starts_with(['$', '%'])
+        && inner.len() > 2
+        && inner.chars().all(|c| c.is_ascii_uppercase() || c == '_')
+}
+
+/// `~kim/notes`, but not a lock file such as `~$report.docx`.
+fn is_users_home(glob: &str) -> bool {
+    let user = glob.strip_prefix('~').and_then(|rest| rest.split_once('/'));
+    user.is_some_and(|(name, _)| name.chars().all(char::is_alphanumeric))
+}
+
+fn without_dots(glob: &str) -> Option<String> {
+    let mut names = Vec::new();
+    for name in glob.split('/') {
+        match name {
+            "." => {}
+            ".." => _ = names.pop().filter(|name| *name != "**")?,
+            _ => names.push(name),
+        }
+    }
+    Some(if names.is_empty() { "**".to_owned() } else { names.join("/") })
+}
+
+fn alternatives(path: &str) -> Option<Vec<String>> {
+    let (before, rest) = path.split_once('{')?;
+    let (choices, after) = rest.split_once('}').filter(|(choices, _)| choices.contains(','))?;
+    Some(choices.split(',').map(|choice| format!("{before}{choice}{after}")).collect())
+}

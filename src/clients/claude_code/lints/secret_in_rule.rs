@@ -1,0 +1,49 @@
+use super::audit::{Audit, about, removal};
+use crate::base::sentence::sentence;
+use crate::base::{json, secrets};
+use crate::clients::claude_code::Rule;
+use crate::clients::claude_code::analysis::example;
+use crate::findings::{Finding, Lint, Severity};
+
+pub static LINT: Lint = Lint {
+    code: "secret-in-rule",
+    title: "Secrets saved in rules",
+    finds: "A rule that holds a password, key or token.",
+    why: "“Don't ask again” saves the whole command. The file is then committed, shared and read by the model. Change the secret as well as the rule.",
+    bad: r#"{"permissions": {"allow": ["Bash(PGPASSWORD=hunter22 psql:*)"]}}"#,
+    good: r#"{"permissions": {"allow": ["Bash(psql:*)"]}}"#,
+};
+
+/// Values that stand where a secret would. They are masked like any other, and are no finding.
+const STAND_INS: [&str; 9] =
+    ["test", "dummy", "example", "changeme", "placeholder", "xxxx", "none", "true", "false"];
+
+pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+    secrets_of(rule)
+        .map(str::to_lowercase)
+        .find(|value| !STAND_INS.contains(&value.as_str()) && !value.starts_with("your"))?;
+    let message = sentence(
+        "{} holds a secret. Whoever has seen this file has it, so change it too.",
+        &[&rule.text],
+    );
+    // Once its secret is masked, the call may no longer meet the rule.
+    let example = example::of_rule(&audit.client, rule)
+        .map(|call| audit.example(call))
+        .filter(|shown| audit.decide(&shown.call).rules().any(|it| it.id == rule.id));
+    Some(
+        about(&LINT, Severity::Warning, rule, message)
+            .with_example(example)
+            .with_fix(removal(rule, rule.active().is_none())),
+    )
+}
+
+/// A secret is known by the words around it, so a finding that takes the rule apart can show it.
+pub fn is_shown_by(finding: &Finding, rule: &Rule) -> bool {
+    secrets_of(rule).any(|secret| {
+        !secrets::mask(&rule.text).contains(secret) && json::compact(finding).contains(secret)
+    })
+}
+
+fn secrets_of(rule: &Rule) -> impl Iterator<Item = &str> {
+    secrets::find(&rule.text).into_iter().filter_map(|range| rule.text.get(range))
+}

@@ -1,0 +1,38 @@
+use super::audit::{Audit, Dead, split_name};
+use crate::base::sentence::sentence;
+use crate::clients::claude_code::{Defect, Rule};
+use crate::findings::{Finding, Lint};
+
+pub static LINT: Lint = Lint {
+    code: "server-name",
+    title: "MCP names that no tool has",
+    finds: "An MCP rule with a dot, space, colon or other punctuation in its name.",
+    why: "Claude Code turns such characters into `_` in a tool's name, but not in a rule, so the two never meet.",
+    bad: r#"{"permissions": {"deny": ["mcp__acme.billing__refund"]}}"#,
+    good: r#"{"permissions": {"deny": ["mcp__acme_billing__refund"]}}"#,
+};
+
+pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+    rule.form.as_ref().err().filter(|defect| **defect == Defect::UnnormalisedName)?;
+    let (name, specifier) = split_name(&rule.text);
+    let is_kept = |c: char| c.is_ascii_alphanumeric() || "_-*".contains(c);
+    let odd = name.chars().find(|&c| !is_kept(c))?.to_string().replace(' ', "space");
+    let name = name.trim();
+    // A colon before a final star, or a slash, is someone's guess at the separator.
+    let name = match name
+        .strip_suffix(":*")
+        .or_else(|| name.strip_suffix(".*").filter(|rest| rest.ends_with('_')))
+    {
+        Some(start) if start.matches("__").count() == 1 => format!("{start}__*"),
+        Some(start) => format!("{start}*"),
+        None if name.matches("__").count() == 1 => name.replacen(['/', ':'], "__", 1),
+        None => name.to_owned(),
+    };
+    let normal = |c: char| if is_kept(c) { c.to_string() } else { "_".repeat(c.len_utf16()) };
+    let meant = name.chars().map(normal).collect::<String>() + specifier;
+    let why = sentence(
+        "Claude Code writes {} for the {} in a tool's name, but not in a rule",
+        &["_", &odd],
+    );
+    Some(audit.dead(&LINT, rule, Dead::new(why, super::malformed_rule::meant(&meant, rule))))
+}

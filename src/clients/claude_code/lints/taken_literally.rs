@@ -1,0 +1,228 @@
+use super::audit::{Audit, Dead, about, replacement};
+use crate::base::sentence::sentence;
+use crate::base::text;
+use crate::base::verdict::Verdict;
+use crate::clients::claude_code::analysis::example;
+use crate::clients::claude_code::{CommandPattern, Form, Matcher, Root, Rule, lists};
+use crate::commands::{COMMANDS, first_word, is_known_program};
+use crate::findings::{Finding, Lint, Severity};
+
+pub static LINT: Lint = Lint {
+    code: "taken-literally",
+    title: "Syntax that rules do not have",
+    finds: "A regular expression, a list, a choice, a stray space or enclosing quotes in a rule, a star in a subagent's or skill's name, a path with backslashes or with a name in brackets such as `[id]`, a negated class such as `[!a]`, stray brackets, a bare `~/`, or a no-break space or long dash copied from a web page.",
+    why: "The rule is well formed, so nothing complains. It waits for a call that has those very characters.",
+    bad: r#"{"permissions": {"deny": ["Bash(^curl .*)"]}}"#,
+    good: r#"{"permissions": {"deny": ["Bash(curl *)"]}}"#,
+};
+
+pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+    let form = rule.active().filter(|form| form.parameter.is_none())?;
+    let text = form.specifier.as_deref()?;
+    let (why, meant) = match &form.matcher {
+        Matcher::Command(_) | Matcher::Path(..) if retyped(text) != text => (
+            "it holds a space or dash that only looks ordinary, or an invisible character",
+            vec![retyped(text)],
+        ),
+        Matcher::Command(_) if is_regex(text) => {
+            let pattern = text.trim_start_matches('^').trim_end_matches('$');
+            (
+                "a rule is not a regular expression",
+                vec![pattern.replace(r"\s+", " ").replace(".*", "*")],
+            )
+        }
+        Matcher::Command(_) if is_list(text) => (
+            "a comma does not separate commands",
+            text.split(',').map(|it| it.trim().to_owned()).collect(),
+        ),
+        Matcher::Command(_) if let Some(programs) = alternatives(text) => {
+            ("a bar does not mean “or”", programs)
+        }
+        // A saved approval may hold the shell's own braces.
+        Matcher::Command(_)
+            if rule.list != Verdict::Allow
+                && let Some(each) = choices(text) =>
+        {
+            ("a rule has no way to say “one of these words”", each)
+        }
+        Matcher::Command(CommandPattern::Prefix(start))
+            if start.ends_with(' ') && form.tool == "Bash" =>
+        {
+            // A port, or a branch to delete, does start with a colon.
+            let has_remote = start
+                .strip_prefix("git push ")
+                .is_some_and(|rest| rest.contains(char::is_alphabetic) && !rest.starts_with('-'));
+            let end = if has_remote || start.ends_with("lsof -i ") { ":**" } else { "*" };
+            (
+                "with a space before its final colon, it waits for two spaces in a row",
+                vec![format!("{start}{end}")],
+            )
+        }
+        Matcher::Command(CommandPattern::Exact(_)) | Matcher::Name(_)
+            if text.trim() != text
+                && !text.trim().is_empty()
+                && matches!(form.tool.as_str(), "Bash" | "Agent") =>
+        {
+            ("the space at its end is part of what it names", vec![text.trim().to_owned()])
+        }
+        Matcher::Command(_) | Matcher::Path(..) if let Some(inner) = in_quotes(text) => {
+            ("the quotes are part of the pattern", vec![inner.to_owned()])
+        }
+        Matcher::Path(..) if let Some(("file_path" | "path", path)) = text.split_once(':') => {
+            ("the path is not a parameter", vec![path.trim().to_owned()])
+        }
+        Matcher::Path(..)
+            if text.starts_with('^') || text.ends_with('$') || text.contains(r".*\.") =>
+        {
+            let pattern = text.trim_start_matches('^').trim_end_matches('$');
+            let glob = pattern.replace(".*", "*").replace(r"\.", ".");
+            let is_plain = !glob.contains(['(', '|', '\\', '+']);
+            ("a rule is not a regular expression", Vec::from_iter(is_plain.then_some(glob)))
+        }
+        Matcher::Path(..) if text.split('/').any(is_route_parameter) => (
+            "brackets stand for any one of the characters in them",
+            vec![text.replace('[', r"\[").replace(']', r"\]")],
+        ),
+        Matcher::Path(_, path) if path.glob.is_empty() => {
+            ("it names where a path starts, and nothing in there", vec![format!("{text}**")])
+        }
+        Matcher::Path(..) if is_path_list(text) => (
+            "a rule takes one path, not a list",
+            text.split([',', '|']).map(|it| it.trim().to_owned()).collect(),
+        ),
+        Matcher::Name(name) if name.contains('*') => {
+            let meant = match form.tool.as_str() {
+                "Skill" if name.find('*') == Some(name.len() - 1) => {
+                    Some(format!("{} *", name.trim_end_matches('*')))
+                }
+                "Agent" if rule.list == Verdict::Deny => Some(format!("subagent_type:{name}")),
+                _ => None,
+            };
+            ("a star in this name is not a wildcard", Vec::from_iter(meant))
+        }
+        Matcher::Path(..) if text.starts_with(' ') => {
+            ("the space is part of the path", vec![text.trim().to_owned()])
+        }
+        Matcher::Path(..) if text == "~" => {
+            ("the home folder needs a slash after it", vec!["~/**".to_owned()])
+        }
+        Matcher::Path(_, path) if path.root != Root::Drive && has_windows_separator(text) => {
+            ("a backslash escapes the next character", vec![text.replace('\\', "/")])
+        }
+        _ => return rule.is_garbled().then(|| garbled(rule)),
+    };
+    let meant = meant.iter().map(|specifier| Form::write(&form.tool, specifier));
+    let dead = Dead::new(sentence(why, &[]), meant);
+    let call = dead.meant.is_empty().then(|| example::of_tool(&audit.client, &form.tool));
+    Some(audit.dead(&LINT, rule, Dead { call, ..dead }))
+}
+
+fn garbled(rule: &Rule) -> Finding {
+    let message = sentence(
+        "{} has stray brackets or backslashes, so what it covers is not known. The calls that it could decide are shown as not modelled.",
+        &[&rule.text],
+    );
+    let severity = if rule.list == Verdict::Allow { Severity::Warning } else { Severity::Error };
+    about(&LINT, severity, rule, message)
+}
+
+/// A protection with `[!a]` in its path guards just what it was meant to leave out.
+pub fn check_negated_class(audit: &Audit, rule: &Rule) -> Option<Finding> {
+    let form = rule.active().filter(|_| rule.list != Verdict::Allow)?;
+    let text = form.specifier.as_deref().filter(|_| matches!(form.matcher, Matcher::Path(..)))?;
+    let (before, rest) = text.split_once("[!").or_else(|| text.split_once("[^"))?;
+    let (members, after) = rest.split_once(']')?;
+    let with = |filler: &str| Form::write(&form.tool, &format!("{before}{filler}{after}"));
+    let other = ["x", "0", "_"].into_iter().find(|other| !members.contains(other))?;
+    let meant = Form::parse(&with(other), rule.list, rule.source).ok()?;
+    let call = example::of(&audit.client, &meant, rule.source);
+    (!audit.achieves(rule.list, &call)).then_some(())?;
+    let message = sentence(
+        "{} misses what it is meant for: brackets cannot be negated, so they match {}.",
+        &[&rule.text, members],
+    );
+    let finding = about(&LINT, Severity::Error, rule, message).with_example(audit.example(call));
+    Some(finding.with_fix(replacement(rule, vec![with("?")])))
+}
+
+/// The text as typed in a terminal, rather than as copied from a web page. What it quotes is left alone.
+fn retyped(text: &str) -> String {
+    let (words, quoted) = text.split_at(text.find(['"', '\'']).unwrap_or(text.len()));
+    let seen = words.chars().filter(|&c| c.is_ascii() || !text::is_invisible(c));
+    let spaced: String =
+        seen.map(|c| if matches!(c, '\u{a0}' | '\u{202f}') { ' ' } else { c }).collect();
+    let dashed = spaced.split(' ').map(|word| match word.strip_prefix(['–', '—']) {
+        Some(option) if option.len() > 2 => format!("--{option}"),
+        Some(option) if !option.is_empty() => format!("-{option}"),
+        _ => word.to_owned(),
+    });
+    dashed.collect::<Vec<_>>().join(" ") + quoted
+}
+
+/// `git add .*` and `cat .env.*` are honest wildcards, so a dot counts only right after a command.
+fn is_regex(text: &str) -> bool {
+    let follows_command =
+        |mark| text.split_once(mark).is_some_and(|(start, _)| COMMANDS.get(start).is_some());
+    text.starts_with('^') || follows_command(".*") || follows_command(r"\s")
+}
+
+fn is_list(text: &str) -> bool {
+    let is_pattern = |part: &str| part.ends_with('*') || is_known_program(first_word(part.trim()));
+    text.contains(',') && !text.contains(['"', '\'', '{']) && text.split(',').all(is_pattern)
+}
+
+/// `curl|wget`, but not the pipeline `curl|sh`.
+fn alternatives(text: &str) -> Option<Vec<String>> {
+    let programs: Vec<&str> =
+        text.trim_end_matches(['*', ':', ' ']).trim_matches(['(', ')']).split('|').collect();
+    let is_choice = programs.len() > 1
+        && programs.iter().all(|name| is_known_program(name) && !lists::SHELLS.has(name));
+    is_choice.then(|| programs.iter().map(|name| format!("{name} *")).collect())
+}
+
+/// A word such as `{reset,clean}`, `(add|rm)` or `--force|-f`, as a pattern for each choice.
+fn choices(text: &str) -> Option<Vec<String>> {
+    let is_plain = |name: &&str| {
+        !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
+    };
+    let mut words = text.trim_end_matches(":*").split(' ').filter(|_| !text.contains(['"', '\'']));
+    words.find_map(|word| {
+        let word = word.trim_end_matches('*');
+        let inner = word.trim_matches(['{', '}', '(', ')', '[', ']']);
+        let names: Vec<&str> = inner.split(['|', ',']).collect();
+        let is_choice = inner.len() + 2 == word.len() || names.iter().all(|it| it.starts_with('-'));
+        (is_choice && names.len() > 1 && names.iter().all(is_plain))
+            .then(|| names.iter().map(|name| text.replacen(word, name, 1)).collect())
+    })
+}
+
+/// A name such as `[id]` or `[...slug].tsx`, as web frameworks have, but not the class in `[Ss]ecrets`.
+fn is_route_parameter(name: &str) -> bool {
+    let parts = name.strip_prefix('[').and_then(|rest| rest.split_once(']'));
+    parts.is_some_and(|(inner, after)| {
+        let inner = inner.trim_start_matches(['[', '.']);
+        inner.len() > 1
+            && inner.chars().all(char::is_alphabetic)
+            && (after.is_empty() || after.starts_with(['.', ']']))
+    })
+}
+
+fn is_path_list(text: &str) -> bool {
+    let has_comma = [", ", ",*", ",.", ",~/", ",/"].iter().any(|comma| text.contains(comma));
+    text.contains('|') || (has_comma && !text.contains('{'))
+}
+
+/// A saved approval may quote a program's path, so a pattern counts only if it has a star too.
+fn in_quotes(text: &str) -> Option<&str> {
+    let inner =
+        ['"', '\''].into_iter().find_map(|quote| text.strip_prefix(quote)?.strip_suffix(quote))?;
+    Some(inner).filter(|inner| {
+        !inner.contains(['"', '\'']) && (inner.contains('*') || !inner.contains('/'))
+    })
+}
+
+fn has_windows_separator(path: &str) -> bool {
+    path.split('\\')
+        .skip(1)
+        .any(|name| name.starts_with(char::is_alphanumeric) || name.starts_with("**"))
+}

@@ -1,0 +1,126 @@
+use super::audit::{Audit, Dead, about, removal, split_name};
+use super::malformed_rule;
+use crate::base::sentence::sentence;
+use crate::base::verdict::Verdict;
+use crate::base::{glob, text};
+use crate::clients::claude_code::analysis::example;
+use crate::clients::claude_code::{Client, Defect, Rule, VERSION, lists};
+use crate::commands::Table;
+use crate::findings::{Finding, Lint, Severity};
+
+pub static LINT: Lint = Lint {
+    code: "unknown-name",
+    title: "Names of no tool",
+    finds: "A rule about a tool that was retired, is misspelt, or is not in its server's imported catalog.",
+    why: "No call has that name, so the tool that was meant is left to other rules.",
+    bad: r#"{"permissions": {"deny": ["WebFecth"]}}"#,
+    good: r#"{"permissions": {"deny": ["WebFetch"]}}"#,
+};
+
+static RETIRED: Table =
+    Table::new("LS => Read\nMultiEdit => Edit\nNotebookRead => Read\nTodoRead => TaskList");
+static NICKNAMES: Table = Table::new(
+    "Shell => Bash\nTerminal => Bash\nRun => Bash\nExec => Bash\nExecute => Bash\nFetch => WebFetch\n\
+     Search => Grep\nView => Read\nReadFile => Read\nUpdate => Edit\nWriteFile => Edit\nSlashCommand => Skill",
+);
+
+pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+    let (name, specifier) = split_name(&rule.text);
+    if Client::is_built_in(name) || rule.form == Err(Defect::PathOnOtherTool) {
+        return None;
+    }
+    if let Some(heir) =
+        RETIRED.get(name).filter(|_| rule.list == Verdict::Allow || specifier.is_empty())
+    {
+        let message = sentence("{} names a tool that Claude Code no longer has.", &[&rule.text]);
+        let example = audit.example(example::of_tool(&audit.client, heir));
+        let still_edits = name == "MultiEdit" && rule.list != Verdict::Allow;
+        if !still_edits {
+            let fix = removal(rule, rule.list == Verdict::Allow);
+            return Some(
+                about(&LINT, Severity::Note, rule, message).with_example(example).with_fix(fix),
+            );
+        }
+    }
+    if name.starts_with("mcp__") || rule.form == Err(Defect::BadToolName) {
+        return Some(audit.dead(&LINT, rule, in_catalog(audit, rule, name, specifier)?));
+    }
+    let tool = RETIRED
+        .get(name)
+        .or(NICKNAMES.get(name))
+        .or_else(|| slip(name, lists::OFFERED_TOOLS.iter()));
+    let why = sentence("Claude Code has no tool {}", &[name]);
+    match tool {
+        Some(tool) => {
+            let meant = malformed_rule::meant(&format!("{tool}{specifier}"), rule);
+            Some(audit.dead(&LINT, rule, Dead::new(why, meant)))
+        }
+        None if rule.list == Verdict::Allow
+            || !name.chars().all(char::is_alphabetic)
+            || name.is_empty() =>
+        {
+            None
+        }
+        None if rule.form.is_err() => Some(audit.dead(&LINT, rule, Dead::new(why, None))),
+        // Other versions and sessions have other tools, so this is no error.
+        None => {
+            let message = sentence(
+                &format!("{{}} names no tool that version {VERSION} is known to have."),
+                &[&rule.text],
+            );
+            Some(about(&LINT, Severity::Note, rule, message))
+        }
+    }
+}
+
+/// Stricter than a near miss, since a name that we do not know may be a real tool or server.
+fn slip<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    text::near_miss(name, known)
+        .filter(|known| !name.contains('*') && strsim::osa_distance(name, known) == 1)
+}
+
+fn in_catalog(audit: &Audit, rule: &Rule, name: &str, specifier: &str) -> Option<Dead> {
+    let tools = || audit.tools.iter().map(|(tool, _)| tool);
+    let pattern = example::tool_glob(name);
+    let is_known = tools().any(|tool| tool.server == name || glob::matches(&pattern, &tool.name));
+    if is_known || matches!(rule.form, Err(defect) if defect != Defect::BadToolName) {
+        return None;
+    }
+    let dead =
+        |why, meant: Option<&str>| Dead::new(why, meant.map(|name| format!("{name}{specifier}")));
+    if let Some(server) =
+        tools().map(|tool| &tool.server).find(|server| name.starts_with(&format!("{server}__")))
+    {
+        let own = || tools().filter(|tool| tool.server == *server).map(|tool| tool.name.as_str());
+        let short = |full: &'_ str| full.len() - server.len();
+        let nearest =
+            own().min_by_key(|tool| strsim::osa_distance(&text::shorten(name, 256), tool))?;
+        let meant = text::near_miss(name, [nearest])
+            .filter(|tool| strsim::osa_distance(name, tool) * 4 <= short(name));
+        let why = sentence(
+            "the imported catalog of {} has no such tool",
+            &[server.trim_start_matches("mcp__")],
+        );
+        return Some(Dead {
+            call: Some(example::of_tool(&audit.client, nearest)),
+            ..dead(why, meant)
+        });
+    }
+    if let Some(tool) =
+        tools().find(|tool| tool.name.strip_prefix(&tool.server) == Some(&format!("__{name}")))
+    {
+        return Some(dead(
+            sentence("Claude Code calls that tool {}", &[&tool.name]),
+            Some(&tool.name),
+        ));
+    }
+    let server = name.get(..name.match_indices("__").nth(1).map_or(name.len(), |(at, _)| at))?;
+    let meant =
+        slip(name, tools().map(|tool| tool.name.as_str())).map(str::to_owned).or_else(|| {
+            Some(name.replacen(server, slip(server, tools().map(|tool| tool.server.as_str()))?, 1))
+        })?;
+    Some(dead(
+        sentence("the imported catalog has no such name, but has {}", &[&meant]),
+        Some(&meant),
+    ))
+}

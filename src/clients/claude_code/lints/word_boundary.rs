@@ -1,0 +1,30 @@
+use super::audit::{Audit, about, replacement};
+use crate::base::call::Call;
+use crate::base::sentence::sentence;
+use crate::clients::claude_code::analysis::example;
+use crate::clients::claude_code::{CommandPattern, Matcher, Rule};
+use crate::commands::LONGER_NAMES;
+use crate::findings::{Finding, Lint, Severity};
+
+pub static LINT: Lint = Lint {
+    code: "word-boundary",
+    title: "Stars that reach other programs",
+    finds: "A star right after a program's name, where that name is the start of another.",
+    why: "`sh*` matches `shellcheck`, and `w*` matches `wget`. A space before the star ends the word.",
+    bad: r#"{"permissions": {"deny": ["Bash(sh*)"]}}"#,
+    good: r#"{"permissions": {"deny": ["Bash(sh *)"]}}"#,
+};
+
+pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+    let form = rule.active().filter(|form| form.tool == "Bash")?;
+    let Matcher::Command(CommandPattern::Wildcard(pattern)) = &form.matcher else { return None };
+    let program = pattern.strip_suffix('*')?;
+    let other = LONGER_NAMES.get(program)?;
+    let call = Call::bash(&example::fill(&format!("{other} *")));
+    audit.decide(&call).cause.rule().filter(|deciding| deciding.id == rule.id)?;
+    let message = sentence("{} also matches other programs, such as {}.", &[&rule.text, other]);
+    let fix = replacement(rule, vec![format!("Bash({program} *)")]);
+    Some(
+        about(&LINT, Severity::Note, rule, message).with_example(audit.example(call)).with_fix(fix),
+    )
+}

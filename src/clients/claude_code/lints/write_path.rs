@@ -1,0 +1,28 @@
+use super::audit::{Audit, Dead, split_name};
+use crate::base::sentence::sentence;
+use crate::clients::claude_code::{Defect, Rule};
+use crate::findings::{Finding, Lint};
+
+pub static LINT: Lint = Lint {
+    code: "write-path",
+    title: "Paths on tools that take none",
+    finds: "A path rule named `Write`, `MultiEdit`, `NotebookEdit`, `Glob` or `Grep`.",
+    why: "Only `Edit(path)` and `Read(path)` are consulted. The first covers every tool that writes, the second every tool that reads.",
+    bad: r#"{"permissions": {"deny": ["Write(migrations/**)"]}}"#,
+    good: r#"{"permissions": {"deny": ["Edit(migrations/**)"]}}"#,
+};
+
+pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+    let meant = meant(&rule.text).filter(|_| rule.form == Err(Defect::PathOnOtherTool))?;
+    let names = [split_name(&meant).0, split_name(&rule.text).0];
+    let why = sentence("paths are checked against {} rules, never {} rules", &names);
+    Some(audit.dead(&LINT, rule, Dead::new(why, [meant])))
+}
+
+pub fn meant(text: &str) -> Option<String> {
+    match split_name(text) {
+        ("Write" | "MultiEdit" | "NotebookEdit", path) => Some(format!("Edit{path}")),
+        ("Glob" | "Grep", path) => Some(format!("Read{path}")),
+        _ => None,
+    }
+}

@@ -1,0 +1,328 @@
+//! Permission rules and their grammar: `Tool` or `Tool(specifier)`.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use crate::base::verdict::Verdict;
+use crate::clients::claude_code::decide::{powershell, web};
+use crate::clients::claude_code::{CommandPattern, Layer, Parameter, PathPattern, lists};
+use crate::clients::paths::Place;
+
+/// One entry of an `allow`, `ask` or `deny` list.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rule {
+    /// Its place in [`Client::rules`](crate::clients::claude_code::Client::rules).
+    pub id: usize,
+    pub list: Verdict,
+    pub source: Source,
+    /// The entry's string, or its JSON where it is not one.
+    pub text: String,
+    /// Its line in the file, from 1; 0 in a flag.
+    pub line: usize,
+    /// Its bytes in the file, quotes included.
+    pub span: Range<usize>,
+    pub form: Result<Form, Defect>,
+    /// Why the client never loads it, well formed or not.
+    pub dropped: Option<Dropped>,
+    /// It is in a local file that is read outside this project too.
+    pub is_shared: bool,
+}
+
+impl Rule {
+    /// A rule with no place in a file, and no id yet.
+    pub(crate) fn new(text: &str, list: Verdict, source: Source) -> Self {
+        let (text, form) = (text.to_owned(), Form::parse(text, list, source));
+        Self {
+            id: 0,
+            list,
+            source,
+            text,
+            line: 0,
+            span: 0..0,
+            form,
+            dropped: None,
+            is_shared: false,
+        }
+    }
+
+    /// Its form, if the client loads it and it can match a call.
+    pub fn active(&self) -> Option<&Form> {
+        self.form.as_ref().ok().filter(|_| self.dropped.is_none())
+    }
+
+    pub fn matcher(&self) -> Option<&Matcher> {
+        self.form.as_ref().ok().map(|form| &form.matcher)
+    }
+
+    pub(crate) fn path_pattern(&self) -> Option<&PathPattern> {
+        match self.matcher()? {
+            Matcher::Path(_, pattern) => Some(pattern),
+            _ => None,
+        }
+    }
+
+    /// Whether it is an allow rule that grants arbitrary code, which `auto` mode does not honour.
+    pub fn is_set_aside_in_auto(&self) -> bool {
+        self.list == Verdict::Allow
+            && match self.matcher() {
+                Some(Matcher::Tool) => {
+                    ["Bash", "PowerShell", "Monitor"].iter().any(|it| self.text.starts_with(it))
+                }
+                Some(Matcher::Command(pattern)) => pattern.runs_any_code(),
+                _ => false,
+            }
+    }
+
+    /// Whether it is a path rule whose reach is not known.
+    pub fn is_garbled(&self) -> bool {
+        self.path_pattern().is_some_and(|pattern| pattern.garbled)
+    }
+
+    /// Where a Read or Edit rule points, as an absolute pattern.
+    pub(crate) fn resolved(&self, place: &Place) -> Option<String> {
+        Some(self.path_pattern()?.resolved(self.source, place))
+    }
+
+    pub fn layer(&self) -> Option<Layer> {
+        match self.source {
+            Source::File(layer) => Some(layer),
+            Source::Flag => None,
+        }
+    }
+
+    /// Sorts rules as the client loads them: from the user's file to the managed one, then flags.
+    pub(crate) fn load_order(&self) -> LoadOrder {
+        (self.source == Source::Flag, Reverse(self.source), self.id)
+    }
+
+    /// Whether the client turns it down as invalid. Other dead rules load, and match nothing.
+    pub(crate) fn is_invalid(&self) -> bool {
+        let text = &self.text;
+        match &self.form {
+            Err(Defect::BadToolName) => text.is_empty() || text.starts_with(char::is_lowercase),
+            Err(Defect::UnusedSpecifier) => {
+                text.starts_with("mcp__") || text.starts_with("WebSearch")
+            }
+            Err(Defect::NotADomain) => !text.contains("(domain:"),
+            Err(defect) => matches!(
+                defect,
+                Defect::NotText
+                    | Defect::Unbalanced
+                    | Defect::TextAfterParenthesis
+                    | Defect::EmptySpecifier
+                    | Defect::PrefixOnPath
+            ),
+            Ok(_) => false,
+        }
+    }
+}
+
+pub(crate) type LoadOrder = (bool, Reverse<Source>, usize);
+
+/// Where a rule was written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Source {
+    File(Layer),
+    /// `--allowedTools` or `--disallowedTools`, as the list says.
+    Flag,
+}
+
+/// Why a rule is not loaded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dropped {
+    /// The client ignores its whole file.
+    FileIgnored,
+    /// It is a project's allow rule, and workspace trust was not accepted.
+    Untrusted,
+    /// The managed file sets `allowManagedPermissionRulesOnly`.
+    ManagedRulesOnly,
+    /// It is a managed allow rule, and the deny or ask list beside it cannot be read.
+    BrokenRestrictions,
+}
+
+/// Why a rule can match no call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Defect {
+    NotText,
+    /// The tool's name is missing, starts in lower case, or holds a space or punctuation.
+    BadToolName,
+    /// A parenthesis is never opened or never closed.
+    Unbalanced,
+    TextAfterParenthesis,
+    /// `Tool()` or `Bash(:*)`.
+    EmptySpecifier,
+    /// A file tool's specifier that ends in `:*`.
+    PrefixOnPath,
+    /// A path on a tool other than `Read` and `Edit`.
+    PathOnOtherTool,
+    /// An allow glob anywhere but in the tool part of an MCP name.
+    AllowGlob,
+    GlobWithSpecifier,
+    /// An MCP name with a character that the client turns into `_` in tools, but not in rules.
+    UnnormalisedName,
+    /// A `WebFetch` specifier that is not `domain:` and a bare host.
+    NotADomain,
+    /// `Agent(name)` or `Skill(name)` in `ask`.
+    NameInAsk,
+    /// `Tool(parameter:value)` in `allow`.
+    ParameterInAllow,
+    /// The tool has no use for this specifier.
+    UnusedSpecifier,
+}
+
+/// Reading or changing a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    Edit,
+}
+
+/// A well-formed rule.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Form {
+    /// The tool's current name, a glob, or an MCP server.
+    pub tool: String,
+    /// What the parentheses hold, unescaped.
+    pub specifier: Option<String>,
+    pub matcher: Matcher,
+    /// The specifier's second reading, in `deny` and `ask`: `Bash(timeout:*)` is a prefix too.
+    pub parameter: Option<Parameter>,
+}
+
+/// Which of its tool's calls a rule covers.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Matcher {
+    /// All of them: a bare rule.
+    Tool,
+    /// Bash or PowerShell commands.
+    Command(CommandPattern),
+    Path(Access, PathPattern),
+    /// A host pattern, in lower case and punycode.
+    Domain(String),
+    /// A subagent's or skill's name.
+    Name(String),
+    /// The start of a skill's name.
+    NamePrefix(String),
+    /// Only those that [`Form::parameter`] matches.
+    Parameter,
+}
+
+impl Form {
+    /// Reads a rule as the client would in the given list.
+    pub fn parse(text: &str, list: Verdict, source: Source) -> Result<Self, Defect> {
+        let (name, specifier) = split(text)?;
+        let tool = lists::RENAMED_TOOLS.get(name).unwrap_or(name);
+        check_name(tool, list)?;
+        let is_mcp = tool.starts_with("mcp__");
+        let form = |matcher, parameter| {
+            Ok(Self { tool: tool.to_owned(), specifier: specifier.clone(), matcher, parameter })
+        };
+        let content = match specifier.as_deref() {
+            None => return form(Matcher::Tool, None),
+            Some("" | "*") if source == Source::Flag && !(is_mcp && list == Verdict::Allow) => {
+                return form(Matcher::Tool, None);
+            }
+            Some("" | ":*") => return Err(Defect::EmptySpecifier),
+            Some("*") if is_mcp => return Err(Defect::UnusedSpecifier),
+            Some("*") => return form(Matcher::Tool, None),
+            Some(_) if tool.contains('*') => return Err(Defect::GlobWithSpecifier),
+            Some(content) if tool == "WebSearch" && content.contains(['*', '?']) => {
+                return Err(Defect::UnusedSpecifier);
+            }
+            Some(content) => content,
+        };
+        if lists::FILE_TOOLS.has(tool) && content.ends_with(":*") {
+            return Err(Defect::PrefixOnPath);
+        }
+        let parameter = Parameter::parse(tool, content);
+        match (matcher(tool, content, list), parameter) {
+            (Ok(matcher), parameter) => form(matcher, parameter.filter(|_| list != Verdict::Allow)),
+            (Err(Defect::UnusedSpecifier), Some(_)) if list == Verdict::Allow => {
+                Err(Defect::ParameterInAllow)
+            }
+            (Err(_), Some(parameter)) if list != Verdict::Allow => {
+                form(Matcher::Parameter, Some(parameter))
+            }
+            (Err(defect), _) => Err(defect),
+        }
+    }
+
+    /// The text of a rule with exactly this specifier.
+    pub fn write(tool: &str, specifier: &str) -> String {
+        let balanced = specifier.matches('(').count() == specifier.matches(')').count();
+        if balanced && !specifier.contains('\\') {
+            return format!("{tool}({specifier})");
+        }
+        format!(
+            "{tool}({})",
+            specifier.replace('\\', r"\\").replace('(', r"\(").replace(')', r"\)")
+        )
+    }
+}
+
+fn split(text: &str) -> Result<(&str, Option<String>), Defect> {
+    let Some((name, rest)) = text.split_once('(') else {
+        return if text.contains(')') { Err(Defect::Unbalanced) } else { Ok((text, None)) };
+    };
+    let Some(content) = rest.strip_suffix(')') else {
+        return Err(if rest.contains(')') {
+            Defect::TextAfterParenthesis
+        } else {
+            Defect::Unbalanced
+        });
+    };
+    if content.bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1 {
+        return Err(Defect::Unbalanced);
+    }
+    Ok((name, Some(content.replace(r"\(", "(").replace(r"\)", ")").replace(r"\\", r"\"))))
+}
+
+fn check_name(tool: &str, list: Verdict) -> Result<(), Defect> {
+    let legal = tool.chars().all(|c| c.is_ascii_alphanumeric() || "_-*".contains(c));
+    let mcp = tool.strip_prefix("mcp__");
+    if !legal && mcp.is_some() {
+        return Err(Defect::UnnormalisedName);
+    }
+    let lower =
+        tool.starts_with(|c: char| c.is_ascii_lowercase()) && mcp.is_none() && !tool.contains('*');
+    if !legal || tool.is_empty() || lower {
+        return Err(Defect::BadToolName);
+    }
+    let names_server =
+        mcp.and_then(|rest| rest.split_once("__")).is_some_and(|(server, _)| !server.contains('*'));
+    if list == Verdict::Allow && tool.contains('*') && !names_server {
+        return Err(Defect::AllowGlob);
+    }
+    Ok(())
+}
+
+fn matcher(tool: &str, content: &str, list: Verdict) -> Result<Matcher, Defect> {
+    Ok(match tool {
+        "Bash" => Matcher::Command(CommandPattern::parse(content)),
+        "PowerShell" => Matcher::Command(powershell::pattern(content)),
+        "Read" => Matcher::Path(Access::Read, PathPattern::parse(content, list)),
+        "Edit" => Matcher::Path(Access::Edit, PathPattern::parse(content, list)),
+        "WebFetch" => Matcher::Domain(web::domain(content).ok_or(Defect::NotADomain)?),
+        "Agent" | "Skill" if list == Verdict::Ask => return Err(Defect::NameInAsk),
+        "Agent" => Matcher::Name(content.to_owned()),
+        "Skill" => {
+            let name = content.strip_prefix('/').unwrap_or(content);
+            match name.strip_suffix(":*").or_else(|| name.strip_suffix(" *")) {
+                Some(prefix) => Matcher::NamePrefix(prefix.to_owned()),
+                None => Matcher::Name(name.to_owned()),
+            }
+        }
+        _ if lists::FILE_TOOLS.has(tool) => return Err(Defect::PathOnOtherTool),
+        _ => return Err(Defect::UnusedSpecifier),
+    })
+}
+
+/// The rules in one flag argument, which commas and spaces outside parentheses separate.
+pub(crate) fn split_argument(argument: &str) -> impl Iterator<Item = &str> {
+    let mut inside = false;
+    let separates = move |c: char| {
+        inside = (inside || c == '(') && c != ')';
+        !inside && (c == ',' || c == ' ')
+    };
+    argument.split(separates).map(str::trim).filter(|rule| !rule.is_empty())
+}

@@ -1,0 +1,52 @@
+//! A rule as a person types it into a form that has a field for the tool and one for the rest.
+
+use super::rule::split_argument;
+use crate::clients::claude_code::{Client, Form};
+
+impl Form {
+    /// The rules that were meant. People paste whole rules into the second field, even with the
+    /// quotes and commas of a settings file, and those stand whichever tool is chosen.
+    pub fn typed(tool: &str, text: &str) -> Vec<String> {
+        let text = text.trim();
+        let is_whole = |rule: &String| {
+            let name = rule.split('(').next().unwrap_or_default();
+            // A file or a subagent may be named like a tool, but a program hardly is.
+            name.starts_with("mcp__")
+                || Client::is_built_in(name) && (name != rule || tool == "Bash")
+        };
+        let quoted = serde_json::from_str(&format!("[{}]", text.trim_end_matches(',')));
+        let listed = split_argument(text).map(str::to_owned).collect();
+        let mut readings = [quoted.unwrap_or_default(), listed, vec![text.to_owned()]].into_iter();
+        let whole =
+            readings.find(|rules: &Vec<String>| !rules.is_empty() && rules.iter().all(is_whole));
+        whole.unwrap_or_else(|| {
+            vec![if text.is_empty() { tool.to_owned() } else { Self::write(tool, text) }]
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_whole_rule_is_taken_as_one() {
+        for (tool, text, rule) in [
+            ("Bash", "Read(.env)", "Read(.env)"),
+            ("Read", " Bash(rm *) ", "Bash(rm *)"),
+            ("Bash", r#""Edit(/src/**)","#, "Edit(/src/**)"),
+            ("Bash", "mcp__github", "mcp__github"),
+            ("Edit", "mcp__github__*", "mcp__github__*"),
+            ("Bash", "WebSearch", "WebSearch"),
+            ("Bash", "npm test", "Bash(npm test)"),
+            ("Bash", r#""my tool""#, r#"Bash("my tool")"#),
+            ("Read", "Agent", "Read(Agent)"),
+            ("WebSearch", " ", "WebSearch"),
+        ] {
+            assert_eq!(Form::typed(tool, text), [rule]);
+        }
+        for two in ["Read(.env), Bash(rm *)", r#""Read(.env)", "Bash(rm *)","#] {
+            assert_eq!(Form::typed("Edit", two), ["Read(.env)", "Bash(rm *)"]);
+        }
+    }
+}

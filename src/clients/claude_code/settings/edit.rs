@@ -1,0 +1,148 @@
+//! Edits of one rule that leave the rest of a file's text as it is.
+
+use std::ops::Range;
+
+use jsonc_parser::{Scanner, ScannerOptions, tokens::Token};
+use serde_json::Value;
+
+use super::{span_of, syntax};
+use crate::base::verdict::Verdict;
+
+/// Adds a rule at the end of a list, making the list if need be. A rule already there is left alone.
+/// `None` if the text is too broken to find the place.
+pub fn add_rule(text: &str, list: Verdict, rule: &str) -> Option<String> {
+    let source = syntax::without_mark(text);
+    if source.trim().is_empty() {
+        return add_rule("{\n}\n", list, rule);
+    }
+    let root = syntax::parse_loosely(&source)?;
+    let (key, entry) = (format!("\"{list}\": "), Value::from(rule).to_string());
+    let new_list = [format!("{key}["), format!("\t{entry}"), "]".to_owned()];
+    let Some(permissions) = syntax::property(&root, "permissions") else {
+        let inner = new_list.iter().map(|line| format!("\t{line}"));
+        let lines: Vec<String> = ["\"permissions\": {".to_owned()]
+            .into_iter()
+            .chain(inner)
+            .chain(["}".to_owned()])
+            .collect();
+        return append(text, span_of(&root), root.properties.last().map(span_of), &lines);
+    };
+    let permissions = permissions.value.as_object()?;
+    let Some(existing) = syntax::property(permissions, list.as_str()) else {
+        return append(
+            text,
+            span_of(permissions),
+            permissions.properties.last().map(span_of),
+            &new_list,
+        );
+    };
+    let array = existing.value.as_array()?;
+    if array
+        .elements
+        .iter()
+        .any(|element| element.as_string_lit().is_some_and(|string| string.value == rule))
+    {
+        return Some(text.to_owned());
+    }
+    append(text, span_of(array), array.elements.last().map(span_of), &[entry])
+}
+
+/// Puts another rule in place of the entry at `span`, which is a [`Rule`](super::Rule)'s.
+pub fn replace_rule(text: &str, span: Range<usize>, rule: &str) -> Option<String> {
+    splice(text, span, &Value::from(rule).to_string())
+}
+
+/// Removes the entry at `span` with its comma, and its line if nothing else is on it.
+/// Earlier spans stay valid, so remove several from the last to the first.
+pub fn remove_rule(text: &str, span: Range<usize>) -> Option<String> {
+    let after = text.get(span.end..)?;
+    let mut scanner = Scanner::new(after, &ScannerOptions::default());
+    while let Ok(Some(token)) = scanner.scan() {
+        match token {
+            Token::CommentLine(_) | Token::CommentBlock(_) => {}
+            Token::Comma => {
+                let rest = splice(
+                    text,
+                    span.end + scanner.token_start()..span.end + scanner.token_end(),
+                    "",
+                )?;
+                let gap = rest.get(span.end..)?.bytes().take_while(|&byte| byte == b' ').count();
+                return splice(&rest, with_its_line(&rest, span.start..span.end + gap), "");
+            }
+            _ => break,
+        }
+    }
+    // It is the last entry, so the comma before it goes.
+    let comma = comma_before(text.get(..span.start)?);
+    let rest = splice(text, with_its_line(text, span), "")?;
+    comma.map_or(Some(rest.clone()), |comma| splice(&rest, comma..comma + 1, ""))
+}
+
+fn comma_before(text: &str) -> Option<usize> {
+    let source = syntax::without_mark(text);
+    let (mut scanner, mut comma) = (Scanner::new(&source, &ScannerOptions::default()), None);
+    while let Ok(Some(token)) = scanner.scan() {
+        if !matches!(token, Token::CommentLine(_) | Token::CommentBlock(_)) {
+            comma = (token == Token::Comma).then(|| scanner.token_start());
+        }
+    }
+    comma
+}
+
+/// The span with the blanks before it, and with its whole line if it is alone there.
+pub(crate) fn with_its_line(text: &str, span: Range<usize>) -> Range<usize> {
+    let before = text.get(..span.start).unwrap_or("").trim_end_matches([' ', '\t']);
+    let after = text.get(span.end..).unwrap_or("").trim_start_matches([' ', '\t', '\r']);
+    match (before.is_empty() || before.ends_with('\n'), after.strip_prefix('\n')) {
+        (true, Some(next)) => before.len()..text.len() - next.len(),
+        _ if after.starts_with(['\n', ']', '}']) => before.len()..span.end,
+        _ => span,
+    }
+}
+
+pub(crate) fn splice(text: &str, span: Range<usize>, with: &str) -> Option<String> {
+    Some([text.get(..span.start)?, with, text.get(span.end..)?].concat())
+}
+
+/// Adds a member to an array or object, laid out like its neighbours. A leading tab in `lines` is one indent.
+fn append(
+    text: &str,
+    container: Range<usize>,
+    last: Option<Range<usize>>,
+    lines: &[String],
+) -> Option<String> {
+    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let unit = text.lines().map(indentation).find(|indent| !indent.is_empty()).unwrap_or("  ");
+    let line_of =
+        |at: usize| text.get(..at).map(|before| before.rsplit('\n').next().unwrap_or(before));
+    let block = |indent: &str| {
+        lines
+            .iter()
+            .map(|line| [newline, indent, &line.replace('\t', unit)].concat())
+            .collect::<String>()
+    };
+    let inline = || lines.concat().replace('\t', "");
+    match last {
+        Some(last) if text.get(container.start..last.start)?.contains('\n') => splice(
+            text,
+            last.end..last.end,
+            &format!(",{}", block(indentation(line_of(last.start)?))),
+        ),
+        Some(last) => splice(text, last.end..last.end, &format!(", {}", inline())),
+        None => {
+            let inside = container.start + 1..container.end - 1;
+            let end = inside.start + text.get(inside.clone())?.trim_end().len();
+            let outer = indentation(line_of(container.start)?);
+            let member = if text.trim().contains('\n') {
+                [&block(&format!("{outer}{unit}")), newline, outer].concat()
+            } else {
+                inline()
+            };
+            splice(text, end..inside.end, &member)
+        }
+    }
+}
+
+fn indentation(line: &str) -> &str {
+    line.get(..line.len() - line.trim_start_matches([' ', '\t']).len()).unwrap_or("")
+}

@@ -1,0 +1,34 @@
+//! Several files of one layer, as the one text that a layer holds.
+
+use serde_json::{Map, Value};
+
+use super::{Settings, Status};
+use crate::clients::claude_code::Layer;
+
+/// The merged text, and what the client makes of each file. Lists are joined, and a later value
+/// replaces an earlier one. A file that stops the client from starting stands for them all.
+pub fn merge(layer: Layer, texts: &[String]) -> (String, Vec<Status>) {
+    let (mut merged, mut statuses, mut fatal) = (Value::Object(Map::new()), Vec::new(), None);
+    for text in texts {
+        let file = Settings::read(layer, text);
+        if matches!(file.status, Status::RefusesToStart(_)) {
+            fatal.get_or_insert(text);
+        } else if file.json.is_object() {
+            join(&mut merged, file.json);
+        }
+        statuses.push(file.status);
+    }
+    (fatal.cloned().unwrap_or_else(|| format!("{merged:#}\n")), statuses)
+}
+
+fn join(earlier: &mut Value, later: Value) {
+    match (earlier, later) {
+        (Value::Object(earlier), Value::Object(later)) => {
+            for (key, value) in later {
+                join(earlier.entry(key).or_insert(Value::Null), value);
+            }
+        }
+        (Value::Array(earlier), Value::Array(later)) => earlier.extend(later),
+        (earlier, later) => *earlier = later,
+    }
+}

@@ -1,0 +1,223 @@
+//! A settings file, kept as the user's text and read as the client reads it.
+
+pub mod apply;
+mod edit;
+mod hooks;
+mod keys;
+pub mod layers;
+mod merge;
+mod repair;
+mod syntax;
+
+use std::ops::Range;
+
+use jsonc_parser::ast;
+use jsonc_parser::common::Ranged;
+use serde_json::Value;
+
+use super::{Defect, Dropped, Layer, Rule, Source};
+use crate::base::encoding::Encoding;
+use crate::base::order::OrderBy;
+use crate::base::problem::{Position, Problem};
+use crate::base::verdict::Verdict;
+
+pub use edit::{add_rule, remove_rule, replace_rule};
+pub use keys::top_level_keys;
+pub use merge::merge;
+pub use repair::{Change, Repair, repair};
+pub(crate) use syntax::{parse_loosely, without_mark};
+
+/// The text that the client gets from a file's bytes: UTF-16 only if little-endian and marked so.
+pub fn decode(bytes: &[u8]) -> String {
+    match Encoding::of(bytes) {
+        (Encoding::Utf16Be, _) => Encoding::Utf8.decode_lossy(bytes).into_owned(),
+        (encoding, bytes) => encoding.decode_lossy(bytes).into_owned(),
+    }
+}
+
+/// As [`decode`], for a text that may be saved again, so that no character may be lost.
+pub fn decode_whole(bytes: &[u8]) -> Result<String, Problem> {
+    let text = crate::base::text::decode(bytes)?;
+    if Encoding::of(bytes).0 == Encoding::Utf16Be && !text.is_ascii() {
+        return Err(Problem::new("this is big-endian UTF-16, which Claude Code cannot read")
+            .help("save the file as UTF-8"));
+    }
+    Ok(decode(bytes))
+}
+
+/// One settings file, read.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Settings {
+    pub status: Status,
+    /// Keys with a bad value. They are why a file is ignored; a managed file loses only those keys.
+    pub bad_keys: Vec<Flaw>,
+    /// Its list entries in the order written, even where the file is ignored. Ids are given on merging.
+    pub rules: Vec<Rule>,
+    /// What the client takes from it.
+    json: Value,
+}
+
+/// What the client makes of a file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Status {
+    Read,
+    /// It silently goes on as if the file were not there.
+    Ignored(Flaw),
+    RefusesToStart(Flaw),
+}
+
+impl Status {
+    pub fn problem(&self) -> Option<&Flaw> {
+        match self {
+            Self::Read => None,
+            Self::Ignored(problem) | Self::RefusesToStart(problem) => Some(problem),
+        }
+    }
+}
+
+/// A fault and its place.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Flaw {
+    /// From 1.
+    pub line: usize,
+    /// In characters, from 1.
+    pub column: usize,
+    pub span: Range<usize>,
+    pub fault: Fault,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fault {
+    Comment,
+    TrailingComma,
+    SingleQuotes,
+    /// UTF-16 that is big-endian or has no byte-order mark.
+    Encoding,
+    /// Any other invalid JSON, in the parser's words.
+    Syntax(String),
+    NotAnObject,
+    /// This key holds hooks, in a place where the client does not look for any.
+    MisplacedHook(String),
+    /// `key` is a dotted path; `expected` reads like "a list".
+    BadValue {
+        key: String,
+        expected: String,
+    },
+}
+
+impl Flaw {
+    fn new(text: &str, span: Range<usize>, fault: Fault) -> Self {
+        let unmarked = text.trim_start_matches('\u{feff}');
+        let offset = span.start.saturating_sub(text.len() - unmarked.len());
+        let Position { line, column } = crate::base::text::position(unmarked, offset);
+        Self { line, column, span, fault }
+    }
+}
+
+impl Settings {
+    pub fn read(layer: Layer, text: &str) -> Self {
+        let source = syntax::without_mark(text);
+        let root = syntax::parse_loosely(&source);
+        let mut json = Value::Null;
+        let mut bad_keys = Vec::new();
+        let status = match (syntax::first_fault(text), &root) {
+            (Some(problem), _) if layer == Layer::Managed => Status::RefusesToStart(problem),
+            (Some(problem), _) => Status::Ignored(problem),
+            (None, None) => Status::Read,
+            (None, Some(root)) => {
+                let bad = keys::bad_values(root);
+                json = syntax::to_json(root, &bad);
+                bad_keys = bad
+                    .iter()
+                    .map(|bad| Flaw::new(text, span_of(&bad.property.value), bad.fault()))
+                    .collect();
+                bad_keys.extend(hooks::misplaced(root).map(|hook| {
+                    let fault = Fault::MisplacedHook(hook.name.as_str().to_owned());
+                    Flaw::new(text, span_of(&hook.name), fault)
+                }));
+                bad_keys
+                    .first()
+                    .filter(|_| layer != Layer::Managed)
+                    .cloned()
+                    .map_or(Status::Read, Status::Ignored)
+            }
+        };
+        let mut rules = root.map_or_else(Vec::new, |root| entries(layer, text, &root));
+        let is_unreadable = |list: Verdict| {
+            let is_its = |key: &str| key.strip_prefix("permissions.") == Some(list.as_str());
+            let mut listed = rules.iter().filter(|rule| rule.list == list).peekable();
+            bad_keys
+                .iter()
+                .any(|flaw| matches!(&flaw.fault, Fault::BadValue { key, .. } if is_its(key)))
+                || (listed.peek().is_some() && listed.all(Rule::is_invalid))
+        };
+        let restrictions_broken = layer == Layer::Managed
+            && (is_unreadable(Verdict::Deny) || is_unreadable(Verdict::Ask));
+        if restrictions_broken {
+            withhold_grants(&mut json);
+        }
+        for rule in &mut rules {
+            if status != Status::Read {
+                rule.dropped = Some(Dropped::FileIgnored);
+            } else if restrictions_broken && rule.list == Verdict::Allow {
+                rule.dropped = Some(Dropped::BrokenRestrictions);
+            }
+        }
+        Self {
+            json: if status == Status::Read { json } else { Value::Null },
+            status,
+            bad_keys,
+            rules,
+        }
+    }
+
+    /// The value that the client reads at a JSON pointer, such as `/permissions/defaultMode`.
+    pub fn get(&self, pointer: &str) -> Option<&Value> {
+        self.json.pointer(pointer)
+    }
+
+    pub(crate) fn is_on(&self, pointer: &str) -> bool {
+        self.get(pointer).and_then(Value::as_bool) == Some(true)
+    }
+}
+
+/// What a managed file grants waits until its restrictions can be read.
+fn withhold_grants(json: &mut Value) {
+    let Some(Value::Object(permissions)) = json.get_mut("permissions") else { return };
+    permissions.remove("additionalDirectories");
+    if let Some(Value::String(mode)) = permissions.get_mut("defaultMode")
+        && matches!(mode.as_str(), "acceptEdits" | "auto" | "bypassPermissions")
+    {
+        *mode = "default".to_owned();
+    }
+}
+
+fn span_of(node: &impl Ranged) -> Range<usize> {
+    node.start()..node.end()
+}
+
+fn entries(layer: Layer, text: &str, root: &ast::Object<'_>) -> Vec<Rule> {
+    let source = Source::File(layer);
+    let mut rules = Vec::new();
+    for list in Verdict::ALL {
+        for entry in syntax::list(root, list).into_iter().flat_map(|array| &array.elements) {
+            let span = span_of(entry);
+            let rule = match entry.as_string_lit() {
+                Some(string) => Rule::new(&string.value, list, source),
+                None => {
+                    let json = text.get(span.clone()).unwrap_or("");
+                    Rule { form: Err(Defect::NotText), ..Rule::new(json, list, source) }
+                }
+            };
+            rules.push(Rule { span, ..rule });
+        }
+    }
+    rules.order_by(|rule| rule.span.start);
+    let (mut line, mut counted) = (1, 0);
+    for rule in &mut rules {
+        line +=
+            text.get(counted..rule.span.start).map_or(0, |between| between.matches('\n').count());
+        (rule.line, counted) = (line, rule.span.start);
+    }
+    rules
+}

@@ -1,0 +1,204 @@
+//! Turns a file that the client ignores into the file that its author meant.
+
+use std::ops::Range;
+
+use jsonc_parser::{Scanner, ScannerOptions, ast, tokens::Token};
+use serde_json::Value;
+
+use super::edit::{remove_rule, splice, with_its_line};
+use super::keys::{self, BadValue};
+use super::{hooks, span_of, syntax};
+use crate::base::encoding::Encoding;
+use crate::base::order::OrderBy;
+
+/// A text that the client reads, and how it differs from the one that it did not.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Repair {
+    pub text: String,
+    /// Each kind of change once.
+    pub changes: Vec<Change>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Change {
+    SavedAsUtf8,
+    RemovedComments,
+    RemovedTrailingCommas,
+    AddedCommas,
+    DoubleQuoted,
+    EscapedBackslashes,
+    ClosedBrackets,
+    /// This key's value was rewritten as the kind that the client expects.
+    Converted(String),
+    /// This key was removed, since no value of the right kind is obvious.
+    Removed(String),
+}
+
+/// The repair of a file, if it needs one and an obvious one makes the client read all of it.
+pub fn repair(text: &str) -> Option<Repair> {
+    let mut repair = Repair { text: text.to_owned(), changes: Vec::new() };
+    if text.contains('\0') {
+        repair = Repair { text: from_utf16(text)?, changes: vec![Change::SavedAsUtf8] };
+    }
+    if syntax::first_fault(&repair.text).is_some() {
+        repair.escape_backslashes();
+        repair.fix_syntax()?;
+    }
+    if syntax::first_fault(&repair.text).is_some() {
+        return None;
+    }
+    repair.fix_values()?;
+    (!repair.changes.is_empty()).then_some(repair)
+}
+
+/// Undoes the reading of UTF-16 as UTF-8. Beyond ASCII that reading loses bytes, so there is no repair.
+fn from_utf16(text: &str) -> Option<String> {
+    let bytes = text.trim_start_matches('\u{fffd}').as_bytes();
+    let encoding = if bytes.first() == Some(&0) { Encoding::Utf16Be } else { Encoding::Utf16Le };
+    let decoded = encoding.decode(bytes).ok()?;
+    bytes.is_ascii().then(|| decoded.into_owned())
+}
+
+impl Repair {
+    fn note(&mut self, change: Change) {
+        if !self.changes.contains(&change) {
+            self.changes.push(change);
+        }
+    }
+
+    fn apply(&mut self, mut edits: Vec<(Range<usize>, String, Change)>) -> Option<()> {
+        edits.order_by(|(span, ..)| (span.start, span.end));
+        let (mut text, mut copied) = (String::with_capacity(self.text.len()), 0);
+        for (span, with, change) in edits {
+            text.extend([self.text.get(copied..span.start.max(copied))?, &with]);
+            copied = span.end.max(copied);
+            self.note(change);
+        }
+        self.text = text + self.text.get(copied..)?;
+        Some(())
+    }
+
+    /// A string with an impossible escape is a Windows path, so all its lone backslashes are meant.
+    fn escape_backslashes(&mut self) {
+        let mut edits = Vec::new();
+        let mut start = 0;
+        for piece in self.text.split('"') {
+            let lone = piece.replace(r"\\", "");
+            if lone.split('\\').skip(1).any(|after| {
+                !after.is_empty()
+                    && serde_json::from_str::<String>(&format!(
+                        "\"\\{}\"",
+                        after.lines().next().unwrap_or("")
+                    ))
+                    .is_err()
+                    && !after.starts_with('\'')
+            }) {
+                let escaped = piece
+                    .split(r"\\")
+                    .map(|run| run.replace('\\', r"\\"))
+                    .collect::<Vec<_>>()
+                    .join(r"\\");
+                edits.push((start..start + piece.len(), escaped, Change::EscapedBackslashes));
+            }
+            start += piece.len() + 1;
+        }
+        self.apply(edits);
+    }
+
+    fn fix_syntax(&mut self) -> Option<()> {
+        let source = syntax::without_mark(&self.text).into_owned();
+        let mut scanner = Scanner::new(&source, &ScannerOptions::default());
+        let (mut edits, mut open) = (Vec::new(), Vec::new());
+        let (mut comma, mut value_end): (Option<Range<usize>>, Option<usize>) = (None, None);
+        while let Some(token) = scanner.scan().ok()? {
+            let span = scanner.token_start()..scanner.token_end();
+            match &token {
+                Token::CommentLine(_) | Token::CommentBlock(_) => {
+                    edits.push((
+                        with_its_line(&source, span),
+                        String::new(),
+                        Change::RemovedComments,
+                    ));
+                    continue;
+                }
+                Token::CloseBrace | Token::CloseBracket => {
+                    open.pop();
+                    edits.extend(
+                        comma
+                            .take()
+                            .map(|comma| (comma, String::new(), Change::RemovedTrailingCommas)),
+                    );
+                }
+                Token::Comma | Token::Colon => {}
+                _ => edits
+                    .extend(value_end.map(|end| (end..end, ",".to_owned(), Change::AddedCommas))),
+            }
+            match &token {
+                Token::OpenBrace => open.push('}'),
+                Token::OpenBracket => open.push(']'),
+                Token::String(text) if source.get(span.clone())?.starts_with('\'') => {
+                    edits.push((
+                        span.clone(),
+                        Value::from(text.as_ref()).to_string(),
+                        Change::DoubleQuoted,
+                    ));
+                }
+                Token::Word(key) if source.get(span.end..)?.trim_start().starts_with(':') => {
+                    edits.push((span.clone(), Value::from(*key).to_string(), Change::DoubleQuoted));
+                }
+                _ => {}
+            }
+            let ends_value = !matches!(
+                token,
+                Token::Comma | Token::Colon | Token::OpenBrace | Token::OpenBracket
+            );
+            value_end = ends_value.then_some(span.end);
+            comma = (token == Token::Comma).then_some(span);
+        }
+        // A file cut off inside a list may have lost rules, so only objects are closed.
+        if let Some(end) = value_end.filter(|_| !open.is_empty() && !open.contains(&']')) {
+            edits.push((end..end, open.into_iter().collect(), Change::ClosedBrackets));
+        }
+        self.apply(edits)
+    }
+
+    fn fix_values(&mut self) -> Option<()> {
+        let source = syntax::without_mark(&self.text).into_owned();
+        let root =
+            syntax::parse_loosely(&source).filter(|root| hooks::misplaced(root).is_none())?;
+        for bad in keys::bad_values(&root).into_iter().rev() {
+            let value = &bad.property.value;
+            if let Some(converted) = convert(&bad, source.get(span_of(value))?) {
+                self.text = splice(&self.text, span_of(value), &converted)?;
+                self.note(Change::Converted(bad.key));
+            } else if matches!(value, ast::Value::Object(_) | ast::Value::Array(_)) {
+                return None;
+            } else {
+                self.text = remove_rule(&self.text, span_of(bad.property))?;
+                self.note(Change::Removed(bad.key));
+            }
+        }
+        Some(())
+    }
+}
+
+/// The JSON of the right kind that a bad value obviously stands for.
+fn convert(bad: &BadValue<'_, '_>, written: &str) -> Option<String> {
+    let inner = bad.property.value.as_string_lit().map(|string| string.value.trim());
+    let letters = |word: &str| word.replace(['-', '_', ' ', '\''], "").to_lowercase();
+    match (bad.kind.trim_end_matches("/null"), inner) {
+        ("list" | "[string]", Some(_)) => Some(format!("[{written}]")),
+        ("boolean", Some(word @ ("true" | "false"))) => Some(word.to_owned()),
+        ("number" | "count", Some(digits)) => {
+            digits.parse::<u32>().ok().filter(|&count| count > 0).map(|count| count.to_string())
+        }
+        ("disable|", _) if matches!(inner.unwrap_or(written), "true" | "disabled") => {
+            Some("\"disable\"".to_owned())
+        }
+        (words, Some(word)) if words.contains('|') => words
+            .split_terminator('|')
+            .find(|known| letters(known) == letters(word))
+            .map(|known| format!("\"{known}\"")),
+        _ => None,
+    }
+}

@@ -1,0 +1,5 @@
+//! TODO
+
+pub mod claude_code;
+pub mod goal;
+pub mod paths;

@@ -1,0 +1,39 @@
+//! What a suggestion may approve beyond the recorded calls. What is not listed gets no wildcard.
+
+use crate::base::names::lists;
+
+/// Programs that take files rather than a subcommand, and only check, test or format them.
+pub const CHECKERS: &str =
+    "black eslint flake8 jest mypy prettier pyright pytest rspec shellcheck tsc vitest";
+/// Each runs one task a line. `make` and its kin are left out: a further word is a further task.
+const BUILDERS: &str = "bun cargo deno dotnet go mix npm pnpm ruff swift yarn";
+const TASKS: &str = "bench build check clippy doc fmt format lint test typecheck vet";
+/// Subcommands that only look.
+const VIEWS: &str = "checks diff list logs ps status view";
+
+/// Whether a command that starts with these words is known to stay routine, whatever follows.
+pub fn takes_any_arguments(stem: &str) -> bool {
+    match stem.split(' ').collect::<Vec<_>>()[..] {
+        ["git", "add"] => true,
+        ["gh", "pr" | "issue" | "run", view] | ["docker", "compose", view] | ["docker", view] => {
+            lists(VIEWS, view)
+        }
+        [checker] | ["python" | "python3", "-m", checker] | ["uv" | "poetry", "run", checker] => {
+            lists(CHECKERS, checker)
+        }
+        [builder, task] | [builder, "run", task] => {
+            lists(BUILDERS, builder) && lists(TASKS, task.split(':').next().unwrap_or(task))
+        }
+        _ => false,
+    }
+}
+
+/// A path rule that reaches a hidden file, or changes one outside the project. Keys and
+/// configuration live there, so those prompts are worth keeping.
+pub fn reaches_too_far(rule: &str) -> bool {
+    match rule.split_once('(') {
+        Some(("Edit", path)) if path.starts_with('~') || path.starts_with("//") => true,
+        Some(("Edit" | "Read", path)) => path.contains("/."),
+        _ => false,
+    }
+}

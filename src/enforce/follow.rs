@@ -1,0 +1,112 @@
+//! What an edit made of each agent, token and tool, so that whatever is kept outside the workspace
+//! stays tied to the same one.
+
+use crate::base::call::{Call, Caller};
+use crate::decision::Evaluator;
+use crate::gate::catalog::Entry;
+
+/// A workspace before and after one edit.
+pub struct Succession<'a> {
+    before: &'a Evaluator,
+    after: &'a Evaluator,
+    /// The old name and the new one.
+    renamed_agent: Option<(&'a str, &'a str)>,
+    pub renamed_tool: Option<(&'a Entry, &'a Entry)>,
+}
+
+impl<'a> Succession<'a> {
+    /// If the edit `may_rename`, one name that goes while one comes is a rename. Otherwise it is
+    /// not: an import can remove one tool and add an unrelated one.
+    pub fn new(before: &'a Evaluator, after: &'a Evaluator, may_rename: bool) -> Self {
+        let lone_agent = |own: &'a Evaluator, other| {
+            let ids = own.workspace.agents.iter().map(|agent| agent.id.as_str());
+            only(ids.filter(|id| !has_caller(other, Caller::Agent(id))))
+        };
+        let lone_tool = |own: &'a Evaluator, other| {
+            only(own.catalog.entries().iter().filter(|it| !has_tool(other, &it.full_name)))
+        };
+        let agent = || lone_agent(before, after).zip(lone_agent(after, before));
+        let tool = || lone_tool(before, after).zip(lone_tool(after, before));
+        let (renamed_agent, renamed_tool) =
+            if may_rename { (agent(), tool()) } else { (None, None) };
+        Self { before, after, renamed_agent, renamed_tool }
+    }
+
+    /// Whether every name means what it meant, as it does after most edits.
+    pub fn keeps_names(&self) -> bool {
+        let names = |evaluator: &'a Evaluator| {
+            let agents = evaluator.workspace.agents.iter().map(|agent| &agent.id);
+            let tokens = evaluator.workspace.tokens.iter().map(|token| &token.id);
+            agents.chain(tokens).chain(evaluator.catalog.entries().iter().map(|it| &it.full_name))
+        };
+        names(self.before).eq(names(self.after))
+    }
+
+    pub fn follow_agent(&self, id: &mut String) {
+        if let Some((_, new)) = self.renamed_agent.filter(|(old, _)| old == id) {
+            new.clone_into(id);
+        }
+    }
+
+    /// Follows a rename. A bare name that has gained a namesake becomes the full one.
+    pub fn follow_tool(&self, name: &mut String) {
+        let Some(entry) = self.before.catalog.resolve(name) else { return };
+        let renamed = self.renamed_tool.filter(|(old, _)| old.id == entry.id).map(|(_, new)| new);
+        match renamed.or_else(|| self.after.catalog.resolve(&entry.full_name)) {
+            Some(now) if *name == entry.full_name => name.clone_from(&now.full_name),
+            Some(now) => now.call_name().clone_into(name),
+            None => {}
+        }
+    }
+
+    /// For a rule that is still being typed, whose `server` may be empty.
+    pub fn follow_pattern(&self, server: &mut String, tool: &mut String) {
+        let Some((old, new)) = self.renamed_tool else { return };
+        let is_only = *server == old.server || server.is_empty() && old.call_name() == tool;
+        if *tool == old.tool.name && is_only {
+            tool.clone_from(&new.tool.name);
+            if !server.is_empty() || new.call_name() != tool {
+                server.clone_from(&new.server);
+            }
+        }
+    }
+
+    pub fn follow_call(&self, call: &mut Call) {
+        call.agent.iter_mut().for_each(|id| self.follow_agent(id));
+        self.follow_tool(&mut call.tool);
+    }
+
+    pub fn deletes_caller(&self, caller: Caller<'_>) -> bool {
+        let is_renamed = self.renamed_agent.is_some_and(|(old, _)| caller == Caller::Agent(old));
+        has_caller(self.before, caller) && !has_caller(self.after, caller) && !is_renamed
+    }
+
+    pub fn deletes_tool(&self, name: &str) -> bool {
+        self.before.catalog.resolve(name).is_some_and(|entry| {
+            let is_renamed = self.renamed_tool.is_some_and(|(old, _)| old.id == entry.id);
+            !has_tool(self.after, &entry.full_name) && !is_renamed
+        })
+    }
+
+    /// The same edit, taken back.
+    pub fn reversed(&self) -> Self {
+        Self {
+            before: self.after,
+            after: self.before,
+            renamed_agent: self.renamed_agent.map(|(old, new)| (new, old)),
+            renamed_tool: self.renamed_tool.map(|(old, new)| (new, old)),
+        }
+    }
+}
+
+fn has_caller(evaluator: &Evaluator, caller: Caller<'_>) -> bool {
+    evaluator.directory.find(caller).is_some()
+}
+
+fn has_tool(evaluator: &Evaluator, full_name: &str) -> bool {
+    evaluator.catalog.resolve(full_name).is_some_and(|entry| entry.full_name == full_name)
+}
+
+fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    items.next().filter(|_| items.next().is_none())
+}

@@ -1,0 +1,194 @@
+//! A server's `tools/list` result, read in any of its forms and merged into the catalog.
+
+use std::collections::{HashMap, HashSet};
+
+use serde_json::value::RawValue;
+use serde_json::{Deserializer, Map, Value};
+
+use super::{Server, Tool};
+use crate::base::problem::Problem;
+use crate::base::{json, limits, text};
+
+/// A command that prints a server's tools.
+pub const FETCH_COMMAND: &str = "npx @modelcontextprotocol/inspector --cli YOUR-SERVER-COMMAND --method tools/list > tools.json";
+
+/// The tools of one or more pages. They have no scope yet.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Listing {
+    pub tools: Vec<Tool>,
+    pages: usize,
+    pages_with_cursor: usize,
+}
+
+/// How a server's tools differ from those that the catalog had.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Changes {
+    pub added: Vec<String>,
+    pub removed: Vec<String>,
+    /// Each tool with the keys of its definition that differ.
+    pub changed: Vec<(String, Vec<String>)>,
+}
+
+impl Listing {
+    /// Takes a JSON-RPC response, its result or a bare list of tools; and several of them, in a
+    /// list or one after another.
+    pub fn read(source: &str) -> Result<Self, Problem> {
+        let mut listing = Self::default();
+        text::check_size(source.len())?;
+        json::check_bounds(source, limits::JSON_VALUES)?;
+        let source = source.trim_start_matches('\u{feff}');
+        let pages: Result<Vec<&RawValue>, _> = Deserializer::from_str(source).into_iter().collect();
+        match pages {
+            Ok(pages) if pages.len() > 1 => {
+                pages.iter().try_for_each(|page| listing.add(&json::parse(page.get())?))?;
+            }
+            _ => listing.add(&json::parse(source)?)?,
+        }
+        listing.drop_repeats()?;
+        Ok(listing)
+    }
+
+    /// Whether a text is meant as a list of tools, even a broken one, and not as some other file.
+    pub fn resembles(source: &str) -> bool {
+        let source = source.trim_start_matches('\u{feff}');
+        let is_bounded = json::check_bounds(source, limits::JSON_VALUES).is_ok();
+        match Deserializer::from_str(source).into_iter::<Value>().take(is_bounded.into()).next() {
+            Some(Ok(Value::Array(items))) => {
+                items.iter().any(|i| is_page(i) || i.get("name").is_some())
+            }
+            Some(Ok(first)) => {
+                is_page(&first)
+                    && ["version", "permissions"].iter().all(|key| first.get(key).is_none())
+            }
+            _ => source.contains("\"inputSchema\"") && !source.contains("\"required_scope\""),
+        }
+    }
+
+    /// Whether the last page is missing: every page that is here points to another.
+    pub fn is_incomplete(&self) -> bool {
+        self.pages > 0 && self.pages == self.pages_with_cursor
+    }
+
+    /// Sorts files, each a name and a text, into servers: a name and all of its pages. Every page
+    /// but a server's last has a cursor, so two files without one are two servers.
+    pub fn by_server(files: Vec<(String, String)>) -> Vec<(String, String)> {
+        let has_cursor = |text: &str| Self::read(text).is_ok_and(|it| it.is_incomplete());
+        let (pages, mut servers): (Vec<_>, Vec<_>) =
+            files.into_iter().partition(|it| has_cursor(&it.1));
+        for (name, page) in pages.into_iter().rev() {
+            let shared =
+                |other: &str| name.chars().zip(other.chars()).take_while(|(a, b)| a == b).count();
+            match servers.iter_mut().max_by_key(|(other, _)| shared(other)) {
+                Some((_, text)) => text.insert_str(0, &(page + "\n")),
+                None => servers.push((name, page)),
+            }
+        }
+        servers
+    }
+
+    fn add(&mut self, document: &Value) -> Result<(), Problem> {
+        if let Some(error) = document.get("error") {
+            let said = error.get("message").unwrap_or(error).to_string();
+            let said = text::shorten(&said, 200);
+            return Err(Problem::new(format!("this is the server's error {said}, not its tools")));
+        }
+        let result = document.get("result").unwrap_or(document);
+        let tools = match result {
+            Value::Array(pages) if pages.first().is_some_and(is_page) => {
+                return pages.iter().try_for_each(|page| self.add(page));
+            }
+            Value::Array(tools) => tools,
+            _ => result.get("tools").and_then(Value::as_array).ok_or_else(|| {
+                Problem::new("there is no list of `tools` here").help("give a `tools/list` result")
+            })?,
+        };
+        self.pages += 1;
+        self.pages_with_cursor +=
+            usize::from(result.get("nextCursor").is_some_and(Value::is_string));
+        for (i, tool) in tools.iter().enumerate() {
+            self.tools.push(read_tool(tool).map_err(|problem| problem.at(format!("tools[{i}]")))?);
+        }
+        Ok(())
+    }
+
+    /// A page given twice is harmless, but two definitions of one name leave no way to choose.
+    fn drop_repeats(&mut self) -> Result<(), Problem> {
+        let mut seen: HashMap<&str, &Tool> = HashMap::new();
+        if let Some(tool) =
+            self.tools.iter().find(|t| seen.insert(&t.name, t).is_some_and(|o| o != *t))
+        {
+            return Err(Problem::new(format!("two different tools are named `{}`", tool.name)));
+        }
+        let mut names = HashSet::new();
+        self.tools.retain(|tool| names.insert(tool.name.clone()));
+        Ok(())
+    }
+
+    /// The server with these tools. One that it had keeps its scope and rate limit, and a new one
+    /// gets `scope`. An incomplete listing removes nothing.
+    pub fn merge(&self, name: &str, old: Option<&Server>, scope: &str) -> (Server, Changes) {
+        let old_tools = old.map_or(&[][..], |server| &server.tools);
+        let mut left: HashMap<&str, &Tool> = old_tools.iter().map(|t| (&*t.name, t)).collect();
+        let mut changes = Changes::default();
+        let mut tools = self.tools.clone();
+        for tool in &mut tools {
+            let Some(old) = left.remove(&*tool.name) else {
+                scope.clone_into(&mut tool.required_scope);
+                changes.added.push(tool.name.clone());
+                continue;
+            };
+            tool.required_scope.clone_from(&old.required_scope);
+            tool.rate_limit = old.rate_limit;
+            let keys = differing_keys(old, tool);
+            changes.changed.extend((!keys.is_empty()).then(|| (tool.name.clone(), keys)));
+        }
+        let unlisted = old_tools.iter().filter(|tool| left.contains_key(&*tool.name));
+        if self.is_incomplete() {
+            tools.extend(unlisted.cloned());
+        } else {
+            changes.removed = unlisted.map(|tool| tool.name.clone()).collect();
+        }
+        (Server { name: name.to_owned(), tools }, changes)
+    }
+}
+
+/// A scope named for a server, such as `files:use`, in the characters that OAuth allows.
+pub fn server_scope(server: &str, action: &str) -> String {
+    let allowed = |c: char| if c.is_ascii_graphic() && !matches!(c, '"' | '\\') { c } else { '_' };
+    format!("{}:{action}", server.trim().chars().map(allowed).collect::<String>())
+}
+
+/// A tool's scope once a server is split into reading and writing.
+pub fn suggested_scope(server: &str, read_only: bool) -> String {
+    server_scope(server, if read_only { "read" } else { "write" })
+}
+
+fn is_page(value: &Value) -> bool {
+    value.is_array()
+        || value.get("name").is_none()
+            && ["result", "tools", "error"].iter().any(|key| value.get(key).is_some())
+}
+
+fn read_tool(definition: &Value) -> Result<Tool, Problem> {
+    let mut other: Map<String, Value> = definition.as_object().cloned().ok_or_else(|| {
+        Problem::new(format!("a tool is an object, and this is {}", json::type_name(definition)))
+    })?;
+    let Some(Value::String(name)) = other.shift_remove("name") else {
+        return Err(Problem::new("the tool has no `name`"));
+    };
+    let Some(input_schema @ Value::Object(_)) = other.shift_remove("inputSchema") else {
+        return Err(Problem::new(format!("the tool `{name}` has no `inputSchema` object")));
+    };
+    // These two are the gate's to set: a server must not choose its own.
+    other.shift_remove("required_scope");
+    other.shift_remove("rate_limit");
+    Ok(Tool { name, required_scope: String::new(), rate_limit: None, other, input_schema })
+}
+
+fn differing_keys(old: &Tool, new: &Tool) -> Vec<String> {
+    let gone = old.other.keys().filter(|key| !new.other.contains_key(*key));
+    let keys =
+        new.other.keys().chain(gone).filter(|key| old.other.get(*key) != new.other.get(*key));
+    let schema = (old.input_schema != new.input_schema).then(|| "inputSchema".to_owned());
+    schema.into_iter().chain(keys.cloned()).collect()
+}

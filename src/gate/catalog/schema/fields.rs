@@ -1,0 +1,276 @@
+//! A schema read as a list of arguments, for forms, suggestions and sample values.
+
+use serde_json::{Map, Value, json};
+
+/// Schemas can be recursive, so each walk over one stops after this many subschemas.
+const VISITS: usize = 2_000;
+const DEPTH: usize = 5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    Number,
+    Integer,
+    Text,
+    Boolean,
+    Object,
+    List,
+}
+
+/// One argument of a tool.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Field {
+    /// The key or, from [`argument_paths`], the path as a constraint writes it.
+    pub name: String,
+    /// Every type that the schema admits; empty where it does not say.
+    pub kinds: Vec<Kind>,
+    pub required: bool,
+    pub description: String,
+    /// The only values admitted, where the schema lists them.
+    pub choices: Vec<Value>,
+    /// Regular expressions that text must match, its length included.
+    pub patterns: Vec<String>,
+    /// A plausible value.
+    pub sample: Value,
+}
+
+impl Field {
+    pub fn is_only_text(&self) -> bool {
+        self.kinds == [Kind::Text]
+    }
+
+    /// What text typed into a form stands for. Text that is no value of a type that the schema
+    /// admits stays text, for the decision to judge.
+    pub fn read(&self, typed: &str) -> Value {
+        let admits = |kind| self.kinds.is_empty() || self.kinds.contains(&kind);
+        let fits = |value: &Value| match value {
+            Value::Number(_) => admits(Kind::Number) || admits(Kind::Integer),
+            Value::Bool(_) => admits(Kind::Boolean),
+            Value::Array(_) => admits(Kind::List),
+            Value::Object(_) => admits(Kind::Object),
+            Value::String(_) | Value::Null => !self.is_only_text(),
+        };
+        crate::base::json::parse(typed).ok().filter(fits).unwrap_or_else(|| typed.into())
+    }
+
+    /// The text that [`Field::read`] takes back to the value, where there is one.
+    pub fn write(&self, value: &Value) -> String {
+        match value {
+            Value::String(text) if self.read(text) == *value => text.clone(),
+            other => other.to_string(),
+        }
+    }
+}
+
+/// The top-level arguments, in the schema's order.
+pub fn fields(schema: &Value) -> Vec<Field> {
+    let mut reader = Reader { root: schema, visits: 0 };
+    let shape = reader.shape(&[schema]);
+    let each = shape.properties().into_iter().map(|(key, schemas)| {
+        reader.visits = 0;
+        let inner = reader.shape(&schemas);
+        reader.field(key.to_owned(), &inner, shape.requires(key))
+    });
+    each.collect()
+}
+
+/// Every argument that a constraint can name, nested and list arguments included.
+pub fn argument_paths(schema: &Value) -> Vec<Field> {
+    let mut reader = Reader { root: schema, visits: 0 };
+    let mut found = Vec::new();
+    // Breadth first, so that a large schema loses its deepest arguments, not its last.
+    let mut level = vec![(String::new(), reader.shape(&[schema]))];
+    for _ in 0..DEPTH {
+        let mut next = Vec::new();
+        for (path, shape) in &level {
+            let keys = shape.properties().into_iter().map(|(key, schemas)| {
+                let escaped = key.replace('\\', r"\\").replace('.', r"\.").replace('[', r"\[");
+                let dot = if path.is_empty() { "" } else { "." };
+                (format!("{path}{dot}{escaped}"), schemas, shape.requires(key))
+            });
+            let items = Some((format!("{path}[]"), shape.items(), false));
+            for (name, schemas, required) in keys.chain(items.filter(|list| !list.1.is_empty())) {
+                let inner = reader.shape(&schemas);
+                let mut sampler = Reader { root: schema, visits: VISITS - 100 };
+                found.push(sampler.field(name.clone(), &inner, required));
+                next.push((name, inner));
+            }
+        }
+        level = next;
+    }
+    found
+}
+
+/// Plausible values for the required arguments.
+pub fn sample_input(schema: &Value) -> Value {
+    let required = fields(schema).into_iter().filter(|field| field.required);
+    Value::Object(required.map(|field| (field.name, field.sample)).collect())
+}
+
+struct Reader<'a> {
+    root: &'a Value,
+    visits: usize,
+}
+
+/// The subschemas that describe one value, each marked with whether it always applies.
+struct Shape<'a>(Vec<(&'a Value, bool)>);
+
+impl<'a> Reader<'a> {
+    fn shape(&mut self, schemas: &[&'a Value]) -> Shape<'a> {
+        let mut parts: Vec<(&Value, bool)> = Vec::new();
+        let mut pending: Vec<(&Value, bool)> = schemas.iter().rev().map(|s| (*s, true)).collect();
+        while let Some((schema, always)) = pending.pop().filter(|_| self.visits < VISITS) {
+            self.visits += 1;
+            if parts.iter().any(|(seen, _)| std::ptr::eq(*seen, schema)) {
+                continue;
+            }
+            parts.push((schema, always));
+            for keyword in ["anyOf", "oneOf", "allOf"] {
+                let branches = schema.get(keyword).and_then(Value::as_array).into_iter().flatten();
+                pending.extend(branches.rev().map(|branch| (branch, always && keyword == "allOf")));
+            }
+            let pointer = schema.get("$ref").and_then(|to| to.as_str()?.strip_prefix('#'));
+            pending.extend(pointer.and_then(|to| self.root.pointer(to)).map(|to| (to, always)));
+        }
+        Shape(parts)
+    }
+
+    fn field(&mut self, name: String, shape: &Shape<'a>, required: bool) -> Field {
+        let description = shape.all("description").find_map(Value::as_str).unwrap_or_default();
+        Field {
+            sample: self.sample(&name, shape, 0),
+            name,
+            kinds: shape.kinds(),
+            required,
+            description: description.to_owned(),
+            choices: shape.choices(),
+            patterns: shape.patterns(),
+        }
+    }
+
+    fn sample(&mut self, name: &str, shape: &Shape<'a>, depth: usize) -> Value {
+        let given = shape.all("examples").filter_map(|list| list.get(0));
+        let mut given = given.chain(shape.all("default")).chain(shape.all("const"));
+        let listed = || shape.all("enum").find_map(|list| list.get(0));
+        if let Some(value) = given.find(|value| !value.is_null()).or_else(listed) {
+            return value.clone();
+        }
+        let bound = |keyword| shape.all(keyword).find_map(Value::as_f64);
+        match shape.kinds().first() {
+            Some(Kind::Number | Kind::Integer) => {
+                let above = bound("exclusiveMinimum").map(|low| low.floor() + 1.0);
+                let low = bound("minimum").or(above).unwrap_or(1.0).max(1.0).ceil();
+                json!(bound("maximum").map_or(low, |high| low.min(high.floor())) as i64)
+            }
+            Some(Kind::Boolean) => json!(false),
+            Some(Kind::List) if depth >= DEPTH => json!([]),
+            Some(Kind::List) => {
+                let item = self.shape(&shape.items());
+                json!([self.sample(name, &item, depth + 1)])
+            }
+            Some(Kind::Object) => {
+                // Of several alternatives, the first is as good as any.
+                let required = shape.all("required").next().and_then(Value::as_array);
+                let mut object = Map::new();
+                for (key, schemas) in shape.properties() {
+                    let needed = required.is_some_and(|keys| keys.contains(&json!(key)));
+                    if depth < DEPTH && (needed || shape.requires(key)) {
+                        let inner = self.shape(&schemas);
+                        object.insert(key.to_owned(), self.sample(key, &inner, depth + 1));
+                    }
+                }
+                Value::Object(object)
+            }
+            _ => json!(sample_text(name, shape.all("format").find_map(Value::as_str))),
+        }
+    }
+}
+
+impl<'a> Shape<'a> {
+    fn all(&self, keyword: &'static str) -> impl Iterator<Item = &'a Value> {
+        self.0.iter().filter_map(move |(schema, _)| schema.get(keyword))
+    }
+
+    fn properties(&self) -> Vec<(&'a str, Vec<&'a Value>)> {
+        let mut merged: Vec<(&str, Vec<&Value>)> = Vec::new();
+        let entries = self.all("properties").filter_map(Value::as_object).flatten();
+        for (key, schema) in entries.take(VISITS) {
+            match merged.iter_mut().find(|(seen, _)| seen == key) {
+                Some((_, schemas)) => schemas.push(schema),
+                None => merged.push((key, vec![schema])),
+            }
+        }
+        merged
+    }
+
+    fn items(&self) -> Vec<&'a Value> {
+        self.all("items").filter(|items| items.is_object()).collect()
+    }
+
+    fn requires(&self, key: &str) -> bool {
+        let lists = self.0.iter().filter(|(_, always)| *always);
+        lists
+            .filter_map(|(schema, _)| schema.get("required")?.as_array())
+            .flatten()
+            .any(|k| k == key)
+    }
+
+    /// In the order that the schema names them.
+    fn kinds(&self) -> Vec<Kind> {
+        let named = self.all("type").flat_map(|kind| match kind {
+            Value::Array(kinds) => kinds.as_slice(),
+            kind => std::slice::from_ref(kind),
+        });
+        let mut kinds = Vec::new();
+        for name in named.filter_map(Value::as_str) {
+            let kind = match name {
+                "string" => Kind::Text,
+                "number" => Kind::Number,
+                "integer" => Kind::Integer,
+                "boolean" => Kind::Boolean,
+                "array" => Kind::List,
+                "object" => Kind::Object,
+                _ => continue,
+            };
+            if !kinds.contains(&kind) {
+                kinds.push(kind);
+            }
+        }
+        kinds
+    }
+
+    fn patterns(&self) -> Vec<String> {
+        let length = |keyword| self.all(keyword).filter_map(Value::as_u64);
+        let least = length("minLength").map(|n| format!("^(?s:.){{{n}}}"));
+        let most = length("maxLength").map(|n| format!("^(?s:.){{0,{n}}}$"));
+        let written = self.all("pattern").filter_map(Value::as_str).map(str::to_owned);
+        written.chain(least).chain(most).collect()
+    }
+
+    fn choices(&self) -> Vec<Value> {
+        let is_open = |schema: &Value| {
+            schema.get("type").is_some_and(|kind| kind != "null")
+                && schema.get("enum").or(schema.get("const")).is_none()
+        };
+        if self.0.iter().any(|(schema, always)| !always && is_open(schema)) {
+            return Vec::new();
+        }
+        let listed = self.all("enum").filter_map(Value::as_array).flatten();
+        listed.chain(self.all("const")).cloned().collect()
+    }
+}
+
+fn sample_text(name: &str, format: Option<&str>) -> &'static str {
+    let name = name.to_lowercase();
+    let named = |words: &[&str]| words.iter().any(|word| name.contains(word));
+    match format.unwrap_or_default() {
+        "uuid" => "3f2b8c1e-5d47-4a9b-8e21-7c6d0a94b5f3",
+        "date" => "2030-01-31",
+        "date-time" => "2030-01-31T09:00:00Z",
+        format if format == "email" || named(&["email"]) => "team@example.com",
+        format if format.starts_with("ur") || named(&["url", "uri"]) => "https://example.com/",
+        _ if name.ends_with("id") => "example",
+        _ if named(&["destination"]) => "/docs/copy.txt",
+        _ if named(&["path", "file", "source"]) => "/docs/notes.txt",
+        _ => "example",
+    }
+}

@@ -1,0 +1,139 @@
+//! The validator's errors in our own words.
+//!
+//! A message names the place and what the schema wants there. It never quotes the value, which may
+//! be a credential, so the validator's own text for a violation is never used.
+
+use boon::{CompileError, ErrorKind, ValidationError};
+use serde_json::Value;
+
+use super::checks::{Check, Checks};
+use super::rewrite::marked_check;
+use super::{LOCATION, Violation};
+use crate::base::secrets;
+use crate::base::text::{count, shorten};
+
+const MOST_VIOLATIONS: usize = 5;
+const MOST_CHOICES: usize = 10;
+const LONGEST_QUOTE: usize = 60;
+
+/// Completes the sentence "the schema cannot be used, as ...".
+pub fn schema_fault(error: CompileError) -> String {
+    match error {
+        CompileError::LoadUrlError { url, .. } | CompileError::UnsupportedUrlScheme { url } => {
+            format!("it refers to {url}, which is neither part of it nor a supported dialect")
+        }
+        CompileError::ValidationError { src, .. } => {
+            let violations = violations(&src, &Checks::default());
+            let faults =
+                violations.iter().map(|fault| format!("{} {}", fault.argument, fault.cause));
+            format!("it is not a valid JSON Schema: {}", faults.collect::<Vec<_>>().join("; "))
+        }
+        CompileError::InvalidRegex { .. } | CompileError::Bug(_) => {
+            "it is past the limit on what can be compiled".into()
+        }
+        other => other.to_string().replace(LOCATION, ""),
+    }
+}
+
+pub fn violations(error: &ValidationError<'_, '_>, checks: &Checks) -> Vec<Violation> {
+    let mut found = Vec::new();
+    collect(error, checks, &mut found);
+    found
+}
+
+fn collect(error: &ValidationError<'_, '_>, checks: &Checks, found: &mut Vec<Violation>) {
+    if found.len() >= MOST_VIOLATIONS {
+        return;
+    }
+    let at = error.instance_location.to_string().trim_start_matches('/').replace('/', ".");
+    let mut report = |key: &str, cause: String| {
+        let argument = format!("{at}.{key}").trim_matches('.').to_owned();
+        found.push(Violation { argument, cause });
+    };
+    match &error.kind {
+        ErrorKind::Required { want } => {
+            want.iter().take(MOST_VIOLATIONS).for_each(|key| report(key, "is required".into()));
+        }
+        ErrorKind::Dependency { prop, missing }
+        | ErrorKind::DependentRequired { prop, missing } => {
+            for key in missing.iter().take(MOST_VIOLATIONS) {
+                report(key, format!("is required when `{prop}` is given"));
+            }
+        }
+        ErrorKind::AdditionalProperties { got } => {
+            got.iter().take(MOST_VIOLATIONS).for_each(|key| report(key, "is not expected".into()));
+        }
+        // The validator checks a key as a document of its own, so only the key tells the place.
+        ErrorKind::PropertyName { prop } => {
+            let first = error.causes.iter().flat_map(|cause| violations(cause, checks)).next();
+            let cause = first.map_or("is not expected".into(), |violation| violation.cause);
+            report("", format!("holds the key `{}`, which {cause}", shorten(prop, LONGEST_QUOTE)));
+        }
+        kind => match failed_check(error, checks).map(Check::complaint).or_else(|| wanted(kind)) {
+            // The schema's own value for a password is a secret too, and the hook tells the model.
+            Some(cause)
+                if matches!(
+                    kind,
+                    ErrorKind::Const { .. } | ErrorKind::Enum { .. } | ErrorKind::AnyOf
+                ) =>
+            {
+                report("", secrets::mask_quoted(&at, &cause));
+            }
+            Some(cause) => report("", cause),
+            None if error.causes.is_empty() => report("", "does not fit the schema".into()),
+            None => error.causes.iter().for_each(|cause| collect(cause, checks, found)),
+        },
+    }
+}
+
+fn failed_check<'a>(error: &ValidationError<'_, '_>, checks: &'a Checks) -> Option<&'a Check> {
+    match (&error.kind, &error.causes.last()?.kind) {
+        (ErrorKind::AnyOf, ErrorKind::Enum { want }) => checks.get(marked_check(want)?),
+        _ => None,
+    }
+}
+
+/// `None` for an error that only holds others.
+fn wanted(kind: &ErrorKind<'_, '_>) -> Option<String> {
+    let size = |bound: &str, n: usize, noun: &str| format!("must have {bound} {}", count(n, noun));
+    let fitting = |bound, n| size(bound, n, "item") + " of the form that `contains` gives";
+    Some(match kind {
+        ErrorKind::Type { got, want } => {
+            let want: Vec<String> = want.iter().map(|kind| kind.to_string()).collect();
+            format!("must be of type {}, not {got}", want.join(" or "))
+        }
+        ErrorKind::Const { want } => format!("must be {}", choice(want)),
+        ErrorKind::Enum { want } if want.len() > MOST_CHOICES => {
+            format!("must be one of the {} values that the schema lists", want.len())
+        }
+        ErrorKind::Enum { want } => {
+            format!("must be one of {}", want.iter().map(choice).collect::<Vec<_>>().join(", "))
+        }
+        ErrorKind::Minimum { want, .. } => format!("must be at least {want}"),
+        ErrorKind::Maximum { want, .. } => format!("must be at most {want}"),
+        ErrorKind::ExclusiveMinimum { want, .. } => format!("must be more than {want}"),
+        ErrorKind::ExclusiveMaximum { want, .. } => format!("must be less than {want}"),
+        ErrorKind::MinLength { want, .. } => size("at least", *want, "character"),
+        ErrorKind::MaxLength { want, .. } => size("at most", *want, "character"),
+        ErrorKind::MinItems { want, .. } => size("at least", *want, "item"),
+        ErrorKind::MaxItems { want, .. } => size("at most", *want, "item"),
+        ErrorKind::MinProperties { want, .. } => size("at least", *want, "key"),
+        ErrorKind::MaxProperties { want, .. } => size("at most", *want, "key"),
+        ErrorKind::Contains => fitting("at least", 1),
+        ErrorKind::MinContains { want, .. } => fitting("at least", *want),
+        ErrorKind::MaxContains { want, .. } => fitting("at most", *want),
+        ErrorKind::UniqueItems { .. } => "must not hold an item twice".into(),
+        ErrorKind::AdditionalItems { .. } => "has more items than the schema lists".into(),
+        // Only a metaschema still has a pattern for the validator to report.
+        ErrorKind::Pattern { want, .. } => format!("does not match the pattern `{want}`"),
+        ErrorKind::FalseSchema => "is not expected".into(),
+        ErrorKind::Not => "has a form that the schema rules out".into(),
+        ErrorKind::AnyOf | ErrorKind::OneOf(None) => "fits none of the allowed forms".into(),
+        ErrorKind::OneOf(Some(_)) => "must fit only one of the allowed forms".into(),
+        _ => return None,
+    })
+}
+
+fn choice(value: &Value) -> String {
+    shorten(&value.to_string(), LONGEST_QUOTE).into_owned()
+}

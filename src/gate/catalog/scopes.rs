@@ -1,0 +1,60 @@
+//! Scope names, and what a set of scopes grants.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::base::problem::Problem;
+
+/// For each scope, the scopes that come with it.
+pub type Implies = BTreeMap<String, Vec<String>>;
+
+/// The scopes themselves and all that they imply, at any distance.
+pub fn closure(scopes: &[String], implies: &Implies) -> BTreeSet<String> {
+    let mut granted = BTreeSet::new();
+    let mut pending: Vec<&String> = scopes.iter().collect();
+    while let Some(scope) = pending.pop() {
+        if granted.insert(scope.clone()) {
+            pending.extend(implies.get(scope).into_iter().flatten());
+        }
+    }
+    granted
+}
+
+/// RFC 6749's syntax, which keeps a scope whole in a JWT claim and in an HTTP header.
+pub fn check_name(scope: &str) -> Result<(), Problem> {
+    if scope.is_empty() {
+        return Err(Problem::new("a scope cannot be empty"));
+    }
+    match scope.chars().find(|c| !c.is_ascii_graphic() || matches!(c, '"' | '\\')) {
+        None => Ok(()),
+        Some(' ') => Err(Problem::new(format!("the scope `{scope}` holds a space"))
+            .help("give each scope on its own")),
+        Some(c) => Err(Problem::new(format!("the scope `{scope}` holds `{c}`"))
+            .help("OAuth scopes are printable ASCII without spaces, quotes or backslashes")),
+    }
+}
+
+/// The scopes that a person typed, with spaces or commas between them. A comma is legal inside a
+/// scope, so one of the `known` scopes stays whole.
+pub fn read_list(typed: &str, known: &BTreeSet<&str>) -> Result<Vec<String>, Problem> {
+    let mut scopes = Vec::new();
+    for word in typed.split_whitespace() {
+        let parts = if known.contains(word) { vec![word] } else { word.split(',').collect() };
+        for scope in parts.into_iter().filter(|part| !part.is_empty()) {
+            check_name(scope)?;
+            scopes.push(scope.to_owned());
+        }
+    }
+    Ok(scopes)
+}
+
+/// As [`read_list`], for a field that takes exactly one scope.
+pub fn read_one(typed: &str, known: &BTreeSet<&str>) -> Result<String, Problem> {
+    match read_list(typed, known)?.as_slice() {
+        [] => Err(Problem::new("a scope cannot be empty")),
+        [only] => Ok(only.clone()),
+        several => {
+            Err(Problem::new(format!("this field takes one scope, and has {}", several.len()))
+                .help("keep one of them"))
+        }
+    }
+}

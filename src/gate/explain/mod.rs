@@ -1,0 +1,5 @@
+//! TODO
+
+pub mod policy;
+pub mod rule;
+pub mod steps;

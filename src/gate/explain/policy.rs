@@ -1,0 +1,112 @@
+//! The policy step in full: each rule that names the tool, and each constraint that was read.
+
+use serde::Serialize;
+
+use super::rule;
+use crate::base::sentence::Sentence;
+use crate::base::verdict::Verdict;
+use crate::decision::explain::Traced;
+use crate::gate::identity::Agent;
+use crate::gate::policy::{Outcome, PolicyRun, Rule, RuleId, RulePosition};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RuleStatus {
+    Matched,
+    NotMatched,
+    /// A deny or an ask that could not tell, and so did not let the call pass.
+    FailedClosed,
+    AnotherAgents,
+    NotConsulted,
+}
+
+impl RuleStatus {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Matched => "matched",
+            Self::NotMatched => "not matched",
+            Self::FailedClosed => "failed closed",
+            Self::AnotherAgents => "another agent's",
+            Self::NotConsulted => "not consulted",
+        }
+    }
+}
+
+/// One agent's pass down the rules. Words are made only for the rules that a view asks for.
+pub struct Pass<'a> {
+    pub agent: &'a Agent,
+    pub run: &'a PolicyRun,
+    /// Whether this pass gave policy's verdict.
+    pub decided: bool,
+    /// Every rule that names the tool, in evaluation order.
+    pub rules: Vec<(RulePosition, &'a Rule, RuleStatus)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct RuleReport {
+    pub rule: RuleId,
+    pub effect: Verdict,
+    pub status: RuleStatus,
+    pub text: Sentence,
+    /// Empty for a rule that was not consulted.
+    pub constraints: Vec<ConstraintReport>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ConstraintReport {
+    pub arg: String,
+    pub outcome: Outcome,
+    /// The value that was seen, and how it compares or why it cannot be compared.
+    pub text: Sentence,
+}
+
+impl<'a> Traced<'a> {
+    /// A pass for each agent in the chain, from the holder up; none if policy was not reached.
+    pub fn passes(&self) -> Vec<Pass<'a>> {
+        let evaluator = self.evaluator;
+        let passes = self.decision.gate.as_ref().and_then(|gate| {
+            let identity = evaluator.directory.get(gate.identity?)?;
+            let entry = evaluator.catalog.get(gate.tool?)?;
+            let runs = identity.agents.iter().zip(&gate.runs).enumerate();
+            Some(runs.map(move |(position, (agent, run))| {
+                Pass {
+                    agent,
+                    run,
+                    decided: gate.deciding_position() == Some(position),
+                    rules: (evaluator.policy.rules_naming(entry))
+                        .map(|(position, rule)| {
+                            (position, rule, status(position, rule, agent, run))
+                        })
+                        .collect(),
+                }
+            }))
+        });
+        passes.into_iter().flatten().collect()
+    }
+
+    pub fn rule_report(&self, rule: &Rule, status: RuleStatus) -> RuleReport {
+        let was_read = !matches!(status, RuleStatus::AnotherAgents | RuleStatus::NotConsulted);
+        let input = self.call.input.arguments().ok().filter(|_| was_read);
+        let constraints = rule.constraints.iter().filter_map(|constraint| {
+            let reading = constraint.read(input?, rule.effect);
+            Some(ConstraintReport {
+                arg: constraint.arg.as_str().to_owned(),
+                outcome: Outcome::of(reading.result),
+                text: rule::finding(constraint, reading),
+            })
+        });
+        let (text, constraints) = (rule::subject(rule), constraints.collect());
+        RuleReport { rule: rule.id, effect: rule.effect, status, text, constraints }
+    }
+}
+
+fn status(position: RulePosition, rule: &Rule, agent: &Agent, run: &PolicyRun) -> RuleStatus {
+    let found = run.consulted.binary_search_by_key(&position, |(consulted, _)| *consulted);
+    match found.ok().and_then(|i| run.consulted.get(i)).map(|(_, outcome)| outcome) {
+        Some(Outcome::Held) => RuleStatus::Matched,
+        Some(Outcome::Unevaluable) if rule.effect != Verdict::Allow => RuleStatus::FailedClosed,
+        Some(_) => RuleStatus::NotMatched,
+        None if rule.covers_agent(&agent.id) => RuleStatus::NotConsulted,
+        None => RuleStatus::AnotherAgents,
+    }
+}

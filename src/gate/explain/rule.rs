@@ -1,0 +1,141 @@
+//! Rules and constraints in plain words.
+
+use serde_json::Value;
+
+use crate::base::sentence::{Sentence, sentence};
+use crate::base::verdict::Verdict;
+use crate::base::{json, secrets};
+use crate::gate::policy::constraint::{Operator, Reading, Unreadable};
+use crate::gate::policy::{Constraint, Rule};
+
+const LISTED_OPERANDS: usize = 8;
+
+/// The calls that a rule is about; its effect goes before this.
+pub fn subject(rule: &Rule) -> Sentence {
+    let mut text = match rule.tool.as_str() {
+        "*" => sentence("every tool", &[]),
+        tool => sentence("{}", &[tool]),
+    };
+    if let Some(server) = &rule.server {
+        text = text.then(" on {}", &[server]);
+    }
+    if let Some(agent) = &rule.agent {
+        text = text.then(" for {}", &[agent]);
+    }
+    if rule.constraints.is_empty() {
+        return text;
+    }
+    let conditions = rule.constraints.iter().map(|constraint| condition(constraint, rule.effect));
+    text.then(" when ", &[]).and(Sentence::join(conditions, " and "))
+}
+
+/// "`amount` is above `100`".
+pub fn condition(constraint: &Constraint, effect: Verdict) -> Sentence {
+    argument(constraint, effect == Verdict::Allow).and(predicate(constraint, constraint.not))
+}
+
+/// What a call must be like for a deny or an ask to pass it over.
+pub fn opposite(constraint: &Constraint) -> Sentence {
+    argument(constraint, true).and(predicate(constraint, !constraint.not))
+}
+
+/// "`amount` is `500`, which is above `100`", or why the value could not be judged.
+pub fn finding(constraint: &Constraint, reading: Reading<'_>) -> Sentence {
+    let name = sentence("{}", &[constraint.arg.as_str()]);
+    let Some(value) = reading.value.filter(|value| !value.is_null()) else {
+        return name.then(" ", &[]).and(cause(reading.result.err().unwrap_or(Unreadable::Absent)));
+    };
+    let verb = if constraint.arg.has_list() { " has {}" } else { " is {}" };
+    let seen = name.then(verb, &[&shown_value(constraint, value)]);
+    match reading.result {
+        Ok(true) if matches!(constraint.operator, Operator::Equals(_)) && !constraint.not => seen,
+        Ok(held) => seen.then(", which", &[]).and(predicate(constraint, constraint.not == held)),
+        Err(unreadable) => seen.then(", which ", &[]).and(cause(unreadable)),
+    }
+}
+
+/// The value as JSON, masked where its argument is named like a credential.
+fn shown_value(constraint: &Constraint, value: &Value) -> String {
+    json::compact(&secrets::mask_json(constraint.arg.as_str(), value))
+}
+
+fn argument(constraint: &Constraint, every: bool) -> Sentence {
+    let template = match (constraint.arg.has_list(), every) {
+        (false, _) => "{}",
+        (true, true) => "every {}",
+        (true, false) => "any {}",
+    };
+    sentence(template, &[constraint.arg.as_str()])
+}
+
+/// The words for an operator by its name, as in "is at most".
+pub fn operator_words(name: &str, negated: bool) -> &'static str {
+    let (plain, not) = match name {
+        "equals" => ("is", "is not"),
+        "in" => ("is one of", "is none of"),
+        "prefix" => ("starts with", "does not start with"),
+        "matches" => ("matches", "does not match"),
+        "max" => ("is at most", "is above"),
+        "min" => ("is at least", "is below"),
+        "within" => ("is within", "is outside"),
+        _ => ("is on the host", "is not on the host"),
+    };
+    if negated { not } else { plain }
+}
+
+fn predicate(constraint: &Constraint, negated: bool) -> Sentence {
+    let operator = &constraint.operator;
+    let words = sentence(&format!(" {} ", operator_words(operator.name(), negated)), &[]);
+    match (operator, operator.operand()) {
+        (_, Value::Array(items)) => {
+            let shown: Vec<String> =
+                items.iter().take(LISTED_OPERANDS).map(|it| shown_value(constraint, it)).collect();
+            let listed = words.and(Sentence::list(shown.iter().map(String::as_str)));
+            match items.len() - shown.len() {
+                0 => listed,
+                more => listed.then(&format!(" and {more} more"), &[]),
+            }
+        }
+        // Quotes tell the text "1" from the number 1, which only equality confuses.
+        (Operator::Equals(value), _) => words.then("{}", &[&shown_value(constraint, value)]),
+        // Without quotes, nobody would see a space at either end.
+        (_, Value::String(text)) if text.trim() != text => {
+            words.then("{}", &[&shown_value(constraint, &text.into())])
+        }
+        (_, Value::String(text)) => {
+            words.then("{}", &[&secrets::mask_named(constraint.arg.as_str(), &text)])
+        }
+        (_, number) => words.then("{}", &[&number.to_string()]),
+    }
+}
+
+/// Completes "the value ...".
+pub fn cause(unreadable: Unreadable) -> Sentence {
+    let words = match unreadable {
+        Unreadable::WrongType { expected } => return sentence(&format!("is not {expected}"), &[]),
+        Unreadable::Absent => "is missing",
+        Unreadable::Null => "is null",
+        Unreadable::TwinKey => "has a twin in other letter case, which a server might read instead",
+        Unreadable::NotAnObject => "leads through a value that is not an object",
+        Unreadable::NotAList => "leads through a value that is not a list",
+        Unreadable::EmptyList => "is an empty list",
+        Unreadable::NotANumber => "does not read as a number",
+        Unreadable::EmptyPath => "is an empty path",
+        Unreadable::AbsolutePath => "is an absolute path, where the folder is relative",
+        Unreadable::RelativePath => "is a relative path, where the folder is absolute",
+        Unreadable::ClimbsOut => "climbs above where it starts",
+        Unreadable::DriveOrScheme => "starts like a drive or a URL",
+        Unreadable::HomePath => "starts with ~, a folder that only the server knows",
+        Unreadable::DisguisedPath => "holds a backslash, a NUL or an encoded dot or slash",
+        Unreadable::CaseOrComposition => {
+            "is inside only if letter case and accents' encoding are ignored"
+        }
+        Unreadable::NotAWebUrl => "is not an http or https URL",
+        Unreadable::DisguisedUrl => {
+            "holds an @, backslash, space or control character that can hide the host"
+        }
+        Unreadable::Ipv6Host => "has an IPv6 host",
+        Unreadable::TooMuchWork => "is past the limit on the work of checking it",
+    };
+    sentence(words, &[])
+}

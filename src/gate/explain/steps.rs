@@ -1,0 +1,279 @@
+//! The gate's steps in words: what each one saw, and what would change a refusal.
+
+use super::rule;
+use crate::base::sentence::{Sentence, sentence};
+use crate::base::text;
+use crate::base::verdict::Verdict;
+use crate::decision::explain::{Explanation, Step, StepReport, Traced, verdict_words};
+use crate::gate::catalog::Entry;
+use crate::gate::catalog::schema::InputFault;
+use crate::gate::decide::{GateTrace, Refusal};
+use crate::gate::identity::{Agent, Identity, Lapse};
+use crate::gate::policy::{Outcome, Rule};
+
+const STEPS: [Step; 7] = [
+    Step::Input,
+    Step::Identity,
+    Step::Tool,
+    Step::Scope,
+    Step::Policy,
+    Step::Schema,
+    Step::RateLimit,
+];
+
+/// A cause, and what would change it.
+type Cause = (Sentence, Option<Sentence>);
+
+pub fn explain(traced: &Traced<'_>) -> Explanation {
+    // With no gate, only input that the client cannot read is explained here.
+    let unread = GateTrace { refusal: Some(Refusal::UnusableInput), ..GateTrace::default() };
+    let gate = Gate { traced, trace: traced.decision.gate.as_ref().unwrap_or(&unread) };
+    let last = match &traced.decision.gate {
+        None => Step::Input,
+        Some(trace) if trace.built_in => Step::Identity,
+        Some(_) => Step::RateLimit,
+    };
+    let refusal = gate.trace.refusal.as_ref();
+    let decided_by = refusal.map_or(Step::Policy, step_of);
+    let (verdict, _) = gate.trace.outcome();
+    let (cause, remedy) = gate.cause(refusal.unwrap_or(&Refusal::Policy)).unwrap_or_default();
+    let report = |step: Step| {
+        let (verdict, text) = match step {
+            _ if step == decided_by => (Some(verdict), cause.clone()),
+            _ if step > decided_by && refusal.is_some() => (None, sentence("not reached", &[])),
+            Step::Policy => {
+                (Some(gate.trace.policy_verdict()), gate.policy().unwrap_or_default().0)
+            }
+            _ => (Some(Verdict::Allow), gate.passed(step).unwrap_or_default()),
+        };
+        StepReport { step, verdict, text }
+    };
+    let link = if decided_by == Step::Policy { " by " } else { ": " };
+    Explanation {
+        headline: sentence(verdict_words(verdict), &[])
+            .then(link, &[])
+            .and(cause.clone())
+            .then(".", &[]),
+        remedy,
+        decided_by,
+        steps: STEPS.into_iter().filter(|step| *step <= last).map(report).collect(),
+    }
+}
+
+fn step_of(refusal: &Refusal) -> Step {
+    match refusal {
+        Refusal::UnusableInput => Step::Input,
+        Refusal::UnknownAgent
+        | Refusal::AgentKilled
+        | Refusal::InvalidToken
+        | Refusal::ChainLapsed(_) => Step::Identity,
+        Refusal::UnknownTool => Step::Tool,
+        Refusal::MissingScope => Step::Scope,
+        Refusal::TooMuchWork | Refusal::Policy => Step::Policy,
+        Refusal::Schema(_) => Step::Schema,
+        Refusal::RateLimited { .. } => Step::RateLimit,
+    }
+}
+
+struct Gate<'a> {
+    traced: &'a Traced<'a>,
+    trace: &'a GateTrace,
+}
+
+impl Gate<'_> {
+    fn identity(&self) -> Option<&Identity> {
+        self.traced.evaluator.directory.get(self.trace.identity?)
+    }
+
+    fn entry(&self) -> Option<&Entry> {
+        self.traced.evaluator.catalog.get(self.trace.tool?)
+    }
+
+    /// "`billing`", or "the token `t1`".
+    fn caller(&self) -> Option<Sentence> {
+        let identity = self.identity()?;
+        Some(match identity.hops.first() {
+            Some(token) => sentence("the token {}", &[&token.id]),
+            None => sentence("{}", &[&identity.holder.id]),
+        })
+    }
+
+    fn passed(&self, step: Step) -> Option<Sentence> {
+        Some(match step {
+            Step::Input => sentence("a JSON object with no repeated key", &[]),
+            Step::Identity => match self.identity()? {
+                agent if agent.hops.is_empty() => sentence("{} is active", &[&agent.holder.id]),
+                token => (self.caller()?)
+                    .then(" is live: {} acts for {}", &[&token.holder.id, &token.root.id]),
+            },
+            Step::Tool => {
+                sentence("{} is on {}", &[&self.entry()?.tool.name, &self.entry()?.server])
+            }
+            Step::Scope => self.caller()?.then(" has {}", &[&self.entry()?.tool.required_scope]),
+            Step::Schema => sentence("the arguments fit the schema", &[]),
+            _ => sentence(
+                &self.rate().map_or("none is set".into(), |rate| format!("within {rate}")),
+                &[],
+            ),
+        })
+    }
+
+    fn rate(&self) -> Option<String> {
+        let limit = self.entry()?.tool.rate_limit?;
+        let seconds = text::count(limit.seconds.get() as usize, "second");
+        Some(format!("{} in {seconds}", text::count(limit.calls as usize, "call")))
+    }
+
+    fn cause(&self, refusal: &Refusal) -> Option<Cause> {
+        let Traced { evaluator, call, .. } = self.traced;
+        Some(match refusal {
+            Refusal::UnusableInput => (
+                sentence("the arguments cannot be used: ", &[])
+                    .quoting(call.input.arguments().err()?),
+                Some(sentence("Send one JSON object, with each key once.", &[])),
+            ),
+            Refusal::UnknownAgent => {
+                let name = call.agent.as_deref()?;
+                let known = evaluator.workspace.agents.iter().map(|agent| agent.id.as_str());
+                (sentence("there is no agent {}", &[name]), did_you_mean(name, known))
+            }
+            Refusal::AgentKilled => {
+                let name = &self.identity()?.holder.id;
+                (
+                    sentence("{} is killed", &[name]),
+                    Some(sentence("Revive {} to let it call again.", &[name])),
+                )
+            }
+            Refusal::InvalidToken => (
+                sentence("the token is unknown, was edited, or was signed elsewhere", &[]),
+                Some(sentence(
+                    "Present a token's id, or its JWT exactly as this browser made it.",
+                    &[],
+                )),
+            ),
+            Refusal::ChainLapsed(lapse) => lapsed(lapse),
+            Refusal::UnknownTool => self.unknown_tool(),
+            Refusal::MissingScope => self.missing_scope()?,
+            Refusal::TooMuchWork => (
+                sentence("running the rules on these arguments is past the limit on work", &[]),
+                Some(sentence("Send less, or give this tool fewer or simpler conditions.", &[])),
+            ),
+            Refusal::Policy => self.policy()?,
+            Refusal::Schema(fault) => misfit(fault),
+            Refusal::RateLimited { retry_at } => (
+                sentence("{} has used up ", &[&self.identity()?.root.id]).quoting(&self.rate()?),
+                retry_at.map(|at| sentence("The next call can run at {}.", &[&at.to_string()])),
+            ),
+        })
+    }
+
+    fn unknown_tool(&self) -> Cause {
+        let (catalog, name) = (&self.traced.evaluator.catalog, self.traced.call.tool.as_str());
+        let candidates = catalog.candidates(name);
+        if candidates.is_empty() {
+            let known = catalog.entries().iter().flat_map(|e| [e.call_name(), &e.full_name]);
+            return (sentence("the catalog has no tool {}", &[name]), did_you_mean(name, known));
+        }
+        let names = candidates.iter().filter_map(|id| Some(catalog.get(*id)?.full_name.as_str()));
+        let remedy = sentence("Use a full name: ", &[]).and(Sentence::list(names)).then(".", &[]);
+        (sentence("several servers have a tool {}", &[name]), Some(remedy))
+    }
+
+    fn missing_scope(&self) -> Option<Cause> {
+        let (identity, tool) = (self.identity()?, &self.entry()?.tool);
+        let scope = &tool.required_scope;
+        let remedy = match identity.hop_without(scope) {
+            Some(hop) => {
+                sentence("The token {} does not pass {} on; mint one that does.", &[&hop.id, scope])
+            }
+            None if identity.hops.is_empty() => {
+                sentence("{} needs {}.", &[&identity.root.id, scope])
+            }
+            None => sentence(
+                "The root agent {} needs {}, and every hop must pass it on.",
+                &[&identity.root.id, scope],
+            ),
+        };
+        Some((
+            self.caller()?.then(" lacks the scope {} that {} requires", &[scope, &tool.name]),
+            Some(remedy),
+        ))
+    }
+
+    fn policy(&self) -> Option<Cause> {
+        let identity = self.identity()?;
+        let agent = identity.agents.get(self.trace.deciding_position()?)?;
+        let Some(position) = self.trace.deciding_run()?.rule else {
+            return Some(default_mode(agent));
+        };
+        let rule = self.traced.evaluator.policy.get(position)?;
+        let mut name = sentence(&format!("rule {}", rule.id), &[]);
+        if agent.id != identity.holder.id {
+            name = name.then(" (for {}, higher in the chain)", &[&agent.id]);
+        }
+        let (cause, remedy) = self.matched(rule)?;
+        Some((name.and(cause), remedy.filter(|_| rule.effect == Verdict::Deny)))
+    }
+
+    fn matched(&self, rule: &Rule) -> Option<Cause> {
+        if rule.constraints.is_empty() {
+            let remedy =
+                sentence("Only a rule that runs before it can let such a call through.", &[]);
+            return Some((sentence(", which covers ", &[]).and(rule::subject(rule)), Some(remedy)));
+        }
+        let input = self.traced.call.input.arguments().ok()?;
+        let outcome = rule.outcome(input);
+        let readings = rule.constraints.iter().map(|c| (c, c.read(input, rule.effect)));
+        let telling = readings.filter(|(_, reading)| Outcome::of(reading.result) == outcome);
+        let findings =
+            Sentence::join(telling.map(|(c, reading)| rule::finding(c, reading)), ", and ");
+        let link = if outcome == Outcome::Held { ": " } else { ", which fails closed: " };
+        let ways_past = Sentence::join(rule.constraints.iter().map(rule::opposite), ", or ");
+        let remedy =
+            sentence("A call gets past this rule when ", &[]).and(ways_past).then(".", &[]);
+        Some((sentence(link, &[]).and(findings), Some(remedy)))
+    }
+}
+
+fn default_mode(agent: &Agent) -> Cause {
+    let cause = sentence("the default mode of {}, as no rule matches", &[&agent.id]);
+    let remedy = sentence("Add an allow rule for this call, or change that default mode.", &[]);
+    (cause, (agent.default_mode == Verdict::Deny).then_some(remedy))
+}
+
+fn lapsed(lapse: &Lapse) -> Cause {
+    let mint = Some(sentence("Mint a new token.", &[]));
+    match lapse {
+        Lapse::Killed { agent } => (
+            sentence("{}, in this token's chain, is killed", &[agent]),
+            Some(sentence("Revive {}, or use a token that does not pass through it.", &[agent])),
+        ),
+        Lapse::Revoked { token } => (sentence("the token {} is revoked", &[token]), mint),
+        Lapse::Expired { token, at } => {
+            (sentence("the token {} expired at {}", &[token, &at.to_string()]), mint)
+        }
+    }
+}
+
+fn misfit(fault: &InputFault) -> Cause {
+    match fault {
+        InputFault::UnusableSchema(cause) => (
+            sentence("the tool's schema cannot be used, as ", &[]).quoting(cause),
+            Some(sentence("Mend the tool's {} in the catalog.", &["inputSchema"])),
+        ),
+        InputFault::Violations(violations) => {
+            let each = violations.iter().map(|violation| match violation.argument.as_str() {
+                "" => sentence("the input ", &[]).quoting(&violation.cause),
+                argument => sentence("{} ", &[argument]).quoting(&violation.cause),
+            });
+            (
+                Sentence::join(each, "; "),
+                Some(sentence("The arguments must fit the tool's schema.", &[])),
+            )
+        }
+    }
+}
+
+fn did_you_mean<'a>(written: &str, known: impl Iterator<Item = &'a str>) -> Option<Sentence> {
+    text::near_miss(written, known).map(|name| sentence("Did you mean {}?", &[name]))
+}

@@ -1,0 +1,197 @@
+//! Agents and tokens, indexed, with each token's chain laid out.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::{Arc, OnceLock};
+
+use super::{Agent, Token};
+use crate::base::call::Caller;
+use crate::base::limits;
+use crate::base::time::Timestamp;
+use crate::gate::catalog::scopes::{Implies, closure};
+
+/// An identity's position in a [`Directory`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct IdentityId(pub usize);
+
+/// An agent calling as itself, or the holder of a token.
+pub struct Identity {
+    pub id: IdentityId,
+    /// The agent that makes the call.
+    pub holder: Arc<Agent>,
+    /// The agent on whose behalf it is made.
+    pub root: Arc<Agent>,
+    /// Each agent in the chain once, from the holder up.
+    pub agents: Vec<Arc<Agent>>,
+    /// The presented token first, then its ancestors. Empty for an agent.
+    pub hops: Vec<Arc<Token>>,
+    grant: Arc<Grant>,
+}
+
+/// The scopes of an agent or of one hop. Chains share these, so that each is worked out once.
+struct Grant {
+    scopes: Vec<String>,
+    issuer: Option<Arc<Grant>>,
+    implies: Arc<Implies>,
+    granted: OnceLock<BTreeSet<String>>,
+}
+
+impl Grant {
+    fn granted(&self) -> &BTreeSet<String> {
+        self.granted.get_or_init(|| {
+            let own = closure(&self.scopes, &self.implies);
+            let Some(issuer) = &self.issuer else { return own };
+            own.into_iter().filter(|scope| issuer.granted().contains(scope)).collect()
+        })
+    }
+}
+
+/// Why an identity can invoke nothing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Lapse {
+    Killed { agent: String },
+    Revoked { token: String },
+    Expired { token: String, at: Timestamp },
+}
+
+impl Identity {
+    pub fn caller(&self) -> Caller<'_> {
+        self.hops.first().map_or(Caller::Agent(&self.holder.id), |token| Caller::Token(&token.id))
+    }
+
+    /// The scopes that every hop grants and the root holds. The holder's own play no part.
+    pub fn granted(&self) -> &BTreeSet<String> {
+        self.grant.granted()
+    }
+
+    /// The hop nearest the root that does not pass `scope` on, when the root does hold it.
+    pub fn hop_without(&self, scope: &str) -> Option<&Token> {
+        let grants = |scopes: &[String]| closure(scopes, &self.grant.implies).contains(scope);
+        let hop = self.hops.iter().rev().find(|hop| !grants(&hop.scopes))?;
+        grants(&self.root.scopes).then_some(hop)
+    }
+
+    /// When the first hop of the chain expires.
+    pub fn expires_at(&self) -> Option<Timestamp> {
+        self.hops.iter().filter_map(|hop| hop.expires_at).min()
+    }
+
+    pub fn lapse(&self, now: Timestamp) -> Option<Lapse> {
+        if let Some(agent) = self.agents.iter().find(|agent| agent.killed) {
+            return Some(Lapse::Killed { agent: agent.id.clone() });
+        }
+        if let Some(hop) = self.hops.iter().find(|hop| hop.revoked) {
+            return Some(Lapse::Revoked { token: hop.id.clone() });
+        }
+        self.hops.iter().find_map(|hop| {
+            let at = hop.expires_at.filter(|at| *at <= now)?;
+            Some(Lapse::Expired { token: hop.id.clone(), at })
+        })
+    }
+}
+
+pub struct Directory {
+    identities: Vec<Identity>,
+    agents: HashMap<String, IdentityId>,
+    tokens: HashMap<String, IdentityId>,
+}
+
+impl Directory {
+    /// A token whose chain is broken or too long is left out, and so grants nothing.
+    pub fn new(agents: &[Agent], tokens: &[Token], implies: &Implies) -> Self {
+        let mut records = Records {
+            agents: agents.iter().map(|agent| (&*agent.id, Arc::new(agent.clone()))).collect(),
+            tokens: tokens.iter().map(|token| (&*token.id, Arc::new(token.clone()))).collect(),
+            implies: Arc::new(implies.clone()),
+            grants: HashMap::new(),
+        };
+        let mut directory =
+            Self { identities: Vec::new(), agents: HashMap::new(), tokens: HashMap::new() };
+        let own = agents.iter().map(|agent| (&agent.id, None));
+        for (holder, token) in own.chain(tokens.iter().map(|token| (&token.to, Some(&token.id)))) {
+            let id = IdentityId(directory.identities.len());
+            let Some(identity) = records.identity(id, holder, token) else { continue };
+            directory.identities.push(identity);
+            match token {
+                Some(token) => directory.tokens.insert(token.clone(), id),
+                None => directory.agents.insert(holder.clone(), id),
+            };
+        }
+        directory
+    }
+
+    /// Every agent, then every token.
+    pub fn identities(&self) -> &[Identity] {
+        &self.identities
+    }
+
+    pub fn get(&self, id: IdentityId) -> Option<&Identity> {
+        self.identities.get(id.0)
+    }
+
+    /// An agent or a token, by its id.
+    pub fn find(&self, caller: Caller<'_>) -> Option<&Identity> {
+        self.get(*match caller {
+            Caller::Agent(id) => self.agents.get(id)?,
+            Caller::Token(id) => self.tokens.get(id)?,
+        })
+    }
+
+    /// The tokens that stop working when `agent` is killed.
+    pub fn tokens_through<'a>(&'a self, agent: &'a str) -> impl Iterator<Item = &'a Token> {
+        let through = move |identity: &&Identity| identity.agents.iter().any(|a| a.id == agent);
+        self.identities
+            .iter()
+            .filter(through)
+            .filter_map(|identity| Some(&**identity.hops.first()?))
+    }
+}
+
+struct Records<'a> {
+    agents: HashMap<&'a str, Arc<Agent>>,
+    tokens: HashMap<&'a str, Arc<Token>>,
+    /// By the number of hops and the id of the last, or of the agent where there is none.
+    grants: HashMap<(usize, String), Arc<Grant>>,
+    implies: Arc<Implies>,
+}
+
+impl Records<'_> {
+    fn identity(
+        &mut self,
+        id: IdentityId,
+        holder: &str,
+        token: Option<&String>,
+    ) -> Option<Identity> {
+        let holder = self.agents.get(holder)?;
+        let (mut root, mut agents, mut hops) = (holder, vec![holder.clone()], Vec::new());
+        let mut next = token;
+        while let Some(token) = next {
+            let hop =
+                self.tokens.get(token.as_str()).filter(|_| hops.len() < limits::CHAIN_LENGTH)?;
+            root = self.agents.get(hop.from.as_str())?;
+            if !agents.iter().any(|seen| Arc::ptr_eq(seen, root)) {
+                agents.push(root.clone());
+            }
+            hops.push(hop.clone());
+            next = hop.parent.as_ref();
+        }
+        let downwards = hops.iter().rev().map(|hop| (&hop.id, &hop.scopes));
+        let mut issuer = None;
+        for (depth, (id, scopes)) in
+            [(&root.id, &root.scopes)].into_iter().chain(downwards).enumerate()
+        {
+            let grant = self.grants.entry((depth, id.clone())).or_insert_with(|| {
+                let (scopes, implies) = (scopes.clone(), self.implies.clone());
+                Arc::new(Grant { scopes, issuer, implies, granted: OnceLock::new() })
+            });
+            issuer = Some(grant.clone());
+        }
+        Some(Identity {
+            id,
+            holder: holder.clone(),
+            root: root.clone(),
+            agents,
+            hops,
+            grant: issuer?,
+        })
+    }
+}

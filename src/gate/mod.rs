@@ -1,0 +1,8 @@
+//! TODO
+
+pub mod catalog;
+pub mod decide;
+pub mod explain;
+pub mod identity;
+pub mod policy;
+pub mod proof;

@@ -1,0 +1,141 @@
+//! A condition on one argument, with three outcomes.
+
+pub mod folder;
+pub mod host;
+pub mod number;
+mod one_of;
+mod operator;
+mod path;
+mod typed;
+mod written;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+pub use one_of::OneOf;
+pub use operator::Operator;
+pub use path::{ArgPath, Step};
+pub use typed::{TypedConstraint, usual_operator};
+
+use crate::base::budget::{Budget, Overspent};
+use crate::base::verdict::Verdict;
+
+/// What a constraint, or all of a rule's, came to. Ordered as the truth values of Kleene's logic.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    Violated,
+    Unevaluable,
+    Held,
+}
+
+impl Outcome {
+    pub fn all(outcomes: impl IntoIterator<Item = Self>) -> Self {
+        let mut least = Self::Held;
+        for outcome in outcomes {
+            least = least.min(outcome);
+            if least == Self::Violated {
+                break;
+            }
+        }
+        least
+    }
+
+    pub fn of(result: Result<bool, Unreadable>) -> Self {
+        match result {
+            Ok(true) => Self::Held,
+            Ok(false) => Self::Violated,
+            Err(_) => Self::Unevaluable,
+        }
+    }
+}
+
+/// Why a constraint could not be evaluated on a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unreadable {
+    Absent,
+    Null,
+    TwinKey,
+    NotAnObject,
+    NotAList,
+    EmptyList,
+    WrongType { expected: &'static str },
+    NotANumber,
+    EmptyPath,
+    AbsolutePath,
+    RelativePath,
+    ClimbsOut,
+    DriveOrScheme,
+    HomePath,
+    DisguisedPath,
+    CaseOrComposition,
+    NotAWebUrl,
+    DisguisedUrl,
+    Ipv6Host,
+    TooMuchWork,
+}
+
+impl From<Overspent> for Unreadable {
+    fn from(_: Overspent) -> Self {
+        Self::TooMuchWork
+    }
+}
+
+/// A condition on one argument: `arg`, exactly one operator, and optionally `not`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(try_from = "written::WrittenConstraint", into = "written::WrittenConstraint")]
+pub struct Constraint {
+    pub arg: ArgPath,
+    pub operator: Operator,
+    pub not: bool,
+}
+
+/// One value that a constraint looked at, and what it made of it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Reading<'a> {
+    pub value: Option<&'a Value>,
+    /// Whether the constraint holds for the value, `not` applied.
+    pub result: Result<bool, Unreadable>,
+}
+
+impl Constraint {
+    pub fn outcome(&self, input: &Value, effect: Verdict) -> Outcome {
+        Outcome::of(self.read(input, effect).result)
+    }
+
+    /// The value that settles the constraint. Over a list, an allow needs every value to hold,
+    /// and a deny or an ask needs one.
+    pub fn read<'a>(&self, input: &'a Value, effect: Verdict) -> Reading<'a> {
+        self.read_within(input, effect, &mut Budget::default())
+    }
+
+    pub(super) fn read_within<'a>(
+        &self,
+        input: &'a Value,
+        effect: Verdict,
+        budget: &mut Budget,
+    ) -> Reading<'a> {
+        let mut settling: Option<Reading<'a>> = None;
+        self.arg.visit_within(input, budget, &mut |found, budget| {
+            let result = found.and_then(|value| self.holds_within(value, budget));
+            let outweighs = |earlier: Reading<'_>| match effect {
+                Verdict::Allow => Outcome::of(result) < Outcome::of(earlier.result),
+                Verdict::Ask | Verdict::Deny => Outcome::of(result) > Outcome::of(earlier.result),
+            };
+            if settling.is_none_or(outweighs) {
+                settling = Some(Reading { value: found.ok(), result });
+            }
+        });
+        settling.unwrap_or(Reading { value: None, result: Err(Unreadable::Absent) })
+    }
+
+    /// The constraint on a single value, `not` applied.
+    pub fn holds_for(&self, value: &Value) -> Result<bool, Unreadable> {
+        self.holds_within(value, &mut Budget::default())
+    }
+
+    fn holds_within(&self, value: &Value, budget: &mut Budget) -> Result<bool, Unreadable> {
+        Ok(self.operator.test_within(value, budget)? != self.not)
+    }
+}

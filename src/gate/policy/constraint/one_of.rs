@@ -1,0 +1,53 @@
+//! The `in` operator: a list that is searched, not scanned, since it may meet a long list of values.
+
+use std::cmp::Ordering;
+use std::ops::Deref;
+
+use serde_json::Value;
+
+use super::{Unreadable, number};
+use crate::base::json::type_name;
+use crate::base::order;
+
+/// Values of one type. It reads as the list that was written.
+#[derive(Clone, Debug, PartialEq)]
+pub struct OneOf {
+    written: Vec<Value>,
+    /// Positions in `written`, by ascending value.
+    ascending: Vec<usize>,
+}
+
+impl OneOf {
+    pub(super) fn new(values: &[Value]) -> Self {
+        let ascending = order::ascending(values.len(), &|left, right| {
+            let pair = values.get(left).zip(values.get(right));
+            pair.and_then(|(left, right)| compare(left, right).ok()).unwrap_or(Ordering::Equal)
+        });
+        Self { written: values.to_vec(), ascending }
+    }
+
+    pub(super) fn has(&self, value: &Value) -> Result<bool, Unreadable> {
+        let against = |at: usize| compare(value, self.written.get(at).unwrap_or(&Value::Null));
+        against(0)?;
+        let order = |at: &usize| against(*at).map_or(Ordering::Less, Ordering::reverse);
+        Ok(self.ascending.binary_search_by(order).is_ok())
+    }
+}
+
+impl Deref for OneOf {
+    type Target = [Value];
+
+    fn deref(&self) -> &[Value] {
+        &self.written
+    }
+}
+
+/// Only values of the operand's type can be compared with it.
+pub fn compare(value: &Value, operand: &Value) -> Result<Ordering, Unreadable> {
+    match (value, operand) {
+        (Value::Number(value), Value::Number(operand)) => Ok(number::compare(value, operand)),
+        (Value::String(value), Value::String(operand)) => Ok(value.cmp(operand)),
+        (Value::Bool(value), Value::Bool(operand)) => Ok(value.cmp(operand)),
+        _ => Err(Unreadable::WrongType { expected: type_name(operand) }),
+    }
+}

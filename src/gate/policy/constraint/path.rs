@@ -1,0 +1,139 @@
+//! The way to an argument: `options.force`, `paths[]`, `files[].path`.
+
+use std::str::FromStr;
+
+use serde_json::{Map, Value};
+
+use super::Unreadable;
+use crate::base::budget::Budget;
+use crate::base::problem::Problem;
+use crate::base::{limits, text};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Step {
+    Key(String),
+    /// Every item of a list.
+    Each,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ArgPath {
+    steps: Vec<Step>,
+    written: String,
+}
+
+/// A value that a path leads to, or why it leads to none.
+type Found<'a> = Result<&'a Value, Unreadable>;
+type Sink<'s, 'a> = &'s mut dyn FnMut(Found<'a>, &mut Budget);
+
+const STEPS_FOR_A_VALUE: usize = 10;
+const STEPS_TO_FOLD_A_BYTE: usize = 20;
+
+impl ArgPath {
+    pub fn as_str(&self) -> &str {
+        &self.written
+    }
+
+    pub fn steps(&self) -> &[Step] {
+        &self.steps
+    }
+
+    pub fn has_list(&self) -> bool {
+        self.steps.contains(&Step::Each)
+    }
+
+    /// Calls `found` at least once: with each value, or for each dead end.
+    pub fn visit<'a>(&self, input: &'a Value, found: &mut impl FnMut(Found<'a>)) {
+        self.visit_within(input, &mut Budget::default(), &mut |value, _| found(value));
+    }
+
+    pub(super) fn visit_within<'a>(
+        &self,
+        input: &'a Value,
+        budget: &mut Budget,
+        found: Sink<'_, 'a>,
+    ) {
+        walk(&self.steps, input, budget, found);
+    }
+}
+
+fn walk<'a>(steps: &[Step], value: &'a Value, budget: &mut Budget, found: Sink<'_, 'a>) {
+    let end = match (steps.split_first(), value) {
+        _ if budget.spend(STEPS_FOR_A_VALUE).is_err() => Err(Unreadable::TooMuchWork),
+        (None, value) => Ok(value),
+        (Some((Step::Key(key), rest)), Value::Object(object)) => match look_up(object, key, budget)
+        {
+            Ok(inner) => return walk(rest, inner, budget, found),
+            dead_end => dead_end,
+        },
+        (Some((Step::Key(_), _)), _) => Err(Unreadable::NotAnObject),
+        (Some((Step::Each, _)), Value::Array(items)) if items.is_empty() => {
+            Err(Unreadable::EmptyList)
+        }
+        (Some((Step::Each, rest)), Value::Array(items)) => {
+            return items.iter().for_each(|item| walk(rest, item, budget, found));
+        }
+        (Some((Step::Each, _)), _) => Err(Unreadable::NotAList),
+    };
+    found(end, budget);
+}
+
+/// Some servers match keys ignoring case, and would read a twin in place of the one checked.
+fn look_up<'a>(object: &'a Map<String, Value>, key: &str, budget: &mut Budget) -> Found<'a> {
+    let mut found = Err(Unreadable::Absent);
+    budget.spend(key.len() / 8)?;
+    let key_is_ascii = key.is_ascii();
+    for (name, value) in object {
+        budget.spend(4 + name.len() / 8)?;
+        if name == key {
+            found = Ok(value);
+        } else if key_is_ascii && name.is_ascii() {
+            if name.eq_ignore_ascii_case(key) {
+                return Err(Unreadable::TwinKey);
+            }
+        } else {
+            budget.spend(name.len().min(key.len()) * STEPS_TO_FOLD_A_BYTE)?;
+            if text::fold_case(name).eq(text::fold_case(key)) {
+                return Err(Unreadable::TwinKey);
+            }
+        }
+    }
+    found
+}
+
+impl FromStr for ArgPath {
+    type Err = Problem;
+
+    fn from_str(written: &str) -> Result<Self, Problem> {
+        let bad = |cause: &str| {
+            Problem::new(format!("the argument `{}` {cause}", text::shorten(written, 60))).help(
+                r"write paths as in options.force or files[].path, and a literal . [ \ after a \",
+            )
+        };
+        if written.is_empty() {
+            return Err(Problem::new("the constraint names no argument"));
+        }
+        let mut steps = vec![Step::Key(String::new())];
+        let mut chars = written.chars();
+        while let Some(c) = chars.next() {
+            match (c, steps.last_mut()) {
+                ('.', _) => steps.push(Step::Key(String::new())),
+                ('[', _) if chars.next() == Some(']') => steps.push(Step::Each),
+                ('[', _) => return Err(bad("has a `[` that is not `[]`")),
+                ('\\', Some(Step::Key(key))) => match chars.next() {
+                    Some(escaped @ ('.' | '[' | '\\')) => key.push(escaped),
+                    _ => return Err(bad("has a backslash that escapes nothing")),
+                },
+                (c, Some(Step::Key(key))) => key.push(c),
+                _ => return Err(bad("needs a `.` after `[]`")),
+            }
+            if steps.len() > limits::JSON_DEPTH {
+                return Err(bad(&format!("is past the limit of {} steps", limits::JSON_DEPTH)));
+            }
+        }
+        if steps.contains(&Step::Key(String::new())) {
+            return Err(bad("has an empty step"));
+        }
+        Ok(Self { steps, written: written.to_owned() })
+    }
+}

@@ -1,0 +1,97 @@
+//! A constraint as a file writes it.
+
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
+
+use super::{Constraint, Operator};
+use crate::base::problem::Problem;
+use crate::base::secrets::Known;
+
+/// A condition on one argument: `arg`, exactly one operator, and optionally `not`.
+#[derive(Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct WrittenConstraint {
+    /// The argument's path: `amount`, `options.force`, `paths[]`, `files[].path`.
+    arg: String,
+    /// The value is this text, number or boolean.
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    equals: Option<Value>,
+    /// The value is one of this list, whose items are all of one type.
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    r#in: Option<Value>,
+    /// The text starts with this.
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    prefix: Option<Value>,
+    /// This regular expression matches anywhere in the text.
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    matches: Option<Value>,
+    /// The number is at most this.
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    max: Option<Value>,
+    /// The number is at least this.
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    min: Option<Value>,
+    /// The path is this folder or lies under it.
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    within: Option<Value>,
+    /// The URL's host is this name or, for `*.example.com`, any name below it.
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    host: Option<Value>,
+    /// Swaps held and violated. A value that cannot be read stays unevaluable.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    not: bool,
+}
+
+/// Keeps a `null` operand, which must be refused rather than taken as no operator.
+fn present<'de, D: Deserializer<'de>>(reader: D) -> Result<Option<Value>, D::Error> {
+    Value::deserialize(reader).map(Some)
+}
+
+impl WrittenConstraint {
+    /// In the order of [`Operator::NAMES`].
+    fn operands(&mut self) -> impl Iterator<Item = (&'static str, &mut Option<Value>)> {
+        let Self { equals, r#in, prefix, matches, max, min, within, host, .. } = self;
+        Operator::NAMES.into_iter().zip([equals, r#in, prefix, matches, max, min, within, host])
+    }
+}
+
+impl TryFrom<WrittenConstraint> for Constraint {
+    type Error = Problem;
+
+    fn try_from(mut written: WrittenConstraint) -> Result<Self, Problem> {
+        let given: Vec<_> = written
+            .operands()
+            .filter_map(|(name, operand)| Some((name, operand.take()?)))
+            .collect();
+        let operator = match given.as_slice() {
+            [(name, operand)] => Operator::new(name, operand).map_err(|problem| {
+                let known = Known::of(&written.arg, operand);
+                let help = problem.help.as_deref().map(|help| known.hide(help));
+                Problem { message: known.hide(&problem.message), help, ..problem }
+            })?,
+            [] => {
+                return Err(Problem::new("the constraint has no operator")
+                    .help(format!("add one of {}", Operator::NAMES.join(", "))));
+            }
+            [(first, _), (second, _), ..] => {
+                return Err(Problem::new(format!(
+                    "the constraint has both `{first}` and `{second}`"
+                ))
+                .help("give each operator its own constraint"));
+            }
+        };
+        Ok(Self { arg: written.arg.parse()?, operator, not: written.not })
+    }
+}
+
+impl From<Constraint> for WrittenConstraint {
+    fn from(constraint: Constraint) -> Self {
+        let Constraint { arg, operator, not } = constraint;
+        let mut written = Self { arg: arg.as_str().to_owned(), not, ..Self::default() };
+        if let Some((_, operand)) = written.operands().find(|(name, _)| *name == operator.name()) {
+            *operand = Some(operator.operand());
+        }
+        written
+    }
+}

@@ -1,0 +1,68 @@
+//! One rule of the gate.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Constraint, Outcome};
+use crate::base::budget::Budget;
+use crate::base::secrets::Known;
+use crate::base::verdict::Verdict;
+use crate::gate::catalog::Entry;
+
+pub type RuleId = i64;
+
+/// Gives a verdict to the calls that it describes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Rule {
+    pub id: RuleId,
+    /// The one agent that the rule is for; without it, all agents.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent: Option<String>,
+    pub effect: Verdict,
+    /// The server's name; `*` is any run of characters.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub server: Option<String>,
+    /// The tool's name; `*` is any run of characters.
+    pub tool: String,
+    /// Rules run by ascending priority, then ascending id.
+    pub priority: i64,
+    /// The calls that the rule is about, whatever its effect. All must hold.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub constraints: Vec<Constraint>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+}
+
+impl Rule {
+    /// Rules run in ascending order of this.
+    pub fn order(&self) -> (i64, RuleId) {
+        (self.priority, self.id)
+    }
+
+    /// The credentials that its constraints compare with.
+    pub fn secrets(&self) -> Known {
+        let mut known = Known::default();
+        self.constraints.iter().for_each(|it| known.add(it.arg.as_str(), &it.operator.operand()));
+        known
+    }
+
+    pub fn covers_agent(&self, agent: &str) -> bool {
+        self.agent.as_ref().is_none_or(|only| only == agent)
+    }
+
+    pub fn covers_tool(&self, entry: &Entry) -> bool {
+        entry.is_named(self.server.as_deref(), &self.tool)
+    }
+
+    /// Held when every constraint holds, violated when one is, and otherwise unevaluable.
+    pub fn outcome(&self, input: &Value) -> Outcome {
+        self.outcome_within(input, &mut Budget::default())
+    }
+
+    pub(super) fn outcome_within(&self, input: &Value, budget: &mut Budget) -> Outcome {
+        let readings = self.constraints.iter().map(|it| it.read_within(input, self.effect, budget));
+        Outcome::all(readings.map(|reading| Outcome::of(reading.result)))
+    }
+}

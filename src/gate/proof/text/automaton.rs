@@ -1,0 +1,116 @@
+//! A regular expression that is fed one character at a time.
+
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashSet};
+
+use regex_automata::hybrid::LazyStateID;
+use regex_automata::hybrid::dfa::{Cache, DFA};
+use regex_automata::nfa::thompson::{self, WhichCaptures};
+use regex_automata::util::start;
+use regex_syntax::hir::{Class, Hir, HirKind};
+
+use crate::base::order::OrderBy;
+
+/// The characters that examples are made of, the most readable first.
+const PLAIN: &str = "abcdefghijklmnopqrstuvwxyz1234567890/.-_ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+
+/// Inclusive ranges, in order.
+type CharSet = Vec<(char, char)>;
+
+pub struct Automaton {
+    dfa: DFA,
+    cache: RefCell<Cache>,
+    /// Two characters that are in the same ones of these are alike to the expression.
+    sets: BTreeSet<CharSet>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum State {
+    Reading(LazyStateID),
+    Matched,
+    Failed,
+    /// `\B` matched inside a character, which the engine may or may not count.
+    Unsure,
+}
+
+impl Automaton {
+    pub fn new(hir: &Hir) -> Option<Self> {
+        let config = thompson::Config::new().which_captures(WhichCaptures::None);
+        let nfa = thompson::Compiler::new().configure(config).build_from_hir(hir).ok()?;
+        // Clearing the cache would void the states that a search holds, so it fails instead.
+        let config = DFA::config().cache_capacity(1 << 20).minimum_cache_clear_count(Some(0));
+        let dfa = DFA::builder().configure(config).build_from_nfa(nfa).ok()?;
+        let mut sets = BTreeSet::new();
+        collect_sets(hir, &mut sets);
+        Some(Self { cache: RefCell::new(dfa.create_cache()), dfa, sets })
+    }
+
+    /// Here and below, `None` means that the automaton has outgrown its memory.
+    pub fn start(&self) -> Option<State> {
+        let id = self.dfa.start_state(&mut self.cache.borrow_mut(), &start::Config::new());
+        id.ok().map(State::Reading)
+    }
+
+    pub fn next(&self, state: State, c: char) -> Option<State> {
+        let State::Reading(mut id) = state else { return Some(state) };
+        let mut cache = self.cache.borrow_mut();
+        for (offset, byte) in c.encode_utf8(&mut [0; 4]).bytes().enumerate() {
+            id = self.dfa.next_state(&mut cache, id, byte).ok()?;
+            // A match shows one byte late.
+            if id.is_match() {
+                return Some(if offset == 0 { State::Matched } else { State::Unsure });
+            }
+        }
+        Some(if id.is_dead() { State::Failed } else { State::Reading(id) })
+    }
+
+    /// The state if the text ends here.
+    pub fn end(&self, state: State) -> Option<State> {
+        let State::Reading(id) = state else { return Some(state) };
+        let id = self.dfa.next_eoi_state(&mut self.cache.borrow_mut(), id).ok()?;
+        Some(if id.is_match() { State::Matched } else { State::Failed })
+    }
+}
+
+/// One character of each kind that the automata can tell apart, and the work that it took.
+pub fn alphabet<'a>(automata: impl Iterator<Item = &'a Automaton>) -> (Vec<char>, usize) {
+    let mut sets: Vec<&CharSet> = automata.flat_map(|automaton| &automaton.sets).collect();
+    sets.order_by(|set| *set);
+    sets.dedup();
+    let ranges = sets.iter().copied().flatten();
+    let mut edges: Vec<char> =
+        ranges.flat_map(|(low, high)| (*high..=char::MAX).take(2).chain([*low])).collect();
+    edges.order_by(|edge| *edge);
+    edges.dedup();
+    let work = sets.len() * (edges.len() + 160) / 8;
+    let mut kinds = HashSet::new();
+    let mut chars: Vec<char> =
+        PLAIN.chars().chain(' '..='~').chain(['é']).chain(edges).chain(['\0']).collect();
+    chars.retain(|c| kinds.insert(sets.iter().map(|set| holds(set, *c)).collect::<Vec<bool>>()));
+    (chars, work)
+}
+
+fn holds(set: &CharSet, c: char) -> bool {
+    set.get(set.partition_point(|(_, high)| *high < c)).is_some_and(|(low, _)| *low <= c)
+}
+
+fn collect_sets(hir: &Hir, sets: &mut BTreeSet<CharSet>) {
+    match hir.kind() {
+        HirKind::Literal(literal) => {
+            sets.extend(String::from_utf8_lossy(&literal.0).chars().map(|c| vec![(c, c)]));
+        }
+        HirKind::Class(Class::Unicode(class)) => {
+            sets.insert(class.iter().map(|range| (range.start(), range.end())).collect());
+        }
+        HirKind::Class(Class::Bytes(class)) => {
+            sets.insert(class.iter().map(|it| (it.start().into(), it.end().into())).collect());
+        }
+        HirKind::Look(_) => sets.extend([
+            vec![('0', '9'), ('A', 'Z'), ('_', '_'), ('a', 'z')],
+            vec![('\n', '\n')],
+            vec![('\r', '\r')],
+            vec![('\0', '\x7f')],
+        ]),
+        kind => kind.subs().iter().for_each(|inner| collect_sets(inner, sets)),
+    }
+}

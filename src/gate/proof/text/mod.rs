@@ -1,0 +1,256 @@
+//! Finding text that passes some tests, by a walk over the product of their automata.
+//!
+//! If the walk meets no state at which every test could pass, no text passes. Text at a state that
+//! could is put to the real operators.
+
+mod automaton;
+mod clues;
+
+use std::cell::RefCell;
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashMap, HashSet};
+use std::rc::Rc;
+
+use super::value::all_pass;
+use super::wanted::{Outcomes, Test};
+use super::{Answer, candidates};
+use crate::base::limits;
+use crate::base::work::Work;
+use automaton::{Automaton, State};
+use clues::Expression;
+
+const MOST_KEPT: usize = 256;
+const COMPILING_WORK: usize = 3_000;
+/// Where clues are inexact, a second text at the same state can pass though the first did not.
+const MOST_SECOND_TRIES: usize = 400;
+
+/// Each operator as it is written, with the outcomes wanted of it.
+type Question = Vec<(String, Outcomes)>;
+
+pub struct Texts<'w> {
+    work: &'w Work,
+    automata: RefCell<HashMap<String, Rc<Automaton>>>,
+    answers: RefCell<HashMap<Question, Answer<String>>>,
+}
+
+/// A test's clues, each naming an automaton by its position in the product.
+struct Reader {
+    cases: Vec<(usize, Outcomes)>,
+    otherwise: Outcomes,
+    wanted: Outcomes,
+}
+
+#[derive(Default)]
+struct Product {
+    automata: Vec<Rc<Automaton>>,
+    readers: Vec<Reader>,
+}
+
+impl<'w> Texts<'w> {
+    pub fn new(work: &'w Work) -> Self {
+        Self { work, automata: RefCell::default(), answers: RefCell::default() }
+    }
+
+    pub fn find(&self, tests: &[Test<'_>]) -> Answer<String> {
+        self.work.charge(10 * tests.len());
+        let name = |test: &Test<'_>| format!("{}{}", test.operator.name(), test.operator.operand());
+        let mut question: Vec<_> = tests.iter().map(|test| (name(test), test.wanted)).collect();
+        question.sort();
+        question.dedup();
+        let mut answers = self.answers.borrow_mut();
+        if answers.len() > 16 * MOST_KEPT {
+            answers.clear();
+        }
+        let walk = || {
+            let answer = self.product(tests).and_then(|product| product.walk(tests, self.work));
+            if answer.is_none() || self.automata.borrow().len() > MOST_KEPT {
+                self.automata.borrow_mut().clear();
+            }
+            answer.unwrap_or(Answer::Unknown)
+        };
+        answers.entry(question).or_insert_with(walk).clone()
+    }
+
+    fn product(&self, tests: &[Test<'_>]) -> Option<Product> {
+        let (mut product, start) = (Product::default(), self.work.mark());
+        for test in tests {
+            let clues = clues::of(test.operator);
+            let mut cases = Vec::new();
+            for (expression, outcomes) in clues.cases {
+                let automaton = self.automaton(&expression)?;
+                let known = product.automata.iter().position(|it| Rc::ptr_eq(it, &automaton));
+                cases.push((known.unwrap_or(product.automata.len()), outcomes));
+                product.automata.extend(known.is_none().then_some(automaton));
+            }
+            product.readers.push(Reader { cases, otherwise: clues.otherwise, wanted: test.wanted });
+            if self.work.since(start) > limits::TEXT_WORK {
+                return None;
+            }
+        }
+        Some(product)
+    }
+
+    fn automaton(&self, expression: &Expression<'_>) -> Option<Rc<Automaton>> {
+        let key = match expression {
+            Expression::Source(source) => format!("source {source}"),
+            Expression::Parsed(written, _) => format!("pattern {written}"),
+        };
+        if let Some(known) = self.automata.borrow().get(&key) {
+            return Some(known.clone());
+        }
+        self.work.charge(COMPILING_WORK);
+        let automaton = Rc::new(match expression {
+            Expression::Source(source) => Automaton::new(&regex_syntax::parse(source).ok()?)?,
+            Expression::Parsed(_, hir) => Automaton::new(hir)?,
+        });
+        self.automata.borrow_mut().insert(key, automaton.clone());
+        Some(automaton)
+    }
+}
+
+impl Reader {
+    /// Every outcome that text in these states can come to.
+    fn outcomes(&self, states: &[State]) -> Outcomes {
+        let mut outcomes = Outcomes::NONE;
+        for (automaton, if_matched) in &self.cases {
+            match states.get(*automaton) {
+                Some(State::Matched) => return outcomes | *if_matched,
+                Some(State::Failed) => {}
+                _ => outcomes = outcomes | *if_matched,
+            }
+        }
+        outcomes | self.otherwise
+    }
+}
+
+impl Product {
+    fn could_pass(&self, states: &[State]) -> bool {
+        self.readers.iter().all(|reader| reader.outcomes(states).meets(reader.wanted))
+    }
+
+    fn each(
+        &self,
+        states: &[State],
+        step: impl Fn(&Automaton, State) -> Option<State>,
+    ) -> Option<Vec<State>> {
+        self.automata.iter().zip(states).map(|(automaton, state)| step(automaton, *state)).collect()
+    }
+
+    fn after(&self, text: &str) -> Option<Vec<State>> {
+        let read = |automaton: &Rc<Automaton>| {
+            text.chars().try_fold(automaton.start()?, |state, c| automaton.next(state, c))
+        };
+        self.automata.iter().map(read).collect()
+    }
+
+    /// Goes on from the text with the fewest tests still to meet, and among those the shortest.
+    fn walk(&self, tests: &[Test<'_>], work: &Work) -> Option<Answer<String>> {
+        let start = work.mark();
+        let (alphabet, alphabet_work) = automaton::alphabet(self.automata.iter().map(|it| &**it));
+        work.charge(alphabet_work);
+        let (mut seen, mut queue) = (HashSet::new(), BinaryHeap::new());
+        let (mut none_found, mut second_tries) = (Answer::Impossible, 0);
+        let (mut text, mut added) = (String::new(), 0);
+        let beginnings = candidates::beginnings(tests).into_iter();
+        let mut next: Vec<(String, Vec<State>)> = beginnings
+            .map(|it| self.after(&it).map(|states| (it, states)))
+            .collect::<Option<_>>()?;
+        loop {
+            for (ending, states) in next.drain(..) {
+                let is_new = !seen.contains(&states);
+                let may_retry = none_found == Answer::Unknown && second_tries < MOST_SECOND_TRIES;
+                if !(is_new || may_retry) || !self.could_pass(&states) {
+                    continue;
+                }
+                let (text, ends) = (text.clone() + &ending, self.each(&states, Automaton::end)?);
+                if self.could_pass(&ends) {
+                    if all_pass(tests, &text.as_str().into(), work) {
+                        return Some(Answer::Found(text));
+                    }
+                    none_found = Answer::Unknown;
+                    second_tries += usize::from(!is_new);
+                }
+                if is_new {
+                    let may_fail = |reader: &&Reader| {
+                        let may_avoid =
+                            reader.wanted.meets(Outcomes::VIOLATED) && reader.cases.len() == 1;
+                        !may_avoid && reader.outcomes(&ends).meets(!reader.wanted)
+                    };
+                    let failing = self.readers.iter().filter(may_fail).count();
+                    queue.push(Reverse((failing, added, seen.len(), text, states.clone())));
+                    seen.insert(states);
+                }
+            }
+            let Some(Reverse((_, length, _, best, states))) = queue.pop() else {
+                return Some(none_found);
+            };
+            work.charge(alphabet.len() * (2 + self.automata.len() / 4));
+            if work.since(start) > limits::TEXT_WORK {
+                return Some(Answer::Unknown);
+            }
+            (text, added) = (best, length + 1);
+            for c in &alphabet {
+                next.push((c.to_string(), self.each(&states, |it, state| it.next(state, *c))?));
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, TestRunner};
+    use serde_json::json;
+
+    use super::*;
+    use crate::gate::policy::Outcome;
+    use crate::gate::policy::constraint::Operator;
+
+    /// Every proof about text rests on this.
+    #[test]
+    fn the_real_outcome_is_among_those_that_the_clues_allow() {
+        let paths = "/|/|/|/|.|..|../|/..|a|a|A|b|B|k|\u{212a}|é|e\u{301}|É|~|:|%2e|%|\\|\n|.a|...";
+        let urls = "https://|https://|HTTP://|/|a|a.|b.|A|a.b|a.b|.|.|-|xn--|_|1|0x7f.1|127.0.0.1|:|:80|:99999|@|?|#| |%61|ａ|。|[::1]|\u{85}";
+        let numbers = "0|1|9|10|99|100|101|.|.5|.99999999999999999999|-|e|e400|E-|+| |\t|000000000";
+        let words = "a|b|é| |\n|\r|_|1";
+        let families = [
+            (paths, "within", json!(["/", "/a", "/a/b", "a", "a/b", ".", "/k", "/é", "/.a"])),
+            (urls, "host", json!(["a.b", "*.a.b", "*.b", "a", "127.0.0.1"])),
+            (numbers, "max", json!([0, 1, 10, 99.5, 100, -1, -0.5, 1e20])),
+            (numbers, "min", json!([0, 1, 10, 0.5, 100, 101, -1])),
+            (words, "matches", json!(["\\Ba", "\\B", "a\\b", "(?m)^b$", "^.$", ""])),
+            (words, "prefix", json!(["", "é"])),
+            (words, "in", json!([["a", "", "ab"], [1]])),
+        ];
+        let work = Work::default();
+        let texts = Texts::new(&work);
+        for (pieces, name, operands) in families {
+            let pieces: Vec<&str> = pieces.split('|').collect();
+            let first = if name == "host" { vec!["http://"] } else { pieces.clone() };
+            let rest = proptest::collection::vec(proptest::sample::select(pieces), 0..7);
+            let strategy = (proptest::sample::select(first), rest);
+            for operand in operands.as_array().unwrap() {
+                let operator = Operator::new(name, operand).unwrap();
+                let product =
+                    texts.product(&[Test { operator: &operator, wanted: Outcomes::ALL }]).unwrap();
+                let config =
+                    Config { cases: 2_000, failure_persistence: None, ..Config::default() };
+                let seeded =
+                    proptest::test_runner::TestRng::deterministic_rng(config.rng_algorithm);
+                let check = |(first, rest): (&str, Vec<&str>)| {
+                    let text = first.to_owned() + &rest.concat();
+                    let ends =
+                        product.each(&product.after(&text).unwrap(), Automaton::end).unwrap();
+                    let real = Outcome::of(operator.test(&json!(text)));
+                    let allowed = product.readers[0].outcomes(&ends);
+                    prop_assert!(
+                        allowed.meets(real.into()),
+                        "{name} {operand} on {text:?}: {real:?}"
+                    );
+                    Ok(())
+                };
+                TestRunner::new_with_rng(config, seeded).run(&strategy, check).unwrap();
+            }
+        }
+    }
+}
