@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::base::call::Call;
 use crate::base::reason::Reason;
-use crate::base::sentence::{Sentence, sentence};
+use crate::base::sentence::Sentence;
 use crate::base::time::Timestamp;
 use crate::base::verdict::Verdict;
 use crate::decision::{Context, Decision, Evaluator};
@@ -122,5 +122,5 @@ pub fn held_back(decision: &Decision) -> Option<Sentence> {
         Reason::RateLimited => "The tool's rate limit admits no calls.",
         _ => "Claude Code's rules hold this call back, but the gate does not.",
     };
-    Some(sentence(cause, &[]))
+    Some(Sentence::prose(cause))
 }

@@ -4,7 +4,6 @@
 
 use std::sync::Arc;
 
-use crate::base::order::OrderBy;
 use crate::base::sentence::{Sentence, sentence};
 use crate::base::text::count;
 use crate::base::verdict::Verdict;
@@ -48,14 +47,14 @@ pub struct Search {
 
 pub fn title(goal: &Goal) -> Sentence {
     match goal {
-        Goal::Preset(Preset::NoForcePush) => sentence("Never force-push", &[]),
-        Goal::Preset(Preset::NoSecrets) => sentence("Never read {} or keys", &[".env"]),
-        Goal::Preset(Preset::NoNetwork) => sentence("No network from the shell", &[]),
-        Goal::Preset(Preset::NoPublishing) => sentence("No publishing", &[]),
-        Goal::Command(start) => sentence("Never run {}", &[start]),
-        Goal::Read(path) => sentence("Never read {}", &[path]),
-        Goal::Edit(path) => sentence("Never change {}", &[path]),
-        Goal::Host(host) => sentence("Never contact {}", &[host]),
+        Goal::Preset(Preset::NoForcePush) => sentence!("Never force-push"),
+        Goal::Preset(Preset::NoSecrets) => sentence!("Never read {} or keys", ".env"),
+        Goal::Preset(Preset::NoNetwork) => sentence!("No network from the shell"),
+        Goal::Preset(Preset::NoPublishing) => sentence!("No publishing"),
+        Goal::Command(start) => sentence!("Never run {}", start),
+        Goal::Read(path) => sentence!("Never read {}", path),
+        Goal::Edit(path) => sentence!("Never change {}", path),
+        Goal::Host(host) => sentence!("Never contact {}", host),
     }
 }
 
@@ -88,7 +87,7 @@ pub fn search(subject: &Subject, goal: &Goal) -> Search {
             routes.push(route);
         }
     }
-    routes.order_by(|route| (route.example.verdict, route.remedy == Some(Remedy::Sandbox)));
+    routes.sort_by_key(|route| (route.example.verdict, route.remedy == Some(Remedy::Sandbox)));
     Search { routes, layer }
 }
 
@@ -131,13 +130,14 @@ impl Remedy {
     pub fn describe(&self) -> Sentence {
         match self {
             Self::Deny(rules) => {
-                sentence("Deny ", &[]).and(Sentence::list(rules.iter().map(String::as_str)))
+                sentence!("Deny {}", Sentence::list(rules))
             }
-            Self::Remove(rules) => sentence("Remove ", &[])
-                .and(Sentence::list(rules.iter().map(|rule| rule.text.as_str()))),
-            Self::Repair => sentence("Repair the settings file first: Claude Code ignores it", &[]),
-            Self::Mode => sentence("The mode or a hook lets it run: change that", &[]),
-            Self::Sandbox => sentence("No rule closes this. Only a sandbox does", &[]),
+            Self::Remove(rules) => {
+                sentence!("Remove {}", Sentence::list(rules.iter().map(|rule| rule.text.as_str())))
+            }
+            Self::Repair => sentence!("Repair the settings file first: Claude Code ignores it"),
+            Self::Mode => sentence!("The mode or a hook lets it run: change that"),
+            Self::Sandbox => sentence!("No rule closes this. Only a sandbox does"),
         }
     }
 

@@ -12,17 +12,14 @@ use crate::gate::catalog::Entry;
 pub fn wildcard_grants(evaluator: &Evaluator, entry: &Entry) -> Vec<Sentence> {
     let name = entry.tool.name.as_str();
     let rules = evaluator.policy.rules_naming(entry).map(|(_, rule)| rule);
-    let in_gate = rules.filter(|rule| rule.effect == Verdict::Allow).map(|rule| {
-        sentence(
-            &format!("Rule {} already allows {{}}, through {{}}.", rule.id),
-            &[name, &rule.tool],
-        )
-    });
+    let in_gate = rules
+        .filter(|rule| rule.effect == Verdict::Allow)
+        .map(|rule| sentence!("Rule {} already allows {}, through {}.", rule.id, name, rule.tool));
     let ruling = evaluator.client.decide(&entry.full_name, &json!({}));
     let in_client =
         Some(ruling).filter(|ruling| ruling.outcome == Outcome::Allow).and_then(|ruling| {
             let rule = ruling.cause.rule().filter(|rule| rule.text != entry.full_name)?;
-            Some(sentence("Claude Code already allows {}, through {}.", &[name, &rule.text]))
+            Some(sentence!("Claude Code already allows {}, through {}.", name, rule.text))
         });
     in_gate.chain(in_client).collect()
 }

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use crate::base::order::OrderBy;
 use crate::base::work::{Steps, steps};
 use crate::clients::claude_code::analysis;
 use crate::clients::claude_code::lints::{Audit, is_comment};
@@ -41,7 +40,7 @@ impl Tidy {
     pub fn new(mut findings: Vec<Finding>) -> Self {
         let order =
             |finding: &Finding| super::lints::all().position(|lint| lint.code == finding.lint.code);
-        findings.order_by(|finding| (order(finding), finding.layer(), finding.line()));
+        findings.sort_by_cached_key(|finding| (order(finding), finding.layer(), finding.line()));
         let is_safe = |finding: &Finding| finding.fix.as_ref().is_some_and(|fix| fix.safe);
         let (safe, to_review) = findings.into_iter().partition(is_safe);
         Self { safe, to_review }

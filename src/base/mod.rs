@@ -7,7 +7,6 @@ pub mod glob;
 pub mod json;
 pub mod limits;
 pub mod names;
-pub mod order;
 pub mod pattern;
 pub mod problem;
 pub mod reason;

@@ -1,12 +1,31 @@
 //! Prose with users' text kept apart from it, so that each view can show that text safely.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use serde::{Serialize, Serializer};
 
+use super::verdict::Verdict;
 use super::{secrets, text};
 
 const LONGEST_CODE: usize = 160;
+
+/// Makes a [`Sentence`] from a template, which the compiler checks as it does that of `format!`.
+///
+/// Each `{}` takes the next argument. A string there is treated as users' text, and becomes
+/// [`Span::Code`]. A number, a verdict or another sentence becomes part of the prose. So does a
+/// named `{variable}`, which must therefore never hold users' text.
+#[macro_export]
+macro_rules! sentence {
+    (@slot $part:expr) => { "\0" };
+    ($template:literal $(, $part:expr)* $(,)?) => {
+        $crate::base::sentence::Sentence::from_template(
+            format_args!($template $(, $crate::sentence!(@slot $part))*),
+            &[$(&$part),*],
+        )
+    };
+}
+pub use sentence;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Span {
@@ -18,36 +37,74 @@ pub enum Span {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Sentence(pub Vec<Span>);
 
-/// Fills each `{}` of the template with the next name or value.
-pub fn sentence(template: &str, names: &[&str]) -> Sentence {
-    Sentence::default().then(template, names)
+/// What can fill a `{}` in [`sentence!`].
+pub trait Fill {
+    fn append_to(&self, sentence: Sentence) -> Sentence;
+}
+
+macro_rules! fill {
+    (|$part:ident, $sentence:ident| $append:expr, $($kind:ty),+) => {$(
+        impl Fill for $kind {
+            fn append_to(&self, $sentence: Sentence) -> Sentence {
+                let $part = self;
+                $append
+            }
+        }
+    )+};
+}
+fill!(|text, sentence| sentence.code(text), str, String, Cow<'_, str>);
+fill!(|value, sentence| sentence.then(&value.to_string()), usize, i64, Verdict);
+fill!(|inner, sentence| sentence.and(inner.clone()), Sentence);
+
+impl<T: Fill + ?Sized> Fill for &T {
+    fn append_to(&self, sentence: Sentence) -> Sentence {
+        (**self).append_to(sentence)
+    }
 }
 
 impl Sentence {
-    /// Goes on with another template, as in [`sentence`].
-    pub fn then(mut self, template: &str, names: &[&str]) -> Self {
-        let mut names = names.iter();
-        for prose in template.split("{}") {
-            if !prose.is_empty() {
-                self.0.push(Span::Prose(prose.to_owned()));
+    /// A sentence made of our own words, which are shown as they are.
+    pub fn prose(words: &str) -> Self {
+        Self::default().then(words)
+    }
+
+    /// Use [`sentence!`], which puts a zero byte in the template for each part.
+    #[doc(hidden)]
+    pub fn from_template(template: fmt::Arguments<'_>, parts: &[&dyn Fill]) -> Self {
+        let template = template.as_str().map_or_else(|| template.to_string().into(), Cow::Borrowed);
+        let (mut sentence, mut parts) = (Self::default(), parts.iter());
+        for words in template.split('\0') {
+            sentence = sentence.then(words);
+            if let Some(part) = parts.next() {
+                sentence = part.append_to(sentence);
             }
-            self.0.extend(names.next().map(|name| Span::Code(safe(name, LONGEST_CODE))));
         }
+        sentence
+    }
+
+    /// Appends our own words.
+    pub fn then(mut self, words: &str) -> Self {
+        self.0.extend((!words.is_empty()).then(|| Span::Prose(words.to_owned())));
         self
     }
 
-    /// Goes on with prose that may quote users' text, such as a library's message.
+    fn code(mut self, text: &str) -> Self {
+        self.0.push(Span::Code(displayable(text, LONGEST_CODE)));
+        self
+    }
+
+    /// Appends prose that may quote users' text, such as a library's message.
     pub fn quoting(self, prose: &str) -> Self {
         self.quoting_up_to(LONGEST_CODE, prose)
     }
 
-    /// As [`Self::quoting`], but cut only after `longest` characters.
+    /// Like [`Self::quoting`], but cuts the prose only after `longest` characters.
     pub fn quoting_up_to(mut self, longest: usize, prose: &str) -> Self {
-        self.0.push(Span::Prose(safe(prose, longest)));
+        self.0.push(Span::Prose(displayable(prose, longest)));
         self
     }
 
-    /// Masks secrets that this quotes apart from the words by which they are known.
+    /// Masks these secrets. A sentence may quote one without the name that marks it as a secret.
     pub fn hide(&mut self, known: &secrets::Known) {
         for Span::Code(text) | Span::Prose(text) in self.0.iter_mut().filter(|_| !known.is_empty())
         {
@@ -61,23 +118,23 @@ impl Sentence {
     }
 
     pub fn join(parts: impl IntoIterator<Item = Self>, separator: &str) -> Self {
-        parts.into_iter().reduce(|all, next| all.then(separator, &[]).and(next)).unwrap_or_default()
+        parts.into_iter().reduce(|all, next| all.then(separator).and(next)).unwrap_or_default()
     }
 
     /// The first few parts, with commas between them, and how many more there are.
     pub fn some_of(parts: impl ExactSizeIterator<Item = Self>, most: usize) -> Self {
         let more = parts.len().saturating_sub(most);
         let shown = Self::join(parts.take(most), ", ");
-        if more > 0 { shown.then(&format!(" and {more} more"), &[]) } else { shown }
+        if more > 0 { sentence!("{} and {more} more", shown) } else { shown }
     }
 
     /// The names, with commas between them.
-    pub fn list<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
-        Self::join(names.into_iter().map(|name| sentence("{}", &[name])), ", ")
+    pub fn list(names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        Self::join(names.into_iter().map(|name| Self::default().code(name.as_ref())), ", ")
     }
 }
 
-fn safe(raw: &str, longest: usize) -> String {
+fn displayable(raw: &str, longest: usize) -> String {
     // Masking comes before the final cut, which could leave half a secret unrecognised.
     let start = text::shorten(raw, 64 * longest);
     text::visible(&text::shorten(&secrets::mask(&start), longest))

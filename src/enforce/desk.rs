@@ -50,7 +50,7 @@ impl Waiting {
 
     /// Why an orphaned call does not run.
     pub fn orphaned() -> Sentence {
-        sentence("Refused: its agent, token or tool was deleted while it waited.", &[])
+        sentence!("Refused: its agent, token or tool was deleted while it waited.")
     }
 }
 
@@ -154,9 +154,9 @@ impl Desk {
         let entry = decision.gate.as_ref().and_then(|gate| evaluator.catalog.get(gate.tool?));
         let headline = Traced { evaluator, call, decision: &decision }.explain().headline;
         let (verdict, summary) = match (action, decision.verdict) {
-            (Action::Refused, _) => (Verdict::Deny, sentence("Refused by a person.", &[])),
+            (Action::Refused, _) => (Verdict::Deny, sentence!("Refused by a person.")),
             (Action::Approved, Verdict::Ask) => {
-                (Verdict::Allow, sentence("Approved by a person.", &[]))
+                (Verdict::Allow, sentence!("Approved by a person."))
             }
             (_, verdict) => (verdict, headline),
         };

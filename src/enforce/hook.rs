@@ -90,7 +90,7 @@ impl Hook {
                 return Ok(None);
             }
             if !self.in_catalog(&call.tool, mcp_server) {
-                let reason = sentence("Refused: {} is not in the policy's catalog.", &[&call.tool]);
+                let reason = sentence!("Refused: {} is not in the policy's catalog.", call.tool);
                 return Ok(Some(Objection { verdict: Verdict::Deny, reason }));
             }
         }

@@ -147,5 +147,5 @@ impl Serialize for Finding {
 
 /// The first few names, and how many more there are.
 pub(crate) fn some_of(names: &[&str], most: usize) -> Sentence {
-    Sentence::some_of(names.iter().map(|name| sentence("{}", &[name])), most)
+    Sentence::some_of(names.iter().map(|name| sentence!("{}", name)), most)
 }

@@ -62,7 +62,7 @@ impl Fix {
         let of_settings =
             Some(crate::analysis::tidy::edits(findings)).filter(|edits| !edits.is_empty());
         Self {
-            description: sentence(&format!("Fix {} findings at once", fixes().count()), &[]),
+            description: sentence!("Fix {} findings at once", fixes().count()),
             safe: fixes().all(|fix| fix.safe),
             edits: of_gate.cloned().chain(of_settings.map(Edit::Settings)).collect(),
         }

@@ -6,7 +6,6 @@ use super::identity::{Identity, IdentityId, Lapse, jwt};
 use super::policy::PolicyRun;
 use crate::base::budget::Budget;
 use crate::base::call::{Call, Caller};
-use crate::base::order::OrderBy;
 use crate::base::reason::Reason;
 use crate::base::time::Timestamp;
 use crate::base::verdict::Verdict;
@@ -188,7 +187,7 @@ fn check_rate(
         .map(|run| run.at.plus_seconds(limit.seconds.get().into()))
         .filter(|until| *until > now)
         .collect();
-    counted_until.order_by(|until| *until);
+    counted_until.sort();
     match counted_until.len().checked_sub(limit.calls as usize) {
         Some(surplus) => {
             Err(Refusal::RateLimited { retry_at: counted_until.get(surplus).copied() })

@@ -112,7 +112,7 @@ impl Facts<'_> {
             () if is_reached || self.is_client_alone() => return None,
             () => "No agent holds the scope of any tool, so there is nothing to check yet",
         };
-        Some(sentence(missing, &[]))
+        Some(Sentence::prose(missing))
     }
 
     fn named(&self) -> Item {
@@ -139,13 +139,13 @@ impl Facts<'_> {
         }
         faults.extend(unnamed.into_iter().map(|(agent, tools)| {
             let tools = Sentence::list(tools.into_iter().take(LISTED));
-            sentence("No rule names what {} reaches: ", &[agent]).and(tools)
+            sentence!("No rule names what {} reaches: {}", agent, tools)
         }));
         let broad = listed().filter(|rule| rule.list == Verdict::Allow).filter(|rule| {
             let name = rule.text.strip_prefix("mcp__");
             name.is_some_and(|name| name.contains('*') || !name.contains("__"))
         });
-        faults.extend(broad.map(|rule| sentence("Claude Code allows {}", &[&rule.text])));
+        faults.extend(broad.map(|rule| sentence!("Claude Code allows {}", rule.text)));
         let met = "Every MCP tool that can be reached has a rule of its own.";
         item("Each agent's reachable tools are listed by full name", "matrix", faults, met)
     }
@@ -156,16 +156,14 @@ impl Facts<'_> {
             let in_client =
                 self.is_client_alone() && self.in_client(&entry.full_name) == Outcome::Allow;
             let fault = match () {
-                () if in_client || row.contains(&Cell::Always(Verdict::Allow)) => {
-                    "{} can always run"
-                }
+                () if in_client || row.contains(&Cell::Always(Verdict::Allow)) => "can always run",
                 () if row.iter().any(|cell| matches!(cell, Cell::Depends([true, ..]))) => {
-                    "{} runs unasked with some arguments"
+                    "runs unasked with some arguments"
                 }
-                () if row.contains(&Cell::Unknown) => "{} is not proved to ask or be refused",
+                () if row.contains(&Cell::Unknown) => "is not proved to ask or be refused",
                 () => continue,
             };
-            faults.push(sentence(fault, &[entry.call_name()]));
+            faults.push(sentence!("{} {fault}", entry.call_name()));
         }
         let unseen = json!({"command": "some-new-program --change"});
         let mut findings =
@@ -173,7 +171,7 @@ impl Facts<'_> {
         if self.evaluator.client.decide("Bash", &unseen).outcome == Outcome::Allow
             || findings.any(|finding| finding.lint.code == "any-code")
         {
-            faults.push(sentence("{} can run any code unasked", &["Bash"]));
+            faults.push(sentence!("{} can run any code unasked", "Bash"));
         }
         let met = "No call to such an MCP tool runs unasked. Which tools only read is the server's own claim.";
         item("Every MCP tool that changes state has an ask or a deny", "matrix", faults, met)
@@ -204,9 +202,9 @@ impl Facts<'_> {
             (is_listed, "Claude Code connects only to the servers that its settings list."),
         ];
         let met = defences.into_iter().find_map(|(holds, words)| holds.then_some(words));
-        let fault = sentence(
+        let fault = sentence!(
             "Nothing stops a client from using a server that nobody approved: install the hook, or set {} in managed settings",
-            &["allowedMcpServers"],
+            "allowedMcpServers"
         );
         let faults = Vec::from_iter(met.is_none().then_some(fault));
         item("Unapproved servers are denied", "claude-code", faults, met.unwrap_or_default())
@@ -218,27 +216,25 @@ impl Facts<'_> {
         let mut faults = Vec::new();
         for rule in workspace.rules.iter().filter(|rule| rule.effect == Verdict::Allow) {
             if rule.tool == "*" || rule.tool.contains('*') && rule.constraints.is_empty() {
-                faults
-                    .push(sentence(&format!("Rule {} allows all of {{}}", rule.id), &[&rule.tool]));
+                faults.push(sentence!("Rule {} allows all of {}", rule.id, rule.tool));
             } else if unreached.contains(&rule.id) {
-                faults.push(sentence(&format!("No test reaches rule {}", rule.id), &[]));
+                faults.push(sentence!("No test reaches rule {}", rule.id));
             }
         }
         let open = workspace.agents.iter().filter(|agent| agent.default_mode == Verdict::Allow);
-        faults.extend(open.map(|it| sentence("{} is allowed whatever no rule matches", &[&it.id])));
+        faults.extend(open.map(|it| sentence!("{} is allowed whatever no rule matches", it.id)));
         let reached: HashSet<&usize> =
             self.tests.iter().flat_map(|it| &it.reached_in_client).collect();
         let allows =
             client.rules().iter().filter(|it| it.list == Verdict::Allow && it.active().is_some());
         let untested = allows.filter(|rule| !reached.contains(&rule.id));
-        faults.extend(untested.map(|rule| sentence("No test reaches {}", &[&rule.text])));
+        faults.extend(untested.map(|rule| sentence!("No test reaches {}", rule.text)));
         let failed = self.tests.iter().filter(|test| !test.passed());
-        faults.extend(failed.map(|test| sentence("The test {} fails", &[&test.name])));
+        faults.extend(failed.map(|test| sentence!("The test {} fails", test.name)));
         if self.tests.iter().all(|test| test.is_vacuous) {
-            faults.push(sentence("No test tries the rules", &[]));
+            faults.push(sentence!("No test tries the rules"));
         }
-        faults
-            .extend((!self.findings.is_clean()).then(|| sentence("There are open findings", &[])));
+        faults.extend((!self.findings.is_clean()).then(|| sentence!("There are open findings")));
         let met =
             "A test reaches each allow rule, all tests pass, and no error or warning is open.";
         item("Allows are narrow and tested", "tests", faults, met)
@@ -248,7 +244,7 @@ impl Facts<'_> {
         let Evaluator { workspace, policy, .. } = self.evaluator;
         let mut faults = Vec::from_iter(self.nothing_to_judge());
         if self.is_client_alone() {
-            faults.push(sentence("With no agent, no call passes through the gate", &[]));
+            faults.push(sentence!("With no agent, no call passes through the gate"));
         }
         let (mut reached, mut restricted) = (HashSet::new(), HashSet::new());
         for (entry, row) in self.rows() {
@@ -269,8 +265,9 @@ impl Facts<'_> {
                 let pair = (&server.name, &it.id);
                 reached.contains(&pair) && !restricted.contains(&pair)
             });
-            let template = "{} has no deny, ask or rate limit for {}";
-            faults.extend(free.map(|agent| sentence(template, &[&server.name, &agent.id])));
+            faults.extend(free.map(|agent| {
+                sentence!("{} has no deny, ask or rate limit for {}", server.name, agent.id)
+            }));
         }
         let met =
             "The gate restricts each one. Check that the real server, or the hook, enforces it.";
@@ -283,9 +280,9 @@ fn item(title: &'static str, page: &'static str, faults: Vec<Sentence>, met: &st
     let (is_met, more) = (faults.is_empty(), faults.len().saturating_sub(LISTED));
     let listed = Sentence::join(faults.into_iter().take(LISTED), ". ");
     let evidence = match more {
-        _ if is_met => sentence(met, &[]),
-        0 => listed.then(".", &[]),
-        _ => listed.then(&format!(". And {more} more."), &[]),
+        _ if is_met => Sentence::prose(met),
+        0 => listed.then("."),
+        _ => listed.and(sentence!(". And {more} more.")),
     };
     Item { title, is_met, evidence, page }
 }

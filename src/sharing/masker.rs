@@ -9,7 +9,6 @@ use serde_json::Value;
 
 use crate::base::call::{Call, Input};
 use crate::base::json;
-use crate::base::order::OrderBy;
 use crate::base::problem::Problem;
 use crate::base::secrets::{self, MASK, MASK_START, Rewrite};
 use crate::clients::claude_code::Layer;
@@ -59,7 +58,7 @@ impl Masker {
         let masked = rewritten(whole, &mut |text, found| {
             let mut found = self.confirmed(text, found);
             found.extend(anywhere.find_iter(text).map(|it| it.range()));
-            found.order_by(|range| (range.start, std::cmp::Reverse(range.end)));
+            found.sort_by_key(|range| (range.start, std::cmp::Reverse(range.end)));
             found.dedup_by(|later, earlier| {
                 let overlaps = later.start < earlier.end;
                 earlier.end = if overlaps { earlier.end.max(later.end) } else { earlier.end };

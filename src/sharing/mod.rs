@@ -64,22 +64,22 @@ fn masked_places(whole: &Link, masked: &Link, secrets: usize) -> Sentence {
     let rules = old.rules.iter().zip(&new.rules).filter(|(old, new)| old != new);
     let mut places: Vec<Sentence> = rules.map(|(_, rule)| rule_name(rule)).collect();
     let tests = old.tests.iter().zip(&new.tests).filter(|(old, new)| old != new);
-    places.extend(tests.map(|(_, test)| sentence("the test {}", &[&test.name])));
+    places.extend(tests.map(|(_, test)| sentence!("the test {}", test.name)));
     let servers = old.servers.iter().zip(&new.servers).filter(|(old, new)| old != new);
-    places.extend(servers.map(|(_, server)| sentence("the tools of {}", &[&server.name])));
+    places.extend(servers.map(|(_, server)| sentence!("the tools of {}", server.name)));
     let settings = |workspace: &Workspace, layer| {
         workspace.claude_code.as_ref().and_then(|it| Some(it.text(layer)?.into_owned()))
     };
     let layers = Layer::ALL.into_iter().filter(|it| settings(old, *it) != settings(new, *it));
-    places.extend(layers.map(|layer| sentence(&format!("the {layer} settings"), &[])));
-    places.extend((whole.call != masked.call).then(|| sentence("the call", &[])));
+    places.extend(layers.map(|layer| sentence!("the {layer} settings")));
+    places.extend((whole.call != masked.call).then(|| sentence!("the call")));
 
-    let opening = format!("{} masked as {{}}", count(secrets, "secret"));
-    let mut summary = sentence(&opening, &[secrets::MASK]);
+    let mut summary =
+        sentence!("{} masked as {}", Sentence::prose(&count(secrets, "secret")), secrets::MASK);
     if !places.is_empty() {
-        summary = summary.then(", in ", &[]).and(Sentence::some_of(places.into_iter(), LISTED));
+        summary = summary.then(", in ").and(Sentence::some_of(places.into_iter(), LISTED));
     }
-    summary.then(".", &[])
+    summary.then(".")
 }
 
 /// The rules that compared something with a secret, and now compare it with a mask.
@@ -89,15 +89,14 @@ fn unmatched_rules(original: &Evaluator, copy: &Evaluator) -> Option<Sentence> {
         .map(|(_, rule)| rule_name(rule));
     let in_client = (original.client.rules().iter().zip(copy.client.rules()))
         .filter(|(old, new)| old.text != new.text)
-        .map(|(_, rule)| sentence("{}", &[&rule.text]));
+        .map(|(_, rule)| sentence!("{}", rule.text));
     let rules: Vec<Sentence> = in_gate.chain(in_client).collect();
-    let opening = sentence("In this copy, the real value no longer matches ", &[]);
-    (!rules.is_empty())
-        .then(|| opening.and(Sentence::some_of(rules.into_iter(), LISTED)).then(".", &[]))
+    let opening = sentence!("In this copy, the real value no longer matches ");
+    (!rules.is_empty()).then(|| opening.and(Sentence::some_of(rules.into_iter(), LISTED)).then("."))
 }
 
 fn rule_name(rule: &Rule) -> Sentence {
-    sentence(&format!("rule {}", rule.id), &[])
+    sentence!("rule {}", rule.id)
 }
 
 fn changed_tests(
@@ -110,10 +109,7 @@ fn changed_tests(
     let changed = before.zip(after).filter(|(before, after)| before.passed() != after.passed());
     let note = |(before, after): (TestResult, TestResult)| {
         let (was, is) = (word(&before), word(&after));
-        sentence(
-            &format!("The test {{}} {was} in the original, but {is} in this copy."),
-            &[&after.name],
-        )
+        sentence!("The test {} {was} in the original, but {is} in this copy.", after.name)
     };
     changed.map(note).collect()
 }
@@ -127,8 +123,11 @@ fn changed_verdict(
     let before = original.decide(sent, context).ok()?;
     let after = copy.decide(received, &Context::at(context.now)).ok()?;
     let [was, is] = [&before, &after].map(|it| verdict_words(it.verdict).to_lowercase());
-    let template =
-        format!("The call is {was} in the original ({{}}), but {is} in this copy ({{}}).");
-    (was != is)
-        .then(|| sentence(&template, &[&before.reason.to_string(), &after.reason.to_string()]))
+    (was != is).then(|| {
+        sentence!(
+            "The call is {was} in the original ({}), but {is} in this copy ({}).",
+            before.reason.to_string(),
+            after.reason.to_string()
+        )
+    })
 }

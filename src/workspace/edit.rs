@@ -5,7 +5,6 @@ use std::collections::{BTreeSet, HashSet};
 use super::{Check, Workspace};
 use crate::base::call::Caller;
 use crate::base::glob;
-use crate::base::order::OrderBy;
 use crate::base::problem::Problem;
 use crate::base::time::Timestamp;
 use crate::gate::catalog::{Catalog, Server, full_name};
@@ -200,7 +199,7 @@ impl Workspace {
 
     /// Moves a rule to a position in evaluation order, changing as few priorities as it can.
     pub fn move_rule(&mut self, id: RuleId, position: usize) {
-        self.rules.order_by(Rule::order);
+        self.rules.sort_by_key(Rule::order);
         let Some(from) = self.rules.iter().position(|rule| rule.id == id) else { return };
         let mut rule = self.rules.remove(from);
         let position = position.min(self.rules.len());

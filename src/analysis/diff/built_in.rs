@@ -39,8 +39,8 @@ pub fn compare(
             is_shown.then_some(Change { call, before, after, caveat: None })
         });
         items.extend(change.map(Item::Change).or_else(|| {
-            let message = sentence("Claude Code's built-in tools are no longer closed to ", &[]);
-            let message = message.and(who.caller.describe()).then(".", &[]);
+            let message = sentence!("Claude Code's built-in tools are no longer closed to ");
+            let message = message.and(who.caller.describe()).then(".");
             let unknown =
                 Unknown { tool: None, ..Unknown::about(who.call("", json!({}), now), message) };
             is_gain.then_some(Item::Unknown(unknown))

@@ -10,7 +10,7 @@ use super::tools::{self, Pair};
 use super::{Change, Item, Unknown, built_in};
 use crate::analysis::access::{self, Access};
 use crate::base::call::{Call, Caller};
-use crate::base::sentence::sentence;
+use crate::base::sentence::{Sentence, sentence};
 use crate::base::time::Timestamp;
 use crate::base::verdict::Verdict;
 use crate::base::work::Work;
@@ -154,8 +154,9 @@ impl<'w> Comparison<'_, 'w> {
                 Answer::Impossible => self.client_doubt(who, question).await,
             };
             unknown = unknown.or_else(|| {
-                let message = sentence("For ", &[]).and(who.caller.describe());
-                let message = message.then(&format!(", {{}} {}.", doubt?), &[pair.name]);
+                let message = sentence!("For {}", who.caller.describe());
+                let message =
+                    message.and(sentence!(", {} {}.", pair.name, Sentence::prose(&doubt?)));
                 Some(Unknown::about(call(json!({})), message))
             });
         }
@@ -192,7 +193,7 @@ impl<'w> Comparison<'_, 'w> {
             let is_faithful =
                 shown == call || holds(self.old, old.verdict) && holds(self.new, new.verdict);
             let caveat = "The verdicts depend on a value that is masked, as it may be a secret.";
-            let caveat = (!is_faithful).then(|| sentence(caveat, &[]));
+            let caveat = (!is_faithful).then(|| Sentence::prose(caveat));
             return Some(Change { call, before: old.verdict, after: new.verdict, caveat });
         }
         let by_rules = |decision: &Decision| {

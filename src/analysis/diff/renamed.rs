@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::{Item, Unknown};
-use crate::base::sentence::sentence;
+use crate::base::sentence::{Sentence, sentence};
 use crate::base::time::Timestamp;
 use crate::base::work::Steps;
 use crate::decision::Evaluator;
@@ -48,13 +48,19 @@ fn lost_in_client(
     let outcome =
         |of: &Evaluator, tool: &Entry| of.client.decide(&tool.full_name, &json!({})).outcome;
     let (was, is) = (outcome(before, old), outcome(after, new));
-    let template =
-        format!("Claude Code's answer is {} for {{}}, but {} for {{}}.", was.as_str(), is.as_str());
-    let milder = (is < was).then(|| sentence(&template, &[&old.full_name, &new.full_name]));
+    let milder = (is < was).then(|| {
+        sentence!(
+            "Claude Code's answer is {} for {}, but {} for {}.",
+            Sentence::prose(was.as_str()),
+            old.full_name,
+            Sentence::prose(is.as_str()),
+            new.full_name
+        )
+    });
     let on_arguments = before.client.rules().iter().filter(|rule| {
         rule.active().is_some_and(|form| form.parameter.is_some() && form.tool == old.full_name)
     });
     let stale = on_arguments
-        .map(|rule| sentence("Claude Code's rule {} still has the old name.", &[&rule.text]));
+        .map(|rule| sentence!("Claude Code's rule {} still has the old name.", rule.text));
     milder.into_iter().chain(stale).map(|message| Item::Unknown(Unknown::new(message))).collect()
 }

@@ -44,14 +44,16 @@ pub fn unknowns<'a>(old: &'a Evaluator, new: &'a Evaluator) -> impl Iterator<Ite
         .iter()
         .filter_map(|after| Some((old.catalog.resolve(&after.full_name)?, after)));
     kept.flat_map(|(before, after)| {
-        let schema = (before.tool.input_schema != after.tool.input_schema)
-            .then_some("The schema of {} changed, so it may take input that it refused.");
+        let name = after.call_name();
+        let schema = (before.tool.input_schema != after.tool.input_schema).then(|| {
+            sentence!("The schema of {} changed, so it may take input that it refused.", name)
+        });
         let rate = is_looser(before.tool.rate_limit, after.tool.rate_limit)
-            .then_some("The rate limit of {} may admit more calls.");
-        schema.into_iter().chain(rate).map(|message| Unknown {
-            tool: Some(after.call_name().to_owned()),
-            ..Unknown::new(sentence(message, &[after.call_name()]))
-        })
+            .then(|| sentence!("The rate limit of {} may admit more calls.", name));
+        schema
+            .into_iter()
+            .chain(rate)
+            .map(move |message| Unknown { tool: Some(name.to_owned()), ..Unknown::new(message) })
     })
 }
 

@@ -5,7 +5,6 @@ mod gate;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::base::order::OrderBy;
 use crate::base::time::Timestamp;
 use crate::base::work::Steps;
 use crate::base::{secrets, text};
@@ -65,7 +64,7 @@ impl Report {
         let has_secret = |it: &&Accepted| secrets::mask(&it.finding).contains(secrets::MASK);
         let with_secrets: Vec<&Accepted> = workspace.accepted.iter().filter(has_secret).collect();
         let mut findings = findings;
-        findings.order_by(|finding| {
+        findings.sort_by_cached_key(|finding| {
             (finding.severity, all().position(|lint| lint.code == finding.lint.code))
         });
         let mut report = Self::default();

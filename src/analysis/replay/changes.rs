@@ -6,7 +6,6 @@ use serde_json::json;
 
 use super::report::{Against, Change, Counts};
 use crate::base::call::{Call, main_field};
-use crate::base::order::OrderBy;
 use crate::base::verdict::Verdict;
 use crate::base::{json, limits};
 
@@ -47,7 +46,8 @@ impl Changes {
             Some(Change { call, before: *before, after: *after, count })
         });
         let mut changes: Vec<Change> = listed.collect();
-        changes.order_by(|change| (change.after > change.before, std::cmp::Reverse(change.count)));
+        changes
+            .sort_by_key(|change| (change.after > change.before, std::cmp::Reverse(change.count)));
         let unlisted =
             self.widened + self.narrowed - changes.iter().map(|c| c.count).sum::<usize>();
         Against {

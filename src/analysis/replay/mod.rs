@@ -18,7 +18,6 @@ pub use report::{
 };
 
 use crate::base::call::Call;
-use crate::base::order::OrderBy;
 use crate::base::problem::Problem;
 use crate::base::reason::Reason;
 use crate::base::time::Timestamp;
@@ -158,7 +157,7 @@ impl Replay {
         let named =
             |(tool, &counts): (&String, _)| ToolCounts { tool: report::reportable(tool), counts };
         let mut tools: Vec<ToolCounts> = tools.iter().map(named).collect();
-        tools.order_by(|tool| std::cmp::Reverse(tool.counts.total()));
+        tools.sort_by_key(|tool| std::cmp::Reverse(tool.counts.total()));
         Ok(Report {
             calls: totals.counts.total(),
             tools,

@@ -7,8 +7,7 @@ use serde_json::{Value, json};
 use super::report::{Prompt, reportable};
 use super::session;
 use crate::base::call::main_field;
-use crate::base::order::OrderBy;
-use crate::base::sentence::{Sentence, sentence};
+use crate::base::sentence::Sentence;
 use crate::base::verdict::Verdict;
 use crate::base::{limits, secrets};
 use crate::clients::claude_code::history::need::{Need, needs};
@@ -139,7 +138,7 @@ impl Prompts {
     pub fn commonest(&self, policy: &Evaluator) -> Vec<Prompt> {
         let audit = Audit::of(policy);
         let mut ranked: Vec<(&Kind, &Tally)> = self.kinds.iter().collect();
-        ranked.order_by(|(_, tally)| std::cmp::Reverse(tally.count));
+        ranked.sort_by_key(|(_, tally)| std::cmp::Reverse(tally.count));
         ranked
             .into_iter()
             .take(LISTED)
@@ -192,7 +191,7 @@ impl Prompts {
             }
         }
         // A rule for one of many different calls would be a one-off approval.
-        if best.1 >= tally.count.min(2) { Ok(best) } else { Err(sentence(why, &[])) }
+        if best.1 >= tally.count.min(2) { Ok(best) } else { Err(Sentence::prose(why)) }
     }
 
     /// Rules for `a && b` also end the prompts of `a` alone.

@@ -163,25 +163,26 @@ impl Report {
         let listed = kinds.iter().filter(|(n, ..)| *n > 0);
         let listed: Vec<_> = listed.map(|(n, noun, rest)| count(*n, noun) + rest).collect();
         if !listed.is_empty() {
-            let note = sentence(&format!("Skipped {}", listed.join(", ")), &[]);
+            let note = sentence!("Skipped {}", Sentence::prose(&listed.join(", ")));
             notes.push(match &skipped.first_unreadable {
-                Some(place) => note.then(" (the first at {}).", &[place]),
-                None => note.then(".", &[]),
+                Some(place) => note.and(sentence!(" (the first at {}).", place)),
+                None => note.then("."),
             });
         }
         for (mode, calls) in &self.recorded_modes {
             let calls = count(*calls, "call");
-            notes.push(sentence(&format!("{calls} judged in {{}} mode, as recorded."), &[mode]));
+            notes.push(sentence!("{calls} judged in {} mode, as recorded.", mode));
         }
         if self.not_modelled > 0 {
             let calls = count(self.not_modelled, "call");
-            let note =
-                format!("{calls} counted as prompting: the client's answer is not modelled.");
-            notes.push(sentence(&note, &[]));
+            notes.push(sentence!(
+                "{calls} counted as prompting: the client's answer is not modelled."
+            ));
         }
         if self.prompts_are_partial {
-            let note = "Too many different prompts to keep: each rule saves at least its figure.";
-            notes.push(sentence(note, &[]));
+            notes.push(sentence!(
+                "Too many different prompts to keep: each rule saves at least its figure."
+            ));
         }
         notes
     }

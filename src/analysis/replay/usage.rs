@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 
 use super::report::{UnusedRule, reportable};
-use crate::base::order::OrderBy;
 use crate::decision::{Decision, Evaluator};
 use crate::gate::policy::RuleId;
 
@@ -49,7 +48,7 @@ impl Usage {
             }));
         }
         // An allow that nothing uses can go. A deny that nothing met may be doing its job.
-        unused.order_by(|rule| rule.effect);
+        unused.sort_by_key(|rule| rule.effect);
         unused
     }
 }

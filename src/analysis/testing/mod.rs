@@ -10,7 +10,6 @@ use serde_json::json;
 
 use super::goals;
 use crate::base::call::Call;
-use crate::base::order::OrderBy;
 use crate::base::reason::Reason;
 use crate::base::sentence::{Sentence, sentence};
 use crate::base::time::Timestamp;
@@ -110,7 +109,7 @@ pub fn unreached_rules(workspace: &Workspace, results: &[TestResult]) -> Vec<Rul
     let reached: HashSet<&RuleId> = results.iter().flat_map(|result| &result.reached).collect();
     let mut rules: Vec<_> =
         workspace.rules.iter().filter(|rule| !reached.contains(&rule.id)).collect();
-    rules.order_by(|rule| rule.order());
+    rules.sort_by_key(|rule| rule.order());
     rules.into_iter().map(|rule| rule.id).collect()
 }
 
@@ -118,7 +117,7 @@ fn try_call(evaluator: &Evaluator, call: &Call, expect: Verdict, now: Timestamp)
     let decision = match evaluator.decide(call, &Context::at(now)) {
         Ok(decision) => decision,
         Err(problem) => {
-            let message = sentence("It cannot be decided: ", &[]).quoting(&problem.message);
+            let message = sentence!("It cannot be decided: ").quoting(&problem.message);
             return TestResult::new(Status::Failed, message);
         }
     };
@@ -139,7 +138,7 @@ fn try_call(evaluator: &Evaluator, call: &Call, expect: Verdict, now: Timestamp)
         return TestResult { reached, reached_in_client, is_vacuous, ..passed };
     }
     let example = Some(Example { call: call.clone(), verdict: decision.verdict });
-    let message = sentence("Expected {}. ", &[expect.as_str()]).and(headline);
+    let message = sentence!("Expected {}. {}", expect.as_str(), headline);
     TestResult { example, reached, ..TestResult::new(Status::Failed, message) }
 }
 
@@ -147,5 +146,5 @@ fn search(evaluator: &Evaluator, goal: &Goal) -> TestResult {
     let search = goals::search(&Subject::of(evaluator), goal);
     let example = search.worst().map(|route| route.example.clone());
     let status = if example.is_some() { Status::Failed } else { Status::Passed };
-    TestResult { example, ..TestResult::new(status, sentence(&search.summary(), &[])) }
+    TestResult { example, ..TestResult::new(status, Sentence::prose(&search.summary())) }
 }

@@ -62,9 +62,7 @@ pub async fn prove<'w>(
     };
     held_back.unwrap_or_else(|| match unknown {
         Some(access) => {
-            let message = sentence("Neither proved nor refuted for ", &[])
-                .and(access.identity.caller().describe())
-                .then(" calling {}: the rules are too intricate.", &[access.tool.call_name()]);
+            let message = sentence!("Neither proved nor refuted for {} calling {}: the rules are too intricate.", access.identity.caller().describe(), access.tool.call_name());
             TestResult::new(Status::Unknown, message)
         }
         None if is_void || ways == 0 => {
@@ -72,12 +70,10 @@ pub async fn prove<'w>(
                 true => "No call meets all of its constraints at once. To forbid either of two things, write two tests.",
                 false => "Nobody active holds the scope for it.",
             };
-            TestResult { is_vacuous: true, ..TestResult::new(Status::Proved, sentence(message, &[])) }
+            TestResult { is_vacuous: true, ..TestResult::new(Status::Proved, Sentence::prose(message)) }
         }
         None => {
-            let message =
-                format!("Holds for every possible call to {}.", count(tools.len(), "tool"));
-            TestResult::new(Status::Proved, sentence(&message, &[]))
+            TestResult::new(Status::Proved, sentence!("Holds for every possible call to {}.", Sentence::prose(&count(tools.len(), "tool"))))
         }
     })
 }
@@ -87,7 +83,7 @@ fn misnamed(evaluator: &Evaluator, never: &Never, tools: &[&Entry]) -> Option<Se
     let (message, near) = match &never.agent {
         Some(agent) if evaluator.directory.find(Caller::Agent(agent)).is_none() => {
             let known = evaluator.workspace.agents.iter().map(|agent| agent.id.as_str());
-            (sentence("There is no agent {}.", &[agent]), near_miss(agent, known))
+            (sentence!("There is no agent {}.", agent), near_miss(agent, known))
         }
         _ if tools.is_empty() => {
             let known = evaluator.catalog.entries().iter().map(|entry| entry.tool.name.as_str());
@@ -96,15 +92,15 @@ fn misnamed(evaluator: &Evaluator, never: &Never, tools: &[&Entry]) -> Option<Se
             let near = resolved
                 .or_else(|| near_miss(&never.tool, known))
                 .filter(|near| *near != never.tool);
-            let mut message = sentence("No tool in the catalog is {}", &[&never.tool]);
+            let mut message = sentence!("No tool in the catalog is {}", never.tool);
             if let Some(server) = &never.server {
-                message = message.then(" on {}", &[server]);
+                message = message.and(sentence!(" on {}", server));
             }
-            (message.then(".", &[]), near)
+            (message.then("."), near)
         }
         _ => return None,
     };
-    Some(message.and(near.map(|near| sentence(" Did you mean {}?", &[near])).unwrap_or_default()))
+    Some(message.and(near.map(|near| sentence!(" Did you mean {}?", near)).unwrap_or_default()))
 }
 
 fn refutation(access: Access<'_>, call: Call) -> Option<TestResult> {
@@ -112,8 +108,8 @@ fn refutation(access: Access<'_>, call: Call) -> Option<TestResult> {
         .filter(|decision| access::policy_verdict(decision) == Verdict::Allow)?;
     let traced = Traced { evaluator: access.evaluator, call: &call, decision: &decision };
     let message = match access::held_back(&decision) {
-        Some(cause) => sentence("The gate's rules allow such a call. ", &[]).and(cause),
-        None => sentence("Refuted by a call. ", &[]).and(traced.explain().headline),
+        Some(cause) => sentence!("The gate's rules allow such a call. {}", cause),
+        None => sentence!("Refuted by a call. {}", traced.explain().headline),
     };
     let example = Some(Example { call, verdict: decision.verdict });
     Some(TestResult { example, ..TestResult::new(Status::Failed, message) })

@@ -47,8 +47,8 @@ impl Caller<'_> {
     /// "`billing`" or "the token `t1`".
     pub fn describe(self) -> Sentence {
         match self {
-            Self::Agent(id) => sentence("{}", &[id]),
-            Self::Token(id) => sentence("the token {}", &[id]),
+            Self::Agent(id) => sentence!("{}", id),
+            Self::Token(id) => sentence!("the token {}", id),
         }
     }
 }
@@ -145,12 +145,12 @@ impl Call {
 
     /// The call in one line, as in "`transfer_funds` `{"amount": 500}` as `billing`".
     pub fn describe(&self) -> Sentence {
-        let mut line = sentence("{} {}", &[&self.tool, &self.describe_input()]);
+        let mut line = sentence!("{} {}", self.tool, self.describe_input());
         if let Ok(Some(caller)) = self.caller() {
-            line = line.then(" as ", &[]).and(caller.describe());
+            line = line.then(" as ").and(caller.describe());
         }
         match self.now {
-            Some(now) => line.then(" at {}", &[&now.to_string()]),
+            Some(now) => line.and(sentence!(" at {}", now.to_string())),
             None => line,
         }
     }

@@ -70,8 +70,11 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
         Call { agent: args.agent.clone(), token: args.token.clone(), tool, input, now: None };
     let decision = evaluator.decide(&call, &context)?;
     if call.caller() == Ok(None) && evaluator.catalog.resolve(&call.tool).is_some() {
-        let template = "This is Claude Code's answer alone. To add the gate's, give {} or {}.";
-        output::warn(&sentence(template, &["--agent", "--token"]));
+        output::warn(&sentence!(
+            "This is Claude Code's answer alone. To add the gate's, give {} or {}.",
+            "--agent",
+            "--token"
+        ));
     }
     trace::print(
         &Traced { evaluator: &evaluator, call: &call, decision: &decision },

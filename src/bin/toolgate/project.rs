@@ -58,8 +58,11 @@ pub fn read(folder: &Path, flags: &ClientFlags) -> Result<Loaded, Failure> {
         }
     }
     if [Layer::Local, Layer::Project].iter().all(|layer| config.text(*layer).is_none()) {
-        let template = "{} has no settings of its own in {}, and Claude Code reads no project settings from a folder above.";
-        output::warn(&sentence(template, &[&folder.to_string_lossy(), ".claude"]));
+        output::warn(&sentence!(
+            "{} has no settings of its own in {}, and Claude Code reads no project settings from a folder above.",
+            folder.to_string_lossy(),
+            ".claude"
+        ));
     }
     let is_own = |(layer, path): &(&Layer, &PathBuf)| {
         [&project_file, &local_file].contains(path)
@@ -185,10 +188,7 @@ fn read_layer(
     }
     let names: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
     let (merged, statuses) = settings::merge(layer, &texts);
-    let opening = sentence(
-        &format!("Line numbers in the {layer} layer are those of these files merged: "),
-        &[],
-    );
+    let opening = sentence!("Line numbers in the {layer} layer are those of these files merged: ");
     output::warn(&opening.and(Sentence::list(names.iter().map(AsRef::as_ref))));
     for (name, status) in names.iter().zip(&statuses) {
         unread(name, status).iter().for_each(output::warn);
@@ -217,9 +217,10 @@ fn project_holding(file: &Path) -> Result<Option<PathBuf>, Failure> {
 /// A folder stands for its Claude Code settings, so a workspace in it would go unchecked in silence.
 pub fn passed_over(folder: &Path) -> Option<Sentence> {
     let workspace = Some(folder.join(init::FILE_NAME)).filter(|path| path.is_file())?;
-    let template =
-        "A folder stands for its Claude Code settings alone. To check {}, name that file.";
-    Some(sentence(template, &[&workspace.to_string_lossy()]))
+    Some(sentence!(
+        "A folder stands for its Claude Code settings alone. To check {}, name that file.",
+        workspace.to_string_lossy()
+    ))
 }
 
 fn own_home() -> Result<Option<String>, Failure> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use toolgate::analysis::replay::{Against, Counts, Replay, Report, outcome_word};
-use toolgate::base::sentence::{Sentence, sentence};
+use toolgate::base::sentence::Sentence;
 use toolgate::base::text::{count, visible};
 use toolgate::base::verdict::Verdict;
 use toolgate::clients::claude_code::Client;
@@ -74,7 +74,7 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
         if args.against.is_some() {
             return Err(Failure::new(args.file.display(), advice));
         }
-        output::warn(&sentence(advice, &[]));
+        output::warn(&Sentence::prose(advice));
     }
     if output.wants_json {
         output.json_line(&report)?;
@@ -125,7 +125,7 @@ fn print(report: &Report, output: &mut Output) -> io::Result<()> {
         print_changes(against, output)?;
     }
     let prompts = report.prompts.iter().map(|prompt| {
-        let rules = Sentence::list(prompt.rules.iter().map(String::as_str));
+        let rules = Sentence::list(&prompt.rules);
         let advice = match &prompt.why_no_rule {
             Some(why) => paint(DIM, why),
             None => format!("allow {} to save {}", prose(&rules), prompt.saves),

@@ -40,7 +40,7 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     }
     let loaded = files::load(&args.file, &args.client)?;
     for note in &loaded.workspace.masking_notes {
-        output::warn(&sentence("This is a masked copy. ", &[]).quoting_up_to(LONGEST_NOTE, note));
+        output::warn(&sentence!("This is a masked copy. ").quoting_up_to(LONGEST_NOTE, note));
     }
     let evaluator = Arc::new(Evaluator::new(loaded.workspace));
     trace_client::warn_of_unread(&evaluator.client, &loaded.layers, output)?;

@@ -76,8 +76,10 @@ fn write(loaded: &Loaded, tidy: &Tidy) -> Result<usize, Failure> {
             }
             None => {
                 let name = path.map_or(layer.file_name().into(), |path| path.to_string_lossy());
-                let template = "{} was left as it is, because it does not belong to this project alone. To tidy it, name the file itself.";
-                output::warn(&sentence(template, &[&name]));
+                output::warn(&sentence!(
+                    "{} was left as it is, because it does not belong to this project alone. To tidy it, name the file itself.",
+                    name
+                ));
             }
         }
     }

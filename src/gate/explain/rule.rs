@@ -13,20 +13,20 @@ const LISTED_OPERANDS: usize = 8;
 /// The calls that a rule is about; its effect goes before this.
 pub fn subject(rule: &Rule) -> Sentence {
     let mut text = match rule.tool.as_str() {
-        "*" => sentence("every tool", &[]),
-        tool => sentence("{}", &[tool]),
+        "*" => sentence!("every tool"),
+        tool => sentence!("{}", tool),
     };
     if let Some(server) = &rule.server {
-        text = text.then(" on {}", &[server]);
+        text = text.and(sentence!(" on {}", server));
     }
     if let Some(agent) = &rule.agent {
-        text = text.then(" for {}", &[agent]);
+        text = text.and(sentence!(" for {}", agent));
     }
     if rule.constraints.is_empty() {
         return text;
     }
     let conditions = rule.constraints.iter().map(|constraint| condition(constraint, rule.effect));
-    text.then(" when ", &[]).and(Sentence::join(conditions, " and "))
+    text.then(" when ").and(Sentence::join(conditions, " and "))
 }
 
 /// "`amount` is above `100`".
@@ -41,16 +41,16 @@ pub fn opposite(constraint: &Constraint) -> Sentence {
 
 /// "`amount` is `500`, which is above `100`", or why the value could not be judged.
 pub fn finding(constraint: &Constraint, reading: Reading<'_>) -> Sentence {
-    let name = sentence("{}", &[constraint.arg.as_str()]);
+    let name = sentence!("{}", constraint.arg.as_str());
     let Some(value) = reading.value.filter(|value| !value.is_null()) else {
-        return name.then(" ", &[]).and(cause(reading.result.err().unwrap_or(Unreadable::Absent)));
+        return name.then(" ").and(cause(reading.result.err().unwrap_or(Unreadable::Absent)));
     };
-    let verb = if constraint.arg.has_list() { " has {}" } else { " is {}" };
-    let seen = name.then(verb, &[&shown_value(constraint, value)]);
+    let verb = if constraint.arg.has_list() { "has" } else { "is" };
+    let seen = sentence!("{} {verb} {}", name, shown_value(constraint, value));
     match reading.result {
         Ok(true) if matches!(constraint.operator, Operator::Equals(_)) && !constraint.not => seen,
-        Ok(held) => seen.then(", which", &[]).and(predicate(constraint, constraint.not == held)),
-        Err(unreadable) => seen.then(", which ", &[]).and(cause(unreadable)),
+        Ok(held) => seen.then(", which").and(predicate(constraint, constraint.not == held)),
+        Err(unreadable) => seen.then(", which ").and(cause(unreadable)),
     }
 }
 
@@ -60,12 +60,12 @@ fn shown_value(constraint: &Constraint, value: &Value) -> String {
 }
 
 fn argument(constraint: &Constraint, every: bool) -> Sentence {
-    let template = match (constraint.arg.has_list(), every) {
-        (false, _) => "{}",
-        (true, true) => "every {}",
-        (true, false) => "any {}",
+    let quantifier = match (constraint.arg.has_list(), every) {
+        (false, _) => "",
+        (true, true) => "every ",
+        (true, false) => "any ",
     };
-    sentence(template, &[constraint.arg.as_str()])
+    sentence!("{quantifier}{}", constraint.arg.as_str())
 }
 
 /// The words for an operator by its name, as in "is at most".
@@ -85,34 +85,34 @@ pub fn operator_words(name: &str, negated: bool) -> &'static str {
 
 fn predicate(constraint: &Constraint, negated: bool) -> Sentence {
     let operator = &constraint.operator;
-    let words = sentence(&format!(" {} ", operator_words(operator.name(), negated)), &[]);
+    let words = sentence!(" {} ", Sentence::prose(&operator_words(operator.name(), negated)));
     match (operator, operator.operand()) {
         (_, Value::Array(items)) => {
             let shown: Vec<String> =
                 items.iter().take(LISTED_OPERANDS).map(|it| shown_value(constraint, it)).collect();
-            let listed = words.and(Sentence::list(shown.iter().map(String::as_str)));
+            let listed = words.and(Sentence::list(&shown));
             match items.len() - shown.len() {
                 0 => listed,
-                more => listed.then(&format!(" and {more} more"), &[]),
+                more => listed.and(sentence!(" and {more} more")),
             }
         }
         // Quotes tell the text "1" from the number 1, which only equality confuses.
-        (Operator::Equals(value), _) => words.then("{}", &[&shown_value(constraint, value)]),
+        (Operator::Equals(value), _) => words.and(sentence!("{}", shown_value(constraint, value))),
         // Without quotes, nobody would see a space at either end.
         (_, Value::String(text)) if text.trim() != text => {
-            words.then("{}", &[&shown_value(constraint, &text.into())])
+            words.and(sentence!("{}", shown_value(constraint, &text.into())))
         }
         (_, Value::String(text)) => {
-            words.then("{}", &[&secrets::mask_named(constraint.arg.as_str(), &text)])
+            words.and(sentence!("{}", secrets::mask_named(constraint.arg.as_str(), &text)))
         }
-        (_, number) => words.then("{}", &[&number.to_string()]),
+        (_, number) => words.and(sentence!("{}", number.to_string())),
     }
 }
 
 /// Completes "the value ...".
 pub fn cause(unreadable: Unreadable) -> Sentence {
     let words = match unreadable {
-        Unreadable::WrongType { expected } => return sentence(&format!("is not {expected}"), &[]),
+        Unreadable::WrongType { expected } => return sentence!("is not {expected}"),
         Unreadable::Absent => "is missing",
         Unreadable::Null => "is null",
         Unreadable::TwinKey => "has a twin in other letter case, which a server might read instead",
@@ -137,5 +137,5 @@ pub fn cause(unreadable: Unreadable) -> Sentence {
         Unreadable::Ipv6Host => "has an IPv6 host",
         Unreadable::TooMuchWork => "is past the limit on the work of checking it",
     };
-    sentence(words, &[])
+    Sentence::prose(words)
 }

@@ -40,7 +40,7 @@ pub fn explain(traced: &Traced<'_>) -> Explanation {
     let report = |step: Step| {
         let (verdict, text) = match step {
             _ if step == decided_by => (Some(verdict), cause.clone()),
-            _ if step > decided_by && refusal.is_some() => (None, sentence("not reached", &[])),
+            _ if step > decided_by && refusal.is_some() => (None, sentence!("not reached")),
             Step::Policy => {
                 (Some(gate.trace.policy_verdict()), gate.policy().unwrap_or_default().0)
             }
@@ -50,10 +50,7 @@ pub fn explain(traced: &Traced<'_>) -> Explanation {
     };
     let link = if decided_by == Step::Policy { " by " } else { ": " };
     Explanation {
-        headline: sentence(verdict_words(verdict), &[])
-            .then(link, &[])
-            .and(cause.clone())
-            .then(".", &[]),
+        headline: Sentence::prose(verdict_words(verdict)).then(link).and(cause.clone()).then("."),
         remedy,
         decided_by,
         steps: STEPS.into_iter().filter(|step| *step <= last).map(report).collect(),
@@ -93,27 +90,31 @@ impl Gate<'_> {
     fn caller(&self) -> Option<Sentence> {
         let identity = self.identity()?;
         Some(match identity.hops.first() {
-            Some(token) => sentence("the token {}", &[&token.id]),
-            None => sentence("{}", &[&identity.holder.id]),
+            Some(token) => sentence!("the token {}", token.id),
+            None => sentence!("{}", identity.holder.id),
         })
     }
 
     fn passed(&self, step: Step) -> Option<Sentence> {
         Some(match step {
-            Step::Input => sentence("a JSON object with no repeated key", &[]),
+            Step::Input => sentence!("a JSON object with no repeated key"),
             Step::Identity => match self.identity()? {
-                agent if agent.hops.is_empty() => sentence("{} is active", &[&agent.holder.id]),
-                token => (self.caller()?)
-                    .then(" is live: {} acts for {}", &[&token.holder.id, &token.root.id]),
+                agent if agent.hops.is_empty() => sentence!("{} is active", agent.holder.id),
+                token => (self.caller()?).and(sentence!(
+                    " is live: {} acts for {}",
+                    token.holder.id,
+                    token.root.id
+                )),
             },
             Step::Tool => {
-                sentence("{} is on {}", &[&self.entry()?.tool.name, &self.entry()?.server])
+                sentence!("{} is on {}", self.entry()?.tool.name, self.entry()?.server)
             }
-            Step::Scope => self.caller()?.then(" has {}", &[&self.entry()?.tool.required_scope]),
-            Step::Schema => sentence("the arguments fit the schema", &[]),
-            _ => sentence(
+            Step::Scope => {
+                self.caller()?.and(sentence!(" has {}", self.entry()?.tool.required_scope))
+            }
+            Step::Schema => sentence!("the arguments fit the schema"),
+            _ => Sentence::prose(
                 &self.rate().map_or("none is set".into(), |rate| format!("within {rate}")),
-                &[],
             ),
         })
     }
@@ -128,41 +129,39 @@ impl Gate<'_> {
         let Traced { evaluator, call, .. } = self.traced;
         Some(match refusal {
             Refusal::UnusableInput => (
-                sentence("the arguments cannot be used: ", &[])
-                    .quoting(call.input.arguments().err()?),
-                Some(sentence("Send one JSON object, with each key once.", &[])),
+                sentence!("the arguments cannot be used: ").quoting(call.input.arguments().err()?),
+                Some(sentence!("Send one JSON object, with each key once.")),
             ),
             Refusal::UnknownAgent => {
                 let name = call.agent.as_deref()?;
                 let known = evaluator.workspace.agents.iter().map(|agent| agent.id.as_str());
-                (sentence("there is no agent {}", &[name]), did_you_mean(name, known))
+                (sentence!("there is no agent {}", name), did_you_mean(name, known))
             }
             Refusal::AgentKilled => {
                 let name = &self.identity()?.holder.id;
                 (
-                    sentence("{} is killed", &[name]),
-                    Some(sentence("Revive {} to let it call again.", &[name])),
+                    sentence!("{} is killed", name),
+                    Some(sentence!("Revive {} to let it call again.", name)),
                 )
             }
             Refusal::InvalidToken => (
-                sentence("the token is unknown, was edited, or was signed elsewhere", &[]),
-                Some(sentence(
-                    "Present a token's id, or its JWT exactly as this browser made it.",
-                    &[],
+                sentence!("the token is unknown, was edited, or was signed elsewhere"),
+                Some(sentence!(
+                    "Present a token's id, or its JWT exactly as this browser made it."
                 )),
             ),
             Refusal::ChainLapsed(lapse) => lapsed(lapse),
             Refusal::UnknownTool => self.unknown_tool(),
             Refusal::MissingScope => self.missing_scope()?,
             Refusal::TooMuchWork => (
-                sentence("running the rules on these arguments is past the limit on work", &[]),
-                Some(sentence("Send less, or give this tool fewer or simpler conditions.", &[])),
+                sentence!("running the rules on these arguments is past the limit on work"),
+                Some(sentence!("Send less, or give this tool fewer or simpler conditions.")),
             ),
             Refusal::Policy => self.policy()?,
             Refusal::Schema(fault) => misfit(fault),
             Refusal::RateLimited { retry_at } => (
-                sentence("{} has used up ", &[&self.identity()?.root.id]).quoting(&self.rate()?),
-                retry_at.map(|at| sentence("The next call can run at {}.", &[&at.to_string()])),
+                sentence!("{} has used up ", self.identity()?.root.id).quoting(&self.rate()?),
+                retry_at.map(|at| sentence!("The next call can run at {}.", at.to_string())),
             ),
         })
     }
@@ -172,11 +171,11 @@ impl Gate<'_> {
         let candidates = catalog.candidates(name);
         if candidates.is_empty() {
             let known = catalog.entries().iter().flat_map(|e| [e.call_name(), &e.full_name]);
-            return (sentence("the catalog has no tool {}", &[name]), did_you_mean(name, known));
+            return (sentence!("the catalog has no tool {}", name), did_you_mean(name, known));
         }
         let names = candidates.iter().filter_map(|id| Some(catalog.get(*id)?.full_name.as_str()));
-        let remedy = sentence("Use a full name: ", &[]).and(Sentence::list(names)).then(".", &[]);
-        (sentence("several servers have a tool {}", &[name]), Some(remedy))
+        let remedy = sentence!("Use a full name: {}.", Sentence::list(names));
+        (sentence!("several servers have a tool {}", name), Some(remedy))
     }
 
     fn missing_scope(&self) -> Option<Cause> {
@@ -184,18 +183,19 @@ impl Gate<'_> {
         let scope = &tool.required_scope;
         let remedy = match identity.hop_without(scope) {
             Some(hop) => {
-                sentence("The token {} does not pass {} on; mint one that does.", &[&hop.id, scope])
+                sentence!("The token {} does not pass {} on; mint one that does.", hop.id, scope)
             }
             None if identity.hops.is_empty() => {
-                sentence("{} needs {}.", &[&identity.root.id, scope])
+                sentence!("{} needs {}.", identity.root.id, scope)
             }
-            None => sentence(
+            None => sentence!(
                 "The root agent {} needs {}, and every hop must pass it on.",
-                &[&identity.root.id, scope],
+                identity.root.id,
+                scope
             ),
         };
         Some((
-            self.caller()?.then(" lacks the scope {} that {} requires", &[scope, &tool.name]),
+            self.caller()?.and(sentence!(" lacks the scope {} that {} requires", scope, tool.name)),
             Some(remedy),
         ))
     }
@@ -207,9 +207,9 @@ impl Gate<'_> {
             return Some(default_mode(agent));
         };
         let rule = self.traced.evaluator.policy.get(position)?;
-        let mut name = sentence(&format!("rule {}", rule.id), &[]);
+        let mut name = sentence!("rule {}", rule.id);
         if agent.id != identity.holder.id {
-            name = name.then(" (for {}, higher in the chain)", &[&agent.id]);
+            name = name.and(sentence!(" (for {}, higher in the chain)", agent.id));
         }
         let (cause, remedy) = self.matched(rule)?;
         Some((name.and(cause), remedy.filter(|_| rule.effect == Verdict::Deny)))
@@ -217,9 +217,8 @@ impl Gate<'_> {
 
     fn matched(&self, rule: &Rule) -> Option<Cause> {
         if rule.constraints.is_empty() {
-            let remedy =
-                sentence("Only a rule that runs before it can let such a call through.", &[]);
-            return Some((sentence(", which covers ", &[]).and(rule::subject(rule)), Some(remedy)));
+            let remedy = sentence!("Only a rule that runs before it can let such a call through.");
+            return Some((sentence!(", which covers {}", rule::subject(rule)), Some(remedy)));
         }
         let input = self.traced.call.input.arguments().ok()?;
         let outcome = rule.outcome(input);
@@ -229,28 +228,27 @@ impl Gate<'_> {
             Sentence::join(telling.map(|(c, reading)| rule::finding(c, reading)), ", and ");
         let link = if outcome == Outcome::Held { ": " } else { ", which fails closed: " };
         let ways_past = Sentence::join(rule.constraints.iter().map(rule::opposite), ", or ");
-        let remedy =
-            sentence("A call gets past this rule when ", &[]).and(ways_past).then(".", &[]);
-        Some((sentence(link, &[]).and(findings), Some(remedy)))
+        let remedy = sentence!("A call gets past this rule when {}.", ways_past);
+        Some((Sentence::prose(link).and(findings), Some(remedy)))
     }
 }
 
 fn default_mode(agent: &Agent) -> Cause {
-    let cause = sentence("the default mode of {}, as no rule matches", &[&agent.id]);
-    let remedy = sentence("Add an allow rule for this call, or change that default mode.", &[]);
+    let cause = sentence!("the default mode of {}, as no rule matches", agent.id);
+    let remedy = sentence!("Add an allow rule for this call, or change that default mode.");
     (cause, (agent.default_mode == Verdict::Deny).then_some(remedy))
 }
 
 fn lapsed(lapse: &Lapse) -> Cause {
-    let mint = Some(sentence("Mint a new token.", &[]));
+    let mint = Some(sentence!("Mint a new token."));
     match lapse {
         Lapse::Killed { agent } => (
-            sentence("{}, in this token's chain, is killed", &[agent]),
-            Some(sentence("Revive {}, or use a token that does not pass through it.", &[agent])),
+            sentence!("{}, in this token's chain, is killed", agent),
+            Some(sentence!("Revive {}, or use a token that does not pass through it.", agent)),
         ),
-        Lapse::Revoked { token } => (sentence("the token {} is revoked", &[token]), mint),
+        Lapse::Revoked { token } => (sentence!("the token {} is revoked", token), mint),
         Lapse::Expired { token, at } => {
-            (sentence("the token {} expired at {}", &[token, &at.to_string()]), mint)
+            (sentence!("the token {} expired at {}", token, at.to_string()), mint)
         }
     }
 }
@@ -258,22 +256,22 @@ fn lapsed(lapse: &Lapse) -> Cause {
 fn misfit(fault: &InputFault) -> Cause {
     match fault {
         InputFault::UnusableSchema(cause) => (
-            sentence("the tool's schema cannot be used, as ", &[]).quoting(cause),
-            Some(sentence("Mend the tool's {} in the catalog.", &["inputSchema"])),
+            sentence!("the tool's schema cannot be used, as ").quoting(cause),
+            Some(sentence!("Mend the tool's {} in the catalog.", "inputSchema")),
         ),
         InputFault::Violations(violations) => {
             let each = violations.iter().map(|violation| match violation.argument.as_str() {
-                "" => sentence("the input ", &[]).quoting(&violation.cause),
-                argument => sentence("{} ", &[argument]).quoting(&violation.cause),
+                "" => sentence!("the input ").quoting(&violation.cause),
+                argument => sentence!("{} ", argument).quoting(&violation.cause),
             });
             (
                 Sentence::join(each, "; "),
-                Some(sentence("The arguments must fit the tool's schema.", &[])),
+                Some(sentence!("The arguments must fit the tool's schema.")),
             )
         }
     }
 }
 
 fn did_you_mean<'a>(written: &str, known: impl Iterator<Item = &'a str>) -> Option<Sentence> {
-    text::near_miss(written, known).map(|name| sentence("Did you mean {}?", &[name]))
+    text::near_miss(written, known).map(|name| sentence!("Did you mean {}?", name))
 }

@@ -147,7 +147,7 @@ impl Subject<'_> {
     ) -> Finding {
         let Rule { id, tool, .. } = self.rule;
         let subject = format!("rule {id} {tool} {detail}");
-        let message = sentence(&format!("Rule {id} "), &[]).and(message);
+        let message = sentence!("Rule {id} {}", message);
         Finding::new(lint, severity, Place::Rule(*id), subject.trim_end(), message)
     }
 
@@ -163,7 +163,7 @@ impl Subject<'_> {
     }
 
     pub fn delete(&self, safe: bool) -> Fix {
-        let description = sentence(&format!("Delete rule {}", self.rule.id), &[]);
+        let description = sentence!("Delete rule {}", self.rule.id);
         Fix { description, safe, edits: vec![Edit::DeleteRule(self.rule.id)] }
     }
 }

@@ -31,11 +31,11 @@ pub async fn check<'w>(gate: &Gate<'w>, subject: &Subject<'w>) -> Vec<Finding> {
         let (arg, limit) = (constraint.arg.as_str(), limit.to_string());
         let cap = Constraint { not: true, ..constraint.clone() };
         let example = gate.gap(subject, at, std::slice::from_ref(&cap)).await.found().flatten();
-        let message = sentence("refuses {} up to {}, and nothing above it.", &[arg, &limit]);
+        let message = sentence!("refuses {} up to {}, and nothing above it.", arg, limit);
         let fix = subject.replace_constraint(
             at,
             cap,
-            sentence("Refuse {} above {} instead", &[arg, &limit]),
+            sentence!("Refuse {} above {} instead", arg, limit),
         );
         findings.push(
             subject

@@ -54,16 +54,14 @@ pub async fn check<'w>(gate: &Gate<'w>, tool: &'w Entry) -> Option<Finding> {
         _ => ("does not say that it is harmless", false),
     };
     let when = if is_unlimited { "" } else { " when no rule matches" };
-    let message = sentence(&format!("{{}} {what}, and{when} runs unasked for "), &[name])
-        .and(some_of(&agents, 4))
-        .then(".", &[]);
+    let message = sentence!("{} {what}, and{when} runs unasked for {}.", name, some_of(&agents, 4));
     // For each agent by name, since an ask for all would loosen a default of deny.
     let ask = |agent| Edit::AddRule {
         rule: rule_for(tool, Some(agent), Verdict::Ask, Vec::new()),
         before: None,
     };
     let fix = Fix::changing_verdicts(
-        sentence("Ask before {} runs", &[name]),
+        sentence!("Ask before {} runs", name),
         agents.into_iter().map(ask).collect(),
     );
     let severity = if is_declared && is_unlimited { Severity::Warning } else { Severity::Note };

@@ -32,9 +32,8 @@ pub async fn check<'w>(gate: &Gate<'w>, subject: &Subject<'w>) -> Option<Finding
     } else {
         "matches only calls whose arguments it cannot read"
     };
-    let message = sentence(&format!("{start}: there is no call in which "), &[])
-        .and(Sentence::join(conditions, " and "))
-        .then(".", &[]);
+    let message =
+        sentence!("{start}: there is no call in which {}.", Sentence::join(conditions, " and "));
     let input = gate.prover.example(tool, holding(rule.constraints.get(..1)?)).await.found();
     let example = gate.example(rule, tool, input.unwrap_or_else(|| gate.prover.sample(tool)));
     let finding = subject.finding(&LINT, subject.severity_if_dead(), "", message);

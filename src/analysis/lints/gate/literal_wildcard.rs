@@ -22,12 +22,12 @@ pub async fn check<'w>(gate: &Gate<'w>, subject: &Subject<'w>) -> Vec<Finding> {
         let texts = texts(&own.operator);
         let Some(glob) = texts.iter().find(|text| is_glob(text)) else { continue };
         let fix = meant(&own.operator, &texts).and_then(|(operator, operand)| {
-            let description = sentence("Use {}", &[&format!("{operator} {operand}")]);
+            let description = sentence!("Use {}", format!("{operator} {operand}"));
             let better = constraint(&own.arg, operator, &operand, own.not)?;
             Some(subject.replace_constraint(at, better, description))
         });
         let arg = own.arg.as_str();
-        let message = sentence("compares {} with {}, where {} is no wildcard.", &[arg, glob, "*"]);
+        let message = sentence!("compares {} with {}, where {} is no wildcard.", arg, glob, "*");
         let finding = subject.finding(&LINT, subject.severity_if_dead(), arg, message);
         findings.push(finding.with_example(missed(gate, subject, own, glob).await).with_fix(fix));
     }

@@ -37,9 +37,11 @@ pub fn check<'w>(gate: &Gate<'w>, tool: &'w Entry) -> Vec<Finding> {
         }
         let path = outer.map_or(name.clone(), |outer| format!("{outer}.{name}"));
         let is_unlimited = meant == RATE_LIMIT && tool.tool.rate_limit.is_none();
-        let message = sentence(
+        let message = sentence!(
             "The gate does not read {} on {}: the field is {}.",
-            &[&path, tool.call_name(), meant],
+            path,
+            tool.call_name(),
+            meant
         );
         let fix = limit.filter(|_| is_unlimited).map(|limit| {
             let mut mended = Tool { rate_limit: Some(limit), ..tool.tool.clone() };
@@ -49,7 +51,7 @@ pub fn check<'w>(gate: &Gate<'w>, tool: &'w Entry) -> Vec<Finding> {
             };
             holder.map(|object| object.shift_remove(name));
             let edit = Edit::ReplaceTool { server: tool.server.clone(), tool: mended };
-            Fix::changing_verdicts(sentence("Make it the {}", &[RATE_LIMIT]), vec![edit])
+            Fix::changing_verdicts(sentence!("Make it the {}", RATE_LIMIT), vec![edit])
         });
         let mut identities = gate.evaluator.directory.identities().iter();
         let access = identities.find_map(|it| Access::of(gate.evaluator, it, tool, gate.now));

@@ -61,13 +61,14 @@ async fn check_tool<'w>(
         }
     }
     let ((parent, example), name) = (nearest?, tool.call_name());
-    let message = sentence(
+    let message = sentence!(
         "closes {}, but {} runs on {} and takes the folder along.",
-        &[folder.as_str(), name, &parent],
+        folder.as_str(),
+        name,
+        parent
     );
     let deny = fence.extend_to(gate, tool, vec![constraint(source, "within", &highest, false)?]);
-    let description =
-        sentence("Refuse {} when {} is within {}", &[name, source.as_str(), &highest]);
+    let description = sentence!("Refuse {} when {} is within {}", name, source.as_str(), highest);
     let fix = Fix::changing_verdicts(description, vec![deny]);
     let finding = fence.subject.finding(&LINT, Severity::Warning, name, message);
     Some(finding.with_example(example).with_fix(fix))

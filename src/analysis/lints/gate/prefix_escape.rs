@@ -40,16 +40,17 @@ pub async fn check<'w>(gate: &Gate<'w>, subject: &Subject<'w>) -> Vec<Finding> {
         let shown = Vec::from_iter([shown].into_iter().chain(file));
         let Answer::Found(example) = gate.gap(subject, at, &shown).await else { continue };
         let fix = better.filter(|_| is_all).and_then(|(operator, operand)| {
-            let description = sentence("Use {}", &[&format!("{operator} {operand}")]);
+            let description = sentence!("Use {}", format!("{operator} {operand}"));
             Some(subject.replace_constraint(
                 at,
                 constraint(&own.arg, operator, &operand, own.not)?,
                 description,
             ))
         });
-        let message = sentence(
-            &format!("tests {{}} for the prefix {{}}, which {how} gets past."),
-            &[own.arg.as_str(), prefix],
+        let message = sentence!(
+            "tests {} for the prefix {}, which {how} gets past.",
+            own.arg.as_str(),
+            prefix
         );
         let finding = subject.finding(&LINT, Severity::Warning, own.arg.as_str(), message);
         findings.push(finding.with_example(example).with_fix(fix));

@@ -2,8 +2,7 @@ use std::collections::HashMap;
 
 use super::context::{Gate, MOST_COMPARED, Subject};
 use crate::base::json;
-use crate::base::order::OrderBy;
-use crate::base::sentence::sentence;
+use crate::base::sentence::{Sentence, sentence};
 use crate::base::verdict::Verdict;
 use crate::findings::{Edit, Finding, Fix, Lint, Severity};
 use crate::gate::catalog::{Entry, ToolId};
@@ -47,7 +46,7 @@ impl<'w> Order<'w> {
             ahead.extend(plain.iter().filter_map(|key| list.first_with.get(key)));
         }
         ahead.retain(|other: &&Rule| other.order() < rule.order());
-        ahead.order_by(|other| other.order());
+        ahead.sort_by_key(|other| other.order());
         ahead.dedup_by_key(|other| other.id);
         ahead
     }
@@ -130,11 +129,11 @@ pub async fn check<'w>(
     let fix = match taker.effect == rule.effect {
         true => subject.delete(is_inert),
         false => Fix::changing_verdicts(
-            sentence(&format!("Move rule {id} ahead of rule {before}"), &[]),
+            sentence!("Move rule {id} ahead of rule {before}"),
             vec![Edit::MoveRule { id, before }],
         ),
     };
     let severity = if taker.effect < rule.effect { Severity::Error } else { Severity::Warning };
-    let finding = subject.finding(&LINT, severity, "", sentence(&message, &[]));
+    let finding = subject.finding(&LINT, severity, "", Sentence::prose(&message));
     Some(finding.with_example(gate.example(rule, tool, input)).with_fix(fix))
 }

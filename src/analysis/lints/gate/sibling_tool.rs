@@ -101,21 +101,20 @@ fn finding(gate: &Gate<'_>, fence: &Fence<'_, '_>, open: &[Way<'_>]) -> Finding 
             let place = place.as_str().unwrap_or_default();
             let (to, side) =
                 if fence.keeps_inside() { ("to", "outside") } else { ("out of", "inside") };
-            let message =
-                sentence(&format!("keeps {{}} {to} {{}}, but "), &[own, place]).and(tools);
-            let fix = sentence(&format!("Keep {them} {to} {{}} too"), &[place]);
-            (message.then(&format!(" still {reach} {side}."), &[]), fix)
+            let message = sentence!("keeps {} {to} {}, but {}", own, place, tools);
+            let fix = sentence!("Keep {them} {to} {} too", place);
+            (message.and(sentence!(" still {reach} {side}.")), fix)
         }
         None => {
-            let message = sentence("refuses {} a call that still runs on ", &[own]).and(tools);
-            (message.then(".", &[]), sentence(&format!("Refuse {them} the same"), &[]))
+            let message = sentence!("refuses {} a call that still runs on {}", own, tools);
+            (message.then("."), sentence!("Refuse {them} the same"))
         }
     };
     // A deny fails closed, so it also refuses the calls that leave its argument out.
     let optional = open.iter().find_map(|(tool, way)| {
         let mut args = way.iter().filter(|it| !it.arg.has_list()).map(|it| it.arg.as_str());
         let arg = args.find(|arg| gate.field(tool, arg).is_some_and(|it| !it.required))?;
-        Some(sentence(", which also refuses {} with no {}", &[tool.call_name(), arg]))
+        Some(sentence!(", which also refuses {} with no {}", tool.call_name(), arg))
     });
     let description = fix.and(optional.unwrap_or_default());
     // No issues in one repository is not the same wish as no changes to it.

@@ -18,16 +18,18 @@ pub fn check(gate: &Gate<'_>, identity: &Identity) -> Option<Finding> {
     let token = identity.hops.first().filter(|token| !token.revoked)?;
     let end = identity.expires_at().filter(|end| token.expires_at != Some(*end))?;
     let parent = identity.hops.iter().find(|hop| hop.expires_at == Some(end))?;
-    let message = sentence(
+    let message = sentence!(
         "The token {} outlives {}, which expires at {}.",
-        &[&token.id, &parent.id, &end.to_string()],
+        token.id,
+        parent.id,
+        end.to_string()
     );
     let mut tools = gate.evaluator.catalog.entries().iter();
     let tool = tools.find(|it| identity.granted().contains(&it.tool.required_scope));
     let example = tool.and_then(|tool| gate.attempt(identity, tool, end));
     let shortened = Token { expires_at: Some(end), ..Token::clone(token) };
     let fix = Fix::safe(
-        sentence("Let it expire with {}", &[&parent.id]),
+        sentence!("Let it expire with {}", parent.id),
         vec![Edit::ReplaceToken(shortened)],
     );
     let finding =

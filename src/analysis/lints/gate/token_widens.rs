@@ -26,14 +26,14 @@ pub fn check(gate: &Gate<'_>, identity: &Identity) -> Option<Finding> {
     let still = closure(&kept, &evaluator.workspace.scope_implies);
     kept.extend(granted.difference(&still).cloned());
     let issuer = token.parent.as_deref().map_or(Caller::Agent(&token.from), Caller::Token);
-    let names = || Sentence::list(extra.iter().map(String::as_str));
-    let message = sentence("The token {} claims ", &[&token.id]).and(names()).then(", which ", &[]);
-    let message = message.and(issuer.describe()).then(" does not grant.", &[]);
+    let names = || Sentence::list(&extra);
+    let message = sentence!("The token {} claims {}, which ", token.id, names());
+    let message = message.and(issuer.describe()).then(" does not grant.");
     let tool =
         evaluator.catalog.entries().iter().find(|it| extra.contains(&it.tool.required_scope));
     let example = tool.and_then(|tool| gate.attempt(identity, tool, gate.now));
     let narrowed = Token { scopes: kept, ..Token::clone(token) };
-    let fix = Fix::safe(sentence("Remove ", &[]).and(names()), vec![Edit::ReplaceToken(narrowed)]);
+    let fix = Fix::safe(sentence!("Remove {}", names()), vec![Edit::ReplaceToken(narrowed)]);
     let finding =
         Finding::new(&LINT, Severity::Warning, Place::Token(token.id.clone()), &token.id, message);
     Some(finding.with_example(example).with_fix(fix))

@@ -55,13 +55,10 @@ pub async fn check<'w>(gate: &Gate<'w>, subject: &Subject<'w>) -> Vec<Finding> {
             (true, false) => "before",
             _ => "after",
         };
-        let message = sentence(
-            &format!("lets {{}} through with anything {side} {{}}."),
-            &[own.arg.as_str(), written],
-        );
+        let message =
+            sentence!("lets {} through with anything {side} {}.", own.arg.as_str(), written);
         let better = Constraint { not: own.not, ..outside };
-        let fix =
-            subject.replace_constraint(at, better, sentence("Anchor it, as {}", &[&anchored]));
+        let fix = subject.replace_constraint(at, better, sentence!("Anchor it, as {}", anchored));
         let finding = subject.finding(&LINT, Severity::Warning, own.arg.as_str(), message);
         findings.push(finding.with_example(example).with_fix(fix));
     }

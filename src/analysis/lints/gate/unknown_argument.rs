@@ -26,8 +26,8 @@ pub fn check<'w>(gate: &Gate<'w>, subject: &Subject<'w>) -> Vec<Finding> {
             .first()
             .filter(|_| subject.tools.iter().all(|tool| lacks(gate, tool, arg)))?;
         let mut message = match subject.tools.len() {
-            1 => sentence("tests {}, which is no argument of {}.", &[arg, &tool.tool.name]),
-            _ => sentence("tests {}, which is an argument of none of its tools.", &[arg]),
+            1 => sentence!("tests {}, which is no argument of {}.", arg, tool.tool.name),
+            _ => sentence!("tests {}, which is an argument of none of its tools.", arg),
         };
         let known = || {
             subject.tools.iter().flat_map(|tool| gate.fields(tool)).map(|field| field.name.as_str())
@@ -36,9 +36,9 @@ pub fn check<'w>(gate: &Gate<'w>, subject: &Subject<'w>) -> Vec<Finding> {
         let nested =
             || known().find(|name| name.strip_suffix(arg).is_some_and(|it| it.ends_with('.')));
         let fix = near_miss(arg, known()).or_else(nested).and_then(|near| {
-            message = message.clone().then(" Did you mean {}?", &[near]);
+            message = message.clone().and(sentence!(" Did you mean {}?", near));
             let corrected = Constraint { arg: near.parse().ok()?, ..constraint.clone() };
-            Some(subject.replace_constraint(at, corrected, sentence("Change it to {}", &[near])))
+            Some(subject.replace_constraint(at, corrected, sentence!("Change it to {}", near)))
         });
         let finding = subject.finding(&LINT, Severity::Warning, arg, message);
         Some(finding.with_example(gate.plain_example(rule, tool)).with_fix(fix))
@@ -57,12 +57,11 @@ pub fn check_each_tool<'w>(gate: &Gate<'w>, subject: &Subject<'w>) -> Option<Fin
     let tool = caught.first().filter(|_| rule.effect != Verdict::Allow)?;
     let verb = if rule.effect == Verdict::Deny { "refuses" } else { "asks about" };
     let names: Vec<&str> = caught.iter().map(|tool| tool.call_name()).collect();
-    let message = sentence(
-        &format!("{verb} every call that reaches it for want of {{}}: those to "),
-        &[first.arg.as_str()],
-    )
-    .and(some_of(&names, 4))
-    .then(".", &[]);
+    let message = sentence!(
+        "{verb} every call that reaches it for want of {}: those to {}.",
+        first.arg.as_str(),
+        some_of(&names, 4)
+    );
     Some(
         subject
             .finding(&LINT, Severity::Note, "", message)

@@ -23,7 +23,7 @@ pub fn check<'w>(gate: &Gate<'w>, subject: &Subject<'w>) -> Option<Finding> {
     let named = catalog.entries().iter().find(|entry| glob::matches(&rule.tool, &entry.tool.name));
     let (message, meant) = match (named, &rule.server) {
         (Some(entry), Some(server)) => (
-            sentence("names {} on {}, which has no such tool.", &[&rule.tool, server]),
+            sentence!("names {} on {}, which has no such tool.", rule.tool, server),
             Some((
                 entry,
                 &entry.server,
@@ -41,7 +41,7 @@ pub fn check<'w>(gate: &Gate<'w>, subject: &Subject<'w>) -> Option<Finding> {
             };
             let meant = catalog.resolve(&rule.tool).or_else(near);
             (
-                sentence("names {}, which is no tool in the catalog.", &[&rule.tool]),
+                sentence!("names {}, which is no tool in the catalog.", rule.tool),
                 meant.map(|entry| {
                     (
                         entry,
@@ -57,9 +57,9 @@ pub fn check<'w>(gate: &Gate<'w>, subject: &Subject<'w>) -> Option<Finding> {
         return Some(finding(message).with_fix(subject.delete(true)));
     };
     let fix = Fix::changing_verdicts(
-        sentence("Change it to {}", &[name]),
+        sentence!("Change it to {}", name),
         vec![Edit::ReplaceRule(corrected)],
     );
-    let finding = finding(message.then(" Did you mean {}?", &[name]));
+    let finding = finding(message.and(sentence!(" Did you mean {}?", name)));
     Some(finding.with_example(gate.plain_example(rule, entry)).with_fix(fix))
 }

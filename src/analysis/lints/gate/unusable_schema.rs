@@ -27,11 +27,16 @@ pub async fn check<'w>(gate: &Gate<'w>, tool: &'w Entry) -> Option<Finding> {
         Err(InputFault::UnusableSchema(cause)) => (cause, Some(input)),
         _ => (tool.validator().ok()?.unusable_pattern()?.to_owned(), None),
     };
-    let words = match tool.validator() {
-        Ok(_) => "The gate refuses calls to {} that meet a part of its schema, as ",
-        Err(_) => "The gate refuses every call to {}: its schema cannot be used, as ",
+    let name = tool.call_name();
+    let message = match tool.validator() {
+        Ok(_) => {
+            sentence!("The gate refuses calls to {} that meet a part of its schema, as ", name)
+        }
+        Err(_) => {
+            sentence!("The gate refuses every call to {}: its schema cannot be used, as ", name)
+        }
     };
-    let message = sentence(words, &[tool.call_name()]).quoting(&cause).then(".", &[]);
+    let message = message.quoting(&cause).then(".");
     let mut identities = gate.evaluator.directory.identities().iter();
     let access = identities.find_map(|it| Access::of(gate.evaluator, it, tool, gate.now));
     let example = access.zip(refused).and_then(|(access, input)| access.example(input));

@@ -25,7 +25,7 @@ pub fn check<'w>(gate: &Gate<'w>, subject: &Subject<'w>) -> Vec<Finding> {
         let (tool, field) = declared().next()?;
         let with = |operand: Value| -> Option<Fix> {
             let operator = Operator::new(operator.name(), &operand).ok()?;
-            let description = sentence("Compare with {}", &[&operand.to_string()]);
+            let description = sentence!("Compare with {}", operand.to_string());
             Some(subject.replace_constraint(
                 at,
                 Constraint { operator, ..constraint.clone() },
@@ -35,14 +35,16 @@ pub fn check<'w>(gate: &Gate<'w>, subject: &Subject<'w>) -> Vec<Finding> {
         let (message, fix) = if declared().all(|(_, field)| !can_read(operator, field)) {
             let kind = *field.kinds.first()?;
             let written = format!("{} {}", operator.name(), operator.operand());
-            let message = sentence(
-                &format!("tests {{}} with {{}}, but the schema makes it {}.", words(kind)),
-                &[arg, &written],
+            let message = sentence!(
+                "tests {} with {}, but the schema makes it {}.",
+                arg,
+                written,
+                Sentence::prose(&words(kind))
             );
             let items = format!("{arg}[]");
             let fix = match kind {
                 Kind::List => items.parse().ok().map(|arg| {
-                    let description = sentence("Test its items, as {}", &[&items]);
+                    let description = sentence!("Test its items, as {}", items);
                     subject.replace_constraint(
                         at,
                         Constraint { arg, ..constraint.clone() },
@@ -61,10 +63,13 @@ pub fn check<'w>(gate: &Gate<'w>, subject: &Subject<'w>) -> Vec<Finding> {
             })
         {
             let choices = || field.choices.iter().filter_map(Value::as_str);
-            let message =
-                sentence("compares {} with {}, but the schema admits only ", &[arg, text])
-                    .and(Sentence::list(choices().take(8)))
-                    .then(if field.choices.len() > 8 { " and others." } else { "." }, &[]);
+            let message = sentence!(
+                "compares {} with {}, but the schema admits only {}",
+                arg,
+                text,
+                Sentence::list(choices().take(8))
+            )
+            .then(if field.choices.len() > 8 { " and others." } else { "." });
             let near =
                 near_miss(text, choices()).or_else(|| choices().find(|it| it.starts_with(text)));
             (message, near.and_then(|near| with(near.into())))

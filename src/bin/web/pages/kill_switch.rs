@@ -40,7 +40,7 @@ pub fn CutOff(agent: String) -> impl IntoView {
     live(move || {
         let evaluator = store.evaluator.get();
         let tokens: Vec<_> = evaluator.directory.tokens_through(&agent).collect();
-        let each = tokens.iter().take(LISTED_TOKENS).map(|t| sentence("{} ({})", &[&t.id, &t.to]));
+        let each = tokens.iter().take(LISTED_TOKENS).map(|t| sentence!("{} ({})", t.id, t.to));
         let more = tokens.len().checked_sub(LISTED_TOKENS).filter(|more| *more > 0);
         let lead = match (is_killed(store, &agent), tokens.is_empty()) {
             (true, true) => "Killed: every call of its own is refused",
@@ -48,9 +48,9 @@ pub fn CutOff(agent: String) -> impl IntoView {
             (false, true) => return None,
             (false, false) => "A kill also cuts off ",
         };
-        let words = sentence(lead, &[])
+        let words = Sentence::prose(lead)
             .and(Sentence::join(each, ", "))
-            .then(&more.map(|more| format!(" and {more} more")).unwrap_or_default(), &[]);
-        Some(hint(prose(&words.then(".", &[]))))
+            .then(&more.map(|more| format!(" and {more} more")).unwrap_or_default());
+        Some(hint(prose(&words.then("."))))
     })
 }

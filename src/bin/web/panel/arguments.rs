@@ -51,8 +51,8 @@ pub fn Arguments() -> impl IntoView {
         let keys = object.keys().filter(|key| !known.contains(key));
         let keys = Sentence::list(keys.take(10).map(String::as_str));
         let words = match (keys.0.is_empty(), known.is_empty()) {
-            (false, _) => sentence("Also sent, and shown under JSON: ", &[]).and(keys),
-            (true, true) => sentence("This tool names no arguments.", &[]),
+            (false, _) => sentence!("Also sent, and shown under JSON: {}", keys),
+            (true, true) => sentence!("This tool names no arguments."),
             (true, false) => return None,
         };
         Some(hint(prose(&words)))

@@ -4,7 +4,6 @@ use leptos::prelude::*;
 use serde_json::{Value, json};
 use toolgate::base::call::main_field;
 use toolgate::base::json;
-use toolgate::base::order::OrderBy;
 use toolgate::clients::claude_code::Client;
 use toolgate::decision::Evaluator;
 
@@ -29,7 +28,7 @@ pub fn names(evaluator: &Evaluator) -> Vec<String> {
     let unlisted =
         |tool: &String| Client::is_built_in(tool) || evaluator.catalog.resolve(tool).is_none();
     let mut names: Vec<String> = offers.filter(unlisted).chain(["PowerShell".to_owned()]).collect();
-    names.order_by(|tool| {
+    names.sort_by_cached_key(|tool| {
         let common =
             ["Bash", "Read", "Edit", "Write", "WebFetch"].iter().position(|own| own == tool);
         (common.unwrap_or(usize::MAX), main_field(tool).is_none())

@@ -1,7 +1,6 @@
 //! The client's step of a trace: each command of a line, caveats, and how to end a prompt.
 
 use leptos::prelude::*;
-use toolgate::base::order::OrderBy;
 use toolgate::base::text;
 use toolgate::clients::claude_code::Layer;
 use toolgate::clients::claude_code::explain::{Note as Caveat, PartReport, unread};
@@ -25,9 +24,9 @@ pub fn detail(store: Store, trace: &Trace) -> AnyView {
     let parts = (report.parts.len() > 1).then(|| {
         // However long the line, the commands that held it up are among those drawn.
         let mut shown: Vec<_> = report.parts.iter().collect();
-        shown.order_by(|part| std::cmp::Reverse(part.verdict));
+        shown.sort_by_key(|part| std::cmp::Reverse(part.verdict));
         shown.truncate(LISTED_PARTS);
-        shown.order_by(|part| part.span.start);
+        shown.sort_by_key(|part| part.span.start);
         let more = report.parts.len() - shown.len();
         view! {
             <ul aria-label="Commands">{shown.into_iter().map(part).collect_view()}</ul>

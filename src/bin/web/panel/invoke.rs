@@ -100,7 +100,7 @@ fn Approval(waiting: Waiting, latest: Latest) -> impl IntoView {
     // A prompt that the client forces, or that the gate gives, has no such rules.
     let remember = move || {
         let (_, rules) = standing.get().filter(|(_, rules)| !rules.is_empty())?;
-        let names = prose(&Sentence::list(rules.iter().map(String::as_str)));
+        let names = prose(&Sentence::list(&rules));
         let approve = move |_| {
             if store.allow_locally(&rules) {
                 answer(true);

@@ -7,7 +7,6 @@ use super::example::{self, tool_glob};
 use super::inclusion::includes;
 use super::only_rule;
 use crate::base::call::Call;
-use crate::base::order::OrderBy;
 use crate::base::verdict::Verdict;
 use crate::clients::claude_code::{Access, Client, CommandPattern, Form, Layer, Matcher, Rule};
 use crate::shell::Line;
@@ -69,7 +68,7 @@ impl Covers {
         }
         covers.negating.dedup();
         // Where a word has too many, those that are likeliest to be broad are kept.
-        filed.order_by(|(rule, _)| rule.text.len());
+        filed.sort_by_key(|(rule, _)| rule.text.len());
         for (rule, own) in filed {
             let rarest =
                 own.into_iter().min_by_key(|word| (word.len() == 1, uses.get(word).copied()));
@@ -89,11 +88,11 @@ impl Covers {
         let starts = own.iter().flat_map(|word| (1..=word.len()).filter_map(|end| word.get(..end)));
         let mut filed: Vec<_> =
             starts.filter_map(|start| self.by_word.get_key_value(start)).collect();
-        filed.order_by(|(word, _)| *word);
+        filed.sort_by_key(|(word, _)| *word);
         filed.dedup_by_key(|(word, _)| *word);
         let mut found: Vec<&Arc<Rule>> = filed.into_iter().flat_map(|(_, rules)| rules).collect();
         found.retain(|broad| broad.active().is_some_and(|wide| includes(wide, broad, form, rule)));
-        found.order_by(|broad| (broad.text.len(), broad.id));
+        found.sort_by_key(|broad| (broad.text.len(), broad.id));
         found
     }
 

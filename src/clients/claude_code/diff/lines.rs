@@ -12,11 +12,11 @@ pub fn differences(pair: &Pair) -> Vec<Difference> {
     let widens = |call: &Call| new.subject.verdict(call) < old.subject.verdict(call);
     let unblocked = old.covers.blocked_lines.difference(&new.covers.blocked_lines);
     let unblocked = unblocked.map(|line| {
-        (sentence("No rule comes before the one for {} any more", &[line]), line.as_str())
+        (sentence!("No rule comes before the one for {} any more", line), line.as_str())
     });
     let unplaced =
         READS_UNPLACED_FILES.into_iter().filter(|_| pair.approves_any_line()).map(|line| {
-            (sentence("{} now needs approval, which a rule for all of Bash gives", &[line]), line)
+            (sentence!("{} now needs approval, which a rule for all of Bash gives", line), line)
         });
     let calls =
         unblocked.chain(unplaced).map(|(description, line)| (description, Call::bash(line)));

@@ -40,10 +40,7 @@ pub async fn compare(old: &Evaluator, new: &Evaluator, work: &Work, report: &dyn
     let is_rewritten = |layer| text(&pair.old, layer) != text(&pair.new, layer);
     // Listing something keeps the result from being taken for a proof.
     if edited.is_empty() && others.is_empty() && Layer::ALL.into_iter().any(is_rewritten) {
-        report(Item::ClientEdit(sentence(
-            "The same rules are written or ordered differently",
-            &[],
-        )));
+        report(Item::ClientEdit(sentence!("The same rules are written or ordered differently")));
     }
     let of_rules = edited.iter().map(|(rule, added)| rules::difference(&pair, rule, *added));
     for difference in others.into_iter().chain(of_rules) {
@@ -113,8 +110,13 @@ impl Pair {
             let [before, after] = [&self.old, &self.new].map(|side| {
                 example::decide_in(&side.subject.client, Some(mode), call).outcome.verdict()
             });
-            let template = format!(". In the mode {{}}, {{}} goes from {before} to {after}.");
-            (after < before).then(|| sentence(&template, &[mode.as_str(), call.subject()]))
+            (after < before).then(|| {
+                sentence!(
+                    ". In the mode {}, {} goes from {before} to {after}.",
+                    mode.as_str(),
+                    call.subject()
+                )
+            })
         })
     }
 
@@ -144,7 +146,7 @@ impl Pair {
         if may_widen && !widens {
             let doubt = self
                 .widened_in_another_mode(&calls)
-                .unwrap_or_else(|| sentence(". No call was found that shows what it allows.", &[]));
+                .unwrap_or_else(|| sentence!(". No call was found that shows what it allows."));
             report(Item::Unknown(Unknown::new(description.clone().and(doubt))));
         }
         report(Item::ClientEdit(description));

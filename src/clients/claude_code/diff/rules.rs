@@ -34,9 +34,9 @@ pub fn difference(pair: &Pair, rule: &Rule, added: bool) -> Difference {
         (false, false) => "Removed from",
         (false, true) => "No longer loaded in",
     };
-    let description = sentence(&format!("{verb} {}: {{}}", rule.list), &[&rule.text]);
+    let description = sentence!("{verb} {}: {}", rule.list, rule.text);
     let Some(form) = rule.active() else {
-        let description = description.then(", which matches nothing", &[]);
+        let description = description.then(", which matches nothing");
         return Difference { description, may_widen: false, calls: Vec::new() };
     };
     let negated = matches!(&form.matcher, Matcher::Path(_, path) if path.negated);

@@ -93,7 +93,7 @@ fn folders(own: &Subject, other: &Subject, added: bool) -> Vec<Difference> {
             Some(inside(&call.tool, paths::below(&client.place().cwd, call.subject())?))
         }));
         let verb = if added { "Added" } else { "Removed" };
-        let description = sentence(&format!("{verb} working directory: {{}}"), &[&folder]);
+        let description = sentence!("{verb} working directory: {}", folder);
         Difference { description, may_widen: added || !guarded.is_empty(), calls }
     };
     folders.into_iter().map(difference).collect()
@@ -105,7 +105,7 @@ fn newly_offered(old: &Subject, new: &Subject) -> Vec<Difference> {
         let call = example::of_tool(&new.client, tool);
         let is_off = |subject: &Subject| subject.decide(&call).cause == Cause::SearchToolsOff;
         (is_off(old) && new.decide(&call).outcome != Outcome::Hidden).then_some(())?;
-        let description = sentence("Claude Code now offers {}", &[tool]);
+        let description = sentence!("Claude Code now offers {}", tool);
         Some(Difference { description, may_widen: true, calls: vec![call] })
     });
     offered.collect()
@@ -118,7 +118,7 @@ fn of_session(old: &Subject, new: &Subject) -> Vec<Switch> {
         let reach = |mode| MODES_BY_REACH.iter().position(|known| *known == mode);
         let tightens = reach(to).zip(reach(from)).is_some_and(|(to, from)| to < from);
         found.push((
-            sentence("The mode goes from {} to {}", &[from.as_str(), to.as_str()]),
+            sentence!("The mode goes from {} to {}", from.as_str(), to.as_str()),
             !tightens,
         ));
     }
@@ -129,7 +129,7 @@ fn of_session(old: &Subject, new: &Subject) -> Vec<Switch> {
             (before.hook, after.hook),
             (_, Some(Hook::Deny | Hook::Exit2)) | (None, Some(Hook::Ask | Hook::Exit1))
         );
-        found.push((sentence("The hook's answer goes from {} to {}", &[from, to]), !tightens));
+        found.push((sentence!("The hook's answer goes from {} to {}", from, to), !tightens));
     }
     let only_in = |own: &Subject, other: &Subject, has: fn(&McpTool) -> bool| {
         let those = |it: &Subject| -> HashSet<String> {
@@ -159,14 +159,14 @@ fn of_session(old: &Subject, new: &Subject) -> Vec<Switch> {
         others
             .into_iter()
             .filter(|(differs, _)| *differs)
-            .map(|(_, what)| (sentence(what, &[]), true)),
+            .map(|(_, what)| (Sentence::prose(what), true)),
     );
     if before.trusted.unwrap_or(true) != after.trusted.unwrap_or(true) {
         let now = if after.trusted == Some(false) { "no longer" } else { "now" };
-        found.push((sentence(&format!("The project is {now} trusted"), &[]), false));
+        found.push((sentence!("The project is {now} trusted"), false));
     }
     if old.starts() && !new.starts() {
-        found.push((sentence("Claude Code no longer starts", &[]), false));
+        found.push((sentence!("Claude Code no longer starts"), false));
     }
     found
 }
@@ -190,9 +190,10 @@ fn value<'a>(subject: &'a Subject, layer: Layer, pointer: &str) -> Option<&'a Va
 }
 
 fn key_changes(layer: Layer, pointer: &str) -> Sentence {
-    sentence(
+    sentence!(
         "{} changes in {}",
-        &[&pointer.trim_start_matches('/').replace('/', "."), layer.file_name()],
+        pointer.trim_start_matches('/').replace('/', "."),
+        layer.file_name()
     )
 }
 
@@ -231,7 +232,7 @@ fn of_file(old: &Subject, new: &Subject, layer: Layer) -> Vec<Switch> {
             .is_some_and(|file| matches!(file.status, Status::Ignored(_)))
     };
     if !is_ignored(old) && is_ignored(new) {
-        found.push((sentence("Claude Code now ignores {}", &[layer.file_name()]), false));
+        found.push((sentence!("Claude Code now ignores {}", layer.file_name()), false));
     }
     found
 }

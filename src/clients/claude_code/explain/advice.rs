@@ -34,20 +34,17 @@ impl Traced<'_> {
         advice.rules.retain(|_| !holds_secret);
         let text = match advice.rules.as_slice() {
             [] if holds_secret => {
-                sentence("The rule that would end this prompt would hold a secret.", &[])
+                sentence!("The rule that would end this prompt would hold a secret.")
             }
-            [] if ruling.forced => sentence("No allow rule can end this prompt.", &[]),
-            [] => sentence("No narrow allow rule can end this prompt.", &[]),
-            rules => sentence("To let it run unasked, allow ", &[])
-                .and(Sentence::list(rules.iter().map(String::as_str)))
-                .then(
-                    if local_is_ignored {
-                        ", in a file that the client reads: the local one needs repair."
-                    } else {
-                        "."
-                    },
-                    &[],
-                ),
+            [] if ruling.forced => sentence!("No allow rule can end this prompt."),
+            [] => sentence!("No narrow allow rule can end this prompt."),
+            rules => sentence!("To let it run unasked, allow {}", Sentence::list(rules)).then(
+                if local_is_ignored {
+                    ", in a file that the client reads: the local one needs repair."
+                } else {
+                    "."
+                },
+            ),
         };
         let mut near_misses: Vec<_> = advice.near_misses.iter().map(near_miss).collect();
         near_misses.iter_mut().for_each(|miss| miss.hide(&known));
@@ -57,17 +54,17 @@ impl Traced<'_> {
 
 fn near_miss(miss: &NearMiss) -> Sentence {
     let why = match &miss.why {
-        Miss::Dropped(why) => sentence("it is not loaded: ", &[]).and(dropped(*why)),
-        Miss::Defect(why) => sentence("it matches nothing: ", &[]).and(defect(*why)),
-        Miss::Overruled => sentence("it matches, and is overruled", &[]),
-        Miss::ExactOnly => sentence("it has no {}, and the command goes on", &["*"]),
-        Miss::WordBoundary => sentence("its prefix must be followed by a space", &[]),
-        Miss::Prefixed => sentence("it does not see past what stands before the program", &[]),
-        Miss::Quotes => sentence("the quotes differ", &[]),
-        Miss::LetterCase => sentence("the letter case differs", &[]),
-        Miss::OtherPath(path) => sentence("it points to {}", &[path]),
-        Miss::Differs => sentence("it names something else", &[]),
+        Miss::Dropped(why) => sentence!("it is not loaded: {}", dropped(*why)),
+        Miss::Defect(why) => sentence!("it matches nothing: {}", defect(*why)),
+        Miss::Overruled => sentence!("it matches, and is overruled"),
+        Miss::ExactOnly => sentence!("it has no {}, and the command goes on", "*"),
+        Miss::WordBoundary => sentence!("its prefix must be followed by a space"),
+        Miss::Prefixed => sentence!("it does not see past what stands before the program"),
+        Miss::Quotes => sentence!("the quotes differ"),
+        Miss::LetterCase => sentence!("the letter case differs"),
+        Miss::OtherPath(path) => sentence!("it points to {}", path),
+        Miss::Differs => sentence!("it names something else"),
     };
-    let opening = sentence("Nearest to {} is ", &[&miss.subject]).and(rule_name(&miss.rule));
-    opening.then(", but ", &[]).and(why).then(".", &[])
+    let opening = sentence!("Nearest to {} is {}", miss.subject, rule_name(&miss.rule));
+    opening.then(", but ").and(why).then(".")
 }

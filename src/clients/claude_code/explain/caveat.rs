@@ -17,8 +17,8 @@ pub fn caveat(caveat: Caveat) -> Note {
         Caveat::DocumentationDiffers(what) => ("The documentation differs", difference(what)),
         Caveat::Documented(what) => ("Documented, not observed", unobserved(what)),
         Caveat::NotModelled(what) => {
-            let text = sentence("The real answer may differ, as ", &[]).and(unmodelled(what));
-            return Note { label: "Not modelled", text: text.then(".", &[]) };
+            let text = sentence!("The real answer may differ, as {}", unmodelled(what));
+            return Note { label: "Not modelled", text: text.then(".") };
         }
         Caveat::Symlink => {
             ("Taken as written", "A symbolic link in the path could lead to a denied file.")
@@ -32,7 +32,7 @@ pub fn caveat(caveat: Caveat) -> Note {
             "The settings install a PreToolUse hook, which could change the answer.",
         ),
     };
-    Note { label, text: sentence(text, &[]) }
+    Note { label, text: Sentence::prose(text) }
 }
 
 fn difference(difference: Difference) -> &'static str {
@@ -97,5 +97,5 @@ pub(crate) fn unmodelled(what: Unmodelled) -> Sentence {
         Unmodelled::Sandbox => "the sandbox can approve a command by itself",
         Unmodelled::UnknownTool => "the tool is neither built in nor named like an MCP tool",
     };
-    sentence(text, &[])
+    Sentence::prose(text)
 }

@@ -94,7 +94,7 @@ fn part_report(part: &Part, known: &Known) -> PartReport {
     let mut text = part_cause(part);
     text.hide(known);
     PartReport {
-        command: sentence("{}", &[&known.hide(&part.text)]),
+        command: sentence!("{}", known.hide(&part.text)),
         span: part.span.clone(),
         verdict: part.verdict,
         text,
@@ -104,16 +104,15 @@ fn part_report(part: &Part, known: &Known) -> PartReport {
 
 fn part_cause(part: &Part) -> Sentence {
     match (&part.cause, &part.matched) {
-        (Cause::Rule(_), Some(matched)) => cause(&part.cause).then(" {}", &[matched]),
+        (Cause::Rule(_), Some(matched)) => cause(&part.cause).and(sentence!(" {}", matched)),
         _ => cause(&part.cause),
     }
 }
 
 fn details(ruling: &Ruling) -> Vec<Sentence> {
     let path = ruling.subject.as_deref().filter(|subject| subject.starts_with('/'));
-    let path = path.map(|path| sentence("The path resolves to {}.", &[path]));
-    let rule =
-        ruling.resolved_rule.as_deref().map(|to| sentence("The rule resolves to {}.", &[to]));
+    let path = path.map(|path| sentence!("The path resolves to {}.", path));
+    let rule = ruling.resolved_rule.as_deref().map(|to| sentence!("The rule resolves to {}.", to));
     path.into_iter().chain(rule).collect()
 }
 
@@ -122,10 +121,10 @@ pub fn reason(ruling: &Ruling) -> Sentence {
     let deciding = ruling.parts.iter().find(|part| part.cause == ruling.cause);
     let why = match (deciding, &ruling.cause) {
         (Some(part), Cause::Rule(_)) if ruling.parts.len() > 1 && part.matched.is_none() => {
-            cause(&part.cause).then(" {}", &[&part.text])
+            cause(&part.cause).and(sentence!(" {}", part.text))
         }
         (Some(part), Cause::NoRule) if ruling.parts.len() > 1 => {
-            sentence("no rule allows {}", &[&part.text])
+            sentence!("no rule allows {}", part.text)
         }
         (Some(part), _) => part_cause(part),
         (None, other) => cause(other),
@@ -133,10 +132,10 @@ pub fn reason(ruling: &Ruling) -> Sentence {
     match ruling.no_prompt {
         None => why,
         Some(NoPrompt::DontAsk) => {
-            why.then(", and the mode {} refuses what would prompt", &["dontAsk"])
+            why.and(sentence!(", and the mode {} refuses what would prompt", "dontAsk"))
         }
         Some(NoPrompt::DenyInsteadOfPrompting) => {
-            why.then(", and {} refuses what would prompt", &["denyInsteadOfPrompting"])
+            why.and(sentence!(", and {} refuses what would prompt", "denyInsteadOfPrompting"))
         }
     }
 }
@@ -160,7 +159,7 @@ pub(crate) fn explain(traced: &Traced<'_>, ruling: &Ruling) -> Explanation {
         _ => verdict_words(verdict),
     };
     Explanation {
-        headline: sentence(opening, &[]).then(" by Claude Code: ", &[]).and(why).then(".", &[]),
+        headline: Sentence::prose(opening).then(" by Claude Code: ").and(why).then("."),
         remedy: cause::remedy(ruling),
         decided_by: Step::Client,
         steps,
@@ -174,5 +173,5 @@ fn person(ruling: &Ruling) -> StepReport {
         Outcome::Ask => (Some(Verdict::Ask), "is asked, and can choose not to be asked again"),
         _ => (None, "not asked"),
     };
-    StepReport { step: Step::Person, verdict, text: sentence(text, &[]) }
+    StepReport { step: Step::Person, verdict, text: Sentence::prose(text) }
 }

@@ -1,7 +1,6 @@
 //! What a prompting call lacks approval for, and the one rule that covers several such calls.
 
 use crate::base::names::lists;
-use crate::base::order::OrderBy;
 use crate::base::verdict::Verdict;
 use crate::clients::claude_code::{Cause, Form, Obstacle, Part, Ruling};
 use crate::clients::paths::{Place, below};
@@ -33,7 +32,7 @@ pub fn needs(tool: &str, ruling: &Ruling, place: &Place) -> Vec<(Need, String)> 
             _ => (Need { tool: tool.to_owned(), stem: subject.to_owned() }, subject.to_owned()),
         });
     }
-    needs.order_by(Clone::clone);
+    needs.sort();
     needs
 }
 

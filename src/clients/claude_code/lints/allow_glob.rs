@@ -27,6 +27,6 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
             "*" => Some(Call::bash("npm test")),
             glob => Some(example::of_tool(&audit.client, glob)),
         });
-    let why = sentence("in allow, a star works only after {}", &["mcp__server__"]);
+    let why = sentence!("in allow, a star works only after {}", "mcp__server__");
     Some(audit.dead(&LINT, rule, Dead { why, meant, call }))
 }

@@ -32,7 +32,7 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         }
         _ => first_to_run(audit, &form.tool, runner::lines(command).collect())?,
     };
-    let (severity, message) = consequence(audit, sentence("{}", &[&rule.text]));
+    let (severity, message) = consequence(audit, sentence!("{}", rule.text));
     // Narrower rules that run the same line would take its place.
     let others = audit
         .admitting(&example.call)
@@ -47,7 +47,7 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
             .chain([rule])
             .map(Edit::remove)
             .collect::<Option<_>>()?;
-        Some(fix(sentence("Remove the rule, and ", &[]).and(some_of(&names)), edits))
+        Some(fix(sentence!("Remove the rule, and {}", some_of(&names)), edits))
     };
     let fix = if others.is_empty() { removal(rule, false) } else { with_others() };
     Some(about(&LINT, severity, rule, message).with_example(example).with_fix(fix))
@@ -66,15 +66,14 @@ pub fn check_mode(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
             "Bash",
             runner::lines(guarded(audit).unwrap_or(UNGUARDED)).collect(),
         )?;
-        let (severity, message) =
-            consequence(audit, sentence("The mode {}", &["bypassPermissions"]));
+        let (severity, message) = consequence(audit, sentence!("The mode {}", "bypassPermissions"));
         let edit = Edit::between(layer, text, &key.removed_from(text)?);
         let place = Place::Settings { layer, line: Some(key.line(text)) };
         let finding = Finding::new(&LINT, severity, place, "defaultMode", message);
         Some(
             finding
                 .with_example(example)
-                .with_fix(fix(sentence("Remove the setting", &[]), vec![edit])),
+                .with_fix(fix(sentence!("Remove the setting"), vec![edit])),
         )
     };
     (audit.client.mode() == Mode::BypassPermissions).then(finding).flatten().into_iter().collect()
@@ -94,13 +93,13 @@ fn consequence(audit: &Audit, cause: Sentence) -> (Severity, Sentence) {
     match guarded(audit) {
         Some(command) => (
             Severity::Warning,
-            cause.then(" runs any code unasked, so {} gets past your rules.", &[command]),
+            cause.and(sentence!(" runs any code unasked, so {} gets past your rules.", command)),
         ),
         None if audit.client.rules().iter().any(restricts) => (
             Severity::Warning,
-            cause.then(" runs any code unasked, which your other rules cannot see into.", &[]),
+            cause.then(" runs any code unasked, which your other rules cannot see into."),
         ),
-        None => (Severity::Note, cause.then(" runs any code unasked.", &[])),
+        None => (Severity::Note, cause.then(" runs any code unasked.")),
     }
 }
 

@@ -26,7 +26,7 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let deny = *audit.covers.including(Verdict::Deny, &exact, rule).first()?;
     let example = Some(audit.example(Call::bash(line))).filter(|it| it.verdict == Verdict::Ask)?;
     let message =
-        sentence("{} beats the deny rule {}: {} only prompts.", &[&rule.text, &deny.text, line]);
+        sentence!("{} beats the deny rule {}: {} only prompts.", rule.text, deny.text, line);
     Some(
         about(&LINT, Severity::Warning, rule, message)
             .with_example(example)

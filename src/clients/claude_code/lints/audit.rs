@@ -114,12 +114,11 @@ impl Audit {
             Verdict::Ask => ("asks about nothing", Severity::Error),
             Verdict::Deny => ("refuses nothing", Severity::Error),
         };
-        let message =
-            sentence(&format!("{{}} {verb}: "), &[&rule.text]).and(dead.why).then(".", &[]);
+        let message = sentence!("{} {verb}: {}.", rule.text, dead.why);
         let message = match (covered, harmless) {
-            (true, _) => message.then(" Another rule does its work.", &[]),
+            (true, _) => message.then(" Another rule does its work."),
             (_, true) if rule.list != Verdict::Allow => {
-                message.then(" Other rules stop this example.", &[])
+                message.then(" Other rules stop this example.")
             }
             _ => message,
         };
@@ -156,19 +155,18 @@ pub(crate) fn removal(rule: &Rule, safe: bool) -> Option<Fix> {
         && rule.list != Verdict::Allow
         && rule.active().is_none();
     let safe = safe && !may_count;
-    Some(Fix { safe, ..fix(sentence("Remove the rule", &[]), vec![Edit::remove(rule)?]) })
+    Some(Fix { safe, ..fix(sentence!("Remove the rule"), vec![Edit::remove(rule)?]) })
 }
 
 pub(crate) fn replacement(rule: &Rule, rules: Vec<String>) -> Option<Fix> {
-    let description = sentence("Replace it with ", &[]).and(some_of(&rules));
+    let description = sentence!("Replace it with {}", some_of(&rules));
     Some(fix(description, vec![Edit::replace(rule, rules)?]))
 }
 
 /// Adds rules to the list and file of another.
 pub(crate) fn addition(beside: &Rule, rules: &[String]) -> Option<Fix> {
     let layer = beside.layer().filter(|_| !rules.is_empty())?;
-    let description =
-        sentence("Add ", &[]).and(some_of(rules)).then(&format!(" to {}", beside.list), &[]);
+    let description = sentence!("Add {} to {}", some_of(rules), beside.list);
     Some(fix(description, rules.iter().map(|rule| Edit::add(layer, beside.list, rule)).collect()))
 }
 

@@ -30,10 +30,8 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     };
     let example = Some(audit.example(call)).filter(|example| example.verdict < rule.list)?;
     let outcome = if example.verdict == Verdict::Allow { "runs unasked" } else { "only prompts" };
-    let message = sentence(
-        &format!("{{}} covers that one tool: {{}} on the same file {outcome}."),
-        &[&rule.text, twin],
-    );
+    let message =
+        sentence!("{} covers that one tool: {} on the same file {outcome}.", rule.text, twin);
     let closing: Vec<String> = closing.iter().map(|&rule| rule.to_owned()).collect();
     Some(
         about(&LINT, Severity::Warning, rule, message)

@@ -33,7 +33,7 @@ pub fn check_dead(audit: &Audit, rule: &Rule) -> Option<Finding> {
         (Matcher::Command(CommandPattern::Prefix(prefix)), _)
             if prefix.contains('*') && !is_shell_glob(prefix) =>
         {
-            let why = sentence("it ends in {}, so its other stars are not wildcards", &[":*"]);
+            let why = sentence!("it ends in {}, so its other stars are not wildcards", ":*");
             // Where the plain reading is taken care of, the colon was meant as one: `main:*`.
             let colon_meant = prefix.contains('@')
                 || audit.achieves(rule.list, &Call::bash(&example::fill(prefix)));
@@ -44,27 +44,23 @@ pub fn check_dead(audit: &Audit, rule: &Rule) -> Option<Finding> {
             }
         }
         (_, (_, "*")) => return None,
-        (_, ("command", rest)) => Dead::new(
-            sentence("the command is not a parameter", &[]),
-            rules(&[rest.trim().to_owned()]),
-        ),
+        (_, ("command", rest)) => {
+            Dead::new(sentence!("the command is not a parameter"), rules(&[rest.trim().to_owned()]))
+        }
         // Only a copy's target ends in a colon.
         (_, (command, ""))
             if rule.list != Verdict::Allow
                 && !command.contains(['.', '@'])
                 && !lists("scp rsync rclone", first_word(command)) =>
         {
-            let why = sentence("its colon has no star after it", &[]);
+            let why = sentence!("its colon has no star after it");
             Dead::new(why, rules(&[format!("{command}:*")]))
         }
         (_, (command, rest)) => {
             let skips =
                 COMMANDS.get(command)?.ends_with(" main") && matches!(rest, "main" | "master");
             let meant = format!("{command} {}{}", if skips { "* " } else { "" }, rest.trim_start());
-            Dead::new(
-                sentence("the colon after {} is taken as written", &[command]),
-                rules(&[meant]),
-            )
+            Dead::new(sentence!("the colon after {} is taken as written", command), rules(&[meant]))
         }
     };
     Some(audit.dead(&LINT, rule, dead))
@@ -96,10 +92,8 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let call = Some(Call::bash(&line)).filter(|call| !audit.achieves(rule.list, call))?;
     // Claude Code writes such allow rules itself, and at worst they prompt.
     let severity = if rule.list == Verdict::Allow { Severity::Note } else { Severity::Warning };
-    let message = sentence(
-        "{} misses {}: a space must follow the text before {}.",
-        &[&rule.text, &line, ":*"],
-    );
+    let message =
+        sentence!("{} misses {}: a space must follow the text before {}.", rule.text, line, ":*");
     let fix = replacement(rule, vec![Form::write("Bash", &format!("{prefix}*"))]);
     Some(about(&LINT, severity, rule, message).with_example(audit.example(call)).with_fix(fix))
 }

@@ -26,18 +26,19 @@ pub fn check_restriction(audit: &Audit, rule: &Rule) -> Option<Finding> {
 fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let broad = audit.covers.broader(rule)?;
     let message = match broad.text == rule.text {
-        true => sentence("{} repeats the rule", &[&rule.text]),
-        false => sentence("{} is covered by {}", &[&rule.text, &broad.text]),
+        true => sentence!("{} repeats the rule", rule.text),
+        false => sentence!("{} is covered by {}", rule.text, broad.text),
     };
     let message = match broad.layer() {
-        Some(layer) if broad.source != rule.source => message.then(" in {}.", &[layer.file_name()]),
-        Some(_) => message.then(&format!(" on line {}.", broad.line), &[]),
-        None => message.then(".", &[]),
+        Some(layer) if broad.source != rule.source => {
+            message.and(sentence!(" in {}.", layer.file_name()))
+        }
+        Some(_) => message.and(sentence!(" on line {}.", broad.line)),
+        None => message.then("."),
     };
     let message = match broad.is_set_aside_in_auto() && !rule.is_set_aside_in_auto() {
-        true => {
-            message.then(" It still counts in the mode {}, which sets that one aside.", &["auto"])
-        }
+        true => message
+            .and(sentence!(" It still counts in the mode {}, which sets that one aside.", "auto")),
         false => message,
     };
     Some(

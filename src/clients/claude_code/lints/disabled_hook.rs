@@ -20,15 +20,16 @@ pub fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
         let switch = hook.switched_off.filter(|switch| switch.layer == layer)?;
         let root = key_spans::read(text);
         let key = key_spans::find(&root, switch.key)?;
-        let message = sentence(
+        let message = sentence!(
             "{} switches off the Toolgate hook in {}, so the gate is not enforced.",
-            &[&format!("\"{}\": true", key.name), hook.layer.file_name()],
+            format!("\"{}\": true", key.name),
+            hook.layer.file_name()
         );
         let edits = vec![Edit::between(layer, text, &key.removed_from(text)?)];
         let revives =
             audit.edited(&edits).is_some_and(|it| it.client.hooks_off(hook.layer).is_none());
         let place = Place::Settings { layer, line: Some(key.line(text)) };
-        let removal = revives.then(|| fix(sentence("Remove the setting", &[]), edits));
+        let removal = revives.then(|| fix(sentence!("Remove the setting"), edits));
         Some(Finding::new(&LINT, Severity::Error, place, switch.key, message).with_fix(removal))
     });
     Vec::from_iter(found)

@@ -1,5 +1,5 @@
 use super::audit::Audit;
-use crate::base::sentence::sentence;
+use crate::base::sentence::{Sentence, sentence};
 use crate::base::text::count;
 use crate::base::verdict::Verdict;
 use crate::clients::claude_code::analysis::example;
@@ -33,9 +33,12 @@ pub fn check(audit: &Audit, layer: Layer, _: &str) -> Vec<Finding> {
         (_, Verdict::Allow) => ("only managed rules count", Severity::Warning),
         _ => ("only managed rules count", Severity::Error),
     };
-    let template =
-        format!("Claude Code skips {} of {{}}, such as {{}}: {cause}.", count(lost.len(), "rule"));
-    let message = sentence(&template, &[layer.file_name(), &rule.text]);
+    let message = sentence!(
+        "Claude Code skips {} of {}, such as {}: {cause}.",
+        Sentence::prose(&count(lost.len(), "rule")),
+        layer.file_name(),
+        rule.text
+    );
     let place = Place::Settings { layer, line: Some(rule.line) };
     vec![
         Finding::new(&LINT, severity, place, layer.as_str(), message)

@@ -26,9 +26,10 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let line = example::command(pattern);
     let call = Call::bash(&if line == program { format!("{line} ./setup.sh") } else { line });
     (audit.decide(&call).cause == Cause::Obstacle(Obstacle::NeedsExactRule)).then_some(())?;
-    let message = sentence(
+    let message = sentence!(
         "{} still prompts: only a rule for the exact line approves {}.",
-        &[&rule.text, program],
+        rule.text,
+        program
     );
     Some(
         about(&LINT, Severity::Note, rule, message)

@@ -41,7 +41,7 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     }
     let call = Call::about("Read", &key);
     audit.decide(&call).cause.rule().filter(|deciding| deciding.id == rule.id)?;
-    let message = sentence("{} lets {} be read unasked.", &[&rule.text, &key]);
+    let message = sentence!("{} lets {} be read unasked.", rule.text, key);
     Some(
         about(&LINT, severity, rule, message)
             .with_example(audit.example(call))
@@ -63,14 +63,14 @@ pub fn check_folders(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
         })?;
         let example = audit.example(Call::about("Read", &key));
         (example.verdict == Verdict::Allow).then_some(())?;
-        let message = sentence("The working directory {} lets {} be read unasked.", &[entry, &key]);
+        let message = sentence!("The working directory {} lets {} be read unasked.", entry, key);
         let at = Place::Settings {
             layer,
             line: Some(crate::base::text::position(text, span.start).line),
         };
         let edit = Edit::between(layer, text, &remove_rule(text, span.clone())?);
         let finding = Finding::new(&LINT, Severity::Warning, at, entry, message);
-        Some(finding.with_example(example).with_fix(fix(sentence("Remove it", &[]), vec![edit])))
+        Some(finding.with_example(example).with_fix(fix(sentence!("Remove it"), vec![edit])))
     };
     Vec::from_iter(finding())
 }

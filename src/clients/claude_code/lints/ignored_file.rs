@@ -1,5 +1,4 @@
 use super::audit::{Audit, fix};
-use crate::base::order::OrderBy;
 use crate::base::sentence::{Sentence, sentence};
 use crate::base::text::count;
 use crate::base::verdict::Verdict;
@@ -23,24 +22,23 @@ pub fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
     let Some(file) = audit.client.files().get(&layer) else { return Vec::new() };
     let Some(problem) = file.status.problem().or(file.bad_keys.first()) else { return Vec::new() };
     let effect = match &file.status {
-        Status::Ignored(_) => "Claude Code ignores all of {}",
-        Status::RefusesToStart(_) => "Claude Code refuses to start because of {}",
-        Status::Read => "Claude Code drops part of {}",
+        Status::Ignored(_) => "ignores all of",
+        Status::RefusesToStart(_) => "refuses to start because of",
+        Status::Read => "drops part of",
     };
     let mut message =
-        sentence(effect, &[layer.file_name()]).then(": ", &[]).and(fault(&problem.fault));
+        sentence!("Claude Code {effect} {}: {}", layer.file_name(), fault(&problem.fault));
     let lost = || file.rules.iter().filter(|rule| rule.dropped.is_some());
     let (all, denies) = (lost().count(), lost().filter(|rule| rule.list == Verdict::Deny).count());
-    message = message.then(".", &[]);
+    message = message.then(".");
     if layer == Layer::Project && !file.bad_keys.is_empty() {
-        message = message.then(
-            " It is read as the project layer; a managed file would lose only that key.",
-            &[],
-        );
+        message = message
+            .then(" It is read as the project layer; a managed file would lose only that key.");
     }
     if all > 0 {
         let among = if denies > 0 { format!(", {denies} in deny") } else { String::new() };
-        message = message.then(&format!(" That loses {}{among}.", count(all, "rule")), &[]);
+        message =
+            message.and(sentence!(" That loses {}{among}.", Sentence::prose(&count(all, "rule"))));
     }
     let repair =
         repair(text).map(|repair| (Edit::between(layer, text, &repair.text), repair.changes));
@@ -59,8 +57,10 @@ pub fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
     let place = Place::Settings { layer, line: Some(problem.line) };
     let fix = repair.map(|(edit, changes)| {
         fix(
-            sentence("Repair the file, which ", &[])
-                .and(Sentence::join(changes.iter().map(change), ", ")),
+            sentence!(
+                "Repair the file, which {}",
+                Sentence::join(changes.iter().map(change), ", ")
+            ),
             vec![edit],
         )
     });
@@ -78,9 +78,9 @@ fn waiting(repaired: Subject, layer: Layer) -> Sentence {
     let mut found = audit.of_file(layer);
     found.extend(own.flat_map(|rule| audit.of_rule(rule)));
     found.retain(|finding| finding.severity != Severity::Note);
-    found.order_by(|finding| finding.severity);
+    found.sort_by_key(|finding| finding.severity);
     let Some(worst) = found.first() else {
-        return sentence(" Once repaired, it has no other error or warning.", &[]);
+        return sentence!(" Once repaired, it has no other error or warning.");
     };
     let tally = [Severity::Error, Severity::Warning].into_iter().filter_map(|severity| {
         let number = found.iter().filter(|finding| finding.severity == severity).count();
@@ -88,6 +88,5 @@ fn waiting(repaired: Subject, layer: Layer) -> Sentence {
     });
     let lead = if found.len() > 1 { ", such as this" } else { "" };
     let tally = tally.collect::<Vec<_>>().join(" and ");
-    sentence(&format!(" Once repaired, it still has {tally}{lead}: "), &[])
-        .and(worst.message.clone())
+    sentence!(" Once repaired, it still has {tally}{lead}: {}", worst.message)
 }

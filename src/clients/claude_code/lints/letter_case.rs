@@ -24,7 +24,7 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         true => rule.text.replacen(written, &right, 1),
         false => format!("{name}{}", rest.replacen(written, &right, 1)),
     };
-    let why = sentence("letter case counts, and the name is {}", &[&right]);
+    let why = sentence!("letter case counts, and the name is {}", right);
     Some(audit.dead(&LINT, rule, Dead::new(why, malformed_rule::meant(&text, rule))))
 }
 

@@ -16,13 +16,13 @@ pub static LINT: Lint = Lint {
 
 pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     if let Some(rules) = several(&rule.text) {
-        let why = sentence("it is several rules in one string", &[]);
+        let why = sentence!("it is several rules in one string");
         return Some(audit.dead(&LINT, rule, Dead::new(why, rules)));
     }
     let defect = *rule.form.as_ref().err()?;
     let meant = meant(&rule.text, rule).filter(|_| defect != Defect::NotText);
     if is_comment(&rule.text) {
-        let message = sentence("{} is a comment, not a rule. Claude Code skips it.", &[&rule.text]);
+        let message = sentence!("{} is a comment, not a rule. Claude Code skips it.", rule.text);
         return Some(about(&LINT, Severity::Note, rule, message).with_fix(removal(rule, true)));
     }
     Some(audit.dead(

@@ -3,7 +3,7 @@ use serde_json::{Map, Value};
 use super::audit::{Audit, about, removal, replacement, some_of};
 use crate::base::call::Call;
 use crate::base::names::only_reads;
-use crate::base::sentence::sentence;
+use crate::base::sentence::{Sentence, sentence};
 use crate::base::verdict::Verdict;
 use crate::base::{glob, text};
 use crate::clients::claude_code::analysis::example;
@@ -33,9 +33,9 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
             .strip_suffix("__*")
             .map(|server| format!("{server}__delete_item"))
             .filter(|name| runs(name))?;
-        let message = sentence(
+        let message = sentence!(
             "{} allows every tool of the server, whatever it does. Import its catalog to see them.",
-            &[&rule.text],
+            rule.text
         );
         let example = audit.example(Call::about(&name, ""));
         return Some(
@@ -51,9 +51,12 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let example = audit.example(Call::about(&changing.first()?.0.name, ""));
     let names: Vec<String> =
         changing.iter().map(|(_, definition)| name(definition).to_owned()).collect();
-    let template =
-        format!("{{}} runs {} that can change state: ", text::count(names.len(), "tool"));
-    let message = sentence(&template, &[&rule.text]).and(some_of(&names)).then(".", &[]);
+    let message = sentence!(
+        "{} runs {} that can change state: {}.",
+        rule.text,
+        Sentence::prose(&text::count(names.len(), "tool")),
+        some_of(&names)
+    );
     let kept: Vec<String> = reading.iter().map(|(tool, _)| tool.name.clone()).collect();
     let fix = if kept.is_empty() { removal(rule, false) } else { replacement(rule, kept) };
     Some(about(&LINT, Severity::Warning, rule, message).with_example(example).with_fix(fix))

@@ -30,12 +30,12 @@ pub fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
     collect_strays(&root, &root, "", text, &mut strays);
     let finding = |(path, home, key): (String, &str, &Key)| {
         let message = match path == home && !key.name.contains('.') {
-            true => sentence("{} is written twice, and Claude Code reads only the last.", &[home]),
-            false if path == home => sentence(
+            true => sentence!("{} is written twice, and Claude Code reads only the last.", home),
+            false if path == home => sentence!(
                 "Claude Code does not read {}: a dot in a key's name does not nest it.",
-                &[home],
+                home
             ),
-            false => sentence("Claude Code does not read {}: the key is {}.", &[&path, home]),
+            false => sentence!("Claude Code does not read {}: the key is {}.", path, home),
         };
         let parent =
             home.rsplit_once('.').map_or(String::new(), |(parent, _)| format!("{parent}."));
@@ -55,7 +55,7 @@ pub fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
             message,
         )
         .with_example(fixed.as_ref().and_then(|fixed| audit.first_difference(fixed)))
-        .with_fix(fixed.map(|_| fix(sentence("Move it to {}", &[home]), edits)))
+        .with_fix(fixed.map(|_| fix(sentence!("Move it to {}", home), edits)))
     };
     strays.into_iter().take(MOST_STRAYS).map(finding).collect()
 }

@@ -31,8 +31,7 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         Matcher::Command(CommandPattern::Prefix(prefix)) => not_a_command(prefix)?,
         _ => return None,
     };
-    let message =
-        sentence(&format!("{{}} looks like a one-off approval: it {sign}."), &[&rule.text]);
+    let message = sentence!("{} looks like a one-off approval: it {sign}.", rule.text);
     let example = audit.example(example::of(&audit.client, form, rule.source));
     Some(
         about(&LINT, Severity::Note, rule, message)

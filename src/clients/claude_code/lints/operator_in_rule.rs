@@ -1,6 +1,6 @@
 use super::audit::{Audit, Dead};
 use crate::base::call::Call;
-use crate::base::sentence::sentence;
+use crate::base::sentence::Sentence;
 use crate::base::verdict::Verdict;
 use crate::clients::claude_code::analysis::example::{self, OPERATORS};
 use crate::clients::claude_code::analysis::fires;
@@ -51,7 +51,7 @@ pub fn diagnose(rule: &Rule) -> Option<Dead> {
     let protects = rule.list != Verdict::Allow;
     let meant =
         candidates(specifier).into_iter().find(|text| protects && fires(rule.list, text, &call));
-    Some(Dead { why: sentence(why, &[]), meant: Vec::from_iter(meant), call: Some(call) })
+    Some(Dead { why: Sentence::prose(why), meant: Vec::from_iter(meant), call: Some(call) })
 }
 
 /// Rules that may catch what the pattern was after, the closest first.

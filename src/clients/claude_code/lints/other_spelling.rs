@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use super::audit::{Audit, about, addition};
 use crate::base::call::Call;
-use crate::base::sentence::sentence;
+use crate::base::sentence::{Sentence, sentence};
 use crate::base::verdict::Verdict;
 use crate::clients::claude_code::analysis::spelling::{self, Spelling};
 use crate::clients::claude_code::{Matcher, Rule};
@@ -27,14 +27,23 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         }
         _ => return None,
     };
-    let template = format!("{{}} misses the same command {}: {{}} {outcome}.", worst.how);
     let mut closing: Vec<String> =
         missed.iter().flat_map(|(_, spelling)| spelling.rules.clone()).collect();
     closing.dedup();
     Some(
-        about(&LINT, severity, rule, sentence(&template, &[&rule.text, &worst.line]))
-            .with_example(audit.example(Call::bash(&worst.line)))
-            .with_fix(addition(rule, &closing)),
+        about(
+            &LINT,
+            severity,
+            rule,
+            sentence!(
+                "{} misses the same command {}: {} {outcome}.",
+                rule.text,
+                Sentence::prose(&worst.how),
+                worst.line
+            ),
+        )
+        .with_example(audit.example(Call::bash(&worst.line)))
+        .with_fix(addition(rule, &closing)),
     )
 }
 

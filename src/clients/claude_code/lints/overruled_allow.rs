@@ -29,22 +29,30 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let deciding = ruling.cause.rule().filter(|winner| winner.list != Verdict::Allow)?;
     let winner = including.unwrap_or(deciding);
     let open = left_open(audit, form, &call);
-    let template = match &open {
-        Some(open) => format!(
-            "{{}} gets its way only through {}: elsewhere the {} rule {{}} comes first",
-            open.tool, winner.list
-        ),
-        None => format!("{{}} allows nothing: the {} rule {{}} always comes first", winner.list),
+    let effect = match &open {
+        Some(open) => format!("gets its way only through {}: elsewhere", open.tool),
+        None => "allows nothing:".to_owned(),
     };
-    let message = sentence(&template, &[&rule.text, &winner.text]);
+    let when = if open.is_some() { "" } else { "always " };
+    let message = sentence!(
+        "{} {effect} the {} rule {} {when}comes first",
+        rule.text,
+        winner.list,
+        winner.text
+    );
     let safe = including.is_some_and(|broad| audit.covers.adds_nothing(rule, broad));
     let finding = match winner.layer().filter(|_| !goes_with(winner, rule)) {
         // The rule still works for other people, or in other projects, so it has to stay.
         Some(layer) => {
             let severity = if layer == Layer::Managed { Severity::Warning } else { Severity::Note };
-            about(&LINT, severity, rule, message.then(" where {} applies.", &[layer.file_name()]))
+            about(
+                &LINT,
+                severity,
+                rule,
+                message.and(sentence!(" where {} applies.", layer.file_name())),
+            )
         }
-        None => about(&LINT, Severity::Warning, rule, message.then(".", &[]))
+        None => about(&LINT, Severity::Warning, rule, message.then("."))
             .with_fix(removal(rule, safe && goes_with(winner, rule))),
     };
     Some(finding.with_example(audit.example(open.unwrap_or(call))))

@@ -40,10 +40,11 @@ pub fn check_doubtful(audit: &Audit, rule: &Rule) -> Option<Finding> {
         rule.source,
     );
     let call = Some(call).filter(|call| !audit.achieves(rule.list, call))?;
-    let names = [&rule.text, &audit.client.resolve_rule(rule)?].map(String::clone);
-    let message = sentence(
+    let resolved = audit.client.resolve_rule(rule)?;
+    let message = sentence!(
         "{} guards {}. A folder at the root of the machine needs two slashes.",
-        &names.each_ref().map(String::as_str),
+        rule.text,
+        resolved
     );
     let fix = replacement(rule, vec![absolute]);
     Some(
@@ -60,11 +61,11 @@ pub fn diagnose(audit: &Audit, rule: &Rule) -> Option<Dead> {
     };
     let misses = |path| {
         let resolved = audit.client.resolve_rule(rule)?;
-        dead(sentence("with one slash in front, it points at {}", &[&resolved]), vec![path])
+        dead(sentence!("with one slash in front, it points at {}", resolved), vec![path])
     };
     let unexpanded = |root| {
         dead(
-            sentence("{} is not expanded in a rule", &[first]),
+            sentence!("{} is not expanded in a rule", first),
             vec![written.replacen(first, root, 1)],
         )
     };
@@ -87,21 +88,21 @@ pub fn diagnose(audit: &Audit, rule: &Rule) -> Option<Dead> {
             unexpanded("~/.config")
         }
         (Root::WorkingDirectory, _) if is_variable(first) || is_users_home(&pattern.glob) => {
-            dead(sentence("{} is not expanded in a rule", &[first]), Vec::new())
+            dead(sentence!("{} is not expanded in a rule", first), Vec::new())
         }
         (Root::WorkingDirectory, "..") => {
             let absolute = audit.client.place().resolve(&pattern.glob);
             dead(
-                sentence("{} does not climb out of the project in a rule", &[".."]),
+                sentence!("{} does not climb out of the project in a rule", ".."),
                 vec![format!("/{absolute}")],
             )
         }
         _ if pattern.glob.split('/').any(|name| matches!(name, "." | "..")) => {
             let root = written.strip_suffix(pattern.glob.as_str())?;
-            let why = sentence("{} and {} are not resolved in a rule", &[".", ".."]);
+            let why = sentence!("{} and {} are not resolved in a rule", ".", "..");
             dead(why, Vec::from_iter(without_dots(&pattern.glob).map(|it| format!("{root}{it}"))))
         }
-        _ => dead(sentence("braces are not expanded in a rule", &[]), alternatives(written)?),
+        _ => dead(sentence!("braces are not expanded in a rule"), alternatives(written)?),
     }
 }
 

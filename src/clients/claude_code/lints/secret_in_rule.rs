@@ -22,9 +22,9 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     secrets_of(rule)
         .map(str::to_lowercase)
         .find(|value| !STAND_INS.contains(&value.as_str()) && !value.starts_with("your"))?;
-    let message = sentence(
+    let message = sentence!(
         "{} holds a secret. Whoever has seen this file has it, so change it too.",
-        &[&rule.text],
+        rule.text
     );
     // Once its secret is masked, the call may no longer meet the rule.
     let example = example::of_rule(&audit.client, rule)

@@ -30,9 +30,7 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     };
     let normal = |c: char| if is_kept(c) { c.to_string() } else { "_".repeat(c.len_utf16()) };
     let meant = name.chars().map(normal).collect::<String>() + specifier;
-    let why = sentence(
-        "Claude Code writes {} for the {} in a tool's name, but not in a rule",
-        &["_", &odd],
-    );
+    let why =
+        sentence!("Claude Code writes {} for the {} in a tool's name, but not in a rule", "_", odd);
     Some(audit.dead(&LINT, rule, Dead::new(why, super::malformed_rule::meant(&meant, rule))))
 }

@@ -1,5 +1,5 @@
 use super::audit::{Audit, Dead, about, replacement};
-use crate::base::sentence::sentence;
+use crate::base::sentence::{Sentence, sentence};
 use crate::base::text;
 use crate::base::verdict::Verdict;
 use crate::clients::claude_code::analysis::example;
@@ -112,15 +112,15 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         _ => return rule.is_garbled().then(|| garbled(rule)),
     };
     let meant = meant.iter().map(|specifier| Form::write(&form.tool, specifier));
-    let dead = Dead::new(sentence(why, &[]), meant);
+    let dead = Dead::new(Sentence::prose(why), meant);
     let call = dead.meant.is_empty().then(|| example::of_tool(&audit.client, &form.tool));
     Some(audit.dead(&LINT, rule, Dead { call, ..dead }))
 }
 
 fn garbled(rule: &Rule) -> Finding {
-    let message = sentence(
+    let message = sentence!(
         "{} has stray brackets or backslashes, so what it covers is not known. The calls that it could decide are shown as not modelled.",
-        &[&rule.text],
+        rule.text
     );
     let severity = if rule.list == Verdict::Allow { Severity::Warning } else { Severity::Error };
     about(&LINT, severity, rule, message)
@@ -137,9 +137,10 @@ pub fn check_negated_class(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let meant = Form::parse(&with(other), rule.list, rule.source).ok()?;
     let call = example::of(&audit.client, &meant, rule.source);
     (!audit.achieves(rule.list, &call)).then_some(())?;
-    let message = sentence(
+    let message = sentence!(
         "{} misses what it is meant for: brackets cannot be negated, so they match {}.",
-        &[&rule.text, members],
+        rule.text,
+        members
     );
     let finding = about(&LINT, Severity::Error, rule, message).with_example(audit.example(call));
     Some(finding.with_fix(replacement(rule, vec![with("?")])))

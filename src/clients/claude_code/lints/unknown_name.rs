@@ -32,7 +32,7 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     if let Some(heir) =
         RETIRED.get(name).filter(|_| rule.list == Verdict::Allow || specifier.is_empty())
     {
-        let message = sentence("{} names a tool that Claude Code no longer has.", &[&rule.text]);
+        let message = sentence!("{} names a tool that Claude Code no longer has.", rule.text);
         let example = audit.example(example::of_tool(&audit.client, heir));
         let still_edits = name == "MultiEdit" && rule.list != Verdict::Allow;
         if !still_edits {
@@ -49,7 +49,7 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         .get(name)
         .or(NICKNAMES.get(name))
         .or_else(|| slip(name, lists::OFFERED_TOOLS.iter()));
-    let why = sentence("Claude Code has no tool {}", &[name]);
+    let why = sentence!("Claude Code has no tool {}", name);
     match tool {
         Some(tool) => {
             let meant = malformed_rule::meant(&format!("{tool}{specifier}"), rule);
@@ -64,10 +64,8 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         None if rule.form.is_err() => Some(audit.dead(&LINT, rule, Dead::new(why, None))),
         // Other versions and sessions have other tools, so this is no error.
         None => {
-            let message = sentence(
-                &format!("{{}} names no tool that version {VERSION} is known to have."),
-                &[&rule.text],
-            );
+            let message =
+                sentence!("{} names no tool that version {VERSION} is known to have.", rule.text);
             Some(about(&LINT, Severity::Note, rule, message))
         }
     }
@@ -97,9 +95,9 @@ fn in_catalog(audit: &Audit, rule: &Rule, name: &str, specifier: &str) -> Option
             own().min_by_key(|tool| strsim::osa_distance(&text::shorten(name, 256), tool))?;
         let meant = text::near_miss(name, [nearest])
             .filter(|tool| strsim::osa_distance(name, tool) * 4 <= short(name));
-        let why = sentence(
+        let why = sentence!(
             "the imported catalog of {} has no such tool",
-            &[server.trim_start_matches("mcp__")],
+            server.trim_start_matches("mcp__")
         );
         return Some(Dead {
             call: Some(example::of_tool(&audit.client, nearest)),
@@ -110,7 +108,7 @@ fn in_catalog(audit: &Audit, rule: &Rule, name: &str, specifier: &str) -> Option
         tools().find(|tool| tool.name.strip_prefix(&tool.server) == Some(&format!("__{name}")))
     {
         return Some(dead(
-            sentence("Claude Code calls that tool {}", &[&tool.name]),
+            sentence!("Claude Code calls that tool {}", tool.name),
             Some(&tool.name),
         ));
     }
@@ -119,8 +117,5 @@ fn in_catalog(audit: &Audit, rule: &Rule, name: &str, specifier: &str) -> Option
         slip(name, tools().map(|tool| tool.name.as_str())).map(str::to_owned).or_else(|| {
             Some(name.replacen(server, slip(server, tools().map(|tool| tool.server.as_str()))?, 1))
         })?;
-    Some(dead(
-        sentence("the imported catalog has no such name, but has {}", &[&meant]),
-        Some(&meant),
-    ))
+    Some(dead(sentence!("the imported catalog has no such name, but has {}", meant), Some(&meant)))
 }

@@ -22,7 +22,7 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let other = LONGER_NAMES.get(program)?;
     let call = Call::bash(&example::fill(&format!("{other} *")));
     audit.decide(&call).cause.rule().filter(|deciding| deciding.id == rule.id)?;
-    let message = sentence("{} also matches other programs, such as {}.", &[&rule.text, other]);
+    let message = sentence!("{} also matches other programs, such as {}.", rule.text, other);
     let fix = replacement(rule, vec![format!("Bash({program} *)")]);
     Some(
         about(&LINT, Severity::Note, rule, message).with_example(audit.example(call)).with_fix(fix),

@@ -14,8 +14,8 @@ pub static LINT: Lint = Lint {
 
 pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let meant = meant(&rule.text).filter(|_| rule.form == Err(Defect::PathOnOtherTool))?;
-    let names = [split_name(&meant).0, split_name(&rule.text).0];
-    let why = sentence("paths are checked against {} rules, never {} rules", &names);
+    let (right, wrong) = (split_name(&meant).0, split_name(&rule.text).0);
+    let why = sentence!("paths are checked against {} rules, never {} rules", right, wrong);
     Some(audit.dead(&LINT, rule, Dead::new(why, [meant])))
 }
 

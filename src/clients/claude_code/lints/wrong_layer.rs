@@ -43,17 +43,14 @@ pub fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
     let found = SETTINGS.into_iter().filter_map(|(path, value, ignoring, home, severity)| {
         let key = key_spans::find(&root, path).filter(|_| ignoring.contains(&layer))?;
         text.get(key.value.clone()).filter(|written| *written == value)?;
-        let message = sentence(
-            &format!("{{}} does nothing in a file read as the {layer} layer: Claude Code takes it only from {home} settings."),
-            &[&format!("\"{}\": {value}", key.name)],
-        );
+        let message = sentence!("{} does nothing in a file read as the {layer} layer: Claude Code takes it only from {home} settings.", format!("\"{}\": {value}", key.name));
         let prompted = example::everyday(&audit.client).into_iter().map(|call| audit.example(call));
         let edit = Edit::between(layer, text, &key.removed_from(text)?);
         let place = Place::Settings { layer, line: Some(key.line(text)) };
         Some(
             Finding::new(&LINT, severity, place, path, message)
                 .with_example(prompted.into_iter().find(|it| it.verdict == crate::base::verdict::Verdict::Ask))
-                .with_fix(fix(sentence("Remove the setting", &[]), vec![edit])),
+                .with_fix(fix(sentence!("Remove the setting"), vec![edit])),
         )
     });
     found.collect()

@@ -8,7 +8,6 @@ use serde_json::Value;
 use super::command_pattern::collapse_blanks;
 use super::rule::LoadOrder;
 use crate::base::glob;
-use crate::base::order::OrderBy;
 use crate::base::verdict::Verdict;
 use crate::clients::claude_code::{Access, CommandPattern, Matcher, PathPattern, Rule};
 
@@ -121,7 +120,7 @@ impl Paths {
     /// The first rule that `covers` takes, of those that could match a path with these names.
     pub fn first(&self, names: &[&str], covers: impl Fn(&Rule) -> bool) -> Option<&Arc<Rule>> {
         let mut keys = [names, &[""]].concat();
-        keys.order_by(|name| *name);
+        keys.sort();
         keys.dedup();
         let found = |name| self.by_name.get(name)?.iter().find(|rule| covers(rule));
         keys.into_iter().filter_map(found).min_by_key(|rule| rule.id)

@@ -5,7 +5,6 @@ use std::ops::Range;
 use serde_json::Value;
 
 use super::add_rule;
-use crate::base::order::OrderBy;
 use crate::base::verdict::Verdict;
 use crate::clients::claude_code::{Config, Layer, Rule};
 
@@ -95,7 +94,7 @@ pub fn apply(config: &Config, edits: &[Edit]) -> Option<Config> {
 fn rewrite(text: &str, edits: &[&Edit]) -> Option<String> {
     let mut placed: Vec<(Range<usize>, &Change)> =
         edits.iter().filter_map(|edit| Some((edit.span()?, &edit.change))).collect();
-    placed.order_by(|(span, _)| span.start);
+    placed.sort_by_key(|(span, _)| span.start);
     let (mut done, mut copied) = (String::with_capacity(text.len()), 0);
     for (span, change) in placed {
         if span.start < copied {

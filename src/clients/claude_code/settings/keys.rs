@@ -6,7 +6,6 @@ use jsonc_parser::ast::{Object, ObjectProp, Value};
 use url::Url;
 
 use super::{Fault, syntax};
-use crate::base::order::OrderBy;
 
 /// A known key whose value is not of its kind.
 pub struct BadValue<'o, 'a> {
@@ -59,7 +58,7 @@ pub fn bad_values<'o, 'a>(root: &'o Object<'a>) -> Vec<BadValue<'o, 'a>> {
         Some(BadValue { key: key.to_owned(), kind, property })
     });
     let mut bad: Vec<_> = bad.collect();
-    bad.order_by(|bad| super::span_of(bad.property).start);
+    bad.sort_by_key(|bad| super::span_of(bad.property).start);
     bad
 }
 

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Settings, Status};
-use crate::base::order::OrderBy;
 use crate::base::verdict::Verdict;
 use crate::clients::claude_code::rules::rule::split_argument;
 use crate::clients::claude_code::{Config, Dropped, Layer, Mode, Rule, Source};
@@ -24,7 +23,7 @@ pub fn merge_rules(config: &Config, files: &Files, trusted: bool) -> Vec<Arc<Rul
         let texts = arguments.iter().flat_map(|argument| split_argument(argument));
         rules.extend(texts.map(|text| Rule::new(text, list, Source::Flag)));
     }
-    rules.order_by(|rule| std::cmp::Reverse(rule.list));
+    rules.sort_by_key(|rule| std::cmp::Reverse(rule.list));
     let managed_only = managed_rules_only(files);
     let settle = |(id, rule): (usize, Rule)| {
         let dropped = rule.dropped.or(match (rule.source, rule.list) {

@@ -17,7 +17,6 @@ use serde_json::Value;
 
 use super::{Defect, Dropped, Layer, Rule, Source};
 use crate::base::encoding::Encoding;
-use crate::base::order::OrderBy;
 use crate::base::problem::{Position, Problem};
 use crate::base::verdict::Verdict;
 
@@ -212,7 +211,7 @@ fn entries(layer: Layer, text: &str, root: &ast::Object<'_>) -> Vec<Rule> {
             rules.push(Rule { span, ..rule });
         }
     }
-    rules.order_by(|rule| rule.span.start);
+    rules.sort_by_key(|rule| rule.span.start);
     let (mut line, mut counted) = (1, 0);
     for rule in &mut rules {
         line +=

@@ -9,7 +9,6 @@ use super::edit::{remove_rule, splice, with_its_line};
 use super::keys::{self, BadValue};
 use super::{hooks, span_of, syntax};
 use crate::base::encoding::Encoding;
-use crate::base::order::OrderBy;
 
 /// A text that the client reads, and how it differs from the one that it did not.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -67,7 +66,7 @@ impl Repair {
     }
 
     fn apply(&mut self, mut edits: Vec<(Range<usize>, String, Change)>) -> Option<()> {
-        edits.order_by(|(span, ..)| (span.start, span.end));
+        edits.sort_by_key(|(span, ..)| (span.start, span.end));
         let (mut text, mut copied) = (String::with_capacity(self.text.len()), 0);
         for (span, with, change) in edits {
             text.extend([self.text.get(copied..span.start.max(copied))?, &with]);

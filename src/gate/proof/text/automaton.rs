@@ -9,8 +9,6 @@ use regex_automata::nfa::thompson::{self, WhichCaptures};
 use regex_automata::util::start;
 use regex_syntax::hir::{Class, Hir, HirKind};
 
-use crate::base::order::OrderBy;
-
 /// The characters that examples are made of, the most readable first.
 const PLAIN: &str = "abcdefghijklmnopqrstuvwxyz1234567890/.-_ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
@@ -75,12 +73,12 @@ impl Automaton {
 /// One character of each kind that the automata can tell apart, and the work that it took.
 pub fn alphabet<'a>(automata: impl Iterator<Item = &'a Automaton>) -> (Vec<char>, usize) {
     let mut sets: Vec<&CharSet> = automata.flat_map(|automaton| &automaton.sets).collect();
-    sets.order_by(|set| *set);
+    sets.sort();
     sets.dedup();
     let ranges = sets.iter().copied().flatten();
     let mut edges: Vec<char> =
         ranges.flat_map(|(low, high)| (*high..=char::MAX).take(2).chain([*low])).collect();
-    edges.order_by(|edge| *edge);
+    edges.sort();
     edges.dedup();
     let work = sets.len() * (edges.len() + 160) / 8;
     let mut kinds = HashSet::new();

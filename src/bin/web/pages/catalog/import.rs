@@ -137,7 +137,7 @@ pub fn ImportDialog(importing: Importing) -> impl IntoView {
     };
     let queue = move || {
         let names = Sentence::list(waiting.read().iter().map(|(name, _)| name.as_str()));
-        let words = prose(&sentence("Next: ", &[]).and(names).then(".", &[]));
+        let words = prose(&sentence!("Next: {}.", names));
         (!waiting.read().is_empty()).then(|| {
             view! {
                 <div class="row spread">
@@ -193,16 +193,17 @@ fn summary(listing: &Listing, changes: &Changes, server: &str, after: &Evaluator
     let names = |label: &str, names: &[String]| {
         let listed = Sentence::list(names.iter().take(LISTED).map(String::as_str));
         let more = if names.len() > LISTED { " and more" } else { "" };
-        let words =
-            sentence(&format!("{} {label}: ", names.len()), &[]).and(listed).then(more, &[]);
+        let words = sentence!("{} {label}: {}", names.len(), listed).then(more);
         (!names.is_empty()).then_some(words)
     };
-    let changed = changes.changed.iter().take(LISTED).map(|(tool, keys)| {
-        sentence("{} changed its ", &[tool]).and(Sentence::list(keys.iter().map(String::as_str)))
-    });
-    let scope = sentence(
+    let changed = changes
+        .changed
+        .iter()
+        .take(LISTED)
+        .map(|(tool, keys)| sentence!("{} changed its {}", tool, Sentence::list(&keys)));
+    let scope = sentence!(
         "New tools need the scope {} until you assign others.",
-        &[&server_scope(server, "use")],
+        server_scope(server, "use")
     );
     let lines = names("new", &changes.added)
         .into_iter()
@@ -216,19 +217,25 @@ fn summary(listing: &Listing, changes: &Changes, server: &str, after: &Evaluator
     );
     let mut lines: Vec<Sentence> = lines.chain(shared).collect();
     if lines.is_empty() {
-        lines.push(sentence("Nothing has changed.", &[]));
+        lines.push(sentence!("Nothing has changed."));
     }
     let added =
         changes.added.iter().filter_map(|tool| after.catalog.resolve(&full_name(server, tool)));
     let warnings = |entry: &Entry| {
         let unusable = match entry.validator() {
-            Err(cause) => {
-                let words = "Every call to {} will be refused until you edit its schema, as ";
-                Some(sentence(words, &[&entry.tool.name]).quoting(cause))
-            }
+            Err(cause) => Some(
+                sentence!(
+                    "Every call to {} will be refused until you edit its schema, as ",
+                    entry.tool.name
+                )
+                .quoting(cause),
+            ),
             Ok(validator) => validator.unusable_pattern().map(|cause| {
-                let words = "Some calls to {} will be refused until you edit its schema, as ";
-                sentence(words, &[&entry.tool.name]).quoting(cause)
+                sentence!(
+                    "Some calls to {} will be refused until you edit its schema, as ",
+                    entry.tool.name
+                )
+                .quoting(cause)
             }),
         };
         unusable.into_iter().chain(wildcard_grants(after, entry))

@@ -30,7 +30,7 @@ pub fn Ignored(layer: Layer, text: Memo<String>) -> impl IntoView {
     let offer = move || match repaired.get() {
         Some(repaired) => {
             let changes = Sentence::join(repaired.changes.iter().map(change), ", and ");
-            let words = sentence("It ", &[]).and(changes).then(". Nothing else changes.", &[]);
+            let words = sentence!("It {}. Nothing else changes.", changes);
             view! {
                 <Button label="Repair the file" icon=Icon::CHECK kind="primary" on_click=apply />
                 <span class="hint">{prose(&words)}</span>

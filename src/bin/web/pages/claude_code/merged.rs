@@ -81,9 +81,9 @@ fn row(
     let id = rule.id;
     let decided = move || deciding.read().contains(&id);
     let remark = match (&rule.form, rule.dropped) {
-        (_, Some(why)) => Some(sentence("Not loaded: ", &[]).and(dropped(why))),
-        (Err(why), _) => Some(sentence("Matches nothing: ", &[]).and(defect(*why))),
-        _ => resolved.map(|path| sentence("Resolves to {}", &[&path])),
+        (_, Some(why)) => Some(sentence!("Not loaded: {}", dropped(why))),
+        (Err(why), _) => Some(sentence!("Matches nothing: {}", defect(*why))),
+        _ => resolved.map(|path| sentence!("Resolves to {}", path)),
     };
     let remove = rule.layer().map(|layer| {
         let rule = rule.clone();
@@ -105,7 +105,7 @@ fn row(
         <li class:decided=decided class:dead=is_dead>
             {verdict_badge(rule.list)}
             <div class="grow">
-                <p class="rule-text">{prose(&sentence("{}", &[&rule.text]))}</p>
+                <p class="rule-text">{prose(&sentence!("{}", rule.text))}</p>
                 {remark.map(|remark| hint(prose(&remark)))}
             </div>
             <Show when=decided>

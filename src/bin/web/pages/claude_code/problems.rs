@@ -3,7 +3,6 @@
 use std::collections::{HashMap, HashSet};
 
 use leptos::prelude::*;
-use toolgate::base::order::OrderBy;
 use toolgate::base::sentence::{Sentence, Span, sentence};
 use toolgate::base::text;
 use toolgate::base::verdict::Verdict;
@@ -54,8 +53,8 @@ pub fn flaws(client: &Client, findings: &[Finding], layer: Layer, text: &str) ->
         faults.map(|bad| Flaw::new(bad.line, fault(&bad.fault), true)).collect();
     for rule in client.rules().iter().filter(|rule| rule.layer() == Some(layer)) {
         let words = match (&rule.form, rule.dropped.filter(|_| file.status == Status::Read)) {
-            (Err(why), _) => sentence("matches nothing: ", &[]).and(defect(*why)),
-            (_, Some(why)) => sentence("not loaded: ", &[]).and(dropped(why)),
+            (Err(why), _) => sentence!("matches nothing: {}", defect(*why)),
+            (_, Some(why)) => sentence!("not loaded: {}", dropped(why)),
             _ => continue,
         };
         flaws.push(Flaw::new(rule.line, words, rule.list != Verdict::Allow));
@@ -85,7 +84,7 @@ pub fn flaws(client: &Client, findings: &[Finding], layer: Layer, text: &str) ->
         }
     }));
     flaws.extend(text.split('\n').zip(1..).filter_map(|(text, line)| invisible(text, line)));
-    flaws.order_by(|flaw| !flaw.is_error);
+    flaws.sort_by_key(|flaw| !flaw.is_error);
     flaws
 }
 
@@ -93,7 +92,7 @@ pub fn flaws(client: &Client, findings: &[Finding], layer: Layer, text: &str) ->
 fn invisible(text: &str, line: usize) -> Option<Flaw> {
     let mut hidden =
         text.trim_start_matches('\u{feff}').matches(|c| c != '\t' && text::is_invisible(c));
-    Some(Flaw::new(line, sentence("holds the invisible character {}", &[hidden.next()?]), false))
+    Some(Flaw::new(line, sentence!("holds the invisible character {}", hidden.next()?), false))
 }
 
 #[component]

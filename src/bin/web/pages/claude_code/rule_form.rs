@@ -121,7 +121,7 @@ pub fn RuleForm(layer: Memo<Layer>) -> impl IntoView {
             [_] => Some(", which is every call of the tool"),
             _ => None,
         };
-        let names = prose(&Sentence::list(rules.iter().map(String::as_str)));
+        let names = prose(&Sentence::list(&rules));
         (!is_spent.get()).then(|| hint(("Adds ", names, scope)))
     };
     view! {

@@ -101,10 +101,10 @@ pub fn Session() -> impl IntoView {
         move |on: bool| change(store, "Change trust", &|c| c.trusted = (!on).then_some(false));
     let folders = move || {
         let folders = store.evaluator.read().client.working_directories();
-        prose(
-            &sentence("Working directories: ", &[])
-                .and(Sentence::list(folders.iter().take(20).map(String::as_str))),
-        )
+        prose(&sentence!(
+            "Working directories: {}",
+            Sentence::list(folders.iter().take(20).map(String::as_str))
+        ))
     };
     let tested = read(store, TESTED.get);
     view! {

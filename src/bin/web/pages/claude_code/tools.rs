@@ -71,7 +71,7 @@ pub fn OfferedTools() -> impl IntoView {
 fn hidden_row(offer: &Offer) -> AnyView {
     let rule = offer.hidden_by.as_ref().and_then(|why| why.rule());
     let why = match rule {
-        Some(rule) => Some(sentence("by the deny rule {}", &[&rule.text])),
+        Some(rule) => Some(sentence!("by the deny rule {}", rule.text)),
         None => offer.hidden_by.as_ref().map(cause),
     };
     view! {

@@ -45,10 +45,12 @@ pub fn TokenNode(id: String, tree: Tree) -> impl IntoView {
         match (lapse.get(), expiry) {
             (Some(lapse), _) => cut_off(&lapse),
             (None, _) if threatened() == Some(true) => {
-                sentence("That kill would cut this off.", &[])
+                sentence!("That kill would cut this off.")
             }
-            (None, Some(at)) => sentence(&format!("Live until {}.", browser::local_time(at)), &[]),
-            (None, None) => sentence("Live, with no expiry.", &[]),
+            (None, Some(at)) => {
+                sentence!("Live until {}.", Sentence::prose(&browser::local_time(at)))
+            }
+            (None, None) => sentence!("Live, with no expiry."),
         }
     };
     let revoke = move |_| {
@@ -116,10 +118,14 @@ pub fn TokenNode(id: String, tree: Tree) -> impl IntoView {
 
 fn cut_off(lapse: &Lapse) -> Sentence {
     match lapse {
-        Lapse::Killed { agent } => sentence("Cut off: {} is killed.", &[agent]),
-        Lapse::Revoked { token } => sentence("Cut off: {} is revoked.", &[token]),
+        Lapse::Killed { agent } => sentence!("Cut off: {} is killed.", agent),
+        Lapse::Revoked { token } => sentence!("Cut off: {} is revoked.", token),
         Lapse::Expired { token, at } => {
-            sentence(&format!("Cut off: {{}} expired at {}.", browser::local_time(*at)), &[token])
+            sentence!(
+                "Cut off: {} expired at {}.",
+                token,
+                Sentence::prose(&browser::local_time(*at))
+            )
         }
     }
 }

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use toolgate::analysis::diff::{self, Diff};
-use toolgate::base::order::OrderBy;
 use toolgate::base::sentence::Sentence;
 use toolgate::base::verdict::Verdict;
 use toolgate::decision::Evaluator;
@@ -96,7 +95,7 @@ fn preview(fix: Fix, close: Callback<()>) -> AnyView {
 /// The rules that one workspace has and the other does not, priorities aside.
 fn edited_rules(title: &'static str, own: &Workspace, other: &Workspace) -> AnyView {
     let mut others: Vec<&Rule> = other.rules.iter().collect();
-    others.order_by(|rule| rule.id);
+    others.sort_by_key(|rule| rule.id);
     let is_kept = |rule: &Rule| {
         let twin = others.get(others.partition_point(|it| it.id < rule.id));
         twin.is_some_and(|it| {

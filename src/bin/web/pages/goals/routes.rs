@@ -54,7 +54,7 @@ pub fn detail(goal: Goal, search: &Search, review: Reviewing, is_busy: RwSignal<
     };
     let open = |verdict| move |route: &Route| route.is_open() && route.example.verdict == verdict;
     let closable = search.routes.iter().filter(|route| !edits(route).is_empty()).count();
-    let description = sentence("Close every open route: ", &[]).and(goals::title(&goal));
+    let description = sentence!("Close every open route: {}", goals::title(&goal));
     let close_all = button(
         format!("Close {}…", count(closable, "route")),
         "primary",

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use toolgate::analysis::replay::{Against, Change, Prompt, Report, UnusedRule};
-use toolgate::base::sentence::Sentence;
+use toolgate::base::sentence::{Sentence, sentence};
 use toolgate::base::text::count;
 use toolgate::decision::Context;
 
@@ -79,8 +79,8 @@ pub fn prompts(prompts: Vec<Prompt>) -> AnyView {
     let row = move |prompt: &Prompt| {
         let Prompt { subject, count: calls, rules, saves, why_no_rule } = prompt.clone();
         let advice = why_no_rule.unwrap_or_else(|| {
-            Sentence::list(rules.iter().map(String::as_str))
-                .then(&format!(" saves {}", count(saves, "prompt")), &[])
+            Sentence::list(&rules)
+                .and(sentence!(" saves {}", Sentence::prose(&count(saves, "prompt"))))
         });
         let add = (!rules.is_empty()).then(|| {
             let allow = move |_| _ = store.allow_locally(&rules);

@@ -133,7 +133,7 @@ fn results(report: &Report) -> AnyView {
     let ignored = report
         .ignored_files
         .iter()
-        .map(|file| warning(&file.clone().then(" The figures below are without its rules.", &[])));
+        .map(|file| warning(&file.clone().then(" The figures below are without its rules.")));
     view! {
         {ignored.collect_view()}
         <section class="card stack" aria-label="Verdicts">
