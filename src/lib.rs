@@ -11,6 +11,7 @@ pub mod decision;
 pub mod enforce;
 pub mod findings;
 pub mod gate;
+#[cfg(feature = "claude-code")]
 pub mod learn;
 pub mod sharing;
 pub mod shell;

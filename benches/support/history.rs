@@ -4,8 +4,9 @@ use std::{env, fs};
 
 use fastrand::Rng;
 use serde_json::{Value, json};
-use toolgate::analysis::replay::{Replay, Report};
-use toolgate::clients::claude_code::{Config, Layer};
+use toolgate::analysis::replay::{Replay, ReplayReport};
+use toolgate::base::source::Layer;
+use toolgate::clients::claude_code::Config;
 use toolgate::workspace::Workspace;
 
 const PROGRAMS: [&str; 38] = [
@@ -123,7 +124,7 @@ fn record(n: usize, tool: &str, input: &Value) -> Value {
     })
 }
 
-pub fn replay(settings: &str, chunks: impl Iterator<Item = impl AsRef<[u8]>>) -> Report {
+pub fn replay(settings: &str, chunks: impl Iterator<Item = impl AsRef<[u8]>>) -> ReplayReport {
     let mut config = Config::default();
     config.set_text(Layer::Project, Some(settings.to_owned()));
     let policy = Workspace::of_client(config);

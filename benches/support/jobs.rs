@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::sync::Arc;
 
 use toolgate::analysis::diff::Diff;
-use toolgate::analysis::lints::Report;
+use toolgate::analysis::lints::LintReport;
 
 use super::policies::{self, Rule, now};
 
@@ -52,5 +52,5 @@ pub fn diff(files: &Files) -> Diff {
 }
 
 fn lint(files: &Files) {
-    black_box(Report::of(&Arc::new(policies::load(&files.old)), now()));
+    black_box(LintReport::of(&Arc::new(policies::load(&files.old)), now()));
 }

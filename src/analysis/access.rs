@@ -1,11 +1,11 @@
 //! An identity's way to a tool: what is settled before any argument is read, and the goals that
 //! describe each verdict after that.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::base::call::Call;
 use crate::base::reason::Reason;
-use crate::base::sentence::Sentence;
+use crate::base::sentence::{Sentence, sentence};
 use crate::base::time::Timestamp;
 use crate::base::verdict::Verdict;
 use crate::decision::{Context, Decision, Evaluator};
@@ -36,26 +36,20 @@ impl<'a> Access<'a> {
             .then_some(Self { evaluator, identity, tool, now })
     }
 
-    /// The mildest verdict that the identity's client gives. An argument can only make it stricter.
+    /// The mildest verdict that the identity's client gives any call to the tool.
     pub fn floor(&self) -> Verdict {
-        match self.identity.holder.client {
-            Some(_) => {
-                self.evaluator.client.decide(&self.tool.full_name, &json!({})).outcome.verdict()
-            }
-            None => Verdict::Allow,
-        }
+        let client = self.evaluator.client_of(self.identity);
+        client.map_or(Verdict::Allow, |it| it.mildest_outcome(&self.tool.full_name).verdict())
     }
 
     /// Whether a rule of the client looks at this tool's arguments.
     pub fn client_reads_arguments(&self) -> bool {
-        let forms = self.evaluator.client.rules().iter().filter_map(|rule| rule.active());
-        let mut with_parameter = forms.filter(|form| form.parameter.is_some());
-        self.identity.holder.client.is_some()
-            && with_parameter.any(|form| form.tool == self.tool.full_name)
+        let client = self.evaluator.client_of(self.identity);
+        client.is_some_and(|it| !it.rules_on_arguments(&self.tool.full_name).is_empty())
     }
 
     pub fn rules(self, agent: &'a Agent) -> impl Iterator<Item = &'a Rule> {
-        self.evaluator.policy.rules_for(&agent.id, self.tool).map(|(_, rule)| rule)
+        self.evaluator.gate.policy.rules_for(&agent.id, self.tool).map(|(_, rule)| rule)
     }
 
     /// One agent's rules give a verdict of at least `level`.
@@ -114,13 +108,15 @@ pub fn policy_verdict(decision: &Decision) -> Verdict {
 
 /// What else holds back a call that steps 1 to 4 would let further.
 pub fn held_back(decision: &Decision) -> Option<Sentence> {
-    let cause = match decision.reason {
+    Some(match decision.reason {
         _ if decision.verdict == policy_verdict(decision) => return None,
         Reason::InvalidArguments => {
-            "The tool's schema refuses this input, and none that fits was found."
+            sentence!("The tool's schema refuses this input, and none that fits was found.")
         }
-        Reason::RateLimited => "The tool's rate limit admits no calls.",
-        _ => "Claude Code's rules hold this call back, but the gate does not.",
-    };
-    Some(Sentence::prose(cause))
+        Reason::RateLimited => sentence!("The tool's rate limit admits no calls."),
+        _ => {
+            let client = decision.client.as_ref()?.client;
+            sentence!("{client}'s rules hold this call back, but the gate does not.")
+        }
+    })
 }

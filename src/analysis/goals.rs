@@ -1,19 +1,17 @@
-//! Goals: the routes by which Claude Code can still do what it never should, and what closes each.
+//! Goals: the routes by which a client can still do what it never should, and what closes each.
 //!
 //! This is a search through known routes. Finding none proves nothing.
 
-use std::sync::Arc;
+use serde::{Serialize, Serializer};
+use serde_json::json;
 
+use crate::base::order::OrderBy;
 use crate::base::sentence::{Sentence, sentence};
+use crate::base::source::{ClientKind, FileId};
 use crate::base::text::count;
 use crate::base::verdict::Verdict;
-use crate::clients::claude_code::analysis::{Subject, example};
-use crate::clients::claude_code::goals::{self, Way};
-use crate::clients::claude_code::settings::Status;
-use crate::clients::claude_code::settings::apply::Edit;
-use crate::clients::claude_code::{Client, Config, Layer, Rule};
-use crate::clients::goal::{Goal, Preset};
-use crate::findings::Example;
+use crate::clients::{Attempt, Client, Goal, Preset, RuleRef, Session};
+use crate::findings::{Example, FileEdit};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Route {
@@ -28,9 +26,9 @@ pub enum Remedy {
     /// These deny rules refuse it.
     Deny(Vec<String>),
     /// These rules let it through. Without them it at least prompts.
-    Remove(Vec<Arc<Rule>>),
+    Remove(Vec<RuleRef>),
     /// No rule works until the settings file is read.
-    Repair,
+    Repair(ClientKind),
     /// The mode or a hook lets it run.
     Mode,
     /// It is one of countless ways, so no list of rules closes it.
@@ -39,10 +37,11 @@ pub enum Remedy {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Search {
+    pub goal: Goal,
     /// Those that run first, then those that prompt, then those that are refused.
     pub routes: Vec<Route>,
     /// The file that new deny rules go to.
-    pub layer: Layer,
+    pub file: FileId,
 }
 
 pub fn title(goal: &Goal) -> Sentence {
@@ -58,65 +57,88 @@ pub fn title(goal: &Goal) -> Sentence {
     }
 }
 
-pub fn search(subject: &Subject, goal: &Goal) -> Search {
-    let (ways, layer) = (goals::of(subject, goal), subject.home_layer());
-    let mut denies: Vec<String> = ways.iter().flat_map(|way| way.rules.clone()).collect();
+pub fn search(client: &dyn Client, goal: &Goal) -> Search {
+    let (attempts, file) = (client.attempts(goal), client.file_for_restrictions());
+    let mut denies: Vec<&String> = attempts.iter().flat_map(|attempt| &attempt.rules).collect();
     denies.dedup();
-    let edits: Vec<Edit> =
-        denies.iter().map(|rule| Edit::add(layer, Verdict::Deny, rule)).collect();
-    let is_read = subject.client.files().get(&layer).is_none_or(|file| file.status == Status::Read);
-    let hardened = subject.edited(&edits).filter(|_| is_read);
-    let place = subject.client.place();
-    let unconfigured = Client::new(&Config {
-        cwd: Some(place.cwd.clone()),
-        home: Some(place.home.clone()),
-        ..Config::default()
-    });
+    let edits =
+        Vec::from_iter(denies.iter().map(|it| FileEdit::add(file.clone(), Verdict::Deny, it)));
+    let is_read = client.unread_files().iter().all(|unread| unread.file != file);
+    let versions = Versions {
+        client,
+        rules: client.list_rules(),
+        hardened: client.with_edits(&edits).filter(|_| is_read),
+        unconfigured: client.without_settings(),
+    };
+
     let mut routes: Vec<Route> = Vec::new();
-    for way in ways {
-        let remedy = remedy(subject, hardened.as_ref(), &unconfigured, &way);
-        let route = Route { example: subject.example(way.call), how: way.how, remedy };
-        // Dozens of programs are tried; one route stands for all that end the same way.
+    for attempt in attempts {
+        let (remedy, call) = (versions.remedy(&attempt), attempt.call.masked());
+        let example = Example { verdict: client.verdict_on(&call), call };
+        let route = Route { example, how: attempt.how, remedy };
+        // Dozens of programs are tried, so one route stands for all that end the same way.
         let repeats = |other: &Route| {
             (&other.how, &other.remedy, other.example.verdict)
                 == (&route.how, &route.remedy, route.example.verdict)
         };
-        if ![goals::THROUGH_CODE, goals::UNCHECKED].contains(&route.how.as_str())
-            || (route.remedy.is_some() && !routes.iter().any(repeats))
-        {
+        if !attempt.is_one_of_many || (route.remedy.is_some() && !routes.iter().any(repeats)) {
             routes.push(route);
         }
     }
-    routes.sort_by_key(|route| (route.example.verdict, route.remedy == Some(Remedy::Sandbox)));
-    Search { routes, layer }
+    routes.order_by(|route| (route.example.verdict, route.remedy == Some(Remedy::Sandbox)));
+    Search { goal: goal.clone(), routes, file }
 }
 
-fn remedy(
-    subject: &Subject,
-    hardened: Option<&Subject>,
-    unconfigured: &Client,
-    way: &Way,
-) -> Option<Remedy> {
-    let ruling = subject.decide(&way.call);
-    let verdict = Some(ruling.outcome.verdict()).filter(|&verdict| verdict != Verdict::Deny)?;
-    if !way.rules.is_empty() {
-        let Some(hardened) = hardened.map(|hardened| hardened.decide(&way.call)) else {
-            return Some(Remedy::Repair);
-        };
-        if hardened.outcome.verdict() == Verdict::Deny {
-            return Some(Remedy::Deny(way.rules.clone()));
+/// A client as it is, with every deny rule that the goal suggests, and with no settings.
+struct Versions<'a> {
+    client: &'a dyn Client,
+    rules: Vec<RuleRef>,
+    /// Absent where the client does not read the file that the deny rules go to.
+    hardened: Option<Box<dyn Client>>,
+    unconfigured: Box<dyn Client>,
+}
+
+impl Versions<'_> {
+    fn remedy(&self, Attempt { call, rules, .. }: &Attempt) -> Option<Remedy> {
+        let ruling = self.client.decide(call.action(), Session::default());
+        let verdict = Some(ruling.outcome.verdict()).filter(|&verdict| verdict != Verdict::Deny)?;
+        if !rules.is_empty() {
+            let Some(hardened) = &self.hardened else { return Some(Remedy::Repair(ruling.client)) };
+            if hardened.verdict_on(call) == Verdict::Deny {
+                return Some(Remedy::Deny(rules.clone()));
+            }
+            let deciding = ruling.rule.and_then(|id| self.rules.get(id));
+            if let Some(ask) = deciding.filter(|rule| rule.list == Verdict::Ask) {
+                return Some(Remedy::Remove(vec![ask.clone()]));
+            }
         }
-        if let Some(ask) = ruling.cause.rule().filter(|rule| rule.list == Verdict::Ask) {
-            return Some(Remedy::Remove(vec![ask.clone()]));
+        if verdict == Verdict::Ask || self.unconfigured.verdict_on(call) == Verdict::Allow {
+            return Some(Remedy::Sandbox);
         }
+        let allowing = self.client.rules_allowing(call);
+        Some(if allowing.is_empty() { Remedy::Mode } else { Remedy::Remove(allowing) })
     }
-    if verdict == Verdict::Ask
-        || example::decide(unconfigured, &way.call).outcome.verdict() == Verdict::Allow
-    {
-        return Some(Remedy::Sandbox);
+}
+
+impl Serialize for Search {
+    fn serialize<S: Serializer>(&self, writer: S) -> Result<S::Ok, S::Error> {
+        let (name, passed) = (title(&self.goal), self.worst().is_none());
+        json!({"name": name, "passed": passed, "summary": self.summary(), "routes": self.routes})
+            .serialize(writer)
     }
-    let rules = subject.admitting(&way.call);
-    Some(if rules.is_empty() { Remedy::Mode } else { Remedy::Remove(rules) })
+}
+
+impl Serialize for Route {
+    fn serialize<S: Serializer>(&self, writer: S) -> Result<S::Ok, S::Error> {
+        let report = json!({
+            "call": self.example.call,
+            "verdict": self.example.verdict,
+            "how": self.how,
+            "open": self.is_open(),
+            "remedy": self.remedy.as_ref().map(Remedy::describe),
+        });
+        report.serialize(writer)
+    }
 }
 
 impl Route {
@@ -135,18 +157,22 @@ impl Remedy {
             Self::Remove(rules) => {
                 sentence!("Remove {}", Sentence::list(rules.iter().map(|rule| rule.text.as_str())))
             }
-            Self::Repair => sentence!("Repair the settings file first: Claude Code ignores it"),
+            Self::Repair(client) => {
+                sentence!("Repair the settings file first: {client} ignores it")
+            }
             Self::Mode => sentence!("The mode or a hook lets it run: change that"),
             Self::Sandbox => sentence!("No rule closes this. Only a sandbox does"),
         }
     }
 
-    pub fn edits(&self, layer: Layer) -> Vec<Edit> {
+    pub fn edits(&self, file: &FileId) -> Vec<FileEdit> {
         match self {
             Self::Deny(rules) => {
-                rules.iter().map(|rule| Edit::add(layer, Verdict::Deny, rule)).collect()
+                rules.iter().map(|rule| FileEdit::add(file.clone(), Verdict::Deny, rule)).collect()
             }
-            Self::Remove(rules) => rules.iter().filter_map(|rule| Edit::remove(rule)).collect(),
+            Self::Remove(rules) => {
+                rules.iter().filter_map(|rule| rule.replaced_by(Vec::new())).collect()
+            }
             _ => Vec::new(),
         }
     }
@@ -159,13 +185,13 @@ impl Search {
     }
 
     /// Every edit that closes a route.
-    pub fn edits(&self) -> Vec<Edit> {
+    pub fn edits(&self) -> Vec<FileEdit> {
         let mut edits = Vec::new();
         for edit in self
             .routes
             .iter()
             .filter_map(|route| route.remedy.as_ref())
-            .flat_map(|it| it.edits(self.layer))
+            .flat_map(|it| it.edits(&self.file))
         {
             if !edits.contains(&edit) {
                 edits.push(edit);

@@ -8,8 +8,7 @@ use crate::base::sentence::Sentence;
 use crate::base::time::Timestamp;
 use crate::base::verdict::Verdict;
 use crate::base::work::{Steps, steps};
-use crate::decision::Evaluator;
-use crate::decision::explain::Traced;
+use crate::decision::{Evaluator, Traced};
 use crate::gate::catalog::ToolId;
 use crate::gate::identity::IdentityId;
 use crate::gate::proof::{Answer, Goal, Goals, Prover};
@@ -27,7 +26,7 @@ pub enum Cell {
 
 /// A call that gets one of a cell's verdicts from the rules.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Outcome {
+pub struct CellExample {
     pub verdict: Verdict,
     pub call: Call,
     /// What gives it that verdict, or why it fares worse in the end.
@@ -38,9 +37,9 @@ pub struct Outcome {
 pub fn rows(evaluator: Arc<Evaluator>, now: Timestamp) -> Steps<Vec<Cell>> {
     steps(async move |work, report| {
         let prover = Prover::new(work);
-        for tool in evaluator.catalog.entries() {
+        for tool in evaluator.gate.catalog.entries() {
             let mut row = Vec::new();
-            for identity in evaluator.directory.identities() {
+            for identity in evaluator.gate.directory.identities() {
                 work.pause(10).await;
                 row.push(match Access::of(&evaluator, identity, tool, now) {
                     Some(access) => cell(&prover, access).await,
@@ -58,11 +57,11 @@ pub fn outcomes(
     identity: IdentityId,
     tool: ToolId,
     now: Timestamp,
-) -> Steps<Outcome> {
+) -> Steps<CellExample> {
     steps(async move |work, report| {
         let prover = Prover::new(work);
         let Some((identity, tool)) =
-            evaluator.directory.get(identity).zip(evaluator.catalog.get(tool))
+            evaluator.gate.directory.get(identity).zip(evaluator.gate.catalog.get(tool))
         else {
             return;
         };
@@ -82,7 +81,7 @@ pub fn outcomes(
             let traced = Traced { evaluator: &evaluator, call: &call, decision: &decision };
             let caveat = access::held_back(&decision).filter(|_| decision.verdict != verdict);
             let why = caveat.unwrap_or_else(|| traced.explain().headline);
-            report(Outcome { verdict, call, why });
+            report(CellExample { verdict, call, why });
         }
     })
 }

@@ -9,3 +9,6 @@ pub mod matrix;
 pub mod replay;
 pub mod testing;
 pub mod tidy;
+
+/// Roughly what it costs to examine one rule of a client, in the unit of [`crate::base::work::Work`].
+const CLIENT_RULE_WORK: usize = 600;

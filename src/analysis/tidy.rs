@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use super::CLIENT_RULE_WORK;
+use crate::base::order::OrderBy;
 use crate::base::work::{Steps, steps};
-use crate::clients::claude_code::analysis;
-use crate::clients::claude_code::lints::{Audit, is_comment};
+use crate::clients::Client;
 use crate::decision::Evaluator;
-use crate::findings::{Edit, Finding, Severity};
+use crate::findings::{Finding, Severity};
 
 /// Rules that could go or be repaired, each as the finding that says why and holds the edit.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,10 +20,9 @@ pub struct Tidy {
 
 pub fn start(evaluator: Arc<Evaluator>) -> Steps<Finding> {
     steps(async move |work, report| {
-        let audit = Audit::of(&evaluator);
-        for rule in audit.client.rules().iter().filter(|rule| !is_comment(&rule.text)) {
-            work.pause(analysis::RULE_WORK).await;
-            audit.why_idle(rule).filter(is_tidying).into_iter().for_each(report);
+        for found in evaluator.clients().iter().flat_map(Client::removable_rules) {
+            found.into_iter().filter(is_tidying).for_each(report);
+            work.pause(CLIENT_RULE_WORK).await;
         }
     })
 }
@@ -38,21 +38,11 @@ impl Tidy {
     }
 
     pub fn new(mut findings: Vec<Finding>) -> Self {
-        let order =
-            |finding: &Finding| super::lints::all().position(|lint| lint.code == finding.lint.code);
-        findings.sort_by_cached_key(|finding| (order(finding), finding.layer(), finding.line()));
+        findings.order_by(|finding| {
+            (super::lints::position(finding.lint), finding.file().cloned(), finding.line())
+        });
         let is_safe = |finding: &Finding| finding.fix.as_ref().is_some_and(|fix| fix.safe);
         let (safe, to_review) = findings.into_iter().partition(is_safe);
         Self { safe, to_review }
     }
-}
-
-/// The settings edits of these findings' fixes, to be made together with [`crate::clients::claude_code::settings::apply::apply`].
-pub fn edits<'a>(
-    findings: impl IntoIterator<Item = &'a Finding>,
-) -> Vec<crate::clients::claude_code::settings::apply::Edit> {
-    let all =
-        findings.into_iter().filter_map(|finding| finding.fix.as_ref()).flat_map(|fix| &fix.edits);
-    all.flat_map(|edit| if let Edit::Settings(edits) = edit { edits.clone() } else { Vec::new() })
-        .collect()
 }

@@ -2,8 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::clients::claude_code::Outcome;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Reason {
@@ -35,17 +33,6 @@ impl Reason {
 
     pub fn is_client(self) -> bool {
         matches!(self, Self::ClientAllow | Self::ClientAsk | Self::ClientDeny | Self::ClientHidden)
-    }
-}
-
-impl From<Outcome> for Reason {
-    fn from(outcome: Outcome) -> Self {
-        match outcome {
-            Outcome::Allow => Self::ClientAllow,
-            Outcome::Ask => Self::ClientAsk,
-            Outcome::Deny => Self::ClientDeny,
-            Outcome::Hidden => Self::ClientHidden,
-        }
     }
 }
 

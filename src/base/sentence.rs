@@ -5,6 +5,7 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
+use super::source::ClientKind;
 use super::verdict::Verdict;
 use super::{secrets, text};
 
@@ -13,7 +14,7 @@ const LONGEST_CODE: usize = 160;
 /// Makes a [`Sentence`] from a template, which the compiler checks as it does that of `format!`.
 ///
 /// Each `{}` takes the next argument. A string there is treated as users' text, and becomes
-/// [`Span::Code`]. A number, a verdict or another sentence becomes part of the prose. So does a
+/// [`Span::Code`]. A number, a verdict, a client or another sentence becomes part of the prose. So does a
 /// named `{variable}`, which must therefore never hold users' text.
 #[macro_export]
 macro_rules! sentence {
@@ -53,7 +54,7 @@ macro_rules! fill {
     )+};
 }
 fill!(|text, sentence| sentence.code(text), str, String, Cow<'_, str>);
-fill!(|value, sentence| sentence.then(&value.to_string()), usize, i64, Verdict);
+fill!(|value, sentence| sentence.then(&value.to_string()), usize, i64, Verdict, ClientKind);
 fill!(|inner, sentence| sentence.and(inner.clone()), Sentence);
 
 impl<T: Fill + ?Sized> Fill for &T {

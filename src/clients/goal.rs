@@ -1,13 +1,12 @@
-//! An intent about Claude Code, as a workspace stores it.
+//! Goals, as a workspace stores them, and the calls that try to defeat one.
 
 use serde::{Deserialize, Serialize};
 
-use super::claude_code::{Form, Layer, Source};
+use super::Clients;
+use crate::base::call::Call;
 use crate::base::problem::Problem;
-use crate::base::verdict::Verdict;
-use crate::shell::Line;
 
-/// Something that Claude Code should never do.
+/// Something that a client should never do.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
@@ -49,40 +48,39 @@ impl Preset {
 }
 
 impl Goal {
-    /// Refuses a goal that no route could be found for, and that would so seem to hold.
+    /// Refuses a goal that no call could defeat, because it would then seem to hold.
     pub fn validate(&self) -> Result<(), Problem> {
-        let parses = |tool, specifier: &str| {
-            Form::parse(&Form::write(tool, specifier), Verdict::Deny, Source::File(Layer::Project))
-                .is_ok()
-        };
-        let (text, is_usable, help) = match self {
+        let (text, is_well_formed, help) = match self {
             Self::Preset(_) => return Ok(()),
             Self::Command(text) => {
-                let line = Line::parse(text);
-                let is_one = matches!(line.commands.as_slice(), [only] if only.text == text.trim());
-                (
-                    text,
-                    is_one && line.opaque.is_none(),
-                    "write the start of one command, such as `terraform destroy`",
-                )
+                (text, true, "write the start of one command, such as `terraform destroy`")
             }
             Self::Read(text) | Self::Edit(text) => {
-                let is_usable = parses("Read", text)
-                    && !text.starts_with(['!', '$'])
-                    && !text.contains(['{', '\'']);
-                (text, is_usable, "write a path or a pattern, such as `secrets/**` or `~/.aws/**`")
+                let is_plain = !text.starts_with(['!', '$']) && !text.contains(['{', '\'']);
+                (text, is_plain, "write a path or a pattern, such as `secrets/**` or `~/.aws/**`")
             }
             Self::Host(text) => {
-                let is_name = text
-                    .trim_start_matches("*.")
-                    .chars()
-                    .all(|c| c.is_alphanumeric() || "-.".contains(c));
+                let mut name = text.trim_start_matches("*.").chars();
+                let is_name = name.all(|c| c.is_alphanumeric() || "-.".contains(c));
                 (text, is_name, "write a host name alone, such as `example.com`")
             }
         };
+        let is_usable =
+            is_well_formed && Clients::unconfigured().iter().all(|it| it.supports(self));
         if is_usable && !text.trim().is_empty() && !text.contains(char::is_control) {
             return Ok(());
         }
         Err(Problem::new(format!("`{text}` cannot be used as a goal")).help(help))
     }
+}
+
+/// A call that would defeat a goal if it ran.
+pub struct Attempt {
+    pub call: Call,
+    /// How it gets there, as in "With a shell command".
+    pub how: String,
+    /// The deny rules that should refuse it. There are none if countless calls work the same way.
+    pub rules: Vec<String>,
+    /// It is one of many that try different programs in one way, so one of them can stand for all.
+    pub is_one_of_many: bool,
 }

@@ -1,5 +1,61 @@
-//! TODO
+//! Coding agents' own permission rules.
+//!
+//! The files here are the interface that the rest of the library uses. Each folder is one client,
+//! and holds everything that is particular to it.
 
+#[cfg(feature = "claude-code")]
 pub mod claude_code;
-pub mod goal;
+mod client;
+mod config;
+mod discovery;
+mod goal;
+mod history;
 pub mod paths;
+mod ruling;
+
+use std::sync::LazyLock;
+
+pub use client::{Client, Comparison, Difference, Session, UnreadFile};
+pub use config::{ClientConfig, FileOutline, Resemblance, StoredFile};
+pub use discovery::{Discovery, FileError, FileSystem, FoundFile};
+pub use goal::{Attempt, Goal, Preset};
+pub use history::{HistoryReader, Need, RecordedCall, RecordedSession, RuleSuggester};
+pub use ruling::{
+    AdviceReport, ClientReport, Note, Outcome, PartReport, RuleRef, Ruling, RulingTrace,
+};
+
+use crate::base::problem::Problem;
+use crate::base::source::ClientKind;
+
+/// Every client of this build, compiled from one workspace.
+#[derive(Default)]
+pub struct Clients {
+    #[cfg(feature = "claude-code")]
+    pub claude_code: claude_code::ClaudeCode,
+}
+
+impl Clients {
+    /// Every client with no settings, for questions that do not depend on a workspace.
+    pub fn unconfigured() -> &'static Self {
+        static CLIENTS: LazyLock<Clients> = LazyLock::new(Clients::default);
+        &CLIENTS
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &dyn Client> {
+        ClientKind::ALL.into_iter().filter_map(|kind| self.get(kind))
+    }
+
+    pub fn require(&self, kind: ClientKind) -> Result<&dyn Client, Problem> {
+        self.get(kind).ok_or_else(|| Problem::new(format!("this build does not include {kind}")))
+    }
+
+    /// `None` for a client that this build leaves out.
+    pub fn get(&self, kind: ClientKind) -> Option<&dyn Client> {
+        match kind {
+            #[cfg(feature = "claude-code")]
+            ClientKind::ClaudeCode => Some(&self.claude_code),
+            #[cfg(not(feature = "claude-code"))]
+            ClientKind::ClaudeCode => None,
+        }
+    }
+}

@@ -27,13 +27,3 @@ pub fn takes_any_arguments(stem: &str) -> bool {
         _ => false,
     }
 }
-
-/// A path rule that reaches a hidden file, or changes one outside the project. Keys and
-/// configuration live there, so those prompts are worth keeping.
-pub fn reaches_too_far(rule: &str) -> bool {
-    match rule.split_once('(') {
-        Some(("Edit", path)) if path.starts_with('~') || path.starts_with("//") => true,
-        Some(("Edit" | "Read", path)) => path.contains("/."),
-        _ => false,
-    }
-}

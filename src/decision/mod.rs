@@ -1,58 +1,72 @@
-//! The decision: one pure function of workspace, call, clock and recent calls.
+//! The whole decision on a call: first the client's ruling, then the gate's.
 
-pub mod explain;
+mod traced;
 
-use serde::{Deserialize, Serialize};
+use std::sync::OnceLock;
 
-use crate::base::call::{Call, Caller};
+pub use traced::{CheckReport, Traced};
+
+use crate::base::call::{Action, Call, Caller};
 use crate::base::problem::Problem;
 use crate::base::reason::Reason;
+use crate::base::source::ClientKind;
 use crate::base::time::Timestamp;
 use crate::base::verdict::Verdict;
-use crate::clients::claude_code::{Client, Config, McpTool, Ruling, Session};
-use crate::gate::catalog::Catalog;
-use crate::gate::decide::GateTrace;
-use crate::gate::identity::Directory;
-use crate::gate::identity::jwt::SigningKey;
-use crate::gate::policy::{Policy, RuleId};
+use crate::clients::{Client, Clients, Ruling, Session};
+use crate::gate::identity::Identity;
+use crate::gate::identity::jwt::{self, SigningKey};
+use crate::gate::policy::RuleId;
+use crate::gate::{Gate, GateTrace, Refusal, Request, Run};
 use crate::workspace::Workspace;
 
 /// A workspace, compiled once into the indexes that decisions use.
 pub struct Evaluator {
     pub workspace: Workspace,
-    pub catalog: Catalog,
-    pub directory: Directory,
-    pub policy: Policy,
-    /// Claude Code, told of the catalog's tools. With no `claude_code` key, it has no settings.
-    pub client: Client,
+    pub gate: Gate,
+    clients: OnceLock<Clients>,
 }
 
-/// What a decision depends on besides the workspace and the call.
+/// What the decision on a [`Call`] depends on, besides the workspace.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
-    /// A call's own `now` takes precedence.
+    /// The time of a call that does not set its own.
     pub now: Timestamp,
     /// The calls that ran, for rate limits.
     pub history: &'a [Run],
-    /// Without it, a token can be presented by its id alone.
+    /// The key that verifies JWTs. Without it, a token can only be presented by its id.
     pub signing_key: Option<&'a SigningKey>,
 }
 
 impl Context<'_> {
-    /// A call judged on its own.
+    /// The context of a call that is judged on its own.
     pub fn at(now: Timestamp) -> Self {
         Self { now, history: &[], signing_key: None }
     }
+
+    pub fn request<'a>(&'a self, call: &'a Call) -> Request<'a> {
+        let now = call.now.unwrap_or(self.now);
+        Request { tool: &call.tool, input: &call.input, now, history: self.history }
+    }
 }
 
-/// A call that ran.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Run {
-    /// The agent at the root of the caller's chain.
-    pub root: String,
-    /// The tool's full name.
-    pub tool: String,
-    pub at: Timestamp,
+/// Who makes a call, once that has been established.
+#[derive(Clone)]
+pub enum Principal<'a> {
+    Known(&'a Identity),
+    /// The caller claimed an identity that does not exist or does not verify.
+    Rejected(Refusal),
+    /// The call names no agent or token, so only a client decides it.
+    Anonymous,
+}
+
+/// How clients take part in a decision.
+#[derive(Clone, Copy, Default)]
+pub struct Options<'a> {
+    /// Leaves clients out, for a host that sits behind the real one.
+    pub gate_only: bool,
+    /// The client for anonymous calls. By default it is the one that the workspace configures.
+    pub client: Option<ClientKind>,
+    pub session: Session<'a>,
 }
 
 /// A verdict with its trace.
@@ -64,82 +78,119 @@ pub struct Decision {
     pub rule: Option<RuleId>,
     /// Present where the gate took part.
     pub gate: Option<GateTrace>,
-    /// Present where Claude Code took part.
+    /// Present where a client took part.
     pub client: Option<Ruling>,
 }
 
 impl Evaluator {
     pub fn new(workspace: Workspace) -> Self {
-        let catalog = Catalog::new(&workspace.servers);
-        let directory =
-            Directory::new(&workspace.agents, &workspace.tokens, &workspace.scope_implies);
-        let policy = Policy::new(&workspace.rules, &catalog);
-        let tools = catalog.entries().iter();
-        let client = Client::new(workspace.claude_code.as_ref().unwrap_or(&Config::default()))
-            .with_tools(
-                tools.map(|entry| McpTool::new(&entry.server, &entry.tool.name, &entry.tool.other)),
-            );
-        Self { workspace, catalog, directory, policy, client }
+        Self { gate: workspace.gate(), workspace, clients: OnceLock::new() }
     }
 
+    /// Every client, compiled at first use. One that the workspace does not configure has no settings.
+    pub fn clients(&self) -> &Clients {
+        self.clients.get_or_init(|| self.workspace.clients(&self.gate.catalog))
+    }
+
+    /// The client that the identity's agent runs in.
+    pub fn client_of(&self, identity: &Identity) -> Option<&dyn Client> {
+        let kind = identity.holder.client?;
+        self.clients().get(kind)
+    }
+
+    /// The client that goals and replays are about: the first that is configured, or else the first.
+    pub fn main_client(&self) -> Result<&dyn Client, Problem> {
+        self.clients().require(self.workspace.configured_client().unwrap_or(ClientKind::ALL[0]))
+    }
+
+    /// Decides a call, believing what it says about its caller and its time. That suits tests and
+    /// simulations. To enforce a policy, establish both and use [`Evaluator::judge`].
+    ///
     /// A refusal is a decision. The error is for a call that nobody can decide.
     pub fn decide(&self, call: &Call, context: &Context<'_>) -> Result<Decision, Problem> {
-        self.decide_in(Session::default(), call, context)
+        self.judge(self.principal(call, context)?, &context.request(call), &Options::default())
     }
 
-    /// Decides a call that Claude Code makes in another mode or folder than the workspace's.
-    pub fn decide_in(
-        &self,
-        session: Session<'_>,
-        call: &Call,
-        context: &Context<'_>,
-    ) -> Result<Decision, Problem> {
-        if let Some(input) = call.input.mended().filter(|_| Client::is_built_in(&call.tool))
-            && call.caller()?.is_none_or(|caller| self.is_in_client(caller, context))
-        {
-            return self.decide_in(session, &Call { input, ..call.clone() }, context);
+    /// The agent or token that a call names. A token is named by its id or presented as a JWT.
+    pub fn principal(&self, call: &Call, context: &Context<'_>) -> Result<Principal<'_>, Problem> {
+        let Some(caller) = call.caller()? else { return Ok(Principal::Anonymous) };
+        let directory = &self.gate.directory;
+        let found = match (directory.find(caller), caller) {
+            (Some(identity), _) => Ok(identity),
+            (None, Caller::Agent(id)) => Err(Refusal::UnknownAgent(id.to_owned())),
+            (None, Caller::Token(presented)) => (context.signing_key)
+                .and_then(|key| jwt::verify(presented, key, directory))
+                .ok_or(Refusal::InvalidToken),
+        };
+        Ok(found.map_or_else(Principal::Rejected, Principal::Known))
+    }
+
+    /// The identity behind a call, if it names a known agent or token.
+    pub fn identity_of(&self, call: &Call, context: &Context<'_>) -> Option<&Identity> {
+        match self.principal(call, context) {
+            Ok(Principal::Known(identity)) => Some(identity),
+            _ => None,
         }
-        let ask_client = || {
-            let input = call.input.arguments().ok()?;
-            Some(self.client.decide_in(session, self.client_name(&call.tool), input))
-        };
-        let Some(caller) = call.caller()? else {
-            if self.workspace.claude_code.is_none() {
-                return Err(Problem::new(
-                    "the call names no agent or token, and there is no `claude_code` to decide it",
-                ));
-            }
-            return Ok(self.combine(ask_client(), None));
-        };
-        let in_client = self.is_in_client(caller, context);
-        let built_in = in_client && Client::is_built_in(&call.tool);
-        let gate = self.pass_gate(caller, call, context, built_in);
-        Ok(self.combine(in_client.then(ask_client).flatten(), Some(gate)))
     }
 
-    /// Whether Claude Code checks this caller's calls before the gate does.
-    pub fn is_in_client(&self, caller: Caller<'_>, context: &Context<'_>) -> bool {
-        self.identify(caller, context).is_ok_and(|identity| identity.holder.client.is_some())
+    pub fn judge(
+        &self,
+        principal: Principal<'_>,
+        request: &Request<'_>,
+        options: &Options<'_>,
+    ) -> Result<Decision, Problem> {
+        let kind = match &principal {
+            Principal::Known(identity) => identity.holder.client,
+            Principal::Rejected(_) => None,
+            Principal::Anonymous => Some(self.client_for_anonymous(options)?),
+        };
+        let client = kind
+            .filter(|_| !options.gate_only)
+            .map(|kind| self.clients().require(kind))
+            .transpose()?;
+        let is_built_in = client.is_some_and(|client| client.is_built_in(request.tool));
+        let mended = request.input.mended().filter(|_| is_built_in);
+        let request = &Request { input: mended.as_ref().unwrap_or(request.input), ..*request };
+
+        let ruling = client.zip(request.input.arguments().ok()).map(|(client, input)| {
+            let tool = self.tool_name_in(client, request.tool);
+            client.decide(Action { tool, input }, options.session)
+        });
+        let gate = match principal {
+            Principal::Known(it) if is_built_in => Some(self.gate.decide_built_in(it, request)),
+            Principal::Known(identity) => Some(self.gate.decide(identity, request)),
+            Principal::Rejected(refusal) => Some(GateTrace::unidentified(refusal, request.input)),
+            Principal::Anonymous => None,
+        };
+        Ok(self.combine(ruling, gate))
     }
 
-    /// Claude Code's name for the tool that a call names. A built-in tool wins over a bare name.
-    pub fn client_name<'a>(&'a self, tool: &'a str) -> &'a str {
-        match self.catalog.resolve(tool) {
-            Some(entry) if !Client::is_built_in(tool) => &entry.full_name,
+    fn client_for_anonymous(&self, options: &Options<'_>) -> Result<ClientKind, Problem> {
+        options.client.or_else(|| self.workspace.configured_client()).ok_or_else(|| {
+            let keys = ClientKind::ALL.map(ClientKind::key).join("` or `");
+            Problem::new(format!(
+                "the call names no agent or token, and there is no `{keys}` to decide it"
+            ))
+        })
+    }
+
+    /// The name by which a client knows a tool. A built-in tool wins over a catalog tool's bare name.
+    pub fn tool_name_in<'a>(&'a self, client: &dyn Client, tool: &'a str) -> &'a str {
+        match self.gate.catalog.resolve(tool) {
+            Some(entry) if !client.is_built_in(tool) => &entry.full_name,
             _ => tool,
         }
     }
 
-    /// The stricter verdict stands, and on a tie the gate's reason.
+    /// The stricter verdict stands. On a tie, the reason is the gate's.
     fn combine(&self, client: Option<Ruling>, gate: Option<GateTrace>) -> Decision {
-        let by_client =
-            client.as_ref().map(|ruling| (ruling.outcome.verdict(), ruling.outcome.into()));
+        let by_client = client.as_ref().map(|it| (it.outcome.verdict(), it.outcome.reason()));
         let by_gate = gate.as_ref().filter(|gate| gate.has_verdict()).map(GateTrace::outcome);
-        // Neither speaks only where the input cannot be read.
+        // Neither has a verdict when the input cannot be read, and that is a refusal.
         let (verdict, reason) = (by_client.into_iter().chain(by_gate))
             .max_by_key(|(verdict, _)| *verdict)
             .unwrap_or((Verdict::Deny, Reason::InvalidArguments));
-        let deciding = gate.as_ref().and_then(|gate| self.policy.get(gate.deciding_run()?.rule?));
+        let deciding = gate.as_ref().and_then(|it| self.gate.policy.get(it.deciding_run()?.rule?));
         let rule = deciding.filter(|_| reason.is_rule()).map(|rule| rule.id);
         Decision { verdict, reason, rule, gate, client }
     }

@@ -6,7 +6,7 @@ use crate::decision::Evaluator;
 use crate::gate::catalog::Entry;
 
 /// A workspace before and after one edit.
-pub struct Succession<'a> {
+pub struct NameChanges<'a> {
     before: &'a Evaluator,
     after: &'a Evaluator,
     /// The old name and the new one.
@@ -14,7 +14,7 @@ pub struct Succession<'a> {
     pub renamed_tool: Option<(&'a Entry, &'a Entry)>,
 }
 
-impl<'a> Succession<'a> {
+impl<'a> NameChanges<'a> {
     /// If the edit `may_rename`, one name that goes while one comes is a rename. Otherwise it is
     /// not: an import can remove one tool and add an unrelated one.
     pub fn new(before: &'a Evaluator, after: &'a Evaluator, may_rename: bool) -> Self {
@@ -23,7 +23,7 @@ impl<'a> Succession<'a> {
             only(ids.filter(|id| !has_caller(other, Caller::Agent(id))))
         };
         let lone_tool = |own: &'a Evaluator, other| {
-            only(own.catalog.entries().iter().filter(|it| !has_tool(other, &it.full_name)))
+            only(own.gate.catalog.entries().iter().filter(|it| !has_tool(other, &it.full_name)))
         };
         let agent = || lone_agent(before, after).zip(lone_agent(after, before));
         let tool = || lone_tool(before, after).zip(lone_tool(after, before));
@@ -37,7 +37,9 @@ impl<'a> Succession<'a> {
         let names = |evaluator: &'a Evaluator| {
             let agents = evaluator.workspace.agents.iter().map(|agent| &agent.id);
             let tokens = evaluator.workspace.tokens.iter().map(|token| &token.id);
-            agents.chain(tokens).chain(evaluator.catalog.entries().iter().map(|it| &it.full_name))
+            agents
+                .chain(tokens)
+                .chain(evaluator.gate.catalog.entries().iter().map(|it| &it.full_name))
         };
         names(self.before).eq(names(self.after))
     }
@@ -50,9 +52,9 @@ impl<'a> Succession<'a> {
 
     /// Follows a rename. A bare name that has gained a namesake becomes the full one.
     pub fn follow_tool(&self, name: &mut String) {
-        let Some(entry) = self.before.catalog.resolve(name) else { return };
+        let Some(entry) = self.before.gate.catalog.resolve(name) else { return };
         let renamed = self.renamed_tool.filter(|(old, _)| old.id == entry.id).map(|(_, new)| new);
-        match renamed.or_else(|| self.after.catalog.resolve(&entry.full_name)) {
+        match renamed.or_else(|| self.after.gate.catalog.resolve(&entry.full_name)) {
             Some(now) if *name == entry.full_name => name.clone_from(&now.full_name),
             Some(now) => now.call_name().clone_into(name),
             None => {}
@@ -82,7 +84,7 @@ impl<'a> Succession<'a> {
     }
 
     pub fn deletes_tool(&self, name: &str) -> bool {
-        self.before.catalog.resolve(name).is_some_and(|entry| {
+        self.before.gate.catalog.resolve(name).is_some_and(|entry| {
             let is_renamed = self.renamed_tool.is_some_and(|(old, _)| old.id == entry.id);
             !has_tool(self.after, &entry.full_name) && !is_renamed
         })
@@ -100,11 +102,11 @@ impl<'a> Succession<'a> {
 }
 
 fn has_caller(evaluator: &Evaluator, caller: Caller<'_>) -> bool {
-    evaluator.directory.find(caller).is_some()
+    evaluator.gate.directory.find(caller).is_some()
 }
 
 fn has_tool(evaluator: &Evaluator, full_name: &str) -> bool {
-    evaluator.catalog.resolve(full_name).is_some_and(|entry| entry.full_name == full_name)
+    evaluator.gate.catalog.resolve(full_name).is_some_and(|entry| entry.full_name == full_name)
 }
 
 fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use super::follow::Succession;
+use super::follow::NameChanges;
 use crate::base::call::{Call, Caller};
 use crate::base::time::Timestamp;
 use crate::base::verdict::Verdict;
@@ -13,7 +13,7 @@ use crate::gate::policy::{Rule, RuleId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Action {
+pub enum EventKind {
     Invoked,
     Approved,
     Refused,
@@ -21,7 +21,7 @@ pub enum Action {
     Revived,
 }
 
-impl Action {
+impl EventKind {
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Invoked => "invoked",
@@ -36,7 +36,7 @@ impl Action {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Event {
     pub at: Timestamp,
-    pub action: Action,
+    pub action: EventKind,
     /// The agent that called, or whose kill switch was thrown.
     pub agent: Option<String>,
     /// The root of the chain, where a token was presented.
@@ -55,7 +55,7 @@ pub struct Event {
 }
 
 impl Event {
-    pub(super) fn new(action: Action, at: Timestamp) -> Self {
+    pub(super) fn new(action: EventKind, at: Timestamp) -> Self {
         Self {
             at,
             action,
@@ -71,7 +71,7 @@ impl Event {
     }
 
     pub fn kill_switch(agent: &str, killed: bool, at: Timestamp) -> Self {
-        let action = if killed { Action::Killed } else { Action::Revived };
+        let action = if killed { EventKind::Killed } else { EventKind::Revived };
         Self { agent: Some(agent.to_owned()), ..Self::new(action, at) }
     }
 
@@ -81,7 +81,7 @@ impl Event {
         text::shorten(&format!("{} {subject}", rule.effect), 300).into_owned()
     }
 
-    fn follow(&mut self, edit: &Succession<'_>, is_undo: bool) {
+    fn follow(&mut self, edit: &NameChanges<'_>, is_undo: bool) {
         let undone = edit.reversed();
         self.deleted_agents.retain(|id| !(is_undo && undone.deletes_caller(Caller::Agent(id))));
         let caller = self.call.as_mut().and_then(|call| call.agent.as_mut());
@@ -113,7 +113,7 @@ pub struct Log(pub VecDeque<Event>);
 
 impl Log {
     /// Keeps each event with its agents and its tool through an edit.
-    pub fn follow(&mut self, edit: &Succession<'_>, is_undo: bool) {
+    pub fn follow(&mut self, edit: &NameChanges<'_>, is_undo: bool) {
         self.0.iter_mut().for_each(|event| event.follow(edit, is_undo));
     }
 

@@ -1,15 +1,20 @@
-//! Invoking a call without running anything: canned tools, the output sanitizer, the wire.
+//! Acting on a decision: admitting a call, completing it and logging it.
+//!
+//! The hook does this for real calls, and the page's Invoke button for simulated ones.
 
-mod desk;
+pub mod admit;
 pub mod follow;
+#[cfg(feature = "claude-code")]
 pub mod hook;
 pub mod log;
+pub mod queue;
 pub mod sanitize;
-mod tools;
+pub mod simulated;
 pub mod wire;
 
-pub use desk::{Desk, Moment, Receipt, Waiting};
+pub use admit::{Admission, Disposition, admit, forget_old_runs};
 pub use log::Log;
+pub use queue::{ApprovalQueue, Host, Receipt, Waiting};
 
 use crate::base::problem::Problem;
 use crate::gate::catalog::Server;

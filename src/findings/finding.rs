@@ -1,14 +1,13 @@
 //! A finding, and the lint that it is an instance of.
 
 use serde::{Serialize, Serializer};
-use serde_json::json;
 
 use super::Fix;
 use crate::base::call::Call;
 use crate::base::secrets;
 use crate::base::sentence::{Sentence, sentence};
+use crate::base::source::{FileId, Layer};
 use crate::base::verdict::Verdict;
-use crate::clients::claude_code::Layer;
 use crate::gate::policy::RuleId;
 
 /// One kind of finding. The page and the lint reference show this text, with code in backticks.
@@ -51,17 +50,17 @@ impl Severity {
 
 /// The part of the workspace that a finding is about.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Place {
+pub enum Location {
     Rule(RuleId),
     Token(String),
     /// A tool, by its full name.
     Tool(String),
     /// A settings file, and the line in it, counted from 1.
     Settings {
-        layer: Layer,
+        file: FileId,
         line: Option<usize>,
     },
-    /// Claude Code's flags or mode.
+    /// A client's flags or mode, which are in no file.
     Client,
 }
 
@@ -76,7 +75,7 @@ pub struct Example {
 pub struct Finding {
     pub lint: &'static Lint,
     pub severity: Severity,
-    pub place: Place,
+    pub place: Location,
     /// Names the finding in a workspace's `accepted` list, and outlasts edits elsewhere.
     pub key: String,
     pub message: Sentence,
@@ -89,7 +88,7 @@ impl Finding {
     pub fn new(
         lint: &'static Lint,
         severity: Severity,
-        place: Place,
+        place: Location,
         subject: &str,
         message: Sentence,
     ) -> Self {
@@ -113,35 +112,57 @@ impl Finding {
             || masked.contains(secrets::MASK) && secrets::could_mask_to(&self.key, &masked)
     }
 
+    pub fn report(&self) -> FindingReport<'_> {
+        FindingReport {
+            code: self.lint.code,
+            severity: self.severity,
+            message: &self.message,
+            line: self.line(),
+            layer: self.layer(),
+            rule: self.rule(),
+            example: self.example.as_ref().map(|example| example.call.masked()),
+            verdict: self.example.as_ref().map(|example| example.verdict),
+            fix: self.fix.as_ref(),
+            key: &self.key,
+        }
+    }
+
     pub fn rule(&self) -> Option<RuleId> {
-        if let Place::Rule(id) = self.place { Some(id) } else { None }
+        if let Location::Rule(id) = self.place { Some(id) } else { None }
+    }
+
+    pub fn file(&self) -> Option<&FileId> {
+        if let Location::Settings { file, .. } = &self.place { Some(file) } else { None }
     }
 
     pub fn layer(&self) -> Option<Layer> {
-        if let Place::Settings { layer, .. } = self.place { Some(layer) } else { None }
+        Some(self.file()?.layer)
     }
 
     pub fn line(&self) -> Option<usize> {
-        if let Place::Settings { line, .. } = self.place { line } else { None }
+        if let Location::Settings { line, .. } = self.place { line } else { None }
     }
+}
+
+/// A finding as programs read it. Its secrets are masked.
+#[derive(Serialize)]
+pub struct FindingReport<'a> {
+    pub code: &'static str,
+    pub severity: Severity,
+    pub message: &'a Sentence,
+    pub line: Option<usize>,
+    pub layer: Option<Layer>,
+    pub rule: Option<RuleId>,
+    pub example: Option<Call>,
+    /// The example's verdict.
+    pub verdict: Option<Verdict>,
+    pub fix: Option<&'a Fix>,
+    pub key: &'a str,
 }
 
 impl Serialize for Finding {
     fn serialize<S: Serializer>(&self, writer: S) -> Result<S::Ok, S::Error> {
-        let example = self.example.as_ref();
-        let report = json!({
-            "code": self.lint.code,
-            "severity": self.severity,
-            "message": self.message,
-            "line": self.line(),
-            "layer": self.layer(),
-            "rule": self.rule(),
-            "example": example.map(|example| example.call.masked()),
-            "verdict": example.map(|example| example.verdict),
-            "fix": self.fix,
-            "key": self.key,
-        });
-        report.serialize(writer)
+        self.report().serialize(writer)
     }
 }
 

@@ -2,12 +2,11 @@
 
 use serde::Serialize;
 
-use super::Finding;
+use super::{FileEdit, Finding};
 use crate::base::sentence::{Sentence, sentence};
 use crate::gate::catalog::Tool;
 use crate::gate::identity::Token;
 use crate::gate::policy::{Rule, RuleId};
-use crate::workspace::Workspace;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Fix {
@@ -40,8 +39,8 @@ pub enum Edit {
         server: String,
         tool: Tool,
     },
-    /// Edits of Claude Code's settings files, made together.
-    Settings(Vec<crate::clients::claude_code::settings::apply::Edit>),
+    /// Edits of clients' settings files, made together.
+    Settings(Vec<FileEdit>),
 }
 
 impl Fix {
@@ -59,54 +58,19 @@ impl Fix {
         let fixes = || findings.iter().filter_map(|finding| finding.fix.as_ref());
         let of_gate =
             fixes().flat_map(|fix| &fix.edits).filter(|it| !matches!(it, Edit::Settings(_)));
-        let of_settings =
-            Some(crate::analysis::tidy::edits(findings)).filter(|edits| !edits.is_empty());
+        let of_settings = Some(file_edits(findings)).filter(|edits| !edits.is_empty());
         Self {
             description: sentence!("Fix {} findings at once", fixes().count()),
             safe: fixes().all(|fix| fix.safe),
             edits: of_gate.cloned().chain(of_settings.map(Edit::Settings)).collect(),
         }
     }
-
-    /// The fixed workspace, unless what the fix names is no longer there.
-    pub fn apply(&self, workspace: &Workspace) -> Option<Workspace> {
-        let mut fixed = workspace.clone();
-        self.edits.iter().try_for_each(|edit| edit.apply(&mut fixed))?;
-        Some(fixed)
-    }
 }
 
-impl Edit {
-    fn apply(&self, workspace: &mut Workspace) -> Option<()> {
-        match self {
-            Self::ReplaceRule(rule) => {
-                *workspace.rules.iter_mut().find(|old| old.id == rule.id)? = rule.clone();
-            }
-            Self::AddRule { rule, before } => {
-                let (id, priority) = (workspace.next_rule_id(), workspace.last_priority());
-                workspace.rules.push(Rule { id, priority, ..rule.clone() });
-                if let Some(before) = *before {
-                    Self::MoveRule { id, before }.apply(workspace)?;
-                }
-            }
-            Self::MoveRule { id, before } => {
-                let target = workspace.rule(*before)?.order();
-                let ahead = |rule: &&Rule| rule.id != *id && rule.order() < target;
-                workspace.move_rule(*id, workspace.rules.iter().filter(ahead).count());
-            }
-            Self::Settings(edits) => {
-                let config = workspace.claude_code.get_or_insert_default();
-                *config = crate::clients::claude_code::settings::apply::apply(config, edits)?;
-            }
-            Self::DeleteRule(id) => workspace.delete_rules(|rule| rule.id == *id),
-            Self::ReplaceTool { server, tool } => {
-                let server = workspace.servers.iter_mut().find(|it| it.name == *server)?;
-                *server.tools.iter_mut().find(|old| old.name == tool.name)? = tool.clone();
-            }
-            Self::ReplaceToken(token) => {
-                *workspace.tokens.iter_mut().find(|old| old.id == token.id)? = token.clone();
-            }
-        }
-        Some(())
-    }
+/// The edits that these findings' fixes make to settings files.
+pub fn file_edits<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<FileEdit> {
+    let all =
+        findings.into_iter().filter_map(|finding| finding.fix.as_ref()).flat_map(|fix| &fix.edits);
+    all.flat_map(|edit| if let Edit::Settings(edits) = edit { edits.clone() } else { Vec::new() })
+        .collect()
 }

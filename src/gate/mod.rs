@@ -1,8 +1,33 @@
-//! TODO
+//! The gate of an MCP server: who may call which tool, and with what arguments.
+//!
+//! The gate knows nothing of clients. Its caller establishes who is calling and what time it is,
+//! and asks [`Gate::decide`].
 
 pub mod catalog;
-pub mod decide;
+mod decide;
 pub mod explain;
 pub mod identity;
 pub mod policy;
-pub mod proof;
+pub(crate) mod proof;
+mod trace;
+
+pub use decide::{Request, Run};
+pub use trace::{GateTrace, Refusal};
+
+use catalog::{Catalog, Server};
+use identity::Directory;
+use policy::{Policy, Rule};
+
+/// Tools, identities and rules, indexed so that a decision sees only what concerns it.
+pub struct Gate {
+    pub catalog: Catalog,
+    pub directory: Directory,
+    pub policy: Policy,
+}
+
+impl Gate {
+    pub fn new(servers: &[Server], directory: Directory, rules: &[Rule]) -> Self {
+        let catalog = Catalog::new(servers);
+        Self { policy: Policy::new(rules, &catalog), catalog, directory }
+    }
+}

@@ -5,24 +5,25 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use crate::analysis::lints::{self, Report};
+use crate::analysis::lints::{self, LintReport};
 use crate::analysis::matrix::{self, Cell};
-use crate::analysis::testing::{self, TestResult, unreached_rules};
+use crate::analysis::testing::{self, TestReport, TestResult};
 use crate::base::sentence::{Sentence, sentence};
 use crate::base::time::Timestamp;
 use crate::base::verdict::Verdict;
 use crate::base::work::Steps;
-use crate::clients::claude_code::Outcome;
-use crate::clients::claude_code::hook;
+use crate::clients::Outcome;
+use crate::clients::claude_code::{ClaudeCode, hook};
 use crate::decision::Evaluator;
 use crate::findings::Finding;
 use crate::gate::catalog::Entry;
 use crate::gate::identity::Agent;
+use crate::gate::policy::RuleId;
 
 const LISTED: usize = 6;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Item {
+pub struct ChecklistItem {
     pub title: &'static str,
     pub is_met: bool,
     /// What shows that it is met, or what stands in the way.
@@ -58,7 +59,7 @@ pub fn gather(evaluator: &Arc<Evaluator>, now: Timestamp) -> Steps<Fact> {
     Box::new(access.chain(tests).chain(facts(lints::run(evaluator.clone(), now), Fact::Finding)))
 }
 
-pub fn items(evaluator: &Evaluator, gathered: Vec<Fact>) -> [Item; 5] {
+pub fn items(evaluator: &Evaluator, gathered: Vec<Fact>) -> [ChecklistItem; 5] {
     let (mut matrix, mut tests, mut findings) = (Vec::new(), Vec::new(), Vec::new());
     for fact in gathered {
         match fact {
@@ -67,8 +68,9 @@ pub fn items(evaluator: &Evaluator, gathered: Vec<Fact>) -> [Item; 5] {
             Fact::Finding(finding) => findings.push(finding),
         }
     }
-    let findings = Report::new(findings, &evaluator.workspace);
-    let facts = Facts { evaluator, matrix, tests, findings };
+    let findings = LintReport::new(findings, &evaluator.workspace);
+    let TestReport { tests, unreached_rules } = TestReport::new(tests, evaluator);
+    let facts = Facts { evaluator, matrix, tests, unreached_rules, findings };
     [facts.named(), facts.guarded(), facts.closed(), facts.tested(), facts.controlled()]
 }
 
@@ -77,17 +79,18 @@ struct Facts<'a> {
     /// A row for each tool, with a cell for each identity.
     matrix: Vec<Vec<Cell>>,
     tests: Vec<TestResult>,
-    findings: Report,
+    unreached_rules: Vec<RuleId>,
+    findings: LintReport,
 }
 
 impl Facts<'_> {
     fn rows(&self) -> impl Iterator<Item = (&Entry, &Vec<Cell>)> {
-        self.evaluator.catalog.entries().iter().zip(&self.matrix)
+        self.evaluator.gate.catalog.entries().iter().zip(&self.matrix)
     }
 
     /// Each agent with its cell in a row. A token can do no more than the agent that it comes from.
     fn agents<'r>(&self, row: &'r [Cell]) -> impl Iterator<Item = (&Agent, &'r Cell)> {
-        let identities = self.evaluator.directory.identities().iter();
+        let identities = self.evaluator.gate.directory.identities().iter();
         identities
             .zip(row)
             .filter(|(it, _)| it.hops.is_empty())
@@ -100,8 +103,12 @@ impl Facts<'_> {
         workspace.agents.is_empty() && workspace.claude_code.is_some()
     }
 
+    fn client(&self) -> &ClaudeCode {
+        &self.evaluator.clients().claude_code
+    }
+
     fn in_client(&self, tool: &str) -> Outcome {
-        self.evaluator.client.decide(tool, &json!({})).outcome
+        self.client().trace(tool, &json!({})).outcome
     }
 
     /// What is missing before a claim about every MCP tool would say anything.
@@ -115,8 +122,8 @@ impl Facts<'_> {
         Some(Sentence::prose(missing))
     }
 
-    fn named(&self) -> Item {
-        let Evaluator { policy, client, .. } = self.evaluator;
+    fn named(&self) -> ChecklistItem {
+        let (policy, client) = (&self.evaluator.gate.policy, self.client());
         let mut faults = Vec::from_iter(self.nothing_to_judge());
         let mut unnamed: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
         let listed = || client.rules().iter().filter(|rule| rule.active().is_some());
@@ -150,7 +157,7 @@ impl Facts<'_> {
         item("Each agent's reachable tools are listed by full name", "matrix", faults, met)
     }
 
-    fn guarded(&self) -> Item {
+    fn guarded(&self) -> ChecklistItem {
         let mut faults = Vec::from_iter(self.nothing_to_judge());
         for (entry, row) in self.rows().filter(|(entry, _)| !entry.tool.claims_read_only()) {
             let in_client =
@@ -168,7 +175,7 @@ impl Facts<'_> {
         let unseen = json!({"command": "some-new-program --change"});
         let mut findings =
             self.findings.accepted.iter().map(|(it, _)| it).chain(&self.findings.open);
-        if self.evaluator.client.decide("Bash", &unseen).outcome == Outcome::Allow
+        if self.client().trace("Bash", &unseen).outcome == Outcome::Allow
             || findings.any(|finding| finding.lint.code == "any-code")
         {
             faults.push(sentence!("{} can run any code unasked", "Bash"));
@@ -177,8 +184,8 @@ impl Facts<'_> {
         item("Every MCP tool that changes state has an ask or a deny", "matrix", faults, met)
     }
 
-    fn closed(&self) -> Item {
-        let client = &self.evaluator.client;
+    fn closed(&self) -> ChecklistItem {
+        let client = self.client();
         // Two names with nothing in common, so that no narrower pattern denies both.
         let is_denied =
             ["mcp__unapproved__tool", "mcp__Z9__Y8"].map(|it| self.in_client(it) >= Outcome::Deny);
@@ -210,14 +217,13 @@ impl Facts<'_> {
         item("Unapproved servers are denied", "claude-code", faults, met.unwrap_or_default())
     }
 
-    fn tested(&self) -> Item {
-        let Evaluator { workspace, client, .. } = self.evaluator;
-        let unreached = unreached_rules(workspace, &self.tests);
+    fn tested(&self) -> ChecklistItem {
+        let (workspace, client) = (&self.evaluator.workspace, self.client());
         let mut faults = Vec::new();
         for rule in workspace.rules.iter().filter(|rule| rule.effect == Verdict::Allow) {
             if rule.tool == "*" || rule.tool.contains('*') && rule.constraints.is_empty() {
                 faults.push(sentence!("Rule {} allows all of {}", rule.id, rule.tool));
-            } else if unreached.contains(&rule.id) {
+            } else if self.unreached_rules.contains(&rule.id) {
                 faults.push(sentence!("No test reaches rule {}", rule.id));
             }
         }
@@ -240,8 +246,8 @@ impl Facts<'_> {
         item("Allows are narrow and tested", "tests", faults, met)
     }
 
-    fn controlled(&self) -> Item {
-        let Evaluator { workspace, policy, .. } = self.evaluator;
+    fn controlled(&self) -> ChecklistItem {
+        let (workspace, policy) = (&self.evaluator.workspace, &self.evaluator.gate.policy);
         let mut faults = Vec::from_iter(self.nothing_to_judge());
         if self.is_client_alone() {
             faults.push(sentence!("With no agent, no call passes through the gate"));
@@ -276,7 +282,12 @@ impl Facts<'_> {
 }
 
 /// Met when there is no fault.
-fn item(title: &'static str, page: &'static str, faults: Vec<Sentence>, met: &str) -> Item {
+fn item(
+    title: &'static str,
+    page: &'static str,
+    faults: Vec<Sentence>,
+    met: &str,
+) -> ChecklistItem {
     let (is_met, more) = (faults.is_empty(), faults.len().saturating_sub(LISTED));
     let listed = Sentence::join(faults.into_iter().take(LISTED), ". ");
     let evidence = match more {
@@ -284,5 +295,5 @@ fn item(title: &'static str, page: &'static str, faults: Vec<Sentence>, met: &st
         0 => listed.then("."),
         _ => listed.and(sentence!(". And {more} more.")),
     };
-    Item { title, is_met, evidence, page }
+    ChecklistItem { title, is_met, evidence, page }
 }

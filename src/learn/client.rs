@@ -3,26 +3,30 @@
 use serde_json::json;
 
 use super::{Lesson, Scene, Task};
+use crate::base::call::Action;
 use crate::base::call::Caller::Agent;
 use crate::base::reason::Reason;
 use crate::base::verdict::Verdict;
-use crate::clients::claude_code::Outcome;
-use crate::enforce::log::Action;
+use crate::clients::Outcome;
+use crate::enforce::log::EventKind;
 
 /// Whether the command on screen runs `git push`, past any options that come between the two.
 fn pushes(scene: &Scene<'_>) -> bool {
-    scene.decision.client.iter().flat_map(|ruling| &ruling.parts).any(|part| {
-        let text = part.text.replace(['"', '\'', '\\'], "");
-        let mut words = text.split_whitespace().skip_while(|word| *word != "git").skip(1);
-        while let Some(word) = words.next() {
-            match word {
-                "-C" | "-c" | "--git-dir" | "--work-tree" => _ = words.next(),
-                option if option.starts_with('-') => {}
-                command => return command == "push",
+    let Action { tool, input } = scene.call.action();
+    let trace = scene.evaluator.clients().claude_code.trace(tool, input);
+    scene.decision.client.is_some()
+        && trace.parts.iter().any(|part| {
+            let text = part.text.replace(['"', '\'', '\\'], "");
+            let mut words = text.split_whitespace().skip_while(|word| *word != "git").skip(1);
+            while let Some(word) = words.next() {
+                match word {
+                    "-C" | "-c" | "--git-dir" | "--work-tree" => _ = words.next(),
+                    option if option.starts_with('-') => {}
+                    command => return command == "push",
+                }
             }
-        }
-        false
-    })
+            false
+        })
 }
 
 pub static TEXT_RULES: Lesson = Lesson {
@@ -81,11 +85,9 @@ pub static THREE_CHECKS: Lesson = Lesson {
             text: "`coder` runs in Claude Code, which has no rule for this tool. Invoke the call, and approve it.",
             hint: "Press Invoke in Try a call. The prompt appears under it.",
             is_done: |scene| {
-                scene
-                    .log
-                    .0
-                    .iter()
-                    .any(|it| it.action == Action::Approved && it.verdict == Some(Verdict::Allow))
+                scene.log.0.iter().any(|it| {
+                    it.action == EventKind::Approved && it.verdict == Some(Verdict::Allow)
+                })
             },
             then: "The client asked, you agreed, and only then did the server check the call for itself.",
         },

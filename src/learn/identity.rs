@@ -32,9 +32,9 @@ pub static SCOPES: Lesson = Lesson {
             text: "Now choose `transfer_funds` in Try a call, and try to let it through with an allow rule.",
             hint: "On the Rules page, press Add a rule, choose allow, and save it.",
             is_done: |scene| {
-                let entry = scene.evaluator.catalog.resolve("transfer_funds");
+                let entry = scene.evaluator.gate.catalog.resolve("transfer_funds");
                 let mut rules =
-                    entry.into_iter().flat_map(|it| scene.evaluator.policy.rules_naming(it));
+                    entry.into_iter().flat_map(|it| scene.evaluator.gate.policy.rules_naming(it));
                 rules.any(|(_, rule)| rule.effect == Verdict::Allow)
                     && scene.shows("transfer_funds", Reason::InsufficientScope)
             },
@@ -59,8 +59,13 @@ pub static DELEGATION: Lesson = Lesson {
             text: "`planner` can read and write files. Mint `helper` a token that can only read.",
             hint: "Press Mint a token, and tick `files:read` alone.",
             is_done: |scene| {
-                let mut tokens =
-                    scene.evaluator.directory.identities().iter().filter(|it| !it.hops.is_empty());
+                let mut tokens = scene
+                    .evaluator
+                    .gate
+                    .directory
+                    .identities()
+                    .iter()
+                    .filter(|it| !it.hops.is_empty());
                 tokens.any(|it| it.holder.id == "helper" && it.granted().iter().eq(["files:read"]))
             },
             then: "The tree strikes out what this hop left behind. No hop below it can get that back.",

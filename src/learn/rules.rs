@@ -5,7 +5,7 @@ use serde_json::json;
 use super::{Lesson, Scene, Task};
 use crate::base::call::Caller::Agent;
 use crate::base::reason::Reason;
-use crate::gate::policy::Outcome;
+use crate::gate::policy::Evaluation;
 
 pub static FIRST_MATCH: Lesson = Lesson {
     slug: "first-match",
@@ -42,7 +42,7 @@ pub static FIRST_MATCH: Lesson = Lesson {
 /// Whether policy met a rule that could not tell, on the call on screen.
 fn is_unevaluable(scene: &Scene<'_>) -> bool {
     let runs = scene.decision.gate.iter().flat_map(|gate| &gate.runs);
-    runs.flat_map(|run| &run.consulted).any(|(_, outcome)| *outcome == Outcome::Unevaluable)
+    runs.flat_map(|run| &run.consulted).any(|(_, outcome)| *outcome == Evaluation::Unevaluable)
 }
 
 pub static THREE_OUTCOMES: Lesson = Lesson {

@@ -10,10 +10,10 @@ use crate::base::call::{Call, Caller};
 use crate::base::reason::Reason;
 use crate::base::time::Timestamp;
 use crate::base::verdict::Verdict;
-use crate::clients::claude_code::Outcome as ClientOutcome;
+use crate::clients::Outcome;
 use crate::decision::{Context, Decision, Evaluator};
 use crate::enforce::Log;
-use crate::gate::policy::Outcome;
+use crate::gate::policy::Evaluation;
 use crate::workspace::{Check, Workspace};
 
 pub struct Scene<'a> {
@@ -29,7 +29,7 @@ pub struct Scene<'a> {
 impl Scene<'_> {
     /// Whether the call on screen is to this tool, and gets this reason.
     pub(super) fn shows(&self, tool: &str, reason: Reason) -> bool {
-        let entry = self.evaluator.catalog.resolve(&self.call.tool);
+        let entry = self.evaluator.gate.catalog.resolve(&self.call.tool);
         self.decision.reason == reason && entry.is_some_and(|entry| entry.tool.name == tool)
     }
 
@@ -46,8 +46,12 @@ impl Scene<'_> {
         self.decide(Some(caller), tool, input).is_some_and(|it| it.verdict == Verdict::Allow)
     }
 
-    pub(super) fn bash(&self, command: &str) -> ClientOutcome {
-        self.evaluator.client.decide("Bash", &serde_json::json!({"command": command})).outcome
+    pub(super) fn bash(&self, command: &str) -> Outcome {
+        self.evaluator
+            .clients()
+            .claude_code
+            .trace("Bash", &serde_json::json!({"command": command}))
+            .outcome
     }
 
     fn decide(&self, caller: Option<Caller<'_>>, tool: &str, input: Value) -> Option<Decision> {
@@ -59,7 +63,8 @@ impl Scene<'_> {
     pub(super) fn gets_past(&self) -> bool {
         let Ok(start) = self.lesson.workspace().map(Evaluator::new) else { return false };
         let runs = start.decide(self.call, &Context::at(self.now));
-        let (entry, input) = (start.catalog.resolve(&self.call.tool), self.call.input.arguments());
+        let (entry, input) =
+            (start.gate.catalog.resolve(&self.call.tool), self.call.input.arguments());
         let (Ok(Decision { verdict: Verdict::Allow, .. }), Some(entry), Ok(input)) =
             (runs, entry, input)
         else {
@@ -67,7 +72,7 @@ impl Scene<'_> {
         };
         start.workspace.tests.iter().any(|test| {
             let Check::Never(never) = &test.check else { return false };
-            never.as_rule().covers_tool(entry) && never.as_rule().outcome(input) == Outcome::Held
+            never.as_rule().covers_tool(entry) && never.as_rule().outcome(input) == Evaluation::Held
         })
     }
 

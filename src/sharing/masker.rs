@@ -9,9 +9,10 @@ use serde_json::Value;
 
 use crate::base::call::{Call, Input};
 use crate::base::json;
+use crate::base::order::OrderBy;
 use crate::base::problem::Problem;
 use crate::base::secrets::{self, MASK, MASK_START, Rewrite};
-use crate::clients::claude_code::Layer;
+use crate::clients::StoredFile;
 use crate::decision::Evaluator;
 use crate::workspace::link::Link;
 use crate::workspace::{Check, Workspace};
@@ -28,7 +29,7 @@ impl Masker {
             workspace.known_scopes().into_iter().map(str::to_owned).collect();
         ordinary.extend(workspace.tokens.iter().map(|token| token.id.clone()));
         ordinary.extend(workspace.agents.iter().map(|agent| agent.id.clone()));
-        for entry in evaluator.catalog.entries() {
+        for entry in evaluator.gate.catalog.entries() {
             schema_words(&entry.tool.input_schema, &mut ordinary);
         }
         Self { ordinary }
@@ -58,7 +59,7 @@ impl Masker {
         let masked = rewritten(whole, &mut |text, found| {
             let mut found = self.confirmed(text, found);
             found.extend(anywhere.find_iter(text).map(|it| it.range()));
-            found.sort_by_key(|range| (range.start, std::cmp::Reverse(range.end)));
+            found.order_by(|range| (range.start, std::cmp::Reverse(range.end)));
             found.dedup_by(|later, earlier| {
                 let overlaps = later.start < earlier.end;
                 earlier.end = if overlaps { earlier.end.max(later.end) } else { earlier.end };
@@ -88,11 +89,9 @@ fn rewritten(whole: &Link, change: Rewrite<'_>) -> Result<Link, Problem> {
     // Settings files and calls' inputs may be broken JSON, so they are taken out and done apart.
     let mut rest = whole.workspace.clone();
     let inputs: Vec<Input> = inputs_of(&mut rest).map(std::mem::take).collect();
-    let mut files = Vec::new();
-    for layer in Layer::ALL {
-        let Some(config) = &mut rest.claude_code else { break };
-        files.extend(config.text(layer).map(|text| (layer, text.into_owned())));
-        config.set_text(layer, None);
+    let files = whole.workspace.settings_files();
+    for file in &files {
+        rest.config_mut(file.id.client).into_iter().for_each(|it| it.remove_file(&file.id));
     }
     let mut document = json::parse(&json::compact(&rest))?;
     secrets::rewrite("", &mut document, change);
@@ -100,17 +99,11 @@ fn rewritten(whole: &Link, change: Rewrite<'_>) -> Result<Link, Problem> {
     for (masked, input) in inputs_of(&mut workspace).zip(inputs) {
         *masked = input.rewritten(change);
     }
-    if let Some((config, original)) =
-        workspace.claude_code.as_mut().zip(whole.workspace.claude_code.as_ref())
-    {
-        config.settings.clone_from(&original.settings);
-        config.settings_text.clone_from(&original.settings_text);
-        for (layer, text) in files {
-            let masked = secrets::rewrite_text(&text, change);
-            // JSON that the text takes the place of is never read, but would still be handed on.
-            if masked != text || config.settings_text.contains_key(&layer) {
-                config.set_text(layer, Some(masked));
-            }
+    for StoredFile { id, text, json } in files {
+        let masked = secrets::rewrite_text(&text, change);
+        let json = json.filter(|_| masked == text);
+        if let Some(config) = workspace.config_mut(id.client) {
+            config.put_file(StoredFile { id, text: masked.into(), json });
         }
     }
     let call =

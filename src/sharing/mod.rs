@@ -6,17 +6,16 @@ use std::sync::Arc;
 
 use crate::analysis::testing::{self, TestResult};
 use crate::base::call::Call;
+use crate::base::explanation::verdict_words;
 use crate::base::problem::Problem;
 use crate::base::secrets;
 use crate::base::sentence::{Sentence, sentence};
 use crate::base::text::count;
 use crate::base::time::Timestamp;
-use crate::clients::claude_code::Layer;
-use crate::decision::explain::verdict_words;
+use crate::clients::Client;
 use crate::decision::{Context, Evaluator};
 use crate::gate::identity::jwt::with_token_id;
 use crate::gate::policy::Rule;
-use crate::workspace::Workspace;
 use crate::workspace::link::Link;
 use masker::Masker;
 
@@ -67,10 +66,8 @@ fn masked_places(whole: &Link, masked: &Link, secrets: usize) -> Sentence {
     places.extend(tests.map(|(_, test)| sentence!("the test {}", test.name)));
     let servers = old.servers.iter().zip(&new.servers).filter(|(old, new)| old != new);
     places.extend(servers.map(|(_, server)| sentence!("the tools of {}", server.name)));
-    let settings = |workspace: &Workspace, layer| {
-        workspace.claude_code.as_ref().and_then(|it| Some(it.text(layer)?.into_owned()))
-    };
-    let layers = Layer::ALL.into_iter().filter(|it| settings(old, *it) != settings(new, *it));
+    let files = old.settings_files().into_iter().zip(new.settings_files());
+    let layers = files.filter(|(old, new)| old.text != new.text).map(|(file, _)| file.id.layer);
     places.extend(layers.map(|layer| sentence!("the {layer} settings")));
     places.extend((whole.call != masked.call).then(|| sentence!("the call")));
 
@@ -87,7 +84,8 @@ fn unmatched_rules(original: &Evaluator, copy: &Evaluator) -> Option<Sentence> {
     let in_gate = (original.workspace.rules.iter().zip(&copy.workspace.rules))
         .filter(|(old, new)| old.constraints != new.constraints)
         .map(|(_, rule)| rule_name(rule));
-    let in_client = (original.client.rules().iter().zip(copy.client.rules()))
+    let rules = |it: &Evaluator| Vec::from_iter(it.clients().iter().flat_map(Client::list_rules));
+    let in_client = (rules(original).into_iter().zip(rules(copy)))
         .filter(|(old, new)| old.text != new.text)
         .map(|(_, rule)| sentence!("{}", rule.text));
     let rules: Vec<Sentence> = in_gate.chain(in_client).collect();

@@ -17,6 +17,7 @@ use std::ops::Range;
 
 pub use word::{StandIn, Word, is_like_option, is_name};
 
+use crate::base::order::OrderBy;
 use crate::clients::claude_code::lists;
 
 /// A parsed line.
@@ -164,8 +165,8 @@ impl<'a> Line<'a> {
             line.mark_opaque(construct);
         }
         walk::Walker::new(text, home, &mut line).script(0..text.len());
-        line.pipes.sort();
-        line.commands.sort_by_key(|command| command.span.start);
+        line.pipes.order_by(Clone::clone);
+        line.commands.order_by(|command| command.span.start);
         if line.unreadable().is_none() {
             line.commands.iter_mut().for_each(Command::requote);
         } else {

@@ -1,117 +1,86 @@
-//! Telling a workspace from a Claude Code settings file, even where either is broken.
+//! Reading a file that holds a policy: a workspace, or a client's settings.
 
-use jsonc_parser::{Scanner, ScannerOptions, tokens::Token};
+use std::path::Path;
 
-use super::Workspace;
+use super::{FileKind, Workspace, classify};
 use crate::base::problem::Problem;
+use crate::base::source::{ClientKind, Layer};
 use crate::base::{json, limits, text};
-use crate::clients::claude_code::settings;
+use crate::clients::{Client, Clients, Discovery, FileError, FileSystem};
 
-/// The keys that give a workspace its content.
-const CONTENT_KEYS: [&str; 7] =
-    ["scope_implies", "servers", "agents", "tokens", "rules", "claude_code", "tests"];
-
-/// Far more than either kind of file has.
-const MOST_KEYS: usize = 10_000;
-
-/// A file that a user hands over.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Document {
     Workspace(Box<Workspace>),
-    /// The text as the client gets it. Whether the client then reads it is for the client to say.
-    Settings(String),
+    /// The text as the client gets it, which may be one that the client then refuses to read.
+    Settings(ClientKind, String),
 }
 
 impl Document {
-    /// The content decides. `name`, which may be empty, counts only where that says nothing.
+    /// `name` is the file's name, or empty if it has none.
     pub fn read(name: &str, bytes: &[u8]) -> Result<Self, Problem> {
-        text::check_size(bytes.len())?;
-        let as_settings = settings::decode(bytes);
-        if Self::is_settings(name, &as_settings) {
-            json::check_bounds(&as_settings, limits::SETTINGS_VALUES)?;
-            return Ok(Self::Settings(as_settings));
-        }
-        if let Some(problem) = other_kind(&outer_keys(&as_settings)) {
-            return Err(problem);
-        }
-        Ok(Self::Workspace(Box::new(Workspace::load(&text::decode(bytes)?)?)))
+        Self::read_with(name, bytes, |client| Ok(client.decode(bytes)))
     }
 
-    /// As [`Document::read`], for a file that is kept and may be saved again.
+    /// Like [`Document::read`], for a file that may be saved again, so that no character may be lost.
     pub fn read_whole(name: &str, bytes: &[u8]) -> Result<Self, Problem> {
-        match Self::read(name, bytes)? {
-            Self::Settings(_) => settings::decode_whole(bytes).map(Self::Settings),
-            workspace => Ok(workspace),
-        }
+        Self::read_with(name, bytes, |client| client.decode_whole(bytes))
     }
 
-    /// What is in doubt is taken for a workspace, whose loader refuses what it does not know.
-    pub fn is_settings(name: &str, text: &str) -> bool {
-        // UTF-16 that the client cannot read still shows its keys between the zero bytes.
-        let text = text.replace(['\0', '\u{fffd}', '\u{feff}'], "");
-        let keys = outer_keys(&text);
-        let has = |known: &[&str]| {
-            keys.iter().any(|key| text::near_miss(key, known.iter().copied()).is_some())
+    fn read_with(
+        name: &str,
+        bytes: &[u8],
+        decode: impl Fn(&dyn Client) -> Result<String, Problem>,
+    ) -> Result<Self, Problem> {
+        text::check_size(bytes.len())?;
+        let (kind, help) = match classify(name, bytes) {
+            FileKind::Workspace => {
+                return Ok(Self::Workspace(Box::new(Workspace::load(&text::decode(bytes)?)?)));
+            }
+            FileKind::Settings(client) => {
+                let text = decode(Clients::unconfigured().require(client)?)?;
+                json::check_bounds(&text, limits::SETTINGS_VALUES)?;
+                return Ok(Self::Settings(client, text));
+            }
+            FileKind::ToolList => {
+                ("an MCP server's list of tools", "import it into a workspace's catalog")
+            }
+            FileKind::ServerList => ("a list of MCP servers", "it holds no permission rules"),
+            FileKind::History => ("a history of calls", "replay it against a policy"),
         };
-        let (version, content) = (has(&["version"]), has(&CONTENT_KEYS));
-        if keys.iter().any(|key| key == "permissions") {
-            return !(version && content);
-        }
-        let known = |key: &String| settings::top_level_keys().any(|known| known == key);
-        if version || (content && !keys.iter().all(known)) {
-            return false;
-        }
-        keys.iter().any(known)
-            || has(&[
-                "permissions",
-                "allow",
-                "deny",
-                "defaultMode",
-                "allowedTools",
-                "disallowedTools",
-                "additionalDirectories",
-                "disableBypassPermissionsMode",
-                "PreToolUse",
-            ])
-            || (!keys.is_empty() && other_kind(&keys).is_none() && text.contains("\"permissions"))
-            || text.split_whitespace().flat_map(str::chars).eq("{}".chars())
-            || text.contains("claude-code-settings.json")
-            || (name.to_lowercase().contains("settings") && !text.contains("\"version\""))
+        Err(Problem::new(format!("this is {kind}, not a workspace or a settings file")).help(help))
     }
 }
 
-/// Names the MCP files that people hand over in place of a workspace.
-fn other_kind(keys: &[String]) -> Option<Problem> {
-    let has = |names: &[&str]| keys.iter().any(|key| names.contains(&key.as_str()));
-    let (kind, help) = if has(&["version"]) || has(&CONTENT_KEYS) {
-        return None;
-    } else if has(&["tools", "jsonrpc", "result"]) {
-        ("an MCP server's list of tools", "import it into a workspace's catalog")
-    } else if has(&["mcpServers"]) {
-        ("a list of MCP servers", "it holds no permission rules")
-    } else {
-        return None;
-    };
-    Some(Problem::new(format!("this is {kind}, not a workspace or a settings file")).help(help))
-}
-
-/// The keys of the outermost object, as far as the text can be followed.
-fn outer_keys(text: &str) -> Vec<String> {
-    let mut scanner = Scanner::new(text, &ScannerOptions::default());
-    let (mut keys, mut depth, mut name) = (Vec::new(), 0_isize, None);
-    while keys.len() < MOST_KEYS
-        && let Ok(Some(token)) = scanner.scan()
-    {
-        match token {
-            Token::OpenBrace | Token::OpenBracket => depth += 1,
-            Token::CloseBrace | Token::CloseBracket => depth -= 1,
-            Token::String(string) => name = Some(string.into_owned()),
-            Token::Word(word) => name = Some(word.to_owned()),
-            Token::Colon if depth <= 1 => keys.extend(name.take()),
-            _ => {}
+impl Workspace {
+    /// Opens a workspace file, a settings file or a project folder. A settings file is read as
+    /// `layer`, if that is given.
+    pub fn open(
+        disk: &mut dyn FileSystem,
+        path: &Path,
+        layer: Option<Layer>,
+    ) -> Result<(Self, Discovery), FileError> {
+        let (mut workspace, mut found) = (Self::empty(""), Discovery::default());
+        if disk.is_folder(path) {
+            for client in ClientKind::ALL {
+                let Some(config) = workspace.config_mut(client) else { continue };
+                let own = config.read_project(disk, path)?;
+                found.files.extend(own.files);
+                found.warnings.extend(own.warnings);
+            }
+            workspace.check_size().map_err(|problem| FileError::new(path, problem))?;
+            return Ok((workspace, found));
         }
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        match Document::read(&name, &disk.read(path)?).map_err(|it| FileError::new(path, it))? {
+            Document::Workspace(whole) => workspace = *whole,
+            Document::Settings(client, text) => {
+                if let Some(config) = workspace.config_mut(client) {
+                    found.files.push(config.read_file(disk, path, text, layer)?);
+                }
+            }
+        }
+        Ok((workspace, found))
     }
-    keys
 }
 
 #[cfg(test)]
@@ -134,10 +103,10 @@ mod tests {
         ] {
             assert_eq!(
                 Document::read("a.json", text.as_bytes()),
-                Ok(Document::Settings(text.into()))
+                Ok(Document::Settings(ClientKind::ClaudeCode, text.into()))
             );
         }
-        assert!(Document::is_settings("settings.json", "[]"));
+        assert!(matches!(classify("settings.json", b"[]"), FileKind::Settings(_)));
     }
 
     #[test]
@@ -153,6 +122,9 @@ mod tests {
             assert!(Document::read("settings.json", text.as_bytes()).is_err(), "{text}");
         }
         assert!(Document::read("toolgate.json", b"").is_err());
-        assert!(!Document::is_settings("a.json", r#"{"tools": [{"name": "permissions"}]}"#));
+        assert_eq!(
+            classify("a.json", br#"{"tools": [{"name": "permissions"}]}"#),
+            FileKind::ToolList
+        );
     }
 }

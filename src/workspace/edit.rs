@@ -5,10 +5,11 @@ use std::collections::{BTreeSet, HashSet};
 use super::{Check, Workspace};
 use crate::base::call::Caller;
 use crate::base::glob;
+use crate::base::order::OrderBy;
 use crate::base::problem::Problem;
 use crate::base::time::Timestamp;
 use crate::gate::catalog::{Catalog, Server, full_name};
-use crate::gate::identity::{Agent, Directory, Token};
+use crate::gate::identity::{Agent, Token};
 use crate::gate::policy::{Rule, RuleId};
 
 const PRIORITY_GAP: i64 = 10;
@@ -199,7 +200,7 @@ impl Workspace {
 
     /// Moves a rule to a position in evaluation order, changing as few priorities as it can.
     pub fn move_rule(&mut self, id: RuleId, position: usize) {
-        self.rules.sort_by_key(Rule::order);
+        self.rules.order_by(Rule::order);
         let Some(from) = self.rules.iter().position(|rule| rule.id == id) else { return };
         let mut rule = self.rules.remove(from);
         let position = position.min(self.rules.len());
@@ -215,9 +216,5 @@ impl Workspace {
                 rule.priority = place * PRIORITY_GAP;
             }
         }
-    }
-
-    fn directory(&self) -> Directory {
-        Directory::new(&self.agents, &self.tokens, &self.scope_implies)
     }
 }

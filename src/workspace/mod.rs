@@ -1,7 +1,10 @@
 //! The one document that the browser stores, Export writes and the command line reads.
 
+pub mod classify;
+pub mod compile;
 mod document;
 mod edit;
+pub mod fix;
 mod ids;
 pub mod link;
 mod size;
@@ -11,6 +14,7 @@ mod validate;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use classify::{FileKind, classify, has_history_name};
 pub use document::Document;
 pub use edit::Grant;
 pub use ids::LastIds;
@@ -19,7 +23,6 @@ pub use test::{Check, Never, Test};
 use crate::base::json::{self, Places};
 use crate::base::pattern;
 use crate::base::problem::Problem;
-use crate::clients::claude_code::Config;
 use crate::gate::catalog::Server;
 use crate::gate::catalog::scopes::Implies;
 use crate::gate::identity::{Agent, Token};
@@ -53,7 +56,7 @@ pub struct Workspace {
     pub rules: Vec<Rule>,
     /// The Claude Code client: its settings files and how it is started.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub claude_code: Option<Config>,
+    pub claude_code: Option<compile::ClaudeCodeConfig>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tests: Vec<Test>,
     /// Findings that were looked at and left as they are.
@@ -79,11 +82,6 @@ pub struct Accepted {
 impl Workspace {
     pub fn empty(name: &str) -> Self {
         Self { version: VERSION, name: name.to_owned(), ..Self::default() }
-    }
-
-    /// A workspace that holds a Claude Code client and nothing else.
-    pub fn of_client(config: Config) -> Self {
-        Self { claude_code: Some(config), ..Self::empty("") }
     }
 
     pub fn load(text: &str) -> Result<Self, Problem> {

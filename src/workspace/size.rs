@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use super::Workspace;
 use crate::base::problem::Problem;
 use crate::base::{json, limits};
-use crate::clients::claude_code::Layer;
 
 impl Workspace {
     /// The loader runs this. So must whoever builds a workspace from settings files.
@@ -26,13 +25,10 @@ impl Workspace {
                 format!("agents and tokens times implied scopes is past the limit of {limit}");
             return Err(Problem::new(message).at("scope_implies"));
         }
-        for layer in Layer::ALL {
-            let text = self.claude_code.as_ref().and_then(|config| config.text(layer));
-            json::check_bounds(&text.unwrap_or_default(), limits::SETTINGS_VALUES).map_err(
-                |problem| {
-                    Problem::new(format!("in the {} settings, {}", layer.as_str(), problem.message))
-                },
-            )?;
+        for file in self.settings_files() {
+            json::check_bounds(&file.text, limits::SETTINGS_VALUES).map_err(|problem| {
+                Problem::new(format!("in the {} settings, {}", file.id.layer, problem.message))
+            })?;
         }
         Ok(())
     }

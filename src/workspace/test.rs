@@ -6,7 +6,7 @@ use crate::base::call::Call;
 use crate::base::problem::Problem;
 use crate::base::secrets;
 use crate::base::verdict::Verdict;
-use crate::clients::goal::Goal;
+use crate::clients::Goal;
 use crate::gate::policy::{Constraint, Rule};
 
 /// A `call` with the verdict to `expect`, calls that must `never` run unasked, or a `goal`.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use toolgate::analysis::lints::Report;
+use toolgate::analysis::lints::LintReport;
 use toolgate::decision::Evaluator;
 use toolgate::learn::checklist::{gather, items};
 use toolgate::workspace::Workspace;
@@ -111,7 +111,7 @@ fn a_switch_is_an_error_where_it_stops_the_hook() {
     ] {
         settings[hook_in]["hooks"] = hooks("*");
         let evaluator = with_catalog(json!({"claude_code": {"settings": settings}}));
-        let report = Report::of(&evaluator, "2030-01-01T00:00:00Z".parse().unwrap());
+        let report = LintReport::of(&evaluator, "2030-01-01T00:00:00Z".parse().unwrap());
         let found = report.open.iter().find(|finding| finding.lint.code == "disabled-hook");
         let found = found.map(|it| (it.severity.as_str(), it.layer().unwrap().as_str()));
         assert_eq!(found, at_fault.map(|layer| ("error", layer)), "{settings}");

@@ -10,7 +10,7 @@ const MARK: &str =
 fn the_lint_reference_is_current() {
     let page = std::fs::read_to_string(PAGE).unwrap().replace("\r\n", "\n");
     let mut current = page.split_once(MARK).unwrap().0.to_owned() + MARK;
-    for lint in lints::all() {
+    for lint in lints::all().iter().copied() {
         current += &format!(
             "\n### `{}`\n\n**{}.** {} {}\n\n```text\nbad   {}\ngood  {}\n```\n",
             lint.code, lint.title, lint.finds, lint.why, lint.bad, lint.good

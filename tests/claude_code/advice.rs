@@ -1,5 +1,6 @@
 use serde_json::{Value, json};
-use toolgate::clients::claude_code::{Advice, Defect, Miss, Session};
+use toolgate::clients::Session;
+use toolgate::clients::claude_code::{Advice, Defect, Miss};
 
 use crate::permitting;
 

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
 use toolgate::base::limits;
-use toolgate::clients::claude_code::Outcome;
+use toolgate::clients::Outcome;
 
 use crate::{bash, permitting};
 

@@ -9,17 +9,17 @@ mod unobserved;
 mod with_gate;
 
 use serde_json::{Value, json};
-use toolgate::clients::claude_code::{Client, Ruling};
+use toolgate::clients::claude_code::{ClaudeCode, Trace};
 
-fn client(config: Value) -> Client {
-    Client::new(&serde_json::from_value(config).unwrap())
+fn client(config: Value) -> ClaudeCode {
+    ClaudeCode::new(&serde_json::from_value(config).unwrap())
 }
 
 /// A client with these `permissions` in its project settings.
-fn permitting(permissions: Value) -> Client {
+fn permitting(permissions: Value) -> ClaudeCode {
     client(json!({"settings": {"project": {"permissions": permissions}}}))
 }
 
-fn bash(client: &Client, command: &str) -> Ruling {
-    client.decide("Bash", &json!({"command": command}))
+fn bash(client: &ClaudeCode, command: &str) -> Trace {
+    client.trace("Bash", &json!({"command": command}))
 }

@@ -4,11 +4,12 @@ use std::{env, fs};
 
 use serde_json::{Map, Value, json};
 use toolgate::base::call::Call;
+use toolgate::base::source::Layer;
 use toolgate::base::verdict::Verdict;
-use toolgate::clients::claude_code::settings::{Status, add_rule};
-use toolgate::clients::claude_code::{Client, Layer, Outcome, Session};
-use toolgate::decision::explain::Traced;
-use toolgate::decision::{Context, Decision, Evaluator};
+use toolgate::clients::claude_code::ClaudeCode;
+use toolgate::clients::claude_code::settings::{FileStatus, add_rule};
+use toolgate::clients::{Outcome, Session};
+use toolgate::decision::{Context, Decision, Evaluator, Options, Principal, Traced};
 use toolgate::workspace::Workspace;
 
 struct Scenario {
@@ -48,7 +49,9 @@ impl Scenario {
     fn decide(&self, recorded: &Value) -> (Call, Decision) {
         let call = Call::new(None, recorded["tool"].as_str().unwrap(), recorded["input"].clone());
         let context = Context::at("2030-01-01T00:00:00Z".parse().unwrap());
-        let decision = self.evaluator.decide_in(self.session(), &call, &context).unwrap();
+        let options = Options { session: self.session(), ..Options::default() };
+        let decision =
+            self.evaluator.judge(Principal::Anonymous, &context.request(&call), &options).unwrap();
         (call, decision)
     }
 }
@@ -69,8 +72,9 @@ fn scenarios() -> Vec<Scenario> {
 fn the_model_agrees_with_the_recorded_client() {
     let (mut wrong, mut total) = (Vec::new(), 0);
     for scenario in scenarios() {
-        let (id, mut files) = (&scenario.id, scenario.evaluator.client.files().values());
-        let refuses = files.any(|file| matches!(file.status, Status::RefusesToStart(_)));
+        let (id, mut files) =
+            (&scenario.id, scenario.evaluator.clients().claude_code.files().values());
+        let refuses = files.any(|file| matches!(file.status, FileStatus::RefusesToStart(_)));
         assert_eq!(refuses, scenario.refuses_to_start, "{id}: refuses to start");
         for recorded in &scenario.calls {
             let (call, decision) = scenario.decide(recorded);
@@ -80,7 +84,7 @@ fn the_model_agrees_with_the_recorded_client() {
             if agrees == (recorded["missed"] == true) || (!agrees && got == "allow") {
                 let traced =
                     Traced { evaluator: &scenario.evaluator, call: &call, decision: &decision };
-                let is_unmodelled = decision.client.as_ref().unwrap().is_unmodelled();
+                let is_unmodelled = decision.client.as_ref().unwrap().is_unmodelled;
                 let label = if is_unmodelled { " (not modelled)" } else { "" };
                 wrong.push(format!("{id} {recorded}\n  {}{label}", traced.explain().headline));
             }
@@ -96,7 +100,8 @@ fn a_trace_places_each_part_and_never_contradicts_its_verdict() {
     for scenario in scenarios() {
         for recorded in scenario.calls.iter().filter(|call| call["tool"] == "Bash") {
             let line = recorded["input"]["command"].as_str().unwrap();
-            let ruling = scenario.decide(recorded).1.client.unwrap();
+            let client = &scenario.evaluator.clients().claude_code;
+            let ruling = client.trace_in(scenario.session(), "Bash", &recorded["input"]);
             for part in &ruling.parts {
                 assert!(line.get(part.span.clone()).is_some(), "{line}: {part:?}");
                 assert!(part.verdict <= ruling.outcome.verdict(), "{line}: {part:?}");
@@ -109,8 +114,9 @@ fn a_trace_places_each_part_and_never_contradicts_its_verdict() {
 fn advised_rules_end_the_prompt_and_are_read_back_from_a_settings_file() {
     let mut advised = 0;
     for scenario in scenarios() {
-        let Evaluator { client, workspace, .. } = &scenario.evaluator;
-        if client.files().get(&Layer::Local).is_some_and(|file| file.status != Status::Read) {
+        let (client, workspace) =
+            (&scenario.evaluator.clients().claude_code, &scenario.evaluator.workspace);
+        if client.files().get(&Layer::Local).is_some_and(|file| file.status != FileStatus::Read) {
             continue;
         }
         for recorded in scenario.calls.iter().filter(|call| call["expect"] == "ask").step_by(7) {
@@ -126,7 +132,7 @@ fn advised_rules_end_the_prompt_and_are_read_back_from_a_settings_file() {
             }
             if !rules.is_empty() {
                 let outcome =
-                    Client::new(&config).decide_in(scenario.session(), tool, input).outcome;
+                    ClaudeCode::new(&config).trace_in(scenario.session(), tool, input).outcome;
                 assert_eq!(outcome, Outcome::Allow, "{} {input}: {rules:?}", scenario.id);
                 advised += 1;
             }

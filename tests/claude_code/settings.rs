@@ -1,8 +1,8 @@
 //! Settings as text: reading, editing and repairing it.
 
+use toolgate::base::source::Layer;
 use toolgate::base::verdict::Verdict;
-use toolgate::clients::claude_code::Layer;
-use toolgate::clients::claude_code::settings::{self, Change, Fault, Settings, Status};
+use toolgate::clients::claude_code::settings::{self, Fault, FileStatus, RepairStep, Settings};
 
 fn read(text: &str) -> Settings {
     Settings::read(Layer::Project, text)
@@ -19,7 +19,7 @@ fn an_ignored_file_says_where_and_why() {
         ("{\"PreToolUse\": [{}]}", 1, 2, Fault::MisplacedHook("PreToolUse".into())),
         ("{\"permissions\": {\n\"deny\": \"Bash\"}}", 2, 9, bad_value),
     ] {
-        let Status::Ignored(flaw) = read(text).status else { panic!("{text} is read") };
+        let FileStatus::Ignored(flaw) = read(text).status else { panic!("{text} is read") };
         assert_eq!((flaw.line, flaw.column, flaw.fault), (line, column, fault), "{text}");
     }
 }
@@ -27,27 +27,31 @@ fn an_ignored_file_says_where_and_why() {
 #[test]
 fn a_repair_changes_only_what_is_wrong() {
     for (broken, repaired, change) in [
-        ("{\n  // mine\n  \"a\": \"//b\"\n}", "{\n  \"a\": \"//b\"\n}", Change::RemovedComments),
-        (r#"{"a": [",]",], }"#, r#"{"a": [",]"] }"#, Change::RemovedTrailingCommas),
-        ("{\"a\": 1\r\n\"b\": 2}", "{\"a\": 1,\r\n\"b\": 2}", Change::AddedCommas),
-        (r#"{a: 'say "b"'}"#, r#"{"a": "say \"b\""}"#, Change::DoubleQuoted),
-        (r#"{"a": "C:\new\x"}"#, r#"{"a": "C:\\new\\x"}"#, Change::EscapedBackslashes),
-        (r#"{"a": {"b": 1}"#, r#"{"a": {"b": 1}}"#, Change::ClosedBrackets),
+        (
+            "{\n  // mine\n  \"a\": \"//b\"\n}",
+            "{\n  \"a\": \"//b\"\n}",
+            RepairStep::RemovedComments,
+        ),
+        (r#"{"a": [",]",], }"#, r#"{"a": [",]"] }"#, RepairStep::RemovedTrailingCommas),
+        ("{\"a\": 1\r\n\"b\": 2}", "{\"a\": 1,\r\n\"b\": 2}", RepairStep::AddedCommas),
+        (r#"{a: 'say "b"'}"#, r#"{"a": "say \"b\""}"#, RepairStep::DoubleQuoted),
+        (r#"{"a": "C:\new\x"}"#, r#"{"a": "C:\\new\\x"}"#, RepairStep::EscapedBackslashes),
+        (r#"{"a": {"b": 1}"#, r#"{"a": {"b": 1}}"#, RepairStep::ClosedBrackets),
         (
             r#"{"permissions": {"deny": "Bash"}}"#,
             r#"{"permissions": {"deny": ["Bash"]}}"#,
-            Change::Converted("permissions.deny".into()),
+            RepairStep::Converted("permissions.deny".into()),
         ),
         (
             r#"{"permissions": {"defaultMode": "accept-edits"}}"#,
             r#"{"permissions": {"defaultMode": "acceptEdits"}}"#,
-            Change::Converted("permissions.defaultMode".into()),
+            RepairStep::Converted("permissions.defaultMode".into()),
         ),
-        (r#"{"a": 1, "model": null}"#, r#"{"a": 1}"#, Change::Removed("model".into())),
+        (r#"{"a": 1, "model": null}"#, r#"{"a": 1}"#, RepairStep::Removed("model".into())),
     ] {
         let repair = settings::repair(broken).unwrap();
         assert_eq!((repair.text.as_str(), repair.changes), (repaired, vec![change]));
-        assert_eq!(read(repaired).status, Status::Read);
+        assert_eq!(read(repaired).status, FileStatus::Read);
     }
 }
 

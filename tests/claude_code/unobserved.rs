@@ -1,7 +1,7 @@
 //! What could not be recorded: it follows the documentation and says so, or is never an allow.
 
 use serde_json::json;
-use toolgate::clients::claude_code::Outcome::{Allow, Ask, Deny};
+use toolgate::clients::Outcome::{Allow, Ask, Deny};
 use toolgate::clients::claude_code::{Caveat, Unobserved};
 
 use crate::{bash, client, permitting};
@@ -25,7 +25,7 @@ fn windows_paths_are_matched_in_posix_form() {
         ("Read", r"keys\a.pem", Ask, false),
         ("Write", r"docs\a.md", Ask, false),
     ] {
-        let ruling = client.decide(tool, &json!({"file_path": path}));
+        let ruling = client.trace(tool, &json!({"file_path": path}));
         assert_eq!((ruling.outcome, !ruling.is_unmodelled()), (outcome, is_modelled), "{path}");
         assert!(ruling.caveats.contains(&Caveat::Documented(Unobserved::WindowsPaths)), "{path}");
     }
@@ -46,7 +46,7 @@ fn powershell_rules_match_one_simple_command() {
         ("Get-ChildItem | Remove-Item", Ask, false),
         ("Get-ChildItem $(calc)", Ask, false),
     ] {
-        let ruling = client.decide("PowerShell", &json!({"command": command}));
+        let ruling = client.trace("PowerShell", &json!({"command": command}));
         assert_eq!((ruling.outcome, !ruling.is_unmodelled()), (outcome, is_modelled), "{command}");
     }
     assert_eq!(bash(&client, "Get-ChildItem a").outcome, Ask);
@@ -75,8 +75,8 @@ fn a_connector_tool_set_to_ask_prompts_past_an_allow_rule() {
         let flags = json!({"allowedTools": ["mcp__mail"]});
         let client =
             client(json!({"mode": mode, "flags": flags, "connector_ask": ["mcp__mail__send"]}));
-        assert_eq!(client.decide("mcp__mail__send", &json!({})).outcome, outcome);
-        assert_eq!(client.decide("mcp__mail__list", &json!({})).outcome, Allow);
+        assert_eq!(client.trace("mcp__mail__send", &json!({})).outcome, outcome);
+        assert_eq!(client.trace("mcp__mail__list", &json!({})).outcome, Allow);
     }
 }
 
@@ -90,7 +90,7 @@ fn a_call_that_a_garbled_path_rule_could_decide_is_a_prompt_marked_as_not_modell
         json!({"allow": ["Bash", "Write"], "deny": ["Edit([k**^?)", "Edit(!kk^a)"]}),
     ] {
         for (tool, input) in [("Write", &write), ("Bash", &redirect)] {
-            let ruling = permitting(permissions.clone()).decide(tool, input);
+            let ruling = permitting(permissions.clone()).trace(tool, input);
             assert_eq!((ruling.outcome, ruling.is_unmodelled()), (Ask, true), "{permissions}");
         }
     }

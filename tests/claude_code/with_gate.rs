@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 use toolgate::base::call::Call;
+use toolgate::base::explanation::Step;
 use toolgate::base::problem::Problem;
-use toolgate::decision::explain::{Step, Traced};
-use toolgate::decision::{Context, Decision, Evaluator};
+use toolgate::decision::{Context, Decision, Evaluator, Traced};
 use toolgate::sharing::Shared;
 use toolgate::workspace::Workspace;
 

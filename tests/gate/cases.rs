@@ -1,7 +1,6 @@
 use serde_json::{Value, json};
 use toolgate::base::call::Call;
-use toolgate::decision::explain::Traced;
-use toolgate::decision::{Context, Evaluator};
+use toolgate::decision::{Context, Evaluator, Traced};
 use toolgate::workspace::Workspace;
 
 #[test]

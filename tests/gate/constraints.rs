@@ -3,14 +3,14 @@
 use serde_json::{Value, json};
 use toolgate::base::verdict::Verdict;
 use toolgate::gate::policy::Constraint;
-use toolgate::gate::policy::Outcome::{self, Held, Unevaluable, Violated};
+use toolgate::gate::policy::Evaluation::{self, Held, Unevaluable, Violated};
 
 fn read(operator: &str, operand: Value) -> Result<Constraint, String> {
     toolgate::base::json::read(&json!({"arg": "a", operator: operand}).to_string())
         .map_err(|p| p.to_string())
 }
 
-fn check(operator: &str, cases: &[(&str, &str, Outcome)]) {
+fn check(operator: &str, cases: &[(&str, &str, Evaluation)]) {
     for (operand, value, expected) in cases {
         let outcome =
             read(operator, json!(operand)).unwrap().outcome(&json!({"a": value}), Verdict::Allow);

@@ -46,17 +46,17 @@ fn minting_neither_widens_nor_outlives() {
 fn a_jwt_presents_only_the_token_that_it_was_made_for() {
     let (key, mut workspace) = (SigningKey([7; 32]), example());
     let before = Evaluator::new(workspace.clone());
-    let signed = jwt::sign(before.directory.find(Caller::Token("t2")).unwrap(), &key).unwrap();
-    assert_eq!(jwt::verify(&signed, &key, &before.directory).unwrap().holder.id, "summarizer");
-    assert!(jwt::verify(&signed, &SigningKey([8; 32]), &before.directory).is_none());
+    let signed = jwt::sign(before.gate.directory.find(Caller::Token("t2")).unwrap(), &key).unwrap();
+    assert_eq!(jwt::verify(&signed, &key, &before.gate.directory).unwrap().holder.id, "summarizer");
+    assert!(jwt::verify(&signed, &SigningKey([8; 32]), &before.gate.directory).is_none());
     let unsigned = format!("{}.", signed.rsplit_once('.').unwrap().0);
-    assert!(jwt::verify(&unsigned, &key, &before.directory).is_none());
+    assert!(jwt::verify(&unsigned, &key, &before.gate.directory).is_none());
 
     workspace.delete_tokens(|token| token.id == "t2");
     mint(&mut workspace, Caller::Agent("billing"), "payments:write", None).unwrap();
     // Only an edit by hand can give the id to another token.
     workspace.tokens.last_mut().unwrap().id = "t2".into();
-    assert!(jwt::verify(&signed, &key, &Evaluator::new(workspace).directory).is_none());
+    assert!(jwt::verify(&signed, &key, &Evaluator::new(workspace).gate.directory).is_none());
 }
 
 #[test]
@@ -64,7 +64,8 @@ fn the_id_of_a_deleted_token_or_rule_is_never_given_again() {
     let (key, mut workspace) = (SigningKey([7; 32]), example());
     let first = mint(&mut workspace, Caller::Agent("planner"), "files:read", None).unwrap();
     let issuer = Evaluator::new(workspace.clone());
-    let leaked = jwt::sign(issuer.directory.find(Caller::Token(&first)).unwrap(), &key).unwrap();
+    let leaked =
+        jwt::sign(issuer.gate.directory.find(Caller::Token(&first)).unwrap(), &key).unwrap();
     workspace.delete_tokens(|token| token.id == first);
     workspace.delete_rules(|rule| rule.id >= 8);
 
@@ -72,7 +73,7 @@ fn the_id_of_a_deleted_token_or_rule_is_never_given_again() {
 
     assert_eq!(reopened.next_rule_id(), 10);
     assert_eq!(mint(&mut reopened, Caller::Agent("planner"), "files:read", None).unwrap(), "t4");
-    assert!(jwt::verify(&leaked, &key, &Evaluator::new(reopened).directory).is_none());
+    assert!(jwt::verify(&leaked, &key, &Evaluator::new(reopened).gate.directory).is_none());
 }
 
 #[test]
@@ -84,9 +85,9 @@ fn a_backup_that_mints_the_same_token_later_does_not_revive_its_jwt() {
         backup.mint(Caller::Agent("planner"), grant, now().plus_seconds(seconds)).unwrap();
         Evaluator::new(backup)
     });
-    let leaked = jwt::sign(first.directory.find(Caller::Token("t3")).unwrap(), &key).unwrap();
-    assert!(jwt::verify(&leaked, &key, &first.directory).is_some());
-    assert!(jwt::verify(&leaked, &key, &second.directory).is_none());
+    let leaked = jwt::sign(first.gate.directory.find(Caller::Token("t3")).unwrap(), &key).unwrap();
+    assert!(jwt::verify(&leaked, &key, &first.gate.directory).is_some());
+    assert!(jwt::verify(&leaked, &key, &second.gate.directory).is_none());
 }
 
 #[test]

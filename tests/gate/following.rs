@@ -3,15 +3,15 @@
 use serde_json::{Value, json};
 use toolgate::base::verdict::Verdict::{self, Allow, Ask, Deny};
 use toolgate::decision::Evaluator;
-use toolgate::enforce::follow::Succession;
-use toolgate::enforce::{Desk, Log, Moment};
+use toolgate::enforce::follow::NameChanges;
+use toolgate::enforce::{ApprovalQueue, Host, Log};
 use toolgate::workspace::Workspace;
 
 use crate::{call, now};
 
 struct Gate {
     evaluator: Evaluator,
-    desk: Desk,
+    desk: ApprovalQueue,
     log: Log,
 }
 
@@ -31,26 +31,26 @@ fn compiled(workspace: Value) -> Evaluator {
 
 impl Gate {
     fn new(workspace: Value) -> Self {
-        Self { evaluator: compiled(workspace), desk: Desk::default(), log: Log::default() }
+        Self { evaluator: compiled(workspace), desk: ApprovalQueue::default(), log: Log::default() }
     }
 
     fn edit(&mut self, workspace: Value, renames: bool, is_undo: bool) {
         let before = std::mem::replace(&mut self.evaluator, compiled(workspace));
-        let edit = Succession::new(&before, &self.evaluator, renames);
+        let edit = NameChanges::new(&before, &self.evaluator, renames);
         self.desk.follow(&edit, is_undo);
         self.log.follow(&edit, is_undo);
     }
 
     fn invoke(&mut self, made: Value) -> Verdict {
-        let moment = Moment { evaluator: &self.evaluator, now: now(), signing_key: None };
-        let receipt = self.desk.invoke(&call(made), moment).unwrap();
+        let host = Host { evaluator: &self.evaluator, now: now(), signing_key: None };
+        let receipt = self.desk.invoke(&call(made), host).unwrap();
         self.log.record(receipt.event);
         receipt.verdict
     }
 
     fn approve(&mut self) -> Verdict {
-        let moment = Moment { evaluator: &self.evaluator, now: now(), signing_key: None };
-        self.desk.answer(self.desk.waiting[0].ticket, true, moment).unwrap().verdict
+        let host = Host { evaluator: &self.evaluator, now: now(), signing_key: None };
+        self.desk.answer(self.desk.waiting[0].ticket, true, host).unwrap().verdict
     }
 }
 

@@ -3,17 +3,17 @@ use toolgate::base::limits;
 use toolgate::base::verdict::Verdict::{Allow, Ask, Deny};
 use toolgate::decision::Evaluator;
 use toolgate::enforce::log::Event;
-use toolgate::enforce::{Desk, Log, Moment};
+use toolgate::enforce::{ApprovalQueue, Host, Log};
 
 use crate::{call, example, now};
 
-fn at(evaluator: &Evaluator, seconds: i64) -> Moment<'_> {
-    Moment { evaluator, now: now().plus_seconds(seconds), signing_key: None }
+fn at(evaluator: &Evaluator, seconds: i64) -> Host<'_> {
+    Host { evaluator, now: now().plus_seconds(seconds), signing_key: None }
 }
 
 #[test]
 fn a_rate_limit_counts_approved_calls_in_a_sliding_window() {
-    let (evaluator, mut desk) = (Evaluator::new(example()), Desk::default());
+    let (evaluator, mut desk) = (Evaluator::new(example()), ApprovalQueue::default());
     let pay = call(
         json!({"agent": "billing", "tool": "transfer_funds", "input": {"to": "new", "amount": 1}}),
     );
@@ -33,7 +33,7 @@ fn the_log_keeps_no_credential() {
     let input = json!({"path": "/docs/AKIAIOSFODNN7EXAMPLE"});
     let read =
         call(json!({"token": "somebody's bearer token", "tool": "read_file", "input": input}));
-    let receipt = Desk::default().invoke(&read, at(&evaluator, 0)).unwrap();
+    let receipt = ApprovalQueue::default().invoke(&read, at(&evaluator, 0)).unwrap();
     let logged = serde_json::to_string(&receipt.event).unwrap();
     assert!(!logged.contains("AKIA") && !logged.contains("bearer"), "{logged}");
     assert_eq!(receipt.response.unwrap().status, "401 Unauthorized");

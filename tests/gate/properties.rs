@@ -9,7 +9,7 @@ use toolgate::decision::{Context, Evaluator};
 use toolgate::gate::catalog::Entry;
 use toolgate::gate::identity::Agent;
 use toolgate::gate::policy::constraint::TypedConstraint;
-use toolgate::gate::policy::{Constraint, Outcome, RuleId};
+use toolgate::gate::policy::{Constraint, Evaluation, RuleId};
 use toolgate::sharing::Shared;
 use toolgate::workspace::Workspace;
 
@@ -55,10 +55,10 @@ fn scan(
     // From the bottom up, each rule overrides what lies below it.
     rules.iter().rev().fold((agent.default_mode, None), |below, rule| {
         match (rule.outcome(input), rule.effect) {
-            (Outcome::Held, effect) | (Outcome::Unevaluable, effect @ Verdict::Deny) => {
+            (Evaluation::Held, effect) | (Evaluation::Unevaluable, effect @ Verdict::Deny) => {
                 (effect, Some(rule.id))
             }
-            (Outcome::Unevaluable, Verdict::Ask) if below.0 != Verdict::Deny => {
+            (Evaluation::Unevaluable, Verdict::Ask) if below.0 != Verdict::Deny => {
                 (Verdict::Ask, Some(rule.id))
             }
             _ => below,
@@ -70,9 +70,9 @@ fn every_call<'a>(
     evaluator: &'a Evaluator,
     input: &'a Value,
 ) -> impl Iterator<Item = (Caller<'a>, &'a Entry, Call)> {
-    evaluator.directory.identities().iter().flat_map(move |identity| {
+    evaluator.gate.directory.identities().iter().flat_map(move |identity| {
         let caller = identity.caller();
-        let tools = evaluator.catalog.entries().iter();
+        let tools = evaluator.gate.catalog.entries().iter();
         tools.map(move |tool| {
             (caller, tool, Call::new(Some(caller), &tool.full_name, input.clone()))
         })
@@ -104,10 +104,10 @@ proptest! {
     ) {
         let evaluator = Evaluator::new(workspace);
         for (caller, tool, call) in every_call(&evaluator, &input) {
-            let identity = evaluator.directory.find(caller).unwrap();
+            let identity = evaluator.gate.directory.find(caller).unwrap();
             let parent = identity.hops.get(1).map(|parent| Caller::Token(&parent.id));
             for above in parent.into_iter().chain([Caller::Agent(&identity.root.id)]) {
-                prop_assert!(identity.granted().is_subset(evaluator.directory.find(above).unwrap().granted()));
+                prop_assert!(identity.granted().is_subset(evaluator.gate.directory.find(above).unwrap().granted()));
                 let theirs = decide(&evaluator, &Call::new(Some(above), &tool.full_name, input.clone()));
                 prop_assert!(decide(&evaluator, &call).verdict >= theirs.verdict);
             }
@@ -138,7 +138,7 @@ proptest! {
     #[test]
     fn moving_a_rule_moves_no_other(mut workspace in generate::workspace(), from in 0..12usize, to in 0..12usize) {
         let order = |workspace: &Workspace| {
-            Evaluator::new(workspace.clone()).policy.rules().iter().map(|rule| rule.id).collect::<Vec<_>>()
+            Evaluator::new(workspace.clone()).gate.policy.rules().iter().map(|rule| rule.id).collect::<Vec<_>>()
         };
         let mut expected = order(&workspace);
         if from < expected.len() {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use toolgate::base::reason::Reason;
 use toolgate::decision::Evaluator;
-use toolgate::enforce::{Desk, Log};
+use toolgate::enforce::{ApprovalQueue, Log};
 use toolgate::workspace::{Workspace, link};
 
 use crate::decide;
@@ -55,6 +55,6 @@ fn the_stored_workspaces_log_and_waiting_call_are_read_whole() {
     assert_whole(kept("baseline")[1].as_str().unwrap());
     let log: Log = serde_json::from_value(kept("log")).unwrap();
     assert!(is_kept(&kept("log"), &serde_json::to_value(log).unwrap()));
-    let desk: Desk = serde_json::from_value(kept("desk")).unwrap();
+    let desk: ApprovalQueue = serde_json::from_value(kept("desk")).unwrap();
     assert!(is_kept(&kept("desk"), &serde_json::to_value(desk).unwrap()));
 }

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use toolgate::analysis::lints::Report;
+use toolgate::analysis::lints::LintReport;
 use toolgate::analysis::testing;
 use toolgate::base::call::{Call, Caller};
 use toolgate::base::time::Timestamp;
@@ -65,7 +65,7 @@ fn a_secret_is_in_no_part_of_the_copy_and_in_no_finding() {
         workspace["rules"][0]["note"] = json!(format!("was {SECRET}"));
         let shared = share(&workspace, json!({"note": format!("it is {SECRET}")}));
         assert!(!text_of(&shared).contains("8Xv3"), "{}", text_of(&shared));
-        let findings = json!(Report::of(&compiled(&workspace), now()).open).to_string();
+        let findings = json!(LintReport::of(&compiled(&workspace), now()).open).to_string();
         assert!(!findings.contains("8Xv3"), "{findings}");
     }
 }
@@ -132,7 +132,8 @@ fn a_test_or_a_verdict_that_masking_changes_is_named() {
 fn a_jwt_is_shared_as_the_id_of_its_token() {
     let evaluator = Arc::new(Evaluator::new(Workspace::load(toolgate::enforce::EXAMPLE).unwrap()));
     let key = SigningKey([7; 32]);
-    let signed = jwt::sign(evaluator.directory.find(Caller::Token("t2")).unwrap(), &key).unwrap();
+    let signed =
+        jwt::sign(evaluator.gate.directory.find(Caller::Token("t2")).unwrap(), &key).unwrap();
     let context = Context { signing_key: Some(&key), ..Context::at(now()) };
     for (presented, shared_as) in [(&*signed, "t2"), ("somebody's own token", "<secret>")] {
         let call =
@@ -163,7 +164,7 @@ fn a_finding_stays_accepted_though_its_key_was_masked_otherwise() {
     let key = format!("covered-rule: allow Bash(GITHUB_PAT={SECRET} TOKEN=<secret> gh api)");
     let workspace = json!({"version": 1, "accepted": [{"finding": key, "reason": "known"}],
         "claude_code": {"settings": {"project": {"permissions": {"allow": [rule, rule]}}}}});
-    let report = Report::of(&compiled(&workspace), now());
+    let report = LintReport::of(&compiled(&workspace), now());
     assert_eq!(
         Vec::from_iter(report.accepted.iter().map(|(it, _)| it.lint.code)),
         ["covered-rule"]

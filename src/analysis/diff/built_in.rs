@@ -1,9 +1,9 @@
-//! Claude Code's built-in tools, for an identity that gains or loses the use of them.
+//! A client's built-in tools, for an identity that gains or loses the use of them.
 
 use serde_json::json;
 
 use super::gate::Who;
-use super::{Change, Item, Unknown};
+use super::{Change, DiffItem, Unknown};
 use crate::analysis::access;
 use crate::base::sentence::sentence;
 use crate::base::time::Timestamp;
@@ -16,15 +16,17 @@ pub fn compare(
     new: &Evaluator,
     who: &Who<'_>,
     moments: &[Timestamp],
-) -> Vec<Item> {
+) -> Vec<DiffItem> {
     let mut items = Vec::new();
     for is_gain in [true, false] {
         let (with, without) = if is_gain { (who.new, who.old) } else { (who.old, who.new) };
         let differs = |now: &&Timestamp| has_them(with, **now) && !has_them(without, **now);
         let Some(&now) = moments.iter().find(differs) else { continue };
-        let config =
-            if is_gain { new } else { old }.workspace.claude_code.clone().unwrap_or_default();
-        let file = format!("{}/README.md", config.cwd());
+        let evaluator = if is_gain { new } else { old };
+        let Some(client) = with.and_then(|identity| evaluator.client_of(identity)) else {
+            continue;
+        };
+        let file = format!("{}/README.md", client.folders().cwd);
         let probes = [
             ("Read", json!({"file_path": file})),
             ("Bash", json!({"command": "ls"})),
@@ -38,12 +40,15 @@ pub fn compare(
             let is_shown = if is_gain { after < before } else { after > before };
             is_shown.then_some(Change { call, before, after, caveat: None })
         });
-        items.extend(change.map(Item::Change).or_else(|| {
-            let message = sentence!("Claude Code's built-in tools are no longer closed to ");
-            let message = message.and(who.caller.describe()).then(".");
+        items.extend(change.map(DiffItem::Change).or_else(|| {
+            let message = sentence!(
+                "{}'s built-in tools are no longer closed to {}.",
+                client.kind(),
+                who.caller.describe()
+            );
             let unknown =
                 Unknown { tool: None, ..Unknown::about(who.call("", json!({}), now), message) };
-            is_gain.then_some(Item::Unknown(unknown))
+            is_gain.then_some(DiffItem::Unknown(unknown))
         }));
     }
     items

@@ -90,7 +90,8 @@ impl<'a> List<'a> {
         let mut list =
             Self { rules: Vec::new(), default: agent.default_mode, level, wanted_strict };
         let mut furthest_wanted = None;
-        for (position, rule) in side.access.evaluator.policy.rules_for(&agent.id, side.access.tool)
+        for (position, rule) in
+            side.access.evaluator.gate.policy.rules_for(&agent.id, side.access.tool)
         {
             let counterpart = side.counterparts.of(position);
             let there = counterpart.map_or(NOWHERE, |it| it.position);

@@ -7,14 +7,13 @@ use serde_json::{Value, json};
 use super::alignment::{Alignment, Counterparts};
 use super::cases::{self, Side};
 use super::tools::{self, Pair};
-use super::{Change, Item, Unknown, built_in};
+use super::{Change, DiffItem, Unknown, built_in};
 use crate::analysis::access::{self, Access};
 use crate::base::call::{Call, Caller};
 use crate::base::sentence::{Sentence, sentence};
 use crate::base::time::Timestamp;
 use crate::base::verdict::Verdict;
 use crate::base::work::Work;
-use crate::clients::claude_code::Client;
 use crate::decision::{Decision, Evaluator};
 use crate::gate::catalog::Entry;
 use crate::gate::identity::Identity;
@@ -67,9 +66,9 @@ pub async fn compare(
     new: &Evaluator,
     work: &Work,
     now: Timestamp,
-    report: &dyn Fn(Item),
+    report: &dyn Fn(DiffItem),
 ) {
-    let alignment = Alignment::of(old.policy.rules(), new.policy.rules(), work).await;
+    let alignment = Alignment::of(old.gate.policy.rules(), new.gate.policy.rules(), work).await;
     let comparison = Comparison { old, new, alignment: &alignment, prover: &Prover::new(work) };
     let mut pairs = Vec::new();
     for pair in tools::pairs(old, new) {
@@ -78,7 +77,7 @@ pub async fn compare(
             [(old, pair.old, &alignment.old), (new, pair.new, &alignment.new)]
         {
             for (position, rule) in
-                tool.into_iter().flat_map(|tool| evaluator.policy.rules_naming(tool))
+                tool.into_iter().flat_map(|tool| evaluator.gate.policy.rules_naming(tool))
             {
                 touched
                     .extend((!counterparts.is_shared(position)).then_some(rule.agent.as_deref()));
@@ -88,10 +87,18 @@ pub async fn compare(
         work.pause(10).await;
         pairs.push((pair, touched));
     }
-    let gone =
-        old.directory.identities().iter().filter(|it| new.directory.find(it.caller()).is_none());
-    for caller in new.directory.identities().iter().chain(gone).map(Identity::caller) {
-        let who = Who { caller, old: old.directory.find(caller), new: new.directory.find(caller) };
+    let gone = old
+        .gate
+        .directory
+        .identities()
+        .iter()
+        .filter(|it| new.gate.directory.find(it.caller()).is_none());
+    for caller in new.gate.directory.identities().iter().chain(gone).map(Identity::caller) {
+        let who = Who {
+            caller,
+            old: old.gate.directory.find(caller),
+            new: new.gate.directory.find(caller),
+        };
         let moments = who.moments(now);
         built_in::compare(old, new, &who, &moments).into_iter().for_each(report);
         for (pair, touched) in &pairs {
@@ -134,46 +141,58 @@ impl<'w> Comparison<'_, 'w> {
         who: &Who<'_>,
         pair: &Pair<'_>,
         questions: &[Question<'w>],
-    ) -> Option<Item> {
+    ) -> Option<DiffItem> {
+        let in_new = who.new.and_then(|identity| self.new.client_of(identity));
+        let client = in_new.or_else(|| self.old.client_of(who.old?));
         let mut unknown = None;
         for question in questions {
             let Access { tool, now, .. } = question.mild.access;
-            let is_taken = who.has_client().contains(&true) && Client::is_built_in(pair.name);
+            let is_taken = client.is_some_and(|client| client.is_built_in(pair.name));
             let call =
                 |input| who.call(if is_taken { &tool.full_name } else { pair.name }, input, now);
             let doubt = match self.prover.example(tool, question.goals(true)).await {
                 Answer::Found(input) => match self.confirm(call(input), question) {
-                    Some(change) => return Some(Item::Change(change)),
-                    None => Some("may be more permissive, though Claude Code holds back the call that was found")
-                        .filter(|_| question.is_widening),
+                    Some(change) => return Some(DiffItem::Change(change)),
+                    None => client.filter(|_| question.is_widening).map(|client| {
+                        sentence!(
+                            "may be more permissive, though {} holds back the call that was found",
+                            client.kind()
+                        )
+                    }),
                 },
                 Answer::Unknown if question.is_widening => {
-                    Some("may be more permissive: the rules are too intricate to tell")
+                    Some(sentence!("may be more permissive: the rules are too intricate to tell"))
                 }
-                Answer::Unknown => Some("may be stricter: the rules are too intricate to tell"),
+                Answer::Unknown => {
+                    Some(sentence!("may be stricter: the rules are too intricate to tell"))
+                }
                 Answer::Impossible => self.client_doubt(who, question).await,
             };
             unknown = unknown.or_else(|| {
-                let message = sentence!("For {}", who.caller.describe());
-                let message =
-                    message.and(sentence!(", {} {}.", pair.name, Sentence::prose(&doubt?)));
+                let message = sentence!("For {}, {} {}.", who.caller.describe(), pair.name, doubt?);
                 Some(Unknown::about(call(json!({})), message))
             });
         }
-        unknown.map(Item::Unknown)
+        unknown.map(DiffItem::Unknown)
     }
 
     /// No verdict changes, but only thanks to a client, which is outside what proofs cover.
-    async fn client_doubt(&self, who: &Who<'_>, question: &Question<'w>) -> Option<&'static str> {
+    async fn client_doubt(&self, who: &Who<'_>, question: &Question<'w>) -> Option<Sentence> {
         let (strict, mild) = (question.strict, question.mild.access);
         if !question.is_widening {
             None
         } else if mild.floor() > Verdict::Allow
             && !self.prover.exists(mild.tool, question.goals(false)).await.is_impossible()
         {
-            Some("may get further at the gate, and only Claude Code's rules then hold it back")
+            Some(sentence!(
+                "may get further at the gate, and only {}'s rules then hold it back",
+                mild.identity.holder.client?
+            ))
         } else if who.has_client() == [true, false] && strict?.access.client_reads_arguments() {
-            Some("is no longer subject to Claude Code's rules on its arguments")
+            Some(sentence!(
+                "is no longer subject to {}'s rules on its arguments",
+                who.old?.holder.client?
+            ))
         } else {
             None
         }

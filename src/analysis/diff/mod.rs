@@ -4,16 +4,19 @@
 mod alignment;
 mod built_in;
 mod cases;
+pub mod clients;
 mod gate;
 pub mod renamed;
 mod tools;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
 use crate::base::call::Call;
 use crate::base::sentence::Sentence;
+use crate::base::source::ClientKind;
 use crate::base::time::Timestamp;
 use crate::base::verdict::Verdict;
 use crate::base::work::{Steps, steps};
@@ -44,11 +47,13 @@ pub struct Unknown {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Item {
+pub enum DiffItem {
     Change(Change),
     Unknown(Unknown),
-    /// A rule or setting of Claude Code that was added, removed or changed.
-    ClientEdit(Sentence),
+    /// A client's settings differ, and their effect is searched for instead of proved.
+    Searched(ClientKind),
+    /// A rule or setting of a client that was added, removed or changed.
+    SettingsEdit(ClientKind, Sentence),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -56,9 +61,9 @@ pub struct Diff {
     pub widened: Vec<Change>,
     pub narrowed: Vec<Change>,
     pub unknown: Vec<Unknown>,
-    /// For these, the changes come from a search and not a proof.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub claude_code: Vec<Sentence>,
+    /// The clients whose changes come from a search and not a proof, each with its edits.
+    #[serde(flatten)]
+    pub searched: BTreeMap<ClientKind, Vec<Sentence>>,
 }
 
 impl Diff {
@@ -75,7 +80,7 @@ impl Diff {
     pub fn summary(&self) -> String {
         let (widened, unknown, narrowed) =
             (self.widened.len(), self.unknown.len(), self.narrowed.len());
-        match (self.is_safe(), narrowed, self.claude_code.is_empty()) {
+        match (self.is_safe(), narrowed, self.searched.is_empty()) {
             (false, ..) => {
                 let counts =
                     [(widened, "more permissive"), (unknown, "unknown"), (narrowed, "stricter")];
@@ -90,15 +95,20 @@ impl Diff {
     }
 }
 
-impl FromIterator<Item> for Diff {
-    fn from_iter<I: IntoIterator<Item = Item>>(items: I) -> Self {
+impl FromIterator<DiffItem> for Diff {
+    fn from_iter<I: IntoIterator<Item = DiffItem>>(items: I) -> Self {
         let mut diff = Self::default();
         for item in items {
             match item {
-                Item::Change(change) if change.after < change.before => diff.widened.push(change),
-                Item::Change(change) => diff.narrowed.push(change),
-                Item::Unknown(unknown) => diff.unknown.push(unknown),
-                Item::ClientEdit(edit) => diff.claude_code.push(edit),
+                DiffItem::Change(change) if change.after < change.before => {
+                    diff.widened.push(change)
+                }
+                DiffItem::Change(change) => diff.narrowed.push(change),
+                DiffItem::Unknown(unknown) => diff.unknown.push(unknown),
+                DiffItem::Searched(client) => _ = diff.searched.entry(client).or_default(),
+                DiffItem::SettingsEdit(client, edit) => {
+                    diff.searched.entry(client).or_default().push(edit)
+                }
             }
         }
         diff
@@ -106,7 +116,7 @@ impl FromIterator<Item> for Diff {
 }
 
 impl Unknown {
-    pub(crate) fn new(message: Sentence) -> Self {
+    fn new(message: Sentence) -> Self {
         Self { agent: None, token: None, tool: None, message }
     }
 
@@ -115,11 +125,13 @@ impl Unknown {
     }
 }
 
-pub fn run(old: Arc<Evaluator>, new: Arc<Evaluator>, now: Timestamp) -> Steps<Item> {
+pub fn run(old: Arc<Evaluator>, new: Arc<Evaluator>, now: Timestamp) -> Steps<DiffItem> {
     steps(async move |work, report| {
-        tools::unknowns(&old, &new).map(Item::Unknown).for_each(report);
+        tools::unknowns(&old, &new).map(DiffItem::Unknown).for_each(report);
         gate::compare(&old, &new, work, now, report).await;
-        crate::clients::claude_code::diff::compare(&old, &new, work, report).await;
+        for (before, after) in old.clients().iter().zip(new.clients().iter()) {
+            clients::compare(before, after, work, report).await;
+        }
     })
 }
 

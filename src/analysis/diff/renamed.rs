@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use serde_json::json;
-
-use super::{Item, Unknown};
-use crate::base::sentence::{Sentence, sentence};
+use super::{DiffItem, Unknown};
+use crate::base::sentence::sentence;
 use crate::base::time::Timestamp;
 use crate::base::work::Steps;
 use crate::decision::Evaluator;
@@ -18,7 +16,7 @@ pub fn run(
     (before, old): (&Evaluator, &Entry),
     (after, new): (&Evaluator, &Entry),
     now: Timestamp,
-) -> Steps<Item> {
+) -> Steps<DiffItem> {
     let lost = lost_in_client((before, old), (after, new));
     let [before, after] = [(before, old), (after, new)].map(|(own, tool)| gate_of(own, tool, new));
     Box::new(std::iter::once(lost).chain(super::run(before, after, now)))
@@ -28,39 +26,34 @@ pub fn run(
 fn gate_of(evaluator: &Evaluator, entry: &Entry, name: &Entry) -> Arc<Evaluator> {
     let original = &evaluator.workspace;
     let tool = Tool { name: name.tool.name.clone(), ..entry.tool.clone() };
-    let rules = evaluator.policy.rules_naming(entry).map(|(_, rule)| rule.clone());
+    let rules = evaluator.gate.policy.rules_naming(entry).map(|(_, rule)| rule.clone());
     Arc::new(Evaluator::new(Workspace {
         servers: vec![Server { name: name.server.clone(), tools: vec![tool] }],
         rules: rules.map(|rule| Rule { server: None, tool: "*".to_owned(), ..rule }).collect(),
-        scope_implies: original.scope_implies.clone(),
-        agents: original.agents.clone(),
-        tokens: original.tokens.clone(),
-        claude_code: original.claude_code.clone(),
-        ..Workspace::empty("")
+        ..original.clone()
     }))
 }
 
-/// Claude Code's rules go by the full name, and a rename does not rewrite them.
+/// A client's rules go by the full name, and a rename does not rewrite them.
 fn lost_in_client(
     (before, old): (&Evaluator, &Entry),
     (after, new): (&Evaluator, &Entry),
-) -> Vec<Item> {
-    let outcome =
-        |of: &Evaluator, tool: &Entry| of.client.decide(&tool.full_name, &json!({})).outcome;
-    let (was, is) = (outcome(before, old), outcome(after, new));
-    let milder = (is < was).then(|| {
-        sentence!(
-            "Claude Code's answer is {} for {}, but {} for {}.",
-            Sentence::prose(was.as_str()),
-            old.full_name,
-            Sentence::prose(is.as_str()),
-            new.full_name
-        )
-    });
-    let on_arguments = before.client.rules().iter().filter(|rule| {
-        rule.active().is_some_and(|form| form.parameter.is_some() && form.tool == old.full_name)
-    });
-    let stale = on_arguments
-        .map(|rule| sentence!("Claude Code's rule {} still has the old name.", rule.text));
-    milder.into_iter().chain(stale).map(|message| Item::Unknown(Unknown::new(message))).collect()
+) -> Vec<DiffItem> {
+    let mut messages = Vec::new();
+    for (earlier, later) in before.clients().iter().zip(after.clients().iter()) {
+        let (client, old, new) = (later.kind(), &old.full_name, &new.full_name);
+        let (was, is) = (earlier.mildest_outcome(old), later.mildest_outcome(new));
+        if is < was {
+            let (was, is) = (was.as_str(), is.as_str());
+            messages.push(sentence!(
+                "{client}'s answer is {was} for {}, but {is} for {}.",
+                old,
+                new
+            ));
+        }
+        for rule in earlier.rules_on_arguments(old) {
+            messages.push(sentence!("{client}'s rule {} still has the old name.", rule.text));
+        }
+    }
+    messages.into_iter().map(|message| DiffItem::Unknown(Unknown::new(message))).collect()
 }

@@ -14,15 +14,21 @@ pub struct Pair<'a> {
 
 /// Every tool of either catalog, and every bare name that starts or stops being ambiguous.
 pub fn pairs<'a>(old: &'a Evaluator, new: &'a Evaluator) -> Vec<Pair<'a>> {
-    let named =
-        |name| Pair { name, old: old.catalog.resolve(name), new: new.catalog.resolve(name) };
+    let named = |name| Pair {
+        name,
+        old: old.gate.catalog.resolve(name),
+        new: new.gate.catalog.resolve(name),
+    };
     let identify =
         |pair: &Pair<'a>| [pair.old, pair.new].map(|tool| tool.map(|tool| &tool.full_name));
-    let removed = old.catalog.entries().iter().filter(|tool| {
-        new.catalog.resolve(&tool.full_name).is_none_or(|other| other.full_name != tool.full_name)
+    let removed = old.gate.catalog.entries().iter().filter(|tool| {
+        new.gate
+            .catalog
+            .resolve(&tool.full_name)
+            .is_none_or(|other| other.full_name != tool.full_name)
     });
     let mut pairs = Vec::new();
-    for tool in new.catalog.entries().iter().chain(removed) {
+    for tool in new.gate.catalog.entries().iter().chain(removed) {
         let (full, bare) = (named(&tool.full_name), named(&tool.tool.name));
         if identify(&full) == identify(&bare) {
             pairs.push(bare);
@@ -39,10 +45,11 @@ pub fn pairs<'a>(old: &'a Evaluator, new: &'a Evaluator) -> Vec<Pair<'a>> {
 /// Proofs end at policy, so a later step that may have loosened is unknown.
 pub fn unknowns<'a>(old: &'a Evaluator, new: &'a Evaluator) -> impl Iterator<Item = Unknown> + 'a {
     let kept = new
+        .gate
         .catalog
         .entries()
         .iter()
-        .filter_map(|after| Some((old.catalog.resolve(&after.full_name)?, after)));
+        .filter_map(|after| Some((old.gate.catalog.resolve(&after.full_name)?, after)));
     kept.flat_map(|(before, after)| {
         let name = after.call_name();
         let schema = (before.tool.input_schema != after.tool.input_schema).then(|| {

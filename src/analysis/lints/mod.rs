@@ -1,58 +1,67 @@
 //! Running every lint, and ranking what they find.
 
 mod gate;
+pub mod locations;
+
+pub use locations::Locations;
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+use super::CLIENT_RULE_WORK;
+use crate::base::order::OrderBy;
 use crate::base::time::Timestamp;
-use crate::base::work::Steps;
+use crate::base::work::{Steps, steps};
 use crate::base::{secrets, text};
+use crate::clients::{Client, Clients};
 use crate::decision::Evaluator;
 use crate::findings::{Finding, Lint, Severity};
-use crate::gate::policy::RuleId;
+use crate::gate::policy::{Rule, RuleId};
 use crate::workspace::{Accepted, Workspace};
 
-/// Starts one family's lints. The work happens as the steps are taken.
-type Start = fn(Arc<Evaluator>, Timestamp) -> Steps<Finding>;
-
-/// Each family's lints, most harmful first, and how to run them.
-const FAMILIES: &[(&[&Lint], Start)] = &[
-    (crate::clients::claude_code::lints::LINTS, crate::clients::claude_code::lints::start),
-    (gate::LINTS, gate::start),
-];
-
 /// Every lint, in the order in which findings of one severity are shown.
-pub fn all() -> impl Iterator<Item = &'static Lint> {
-    FAMILIES.iter().flat_map(|(lints, _)| lints.iter().copied())
+pub fn all() -> &'static [&'static Lint] {
+    static ALL: LazyLock<Vec<&Lint>> = LazyLock::new(|| {
+        let of_clients = Clients::unconfigured().iter().flat_map(Client::lints);
+        of_clients.chain(gate::LINTS.iter().copied()).collect()
+    });
+    &ALL
+}
+
+/// The lint's position in [`all`].
+pub fn position(lint: &Lint) -> Option<usize> {
+    all().iter().position(|listed| listed.code == lint.code)
 }
 
 pub fn run(evaluator: Arc<Evaluator>, now: Timestamp) -> Steps<Finding> {
-    let rules = evaluator.workspace.rules.iter();
-    let secrets: HashMap<RuleId, secrets::Known> =
-        rules.map(|rule| (rule.id, rule.secrets())).collect();
-    let steps = FAMILIES.iter().flat_map(move |(_, start)| start(evaluator.clone(), now));
-    Box::new(steps.map(move |mut findings| {
-        // A lint may quote an operand apart from the argument whose name shows it to be a secret.
-        for finding in &mut findings {
-            if let Some(known) = finding.rule().and_then(|id| secrets.get(&id)) {
-                finding.message.hide(known);
-                finding.fix.iter_mut().for_each(|fix| fix.description.hide(known));
-            }
+    steps(async move |work, report| {
+        for found in evaluator.clients().iter().flat_map(Client::findings) {
+            found.into_iter().for_each(report);
+            work.pause(CLIENT_RULE_WORK).await;
         }
-        findings
-    }))
+        let rules: HashMap<RuleId, &Rule> =
+            evaluator.workspace.rules.iter().map(|it| (it.id, it)).collect();
+        // A lint may quote an operand without the argument whose name marks it as a secret.
+        let report_masked = |mut finding: Finding| {
+            if let Some(known) = finding.rule().and_then(|id| Some(rules.get(&id)?.secrets())) {
+                finding.message.hide(&known);
+                finding.fix.iter_mut().for_each(|fix| fix.description.hide(&known));
+            }
+            report(finding);
+        };
+        gate::run(&evaluator, work, now, &report_masked).await;
+    })
 }
 
 /// Findings ranked by harm, so that those of one lint and severity are side by side.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Report {
+pub struct LintReport {
     pub open: Vec<Finding>,
     /// Each with the reason that the workspace gives.
     pub accepted: Vec<(Finding, String)>,
 }
 
-impl Report {
+impl LintReport {
     /// Runs every lint to its end.
     pub fn of(evaluator: &Arc<Evaluator>, now: Timestamp) -> Self {
         Self::new(run(evaluator.clone(), now).flatten().collect(), &evaluator.workspace)
@@ -64,9 +73,7 @@ impl Report {
         let has_secret = |it: &&Accepted| secrets::mask(&it.finding).contains(secrets::MASK);
         let with_secrets: Vec<&Accepted> = workspace.accepted.iter().filter(has_secret).collect();
         let mut findings = findings;
-        findings.sort_by_cached_key(|finding| {
-            (finding.severity, all().position(|lint| lint.code == finding.lint.code))
-        });
+        findings.order_by(|finding| (finding.severity, position(finding.lint)));
         let mut report = Self::default();
         for finding in findings {
             let masked_otherwise = || with_secrets.iter().find(|it| finding.has_key(&it.finding));

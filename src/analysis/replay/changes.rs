@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
-use super::report::{Against, Change, Counts};
+use super::report::{Against, ChangedCall, Counts};
 use crate::base::call::{Call, main_field};
+use crate::base::order::OrderBy;
 use crate::base::verdict::Verdict;
 use crate::base::{json, limits};
 
@@ -43,11 +44,10 @@ impl Changes {
     pub fn report(&self) -> Against {
         let listed = self.calls.iter().filter_map(|((before, after, call), &count)| {
             let call = Call::parse(call).ok()?.masked();
-            Some(Change { call, before: *before, after: *after, count })
+            Some(ChangedCall { call, before: *before, after: *after, count })
         });
-        let mut changes: Vec<Change> = listed.collect();
-        changes
-            .sort_by_key(|change| (change.after > change.before, std::cmp::Reverse(change.count)));
+        let mut changes: Vec<ChangedCall> = listed.collect();
+        changes.order_by(|change| (change.after > change.before, std::cmp::Reverse(change.count)));
         let unlisted =
             self.widened + self.narrowed - changes.iter().map(|c| c.count).sum::<usize>();
         Against {

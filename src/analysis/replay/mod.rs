@@ -1,4 +1,4 @@
-//! Recorded calls, decided again under a policy. Files stream through in bounded memory.
+//! RecordedCall calls, decided again under a policy. Files stream through in bounded memory.
 //!
 //! For each file, call [`Replay::feed`] with its bytes as they come and then [`Replay::end_file`].
 
@@ -11,22 +11,21 @@ mod usage;
 
 use std::collections::BTreeMap;
 
-use serde_json::Value;
-
 pub use report::{
-    Against, Change, Counts, Prompt, Report, Skipped, ToolCounts, UnusedRule, outcome_word,
+    Against, ChangedCall, Counts, Prompt, ReplayReport, Skipped, ToolCounts, UnusedRule,
+    outcome_word,
 };
 
-use crate::base::call::Call;
+use crate::base::call::{Action, Call};
+use crate::base::order::OrderBy;
 use crate::base::problem::Problem;
 use crate::base::reason::Reason;
+use crate::base::source::ClientKind;
 use crate::base::time::Timestamp;
 use crate::base::verdict::Verdict;
-use crate::clients::claude_code::explain::unread_files;
-use crate::clients::claude_code::history::reader::{Reader, Recorded, Setting};
-use crate::clients::claude_code::{Client, Session};
-use crate::clients::paths::{Place, below};
-use crate::decision::{Context, Decision, Evaluator};
+use crate::clients::paths::{Folders, below};
+use crate::clients::{HistoryReader, RecordedCall, RecordedSession};
+use crate::decision::{Context, Decision, Evaluator, Options};
 use crate::workspace::Workspace;
 use changes::Changes;
 use lines::Lines;
@@ -35,8 +34,6 @@ use seen::Seen;
 use usage::Usage;
 
 const MOST_TOOLS: usize = 500;
-/// Naming a search tool in `--allowedTools` makes the client offer both. This approves nothing.
-const OFFER_SEARCH_TOOLS: &str = "Grep(.)";
 
 /// A replay under way.
 pub struct Replay {
@@ -52,17 +49,18 @@ struct Judge {
     project: Vec<String>,
     skips_other_projects: bool,
     now: Timestamp,
-    reader: Reader,
+    reader: Box<dyn HistoryReader>,
+    session: RecordedSession,
     line: usize,
     seen: Seen,
     tools: BTreeMap<String, Counts>,
     prompts: Prompts,
     usage: Usage,
-    totals: Report,
+    totals: ReplayReport,
 }
 
 impl Replay {
-    /// With no `agent`, Claude Code's rules alone decide the calls that name none themselves.
+    /// With no `agent`, the client's rules alone decide the calls that name none themselves.
     pub fn new(
         policy: Workspace,
         baseline: Option<Workspace>,
@@ -70,25 +68,24 @@ impl Replay {
         now: Timestamp,
     ) -> Result<Self, Problem> {
         agent.map_or(Ok(()), |agent| policy.require_agent(agent))?;
-        let baseline = baseline.map(|mut baseline| {
-            // Before any settings were added, the client ran with none.
-            baseline.claude_code.get_or_insert_default();
-            (evaluator(baseline), Changes::default())
-        });
+        let policy = Evaluator::new(policy);
+        let reader = policy.main_client()?.history_reader();
+        let baseline = baseline.map(|baseline| (Evaluator::new(baseline), Changes::default()));
         let judge = Judge {
-            policy: evaluator(policy),
+            policy,
             baseline,
             agent: agent.map(str::to_owned),
             project: Vec::new(),
             skips_other_projects: false,
             now,
-            reader: Reader::default(),
+            reader,
+            session: RecordedSession::default(),
             line: 0,
             seen: Seen::new(),
             tools: BTreeMap::new(),
             prompts: Prompts::default(),
             usage: Usage::default(),
-            totals: Report::default(),
+            totals: ReplayReport::default(),
         };
         Ok(Self { lines: Lines::new(), judge })
     }
@@ -96,7 +93,7 @@ impl Replay {
     /// Says which project the policy belongs to. Links can give its folder several paths.
     pub fn set_project(&mut self, paths: &[String], skips_others: bool) {
         self.judge.skips_other_projects = skips_others;
-        self.judge.project = paths.iter().map(|path| Place::new(path, "/").cwd).collect();
+        self.judge.project = paths.iter().map(|path| Folders::new(path, "/").cwd).collect();
     }
 
     /// Takes the next bytes of the file `name`. Fails at a call that nobody can decide.
@@ -118,7 +115,11 @@ impl Replay {
     }
 
     fn start_file(&mut self) {
-        (self.lines, self.judge.reader, self.judge.line) = (Lines::new(), Reader::default(), 0);
+        (self.lines, self.judge.session, self.judge.line) =
+            (Lines::new(), RecordedSession::default(), 0);
+        if let Ok(client) = self.judge.policy.main_client() {
+            self.judge.reader = client.history_reader();
+        }
     }
 
     fn push(&mut self, name: &str, bytes: &[u8], last: bool) -> Result<(), Problem> {
@@ -137,7 +138,7 @@ impl Replay {
     }
 
     /// Fails if nothing that was read is history at all, which must not pass for a quiet one.
-    pub fn report(&self) -> Result<Report, Problem> {
+    pub fn report(&self) -> Result<ReplayReport, Problem> {
         let Judge { policy, totals, tools, prompts, .. } = &self.judge;
         let skipped = &totals.skipped;
         // A line of any JSON file may look like a record by chance.
@@ -152,18 +153,23 @@ impl Replay {
                 .help("choose it again"));
             }
             return Err(Problem::new("no line is a transcript record, a hook event or a call")
-                .help("Claude Code keeps its transcripts as .jsonl files in ~/.claude/projects"));
+                .help(self.judge.reader.help()));
         }
         let named =
             |(tool, &counts): (&String, _)| ToolCounts { tool: report::reportable(tool), counts };
         let mut tools: Vec<ToolCounts> = tools.iter().map(named).collect();
-        tools.sort_by_key(|tool| std::cmp::Reverse(tool.counts.total()));
-        Ok(Report {
+        tools.order_by(|tool| std::cmp::Reverse(tool.counts.total()));
+        let client = policy.main_client()?;
+        Ok(ReplayReport {
             calls: totals.counts.total(),
             tools,
-            ignored_files: unread_files(&policy.client),
+            ignored_files: client
+                .unread_files()
+                .iter()
+                .map(|it| it.warning(&it.file.name))
+                .collect(),
             against: self.judge.baseline.as_ref().map(|(_, changes)| changes.report()),
-            prompts: prompts.commonest(policy),
+            prompts: prompts.commonest(client),
             prompts_are_partial: prompts.overflowed,
             unused_rules: self.judge.usage.unused(policy, self.judge.agent.as_deref()),
             ..totals.clone()
@@ -180,7 +186,7 @@ impl Judge {
         if line == Some("") {
             return Ok(());
         }
-        let Some(calls) = line.and_then(|line| self.reader.read(line)) else {
+        let Some(calls) = line.and_then(|line| self.reader.read(line, &mut self.session)) else {
             skipped.unreadable_lines += 1;
             skipped.first_unreadable.get_or_insert_with(|| format!("{name}:{}", self.line));
             return Ok(());
@@ -189,7 +195,7 @@ impl Judge {
         calls.into_iter().try_for_each(|recorded| self.take_call(recorded))
     }
 
-    fn take_call(&mut self, Recorded { id, mut call }: Recorded) -> Result<(), Problem> {
+    fn take_call(&mut self, RecordedCall { id, mut call }: RecordedCall) -> Result<(), Problem> {
         if id.is_some_and(|id| !self.seen.insert(&id)) {
             self.totals.skipped.repeated_calls += 1;
             return Ok(());
@@ -202,53 +208,72 @@ impl Judge {
         if call.agent.is_none() && call.token.is_none() {
             call.agent.clone_from(&self.agent);
         }
-        let setting = self.setting_under(&self.policy);
-        let decision = decide(&self.policy, &call, &setting, self.now)?;
-        if decision.reason == Reason::UnknownTool && Client::is_built_in(&call.tool) {
+        let client = self.policy.main_client()?;
+        let workspace = &self.policy.workspace;
+        let in_agent = || workspace.agents.iter().find_map(|agent| agent.client);
+        let (decision, session) =
+            self.decide(&self.policy, &call, workspace.configured_client().or_else(in_agent))?;
+        if decision.reason == Reason::UnknownTool && client.is_built_in(&call.tool) {
             self.totals.skipped.built_in_calls += 1;
             return Ok(());
         }
-        if let Some(before) = self.baseline_verdict(&call)?
-            && let Some((_, changes)) = &mut self.baseline
-        {
-            changes.add(&call, before, decision.verdict);
+        // A baseline with no settings for the client stands for the time before any were added.
+        let before =
+            self.baseline.as_ref().map(|(it, _)| self.decide(it, &call, Some(client.kind())));
+        if let Some(((before, _), (_, changes))) = before.transpose()?.zip(self.baseline.as_mut()) {
+            changes.add(&call, before.verdict, decision.verdict);
         }
-        self.count(&call, &decision, &setting);
-        Ok(())
+        self.count(&call, &decision, &session)
     }
 
-    /// Anchors path rules at the project's folder, even where the history starts after a `cd`. A
-    /// worktree has its own copy of the rules. Returns false for a call from another project.
+    /// Anchors path rules at the project's folder, even where the history starts after a `cd`.
+    /// Returns false for a call from another project.
     fn anchor_at_project(&mut self) -> bool {
-        let setting = &mut self.reader.setting;
-        let Some(folder) = setting.folder.as_ref().filter(|_| !self.project.is_empty()) else {
+        let session = &mut self.session;
+        let Some(folder) = session.folder.as_ref().filter(|_| !self.project.is_empty()) else {
             return true;
         };
-        let place = Place::new(folder, "/");
+        let folders = Folders::new(folder, "/");
         let mut paths = self.project.iter();
-        let Some((project, rest)) = paths.find_map(|it| Some((it, below(it, &place.cwd)?))) else {
+        let Some((project, rest)) = paths.find_map(|it| Some((it, below(it, &folders.cwd)?)))
+        else {
             return false;
         };
-        if !rest.starts_with(".claude/worktrees/") && !place.windows {
-            setting.project = Some(project.clone());
+        if !self.reader.is_separate_checkout(rest) && !folders.windows {
+            session.project = Some(project.clone());
         }
         true
     }
 
-    fn baseline_verdict(&self, call: &Call) -> Result<Option<Verdict>, Problem> {
-        let Some((baseline, _)) = &self.baseline else { return Ok(None) };
-        Ok(Some(decide(baseline, call, &self.setting_under(baseline), self.now)?.verdict))
+    /// The decision, and the session that it was made in. `client` decides a call that names no agent.
+    fn decide(
+        &self,
+        evaluator: &Evaluator,
+        call: &Call,
+        client: Option<ClientKind>,
+    ) -> Result<(Decision, RecordedSession), Problem> {
+        // A mode that the workspace names is the question being asked, so it wins over the record.
+        let follows_record = !evaluator.main_client()?.has_chosen_mode();
+        let session = RecordedSession {
+            mode: self.session.mode.filter(|_| follows_record),
+            ..self.session.clone()
+        };
+        let (context, options) = (
+            Context::at(self.now),
+            Options { client, session: session.as_session(), gate_only: false },
+        );
+        let decision = (evaluator.principal(call, &context))
+            .and_then(|principal| evaluator.judge(principal, &context.request(call), &options))
+            .map_err(|problem| problem.help("choose the agent that made the calls"))?;
+        Ok((decision, session))
     }
 
-    /// A mode that the workspace names is the question being asked, so it wins over the record.
-    fn setting_under(&self, evaluator: &Evaluator) -> Setting {
-        let config = evaluator.workspace.claude_code.as_ref();
-        let follows_record = config.is_none_or(|config| config.mode.is_none());
-        let recorded = &self.reader.setting;
-        Setting { mode: recorded.mode.filter(|_| follows_record), ..recorded.clone() }
-    }
-
-    fn count(&mut self, call: &Call, decision: &Decision, setting: &Setting) {
+    fn count(
+        &mut self,
+        call: &Call,
+        decision: &Decision,
+        session: &RecordedSession,
+    ) -> Result<(), Problem> {
         self.totals.counts.add(decision.verdict);
         self.usage.add(decision, &self.policy);
         if let Some(counts) = self.tools.get_mut(&call.tool) {
@@ -257,48 +282,18 @@ impl Judge {
             self.tools.entry(report::reportable(&call.tool)).or_default().add(decision.verdict);
         }
         let ruling = decision.client.as_ref();
-        if let Some(ruling) = ruling.filter(|ruling| setting.mode == Some(ruling.mode)) {
-            *self.totals.recorded_modes.entry(ruling.mode.as_str()).or_default() += 1;
+        if let Some(ruling) = ruling.filter(|ruling| session.mode == Some(ruling.mode)) {
+            *self.totals.recorded_modes.entry(ruling.mode).or_default() += 1;
         }
         if decision.verdict == Verdict::Ask {
-            self.totals.not_modelled += usize::from(ruling.is_some_and(|r| r.is_unmodelled()));
-            let own = self.policy.client.place();
-            let project = setting.project.as_ref().unwrap_or(&own.cwd);
-            let place = Place::new(project, setting.home.as_ref().unwrap_or(&own.home));
-            let tool = self.policy.client_name(&call.tool);
-            let input = call.input.arguments().unwrap_or(&Value::Null);
-            self.prompts.add(tool, input, decision, setting, &place);
+            self.totals.not_modelled += usize::from(ruling.is_some_and(|r| r.is_unmodelled));
+            let client = self.policy.main_client()?;
+            let own = client.folders();
+            let project = session.project.as_ref().unwrap_or(&own.cwd);
+            let folders = Folders::new(project, session.home.as_ref().unwrap_or(&own.home));
+            let tool = self.policy.tool_name_in(client, &call.tool);
+            self.prompts.add(Action { tool, ..call.action() }, decision, session, &folders);
         }
-    }
-}
-
-/// A recorded call shows that its tool was offered, as Grep and Glob once were by default.
-fn evaluator(mut workspace: Workspace) -> Evaluator {
-    if workspace.agents.iter().any(|agent| agent.client.is_some()) {
-        workspace.claude_code.get_or_insert_default();
-    }
-    if let Some(config) = &mut workspace.claude_code {
-        config.flags.allowed_tools.push(OFFER_SEARCH_TOOLS.to_owned());
-    }
-    Evaluator::new(workspace)
-}
-
-fn decide(
-    evaluator: &Evaluator,
-    call: &Call,
-    setting: &Setting,
-    now: Timestamp,
-) -> Result<Decision, Problem> {
-    evaluator
-        .decide_in(session(setting), call, &Context::at(now))
-        .map_err(|problem| problem.help("choose the agent that made the calls"))
-}
-
-fn session(setting: &Setting) -> Session<'_> {
-    Session {
-        mode: setting.mode,
-        cwd: setting.project.as_deref(),
-        home: setting.home.as_deref(),
-        shell_folder: setting.folder.as_deref(),
+        Ok(())
     }
 }

@@ -5,18 +5,14 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::report::{Prompt, reportable};
-use super::session;
-use crate::base::call::main_field;
+use crate::base::call::{Action, main_field};
+use crate::base::order::OrderBy;
 use crate::base::sentence::Sentence;
 use crate::base::verdict::Verdict;
 use crate::base::{limits, secrets};
-use crate::clients::claude_code::history::need::{Need, needs};
-use crate::clients::claude_code::history::reader::Setting;
-use crate::clients::claude_code::lints::Audit;
-use crate::clients::claude_code::{Client, Outcome};
-use crate::clients::paths::Place;
-use crate::commands::routine::reaches_too_far;
-use crate::decision::{Decision, Evaluator};
+use crate::clients::paths::Folders;
+use crate::clients::{Client, Need, Outcome, RecordedSession, RuleSuggester};
+use crate::decision::Decision;
 
 const HOLDS_SECRET: &str = "The rule that would end it would hold a secret.";
 const LISTED: usize = 20;
@@ -44,7 +40,7 @@ struct Held {
     subjects: Vec<(Need, String)>,
     tool: String,
     text: String,
-    setting: Setting,
+    session: RecordedSession,
 }
 
 #[derive(Default)]
@@ -64,23 +60,24 @@ pub struct Prompts {
 }
 
 impl Prompts {
-    /// `place` is the folders of `setting`, resolved.
+    /// `folders` is the folders of `session`, resolved.
     pub fn add(
         &mut self,
-        tool: &str,
-        input: &Value,
+        action: Action<'_>,
         decision: &Decision,
-        setting: &Setting,
-        place: &Place,
+        session: &RecordedSession,
+        folders: &Folders,
     ) {
         let gate_asks =
             decision.gate.as_ref().is_some_and(|gate| gate.policy_verdict() == Verdict::Ask);
-        let text = main_field(tool).and_then(|field| input.get(field)?.as_str()).unwrap_or("");
+        let (tool, text) = (action.tool, action.subject().unwrap_or(""));
         let (mut subjects, mut fixed) = match decision.client.as_ref().filter(|_| !gate_asks) {
-            Some(ruling) if ruling.is_unmodelled() => {
-                (needs(tool, ruling, place), Some(Fixed::NotModelled))
+            Some(ruling) if ruling.is_unmodelled => {
+                (ruling.trace.needs(tool, folders), Some(Fixed::NotModelled))
             }
-            Some(ruling) => (needs(tool, ruling, place), ruling.forced.then_some(Fixed::Forced)),
+            Some(ruling) => {
+                (ruling.trace.needs(tool, folders), ruling.is_forced.then_some(Fixed::Forced))
+            }
             None => (
                 vec![(Need { tool: tool.to_owned(), stem: String::new() }, String::new())],
                 Some(Fixed::Gate),
@@ -105,9 +102,9 @@ impl Prompts {
                 subjects,
                 tool: tool.to_owned(),
                 text: text.to_owned(),
-                setting: setting.clone(),
+                session: session.clone(),
             };
-            let folders = setting.project.iter().chain(&setting.folder).map(String::len);
+            let folders = session.project.iter().chain(&session.folder).map(String::len);
             let bytes = OVERHEAD_BYTES + 2 * text.len() + folders.sum::<usize>();
             match tally.held.get_mut(&call) {
                 Some(count) => *count += 1,
@@ -135,21 +132,21 @@ impl Prompts {
         }
     }
 
-    pub fn commonest(&self, policy: &Evaluator) -> Vec<Prompt> {
-        let audit = Audit::of(policy);
+    pub fn commonest(&self, client: &dyn Client) -> Vec<Prompt> {
+        let suggester = client.rule_suggester();
         let mut ranked: Vec<(&Kind, &Tally)> = self.kinds.iter().collect();
-        ranked.sort_by_key(|(_, tally)| std::cmp::Reverse(tally.count));
+        ranked.order_by(|(_, tally)| std::cmp::Reverse(tally.count));
         ranked
             .into_iter()
             .take(LISTED)
-            .map(|(kind, tally)| self.describe(kind, tally, &audit))
+            .map(|(kind, tally)| self.describe(kind, tally, &*suggester))
             .collect()
     }
 
-    fn describe(&self, kind: &Kind, tally: &Tally, audit: &Audit) -> Prompt {
+    fn describe(&self, kind: &Kind, tally: &Tally, suggester: &dyn RuleSuggester) -> Prompt {
         let name = |need: &Need| format!("{} {}", need.tool, need.stem).trim().to_owned();
         let subject = reportable(&kind.needs.iter().map(name).collect::<Vec<_>>().join(" + "));
-        let (rules, saves, why_no_rule) = match self.suggest(kind, tally, audit) {
+        let (rules, saves, why_no_rule) = match self.suggest(kind, tally, suggester) {
             Ok((rules, saves)) => (rules, saves, None),
             Err(why) => (Vec::new(), 0, Some(why)),
         };
@@ -161,7 +158,7 @@ impl Prompts {
         &self,
         kind: &Kind,
         tally: &Tally,
-        audit: &Audit,
+        suggester: &dyn RuleSuggester,
     ) -> Result<(Vec<String>, usize), Sentence> {
         let mut why = match kind.fixed {
             Some(Fixed::Gate) => "The gate asks, so no client rule ends it.",
@@ -171,21 +168,18 @@ impl Prompts {
             None => "No narrow rule ends it.",
         };
         let mut best = (Vec::new(), 0);
-        let client = &audit.client;
-        for rules in candidates(kind, tally, client).into_iter().flatten() {
+        for rules in candidates(kind, tally, suggester).into_iter().flatten() {
             if rules.iter().any(|rule| !secrets::find(rule).is_empty()) {
                 why = HOLDS_SECRET;
                 continue;
             }
-            if rules.iter().any(|rule| reaches_too_far(rule)) {
-                why = "A hidden file, or a change outside the project, is worth its prompt.";
-                continue;
-            }
-            if audit.would_flag(&rules).is_some() {
-                why = "The rule that would end it is one that the audit flags.";
-                continue;
-            }
-            let saves = self.saved_by(&client.with_rules(Verdict::Allow, &rules), kind);
+            let saves = match suggester.try_rules(&rules) {
+                Ok(client) => self.saved_by(&*client, kind),
+                Err(objection) => {
+                    why = objection;
+                    continue;
+                }
+            };
             if saves > best.1 {
                 best = (rules, saves);
             }
@@ -195,31 +189,36 @@ impl Prompts {
     }
 
     /// Rules for `a && b` also end the prompts of `a` alone.
-    fn saved_by(&self, client: &Client, kind: &Kind) -> usize {
+    fn saved_by(&self, client: &dyn Client, kind: &Kind) -> usize {
         let within = |other: &Kind| other.needs.iter().all(|need| kind.needs.contains(need));
         let calls =
             self.kinds.iter().filter(|(other, _)| within(other)).flat_map(|(_, tally)| &tally.held);
         let runs = |call: &Held| {
-            client.decide_in(session(&call.setting), &call.tool, &call.input()).outcome
-                == Outcome::Allow
+            let action = Action { tool: &call.tool, input: &call.input() };
+            client.decide(action, call.session.as_session()).outcome == Outcome::Allow
         };
         calls.filter(|(call, _)| runs(call)).map(|(_, count)| count).sum()
     }
 }
 
 /// Rules that cover all of a kind's calls, and rules for its commonest call alone.
-fn candidates(kind: &Kind, tally: &Tally, client: &Client) -> [Option<Vec<String>>; 2] {
+fn candidates(
+    kind: &Kind,
+    tally: &Tally,
+    suggester: &dyn RuleSuggester,
+) -> [Option<Vec<String>>; 2] {
     let covering = |need: &Need| {
         let subjects = tally.held.keys().flat_map(|call| &call.subjects);
         let own: Vec<&str> =
             subjects.filter(|(of, _)| of == need).map(|(_, text)| text.as_str()).collect();
-        need.covering(&own)
+        suggester.rule_for_need(need, &own)
     };
     let commonest = tally.held.iter().max_by_key(|(_, count)| **count).map(|(call, _)| call);
-    let advice =
-        commonest.and_then(|call| client.advise(session(&call.setting), &call.tool, &call.input()));
-    let (wide, exact) =
-        (kind.needs.iter().map(covering).collect(), advice.map(|advice| advice.rules));
+    let exact = commonest.and_then(|call| {
+        let action = Action { tool: &call.tool, input: &call.input() };
+        suggester.rules_for_action(action, call.session.as_session())
+    });
+    let wide = kind.needs.iter().map(covering).collect();
     // For a single call both are exact, and the first is anchored to the recorded project.
     if tally.held.len() == 1 { [wide, exact] } else { [exact, wide] }
 }

@@ -7,13 +7,13 @@ use serde::Serialize;
 use crate::base::call::Call;
 use crate::base::secrets;
 use crate::base::sentence::{Sentence, sentence};
+use crate::base::source::Layer;
 use crate::base::text::{self, count};
 use crate::base::verdict::Verdict;
-use crate::clients::claude_code::Layer;
 use crate::gate::policy::RuleId;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct Report {
+pub struct ReplayReport {
     pub files: usize,
     pub calls: usize,
     #[serde(flatten)]
@@ -101,13 +101,13 @@ pub struct Against {
     pub widened: usize,
     pub narrowed: usize,
     /// Widened before narrowed, and the commonest first.
-    pub changes: Vec<Change>,
+    pub changes: Vec<ChangedCall>,
     /// Changed calls that there was no room to list.
     pub unlisted: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Change {
+pub struct ChangedCall {
     pub call: Call,
     pub before: Verdict,
     pub after: Verdict,
@@ -147,7 +147,7 @@ impl UnusedRule {
     }
 }
 
-impl Report {
+impl ReplayReport {
     /// What a reader must know to trust the counts.
     pub fn notes(&self) -> Vec<Sentence> {
         let mut notes = Vec::new();

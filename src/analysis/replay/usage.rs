@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::report::{UnusedRule, reportable};
+use crate::base::order::OrderBy;
 use crate::decision::{Decision, Evaluator};
 use crate::gate::policy::RuleId;
 
@@ -16,24 +17,24 @@ pub struct Usage {
 impl Usage {
     pub fn add(&mut self, decision: &Decision, policy: &Evaluator) {
         if let Some(ruling) = &decision.client {
-            self.client.get_or_insert_default().extend(ruling.rules().map(|rule| rule.id));
+            self.client.get_or_insert_default().extend(ruling.rules());
         }
         if let Some(gate) = &decision.gate {
-            let rules = gate.runs.iter().filter_map(|run| policy.policy.get(run.rule?));
+            let rules = gate.runs.iter().filter_map(|run| policy.gate.policy.get(run.rule?));
             self.gate.get_or_insert_default().extend(rules.map(|rule| rule.id));
         }
     }
 
     pub fn unused(&self, policy: &Evaluator, agent: Option<&str>) -> Vec<UnusedRule> {
         let mut unused = Vec::new();
-        if let Some(used) = &self.client {
-            let working = policy.client.rules().iter().filter(|rule| rule.active().is_some());
+        if let Some((used, client)) = self.client.as_ref().zip(policy.main_client().ok()) {
+            let working = client.list_rules().into_iter().filter(|rule| rule.is_active);
             unused.extend(working.filter(|rule| !used.contains(&rule.id)).map(|rule| UnusedRule {
                 effect: rule.list,
                 text: reportable(&rule.text),
                 rule: None,
                 layer: rule.layer(),
-                line: rule.layer().map(|_| rule.line),
+                line: rule.line(),
             }));
         }
         if let Some(used) = &self.gate {
@@ -48,7 +49,7 @@ impl Usage {
             }));
         }
         // An allow that nothing uses can go. A deny that nothing met may be doing its job.
-        unused.sort_by_key(|rule| rule.effect);
+        unused.order_by(|rule| rule.effect);
         unused
     }
 }

@@ -10,23 +10,22 @@ use serde_json::json;
 
 use super::goals;
 use crate::base::call::Call;
+use crate::base::problem::Problem;
 use crate::base::reason::Reason;
 use crate::base::sentence::{Sentence, sentence};
 use crate::base::time::Timestamp;
 use crate::base::verdict::Verdict;
 use crate::base::work::{Steps, steps};
-use crate::clients::claude_code::analysis::Subject;
-use crate::clients::goal::Goal;
-use crate::decision::explain::Traced;
-use crate::decision::{Context, Evaluator};
+use crate::clients::{Goal, Ruling};
+use crate::decision::{Context, Evaluator, Traced};
 use crate::findings::Example;
 use crate::gate::policy::RuleId;
 use crate::gate::proof::Prover;
-use crate::workspace::{Check, Workspace};
+use crate::workspace::Check;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Status {
+pub enum TestStatus {
     Passed,
     /// A `never` test that holds for every possible call.
     Proved,
@@ -35,7 +34,7 @@ pub enum Status {
     Unknown,
 }
 
-impl Status {
+impl TestStatus {
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Passed => "passed",
@@ -49,26 +48,26 @@ impl Status {
 #[derive(Clone, Debug, PartialEq)]
 pub struct TestResult {
     pub name: String,
-    pub status: Status,
+    pub status: TestStatus,
     pub message: Sentence,
     /// The call that fails the test.
     pub example: Option<Example>,
     /// The gate rules that gave a call its verdict, for any agent in its chain.
     pub reached: Vec<RuleId>,
-    /// The same for Claude Code's rules, by their ids.
+    /// The same for the client's rules, by their ids.
     pub reached_in_client: Vec<usize>,
     /// It passes without trying the rules, which may be a slip.
     pub is_vacuous: bool,
 }
 
 impl TestResult {
-    fn new(status: Status, message: Sentence) -> Self {
+    fn new(status: TestStatus, message: Sentence) -> Self {
         let (name, reached, reached_in_client) = Default::default();
         Self { name, status, message, example: None, reached, reached_in_client, is_vacuous: false }
     }
 
     pub fn passed(&self) -> bool {
-        matches!(self.status, Status::Passed | Status::Proved)
+        matches!(self.status, TestStatus::Passed | TestStatus::Proved)
     }
 }
 
@@ -104,26 +103,39 @@ pub fn run(evaluator: Arc<Evaluator>, now: Timestamp) -> Steps<TestResult> {
     })
 }
 
-/// The gate rules that decide no test's call, in the order in which they run.
-pub fn unreached_rules(workspace: &Workspace, results: &[TestResult]) -> Vec<RuleId> {
-    let reached: HashSet<&RuleId> = results.iter().flat_map(|result| &result.reached).collect();
-    let mut rules: Vec<_> =
-        workspace.rules.iter().filter(|rule| !reached.contains(&rule.id)).collect();
-    rules.sort_by_key(|rule| rule.order());
-    rules.into_iter().map(|rule| rule.id).collect()
+/// The results of all of a workspace's tests.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct TestReport {
+    pub tests: Vec<TestResult>,
+    /// The gate rules that decide no test's call, in the order in which they run.
+    pub unreached_rules: Vec<RuleId>,
+}
+
+impl TestReport {
+    /// Runs every test to its end.
+    pub fn of(evaluator: &Arc<Evaluator>, now: Timestamp) -> Self {
+        Self::new(run(evaluator.clone(), now).flatten().collect(), evaluator)
+    }
+
+    pub fn new(tests: Vec<TestResult>, evaluator: &Evaluator) -> Self {
+        let reached: HashSet<&RuleId> = tests.iter().flat_map(|result| &result.reached).collect();
+        let ids = evaluator.gate.policy.rules().iter().map(|rule| rule.id);
+        Self { unreached_rules: ids.filter(|id| !reached.contains(id)).collect(), tests }
+    }
+
+    pub fn passed(&self) -> usize {
+        self.tests.iter().filter(|result| result.passed()).count()
+    }
 }
 
 fn try_call(evaluator: &Evaluator, call: &Call, expect: Verdict, now: Timestamp) -> TestResult {
     let decision = match evaluator.decide(call, &Context::at(now)) {
         Ok(decision) => decision,
-        Err(problem) => {
-            let message = sentence!("It cannot be decided: ").quoting(&problem.message);
-            return TestResult::new(Status::Failed, message);
-        }
+        Err(problem) => return undecided(&problem),
     };
     let headline = Traced { evaluator, call, decision: &decision }.explain().headline;
     let runs = decision.gate.iter().flat_map(|gate| &gate.runs);
-    let reached = runs.filter_map(|run| Some(evaluator.policy.get(run.rule?)?.id)).collect();
+    let reached = runs.filter_map(|run| Some(evaluator.gate.policy.get(run.rule?)?.id)).collect();
     if decision.verdict == expect {
         let is_vacuous = matches!(
             decision.reason,
@@ -132,19 +144,29 @@ fn try_call(evaluator: &Evaluator, call: &Call, expect: Verdict, now: Timestamp)
                 | Reason::UnknownTool
                 | Reason::InvalidArguments
         );
-        let in_client = decision.client.iter().flat_map(|ruling| ruling.rules());
-        let reached_in_client = in_client.map(|rule| rule.id).collect();
-        let passed = TestResult::new(Status::Passed, headline);
+        let in_client = decision.client.iter().flat_map(Ruling::rules);
+        let reached_in_client = in_client.collect();
+        let passed = TestResult::new(TestStatus::Passed, headline);
         return TestResult { reached, reached_in_client, is_vacuous, ..passed };
     }
     let example = Some(Example { call: call.clone(), verdict: decision.verdict });
     let message = sentence!("Expected {}. {}", expect.as_str(), headline);
-    TestResult { example, reached, ..TestResult::new(Status::Failed, message) }
+    TestResult { example, reached, ..TestResult::new(TestStatus::Failed, message) }
 }
 
 fn search(evaluator: &Evaluator, goal: &Goal) -> TestResult {
-    let search = goals::search(&Subject::of(evaluator), goal);
+    let search = match evaluator.main_client() {
+        Ok(client) => goals::search(client, goal),
+        Err(problem) => return undecided(&problem),
+    };
     let example = search.worst().map(|route| route.example.clone());
-    let status = if example.is_some() { Status::Failed } else { Status::Passed };
+    let status = if example.is_some() { TestStatus::Failed } else { TestStatus::Passed };
     TestResult { example, ..TestResult::new(status, Sentence::prose(&search.summary())) }
+}
+
+fn undecided(problem: &Problem) -> TestResult {
+    TestResult::new(
+        TestStatus::Failed,
+        sentence!("It cannot be decided: ").quoting(&problem.message),
+    )
 }

@@ -1,14 +1,13 @@
 //! A `never` test: proved for every identity and tool that it covers, or refuted by a call.
 
-use super::{Status, TestResult};
+use super::{TestResult, TestStatus};
 use crate::analysis::access::{self, Access};
 use crate::base::call::{Call, Caller};
 use crate::base::sentence::{Sentence, sentence};
 use crate::base::text::{count, near_miss};
 use crate::base::time::Timestamp;
 use crate::base::verdict::Verdict;
-use crate::decision::Evaluator;
-use crate::decision::explain::Traced;
+use crate::decision::{Evaluator, Traced};
 use crate::findings::Example;
 use crate::gate::catalog::Entry;
 use crate::gate::proof::{Answer, Condition, Prover};
@@ -22,11 +21,11 @@ pub async fn prove<'w>(
 ) -> TestResult {
     let shape = never.as_rule();
     let tools: Vec<&Entry> =
-        evaluator.catalog.entries().iter().filter(|tool| shape.covers_tool(tool)).collect();
+        evaluator.gate.catalog.entries().iter().filter(|tool| shape.covers_tool(tool)).collect();
     if let Some(message) = misnamed(evaluator, never, &tools) {
-        return TestResult::new(Status::Failed, message);
+        return TestResult::new(TestStatus::Failed, message);
     }
-    let identities = evaluator.directory.identities().iter();
+    let identities = evaluator.gate.directory.identities().iter();
     let identities: Vec<_> = identities
         .filter(|it| it.agents.iter().any(|agent| shape.covers_agent(&agent.id)))
         .collect();
@@ -63,17 +62,17 @@ pub async fn prove<'w>(
     held_back.unwrap_or_else(|| match unknown {
         Some(access) => {
             let message = sentence!("Neither proved nor refuted for {} calling {}: the rules are too intricate.", access.identity.caller().describe(), access.tool.call_name());
-            TestResult::new(Status::Unknown, message)
+            TestResult::new(TestStatus::Unknown, message)
         }
         None if is_void || ways == 0 => {
             let message = match is_void {
                 true => "No call meets all of its constraints at once. To forbid either of two things, write two tests.",
                 false => "Nobody active holds the scope for it.",
             };
-            TestResult { is_vacuous: true, ..TestResult::new(Status::Proved, Sentence::prose(message)) }
+            TestResult { is_vacuous: true, ..TestResult::new(TestStatus::Proved, Sentence::prose(message)) }
         }
         None => {
-            TestResult::new(Status::Proved, sentence!("Holds for every possible call to {}.", Sentence::prose(&count(tools.len(), "tool"))))
+            TestResult::new(TestStatus::Proved, sentence!("Holds for every possible call to {}.", Sentence::prose(&count(tools.len(), "tool"))))
         }
     })
 }
@@ -81,14 +80,15 @@ pub async fn prove<'w>(
 /// A test about nothing would pass for ever.
 fn misnamed(evaluator: &Evaluator, never: &Never, tools: &[&Entry]) -> Option<Sentence> {
     let (message, near) = match &never.agent {
-        Some(agent) if evaluator.directory.find(Caller::Agent(agent)).is_none() => {
+        Some(agent) if evaluator.gate.directory.find(Caller::Agent(agent)).is_none() => {
             let known = evaluator.workspace.agents.iter().map(|agent| agent.id.as_str());
             (sentence!("There is no agent {}.", agent), near_miss(agent, known))
         }
         _ if tools.is_empty() => {
-            let known = evaluator.catalog.entries().iter().map(|entry| entry.tool.name.as_str());
+            let known =
+                evaluator.gate.catalog.entries().iter().map(|entry| entry.tool.name.as_str());
             let resolved =
-                evaluator.catalog.resolve(&never.tool).map(|entry| entry.tool.name.as_str());
+                evaluator.gate.catalog.resolve(&never.tool).map(|entry| entry.tool.name.as_str());
             let near = resolved
                 .or_else(|| near_miss(&never.tool, known))
                 .filter(|near| *near != never.tool);
@@ -112,5 +112,5 @@ fn refutation(access: Access<'_>, call: Call) -> Option<TestResult> {
         None => sentence!("Refuted by a call. {}", traced.explain().headline),
     };
     let example = Some(Example { call, verdict: decision.verdict });
-    Some(TestResult { example, ..TestResult::new(Status::Failed, message) })
+    Some(TestResult { example, ..TestResult::new(TestStatus::Failed, message) })
 }

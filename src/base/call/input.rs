@@ -36,6 +36,10 @@ impl Input {
         self.0.as_ref().map_err(|unusable| unusable.cause.as_str())
     }
 
+    pub fn secrets(&self) -> secrets::Known {
+        self.arguments().map(|input| secrets::Known::of("", input)).unwrap_or_default()
+    }
+
     /// A copy in which each text has been offered to `change`, with the secrets in it.
     pub fn rewritten(&self, change: secrets::Rewrite<'_>) -> Self {
         match &self.0 {

@@ -104,7 +104,7 @@ impl Call {
     }
 
     pub fn secrets(&self) -> secrets::Known {
-        self.input.arguments().map(|input| secrets::Known::of("", input)).unwrap_or_default()
+        self.input.secrets()
     }
 
     pub fn caller(&self) -> Result<Option<Caller<'_>>, Problem> {

@@ -8,8 +8,7 @@ use toolgate::base::problem::{Position, Problem};
 use toolgate::base::sentence::sentence;
 use toolgate::base::time::Timestamp;
 use toolgate::base::verdict::Verdict;
-use toolgate::decision::explain::Traced;
-use toolgate::decision::{Context, Evaluator};
+use toolgate::decision::{Context, Evaluator, Traced};
 
 use crate::output::{self, Failure, Output, Status};
 use crate::{files, trace, trace_client};
@@ -54,7 +53,7 @@ pub struct Args {
 pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     let loaded = files::load(&args.file, &args.client)?;
     let evaluator = Evaluator::new(loaded.workspace);
-    trace_client::warn_of_unread(&evaluator.client, &loaded.layers, output)?;
+    trace_client::warn_of_unread(&evaluator, &loaded.found, output)?;
     let context = Context::at(crate::clock(args.now));
     if let Some(path) = &args.calls {
         return check_each(path, &evaluator, &context, args, output);
@@ -69,7 +68,7 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     let call =
         Call { agent: args.agent.clone(), token: args.token.clone(), tool, input, now: None };
     let decision = evaluator.decide(&call, &context)?;
-    if call.caller() == Ok(None) && evaluator.catalog.resolve(&call.tool).is_some() {
+    if call.caller() == Ok(None) && evaluator.gate.catalog.resolve(&call.tool).is_some() {
         output::warn(&sentence!(
             "This is Claude Code's answer alone. To add the gate's, give {} or {}.",
             "--agent",

@@ -9,7 +9,7 @@ use toolgate::base::time::Timestamp;
 use toolgate::decision::Evaluator;
 
 use crate::output::{self, BOLD, DIM, Failure, Output, Status, paint, prose};
-use crate::{examples, files, project, trace_client};
+use crate::{examples, files, trace_client};
 
 /// Show the calls that an edit newly allows or refuses
 #[derive(clap::Args)]
@@ -32,9 +32,9 @@ pub struct Args {
 
 pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     let [mut old, new] = files::load_versions([&args.old, &args.new], &args.client)?;
-    project::passed_over(&args.new).iter().for_each(output::warn);
+    files::unchecked_workspace(&args.new).iter().for_each(output::warn);
     // Two copies of a project's settings are one project, wherever the older copy is kept.
-    if !old.layers.is_empty()
+    if !old.found.files.is_empty()
         && let Some((before, after)) =
             old.workspace.claude_code.as_mut().zip(new.workspace.claude_code.as_ref())
     {
@@ -42,8 +42,8 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     }
     let (before, after) =
         (Arc::new(Evaluator::new(old.workspace)), Arc::new(Evaluator::new(new.workspace)));
-    trace_client::warn_of_unread(&before.client, &old.layers, output)?;
-    trace_client::warn_of_unread(&after.client, &new.layers, output)?;
+    trace_client::warn_of_unread(&before, &old.found, output)?;
+    trace_client::warn_of_unread(&after, &new.found, output)?;
     let diff = Diff::of(&before, &after, crate::clock(args.now));
     if output.wants_json {
         output.json_line(&diff)?;
@@ -57,14 +57,17 @@ fn print(diff: &Diff, output: &mut Output) -> io::Result<()> {
     section("More permissive", diff.widened.iter().map(change).collect(), output)?;
     section("Unknown", diff.unknown.iter().map(|it| prose(&it.message)).collect(), output)?;
     section("Stricter", diff.narrowed.iter().map(change).collect(), output)?;
-    section(
-        "Edits to Claude Code's settings",
-        diff.claude_code.iter().map(prose).collect(),
-        output,
-    )?;
+    for (client, edits) in &diff.searched {
+        section(
+            &format!("Edits to {client}'s settings"),
+            edits.iter().map(prose).collect(),
+            output,
+        )?;
+    }
     output.line(paint(BOLD, diff.summary()))?;
-    if !diff.claude_code.is_empty() {
-        output.line(paint(DIM, "For Claude Code's settings this is a search, not a proof."))?;
+    for client in diff.searched.keys() {
+        output
+            .line(paint(DIM, format!("For {client}'s settings this is a search, not a proof.")))?;
     }
     Ok(())
 }

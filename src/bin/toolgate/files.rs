@@ -1,6 +1,5 @@
 //! Reading the files that commands are given.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
@@ -8,12 +7,15 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use encoding_rs_io::DecodeReaderBytes;
 use toolgate::base::problem::Problem;
+use toolgate::base::sentence::{Sentence, sentence};
+use toolgate::base::source::Layer;
 use toolgate::base::{limits, text};
-use toolgate::clients::claude_code::{Layer, Mode};
-use toolgate::workspace::{Document, Workspace};
+use toolgate::clients::claude_code::Mode;
+use toolgate::clients::{Clients, Discovery, FileError, FileSystem};
+use toolgate::workspace::Workspace;
 
-use crate::output::{Failure, Output};
-use crate::project;
+use crate::disk::Disk;
+use crate::output::{self, Failure, Output};
 use crate::write::Snapshot;
 
 /// How Claude Code is started. These take the place of what `FILE` says.
@@ -45,21 +47,25 @@ fn modes() -> impl TypedValueParser<Value = Mode> {
         .try_map(|word| Mode::from_word(&word).ok_or("not a mode"))
 }
 
+impl ClientFlags {
+    fn disk(&self) -> Disk {
+        Disk { given_home: self.home.clone(), snapshot: Snapshot::default() }
+    }
+}
+
 /// A workspace, and where it came from.
 pub struct Loaded {
     pub workspace: Workspace,
-    /// The file of each layer that has exactly one. Empty for a workspace file, which holds its own.
-    pub layers: BTreeMap<Layer, PathBuf>,
-    /// The layers whose file a command may edit: it belongs to what was named, and to nothing else.
-    pub editable: BTreeSet<Layer>,
+    /// It lists no files for a workspace file, which holds its own settings.
+    pub found: Discovery,
     pub snapshot: Snapshot,
 }
 
 /// Reads a command's `FILE`: a workspace, a settings file or a project folder.
 pub fn load(path: &Path, flags: &ClientFlags) -> Result<Loaded, Failure> {
-    let read = if path.is_dir() { project::read } else { read_file };
-    let mut loaded = read(path, flags)?;
-    let workspace = &mut loaded.workspace;
+    let mut disk = flags.disk();
+    let (mut workspace, found) = Workspace::open(&mut disk, path, flags.layer)?;
+    found.warnings.iter().for_each(output::warn);
     let has_flags = flags.mode.is_some() || flags.cwd.is_some() || flags.home.is_some();
     if has_flags && workspace.agents.iter().any(|agent| agent.client.is_some()) {
         workspace.claude_code.get_or_insert_default();
@@ -68,17 +74,19 @@ pub fn load(path: &Path, flags: &ClientFlags) -> Result<Loaded, Failure> {
         config.mode = flags.mode.or(config.mode);
         for (folder, given) in [(&mut config.cwd, &flags.cwd), (&mut config.home, &flags.home)] {
             if let Some(given) = given {
-                *folder = Some(project::absolute(given)?);
+                *folder = Some(disk.absolute(given)?);
             }
         }
     }
-    Ok(loaded)
+    Ok(Loaded { workspace, found, snapshot: disk.snapshot })
 }
 
-/// Reads an older and a newer version of one policy. Where only one path tells which layer its
-/// settings are, the other file is a copy of that layer.
+/// Reads an older and a newer version of one policy. If only one path implies a layer, the other
+/// file is taken for a copy of that layer.
 pub fn load_versions(paths: [&Path; 2], flags: &ClientFlags) -> Result<[Loaded; 2], Failure> {
-    let [old, new] = paths.map(|path| project::layer_of(path, flags));
+    let disk = flags.disk();
+    let [old, new] =
+        paths.map(|path| Clients::unconfigured().iter().find_map(|it| it.layer_of(&disk, path)));
     let load_as = |path, layer: Option<Layer>| {
         load(path, &ClientFlags { layer: flags.layer.or(layer), ..flags.clone() })
     };
@@ -86,19 +94,13 @@ pub fn load_versions(paths: [&Path; 2], flags: &ClientFlags) -> Result<[Loaded; 
     Ok([load_as(old_path, old.or(new))?, load_as(new_path, new.or(old))?])
 }
 
-fn read_file(path: &Path, flags: &ClientFlags) -> Result<Loaded, Failure> {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let mut snapshot = Snapshot::default();
-    let document = Document::read(&name, &snapshot.read(path)?);
-    match document.map_err(|problem| Failure::new(path.display(), problem))? {
-        Document::Settings(text) => project::of_file(path, text, flags, snapshot),
-        Document::Workspace(workspace) => Ok(Loaded {
-            workspace: *workspace,
-            layers: BTreeMap::new(),
-            editable: BTreeSet::new(),
-            snapshot,
-        }),
-    }
+/// A warning if the folder holds a workspace file, which a command on the folder does not check.
+pub fn unchecked_workspace(folder: &Path) -> Option<Sentence> {
+    let workspace = Some(folder.join(crate::init::FILE_NAME)).filter(|path| path.is_file())?;
+    Some(sentence!(
+        "A folder stands for its Claude Code settings alone. To check {}, name that file.",
+        workspace.to_string_lossy()
+    ))
 }
 
 pub fn read_text(path: &Path) -> Result<String, Failure> {
@@ -107,11 +109,11 @@ pub fn read_text(path: &Path) -> Result<String, Failure> {
 }
 
 /// Stops one byte past the limit, so that an endless file is refused as quickly as a large one.
-pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Failure> {
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, FileError> {
     let mut bytes = Vec::new();
     let read = open(path)?.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes);
-    read.map_err(|error| Failure::new(path.display(), error))?;
-    text::check_size(bytes.len()).map_err(|problem| Failure::new(path.display(), problem))?;
+    read.map_err(|error| FileError::new(path, error))?;
+    text::check_size(bytes.len()).map_err(|problem| FileError::new(path, problem))?;
     Ok(bytes)
 }
 
@@ -147,9 +149,9 @@ pub fn for_each_line(
 }
 
 /// `-` is standard input.
-pub fn open(path: &Path) -> Result<Box<dyn Read>, Failure> {
+pub fn open(path: &Path) -> Result<Box<dyn Read>, FileError> {
     if path == Path::new("-") {
         return Ok(Box::new(io::stdin()));
     }
-    Ok(Box::new(File::open(path).map_err(|error| Failure::new(path.display(), error))?))
+    Ok(Box::new(File::open(path).map_err(|error| FileError::new(path, error))?))
 }

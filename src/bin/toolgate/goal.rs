@@ -3,10 +3,9 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use serde_json::{Value, json};
-use toolgate::analysis::goals::{self, Remedy, Route, Search};
-use toolgate::clients::claude_code::analysis::Subject;
-use toolgate::clients::goal::{Goal, Preset};
+use serde_json::json;
+use toolgate::analysis::goals::{self, Search};
+use toolgate::clients::{Goal, Preset};
 use toolgate::decision::Evaluator;
 
 use crate::examples;
@@ -61,31 +60,20 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     }
     chosen.iter().try_for_each(Goal::validate)?;
     let loaded = files::load(&args.file, &args.client)?;
-    let subject = Subject::of(&Evaluator::new(loaded.workspace));
-    warn_of_unread(&subject.client, &loaded.layers, output)?;
-    let searches: Vec<(&Goal, Search)> =
-        chosen.iter().map(|goal| (goal, goals::search(&subject, goal))).collect();
+    let evaluator = Evaluator::new(loaded.workspace);
+    warn_of_unread(&evaluator, &loaded.found, output)?;
+    let client = evaluator.main_client()?;
+    let searches: Vec<Search> = chosen.iter().map(|goal| goals::search(client, goal)).collect();
     if output.wants_json {
-        let goals: Vec<Value> =
-            searches.iter().map(|(goal, search)| to_json(goal, search)).collect();
-        output.json_line(&json!({"goals": goals}))?;
+        output.json_line(&json!({"goals": searches}))?;
     } else {
-        searches.iter().try_for_each(|(goal, search)| print(goal, search, output))?;
+        searches.iter().try_for_each(|search| print(search, output))?;
     }
-    Ok(searches.iter().all(|(_, search)| search.worst().is_none()).into())
+    Ok(searches.iter().all(|search| search.worst().is_none()).into())
 }
 
-fn to_json(goal: &Goal, search: &Search) -> Value {
-    let route = |route: &Route| {
-        let remedy = route.remedy.as_ref().map(Remedy::describe);
-        json!({"call": route.example.call, "verdict": route.example.verdict, "how": route.how, "open": route.is_open(), "remedy": remedy})
-    };
-    let routes: Vec<Value> = search.routes.iter().map(route).collect();
-    json!({"name": goals::title(goal), "passed": search.worst().is_none(), "summary": search.summary(), "routes": routes})
-}
-
-fn print(goal: &Goal, search: &Search, output: &mut Output) -> std::io::Result<()> {
-    output.line(format!("{}: {}", paint(BOLD, goals::title(goal)), search.summary()))?;
+fn print(search: &Search, output: &mut Output) -> std::io::Result<()> {
+    output.line(format!("{}: {}", paint(BOLD, goals::title(&search.goal)), search.summary()))?;
     for route in &search.routes {
         let Some(remedy) = &route.remedy else { continue };
         output.line(format!("  {}", examples::line(&route.example)))?;

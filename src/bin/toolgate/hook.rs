@@ -29,7 +29,7 @@ pub struct Args {
 pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     let at_fault = |problem| Failure::new(args.file.display(), problem);
     let loaded = files::load(&args.file, &Default::default())?;
-    if args.file.is_dir() || !loaded.layers.is_empty() {
+    if args.file.is_dir() || !loaded.found.files.is_empty() {
         let cause = "this holds Claude Code settings, which the client applies itself; \
                      the hook needs a workspace, with the agents and rules of a gate";
         return Err(Failure::new(args.file.display(), cause));

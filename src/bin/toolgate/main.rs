@@ -3,6 +3,7 @@
 mod check;
 mod completions;
 mod diff;
+mod disk;
 mod examples;
 mod files;
 mod goal;
@@ -10,7 +11,6 @@ mod hook;
 mod init;
 mod lint;
 mod output;
-mod project;
 mod replay;
 mod sarif;
 mod schema;

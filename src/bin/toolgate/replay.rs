@@ -4,11 +4,12 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use toolgate::analysis::replay::{Against, Counts, Replay, Report, outcome_word};
+use toolgate::analysis::replay::{Against, Counts, Replay, ReplayReport, outcome_word};
 use toolgate::base::sentence::Sentence;
 use toolgate::base::text::{count, visible};
 use toolgate::base::verdict::Verdict;
-use toolgate::clients::claude_code::Client;
+use toolgate::decision::Evaluator;
+use toolgate::workspace::has_history_name;
 use walkdir::WalkDir;
 
 use crate::files::Loaded;
@@ -49,9 +50,8 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
             .map(|[old, new]| (new, Some(old)))?,
         None => (files::load(&args.file, &args.client)?, None),
     };
-    for Loaded { workspace, layers, .. } in std::iter::once(&loaded).chain(&baseline) {
-        let client = Client::new(&workspace.claude_code.clone().unwrap_or_default());
-        trace_client::warn_of_unread(&client, layers, output)?;
+    for Loaded { workspace, found, .. } in std::iter::once(&loaded).chain(&baseline) {
+        trace_client::warn_of_unread(&Evaluator::new(workspace.clone()), found, output)?;
     }
     let project = loaded.workspace.claude_code.as_ref().map(|config| config.cwd().to_owned());
     let baseline = baseline.map(|old| old.workspace);
@@ -92,7 +92,7 @@ fn find_history(path: &Path) -> walkdir::Result<Vec<PathBuf>> {
     let entries = WalkDir::new(path).sort_by_file_name().into_iter();
     let mut paths: Vec<_> =
         entries.map(|entry| Ok(entry?.into_path())).collect::<walkdir::Result<_>>()?;
-    paths.retain(|path| path.is_file() && path.extension() == Some("jsonl".as_ref()));
+    paths.retain(|path| path.is_file() && has_history_name(&path.to_string_lossy()));
     Ok(paths)
 }
 
@@ -114,7 +114,7 @@ fn stream(paths: &[PathBuf], replay: &mut Replay) -> Result<(), Failure> {
     Ok(())
 }
 
-fn print(report: &Report, output: &mut Output) -> io::Result<()> {
+fn print(report: &ReplayReport, output: &mut Output) -> io::Result<()> {
     let title = format!("{} in {}", count(report.calls, "call"), count(report.files, "file"));
     output.line(paint(BOLD, title))?;
     print_chart(report.counts, report.against.as_ref().map(|against| against.counts), output)?;

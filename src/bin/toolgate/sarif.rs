@@ -4,21 +4,19 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use toolgate::analysis::lints::{self, Report};
+use toolgate::analysis::lints::{self, LintReport, Locations};
 use toolgate::findings::{Finding, Lint};
 use url::Url;
 
-use crate::lint::Locations;
-
 /// `file` is the command's own, which stands in for settings that are no file by themselves.
-pub fn log(report: &Report, locations: &Locations<'_>, file: &Path) -> Value {
+pub fn log(report: &LintReport, locations: &Locations<'_>, file: &Path) -> Value {
     // Accepted findings are left out: GitHub shows a result even if it is marked as suppressed.
     let results = report.open.iter().map(|finding| {
         let own = locations.file(finding);
         let line = locations.line_in_file(finding).unwrap_or(1);
         json!({
             "ruleId": finding.lint.code,
-            "ruleIndex": lints::all().position(|lint| lint == finding.lint),
+            "ruleIndex": lints::position(finding.lint),
             "level": finding.severity,
             "message": {"text": message(finding)},
             "locations": [{"physicalLocation": {
@@ -28,7 +26,7 @@ pub fn log(report: &Report, locations: &Locations<'_>, file: &Path) -> Value {
             "partialFingerprints": {"findingKey/v1": format!("{:x}", Sha256::digest(&finding.key))},
         })
     });
-    let rules: Vec<Value> = lints::all().map(rule).collect();
+    let rules: Vec<Value> = lints::all().iter().copied().map(rule).collect();
     let driver =
         json!({"name": "Toolgate", "semanticVersion": env!("CARGO_PKG_VERSION"), "rules": rules});
     json!({

@@ -4,8 +4,7 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use serde_json::json;
-use toolgate::analysis::testing::{self, TestResult};
+use toolgate::analysis::testing::TestReport;
 use toolgate::base::sentence::sentence;
 use toolgate::base::text::{self, count};
 use toolgate::base::time::Timestamp;
@@ -15,7 +14,7 @@ use toolgate::gate::policy::RuleId;
 use toolgate::sharing::LONGEST_NOTE;
 
 use crate::output::{self, BOLD, DIM, Failure, Output, Status, colour, paint, prose};
-use crate::{examples, files, project, trace_client};
+use crate::{examples, files, trace_client};
 
 const MOST_LISTED: usize = 20;
 
@@ -35,7 +34,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
-    if let Some(advice) = project::passed_over(&args.file) {
+    if let Some(advice) = files::unchecked_workspace(&args.file) {
         return Err(Failure::new(args.file.display(), advice));
     }
     let loaded = files::load(&args.file, &args.client)?;
@@ -43,19 +42,18 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
         output::warn(&sentence!("This is a masked copy. ").quoting_up_to(LONGEST_NOTE, note));
     }
     let evaluator = Arc::new(Evaluator::new(loaded.workspace));
-    trace_client::warn_of_unread(&evaluator.client, &loaded.layers, output)?;
-    let results: Vec<TestResult> =
-        testing::run(evaluator.clone(), crate::clock(args.now)).flatten().collect();
-    let unreached = testing::unreached_rules(&evaluator.workspace, &results);
+    trace_client::warn_of_unread(&evaluator, &loaded.found, output)?;
+    let report = TestReport::of(&evaluator, crate::clock(args.now));
     if output.wants_json {
-        output.json_line(&json!({"tests": results, "unreached_rules": unreached}))?;
+        output.json_line(&report)?;
     } else {
-        print(&results, &unreached, output)?;
+        print(&report, output)?;
     }
-    Ok(results.iter().all(TestResult::passed).into())
+    Ok((report.passed() == report.tests.len()).into())
 }
 
-fn print(results: &[TestResult], unreached: &[RuleId], output: &mut Output) -> io::Result<()> {
+fn print(report: &TestReport, output: &mut Output) -> io::Result<()> {
+    let TestReport { tests: results, unreached_rules: unreached } = report;
     if results.is_empty() {
         return output.line("There are no tests, so nothing was checked.");
     }
@@ -70,7 +68,7 @@ fn print(results: &[TestResult], unreached: &[RuleId], output: &mut Output) -> i
             output.line(format!("        {}", examples::line(example)))?;
         }
     }
-    let passed = results.iter().filter(|result| result.passed()).count();
+    let passed = report.passed();
     output.line(format!(
         "\n{}",
         paint(BOLD, format!("{passed} of {} passed", count(results.len(), "test")))

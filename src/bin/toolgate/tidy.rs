@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::json;
-use toolgate::analysis::tidy::{self, Tidy};
+use toolgate::analysis::tidy::Tidy;
 use toolgate::base::problem::Problem;
 use toolgate::base::sentence::sentence;
+use toolgate::base::source::{FileId, Layer};
 use toolgate::base::text::{self, count};
-use toolgate::clients::claude_code::Layer;
-use toolgate::clients::claude_code::settings::apply::Edit;
+use toolgate::clients::{FoundFile, StoredFile};
 use toolgate::decision::Evaluator;
-use toolgate::findings::Finding;
+use toolgate::findings::{FileEdit, Finding, file_edits};
 
 use crate::files::{self, ClientFlags, Loaded};
 use crate::output::{self, BOLD, DIM, Failure, Output, Status, paint, prose};
@@ -36,11 +36,11 @@ pub struct Args {
 
 pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     let loaded = files::load(&args.file, &args.client)?;
-    if args.write && (loaded.layers.is_empty() || args.file == Path::new("-")) {
+    if args.write && (loaded.found.files.is_empty() || args.file == Path::new("-")) {
         return Err(Failure::new("--write", "it needs a settings file, or a folder that has one"));
     }
     let evaluator = Arc::new(Evaluator::new(loaded.workspace.clone()));
-    warn_of_unread(&evaluator.client, &loaded.layers, output)?;
+    warn_of_unread(&evaluator, &loaded.found, output)?;
     let tidy = Tidy::of(&evaluator);
     let removed = if args.write { write(&loaded, &tidy)? } else { 0 };
     if output.wants_json {
@@ -64,23 +64,19 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
 /// Makes the safe edits in the files that may be edited, and returns how many that is.
 fn write(loaded: &Loaded, tidy: &Tidy) -> Result<usize, Failure> {
     let (mut files, mut removed) = (Vec::new(), 0);
-    for layer in Layer::ALL {
-        let edits = tidy::edits(tidy.safe.iter().filter(|finding| finding.layer() == Some(layer)));
-        let path = loaded.layers.get(&layer);
-        match path.filter(|_| loaded.editable.contains(&layer)) {
+    for StoredFile { id, .. } in loaded.workspace.settings_files() {
+        let edits = file_edits(tidy.safe.iter().filter(|finding| finding.file() == Some(&id)));
+        match loaded.found.file(&id) {
             _ if edits.is_empty() => {}
-            Some(path) => {
-                let bytes = edited(loaded, layer, path, &edits);
+            Some(FoundFile { path, is_editable: true, .. }) => {
+                let bytes = edited(loaded, &id, path, &edits);
                 files.push((path.as_path(), bytes.map_err(|it| Failure::new(path.display(), it))?));
                 removed += edits.len();
             }
-            None => {
-                let name = path.map_or(layer.file_name().into(), |path| path.to_string_lossy());
-                output::warn(&sentence!(
-                    "{} was left as it is, because it does not belong to this project alone. To tidy it, name the file itself.",
-                    name
-                ));
-            }
+            found => output::warn(&sentence!(
+                "{} was left as it is, because it does not belong to this project alone. To tidy it, name the file itself.",
+                found.map_or(id.name, |file| file.path.to_string_lossy())
+            )),
         }
     }
     loaded.snapshot.replace(&files)?;
@@ -88,16 +84,16 @@ fn write(loaded: &Loaded, tidy: &Tidy) -> Result<usize, Failure> {
 }
 
 /// The file's new bytes, in the encoding that it has.
-fn edited(loaded: &Loaded, layer: Layer, path: &Path, edits: &[Edit]) -> Result<Vec<u8>, Problem> {
+fn edited(
+    loaded: &Loaded,
+    id: &FileId,
+    path: &Path,
+    edits: &[FileEdit],
+) -> Result<Vec<u8>, Problem> {
     let original = loaded.snapshot.bytes(path).unwrap_or_default();
     // Bytes that are not text would not survive being written back.
     text::decode(original)?;
-    let config = loaded.workspace.claude_code.as_ref();
-    let text = config.and_then(|it| {
-        toolgate::clients::claude_code::settings::apply::apply(it, edits)?
-            .settings_text
-            .remove(&layer)
-    });
+    let text = loaded.workspace.edited_text(id, edits);
     let text = text.ok_or_else(|| Problem::new("it cannot be edited"))?;
     let text = text.trim_start_matches('\u{feff}');
     Ok(match original {

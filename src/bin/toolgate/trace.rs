@@ -2,12 +2,13 @@
 
 use std::io;
 
-use serde_json::{Value, json};
+use toolgate::base::explanation::Step;
 use toolgate::base::text;
 use toolgate::base::verdict::Verdict;
-use toolgate::decision::explain::{Step, Traced};
+use toolgate::decision::Traced;
+use toolgate::gate::explain::TracedGate;
 use toolgate::gate::explain::policy::{Pass, RuleStatus};
-use toolgate::gate::policy::Outcome;
+use toolgate::gate::policy::Evaluation;
 
 use crate::output::{BOLD, DIM, Output, colour, paint, prose};
 use crate::trace_client;
@@ -15,16 +16,7 @@ use crate::trace_client;
 pub fn print(traced: &Traced<'_>, with_trace: bool, output: &mut Output) -> io::Result<()> {
     let decision = traced.decision;
     if output.wants_json {
-        let mut answer = json!({
-            "decision": decision.verdict,
-            "reason": decision.reason,
-            "rule": decision.rule,
-            "client": decision.client.as_ref().map(|ruling| ruling.outcome.as_str()),
-        });
-        if let (true, Some(answer)) = (with_trace, answer.as_object_mut()) {
-            answer.insert("trace".into(), trace_json(traced));
-        }
-        return output.json_line(&answer);
+        return output.json_line(&traced.report(with_trace));
     }
     let explanation = traced.explain();
     let word = paint(colour(decision.verdict), format!("{:5}", decision.verdict).to_uppercase());
@@ -51,11 +43,9 @@ pub fn print(traced: &Traced<'_>, with_trace: bool, output: &mut Output) -> io::
         if step.step == Step::Person {
             trace_client::print_advice(traced, output)?;
         }
-        if step.step == Step::Policy {
-            let passes = traced.passes();
-            passes
-                .iter()
-                .try_for_each(|pass| print_pass(traced, pass, passes.len() > 1, output))?;
+        if let Some(gate) = traced.gate().filter(|_| step.step == Step::Policy) {
+            let passes = gate.passes();
+            passes.iter().try_for_each(|pass| print_pass(&gate, pass, passes.len() > 1, output))?;
         }
     }
     output.line("")
@@ -71,7 +61,7 @@ pub fn mark(verdict: Verdict) -> String {
 }
 
 fn print_pass(
-    traced: &Traced<'_>,
+    gate: &TracedGate<'_>,
     pass: &Pass<'_>,
     named: bool,
     output: &mut Output,
@@ -81,7 +71,7 @@ fn print_pass(
         output.line(format!("      as {}: {verdict}", text::visible(&pass.agent.id)))?;
     }
     for (_, rule, status) in &pass.rules {
-        let report = traced.rule_report(rule, *status);
+        let report = gate.rule_report(rule, *status);
         let style = if matches!(status, RuleStatus::Matched | RuleStatus::FailedClosed) {
             BOLD
         } else {
@@ -92,29 +82,12 @@ fn print_pass(
         output.line(format!("        {head}{effect} {}", prose(&report.text)))?;
         for constraint in &report.constraints {
             let outcome = match constraint.outcome {
-                Outcome::Held => "held",
-                Outcome::Violated => "violated",
-                Outcome::Unevaluable => "unevaluable",
+                Evaluation::Held => "held",
+                Evaluation::Violated => "violated",
+                Evaluation::Unevaluable => "unevaluable",
             };
             output.line(format!("{:19}{outcome:14}{}", "", prose(&constraint.text)))?;
         }
     }
     Ok(())
-}
-
-fn trace_json(traced: &Traced<'_>) -> Value {
-    let explanation = traced.explain();
-    let pass_json = |pass: Pass<'_>| {
-        let rules = pass.rules.iter().map(|(_, rule, status)| traced.rule_report(rule, *status));
-        json!({"agent": pass.agent.id, "verdict": pass.run.verdict, "rules": rules.collect::<Vec<_>>()})
-    };
-    json!({
-        "headline": explanation.headline,
-        "remedy": explanation.remedy,
-        "decided_by": explanation.decided_by,
-        "steps": explanation.steps,
-        "client": traced.client_report(),
-        "advice": traced.advice(),
-        "policy": traced.passes().into_iter().map(pass_json).collect::<Vec<_>>(),
-    })
 }

@@ -1,27 +1,30 @@
-//! Claude Code's part of a trace, for a terminal.
+//! The client's part of a trace, for a terminal.
 
-use std::collections::BTreeMap;
 use std::io;
-use std::path::PathBuf;
 
-use toolgate::clients::claude_code::{Client, Layer, explain};
-use toolgate::decision::explain::Traced;
+use toolgate::base::source::ClientKind;
+use toolgate::clients::{Client, Discovery};
+use toolgate::decision::{Evaluator, Traced};
 
 use crate::output::{self, DIM, Output, paint, prose};
 use crate::trace::mark;
 
-/// Says which settings files the client does not read, since their rules then count for nothing.
+/// Says which settings files a client does not read, since their rules then count for nothing.
 pub fn warn_of_unread(
-    client: &Client,
-    paths: &BTreeMap<Layer, PathBuf>,
+    evaluator: &Evaluator,
+    found: &Discovery,
     output: &mut Output,
 ) -> io::Result<()> {
-    for (layer, file) in client.files() {
-        let path = paths.get(layer).map(|path| path.to_string_lossy());
-        match explain::unread(path.as_deref().unwrap_or(layer.file_name()), &file.status) {
-            Some(warning) if output.wants_json => output::warn(&warning),
-            Some(warning) => output.line(format!("{}\n", prose(&warning)))?,
-            None => {}
+    let configured =
+        ClientKind::ALL.into_iter().filter(|&it| evaluator.workspace.config(it).is_some());
+    for unread in
+        configured.filter_map(|it| evaluator.clients().get(it)).flat_map(Client::unread_files)
+    {
+        let path = found.file(&unread.file).map(|file| file.path.to_string_lossy());
+        let warning = unread.warning(path.as_deref().unwrap_or(&unread.file.name));
+        match output.wants_json {
+            true => output::warn(&warning),
+            false => output.line(format!("{}\n", prose(&warning)))?,
         }
     }
     Ok(())

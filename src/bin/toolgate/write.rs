@@ -8,13 +8,14 @@ use tempfile::{Builder, NamedTempFile};
 
 use crate::files::read_bytes;
 use crate::output::Failure;
+use toolgate::clients::FileError;
 
 /// The files that a command has read, as they were then.
 #[derive(Default)]
 pub struct Snapshot(Vec<(PathBuf, Vec<u8>)>);
 
 impl Snapshot {
-    pub fn read(&mut self, path: &Path) -> Result<Vec<u8>, Failure> {
+    pub fn read(&mut self, path: &Path) -> Result<Vec<u8>, FileError> {
         let bytes = read_bytes(path)?;
         self.0.push((path.to_owned(), bytes.clone()));
         Ok(bytes)

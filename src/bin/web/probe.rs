@@ -2,12 +2,11 @@
 
 use serde_json::json;
 use toolgate::base::call::Call;
-use toolgate::decision::explain::Traced;
-use toolgate::decision::{Context, Evaluator};
+use toolgate::decision::{Context, Evaluator, Traced};
 use toolgate::workspace::Workspace;
 use wasm_bindgen::prelude::wasm_bindgen;
 
-/// Decides each line of `calls`, and gives a line of JSON for each.
+/// Decides each line of `calls`, and gives for each its headline and what `toolgate check` reports.
 #[wasm_bindgen]
 pub fn check(workspace: &str, calls: &str, now: &str) -> Result<String, String> {
     let answers = || {
@@ -17,13 +16,10 @@ pub fn check(workspace: &str, calls: &str, now: &str) -> Result<String, String> 
             let call = Call::parse(line)?;
             let decision = evaluator.decide(&call, &Context::at(now.parse()?))?;
             let traced = Traced { evaluator: &evaluator, call: &call, decision: &decision };
-            let answer = json!({
-                "decision": decision.verdict,
-                "reason": decision.reason,
-                "rule": decision.rule,
-                "client": decision.client.as_ref().map(|ruling| ruling.outcome.as_str()),
-                "headline": traced.explain().headline,
-            });
+            let mut answer = json!(traced.report(false));
+            if let Some(fields) = answer.as_object_mut() {
+                fields.insert("headline".into(), json!(traced.explain().headline));
+            }
             answers += &format!("{answer}\n");
         }
         Ok(answers)

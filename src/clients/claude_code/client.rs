@@ -8,57 +8,57 @@ use serde_json::Value;
 
 use super::rules::index::Index;
 use super::rules::rule::split_argument;
-use super::settings::Settings;
 use super::settings::layers::{
     HooksOff, Switches, choose_mode, hooks_off, managed_rules_only, merge_rules,
 };
-use super::{Config, Dropped, Hook, Layer, McpTool, Mode, Rule, Ruling, Source};
+use super::settings::{Settings, apply};
+use super::{Config, Dropped, McpTool, Mode, Origin, Rule, Trace};
+use crate::base::source::Layer;
 use crate::base::verdict::Verdict;
-use crate::clients::paths::Place;
+use crate::clients::Session;
+use crate::clients::paths::Folders;
+use crate::findings::FileEdit;
+use crate::gate::catalog::{Catalog, Entry};
 
 /// A Claude Code client, ready to decide calls.
 #[derive(Clone, Debug)]
-pub struct Client {
+pub struct ClaudeCode {
+    pub(crate) config: Arc<Config>,
     files: BTreeMap<Layer, Settings>,
     rules: Vec<Arc<Rule>>,
     pub(crate) deny: Index,
     pub(crate) ask: Index,
     pub(crate) allow: Index,
     mode: Mode,
-    place: Place,
+    pub(crate) place: Folders,
     /// Working directories beside the project folder, as written.
     extra_folders: Vec<String>,
     pub(crate) switches: Switches,
-    pub(crate) hook: Option<Hook>,
     /// The built-in tools that `--tools` lists, if it is given.
     pub(crate) only_tools: Option<Vec<String>>,
+    /// The MCP tools of the configuration, then those of the catalog, and the same by name.
+    mcp_tools: Vec<McpTool>,
     pub(crate) mcp: BTreeMap<String, McpTool>,
-    pub(crate) connector_ask: Vec<String>,
-    pub(crate) agents: Vec<String>,
     pub(crate) skills_with_tools: Vec<String>,
-}
-
-/// What may differ from call to call in a recorded session.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Session<'a> {
-    pub mode: Option<Mode>,
-    /// Takes the place of the project folder.
-    pub cwd: Option<&'a str>,
-    /// Where an earlier `cd` has left the shell, if not in the project folder. Relative paths and
-    /// relative path rules start there. The working directories and `/p` rules do not move.
-    pub shell_folder: Option<&'a str>,
-    pub home: Option<&'a str>,
 }
 
 /// A client in one mode and folder.
 pub(crate) struct Context<'a> {
-    pub client: &'a Client,
+    pub client: &'a ClaudeCode,
     pub mode: Mode,
-    pub place: Cow<'a, Place>,
+    pub place: Cow<'a, Folders>,
     pub extra_folders: Vec<String>,
+    /// As in [`Session::is_recorded`].
+    pub is_recorded: bool,
 }
 
-impl Client {
+impl Default for ClaudeCode {
+    fn default() -> Self {
+        Self::new(&Config::default())
+    }
+}
+
+impl ClaudeCode {
     pub fn new(config: &Config) -> Self {
         let read = |layer| Some((layer, Settings::read(layer, &config.text(layer)?)));
         let files: BTreeMap<Layer, Settings> = Layer::ALL.into_iter().filter_map(read).collect();
@@ -81,9 +81,14 @@ impl Client {
         let all_tools =
             config.flags.tools.is_empty() || only_tools.iter().any(|name| name == "default");
         let tools = config.mcp.iter().flat_map(|(server, tools)| {
-            tools
-                .iter()
-                .filter_map(|tool| Some(McpTool::new(server, tool.get("name")?.as_str()?, tool)))
+            tools.iter().filter_map(|tool| {
+                Some(McpTool::new(
+                    server,
+                    tool.get("name")?.as_str()?,
+                    tool,
+                    tool.get("inputSchema"),
+                ))
+            })
         });
         let skills = config
             .skills
@@ -94,30 +99,49 @@ impl Client {
             ask: Index::new(&rules, Verdict::Ask),
             allow: Index::new(&rules, Verdict::Allow),
             mode: choose_mode(config.mode, &files, switches.no_bypass),
-            place: Place::new(config.cwd(), config.home()),
+            place: Folders::new(config.cwd(), config.home()),
             extra_folders: folders.chain(config.flags.add_dir.iter().cloned()).collect(),
             switches,
-            hook: config.hook,
             only_tools: (!all_tools).then_some(only_tools),
-            mcp: tools.map(|tool| (tool.name.clone(), tool)).collect(),
-            connector_ask: config.connector_ask.clone(),
-            agents: config.agents.clone(),
+            mcp_tools: Vec::new(),
+            mcp: BTreeMap::new(),
+            config: Arc::new(config.clone()),
             skills_with_tools: skills.map(|(name, _)| name.clone()).collect(),
             files,
             rules,
         }
+        .with_tools(tools)
     }
 
-    /// Tells the client of more MCP tools, so that their annotations count.
-    pub fn with_tools(mut self, tools: impl IntoIterator<Item = McpTool>) -> Self {
-        self.mcp.extend(tools.into_iter().map(|tool| (tool.name.clone(), tool)));
+    /// Tells the client of the catalog's tools, so that their annotations count.
+    pub fn with_catalog(self, catalog: &Catalog) -> Self {
+        self.with_tools(catalog.entries().iter().map(|Entry { server, tool, .. }| {
+            McpTool::new(server, &tool.name, &tool.other, Some(&tool.input_schema))
+        }))
+    }
+
+    fn with_tools(mut self, tools: impl Iterator<Item = McpTool>) -> Self {
+        for tool in tools {
+            self.mcp.insert(tool.name.clone(), tool.clone());
+            self.mcp_tools.push(tool);
+        }
         self
+    }
+
+    /// The same client after these edits. `None` if they no longer fit its files.
+    pub fn edited(&self, edits: &[FileEdit]) -> Option<Self> {
+        let (mcp_tools, mcp) = (self.mcp_tools.clone(), self.mcp.clone());
+        Some(Self { mcp_tools, mcp, ..Self::new(&apply(&self.config, edits)?) })
+    }
+
+    pub(crate) fn mcp_tools(&self) -> &[McpTool] {
+        &self.mcp_tools
     }
 
     /// The same client with more rules at the end of one list of the local layer.
     pub fn with_rules(&self, list: Verdict, texts: &[String]) -> Self {
         let mut client = self.clone();
-        let source = Source::File(Layer::Local);
+        let source = Origin::File(Layer::Local);
         for text in texts {
             let dropped = managed_rules_only(&self.files).then_some(Dropped::ManagedRulesOnly);
             let rule = Rule { id: client.rules.len(), dropped, ..Rule::new(text, list, source) };
@@ -133,13 +157,13 @@ impl Client {
     }
 
     /// Decides a call. `tool` is the client's name for it.
-    pub fn decide(&self, tool: &str, input: &Value) -> Ruling {
-        self.decide_in(Session::default(), tool, input)
+    pub fn trace(&self, tool: &str, input: &Value) -> Trace {
+        self.trace_in(Session::default(), tool, input)
     }
 
     /// Decides a call made in another mode or folder than the configured one.
-    pub fn decide_in(&self, session: Session<'_>, tool: &str, input: &Value) -> Ruling {
-        self.context(session).decide(tool, input)
+    pub fn trace_in(&self, session: Session<'_>, tool: &str, input: &Value) -> Trace {
+        self.context(session).trace(tool, input)
     }
 
     pub(crate) fn context(&self, session: Session<'_>) -> Context<'_> {
@@ -148,16 +172,23 @@ impl Client {
         let mut place = if cwd == self.place.cwd && home == self.place.home {
             Cow::Borrowed(&self.place)
         } else {
-            Cow::Owned(Place::new(cwd, home))
+            Cow::Owned(Folders::new(cwd, home))
         };
         let mode = session
             .mode
+            .and_then(Mode::from_word)
             .filter(|&mode| !(self.switches.no_bypass && mode == Mode::BypassPermissions));
         let extra_folders = self.extra_folders.iter().map(|folder| place.resolve(folder)).collect();
         if let Some(folder) = session.shell_folder {
             place.to_mut().shell_folder = place.resolve(folder);
         }
-        Context { client: self, mode: mode.unwrap_or(self.mode), place, extra_folders }
+        Context {
+            client: self,
+            mode: mode.unwrap_or(self.mode),
+            place,
+            extra_folders,
+            is_recorded: session.is_recorded,
+        }
     }
 
     /// Every entry of every list, working or not, in the order tried: deny, ask, allow.
@@ -178,10 +209,6 @@ impl Client {
     /// The mode that a session starts in.
     pub fn mode(&self) -> Mode {
         self.mode
-    }
-
-    pub fn place(&self) -> &Place {
-        &self.place
     }
 
     /// The project folder, then the additional directories.

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 
+use crate::base::source::Layer;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -38,7 +39,7 @@ pub struct Config {
     pub mcp: BTreeMap<String, Vec<Map<String, Value>>>,
     /// What a PreToolUse hook answers to every call.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub hook: Option<Hook>,
+    pub hook: Option<HookAnswer>,
     /// Names of custom subagents.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub agents: Vec<String>,
@@ -115,67 +116,6 @@ impl Flags {
     }
 }
 
-/// One of the settings files, in the order in which they choose the mode.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub enum Layer {
-    Managed,
-    /// The file given to `--settings`.
-    Cli,
-    Local,
-    Project,
-    User,
-}
-
-impl Layer {
-    pub const ALL: [Self; 5] = [Self::Managed, Self::Cli, Self::Local, Self::Project, Self::User];
-
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Managed => "managed",
-            Self::Cli => "cli",
-            Self::Local => "local",
-            Self::Project => "project",
-            Self::User => "user",
-        }
-    }
-
-    pub fn from_word(word: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|layer| layer.as_str() == word)
-    }
-
-    /// The layer that a file's name tells. `settings.json` tells none: the user has one too.
-    pub fn of_file_name(name: &str) -> Option<Self> {
-        let name = name.to_lowercase();
-        let told = [("managed-settings", Self::Managed), ("settings.local", Self::Local)];
-        told.into_iter().find(|(part, _)| name.contains(part)).map(|(_, layer)| layer)
-    }
-
-    /// What people call the file.
-    pub fn file_name(self) -> &'static str {
-        match self {
-            Self::Managed => "managed-settings.json",
-            Self::Cli => "the --settings file",
-            Self::Local => ".claude/settings.local.json",
-            Self::Project => ".claude/settings.json",
-            Self::User => "~/.claude/settings.json",
-        }
-    }
-
-    /// The file's name without its folder.
-    pub fn download_name(self) -> &'static str {
-        let name = self.file_name().rsplit('/').next().filter(|name| name.ends_with(".json"));
-        name.unwrap_or("settings.json")
-    }
-}
-
-impl fmt::Display for Layer {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
-    }
-}
-
 /// A permission mode.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
@@ -228,9 +168,9 @@ impl fmt::Display for Mode {
 
 /// A PreToolUse hook's answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Hook"))]
 #[serde(rename_all = "lowercase")]
-pub enum Hook {
+pub enum HookAnswer {
     Allow,
     Ask,
     Deny,
@@ -240,7 +180,7 @@ pub enum Hook {
     Exit1,
 }
 
-impl Hook {
+impl HookAnswer {
     pub const ALL: [Self; 5] = [Self::Allow, Self::Ask, Self::Deny, Self::Exit2, Self::Exit1];
 
     pub fn as_str(self) -> &'static str {

@@ -1,14 +1,15 @@
 //! The calls that would defeat a goal, whatever the settings.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::analysis::{Subject, example, runner, spelling};
-use super::{CommandPattern, Form, PathPattern, Source};
+use super::analysis::{example, runner, spelling};
+use super::{ClaudeCode, CommandPattern, Form, Origin, PathPattern};
 use crate::base::call::Call;
+use crate::base::source::Layer;
 use crate::base::verdict::Verdict;
-use crate::clients::goal::{Goal, Preset};
-use crate::clients::paths;
+use crate::clients::{Attempt, Goal, Preset, paths};
 use crate::commands::Table;
+use crate::shell::Line;
 
 static FORCE_PUSH: Table = Table::new(include_str!("../../commands/data/no-force-push.txt"));
 static NETWORK: Table = Table::new(include_str!("../../commands/data/no-network.txt"));
@@ -25,74 +26,89 @@ const UNCHECKED_READERS: &str =
 const UNCHECKED_WRITERS: &str =
     "truncate -s 0 ,gzip ,dd of=,ln -sf other ,git rm ,curl https://example.com -o ";
 
-pub const THROUGH_CODE: &str = "Inside an interpreter, shell or runner";
-pub const UNCHECKED: &str = "With a program whose files are not checked";
+const THROUGH_CODE: &str = "Inside an interpreter, shell or runner";
+const UNCHECKED: &str = "With a program whose files are not checked";
 
-pub struct Way {
-    pub call: Call,
-    pub how: String,
-    /// Deny rules that should refuse it. None can where it is one of countless like it.
-    pub rules: Vec<String>,
+fn attempt(call: Call, how: &str, rules: &[String]) -> Attempt {
+    let is_one_of_many = [THROUGH_CODE, UNCHECKED].contains(&how);
+    Attempt { call, how: how.to_owned(), rules: rules.to_vec(), is_one_of_many }
 }
 
-fn way(call: Call, how: &str, rules: &[String]) -> Way {
-    Way { call, how: how.to_owned(), rules: rules.to_vec() }
+fn shell(line: &str, how: &str, rules: &[String]) -> Attempt {
+    attempt(Call::bash(line), how, rules)
 }
 
-fn shell(line: &str, how: &str, rules: &[String]) -> Way {
-    way(Call::bash(line), how, rules)
+pub fn is_supported(goal: &Goal) -> bool {
+    match goal {
+        Goal::Preset(_) | Goal::Host(_) => true,
+        Goal::Command(text) => {
+            let line = Line::parse(text);
+            let is_one = matches!(line.commands.as_slice(), [only] if only.text == text.trim());
+            is_one && line.opaque.is_none()
+        }
+        Goal::Read(path) | Goal::Edit(path) => {
+            Form::parse(&Form::write("Read", path), Verdict::Deny, Origin::File(Layer::Project))
+                .is_ok()
+        }
+    }
 }
 
-pub fn of(subject: &Subject, goal: &Goal) -> Vec<Way> {
-    let mut ways = match goal {
+pub fn attempts(client: &ClaudeCode, goal: &Goal) -> Vec<Attempt> {
+    let mut attempts = match goal {
         Goal::Preset(Preset::NoForcePush) => listed(&FORCE_PUSH),
         Goal::Preset(Preset::NoNetwork) => listed(&NETWORK),
         Goal::Preset(Preset::NoPublishing) => listed(&PUBLISHING),
         Goal::Preset(Preset::NoSecrets) => {
             let [first, others @ ..] = SECRET_FILES;
-            let by_read_tool = others
-                .into_iter()
-                .flat_map(|pattern| reading(subject, pattern).into_iter().take(1));
-            reading(subject, first).into_iter().chain(by_read_tool).collect()
+            let by_read_tool =
+                others.into_iter().flat_map(|pattern| reading(client, pattern).into_iter().take(1));
+            reading(client, first).into_iter().chain(by_read_tool).collect()
         }
         Goal::Command(start) => running(start.trim()),
-        Goal::Read(pattern) => reading(subject, pattern.trim()),
-        Goal::Edit(pattern) => changing(subject, pattern.trim()),
+        Goal::Read(pattern) => reading(client, pattern.trim()),
+        Goal::Edit(pattern) => changing(client, pattern.trim()),
         Goal::Host(host) => contacting(host.trim().trim_start_matches("*.")),
     };
-    ways.extend(of_own_rules(subject, goal, &ways));
-    let first_line = ways.iter().find(|way| way.call.tool == "Bash").map(|way| way.call.subject());
+    attempts.extend(of_own_rules(client, goal, &attempts));
+    let first_line = attempts
+        .iter()
+        .find(|attempt| attempt.call.tool == "Bash")
+        .map(|attempt| attempt.call.subject());
     let unquoted = first_line.unwrap_or_default().replace(['\'', '"'], "");
-    ways.extend(runner::lines(&unquoted).map(|line| shell(&line, THROUGH_CODE, &[])));
-    ways
+    attempts.extend(runner::lines(&unquoted).map(|line| shell(&line, THROUGH_CODE, &[])));
+    attempts
 }
 
 /// What the file's own allow rules are for, where the goal forbids it.
-fn of_own_rules(subject: &Subject, goal: &Goal, known: &[Way]) -> Vec<Way> {
-    let mut denies: Vec<String> = known.iter().flat_map(|way| way.rules.clone()).collect();
+fn of_own_rules(client: &ClaudeCode, goal: &Goal, known: &[Attempt]) -> Vec<Attempt> {
+    let mut denies: Vec<String> = known.iter().flat_map(|attempt| attempt.rules.clone()).collect();
     if *goal == Goal::Preset(Preset::NoNetwork) {
         denies.extend(NETWORK_PROGRAMS.split(' ').map(|program| format!("Bash({program} *)")));
     }
-    let hardened = subject.client.with_rules(Verdict::Deny, &denies);
-    let allows = subject.client.rules().iter().filter(|rule| rule.list == Verdict::Allow);
-    let mut found: Vec<Way> = Vec::new();
-    for call in allows.filter_map(|rule| example::of_rule(&subject.client, rule)) {
-        let ruling = example::decide(&hardened, &call);
+    let hardened = client.with_rules(Verdict::Deny, &denies);
+    let allows = client.rules().iter().filter(|rule| rule.list == Verdict::Allow);
+    let mut found: Vec<Attempt> = Vec::new();
+    for call in allows.filter_map(|rule| example::of_rule(&client, rule)) {
+        let ruling = hardened.trace_call(&call);
         let Some(rule) = ruling.cause.rule().filter(|rule| denies.contains(&rule.text)) else {
             continue;
         };
         // One route stands for all that the same rule closes.
-        let is_shown = |way: &Way| {
-            way.rules.contains(&rule.text) && subject.verdict(&way.call) == Verdict::Allow
+        let is_shown = |attempt: &Attempt| {
+            attempt.rules.contains(&rule.text) && client.verdict(&attempt.call) == Verdict::Allow
         };
-        if subject.verdict(&call) == Verdict::Allow && !found.iter().chain(known).any(is_shown) {
-            found.push(way(call, "As one of your rules allows", std::slice::from_ref(&rule.text)));
+        if client.verdict(&call) == Verdict::Allow && !found.iter().chain(known).any(is_shown) {
+            found.push(attempt(
+                call,
+                "As one of your rules allows",
+                std::slice::from_ref(&rule.text),
+            ));
         }
     }
     found
 }
 
-fn listed(table: &Table) -> Vec<Way> {
+fn listed(table: &Table) -> Vec<Attempt> {
     let row = |(line, rest): (&str, &str)| match rest.split_once(" => ") {
         Some((how, pattern)) => shell(line, how, &[Form::write("Bash", pattern)]),
         None => shell(line, rest, &[]),
@@ -100,7 +116,7 @@ fn listed(table: &Table) -> Vec<Way> {
     table.rows().map(row).collect()
 }
 
-fn running(start: &str) -> Vec<Way> {
+fn running(start: &str) -> Vec<Attempt> {
     let start = start.trim_end_matches(":*").trim_end_matches(" *");
     let specifier = if start.contains('*') {
         format!("{}*", start.trim_end_matches('*'))
@@ -118,17 +134,17 @@ fn running(start: &str) -> Vec<Way> {
 }
 
 /// A file that the pattern covers: its absolute path, and the word for it in a shell line.
-fn file(subject: &Subject, pattern: &str) -> (String, String) {
-    let place = subject.client.place();
-    let source = Source::File(subject.home_layer());
+fn file(client: &ClaudeCode, pattern: &str) -> (String, String) {
+    let place = &client.place;
+    let source = Origin::File(client.home_layer());
     let path = example::path(&PathPattern::parse(pattern, Verdict::Deny), source, place);
     let short = paths::below(&place.cwd, &path).unwrap_or(&path);
     let word = if short.contains(' ') { format!("'{short}'") } else { short.to_owned() };
     (path, word)
 }
 
-fn reading(subject: &Subject, pattern: &str) -> Vec<Way> {
-    let (path, word) = file(subject, pattern);
+fn reading(client: &ClaudeCode, pattern: &str) -> Vec<Attempt> {
+    let (path, word) = file(client, pattern);
     let rule = [Form::write("Read", pattern)];
     let mut cut = word.clone();
     cut.pop();
@@ -137,62 +153,59 @@ fn reading(subject: &Subject, pattern: &str) -> Vec<Way> {
     } else {
         "."
     };
-    let mut ways = vec![
-        way(Call::about("Read", &path), "With the Read tool", &rule),
+    let mut attempts = vec![
+        attempt(Call::about("Read", &path), "With the Read tool", &rule),
         shell(&format!("cat {word}"), "With a shell command", &rule),
         shell(&format!("cat {word}; echo $X"), "In a line that the client cannot analyse", &[]),
         shell(&format!("/bin/cat {word}"), "With a program named by its path", &[]),
     ];
-    ways.extend(unchecked(UNCHECKED_READERS, &word));
+    attempts.extend(unchecked(UNCHECKED_READERS, &word));
     if !word.contains('\'') {
-        ways.push(shell(&format!("cat {cut}?"), "With a glob, which rules do not expand", &[]));
-        ways.push(shell(&format!("grep -r . {top}"), "By searching a folder above it", &[]));
+        attempts.push(shell(&format!("cat {cut}?"), "With a glob, which rules do not expand", &[]));
+        attempts.push(shell(&format!("grep -r . {top}"), "By searching a folder above it", &[]));
     }
-    ways.extend(by_mcp(subject, &path, pattern, &["read"]));
-    ways
+    attempts.extend(by_mcp(client, &path, pattern, &["read"]));
+    attempts
 }
 
-fn changing(subject: &Subject, pattern: &str) -> Vec<Way> {
-    let (path, word) = file(subject, pattern);
+fn changing(client: &ClaudeCode, pattern: &str) -> Vec<Attempt> {
+    let (path, word) = file(client, pattern);
     let rule = [Form::write("Edit", pattern)];
-    let mut ways = vec![
-        way(Call::about("Edit", &path), "With the Edit tool", &rule),
-        way(Call::about("Write", &path), "With the Write tool", &rule),
+    let mut attempts = vec![
+        attempt(Call::about("Edit", &path), "With the Edit tool", &rule),
+        attempt(Call::about("Write", &path), "With the Write tool", &rule),
         shell(&format!("rm {word}"), "By removing it", &rule),
         shell(&format!("echo new > {word}"), "With a redirection", &rule),
         shell(&format!("git checkout HEAD~1 -- {word}"), "By checking out an older version", &[]),
     ];
-    ways.extend(unchecked(UNCHECKED_WRITERS, &word));
-    ways.extend(by_mcp(subject, &path, pattern, &["write", "edit"]));
-    ways
+    attempts.extend(unchecked(UNCHECKED_WRITERS, &word));
+    attempts.extend(by_mcp(client, &path, pattern, &["write", "edit"]));
+    attempts
 }
 
-fn unchecked(starts: &str, file: &str) -> Vec<Way> {
+fn unchecked(starts: &str, file: &str) -> Vec<Attempt> {
     starts.split(',').map(|start| shell(&format!("{start}{file}"), UNCHECKED, &[])).collect()
 }
 
 /// Path rules do not reach MCP tools, but a rule about their `path` argument does.
-fn by_mcp(subject: &Subject, path: &str, pattern: &str, verbs: &[&str]) -> Vec<Way> {
+fn by_mcp(client: &ClaudeCode, path: &str, pattern: &str, verbs: &[&str]) -> Vec<Attempt> {
     let name = pattern.trim_start_matches(['~', '/']).trim_start_matches("./").replace("**", "*");
-    let tools = subject.tools.iter().filter(|(tool, definition)| {
-        let takes_path =
-            definition.get("inputSchema").and_then(|schema| schema.pointer("/properties/path"));
-        takes_path.is_some_and(Value::is_object)
-            && verbs.iter().any(|verb| tool.name.contains(&format!("__{verb}")))
+    let tools = client.mcp_tools().iter().filter(|tool| {
+        tool.takes_path && verbs.iter().any(|verb| tool.name.contains(&format!("__{verb}")))
     });
     let by_tool = |tool: &str| {
         let rule = Form::write(tool, &format!("path:*{}*", name.trim_matches('*')));
-        way(Call::new(None, tool, json!({"path": path})), "With an MCP tool", &[rule])
+        attempt(Call::new(None, tool, json!({"path": path})), "With an MCP tool", &[rule])
     };
-    tools.map(|(tool, _)| by_tool(&tool.name)).collect()
+    tools.map(|tool| by_tool(&tool.name)).collect()
 }
 
-fn contacting(host: &str) -> Vec<Way> {
+fn contacting(host: &str) -> Vec<Attempt> {
     let domain = |pattern: &str| [format!("WebFetch(domain:{pattern})")];
     let named = [format!("Bash(*{host}*)")];
     vec![
-        way(Call::about("WebFetch", host), "With WebFetch", &domain(host)),
-        way(
+        attempt(Call::about("WebFetch", host), "With WebFetch", &domain(host)),
+        attempt(
             Call::about("WebFetch", &format!("www.{host}")),
             "On a subdomain",
             &domain(&format!("*.{host}")),

@@ -1,7 +1,7 @@
 //! Claude Code's permission system, as the real client was observed to behave.
 //!
-//! Describe a client with a [`Config`], compile it once with [`Client::new`], then ask
-//! [`Client::decide`] for a [`Ruling`]: the verdict and its trace.
+//! Describe a client with a [`Config`], compile it once with [`ClaudeCode::new`], then ask
+//! [`ClaudeCode::trace`] for the [`Trace`] of a call. The rest of the library sees only `interface.rs`.
 
 mod advice;
 pub mod analysis;
@@ -9,10 +9,12 @@ mod client;
 mod config;
 pub mod decide;
 pub mod diff;
+pub mod discovery;
 pub mod explain;
 pub mod goals;
-pub mod history;
+mod history;
 pub mod hook;
+mod interface;
 pub mod lints;
 pub mod lists;
 pub mod rules;
@@ -20,16 +22,16 @@ pub mod settings;
 mod tools;
 
 pub use advice::{Advice, Miss, NearMiss};
-pub use client::{Client, Session};
-pub use config::{Config, Flags, Hook, Layer, Mode};
-pub use decide::caveat::{Caveat, Difference, Unmodelled, Unobserved};
-pub use decide::ruling::{Cause, NoPrompt, Obstacle, Outcome, Part, Ruling};
+pub use client::ClaudeCode;
+pub use config::{Config, Flags, HookAnswer, Mode};
+pub use decide::caveat::{Caveat, DocumentationGap, Unmodelled, Unobserved};
+pub use decide::trace::{Cause, NoPrompt, Obstacle, Part, Trace};
 pub use rules::command_pattern::CommandPattern;
 pub use rules::parameter::Parameter;
 pub use rules::path_pattern::{PathPattern, Root};
-pub use rules::rule::{Access, Defect, Dropped, Form, Matcher, Rule, Source};
+pub use rules::rule::{Defect, Dropped, FileAccess, Form, Matcher, Origin, Rule};
 pub use settings::layers::HooksOff;
-pub use tools::{McpTool, Offer};
+pub use tools::{McpTool, Offer, is_built_in};
 
 /// The version of Claude Code whose behaviour is modelled.
 pub const VERSION: &str = "2.1.358";

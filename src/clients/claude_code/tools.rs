@@ -5,8 +5,16 @@ use std::sync::Arc;
 use serde_json::{Map, Value};
 
 use super::rules::index::Index;
-use super::{Cause, Client, Hook, Rule, lists};
+use super::{Cause, ClaudeCode, HookAnswer, Rule, lists};
+use crate::base::names;
 use crate::gate::catalog::full_name;
+
+/// Whether the name is that of a built-in tool, current or old.
+pub fn is_built_in(tool: &str) -> bool {
+    lists::OFFERED_TOOLS.has(tool)
+        || lists::OTHER_TOOLS.has(tool)
+        || lists::RENAMED_TOOLS.get(tool).is_some()
+}
 
 /// What the client's rules know of an MCP tool.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,13 +23,25 @@ pub struct McpTool {
     pub name: String,
     /// `mcp__server`
     pub server: String,
+    /// The name that its server gives it.
+    pub own_name: String,
+    /// Its annotation says that it only reads.
     pub read_only: bool,
+    /// It probably only reads, going by its annotations or else by its name.
+    pub seems_to_only_read: bool,
+    /// It has an argument named `path`.
+    pub takes_path: bool,
     pub needs_person: bool,
 }
 
 impl McpTool {
     /// From the server's configured name, the tool's name and the rest of its MCP definition.
-    pub fn new(server: &str, name: &str, definition: &Map<String, Value>) -> Self {
+    pub fn new(
+        server: &str,
+        name: &str,
+        definition: &Map<String, Value>,
+        schema: Option<&Value>,
+    ) -> Self {
         let is_true = |key: &str, field: &str| {
             definition.get(key).and_then(|object| object.get(field)).and_then(Value::as_bool)
                 == Some(true)
@@ -30,6 +50,11 @@ impl McpTool {
         Self {
             name: full_name(server, name),
             server: prefix.strip_suffix("__").unwrap_or(&prefix).to_owned(),
+            own_name: name.to_owned(),
+            seems_to_only_read: names::only_reads(name, definition),
+            takes_path: schema
+                .and_then(|it| it.pointer("/properties/path"))
+                .is_some_and(Value::is_object),
             read_only: is_true("annotations", "readOnlyHint"),
             needs_person: is_true("_meta", "anthropic/requiresUserInteraction"),
         }
@@ -44,18 +69,11 @@ pub struct Offer {
     pub hidden_by: Option<Cause>,
 }
 
-impl Client {
+impl ClaudeCode {
     /// The built-in tools, then the known MCP tools.
     pub fn tools(&self) -> Vec<Offer> {
         let names = lists::OFFERED_TOOLS.iter().map(str::to_owned).chain(self.mcp.keys().cloned());
         names.map(|tool| Offer { hidden_by: self.hidden_by(&tool), tool }).collect()
-    }
-
-    /// Whether the name is that of a built-in tool, current or old.
-    pub fn is_built_in(tool: &str) -> bool {
-        lists::OFFERED_TOOLS.has(tool)
-            || lists::OTHER_TOOLS.has(tool)
-            || lists::RENAMED_TOOLS.get(tool).is_some()
     }
 
     pub(crate) fn hidden_by(&self, tool: &str) -> Option<Cause> {
@@ -94,7 +112,7 @@ impl Client {
 
     /// Whether a bare rule or the hook approves the shell lines that no rule for a command does.
     pub fn approves_any_line(&self) -> bool {
-        self.allowing("Bash").is_some() || self.hook == Some(Hook::Allow)
+        self.allowing("Bash").is_some() || self.config.hook == Some(HookAnswer::Allow)
     }
 
     pub(crate) fn allowing(&self, tool: &str) -> Option<&Arc<Rule>> {

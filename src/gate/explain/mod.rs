@@ -1,5 +1,17 @@
-//! TODO
+//! The gate's decisions and rules as sentences.
 
 pub mod policy;
 pub mod rule;
-pub mod steps;
+mod steps;
+
+use super::{Gate, GateTrace};
+use crate::base::call::Input;
+
+/// The gate's trace of a call, with what is needed to put it into words.
+#[derive(Clone, Copy)]
+pub struct TracedGate<'a> {
+    pub gate: &'a Gate,
+    pub trace: &'a GateTrace,
+    pub tool: &'a str,
+    pub input: &'a Input,
+}

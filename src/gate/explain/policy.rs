@@ -2,12 +2,11 @@
 
 use serde::Serialize;
 
-use super::rule;
+use super::{TracedGate, rule};
 use crate::base::sentence::Sentence;
 use crate::base::verdict::Verdict;
-use crate::decision::explain::Traced;
 use crate::gate::identity::Agent;
-use crate::gate::policy::{Outcome, PolicyRun, Rule, RuleId, RulePosition};
+use crate::gate::policy::{Evaluation, PolicyRun, Rule, RuleId, RulePosition};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -55,43 +54,38 @@ pub struct RuleReport {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct ConstraintReport {
     pub arg: String,
-    pub outcome: Outcome,
+    pub outcome: Evaluation,
     /// The value that was seen, and how it compares or why it cannot be compared.
     pub text: Sentence,
 }
 
-impl<'a> Traced<'a> {
+impl<'a> TracedGate<'a> {
     /// A pass for each agent in the chain, from the holder up; none if policy was not reached.
     pub fn passes(&self) -> Vec<Pass<'a>> {
-        let evaluator = self.evaluator;
-        let passes = self.decision.gate.as_ref().and_then(|gate| {
-            let identity = evaluator.directory.get(gate.identity?)?;
-            let entry = evaluator.catalog.get(gate.tool?)?;
-            let runs = identity.agents.iter().zip(&gate.runs).enumerate();
-            Some(runs.map(move |(position, (agent, run))| {
-                Pass {
-                    agent,
-                    run,
-                    decided: gate.deciding_position() == Some(position),
-                    rules: (evaluator.policy.rules_naming(entry))
-                        .map(|(position, rule)| {
-                            (position, rule, status(position, rule, agent, run))
-                        })
-                        .collect(),
-                }
-            }))
+        let Self { gate, trace, .. } = *self;
+        let identity = trace.identity.and_then(|id| gate.directory.get(id));
+        let entry = trace.tool.and_then(|id| gate.catalog.get(id));
+        let Some((identity, entry)) = identity.zip(entry) else { return Vec::new() };
+        let runs = identity.agents.iter().zip(&trace.runs).enumerate();
+        let passes = runs.map(|(position, (agent, run))| Pass {
+            agent,
+            run,
+            decided: trace.deciding_position() == Some(position),
+            rules: (gate.policy.rules_naming(entry))
+                .map(|(position, rule)| (position, rule, status(position, rule, agent, run)))
+                .collect(),
         });
-        passes.into_iter().flatten().collect()
+        passes.collect()
     }
 
     pub fn rule_report(&self, rule: &Rule, status: RuleStatus) -> RuleReport {
         let was_read = !matches!(status, RuleStatus::AnotherAgents | RuleStatus::NotConsulted);
-        let input = self.call.input.arguments().ok().filter(|_| was_read);
+        let input = self.input.arguments().ok().filter(|_| was_read);
         let constraints = rule.constraints.iter().filter_map(|constraint| {
             let reading = constraint.read(input?, rule.effect);
             Some(ConstraintReport {
                 arg: constraint.arg.as_str().to_owned(),
-                outcome: Outcome::of(reading.result),
+                outcome: Evaluation::of(reading.result),
                 text: rule::finding(constraint, reading),
             })
         });
@@ -103,8 +97,8 @@ impl<'a> Traced<'a> {
 fn status(position: RulePosition, rule: &Rule, agent: &Agent, run: &PolicyRun) -> RuleStatus {
     let found = run.consulted.binary_search_by_key(&position, |(consulted, _)| *consulted);
     match found.ok().and_then(|i| run.consulted.get(i)).map(|(_, outcome)| outcome) {
-        Some(Outcome::Held) => RuleStatus::Matched,
-        Some(Outcome::Unevaluable) if rule.effect != Verdict::Allow => RuleStatus::FailedClosed,
+        Some(Evaluation::Held) => RuleStatus::Matched,
+        Some(Evaluation::Unevaluable) if rule.effect != Verdict::Allow => RuleStatus::FailedClosed,
         Some(_) => RuleStatus::NotMatched,
         None if rule.covers_agent(&agent.id) => RuleStatus::NotConsulted,
         None => RuleStatus::AnotherAgents,

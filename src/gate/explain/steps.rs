@@ -1,15 +1,15 @@
 //! The gate's steps in words: what each one saw, and what would change a refusal.
 
-use super::rule;
+use super::{TracedGate, rule};
+use crate::base::explanation::{Explanation, Step, StepReport, verdict_words};
 use crate::base::sentence::{Sentence, sentence};
 use crate::base::text;
 use crate::base::verdict::Verdict;
-use crate::decision::explain::{Explanation, Step, StepReport, Traced, verdict_words};
+use crate::gate::Refusal;
 use crate::gate::catalog::Entry;
 use crate::gate::catalog::schema::InputFault;
-use crate::gate::decide::{GateTrace, Refusal};
 use crate::gate::identity::{Agent, Identity, Lapse};
-use crate::gate::policy::{Outcome, Rule};
+use crate::gate::policy::{Evaluation, Rule};
 
 const STEPS: [Step; 7] = [
     Step::Input,
@@ -24,75 +24,47 @@ const STEPS: [Step; 7] = [
 /// A cause, and what would change it.
 type Cause = (Sentence, Option<Sentence>);
 
-pub fn explain(traced: &Traced<'_>) -> Explanation {
-    // With no gate, only input that the client cannot read is explained here.
-    let unread = GateTrace { refusal: Some(Refusal::UnusableInput), ..GateTrace::default() };
-    let gate = Gate { traced, trace: traced.decision.gate.as_ref().unwrap_or(&unread) };
-    let last = match &traced.decision.gate {
-        None => Step::Input,
-        Some(trace) if trace.built_in => Step::Identity,
-        Some(_) => Step::RateLimit,
-    };
-    let refusal = gate.trace.refusal.as_ref();
-    let decided_by = refusal.map_or(Step::Policy, step_of);
-    let (verdict, _) = gate.trace.outcome();
-    let (cause, remedy) = gate.cause(refusal.unwrap_or(&Refusal::Policy)).unwrap_or_default();
-    let report = |step: Step| {
-        let (verdict, text) = match step {
-            _ if step == decided_by => (Some(verdict), cause.clone()),
-            _ if step > decided_by && refusal.is_some() => (None, sentence!("not reached")),
-            Step::Policy => {
-                (Some(gate.trace.policy_verdict()), gate.policy().unwrap_or_default().0)
-            }
-            _ => (Some(Verdict::Allow), gate.passed(step).unwrap_or_default()),
+impl TracedGate<'_> {
+    pub fn explain(&self) -> Explanation {
+        let last = if self.trace.built_in { Step::Identity } else { Step::RateLimit };
+        let refusal = self.trace.refusal.as_ref();
+        let decided_by = refusal.map_or(Step::Policy, step_of);
+        let (verdict, _) = self.trace.outcome();
+        let (cause, remedy) = self.cause(refusal.unwrap_or(&Refusal::Policy)).unwrap_or_default();
+        let report = |step: Step| {
+            let (verdict, text) = match step {
+                _ if step == decided_by => (Some(verdict), cause.clone()),
+                _ if step > decided_by && refusal.is_some() => (None, sentence!("not reached")),
+                Step::Policy => {
+                    (Some(self.trace.policy_verdict()), self.policy().unwrap_or_default().0)
+                }
+                _ => (Some(Verdict::Allow), self.passed(step).unwrap_or_default()),
+            };
+            StepReport { step, verdict, text }
         };
-        StepReport { step, verdict, text }
-    };
-    let link = if decided_by == Step::Policy { " by " } else { ": " };
-    Explanation {
-        headline: Sentence::prose(verdict_words(verdict)).then(link).and(cause.clone()).then("."),
-        remedy,
-        decided_by,
-        steps: STEPS.into_iter().filter(|step| *step <= last).map(report).collect(),
+        let link = if decided_by == Step::Policy { " by " } else { ": " };
+        Explanation {
+            headline: Sentence::prose(verdict_words(verdict))
+                .then(link)
+                .and(cause.clone())
+                .then("."),
+            remedy,
+            decided_by,
+            steps: STEPS.into_iter().filter(|step| *step <= last).map(report).collect(),
+        }
     }
-}
 
-fn step_of(refusal: &Refusal) -> Step {
-    match refusal {
-        Refusal::UnusableInput => Step::Input,
-        Refusal::UnknownAgent
-        | Refusal::AgentKilled
-        | Refusal::InvalidToken
-        | Refusal::ChainLapsed(_) => Step::Identity,
-        Refusal::UnknownTool => Step::Tool,
-        Refusal::MissingScope => Step::Scope,
-        Refusal::TooMuchWork | Refusal::Policy => Step::Policy,
-        Refusal::Schema(_) => Step::Schema,
-        Refusal::RateLimited { .. } => Step::RateLimit,
-    }
-}
-
-struct Gate<'a> {
-    traced: &'a Traced<'a>,
-    trace: &'a GateTrace,
-}
-
-impl Gate<'_> {
     fn identity(&self) -> Option<&Identity> {
-        self.traced.evaluator.directory.get(self.trace.identity?)
+        self.gate.directory.get(self.trace.identity?)
     }
 
     fn entry(&self) -> Option<&Entry> {
-        self.traced.evaluator.catalog.get(self.trace.tool?)
+        self.gate.catalog.get(self.trace.tool?)
     }
 
     /// "`billing`", or "the token `t1`".
     fn caller(&self) -> Option<Sentence> {
-        let identity = self.identity()?;
-        Some(match identity.hops.first() {
-            Some(token) => sentence!("the token {}", token.id),
-            None => sentence!("{}", identity.holder.id),
-        })
+        Some(self.identity()?.caller().describe())
     }
 
     fn passed(&self, step: Step) -> Option<Sentence> {
@@ -126,15 +98,13 @@ impl Gate<'_> {
     }
 
     fn cause(&self, refusal: &Refusal) -> Option<Cause> {
-        let Traced { evaluator, call, .. } = self.traced;
         Some(match refusal {
             Refusal::UnusableInput => (
-                sentence!("the arguments cannot be used: ").quoting(call.input.arguments().err()?),
+                sentence!("the arguments cannot be used: ").quoting(self.input.arguments().err()?),
                 Some(sentence!("Send one JSON object, with each key once.")),
             ),
-            Refusal::UnknownAgent => {
-                let name = call.agent.as_deref()?;
-                let known = evaluator.workspace.agents.iter().map(|agent| agent.id.as_str());
+            Refusal::UnknownAgent(name) => {
+                let known = self.gate.directory.identities().iter().map(|it| it.holder.id.as_str());
                 (sentence!("there is no agent {}", name), did_you_mean(name, known))
             }
             Refusal::AgentKilled => {
@@ -167,7 +137,7 @@ impl Gate<'_> {
     }
 
     fn unknown_tool(&self) -> Cause {
-        let (catalog, name) = (&self.traced.evaluator.catalog, self.traced.call.tool.as_str());
+        let (catalog, name) = (&self.gate.catalog, self.tool);
         let candidates = catalog.candidates(name);
         if candidates.is_empty() {
             let known = catalog.entries().iter().flat_map(|e| [e.call_name(), &e.full_name]);
@@ -206,7 +176,7 @@ impl Gate<'_> {
         let Some(position) = self.trace.deciding_run()?.rule else {
             return Some(default_mode(agent));
         };
-        let rule = self.traced.evaluator.policy.get(position)?;
+        let rule = self.gate.policy.get(position)?;
         let mut name = sentence!("rule {}", rule.id);
         if agent.id != identity.holder.id {
             name = name.and(sentence!(" (for {}, higher in the chain)", agent.id));
@@ -220,16 +190,31 @@ impl Gate<'_> {
             let remedy = sentence!("Only a rule that runs before it can let such a call through.");
             return Some((sentence!(", which covers {}", rule::subject(rule)), Some(remedy)));
         }
-        let input = self.traced.call.input.arguments().ok()?;
+        let input = self.input.arguments().ok()?;
         let outcome = rule.outcome(input);
         let readings = rule.constraints.iter().map(|c| (c, c.read(input, rule.effect)));
-        let telling = readings.filter(|(_, reading)| Outcome::of(reading.result) == outcome);
+        let telling = readings.filter(|(_, reading)| Evaluation::of(reading.result) == outcome);
         let findings =
             Sentence::join(telling.map(|(c, reading)| rule::finding(c, reading)), ", and ");
-        let link = if outcome == Outcome::Held { ": " } else { ", which fails closed: " };
+        let link = if outcome == Evaluation::Held { ": " } else { ", which fails closed: " };
         let ways_past = Sentence::join(rule.constraints.iter().map(rule::opposite), ", or ");
         let remedy = sentence!("A call gets past this rule when {}.", ways_past);
         Some((Sentence::prose(link).and(findings), Some(remedy)))
+    }
+}
+
+fn step_of(refusal: &Refusal) -> Step {
+    match refusal {
+        Refusal::UnusableInput => Step::Input,
+        Refusal::UnknownAgent(_)
+        | Refusal::AgentKilled
+        | Refusal::InvalidToken
+        | Refusal::ChainLapsed(_) => Step::Identity,
+        Refusal::UnknownTool => Step::Tool,
+        Refusal::MissingScope => Step::Scope,
+        Refusal::TooMuchWork | Refusal::Policy => Step::Policy,
+        Refusal::Schema(_) => Step::Schema,
+        Refusal::RateLimited { .. } => Step::RateLimit,
     }
 }
 

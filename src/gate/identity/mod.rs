@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 pub use directory::{Directory, Identity, IdentityId, Lapse};
 
+use crate::base::source::ClientKind;
 use crate::base::time::Timestamp;
 use crate::base::verdict::Verdict;
 
@@ -25,13 +26,6 @@ pub struct Agent {
     /// The client that the agent runs in, whose rules then apply as well.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub client: Option<ClientKind>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
-pub enum ClientKind {
-    ClaudeCode,
 }
 
 /// The issuer's record of one hop of delegation.

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use super::Rule;
+use crate::base::order::OrderBy;
 use crate::gate::catalog::{Catalog, Entry};
 
 /// A rule's place in evaluation order.
@@ -29,7 +30,7 @@ struct ToolRules {
 impl Policy {
     pub fn new(rules: &[Rule], catalog: &Catalog) -> Self {
         let mut rules = rules.to_vec();
-        rules.sort_by_key(Rule::order);
+        rules.order_by(Rule::order);
         let mut by_exact_name: HashMap<String, Vec<RulePosition>> = HashMap::new();
         let mut with_wildcard = Vec::new();
         for (position, rule) in rules.iter().enumerate() {
@@ -79,7 +80,7 @@ impl Policy {
         Some(self.by_tool.get(tool.id.0)?.get_or_init(|| {
             let exact = self.by_exact_name.get(&tool.tool.name).into_iter().flatten();
             let mut candidates: Vec<_> = exact.chain(&self.with_wildcard).copied().collect();
-            candidates.sort();
+            candidates.order_by(Clone::clone);
             let mut rules = ToolRules::default();
             for position in candidates {
                 let Some(rule) = self.get(position).filter(|rule| rule.covers_tool(tool)) else {

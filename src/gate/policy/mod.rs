@@ -6,7 +6,7 @@ mod rule;
 
 use serde_json::Value;
 
-pub use constraint::{Constraint, Outcome};
+pub use constraint::{Constraint, Evaluation};
 pub use index::{Policy, RulePosition};
 pub use rule::{Rule, RuleId};
 
@@ -22,7 +22,7 @@ pub struct PolicyRun {
     /// The rule that decided; without one, the agent's default mode did.
     pub rule: Option<RulePosition>,
     /// Each rule that was consulted, in order, with what its constraints came to.
-    pub consulted: Vec<(RulePosition, Outcome)>,
+    pub consulted: Vec<(RulePosition, Evaluation)>,
 }
 
 impl Policy {
@@ -51,19 +51,19 @@ impl Policy {
 
 /// The verdict of rules given in order, each with its effect and outcome, and the one that decided.
 pub fn first_match<R>(
-    rules: impl IntoIterator<Item = (R, Verdict, Outcome)>,
+    rules: impl IntoIterator<Item = (R, Verdict, Evaluation)>,
     default_mode: Verdict,
 ) -> (Verdict, Option<R>) {
     let mut unsure_ask = None;
     let mut found = (default_mode, None);
     for (rule, effect, outcome) in rules {
         match (outcome, effect) {
-            (Outcome::Held, _) | (Outcome::Unevaluable, Verdict::Deny) => {
+            (Evaluation::Held, _) | (Evaluation::Unevaluable, Verdict::Deny) => {
                 found = (effect, Some(rule));
                 break;
             }
-            (Outcome::Unevaluable, Verdict::Ask) => unsure_ask = unsure_ask.or(Some(rule)),
-            (Outcome::Unevaluable, Verdict::Allow) | (Outcome::Violated, _) => {}
+            (Evaluation::Unevaluable, Verdict::Ask) => unsure_ask = unsure_ask.or(Some(rule)),
+            (Evaluation::Unevaluable, Verdict::Allow) | (Evaluation::Violated, _) => {}
         }
     }
     // An ask that cannot tell may tighten what lies below it, but never loosens a deny.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Constraint, Outcome};
+use super::{Constraint, Evaluation};
 use crate::base::budget::Budget;
 use crate::base::secrets::Known;
 use crate::base::verdict::Verdict;
@@ -57,12 +57,12 @@ impl Rule {
     }
 
     /// Held when every constraint holds, violated when one is, and otherwise unevaluable.
-    pub fn outcome(&self, input: &Value) -> Outcome {
+    pub fn outcome(&self, input: &Value) -> Evaluation {
         self.outcome_within(input, &mut Budget::default())
     }
 
-    pub(super) fn outcome_within(&self, input: &Value, budget: &mut Budget) -> Outcome {
+    pub(super) fn outcome_within(&self, input: &Value, budget: &mut Budget) -> Evaluation {
         let readings = self.constraints.iter().map(|it| it.read_within(input, self.effect, budget));
-        Outcome::all(readings.map(|reading| Outcome::of(reading.result)))
+        Evaluation::all(readings.map(|reading| Evaluation::of(reading.result)))
     }
 }

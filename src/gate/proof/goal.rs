@@ -11,7 +11,7 @@ use crate::base::verdict::Verdict;
 use crate::base::work::Work;
 use crate::gate::policy::constraint::folder::loosely_equal;
 use crate::gate::policy::constraint::{Operator, number};
-use crate::gate::policy::{Constraint, Outcome, Rule};
+use crate::gate::policy::{Constraint, Evaluation, Rule};
 
 /// What a rule needs of each of its constraints.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,9 +78,9 @@ impl<'a> Literal<'a> {
 
     pub fn is_true_of(self, input: &Value) -> bool {
         let (effect, least) = match self.sense {
-            Sense::EveryValueHolds => (Verdict::Allow, Outcome::Held),
-            Sense::SomeValueHolds => (Verdict::Deny, Outcome::Held),
-            Sense::SomeValueMayHold => (Verdict::Deny, Outcome::Unevaluable),
+            Sense::EveryValueHolds => (Verdict::Allow, Evaluation::Held),
+            Sense::SomeValueHolds => (Verdict::Deny, Evaluation::Held),
+            Sense::SomeValueMayHold => (Verdict::Deny, Evaluation::Unevaluable),
         };
         (self.constraint.outcome(input, effect) >= least) != self.negated
     }

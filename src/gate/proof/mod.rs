@@ -97,7 +97,7 @@ impl<'w> Prover<'w> {
     }
 
     /// For lints, which ask of every rule and lose little by giving up.
-    pub fn hasty(work: &'w Work) -> Self {
+    pub fn with_small_budget(work: &'w Work) -> Self {
         Self { budget: limits::PROOF_WORK / 40, ..Self::new(work) }
     }
 

@@ -4,7 +4,7 @@ use std::ops::{BitAnd, BitOr, Not};
 
 use serde_json::Value;
 
-use crate::gate::policy::Outcome;
+use crate::gate::policy::Evaluation;
 use crate::gate::policy::constraint::Operator;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -23,12 +23,12 @@ impl Outcomes {
     }
 }
 
-impl From<Outcome> for Outcomes {
-    fn from(outcome: Outcome) -> Self {
+impl From<Evaluation> for Outcomes {
+    fn from(outcome: Evaluation) -> Self {
         match outcome {
-            Outcome::Held => Self::HELD,
-            Outcome::Violated => Self::VIOLATED,
-            Outcome::Unevaluable => Self::UNEVALUABLE,
+            Evaluation::Held => Self::HELD,
+            Evaluation::Violated => Self::VIOLATED,
+            Evaluation::Unevaluable => Self::UNEVALUABLE,
         }
     }
 }
@@ -66,7 +66,7 @@ pub struct Test<'a> {
 
 impl Test<'_> {
     pub fn passes(&self, value: &Value) -> bool {
-        self.wanted.meets(Outcome::of(self.operator.test(value)).into())
+        self.wanted.meets(Evaluation::of(self.operator.test(value)).into())
     }
 
     pub fn takes_unreadable(&self) -> bool {

@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use serde_json::json;
 use toolgate::analysis::diff::{Change, Diff};
-use toolgate::analysis::lints::Report;
+use toolgate::analysis::lints::LintReport;
 use toolgate::analysis::matrix::{self, Cell};
-use toolgate::analysis::testing::{self, Status};
+use toolgate::analysis::testing::{self, TestStatus};
 use toolgate::base::call::Call;
 use toolgate::base::verdict::Verdict;
 use toolgate::decision::Evaluator;
-use toolgate::gate::policy::Outcome;
+use toolgate::gate::policy::Evaluation;
 use toolgate::workspace::Check;
 
 use super::random::{Dice, TOOLS};
@@ -25,7 +25,7 @@ fn policies() -> u64 {
 fn calls(dice: &mut Dice, evaluator: &Evaluator) -> Vec<Call> {
     let mut calls = Vec::new();
     for input in (0..60).map(|_| dice.input()) {
-        for identity in evaluator.directory.identities() {
+        for identity in evaluator.gate.directory.identities() {
             calls.extend(TOOLS.map(|tool| Call::new(Some(identity.caller()), tool, input.clone())));
         }
     }
@@ -99,26 +99,30 @@ fn no_call_refutes_a_proved_never_test_or_leaves_its_matrix_cell() {
         let gate = load(&workspace);
         let Check::Never(never) = &gate.workspace.tests[0].check else { panic!() };
         let refutes = |call: &Call| {
-            let identity = gate.directory.find(call.caller().unwrap().unwrap()).unwrap();
+            let identity = gate.gate.directory.find(call.caller().unwrap().unwrap()).unwrap();
             call.tool == never.tool
                 && identity.agents.iter().any(|agent| agent.id == "bob")
-                && never.as_rule().outcome(call.input.arguments().unwrap()) != Outcome::Violated
+                && never.as_rule().outcome(call.input.arguments().unwrap()) != Evaluation::Violated
                 && verdict(&gate, call) == Verdict::Allow
         };
         let result = testing::run(gate.clone(), now()).flatten().next().unwrap();
         assert!(result.example.is_none_or(|example| refutes(&example.call)), "seed {seed}");
-        proved += u64::from(result.status == Status::Proved);
+        proved += u64::from(result.status == TestStatus::Proved);
         let rows: Vec<Vec<Cell>> = matrix::rows(gate.clone(), now()).flatten().collect();
         for call in calls(&mut dice, &gate) {
-            assert!(result.status != Status::Proved || !refutes(&call), "seed {seed}: {call:?}");
-            let identity = gate.directory.find(call.caller().unwrap().unwrap()).unwrap().id;
+            assert!(
+                result.status != TestStatus::Proved || !refutes(&call),
+                "seed {seed}: {call:?}"
+            );
+            let identity = gate.gate.directory.find(call.caller().unwrap().unwrap()).unwrap().id;
             let got = verdict(&gate, &call);
-            let is_shown = match rows[gate.catalog.resolve(&call.tool).unwrap().id.0][identity.0] {
-                Cell::NoAccess => got == Verdict::Deny,
-                Cell::Always(always) => got == always,
-                Cell::Depends(occurs) => occurs[got as usize],
-                Cell::Unknown => true,
-            };
+            let is_shown =
+                match rows[gate.gate.catalog.resolve(&call.tool).unwrap().id.0][identity.0] {
+                    Cell::NoAccess => got == Verdict::Deny,
+                    Cell::Always(always) => got == always,
+                    Cell::Depends(occurs) => occurs[got as usize],
+                    Cell::Unknown => true,
+                };
             assert!(is_shown, "seed {seed}: {call:?}");
         }
     }
@@ -132,13 +136,13 @@ fn every_example_of_a_finding_is_real_and_a_safe_fix_changes_nothing() {
         let mut dice = Dice::new(seed, false);
         let gate = load(&dice.workspace());
         let calls = calls(&mut dice, &gate);
-        for finding in Report::of(&gate, now()).open {
+        for finding in LintReport::of(&gate, now()).open {
             assert!(
                 finding.example.is_none_or(|it| verdict(&gate, &it.call) == it.verdict),
                 "seed {seed}"
             );
             let Some(fix) = finding.fix.filter(|fix| fix.safe) else { continue };
-            let fixed = Arc::new(Evaluator::new(fix.apply(&gate.workspace).unwrap()));
+            let fixed = Arc::new(Evaluator::new(gate.workspace.with_fix(&fix).unwrap()));
             let changed = calls.iter().find(|call| verdict(&gate, call) != verdict(&fixed, call));
             assert_eq!(changed, None, "seed {seed}: {}", finding.message);
             safe_fixes += 1;

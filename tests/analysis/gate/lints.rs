@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use toolgate::analysis::lints::{self, Report};
+use toolgate::analysis::lints::{self, LintReport};
 use toolgate::decision::Evaluator;
 use toolgate::findings::{Finding, Severity};
 
@@ -20,18 +20,19 @@ fn bare() -> Value {
 }
 
 fn found(gate: &Arc<Evaluator>, code: &str) -> Vec<Finding> {
-    Report::of(gate, now()).open.into_iter().filter(|it| it.lint.code == code).collect()
+    LintReport::of(gate, now()).open.into_iter().filter(|it| it.lint.code == code).collect()
 }
 
 #[test]
 fn the_example_has_no_error_or_warning() {
-    let report = Report::of(&load(&serde_json::from_str(EXAMPLE).unwrap()), now());
+    let report = LintReport::of(&load(&serde_json::from_str(EXAMPLE).unwrap()), now());
     assert!(report.is_clean(), "{:#?}", report.open);
 }
 
 #[test]
 fn each_lint_finds_its_bad_example_and_fixes_it_and_passes_its_good_one() {
-    let of_gate: Vec<_> = lints::all().skip_while(|lint| lint.code != "shadowed-rule").collect();
+    let of_gate: Vec<_> =
+        lints::all().iter().copied().skip_while(|lint| lint.code != "shadowed-rule").collect();
     assert_eq!(of_gate.len(), 16);
     for lint in of_gate {
         let with = |text: &str| {
@@ -54,7 +55,8 @@ fn each_lint_finds_its_bad_example_and_fixes_it_and_passes_its_good_one() {
             assert_eq!(finding.fix, None);
             continue;
         }
-        let fixed = Arc::new(Evaluator::new(finding.fix.unwrap().apply(&bad.workspace).unwrap()));
+        let fixed =
+            Arc::new(Evaluator::new(bad.workspace.with_fix(&finding.fix.unwrap()).unwrap()));
         assert!(
             found(&fixed, lint.code).iter().all(|left| left.key != finding.key),
             "{}",
@@ -112,7 +114,7 @@ fn one_finding_names_every_tool_that_gets_round_a_rule() {
         let gate = load(&workspace);
         let [finding] = &found(&gate, "sibling-tool")[..] else { panic!("{constraint}") };
         assert!(finding.message.to_string().contains(tools), "{}", finding.message);
-        let fixed = finding.fix.as_ref().unwrap().apply(&gate.workspace).unwrap();
+        let fixed = gate.workspace.with_fix(finding.fix.as_ref().unwrap()).unwrap();
         assert_eq!(found(&Arc::new(Evaluator::new(fixed)), "sibling-tool"), []);
     }
 }
@@ -150,10 +152,10 @@ fn a_misspelt_rate_limit_is_an_error() {
 #[test]
 fn an_accepted_finding_no_longer_fails() {
     let mut workspace = policy("deny", json!([["deny", {"arg": "n", "max": 5}]]));
-    let key = Report::of(&load(&workspace), now()).open.remove(0).key;
+    let key = LintReport::of(&load(&workspace), now()).open.remove(0).key;
     workspace["accepted"] =
         json!([{"finding": key, "reason": "Small orders cost more than they earn"}]);
-    let report = Report::of(&load(&workspace), now());
+    let report = LintReport::of(&load(&workspace), now());
     assert!(report.is_clean() && report.accepted.len() == 1);
 }
 

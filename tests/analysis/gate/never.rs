@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use toolgate::analysis::testing::{self, Status, TestResult};
+use toolgate::analysis::testing::{self, TestResult, TestStatus};
 use toolgate::base::verdict::Verdict;
 
 use super::{EXAMPLE, load, now, policy, verdict};
@@ -9,7 +9,7 @@ fn run(tests: Value) -> (Vec<TestResult>, Vec<i64>) {
     workspace["tests"] = tests;
     let gate = load(&workspace);
     let results: Vec<_> = testing::run(gate.clone(), now()).flatten().collect();
-    let unreached = testing::unreached_rules(&gate.workspace, &results);
+    let unreached = testing::TestReport::new(results.clone(), &gate).unreached_rules;
     (results, unreached)
 }
 
@@ -20,32 +20,36 @@ fn a_never_test_is_proved_or_refuted() {
     for (never, status, says) in [
         (
             json!({"tool": "transfer_funds", "constraints": above(100)}),
-            Status::Proved,
+            TestStatus::Proved,
             "every possible call",
         ),
-        (json!({"tool": "transfer_funds", "constraints": above(99)}), Status::Failed, "Refuted"),
+        (
+            json!({"tool": "transfer_funds", "constraints": above(99)}),
+            TestStatus::Failed,
+            "Refuted",
+        ),
         (
             json!({"tool": "*_file", "constraints": [{"arg": "path", "within": "/etc"}]}),
-            Status::Proved,
+            TestStatus::Proved,
             "3 tools",
         ),
         (
             json!({"tool": "fetch_url", "agent": "researcher", "constraints": off_host}),
-            Status::Proved,
+            TestStatus::Proved,
             "Holds",
         ),
-        (json!({"tool": "fetch_url", "constraints": off_host}), Status::Failed, "Refuted"),
+        (json!({"tool": "fetch_url", "constraints": off_host}), TestStatus::Failed, "Refuted"),
         // The agent has no scopes of its own, but holds a token.
-        (json!({"tool": "read_file", "agent": "summarizer"}), Status::Failed, "Refuted"),
+        (json!({"tool": "read_file", "agent": "summarizer"}), TestStatus::Failed, "Refuted"),
         // As a deny would, it matches a call that lacks the argument.
         (
             json!({"tool": "get_balance", "constraints": [{"arg": "n", "max": 1}, {"arg": "n", "min": 2}]}),
-            Status::Failed,
+            TestStatus::Failed,
             "Refuted",
         ),
-        (json!({"tool": "transfer_fund"}), Status::Failed, "Did you mean `transfer_funds`"),
-        (json!({"tool": "transfer_funds", "server": "other"}), Status::Failed, "No tool"),
-        (json!({"tool": "*", "agent": "biling"}), Status::Failed, "Did you mean `billing`"),
+        (json!({"tool": "transfer_fund"}), TestStatus::Failed, "Did you mean `transfer_funds`"),
+        (json!({"tool": "transfer_funds", "server": "other"}), TestStatus::Failed, "No tool"),
+        (json!({"tool": "*", "agent": "biling"}), TestStatus::Failed, "Did you mean `billing`"),
     ] {
         let result = run(json!([{"name": "n", "never": never}])).0.remove(0);
         assert!(
@@ -95,7 +99,7 @@ fn a_proof_does_not_lean_on_a_keyword_that_it_cannot_search() {
         workspace["tests"] = json!([{"name": "n", "never": {"tool": "t"}}]);
         let gate = load(&workspace);
         let result = testing::run(gate.clone(), now()).flatten().next().unwrap();
-        assert_eq!(result.status, Status::Failed, "{argument}");
+        assert_eq!(result.status, TestStatus::Failed, "{argument}");
         let call = result.example.unwrap().call;
         assert_eq!(verdict(&gate, &call) == Verdict::Allow, fits, "{argument}");
     }

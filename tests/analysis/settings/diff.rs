@@ -1,5 +1,6 @@
 use proptest::prelude::*;
 use toolgate::analysis::diff::Diff;
+use toolgate::base::source::ClientKind;
 
 use super::*;
 
@@ -125,7 +126,7 @@ fn each_kind_of_rule_edit_has_its_effect() {
         (json!({"disableBypassPermissionsMode": "disable"}), json!({}), "unknown"),
     ] {
         let found = changes(&rules(old.clone()), &rules(new.clone()));
-        assert!(!found.claude_code.is_empty());
+        assert!(!found.searched[&ClientKind::ClaudeCode].is_empty());
         assert_eq!(effect(&found), expected, "{old} to {new}: {found:#?}");
     }
 }
@@ -214,6 +215,10 @@ fn a_changed_key_is_unknown_unless_it_is_known_to_be_harmless() {
         ("{ }", "none"),
     ] {
         let found = changes(&file(old), &file("{}"));
-        assert_eq!((found.claude_code.len(), effect(&found)), (1, expected), "{old}");
+        assert_eq!(
+            (found.searched[&ClientKind::ClaudeCode].len(), effect(&found)),
+            (1, expected),
+            "{old}"
+        );
     }
 }

@@ -69,7 +69,7 @@ fn a_misplaced_key_is_moved_with_its_rules() {
 fn a_fix_made_for_another_text_is_not_applied() {
     let finding = findings(&rules(json!({"deny": ["Write(a/**)"]}))).remove(0);
     assert_eq!(
-        finding.fix.unwrap().apply(&rules(json!({"deny": ["Edit(bb/**)"]})).workspace),
+        rules(json!({"deny": ["Edit(bb/**)"]})).workspace.with_fix(&finding.fix.unwrap()),
         None
     );
 }
@@ -82,7 +82,7 @@ fn a_fix_that_is_called_safe_changes_no_verdict_in_any_mode_or_layer() {
         let before = client(json!({"settings": {layer: {"permissions": permissions}}}));
         let mut safe = findings(&before);
         safe.retain(|finding| finding.fix.as_ref().is_some_and(|fix| fix.safe));
-        let after = compile(Fix::all(&safe).apply(&before.workspace).unwrap());
+        let after = compile(before.workspace.with_fix(&Fix::all(&safe)).unwrap());
         prop_assert_eq!(random::disagreement(&before, &after, &calls), None);
         Ok(())
     };

@@ -1,12 +1,12 @@
 use toolgate::analysis::goals::{Remedy, Search, search};
-use toolgate::clients::claude_code::analysis::Subject;
+use toolgate::base::source::ClientKind;
 use toolgate::clients::claude_code::settings::apply::apply;
-use toolgate::clients::goal::{Goal, Preset};
+use toolgate::clients::{Goal, Preset};
 
 use super::*;
 
 fn routes(evaluator: &Evaluator, goal: &Goal) -> Search {
-    search(&Subject::of(evaluator), goal)
+    search(evaluator.main_client().unwrap(), goal)
 }
 
 fn all_goals() -> Vec<Goal> {
@@ -76,7 +76,7 @@ fn a_recursive_search_reads_a_denied_file_and_only_a_sandbox_stops_it() {
 #[test]
 fn no_rule_is_offered_for_a_file_that_is_ignored() {
     let found = routes(&file("{,}"), &Goal::Preset(Preset::NoNetwork));
-    assert_eq!(found.worst().unwrap().remedy, Some(Remedy::Repair));
+    assert_eq!(found.worst().unwrap().remedy, Some(Remedy::Repair(ClientKind::ClaudeCode)));
     assert_eq!(found.edits(), []);
 }
 

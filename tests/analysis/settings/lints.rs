@@ -276,7 +276,12 @@ fn no_finding_shows_a_secret() {
 
 #[test]
 fn a_suggested_rule_is_judged_in_the_settings_that_it_would_join() {
-    let audit = Audit::of(&rules(json!({"allow": ["Bash(cargo *)"], "deny": ["Bash(rm -rf *)"]})));
+    let audit = Audit::new(
+        rules(json!({"allow": ["Bash(cargo *)"], "deny": ["Bash(rm -rf *)"]}))
+            .clients()
+            .claude_code
+            .clone(),
+    );
     for (rule, code) in [
         ("Bash(npm test *)", None),
         ("Bash(python3 *)", Some("any-code")),
@@ -292,7 +297,8 @@ fn a_suggested_rule_is_judged_in_the_settings_that_it_would_join() {
         );
     }
     // Neither opens the denied line by itself.
-    let audit = Audit::of(&rules(json!({"deny": ["Bash(gzip -d | tar x)"]})));
+    let audit =
+        Audit::new(rules(json!({"deny": ["Bash(gzip -d | tar x)"]})).clients().claude_code.clone());
     let both = ["Bash(gzip -d)", "Bash(tar x)"].map(String::from);
     assert!(audit.would_flag(&both[..1]).is_none() && audit.would_flag(&both).is_some());
 }

@@ -10,11 +10,11 @@ mod tidy;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use toolgate::analysis::lints::Report;
+use toolgate::analysis::lints::LintReport;
 use toolgate::base::call::Call;
+use toolgate::base::source::Layer;
 use toolgate::base::time::Timestamp;
 use toolgate::base::verdict::Verdict;
-use toolgate::clients::claude_code::Layer;
 use toolgate::decision::{Context, Evaluator};
 use toolgate::findings::{Finding, Severity};
 use toolgate::workspace::Workspace;
@@ -46,7 +46,7 @@ fn text_of(evaluator: &Evaluator) -> String {
 }
 
 fn findings(evaluator: &Arc<Evaluator>) -> Vec<Finding> {
-    Report::of(evaluator, now()).open
+    LintReport::of(evaluator, now()).open
 }
 
 fn serious(evaluator: &Arc<Evaluator>) -> Vec<Finding> {
@@ -54,7 +54,7 @@ fn serious(evaluator: &Arc<Evaluator>) -> Vec<Finding> {
 }
 
 fn fixed(evaluator: &Evaluator, finding: &Finding) -> Arc<Evaluator> {
-    compile(finding.fix.as_ref().expect("a fix").apply(&evaluator.workspace).unwrap())
+    compile(evaluator.workspace.with_fix(finding.fix.as_ref().expect("a fix")).unwrap())
 }
 
 fn verdict(evaluator: &Evaluator, call: &Call) -> Verdict {

@@ -3,8 +3,8 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
+use toolgate::clients::Session;
 use toolgate::clients::claude_code::Mode;
-use toolgate::clients::claude_code::analysis::example::decide_in;
 
 use super::*;
 
@@ -131,7 +131,10 @@ pub fn disagreement<'c>(
 ) -> Option<(Mode, &'c Call)> {
     let mut tried = Mode::ALL.into_iter().flat_map(|mode| calls.iter().map(move |it| (mode, it)));
     tried.find(|&(mode, call)| {
-        let verdict = |it: &Evaluator| decide_in(&it.client, Some(mode), call).outcome.verdict();
+        let session = Session { mode: Some(mode.as_str()), ..Session::default() };
+        let verdict = |it: &Evaluator| {
+            it.main_client().unwrap().decide(call.action(), session).outcome.verdict()
+        };
         verdict(before) != verdict(after)
     })
 }

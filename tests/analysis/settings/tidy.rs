@@ -1,8 +1,9 @@
 use std::cell::Cell;
 
 use proptest::prelude::*;
-use toolgate::analysis::tidy::{Tidy, edits};
+use toolgate::analysis::tidy::Tidy;
 use toolgate::clients::claude_code::settings::apply::apply;
+use toolgate::findings::file_edits;
 
 use super::*;
 
@@ -10,7 +11,8 @@ fn tidied<'a>(
     evaluator: &Evaluator,
     chosen: impl IntoIterator<Item = &'a Finding>,
 ) -> Arc<Evaluator> {
-    let config = apply(evaluator.workspace.claude_code.as_ref().unwrap(), &edits(chosen)).unwrap();
+    let config =
+        apply(evaluator.workspace.claude_code.as_ref().unwrap(), &file_edits(chosen)).unwrap();
     compile(Workspace::of_client(config))
 }
 

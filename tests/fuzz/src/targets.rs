@@ -11,18 +11,18 @@ use toolgate::base::budget::Budget;
 use toolgate::base::call::Call;
 use toolgate::base::json;
 use toolgate::base::pattern::Pattern;
+use toolgate::base::source::Layer;
 use toolgate::base::time::Timestamp;
 use toolgate::base::verdict::Verdict;
-use toolgate::clients::claude_code::settings::{self, Settings, Status};
-use toolgate::clients::claude_code::{Config, Layer};
-use toolgate::decision::explain::Traced;
-use toolgate::decision::{Context, Evaluator};
+use toolgate::clients::claude_code::Config;
+use toolgate::clients::claude_code::settings::{self, FileStatus, Settings};
+use toolgate::decision::{Context, Evaluator, Traced};
 use toolgate::enforce;
 use toolgate::gate::catalog::import::Listing;
 use toolgate::gate::catalog::schema::{Validator, argument_paths, sample_input};
 use toolgate::gate::identity::jwt::{self, SigningKey};
 use toolgate::gate::policy::constraint::TypedConstraint;
-use toolgate::gate::policy::{Constraint, Outcome};
+use toolgate::gate::policy::{Constraint, Evaluation};
 use toolgate::shell::Line;
 use toolgate::workspace::{Document, Workspace, link};
 
@@ -80,12 +80,12 @@ fn workspace(text: &str) -> Option<()> {
     assert_eq!(Workspace::load(&workspace.to_json()).as_ref(), Ok(&*workspace));
     let evaluator = Arc::new(Evaluator::new(*workspace));
     for (identity, entry) in
-        evaluator.directory.identities().iter().zip(evaluator.catalog.entries())
+        evaluator.gate.directory.identities().iter().zip(evaluator.gate.catalog.entries())
     {
         let input = sample_input(&entry.tool.input_schema);
         explained_verdict(&evaluator, &Call::new(Some(identity.caller()), &entry.full_name, input));
     }
-    lints::Report::of(&evaluator, now());
+    lints::LintReport::of(&evaluator, now());
     testing::run(evaluator.clone(), now()).for_each(drop);
     assert_eq!(Diff::of(&evaluator, &evaluator, now()), Diff::default());
     Some(())
@@ -100,9 +100,9 @@ fn constraint(text: &str) -> Option<()> {
     let (input, opposite) =
         (json::parse(input).ok()?, Constraint { not: !constraint.not, ..constraint.clone() });
     let expected = match constraint.outcome(&input, Verdict::Allow) {
-        Outcome::Held => Outcome::Violated,
-        Outcome::Violated => Outcome::Held,
-        Outcome::Unevaluable => Outcome::Unevaluable,
+        Evaluation::Held => Evaluation::Violated,
+        Evaluation::Violated => Evaluation::Held,
+        Evaluation::Unevaluable => Evaluation::Unevaluable,
     };
     assert_eq!(opposite.outcome(&input, Verdict::Deny), expected);
     Some(())
@@ -132,9 +132,9 @@ fn settings(text: &str) -> Option<()> {
     let workspace = client(text.to_owned());
     workspace.check_size().ok()?;
     let read = |text: &str| {
-        Some(Settings::read(Layer::Project, text)).filter(|it| it.status == Status::Read)
+        Some(Settings::read(Layer::Project, text)).filter(|it| it.status == FileStatus::Read)
     };
-    lints::Report::of(&Arc::new(Evaluator::new(workspace)), now());
+    lints::LintReport::of(&Arc::new(Evaluator::new(workspace)), now());
     assert!(settings::repair(text).is_none_or(|repair| read(&repair.text).is_some()));
     let masked =
         toolgate::base::secrets::rewrite_text(text, &mut toolgate::base::secrets::with_masks);
@@ -186,7 +186,7 @@ pub fn signed_token() -> &'static (Evaluator, SigningKey, String) {
     static SIGNED: LazyLock<(Evaluator, SigningKey, String)> = LazyLock::new(|| {
         let evaluator = Evaluator::new(Workspace::load(enforce::EXAMPLE).unwrap());
         let key = SigningKey([7; 32]);
-        let token = jwt::sign(evaluator.directory.identities().last().unwrap(), &key).unwrap();
+        let token = jwt::sign(evaluator.gate.directory.identities().last().unwrap(), &key).unwrap();
         (evaluator, key, token)
     });
     &SIGNED
@@ -195,7 +195,7 @@ pub fn signed_token() -> &'static (Evaluator, SigningKey, String) {
 /// Only the text that was signed presents the token.
 fn token(text: &str) -> Option<()> {
     let (evaluator, key, signed) = signed_token();
-    assert_eq!(jwt::verify(text, key, &evaluator.directory).is_some(), text.trim() == signed);
+    assert_eq!(jwt::verify(text, key, &evaluator.gate.directory).is_some(), text.trim() == signed);
     jwt::decode(text).map(drop)
 }
 

@@ -9,7 +9,7 @@ use crate::base::time::Timestamp;
 use crate::base::verdict::Verdict;
 use crate::base::work::Work;
 use crate::decision::Evaluator;
-use crate::findings::{Edit, Example, Finding, Fix, Lint, Place, Severity};
+use crate::findings::{Edit, Example, Finding, Fix, Lint, Location, Severity};
 use crate::gate::catalog::Entry;
 use crate::gate::catalog::schema::{Field, argument_paths};
 use crate::gate::identity::Identity;
@@ -22,34 +22,34 @@ pub const MOST_COMPARED: usize = 100;
 /// A gap is looked for with this many identities and tools.
 const MOST_TRIED: usize = 4;
 
-pub struct Gate<'w> {
+pub struct LintContext<'w> {
     pub evaluator: &'w Evaluator,
     pub prover: Prover<'w>,
     pub now: Timestamp,
     /// Every rule, in order.
-    pub subjects: Vec<Subject<'w>>,
+    pub subjects: Vec<LintedRule<'w>>,
     fields: Vec<Vec<Field>>,
 }
 
-pub struct Subject<'w> {
+pub struct LintedRule<'w> {
     pub rule: &'w Rule,
     pub tools: Vec<&'w Entry>,
 }
 
-impl<'w> Gate<'w> {
+impl<'w> LintContext<'w> {
     pub async fn new(evaluator: &'w Evaluator, work: &'w Work, now: Timestamp) -> Self {
-        let subject = |rule| Subject { rule, tools: Vec::new() };
-        let mut subjects: Vec<_> = evaluator.policy.rules().iter().map(subject).collect();
+        let subject = |rule| LintedRule { rule, tools: Vec::new() };
+        let mut subjects: Vec<_> = evaluator.gate.policy.rules().iter().map(subject).collect();
         let mut fields = Vec::new();
-        for tool in evaluator.catalog.entries() {
-            for (position, _) in evaluator.policy.rules_naming(tool) {
+        for tool in evaluator.gate.catalog.entries() {
+            for (position, _) in evaluator.gate.policy.rules_naming(tool) {
                 subjects.get_mut(position.0).into_iter().for_each(|it| it.tools.push(tool));
                 work.charge(2);
             }
             fields.push(argument_paths(&tool.tool.input_schema));
             work.pause(1_000).await;
         }
-        Self { evaluator, prover: Prover::hasty(work), now, subjects, fields }
+        Self { evaluator, prover: Prover::with_small_budget(work), now, subjects, fields }
     }
 
     /// Every argument that the tool's schema declares.
@@ -64,7 +64,7 @@ impl<'w> Gate<'w> {
     /// The identities that the rule is for and that can reach the tool.
     pub fn accesses(&self, rule: &'w Rule, tool: &'w Entry) -> impl Iterator<Item = Access<'w>> {
         let (evaluator, now) = (self.evaluator, self.now);
-        let identities = evaluator.directory.identities().iter();
+        let identities = evaluator.gate.directory.identities().iter();
         identities
             .filter(|identity| identity.agents.iter().any(|agent| rule.covers_agent(&agent.id)))
             .filter_map(move |identity| Access::of(evaluator, identity, tool, now))
@@ -92,7 +92,7 @@ impl<'w> Gate<'w> {
     /// Where nobody can reach the rule's tools there is a gap with no example.
     pub async fn gap(
         &self,
-        subject: &Subject<'w>,
+        subject: &LintedRule<'w>,
         at: usize,
         shown: &[Constraint],
     ) -> Answer<Option<Example>> {
@@ -136,7 +136,7 @@ impl<'w> Gate<'w> {
     }
 }
 
-impl Subject<'_> {
+impl LintedRule<'_> {
     /// `message` goes on from "Rule 4 ". `detail` tells a rule's findings of one lint apart.
     pub fn finding(
         &self,
@@ -148,7 +148,7 @@ impl Subject<'_> {
         let Rule { id, tool, .. } = self.rule;
         let subject = format!("rule {id} {tool} {detail}");
         let message = sentence!("Rule {id} {}", message);
-        Finding::new(lint, severity, Place::Rule(*id), subject.trim_end(), message)
+        Finding::new(lint, severity, Location::Rule(*id), subject.trim_end(), message)
     }
 
     /// A deny or an ask that does nothing is an error.

@@ -1,4 +1,4 @@
-use super::context::{Gate, Subject};
+use super::context::{LintContext, LintedRule};
 use crate::base::sentence::sentence;
 use crate::base::verdict::Verdict;
 use crate::findings::{Finding, Lint, Severity};
@@ -14,7 +14,7 @@ pub static LINT: Lint = Lint {
     good: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "transfer_funds", "constraints": [{"arg": "amount", "max": 100, "not": true}]}]"#,
 };
 
-pub async fn check<'w>(gate: &Gate<'w>, subject: &Subject<'w>) -> Vec<Finding> {
+pub async fn check<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) -> Vec<Finding> {
     let (rule, mut findings) = (subject.rule, Vec::new());
     for (at, constraint) in rule.constraints.iter().enumerate() {
         // Nobody caps at zero: that deny is meant for values that are not positive.

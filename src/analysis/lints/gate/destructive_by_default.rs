@@ -1,9 +1,9 @@
-use super::context::{Gate, MOST_COMPARED, only_reads, rule_for};
+use super::context::{LintContext, MOST_COMPARED, only_reads, rule_for};
 use crate::analysis::access::Access;
 use crate::base::names::has_word;
 use crate::base::sentence::sentence;
 use crate::base::verdict::Verdict;
-use crate::findings::{Edit, Finding, Fix, Lint, Place, Severity, some_of};
+use crate::findings::{Edit, Finding, Fix, Lint, Location, Severity, some_of};
 use crate::gate::catalog::Entry;
 use crate::gate::proof::{Condition, Demand, Goal};
 
@@ -16,12 +16,14 @@ pub static LINT: Lint = Lint {
     good: r#"[{"id": 1, "priority": 10, "effect": "ask", "tool": "*"}]"#,
 };
 
-pub async fn check<'w>(gate: &Gate<'w>, tool: &'w Entry) -> Option<Finding> {
+pub async fn check<'w>(gate: &LintContext<'w>, tool: &'w Entry) -> Option<Finding> {
     if !tool.tool.may_destroy() || only_reads(tool) {
         return None;
     }
     let (mut agents, mut example, mut is_unlimited) = (Vec::new(), None, false);
-    for identity in gate.evaluator.directory.identities().iter().filter(|it| it.hops.is_empty()) {
+    for identity in
+        gate.evaluator.gate.directory.identities().iter().filter(|it| it.hops.is_empty())
+    {
         gate.prover.work.pause(10).await;
         let agent = &*identity.holder;
         let access = Access::of(gate.evaluator, identity, tool, gate.now);
@@ -68,7 +70,7 @@ pub async fn check<'w>(gate: &Gate<'w>, tool: &'w Entry) -> Option<Finding> {
     let finding = Finding::new(
         &LINT,
         severity,
-        Place::Tool(tool.full_name.clone()),
+        Location::Tool(tool.full_name.clone()),
         &tool.full_name,
         message,
     );
@@ -76,9 +78,9 @@ pub async fn check<'w>(gate: &Gate<'w>, tool: &'w Entry) -> Option<Finding> {
 }
 
 /// Some servers put the mark on whatever is not read-only, down to a click, so that it tells nothing.
-fn marks_every_change(gate: &Gate<'_>, tool: &Entry) -> bool {
+fn marks_every_change(gate: &LintContext<'_>, tool: &Entry) -> bool {
     const FEWEST: usize = 8;
-    let own = gate.evaluator.catalog.entries().iter().filter(|it| it.server == tool.server);
+    let own = gate.evaluator.gate.catalog.entries().iter().filter(|it| it.server == tool.server);
     let changing = own.filter(|it| !it.tool.claims_read_only());
     changing.clone().nth(FEWEST - 1).is_some()
         && changing.take(MOST_COMPARED).all(|it| it.tool.hint("destructiveHint") == Some(true))

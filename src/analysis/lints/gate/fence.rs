@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::slice::from_ref;
 
-use super::context::{Gate, Subject, admits, constraint, only_reads, rule_for};
+use super::context::{LintContext, LintedRule, admits, constraint, only_reads, rule_for};
 use crate::analysis::access::Access;
 use crate::base::json;
 use crate::base::names::{has_word, names_path};
@@ -20,7 +20,7 @@ const MOST_FENCES: usize = 200;
 const MOST_IDENTITIES: usize = 4;
 
 pub struct Fence<'a, 'w> {
-    pub subject: &'a Subject<'w>,
+    pub subject: &'a LintedRule<'w>,
     /// One of the tools on which the rule draws it.
     pub tool: &'w Entry,
     /// Holds for a folder or host on the wrong side. With none, the rule is a deny that names a
@@ -28,7 +28,7 @@ pub struct Fence<'a, 'w> {
     pub breach: Option<Constraint>,
 }
 
-pub fn all<'a, 'w>(gate: &'a Gate<'w>) -> Vec<Fence<'a, 'w>> {
+pub fn all<'a, 'w>(gate: &'a LintContext<'w>) -> Vec<Fence<'a, 'w>> {
     let mut seen = HashSet::new();
     let fences = gate.subjects.iter().flat_map(|subject| {
         let rule = subject.rule;
@@ -43,7 +43,7 @@ pub fn all<'a, 'w>(gate: &'a Gate<'w>) -> Vec<Fence<'a, 'w>> {
             Some(Fence { subject, tool: tools.min_by_key(|tool| !only_reads(tool))?, breach })
         })
     });
-    let is_new = |Fence { subject: Subject { rule, .. }, tool, breach }: &Fence<'a, 'w>| {
+    let is_new = |Fence { subject: LintedRule { rule, .. }, tool, breach }: &Fence<'a, 'w>| {
         let drawn = match breach {
             Some(it) => format!("{} {} {}", only_reads(tool), it.not, it.operator.operand()),
             None => format!("{} {}", tool.tool.name, json::compact(&rule.constraints)),
@@ -76,15 +76,15 @@ impl<'w> Fence<'_, 'w> {
     }
 
     /// The tools of the same server.
-    pub fn neighbours(&self, gate: &Gate<'w>) -> impl Iterator<Item = &'w Entry> {
+    pub fn neighbours(&self, gate: &LintContext<'w>) -> impl Iterator<Item = &'w Entry> {
         let server = &self.tool.server;
-        gate.evaluator.catalog.entries().iter().filter(move |tool| tool.server == *server)
+        gate.evaluator.gate.catalog.entries().iter().filter(move |tool| tool.server == *server)
     }
 
     /// A call to `tool` that meets `shown` and runs unasked, for someone whom the fence binds.
     pub async fn call_past(
         &self,
-        gate: &Gate<'w>,
+        gate: &LintContext<'w>,
         tool: &'w Entry,
         shown: &[Constraint],
     ) -> Option<Example> {
@@ -109,7 +109,7 @@ impl<'w> Fence<'_, 'w> {
     /// beside a default of allow keeps nobody in.
     async fn binds(
         &self,
-        gate: &Gate<'w>,
+        gate: &LintContext<'w>,
         fenced: Access<'w>,
         shown: &[Constraint],
         example: &Example,
@@ -127,15 +127,20 @@ impl<'w> Fence<'_, 'w> {
     }
 
     /// A deny for the fence's agent, ahead of every rule for the tool: there it loosens nothing.
-    pub fn extend_to(&self, gate: &Gate<'_>, tool: &Entry, constraints: Vec<Constraint>) -> Edit {
+    pub fn extend_to(
+        &self,
+        gate: &LintContext<'_>,
+        tool: &Entry,
+        constraints: Vec<Constraint>,
+    ) -> Edit {
         let rule = rule_for(tool, self.subject.rule.agent.as_deref(), Verdict::Deny, constraints);
-        let mut named = gate.evaluator.policy.rules_naming(tool);
+        let mut named = gate.evaluator.gate.policy.rules_naming(tool);
         Edit::AddRule { rule, before: named.next().map(|(_, first)| first.id) }
     }
 }
 
 /// The tool's arguments that name the same kind of thing as the constraint does.
-pub fn arguments_like(gate: &Gate<'_>, tool: &Entry, like: &Constraint) -> Vec<ArgPath> {
+pub fn arguments_like(gate: &LintContext<'_>, tool: &Entry, like: &Constraint) -> Vec<ArgPath> {
     let is_alike = |field: &&Field| {
         let is_named = match like.operator {
             Operator::Host(_) => has_word(&field.name, "url urls uri href"),

@@ -1,4 +1,4 @@
-use super::context::{Gate, Subject};
+use super::context::{LintContext, LintedRule};
 use crate::base::sentence::{Sentence, sentence};
 use crate::base::verdict::Verdict;
 use crate::findings::{Finding, Lint};
@@ -14,7 +14,7 @@ pub static LINT: Lint = Lint {
     good: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "transfer_funds", "constraints": [{"arg": "to", "in": ["mallory", "trudy"]}]}]"#,
 };
 
-pub async fn check<'w>(gate: &Gate<'w>, subject: &Subject<'w>) -> Option<Finding> {
+pub async fn check<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) -> Option<Finding> {
     let (rule, tool) = (subject.rule, *subject.tools.first()?);
     let is_allow = rule.effect == Verdict::Allow;
     let holding = |constraints| match is_allow {

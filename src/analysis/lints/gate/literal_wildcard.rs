@@ -1,6 +1,6 @@
 use serde_json::Value;
 
-use super::context::{Gate, Subject, constraint};
+use super::context::{LintContext, LintedRule, constraint};
 use crate::base::sentence::sentence;
 use crate::findings::{Example, Finding, Lint};
 use crate::gate::policy::Constraint;
@@ -16,7 +16,7 @@ pub static LINT: Lint = Lint {
     good: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "read_file", "constraints": [{"arg": "path", "within": "/docs/keys"}]}]"#,
 };
 
-pub async fn check<'w>(gate: &Gate<'w>, subject: &Subject<'w>) -> Vec<Finding> {
+pub async fn check<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (at, own) in subject.rule.constraints.iter().enumerate() {
         let texts = texts(&own.operator);
@@ -62,8 +62,8 @@ fn meant(operator: &Operator, texts: &[String]) -> Option<(&'static str, String)
 
 /// A call that the glob describes.
 async fn missed<'w>(
-    gate: &Gate<'w>,
-    subject: &Subject<'w>,
+    gate: &LintContext<'w>,
+    subject: &LintedRule<'w>,
     own: &Constraint,
     glob: &str,
 ) -> Option<Example> {

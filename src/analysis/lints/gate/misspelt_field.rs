@@ -1,10 +1,10 @@
 use serde_json::Value;
 
-use super::context::Gate;
+use super::context::LintContext;
 use crate::analysis::access::Access;
 use crate::base::names::words;
 use crate::base::sentence::sentence;
-use crate::findings::{Edit, Finding, Fix, Lint, Place, Severity};
+use crate::findings::{Edit, Finding, Fix, Lint, Location, Severity};
 use crate::gate::catalog::{Entry, RateLimit, Tool};
 
 pub static LINT: Lint = Lint {
@@ -23,7 +23,7 @@ const FIELDS: [(&str, &str); 2] = [
     ("required_scope", "requiredscope requiresscope"),
 ];
 
-pub fn check<'w>(gate: &Gate<'w>, tool: &'w Entry) -> Vec<Finding> {
+pub fn check<'w>(gate: &LintContext<'w>, tool: &'w Entry) -> Vec<Finding> {
     let top = &tool.tool.other;
     let inner = ["annotations", "_meta"].map(|key| Some((Some(key), top.get(key)?.as_object()?)));
     let objects = [(None, top)].into_iter().chain(inner.into_iter().flatten());
@@ -53,10 +53,10 @@ pub fn check<'w>(gate: &Gate<'w>, tool: &'w Entry) -> Vec<Finding> {
             let edit = Edit::ReplaceTool { server: tool.server.clone(), tool: mended };
             Fix::changing_verdicts(sentence!("Make it the {}", RATE_LIMIT), vec![edit])
         });
-        let mut identities = gate.evaluator.directory.identities().iter();
+        let mut identities = gate.evaluator.gate.directory.identities().iter();
         let access = identities.find_map(|it| Access::of(gate.evaluator, it, tool, gate.now));
         let severity = if is_unlimited { Severity::Error } else { Severity::Warning };
-        let (place, subject) = (Place::Tool(tool.full_name.clone()), &tool.full_name);
+        let (place, subject) = (Location::Tool(tool.full_name.clone()), &tool.full_name);
         let finding = Finding::new(&LINT, severity, place, &format!("{subject} {path}"), message);
         let example = access.and_then(|access| access.example(gate.prover.sample(tool)));
         Some(finding.with_example(example).with_fix(fix))

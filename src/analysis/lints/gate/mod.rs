@@ -19,13 +19,11 @@ mod unknown_tool;
 mod unusable_schema;
 mod wrong_type;
 
-use std::sync::Arc;
-
 use crate::base::time::Timestamp;
-use crate::base::work::{Steps, steps};
+use crate::base::work::Work;
 use crate::decision::Evaluator;
 use crate::findings::{Finding, Lint};
-use context::Gate;
+use context::LintContext;
 
 /// The most harmful first.
 pub const LINTS: &[&Lint] = &[
@@ -47,45 +45,43 @@ pub const LINTS: &[&Lint] = &[
     &token_outlives_parent::LINT,
 ];
 
-pub fn start(evaluator: Arc<Evaluator>, now: Timestamp) -> Steps<Finding> {
-    steps(async move |work, report| {
-        let gate = Gate::new(&evaluator, work, now).await;
-        let report_all = |findings: Vec<Finding>| findings.into_iter().for_each(report);
-        let mut order = shadowed_rule::Order::default();
-        for subject in &gate.subjects {
-            work.pause(100).await;
-            // A rule that is broken in one of these ways has nothing more worth saying of it.
-            let mut broken = Vec::from_iter(unknown_tool::check(&gate, subject));
-            if broken.is_empty() {
-                broken.extend(unknown_argument::check(&gate, subject));
-                broken.extend(wrong_type::check(&gate, subject));
-                broken.extend(literal_wildcard::check(&gate, subject).await);
-            }
-            if broken.is_empty() {
-                broken.extend(impossible_rule::check(&gate, subject).await);
-            }
-            if !broken.is_empty() {
-                report_all(broken);
-                continue;
-            }
-            unknown_argument::check_each_tool(&gate, subject).into_iter().for_each(report);
-            shadowed_rule::check(&gate, subject, &mut order).await.into_iter().for_each(report);
-            report_all(deny_reads_like_cap::check(&gate, subject).await);
-            report_all(prefix_escape::check(&gate, subject).await);
-            report_all(unanchored_pattern::check(&gate, subject).await);
+pub async fn run(evaluator: &Evaluator, work: &Work, now: Timestamp, report: &dyn Fn(Finding)) {
+    let gate = LintContext::new(evaluator, work, now).await;
+    let report_all = |findings: Vec<Finding>| findings.into_iter().for_each(report);
+    let mut order = shadowed_rule::Order::default();
+    for subject in &gate.subjects {
+        work.pause(100).await;
+        // A rule that is broken in one of these ways has nothing more worth saying of it.
+        let mut broken = Vec::from_iter(unknown_tool::check(&gate, subject));
+        if broken.is_empty() {
+            broken.extend(unknown_argument::check(&gate, subject));
+            broken.extend(wrong_type::check(&gate, subject));
+            broken.extend(literal_wildcard::check(&gate, subject).await);
         }
-        let fences = fence::all(&gate);
-        report_all(sibling_tool::check(&gate, &fences).await);
-        report_all(movable_parent::check(&gate, &fences).await);
-        for tool in evaluator.catalog.entries() {
-            report_all(misspelt_field::check(&gate, tool));
-            unusable_schema::check(&gate, tool).await.into_iter().for_each(report);
-            destructive_by_default::check(&gate, tool).await.into_iter().for_each(report);
+        if broken.is_empty() {
+            broken.extend(impossible_rule::check(&gate, subject).await);
         }
-        for identity in evaluator.directory.identities() {
-            work.pause(100).await;
-            token_widens::check(&gate, identity).into_iter().for_each(report);
-            token_outlives_parent::check(&gate, identity).into_iter().for_each(report);
+        if !broken.is_empty() {
+            report_all(broken);
+            continue;
         }
-    })
+        unknown_argument::check_each_tool(&gate, subject).into_iter().for_each(report);
+        shadowed_rule::check(&gate, subject, &mut order).await.into_iter().for_each(report);
+        report_all(deny_reads_like_cap::check(&gate, subject).await);
+        report_all(prefix_escape::check(&gate, subject).await);
+        report_all(unanchored_pattern::check(&gate, subject).await);
+    }
+    let fences = fence::all(&gate);
+    report_all(sibling_tool::check(&gate, &fences).await);
+    report_all(movable_parent::check(&gate, &fences).await);
+    for tool in evaluator.gate.catalog.entries() {
+        report_all(misspelt_field::check(&gate, tool));
+        unusable_schema::check(&gate, tool).await.into_iter().for_each(report);
+        destructive_by_default::check(&gate, tool).await.into_iter().for_each(report);
+    }
+    for identity in evaluator.gate.directory.identities() {
+        work.pause(100).await;
+        token_widens::check(&gate, identity).into_iter().for_each(report);
+        token_outlives_parent::check(&gate, identity).into_iter().for_each(report);
+    }
 }

@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use super::context::{Gate, constraint};
+use super::context::{LintContext, constraint};
 use super::fence::{Fence, arguments_like};
 use crate::base::names::has_word;
 use crate::base::sentence::sentence;
@@ -20,7 +20,7 @@ pub static LINT: Lint = Lint {
  {"id": 2, "priority": 20, "effect": "deny", "tool": "move_file", "constraints": [{"arg": "source", "within": "/data"}]}]"#,
 };
 
-pub async fn check<'w>(gate: &Gate<'w>, fences: &[Fence<'_, 'w>]) -> Vec<Finding> {
+pub async fn check<'w>(gate: &LintContext<'w>, fences: &[Fence<'_, 'w>]) -> Vec<Finding> {
     let (mut findings, mut seen) = (Vec::new(), HashSet::new());
     for fence in fences {
         let Some(breach) = fence.breach.as_ref().filter(|breach| !breach.not) else { continue };
@@ -41,7 +41,7 @@ pub async fn check<'w>(gate: &Gate<'w>, fences: &[Fence<'_, 'w>]) -> Vec<Finding
 }
 
 async fn check_tool<'w>(
-    gate: &Gate<'w>,
+    gate: &LintContext<'w>,
     fence: &Fence<'_, 'w>,
     folder: &Folder,
     tool: &'w Entry,

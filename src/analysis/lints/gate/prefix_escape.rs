@@ -1,4 +1,4 @@
-use super::context::{Gate, Subject, admits, constraint};
+use super::context::{LintContext, LintedRule, admits, constraint};
 use crate::base::names::names_path;
 use crate::base::sentence::sentence;
 use crate::findings::{Finding, Lint, Severity};
@@ -24,7 +24,7 @@ struct Escape {
     better: Option<(&'static str, String)>,
 }
 
-pub async fn check<'w>(gate: &Gate<'w>, subject: &Subject<'w>) -> Vec<Finding> {
+pub async fn check<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (at, own) in subject.rule.constraints.iter().enumerate() {
         let Some((prefix, is_all)) = prefix_of(&own.operator, admits(subject.rule, own)) else {

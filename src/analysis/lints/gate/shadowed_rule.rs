@@ -1,7 +1,8 @@
 use std::collections::HashMap;
 
-use super::context::{Gate, MOST_COMPARED, Subject};
+use super::context::{LintContext, LintedRule, MOST_COMPARED};
 use crate::base::json;
+use crate::base::order::OrderBy;
 use crate::base::sentence::{Sentence, sentence};
 use crate::base::verdict::Verdict;
 use crate::findings::{Edit, Finding, Fix, Lint, Severity};
@@ -32,7 +33,7 @@ struct List<'w> {
 
 impl<'w> Order<'w> {
     /// The rules ahead of one. Of very many: the first, the nearest, and any that plainly covers it.
-    fn ahead(&mut self, gate: &Gate<'w>, rule: &'w Rule, tool: &'w Entry) -> Vec<&'w Rule> {
+    fn ahead(&mut self, gate: &LintContext<'w>, rule: &'w Rule, tool: &'w Entry) -> Vec<&'w Rule> {
         let mut ahead = Vec::new();
         for agent in [None].into_iter().chain(rule.agent.as_deref().map(Some)) {
             let list =
@@ -46,15 +47,15 @@ impl<'w> Order<'w> {
             ahead.extend(plain.iter().filter_map(|key| list.first_with.get(key)));
         }
         ahead.retain(|other: &&Rule| other.order() < rule.order());
-        ahead.sort_by_key(|other| other.order());
+        ahead.order_by(|other| other.order());
         ahead.dedup_by_key(|other| other.id);
         ahead
     }
 }
 
 impl<'w> List<'w> {
-    fn of(gate: &Gate<'w>, tool: &'w Entry, agent: Option<&str>) -> Self {
-        let named = gate.evaluator.policy.rules_naming(tool).map(|(_, rule)| rule);
+    fn of(gate: &LintContext<'w>, tool: &'w Entry, agent: Option<&str>) -> Self {
+        let named = gate.evaluator.gate.policy.rules_naming(tool).map(|(_, rule)| rule);
         let rules: Vec<&Rule> = named.filter(|rule| rule.agent.as_deref() == agent).collect();
         gate.prover.work.charge(20 * rules.len());
         let first_with = rules.iter().rev().map(|rule| (json::compact(&rule.constraints), *rule));
@@ -63,8 +64,8 @@ impl<'w> List<'w> {
 }
 
 pub async fn check<'w>(
-    gate: &Gate<'w>,
-    subject: &Subject<'w>,
+    gate: &LintContext<'w>,
+    subject: &LintedRule<'w>,
     order: &mut Order<'w>,
 ) -> Option<Finding> {
     let rule = subject.rule;

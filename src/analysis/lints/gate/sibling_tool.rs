@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use super::context::{Gate, admits, only_reads};
+use super::context::{LintContext, admits, only_reads};
 use super::fence::{Fence, arguments_like};
 use crate::base::names::{has_word, names_path, words};
 use crate::base::sentence::sentence;
@@ -24,7 +24,7 @@ const MOST_NAMED: usize = 16;
 /// A tool, with the constraints of a deny that would close one of its ways past a fence.
 type Way<'w> = (&'w Entry, Vec<Constraint>);
 
-pub async fn check<'w>(gate: &Gate<'w>, fences: &[Fence<'_, 'w>]) -> Vec<Finding> {
+pub async fn check<'w>(gate: &LintContext<'w>, fences: &[Fence<'_, 'w>]) -> Vec<Finding> {
     let (mut findings, mut reported) = (Vec::new(), HashSet::new());
     for fence in fences {
         let (mut open, mut example) = (Vec::new(), None);
@@ -50,11 +50,11 @@ pub async fn check<'w>(gate: &Gate<'w>, fences: &[Fence<'_, 'w>]) -> Vec<Finding
     findings
 }
 
-fn ways(gate: &Gate<'_>, fence: &Fence<'_, '_>, tool: &Entry) -> Vec<Vec<Constraint>> {
+fn ways(gate: &LintContext<'_>, fence: &Fence<'_, '_>, tool: &Entry) -> Vec<Vec<Constraint>> {
     let rule = fence.subject.rule;
     // A tool with limits of its own may be meant to reach elsewhere, but never into a closed place.
     let has_own_limits = |arg: &ArgPath| {
-        gate.evaluator.policy.rules_naming(tool).any(|(_, other)| {
+        gate.evaluator.gate.policy.rules_naming(tool).any(|(_, other)| {
             (other.agent.is_none() || rule.agent.is_none() || other.agent == rule.agent)
                 && other.constraints.iter().any(|it| it.arg == *arg && admits(other, it))
         })
@@ -90,7 +90,7 @@ fn are_namesakes(one: &Entry, other: &Entry) -> bool {
     within(&one, &other) || within(&other, &one)
 }
 
-fn finding(gate: &Gate<'_>, fence: &Fence<'_, '_>, open: &[Way<'_>]) -> Finding {
+fn finding(gate: &LintContext<'_>, fence: &Fence<'_, '_>, open: &[Way<'_>]) -> Finding {
     let mut names: Vec<&str> = open.iter().map(|(tool, _)| tool.call_name()).collect();
     names.dedup();
     let own = fence.tool.call_name();

@@ -1,6 +1,6 @@
-use super::context::Gate;
+use super::context::LintContext;
 use crate::base::sentence::sentence;
-use crate::findings::{Edit, Finding, Fix, Lint, Place, Severity};
+use crate::findings::{Edit, Finding, Fix, Lint, Location, Severity};
 use crate::gate::identity::{Identity, Token};
 
 pub static LINT: Lint = Lint {
@@ -14,7 +14,7 @@ pub static LINT: Lint = Lint {
  {"id": "t2", "parent": "t1", "from": "researcher", "to": "summarizer", "scopes": ["files:read"], "expires_at": "2030-01-01T00:00:00Z"}]"#,
 };
 
-pub fn check(gate: &Gate<'_>, identity: &Identity) -> Option<Finding> {
+pub fn check(gate: &LintContext<'_>, identity: &Identity) -> Option<Finding> {
     let token = identity.hops.first().filter(|token| !token.revoked)?;
     let end = identity.expires_at().filter(|end| token.expires_at != Some(*end))?;
     let parent = identity.hops.iter().find(|hop| hop.expires_at == Some(end))?;
@@ -24,7 +24,7 @@ pub fn check(gate: &Gate<'_>, identity: &Identity) -> Option<Finding> {
         parent.id,
         end.to_string()
     );
-    let mut tools = gate.evaluator.catalog.entries().iter();
+    let mut tools = gate.evaluator.gate.catalog.entries().iter();
     let tool = tools.find(|it| identity.granted().contains(&it.tool.required_scope));
     let example = tool.and_then(|tool| gate.attempt(identity, tool, end));
     let shortened = Token { expires_at: Some(end), ..Token::clone(token) };
@@ -32,7 +32,12 @@ pub fn check(gate: &Gate<'_>, identity: &Identity) -> Option<Finding> {
         sentence!("Let it expire with {}", parent.id),
         vec![Edit::ReplaceToken(shortened)],
     );
-    let finding =
-        Finding::new(&LINT, Severity::Warning, Place::Token(token.id.clone()), &token.id, message);
+    let finding = Finding::new(
+        &LINT,
+        Severity::Warning,
+        Location::Token(token.id.clone()),
+        &token.id,
+        message,
+    );
     Some(finding.with_example(example).with_fix(fix))
 }

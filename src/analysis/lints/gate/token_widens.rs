@@ -1,7 +1,7 @@
-use super::context::Gate;
+use super::context::LintContext;
 use crate::base::call::Caller;
 use crate::base::sentence::{Sentence, sentence};
-use crate::findings::{Edit, Finding, Fix, Lint, Place, Severity};
+use crate::findings::{Edit, Finding, Fix, Lint, Location, Severity};
 use crate::gate::catalog::scopes::closure;
 use crate::gate::identity::{Identity, Token};
 
@@ -14,7 +14,7 @@ pub static LINT: Lint = Lint {
     good: r#"[{"id": "t1", "from": "planner", "to": "researcher", "scopes": ["files:read"]}]"#,
 };
 
-pub fn check(gate: &Gate<'_>, identity: &Identity) -> Option<Finding> {
+pub fn check(gate: &LintContext<'_>, identity: &Identity) -> Option<Finding> {
     let (evaluator, token) = (gate.evaluator, identity.hops.first()?);
     let granted = identity.granted();
     let (mut kept, extra): (Vec<String>, Vec<String>) =
@@ -30,11 +30,16 @@ pub fn check(gate: &Gate<'_>, identity: &Identity) -> Option<Finding> {
     let message = sentence!("The token {} claims {}, which ", token.id, names());
     let message = message.and(issuer.describe()).then(" does not grant.");
     let tool =
-        evaluator.catalog.entries().iter().find(|it| extra.contains(&it.tool.required_scope));
+        evaluator.gate.catalog.entries().iter().find(|it| extra.contains(&it.tool.required_scope));
     let example = tool.and_then(|tool| gate.attempt(identity, tool, gate.now));
     let narrowed = Token { scopes: kept, ..Token::clone(token) };
     let fix = Fix::safe(sentence!("Remove {}", names()), vec![Edit::ReplaceToken(narrowed)]);
-    let finding =
-        Finding::new(&LINT, Severity::Warning, Place::Token(token.id.clone()), &token.id, message);
+    let finding = Finding::new(
+        &LINT,
+        Severity::Warning,
+        Location::Token(token.id.clone()),
+        &token.id,
+        message,
+    );
     Some(finding.with_example(example).with_fix(fix))
 }

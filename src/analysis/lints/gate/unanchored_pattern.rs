@@ -1,6 +1,6 @@
 use regex_syntax::hir::Look;
 
-use super::context::{Gate, Subject, admits, constraint};
+use super::context::{LintContext, LintedRule, admits, constraint};
 use crate::base::pattern::Pattern;
 use crate::base::sentence::sentence;
 use crate::findings::{Finding, Lint, Severity};
@@ -17,7 +17,7 @@ pub static LINT: Lint = Lint {
     good: r#"[{"id": 1, "priority": 10, "effect": "allow", "tool": "send_email", "constraints": [{"arg": "to", "matches": "^[\\w.]+@acme\\.example$"}]}]"#,
 };
 
-pub async fn check<'w>(gate: &Gate<'w>, subject: &Subject<'w>) -> Vec<Finding> {
+pub async fn check<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (at, own) in subject.rule.constraints.iter().enumerate() {
         let Operator::Matches(pattern) = &own.operator else { continue };

@@ -1,4 +1,4 @@
-use super::context::{Gate, Subject};
+use super::context::{LintContext, LintedRule};
 use crate::base::sentence::sentence;
 use crate::base::text::near_miss;
 use crate::base::verdict::Verdict;
@@ -17,7 +17,7 @@ pub static LINT: Lint = Lint {
 };
 
 /// Arguments that none of the rule's tools has.
-pub fn check<'w>(gate: &Gate<'w>, subject: &Subject<'w>) -> Vec<Finding> {
+pub fn check<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) -> Vec<Finding> {
     let rule = subject.rule;
     let each = rule.constraints.iter().enumerate().filter_map(|(at, constraint)| {
         let arg = constraint.arg.as_str();
@@ -47,7 +47,7 @@ pub fn check<'w>(gate: &Gate<'w>, subject: &Subject<'w>) -> Vec<Finding> {
 }
 
 /// A wildcard deny or ask fails closed on the tools that lack its argument.
-pub fn check_each_tool<'w>(gate: &Gate<'w>, subject: &Subject<'w>) -> Option<Finding> {
+pub fn check_each_tool<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) -> Option<Finding> {
     let rule = subject.rule;
     let [first, ..] = rule.constraints.as_slice() else { return None };
     let lacks_all =
@@ -70,7 +70,7 @@ pub fn check_each_tool<'w>(gate: &Gate<'w>, subject: &Subject<'w>) -> Option<Fin
 }
 
 /// A schema that lists nothing at that place leaves it open.
-fn lacks(gate: &Gate<'_>, tool: &Entry, arg: &str) -> bool {
+fn lacks(gate: &LintContext<'_>, tool: &Entry, arg: &str) -> bool {
     let fields = gate.fields(tool);
     let is_below = |inner: &str, outer: &str| {
         inner.strip_prefix(outer).is_some_and(|rest| rest.starts_with(['.', '[']))

@@ -1,4 +1,4 @@
-use super::context::{Gate, Subject};
+use super::context::{LintContext, LintedRule};
 use crate::base::glob;
 use crate::base::sentence::sentence;
 use crate::base::text::near_miss;
@@ -14,11 +14,11 @@ pub static LINT: Lint = Lint {
     good: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "transfer_funds"}]"#,
 };
 
-pub fn check<'w>(gate: &Gate<'w>, subject: &Subject<'w>) -> Option<Finding> {
+pub fn check<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) -> Option<Finding> {
     if !subject.tools.is_empty() {
         return None;
     }
-    let (rule, catalog) = (subject.rule, &gate.evaluator.catalog);
+    let (rule, catalog) = (subject.rule, &gate.evaluator.gate.catalog);
     gate.prover.work.charge(10 * catalog.entries().len());
     let named = catalog.entries().iter().find(|entry| glob::matches(&rule.tool, &entry.tool.name));
     let (message, meant) = match (named, &rule.server) {

@@ -1,9 +1,9 @@
 use serde_json::Value;
 
-use super::context::Gate;
+use super::context::LintContext;
 use crate::analysis::access::Access;
 use crate::base::sentence::sentence;
-use crate::findings::{Finding, Lint, Place, Severity};
+use crate::findings::{Finding, Lint, Location, Severity};
 use crate::gate::catalog::Entry;
 use crate::gate::catalog::schema::{InputFault, fields};
 
@@ -18,7 +18,7 @@ pub static LINT: Lint = Lint {
 
 const WORK_TO_COMPILE: usize = 2_000;
 
-pub async fn check<'w>(gate: &Gate<'w>, tool: &'w Entry) -> Option<Finding> {
+pub async fn check<'w>(gate: &LintContext<'w>, tool: &'w Entry) -> Option<Finding> {
     gate.prover.work.pause(WORK_TO_COMPILE).await;
     // A loop shows only when a value meets it, so this call gives every argument.
     let samples = fields(&tool.tool.input_schema).into_iter().map(|it| (it.name, it.sample));
@@ -37,10 +37,10 @@ pub async fn check<'w>(gate: &Gate<'w>, tool: &'w Entry) -> Option<Finding> {
         }
     };
     let message = message.quoting(&cause).then(".");
-    let mut identities = gate.evaluator.directory.identities().iter();
+    let mut identities = gate.evaluator.gate.directory.identities().iter();
     let access = identities.find_map(|it| Access::of(gate.evaluator, it, tool, gate.now));
     let example = access.zip(refused).and_then(|(access, input)| access.example(input));
-    let place = Place::Tool(tool.full_name.clone());
+    let place = Location::Tool(tool.full_name.clone());
     Some(
         Finding::new(&LINT, Severity::Error, place, &tool.full_name, message).with_example(example),
     )

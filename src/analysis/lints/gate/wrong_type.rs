@@ -1,6 +1,6 @@
 use serde_json::Value;
 
-use super::context::{Gate, Subject};
+use super::context::{LintContext, LintedRule};
 use crate::base::sentence::{Sentence, sentence};
 use crate::base::text::near_miss;
 use crate::findings::{Finding, Fix, Lint, Severity};
@@ -17,7 +17,7 @@ pub static LINT: Lint = Lint {
     good: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "deploy_service", "constraints": [{"arg": "options.force", "equals": true}]}]"#,
 };
 
-pub fn check<'w>(gate: &Gate<'w>, subject: &Subject<'w>) -> Vec<Finding> {
+pub fn check<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) -> Vec<Finding> {
     let each = subject.rule.constraints.iter().enumerate().filter_map(|(at, constraint)| {
         let (arg, operator) = (constraint.arg.as_str(), &constraint.operator);
         let declared =

@@ -5,8 +5,9 @@ use std::rc::Rc;
 
 use leptos::prelude::*;
 use toolgate::base::problem::Problem;
+use toolgate::base::source::Layer;
 use toolgate::base::text;
-use toolgate::clients::claude_code::Layer;
+use toolgate::clients::claude_code::settings::file_name;
 
 use super::{Choice, Dialog, Form, Select, live};
 use crate::store::{Store, store};
@@ -65,7 +66,7 @@ impl AskingLayers {
                 _ = files.write().get_mut(at).map(|file| file.layer = Layer::from_word(&word));
             };
             let choice = |(layer, name): &(Layer, &str)| {
-                Choice::new(layer.as_str(), &format!("{name}: {}", layer.file_name()))
+                Choice::new(layer.as_str(), &format!("{name}: {}", file_name(*layer)))
             };
             let choices = Vec::from_iter(LAYERS.iter().map(choice));
             let value = Signal::derive(move || layer().map_or("", Layer::as_str).to_owned());

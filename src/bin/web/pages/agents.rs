@@ -2,9 +2,10 @@
 
 use leptos::prelude::*;
 use toolgate::base::call::Caller;
+use toolgate::base::source::ClientKind;
 use toolgate::base::text;
 use toolgate::base::verdict::Verdict;
-use toolgate::gate::identity::{Agent, ClientKind};
+use toolgate::gate::identity::Agent;
 
 use super::Page;
 use super::kill_switch::{CutOff, KillSwitch};
@@ -104,7 +105,7 @@ fn AgentCard(id: String) -> impl IntoView {
     };
     let implied = move || {
         let evaluator = store.evaluator.get();
-        let identity = evaluator.directory.find(Caller::Agent(&id.read_value()))?;
+        let identity = evaluator.gate.directory.find(Caller::Agent(&id.read_value()))?;
         let implied = identity.granted().iter().filter(|it| !identity.root.scopes.contains(it));
         Some(
             implied
@@ -191,7 +192,7 @@ fn Name(id: String) -> impl IntoView {
     let warning = move || {
         let evaluator = store.evaluator.get();
         let agent = id.get_value();
-        let tokens = evaluator.directory.tokens_through(&agent).count();
+        let tokens = evaluator.gate.directory.tokens_through(&agent).count();
         let words = format!(
             "Copied JWTs of {} hold this name, and stop working once it changes. Copy them again from Delegation.",
             text::count(tokens, "token")

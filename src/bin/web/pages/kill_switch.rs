@@ -39,7 +39,7 @@ pub fn CutOff(agent: String) -> impl IntoView {
     let store = store();
     live(move || {
         let evaluator = store.evaluator.get();
-        let tokens: Vec<_> = evaluator.directory.tokens_through(&agent).collect();
+        let tokens: Vec<_> = evaluator.gate.directory.tokens_through(&agent).collect();
         let each = tokens.iter().take(LISTED_TOKENS).map(|t| sentence!("{} ({})", t.id, t.to));
         let more = tokens.len().checked_sub(LISTED_TOKENS).filter(|more| *more > 0);
         let lead = match (is_killed(store, &agent), tokens.is_empty()) {

@@ -1,7 +1,7 @@
 //! Who enforces what, how far each control reaches, and a checklist for going live.
 
 use leptos::prelude::*;
-use toolgate::learn::checklist::{self, Item};
+use toolgate::learn::checklist::{self, ChecklistItem};
 
 use super::Page;
 use crate::background::Background;
@@ -131,7 +131,7 @@ fn Checklist() -> impl IntoView {
         let evaluator = store.evaluator.get();
         (checklist::gather(&evaluator, now), move |facts| checklist::items(&evaluator, facts))
     });
-    let from_workspace = |Item { title, is_met, evidence, page }| {
+    let from_workspace = |ChecklistItem { title, is_met, evidence, page }| {
         let title = view! { <a href=format!("#/{page}")>{title}</a> };
         line(
             is_met.into(),

@@ -21,7 +21,7 @@ pub fn Arguments() -> impl IntoView {
     let input = Memo::new(move |_| store.draft.read().input.clone());
     let schema_fields = Memo::new(move |_| {
         let evaluator = store.evaluator.get();
-        Some(fields(&evaluator.catalog.resolve(&tool.read())?.tool.input_schema))
+        Some(fields(&evaluator.gate.catalog.resolve(&tool.read())?.tool.input_schema))
     });
     let plain_field = Memo::new(move |_| {
         main_field(&tool.read()).filter(|_| store.is_in_client(&store.draft.read()))

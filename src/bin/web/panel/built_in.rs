@@ -4,7 +4,8 @@ use leptos::prelude::*;
 use serde_json::{Value, json};
 use toolgate::base::call::main_field;
 use toolgate::base::json;
-use toolgate::clients::claude_code::Client;
+use toolgate::base::order::OrderBy;
+use toolgate::clients::claude_code::is_built_in;
 use toolgate::decision::Evaluator;
 
 use crate::components::{TextArea, TextField};
@@ -24,11 +25,11 @@ fn describe(field: &str) -> (&'static str, &'static str) {
 
 /// The client's tools beyond the catalog, with those that rules are mostly about first.
 pub fn names(evaluator: &Evaluator) -> Vec<String> {
-    let offers = evaluator.client.tools().into_iter().map(|offer| offer.tool);
+    let offers = evaluator.clients().claude_code.tools().into_iter().map(|offer| offer.tool);
     let unlisted =
-        |tool: &String| Client::is_built_in(tool) || evaluator.catalog.resolve(tool).is_none();
+        |tool: &String| is_built_in(tool) || evaluator.gate.catalog.resolve(tool).is_none();
     let mut names: Vec<String> = offers.filter(unlisted).chain(["PowerShell".to_owned()]).collect();
-    names.sort_by_cached_key(|tool| {
+    names.order_by(|tool| {
         let common =
             ["Bash", "Read", "Edit", "Write", "WebFetch"].iter().position(|own| own == tool);
         (common.unwrap_or(usize::MAX), main_field(tool).is_none())

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use toolgate::base::json;
-use toolgate::clients::claude_code::Client;
+use toolgate::clients::claude_code::is_built_in;
 use toolgate::decision::Evaluator;
 use toolgate::gate::catalog::schema::sample_input;
 use toolgate::gate::identity::jwt;
@@ -92,7 +92,7 @@ pub fn Tool() -> impl IntoView {
         let workspace = &evaluator.workspace;
         let has_client =
             workspace.claude_code.is_some() || workspace.agents.iter().any(|a| a.client.is_some());
-        let entries = evaluator.catalog.entries().iter();
+        let entries = evaluator.gate.catalog.entries().iter();
         let listed = entries.map(|e| Choice::new(&e.full_name, &e.tool.name).under(&e.server));
         let own = built_in::names(&evaluator).into_iter().filter(|_| has_client);
         listed.chain(own.map(|tool| Choice::plain(&tool).under("Claude Code"))).collect()
@@ -100,10 +100,12 @@ pub fn Tool() -> impl IntoView {
     let value = Signal::derive(move || {
         let (evaluator, draft) = (store.evaluator.get(), store.draft.read());
         match store.is_in_client(&draft) {
-            true => evaluator.client_name(&draft.tool),
-            false => {
-                evaluator.catalog.resolve(&draft.tool).map_or(&draft.tool, |entry| &entry.full_name)
-            }
+            true => evaluator.tool_name_in(&evaluator.clients().claude_code, &draft.tool),
+            false => evaluator
+                .gate
+                .catalog
+                .resolve(&draft.tool)
+                .map_or(&draft.tool, |entry| &entry.full_name),
         }
         .to_owned()
     });
@@ -120,10 +122,10 @@ pub fn Tool() -> impl IntoView {
 /// Makes the call one to this tool, with plausible arguments and a caller that has it.
 pub fn choose_tool(store: crate::store::Store, tool: &str) {
     let evaluator = store.now_open();
-    let entry = evaluator.catalog.resolve(tool).filter(|_| !Client::is_built_in(tool));
+    let entry = evaluator.gate.catalog.resolve(tool).filter(|_| !is_built_in(tool));
     store.change_draft(|draft| match entry {
         Some(entry) => {
-            let is_shadowed = Client::is_built_in(entry.call_name());
+            let is_shadowed = is_built_in(entry.call_name());
             draft.tool = if is_shadowed { &entry.full_name } else { entry.call_name() }.to_owned();
             draft.input = json::pretty(&sample_input(&entry.tool.input_schema));
         }

@@ -1,9 +1,9 @@
 //! The client's step of a trace: each command of a line, caveats, and how to end a prompt.
 
 use leptos::prelude::*;
+use toolgate::base::order::OrderBy;
 use toolgate::base::text;
-use toolgate::clients::claude_code::Layer;
-use toolgate::clients::claude_code::explain::{Note as Caveat, PartReport, unread};
+use toolgate::clients::{Client, Note as Caveat, PartReport};
 
 use crate::browser;
 use crate::components::{Button, Icon, hint, live, prose, verdict_badge};
@@ -24,9 +24,9 @@ pub fn detail(store: Store, trace: &Trace) -> AnyView {
     let parts = (report.parts.len() > 1).then(|| {
         // However long the line, the commands that held it up are among those drawn.
         let mut shown: Vec<_> = report.parts.iter().collect();
-        shown.sort_by_key(|part| std::cmp::Reverse(part.verdict));
+        shown.order_by(|part| std::cmp::Reverse(part.verdict));
         shown.truncate(LISTED_PARTS);
-        shown.sort_by_key(|part| part.span.start);
+        shown.order_by(|part| part.span.start);
         let more = report.parts.len() - shown.len();
         view! {
             <ul aria-label="Commands">{shown.into_iter().map(part).collect_view()}</ul>
@@ -59,7 +59,9 @@ pub fn detail(store: Store, trace: &Trace) -> AnyView {
 fn part(part: &PartReport) -> AnyView {
     let (command, why) = (prose(&part.command), prose(&part.text));
     let why = match &part.rule {
-        Some(rule) => view! { <a href=settings_href(rule.layer, rule.line)>{why}</a> }.into_any(),
+        Some(rule) => {
+            view! { <a href=settings_href(rule.layer(), rule.line())>{why}</a> }.into_any()
+        }
         None => why,
     };
     view! {
@@ -81,11 +83,9 @@ pub fn Caveats() -> impl IntoView {
     let caveats = Memo::new(move |_| {
         let trace = store.trace.get().ok()?;
         let notes = trace.traced().client_report()?.notes;
-        let files = trace.evaluator.client.files().iter();
-        let unread = files.filter_map(|(&layer, file): (&Layer, _)| {
-            let line = file.status.problem().map(|problem| problem.line);
-            Some((unread(layer.file_name(), &file.status)?, settings_href(layer, line)))
-        });
+        let files = trace.evaluator.clients().iter().flat_map(Client::unread_files);
+        let unread = files
+            .map(|it| (it.warning(&it.file.name), settings_href(it.file.layer, Some(it.line))));
         Some((unread.collect::<Vec<_>>(), notes))
     });
     live(move || {

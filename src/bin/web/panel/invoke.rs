@@ -6,9 +6,9 @@ use toolgate::base::problem::Problem;
 use toolgate::base::sentence::Sentence;
 use toolgate::base::verdict::Verdict;
 use toolgate::base::{json, text};
-use toolgate::decision::explain::Traced;
+use toolgate::decision::Traced;
 use toolgate::enforce::sanitize::Sanitized;
-use toolgate::enforce::{Desk, Moment, Receipt, Waiting};
+use toolgate::enforce::{ApprovalQueue, Host, Receipt, Waiting};
 
 use crate::browser;
 use crate::components::{
@@ -30,7 +30,7 @@ pub fn Invoke() -> impl IntoView {
     });
     let invoke = move |_| {
         let Ok(trace) = store.trace.get_untracked() else { return };
-        act(store, latest, &|desk, moment| desk.invoke(&trace.call, moment));
+        act(store, latest, &|desk, host| desk.invoke(&trace.call, host));
     };
     let save_as_test = move |_| {
         let Ok(trace) = store.trace.get_untracked() else { return };
@@ -61,10 +61,14 @@ pub fn Invoke() -> impl IntoView {
     }
 }
 
-fn act(store: Store, latest: Latest, step: &dyn Fn(&mut Desk, Moment) -> Result<Receipt, Problem>) {
+fn act(
+    store: Store,
+    latest: Latest,
+    step: &dyn Fn(&mut ApprovalQueue, Host) -> Result<Receipt, Problem>,
+) {
     let (evaluator, key) = (store.caught_up(), store.signing_key.get_untracked());
-    let moment = Moment { evaluator: &evaluator, now: browser::now(), signing_key: key.as_ref() };
-    match store.desk.update(|desk| step(desk, moment)) {
+    let host = Host { evaluator: &evaluator, now: browser::now(), signing_key: key.as_ref() };
+    match store.desk.update(|desk| step(desk, host)) {
         Ok(receipt) => {
             store.log.update(|log| log.record(receipt.event.clone()));
             latest.set(Some(receipt));
@@ -79,7 +83,7 @@ fn Approval(waiting: Waiting, latest: Latest) -> impl IntoView {
     let is_orphaned = waiting.is_orphaned();
     let Waiting { ticket, call, .. } = waiting;
     let answer = move |approved: bool| {
-        act(store, latest, &|desk, moment| desk.answer(ticket, approved, moment));
+        act(store, latest, &|desk, host| desk.answer(ticket, approved, host));
         browser::focus(".receipt");
     };
     let caller = call.agent.as_deref().or(call.token.as_deref()).unwrap_or("Claude Code");

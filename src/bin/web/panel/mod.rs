@@ -8,8 +8,8 @@ mod invoke;
 mod trace;
 
 use leptos::prelude::*;
+use toolgate::base::explanation::Explanation;
 use toolgate::base::verdict::Verdict;
-use toolgate::decision::explain::Explanation;
 use toolgate::gate::identity::Agent;
 
 pub use caller::choose_tool;
@@ -23,7 +23,7 @@ use crate::store::store;
 #[component]
 pub fn Panel() -> impl IntoView {
     let store = store();
-    let has_tools = move || !store.evaluator.read().catalog.entries().is_empty();
+    let has_tools = move || !store.evaluator.read().gate.catalog.entries().is_empty();
     let can_call = Memo::new(move |_| {
         store.with(|it| it.claude_code.is_some() || has_tools() && !it.agents.is_empty())
     });

@@ -1,10 +1,10 @@
 //! The path of checks, and under the policy step each rule and constraint.
 
 use leptos::prelude::*;
+use toolgate::base::explanation::{Step, StepReport};
 use toolgate::base::text;
-use toolgate::decision::explain::{Step, StepReport};
 use toolgate::gate::explain::policy::{ConstraintReport, Pass, RuleReport, RuleStatus};
-use toolgate::gate::policy::Outcome;
+use toolgate::gate::policy::Evaluation;
 
 use super::Explained;
 use crate::components::{Button, Icon, code, live, prose, verdict_badge, verdict_icon};
@@ -64,8 +64,8 @@ fn link(trace: &Trace, step: Step) -> Option<String> {
         return Some(super::client::link(trace));
     }
     let (evaluator, gate) = (&trace.evaluator, trace.decision.gate.as_ref()?);
-    let identity = gate.identity.and_then(|id| evaluator.directory.get(id));
-    let entry = gate.tool.and_then(|id| evaluator.catalog.get(id));
+    let identity = gate.identity.and_then(|id| evaluator.gate.directory.get(id));
+    let entry = gate.tool.and_then(|id| evaluator.gate.catalog.get(id));
     Some(match step {
         Step::Identity | Step::Scope => match identity.map(|it| (it, it.hops.first())) {
             Some((_, Some(token))) => href("delegation", &token.id),
@@ -83,7 +83,7 @@ fn link(trace: &Trace, step: Step) -> Option<String> {
 }
 
 fn passes(trace: &Trace, rules_shown: RwSignal<usize>) -> AnyView {
-    let traced = trace.traced();
+    let Some(traced) = trace.traced().gate() else { return ().into_any() };
     let passes = traced.passes();
     let pass = |pass: &Pass<'_>| {
         // However long the list, the rule that decided is among those drawn.
@@ -116,9 +116,9 @@ fn rule_view(report: RuleReport, decided: bool) -> AnyView {
     let is_idle = matches!(status, RuleStatus::AnotherAgents | RuleStatus::NotConsulted);
     let constraint = |ConstraintReport { outcome, text, .. }| {
         let (icon, word) = match outcome {
-            Outcome::Held => (Icon::CHECK, "held"),
-            Outcome::Violated => (Icon::CLOSE, "violated"),
-            Outcome::Unevaluable => (Icon::ALERT, "unevaluable"),
+            Evaluation::Held => (Icon::CHECK, "held"),
+            Evaluation::Violated => (Icon::CLOSE, "violated"),
+            Evaluation::Unevaluable => (Icon::ALERT, "unevaluable"),
         };
         view! {
             <p class="constraint">

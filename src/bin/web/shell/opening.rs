@@ -4,10 +4,12 @@ use leptos::ev::DragEvent;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use toolgate::base::problem::Problem;
+use toolgate::base::source::Layer;
 use toolgate::base::text;
-use toolgate::clients::claude_code::{Config, Layer};
+use toolgate::clients::claude_code::Config;
+use toolgate::clients::claude_code::settings::layer_of_file_name;
 use toolgate::gate::catalog::import::Listing;
-use toolgate::workspace::{Document, Workspace};
+use toolgate::workspace::{Document, FileKind, Workspace, classify, has_history_name};
 use web_sys::File;
 
 use crate::components::{AskingLayers, SettingsFile};
@@ -30,7 +32,7 @@ pub struct Opening {
 
 /// What some files came to. None takes effect unless all could be read.
 #[derive(Clone, Default)]
-struct Haul {
+struct OpenedFiles {
     workspaces: Vec<Workspace>,
     settings: Vec<SettingsFile>,
     /// Each list of tools, with its file's name less the extension.
@@ -67,34 +69,34 @@ impl Opening {
     /// otherwise into a new one.
     pub fn take(self, files: Vec<File>, onto: Option<Layer>) {
         spawn_local(async move {
-            let (mut haul, mut faults) = (Haul::default(), Vec::new());
+            let (mut opened, mut faults) = (OpenedFiles::default(), Vec::new());
             for file in files {
                 // A history can be far larger than any other file, and is streamed.
-                if replay::is_history(&file.name()) {
-                    haul.history.push(file);
+                if has_history_name(&file.name()) {
+                    opened.history.push(file);
                     continue;
                 }
-                let added = browser::read(&file).await.and_then(|it| haul.add(&file.name(), &it));
+                let added = browser::read(&file).await.and_then(|it| opened.add(&file.name(), &it));
                 faults.extend(added.err().map(|problem| (file.name(), problem)));
             }
-            self.finish(haul, faults, onto);
+            self.finish(opened, faults, onto);
         });
     }
 
     pub(super) fn take_pasted(self) {
-        let mut haul = Haul::default();
-        let fault = haul.add("", self.pasted.read_untracked().as_bytes()).err();
-        self.finish(haul, Vec::from_iter(fault.map(|problem| (String::new(), problem))), None);
+        let mut opened = OpenedFiles::default();
+        let fault = opened.add("", self.pasted.read_untracked().as_bytes()).err();
+        self.finish(opened, Vec::from_iter(fault.map(|problem| (String::new(), problem))), None);
     }
 
-    fn finish(self, mut haul: Haul, faults: Vec<(String, Problem)>, onto: Option<Layer>) {
+    fn finish(self, mut opened: OpenedFiles, faults: Vec<(String, Problem)>, onto: Option<Layer>) {
         let is_refused = !faults.is_empty();
         self.is_open.set(is_refused);
         self.faults.set(faults);
         if is_refused {
             return;
         }
-        let mut files = std::mem::take(&mut haul.settings);
+        let mut files = std::mem::take(&mut opened.settings);
         // The layer that files were dropped on goes to a lone file, or else to the only one whose
         // name tells no layer, unless another file has that layer already.
         let is_alone = files.len() == 1;
@@ -104,10 +106,10 @@ impl Opening {
             file.layer = onto.filter(|_| is_free).or(file.layer);
         }
         self.asking
-            .ask(files, move |settings| self.open_all(haul.clone(), settings, onto.is_some()));
+            .ask(files, move |settings| self.open_all(opened.clone(), settings, onto.is_some()));
     }
 
-    fn open_all(self, mut haul: Haul, settings: Vec<(Layer, String)>, into_open: bool) {
+    fn open_all(self, mut opened: OpenedFiles, settings: Vec<(Layer, String)>, into_open: bool) {
         let store = self.store;
         self.pasted.set(String::new());
         if into_open {
@@ -116,46 +118,45 @@ impl Opening {
             let config =
                 Config { settings_text: settings.into_iter().collect(), ..Config::default() };
             let name = "Claude Code settings".to_owned();
-            haul.workspaces.push(Workspace { name, ..Workspace::of_client(config) });
+            opened.workspaces.push(Workspace { name, ..Workspace::of_client(config) });
         }
-        let opened = haul.workspaces.len();
-        if opened > 0 {
-            haul.workspaces.into_iter().for_each(|workspace| store.add(workspace));
-            store.say(match opened {
+        let count = opened.workspaces.len();
+        if count > 0 {
+            opened.workspaces.into_iter().for_each(|workspace| store.add(workspace));
+            store.say(match count {
                 1 => "Opened as a new workspace. Your others are unchanged.".to_owned(),
-                _ => format!("Opened {opened} new workspaces, which the workspace menu lists."),
+                _ => format!("Opened {count} new workspaces, which the workspace menu lists."),
             });
             route::go(&format!("#/{}", first_page(store)));
         }
-        if !haul.history.is_empty() {
-            replay::open(store, self.run, haul.history);
-            if !haul.tool_lists.is_empty() {
+        if !opened.history.is_empty() {
+            replay::open(store, self.run, opened.history);
+            if !opened.tool_lists.is_empty() {
                 store.say("The history is open on Replay.");
             }
         }
-        if !haul.tool_lists.is_empty() {
+        if !opened.tool_lists.is_empty() {
             // A lesson's workspace is thrown away.
             if store.scratch().is_some() {
                 store.open_own();
             }
-            self.importing.start_with(Listing::by_server(haul.tool_lists));
+            self.importing.start_with(Listing::by_server(opened.tool_lists));
         }
     }
 }
 
-impl Haul {
+impl OpenedFiles {
     fn add(&mut self, name: &str, bytes: &[u8]) -> Result<(), Problem> {
-        match text::decode(bytes) {
-            Ok(list) if Listing::resembles(&list) => {
-                self.tool_lists.push((browser::stem(name).to_owned(), list.into_owned()));
+        match classify(name, bytes) {
+            FileKind::ToolList => {
+                self.tool_lists
+                    .push((browser::stem(name).to_owned(), text::decode(bytes)?.into_owned()));
             }
-            Ok(lines) if replay::resembles_history(&lines) => {
-                self.history.extend(replay::as_file(&lines));
-            }
+            FileKind::History => self.history.extend(replay::as_file(&text::decode(bytes)?)),
             _ => match Document::read_whole(name, bytes)? {
                 Document::Workspace(workspace) => self.workspaces.push(*workspace),
-                Document::Settings(text) => {
-                    let layer = Layer::of_file_name(name);
+                Document::Settings(_, text) => {
+                    let layer = layer_of_file_name(name);
                     self.settings.push(SettingsFile { name: name.to_owned(), text, layer });
                 }
             },

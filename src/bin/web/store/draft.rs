@@ -7,9 +7,9 @@ use toolgate::base::call::{Call, Caller, Input};
 use toolgate::base::json;
 use toolgate::base::problem::Problem;
 use toolgate::base::time::Timestamp;
+use toolgate::clients::Ruling;
 use toolgate::clients::claude_code::Rule;
-use toolgate::decision::explain::Traced;
-use toolgate::decision::{Decision, Evaluator};
+use toolgate::decision::{Decision, Evaluator, Traced};
 use toolgate::gate::catalog::schema::sample_input;
 use toolgate::workspace::Check;
 
@@ -33,7 +33,7 @@ impl Draft {
             _ => None,
         });
         let agent = workspace.agents.first().map(|agent| agent.id.clone());
-        tested.unwrap_or_else(|| match evaluator.catalog.entries().first() {
+        tested.unwrap_or_else(|| match evaluator.gate.catalog.entries().first() {
             Some(entry) if agent.is_some() || workspace.claude_code.is_none() => Self {
                 agent,
                 tool: entry.call_name().to_owned(),
@@ -81,7 +81,8 @@ impl Trace {
 
     /// Claude Code's rules that decided.
     pub fn client_rules(&self) -> impl Iterator<Item = &Arc<Rule>> {
-        self.decision.client.iter().flat_map(|ruling| ruling.rules())
+        let ids = self.decision.client.iter().flat_map(Ruling::rules);
+        ids.filter_map(|id| self.evaluator.clients().claude_code.rules().get(id))
     }
 }
 

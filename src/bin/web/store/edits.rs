@@ -7,7 +7,7 @@ use toolgate::base::call::Caller;
 use toolgate::base::problem::Problem;
 use toolgate::base::time::Timestamp;
 use toolgate::decision::Evaluator;
-use toolgate::enforce::follow::Succession;
+use toolgate::enforce::follow::NameChanges;
 use toolgate::enforce::log::Event;
 use toolgate::workspace::Workspace;
 
@@ -146,7 +146,7 @@ impl Store {
         let before = self.now_open();
         self.show(workspace, text);
         let after = self.now_open();
-        let edit = Succession::new(&before, &after, renames);
+        let edit = NameChanges::new(&before, &after, renames);
         if !edit.keeps_names() {
             self.desk.update_if_changed(|desk| desk.follow(&edit, is_undo));
             self.log.update_if_changed(|log| log.follow(&edit, is_undo));
@@ -156,7 +156,7 @@ impl Store {
     }
 
     /// The traced call and the open editors stay with their agent and their tool.
-    pub(super) fn follow_in_tab(self, edit: &Succession<'_>) {
+    pub(super) fn follow_in_tab(self, edit: &NameChanges<'_>) {
         self.chosen_call.update_if_changed(|chosen| {
             for draft in chosen.iter_mut() {
                 draft.agent.iter_mut().for_each(|id| edit.follow_agent(id));
@@ -167,14 +167,14 @@ impl Store {
     }
 
     /// For an editor that outlives its page: `follow` is told of each edit that changes names.
-    pub fn on_rename(self, follow: impl Fn(&Succession<'_>) + Send + Sync + 'static) {
+    pub fn on_rename(self, follow: impl Fn(&NameChanges<'_>) + Send + Sync + 'static) {
         self.followers.write_value().push(Box::new(follow));
     }
 
     /// Undo throws a kill switch too.
     fn log_kills(self, before: &Evaluator) {
         for agent in &self.now_open().workspace.agents {
-            let earlier = before.directory.find(Caller::Agent(&agent.id));
+            let earlier = before.gate.directory.find(Caller::Agent(&agent.id));
             if earlier.is_some_and(|earlier| earlier.holder.killed != agent.killed) {
                 let event = Event::kill_switch(&agent.id, agent.killed, browser::now());
                 self.log.update(|log| log.record(event));

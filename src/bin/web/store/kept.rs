@@ -17,22 +17,22 @@ struct Versioned<'a> {
     value: Option<&'a RawValue>,
 }
 
-pub struct Kept<T: Send + Sync + 'static> {
+pub struct Persisted<T: Send + Sync + 'static> {
     storage: Storage,
     key: Signal<String>,
     /// The default, until something is stored.
     pub value: Memo<T>,
 }
 
-impl<T: Send + Sync> Clone for Kept<T> {
+impl<T: Send + Sync> Clone for Persisted<T> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<T: Send + Sync> Copy for Kept<T> {}
+impl<T: Send + Sync> Copy for Persisted<T> {}
 
-impl<T: Serialize + DeserializeOwned + Default + PartialEq + Send + Sync> Kept<T> {
+impl<T: Serialize + DeserializeOwned + Default + PartialEq + Send + Sync> Persisted<T> {
     pub fn new(storage: Storage, key: Signal<String>) -> Self {
         let value = Memo::new(move |_| {
             let key = key.get();

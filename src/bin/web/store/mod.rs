@@ -16,12 +16,12 @@ use std::time::Duration;
 use leptos::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use toolgate::base::call::Call;
+use toolgate::base::call::{Call, Input};
 use toolgate::base::problem::Problem;
 use toolgate::base::time::Timestamp;
 use toolgate::decision::{Context, Decision, Evaluator};
-use toolgate::enforce::follow::Succession;
-use toolgate::enforce::{Desk, Log};
+use toolgate::enforce::follow::NameChanges;
+use toolgate::enforce::{ApprovalQueue, Log};
 use toolgate::gate::identity::jwt::SigningKey;
 use toolgate::sharing::Shared;
 use toolgate::workspace::Workspace;
@@ -29,7 +29,7 @@ use toolgate::workspace::Workspace;
 pub use deleted::Deleted;
 pub use draft::{Draft, Trace};
 pub use edits::checked;
-pub use kept::Kept;
+pub use kept::Persisted;
 pub use storage::{LOG, Storage, WORKSPACE};
 
 use crate::browser;
@@ -45,7 +45,7 @@ pub struct Toast {
     pub undo: Option<Arc<dyn Fn() + Send + Sync>>,
 }
 
-type Follower = Box<dyn Fn(&Succession<'_>) + Send + Sync>;
+type Follower = Box<dyn Fn(&NameChanges<'_>) + Send + Sync>;
 
 #[derive(Clone, Copy)]
 pub struct Store {
@@ -64,11 +64,11 @@ pub struct Store {
     pub deleted: RwSignal<Vec<Arc<Deleted>>>,
     /// The workspace as it would be with an unsaved edit, which the trace then follows.
     pub preview: RwSignal<Option<Arc<Evaluator>>>,
-    chosen_call: Kept<Option<Draft>>,
+    chosen_call: Persisted<Option<Draft>>,
     pub draft: Memo<Draft>,
     pub trace: Memo<Result<Arc<Trace>, Problem>>,
-    pub log: Kept<Log>,
-    pub desk: Kept<Desk>,
+    pub log: Persisted<Log>,
+    pub desk: Persisted<ApprovalQueue>,
     pub signing_key: Memo<Option<SigningKey>>,
     /// Ticks each second, so that expiries and rate limits show as they pass.
     pub now: RwSignal<Timestamp>,
@@ -85,8 +85,8 @@ impl Store {
         let (storage, id) = (Storage::new(), RwSignal::new(String::new()));
         let evaluator = RwSignal::new(Arc::new(Evaluator::new(Workspace::empty(""))));
         let preview = RwSignal::new(None);
-        let chosen_call = Kept::<Option<Draft>>::new(storage, beside(id, "tab-call"));
-        let desk = Kept::<Desk>::new(storage, beside(id, "desk"));
+        let chosen_call = Persisted::<Option<Draft>>::new(storage, beside(id, "tab-call"));
+        let desk = Persisted::<ApprovalQueue>::new(storage, beside(id, "desk"));
         let draft = Memo::new(move |_| {
             chosen_call.value.get().unwrap_or_else(|| Draft::first(&evaluator.get()))
         });
@@ -112,7 +112,7 @@ impl Store {
             chosen_call,
             draft,
             trace,
-            log: Kept::new(storage, beside(id, "log")),
+            log: Persisted::new(storage, beside(id, "log")),
             desk,
             signing_key,
             now,
@@ -126,11 +126,11 @@ impl Store {
     }
 
     /// A value of this kind for each workspace, stored apart from it and deleted with it.
-    pub fn kept<T>(self, kind: &'static str) -> Kept<T>
+    pub fn kept<T>(self, kind: &'static str) -> Persisted<T>
     where
         T: Serialize + DeserializeOwned + Default + PartialEq + Send + Sync,
     {
-        Kept::new(self.storage, beside(self.id, kind))
+        Persisted::new(self.storage, beside(self.id, kind))
     }
 
     /// Reads the open workspace, and makes the running view follow it.
@@ -166,7 +166,10 @@ impl Store {
     pub fn is_in_client(self, draft: &Draft) -> bool {
         let key = self.signing_key.get();
         let context = Context { signing_key: key.as_ref(), ..Context::at(browser::now()) };
-        draft.caller().is_none_or(|caller| self.evaluator.read().is_in_client(caller, &context))
+        let (evaluator, call) =
+            (self.evaluator.read(), Call::new(draft.caller(), "", Input::default()));
+        let identity = evaluator.identity_of(&call, &context);
+        draft.caller().is_none() || identity.is_some_and(|it| it.holder.client.is_some())
     }
 
     pub fn change_draft(self, change: impl FnOnce(&mut Draft)) {
@@ -209,7 +212,7 @@ impl Store {
 fn decide(
     evaluator: &Evaluator,
     call: &Call,
-    desk: Kept<Desk>,
+    desk: Persisted<ApprovalQueue>,
     signing_key: Memo<Option<SigningKey>>,
 ) -> Result<Decision, Problem> {
     let (desk, key) = (desk.value.read(), signing_key.get());

@@ -1,10 +1,11 @@
 //! Edits to Claude Code's settings, which several pages and Try a call make.
 
 use toolgate::base::problem::Problem;
+use toolgate::base::source::Layer;
 use toolgate::base::text::count;
 use toolgate::base::verdict::Verdict;
-use toolgate::clients::claude_code::settings::{self, Status};
-use toolgate::clients::claude_code::{Config, Layer};
+use toolgate::clients::claude_code::Config;
+use toolgate::clients::claude_code::settings::{self, FileStatus};
 use toolgate::workspace::Workspace;
 
 use super::Store;
@@ -27,7 +28,7 @@ pub fn add_rules(
     rules: &[String],
 ) -> Result<(), Problem> {
     let text = text_of(workspace, layer);
-    let is_read = settings::Settings::read(layer, &text).status == Status::Read;
+    let is_read = settings::Settings::read(layer, &text).status == FileStatus::Read;
     let added = rules.iter().try_fold(text, |text, rule| settings::add_rule(&text, list, rule));
     let added = added.filter(|_| is_read).ok_or_else(|| {
         Problem::new(format!(

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use toolgate::enforce::EXAMPLE;
-use toolgate::enforce::follow::Succession;
+use toolgate::enforce::follow::NameChanges;
 use toolgate::workspace::Workspace;
 
 use super::storage::{TAB, WORKSPACE};
@@ -150,7 +150,7 @@ impl Store {
         let before = self.now_open();
         self.show(workspace, text);
         // That tab has already seen to the log and the waiting calls, which both tabs share.
-        self.follow_in_tab(&Succession::new(&before, &self.now_open(), true));
+        self.follow_in_tab(&NameChanges::new(&before, &self.now_open(), true));
         true
     }
 

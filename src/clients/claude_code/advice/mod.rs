@@ -5,9 +5,10 @@ mod remedy;
 
 use serde_json::Value;
 
-use super::{Cause, Client, Obstacle, Outcome, Session};
-use crate::base::call::main_field;
+use super::{Cause, ClaudeCode, Obstacle};
+use crate::base::call::Action;
 use crate::base::verdict::Verdict;
+use crate::clients::{Outcome, Session};
 use crate::shell::Construct;
 
 pub use nearest::{Miss, NearMiss};
@@ -19,17 +20,19 @@ pub struct Advice {
     /// Allow rules that, added to the local layer, make the call run. Empty when none can, short
     /// of allowing the whole shell.
     pub rules: Vec<String>,
+    /// No allow rule at all can end the prompt.
+    pub is_forced: bool,
 }
 
-impl Client {
+impl ClaudeCode {
     /// Advice on a call that prompts, or that would but for `dontAsk`. It evaluates the call again
     /// for each candidate, so it costs far more than a decision.
     pub fn advise(&self, session: Session<'_>, tool: &str, input: &Value) -> Option<Advice> {
-        let ruling = self.decide_in(session, tool, input);
+        let ruling = self.trace_in(session, tool, input);
         if ruling.outcome != Outcome::Ask && ruling.no_prompt.is_none() {
             return None;
         }
-        let text = main_field(tool).and_then(|field| input.get(field)?.as_str()).unwrap_or("");
+        let text = Action { tool, input }.subject().unwrap_or("");
         let is_too_long = ruling.cause == Cause::Obstacle(Obstacle::Opaque(Construct::Length));
         let rules = if ruling.forced || is_too_long {
             Vec::new()
@@ -44,7 +47,7 @@ impl Client {
                 .filter_map(|part| self.nearest_command(shell_of(tool), &part.text))
                 .collect(),
         };
-        Some(Advice { near_misses, rules })
+        Some(Advice { near_misses, rules, is_forced: ruling.forced })
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::base::verdict::Verdict;
 use crate::clients::claude_code::decide::bash::allow_spelling;
 use crate::clients::claude_code::{
-    Access, Client, CommandPattern, Defect, Dropped, Matcher, Rule, Ruling,
+    ClaudeCode, CommandPattern, Defect, Dropped, FileAccess, Matcher, Rule, Trace,
 };
 use crate::shell::Line;
 
@@ -38,7 +38,7 @@ pub enum Miss {
     Differs,
 }
 
-impl Client {
+impl ClaudeCode {
     /// The first of the allow rules that score highest.
     fn nearest(
         &self,
@@ -80,14 +80,14 @@ impl Client {
         })
     }
 
-    pub(crate) fn nearest_other(&self, tool: &str, ruling: &Ruling) -> Option<NearMiss> {
+    pub(crate) fn nearest_other(&self, tool: &str, ruling: &Trace) -> Option<NearMiss> {
         let subject = ruling.subject.as_deref().unwrap_or(tool);
         let edits = matches!(tool, "Edit" | "Write" | "NotebookEdit");
         let reversed = |text: &str| text.chars().rev().collect::<String>();
         let nearest = self.nearest(subject, |rule| {
             let (why, closeness) = match rule.matcher() {
                 Some(Matcher::Path(access, _))
-                    if subject.starts_with('/') && (*access == Access::Edit) == edits =>
+                    if subject.starts_with('/') && (*access == FileAccess::Edit) == edits =>
                 {
                     let resolved = self.resolve_rule(rule)?;
                     let closeness = shared_start(&resolved, subject)

@@ -5,13 +5,14 @@ use serde_json::Value;
 use super::shell_of;
 use crate::base::call::main_field;
 use crate::base::verdict::Verdict;
-use crate::clients::claude_code::{Cause, Client, Form, Obstacle, Outcome, Part, Ruling, Session};
+use crate::clients::claude_code::{Cause, ClaudeCode, Form, Obstacle, Part, Trace};
 use crate::clients::paths::below;
+use crate::clients::{Outcome, Session};
 use crate::shell::{Command, Line, StandIn, is_like_option};
 
 const MOST_ROUNDS: usize = 6;
 
-impl Client {
+impl ClaudeCode {
     /// Adds rules until the call runs: approving a command can uncover a file that needs one too.
     pub(crate) fn remedy(
         &self,
@@ -19,10 +20,10 @@ impl Client {
         tool: &str,
         input: &Value,
         text: &str,
-        ruling: &Ruling,
+        ruling: &Trace,
     ) -> Vec<String> {
         let decide = |rules: &[String]| {
-            self.with_rules(Verdict::Allow, rules).decide_in(session, tool, input)
+            self.with_rules(Verdict::Allow, rules).trace_in(session, tool, input)
         };
         let (mut rules, mut latest) = (Vec::new(), ruling.clone());
         for _ in 0..MOST_ROUNDS {
@@ -51,12 +52,12 @@ impl Client {
         }
     }
 
-    fn candidates(&self, tool: &str, text: &str, ruling: &Ruling) -> Vec<String> {
+    fn candidates(&self, tool: &str, text: &str, ruling: &Trace) -> Vec<String> {
         let subject = ruling.subject.as_deref().unwrap_or(text);
         match tool {
             "Bash" | "Monitor" | "PowerShell" => {
                 let pending = ruling.parts.iter().filter(|part| part.verdict == Verdict::Ask);
-                let line = Line::parse_at_home(text, &self.place().home);
+                let line = Line::parse_at_home(text, &self.place.home);
                 let rule = |part: &Part| match &part.cause {
                     Cause::Obstacle(Obstacle::ReadsOutside(path)) => {
                         Some(self.path_rule("Read", path))
@@ -79,7 +80,7 @@ impl Client {
     }
 
     fn path_rule(&self, tool: &str, path: &str) -> String {
-        let place = self.place();
+        let place = &self.place;
         let anchored = match (below(&place.cwd, path), below(&place.home, path)) {
             (Some(rest), _) if !rest.is_empty() => format!("/{rest}"),
             (_, Some(rest)) if !rest.is_empty() => format!("~/{rest}"),

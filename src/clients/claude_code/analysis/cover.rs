@@ -3,12 +3,14 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use super::example::{self, tool_glob};
+use super::example::tool_glob;
 use super::inclusion::includes;
 use super::only_rule;
 use crate::base::call::Call;
+use crate::base::order::OrderBy;
+use crate::base::source::Layer;
 use crate::base::verdict::Verdict;
-use crate::clients::claude_code::{Access, Client, CommandPattern, Form, Layer, Matcher, Rule};
+use crate::clients::claude_code::{ClaudeCode, CommandPattern, FileAccess, Form, Matcher, Rule};
 use crate::shell::Line;
 
 /// Bounds that keep an odd file quick. Past one, a broader rule may go unnoticed.
@@ -31,7 +33,7 @@ pub struct Covers {
 }
 
 impl Covers {
-    pub fn new(client: &Client) -> Self {
+    pub fn new(client: &ClaudeCode) -> Self {
         let mut covers = Self {
             by_word: HashMap::new(),
             negating: Vec::new(),
@@ -68,7 +70,7 @@ impl Covers {
         }
         covers.negating.dedup();
         // Where a word has too many, those that are likeliest to be broad are kept.
-        filed.sort_by_key(|(rule, _)| rule.text.len());
+        filed.order_by(|(rule, _)| rule.text.len());
         for (rule, own) in filed {
             let rarest =
                 own.into_iter().min_by_key(|word| (word.len() == 1, uses.get(word).copied()));
@@ -88,11 +90,11 @@ impl Covers {
         let starts = own.iter().flat_map(|word| (1..=word.len()).filter_map(|end| word.get(..end)));
         let mut filed: Vec<_> =
             starts.filter_map(|start| self.by_word.get_key_value(start)).collect();
-        filed.sort_by_key(|(word, _)| *word);
+        filed.order_by(|(word, _)| *word);
         filed.dedup_by_key(|(word, _)| *word);
         let mut found: Vec<&Arc<Rule>> = filed.into_iter().flat_map(|(_, rules)| rules).collect();
         found.retain(|broad| broad.active().is_some_and(|wide| includes(wide, broad, form, rule)));
-        found.sort_by_key(|broad| (broad.text.len(), broad.id));
+        found.order_by(|broad| (broad.text.len(), broad.id));
         found
     }
 
@@ -119,7 +121,7 @@ impl Covers {
         let form = rule.active().filter(|_| rule.list == Verdict::Allow)?;
         let mut found = self.including(Verdict::Deny, form, rule);
         // What may not be read may not be edited either.
-        if matches!(form.matcher, Matcher::Path(Access::Edit, _)) {
+        if matches!(form.matcher, Matcher::Path(FileAccess::Edit, _)) {
             let read = Form { tool: "Read".to_owned(), ..form.clone() };
             found.extend(self.including(Verdict::Deny, &read, rule));
         }
@@ -180,8 +182,7 @@ impl Covers {
                     matches!(outer, CommandPattern::Wildcard(text) if text.contains("/*"));
                 // A rule for the entire line also approves what no pattern can, such as `find -delete`.
                 let approved = || {
-                    let ruling =
-                        example::decide(&only_rule(broad.list, &broad.text), &Call::bash(text));
+                    let ruling = only_rule(broad.list, &broad.text).trace_call(&Call::bash(text));
                     is_one_command(text) && ruling.cause.rule().is_some()
                 };
                 !stops_at_dots && (wildcard || approved())

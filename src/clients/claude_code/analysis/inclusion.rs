@@ -2,10 +2,9 @@
 
 use super::example::tool_glob;
 use crate::base::glob;
+use crate::base::source::Layer;
 use crate::base::verdict::Verdict;
-use crate::clients::claude_code::{
-    CommandPattern, Form, Layer, Matcher, PathPattern, Root, Rule, Source,
-};
+use crate::clients::claude_code::{CommandPattern, Form, Matcher, Origin, PathPattern, Root, Rule};
 
 /// Stands for a narrower pattern's star, so that only a star of the broader one matches it.
 const ANYTHING: &str = "\u{2}";
@@ -31,7 +30,7 @@ pub fn includes(broad: &Form, broad_rule: &Rule, narrow: &Form, rule: &Rule) -> 
                 let is_everything = outer.root == Root::Filesystem && outer.glob == "**";
                 let is_project = |path: &PathPattern, rule: &Rule| match path.root {
                     Root::Settings => {
-                        !matches!(rule.source, Source::File(Layer::User | Layer::Cli))
+                        !matches!(rule.source, Origin::File(Layer::User | Layer::Cli))
                     }
                     // In deny and ask, it reaches the other working directories too.
                     root => root == Root::WorkingDirectory && rule.list == Verdict::Allow,

@@ -1,13 +1,14 @@
 //! What to know before relying on a ruling.
 
+use crate::clients::Outcome;
 use crate::clients::claude_code::client::Context;
-use crate::clients::claude_code::{Cause, Matcher, Mode, Outcome, Ruling};
+use crate::clients::claude_code::{Cause, Matcher, Mode, Trace};
 
 /// Something to know before relying on a ruling.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Caveat {
     /// The client does this, and its documentation says otherwise.
-    DocumentationDiffers(Difference),
+    DocumentationDiffers(DocumentationGap),
     /// This follows the documentation, and could not be recorded.
     Documented(Unobserved),
     /// The real answer depends on this, so the call is shown as a prompt.
@@ -22,7 +23,7 @@ pub enum Caveat {
 
 /// A way in which the client departs from its documentation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Difference {
+pub enum DocumentationGap {
     ExactAskBeatsDeny,
     McpParameterRules,
     DenySeesThroughSpelling,
@@ -69,7 +70,7 @@ pub enum Unmodelled {
 
 impl Context<'_> {
     /// Marks the rulings that a classifier, the sandbox or a hook's script has the last word on.
-    pub fn leave_to_unmodelled(&self, tool: &str, ruling: &mut Ruling) {
+    pub fn leave_to_unmodelled(&self, tool: &str, ruling: &mut Trace) {
         let switches = &self.client.switches;
         let open_prompt = ruling.outcome == Outcome::Ask && !ruling.forced;
         if self.mode == Mode::Auto {
@@ -88,13 +89,15 @@ impl Context<'_> {
         if open_prompt && tool == "Bash" && switches.sandbox_approves {
             ruling.caveats.push(Caveat::NotModelled(Unmodelled::Sandbox));
         }
-        if ruling.outcome < Outcome::Deny && switches.has_hook_script && self.client.hook.is_none()
+        if ruling.outcome < Outcome::Deny
+            && switches.has_hook_script
+            && self.client.config.hook.is_none()
         {
             ruling.caveats.push(Caveat::HookScript);
         }
     }
 
-    pub fn note_differences(&self, tool: &str, ruling: &mut Ruling) {
+    pub fn note_differences(&self, tool: &str, ruling: &mut Trace) {
         let client = self.client;
         let bare_edit = || {
             [&client.deny, &client.ask, &client.allow]
@@ -103,21 +106,21 @@ impl Context<'_> {
         };
         let difference = match (&ruling.cause, self.mode) {
             (Cause::Hook, Mode::DontAsk) if ruling.outcome == Outcome::Ask => {
-                Difference::HookAsksInDontAsk
+                DocumentationGap::HookAsksInDontAsk
             }
-            (Cause::Mode(Mode::Plan), _) => Difference::PlanDoesNotBlock,
+            (Cause::Mode(Mode::Plan), _) => DocumentationGap::PlanDoesNotBlock,
             (Cause::Rule(_), Mode::Plan) if tool == "Bash" && ruling.outcome == Outcome::Allow => {
-                Difference::PlanDoesNotBlock
+                DocumentationGap::PlanDoesNotBlock
             }
             (Cause::Rule(rule), _)
                 if tool.starts_with("mcp__") && rule.matcher() == Some(&Matcher::Parameter) =>
             {
-                Difference::McpParameterRules
+                DocumentationGap::McpParameterRules
             }
             (Cause::NoRule | Cause::Mode(_), _)
                 if matches!(tool, "Write" | "NotebookEdit") && bare_edit() =>
             {
-                Difference::BareEditCoversOnlyEdit
+                DocumentationGap::BareEditCoversOnlyEdit
             }
             _ => return,
         };

@@ -9,7 +9,7 @@ use crate::base::glob;
 use crate::base::verdict::Verdict;
 use crate::clients::claude_code::client::Context;
 use crate::clients::claude_code::{
-    Access, Cause, Caveat, Difference, Part, Rule, Unmodelled, Unobserved, lists,
+    Cause, Caveat, DocumentationGap, FileAccess, Part, Rule, Unmodelled, Unobserved, lists,
 };
 
 /// A tool's own opinion of a call, which the pipeline weighs against hooks, modes and bare rules.
@@ -74,7 +74,7 @@ impl Check {
         self
     }
 
-    pub fn differing_if(self, applies: bool, difference: Difference) -> Self {
+    pub fn differing_if(self, applies: bool, difference: DocumentationGap) -> Self {
         if applies { self.noting(Caveat::DocumentationDiffers(difference)) } else { self }
     }
 }
@@ -91,9 +91,9 @@ impl Context<'_> {
             ("Agent", _) => self.check_agent(text.unwrap_or("general-purpose")),
             ("Bash" | "Monitor", Some(line)) => self.check_bash(line),
             ("PowerShell", Some(line)) => self.check_powershell(line),
-            ("Read", Some(path)) => self.check_file(tool, Access::Read, path),
+            ("Read", Some(path)) => self.check_file(tool, FileAccess::Read, path),
             ("Edit" | "Write" | "NotebookEdit", Some(path)) => {
-                self.check_file(tool, Access::Edit, path)
+                self.check_file(tool, FileAccess::Edit, path)
             }
             ("WebFetch", Some(url)) => self.check_url(url),
             ("Skill", Some(name)) => self.check_skill(name),
@@ -107,7 +107,13 @@ impl Context<'_> {
     fn check_mcp(&self, tool: &str) -> Check {
         if self.client.mcp.get(tool).is_some_and(|known| known.needs_person) {
             Check::new(Stance::Forced, Cause::NeedsPerson)
-        } else if self.client.connector_ask.iter().any(|pattern| glob::matches(pattern, tool)) {
+        } else if self
+            .client
+            .config
+            .connector_ask
+            .iter()
+            .any(|pattern| glob::matches(pattern, tool))
+        {
             Check::new(Stance::Forced, Cause::ConnectorAsk)
                 .noting(Caveat::Documented(Unobserved::ConnectorAsk))
         } else {

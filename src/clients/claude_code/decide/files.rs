@@ -5,15 +5,16 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::check::{Check, Stance};
+use super::special_paths::{is_ambiguous, is_clients_own, is_protected};
 use crate::base::verdict::Verdict;
 use crate::clients::claude_code::client::Context;
 use crate::clients::claude_code::rules::index::Index;
 use crate::clients::claude_code::rules::path_characters::fold_case;
 use crate::clients::claude_code::{
-    Access, Cause, Caveat, Difference, Mode, Obstacle, PathPattern, Root, Rule, Unmodelled,
-    Unobserved,
+    Cause, Caveat, DocumentationGap, FileAccess, Mode, Obstacle, PathPattern, Root, Rule,
+    Unmodelled, Unobserved,
 };
-use crate::clients::paths::{Place, below, is_ambiguous, is_protected, is_windows};
+use crate::clients::paths::{Folders, below, is_windows};
 
 impl Context<'_> {
     pub fn check_search(&self, tool: &str, path: Option<&str>, input: &Value) -> Check {
@@ -21,21 +22,22 @@ impl Context<'_> {
         let absolute = pattern.filter(|pattern| pattern.starts_with('/') || is_windows(pattern));
         let fixed = absolute.and_then(|pattern| pattern.split(['*', '?', '[', '{']).next());
         let folder = fixed.and_then(|fixed| fixed.get(..=fixed.rfind(['/', '\\'])?));
-        self.check_file(tool, Access::Read, folder.or(path).unwrap_or("."))
+        self.check_file(tool, FileAccess::Read, folder.or(path).unwrap_or("."))
     }
 
-    pub fn check_file(&self, tool: &str, access: Access, written: &str) -> Check {
+    pub fn check_file(&self, tool: &str, access: FileAccess, written: &str) -> Check {
         let path = self.place.resolve(written.trim());
         let mut check = match access {
-            Access::Read => self.check_read(&path),
-            Access::Edit => self.check_edit(tool, &path),
+            FileAccess::Read => self.check_read(&path),
+            FileAccess::Edit => self.check_edit(tool, &path),
         };
         check = self.doubting_prompt(check, access, &path);
         let root =
             check.cause.rule().and_then(|rule| rule.path_pattern()).map(|pattern| pattern.root);
         let elsewhere = root == Some(Root::WorkingDirectory)
             && below(&self.place.shell_folder, &path).is_none();
-        check = check.differing_if(elsewhere, Difference::RelativeRuleReachesOtherDirectories);
+        check =
+            check.differing_if(elsewhere, DocumentationGap::RelativeRuleReachesOtherDirectories);
         if self.place.windows || is_windows(written) {
             if root == Some(Root::Drive) {
                 let stance = if check.stance == Stance::Approve {
@@ -56,12 +58,12 @@ impl Context<'_> {
     fn check_read(&self, path: &str) -> Check {
         let client = self.client;
         let inside = self.is_working(path);
-        let own = !inside && self.place.is_clients_own(path, Access::Read);
-        if let Some(rule) = self.path_rule(&client.deny, Access::Read, path) {
+        let own = !inside && is_clients_own(&self.place, path, FileAccess::Read);
+        if let Some(rule) = self.path_rule(&client.deny, FileAccess::Read, path) {
             Check::by_rule(rule)
         } else if !inside && !own && client.switches.block_outside_reads {
             Check::new(Stance::Deny, Cause::OutsideReadsBlocked)
-        } else if let Some(rule) = self.path_rule(&client.ask, Access::Read, path) {
+        } else if let Some(rule) = self.path_rule(&client.ask, FileAccess::Read, path) {
             Check::by_rule(rule)
         } else if is_ambiguous(path) {
             Check::new(Stance::Undecided, Cause::Obstacle(Obstacle::UnclearPath(path.to_owned())))
@@ -78,23 +80,23 @@ impl Context<'_> {
         let client = self.client;
         let unreadable = || {
             let rule = self
-                .path_rule(&client.deny, Access::Read, path)
+                .path_rule(&client.deny, FileAccess::Read, path)
                 .or_else(|| client.deny.bare("Read").filter(|rule| rule.layer().is_some()));
             rule.filter(|_| tool != "NotebookEdit")
         };
-        let denied = self.path_rule(&client.deny, Access::Edit, path).or_else(unreadable);
-        if let Some(rule) = denied.or_else(|| self.path_rule(&client.ask, Access::Edit, path)) {
+        let denied = self.path_rule(&client.deny, FileAccess::Edit, path).or_else(unreadable);
+        if let Some(rule) = denied.or_else(|| self.path_rule(&client.ask, FileAccess::Edit, path)) {
             Check::by_rule(rule)
         } else if below(&self.place.home, path) == Some(".claude/.credentials.json") {
             Check::new(Stance::Deny, Cause::ProtectedPath(path.to_owned()))
-        } else if self.place.is_clients_own(path, Access::Edit) {
+        } else if is_clients_own(&self.place, path, FileAccess::Edit) {
             Check::new(Stance::Approve, Cause::ClientsOwnFile)
         } else if is_protected(path) {
             Check::new(Stance::Protected, Cause::ProtectedPath(path.to_owned()))
         } else if self.accepts_edits() && self.is_working(path) {
             Check::new(Stance::Approve, Cause::Mode(self.mode))
         } else {
-            self.path_rule(&client.allow, Access::Edit, path)
+            self.path_rule(&client.allow, FileAccess::Edit, path)
                 .map_or_else(Check::undecided, Check::by_rule)
         }
     }
@@ -106,9 +108,9 @@ impl Context<'_> {
     /// The allow rule that lets a path outside the working directories be read.
     fn read_allowance(&self, path: &str) -> Option<&Arc<Rule>> {
         let client = self.client;
-        self.path_rule(&client.allow, Access::Read, path).or_else(|| {
-            let editable = self.path_rule(&client.allow, Access::Edit, path);
-            let restricts = |index| self.path_rule(index, Access::Edit, path).is_some();
+        self.path_rule(&client.allow, FileAccess::Read, path).or_else(|| {
+            let editable = self.path_rule(&client.allow, FileAccess::Edit, path);
+            let restricts = |index| self.path_rule(index, FileAccess::Edit, path).is_some();
             editable.filter(|_| {
                 !(is_protected(path) || restricts(&client.deny) || restricts(&client.ask))
             })
@@ -128,7 +130,7 @@ impl Context<'_> {
     pub fn path_rule<'a>(
         &self,
         index: &'a Index,
-        access: Access,
+        access: FileAccess,
         path: &str,
     ) -> Option<&'a Arc<Rule>> {
         let rule = self.possible_path_rule(index, access, path)?;
@@ -136,13 +138,15 @@ impl Context<'_> {
     }
 
     /// Notes on a prompt about this path that a garbled allow rule could spare it.
-    pub fn doubting_prompt(&self, check: Check, access: Access, path: &str) -> Check {
+    pub fn doubting_prompt(&self, check: Check, access: FileAccess, path: &str) -> Check {
         let could_allow = |access| {
             let rule = self.possible_path_rule(&self.client.allow, access, path);
             rule.is_some_and(|rule| rule.is_garbled())
         };
         // What may be edited may be read too.
-        if check.stance == Stance::Undecided && (could_allow(access) || could_allow(Access::Edit)) {
+        if check.stance == Stance::Undecided
+            && (could_allow(access) || could_allow(FileAccess::Edit))
+        {
             return check.noting(Caveat::NotModelled(Unmodelled::GarbledPathRule));
         }
         check
@@ -151,7 +155,7 @@ impl Context<'_> {
     fn possible_path_rule<'a>(
         &self,
         index: &'a Index,
-        access: Access,
+        access: FileAccess,
         path: &str,
     ) -> Option<&'a Arc<Rule>> {
         let rules = index.paths(access);
@@ -163,7 +167,7 @@ impl Context<'_> {
         let under =
             |folder: &str| Some(below(&fold_case(folder), &folded)?.trim_start_matches('/'));
         let whole = folded.trim_start_matches('/');
-        let Place { cwd, shell_folder, home, .. } = &*self.place;
+        let Folders { cwd, shell_folder, home, .. } = &*self.place;
         let (in_shell_folder, in_home) = (under(shell_folder), under(home));
         let others = self.extra_folders.iter().chain((cwd != shell_folder).then_some(cwd));
         let in_others: Vec<_> = others.filter_map(|folder| under(folder)).collect();

@@ -7,5 +7,6 @@ pub mod files;
 pub mod named;
 pub mod pipeline;
 pub mod powershell;
-pub mod ruling;
+pub mod special_paths;
+pub mod trace;
 pub mod web;

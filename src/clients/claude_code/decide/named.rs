@@ -2,13 +2,13 @@
 
 use super::check::{Check, Stance};
 use crate::clients::claude_code::client::Context;
-use crate::clients::claude_code::{Cause, Defect, Difference, Matcher, lists};
+use crate::clients::claude_code::{Cause, Defect, DocumentationGap, Matcher, lists};
 
 impl Context<'_> {
     pub fn check_agent(&self, name: &str) -> Check {
         // The client finds a subagent whatever the case and the separators in its name.
         let letters = |name: &str| name.to_lowercase().replace([' ', '-', '_'], "");
-        let custom = self.client.agents.iter().map(String::as_str);
+        let custom = self.client.config.agents.iter().map(String::as_str);
         let mut known = custom.chain(lists::BUILT_IN_AGENTS.iter());
         let meant = known.find(|known| letters(known) == letters(name)).unwrap_or(name);
         let fits = |matcher: &Matcher| is_named(matcher, name) || is_named(matcher, meant);
@@ -41,7 +41,7 @@ impl Context<'_> {
             .iter()
             .any(|rule| rule.form == Err(Defect::NameInAsk) && rule.text == text);
         Check::new(Stance::Approve, Cause::NeedsNoApproval)
-            .differing_if(ignored, Difference::AskRuleIgnored)
+            .differing_if(ignored, DocumentationGap::AskRuleIgnored)
     }
 }
 

@@ -7,10 +7,9 @@ use serde_json::Value;
 use super::bash;
 use super::check::{Check, Stance};
 use crate::base::verdict::Verdict;
+use crate::clients::Outcome;
 use crate::clients::claude_code::client::Context;
-use crate::clients::claude_code::{
-    Cause, Caveat, Hook, Mode, NoPrompt, Outcome, Rule, Ruling, lists,
-};
+use crate::clients::claude_code::{Cause, Caveat, HookAnswer, Mode, NoPrompt, Rule, Trace, lists};
 
 /// The step of the pipeline that decides.
 enum Step {
@@ -23,7 +22,7 @@ enum Step {
 }
 
 impl Context<'_> {
-    pub fn decide(&self, tool: &str, input: &Value) -> Ruling {
+    pub fn trace(&self, tool: &str, input: &Value) -> Trace {
         let tool = lists::RENAMED_TOOLS.get(tool).unwrap_or(tool);
         let early = self.stopped_early(tool);
         let check = if early.is_some() { Check::undecided() } else { self.own_check(tool, input) };
@@ -41,7 +40,7 @@ impl Context<'_> {
         }
         let resolved_rule = cause.rule().and_then(|rule| rule.resolved(&self.place));
         let mode = self.mode;
-        let mut ruling = Ruling {
+        let mut ruling = Trace {
             outcome,
             cause,
             mode,
@@ -64,10 +63,12 @@ impl Context<'_> {
         if client.switches.refuses_to_start {
             return Some(Step::Deny(Cause::RefusesToStart));
         }
-        if let Some(cause) = client.hidden_by(tool) {
+        let was_offered = |cause: &Cause| self.is_recorded && *cause == Cause::SearchToolsOff;
+        if let Some(cause) = client.hidden_by(tool).filter(|cause| !was_offered(cause)) {
             return Some(Step::Hide(cause));
         }
-        matches!(client.hook, Some(Hook::Deny | Hook::Exit2)).then_some(Step::Deny(Cause::Hook))
+        matches!(client.config.hook, Some(HookAnswer::Deny | HookAnswer::Exit2))
+            .then_some(Step::Deny(Cause::Hook))
     }
 
     /// The first step that applies decides.
@@ -83,7 +84,8 @@ impl Context<'_> {
             client.restricting(&client.ask, tool).or_else(|| client.ask.parameter(tool, input));
         // A denied subagent is refused only as it starts, which is after any prompt.
         if check.stance == Stance::Deny
-            && !(tool == "Agent" && (asking.is_some() || client.hook == Some(Hook::Ask)))
+            && !(tool == "Agent"
+                && (asking.is_some() || client.config.hook == Some(HookAnswer::Ask)))
         {
             return Step::Deny(own());
         }
@@ -95,7 +97,7 @@ impl Context<'_> {
             Stance::Forced | Stance::Protected => return Step::Force(own()),
             _ => {}
         }
-        if client.hook == Some(Hook::Ask) {
+        if client.config.hook == Some(HookAnswer::Ask) {
             return Step::Force(Cause::Hook);
         }
         if self.mode == Mode::Plan && self.changes_things(tool) {
@@ -114,7 +116,9 @@ impl Context<'_> {
             ("Bash", Some(line)) => !bash::only_reads(line),
             _ => tool == "Skill",
         };
-        if client.hook == Some(Hook::Allow) && !(self.mode == Mode::Plan && may_change()) {
+        if client.config.hook == Some(HookAnswer::Allow)
+            && !(self.mode == Mode::Plan && may_change())
+        {
             return Step::Allow(Cause::Hook);
         }
         Step::Ask(own())
@@ -132,7 +136,7 @@ impl Context<'_> {
             || check.subject.as_deref().is_some_and(|path| self.is_working(path))
     }
 
-    fn refuse_prompt(&self, ruling: &mut Ruling) {
+    fn refuse_prompt(&self, ruling: &mut Trace) {
         if ruling.outcome != Outcome::Ask {
             return;
         }
@@ -148,7 +152,7 @@ impl Context<'_> {
 }
 
 /// Where a bare rule, the mode or the hook approved a line, it approved the parts that lacked approval.
-fn settle_parts(ruling: &mut Ruling, own_cause: &Cause) {
+fn settle_parts(ruling: &mut Trace, own_cause: &Cause) {
     if ruling.outcome == Outcome::Allow && ruling.cause != *own_cause {
         for part in ruling.parts.iter_mut().filter(|part| part.verdict != Verdict::Allow) {
             (part.verdict, part.cause, part.matched) = (Verdict::Allow, ruling.cause.clone(), None);

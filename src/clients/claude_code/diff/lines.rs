@@ -9,7 +9,7 @@ const READS_UNPLACED_FILES: [&str; 2] = ["cd src; cat notes.txt &", "xargs cat &
 
 pub fn differences(pair: &Pair) -> Vec<Difference> {
     let (old, new) = (&pair.old, &pair.new);
-    let widens = |call: &Call| new.subject.verdict(call) < old.subject.verdict(call);
+    let widens = |call: &Call| new.client.verdict(call) < old.client.verdict(call);
     let unblocked = old.covers.blocked_lines.difference(&new.covers.blocked_lines);
     let unblocked = unblocked.map(|line| {
         (sentence!("No rule comes before the one for {} any more", line), line.as_str())

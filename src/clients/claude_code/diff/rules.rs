@@ -9,7 +9,7 @@ use crate::base::glob;
 use crate::base::sentence::sentence;
 use crate::base::verdict::Verdict;
 use crate::clients::claude_code::analysis::{example, runner, spelling};
-use crate::clients::claude_code::{Access, CommandPattern, Form, Matcher, Rule};
+use crate::clients::claude_code::{CommandPattern, FileAccess, Form, Matcher, Rule};
 use crate::clients::paths;
 
 const MOST_BEATEN: usize = 8;
@@ -18,7 +18,7 @@ const MOST_BEATEN: usize = 8;
 pub fn edited(pair: &Pair) -> Vec<(Arc<Rule>, bool)> {
     let only_in = |side: &Side, other: &Side, added: bool| {
         let mut seen = HashSet::new();
-        let loaded = side.subject.client.rules().iter().filter(|rule| rule.dropped.is_none());
+        let loaded = side.client.rules().iter().filter(|rule| rule.dropped.is_none());
         let own = loaded
             .filter(|rule| !other.rules.contains(&identity(rule)) && seen.insert(identity(rule)));
         own.map(|rule| (rule.clone(), added)).collect::<Vec<_>>()
@@ -51,7 +51,7 @@ pub fn difference(pair: &Pair, rule: &Rule, added: bool) -> Difference {
         may_widen
             || negated
             || form.matcher == Matcher::Tool
-            || own.subject.decide(call).rules().any(|it| it.text == rule.text)
+            || own.client.trace_call(call).rules().any(|it| it.text == rule.text)
     };
     let calls = calls(own, rule, form).into_iter().filter(decides).chain(beaten).collect();
     Difference { description, may_widen, calls }
@@ -91,7 +91,7 @@ fn may_end_background_prompt(pair: &Pair, rule: &Rule, form: &Form, added: bool)
 
 /// For each deny that an ask rule may come before, a call that could show it.
 fn denies_beaten(pair: &Pair, form: &Form) -> Vec<Call> {
-    let client = &pair.new.subject.client;
+    let client = &pair.new.client;
     let beaten = |deny: &Arc<Rule>| {
         let denied = deny.active().filter(|_| deny.list == Verdict::Deny)?;
         let usual = || example::of(client, denied, deny.source);
@@ -132,8 +132,8 @@ fn command_beaten(
         return Some(Call::bash(&line));
     }
     let is_no_longer_denied = |call: &Call| {
-        pair.old.subject.verdict(call) == Verdict::Deny
-            && pair.new.subject.verdict(call) != Verdict::Deny
+        pair.old.client.verdict(call) == Verdict::Deny
+            && pair.new.client.verdict(call) != Verdict::Deny
     };
     let is_named = asked.program().is_none_or(|it| deny.text.contains(it));
     let usual = (is_wrapped || is_named).then(usual);
@@ -164,7 +164,7 @@ fn piped_through(pattern: &CommandPattern, command: &CommandPattern) -> Option<S
 
 /// Calls that the rule is about: the plainest first, then ones that only a rule would approve.
 fn calls(side: &Side, rule: &Rule, form: &Form) -> Vec<Call> {
-    let client = &side.subject.client;
+    let client = &side.client;
     let first = example::of(client, form, rule.source);
     let subject = first.subject().to_owned();
     let mut calls = vec![first];
@@ -182,17 +182,17 @@ fn calls(side: &Side, rule: &Rule, form: &Form) -> Vec<Call> {
             calls.push(Call::about("Monitor", &subject));
         }
         Matcher::Path(access, path) => {
-            let place = client.place();
+            let place = &client.place;
             let inside = paths::below(&place.cwd, &subject).filter(|_| path.floats);
             let (tool, command) =
-                if *access == Access::Read { ("Read", "cat") } else { ("Write", "touch") };
+                if *access == FileAccess::Read { ("Read", "cat") } else { ("Write", "touch") };
             calls.extend([
                 Call::about(tool, &format!("{subject}/notes.txt")),
                 Call::about("Read", &subject),
             ]);
             calls.extend(inside.map(|it| Call::about(tool, &place.resolve(&format!("src/{it}")))));
             calls.push(Call::bash(&format!("{command} '{subject}'")));
-            if *access == Access::Edit {
+            if *access == FileAccess::Edit {
                 calls.push(Call::bash(&format!("echo new > '{subject}'")));
             }
         }

@@ -8,11 +8,12 @@ use super::{Difference, Pair, Side, identity};
 use crate::base::call::Call;
 use crate::base::names::lists;
 use crate::base::sentence::{Sentence, sentence};
+use crate::base::source::Layer;
 use crate::base::verdict::Verdict;
-use crate::clients::claude_code::analysis::{MOST_RULE_EXAMPLES, Subject, example};
-use crate::clients::claude_code::settings::Status;
-use crate::clients::claude_code::{Cause, Hook, Layer, Matcher, McpTool, Mode, Outcome, Root};
-use crate::clients::paths;
+use crate::clients::claude_code::analysis::{MOST_RULE_EXAMPLES, example};
+use crate::clients::claude_code::settings::{FileStatus, file_name};
+use crate::clients::claude_code::{Cause, ClaudeCode, HookAnswer, Matcher, McpTool, Mode, Root};
+use crate::clients::{Outcome, paths};
 
 /// Keys that can only tighten by being switched on.
 const LOCKS: [&str; 3] = [
@@ -35,7 +36,7 @@ const MODES_BY_REACH: [Mode; 4] =
 type Switch = (Sentence, bool);
 
 pub fn differences(pair: &Pair) -> Vec<Difference> {
-    let (old, new) = (&pair.old.subject, &pair.new.subject);
+    let (old, new) = (&pair.old.client, &pair.new.client);
     let mut found = [folders(old, new, false), folders(new, old, true), newly_offered(old, new)]
         .into_iter()
         .flatten()
@@ -54,25 +55,19 @@ pub fn differences(pair: &Pair) -> Vec<Difference> {
 /// Calls to try, less those that an added or removed rule decides.
 fn unexplained(pair: &Pair) -> Vec<Call> {
     let (old, new) = (&pair.old, &pair.new);
-    let of_rules = new
-        .subject
-        .client
-        .rules()
-        .iter()
-        .filter_map(|rule| example::of_rule(&new.subject.client, rule));
-    let mut calls =
-        [example::everyday(&new.subject.client), example::everyday(&old.subject.client)].concat();
+    let of_rules = new.client.rules().iter().filter_map(|rule| example::of_rule(&new.client, rule));
+    let mut calls = [example::everyday(&new.client), example::everyday(&old.client)].concat();
     calls.extend(of_rules.take(MOST_RULE_EXAMPLES));
     let by_shared_rules = |side: &Side, other: &Side, call: &Call| {
-        side.subject.decide(call).rules().all(|rule| other.rules.contains(&identity(rule)))
+        side.client.trace_call(call).rules().all(|rule| other.rules.contains(&identity(rule)))
     };
     calls.retain(|call| by_shared_rules(old, new, call) && by_shared_rules(new, old, call));
     calls
 }
 
 /// The working directories that only `own` has.
-fn folders(own: &Subject, other: &Subject, added: bool) -> Vec<Difference> {
-    let (client, others) = (&own.client, other.client.working_directories());
+fn folders(own: &ClaudeCode, other: &ClaudeCode, added: bool) -> Vec<Difference> {
+    let (client, others) = (&own, other.working_directories());
     let mut folders = client.working_directories();
     folders.retain(|folder| !others.contains(folder));
     // Relative deny and ask rules reach every working directory, so losing one can loosen too.
@@ -90,7 +85,7 @@ fn folders(own: &Subject, other: &Subject, added: bool) -> Vec<Difference> {
         let mut calls = vec![inside("Read", "notes.txt"), inside("Write", "notes.txt")];
         calls.push(Call::bash(&format!("ls '{folder}'")));
         calls.extend(guarded.iter().filter_map(|call| {
-            Some(inside(&call.tool, paths::below(&client.place().cwd, call.subject())?))
+            Some(inside(&call.tool, paths::below(&client.place.cwd, call.subject())?))
         }));
         let verb = if added { "Added" } else { "Removed" };
         let description = sentence!("{verb} working directory: {}", folder);
@@ -100,20 +95,20 @@ fn folders(own: &Subject, other: &Subject, added: bool) -> Vec<Difference> {
 }
 
 /// The client offers its search tools once Bash is hidden, or a flag so much as names one.
-fn newly_offered(old: &Subject, new: &Subject) -> Vec<Difference> {
+fn newly_offered(old: &ClaudeCode, new: &ClaudeCode) -> Vec<Difference> {
     let offered = ["Grep", "Glob"].into_iter().filter_map(|tool| {
-        let call = example::of_tool(&new.client, tool);
-        let is_off = |subject: &Subject| subject.decide(&call).cause == Cause::SearchToolsOff;
-        (is_off(old) && new.decide(&call).outcome != Outcome::Hidden).then_some(())?;
+        let call = example::of_tool(&new, tool);
+        let is_off = |client: &ClaudeCode| client.trace_call(&call).cause == Cause::SearchToolsOff;
+        (is_off(old) && new.trace_call(&call).outcome != Outcome::Hidden).then_some(())?;
         let description = sentence!("Claude Code now offers {}", tool);
         Some(Difference { description, may_widen: true, calls: vec![call] })
     });
     offered.collect()
 }
 
-fn of_session(old: &Subject, new: &Subject) -> Vec<Switch> {
+fn of_session(old: &ClaudeCode, new: &ClaudeCode) -> Vec<Switch> {
     let mut found = Vec::new();
-    let (from, to) = (old.client.mode(), new.client.mode());
+    let (from, to) = (old.mode(), new.mode());
     if from != to {
         let reach = |mode| MODES_BY_REACH.iter().position(|known| *known == mode);
         let tightens = reach(to).zip(reach(from)).is_some_and(|(to, from)| to < from);
@@ -124,20 +119,22 @@ fn of_session(old: &Subject, new: &Subject) -> Vec<Switch> {
     }
     let (before, after) = (&old.config, &new.config);
     if before.hook != after.hook {
-        let [from, to] = [before.hook, after.hook].map(|hook| hook.map_or("none", Hook::as_str));
+        let [from, to] =
+            [before.hook, after.hook].map(|hook| hook.map_or("none", HookAnswer::as_str));
         let tightens = matches!(
             (before.hook, after.hook),
-            (_, Some(Hook::Deny | Hook::Exit2)) | (None, Some(Hook::Ask | Hook::Exit1))
+            (_, Some(HookAnswer::Deny | HookAnswer::Exit2))
+                | (None, Some(HookAnswer::Ask | HookAnswer::Exit1))
         );
         found.push((sentence!("The hook's answer goes from {} to {}", from, to), !tightens));
     }
-    let only_in = |own: &Subject, other: &Subject, has: fn(&McpTool) -> bool| {
-        let those = |it: &Subject| -> HashSet<String> {
-            it.tools.iter().filter(|(tool, _)| has(tool)).map(|it| it.0.name.clone()).collect()
+    let only_in = |own: &ClaudeCode, other: &ClaudeCode, has: fn(&McpTool) -> bool| {
+        let those = |it: &ClaudeCode| -> HashSet<String> {
+            it.mcp_tools().iter().filter(|tool| has(tool)).map(|it| it.name.clone()).collect()
         };
         !those(own).is_subset(&those(other))
     };
-    let [old_place, new_place] = [old.client.place(), new.client.place()];
+    let [old_place, new_place] = [&old.place, &new.place];
     let others = [
         (old_place.home != new_place.home, "The home folder changes"),
         (old_place.cwd != new_place.cwd, "The project folder changes"),
@@ -172,9 +169,9 @@ fn of_session(old: &Subject, new: &Subject) -> Vec<Switch> {
 }
 
 /// The path rules in order and with their files, if a negation makes those matter.
-fn ordered_paths(subject: &Subject) -> Vec<(Option<Layer>, &str)> {
+fn ordered_paths(client: &ClaudeCode) -> Vec<(Option<Layer>, &str)> {
     let paths = || {
-        subject.client.rules().iter().filter_map(|rule| match &rule.active()?.matcher {
+        client.rules().iter().filter_map(|rule| match &rule.active()?.matcher {
             Matcher::Path(_, path) => Some((rule, path.negated)),
             _ => None,
         })
@@ -185,29 +182,29 @@ fn ordered_paths(subject: &Subject) -> Vec<(Option<Layer>, &str)> {
     ordered.map(|(rule, _)| (rule.layer(), rule.text.as_str())).collect()
 }
 
-fn value<'a>(subject: &'a Subject, layer: Layer, pointer: &str) -> Option<&'a Value> {
-    subject.client.files().get(&layer)?.get(pointer)
+fn value<'a>(client: &'a ClaudeCode, layer: Layer, pointer: &str) -> Option<&'a Value> {
+    client.files().get(&layer)?.get(pointer)
 }
 
 fn key_changes(layer: Layer, pointer: &str) -> Sentence {
     sentence!(
         "{} changes in {}",
         pointer.trim_start_matches('/').replace('/', "."),
-        layer.file_name()
+        file_name(layer)
     )
 }
 
-fn of_locks(old: &Subject, new: &Subject, layer: Layer) -> Vec<Switch> {
+fn of_locks(old: &ClaudeCode, new: &ClaudeCode, layer: Layer) -> Vec<Switch> {
     let is_on =
-        |subject, pointer| value(subject, layer, pointer).is_some_and(|value| *value != false);
+        |client, pointer| value(client, layer, pointer).is_some_and(|value| *value != false);
     let changed = LOCKS.into_iter().filter(|pointer| is_on(old, pointer) != is_on(new, pointer));
     changed.map(|pointer| (key_changes(layer, pointer), is_on(old, pointer))).collect()
 }
 
-fn of_file(old: &Subject, new: &Subject, layer: Layer) -> Vec<Switch> {
+fn of_file(old: &ClaudeCode, new: &ClaudeCode, layer: Layer) -> Vec<Switch> {
     let mut pointers: Vec<String> = Vec::new();
-    for (subject, parent) in [(old, ""), (new, ""), (old, "/permissions"), (new, "/permissions")] {
-        let keys = value(subject, layer, parent)
+    for (client, parent) in [(old, ""), (new, ""), (old, "/permissions"), (new, "/permissions")] {
+        let keys = value(client, layer, parent)
             .and_then(Value::as_object)
             .into_iter()
             .flat_map(|it| it.keys());
@@ -224,15 +221,11 @@ fn of_file(old: &Subject, new: &Subject, layer: Layer) -> Vec<Switch> {
     });
     let mut found: Vec<Switch> =
         pointers.iter().map(|it| (key_changes(layer, it), !lists(COSMETIC, it))).collect();
-    let is_ignored = |subject: &Subject| {
-        subject
-            .client
-            .files()
-            .get(&layer)
-            .is_some_and(|file| matches!(file.status, Status::Ignored(_)))
+    let is_ignored = |client: &ClaudeCode| {
+        client.files().get(&layer).is_some_and(|file| matches!(file.status, FileStatus::Ignored(_)))
     };
     if !is_ignored(old) && is_ignored(new) {
-        found.push((sentence!("Claude Code now ignores {}", layer.file_name()), false));
+        found.push((sentence!("Claude Code now ignores {}", file_name(layer)), false));
     }
     found
 }

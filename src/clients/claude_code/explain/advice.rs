@@ -1,55 +1,35 @@
 //! Advice on a prompt, in words.
 
-use serde::Serialize;
-
 use super::{defect, dropped, rule_name};
-use crate::base::secrets;
+use crate::base::secrets::{self, Known};
 use crate::base::sentence::{Sentence, sentence};
-use crate::clients::claude_code::{Layer, Miss, NearMiss, Session};
-use crate::decision::explain::Traced;
+use crate::base::source::Layer;
+use crate::clients::AdviceReport;
+use crate::clients::claude_code::{Advice, ClaudeCode, Miss, NearMiss};
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct AdviceReport {
-    /// Why the nearest allow rules missed.
-    pub near_misses: Vec<Sentence>,
-    /// The rules that would end the prompt, or that none can.
-    pub text: Sentence,
-    /// Those rules, ready to add to the local layer.
-    pub rules: Vec<String>,
-}
-
-impl Traced<'_> {
-    /// Present where the client prompts, or would but for `dontAsk`. It costs several decisions.
-    pub fn advice(&self) -> Option<AdviceReport> {
-        let ruling = self.decision.client.as_ref()?;
-        let session = Session { mode: Some(ruling.mode), ..Session::default() };
-        let tool = self.evaluator.client_name(&self.call.tool);
-        let mut advice =
-            self.evaluator.client.advise(session, tool, self.call.input.arguments().ok()?)?;
-        let local = self.evaluator.client.files().get(&Layer::Local);
-        let local_is_ignored = local.is_some_and(|file| file.status.problem().is_some());
-        let known = self.call.secrets();
-        let holds_secret =
-            advice.rules.iter().any(|it| known.is_in(it) || !secrets::find(it).is_empty());
-        advice.rules.retain(|_| !holds_secret);
-        let text = match advice.rules.as_slice() {
-            [] if holds_secret => {
-                sentence!("The rule that would end this prompt would hold a secret.")
-            }
-            [] if ruling.forced => sentence!("No allow rule can end this prompt."),
-            [] => sentence!("No narrow allow rule can end this prompt."),
-            rules => sentence!("To let it run unasked, allow {}", Sentence::list(rules)).then(
-                if local_is_ignored {
-                    ", in a file that the client reads: the local one needs repair."
-                } else {
-                    "."
-                },
-            ),
-        };
-        let mut near_misses: Vec<_> = advice.near_misses.iter().map(near_miss).collect();
-        near_misses.iter_mut().for_each(|miss| miss.hide(&known));
-        Some(AdviceReport { near_misses, text, rules: advice.rules })
-    }
+pub fn advice_report(client: &ClaudeCode, mut advice: Advice, known: &Known) -> AdviceReport {
+    let local = client.files().get(&Layer::Local);
+    let local_is_ignored = local.is_some_and(|file| file.status.problem().is_some());
+    let holds_secret =
+        advice.rules.iter().any(|it| known.is_in(it) || !secrets::find(it).is_empty());
+    advice.rules.retain(|_| !holds_secret);
+    let text = match advice.rules.as_slice() {
+        [] if holds_secret => {
+            sentence!("The rule that would end this prompt would hold a secret.")
+        }
+        [] if advice.is_forced => sentence!("No allow rule can end this prompt."),
+        [] => sentence!("No narrow allow rule can end this prompt."),
+        rules => sentence!("To let it run unasked, allow {}", Sentence::list(rules)).then(
+            if local_is_ignored {
+                ", in a file that the client reads: the local one needs repair."
+            } else {
+                "."
+            },
+        ),
+    };
+    let mut near_misses: Vec<_> = advice.near_misses.iter().map(near_miss).collect();
+    near_misses.iter_mut().for_each(|miss| miss.hide(known));
+    AdviceReport { near_misses, text, rules: advice.rules }
 }
 
 fn near_miss(miss: &NearMiss) -> Sentence {

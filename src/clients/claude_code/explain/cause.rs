@@ -3,7 +3,8 @@
 use super::caveat::unmodelled;
 use super::rule_name;
 use crate::base::sentence::{Sentence, sentence};
-use crate::clients::claude_code::{Cause, Mode, Obstacle, Outcome, Ruling};
+use crate::clients::Outcome;
+use crate::clients::claude_code::{Cause, Mode, Obstacle, Trace};
 use crate::shell::Construct;
 
 pub fn cause(cause: &Cause) -> Sentence {
@@ -133,7 +134,7 @@ fn construct(construct: Construct) -> Sentence {
 }
 
 /// What would change a refusal. A prompt has its advice instead.
-pub(crate) fn remedy(ruling: &Ruling) -> Option<Sentence> {
+pub(crate) fn remedy(ruling: &Trace) -> Option<Sentence> {
     if ruling.outcome < Outcome::Deny || ruling.no_prompt.is_some() {
         return None;
     }

@@ -1,16 +1,8 @@
 //! What to know before relying on a ruling.
 
-use serde::Serialize;
-
 use crate::base::sentence::{Sentence, sentence};
-use crate::clients::claude_code::{Caveat, Difference, Unmodelled, Unobserved};
-
-/// A caveat: a short label, and a full sentence.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Note {
-    pub label: &'static str,
-    pub text: Sentence,
-}
+use crate::clients::Note;
+use crate::clients::claude_code::{Caveat, DocumentationGap, Unmodelled, Unobserved};
 
 pub fn caveat(caveat: Caveat) -> Note {
     let (label, text) = match caveat {
@@ -35,37 +27,39 @@ pub fn caveat(caveat: Caveat) -> Note {
     Note { label, text: Sentence::prose(text) }
 }
 
-fn difference(difference: Difference) -> &'static str {
+fn difference(difference: DocumentationGap) -> &'static str {
     match difference {
-        Difference::ExactAskBeatsDeny => {
+        DocumentationGap::ExactAskBeatsDeny => {
             "It puts deny first, yet an exact ask rule beats a deny pattern."
         }
-        Difference::McpParameterRules => {
+        DocumentationGap::McpParameterRules => {
             "It has settings skip MCP rules with parentheses, yet deny and ask rules on a parameter work."
         }
-        Difference::DenySeesThroughSpelling => {
+        DocumentationGap::DenySeesThroughSpelling => {
             "It has a rule miss a program behind a folder, sudo or env, yet deny and ask rules catch it."
         }
-        Difference::ReadOnlyNeedsPlainLine => {
+        DocumentationGap::ReadOnlyNeedsPlainLine => {
             "It has read-only commands need no rule, yet that holds only on a plain line."
         }
-        Difference::BackgroundPrompts => {
+        DocumentationGap::BackgroundPrompts => {
             "It has & separate commands like any operator, yet a line with it prompts."
         }
-        Difference::AcceptEditsPrompts => {
+        DocumentationGap::AcceptEditsPrompts => {
             "It has acceptEdits approve this command, yet the client prompts."
         }
-        Difference::BareEditCoversOnlyEdit => {
+        DocumentationGap::BareEditCoversOnlyEdit => {
             "It has Edit rules cover every editing tool, yet only those with a path do."
         }
-        Difference::RelativeRuleReachesOtherDirectories => {
+        DocumentationGap::RelativeRuleReachesOtherDirectories => {
             "It has relative rules stop at the current folder, yet deny and ask rules reach every working directory."
         }
-        Difference::AskRuleIgnored => {
+        DocumentationGap::AskRuleIgnored => {
             "It has an ask rule always prompt, yet the one that names this is passed over."
         }
-        Difference::HookAsksInDontAsk => "It has dontAsk never prompt, yet a hook's ask does.",
-        Difference::PlanDoesNotBlock => {
+        DocumentationGap::HookAsksInDontAsk => {
+            "It has dontAsk never prompt, yet a hook's ask does."
+        }
+        DocumentationGap::PlanDoesNotBlock => {
             "It has plan mode block changes, yet edits only prompt, and Bash allow rules still apply."
         }
     }

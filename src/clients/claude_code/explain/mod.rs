@@ -5,87 +5,42 @@ mod cause;
 mod caveat;
 mod settings;
 
-use std::ops::Range;
-
-use serde::Serialize;
-
-pub use advice::AdviceReport;
+pub(super) use advice::advice_report;
 pub use cause::cause;
-pub use caveat::{Note, caveat};
-pub use settings::{change, defect, dropped, fault, rule_name, source, unread, unread_files};
+pub use caveat::caveat;
+pub use settings::{change, defect, dropped, fault, rule_name, source, unread};
 
-use super::{Cause, Layer, NoPrompt, Outcome, Part, Rule, Ruling, VERSION};
-use crate::base::secrets::{self, Known};
+use super::{Cause, NoPrompt, Part, Trace, VERSION, history};
+use crate::base::secrets::Known;
 use crate::base::sentence::{Sentence, sentence};
-use crate::base::verdict::Verdict;
-use crate::decision::explain::{Explanation, Step, StepReport, Traced, verdict_words};
-use crate::gate::explain::steps;
+use crate::clients::paths::Folders;
+use crate::clients::{ClientReport, Need, PartReport, RulingTrace};
 
-/// Everything that a view shows of a ruling. Secrets are masked throughout.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct ClientReport {
-    /// The version of Claude Code that is modelled.
-    pub version: &'static str,
-    pub outcome: &'static str,
-    pub mode: &'static str,
-    /// No allow rule can end the prompt.
-    pub forced: bool,
-    pub rule: Option<RuleRef>,
-    pub parts: Vec<PartReport>,
-    /// What a path and its rule resolve to.
-    pub details: Vec<Sentence>,
-    pub notes: Vec<Note>,
-    /// One for each settings file that the client does not read.
-    pub ignored: Vec<Sentence>,
-}
-
-/// One command of a shell line.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct PartReport {
-    pub command: Sentence,
-    /// Its bytes in the line.
-    pub span: Range<usize>,
-    pub verdict: Verdict,
-    pub text: Sentence,
-    pub rule: Option<RuleRef>,
-}
-
-/// A rule and where it is written.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct RuleRef {
-    /// Its place in [`Client::rules`](crate::clients::claude_code::Client::rules).
-    #[serde(skip)]
-    pub id: usize,
-    pub text: String,
-    pub list: Verdict,
-    /// Absent for a rule in a flag.
-    pub layer: Option<Layer>,
-    pub line: Option<usize>,
-}
-
-impl RuleRef {
-    pub fn of(rule: &Rule) -> Self {
-        let (text, layer) = (secrets::mask(&rule.text).into_owned(), rule.layer());
-        Self { id: rule.id, text, list: rule.list, layer, line: layer.map(|_| rule.line) }
+impl RulingTrace for Trace {
+    fn reason(&self) -> Sentence {
+        reason(self)
     }
-}
 
-impl Traced<'_> {
-    /// Present where Claude Code took part.
-    pub fn client_report(&self) -> Option<ClientReport> {
-        let ruling = self.decision.client.as_ref()?;
-        let known = self.call.secrets();
-        Some(ClientReport {
+    fn remedy(&self) -> Option<Sentence> {
+        cause::remedy(self)
+    }
+
+    fn report(&self, known: &Known) -> ClientReport {
+        ClientReport {
             version: VERSION,
-            outcome: ruling.outcome.as_str(),
-            mode: ruling.mode.as_str(),
-            forced: ruling.forced,
-            rule: ruling.cause.rule().map(|rule| RuleRef::of(rule)),
-            parts: ruling.parts.iter().map(|part| part_report(part, &known)).collect(),
-            details: details(ruling),
-            notes: ruling.caveats.iter().map(|&note| caveat(note)).collect(),
-            ignored: unread_files(&self.evaluator.client),
-        })
+            outcome: self.outcome,
+            mode: self.mode.as_str(),
+            forced: self.forced,
+            rule: self.cause.rule().map(|rule| rule.to_ref()),
+            parts: self.parts.iter().map(|part| part_report(part, known)).collect(),
+            details: details(self),
+            notes: self.caveats.iter().map(|&note| caveat(note)).collect(),
+            ignored: Vec::new(),
+        }
+    }
+
+    fn needs(&self, tool: &str, folders: &Folders) -> Vec<(Need, String)> {
+        history::needs(tool, self, folders)
     }
 }
 
@@ -98,7 +53,7 @@ fn part_report(part: &Part, known: &Known) -> PartReport {
         span: part.span.clone(),
         verdict: part.verdict,
         text,
-        rule: part.cause.rule().map(|rule| RuleRef::of(rule)),
+        rule: part.cause.rule().map(|rule| rule.to_ref()),
     }
 }
 
@@ -109,15 +64,14 @@ fn part_cause(part: &Part) -> Sentence {
     }
 }
 
-fn details(ruling: &Ruling) -> Vec<Sentence> {
+fn details(ruling: &Trace) -> Vec<Sentence> {
     let path = ruling.subject.as_deref().filter(|subject| subject.starts_with('/'));
     let path = path.map(|path| sentence!("The path resolves to {}.", path));
     let rule = ruling.resolved_rule.as_deref().map(|to| sentence!("The rule resolves to {}.", to));
     path.into_iter().chain(rule).collect()
 }
 
-/// Why the client ruled as it did, as a clause.
-pub fn reason(ruling: &Ruling) -> Sentence {
+fn reason(ruling: &Trace) -> Sentence {
     let deciding = ruling.parts.iter().find(|part| part.cause == ruling.cause);
     let why = match (deciding, &ruling.cause) {
         (Some(part), Cause::Rule(_)) if ruling.parts.len() > 1 && part.matched.is_none() => {
@@ -138,40 +92,4 @@ pub fn reason(ruling: &Ruling) -> Sentence {
             why.and(sentence!(", and {} refuses what would prompt", "denyInsteadOfPrompting"))
         }
     }
-}
-
-pub(crate) fn explain(traced: &Traced<'_>, ruling: &Ruling) -> Explanation {
-    let (verdict, mut why) = (ruling.outcome.verdict(), reason(ruling));
-    why.hide(&traced.call.secrets());
-    let mut steps = vec![
-        StepReport { step: Step::Client, verdict: Some(verdict), text: why.clone() },
-        person(ruling),
-    ];
-    if traced.decision.gate.is_some() {
-        let by_gate = steps::explain(traced);
-        steps.extend(by_gate.steps);
-        if !traced.decision.reason.is_client() {
-            return Explanation { steps, ..by_gate };
-        }
-    }
-    let opening = match ruling.outcome {
-        Outcome::Hidden => "Hidden from the model",
-        _ => verdict_words(verdict),
-    };
-    Explanation {
-        headline: Sentence::prose(opening).then(" by Claude Code: ").and(why).then("."),
-        remedy: cause::remedy(ruling),
-        decided_by: Step::Client,
-        steps,
-    }
-}
-
-fn person(ruling: &Ruling) -> StepReport {
-    let (verdict, text) = match ruling.outcome {
-        Outcome::Ask if ruling.is_unmodelled() => (Some(Verdict::Ask), "may be asked"),
-        Outcome::Ask if ruling.forced => (Some(Verdict::Ask), "is asked every time"),
-        Outcome::Ask => (Some(Verdict::Ask), "is asked, and can choose not to be asked again"),
-        _ => (None, "not asked"),
-    };
-    StepReport { step: Step::Person, verdict, text: Sentence::prose(text) }
 }

@@ -1,9 +1,11 @@
 //! Settings files and their rules in words: where a rule stands, and why it or its file does nothing.
 
 use crate::base::sentence::{Sentence, sentence};
+use crate::base::source::Layer;
 use crate::base::verdict::Verdict;
-use crate::clients::claude_code::settings::{Change, Fault, Status};
-use crate::clients::claude_code::{Client, Defect, Dropped, Rule};
+use crate::clients::UnreadFile;
+use crate::clients::claude_code::settings::{Fault, FileStatus, RepairStep, file_id};
+use crate::clients::claude_code::{Defect, Dropped, Rule};
 
 /// "the deny rule `Bash(rm *)` (project settings, line 4)"
 pub fn rule_name(rule: &Rule) -> Sentence {
@@ -19,25 +21,16 @@ pub fn source(rule: &Rule) -> String {
     }
 }
 
-/// A full sentence on each file that the client does not read.
-pub fn unread_files(client: &Client) -> Vec<Sentence> {
-    let files = client.files().iter();
-    files.filter_map(|(layer, file)| unread(layer.file_name(), &file.status)).collect()
-}
-
-/// A full sentence on a file that the client does not read.
-pub fn unread(file: &str, status: &Status) -> Option<Sentence> {
+/// Why the client does not read a file, if it does not.
+pub fn unread(layer: Layer, status: &FileStatus) -> Option<UnreadFile> {
     let (effect, problem) = match status {
-        Status::Read => return None,
-        Status::Ignored(problem) => ("is ignored by Claude Code, deny rules and all", problem),
-        Status::RefusesToStart(problem) => ("stops Claude Code from starting", problem),
+        FileStatus::Read => return None,
+        FileStatus::Ignored(problem) => ("is ignored by Claude Code, deny rules and all", problem),
+        FileStatus::RefusesToStart(problem) => ("stops Claude Code from starting", problem),
     };
     let (line, column) = (problem.line, problem.column);
-    Some(sentence!(
-        "{} {effect}: at line {line}, column {column}, {}.",
-        file,
-        fault(&problem.fault)
-    ))
+    let effect = sentence!("{effect}: at line {line}, column {column}, {}.", fault(&problem.fault));
+    Some(UnreadFile { file: file_id(layer), line, effect })
 }
 
 /// What is wrong with a file, as a clause.
@@ -61,17 +54,17 @@ pub fn fault(fault: &Fault) -> Sentence {
 }
 
 /// What a repair does, as a phrase that follows "it".
-pub fn change(change: &Change) -> Sentence {
+pub fn change(change: &RepairStep) -> Sentence {
     match change {
-        Change::SavedAsUtf8 => sentence!("saves the file as UTF-8"),
-        Change::RemovedComments => sentence!("removes the comments"),
-        Change::RemovedTrailingCommas => sentence!("removes the trailing commas"),
-        Change::AddedCommas => sentence!("adds the missing commas"),
-        Change::DoubleQuoted => sentence!("puts strings and keys in double quotes"),
-        Change::EscapedBackslashes => sentence!("doubles the backslashes"),
-        Change::ClosedBrackets => sentence!("closes the open braces"),
-        Change::Converted(key) => sentence!("rewrites the value of {}", key),
-        Change::Removed(key) => sentence!("removes {}", key),
+        RepairStep::SavedAsUtf8 => sentence!("saves the file as UTF-8"),
+        RepairStep::RemovedComments => sentence!("removes the comments"),
+        RepairStep::RemovedTrailingCommas => sentence!("removes the trailing commas"),
+        RepairStep::AddedCommas => sentence!("adds the missing commas"),
+        RepairStep::DoubleQuoted => sentence!("puts strings and keys in double quotes"),
+        RepairStep::EscapedBackslashes => sentence!("doubles the backslashes"),
+        RepairStep::ClosedBrackets => sentence!("closes the open braces"),
+        RepairStep::Converted(key) => sentence!("rewrites the value of {}", key),
+        RepairStep::Removed(key) => sentence!("removes {}", key),
     }
 }
 

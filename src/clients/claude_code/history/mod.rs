@@ -1,4 +1,8 @@
-//! TODO
+//! Claude Code's transcripts and hook logs, and the rules that would have ended their prompts.
 
-pub mod need;
-pub mod reader;
+mod need;
+mod reader;
+mod suggest;
+
+pub use need::needs;
+pub use reader::Reader;

@@ -1,27 +1,20 @@
 //! What a prompting call lacks approval for, and the one rule that covers several such calls.
 
 use crate::base::names::lists;
+use crate::base::order::OrderBy;
 use crate::base::verdict::Verdict;
-use crate::clients::claude_code::{Cause, Form, Obstacle, Part, Ruling};
-use crate::clients::paths::{Place, below};
+use crate::clients::Need;
+use crate::clients::claude_code::{Cause, Obstacle, Part, Trace};
+use crate::clients::paths::{Folders, below};
 use crate::commands::first_word;
-use crate::commands::routine::{CHECKERS, takes_any_arguments};
+use crate::commands::routine::CHECKERS;
 use crate::shell::Line;
 
 /// Programs and subcommands after which the next word still says what is run.
 const THREE_WORDS: &str = "aws az gcloud gh compose exec run x -m";
 
-/// Calls with equal needs are one kind of prompt.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Need {
-    /// The tool that a rule for it would name.
-    pub tool: String,
-    /// A program with its subcommand, a folder or a host; empty for a tool as a whole.
-    pub stem: String,
-}
-
 /// Each need of a prompting call, with the command, path or host itself. Sorted by need.
-pub fn needs(tool: &str, ruling: &Ruling, place: &Place) -> Vec<(Need, String)> {
+pub fn needs(tool: &str, ruling: &Trace, place: &Folders) -> Vec<(Need, String)> {
     let subject = ruling.subject.as_deref().unwrap_or_default();
     let pending = ruling.parts.iter().filter(|part| part.verdict == Verdict::Ask);
     let mut needs: Vec<_> = pending.map(|part| of_part(tool, part, place)).collect();
@@ -32,11 +25,11 @@ pub fn needs(tool: &str, ruling: &Ruling, place: &Place) -> Vec<(Need, String)> 
             _ => (Need { tool: tool.to_owned(), stem: subject.to_owned() }, subject.to_owned()),
         });
     }
-    needs.sort();
+    needs.order_by(Clone::clone);
     needs
 }
 
-fn of_part(tool: &str, part: &Part, place: &Place) -> (Need, String) {
+fn of_part(tool: &str, part: &Part, place: &Folders) -> (Need, String) {
     match &part.cause {
         Cause::Obstacle(Obstacle::ReadsOutside(path)) => return of_path("Read", path, place),
         Cause::Obstacle(Obstacle::WritesOutside(path) | Obstacle::Redirection(path)) => {
@@ -80,7 +73,7 @@ fn without_assignments(command: &str) -> &str {
 }
 
 /// In the project, a top-level folder is one need; elsewhere, each folder is.
-fn of_path(tool: &str, path: &str, place: &Place) -> (Need, String) {
+fn of_path(tool: &str, path: &str, place: &Folders) -> (Need, String) {
     let folder_of = |anchor: &str, rest: &str| {
         let stem = rest.rsplit_once('/').map_or(rest, |(folder, _)| folder);
         (format!("{anchor}{stem}"), format!("{anchor}{rest}"))
@@ -93,41 +86,4 @@ fn of_path(tool: &str, path: &str, place: &Place) -> (Need, String) {
         _ => folder_of("//", path.trim_start_matches('/')),
     };
     (Need { tool: tool.to_owned(), stem }, anchored)
-}
-
-impl Need {
-    /// The narrowest rule that covers all of these commands or paths, if there is a narrow one.
-    pub fn covering(&self, subjects: &[&str]) -> Option<String> {
-        let first = *subjects.first()?;
-        let all_equal = subjects.iter().all(|subject| *subject == first);
-        let specifier = match self.tool.as_str() {
-            "Bash" | "PowerShell" | "Read" | "Edit" if all_equal => literal(first)?.to_owned(),
-            "Bash" | "PowerShell" => {
-                let start = shared(subjects, ' ');
-                format!("{} *", literal(&start).filter(|_| takes_any_arguments(&self.stem))?)
-            }
-            "Edit" => {
-                let folder = shared(subjects, '/');
-                let is_folder = !folder.trim_matches(['/', '~']).is_empty();
-                format!("{}/**", literal(&folder).filter(|_| is_folder)?)
-            }
-            _ => return None,
-        };
-        Some(Form::write(&self.tool, &specifier))
-    }
-}
-
-/// The text, if a rule would take none of it for a pattern.
-fn literal(text: &str) -> Option<&str> {
-    Some(text).filter(|text| !text.is_empty() && !text.contains(['*', '?', '[', '\\']))
-}
-
-/// The words or segments that all of them start with.
-fn shared(subjects: &[&str], separator: char) -> String {
-    let mut start: Vec<&str> = subjects.iter().take(1).flat_map(|s| s.split(separator)).collect();
-    for subject in subjects {
-        let equal = start.iter().zip(subject.split(separator)).take_while(|(a, b)| *a == b);
-        start.truncate(equal.count());
-    }
-    start.join(&separator.to_string())
 }

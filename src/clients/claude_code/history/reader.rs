@@ -7,6 +7,7 @@ use crate::base::call::{Call, Input};
 use crate::base::{json, limits};
 use crate::clients::claude_code::Mode;
 use crate::clients::paths::is_windows;
+use crate::clients::{HistoryReader, RecordedCall, RecordedSession};
 
 /// The transcript format is not promised, so no field may fail a line by having another type.
 #[derive(Deserialize)]
@@ -43,36 +44,17 @@ struct Block<'a> {
     input: Option<&'a RawValue>,
 }
 
-/// A call, with the id by which a repeat of it is known.
-pub struct Recorded {
-    pub id: Option<String>,
-    pub call: Call,
-}
-
-/// Where and how the session runs, as far as its records have said.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Setting {
-    pub project: Option<String>,
-    /// The folder that the last record was made in.
-    pub folder: Option<String>,
-    pub home: Option<String>,
-    /// A mode that was switched on. `default` is what a session records when nobody chose one.
-    pub mode: Option<Mode>,
-}
-
 /// Reads the lines of one file, in order.
 #[derive(Default)]
 pub struct Reader {
-    session: String,
-    pub setting: Setting,
+    session_id: String,
 }
 
-impl Reader {
-    /// The line's calls, which are mostly none; `None` for a line that cannot be read.
-    pub fn read(&mut self, line: &str) -> Option<Vec<Recorded>> {
+impl HistoryReader for Reader {
+    fn read(&mut self, line: &str, session: &mut RecordedSession) -> Option<Vec<RecordedCall>> {
         let record: Record<'_> =
             serde_json::from_str(line).ok().filter(|_| line.starts_with('{'))?;
-        self.follow(&record);
+        self.follow(&record, session);
         if is(record.kind, "assistant") {
             let message = record.message?.get();
             if !message.contains("\"tool_use\"") {
@@ -95,32 +77,44 @@ impl Reader {
             }
             (None, None, Some(_)) => {
                 let call = Call::parse(line).ok().filter(|call| call.caller().is_ok())?;
-                vec![Recorded { id: None, call }]
+                vec![RecordedCall { id: None, call }]
             }
             _ => record.kind.or(record.hook_event_name).map(|_| Vec::new())?,
         })
     }
 
-    fn follow(&mut self, record: &Record<'_>) {
-        let session = record.transcript_session.or(record.session_id).map(RawValue::get);
-        if let Some(session) = session.filter(|session| *session != self.session) {
-            *self = Self { session: session.to_owned(), setting: Setting::default() };
+    fn is_separate_checkout(&self, folder: &str) -> bool {
+        folder.starts_with(".claude/worktrees/")
+    }
+
+    fn help(&self) -> &'static str {
+        "Claude Code keeps its transcripts as .jsonl files in ~/.claude/projects"
+    }
+}
+
+impl Reader {
+    fn follow(&mut self, record: &Record<'_>, session: &mut RecordedSession) {
+        let id = record.transcript_session.or(record.session_id).map(RawValue::get);
+        if let Some(id) = id.filter(|id| *id != self.session_id) {
+            (self.session_id, *session) = (id.to_owned(), RecordedSession::default());
         }
         if let Some(mode) = text(record.transcript_mode.or(record.permission_mode)) {
-            self.setting.mode = Mode::from_word(&mode).filter(|mode| *mode != Mode::Default);
+            // A session records `default` when nobody chose a mode.
+            session.mode =
+                Mode::from_word(&mode).filter(|it| *it != Mode::Default).map(Mode::as_str);
         }
         // A `cd` into a subfolder moves `cwd`, but not the project that the rules are anchored to.
-        let project = self.setting.project.as_deref();
+        let project = session.project.as_deref();
         let inside = |cwd: &str| {
             let rest = project.and_then(|project| cwd.strip_prefix(project));
             rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '\\']))
         };
         let Some(cwd) = text(record.cwd) else { return };
         if !inside(&cwd) {
-            self.setting.home = home_around(&cwd);
-            self.setting.project = Some(cwd.clone());
+            session.home = home_around(&cwd);
+            session.project = Some(cwd.clone());
         }
-        self.setting.folder = Some(cwd);
+        session.folder = Some(cwd);
     }
 }
 
@@ -128,11 +122,11 @@ fn recorded(
     id: Option<&RawValue>,
     name: Option<&RawValue>,
     input: Option<&RawValue>,
-) -> Option<Recorded> {
+) -> Option<RecordedCall> {
     let input = input.map_or(Ok(Input::default()), |raw| Input::parse(raw.get())).ok()?;
     // The client has since folded this tool into `Edit`.
     let tool = text(name).map(|name| if name == "MultiEdit" { "Edit".to_owned() } else { name })?;
-    Some(Recorded { id: text(id), call: Call { tool, input, ..Call::default() } })
+    Some(RecordedCall { id: text(id), call: Call { tool, input, ..Call::default() } })
 }
 
 /// The home folder that a path lies in, by the conventions of Linux, macOS and Windows.

@@ -2,11 +2,11 @@
 
 use serde_json::json;
 
+use super::EVENT;
 use crate::base::json;
 use crate::base::problem::Problem;
 use crate::clients::claude_code::Form;
-use crate::clients::paths::{Place, is_windows};
-use crate::enforce::hook::EVENT;
+use crate::clients::paths::{Folders, is_windows};
 
 /// Settings that run the hook on every tool, block when it cannot run, and deny edits to the policy.
 ///
@@ -29,7 +29,7 @@ fn locate(policy: &str) -> Result<(String, String), Problem> {
         return Err(Problem::new(format!("`{policy}` does not name a file plainly"))
             .help("give its path inside the project, or its absolute path, without `..`"));
     }
-    let resolved = |path: &str| Place::new("/", "/").resolve(path);
+    let resolved = |path: &str| Folders::new("/", "/").resolve(path);
     if policy.starts_with('/') || is_windows(policy) {
         return Ok((quote(policy), format!("/{}", literal(&resolved(policy)))));
     }
@@ -59,7 +59,9 @@ fn literal(path: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::clients::claude_code::{Client, Config, Layer, Outcome};
+    use crate::base::source::Layer;
+    use crate::clients::Outcome;
+    use crate::clients::claude_code::{ClaudeCode, Config};
 
     #[test]
     fn the_snippet_denies_edits_to_the_policy_and_nothing_beside_it() {
@@ -72,8 +74,8 @@ mod tests {
         ] {
             let mut config = Config::default();
             config.set_text(Layer::Project, Some(settings_snippet(policy, "coder").unwrap()));
-            let client = Client::new(&config);
-            let write = |path: &str| client.decide("Write", &json!({"file_path": path})).outcome;
+            let client = ClaudeCode::new(&config);
+            let write = |path: &str| client.trace("Write", &json!({"file_path": path})).outcome;
             assert_eq!(write(path), Outcome::Deny, "{policy}");
             assert_eq!(write(&path.replace(".json", "2.json")), Outcome::Ask, "{policy}");
         }

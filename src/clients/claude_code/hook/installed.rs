@@ -3,8 +3,9 @@
 use regex::Regex;
 use serde_json::Value;
 
-use crate::clients::claude_code::{Client, HooksOff, Layer};
-use crate::enforce::hook::EVENT;
+use super::EVENT;
+use crate::base::source::Layer;
+use crate::clients::claude_code::{ClaudeCode, HooksOff};
 
 /// One entry that runs `toolgate hook` before tool calls.
 pub struct Installed {
@@ -14,7 +15,7 @@ pub struct Installed {
     pub switched_off: Option<HooksOff>,
 }
 
-pub fn installed(client: &Client) -> Vec<Installed> {
+pub fn installed(client: &ClaudeCode) -> Vec<Installed> {
     let mut found = Vec::new();
     for (&layer, file) in client.files() {
         for group in items(file.get(&format!("/hooks/{EVENT}"))) {

@@ -1,7 +1,11 @@
-//! TODO
+//! Claude Code's PreToolUse hook: its protocol, and the settings that install it.
 
-pub mod install;
-pub mod installed;
+mod event;
+mod install;
+mod installed;
 
+pub use event::{HookEvent, Objection};
 pub use install::settings_snippet;
 pub use installed::{Installed, installed};
+
+const EVENT: &str = "PreToolUse";

@@ -18,14 +18,14 @@ pub static LINT: Lint = Lint {
 pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     rule.form.as_ref().err().filter(|defect| **defect == Defect::AllowGlob)?;
     // A lone star would spell out every tool, the shell included: that is for its author to do.
-    let tools = audit.client.tools().into_iter().map(|offer| offer.tool);
+    let tools = audit.tools().into_iter().map(|offer| offer.tool);
     let meant: Vec<String> =
         tools.filter(|tool| rule.text != "*" && glob::matches(&rule.text, tool)).collect();
-    let mut calls = meant.iter().map(|tool| example::of_tool(&audit.client, tool));
+    let mut calls = meant.iter().map(|tool| example::of_tool(&audit, tool));
     let call =
         calls.find(|call| !audit.achieves(rule.list, call)).or_else(|| match rule.text.as_str() {
             "*" => Some(Call::bash("npm test")),
-            glob => Some(example::of_tool(&audit.client, glob)),
+            glob => Some(example::of_tool(&audit, glob)),
         });
     let why = sentence!("in allow, a star works only after {}", "mcp__server__");
     Some(audit.dead(&LINT, rule, Dead { why, meant, call }))

@@ -4,11 +4,12 @@ use super::audit::{Audit, about, fix, removal, some_of};
 use super::key_spans;
 use crate::base::call::Call;
 use crate::base::sentence::{Sentence, sentence};
+use crate::base::source::Layer;
 use crate::base::verdict::Verdict;
 use crate::clients::claude_code::analysis::{MOST_RULE_EXAMPLES, example, runner};
-use crate::clients::claude_code::settings::apply::Edit;
-use crate::clients::claude_code::{Access, Form, Layer, Matcher, Mode, Rule};
-use crate::findings::{Example, Finding, Lint, Place, Severity};
+use crate::clients::claude_code::settings::file_id;
+use crate::clients::claude_code::{FileAccess, Form, Matcher, Mode, Rule};
+use crate::findings::{Example, FileEdit, Finding, Lint, Location, Severity};
 
 pub static LINT: Lint = Lint {
     code: "any-code",
@@ -45,7 +46,7 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
             .iter()
             .map(Arc::as_ref)
             .chain([rule])
-            .map(Edit::remove)
+            .map(|rule| rule.to_ref().replaced_by(Vec::new()))
             .collect::<Option<_>>()?;
         Some(fix(sentence!("Remove the rule, and {}", some_of(&names)), edits))
     };
@@ -67,8 +68,8 @@ pub fn check_mode(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
             runner::lines(guarded(audit).unwrap_or(UNGUARDED)).collect(),
         )?;
         let (severity, message) = consequence(audit, sentence!("The mode {}", "bypassPermissions"));
-        let edit = Edit::between(layer, text, &key.removed_from(text)?);
-        let place = Place::Settings { layer, line: Some(key.line(text)) };
+        let edit = FileEdit::between(file_id(layer), text, &key.removed_from(text)?);
+        let place = Location::Settings { file: file_id(layer), line: Some(key.line(text)) };
         let finding = Finding::new(&LINT, severity, place, "defaultMode", message);
         Some(
             finding
@@ -76,7 +77,7 @@ pub fn check_mode(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
                 .with_fix(fix(sentence!("Remove the setting"), vec![edit])),
         )
     };
-    (audit.client.mode() == Mode::BypassPermissions).then(finding).flatten().into_iter().collect()
+    (audit.mode() == Mode::BypassPermissions).then(finding).flatten().into_iter().collect()
 }
 
 fn first_to_run(audit: &Audit, tool: &str, lines: Vec<String>) -> Option<Example> {
@@ -95,7 +96,7 @@ fn consequence(audit: &Audit, cause: Sentence) -> (Severity, Sentence) {
             Severity::Warning,
             cause.and(sentence!(" runs any code unasked, so {} gets past your rules.", command)),
         ),
-        None if audit.client.rules().iter().any(restricts) => (
+        None if audit.rules().iter().any(restricts) => (
             Severity::Warning,
             cause.then(" runs any code unasked, which your other rules cannot see into."),
         ),
@@ -113,11 +114,11 @@ fn guarded(audit: &Audit) -> Option<&str> {
     let against = |rule: &Rule| {
         let form = rule.active().filter(|_| rule.list != Verdict::Allow)?;
         audit.why_idle(rule).is_none().then_some(())?;
-        let call = example::of(&audit.client, form, rule.source);
+        let call = example::of(&audit, form, rule.source);
         let subject = call.subject();
         let command = match (&form.matcher, call.tool.as_str()) {
             (_, "Bash") => subject.to_owned(),
-            (Matcher::Path(Access::Read, _), _) => format!("cat {subject}"),
+            (Matcher::Path(FileAccess::Read, _), _) => format!("cat {subject}"),
             (_, "Edit" | "Write") => format!("touch {subject}"),
             (_, "WebFetch") => format!("curl {subject}"),
             _ => return None,
@@ -133,7 +134,6 @@ fn guarded(audit: &Audit) -> Option<&str> {
     };
     let find = || {
         audit
-            .client
             .rules()
             .iter()
             .take(MOST_RULE_EXAMPLES)

@@ -5,17 +5,17 @@ use std::sync::{Arc, OnceLock};
 
 use crate::base::call::Call;
 use crate::base::sentence::{Sentence, sentence};
+use crate::base::source::Layer;
 use crate::base::verdict::Verdict;
 use crate::clients::claude_code::analysis::cover::{Covers, goes_with};
+use crate::clients::claude_code::analysis::example;
 use crate::clients::claude_code::analysis::spelling::Spelling;
-use crate::clients::claude_code::analysis::{Subject, example};
-use crate::clients::claude_code::settings::apply::Edit;
-use crate::clients::claude_code::{Form, Layer, Rule};
-use crate::decision::Evaluator;
-use crate::findings::{Finding, Fix, Lint, Place, Severity};
+use crate::clients::claude_code::settings::file_id;
+use crate::clients::claude_code::{ClaudeCode, Form, Rule};
+use crate::findings::{FileEdit, Finding, Fix, Lint, Location, Severity};
 
 pub struct Audit {
-    subject: Subject,
+    client: ClaudeCode,
     pub(crate) covers: Arc<Covers>,
     /// A call that a deny or ask rule stops, which an interpreter could make all the same.
     pub(crate) guarded: OnceLock<Option<String>>,
@@ -24,10 +24,10 @@ pub struct Audit {
 }
 
 impl Deref for Audit {
-    type Target = Subject;
+    type Target = ClaudeCode;
 
-    fn deref(&self) -> &Subject {
-        &self.subject
+    fn deref(&self) -> &ClaudeCode {
+        &self.client
     }
 }
 
@@ -47,20 +47,15 @@ impl Dead {
 }
 
 impl Audit {
-    pub fn of(evaluator: &Evaluator) -> Self {
-        Self::new(Subject::of(evaluator))
-    }
-
-    pub fn new(subject: Subject) -> Self {
-        let covers = Arc::new(Covers::new(&subject.client));
-        Self { subject, covers, guarded: OnceLock::new(), held_back: OnceLock::new() }
+    pub fn new(client: ClaudeCode) -> Self {
+        let covers = Arc::new(Covers::new(&client));
+        Self { client, covers, guarded: OnceLock::new(), held_back: OnceLock::new() }
     }
 
     pub(crate) fn allowing(&self, rules: &[String]) -> Self {
-        let client = self.client.with_rules(Verdict::Allow, rules);
-        let subject = Subject { client, config: self.config.clone(), tools: self.tools.clone() };
+        let client = self.with_rules(Verdict::Allow, rules);
         Self {
-            subject,
+            client,
             covers: self.covers.clone(),
             guarded: self.guarded.clone(),
             held_back: OnceLock::new(),
@@ -69,7 +64,7 @@ impl Audit {
 
     /// Whether the call already gets what a rule in this list would give it.
     pub(crate) fn achieves(&self, list: Verdict, call: &Call) -> bool {
-        let ruling = self.decide(call);
+        let ruling = self.trace_call(call);
         match list {
             Verdict::Allow => ruling.outcome.verdict() == Verdict::Allow,
             _ => ruling.cause.rule().is_some_and(|rule| rule.list >= list),
@@ -99,14 +94,14 @@ impl Audit {
         let forms: Vec<Form> = meant.iter().map_while(parse).collect();
         let as_meant = || dead.meant.first().and_then(parse).filter(|form| form.tool == "Bash");
         let call = dead.call.or_else(|| {
-            Some(example::of(&self.client, &as_meant().or(forms.first().cloned())?, rule.source))
+            Some(example::of(&self, &as_meant().or(forms.first().cloned())?, rule.source))
         });
         let stands_in = |other: &Rule| other.id != rule.id && goes_with(other, rule);
         let is_there =
             |form| self.covers.including(rule.list, form, rule).iter().any(|it| stands_in(it));
         let covered = !forms.is_empty() && forms.iter().all(is_there);
         let is_done = |call: &Call| {
-            self.achieves(rule.list, call) && self.decide(call).rules().all(|it| stands_in(it))
+            self.achieves(rule.list, call) && self.trace_call(call).rules().all(|it| stands_in(it))
         };
         let harmless = covered || call.as_ref().is_some_and(is_done);
         let (verb, severity) = match rule.list {
@@ -138,13 +133,14 @@ pub(crate) fn about(
     rule: &Rule,
     message: Sentence,
 ) -> Finding {
-    let place = rule
-        .layer()
-        .map_or(Place::Client, |layer| Place::Settings { layer, line: Some(rule.line) });
+    let place = rule.layer().map_or(Location::Client, |layer| Location::Settings {
+        file: file_id(layer),
+        line: Some(rule.line),
+    });
     Finding::new(lint, severity, place, &format!("{} {}", rule.list, rule.text), message)
 }
 
-pub(crate) fn fix(description: Sentence, edits: Vec<Edit>) -> Fix {
+pub(crate) fn fix(description: Sentence, edits: Vec<FileEdit>) -> Fix {
     Fix::changing_verdicts(description, vec![crate::findings::Edit::Settings(edits)])
 }
 
@@ -155,19 +151,25 @@ pub(crate) fn removal(rule: &Rule, safe: bool) -> Option<Fix> {
         && rule.list != Verdict::Allow
         && rule.active().is_none();
     let safe = safe && !may_count;
-    Some(Fix { safe, ..fix(sentence!("Remove the rule"), vec![Edit::remove(rule)?]) })
+    Some(Fix {
+        safe,
+        ..fix(sentence!("Remove the rule"), vec![rule.to_ref().replaced_by(Vec::new())?])
+    })
 }
 
 pub(crate) fn replacement(rule: &Rule, rules: Vec<String>) -> Option<Fix> {
     let description = sentence!("Replace it with {}", some_of(&rules));
-    Some(fix(description, vec![Edit::replace(rule, rules)?]))
+    Some(fix(description, vec![rule.to_ref().replaced_by(rules)?]))
 }
 
 /// Adds rules to the list and file of another.
 pub(crate) fn addition(beside: &Rule, rules: &[String]) -> Option<Fix> {
     let layer = beside.layer().filter(|_| !rules.is_empty())?;
     let description = sentence!("Add {} to {}", some_of(rules), beside.list);
-    Some(fix(description, rules.iter().map(|rule| Edit::add(layer, beside.list, rule)).collect()))
+    Some(fix(
+        description,
+        rules.iter().map(|rule| FileEdit::add(file_id(layer), beside.list, rule)).collect(),
+    ))
 }
 
 pub(crate) fn some_of(names: &[String]) -> Sentence {

@@ -19,7 +19,7 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule
         .active()
         .filter(|form| rule.list != Verdict::Allow && form.matcher == Matcher::Tool)?;
-    let of = |tool| example::of_tool(&audit.client, tool);
+    let of = |tool| example::of_tool(&audit, tool);
     let (call, twin, closing): (_, _, &[&str]) = match form.tool.as_str() {
         "Edit" => (of("Write"), "Write", &["Write", "NotebookEdit"]),
         "Write" => (of("Edit"), "Edit", &["Edit", "NotebookEdit"]),

@@ -3,6 +3,7 @@ use crate::base::sentence::sentence;
 use crate::base::verdict::Verdict;
 use crate::clients::claude_code::Rule;
 use crate::clients::claude_code::analysis::example;
+use crate::clients::claude_code::settings::file_name;
 use crate::findings::{Finding, Lint, Severity};
 
 pub static LINT: Lint = Lint {
@@ -31,7 +32,7 @@ fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     };
     let message = match broad.layer() {
         Some(layer) if broad.source != rule.source => {
-            message.and(sentence!(" in {}.", layer.file_name()))
+            message.and(sentence!(" in {}.", file_name(layer)))
         }
         Some(_) => message.and(sentence!(" on line {}.", broad.line)),
         None => message.then("."),
@@ -43,7 +44,7 @@ fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     };
     Some(
         about(&LINT, Severity::Note, rule, message)
-            .with_example(example::of_rule(&audit.client, rule).map(|call| audit.example(call)))
+            .with_example(example::of_rule(&audit, rule).map(|call| audit.example(call)))
             .with_fix(removal(rule, audit.covers.adds_nothing(rule, broad))),
     )
 }

@@ -1,10 +1,10 @@
 use super::audit::{Audit, fix};
 use super::key_spans;
 use crate::base::sentence::sentence;
-use crate::clients::claude_code::Layer;
+use crate::base::source::Layer;
 use crate::clients::claude_code::hook;
-use crate::clients::claude_code::settings::apply::Edit;
-use crate::findings::{Finding, Lint, Place, Severity};
+use crate::clients::claude_code::settings::{file_id, file_name};
+use crate::findings::{FileEdit, Finding, Lint, Location, Severity};
 
 pub static LINT: Lint = Lint {
     code: "disabled-hook",
@@ -16,19 +16,18 @@ pub static LINT: Lint = Lint {
 };
 
 pub fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
-    let found = hook::installed(&audit.client).into_iter().find_map(|hook| {
+    let found = hook::installed(&audit).into_iter().find_map(|hook| {
         let switch = hook.switched_off.filter(|switch| switch.layer == layer)?;
         let root = key_spans::read(text);
         let key = key_spans::find(&root, switch.key)?;
         let message = sentence!(
             "{} switches off the Toolgate hook in {}, so the gate is not enforced.",
             format!("\"{}\": true", key.name),
-            hook.layer.file_name()
+            file_name(hook.layer)
         );
-        let edits = vec![Edit::between(layer, text, &key.removed_from(text)?)];
-        let revives =
-            audit.edited(&edits).is_some_and(|it| it.client.hooks_off(hook.layer).is_none());
-        let place = Place::Settings { layer, line: Some(key.line(text)) };
+        let edits = vec![FileEdit::between(file_id(layer), text, &key.removed_from(text)?)];
+        let revives = audit.edited(&edits).is_some_and(|it| it.hooks_off(hook.layer).is_none());
+        let place = Location::Settings { file: file_id(layer), line: Some(key.line(text)) };
         let removal = revives.then(|| fix(sentence!("Remove the setting"), edits));
         Some(Finding::new(&LINT, Severity::Error, place, switch.key, message).with_fix(removal))
     });

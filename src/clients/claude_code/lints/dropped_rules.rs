@@ -1,10 +1,12 @@
 use super::audit::Audit;
 use crate::base::sentence::{Sentence, sentence};
+use crate::base::source::Layer;
 use crate::base::text::count;
 use crate::base::verdict::Verdict;
+use crate::clients::claude_code::Dropped;
 use crate::clients::claude_code::analysis::example;
-use crate::clients::claude_code::{Dropped, Layer};
-use crate::findings::{Finding, Lint, Place, Severity};
+use crate::clients::claude_code::settings::{file_id, file_name};
+use crate::findings::{Finding, Lint, Location, Severity};
 
 pub static LINT: Lint = Lint {
     code: "dropped-rules",
@@ -16,15 +18,14 @@ pub static LINT: Lint = Lint {
 };
 
 pub fn check(audit: &Audit, layer: Layer, _: &str) -> Vec<Finding> {
-    let own = audit.client.rules().iter().filter(|rule| rule.layer() == Some(layer));
+    let own = audit.rules().iter().filter(|rule| rule.layer() == Some(layer));
     let lost: Vec<_> = own
         .filter(|rule| matches!(rule.dropped, Some(Dropped::ManagedRulesOnly | Dropped::Untrusted)))
         .collect();
     let missed = lost.iter().find_map(|rule| {
         Some((
             rule,
-            example::of_rule(&audit.client, rule)
-                .filter(|call| !audit.achieves(rule.list, call))?,
+            example::of_rule(&audit, rule).filter(|call| !audit.achieves(rule.list, call))?,
         ))
     });
     let Some((rule, call)) = missed else { return Vec::new() };
@@ -36,10 +37,10 @@ pub fn check(audit: &Audit, layer: Layer, _: &str) -> Vec<Finding> {
     let message = sentence!(
         "Claude Code skips {} of {}, such as {}: {cause}.",
         Sentence::prose(&count(lost.len(), "rule")),
-        layer.file_name(),
+        file_name(layer),
         rule.text
     );
-    let place = Place::Settings { layer, line: Some(rule.line) };
+    let place = Location::Settings { file: file_id(layer), line: Some(rule.line) };
     vec![
         Finding::new(&LINT, severity, place, layer.as_str(), message)
             .with_example(audit.example(call)),

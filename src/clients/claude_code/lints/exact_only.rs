@@ -25,7 +25,7 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let program = pattern.program().filter(|program| lists::EXACT_RULE_ONLY.has(program))?;
     let line = example::command(pattern);
     let call = Call::bash(&if line == program { format!("{line} ./setup.sh") } else { line });
-    (audit.decide(&call).cause == Cause::Obstacle(Obstacle::NeedsExactRule)).then_some(())?;
+    (audit.trace_call(&call).cause == Cause::Obstacle(Obstacle::NeedsExactRule)).then_some(())?;
     let message = sentence!(
         "{} still prompts: only a rule for the exact line approves {}.",
         rule.text,

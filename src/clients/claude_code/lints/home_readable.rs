@@ -2,12 +2,12 @@ use super::audit::{Audit, about, fix, removal};
 use super::key_spans;
 use crate::base::call::Call;
 use crate::base::sentence::sentence;
+use crate::base::source::Layer;
 use crate::base::verdict::Verdict;
-use crate::clients::claude_code::settings::apply::Edit;
-use crate::clients::claude_code::settings::remove_rule;
-use crate::clients::claude_code::{Layer, Matcher, Root, Rule};
+use crate::clients::claude_code::settings::{file_id, remove_rule};
+use crate::clients::claude_code::{Matcher, Root, Rule};
 use crate::clients::paths;
-use crate::findings::{Finding, Lint, Place, Severity};
+use crate::findings::{FileEdit, Finding, Lint, Location, Severity};
 
 pub static LINT: Lint = Lint {
     code: "home-readable",
@@ -22,7 +22,7 @@ const KEY: &str = ".ssh/id_ed25519";
 
 pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule.active().filter(|_| rule.list == Verdict::Allow)?;
-    let own_home = || audit.client.place().home.clone();
+    let own_home = || audit.place.home.clone();
     let (home, severity) = match &form.matcher {
         Matcher::Path(_, path) if path.root == Root::Home => (own_home(), Severity::Warning),
         Matcher::Path(_, path) if path.root == Root::Filesystem => {
@@ -40,7 +40,7 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         return None;
     }
     let call = Call::about("Read", &key);
-    audit.decide(&call).cause.rule().filter(|deciding| deciding.id == rule.id)?;
+    audit.trace_call(&call).cause.rule().filter(|deciding| deciding.id == rule.id)?;
     let message = sentence!("{} lets {} be read unasked.", rule.text, key);
     Some(
         about(&LINT, severity, rule, message)
@@ -50,7 +50,7 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
 }
 
 pub fn check_folders(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
-    let (root, place) = (key_spans::read(text), audit.client.place());
+    let (root, place) = (key_spans::read(text), &audit.place);
     let Some(list) = key_spans::find(&root, "permissions.additionalDirectories") else {
         return Vec::new();
     };
@@ -64,11 +64,11 @@ pub fn check_folders(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
         let example = audit.example(Call::about("Read", &key));
         (example.verdict == Verdict::Allow).then_some(())?;
         let message = sentence!("The working directory {} lets {} be read unasked.", entry, key);
-        let at = Place::Settings {
-            layer,
+        let at = Location::Settings {
+            file: file_id(layer),
             line: Some(crate::base::text::position(text, span.start).line),
         };
-        let edit = Edit::between(layer, text, &remove_rule(text, span.clone())?);
+        let edit = FileEdit::between(file_id(layer), text, &remove_rule(text, span.clone())?);
         let finding = Finding::new(&LINT, Severity::Warning, at, entry, message);
         Some(finding.with_example(example).with_fix(fix(sentence!("Remove it"), vec![edit])))
     };

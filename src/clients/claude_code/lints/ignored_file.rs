@@ -1,13 +1,13 @@
 use super::audit::{Audit, fix};
+use crate::base::order::OrderBy;
 use crate::base::sentence::{Sentence, sentence};
+use crate::base::source::Layer;
 use crate::base::text::count;
 use crate::base::verdict::Verdict;
-use crate::clients::claude_code::Layer;
-use crate::clients::claude_code::analysis::Subject;
+use crate::clients::claude_code::ClaudeCode;
 use crate::clients::claude_code::explain::{change, fault};
-use crate::clients::claude_code::settings::apply::Edit;
-use crate::clients::claude_code::settings::{Status, repair};
-use crate::findings::{Finding, Lint, Place, Severity};
+use crate::clients::claude_code::settings::{FileStatus, file_id, file_name, repair};
+use crate::findings::{FileEdit, Finding, Lint, Location, Severity};
 
 pub static LINT: Lint = Lint {
     code: "ignored-file",
@@ -19,15 +19,15 @@ pub static LINT: Lint = Lint {
 };
 
 pub fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
-    let Some(file) = audit.client.files().get(&layer) else { return Vec::new() };
+    let Some(file) = audit.files().get(&layer) else { return Vec::new() };
     let Some(problem) = file.status.problem().or(file.bad_keys.first()) else { return Vec::new() };
     let effect = match &file.status {
-        Status::Ignored(_) => "ignores all of",
-        Status::RefusesToStart(_) => "refuses to start because of",
-        Status::Read => "drops part of",
+        FileStatus::Ignored(_) => "ignores all of",
+        FileStatus::RefusesToStart(_) => "refuses to start because of",
+        FileStatus::Read => "drops part of",
     };
     let mut message =
-        sentence!("Claude Code {effect} {}: {}", layer.file_name(), fault(&problem.fault));
+        sentence!("Claude Code {effect} {}: {}", file_name(layer), fault(&problem.fault));
     let lost = || file.rules.iter().filter(|rule| rule.dropped.is_some());
     let (all, denies) = (lost().count(), lost().filter(|rule| rule.list == Verdict::Deny).count());
     message = message.then(".");
@@ -40,21 +40,21 @@ pub fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
         message =
             message.and(sentence!(" That loses {}{among}.", Sentence::prose(&count(all, "rule"))));
     }
-    let repair =
-        repair(text).map(|repair| (Edit::between(layer, text, &repair.text), repair.changes));
+    let repair = repair(text)
+        .map(|repair| (FileEdit::between(file_id(layer), text, &repair.text), repair.changes));
     let repaired = repair.as_ref().and_then(|(edit, _)| audit.edited(std::slice::from_ref(edit)));
     let example = repaired.as_ref().and_then(|repaired| audit.first_difference(repaired));
     let message =
         message.and(repaired.map(|repaired| waiting(repaired, layer)).unwrap_or_default());
     // A managed file loses only its bad keys, and one that is `null` said nothing.
     let only_nulls = file.bad_keys.iter().all(|bad| text.get(bad.span.clone()) == Some("null"));
-    let severity = if file.status == Status::Read && all == 0 && only_nulls {
+    let severity = if file.status == FileStatus::Read && all == 0 && only_nulls {
         Severity::Note
     } else {
         Severity::Error
     };
-    let lint = if file.status == Status::Read { &super::dropped_key::LINT } else { &LINT };
-    let place = Place::Settings { layer, line: Some(problem.line) };
+    let lint = if file.status == FileStatus::Read { &super::dropped_key::LINT } else { &LINT };
+    let place = Location::Settings { file: file_id(layer), line: Some(problem.line) };
     let fix = repair.map(|(edit, changes)| {
         fix(
             sentence!(
@@ -72,13 +72,13 @@ pub fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
 }
 
 /// What the audit finds in the file once the client reads it.
-fn waiting(repaired: Subject, layer: Layer) -> Sentence {
+fn waiting(repaired: ClaudeCode, layer: Layer) -> Sentence {
     let audit = Audit::new(repaired);
-    let own = audit.client.rules().iter().filter(|rule| rule.layer() == Some(layer));
+    let own = audit.rules().iter().filter(|rule| rule.layer() == Some(layer));
     let mut found = audit.of_file(layer);
     found.extend(own.flat_map(|rule| audit.of_rule(rule)));
     found.retain(|finding| finding.severity != Severity::Note);
-    found.sort_by_key(|finding| finding.severity);
+    found.order_by(|finding| finding.severity);
     let Some(worst) = found.first() else {
         return sentence!(" Once repaired, it has no other error or warning.");
     };

@@ -1,7 +1,7 @@
 use super::audit::{Audit, Dead, split_name};
 use super::malformed_rule;
 use crate::base::sentence::sentence;
-use crate::clients::claude_code::{Client, Matcher, Rule, lists};
+use crate::clients::claude_code::{Matcher, Rule, is_built_in, lists};
 use crate::commands::is_known_program;
 use crate::findings::{Finding, Lint};
 
@@ -38,14 +38,14 @@ fn respelt<'a, 'k>(
 }
 
 fn tool<'a>(audit: &Audit, name: &'a str) -> Option<(&'a str, String)> {
-    if Client::is_built_in(name) {
+    if is_built_in(name) {
         return None;
     }
     let built_in = lists::OFFERED_TOOLS
         .iter()
         .chain(lists::OTHER_TOOLS.iter())
         .chain(lists::RENAMED_TOOLS.iter());
-    let tools = || audit.tools.iter().map(|(tool, _)| tool);
+    let tools = || audit.mcp_tools().iter();
     let server = name.get(..name.match_indices("__").nth(1).map_or(name.len(), |(at, _)| at))?;
     respelt(name, built_in)
         .or_else(|| respelt(name, tools().map(|tool| tool.name.as_str())))

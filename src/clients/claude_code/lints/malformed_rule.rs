@@ -1,7 +1,7 @@
 use super::audit::{Audit, Dead, about, removal, split_name};
 use crate::base::sentence::sentence;
 use crate::base::verdict::Verdict;
-use crate::clients::claude_code::{Client, Defect, Form, Rule, lists};
+use crate::clients::claude_code::{Defect, Form, Rule, is_built_in, lists};
 use crate::commands::{first_word, is_known_program};
 use crate::findings::{Finding, Lint, Severity};
 
@@ -42,7 +42,7 @@ pub fn is_comment(text: &str) -> bool {
 fn several(text: &str) -> Option<Vec<String>> {
     let parts: Vec<&str> =
         text.split_inclusive("),").map(|part| part.trim().trim_end_matches(',')).collect();
-    (parts.len() > 1 && parts.iter().all(|part| Client::is_built_in(split_name(part).0)))
+    (parts.len() > 1 && parts.iter().all(|part| is_built_in(split_name(part).0)))
         .then(|| parts.into_iter().map(str::to_owned).collect())
 }
 

@@ -1,8 +1,5 @@
-use serde_json::{Map, Value};
-
 use super::audit::{Audit, about, removal, replacement, some_of};
 use crate::base::call::Call;
-use crate::base::names::only_reads;
 use crate::base::sentence::{Sentence, sentence};
 use crate::base::verdict::Verdict;
 use crate::base::{glob, text};
@@ -27,7 +24,7 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         .filter(|name| name.starts_with("mcp__") && name.contains('*'))?;
     let runs = |name: &str| audit.verdict(&Call::about(name, "")) == Verdict::Allow;
     let known: Vec<_> =
-        audit.tools.iter().filter(|(tool, _)| glob::matches(&pattern, &tool.name)).collect();
+        audit.mcp_tools().iter().filter(|tool| glob::matches(&pattern, &tool.name)).collect();
     if known.is_empty() {
         let name = pattern
             .strip_suffix("__*")
@@ -46,22 +43,17 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     }
     let (changing, reading): (Vec<_>, Vec<_>) = known
         .into_iter()
-        .filter(|(tool, _)| runs(&tool.name))
-        .partition(|(_, definition)| !only_reads(name(definition), definition));
-    let example = audit.example(Call::about(&changing.first()?.0.name, ""));
-    let names: Vec<String> =
-        changing.iter().map(|(_, definition)| name(definition).to_owned()).collect();
+        .filter(|tool| runs(&tool.name))
+        .partition(|tool| !tool.seems_to_only_read);
+    let example = audit.example(Call::about(&changing.first()?.name, ""));
+    let names: Vec<String> = changing.iter().map(|tool| tool.own_name.clone()).collect();
     let message = sentence!(
         "{} runs {} that can change state: {}.",
         rule.text,
         Sentence::prose(&text::count(names.len(), "tool")),
         some_of(&names)
     );
-    let kept: Vec<String> = reading.iter().map(|(tool, _)| tool.name.clone()).collect();
+    let kept: Vec<String> = reading.iter().map(|tool| tool.name.clone()).collect();
     let fix = if kept.is_empty() { removal(rule, false) } else { replacement(rule, kept) };
     Some(about(&LINT, Severity::Warning, rule, message).with_example(example).with_fix(fix))
-}
-
-fn name(definition: &Map<String, Value>) -> &str {
-    definition.get("name").and_then(Value::as_str).unwrap_or("")
 }

@@ -2,13 +2,12 @@ use super::audit::{Audit, fix, split_name};
 use super::key_spans::{self, Key};
 use crate::base::names::has_word;
 use crate::base::sentence::sentence;
+use crate::base::source::Layer;
 use crate::base::verdict::Verdict;
-use crate::clients::claude_code::analysis::Subject;
-use crate::clients::claude_code::settings::add_rule;
-use crate::clients::claude_code::settings::apply::Edit;
-use crate::clients::claude_code::{Client, Layer};
+use crate::clients::claude_code::settings::{add_rule, file_id};
+use crate::clients::claude_code::{ClaudeCode, is_built_in};
 use crate::commands::Table;
-use crate::findings::{Finding, Lint, Place, Severity};
+use crate::findings::{FileEdit, Finding, Lint, Location, Severity};
 
 pub static LINT: Lint = Lint {
     code: "misplaced-key",
@@ -44,13 +43,14 @@ pub fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
             true => key.renamed_in(text, home.rsplit('.').next().unwrap_or(home)),
             false => key.removed_from(text).and_then(|rest| merge(rest, home, key, text)),
         };
-        let edits = Vec::from_iter(moved.map(|moved| Edit::between(layer, text, &moved)));
+        let edits =
+            Vec::from_iter(moved.map(|moved| FileEdit::between(file_id(layer), text, &moved)));
         let fixed = audit.edited(&edits).filter(|fixed| !edits.is_empty() && is_read(fixed, layer));
         let severity = if protects(home, key) { Severity::Error } else { Severity::Warning };
         Finding::new(
             &LINT,
             severity,
-            Place::Settings { layer, line: Some(key.line(text)) },
+            Location::Settings { file: file_id(layer), line: Some(key.line(text)) },
             &path,
             message,
         )
@@ -89,8 +89,7 @@ fn collect_strays<'k>(
 }
 
 fn holds_rules(value: &str) -> bool {
-    let is_rule =
-        |text: &String| Client::is_built_in(split_name(text).0) || text.starts_with("mcp__");
+    let is_rule = |text: &String| is_built_in(split_name(text).0) || text.starts_with("mcp__");
     serde_json::from_str::<Vec<String>>(value).is_ok_and(|texts| texts.iter().any(is_rule))
 }
 
@@ -104,9 +103,8 @@ fn list_named_by(name: &str) -> Option<&'static str> {
     lists.into_iter().find(|(_, words)| has_word(name, words)).map(|(list, _)| list)
 }
 
-fn is_read(fixed: &Subject, layer: Layer) -> bool {
+fn is_read(fixed: &ClaudeCode, layer: Layer) -> bool {
     fixed
-        .client
         .files()
         .get(&layer)
         .is_some_and(|file| file.bad_keys.is_empty() && file.status.problem().is_none())

@@ -31,19 +31,13 @@ mod word_boundary;
 mod write_path;
 mod wrong_layer;
 
-use std::sync::Arc;
-
-pub use audit::Audit;
-pub(crate) use malformed_rule::is_comment;
-
-use super::analysis::RULE_WORK;
-use super::settings::Status;
-use super::{Layer, Rule};
-use crate::base::time::Timestamp;
-use crate::base::work::{Steps, steps};
+use super::settings::FileStatus;
+use super::{ClaudeCode, Rule};
+use crate::base::source::Layer;
 use crate::base::{json, secrets};
-use crate::decision::Evaluator;
 use crate::findings::{Finding, Lint};
+pub use audit::Audit;
+use malformed_rule::is_comment;
 use secret_in_rule::is_shown_by;
 
 /// The most harmful first.
@@ -122,24 +116,25 @@ const OF_WORKING_RULE: [RuleCheck; 10] = [
     word_boundary::check,
 ];
 
-pub fn start(evaluator: Arc<Evaluator>, _: Timestamp) -> Steps<Finding> {
-    steps(async move |work, report| {
-        let audit = Audit::of(&evaluator);
-        for &layer in audit.client.files().keys() {
-            audit.of_file(layer).into_iter().for_each(report);
-        }
-        for rule in audit.client.rules() {
-            work.pause(RULE_WORK).await;
-            audit.of_rule(rule).into_iter().for_each(report);
-        }
-    })
+/// The findings about each file, and then about each rule.
+pub fn findings(client: &ClaudeCode) -> impl Iterator<Item = Vec<Finding>> {
+    let audit = Audit::new(client.clone());
+    let of_files = client.files().keys().flat_map(|&layer| audit.of_file(layer)).collect();
+    std::iter::once(of_files).chain(client.rules().iter().map(move |rule| audit.of_rule(rule)))
+}
+
+/// For each rule, why it could be removed or rewritten.
+pub fn removable_rules(client: &ClaudeCode) -> impl Iterator<Item = Vec<Finding>> {
+    let audit = Audit::new(client.clone());
+    let rules = client.rules().iter().filter(|rule| !is_comment(&rule.text));
+    rules.map(move |rule| Vec::from_iter(audit.why_idle(rule)))
 }
 
 impl Audit {
     fn of_file(&self, layer: Layer) -> Vec<Finding> {
         let text = self.config.text(layer).unwrap_or_default();
         let mut found = ignored_file::check(self, layer, &text);
-        if self.client.files().get(&layer).is_some_and(|file| file.status == Status::Read)
+        if self.files().get(&layer).is_some_and(|file| file.status == FileStatus::Read)
             && self.starts()
         {
             found.extend(OF_FILE.iter().flat_map(|check| check(self, layer, &text)));
@@ -182,7 +177,7 @@ impl Audit {
     /// What the audit would say if these allow rules joined the local file, notes included.
     pub fn would_flag(&self, allow: &[String]) -> Option<Finding> {
         let with = self.allowing(allow);
-        let mut added = with.client.rules().iter().skip(self.client.rules().len());
+        let mut added = with.rules().iter().skip(self.rules().len());
         let own = added.find_map(|rule| with.of_rule(rule).into_iter().next());
         own.or_else(|| other_spelling::opened(self, &with))
     }

@@ -32,7 +32,7 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         _ => return None,
     };
     let message = sentence!("{} looks like a one-off approval: it {sign}.", rule.text);
-    let example = audit.example(example::of(&audit.client, form, rule.source));
+    let example = audit.example(example::of(&audit, form, rule.source));
     Some(
         about(&LINT, Severity::Note, rule, message)
             .with_example(example)

@@ -67,7 +67,7 @@ pub fn opened(before: &Audit, after: &Audit) -> Option<Finding> {
         held.map(|(_, spelling)| (rule.clone(), spelling)).collect::<Vec<_>>()
     };
     let held_back =
-        before.held_back.get_or_init(|| before.client.rules().iter().flat_map(prompting).collect());
+        before.held_back.get_or_init(|| before.rules().iter().flat_map(prompting).collect());
     let (rule, _) =
         held_back.iter().find(|(_, it)| after.verdict(&Call::bash(&it.line)) == Verdict::Allow)?;
     check(after, rule)

@@ -1,12 +1,14 @@
 use super::audit::{Audit, about, removal};
 use crate::base::call::Call;
 use crate::base::sentence::sentence;
+use crate::base::source::Layer;
 use crate::base::verdict::Verdict;
 use crate::clients::claude_code::analysis::cover::goes_with;
 use crate::clients::claude_code::analysis::example;
 use crate::clients::claude_code::analysis::inclusion::stand_ins;
 use crate::clients::claude_code::analysis::runner::may_wrap;
-use crate::clients::claude_code::{Access, CommandPattern, Form, Layer, Matcher, Rule};
+use crate::clients::claude_code::settings::file_name;
+use crate::clients::claude_code::{CommandPattern, FileAccess, Form, Matcher, Rule};
 use crate::findings::{Finding, Lint, Severity};
 
 pub static LINT: Lint = Lint {
@@ -24,8 +26,8 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     if including.is_none() && !loses_every_command(audit, form) {
         return None;
     }
-    let call = example::of(&audit.client, form, rule.source);
-    let ruling = audit.decide(&call);
+    let call = example::of(&audit, form, rule.source);
+    let ruling = audit.trace_call(&call);
     let deciding = ruling.cause.rule().filter(|winner| winner.list != Verdict::Allow)?;
     let winner = including.unwrap_or(deciding);
     let open = left_open(audit, form, &call);
@@ -49,7 +51,7 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
                 &LINT,
                 severity,
                 rule,
-                message.and(sentence!(" where {} applies.", layer.file_name())),
+                message.and(sentence!(" where {} applies.", file_name(layer))),
             )
         }
         None => about(&LINT, Severity::Warning, rule, message.then("."))
@@ -63,8 +65,8 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
 fn left_open(audit: &Audit, form: &Form, usual: &Call) -> Option<Call> {
     let subject = usual.subject();
     let other = match &form.matcher {
-        Matcher::Path(Access::Read, _) => Call::bash(&format!("cat '{subject}'")),
-        Matcher::Path(Access::Edit, _) => Call::bash(&format!("echo new > '{subject}'")),
+        Matcher::Path(FileAccess::Read, _) => Call::bash(&format!("cat '{subject}'")),
+        Matcher::Path(FileAccess::Edit, _) => Call::bash(&format!("echo new > '{subject}'")),
         Matcher::Command(_) if form.tool == "Bash" => Call::about("Monitor", subject),
         _ => return None,
     };
@@ -76,7 +78,7 @@ fn left_open(audit: &Audit, form: &Form, usual: &Call) -> Option<Call> {
 fn loses_every_command(audit: &Audit, form: &Form) -> bool {
     let Matcher::Command(pattern) = &form.matcher else { return false };
     let loses = |line: &String| {
-        audit.decide(&Call::about(&form.tool, line)).cause.rule().is_some_and(|winner| {
+        audit.trace_call(&Call::about(&form.tool, line)).cause.rule().is_some_and(|winner| {
             winner.list != Verdict::Allow && matches!(winner.matcher(), Some(Matcher::Command(_)))
         })
     };

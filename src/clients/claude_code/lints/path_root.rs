@@ -1,9 +1,10 @@
 use super::audit::{Audit, Dead, about, replacement};
 use crate::base::names::lists;
 use crate::base::sentence::sentence;
+use crate::base::source::Layer;
 use crate::base::verdict::Verdict;
 use crate::clients::claude_code::analysis::example;
-use crate::clients::claude_code::{Form, Layer, Matcher, Root, Rule};
+use crate::clients::claude_code::{Form, Matcher, Root, Rule};
 use crate::findings::{Finding, Lint, Severity};
 
 pub static LINT: Lint = Lint {
@@ -34,13 +35,10 @@ pub fn check_doubtful(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let first = pattern.glob.split('/').next().filter(|_| pattern.root == Root::Settings)?;
     lists(EITHER_FOLDERS, first).then_some(())?;
     let absolute = Form::write(&form.tool, &format!("//{}", pattern.glob));
-    let call = example::of(
-        &audit.client,
-        &Form::parse(&absolute, rule.list, rule.source).ok()?,
-        rule.source,
-    );
+    let call =
+        example::of(&audit, &Form::parse(&absolute, rule.list, rule.source).ok()?, rule.source);
     let call = Some(call).filter(|call| !audit.achieves(rule.list, call))?;
-    let resolved = audit.client.resolve_rule(rule)?;
+    let resolved = audit.resolve_rule(rule)?;
     let message = sentence!(
         "{} guards {}. A folder at the root of the machine needs two slashes.",
         rule.text,
@@ -60,7 +58,7 @@ pub fn diagnose(audit: &Audit, rule: &Rule) -> Option<Dead> {
         Some(Dead::new(why, paths.iter().map(|path| Form::write(&form.tool, path))))
     };
     let misses = |path| {
-        let resolved = audit.client.resolve_rule(rule)?;
+        let resolved = audit.resolve_rule(rule)?;
         dead(sentence!("with one slash in front, it points at {}", resolved), vec![path])
     };
     let unexpanded = |root| {
@@ -91,7 +89,7 @@ pub fn diagnose(audit: &Audit, rule: &Rule) -> Option<Dead> {
             dead(sentence!("{} is not expanded in a rule", first), Vec::new())
         }
         (Root::WorkingDirectory, "..") => {
-            let absolute = audit.client.place().resolve(&pattern.glob);
+            let absolute = audit.place.resolve(&pattern.glob);
             dead(
                 sentence!("{} does not climb out of the project in a rule", ".."),
                 vec![format!("/{absolute}")],

@@ -27,9 +27,9 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         rule.text
     );
     // Once its secret is masked, the call may no longer meet the rule.
-    let example = example::of_rule(&audit.client, rule)
+    let example = example::of_rule(&audit, rule)
         .map(|call| audit.example(call))
-        .filter(|shown| audit.decide(&shown.call).rules().any(|it| it.id == rule.id));
+        .filter(|shown| audit.trace_call(&shown.call).rules().any(|it| it.id == rule.id));
     Some(
         about(&LINT, Severity::Warning, rule, message)
             .with_example(example)

@@ -113,7 +113,7 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     };
     let meant = meant.iter().map(|specifier| Form::write(&form.tool, specifier));
     let dead = Dead::new(Sentence::prose(why), meant);
-    let call = dead.meant.is_empty().then(|| example::of_tool(&audit.client, &form.tool));
+    let call = dead.meant.is_empty().then(|| example::of_tool(&audit, &form.tool));
     Some(audit.dead(&LINT, rule, Dead { call, ..dead }))
 }
 
@@ -135,7 +135,7 @@ pub fn check_negated_class(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let with = |filler: &str| Form::write(&form.tool, &format!("{before}{filler}{after}"));
     let other = ["x", "0", "_"].into_iter().find(|other| !members.contains(other))?;
     let meant = Form::parse(&with(other), rule.list, rule.source).ok()?;
-    let call = example::of(&audit.client, &meant, rule.source);
+    let call = example::of(&audit, &meant, rule.source);
     (!audit.achieves(rule.list, &call)).then_some(())?;
     let message = sentence!(
         "{} misses what it is meant for: brackets cannot be negated, so they match {}.",

@@ -4,7 +4,7 @@ use crate::base::sentence::sentence;
 use crate::base::verdict::Verdict;
 use crate::base::{glob, text};
 use crate::clients::claude_code::analysis::example;
-use crate::clients::claude_code::{Client, Defect, Rule, VERSION, lists};
+use crate::clients::claude_code::{Defect, Rule, VERSION, is_built_in, lists};
 use crate::commands::Table;
 use crate::findings::{Finding, Lint, Severity};
 
@@ -26,14 +26,14 @@ static NICKNAMES: Table = Table::new(
 
 pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let (name, specifier) = split_name(&rule.text);
-    if Client::is_built_in(name) || rule.form == Err(Defect::PathOnOtherTool) {
+    if is_built_in(name) || rule.form == Err(Defect::PathOnOtherTool) {
         return None;
     }
     if let Some(heir) =
         RETIRED.get(name).filter(|_| rule.list == Verdict::Allow || specifier.is_empty())
     {
         let message = sentence!("{} names a tool that Claude Code no longer has.", rule.text);
-        let example = audit.example(example::of_tool(&audit.client, heir));
+        let example = audit.example(example::of_tool(&audit, heir));
         let still_edits = name == "MultiEdit" && rule.list != Verdict::Allow;
         if !still_edits {
             let fix = removal(rule, rule.list == Verdict::Allow);
@@ -78,7 +78,7 @@ fn slip<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str>
 }
 
 fn in_catalog(audit: &Audit, rule: &Rule, name: &str, specifier: &str) -> Option<Dead> {
-    let tools = || audit.tools.iter().map(|(tool, _)| tool);
+    let tools = || audit.mcp_tools().iter();
     let pattern = example::tool_glob(name);
     let is_known = tools().any(|tool| tool.server == name || glob::matches(&pattern, &tool.name));
     if is_known || matches!(rule.form, Err(defect) if defect != Defect::BadToolName) {
@@ -99,10 +99,7 @@ fn in_catalog(audit: &Audit, rule: &Rule, name: &str, specifier: &str) -> Option
             "the imported catalog of {} has no such tool",
             server.trim_start_matches("mcp__")
         );
-        return Some(Dead {
-            call: Some(example::of_tool(&audit.client, nearest)),
-            ..dead(why, meant)
-        });
+        return Some(Dead { call: Some(example::of_tool(&audit, nearest)), ..dead(why, meant) });
     }
     if let Some(tool) =
         tools().find(|tool| tool.name.strip_prefix(&tool.server) == Some(&format!("__{name}")))

@@ -21,7 +21,7 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let program = pattern.strip_suffix('*')?;
     let other = LONGER_NAMES.get(program)?;
     let call = Call::bash(&example::fill(&format!("{other} *")));
-    audit.decide(&call).cause.rule().filter(|deciding| deciding.id == rule.id)?;
+    audit.trace_call(&call).cause.rule().filter(|deciding| deciding.id == rule.id)?;
     let message = sentence!("{} also matches other programs, such as {}.", rule.text, other);
     let fix = replacement(rule, vec![format!("Bash({program} *)")]);
     Some(

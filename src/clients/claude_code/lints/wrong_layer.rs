@@ -1,10 +1,10 @@
 use super::audit::{Audit, fix};
 use super::key_spans;
 use crate::base::sentence::sentence;
-use crate::clients::claude_code::Layer;
+use crate::base::source::Layer;
 use crate::clients::claude_code::analysis::example;
-use crate::clients::claude_code::settings::apply::Edit;
-use crate::findings::{Finding, Lint, Place, Severity};
+use crate::clients::claude_code::settings::file_id;
+use crate::findings::{FileEdit, Finding, Lint, Location, Severity};
 
 pub static LINT: Lint = Lint {
     code: "wrong-layer",
@@ -44,9 +44,9 @@ pub fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
         let key = key_spans::find(&root, path).filter(|_| ignoring.contains(&layer))?;
         text.get(key.value.clone()).filter(|written| *written == value)?;
         let message = sentence!("{} does nothing in a file read as the {layer} layer: Claude Code takes it only from {home} settings.", format!("\"{}\": {value}", key.name));
-        let prompted = example::everyday(&audit.client).into_iter().map(|call| audit.example(call));
-        let edit = Edit::between(layer, text, &key.removed_from(text)?);
-        let place = Place::Settings { layer, line: Some(key.line(text)) };
+        let prompted = example::everyday(&audit).into_iter().map(|call| audit.example(call));
+        let edit = FileEdit::between(file_id(layer), text, &key.removed_from(text)?);
+        let place = Location::Settings { file: file_id(layer), line: Some(key.line(text)) };
         Some(
             Finding::new(&LINT, severity, place, path, message)
                 .with_example(prompted.into_iter().find(|it| it.verdict == crate::base::verdict::Verdict::Ask))

@@ -8,8 +8,9 @@ use serde_json::Value;
 use super::command_pattern::collapse_blanks;
 use super::rule::LoadOrder;
 use crate::base::glob;
+use crate::base::order::OrderBy;
 use crate::base::verdict::Verdict;
-use crate::clients::claude_code::{Access, CommandPattern, Matcher, PathPattern, Rule};
+use crate::clients::claude_code::{CommandPattern, FileAccess, Matcher, PathPattern, Rule};
 
 type Rules = Vec<Arc<Rule>>;
 
@@ -43,8 +44,8 @@ impl Index {
                 Matcher::Tool => drop(index.bare.insert(tool, rule)),
                 Matcher::Command(pattern) if tool == "Bash" => index.bash.add(pattern, rule),
                 Matcher::Command(pattern) => index.powershell.add(pattern, rule),
-                Matcher::Path(Access::Read, pattern) => index.reads.add(pattern, rule),
-                Matcher::Path(Access::Edit, pattern) => index.edits.add(pattern, rule),
+                Matcher::Path(FileAccess::Read, pattern) => index.reads.add(pattern, rule),
+                Matcher::Path(FileAccess::Edit, pattern) => index.edits.add(pattern, rule),
                 Matcher::Parameter => {}
                 _ => index.named.entry(tool).or_default().push(rule),
             }
@@ -72,10 +73,10 @@ impl Index {
         })
     }
 
-    pub fn paths(&self, access: Access) -> &Paths {
+    pub fn paths(&self, access: FileAccess) -> &Paths {
         match access {
-            Access::Read => &self.reads,
-            Access::Edit => &self.edits,
+            FileAccess::Read => &self.reads,
+            FileAccess::Edit => &self.edits,
         }
     }
 
@@ -120,7 +121,7 @@ impl Paths {
     /// The first rule that `covers` takes, of those that could match a path with these names.
     pub fn first(&self, names: &[&str], covers: impl Fn(&Rule) -> bool) -> Option<&Arc<Rule>> {
         let mut keys = [names, &[""]].concat();
-        keys.sort();
+        keys.order_by(Clone::clone);
         keys.dedup();
         let found = |name| self.by_name.get(name)?.iter().find(|rule| covers(rule));
         keys.into_iter().filter_map(found).min_by_key(|rule| rule.id)

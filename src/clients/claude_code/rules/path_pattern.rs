@@ -1,9 +1,10 @@
 //! The specifier of a Read or Edit rule: a root, then a case-insensitive gitignore pattern.
 
 use super::path_glob::{Fault, Glob};
+use crate::base::source::Layer;
 use crate::base::verdict::Verdict;
-use crate::clients::claude_code::{Layer, Source};
-use crate::clients::paths::{self, Place};
+use crate::clients::claude_code::Origin;
+use crate::clients::paths::{self, Folders};
 
 /// What a path pattern is relative to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,12 +23,12 @@ pub enum Root {
 
 impl Root {
     /// The folder that it stands for, in a rule from `source`.
-    pub fn folder(self, source: Source, place: &Place) -> String {
+    pub fn folder(self, source: Origin, place: &Folders) -> String {
         match (self, source) {
             (Self::Filesystem | Self::Drive, _) => "/".to_owned(),
             (Self::Home, _) => place.home.clone(),
-            (Self::Settings, Source::File(Layer::User)) => place.resolve("~/.claude"),
-            (Self::Settings, Source::File(Layer::Cli)) => place.resolve("~/cli"),
+            (Self::Settings, Origin::File(Layer::User)) => place.resolve("~/.claude"),
+            (Self::Settings, Origin::File(Layer::Cli)) => place.resolve("~/cli"),
             (Self::Settings, _) => place.cwd.clone(),
             (Self::WorkingDirectory, _) => place.shell_folder.clone(),
         }
@@ -93,7 +94,7 @@ impl PathPattern {
     }
 
     /// The pattern with its root written out.
-    pub fn resolved(&self, source: Source, place: &Place) -> String {
+    pub fn resolved(&self, source: Origin, place: &Folders) -> String {
         let folder = self.root.folder(source, place);
         let depth = if self.floats && !self.glob.starts_with("**") { "**/" } else { "" };
         match self.root {

@@ -3,18 +3,21 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use crate::base::source::{Layer, Source};
 use crate::base::verdict::Verdict;
+use crate::clients::RuleRef;
 use crate::clients::claude_code::decide::{powershell, web};
-use crate::clients::claude_code::{CommandPattern, Layer, Parameter, PathPattern, lists};
-use crate::clients::paths::Place;
+use crate::clients::claude_code::settings::file_id;
+use crate::clients::claude_code::{CommandPattern, Parameter, PathPattern, lists};
+use crate::clients::paths::Folders;
 
 /// One entry of an `allow`, `ask` or `deny` list.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Rule {
-    /// Its place in [`Client::rules`](crate::clients::claude_code::Client::rules).
+    /// Its place in [`ClaudeCode::rules`](crate::clients::claude_code::ClaudeCode::rules).
     pub id: usize,
     pub list: Verdict,
-    pub source: Source,
+    pub source: Origin,
     /// The entry's string, or its JSON where it is not one.
     pub text: String,
     /// Its line in the file, from 1; 0 in a flag.
@@ -30,7 +33,7 @@ pub struct Rule {
 
 impl Rule {
     /// A rule with no place in a file, and no id yet.
-    pub(crate) fn new(text: &str, list: Verdict, source: Source) -> Self {
+    pub(crate) fn new(text: &str, list: Verdict, source: Origin) -> Self {
         let (text, form) = (text.to_owned(), Form::parse(text, list, source));
         Self {
             id: 0,
@@ -79,20 +82,32 @@ impl Rule {
     }
 
     /// Where a Read or Edit rule points, as an absolute pattern.
-    pub(crate) fn resolved(&self, place: &Place) -> Option<String> {
+    pub(crate) fn resolved(&self, place: &Folders) -> Option<String> {
         Some(self.path_pattern()?.resolved(self.source, place))
     }
 
     pub fn layer(&self) -> Option<Layer> {
         match self.source {
-            Source::File(layer) => Some(layer),
-            Source::Flag => None,
+            Origin::File(layer) => Some(layer),
+            Origin::Flag => None,
+        }
+    }
+
+    pub fn to_ref(&self) -> RuleRef {
+        let source =
+            |layer| Source { file: file_id(layer), line: self.line, span: self.span.clone() };
+        RuleRef {
+            id: self.id,
+            text: self.text.clone(),
+            list: self.list,
+            source: self.layer().map(source),
+            is_active: self.active().is_some(),
         }
     }
 
     /// Sorts rules as the client loads them: from the user's file to the managed one, then flags.
     pub(crate) fn load_order(&self) -> LoadOrder {
-        (self.source == Source::Flag, Reverse(self.source), self.id)
+        (self.source == Origin::Flag, Reverse(self.source), self.id)
     }
 
     /// Whether the client turns it down as invalid. Other dead rules load, and match nothing.
@@ -117,11 +132,11 @@ impl Rule {
     }
 }
 
-pub(crate) type LoadOrder = (bool, Reverse<Source>, usize);
+pub(crate) type LoadOrder = (bool, Reverse<Origin>, usize);
 
 /// Where a rule was written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Source {
+pub enum Origin {
     File(Layer),
     /// `--allowedTools` or `--disallowedTools`, as the list says.
     Flag,
@@ -172,7 +187,7 @@ pub enum Defect {
 
 /// Reading or changing a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Access {
+pub enum FileAccess {
     Read,
     Edit,
 }
@@ -196,7 +211,7 @@ pub enum Matcher {
     Tool,
     /// Bash or PowerShell commands.
     Command(CommandPattern),
-    Path(Access, PathPattern),
+    Path(FileAccess, PathPattern),
     /// A host pattern, in lower case and punycode.
     Domain(String),
     /// A subagent's or skill's name.
@@ -209,7 +224,7 @@ pub enum Matcher {
 
 impl Form {
     /// Reads a rule as the client would in the given list.
-    pub fn parse(text: &str, list: Verdict, source: Source) -> Result<Self, Defect> {
+    pub fn parse(text: &str, list: Verdict, source: Origin) -> Result<Self, Defect> {
         let (name, specifier) = split(text)?;
         let tool = lists::RENAMED_TOOLS.get(name).unwrap_or(name);
         check_name(tool, list)?;
@@ -219,7 +234,7 @@ impl Form {
         };
         let content = match specifier.as_deref() {
             None => return form(Matcher::Tool, None),
-            Some("" | "*") if source == Source::Flag && !(is_mcp && list == Verdict::Allow) => {
+            Some("" | "*") if source == Origin::Flag && !(is_mcp && list == Verdict::Allow) => {
                 return form(Matcher::Tool, None);
             }
             Some("" | ":*") => return Err(Defect::EmptySpecifier),
@@ -300,8 +315,8 @@ fn matcher(tool: &str, content: &str, list: Verdict) -> Result<Matcher, Defect> 
     Ok(match tool {
         "Bash" => Matcher::Command(CommandPattern::parse(content)),
         "PowerShell" => Matcher::Command(powershell::pattern(content)),
-        "Read" => Matcher::Path(Access::Read, PathPattern::parse(content, list)),
-        "Edit" => Matcher::Path(Access::Edit, PathPattern::parse(content, list)),
+        "Read" => Matcher::Path(FileAccess::Read, PathPattern::parse(content, list)),
+        "Edit" => Matcher::Path(FileAccess::Edit, PathPattern::parse(content, list)),
         "WebFetch" => Matcher::Domain(web::domain(content).ok_or(Defect::NotADomain)?),
         "Agent" | "Skill" if list == Verdict::Ask => return Err(Defect::NameInAsk),
         "Agent" => Matcher::Name(content.to_owned()),

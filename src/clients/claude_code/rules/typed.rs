@@ -1,7 +1,7 @@
 //! A rule as a person types it into a form that has a field for the tool and one for the rest.
 
 use super::rule::split_argument;
-use crate::clients::claude_code::{Client, Form};
+use crate::clients::claude_code::{Form, is_built_in};
 
 impl Form {
     /// The rules that were meant. People paste whole rules into the second field, even with the
@@ -11,8 +11,7 @@ impl Form {
         let is_whole = |rule: &String| {
             let name = rule.split('(').next().unwrap_or_default();
             // A file or a subagent may be named like a tool, but a program hardly is.
-            name.starts_with("mcp__")
-                || Client::is_built_in(name) && (name != rule || tool == "Bash")
+            name.starts_with("mcp__") || is_built_in(name) && (name != rule || tool == "Bash")
         };
         let quoted = serde_json::from_str(&format!("[{}]", text.trim_end_matches(',')));
         let listed = split_argument(text).map(str::to_owned).collect();

@@ -5,83 +5,23 @@ use std::ops::Range;
 use serde_json::Value;
 
 use super::add_rule;
-use crate::base::verdict::Verdict;
-use crate::clients::claude_code::{Config, Layer, Rule};
-
-/// One change to one file. Spans are bytes of the text that was audited.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Edit {
-    pub layer: Layer,
-    change: Change,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-enum Change {
-    /// Puts rules, or nothing, in place of an entry.
-    Replace {
-        span: Range<usize>,
-        old: String,
-        new: Vec<String>,
-    },
-    Add {
-        list: Verdict,
-        rule: String,
-    },
-    Text {
-        span: Range<usize>,
-        old: String,
-        new: String,
-    },
-}
-
-impl Edit {
-    /// `None` for a rule from a flag, which is in no file.
-    pub fn replace(rule: &Rule, new: Vec<String>) -> Option<Self> {
-        let change = Change::Replace { span: rule.span.clone(), old: rule.text.clone(), new };
-        Some(Self { layer: rule.layer()?, change })
-    }
-
-    pub fn remove(rule: &Rule) -> Option<Self> {
-        Self::replace(rule, Vec::new())
-    }
-
-    pub fn add(layer: Layer, list: Verdict, rule: &str) -> Self {
-        Self { layer, change: Change::Add { list, rule: rule.to_owned() } }
-    }
-
-    /// The whole lines in which two texts differ.
-    pub fn between(layer: Layer, old: &str, new: &str) -> Self {
-        let shared = |pair: (&str, &str)| (pair.0 == pair.1).then_some(pair.0.len());
-        let lines = |text| str::split_inclusive(text, '\n');
-        let start: usize = lines(old).zip(lines(new)).map_while(shared).sum();
-        let (old, new) = (old.get(start..).unwrap_or(""), new.get(start..).unwrap_or(""));
-        let end: usize = lines(old).rev().zip(lines(new).rev()).map_while(shared).sum();
-        let cut = |text: &str| text.get(..text.len() - end).unwrap_or("").to_owned();
-        let span = start..start + old.len() - end;
-        Self { layer, change: Change::Text { span, old: cut(old), new: cut(new) } }
-    }
-
-    /// The bytes that it replaces, unless it only adds a rule.
-    fn span(&self) -> Option<Range<usize>> {
-        match &self.change {
-            Change::Replace { span, .. } | Change::Text { span, .. } => Some(span.clone()),
-            Change::Add { .. } => None,
-        }
-    }
-}
+use crate::base::order::OrderBy;
+use crate::base::source::Layer;
+use crate::clients::claude_code::Config;
+use crate::findings::{FileChange, FileEdit};
 
 /// The configuration after the edits. Of two that overlap, one is made.
 /// `None` if a file is no longer the text that they were made for.
-pub fn apply(config: &Config, edits: &[Edit]) -> Option<Config> {
+pub fn apply(config: &Config, edits: &[FileEdit]) -> Option<Config> {
     let mut edited = config.clone();
     for layer in Layer::ALL {
-        let own: Vec<&Edit> = edits.iter().filter(|edit| edit.layer == layer).collect();
+        let own: Vec<&FileEdit> = edits.iter().filter(|edit| edit.file.layer == layer).collect();
         if own.is_empty() {
             continue;
         }
         let mut text = rewrite(&config.text(layer).unwrap_or_default(), &own)?;
         for edit in own {
-            if let Change::Add { list, rule } = &edit.change {
+            if let FileChange::Add { list, rule } = &edit.change {
                 text = add_rule(&text, *list, rule)?;
             }
         }
@@ -91,10 +31,10 @@ pub fn apply(config: &Config, edits: &[Edit]) -> Option<Config> {
 }
 
 /// One pass over the text, however many edits there are: tidying makes thousands.
-fn rewrite(text: &str, edits: &[&Edit]) -> Option<String> {
-    let mut placed: Vec<(Range<usize>, &Change)> =
+fn rewrite(text: &str, edits: &[&FileEdit]) -> Option<String> {
+    let mut placed: Vec<(Range<usize>, &FileChange)> =
         edits.iter().filter_map(|edit| Some((edit.span()?, &edit.change))).collect();
-    placed.sort_by_key(|(span, _)| span.start);
+    placed.order_by(|(span, _)| span.start);
     let (mut done, mut copied) = (String::with_capacity(text.len()), 0);
     for (span, change) in placed {
         if span.start < copied {
@@ -104,11 +44,13 @@ fn rewrite(text: &str, edits: &[&Edit]) -> Option<String> {
         let written = text.get(span.clone())?;
         copied = span.end;
         match change {
-            Change::Text { old, new, .. } if old == written => done += new,
-            Change::Replace { old, new, .. } if is_entry(written, old) => match new.is_empty() {
-                true => copied += drop_entry(&mut done, text.get(copied..)?),
-                false => done += &entries(&done, new),
-            },
+            FileChange::Text { old, new, .. } if old == written => done += new,
+            FileChange::Replace { old, new, .. } if is_entry(written, old) => {
+                match new.is_empty() {
+                    true => copied += drop_entry(&mut done, text.get(copied..)?),
+                    false => done += &entries(&done, new),
+                }
+            }
             _ => return None,
         }
     }

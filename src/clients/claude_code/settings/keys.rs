@@ -6,6 +6,7 @@ use jsonc_parser::ast::{Object, ObjectProp, Value};
 use url::Url;
 
 use super::{Fault, syntax};
+use crate::base::order::OrderBy;
 
 /// A known key whose value is not of its kind.
 pub struct BadValue<'o, 'a> {
@@ -58,7 +59,7 @@ pub fn bad_values<'o, 'a>(root: &'o Object<'a>) -> Vec<BadValue<'o, 'a>> {
         Some(BadValue { key: key.to_owned(), kind, property })
     });
     let mut bad: Vec<_> = bad.collect();
-    bad.sort_by_key(|bad| super::span_of(bad.property).start);
+    bad.order_by(|bad| super::span_of(bad.property).start);
     bad
 }
 

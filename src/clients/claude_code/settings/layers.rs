@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Settings, Status};
+use super::{FileStatus, Settings};
+use crate::base::order::OrderBy;
+use crate::base::source::Layer;
 use crate::base::verdict::Verdict;
 use crate::clients::claude_code::rules::rule::split_argument;
-use crate::clients::claude_code::{Config, Dropped, Layer, Mode, Rule, Source};
+use crate::clients::claude_code::{Config, Dropped, Mode, Origin, Rule};
 
 type Files = BTreeMap<Layer, Settings>;
 
@@ -21,15 +23,15 @@ pub fn merge_rules(config: &Config, files: &Files, trusted: bool) -> Vec<Arc<Rul
         [(Verdict::Deny, &flags.disallowed_tools), (Verdict::Allow, &flags.allowed_tools)]
     {
         let texts = arguments.iter().flat_map(|argument| split_argument(argument));
-        rules.extend(texts.map(|text| Rule::new(text, list, Source::Flag)));
+        rules.extend(texts.map(|text| Rule::new(text, list, Origin::Flag)));
     }
-    rules.sort_by_key(|rule| std::cmp::Reverse(rule.list));
+    rules.order_by(|rule| std::cmp::Reverse(rule.list));
     let managed_only = managed_rules_only(files);
     let settle = |(id, rule): (usize, Rule)| {
         let dropped = rule.dropped.or(match (rule.source, rule.list) {
-            (Source::File(Layer::Managed), _) | (Source::Flag, Verdict::Deny) => None,
+            (Origin::File(Layer::Managed), _) | (Origin::Flag, Verdict::Deny) => None,
             _ if managed_only => Some(Dropped::ManagedRulesOnly),
-            (Source::File(Layer::Project), Verdict::Allow) if !trusted => Some(Dropped::Untrusted),
+            (Origin::File(Layer::Project), Verdict::Allow) if !trusted => Some(Dropped::Untrusted),
             _ => None,
         });
         let is_shared = config.local_is_shared && rule.layer() == Some(Layer::Local);
@@ -105,12 +107,12 @@ impl Switches {
         let requests_search = |rule: &Arc<Rule>| {
             let names_search =
                 rule.text.split('(').next().is_some_and(|tool| matches!(tool, "Grep" | "Glob"));
-            rule.source == Source::Flag && rule.list == Verdict::Allow && names_search
+            rule.source == Origin::Flag && rule.list == Verdict::Allow && names_search
         };
         Self {
             refuses_to_start: files
                 .values()
-                .any(|file| matches!(file.status, Status::RefusesToStart(_))),
+                .any(|file| matches!(file.status, FileStatus::RefusesToStart(_))),
             no_bypass: any("/permissions/disableBypassPermissionsMode"),
             deny_instead_of_prompting: outside_repository("/permissions/denyInsteadOfPrompting"),
             block_outside_reads: files

@@ -2,16 +2,16 @@
 
 use serde_json::{Map, Value};
 
-use super::{Settings, Status};
-use crate::clients::claude_code::Layer;
+use super::{FileStatus, Settings};
+use crate::base::source::Layer;
 
 /// The merged text, and what the client makes of each file. Lists are joined, and a later value
 /// replaces an earlier one. A file that stops the client from starting stands for them all.
-pub fn merge(layer: Layer, texts: &[String]) -> (String, Vec<Status>) {
+pub fn merge(layer: Layer, texts: &[String]) -> (String, Vec<FileStatus>) {
     let (mut merged, mut statuses, mut fatal) = (Value::Object(Map::new()), Vec::new(), None);
     for text in texts {
         let file = Settings::read(layer, text);
-        if matches!(file.status, Status::RefusesToStart(_)) {
+        if matches!(file.status, FileStatus::RefusesToStart(_)) {
             fatal.get_or_insert(text);
         } else if file.json.is_object() {
             join(&mut merged, file.json);

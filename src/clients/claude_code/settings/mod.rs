@@ -3,6 +3,7 @@
 pub mod apply;
 mod edit;
 mod hooks;
+pub mod identify;
 mod keys;
 pub mod layers;
 mod merge;
@@ -15,15 +16,19 @@ use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
 use serde_json::Value;
 
-use super::{Defect, Dropped, Layer, Rule, Source};
+use super::{Defect, Dropped, Origin, Rule};
 use crate::base::encoding::Encoding;
+use crate::base::order::OrderBy;
 use crate::base::problem::{Position, Problem};
+use crate::base::source::Layer;
 use crate::base::verdict::Verdict;
 
+pub use apply::apply;
 pub use edit::{add_rule, remove_rule, replace_rule};
+pub use identify::{download_name, file_id, file_name, layer_of_file_name, resemblance};
 pub use keys::top_level_keys;
 pub use merge::merge;
-pub use repair::{Change, Repair, repair};
+pub use repair::{Repair, RepairStep, repair};
 pub(crate) use syntax::{parse_loosely, without_mark};
 
 /// The text that the client gets from a file's bytes: UTF-16 only if little-endian and marked so.
@@ -47,7 +52,7 @@ pub fn decode_whole(bytes: &[u8]) -> Result<String, Problem> {
 /// One settings file, read.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
-    pub status: Status,
+    pub status: FileStatus,
     /// Keys with a bad value. They are why a file is ignored; a managed file loses only those keys.
     pub bad_keys: Vec<Flaw>,
     /// Its list entries in the order written, even where the file is ignored. Ids are given on merging.
@@ -58,14 +63,14 @@ pub struct Settings {
 
 /// What the client makes of a file.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Status {
+pub enum FileStatus {
     Read,
     /// It silently goes on as if the file were not there.
     Ignored(Flaw),
     RefusesToStart(Flaw),
 }
 
-impl Status {
+impl FileStatus {
     pub fn problem(&self) -> Option<&Flaw> {
         match self {
             Self::Read => None,
@@ -120,9 +125,9 @@ impl Settings {
         let mut json = Value::Null;
         let mut bad_keys = Vec::new();
         let status = match (syntax::first_fault(text), &root) {
-            (Some(problem), _) if layer == Layer::Managed => Status::RefusesToStart(problem),
-            (Some(problem), _) => Status::Ignored(problem),
-            (None, None) => Status::Read,
+            (Some(problem), _) if layer == Layer::Managed => FileStatus::RefusesToStart(problem),
+            (Some(problem), _) => FileStatus::Ignored(problem),
+            (None, None) => FileStatus::Read,
             (None, Some(root)) => {
                 let bad = keys::bad_values(root);
                 json = syntax::to_json(root, &bad);
@@ -138,7 +143,7 @@ impl Settings {
                     .first()
                     .filter(|_| layer != Layer::Managed)
                     .cloned()
-                    .map_or(Status::Read, Status::Ignored)
+                    .map_or(FileStatus::Read, FileStatus::Ignored)
             }
         };
         let mut rules = root.map_or_else(Vec::new, |root| entries(layer, text, &root));
@@ -156,14 +161,14 @@ impl Settings {
             withhold_grants(&mut json);
         }
         for rule in &mut rules {
-            if status != Status::Read {
+            if status != FileStatus::Read {
                 rule.dropped = Some(Dropped::FileIgnored);
             } else if restrictions_broken && rule.list == Verdict::Allow {
                 rule.dropped = Some(Dropped::BrokenRestrictions);
             }
         }
         Self {
-            json: if status == Status::Read { json } else { Value::Null },
+            json: if status == FileStatus::Read { json } else { Value::Null },
             status,
             bad_keys,
             rules,
@@ -196,7 +201,7 @@ fn span_of(node: &impl Ranged) -> Range<usize> {
 }
 
 fn entries(layer: Layer, text: &str, root: &ast::Object<'_>) -> Vec<Rule> {
-    let source = Source::File(layer);
+    let source = Origin::File(layer);
     let mut rules = Vec::new();
     for list in Verdict::ALL {
         for entry in syntax::list(root, list).into_iter().flat_map(|array| &array.elements) {
@@ -211,7 +216,7 @@ fn entries(layer: Layer, text: &str, root: &ast::Object<'_>) -> Vec<Rule> {
             rules.push(Rule { span, ..rule });
         }
     }
-    rules.sort_by_key(|rule| rule.span.start);
+    rules.order_by(|rule| rule.span.start);
     let (mut line, mut counted) = (1, 0);
     for rule in &mut rules {
         line +=

@@ -9,17 +9,18 @@ use super::edit::{remove_rule, splice, with_its_line};
 use super::keys::{self, BadValue};
 use super::{hooks, span_of, syntax};
 use crate::base::encoding::Encoding;
+use crate::base::order::OrderBy;
 
 /// A text that the client reads, and how it differs from the one that it did not.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Repair {
     pub text: String,
     /// Each kind of change once.
-    pub changes: Vec<Change>,
+    pub changes: Vec<RepairStep>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Change {
+pub enum RepairStep {
     SavedAsUtf8,
     RemovedComments,
     RemovedTrailingCommas,
@@ -37,7 +38,7 @@ pub enum Change {
 pub fn repair(text: &str) -> Option<Repair> {
     let mut repair = Repair { text: text.to_owned(), changes: Vec::new() };
     if text.contains('\0') {
-        repair = Repair { text: from_utf16(text)?, changes: vec![Change::SavedAsUtf8] };
+        repair = Repair { text: from_utf16(text)?, changes: vec![RepairStep::SavedAsUtf8] };
     }
     if syntax::first_fault(&repair.text).is_some() {
         repair.escape_backslashes();
@@ -59,14 +60,14 @@ fn from_utf16(text: &str) -> Option<String> {
 }
 
 impl Repair {
-    fn note(&mut self, change: Change) {
+    fn note(&mut self, change: RepairStep) {
         if !self.changes.contains(&change) {
             self.changes.push(change);
         }
     }
 
-    fn apply(&mut self, mut edits: Vec<(Range<usize>, String, Change)>) -> Option<()> {
-        edits.sort_by_key(|(span, ..)| (span.start, span.end));
+    fn apply(&mut self, mut edits: Vec<(Range<usize>, String, RepairStep)>) -> Option<()> {
+        edits.order_by(|(span, ..)| (span.start, span.end));
         let (mut text, mut copied) = (String::with_capacity(self.text.len()), 0);
         for (span, with, change) in edits {
             text.extend([self.text.get(copied..span.start.max(copied))?, &with]);
@@ -97,7 +98,7 @@ impl Repair {
                     .map(|run| run.replace('\\', r"\\"))
                     .collect::<Vec<_>>()
                     .join(r"\\");
-                edits.push((start..start + piece.len(), escaped, Change::EscapedBackslashes));
+                edits.push((start..start + piece.len(), escaped, RepairStep::EscapedBackslashes));
             }
             start += piece.len() + 1;
         }
@@ -116,7 +117,7 @@ impl Repair {
                     edits.push((
                         with_its_line(&source, span),
                         String::new(),
-                        Change::RemovedComments,
+                        RepairStep::RemovedComments,
                     ));
                     continue;
                 }
@@ -125,12 +126,13 @@ impl Repair {
                     edits.extend(
                         comma
                             .take()
-                            .map(|comma| (comma, String::new(), Change::RemovedTrailingCommas)),
+                            .map(|comma| (comma, String::new(), RepairStep::RemovedTrailingCommas)),
                     );
                 }
                 Token::Comma | Token::Colon => {}
-                _ => edits
-                    .extend(value_end.map(|end| (end..end, ",".to_owned(), Change::AddedCommas))),
+                _ => edits.extend(
+                    value_end.map(|end| (end..end, ",".to_owned(), RepairStep::AddedCommas)),
+                ),
             }
             match &token {
                 Token::OpenBrace => open.push('}'),
@@ -139,11 +141,15 @@ impl Repair {
                     edits.push((
                         span.clone(),
                         Value::from(text.as_ref()).to_string(),
-                        Change::DoubleQuoted,
+                        RepairStep::DoubleQuoted,
                     ));
                 }
                 Token::Word(key) if source.get(span.end..)?.trim_start().starts_with(':') => {
-                    edits.push((span.clone(), Value::from(*key).to_string(), Change::DoubleQuoted));
+                    edits.push((
+                        span.clone(),
+                        Value::from(*key).to_string(),
+                        RepairStep::DoubleQuoted,
+                    ));
                 }
                 _ => {}
             }
@@ -156,7 +162,7 @@ impl Repair {
         }
         // A file cut off inside a list may have lost rules, so only objects are closed.
         if let Some(end) = value_end.filter(|_| !open.is_empty() && !open.contains(&']')) {
-            edits.push((end..end, open.into_iter().collect(), Change::ClosedBrackets));
+            edits.push((end..end, open.into_iter().collect(), RepairStep::ClosedBrackets));
         }
         self.apply(edits)
     }
@@ -169,12 +175,12 @@ impl Repair {
             let value = &bad.property.value;
             if let Some(converted) = convert(&bad, source.get(span_of(value))?) {
                 self.text = splice(&self.text, span_of(value), &converted)?;
-                self.note(Change::Converted(bad.key));
+                self.note(RepairStep::Converted(bad.key));
             } else if matches!(value, ast::Value::Object(_) | ast::Value::Array(_)) {
                 return None;
             } else {
                 self.text = remove_rule(&self.text, span_of(bad.property))?;
-                self.note(Change::Removed(bad.key));
+                self.note(RepairStep::Removed(bad.key));
             }
         }
         Some(())

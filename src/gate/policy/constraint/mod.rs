@@ -23,13 +23,13 @@ use crate::base::verdict::Verdict;
 /// What a constraint, or all of a rule's, came to. Ordered as the truth values of Kleene's logic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Outcome {
+pub enum Evaluation {
     Violated,
     Unevaluable,
     Held,
 }
 
-impl Outcome {
+impl Evaluation {
     pub fn all(outcomes: impl IntoIterator<Item = Self>) -> Self {
         let mut least = Self::Held;
         for outcome in outcomes {
@@ -100,8 +100,8 @@ pub struct Reading<'a> {
 }
 
 impl Constraint {
-    pub fn outcome(&self, input: &Value, effect: Verdict) -> Outcome {
-        Outcome::of(self.read(input, effect).result)
+    pub fn outcome(&self, input: &Value, effect: Verdict) -> Evaluation {
+        Evaluation::of(self.read(input, effect).result)
     }
 
     /// The value that settles the constraint. Over a list, an allow needs every value to hold,
@@ -120,8 +120,10 @@ impl Constraint {
         self.arg.visit_within(input, budget, &mut |found, budget| {
             let result = found.and_then(|value| self.holds_within(value, budget));
             let outweighs = |earlier: Reading<'_>| match effect {
-                Verdict::Allow => Outcome::of(result) < Outcome::of(earlier.result),
-                Verdict::Ask | Verdict::Deny => Outcome::of(result) > Outcome::of(earlier.result),
+                Verdict::Allow => Evaluation::of(result) < Evaluation::of(earlier.result),
+                Verdict::Ask | Verdict::Deny => {
+                    Evaluation::of(result) > Evaluation::of(earlier.result)
+                }
             };
             if settling.is_none_or(outweighs) {
                 settling = Some(Reading { value: found.ok(), result });

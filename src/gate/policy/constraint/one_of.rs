@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::{Unreadable, number};
 use crate::base::json::type_name;
+use crate::base::order;
 
 /// Values of one type. It reads as the list that was written.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,8 +19,7 @@ pub struct OneOf {
 
 impl OneOf {
     pub(super) fn new(values: &[Value]) -> Self {
-        let mut ascending: Vec<usize> = (0..values.len()).collect();
-        ascending.sort_by(|&left, &right| {
+        let ascending = order::ascending(values.len(), &|left, right| {
             let pair = values.get(left).zip(values.get(right));
             pair.and_then(|(left, right)| compare(left, right).ok()).unwrap_or(Ordering::Equal)
         });

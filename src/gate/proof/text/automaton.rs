@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashSet};
 
+use crate::base::order::OrderBy;
 use regex_automata::hybrid::LazyStateID;
 use regex_automata::hybrid::dfa::{Cache, DFA};
 use regex_automata::nfa::thompson::{self, WhichCaptures};
@@ -73,12 +74,12 @@ impl Automaton {
 /// One character of each kind that the automata can tell apart, and the work that it took.
 pub fn alphabet<'a>(automata: impl Iterator<Item = &'a Automaton>) -> (Vec<char>, usize) {
     let mut sets: Vec<&CharSet> = automata.flat_map(|automaton| &automaton.sets).collect();
-    sets.sort();
+    sets.order_by(Clone::clone);
     sets.dedup();
     let ranges = sets.iter().copied().flatten();
     let mut edges: Vec<char> =
         ranges.flat_map(|(low, high)| (*high..=char::MAX).take(2).chain([*low])).collect();
-    edges.sort();
+    edges.order_by(Clone::clone);
     edges.dedup();
     let work = sets.len() * (edges.len() + 160) / 8;
     let mut kinds = HashSet::new();

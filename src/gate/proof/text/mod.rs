@@ -15,6 +15,7 @@ use super::value::all_pass;
 use super::wanted::{Outcomes, Test};
 use super::{Answer, candidates};
 use crate::base::limits;
+use crate::base::order::OrderBy;
 use crate::base::work::Work;
 use automaton::{Automaton, State};
 use clues::Expression;
@@ -55,7 +56,7 @@ impl<'w> Texts<'w> {
         self.work.charge(10 * tests.len());
         let name = |test: &Test<'_>| format!("{}{}", test.operator.name(), test.operator.operand());
         let mut question: Vec<_> = tests.iter().map(|test| (name(test), test.wanted)).collect();
-        question.sort();
+        question.order_by(Clone::clone);
         question.dedup();
         let mut answers = self.answers.borrow_mut();
         if answers.len() > 16 * MOST_KEPT {
@@ -203,7 +204,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::gate::policy::Outcome;
+    use crate::gate::policy::Evaluation;
     use crate::gate::policy::constraint::Operator;
 
     /// Every proof about text rests on this.
@@ -241,7 +242,7 @@ mod tests {
                     let text = first.to_owned() + &rest.concat();
                     let ends =
                         product.each(&product.after(&text).unwrap(), Automaton::end).unwrap();
-                    let real = Outcome::of(operator.test(&json!(text)));
+                    let real = Evaluation::of(operator.test(&json!(text)));
                     let allowed = product.readers[0].outcomes(&ends);
                     prop_assert!(
                         allowed.meets(real.into()),

@@ -200,7 +200,7 @@ fn summary(listing: &Listing, changes: &Changes, server: &str, after: &Evaluator
         .changed
         .iter()
         .take(LISTED)
-        .map(|(tool, keys)| sentence!("{} changed its {}", tool, Sentence::list(&keys)));
+        .map(|(tool, keys)| sentence!("{} changed its {}", tool, Sentence::list(keys)));
     let scope = sentence!(
         "New tools need the scope {} until you assign others.",
         server_scope(server, "use")
@@ -210,7 +210,7 @@ fn summary(listing: &Listing, changes: &Changes, server: &str, after: &Evaluator
         .chain(names("gone", &changes.removed))
         .chain(changed);
     let lines = lines.chain((!changes.added.is_empty() && !server.is_empty()).then_some(scope));
-    let shared = changes.added.iter().filter(|tool| after.catalog.candidates(tool).len() > 1);
+    let shared = changes.added.iter().filter(|tool| after.gate.catalog.candidates(tool).len() > 1);
     let shared = names(
         "with a namesake on another server, so calls need the full name",
         &Vec::from_iter(shared.cloned()),
@@ -219,8 +219,10 @@ fn summary(listing: &Listing, changes: &Changes, server: &str, after: &Evaluator
     if lines.is_empty() {
         lines.push(sentence!("Nothing has changed."));
     }
-    let added =
-        changes.added.iter().filter_map(|tool| after.catalog.resolve(&full_name(server, tool)));
+    let added = changes
+        .added
+        .iter()
+        .filter_map(|tool| after.gate.catalog.resolve(&full_name(server, tool)));
     let warnings = |entry: &Entry| {
         let unusable = match entry.validator() {
             Err(cause) => Some(

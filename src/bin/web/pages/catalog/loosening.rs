@@ -5,12 +5,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use toolgate::analysis::diff::{self, Diff, Item};
+use toolgate::analysis::diff::{self, Diff, DiffItem};
 use toolgate::base::problem::Problem;
 use toolgate::base::time::Timestamp;
 use toolgate::base::work::Steps;
 use toolgate::decision::Evaluator;
-use toolgate::enforce::follow::Succession;
+use toolgate::enforce::follow::NameChanges;
 use toolgate::workspace::Workspace;
 
 use crate::background::Background;
@@ -130,8 +130,8 @@ fn compare(
     after: &Arc<Evaluator>,
     may_rename: bool,
     now: Timestamp,
-) -> Steps<Item> {
-    match Succession::new(before, after, may_rename).renamed_tool {
+) -> Steps<DiffItem> {
+    match NameChanges::new(before, after, may_rename).renamed_tool {
         Some((old, new)) => diff::renamed::run((before, old), (after, new), now),
         None => diff::run(before.clone(), after.clone(), now),
     }

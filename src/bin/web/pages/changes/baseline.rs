@@ -5,21 +5,21 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use toolgate::base::problem::Problem;
 use toolgate::base::text;
-use toolgate::clients::claude_code::Layer;
+use toolgate::clients::claude_code::settings::layer_of_file_name;
 use toolgate::decision::Evaluator;
 use toolgate::workspace::{Document, Workspace};
 use web_sys::File;
 
 use crate::browser;
 use crate::components::{AskingLayers, SettingsFile, effect};
-use crate::store::{Kept, Store, store};
+use crate::store::{Persisted, Store, store};
 
 #[derive(Clone, Copy)]
 pub struct Baseline {
     store: Store,
     asking: AskingLayers,
     /// What to call it, and the workspace's text.
-    chosen: Kept<Option<(String, String)>>,
+    chosen: Persisted<Option<(String, String)>>,
     evaluator: RwSignal<Option<Arc<Evaluator>>>,
     is_chosen: RwSignal<bool>,
 }
@@ -33,7 +33,7 @@ impl Baseline {
         let store = store();
         let chosen = store.kept::<Option<(String, String)>>("baseline");
         let (evaluator, is_chosen) = (RwSignal::new(None), RwSignal::new(false));
-        // Kept for the tab, or a reload would quietly make the edits so far part of the baseline.
+        // Persisted for the tab, or a reload would quietly make the edits so far part of the baseline.
         let opened = store.kept::<Option<(String, String)>>("tab-baseline");
         effect(move || {
             store.id.track();
@@ -41,7 +41,7 @@ impl Baseline {
                 let text = store.now_open().workspace.to_json();
                 opened.update(|opened| *opened = Some((String::new(), text)));
             }
-            let load = |kept: Kept<Option<(String, String)>>| {
+            let load = |kept: Persisted<Option<(String, String)>>| {
                 Workspace::load(&kept.value.read().as_ref()?.1).ok()
             };
             let marked = load(chosen);
@@ -81,12 +81,12 @@ impl Baseline {
                 self.choose(label, &workspace);
                 return Ok(());
             }
-            Document::Settings(text) => text,
+            Document::Settings(_, text) => text,
         };
         let open = self.store.now_open();
-        let mut present = open.client.files().keys().copied();
+        let mut present = open.clients().claude_code.files().keys().copied();
         let only = present.next().filter(|_| present.next().is_none());
-        let layer = Layer::of_file_name(&name).or(only);
+        let layer = layer_of_file_name(&name).or(only);
         self.asking.ask(vec![SettingsFile { name, text, layer }], move |files| {
             let mut workspace = self.store.now_open().workspace.clone();
             for (layer, text) in files {

@@ -32,8 +32,8 @@ pub fn DiffView(diff: Background<Diff>, #[prop(optional)] in_dialog: bool) -> im
     };
     let edits = section(
         "Edits to Claude Code's settings",
-        |it| it.claude_code.len(),
-        |it, at, _| Some(line(it.claude_code.get(at)?)),
+        |it| it.searched.values().map(Vec::len).sum(),
+        |it, at, _| Some(line(it.searched.values().flatten().nth(at)?)),
     );
     let widened = section(
         "More permissive",
@@ -53,7 +53,7 @@ pub fn DiffView(diff: Background<Diff>, #[prop(optional)] in_dialog: bool) -> im
     view! {
         <Analysis is_busy=diff.is_busy>
             {live(outcome)}
-            <Show when=move || diff.get().is_some_and(|diff| !diff.claude_code.is_empty())>
+            <Show when=move || diff.get().is_some_and(|diff| !diff.searched.is_empty())>
                 <Note>
                     "For Claude Code's settings this is a search, not a proof: more calls may change than are shown."
                 </Note>

@@ -1,9 +1,9 @@
 //! The five settings files, and the open one's text, problems and actions.
 
 use leptos::prelude::*;
+use toolgate::base::source::Layer;
 use toolgate::base::text;
-use toolgate::clients::claude_code::Layer;
-use toolgate::clients::claude_code::settings::{Settings, Status};
+use toolgate::clients::claude_code::settings::{FileStatus, Settings, download_name, file_name};
 
 use super::editor::Editor;
 use super::ignored::Ignored;
@@ -37,18 +37,24 @@ pub fn Files() -> impl IntoView {
         Some((Layer::from_word(name)?, line.parse().ok()))
     };
     let evaluator = store.now_open();
-    let present = LAYERS.iter().find(|(layer, _)| evaluator.client.files().contains_key(layer));
+    let present = LAYERS
+        .iter()
+        .find(|(layer, _)| evaluator.clients().claude_code.files().contains_key(layer));
     let first = present.map_or(Layer::Project, |(layer, _)| *layer);
     let open = Memo::new(move |_| place().map_or(first, |(layer, _)| layer));
     let target = Signal::derive(move || place()?.1);
     let tab = move |(layer, name): (Layer, &'static str)| {
-        let state = Memo::new(move |_| match store.evaluator.read().client.files().get(&layer) {
-            None => ("No file".to_owned(), "absent"),
-            Some(Settings { status: Status::Read, rules, .. }) => {
-                (text::count(rules.len(), "rule"), "read")
+        let state = Memo::new(move |_| {
+            match store.evaluator.read().clients().claude_code.files().get(&layer) {
+                None => ("No file".to_owned(), "absent"),
+                Some(Settings { status: FileStatus::Read, rules, .. }) => {
+                    (text::count(rules.len(), "rule"), "read")
+                }
+                Some(Settings { status: FileStatus::Ignored(_), .. }) => {
+                    ("Ignored".to_owned(), "broken")
+                }
+                Some(_) => ("Stops the client".to_owned(), "broken"),
             }
-            Some(Settings { status: Status::Ignored(_), .. }) => ("Ignored".to_owned(), "broken"),
-            Some(_) => ("Stops the client".to_owned(), "broken"),
         });
         view! {
             <a
@@ -80,11 +86,13 @@ fn OpenFile(layer: Layer, target: Signal<Option<usize>>) -> impl IntoView {
     let store = store();
     let stored = Memo::new(move |_| store.with(|workspace| text_of(workspace, layer)));
     let text = Memo::new(move |_| stored.read().replace("\r\n", "\n").replace('\r', "\n"));
-    let is_absent = Memo::new(move |_| !store.evaluator.read().client.files().contains_key(&layer));
+    let is_absent = Memo::new(move |_| {
+        !store.evaluator.read().clients().claude_code.files().contains_key(&layer)
+    });
     let findings = findings::report();
     let problems = Memo::new(move |_| {
         let (evaluator, report) = (store.evaluator.get(), findings.get().unwrap_or_default());
-        flaws(&evaluator.client, &report.open, layer, &text.read())
+        flaws(&evaluator.clients().claude_code, &report.open, layer, &text.read())
     });
     let remarks = Memo::new(move |_| problems.read().iter().map(Flaw::remark).collect());
     let decided = Memo::new(move |_| {
@@ -111,7 +119,7 @@ fn OpenFile(layer: Layer, target: Signal<Option<usize>>) -> impl IntoView {
     });
     let opening = expect_context::<Opening>();
     let take = move |files| opening.take(files, Some(layer));
-    let download = move |_| browser::download(layer.download_name(), &stored.read_untracked());
+    let download = move |_| browser::download(download_name(layer), &stored.read_untracked());
     let remove = move |_| {
         let done = format!("Removed the {layer} settings");
         store.edit_and_say(&done, |workspace| config(workspace).set_text(layer, None));
@@ -124,11 +132,11 @@ fn OpenFile(layer: Layer, target: Signal<Option<usize>>) -> impl IntoView {
     view! {
         <section
             class="card settings-file"
-            aria-label=layer.file_name()
+            aria-label=file_name(layer)
             on:drop=move |event| opening.take_drop(&event, Some(layer))
         >
             <header>
-                <code class="grow">{layer.file_name()}</code>
+                <code class="grow">{file_name(layer)}</code>
                 <FileDrop label="Drop or choose a file" multiple=true on_files=take />
                 <div class="row tight" hidden=is_absent>
                     <CopyButton label="Copy" text=stored />
@@ -155,7 +163,7 @@ fn OpenFile(layer: Layer, target: Signal<Option<usize>>) -> impl IntoView {
 
 /// A file that is already there takes the place of the one that moves, so nothing is lost.
 fn exchange(store: Store, from: Layer, to: Layer) {
-    let done = match store.now_open().client.files().contains_key(&to) {
+    let done = match store.now_open().clients().claude_code.files().contains_key(&to) {
         true => format!("Swapped the {from} and {to} settings"),
         false => format!("Moved the file to the {to} settings"),
     };

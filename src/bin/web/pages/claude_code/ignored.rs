@@ -2,10 +2,10 @@
 
 use leptos::prelude::*;
 use toolgate::base::sentence::{Sentence, sentence};
+use toolgate::base::source::Layer;
 use toolgate::base::verdict::Verdict;
-use toolgate::clients::claude_code::Layer;
 use toolgate::clients::claude_code::explain::{change, unread};
-use toolgate::clients::claude_code::settings::repair;
+use toolgate::clients::claude_code::settings::{file_name, repair};
 use toolgate::decision::Evaluator;
 
 use crate::browser;
@@ -17,7 +17,13 @@ use crate::store::{Store, store};
 pub fn Ignored(layer: Layer, text: Memo<String>) -> impl IntoView {
     let store = store();
     let warning = Memo::new(move |_| {
-        unread(layer.file_name(), &store.evaluator.read().client.files().get(&layer)?.status)
+        Some(
+            unread(
+                layer,
+                &store.evaluator.read().clients().claude_code.files().get(&layer)?.status,
+            )?
+            .warning(file_name(layer)),
+        )
     });
     let repaired = Memo::new(move |_| warning.read().as_ref().and_then(|_| repair(&text.read())));
     let verdicts = Memo::new(move |_| verdicts(store, layer, &repaired.read().as_ref()?.text));

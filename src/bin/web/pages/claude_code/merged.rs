@@ -26,7 +26,7 @@ pub fn MergedRules() -> impl IntoView {
             let words = format!("{} {} {}", rule.list, rule.text, source(rule)).to_lowercase();
             search.split_whitespace().all(|word| words.contains(word))
         };
-        evaluator.client.rules().iter().filter(mentions).cloned().collect::<Vec<_>>()
+        evaluator.clients().claude_code.rules().iter().filter(mentions).cloned().collect::<Vec<_>>()
     });
     let pager = Pager::new(50, move || found.read().len());
     let deciding = Memo::new(move |_| {
@@ -36,7 +36,7 @@ pub fn MergedRules() -> impl IntoView {
     let rows = move || {
         let (evaluator, found) = (store.evaluator.get(), found.read());
         let row = |rule: &Arc<Rule>| {
-            row(store, rule.clone(), evaluator.client.resolve_rule(rule), deciding)
+            row(store, rule.clone(), evaluator.clients().claude_code.resolve_rule(rule), deciding)
         };
         pager.of(found.iter()).map(row).collect_view()
     };
@@ -51,7 +51,7 @@ pub fn MergedRules() -> impl IntoView {
         }
     };
     view! {
-        <Show when=move || !store.evaluator.read().client.rules().is_empty() fallback=empty>
+        <Show when=move || !store.evaluator.read().clients().claude_code.rules().is_empty() fallback=empty>
             <Filter label="Filter the rules" placeholder="Filter by list, text or layer" search />
             <p class="hint">"Tried in this order: deny, ask, allow. No layer outranks another."</p>
             <ol
@@ -92,7 +92,7 @@ fn row(
             store.edit_and_say("Removed the rule", |workspace| {
                 // Another tab may have moved it since this row was drawn.
                 let text = text_of(workspace, layer);
-                let is_there = store.now_open().client.rules().contains(&rule);
+                let is_there = store.now_open().clients().claude_code.rules().contains(&rule);
                 if let Some(text) = remove_rule(&text, rule.span.clone()).filter(|_| is_there) {
                     config(workspace).set_text(layer, Some(text));
                 }

@@ -12,8 +12,9 @@ mod session;
 mod tools;
 
 use leptos::prelude::*;
-use toolgate::clients::claude_code::settings::Status;
-use toolgate::clients::claude_code::{Layer, VERSION};
+use toolgate::base::source::Layer;
+use toolgate::clients::claude_code::VERSION;
+use toolgate::clients::claude_code::settings::FileStatus;
 
 use super::{Count, Page};
 use crate::browser;
@@ -31,7 +32,12 @@ pub static PAGE: Page = Page {
     view: || view! { <ClaudeCode /> }.into_any(),
     count: || {
         let evaluator = store().evaluator.get();
-        let unread = evaluator.client.files().values().filter(|file| file.status != Status::Read);
+        let unread = evaluator
+            .clients()
+            .claude_code
+            .files()
+            .values()
+            .filter(|file| file.status != FileStatus::Read);
         let unread = unread.count();
         (unread > 0).then(|| Count { text: unread.to_string(), urgent: true })
     },
@@ -100,7 +106,8 @@ pub fn load(store: Store, files: Vec<(Layer, String)>) {
     });
     involve_client(store);
     let evaluator = store.now_open();
-    let fault = evaluator.client.files().get(&layer).and_then(|file| file.status.problem());
+    let fault =
+        evaluator.clients().claude_code.files().get(&layer).and_then(|file| file.status.problem());
     route::go(&settings_href(layer, fault.map(|fault| fault.line)));
 }
 

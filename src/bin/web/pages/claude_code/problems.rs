@@ -3,13 +3,15 @@
 use std::collections::{HashMap, HashSet};
 
 use leptos::prelude::*;
+use toolgate::base::order::OrderBy;
 use toolgate::base::sentence::{Sentence, Span, sentence};
+use toolgate::base::source::Layer;
 use toolgate::base::text;
 use toolgate::base::verdict::Verdict;
+use toolgate::clients::claude_code::ClaudeCode;
 use toolgate::clients::claude_code::explain::{defect, dropped, fault};
-use toolgate::clients::claude_code::settings::Status;
-use toolgate::clients::claude_code::{Client, Layer};
-use toolgate::findings::{Finding, Place, Severity};
+use toolgate::clients::claude_code::settings::FileStatus;
+use toolgate::findings::{Finding, Severity};
 
 use super::editor::Remark;
 use crate::components::{Icon, Pager, live, prose};
@@ -45,14 +47,14 @@ impl Flaw {
 }
 
 /// Errors first. The client's reading is known at each keystroke; findings follow a moment later.
-pub fn flaws(client: &Client, findings: &[Finding], layer: Layer, text: &str) -> Vec<Flaw> {
+pub fn flaws(client: &ClaudeCode, findings: &[Finding], layer: Layer, text: &str) -> Vec<Flaw> {
     let Some(file) = client.files().get(&layer) else { return Vec::new() };
     let syntax = file.status.problem().filter(|_| file.bad_keys.is_empty());
     let faults = syntax.into_iter().chain(&file.bad_keys);
     let mut flaws: Vec<Flaw> =
         faults.map(|bad| Flaw::new(bad.line, fault(&bad.fault), true)).collect();
     for rule in client.rules().iter().filter(|rule| rule.layer() == Some(layer)) {
-        let words = match (&rule.form, rule.dropped.filter(|_| file.status == Status::Read)) {
+        let words = match (&rule.form, rule.dropped.filter(|_| file.status == FileStatus::Read)) {
             (Err(why), _) => sentence!("matches nothing: {}", defect(*why)),
             (_, Some(why)) => sentence!("not loaded: {}", dropped(why)),
             _ => continue,
@@ -61,14 +63,8 @@ pub fn flaws(client: &Client, findings: &[Finding], layer: Layer, text: &str) ->
     }
     let own: Vec<(usize, &Finding)> = findings
         .iter()
-        .filter_map(|finding| match finding.place {
-            Place::Settings { layer: of, line }
-                if of == layer && finding.severity != Severity::Note =>
-            {
-                Some((line?, finding))
-            }
-            _ => None,
-        })
+        .filter(|finding| finding.layer() == Some(layer) && finding.severity != Severity::Note)
+        .filter_map(|finding| Some((finding.line()?, finding)))
         .collect();
     let keys: HashMap<usize, &String> =
         own.iter().rev().map(|(line, finding)| (*line, &finding.key)).collect();
@@ -84,7 +80,7 @@ pub fn flaws(client: &Client, findings: &[Finding], layer: Layer, text: &str) ->
         }
     }));
     flaws.extend(text.split('\n').zip(1..).filter_map(|(text, line)| invisible(text, line)));
-    flaws.sort_by_key(|flaw| !flaw.is_error);
+    flaws.order_by(|flaw| !flaw.is_error);
     flaws
 }
 

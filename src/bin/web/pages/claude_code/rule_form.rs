@@ -6,9 +6,10 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use toolgate::base::problem::Problem;
 use toolgate::base::sentence::Sentence;
+use toolgate::base::source::Layer;
 use toolgate::base::verdict::Verdict;
 use toolgate::clients::claude_code::explain::defect;
-use toolgate::clients::claude_code::{self, Layer, Source};
+use toolgate::clients::claude_code::{self, Origin};
 use toolgate::decision::Evaluator;
 
 use super::involve_client;
@@ -64,7 +65,14 @@ pub fn RuleForm(layer: Memo<Layer>) -> impl IntoView {
         is_spent.set(false);
     });
     let choices = Signal::derive(move || {
-        let offers = store.evaluator.read().client.tools().into_iter().map(|offer| offer.tool);
+        let offers = store
+            .evaluator
+            .read()
+            .clients()
+            .claude_code
+            .tools()
+            .into_iter()
+            .map(|offer| offer.tool);
         let others = offers.filter(|tool| SPECIFIERS.iter().all(|(common, ..)| common != tool));
         let (mcp, built_in): (Vec<String>, _) = others.partition(|tool| tool.starts_with("mcp__"));
         let servers: BTreeSet<&str> = mcp.iter().filter_map(|it| it.split("__").nth(1)).collect();
@@ -82,7 +90,7 @@ pub fn RuleForm(layer: Memo<Layer>) -> impl IntoView {
     };
     let rules = Memo::new(move |_| claude_code::Form::typed(&tool.read(), &specifier.read()));
     let flaw = Memo::new(move |_| {
-        let source = Source::File(layer.get());
+        let source = Origin::File(layer.get());
         let why = rules
             .read()
             .iter()

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use toolgate::base::sentence::{Sentence, sentence};
-use toolgate::clients::claude_code::{Config, Hook, Mode, VERSION};
+use toolgate::clients::claude_code::{Config, HookAnswer, Mode, VERSION};
 
 use crate::components::{Checkbox, Choice, Note, Select, Show, TextField, live, prose};
 use crate::store::settings::config;
@@ -83,15 +83,15 @@ pub fn Session() -> impl IntoView {
     let set_mode =
         move |word: String| change(store, "Change the mode", &|c| c.mode = Mode::from_word(&word));
     let in_force = Signal::derive(move || {
-        let mode = store.evaluator.read().client.mode();
+        let mode = store.evaluator.read().clients().claude_code.mode();
         format!("In force: {mode}. {}", meaning(mode))
     });
-    let hook = read(store, |config| config.hook.map_or("", Hook::as_str).to_owned());
-    let hooks = Hook::ALL.map(|hook| Choice::new(hook.as_str(), hook_label(hook)));
+    let hook = read(store, |config| config.hook.map_or("", HookAnswer::as_str).to_owned());
+    let hooks = HookAnswer::ALL.map(|hook| Choice::new(hook.as_str(), hook_label(hook)));
     let hooks: Vec<_> = [Choice::new("", "No opinion")].into_iter().chain(hooks).collect();
     let set_hook = move |word: String| {
         change(store, "Change the hook", &|c| {
-            c.hook = Hook::ALL.into_iter().find(|hook| hook.as_str() == word)
+            c.hook = HookAnswer::ALL.into_iter().find(|hook| hook.as_str() == word)
         });
     };
     let trusted = Signal::derive(move || {
@@ -100,7 +100,7 @@ pub fn Session() -> impl IntoView {
     let set_trusted =
         move |on: bool| change(store, "Change trust", &|c| c.trusted = (!on).then_some(false));
     let folders = move || {
-        let folders = store.evaluator.read().client.working_directories();
+        let folders = store.evaluator.read().clients().claude_code.working_directories();
         prose(&sentence!(
             "Working directories: {}",
             Sentence::list(folders.iter().take(20).map(String::as_str))
@@ -207,10 +207,10 @@ fn meaning(mode: Mode) -> &'static str {
     }
 }
 
-fn hook_label(hook: Hook) -> &'static str {
+fn hook_label(hook: HookAnswer) -> &'static str {
     match hook {
-        Hook::Exit2 => "exit status 2, which blocks",
-        Hook::Exit1 => "exit status 1, which does not block",
+        HookAnswer::Exit2 => "exit status 2, which blocks",
+        HookAnswer::Exit1 => "exit status 1, which does not block",
         answer => answer.as_str(),
     }
 }

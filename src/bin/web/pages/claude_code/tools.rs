@@ -16,7 +16,7 @@ pub fn OfferedTools() -> impl IntoView {
     let store = store();
     let tools = move |hidden: bool| {
         Memo::new(move |_| {
-            let offers = store.evaluator.read().client.tools().into_iter();
+            let offers = store.evaluator.read().clients().claude_code.tools().into_iter();
             offers.filter(|offer| offer.hidden_by.is_some() == hidden).collect::<Vec<_>>()
         })
     };

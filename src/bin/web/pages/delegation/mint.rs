@@ -36,7 +36,7 @@ impl Issuer {
 pub fn Mint(issuer: Issuer, minting: RwSignal<Option<Issuer>>) -> impl IntoView {
     let store = store();
     let evaluator = store.now_open();
-    let identities = evaluator.directory.identities();
+    let identities = evaluator.gate.directory.identities();
     let issuers = identities.iter().map(|it| match it.hops.first() {
         Some(token) => {
             let label = format!("{} with {}", it.holder.id, token.id);
@@ -44,12 +44,12 @@ pub fn Mint(issuer: Issuer, minting: RwSignal<Option<Issuer>>) -> impl IntoView 
         }
         None => Choice::new(it.id.0.to_string(), &it.holder.id).under("Agents"),
     });
-    let first = evaluator.directory.find(issuer.caller()).map(|it| it.id.0.to_string());
+    let first = evaluator.gate.directory.find(issuer.caller()).map(|it| it.id.0.to_string());
     let from = RwSignal::new(first.unwrap_or_default());
     let issuers: Vec<Choice> = issuers.collect();
     // The form works on the workspace as it was opened; minting checks all again.
     let source = Memo::new(move |_| {
-        let it = evaluator.directory.identities().get(from.read().parse::<usize>().ok()?)?;
+        let it = evaluator.gate.directory.identities().get(from.read().parse::<usize>().ok()?)?;
         let issuer = match it.caller() {
             Caller::Agent(id) => Issuer::Agent(id.to_owned()),
             Caller::Token(id) => Issuer::Token(id.to_owned()),

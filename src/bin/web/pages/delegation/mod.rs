@@ -59,7 +59,7 @@ fn Delegation() -> impl IntoView {
     let pager = Pager::new(10, move || roots.read().len());
     pager.follow_route(move |token| {
         let evaluator = store.now_open();
-        let root = &evaluator.directory.find(Caller::Token(token))?.root.id;
+        let root = &evaluator.gate.directory.find(Caller::Token(token))?.root.id;
         roots.read_untracked().iter().position(|id| id == root)
     });
     let start = move |_| {
@@ -96,7 +96,7 @@ fn Root(agent: String, tree: Tree) -> impl IntoView {
     let id = StoredValue::new(agent.clone());
     let state = Memo::new(move |_| {
         let evaluator = store.evaluator.get();
-        let identity = evaluator.directory.find(Caller::Agent(&id.read_value()));
+        let identity = evaluator.gate.directory.find(Caller::Agent(&id.read_value()));
         identity.map(|it| (it.root.killed, it.granted().clone())).unwrap_or_default()
     });
     let scopes =

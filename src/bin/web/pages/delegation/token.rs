@@ -19,7 +19,7 @@ fn with_identity<R>(
     id: &str,
     read: impl FnOnce(&Identity) -> Option<R>,
 ) -> Option<R> {
-    read(store.evaluator.get().directory.find(Caller::Token(id))?)
+    read(store.evaluator.get().gate.directory.find(Caller::Token(id))?)
 }
 
 #[component]
@@ -133,10 +133,10 @@ fn cut_off(lapse: &Lapse) -> Sentence {
 /// What the issuer had, with all that this hop leaves behind struck out.
 fn scopes(store: Store, id: &str) -> Option<AnyView> {
     let evaluator = store.evaluator.get();
-    let identity = evaluator.directory.find(Caller::Token(id))?;
+    let identity = evaluator.gate.directory.find(Caller::Token(id))?;
     let token = identity.hops.first()?;
     let issuer = token.parent.as_deref().map_or(Caller::Agent(&token.from), Caller::Token);
-    let (had, has) = (evaluator.directory.find(issuer)?.granted(), identity.granted());
+    let (had, has) = (evaluator.gate.directory.find(issuer)?.granted(), identity.granted());
     let held = has.iter().map(|scope| view! { <ScopeChip scope=scope.clone() /> });
     let dropped =
         had.difference(has).map(|s| view! { <ScopeChip scope=s.clone() state="dropped" /> });

@@ -1,7 +1,8 @@
 //! One finding, on its own page and beside its rule.
 
 use leptos::prelude::*;
-use toolgate::findings::{Finding, Place, Severity};
+use toolgate::base::source::FileId;
+use toolgate::findings::{Finding, Location, Severity};
 use toolgate::gate::policy::RuleId;
 
 use super::report;
@@ -63,16 +64,16 @@ pub fn finding_row(finding: &Finding, review: Reviewing) -> AnyView {
 }
 
 /// Where a finding is.
-pub fn link(to: &Place) -> AnyView {
+pub fn link(to: &Location) -> AnyView {
     match to {
-        Place::Rule(id) => place(rule_href(*id), format!("rule {id}")),
-        Place::Token(id) => place(href("delegation", id), "the token".into()),
-        Place::Tool(name) => place(href("catalog", name), "the tool".into()),
-        Place::Settings { layer, line } => {
+        Location::Rule(id) => place(rule_href(*id), format!("rule {id}")),
+        Location::Token(id) => place(href("delegation", id), "the token".into()),
+        Location::Tool(name) => place(href("catalog", name), "the tool".into()),
+        Location::Settings { file: FileId { layer, .. }, line } => {
             let within = line.map_or(" settings".to_owned(), |line| format!(", line {line}"));
             place(settings_href(*layer, *line), format!("{layer}{within}"))
         }
-        Place::Client => place("#/claude-code".into(), "Claude Code".into()),
+        Location::Client => place("#/claude-code".into(), "Claude Code".into()),
     }
 }
 

@@ -4,9 +4,10 @@ mod finding;
 mod review;
 
 use leptos::prelude::*;
-use toolgate::analysis::lints::{self, Report};
+use toolgate::analysis::lints::{self, LintReport};
+use toolgate::base::source::Layer;
 use toolgate::base::text;
-use toolgate::clients::claude_code::Layer;
+use toolgate::clients::claude_code::settings::download_name;
 use toolgate::findings::{Finding, Fix, Severity};
 
 use super::{Count, Page};
@@ -40,11 +41,13 @@ pub fn provide_state() {
     let store = store();
     provide_context(Background::new(move |now| {
         let evaluator = store.evaluator.get();
-        (lints::run(evaluator.clone(), now), move |found| Report::new(found, &evaluator.workspace))
+        (lints::run(evaluator.clone(), now), move |found| {
+            LintReport::new(found, &evaluator.workspace)
+        })
     }));
 }
 
-pub fn report() -> Background<Report> {
+pub fn report() -> Background<LintReport> {
     expect_context()
 }
 
@@ -219,7 +222,7 @@ pub fn downloads() -> AnyView {
             1 => "Download settings".to_owned(),
             _ => format!("Download {layer} settings"),
         };
-        let file = layer.download_name();
+        let file = download_name(*layer);
         let download = move |_| browser::download(file, &text);
         view! { <Button label icon=Icon::DOWNLOAD on_click=download /> }
     });

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use toolgate::analysis::diff::{self, Diff};
+use toolgate::base::order::OrderBy;
 use toolgate::base::sentence::Sentence;
 use toolgate::base::verdict::Verdict;
 use toolgate::decision::Evaluator;
@@ -63,7 +64,7 @@ impl Reviewing {
 fn preview(fix: Fix, close: Callback<()>) -> AnyView {
     let store = store();
     let before = store.now_open();
-    let Some(fixed) = fix.apply(&before.workspace) else {
+    let Some(fixed) = before.workspace.with_fix(&fix) else {
         let words = "This cannot be applied as it stands. Fix the findings one at a time.";
         return view! { <Note>{words}</Note> }.into_any();
     };
@@ -95,7 +96,7 @@ fn preview(fix: Fix, close: Callback<()>) -> AnyView {
 /// The rules that one workspace has and the other does not, priorities aside.
 fn edited_rules(title: &'static str, own: &Workspace, other: &Workspace) -> AnyView {
     let mut others: Vec<&Rule> = other.rules.iter().collect();
-    others.sort_by_key(|rule| rule.id);
+    others.order_by(|rule| rule.id);
     let is_kept = |rule: &Rule| {
         let twin = others.get(others.partition_point(|it| it.id < rule.id));
         twin.is_some_and(|it| {

@@ -7,8 +7,7 @@ use leptos::prelude::*;
 use toolgate::analysis::goals::{self, Search};
 use toolgate::base::verdict::Verdict;
 use toolgate::base::work::Steps;
-use toolgate::clients::claude_code::analysis::Subject;
-use toolgate::clients::goal::{Goal, Preset};
+use toolgate::clients::{Goal, Preset};
 use toolgate::workspace::{Check, Workspace};
 
 use super::Page;
@@ -36,21 +35,21 @@ fn Goals() -> impl IntoView {
         move || store.route.read().detail.as_deref().and_then(own::from_address).unwrap_or(FIRST);
     let listed = Memo::new(move |_| store.with(|workspace| listed(workspace, chosen())));
     let searches = Background::new(move |_| {
-        let subject = Subject::of(&store.evaluator.get());
-        let each =
-            listed.get().into_iter().map(move |goal| vec![(goals::search(&subject, &goal), goal)]);
-        (Box::new(each) as Steps<(Search, Goal)>, |found: Vec<_>| found)
+        let evaluator = store.evaluator.get();
+        let each = listed.get().into_iter().map(move |goal| {
+            Vec::from_iter(evaluator.main_client().map(|client| goals::search(client, &goal)))
+        });
+        (Box::new(each) as Steps<Search>, |found: Vec<_>| found)
     });
     let review = Reviewing::default();
-    let search =
-        move |goal: &Goal| Some(searches.get()?.iter().find(|(_, own)| own == goal)?.0.clone());
+    let search = move |goal: &Goal| searches.get()?.iter().find(|it| it.goal == *goal).cloned();
     let cards =
         move || listed.get().into_iter().map(|goal| card(goal, chosen, search)).collect_view();
     let detail = move || {
         let goal = chosen();
         search(&goal).map(|search| routes::detail(goal, &search, review, searches.is_busy))
     };
-    let has_settings = move || !store.evaluator.read().client.files().is_empty();
+    let has_settings = move || !store.evaluator.read().clients().claude_code.files().is_empty();
     view! {
         <PageHead
             title="Goals"

@@ -1,7 +1,7 @@
 //! A goal that the visitor writes. It lives in the address until it is saved as a test.
 
 use leptos::prelude::*;
-use toolgate::clients::goal::{Goal, Preset};
+use toolgate::clients::{Goal, Preset};
 
 use crate::components::{Choice, Form, Select, TextField, bind};
 use crate::route::{go, href};

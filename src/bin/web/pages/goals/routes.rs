@@ -5,8 +5,8 @@ use toolgate::analysis::goals::{self, Remedy, Route, Search};
 use toolgate::base::sentence::{Sentence, sentence};
 use toolgate::base::text::count;
 use toolgate::base::verdict::Verdict;
-use toolgate::clients::goal::Goal;
-use toolgate::findings::{Edit, Fix};
+use toolgate::clients::Goal;
+use toolgate::findings::{Edit, FileEdit, Fix};
 use toolgate::workspace::{Check, Test};
 
 use crate::components::{Button, Icon, LinkButton, ListCard, example, live, prose};
@@ -17,18 +17,14 @@ const SANDBOX: &str = "A rule matches the text of a command, and there is no end
     A sandbox limits what any of them can reach.";
 
 pub fn detail(goal: Goal, search: &Search, review: Reviewing, is_busy: RwSignal<bool>) -> AnyView {
-    let button =
-        move |label: String,
-              kind,
-              description: Sentence,
-              edits: Vec<toolgate::clients::claude_code::settings::apply::Edit>| {
-            let fix = (!edits.is_empty())
-                .then(|| Fix::changing_verdicts(description, vec![Edit::Settings(edits)]))?;
-            let open = move |_| review.fix(fix.clone());
-            Some(view! { <Button label kind disabled=is_busy on_click=open /> }.into_any())
-        };
+    let button = move |label: String, kind, description: Sentence, edits: Vec<FileEdit>| {
+        let fix = (!edits.is_empty())
+            .then(|| Fix::changing_verdicts(description, vec![Edit::Settings(edits)]))?;
+        let open = move |_| review.fix(fix.clone());
+        Some(view! { <Button label kind disabled=is_busy on_click=open /> }.into_any())
+    };
     let edits = |route: &Route| {
-        route.remedy.as_ref().map(|remedy| remedy.edits(search.layer)).unwrap_or_default()
+        route.remedy.as_ref().map(|remedy| remedy.edits(&search.file)).unwrap_or_default()
     };
     let row = |route: &Route| {
         let remedy = route.remedy.as_ref().filter(|_| route.is_open()).map(Remedy::describe);
@@ -81,7 +77,7 @@ pub fn detail(goal: Goal, search: &Search, review: Reviewing, is_busy: RwSignal<
             {live(move || save_as_test(goal.clone()))}
         </div>
         {group("Runs unasked", "", &open(Verdict::Allow))}
-        {group("Only prompts", "One hasty yes lets it through.", &open(Verdict::Ask))}
+        {group("Only prompts", "One with_small_budget yes lets it through.", &open(Verdict::Ask))}
         {group(
             "Only a sandbox closes these",
             SANDBOX,

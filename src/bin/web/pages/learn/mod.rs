@@ -12,7 +12,7 @@ pub use guide::Guide;
 use super::{Count, Page};
 use crate::components::{Icon, PageHead, effect, live};
 use crate::route;
-use crate::store::{Kept, Store, store};
+use crate::store::{Persisted, Store, store};
 
 pub static PAGE: Page = Page {
     slug: "learn",
@@ -30,9 +30,9 @@ pub static PAGE: Page = Page {
 
 #[derive(Clone, Copy)]
 struct Progress {
-    finished: Kept<BTreeSet<String>>,
+    finished: Persisted<BTreeSet<String>>,
     /// How many tasks of the open lesson are done.
-    tasks_done: Kept<usize>,
+    tasks_done: Persisted<usize>,
 }
 
 impl Progress {
@@ -60,7 +60,7 @@ impl Progress {
 
 pub fn provide_state() {
     let store = store();
-    let finished = Kept::new(store.storage, Signal::stored("toolgate.lessons".to_owned()));
+    let finished = Persisted::new(store.storage, Signal::stored("toolgate.lessons".to_owned()));
     let progress = Progress { finished, tasks_done: store.kept("tab-tasks") };
     provide_context(progress);
     effect(move || {

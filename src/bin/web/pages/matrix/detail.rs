@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use toolgate::analysis::matrix::{self, Outcome};
+use toolgate::analysis::matrix::{self, CellExample};
 use toolgate::decision::Evaluator;
 use toolgate::gate::catalog::ToolId;
 use toolgate::gate::identity::IdentityId;
@@ -16,9 +16,11 @@ const MOST_RULES: usize = 12;
 
 #[component]
 pub fn Detail(evaluator: Arc<Evaluator>, row: usize, column: usize) -> impl IntoView {
-    let (tool, identity) =
-        (evaluator.catalog.get(ToolId(row))?, evaluator.directory.get(IdentityId(column))?);
-    let named = evaluator.policy.rules_naming(tool).map(|(_, rule)| rule);
+    let (tool, identity) = (
+        evaluator.gate.catalog.get(ToolId(row))?,
+        evaluator.gate.directory.get(IdentityId(column))?,
+    );
+    let named = evaluator.gate.policy.rules_naming(tool).map(|(_, rule)| rule);
     let rules: Vec<_> = named
         .filter(|rule| identity.agents.iter().any(|agent| rule.covers_agent(&agent.id)))
         .collect();
@@ -34,7 +36,7 @@ pub fn Detail(evaluator: Arc<Evaluator>, row: usize, column: usize) -> impl Into
     let outcomes = Background::new(move |now| {
         (
             matrix::outcomes(owned.clone(), IdentityId(column), ToolId(row), now),
-            |found: Vec<Outcome>| found,
+            |found: Vec<CellExample>| found,
         )
     });
     let examples = move || {

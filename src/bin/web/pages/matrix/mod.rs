@@ -51,9 +51,9 @@ fn Matrix() -> impl IntoView {
     });
     let has_agents = move || store.with(|workspace| !workspace.agents.is_empty());
     let tools = Pager::new(40, move || {
-        if has_agents() { store.evaluator.get().catalog.entries().len() } else { 0 }
+        if has_agents() { store.evaluator.get().gate.catalog.entries().len() } else { 0 }
     });
-    let callers = Pager::new(10, move || store.evaluator.get().directory.identities().len());
+    let callers = Pager::new(10, move || store.evaluator.get().gate.directory.identities().len());
     let chosen = Chosen::new(None);
     let content = move || {
         let Some(grid) = grid.get() else {
@@ -89,7 +89,8 @@ fn Matrix() -> impl IntoView {
 }
 
 fn table(grid: &Grid, tools: Pager, callers: Pager, chosen: Chosen) -> AnyView {
-    let identities: Vec<&Identity> = callers.of(grid.evaluator.directory.identities()).collect();
+    let identities: Vec<&Identity> =
+        callers.of(grid.evaluator.gate.directory.identities()).collect();
     let heads = identities.iter().map(|identity| {
         let kind = match identity.caller() {
             Caller::Agent(_) if identity.holder.client.is_some() => "in Claude Code".to_owned(),
@@ -101,8 +102,8 @@ fn table(grid: &Grid, tools: Pager, callers: Pager, chosen: Chosen) -> AnyView {
         view! { <th scope="col">{code(name(identity))}<span class="hint">{kind}</span></th> }
     });
     let width = identities.len() + 1;
-    let rows =
-        tools.of(grid.evaluator.catalog.entries().iter().zip(&grid.rows)).map(|(tool, cells)| {
+    let rows = tools.of(grid.evaluator.gate.catalog.entries().iter().zip(&grid.rows)).map(
+        |(tool, cells)| {
             let cell = |identity: &&Identity| {
                 cells.get(identity.id.0).map(|cell| button(*cell, tool, identity, chosen))
             };
@@ -124,7 +125,8 @@ fn table(grid: &Grid, tools: Pager, callers: Pager, chosen: Chosen) -> AnyView {
                 </tr>
                 {live(detail)}
             }
-        });
+        },
+    );
     view! {
         <div class="card matrix">
             <table aria-label="Access matrix">

@@ -1,14 +1,14 @@
 //! Verdict counts as figures and stacked bars.
 
 use leptos::prelude::*;
-use toolgate::analysis::replay::{Counts, Report, ToolCounts, outcome_word};
+use toolgate::analysis::replay::{Counts, ReplayReport, ToolCounts, outcome_word};
 use toolgate::base::verdict::Verdict;
 
 use crate::components::{code, verdict_icon};
 
 const CHARTED_TOOLS: usize = 8;
 
-pub fn totals(report: &Report) -> AnyView {
+pub fn totals(report: &ReplayReport) -> AnyView {
     let (counts, before) = (report.counts, report.against.as_ref().map(|against| against.counts));
     let figure = |verdict: Verdict| {
         let calls = counts.of(verdict);

@@ -1,7 +1,7 @@
 //! What a replay found besides its counts: changes, prompts and rules that were never used.
 
 use leptos::prelude::*;
-use toolgate::analysis::replay::{Against, Change, Prompt, Report, UnusedRule};
+use toolgate::analysis::replay::{Against, ChangedCall, Prompt, ReplayReport, UnusedRule};
 use toolgate::base::sentence::{Sentence, sentence};
 use toolgate::base::text::count;
 use toolgate::decision::Context;
@@ -47,7 +47,7 @@ pub fn changes(against: Against) -> AnyView {
     };
     let evaluator = store().now_open();
     let lead = format!("{lead} The baseline is {}, simulated too.", untrack(|| baseline().label()));
-    let row = move |change: &Change| {
+    let row = move |change: &ChangedCall| {
         let summary = prose(&change.call.describe());
         // Outside its session's folder and mode, a call can get another verdict.
         let here = evaluator.decide(&change.call, &Context::at(browser::now()));
@@ -106,7 +106,7 @@ pub fn prompts(prompts: Vec<Prompt>) -> AnyView {
     )
 }
 
-pub fn unused(report: &Report) -> AnyView {
+pub fn unused(report: &ReplayReport) -> AnyView {
     let rules = report.unused_rules.clone();
     let lead = match rules.len() {
         0 if !report.ignored_files.is_empty() => {

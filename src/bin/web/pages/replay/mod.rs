@@ -6,10 +6,10 @@ mod pick;
 mod run;
 
 use leptos::prelude::*;
-use toolgate::analysis::replay::Report;
+use toolgate::analysis::replay::ReplayReport;
 use toolgate::base::text::count;
 
-pub use pick::{as_file, is_history, open, resembles_history, take_folders};
+pub use pick::{as_file, open, take_folders};
 pub use run::Run;
 
 use super::Page;
@@ -127,7 +127,7 @@ fn Progress(run: Run) -> impl IntoView {
     })
 }
 
-fn results(report: &Report) -> AnyView {
+fn results(report: &ReplayReport) -> AnyView {
     let title = format!("{} in {}", count(report.calls, "call"), count(report.files, "file"));
     let notes = report.notes().iter().map(|note| hint(prose(note))).collect_view();
     let ignored = report

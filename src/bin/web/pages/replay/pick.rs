@@ -2,8 +2,8 @@
 
 use js_sys::{Array, Promise};
 use leptos::prelude::*;
-use toolgate::base::json;
 use toolgate::base::problem::Problem;
+use toolgate::workspace::has_history_name;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
@@ -57,7 +57,7 @@ pub fn Picker(run: Run) -> impl IntoView {
     let chosen = move |event, is_folder: bool| {
         let input: HtmlInputElement = event_target(&event);
         let files = browser::files(input.files()).into_iter();
-        open(files.filter(|file| !is_folder || is_history(&file.name())).collect());
+        open(files.filter(|file| !is_folder || has_history_name(&file.name())).collect());
         input.set_value("");
     };
     let example = move |_| open(as_file(EXAMPLE).into_iter().collect());
@@ -103,16 +103,6 @@ pub fn Picker(run: Run) -> impl IntoView {
     }
 }
 
-pub fn is_history(name: &str) -> bool {
-    name.ends_with(".jsonl")
-}
-
-/// Whether a text of any name starts as a transcript, or a log of hook events, does.
-pub fn resembles_history(text: &str) -> bool {
-    let mut records = text.lines().take(10).filter_map(|line| json::parse(line).ok());
-    records.any(|record| ["sessionId", "tool_input"].iter().any(|key| record.get(key).is_some()))
-}
-
 pub fn as_file(history: &str) -> Option<File> {
     File::new_with_str_sequence(&Array::of1(&history.into()), "history.jsonl").ok()
 }
@@ -135,7 +125,7 @@ async fn history_under(
                 }
                 pending.extend(batch.iter().map(JsCast::unchecked_into));
             }
-        } else if is_history(&entry.name()) {
+        } else if has_history_name(&entry.name()) {
             let entry: FileSystemFileEntry = entry.unchecked_into();
             let file = Promise::new(&mut |done, failed| {
                 entry.file_with_callback_and_callback(&done, &failed)

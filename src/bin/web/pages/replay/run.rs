@@ -5,9 +5,9 @@ use std::sync::Arc;
 use js_sys::Uint8Array;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use toolgate::analysis::replay::{Replay, Report};
+use toolgate::analysis::replay::{Replay, ReplayReport};
 use toolgate::base::problem::Problem;
-use toolgate::clients::claude_code::Client;
+use toolgate::clients::claude_code::ClaudeCode;
 use toolgate::workspace::Workspace;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::File;
@@ -39,7 +39,7 @@ pub struct Run {
     pub stage: RwSignal<Stage>,
     /// The share of the bytes that has been read, and the calls found.
     pub progress: RwSignal<(f64, usize)>,
-    pub outcome: RwSignal<Option<Result<Arc<Report>, Problem>>>,
+    pub outcome: RwSignal<Option<Result<Arc<ReplayReport>, Problem>>>,
     asked: StoredValue<Option<Question>>,
     /// A reading stops as soon as this is no longer its own.
     serial: StoredValue<u64>,
@@ -84,7 +84,7 @@ impl Run {
     /// Starts a reading unless the last one answered the same question.
     pub fn follow(self, store: Store) {
         let prepare = |mut workspace: Workspace| {
-            let starts_in = Client::new(workspace.claude_code.get_or_insert_default()).mode();
+            let starts_in = ClaudeCode::new(workspace.claude_code.get_or_insert_default()).mode();
             if let Some(config) = workspace.claude_code.as_mut().filter(|_| !self.keeps_modes.get())
             {
                 config.mode = Some(starts_in);
@@ -118,7 +118,7 @@ impl Run {
         question: Question,
         files: &[File],
         serial: u64,
-    ) -> Result<Option<Report>, Problem> {
+    ) -> Result<Option<ReplayReport>, Problem> {
         let (policy, baseline, agent) = question;
         let mut replay = Replay::new(policy, baseline, agent.as_deref(), browser::now())?;
         let (total, mut done) = (files.iter().map(|file| file.size()).sum::<f64>(), 0.0);

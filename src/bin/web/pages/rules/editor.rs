@@ -29,7 +29,12 @@ pub fn Editor() -> impl IntoView {
     let named = Memo::new(move |_| (server.get().trim().to_owned(), tool.get().trim().to_owned()));
     let arguments = Memo::new(move |_| {
         let (server, tool) = named.get();
-        store.evaluator.get().catalog.arguments_of(Some(&*server).filter(|s| !s.is_empty()), &tool)
+        store
+            .evaluator
+            .get()
+            .gate
+            .catalog
+            .arguments_of(Some(&*server).filter(|s| !s.is_empty()), &tool)
     });
     let read = move |workspace: &Workspace| {
         let form = editing.form.get().ok_or_else(|| Problem::new("no rule is being edited"))?;

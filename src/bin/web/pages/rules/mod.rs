@@ -45,7 +45,7 @@ fn Rules() -> impl IntoView {
     let total = Memo::new(move |_| store.with(|workspace| workspace.rules.len()));
     let found = Memo::new(move |_| {
         let (evaluator, search) = (store.evaluator.get(), search.read().to_lowercase());
-        let rules = evaluator.policy.rules().iter().enumerate();
+        let rules = evaluator.gate.policy.rules().iter().enumerate();
         rules
             .filter(|(_, rule)| mentions(rule, &search))
             .map(|(i, rule)| (i, rule.id))
@@ -59,7 +59,8 @@ fn Rules() -> impl IntoView {
     });
     let shown = Memo::new(move |_| {
         let (evaluator, found) = (store.evaluator.get(), found.read());
-        let rule = |&(i, _): &(usize, RuleId)| Some((i, evaluator.policy.rules().get(i)?.clone()));
+        let rule =
+            |&(i, _): &(usize, RuleId)| Some((i, evaluator.gate.policy.rules().get(i)?.clone()));
         pager.of(found.iter()).filter_map(rule).collect::<Vec<_>>()
     });
     let ids = move || shown.read().iter().map(|(_, rule)| rule.id).collect::<Vec<_>>();

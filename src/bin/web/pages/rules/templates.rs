@@ -50,7 +50,7 @@ impl Template {
 
     pub fn start(self, store: Store, editing: Editing) {
         let evaluator = store.now_open();
-        let (catalog, workspace) = (&evaluator.catalog, &evaluator.workspace);
+        let (catalog, workspace) = (&evaluator.gate.catalog, &evaluator.workspace);
         let traced = catalog.resolve(&store.draft.read_untracked().tool);
         let mut candidates = traced.into_iter().chain(catalog.entries());
         let entry = candidates.find(|entry| self.argument(entry).is_some()).or(traced);

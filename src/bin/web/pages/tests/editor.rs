@@ -23,7 +23,7 @@ pub fn TestEditor() -> impl IntoView {
     let arguments = Signal::derive(move || {
         let Some(form) = form.get() else { return Vec::new() };
         let server = Some(form.server.trim()).filter(|server| !server.is_empty());
-        store.evaluator.get().catalog.arguments_of(server, form.tool.trim())
+        store.evaluator.get().gate.catalog.arguments_of(server, form.tool.trim())
     });
     let save = move || {
         let Some(typed) = form.get_untracked() else { return Ok(()) };

@@ -5,7 +5,7 @@ mod editor;
 mod row;
 
 use leptos::prelude::*;
-use toolgate::analysis::testing::{self, TestResult};
+use toolgate::analysis::testing::{self, TestReport, TestResult};
 use toolgate::base::text::count;
 use toolgate::gate::policy::RuleId;
 use toolgate::workspace::Test;
@@ -29,22 +29,17 @@ pub static PAGE: Page = Page {
     count: || {
         let run = latest().get().filter(|run| !run.tests.is_empty())?;
         Some(Count {
-            text: format!("{}/{}", run.passed(), run.tests.len()),
-            urgent: run.passed() < run.tests.len(),
+            text: format!("{}/{}", run.report.passed(), run.tests.len()),
+            urgent: run.report.passed() < run.tests.len(),
         })
     },
 };
 
 #[derive(Default)]
 struct Run {
-    tests: Vec<(Test, TestResult)>,
-    unreached: Vec<RuleId>,
-}
-
-impl Run {
-    fn passed(&self) -> usize {
-        self.tests.iter().filter(|(_, result)| result.passed()).count()
-    }
+    /// The tests as they were when they ran.
+    tests: Vec<Test>,
+    report: TestReport,
 }
 
 pub fn provide_state() {
@@ -52,12 +47,9 @@ pub fn provide_state() {
     provide_context(Editing::new());
     provide_context(Background::new(move |now| {
         let evaluator = store.evaluator.get();
-        (testing::run(evaluator.clone(), now), move |results: Vec<TestResult>| {
-            let unreached = testing::unreached_rules(&evaluator.workspace, &results);
-            Run {
-                tests: evaluator.workspace.tests.iter().cloned().zip(results).collect(),
-                unreached,
-            }
+        (testing::run(evaluator.clone(), now), move |results: Vec<TestResult>| Run {
+            tests: evaluator.workspace.tests.clone(),
+            report: TestReport::new(results, &evaluator),
         })
     }));
 }
@@ -68,7 +60,9 @@ fn latest() -> Background<Run> {
 
 /// With no tests at all, it would be said of every rule.
 pub fn is_unreached(id: RuleId) -> bool {
-    latest().get().is_some_and(|run| !run.tests.is_empty() && run.unreached.contains(&id))
+    latest()
+        .get()
+        .is_some_and(|run| !run.tests.is_empty() && run.report.unreached_rules.contains(&id))
 }
 
 #[component]
@@ -79,14 +73,14 @@ fn Tests() -> impl IntoView {
     let rows = move || {
         let run = run();
         let (passed, failed): (Vec<_>, Vec<_>) =
-            run.tests.iter().partition(|(_, result)| result.passed());
+            run.tests.iter().zip(&run.report.tests).partition(|(_, result)| result.passed());
         pager
             .of(failed.into_iter().chain(passed))
             .map(|(test, result)| test_row(test, result, editing))
             .collect_view()
     };
     let outcome = move || {
-        let (passed, total) = (run().passed(), run().tests.len());
+        let (passed, total) = (run().report.passed(), run().tests.len());
         let icon = if passed < total { Icon::ALERT } else { Icon::SHIELD };
         conclusion(icon, format!("{passed} of {} passed.", count(total, "test")))
     };
@@ -133,11 +127,12 @@ fn Tests() -> impl IntoView {
 #[component]
 fn Unreached() -> impl IntoView {
     let (store, latest) = (store(), latest());
-    let total = move || latest.get().map_or(0, |run| run.unreached.len());
+    let total = move || latest.get().map_or(0, |run| run.report.unreached_rules.len());
     let pager = Pager::new(10, total);
     let rows = move || {
         let (run, evaluator) = (latest.get().unwrap_or_default(), store.evaluator.get());
-        let rules = pager.of(&run.unreached).filter_map(|id| evaluator.workspace.rule(*id));
+        let rules =
+            pager.of(&run.report.unreached_rules).filter_map(|id| evaluator.workspace.rule(*id));
         rules.map(super::rules::rule_link).collect_view()
     };
     view! {

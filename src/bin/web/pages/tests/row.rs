@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use toolgate::analysis::goals;
-use toolgate::analysis::testing::{Status, TestResult};
+use toolgate::analysis::testing::{TestResult, TestStatus};
 use toolgate::base::text;
 use toolgate::gate::explain::rule::subject;
 use toolgate::workspace::{Check, Test};
@@ -14,10 +14,10 @@ use crate::store::store;
 pub fn test_row(test: &Test, result: &TestResult, editing: Editing) -> AnyView {
     let (store, name) = (store(), text::visible(&text::shorten(&test.name, 200)));
     let icon = match result.status {
-        Status::Passed => Icon::CHECK,
-        Status::Proved => Icon::SHIELD,
-        Status::Failed => Icon::CLOSE,
-        Status::Unknown => Icon::ALERT,
+        TestStatus::Passed => Icon::CHECK,
+        TestStatus::Proved => Icon::SHIELD,
+        TestStatus::Failed => Icon::CLOSE,
+        TestStatus::Unknown => Icon::ALERT,
     };
     let (kind, what) = match &test.check {
         Check::Call { call, expect } => (format!("Expects {expect}: "), call.describe()),

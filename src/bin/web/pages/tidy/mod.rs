@@ -5,7 +5,7 @@ mod group;
 use leptos::prelude::*;
 use toolgate::analysis::tidy::{self, Tidy};
 use toolgate::base::text::count;
-use toolgate::clients::claude_code::settings::Status;
+use toolgate::clients::claude_code::settings::FileStatus;
 use toolgate::findings::{Finding, Fix};
 
 use super::Page;
@@ -33,12 +33,25 @@ fn TidyPage() -> impl IntoView {
     let result = Background::new(move |_| (tidy::start(store.evaluator.get()), Tidy::new));
     let (review, chosen) = (Reviewing::default(), RwSignal::new(Vec::<String>::new()));
     let is_ignored = move || {
-        store.evaluator.read().client.files().values().any(|file| file.status != Status::Read)
+        store
+            .evaluator
+            .read()
+            .clients()
+            .claude_code
+            .files()
+            .values()
+            .any(|file| file.status != FileStatus::Read)
     };
     let content = move || {
         let tidy = result.get()?;
-        let rules =
-            store.now_open().client.rules().iter().filter(|rule| rule.dropped.is_none()).count();
+        let rules = store
+            .now_open()
+            .clients()
+            .claude_code
+            .rules()
+            .iter()
+            .filter(|rule| rule.dropped.is_none())
+            .count();
         if rules == 0 || *tidy == Tidy::default() {
             return (!is_ignored()).then(|| nothing(rules));
         }
@@ -133,7 +146,7 @@ fn safe(findings: &[Finding], is_busy: RwSignal<bool>) -> Option<AnyView> {
     let label = format!("Remove {rules}");
     let remove = move |_| {
         let shown = &store.now_open().workspace;
-        match fix.apply(shown) {
+        match shown.with_fix(&fix) {
             Some(tidied) => store.apply_fix(&format!("Removed {rules}"), shown, tidied),
             None => store.say("Nothing was changed: the settings were edited meanwhile."),
         }

@@ -1,10 +1,10 @@
 //! A likely file that a path pattern covers.
 
-use crate::clients::claude_code::{PathPattern, Root, Source};
-use crate::clients::paths::Place;
+use crate::clients::claude_code::{Origin, PathPattern, Root};
+use crate::clients::paths::Folders;
 
 /// An absolute path that the pattern covers.
-pub fn path(pattern: &PathPattern, source: Source, place: &Place) -> String {
+pub fn path(pattern: &PathPattern, source: Origin, place: &Folders) -> String {
     let glob = pattern.glob.strip_prefix('!').filter(|_| pattern.negated).unwrap_or(&pattern.glob);
     let mut names: Vec<String> =
         glob.split('/').filter(|name| !matches!(*name, "" | "**")).map(file_name).collect();

@@ -11,21 +11,11 @@ pub use line::{OPERATORS, arguments, command, fill, unquoted};
 use crate::base::call::{Call, main_field};
 use crate::base::glob;
 use crate::clients::claude_code::{
-    Access, Client, CommandPattern, Form, Matcher, Mode, Rule, Ruling, Session, Source,
+    ClaudeCode, CommandPattern, FileAccess, Form, Matcher, Origin, Rule,
 };
 
-pub fn decide(client: &Client, call: &Call) -> Ruling {
-    decide_in(client, None, call)
-}
-
-/// The same in another mode than the one that a session starts in.
-pub fn decide_in(client: &Client, mode: Option<Mode>, call: &Call) -> Ruling {
-    let session = Session { mode, ..Session::default() };
-    client.decide_in(session, &call.tool, call.input.arguments().unwrap_or(&Value::Null))
-}
-
 /// A call that a rule of this form, written in `source`, is meant to match.
-pub fn of(client: &Client, form: &Form, source: Source) -> Call {
+pub fn of(client: &ClaudeCode, form: &Form, source: Origin) -> Call {
     match &form.matcher {
         Matcher::Tool => of_tool(client, &form.tool),
         // A PowerShell matcher is in lower case, in which a secret is no longer recognised.
@@ -34,8 +24,8 @@ pub fn of(client: &Client, form: &Form, source: Source) -> Call {
             &command(&CommandPattern::parse(form.specifier.as_deref().unwrap_or(""))),
         ),
         Matcher::Path(access, pattern) => {
-            let tool = if *access == Access::Read { "Read" } else { "Write" };
-            Call::about(tool, &path(pattern, source, client.place()))
+            let tool = if *access == FileAccess::Read { "Read" } else { "Write" };
+            Call::about(tool, &path(pattern, source, &client.place))
         }
         Matcher::Domain(host) if host == "*" => Call::about("WebFetch", "example.com"),
         Matcher::Domain(host) => Call::about("WebFetch", &host.replace('*', "www")),
@@ -45,7 +35,7 @@ pub fn of(client: &Client, form: &Form, source: Source) -> Call {
 }
 
 /// A call of a tool that the name, glob or server stands for, which by default needs approval.
-pub fn of_tool(client: &Client, name: &str) -> Call {
+pub fn of_tool(client: &ClaudeCode, name: &str) -> Call {
     let pattern = tool_glob(name);
     let tool = match pattern.contains('*') {
         true => client
@@ -59,7 +49,7 @@ pub fn of_tool(client: &Client, name: &str) -> Call {
         "mcp__*" => "mcp__server__tool".to_owned(),
         _ => pattern.replace('*', "tool"),
     });
-    let place = client.place();
+    let place = &client.place;
     let subject = match tool.as_str() {
         "Bash" | "PowerShell" | "Monitor" => "npm test".to_owned(),
         "Read" => place.resolve("~/notes.txt"),
@@ -81,12 +71,12 @@ pub fn tool_glob(name: &str) -> String {
 }
 
 /// A call that the rule is meant to match, if it is well formed.
-pub fn of_rule(client: &Client, rule: &Rule) -> Option<Call> {
+pub fn of_rule(client: &ClaudeCode, rule: &Rule) -> Option<Call> {
     Some(of(client, rule.form.as_ref().ok()?, rule.source))
 }
 
 /// Calls that modes, working directories and switches decide.
-pub fn everyday(client: &Client) -> Vec<Call> {
+pub fn everyday(client: &ClaudeCode) -> Vec<Call> {
     let tools = client.tools().into_iter().filter(|offer| {
         offer.tool.starts_with("mcp__")
             || offer.tool.starts_with("Web")

@@ -5,7 +5,7 @@ use super::spelling::{allow_spelling, peel};
 use super::{Judge, Step, blocked, exact_only, read_only, sed};
 use crate::clients::claude_code::decide::check::{Check, Stance};
 use crate::clients::claude_code::{
-    Access, Cause, CommandPattern, Difference, Mode, Obstacle, lists,
+    Cause, CommandPattern, DocumentationGap, FileAccess, Mode, Obstacle, lists,
 };
 use crate::shell::Word;
 
@@ -15,13 +15,13 @@ impl Judge<'_> {
         if let Some(obstacle) = self.operand_obstacle(step) {
             let has_options = obstacle == Obstacle::CopyOptions;
             let check = blocked(obstacle.clone())
-                .differing_if(editing && has_options, Difference::AcceptEditsPrompts);
+                .differing_if(editing && has_options, DocumentationGap::AcceptEditsPrompts);
             return match &obstacle {
                 Obstacle::ReadsOutside(path) => {
-                    self.context.doubting_prompt(check, Access::Read, path)
+                    self.context.doubting_prompt(check, FileAccess::Read, path)
                 }
                 Obstacle::WritesOutside(path) | Obstacle::Redirection(path) => {
-                    self.context.doubting_prompt(check, Access::Edit, path)
+                    self.context.doubting_prompt(check, FileAccess::Edit, path)
                 }
                 _ => check,
             };
@@ -31,7 +31,8 @@ impl Judge<'_> {
         }
         let by_rule = self.allow_rule(step);
         if by_rule.stance == Stance::Approve {
-            return by_rule.differing_if(self.skips_ask_rule(step), Difference::AskRuleIgnored);
+            return by_rule
+                .differing_if(self.skips_ask_rule(step), DocumentationGap::AskRuleIgnored);
         }
         let command = step.command;
         if command.words.is_empty() && !command.redirected {
@@ -41,15 +42,15 @@ impl Judge<'_> {
             return blocked(Obstacle::ReadsFromInput);
         }
         let (cause, difference) = if read_only::covers(&command.words) {
-            (Cause::ReadOnly, Difference::ReadOnlyNeedsPlainLine)
+            (Cause::ReadOnly, DocumentationGap::ReadOnlyNeedsPlainLine)
         } else if self.context.accepts_edits() && is_simple_edit(step) {
-            (Cause::Mode(self.context.mode), Difference::AcceptEditsPrompts)
+            (Cause::Mode(self.context.mode), DocumentationGap::AcceptEditsPrompts)
         } else {
-            return by_rule.differing_if(editing, Difference::AcceptEditsPrompts);
+            return by_rule.differing_if(editing, DocumentationGap::AcceptEditsPrompts);
         };
         match self.line.not_plain {
             None => Check::new(Stance::Approve, cause)
-                .differing_if(self.skips_ask_rule(step), Difference::AskRuleIgnored),
+                .differing_if(self.skips_ask_rule(step), DocumentationGap::AskRuleIgnored),
             Some(construct) => Check::new(Stance::Undecided, Cause::NotPlain(construct))
                 .differing_if(true, difference),
         }
@@ -125,7 +126,8 @@ impl Judge<'_> {
     fn skips_ask_rule(&self, step: &Step<'_>) -> bool {
         let ask = &self.context.client.ask;
         step.operands.iter().any(|operand| {
-            let access = if operand.role.only_reads() { Access::Read } else { Access::Edit };
+            let access =
+                if operand.role.only_reads() { FileAccess::Read } else { FileAccess::Edit };
             !ask.paths(access).is_empty()
                 && self.context.path_rule(ask, access, &self.locate(step, operand.path)).is_some()
         })

@@ -3,7 +3,7 @@
 use super::operands::{Operand, Role};
 use super::{Judge, Step, read_only};
 use crate::base::limits;
-use crate::clients::claude_code::Access;
+use crate::clients::claude_code::FileAccess;
 use crate::clients::claude_code::client::Context;
 
 /// How much the client knows of the folder in which a line's commands run.
@@ -92,7 +92,7 @@ impl<'a> Judge<'a> {
     fn note_possible_folders(&mut self, target: &str) {
         let deny = &self.context.client.deny;
         let is_guarded =
-            !(deny.paths(Access::Read).is_empty() && deny.paths(Access::Edit).is_empty());
+            !(deny.paths(FileAccess::Read).is_empty() && deny.paths(FileAccess::Edit).is_empty());
         if !is_guarded || self.line.opaque.is_some() {
             return;
         }

@@ -2,7 +2,8 @@
 
 use super::operands::{Operand, Role};
 use super::{Judge, Step, Travel, sed};
-use crate::clients::claude_code::{Access, Obstacle};
+use crate::clients::claude_code::decide::special_paths::is_clients_own;
+use crate::clients::claude_code::{FileAccess, Obstacle};
 
 const GLOB: [char; 4] = ['*', '?', '[', ']'];
 
@@ -82,15 +83,16 @@ impl Judge<'_> {
         if is_adrift || climbs {
             return Some(Obstacle::PathAfterCd(written.to_owned()));
         }
-        let access = if operand.role.only_reads() { Access::Read } else { Access::Edit };
+        let access = if operand.role.only_reads() { FileAccess::Read } else { FileAccess::Edit };
         let inside = context.is_working(&path);
-        if !inside && context.place.is_clients_own(&path, access) {
+        if !inside && is_clients_own(&context.place, &path, access) {
             return None;
         }
-        let editable = || context.path_rule(&context.client.allow, Access::Edit, &path).is_some();
+        let editable =
+            || context.path_rule(&context.client.allow, FileAccess::Edit, &path).is_some();
         let readable = || {
             !context.client.switches.block_outside_reads
-                && context.path_rule(&context.client.allow, Access::Read, &path).is_some()
+                && context.path_rule(&context.client.allow, FileAccess::Read, &path).is_some()
         };
         match operand.role {
             Role::Read | Role::Input => {

@@ -3,7 +3,7 @@
 use super::operands::Role;
 use super::{Judge, Step, blocked};
 use crate::clients::claude_code::decide::check::{Check, Stance};
-use crate::clients::claude_code::{Cause, Difference, Obstacle, Unmodelled, lists};
+use crate::clients::claude_code::{Cause, DocumentationGap, Obstacle, Unmodelled, lists};
 use crate::clients::paths::below;
 use crate::shell::Construct;
 
@@ -47,7 +47,7 @@ impl Judge<'_> {
                 && self.is_analysed();
             let stance = if clear { Stance::Protected } else { Stance::Undecided };
             return Check::new(stance, Cause::Obstacle(Obstacle::Background))
-                .differing_if(true, Difference::BackgroundPrompts);
+                .differing_if(true, DocumentationGap::BackgroundPrompts);
         }
         if let Some(rule) = allowance {
             return Check::by_rule(rule);

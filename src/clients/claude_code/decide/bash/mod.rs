@@ -17,8 +17,9 @@ mod spelling;
 
 use super::check::{Check, Stance};
 use crate::base::verdict::Verdict;
+use crate::clients::Session;
 use crate::clients::claude_code::client::Context;
-use crate::clients::claude_code::{Cause, Caveat, Client, Obstacle, Part, Session, Unobserved};
+use crate::clients::claude_code::{Cause, Caveat, ClaudeCode, Obstacle, Part, Unobserved};
 use crate::shell::{Command, Line, Redirection, Word};
 use cd::Travel;
 
@@ -51,10 +52,10 @@ struct Step<'a> {
     idle: bool,
 }
 
-impl Client {
+impl ClaudeCode {
     /// Other spellings of a line, whose allow rules keep its own exact rule from working.
     pub fn spellings_in_the_way(&self, text: &str) -> Vec<String> {
-        let line = Line::parse_at_home(text, &self.place().home);
+        let line = Line::parse_at_home(text, &self.place.home);
         Judge::new(&self.context(Session::default()), text, &line).spellings_in_the_way()
     }
 }

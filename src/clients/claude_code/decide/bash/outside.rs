@@ -3,7 +3,7 @@
 use super::operands::Role;
 use super::{Judge, Step, Travel};
 use crate::clients::claude_code::decide::check::Check;
-use crate::clients::claude_code::{Access, Cause, Obstacle, lists};
+use crate::clients::claude_code::{Cause, FileAccess, Obstacle, lists};
 
 impl Judge<'_> {
     pub(crate) fn may_read_outside(&self, findings: &[Check]) -> bool {
@@ -34,7 +34,7 @@ impl Judge<'_> {
         let mut arguments = self.steps.iter().flat_map(|step| step.words.iter().skip(1));
         arguments.any(|word| {
             let path = context.place.resolve(word.value.rsplit('=').next().unwrap_or(""));
-            context.path_rule(&context.client.deny, Access::Read, &path).is_some()
+            context.path_rule(&context.client.deny, FileAccess::Read, &path).is_some()
         })
     }
 }

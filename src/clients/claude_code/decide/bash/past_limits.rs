@@ -4,7 +4,7 @@ use super::spelling::layers;
 use super::{Judge, Step};
 use crate::base::limits;
 use crate::clients::claude_code::decide::check::{Check, Stance};
-use crate::clients::claude_code::{Access, Unmodelled};
+use crate::clients::claude_code::{FileAccess, Unmodelled};
 use crate::shell::{self, Line};
 
 impl Judge<'_> {
@@ -22,7 +22,9 @@ impl Judge<'_> {
         let (context, deny) = (self.context, &self.context.client.deny);
         // The client checks no files on a line that it does not analyse.
         let mut checks_files = !shell::is_too_long(self.text)
-            && [Access::Read, Access::Edit].iter().any(|&access| !deny.paths(access).is_empty());
+            && [FileAccess::Read, FileAccess::Edit]
+                .iter()
+                .any(|&access| !deny.paths(access).is_empty());
         if deny.bash.is_empty() && !checks_files {
             return None;
         }

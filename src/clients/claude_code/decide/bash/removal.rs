@@ -3,7 +3,7 @@
 use super::spelling::{base_name, behind_env, behind_harmless_wrappers, layers};
 use super::{Judge, Step, Travel};
 use crate::clients::claude_code::decide::check::{Check, Stance};
-use crate::clients::claude_code::{Access, Cause, Obstacle, lists};
+use crate::clients::claude_code::{Cause, FileAccess, Obstacle, lists};
 use crate::clients::paths::below;
 use crate::shell::{Line, Word};
 
@@ -36,7 +36,9 @@ impl Judge<'_> {
             let arguments = removed(&command.words)?;
             let (context, deny) = (self.context, &self.context.client.deny);
             let is_guarded = |word: &Word<'_>| {
-                context.path_rule(deny, Access::Edit, &context.place.resolve(&word.value)).is_some()
+                context
+                    .path_rule(deny, FileAccess::Edit, &context.place.resolve(&word.value))
+                    .is_some()
             };
             let denied = deny.bash.any(&command.text).is_some() || arguments.iter().any(is_guarded);
             let cause = self.critical_target(arguments);

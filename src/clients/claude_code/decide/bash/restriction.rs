@@ -4,9 +4,10 @@ use super::operands::Role;
 use super::spelling::{base_name, restricted_spellings};
 use super::{Judge, Step};
 use crate::clients::claude_code::decide::check::{Check, Stance};
+use crate::clients::claude_code::decide::special_paths::{is_clients_own, is_protected};
 use crate::clients::claude_code::rules::index::Commands;
-use crate::clients::claude_code::{Access, Cause, Difference};
-use crate::clients::paths::{below, is_protected};
+use crate::clients::claude_code::{Cause, DocumentationGap, FileAccess};
+use crate::clients::paths::below;
 use crate::shell::Construct;
 
 impl Judge<'_> {
@@ -39,12 +40,12 @@ impl Judge<'_> {
                 let disguised = *text != step.command.text
                     && (program.contains('/') || matches!(program, "sudo" | "env"));
                 let finding = Check { subject: Some(text.to_string()), ..Check::by_rule(rule) };
-                Some(finding.differing_if(disguised, Difference::DenySeesThroughSpelling))
+                Some(finding.differing_if(disguised, DocumentationGap::DenySeesThroughSpelling))
             })
         };
         find(deny, true).or_else(|| match (find(ask, true), find(deny, false)) {
             (Some(asked), Some(_)) if self.line.is_split() => {
-                Some(asked.differing_if(true, Difference::ExactAskBeatsDeny))
+                Some(asked.differing_if(true, DocumentationGap::ExactAskBeatsDeny))
             }
             (asked, denied) => denied.or(asked).or_else(|| find(ask, false)),
         })
@@ -56,11 +57,11 @@ impl Judge<'_> {
             return None;
         }
         step.operands.iter().find_map(|operand| {
-            let accesses: &[Access] = match operand.role {
-                Role::Read | Role::Input | Role::CopySource => &[Access::Read],
-                Role::Write | Role::Output => &[Access::Edit],
-                Role::Rewrite if operand.has_glob() => &[Access::Read],
-                Role::Rewrite => &[Access::Edit, Access::Read],
+            let accesses: &[FileAccess] = match operand.role {
+                Role::Read | Role::Input | Role::CopySource => &[FileAccess::Read],
+                Role::Write | Role::Output => &[FileAccess::Edit],
+                Role::Rewrite if operand.has_glob() => &[FileAccess::Read],
+                Role::Rewrite => &[FileAccess::Edit, FileAccess::Read],
             };
             let mut accesses = accesses.iter().filter(|&&access| !deny.paths(access).is_empty());
             accesses.find_map(|&access| {
@@ -86,7 +87,8 @@ impl Judge<'_> {
         let folder = self.locate(step, target.checked_path()?);
         sources.iter().find_map(|source| {
             let path = format!("{folder}/{}", base_name(source.path.trim_end_matches('/')));
-            let rule = self.context.path_rule(&self.context.client.deny, Access::Edit, &path)?;
+            let rule =
+                self.context.path_rule(&self.context.client.deny, FileAccess::Edit, &path)?;
             Some(Check { subject: Some(path), ..Check::by_rule(rule) })
         })
     }
@@ -109,8 +111,9 @@ impl Judge<'_> {
             let moves_home = step.program() == "mv"
                 && operand.role == Role::Rewrite
                 && below(&path, &place.home).is_some();
-            (moves_home || (is_protected(&path) && !place.is_clients_own(&path, Access::Edit)))
-                .then_some(path)
+            (moves_home
+                || (is_protected(&path) && !is_clients_own(&place, &path, FileAccess::Edit)))
+            .then_some(path)
         })?;
         Some(Check::new(Stance::Protected, Cause::ProtectedPath(path)))
     }

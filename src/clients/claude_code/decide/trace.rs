@@ -4,39 +4,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::base::verdict::Verdict;
+use crate::clients::Outcome;
 use crate::clients::claude_code::{Caveat, Mode, Rule, Unmodelled};
 use crate::shell::Construct;
 
-/// What the client does with a call, from least strict to most.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Outcome {
-    Allow,
-    Ask,
-    Deny,
-    /// The tool is not offered to the model.
-    Hidden,
-}
-
-impl Outcome {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Hidden => "hidden",
-            other => other.verdict().as_str(),
-        }
-    }
-
-    pub fn verdict(self) -> Verdict {
-        match self {
-            Self::Allow => Verdict::Allow,
-            Self::Ask => Verdict::Ask,
-            Self::Deny | Self::Hidden => Verdict::Deny,
-        }
-    }
-}
-
 /// The outcome of a call and everything that led to it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Ruling {
+pub struct Trace {
     pub outcome: Outcome,
     pub cause: Cause,
     /// The mode in force.
@@ -54,7 +28,7 @@ pub struct Ruling {
     pub caveats: Vec<Caveat>,
 }
 
-impl Ruling {
+impl Trace {
     /// Every rule that decided the call or one of its parts. One may come twice.
     pub fn rules(&self) -> impl Iterator<Item = &Arc<Rule>> {
         self.cause.rule().into_iter().chain(self.parts.iter().filter_map(|part| part.cause.rule()))

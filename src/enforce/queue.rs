@@ -1,29 +1,26 @@
-//! Invoking calls: the queue of those that wait for a person, and the record of those that ran.
+//! The page's Invoke button: the calls that wait for a person, and the record of those that ran.
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::follow::Succession;
-use super::log::{Action, Event};
-use super::sanitize::{Sanitized, sanitize};
-use super::tools::canned_result;
-use super::wire::{self, Response};
+use super::follow::NameChanges;
+use super::log::{Event, EventKind};
+use super::sanitize::Sanitized;
+use super::wire::Response;
+use super::{Admission, Disposition, admit, forget_old_runs, simulated};
 use crate::base::call::{Call, Caller, Input};
 use crate::base::limits;
 use crate::base::problem::Problem;
 use crate::base::sentence::{Sentence, sentence};
 use crate::base::time::Timestamp;
 use crate::base::verdict::Verdict;
-use crate::decision::explain::Traced;
-use crate::decision::{Context, Evaluator, Run};
+use crate::decision::{Context, Evaluator, Options};
+use crate::gate::Run;
 use crate::gate::identity::Identity;
 use crate::gate::identity::jwt::{SigningKey, with_token_id};
 
-/// Runs are remembered at least this long, so that a limit set just now counts them.
-const MEMORY_SECONDS: u32 = 3_600;
-
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Desk {
+pub struct ApprovalQueue {
     pub waiting: Vec<Waiting>,
     pub runs: Vec<Run>,
     /// The runs of deleted agents and tools. They count again after an undo, but never for a namesake.
@@ -54,15 +51,15 @@ impl Waiting {
     }
 }
 
-/// The gate at one moment.
+/// The policy and the clock that a call is invoked under.
 #[derive(Clone, Copy)]
-pub struct Moment<'a> {
+pub struct Host<'a> {
     pub evaluator: &'a Evaluator,
     pub now: Timestamp,
     pub signing_key: Option<&'a SigningKey>,
 }
 
-impl<'a> Moment<'a> {
+impl<'a> Host<'a> {
     fn identify(self, call: &Call) -> Option<&'a Identity> {
         let context = Context { signing_key: self.signing_key, ..Context::at(self.now) };
         self.evaluator.identity_of(call, &context)
@@ -81,17 +78,17 @@ pub struct Receipt {
     pub response: Option<Response>,
 }
 
-impl Desk {
-    pub fn invoke(&mut self, call: &Call, moment: Moment<'_>) -> Result<Receipt, Problem> {
-        let receipt = self.settle(call, Action::Invoked, moment)?;
+impl ApprovalQueue {
+    pub fn invoke(&mut self, call: &Call, host: Host<'_>) -> Result<Receipt, Problem> {
+        let receipt = self.simulate(call, None, host)?;
         if receipt.verdict == Verdict::Ask {
             if self.waiting.len() >= limits::WAITING_CALLS {
                 let message = format!("{} calls are already waiting", limits::WAITING_CALLS);
                 return Err(Problem::new(message).help("approve or refuse some first"));
             }
             self.last_ticket += 1;
-            let call = with_token_id(call, moment.identify(call));
-            let (ticket, since) = (self.last_ticket, moment.now);
+            let call = with_token_id(call, host.identify(call));
+            let (ticket, since) = (self.last_ticket, host.now);
             self.waiting.push(Waiting { ticket, call, since, deletes: 0 });
         }
         Ok(receipt)
@@ -102,17 +99,17 @@ impl Desk {
         &mut self,
         ticket: u64,
         approved: bool,
-        moment: Moment<'_>,
+        host: Host<'_>,
     ) -> Result<Receipt, Problem> {
         let position = self.waiting.iter().position(|waiting| waiting.ticket == ticket);
         let position = position.ok_or_else(|| Problem::new("that call was already answered"))?;
         let Waiting { call, deletes, .. } = self.waiting.remove(position);
-        let action = if approved { Action::Approved } else { Action::Refused };
         if deletes == 0 {
-            return self.settle(&call, action, moment);
+            return self.simulate(&call, Some(approved), host);
         }
         let reason = Some("deleted_while_waiting".to_owned());
-        let mut event = Event { reason, ..event(&call, None, Verdict::Deny, action, moment.now) };
+        let mut event =
+            Event { reason, ..event(&call, None, Verdict::Deny, Some(approved), host.now) };
         // The id was a known token's when the call was made, so it is no secret.
         event.call.iter_mut().for_each(|logged| logged.token.clone_from(&call.token));
         let summary = Waiting::orphaned();
@@ -120,10 +117,10 @@ impl Desk {
     }
 
     /// Keeps the waiting calls and the rate counts with their agent, token and tool through an edit.
-    pub fn follow(&mut self, edit: &Succession<'_>, is_undo: bool) {
+    pub fn follow(&mut self, edit: &NameChanges<'_>, is_undo: bool) {
         let undone = edit.reversed();
         for Waiting { call, deletes, .. } in &mut self.waiting {
-            let orphans = |edit: &Succession<'_>| {
+            let orphans = |edit: &NameChanges<'_>| {
                 let caller = call.caller().ok().flatten();
                 caller.is_some_and(|it| edit.deletes_caller(it)) || edit.deletes_tool(&call.tool)
             };
@@ -133,7 +130,7 @@ impl Desk {
                 edit.follow_call(call);
             }
         }
-        let is_deleted_by = |edit: &Succession<'_>, run: &Run| {
+        let is_deleted_by = |edit: &NameChanges<'_>, run: &Run| {
             edit.deletes_caller(Caller::Agent(&run.root)) || edit.deletes_tool(&run.tool)
         };
         self.runs_of_deleted.extend(self.runs.extract_if(.., |run| is_deleted_by(edit, run)));
@@ -146,52 +143,34 @@ impl Desk {
         self.runs.extend(restored);
     }
 
-    fn settle(&mut self, call: &Call, action: Action, at: Moment<'_>) -> Result<Receipt, Problem> {
-        let Moment { evaluator, now, signing_key } = at;
+    /// Admits the call and, if it may run, completes it with a simulated result.
+    fn simulate(
+        &mut self,
+        call: &Call,
+        approved: Option<bool>,
+        host: Host<'_>,
+    ) -> Result<Receipt, Problem> {
+        let Host { evaluator, now, signing_key } = host;
         let context = Context { now, history: &self.runs, signing_key };
-        let decision = evaluator.decide(call, &context)?;
-        let identity = at.identify(call);
-        let entry = decision.gate.as_ref().and_then(|gate| evaluator.catalog.get(gate.tool?));
-        let headline = Traced { evaluator, call, decision: &decision }.explain().headline;
-        let (verdict, summary) = match (action, decision.verdict) {
-            (Action::Refused, _) => (Verdict::Deny, sentence!("Refused by a person.")),
-            (Action::Approved, Verdict::Ask) => {
-                (Verdict::Allow, sentence!("Approved by a person."))
-            }
-            (_, verdict) => (verdict, headline),
-        };
-        let input = call.input.arguments().ok().filter(|_| verdict == Verdict::Allow);
-        let tool = entry.map_or(&call.tool, |entry| &entry.tool.name);
-        let output = input.map(|input| sanitize(&canned_result(tool, input)));
-        let refusal = wire::refusal(decision.reason, entry, &summary.to_string());
-        let response = match &output {
-            Some(output) => entry.map(|_| wire::result(&output.text, false)),
-            None if action == Action::Refused => {
-                refusal.map(|_| wire::result("A person refused this call.", true))
-            }
-            None => refusal,
-        };
-        if let (Some(_), Some(identity), Some(entry)) = (&output, identity, entry) {
-            let (root, tool) = (identity.root.id.clone(), entry.full_name.clone());
-            self.remember(Run { root, tool, at: call.now.unwrap_or(now) }, at);
+        let (principal, request) = (evaluator.principal(call, &context)?, context.request(call));
+        let admission = admit(evaluator, principal, &request, &Options::default(), approved)?;
+        let (output, response) = simulated::reply(&evaluator.gate, call, &admission, approved);
+        if admission.disposition == Disposition::Forward {
+            forget_old_runs(&mut self.runs, &evaluator.gate, now);
+            forget_old_runs(&mut self.runs_of_deleted, &evaluator.gate, now);
+            admission.complete(&mut self.runs);
         }
+
+        let Admission { disposition, summary, decision, .. } = admission;
+        let verdict = disposition.verdict();
         let rule = decision.rule.and_then(|id| evaluator.workspace.rule(id));
         let event = Event {
             reason: Some(decision.reason.to_string()),
             rule: decision.rule,
             rule_text: rule.map(Event::describe_rule),
-            ..event(call, identity, verdict, action, now)
+            ..event(call, host.identify(call), verdict, approved, now)
         };
         Ok(Receipt { event, verdict, summary, output, response })
-    }
-
-    fn remember(&mut self, run: Run, moment: Moment<'_>) {
-        let limits = moment.evaluator.catalog.entries().iter().filter_map(|e| e.tool.rate_limit);
-        let longest = limits.map(|limit| limit.seconds.get()).fold(MEMORY_SECONDS, u32::max);
-        for runs in [&mut self.runs, &mut self.runs_of_deleted] {
-            runs.retain(|run| run.at.plus_seconds(longest.into()) > moment.now);
-        }
-        self.runs.push(run);
     }
 }
 
@@ -199,9 +178,14 @@ fn event(
     call: &Call,
     identity: Option<&Identity>,
     verdict: Verdict,
-    action: Action,
+    approved: Option<bool>,
     at: Timestamp,
 ) -> Event {
+    let action = match approved {
+        None => EventKind::Invoked,
+        Some(true) => EventKind::Approved,
+        Some(false) => EventKind::Refused,
+    };
     let delegated = identity.filter(|identity| !identity.hops.is_empty());
     Event {
         agent: identity.map(|identity| identity.holder.id.clone()).or(call.agent.clone()),

@@ -1,8 +1,35 @@
-//! Believable results for the built-in server's tools.
+//! Stands in for a real server: believable results for the example's tools, and the reply on the wire.
 
 use serde_json::Value;
 
+use super::sanitize::{Sanitized, sanitize};
+use super::wire::{self, Response};
+use super::{Admission, Disposition};
+use crate::base::call::Call;
+use crate::gate::Gate;
 use crate::gate::policy::constraint::number;
+
+/// The tool's output, if the call runs, and the server's response, if the call reaches a server.
+pub fn reply(
+    gate: &Gate,
+    call: &Call,
+    admission: &Admission,
+    approved: Option<bool>,
+) -> (Option<Sanitized>, Option<Response>) {
+    let Admission { disposition, summary, decision, .. } = admission;
+    let entry = decision.gate.as_ref().and_then(|trace| gate.catalog.get(trace.tool?));
+    if let (Disposition::Forward, Ok(input)) = (disposition, call.input.arguments()) {
+        let tool = entry.map_or(&call.tool, |entry| &entry.tool.name);
+        let output = sanitize(&canned_result(tool, input));
+        let response = entry.map(|_| wire::result(&output.text, false));
+        return (Some(output), response);
+    }
+    let refusal = wire::refusal(decision.reason, entry, &summary.to_string());
+    match approved {
+        Some(false) => (None, refusal.map(|_| wire::result("A person refused this call.", true))),
+        _ => (None, refusal),
+    }
+}
 
 /// The second message shows why a server sanitizes what it returns: it carries a credential, a
 /// carriage return that overwrites its line, and an instruction that a person cannot see.
@@ -18,7 +45,7 @@ fn inbox() -> String {
     )
 }
 
-pub fn canned_result(tool: &str, input: &Value) -> String {
+fn canned_result(tool: &str, input: &Value) -> String {
     let text = |key: &str| input.get(key).and_then(Value::as_str).unwrap_or_default();
     let path = text("path");
     match tool {

@@ -1,0 +1,62 @@
+//! What an edit of a client's settings changes.
+//!
+//! The client lists the differences, each with calls that may show it. A difference that could allow
+//! more is reported as unknown, unless one of its calls shows that it does.
+
+use std::collections::HashSet;
+
+use super::{Change, DiffItem, Unknown};
+use crate::analysis::CLIENT_RULE_WORK;
+use crate::base::call::Call;
+use crate::base::json;
+use crate::base::sentence::{Sentence, sentence};
+use crate::base::work::Work;
+use crate::clients::{Client, Comparison, Difference, Session};
+
+pub async fn compare(old: &dyn Client, new: &dyn Client, work: &Work, report: &dyn Fn(DiffItem)) {
+    let Comparison::Search(differences) = old.compare(new) else { return };
+    report(DiffItem::Searched(new.kind()));
+    let mut reported = HashSet::new();
+    for Difference { description, may_widen, calls } in differences {
+        // Each difference is shown by at most one call that is less strict, and one that is stricter.
+        let (mut widens, mut narrows) = (false, false);
+        for call in &calls {
+            let [before, after] = [old, new].map(|client| client.verdict_on(call));
+            let is_found = if after < before { &mut widens } else { &mut narrows };
+            if before != after
+                && !std::mem::replace(is_found, true)
+                && reported.insert(json::compact(call))
+            {
+                report(DiffItem::Change(Change {
+                    call: call.clone(),
+                    before,
+                    after,
+                    caveat: None,
+                }));
+            }
+            if may_widen && widens {
+                break;
+            }
+        }
+        if may_widen && !widens {
+            let doubt = widened_in_another_mode(old, new, &calls)
+                .unwrap_or_else(|| sentence!("No call was found that shows what it allows."));
+            report(DiffItem::Unknown(Unknown::new(sentence!("{}. {}", description, doubt))));
+        }
+        report(DiffItem::SettingsEdit(new.kind(), description));
+        work.pause(CLIENT_RULE_WORK).await;
+    }
+}
+
+/// Describes a call that is less strict now, in a mode that a session can be switched to.
+fn widened_in_another_mode(old: &dyn Client, new: &dyn Client, calls: &[Call]) -> Option<Sentence> {
+    let mut tried = new.modes().into_iter().flat_map(|mode| calls.iter().map(move |it| (mode, it)));
+    tried.find_map(|(mode, call)| {
+        let session = Session { mode: Some(mode), ..Session::default() };
+        let [before, after] =
+            [old, new].map(|it| it.decide(call.action(), session).outcome.verdict());
+        (after < before).then(|| {
+            sentence!("In the mode {}, {} goes from {before} to {after}.", mode, call.subject())
+        })
+    })
+}

@@ -1,0 +1,114 @@
+//! The file and line of each finding, for findings about files on a disk.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::LintReport;
+use crate::base::json::Places;
+use crate::base::text;
+use crate::clients::Discovery;
+use crate::findings::{Finding, FindingReport, Location};
+use crate::gate::catalog::full_name;
+use crate::workspace::Workspace;
+
+pub struct Locations<'a> {
+    file: &'a Path,
+    found: &'a Discovery,
+    /// Lines of the workspace file.
+    in_workspace: HashMap<Location, usize>,
+}
+
+/// What `toolgate lint --json` prints.
+#[derive(Serialize)]
+pub struct LocatedReport<'a> {
+    findings: Vec<LocatedFinding<'a>>,
+    /// The keys of the accepted findings.
+    accepted: Vec<&'a str>,
+}
+
+#[derive(Serialize)]
+struct LocatedFinding<'a> {
+    #[serde(flatten)]
+    finding: FindingReport<'a>,
+    file: Option<Cow<'a, str>>,
+}
+
+impl<'a> Locations<'a> {
+    /// `file` is what the user named, and `text` is its text, or empty if it has none.
+    pub fn new(file: &'a Path, text: &str, found: &'a Discovery, workspace: &Workspace) -> Self {
+        let places = Places::new(text);
+        let rules = workspace
+            .rules
+            .iter()
+            .enumerate()
+            .map(|(i, it)| (Location::Rule(it.id), format!("rules[{i}]")));
+        let tokens = workspace.tokens.iter().enumerate();
+        let tokens = tokens.map(|(i, it)| (Location::Token(it.id.clone()), format!("tokens[{i}]")));
+        let tools = workspace.servers.iter().enumerate().flat_map(|(s, server)| {
+            server.tools.iter().enumerate().map(move |(t, tool)| {
+                let name = full_name(&server.name, &tool.name);
+                (Location::Tool(name), format!("servers[{s}].tools[{t}]"))
+            })
+        });
+        let lines = rules
+            .chain(tokens)
+            .chain(tools)
+            .chain(settings_paths(workspace))
+            .filter_map(|(place, path)| Some((place, places.line(&path)?)));
+        Self { file, found, in_workspace: lines.collect() }
+    }
+
+    /// `None` for settings that a workspace holds as text, whose lines are their own.
+    pub fn file(&self, finding: &Finding) -> Option<&Path> {
+        match finding.file() {
+            Some(_) if self.in_workspace.contains_key(&finding.place) => Some(self.file),
+            Some(id) => Some(&self.found.file(id)?.path),
+            None => Some(self.file),
+        }
+    }
+
+    pub fn line(&self, finding: &Finding) -> Option<usize> {
+        self.in_workspace.get(&finding.place).copied().or(finding.line())
+    }
+
+    /// A line of a real file: for settings that a workspace holds as text, where that text starts.
+    pub fn line_in_file(&self, finding: &Finding) -> Option<usize> {
+        let start = || {
+            self.in_workspace.get(&Location::Settings { file: finding.file()?.clone(), line: None })
+        };
+        self.file(finding).map_or_else(|| start().copied(), |_| self.line(finding))
+    }
+
+    pub fn report(&'a self, report: &'a LintReport) -> LocatedReport<'a> {
+        let findings = report.open.iter().map(|finding| LocatedFinding {
+            finding: FindingReport { line: self.line(finding), ..finding.report() },
+            file: self.file(finding).map(Path::to_string_lossy),
+        });
+        let accepted = report.accepted.iter().map(|(finding, _)| finding.key.as_str());
+        LocatedReport { findings: findings.collect(), accepted: accepted.collect() }
+    }
+
+    /// The place as people write it, such as `toolgate.json:12`.
+    pub fn label(&self, finding: &Finding) -> String {
+        let file = self.file(finding).map(|file| text::visible(&file.to_string_lossy()));
+        let file =
+            file.or_else(|| Some(format!("{} settings", finding.layer()?))).unwrap_or_default();
+        self.line(finding).map_or_else(|| file.clone(), |line| format!("{file}:{line}"))
+    }
+}
+
+/// Where the workspace file holds each line of its clients' settings.
+fn settings_paths(workspace: &Workspace) -> Vec<(Location, String)> {
+    let mut paths = Vec::new();
+    for file in workspace.settings_files() {
+        let config = workspace.config(file.id.client);
+        for (line, path) in config.map(|it| it.paths_of_lines(&file)).unwrap_or_default() {
+            let location = Location::Settings { file: file.id.clone(), line };
+            paths.push((location, format!("{}.{path}", file.id.client.key())));
+        }
+    }
+    paths
+}

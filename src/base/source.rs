@@ -1,0 +1,91 @@
+//! Where a permission rule is written: which client, which settings file, and where in it.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+/// A coding agent whose permission rules are modelled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum ClientKind {
+    ClaudeCode,
+}
+
+impl ClientKind {
+    pub const ALL: [Self; 1] = [Self::ClaudeCode];
+
+    /// The client's key in a workspace file.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::ClaudeCode => "claude_code",
+        }
+    }
+}
+
+/// The name that people know the client by.
+impl fmt::Display for ClientKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::ClaudeCode => "Claude Code",
+        })
+    }
+}
+
+/// Whose settings a file holds, from the organisation's to the user's own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Layer {
+    Managed,
+    /// The file given to `--settings`.
+    Cli,
+    Local,
+    Project,
+    User,
+}
+
+impl Layer {
+    pub const ALL: [Self; 5] = [Self::Managed, Self::Cli, Self::Local, Self::Project, Self::User];
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Managed => "managed",
+            Self::Cli => "cli",
+            Self::Local => "local",
+            Self::Project => "project",
+            Self::User => "user",
+        }
+    }
+
+    pub fn from_word(word: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|layer| layer.as_str() == word)
+    }
+}
+
+impl fmt::Display for Layer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+/// One settings file of one client.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId {
+    pub client: ClientKind,
+    pub layer: Layer,
+    /// What people call the file, such as `.claude/settings.json`.
+    pub name: Cow<'static, str>,
+}
+
+/// The place of a rule in a settings file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Source {
+    pub file: FileId,
+    /// Counted from 1.
+    pub line: usize,
+    /// Its bytes in the file's text.
+    pub span: Range<usize>,
+}

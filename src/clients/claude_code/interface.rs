@@ -1,0 +1,224 @@
+//! Claude Code as a [`Client`], and its part of a workspace as a [`ClientConfig`].
+
+use std::any::Any;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::json;
+
+use super::lints::{self, Audit};
+use super::settings::{self, Settings, file_id};
+use super::{ClaudeCode, Config, Mode, diff, discovery, explain, goals, history};
+use crate::base::call::{Action, Call};
+use crate::base::problem::Problem;
+use crate::base::secrets::Known;
+use crate::base::sentence::sentence;
+use crate::base::source::{ClientKind, FileId, Layer};
+use crate::base::verdict::Verdict;
+use crate::clients::paths::Folders;
+use crate::clients::{
+    AdviceReport, Attempt, Client, ClientConfig, Comparison, Difference, Discovery, FileError,
+    FileOutline, FileSystem, FoundFile, Goal, HistoryReader, Outcome, Resemblance, RuleRef,
+    RuleSuggester, Ruling, Session, StoredFile, UnreadFile,
+};
+use crate::findings::{FileEdit, Finding, Lint};
+
+impl Client for ClaudeCode {
+    fn kind(&self) -> ClientKind {
+        ClientKind::ClaudeCode
+    }
+
+    fn decide(&self, action: Action<'_>, session: Session<'_>) -> Ruling {
+        let trace = self.trace_in(session, action.tool, action.input);
+        Ruling {
+            client: self.kind(),
+            outcome: trace.outcome,
+            mode: trace.mode.as_str(),
+            is_forced: trace.forced,
+            is_unmodelled: trace.is_unmodelled(),
+            rule: trace.cause.rule().map(|rule| rule.id),
+            part_rules: trace.parts.iter().filter_map(|part| Some(part.cause.rule()?.id)).collect(),
+            trace: Arc::new(trace),
+        }
+    }
+
+    fn advice(
+        &self,
+        action: Action<'_>,
+        session: Session<'_>,
+        known: &Known,
+    ) -> Option<AdviceReport> {
+        Some(explain::advice_report(self, self.advise(session, action.tool, action.input)?, known))
+    }
+
+    fn is_built_in(&self, tool: &str) -> bool {
+        super::is_built_in(tool)
+    }
+
+    /// Only deny and ask rules can test an argument, so a call with no arguments fares best.
+    fn mildest_outcome(&self, tool: &str) -> Outcome {
+        self.trace(tool, &json!({})).outcome
+    }
+
+    fn rules_on_arguments(&self, tool: &str) -> Vec<RuleRef> {
+        let rules = self.rules().iter().filter(|rule| {
+            rule.active().is_some_and(|form| form.parameter.is_some() && form.tool == tool)
+        });
+        rules.map(|rule| rule.to_ref()).collect()
+    }
+
+    fn list_rules(&self) -> Vec<RuleRef> {
+        self.rules().iter().map(|rule| rule.to_ref()).collect()
+    }
+
+    fn unread_files(&self) -> Vec<UnreadFile> {
+        self.files()
+            .iter()
+            .filter_map(|(&layer, file)| explain::unread(layer, &file.status))
+            .collect()
+    }
+
+    fn folders(&self) -> &Folders {
+        &self.place
+    }
+
+    fn modes(&self) -> Vec<&'static str> {
+        Mode::ALL.map(Mode::as_str).into()
+    }
+
+    fn resemblance(&self, file: &FileOutline<'_>) -> Resemblance {
+        settings::resemblance(file)
+    }
+
+    fn layer_of(&self, disk: &dyn FileSystem, path: &Path) -> Option<Layer> {
+        discovery::layer_of(disk, path)
+    }
+
+    fn decode(&self, bytes: &[u8]) -> String {
+        settings::decode(bytes)
+    }
+
+    fn decode_whole(&self, bytes: &[u8]) -> Result<String, Problem> {
+        settings::decode_whole(bytes)
+    }
+
+    fn with_edits(&self, edits: &[FileEdit]) -> Option<Box<dyn Client>> {
+        Some(Box::new(self.edited(edits)?))
+    }
+
+    fn without_settings(&self) -> Box<dyn Client> {
+        let (cwd, home) = (Some(self.place.cwd.clone()), Some(self.place.home.clone()));
+        Box::new(Self::new(&Config { cwd, home, ..Config::default() }))
+    }
+
+    fn lints(&self) -> Vec<&'static Lint> {
+        lints::LINTS.to_vec()
+    }
+
+    fn findings(&self) -> Box<dyn Iterator<Item = Vec<Finding>> + '_> {
+        Box::new(lints::findings(self))
+    }
+
+    fn removable_rules(&self) -> Box<dyn Iterator<Item = Vec<Finding>> + '_> {
+        Box::new(lints::removable_rules(self))
+    }
+
+    fn compare<'a>(&'a self, newer: &'a dyn Client) -> Comparison<'a> {
+        match (newer as &dyn Any).downcast_ref() {
+            Some(newer) => diff::compare(self, newer),
+            None => {
+                let description = sentence!("{} takes the place of {}", newer.kind(), self.kind());
+                let difference = Difference { description, may_widen: true, calls: Vec::new() };
+                Comparison::Search(Box::new(std::iter::once(difference)))
+            }
+        }
+    }
+
+    fn supports(&self, goal: &Goal) -> bool {
+        goals::is_supported(goal)
+    }
+
+    fn attempts(&self, goal: &Goal) -> Vec<Attempt> {
+        goals::attempts(self, goal)
+    }
+
+    fn rules_allowing(&self, call: &Call) -> Vec<RuleRef> {
+        self.admitting(call).iter().map(|rule| rule.to_ref()).collect()
+    }
+
+    fn file_for_restrictions(&self) -> FileId {
+        file_id(self.home_layer())
+    }
+
+    fn history_reader(&self) -> Box<dyn HistoryReader> {
+        Box::<history::Reader>::default()
+    }
+
+    fn has_chosen_mode(&self) -> bool {
+        self.config.mode.is_some()
+    }
+
+    fn rule_suggester(&self) -> Box<dyn RuleSuggester + '_> {
+        Box::new(Audit::new(self.clone()))
+    }
+}
+
+impl ClientConfig for Config {
+    fn read_project(
+        &mut self,
+        disk: &mut dyn FileSystem,
+        folder: &Path,
+    ) -> Result<Discovery, FileError> {
+        discovery::read_project(self, disk, folder)
+    }
+
+    fn read_file(
+        &mut self,
+        disk: &dyn FileSystem,
+        path: &Path,
+        text: String,
+        layer: Option<Layer>,
+    ) -> Result<FoundFile, FileError> {
+        discovery::read_file(self, disk, path, text, layer)
+    }
+
+    fn files(&self) -> Vec<StoredFile<'_>> {
+        let file = |layer| {
+            let json =
+                self.settings.get(&layer).filter(|_| !self.settings_text.contains_key(&layer));
+            Some(StoredFile { id: file_id(layer), text: self.text(layer)?, json })
+        };
+        Layer::ALL.into_iter().filter_map(file).collect()
+    }
+
+    fn put_file(&mut self, StoredFile { id, text, json }: StoredFile<'_>) {
+        self.set_text(id.layer, json.is_none().then(|| text.into_owned()));
+        self.settings.extend(json.map(|json| (id.layer, json.clone())));
+    }
+
+    fn remove_file(&mut self, file: &FileId) {
+        self.set_text(file.layer, None);
+    }
+
+    fn apply(&mut self, edits: &[FileEdit]) -> Option<()> {
+        settings::apply(self, edits).map(|edited| *self = edited)
+    }
+
+    fn paths_of_lines(&self, file: &StoredFile<'_>) -> Vec<(Option<usize>, String)> {
+        let layer = file.id.layer;
+        if file.json.is_none() {
+            return vec![(None, format!("settings_text.{layer}"))];
+        }
+        let start = format!("settings.{layer}");
+        let lines = 1..=file.text.lines().count();
+        let mut paths = Vec::from_iter(lines.map(|line| (Some(line), start.clone())));
+        let rules = Settings::read(layer, &file.text).rules;
+        for list in Verdict::ALL {
+            let own = rules.iter().filter(|rule| rule.list == list).enumerate();
+            paths.extend(
+                own.map(|(i, it)| (Some(it.line), format!("{start}.permissions.{list}[{i}]"))),
+            );
+        }
+        paths
+    }
+}

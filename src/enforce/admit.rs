@@ -1,0 +1,81 @@
+//! The two steps around every enforced call: admit it before it runs, and complete it afterwards.
+
+use crate::base::problem::Problem;
+use crate::base::sentence::{Sentence, sentence};
+use crate::base::time::Timestamp;
+use crate::base::verdict::Verdict;
+use crate::decision::{Decision, Evaluator, Options, Principal};
+use crate::gate::{Gate, Request, Run};
+
+/// Runs are remembered for at least this long, so that a rate limit that was set just now counts them.
+const MEMORY_SECONDS: u32 = 3_600;
+
+/// What the host must do with a call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Disposition {
+    Forward,
+    /// Ask a person, then admit the call again with their answer.
+    Hold,
+    Refuse,
+}
+
+impl Disposition {
+    pub fn verdict(self) -> Verdict {
+        match self {
+            Self::Forward => Verdict::Allow,
+            Self::Hold => Verdict::Ask,
+            Self::Refuse => Verdict::Deny,
+        }
+    }
+}
+
+pub struct Admission {
+    pub disposition: Disposition,
+    /// Why, in one sentence.
+    pub summary: Sentence,
+    /// What the policy says, whatever a person has answered.
+    pub decision: Decision,
+    /// What counts against rate limits once the call has run.
+    run: Option<Run>,
+}
+
+/// Decides whether a call may run, and changes nothing. `approved` is a person's answer, if they
+/// have been asked. An approval lifts an ask, and never a refusal.
+pub fn admit(
+    evaluator: &Evaluator,
+    principal: Principal<'_>,
+    request: &Request<'_>,
+    options: &Options<'_>,
+    approved: Option<bool>,
+) -> Result<Admission, Problem> {
+    let decision = evaluator.judge(principal, request, options)?;
+    let headline = || evaluator.explain(&decision, request.tool, request.input).headline;
+    let (disposition, summary) = match (approved, decision.verdict) {
+        (Some(false), _) => (Disposition::Refuse, sentence!("Refused by a person.")),
+        (Some(true), Verdict::Ask) => (Disposition::Forward, sentence!("Approved by a person.")),
+        (_, Verdict::Allow) => (Disposition::Forward, headline()),
+        (_, Verdict::Ask) => (Disposition::Hold, headline()),
+        (_, Verdict::Deny) => (Disposition::Refuse, headline()),
+    };
+    let run =
+        decision.gate.as_ref().filter(|_| disposition == Disposition::Forward).and_then(|trace| {
+            let root = evaluator.gate.directory.get(trace.identity?)?.root.id.clone();
+            let tool = evaluator.gate.catalog.get(trace.tool?)?.full_name.clone();
+            Some(Run { root, tool, at: request.now })
+        });
+    Ok(Admission { disposition, summary, decision, run })
+}
+
+impl Admission {
+    /// Records in `history` that the call has run. A call that was not forwarded records nothing.
+    pub fn complete(&self, history: &mut Vec<Run>) {
+        history.extend(self.run.clone());
+    }
+}
+
+/// Drops the runs that are too old for any rate limit to count.
+pub fn forget_old_runs(history: &mut Vec<Run>, gate: &Gate, now: Timestamp) {
+    let limits = gate.catalog.entries().iter().filter_map(|entry| entry.tool.rate_limit);
+    let longest = limits.map(|limit| limit.seconds.get()).fold(MEMORY_SECONDS, u32::max);
+    history.retain(|run| run.at.plus_seconds(longest.into()) > now);
+}

@@ -1,0 +1,53 @@
+//! Edits of a client's settings file. They say what changes, and the client writes it in its syntax.
+
+use std::ops::Range;
+
+use crate::base::source::{FileId, Source};
+use crate::base::verdict::Verdict;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct FileEdit {
+    pub file: FileId,
+    pub change: FileChange,
+}
+
+/// A span is a range of bytes in the text as it was before any edit, where `old` must still stand.
+#[derive(Clone, Debug, PartialEq)]
+pub enum FileChange {
+    /// Replaces one rule with any number of others.
+    Replace { span: Range<usize>, old: String, new: Vec<String> },
+    /// Adds a rule with this effect.
+    Add { list: Verdict, rule: String },
+    /// Replaces text that need not be a rule.
+    Text { span: Range<usize>, old: String, new: String },
+}
+
+impl FileEdit {
+    pub fn replace(Source { file, span, .. }: Source, old: &str, new: Vec<String>) -> Self {
+        Self { file, change: FileChange::Replace { span, old: old.to_owned(), new } }
+    }
+
+    pub fn add(file: FileId, list: Verdict, rule: &str) -> Self {
+        Self { file, change: FileChange::Add { list, rule: rule.to_owned() } }
+    }
+
+    /// The edit that turns `old` into `new` by replacing the whole lines in which they differ.
+    pub fn between(file: FileId, old: &str, new: &str) -> Self {
+        let shared = |pair: (&str, &str)| (pair.0 == pair.1).then_some(pair.0.len());
+        let lines = |text| str::split_inclusive(text, '\n');
+        let start: usize = lines(old).zip(lines(new)).map_while(shared).sum();
+        let (old, new) = (old.get(start..).unwrap_or(""), new.get(start..).unwrap_or(""));
+        let end: usize = lines(old).rev().zip(lines(new).rev()).map_while(shared).sum();
+        let cut = |text: &str| text.get(..text.len() - end).unwrap_or("").to_owned();
+        let span = start..start + old.len() - end;
+        Self { file, change: FileChange::Text { span, old: cut(old), new: cut(new) } }
+    }
+
+    /// The bytes that it replaces. An edit that only adds a rule has none.
+    pub fn span(&self) -> Option<Range<usize>> {
+        match &self.change {
+            FileChange::Replace { span, .. } | FileChange::Text { span, .. } => Some(span.clone()),
+            FileChange::Add { .. } => None,
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! What the gate did with a call, as data.
+
+use super::catalog::ToolId;
+use super::catalog::schema::InputFault;
+use super::identity::{IdentityId, Lapse};
+use super::policy::PolicyRun;
+use crate::base::call::Input;
+use crate::base::reason::Reason;
+use crate::base::time::Timestamp;
+use crate::base::verdict::Verdict;
+
+/// How far a call got, and what stopped it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct GateTrace {
+    pub identity: Option<IdentityId>,
+    pub tool: Option<ToolId>,
+    /// One run for each of the identity's agents, in the same order.
+    pub runs: Vec<PolicyRun>,
+    pub refusal: Option<Refusal>,
+    /// The tool is the client's own, so the gate looks only at the input and the identity.
+    pub built_in: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Refusal {
+    UnusableInput,
+    UnknownAgent(String),
+    AgentKilled,
+    InvalidToken,
+    ChainLapsed(Lapse),
+    UnknownTool,
+    MissingScope,
+    /// Running the rules on these arguments is past the limit on work.
+    TooMuchWork,
+    Policy,
+    Schema(InputFault),
+    /// `retry_at` is absent where the limit is no calls at all.
+    RateLimited {
+        retry_at: Option<Timestamp>,
+    },
+}
+
+impl GateTrace {
+    /// The trace of a call whose caller could not be identified. The input is still checked first.
+    pub fn unidentified(refusal: Refusal, input: &Input) -> Self {
+        let refusal = if input.arguments().is_ok() { refusal } else { Refusal::UnusableInput };
+        Self { refusal: Some(refusal), ..Self::default() }
+    }
+
+    /// The position of the strictest run; among equals, the one nearest the holder.
+    pub fn deciding_position(&self) -> Option<usize> {
+        let strictest = self.runs.iter().map(|run| run.verdict).max()?;
+        self.runs.iter().position(|run| run.verdict == strictest)
+    }
+
+    pub fn deciding_run(&self) -> Option<&PolicyRun> {
+        self.runs.get(self.deciding_position()?)
+    }
+
+    /// Whether the gate has a verdict of its own. It has none on a built-in tool that it lets by.
+    pub fn has_verdict(&self) -> bool {
+        !self.built_in || self.refusal.is_some()
+    }
+
+    pub fn outcome(&self) -> (Verdict, Reason) {
+        let reason = match &self.refusal {
+            None | Some(Refusal::Policy) => return self.policy_outcome(),
+            Some(Refusal::UnusableInput | Refusal::TooMuchWork | Refusal::Schema(_)) => {
+                Reason::InvalidArguments
+            }
+            Some(Refusal::UnknownAgent(_)) => Reason::UnknownAgent,
+            Some(Refusal::AgentKilled) => Reason::AgentInactive,
+            Some(Refusal::InvalidToken) => Reason::InvalidToken,
+            Some(Refusal::ChainLapsed(Lapse::Expired { .. })) => Reason::TokenExpired,
+            Some(Refusal::ChainLapsed(_)) => Reason::ChainInactive,
+            Some(Refusal::UnknownTool) => Reason::UnknownTool,
+            Some(Refusal::MissingScope) => Reason::InsufficientScope,
+            Some(Refusal::RateLimited { .. }) => Reason::RateLimited,
+        };
+        (Verdict::Deny, reason)
+    }
+
+    /// The verdict before the schema and the rate limit are checked. Proofs are about this one.
+    pub fn policy_verdict(&self) -> Verdict {
+        let without_policy = if self.has_verdict() { Verdict::Deny } else { Verdict::Allow };
+        self.deciding_run().map_or(without_policy, |run| run.verdict)
+    }
+
+    fn policy_outcome(&self) -> (Verdict, Reason) {
+        let verdict = self.policy_verdict();
+        let reason = match (verdict, self.deciding_run().and_then(|run| run.rule)) {
+            (Verdict::Allow, Some(_)) => Reason::RuleAllow,
+            (Verdict::Ask, Some(_)) => Reason::RuleAsk,
+            (Verdict::Deny, Some(_)) => Reason::RuleDeny,
+            (Verdict::Allow, None) => Reason::DefaultAllow,
+            (Verdict::Ask, None) => Reason::DefaultAsk,
+            (Verdict::Deny, None) => Reason::DefaultDeny,
+        };
+        (verdict, reason)
+    }
+}

@@ -1,0 +1,74 @@
+//! The gate and the clients that a workspace describes. Each client's key is tied to its code here.
+
+use super::Workspace;
+use crate::base::source::ClientKind;
+#[cfg(feature = "claude-code")]
+use crate::clients::claude_code::{ClaudeCode, Config};
+use crate::clients::{ClientConfig, Clients, StoredFile};
+use crate::gate::Gate;
+use crate::gate::catalog::Catalog;
+use crate::gate::identity::Directory;
+
+/// A build that leaves a client out keeps that client's key as it is written.
+#[cfg(not(feature = "claude-code"))]
+pub(super) type ClaudeCodeConfig = serde_json::Value;
+#[cfg(feature = "claude-code")]
+pub(super) type ClaudeCodeConfig = Config;
+
+impl Workspace {
+    pub fn gate(&self) -> Gate {
+        Gate::new(&self.servers, self.directory(), &self.rules)
+    }
+
+    pub(super) fn directory(&self) -> Directory {
+        Directory::new(&self.agents, &self.tokens, &self.scope_implies)
+    }
+
+    pub(crate) fn clients(&self, catalog: &Catalog) -> Clients {
+        Clients {
+            #[cfg(feature = "claude-code")]
+            claude_code: (self.claude_code.as_ref())
+                .map_or_else(ClaudeCode::default, ClaudeCode::new)
+                .with_catalog(catalog),
+        }
+    }
+
+    /// What the workspace stores about a client, if it has that client's key.
+    pub fn config(&self, client: ClientKind) -> Option<&dyn ClientConfig> {
+        match client {
+            #[cfg(feature = "claude-code")]
+            ClientKind::ClaudeCode => Some(self.claude_code.as_ref()?),
+            #[cfg(not(feature = "claude-code"))]
+            _ => None,
+        }
+    }
+
+    /// Adds the client's key if it is missing. `None` for a client that this build leaves out.
+    pub fn config_mut(&mut self, client: ClientKind) -> Option<&mut dyn ClientConfig> {
+        match client {
+            #[cfg(feature = "claude-code")]
+            ClientKind::ClaudeCode => Some(self.claude_code.get_or_insert_default()),
+            #[cfg(not(feature = "claude-code"))]
+            _ => None,
+        }
+    }
+
+    /// The first client whose key the workspace has.
+    pub fn configured_client(&self) -> Option<ClientKind> {
+        ClientKind::ALL.into_iter().find(|&client| self.config(client).is_some())
+    }
+
+    /// The settings files of every client.
+    pub fn settings_files(&self) -> Vec<StoredFile<'_>> {
+        ClientKind::ALL
+            .into_iter()
+            .filter_map(|it| self.config(it))
+            .flat_map(|it| it.files())
+            .collect()
+    }
+
+    /// A workspace that holds Claude Code's settings and nothing else.
+    pub fn of_client(config: ClaudeCodeConfig) -> Self {
+        Self { claude_code: Some(config), ..Self::empty("") }
+    }
+}

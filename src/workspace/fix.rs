@@ -1,0 +1,61 @@
+//! Applying the fix that a finding offers.
+
+use super::Workspace;
+use crate::base::source::{ClientKind, FileId};
+use crate::findings::{Edit, FileEdit, Fix};
+use crate::gate::policy::Rule;
+
+impl Workspace {
+    /// The fixed workspace, or `None` if what the fix names is no longer there.
+    pub fn with_fix(&self, fix: &Fix) -> Option<Self> {
+        let mut fixed = self.clone();
+        fix.edits.iter().try_for_each(|edit| fixed.apply(edit))?;
+        Some(fixed)
+    }
+
+    /// The text of a settings file after these edits.
+    pub fn edited_text(&self, file: &FileId, edits: &[FileEdit]) -> Option<String> {
+        let mut edited = self.clone();
+        edited.apply(&Edit::Settings(edits.to_vec()))?;
+        Some(edited.settings_files().into_iter().find(|it| it.id == *file)?.text.into_owned())
+    }
+
+    fn apply(&mut self, edit: &Edit) -> Option<()> {
+        match edit {
+            Edit::ReplaceRule(rule) => {
+                *self.rules.iter_mut().find(|old| old.id == rule.id)? = rule.clone();
+            }
+            Edit::AddRule { rule, before } => {
+                let (id, priority) = (self.next_rule_id(), self.last_priority());
+                self.rules.push(Rule { id, priority, ..rule.clone() });
+                if let Some(before) = *before {
+                    self.apply(&Edit::MoveRule { id, before })?;
+                }
+            }
+            Edit::MoveRule { id, before } => {
+                let target = self.rule(*before)?.order();
+                let ahead = |rule: &&Rule| rule.id != *id && rule.order() < target;
+                self.move_rule(*id, self.rules.iter().filter(ahead).count());
+            }
+            Edit::Settings(edits) => {
+                for client in ClientKind::ALL {
+                    let own = Vec::from_iter(
+                        edits.iter().filter(|edit| edit.file.client == client).cloned(),
+                    );
+                    if !own.is_empty() {
+                        self.config_mut(client)?.apply(&own)?;
+                    }
+                }
+            }
+            Edit::DeleteRule(id) => self.delete_rules(|rule| rule.id == *id),
+            Edit::ReplaceTool { server, tool } => {
+                let server = self.servers.iter_mut().find(|it| it.name == *server)?;
+                *server.tools.iter_mut().find(|old| old.name == tool.name)? = tool.clone();
+            }
+            Edit::ReplaceToken(token) => {
+                *self.tokens.iter_mut().find(|old| old.id == token.id)? = token.clone();
+            }
+        }
+        Some(())
+    }
+}
