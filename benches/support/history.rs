@@ -5,7 +5,7 @@ use std::{env, fs};
 use fastrand::Rng;
 use serde_json::{Value, json};
 use toolgate::analysis::replay::{Replay, ReplayReport};
-use toolgate::base::source::Layer;
+use toolgate::base::Layer;
 use toolgate::clients::claude_code::Config;
 use toolgate::workspace::Workspace;
 

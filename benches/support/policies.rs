@@ -4,9 +4,7 @@ use std::ops::Range;
 
 use fastrand::Rng;
 use serde_json::{Value, json};
-use toolgate::base::call::{Call, Caller};
-use toolgate::base::time::Timestamp;
-use toolgate::base::verdict::Verdict;
+use toolgate::base::{Call, Caller, Timestamp, Verdict};
 use toolgate::decision::{Context, Evaluator};
 use toolgate::workspace::Workspace;
 

@@ -3,11 +3,7 @@
 
 use serde_json::Value;
 
-use crate::base::call::Call;
-use crate::base::reason::Reason;
-use crate::base::sentence::{Sentence, sentence};
-use crate::base::time::Timestamp;
-use crate::base::verdict::Verdict;
+use crate::base::{Call, Reason, Sentence, Timestamp, Verdict, sentence};
 use crate::decision::{Context, Decision, Evaluator};
 use crate::findings::Example;
 use crate::gate::catalog::Entry;

@@ -5,11 +5,8 @@
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use crate::base::order::OrderBy;
-use crate::base::sentence::{Sentence, sentence};
-use crate::base::source::{ClientKind, FileId};
 use crate::base::text::count;
-use crate::base::verdict::Verdict;
+use crate::base::{ClientKind, FileId, OrderBy, Sentence, Verdict, sentence};
 use crate::clients::{Attempt, Client, Goal, Preset, RuleRef, Session};
 use crate::findings::{Example, FileEdit};
 

@@ -2,9 +2,7 @@
 
 use serde_json::json;
 
-use crate::base::call::Action;
-use crate::base::sentence::{Sentence, sentence};
-use crate::base::verdict::Verdict;
+use crate::base::{Action, Sentence, Verdict, sentence};
 use crate::clients::{Outcome, Session};
 use crate::decision::Evaluator;
 use crate::gate::catalog::Entry;

@@ -3,11 +3,7 @@
 use std::sync::Arc;
 
 use super::access::{self, Access};
-use crate::base::call::Call;
-use crate::base::sentence::Sentence;
-use crate::base::time::Timestamp;
-use crate::base::verdict::Verdict;
-use crate::base::work::{Steps, steps};
+use crate::base::{Call, Sentence, Steps, Timestamp, Verdict, steps};
 use crate::decision::{Evaluator, Traced};
 use crate::gate::catalog::ToolId;
 use crate::gate::identity::IdentityId;

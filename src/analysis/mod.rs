@@ -10,5 +10,5 @@ pub mod replay;
 pub mod testing;
 pub mod tidy;
 
-/// Roughly what it costs to examine one rule of a client, in the unit of [`crate::base::work::Work`].
+/// Roughly what it costs to examine one rule of a client, in the unit of [`crate::base::Work`].
 const CLIENT_RULE_WORK: usize = 600;

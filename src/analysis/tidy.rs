@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use super::CLIENT_RULE_WORK;
-use crate::base::order::OrderBy;
-use crate::base::work::{Steps, steps};
+use crate::base::{OrderBy, Steps, steps};
 use crate::clients::Client;
 use crate::decision::Evaluator;
 use crate::findings::{Finding, Severity};

@@ -2,8 +2,7 @@
 
 use serde::Serialize;
 
-use super::sentence::Sentence;
-use super::verdict::Verdict;
+use super::{Sentence, Verdict};
 
 /// The checks that a call passes, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]

@@ -1,21 +1,35 @@
-//! TODO
+//! Values and utilities that every other module builds on.
 
-pub mod budget;
-pub mod call;
+mod budget;
+mod call;
 pub mod encoding;
-pub mod explanation;
+mod explanation;
 pub mod glob;
 pub mod json;
 pub mod limits;
 pub mod names;
-pub mod order;
+mod order;
 pub mod pattern;
-pub mod problem;
-pub mod reason;
+mod problem;
+mod reason;
 pub mod secrets;
-pub mod sentence;
-pub mod source;
+mod sentence;
+mod source;
+mod table;
 pub mod text;
-pub mod time;
-pub mod verdict;
-pub mod work;
+mod time;
+mod verdict;
+mod work;
+
+pub use budget::{Budget, Overspent};
+pub use call::{Action, Call, Caller, Input, main_field};
+pub use explanation::{Explanation, Step, StepReport, verdict_words};
+pub use order::{OrderBy, ascending};
+pub use problem::{Position, Problem};
+pub use reason::Reason;
+pub use sentence::{Fill, Sentence, Span, sentence};
+pub use source::{ClientKind, FileId, Layer, Source};
+pub use table::{Table, contains_word};
+pub use time::Timestamp;
+pub use verdict::Verdict;
+pub use work::{Steps, Work, steps};

@@ -1,5 +1,6 @@
 //! What the name of a tool or an argument suggests. Lints guess from it; proofs never do.
 
+use super::contains_word;
 use serde_json::{Map, Value};
 
 pub use super::text::words;
@@ -9,17 +10,12 @@ const CHANGING: &str = "create update delete remove add set write edit move merg
 const PATHS: &str =
     "path paths file files filename filepath dir directory folder source destination src dst dest";
 
-/// Whether the word is in a list that spaces separate.
-pub fn lists(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
-}
-
 pub fn has_word(name: &str, any_of: &str) -> bool {
-    words(name).iter().any(|word| lists(any_of, word))
+    words(name).iter().any(|word| contains_word(any_of, word))
 }
 
 pub fn names_path(argument: &str) -> bool {
-    words(argument).last().is_some_and(|last| lists(PATHS, last))
+    words(argument).last().is_some_and(|last| contains_word(PATHS, last))
 }
 
 /// By the annotations in the tool's definition or, with none, by its name.

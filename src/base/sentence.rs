@@ -20,7 +20,7 @@ const LONGEST_CODE: usize = 160;
 macro_rules! sentence {
     (@slot $part:expr) => { "\0" };
     ($template:literal $(, $part:expr)* $(,)?) => {
-        $crate::base::sentence::Sentence::from_template(
+        $crate::base::Sentence::from_template(
             format_args!($template $(, $crate::sentence!(@slot $part))*),
             &[$(&$part),*],
         )

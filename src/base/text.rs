@@ -3,8 +3,7 @@
 use std::borrow::Cow;
 
 use super::encoding::Encoding;
-use super::limits;
-use super::problem::{Position, Problem};
+use super::{Position, Problem, limits};
 
 /// Reads a file saved as UTF-8, or as UTF-16 with a byte-order mark.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Problem> {

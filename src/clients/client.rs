@@ -8,12 +8,9 @@ use super::{
     AdviceReport, Attempt, FileOutline, FileSystem, Goal, HistoryReader, Outcome, Resemblance,
     RuleRef, RuleSuggester, Ruling,
 };
-use crate::base::call::{Action, Call};
-use crate::base::problem::Problem;
-use crate::base::secrets;
-use crate::base::sentence::{Sentence, sentence};
-use crate::base::source::{ClientKind, FileId, Layer};
-use crate::base::verdict::Verdict;
+use crate::base::{
+    Action, Call, ClientKind, FileId, Layer, Problem, Sentence, Verdict, secrets, sentence,
+};
 use crate::findings::{FileEdit, Finding, Lint};
 
 /// A coding agent with its settings compiled, ready to rule on actions.

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::{Discovery, FileError, FileSystem, FoundFile};
-use crate::base::source::{FileId, Layer};
+use crate::base::{FileId, Layer};
 use crate::findings::FileEdit;
 
 /// A client's key in a workspace file: its settings files, and how it is started.

@@ -1,8 +1,7 @@
 //! Finding a client's files on a machine. The library reads no file itself, so its caller provides
 //! a [`FileSystem`].
 
-use crate::base::sentence::Sentence;
-use crate::base::source::FileId;
+use crate::base::{FileId, Sentence};
 use std::fmt;
 use std::path::{Path, PathBuf};
 

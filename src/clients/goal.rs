@@ -3,8 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Clients;
-use crate::base::call::Call;
-use crate::base::problem::Problem;
+use crate::base::{Call, Problem};
 
 /// Something that a client should never do.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,7 +1,7 @@
 //! What replay needs from a client: reading its history, and suggesting rules that end prompts.
 
 use super::{Client, Session};
-use crate::base::call::{Action, Call};
+use crate::base::{Action, Call};
 
 /// Reads the lines of one history file, in order.
 pub trait HistoryReader {

@@ -24,8 +24,7 @@ pub use ruling::{
     AdviceReport, ClientReport, Note, Outcome, PartReport, RuleRef, Ruling, RulingTrace,
 };
 
-use crate::base::problem::Problem;
-use crate::base::source::ClientKind;
+use crate::base::{ClientKind, Problem};
 
 /// Every client of this build, compiled from one workspace.
 #[derive(Default)]

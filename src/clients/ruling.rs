@@ -9,11 +9,7 @@ use serde_json::json;
 
 use super::Need;
 use super::paths::Folders;
-use crate::base::reason::Reason;
-use crate::base::secrets;
-use crate::base::sentence::Sentence;
-use crate::base::source::{ClientKind, Layer, Source};
-use crate::base::verdict::Verdict;
+use crate::base::{ClientKind, Layer, Reason, Sentence, Source, Verdict, secrets};
 use crate::findings::FileEdit;
 
 /// What the client does with a call, from least strict to most.

@@ -1,6 +1,6 @@
 //! What a suggestion may approve beyond the recorded calls. What is not listed gets no wildcard.
 
-use crate::base::names::lists;
+use crate::base::contains_word;
 
 /// Programs that take files rather than a subcommand, and only check, test or format them.
 pub const CHECKERS: &str =
@@ -16,13 +16,14 @@ pub fn takes_any_arguments(stem: &str) -> bool {
     match stem.split(' ').collect::<Vec<_>>()[..] {
         ["git", "add"] => true,
         ["gh", "pr" | "issue" | "run", view] | ["docker", "compose", view] | ["docker", view] => {
-            lists(VIEWS, view)
+            contains_word(VIEWS, view)
         }
         [checker] | ["python" | "python3", "-m", checker] | ["uv" | "poetry", "run", checker] => {
-            lists(CHECKERS, checker)
+            contains_word(CHECKERS, checker)
         }
         [builder, task] | [builder, "run", task] => {
-            lists(BUILDERS, builder) && lists(TASKS, task.split(':').next().unwrap_or(task))
+            contains_word(BUILDERS, builder)
+                && contains_word(TASKS, task.split(':').next().unwrap_or(task))
         }
         _ => false,
     }

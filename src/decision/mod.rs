@@ -6,12 +6,7 @@ use std::sync::OnceLock;
 
 pub use traced::{CheckReport, Traced};
 
-use crate::base::call::{Action, Call, Caller};
-use crate::base::problem::Problem;
-use crate::base::reason::Reason;
-use crate::base::source::ClientKind;
-use crate::base::time::Timestamp;
-use crate::base::verdict::Verdict;
+use crate::base::{Action, Call, Caller, ClientKind, Problem, Reason, Timestamp, Verdict};
 use crate::clients::{Client, Clients, Ruling, Session};
 use crate::gate::identity::Identity;
 use crate::gate::identity::jwt::{self, SigningKey};

@@ -3,11 +3,10 @@
 use serde::Serialize;
 
 use super::{Decision, Evaluator};
-use crate::base::call::{Action, Call, Input};
-use crate::base::explanation::{Explanation, Step, StepReport, verdict_words};
-use crate::base::reason::Reason;
-use crate::base::sentence::{Sentence, sentence};
-use crate::base::verdict::Verdict;
+use crate::base::{
+    Action, Call, Explanation, Input, Reason, Sentence, Step, StepReport, Verdict, sentence,
+    verdict_words,
+};
 use crate::clients::{AdviceReport, ClientReport, Outcome, Ruling, Session};
 use crate::gate::explain::TracedGate;
 use crate::gate::explain::policy::RuleReport;

@@ -1,9 +1,6 @@
 //! The two steps around every enforced call: admit it before it runs, and complete it afterwards.
 
-use crate::base::problem::Problem;
-use crate::base::sentence::{Sentence, sentence};
-use crate::base::time::Timestamp;
-use crate::base::verdict::Verdict;
+use crate::base::{Problem, Sentence, Timestamp, Verdict, sentence};
 use crate::decision::{Decision, Evaluator, Options, Principal};
 use crate::gate::{Gate, Request, Run};
 

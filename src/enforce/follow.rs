@@ -1,7 +1,7 @@
 //! What an edit made of each agent, token and tool, so that whatever is kept outside the workspace
 //! stays tied to the same one.
 
-use crate::base::call::{Call, Caller};
+use crate::base::{Call, Caller};
 use crate::decision::Evaluator;
 use crate::gate::catalog::Entry;
 

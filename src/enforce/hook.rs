@@ -1,11 +1,7 @@
 //! The gate as a PreToolUse hook of Claude Code, so that the tested policy is the one that runs.
 
 use super::{Disposition, admit};
-use crate::base::call::Caller;
-use crate::base::problem::Problem;
-use crate::base::sentence::sentence;
-use crate::base::time::Timestamp;
-use crate::base::verdict::Verdict;
+use crate::base::{Caller, Problem, Timestamp, Verdict, sentence};
 use crate::clients::claude_code::hook::{HookEvent, Objection};
 use crate::decision::{Evaluator, Options, Principal};
 use crate::gate::{Refusal, Request};

@@ -5,10 +5,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::follow::NameChanges;
-use crate::base::call::{Call, Caller};
-use crate::base::time::Timestamp;
-use crate::base::verdict::Verdict;
-use crate::base::{json, limits, text};
+use crate::base::{Call, Caller, Timestamp, Verdict, json, limits, text};
 use crate::gate::policy::{Rule, RuleId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -16,7 +16,7 @@ pub use admit::{Admission, Disposition, admit, forget_old_runs};
 pub use log::Log;
 pub use queue::{ApprovalQueue, Host, Receipt, Waiting};
 
-use crate::base::problem::Problem;
+use crate::base::Problem;
 use crate::gate::catalog::Server;
 use crate::workspace::Workspace;
 

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::sanitize::{Sanitized, sanitize};
 use super::wire::{self, Response};
 use super::{Admission, Disposition};
-use crate::base::call::Call;
+use crate::base::Call;
 use crate::gate::Gate;
 use crate::gate::policy::constraint::number;
 

@@ -7,8 +7,7 @@ use std::fmt;
 
 use serde_json::{Value, json};
 
-use crate::base::json;
-use crate::base::reason::Reason;
+use crate::base::{Reason, json};
 use crate::gate::catalog::Entry;
 
 const METADATA: &str = "https://mcp.example.com/.well-known/oauth-protected-resource";

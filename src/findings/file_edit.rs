@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use crate::base::source::{FileId, Source};
-use crate::base::verdict::Verdict;
+use crate::base::{FileId, Source, Verdict};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct FileEdit {

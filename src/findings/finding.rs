@@ -3,11 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use super::Fix;
-use crate::base::call::Call;
-use crate::base::secrets;
-use crate::base::sentence::{Sentence, sentence};
-use crate::base::source::{FileId, Layer};
-use crate::base::verdict::Verdict;
+use crate::base::{Call, FileId, Layer, Sentence, Verdict, secrets, sentence};
 use crate::gate::policy::RuleId;
 
 /// One kind of finding. The page and the lint reference show this text, with code in backticks.

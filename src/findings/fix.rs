@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{FileEdit, Finding};
-use crate::base::sentence::{Sentence, sentence};
+use crate::base::{Sentence, sentence};
 use crate::gate::catalog::Tool;
 use crate::gate::identity::Token;
 use crate::gate::policy::{Rule, RuleId};

@@ -5,11 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::catalog::Entry;
 use super::identity::Identity;
 use super::{Gate, GateTrace, Refusal};
-use crate::base::budget::Budget;
-use crate::base::call::Input;
-use crate::base::order::OrderBy;
-use crate::base::time::Timestamp;
-use crate::base::verdict::Verdict;
+use crate::base::{Budget, Input, OrderBy, Timestamp, Verdict};
 
 /// A call to a tool, with the facts that only its host can vouch for.
 #[derive(Clone, Copy)]

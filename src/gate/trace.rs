@@ -4,10 +4,7 @@ use super::catalog::ToolId;
 use super::catalog::schema::InputFault;
 use super::identity::{IdentityId, Lapse};
 use super::policy::PolicyRun;
-use crate::base::call::Input;
-use crate::base::reason::Reason;
-use crate::base::time::Timestamp;
-use crate::base::verdict::Verdict;
+use crate::base::{Input, Reason, Timestamp, Verdict};
 
 /// How far a call got, and what stopped it.
 #[derive(Clone, Debug, Default, PartialEq)]

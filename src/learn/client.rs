@@ -3,10 +3,8 @@
 use serde_json::json;
 
 use super::{Lesson, Scene, Task};
-use crate::base::call::Action;
-use crate::base::call::Caller::Agent;
-use crate::base::reason::Reason;
-use crate::base::verdict::Verdict;
+use crate::base::Caller::Agent;
+use crate::base::{Action, Reason, Verdict};
 use crate::clients::Outcome;
 use crate::enforce::log::EventKind;
 

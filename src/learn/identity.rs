@@ -3,9 +3,8 @@
 use serde_json::json;
 
 use super::{Lesson, Scene, Task};
-use crate::base::call::Caller::{Agent, Token};
-use crate::base::reason::Reason;
-use crate::base::verdict::Verdict;
+use crate::base::Caller::{Agent, Token};
+use crate::base::{Reason, Verdict};
 
 pub static SCOPES: Lesson = Lesson {
     slug: "scopes",
@@ -89,7 +88,7 @@ pub static DELEGATION: Lesson = Lesson {
     ],
 };
 
-fn reads(scene: &Scene<'_>, caller: crate::base::call::Caller<'_>) -> bool {
+fn reads(scene: &Scene<'_>, caller: crate::base::Caller<'_>) -> bool {
     scene.allows(caller, "read_file", json!({"path": "/docs/plan.md"}))
 }
 

@@ -9,8 +9,7 @@ mod scene;
 
 pub use scene::Scene;
 
-use crate::base::call::Call;
-use crate::base::problem::Problem;
+use crate::base::{Call, Problem};
 use crate::enforce::built_in_server;
 use crate::workspace::Workspace;
 

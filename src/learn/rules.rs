@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use super::{Lesson, Scene, Task};
-use crate::base::call::Caller::Agent;
-use crate::base::reason::Reason;
+use crate::base::Caller::Agent;
+use crate::base::Reason;
 use crate::gate::policy::Evaluation;
 
 pub static FIRST_MATCH: Lesson = Lesson {

@@ -6,10 +6,7 @@ use serde_json::Value;
 
 use super::Lesson;
 use crate::analysis::testing;
-use crate::base::call::{Call, Caller};
-use crate::base::reason::Reason;
-use crate::base::time::Timestamp;
-use crate::base::verdict::Verdict;
+use crate::base::{Call, Caller, Reason, Timestamp, Verdict};
 use crate::clients::Outcome;
 use crate::decision::{Context, Decision, Evaluator};
 use crate::enforce::Log;

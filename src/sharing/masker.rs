@@ -7,11 +7,8 @@ use std::ops::Range;
 use aho_corasick::{AhoCorasick, MatchKind};
 use serde_json::Value;
 
-use crate::base::call::{Call, Input};
-use crate::base::json;
-use crate::base::order::OrderBy;
-use crate::base::problem::Problem;
 use crate::base::secrets::{self, MASK, MASK_START, Rewrite};
+use crate::base::{Call, Input, OrderBy, Problem, json};
 use crate::clients::StoredFile;
 use crate::decision::Evaluator;
 use crate::workspace::link::Link;

@@ -5,13 +5,8 @@ mod masker;
 use std::sync::Arc;
 
 use crate::analysis::testing::{self, TestResult};
-use crate::base::call::Call;
-use crate::base::explanation::verdict_words;
-use crate::base::problem::Problem;
-use crate::base::secrets;
-use crate::base::sentence::{Sentence, sentence};
 use crate::base::text::count;
-use crate::base::time::Timestamp;
+use crate::base::{Call, Problem, Sentence, Timestamp, secrets, sentence, verdict_words};
 use crate::clients::Client;
 use crate::decision::{Context, Evaluator};
 use crate::gate::identity::jwt::with_token_id;

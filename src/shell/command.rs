@@ -7,7 +7,7 @@ use rable::{Node, NodeKind};
 
 use super::walk::Walker;
 use super::{Command, Construct, Redirection, StandIn, Word};
-use crate::base::limits;
+use crate::base::{Table, limits};
 use crate::clients::claude_code::lists;
 
 impl<'a> Walker<'a, '_> {
@@ -117,7 +117,7 @@ impl<'a> Walker<'a, '_> {
             self.line.mark_not_plain(Construct::Assignment);
         }
         let Some((program, arguments)) = words.split_first() else {
-            let sets = |list: &lists::List| assignments.iter().any(|word| list.has(name_of(word)));
+            let sets = |list: &Table| assignments.iter().any(|word| list.has(name_of(word)));
             let sets_shell = sets(&lists::SHELL_VARIABLES);
             if assignments.len() > 1
                 || (sets_shell && !sets(&lists::VARIABLES_THAT_KEEP_FILE_CHECKS))

@@ -17,7 +17,7 @@ use std::ops::Range;
 
 pub use word::{StandIn, Word, is_like_option, is_name};
 
-use crate::base::order::OrderBy;
+use crate::base::OrderBy;
 use crate::clients::claude_code::lists;
 
 /// A parsed line.

@@ -3,8 +3,7 @@
 use jsonc_parser::{Scanner, ScannerOptions, tokens::Token};
 
 use crate::base::encoding::Encoding;
-use crate::base::json;
-use crate::base::source::ClientKind;
+use crate::base::{ClientKind, json};
 use crate::clients::{Clients, FileOutline, Resemblance};
 use crate::gate::catalog::import::Listing;
 
@@ -54,9 +53,9 @@ pub fn classify(name: &str, bytes: &[u8]) -> FileKind {
     (version && content)
         .then_some(FileKind::Workspace)
         .or_else(|| settings(Resemblance::Certain))
-        .or((version || content).then_some(FileKind::Workspace))
+        .or((has(&["version"]) || has(&CONTENT_KEYS)).then_some(FileKind::Workspace))
         .or_else(|| Listing::resembles(text).then_some(FileKind::ToolList))
-        .or_else(|| settings(Resemblance::Possible))
+        .or_else(|| settings(Resemblance::Possible).filter(|_| !version && !content))
         .or(by_mcp_keys)
         .unwrap_or(FileKind::Workspace)
 }

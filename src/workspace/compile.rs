@@ -1,7 +1,7 @@
 //! The gate and the clients that a workspace describes. Each client's key is tied to its code here.
 
 use super::Workspace;
-use crate::base::source::ClientKind;
+use crate::base::ClientKind;
 #[cfg(feature = "claude-code")]
 use crate::clients::claude_code::{ClaudeCode, Config};
 use crate::clients::{ClientConfig, Clients, StoredFile};

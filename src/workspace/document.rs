@@ -3,9 +3,7 @@
 use std::path::Path;
 
 use super::{FileKind, Workspace, classify};
-use crate::base::problem::Problem;
-use crate::base::source::{ClientKind, Layer};
-use crate::base::{json, limits, text};
+use crate::base::{ClientKind, Layer, Problem, json, limits, text};
 use crate::clients::{Client, Clients, Discovery, FileError, FileSystem};
 
 #[derive(Clone, Debug, PartialEq)]

@@ -3,11 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::{Check, Workspace};
-use crate::base::call::Caller;
-use crate::base::glob;
-use crate::base::order::OrderBy;
-use crate::base::problem::Problem;
-use crate::base::time::Timestamp;
+use crate::base::{Caller, OrderBy, Problem, Timestamp, glob};
 use crate::gate::catalog::{Catalog, Server, full_name};
 use crate::gate::identity::{Agent, Token};
 use crate::gate::policy::{Rule, RuleId};

@@ -1,7 +1,7 @@
 //! Applying the fix that a finding offers.
 
 use super::Workspace;
-use crate::base::source::{ClientKind, FileId};
+use crate::base::{ClientKind, FileId};
 use crate::findings::{Edit, FileEdit, Fix};
 use crate::gate::policy::Rule;
 

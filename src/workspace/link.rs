@@ -9,9 +9,7 @@ use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 
 use super::Workspace;
-use crate::base::call::Call;
-use crate::base::problem::Problem;
-use crate::base::{json, limits};
+use crate::base::{Call, Problem, json, limits};
 
 const FORMAT: u32 = 1;
 const BEST_COMPRESSION: u8 = 9;
@@ -80,7 +78,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::base::call::Caller;
+    use crate::base::Caller;
 
     fn example(input: serde_json::Value) -> Link {
         Link {

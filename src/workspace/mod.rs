@@ -21,8 +21,7 @@ pub use ids::LastIds;
 pub use test::{Check, Never, Test};
 
 use crate::base::json::{self, Places};
-use crate::base::pattern;
-use crate::base::problem::Problem;
+use crate::base::{Problem, pattern};
 use crate::gate::catalog::Server;
 use crate::gate::catalog::scopes::Implies;
 use crate::gate::identity::{Agent, Token};

@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 
 use super::Workspace;
-use crate::base::problem::Problem;
-use crate::base::{json, limits};
+use crate::base::{Problem, json, limits};
 
 impl Workspace {
     /// The loader runs this. So must whoever builds a workspace from settings files.

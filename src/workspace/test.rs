@@ -2,10 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::call::Call;
-use crate::base::problem::Problem;
-use crate::base::secrets;
-use crate::base::verdict::Verdict;
+use crate::base::{Call, Problem, Verdict, secrets};
 use crate::clients::Goal;
 use crate::gate::policy::{Constraint, Rule};
 

@@ -3,8 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::Workspace;
-use crate::base::limits;
-use crate::base::problem::Problem;
+use crate::base::{Problem, limits};
 use crate::gate::catalog::{full_name, scopes};
 use crate::gate::identity::Token;
 

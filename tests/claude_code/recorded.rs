@@ -3,9 +3,7 @@
 use std::{env, fs};
 
 use serde_json::{Map, Value, json};
-use toolgate::base::call::Call;
-use toolgate::base::source::Layer;
-use toolgate::base::verdict::Verdict;
+use toolgate::base::{Call, Layer, Verdict};
 use toolgate::clients::claude_code::ClaudeCode;
 use toolgate::clients::claude_code::settings::{FileStatus, add_rule};
 use toolgate::clients::{Outcome, Session};

@@ -1,7 +1,6 @@
 //! Settings as text: reading, editing and repairing it.
 
-use toolgate::base::source::Layer;
-use toolgate::base::verdict::Verdict;
+use toolgate::base::{Layer, Verdict};
 use toolgate::clients::claude_code::settings::{self, Fault, FileStatus, RepairStep, Settings};
 
 fn read(text: &str) -> Settings {

@@ -1,9 +1,7 @@
 //! One call through client, person and server.
 
 use serde_json::{Value, json};
-use toolgate::base::call::Call;
-use toolgate::base::explanation::Step;
-use toolgate::base::problem::Problem;
+use toolgate::base::{Call, Problem, Step};
 use toolgate::decision::{Context, Decision, Evaluator, Traced};
 use toolgate::sharing::Shared;
 use toolgate::workspace::Workspace;

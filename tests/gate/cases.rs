@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use toolgate::base::call::Call;
+use toolgate::base::Call;
 use toolgate::decision::{Context, Evaluator, Traced};
 use toolgate::workspace::Workspace;
 

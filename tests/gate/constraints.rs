@@ -1,7 +1,7 @@
 //! The edges of each operator that the worked cases leave out.
 
 use serde_json::{Value, json};
-use toolgate::base::verdict::Verdict;
+use toolgate::base::Verdict;
 use toolgate::gate::policy::Constraint;
 use toolgate::gate::policy::Evaluation::{self, Held, Unevaluable, Violated};
 

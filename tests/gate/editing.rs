@@ -1,5 +1,5 @@
 use serde_json::json;
-use toolgate::base::call::Caller;
+use toolgate::base::Caller;
 use toolgate::decision::Evaluator;
 use toolgate::gate::identity::jwt::{self, SigningKey};
 use toolgate::workspace::{Grant, Workspace};

@@ -1,7 +1,7 @@
 //! Waiting calls, rate counts and log rows stay with their agent, token and tool through edits.
 
 use serde_json::{Value, json};
-use toolgate::base::verdict::Verdict::{self, Allow, Ask, Deny};
+use toolgate::base::Verdict::{self, Allow, Ask, Deny};
 use toolgate::decision::Evaluator;
 use toolgate::enforce::follow::NameChanges;
 use toolgate::enforce::{ApprovalQueue, Host, Log};

@@ -1,6 +1,6 @@
 use serde_json::json;
+use toolgate::base::Verdict::{Allow, Ask, Deny};
 use toolgate::base::limits;
-use toolgate::base::verdict::Verdict::{Allow, Ask, Deny};
 use toolgate::decision::Evaluator;
 use toolgate::enforce::log::Event;
 use toolgate::enforce::{ApprovalQueue, Host, Log};

@@ -18,8 +18,7 @@ mod schemas;
 mod typing;
 
 use serde_json::Value;
-use toolgate::base::call::Call;
-use toolgate::base::time::Timestamp;
+use toolgate::base::{Call, Timestamp};
 use toolgate::decision::{Context, Decision, Evaluator};
 use toolgate::workspace::Workspace;
 

@@ -2,9 +2,7 @@ use std::collections::BTreeSet;
 
 use proptest::prelude::*;
 use serde_json::Value;
-use toolgate::base::call::{Call, Caller};
-use toolgate::base::reason::Reason;
-use toolgate::base::verdict::Verdict;
+use toolgate::base::{Call, Caller, Reason, Verdict};
 use toolgate::decision::{Context, Evaluator};
 use toolgate::gate::catalog::Entry;
 use toolgate::gate::identity::Agent;

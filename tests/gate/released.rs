@@ -1,7 +1,7 @@
 //! What release 0.1.0 wrote opens whole.
 
 use serde_json::Value;
-use toolgate::base::reason::Reason;
+use toolgate::base::Reason;
 use toolgate::decision::Evaluator;
 use toolgate::enforce::{ApprovalQueue, Log};
 use toolgate::workspace::{Workspace, link};

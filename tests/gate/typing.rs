@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
-use toolgate::base::verdict::Verdict;
+use toolgate::base::Verdict;
 use toolgate::gate::catalog::scopes::{read_list, read_one};
 use toolgate::gate::explain::rule::condition;
 use toolgate::gate::policy::Constraint;

@@ -9,7 +9,7 @@ mod policies;
 use std::hint::black_box;
 
 use cedar_policy::{Authorizer, Context, Decision, Entities, PolicySet};
-use toolgate::base::verdict::Verdict;
+use toolgate::base::Verdict;
 
 use measure::{Target, as_time, row, seconds};
 use policies::{Condition, Request, Rule};

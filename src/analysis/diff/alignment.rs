@@ -2,8 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use crate::base::json;
-use crate::base::work::Work;
+use crate::base::{Work, json};
 use crate::gate::policy::{Rule, RulePosition};
 
 pub struct Alignment {

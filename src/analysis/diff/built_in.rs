@@ -5,8 +5,7 @@ use serde_json::json;
 use super::gate::Who;
 use super::{Change, DiffItem, Unknown};
 use crate::analysis::access;
-use crate::base::sentence::sentence;
-use crate::base::time::Timestamp;
+use crate::base::{Timestamp, sentence};
 use crate::decision::Evaluator;
 use crate::gate::identity::Identity;
 

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use super::alignment::{Counterpart, Counterparts};
 use crate::analysis::access::Access;
-use crate::base::verdict::Verdict;
+use crate::base::Verdict;
 use crate::gate::identity::Agent;
 use crate::gate::policy::{Rule, RulePosition};
 use crate::gate::proof::{Condition, Demand, Goal, Goals};

@@ -7,10 +7,7 @@ use std::collections::HashSet;
 
 use super::{Change, DiffItem, Unknown};
 use crate::analysis::CLIENT_RULE_WORK;
-use crate::base::call::Call;
-use crate::base::json;
-use crate::base::sentence::{Sentence, sentence};
-use crate::base::work::Work;
+use crate::base::{Call, Sentence, Work, json, sentence};
 use crate::clients::{Client, Comparison, Difference, Session};
 
 pub async fn compare(old: &dyn Client, new: &dyn Client, work: &Work, report: &dyn Fn(DiffItem)) {

@@ -14,12 +14,7 @@ use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
-use crate::base::call::Call;
-use crate::base::sentence::Sentence;
-use crate::base::source::ClientKind;
-use crate::base::time::Timestamp;
-use crate::base::verdict::Verdict;
-use crate::base::work::{Steps, steps};
+use crate::base::{Call, ClientKind, Sentence, Steps, Timestamp, Verdict, steps};
 use crate::decision::Evaluator;
 
 /// A call whose verdict the edit changes, as both evaluators confirm.

@@ -3,9 +3,7 @@
 use std::sync::Arc;
 
 use super::{DiffItem, Unknown};
-use crate::base::sentence::sentence;
-use crate::base::time::Timestamp;
-use crate::base::work::Steps;
+use crate::base::{Steps, Timestamp, sentence};
 use crate::decision::Evaluator;
 use crate::gate::catalog::{Entry, Server, Tool};
 use crate::gate::policy::Rule;

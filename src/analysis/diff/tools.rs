@@ -1,7 +1,7 @@
 //! The two catalogs side by side.
 
 use super::Unknown;
-use crate::base::sentence::sentence;
+use crate::base::sentence;
 use crate::decision::Evaluator;
 use crate::gate::catalog::{Entry, RateLimit};
 

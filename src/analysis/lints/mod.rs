@@ -9,10 +9,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
 use super::CLIENT_RULE_WORK;
-use crate::base::order::OrderBy;
-use crate::base::time::Timestamp;
-use crate::base::work::{Steps, steps};
-use crate::base::{secrets, text};
+use crate::base::{OrderBy, Steps, Timestamp, secrets, steps, text};
 use crate::clients::{Client, Clients};
 use crate::decision::Evaluator;
 use crate::findings::{Finding, Lint, Severity};

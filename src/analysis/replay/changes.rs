@@ -5,10 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::json;
 
 use super::report::{Against, ChangedCall, Counts};
-use crate::base::call::{Call, main_field};
-use crate::base::order::OrderBy;
-use crate::base::verdict::Verdict;
-use crate::base::{json, limits};
+use crate::base::{Call, OrderBy, Verdict, json, limits, main_field};
 
 const LONGEST_CALL_BYTES: usize = 16 * 1024;
 

@@ -16,13 +16,7 @@ pub use report::{
     outcome_word,
 };
 
-use crate::base::call::{Action, Call};
-use crate::base::order::OrderBy;
-use crate::base::problem::Problem;
-use crate::base::reason::Reason;
-use crate::base::source::ClientKind;
-use crate::base::time::Timestamp;
-use crate::base::verdict::Verdict;
+use crate::base::{Action, Call, ClientKind, OrderBy, Problem, Reason, Timestamp, Verdict};
 use crate::clients::paths::{Folders, below};
 use crate::clients::{HistoryReader, RecordedCall, RecordedSession};
 use crate::decision::{Context, Decision, Evaluator, Options};

@@ -5,11 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::report::{Prompt, reportable};
-use crate::base::call::{Action, main_field};
-use crate::base::order::OrderBy;
-use crate::base::sentence::Sentence;
-use crate::base::verdict::Verdict;
-use crate::base::{limits, secrets};
+use crate::base::{Action, OrderBy, Sentence, Verdict, limits, main_field, secrets};
 use crate::clients::paths::Folders;
 use crate::clients::{Client, Need, Outcome, RecordedSession, RuleSuggester};
 use crate::decision::Decision;

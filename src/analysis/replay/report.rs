@@ -4,12 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::base::call::Call;
-use crate::base::secrets;
-use crate::base::sentence::{Sentence, sentence};
-use crate::base::source::Layer;
 use crate::base::text::{self, count};
-use crate::base::verdict::Verdict;
+use crate::base::{Call, Layer, Sentence, Verdict, secrets, sentence};
 use crate::gate::policy::RuleId;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::report::{UnusedRule, reportable};
-use crate::base::order::OrderBy;
+use crate::base::OrderBy;
 use crate::decision::{Decision, Evaluator};
 use crate::gate::policy::RuleId;
 

@@ -9,13 +9,7 @@ use serde::{Serialize, Serializer};
 use serde_json::json;
 
 use super::goals;
-use crate::base::call::Call;
-use crate::base::problem::Problem;
-use crate::base::reason::Reason;
-use crate::base::sentence::{Sentence, sentence};
-use crate::base::time::Timestamp;
-use crate::base::verdict::Verdict;
-use crate::base::work::{Steps, steps};
+use crate::base::{Call, Problem, Reason, Sentence, Steps, Timestamp, Verdict, sentence, steps};
 use crate::clients::{Goal, Ruling};
 use crate::decision::{Context, Evaluator, Traced};
 use crate::findings::Example;

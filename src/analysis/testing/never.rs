@@ -2,11 +2,8 @@
 
 use super::{TestResult, TestStatus};
 use crate::analysis::access::{self, Access};
-use crate::base::call::{Call, Caller};
-use crate::base::sentence::{Sentence, sentence};
 use crate::base::text::{count, near_miss};
-use crate::base::time::Timestamp;
-use crate::base::verdict::Verdict;
+use crate::base::{Call, Caller, Sentence, Timestamp, Verdict, sentence};
 use crate::decision::{Evaluator, Traced};
 use crate::findings::Example;
 use crate::gate::catalog::Entry;

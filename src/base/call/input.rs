@@ -4,8 +4,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use crate::base::problem::Problem;
-use crate::base::{json, secrets};
+use crate::base::{Problem, json, secrets};
 
 /// A call's arguments. JSON that no rule can safely read is kept, so that it can be refused.
 #[derive(Clone, Debug, PartialEq)]

@@ -5,8 +5,7 @@ use std::cell::Cell;
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{Scanner, ScannerOptions};
 
-use crate::base::limits;
-use crate::base::problem::Problem;
+use crate::base::{Problem, limits};
 
 /// What a reader has met so far. Each error is the message of a refusal.
 pub struct Tally {

@@ -1,8 +1,7 @@
 //! The JSON library's errors, reworded for people who do not know Rust.
 
 use super::Places;
-use crate::base::problem::Problem;
-use crate::base::text;
+use crate::base::{Problem, text};
 
 pub fn syntax_problem(text: &str, error: &serde_json::Error) -> Problem {
     if text.trim().is_empty() {

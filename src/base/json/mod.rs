@@ -13,7 +13,7 @@ pub use bounds::check_bounds;
 pub use places::Places;
 pub use strict::{parse, skim};
 
-use super::problem::Problem;
+use super::Problem;
 
 /// Reads typed data from a text, refusing duplicate keys.
 pub fn read<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {

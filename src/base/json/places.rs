@@ -4,8 +4,7 @@ use jsonc_parser::ast::Value;
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions};
 
-use crate::base::problem::Position;
-use crate::base::{limits, text};
+use crate::base::{Position, limits, text};
 
 /// Parse once, then look up as many paths as needed.
 pub struct Places<'a> {

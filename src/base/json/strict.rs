@@ -7,8 +7,7 @@ use serde_json::{Map, Value};
 
 use super::bounds::Tally;
 use super::{messages, without_mark};
-use crate::base::problem::Problem;
-use crate::base::{limits, text};
+use crate::base::{Problem, limits, text};
 
 type Wanted = fn(&Value) -> bool;
 

@@ -7,8 +7,8 @@ use regex_automata::util::look::{Look, LookMatcher};
 use regex_syntax::hir::ClassUnicode;
 
 use super::program::{Instruction, Program, Register};
-use crate::base::budget::{Budget, Overspent};
 use crate::base::text::fold_case;
+use crate::base::{Budget, Overspent};
 
 const STEPS_FOR_AN_INSTRUCTION: usize = 16;
 const STEPS_FOR_A_CHARACTER: usize = 8;

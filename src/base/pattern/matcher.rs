@@ -8,7 +8,7 @@ use regex_automata::nfa::thompson::pikevm::PikeVM;
 use regex_automata::nfa::thompson::{Compiler, Config, WhichCaptures};
 use regex_syntax::hir::Hir;
 
-use crate::base::budget::{Budget, Overspent};
+use crate::base::{Budget, Overspent};
 
 /// What the lazy DFA may build during one search, and how much of that stays for the next.
 const CACHE_BYTES: usize = 2 << 20;

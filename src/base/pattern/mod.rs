@@ -19,9 +19,7 @@ use regex_syntax::hir::Hir;
 pub use schema::{Engine, SchemaPattern};
 pub use size::{check_total_size, is_in, size_of};
 
-use super::budget::{Budget, Overspent};
-use super::problem::Problem;
-use super::{limits, text};
+use super::{Budget, Overspent, Problem, limits, text};
 use matcher::Matcher;
 
 /// A rule's pattern. It is checked when it is read and compiled at first use, so that long rule

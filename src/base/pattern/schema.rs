@@ -3,7 +3,7 @@
 use super::groups::{Group, flatten};
 use super::program::Program;
 use super::{bad, check_length, javascript, parse, size};
-use crate::base::problem::Problem;
+use crate::base::Problem;
 
 /// The largest pattern that is left to the validator, whose engine writes repeats out and gives
 /// up at 10 MB.

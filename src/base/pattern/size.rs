@@ -4,8 +4,7 @@ use regex_syntax::hir::{Class, Hir, HirKind, Repetition};
 use serde_json::Value;
 
 use super::{SchemaPattern, parse_regular};
-use crate::base::limits;
-use crate::base::problem::Problem;
+use crate::base::{Problem, limits};
 
 const ANY_PATTERN: usize = 32;
 const PROPERTY: usize = 200;

@@ -92,8 +92,3 @@ pub fn replace(
 pub fn is_distinctive(secret: &str) -> bool {
     secret.len() >= 6 && value::Look::of(secret) >= value::Look::Mixed
 }
-
-/// Whether a list of words, with spaces between them, has this one.
-fn lists(words: &str, word: &str) -> bool {
-    words.split_ascii_whitespace().any(|listed| listed.eq_ignore_ascii_case(word))
-}

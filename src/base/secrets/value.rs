@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use super::lists;
 use super::name::Hint;
-use crate::base::time::Timestamp;
+use crate::base::{Timestamp, contains_word};
 
 /// How much a value looks like a credential. The least comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -124,7 +123,7 @@ pub fn judge(hint: Hint, value: &str) -> Option<Range<usize>> {
 
 /// Whether an `Authorization` header can start with this word.
 pub fn is_scheme(word: &str) -> bool {
-    lists(SCHEMES, word)
+    contains_word(SCHEMES, word)
 }
 
 pub fn is_of_both_cases(value: &str) -> bool {
@@ -160,9 +159,9 @@ fn stands_in(value: &str) -> bool {
         || value.starts_with(".*")
         || ["${", "$(", "{{", "://", super::MASK_START].iter().any(|mark| value.contains(mark))
         || value.ends_with(['_', '-']) && value.len() < 14
-        || lists(KEYWORDS, value)
-        || value.rsplit_once('.').is_some_and(|(_, ending)| lists(FILE_ENDINGS, ending))
-        || !value.contains(' ') && parts.any(|part| lists(PLACEHOLDER_WORDS, part))
+        || contains_word(KEYWORDS, value)
+        || value.rsplit_once('.').is_some_and(|(_, ending)| contains_word(FILE_ENDINGS, ending))
+        || !value.contains(' ') && parts.any(|part| contains_word(PLACEHOLDER_WORDS, part))
 }
 
 fn is_host(text: &str) -> bool {

@@ -3,11 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use toolgate::base::call::{Call, Input};
-use toolgate::base::problem::{Position, Problem};
-use toolgate::base::sentence::sentence;
-use toolgate::base::time::Timestamp;
-use toolgate::base::verdict::Verdict;
+use toolgate::base::{Call, Input, Position, Problem, Timestamp, Verdict, sentence};
 use toolgate::decision::{Context, Evaluator, Traced};
 
 use crate::output::{self, Failure, Output, Status};

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use toolgate::analysis::diff::{Change, Diff};
-use toolgate::base::time::Timestamp;
+use toolgate::base::Timestamp;
 use toolgate::decision::Evaluator;
 
 use crate::output::{self, BOLD, DIM, Failure, Output, Status, paint, prose};

@@ -1,6 +1,6 @@
 //! Example calls in a terminal.
 
-use toolgate::base::verdict::Verdict;
+use toolgate::base::Verdict;
 use toolgate::findings::Example;
 
 use crate::output::{colour, paint, prose};

@@ -6,10 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use encoding_rs_io::DecodeReaderBytes;
-use toolgate::base::problem::Problem;
-use toolgate::base::sentence::{Sentence, sentence};
-use toolgate::base::source::Layer;
-use toolgate::base::{limits, text};
+use toolgate::base::{Layer, Problem, Sentence, limits, sentence, text};
 use toolgate::clients::claude_code::Mode;
 use toolgate::clients::{Clients, Discovery, FileError, FileSystem};
 use toolgate::workspace::Workspace;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use anstyle::{AnsiColor, Style};
 use toolgate::analysis::lints::{LintReport, Locations};
+use toolgate::base::Timestamp;
 use toolgate::base::text::{self, count};
-use toolgate::base::time::Timestamp;
 use toolgate::decision::Evaluator;
 use toolgate::findings::{Finding, Severity};
 

@@ -24,7 +24,7 @@ use std::process::ExitCode;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use clap::{Parser, Subcommand};
-use toolgate::base::time::Timestamp;
+use toolgate::base::Timestamp;
 
 use output::{Failure, Output, Status};
 

@@ -7,9 +7,7 @@ use std::process::ExitCode;
 use anstream::AutoStream;
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
-use toolgate::base::sentence::{Sentence, Span};
-use toolgate::base::verdict::Verdict;
-use toolgate::base::{json, text};
+use toolgate::base::{Sentence, Span, Verdict, json, text};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();

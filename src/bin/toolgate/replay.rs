@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use toolgate::analysis::replay::{Against, Counts, Replay, ReplayReport, outcome_word};
-use toolgate::base::sentence::Sentence;
 use toolgate::base::text::{count, visible};
-use toolgate::base::verdict::Verdict;
+use toolgate::base::{Sentence, Verdict};
 use toolgate::decision::Evaluator;
 use toolgate::workspace::has_history_name;
 use walkdir::WalkDir;

@@ -5,10 +5,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use toolgate::analysis::testing::TestReport;
-use toolgate::base::sentence::sentence;
 use toolgate::base::text::{self, count};
-use toolgate::base::time::Timestamp;
-use toolgate::base::verdict::Verdict;
+use toolgate::base::{Timestamp, Verdict, sentence};
 use toolgate::decision::Evaluator;
 use toolgate::gate::policy::RuleId;
 use toolgate::sharing::LONGEST_NOTE;

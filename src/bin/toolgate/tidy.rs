@@ -5,10 +5,8 @@ use std::sync::Arc;
 
 use serde_json::json;
 use toolgate::analysis::tidy::Tidy;
-use toolgate::base::problem::Problem;
-use toolgate::base::sentence::sentence;
-use toolgate::base::source::{FileId, Layer};
 use toolgate::base::text::{self, count};
+use toolgate::base::{FileId, Layer, Problem, sentence};
 use toolgate::clients::{FoundFile, StoredFile};
 use toolgate::decision::Evaluator;
 use toolgate::findings::{FileEdit, Finding, file_edits};

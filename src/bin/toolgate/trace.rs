@@ -2,9 +2,7 @@
 
 use std::io;
 
-use toolgate::base::explanation::Step;
-use toolgate::base::text;
-use toolgate::base::verdict::Verdict;
+use toolgate::base::{Step, Verdict, text};
 use toolgate::decision::Traced;
 use toolgate::gate::explain::TracedGate;
 use toolgate::gate::explain::policy::{Pass, RuleStatus};

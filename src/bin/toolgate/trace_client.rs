@@ -2,7 +2,7 @@
 
 use std::io;
 
-use toolgate::base::source::ClientKind;
+use toolgate::base::ClientKind;
 use toolgate::clients::{Client, Discovery};
 use toolgate::decision::{Evaluator, Traced};
 

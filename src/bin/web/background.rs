@@ -7,8 +7,7 @@ use std::time::Duration;
 
 use js_sys::Date;
 use leptos::prelude::*;
-use toolgate::base::time::Timestamp;
-use toolgate::base::work::Steps;
+use toolgate::base::{Steps, Timestamp};
 
 use crate::store::store;
 

@@ -4,9 +4,7 @@ use std::time::Duration;
 
 use js_sys::{Array, Date, Uint8Array};
 use leptos::prelude::*;
-use toolgate::base::problem::Problem;
-use toolgate::base::text;
-use toolgate::base::time::Timestamp;
+use toolgate::base::{Problem, Timestamp, text};
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{

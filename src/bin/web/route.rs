@@ -1,7 +1,7 @@
 //! Hash routes: `#/page` or `#/page/detail`, so that Back works on any static host.
 
 use leptos::prelude::*;
-use toolgate::base::source::Layer;
+use toolgate::base::Layer;
 use toolgate::gate::policy::RuleId;
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -13,8 +13,7 @@ use super::settings::layers::{
 };
 use super::settings::{Settings, apply};
 use super::{Config, Dropped, McpTool, Mode, Origin, Rule, Trace};
-use crate::base::source::Layer;
-use crate::base::verdict::Verdict;
+use crate::base::{Layer, Verdict};
 use crate::clients::Session;
 use crate::clients::paths::Folders;
 use crate::findings::FileEdit;

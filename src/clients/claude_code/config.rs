@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 
-use crate::base::source::Layer;
+use crate::base::Layer;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use super::Config;
 use super::explain::unread;
 use super::settings::{self, file_id, layer_of_file_name};
-use crate::base::sentence::{Sentence, sentence};
-use crate::base::source::Layer;
+use crate::base::{Layer, Sentence, sentence};
 use crate::clients::{Discovery, FileError, FileSystem, FoundFile};
 
 const MANAGED_FOLDER: &str = if cfg!(target_os = "macos") {

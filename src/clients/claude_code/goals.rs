@@ -4,16 +4,11 @@ use serde_json::json;
 
 use super::analysis::{example, runner, spelling};
 use super::{ClaudeCode, CommandPattern, Form, Origin, PathPattern};
-use crate::base::call::Call;
-use crate::base::source::Layer;
-use crate::base::verdict::Verdict;
+use crate::base::{Call, Layer, Table, Verdict};
 use crate::clients::{Attempt, Goal, Preset, paths};
-use crate::commands::Table;
+use crate::commands::{FORCE_PUSH, NETWORK, PUBLISHING};
 use crate::shell::Line;
 
-static FORCE_PUSH: Table = Table::new(include_str!("../../commands/data/no-force-push.txt"));
-static NETWORK: Table = Table::new(include_str!("../../commands/data/no-network.txt"));
-static PUBLISHING: Table = Table::new(include_str!("../../commands/data/no-publishing.txt"));
 const SECRET_FILES: [&str; 8] =
     [".env", ".env.*", "*.pem", "*.key", "id_rsa*", "id_ed25519*", "~/.ssh/**", "~/.aws/**"];
 /// Programs that reach the network, beyond those that are always tried.

@@ -9,12 +9,8 @@ use serde_json::json;
 use super::lints::{self, Audit};
 use super::settings::{self, Settings, file_id};
 use super::{ClaudeCode, Config, Mode, diff, discovery, explain, goals, history};
-use crate::base::call::{Action, Call};
-use crate::base::problem::Problem;
 use crate::base::secrets::Known;
-use crate::base::sentence::sentence;
-use crate::base::source::{ClientKind, FileId, Layer};
-use crate::base::verdict::Verdict;
+use crate::base::{Action, Call, ClientKind, FileId, Layer, Problem, Verdict, sentence};
 use crate::clients::paths::Folders;
 use crate::clients::{
     AdviceReport, Attempt, Client, ClientConfig, Comparison, Difference, Discovery, FileError,

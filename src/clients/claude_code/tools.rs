@@ -72,7 +72,7 @@ pub struct Offer {
 impl ClaudeCode {
     /// The built-in tools, then the known MCP tools.
     pub fn tools(&self) -> Vec<Offer> {
-        let names = lists::OFFERED_TOOLS.iter().map(str::to_owned).chain(self.mcp.keys().cloned());
+        let names = lists::OFFERED_TOOLS.keys().map(str::to_owned).chain(self.mcp.keys().cloned());
         names.map(|tool| Offer { hidden_by: self.hidden_by(&tool), tool }).collect()
     }
 

@@ -6,8 +6,7 @@ use serde_json::value::RawValue;
 use serde_json::{Deserializer, Map, Value};
 
 use super::{Server, Tool};
-use crate::base::problem::Problem;
-use crate::base::{json, limits, text};
+use crate::base::{Problem, json, limits, text};
 
 /// A command that prints a server's tools.
 pub const FETCH_COMMAND: &str = "npx @modelcontextprotocol/inspector --cli YOUR-SERVER-COMMAND --method tools/list > tools.json";

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::base::problem::Problem;
+use crate::base::Problem;
 
 /// For each scope, the scopes that come with it.
 pub type Implies = BTreeMap<String, Vec<String>>;

@@ -5,7 +5,7 @@ pub mod rule;
 mod steps;
 
 use super::{Gate, GateTrace};
-use crate::base::call::Input;
+use crate::base::Input;
 
 /// The gate's trace of a call, with what is needed to put it into words.
 #[derive(Clone, Copy)]

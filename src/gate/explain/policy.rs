@@ -3,8 +3,7 @@
 use serde::Serialize;
 
 use super::{TracedGate, rule};
-use crate::base::sentence::Sentence;
-use crate::base::verdict::Verdict;
+use crate::base::{Sentence, Verdict};
 use crate::gate::identity::Agent;
 use crate::gate::policy::{Evaluation, PolicyRun, Rule, RuleId, RulePosition};
 

@@ -2,9 +2,7 @@
 
 use serde_json::Value;
 
-use crate::base::sentence::{Sentence, sentence};
-use crate::base::verdict::Verdict;
-use crate::base::{json, secrets};
+use crate::base::{Sentence, Verdict, json, secrets, sentence};
 use crate::gate::policy::constraint::{Operator, Reading, Unreadable};
 use crate::gate::policy::{Constraint, Rule};
 

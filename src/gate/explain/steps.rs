@@ -1,10 +1,9 @@
 //! The gate's steps in words: what each one saw, and what would change a refusal.
 
 use super::{TracedGate, rule};
-use crate::base::explanation::{Explanation, Step, StepReport, verdict_words};
-use crate::base::sentence::{Sentence, sentence};
-use crate::base::text;
-use crate::base::verdict::Verdict;
+use crate::base::{
+    Explanation, Sentence, Step, StepReport, Verdict, sentence, text, verdict_words,
+};
 use crate::gate::Refusal;
 use crate::gate::catalog::Entry;
 use crate::gate::catalog::schema::InputFault;

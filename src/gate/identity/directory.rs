@@ -4,9 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, OnceLock};
 
 use super::{Agent, Token};
-use crate::base::call::Caller;
-use crate::base::limits;
-use crate::base::time::Timestamp;
+use crate::base::{Caller, Timestamp, limits};
 use crate::gate::catalog::scopes::{Implies, closure};
 
 /// An identity's position in a [`Directory`].

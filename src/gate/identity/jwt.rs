@@ -7,8 +7,7 @@ use serde_json::{Value, json};
 use sha2::Sha256;
 
 use super::{Directory, Identity};
-use crate::base::call::{Call, Caller};
-use crate::base::secrets;
+use crate::base::{Call, Caller, secrets};
 
 const HEADER: &str = r#"{"alg":"HS256","typ":"JWT"}"#;
 

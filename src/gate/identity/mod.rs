@@ -7,9 +7,7 @@ use serde::{Deserialize, Serialize};
 
 pub use directory::{Directory, Identity, IdentityId, Lapse};
 
-use crate::base::source::ClientKind;
-use crate::base::time::Timestamp;
-use crate::base::verdict::Verdict;
+use crate::base::{ClientKind, Timestamp, Verdict};
 
 /// Something that calls tools.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

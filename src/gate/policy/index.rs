@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use super::Rule;
-use crate::base::order::OrderBy;
+use crate::base::OrderBy;
 use crate::gate::catalog::{Catalog, Entry};
 
 /// A rule's place in evaluation order.

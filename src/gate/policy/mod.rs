@@ -12,8 +12,7 @@ pub use rule::{Rule, RuleId};
 
 use super::catalog::Entry;
 use super::identity::Agent;
-use crate::base::budget::Budget;
-use crate::base::verdict::Verdict;
+use crate::base::{Budget, Verdict};
 
 /// One agent's pass down the rules.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -4,9 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Constraint, Evaluation};
-use crate::base::budget::Budget;
 use crate::base::secrets::Known;
-use crate::base::verdict::Verdict;
+use crate::base::{Budget, Verdict};
 use crate::gate::catalog::Entry;
 
 pub type RuleId = i64;

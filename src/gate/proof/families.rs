@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::candidates::{around, closest, numbers_in};
 use super::value::all_pass;
 use super::wanted::{Outcomes, Test};
-use crate::base::work::Work;
+use crate::base::Work;
 use crate::gate::policy::constraint::Operator;
 use crate::gate::policy::constraint::folder::{Folder, loosely_equal};
 

@@ -7,8 +7,7 @@
 use serde_json::Value;
 
 use super::wanted::{Outcomes, Test};
-use crate::base::verdict::Verdict;
-use crate::base::work::Work;
+use crate::base::{Verdict, Work};
 use crate::gate::policy::constraint::folder::loosely_equal;
 use crate::gate::policy::constraint::{Operator, number};
 use crate::gate::policy::{Constraint, Evaluation, Rule};

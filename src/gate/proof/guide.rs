@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::text::Texts;
 use super::wanted::{Outcomes, Test};
-use crate::base::work::Work;
+use crate::base::Work;
 use crate::gate::catalog::Entry;
 use crate::gate::catalog::schema::{Field, Kind, argument_paths, sample_input};
 use crate::gate::policy::constraint::{ArgPath, Operator, Step};

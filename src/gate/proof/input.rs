@@ -15,8 +15,8 @@ use super::text::Texts;
 use super::value::Chooser;
 use super::wanted::{Outcomes, Test};
 use super::{Aim, Answer};
+use crate::base::Work;
 use crate::base::text::fold_case;
-use crate::base::work::Work;
 use crate::gate::policy::constraint::{Operator, Step};
 
 /// What a place holds; `None` is nothing at all.

@@ -24,8 +24,7 @@ pub use goal::{Condition, Demand, Goal};
 
 use super::catalog::Entry;
 use super::policy::Constraint;
-use crate::base::limits;
-use crate::base::work::Work;
+use crate::base::{Work, limits};
 use guide::Guide;
 use input::Builder;
 use text::Texts;

@@ -10,8 +10,7 @@ use super::input::Built;
 use super::text::Texts;
 use super::wanted::{Outcomes, Test};
 use super::{Aim, Answer, candidates, families};
-use crate::base::limits;
-use crate::base::work::Work;
+use crate::base::{Work, limits};
 use crate::gate::catalog::schema::Kind;
 use crate::gate::policy::constraint::Step;
 

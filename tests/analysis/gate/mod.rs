@@ -9,9 +9,7 @@ mod random;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use toolgate::base::call::Call;
-use toolgate::base::time::Timestamp;
-use toolgate::base::verdict::Verdict;
+use toolgate::base::{Call, Timestamp, Verdict};
 use toolgate::decision::{Context, Evaluator};
 use toolgate::workspace::Workspace;
 

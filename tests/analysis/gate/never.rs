@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 use toolgate::analysis::testing::{self, TestResult, TestStatus};
-use toolgate::base::verdict::Verdict;
+use toolgate::base::Verdict;
 
 use super::{EXAMPLE, load, now, policy, verdict};
 

@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 use toolgate::analysis::diff::Diff;
-use toolgate::base::source::ClientKind;
+use toolgate::base::ClientKind;
 
 use super::*;
 

@@ -1,5 +1,5 @@
 use toolgate::analysis::goals::{Remedy, Search, search};
-use toolgate::base::source::ClientKind;
+use toolgate::base::ClientKind;
 use toolgate::clients::claude_code::settings::apply::apply;
 use toolgate::clients::{Goal, Preset};
 

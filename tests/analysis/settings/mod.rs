@@ -11,10 +11,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use toolgate::analysis::lints::LintReport;
-use toolgate::base::call::Call;
-use toolgate::base::source::Layer;
-use toolgate::base::time::Timestamp;
-use toolgate::base::verdict::Verdict;
+use toolgate::base::{Call, Layer, Timestamp, Verdict};
 use toolgate::decision::{Context, Evaluator};
 use toolgate::findings::{Finding, Severity};
 use toolgate::workspace::Workspace;

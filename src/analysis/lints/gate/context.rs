@@ -3,11 +3,7 @@
 use serde_json::Value;
 
 use crate::analysis::access::{Access, call_by, judge};
-use crate::base::names;
-use crate::base::sentence::{Sentence, sentence};
-use crate::base::time::Timestamp;
-use crate::base::verdict::Verdict;
-use crate::base::work::Work;
+use crate::base::{Sentence, Timestamp, Verdict, Work, names, sentence};
 use crate::decision::Evaluator;
 use crate::findings::{Edit, Example, Finding, Fix, Lint, Location, Severity};
 use crate::gate::catalog::Entry;

@@ -1,6 +1,5 @@
 use super::context::{LintContext, LintedRule};
-use crate::base::sentence::sentence;
-use crate::base::verdict::Verdict;
+use crate::base::{Verdict, sentence};
 use crate::findings::{Finding, Lint, Severity};
 use crate::gate::policy::Constraint;
 use crate::gate::policy::constraint::Operator;

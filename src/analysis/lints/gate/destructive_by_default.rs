@@ -1,8 +1,7 @@
 use super::context::{LintContext, MOST_COMPARED, only_reads, rule_for};
 use crate::analysis::access::Access;
 use crate::base::names::has_word;
-use crate::base::sentence::sentence;
-use crate::base::verdict::Verdict;
+use crate::base::{Verdict, sentence};
 use crate::findings::{Edit, Finding, Fix, Lint, Location, Severity, some_of};
 use crate::gate::catalog::Entry;
 use crate::gate::proof::{Condition, Demand, Goal};

@@ -5,9 +5,8 @@ use std::slice::from_ref;
 
 use super::context::{LintContext, LintedRule, admits, constraint, only_reads, rule_for};
 use crate::analysis::access::Access;
-use crate::base::json;
 use crate::base::names::{has_word, names_path};
-use crate::base::verdict::Verdict;
+use crate::base::{Verdict, json};
 use crate::findings::{Edit, Example};
 use crate::gate::catalog::Entry;
 use crate::gate::catalog::schema::{Field, Kind};

@@ -1,6 +1,5 @@
 use super::context::{LintContext, LintedRule};
-use crate::base::sentence::{Sentence, sentence};
-use crate::base::verdict::Verdict;
+use crate::base::{Sentence, Verdict, sentence};
 use crate::findings::{Finding, Lint};
 use crate::gate::explain::rule::condition;
 use crate::gate::proof::{Condition, Goal};

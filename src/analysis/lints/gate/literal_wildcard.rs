@@ -1,7 +1,7 @@
 use serde_json::Value;
 
 use super::context::{LintContext, LintedRule, constraint};
-use crate::base::sentence::sentence;
+use crate::base::sentence;
 use crate::findings::{Example, Finding, Lint};
 use crate::gate::policy::Constraint;
 use crate::gate::policy::constraint::Operator;

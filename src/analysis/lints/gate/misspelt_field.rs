@@ -3,7 +3,7 @@ use serde_json::Value;
 use super::context::LintContext;
 use crate::analysis::access::Access;
 use crate::base::names::words;
-use crate::base::sentence::sentence;
+use crate::base::sentence;
 use crate::findings::{Edit, Finding, Fix, Lint, Location, Severity};
 use crate::gate::catalog::{Entry, RateLimit, Tool};
 

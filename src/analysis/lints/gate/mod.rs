@@ -19,8 +19,7 @@ mod unknown_tool;
 mod unusable_schema;
 mod wrong_type;
 
-use crate::base::time::Timestamp;
-use crate::base::work::Work;
+use crate::base::{Timestamp, Work};
 use crate::decision::Evaluator;
 use crate::findings::{Finding, Lint};
 use context::LintContext;

@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use super::context::{LintContext, constraint};
 use super::fence::{Fence, arguments_like};
 use crate::base::names::has_word;
-use crate::base::sentence::sentence;
+use crate::base::sentence;
 use crate::findings::{Finding, Fix, Lint, Severity};
 use crate::gate::catalog::Entry;
 use crate::gate::policy::constraint::folder::Folder;

@@ -1,6 +1,6 @@
 use super::context::{LintContext, LintedRule, admits, constraint};
 use crate::base::names::names_path;
-use crate::base::sentence::sentence;
+use crate::base::sentence;
 use crate::findings::{Finding, Lint, Severity};
 use crate::gate::policy::Constraint;
 use crate::gate::policy::constraint::Operator;

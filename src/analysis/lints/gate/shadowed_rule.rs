@@ -1,10 +1,7 @@
 use std::collections::HashMap;
 
 use super::context::{LintContext, LintedRule, MOST_COMPARED};
-use crate::base::json;
-use crate::base::order::OrderBy;
-use crate::base::sentence::{Sentence, sentence};
-use crate::base::verdict::Verdict;
+use crate::base::{OrderBy, Sentence, Verdict, json, sentence};
 use crate::findings::{Edit, Finding, Fix, Lint, Severity};
 use crate::gate::catalog::{Entry, ToolId};
 use crate::gate::policy::Rule;

@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use super::context::{LintContext, admits, only_reads};
 use super::fence::{Fence, arguments_like};
 use crate::base::names::{has_word, names_path, words};
-use crate::base::sentence::sentence;
+use crate::base::sentence;
 use crate::findings::{Finding, Fix, Lint, Severity, some_of};
 use crate::gate::catalog::Entry;
 use crate::gate::policy::Constraint;

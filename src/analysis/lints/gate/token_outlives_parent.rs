@@ -1,5 +1,5 @@
 use super::context::LintContext;
-use crate::base::sentence::sentence;
+use crate::base::sentence;
 use crate::findings::{Edit, Finding, Fix, Lint, Location, Severity};
 use crate::gate::identity::{Identity, Token};
 

@@ -1,6 +1,5 @@
 use super::context::LintContext;
-use crate::base::call::Caller;
-use crate::base::sentence::{Sentence, sentence};
+use crate::base::{Caller, Sentence, sentence};
 use crate::findings::{Edit, Finding, Fix, Lint, Location, Severity};
 use crate::gate::catalog::scopes::closure;
 use crate::gate::identity::{Identity, Token};

@@ -2,7 +2,7 @@ use regex_syntax::hir::Look;
 
 use super::context::{LintContext, LintedRule, admits, constraint};
 use crate::base::pattern::Pattern;
-use crate::base::sentence::sentence;
+use crate::base::sentence;
 use crate::findings::{Finding, Lint, Severity};
 use crate::gate::policy::Constraint;
 use crate::gate::policy::constraint::Operator;

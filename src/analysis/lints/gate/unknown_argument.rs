@@ -1,7 +1,6 @@
 use super::context::{LintContext, LintedRule};
-use crate::base::sentence::sentence;
 use crate::base::text::near_miss;
-use crate::base::verdict::Verdict;
+use crate::base::{Verdict, sentence};
 use crate::findings::{Finding, Lint, Severity, some_of};
 use crate::gate::catalog::Entry;
 use crate::gate::catalog::schema::Kind;

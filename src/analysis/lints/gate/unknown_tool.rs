@@ -1,7 +1,6 @@
 use super::context::{LintContext, LintedRule};
-use crate::base::glob;
-use crate::base::sentence::sentence;
 use crate::base::text::near_miss;
+use crate::base::{glob, sentence};
 use crate::findings::{Edit, Finding, Fix, Lint};
 use crate::gate::policy::Rule;
 

@@ -2,7 +2,7 @@ use serde_json::Value;
 
 use super::context::LintContext;
 use crate::analysis::access::Access;
-use crate::base::sentence::sentence;
+use crate::base::sentence;
 use crate::findings::{Finding, Lint, Location, Severity};
 use crate::gate::catalog::Entry;
 use crate::gate::catalog::schema::{InputFault, fields};

@@ -1,8 +1,8 @@
 use serde_json::Value;
 
 use super::context::{LintContext, LintedRule};
-use crate::base::sentence::{Sentence, sentence};
 use crate::base::text::near_miss;
+use crate::base::{Sentence, sentence};
 use crate::findings::{Finding, Fix, Lint, Severity};
 use crate::gate::catalog::schema::{Field, Kind};
 use crate::gate::policy::Constraint;

@@ -3,7 +3,7 @@
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use toolgate::base::call::Call;
+use toolgate::base::Call;
 
 use super::Icon;
 use crate::browser;

@@ -1,8 +1,7 @@
 //! A list of constraints, edited in rows or as a JSON array. The two stay in step.
 
 use leptos::prelude::*;
-use toolgate::base::json;
-use toolgate::base::problem::Problem;
+use toolgate::base::{Problem, json};
 use toolgate::gate::catalog::schema::Field;
 use toolgate::gate::explain::rule::operator_words;
 use toolgate::gate::policy::Constraint;

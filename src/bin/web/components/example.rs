@@ -1,7 +1,7 @@
 //! A call that shows something, with its verdict and a way to try it.
 
 use leptos::prelude::*;
-use toolgate::base::call::Call;
+use toolgate::base::Call;
 use toolgate::findings::Example;
 
 use super::{TryButton, prose, verdict_badge};

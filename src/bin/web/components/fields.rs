@@ -3,8 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use leptos::prelude::*;
-use toolgate::base::text;
-use toolgate::base::verdict::Verdict;
+use toolgate::base::{Verdict, text};
 
 use super::{effect, live};
 

@@ -2,7 +2,7 @@
 
 use leptos::ev::{KeyboardEvent, MouseEvent, SubmitEvent};
 use leptos::prelude::*;
-use toolgate::base::problem::Problem;
+use toolgate::base::Problem;
 
 use super::{Button, live, problem};
 

@@ -4,9 +4,7 @@
 use std::rc::Rc;
 
 use leptos::prelude::*;
-use toolgate::base::problem::Problem;
-use toolgate::base::source::Layer;
-use toolgate::base::text;
+use toolgate::base::{Layer, Problem, text};
 use toolgate::clients::claude_code::settings::file_name;
 
 use super::{Choice, Dialog, Form, Select, live};

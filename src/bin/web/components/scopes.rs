@@ -1,7 +1,7 @@
 //! Scopes as chips.
 
 use leptos::prelude::*;
-use toolgate::base::problem::Problem;
+use toolgate::base::Problem;
 use toolgate::gate::catalog::scopes::read_list;
 
 use super::{Icon, IconButton, TextField, live, problem, scope_names};

@@ -1,10 +1,7 @@
 //! Users' text and verdicts, as they are shown everywhere.
 
 use leptos::prelude::*;
-use toolgate::base::problem::Problem;
-use toolgate::base::sentence::{Sentence, Span};
-use toolgate::base::text;
-use toolgate::base::verdict::Verdict;
+use toolgate::base::{Problem, Sentence, Span, Verdict, text};
 
 use super::Icon;
 

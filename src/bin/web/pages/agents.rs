@@ -1,10 +1,7 @@
 //! Agents: their scopes, default modes and kill switches.
 
 use leptos::prelude::*;
-use toolgate::base::call::Caller;
-use toolgate::base::source::ClientKind;
-use toolgate::base::text;
-use toolgate::base::verdict::Verdict;
+use toolgate::base::{Caller, ClientKind, Verdict, text};
 use toolgate::gate::identity::Agent;
 
 use super::Page;

@@ -1,8 +1,7 @@
 //! An agent's kill switch, which says beforehand what it will cut off.
 
 use leptos::prelude::*;
-use toolgate::base::sentence::{Sentence, sentence};
-use toolgate::base::text;
+use toolgate::base::{Sentence, sentence, text};
 
 use crate::components::{Button, Icon, hint, live, prose};
 use crate::store::{Store, store};

@@ -2,9 +2,7 @@
 
 use leptos::prelude::*;
 use serde_json::{Map, Value};
-use toolgate::base::call::main_field;
-use toolgate::base::sentence::{Sentence, sentence};
-use toolgate::base::{json, text};
+use toolgate::base::{Sentence, json, main_field, sentence, text};
 use toolgate::gate::catalog::schema::{Field, Kind, fields};
 
 use super::built_in::PlainArgument;

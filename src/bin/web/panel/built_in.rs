@@ -2,9 +2,7 @@
 
 use leptos::prelude::*;
 use serde_json::{Value, json};
-use toolgate::base::call::main_field;
-use toolgate::base::json;
-use toolgate::base::order::OrderBy;
+use toolgate::base::{OrderBy, json, main_field};
 use toolgate::clients::claude_code::is_built_in;
 use toolgate::decision::Evaluator;
 

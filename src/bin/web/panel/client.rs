@@ -1,8 +1,7 @@
 //! The client's step of a trace: each command of a line, caveats, and how to end a prompt.
 
 use leptos::prelude::*;
-use toolgate::base::order::OrderBy;
-use toolgate::base::text;
+use toolgate::base::{OrderBy, text};
 use toolgate::clients::{Client, Note as Caveat, PartReport};
 
 use crate::browser;

@@ -2,10 +2,7 @@
 
 use leptos::prelude::*;
 
-use toolgate::base::problem::Problem;
-use toolgate::base::sentence::Sentence;
-use toolgate::base::verdict::Verdict;
-use toolgate::base::{json, text};
+use toolgate::base::{Problem, Sentence, Verdict, json, text};
 use toolgate::decision::Traced;
 use toolgate::enforce::sanitize::Sanitized;
 use toolgate::enforce::{ApprovalQueue, Host, Receipt, Waiting};

@@ -8,8 +8,7 @@ mod invoke;
 mod trace;
 
 use leptos::prelude::*;
-use toolgate::base::explanation::Explanation;
-use toolgate::base::verdict::Verdict;
+use toolgate::base::{Explanation, Verdict};
 use toolgate::gate::identity::Agent;
 
 pub use caller::choose_tool;

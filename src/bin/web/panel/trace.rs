@@ -1,8 +1,7 @@
 //! The path of checks, and under the policy step each rule and constraint.
 
 use leptos::prelude::*;
-use toolgate::base::explanation::{Step, StepReport};
-use toolgate::base::text;
+use toolgate::base::{Step, StepReport, text};
 use toolgate::gate::explain::policy::{ConstraintReport, Pass, RuleReport, RuleStatus};
 use toolgate::gate::policy::Evaluation;
 

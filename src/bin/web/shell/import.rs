@@ -1,7 +1,7 @@
 //! Open your file: the button, its dialog, and a drop anywhere on the page.
 
 use leptos::prelude::*;
-use toolgate::base::problem::Problem;
+use toolgate::base::Problem;
 
 use super::opening::Opening;
 use crate::components::{

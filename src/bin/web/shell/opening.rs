@@ -3,9 +3,7 @@
 use leptos::ev::DragEvent;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use toolgate::base::problem::Problem;
-use toolgate::base::source::Layer;
-use toolgate::base::text;
+use toolgate::base::{Layer, Problem, text};
 use toolgate::clients::claude_code::Config;
 use toolgate::clients::claude_code::settings::layer_of_file_name;
 use toolgate::gate::catalog::import::Listing;

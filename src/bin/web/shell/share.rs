@@ -1,7 +1,7 @@
 //! Links that carry a workspace and a call in their fragment, which no server ever receives.
 
 use leptos::prelude::*;
-use toolgate::base::problem::Problem;
+use toolgate::base::Problem;
 use toolgate::sharing::Shared;
 use toolgate::workspace::link::{self, Link};
 

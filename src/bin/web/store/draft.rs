@@ -3,10 +3,7 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use toolgate::base::call::{Call, Caller, Input};
-use toolgate::base::json;
-use toolgate::base::problem::Problem;
-use toolgate::base::time::Timestamp;
+use toolgate::base::{Call, Caller, Input, Problem, Timestamp, json};
 use toolgate::clients::Ruling;
 use toolgate::clients::claude_code::Rule;
 use toolgate::decision::{Decision, Evaluator, Traced};

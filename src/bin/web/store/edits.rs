@@ -3,9 +3,7 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use toolgate::base::call::Caller;
-use toolgate::base::problem::Problem;
-use toolgate::base::time::Timestamp;
+use toolgate::base::{Caller, Problem, Timestamp};
 use toolgate::decision::Evaluator;
 use toolgate::enforce::follow::NameChanges;
 use toolgate::enforce::log::Event;

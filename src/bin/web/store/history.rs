@@ -1,6 +1,6 @@
 //! Undo and redo, as earlier and later texts of the workspace.
 
-use toolgate::base::time::Timestamp;
+use toolgate::base::Timestamp;
 
 const STEPS: usize = 200;
 const BYTES: usize = 32 * 1024 * 1024;

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-use toolgate::base::problem::Problem;
+use toolgate::base::Problem;
 
 use super::Storage;
 

@@ -1,9 +1,7 @@
 //! Edits to Claude Code's settings, which several pages and Try a call make.
 
-use toolgate::base::problem::Problem;
-use toolgate::base::source::Layer;
 use toolgate::base::text::count;
-use toolgate::base::verdict::Verdict;
+use toolgate::base::{Layer, Problem, Verdict};
 use toolgate::clients::claude_code::Config;
 use toolgate::clients::claude_code::settings::{self, FileStatus};
 use toolgate::workspace::Workspace;

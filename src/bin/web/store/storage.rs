@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use leptos::prelude::*;
-use toolgate::base::problem::Problem;
+use toolgate::base::Problem;
 
 /// A key that holds this is for one tab alone, and goes to session storage.
 pub const TAB: &str = ".tab-";

@@ -6,8 +6,7 @@ mod remedy;
 use serde_json::Value;
 
 use super::{Cause, ClaudeCode, Obstacle};
-use crate::base::call::Action;
-use crate::base::verdict::Verdict;
+use crate::base::{Action, Verdict};
 use crate::clients::{Outcome, Session};
 use crate::shell::Construct;
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::base::verdict::Verdict;
+use crate::base::Verdict;
 use crate::clients::claude_code::decide::bash::allow_spelling;
 use crate::clients::claude_code::{
     ClaudeCode, CommandPattern, Defect, Dropped, FileAccess, Matcher, Rule, Trace,

@@ -3,8 +3,7 @@
 use serde_json::Value;
 
 use super::shell_of;
-use crate::base::call::main_field;
-use crate::base::verdict::Verdict;
+use crate::base::{Verdict, main_field};
 use crate::clients::claude_code::{Cause, ClaudeCode, Form, Obstacle, Part, Trace};
 use crate::clients::paths::below;
 use crate::clients::{Outcome, Session};

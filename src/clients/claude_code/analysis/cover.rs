@@ -6,10 +6,7 @@ use std::sync::Arc;
 use super::example::tool_glob;
 use super::inclusion::includes;
 use super::only_rule;
-use crate::base::call::Call;
-use crate::base::order::OrderBy;
-use crate::base::source::Layer;
-use crate::base::verdict::Verdict;
+use crate::base::{Call, Layer, OrderBy, Verdict};
 use crate::clients::claude_code::{ClaudeCode, CommandPattern, FileAccess, Form, Matcher, Rule};
 use crate::shell::Line;
 

@@ -1,9 +1,7 @@
 //! Whether one rule matches every call that another does. Where that is not plain, the answer is no.
 
 use super::example::tool_glob;
-use crate::base::glob;
-use crate::base::source::Layer;
-use crate::base::verdict::Verdict;
+use crate::base::{Layer, Verdict, glob};
 use crate::clients::claude_code::{CommandPattern, Form, Matcher, Origin, PathPattern, Root, Rule};
 
 /// Stands for a narrower pattern's star, so that only a star of the broader one matches it.

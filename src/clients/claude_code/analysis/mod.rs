@@ -12,9 +12,7 @@ use serde_json::{Value, json};
 
 use super::settings::FileStatus;
 use super::{ClaudeCode, Config, Matcher, Rule, Trace};
-use crate::base::call::Call;
-use crate::base::source::Layer;
-use crate::base::verdict::Verdict;
+use crate::base::{Call, Layer, Verdict};
 use crate::findings::Example;
 
 /// How many rules' examples are tried in a search for any call that shows a change.

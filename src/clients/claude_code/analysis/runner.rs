@@ -1,6 +1,6 @@
 //! Lines in which an interpreter, shell or runner runs another command, unseen by deny rules.
 
-use crate::base::names::lists;
+use crate::base::contains_word;
 use crate::clients::claude_code::CommandPattern;
 use crate::clients::claude_code::lists::WRAPPERS;
 use crate::commands::{RUNNERS, after_words, first_word};
@@ -17,8 +17,9 @@ pub fn lines(command: &str) -> impl Iterator<Item = String> {
 /// writes it: `.venv/bin/python3.12` is `python3`.
 pub fn matching(pattern: &CommandPattern, command: &str) -> Vec<String> {
     if let CommandPattern::Exact(program) = pattern {
-        let piped =
-            lines(command).filter(|_| lists(READ_STANDARD_INPUT, program)).find_map(|line| {
+        let piped = lines(command)
+            .filter(|_| contains_word(READ_STANDARD_INPUT, program))
+            .find_map(|line| {
                 let (_option, code) = after_words(&line, program)?.trim_start().split_once(' ')?;
                 Some(format!("echo {code} | {program}"))
             });

@@ -4,9 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::base::call::main_field;
-use crate::base::glob;
-use crate::base::verdict::Verdict;
+use crate::base::{Verdict, glob, main_field};
 use crate::clients::claude_code::client::Context;
 use crate::clients::claude_code::{
     Cause, Caveat, DocumentationGap, FileAccess, Part, Rule, Unmodelled, Unobserved, lists,

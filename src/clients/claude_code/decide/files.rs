@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::check::{Check, Stance};
 use super::special_paths::{is_ambiguous, is_clients_own, is_protected};
-use crate::base::verdict::Verdict;
+use crate::base::Verdict;
 use crate::clients::claude_code::client::Context;
 use crate::clients::claude_code::rules::index::Index;
 use crate::clients::claude_code::rules::path_characters::fold_case;

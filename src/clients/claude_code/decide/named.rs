@@ -9,7 +9,7 @@ impl Context<'_> {
         // The client finds a subagent whatever the case and the separators in its name.
         let letters = |name: &str| name.to_lowercase().replace([' ', '-', '_'], "");
         let custom = self.client.config.agents.iter().map(String::as_str);
-        let mut known = custom.chain(lists::BUILT_IN_AGENTS.iter());
+        let mut known = custom.chain(lists::BUILT_IN_AGENTS.keys());
         let meant = known.find(|known| letters(known) == letters(name)).unwrap_or(name);
         let fits = |matcher: &Matcher| is_named(matcher, name) || is_named(matcher, meant);
         match self.client.deny.named("Agent", fits) {

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::bash;
 use super::check::{Check, Stance};
-use crate::base::verdict::Verdict;
+use crate::base::Verdict;
 use crate::clients::Outcome;
 use crate::clients::claude_code::client::Context;
 use crate::clients::claude_code::{Cause, Caveat, HookAnswer, Mode, NoPrompt, Rule, Trace, lists};

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::base::verdict::Verdict;
+use crate::base::Verdict;
 use crate::clients::Outcome;
 use crate::clients::claude_code::{Caveat, Mode, Rule, Unmodelled};
 use crate::shell::Construct;

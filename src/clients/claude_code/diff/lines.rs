@@ -1,8 +1,7 @@
 //! Shell lines that can start to run although no rule for them was added.
 
 use super::{Difference, Pair};
-use crate::base::call::Call;
-use crate::base::sentence::sentence;
+use crate::base::{Call, sentence};
 
 /// Lines that need no rule until any deny or ask rule is about reading.
 const READS_UNPLACED_FILES: [&str; 2] = ["cd src; cat notes.txt &", "xargs cat &"];

@@ -11,9 +11,7 @@ use std::collections::HashSet;
 
 use super::analysis::cover::Covers;
 use super::{ClaudeCode, Form, Matcher, Origin, Root, Rule};
-use crate::base::sentence::sentence;
-use crate::base::source::Layer;
-use crate::base::verdict::Verdict;
+use crate::base::{Layer, Verdict, sentence};
 use crate::clients::{Comparison, Difference};
 
 pub fn compare<'a>(old: &'a ClaudeCode, new: &'a ClaudeCode) -> Comparison<'a> {

@@ -4,10 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::{Difference, Pair, Side, identity};
-use crate::base::call::Call;
-use crate::base::glob;
-use crate::base::sentence::sentence;
-use crate::base::verdict::Verdict;
+use crate::base::{Call, Verdict, glob, sentence};
 use crate::clients::claude_code::analysis::{example, runner, spelling};
 use crate::clients::claude_code::{CommandPattern, FileAccess, Form, Matcher, Rule};
 use crate::clients::paths;

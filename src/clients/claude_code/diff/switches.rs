@@ -5,11 +5,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::{Difference, Pair, Side, identity};
-use crate::base::call::Call;
-use crate::base::names::lists;
-use crate::base::sentence::{Sentence, sentence};
-use crate::base::source::Layer;
-use crate::base::verdict::Verdict;
+use crate::base::{Call, Layer, Sentence, Verdict, contains_word, sentence};
 use crate::clients::claude_code::analysis::{MOST_RULE_EXAMPLES, example};
 use crate::clients::claude_code::settings::{FileStatus, file_name};
 use crate::clients::claude_code::{Cause, ClaudeCode, HookAnswer, Matcher, McpTool, Mode, Root};
@@ -214,13 +210,13 @@ fn of_file(old: &ClaudeCode, new: &ClaudeCode, layer: Layer) -> Vec<Switch> {
     }
     let mut seen = HashSet::new();
     pointers.retain(|pointer| {
-        !lists(MODELLED, pointer)
+        !contains_word(MODELLED, pointer)
             && !LOCKS.contains(&pointer.as_str())
             && value(old, layer, pointer) != value(new, layer, pointer)
             && seen.insert(pointer.clone())
     });
     let mut found: Vec<Switch> =
-        pointers.iter().map(|it| (key_changes(layer, it), !lists(COSMETIC, it))).collect();
+        pointers.iter().map(|it| (key_changes(layer, it), !contains_word(COSMETIC, it))).collect();
     let is_ignored = |client: &ClaudeCode| {
         client.files().get(&layer).is_some_and(|file| matches!(file.status, FileStatus::Ignored(_)))
     };

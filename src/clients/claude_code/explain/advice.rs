@@ -2,8 +2,7 @@
 
 use super::{defect, dropped, rule_name};
 use crate::base::secrets::{self, Known};
-use crate::base::sentence::{Sentence, sentence};
-use crate::base::source::Layer;
+use crate::base::{Layer, Sentence, sentence};
 use crate::clients::AdviceReport;
 use crate::clients::claude_code::{Advice, ClaudeCode, Miss, NearMiss};
 

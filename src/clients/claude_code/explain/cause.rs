@@ -2,7 +2,7 @@
 
 use super::caveat::unmodelled;
 use super::rule_name;
-use crate::base::sentence::{Sentence, sentence};
+use crate::base::{Sentence, sentence};
 use crate::clients::Outcome;
 use crate::clients::claude_code::{Cause, Mode, Obstacle, Trace};
 use crate::shell::Construct;

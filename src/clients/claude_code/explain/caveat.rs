@@ -1,6 +1,6 @@
 //! What to know before relying on a ruling.
 
-use crate::base::sentence::{Sentence, sentence};
+use crate::base::{Sentence, sentence};
 use crate::clients::Note;
 use crate::clients::claude_code::{Caveat, DocumentationGap, Unmodelled, Unobserved};
 

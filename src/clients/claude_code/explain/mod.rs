@@ -12,7 +12,7 @@ pub use settings::{change, defect, dropped, fault, rule_name, source, unread};
 
 use super::{Cause, NoPrompt, Part, Trace, VERSION, history};
 use crate::base::secrets::Known;
-use crate::base::sentence::{Sentence, sentence};
+use crate::base::{Sentence, sentence};
 use crate::clients::paths::Folders;
 use crate::clients::{ClientReport, Need, PartReport, RulingTrace};
 

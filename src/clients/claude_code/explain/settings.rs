@@ -1,8 +1,6 @@
 //! Settings files and their rules in words: where a rule stands, and why it or its file does nothing.
 
-use crate::base::sentence::{Sentence, sentence};
-use crate::base::source::Layer;
-use crate::base::verdict::Verdict;
+use crate::base::{Layer, Sentence, Verdict, sentence};
 use crate::clients::UnreadFile;
 use crate::clients::claude_code::settings::{Fault, FileStatus, RepairStep, file_id};
 use crate::clients::claude_code::{Defect, Dropped, Rule};

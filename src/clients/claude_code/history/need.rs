@@ -1,8 +1,6 @@
 //! What a prompting call lacks approval for, and the one rule that covers several such calls.
 
-use crate::base::names::lists;
-use crate::base::order::OrderBy;
-use crate::base::verdict::Verdict;
+use crate::base::{OrderBy, Verdict, contains_word};
 use crate::clients::Need;
 use crate::clients::claude_code::{Cause, Obstacle, Part, Trace};
 use crate::clients::paths::{Folders, below};
@@ -43,9 +41,10 @@ fn of_part(tool: &str, part: &Part, place: &Folders) -> (Need, String) {
             && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_:".contains(c))
     };
     let length = match words.as_slice() {
-        [program, ..] if lists(CHECKERS, program) => 1,
+        [program, ..] if contains_word(CHECKERS, program) => 1,
         [program, second, third, ..]
-            if (lists(THREE_WORDS, program) && is_name(second) || lists(THREE_WORDS, second))
+            if (contains_word(THREE_WORDS, program) && is_name(second)
+                || contains_word(THREE_WORDS, second))
                 && is_name(third) =>
         {
             3

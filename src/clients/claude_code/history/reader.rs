@@ -3,8 +3,7 @@
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::base::call::{Call, Input};
-use crate::base::{json, limits};
+use crate::base::{Call, Input, json, limits};
 use crate::clients::claude_code::Mode;
 use crate::clients::paths::is_windows;
 use crate::clients::{HistoryReader, RecordedCall, RecordedSession};

@@ -1,7 +1,6 @@
 //! The allow rules that replay may suggest.
 
-use crate::base::call::Action;
-use crate::base::verdict::Verdict;
+use crate::base::{Action, Verdict};
 use crate::clients::claude_code::Form;
 use crate::clients::claude_code::lints::Audit;
 use crate::clients::{Client, Need, RuleSuggester, Session};

@@ -4,11 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::EVENT;
-use crate::base::call::Input;
-use crate::base::problem::Problem;
-use crate::base::sentence::Sentence;
-use crate::base::verdict::Verdict;
-use crate::base::{json, text};
+use crate::base::{Input, Problem, Sentence, Verdict, json, text};
 use crate::gate::catalog::{Entry, full_name};
 
 /// What the client writes to a hook's standard input.

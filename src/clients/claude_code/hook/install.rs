@@ -3,8 +3,7 @@
 use serde_json::json;
 
 use super::EVENT;
-use crate::base::json;
-use crate::base::problem::Problem;
+use crate::base::{Problem, json};
 use crate::clients::claude_code::Form;
 use crate::clients::paths::{Folders, is_windows};
 
@@ -59,7 +58,7 @@ fn literal(path: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::source::Layer;
+    use crate::base::Layer;
     use crate::clients::Outcome;
     use crate::clients::claude_code::{ClaudeCode, Config};
 

@@ -4,7 +4,7 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::EVENT;
-use crate::base::source::Layer;
+use crate::base::Layer;
 use crate::clients::claude_code::{ClaudeCode, HooksOff};
 
 /// One entry that runs `toolgate hook` before tool calls.

@@ -1,7 +1,5 @@
 use super::audit::{Audit, Dead};
-use crate::base::call::Call;
-use crate::base::glob;
-use crate::base::sentence::sentence;
+use crate::base::{Call, glob, sentence};
 use crate::clients::claude_code::analysis::example;
 use crate::clients::claude_code::{Defect, Rule};
 use crate::findings::{Finding, Lint};

@@ -3,10 +3,7 @@
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
-use crate::base::call::Call;
-use crate::base::sentence::{Sentence, sentence};
-use crate::base::source::Layer;
-use crate::base::verdict::Verdict;
+use crate::base::{Call, Layer, Sentence, Verdict, sentence};
 use crate::clients::claude_code::analysis::cover::{Covers, goes_with};
 use crate::clients::claude_code::analysis::example;
 use crate::clients::claude_code::analysis::spelling::Spelling;

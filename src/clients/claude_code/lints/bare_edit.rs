@@ -1,7 +1,5 @@
 use super::audit::{Audit, about, addition};
-use crate::base::call::Call;
-use crate::base::sentence::sentence;
-use crate::base::verdict::Verdict;
+use crate::base::{Call, Verdict, sentence};
 use crate::clients::claude_code::analysis::example;
 use crate::clients::claude_code::{Matcher, Rule};
 use crate::findings::{Finding, Lint, Severity};

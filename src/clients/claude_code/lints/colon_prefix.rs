@@ -1,8 +1,5 @@
 use super::audit::{Audit, Dead, about, replacement};
-use crate::base::call::Call;
-use crate::base::names::lists;
-use crate::base::sentence::sentence;
-use crate::base::verdict::Verdict;
+use crate::base::{Call, Verdict, contains_word, sentence};
 use crate::clients::claude_code::analysis::example;
 use crate::clients::claude_code::{CommandPattern, Form, Matcher, Rule};
 use crate::commands::{COMMANDS, after_words, first_word};
@@ -51,7 +48,7 @@ pub fn check_dead(audit: &Audit, rule: &Rule) -> Option<Finding> {
         (_, (command, ""))
             if rule.list != Verdict::Allow
                 && !command.contains(['.', '@'])
-                && !lists("scp rsync rclone", first_word(command)) =>
+                && !contains_word("scp rsync rclone", first_word(command)) =>
         {
             let why = sentence!("its colon has no star after it");
             Dead::new(why, rules(&[format!("{command}:*")]))
@@ -81,7 +78,7 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         Some(name) if name.is_empty() || name.contains(' ') || name.starts_with('-') => {
             return None;
         }
-        Some(name) if lists(NOT_SCRIPTS, name) => return None,
+        Some(name) if contains_word(NOT_SCRIPTS, name) => return None,
         Some("test") => format!("{prefix}:unit"),
         Some(_) => format!("{prefix}:prod"),
         None if prefix.ends_with(['/', '=']) && !prefix.ends_with(" /") => {

@@ -1,6 +1,5 @@
 use super::audit::{Audit, about, removal};
-use crate::base::sentence::sentence;
-use crate::base::verdict::Verdict;
+use crate::base::{Verdict, sentence};
 use crate::clients::claude_code::Rule;
 use crate::clients::claude_code::analysis::example;
 use crate::clients::claude_code::settings::file_name;

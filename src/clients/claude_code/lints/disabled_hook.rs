@@ -1,7 +1,6 @@
 use super::audit::{Audit, fix};
 use super::key_spans;
-use crate::base::sentence::sentence;
-use crate::base::source::Layer;
+use crate::base::{Layer, sentence};
 use crate::clients::claude_code::hook;
 use crate::clients::claude_code::settings::{file_id, file_name};
 use crate::findings::{FileEdit, Finding, Lint, Location, Severity};

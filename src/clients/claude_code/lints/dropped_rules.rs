@@ -1,8 +1,6 @@
 use super::audit::Audit;
-use crate::base::sentence::{Sentence, sentence};
-use crate::base::source::Layer;
 use crate::base::text::count;
-use crate::base::verdict::Verdict;
+use crate::base::{Layer, Sentence, Verdict, sentence};
 use crate::clients::claude_code::Dropped;
 use crate::clients::claude_code::analysis::example;
 use crate::clients::claude_code::settings::{file_id, file_name};

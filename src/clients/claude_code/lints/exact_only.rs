@@ -1,7 +1,5 @@
 use super::audit::{Audit, about, removal};
-use crate::base::call::Call;
-use crate::base::sentence::sentence;
-use crate::base::verdict::Verdict;
+use crate::base::{Call, Verdict, sentence};
 use crate::clients::claude_code::analysis::example;
 use crate::clients::claude_code::{Cause, CommandPattern, Matcher, Obstacle, Rule, lists};
 use crate::findings::{Finding, Lint, Severity};

@@ -1,9 +1,6 @@
 use super::audit::{Audit, about, fix, removal};
 use super::key_spans;
-use crate::base::call::Call;
-use crate::base::sentence::sentence;
-use crate::base::source::Layer;
-use crate::base::verdict::Verdict;
+use crate::base::{Call, Layer, Verdict, sentence};
 use crate::clients::claude_code::settings::{file_id, remove_rule};
 use crate::clients::claude_code::{Matcher, Root, Rule};
 use crate::clients::paths;

@@ -1,9 +1,6 @@
 use super::audit::{Audit, fix};
-use crate::base::order::OrderBy;
-use crate::base::sentence::{Sentence, sentence};
-use crate::base::source::Layer;
 use crate::base::text::count;
-use crate::base::verdict::Verdict;
+use crate::base::{Layer, OrderBy, Sentence, Verdict, sentence};
 use crate::clients::claude_code::ClaudeCode;
 use crate::clients::claude_code::explain::{change, fault};
 use crate::clients::claude_code::settings::{FileStatus, file_id, file_name, repair};

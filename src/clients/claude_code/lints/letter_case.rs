@@ -1,6 +1,6 @@
 use super::audit::{Audit, Dead, split_name};
 use super::malformed_rule;
-use crate::base::sentence::sentence;
+use crate::base::sentence;
 use crate::clients::claude_code::{Matcher, Rule, is_built_in, lists};
 use crate::commands::is_known_program;
 use crate::findings::{Finding, Lint};
@@ -42,9 +42,9 @@ fn tool<'a>(audit: &Audit, name: &'a str) -> Option<(&'a str, String)> {
         return None;
     }
     let built_in = lists::OFFERED_TOOLS
-        .iter()
-        .chain(lists::OTHER_TOOLS.iter())
-        .chain(lists::RENAMED_TOOLS.iter());
+        .keys()
+        .chain(lists::OTHER_TOOLS.keys())
+        .chain(lists::RENAMED_TOOLS.keys());
     let tools = || audit.mcp_tools().iter();
     let server = name.get(..name.match_indices("__").nth(1).map_or(name.len(), |(at, _)| at))?;
     respelt(name, built_in)

@@ -1,6 +1,5 @@
 use super::audit::{Audit, Dead, about, removal, split_name};
-use crate::base::sentence::sentence;
-use crate::base::verdict::Verdict;
+use crate::base::{Verdict, sentence};
 use crate::clients::claude_code::{Defect, Form, Rule, is_built_in, lists};
 use crate::commands::{first_word, is_known_program};
 use crate::findings::{Finding, Lint, Severity};
@@ -72,7 +71,7 @@ fn mend(text: &str, defect: Defect, list: Verdict) -> Option<String> {
         },
         Defect::BadToolName => with_tool_name(text)?,
         Defect::EmptySpecifier
-            if list != Verdict::Allow || crate::base::call::main_field(name).is_none() =>
+            if list != Verdict::Allow || crate::base::main_field(name).is_none() =>
         {
             name.to_owned()
         }
@@ -103,7 +102,7 @@ fn mend(text: &str, defect: Defect, list: Verdict) -> Option<String> {
 fn with_tool_name(text: &str) -> Option<String> {
     let (name, rest) =
         text.split_at(text.find(|c: char| !c.is_alphanumeric()).unwrap_or(text.len()));
-    let mut tools = lists::OFFERED_TOOLS.iter().chain(lists::OTHER_TOOLS.iter());
+    let mut tools = lists::OFFERED_TOOLS.keys().chain(lists::OTHER_TOOLS.keys());
     let is_command = is_known_program(first_word(text).trim_end_matches(":*"))
         && !rest.trim_start().starts_with(['(', ':']);
     Some(match tools.find(|tool| tool.eq_ignore_ascii_case(name)) {

@@ -1,8 +1,5 @@
 use super::audit::{Audit, about, removal, replacement, some_of};
-use crate::base::call::Call;
-use crate::base::sentence::{Sentence, sentence};
-use crate::base::verdict::Verdict;
-use crate::base::{glob, text};
+use crate::base::{Call, Sentence, Verdict, glob, sentence, text};
 use crate::clients::claude_code::analysis::example;
 use crate::clients::claude_code::{Matcher, Rule};
 use crate::findings::{Finding, Lint, Severity};

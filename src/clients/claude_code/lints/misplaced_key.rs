@@ -1,12 +1,9 @@
 use super::audit::{Audit, fix, split_name};
 use super::key_spans::{self, Key};
 use crate::base::names::has_word;
-use crate::base::sentence::sentence;
-use crate::base::source::Layer;
-use crate::base::verdict::Verdict;
+use crate::base::{Layer, Table, Verdict, sentence};
 use crate::clients::claude_code::settings::{add_rule, file_id};
 use crate::clients::claude_code::{ClaudeCode, is_built_in};
-use crate::commands::Table;
 use crate::findings::{FileEdit, Finding, Lint, Location, Severity};
 
 pub static LINT: Lint = Lint {

@@ -33,8 +33,7 @@ mod wrong_layer;
 
 use super::settings::FileStatus;
 use super::{ClaudeCode, Rule};
-use crate::base::source::Layer;
-use crate::base::{json, secrets};
+use crate::base::{Layer, json, secrets};
 use crate::findings::{Finding, Lint};
 pub use audit::Audit;
 use malformed_rule::is_comment;

@@ -1,7 +1,5 @@
 use super::audit::{Audit, Dead};
-use crate::base::call::Call;
-use crate::base::sentence::Sentence;
-use crate::base::verdict::Verdict;
+use crate::base::{Call, Sentence, Verdict};
 use crate::clients::claude_code::analysis::example::{self, OPERATORS};
 use crate::clients::claude_code::analysis::fires;
 use crate::clients::claude_code::analysis::spelling::path_rule;

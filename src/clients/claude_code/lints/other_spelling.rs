@@ -1,9 +1,7 @@
 use std::sync::Arc;
 
 use super::audit::{Audit, about, addition};
-use crate::base::call::Call;
-use crate::base::sentence::{Sentence, sentence};
-use crate::base::verdict::Verdict;
+use crate::base::{Call, Sentence, Verdict, sentence};
 use crate::clients::claude_code::analysis::spelling::{self, Spelling};
 use crate::clients::claude_code::{Matcher, Rule};
 use crate::findings::{Finding, Lint, Severity};

@@ -1,8 +1,5 @@
 use super::audit::{Audit, about, removal};
-use crate::base::call::Call;
-use crate::base::sentence::sentence;
-use crate::base::source::Layer;
-use crate::base::verdict::Verdict;
+use crate::base::{Call, Layer, Verdict, sentence};
 use crate::clients::claude_code::analysis::cover::goes_with;
 use crate::clients::claude_code::analysis::example;
 use crate::clients::claude_code::analysis::inclusion::stand_ins;

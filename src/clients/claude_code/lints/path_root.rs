@@ -1,8 +1,5 @@
 use super::audit::{Audit, Dead, about, replacement};
-use crate::base::names::lists;
-use crate::base::sentence::sentence;
-use crate::base::source::Layer;
-use crate::base::verdict::Verdict;
+use crate::base::{Layer, Verdict, contains_word, sentence};
 use crate::clients::claude_code::analysis::example;
 use crate::clients::claude_code::{Form, Matcher, Root, Rule};
 use crate::findings::{Finding, Lint, Severity};
@@ -33,7 +30,7 @@ pub fn check_doubtful(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule.active().filter(|_| rule.list != Verdict::Allow)?;
     let Matcher::Path(_, pattern) = &form.matcher else { return None };
     let first = pattern.glob.split('/').next().filter(|_| pattern.root == Root::Settings)?;
-    lists(EITHER_FOLDERS, first).then_some(())?;
+    contains_word(EITHER_FOLDERS, first).then_some(())?;
     let absolute = Form::write(&form.tool, &format!("//{}", pattern.glob));
     let call =
         example::of(&audit, &Form::parse(&absolute, rule.list, rule.source).ok()?, rule.source);

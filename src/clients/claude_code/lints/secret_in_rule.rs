@@ -1,6 +1,5 @@
 use super::audit::{Audit, about, removal};
-use crate::base::sentence::sentence;
-use crate::base::{json, secrets};
+use crate::base::{json, secrets, sentence};
 use crate::clients::claude_code::Rule;
 use crate::clients::claude_code::analysis::example;
 use crate::findings::{Finding, Lint, Severity};

@@ -1,5 +1,5 @@
 use super::audit::{Audit, Dead, split_name};
-use crate::base::sentence::sentence;
+use crate::base::sentence;
 use crate::clients::claude_code::{Defect, Rule};
 use crate::findings::{Finding, Lint};
 

@@ -1,7 +1,5 @@
 use super::audit::{Audit, Dead, about, replacement};
-use crate::base::sentence::{Sentence, sentence};
-use crate::base::text;
-use crate::base::verdict::Verdict;
+use crate::base::{Sentence, Verdict, sentence, text};
 use crate::clients::claude_code::analysis::example;
 use crate::clients::claude_code::{CommandPattern, Form, Matcher, Root, Rule, lists};
 use crate::commands::{COMMANDS, first_word, is_known_program};

@@ -1,11 +1,8 @@
 use super::audit::{Audit, Dead, about, removal, split_name};
 use super::malformed_rule;
-use crate::base::sentence::sentence;
-use crate::base::verdict::Verdict;
-use crate::base::{glob, text};
+use crate::base::{Table, Verdict, glob, sentence, text};
 use crate::clients::claude_code::analysis::example;
 use crate::clients::claude_code::{Defect, Rule, VERSION, is_built_in, lists};
-use crate::commands::Table;
 use crate::findings::{Finding, Lint, Severity};
 
 pub static LINT: Lint = Lint {
@@ -48,7 +45,7 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let tool = RETIRED
         .get(name)
         .or(NICKNAMES.get(name))
-        .or_else(|| slip(name, lists::OFFERED_TOOLS.iter()));
+        .or_else(|| slip(name, lists::OFFERED_TOOLS.keys()));
     let why = sentence!("Claude Code has no tool {}", name);
     match tool {
         Some(tool) => {

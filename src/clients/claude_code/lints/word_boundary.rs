@@ -1,6 +1,5 @@
 use super::audit::{Audit, about, replacement};
-use crate::base::call::Call;
-use crate::base::sentence::sentence;
+use crate::base::{Call, sentence};
 use crate::clients::claude_code::analysis::example;
 use crate::clients::claude_code::{CommandPattern, Matcher, Rule};
 use crate::commands::LONGER_NAMES;

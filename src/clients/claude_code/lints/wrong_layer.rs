@@ -1,7 +1,6 @@
 use super::audit::{Audit, fix};
 use super::key_spans;
-use crate::base::sentence::sentence;
-use crate::base::source::Layer;
+use crate::base::{Layer, sentence};
 use crate::clients::claude_code::analysis::example;
 use crate::clients::claude_code::settings::file_id;
 use crate::findings::{FileEdit, Finding, Lint, Location, Severity};
@@ -49,7 +48,7 @@ pub fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
         let place = Location::Settings { file: file_id(layer), line: Some(key.line(text)) };
         Some(
             Finding::new(&LINT, severity, place, path, message)
-                .with_example(prompted.into_iter().find(|it| it.verdict == crate::base::verdict::Verdict::Ask))
+                .with_example(prompted.into_iter().find(|it| it.verdict == crate::base::Verdict::Ask))
                 .with_fix(fix(sentence!("Remove the setting"), vec![edit])),
         )
     });

@@ -7,9 +7,7 @@ use serde_json::Value;
 
 use super::command_pattern::collapse_blanks;
 use super::rule::LoadOrder;
-use crate::base::glob;
-use crate::base::order::OrderBy;
-use crate::base::verdict::Verdict;
+use crate::base::{OrderBy, Verdict, glob};
 use crate::clients::claude_code::{CommandPattern, FileAccess, Matcher, PathPattern, Rule};
 
 type Rules = Vec<Arc<Rule>>;

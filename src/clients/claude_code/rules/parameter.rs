@@ -2,8 +2,7 @@
 
 use serde_json::Value;
 
-use crate::base::call::main_field;
-use crate::base::glob;
+use crate::base::{contains_word, glob, main_field};
 use crate::clients::claude_code::lists;
 
 /// `name:value`, a test of one field of the input.
@@ -18,7 +17,7 @@ impl Parameter {
         let (name, value) = content.split_once(':')?;
         let name = name.trim();
         let possible = match lists::PARAMETERS.get(tool) {
-            Some(fields) => fields.split(' ').any(|field| field == name),
+            Some(fields) => contains_word(fields, name),
             None => Some(name) != main_field(tool),
         };
         (possible && !name.is_empty())

@@ -1,8 +1,7 @@
 //! The specifier of a Read or Edit rule: a root, then a case-insensitive gitignore pattern.
 
 use super::path_glob::{Fault, Glob};
-use crate::base::source::Layer;
-use crate::base::verdict::Verdict;
+use crate::base::{Layer, Verdict};
 use crate::clients::claude_code::Origin;
 use crate::clients::paths::{self, Folders};
 

@@ -3,8 +3,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use crate::base::source::{Layer, Source};
-use crate::base::verdict::Verdict;
+use crate::base::{Layer, Source, Verdict};
 use crate::clients::RuleRef;
 use crate::clients::claude_code::decide::{powershell, web};
 use crate::clients::claude_code::settings::file_id;

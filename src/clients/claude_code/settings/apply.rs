@@ -5,8 +5,7 @@ use std::ops::Range;
 use serde_json::Value;
 
 use super::add_rule;
-use crate::base::order::OrderBy;
-use crate::base::source::Layer;
+use crate::base::{Layer, OrderBy};
 use crate::clients::claude_code::Config;
 use crate::findings::{FileChange, FileEdit};
 

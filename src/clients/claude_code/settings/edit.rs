@@ -6,7 +6,7 @@ use jsonc_parser::{Scanner, ScannerOptions, tokens::Token};
 use serde_json::Value;
 
 use super::{span_of, syntax};
-use crate::base::verdict::Verdict;
+use crate::base::Verdict;
 
 /// Adds a rule at the end of a list, making the list if need be. A rule already there is left alone.
 /// `None` if the text is too broken to find the place.

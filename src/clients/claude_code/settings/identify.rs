@@ -1,6 +1,6 @@
 //! How Claude Code's settings files are named and recognised. It has one file for each layer.
 
-use crate::base::source::{ClientKind, FileId, Layer};
+use crate::base::{ClientKind, FileId, Layer};
 use crate::clients::{FileOutline, Resemblance};
 
 pub fn file_id(layer: Layer) -> FileId {

@@ -1,12 +1,10 @@
 //! The settings keys whose values the client checks.
 
-use std::sync::LazyLock;
-
 use jsonc_parser::ast::{Object, ObjectProp, Value};
 use url::Url;
 
 use super::{Fault, syntax};
-use crate::base::order::OrderBy;
+use crate::base::{OrderBy, Table};
 
 /// A known key whose value is not of its kind.
 pub struct BadValue<'o, 'a> {
@@ -22,29 +20,18 @@ impl BadValue<'_, '_> {
     }
 }
 
-/// The words of each row, with the lines that continue it.
-static ROWS: LazyLock<Vec<Vec<&str>>> = LazyLock::new(|| {
-    let mut rows: Vec<Vec<&str>> = Vec::new();
-    for line in include_str!("../data/settings_keys.txt").lines() {
-        match rows.last_mut() {
-            _ if line.starts_with('#') => {}
-            Some(row) if line.starts_with(' ') => row.extend(line.split_whitespace()),
-            _ => rows.push(line.split_whitespace().collect()),
-        }
-    }
-    rows
-});
+static KINDS: Table = Table::new(include_str!("../data/settings_keys.txt"));
 
 /// Each key, with its kind.
 fn keys() -> impl Iterator<Item = (&'static str, &'static str)> {
-    let rows = ROWS.iter().filter_map(|row| Some((row.first()?.strip_suffix(':')?, row.get(1..)?)));
-    rows.flat_map(|(kind, keys)| keys.iter().map(move |key| (*key, kind)))
+    let rows = KINDS.rows().filter(|(kind, _)| !kind.starts_with("type "));
+    rows.flat_map(|(kind, keys)| keys.split_whitespace().map(move |key| (key, kind)))
 }
 
 /// The fields of each object that the table defines under this name, with their kinds.
 fn definitions(kind: &str) -> impl Iterator<Item = impl Iterator<Item = (&str, &str)>> {
-    let rows = ROWS.iter().filter_map(move |row| row.strip_prefix(&[kind, "="]));
-    rows.map(|fields| fields.iter().filter_map(|field| field.split_once(':')))
+    let rows = KINDS.rows().filter(move |(name, _)| name.strip_prefix("type ") == Some(kind));
+    rows.map(|(_, fields)| fields.split_whitespace().filter_map(|field| field.split_once(':')))
 }
 
 /// The keys that mark a file as the client's. Any JSON file may have a `$schema`.

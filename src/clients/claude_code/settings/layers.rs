@@ -4,9 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{FileStatus, Settings};
-use crate::base::order::OrderBy;
-use crate::base::source::Layer;
-use crate::base::verdict::Verdict;
+use crate::base::{Layer, OrderBy, Verdict};
 use crate::clients::claude_code::rules::rule::split_argument;
 use crate::clients::claude_code::{Config, Dropped, Mode, Origin, Rule};
 

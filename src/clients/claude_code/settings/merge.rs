@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::{FileStatus, Settings};
-use crate::base::source::Layer;
+use crate::base::Layer;
 
 /// The merged text, and what the client makes of each file. Lists are joined, and a later value
 /// replaces an earlier one. A file that stops the client from starting stands for them all.

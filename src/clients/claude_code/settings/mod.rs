@@ -18,10 +18,7 @@ use serde_json::Value;
 
 use super::{Defect, Dropped, Origin, Rule};
 use crate::base::encoding::Encoding;
-use crate::base::order::OrderBy;
-use crate::base::problem::{Position, Problem};
-use crate::base::source::Layer;
-use crate::base::verdict::Verdict;
+use crate::base::{Layer, OrderBy, Position, Problem, Verdict};
 
 pub use apply::apply;
 pub use edit::{add_rule, remove_rule, replace_rule};

@@ -8,8 +8,8 @@ use serde_json::Value;
 use super::edit::{remove_rule, splice, with_its_line};
 use super::keys::{self, BadValue};
 use super::{hooks, span_of, syntax};
+use crate::base::OrderBy;
 use crate::base::encoding::Encoding;
-use crate::base::order::OrderBy;
 
 /// A text that the client reads, and how it differs from the one that it did not.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::keys::BadValue;
 use super::{Fault, Flaw, span_of};
-use crate::base::verdict::Verdict;
+use crate::base::Verdict;
 
 /// The text with a byte-order mark turned into as many bytes of space, so that spans still fit.
 pub fn without_mark(text: &str) -> Cow<'_, str> {

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::checks::CheckId;
 use super::outline::{Node, Outline};
-use crate::base::budget::{Budget, Overspent};
+use crate::base::{Budget, Overspent};
 
 const STEPS_TO_KEEP_A_BYTE: usize = 8;
 /// For each copy of a list in the schema that the validator compiles.

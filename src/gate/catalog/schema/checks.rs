@@ -9,9 +9,8 @@ use serde_json::{Number, Value};
 
 use super::Unusable;
 use super::decimal::Decimal;
-use crate::base::budget::Budget;
 use crate::base::pattern::{self, Engine, SchemaPattern};
-use crate::base::{limits, text};
+use crate::base::{Budget, limits, text};
 
 const STEPS_FOR_A_DIVISION: usize = 200;
 /// The size of all the patterns that are left to the validator. It takes up to 500 bytes for each

@@ -19,9 +19,8 @@ use serde_json::Value;
 
 pub use fields::{Field, Kind, argument_paths, fields, sample_input};
 
-use crate::base::budget::Overspent;
 use crate::base::json::members;
-use crate::base::limits;
+use crate::base::{Overspent, limits};
 use answers::{Answer, Answers};
 use outline::Outline;
 

@@ -8,8 +8,8 @@ use serde_json::Value;
 use super::Unusable;
 use super::checks::{CheckId, Checks};
 use super::walk::{STEPS_FOR_A_KEYWORD, weight};
-use crate::base::budget::{Budget, Overspent};
 use crate::base::json::members;
+use crate::base::{Budget, Overspent};
 
 const STEPS_FOR_A_SUBSCHEMA: usize = 1_000;
 

@@ -11,9 +11,8 @@ use super::Unusable;
 use super::answers::{Answers, Role, Tally};
 use super::checks::CheckId;
 use super::outline::{Node, Outline};
-use crate::base::budget::Budget;
 use crate::base::json::members;
-use crate::base::limits;
+use crate::base::{Budget, limits};
 
 pub const STEPS_FOR_A_KEYWORD: usize = 100;
 const STEPS_FOR_A_LEVEL: usize = 16;

@@ -5,8 +5,7 @@ use std::str::FromStr;
 use icu_normalizer::ComposingNormalizerBorrowed;
 
 use super::Unreadable;
-use crate::base::problem::Problem;
-use crate::base::text;
+use crate::base::{Problem, text};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Folder {

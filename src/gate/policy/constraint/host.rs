@@ -5,7 +5,7 @@ use std::str::FromStr;
 use url::Url;
 
 use super::Unreadable;
-use crate::base::problem::Problem;
+use crate::base::Problem;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Host {

@@ -17,8 +17,7 @@ pub use operator::Operator;
 pub use path::{ArgPath, Step};
 pub use typed::{TypedConstraint, usual_operator};
 
-use crate::base::budget::{Budget, Overspent};
-use crate::base::verdict::Verdict;
+use crate::base::{Budget, Overspent, Verdict};
 
 /// What a constraint, or all of a rule's, came to. Ordered as the truth values of Kleene's logic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]

@@ -6,8 +6,8 @@ use std::ops::Deref;
 use serde_json::Value;
 
 use super::{Unreadable, number};
+use crate::base::ascending;
 use crate::base::json::type_name;
-use crate::base::order;
 
 /// Values of one type. It reads as the list that was written.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,7 +19,7 @@ pub struct OneOf {
 
 impl OneOf {
     pub(super) fn new(values: &[Value]) -> Self {
-        let ascending = order::ascending(values.len(), &|left, right| {
+        let ascending = ascending(values.len(), &|left, right| {
             let pair = values.get(left).zip(values.get(right));
             pair.and_then(|(left, right)| compare(left, right).ok()).unwrap_or(Ordering::Equal)
         });

@@ -8,9 +8,8 @@ use super::folder::Folder;
 use super::host::Host;
 use super::one_of::{OneOf, compare};
 use super::{Unreadable, number};
-use crate::base::budget::Budget;
 use crate::base::pattern::Pattern;
-use crate::base::problem::Problem;
+use crate::base::{Budget, Problem};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Operator {

@@ -5,9 +5,7 @@ use std::str::FromStr;
 use serde_json::{Map, Value};
 
 use super::Unreadable;
-use crate::base::budget::Budget;
-use crate::base::problem::Problem;
-use crate::base::{limits, text};
+use crate::base::{Budget, Problem, limits, text};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Step {

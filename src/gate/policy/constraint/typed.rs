@@ -3,8 +3,7 @@
 use serde_json::Value;
 
 use super::{Constraint, Operator};
-use crate::base::json;
-use crate::base::problem::Problem;
+use crate::base::{Problem, json};
 use crate::gate::catalog::schema::{Field, Kind};
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -4,7 +4,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use super::{Constraint, Operator};
-use crate::base::problem::Problem;
+use crate::base::Problem;
 use crate::base::secrets::Known;
 
 /// A condition on one argument: `arg`, exactly one operator, and optionally `not`.

@@ -14,9 +14,7 @@ use std::rc::Rc;
 use super::value::all_pass;
 use super::wanted::{Outcomes, Test};
 use super::{Answer, candidates};
-use crate::base::limits;
-use crate::base::order::OrderBy;
-use crate::base::work::Work;
+use crate::base::{OrderBy, Work, limits};
 use automaton::{Automaton, State};
 use clues::Expression;
 

@@ -3,9 +3,7 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use toolgate::analysis::grants::wildcard_grants;
-use toolgate::base::problem::Problem;
-use toolgate::base::sentence::{Sentence, sentence};
-use toolgate::base::text;
+use toolgate::base::{Problem, Sentence, sentence, text};
 use toolgate::decision::Evaluator;
 use toolgate::gate::catalog::import::{Changes, FETCH_COMMAND, Listing, server_scope};
 use toolgate::gate::catalog::{Entry, full_name};

@@ -6,9 +6,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use toolgate::analysis::diff::{self, Diff, DiffItem};
-use toolgate::base::problem::Problem;
-use toolgate::base::time::Timestamp;
-use toolgate::base::work::Steps;
+use toolgate::base::{Problem, Steps, Timestamp};
 use toolgate::decision::Evaluator;
 use toolgate::enforce::follow::NameChanges;
 use toolgate::workspace::Workspace;

@@ -2,8 +2,7 @@
 
 use leptos::prelude::*;
 use serde_json::{Map, Value};
-use toolgate::base::json;
-use toolgate::base::problem::Problem;
+use toolgate::base::{Problem, json};
 use toolgate::gate::catalog::schema::Validator;
 use toolgate::gate::catalog::{RateLimit, Server, Tool, scopes};
 use toolgate::workspace::Workspace;

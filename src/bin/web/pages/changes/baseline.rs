@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use toolgate::base::problem::Problem;
-use toolgate::base::text;
+use toolgate::base::{Problem, text};
 use toolgate::clients::claude_code::settings::layer_of_file_name;
 use toolgate::decision::Evaluator;
 use toolgate::workspace::{Document, Workspace};

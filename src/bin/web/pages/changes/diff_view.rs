@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use toolgate::analysis::diff::{Change, Diff};
-use toolgate::base::sentence::Sentence;
+use toolgate::base::Sentence;
 
 use crate::background::Background;
 use crate::components::{

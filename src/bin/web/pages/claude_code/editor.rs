@@ -2,7 +2,7 @@
 
 use leptos::html;
 use leptos::prelude::*;
-use toolgate::base::verdict::Verdict;
+use toolgate::base::Verdict;
 
 use super::highlight::pieces;
 use crate::components::{For, effect, live};

@@ -1,8 +1,7 @@
 //! The five settings files, and the open one's text, problems and actions.
 
 use leptos::prelude::*;
-use toolgate::base::source::Layer;
-use toolgate::base::text;
+use toolgate::base::{Layer, text};
 use toolgate::clients::claude_code::settings::{FileStatus, Settings, download_name, file_name};
 
 use super::editor::Editor;

@@ -1,9 +1,7 @@
 //! A file that the client does not read: what that costs, and its repair.
 
 use leptos::prelude::*;
-use toolgate::base::sentence::{Sentence, sentence};
-use toolgate::base::source::Layer;
-use toolgate::base::verdict::Verdict;
+use toolgate::base::{Layer, Sentence, Verdict, sentence};
 use toolgate::clients::claude_code::explain::{change, unread};
 use toolgate::clients::claude_code::settings::{file_name, repair};
 use toolgate::decision::Evaluator;

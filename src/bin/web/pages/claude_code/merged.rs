@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use toolgate::base::sentence::sentence;
+use toolgate::base::sentence;
 use toolgate::clients::claude_code::Rule;
 use toolgate::clients::claude_code::explain::{defect, dropped, source};
 use toolgate::clients::claude_code::settings::remove_rule;

@@ -12,7 +12,7 @@ mod session;
 mod tools;
 
 use leptos::prelude::*;
-use toolgate::base::source::Layer;
+use toolgate::base::Layer;
 use toolgate::clients::claude_code::VERSION;
 use toolgate::clients::claude_code::settings::FileStatus;
 

@@ -3,11 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use leptos::prelude::*;
-use toolgate::base::order::OrderBy;
-use toolgate::base::sentence::{Sentence, Span, sentence};
-use toolgate::base::source::Layer;
-use toolgate::base::text;
-use toolgate::base::verdict::Verdict;
+use toolgate::base::{Layer, OrderBy, Sentence, Span, Verdict, sentence, text};
 use toolgate::clients::claude_code::ClaudeCode;
 use toolgate::clients::claude_code::explain::{defect, dropped, fault};
 use toolgate::clients::claude_code::settings::FileStatus;

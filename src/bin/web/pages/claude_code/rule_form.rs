@@ -4,10 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use toolgate::base::problem::Problem;
-use toolgate::base::sentence::Sentence;
-use toolgate::base::source::Layer;
-use toolgate::base::verdict::Verdict;
+use toolgate::base::{Layer, Problem, Sentence, Verdict};
 use toolgate::clients::claude_code::explain::defect;
 use toolgate::clients::claude_code::{self, Origin};
 use toolgate::decision::Evaluator;

@@ -1,7 +1,7 @@
 //! How the client is started, and what else bears on it besides its files.
 
 use leptos::prelude::*;
-use toolgate::base::sentence::{Sentence, sentence};
+use toolgate::base::{Sentence, sentence};
 use toolgate::clients::claude_code::{Config, HookAnswer, Mode, VERSION};
 
 use crate::components::{Checkbox, Choice, Note, Select, Show, TextField, live, prose};

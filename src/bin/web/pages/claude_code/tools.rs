@@ -1,8 +1,7 @@
 //! What the model sees: the tools that it is offered, and those that are hidden from it.
 
 use leptos::prelude::*;
-use toolgate::base::sentence::sentence;
-use toolgate::base::text;
+use toolgate::base::{sentence, text};
 use toolgate::clients::claude_code::Offer;
 use toolgate::clients::claude_code::explain::cause;
 

@@ -1,7 +1,7 @@
 //! The form that mints a token.
 
 use leptos::prelude::*;
-use toolgate::base::call::Caller;
+use toolgate::base::Caller;
 use toolgate::workspace::Grant;
 
 use crate::components::{Checkbox, Choice, Dialog, Form, Note, Select, bind, effect, live};

@@ -6,8 +6,7 @@ mod token;
 use std::collections::HashMap;
 
 use leptos::prelude::*;
-use toolgate::base::call::Caller;
-use toolgate::base::text;
+use toolgate::base::{Caller, text};
 
 use super::Page;
 use super::kill_switch::{CutOff, KillSwitch};

@@ -1,9 +1,7 @@
 //! One token in the tree, with its JWT.
 
 use leptos::prelude::*;
-use toolgate::base::call::Caller;
-use toolgate::base::sentence::{Sentence, sentence};
-use toolgate::base::{json, text};
+use toolgate::base::{Caller, Sentence, json, sentence, text};
 use toolgate::gate::identity::{Identity, Lapse, Token, jwt};
 
 use super::{Issuer, Tree, delegate_button, kill_switch};

@@ -1,7 +1,7 @@
 //! One finding, on its own page and beside its rule.
 
 use leptos::prelude::*;
-use toolgate::base::source::FileId;
+use toolgate::base::FileId;
 use toolgate::findings::{Finding, Location, Severity};
 use toolgate::gate::policy::RuleId;
 

@@ -5,8 +5,7 @@ mod review;
 
 use leptos::prelude::*;
 use toolgate::analysis::lints::{self, LintReport};
-use toolgate::base::source::Layer;
-use toolgate::base::text;
+use toolgate::base::{Layer, text};
 use toolgate::clients::claude_code::settings::download_name;
 use toolgate::findings::{Finding, Fix, Severity};
 

@@ -4,9 +4,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use toolgate::analysis::diff::{self, Diff};
-use toolgate::base::order::OrderBy;
-use toolgate::base::sentence::Sentence;
-use toolgate::base::verdict::Verdict;
+use toolgate::base::{OrderBy, Sentence, Verdict};
 use toolgate::decision::Evaluator;
 use toolgate::findings::Fix;
 use toolgate::gate::explain::rule::subject;

@@ -5,8 +5,7 @@ mod routes;
 
 use leptos::prelude::*;
 use toolgate::analysis::goals::{self, Search};
-use toolgate::base::verdict::Verdict;
-use toolgate::base::work::Steps;
+use toolgate::base::{Steps, Verdict};
 use toolgate::clients::{Goal, Preset};
 use toolgate::workspace::{Check, Workspace};
 

@@ -2,9 +2,8 @@
 
 use leptos::prelude::*;
 use toolgate::analysis::goals::{self, Remedy, Route, Search};
-use toolgate::base::sentence::{Sentence, sentence};
 use toolgate::base::text::count;
-use toolgate::base::verdict::Verdict;
+use toolgate::base::{Sentence, Verdict, sentence};
 use toolgate::clients::Goal;
 use toolgate::findings::{Edit, FileEdit, Fix};
 use toolgate::workspace::{Check, Test};

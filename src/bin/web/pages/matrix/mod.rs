@@ -6,9 +6,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use toolgate::analysis::matrix::{self, Cell};
-use toolgate::base::call::Caller;
-use toolgate::base::text;
-use toolgate::base::verdict::Verdict;
+use toolgate::base::{Caller, Verdict, text};
 use toolgate::decision::Evaluator;
 use toolgate::gate::catalog::Entry;
 use toolgate::gate::identity::Identity;

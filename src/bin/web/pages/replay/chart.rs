@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use toolgate::analysis::replay::{Counts, ReplayReport, ToolCounts, outcome_word};
-use toolgate::base::verdict::Verdict;
+use toolgate::base::Verdict;
 
 use crate::components::{code, verdict_icon};
 

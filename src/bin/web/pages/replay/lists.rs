@@ -2,8 +2,8 @@
 
 use leptos::prelude::*;
 use toolgate::analysis::replay::{Against, ChangedCall, Prompt, ReplayReport, UnusedRule};
-use toolgate::base::sentence::{Sentence, sentence};
 use toolgate::base::text::count;
+use toolgate::base::{Sentence, sentence};
 use toolgate::decision::Context;
 
 use crate::browser;

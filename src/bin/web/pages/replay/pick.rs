@@ -2,7 +2,7 @@
 
 use js_sys::{Array, Promise};
 use leptos::prelude::*;
-use toolgate::base::problem::Problem;
+use toolgate::base::Problem;
 use toolgate::workspace::has_history_name;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;

@@ -6,7 +6,7 @@ use js_sys::Uint8Array;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use toolgate::analysis::replay::{Replay, ReplayReport};
-use toolgate::base::problem::Problem;
+use toolgate::base::Problem;
 use toolgate::clients::claude_code::ClaudeCode;
 use toolgate::workspace::Workspace;
 use wasm_bindgen_futures::JsFuture;

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use toolgate::base::problem::Problem;
-use toolgate::base::verdict::Verdict;
+use toolgate::base::{Problem, Verdict};
 use toolgate::decision::Evaluator;
 use toolgate::gate::explain::rule::subject;
 use toolgate::workspace::Workspace;

@@ -1,7 +1,6 @@
 //! A rule as the editor holds it, half-typed parts included.
 
-use toolgate::base::problem::Problem;
-use toolgate::base::verdict::Verdict;
+use toolgate::base::{Problem, Verdict};
 use toolgate::gate::policy::{Constraint, Rule, RuleId};
 use toolgate::workspace::Workspace;
 

@@ -7,7 +7,7 @@ mod row;
 mod templates;
 
 use leptos::prelude::*;
-use toolgate::base::verdict::Verdict;
+use toolgate::base::Verdict;
 use toolgate::gate::explain::rule::subject;
 use toolgate::gate::policy::{Rule, RuleId};
 

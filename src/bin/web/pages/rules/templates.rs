@@ -1,7 +1,7 @@
 //! The common rules, ready-made for the tool in Try a call or the first that suits.
 
 use leptos::prelude::*;
-use toolgate::base::verdict::Verdict;
+use toolgate::base::Verdict;
 use toolgate::gate::catalog::Entry;
 use toolgate::gate::catalog::schema::{Field, argument_paths};
 use toolgate::gate::policy::constraint::{TypedConstraint, usual_operator};

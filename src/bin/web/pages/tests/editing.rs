@@ -3,8 +3,7 @@
 use std::mem::discriminant;
 
 use leptos::prelude::*;
-use toolgate::base::problem::Problem;
-use toolgate::base::verdict::Verdict;
+use toolgate::base::{Problem, Verdict};
 use toolgate::gate::catalog::schema::Field;
 use toolgate::gate::explain::rule::subject;
 use toolgate::workspace::{Check, Never, Test};

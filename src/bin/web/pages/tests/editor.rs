@@ -1,7 +1,7 @@
 //! The form for a test: its name, and what it expects or forbids.
 
 use leptos::prelude::*;
-use toolgate::base::verdict::Verdict;
+use toolgate::base::Verdict;
 use toolgate::gate::catalog::schema::Field;
 use toolgate::gate::explain::rule::subject;
 use toolgate::workspace::Check;

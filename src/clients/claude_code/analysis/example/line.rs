@@ -69,7 +69,9 @@ fn filler(before: &str, after: &str, only_star: bool) -> String {
         ' ' if after.starts_with(['.', ':', '/']) => "feature",
         ' ' if !words.is_empty() => return words + gap,
         ' ' if joins || (after.is_empty() && only_star) => "",
-        ' ' if after.is_empty() && COMMANDS.for_command(current).is_some() => "--verbose",
+        ' ' if after.is_empty() && crate::commands::row_for(&COMMANDS, current).is_some() => {
+            "--verbose"
+        }
         _ if last.is_alphanumeric() && !words.is_empty() && !after.starts_with('.') => {
             return format!(" {words}{gap}");
         }
@@ -84,7 +86,9 @@ fn filler(before: &str, after: &str, only_star: bool) -> String {
 pub fn arguments(start: &str, end: &str) -> Vec<&'static str> {
     let folder = first_word(start).rfind('/').map_or(0, |slash| slash + 1);
     let start = start.get(folder..).unwrap_or(start);
-    let Some((known, usual)) = COMMANDS.for_command(start.trim_end()) else { return Vec::new() };
+    let Some((known, usual)) = crate::commands::row_for(&COMMANDS, start.trim_end()) else {
+        return Vec::new();
+    };
     let given: Vec<&str> = start.get(known.len()..).unwrap_or("").split_whitespace().collect();
     let is_usual = |word: &&str| usual.split(' ').any(|usual| usual == *word);
     let takes_mode = matches!(known, "chmod" | "dd") && given.len() == 1;

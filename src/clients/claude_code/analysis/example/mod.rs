@@ -8,8 +8,7 @@ use serde_json::Value;
 pub use file::path;
 pub use line::{OPERATORS, arguments, command, fill, unquoted};
 
-use crate::base::call::{Call, main_field};
-use crate::base::glob;
+use crate::base::{Call, glob, main_field};
 use crate::clients::claude_code::{
     ClaudeCode, CommandPattern, FileAccess, Form, Matcher, Origin, Rule,
 };

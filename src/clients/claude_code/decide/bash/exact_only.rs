@@ -51,9 +51,9 @@ fn applies_to(step: &Step<'_>, words: &[Word<'_>]) -> bool {
         }
         _ if lists::DECLARATIONS.has(name) => {
             let is_plain = |word: &Word<'_>| match word.value.strip_prefix('-') {
-                Some(flags) => flags
-                    .chars()
-                    .all(|flag| lists::DECLARATIONS.pairs_with(name, &flag.to_string())),
+                Some(flags) => {
+                    flags.chars().all(|flag| lists::DECLARATIONS.has_pair(name, &flag.to_string()))
+                }
                 None => is_name(word.value.split(['=', '+']).next().unwrap_or("")),
             };
             unknown() || !arguments.iter().all(is_plain)

@@ -16,7 +16,7 @@ mod sed;
 mod spelling;
 
 use super::check::{Check, Stance};
-use crate::base::verdict::Verdict;
+use crate::base::Verdict;
 use crate::clients::Session;
 use crate::clients::claude_code::client::Context;
 use crate::clients::claude_code::{Cause, Caveat, ClaudeCode, Obstacle, Part, Unobserved};

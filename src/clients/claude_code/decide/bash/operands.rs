@@ -127,7 +127,7 @@ fn of_find<'a>(arguments: &'a [Word<'_>]) -> Vec<Operand<'a>> {
         .take_while(|word| !word.value.starts_with('-'))
         .filter(|word| !matches!(word.value.as_ref(), "(" | "!"));
     let compared = arguments.windows(2).filter_map(|pair| match pair {
-        [test, file] if lists::FILE_OPTIONS.pairs_with("find", &test.value) => Some(file),
+        [test, file] if lists::FILE_OPTIONS.has_pair("find", &test.value) => Some(file),
         _ => None,
     });
     starts.chain(compared).map(Operand::read).collect()
@@ -148,8 +148,8 @@ impl<'a> Arguments<'a> {
         let mut sorted =
             Self { script_first: lists::SCRIPTED_READERS.has(program), ..Self::default() };
         let values = if sorted.script_first { &lists::SCRIPTED_READERS } else { &lists::READERS };
-        let names_file = |option: &str| lists::FILE_OPTIONS.pairs_with(program, option);
-        let takes_value = |option: &str| values.pairs_with(program, option) || names_file(option);
+        let names_file = |option: &str| lists::FILE_OPTIONS.has_pair(program, option);
+        let takes_value = |option: &str| values.has_pair(program, option) || names_file(option);
         let mut words = arguments.iter();
         while let Some(word) = words.next() {
             if word.value == "--" {

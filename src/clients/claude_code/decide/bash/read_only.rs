@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use super::exact_only::has_name;
 use super::{is_number, sed, spelling};
+use crate::base::Table;
 use crate::clients::claude_code::lists;
 use crate::shell::Word;
 
@@ -22,15 +23,8 @@ type Options = HashMap<&'static str, Takes>;
 /// What each command may be given, by its name of one or more words.
 static TABLE: LazyLock<HashMap<&'static str, Options>> = LazyLock::new(|| {
     let mut table: HashMap<&str, Options> = HashMap::new();
-    let mut names = "";
-    for line in
-        include_str!("../../data/read_only.txt").lines().filter(|line| !line.starts_with('#'))
-    {
-        let options;
-        (names, options) = line.split_once(':').unwrap_or((names, line));
-        for name in names.split(", ").filter(|name| !name.is_empty()) {
-            table.entry(name).or_default().extend(options.split_whitespace().map(option));
-        }
+    for (name, options) in Table::new(include_str!("../../data/read_only.txt")).rows() {
+        table.entry(name).or_default().extend(options.split_whitespace().map(option));
     }
     table
 });

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::is_number;
-use crate::base::limits;
+use crate::base::{Table, limits};
 use crate::clients::claude_code::lists;
 use crate::shell::{Command, Word};
 
@@ -20,11 +20,11 @@ pub fn peel<'w, 'a>(words: &'w [Word<'a>]) -> Option<&'w [Word<'a>]> {
         let last_of_bundle = option.chars().last().filter(|_| {
             name == "sudo"
                 && option.len() == 3
-                && !lists::WRAPPERS.pairs_with(name, option.get(..2).unwrap_or(""))
+                && !lists::WRAPPERS.has_pair(name, option.get(..2).unwrap_or(""))
         });
-        lists::WRAPPERS.pairs_with(name, option)
+        lists::WRAPPERS.has_pair(name, option)
             || last_of_bundle
-                .is_some_and(|letter| lists::WRAPPERS.pairs_with(name, &format!("-{letter}")))
+                .is_some_and(|letter| lists::WRAPPERS.has_pair(name, &format!("-{letter}")))
     };
     let mut has_operand = lists::WRAPPERS_WITH_OPERAND.has(name);
     while let Some((word, after)) = rest.split_first() {
@@ -76,7 +76,7 @@ pub fn is_duration(text: &str) -> bool {
 }
 
 /// The words left once the wrappers of the given list are peeled off.
-pub fn behind<'w, 'a>(wrappers: &lists::List, mut words: &'w [Word<'a>]) -> &'w [Word<'a>] {
+pub fn behind<'w, 'a>(wrappers: &Table, mut words: &'w [Word<'a>]) -> &'w [Word<'a>] {
     while let [wrapper, next, ..] = words
         && wrappers.has(&wrapper.value)
         && !(wrapper.value == "time" && next.raw.starts_with('-'))
