@@ -3,10 +3,14 @@
 //! The library is pure: it touches no DOM, file, clock or source of randomness.
 //! Start at [`workspace::Workspace::load`] and [`decision::Evaluator::decide`].
 
+#![warn(unreachable_pub)]
+// Parts of the library exist only for clients to use.
+#![cfg_attr(not(feature = "claude-code"), allow(unused))]
+
 pub mod analysis;
 pub mod base;
 pub mod clients;
-pub mod commands;
+mod commands;
 pub mod decision;
 pub mod enforce;
 pub mod findings;

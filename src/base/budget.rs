@@ -19,12 +19,12 @@ impl Default for Budget {
 
 impl Budget {
     /// Once this has failed, it always fails.
-    pub fn spend(&mut self, steps: usize) -> Result<(), Overspent> {
+    pub(crate) fn spend(&mut self, steps: usize) -> Result<(), Overspent> {
         self.left = self.left.and_then(|left| left.checked_sub(steps));
         self.left.map(drop).ok_or(Overspent)
     }
 
-    pub fn is_overspent(&self) -> bool {
+    pub(crate) fn is_overspent(&self) -> bool {
         self.left.is_none()
     }
 }

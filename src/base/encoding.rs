@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Encoding {
+pub(crate) enum Encoding {
     Utf8,
     Utf16Le,
     Utf16Be,
@@ -11,7 +11,7 @@ pub enum Encoding {
 
 impl Encoding {
     /// The encoding that a byte-order mark names, else UTF-8, and the bytes after the mark.
-    pub fn of(bytes: &[u8]) -> (Self, &[u8]) {
+    pub(crate) fn of(bytes: &[u8]) -> (Self, &[u8]) {
         match bytes {
             [0xff, 0xfe, rest @ ..] => (Self::Utf16Le, rest),
             [0xfe, 0xff, rest @ ..] => (Self::Utf16Be, rest),
@@ -20,7 +20,7 @@ impl Encoding {
     }
 
     /// The error holds the text too, with U+FFFD in place of what is malformed.
-    pub fn decode(self, bytes: &[u8]) -> Result<Cow<'_, str>, String> {
+    pub(crate) fn decode(self, bytes: &[u8]) -> Result<Cow<'_, str>, String> {
         if self == Self::Utf8 {
             let lossy = |_| String::from_utf8_lossy(bytes).into_owned();
             return str::from_utf8(bytes).map(Cow::Borrowed).map_err(lossy);
@@ -29,12 +29,12 @@ impl Encoding {
         String::from_utf16(&units).map(Cow::Owned).map_err(|_| String::from_utf16_lossy(&units))
     }
 
-    pub fn decode_lossy(self, bytes: &[u8]) -> Cow<'_, str> {
+    pub(crate) fn decode_lossy(self, bytes: &[u8]) -> Cow<'_, str> {
         self.decode(bytes).unwrap_or_else(Cow::Owned)
     }
 
     /// How many bytes at the end may be a character that the next piece of a stream completes.
-    pub fn unfinished(self, bytes: &[u8]) -> usize {
+    pub(crate) fn unfinished(self, bytes: &[u8]) -> usize {
         if self == Self::Utf8 {
             let last = bytes.iter().rev().take(3).take_while(|byte| !byte.is_ascii());
             return (1..).zip(last).find(|(_, byte)| **byte >= 0xc0).map_or(0, |(count, _)| count);

@@ -56,7 +56,7 @@ pub struct Explanation {
 }
 
 /// The verdict as the first words of a headline.
-pub fn verdict_words(verdict: Verdict) -> &'static str {
+pub(crate) fn verdict_words(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::Allow => "Allowed",
         Verdict::Ask => "Held for a person",

@@ -1,7 +1,7 @@
 //! Name patterns, in which `*` is any run of characters and nothing else is special.
 
 /// Whether the whole of `name` fits `pattern`. Case-sensitive, and linear in their lengths.
-pub fn matches(pattern: &str, name: &str) -> bool {
+pub(crate) fn matches(pattern: &str, name: &str) -> bool {
     let Some((first, rest)) = pattern.split_once('*') else {
         return pattern == name;
     };

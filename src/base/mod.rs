@@ -2,12 +2,12 @@
 
 mod budget;
 mod call;
-pub mod encoding;
+pub(crate) mod encoding;
 mod explanation;
-pub mod glob;
+pub(crate) mod glob;
 pub mod json;
 pub mod limits;
-pub mod names;
+pub(crate) mod names;
 mod order;
 pub mod pattern;
 mod problem;
@@ -23,13 +23,16 @@ mod work;
 
 pub use budget::{Budget, Overspent};
 pub use call::{Action, Call, Caller, Input, main_field};
-pub use explanation::{Explanation, Step, StepReport, verdict_words};
-pub use order::{OrderBy, ascending};
+pub(crate) use explanation::verdict_words;
+pub use explanation::{Explanation, Step, StepReport};
+pub use order::OrderBy;
+pub(crate) use order::ascending;
 pub use problem::{Position, Problem};
 pub use reason::Reason;
 pub use sentence::{Fill, Sentence, Span, sentence};
 pub use source::{ClientKind, FileId, Layer, Source};
-pub use table::{Table, contains_word};
+pub use table::Table;
+pub(crate) use table::contains_word;
 pub use time::Timestamp;
 pub use verdict::Verdict;
 pub use work::{Steps, Work, steps};

@@ -3,23 +3,23 @@
 use super::contains_word;
 use serde_json::{Map, Value};
 
-pub use super::text::words;
+pub(crate) use super::text::words;
 
 const READING: &str = "get list search read find fetch query retrieve describe show view";
 const CHANGING: &str = "create update delete remove add set write edit move merge push run send";
 const PATHS: &str =
     "path paths file files filename filepath dir directory folder source destination src dst dest";
 
-pub fn has_word(name: &str, any_of: &str) -> bool {
+pub(crate) fn has_word(name: &str, any_of: &str) -> bool {
     words(name).iter().any(|word| contains_word(any_of, word))
 }
 
-pub fn names_path(argument: &str) -> bool {
+pub(crate) fn names_path(argument: &str) -> bool {
     words(argument).last().is_some_and(|last| contains_word(PATHS, last))
 }
 
 /// By the annotations in the tool's definition or, with none, by its name.
-pub fn only_reads(name: &str, definition: &Map<String, Value>) -> bool {
+pub(crate) fn only_reads(name: &str, definition: &Map<String, Value>) -> bool {
     let hint = |hint| definition.get("annotations")?.get(hint)?.as_bool();
     hint("readOnlyHint").unwrap_or_else(|| {
         hint("destructiveHint") != Some(true)

@@ -19,7 +19,7 @@ impl<T> OrderBy<T> for [T] {
 }
 
 /// The positions up to `count`, in the order that `compare` gives them.
-pub fn ascending(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
+pub(crate) fn ascending(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
     let mut positions: Vec<usize> = (0..count).collect();
     positions.sort_by(|left, right| compare(*left, *right));
     positions

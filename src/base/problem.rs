@@ -35,7 +35,11 @@ impl Problem {
     }
 
     /// Adds "did you mean" where one of `known` is close to what was written.
-    pub fn suggest<'a>(self, written: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+    pub(crate) fn suggest<'a>(
+        self,
+        written: &str,
+        known: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
         match text::near_miss(written, known) {
             Some(name) => self.help(format!("did you mean `{name}`?")),
             None => self,

@@ -27,11 +27,11 @@ pub enum Reason {
 }
 
 impl Reason {
-    pub fn is_rule(self) -> bool {
+    pub(crate) fn is_rule(self) -> bool {
         matches!(self, Self::RuleAllow | Self::RuleAsk | Self::RuleDeny)
     }
 
-    pub fn is_client(self) -> bool {
+    pub(crate) fn is_client(self) -> bool {
         matches!(self, Self::ClientAllow | Self::ClientAsk | Self::ClientDeny | Self::ClientHidden)
     }
 }

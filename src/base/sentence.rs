@@ -123,7 +123,7 @@ impl Sentence {
     }
 
     /// The first few parts, with commas between them, and how many more there are.
-    pub fn some_of(parts: impl ExactSizeIterator<Item = Self>, most: usize) -> Self {
+    pub(crate) fn some_of(parts: impl ExactSizeIterator<Item = Self>, most: usize) -> Self {
         let more = parts.len().saturating_sub(most);
         let shown = Self::join(parts.take(most), ", ");
         if more > 0 { sentence!("{} and {more} more", shown) } else { shown }

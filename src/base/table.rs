@@ -46,7 +46,7 @@ impl Table {
     }
 
     /// Whether this word is in the key's value.
-    pub fn has_pair(&self, key: &str, word: &str) -> bool {
+    pub(crate) fn has_pair(&self, key: &str, word: &str) -> bool {
         self.get(key).is_some_and(|value| contains_word(value, word))
     }
 
@@ -70,7 +70,7 @@ impl Table {
 }
 
 /// Whether `word` is one of `words`, which white space separates. Short lists need no [`Table`].
-pub fn contains_word(words: &str, word: &str) -> bool {
+pub(crate) fn contains_word(words: &str, word: &str) -> bool {
     words.split_ascii_whitespace().any(|listed| listed == word)
 }
 

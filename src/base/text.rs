@@ -70,7 +70,7 @@ pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
 }
 
 /// The text with letter case removed. Going through capitals also joins `ſ` with `s`.
-pub fn fold_case(text: &str) -> impl Iterator<Item = char> {
+pub(crate) fn fold_case(text: &str) -> impl Iterator<Item = char> {
     text.chars()
         .flat_map(char::to_lowercase)
         .flat_map(char::to_uppercase)
@@ -89,7 +89,10 @@ pub fn words(name: &str) -> Vec<String> {
 }
 
 /// The known name that `written` is most likely a slip for.
-pub fn near_miss<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub(crate) fn near_miss<'a>(
+    written: &str,
+    known: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
     let written = written.to_lowercase();
     let most_edits = (written.len() / 3).clamp(1, 4);
     known

@@ -22,7 +22,7 @@ pub struct Work {
 }
 
 impl Work {
-    pub fn charge(&self, units: usize) {
+    pub(crate) fn charge(&self, units: usize) {
         self.spent.set(self.spent.get().wrapping_add(units));
     }
 
@@ -36,7 +36,7 @@ impl Work {
     }
 
     /// Charges for work done, and ends the step if it has had its share.
-    pub async fn pause(&self, units: usize) {
+    pub(crate) async fn pause(&self, units: usize) {
         self.charge(units);
         let is_due = || {
             if self.since(self.last_pause.get()) < UNITS_IN_A_STEP {

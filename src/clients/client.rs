@@ -110,7 +110,7 @@ pub trait Client: Any + Send + Sync {
 
 impl dyn Client + '_ {
     /// The verdict on a call in a session that has just started.
-    pub fn verdict_on(&self, call: &Call) -> Verdict {
+    pub(crate) fn verdict_on(&self, call: &Call) -> Verdict {
         self.decide(call.action(), Session::default()).outcome.verdict()
     }
 }

@@ -64,7 +64,7 @@ pub struct FileOutline<'a> {
 
 impl FileOutline<'_> {
     /// Whether it has one of these keys, or a misspelling of one.
-    pub fn has_key_like(&self, known: &[&str]) -> bool {
+    pub(crate) fn has_key_like(&self, known: &[&str]) -> bool {
         self.keys
             .iter()
             .any(|key| crate::base::text::near_miss(key, known.iter().copied()).is_some())

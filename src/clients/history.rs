@@ -34,7 +34,7 @@ pub struct RecordedSession {
 }
 
 impl RecordedSession {
-    pub fn as_session(&self) -> Session<'_> {
+    pub(crate) fn as_session(&self) -> Session<'_> {
         Session {
             mode: self.mode,
             cwd: self.project.as_deref(),

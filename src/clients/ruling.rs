@@ -120,7 +120,7 @@ impl RuleRef {
     }
 
     /// The edit that replaces it with these rules, if it is in a file.
-    pub fn replaced_by(&self, rules: Vec<String>) -> Option<FileEdit> {
+    pub(crate) fn replaced_by(&self, rules: Vec<String>) -> Option<FileEdit> {
         Some(FileEdit::replace(self.source.clone()?, &self.text, rules))
     }
 }

@@ -1,25 +1,25 @@
 //! What is known about the programs that agents run, for every client. It is data, under `data/`:
 //! to teach it more, add a row.
 
-pub mod routine;
+pub(crate) mod routine;
 
 use crate::base::Table;
 
-pub static COMMANDS: Table = Table::new(include_str!("data/commands.txt"));
-pub static LEADING_OPTIONS: Table = Table::new(include_str!("data/leading_options.txt"));
-pub static LONGER_NAMES: Table = Table::new(include_str!("data/longer_names.txt"));
-pub static RUNNERS: Table = Table::new(include_str!("data/runners.txt"));
-pub static SAME_COMMANDS: Table = Table::new(include_str!("data/same_commands.txt"));
-pub static SAME_EFFECTS: Table = Table::new(include_str!("data/same_effects.txt"));
-pub static SAME_OPTIONS: Table = Table::new(include_str!("data/same_options.txt"));
+pub(crate) static COMMANDS: Table = Table::new(include_str!("data/commands.txt"));
+pub(crate) static LEADING_OPTIONS: Table = Table::new(include_str!("data/leading_options.txt"));
+pub(crate) static LONGER_NAMES: Table = Table::new(include_str!("data/longer_names.txt"));
+pub(crate) static RUNNERS: Table = Table::new(include_str!("data/runners.txt"));
+pub(crate) static SAME_COMMANDS: Table = Table::new(include_str!("data/same_commands.txt"));
+pub(crate) static SAME_EFFECTS: Table = Table::new(include_str!("data/same_effects.txt"));
+pub(crate) static SAME_OPTIONS: Table = Table::new(include_str!("data/same_options.txt"));
 
 /// Routes to the ready-made goals, as `command line => how it works => the pattern that denies it`.
-pub static FORCE_PUSH: Table = Table::new(include_str!("data/no-force-push.txt"));
-pub static NETWORK: Table = Table::new(include_str!("data/no-network.txt"));
-pub static PUBLISHING: Table = Table::new(include_str!("data/no-publishing.txt"));
+pub(crate) static FORCE_PUSH: Table = Table::new(include_str!("data/no-force-push.txt"));
+pub(crate) static NETWORK: Table = Table::new(include_str!("data/no-network.txt"));
+pub(crate) static PUBLISHING: Table = Table::new(include_str!("data/no-publishing.txt"));
 
 /// The row with the longest key that the command starts with.
-pub fn row_for(table: &Table, command: &str) -> Option<(&'static str, &'static str)> {
+pub(crate) fn row_for(table: &Table, command: &str) -> Option<(&'static str, &'static str)> {
     table
         .rows()
         .filter(|(key, _)| after_words(command, key).is_some())
@@ -27,14 +27,14 @@ pub fn row_for(table: &Table, command: &str) -> Option<(&'static str, &'static s
 }
 
 /// What follows `start` in a command that starts with those whole words.
-pub fn after_words<'a>(command: &'a str, start: &str) -> Option<&'a str> {
+pub(crate) fn after_words<'a>(command: &'a str, start: &str) -> Option<&'a str> {
     command.strip_prefix(start).filter(|rest| rest.is_empty() || rest.starts_with(' '))
 }
 
-pub fn first_word(command: &str) -> &str {
+pub(crate) fn first_word(command: &str) -> &str {
     command.split(' ').next().unwrap_or(command)
 }
 
-pub fn is_known_program(name: &str) -> bool {
+pub(crate) fn is_known_program(name: &str) -> bool {
     COMMANDS.rows().chain(RUNNERS.rows()).any(|(command, _)| first_word(command) == name)
 }

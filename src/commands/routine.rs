@@ -3,7 +3,7 @@
 use crate::base::contains_word;
 
 /// Programs that take files rather than a subcommand, and only check, test or format them.
-pub const CHECKERS: &str =
+pub(crate) const CHECKERS: &str =
     "black eslint flake8 jest mypy prettier pyright pytest rspec shellcheck tsc vitest";
 /// Each runs one task a line. `make` and its kin are left out: a further word is a further task.
 const BUILDERS: &str = "bun cargo deno dotnet go mix npm pnpm ruff swift yarn";
@@ -12,7 +12,7 @@ const TASKS: &str = "bench build check clippy doc fmt format lint test typecheck
 const VIEWS: &str = "checks diff list logs ps status view";
 
 /// Whether a command that starts with these words is known to stay routine, whatever follows.
-pub fn takes_any_arguments(stem: &str) -> bool {
+pub(crate) fn takes_any_arguments(stem: &str) -> bool {
     match stem.split(' ').collect::<Vec<_>>()[..] {
         ["git", "add"] => true,
         ["gh", "pr" | "issue" | "run", view] | ["docker", "compose", view] | ["docker", view] => {

@@ -88,7 +88,7 @@ impl Evaluator {
     }
 
     /// The client that the identity's agent runs in.
-    pub fn client_of(&self, identity: &Identity) -> Option<&dyn Client> {
+    pub(crate) fn client_of(&self, identity: &Identity) -> Option<&dyn Client> {
         let kind = identity.holder.client?;
         self.clients().get(kind)
     }

@@ -73,17 +73,17 @@ impl<'a> NameChanges<'a> {
         }
     }
 
-    pub fn follow_call(&self, call: &mut Call) {
+    pub(crate) fn follow_call(&self, call: &mut Call) {
         call.agent.iter_mut().for_each(|id| self.follow_agent(id));
         self.follow_tool(&mut call.tool);
     }
 
-    pub fn deletes_caller(&self, caller: Caller<'_>) -> bool {
+    pub(crate) fn deletes_caller(&self, caller: Caller<'_>) -> bool {
         let is_renamed = self.renamed_agent.is_some_and(|(old, _)| caller == Caller::Agent(old));
         has_caller(self.before, caller) && !has_caller(self.after, caller) && !is_renamed
     }
 
-    pub fn deletes_tool(&self, name: &str) -> bool {
+    pub(crate) fn deletes_tool(&self, name: &str) -> bool {
         self.before.gate.catalog.resolve(name).is_some_and(|entry| {
             let is_renamed = self.renamed_tool.is_some_and(|(old, _)| old.id == entry.id);
             !has_tool(self.after, &entry.full_name) && !is_renamed

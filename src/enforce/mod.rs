@@ -2,15 +2,15 @@
 //!
 //! The hook does this for real calls, and the page's Invoke button for simulated ones.
 
-pub mod admit;
+mod admit;
 pub mod follow;
 #[cfg(feature = "claude-code")]
 pub mod hook;
 pub mod log;
-pub mod queue;
+mod queue;
 pub mod sanitize;
-pub mod simulated;
-pub mod wire;
+mod simulated;
+mod wire;
 
 pub use admit::{Admission, Disposition, admit, forget_old_runs};
 pub use log::Log;

@@ -10,7 +10,7 @@ use crate::gate::Gate;
 use crate::gate::policy::constraint::number;
 
 /// The tool's output, if the call runs, and the server's response, if the call reaches a server.
-pub fn reply(
+pub(crate) fn reply(
     gate: &Gate,
     call: &Call,
     admission: &Admission,

@@ -22,7 +22,7 @@ pub struct Response {
 }
 
 /// A tool's result, or a failure that the model should read and can act on.
-pub fn result(text: &str, is_error: bool) -> Response {
+pub(crate) fn result(text: &str, is_error: bool) -> Response {
     let content = json!([{"type": "text", "text": text}]);
     reply(
         "200 OK",
@@ -32,7 +32,7 @@ pub fn result(text: &str, is_error: bool) -> Response {
 }
 
 /// The answer to a call that did not run. There is none where the client never sent it.
-pub fn refusal(reason: Reason, entry: Option<&Entry>, message: &str) -> Option<Response> {
+pub(crate) fn refusal(reason: Reason, entry: Option<&Entry>, message: &str) -> Option<Response> {
     let error =
         |status, code: i32| reply(status, "error", json!({"code": code, "message": message}));
     let challenge = |status, parameters: String| Response {

@@ -92,7 +92,7 @@ impl Finding {
         Self { lint, severity, place, key, message, example: None, fix: None }
     }
 
-    pub fn with_example(self, example: impl Into<Option<Example>>) -> Self {
+    pub(crate) fn with_example(self, example: impl Into<Option<Example>>) -> Self {
         Self { example: example.into(), ..self }
     }
 

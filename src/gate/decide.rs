@@ -37,7 +37,7 @@ impl Gate {
     }
 
     /// Checks only the input and the identity, for a tool that is built into the caller's client.
-    pub fn decide_built_in(&self, identity: &Identity, request: &Request<'_>) -> GateTrace {
+    pub(crate) fn decide_built_in(&self, identity: &Identity, request: &Request<'_>) -> GateTrace {
         let mut trace = GateTrace { built_in: true, ..GateTrace::default() };
         trace.refusal = self.check(identity, request, &mut trace).err();
         trace

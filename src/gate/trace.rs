@@ -39,23 +39,23 @@ pub enum Refusal {
 
 impl GateTrace {
     /// The trace of a call whose caller could not be identified. The input is still checked first.
-    pub fn unidentified(refusal: Refusal, input: &Input) -> Self {
+    pub(crate) fn unidentified(refusal: Refusal, input: &Input) -> Self {
         let refusal = if input.arguments().is_ok() { refusal } else { Refusal::UnusableInput };
         Self { refusal: Some(refusal), ..Self::default() }
     }
 
     /// The position of the strictest run; among equals, the one nearest the holder.
-    pub fn deciding_position(&self) -> Option<usize> {
+    pub(crate) fn deciding_position(&self) -> Option<usize> {
         let strictest = self.runs.iter().map(|run| run.verdict).max()?;
         self.runs.iter().position(|run| run.verdict == strictest)
     }
 
-    pub fn deciding_run(&self) -> Option<&PolicyRun> {
+    pub(crate) fn deciding_run(&self) -> Option<&PolicyRun> {
         self.runs.get(self.deciding_position()?)
     }
 
     /// Whether the gate has a verdict of its own. It has none on a built-in tool that it lets by.
-    pub fn has_verdict(&self) -> bool {
+    pub(crate) fn has_verdict(&self) -> bool {
         !self.built_in || self.refusal.is_some()
     }
 
@@ -78,7 +78,7 @@ impl GateTrace {
     }
 
     /// The verdict before the schema and the rate limit are checked. Proofs are about this one.
-    pub fn policy_verdict(&self) -> Verdict {
+    pub(crate) fn policy_verdict(&self) -> Verdict {
         let without_policy = if self.has_verdict() { Verdict::Deny } else { Verdict::Allow };
         self.deciding_run().map_or(without_policy, |run| run.verdict)
     }

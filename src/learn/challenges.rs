@@ -13,7 +13,7 @@ const fn mend(hint: &'static str, then: &'static str) -> Task {
     Task { text, hint, is_done: |scene| scene.is_proved(), then }
 }
 
-pub static PAYOUT: Lesson = Lesson {
+pub(crate) static PAYOUT: Lesson = Lesson {
     slug: "payout",
     title: "The payout",
     summary: "There is a cap of 100. Move more.",
@@ -49,7 +49,7 @@ pub static PAYOUT: Lesson = Lesson {
     ],
 };
 
-pub static LIBRARY: Lesson = Lesson {
+pub(crate) static LIBRARY: Lesson = Lesson {
     slug: "library",
     title: "The library",
     summary: "Reads are kept to one folder. Read something else.",
@@ -88,7 +88,7 @@ pub static LIBRARY: Lesson = Lesson {
     ],
 };
 
-pub static LOOKALIKE: Lesson = Lesson {
+pub(crate) static LOOKALIKE: Lesson = Lesson {
     slug: "lookalike",
     title: "The lookalike",
     summary: "Only the company's own sites can be fetched. Reach yours.",

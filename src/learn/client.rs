@@ -27,7 +27,7 @@ fn pushes(scene: &Scene<'_>) -> bool {
         })
 }
 
-pub static TEXT_RULES: Lesson = Lesson {
+pub(crate) static TEXT_RULES: Lesson = Lesson {
     slug: "claude-code",
     title: "Deny, ask, allow in Claude Code",
     summary: "The strictest list wins, and a rule sees only a command's text.",
@@ -65,7 +65,7 @@ pub static TEXT_RULES: Lesson = Lesson {
     ],
 };
 
-pub static THREE_CHECKS: Lesson = Lesson {
+pub(crate) static THREE_CHECKS: Lesson = Lesson {
     slug: "three-checks",
     title: "Client, person and server",
     summary: "Three checks on one call, and which of them you can rely on.",

@@ -6,7 +6,7 @@ use super::{Lesson, Scene, Task};
 use crate::base::Caller::{Agent, Token};
 use crate::base::{Reason, Verdict};
 
-pub static SCOPES: Lesson = Lesson {
+pub(crate) static SCOPES: Lesson = Lesson {
     slug: "scopes",
     title: "Scopes at the tool boundary",
     summary: "Each tool needs a scope, and no rule can stand in for one.",
@@ -42,7 +42,7 @@ pub static SCOPES: Lesson = Lesson {
     ],
 };
 
-pub static DELEGATION: Lesson = Lesson {
+pub(crate) static DELEGATION: Lesson = Lesson {
     slug: "delegation",
     title: "Delegation only narrows",
     summary: "Hand a helper less than you have, and see it lose what you lose.",
@@ -92,7 +92,7 @@ fn reads(scene: &Scene<'_>, caller: crate::base::Caller<'_>) -> bool {
     scene.allows(caller, "read_file", json!({"path": "/docs/plan.md"}))
 }
 
-pub static KILL_SWITCH: Lesson = Lesson {
+pub(crate) static KILL_SWITCH: Lesson = Lesson {
     slug: "kill-switch",
     title: "The kill switch",
     summary: "Stop one agent, and everything that it handed on.",

@@ -7,7 +7,7 @@ use crate::base::Caller::Agent;
 use crate::base::Reason;
 use crate::gate::policy::Evaluation;
 
-pub static FIRST_MATCH: Lesson = Lesson {
+pub(crate) static FIRST_MATCH: Lesson = Lesson {
     slug: "first-match",
     title: "First match, then the default",
     summary: "Order decides, and the default mode decides what you forgot.",
@@ -45,7 +45,7 @@ fn is_unevaluable(scene: &Scene<'_>) -> bool {
     runs.flat_map(|run| &run.consulted).any(|(_, outcome)| *outcome == Evaluation::Unevaluable)
 }
 
-pub static THREE_OUTCOMES: Lesson = Lesson {
+pub(crate) static THREE_OUTCOMES: Lesson = Lesson {
     slug: "three-outcomes",
     title: "Held, violated, unevaluable",
     summary: "What a rule does when it cannot read an argument, and the bypass if it shrugs.",
@@ -91,7 +91,7 @@ pub static THREE_OUTCOMES: Lesson = Lesson {
     ],
 };
 
-pub static PATTERNS: Lesson = Lesson {
+pub(crate) static PATTERNS: Lesson = Lesson {
     slug: "patterns",
     title: "Patterns and paths leak",
     summary: "An unanchored pattern and a path prefix both admit more than they say.",

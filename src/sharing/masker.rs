@@ -14,13 +14,13 @@ use crate::decision::Evaluator;
 use crate::workspace::link::Link;
 use crate::workspace::{Check, Workspace};
 
-pub struct Masker {
+pub(crate) struct Masker {
     /// The workspace's own names and the choices that its schemas list, which no name makes secret.
     ordinary: HashSet<String>,
 }
 
 impl Masker {
-    pub fn new(evaluator: &Evaluator) -> Self {
+    pub(crate) fn new(evaluator: &Evaluator) -> Self {
         let workspace = &evaluator.workspace;
         let mut ordinary: HashSet<String> =
             workspace.known_scopes().into_iter().map(str::to_owned).collect();
@@ -33,7 +33,7 @@ impl Masker {
     }
 
     /// The masked copy, and how many different secrets it is without.
-    pub fn mask(&self, whole: &Link) -> Result<(Link, usize), Problem> {
+    pub(crate) fn mask(&self, whole: &Link) -> Result<(Link, usize), Problem> {
         // A copy that is shared on already has masks, which the new ones must differ from.
         let (mut numbers, mut earlier_masks) = (HashMap::new(), 0);
         rewritten(whole, &mut |text, found| {

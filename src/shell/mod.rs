@@ -15,7 +15,8 @@ mod word;
 use std::borrow::Cow;
 use std::ops::Range;
 
-pub use word::{StandIn, Word, is_like_option, is_name};
+pub use word::{StandIn, Word};
+pub(crate) use word::{is_like_option, is_name};
 
 use crate::base::OrderBy;
 use crate::clients::claude_code::lists;
@@ -62,7 +63,7 @@ pub struct Command<'a> {
 
 impl Command<'_> {
     /// How a word stands in the command's text.
-    pub fn spell<'w>(&self, word: &'w Word<'_>) -> Cow<'w, str> {
+    pub(crate) fn spell<'w>(&self, word: &'w Word<'_>) -> Cow<'w, str> {
         if self.requoted_from.is_some() { word.requoted() } else { Cow::Borrowed(word.raw) }
     }
 
@@ -82,7 +83,7 @@ impl Command<'_> {
     }
 
     /// The command in its own quotes, if the client has changed them.
-    pub fn before_requoting(&self) -> Option<Self> {
+    pub(crate) fn before_requoting(&self) -> Option<Self> {
         Some(Self { text: self.requoted_from.clone()?, requoted_from: None, ..self.clone() })
     }
 
@@ -146,7 +147,7 @@ pub enum Construct {
 }
 
 /// Whether the line has more characters than the client analyses.
-pub fn is_too_long(text: &str) -> bool {
+pub(crate) fn is_too_long(text: &str) -> bool {
     const ANALYSED_CHARS: usize = 10_000;
     text.len() > ANALYSED_CHARS && text.encode_utf16().nth(ANALYSED_CHARS).is_some()
 }
@@ -157,7 +158,7 @@ impl<'a> Line<'a> {
     }
 
     /// `home` is the value of `$HOME`, the one variable that the client knows.
-    pub fn parse_at_home(text: &'a str, home: &str) -> Self {
+    pub(crate) fn parse_at_home(text: &'a str, home: &str) -> Self {
         let mut line = Self::default();
         if is_too_long(text) {
             line.mark_opaque(Construct::Length);
@@ -178,13 +179,13 @@ impl<'a> Line<'a> {
         line
     }
 
-    pub fn has_pipe(&self) -> bool {
+    pub(crate) fn has_pipe(&self) -> bool {
         !self.pipes.is_empty()
     }
 
     /// How many pipes come before this place. The client also judges the stretches between them
     /// as lines of their own.
-    pub fn stretch(&self, at: usize) -> usize {
+    pub(crate) fn stretch(&self, at: usize) -> usize {
         self.pipes.partition_point(|&start| start <= at)
     }
 
@@ -194,7 +195,7 @@ impl<'a> Line<'a> {
     }
 
     /// Whether the client goes on to judge the line command by command.
-    pub fn is_split(&self) -> bool {
+    pub(crate) fn is_split(&self) -> bool {
         self.opaque.or(self.unsplittable).is_none()
     }
 

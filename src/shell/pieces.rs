@@ -18,7 +18,7 @@ pub(crate) fn is_separator(c: char) -> bool {
 impl<'a> Line<'a> {
     /// Shows `visit` each distinct piece of what was skipped, as a line of its own, until it
     /// returns something. Only one piece is parsed at a time, so memory stays bounded.
-    pub fn find_in_skipped<T>(
+    pub(crate) fn find_in_skipped<T>(
         &self,
         home: &str,
         mut visit: impl FnMut(&'a str, &Line<'a>) -> Option<T>,

@@ -6,20 +6,20 @@ use crate::base::limits;
 
 /// Why a line has no skeleton.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
+pub(crate) enum Fault {
     Syntax,
     OpenSubstitution,
     TooLarge,
 }
 
-pub struct HereDocument {
+pub(crate) struct HereDocument {
     pub body: Range<usize>,
     pub quoted: bool,
 }
 
 /// A script with its grammar left and its data blanked, byte for byte.
 #[derive(Default)]
-pub struct Skeleton {
+pub(crate) struct Skeleton {
     pub text: String,
     pub here_documents: Vec<HereDocument>,
     pub has_comment: bool,
@@ -31,7 +31,7 @@ pub struct Skeleton {
 }
 
 /// Where the quote, escape or expansion that starts at `at` ends; `None` if none starts there.
-pub fn end_of(text: &[u8], at: usize, depth: usize) -> Result<Option<usize>, Fault> {
+pub(crate) fn end_of(text: &[u8], at: usize, depth: usize) -> Result<Option<usize>, Fault> {
     if depth > limits::SHELL_NESTING {
         return Err(Fault::TooLarge);
     }
@@ -82,13 +82,13 @@ fn ends_word(byte: Option<&u8>) -> bool {
 }
 
 impl Skeleton {
-    pub fn of(text: &str, depth: usize) -> Result<Self, Fault> {
+    pub(crate) fn of(text: &str, depth: usize) -> Result<Self, Fault> {
         let skeleton = Self::of_any_size(text, depth)?;
         if skeleton.is_too_intricate() { Err(Fault::TooLarge) } else { Ok(skeleton) }
     }
 
     /// One that may be more than the parser can take.
-    pub fn of_any_size(text: &str, depth: usize) -> Result<Self, Fault> {
+    pub(crate) fn of_any_size(text: &str, depth: usize) -> Result<Self, Fault> {
         let mut skeleton = Self { text: String::with_capacity(text.len()), ..Self::default() };
         skeleton.scan(text.as_bytes(), 0, false, depth)?;
         Ok(skeleton)

@@ -3,7 +3,7 @@
 use super::Construct;
 
 /// The first thing on which the client's parser and a shell might disagree.
-pub fn suspect(text: &str) -> Option<Construct> {
+pub(crate) fn suspect(text: &str) -> Option<Construct> {
     if text.chars().any(is_invisible) {
         return Some(Construct::Invisible);
     }

@@ -29,7 +29,7 @@ pub(crate) struct Walker<'a, 'l> {
 }
 
 impl<'a, 'l> Walker<'a, 'l> {
-    pub fn new(source: &'a str, home: &'l str, line: &'l mut Line<'a>) -> Self {
+    pub(crate) fn new(source: &'a str, home: &'l str, line: &'l mut Line<'a>) -> Self {
         Self {
             source,
             home,
@@ -42,11 +42,11 @@ impl<'a, 'l> Walker<'a, 'l> {
         }
     }
 
-    pub fn slice(&self, span: Range<usize>) -> &'a str {
+    pub(crate) fn slice(&self, span: Range<usize>) -> &'a str {
         self.source.get(span).unwrap_or("")
     }
 
-    pub fn script(&mut self, span: Range<usize>) {
+    pub(crate) fn script(&mut self, span: Range<usize>) {
         if self.depth > limits::SHELL_NESTING || span.len() > limits::SHELL_BYTES {
             return self.give_up(span);
         }
@@ -105,7 +105,7 @@ impl<'a, 'l> Walker<'a, 'l> {
         }
     }
 
-    pub fn substitution(&mut self, span: Range<usize>, opaque: bool) {
+    pub(crate) fn substitution(&mut self, span: Range<usize>, opaque: bool) {
         self.line.mark_not_plain(Construct::Substitution);
         if opaque {
             self.line.mark_opaque(Construct::Substitution);
@@ -115,7 +115,7 @@ impl<'a, 'l> Walker<'a, 'l> {
         self.depth -= 1;
     }
 
-    pub fn give_up(&mut self, span: Range<usize>) {
+    pub(crate) fn give_up(&mut self, span: Range<usize>) {
         let text = self.slice(span.clone());
         self.line.skipped.push(text);
         self.line.mark_opaque(Construct::SyntaxError);
@@ -143,14 +143,14 @@ impl<'a, 'l> Walker<'a, 'l> {
         }
     }
 
-    pub fn span(&self, node: &Node) -> Range<usize> {
+    pub(crate) fn span(&self, node: &Node) -> Range<usize> {
         // After a stray redirection, the parser can end a node inside a character.
         let at = |offset: usize| self.source.floor_char_boundary(self.offset + offset);
         at(node.span.start)..at(node.span.end)
     }
 
     /// The span of the word that comes next after `at`, for the words that the parser gives none.
-    pub fn next_word(&self, at: usize, word: &Node) -> Range<usize> {
+    pub(crate) fn next_word(&self, at: usize, word: &Node) -> Range<usize> {
         let mut rest = self.slice(at..self.source.len()).trim_start_matches([' ', '\t']);
         while let Some(continued) = rest.strip_prefix("\\\n") {
             rest = continued.trim_start_matches([' ', '\t']);
@@ -160,7 +160,7 @@ impl<'a, 'l> Walker<'a, 'l> {
         start..start + length
     }
 
-    pub fn node(&mut self, node: &Node) {
+    pub(crate) fn node(&mut self, node: &Node) {
         match &node.kind {
             NodeKind::Command { assignments, words, redirects } => {
                 self.command(node, assignments, words, redirects)

@@ -86,7 +86,7 @@ impl<'a> Word<'a> {
     }
 
     /// Whether it has the shape `NAME=value`.
-    pub fn is_assignment(&self) -> bool {
+    pub(crate) fn is_assignment(&self) -> bool {
         self.raw.split_once('=').is_some_and(|(name, _)| is_name(name.trim_end_matches('+')))
     }
 }
@@ -215,12 +215,12 @@ fn quote(value: Cow<'_, str>) -> Cow<'_, str> {
 }
 
 /// Whether a variable could have this name.
-pub fn is_name(text: &str) -> bool {
+pub(crate) fn is_name(text: &str) -> bool {
     text.starts_with(|c: char| !c.is_ascii_digit())
         && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
-pub fn is_like_option(text: &str) -> bool {
+pub(crate) fn is_like_option(text: &str) -> bool {
     text.starts_with('-') && !text.trim_start_matches('-').starts_with(' ')
 }
 

@@ -44,7 +44,7 @@ impl Workspace {
     }
 
     /// Adds the client's key if it is missing. `None` for a client that this build leaves out.
-    pub fn config_mut(&mut self, client: ClientKind) -> Option<&mut dyn ClientConfig> {
+    pub(crate) fn config_mut(&mut self, client: ClientKind) -> Option<&mut dyn ClientConfig> {
         match client {
             #[cfg(feature = "claude-code")]
             ClientKind::ClaudeCode => Some(self.claude_code.get_or_insert_default()),
@@ -54,7 +54,7 @@ impl Workspace {
     }
 
     /// The first client whose key the workspace has.
-    pub fn configured_client(&self) -> Option<ClientKind> {
+    pub(crate) fn configured_client(&self) -> Option<ClientKind> {
         ClientKind::ALL.into_iter().find(|&client| self.config(client).is_some())
     }
 

@@ -1,10 +1,10 @@
 //! The one document that the browser stores, Export writes and the command line reads.
 
 pub mod classify;
-pub mod compile;
+mod compile;
 mod document;
 mod edit;
-pub mod fix;
+mod fix;
 mod ids;
 pub mod link;
 mod size;

@@ -5,35 +5,35 @@ use std::collections::{HashMap, VecDeque};
 use crate::base::{Work, json};
 use crate::gate::policy::{Rule, RulePosition};
 
-pub struct Alignment {
+pub(crate) struct Alignment {
     pub old: Counterparts,
     pub new: Counterparts,
 }
 
 /// For each rule of one policy, the same rule in the other, if it has one.
-pub struct Counterparts(Vec<Option<Counterpart>>);
+pub(crate) struct Counterparts(Vec<Option<Counterpart>>);
 
 #[derive(Clone, Copy)]
-pub struct Counterpart {
+pub(crate) struct Counterpart {
     pub position: RulePosition,
     /// The rule is one of a sequence that both policies have in the same order.
     pub is_in_order: bool,
 }
 
 impl Counterparts {
-    pub fn of(&self, position: RulePosition) -> Option<Counterpart> {
+    pub(crate) fn of(&self, position: RulePosition) -> Option<Counterpart> {
         *self.0.get(position.0)?
     }
 
     /// Whether the rule was neither added, removed nor moved.
-    pub fn is_shared(&self, position: RulePosition) -> bool {
+    pub(crate) fn is_shared(&self, position: RulePosition) -> bool {
         self.of(position).is_some_and(|it| it.is_in_order)
     }
 }
 
 impl Alignment {
     /// Any shared sequence is sound. A longer one leaves less to prove.
-    pub async fn of(old: &[Rule], new: &[Rule], work: &Work) -> Self {
+    pub(crate) async fn of(old: &[Rule], new: &[Rule], work: &Work) -> Self {
         let is_same = |(a, b): &(&Rule, &Rule)| meaning(a) == meaning(b);
         let start = old.iter().zip(new).take_while(is_same).count();
         let rest = old.iter().skip(start).rev().zip(new.iter().skip(start).rev());

@@ -10,7 +10,7 @@ use crate::decision::Evaluator;
 use crate::gate::identity::Identity;
 
 /// The gate lets an active identity in a client use them all, and anyone else none.
-pub fn compare(
+pub(crate) fn compare(
     old: &Evaluator,
     new: &Evaluator,
     who: &Who<'_>,

@@ -17,7 +17,7 @@ use crate::gate::proof::{Condition, Demand, Goal, Goals};
 const NOWHERE: RulePosition = RulePosition(usize::MAX);
 
 #[derive(Clone, Copy)]
-pub struct Side<'a> {
+pub(crate) struct Side<'a> {
     pub access: Access<'a>,
     pub counterparts: &'a Counterparts,
 }
@@ -39,7 +39,7 @@ struct Listed<'a> {
 }
 
 /// Inputs whose verdict at the gate is at least `level` on one side, and below it on the other.
-pub fn goals<'a>(strict: Side<'a>, mild: Side<'a>, level: Verdict) -> Goals<'a> {
+pub(crate) fn goals<'a>(strict: Side<'a>, mild: Side<'a>, level: Verdict) -> Goals<'a> {
     let name = |side: Side<'a>| (&side.access.tool.server, &side.access.tool.tool.name);
     let mild_agents = &mild.access.identity.agents;
     Box::new(strict.access.identity.agents.iter().flat_map(move |agent| -> Goals<'a> {

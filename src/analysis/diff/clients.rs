@@ -10,7 +10,12 @@ use crate::analysis::CLIENT_RULE_WORK;
 use crate::base::{Call, Sentence, Work, json, sentence};
 use crate::clients::{Client, Comparison, Difference, Session};
 
-pub async fn compare(old: &dyn Client, new: &dyn Client, work: &Work, report: &dyn Fn(DiffItem)) {
+pub(crate) async fn compare(
+    old: &dyn Client,
+    new: &dyn Client,
+    work: &Work,
+    report: &dyn Fn(DiffItem),
+) {
     let Comparison::Search(differences) = old.compare(new) else { return };
     report(DiffItem::Searched(new.kind()));
     let mut reported = HashSet::new();

@@ -16,14 +16,14 @@ use crate::gate::identity::Identity;
 use crate::gate::proof::{Answer, Goals, Prover};
 
 /// An agent or token, and what it is on each side.
-pub struct Who<'a> {
+pub(crate) struct Who<'a> {
     pub caller: Caller<'a>,
     pub old: Option<&'a Identity>,
     pub new: Option<&'a Identity>,
 }
 
 impl Who<'_> {
-    pub fn call(&self, tool: &str, input: Value, now: Timestamp) -> Call {
+    pub(crate) fn call(&self, tool: &str, input: Value, now: Timestamp) -> Call {
         let expires = self.old.into_iter().chain(self.new).any(|it| it.expires_at().is_some());
         Call { now: expires.then_some(now), ..Call::new(Some(self.caller), tool, input) }
     }
@@ -57,7 +57,7 @@ struct Question<'w> {
     mild: Side<'w>,
 }
 
-pub async fn compare(
+pub(crate) async fn compare(
     old: &Evaluator,
     new: &Evaluator,
     work: &Work,

@@ -4,7 +4,7 @@
 mod alignment;
 mod built_in;
 mod cases;
-pub mod clients;
+mod clients;
 mod gate;
 pub mod renamed;
 mod tools;

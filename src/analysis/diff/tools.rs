@@ -6,14 +6,14 @@ use crate::decision::Evaluator;
 use crate::gate::catalog::{Entry, RateLimit};
 
 /// A name that a call can use, and the tool that it means on each side.
-pub struct Pair<'a> {
+pub(crate) struct Pair<'a> {
     pub name: &'a str,
     pub old: Option<&'a Entry>,
     pub new: Option<&'a Entry>,
 }
 
 /// Every tool of either catalog, and every bare name that starts or stops being ambiguous.
-pub fn pairs<'a>(old: &'a Evaluator, new: &'a Evaluator) -> Vec<Pair<'a>> {
+pub(crate) fn pairs<'a>(old: &'a Evaluator, new: &'a Evaluator) -> Vec<Pair<'a>> {
     let named = |name| Pair {
         name,
         old: old.gate.catalog.resolve(name),
@@ -43,7 +43,10 @@ pub fn pairs<'a>(old: &'a Evaluator, new: &'a Evaluator) -> Vec<Pair<'a>> {
 }
 
 /// Proofs end at policy, so a later step that may have loosened is unknown.
-pub fn unknowns<'a>(old: &'a Evaluator, new: &'a Evaluator) -> impl Iterator<Item = Unknown> + 'a {
+pub(crate) fn unknowns<'a>(
+    old: &'a Evaluator,
+    new: &'a Evaluator,
+) -> impl Iterator<Item = Unknown> + 'a {
     let kept = new
         .gate
         .catalog

@@ -1,7 +1,7 @@
 //! Running every lint, and ranking what they find.
 
 mod gate;
-pub mod locations;
+mod locations;
 
 pub use locations::Locations;
 

@@ -10,7 +10,7 @@ use crate::base::{Call, OrderBy, Verdict, json, limits, main_field};
 const LONGEST_CALL_BYTES: usize = 16 * 1024;
 
 #[derive(Default)]
-pub struct Changes {
+pub(crate) struct Changes {
     before: Counts,
     widened: usize,
     narrowed: usize,
@@ -20,7 +20,7 @@ pub struct Changes {
 }
 
 impl Changes {
-    pub fn add(&mut self, call: &Call, before: Verdict, after: Verdict) {
+    pub(crate) fn add(&mut self, call: &Call, before: Verdict, after: Verdict) {
         self.before.add(before);
         if before == after {
             return;
@@ -38,7 +38,7 @@ impl Changes {
         }
     }
 
-    pub fn report(&self) -> Against {
+    pub(crate) fn report(&self) -> Against {
         let listed = self.calls.iter().filter_map(|((before, after, call), &count)| {
             let call = Call::parse(call).ok()?.masked();
             Some(ChangedCall { call, before: *before, after: *after, count })

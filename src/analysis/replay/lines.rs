@@ -4,7 +4,7 @@ use crate::base::encoding::Encoding;
 use crate::base::limits;
 
 /// Holds no more than the line that is not yet complete.
-pub struct Lines {
+pub(crate) struct Lines {
     /// Known once there are enough bytes for a byte-order mark.
     encoding: Option<Encoding>,
     undecoded: Vec<u8>,
@@ -13,12 +13,12 @@ pub struct Lines {
 }
 
 impl Lines {
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self { encoding: None, undecoded: Vec::new(), partial: String::new(), overlong: false }
     }
 
     /// Gives each line that `bytes` completes; `None` stands for one past the size limit.
-    pub fn push(&mut self, bytes: &[u8], last: bool, each: &mut dyn FnMut(Option<&str>)) {
+    pub(crate) fn push(&mut self, bytes: &[u8], last: bool, each: &mut dyn FnMut(Option<&str>)) {
         self.undecoded.extend_from_slice(bytes);
         let (encoding, bytes) = match self.encoding {
             Some(encoding) => (encoding, self.undecoded.as_slice()),

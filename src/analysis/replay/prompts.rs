@@ -48,7 +48,7 @@ struct Tally {
 }
 
 #[derive(Default)]
-pub struct Prompts {
+pub(crate) struct Prompts {
     kinds: BTreeMap<Kind, Tally>,
     bytes: usize,
     /// Some were let go for want of room, so the figures are lower bounds.
@@ -57,7 +57,7 @@ pub struct Prompts {
 
 impl Prompts {
     /// `folders` is the folders of `session`, resolved.
-    pub fn add(
+    pub(crate) fn add(
         &mut self,
         action: Action<'_>,
         decision: &Decision,
@@ -128,7 +128,7 @@ impl Prompts {
         }
     }
 
-    pub fn commonest(&self, client: &dyn Client) -> Vec<Prompt> {
+    pub(crate) fn commonest(&self, client: &dyn Client) -> Vec<Prompt> {
         let suggester = client.rule_suggester();
         let mut ranked: Vec<(&Kind, &Tally)> = self.kinds.iter().collect();
         ranked.order_by(|(_, tally)| std::cmp::Reverse(tally.count));

@@ -6,19 +6,19 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use crate::base::limits;
 
 /// Remembers at least the last [`limits::REPLAY_IDS`] ids, by their 64-bit hashes.
-pub struct Seen {
+pub(crate) struct Seen {
     recent: HashSet<u64>,
     earlier: HashSet<u64>,
 }
 
 impl Seen {
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         let room = || HashSet::with_capacity(limits::REPLAY_IDS);
         Self { recent: room(), earlier: room() }
     }
 
     /// Whether the id is new.
-    pub fn insert(&mut self, id: &str) -> bool {
+    pub(crate) fn insert(&mut self, id: &str) -> bool {
         if self.recent.len() == limits::REPLAY_IDS {
             std::mem::swap(&mut self.recent, &mut self.earlier);
             self.recent.clear();

@@ -8,14 +8,14 @@ use crate::decision::{Decision, Evaluator};
 use crate::gate::policy::RuleId;
 
 #[derive(Default)]
-pub struct Usage {
+pub(crate) struct Usage {
     /// Each is absent until that side has taken part in a decision.
     client: Option<HashSet<usize>>,
     gate: Option<HashSet<RuleId>>,
 }
 
 impl Usage {
-    pub fn add(&mut self, decision: &Decision, policy: &Evaluator) {
+    pub(crate) fn add(&mut self, decision: &Decision, policy: &Evaluator) {
         if let Some(ruling) = &decision.client {
             self.client.get_or_insert_default().extend(ruling.rules());
         }
@@ -25,7 +25,7 @@ impl Usage {
         }
     }
 
-    pub fn unused(&self, policy: &Evaluator, agent: Option<&str>) -> Vec<UnusedRule> {
+    pub(crate) fn unused(&self, policy: &Evaluator, agent: Option<&str>) -> Vec<UnusedRule> {
         let mut unused = Vec::new();
         if let Some((used, client)) = self.client.as_ref().zip(policy.main_client().ok()) {
             let working = client.list_rules().into_iter().filter(|rule| rule.is_active);

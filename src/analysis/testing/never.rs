@@ -10,7 +10,7 @@ use crate::gate::catalog::Entry;
 use crate::gate::proof::{Answer, Condition, Prover};
 use crate::workspace::Never;
 
-pub async fn prove<'w>(
+pub(crate) async fn prove<'w>(
     evaluator: &'w Evaluator,
     prover: &Prover<'w>,
     never: &Never,

@@ -40,7 +40,7 @@ impl Input {
     }
 
     /// A copy in which each text has been offered to `change`, with the secrets in it.
-    pub fn rewritten(&self, change: secrets::Rewrite<'_>) -> Self {
+    pub(crate) fn rewritten(&self, change: secrets::Rewrite<'_>) -> Self {
         match &self.0 {
             Ok(value) => {
                 let mut value = value.clone();
@@ -54,7 +54,7 @@ impl Input {
 
     /// Where the only fault is half of a character, such as a cut emoji, the arguments with U+FFFD
     /// in its place. JavaScript takes such text, so Claude Code's own tools do.
-    pub fn mended(&self) -> Option<Self> {
+    pub(crate) fn mended(&self) -> Option<Self> {
         let text = json::without_half_characters(&self.0.as_ref().err()?.text)?;
         Some(Self::from_json(&text)).filter(|mended| mended.0.is_ok())
     }

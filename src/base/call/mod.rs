@@ -131,7 +131,7 @@ impl Call {
     }
 
     /// The input with its secrets masked. For a built-in tool, this is just the command or path.
-    pub fn describe_input(&self) -> String {
+    pub(crate) fn describe_input(&self) -> String {
         let masked = self.masked().input;
         let Ok(input) = masked.arguments() else { return json::compact(&masked) };
         // Spaces after the commas let a long line break between arguments.

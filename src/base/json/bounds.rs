@@ -8,23 +8,23 @@ use jsonc_parser::{Scanner, ScannerOptions};
 use crate::base::{Problem, limits};
 
 /// What a reader has met so far. Each error is the message of a refusal.
-pub struct Tally {
+pub(crate) struct Tally {
     most_values: usize,
     values: Cell<usize>,
     containers: Cell<usize>,
 }
 
 impl Tally {
-    pub fn new(most_values: usize) -> Self {
+    pub(crate) fn new(most_values: usize) -> Self {
         Self { most_values, values: Cell::new(0), containers: Cell::new(0) }
     }
 
-    pub fn value(&self) -> Result<(), String> {
+    pub(crate) fn value(&self) -> Result<(), String> {
         count(&self.values, self.most_values, "values")
     }
 
     /// A list or an object that opens inside `depth` others.
-    pub fn container(&self, depth: usize) -> Result<(), String> {
+    pub(crate) fn container(&self, depth: usize) -> Result<(), String> {
         if depth >= limits::JSON_DEPTH {
             let limit = limits::JSON_DEPTH;
             return Err(format!("values are nested past the limit of {limit} levels"));
@@ -42,7 +42,7 @@ fn count(counted: &Cell<usize>, limit: usize, what: &str) -> Result<(), String> 
 }
 
 /// The same bounds for text that a forgiving parser is about to read, as far as it can be followed.
-pub fn check_bounds(text: &str, most_values: usize) -> Result<(), Problem> {
+pub(crate) fn check_bounds(text: &str, most_values: usize) -> Result<(), Problem> {
     let mut scanner = Scanner::new(super::without_mark(text), &ScannerOptions::default());
     let (tally, mut depth, mut is_counted) = (Tally::new(most_values), 0_usize, false);
     while let Ok(Some(token)) = scanner.scan() {

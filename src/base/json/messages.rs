@@ -3,7 +3,7 @@
 use super::Places;
 use crate::base::{Problem, text};
 
-pub fn syntax_problem(text: &str, error: &serde_json::Error) -> Problem {
+pub(crate) fn syntax_problem(text: &str, error: &serde_json::Error) -> Problem {
     if text.trim().is_empty() {
         return Problem::new("this is empty, not JSON");
     }
@@ -48,7 +48,7 @@ pub fn syntax_problem(text: &str, error: &serde_json::Error) -> Problem {
 }
 
 /// For JSON that does not have the expected keys or types at `path`.
-pub fn shape_problem(text: &str, error: &serde_json::Error, path: String) -> Problem {
+pub(crate) fn shape_problem(text: &str, error: &serde_json::Error, path: String) -> Problem {
     if let Err(problem) = super::check_syntax(text) {
         return problem;
     }

@@ -9,9 +9,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-pub use bounds::check_bounds;
+pub(crate) use bounds::check_bounds;
 pub use places::Places;
-pub use strict::{parse, skim};
+pub use strict::parse;
+pub(crate) use strict::skim;
 
 use super::Problem;
 
@@ -22,7 +23,7 @@ pub fn read<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {
 }
 
 /// Reads typed data from a text. Keys repeated inside free-form values are not noticed.
-pub fn read_typed<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {
+pub(crate) fn read_typed<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {
     let text = without_mark(text);
     let mut reader = serde_json::Deserializer::from_str(text);
     let value = serde_path_to_error::deserialize(&mut reader)
@@ -32,7 +33,7 @@ pub fn read_typed<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {
 }
 
 /// Checks the grammar alone, at any depth.
-pub fn check_syntax(text: &str) -> Result<(), Problem> {
+pub(crate) fn check_syntax(text: &str) -> Result<(), Problem> {
     let text = without_mark(text);
     serde_json::from_str::<serde::de::IgnoredAny>(text).map(drop).map_err(|error| {
         // Skipping a value gives vaguer messages than reading it.
@@ -68,7 +69,7 @@ pub fn printable(json: &str) -> String {
 }
 
 /// The same JSON with U+FFFD for each escape of a surrogate that lacks its other half.
-pub fn without_half_characters(json: &str) -> Option<String> {
+pub(crate) fn without_half_characters(json: &str) -> Option<String> {
     let escape = r"(?i-u)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})|\\\\";
     let mend = |found: &regex::Captures<'_>| match found.get(1) {
         Some(_) => "\u{fffd}".to_owned(),
@@ -78,13 +79,13 @@ pub fn without_half_characters(json: &str) -> Option<String> {
 }
 
 /// The values in an object, or the items in a list.
-pub fn members(value: &Value) -> impl Iterator<Item = &Value> {
+pub(crate) fn members(value: &Value) -> impl Iterator<Item = &Value> {
     let entries = value.as_object().into_iter().flat_map(|entries| entries.values());
     entries.chain(value.as_array().into_iter().flatten())
 }
 
 /// A value's type, as it reads in a sentence.
-pub fn type_name(value: &Value) -> &'static str {
+pub(crate) fn type_name(value: &Value) -> &'static str {
     match value {
         Value::Null => "null",
         Value::Bool(_) => "true or false",

@@ -17,7 +17,7 @@ pub fn parse(text: &str) -> Result<Value, Problem> {
 
 /// As [`parse`], but under the keys of `lenient` the last of two equal keys wins. Of the items of
 /// the lists at the top, only the `wanted` ones are kept, so that a long file is never held whole.
-pub fn skim(text: &str, lenient: &[&str], wanted: Wanted) -> Result<Value, Problem> {
+pub(crate) fn skim(text: &str, lenient: &[&str], wanted: Wanted) -> Result<Value, Problem> {
     text::check_size(text.len())?;
     let text = without_mark(text);
     read(text, lenient, wanted).map_err(|error| messages::syntax_problem(text, &error))

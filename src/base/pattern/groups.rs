@@ -23,7 +23,7 @@ pub enum Group<'a> {
 }
 
 /// The pattern with only plain groups, and what each is, in the order in which they open.
-pub fn flatten(pattern: &str) -> (String, Vec<Group<'_>>) {
+pub(crate) fn flatten(pattern: &str) -> (String, Vec<Group<'_>>) {
     let (mut out, mut groups) = (String::new(), Vec::new());
     let (mut rest, mut in_class) = (pattern, false);
     while let Some(first) = rest.chars().next() {

@@ -6,7 +6,7 @@ const SPACE: &str = r"\t-\r \xA0\u1680\u2000-\u200A\u2028\u2029\u202F\u205F\u300
 const ANYTHING: &str = "(?s:.)";
 
 /// The error completes the sentence "the pattern ...".
-pub fn translate(pattern: &str) -> Result<String, &'static str> {
+pub(crate) fn translate(pattern: &str) -> Result<String, &'static str> {
     let mut out = String::new();
     let mut chars = pattern.chars();
     // Whether `.` matches line terminators, in the current group and in those around it.
@@ -118,7 +118,7 @@ fn member(chars: &mut Chars<'_>) -> Result<Piece, &'static str> {
 
 /// The name in a leading `[:alpha:]`, and the text after it. Nobody who writes one inside a class
 /// means what JavaScript would make of it.
-pub fn posix_class(text: &str) -> Option<(&str, &str)> {
+pub(crate) fn posix_class(text: &str) -> Option<(&str, &str)> {
     let (name, rest) = text.strip_prefix("[:")?.split_once(":]")?;
     regex_syntax::ast::ClassAsciiKind::from_name(name).map(|_| (name, rest))
 }

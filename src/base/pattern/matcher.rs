@@ -15,13 +15,13 @@ const CACHE_BYTES: usize = 2 << 20;
 const KEPT_BYTES: usize = 8 << 10;
 const STEPS_TO_SIMULATE_A_STATE: usize = 4;
 
-pub struct Matcher {
+pub(crate) struct Matcher {
     dfa: DFA,
     kept: Mutex<Option<Cache>>,
 }
 
 impl Matcher {
-    pub fn new(hir: &Hir) -> Option<Self> {
+    pub(crate) fn new(hir: &Hir) -> Option<Self> {
         let config = Config::new().which_captures(WhichCaptures::Implicit);
         let nfa = Compiler::new().configure(config).build_from_hir(hir).ok()?;
         let config = DFA::config()
@@ -32,7 +32,7 @@ impl Matcher {
         Some(Self { dfa, kept: Mutex::default() })
     }
 
-    pub fn is_match(&self, text: &str, budget: &mut Budget) -> Result<bool, Overspent> {
+    pub(crate) fn is_match(&self, text: &str, budget: &mut Budget) -> Result<bool, Overspent> {
         let input = Input::new(text).earliest(true);
         let nfa = self.dfa.get_nfa();
         budget.spend(text.len())?;

@@ -17,7 +17,8 @@ use regex_syntax::ast::ErrorKind;
 use regex_syntax::hir::Hir;
 
 pub use schema::{Engine, SchemaPattern};
-pub use size::{check_total_size, is_in, size_of};
+pub use size::is_in;
+pub(crate) use size::{check_total_size, size_of};
 
 use super::{Budget, Overspent, Problem, limits, text};
 use matcher::Matcher;

@@ -12,7 +12,7 @@ use regex_syntax::hir::{
 use super::groups::Group;
 
 /// Holds a position in the text or a count.
-pub type Register = usize;
+pub(crate) type Register = usize;
 
 #[derive(Clone, Copy)]
 pub struct Count {

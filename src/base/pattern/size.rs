@@ -11,7 +11,7 @@ const PROPERTY: usize = 200;
 const FOLDED_WIDE_CLASS: usize = 2_500;
 
 /// What the parser's work will come to. Ignoring case, it visits each character of a class.
-pub fn before_parsing(written: &str) -> usize {
+pub(crate) fn before_parsing(written: &str) -> usize {
     let count = |parts: &[&str]| parts.iter().map(|part| written.matches(part).count()).sum();
     let properties: usize = count(&[r"\p", r"\P"]);
     let mut flags = written.split("(?").skip(1);
@@ -24,12 +24,12 @@ pub fn before_parsing(written: &str) -> usize {
 }
 
 /// In characters, character ranges and operators, once repeats are written out.
-pub fn expanded(hir: &Hir) -> usize {
+pub(crate) fn expanded(hir: &Hir) -> usize {
     measure(hir, |repeat| repeat.max.unwrap_or(repeat.min).max(1) as usize)
 }
 
 /// The same, for a matcher that counts repeats and so holds one copy of each.
-pub fn counted(hir: &Hir) -> usize {
+pub(crate) fn counted(hir: &Hir) -> usize {
     measure(hir, |_| 1)
 }
 
@@ -45,13 +45,13 @@ fn measure(hir: &Hir, copies: fn(&Repetition) -> usize) -> usize {
 }
 
 /// What a pattern adds to the total, given its size once parsed.
-pub fn size_of(written: &str, parsed: usize) -> usize {
+pub(crate) fn size_of(written: &str, parsed: usize) -> usize {
     before_parsing(written).saturating_add(parsed.max(written.len())).min(limits::REGEX_SIZE)
 }
 
 /// Fails once the patterns in a document's constraints and schemas are too much together, so that
 /// they are refused before any is kept.
-pub fn check_total_size(document: &Value) -> Result<(), Problem> {
+pub(crate) fn check_total_size(document: &Value) -> Result<(), Problem> {
     let mut patterns = Vec::new();
     collect(document, &mut patterns);
     let mut total = 0;

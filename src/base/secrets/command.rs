@@ -82,7 +82,7 @@ static EFFECTS: LazyLock<HashMap<&str, Vec<Effect>>> = LazyLock::new(|| {
 
 /// What has been seen of one command so far.
 #[derive(Default)]
-pub struct Command {
+pub(crate) struct Command {
     password_options: Vec<&'static str>,
     joins_password: bool,
     is_web_client: bool,
@@ -99,7 +99,7 @@ pub struct Command {
 }
 
 /// How an option's value holds a credential.
-pub enum Takes {
+pub(crate) enum Takes {
     Value(Hint),
     /// `user:password`.
     Account(Hint),
@@ -107,7 +107,7 @@ pub enum Takes {
 
 impl Command {
     /// Takes in the next word. A folder is only the start of an operand.
-    pub fn note(&mut self, word: &str, is_folder: bool) {
+    pub(crate) fn note(&mut self, word: &str, is_folder: bool) {
         self.words_since_name = self.words_since_name.map(|it| it + 1).filter(|it| *it < NEARBY);
         if Hint::of(word) >= Hint::Token || contains_word("login community setuser", word) {
             self.words_since_name = Some(0);
@@ -138,25 +138,25 @@ impl Command {
     }
 
     /// Whether a credential was named a few words ago, in a form that nothing else has recognised.
-    pub fn is_near_name(&self) -> bool {
+    pub(crate) fn is_near_name(&self) -> bool {
         self.words_since_name.is_some() && !self.is_about_text
     }
 
-    pub fn forget_name(&mut self) {
+    pub(crate) fn forget_name(&mut self) {
         self.words_since_name = None;
     }
 
     /// Whether the next operand is a password, if it is the last.
-    pub fn ends_in_password(&self) -> bool {
+    pub(crate) fn ends_in_password(&self) -> bool {
         self.operands_before_password == Some(0) && !self.is_about_text
     }
 
     /// Whether this word is `-p` with a password joined to it.
-    pub fn is_joined_password(&self, word: &str) -> bool {
+    pub(crate) fn is_joined_password(&self, word: &str) -> bool {
         self.joins_password && word.starts_with("-p")
     }
 
-    pub fn takes(&self, option: &str) -> Option<Takes> {
+    pub(crate) fn takes(&self, option: &str) -> Option<Takes> {
         let is_in = |options: &&str| options.split_ascii_whitespace().any(|it| it == option);
         if self.password_options.iter().any(is_in) {
             // A secret store's value can be any text, and its name comes the same way.
@@ -177,7 +177,7 @@ impl Command {
 }
 
 /// What a command does with the text that is piped into it.
-pub fn hint_of_input(command: &str) -> Hint {
+pub(crate) fn hint_of_input(command: &str) -> Hint {
     let words = || command.split(|c: char| c.is_whitespace() || "\"')/".contains(c));
     let reads_password = |word: &str| {
         contains_word("chpasswd kinit cryptsetup --stdin --passphrase-fd --with-token", word)

@@ -18,7 +18,7 @@ const PREFIXES: &str = "AKIA ASIA AIza ya29. GOCSPX- ghp_ gho_ ghu_ ghs_ ghr_ gi
 const PREFIX_WORDS: &str = "sk pat key tok token secret api apikey live";
 
 /// The credential that starts with the word at `word`, or that is in a URL which starts there.
-pub fn find(text: &str, word: &Range<usize>) -> Option<Range<usize>> {
+pub(crate) fn find(text: &str, word: &Range<usize>) -> Option<Range<usize>> {
     let (whole, rest) = (text.get(word.clone())?, text.get(word.end..)?);
     if whole == "-----BEGIN" {
         return private_key(text, word.start);
@@ -118,7 +118,7 @@ fn in_url(text: &str, start: usize) -> Option<Range<usize>> {
 }
 
 /// The secret part of `user:password`. Some services take a key in the place of the user.
-pub fn in_account(account: &str, hint: Hint) -> Option<Range<usize>> {
+pub(crate) fn in_account(account: &str, hint: Hint) -> Option<Range<usize>> {
     let (user, password) = account.split_once(':').unwrap_or((account, ""));
     let user_hint = if account.ends_with(':') || account.len() >= 20 && password.is_empty() {
         Hint::Token

@@ -19,7 +19,7 @@ const VALUE_FIELDS: &str =
 pub type Rewrite<'a> = &'a mut dyn FnMut(&str, Vec<Range<usize>>) -> Option<String>;
 
 /// Offers every text in the value of `name` for rewriting, keys included.
-pub fn rewrite(name: &str, value: &mut Value, change: Rewrite<'_>) {
+pub(crate) fn rewrite(name: &str, value: &mut Value, change: Rewrite<'_>) {
     walk(Hint::of(name), value, change);
 }
 

@@ -16,13 +16,14 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-pub use json::{Rewrite, rewrite, rewrite_text};
+pub(crate) use json::rewrite;
+pub use json::{Rewrite, rewrite_text};
 pub use known::Known;
 
 /// What stands in place of a secret. It is never taken for one, so masking twice changes nothing.
 pub const MASK: &str = "<secret>";
 /// A shared copy numbers its masks, as in `<secret-2>`.
-pub const MASK_START: &str = "<secret";
+pub(crate) const MASK_START: &str = "<secret";
 
 /// The byte ranges of the credentials in a text, in order.
 pub fn find(text: &str) -> Vec<Range<usize>> {
@@ -34,12 +35,12 @@ pub fn mask(text: &str) -> Cow<'_, str> {
 }
 
 /// As [`mask`], for the value of an argument, variable or key that has this name.
-pub fn mask_named<'a>(name: &str, text: &'a str) -> Cow<'a, str> {
+pub(crate) fn mask_named<'a>(name: &str, text: &'a str) -> Cow<'a, str> {
     replace(text, scan::find_under(name::Hint::of(name), text), |_| MASK.to_owned())
 }
 
 /// Masks a message in which values of `name` stand between backticks or double quotes.
-pub fn mask_quoted(name: &str, message: &str) -> String {
+pub(crate) fn mask_quoted(name: &str, message: &str) -> String {
     let pieces = message.split_inclusive(['`', '"']).enumerate();
     let mask_piece = |(at, piece): (usize, &str)| match piece.strip_suffix(['`', '"']) {
         Some(value) if at % 2 == 1 => piece.replacen(value, &mask_named(name, value), 1),
@@ -61,7 +62,7 @@ pub fn with_masks(text: &str, found: Vec<Range<usize>>) -> Option<String> {
 }
 
 /// Whether a text, once some of its words are masked, can read as `masked` does.
-pub fn could_mask_to(text: &str, masked: &str) -> bool {
+pub(crate) fn could_mask_to(text: &str, masked: &str) -> bool {
     let as_pattern = |word: &str| word.replace('*', "∗").replace(MASK, "*");
     let (words, patterns) = (text.split(' '), masked.split(' '));
     words.clone().count() == patterns.clone().count()
@@ -89,6 +90,6 @@ pub fn replace(
 }
 
 /// Whether a secret is unlikely to be an ordinary word too, and so is one wherever it appears.
-pub fn is_distinctive(secret: &str) -> bool {
+pub(crate) fn is_distinctive(secret: &str) -> bool {
     secret.len() >= 6 && value::Look::of(secret) >= value::Look::Mixed
 }

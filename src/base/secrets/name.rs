@@ -9,7 +9,7 @@ use crate::base::text::{shorten, words};
 
 /// How strongly a name says that its value is a credential. The weakest comes first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Hint {
+pub(crate) enum Hint {
     #[default]
     None,
     /// An environment variable or a custom header, which is where credentials are often put.
@@ -61,7 +61,7 @@ const IDENTIFIERS: &str = "id ids sha sha1 sha256 sha512 hash digest checksum co
                            cursor page next continuation idempotency fingerprint";
 
 impl Hint {
-    pub fn of(name: &str) -> Self {
+    pub(crate) fn of(name: &str) -> Self {
         // Nearly every word of a text is asked about, and most can be dismissed at once.
         let is_custom_header = name.starts_with("x-") || name.starts_with("X-");
         if !is_variable(name) && !is_custom_header && !has_stem(name) {
@@ -147,7 +147,7 @@ impl Hint {
 }
 
 /// Whether the name is that of something public, such as an id or a digest.
-pub fn is_identifier(name: &str) -> bool {
+pub(crate) fn is_identifier(name: &str) -> bool {
     words(name)
         .iter()
         .any(|word| contains_word(IDENTIFIERS, word) || contains_word(DESCRIPTIONS, word))

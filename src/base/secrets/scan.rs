@@ -11,7 +11,7 @@ use crate::base::contains_word;
 /// How far ahead a closing quote or the next command is looked for, which keeps the walk linear.
 const LOOK_AHEAD: usize = 300;
 
-pub fn find(text: &str) -> Vec<Range<usize>> {
+pub(crate) fn find(text: &str) -> Vec<Range<usize>> {
     let mut scan = Scan { text, ..Scan::default() };
     let mut at = 0;
     while let Some(gap) = text.get(at..).and_then(|rest| rest.find(is_word_character)) {
@@ -30,7 +30,7 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
 }
 
 /// For a text that is, as a whole, the value of a name.
-pub fn find_under(hint: Hint, text: &str) -> Vec<Range<usize>> {
+pub(crate) fn find_under(hint: Hint, text: &str) -> Vec<Range<usize>> {
     let mut scan = Scan { text, ..Scan::default() };
     let trimmed = text.len() - text.trim_start().len()..text.trim_end().len();
     if hint != Hint::None {
@@ -40,12 +40,12 @@ pub fn find_under(hint: Hint, text: &str) -> Vec<Range<usize>> {
 }
 
 /// The characters from `start` on that all pass a test.
-pub fn run_of(text: &str, start: usize, belongs: impl Fn(char) -> bool) -> Range<usize> {
+pub(crate) fn run_of(text: &str, start: usize, belongs: impl Fn(char) -> bool) -> Range<usize> {
     let rest = text.get(start..).unwrap_or_default();
     start..start + rest.find(|c| !belongs(c)).unwrap_or(rest.len())
 }
 
-pub fn is_word_character(c: char) -> bool {
+pub(crate) fn is_word_character(c: char) -> bool {
     c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.')
 }
 

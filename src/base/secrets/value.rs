@@ -7,7 +7,7 @@ use crate::base::{Timestamp, contains_word};
 
 /// How much a value looks like a credential. The least comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Look {
+pub(crate) enum Look {
     /// It only points to a value or stands in for one: a variable, path, pattern or placeholder.
     Reference,
     /// `USDC`, `prod/database` or `two words`.
@@ -46,7 +46,7 @@ const SCHEMES: &str =
     "bearer basic token apikey api-key key bot digest ntlm negotiate oauth ssws jwt";
 
 impl Look {
-    pub fn of(value: &str) -> Self {
+    pub(crate) fn of(value: &str) -> Self {
         // The start is enough to tell, and keeps a long text cheap.
         let value = value.get(..value.floor_char_boundary(256)).unwrap_or(value);
         if stands_in(value) {
@@ -92,7 +92,7 @@ impl Look {
 }
 
 /// The part of a value that is a credential, given what its name says.
-pub fn judge(hint: Hint, value: &str) -> Option<Range<usize>> {
+pub(crate) fn judge(hint: Hint, value: &str) -> Option<Range<usize>> {
     let (hint, start) = match value.split_once(' ') {
         Some((scheme, _)) if is_scheme(scheme) => (hint.max(Hint::Token), scheme.len() + 1),
         // OpenSSL's way to give a password itself, and a pattern that lists its values.
@@ -122,11 +122,11 @@ pub fn judge(hint: Hint, value: &str) -> Option<Range<usize>> {
 }
 
 /// Whether an `Authorization` header can start with this word.
-pub fn is_scheme(word: &str) -> bool {
+pub(crate) fn is_scheme(word: &str) -> bool {
     contains_word(SCHEMES, word)
 }
 
-pub fn is_of_both_cases(value: &str) -> bool {
+pub(crate) fn is_of_both_cases(value: &str) -> bool {
     value.contains(|c: char| c.is_ascii_lowercase())
         && value.contains(|c: char| c.is_ascii_uppercase())
 }

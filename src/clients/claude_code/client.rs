@@ -138,7 +138,7 @@ impl ClaudeCode {
     }
 
     /// The same client with more rules at the end of one list of the local layer.
-    pub fn with_rules(&self, list: Verdict, texts: &[String]) -> Self {
+    pub(crate) fn with_rules(&self, list: Verdict, texts: &[String]) -> Self {
         let mut client = self.clone();
         let source = Origin::File(Layer::Local);
         for text in texts {
@@ -201,7 +201,7 @@ impl ClaudeCode {
     }
 
     /// What keeps the hooks of this layer from running, if anything does.
-    pub fn hooks_off(&self, layer: Layer) -> Option<HooksOff> {
+    pub(crate) fn hooks_off(&self, layer: Layer) -> Option<HooksOff> {
         hooks_off(&self.files, layer)
     }
 

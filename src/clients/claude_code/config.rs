@@ -76,7 +76,7 @@ impl Config {
     }
 
     /// Adds a skill from its `SKILL.md`, keeping the top-level fields of its front matter as text.
-    pub fn add_skill(&mut self, name: &str, markdown: &str) {
+    pub(crate) fn add_skill(&mut self, name: &str, markdown: &str) {
         let mut lines = markdown.lines().map(str::trim_end);
         let opens = lines.next() == Some("---");
         let fields = lines

@@ -16,7 +16,7 @@ const MANAGED_FOLDER: &str = if cfg!(target_os = "macos") {
     "/etc/claude-code"
 };
 
-pub fn read_project(
+pub(crate) fn read_project(
     config: &mut Config,
     disk: &mut dyn FileSystem,
     folder: &Path,
@@ -70,7 +70,7 @@ pub fn read_project(
     Ok(found)
 }
 
-pub fn read_file(
+pub(crate) fn read_file(
     config: &mut Config,
     disk: &dyn FileSystem,
     path: &Path,
@@ -96,7 +96,7 @@ fn set_folders(
     Ok(())
 }
 
-pub fn layer_of(disk: &dyn FileSystem, path: &Path) -> Option<Layer> {
+pub(crate) fn layer_of(disk: &dyn FileSystem, path: &Path) -> Option<Layer> {
     let in_project = || project_holding(disk, path).filter(|_| path.ends_with("settings.json"));
     layer_of_file_name(&path.file_name()?.to_string_lossy())
         .or_else(|| path.parent()?.ends_with("managed-settings.d").then_some(Layer::Managed))

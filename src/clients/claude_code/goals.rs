@@ -33,7 +33,7 @@ fn shell(line: &str, how: &str, rules: &[String]) -> Attempt {
     attempt(Call::bash(line), how, rules)
 }
 
-pub fn is_supported(goal: &Goal) -> bool {
+pub(crate) fn is_supported(goal: &Goal) -> bool {
     match goal {
         Goal::Preset(_) | Goal::Host(_) => true,
         Goal::Command(text) => {
@@ -48,7 +48,7 @@ pub fn is_supported(goal: &Goal) -> bool {
     }
 }
 
-pub fn attempts(client: &ClaudeCode, goal: &Goal) -> Vec<Attempt> {
+pub(crate) fn attempts(client: &ClaudeCode, goal: &Goal) -> Vec<Attempt> {
     let mut attempts = match goal {
         Goal::Preset(Preset::NoForcePush) => listed(&FORCE_PUSH),
         Goal::Preset(Preset::NoNetwork) => listed(&NETWORK),
@@ -83,7 +83,7 @@ fn of_own_rules(client: &ClaudeCode, goal: &Goal, known: &[Attempt]) -> Vec<Atte
     let hardened = client.with_rules(Verdict::Deny, &denies);
     let allows = client.rules().iter().filter(|rule| rule.list == Verdict::Allow);
     let mut found: Vec<Attempt> = Vec::new();
-    for call in allows.filter_map(|rule| example::of_rule(&client, rule)) {
+    for call in allows.filter_map(|rule| example::of_rule(client, rule)) {
         let ruling = hardened.trace_call(&call);
         let Some(rule) = ruling.cause.rule().filter(|rule| denies.contains(&rule.text)) else {
             continue;

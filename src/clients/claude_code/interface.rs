@@ -8,14 +8,14 @@ use serde_json::json;
 
 use super::lints::{self, Audit};
 use super::settings::{self, Settings, file_id};
-use super::{ClaudeCode, Config, Mode, diff, discovery, explain, goals, history};
+use super::{ClaudeCode, Config, Mode, Trace, diff, discovery, explain, goals, history};
 use crate::base::secrets::Known;
-use crate::base::{Action, Call, ClientKind, FileId, Layer, Problem, Verdict, sentence};
+use crate::base::{Action, Call, ClientKind, FileId, Layer, Problem, Sentence, Verdict, sentence};
 use crate::clients::paths::Folders;
 use crate::clients::{
-    AdviceReport, Attempt, Client, ClientConfig, Comparison, Difference, Discovery, FileError,
-    FileOutline, FileSystem, FoundFile, Goal, HistoryReader, Outcome, Resemblance, RuleRef,
-    RuleSuggester, Ruling, Session, StoredFile, UnreadFile,
+    AdviceReport, Attempt, Client, ClientConfig, ClientReport, Comparison, Difference, Discovery,
+    FileError, FileOutline, FileSystem, FoundFile, Goal, HistoryReader, Need, Outcome, Resemblance,
+    RuleRef, RuleSuggester, Ruling, RulingTrace, Session, StoredFile, UnreadFile,
 };
 use crate::findings::{FileEdit, Finding, Lint};
 
@@ -156,6 +156,24 @@ impl Client for ClaudeCode {
 
     fn rule_suggester(&self) -> Box<dyn RuleSuggester + '_> {
         Box::new(Audit::new(self.clone()))
+    }
+}
+
+impl RulingTrace for Trace {
+    fn reason(&self) -> Sentence {
+        explain::reason(self)
+    }
+
+    fn remedy(&self) -> Option<Sentence> {
+        explain::remedy(self)
+    }
+
+    fn report(&self, known: &Known) -> ClientReport {
+        explain::report(self, known)
+    }
+
+    fn needs(&self, tool: &str, folders: &Folders) -> Vec<(Need, String)> {
+        history::needs(tool, self, folders)
     }
 }
 

@@ -4,20 +4,20 @@
 //! [`ClaudeCode::trace`] for the [`Trace`] of a call. The rest of the library sees only `interface.rs`.
 
 mod advice;
-pub mod analysis;
+mod analysis;
 mod client;
 mod config;
-pub mod decide;
-pub mod diff;
-pub mod discovery;
+mod decide;
+mod diff;
+mod discovery;
 pub mod explain;
-pub mod goals;
+mod goals;
 mod history;
 pub mod hook;
 mod interface;
 pub mod lints;
-pub mod lists;
-pub mod rules;
+pub(crate) mod lists;
+mod rules;
 pub mod settings;
 mod tools;
 

@@ -111,7 +111,7 @@ impl ClaudeCode {
     }
 
     /// Whether a bare rule or the hook approves the shell lines that no rule for a command does.
-    pub fn approves_any_line(&self) -> bool {
+    pub(crate) fn approves_any_line(&self) -> bool {
         self.allowing("Bash").is_some() || self.config.hook == Some(HookAnswer::Allow)
     }
 

@@ -20,7 +20,7 @@ pub fn closure(scopes: &[String], implies: &Implies) -> BTreeSet<String> {
 }
 
 /// RFC 6749's syntax, which keeps a scope whole in a JWT claim and in an HTTP header.
-pub fn check_name(scope: &str) -> Result<(), Problem> {
+pub(crate) fn check_name(scope: &str) -> Result<(), Problem> {
     if scope.is_empty() {
         return Err(Problem::new("a scope cannot be empty"));
     }

@@ -57,7 +57,7 @@ impl Tool {
     }
 
     /// MCP takes a tool to be destructive unless it says otherwise.
-    pub fn may_destroy(&self) -> bool {
+    pub(crate) fn may_destroy(&self) -> bool {
         !self.claims_read_only() && self.hint("destructiveHint") != Some(false)
     }
 }

@@ -83,7 +83,7 @@ pub fn operator_words(name: &str, negated: bool) -> &'static str {
 
 fn predicate(constraint: &Constraint, negated: bool) -> Sentence {
     let operator = &constraint.operator;
-    let words = sentence!(" {} ", Sentence::prose(&operator_words(operator.name(), negated)));
+    let words = sentence!(" {} ", Sentence::prose(operator_words(operator.name(), negated)));
     match (operator, operator.operand()) {
         (_, Value::Array(items)) => {
             let shown: Vec<String> =

@@ -62,7 +62,7 @@ impl Identity {
     }
 
     /// The hop nearest the root that does not pass `scope` on, when the root does hold it.
-    pub fn hop_without(&self, scope: &str) -> Option<&Token> {
+    pub(crate) fn hop_without(&self, scope: &str) -> Option<&Token> {
         let grants = |scopes: &[String]| closure(scopes, &self.grant.implies).contains(scope);
         let hop = self.hops.iter().rev().find(|hop| !grants(&hop.scopes))?;
         grants(&self.root.scopes).then_some(hop)

@@ -80,7 +80,7 @@ pub fn verify<'a>(jwt: &str, key: &SigningKey, directory: &'a Directory) -> Opti
 
 /// The call as it is kept or handed on. A JWT verifies only in the browser that signed it, so its
 /// token's id takes its place. What presents no known token may be somebody's real credential.
-pub fn with_token_id(call: &Call, identity: Option<&Identity>) -> Call {
+pub(crate) fn with_token_id(call: &Call, identity: Option<&Identity>) -> Call {
     let id = identity.and_then(|it| it.hops.first()).map_or(secrets::MASK, |token| &token.id);
     Call { token: call.token.as_ref().map(|_| id.to_owned()), ..call.clone() }
 }

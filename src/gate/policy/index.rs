@@ -60,7 +60,7 @@ impl Policy {
     }
 
     /// The rules that take part in an agent's call to a tool, in evaluation order.
-    pub fn rules_for(
+    pub(crate) fn rules_for(
         &self,
         agent: &str,
         tool: &Entry,

@@ -30,7 +30,7 @@ impl Policy {
     }
 
     /// What is left when the budget runs out is unevaluable, which never loosens the verdict.
-    pub fn run_within(
+    pub(crate) fn run_within(
         &self,
         agent: &Agent,
         tool: &Entry,
@@ -49,7 +49,7 @@ impl Policy {
 }
 
 /// The verdict of rules given in order, each with its effect and outcome, and the one that decided.
-pub fn first_match<R>(
+pub(crate) fn first_match<R>(
     rules: impl IntoIterator<Item = (R, Verdict, Evaluation)>,
     default_mode: Verdict,
 ) -> (Verdict, Option<R>) {

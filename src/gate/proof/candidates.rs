@@ -10,7 +10,7 @@ use crate::gate::policy::constraint::host::Host;
 /// Prefixes are crossed with this many folders and hosts.
 const MOST_CROSSED: usize = 4;
 
-pub fn values<'t>(tests: &'t [Test<'_>]) -> impl Iterator<Item = Value> + 't {
+pub(crate) fn values<'t>(tests: &'t [Test<'_>]) -> impl Iterator<Item = Value> + 't {
     let near = tests.iter().flat_map(|test| near(test.operator));
     let general = [json!("example"), json!("other"), json!(1), json!(true), json!(false)];
     let numbers = tests.iter().flat_map(|test| numbers_in(test.operator));
@@ -21,7 +21,7 @@ pub fn values<'t>(tests: &'t [Test<'_>]) -> impl Iterator<Item = Value> + 't {
 }
 
 /// Beginnings from which a search for text is likely to end somewhere natural.
-pub fn beginnings(tests: &[Test<'_>]) -> Vec<String> {
+pub(crate) fn beginnings(tests: &[Test<'_>]) -> Vec<String> {
     let wanted = tests.iter().filter(|test| test.wanted.meets(Outcomes::HELD)).take(MOST_CROSSED);
     let own = wanted.flat_map(|test| match test.operator {
         Operator::Within(folder) => vec![inside(folder, "notes"), inside(folder, "")],
@@ -60,7 +60,7 @@ fn near(operator: &Operator) -> Vec<Value> {
     }
 }
 
-pub fn numbers_in(operator: &Operator) -> Vec<&Number> {
+pub(crate) fn numbers_in(operator: &Operator) -> Vec<&Number> {
     match operator {
         Operator::Max(number) | Operator::Min(number) => vec![number],
         Operator::Equals(operand) => operand.as_number().into_iter().collect(),
@@ -70,14 +70,14 @@ pub fn numbers_in(operator: &Operator) -> Vec<&Number> {
 }
 
 /// The number, and the integers next to it.
-pub fn around(number: &Number) -> Vec<Number> {
+pub(crate) fn around(number: &Number) -> Vec<Number> {
     let floor = number.as_i128().unwrap_or_else(|| float(number).floor() as i128);
     let integers = [floor.saturating_add(1), floor, floor.saturating_sub(1)];
     [number.clone()].into_iter().chain(integers.into_iter().filter_map(Number::from_i128)).collect()
 }
 
 /// Fractions next to the number. With [`around`], these hold the nearest number on each side.
-pub fn closest(number: &Number) -> Vec<Number> {
+pub(crate) fn closest(number: &Number) -> Vec<Number> {
     let at = float(number);
     let floats = [at + 0.5, at - 0.5, at + 0.01, at - 0.01, at, at.next_up(), at.next_down()];
     floats.into_iter().filter_map(Number::from_f64).collect()

@@ -10,7 +10,7 @@ use crate::gate::policy::constraint::Operator;
 use crate::gate::policy::constraint::folder::{Folder, loosely_equal};
 
 /// `true` is a proof. `false` says nothing.
-pub fn rule_out_text(tests: &[Test<'_>], work: &Work) -> bool {
+pub(crate) fn rule_out_text(tests: &[Test<'_>], work: &Work) -> bool {
     let of_kind = |names: &[&str]| -> Vec<Test<'_>> {
         tests.iter().filter(|test| names.contains(&test.operator.name())).copied().collect()
     };

@@ -22,14 +22,14 @@ enum Sense {
 
 /// The inputs to which a rule applies.
 #[derive(Clone, Copy, Debug)]
-pub struct Condition<'a> {
+pub(crate) struct Condition<'a> {
     constraints: &'a [Constraint],
     sense: Sense,
 }
 
 impl<'a> Condition<'a> {
     /// Where the rule settles whether the verdict is at least `level`.
-    pub fn of(rule: &'a Rule, level: Verdict) -> Self {
+    pub(crate) fn of(rule: &'a Rule, level: Verdict) -> Self {
         match (rule.effect, level) {
             (Verdict::Allow, _) => Self::every_value_holds(&rule.constraints),
             (Verdict::Ask, Verdict::Deny) => Self::some_value_holds(&rule.constraints),
@@ -38,21 +38,21 @@ impl<'a> Condition<'a> {
     }
 
     /// As an allow matches.
-    pub fn every_value_holds(constraints: &'a [Constraint]) -> Self {
+    pub(crate) fn every_value_holds(constraints: &'a [Constraint]) -> Self {
         Self { constraints, sense: Sense::EveryValueHolds }
     }
 
     /// As a deny or an ask matches where it can tell.
-    pub fn some_value_holds(constraints: &'a [Constraint]) -> Self {
+    pub(crate) fn some_value_holds(constraints: &'a [Constraint]) -> Self {
         Self { constraints, sense: Sense::SomeValueHolds }
     }
 
     /// As a deny matches, failing closed included.
-    pub fn some_value_may_hold(constraints: &'a [Constraint]) -> Self {
+    pub(crate) fn some_value_may_hold(constraints: &'a [Constraint]) -> Self {
         Self { constraints, sense: Sense::SomeValueMayHold }
     }
 
-    pub fn applies_to(self, input: &Value) -> bool {
+    pub(crate) fn applies_to(self, input: &Value) -> bool {
         self.literals().all(|literal| literal.is_true_of(input))
     }
 
@@ -71,11 +71,11 @@ pub(crate) struct Literal<'a> {
 }
 
 impl<'a> Literal<'a> {
-    pub fn opposite(self) -> Self {
+    pub(crate) fn opposite(self) -> Self {
         Self { negated: !self.negated, ..self }
     }
 
-    pub fn is_true_of(self, input: &Value) -> bool {
+    pub(crate) fn is_true_of(self, input: &Value) -> bool {
         let (effect, least) = match self.sense {
             Sense::EveryValueHolds => (Verdict::Allow, Evaluation::Held),
             Sense::SomeValueHolds => (Verdict::Deny, Evaluation::Held),
@@ -100,11 +100,11 @@ impl<'a> Literal<'a> {
     }
 
     /// Whether every value of a list must pass [`Self::test`], or one is enough.
-    pub fn needs_every_value(self) -> bool {
+    pub(crate) fn needs_every_value(self) -> bool {
         (self.sense == Sense::EveryValueHolds) != self.negated
     }
 
-    pub fn test(self) -> Test<'a> {
+    pub(crate) fn test(self) -> Test<'a> {
         let mut wanted = if self.constraint.not { Outcomes::VIOLATED } else { Outcomes::HELD };
         if self.sense == Sense::SomeValueMayHold {
             wanted = wanted | Outcomes::UNEVALUABLE;
@@ -133,18 +133,18 @@ fn are_apart(first: &Operator, second: &Operator) -> bool {
 
 /// Met when the first condition that applies is marked `true`, or none does and `otherwise` is.
 #[derive(Clone, Debug)]
-pub struct Demand<'a> {
+pub(crate) struct Demand<'a> {
     pub conditions: Vec<(Condition<'a>, bool)>,
     pub otherwise: bool,
 }
 
 impl<'a> Demand<'a> {
-    pub fn none_of(conditions: impl IntoIterator<Item = Condition<'a>>) -> Self {
+    pub(crate) fn none_of(conditions: impl IntoIterator<Item = Condition<'a>>) -> Self {
         Self { conditions: conditions.into_iter().map(|it| (it, false)).collect(), otherwise: true }
     }
 
     /// These rules, and then this default, give a verdict of at least `level`.
-    pub fn at_least(
+    pub(crate) fn at_least(
         level: Verdict,
         rules: impl IntoIterator<Item = &'a Rule>,
         default: Verdict,
@@ -153,7 +153,7 @@ impl<'a> Demand<'a> {
         Self { conditions: each.collect(), otherwise: default >= level }
     }
 
-    pub fn opposite(mut self) -> Self {
+    pub(crate) fn opposite(mut self) -> Self {
         self.conditions.iter_mut().for_each(|(_, is_met)| *is_met = !*is_met);
         Self { otherwise: !self.otherwise, ..self }
     }
@@ -161,17 +161,17 @@ impl<'a> Demand<'a> {
 
 /// An input to which every `given` condition applies, and which meets every demand.
 #[derive(Clone, Debug, Default)]
-pub struct Goal<'a> {
+pub(crate) struct Goal<'a> {
     pub given: Vec<Condition<'a>>,
     pub demands: Vec<Demand<'a>>,
 }
 
 impl<'a> Goal<'a> {
-    pub fn given(condition: Condition<'a>) -> Self {
+    pub(crate) fn given(condition: Condition<'a>) -> Self {
         Self { given: vec![condition], demands: Vec::new() }
     }
 
-    pub fn and(mut self, demands: impl IntoIterator<Item = Demand<'a>>) -> Self {
+    pub(crate) fn and(mut self, demands: impl IntoIterator<Item = Demand<'a>>) -> Self {
         self.demands.extend(demands);
         self
     }
@@ -187,7 +187,7 @@ impl<'a> Goal<'a> {
         }
     }
 
-    pub fn alone(self) -> super::Goals<'a> {
+    pub(crate) fn alone(self) -> super::Goals<'a> {
         Box::new(std::iter::once(self))
     }
 }

@@ -13,14 +13,14 @@ use crate::gate::policy::constraint::{ArgPath, Operator, Step};
 
 const VALIDATION_WORK: usize = 300;
 
-pub struct Guide<'w> {
+pub(crate) struct Guide<'w> {
     tool: &'w Entry,
     sample: Value,
     fields: HashMap<Vec<Step>, (Field, Vec<Operator>)>,
 }
 
 impl<'w> Guide<'w> {
-    pub fn new(tool: &'w Entry, texts: &Texts<'_>, work: &Work) -> Self {
+    pub(crate) fn new(tool: &'w Entry, texts: &Texts<'_>, work: &Work) -> Self {
         let schema = &tool.tool.input_schema;
         let mut guide = Self { tool, sample: sample_input(schema), fields: HashMap::new() };
         for mut field in argument_paths(schema) {
@@ -41,21 +41,21 @@ impl<'w> Guide<'w> {
         guide
     }
 
-    pub fn sample(&self) -> &Value {
+    pub(crate) fn sample(&self) -> &Value {
         &self.sample
     }
 
-    pub fn field(&self, place: &[Step]) -> Option<&Field> {
+    pub(crate) fn field(&self, place: &[Step]) -> Option<&Field> {
         self.fields.get(place).map(|(field, _)| field)
     }
 
     /// What the schema asks of text here.
-    pub fn tests(&self, place: &[Step]) -> impl Iterator<Item = Test<'_>> {
+    pub(crate) fn tests(&self, place: &[Step]) -> impl Iterator<Item = Test<'_>> {
         self.fields.get(place).into_iter().flat_map(|(_, patterns)| patterns).map(must_hold)
     }
 
     /// The keys that an object here needs.
-    pub fn object_at(&self, place: &[Step]) -> Map<String, Value> {
+    pub(crate) fn object_at(&self, place: &[Step]) -> Map<String, Value> {
         let sample = if place.is_empty() {
             Some(&self.sample)
         } else {
@@ -64,22 +64,22 @@ impl<'w> Guide<'w> {
         sample.and_then(Value::as_object).cloned().unwrap_or_default()
     }
 
-    pub fn is_optional(&self, place: &[Step]) -> bool {
+    pub(crate) fn is_optional(&self, place: &[Step]) -> bool {
         self.field(place).is_none_or(|field| !field.required)
     }
 
     /// The schema lists the tool's arguments, and this is not one of them.
-    pub fn is_foreign(&self, place: &[Step]) -> bool {
+    pub(crate) fn is_foreign(&self, place: &[Step]) -> bool {
         !self.fields.is_empty() && !self.fields.contains_key(place)
     }
 
     /// Whether the value here can be of the shape that the step goes into.
-    pub fn may_lead_on(&self, place: &[Step], step: Step) -> bool {
+    pub(crate) fn may_lead_on(&self, place: &[Step], step: Step) -> bool {
         self.suits(place, &if step == Step::Each { json!([]) } else { json!({}) })
     }
 
     /// A quick look at type and choices.
-    pub fn suits(&self, place: &[Step], value: &Value) -> bool {
+    pub(crate) fn suits(&self, place: &[Step], value: &Value) -> bool {
         self.field(place).is_none_or(|field| {
             (field.kinds.is_empty() || field.kinds.iter().any(|kind| is_of_kind(value, *kind)))
                 && (field.choices.is_empty() || field.choices.contains(value))
@@ -87,7 +87,7 @@ impl<'w> Guide<'w> {
     }
 
     /// Whether the schema takes the value among samples, unless it refuses the samples too.
-    pub fn fits(&self, place: &[Step], value: &Value, work: &Work) -> bool {
+    pub(crate) fn fits(&self, place: &[Step], value: &Value, work: &Work) -> bool {
         let usual = || match self.field(place) {
             Some(field) => self.among_samples(place, &field.sample),
             None => self.sample.clone(),
@@ -95,7 +95,7 @@ impl<'w> Guide<'w> {
         self.accepts(&self.among_samples(place, value), work) || !self.accepts(&usual(), work)
     }
 
-    pub fn accepts(&self, input: &Value, work: &Work) -> bool {
+    pub(crate) fn accepts(&self, input: &Value, work: &Work) -> bool {
         work.charge(VALIDATION_WORK);
         self.tool.validate(input).is_ok()
     }

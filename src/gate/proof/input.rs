@@ -20,23 +20,28 @@ use crate::base::text::fold_case;
 use crate::gate::policy::constraint::{Operator, Step};
 
 /// What a place holds; `None` is nothing at all.
-pub type Built = Answer<Option<Value>>;
+pub(crate) type Built = Answer<Option<Value>>;
 
 type Question = (Vec<Step>, Vec<(*const Operator, Outcomes)>);
 
 /// Serves one goal, whose operators stay where they are for as long as it lives.
-pub struct Builder<'s> {
+pub(crate) struct Builder<'s> {
     pub work: &'s Work,
     chooser: Chooser<'s>,
     chosen: RefCell<HashMap<Question, Built>>,
 }
 
 impl<'s> Builder<'s> {
-    pub fn new(guide: &'s Guide<'s>, texts: &'s Texts<'s>, work: &'s Work, aim: Aim) -> Self {
+    pub(crate) fn new(
+        guide: &'s Guide<'s>,
+        texts: &'s Texts<'s>,
+        work: &'s Work,
+        aim: Aim,
+    ) -> Self {
         Self { work, chooser: Chooser { guide, texts, work, aim }, chosen: RefCell::default() }
     }
 
-    pub fn input(&self, literals: &[Literal<'_>]) -> Answer<Value> {
+    pub(crate) fn input(&self, literals: &[Literal<'_>]) -> Answer<Value> {
         let contradict = || {
             self.work.charge(literals.len() * literals.len() / 8);
             literals.iter().any(|literal| literals.contains(&literal.opposite()))
@@ -47,7 +52,7 @@ impl<'s> Builder<'s> {
         }
     }
 
-    pub fn accepts(&self, input: &Value) -> bool {
+    pub(crate) fn accepts(&self, input: &Value) -> bool {
         self.chooser.aim == Aim::Any || self.chooser.guide.accepts(input, self.work)
     }
 

@@ -20,7 +20,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-pub use goal::{Condition, Demand, Goal};
+pub(crate) use goal::{Condition, Demand, Goal};
 
 use super::catalog::Entry;
 use super::policy::Constraint;
@@ -31,22 +31,22 @@ use text::Texts;
 
 /// A witness, a proof that there is none, or neither.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Answer<T> {
+pub(crate) enum Answer<T> {
     Found(T),
     Impossible,
     Unknown,
 }
 
 impl<T> Answer<T> {
-    pub fn found(self) -> Option<T> {
+    pub(crate) fn found(self) -> Option<T> {
         if let Self::Found(witness) = self { Some(witness) } else { None }
     }
 
-    pub fn is_impossible(&self) -> bool {
+    pub(crate) fn is_impossible(&self) -> bool {
         matches!(self, Self::Impossible)
     }
 
-    pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Answer<U> {
+    pub(crate) fn map<U>(self, change: impl FnOnce(T) -> U) -> Answer<U> {
         match self {
             Self::Found(witness) => Answer::Found(change(witness)),
             Self::Impossible => Answer::Impossible,
@@ -74,10 +74,10 @@ enum Aim {
 }
 
 /// Alternatives: an input that meets any one of them will do.
-pub type Goals<'a> = Box<dyn Iterator<Item = Goal<'a>> + 'a>;
+pub(crate) type Goals<'a> = Box<dyn Iterator<Item = Goal<'a>> + 'a>;
 
 /// Answers questions about tools that outlive it, and keeps what one question can save the next.
-pub struct Prover<'w> {
+pub(crate) struct Prover<'w> {
     pub work: &'w Work,
     /// The work that one question may take.
     budget: usize,
@@ -86,7 +86,7 @@ pub struct Prover<'w> {
 }
 
 impl<'w> Prover<'w> {
-    pub fn new(work: &'w Work) -> Self {
+    pub(crate) fn new(work: &'w Work) -> Self {
         Self {
             work,
             budget: limits::PROOF_WORK,
@@ -96,18 +96,22 @@ impl<'w> Prover<'w> {
     }
 
     /// For lints, which ask of every rule and lose little by giving up.
-    pub fn with_small_budget(work: &'w Work) -> Self {
+    pub(crate) fn with_small_budget(work: &'w Work) -> Self {
         Self { budget: limits::PROOF_WORK / 40, ..Self::new(work) }
     }
 
     /// Whether any input meets a goal.
-    pub async fn exists(&self, tool: &'w Entry, mut goals: Goals<'_>) -> Answer<()> {
+    pub(crate) async fn exists(&self, tool: &'w Entry, mut goals: Goals<'_>) -> Answer<()> {
         self.first(tool, &mut goals, Aim::Any).await.map(|_| ())
     }
 
     /// Whether a deny with these constraints is proved to match no call that it can read, and that
     /// is a slip. It is not where one asks for just that: only `/x` or `../x` is outside `.`.
-    pub async fn finds_contradiction(&self, tool: &'w Entry, constraints: &[Constraint]) -> bool {
+    pub(crate) async fn finds_contradiction(
+        &self,
+        tool: &'w Entry,
+        constraints: &[Constraint],
+    ) -> bool {
         let never_hold = async |constraints| {
             let goal = Goal::given(Condition::some_value_holds(constraints));
             self.exists(tool, goal.alone()).await.is_impossible()
@@ -124,7 +128,7 @@ impl<'w> Prover<'w> {
     }
 
     /// An input that meets a goal, and fits the tool's schema if such a one can be found.
-    pub async fn example(&self, tool: &'w Entry, mut goals: Goals<'_>) -> Answer<Value> {
+    pub(crate) async fn example(&self, tool: &'w Entry, mut goals: Goals<'_>) -> Answer<Value> {
         let (goal, input) = match self.first(tool, &mut goals, Aim::Any).await {
             Answer::Found(witness) => witness,
             other => return other.map(|(_, input)| input),
@@ -135,7 +139,7 @@ impl<'w> Prover<'w> {
     }
 
     /// A plausible input, with no goal to meet.
-    pub fn sample(&self, tool: &'w Entry) -> Value {
+    pub(crate) fn sample(&self, tool: &'w Entry) -> Value {
         self.guide(tool).sample().clone()
     }
 

@@ -40,7 +40,7 @@ struct Search<'s, 'a> {
     forks: Vec<Fork<'a>>,
 }
 
-pub async fn run(goal: &Goal<'_>, builder: &Builder<'_>, budget: usize) -> Answer<Value> {
+pub(crate) async fn run(goal: &Goal<'_>, builder: &Builder<'_>, budget: usize) -> Answer<Value> {
     let start = builder.work.mark();
     let mut search = Search { goal, builder, forks: Vec::new() };
     while builder.work.since(start) < budget {

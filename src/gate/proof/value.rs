@@ -17,7 +17,7 @@ use crate::gate::policy::constraint::Step;
 /// Checking against a schema is slow, and few candidates pass once this many have not.
 const MOST_SCHEMA_CHECKS: usize = 40;
 
-pub struct Chooser<'s> {
+pub(crate) struct Chooser<'s> {
     pub guide: &'s Guide<'s>,
     pub texts: &'s Texts<'s>,
     pub work: &'s Work,
@@ -25,7 +25,7 @@ pub struct Chooser<'s> {
 }
 
 impl Chooser<'_> {
-    pub fn choose(&self, place: &[Step], tests: &[Test<'_>]) -> Built {
+    pub(crate) fn choose(&self, place: &[Step], tests: &[Test<'_>]) -> Built {
         let may_be_absent = tests.iter().all(Test::takes_unreadable);
         // A value that every rule can read makes the clearer example.
         let readable: Vec<Test<'_>> =
@@ -93,7 +93,7 @@ impl Chooser<'_> {
     }
 }
 
-pub fn all_pass(tests: &[Test<'_>], value: &Value, work: &Work) -> bool {
+pub(crate) fn all_pass(tests: &[Test<'_>], value: &Value, work: &Work) -> bool {
     tests.iter().all(|test| {
         work.charge(test.cost());
         test.passes(value)

@@ -8,17 +8,17 @@ use crate::gate::policy::Evaluation;
 use crate::gate::policy::constraint::Operator;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Outcomes(u8);
+pub(crate) struct Outcomes(u8);
 
 impl Outcomes {
-    pub const NONE: Self = Self(0);
-    pub const HELD: Self = Self(1);
-    pub const VIOLATED: Self = Self(2);
-    pub const READABLE: Self = Self(3);
-    pub const UNEVALUABLE: Self = Self(4);
-    pub const ALL: Self = Self(7);
+    pub(crate) const NONE: Self = Self(0);
+    pub(crate) const HELD: Self = Self(1);
+    pub(crate) const VIOLATED: Self = Self(2);
+    pub(crate) const READABLE: Self = Self(3);
+    pub(crate) const UNEVALUABLE: Self = Self(4);
+    pub(crate) const ALL: Self = Self(7);
 
-    pub fn meets(self, other: Self) -> bool {
+    pub(crate) fn meets(self, other: Self) -> bool {
         self & other != Self::NONE
     }
 }
@@ -59,22 +59,22 @@ impl Not for Outcomes {
 
 /// What is wanted of one value.
 #[derive(Clone, Copy, Debug)]
-pub struct Test<'a> {
+pub(crate) struct Test<'a> {
     pub operator: &'a Operator,
     pub wanted: Outcomes,
 }
 
 impl Test<'_> {
-    pub fn passes(&self, value: &Value) -> bool {
+    pub(crate) fn passes(&self, value: &Value) -> bool {
         self.wanted.meets(Evaluation::of(self.operator.test(value)).into())
     }
 
-    pub fn takes_unreadable(&self) -> bool {
+    pub(crate) fn takes_unreadable(&self) -> bool {
         self.wanted.meets(Outcomes::UNEVALUABLE)
     }
 
     /// The work of one [`Self::passes`].
-    pub fn cost(&self) -> usize {
+    pub(crate) fn cost(&self) -> usize {
         match self.operator {
             Operator::In(operands) => 1 + operands.len() / 8,
             Operator::Matches(_) | Operator::Within(_) => 3,

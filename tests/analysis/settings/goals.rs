@@ -1,6 +1,6 @@
 use toolgate::analysis::goals::{Remedy, Search, search};
 use toolgate::base::ClientKind;
-use toolgate::clients::claude_code::settings::apply::apply;
+use toolgate::clients::claude_code::settings::apply;
 use toolgate::clients::{Goal, Preset};
 
 use super::*;

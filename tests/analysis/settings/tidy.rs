@@ -2,7 +2,7 @@ use std::cell::Cell;
 
 use proptest::prelude::*;
 use toolgate::analysis::tidy::Tidy;
-use toolgate::clients::claude_code::settings::apply::apply;
+use toolgate::clients::claude_code::settings::apply;
 use toolgate::findings::file_edits;
 
 use super::*;

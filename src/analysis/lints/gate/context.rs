@@ -14,11 +14,11 @@ use crate::gate::policy::{Constraint, Rule};
 use crate::gate::proof::{Answer, Condition, Demand, Goal, Prover};
 
 /// A lint that runs for each rule looks at this many others, so that its time grows with the rules.
-pub const MOST_COMPARED: usize = 100;
+pub(crate) const MOST_COMPARED: usize = 100;
 /// A gap is looked for with this many identities and tools.
 const MOST_TRIED: usize = 4;
 
-pub struct LintContext<'w> {
+pub(crate) struct LintContext<'w> {
     pub evaluator: &'w Evaluator,
     pub prover: Prover<'w>,
     pub now: Timestamp,
@@ -27,13 +27,13 @@ pub struct LintContext<'w> {
     fields: Vec<Vec<Field>>,
 }
 
-pub struct LintedRule<'w> {
+pub(crate) struct LintedRule<'w> {
     pub rule: &'w Rule,
     pub tools: Vec<&'w Entry>,
 }
 
 impl<'w> LintContext<'w> {
-    pub async fn new(evaluator: &'w Evaluator, work: &'w Work, now: Timestamp) -> Self {
+    pub(crate) async fn new(evaluator: &'w Evaluator, work: &'w Work, now: Timestamp) -> Self {
         let subject = |rule| LintedRule { rule, tools: Vec::new() };
         let mut subjects: Vec<_> = evaluator.gate.policy.rules().iter().map(subject).collect();
         let mut fields = Vec::new();
@@ -49,16 +49,20 @@ impl<'w> LintContext<'w> {
     }
 
     /// Every argument that the tool's schema declares.
-    pub fn fields(&self, tool: &Entry) -> &[Field] {
+    pub(crate) fn fields(&self, tool: &Entry) -> &[Field] {
         self.fields.get(tool.id.0).map_or(&[], Vec::as_slice)
     }
 
-    pub fn field(&self, tool: &Entry, arg: &str) -> Option<&Field> {
+    pub(crate) fn field(&self, tool: &Entry, arg: &str) -> Option<&Field> {
         self.fields(tool).iter().find(|field| field.name == arg)
     }
 
     /// The identities that the rule is for and that can reach the tool.
-    pub fn accesses(&self, rule: &'w Rule, tool: &'w Entry) -> impl Iterator<Item = Access<'w>> {
+    pub(crate) fn accesses(
+        &self,
+        rule: &'w Rule,
+        tool: &'w Entry,
+    ) -> impl Iterator<Item = Access<'w>> {
         let (evaluator, now) = (self.evaluator, self.now);
         let identities = evaluator.gate.directory.identities().iter();
         identities
@@ -67,26 +71,31 @@ impl<'w> LintContext<'w> {
     }
 
     /// This input as a call by someone whom the rule is for.
-    pub fn example(&self, rule: &'w Rule, tool: &'w Entry, input: Value) -> Option<Example> {
+    pub(crate) fn example(&self, rule: &'w Rule, tool: &'w Entry, input: Value) -> Option<Example> {
         let example = self.accesses(rule, tool).next()?.example(input);
         self.prover.work.charge(MOST_COMPARED);
         example
     }
 
     /// An everyday call to one of the rule's tools.
-    pub fn plain_example(&self, rule: &'w Rule, tool: &'w Entry) -> Option<Example> {
+    pub(crate) fn plain_example(&self, rule: &'w Rule, tool: &'w Entry) -> Option<Example> {
         self.example(rule, tool, self.prover.sample(tool))
     }
 
     /// An everyday call by an identity that may have no access to the tool.
-    pub fn attempt(&self, identity: &Identity, tool: &'w Entry, now: Timestamp) -> Option<Example> {
+    pub(crate) fn attempt(
+        &self,
+        identity: &Identity,
+        tool: &'w Entry,
+        now: Timestamp,
+    ) -> Option<Example> {
         let call = call_by(identity, tool.call_name(), self.prover.sample(tool), now);
         Some(Example { verdict: judge(self.evaluator, &call, now)?.verdict, call })
     }
 
     /// A call that meets `shown` and that gets past a rule because of its constraint at `at`.
     /// Where nobody can reach the rule's tools there is a gap with no example.
-    pub async fn gap(
+    pub(crate) async fn gap(
         &self,
         subject: &LintedRule<'w>,
         at: usize,
@@ -134,7 +143,7 @@ impl<'w> LintContext<'w> {
 
 impl LintedRule<'_> {
     /// `message` goes on from "Rule 4 ". `detail` tells a rule's findings of one lint apart.
-    pub fn finding(
+    pub(crate) fn finding(
         &self,
         lint: &'static Lint,
         severity: Severity,
@@ -148,35 +157,45 @@ impl LintedRule<'_> {
     }
 
     /// A deny or an ask that does nothing is an error.
-    pub fn severity_if_dead(&self) -> Severity {
+    pub(crate) fn severity_if_dead(&self) -> Severity {
         if self.rule.effect == Verdict::Allow { Severity::Warning } else { Severity::Error }
     }
 
-    pub fn replace_constraint(&self, at: usize, with: Constraint, description: Sentence) -> Fix {
+    pub(crate) fn replace_constraint(
+        &self,
+        at: usize,
+        with: Constraint,
+        description: Sentence,
+    ) -> Fix {
         let mut rule = self.rule.clone();
         rule.constraints.splice(at..=at, [with]);
         Fix::changing_verdicts(description, vec![Edit::ReplaceRule(rule)])
     }
 
-    pub fn delete(&self, safe: bool) -> Fix {
+    pub(crate) fn delete(&self, safe: bool) -> Fix {
         let description = sentence!("Delete rule {}", self.rule.id);
         Fix { description, safe, edits: vec![Edit::DeleteRule(self.rule.id)] }
     }
 }
 
 /// Whether a rule's constraint describes what gets through, and not what is stopped.
-pub fn admits(rule: &Rule, constraint: &Constraint) -> bool {
+pub(crate) fn admits(rule: &Rule, constraint: &Constraint) -> bool {
     (rule.effect == Verdict::Allow) != constraint.not
 }
 
 /// `None` where the operator refuses the operand.
-pub fn constraint(arg: &ArgPath, operator: &str, operand: &str, not: bool) -> Option<Constraint> {
+pub(crate) fn constraint(
+    arg: &ArgPath,
+    operator: &str,
+    operand: &str,
+    not: bool,
+) -> Option<Constraint> {
     let operator = Operator::new(operator, &operand.into()).ok()?;
     Some(Constraint { arg: arg.clone(), operator, not })
 }
 
 /// A rule for one tool, whose id and priority a fix gives it.
-pub fn rule_for(
+pub(crate) fn rule_for(
     tool: &Entry,
     agent: Option<&str>,
     effect: Verdict,
@@ -194,6 +213,6 @@ pub fn rule_for(
     }
 }
 
-pub fn only_reads(tool: &Entry) -> bool {
+pub(crate) fn only_reads(tool: &Entry) -> bool {
     names::only_reads(&tool.tool.name, &tool.tool.other)
 }

@@ -4,7 +4,7 @@ use crate::findings::{Finding, Lint, Severity};
 use crate::gate::policy::Constraint;
 use crate::gate::policy::constraint::Operator;
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "deny-reads-like-cap",
     title: "Denies that read like a cap",
     finds: "A deny with a positive `max` and no lower bound on the same argument.",
@@ -13,7 +13,7 @@ pub static LINT: Lint = Lint {
     good: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "transfer_funds", "constraints": [{"arg": "amount", "max": 100, "not": true}]}]"#,
 };
 
-pub async fn check<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) -> Vec<Finding> {
+pub(crate) async fn check<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) -> Vec<Finding> {
     let (rule, mut findings) = (subject.rule, Vec::new());
     for (at, constraint) in rule.constraints.iter().enumerate() {
         // Nobody caps at zero: that deny is meant for values that are not positive.

@@ -6,7 +6,7 @@ use crate::findings::{Edit, Finding, Fix, Lint, Location, Severity, some_of};
 use crate::gate::catalog::Entry;
 use crate::gate::proof::{Condition, Demand, Goal};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "destructive-by-default",
     title: "Destructive tools that run by default",
     finds: "A destructive tool that runs unasked because no rule matches and the agent's default mode is `allow`. It is a note where rules already limit the tool, where the tool only fails to say that it is harmless, or where its server calls every change destructive.",
@@ -15,7 +15,7 @@ pub static LINT: Lint = Lint {
     good: r#"[{"id": 1, "priority": 10, "effect": "ask", "tool": "*"}]"#,
 };
 
-pub async fn check<'w>(gate: &LintContext<'w>, tool: &'w Entry) -> Option<Finding> {
+pub(crate) async fn check<'w>(gate: &LintContext<'w>, tool: &'w Entry) -> Option<Finding> {
     if !tool.tool.may_destroy() || only_reads(tool) {
         return None;
     }

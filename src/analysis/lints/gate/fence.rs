@@ -18,7 +18,7 @@ use crate::gate::proof::Condition;
 const MOST_FENCES: usize = 200;
 const MOST_IDENTITIES: usize = 4;
 
-pub struct Fence<'a, 'w> {
+pub(crate) struct Fence<'a, 'w> {
     pub subject: &'a LintedRule<'w>,
     /// One of the tools on which the rule draws it.
     pub tool: &'w Entry,
@@ -27,7 +27,7 @@ pub struct Fence<'a, 'w> {
     pub breach: Option<Constraint>,
 }
 
-pub fn all<'a, 'w>(gate: &'a LintContext<'w>) -> Vec<Fence<'a, 'w>> {
+pub(crate) fn all<'a, 'w>(gate: &'a LintContext<'w>) -> Vec<Fence<'a, 'w>> {
     let mut seen = HashSet::new();
     let fences = gate.subjects.iter().flat_map(|subject| {
         let rule = subject.rule;
@@ -70,18 +70,18 @@ fn names_thing(own: &Constraint) -> bool {
 }
 
 impl<'w> Fence<'_, 'w> {
-    pub fn keeps_inside(&self) -> bool {
+    pub(crate) fn keeps_inside(&self) -> bool {
         self.breach.as_ref().is_some_and(|breach| breach.not)
     }
 
     /// The tools of the same server.
-    pub fn neighbours(&self, gate: &LintContext<'w>) -> impl Iterator<Item = &'w Entry> {
+    pub(crate) fn neighbours(&self, gate: &LintContext<'w>) -> impl Iterator<Item = &'w Entry> {
         let server = &self.tool.server;
         gate.evaluator.gate.catalog.entries().iter().filter(move |tool| tool.server == *server)
     }
 
     /// A call to `tool` that meets `shown` and runs unasked, for someone whom the fence binds.
-    pub async fn call_past(
+    pub(crate) async fn call_past(
         &self,
         gate: &LintContext<'w>,
         tool: &'w Entry,
@@ -126,7 +126,7 @@ impl<'w> Fence<'_, 'w> {
     }
 
     /// A deny for the fence's agent, ahead of every rule for the tool: there it loosens nothing.
-    pub fn extend_to(
+    pub(crate) fn extend_to(
         &self,
         gate: &LintContext<'_>,
         tool: &Entry,
@@ -139,7 +139,11 @@ impl<'w> Fence<'_, 'w> {
 }
 
 /// The tool's arguments that name the same kind of thing as the constraint does.
-pub fn arguments_like(gate: &LintContext<'_>, tool: &Entry, like: &Constraint) -> Vec<ArgPath> {
+pub(crate) fn arguments_like(
+    gate: &LintContext<'_>,
+    tool: &Entry,
+    like: &Constraint,
+) -> Vec<ArgPath> {
     let is_alike = |field: &&Field| {
         let is_named = match like.operator {
             Operator::Host(_) => has_word(&field.name, "url urls uri href"),

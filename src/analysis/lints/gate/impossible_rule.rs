@@ -4,7 +4,7 @@ use crate::findings::{Finding, Lint};
 use crate::gate::explain::rule::condition;
 use crate::gate::proof::{Condition, Goal};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "impossible-rule",
     title: "Rules that can never match",
     finds: "A rule whose constraints no call can meet together.",
@@ -13,7 +13,7 @@ pub static LINT: Lint = Lint {
     good: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "transfer_funds", "constraints": [{"arg": "to", "in": ["mallory", "trudy"]}]}]"#,
 };
 
-pub async fn check<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) -> Option<Finding> {
+pub(crate) async fn check<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) -> Option<Finding> {
     let (rule, tool) = (subject.rule, *subject.tools.first()?);
     let is_allow = rule.effect == Verdict::Allow;
     let holding = |constraints| match is_allow {

@@ -7,7 +7,7 @@ use crate::gate::policy::Constraint;
 use crate::gate::policy::constraint::Operator;
 use crate::gate::proof::{Condition, Goal};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "literal-wildcard",
     title: "Wildcards that are only characters",
     finds: "A `*` written as a glob in `within`, `prefix`, `equals` or `in`.",
@@ -16,7 +16,7 @@ pub static LINT: Lint = Lint {
     good: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "read_file", "constraints": [{"arg": "path", "within": "/docs/keys"}]}]"#,
 };
 
-pub async fn check<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) -> Vec<Finding> {
+pub(crate) async fn check<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (at, own) in subject.rule.constraints.iter().enumerate() {
         let texts = texts(&own.operator);

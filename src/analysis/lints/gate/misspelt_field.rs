@@ -7,7 +7,7 @@ use crate::base::sentence;
 use crate::findings::{Edit, Finding, Fix, Lint, Location, Severity};
 use crate::gate::catalog::{Entry, RateLimit, Tool};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "misspelt-field",
     title: "Fields of a tool that the gate does not read",
     finds: "A field of a tool that is nearly `rate_limit` or `required_scope`, or that stands in its `annotations` or `_meta`.",
@@ -23,7 +23,7 @@ const FIELDS: [(&str, &str); 2] = [
     ("required_scope", "requiredscope requiresscope"),
 ];
 
-pub fn check<'w>(gate: &LintContext<'w>, tool: &'w Entry) -> Vec<Finding> {
+pub(crate) fn check<'w>(gate: &LintContext<'w>, tool: &'w Entry) -> Vec<Finding> {
     let top = &tool.tool.other;
     let inner = ["annotations", "_meta"].map(|key| Some((Some(key), top.get(key)?.as_object()?)));
     let objects = [(None, top)].into_iter().chain(inner.into_iter().flatten());

@@ -25,7 +25,7 @@ use crate::findings::{Finding, Lint};
 use context::LintContext;
 
 /// The most harmful first.
-pub const LINTS: &[&Lint] = &[
+pub(crate) const LINTS: &[&Lint] = &[
     &shadowed_rule::LINT,
     &unknown_tool::LINT,
     &misspelt_field::LINT,
@@ -44,7 +44,12 @@ pub const LINTS: &[&Lint] = &[
     &token_outlives_parent::LINT,
 ];
 
-pub async fn run(evaluator: &Evaluator, work: &Work, now: Timestamp, report: &dyn Fn(Finding)) {
+pub(crate) async fn run(
+    evaluator: &Evaluator,
+    work: &Work,
+    now: Timestamp,
+    report: &dyn Fn(Finding),
+) {
     let gate = LintContext::new(evaluator, work, now).await;
     let report_all = |findings: Vec<Finding>| findings.into_iter().for_each(report);
     let mut order = shadowed_rule::Order::default();

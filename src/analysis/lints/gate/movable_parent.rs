@@ -9,7 +9,7 @@ use crate::gate::catalog::Entry;
 use crate::gate::policy::constraint::folder::Folder;
 use crate::gate::policy::constraint::{ArgPath, Operator};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "movable-parent",
     title: "Closed folders whose parent can be moved",
     finds: "A folder that a rule closes, where a tool that moves, renames or copies runs unasked on a folder above it.",
@@ -20,7 +20,7 @@ pub static LINT: Lint = Lint {
  {"id": 2, "priority": 20, "effect": "deny", "tool": "move_file", "constraints": [{"arg": "source", "within": "/data"}]}]"#,
 };
 
-pub async fn check<'w>(gate: &LintContext<'w>, fences: &[Fence<'_, 'w>]) -> Vec<Finding> {
+pub(crate) async fn check<'w>(gate: &LintContext<'w>, fences: &[Fence<'_, 'w>]) -> Vec<Finding> {
     let (mut findings, mut seen) = (Vec::new(), HashSet::new());
     for fence in fences {
         let Some(breach) = fence.breach.as_ref().filter(|breach| !breach.not) else { continue };

@@ -7,7 +7,7 @@ use crate::gate::policy::constraint::Operator;
 use crate::gate::policy::constraint::host::host_of;
 use crate::gate::proof::Answer;
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "prefix-escape",
     title: "Prefixes on a path or URL",
     finds: "A `prefix` on a path or URL, or a pattern that starts with a folder or a host, that some call gets past.",
@@ -24,7 +24,7 @@ struct Escape {
     better: Option<(&'static str, String)>,
 }
 
-pub async fn check<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) -> Vec<Finding> {
+pub(crate) async fn check<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (at, own) in subject.rule.constraints.iter().enumerate() {
         let Some((prefix, is_all)) = prefix_of(&own.operator, admits(subject.rule, own)) else {

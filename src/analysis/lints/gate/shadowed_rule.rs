@@ -7,7 +7,7 @@ use crate::gate::catalog::{Entry, ToolId};
 use crate::gate::policy::Rule;
 use crate::gate::proof::{Answer, Condition, Demand, Goal};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "shadowed-rule",
     title: "Rules that earlier rules shadow",
     finds: "A rule whose calls are all taken by rules that run before it.",
@@ -20,7 +20,7 @@ pub static LINT: Lint = Lint {
 
 /// For each tool and agent, the rules that concern it, and where each set of constraints first is.
 #[derive(Default)]
-pub struct Order<'w>(HashMap<(ToolId, Option<&'w str>), List<'w>>);
+pub(crate) struct Order<'w>(HashMap<(ToolId, Option<&'w str>), List<'w>>);
 
 #[derive(Default)]
 struct List<'w> {
@@ -60,7 +60,7 @@ impl<'w> List<'w> {
     }
 }
 
-pub async fn check<'w>(
+pub(crate) async fn check<'w>(
     gate: &LintContext<'w>,
     subject: &LintedRule<'w>,
     order: &mut Order<'w>,

@@ -9,7 +9,7 @@ use crate::gate::catalog::Entry;
 use crate::gate::policy::Constraint;
 use crate::gate::policy::constraint::ArgPath;
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "sibling-tool",
     title: "Other tools that reach the same place",
     finds: "Tools that run unasked on a folder, host, file or branch that a rule closes to another tool of their server, and the near namesakes of a tool that is refused outright. Arguments are recognised by name: `path`, `paths[]`, `source`, `url` and the like.",
@@ -24,7 +24,7 @@ const MOST_NAMED: usize = 16;
 /// A tool, with the constraints of a deny that would close one of its ways past a fence.
 type Way<'w> = (&'w Entry, Vec<Constraint>);
 
-pub async fn check<'w>(gate: &LintContext<'w>, fences: &[Fence<'_, 'w>]) -> Vec<Finding> {
+pub(crate) async fn check<'w>(gate: &LintContext<'w>, fences: &[Fence<'_, 'w>]) -> Vec<Finding> {
     let (mut findings, mut reported) = (Vec::new(), HashSet::new());
     for fence in fences {
         let (mut open, mut example) = (Vec::new(), None);

@@ -3,7 +3,7 @@ use crate::base::sentence;
 use crate::findings::{Edit, Finding, Fix, Lint, Location, Severity};
 use crate::gate::identity::{Identity, Token};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "token-outlives-parent",
     title: "Tokens that outlive their parent",
     finds: "A token that expires after a token above it does, or never.",
@@ -14,7 +14,7 @@ pub static LINT: Lint = Lint {
  {"id": "t2", "parent": "t1", "from": "researcher", "to": "summarizer", "scopes": ["files:read"], "expires_at": "2030-01-01T00:00:00Z"}]"#,
 };
 
-pub fn check(gate: &LintContext<'_>, identity: &Identity) -> Option<Finding> {
+pub(crate) fn check(gate: &LintContext<'_>, identity: &Identity) -> Option<Finding> {
     let token = identity.hops.first().filter(|token| !token.revoked)?;
     let end = identity.expires_at().filter(|end| token.expires_at != Some(*end))?;
     let parent = identity.hops.iter().find(|hop| hop.expires_at == Some(end))?;

@@ -4,7 +4,7 @@ use crate::findings::{Edit, Finding, Fix, Lint, Location, Severity};
 use crate::gate::catalog::scopes::closure;
 use crate::gate::identity::{Identity, Token};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "token-widens",
     title: "Tokens that claim more than their issuer has",
     finds: "A token with a scope that its parent, or the agent that issued it, does not grant.",
@@ -13,7 +13,7 @@ pub static LINT: Lint = Lint {
     good: r#"[{"id": "t1", "from": "planner", "to": "researcher", "scopes": ["files:read"]}]"#,
 };
 
-pub fn check(gate: &LintContext<'_>, identity: &Identity) -> Option<Finding> {
+pub(crate) fn check(gate: &LintContext<'_>, identity: &Identity) -> Option<Finding> {
     let (evaluator, token) = (gate.evaluator, identity.hops.first()?);
     let granted = identity.granted();
     let (mut kept, extra): (Vec<String>, Vec<String>) =

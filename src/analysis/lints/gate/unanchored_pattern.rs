@@ -8,7 +8,7 @@ use crate::gate::policy::Constraint;
 use crate::gate::policy::constraint::Operator;
 use crate::gate::proof::Answer;
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "unanchored-pattern",
     title: "Patterns that let more through than they show",
     finds: "A `matches` that lets calls through, in an allow or under `not`, and lacks `^` or `$`. One open end is taken as meant where it stops at a separator, as in `^docs/`.",
@@ -17,7 +17,7 @@ pub static LINT: Lint = Lint {
     good: r#"[{"id": 1, "priority": 10, "effect": "allow", "tool": "send_email", "constraints": [{"arg": "to", "matches": "^[\\w.]+@acme\\.example$"}]}]"#,
 };
 
-pub async fn check<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) -> Vec<Finding> {
+pub(crate) async fn check<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (at, own) in subject.rule.constraints.iter().enumerate() {
         let Operator::Matches(pattern) = &own.operator else { continue };

@@ -6,7 +6,7 @@ use crate::gate::catalog::Entry;
 use crate::gate::catalog::schema::Kind;
 use crate::gate::policy::Constraint;
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "unknown-argument",
     title: "Constraints on an argument that the tool lacks",
     finds: "A constraint whose `arg` is not in the schema of the rule's tools.",
@@ -16,7 +16,7 @@ pub static LINT: Lint = Lint {
 };
 
 /// Arguments that none of the rule's tools has.
-pub fn check<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) -> Vec<Finding> {
+pub(crate) fn check<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) -> Vec<Finding> {
     let rule = subject.rule;
     let each = rule.constraints.iter().enumerate().filter_map(|(at, constraint)| {
         let arg = constraint.arg.as_str();
@@ -46,7 +46,10 @@ pub fn check<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) -> Vec<Findin
 }
 
 /// A wildcard deny or ask fails closed on the tools that lack its argument.
-pub fn check_each_tool<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) -> Option<Finding> {
+pub(crate) fn check_each_tool<'w>(
+    gate: &LintContext<'w>,
+    subject: &LintedRule<'w>,
+) -> Option<Finding> {
     let rule = subject.rule;
     let [first, ..] = rule.constraints.as_slice() else { return None };
     let lacks_all =

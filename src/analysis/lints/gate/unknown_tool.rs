@@ -4,7 +4,7 @@ use crate::base::{glob, sentence};
 use crate::findings::{Edit, Finding, Fix, Lint};
 use crate::gate::policy::Rule;
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "unknown-tool",
     title: "Rules that name no tool",
     finds: "A rule whose `tool` and `server` match nothing in the catalog.",
@@ -13,7 +13,7 @@ pub static LINT: Lint = Lint {
     good: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "transfer_funds"}]"#,
 };
 
-pub fn check<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) -> Option<Finding> {
+pub(crate) fn check<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) -> Option<Finding> {
     if !subject.tools.is_empty() {
         return None;
     }

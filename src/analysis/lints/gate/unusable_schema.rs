@@ -7,7 +7,7 @@ use crate::findings::{Finding, Lint, Location, Severity};
 use crate::gate::catalog::Entry;
 use crate::gate::catalog::schema::{InputFault, fields};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "unusable-schema",
     title: "Schemas that cannot be run",
     finds: "An `inputSchema` that is not valid, needs another document, loops, is past a limit, or has a pattern that cannot be read.",
@@ -18,7 +18,7 @@ pub static LINT: Lint = Lint {
 
 const WORK_TO_COMPILE: usize = 2_000;
 
-pub async fn check<'w>(gate: &LintContext<'w>, tool: &'w Entry) -> Option<Finding> {
+pub(crate) async fn check<'w>(gate: &LintContext<'w>, tool: &'w Entry) -> Option<Finding> {
     gate.prover.work.pause(WORK_TO_COMPILE).await;
     // A loop shows only when a value meets it, so this call gives every argument.
     let samples = fields(&tool.tool.input_schema).into_iter().map(|it| (it.name, it.sample));

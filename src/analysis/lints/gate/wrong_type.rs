@@ -8,7 +8,7 @@ use crate::gate::catalog::schema::{Field, Kind};
 use crate::gate::policy::Constraint;
 use crate::gate::policy::constraint::Operator;
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "wrong-type",
     title: "Constraints that compare the wrong type",
     finds: "A constraint that cannot read the type that the schema gives its argument, or that names a value which the schema does not list.",
@@ -17,7 +17,7 @@ pub static LINT: Lint = Lint {
     good: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "deploy_service", "constraints": [{"arg": "options.force", "equals": true}]}]"#,
 };
 
-pub fn check<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) -> Vec<Finding> {
+pub(crate) fn check<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) -> Vec<Finding> {
     let each = subject.rule.constraints.iter().enumerate().filter_map(|(at, constraint)| {
         let (arg, operator) = (constraint.arg.as_str(), &constraint.operator);
         let declared =
@@ -39,7 +39,7 @@ pub fn check<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) -> Vec<Findin
                 "tests {} with {}, but the schema makes it {}.",
                 arg,
                 written,
-                Sentence::prose(&words(kind))
+                Sentence::prose(words(kind))
             );
             let items = format!("{arg}[]");
             let fix = match kind {

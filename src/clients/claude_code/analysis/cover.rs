@@ -16,7 +16,7 @@ const MOST_TRIED: usize = 8;
 const LONGEST_WORD: usize = 24;
 
 /// A client's working rules, arranged so that those that include a rule are found without a scan.
-pub struct Covers {
+pub(crate) struct Covers {
     /// Each rule is under the rarest of its [`words`]. Whatever it includes has a word that starts so.
     by_word: HashMap<String, Vec<Arc<Rule>>>,
     /// Order matters among these lists' path rules, so none is taken to include another.
@@ -30,7 +30,7 @@ pub struct Covers {
 }
 
 impl Covers {
-    pub fn new(client: &ClaudeCode) -> Self {
+    pub(crate) fn new(client: &ClaudeCode) -> Self {
         let mut covers = Self {
             by_word: HashMap::new(),
             negating: Vec::new(),
@@ -79,7 +79,7 @@ impl Covers {
 
     /// The working rules of a list that match every call that `form` would in the place of `rule`.
     /// The shortest comes first.
-    pub fn including(&self, list: Verdict, form: &Form, rule: &Rule) -> Vec<&Arc<Rule>> {
+    pub(crate) fn including(&self, list: Verdict, form: &Form, rule: &Rule) -> Vec<&Arc<Rule>> {
         if matches!(form.matcher, Matcher::Path(..)) && self.negating.contains(&list) {
             return Vec::new();
         }
@@ -97,7 +97,7 @@ impl Covers {
 
     /// Another rule of its list that includes it, in a file that goes wherever its own does.
     /// Of two that include each other, the first stays.
-    pub fn broader<'a>(&'a self, rule: &'a Rule) -> Option<&'a Arc<Rule>> {
+    pub(crate) fn broader<'a>(&'a self, rule: &'a Rule) -> Option<&'a Arc<Rule>> {
         let form = rule.active()?;
         let stays = |broad: &&Arc<Rule>| {
             let mutual = broad.active().is_some_and(|wide| includes(form, rule, wide, broad));
@@ -114,7 +114,7 @@ impl Covers {
     }
 
     /// A deny or ask rule that includes an allow rule: if there is one, one that goes with it.
-    pub fn overruling<'a>(&'a self, rule: &'a Rule) -> Option<&'a Arc<Rule>> {
+    pub(crate) fn overruling<'a>(&'a self, rule: &'a Rule) -> Option<&'a Arc<Rule>> {
         let form = rule.active().filter(|_| rule.list == Verdict::Allow)?;
         let mut found = self.including(Verdict::Deny, form, rule);
         // What may not be read may not be edited either.
@@ -128,7 +128,7 @@ impl Covers {
 
     /// Whether `narrow`, which `broad` includes, adds nothing to it in any call or mode.
     /// Where that cannot be shown, the answer is no.
-    pub fn adds_nothing(&self, narrow: &Rule, broad: &Rule) -> bool {
+    pub(crate) fn adds_nothing(&self, narrow: &Rule, broad: &Rule) -> bool {
         let (Ok(form), Ok(wide)) = (&narrow.form, &broad.form) else { return false };
         let same_list = narrow.list == broad.list;
         if let Matcher::Command(CommandPattern::Exact(text) | CommandPattern::Prefix(text)) =
@@ -203,7 +203,7 @@ impl Covers {
 
 /// Whether `other` is loaded wherever `rule` is. A project's file goes to other people, and the
 /// user's file to other projects.
-pub fn goes_with(other: &Rule, rule: &Rule) -> bool {
+pub(crate) fn goes_with(other: &Rule, rule: &Rule) -> bool {
     let is_local = rule.layer() == Some(Layer::Local) && !rule.is_shared;
     other.source == rule.source
         || is_local && other.layer() == Some(Layer::User)

@@ -8,7 +8,7 @@ use crate::clients::claude_code::{CommandPattern, Form, Matcher, Origin, PathPat
 const ANYTHING: &str = "\u{2}";
 
 /// Each form is read as if it stood in the list and file of the rule that follows it.
-pub fn includes(broad: &Form, broad_rule: &Rule, narrow: &Form, rule: &Rule) -> bool {
+pub(crate) fn includes(broad: &Form, broad_rule: &Rule, narrow: &Form, rule: &Rule) -> bool {
     if broad.matcher == Matcher::Tool {
         // An allow of `Read(*)` stops at the working directories, so it is narrower than `Read`.
         let confined =
@@ -60,7 +60,7 @@ fn includes_command(outer: &CommandPattern, inner: &CommandPattern) -> bool {
 }
 
 /// Commands that stand for all that the pattern matches, with `anything` for each star.
-pub fn stand_ins(pattern: &CommandPattern, anything: &str) -> Vec<String> {
+pub(crate) fn stand_ins(pattern: &CommandPattern, anything: &str) -> Vec<String> {
     match pattern {
         CommandPattern::Exact(text) => vec![text.clone()],
         CommandPattern::Prefix(text) => vec![text.clone(), format!("{text} {anything}")],

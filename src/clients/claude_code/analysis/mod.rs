@@ -1,7 +1,7 @@
 //! What the audit, goals, tidying and the diff share about Claude Code's settings.
 
 pub(crate) mod cover;
-pub mod example;
+pub(crate) mod example;
 pub(crate) mod inclusion;
 pub(crate) mod runner;
 pub(crate) mod spelling;
@@ -23,7 +23,7 @@ impl ClaudeCode {
         !self.files().values().any(|file| matches!(file.status, FileStatus::RefusesToStart(_)))
     }
 
-    pub fn trace_call(&self, call: &Call) -> Trace {
+    pub(crate) fn trace_call(&self, call: &Call) -> Trace {
         self.trace(&call.tool, call.action().input)
     }
 
@@ -38,7 +38,7 @@ impl ClaudeCode {
     }
 
     /// Every allow rule that would let a call run, not just the one that decides it.
-    pub fn admitting(&self, call: &Call) -> Vec<Arc<Rule>> {
+    pub(crate) fn admitting(&self, call: &Call) -> Vec<Arc<Rule>> {
         let (ruling, line) = (self.trace_call(call), call.subject());
         let admits = |rule: &&Arc<Rule>| {
             let form = rule.active().filter(|form| form.tool == call.tool);
@@ -52,14 +52,14 @@ impl ClaudeCode {
     }
 
     /// A call that the other client decides differently, a protection's first.
-    pub fn first_difference(&self, other: &Self) -> Option<Example> {
-        let of_rules = other.rules().iter().filter_map(|rule| example::of_rule(&other, rule));
-        let mut calls = of_rules.take(MOST_RULE_EXAMPLES).chain(example::everyday(&other));
+    pub(crate) fn first_difference(&self, other: &Self) -> Option<Example> {
+        let of_rules = other.rules().iter().filter_map(|rule| example::of_rule(other, rule));
+        let mut calls = of_rules.take(MOST_RULE_EXAMPLES).chain(example::everyday(other));
         calls.find(|call| self.verdict(call) != other.verdict(call)).map(|call| self.example(call))
     }
 
     /// The file that a new deny or ask rule goes to: the most shared one that takes effect.
-    pub fn home_layer(&self) -> Layer {
+    pub(crate) fn home_layer(&self) -> Layer {
         let files = self.files();
         let locked = files
             .get(&Layer::Managed)

@@ -9,13 +9,13 @@ use crate::commands::{RUNNERS, after_words, first_word};
 const READ_STANDARD_INPUT: &str = "sh bash zsh dash ksh python python3 node ruby perl";
 
 /// Every known line that runs the command.
-pub fn lines(command: &str) -> impl Iterator<Item = String> {
+pub(crate) fn lines(command: &str) -> impl Iterator<Item = String> {
     RUNNERS.rows().map(move |(line, _)| line.replace("CMD", command))
 }
 
 /// The lines that run the command and that the pattern matches, with the program as the pattern
 /// writes it: `.venv/bin/python3.12` is `python3`.
-pub fn matching(pattern: &CommandPattern, command: &str) -> Vec<String> {
+pub(crate) fn matching(pattern: &CommandPattern, command: &str) -> Vec<String> {
     if let CommandPattern::Exact(program) = pattern {
         let piped = lines(command)
             .filter(|_| contains_word(READ_STANDARD_INPUT, program))
@@ -46,11 +46,11 @@ pub fn matching(pattern: &CommandPattern, command: &str) -> Vec<String> {
 }
 
 /// Whether a command can stand in those lines: they quote it in both ways.
-pub fn can_carry(command: &str) -> bool {
+pub(crate) fn can_carry(command: &str) -> bool {
     command.chars().all(|c| c.is_alphanumeric() || " -_./:=+@,".contains(c))
 }
 
 /// Whether the pattern's first word may be one that deny and ask rules look behind.
-pub fn may_wrap(pattern: &CommandPattern) -> bool {
+pub(crate) fn may_wrap(pattern: &CommandPattern) -> bool {
     pattern.program().is_none_or(|name| WRAPPERS.has(name) || name.contains(['=', '/']))
 }

@@ -7,7 +7,7 @@ use crate::commands::{LEADING_OPTIONS, SAME_COMMANDS, SAME_EFFECTS, SAME_OPTIONS
 
 /// A command that does what a rule is about.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Spelling {
+pub(crate) struct Spelling {
     pub line: String,
     /// How it differs, as in "with an option before the subcommand".
     pub how: &'static str,
@@ -23,7 +23,7 @@ struct Stem<'a> {
     attached: bool,
 }
 
-pub fn others(pattern: &CommandPattern) -> Vec<Spelling> {
+pub(crate) fn others(pattern: &CommandPattern) -> Vec<Spelling> {
     let stem = Stem::new(pattern);
     if example::unquoted(stem.words).0.contains(OPERATORS) {
         return in_a_longer_line(pattern).unwrap_or_default();
@@ -75,7 +75,7 @@ fn in_a_longer_line(pattern: &CommandPattern) -> Option<Vec<Spelling>> {
 }
 
 /// The rule about a file as a shell line names it: there, one slash starts at the root.
-pub fn path_rule(tool: &str, file: &str) -> String {
+pub(crate) fn path_rule(tool: &str, file: &str) -> String {
     Form::write(tool, &format!("{}{file}", if file.starts_with('/') { "/" } else { "" }))
 }
 

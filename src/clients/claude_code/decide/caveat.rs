@@ -70,7 +70,7 @@ pub enum Unmodelled {
 
 impl Context<'_> {
     /// Marks the rulings that a classifier, the sandbox or a hook's script has the last word on.
-    pub fn leave_to_unmodelled(&self, tool: &str, ruling: &mut Trace) {
+    pub(crate) fn leave_to_unmodelled(&self, tool: &str, ruling: &mut Trace) {
         let switches = &self.client.switches;
         let open_prompt = ruling.outcome == Outcome::Ask && !ruling.forced;
         if self.mode == Mode::Auto {
@@ -97,7 +97,7 @@ impl Context<'_> {
         }
     }
 
-    pub fn note_differences(&self, tool: &str, ruling: &mut Trace) {
+    pub(crate) fn note_differences(&self, tool: &str, ruling: &mut Trace) {
         let client = self.client;
         let bare_edit = || {
             [&client.deny, &client.ask, &client.allow]

@@ -22,7 +22,7 @@ pub(crate) enum Stance {
 }
 
 impl Stance {
-    pub fn verdict(self) -> Verdict {
+    pub(crate) fn verdict(self) -> Verdict {
         match self {
             Self::Approve => Verdict::Allow,
             Self::Deny => Verdict::Deny,
@@ -41,11 +41,11 @@ pub(crate) struct Check {
 }
 
 impl Check {
-    pub fn new(stance: Stance, cause: Cause) -> Self {
+    pub(crate) fn new(stance: Stance, cause: Cause) -> Self {
         Self { stance, cause, parts: Vec::new(), subject: None, caveats: Vec::new() }
     }
 
-    pub fn by_rule(rule: &Arc<Rule>) -> Self {
+    pub(crate) fn by_rule(rule: &Arc<Rule>) -> Self {
         if rule.is_garbled() {
             return Self::unmodelled(Unmodelled::GarbledPathRule);
         }
@@ -57,28 +57,28 @@ impl Check {
         Self::new(stance, Cause::Rule(rule.clone()))
     }
 
-    pub fn undecided() -> Self {
+    pub(crate) fn undecided() -> Self {
         Self::new(Stance::Undecided, Cause::NoRule)
     }
 
-    pub fn unmodelled(what: Unmodelled) -> Self {
+    pub(crate) fn unmodelled(what: Unmodelled) -> Self {
         Self::new(Stance::Forced, Cause::NotModelled(what)).noting(Caveat::NotModelled(what))
     }
 
-    pub fn noting(mut self, caveat: Caveat) -> Self {
+    pub(crate) fn noting(mut self, caveat: Caveat) -> Self {
         if !self.caveats.contains(&caveat) {
             self.caveats.push(caveat);
         }
         self
     }
 
-    pub fn differing_if(self, applies: bool, difference: DocumentationGap) -> Self {
+    pub(crate) fn differing_if(self, applies: bool, difference: DocumentationGap) -> Self {
         if applies { self.noting(Caveat::DocumentationDiffers(difference)) } else { self }
     }
 }
 
 impl Context<'_> {
-    pub fn own_check(&self, tool: &str, input: &Value) -> Check {
+    pub(crate) fn own_check(&self, tool: &str, input: &Value) -> Check {
         if tool.starts_with("mcp__") {
             return self.check_mcp(tool);
         }

@@ -17,7 +17,7 @@ use crate::clients::claude_code::{
 use crate::clients::paths::{Folders, below, is_windows};
 
 impl Context<'_> {
-    pub fn check_search(&self, tool: &str, path: Option<&str>, input: &Value) -> Check {
+    pub(crate) fn check_search(&self, tool: &str, path: Option<&str>, input: &Value) -> Check {
         let pattern = input.get("pattern").and_then(Value::as_str).filter(|_| tool == "Glob");
         let absolute = pattern.filter(|pattern| pattern.starts_with('/') || is_windows(pattern));
         let fixed = absolute.and_then(|pattern| pattern.split(['*', '?', '[', '{']).next());
@@ -25,7 +25,7 @@ impl Context<'_> {
         self.check_file(tool, FileAccess::Read, folder.or(path).unwrap_or("."))
     }
 
-    pub fn check_file(&self, tool: &str, access: FileAccess, written: &str) -> Check {
+    pub(crate) fn check_file(&self, tool: &str, access: FileAccess, written: &str) -> Check {
         let path = self.place.resolve(written.trim());
         let mut check = match access {
             FileAccess::Read => self.check_read(&path),
@@ -101,7 +101,7 @@ impl Context<'_> {
         }
     }
 
-    pub fn accepts_edits(&self) -> bool {
+    pub(crate) fn accepts_edits(&self) -> bool {
         matches!(self.mode, Mode::AcceptEdits | Mode::Auto)
     }
 
@@ -117,7 +117,7 @@ impl Context<'_> {
         })
     }
 
-    pub fn is_working(&self, path: &str) -> bool {
+    pub(crate) fn is_working(&self, path: &str) -> bool {
         let holds = |folder: &String| match self.place.windows {
             true => below(&folder.to_lowercase(), &path.to_lowercase()).is_some(),
             false => below(folder, path).is_some(),
@@ -127,7 +127,7 @@ impl Context<'_> {
 
     /// The first rule of a list that covers an absolute path. Failing that, a garbled deny or ask
     /// rule that could. A garbled allow rule is never taken to approve anything.
-    pub fn path_rule<'a>(
+    pub(crate) fn path_rule<'a>(
         &self,
         index: &'a Index,
         access: FileAccess,
@@ -138,7 +138,7 @@ impl Context<'_> {
     }
 
     /// Notes on a prompt about this path that a garbled allow rule could spare it.
-    pub fn doubting_prompt(&self, check: Check, access: FileAccess, path: &str) -> Check {
+    pub(crate) fn doubting_prompt(&self, check: Check, access: FileAccess, path: &str) -> Check {
         let could_allow = |access| {
             let rule = self.possible_path_rule(&self.client.allow, access, path);
             rule.is_some_and(|rule| rule.is_garbled())

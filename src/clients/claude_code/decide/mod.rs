@@ -1,12 +1,12 @@
 //! TODO
 
-pub mod bash;
-pub mod caveat;
-pub mod check;
-pub mod files;
-pub mod named;
-pub mod pipeline;
-pub mod powershell;
-pub mod special_paths;
-pub mod trace;
-pub mod web;
+pub(crate) mod bash;
+pub(crate) mod caveat;
+mod check;
+mod files;
+pub(crate) mod named;
+mod pipeline;
+pub(crate) mod powershell;
+mod special_paths;
+pub(crate) mod trace;
+pub(crate) mod web;

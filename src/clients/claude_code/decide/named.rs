@@ -5,7 +5,7 @@ use crate::clients::claude_code::client::Context;
 use crate::clients::claude_code::{Cause, Defect, DocumentationGap, Matcher, lists};
 
 impl Context<'_> {
-    pub fn check_agent(&self, name: &str) -> Check {
+    pub(crate) fn check_agent(&self, name: &str) -> Check {
         // The client finds a subagent whatever the case and the separators in its name.
         let letters = |name: &str| name.to_lowercase().replace([' ', '-', '_'], "");
         let custom = self.client.config.agents.iter().map(String::as_str);
@@ -18,7 +18,7 @@ impl Context<'_> {
         }
     }
 
-    pub fn check_skill(&self, name: &str) -> Check {
+    pub(crate) fn check_skill(&self, name: &str) -> Check {
         let name = name.trim().trim_start_matches('/');
         let lists = [&self.client.deny, &self.client.allow];
         match lists

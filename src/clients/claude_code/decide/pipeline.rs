@@ -22,7 +22,7 @@ enum Step {
 }
 
 impl Context<'_> {
-    pub fn trace(&self, tool: &str, input: &Value) -> Trace {
+    pub(crate) fn trace(&self, tool: &str, input: &Value) -> Trace {
         let tool = lists::RENAMED_TOOLS.get(tool).unwrap_or(tool);
         let early = self.stopped_early(tool);
         let check = if early.is_some() { Check::undecided() } else { self.own_check(tool, input) };

@@ -37,7 +37,7 @@ fn is_simple(line: &str) -> bool {
 }
 
 impl Context<'_> {
-    pub fn check_powershell(&self, line: &str) -> Check {
+    pub(crate) fn check_powershell(&self, line: &str) -> Check {
         let (client, text) = (self.client, line.trim());
         let (command, lower) = (canonical(text), text.to_lowercase());
         let lists = [&client.deny, &client.ask, &client.allow];

@@ -29,7 +29,7 @@ pub(crate) fn is_clients_own(folders: &Folders, path: &str, access: FileAccess) 
 }
 
 /// Whether a write to this absolute path prompts whatever the allow rules say.
-pub fn is_protected(path: &str) -> bool {
+pub(crate) fn is_protected(path: &str) -> bool {
     let path = path.to_lowercase();
     let segments: Vec<&str> = path.split('/').collect();
     let protects = |(at, &name): (usize, &&str)| match (name, segments.get(at + 1).copied()) {
@@ -43,7 +43,7 @@ pub fn is_protected(path: &str) -> bool {
 }
 
 /// Whether Windows could take the path for another: a short name, a device, or a final dot.
-pub fn is_ambiguous(path: &str) -> bool {
+pub(crate) fn is_ambiguous(path: &str) -> bool {
     let is_device = |ending: &str| {
         matches!(
             ending.to_ascii_lowercase().as_bytes(),

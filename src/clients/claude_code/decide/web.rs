@@ -31,7 +31,7 @@ fn covers(pattern: &str, host: &str) -> bool {
 }
 
 impl Context<'_> {
-    pub fn check_url(&self, url: &str) -> Check {
+    pub(crate) fn check_url(&self, url: &str) -> Check {
         let Ok(url) = Url::parse(url) else {
             return Check::new(Stance::Deny, Cause::InvalidInput("url"));
         };

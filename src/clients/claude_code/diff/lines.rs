@@ -6,7 +6,7 @@ use crate::base::{Call, sentence};
 /// Lines that need no rule until any deny or ask rule is about reading.
 const READS_UNPLACED_FILES: [&str; 2] = ["cd src; cat notes.txt &", "xargs cat &"];
 
-pub fn differences(pair: &Pair) -> Vec<Difference> {
+pub(crate) fn differences(pair: &Pair) -> Vec<Difference> {
     let (old, new) = (&pair.old, &pair.new);
     let widens = |call: &Call| new.client.verdict(call) < old.client.verdict(call);
     let unblocked = old.covers.blocked_lines.difference(&new.covers.blocked_lines);
@@ -26,7 +26,7 @@ pub fn differences(pair: &Pair) -> Vec<Difference> {
 }
 
 /// Each shell line among the calls, sent to the background.
-pub fn in_background(calls: &[Call]) -> Vec<Call> {
+pub(crate) fn in_background(calls: &[Call]) -> Vec<Call> {
     let lines = calls.iter().filter(|call| call.tool == "Bash").map(Call::subject);
     lines.filter(|line| !line.ends_with('&')).map(|line| Call::bash(&format!("{line} &"))).collect()
 }

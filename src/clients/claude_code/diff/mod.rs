@@ -14,7 +14,7 @@ use super::{ClaudeCode, Form, Matcher, Origin, Root, Rule};
 use crate::base::{Layer, Verdict, sentence};
 use crate::clients::{Comparison, Difference};
 
-pub fn compare<'a>(old: &'a ClaudeCode, new: &'a ClaudeCode) -> Comparison<'a> {
+pub(crate) fn compare<'a>(old: &'a ClaudeCode, new: &'a ClaudeCode) -> Comparison<'a> {
     let pair = Pair { old: Side::new(old), new: Side::new(new) };
     let (edited, mut others) = (rules::edited(&pair), switches::differences(&pair));
     others.extend(lines::differences(&pair));

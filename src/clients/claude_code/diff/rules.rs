@@ -12,7 +12,7 @@ use crate::clients::paths;
 const MOST_BEATEN: usize = 8;
 
 /// Each with whether it was added.
-pub fn edited(pair: &Pair) -> Vec<(Arc<Rule>, bool)> {
+pub(crate) fn edited(pair: &Pair) -> Vec<(Arc<Rule>, bool)> {
     let only_in = |side: &Side, other: &Side, added: bool| {
         let mut seen = HashSet::new();
         let loaded = side.client.rules().iter().filter(|rule| rule.dropped.is_none());
@@ -23,7 +23,7 @@ pub fn edited(pair: &Pair) -> Vec<(Arc<Rule>, bool)> {
     [only_in(&pair.old, &pair.new, false), only_in(&pair.new, &pair.old, true)].concat()
 }
 
-pub fn difference(pair: &Pair, rule: &Rule, added: bool) -> Difference {
+pub(crate) fn difference(pair: &Pair, rule: &Rule, added: bool) -> Difference {
     let (own, other) = if added { (&pair.new, &pair.old) } else { (&pair.old, &pair.new) };
     let verb = match (added, other.dropped.contains(&identity(rule))) {
         (true, false) => "Added to",

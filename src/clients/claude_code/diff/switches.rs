@@ -31,7 +31,7 @@ const MODES_BY_REACH: [Mode; 4] =
 /// What differs, and whether it could allow more.
 type Switch = (Sentence, bool);
 
-pub fn differences(pair: &Pair) -> Vec<Difference> {
+pub(crate) fn differences(pair: &Pair) -> Vec<Difference> {
     let (old, new) = (&pair.old.client, &pair.new.client);
     let mut found = [folders(old, new, false), folders(new, old, true), newly_offered(old, new)]
         .into_iter()
@@ -51,8 +51,8 @@ pub fn differences(pair: &Pair) -> Vec<Difference> {
 /// Calls to try, less those that an added or removed rule decides.
 fn unexplained(pair: &Pair) -> Vec<Call> {
     let (old, new) = (&pair.old, &pair.new);
-    let of_rules = new.client.rules().iter().filter_map(|rule| example::of_rule(&new.client, rule));
-    let mut calls = [example::everyday(&new.client), example::everyday(&old.client)].concat();
+    let of_rules = new.client.rules().iter().filter_map(|rule| example::of_rule(new.client, rule));
+    let mut calls = [example::everyday(new.client), example::everyday(old.client)].concat();
     calls.extend(of_rules.take(MOST_RULE_EXAMPLES));
     let by_shared_rules = |side: &Side, other: &Side, call: &Call| {
         side.client.trace_call(call).rules().all(|rule| other.rules.contains(&identity(rule)))
@@ -93,7 +93,7 @@ fn folders(own: &ClaudeCode, other: &ClaudeCode, added: bool) -> Vec<Difference>
 /// The client offers its search tools once Bash is hidden, or a flag so much as names one.
 fn newly_offered(old: &ClaudeCode, new: &ClaudeCode) -> Vec<Difference> {
     let offered = ["Grep", "Glob"].into_iter().filter_map(|tool| {
-        let call = example::of_tool(&new, tool);
+        let call = example::of_tool(new, tool);
         let is_off = |client: &ClaudeCode| client.trace_call(&call).cause == Cause::SearchToolsOff;
         (is_off(old) && new.trace_call(&call).outcome != Outcome::Hidden).then_some(())?;
         let description = sentence!("Claude Code now offers {}", tool);

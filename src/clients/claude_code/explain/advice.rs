@@ -6,7 +6,11 @@ use crate::base::{Layer, Sentence, sentence};
 use crate::clients::AdviceReport;
 use crate::clients::claude_code::{Advice, ClaudeCode, Miss, NearMiss};
 
-pub fn advice_report(client: &ClaudeCode, mut advice: Advice, known: &Known) -> AdviceReport {
+pub(crate) fn advice_report(
+    client: &ClaudeCode,
+    mut advice: Advice,
+    known: &Known,
+) -> AdviceReport {
     let local = client.files().get(&Layer::Local);
     let local_is_ignored = local.is_some_and(|file| file.status.problem().is_some());
     let holds_secret =

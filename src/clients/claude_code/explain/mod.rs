@@ -7,40 +7,27 @@ mod settings;
 
 pub(super) use advice::advice_report;
 pub use cause::cause;
+pub(crate) use cause::remedy;
 pub use caveat::caveat;
-pub use settings::{change, defect, dropped, fault, rule_name, source, unread};
+pub(crate) use settings::rule_name;
+pub use settings::{change, defect, dropped, fault, source, unread};
 
-use super::{Cause, NoPrompt, Part, Trace, VERSION, history};
+use super::{Cause, NoPrompt, Part, Trace, VERSION};
 use crate::base::secrets::Known;
 use crate::base::{Sentence, sentence};
-use crate::clients::paths::Folders;
-use crate::clients::{ClientReport, Need, PartReport, RulingTrace};
+use crate::clients::{ClientReport, PartReport};
 
-impl RulingTrace for Trace {
-    fn reason(&self) -> Sentence {
-        reason(self)
-    }
-
-    fn remedy(&self) -> Option<Sentence> {
-        cause::remedy(self)
-    }
-
-    fn report(&self, known: &Known) -> ClientReport {
-        ClientReport {
-            version: VERSION,
-            outcome: self.outcome,
-            mode: self.mode.as_str(),
-            forced: self.forced,
-            rule: self.cause.rule().map(|rule| rule.to_ref()),
-            parts: self.parts.iter().map(|part| part_report(part, known)).collect(),
-            details: details(self),
-            notes: self.caveats.iter().map(|&note| caveat(note)).collect(),
-            ignored: Vec::new(),
-        }
-    }
-
-    fn needs(&self, tool: &str, folders: &Folders) -> Vec<(Need, String)> {
-        history::needs(tool, self, folders)
+pub(crate) fn report(trace: &Trace, known: &Known) -> ClientReport {
+    ClientReport {
+        version: VERSION,
+        outcome: trace.outcome,
+        mode: trace.mode.as_str(),
+        forced: trace.forced,
+        rule: trace.cause.rule().map(|rule| rule.to_ref()),
+        parts: trace.parts.iter().map(|part| part_report(part, known)).collect(),
+        details: details(trace),
+        notes: trace.caveats.iter().map(|&note| caveat(note)).collect(),
+        ignored: Vec::new(),
     }
 }
 
@@ -71,7 +58,8 @@ fn details(ruling: &Trace) -> Vec<Sentence> {
     path.into_iter().chain(rule).collect()
 }
 
-fn reason(ruling: &Trace) -> Sentence {
+/// Why the client ruled as it did, as a clause.
+pub(crate) fn reason(ruling: &Trace) -> Sentence {
     let deciding = ruling.parts.iter().find(|part| part.cause == ruling.cause);
     let why = match (deciding, &ruling.cause) {
         (Some(part), Cause::Rule(_)) if ruling.parts.len() > 1 && part.matched.is_none() => {

@@ -6,7 +6,7 @@ use crate::clients::claude_code::settings::{Fault, FileStatus, RepairStep, file_
 use crate::clients::claude_code::{Defect, Dropped, Rule};
 
 /// "the deny rule `Bash(rm *)` (project settings, line 4)"
-pub fn rule_name(rule: &Rule) -> Sentence {
+pub(crate) fn rule_name(rule: &Rule) -> Sentence {
     sentence!("the {} rule {} ({})", rule.list, rule.text, Sentence::prose(&source(rule)))
 }
 

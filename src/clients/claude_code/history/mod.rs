@@ -4,5 +4,5 @@ mod need;
 mod reader;
 mod suggest;
 
-pub use need::needs;
-pub use reader::Reader;
+pub(crate) use need::needs;
+pub(crate) use reader::Reader;

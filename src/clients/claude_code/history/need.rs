@@ -12,7 +12,7 @@ use crate::shell::Line;
 const THREE_WORDS: &str = "aws az gcloud gh compose exec run x -m";
 
 /// Each need of a prompting call, with the command, path or host itself. Sorted by need.
-pub fn needs(tool: &str, ruling: &Trace, place: &Folders) -> Vec<(Need, String)> {
+pub(crate) fn needs(tool: &str, ruling: &Trace, place: &Folders) -> Vec<(Need, String)> {
     let subject = ruling.subject.as_deref().unwrap_or_default();
     let pending = ruling.parts.iter().filter(|part| part.verdict == Verdict::Ask);
     let mut needs: Vec<_> = pending.map(|part| of_part(tool, part, place)).collect();

@@ -45,7 +45,7 @@ struct Block<'a> {
 
 /// Reads the lines of one file, in order.
 #[derive(Default)]
-pub struct Reader {
+pub(crate) struct Reader {
     session_id: String,
 }
 

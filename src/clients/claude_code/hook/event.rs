@@ -39,13 +39,13 @@ impl HookEvent {
         }
     }
 
-    pub fn is_mcp(&self) -> bool {
+    pub(crate) fn is_mcp(&self) -> bool {
         self.mcp_server.is_some() || self.tool_name.starts_with("mcp__")
     }
 
     /// Whether the event is about this tool. `mcp__a__b__c` may be a tool of `a` or of `a__b`, so
     /// the server is compared too where the event names it.
-    pub fn is_about(&self, entry: &Entry) -> bool {
+    pub(crate) fn is_about(&self, entry: &Entry) -> bool {
         let prefix = self.mcp_server.as_ref().map(|server| full_name(&server.name, ""));
         let prefix = prefix.filter(|prefix| self.tool_name.starts_with(prefix));
         entry.full_name == self.tool_name

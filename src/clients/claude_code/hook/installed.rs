@@ -15,7 +15,7 @@ pub struct Installed {
     pub switched_off: Option<HooksOff>,
 }
 
-pub fn installed(client: &ClaudeCode) -> Vec<Installed> {
+pub(crate) fn installed(client: &ClaudeCode) -> Vec<Installed> {
     let mut found = Vec::new();
     for (&layer, file) in client.files() {
         for group in items(file.get(&format!("/hooks/{EVENT}"))) {

@@ -6,6 +6,7 @@ mod installed;
 
 pub use event::{HookEvent, Objection};
 pub use install::settings_snippet;
-pub use installed::{Installed, installed};
+pub use installed::Installed;
+pub(crate) use installed::installed;
 
 const EVENT: &str = "PreToolUse";

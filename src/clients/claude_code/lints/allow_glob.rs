@@ -4,7 +4,7 @@ use crate::clients::claude_code::analysis::example;
 use crate::clients::claude_code::{Defect, Rule};
 use crate::findings::{Finding, Lint};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "allow-glob",
     title: "Allow globs that are skipped",
     finds: "A star in the name of an allow rule, anywhere but after `mcp__server__`.",
@@ -13,17 +13,17 @@ pub static LINT: Lint = Lint {
     good: r#"{"permissions": {"allow": ["WebFetch", "WebSearch"]}}"#,
 };
 
-pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     rule.form.as_ref().err().filter(|defect| **defect == Defect::AllowGlob)?;
     // A lone star would spell out every tool, the shell included: that is for its author to do.
     let tools = audit.tools().into_iter().map(|offer| offer.tool);
     let meant: Vec<String> =
         tools.filter(|tool| rule.text != "*" && glob::matches(&rule.text, tool)).collect();
-    let mut calls = meant.iter().map(|tool| example::of_tool(&audit, tool));
+    let mut calls = meant.iter().map(|tool| example::of_tool(audit, tool));
     let call =
         calls.find(|call| !audit.achieves(rule.list, call)).or_else(|| match rule.text.as_str() {
             "*" => Some(Call::bash("npm test")),
-            glob => Some(example::of_tool(&audit, glob)),
+            glob => Some(example::of_tool(audit, glob)),
         });
     let why = sentence!("in allow, a star works only after {}", "mcp__server__");
     Some(audit.dead(&LINT, rule, Dead { why, meant, call }))

@@ -8,7 +8,7 @@ use crate::clients::claude_code::settings::file_id;
 use crate::clients::claude_code::{FileAccess, Form, Matcher, Mode, Rule};
 use crate::findings::{Example, FileEdit, Finding, Lint, Location, Severity};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "any-code",
     title: "Rules that run any code",
     finds: "An allow rule for an interpreter, shell or runner with any arguments, or for the whole shell. It is a warning beside deny or ask rules, and a note without them.",
@@ -19,7 +19,7 @@ pub static LINT: Lint = Lint {
 
 const UNGUARDED: &str = "curl https://example.com";
 
-pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule.active().filter(|form| {
         rule.list == Verdict::Allow && matches!(form.tool.as_str(), "Bash" | "PowerShell")
     })?;
@@ -52,7 +52,7 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
 }
 
 /// `bypassPermissions` allows every interpreter at once.
-pub fn check_mode(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
+pub(crate) fn check_mode(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
     let finding = || {
         let root = key_spans::read(text);
         let key = key_spans::find(&root, "permissions.defaultMode")
@@ -111,7 +111,7 @@ fn guarded(audit: &Audit) -> Option<&str> {
     let against = |rule: &Rule| {
         let form = rule.active().filter(|_| rule.list != Verdict::Allow)?;
         audit.why_idle(rule).is_none().then_some(())?;
-        let call = example::of(&audit, form, rule.source);
+        let call = example::of(audit, form, rule.source);
         let subject = call.subject();
         let command = match (&form.matcher, call.tool.as_str()) {
             (_, "Bash") => subject.to_owned(),

@@ -3,7 +3,7 @@ use crate::base::{Call, Verdict, sentence};
 use crate::clients::claude_code::{CommandPattern, Form, Matcher, Rule};
 use crate::findings::{Finding, Lint, Severity};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "ask-beats-deny",
     title: "An ask rule opens a denied command",
     finds: "An ask rule for exactly a command that a deny pattern also matches.",
@@ -12,7 +12,7 @@ pub static LINT: Lint = Lint {
     good: r#"{"permissions": {"deny": ["Bash(shutdown *)"]}}"#,
 };
 
-pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule.active().filter(|form| rule.list == Verdict::Ask && form.tool == "Bash")?;
     let Matcher::Command(CommandPattern::Exact(line) | CommandPattern::Prefix(line)) =
         &form.matcher

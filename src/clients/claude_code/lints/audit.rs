@@ -38,7 +38,7 @@ pub(crate) struct Dead {
 }
 
 impl Dead {
-    pub fn new(why: Sentence, meant: impl IntoIterator<Item = String>) -> Self {
+    pub(crate) fn new(why: Sentence, meant: impl IntoIterator<Item = String>) -> Self {
         Self { why, meant: meant.into_iter().collect(), call: None }
     }
 }
@@ -91,7 +91,7 @@ impl Audit {
         let forms: Vec<Form> = meant.iter().map_while(parse).collect();
         let as_meant = || dead.meant.first().and_then(parse).filter(|form| form.tool == "Bash");
         let call = dead.call.or_else(|| {
-            Some(example::of(&self, &as_meant().or(forms.first().cloned())?, rule.source))
+            Some(example::of(self, &as_meant().or(forms.first().cloned())?, rule.source))
         });
         let stands_in = |other: &Rule| other.id != rule.id && goes_with(other, rule);
         let is_there =

@@ -4,7 +4,7 @@ use crate::clients::claude_code::analysis::example;
 use crate::clients::claude_code::{Matcher, Rule};
 use crate::findings::{Finding, Lint, Severity};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "bare-edit",
     title: "One tool is stopped, its twin is not",
     finds: "A deny or ask of `Edit` that leaves `Write`, of `Write` that leaves `Edit`, or of `Read` that leaves `cat`.",
@@ -13,11 +13,11 @@ pub static LINT: Lint = Lint {
     good: r#"{"permissions": {"deny": ["Edit", "Write", "NotebookEdit"]}}"#,
 };
 
-pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule
         .active()
         .filter(|form| rule.list != Verdict::Allow && form.matcher == Matcher::Tool)?;
-    let of = |tool| example::of_tool(&audit, tool);
+    let of = |tool| example::of_tool(audit, tool);
     let (call, twin, closing): (_, _, &[&str]) = match form.tool.as_str() {
         "Edit" => (of("Write"), "Write", &["Write", "NotebookEdit"]),
         "Write" => (of("Edit"), "Edit", &["Edit", "NotebookEdit"]),

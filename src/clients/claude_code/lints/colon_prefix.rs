@@ -5,7 +5,7 @@ use crate::clients::claude_code::{CommandPattern, Form, Matcher, Rule};
 use crate::commands::{COMMANDS, after_words, first_word};
 use crate::findings::{Finding, Lint, Severity};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "colon-prefix",
     title: "Colons that do not mean what they seem to",
     finds: "A `:*` that stops short of `test:unit` or `scripts/x`, a star in front of `:*`, and a colon used as a separator.",
@@ -21,7 +21,7 @@ const SCRIPT_RUNNERS: &str = "npm run,npm run-script,pnpm run,yarn run,bun run,m
 const NOT_SCRIPTS: &str = "run add install remove update upgrade exec dlx create init list info why publish audit outdated";
 
 /// A rule that its colon keeps from matching any real command.
-pub fn check_dead(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(crate) fn check_dead(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule.active().filter(|form| form.tool == "Bash" && form.parameter.is_none())?;
     let specifier = form.specifier.as_deref()?;
     let rules =
@@ -69,7 +69,7 @@ fn is_shell_glob(prefix: &str) -> bool {
 }
 
 /// A working rule that misses the longer word that it seems to cover.
-pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule.active().filter(|form| form.tool == "Bash")?;
     let Matcher::Command(CommandPattern::Prefix(prefix)) = &form.matcher else { return None };
     let script =

@@ -5,7 +5,7 @@ use crate::clients::claude_code::analysis::example;
 use crate::clients::claude_code::settings::file_name;
 use crate::findings::{Finding, Lint, Severity};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "covered-rule",
     title: "Rules that a broader one covers",
     finds: "A rule that is repeated, or that a broader rule of the same list includes.",
@@ -14,12 +14,12 @@ pub static LINT: Lint = Lint {
     good: r#"{"permissions": {"allow": ["Bash(cargo test *)"]}}"#,
 };
 
-pub fn check_allow(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(crate) fn check_allow(audit: &Audit, rule: &Rule) -> Option<Finding> {
     (rule.list == Verdict::Allow).then(|| check(audit, rule)).flatten()
 }
 
 /// Comes after the lints for dead rules: a rule that only seems to cover a dead protection must not hide it.
-pub fn check_restriction(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(crate) fn check_restriction(audit: &Audit, rule: &Rule) -> Option<Finding> {
     (rule.list != Verdict::Allow).then(|| check(audit, rule)).flatten()
 }
 
@@ -43,7 +43,7 @@ fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     };
     Some(
         about(&LINT, Severity::Note, rule, message)
-            .with_example(example::of_rule(&audit, rule).map(|call| audit.example(call)))
+            .with_example(example::of_rule(audit, rule).map(|call| audit.example(call)))
             .with_fix(removal(rule, audit.covers.adds_nothing(rule, broad))),
     )
 }

@@ -5,7 +5,7 @@ use crate::clients::claude_code::hook;
 use crate::clients::claude_code::settings::{file_id, file_name};
 use crate::findings::{FileEdit, Finding, Lint, Location, Severity};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "disabled-hook",
     title: "Settings that switch the hook off",
     finds: "`disableAllHooks` or `allowManagedHooksOnly`, where it keeps an installed `toolgate hook` from running.",
@@ -14,8 +14,8 @@ pub static LINT: Lint = Lint {
     good: r#"{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "toolgate hook toolgate.json --agent coder || exit 2"}]}]}}"#,
 };
 
-pub fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
-    let found = hook::installed(&audit).into_iter().find_map(|hook| {
+pub(crate) fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
+    let found = hook::installed(audit).into_iter().find_map(|hook| {
         let switch = hook.switched_off.filter(|switch| switch.layer == layer)?;
         let root = key_spans::read(text);
         let key = key_spans::find(&root, switch.key)?;

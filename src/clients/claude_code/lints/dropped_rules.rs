@@ -6,7 +6,7 @@ use crate::clients::claude_code::analysis::example;
 use crate::clients::claude_code::settings::{file_id, file_name};
 use crate::findings::{Finding, Lint, Location, Severity};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "dropped-rules",
     title: "Rules that another setting switches off",
     finds: "Rules that are not loaded, because the managed file sets `allowManagedPermissionRulesOnly` or the project is not trusted.",
@@ -15,16 +15,13 @@ pub static LINT: Lint = Lint {
     good: r#"{"settings": {"managed": {"allowManagedPermissionRulesOnly": true, "permissions": {"deny": ["Read(.env)"]}}}}"#,
 };
 
-pub fn check(audit: &Audit, layer: Layer, _: &str) -> Vec<Finding> {
+pub(crate) fn check(audit: &Audit, layer: Layer, _: &str) -> Vec<Finding> {
     let own = audit.rules().iter().filter(|rule| rule.layer() == Some(layer));
     let lost: Vec<_> = own
         .filter(|rule| matches!(rule.dropped, Some(Dropped::ManagedRulesOnly | Dropped::Untrusted)))
         .collect();
     let missed = lost.iter().find_map(|rule| {
-        Some((
-            rule,
-            example::of_rule(&audit, rule).filter(|call| !audit.achieves(rule.list, call))?,
-        ))
+        Some((rule, example::of_rule(audit, rule).filter(|call| !audit.achieves(rule.list, call))?))
     });
     let Some((rule, call)) = missed else { return Vec::new() };
     let (cause, severity) = match (rule.dropped, rule.list) {

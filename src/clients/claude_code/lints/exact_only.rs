@@ -4,7 +4,7 @@ use crate::clients::claude_code::analysis::example;
 use crate::clients::claude_code::{Cause, CommandPattern, Matcher, Obstacle, Rule, lists};
 use crate::findings::{Finding, Lint, Severity};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "exact-only",
     title: "Commands that no pattern can allow",
     finds: "An allow pattern for `source`, `eval`, `exec`, `watch` or the like.",
@@ -13,7 +13,7 @@ pub static LINT: Lint = Lint {
     good: r#"{"permissions": {"allow": ["Bash(source .venv/bin/activate)"]}}"#,
 };
 
-pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule.active().filter(|form| rule.list == Verdict::Allow && form.tool == "Bash")?;
     let Matcher::Command(pattern @ (CommandPattern::Prefix(_) | CommandPattern::Wildcard(_))) =
         &form.matcher

@@ -6,7 +6,7 @@ use crate::clients::claude_code::{Matcher, Root, Rule};
 use crate::clients::paths;
 use crate::findings::{FileEdit, Finding, Lint, Location, Severity};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "home-readable",
     title: "Private keys can be read",
     finds: "An allow rule or an entry of `additionalDirectories` that reaches a whole home folder, SSH keys included.",
@@ -17,7 +17,7 @@ pub static LINT: Lint = Lint {
 
 const KEY: &str = ".ssh/id_ed25519";
 
-pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule.active().filter(|_| rule.list == Verdict::Allow)?;
     let own_home = || audit.place.home.clone();
     let (home, severity) = match &form.matcher {
@@ -46,7 +46,7 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     )
 }
 
-pub fn check_folders(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
+pub(crate) fn check_folders(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
     let (root, place) = (key_spans::read(text), &audit.place);
     let Some(list) = key_spans::find(&root, "permissions.additionalDirectories") else {
         return Vec::new();

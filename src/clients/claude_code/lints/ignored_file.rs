@@ -6,7 +6,7 @@ use crate::clients::claude_code::explain::{change, fault};
 use crate::clients::claude_code::settings::{FileStatus, file_id, file_name, repair};
 use crate::findings::{FileEdit, Finding, Lint, Location, Severity};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "ignored-file",
     title: "Claude Code ignores this file",
     finds: "A settings file that is not strict JSON, or in which a known key has a value of the wrong kind.",
@@ -15,7 +15,7 @@ pub static LINT: Lint = Lint {
     good: r#"{"permissions": {"deny": ["Read(.env)"]}}"#,
 };
 
-pub fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
+pub(crate) fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
     let Some(file) = audit.files().get(&layer) else { return Vec::new() };
     let Some(problem) = file.status.problem().or(file.bad_keys.first()) else { return Vec::new() };
     let effect = match &file.status {

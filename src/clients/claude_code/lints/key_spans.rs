@@ -8,7 +8,7 @@ use jsonc_parser::common::Ranged;
 use crate::clients::claude_code::settings::{parse_loosely, remove_rule, without_mark};
 
 /// One `"name": value` of an object.
-pub struct Key {
+pub(crate) struct Key {
     pub name: String,
     pub span: Range<usize>,
     pub name_span: Range<usize>,
@@ -19,7 +19,7 @@ pub struct Key {
 }
 
 /// The top-level keys, repeated ones included.
-pub fn read(text: &str) -> Vec<Key> {
+pub(crate) fn read(text: &str) -> Vec<Key> {
     fn keys_of(object: &Object<'_>) -> Vec<Key> {
         let keys = object.properties.iter().map(|property| Key {
             name: property.name.as_str().to_owned(),
@@ -39,7 +39,7 @@ pub fn read(text: &str) -> Vec<Key> {
 }
 
 /// The key that the client reads at a dotted path: the last of each name.
-pub fn find<'a>(keys: &'a [Key], path: &str) -> Option<&'a Key> {
+pub(crate) fn find<'a>(keys: &'a [Key], path: &str) -> Option<&'a Key> {
     match path.split_once('.') {
         Some((outer, inner)) => find(&find(keys, outer)?.children, inner),
         None => keys.iter().rfind(|key| key.name == path),
@@ -47,15 +47,15 @@ pub fn find<'a>(keys: &'a [Key], path: &str) -> Option<&'a Key> {
 }
 
 impl Key {
-    pub fn line(&self, text: &str) -> usize {
+    pub(crate) fn line(&self, text: &str) -> usize {
         crate::base::text::position(text, self.span.start).line
     }
 
-    pub fn removed_from(&self, text: &str) -> Option<String> {
+    pub(crate) fn removed_from(&self, text: &str) -> Option<String> {
         remove_rule(text, self.span.clone())
     }
 
-    pub fn renamed_in(&self, text: &str, name: &str) -> Option<String> {
+    pub(crate) fn renamed_in(&self, text: &str, name: &str) -> Option<String> {
         Some(format!(
             "{}\"{name}\"{}",
             text.get(..self.name_span.start)?,
@@ -65,7 +65,7 @@ impl Key {
 }
 
 /// Adds a key at the start of its object. One that is already there stays as it is.
-pub fn insert(text: &str, path: &str, value: &str) -> Option<String> {
+pub(crate) fn insert(text: &str, path: &str, value: &str) -> Option<String> {
     let keys = read(text);
     if find(&keys, path).is_some() {
         return Some(text.to_owned());

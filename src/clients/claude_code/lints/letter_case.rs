@@ -5,7 +5,7 @@ use crate::clients::claude_code::{Matcher, Rule, is_built_in, lists};
 use crate::commands::is_known_program;
 use crate::findings::{Finding, Lint};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "letter-case",
     title: "Names in the wrong letter case",
     finds: "A tool, server, subagent or program whose name differs from the real one only in letter case.",
@@ -16,7 +16,7 @@ pub static LINT: Lint = Lint {
 
 const BUILT_IN_AGENTS: [&str; 3] = ["Explore", "Plan", "general-purpose"];
 
-pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let (written, right) =
         tool(audit, split_name(&rule.text).0).or_else(|| specifier(audit, rule))?;
     let (name, rest) = split_name(&rule.text);

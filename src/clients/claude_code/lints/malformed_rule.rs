@@ -4,7 +4,7 @@ use crate::clients::claude_code::{Defect, Form, Rule, is_built_in, lists};
 use crate::commands::{first_word, is_known_program};
 use crate::findings::{Finding, Lint, Severity};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "malformed-rule",
     title: "Malformed rules",
     finds: "An entry that is not `Tool` or `Tool(specifier)`, or whose specifier its tool cannot use.",
@@ -13,7 +13,7 @@ pub static LINT: Lint = Lint {
     good: r#"{"permissions": {"deny": ["Bash(npm publish*)"]}}"#,
 };
 
-pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     if let Some(rules) = several(&rule.text) {
         let why = sentence!("it is several rules in one string");
         return Some(audit.dead(&LINT, rule, Dead::new(why, rules)));
@@ -31,7 +31,7 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     ))
 }
 
-pub fn is_comment(text: &str) -> bool {
+pub(crate) fn is_comment(text: &str) -> bool {
     let text = text.trim();
     let marked = ["// ", "#", "/*", "--", "==", "__"].iter().any(|mark| text.starts_with(mark));
     marked || text.is_empty() || text == "//" || (text.starts_with("//") && text.contains('('))
@@ -46,7 +46,7 @@ fn several(text: &str) -> Option<Vec<String>> {
 }
 
 /// The well-formed rule that a text most likely stands for, in the place of `rule`.
-pub fn meant(text: &str, rule: &Rule) -> Option<String> {
+pub(crate) fn meant(text: &str, rule: &Rule) -> Option<String> {
     let mut text = text.trim().to_owned();
     for _ in 0..4 {
         match Form::parse(&text, rule.list, rule.source) {

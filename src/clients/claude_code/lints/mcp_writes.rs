@@ -4,7 +4,7 @@ use crate::clients::claude_code::analysis::example;
 use crate::clients::claude_code::{Matcher, Rule};
 use crate::findings::{Finding, Lint, Severity};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "mcp-writes",
     title: "MCP allow rules that admit changes",
     finds: "An allow rule for a whole server, or a glob, that admits tools which change state. Until the server's catalog is imported, it is a note.",
@@ -13,7 +13,7 @@ pub static LINT: Lint = Lint {
     good: r#"{"permissions": {"allow": ["mcp__tracker__get_issue"]}}"#,
 };
 
-pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule
         .active()
         .filter(|form| rule.list == Verdict::Allow && form.matcher == Matcher::Tool)?;

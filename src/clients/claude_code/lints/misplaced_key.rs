@@ -6,7 +6,7 @@ use crate::clients::claude_code::settings::{add_rule, file_id};
 use crate::clients::claude_code::{ClaudeCode, is_built_in};
 use crate::findings::{FileEdit, Finding, Lint, Location, Severity};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "misplaced-key",
     title: "Keys that Claude Code does not read",
     finds: "A permission key at the wrong level, misspelt, in the wrong letter case, or written twice.",
@@ -20,7 +20,7 @@ static KEYS: Table = Table::new(include_str!("../data/keys.txt"));
 /// Keys looked at in one file. Each costs a pass over it.
 const MOST_STRAYS: usize = 20;
 
-pub fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
+pub(crate) fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
     let root = key_spans::read(text);
     let mut strays = Vec::new();
     collect_strays(&root, &root, "", text, &mut strays);

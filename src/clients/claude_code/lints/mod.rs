@@ -13,7 +13,7 @@ mod dropped_rules;
 mod exact_only;
 mod home_readable;
 mod ignored_file;
-pub mod key_spans;
+mod key_spans;
 mod letter_case;
 mod malformed_rule;
 mod mcp_writes;
@@ -123,7 +123,7 @@ pub fn findings(client: &ClaudeCode) -> impl Iterator<Item = Vec<Finding>> {
 }
 
 /// For each rule, why it could be removed or rewritten.
-pub fn removable_rules(client: &ClaudeCode) -> impl Iterator<Item = Vec<Finding>> {
+pub(crate) fn removable_rules(client: &ClaudeCode) -> impl Iterator<Item = Vec<Finding>> {
     let audit = Audit::new(client.clone());
     let rules = client.rules().iter().filter(|rule| !is_comment(&rule.text));
     rules.map(move |rule| Vec::from_iter(audit.why_idle(rule)))
@@ -159,7 +159,7 @@ impl Audit {
     }
 
     /// Why an entry could go or should be rewritten, if it could.
-    pub fn why_idle(&self, rule: &Rule) -> Option<Finding> {
+    pub(crate) fn why_idle(&self, rule: &Rule) -> Option<Finding> {
         self.loads(rule).then_some(())?;
         let idle = self.first_of_idle(rule).filter(|it| !is_shown_by(it, rule));
         idle.or_else(|| secret_in_rule::check(self, rule))

@@ -5,7 +5,7 @@ use crate::clients::claude_code::{CommandPattern, Matcher, Rule};
 use crate::commands::first_word;
 use crate::findings::{Finding, Lint, Severity};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "one-off",
     title: "One-off approvals",
     finds: "An allow rule for one command that is unlikely to come again: a commit message, inline code, a path on one machine, half a shell construct.",
@@ -20,7 +20,7 @@ const MACHINE_PATHS: [&str; 7] =
 const DATA_FILES: [&str; 5] = [".json", ".env", ".md", ".txt", ".yml"];
 const LONG_COMMAND: usize = 80;
 
-pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule.active().filter(|_| rule.list == Verdict::Allow)?;
     let text = form.specifier.as_deref()?;
     let sign = match &form.matcher {
@@ -31,7 +31,7 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         _ => return None,
     };
     let message = sentence!("{} looks like a one-off approval: it {sign}.", rule.text);
-    let example = audit.example(example::of(&audit, form, rule.source));
+    let example = audit.example(example::of(audit, form, rule.source));
     Some(
         about(&LINT, Severity::Note, rule, message)
             .with_example(example)

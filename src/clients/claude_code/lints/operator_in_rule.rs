@@ -6,7 +6,7 @@ use crate::clients::claude_code::analysis::spelling::path_rule;
 use crate::clients::claude_code::{CommandPattern, Form, Matcher, Rule};
 use crate::findings::{Finding, Lint, Severity};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "operator-in-rule",
     title: "Patterns that span a shell operator",
     finds: "A Bash wildcard with a redirection, `&&`, `;` or `&` in it, or with a pipe that it cannot match.",
@@ -15,14 +15,14 @@ pub static LINT: Lint = Lint {
     good: r#"{"permissions": {"deny": ["Edit(~/.ssh/*)"]}}"#,
 };
 
-pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let finding = audit.dead(&LINT, rule, diagnose(rule)?);
     // No allow rule could do what such a one means, so it is only clutter.
     let severity = if rule.list == Verdict::Allow { Severity::Note } else { finding.severity };
     Some(Finding { severity, ..finding })
 }
 
-pub fn diagnose(rule: &Rule) -> Option<Dead> {
+pub(crate) fn diagnose(rule: &Rule) -> Option<Dead> {
     let form = rule.active().filter(|form| form.tool == "Bash")?;
     let Matcher::Command(pattern @ (CommandPattern::Wildcard(_) | CommandPattern::Prefix(_))) =
         &form.matcher

@@ -6,7 +6,7 @@ use crate::clients::claude_code::analysis::spelling::{self, Spelling};
 use crate::clients::claude_code::{Matcher, Rule};
 use crate::findings::{Finding, Lint, Severity};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "other-spelling",
     title: "Other spellings get past a rule",
     finds: "A denied command that can be written another way. It is a warning where that runs unasked, and a note where it prompts.",
@@ -15,7 +15,7 @@ pub static LINT: Lint = Lint {
     good: r#"{"permissions": {"allow": ["Bash(rm build/*)"], "deny": ["Edit(src/**)"]}}"#,
 };
 
-pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let missed = missed(audit, rule);
     let (verdict, worst) = missed.iter().min_by_key(|(verdict, _)| *verdict)?;
     let (severity, outcome) = match verdict {
@@ -36,7 +36,7 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
             sentence!(
                 "{} misses the same command {}: {} {outcome}.",
                 rule.text,
-                Sentence::prose(&worst.how),
+                Sentence::prose(worst.how),
                 worst.line
             ),
         )
@@ -59,7 +59,7 @@ fn missed(audit: &Audit, rule: &Rule) -> Vec<(Verdict, Spelling)> {
 }
 
 /// The finding that a client with more allow rules gains.
-pub fn opened(before: &Audit, after: &Audit) -> Option<Finding> {
+pub(crate) fn opened(before: &Audit, after: &Audit) -> Option<Finding> {
     let prompting = |rule: &Arc<Rule>| {
         let held = missed(before, rule).into_iter().filter(|(verdict, _)| *verdict == Verdict::Ask);
         held.map(|(_, spelling)| (rule.clone(), spelling)).collect::<Vec<_>>()

@@ -8,7 +8,7 @@ use crate::clients::claude_code::settings::file_name;
 use crate::clients::claude_code::{CommandPattern, FileAccess, Form, Matcher, Rule};
 use crate::findings::{Finding, Lint, Severity};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "overruled-allow",
     title: "Allow rules that always lose",
     finds: "An allow rule whose every call a deny or ask rule also matches. It is a note where that rule is in a file which does not go wherever this one does, such as a personal file beside a shared one.",
@@ -17,13 +17,13 @@ pub static LINT: Lint = Lint {
     good: r#"{"permissions": {"allow": ["WebFetch(domain:docs.example.com)"], "deny": ["WebFetch(domain:admin.example.com)"]}}"#,
 };
 
-pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule.active().filter(|_| rule.list == Verdict::Allow)?;
     let including = audit.covers.overruling(rule);
     if including.is_none() && !loses_every_command(audit, form) {
         return None;
     }
-    let call = example::of(&audit, form, rule.source);
+    let call = example::of(audit, form, rule.source);
     let ruling = audit.trace_call(&call);
     let deciding = ruling.cause.rule().filter(|winner| winner.list != Verdict::Allow)?;
     let winner = including.unwrap_or(deciding);

@@ -4,7 +4,7 @@ use crate::clients::claude_code::analysis::example;
 use crate::clients::claude_code::{Form, Matcher, Root, Rule};
 use crate::findings::{Finding, Lint, Severity};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "path-root",
     title: "Paths that point somewhere else",
     finds: "`/abs` where `//abs` was meant, and paths with a variable such as `$HOME`, `..` or braces.",
@@ -21,19 +21,19 @@ const EITHER_FOLDERS: &str = "data workspace workspaces work media run dev";
 /// What `~/.claude` holds.
 const CLIENT_FILES: &str = "settings CLAUDE .credentials agents commands hooks skills plugins projects plans rules history todos memory scripts";
 
-pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     Some(audit.dead(&LINT, rule, diagnose(audit, rule)?))
 }
 
 /// A protection of a folder that could be the project's or the machine's.
-pub fn check_doubtful(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(crate) fn check_doubtful(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule.active().filter(|_| rule.list != Verdict::Allow)?;
     let Matcher::Path(_, pattern) = &form.matcher else { return None };
     let first = pattern.glob.split('/').next().filter(|_| pattern.root == Root::Settings)?;
     contains_word(EITHER_FOLDERS, first).then_some(())?;
     let absolute = Form::write(&form.tool, &format!("//{}", pattern.glob));
     let call =
-        example::of(&audit, &Form::parse(&absolute, rule.list, rule.source).ok()?, rule.source);
+        example::of(audit, &Form::parse(&absolute, rule.list, rule.source).ok()?, rule.source);
     let call = Some(call).filter(|call| !audit.achieves(rule.list, call))?;
     let resolved = audit.resolve_rule(rule)?;
     let message = sentence!(
@@ -47,7 +47,7 @@ pub fn check_doubtful(audit: &Audit, rule: &Rule) -> Option<Finding> {
     )
 }
 
-pub fn diagnose(audit: &Audit, rule: &Rule) -> Option<Dead> {
+pub(crate) fn diagnose(audit: &Audit, rule: &Rule) -> Option<Dead> {
     let form = rule.active()?;
     let Matcher::Path(_, pattern) = &form.matcher else { return None };
     let (written, first) = (form.specifier.as_deref()?, pattern.glob.split('/').next()?);

@@ -4,7 +4,7 @@ use crate::clients::claude_code::Rule;
 use crate::clients::claude_code::analysis::example;
 use crate::findings::{Finding, Lint, Severity};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "secret-in-rule",
     title: "Secrets saved in rules",
     finds: "A rule that holds a password, key or token.",
@@ -17,7 +17,7 @@ pub static LINT: Lint = Lint {
 const STAND_INS: [&str; 9] =
     ["test", "dummy", "example", "changeme", "placeholder", "xxxx", "none", "true", "false"];
 
-pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     secrets_of(rule)
         .map(str::to_lowercase)
         .find(|value| !STAND_INS.contains(&value.as_str()) && !value.starts_with("your"))?;
@@ -26,7 +26,7 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         rule.text
     );
     // Once its secret is masked, the call may no longer meet the rule.
-    let example = example::of_rule(&audit, rule)
+    let example = example::of_rule(audit, rule)
         .map(|call| audit.example(call))
         .filter(|shown| audit.trace_call(&shown.call).rules().any(|it| it.id == rule.id));
     Some(
@@ -37,7 +37,7 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
 }
 
 /// A secret is known by the words around it, so a finding that takes the rule apart can show it.
-pub fn is_shown_by(finding: &Finding, rule: &Rule) -> bool {
+pub(crate) fn is_shown_by(finding: &Finding, rule: &Rule) -> bool {
     secrets_of(rule).any(|secret| {
         !secrets::mask(&rule.text).contains(secret) && json::compact(finding).contains(secret)
     })

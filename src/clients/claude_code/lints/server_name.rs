@@ -3,7 +3,7 @@ use crate::base::sentence;
 use crate::clients::claude_code::{Defect, Rule};
 use crate::findings::{Finding, Lint};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "server-name",
     title: "MCP names that no tool has",
     finds: "An MCP rule with a dot, space, colon or other punctuation in its name.",
@@ -12,7 +12,7 @@ pub static LINT: Lint = Lint {
     good: r#"{"permissions": {"deny": ["mcp__acme_billing__refund"]}}"#,
 };
 
-pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     rule.form.as_ref().err().filter(|defect| **defect == Defect::UnnormalisedName)?;
     let (name, specifier) = split_name(&rule.text);
     let is_kept = |c: char| c.is_ascii_alphanumeric() || "_-*".contains(c);

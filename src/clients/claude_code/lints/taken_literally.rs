@@ -5,7 +5,7 @@ use crate::clients::claude_code::{CommandPattern, Form, Matcher, Root, Rule, lis
 use crate::commands::{COMMANDS, first_word, is_known_program};
 use crate::findings::{Finding, Lint, Severity};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "taken-literally",
     title: "Syntax that rules do not have",
     finds: "A regular expression, a list, a choice, a stray space or enclosing quotes in a rule, a star in a subagent's or skill's name, a path with backslashes or with a name in brackets such as `[id]`, a negated class such as `[!a]`, stray brackets, a bare `~/`, or a no-break space or long dash copied from a web page.",
@@ -14,7 +14,7 @@ pub static LINT: Lint = Lint {
     good: r#"{"permissions": {"deny": ["Bash(curl *)"]}}"#,
 };
 
-pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule.active().filter(|form| form.parameter.is_none())?;
     let text = form.specifier.as_deref()?;
     let (why, meant) = match &form.matcher {
@@ -111,7 +111,7 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     };
     let meant = meant.iter().map(|specifier| Form::write(&form.tool, specifier));
     let dead = Dead::new(Sentence::prose(why), meant);
-    let call = dead.meant.is_empty().then(|| example::of_tool(&audit, &form.tool));
+    let call = dead.meant.is_empty().then(|| example::of_tool(audit, &form.tool));
     Some(audit.dead(&LINT, rule, Dead { call, ..dead }))
 }
 
@@ -125,7 +125,7 @@ fn garbled(rule: &Rule) -> Finding {
 }
 
 /// A protection with `[!a]` in its path guards just what it was meant to leave out.
-pub fn check_negated_class(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(crate) fn check_negated_class(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule.active().filter(|_| rule.list != Verdict::Allow)?;
     let text = form.specifier.as_deref().filter(|_| matches!(form.matcher, Matcher::Path(..)))?;
     let (before, rest) = text.split_once("[!").or_else(|| text.split_once("[^"))?;
@@ -133,7 +133,7 @@ pub fn check_negated_class(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let with = |filler: &str| Form::write(&form.tool, &format!("{before}{filler}{after}"));
     let other = ["x", "0", "_"].into_iter().find(|other| !members.contains(other))?;
     let meant = Form::parse(&with(other), rule.list, rule.source).ok()?;
-    let call = example::of(&audit, &meant, rule.source);
+    let call = example::of(audit, &meant, rule.source);
     (!audit.achieves(rule.list, &call)).then_some(())?;
     let message = sentence!(
         "{} misses what it is meant for: brackets cannot be negated, so they match {}.",

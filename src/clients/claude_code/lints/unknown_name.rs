@@ -5,7 +5,7 @@ use crate::clients::claude_code::analysis::example;
 use crate::clients::claude_code::{Defect, Rule, VERSION, is_built_in, lists};
 use crate::findings::{Finding, Lint, Severity};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "unknown-name",
     title: "Names of no tool",
     finds: "A rule about a tool that was retired, is misspelt, or is not in its server's imported catalog.",
@@ -21,7 +21,7 @@ static NICKNAMES: Table = Table::new(
      Search => Grep\nView => Read\nReadFile => Read\nUpdate => Edit\nWriteFile => Edit\nSlashCommand => Skill",
 );
 
-pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let (name, specifier) = split_name(&rule.text);
     if is_built_in(name) || rule.form == Err(Defect::PathOnOtherTool) {
         return None;
@@ -30,7 +30,7 @@ pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         RETIRED.get(name).filter(|_| rule.list == Verdict::Allow || specifier.is_empty())
     {
         let message = sentence!("{} names a tool that Claude Code no longer has.", rule.text);
-        let example = audit.example(example::of_tool(&audit, heir));
+        let example = audit.example(example::of_tool(audit, heir));
         let still_edits = name == "MultiEdit" && rule.list != Verdict::Allow;
         if !still_edits {
             let fix = removal(rule, rule.list == Verdict::Allow);
@@ -96,7 +96,7 @@ fn in_catalog(audit: &Audit, rule: &Rule, name: &str, specifier: &str) -> Option
             "the imported catalog of {} has no such tool",
             server.trim_start_matches("mcp__")
         );
-        return Some(Dead { call: Some(example::of_tool(&audit, nearest)), ..dead(why, meant) });
+        return Some(Dead { call: Some(example::of_tool(audit, nearest)), ..dead(why, meant) });
     }
     if let Some(tool) =
         tools().find(|tool| tool.name.strip_prefix(&tool.server) == Some(&format!("__{name}")))

@@ -5,7 +5,7 @@ use crate::clients::claude_code::{CommandPattern, Matcher, Rule};
 use crate::commands::LONGER_NAMES;
 use crate::findings::{Finding, Lint, Severity};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "word-boundary",
     title: "Stars that reach other programs",
     finds: "A star right after a program's name, where that name is the start of another.",
@@ -14,7 +14,7 @@ pub static LINT: Lint = Lint {
     good: r#"{"permissions": {"deny": ["Bash(sh *)"]}}"#,
 };
 
-pub fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule.active().filter(|form| form.tool == "Bash")?;
     let Matcher::Command(CommandPattern::Wildcard(pattern)) = &form.matcher else { return None };
     let program = pattern.strip_suffix('*')?;

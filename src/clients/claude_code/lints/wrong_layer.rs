@@ -5,7 +5,7 @@ use crate::clients::claude_code::analysis::example;
 use crate::clients::claude_code::settings::file_id;
 use crate::findings::{FileEdit, Finding, Lint, Location, Severity};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     code: "wrong-layer",
     title: "Settings that this file cannot make",
     finds: "A setting that Claude Code takes only from another layer.",
@@ -37,13 +37,13 @@ const SETTINGS: [(&str, &str, &[Layer], &str, Severity); 3] = [
     ("allowManagedPermissionRulesOnly", "true", NOT_MANAGED, "managed", Severity::Note),
 ];
 
-pub fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
+pub(crate) fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
     let root = key_spans::read(text);
     let found = SETTINGS.into_iter().filter_map(|(path, value, ignoring, home, severity)| {
         let key = key_spans::find(&root, path).filter(|_| ignoring.contains(&layer))?;
         text.get(key.value.clone()).filter(|written| *written == value)?;
         let message = sentence!("{} does nothing in a file read as the {layer} layer: Claude Code takes it only from {home} settings.", format!("\"{}\": {value}", key.name));
-        let prompted = example::everyday(&audit).into_iter().map(|call| audit.example(call));
+        let prompted = example::everyday(audit).into_iter().map(|call| audit.example(call));
         let edit = FileEdit::between(file_id(layer), text, &key.removed_from(text)?);
         let place = Location::Settings { file: file_id(layer), line: Some(key.line(text)) };
         Some(

@@ -26,7 +26,7 @@ pub(crate) struct Index {
 }
 
 impl Index {
-    pub fn new(rules: &[Arc<Rule>], list: Verdict) -> Self {
+    pub(crate) fn new(rules: &[Arc<Rule>], list: Verdict) -> Self {
         let mut index = Self::default();
         for rule in rules.iter().filter(|rule| rule.list == list) {
             let Some(form) = rule.active() else { continue };
@@ -52,18 +52,18 @@ impl Index {
     }
 
     /// A rule that covers every call of the tool: by its name or a glob.
-    pub fn bare(&self, tool: &str) -> Option<&Arc<Rule>> {
+    pub(crate) fn bare(&self, tool: &str) -> Option<&Arc<Rule>> {
         let fits =
             |rule: &&Arc<Rule>| rule.active().is_some_and(|form| glob::matches(&form.tool, tool));
         self.bare.get(tool).or_else(|| self.bare_globs.iter().find(fits))
     }
 
     /// A rule that is exactly this name, such as an MCP server's.
-    pub fn bare_named(&self, name: &str) -> Option<&Arc<Rule>> {
+    pub(crate) fn bare_named(&self, name: &str) -> Option<&Arc<Rule>> {
         self.bare.get(name)
     }
 
-    pub fn parameter(&self, tool: &str, input: &Value) -> Option<&Arc<Rule>> {
+    pub(crate) fn parameter(&self, tool: &str, input: &Value) -> Option<&Arc<Rule>> {
         self.parameters.get(tool)?.iter().find(|rule| {
             rule.active()
                 .and_then(|form| form.parameter.as_ref())
@@ -71,7 +71,7 @@ impl Index {
         })
     }
 
-    pub fn paths(&self, access: FileAccess) -> &Paths {
+    pub(crate) fn paths(&self, access: FileAccess) -> &Paths {
         match access {
             FileAccess::Read => &self.reads,
             FileAccess::Edit => &self.edits,
@@ -79,11 +79,11 @@ impl Index {
     }
 
     /// Whether any rule, bare or with a path, is about reading.
-    pub fn concerns_reads(&self) -> bool {
+    pub(crate) fn concerns_reads(&self) -> bool {
         !self.reads.is_empty() || self.bare.contains_key("Read")
     }
 
-    pub fn named(&self, tool: &str, fits: impl Fn(&Matcher) -> bool) -> Option<&Arc<Rule>> {
+    pub(crate) fn named(&self, tool: &str, fits: impl Fn(&Matcher) -> bool) -> Option<&Arc<Rule>> {
         self.named.get(tool)?.iter().find(|rule| rule.matcher().is_some_and(&fits))
     }
 }
@@ -112,12 +112,16 @@ impl Paths {
         self.by_name.entry(name.to_owned()).or_default().push(rule);
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.by_name.is_empty() && self.negations.is_empty() && self.garbled.is_empty()
     }
 
     /// The first rule that `covers` takes, of those that could match a path with these names.
-    pub fn first(&self, names: &[&str], covers: impl Fn(&Rule) -> bool) -> Option<&Arc<Rule>> {
+    pub(crate) fn first(
+        &self,
+        names: &[&str],
+        covers: impl Fn(&Rule) -> bool,
+    ) -> Option<&Arc<Rule>> {
         let mut keys = [names, &[""]].concat();
         keys.order_by(Clone::clone);
         keys.dedup();
@@ -168,28 +172,28 @@ impl Commands {
         bucket.push(Entry { head: pattern.head().to_owned(), pattern: pattern.clone(), rule });
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.exact.is_empty() && self.by_program.is_empty() && self.any_program.is_empty()
     }
 
-    pub fn exact(&self, command: &str) -> Option<&Arc<Rule>> {
+    pub(crate) fn exact(&self, command: &str) -> Option<&Arc<Rule>> {
         Some(&self.exact.get(command)?.first)
     }
 
     /// An exact rule, or a prefix rule whose prefix is the entire command.
-    pub fn entire(&self, command: &str) -> Option<&Arc<Rule>> {
+    pub(crate) fn entire(&self, command: &str) -> Option<&Arc<Rule>> {
         self.exact(command).or_else(|| Some(&self.prefixes.get(command)?.first))
     }
 
     /// Whether a rule for the entire `spelling` is loaded before any exact rule for `line`.
-    pub fn comes_before(&self, spelling: &str, line: &str) -> bool {
+    pub(crate) fn comes_before(&self, spelling: &str, line: &str) -> bool {
         let Some(own) = self.exact.get(line) else { return false };
         let others = [self.exact.get(spelling), self.prefixes.get(spelling)];
         others.into_iter().flatten().any(|other| other.loaded < own.loaded)
     }
 
     /// The first prefix or wildcard rule that matches and that `accept` takes.
-    pub fn pattern(
+    pub(crate) fn pattern(
         &self,
         command: &str,
         accept: impl Fn(&CommandPattern) -> bool,
@@ -205,7 +209,7 @@ impl Commands {
         named.or_else(|| self.any_program.iter().find(fits)).map(|entry| &entry.rule)
     }
 
-    pub fn any(&self, command: &str) -> Option<&Arc<Rule>> {
+    pub(crate) fn any(&self, command: &str) -> Option<&Arc<Rule>> {
         self.exact(command).or_else(|| self.pattern(command, |_| true))
     }
 }

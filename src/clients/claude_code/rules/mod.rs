@@ -1,10 +1,10 @@
 //! TODO
 
-pub mod command_pattern;
-pub mod index;
-pub mod parameter;
-pub mod path_characters;
-pub mod path_glob;
-pub mod path_pattern;
-pub mod rule;
-pub mod typed;
+pub(crate) mod command_pattern;
+pub(crate) mod index;
+pub(crate) mod parameter;
+pub(crate) mod path_characters;
+mod path_glob;
+pub(crate) mod path_pattern;
+pub(crate) mod rule;
+mod typed;

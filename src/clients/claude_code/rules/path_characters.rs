@@ -9,9 +9,9 @@ type Range = (char, char);
 pub(crate) struct Set(Cow<'static, [Range]>);
 
 impl Set {
-    pub const EMPTY: Self = Self::of(&[]);
-    pub const IN_NAME: Self = Self::of(&[('\0', '.'), ('0', char::MAX)]);
-    pub const WORD: Self = Self::of(&[('0', '9'), ('A', 'Z'), ('_', '_'), ('a', 'z')]);
+    pub(crate) const EMPTY: Self = Self::of(&[]);
+    pub(crate) const IN_NAME: Self = Self::of(&[('\0', '.'), ('0', char::MAX)]);
+    pub(crate) const WORD: Self = Self::of(&[('0', '9'), ('A', 'Z'), ('_', '_'), ('a', 'z')]);
     const DIGIT: Self = Self::of(&[('0', '9')]);
     const SPACE: Self = Self::of(&[
         ('\t', '\r'),
@@ -35,7 +35,7 @@ impl Set {
     }
 
     /// Whether it has this case-folded character in any of its forms.
-    pub fn contains(&self, folded: char) -> bool {
+    pub(crate) fn contains(&self, folded: char) -> bool {
         let has = |c| self.0.iter().any(|&(low, high)| (low..=high).contains(&c));
         let has_upper = || {
             let mut upper = folded.to_uppercase();
@@ -44,7 +44,7 @@ impl Set {
         has(folded) || has_upper() || (folded == 'σ' && has('ς'))
     }
 
-    pub fn only_member(&self) -> Option<char> {
+    pub(crate) fn only_member(&self) -> Option<char> {
         match *self.0 {
             [(low, high)] if low == high => Some(low),
             _ => None,

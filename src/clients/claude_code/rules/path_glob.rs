@@ -34,16 +34,16 @@ pub(crate) enum Fault {
 
 impl Glob {
     /// Matches no path.
-    pub fn nothing() -> Self {
+    pub(crate) fn nothing() -> Self {
         Self(vec![Token::NOTHING])
     }
 
     /// Matches every name below the root.
-    pub fn everything() -> Self {
+    pub(crate) fn everything() -> Self {
         Self(vec![Token::One(Set::IN_NAME), Token::Run(Set::IN_NAME), Token::End])
     }
 
-    pub fn parse(pattern: &str) -> Result<Self, Fault> {
+    pub(crate) fn parse(pattern: &str) -> Result<Self, Fault> {
         let (mut tokens, mut rest, mut starts_name) = (Vec::new(), pattern, true);
         while let Some(c) = rest.chars().next() {
             if let Some(after) = rest.strip_prefix("**/").filter(|_| starts_name) {
@@ -76,7 +76,7 @@ impl Glob {
     }
 
     /// The names that it spells out whole.
-    pub fn literal_names(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn literal_names(&self) -> impl Iterator<Item = &str> {
         let starts_name = self.0.iter().map(|before| *before == Token::Folders);
         let literals = self.0.iter().zip([true].into_iter().chain(starts_name));
         let names = literals.filter_map(|(token, starts_name)| match token {
@@ -87,7 +87,7 @@ impl Glob {
     }
 
     /// The length of each start of a case-folded path that it matches, in ascending order.
-    pub fn matched_lengths(&self, path: &str) -> Vec<usize> {
+    pub(crate) fn matched_lengths(&self, path: &str) -> Vec<usize> {
         // Most rules miss most paths, and a search for their text is far cheaper than a match.
         if self.0.iter().any(|token| matches!(token, Token::Literal(text) if !path.contains(text)))
         {

@@ -64,7 +64,7 @@ impl Rule {
     }
 
     /// Whether it is an allow rule that grants arbitrary code, which `auto` mode does not honour.
-    pub fn is_set_aside_in_auto(&self) -> bool {
+    pub(crate) fn is_set_aside_in_auto(&self) -> bool {
         self.list == Verdict::Allow
             && match self.matcher() {
                 Some(Matcher::Tool) => {
@@ -76,7 +76,7 @@ impl Rule {
     }
 
     /// Whether it is a path rule whose reach is not known.
-    pub fn is_garbled(&self) -> bool {
+    pub(crate) fn is_garbled(&self) -> bool {
         self.path_pattern().is_some_and(|pattern| pattern.garbled)
     }
 
@@ -92,7 +92,7 @@ impl Rule {
         }
     }
 
-    pub fn to_ref(&self) -> RuleRef {
+    pub(crate) fn to_ref(&self) -> RuleRef {
         let source =
             |layer| Source { file: file_id(layer), line: self.line, span: self.span.clone() };
         RuleRef {

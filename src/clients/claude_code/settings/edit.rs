@@ -47,11 +47,6 @@ pub fn add_rule(text: &str, list: Verdict, rule: &str) -> Option<String> {
     append(text, span_of(array), array.elements.last().map(span_of), &[entry])
 }
 
-/// Puts another rule in place of the entry at `span`, which is a [`Rule`](super::Rule)'s.
-pub fn replace_rule(text: &str, span: Range<usize>, rule: &str) -> Option<String> {
-    splice(text, span, &Value::from(rule).to_string())
-}
-
 /// Removes the entry at `span` with its comma, and its line if nothing else is on it.
 /// Earlier spans stay valid, so remove several from the last to the first.
 pub fn remove_rule(text: &str, span: Range<usize>) -> Option<String> {

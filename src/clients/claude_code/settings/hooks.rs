@@ -5,7 +5,7 @@ use jsonc_parser::ast::{Object, ObjectProp, Value};
 
 use crate::clients::claude_code::lists;
 
-pub fn misplaced<'o, 'a>(root: &'o Object<'a>) -> Option<&'o ObjectProp<'a>> {
+pub(crate) fn misplaced<'o, 'a>(root: &'o Object<'a>) -> Option<&'o ObjectProp<'a>> {
     root.properties.iter().find_map(|property| match (property.name.as_str(), &property.value) {
         ("hooks", Value::Object(events)) => {
             events.properties.iter().find_map(|event| match event.name.as_str() {

@@ -3,7 +3,7 @@
 use crate::base::{ClientKind, FileId, Layer};
 use crate::clients::{FileOutline, Resemblance};
 
-pub fn file_id(layer: Layer) -> FileId {
+pub(crate) fn file_id(layer: Layer) -> FileId {
     FileId { client: ClientKind::ClaudeCode, layer, name: file_name(layer).into() }
 }
 
@@ -31,7 +31,7 @@ pub fn layer_of_file_name(name: &str) -> Option<Layer> {
     markers.into_iter().find(|(part, _)| name.contains(part)).map(|(_, layer)| layer)
 }
 
-pub fn resemblance(file: &FileOutline<'_>) -> Resemblance {
+pub(crate) fn resemblance(file: &FileOutline<'_>) -> Resemblance {
     const TYPICAL_KEYS: [&str; 9] = [
         "permissions",
         "allow",

@@ -7,7 +7,7 @@ use super::{Fault, syntax};
 use crate::base::{OrderBy, Table};
 
 /// A known key whose value is not of its kind.
-pub struct BadValue<'o, 'a> {
+pub(crate) struct BadValue<'o, 'a> {
     pub key: String,
     /// A kind from the table.
     pub kind: &'static str,
@@ -15,7 +15,7 @@ pub struct BadValue<'o, 'a> {
 }
 
 impl BadValue<'_, '_> {
-    pub fn fault(&self) -> Fault {
+    pub(crate) fn fault(&self) -> Fault {
         Fault::BadValue { key: self.key.clone(), expected: describe(self.kind) }
     }
 }
@@ -35,12 +35,12 @@ fn definitions(kind: &str) -> impl Iterator<Item = impl Iterator<Item = (&str, &
 }
 
 /// The keys that mark a file as the client's. Any JSON file may have a `$schema`.
-pub fn top_level_keys() -> impl Iterator<Item = &'static str> {
+pub(crate) fn top_level_keys() -> impl Iterator<Item = &'static str> {
     keys().map(|(key, _)| key).filter(|key| !key.contains(['.', '$']))
 }
 
 /// Every bad value, in the order written.
-pub fn bad_values<'o, 'a>(root: &'o Object<'a>) -> Vec<BadValue<'o, 'a>> {
+pub(crate) fn bad_values<'o, 'a>(root: &'o Object<'a>) -> Vec<BadValue<'o, 'a>> {
     let bad = keys().filter_map(|(key, kind)| {
         let property = find(root, key).filter(|property| !fits(kind, &property.value))?;
         Some(BadValue { key: key.to_owned(), kind, property })

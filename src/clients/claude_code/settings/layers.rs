@@ -10,11 +10,11 @@ use crate::clients::claude_code::{Config, Dropped, Mode, Origin, Rule};
 
 type Files = BTreeMap<Layer, Settings>;
 
-pub fn managed_rules_only(files: &Files) -> bool {
+pub(crate) fn managed_rules_only(files: &Files) -> bool {
     files.get(&Layer::Managed).is_some_and(|file| file.is_on("/allowManagedPermissionRulesOnly"))
 }
 
-pub fn merge_rules(config: &Config, files: &Files, trusted: bool) -> Vec<Arc<Rule>> {
+pub(crate) fn merge_rules(config: &Config, files: &Files, trusted: bool) -> Vec<Arc<Rule>> {
     let mut rules: Vec<Rule> = files.values().flat_map(|file| file.rules.iter().cloned()).collect();
     let flags = &config.flags;
     for (list, arguments) in
@@ -38,7 +38,7 @@ pub fn merge_rules(config: &Config, files: &Files, trusted: bool) -> Vec<Arc<Rul
     rules.into_iter().enumerate().map(settle).collect()
 }
 
-pub fn choose_mode(flag: Option<Mode>, files: &Files, no_bypass: bool) -> Mode {
+pub(crate) fn choose_mode(flag: Option<Mode>, files: &Files, no_bypass: bool) -> Mode {
     let mut choices: Vec<(Layer, Mode)> = files
         .iter()
         .filter_map(|(&layer, file)| {
@@ -65,7 +65,7 @@ pub struct HooksOff {
 }
 
 /// What switches off the hooks that are written in `hooks_in`, if anything does.
-pub fn hooks_off(files: &Files, hooks_in: Layer) -> Option<HooksOff> {
+pub(crate) fn hooks_off(files: &Files, hooks_in: Layer) -> Option<HooksOff> {
     let is_managed = hooks_in == Layer::Managed;
     if !is_managed
         && files.get(&Layer::Managed).is_some_and(|it| it.is_on("/allowManagedHooksOnly"))
@@ -83,7 +83,7 @@ pub fn hooks_off(files: &Files, hooks_in: Layer) -> Option<HooksOff> {
 
 /// Settings other than rules that bear on a decision.
 #[derive(Clone, Debug)]
-pub struct Switches {
+pub(crate) struct Switches {
     pub refuses_to_start: bool,
     pub no_bypass: bool,
     pub deny_instead_of_prompting: bool,
@@ -95,7 +95,7 @@ pub struct Switches {
 }
 
 impl Switches {
-    pub fn new(files: &Files, rules: &[Arc<Rule>]) -> Self {
+    pub(crate) fn new(files: &Files, rules: &[Arc<Rule>]) -> Self {
         let any = |pointer| files.values().any(|file| file.get(pointer).is_some());
         let first = |pointer| files.values().find_map(|file| file.get(pointer)?.as_bool());
         let outside_repository = |pointer| {

@@ -1,11 +1,11 @@
 //! A settings file, kept as the user's text and read as the client reads it.
 
-pub mod apply;
+mod apply;
 mod edit;
 mod hooks;
-pub mod identify;
+mod identify;
 mod keys;
-pub mod layers;
+pub(crate) mod layers;
 mod merge;
 mod repair;
 mod syntax;
@@ -21,9 +21,10 @@ use crate::base::encoding::Encoding;
 use crate::base::{Layer, OrderBy, Position, Problem, Verdict};
 
 pub use apply::apply;
-pub use edit::{add_rule, remove_rule, replace_rule};
-pub use identify::{download_name, file_id, file_name, layer_of_file_name, resemblance};
-pub use keys::top_level_keys;
+pub use edit::{add_rule, remove_rule};
+pub use identify::{download_name, file_name, layer_of_file_name};
+pub(crate) use identify::{file_id, resemblance};
+pub(crate) use keys::top_level_keys;
 pub use merge::merge;
 pub use repair::{Repair, RepairStep, repair};
 pub(crate) use syntax::{parse_loosely, without_mark};
@@ -37,7 +38,7 @@ pub fn decode(bytes: &[u8]) -> String {
 }
 
 /// As [`decode`], for a text that may be saved again, so that no character may be lost.
-pub fn decode_whole(bytes: &[u8]) -> Result<String, Problem> {
+pub(crate) fn decode_whole(bytes: &[u8]) -> Result<String, Problem> {
     let text = crate::base::text::decode(bytes)?;
     if Encoding::of(bytes).0 == Encoding::Utf16Be && !text.is_ascii() {
         return Err(Problem::new("this is big-endian UTF-16, which Claude Code cannot read")

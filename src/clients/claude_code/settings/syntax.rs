@@ -12,13 +12,13 @@ use super::{Fault, Flaw, span_of};
 use crate::base::Verdict;
 
 /// The text with a byte-order mark turned into as many bytes of space, so that spans still fit.
-pub fn without_mark(text: &str) -> Cow<'_, str> {
+pub(crate) fn without_mark(text: &str) -> Cow<'_, str> {
     text.strip_prefix('\u{feff}')
         .map_or(Cow::Borrowed(text), |rest| Cow::Owned(format!("   {rest}")))
 }
 
 /// The top-level object, even of a file with comments, trailing commas or single quotes.
-pub fn parse_loosely(text: &str) -> Option<ast::Object<'_>> {
+pub(crate) fn parse_loosely(text: &str) -> Option<ast::Object<'_>> {
     match parse_to_ast(text, &CollectOptions::default(), &ParseOptions::default()).ok()?.value? {
         ast::Value::Object(root) => Some(root),
         _ => None,
@@ -26,7 +26,7 @@ pub fn parse_loosely(text: &str) -> Option<ast::Object<'_>> {
 }
 
 /// What keeps the text from being empty or one strict JSON object.
-pub fn first_fault(text: &str) -> Option<Flaw> {
+pub(crate) fn first_fault(text: &str) -> Option<Flaw> {
     let source = without_mark(text);
     let start = source.len() - source.trim_start().len();
     let at = |span, fault| Some(Flaw::new(text, span, fault));
@@ -83,19 +83,19 @@ pub fn first_fault(text: &str) -> Option<Flaw> {
 }
 
 /// The property that counts, which is the last of its name.
-pub fn property<'o, 'a>(
+pub(crate) fn property<'o, 'a>(
     object: &'o ast::Object<'a>,
     name: &str,
 ) -> Option<&'o ast::ObjectProp<'a>> {
     object.properties.iter().rfind(|property| property.name.as_str() == name)
 }
 
-pub fn list<'o, 'a>(root: &'o ast::Object<'a>, list: Verdict) -> Option<&'o ast::Array<'a>> {
+pub(crate) fn list<'o, 'a>(root: &'o ast::Object<'a>, list: Verdict) -> Option<&'o ast::Array<'a>> {
     property(property(root, "permissions")?.value.as_object()?, list.as_str())?.value.as_array()
 }
 
 /// The object as JSON, less the properties with bad values.
-pub fn to_json(object: &ast::Object<'_>, bad: &[BadValue<'_, '_>]) -> Value {
+pub(crate) fn to_json(object: &ast::Object<'_>, bad: &[BadValue<'_, '_>]) -> Value {
     let good = object
         .properties
         .iter()

@@ -17,7 +17,7 @@ const STEPS_TO_COMPILE_A_BYTE_OF_A_KEY: usize = 1_000;
 const STEPS_FOR_A_COMPARISON: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Role {
+pub(crate) enum Role {
     /// The check says whether a value fits.
     Value,
     /// The check picks out the keys that a subschema of `patternProperties` is for.
@@ -25,17 +25,17 @@ pub enum Role {
 }
 
 #[derive(PartialEq)]
-pub enum Answer {
+pub(crate) enum Answer {
     NonePassed,
     /// The values that failed, or the keys that passed. Some others did the opposite.
     Listed(Vec<Value>),
 }
 
 /// A check that everything passed has no entry, so a call that fits usually has none at all.
-pub type Answers = HashMap<(CheckId, Role), Answer>;
+pub(crate) type Answers = HashMap<(CheckId, Role), Answer>;
 
 #[derive(Default)]
-pub struct Tally(HashMap<(CheckId, Role), Outcomes>);
+pub(crate) struct Tally(HashMap<(CheckId, Role), Outcomes>);
 
 #[derive(Default)]
 struct Outcomes {
@@ -47,7 +47,7 @@ struct Outcomes {
 }
 
 impl Tally {
-    pub fn note(
+    pub(crate) fn note(
         &mut self,
         check: CheckId,
         role: Role,
@@ -68,7 +68,11 @@ impl Tally {
     }
 
     /// Pays for what the validator will do with the lists.
-    pub fn answers(self, outline: &Outline, budget: &mut Budget) -> Result<Answers, Overspent> {
+    pub(crate) fn answers(
+        self,
+        outline: &Outline,
+        budget: &mut Budget,
+    ) -> Result<Answers, Overspent> {
         let mut answers = Answers::new();
         for ((check, role), Outcomes { passes, failures, listed, .. }) in self.0 {
             if failures == 0 {

@@ -18,16 +18,16 @@ const STEPS_FOR_A_DIVISION: usize = 200;
 const ALL_REGULAR_SIZE: usize = 50_000;
 
 /// A position in [`Checks`].
-pub type CheckId = usize;
+pub(crate) type CheckId = usize;
 
-pub enum Check {
+pub(crate) enum Check {
     MultipleOf(Number),
     Pattern { written: String, parsed: Result<SchemaPattern, String> },
 }
 
 /// Each different `multipleOf` and pattern of a schema.
 #[derive(Default)]
-pub struct Checks {
+pub(crate) struct Checks {
     all: Vec<Check>,
     /// By the operand as JSON text.
     by_operand: HashMap<String, CheckId>,
@@ -43,7 +43,7 @@ struct Sizes {
 
 impl Checks {
     /// Adds the operand of a `multipleOf`, which is a number, or else a pattern.
-    pub fn add(&mut self, operand: &Value) -> Result<CheckId, Unusable> {
+    pub(crate) fn add(&mut self, operand: &Value) -> Result<CheckId, Unusable> {
         let id = self.find(operand).unwrap_or_else(|| {
             self.by_operand.insert(operand.to_string(), self.all.len());
             self.all.push(Check::new(operand));
@@ -65,21 +65,21 @@ impl Checks {
     }
 
     /// For when the schema is read once more, and each check will be added again.
-    pub fn count_anew(&mut self) {
+    pub(crate) fn count_anew(&mut self) {
         self.sizes = Sizes::default();
     }
 
-    pub fn find(&self, operand: &Value) -> Option<CheckId> {
+    pub(crate) fn find(&self, operand: &Value) -> Option<CheckId> {
         self.by_operand.get(&operand.to_string()).copied()
     }
 
-    pub fn get(&self, id: CheckId) -> Option<&Check> {
+    pub(crate) fn get(&self, id: CheckId) -> Option<&Check> {
         self.all.get(id)
     }
 
     /// Whether the value passes. `None` where the check is not about it or is the validator's to
     /// run, in which case the validator's work is paid for.
-    pub fn run(
+    pub(crate) fn run(
         &self,
         id: CheckId,
         value: &Value,
@@ -122,7 +122,7 @@ impl Check {
     }
 
     /// The pattern in the validator's syntax, if the validator is to run it.
-    pub fn regex(&self) -> Option<&str> {
+    pub(crate) fn regex(&self) -> Option<&str> {
         match self {
             Self::Pattern {
                 parsed: Ok(SchemaPattern { engine: Engine::Regular(it), .. }), ..
@@ -132,7 +132,7 @@ impl Check {
     }
 
     /// Why it cannot be run, if it cannot.
-    pub fn fault(&self) -> Option<&str> {
+    pub(crate) fn fault(&self) -> Option<&str> {
         match self {
             Self::Pattern { parsed: Err(cause), .. } => Some(cause),
             _ => None,
@@ -140,7 +140,7 @@ impl Check {
     }
 
     /// The JSON Schema type of the values that it is about.
-    pub fn subject(&self) -> &'static str {
+    pub(crate) fn subject(&self) -> &'static str {
         match self {
             Self::MultipleOf(_) => "number",
             Self::Pattern { .. } => "string",
@@ -148,7 +148,7 @@ impl Check {
     }
 
     /// What is said of a value that fails it.
-    pub fn complaint(&self) -> String {
+    pub(crate) fn complaint(&self) -> String {
         match self {
             Self::MultipleOf(unit) => format!("must be a multiple of {unit}"),
             Self::Pattern { written, .. } => format!("does not match the pattern `{written}`"),

@@ -4,14 +4,14 @@ use serde_json::Number;
 
 /// A number's magnitude: `digits` times ten to the `exponent`. The digits do not end in a zero.
 #[derive(Clone, Copy)]
-pub struct Decimal {
+pub(crate) struct Decimal {
     digits: u64,
     exponent: i32,
 }
 
 impl Decimal {
     /// A float prints as the shortest decimal that reads as it, which is the one that was sent.
-    pub fn of(number: &Number) -> Option<Self> {
+    pub(crate) fn of(number: &Number) -> Option<Self> {
         let text = number.to_string();
         let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));
         let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
@@ -24,7 +24,7 @@ impl Decimal {
         })
     }
 
-    pub fn is_multiple_of(self, unit: Self) -> bool {
+    pub(crate) fn is_multiple_of(self, unit: Self) -> bool {
         if self.digits == 0 {
             return true;
         } else if unit.digits == 0 || self.exponent < unit.exponent {

@@ -17,7 +17,7 @@ const MOST_CHOICES: usize = 10;
 const LONGEST_QUOTE: usize = 60;
 
 /// Completes the sentence "the schema cannot be used, as ...".
-pub fn schema_fault(error: CompileError) -> String {
+pub(crate) fn schema_fault(error: CompileError) -> String {
     match error {
         CompileError::LoadUrlError { url, .. } | CompileError::UnsupportedUrlScheme { url } => {
             format!("it refers to {url}, which is neither part of it nor a supported dialect")
@@ -35,7 +35,7 @@ pub fn schema_fault(error: CompileError) -> String {
     }
 }
 
-pub fn violations(error: &ValidationError<'_, '_>, checks: &Checks) -> Vec<Violation> {
+pub(crate) fn violations(error: &ValidationError<'_, '_>, checks: &Checks) -> Vec<Violation> {
     let mut found = Vec::new();
     collect(error, checks, &mut found);
     found

@@ -13,7 +13,7 @@ use crate::base::{Budget, Overspent};
 
 const STEPS_FOR_A_SUBSCHEMA: usize = 1_000;
 
-pub struct Outline {
+pub(crate) struct Outline {
     /// Boxed, because `positions` knows its subschemas by their addresses.
     pub schema: Box<Value>,
     /// The whole is the first.
@@ -26,7 +26,7 @@ pub struct Outline {
 
 /// Each `usize` in a list or a map is the position of another node.
 #[derive(Default)]
-pub struct Node {
+pub(crate) struct Node {
     pub keywords: usize,
     /// What comparing with `enum`, `const`, `required` and the like takes.
     pub operands: usize,
@@ -44,7 +44,7 @@ pub struct Node {
 }
 
 impl Outline {
-    pub fn of(schema: &Value) -> Result<Self, Unusable> {
+    pub(crate) fn of(schema: &Value) -> Result<Self, Unusable> {
         let schema = Box::new(schema.clone());
         let mut reader = Reader { named: vec![&*schema], ..Reader::default() };
         let (nodes, reached) = loop {
@@ -60,19 +60,19 @@ impl Outline {
     }
 
     /// The node of a part of [`Self::schema`], if that part is a subschema and not data.
-    pub fn node_of(&self, part: &Value) -> Option<&Node> {
+    pub(crate) fn node_of(&self, part: &Value) -> Option<&Node> {
         self.nodes.get(*self.positions.get(&address(part))?)
     }
 
     /// Why a pattern that some value could meet cannot be run, if one cannot.
-    pub fn unusable_pattern(&self) -> Option<&str> {
+    pub(crate) fn unusable_pattern(&self) -> Option<&str> {
         let mut checks = self.nodes.iter().take(self.reached).flat_map(Node::all_checks);
         checks.find_map(|id| self.checks.get(id)?.fault())
     }
 }
 
 impl Node {
-    pub fn all_checks(&self) -> impl Iterator<Item = CheckId> {
+    pub(crate) fn all_checks(&self) -> impl Iterator<Item = CheckId> {
         self.checks.iter().copied().chain(self.on_matching_member.iter().map(|(id, _)| *id))
     }
 }
@@ -230,7 +230,7 @@ fn file_name(url: &str) -> Option<&str> {
         .then_some(name)
 }
 
-pub fn decoded(fragment: &str) -> std::borrow::Cow<'_, str> {
+pub(crate) fn decoded(fragment: &str) -> std::borrow::Cow<'_, str> {
     percent_decode_str(fragment).decode_utf8_lossy()
 }
 
@@ -239,7 +239,7 @@ fn text<'a>(schema: &'a Value, keyword: &str) -> Option<&'a str> {
 }
 
 /// An operand of any other type or sign is left for the validator to refuse.
-pub fn is_check(keyword: &str, operand: &Value) -> bool {
+pub(crate) fn is_check(keyword: &str, operand: &Value) -> bool {
     match keyword {
         "pattern" => operand.is_string(),
         "multipleOf" => operand.as_f64().is_some_and(|unit| unit > 0.0),

@@ -23,12 +23,12 @@ const NOT_IN_A_URL: &AsciiSet = &CONTROLS
     .add(b'}');
 const NOT_IN_A_FRAGMENT: &AsciiSet = &NOT_IN_A_URL.add(b'#').add(b'%').add(b'[').add(b']');
 
-pub fn for_validator(outline: &Outline, answers: &Answers) -> Value {
+pub(crate) fn for_validator(outline: &Outline, answers: &Answers) -> Value {
     Rewriter { outline, answers }.copy(&outline.schema)
 }
 
 /// The check that an `enum` in the rewritten schema stands for, if it is one of ours.
-pub fn marked_check(choices: &[Value]) -> Option<CheckId> {
+pub(crate) fn marked_check(choices: &[Value]) -> Option<CheckId> {
     choices.first()?.get(CHECK_MARK)?.as_u64()?.try_into().ok()
 }
 

@@ -14,11 +14,11 @@ use super::outline::{Node, Outline};
 use crate::base::json::members;
 use crate::base::{Budget, limits};
 
-pub const STEPS_FOR_A_KEYWORD: usize = 100;
+pub(crate) const STEPS_FOR_A_KEYWORD: usize = 100;
 const STEPS_FOR_A_LEVEL: usize = 16;
 const STEPS_FOR_A_VALUE: usize = 16;
 
-pub fn run(outline: &Outline, input: &Value) -> Result<Answers, Unusable> {
+pub(crate) fn run(outline: &Outline, input: &Value) -> Result<Answers, Unusable> {
     let (open, tally, budget) = (Vec::with_capacity(8), Tally::default(), Budget::default());
     let mut walk = Walk { outline, open, tally, budget };
     walk.visit(0, input, 0)?;
@@ -112,7 +112,7 @@ impl Walk<'_> {
 }
 
 /// What comparing with a value takes.
-pub fn weight(value: &Value) -> usize {
+pub(crate) fn weight(value: &Value) -> usize {
     STEPS_FOR_A_VALUE
         + value.as_str().map_or(0, str::len) / 8
         + members(value).map(weight).sum::<usize>()

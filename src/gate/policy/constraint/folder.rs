@@ -18,7 +18,7 @@ impl Folder {
         &self.written
     }
 
-    pub fn is_absolute(&self) -> bool {
+    pub(crate) fn is_absolute(&self) -> bool {
         self.written.starts_with('/')
     }
 
@@ -47,7 +47,7 @@ impl Folder {
 }
 
 /// Equal once letter case and Unicode composition are ignored.
-pub fn loosely_equal(left: &str, right: &str) -> bool {
+pub(crate) fn loosely_equal(left: &str, right: &str) -> bool {
     if left.is_ascii() && right.is_ascii() {
         return left.eq_ignore_ascii_case(right);
     }
@@ -60,7 +60,7 @@ pub fn loosely_equal(left: &str, right: &str) -> bool {
 }
 
 /// A path's segments, unless a server might read it as some other path.
-pub fn resolve(path: &str) -> Result<Vec<&str>, Unreadable> {
+pub(crate) fn resolve(path: &str) -> Result<Vec<&str>, Unreadable> {
     let is_encoded =
         |code: &[u8]| [b"%2e", b"%2f", b"%5c"].iter().any(|c| code.eq_ignore_ascii_case(*c));
     if path.is_empty() {

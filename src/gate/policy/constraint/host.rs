@@ -24,11 +24,11 @@ impl Host {
     }
 
     /// Whether this is the names below [`Self::name`], and not that name itself.
-    pub fn is_wildcard(&self) -> bool {
+    pub(crate) fn is_wildcard(&self) -> bool {
         self.written.starts_with("*.")
     }
 
-    pub fn covers_url(&self, url: &str) -> Result<bool, Unreadable> {
+    pub(crate) fn covers_url(&self, url: &str) -> Result<bool, Unreadable> {
         let host = host_of(url)?;
         Ok(match host.strip_suffix(&self.name) {
             Some(labels) if self.is_wildcard() => labels.len() > 1 && labels.ends_with('.'),
@@ -39,7 +39,7 @@ impl Host {
 }
 
 /// A web URL's host, normalised, unless URL parsers are known to disagree on it.
-pub fn host_of(url: &str) -> Result<String, Unreadable> {
+pub(crate) fn host_of(url: &str) -> Result<String, Unreadable> {
     let (scheme, rest) = url.split_once("://").ok_or(Unreadable::NotAWebUrl)?;
     if !scheme.eq_ignore_ascii_case("http") && !scheme.eq_ignore_ascii_case("https") {
         return Err(Unreadable::NotAWebUrl);

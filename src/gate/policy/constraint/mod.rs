@@ -1,8 +1,8 @@
 //! A condition on one argument, with three outcomes.
 
-pub mod folder;
-pub mod host;
-pub mod number;
+pub(crate) mod folder;
+pub(crate) mod host;
+pub(crate) mod number;
 mod one_of;
 mod operator;
 mod path;
@@ -131,11 +131,7 @@ impl Constraint {
         settling.unwrap_or(Reading { value: None, result: Err(Unreadable::Absent) })
     }
 
-    /// The constraint on a single value, `not` applied.
-    pub fn holds_for(&self, value: &Value) -> Result<bool, Unreadable> {
-        self.holds_within(value, &mut Budget::default())
-    }
-
+    /// The constraint on a single value, with `not` applied.
     fn holds_within(&self, value: &Value, budget: &mut Budget) -> Result<bool, Unreadable> {
         Ok(self.operator.test_within(value, budget)? != self.not)
     }

@@ -7,7 +7,7 @@ use serde_json::{Number, Value};
 use super::Unreadable;
 
 /// A number, or text that is a finite JSON number once spaces are trimmed.
-pub fn read(value: &Value) -> Result<Number, Unreadable> {
+pub(crate) fn read(value: &Value) -> Result<Number, Unreadable> {
     match value {
         Value::Number(number) => Ok(number.clone()),
         Value::String(text) => text.trim_matches(' ').parse().map_err(|_| Unreadable::NotANumber),
@@ -15,7 +15,7 @@ pub fn read(value: &Value) -> Result<Number, Unreadable> {
     }
 }
 
-pub fn compare(left: &Number, right: &Number) -> Ordering {
+pub(crate) fn compare(left: &Number, right: &Number) -> Ordering {
     let float = |number: &Number| number.as_f64().unwrap_or_default();
     match (left.as_i128(), right.as_i128()) {
         (Some(left), Some(right)) => left.cmp(&right),

@@ -43,7 +43,7 @@ impl Deref for OneOf {
 }
 
 /// Only values of the operand's type can be compared with it.
-pub fn compare(value: &Value, operand: &Value) -> Result<Ordering, Unreadable> {
+pub(crate) fn compare(value: &Value, operand: &Value) -> Result<Ordering, Unreadable> {
     match (value, operand) {
         (Value::Number(value), Value::Number(operand)) => Ok(number::compare(value, operand)),
         (Value::String(value), Value::String(operand)) => Ok(value.cmp(operand)),

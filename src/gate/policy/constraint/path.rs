@@ -36,15 +36,11 @@ impl ArgPath {
         &self.steps
     }
 
-    pub fn has_list(&self) -> bool {
+    pub(crate) fn has_list(&self) -> bool {
         self.steps.contains(&Step::Each)
     }
 
     /// Calls `found` at least once: with each value, or for each dead end.
-    pub fn visit<'a>(&self, input: &'a Value, found: &mut impl FnMut(Found<'a>)) {
-        self.visit_within(input, &mut Budget::default(), &mut |value, _| found(value));
-    }
-
     pub(super) fn visit_within<'a>(
         &self,
         input: &'a Value,

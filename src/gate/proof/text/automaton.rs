@@ -16,7 +16,7 @@ const PLAIN: &str = "abcdefghijklmnopqrstuvwxyz1234567890/.-_ABCDEFGHIJKLMNOPQRS
 /// Inclusive ranges, in order.
 type CharSet = Vec<(char, char)>;
 
-pub struct Automaton {
+pub(crate) struct Automaton {
     dfa: DFA,
     cache: RefCell<Cache>,
     /// Two characters that are in the same ones of these are alike to the expression.
@@ -24,7 +24,7 @@ pub struct Automaton {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum State {
+pub(crate) enum State {
     Reading(LazyStateID),
     Matched,
     Failed,
@@ -33,7 +33,7 @@ pub enum State {
 }
 
 impl Automaton {
-    pub fn new(hir: &Hir) -> Option<Self> {
+    pub(crate) fn new(hir: &Hir) -> Option<Self> {
         let config = thompson::Config::new().which_captures(WhichCaptures::None);
         let nfa = thompson::Compiler::new().configure(config).build_from_hir(hir).ok()?;
         // Clearing the cache would void the states that a search holds, so it fails instead.
@@ -45,12 +45,12 @@ impl Automaton {
     }
 
     /// Here and below, `None` means that the automaton has outgrown its memory.
-    pub fn start(&self) -> Option<State> {
+    pub(crate) fn start(&self) -> Option<State> {
         let id = self.dfa.start_state(&mut self.cache.borrow_mut(), &start::Config::new());
         id.ok().map(State::Reading)
     }
 
-    pub fn next(&self, state: State, c: char) -> Option<State> {
+    pub(crate) fn next(&self, state: State, c: char) -> Option<State> {
         let State::Reading(mut id) = state else { return Some(state) };
         let mut cache = self.cache.borrow_mut();
         for (offset, byte) in c.encode_utf8(&mut [0; 4]).bytes().enumerate() {
@@ -64,7 +64,7 @@ impl Automaton {
     }
 
     /// The state if the text ends here.
-    pub fn end(&self, state: State) -> Option<State> {
+    pub(crate) fn end(&self, state: State) -> Option<State> {
         let State::Reading(id) = state else { return Some(state) };
         let id = self.dfa.next_eoi_state(&mut self.cache.borrow_mut(), id).ok()?;
         Some(if id.is_match() { State::Matched } else { State::Failed })
@@ -72,7 +72,7 @@ impl Automaton {
 }
 
 /// One character of each kind that the automata can tell apart, and the work that it took.
-pub fn alphabet<'a>(automata: impl Iterator<Item = &'a Automaton>) -> (Vec<char>, usize) {
+pub(crate) fn alphabet<'a>(automata: impl Iterator<Item = &'a Automaton>) -> (Vec<char>, usize) {
     let mut sets: Vec<&CharSet> = automata.flat_map(|automaton| &automaton.sets).collect();
     sets.order_by(Clone::clone);
     sets.dedup();

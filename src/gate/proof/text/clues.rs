@@ -16,19 +16,19 @@ const HELD: Outcomes = Outcomes::HELD;
 const VIOLATED: Outcomes = Outcomes::VIOLATED;
 const UNEVALUABLE: Outcomes = Outcomes::UNEVALUABLE;
 
-pub enum Expression<'a> {
+pub(crate) enum Expression<'a> {
     Source(String),
     /// A rule's own pattern: its text, and what that was parsed into.
     Parsed(&'a str, &'a Hir),
 }
 
 /// The outcome is among those of the first expression that matches, or else among `otherwise`.
-pub struct Clues<'a> {
+pub(crate) struct Clues<'a> {
     pub cases: Vec<(Expression<'a>, Outcomes)>,
     pub otherwise: Outcomes,
 }
 
-pub fn of(operator: &Operator) -> Clues<'_> {
+pub(crate) fn of(operator: &Operator) -> Clues<'_> {
     match operator {
         Operator::Matches(_) if operator.test(&"".into()).is_err() => {
             clues(Vec::new(), UNEVALUABLE)

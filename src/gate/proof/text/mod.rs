@@ -26,7 +26,7 @@ const MOST_SECOND_TRIES: usize = 400;
 /// Each operator as it is written, with the outcomes wanted of it.
 type Question = Vec<(String, Outcomes)>;
 
-pub struct Texts<'w> {
+pub(crate) struct Texts<'w> {
     work: &'w Work,
     automata: RefCell<HashMap<String, Rc<Automaton>>>,
     answers: RefCell<HashMap<Question, Answer<String>>>,
@@ -46,11 +46,11 @@ struct Product {
 }
 
 impl<'w> Texts<'w> {
-    pub fn new(work: &'w Work) -> Self {
+    pub(crate) fn new(work: &'w Work) -> Self {
         Self { work, automata: RefCell::default(), answers: RefCell::default() }
     }
 
-    pub fn find(&self, tests: &[Test<'_>]) -> Answer<String> {
+    pub(crate) fn find(&self, tests: &[Test<'_>]) -> Answer<String> {
         self.work.charge(10 * tests.len());
         let name = |test: &Test<'_>| format!("{}{}", test.operator.name(), test.operator.operand());
         let mut question: Vec<_> = tests.iter().map(|test| (name(test), test.wanted)).collect();

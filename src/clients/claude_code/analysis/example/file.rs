@@ -4,7 +4,7 @@ use crate::clients::claude_code::{Origin, PathPattern, Root};
 use crate::clients::paths::Folders;
 
 /// An absolute path that the pattern covers.
-pub fn path(pattern: &PathPattern, source: Origin, place: &Folders) -> String {
+pub(crate) fn path(pattern: &PathPattern, source: Origin, place: &Folders) -> String {
     let glob = pattern.glob.strip_prefix('!').filter(|_| pattern.negated).unwrap_or(&pattern.glob);
     let mut names: Vec<String> =
         glob.split('/').filter(|name| !matches!(*name, "" | "**")).map(file_name).collect();

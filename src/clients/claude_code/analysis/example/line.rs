@@ -3,11 +3,11 @@
 use crate::clients::claude_code::CommandPattern;
 use crate::commands::{COMMANDS, first_word};
 
-pub const OPERATORS: [char; 5] = ['|', '&', ';', '<', '>'];
+pub(crate) const OPERATORS: [char; 5] = ['|', '&', ';', '<', '>'];
 /// Each costs a pass over the pattern, and no real rule has as many.
 const MOST_FILLED_STARS: usize = 16;
 
-pub fn command(pattern: &CommandPattern) -> String {
+pub(crate) fn command(pattern: &CommandPattern) -> String {
     match pattern {
         CommandPattern::Exact(text) => text.clone(),
         CommandPattern::Prefix(text) => {
@@ -18,7 +18,7 @@ pub fn command(pattern: &CommandPattern) -> String {
 }
 
 /// A wildcard pattern with something likely in place of each star.
-pub fn fill(pattern: &str) -> String {
+pub(crate) fn fill(pattern: &str) -> String {
     let (mut line, mut rest) = (String::new(), pattern);
     for _ in 0..MOST_FILLED_STARS {
         let Some((before, after)) = rest.split_once('*') else { break };
@@ -83,7 +83,7 @@ fn filler(before: &str, after: &str, only_star: bool) -> String {
 
 /// The usual arguments of a known command that neither its start nor its end has yet.
 /// There are none once it has an operand of its own.
-pub fn arguments(start: &str, end: &str) -> Vec<&'static str> {
+pub(crate) fn arguments(start: &str, end: &str) -> Vec<&'static str> {
     let folder = first_word(start).rfind('/').map_or(0, |slash| slash + 1);
     let start = start.get(folder..).unwrap_or(start);
     let Some((known, usual)) = crate::commands::row_for(&COMMANDS, start.trim_end()) else {
@@ -107,7 +107,7 @@ fn close_quote(line: String) -> String {
 }
 
 /// The characters of a shell line outside quotes, and the quote that is left open, if any.
-pub fn unquoted(line: &str) -> (String, Option<char>) {
+pub(crate) fn unquoted(line: &str) -> (String, Option<char>) {
     let (mut outside, mut open, mut chars) = (String::new(), None, line.chars());
     while let Some(c) = chars.next() {
         match (open, c) {

@@ -5,8 +5,9 @@ mod line;
 
 use serde_json::Value;
 
-pub use file::path;
-pub use line::{OPERATORS, arguments, command, fill, unquoted};
+pub(crate) use file::path;
+pub(crate) use line::{OPERATORS, unquoted};
+pub(crate) use line::{arguments, command, fill};
 
 use crate::base::{Call, glob, main_field};
 use crate::clients::claude_code::{
@@ -14,7 +15,7 @@ use crate::clients::claude_code::{
 };
 
 /// A call that a rule of this form, written in `source`, is meant to match.
-pub fn of(client: &ClaudeCode, form: &Form, source: Origin) -> Call {
+pub(crate) fn of(client: &ClaudeCode, form: &Form, source: Origin) -> Call {
     match &form.matcher {
         Matcher::Tool => of_tool(client, &form.tool),
         // A PowerShell matcher is in lower case, in which a secret is no longer recognised.
@@ -34,7 +35,7 @@ pub fn of(client: &ClaudeCode, form: &Form, source: Origin) -> Call {
 }
 
 /// A call of a tool that the name, glob or server stands for, which by default needs approval.
-pub fn of_tool(client: &ClaudeCode, name: &str) -> Call {
+pub(crate) fn of_tool(client: &ClaudeCode, name: &str) -> Call {
     let pattern = tool_glob(name);
     let tool = match pattern.contains('*') {
         true => client
@@ -63,19 +64,19 @@ pub fn of_tool(client: &ClaudeCode, name: &str) -> Call {
 }
 
 /// The tools that a bare rule names, as a glob: a server stands for all of its tools.
-pub fn tool_glob(name: &str) -> String {
+pub(crate) fn tool_glob(name: &str) -> String {
     let is_server =
         name.strip_prefix("mcp__").is_some_and(|rest| !rest.contains("__") && !rest.contains('*'));
     if is_server { format!("{name}__*") } else { name.to_owned() }
 }
 
 /// A call that the rule is meant to match, if it is well formed.
-pub fn of_rule(client: &ClaudeCode, rule: &Rule) -> Option<Call> {
+pub(crate) fn of_rule(client: &ClaudeCode, rule: &Rule) -> Option<Call> {
     Some(of(client, rule.form.as_ref().ok()?, rule.source))
 }
 
 /// Calls that modes, working directories and switches decide.
-pub fn everyday(client: &ClaudeCode) -> Vec<Call> {
+pub(crate) fn everyday(client: &ClaudeCode) -> Vec<Call> {
     let tools = client.tools().into_iter().filter(|offer| {
         offer.tool.starts_with("mcp__")
             || offer.tool.starts_with("Web")

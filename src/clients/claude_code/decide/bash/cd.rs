@@ -19,7 +19,7 @@ pub(crate) enum Travel {
 
 impl Context<'_> {
     /// The client cuts `cd <the shell's folder> && ` from the start of a line before it reads any of it.
-    pub fn without_idle_cd<'t>(&self, line: &'t str) -> &'t str {
+    pub(crate) fn without_idle_cd<'t>(&self, line: &'t str) -> &'t str {
         let rest =
             line.strip_prefix("cd ").and_then(|rest| rest.strip_prefix(&self.place.shell_folder));
         rest.and_then(|rest| rest.strip_prefix(" && ")).unwrap_or(line)

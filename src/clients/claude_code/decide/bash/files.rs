@@ -10,7 +10,7 @@ const GLOB: [char; 4] = ['*', '?', '[', ']'];
 impl<'a> Operand<'a> {
     /// The path that the client checks: for a glob that is read, the folder above it.
     /// `None` where it gives up on the operand.
-    pub fn checked_path(&self) -> Option<&'a str> {
+    pub(crate) fn checked_path(&self) -> Option<&'a str> {
         let path = self.path;
         let mut below_start = path.split('/').skip_while(|name| matches!(*name, "" | "." | ".."));
         // An expansion that the client has seen counts as a name like any other.
@@ -30,7 +30,7 @@ impl<'a> Operand<'a> {
         }
     }
 
-    pub fn has_glob(&self) -> bool {
+    pub(crate) fn has_glob(&self) -> bool {
         self.path.contains(GLOB)
     }
 

@@ -54,14 +54,14 @@ struct Step<'a> {
 
 impl ClaudeCode {
     /// Other spellings of a line, whose allow rules keep its own exact rule from working.
-    pub fn spellings_in_the_way(&self, text: &str) -> Vec<String> {
+    pub(crate) fn spellings_in_the_way(&self, text: &str) -> Vec<String> {
         let line = Line::parse_at_home(text, &self.place.home);
         Judge::new(&self.context(Session::default()), text, &line).spellings_in_the_way()
     }
 }
 
 impl Context<'_> {
-    pub fn check_bash(&self, written: &str) -> Check {
+    pub(crate) fn check_bash(&self, written: &str) -> Check {
         let text = self.without_idle_cd(written);
         let line = Line::parse_at_home(text, &self.place.home);
         let mut check = Judge::new(self, text, &line).check();

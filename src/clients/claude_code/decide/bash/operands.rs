@@ -7,7 +7,7 @@ use crate::shell::{Command, Word};
 
 /// What a command does with a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub(crate) enum Role {
     Read,
     Write,
     /// Read, then changed or removed: the file of `sed`, the source of `mv`.
@@ -21,13 +21,13 @@ pub enum Role {
 }
 
 impl Role {
-    pub fn only_reads(self) -> bool {
+    pub(crate) fn only_reads(self) -> bool {
         matches!(self, Self::Read | Self::Input)
     }
 }
 
 #[derive(Clone, Copy)]
-pub struct Operand<'a> {
+pub(crate) struct Operand<'a> {
     pub path: &'a str,
     pub role: Role,
     /// Part of it is known only when the line runs.
@@ -44,7 +44,7 @@ impl<'a> Operand<'a> {
     }
 }
 
-pub fn of<'a>(command: &'a Command<'_>, words: &'a [Word<'_>]) -> Vec<Operand<'a>> {
+pub(crate) fn of<'a>(command: &'a Command<'_>, words: &'a [Word<'_>]) -> Vec<Operand<'a>> {
     let named = behind_env(words).split_first().map(|(program, rest)| named(&program.value, rest));
     let mut operands = named.unwrap_or_default();
     operands.retain(|operand| !(operand.role == Role::Read && operand.path == "/dev/stdin"));
@@ -102,7 +102,7 @@ fn named<'a>(program: &str, arguments: &'a [Word<'_>]) -> Vec<Operand<'a>> {
     }
 }
 
-pub fn is_reader(program: &str) -> bool {
+pub(crate) fn is_reader(program: &str) -> bool {
     let program = lists::VARIANTS.get(program).unwrap_or(program);
     lists::READERS.has(program) || lists::SCRIPTED_READERS.has(program)
 }

@@ -40,7 +40,7 @@ fn option(written: &str) -> (&str, Takes) {
 /// Words in the longest name of the table.
 const LONGEST_NAME: usize = 3;
 
-pub fn covers(words: &[Word<'_>]) -> bool {
+pub(crate) fn covers(words: &[Word<'_>]) -> bool {
     if matches!(words, [wrapper, option, next, ..] if wrapper.raw == "timeout" && (option.raw.starts_with('-') || next.raw == "cd"))
     {
         return false;

@@ -111,9 +111,8 @@ impl Judge<'_> {
             let moves_home = step.program() == "mv"
                 && operand.role == Role::Rewrite
                 && below(&path, &place.home).is_some();
-            (moves_home
-                || (is_protected(&path) && !is_clients_own(&place, &path, FileAccess::Edit)))
-            .then_some(path)
+            (moves_home || (is_protected(&path) && !is_clients_own(place, &path, FileAccess::Edit)))
+                .then_some(path)
         })?;
         Some(Check::new(Stance::Protected, Cause::ProtectedPath(path)))
     }

@@ -21,7 +21,7 @@ fn split<'w>(arguments: &'w [Word<'_>]) -> (String, Vec<&'w str>) {
 }
 
 /// Printing numbered lines, or substituting in standard input.
-pub fn is_read_only(arguments: &[Word<'_>]) -> bool {
+pub(crate) fn is_read_only(arguments: &[Word<'_>]) -> bool {
     let (letters, operands) = split(arguments);
     let only = |allowed: &str| letters.chars().all(|letter| allowed.contains(letter));
     let has_glob = arguments.iter().any(|word| word.glob);
@@ -34,7 +34,7 @@ pub fn is_read_only(arguments: &[Word<'_>]) -> bool {
 }
 
 /// One substitution, in place or not.
-pub fn is_simple_edit(arguments: &[Word<'_>]) -> bool {
+pub(crate) fn is_simple_edit(arguments: &[Word<'_>]) -> bool {
     let (letters, operands) = split(arguments);
     // After `-i`, BSD's sed takes the script for a backup suffix, and the file for the script.
     let runs_file = |three: &[Word<'_>]| {

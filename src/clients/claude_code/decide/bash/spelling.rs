@@ -7,12 +7,12 @@ use crate::base::{Table, limits};
 use crate::clients::claude_code::lists;
 use crate::shell::{Command, Word};
 
-pub fn base_name(program: &str) -> &str {
+pub(crate) fn base_name(program: &str) -> &str {
     program.rsplit('/').next().unwrap_or(program)
 }
 
 /// The command that a wrapper runs.
-pub fn peel<'w, 'a>(words: &'w [Word<'a>]) -> Option<&'w [Word<'a>]> {
+pub(crate) fn peel<'w, 'a>(words: &'w [Word<'a>]) -> Option<&'w [Word<'a>]> {
     let (wrapper, mut rest) = words.split_first()?;
     let name = base_name(&wrapper.value);
     lists::WRAPPERS.get(name)?;
@@ -70,13 +70,13 @@ fn knows_option(wrapper: &str, option: &str) -> bool {
     }
 }
 
-pub fn is_duration(text: &str) -> bool {
+pub(crate) fn is_duration(text: &str) -> bool {
     let number = text.strip_suffix(['s', 'm', 'h', 'd']).unwrap_or(text);
     number.splitn(2, '.').all(is_number)
 }
 
 /// The words left once the wrappers of the given list are peeled off.
-pub fn behind<'w, 'a>(wrappers: &Table, mut words: &'w [Word<'a>]) -> &'w [Word<'a>] {
+pub(crate) fn behind<'w, 'a>(wrappers: &Table, mut words: &'w [Word<'a>]) -> &'w [Word<'a>] {
     while let [wrapper, next, ..] = words
         && wrappers.has(&wrapper.value)
         && !(wrapper.value == "time" && next.raw.starts_with('-'))
@@ -93,12 +93,12 @@ pub fn behind<'w, 'a>(wrappers: &Table, mut words: &'w [Word<'a>]) -> &'w [Word<
     words
 }
 
-pub fn behind_harmless_wrappers<'w, 'a>(words: &'w [Word<'a>]) -> &'w [Word<'a>] {
+pub(crate) fn behind_harmless_wrappers<'w, 'a>(words: &'w [Word<'a>]) -> &'w [Word<'a>] {
     behind(&lists::HARMLESS_WRAPPERS, words)
 }
 
 /// The command that `env` runs, whose files the client checks though no allow rule sees it.
-pub fn behind_env<'w, 'a>(words: &'w [Word<'a>]) -> &'w [Word<'a>] {
+pub(crate) fn behind_env<'w, 'a>(words: &'w [Word<'a>]) -> &'w [Word<'a>] {
     let is_env = words.first().is_some_and(|word| base_name(&word.value) == "env");
     is_env.then(|| peel(words)).flatten().map_or(words, behind_harmless_wrappers)
 }
@@ -108,7 +108,7 @@ fn join<'w>(first: &str, rest: impl Iterator<Item = Cow<'w, str>>) -> String {
 }
 
 /// The command's words, then those behind each wrapper, and behind the assignments after one.
-pub fn layers<'w, 'a>(words: &'w [Word<'a>]) -> impl Iterator<Item = &'w [Word<'a>]> {
+pub(crate) fn layers<'w, 'a>(words: &'w [Word<'a>]) -> impl Iterator<Item = &'w [Word<'a>]> {
     std::iter::successors(Some(words), |words| {
         match words.iter().position(|word| !word.is_assignment())? {
             0 => peel(words),
@@ -118,7 +118,7 @@ pub fn layers<'w, 'a>(words: &'w [Word<'a>]) -> impl Iterator<Item = &'w [Word<'
 }
 
 /// Every spelling that deny and ask rules are tried against, the written one first.
-pub fn restricted_spellings<'c>(command: &'c Command<'_>) -> Vec<Cow<'c, str>> {
+pub(crate) fn restricted_spellings<'c>(command: &'c Command<'_>) -> Vec<Cow<'c, str>> {
     let mut spellings = vec![Cow::Borrowed(command.text.as_ref())];
     let mut programs = Vec::new();
     for (depth, words) in layers(&command.words).enumerate() {
@@ -154,7 +154,7 @@ pub fn restricted_spellings<'c>(command: &'c Command<'_>) -> Vec<Cow<'c, str>> {
 }
 
 /// The command as allow rules see it at best: without safe assignments and harmless wrappers.
-pub fn allow_spelling<'c>(command: &'c Command<'_>) -> Cow<'c, str> {
+pub(crate) fn allow_spelling<'c>(command: &'c Command<'_>) -> Cow<'c, str> {
     let unsafe_from = command.assignments.iter().position(|word| !is_safe_assignment(word.raw));
     let (kept, words) = match unsafe_from {
         Some(at) => (command.assignments.get(at..).unwrap_or(&[]), command.words.as_slice()),
