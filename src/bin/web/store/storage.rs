@@ -1,8 +1,13 @@
-//! The browser's storage, made safe: what cannot be written is held in memory, and what cannot be
-//! read is never written over.
+//! A safe layer over the browser's storage. A value that cannot be written stays in memory, and a
+//! stored value that cannot be parsed is never overwritten.
+//!
+//! Values are read and written as raw text, because gloo-storage's `get` and `set` use compact
+//! JSON and the stored formats do not: ids are bare text, and workspaces are indented.
 
 use std::collections::{BTreeMap, HashMap};
 
+use gloo_storage::{LocalStorage, SessionStorage, Storage as _};
+use js_sys::Reflect;
 use leptos::prelude::*;
 use toolgate::base::Problem;
 
@@ -64,7 +69,7 @@ impl Storage {
 
     pub(super) fn stored_keys() -> Vec<String> {
         let Some(area) = area("") else { return Vec::new() };
-        (0..area.length().unwrap_or(0)).filter_map(|i| area.key(i).ok()?).collect()
+        (0..LocalStorage::length()).filter_map(|i| area.key(i).ok()?).collect()
     }
 
     pub fn get(self, key: &str) -> Option<String> {
@@ -104,12 +109,16 @@ impl Storage {
         self.notify(key);
     }
 
-    /// Sets or removes the browser's own value. False if it will not take it.
+    /// Writes straight to the browser, or deletes the key if `text` is `None`. Returns false if
+    /// storage is blocked or full.
     pub(super) fn write(key: &str, text: Option<&str>) -> bool {
-        area(key).is_some_and(|area| match text {
-            Some(text) => area.set_item(key, text).is_ok(),
-            None => area.remove_item(key).is_ok(),
-        })
+        let Some(area) = area(key) else { return false };
+        match text {
+            Some(text) => return area.set_item(key, text).is_ok(),
+            None if key.contains(TAB) => SessionStorage::delete(key),
+            None => LocalStorage::delete(key),
+        }
+        true
     }
 
     /// Deletes what the browser has, so that a value held in memory can take its place.
@@ -170,6 +179,13 @@ impl Storage {
     }
 }
 
+/// Returns the storage area that a key belongs in, or `None` if the browser blocks that area.
 fn area(key: &str) -> Option<web_sys::Storage> {
-    if key.contains(TAB) { window().session_storage() } else { window().local_storage() }.ok()?
+    // `raw` throws if the area is blocked, and Rust cannot catch that, so check first.
+    let is_available =
+        |name: &str| Reflect::get(&window(), &name.into()).is_ok_and(|it| it.is_object());
+    match key.contains(TAB) {
+        true => is_available("sessionStorage").then(SessionStorage::raw),
+        false => is_available("localStorage").then(LocalStorage::raw),
+    }
 }
