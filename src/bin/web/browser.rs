@@ -5,7 +5,7 @@ use std::time::Duration;
 use js_sys::{Array, Date, Uint8Array};
 use leptos::prelude::*;
 use toolgate::base::{Problem, Timestamp, text};
-use wasm_bindgen::JsCast;
+use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
     Blob, CustomEvent, CustomEventInit, Element, File, FileList, HtmlAnchorElement, HtmlElement,
@@ -20,7 +20,7 @@ pub fn now() -> Timestamp {
 pub fn local_time(time: Timestamp) -> String {
     // Swedish writes dates in the ISO order.
     let date = Date::new(&(time.unix_seconds() as f64 * 1000.0).into());
-    date.to_locale_string("sv", &wasm_bindgen::JsValue::UNDEFINED).into()
+    date.to_locale_string("sv", &JsValue::UNDEFINED).into()
 }
 
 pub fn random_bytes() -> Option<[u8; 32]> {
@@ -30,7 +30,7 @@ pub fn random_bytes() -> Option<[u8; 32]> {
 }
 
 pub fn download(file_name: &str, text: &str) {
-    let save = || -> Result<(), wasm_bindgen::JsValue> {
+    let save = || -> Result<(), JsValue> {
         let blob = Blob::new_with_str_sequence(&Array::of1(&text.into()))?;
         let url = Url::create_object_url_with_blob(&blob)?;
         let link: HtmlAnchorElement = document().create_element("a")?.unchecked_into();
@@ -54,7 +54,7 @@ pub fn ask_before_leaving(has_work: impl Fn() -> bool + 'static) -> WindowListen
 }
 
 /// Raises an event that `site/boot.js` listens for.
-pub fn tell_boot_script(event: &str, detail: &str) {
+pub fn notify_boot_script(event: &str, detail: &str) {
     let init = CustomEventInit::new();
     init.set_detail(&detail.into());
     if let Ok(event) = CustomEvent::new_with_event_init_dict(event, &init) {
@@ -80,9 +80,16 @@ pub fn stem(file_name: &str) -> &str {
 /// A file past the size limit is refused unread.
 pub async fn read(file: &File) -> Result<Vec<u8>, Problem> {
     text::check_size(file.size() as usize)?;
-    let buffer = JsFuture::from(file.array_buffer()).await;
-    let buffer = buffer.map_err(|_| Problem::new("the browser could not read this as a file"))?;
-    Ok(Uint8Array::new(&buffer).to_vec())
+    read_blob(file).await.ok_or_else(|| Problem::new("the browser could not read this as a file"))
+}
+
+pub async fn read_blob(blob: &Blob) -> Option<Vec<u8>> {
+    Some(Uint8Array::new(&JsFuture::from(blob.array_buffer()).await.ok()?).to_vec())
+}
+
+/// Wraps a transcript's text in a `File`, which is the form that replay reads.
+pub fn history_file(text: &str) -> Option<File> {
+    File::new_with_str_sequence(&Array::of1(&text.into()), "history.jsonl").ok()
 }
 
 /// Once the page is next drawn, brings the first match into view and gives it the focus.

@@ -1,12 +1,13 @@
 //! The page: Leptos components over the library's evaluator.
 
-mod background;
 mod browser;
 mod components;
+mod folders;
 mod gestures;
 mod pages;
 mod panel;
 mod probe;
+mod reactive;
 mod route;
 mod shell;
 mod store;
@@ -17,7 +18,7 @@ use wasm_bindgen::JsCast;
 fn main() {
     // The boot script answers with a screen that offers the workspaces.
     std::panic::set_hook(Box::new(|panic| {
-        browser::tell_boot_script("toolgate:panic", &panic.to_string())
+        browser::notify_boot_script("toolgate:panic", &panic.to_string())
     }));
     let Some(root) = document().get_element_by_id("app") else { return };
     root.set_text_content(None);

@@ -1,7 +1,7 @@
 //! The evaluator without the interface, so that a test can compare this build with the native one.
 
 use serde_json::json;
-use toolgate::base::Call;
+use toolgate::base::{Call, Problem};
 use toolgate::decision::{Context, Evaluator, Traced};
 use toolgate::workspace::Workspace;
 use wasm_bindgen::prelude::wasm_bindgen;
@@ -24,5 +24,5 @@ pub fn check(workspace: &str, calls: &str, now: &str) -> Result<String, String> 
         }
         Ok(answers)
     };
-    answers().map_err(|problem: toolgate::base::Problem| problem.to_string())
+    answers().map_err(|problem: Problem| problem.to_string())
 }

@@ -34,9 +34,9 @@ impl Conditions {
     }
 
     /// Whether the editor shows a problem beside a condition. Its form need not repeat that.
-    pub fn shows_fault(&self, arguments: &[Field]) -> bool {
+    pub fn shows_problem(&self, arguments: &[Field]) -> bool {
         match self {
-            Self::Rows(rows) => rows.iter().any(|row| row_fault(row, arguments).is_some()),
+            Self::Rows(rows) => rows.iter().any(|row| row_problem(row, arguments).is_some()),
             Self::Json(_) => self.read(arguments).is_err(),
         }
     }
@@ -61,7 +61,7 @@ fn read_row(row: &TypedConstraint, arguments: &[Field]) -> Result<Constraint, Pr
 }
 
 /// A row that is merely unfinished needs no scolding.
-fn row_fault(row: &TypedConstraint, arguments: &[Field]) -> Option<Problem> {
+fn row_problem(row: &TypedConstraint, arguments: &[Field]) -> Option<Problem> {
     read_row(row, arguments).err().filter(|_| !row.is_unfinished())
 }
 
@@ -102,7 +102,7 @@ pub fn ConstraintsEditor(
     let rows = move || {
         view! {
             <For each=move || 0..conditions.read().rows().len() key=|i| *i let:index>
-                <Row index conditions arguments />
+                <ConditionRow index conditions arguments />
             </For>
             <div class="row add-condition">
                 <Button label="Add a condition" icon=Icon::PLUS kind="quiet" on_click=add />
@@ -139,7 +139,7 @@ pub fn ConstraintsEditor(
 }
 
 #[component]
-fn Row(
+fn ConditionRow(
     index: usize,
     conditions: RwSignal<Conditions>,
     arguments: Signal<Vec<Field>>,
@@ -202,7 +202,7 @@ fn Row(
                 on_click=remove
             />
             <div class="condition-help">
-                {live(move || match row_fault(&row.read(), &arguments.read()) {
+                {live(move || match row_problem(&row.read(), &arguments.read()) {
                     Some(fault) => problem(&fault),
                     None => hint(help.get().1),
                 })}

@@ -34,14 +34,22 @@ pub fn bind<T: Send + Sync + 'static>(signal: RwSignal<T>) -> Callback<T> {
     Callback::new(move |value| signal.set(value))
 }
 
+/// A text field's value, and the callback that changes it.
+pub(super) type TextBinding = (Signal<String>, Callback<String>);
+
 /// One text of an editor's form, to show and to set.
 pub fn bind_part<F: Clone + Send + Sync + 'static>(
     form: RwSignal<Option<F>>,
     part: fn(&mut F) -> &mut String,
-) -> (Signal<String>, Callback<String>) {
+) -> TextBinding {
     let get = move || form.get().map(|mut form| part(&mut form).clone()).unwrap_or_default();
     let set = move |text| _ = form.write().as_mut().map(|form| *part(form) = text);
     (Signal::derive(get), Callback::new(set))
+}
+
+/// Returns a field's text, or `None` if the field was left empty.
+pub fn non_empty(text: &str) -> Option<String> {
+    (!text.is_empty()).then(|| text.to_owned())
 }
 
 fn unique_id() -> String {

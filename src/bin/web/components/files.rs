@@ -2,9 +2,11 @@
 
 use leptos::ev::DragEvent;
 use leptos::prelude::*;
+use toolgate::base::Layer;
+use toolgate::clients::claude_code::settings::download_name;
 use web_sys::{File, HtmlInputElement};
 
-use super::Icon;
+use super::{Button, Icon};
 use crate::browser;
 use crate::store::store;
 
@@ -44,4 +46,23 @@ pub fn FileDrop(
             <input type="file" class="hidden-label" multiple=multiple on:change=chosen />
         </label>
     }
+}
+
+/// A fix edits the text of a settings file, which its owner then takes home.
+pub fn settings_downloads() -> AnyView {
+    let store = store();
+    let config = store.with(|workspace| workspace.claude_code.clone()).unwrap_or_default();
+    let layers: Vec<Layer> =
+        Layer::ALL.into_iter().filter(|layer| config.text(*layer).is_some()).collect();
+    let buttons = layers.iter().map(|layer| {
+        let text = config.text(*layer).unwrap_or_default().into_owned();
+        let label = match layers.len() {
+            1 => "Download settings".to_owned(),
+            _ => format!("Download {layer} settings"),
+        };
+        let file = download_name(*layer);
+        let download = move |_| browser::download(file, &text);
+        view! { <Button label icon=Icon::DOWNLOAD on_click=download /> }
+    });
+    buttons.collect_view().into_any()
 }

@@ -2,35 +2,43 @@
 
 mod buttons;
 pub mod constraints;
+mod diff_view;
 mod example;
 mod fields;
 mod files;
-mod flow;
+mod findings;
 mod form;
 mod icon;
-mod layer_question;
+mod kill_switch;
 mod layout;
 mod names;
 mod pager;
+mod review;
 mod scopes;
 mod text;
 
 pub use buttons::{Button, CopyButton, IconButton, LinkButton, TryButton};
+pub use diff_view::DiffView;
 pub use example::{call_line, example};
 pub use fields::{
     Checkbox, Choice, Filter, Segmented, Select, TextArea, TextField, VerdictChoice, bind,
-    bind_part,
+    bind_part, non_empty,
 };
-pub use files::FileDrop;
-pub use flow::{For, Show, effect, live};
+pub use files::{FileDrop, settings_downloads};
+pub use findings::{location_link, severity_tag};
 pub use form::Form;
 pub use icon::Icon;
-pub use layer_question::{AskingLayers, SettingsFile};
+pub use kill_switch::{KillEffect, KillSwitch};
 pub use layout::{Analysis, Dialog, Disclosure, Empty, ListCard, Menu, Note, PageHead, conclusion};
-pub use names::{agent_choices, agent_names, scope_names, server_names, tool_names};
+pub use names::{
+    agent_choices, agent_field, agent_names, scope_names, server_field, server_names, tool_field,
+};
 pub use pager::Pager;
+pub use review::ReviewDialog;
 pub use scopes::{ScopeChip, ScopeList};
 pub use text::{
-    code, code_block, hint, marked_up, place, problem, prose, transition, verdict_badge,
+    code, code_block, hint, marked_up, place, problem, prose, rule_link, transition, verdict_badge,
     verdict_icon, warning,
 };
+
+pub use crate::reactive::{For, Show, effect, live};

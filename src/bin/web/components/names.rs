@@ -3,7 +3,8 @@
 use leptos::prelude::*;
 use toolgate::workspace::Workspace;
 
-use super::Choice;
+use super::fields::TextBinding;
+use super::{Choice, Select, TextField};
 use crate::store::store;
 
 fn names(of: fn(&Workspace) -> Vec<String>) -> Signal<Vec<String>> {
@@ -19,7 +20,7 @@ pub fn server_names() -> Signal<Vec<String>> {
     names(|workspace| workspace.servers.iter().map(|server| server.name.clone()).collect())
 }
 
-pub fn tool_names() -> Signal<Vec<String>> {
+fn tool_names() -> Signal<Vec<String>> {
     names(|it| it.servers.iter().flat_map(|s| &s.tools).map(|tool| tool.name.clone()).collect())
 }
 
@@ -34,4 +35,20 @@ pub fn agent_choices(none: &'static str) -> Signal<Vec<Choice>> {
         let agents = agents.get().into_iter().map(|id| Choice::plain(&id));
         std::iter::once(Choice::new("", none)).chain(agents).collect()
     })
+}
+
+pub fn tool_field((value, on_input): TextBinding) -> AnyView {
+    let suggestions = tool_names();
+    view! { <TextField label="Tool" placeholder="a name, or *" value on_input suggestions /> }
+        .into_any()
+}
+
+pub fn server_field((value, on_input): TextBinding) -> AnyView {
+    let suggestions = server_names();
+    view! { <TextField label="Server" placeholder="any" value on_input suggestions /> }.into_any()
+}
+
+pub fn agent_field((value, on_change): TextBinding) -> AnyView {
+    view! { <Select label="Agent" choices=agent_choices("all agents") value on_change /> }
+        .into_any()
 }

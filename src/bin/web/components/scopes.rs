@@ -31,7 +31,7 @@ pub fn ScopeList(
     let store = store();
     let (typed, fault) = (RwSignal::new(String::new()), RwSignal::new(None::<Problem>));
     let add = move || {
-        let open = store.now_open();
+        let open = store.current();
         let mut new = Vec::new();
         match read_list(&typed.get_untracked(), &open.workspace.known_scopes()) {
             Err(problem) => return fault.set(Some(problem)),

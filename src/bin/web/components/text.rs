@@ -2,8 +2,11 @@
 
 use leptos::prelude::*;
 use toolgate::base::{Problem, Sentence, Span, Verdict, text};
+use toolgate::gate::explain::rule::subject;
+use toolgate::gate::policy::Rule;
 
 use super::Icon;
+use crate::route::rule_href;
 
 const LONGEST_NAME: usize = 200;
 const LONGEST_BLOCK: usize = 20_000;
@@ -104,6 +107,18 @@ pub fn transition(before: Verdict, after: Verdict) -> AnyView {
             {Icon::BECOMES.view()}
             {verdict_badge(after)}
         </span>
+    }
+    .into_any()
+}
+
+/// A rule as other pages show it, with a link to its place in the list.
+pub fn rule_link(rule: &Rule) -> AnyView {
+    view! {
+        <div class="rule-line">
+            {verdict_badge(rule.effect)}
+            <p class="grow">{prose(&subject(rule))}</p>
+            {place(rule_href(rule.id), format!("rule {}", rule.id))}
+        </div>
     }
     .into_any()
 }

@@ -21,7 +21,7 @@ pub static PAGE: Page = Page {
     icon: Icon::CLOCK,
     view: || view! { <Activity /> }.into_any(),
     count: || {
-        let waiting = store().desk.value.read().waiting.len();
+        let waiting = store().approvals.value.read().waiting.len();
         (waiting > 0).then(|| Count { text: format!("{waiting} waiting"), urgent: true })
     },
 };
@@ -103,7 +103,7 @@ fn row(event: &Event) -> AnyView {
     });
     let input =
         call.as_ref().map(|call| text::visible(&text::shorten(&json::compact(&call.input), 120)));
-    let (rule, as_it_was) = event.rule.map(|id| rule_then(event, id)).unzip();
+    let (rule, as_it_was) = event.rule.map(|id| deciding_rule(event, id)).unzip();
     // Under that name, the call would now be another agent's.
     let call = call.filter(|_| event.deleted_agents.is_empty());
     view! {
@@ -130,7 +130,7 @@ fn row(event: &Event) -> AnyView {
 }
 
 /// A link to the rule that decided and, if that has changed or gone since, how it read then.
-fn rule_then(event: &Event, id: RuleId) -> (AnyView, Option<AnyView>) {
+fn deciding_rule(event: &Event, id: RuleId) -> (AnyView, Option<AnyView>) {
     let now = store().with(|workspace| workspace.rule(id).map(Event::describe_rule));
     let then = event.rule_text.as_ref().filter(|then| Some(*then) != now.as_ref());
     let words =

@@ -5,10 +5,9 @@ use toolgate::base::{Caller, ClientKind, Verdict, text};
 use toolgate::gate::identity::Agent;
 
 use super::Page;
-use super::kill_switch::{CutOff, KillSwitch};
 use crate::components::{
-    Button, Checkbox, Empty, For, Form, Icon, IconButton, Note, PageHead, Pager, ScopeChip,
-    ScopeList, Show, TextField, VerdictChoice, agent_names, bind, code, live,
+    Button, Checkbox, Empty, For, Form, Icon, IconButton, KillEffect, KillSwitch, Note, PageHead,
+    Pager, ScopeChip, ScopeList, Show, TextField, VerdictChoice, agent_names, bind, code, live,
 };
 use crate::store::store;
 use crate::{browser, route};
@@ -161,7 +160,7 @@ fn AgentCard(id: String) -> impl IntoView {
                     on_change=set_client
                 />
             </div>
-            <CutOff agent=name />
+            <KillEffect agent=name />
         </section>
     }
 }

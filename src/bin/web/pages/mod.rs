@@ -2,16 +2,15 @@
 
 mod activity;
 mod agents;
-pub mod catalog;
-pub mod changes;
-pub mod claude_code;
+mod catalog;
+mod changes;
+mod claude_code;
 mod delegation;
 mod findings;
 mod goals;
-mod kill_switch;
-pub mod learn;
+mod learn;
 mod matrix;
-pub mod replay;
+mod replay;
 mod rollout;
 mod rules;
 mod tests;
@@ -20,6 +19,7 @@ mod tidy;
 use leptos::prelude::*;
 
 use crate::components::Icon;
+pub use learn::Guide;
 
 pub struct Page {
     /// The route is `#/slug`.
@@ -67,8 +67,5 @@ pub fn provide_state() {
     learn::provide_state();
     rules::provide_state();
     catalog::provide_state();
-    findings::provide_state();
     tests::provide_state();
-    changes::provide_state();
-    replay::provide_state();
 }

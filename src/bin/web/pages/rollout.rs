@@ -1,12 +1,12 @@
 //! Who enforces what, how far each control reaches, and a checklist for going live.
 
 use leptos::prelude::*;
+use toolgate::clients::claude_code::VERSION;
 use toolgate::learn::checklist::{self, ChecklistItem};
 
 use super::Page;
-use crate::background::Background;
 use crate::components::{Checkbox, Icon, PageHead, TextField, live, marked_up, prose};
-use crate::store::store;
+use crate::store::{Background, store};
 
 pub static PAGE: Page = Page {
     slug: "rollout",
@@ -142,15 +142,15 @@ fn Checklist() -> impl IntoView {
             .into_any(),
         )
     };
-    let committed = store.kept::<bool>("checklist");
+    let committed = store.persisted::<bool>("checklist");
     // A workspace that describes no client must not gain one from this field.
-    let noted = store.kept::<String>("tested-version");
+    let noted = store.persisted::<String>("tested-version");
     let version = Signal::derive(move || {
         let own = store.with(|it| it.claude_code.as_ref()?.tested_version.clone());
         own.unwrap_or_else(|| noted.value.get())
     });
     let record = move |text: String| {
-        let has_client = store.now_open().workspace.claude_code.is_some();
+        let has_client = store.current().workspace.claude_code.is_some();
         noted.update_if_changed(|noted| {
             *noted = if has_client { String::new() } else { text.clone() }
         });
@@ -171,7 +171,7 @@ fn Checklist() -> impl IntoView {
     let tested_version = view! {
         <TextField
             label="The client version that was tested is recorded"
-            placeholder=toolgate::clients::claude_code::VERSION
+            placeholder=VERSION
             value=version
             on_input=record
             hint="What claude --version printed. Another version can decide differently."

@@ -6,7 +6,6 @@ use toolgate::base::{Sentence, json, main_field, sentence, text};
 use toolgate::gate::catalog::schema::{Field, Kind, fields};
 
 use super::built_in::PlainArgument;
-
 use crate::components::{Choice, Segmented, Select, Show, TextArea, TextField, hint, live, prose};
 use crate::store::store;
 
@@ -59,14 +58,10 @@ pub fn Arguments() -> impl IntoView {
         let row = move |field| view! { <Argument field object /> };
         let rows = move || match plain_field.get() {
             Some(field) => view! { <PlainArgument field /> }.into_any(),
-            None => schema_fields
-                .get()
-                .into_iter()
-                .flatten()
-                .take(100)
-                .map(row)
-                .collect_view()
-                .into_any(),
+            None => {
+                let fields = schema_fields.get().unwrap_or_default();
+                fields.into_iter().take(100).map(row).collect_view().into_any()
+            }
         };
         view! {
             <div class="argument-form">{live(rows)}</div>

@@ -1,25 +1,12 @@
 //! Calls to Claude Code's own tools, whose one argument is typed as plain text.
 
 use leptos::prelude::*;
-use serde_json::{Value, json};
-use toolgate::base::{OrderBy, json, main_field};
+use toolgate::base::{OrderBy, json, main_field, text};
 use toolgate::clients::claude_code::is_built_in;
 use toolgate::decision::Evaluator;
 
 use crate::components::{TextArea, TextField};
-use crate::store::store;
-
-/// For each main field: its label, and something worth tracing.
-fn describe(field: &str) -> (&'static str, &'static str) {
-    match field {
-        "command" => ("Command", "git status && git push"),
-        "url" => ("URL", "https://example.com/"),
-        "subagent_type" => ("Subagent", "Explore"),
-        "skill" => ("Skill", "deploy"),
-        "path" => ("Path", "src"),
-        _ => ("Path", ".env"),
-    }
-}
+use crate::store::{describe_field, store};
 
 /// The client's tools beyond the catalog, with those that rules are mostly about first.
 pub fn names(evaluator: &Evaluator) -> Vec<String> {
@@ -33,10 +20,6 @@ pub fn names(evaluator: &Evaluator) -> Vec<String> {
         (common.unwrap_or(usize::MAX), main_field(tool).is_none())
     });
     names
-}
-
-pub fn sample_input(tool: &str) -> Value {
-    main_field(tool).map_or(json!({}), |field| json!({field: describe(field).1}))
 }
 
 /// Other arguments, typed under JSON, are kept.
@@ -59,16 +42,11 @@ pub fn PlainArgument(field: &'static str) -> impl IntoView {
     // A text box cannot show what draws nothing.
     let hint = Signal::derive(move || {
         let value = value.read();
-        let hidden = value
-            .matches(|c| !matches!(c, '\n' | '\t') && toolgate::base::text::is_invisible(c))
-            .next();
-        hidden
-            .map(|c| {
-                format!("This holds the invisible character {}.", toolgate::base::text::visible(c))
-            })
-            .unwrap_or_default()
+        let mut hidden = value.matches(|c| !matches!(c, '\n' | '\t') && text::is_invisible(c));
+        let warn = |c| format!("This holds the invisible character {}.", text::visible(c));
+        hidden.next().map(warn).unwrap_or_default()
     });
-    let label = describe(field).0;
+    let label = describe_field(field).0;
     match field {
         "command" => view! { <TextArea label rows=2 value on_input hint /> }.into_any(),
         _ => view! { <TextField label value on_input hint /> }.into_any(),

@@ -2,9 +2,7 @@
 
 use leptos::prelude::*;
 use toolgate::base::json;
-use toolgate::clients::claude_code::is_built_in;
 use toolgate::decision::Evaluator;
-use toolgate::gate::catalog::schema::sample_input;
 use toolgate::gate::identity::jwt;
 
 use super::built_in;
@@ -99,13 +97,10 @@ pub fn Tool() -> impl IntoView {
     });
     let value = Signal::derive(move || {
         let (evaluator, draft) = (store.evaluator.get(), store.draft.read());
+        let (tool, catalog) = (&draft.tool, &evaluator.gate.catalog);
         match store.is_in_client(&draft) {
-            true => evaluator.tool_name_in(&evaluator.clients().claude_code, &draft.tool),
-            false => evaluator
-                .gate
-                .catalog
-                .resolve(&draft.tool)
-                .map_or(&draft.tool, |entry| &entry.full_name),
+            true => evaluator.tool_name_in(&evaluator.clients().claude_code, tool),
+            false => catalog.resolve(tool).map_or(tool, |entry| &entry.full_name),
         }
         .to_owned()
     });
@@ -114,30 +109,7 @@ pub fn Tool() -> impl IntoView {
             label="Tool"
             choices
             value
-            on_change=move |tool: String| choose_tool(store, &tool)
+            on_change=move |tool: String| store.choose_tool(&tool)
         />
     }
-}
-
-/// Makes the call one to this tool, with plausible arguments and a caller that has it.
-pub fn choose_tool(store: crate::store::Store, tool: &str) {
-    let evaluator = store.now_open();
-    let entry = evaluator.gate.catalog.resolve(tool).filter(|_| !is_built_in(tool));
-    store.change_draft(|draft| match entry {
-        Some(entry) => {
-            let is_shadowed = is_built_in(entry.call_name());
-            draft.tool = if is_shadowed { &entry.full_name } else { entry.call_name() }.to_owned();
-            draft.input = json::pretty(&sample_input(&entry.tool.input_schema));
-        }
-        None => {
-            if !store.is_in_client(draft) {
-                let workspace = &evaluator.workspace;
-                let agent = workspace.agents.iter().find(|agent| agent.client.is_some());
-                let agent = agent.filter(|_| workspace.claude_code.is_none());
-                (draft.agent, draft.token) = (agent.map(|agent| agent.id.clone()), None);
-            }
-            draft.tool = tool.to_owned();
-            draft.input = json::pretty(&built_in::sample_input(tool));
-        }
-    });
 }

@@ -7,17 +7,17 @@ use toolgate::clients::{Client, Note as Caveat, PartReport};
 use crate::browser;
 use crate::components::{Button, Icon, hint, live, prose, verdict_badge};
 use crate::route::settings_href;
-use crate::store::{Store, Trace, store};
+use crate::store::{DecidedCall, Store, store};
 
 const LISTED_PARTS: usize = 40;
 
 /// The line of the rule that decided, or else the page.
-pub fn link(trace: &Trace) -> String {
+pub fn link(trace: &DecidedCall) -> String {
     let rule = trace.client_rules().next();
     rule.map_or("#/claude-code".to_owned(), |rule| settings_href(rule.layer(), Some(rule.line)))
 }
 
-pub fn detail(store: Store, trace: &Trace) -> AnyView {
+pub fn detail(store: Store, trace: &DecidedCall) -> AnyView {
     let traced = trace.traced();
     let Some(report) = traced.client_report() else { return ().into_any() };
     let parts = (report.parts.len() > 1).then(|| {

@@ -1,7 +1,6 @@
 //! Invoke, the calls that wait for a person, and what came back.
 
 use leptos::prelude::*;
-
 use toolgate::base::{Problem, Sentence, Verdict, json, text};
 use toolgate::decision::Traced;
 use toolgate::enforce::sanitize::Sanitized;
@@ -13,12 +12,12 @@ use crate::components::{
 };
 use crate::store::{Store, store};
 
-type Latest = RwSignal<Option<Receipt>>;
+type LatestReceipt = RwSignal<Option<Receipt>>;
 
 #[component]
 pub fn Invoke() -> impl IntoView {
     let store = store();
-    let latest: Latest = RwSignal::new(None);
+    let latest: LatestReceipt = RwSignal::new(None);
     // A result beside another call would read as that call's.
     effect(move || {
         store.draft.track();
@@ -27,7 +26,7 @@ pub fn Invoke() -> impl IntoView {
     });
     let invoke = move |_| {
         let Ok(trace) = store.trace.get_untracked() else { return };
-        act(store, latest, &|desk, host| desk.invoke(&trace.call, host));
+        update_approvals(store, latest, &|approvals, host| approvals.invoke(&trace.call, host));
     };
     let save_as_test = move |_| {
         let Ok(trace) = store.trace.get_untracked() else { return };
@@ -36,7 +35,7 @@ pub fn Invoke() -> impl IntoView {
     };
     let disabled =
         Signal::derive(move || store.trace.read().is_err() || store.preview.read().is_some());
-    let waiting = move || store.desk.value.read().waiting.clone();
+    let waiting = move || store.approvals.value.read().waiting.clone();
     view! {
         <div class="row">
             <div class="contents" data-bursts="">
@@ -58,14 +57,14 @@ pub fn Invoke() -> impl IntoView {
     }
 }
 
-fn act(
+fn update_approvals(
     store: Store,
-    latest: Latest,
+    latest: LatestReceipt,
     step: &dyn Fn(&mut ApprovalQueue, Host) -> Result<Receipt, Problem>,
 ) {
-    let (evaluator, key) = (store.caught_up(), store.signing_key.get_untracked());
+    let (evaluator, key) = (store.synced(), store.signing_key.get_untracked());
     let host = Host { evaluator: &evaluator, now: browser::now(), signing_key: key.as_ref() };
-    match store.desk.update(|desk| step(desk, host)) {
+    match store.approvals.update(|approvals| step(approvals, host)) {
         Ok(receipt) => {
             store.log.update(|log| log.record(receipt.event.clone()));
             latest.set(Some(receipt));
@@ -75,18 +74,20 @@ fn act(
 }
 
 #[component]
-fn Approval(waiting: Waiting, latest: Latest) -> impl IntoView {
+fn Approval(waiting: Waiting, latest: LatestReceipt) -> impl IntoView {
     let store = store();
     let is_orphaned = waiting.is_orphaned();
     let Waiting { ticket, call, .. } = waiting;
     let answer = move |approved: bool| {
-        act(store, latest, &|desk, host| desk.answer(ticket, approved, host));
+        update_approvals(store, latest, &|approvals, host| {
+            approvals.answer(ticket, approved, host)
+        });
         browser::focus(".receipt");
     };
     let caller = call.agent.as_deref().or(call.token.as_deref()).unwrap_or("Claude Code");
     let (caller, tool) = (code(&text::shorten(caller, 40)), code(&call.tool));
     let input = code_block("Its arguments", &json::pretty(&call.input));
-    let standing = Memo::new(move |_| {
+    let explanation = Memo::new(move |_| {
         if is_orphaned {
             return Some((Waiting::orphaned(), Vec::new()));
         }
@@ -97,10 +98,10 @@ fn Approval(waiting: Waiting, latest: Latest) -> impl IntoView {
         let rules = traced.advice().filter(|_| asks).map(|advice| advice.rules).unwrap_or_default();
         Some((traced.explain().headline, rules))
     });
-    let why = move || standing.get().map(|(headline, _)| prose(&headline));
+    let why = move || explanation.get().map(|(headline, _)| prose(&headline));
     // A prompt that the client forces, or that the gate gives, has no such rules.
     let remember = move || {
-        let (_, rules) = standing.get().filter(|(_, rules)| !rules.is_empty())?;
+        let (_, rules) = explanation.get().filter(|(_, rules)| !rules.is_empty())?;
         let names = prose(&Sentence::list(&rules));
         let approve = move |_| {
             if store.allow_locally(&rules) {
@@ -135,9 +136,9 @@ fn Approval(waiting: Waiting, latest: Latest) -> impl IntoView {
     }
 }
 
-fn result(receipt: Receipt, latest: Latest) -> Option<AnyView> {
+fn result(receipt: Receipt, latest: LatestReceipt) -> Option<AnyView> {
     let Receipt { verdict, summary, output, response, .. } = receipt;
-    let wire = response.map(|response| {
+    let http_response = response.map(|response| {
         view! {
             <details open=verdict == Verdict::Deny>
                 <summary>"On the wire: "{response.status}</summary>
@@ -147,7 +148,7 @@ fn result(receipt: Receipt, latest: Latest) -> Option<AnyView> {
     });
     let title = match verdict {
         Verdict::Allow => "It ran. ",
-        Verdict::Ask => return wire.map(IntoAny::into_any),
+        Verdict::Ask => return http_response.map(IntoAny::into_any),
         Verdict::Deny => "It did not run. ",
     };
     let card = view! {
@@ -171,7 +172,7 @@ fn result(receipt: Receipt, latest: Latest) -> Option<AnyView> {
                 />
             </div>
             {output.map(output_view)}
-            {wire}
+            {http_response}
         </div>
     };
     Some(card.into_any())

@@ -11,8 +11,6 @@ use leptos::prelude::*;
 use toolgate::base::{Explanation, Verdict};
 use toolgate::gate::identity::Agent;
 
-pub use caller::choose_tool;
-
 use crate::browser;
 use crate::components::{
     Button, Empty, Icon, IconButton, LinkButton, Note, Show, live, problem, prose, verdict_icon,

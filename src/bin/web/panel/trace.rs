@@ -8,7 +8,7 @@ use toolgate::gate::policy::Evaluation;
 use super::Explained;
 use crate::components::{Button, Icon, code, live, prose, verdict_badge, verdict_icon};
 use crate::route::{href, rule_href};
-use crate::store::{Trace, store};
+use crate::store::{DecidedCall, store};
 
 const FIRST_RULES: usize = 6;
 const MORE_RULES: usize = 50;
@@ -58,7 +58,7 @@ pub fn Steps(explained: Explained) -> impl IntoView {
 }
 
 /// Where to find what a step names.
-fn link(trace: &Trace, step: Step) -> Option<String> {
+fn link(trace: &DecidedCall, step: Step) -> Option<String> {
     if step == Step::Client {
         return Some(super::client::link(trace));
     }
@@ -81,7 +81,7 @@ fn link(trace: &Trace, step: Step) -> Option<String> {
     })
 }
 
-fn passes(trace: &Trace, rules_shown: RwSignal<usize>) -> AnyView {
+fn passes(trace: &DecidedCall, rules_shown: RwSignal<usize>) -> AnyView {
     let Some(traced) = trace.traced().gate() else { return ().into_any() };
     let passes = traced.passes();
     let pass = |pass: &Pass<'_>| {

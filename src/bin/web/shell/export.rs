@@ -35,7 +35,7 @@ pub fn ExportMenu() -> impl IntoView {
 }
 
 fn export(store: Store, exported: RwSignal<Vec<String>>) {
-    match store.shared(None) {
+    match store.masked_copy(None) {
         Ok(Shared { link, notes }) => {
             browser::download("toolgate.json", &link.workspace.to_json());
             if notes.is_empty() {
@@ -50,7 +50,7 @@ fn export(store: Store, exported: RwSignal<Vec<String>>) {
 }
 
 pub fn back_up(store: Store) {
-    browser::download("toolgate-backup.json", &store.now_open().workspace.to_json());
+    browser::download("toolgate-backup.json", &store.current().workspace.to_json());
 }
 
 /// How a copy differs from its original.

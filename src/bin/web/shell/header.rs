@@ -1,5 +1,7 @@
 //! The bar along the top: workspaces, undo, and files in and out.
 
+use std::sync::Arc;
+
 use leptos::prelude::*;
 use toolgate::base::text;
 use toolgate::enforce::EXAMPLE;
@@ -13,7 +15,7 @@ use crate::browser;
 use crate::components::{
     Button, Dialog, For, Form, Icon, IconButton, Menu, Show, TextField, bind, live,
 };
-use crate::store::{Deleted, Store, store};
+use crate::store::{DeletedWorkspace, Store, store};
 
 #[component]
 pub fn Header() -> impl IntoView {
@@ -34,11 +36,11 @@ pub fn Header() -> impl IntoView {
                     store.toast.set(None);
                     undo();
                 }
-                None => store.travel(back),
+                None => store.undo_or_redo(back),
             }
         }
     });
-    let travel = move |back: bool, icon, word: &'static str| {
+    let undo_or_redo = move |back: bool, icon, word: &'static str| {
         let next = Memo::new(move |_| {
             let history = store.history.read();
             Some(if back { &history.undo } else { &history.redo }.last()?.label.clone())
@@ -47,7 +49,7 @@ pub fn Header() -> impl IntoView {
             next.get().map_or(word.to_owned(), |next| format!("{word}: {next}"))
         });
         let disabled = Signal::derive(move || next.read().is_none());
-        view! { <IconButton icon label disabled on_click=move |_| store.travel(back) /> }
+        view! { <IconButton icon label disabled on_click=move |_| store.undo_or_redo(back) /> }
     };
     view! {
         <header>
@@ -70,8 +72,8 @@ pub fn Header() -> impl IntoView {
             </p>
             <div class="header-actions">
                 <div class="contents" data-repeats="">
-                    {travel(true, Icon::UNDO, "Undo")}
-                    {travel(false, Icon::REDO, "Redo")}
+                    {undo_or_redo(true, Icon::UNDO, "Undo")}
+                    {undo_or_redo(false, Icon::REDO, "Redo")}
                 </div>
                 <Import />
                 <ExportMenu />
@@ -93,7 +95,7 @@ fn unsaved_mark(store: Store, id: &str) -> Option<AnyView> {
 fn Workspaces() -> impl IntoView {
     let store = store();
     let renaming = RwSignal::new(false);
-    let is_own = move || store.scratch().is_none();
+    let is_not_scratch = move || store.scratch().is_none();
     let entry = move |id: String| {
         let id = StoredValue::new(id);
         let name = move || store.names.read().get(&*id.read_value()).map(|name| shown_name(name));
@@ -111,7 +113,7 @@ fn Workspaces() -> impl IntoView {
         }
     };
     let restorable = move || {
-        let button = move |deleted: std::sync::Arc<Deleted>| {
+        let button = move |deleted: Arc<DeletedWorkspace>| {
             let label = format!("Restore {}", shown_name(&deleted.name));
             view! { <Button label icon=Icon::UNDO on_click=move |_| store.restore(&deleted) /> }
         };
@@ -136,10 +138,10 @@ fn Workspaces() -> impl IntoView {
                 <Button
                     label="Make a copy"
                     icon=Icon::COPY
-                    on_click=move |_| store.add(store.now_open().workspace.clone())
+                    on_click=move |_| store.add(store.current().workspace.clone())
                 />
                 {live(restorable)}
-                <Show when=is_own>
+                <Show when=is_not_scratch>
                     <Button label="Rename" icon=Icon::EDIT on_click=move |_| renaming.set(true) />
                     <Button
                         label="Delete this workspace"
@@ -159,7 +161,7 @@ fn Workspaces() -> impl IntoView {
 #[component]
 fn Rename(renaming: RwSignal<bool>) -> impl IntoView {
     let store = store();
-    let name = RwSignal::new(store.now_open().workspace.name.clone());
+    let name = RwSignal::new(store.current().workspace.name.clone());
     let rename = move || {
         store.edit("Rename the workspace", |w| name.get_untracked().trim().clone_into(&mut w.name));
         renaming.set(false);

@@ -3,16 +3,16 @@
 use leptos::prelude::*;
 use toolgate::base::Problem;
 
-use super::opening::Opening;
 use crate::components::{
     Button, Dialog, FileDrop, Icon, Show, TextArea, bind, code, live, problem,
 };
+use crate::store::FileOpener;
 
 #[component]
 pub fn Import() -> impl IntoView {
-    let opening = expect_context::<Opening>();
-    let Opening { is_open, pasted, faults, .. } = opening;
-    let take_files = move |files| opening.take(files, None);
+    let opener = expect_context::<FileOpener>();
+    let FileOpener { is_open, pasted, problems, .. } = opener;
+    let take_files = move |files| opener.open_files(files, None);
     let has_files = |event: &leptos::ev::DragEvent| {
         event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0))
     };
@@ -21,11 +21,11 @@ pub fn Import() -> impl IntoView {
             e.prevent_default()
         }
     });
-    window_event_listener(leptos::ev::drop, move |event| opening.take_drop(&event, None));
-    let take_pasted = move |_| opening.take_pasted();
+    window_event_listener(leptos::ev::drop, move |event| opener.open_drop(&event, None));
+    let open_pasted = move |_| opener.open_pasted();
     let close = move |()| {
         is_open.set(false);
-        faults.set(Vec::new());
+        problems.set(Vec::new());
     };
     let fault = |(name, fault): (String, Problem)| {
         let what = if name.is_empty() { "The text".into_any() } else { code(&name) };
@@ -56,13 +56,13 @@ pub fn Import() -> impl IntoView {
                     on_files=take_files
                 />
                 <TextArea label="Or paste it" value=pasted on_input=bind(pasted) />
-                {live(move || faults.get().into_iter().map(fault).collect_view())}
+                {live(move || problems.get().into_iter().map(fault).collect_view())}
                 <div class="row">
                     <Button
                         label="Open the text"
                         kind="primary"
                         disabled=Signal::derive(move || pasted.read().trim().is_empty())
-                        on_click=take_pasted
+                        on_click=open_pasted
                     />
                 </div>
             </Dialog>

@@ -3,30 +3,27 @@
 mod export;
 mod header;
 mod import;
+mod layer_dialog;
 mod navigation;
 mod notices;
-pub mod opening;
 mod share;
 mod toast;
 
 use leptos::prelude::*;
 
 use crate::browser;
-use crate::components::{AskingLayers, For};
+use crate::components::For;
 use crate::pages::{self, HOME, PAGES, Page};
 use crate::panel::Panel;
-use crate::store::Store;
+use crate::store::{Store, provide_shared_state};
 
 #[component]
 pub fn App() -> impl IntoView {
     let store = Store::new();
     provide_context(store);
-    let asking = AskingLayers::new();
-    provide_context(asking);
     pages::provide_state();
-    provide_context(opening::Opening::new());
+    provide_shared_state();
     share::open_links();
-    crate::background::give_way_to_keys();
     let slug = Memo::new(move |_| open_page(store).slug);
     Effect::new(move |earlier: Option<()>| {
         slug.track();
@@ -48,14 +45,14 @@ pub fn App() -> impl IntoView {
             <navigation::Navigation slug />
             <main>
                 <notices::Notices />
-                <pages::learn::Guide />
+                <pages::Guide />
                 <div class="page">
                     <For each=page_key key=|(slug, id)| format!("{slug} {id}") children=page />
                 </div>
             </main>
             <Panel />
-            {asking.dialog()}
-            <toast::Toast />
+            <layer_dialog::LayerDialog />
+            <toast::ToastView />
         </div>
     }
 }

@@ -15,7 +15,7 @@ const DISABLED: &str = "This browser's storage is turned off, so your work will 
 #[component]
 pub fn Notices() -> impl IntoView {
     let store = store();
-    let trouble = Memo::new(move |_| {
+    let warning = Memo::new(move |_| {
         let unsaved = store.storage.unsaved_keys();
         let names = store.names.read();
         let at_risk = names.iter().filter(|(id, _)| store.is_unsaved(id));
@@ -39,7 +39,9 @@ pub fn Notices() -> impl IntoView {
     });
     let in_memory = Memo::new(move |_| store.storage.unsaved_workspaces());
     // After a crash, nothing can be asked of the app.
-    effect(move || browser::tell_boot_script("toolgate:unsaved", &json::compact(&in_memory.get())));
+    effect(move || {
+        browser::notify_boot_script("toolgate:unsaved", &json::compact(&in_memory.get()))
+    });
     // What is at risk need not be the workspace that is open.
     let export = move |_| match in_memory.get_untracked() {
         all if all.is_empty() => back_up(store),
@@ -55,7 +57,7 @@ pub fn Notices() -> impl IntoView {
         }
     };
     view! {
-        {live(move || trouble.get().map(unsaved))}
+        {live(move || warning.get().map(unsaved))}
         <MaskedCopy />
         <For
             each=move || store.storage.unreadable.get()

@@ -10,19 +10,19 @@ use crate::components::{
     Button, CopyButton, Dialog, Icon, Note, Show, code_block, effect, live, problem,
 };
 use crate::route;
-use crate::store::{Store, store};
+use crate::store::{Store, first_page, store};
 
 const PAGE: &str = "link";
 const LONG_FOR_CHAT: usize = 8_000;
 
 /// Why the link in the address did not open.
 #[derive(Clone, Copy)]
-struct Refused(RwSignal<Option<Problem>>);
+struct LinkProblem(RwSignal<Option<Problem>>);
 
 /// A link opens as a workspace of its own, so it never overwrites one.
 pub fn open_links() {
     let (store, refused) = (store(), RwSignal::new(None));
-    provide_context(Refused(refused));
+    provide_context(LinkProblem(refused));
     effect(move || {
         let route = store.route.get();
         if route.page != PAGE {
@@ -36,13 +36,13 @@ pub fn open_links() {
             }
             Err(problem) => refused.set(Some(problem)),
         });
-        route::replace(&format!("#/{}", super::opening::first_page(store)));
+        route::replace(&format!("#/{}", first_page(store)));
     });
 }
 
 #[component]
 pub fn Share() -> impl IntoView {
-    let (store, Refused(refused)) = (store(), expect_context());
+    let (store, LinkProblem(refused)) = (store(), expect_context());
     let sharing = RwSignal::new(false);
     let refusal = move |fault: Problem| {
         view! {
@@ -92,7 +92,7 @@ fn contents(store: Store) -> AnyView {
 
 fn address(store: Store) -> Result<(String, Vec<String>), Problem> {
     let call = store.draft.read().call();
-    let Shared { link, mut notes } = store.shared(call.as_ref().ok())?;
+    let Shared { link, mut notes } = store.masked_copy(call.as_ref().ok())?;
     notes.extend(call.err().map(|_| "The call is left out, as its arguments are not JSON.".into()));
     let packed = link.pack();
     // The sharer, and not the reader, should be the one to learn that it is too large.

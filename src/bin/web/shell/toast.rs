@@ -10,7 +10,7 @@ use crate::store::store;
 const SHOWN_FOR: Duration = Duration::from_secs(6);
 
 #[component]
-pub fn Toast() -> impl IntoView {
+pub fn ToastView() -> impl IntoView {
     let toast = store().toast;
     // One that offers Undo stays until the next edit: it may be the only way back.
     Effect::new(move |timer: Option<Option<TimeoutHandle>>| {

@@ -4,28 +4,29 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use leptos::prelude::*;
+use toolgate::base::text::visible;
 
 use super::workspaces::{key, new_id};
 use super::{Storage, Store};
 
-pub struct Deleted {
+pub struct DeletedWorkspace {
     pub name: String,
     id: String,
-    values: Vec<Value>,
+    values: Vec<DeletedEntry>,
     /// What was written into the room that it left.
-    displacing: Vec<Written>,
+    later_writes: Vec<LaterWrite>,
 }
 
 /// One of the deleted workspace's keys.
-struct Value {
+struct DeletedEntry {
     /// The key, less the workspace's id at its end.
-    kind: String,
+    key_prefix: String,
     stored: Option<String>,
     /// A newer version that did not fit.
-    held: Option<String>,
+    unsaved: Option<String>,
 }
 
-struct Written {
+struct LaterWrite {
     key: String,
     before: Option<String>,
     after: String,
@@ -34,55 +35,55 @@ struct Written {
 impl Store {
     /// Deletes the open workspace and all that is kept beside it.
     pub fn delete_workspace(self) {
-        let (id, name) = (self.id.get_untracked(), self.now_open().workspace.name.clone());
+        let (id, name) = (self.id.get_untracked(), self.current().workspace.name.clone());
         let take = |key: String| {
-            let kind = key
+            let key_prefix = key
                 .strip_suffix(&id)
                 .filter(|it| it.starts_with("toolgate.") && it.ends_with('.'))?;
-            let (stored, held) = (Storage::stored(&key), self.storage.take_unsaved(&key));
+            let (stored, unsaved) = (Storage::stored(&key), self.storage.take_unsaved(&key));
             self.storage.erase(&key);
-            Some(Value { kind: kind.to_owned(), stored, held })
+            Some(DeletedEntry { key_prefix: key_prefix.to_owned(), stored, unsaved })
         };
         let values = self.storage.keys().into_iter().filter_map(take).collect();
         let mut before = everything_stored();
         self.storage.flush();
         self.load(&id);
-        self.open_own();
+        self.open_last();
         let written = everything_stored().into_iter().map(|(key, after)| {
             let before = before.remove(&key);
-            Written { key, before, after }
+            LaterWrite { key, before, after }
         });
-        let displacing = written.filter(|it| it.before.as_ref() != Some(&it.after)).collect();
+        let later_writes = written.filter(|it| it.before.as_ref() != Some(&it.after)).collect();
         let words = format!(
             "Deleted “{}”. Until you close or reload the tab, the workspace menu can restore it.",
-            toolgate::base::text::visible(&name)
+            visible(&name)
         );
-        let deleted = Arc::new(Deleted { name, id, values, displacing });
+        let deleted = Arc::new(DeletedWorkspace { name, id, values, later_writes });
         self.deleted.write().push(deleted.clone());
         self.say_with_undo(words, move || self.restore(&deleted));
     }
 
-    pub fn restore(self, deleted: &Arc<Deleted>) {
+    pub fn restore(self, deleted: &Arc<DeletedWorkspace>) {
         self.deleted.write().retain(|other| !Arc::ptr_eq(other, deleted));
         let is_taken = self.storage.get(&key(&deleted.id)).is_some();
         let id = if is_taken { new_id() } else { deleted.id.clone() };
-        let key_of = |value: &Value| format!("{}{id}", value.kind);
-        let put_back = |value: &Value| {
+        let key_of = |value: &DeletedEntry| format!("{}{id}", value.key_prefix);
+        let put_back = |value: &DeletedEntry| {
             value.stored.as_ref().is_none_or(|text| Storage::write(&key_of(value), Some(text)))
         };
         if !deleted.values.iter().all(put_back) {
             // What was saved before the delete comes first. What took its room goes back to memory.
-            for Written { key, before, after } in &deleted.displacing {
+            for LaterWrite { key, before, after } in &deleted.later_writes {
                 if Storage::stored(key).as_ref() == Some(after) {
-                    self.storage.hold(key, self.storage.get(key).unwrap_or_default());
+                    self.storage.set_in_memory(key, self.storage.get(key).unwrap_or_default());
                     Storage::write(key, before.as_deref());
                 }
             }
         }
         for value in &deleted.values {
             let not_stored = if put_back(value) { None } else { value.stored.as_ref() };
-            match value.held.as_ref().or(not_stored) {
-                Some(text) => self.storage.hold(&key_of(value), text.clone()),
+            match value.unsaved.as_ref().or(not_stored) {
+                Some(text) => self.storage.set_in_memory(&key_of(value), text.clone()),
                 None => self.storage.notify(&key_of(value)),
             }
         }

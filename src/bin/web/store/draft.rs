@@ -2,13 +2,18 @@
 
 use std::sync::Arc;
 
+use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
-use toolgate::base::{Call, Caller, Input, Problem, Timestamp, json};
+use serde_json::{Value, json};
+use toolgate::base::{Call, Caller, Input, Problem, Timestamp, json, main_field};
 use toolgate::clients::Ruling;
-use toolgate::clients::claude_code::Rule;
-use toolgate::decision::{Decision, Evaluator, Traced};
+use toolgate::clients::claude_code::{Rule, is_built_in};
+use toolgate::decision::{Context, Decision, Evaluator, Traced};
 use toolgate::gate::catalog::schema::sample_input;
 use toolgate::workspace::Check;
+
+use super::Store;
+use crate::browser;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Draft {
@@ -65,13 +70,13 @@ impl From<&Call> for Draft {
 }
 
 /// A decided call, with all that a view needs to explain it.
-pub struct Trace {
+pub struct DecidedCall {
     pub evaluator: Arc<Evaluator>,
     pub call: Call,
     pub decision: Decision,
 }
 
-impl Trace {
+impl DecidedCall {
     pub fn traced(&self) -> Traced<'_> {
         Traced { evaluator: &self.evaluator, call: &self.call, decision: &self.decision }
     }
@@ -83,10 +88,84 @@ impl Trace {
     }
 }
 
-impl PartialEq for Trace {
+impl PartialEq for DecidedCall {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.evaluator, &other.evaluator)
             && self.call == other.call
             && self.decision == other.decision
     }
+}
+
+impl Store {
+    /// Whether the draft's caller runs in Claude Code, where a built-in tool wins over a bare name.
+    pub fn is_in_client(self, draft: &Draft) -> bool {
+        let key = self.signing_key.get();
+        let context = Context { signing_key: key.as_ref(), ..Context::at(browser::now()) };
+        let (evaluator, call) =
+            (self.evaluator.read(), Call::new(draft.caller(), "", Input::default()));
+        let identity = evaluator.identity_of(&call, &context);
+        draft.caller().is_none() || identity.is_some_and(|it| it.holder.client.is_some())
+    }
+
+    pub fn change_draft(self, change: impl FnOnce(&mut Draft)) {
+        let mut draft = self.draft.get_untracked();
+        change(&mut draft);
+        self.chosen_call.update(|chosen| *chosen = Some(draft));
+    }
+
+    /// Loads a call into Try a call.
+    pub fn try_call(self, call: &Call) {
+        // Only Claude Code decides a call of no agent, so the workspace must have one.
+        if call.caller() == Ok(None) {
+            self.add_client();
+        }
+        self.change_draft(|draft| *draft = call.into());
+    }
+
+    /// Makes the call one to this tool, with plausible arguments and a caller that has it.
+    pub fn choose_tool(self, tool: &str) {
+        let evaluator = self.current();
+        let entry = evaluator.gate.catalog.resolve(tool).filter(|_| !is_built_in(tool));
+        self.change_draft(|draft| match entry {
+            Some(entry) => {
+                let is_shadowed = is_built_in(entry.call_name());
+                draft.tool =
+                    if is_shadowed { &entry.full_name } else { entry.call_name() }.to_owned();
+                draft.input = json::pretty(&sample_input(&entry.tool.input_schema));
+            }
+            None => {
+                if !self.is_in_client(draft) {
+                    let workspace = &evaluator.workspace;
+                    let agent = workspace.agents.iter().find(|agent| agent.client.is_some());
+                    let agent = agent.filter(|_| workspace.claude_code.is_none());
+                    (draft.agent, draft.token) = (agent.map(|agent| agent.id.clone()), None);
+                }
+                draft.tool = tool.to_owned();
+                draft.input = json::pretty(&built_in_sample(tool));
+            }
+        });
+    }
+
+    /// A call that the gate alone decides would show nothing of the settings.
+    pub fn ensure_call_uses_client(self) {
+        if !self.trace.get_untracked().is_ok_and(|trace| trace.decision.client.is_some()) {
+            self.choose_tool("Bash");
+        }
+    }
+}
+
+/// For each main field: its label, and something worth tracing.
+pub fn describe_field(field: &str) -> (&'static str, &'static str) {
+    match field {
+        "command" => ("Command", "git status && git push"),
+        "url" => ("URL", "https://example.com/"),
+        "subagent_type" => ("Subagent", "Explore"),
+        "skill" => ("Skill", "deploy"),
+        "path" => ("Path", "src"),
+        _ => ("Path", ".env"),
+    }
+}
+
+fn built_in_sample(tool: &str) -> Value {
+    main_field(tool).map_or(json!({}), |field| json!({field: describe_field(field).1}))
 }

@@ -9,14 +9,14 @@ use toolgate::enforce::follow::NameChanges;
 use toolgate::enforce::log::Event;
 use toolgate::workspace::Workspace;
 
-use super::history::Step;
+use super::history::UndoStep;
 use super::{Store, workspaces};
 use crate::browser;
 
-type Change<'a> = Box<dyn FnOnce(&mut Workspace) -> Result<(), Problem> + 'a>;
+type EditFn<'a> = Box<dyn FnOnce(&mut Workspace) -> Result<(), Problem> + 'a>;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum EditKind {
     Plain,
     Typed(Timestamp),
     /// A name that goes and a name that comes are the same agent or tool.
@@ -30,7 +30,7 @@ impl Store {
         label: &str,
         change: impl FnOnce(&mut Workspace) -> Result<(), Problem>,
     ) -> Result<(), Problem> {
-        self.apply(label, Kind::Plain, Box::new(change)).map(drop)
+        self.apply(label, EditKind::Plain, Box::new(change)).map(drop)
     }
 
     /// As [`Store::try_edit`], for an edit that may rename one agent or one tool.
@@ -39,22 +39,22 @@ impl Store {
         label: &str,
         change: impl FnOnce(&mut Workspace) -> Result<(), Problem>,
     ) -> Result<(), Problem> {
-        self.apply(label, Kind::Rename, Box::new(change)).map(drop)
+        self.apply(label, EditKind::Rename, Box::new(change)).map(drop)
     }
 
     /// An edit that is not expected to fail. If it does, a message says why.
     pub fn edit(self, label: &str, change: impl FnOnce(&mut Workspace)) {
-        self.edit_at(label, Kind::Plain, Box::new(change));
+        self.edit_or_report(label, EditKind::Plain, Box::new(change));
     }
 
     /// Like [`Store::edit`], but a run of keystrokes under one label is one undo step.
     pub fn edit_typing(self, label: &str, change: impl FnOnce(&mut Workspace)) {
-        self.edit_at(label, Kind::Typed(browser::now()), Box::new(change));
+        self.edit_or_report(label, EditKind::Typed(browser::now()), Box::new(change));
     }
 
     /// An edit that is easy to miss, so a message offers Undo. `done` is "Deleted rule 3".
     pub fn edit_and_say(self, done: &str, change: impl FnOnce(&mut Workspace)) {
-        match self.edit_at(done, Kind::Plain, Box::new(change)) {
+        match self.edit_or_report(done, EditKind::Plain, Box::new(change)) {
             Some(true) => self.say_done(done),
             // Undo would take back some earlier edit.
             Some(false) => self.say("That changed nothing."),
@@ -64,12 +64,12 @@ impl Store {
 
     /// Reports the edit that was just made.
     pub fn say_done(self, done: &str) {
-        self.say_with_undo(format!("{done}."), move || self.travel(true));
+        self.say_with_undo(format!("{done}."), move || self.undo_or_redo(true));
     }
 
     /// Replaces the workspace with what a fix made of `shown`, whose effect the visitor has seen.
     pub fn apply_fix(self, done: &str, shown: &Workspace, fixed: Workspace) {
-        if self.caught_up().workspace == *shown {
+        if self.synced().workspace == *shown {
             self.edit_and_say(done, |workspace| *workspace = fixed);
         } else {
             self.say("Nothing was changed: the workspace was edited meanwhile.");
@@ -77,10 +77,10 @@ impl Store {
         browser::focus("h1");
     }
 
-    fn edit_at(
+    fn edit_or_report(
         self,
         label: &str,
-        kind: Kind,
+        kind: EditKind,
         change: Box<dyn FnOnce(&mut Workspace) + '_>,
     ) -> Option<bool> {
         let change = Box::new(|workspace: &mut Workspace| {
@@ -92,11 +92,11 @@ impl Store {
     }
 
     /// Whether that changed anything.
-    fn apply(self, label: &str, kind: Kind, change: Change) -> Result<bool, Problem> {
-        if !self.catch_up() {
+    fn apply(self, label: &str, kind: EditKind, change: EditFn) -> Result<bool, Problem> {
+        if !self.sync() {
             return Err(Problem::new("another tab deleted or replaced the workspace"));
         }
-        let before = self.now_open();
+        let before = self.current();
         let mut workspace = before.workspace.clone();
         change(&mut workspace)?;
         if workspace == before.workspace {
@@ -104,32 +104,32 @@ impl Store {
         }
         workspace.retire_ids(before.workspace.given_ids());
         let text = workspace.to_json();
-        let loaded = checked(&text)?;
-        let renames = kind == Kind::Rename;
-        let step = Step { label: label.to_owned(), text: self.text.get_value(), renames };
-        let typed_at = if let Kind::Typed(at) = kind { Some(at) } else { None };
+        let loaded = load_edited(&text)?;
+        let renames = kind == EditKind::Rename;
+        let step = UndoStep { label: label.to_owned(), text: self.text.get_value(), renames };
+        let typed_at = if let EditKind::Typed(at) = kind { Some(at) } else { None };
         self.history.write().record(step, typed_at);
         self.save(loaded, text, renames, false);
         Ok(true)
     }
 
     /// Undoes a step, or redoes one.
-    pub fn travel(self, back: bool) {
+    pub fn undo_or_redo(self, back: bool) {
         let had_steps = !self.history.read_untracked().undo.is_empty();
-        if !self.catch_up() {
+        if !self.sync() {
             return;
         }
-        let step = self.history.write().travel(back, self.text.get_value());
-        let Some(Step { label, mut text, renames }) = step else {
+        let step = self.history.write().undo_or_redo(back, self.text.get_value());
+        let Some(UndoStep { label, mut text, renames }) = step else {
             if back && had_steps {
-                self.say(workspaces::OVERTAKEN);
+                self.say(workspaces::UNDO_HISTORY_LOST);
             }
             return;
         };
         let Ok(mut workspace) = Workspace::load(&text) else { return };
         // The ids that the undone step gave out stay used.
         let recorded = workspace.last_ids;
-        workspace.retire_ids(self.now_open().workspace.given_ids());
+        workspace.retire_ids(self.current().workspace.given_ids());
         if workspace.last_ids != recorded {
             text = workspace.to_json();
         }
@@ -141,37 +141,37 @@ impl Store {
         let id = self.id.get_untracked();
         self.storage.set(&workspaces::key(&id), text.clone());
         self.toast.set(None);
-        let before = self.now_open();
-        self.show(workspace, text);
-        let after = self.now_open();
+        let before = self.current();
+        self.set_current(workspace, text);
+        let after = self.current();
         let edit = NameChanges::new(&before, &after, renames);
         if !edit.keeps_names() {
-            self.desk.update_if_changed(|desk| desk.follow(&edit, is_undo));
+            self.approvals.update_if_changed(|approvals| approvals.follow(&edit, is_undo));
             self.log.update_if_changed(|log| log.follow(&edit, is_undo));
-            self.follow_in_tab(&edit);
+            self.apply_renames_in_tab(&edit);
         }
         self.log_kills(&before);
     }
 
     /// The traced call and the open editors stay with their agent and their tool.
-    pub(super) fn follow_in_tab(self, edit: &NameChanges<'_>) {
+    pub(super) fn apply_renames_in_tab(self, edit: &NameChanges<'_>) {
         self.chosen_call.update_if_changed(|chosen| {
             for draft in chosen.iter_mut() {
                 draft.agent.iter_mut().for_each(|id| edit.follow_agent(id));
                 edit.follow_tool(&mut draft.tool);
             }
         });
-        self.followers.read_value().iter().for_each(|follow| follow(edit));
+        self.rename_listeners.read_value().iter().for_each(|follow| follow(edit));
     }
 
     /// For an editor that outlives its page: `follow` is told of each edit that changes names.
     pub fn on_rename(self, follow: impl Fn(&NameChanges<'_>) + Send + Sync + 'static) {
-        self.followers.write_value().push(Box::new(follow));
+        self.rename_listeners.write_value().push(Box::new(follow));
     }
 
     /// Undo throws a kill switch too.
     fn log_kills(self, before: &Evaluator) {
-        for agent in &self.now_open().workspace.agents {
+        for agent in &self.current().workspace.agents {
             let earlier = before.gate.directory.find(Caller::Agent(&agent.id));
             if earlier.is_some_and(|earlier| earlier.holder.killed != agent.killed) {
                 let event = Event::kill_switch(&agent.id, agent.killed, browser::now());
@@ -180,7 +180,7 @@ impl Store {
         }
     }
 
-    pub(super) fn show(self, workspace: Workspace, text: String) {
+    pub(super) fn set_current(self, workspace: Workspace, text: String) {
         if let Some(name) = self.names.write().get_mut(&self.id.get_untracked()) {
             name.clone_from(&workspace.name);
         }
@@ -190,6 +190,6 @@ impl Store {
 }
 
 /// Loads a text that the page wrote. The visitor never sees it, so a place in it would be no help.
-pub fn checked(text: &str) -> Result<Workspace, Problem> {
+pub fn load_edited(text: &str) -> Result<Workspace, Problem> {
     Workspace::load(text).map_err(|problem| Problem { position: None, path: None, ..problem })
 }

@@ -6,7 +6,7 @@ const STEPS: usize = 200;
 const BYTES: usize = 32 * 1024 * 1024;
 const TYPING_PAUSE_SECONDS: i64 = 3;
 
-pub struct Step {
+pub struct UndoStep {
     pub label: String,
     pub text: String,
     /// The edit renamed an agent or a tool, so taking it back does too.
@@ -14,16 +14,16 @@ pub struct Step {
 }
 
 #[derive(Default)]
-pub struct History {
-    pub undo: Vec<Step>,
-    pub redo: Vec<Step>,
+pub struct UndoHistory {
+    pub undo: Vec<UndoStep>,
+    pub redo: Vec<UndoStep>,
     /// When the newest step was last typed into.
     typed_at: Option<Timestamp>,
 }
 
-impl History {
+impl UndoHistory {
     /// Keystrokes under one label, with no pause between them, are one step.
-    pub fn record(&mut self, step: Step, typed_at: Option<Timestamp>) {
+    pub fn record(&mut self, step: UndoStep, typed_at: Option<Timestamp>) {
         let without_pause = (self.typed_at.zip(typed_at))
             .is_some_and(|(last, now)| now < last.plus_seconds(TYPING_PAUSE_SECONDS));
         if !(without_pause && self.undo.last().is_some_and(|last| last.label == step.label)) {
@@ -31,18 +31,18 @@ impl History {
         }
         self.typed_at = typed_at;
         self.redo.clear();
-        let bytes = |steps: &[Step]| steps.iter().map(|step| step.text.len()).sum::<usize>();
+        let bytes = |steps: &[UndoStep]| steps.iter().map(|step| step.text.len()).sum::<usize>();
         while self.undo.len() > STEPS || self.undo.len() > 1 && bytes(&self.undo) > BYTES {
             self.undo.remove(0);
         }
     }
 
     /// Trades the present text for the one before it, or after it.
-    pub fn travel(&mut self, back: bool, present: String) -> Option<Step> {
+    pub fn undo_or_redo(&mut self, back: bool, present: String) -> Option<UndoStep> {
         let Self { undo, redo, typed_at } = self;
         let (from, to) = if back { (undo, redo) } else { (redo, undo) };
         let step = from.pop()?;
-        to.push(Step { label: step.label.clone(), text: present, renames: step.renames });
+        to.push(UndoStep { label: step.label.clone(), text: present, renames: step.renames });
         *typed_at = None;
         Some(step)
     }

@@ -1,12 +1,19 @@
 //! The page's state. Every component reaches it through [`store`].
 
+mod analyses;
+mod background;
+mod baseline;
 mod deleted;
 mod draft;
 mod edits;
 mod history;
-mod kept;
+mod layer_prompt;
+mod opening;
+mod persisted;
+mod replay;
 pub mod settings;
 mod storage;
+mod tool_import;
 mod workspaces;
 
 use std::collections::BTreeMap;
@@ -16,7 +23,8 @@ use std::time::Duration;
 use leptos::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use toolgate::base::{Call, Input, Problem, Timestamp};
+use toolgate::base::{Call, Problem, Timestamp};
+use toolgate::clients::claude_code::ClaudeCode;
 use toolgate::decision::{Context, Decision, Evaluator};
 use toolgate::enforce::follow::NameChanges;
 use toolgate::enforce::{ApprovalQueue, Log};
@@ -24,15 +32,24 @@ use toolgate::gate::identity::jwt::SigningKey;
 use toolgate::sharing::Shared;
 use toolgate::workspace::Workspace;
 
-pub use deleted::Deleted;
-pub use draft::{Draft, Trace};
-pub use edits::checked;
-pub use kept::Persisted;
+pub use analyses::{baseline_diff, lint_report, test_run};
+pub use background::Background;
+pub use baseline::baseline;
+pub use deleted::DeletedWorkspace;
+pub use draft::{DecidedCall, Draft, describe_field};
+pub use edits::load_edited;
+pub use layer_prompt::{LayerPrompt, PendingFiles, SettingsFile, texts_by_layer};
+pub use opening::{FileOpener, first_page};
+pub use persisted::Persisted;
+pub use replay::{ReplayRun, Stage};
 pub use storage::{LOG, Storage, WORKSPACE};
+pub use tool_import::ToolImport;
 
 use crate::browser;
+use crate::reactive::effect;
 use crate::route::{self, Route};
-use history::History;
+use baseline::Baseline;
+use history::UndoHistory;
 
 pub const SIGNING_KEY: &str = "toolgate.signing-key";
 
@@ -43,7 +60,7 @@ pub struct Toast {
     pub undo: Option<Arc<dyn Fn() + Send + Sync>>,
 }
 
-type Follower = Box<dyn Fn(&NameChanges<'_>) + Send + Sync>;
+type RenameListener = Box<dyn Fn(&NameChanges<'_>) + Send + Sync>;
 
 #[derive(Clone, Copy)]
 pub struct Store {
@@ -54,19 +71,19 @@ pub struct Store {
     /// The open workspace, compiled. Change it through [`Store::edit`].
     pub evaluator: RwSignal<Arc<Evaluator>>,
     text: StoredValue<String>,
-    pub history: RwSignal<History>,
+    pub history: RwSignal<UndoHistory>,
     /// The histories of the other workspaces, each with the id and the text that it leads to.
-    shelved: StoredValue<Vec<(String, String, History)>>,
-    followers: StoredValue<Vec<Follower>>,
+    other_histories: StoredValue<Vec<(String, String, UndoHistory)>>,
+    rename_listeners: StoredValue<Vec<RenameListener>>,
     /// The workspaces that were deleted in this tab, and can be restored.
-    pub deleted: RwSignal<Vec<Arc<Deleted>>>,
+    pub deleted: RwSignal<Vec<Arc<DeletedWorkspace>>>,
     /// The workspace as it would be with an unsaved edit, which the trace then follows.
     pub preview: RwSignal<Option<Arc<Evaluator>>>,
     chosen_call: Persisted<Option<Draft>>,
     pub draft: Memo<Draft>,
-    pub trace: Memo<Result<Arc<Trace>, Problem>>,
+    pub trace: Memo<Result<Arc<DecidedCall>, Problem>>,
     pub log: Persisted<Log>,
-    pub desk: Persisted<ApprovalQueue>,
+    pub approvals: Persisted<ApprovalQueue>,
     pub signing_key: Memo<Option<SigningKey>>,
     /// Ticks each second, so that expiries and rate limits show as they pass.
     pub now: RwSignal<Timestamp>,
@@ -78,13 +95,26 @@ pub fn store() -> Store {
     expect_context()
 }
 
+/// Creates the state that several pages share, and provides each part as a context.
+/// The [`Store`] must have been provided already.
+pub fn provide_shared_state() {
+    provide_context(LayerPrompt::new());
+    provide_context(Baseline::new());
+    analyses::start();
+    background::pause_on_keydown();
+    provide_context(ToolImport::default());
+    provide_context(ReplayRun::new());
+    provide_context(FileOpener::new());
+}
+
 impl Store {
     pub fn new() -> Self {
         let (storage, id) = (Storage::new(), RwSignal::new(String::new()));
         let evaluator = RwSignal::new(Arc::new(Evaluator::new(Workspace::empty(""))));
         let preview = RwSignal::new(None);
-        let chosen_call = Persisted::<Option<Draft>>::new(storage, beside(id, "tab-call"));
-        let desk = Persisted::<ApprovalQueue>::new(storage, beside(id, "desk"));
+        let chosen_call =
+            Persisted::<Option<Draft>>::new(storage, per_workspace_key(id, "tab-call"));
+        let approvals = Persisted::<ApprovalQueue>::new(storage, per_workspace_key(id, "desk"));
         let draft = Memo::new(move |_| {
             chosen_call.value.get().unwrap_or_else(|| Draft::first(&evaluator.get()))
         });
@@ -93,8 +123,8 @@ impl Store {
             let evaluator = preview.get().unwrap_or_else(|| evaluator.get());
             let call = draft.read().call()?;
             now.track();
-            let decision = decide(&evaluator, &call, desk, signing_key)?;
-            Ok(Arc::new(Trace { evaluator, call, decision }))
+            let decision = decide(&evaluator, &call, approvals, signing_key)?;
+            Ok(Arc::new(DecidedCall { evaluator, call, decision }))
         });
         let store = Self {
             storage,
@@ -103,15 +133,15 @@ impl Store {
             evaluator,
             text: StoredValue::default(),
             history: RwSignal::default(),
-            shelved: StoredValue::default(),
-            followers: StoredValue::default(),
+            other_histories: StoredValue::default(),
+            rename_listeners: StoredValue::default(),
             deleted: RwSignal::default(),
             preview,
             chosen_call,
             draft,
             trace,
-            log: Persisted::new(storage, beside(id, "log")),
-            desk,
+            log: Persisted::new(storage, per_workspace_key(id, "log")),
+            approvals,
             signing_key,
             now,
             route: RwSignal::new(Route::current()),
@@ -124,11 +154,11 @@ impl Store {
     }
 
     /// A value of this kind for each workspace, stored apart from it and deleted with it.
-    pub fn kept<T>(self, kind: &'static str) -> Persisted<T>
+    pub fn persisted<T>(self, kind: &'static str) -> Persisted<T>
     where
         T: Serialize + DeserializeOwned + Default + PartialEq + Send + Sync,
     {
-        Persisted::new(self.storage, beside(self.id, kind))
+        Persisted::new(self.storage, per_workspace_key(self.id, kind))
     }
 
     /// Reads the open workspace, and makes the running view follow it.
@@ -136,53 +166,41 @@ impl Store {
         read(&self.evaluator.get().workspace)
     }
 
+    /// Like [`Store::with`], for the workspace's Claude Code settings in their compiled form.
+    pub fn with_client<R>(self, read: impl FnOnce(&ClaudeCode) -> R) -> R {
+        read(&self.evaluator.get().clients().claude_code)
+    }
+
     /// The open workspace as it is at this moment, for event handlers.
-    pub fn now_open(self) -> Arc<Evaluator> {
+    pub fn current(self) -> Arc<Evaluator> {
         self.evaluator.get_untracked()
     }
 
     /// The same, with whatever another tab stored a moment ago.
-    pub fn caught_up(self) -> Arc<Evaluator> {
-        self.catch_up();
-        self.now_open()
+    pub fn synced(self) -> Arc<Evaluator> {
+        self.sync();
+        self.current()
     }
 
     /// Decides as the trace does: at this moment, after the calls that have run.
     pub fn decide(self, evaluator: &Evaluator, call: &Call) -> Result<Decision, Problem> {
-        decide(evaluator, call, self.desk, self.signing_key)
+        decide(evaluator, call, self.approvals, self.signing_key)
     }
 
     /// A copy of the open workspace and of a call, without their secrets.
-    pub fn shared(self, call: Option<&Call>) -> Result<Shared, Problem> {
-        let (desk, key) = (self.desk.value.get_untracked(), self.signing_key.get_untracked());
+    pub fn masked_copy(self, call: Option<&Call>) -> Result<Shared, Problem> {
+        let (approvals, key) =
+            (self.approvals.value.get_untracked(), self.signing_key.get_untracked());
         let context =
-            Context { now: browser::now(), history: &desk.runs, signing_key: key.as_ref() };
-        Shared::new(&self.now_open(), call, &context)
+            Context { now: browser::now(), history: &approvals.runs, signing_key: key.as_ref() };
+        Shared::new(&self.current(), call, &context)
     }
 
-    /// Whether the draft's caller runs in Claude Code, where a built-in tool wins over a bare name.
-    pub fn is_in_client(self, draft: &Draft) -> bool {
-        let key = self.signing_key.get();
-        let context = Context { signing_key: key.as_ref(), ..Context::at(browser::now()) };
-        let (evaluator, call) =
-            (self.evaluator.read(), Call::new(draft.caller(), "", Input::default()));
-        let identity = evaluator.identity_of(&call, &context);
-        draft.caller().is_none() || identity.is_some_and(|it| it.holder.client.is_some())
-    }
-
-    pub fn change_draft(self, change: impl FnOnce(&mut Draft)) {
-        let mut draft = self.draft.get_untracked();
-        change(&mut draft);
-        self.chosen_call.update(|chosen| *chosen = Some(draft));
-    }
-
-    /// Loads a call into Try a call.
-    pub fn try_call(self, call: &Call) {
-        // Only Claude Code decides a call of no agent, so the workspace must have one.
-        if call.caller() == Ok(None) {
-            self.add_client();
-        }
-        self.change_draft(|draft| *draft = call.into());
+    /// Keeps [`Store::preview`] set to what `edited` returns, until the calling view is removed.
+    pub fn preview_edit(self, edited: impl Fn() -> Option<Workspace> + 'static) {
+        let preview = self.preview;
+        effect(move || preview.set(edited().map(|it| Arc::new(Evaluator::new(it)))));
+        on_cleanup(move || preview.set(None));
     }
 
     /// Whether the address points at this thing on the page.
@@ -210,15 +228,16 @@ impl Store {
 fn decide(
     evaluator: &Evaluator,
     call: &Call,
-    desk: Persisted<ApprovalQueue>,
+    approvals: Persisted<ApprovalQueue>,
     signing_key: Memo<Option<SigningKey>>,
 ) -> Result<Decision, Problem> {
-    let (desk, key) = (desk.value.read(), signing_key.get());
-    let context = Context { now: browser::now(), history: &desk.runs, signing_key: key.as_ref() };
+    let (approvals, key) = (approvals.value.read(), signing_key.get());
+    let context =
+        Context { now: browser::now(), history: &approvals.runs, signing_key: key.as_ref() };
     evaluator.decide(call, &context)
 }
 
-fn beside(id: RwSignal<String>, kind: &'static str) -> Signal<String> {
+fn per_workspace_key(id: RwSignal<String>, kind: &'static str) -> Signal<String> {
     Signal::derive(move || format!("toolgate.{kind}.{}", id.get()))
 }
 

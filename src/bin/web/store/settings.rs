@@ -1,12 +1,14 @@
 //! Edits to Claude Code's settings, which several pages and Try a call make.
 
 use toolgate::base::text::count;
-use toolgate::base::{Layer, Problem, Verdict};
+use toolgate::base::{ClientKind, FileId, Layer, Problem, Sentence, Verdict};
 use toolgate::clients::claude_code::Config;
-use toolgate::clients::claude_code::settings::{self, FileStatus};
+use toolgate::clients::claude_code::settings::{FileStatus, Settings, file_name};
+use toolgate::findings::{Edit, FileEdit, Fix};
 use toolgate::workspace::Workspace;
 
 use super::Store;
+use crate::route::{self, settings_href};
 
 /// The client's part of a workspace, which a first edit creates.
 pub fn config(workspace: &mut Workspace) -> &mut Config {
@@ -18,24 +20,24 @@ pub fn text_of(workspace: &Workspace, layer: Layer) -> String {
     text.unwrap_or_default().into_owned()
 }
 
-/// Adds rules at the end of one list, and leaves the rest of the file as it is.
-pub fn add_rules(
-    workspace: &mut Workspace,
+/// Returns a copy of the workspace with these rules appended to one list of a settings file.
+/// Fails if Claude Code cannot read that file.
+pub fn with_rules(
+    workspace: &Workspace,
     layer: Layer,
     list: Verdict,
     rules: &[String],
-) -> Result<(), Problem> {
-    let text = text_of(workspace, layer);
-    let is_read = settings::Settings::read(layer, &text).status == FileStatus::Read;
-    let added = rules.iter().try_fold(text, |text, rule| settings::add_rule(&text, list, rule));
-    let added = added.filter(|_| is_read).ok_or_else(|| {
+) -> Result<Workspace, Problem> {
+    let is_read = Settings::read(layer, &text_of(workspace, layer)).status == FileStatus::Read;
+    let file = FileId { client: ClientKind::ClaudeCode, layer, name: file_name(layer).into() };
+    let edits = rules.iter().map(|rule| FileEdit::add(file.clone(), list, rule)).collect();
+    let fix = Fix::changing_verdicts(Sentence::default(), vec![Edit::Settings(edits)]);
+    workspace.with_fix(&fix).filter(|_| is_read).ok_or_else(|| {
         Problem::new(format!(
             "Claude Code cannot read the {layer} settings, so the rule would do nothing"
         ))
         .help("repair the file first")
-    })?;
-    config(workspace).set_text(layer, Some(added));
-    Ok(())
+    })
 }
 
 impl Store {
@@ -47,11 +49,34 @@ impl Store {
     /// What "don't ask again" does: allows these in the local layer. False if it could not.
     pub fn allow_locally(self, rules: &[String]) -> bool {
         let done = format!("Added {} to the local settings", count(rules.len(), "rule"));
-        let added = self.try_edit(&done, |it| add_rules(it, Layer::Local, Verdict::Allow, rules));
+        let added = self.try_edit(&done, |workspace| {
+            *workspace = with_rules(workspace, Layer::Local, Verdict::Allow, rules)?;
+            Ok(())
+        });
         match &added {
             Ok(()) => self.say_done(&done),
             Err(problem) => self.say(format!("{problem}.")),
         }
         added.is_ok()
+    }
+
+    /// Makes these texts their layers' files, as one undo step, and shows the first with a call.
+    pub(super) fn load_settings(self, files: Vec<(Layer, String)>) {
+        let Some(&(layer, _)) = files.first() else { return };
+        let names: Vec<&str> = files.iter().map(|(layer, _)| layer.as_str()).collect();
+        self.edit_and_say(&format!("Loaded the {} settings", names.join(" and ")), |workspace| {
+            files
+                .into_iter()
+                .for_each(|(layer, text)| config(workspace).set_text(layer, Some(text)));
+        });
+        self.ensure_call_uses_client();
+        let evaluator = self.current();
+        let fault = evaluator
+            .clients()
+            .claude_code
+            .files()
+            .get(&layer)
+            .and_then(|file| file.status.problem());
+        route::go(&settings_href(layer, fault.map(|fault| fault.line)));
     }
 }

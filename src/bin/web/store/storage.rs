@@ -39,13 +39,13 @@ impl Storage {
     }
 
     /// The keys whose values will be gone when the tab closes, for any reason.
-    pub fn held_keys(self) -> Vec<String> {
+    pub fn memory_only_keys(self) -> Vec<String> {
         self.unsaved.read().keys().filter(|key| !key.contains(TAB)).cloned().collect()
     }
 
     /// Those of them that are held for want of room.
     pub fn unsaved_keys(self) -> Vec<String> {
-        let mut keys = self.held_keys();
+        let mut keys = self.memory_only_keys();
         keys.retain(|key| !self.unreadable.read().contains_key(key));
         keys
     }
@@ -99,12 +99,12 @@ impl Storage {
     }
 
     pub fn set(self, key: &str, text: String) {
-        self.hold(key, text);
+        self.set_in_memory(key, text);
         self.flush();
     }
 
     /// Keeps a value in memory, until a flush finds room for it.
-    pub(super) fn hold(self, key: &str, text: String) {
+    pub(super) fn set_in_memory(self, key: &str, text: String) {
         self.unsaved.write().insert(key.to_owned(), text);
         self.notify(key);
     }

@@ -8,7 +8,7 @@ use toolgate::workspace::Workspace;
 use super::storage::{TAB, WORKSPACE};
 use super::{SIGNING_KEY, Store};
 use crate::browser;
-use crate::components::effect;
+use crate::reactive::effect;
 
 const LAST_OPEN: &str = "toolgate.last-open";
 const OPEN_IN_TAB: &str = "toolgate.tab-open";
@@ -16,7 +16,7 @@ const OPEN_IN_TAB: &str = "toolgate.tab-open";
 const FIRST_ID: &str = "example";
 const SCRATCH: &str = "tab-scratch-";
 
-pub(super) const OVERTAKEN: &str =
+pub(super) const UNDO_HISTORY_LOST: &str =
     "Another tab has edited this workspace, so earlier edits can no longer be undone here.";
 
 pub fn key(id: &str) -> String {
@@ -29,7 +29,7 @@ impl Store {
             key.strip_prefix(WORKSPACE).map(|id| self.load(id));
         }
         if !self.storage.get(OPEN_IN_TAB).is_some_and(|id| self.open(&id)) {
-            self.open_own();
+            self.open_last();
         }
         browser::ask_before_leaving(move || self.has_unsaved_work());
         window_event_listener(leptos::ev::storage, move |event| match event.key() {
@@ -44,14 +44,16 @@ impl Store {
     pub fn open(self, id: &str) -> bool {
         let Some((workspace, text)) = self.load(id) else { return false };
         let left = std::mem::take(&mut *self.history.write());
-        let mut shelved = self.shelved.write_value();
-        shelved.push((self.id.get_untracked(), self.text.get_value(), left));
+        let mut other_histories = self.other_histories.write_value();
+        other_histories.push((self.id.get_untracked(), self.text.get_value(), left));
         // A history that another tab's edit has overtaken is dropped.
-        let own = shelved.extract_if(.., |(own, ..)| own == id).find(|(_, last, _)| *last == text);
+        let own = other_histories
+            .extract_if(.., |(own, ..)| own == id)
+            .find(|(_, last, _)| *last == text);
         self.history.set(own.map(|(.., history)| history).unwrap_or_default());
         self.id.set(id.to_owned());
         self.toast.set(None);
-        self.show(workspace, text);
+        self.set_current(workspace, text);
         self.storage.set(OPEN_IN_TAB, id.to_owned());
         if !id.starts_with(SCRATCH) {
             self.storage.set(LAST_OPEN, id.to_owned());
@@ -60,7 +62,7 @@ impl Store {
     }
 
     /// Opens the visitor's last workspace, else any of theirs, else a new example.
-    pub fn open_own(self) {
+    pub fn open_last(self) {
         let mut ids =
             self.storage.get(LAST_OPEN).into_iter().chain(self.names.get_untracked().into_keys());
         if !ids.any(|id| self.open(&id)) {
@@ -89,7 +91,7 @@ impl Store {
         self.storage.set(&key(&id), workspace.to_json());
         self.open(&id);
         self.log.update(|log| *log = Default::default());
-        self.desk.update(|desk| *desk = Default::default());
+        self.approvals.update(|approvals| *approvals = Default::default());
     }
 
     /// Goes back to a scratch workspace as it was left. False if this tab has none by that name.
@@ -99,15 +101,13 @@ impl Store {
 
     /// Keeps an open editor with its workspace. `put_away` is called on leaving one, and what it
     /// gives is called on coming back.
-    pub fn shelve(self, put_away: impl Fn() -> Box<dyn FnOnce()> + 'static) {
-        let (mut open, mut shelf) = (self.id.get_untracked(), Vec::new());
+    pub fn keep_per_workspace(self, save_editor: impl Fn() -> Box<dyn FnOnce()> + 'static) {
+        let (mut open, mut saved) = (self.id.get_untracked(), Vec::new());
         effect(move || {
             let left = std::mem::replace(&mut open, self.id.get());
             if left != open {
-                shelf.push((left, put_away()));
-                shelf
-                    .extract_if(.., |(id, _)| *id == open)
-                    .for_each(|(_, bring_back)| bring_back());
+                saved.push((left, save_editor()));
+                saved.extract_if(.., |(id, _)| *id == open).for_each(|(_, restore)| restore());
             }
         });
     }
@@ -124,15 +124,15 @@ impl Store {
 
     /// Whether closing the tab would lose something that the visitor made.
     fn has_unsaved_work(self) -> bool {
-        let is_own = |key: &String| {
+        let is_user_data = |key: &String| {
             let is_untouched = self.storage.get(key).as_deref() == Some(EXAMPLE);
             key != LAST_OPEN && key != SIGNING_KEY && !is_untouched
         };
-        self.storage.held_keys().iter().any(is_own)
+        self.storage.memory_only_keys().iter().any(is_user_data)
     }
 
     /// Takes up what another tab has stored. False if that leaves another workspace open.
-    pub(super) fn catch_up(self) -> bool {
+    pub(super) fn sync(self) -> bool {
         let id = self.id.get_untracked();
         if self.storage.get(&key(&id)).is_some_and(|text| text == *self.text.read_value()) {
             return true;
@@ -140,17 +140,17 @@ impl Store {
         // An undo from before that change would take the other tab's edit with it.
         let had_steps = !std::mem::take(&mut *self.history.write()).undo.is_empty();
         if had_steps && self.toast.read_untracked().as_ref().is_some_and(|it| it.undo.is_some()) {
-            self.say(OVERTAKEN);
+            self.say(UNDO_HISTORY_LOST);
         }
         let Some((workspace, text)) = self.load(&id) else {
-            self.open_own();
+            self.open_last();
             self.say("Another tab deleted or replaced the workspace that was open here.");
             return false;
         };
-        let before = self.now_open();
-        self.show(workspace, text);
+        let before = self.current();
+        self.set_current(workspace, text);
         // That tab has already seen to the log and the waiting calls, which both tabs share.
-        self.follow_in_tab(&NameChanges::new(&before, &self.now_open(), true));
+        self.apply_renames_in_tab(&NameChanges::new(&before, &self.current(), true));
         true
     }
 
@@ -163,7 +163,7 @@ impl Store {
             Workspace::load(&ours).into_iter().for_each(|workspace| self.add(workspace));
             self.say("Another tab changed this workspace, so your unsaved version is now a copy.");
         } else if id == self.id.get_untracked() {
-            self.catch_up();
+            self.sync();
         } else {
             self.load(id);
         }
@@ -185,7 +185,6 @@ impl Store {
 }
 
 pub(super) fn new_id() -> String {
-    let random = browser::random_bytes().unwrap_or_default();
-    let tail: String = random.iter().take(4).map(|byte| format!("{byte:02x}")).collect();
-    format!("{:x}{tail}", browser::now().unix_seconds())
+    let [a, b, c, d, ..] = browser::random_bytes().unwrap_or_default();
+    format!("{:x}{:08x}", browser::now().unix_seconds(), u32::from_be_bytes([a, b, c, d]))
 }

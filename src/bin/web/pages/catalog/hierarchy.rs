@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use toolgate::gate::catalog::scopes::read_one;
 use toolgate::workspace::Workspace;
 
-use super::Saving;
+use super::CatalogSaver;
 use crate::components::{Form, Icon, IconButton, ScopeChip, TextField, bind, live, scope_names};
 use crate::store::store;
 
@@ -12,7 +12,7 @@ use crate::store::store;
 pub fn Hierarchy() -> impl IntoView {
     let store = store();
     let (broad, narrow) = (RwSignal::new(String::new()), RwSignal::new(String::new()));
-    let saving = expect_context::<Saving>();
+    let saver = expect_context::<CatalogSaver>();
     let add = move || {
         let change = |workspace: &mut Workspace| {
             let known = workspace.known_scopes();
@@ -23,7 +23,7 @@ pub fn Hierarchy() -> impl IntoView {
             Ok(())
         };
         let clear = move || [broad, narrow].iter().for_each(|text| text.set(String::new()));
-        saving.save("Make one scope imply another", change, clear)
+        saver.save("Make one scope imply another", change, clear)
     };
     let edge = move |scope: &String, implied: &String| {
         let label = format!("Stop {scope} implying {implied}");

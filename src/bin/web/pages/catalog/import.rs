@@ -10,69 +10,29 @@ use toolgate::gate::catalog::{Entry, full_name};
 use toolgate::workspace::Workspace;
 use web_sys::File;
 
-use super::Saving;
+use super::CatalogSaver;
 use crate::components::{
     Button, Checkbox, CopyButton, Dialog, FileDrop, Form, Icon, Note, Show, TextArea, TextField,
     bind, code_block, live, problem, prose,
 };
-use crate::store::{checked, store};
+use crate::store::{ToolImport, load_edited, store};
 use crate::{browser, route};
 
 const LISTED: usize = 30;
 
-/// The import dialog's state, which a file dropped on any page can fill.
-#[derive(Clone, Copy, Default)]
-pub struct Importing {
-    pub(super) is_open: RwSignal<bool>,
-    server: RwSignal<String>,
-    /// The visitor chose the name. One that came from a file gives way to the next file's.
-    is_named: RwSignal<bool>,
-    text: RwSignal<String>,
-    /// The servers whose turn comes next, each as a name and its list of tools.
-    waiting: RwSignal<Vec<(String, String)>>,
-}
-
-impl Importing {
-    /// Opens the dialog for this server, or for a new one if the name is empty.
-    pub fn start(self, server: &str) {
-        self.start_with(vec![(server.to_owned(), String::new())]);
-        self.is_named.set(!server.is_empty());
-    }
-
-    /// Offers each of these servers in turn, after any that is on offer now.
-    pub fn start_with(self, servers: Vec<(String, String)>) {
-        if self.is_open.get_untracked() && !self.text.read_untracked().is_empty() {
-            self.waiting.write().extend(servers);
-        } else {
-            self.waiting.set(servers);
-            self.next();
-        }
-        route::go("#/catalog");
-    }
-
-    fn next(self) {
-        let first = self.waiting.try_update(|it| (!it.is_empty()).then(|| it.remove(0))).flatten();
-        self.is_open.set(first.is_some());
-        let Some((server, text)) = first else { return };
-        self.server.set(server);
-        self.is_named.set(false);
-        self.text.set(text);
-    }
-
-    fn apply(self, listing: &Listing, workspace: &mut Workspace) -> Changes {
-        let name = self.server.get().trim().to_owned();
-        let old = workspace.servers.iter().find(|server| server.name == name);
-        let (server, changes) = listing.merge(&name, old, &server_scope(&name, "use"));
-        workspace.put_server(server);
-        changes
-    }
+/// Adds the listed tools to the named server, which is created if it does not exist.
+fn merge_into(workspace: &mut Workspace, name: &str, listing: &Listing) -> Changes {
+    let old = workspace.servers.iter().find(|server| server.name == name);
+    let (server, changes) = listing.merge(name, old, &server_scope(name, "use"));
+    workspace.put_server(server);
+    changes
 }
 
 #[component]
-pub fn ImportDialog(importing: Importing) -> impl IntoView {
+pub fn ImportDialog(tool_import: ToolImport) -> impl IntoView {
     let store = store();
-    let Importing { is_open, server, is_named, text, waiting } = importing;
-    let (fault, is_apart) = (RwSignal::new(None::<Problem>), RwSignal::new(false));
+    let ToolImport { is_open, server, is_named, text, waiting } = tool_import;
+    let (fault, in_new_workspace) = (RwSignal::new(None::<Problem>), RwSignal::new(false));
     let listing = Memo::new(move |_| {
         let text = text.read();
         (!text.trim().is_empty()).then(|| Listing::read(&text))
@@ -101,13 +61,16 @@ pub fn ImportDialog(importing: Importing) -> impl IntoView {
     let preview = move || match listing.get()? {
         Err(fault) => Some(problem(&fault)),
         Ok(listing) => {
-            let mut workspace =
-                if is_apart.get() { Workspace::empty("") } else { store.with(Workspace::clone) };
-            let changes = importing.apply(&listing, &mut workspace);
+            let mut workspace = if in_new_workspace.get() {
+                Workspace::empty("")
+            } else {
+                store.with(Workspace::clone)
+            };
+            let changes = merge_into(&mut workspace, server.get().trim(), &listing);
             Some(summary(&listing, &changes, server.get().trim(), &Evaluator::new(workspace)))
         }
     };
-    let saving = expect_context::<Saving>();
+    let saver = expect_context::<CatalogSaver>();
     let import = move || {
         let Some(Ok(listing)) = listing.get_untracked() else { return Ok(()) };
         let name = server.read_untracked().trim().to_owned();
@@ -116,16 +79,19 @@ pub fn ImportDialog(importing: Importing) -> impl IntoView {
         let finish = move || {
             store.say(done.clone());
             first.iter().for_each(|first| route::replace(&route::href("catalog", first)));
-            importing.next();
+            tool_import.next();
         };
-        let is_apart = is_apart.get_untracked();
-        let mut workspace =
-            if is_apart { Workspace::empty(&name) } else { store.caught_up().workspace.clone() };
-        importing.apply(&listing, &mut workspace);
-        if !is_apart {
-            return saving.import(&workspace, finish);
+        let in_new_workspace = in_new_workspace.get_untracked();
+        let mut workspace = if in_new_workspace {
+            Workspace::empty(&name)
+        } else {
+            store.synced().workspace.clone()
+        };
+        merge_into(&mut workspace, &name, &listing);
+        if !in_new_workspace {
+            return saver.import(&workspace, finish);
         }
-        store.add(checked(&workspace.to_json())?);
+        store.add(load_edited(&workspace.to_json())?);
         finish();
         Ok(())
     };
@@ -134,13 +100,13 @@ pub fn ImportDialog(importing: Importing) -> impl IntoView {
         server.set(typed);
     };
     let queue = move || {
-        let names = Sentence::list(waiting.read().iter().map(|(name, _)| name.as_str()));
+        let names = Sentence::list(waiting.read().iter().map(|(name, _)| name));
         let words = prose(&sentence!("Next: {}.", names));
         (!waiting.read().is_empty()).then(|| {
             view! {
                 <div class="row spread">
                     <p class="hint">{words}</p>
-                    <Button label="Skip this one" kind="quiet" on_click=move |_| importing.next() />
+                    <Button label="Skip this one" kind="quiet" on_click=move |_| tool_import.next() />
                 </div>
             }
         })
@@ -166,8 +132,8 @@ pub fn ImportDialog(importing: Importing) -> impl IntoView {
                 <Show when=has_tools>
                     <Checkbox
                         label="Start a new workspace with these tools"
-                        value=is_apart
-                        on_change=bind(is_apart)
+                        value=in_new_workspace
+                        on_change=bind(in_new_workspace)
                     />
                 </Show>
                 {live(preview)}
@@ -189,7 +155,7 @@ pub fn ImportDialog(importing: Importing) -> impl IntoView {
 
 fn summary(listing: &Listing, changes: &Changes, server: &str, after: &Evaluator) -> AnyView {
     let names = |label: &str, names: &[String]| {
-        let listed = Sentence::list(names.iter().take(LISTED).map(String::as_str));
+        let listed = Sentence::list(names.iter().take(LISTED));
         let more = if names.len() > LISTED { " and more" } else { "" };
         let words = sentence!("{} {label}: {}", names.len(), listed).then(more);
         (!names.is_empty()).then_some(words)
@@ -222,23 +188,16 @@ fn summary(listing: &Listing, changes: &Changes, server: &str, after: &Evaluator
         .iter()
         .filter_map(|tool| after.gate.catalog.resolve(&full_name(server, tool)));
     let warnings = |entry: &Entry| {
-        let unusable = match entry.validator() {
-            Err(cause) => Some(
-                sentence!(
-                    "Every call to {} will be refused until you edit its schema, as ",
-                    entry.tool.name
-                )
-                .quoting(cause),
-            ),
-            Ok(validator) => validator.unusable_pattern().map(|cause| {
-                sentence!(
-                    "Some calls to {} will be refused until you edit its schema, as ",
-                    entry.tool.name
-                )
-                .quoting(cause)
-            }),
+        let refused = match entry.validator() {
+            Err(cause) => Some(("Every call", cause.as_str())),
+            Ok(validator) => validator.unusable_pattern().map(|cause| ("Some calls", cause)),
         };
-        unusable.into_iter().chain(wildcard_grants(after, entry))
+        let refused = refused.map(|(calls, cause)| {
+            let tool = &entry.tool.name;
+            sentence!("{calls} to {} will be refused until you edit its schema, as ", tool)
+                .quoting(cause)
+        });
+        refused.into_iter().chain(wildcard_grants(after, entry))
     };
     let granted = added.flat_map(warnings).take(LISTED);
     let granted = granted.map(

@@ -2,7 +2,7 @@
 
 mod hierarchy;
 mod import;
-mod loosening;
+mod saving;
 mod server;
 mod tool;
 mod tool_editor;
@@ -10,12 +10,10 @@ mod tool_editor;
 use leptos::prelude::*;
 use toolgate::enforce::built_in_server;
 
-pub use import::Importing;
-
 use super::Page;
 use crate::components::{Button, Empty, For, Icon, PageHead, Show, live, server_names};
-use crate::store::store;
-use loosening::Saving;
+use crate::store::{ToolImport, store};
+use saving::CatalogSaver;
 use tool_editor::{ToolEditor, ToolForm};
 
 pub static PAGE: Page = Page {
@@ -27,20 +25,19 @@ pub static PAGE: Page = Page {
     count: || None,
 };
 
-type Editing = RwSignal<Option<ToolForm>>;
+type OpenToolForm = RwSignal<Option<ToolForm>>;
 
 pub fn provide_state() {
-    provide_context(Importing::default());
-    provide_context(Editing::new(None));
+    provide_context(OpenToolForm::new(None));
 }
 
 #[component]
 fn Catalog() -> impl IntoView {
-    let (store, importing) = (store(), expect_context::<Importing>());
-    let editing = expect_context::<Editing>();
+    let (store, tool_import) = (store(), expect_context::<ToolImport>());
+    let editing = expect_context::<OpenToolForm>();
     on_cleanup(move || editing.set(None));
-    let saving = Saving::new();
-    provide_context(saving);
+    let saver = CatalogSaver::new();
+    provide_context(saver);
     let names = server_names();
     let names = Memo::new(move |_| names.get());
     let add_tool = move |_| {
@@ -60,7 +57,7 @@ fn Catalog() -> impl IntoView {
                 label="Import tools"
                 icon=Icon::UPLOAD
                 kind="primary"
-                on_click=move |_| importing.start("")
+                on_click=move |_| tool_import.start("")
             />
         </PageHead>
         <Show when=move || names.read().is_empty()>
@@ -78,9 +75,9 @@ fn Catalog() -> impl IntoView {
             <hierarchy::Hierarchy />
         </Show>
         {live(move || editing.get().map(|form| view! { <ToolEditor form editing /> }))}
-        <Show when=move || importing.is_open.get()>
-            <import::ImportDialog importing />
+        <Show when=move || tool_import.is_open.get()>
+            <import::ImportDialog tool_import />
         </Show>
-        {saving.dialog()}
+        {saver.dialog()}
     }
 }

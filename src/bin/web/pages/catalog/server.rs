@@ -9,20 +9,20 @@ use toolgate::gate::catalog::{Tool, full_name, scopes};
 use toolgate::workspace::Workspace;
 
 use super::tool::ToolRow;
-use super::{Editing, Importing, Saving};
+use super::{CatalogSaver, OpenToolForm};
 use crate::components::{
     Button, Checkbox, Dialog, Form, Icon, IconButton, Note, Pager, ScopeChip, Show, TextField,
     bind, code, hint, live, scope_names,
 };
-use crate::store::store;
+use crate::store::{ToolImport, store};
 
 fn tools_mut<'a>(workspace: &'a mut Workspace, server: &str) -> Vec<&'a mut Tool> {
     workspace.servers.iter_mut().filter(|s| s.name == server).flat_map(|s| &mut s.tools).collect()
 }
 
 #[component]
-pub fn ServerCard(name: String, editing: Editing) -> impl IntoView {
-    let (store, importing) = (store(), expect_context::<Importing>());
+pub fn ServerCard(name: String, editing: OpenToolForm) -> impl IntoView {
+    let (store, tool_import) = (store(), expect_context::<ToolImport>());
     let (heading, shown) = (code(&name), text::visible(&name));
     let name = StoredValue::new(name);
     let tools = Memo::new(move |_| {
@@ -41,7 +41,7 @@ pub fn ServerCard(name: String, editing: Editing) -> impl IntoView {
         selected.set(tools.get_untracked().into_iter().filter(|_| on).map(|t| t.name).collect());
     };
     let scope = RwSignal::new(String::new());
-    let saving = expect_context::<Saving>();
+    let saver = expect_context::<CatalogSaver>();
     let assign = move || {
         let change = |workspace: &mut Workspace| {
             let scope = scopes::read_one(&scope.read_untracked(), &workspace.known_scopes())?;
@@ -52,7 +52,7 @@ pub fn ServerCard(name: String, editing: Editing) -> impl IntoView {
             }
             Ok(())
         };
-        saving.save("Assign a scope", change, move || selected.write().clear())
+        saver.save("Assign a scope", change, move || selected.write().clear())
     };
     let delete = move |_| {
         let name = name.get_value();
@@ -89,7 +89,7 @@ pub fn ServerCard(name: String, editing: Editing) -> impl IntoView {
                     <Button
                         label="Import again"
                         kind="quiet"
-                        on_click=move |_| importing.start(&name.read_value())
+                        on_click=move |_| tool_import.start(&name.read_value())
                     />
                     <IconButton
                         icon=Icon::DELETE
@@ -116,7 +116,7 @@ pub fn ServerCard(name: String, editing: Editing) -> impl IntoView {
             })}
             {pager.controls()}
             <Show when=move || reviewing.get()>
-                <Split server=name.get_value() tools=tools.get_untracked() reviewing />
+                <SplitDialog server=name.get_value() tools=tools.get_untracked() reviewing />
             </Show>
         </section>
     }
@@ -124,8 +124,8 @@ pub fn ServerCard(name: String, editing: Editing) -> impl IntoView {
 
 /// A read and a write scope from the annotations, applied only once a person has reviewed them.
 #[component]
-fn Split(server: String, tools: Vec<Tool>, reviewing: RwSignal<bool>) -> impl IntoView {
-    let (store, saving) = (store(), expect_context::<Saving>());
+fn SplitDialog(server: String, tools: Vec<Tool>, reviewing: RwSignal<bool>) -> impl IntoView {
+    let (store, saver) = (store(), expect_context::<CatalogSaver>());
     let claimed = tools.iter().filter(|tool| tool.claims_read_only()).map(|tool| tool.name.clone());
     let read_only = RwSignal::new(claimed.collect::<BTreeSet<_>>());
     let server = StoredValue::new(server);
@@ -154,7 +154,7 @@ fn Split(server: String, tools: Vec<Tool>, reviewing: RwSignal<bool>) -> impl In
             Ok(())
         };
         let saved =
-            saving.save("Split read and write", change, move || _ = reviewing.try_set(false));
+            saver.save("Split read and write", change, move || _ = reviewing.try_set(false));
         saved.unwrap_or_else(|problem| store.say(format!("Nothing was changed: {problem}.")));
     };
     view! {

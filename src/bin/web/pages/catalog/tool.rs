@@ -6,11 +6,10 @@ use leptos::prelude::*;
 use toolgate::base::{json, text};
 use toolgate::gate::catalog::{Tool, full_name};
 
-use super::Editing;
+use super::OpenToolForm;
 use super::tool_editor::ToolForm;
 use crate::browser;
 use crate::components::{Checkbox, Icon, IconButton, ScopeChip, code, code_block, live};
-use crate::panel::choose_tool;
 use crate::store::store;
 
 #[component]
@@ -18,7 +17,7 @@ pub fn ToolRow(
     server: String,
     tool: Tool,
     selected: RwSignal<BTreeSet<String>>,
-    editing: Editing,
+    editing: OpenToolForm,
 ) -> impl IntoView {
     let store = store();
     let shown = text::visible(&tool.name);
@@ -37,7 +36,7 @@ pub fn ToolRow(
         selected.update(|all| _ = if on { all.insert(name) } else { all.remove(&name) });
     };
     let try_it = move |_| {
-        choose_tool(store, &full.get_value());
+        store.choose_tool(&full.get_value());
         browser::focus("#verdict");
     };
     let edit =

@@ -7,7 +7,7 @@ use toolgate::gate::catalog::schema::Validator;
 use toolgate::gate::catalog::{RateLimit, Server, Tool, scopes};
 use toolgate::workspace::Workspace;
 
-use super::{Editing, Saving};
+use super::{CatalogSaver, OpenToolForm};
 use crate::browser;
 use crate::components::{Dialog, Form, TextArea, TextField};
 use crate::store::store;
@@ -137,7 +137,7 @@ impl ToolForm {
 }
 
 #[component]
-pub fn ToolEditor(form: ToolForm, editing: Editing) -> impl IntoView {
+pub fn ToolEditor(form: ToolForm, editing: OpenToolForm) -> impl IntoView {
     let store = store();
     let title = if form.replaces.is_some() { "Edit a tool" } else { "Add a tool" };
     let form = RwSignal::new(form);
@@ -153,9 +153,9 @@ pub fn ToolEditor(form: ToolForm, editing: Editing) -> impl IntoView {
         let (value, on_input) = text(part);
         view! { <TextArea label rows value on_input /> }
     };
-    let saving = expect_context::<Saving>();
+    let saver = expect_context::<CatalogSaver>();
     let save =
-        move || saving.save(title, |it| form.get_untracked().apply(it), move || editing.set(None));
+        move || saver.save(title, |it| form.get_untracked().apply(it), move || editing.set(None));
     let guard = browser::ask_before_leaving(move || !form.read().is_untouched());
     on_cleanup(move || guard.remove());
     let leave = move |()| {

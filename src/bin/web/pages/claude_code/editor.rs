@@ -10,7 +10,7 @@ use crate::components::{For, effect, live};
 /// In pixels. The stylesheet takes it from here.
 const LINE_HEIGHT: usize = 20;
 /// A window of these many lines is drawn, and moves by a third of itself.
-const DRAWN: usize = 90;
+const DRAWN_LINES: usize = 90;
 /// A longer line is drawn in one colour.
 const LONGEST_COLOURED: usize = 2_000;
 
@@ -23,7 +23,7 @@ pub struct Remark {
 }
 
 #[derive(Clone, Default, PartialEq)]
-struct Row {
+struct EditorLine {
     number: usize,
     text: String,
     remark: Option<Remark>,
@@ -45,7 +45,9 @@ pub fn Editor(
 ) -> impl IntoView {
     let (frame, area) = (NodeRef::<html::Div>::new(), NodeRef::<html::Textarea>::new());
     let scrolled = RwSignal::new(0);
-    let first = Memo::new(move |_| (scrolled.get() / (DRAWN / 3)).saturating_sub(1) * (DRAWN / 3));
+    let first = Memo::new(move |_| {
+        (scrolled.get() / (DRAWN_LINES / 3)).saturating_sub(1) * (DRAWN_LINES / 3)
+    });
     let size = Memo::new(move |_| {
         // Tabs and other scripts can be twice as wide.
         let width = |line: &str| line.len() + line.matches('\t').count();
@@ -56,14 +58,14 @@ pub fn Editor(
     let rows = Memo::new(move |_| {
         let (text, remarks, decided, target) =
             (text.read(), remarks.read(), decided.read(), target.get());
-        let row = |(line, number): (&str, usize)| Row {
+        let row = |(line, number): (&str, usize)| EditorLine {
             number,
             text: line.to_owned(),
             remark: remarks.iter().find(|remark| remark.line == number).cloned(),
             decided: decided.iter().find(|(own, _)| *own == number).map(|(_, verdict)| *verdict),
             is_target: target == Some(number),
         };
-        text.split('\n').zip(1..).skip(first.get()).take(DRAWN).map(row).collect::<Vec<_>>()
+        text.split('\n').zip(1..).skip(first.get()).take(DRAWN_LINES).map(row).collect::<Vec<_>>()
     });
     let reveal = move |line: usize| {
         request_animation_frame(move || {
@@ -137,8 +139,8 @@ pub fn Editor(
     }
 }
 
-fn row_view(row: Row) -> AnyView {
-    let Row { number, text, remark, decided, is_target } = row;
+fn row_view(row: EditorLine) -> AnyView {
+    let EditorLine { number, text, remark, decided, is_target } = row;
     let pieces =
         if text.len() > LONGEST_COLOURED { vec![("string", text.as_str())] } else { pieces(&text) };
     let pieces: Vec<_> = pieces

@@ -6,15 +6,12 @@ use toolgate::clients::claude_code::settings::{FileStatus, Settings, download_na
 
 use super::editor::Editor;
 use super::ignored::Ignored;
-use super::involve_client;
-use super::problems::{Flaw, Problems, flaws};
-use super::rule_form::RuleForm;
+use super::problems::{LineProblem, Problems, line_problems};
+use super::rule_form::AddRuleForm;
 use crate::components::{Button, CopyButton, FileDrop, Icon, IconButton, Menu, live};
-use crate::pages::findings;
 use crate::route::settings_href;
-use crate::shell::opening::Opening;
 use crate::store::settings::{config, text_of};
-use crate::store::{Store, store};
+use crate::store::{FileOpener, Store, lint_report, store};
 use crate::{browser, route};
 
 /// Those that most people have come first.
@@ -28,14 +25,14 @@ const LAYERS: [(Layer, &str); 5] = [
 
 #[component]
 pub fn Files() -> impl IntoView {
-    let (store, opening) = (store(), expect_context::<Opening>());
+    let (store, opener) = (store(), expect_context::<FileOpener>());
     let place = move || {
         let route = store.route.read();
         let detail = route.detail.as_deref()?;
         let (name, line) = detail.split_once(':').unwrap_or((detail, ""));
         Some((Layer::from_word(name)?, line.parse().ok()))
     };
-    let evaluator = store.now_open();
+    let evaluator = store.current();
     let present = LAYERS
         .iter()
         .find(|(layer, _)| evaluator.clients().claude_code.files().contains_key(layer));
@@ -60,7 +57,7 @@ pub fn Files() -> impl IntoView {
                 href=settings_href(layer, None)
                 aria-current=move || (open.get() == layer).then_some("true")
                 data-state=move || state.get().1
-                on:drop=move |event| opening.take_drop(&event, Some(layer))
+                on:drop=move |event| opener.open_drop(&event, Some(layer))
             >
                 <b>{name}</b>
                 " "
@@ -76,7 +73,7 @@ pub fn Files() -> impl IntoView {
             let layer = open.get();
             view! { <OpenFile layer target /> }
         })}
-        <RuleForm layer=open />
+        <AddRuleForm layer=open />
     }
 }
 
@@ -85,15 +82,13 @@ fn OpenFile(layer: Layer, target: Signal<Option<usize>>) -> impl IntoView {
     let store = store();
     let stored = Memo::new(move |_| store.with(|workspace| text_of(workspace, layer)));
     let text = Memo::new(move |_| stored.read().replace("\r\n", "\n").replace('\r', "\n"));
-    let is_absent = Memo::new(move |_| {
-        !store.evaluator.read().clients().claude_code.files().contains_key(&layer)
-    });
-    let findings = findings::report();
+    let is_absent = Memo::new(move |_| !store.with_client(|it| it.files().contains_key(&layer)));
+    let findings = lint_report();
     let problems = Memo::new(move |_| {
-        let (evaluator, report) = (store.evaluator.get(), findings.get().unwrap_or_default());
-        flaws(&evaluator.clients().claude_code, &report.open, layer, &text.read())
+        let report = findings.get().unwrap_or_default();
+        store.with_client(|client| line_problems(client, &report.open, layer, &text.read()))
     });
-    let remarks = Memo::new(move |_| problems.read().iter().map(Flaw::remark).collect());
+    let remarks = Memo::new(move |_| problems.read().iter().map(LineProblem::remark).collect());
     let decided = Memo::new(move |_| {
         let trace = store.trace.get().ok().filter(|_| store.preview.read().is_none());
         let rules = trace.iter().flat_map(|trace| trace.client_rules());
@@ -113,18 +108,18 @@ fn OpenFile(layer: Layer, target: Signal<Option<usize>>) -> impl IntoView {
             config(workspace).set_text(layer, Some(typed).filter(|typed| !typed.is_empty()));
         });
         if is_first {
-            involve_client(store);
+            store.ensure_call_uses_client();
         }
     });
-    let opening = expect_context::<Opening>();
-    let take = move |files| opening.take(files, Some(layer));
+    let opener = expect_context::<FileOpener>();
+    let take = move |files| opener.open_files(files, Some(layer));
     let download = move |_| browser::download(download_name(layer), &stored.read_untracked());
     let remove = move |_| {
         let done = format!("Removed the {layer} settings");
         store.edit_and_say(&done, |workspace| config(workspace).set_text(layer, None));
     };
     let destination = move |(other, name): (Layer, &'static str)| {
-        view! { <Button label=name on_click=move |_| exchange(store, layer, other) /> }
+        view! { <Button label=name on_click=move |_| move_file(store, layer, other) /> }
     };
     let others = move || LAYERS.into_iter().filter(move |(other, _)| *other != layer);
     let destinations = move || others().map(destination).collect_view();
@@ -132,7 +127,7 @@ fn OpenFile(layer: Layer, target: Signal<Option<usize>>) -> impl IntoView {
         <section
             class="card settings-file"
             aria-label=file_name(layer)
-            on:drop=move |event| opening.take_drop(&event, Some(layer))
+            on:drop=move |event| opener.open_drop(&event, Some(layer))
         >
             <header>
                 <code class="grow">{file_name(layer)}</code>
@@ -161,8 +156,8 @@ fn OpenFile(layer: Layer, target: Signal<Option<usize>>) -> impl IntoView {
 }
 
 /// A file that is already there takes the place of the one that moves, so nothing is lost.
-fn exchange(store: Store, from: Layer, to: Layer) {
-    let done = match store.now_open().clients().claude_code.files().contains_key(&to) {
+fn move_file(store: Store, from: Layer, to: Layer) {
+    let done = match store.current().clients().claude_code.files().contains_key(&to) {
         true => format!("Swapped the {from} and {to} settings"),
         false => format!("Moved the file to the {to} settings"),
     };

@@ -26,11 +26,9 @@ pub fn Enforce() -> impl IntoView {
     });
     let remove_limits = move |_| {
         store.edit_and_say("Removed the rate limits", |workspace| {
-            workspace
-                .servers
-                .iter_mut()
-                .flat_map(|server| &mut server.tools)
-                .for_each(|tool| tool.rate_limit = None);
+            for tool in workspace.servers.iter_mut().flat_map(|server| &mut server.tools) {
+                tool.rate_limit = None;
+            }
         });
     };
     let obstacle = move || {

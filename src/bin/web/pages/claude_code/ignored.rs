@@ -15,13 +15,8 @@ use crate::store::{Store, store};
 pub fn Ignored(layer: Layer, text: Memo<String>) -> impl IntoView {
     let store = store();
     let warning = Memo::new(move |_| {
-        Some(
-            unread(
-                layer,
-                &store.evaluator.read().clients().claude_code.files().get(&layer)?.status,
-            )?
-            .warning(file_name(layer)),
-        )
+        let file = store.with_client(|it| unread(layer, &it.files().get(&layer)?.status))?;
+        Some(file.warning(file_name(layer)))
     });
     let repaired = Memo::new(move |_| warning.read().as_ref().and_then(|_| repair(&text.read())));
     let verdicts = Memo::new(move |_| verdicts(store, layer, &repaired.read().as_ref()?.text));

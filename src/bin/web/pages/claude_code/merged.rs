@@ -51,7 +51,7 @@ pub fn MergedRules() -> impl IntoView {
         }
     };
     view! {
-        <Show when=move || !store.evaluator.read().clients().claude_code.rules().is_empty() fallback=empty>
+        <Show when=move || store.with_client(|it| !it.rules().is_empty()) fallback=empty>
             <Filter label="Filter the rules" placeholder="Filter by list, text or layer" search />
             <p class="hint">"Tried in this order: deny, ask, allow. No layer outranks another."</p>
             <ol
@@ -92,7 +92,7 @@ fn row(
             store.edit_and_say("Removed the rule", |workspace| {
                 // Another tab may have moved it since this row was drawn.
                 let text = text_of(workspace, layer);
-                let is_there = store.now_open().clients().claude_code.rules().contains(&rule);
+                let is_there = store.current().clients().claude_code.rules().contains(&rule);
                 if let Some(text) = remove_rule(&text, rule.span.clone()).filter(|_| is_there) {
                     config(workspace).set_text(layer, Some(text));
                 }

@@ -12,17 +12,14 @@ mod session;
 mod tools;
 
 use leptos::prelude::*;
-use toolgate::base::Layer;
+use toolgate::clients::Client;
 use toolgate::clients::claude_code::VERSION;
-use toolgate::clients::claude_code::settings::FileStatus;
 
 use super::{Count, Page};
 use crate::browser;
 use crate::components::{Button, Icon, PageHead, Show, effect, live};
-use crate::panel::choose_tool;
-use crate::route::{self, href, settings_href};
-use crate::store::settings::config;
-use crate::store::{Store, store};
+use crate::route::href;
+use crate::store::store;
 
 pub static PAGE: Page = Page {
     slug: SLUG,
@@ -31,14 +28,7 @@ pub static PAGE: Page = Page {
     icon: Icon::TERMINAL,
     view: || view! { <ClaudeCode /> }.into_any(),
     count: || {
-        let evaluator = store().evaluator.get();
-        let unread = evaluator
-            .clients()
-            .claude_code
-            .files()
-            .values()
-            .filter(|file| file.status != FileStatus::Read);
-        let unread = unread.count();
+        let unread = store().with_client(|client| client.unread_files().len());
         (unread > 0).then(|| Count { text: unread.to_string(), urgent: true })
     },
 };
@@ -81,7 +71,7 @@ fn ClaudeCode() -> impl IntoView {
     let bypassed = move || store.trace.read().as_ref().is_ok_and(|t| t.decision.client.is_none());
     let try_command = move |_| {
         store.add_client();
-        choose_tool(store, "Bash");
+        store.choose_tool("Bash");
     };
     view! {
         <PageHead title="Claude Code" lead="Your settings, read as the client reads them.">
@@ -94,26 +84,5 @@ fn ClaudeCode() -> impl IntoView {
             {links}
         </div>
         {live(section)}
-    }
-}
-
-/// Makes these texts their layers' files, as one undo step, and shows the first with a call.
-pub fn load(store: Store, files: Vec<(Layer, String)>) {
-    let Some(&(layer, _)) = files.first() else { return };
-    let names: Vec<&str> = files.iter().map(|(layer, _)| layer.as_str()).collect();
-    store.edit_and_say(&format!("Loaded the {} settings", names.join(" and ")), |workspace| {
-        files.into_iter().for_each(|(layer, text)| config(workspace).set_text(layer, Some(text)));
-    });
-    involve_client(store);
-    let evaluator = store.now_open();
-    let fault =
-        evaluator.clients().claude_code.files().get(&layer).and_then(|file| file.status.problem());
-    route::go(&settings_href(layer, fault.map(|fault| fault.line)));
-}
-
-/// A call that the gate alone decides would show nothing of the settings.
-fn involve_client(store: Store) {
-    if !store.trace.get_untracked().is_ok_and(|trace| trace.decision.client.is_some()) {
-        choose_tool(store, "Bash");
     }
 }

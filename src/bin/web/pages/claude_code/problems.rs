@@ -14,7 +14,7 @@ use crate::components::{Icon, Pager, live, prose};
 use crate::route::{href, settings_href};
 
 #[derive(Clone, PartialEq)]
-pub struct Flaw {
+pub struct LineProblem {
     line: usize,
     words: Sentence,
     /// A protection is lost by it.
@@ -23,7 +23,7 @@ pub struct Flaw {
     finding: Option<String>,
 }
 
-impl Flaw {
+impl LineProblem {
     fn new(line: usize, words: Sentence, is_error: bool) -> Self {
         Self { line, words, is_error, finding: None }
     }
@@ -43,19 +43,24 @@ impl Flaw {
 }
 
 /// Errors first. The client's reading is known at each keystroke; findings follow a moment later.
-pub fn flaws(client: &ClaudeCode, findings: &[Finding], layer: Layer, text: &str) -> Vec<Flaw> {
+pub fn line_problems(
+    client: &ClaudeCode,
+    findings: &[Finding],
+    layer: Layer,
+    text: &str,
+) -> Vec<LineProblem> {
     let Some(file) = client.files().get(&layer) else { return Vec::new() };
     let syntax = file.status.problem().filter(|_| file.bad_keys.is_empty());
     let faults = syntax.into_iter().chain(&file.bad_keys);
-    let mut flaws: Vec<Flaw> =
-        faults.map(|bad| Flaw::new(bad.line, fault(&bad.fault), true)).collect();
+    let mut line_problems: Vec<LineProblem> =
+        faults.map(|bad| LineProblem::new(bad.line, fault(&bad.fault), true)).collect();
     for rule in client.rules().iter().filter(|rule| rule.layer() == Some(layer)) {
         let words = match (&rule.form, rule.dropped.filter(|_| file.status == FileStatus::Read)) {
             (Err(why), _) => sentence!("matches nothing: {}", defect(*why)),
             (_, Some(why)) => sentence!("not loaded: {}", dropped(why)),
             _ => continue,
         };
-        flaws.push(Flaw::new(rule.line, words, rule.list != Verdict::Allow));
+        line_problems.push(LineProblem::new(rule.line, words, rule.list != Verdict::Allow));
     }
     let own: Vec<(usize, &Finding)> = findings
         .iter()
@@ -64,34 +69,39 @@ pub fn flaws(client: &ClaudeCode, findings: &[Finding], layer: Layer, text: &str
         .collect();
     let keys: HashMap<usize, &String> =
         own.iter().rev().map(|(line, finding)| (*line, &finding.key)).collect();
-    let mut flawed = HashSet::new();
-    for flaw in &mut flaws {
-        flaw.finding = keys.get(&flaw.line).map(|key| key.to_string());
-        flawed.insert(flaw.line);
+    let mut lines_with_problems = HashSet::new();
+    for problem in &mut line_problems {
+        problem.finding = keys.get(&problem.line).map(|key| key.to_string());
+        lines_with_problems.insert(problem.line);
     }
-    flaws.extend(own.iter().filter(|(line, _)| !flawed.contains(line)).map(|(line, finding)| {
-        Flaw {
+    line_problems.extend(own.iter().filter(|(line, _)| !lines_with_problems.contains(line)).map(
+        |(line, finding)| LineProblem {
             finding: Some(finding.key.clone()),
-            ..Flaw::new(*line, finding.message.clone(), finding.severity == Severity::Error)
-        }
-    }));
-    flaws.extend(text.split('\n').zip(1..).filter_map(|(text, line)| invisible(text, line)));
-    flaws.order_by(|flaw| !flaw.is_error);
-    flaws
+            ..LineProblem::new(*line, finding.message.clone(), finding.severity == Severity::Error)
+        },
+    ));
+    line_problems
+        .extend(text.split('\n').zip(1..).filter_map(|(text, line)| invisible(text, line)));
+    line_problems.order_by(|problem| !problem.is_error);
+    line_problems
 }
 
 /// The editor must draw each character at its own width, so it cannot spell these out in place.
-fn invisible(text: &str, line: usize) -> Option<Flaw> {
+fn invisible(text: &str, line: usize) -> Option<LineProblem> {
     let mut hidden =
         text.trim_start_matches('\u{feff}').matches(|c| c != '\t' && text::is_invisible(c));
-    Some(Flaw::new(line, sentence!("holds the invisible character {}", hidden.next()?), false))
+    Some(LineProblem::new(
+        line,
+        sentence!("holds the invisible character {}", hidden.next()?),
+        false,
+    ))
 }
 
 #[component]
-pub fn Problems(layer: Layer, problems: Memo<Vec<Flaw>>) -> impl IntoView {
+pub fn Problems(layer: Layer, problems: Memo<Vec<LineProblem>>) -> impl IntoView {
     let pager = Pager::new(5, move || problems.read().len());
-    let row = move |flaw: &Flaw| {
-        let Flaw { line, words, is_error, finding } = flaw.clone();
+    let row = move |problem: &LineProblem| {
+        let LineProblem { line, words, is_error, finding } = problem.clone();
         let details = finding.map(|key| {
             view! {
                 " · "

@@ -1,19 +1,16 @@
 //! A form that adds one rule to the open file.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use leptos::prelude::*;
 use toolgate::base::{Layer, Problem, Sentence, Verdict};
 use toolgate::clients::claude_code::explain::defect;
-use toolgate::clients::claude_code::{self, Origin};
-use toolgate::decision::Evaluator;
+use toolgate::clients::claude_code::{self, ClaudeCode, Origin};
 
-use super::involve_client;
 use crate::components::{
     Choice, Form, Select, TextField, VerdictChoice, bind, effect, hint, live, problem, prose,
 };
-use crate::store::settings::add_rules;
+use crate::store::settings::with_rules;
 use crate::store::store;
 
 /// The tool, an example of what its parentheses hold, and the sharp edge of that.
@@ -46,30 +43,23 @@ const WHOLE_TOOL: (&str, &str) =
     ("", "Leave it empty for the whole tool. A deny or an ask can test parameter:value.");
 
 #[component]
-pub fn RuleForm(layer: Memo<Layer>) -> impl IntoView {
+pub fn AddRuleForm(layer: Memo<Layer>) -> impl IntoView {
     let store = store();
     let list = RwSignal::new(Verdict::Deny);
     let (tool, specifier) = (RwSignal::new("Bash".to_owned()), RwSignal::new(String::new()));
     // Once a rule is added the box is empty, and a second Enter would add the whole tool.
-    let is_spent = RwSignal::new(false);
+    let was_just_added = RwSignal::new(false);
     let typed = move |text| {
-        is_spent.set(false);
+        was_just_added.set(false);
         specifier.set(text);
     };
     effect(move || {
         list.track();
         tool.track();
-        is_spent.set(false);
+        was_just_added.set(false);
     });
     let choices = Signal::derive(move || {
-        let offers = store
-            .evaluator
-            .read()
-            .clients()
-            .claude_code
-            .tools()
-            .into_iter()
-            .map(|offer| offer.tool);
+        let offers = store.with_client(ClaudeCode::tools).into_iter().map(|offer| offer.tool);
         let others = offers.filter(|tool| SPECIFIERS.iter().all(|(common, ..)| common != tool));
         let (mcp, built_in): (Vec<String>, _) = others.partition(|tool| tool.starts_with("mcp__"));
         let servers: BTreeSet<&str> = mcp.iter().filter_map(|it| it.split("__").nth(1)).collect();
@@ -83,7 +73,7 @@ pub fn RuleForm(layer: Memo<Layer>) -> impl IntoView {
     });
     let help = move || {
         let known = SPECIFIERS.iter().find(|(own, ..)| *own == *tool.read());
-        known.map_or(WHOLE_TOOL, |(_, example, edge)| (example, edge))
+        known.map_or(WHOLE_TOOL, |(_, example, caveat)| (example, caveat))
     };
     let rules = Memo::new(move |_| claude_code::Form::typed(&tool.read(), &specifier.read()));
     let flaw = Memo::new(move |_| {
@@ -94,28 +84,25 @@ pub fn RuleForm(layer: Memo<Layer>) -> impl IntoView {
             .find_map(|it| claude_code::Form::parse(it, list.get(), source).err())?;
         Some(Problem::new(format!("this rule would match nothing: {}", defect(why))))
     });
-    effect(move || {
+    store.preview_edit(move || {
         let (rules, list) = (rules.get(), list.get());
         let is_typed = !specifier.read().is_empty() && flaw.read().is_none();
-        let preview = is_typed.then(|| {
-            let mut workspace = store.with(Clone::clone);
-            add_rules(&mut workspace, layer.get(), list, &rules).ok()?;
-            Some(Arc::new(Evaluator::new(workspace)))
-        });
-        store.preview.set(preview.flatten());
+        is_typed.then(|| store.with(|it| with_rules(it, layer.get(), list, &rules).ok()))?
     });
-    on_cleanup(move || store.preview.set(None));
     let add = move || {
         let (rules, list) = (rules.get_untracked(), list.get_untracked());
         let layer = layer.get_untracked();
-        store.try_edit("Add a rule", |workspace| add_rules(workspace, layer, list, &rules))?;
+        store.try_edit("Add a rule", |workspace| {
+            *workspace = with_rules(workspace, layer, list, &rules)?;
+            Ok(())
+        })?;
         specifier.set(String::new());
-        is_spent.set(true);
-        involve_client(store);
+        was_just_added.set(true);
+        store.ensure_call_uses_client();
         store.say_done(&format!("Added to the {layer} {list} list"));
         Ok(())
     };
-    let disabled = Signal::derive(move || flaw.read().is_some() || is_spent.get());
+    let disabled = Signal::derive(move || flaw.read().is_some() || was_just_added.get());
     let written = move || {
         let rules = rules.get();
         let scope = match rules.as_slice() {
@@ -127,7 +114,7 @@ pub fn RuleForm(layer: Memo<Layer>) -> impl IntoView {
             _ => None,
         };
         let names = prose(&Sentence::list(&rules));
-        (!is_spent.get()).then(|| hint(("Adds ", names, scope)))
+        (!was_just_added.get()).then(|| hint(("Adds ", names, scope)))
     };
     view! {
         <Form

@@ -2,14 +2,14 @@
 
 use leptos::prelude::*;
 use toolgate::base::{Sentence, sentence};
-use toolgate::clients::claude_code::{Config, HookAnswer, Mode, VERSION};
+use toolgate::clients::claude_code::{ClaudeCode, Config, HookAnswer, Mode, VERSION};
 
-use crate::components::{Checkbox, Choice, Note, Select, Show, TextField, live, prose};
+use crate::components::{Checkbox, Choice, Note, Select, Show, TextField, live, non_empty, prose};
 use crate::store::settings::config;
 use crate::store::{Store, store};
 
 /// A text box, and the part of the configuration that it stands for.
-struct Field {
+struct ConfigField {
     label: &'static str,
     example: &'static str,
     hint: &'static str,
@@ -17,61 +17,61 @@ struct Field {
     set: fn(&mut Config, &str),
 }
 
-static CWD: Field = Field {
+static CWD: ConfigField = ConfigField {
     label: "Project folder",
     example: "/home/user/project",
     hint: "",
     get: |config| config.cwd.clone().unwrap_or_default(),
-    set: |config, text| config.cwd = given(text),
+    set: |config, text| config.cwd = trimmed(text),
 };
-static HOME: Field = Field {
+static HOME: ConfigField = ConfigField {
     label: "Home folder",
     example: "/home/user",
     hint: "",
     get: |config| config.home.clone().unwrap_or_default(),
-    set: |config, text| config.home = given(text),
+    set: |config, text| config.home = trimmed(text),
 };
-static ALLOWED: Field = Field {
+static ALLOWED: ConfigField = ConfigField {
     label: "--allowedTools",
     example: "Bash(npm test *), Grep",
     hint: "",
     get: |config| config.flags.allowed_tools.join(", "),
-    set: |config, text| config.flags.allowed_tools = Vec::from_iter(given(text)),
+    set: |config, text| config.flags.allowed_tools = Vec::from_iter(trimmed(text)),
 };
-static DISALLOWED: Field = Field {
+static DISALLOWED: ConfigField = ConfigField {
     label: "--disallowedTools",
     example: "WebFetch",
     hint: "",
     get: |config| config.flags.disallowed_tools.join(", "),
-    set: |config, text| config.flags.disallowed_tools = Vec::from_iter(given(text)),
+    set: |config, text| config.flags.disallowed_tools = Vec::from_iter(trimmed(text)),
 };
-static ADD_DIR: Field = Field {
+static ADD_DIR: ConfigField = ConfigField {
     label: "--add-dir",
     example: "../docs, ~/notes",
     hint: "",
     get: |config| config.flags.add_dir.join(", "),
     set: |config, text| config.flags.add_dir = items(text),
 };
-static TOOLS: Field = Field {
+static TOOLS: ConfigField = ConfigField {
     label: "--tools",
     example: "Bash, Read, Edit",
     hint: "",
     get: |config| config.flags.tools.join(", "),
     set: |config, text| config.flags.tools = items(text),
 };
-static CONNECTORS: Field = Field {
+static CONNECTORS: ConfigField = ConfigField {
     label: "Connector tools set to ask",
     example: "mcp__claude_ai_Gmail__*",
     hint: "Set by an organisation. No allow rule skips their prompt.",
     get: |config| config.connector_ask.join(", "),
     set: |config, text| config.connector_ask = items(text),
 };
-static TESTED: Field = Field {
+static TESTED: ConfigField = ConfigField {
     label: "Tested with version",
     example: VERSION,
     hint: "What claude --version printed when you last checked these rules.",
     get: |config| config.tested_version.clone().unwrap_or_default(),
-    set: |config, text| config.tested_version = given(text),
+    set: |config, text| config.tested_version = trimmed(text),
 };
 
 #[component]
@@ -83,7 +83,7 @@ pub fn Session() -> impl IntoView {
     let set_mode =
         move |word: String| change(store, "Change the mode", &|c| c.mode = Mode::from_word(&word));
     let in_force = Signal::derive(move || {
-        let mode = store.evaluator.read().clients().claude_code.mode();
+        let mode = store.with_client(ClaudeCode::mode);
         format!("In force: {mode}. {}", meaning(mode))
     });
     let hook = read(store, |config| config.hook.map_or("", HookAnswer::as_str).to_owned());
@@ -100,11 +100,8 @@ pub fn Session() -> impl IntoView {
     let set_trusted =
         move |on: bool| change(store, "Change trust", &|c| c.trusted = (!on).then_some(false));
     let folders = move || {
-        let folders = store.evaluator.read().clients().claude_code.working_directories();
-        prose(&sentence!(
-            "Working directories: {}",
-            Sentence::list(folders.iter().take(20).map(String::as_str))
-        ))
+        let folders = store.with_client(ClaudeCode::working_directories);
+        prose(&sentence!("Working directories: {}", Sentence::list(folders.iter().take(20))))
     };
     let tested = read(store, TESTED.get);
     view! {
@@ -171,8 +168,8 @@ fn change(store: Store, label: &str, set: &dyn Fn(&mut Config)) {
     store.edit_typing(label, |workspace| set(config(workspace)));
 }
 
-fn field(field: &Field) -> AnyView {
-    let Field { label, example, hint, get, set } = *field;
+fn field(field: &ConfigField) -> AnyView {
+    let ConfigField { label, example, hint, get, set } = *field;
     let store = store();
     let (stored, typed) = (read(store, get), RwSignal::new(String::new()));
     // What was typed stays as it is, spaces and all, for as long as it means what is stored.
@@ -188,12 +185,12 @@ fn field(field: &Field) -> AnyView {
     view! { <TextField label placeholder=example hint value on_input /> }.into_any()
 }
 
-fn given(text: &str) -> Option<String> {
-    Some(text.trim().to_owned()).filter(|text| !text.is_empty())
+fn trimmed(text: &str) -> Option<String> {
+    non_empty(text.trim())
 }
 
 fn items(text: &str) -> Vec<String> {
-    text.split(',').filter_map(given).collect()
+    text.split(',').filter_map(trimmed).collect()
 }
 
 fn meaning(mode: Mode) -> &'static str {

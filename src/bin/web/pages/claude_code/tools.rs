@@ -2,12 +2,11 @@
 
 use leptos::prelude::*;
 use toolgate::base::{sentence, text};
-use toolgate::clients::claude_code::Offer;
 use toolgate::clients::claude_code::explain::cause;
+use toolgate::clients::claude_code::{ClaudeCode, Offer};
 
 use super::merged::source_link;
 use crate::components::{Icon, Pager, code, live, prose};
-use crate::panel::choose_tool;
 use crate::store::store;
 
 #[component]
@@ -15,7 +14,7 @@ pub fn OfferedTools() -> impl IntoView {
     let store = store();
     let tools = move |hidden: bool| {
         Memo::new(move |_| {
-            let offers = store.evaluator.read().clients().claude_code.tools().into_iter();
+            let offers = store.with_client(ClaudeCode::tools).into_iter();
             offers.filter(|offer| offer.hidden_by.is_some() == hidden).collect::<Vec<_>>()
         })
     };
@@ -27,7 +26,7 @@ pub fn OfferedTools() -> impl IntoView {
         let (tool, label) = (offer.tool.clone(), text::visible(&offer.tool));
         let choose = move |_| {
             store.add_client();
-            choose_tool(store, &tool);
+            store.choose_tool(&tool);
         };
         view! {
             <li>

@@ -35,7 +35,7 @@ impl Issuer {
 #[component]
 pub fn Mint(issuer: Issuer, minting: RwSignal<Option<Issuer>>) -> impl IntoView {
     let store = store();
-    let evaluator = store.now_open();
+    let evaluator = store.current();
     let identities = evaluator.gate.directory.identities();
     let issuers = identities.iter().map(|it| match it.hops.first() {
         Some(token) => {

@@ -9,9 +9,9 @@ use leptos::prelude::*;
 use toolgate::base::{Caller, text};
 
 use super::Page;
-use super::kill_switch::{CutOff, KillSwitch};
 use crate::components::{
-    Button, Empty, For, Icon, PageHead, Pager, ScopeChip, Show, agent_names, code, live,
+    Button, Empty, For, Icon, KillEffect, KillSwitch, PageHead, Pager, ScopeChip, Show,
+    agent_names, code, live,
 };
 use crate::store::store;
 use mint::{Issuer, Mint};
@@ -33,7 +33,7 @@ struct Tree {
     children: Memo<HashMap<Issuer, Vec<String>>>,
     minting: RwSignal<Option<Issuer>>,
     /// The agent whose kill switch has the pointer or the focus.
-    aimed_at: RwSignal<Option<String>>,
+    hovered_agent: RwSignal<Option<String>>,
 }
 
 #[component]
@@ -49,7 +49,7 @@ fn Delegation() -> impl IntoView {
         children
     });
     let minting = RwSignal::new(None);
-    let tree = Tree { children, minting, aimed_at: RwSignal::new(None) };
+    let tree = Tree { children, minting, hovered_agent: RwSignal::new(None) };
     let agents = agent_names();
     let roots = Memo::new(move |_| {
         let is_root = |id: &String| children.read().contains_key(&Issuer::Agent(id.clone()));
@@ -57,12 +57,12 @@ fn Delegation() -> impl IntoView {
     });
     let pager = Pager::new(10, move || roots.read().len());
     pager.follow_route(move |token| {
-        let evaluator = store.now_open();
+        let evaluator = store.current();
         let root = &evaluator.gate.directory.find(Caller::Token(token))?.root.id;
         roots.read_untracked().iter().position(|id| id == root)
     });
     let start = move |_| {
-        let evaluator = store.now_open();
+        let evaluator = store.current();
         let agents = &evaluator.workspace.agents;
         match agents.iter().find(|agent| !agent.scopes.is_empty()).or(agents.first()) {
             Some(agent) => tree.minting.set(Some(Issuer::Agent(agent.id.clone()))),
@@ -115,7 +115,7 @@ fn Root(agent: String, tree: Tree) -> impl IntoView {
                     </div>
                 </div>
                 <div class="chips">{live(scopes)}</div>
-                <CutOff agent=agent.clone() />
+                <KillEffect agent=agent.clone() />
             </section>
             {branches(tree, Issuer::Agent(agent))}
         </div>
@@ -148,13 +148,13 @@ fn delegate_button(tree: Tree, issuer: Issuer) -> AnyView {
 
 fn kill_switch(tree: Tree, agent: &str) -> AnyView {
     let id = StoredValue::new(agent.to_owned());
-    let aim = move |on: bool| tree.aimed_at.set(id.try_get_value().filter(|_| on));
+    let hover = move |on: bool| tree.hovered_agent.set(id.try_get_value().filter(|_| on));
     view! {
         <span
-            on:pointerenter=move |_| aim(true)
-            on:pointerleave=move |_| aim(false)
-            on:focusin=move |_| aim(true)
-            on:focusout=move |_| aim(false)
+            on:pointerenter=move |_| hover(true)
+            on:pointerleave=move |_| hover(false)
+            on:focusin=move |_| hover(true)
+            on:focusout=move |_| hover(false)
         >
             <KillSwitch agent=agent.to_owned() />
         </span>

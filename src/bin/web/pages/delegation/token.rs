@@ -33,12 +33,12 @@ pub fn TokenNode(id: String, tree: Tree) -> impl IntoView {
     let lapse =
         Memo::new(move |_| with_identity(store, &id.read_value(), |it| it.lapse(store.now.get())));
     let threatened = move || {
-        let agent = tree.aimed_at.get()?;
+        let agent = tree.hovered_agent.get()?;
         with_identity(store, &id.read_value(), |it| {
             Some(it.agents.iter().any(|a| a.id == agent && !a.killed))
         })
     };
-    let standing = move || {
+    let status = move || {
         let expiry = with_identity(store, &id.read_value(), Identity::expires_at);
         match (lapse.get(), expiry) {
             (Some(lapse), _) => cut_off(&lapse),
@@ -46,7 +46,8 @@ pub fn TokenNode(id: String, tree: Tree) -> impl IntoView {
                 sentence!("That kill would cut this off.")
             }
             (None, Some(at)) => {
-                sentence!("Live until {}.", Sentence::prose(&browser::local_time(at)))
+                let at = browser::local_time(at);
+                sentence!("Live until {at}.")
             }
             (None, None) => sentence!("Live, with no expiry."),
         }
@@ -83,7 +84,7 @@ pub fn TokenNode(id: String, tree: Tree) -> impl IntoView {
             </div>
             <div class="chips">{live(move || scopes(store, &id.read_value()))}</div>
             <div class="row spread">
-                <p class="hint">{live(move || prose(&standing()))}</p>
+                <p class="hint">{live(move || prose(&status()))}</p>
                 <div class="row tight">
                     <Button
                         label="Call with it"
@@ -119,11 +120,8 @@ fn cut_off(lapse: &Lapse) -> Sentence {
         Lapse::Killed { agent } => sentence!("Cut off: {} is killed.", agent),
         Lapse::Revoked { token } => sentence!("Cut off: {} is revoked.", token),
         Lapse::Expired { token, at } => {
-            sentence!(
-                "Cut off: {} expired at {}.",
-                token,
-                Sentence::prose(&browser::local_time(*at))
-            )
+            let at = browser::local_time(*at);
+            sentence!("Cut off: {} expired at {at}.", token)
         }
     }
 }

@@ -1,25 +1,19 @@
 //! What the lints find, in the gate and in Claude Code's settings, ranked by harm.
 
-mod finding;
-mod review;
+mod row;
 
 use leptos::prelude::*;
-use toolgate::analysis::lints::{self, LintReport};
-use toolgate::base::{Layer, text};
-use toolgate::clients::claude_code::settings::download_name;
+use toolgate::base::text;
 use toolgate::findings::{Finding, Fix, Severity};
 
 use super::{Count, Page};
-use crate::background::Background;
 use crate::browser;
 use crate::components::{
-    Analysis, Button, Disclosure, Empty, For, Icon, LinkButton, ListCard, PageHead, Pager, Show,
-    effect, live, marked_up, prose,
+    Analysis, Button, Disclosure, Empty, For, Icon, LinkButton, ListCard, PageHead, Pager,
+    ReviewDialog, Show, effect, live, marked_up, prose, settings_downloads, severity_tag,
 };
-use crate::store::store;
-pub use finding::{beside_rule, link};
-use finding::{finding_row, severity_tag};
-pub use review::Reviewing;
+use crate::store::{lint_report, store};
+use row::finding_row;
 
 pub static PAGE: Page = Page {
     slug: "findings",
@@ -28,7 +22,7 @@ pub static PAGE: Page = Page {
     icon: Icon::ALERT,
     view: || view! { <Findings /> }.into_any(),
     count: || {
-        let report = report().get()?;
+        let report = lint_report().get()?;
         let serious = report.open.len() - report.count(Severity::Note);
         (serious > 0).then(|| Count { text: serious.to_string(), urgent: true })
     },
@@ -36,24 +30,10 @@ pub static PAGE: Page = Page {
 
 const SHOWN_AT_FIRST: usize = 3;
 
-pub fn provide_state() {
-    let store = store();
-    provide_context(Background::new(move |now| {
-        let evaluator = store.evaluator.get();
-        (lints::run(evaluator.clone(), now), move |found| {
-            LintReport::new(found, &evaluator.workspace)
-        })
-    }));
-}
-
-pub fn report() -> Background<LintReport> {
-    expect_context()
-}
-
 #[component]
 fn Findings() -> impl IntoView {
-    let (store, report) = (store(), report());
-    let review = Reviewing::default();
+    let (store, report) = (store(), lint_report());
+    let review = ReviewDialog::default();
     let groups = Memo::new(move |_| {
         report.get().map_or_else(Vec::new, |it| {
             it.groups().filter_map(|group| Some(name(group.first()?))).collect()
@@ -68,7 +48,7 @@ fn Findings() -> impl IntoView {
     });
     view! {
         <PageHead title="Findings" lead="Rules that do nothing, or protect less than they seem to.">
-            {live(downloads)}
+            {live(settings_downloads)}
         </PageHead>
         <Analysis is_busy=report.is_busy>
             <p class="summary" role="status" aria-label="Summary">
@@ -97,8 +77,8 @@ fn name(finding: &Finding) -> String {
 
 /// The findings of one lint and severity.
 #[component]
-fn Group(name: String, review: Reviewing) -> impl IntoView {
-    let (store, report, group) = (store(), report(), StoredValue::new(name.clone()));
+fn Group(name: String, review: ReviewDialog) -> impl IntoView {
+    let (store, report, group) = (store(), lint_report(), StoredValue::new(name.clone()));
     let findings = Memo::new(move |_| {
         let report = report.get().unwrap_or_default();
         let own =
@@ -187,7 +167,8 @@ fn Group(name: String, review: Reviewing) -> impl IntoView {
 }
 
 fn accepted() -> Option<AnyView> {
-    let (store, report) = (store(), report().get().filter(|report| !report.accepted.is_empty())?);
+    let (store, report) =
+        (store(), lint_report().get().filter(|report| !report.accepted.is_empty())?);
     let rows = report.accepted.iter().map(|(finding, reason)| {
         let accepted = finding.clone();
         let reopen = move |_| {
@@ -207,23 +188,4 @@ fn accepted() -> Option<AnyView> {
     });
     let (count, rows) = (report.accepted.len(), rows.collect_view());
     Some(view! { <ListCard title="Accepted" count>{rows}</ListCard> }.into_any())
-}
-
-/// A fix edits the text of a settings file, which its owner then takes home.
-pub fn downloads() -> AnyView {
-    let store = store();
-    let config = store.with(|workspace| workspace.claude_code.clone()).unwrap_or_default();
-    let layers: Vec<Layer> =
-        Layer::ALL.into_iter().filter(|layer| config.text(*layer).is_some()).collect();
-    let buttons = layers.iter().map(|layer| {
-        let text = config.text(*layer).unwrap_or_default().into_owned();
-        let label = match layers.len() {
-            1 => "Download settings".to_owned(),
-            _ => format!("Download {layer} settings"),
-        };
-        let file = download_name(*layer);
-        let download = move |_| browser::download(file, &text);
-        view! { <Button label icon=Icon::DOWNLOAD on_click=download /> }
-    });
-    buttons.collect_view().into_any()
 }

@@ -1,6 +1,6 @@
 //! Goals: what Claude Code should never do, and the routes by which it still can.
 
-mod own;
+mod custom;
 mod routes;
 
 use leptos::prelude::*;
@@ -10,11 +10,11 @@ use toolgate::clients::{Goal, Preset};
 use toolgate::workspace::{Check, Workspace};
 
 use super::Page;
-use super::findings::{Reviewing, downloads};
-use crate::background::Background;
-use crate::components::{Analysis, Icon, Note, PageHead, Show, live, prose};
+use crate::components::{
+    Analysis, Icon, Note, PageHead, ReviewDialog, Show, live, prose, settings_downloads,
+};
 use crate::route::href;
-use crate::store::store;
+use crate::store::{Background, store};
 
 pub static PAGE: Page = Page {
     slug: "goals",
@@ -30,8 +30,9 @@ const FIRST: Goal = Goal::Preset(Preset::NoForcePush);
 #[component]
 fn Goals() -> impl IntoView {
     let store = store();
-    let chosen =
-        move || store.route.read().detail.as_deref().and_then(own::from_address).unwrap_or(FIRST);
+    let chosen = move || {
+        store.route.read().detail.as_deref().and_then(custom::from_address).unwrap_or(FIRST)
+    };
     let listed = Memo::new(move |_| store.with(|workspace| listed(workspace, chosen())));
     let searches = Background::new(move |_| {
         let evaluator = store.evaluator.get();
@@ -40,7 +41,7 @@ fn Goals() -> impl IntoView {
         });
         (Box::new(each) as Steps<Search>, |found: Vec<_>| found)
     });
-    let review = Reviewing::default();
+    let review = ReviewDialog::default();
     let search = move |goal: &Goal| searches.get()?.iter().find(|it| it.goal == *goal).cloned();
     let cards =
         move || listed.get().into_iter().map(|goal| card(goal, chosen, search)).collect_view();
@@ -48,13 +49,13 @@ fn Goals() -> impl IntoView {
         let goal = chosen();
         search(&goal).map(|search| routes::detail(goal, &search, review, searches.is_busy))
     };
-    let has_settings = move || !store.evaluator.read().clients().claude_code.files().is_empty();
+    let has_settings = move || store.with_client(|client| !client.files().is_empty());
     view! {
         <PageHead
             title="Goals"
             lead="Say what Claude Code must never do, and see how it still can."
         >
-            {live(downloads)}
+            {live(settings_downloads)}
         </PageHead>
         <Show when=move || !has_settings()>
             <Note>
@@ -64,7 +65,7 @@ fn Goals() -> impl IntoView {
         <div class="goal-cards" role="group" aria-label="Goals">
             {live(cards)}
         </div>
-        <own::OwnGoal />
+        <custom::CustomGoal />
         <Analysis is_busy=searches.is_busy>{live(detail)}</Analysis>
         {review.dialog()}
     }
@@ -94,7 +95,7 @@ fn card(
     search: impl Fn(&Goal) -> Option<Search> + Send + 'static,
 ) -> AnyView {
     let (link, title, own) =
-        (href(PAGE.slug, &own::to_address(&goal)), prose(&goals::title(&goal)), goal.clone());
+        (href(PAGE.slug, &custom::to_address(&goal)), prose(&goals::title(&goal)), goal.clone());
     view! {
         <a
             class="card goal-card"
@@ -102,7 +103,7 @@ fn card(
             aria-current=move || (chosen() == own).then_some("true")
         >
             <strong>{title}</strong>
-            {live(move || search(&goal).as_ref().map(standing))}
+            {live(move || search(&goal).as_ref().map(route_summary))}
         </a>
     }
     .into_any()
@@ -110,7 +111,7 @@ fn card(
 
 /// A mark for each route, darker the more open it is, and the worst of it in words.
 /// Verdict colours would mislead here: the call that is allowed is the bad one.
-fn standing(search: &Search) -> AnyView {
+fn route_summary(search: &Search) -> AnyView {
     let marks =
         search.routes.iter().map(|route| view! { <i class=route.example.verdict.as_str()></i> });
     let unstoppable = search.routes.iter().any(|route| route.example.verdict == Verdict::Allow);

@@ -8,14 +8,18 @@ use toolgate::clients::Goal;
 use toolgate::findings::{Edit, FileEdit, Fix};
 use toolgate::workspace::{Check, Test};
 
-use crate::components::{Button, Icon, LinkButton, ListCard, example, live, prose};
-use crate::pages::findings::Reviewing;
+use crate::components::{Button, Icon, LinkButton, ListCard, ReviewDialog, example, live, prose};
 use crate::store::store;
 
 const SANDBOX: &str = "A rule matches the text of a command, and there is no end to the programs that can do this. \
     A sandbox limits what any of them can reach.";
 
-pub fn detail(goal: Goal, search: &Search, review: Reviewing, is_busy: RwSignal<bool>) -> AnyView {
+pub fn detail(
+    goal: Goal,
+    search: &Search,
+    review: ReviewDialog,
+    is_busy: RwSignal<bool>,
+) -> AnyView {
     let button = move |label: String, kind, description: Sentence, edits: Vec<FileEdit>| {
         let fix = (!edits.is_empty())
             .then(|| Fix::changing_verdicts(description, vec![Edit::Settings(edits)]))?;
@@ -76,7 +80,7 @@ pub fn detail(goal: Goal, search: &Search, review: Reviewing, is_busy: RwSignal<
             {live(move || save_as_test(goal.clone()))}
         </div>
         {group("Runs unasked", "", &open(Verdict::Allow))}
-        {group("Only prompts", "One with_small_budget yes lets it through.", &open(Verdict::Ask))}
+        {group("Only prompts", "One hasty yes lets it through.", &open(Verdict::Ask))}
         {group(
             "Only a sandbox closes these",
             SANDBOX,

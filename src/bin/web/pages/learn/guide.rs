@@ -15,11 +15,11 @@ pub fn Guide() -> impl IntoView {
     let store = store();
     let slug = Memo::new(move |_| store.scratch());
     let lesson = move || learn::find(&slug.get()?);
-    live(move || lesson().map(|lesson| view! { <Steps lesson /> }))
+    live(move || lesson().map(|lesson| view! { <LessonTasks lesson /> }))
 }
 
 #[component]
-fn Steps(lesson: &'static Lesson) -> impl IntoView {
+fn LessonTasks(lesson: &'static Lesson) -> impl IntoView {
     let (store, progress) = (store(), expect_context::<Progress>());
     let done = progress.tasks_done.value;
     effect(move || {
@@ -82,7 +82,7 @@ fn Steps(lesson: &'static Lesson) -> impl IntoView {
         })
     };
     let is_finished = move || done.get() >= lesson.tasks.len();
-    let onward = move || {
+    let next_link = move || {
         let (href, label) = match lesson.next() {
             Some(next) => (route::href(PAGE.slug, next.slug), format!("Next: {}", next.title)),
             None => ("#/learn".to_owned(), "Back to the lessons".to_owned()),
@@ -93,12 +93,12 @@ fn Steps(lesson: &'static Lesson) -> impl IntoView {
             </div>
         }
     };
-    let standing = move || match is_finished() {
+    let status = move || match is_finished() {
         true => "complete".to_owned(),
         false => format!("task {} of {}", done.get() + 1, lesson.tasks.len()),
     };
     let leave = move |_| {
-        store.open_own();
+        store.open_last();
         route::go("#/learn");
     };
     view! {
@@ -108,7 +108,7 @@ fn Steps(lesson: &'static Lesson) -> impl IntoView {
                     <a href=route::href(PAGE.slug, lesson.slug) title="This lesson's link">
                         {lesson.title}
                     </a>
-                    <span class="hint">" · "{live(standing)}</span>
+                    <span class="hint">" · "{live(status)}</span>
                 </p>
                 <div class="row tight">
                     <Button
@@ -123,7 +123,7 @@ fn Steps(lesson: &'static Lesson) -> impl IntoView {
                 {live(explanation)}
                 {live(task)}
             </div>
-            <Show when=is_finished>{live(onward)}</Show>
+            <Show when=is_finished>{live(next_link)}</Show>
         </section>
     }
 }

@@ -61,7 +61,7 @@ impl Progress {
 pub fn provide_state() {
     let store = store();
     let finished = Persisted::new(store.storage, Signal::stored("toolgate.lessons".to_owned()));
-    let progress = Progress { finished, tasks_done: store.kept("tab-tasks") };
+    let progress = Progress { finished, tasks_done: store.persisted("tab-tasks") };
     provide_context(progress);
     effect(move || {
         let route = store.route.get();

@@ -8,9 +8,8 @@ use toolgate::decision::Evaluator;
 use toolgate::gate::catalog::ToolId;
 use toolgate::gate::identity::IdentityId;
 
-use crate::background::Background;
-use crate::components::{call_line, code, live, prose, verdict_badge};
-use crate::pages::rules::rule_link;
+use crate::components::{call_line, code, live, prose, rule_link, verdict_badge};
+use crate::store::Background;
 
 const MOST_RULES: usize = 12;
 

@@ -12,11 +12,10 @@ use toolgate::gate::catalog::Entry;
 use toolgate::gate::identity::Identity;
 
 use super::Page;
-use crate::background::Background;
 use crate::components::{
     Analysis, Empty, Icon, LinkButton, PageHead, Pager, code, live, verdict_icon,
 };
-use crate::store::store;
+use crate::store::{Background, store};
 use detail::Detail;
 
 pub static PAGE: Page = Page {

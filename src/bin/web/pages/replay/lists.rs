@@ -10,9 +10,8 @@ use crate::browser;
 use crate::components::{
     Button, Icon, Pager, TryButton, code, live, place, prose, transition, verdict_badge,
 };
-use crate::pages::changes::baseline;
 use crate::route::{rule_href, settings_href};
-use crate::store::store;
+use crate::store::{baseline, store};
 
 /// A titled list, drawn a page at a time; `row` draws the item at a position.
 fn section(
@@ -45,7 +44,7 @@ pub fn changes(against: Against) -> AnyView {
             count(widened, "call")
         ),
     };
-    let evaluator = store().now_open();
+    let evaluator = store().current();
     let lead = format!("{lead} The baseline is {}, simulated too.", untrack(|| baseline().label()));
     let row = move |change: &ChangedCall| {
         let summary = prose(&change.call.describe());
@@ -79,8 +78,8 @@ pub fn prompts(prompts: Vec<Prompt>) -> AnyView {
     let row = move |prompt: &Prompt| {
         let Prompt { subject, count: calls, rules, saves, why_no_rule } = prompt.clone();
         let advice = why_no_rule.unwrap_or_else(|| {
-            Sentence::list(&rules)
-                .and(sentence!(" saves {}", Sentence::prose(&count(saves, "prompt"))))
+            let prompts = count(saves, "prompt");
+            sentence!("{} saves {prompts}", Sentence::list(&rules))
         });
         let add = (!rules.is_empty()).then(|| {
             let allow = move |_| _ = store.allow_locally(&rules);

@@ -2,23 +2,18 @@
 
 mod chart;
 mod lists;
-mod pick;
-mod run;
+mod picker;
 
 use leptos::prelude::*;
 use toolgate::analysis::replay::ReplayReport;
 use toolgate::base::text::count;
-
-pub use pick::{as_file, open, take_folders};
-pub use run::Run;
 
 use super::Page;
 use crate::components::{
     Button, Checkbox, Icon, PageHead, Select, Show, agent_choices, bind, effect, hint, live,
     problem, prose, warning,
 };
-use crate::store::store;
-use run::Stage;
+use crate::store::{ReplayRun, Stage, store};
 
 pub static PAGE: Page = Page {
     slug: "replay",
@@ -29,14 +24,10 @@ pub static PAGE: Page = Page {
     count: || None,
 };
 
-pub fn provide_state() {
-    provide_context(Run::new());
-}
-
 #[component]
 fn Replay() -> impl IntoView {
-    let (store, run) = (store(), expect_context::<Run>());
-    effect(move || run.follow(store));
+    let (store, run) = (store(), expect_context::<ReplayRun>());
+    effect(move || run.run_if_changed(store));
     let has_files = Memo::new(move |_| !run.files.read().is_empty());
     let outcome = Memo::new(move |_| run.outcome.get());
     let result = move || {
@@ -54,11 +45,11 @@ fn Replay() -> impl IntoView {
                 <Button
                     label="Close the history"
                     icon=Icon::CLOSE
-                    on_click=move |_| run.open(Vec::new())
+                    on_click=move |_| run.set_files(Vec::new())
                 />
             </Show>
         </PageHead>
-        <Show when=move || has_files.get() fallback=move || view! { <pick::Picker run /> }>
+        <Show when=move || has_files.get() fallback=move || view! { <picker::Picker run /> }>
             <Options run />
             <Progress run />
             <div
@@ -72,7 +63,7 @@ fn Replay() -> impl IntoView {
 }
 
 #[component]
-fn Options(run: Run) -> impl IntoView {
+fn Options(run: ReplayRun) -> impl IntoView {
     let store = store();
     let choices = agent_choices("Claude Code alone");
     let agent = Signal::derive(move || run.agent(store).unwrap_or_default());
@@ -100,7 +91,7 @@ fn Options(run: Run) -> impl IntoView {
 }
 
 #[component]
-fn Progress(run: Run) -> impl IntoView {
+fn Progress(run: ReplayRun) -> impl IntoView {
     let words = move || {
         let (_, calls) = run.progress.get();
         format!("{} so far", count(calls, "call"))

@@ -13,7 +13,7 @@ use crate::store::{Store, store};
 type Contents = (Option<RuleForm>, Conditions);
 
 #[derive(Clone, Copy)]
-pub struct Editing {
+pub struct RuleEditorState {
     store: Store,
     pub form: RwSignal<Option<RuleForm>>,
     pub conditions: RwSignal<Conditions>,
@@ -23,7 +23,7 @@ pub struct Editing {
     target: Memo<Option<Option<RuleId>>>,
 }
 
-impl Editing {
+impl RuleEditorState {
     pub fn new() -> Self {
         let (store, form) = (store(), RwSignal::new(None::<RuleForm>));
         let editing = Self {
@@ -33,13 +33,13 @@ impl Editing {
             untouched: StoredValue::new((None, Conditions::of(&[]))),
             target: Memo::new(move |_| form.read().as_ref().map(|form| form.id)),
         };
-        store.shelve(move || {
+        store.keep_per_workspace(move || {
             let (left, was) = (editing.contents(), editing.untouched.get_value());
             form.set(None);
             Box::new(move || {
                 editing.untouched.set_value(was);
                 editing.fill(left);
-                editing.follow(&store.now_open().workspace);
+                editing.follow(&store.current().workspace);
             })
         });
         effect(move || store.with(|workspace| editing.follow(workspace)));
@@ -96,7 +96,7 @@ impl Editing {
         };
         let (saved, has) = (RuleForm::of(rule), Conditions::of(&rule.constraints));
         let conditions = if conditions == had { has.clone() } else { conditions };
-        self.fill((Some(form.over(&was, saved.clone())), conditions));
+        self.fill((Some(form.rebased(&was, saved.clone())), conditions));
         self.untouched.set_value((Some(saved), has));
     }
 

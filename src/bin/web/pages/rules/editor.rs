@@ -1,55 +1,45 @@
 //! The rule editor. The trace follows each keystroke; the saved rule changes only on Save.
 
-use std::sync::Arc;
-
 use leptos::prelude::*;
 use toolgate::base::{Problem, Verdict};
-use toolgate::decision::Evaluator;
 use toolgate::gate::explain::rule::subject;
 use toolgate::workspace::Workspace;
 
-use super::editing::Editing;
+use super::editing::RuleEditorState;
 use crate::components::constraints::ConstraintsEditor;
 use crate::components::{
-    Form, Select, TextField, VerdictChoice, agent_choices, bind_part, effect, live, prose,
-    server_names, tool_names, verdict_badge,
+    Form, TextField, VerdictChoice, agent_field, bind_part, live, non_empty, prose, server_field,
+    tool_field, verdict_badge,
 };
 use crate::store::store;
 use crate::{browser, route};
 
 #[component]
-pub fn Editor() -> impl IntoView {
-    let (store, editing) = (store(), expect_context::<Editing>());
-    let (tool, set_tool) = bind_part(editing.form, |form| &mut form.tool);
-    let (server, set_server) = bind_part(editing.form, |form| &mut form.server);
-    let (agent, set_agent) = bind_part(editing.form, |form| &mut form.agent);
+pub fn RuleEditor() -> impl IntoView {
+    let (store, editing) = (store(), expect_context::<RuleEditorState>());
+    let tool = bind_part(editing.form, |form| &mut form.tool);
+    let server = bind_part(editing.form, |form| &mut form.server);
+    let agent = bind_part(editing.form, |form| &mut form.agent);
     let (priority, set_priority) = bind_part(editing.form, |form| &mut form.priority);
     let (note, set_note) = bind_part(editing.form, |form| &mut form.note);
-    let named = Memo::new(move |_| (server.get().trim().to_owned(), tool.get().trim().to_owned()));
+    let named =
+        Memo::new(move |_| (non_empty(server.0.read().trim()), tool.0.read().trim().to_owned()));
     let arguments = Memo::new(move |_| {
         let (server, tool) = named.get();
-        store
-            .evaluator
-            .get()
-            .gate
-            .catalog
-            .arguments_of(Some(&*server).filter(|s| !s.is_empty()), &tool)
+        store.evaluator.get().gate.catalog.arguments_of(server.as_deref(), &tool)
     });
     let read = move |workspace: &Workspace| {
         let form = editing.form.get().ok_or_else(|| Problem::new("no rule is being edited"))?;
         form.read(editing.conditions.read().read(&arguments.read())?, workspace)
     };
     let rule = Memo::new(move |_| store.with(read));
-    effect(move || {
+    store.preview_edit(move || {
         let saved = store.evaluator.get();
-        let unsaved = rule.get().ok().filter(|rule| saved.workspace.rule(rule.id) != Some(rule));
-        store.preview.set(unsaved.map(|rule| {
-            let mut workspace = saved.workspace.clone();
-            workspace.put_rule(rule);
-            Arc::new(Evaluator::new(workspace))
-        }));
+        let unsaved = rule.get().ok().filter(|rule| saved.workspace.rule(rule.id) != Some(rule))?;
+        let mut workspace = saved.workspace.clone();
+        workspace.put_rule(unsaved);
+        Some(workspace)
     });
-    on_cleanup(move || store.preview.set(None));
     let cancel = move |()| {
         let id = editing.rule();
         editing.leave();
@@ -69,7 +59,8 @@ pub fn Editor() -> impl IntoView {
         route::replace(&route::rule_href(id));
         Ok(())
     };
-    let disabled = Signal::derive(move || editing.conditions.read().shows_fault(&arguments.read()));
+    let disabled =
+        Signal::derive(move || editing.conditions.read().shows_problem(&arguments.read()));
     let verdict =
         Memo::new(move |_| editing.form.read().as_ref().map_or(Verdict::Deny, |form| form.effect));
     let reading = move || {
@@ -103,30 +94,13 @@ pub fn Editor() -> impl IntoView {
                         _ = editing.form.write().as_mut().map(|form| form.effect = effect);
                     }
                 />
-                <TextField
-                    label="Tool"
-                    placeholder="a name, or *"
-                    value=tool
-                    on_input=set_tool
-                    suggestions=tool_names()
-                />
-                <Select
-                    label="Agent"
-                    choices=agent_choices("all agents")
-                    value=agent
-                    on_change=set_agent
-                />
+                {tool_field(tool)}
+                {agent_field(agent)}
             </div>
             <ConstraintsEditor conditions=editing.conditions arguments />
             <div class="rule-fields more">
                 <TextField label="Priority (low runs first)" value=priority on_input=set_priority />
-                <TextField
-                    label="Server"
-                    placeholder="any"
-                    value=server
-                    on_input=set_server
-                    suggestions=server_names()
-                />
+                {server_field(server)}
                 <TextField label="Note" prose=true value=note on_input=set_note />
             </div>
             {live(reading)}

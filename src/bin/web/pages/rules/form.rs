@@ -4,6 +4,8 @@ use toolgate::base::{Problem, Verdict};
 use toolgate::gate::policy::{Constraint, Rule, RuleId};
 use toolgate::workspace::Workspace;
 
+use crate::components::non_empty;
+
 /// An empty `agent`, `server` or `note` is one that is left out.
 #[derive(Clone, Debug, PartialEq)]
 pub struct RuleForm {
@@ -41,7 +43,7 @@ impl RuleForm {
     }
 
     /// `saved`, with each part in which this form differs from `was`.
-    pub fn over(self, was: &Self, saved: Self) -> Self {
+    pub fn rebased(self, was: &Self, saved: Self) -> Self {
         let pick = |typed: String, was: &String, saved| if typed == *was { saved } else { typed };
         Self {
             id: self.id,
@@ -59,19 +61,18 @@ impl RuleForm {
         constraints: Vec<Constraint>,
         workspace: &Workspace,
     ) -> Result<Rule, Problem> {
-        let given = |text: &str| Some(text.to_owned()).filter(|text| !text.is_empty());
         let no_tool =
             || Problem::new("the rule needs a tool").help("give its name, or `*` for all");
         let priority = self.priority.trim().parse();
         Ok(Rule {
             id: self.id.unwrap_or_else(|| workspace.next_rule_id()),
-            agent: given(&self.agent),
+            agent: non_empty(&self.agent),
             effect: self.effect,
-            server: given(self.server.trim()),
-            tool: given(self.tool.trim()).ok_or_else(no_tool)?,
+            server: non_empty(self.server.trim()),
+            tool: non_empty(self.tool.trim()).ok_or_else(no_tool)?,
             priority: priority.map_err(|_| Problem::new("the priority must be a whole number"))?,
             constraints,
-            note: given(self.note.trim()),
+            note: non_empty(self.note.trim()),
         })
     }
 }

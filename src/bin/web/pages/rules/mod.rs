@@ -16,10 +16,9 @@ use crate::components::{
     Button, Empty, Filter, For, Icon, PageHead, Pager, Show, code, hint, live, verdict_badge,
 };
 use crate::store::store;
-use editing::Editing;
-use editor::Editor;
+use editing::RuleEditorState;
+use editor::RuleEditor;
 use row::RuleRow;
-pub use row::rule_link;
 use templates::Template;
 
 pub static PAGE: Page = Page {
@@ -35,12 +34,12 @@ const FILTER_FROM: usize = 12;
 const LISTED_AGENTS: usize = 12;
 
 pub fn provide_state() {
-    provide_context(Editing::new());
+    provide_context(RuleEditorState::new());
 }
 
 #[component]
 fn Rules() -> impl IntoView {
-    let (store, editing) = (store(), expect_context::<Editing>());
+    let (store, editing) = (store(), expect_context::<RuleEditorState>());
     let search = RwSignal::new(String::new());
     let total = Memo::new(move |_| store.with(|workspace| workspace.rules.len()));
     let found = Memo::new(move |_| {
@@ -66,7 +65,7 @@ fn Rules() -> impl IntoView {
     let ids = move || shown.read().iter().map(|(_, rule)| rule.id).collect::<Vec<_>>();
     let deciding = Memo::new(move |_| store.trace.read().as_ref().ok()?.decision.rule);
     // An editor whose row is not on screen is drawn above the list.
-    let edits_apart = move || {
+    let is_edited_rule_hidden = move || {
         editing.is_open() && !shown.read().iter().any(|(_, rule)| editing.rule() == Some(rule.id))
     };
     let templates = Template::ALL.map(|template| {
@@ -94,9 +93,9 @@ fn Rules() -> impl IntoView {
         <div class="row tight templates" role="group" aria-label="Ready-made rules">
             {templates}
         </div>
-        <Show when=edits_apart>
+        <Show when=is_edited_rule_hidden>
             <div class="card editor">
-                <Editor />
+                <RuleEditor />
             </div>
         </Show>
         <Show when=move || { total.get() >= FILTER_FROM || !search.read().is_empty() }>
@@ -121,7 +120,7 @@ fn Rules() -> impl IntoView {
             {hint("No rule matches the filter.")}
         </Show>
         {pager.controls()}
-        <Otherwise />
+        <DefaultModes />
     }
 }
 
@@ -136,7 +135,7 @@ fn mentions(rule: &Rule, search: &str) -> bool {
 
 /// What happens to a call that no rule matches.
 #[component]
-fn Otherwise() -> impl IntoView {
+fn DefaultModes() -> impl IntoView {
     let store = store();
     let group = move |mode: Verdict| {
         let evaluator = store.evaluator.get();

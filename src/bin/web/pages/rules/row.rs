@@ -5,15 +5,16 @@ use toolgate::base::text;
 use toolgate::gate::explain::rule::subject;
 use toolgate::gate::policy::{Rule, RuleId};
 
-use super::editing::Editing;
-use super::editor::Editor;
+use super::editing::RuleEditorState;
+use super::editor::RuleEditor;
 use super::form::RuleForm;
 use crate::browser;
 use crate::components::constraints::Conditions;
-use crate::components::{Icon, IconButton, Show, live, place, prose, verdict_badge};
-use crate::pages::{findings, tests};
-use crate::route::rule_href;
-use crate::store::store;
+use crate::components::{Icon, IconButton, Show, live, place, prose, severity_tag, verdict_badge};
+use crate::route::href;
+use crate::store::{lint_report, store, test_run};
+
+const LISTED_FINDINGS: usize = 3;
 
 /// `shown` has the rules on screen, each with its place in evaluation order.
 #[component]
@@ -23,12 +24,12 @@ pub fn RuleRow(
     deciding: Memo<Option<RuleId>>,
     total: Memo<usize>,
 ) -> impl IntoView {
-    let (store, editing) = (store(), expect_context::<Editing>());
+    let (store, editing) = (store(), expect_context::<RuleEditorState>());
     let placed = Memo::new(move |_| shown.read().iter().find(|(_, rule)| rule.id == id).cloned());
     let position = move || placed.read().as_ref().map_or(0, |(position, _)| *position);
     let decided = Memo::new(move |_| deciding.get() == Some(id));
     let is_edited = move || editing.rule() == Some(id);
-    let unreached = move || tests::is_unreached(id).then_some(" · no test reaches this");
+    let unreached = move || is_unreached(id).then_some(" · no test reaches this");
     let words = move || {
         let (_, rule) = placed.get()?;
         let note = rule
@@ -42,7 +43,7 @@ pub fn RuleRow(
                 <p class="hint">
                     {format!("rule {id} · priority {}", rule.priority)}{note}{live(unreached)}
                 </p>
-                {live(move || findings::beside_rule(id))}
+                {live(move || finding_links(id))}
             </div>
         })
     };
@@ -101,20 +102,34 @@ pub fn RuleRow(
             aria-label=format!("Rule {id}")
         >
             <Show when=is_edited fallback=summary>
-                <Editor />
+                <RuleEditor />
             </Show>
         </li>
     }
 }
 
-/// A rule as other pages show it, with a link to its place in the list.
-pub fn rule_link(rule: &Rule) -> AnyView {
-    view! {
-        <div class="rule-line">
-            {verdict_badge(rule.effect)}
-            <p class="grow">{prose(&subject(rule))}</p>
-            {place(rule_href(rule.id), format!("rule {}", rule.id))}
-        </div>
-    }
-    .into_any()
+/// A rule's open findings, each a link to its example and fix.
+fn finding_links(id: RuleId) -> AnyView {
+    let report = lint_report().get().unwrap_or_default();
+    let own = report.open.iter().filter(|finding| finding.rule() == Some(id));
+    let more = own.clone().nth(LISTED_FINDINGS).map(|next| {
+        let words = format!("and {} more", own.clone().count() - LISTED_FINDINGS);
+        place(href("findings", &next.key), words)
+    });
+    let links = own.take(LISTED_FINDINGS).map(|finding| {
+        view! {
+            <a class="rule-finding" href=href("findings", &finding.key)>
+                {severity_tag(finding.severity)}
+                <span>{prose(&finding.message)}</span>
+            </a>
+        }
+    });
+    (links.collect_view(), more).into_any()
+}
+
+/// Whether no test reaches the rule. False if there are no tests, or every rule would be marked.
+fn is_unreached(id: RuleId) -> bool {
+    test_run()
+        .get()
+        .is_some_and(|run| !run.tests.is_empty() && run.report.unreached_rules.contains(&id))
 }

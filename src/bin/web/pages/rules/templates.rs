@@ -6,7 +6,7 @@ use toolgate::gate::catalog::Entry;
 use toolgate::gate::catalog::schema::{Field, argument_paths};
 use toolgate::gate::policy::constraint::{TypedConstraint, usual_operator};
 
-use super::editing::Editing;
+use super::editing::RuleEditorState;
 use super::form::RuleForm;
 use crate::components::constraints::Conditions;
 use crate::store::Store;
@@ -48,8 +48,8 @@ impl Template {
         argument_paths(&entry.tool.input_schema).into_iter().find(|f| usual_operator(f) == operator)
     }
 
-    pub fn start(self, store: Store, editing: Editing) {
-        let evaluator = store.now_open();
+    pub fn start(self, store: Store, editing: RuleEditorState) {
+        let evaluator = store.current();
         let (catalog, workspace) = (&evaluator.gate.catalog, &evaluator.workspace);
         let traced = catalog.resolve(&store.draft.read_untracked().tool);
         let mut candidates = traced.into_iter().chain(catalog.entries());

@@ -10,6 +10,7 @@ use toolgate::workspace::{Check, Never, Test};
 
 use crate::browser;
 use crate::components::constraints::Conditions;
+use crate::components::non_empty;
 use crate::store::{Store, store};
 
 /// A test as the editor holds it, half-typed parts included.
@@ -52,13 +53,13 @@ impl TestForm {
         tests: &mut Vec<Test>,
     ) -> Result<(), Problem> {
         let position = self.saved.as_ref().and_then(|saved| {
-            let namesake = || {
+            let same_name = || {
                 tests.iter().position(|test| {
                     test.name == saved.name
                         && discriminant(&test.check) == discriminant(&saved.check)
                 })
             };
-            tests.iter().position(|test| test == saved).or_else(namesake)
+            tests.iter().position(|test| test == saved).or_else(same_name)
         });
         match position.and_then(|at| tests.get_mut(at)) {
             Some(old) => {
@@ -70,20 +71,19 @@ impl TestForm {
     }
 
     pub fn read(&self, conditions: &Conditions, arguments: &[Field]) -> Result<Test, Problem> {
-        let given = |text: &str| Some(text.to_owned()).filter(|text| !text.is_empty());
         let no_tool =
             || Problem::new("the test needs a tool").help("give its name, or `*` for all");
         let check = match self.saved.clone().map(|test| test.check) {
             Some(Check::Call { call, .. }) => Check::Call { call, expect: self.expect },
             Some(goal @ Check::Goal(_)) => goal,
             Some(Check::Never(_)) | None => Check::Never(Never {
-                agent: given(&self.agent),
-                server: given(self.server.trim()),
-                tool: given(self.tool.trim()).ok_or_else(no_tool)?,
+                agent: non_empty(&self.agent),
+                server: non_empty(self.server.trim()),
+                tool: non_empty(self.tool.trim()).ok_or_else(no_tool)?,
                 constraints: conditions.read(arguments)?,
             }),
         };
-        let name = match (given(self.name.trim()), &check) {
+        let name = match (non_empty(self.name.trim()), &check) {
             (Some(name), _) => name,
             (None, Check::Never(it)) => {
                 format!("Never {}", subject(&it.as_rule())).replace('`', "")
@@ -95,18 +95,18 @@ impl TestForm {
 }
 
 #[derive(Clone, Copy)]
-pub struct Editing {
+pub struct TestEditorState {
     store: Store,
     /// Present while the editor is open.
     pub form: RwSignal<Option<TestForm>>,
     pub conditions: RwSignal<Conditions>,
 }
 
-impl Editing {
+impl TestEditorState {
     pub fn new() -> Self {
         let (form, conditions) = (RwSignal::new(None), RwSignal::new(Conditions::of(&[])));
         let editing = Self { store: store(), form, conditions };
-        editing.store.shelve(move || {
+        editing.store.keep_per_workspace(move || {
             let left = (form.write().take(), conditions.get_untracked());
             Box::new(move || {
                 form.set(left.0);

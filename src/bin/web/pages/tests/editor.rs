@@ -6,19 +6,19 @@ use toolgate::gate::catalog::schema::Field;
 use toolgate::gate::explain::rule::subject;
 use toolgate::workspace::Check;
 
-use super::editing::Editing;
+use super::editing::TestEditorState;
 use crate::browser;
 use crate::components::constraints::ConstraintsEditor;
 use crate::components::{
-    Form, Select, TextField, VerdictChoice, agent_choices, bind_part, hint, live, prose,
-    server_names, tool_names,
+    Form, TextField, VerdictChoice, agent_field, bind_part, hint, live, prose, server_field,
+    tool_field,
 };
 use crate::store::store;
 
 #[component]
 pub fn TestEditor() -> impl IntoView {
-    let (store, editing) = (store(), expect_context::<Editing>());
-    let Editing { form, conditions, .. } = editing;
+    let (store, editing) = (store(), expect_context::<TestEditorState>());
+    let TestEditorState { form, conditions, .. } = editing;
     let saved = Memo::new(move |_| form.get()?.saved);
     let arguments = Signal::derive(move || {
         let Some(form) = form.get() else { return Vec::new() };
@@ -47,7 +47,7 @@ pub fn TestEditor() -> impl IntoView {
         Some(Check::Never(_)) | None => never_fields(editing, arguments),
     };
     let (name, set_name) = bind_part(form, |form| &mut form.name);
-    let disabled = Signal::derive(move || conditions.read().shows_fault(&arguments.read()));
+    let disabled = Signal::derive(move || conditions.read().shows_problem(&arguments.read()));
     view! {
         <Form
             class="card editor stack test-editor"
@@ -63,10 +63,10 @@ pub fn TestEditor() -> impl IntoView {
     }
 }
 
-fn never_fields(editing: Editing, arguments: Signal<Vec<Field>>) -> AnyView {
-    let (tool, set_tool) = bind_part(editing.form, |form| &mut form.tool);
-    let (server, set_server) = bind_part(editing.form, |form| &mut form.server);
-    let (agent, set_agent) = bind_part(editing.form, |form| &mut form.agent);
+fn never_fields(editing: TestEditorState, arguments: Signal<Vec<Field>>) -> AnyView {
+    let tool = bind_part(editing.form, |form| &mut form.tool);
+    let server = bind_part(editing.form, |form| &mut form.server);
+    let agent = bind_part(editing.form, |form| &mut form.agent);
     let reading = move || {
         let test = editing.form.get()?.read(&editing.conditions.read(), &arguments.read()).ok()?;
         let Check::Never(never) = test.check else { return None };
@@ -81,26 +81,9 @@ fn never_fields(editing: Editing, arguments: Signal<Vec<Field>>) -> AnyView {
     view! {
         <h2>"Calls that must never run unasked"</h2>
         <div class="never-fields">
-            <TextField
-                label="Tool"
-                placeholder="a name, or *"
-                value=tool
-                on_input=set_tool
-                suggestions=tool_names()
-            />
-            <Select
-                label="Agent"
-                choices=agent_choices("all agents")
-                value=agent
-                on_change=set_agent
-            />
-            <TextField
-                label="Server"
-                placeholder="any"
-                value=server
-                on_input=set_server
-                suggestions=server_names()
-            />
+            {tool_field(tool)}
+            {agent_field(agent)}
+            {server_field(server)}
         </div>
         <ConstraintsEditor conditions=editing.conditions arguments />
         {live(reading)}

@@ -5,18 +5,14 @@ mod editor;
 mod row;
 
 use leptos::prelude::*;
-use toolgate::analysis::testing::{self, TestReport, TestResult};
 use toolgate::base::text::count;
-use toolgate::gate::policy::RuleId;
-use toolgate::workspace::Test;
 
 use super::{Count, Page};
-use crate::background::Background;
 use crate::components::{
-    Analysis, Button, Empty, Icon, ListCard, PageHead, Pager, Show, conclusion, live,
+    Analysis, Button, Empty, Icon, ListCard, PageHead, Pager, Show, conclusion, live, rule_link,
 };
-use crate::store::store;
-use editing::Editing;
+use crate::store::{store, test_run};
+use editing::TestEditorState;
 use editor::TestEditor;
 use row::test_row;
 
@@ -27,7 +23,7 @@ pub static PAGE: Page = Page {
     icon: Icon::FLASK,
     view: || view! { <Tests /> }.into_any(),
     count: || {
-        let run = latest().get().filter(|run| !run.tests.is_empty())?;
+        let run = test_run().get().filter(|run| !run.tests.is_empty())?;
         Some(Count {
             text: format!("{}/{}", run.report.passed(), run.tests.len()),
             urgent: run.report.passed() < run.tests.len(),
@@ -35,39 +31,13 @@ pub static PAGE: Page = Page {
     },
 };
 
-#[derive(Default)]
-struct Run {
-    /// The tests as they were when they ran.
-    tests: Vec<Test>,
-    report: TestReport,
-}
-
 pub fn provide_state() {
-    let store = store();
-    provide_context(Editing::new());
-    provide_context(Background::new(move |now| {
-        let evaluator = store.evaluator.get();
-        (testing::run(evaluator.clone(), now), move |results: Vec<TestResult>| Run {
-            tests: evaluator.workspace.tests.clone(),
-            report: TestReport::new(results, &evaluator),
-        })
-    }));
-}
-
-fn latest() -> Background<Run> {
-    expect_context()
-}
-
-/// With no tests at all, it would be said of every rule.
-pub fn is_unreached(id: RuleId) -> bool {
-    latest()
-        .get()
-        .is_some_and(|run| !run.tests.is_empty() && run.report.unreached_rules.contains(&id))
+    provide_context(TestEditorState::new());
 }
 
 #[component]
 fn Tests() -> impl IntoView {
-    let (latest, editing) = (latest(), expect_context::<Editing>());
+    let (latest, editing) = (test_run(), expect_context::<TestEditorState>());
     let run = move || latest.get().unwrap_or_default();
     let pager = Pager::new(50, move || run().tests.len());
     let rows = move || {
@@ -126,14 +96,14 @@ fn Tests() -> impl IntoView {
 
 #[component]
 fn Unreached() -> impl IntoView {
-    let (store, latest) = (store(), latest());
+    let (store, latest) = (store(), test_run());
     let total = move || latest.get().map_or(0, |run| run.report.unreached_rules.len());
     let pager = Pager::new(10, total);
     let rows = move || {
         let (run, evaluator) = (latest.get().unwrap_or_default(), store.evaluator.get());
         let rules =
             pager.of(&run.report.unreached_rules).filter_map(|id| evaluator.workspace.rule(*id));
-        rules.map(super::rules::rule_link).collect_view()
+        rules.map(rule_link).collect_view()
     };
     view! {
         <ListCard

@@ -7,11 +7,11 @@ use toolgate::base::text;
 use toolgate::gate::explain::rule::subject;
 use toolgate::workspace::{Check, Test};
 
-use super::Editing;
+use super::TestEditorState;
 use crate::components::{Icon, IconButton, TryButton, example, prose};
 use crate::store::store;
 
-pub fn test_row(test: &Test, result: &TestResult, editing: Editing) -> AnyView {
+pub fn test_row(test: &Test, result: &TestResult, editing: TestEditorState) -> AnyView {
     let (store, name) = (store(), text::visible(&text::shorten(&test.name, 200)));
     let icon = match result.status {
         TestStatus::Passed => Icon::CHECK,

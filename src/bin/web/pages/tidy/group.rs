@@ -3,8 +3,7 @@
 use leptos::prelude::*;
 use toolgate::findings::Finding;
 
-use crate::components::{Checkbox, Disclosure, Pager, live, marked_up, prose};
-use crate::pages::findings;
+use crate::components::{Checkbox, Disclosure, Pager, live, location_link, marked_up, prose};
 
 /// The keys of the findings that are ticked, where edits can be chosen one by one.
 type Chosen = Option<RwSignal<Vec<String>>>;
@@ -20,8 +19,11 @@ pub fn groups(findings: &[Finding], chosen: Chosen) -> AnyView {
 fn group(findings: Vec<Finding>, chosen: Chosen, is_open: bool) -> Option<AnyView> {
     let (title, total) = (findings.first()?.lint.title, findings.len());
     let (is_open, pager) = (RwSignal::new(is_open), Pager::new(20, move || total));
-    let all =
-        tick(format!("All: {title}"), findings.iter().map(|it| it.key.clone()).collect(), chosen);
+    let all = checkbox(
+        format!("All: {title}"),
+        findings.iter().map(|it| it.key.clone()).collect(),
+        chosen,
+    );
     let rows = move || {
         let rows = is_open
             .get()
@@ -47,18 +49,18 @@ fn row(finding: &Finding, chosen: Chosen) -> AnyView {
     let edit = finding.fix.as_ref().filter(|_| chosen.is_some()).map(|fix| prose(&fix.description));
     view! {
         <li>
-            {tick(finding.message.to_string(), vec![finding.key.clone()], chosen)}
+            {checkbox(finding.message.to_string(), vec![finding.key.clone()], chosen)}
             <div class="grow">
                 <p>{prose(&finding.message)}</p>
                 <p class="hint">{edit}</p>
             </div>
-            {findings::link(&finding.place)}
+            {location_link(&finding.place)}
         </li>
     }
     .into_any()
 }
 
-fn tick(label: String, keys: Vec<String>, chosen: Chosen) -> Option<AnyView> {
+fn checkbox(label: String, keys: Vec<String>, chosen: Chosen) -> Option<AnyView> {
     let (chosen, own) = (chosen?, keys.clone());
     let value = Signal::derive(move || keys.iter().all(|key| chosen.read().contains(key)));
     let change = move |is_ticked: bool| {

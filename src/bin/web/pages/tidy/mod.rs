@@ -5,17 +5,15 @@ mod group;
 use leptos::prelude::*;
 use toolgate::analysis::tidy::{self, Tidy};
 use toolgate::base::text::count;
-use toolgate::clients::claude_code::settings::FileStatus;
+use toolgate::clients::Client;
 use toolgate::findings::{Finding, Fix};
 
 use super::Page;
-use super::findings::{Reviewing, downloads};
-use crate::background::Background;
-
 use crate::components::{
-    Analysis, Button, Empty, Icon, LinkButton, ListCard, Note, PageHead, Show, live,
+    Analysis, Button, Empty, Icon, LinkButton, ListCard, Note, PageHead, ReviewDialog, Show, live,
+    settings_downloads,
 };
-use crate::store::store;
+use crate::store::{Background, store};
 use group::groups;
 
 pub static PAGE: Page = Page {
@@ -31,32 +29,18 @@ pub static PAGE: Page = Page {
 fn TidyPage() -> impl IntoView {
     let store = store();
     let result = Background::new(move |_| (tidy::start(store.evaluator.get()), Tidy::new));
-    let (review, chosen) = (Reviewing::default(), RwSignal::new(Vec::<String>::new()));
-    let is_ignored = move || {
-        store
-            .evaluator
-            .read()
-            .clients()
-            .claude_code
-            .files()
-            .values()
-            .any(|file| file.status != FileStatus::Read)
-    };
+    let (review, chosen) = (ReviewDialog::default(), RwSignal::new(Vec::<String>::new()));
+    let is_ignored = move || store.with_client(|client| !client.unread_files().is_empty());
     let content = move || {
         let tidy = result.get()?;
-        let rules = store
-            .now_open()
-            .clients()
-            .claude_code
-            .rules()
-            .iter()
-            .filter(|rule| rule.dropped.is_none())
-            .count();
+        let evaluator = store.current();
+        let rules = evaluator.clients().claude_code.rules().iter();
+        let rules = rules.filter(|rule| rule.dropped.is_none()).count();
         if rules == 0 || *tidy == Tidy::default() {
-            return (!is_ignored()).then(|| nothing(rules));
+            return (!is_ignored()).then(|| empty_state(rules));
         }
         let sections = view! {
-            {shares(rules, &tidy)}
+            {summary_bar(rules, &tidy)}
             {safe(&tidy.safe, result.is_busy)}
             {to_review(&tidy.to_review, chosen, review, result.is_busy)}
         };
@@ -64,7 +48,7 @@ fn TidyPage() -> impl IntoView {
     };
     view! {
         <PageHead title="Tidy" lead="A smaller file, with the safe edits kept apart from the rest.">
-            {live(downloads)}
+            {live(settings_downloads)}
         </PageHead>
         <Show when=is_ignored>
             <Note>
@@ -77,7 +61,7 @@ fn TidyPage() -> impl IntoView {
     }
 }
 
-fn nothing(rules: usize) -> AnyView {
+fn empty_state(rules: usize) -> AnyView {
     let (title, meaning, link, next) = match rules {
         0 => (
             "No rules to tidy",
@@ -101,7 +85,7 @@ fn nothing(rules: usize) -> AnyView {
 }
 
 /// The file as a bar: what stays, what is to review, and what can go.
-fn shares(rules: usize, tidy: &Tidy) -> AnyView {
+fn summary_bar(rules: usize, tidy: &Tidy) -> AnyView {
     let (safe, to_review) = (tidy.safe.len(), tidy.to_review.len());
     let parts = [
         ("stay", rules.saturating_sub(safe + to_review), "to keep"),
@@ -145,7 +129,7 @@ fn safe(findings: &[Finding], is_busy: RwSignal<bool>) -> Option<AnyView> {
     let (store, fix, rules) = (store(), Fix::all(findings), count(findings.len(), "rule"));
     let label = format!("Remove {rules}");
     let remove = move |_| {
-        let shown = &store.now_open().workspace;
+        let shown = &store.current().workspace;
         match shown.with_fix(&fix) {
             Some(tidied) => store.apply_fix(&format!("Removed {rules}"), shown, tidied),
             None => store.say("Nothing was changed: the settings were edited meanwhile."),
@@ -164,7 +148,7 @@ fn safe(findings: &[Finding], is_busy: RwSignal<bool>) -> Option<AnyView> {
 fn to_review(
     findings: &[Finding],
     chosen: RwSignal<Vec<String>>,
-    review: Reviewing,
+    review: ReviewDialog,
     is_busy: RwSignal<bool>,
 ) -> Option<AnyView> {
     let all = findings.to_vec();

@@ -11,13 +11,12 @@ use toolgate::gate::explain::rule::subject;
 use toolgate::gate::policy::Rule;
 use toolgate::workspace::{Accepted, Workspace};
 
-use crate::background::Background;
-use crate::browser;
-use crate::components::{
-    Button, Dialog, Form, ListCard, Note, Pager, TextField, bind, live, prose, verdict_badge,
+use super::{
+    Button, Dialog, DiffView, Form, ListCard, Note, Pager, TextField, bind, live, prose,
+    verdict_badge,
 };
-use crate::pages::changes::DiffView;
-use crate::store::store;
+use crate::browser;
+use crate::store::{Background, store};
 
 #[derive(Clone)]
 enum Review {
@@ -27,9 +26,9 @@ enum Review {
 
 /// A page's dialog for reviews, and the way to open it.
 #[derive(Clone, Copy, Default)]
-pub struct Reviewing(RwSignal<Option<Review>>);
+pub struct ReviewDialog(RwSignal<Option<Review>>);
 
-impl Reviewing {
+impl ReviewDialog {
     pub fn fix(self, fix: Fix) {
         self.0.set(Some(Review::Fix(fix)));
     }
@@ -61,7 +60,7 @@ impl Reviewing {
 
 fn preview(fix: Fix, close: Callback<()>) -> AnyView {
     let store = store();
-    let before = store.now_open();
+    let before = store.current();
     let Some(fixed) = before.workspace.with_fix(&fix) else {
         let words = "This cannot be applied as it stands. Fix the findings one at a time.";
         return view! { <Note>{words}</Note> }.into_any();

@@ -9,16 +9,19 @@ use toolgate::decision::Evaluator;
 use toolgate::workspace::{Document, Workspace};
 use web_sys::File;
 
+use super::settings::config;
+use super::{LayerPrompt, Persisted, SettingsFile, Store, store};
 use crate::browser;
-use crate::components::{AskingLayers, SettingsFile, effect};
-use crate::store::{Persisted, Store, store};
+use crate::reactive::effect;
+
+/// A baseline as it is stored: its label, and the workspace's JSON.
+type Snapshot = Option<(String, String)>;
 
 #[derive(Clone, Copy)]
 pub struct Baseline {
     store: Store,
-    asking: AskingLayers,
-    /// What to call it, and the workspace's text.
-    chosen: Persisted<Option<(String, String)>>,
+    layer_prompt: LayerPrompt,
+    chosen: Persisted<Snapshot>,
     evaluator: RwSignal<Option<Arc<Evaluator>>>,
     is_chosen: RwSignal<bool>,
 }
@@ -28,26 +31,26 @@ pub fn baseline() -> Baseline {
 }
 
 impl Baseline {
-    pub fn new() -> Self {
+    pub(super) fn new() -> Self {
         let store = store();
-        let chosen = store.kept::<Option<(String, String)>>("baseline");
+        let chosen = store.persisted::<Snapshot>("baseline");
         let (evaluator, is_chosen) = (RwSignal::new(None), RwSignal::new(false));
         // Persisted for the tab, or a reload would quietly make the edits so far part of the baseline.
-        let opened = store.kept::<Option<(String, String)>>("tab-baseline");
+        let opened = store.persisted::<Snapshot>("tab-baseline");
         effect(move || {
             store.id.track();
             if opened.value.read().is_none() {
-                let text = store.now_open().workspace.to_json();
+                let text = store.current().workspace.to_json();
                 opened.update(|opened| *opened = Some((String::new(), text)));
             }
-            let load = |kept: Persisted<Option<(String, String)>>| {
-                Workspace::load(&kept.value.read().as_ref()?.1).ok()
+            let load = |stored: Persisted<Snapshot>| {
+                Workspace::load(&stored.value.read().as_ref()?.1).ok()
             };
             let marked = load(chosen);
             is_chosen.set(marked.is_some());
             evaluator.set(marked.or_else(|| load(opened)).map(|it| Arc::new(Evaluator::new(it))));
         });
-        Self { store, asking: expect_context(), chosen, evaluator, is_chosen }
+        Self { store, layer_prompt: expect_context(), chosen, evaluator, is_chosen }
     }
 
     /// Until one is chosen, the workspace as it was when it was opened.
@@ -68,7 +71,7 @@ impl Baseline {
 
     pub fn mark(self) {
         let label = format!("this workspace as marked at {}", browser::local_time(browser::now()));
-        self.choose(label, &self.store.now_open().workspace);
+        self.choose(label, &self.store.current().workspace);
     }
 
     /// A settings file stands in for the workspace's own, and all else stays the same.
@@ -82,14 +85,14 @@ impl Baseline {
             }
             Document::Settings(_, text) => text,
         };
-        let open = self.store.now_open();
+        let open = self.store.current();
         let mut present = open.clients().claude_code.files().keys().copied();
         let only = present.next().filter(|_| present.next().is_none());
         let layer = layer_of_file_name(&name).or(only);
-        self.asking.ask(vec![SettingsFile { name, text, layer }], move |files| {
-            let mut workspace = self.store.now_open().workspace.clone();
+        self.layer_prompt.ask(vec![SettingsFile { name, text, layer }], move |files| {
+            let mut workspace = self.store.current().workspace.clone();
             for (layer, text) in files {
-                workspace.claude_code.get_or_insert_default().set_text(layer, Some(text));
+                config(&mut workspace).set_text(layer, Some(text));
             }
             self.choose(label.clone(), &workspace);
         });

@@ -10,22 +10,19 @@ use toolgate::gate::catalog::import::Listing;
 use toolgate::workspace::{Document, FileKind, Workspace, classify, has_history_name};
 use web_sys::File;
 
-use crate::components::{AskingLayers, SettingsFile};
-use crate::pages::catalog::Importing;
-use crate::pages::{claude_code, replay};
-use crate::store::{Store, store};
-use crate::{browser, route};
+use super::{LayerPrompt, ReplayRun, SettingsFile, Store, ToolImport, store};
+use crate::{browser, folders, route};
 
 #[derive(Clone, Copy)]
-pub struct Opening {
+pub struct FileOpener {
     store: Store,
-    importing: Importing,
-    run: replay::Run,
-    asking: AskingLayers,
+    tool_import: ToolImport,
+    run: ReplayRun,
+    layer_prompt: LayerPrompt,
     /// The state of the dialog, which also opens to say why dropped files were refused.
-    pub(super) is_open: RwSignal<bool>,
-    pub(super) pasted: RwSignal<String>,
-    pub(super) faults: RwSignal<Vec<(String, Problem)>>,
+    pub is_open: RwSignal<bool>,
+    pub pasted: RwSignal<String>,
+    pub problems: RwSignal<Vec<(String, Problem)>>,
 }
 
 /// What some files came to. None takes effect unless all could be read.
@@ -38,15 +35,16 @@ struct OpenedFiles {
     history: Vec<File>,
 }
 
-impl Opening {
+impl FileOpener {
     pub(super) fn new() -> Self {
-        let (is_open, pasted, faults) = Default::default();
-        let (importing, run, asking) = (expect_context(), expect_context(), expect_context());
-        Self { store: store(), importing, run, asking, is_open, pasted, faults }
+        let (is_open, pasted, problems) = Default::default();
+        let (tool_import, run, layer_prompt) =
+            (expect_context(), expect_context(), expect_context());
+        Self { store: store(), tool_import, run, layer_prompt, is_open, pasted, problems }
     }
 
     /// Takes a drop that nothing nearer has taken. `onto` is as for [`Opening::take`].
-    pub fn take_drop(self, event: &DragEvent, onto: Option<Layer>) {
+    pub fn open_drop(self, event: &DragEvent, onto: Option<Layer>) {
         let Some(data) = event.data_transfer().filter(|_| !event.default_prevented()) else {
             return;
         };
@@ -54,10 +52,10 @@ impl Opening {
             return;
         }
         event.prevent_default();
-        let files = replay::take_folders(&data);
+        let files = folders::dropped_files(&data);
         spawn_local(async move {
             match files.await {
-                Ok(files) => self.take(files, onto),
+                Ok(files) => self.open_files(files, onto),
                 Err(problem) => self.store.say(format!("Nothing was opened: {problem}.")),
             }
         });
@@ -65,9 +63,9 @@ impl Opening {
 
     /// Settings go into the open workspace if they were given `onto` one of its layers, and
     /// otherwise into a new one.
-    pub fn take(self, files: Vec<File>, onto: Option<Layer>) {
+    pub fn open_files(self, files: Vec<File>, onto: Option<Layer>) {
         spawn_local(async move {
-            let (mut opened, mut faults) = (OpenedFiles::default(), Vec::new());
+            let (mut opened, mut problems) = (OpenedFiles::default(), Vec::new());
             for file in files {
                 // A history can be far larger than any other file, and is streamed.
                 if has_history_name(&file.name()) {
@@ -75,22 +73,27 @@ impl Opening {
                     continue;
                 }
                 let added = browser::read(&file).await.and_then(|it| opened.add(&file.name(), &it));
-                faults.extend(added.err().map(|problem| (file.name(), problem)));
+                problems.extend(added.err().map(|problem| (file.name(), problem)));
             }
-            self.finish(opened, faults, onto);
+            self.finish(opened, problems, onto);
         });
     }
 
-    pub(super) fn take_pasted(self) {
+    pub fn open_pasted(self) {
         let mut opened = OpenedFiles::default();
         let fault = opened.add("", self.pasted.read_untracked().as_bytes()).err();
         self.finish(opened, Vec::from_iter(fault.map(|problem| (String::new(), problem))), None);
     }
 
-    fn finish(self, mut opened: OpenedFiles, faults: Vec<(String, Problem)>, onto: Option<Layer>) {
-        let is_refused = !faults.is_empty();
+    fn finish(
+        self,
+        mut opened: OpenedFiles,
+        problems: Vec<(String, Problem)>,
+        onto: Option<Layer>,
+    ) {
+        let is_refused = !problems.is_empty();
         self.is_open.set(is_refused);
-        self.faults.set(faults);
+        self.problems.set(problems);
         if is_refused {
             return;
         }
@@ -103,7 +106,7 @@ impl Opening {
         if let (Some(file), None) = (unplaced.next(), unplaced.next()) {
             file.layer = onto.filter(|_| is_free).or(file.layer);
         }
-        self.asking
+        self.layer_prompt
             .ask(files, move |settings| self.open_all(opened.clone(), settings, onto.is_some()));
     }
 
@@ -111,7 +114,7 @@ impl Opening {
         let store = self.store;
         self.pasted.set(String::new());
         if into_open {
-            claude_code::load(store, settings);
+            store.load_settings(settings);
         } else if !settings.is_empty() {
             let config =
                 Config { settings_text: settings.into_iter().collect(), ..Config::default() };
@@ -128,7 +131,7 @@ impl Opening {
             route::go(&format!("#/{}", first_page(store)));
         }
         if !opened.history.is_empty() {
-            replay::open(store, self.run, opened.history);
+            self.run.open(store, opened.history);
             if !opened.tool_lists.is_empty() {
                 store.say("The history is open on Replay.");
             }
@@ -136,9 +139,9 @@ impl Opening {
         if !opened.tool_lists.is_empty() {
             // A lesson's workspace is thrown away.
             if store.scratch().is_some() {
-                store.open_own();
+                store.open_last();
             }
-            self.importing.start_with(Listing::by_server(opened.tool_lists));
+            self.tool_import.start_with(Listing::by_server(opened.tool_lists));
         }
     }
 }
@@ -150,7 +153,7 @@ impl OpenedFiles {
                 self.tool_lists
                     .push((browser::stem(name).to_owned(), text::decode(bytes)?.into_owned()));
             }
-            FileKind::History => self.history.extend(replay::as_file(&text::decode(bytes)?)),
+            FileKind::History => self.history.extend(browser::history_file(&text::decode(bytes)?)),
             _ => match Document::read_whole(name, bytes)? {
                 Document::Workspace(workspace) => self.workspaces.push(*workspace),
                 Document::Settings(_, text) => {
@@ -165,7 +168,7 @@ impl OpenedFiles {
 
 /// Where the open workspace has the most to show.
 pub fn first_page(store: Store) -> &'static str {
-    let workspace = &store.now_open().workspace;
+    let workspace = &store.current().workspace;
     if workspace.claude_code.is_some() && workspace.servers.is_empty() {
         "findings"
     } else {

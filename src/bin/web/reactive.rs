@@ -15,9 +15,9 @@ pub fn effect(run: impl FnMut() + 'static) {
     Effect::new(Box::new(run) as Box<dyn FnMut()>);
 }
 
-pub struct Condition(Box<dyn Fn() -> bool + Send + Sync>);
+pub struct Predicate(Box<dyn Fn() -> bool + Send + Sync>);
 
-impl<F: Fn() -> bool + Send + Sync + 'static> From<F> for Condition {
+impl<F: Fn() -> bool + Send + Sync + 'static> From<F> for Predicate {
     fn from(holds: F) -> Self {
         Self(Box::new(holds))
     }
@@ -25,7 +25,7 @@ impl<F: Fn() -> bool + Send + Sync + 'static> From<F> for Condition {
 
 #[component]
 pub fn Show(
-    #[prop(into)] when: Condition,
+    #[prop(into)] when: Predicate,
     #[prop(optional, into)] fallback: ViewFn,
     children: ChildrenFn,
 ) -> impl IntoView {
@@ -37,7 +37,7 @@ pub fn Show(
 }
 
 /// A key, and how to draw its row if the list does not have it yet.
-type Row = (String, Box<dyn FnOnce() -> AnyView + Send>);
+type KeyedRow = (String, Box<dyn FnOnce() -> AnyView + Send>);
 
 #[component]
 pub fn For<T, K, V, I, Each, Draw>(each: Each, key: fn(&T) -> K, children: Draw) -> impl IntoView
@@ -50,14 +50,14 @@ where
     Draw: Fn(T) -> V + Send + Sync + 'static,
 {
     let draw = Arc::new(children);
-    let row = move |item: T| -> Row {
+    let row = move |item: T| -> KeyedRow {
         let draw = draw.clone();
         (key(&item).to_string(), Box::new(move || draw(item).into_any()))
     };
     keyed(Box::new(move || each().into_iter().map(&row).collect()))
 }
 
-fn keyed(rows: Box<dyn Fn() -> Vec<Row> + Send>) -> AnyView {
+fn keyed(rows: Box<dyn Fn() -> Vec<KeyedRow> + Send>) -> AnyView {
     view! {
         <leptos::control_flow::For
             each=rows

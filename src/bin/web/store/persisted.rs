@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-use toolgate::base::Problem;
+use toolgate::base::{Problem, json};
 
 use super::Storage;
 
@@ -47,7 +47,7 @@ impl<T: Serialize + DeserializeOwned + Default + PartialEq + Send + Sync> Persis
         let key = self.key.get_untracked();
         let mut value = self.storage.read(&key, parse).unwrap_or_default();
         let result = change(&mut value);
-        let value = toolgate::base::json::compact(&value);
+        let value = json::compact(&value);
         self.storage.set(&key, format!(r#"{{"version": {VERSION}, "value": {value}}}"#));
         result
     }

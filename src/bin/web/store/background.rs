@@ -9,21 +9,23 @@ use js_sys::Date;
 use leptos::prelude::*;
 use toolgate::base::{Steps, Timestamp};
 
-use crate::store::store;
+use super::store;
 
 /// A run of keystrokes starts one analysis, not one each.
-const SETTLING: Duration = Duration::from_millis(60);
+const DEBOUNCE: Duration = Duration::from_millis(60);
 const SLICE_MILLIS: f64 = 4.0;
 /// Long enough for the frame that answers a key to be painted.
 const AFTER_KEY_MILLIS: f64 = 50.0;
 
 thread_local! {
-    static QUIET_UNTIL: Cell<f64> = const { Cell::new(0.0) };
+    static PAUSED_UNTIL: Cell<f64> = const { Cell::new(0.0) };
 }
 
 /// Even a short slice of work between a key and its frame is felt.
-pub fn give_way_to_keys() {
-    window_event_listener(leptos::ev::keydown, |_| QUIET_UNTIL.set(Date::now() + AFTER_KEY_MILLIS));
+pub(super) fn pause_on_keydown() {
+    window_event_listener(leptos::ev::keydown, |_| {
+        PAUSED_UNTIL.set(Date::now() + AFTER_KEY_MILLIS)
+    });
 }
 
 /// The latest finished result of an analysis that starts again whenever what it reads changes.
@@ -63,7 +65,7 @@ impl<R: Send + Sync + 'static> Background<R> {
                 }
             })
         };
-        keep_running(Box::new(job), Box::new(move || result.set(None)), is_busy);
+        restart_on_change(Box::new(job), Box::new(move || result.set(None)), is_busy);
         Self { result, is_busy }
     }
 
@@ -72,7 +74,7 @@ impl<R: Send + Sync + 'static> Background<R> {
     }
 }
 
-fn keep_running(
+fn restart_on_change(
     start: Box<dyn Fn(Timestamp) -> Job>,
     clear: Box<dyn Fn()>,
     is_busy: RwSignal<bool>,
@@ -95,31 +97,31 @@ fn keep_running(
         is_busy.set(true);
         let job =
             start(Timestamp::from_unix_millis(store.now.get_untracked().unix_seconds() * 1000));
-        let run = Run { job, number: latest.get(), latest: latest.clone(), is_busy };
-        set_timeout(move || run.go_on(), SETTLING);
+        let run = RunningJob { job, generation: latest.get(), latest: latest.clone(), is_busy };
+        set_timeout(move || run.run_slice(), DEBOUNCE);
         store.id.get()
     });
 }
 
-struct Run {
+struct RunningJob {
     job: Job,
-    number: u32,
+    generation: u32,
     latest: Rc<Cell<u32>>,
     is_busy: RwSignal<bool>,
 }
 
-impl Run {
-    fn go_on(mut self) {
-        if self.number != self.latest.get() || self.is_busy.is_disposed() {
+impl RunningJob {
+    fn run_slice(mut self) {
+        if self.generation != self.latest.get() || self.is_busy.is_disposed() {
             return;
         }
-        if (0.0..=AFTER_KEY_MILLIS).contains(&(QUIET_UNTIL.get() - Date::now())) {
-            return set_timeout(move || self.go_on(), SETTLING);
+        if (0.0..=AFTER_KEY_MILLIS).contains(&(PAUSED_UNTIL.get() - Date::now())) {
+            return set_timeout(move || self.run_slice(), DEBOUNCE);
         }
         let end = Date::now() + SLICE_MILLIS;
         while (self.job)() {
             if Date::now() >= end {
-                return set_timeout(move || self.go_on(), Duration::ZERO);
+                return set_timeout(move || self.run_slice(), Duration::ZERO);
             }
         }
         self.is_busy.set(false);

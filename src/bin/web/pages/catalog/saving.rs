@@ -11,17 +11,15 @@ use toolgate::decision::Evaluator;
 use toolgate::enforce::follow::NameChanges;
 use toolgate::workspace::Workspace;
 
-use crate::background::Background;
 use crate::browser;
-use crate::components::{Button, Dialog, live};
-use crate::pages::changes::DiffView;
-use crate::store::{Store, checked, store};
+use crate::components::{Button, Dialog, DiffView, live};
+use crate::store::{Background, Store, load_edited, store};
 
 /// A comparison that takes longer goes on in the dialog, so that the page does not freeze.
-const PATIENCE_MILLIS: f64 = 300.0;
+const BLOCKING_LIMIT_MILLIS: f64 = 300.0;
 
 #[derive(Clone)]
-struct Proposal {
+struct PendingEdit {
     label: &'static str,
     may_rename: bool,
     before: Arc<Evaluator>,
@@ -31,14 +29,14 @@ struct Proposal {
 
 /// The catalog's way to save, and its dialog.
 #[derive(Clone, Copy)]
-pub struct Saving {
+pub struct CatalogSaver {
     store: Store,
-    proposal: RwSignal<Option<Proposal>, LocalStorage>,
+    pending: RwSignal<Option<PendingEdit>, LocalStorage>,
 }
 
-impl Saving {
+impl CatalogSaver {
     pub fn new() -> Self {
-        Self { store: store(), proposal: RwSignal::new_local(None) }
+        Self { store: store(), pending: RwSignal::new_local(None) }
     }
 
     /// Saves at once what is proved to allow nothing new, and otherwise asks.
@@ -48,7 +46,7 @@ impl Saving {
         change: impl FnOnce(&mut Workspace) -> Result<(), Problem>,
         on_saved: impl Fn() + 'static,
     ) -> Result<(), Problem> {
-        let before = self.store.now_open();
+        let before = self.store.current();
         let mut workspace = before.workspace.clone();
         change(&mut workspace)?;
         self.propose(label, true, before, &workspace, Rc::new(on_saved))
@@ -56,7 +54,7 @@ impl Saving {
 
     /// The same for an import, in which a tool that goes and one that comes are unrelated.
     pub fn import(self, edited: &Workspace, on_saved: impl Fn() + 'static) -> Result<(), Problem> {
-        self.propose("Import tools", false, self.store.now_open(), edited, Rc::new(on_saved))
+        self.propose("Import tools", false, self.store.current(), edited, Rc::new(on_saved))
     }
 
     fn propose(
@@ -67,49 +65,49 @@ impl Saving {
         edited: &Workspace,
         on_saved: Rc<dyn Fn()>,
     ) -> Result<(), Problem> {
-        let after = Arc::new(Evaluator::new(checked(&edited.to_json())?));
-        let proposal = Proposal { label, may_rename, before, after, on_saved };
-        let give_up = js_sys::Date::now() + PATIENCE_MILLIS;
-        let is_safe = compare(&proposal.before, &proposal.after, may_rename, browser::now())
+        let after = Arc::new(Evaluator::new(load_edited(&edited.to_json())?));
+        let pending = PendingEdit { label, may_rename, before, after, on_saved };
+        let give_up = js_sys::Date::now() + BLOCKING_LIMIT_MILLIS;
+        let is_safe = compare(&pending.before, &pending.after, may_rename, browser::now())
             .all(|found| Diff::from_iter(found).is_safe() && js_sys::Date::now() < give_up);
         if is_safe {
-            return self.commit(&proposal);
+            return self.commit(&pending);
         }
-        self.proposal.set(Some(proposal));
+        self.pending.set(Some(pending));
         Ok(())
     }
 
-    fn commit(self, proposal: &Proposal) -> Result<(), Problem> {
+    fn commit(self, pending: &PendingEdit) -> Result<(), Problem> {
         let change = |workspace: &mut Workspace| {
-            if *workspace != proposal.before.workspace {
+            if *workspace != pending.before.workspace {
                 return Err(
                     Problem::new("another tab has just edited the workspace").help("save again")
                 );
             }
-            workspace.clone_from(&proposal.after.workspace);
+            workspace.clone_from(&pending.after.workspace);
             Ok(())
         };
-        match proposal.may_rename {
-            true => self.store.try_rename(proposal.label, change)?,
-            false => self.store.try_edit(proposal.label, change)?,
+        match pending.may_rename {
+            true => self.store.try_rename(pending.label, change)?,
+            false => self.store.try_edit(pending.label, change)?,
         }
-        (proposal.on_saved)();
+        (pending.on_saved)();
         Ok(())
     }
 
     pub fn dialog(self) -> AnyView {
         live(move || {
-            let Proposal { before, after, may_rename, .. } = self.proposal.get()?;
+            let PendingEdit { before, after, may_rename, .. } = self.pending.get()?;
             let diff = Background::new(move |now| {
                 (compare(&before, &after, may_rename, now), Diff::from_iter)
             });
             let save = move |_| {
-                let Some(proposal) = self.proposal.write().take() else { return };
-                if let Err(problem) = self.commit(&proposal) {
+                let Some(pending) = self.pending.write().take() else { return };
+                if let Err(problem) = self.commit(&pending) {
                     self.store.say(format!("Nothing was changed: {problem}."));
                 }
             };
-            let close = move || self.proposal.set(None);
+            let close = move || self.pending.set(None);
             Some(view! {
                 <Dialog title="What this edit newly allows" on_close=move |()| close()>
                     <DiffView diff in_dialog=true />

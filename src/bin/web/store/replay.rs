@@ -2,19 +2,17 @@
 
 use std::sync::Arc;
 
-use js_sys::Uint8Array;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use toolgate::analysis::replay::{Replay, ReplayReport};
 use toolgate::base::Problem;
 use toolgate::clients::claude_code::ClaudeCode;
 use toolgate::workspace::Workspace;
-use wasm_bindgen_futures::JsFuture;
 use web_sys::File;
 
-use crate::browser;
-use crate::pages::changes::baseline;
-use crate::store::Store;
+use super::settings::config;
+use super::{Store, baseline};
+use crate::{browser, route};
 
 /// Small enough that deciding its calls fits between two frames.
 const SLICE_BYTES: f64 = 128.0 * 1024.0;
@@ -27,11 +25,11 @@ pub enum Stage {
 }
 
 /// The policy, the baseline and the agent.
-type Question = (Workspace, Option<Workspace>, Option<String>);
+type ReplayInput = (Workspace, Option<Workspace>, Option<String>);
 
 /// It outlives a visit to the page, so that one can edit a rule and come back.
 #[derive(Clone, Copy)]
-pub struct Run {
+pub struct ReplayRun {
     /// Handles only: their content passes through, and is not kept.
     pub files: RwSignal<Vec<File>, LocalStorage>,
     pub chosen_agent: RwSignal<String>,
@@ -40,13 +38,13 @@ pub struct Run {
     /// The share of the bytes that has been read, and the calls found.
     pub progress: RwSignal<(f64, usize)>,
     pub outcome: RwSignal<Option<Result<Arc<ReplayReport>, Problem>>>,
-    asked: StoredValue<Option<Question>>,
+    last_input: StoredValue<Option<ReplayInput>>,
     /// A reading stops as soon as this is no longer its own.
-    serial: StoredValue<u64>,
+    generation: StoredValue<u64>,
 }
 
-impl Run {
-    pub fn new() -> Self {
+impl ReplayRun {
+    pub(super) fn new() -> Self {
         Self {
             files: RwSignal::new_local(Vec::new()),
             chosen_agent: RwSignal::default(),
@@ -54,25 +52,34 @@ impl Run {
             stage: RwSignal::new(Stage::Idle),
             progress: RwSignal::default(),
             outcome: RwSignal::new(None),
-            asked: StoredValue::new(None),
-            serial: StoredValue::new(0),
+            last_input: StoredValue::new(None),
+            generation: StoredValue::new(0),
         }
     }
 
-    pub fn open(self, files: Vec<File>) {
+    /// Goes to the Replay page and replays these files.
+    pub fn open(self, store: Store, files: Vec<File>) {
+        if files.is_empty() {
+            return store.say("There is no .jsonl file in that.");
+        }
+        self.set_files(files);
+        route::go("#/replay");
+    }
+
+    pub fn set_files(self, files: Vec<File>) {
         self.cancel();
         self.files.set(files);
         self.restart();
     }
 
     pub fn cancel(self) {
-        *self.serial.write_value() += 1;
+        *self.generation.write_value() += 1;
         self.outcome.set(None);
         self.stage.set(Stage::Cancelled);
     }
 
     pub fn restart(self) {
-        self.asked.set_value(None);
+        self.last_input.set_value(None);
         self.files.notify();
     }
 
@@ -82,30 +89,29 @@ impl Run {
     }
 
     /// Starts a reading unless the last one answered the same question.
-    pub fn follow(self, store: Store) {
+    pub fn run_if_changed(self, store: Store) {
         let prepare = |mut workspace: Workspace| {
-            let starts_in = ClaudeCode::new(workspace.claude_code.get_or_insert_default()).mode();
-            if let Some(config) = workspace.claude_code.as_mut().filter(|_| !self.keeps_modes.get())
-            {
-                config.mode = Some(starts_in);
+            let config = config(&mut workspace);
+            if !self.keeps_modes.get() {
+                config.mode = Some(ClaudeCode::new(config).mode());
             }
             workspace
         };
         let policy = store.with(Clone::clone);
         let baseline = baseline().get().map(|baseline| baseline.workspace.clone());
         let baseline = baseline.filter(|baseline| *baseline != policy);
-        let question = (prepare(policy), baseline.map(prepare), self.agent(store));
+        let input = (prepare(policy), baseline.map(prepare), self.agent(store));
         let files = self.files.get();
-        if files.is_empty() || self.asked.read_value().as_ref() == Some(&question) {
+        if files.is_empty() || self.last_input.read_value().as_ref() == Some(&input) {
             return;
         }
-        self.asked.set_value(Some(question.clone()));
-        *self.serial.write_value() += 1;
-        let serial = self.serial.get_value();
+        self.last_input.set_value(Some(input.clone()));
+        *self.generation.write_value() += 1;
+        let generation = self.generation.get_value();
         self.progress.set((0.0, 0));
         self.stage.set(Stage::Reading);
         spawn_local(async move {
-            if let Some(outcome) = self.read(question, &files, serial).await.transpose() {
+            if let Some(outcome) = self.read(input, &files, generation).await.transpose() {
                 self.outcome.set(Some(outcome.map(Arc::new)));
                 self.stage.set(Stage::Idle);
             }
@@ -115,18 +121,18 @@ impl Run {
     /// `None` where it was cancelled.
     async fn read(
         self,
-        question: Question,
+        input: ReplayInput,
         files: &[File],
-        serial: u64,
+        generation: u64,
     ) -> Result<Option<ReplayReport>, Problem> {
-        let (policy, baseline, agent) = question;
+        let (policy, baseline, agent) = input;
         let mut replay = Replay::new(policy, baseline, agent.as_deref(), browser::now())?;
         let (total, mut done) = (files.iter().map(|file| file.size()).sum::<f64>(), 0.0);
         'files: for file in files {
             let (name, mut start) = (file.name(), 0.0);
             while start < file.size() {
                 let bytes = slice(file, start).await;
-                if self.serial.get_value() != serial {
+                if self.generation.get_value() != generation {
                     return Ok(None);
                 }
                 // A browser refuses a file that has changed since it was chosen.
@@ -145,6 +151,5 @@ impl Run {
 }
 
 async fn slice(file: &File, start: f64) -> Option<Vec<u8>> {
-    let blob = file.slice_with_f64_and_f64(start, start + SLICE_BYTES).ok()?;
-    Some(Uint8Array::new(&JsFuture::from(blob.array_buffer()).await.ok()?).to_vec())
+    browser::read_blob(&file.slice_with_f64_and_f64(start, start + SLICE_BYTES).ok()?).await
 }

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use toolgate::base::{Sentence, sentence, text};
 
-use crate::components::{Button, Icon, hint, live, prose};
+use super::{Button, Icon, hint, live, prose};
 use crate::store::{Store, store};
 
 const LISTED_TOKENS: usize = 6;
@@ -19,7 +19,7 @@ pub fn KillSwitch(agent: String) -> impl IntoView {
     let killed = Memo::new(move |_| is_killed(store, &agent.read_value()));
     let verb = move || if killed.get() { "Revive" } else { "Kill" };
     let label = move || format!("{} {}", verb(), text::visible(&agent.read_value()));
-    let throw = move |_| {
+    let toggle = move |_| {
         let (id, kill) = (agent.get_value(), !killed.get_untracked());
         store.edit(&label(), |workspace| _ = workspace.agent_mut(&id).map(|it| it.killed = kill));
     };
@@ -28,13 +28,13 @@ pub fn KillSwitch(agent: String) -> impl IntoView {
             label=Signal::derive(move || verb().to_owned())
             icon=Icon::POWER
             name=Signal::derive(label)
-            on_click=throw
+            on_click=toggle
         />
     }
 }
 
 #[component]
-pub fn CutOff(agent: String) -> impl IntoView {
+pub fn KillEffect(agent: String) -> impl IntoView {
     let store = store();
     live(move || {
         let evaluator = store.evaluator.get();
@@ -47,9 +47,7 @@ pub fn CutOff(agent: String) -> impl IntoView {
             (false, true) => return None,
             (false, false) => "A kill also cuts off ",
         };
-        let words = Sentence::prose(lead)
-            .and(Sentence::join(each, ", "))
-            .then(&more.map(|more| format!(" and {more} more")).unwrap_or_default());
-        Some(hint(prose(&words.then("."))))
+        let more = more.map(|more| format!(" and {more} more")).unwrap_or_default();
+        Some(hint(prose(&sentence!("{lead}{}{more}.", Sentence::join(each, ", ")))))
     })
 }

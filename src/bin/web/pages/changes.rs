@@ -1,17 +1,10 @@
 //! What the workspace allows that its baseline did not, and the reverse.
 
-mod baseline;
-mod diff_view;
-
 use leptos::prelude::*;
-use toolgate::analysis::diff::{self, Diff};
 
 use super::{Count, Page};
-use crate::background::Background;
-use crate::components::{Button, FileDrop, Icon, PageHead, live, problem};
-use crate::store::store;
-pub use baseline::{Baseline, baseline};
-pub use diff_view::DiffView;
+use crate::components::{Button, DiffView, FileDrop, Icon, PageHead, live, problem};
+use crate::store::{baseline, baseline_diff};
 
 pub static PAGE: Page = Page {
     slug: "changes",
@@ -20,7 +13,7 @@ pub static PAGE: Page = Page {
     icon: Icon::COMPARE,
     view: || view! { <Changes /> }.into_any(),
     count: || {
-        let diff = expect_context::<Background<Diff>>().get()?;
+        let diff = baseline_diff().get()?;
         let total = diff.widened.len() + diff.unknown.len() + diff.narrowed.len();
         (total > 0).then(|| Count {
             text: total.to_string(),
@@ -28,15 +21,6 @@ pub static PAGE: Page = Page {
         })
     },
 };
-
-pub fn provide_state() {
-    let (store, baseline) = (store(), Baseline::new());
-    provide_context(baseline);
-    provide_context(Background::new(move |now| {
-        let new = store.evaluator.get();
-        (diff::run(baseline.get().unwrap_or_else(|| new.clone()), new, now), Diff::from_iter)
-    }));
-}
 
 #[component]
 fn Changes() -> impl IntoView {
@@ -62,7 +46,7 @@ fn Changes() -> impl IntoView {
             {Icon::FLAG.view()}
             {live(move || format!("Baseline: {}.", baseline.label()))}
         </p>
-        <DiffView diff=expect_context() />
+        <DiffView diff=baseline_diff() />
         <FileDrop
             label="Compare with a file instead: drop or choose a workspace or settings file"
             on_files=chosen

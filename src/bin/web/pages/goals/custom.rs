@@ -14,7 +14,7 @@ const KINDS: [(&str, &str, &str); 4] = [
     ("host", "Never contact", "pastebin.com"),
 ];
 
-fn written(kind: &str, text: &str) -> Option<Goal> {
+fn parse_goal(kind: &str, text: &str) -> Option<Goal> {
     let text = text.trim().to_owned();
     match kind {
         "command" => Some(Goal::Command(text)),
@@ -27,7 +27,7 @@ fn written(kind: &str, text: &str) -> Option<Goal> {
 
 pub fn from_address(detail: &str) -> Option<Goal> {
     let (kind, text) = detail.split_once(':').unwrap_or((detail, ""));
-    written(kind, text).filter(|goal| goal.validate().is_ok())
+    parse_goal(kind, text).filter(|goal| goal.validate().is_ok())
 }
 
 pub fn to_address(goal: &Goal) -> String {
@@ -41,10 +41,10 @@ pub fn to_address(goal: &Goal) -> String {
 }
 
 #[component]
-pub fn OwnGoal() -> impl IntoView {
+pub fn CustomGoal() -> impl IntoView {
     let (kind, text) = (RwSignal::new("command".to_owned()), RwSignal::new(String::new()));
     let search = move || {
-        let Some(goal) = written(&kind.get(), &text.get()) else { return Ok(()) };
+        let Some(goal) = parse_goal(&kind.get(), &text.get()) else { return Ok(()) };
         goal.validate()?;
         go(&href(super::PAGE.slug, &to_address(&goal)));
         text.set(String::new());

@@ -4,10 +4,10 @@ use leptos::prelude::*;
 use toolgate::analysis::diff::{Change, Diff};
 use toolgate::base::Sentence;
 
-use crate::background::Background;
-use crate::components::{
+use super::{
     Analysis, Icon, ListCard, Note, Pager, Show, call_line, conclusion, live, prose, transition,
 };
+use crate::store::Background;
 
 /// Behind a dialog, Try a call is out of reach.
 #[component]
@@ -16,7 +16,7 @@ pub fn DiffView(diff: Background<Diff>, #[prop(optional)] in_dialog: bool) -> im
         Some(it) => conclusion(if it.is_safe() { Icon::SHIELD } else { Icon::ALERT }, it.summary()),
         None => conclusion(Icon::CLOCK, "Comparing…".to_owned()),
     };
-    let section = move |title, count: fn(&Diff) -> usize, row: Row| {
+    let section = move |title, count: fn(&Diff) -> usize, row: DrawRow| {
         let count = Signal::derive(move || diff.get().map_or(0, |diff| count(&diff)));
         let pager = Pager::new(25, move || count.get());
         let rows = move || {
@@ -67,7 +67,7 @@ pub fn DiffView(diff: Background<Diff>, #[prop(optional)] in_dialog: bool) -> im
 }
 
 /// Draws the item at a position of one of a diff's lists, with or without Try it.
-type Row = fn(&Diff, usize, bool) -> Option<AnyView>;
+type DrawRow = fn(&Diff, usize, bool) -> Option<AnyView>;
 
 fn line(words: &Sentence) -> AnyView {
     view! { <p>{prose(words)}</p> }.into_any()

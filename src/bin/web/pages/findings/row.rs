@@ -1,0 +1,42 @@
+//! One finding, on its own page and beside its rule.
+
+use leptos::prelude::*;
+use toolgate::findings::Finding;
+
+use crate::components::{Button, ReviewDialog, example, location_link, prose};
+use crate::store::{lint_report, store};
+
+pub fn finding_row(finding: &Finding, review: ReviewDialog) -> AnyView {
+    let (store, is_busy) = (store(), lint_report().is_busy);
+    let fix = finding.fix.clone().map(|fix| {
+        let description = prose(&fix.description);
+        let safety = fix.safe.then(|| {
+            view! {
+                " "
+                <span class="tag">"changes no verdict"</span>
+            }
+        });
+        let open = move |_| review.fix(fix.clone());
+        view! {
+            <Button label="Fix…" disabled=is_busy on_click=open />
+            <p class="grow hint">{description}{safety}</p>
+        }
+    });
+    let (key, message) = (finding.key.clone(), finding.message.clone());
+    let accept = move |_| review.accept(key.clone(), message.clone());
+
+    view! {
+        <article class="finding" class:target=store.is_target(&finding.key) tabindex="-1">
+            <div class="finding-line">
+                <p class="grow">{prose(&finding.message)}</p>
+                {location_link(&finding.place)}
+            </div>
+            {finding.example.as_ref().map(example)}
+            <div class="finding-line actions">
+                {fix}
+                <Button label="Accept…" kind="quiet" on_click=accept />
+            </div>
+        </article>
+    }
+    .into_any()
+}

@@ -1,0 +1,46 @@
+//! The state of the Catalog page's dialog for importing tools.
+
+use leptos::prelude::*;
+
+use crate::route;
+
+/// The import dialog's state, which a file dropped on any page can fill.
+#[derive(Clone, Copy, Default)]
+pub struct ToolImport {
+    pub is_open: RwSignal<bool>,
+    pub server: RwSignal<String>,
+    /// The visitor chose the name. One that came from a file gives way to the next file's.
+    pub is_named: RwSignal<bool>,
+    pub text: RwSignal<String>,
+    /// The servers whose turn comes next, each as a name and its list of tools.
+    pub waiting: RwSignal<Vec<(String, String)>>,
+}
+
+impl ToolImport {
+    /// Opens the dialog for this server, or for a new one if the name is empty.
+    pub fn start(self, server: &str) {
+        self.start_with(vec![(server.to_owned(), String::new())]);
+        self.is_named.set(!server.is_empty());
+    }
+
+    /// Offers each of these servers in turn, after any that is on offer now.
+    pub(super) fn start_with(self, servers: Vec<(String, String)>) {
+        if self.is_open.get_untracked() && !self.text.read_untracked().is_empty() {
+            self.waiting.write().extend(servers);
+        } else {
+            self.waiting.set(servers);
+            self.next();
+        }
+        route::go("#/catalog");
+    }
+
+    /// Moves on to the next waiting server, or closes the dialog if there is none.
+    pub fn next(self) {
+        let first = self.waiting.try_update(|it| (!it.is_empty()).then(|| it.remove(0))).flatten();
+        self.is_open.set(first.is_some());
+        let Some((server, text)) = first else { return };
+        self.server.set(server);
+        self.is_named.set(false);
+        self.text.set(text);
+    }
+}
