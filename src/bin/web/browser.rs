@@ -1,4 +1,5 @@
-//! What the library leaves to its host: the clock, randomness, files and the clipboard.
+//! Browser services that the library does not use itself: the clock, randomness, files, the
+//! clipboard and focus.
 
 use std::time::Duration;
 
@@ -16,7 +17,7 @@ pub fn now() -> Timestamp {
     Timestamp::from_unix_millis(Date::now() as i64)
 }
 
-/// The moment in the visitor's own zone, as `2030-01-31 09:00:00`.
+/// Formats a time in the visitor's time zone, as in `2030-01-31 09:00:00`.
 pub fn local_time(time: Timestamp) -> String {
     // Swedish writes dates in the ISO order.
     let date = Date::new(&(time.unix_seconds() as f64 * 1000.0).into());
@@ -43,7 +44,8 @@ pub fn download(file_name: &str, text: &str) {
     _ = save();
 }
 
-/// Has the browser ask before the page is closed or reloaded, whenever there is work to lose.
+/// Makes the browser ask for confirmation before the page is closed or reloaded, whenever
+/// `has_work` returns true.
 pub fn ask_before_leaving(has_work: impl Fn() -> bool + 'static) -> WindowListenerHandle {
     let has_work: Box<dyn Fn() -> bool> = Box::new(has_work);
     window_event_listener_untyped("beforeunload", move |event| {
@@ -62,7 +64,7 @@ pub fn notify_boot_script(event: &str, detail: &str) {
     }
 }
 
-/// False where the browser refuses, as it does on plain HTTP.
+/// Copies text to the clipboard. Returns false if the browser refuses, as it does on plain HTTP.
 pub async fn copy(text: String) -> bool {
     let clipboard = window().navigator().clipboard();
     !clipboard.is_undefined() && JsFuture::from(clipboard.write_text(&text)).await.is_ok()
@@ -72,12 +74,12 @@ pub fn files(list: Option<FileList>) -> Vec<File> {
     list.iter().flat_map(|list| (0..list.length()).filter_map(|i| list.get(i))).collect()
 }
 
-/// A file's name less its extension.
+/// Returns a file's name without its extension.
 pub fn stem(file_name: &str) -> &str {
     file_name.rsplit_once('.').map_or(file_name, |(stem, _)| stem)
 }
 
-/// A file past the size limit is refused unread.
+/// Reads a whole file. A file over the size limit is refused without being read.
 pub async fn read(file: &File) -> Result<Vec<u8>, Problem> {
     text::check_size(file.size() as usize)?;
     read_blob(file).await.ok_or_else(|| Problem::new("the browser could not read this as a file"))
@@ -92,17 +94,17 @@ pub fn history_file(text: &str) -> Option<File> {
     File::new_with_str_sequence(&Array::of1(&text.into()), "history.jsonl").ok()
 }
 
-/// Once the page is next drawn, brings the first match into view and gives it the focus.
+/// On the next frame, scrolls to the first element that matches the selector, and focuses it.
 pub fn focus(selector: impl Into<String>) {
     show(selector.into(), true);
 }
 
-/// The same, leaving the focus where it is.
+/// Like [`focus`], but only scrolls.
 pub fn reveal(selector: &str) {
     show(selector.to_owned(), false);
 }
 
-/// Scrolls no further than it takes to see the element.
+/// Scrolls just far enough to make the element visible.
 pub fn scroll_to(element: &Element) {
     let nearest = ScrollIntoViewOptions::new();
     nearest.set_block(ScrollLogicalPosition::Nearest);
@@ -113,7 +115,7 @@ fn show(selector: String, focus: bool) {
     request_animation_frame(move || {
         let Ok(Some(element)) = document().query_selector(&selector) else { return };
         scroll_to(&element);
-        // By now the visitor may be typing a call, and must not lose keys.
+        // The visitor may have started typing in the "Try a call" panel. Do not take their focus.
         let typing = document().query_selector(".panel :is(input[type=text], textarea):focus");
         if focus && !matches!(typing, Ok(Some(_))) {
             _ = element.unchecked_into::<HtmlElement>().focus();

@@ -9,11 +9,11 @@ use web_sys::{DataTransfer, File, FileSystemDirectoryEntry, FileSystemEntry, Fil
 
 use crate::browser;
 
-/// The files of a drop, with each folder replaced by the transcripts at any depth of it.
+/// Returns the dropped files, with each folder replaced by all the transcripts below it.
 pub fn dropped_files(
     data: &DataTransfer,
 ) -> impl Future<Output = Result<Vec<File>, Problem>> + use<> {
-    // The browser empties these lists once the event is over.
+    // The browser empties these lists when the event ends, so read them before the first `await`.
     let (items, mut files) = (data.items(), browser::files(data.files()));
     let entries = (0..items.length()).filter_map(|i| items.get(i)?.webkit_get_as_entry().ok()?);
     let folders: Vec<FileSystemEntry> = entries.filter(FileSystemEntry::is_directory).collect();
@@ -37,7 +37,7 @@ async fn transcripts_under(folder: FileSystemEntry) -> Result<Vec<File>, JsValue
     while let Some(entry) = pending.pop() {
         if entry.is_directory() {
             let reader = entry.unchecked_into::<FileSystemDirectoryEntry>().create_reader();
-            // A folder's entries come in batches, ended by an empty one.
+            // The browser returns a folder's entries in batches. An empty batch marks the end.
             loop {
                 let batch = Promise::new(&mut |done, failed| {
                     _ = reader.read_entries_with_callback_and_callback(&done, &failed)

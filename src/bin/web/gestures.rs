@@ -1,14 +1,15 @@
-//! One gesture does one thing. After a click, a list moves up or a button changes its meaning, so
-//! the second click of a double click would act on something that the visitor never chose.
+//! Makes a double click count as one click. The first click often moves a list or changes a button,
+//! so the second would act on something that the visitor did not choose.
 
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use wasm_bindgen::closure::Closure;
 use web_sys::{Element, Event, KeyboardEvent, MouseEvent};
 
-/// Where repeating is meant: Undo, Redo, turning pages, and typing.
+/// Controls on which every repeat counts: Undo, Redo, the pager's buttons, and text areas.
 const REPEATS: &str = "[data-repeats] button, textarea";
-/// Where a double click is one press, but a longer run is meant, as to reach a rate limit.
+/// Controls that ignore the second click of a burst but accept later ones, so that clicking quickly
+/// can reach a rate limit.
 const BURSTS: &str = "[data-bursts] button";
 
 /// Drops repeated clicks, and the repeats of a held Enter, before any control sees them.

@@ -1,4 +1,7 @@
-//! The page: Leptos components over the library's evaluator.
+//! The web page: Leptos components on top of the library's evaluator.
+//!
+//! Imports point one way: `shell`, then `pages` and `panel`, then `components`, then `store`, then
+//! the single-file modules. No page imports another page.
 
 mod browser;
 mod components;
@@ -16,7 +19,7 @@ use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
 fn main() {
-    // The boot script answers with a screen that offers the workspaces.
+    // After a panic, `site/boot.js` shows an error screen from which workspaces can be downloaded.
     std::panic::set_hook(Box::new(|panic| {
         browser::notify_boot_script("toolgate:panic", &panic.to_string())
     }));

@@ -1,4 +1,4 @@
-//! The evaluator without the interface, so that a test can compare this build with the native one.
+//! Exports the evaluator to JavaScript, so that a test can compare this build with the native one.
 
 use serde_json::json;
 use toolgate::base::{Call, Problem};
@@ -6,7 +6,8 @@ use toolgate::decision::{Context, Evaluator, Traced};
 use toolgate::workspace::Workspace;
 use wasm_bindgen::prelude::wasm_bindgen;
 
-/// Decides each line of `calls`, and gives for each its headline and what `toolgate check` reports.
+/// Decides the call on each line of `calls`. Returns one JSON line per call, with the report of
+/// `toolgate check` and the explanation's headline.
 #[wasm_bindgen]
 pub fn check(workspace: &str, calls: &str, now: &str) -> Result<String, String> {
     let answers = || {

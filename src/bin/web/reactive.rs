@@ -1,16 +1,17 @@
-//! Leptos's reactive building blocks, over boxed closures. Its own are compiled anew for each use.
+//! Wrappers around Leptos's reactive building blocks that box their closures. Leptos's own are
+//! generic, so each use of them would add another copy to the wasm file.
 
 use std::sync::Arc;
 
 use leptos::prelude::*;
 
-/// A part of a view that is drawn again whenever what it reads changes.
+/// Returns a view that is drawn again whenever a signal that `draw` reads changes.
 pub fn live<V: IntoAny>(draw: impl Fn() -> V + Send + 'static) -> AnyView {
     let draw: Box<dyn FnMut() -> AnyView + Send> = Box::new(move || draw().into_any());
     draw.into_any()
 }
 
-/// Runs once the view is drawn, and again whenever what it reads changes.
+/// Calls `run` once the view is drawn, and again whenever a signal that it reads changes.
 pub fn effect(run: impl FnMut() + 'static) {
     Effect::new(Box::new(run) as Box<dyn FnMut()>);
 }
@@ -36,7 +37,7 @@ pub fn Show(
     }
 }
 
-/// A key, and how to draw its row if the list does not have it yet.
+/// A row's key, and a function that draws the row if the key is new to the list.
 type KeyedRow = (String, Box<dyn FnOnce() -> AnyView + Send>);
 
 #[component]

@@ -7,7 +7,7 @@ use toolgate::gate::policy::RuleId;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Route {
     pub page: String,
-    /// What on the page the link points at, such as a rule's id.
+    /// The item on the page that the link points at, such as a rule's id.
     pub detail: Option<String>,
 }
 
@@ -21,7 +21,7 @@ impl Route {
     }
 }
 
-/// A link to one thing on a page.
+/// Returns a link to one item on a page.
 pub fn href(page: &str, detail: &str) -> String {
     format!("#/{page}/{}", String::from(js_sys::encode_uri_component(detail)))
 }
@@ -30,7 +30,8 @@ pub fn rule_href(id: RuleId) -> String {
     href("rules", &id.to_string())
 }
 
-/// A link to a settings file or to a line of it. What has no file comes from the session's flags.
+/// Returns a link to a settings file, or to one of its lines. A rule with no layer comes from a
+/// command-line flag, so `None` links to the Session tab.
 pub fn settings_href(layer: impl Into<Option<Layer>>, line: Option<usize>) -> String {
     let detail = match (layer.into(), line) {
         (Some(layer), Some(line)) => format!("{layer}:{line}"),
@@ -44,7 +45,7 @@ pub fn go(href: &str) {
     _ = location().set_hash(href);
 }
 
-/// Goes there without leaving the present address in the history.
+/// Like [`go`], but replaces the current entry in the browser's history.
 pub fn replace(href: &str) {
     _ = location().replace(href);
 }

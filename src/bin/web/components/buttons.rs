@@ -9,8 +9,8 @@ use super::Icon;
 use crate::browser;
 use crate::store::store;
 
-/// A click handler as a prop. An `on:click` spread onto a component is not renewed when Leptos
-/// redraws it in place, so a row's button would go on acting on the row that was there before.
+/// A click handler, passed as a prop. Leptos does not replace an `on:click` on a component when it
+/// redraws the component in place, so a row's button would keep acting on the previous row.
 pub struct OnClick(Box<dyn FnMut(MouseEvent)>);
 
 impl<F: FnMut(MouseEvent) + 'static> From<F> for OnClick {
@@ -19,14 +19,14 @@ impl<F: FnMut(MouseEvent) + 'static> From<F> for OnClick {
     }
 }
 
-/// `kind` is `primary` for a page's main action, or `quiet` for one that should recede.
+/// A button. `kind` is `primary` for a page's main action, or `quiet` for a minor one.
 #[component]
 pub fn Button(
     #[prop(into)] label: Signal<String>,
     #[prop(optional, into)] icon: Option<Icon>,
     #[prop(optional)] kind: &'static str,
     #[prop(optional, into)] disabled: Signal<bool>,
-    /// What a screen reader says, where the label alone would not tell it from others.
+    /// The name for screen readers, if the label alone does not distinguish it from other buttons.
     #[prop(optional, into)]
     name: Option<Signal<String>>,
     #[prop(into)] on_click: OnClick,
@@ -97,7 +97,7 @@ pub fn CopyButton(label: &'static str, #[prop(into)] text: Signal<String>) -> im
     view! { <Button label icon=Icon::COPY on_click=copy /> }
 }
 
-/// Opens a call in Try a call.
+/// A button that loads a call into the "Try a call" panel.
 #[component]
 pub fn TryButton(call: Call, #[prop(default = "Try it")] label: &'static str) -> impl IntoView {
     let store = store();

@@ -1,4 +1,4 @@
-//! A list of constraints, edited in rows or as a JSON array. The two stay in step.
+//! An editor for a list of constraints, which can switch between rows and a JSON array.
 
 use leptos::prelude::*;
 use toolgate::base::{Problem, json};
@@ -13,7 +13,7 @@ use super::{
 };
 use crate::browser;
 
-/// The editor's state, half-typed parts included.
+/// The editor's contents, which may be incomplete or invalid.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Conditions {
     Rows(Vec<TypedConstraint>),
@@ -25,7 +25,7 @@ impl Conditions {
         Self::Rows(constraints.iter().map(TypedConstraint::from).collect())
     }
 
-    /// `arguments` are the tool's, which say whether `5` is a number or text.
+    /// Parses the constraints. The tool's `arguments` decide whether `5` is a number or a string.
     pub fn read(&self, arguments: &[Field]) -> Result<Vec<Constraint>, Problem> {
         match self {
             Self::Rows(rows) => rows.iter().map(|row| read_row(row, arguments)).collect(),
@@ -33,7 +33,7 @@ impl Conditions {
         }
     }
 
-    /// Whether the editor shows a problem beside a condition. Its form need not repeat that.
+    /// Whether the editor is showing a problem, in which case its form need not show it again.
     pub fn shows_problem(&self, arguments: &[Field]) -> bool {
         match self {
             Self::Rows(rows) => rows.iter().any(|row| row_problem(row, arguments).is_some()),
@@ -60,7 +60,7 @@ fn read_row(row: &TypedConstraint, arguments: &[Field]) -> Result<Constraint, Pr
     row.read(field.is_some_and(Field::is_only_text))
 }
 
-/// A row that is merely unfinished needs no scolding.
+/// Returns a row's problem, unless the visitor has simply not finished filling it in.
 fn row_problem(row: &TypedConstraint, arguments: &[Field]) -> Option<Problem> {
     read_row(row, arguments).err().filter(|_| !row.is_unfinished())
 }
@@ -68,7 +68,7 @@ fn row_problem(row: &TypedConstraint, arguments: &[Field]) -> Option<Problem> {
 #[component]
 pub fn ConstraintsEditor(
     conditions: RwSignal<Conditions>,
-    /// From [`toolgate::gate::catalog::schema::argument_paths`].
+    /// The tool's arguments, from [`toolgate::gate::catalog::schema::argument_paths`].
     #[prop(into)]
     arguments: Signal<Vec<Field>>,
 ) -> impl IntoView {
@@ -211,7 +211,7 @@ fn ConditionRow(
     }
 }
 
-/// An example operand, and the operator's sharp edge.
+/// Returns an example operand for an operator, and a hint about its most common pitfall.
 fn help(operator: &str) -> (&'static str, &'static str) {
     match operator {
         "in" => (

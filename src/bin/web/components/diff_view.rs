@@ -1,4 +1,4 @@
-//! A diff: its verdict in one line, then the calls that show it.
+//! A diff between two workspaces: a one-line conclusion, then the calls whose verdicts changed.
 
 use leptos::prelude::*;
 use toolgate::analysis::diff::{Change, Diff};
@@ -9,7 +9,7 @@ use super::{
 };
 use crate::store::Background;
 
-/// Behind a dialog, Try a call is out of reach.
+/// `in_dialog` hides the "Try it" buttons, because a dialog covers the panel that they use.
 #[component]
 pub fn DiffView(diff: Background<Diff>, #[prop(optional)] in_dialog: bool) -> impl IntoView {
     let outcome = move || match diff.get() {
@@ -66,7 +66,7 @@ pub fn DiffView(diff: Background<Diff>, #[prop(optional)] in_dialog: bool) -> im
     }
 }
 
-/// Draws the item at a position of one of a diff's lists, with or without Try it.
+/// Draws the item at an index in one of a diff's lists. The flag adds a "Try it" button.
 type DrawRow = fn(&Diff, usize, bool) -> Option<AnyView>;
 
 fn line(words: &Sentence) -> AnyView {

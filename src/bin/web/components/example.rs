@@ -1,4 +1,4 @@
-//! A call that shows something, with its verdict and a way to try it.
+//! An example call, with its verdict and a button to try it.
 
 use leptos::prelude::*;
 use toolgate::base::Call;
@@ -10,7 +10,8 @@ pub fn example(example: &Example) -> AnyView {
     call_line(verdict_badge(example.verdict), &example.call, true)
 }
 
-/// `lead` is what became of the call. Behind a dialog, Try a call is out of reach.
+/// Shows a call after `lead`, which is usually its verdict. Pass false for `can_try` inside a
+/// dialog, which covers the panel that the button would use.
 pub fn call_line(lead: AnyView, call: &Call, can_try: bool) -> AnyView {
     view! {
         <div class="example">

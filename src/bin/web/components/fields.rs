@@ -1,4 +1,4 @@
-//! Labelled form controls. Each shows `value`, and reports what the visitor makes of it.
+//! Labelled form controls. Each displays `value`, and reports changes through a callback.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -7,7 +7,7 @@ use toolgate::base::{Verdict, text};
 
 use super::{effect, live};
 
-/// One option of a list: what it stands for, what it says, and the heading that it is under.
+/// One option of a [`Select`] or a [`Segmented`]. `group` is its heading, or empty for none.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Choice {
     pub value: String,
@@ -29,7 +29,7 @@ impl Choice {
     }
 }
 
-/// The callback that writes to a signal: `value=name on_input=bind(name)`.
+/// Returns a callback that writes to a signal, as in `value=name on_input=bind(name)`.
 pub fn bind<T: Send + Sync + 'static>(signal: RwSignal<T>) -> Callback<T> {
     Callback::new(move |value| signal.set(value))
 }
@@ -37,7 +37,7 @@ pub fn bind<T: Send + Sync + 'static>(signal: RwSignal<T>) -> Callback<T> {
 /// A text field's value, and the callback that changes it.
 pub(super) type TextBinding = (Signal<String>, Callback<String>);
 
-/// One text of an editor's form, to show and to set.
+/// Binds a text field to one string in an editor's form. The form is `None` while it is closed.
 pub fn bind_part<F: Clone + Send + Sync + 'static>(
     form: RwSignal<Option<F>>,
     part: fn(&mut F) -> &mut String,
@@ -57,7 +57,7 @@ fn unique_id() -> String {
     format!("field-{}", NEXT.fetch_add(1, Ordering::Relaxed))
 }
 
-/// A control under its label, and over its hint.
+/// Lays out a control between its label and its hint. `control` receives its own id and the hint's.
 fn field(
     label: String,
     hide_label: bool,
@@ -86,7 +86,7 @@ pub fn TextField(
     #[prop(into)] value: Signal<String>,
     #[prop(into)] on_input: Callback<String>,
     #[prop(optional)] hide_label: bool,
-    /// For words; anything else is set in monospace.
+    /// Whether the value is ordinary prose. Other values are shown in a monospace font.
     #[prop(optional)]
     prose: bool,
     #[prop(optional, into)] placeholder: Signal<String>,
@@ -119,7 +119,7 @@ pub fn TextField(
     })
 }
 
-/// The box that narrows a long list.
+/// A search box that filters a list.
 #[component]
 pub fn Filter(
     label: &'static str,
@@ -159,7 +159,7 @@ pub fn TextArea(
     })
 }
 
-/// A `value` that is not among the choices is still shown, so that the list never misleads.
+/// A drop-down list. A `value` that is not among the choices is added, so that it is still shown.
 #[component]
 pub fn Select(
     #[prop(into)] label: String,
@@ -196,7 +196,7 @@ pub fn Select(
     };
     field(label, hide_label, hint, move |id, hint_id| {
         let select = NodeRef::<leptos::html::Select>::new();
-        // Options are reused as the list changes, so the browser's own choice can go stale.
+        // Leptos reuses `<option>` elements when the choices change, so set the selection again.
         effect(move || {
             choices.track();
             let value = value.get();

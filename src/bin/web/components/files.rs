@@ -1,4 +1,4 @@
-//! A place to drop files on, or to choose them from.
+//! Choosing files, and downloading settings files.
 
 use leptos::ev::DragEvent;
 use leptos::prelude::*;
@@ -10,7 +10,7 @@ use super::{Button, Icon};
 use crate::browser;
 use crate::store::store;
 
-/// Read what it gives with [`browser::read`].
+/// A place to drop files on, or to click and choose them. Read them with [`browser::read`].
 #[component]
 pub fn FileDrop(
     #[prop(into)] label: String,
@@ -19,7 +19,7 @@ pub fn FileDrop(
 ) -> impl IntoView {
     let (store, over) = (store(), RwSignal::new(false));
     let dropped = move |event: DragEvent| {
-        // This also tells the window's own handler that the drop is taken.
+        // This also tells the window's drop handler that the drop has been handled.
         event.prevent_default();
         over.set(false);
         match browser::files(event.data_transfer().and_then(|data| data.files())) {
@@ -30,7 +30,7 @@ pub fn FileDrop(
     let chosen = move |event| {
         let input: HtmlInputElement = event_target(&event);
         on_files(browser::files(input.files()));
-        // So that choosing the same file again is a change.
+        // Clear the input, or choosing the same file again would raise no `change` event.
         input.set_value("");
     };
     view! {
@@ -48,7 +48,8 @@ pub fn FileDrop(
     }
 }
 
-/// A fix edits the text of a settings file, which its owner then takes home.
+/// A download button for each settings file. Fixes edit only the workspace's copy of a file, so the
+/// visitor needs to download the result.
 pub fn settings_downloads() -> AnyView {
     let store = store();
     let config = store.with(|workspace| workspace.claude_code.clone()).unwrap_or_default();

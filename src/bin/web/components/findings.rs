@@ -19,7 +19,7 @@ pub fn severity_tag(severity: Severity) -> AnyView {
     .into_any()
 }
 
-/// Where a finding is.
+/// A link to the rule, token, tool or line that a finding is about.
 pub fn location_link(to: &Location) -> AnyView {
     match to {
         Location::Rule(id) => place(rule_href(*id), format!("rule {id}")),

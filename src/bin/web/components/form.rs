@@ -1,4 +1,4 @@
-//! Fields with their buttons, and the reason when what was typed is refused.
+//! A form with Submit and Cancel buttons, which shows why a submission was refused.
 
 use leptos::ev::{KeyboardEvent, MouseEvent, SubmitEvent};
 use leptos::prelude::*;
@@ -14,11 +14,11 @@ impl<F: Fn() -> Result<(), Problem> + 'static> From<F> for OnSubmit {
     }
 }
 
-/// A problem from `on_submit` is shown until the next keystroke or button. Escape is Cancel.
+/// A problem from `on_submit` is shown until the next input or button click. Escape cancels.
 #[component]
 pub fn Form(
     #[prop(default = "stack")] class: &'static str,
-    /// What a screen reader calls it.
+    /// The form's name for screen readers.
     #[prop(optional)]
     name: Option<&'static str>,
     /// The label of the button that submits it.

@@ -1,4 +1,4 @@
-//! Line icons on a 16-unit grid. They are decoration: a word or a label always goes with one.
+//! Line icons on a 16-unit grid. Screen readers skip them, so each needs a word or a label with it.
 
 use leptos::prelude::*;
 

@@ -1,4 +1,4 @@
-//! An agent's kill switch, which says beforehand what it will cut off.
+//! An agent's kill switch, and the note on which tokens it cuts off.
 
 use leptos::prelude::*;
 use toolgate::base::{Sentence, sentence, text};
@@ -33,6 +33,7 @@ pub fn KillSwitch(agent: String) -> impl IntoView {
     }
 }
 
+/// Says which tokens stop working, or would stop, when the agent is killed.
 #[component]
 pub fn KillEffect(agent: String) -> impl IntoView {
     let store = store();

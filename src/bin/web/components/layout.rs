@@ -1,4 +1,4 @@
-//! The frames that pages share.
+//! Layout components that pages share: headings, cards, dialogs and menus.
 
 use leptos::html;
 use leptos::prelude::*;
@@ -25,7 +25,7 @@ pub fn PageHead(
     }
 }
 
-/// What an empty list means, and the next step.
+/// A placeholder for an empty list. It says what that means, and its children offer a next step.
 #[component]
 pub fn Empty(
     #[prop(into)] title: String,
@@ -66,7 +66,7 @@ pub fn ListCard(
     }
 }
 
-/// The result of a [`crate::background::Background`], which fades while it is out of date.
+/// Wraps the result of a [`crate::store::Background`], and fades it while it is out of date.
 #[component]
 pub fn Analysis(is_busy: RwSignal<bool>, children: Children) -> impl IntoView {
     view! {
@@ -76,7 +76,7 @@ pub fn Analysis(is_busy: RwSignal<bool>, children: Children) -> impl IntoView {
     }
 }
 
-/// What an analysis comes to, in one line.
+/// The one-line conclusion of an analysis. It is styled as urgent if the icon is [`Icon::ALERT`].
 pub fn conclusion(icon: Icon, words: String) -> AnyView {
     let is_urgent = icon == Icon::ALERT;
     view! {
@@ -88,7 +88,7 @@ pub fn conclusion(icon: Icon, words: String) -> AnyView {
     .into_any()
 }
 
-/// A heading's button, which folds and unfolds what is under it.
+/// A button in a heading that expands and collapses the section below it.
 #[component]
 pub fn Disclosure(is_open: RwSignal<bool>, children: Children) -> impl IntoView {
     view! {
@@ -104,13 +104,13 @@ pub fn Disclosure(is_open: RwSignal<bool>, children: Children) -> impl IntoView 
     }
 }
 
-/// A sharp edge, explained where it bites.
+/// An informational note, such as a warning about a pitfall.
 #[component]
 pub fn Note(children: Children) -> impl IntoView {
     view! { <p class="note">{Icon::INFO.view()}<span>{children()}</span></p> }
 }
 
-/// A modal that is open for as long as it is drawn.
+/// A modal dialog, which is open for as long as it is part of the view.
 #[component]
 pub fn Dialog(
     #[prop(into)] title: String,
@@ -121,17 +121,17 @@ pub fn Dialog(
     let show = move || {
         let dialog = dialog.get()?;
         dialog.show_modal().ok()?;
-        // The browser would start on Close, which comes first.
+        // Focus the first field. The browser would focus the Close button, which comes before it.
         let field = dialog.query_selector("input[type=text], select, textarea").ok()??;
         field.unchecked_into::<web_sys::HtmlElement>().focus().ok()
     };
     effect(move || _ = show());
     let close = move || _ = dialog.try_get_untracked().flatten().inspect(|dialog| dialog.close());
-    // What a dialog was opened for belongs to one workspace, and another tab can delete that.
+    // Close if the open workspace changes, as it does when another tab deletes it.
     let workspace = store().id;
     let opened_in = workspace.get_untracked();
     effect(move || _ = (workspace.get() != opened_in).then(close));
-    // Only a dialog that is closed, not just removed, hands the focus back to its opener.
+    // The browser returns focus to the opener when a dialog is closed, but not when it is removed.
     on_cleanup(close);
     view! {
         <dialog
@@ -148,7 +148,7 @@ pub fn Dialog(
     }
 }
 
-/// A button that drops a list of buttons. It closes on a choice, on Escape, and on leaving it.
+/// A drop-down menu of buttons. It closes on a choice, on Escape, and on a click or focus outside.
 #[component]
 pub fn Menu(
     #[prop(into)] label: Signal<String>,

@@ -1,4 +1,4 @@
-//! The pieces that every page is built from. Their styles are in `style/components/`.
+//! The views that pages share. Their styles are in `style/components/`.
 
 mod buttons;
 pub mod constraints;

@@ -1,4 +1,4 @@
-//! The open workspace's names, for fields to offer.
+//! The names in the open workspace, and the form fields that suggest them.
 
 use leptos::prelude::*;
 use toolgate::workspace::Workspace;
@@ -28,7 +28,7 @@ pub fn agent_names() -> Signal<Vec<String>> {
     names(|workspace| workspace.agents.iter().map(|agent| agent.id.clone()).collect())
 }
 
-/// Each agent, after an empty choice that is called `none`.
+/// Returns a choice for each agent, after a choice for no agent that is labelled `none`.
 pub fn agent_choices(none: &'static str) -> Signal<Vec<Choice>> {
     let agents = agent_names();
     Signal::derive(move || {

@@ -1,4 +1,4 @@
-//! A long list is drawn a page at a time, so that its length never slows the screen.
+//! Pagination. A long list is drawn one page at a time, so that it stays fast.
 
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
@@ -19,7 +19,7 @@ impl Pager {
         Self { size, total: Memo::new(move |_| total()), page: RwSignal::new(0) }
     }
 
-    /// The items of the present page.
+    /// Returns the items that are on the current page.
     pub fn of<I: IntoIterator>(self, items: I) -> impl Iterator<Item = I::Item> + use<I> {
         items.into_iter().skip(self.start()).take(self.size)
     }
@@ -29,7 +29,8 @@ impl Pager {
         self.page.set(position / self.size);
     }
 
-    /// Shows what the address points at, which the page marks with the class `target`.
+    /// Turns to the item that the URL points at, and focuses it. `position` finds the item's index
+    /// from the route's detail. The item's element must have the class `target`.
     pub fn follow_route(self, position: impl Fn(&str) -> Option<usize> + 'static) {
         let store = store();
         effect(move || {
@@ -44,11 +45,11 @@ impl Pager {
         self.page.get().min(self.total.get().saturating_sub(1) / self.size) * self.size
     }
 
-    /// Nothing, where all fits on one page.
+    /// The Previous and Next buttons, which are hidden if everything fits on one page.
     pub fn controls(self) -> AnyView {
         let end = move || (self.start() + self.size).min(self.total.get());
         let range = move || format!("{}–{} of {}", self.start() + 1, end(), self.total.get());
-        // The buttons are under the list, and a new page is read from its start.
+        // The buttons are below the list, so scroll back to its top after turning the page.
         let turn = move |click: MouseEvent, position| {
             self.turn_to(position);
             let frame = event_target::<web_sys::Element>(&click).closest(":has(> .pager)");

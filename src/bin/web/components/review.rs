@@ -1,4 +1,4 @@
-//! Looking at a fix before it is applied, and giving the reason for leaving a finding as it is.
+//! The dialogs that preview a fix, and that accept a finding with a reason.
 
 use std::sync::Arc;
 
@@ -24,7 +24,7 @@ enum Review {
     Accept { key: String, message: Sentence },
 }
 
-/// A page's dialog for reviews, and the way to open it.
+/// The state of a page's review dialog. The page must include [`Self::dialog`] in its view.
 #[derive(Clone, Copy, Default)]
 pub struct ReviewDialog(RwSignal<Option<Review>>);
 
@@ -90,7 +90,7 @@ fn preview(fix: Fix, close: Callback<()>) -> AnyView {
     .into_any()
 }
 
-/// The rules that one workspace has and the other does not, priorities aside.
+/// Lists the rules of `own` that `other` lacks, or has with another tool, server or constraints.
 fn edited_rules(title: &'static str, own: &Workspace, other: &Workspace) -> AnyView {
     let mut others: Vec<&Rule> = other.rules.iter().collect();
     others.order_by(|rule| rule.id);

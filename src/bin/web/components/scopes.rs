@@ -7,7 +7,8 @@ use toolgate::gate::catalog::scopes::read_list;
 use super::{Icon, IconButton, TextField, live, problem, scope_names};
 use crate::store::store;
 
-/// `state` is `implied` or `dropped`, for a scope that is not simply held.
+/// One scope. `state` is `implied` if it comes with another scope, `dropped` if a token does not
+/// pass it on, and otherwise empty.
 #[component]
 pub fn ScopeChip(scope: String, #[prop(optional)] state: &'static str) -> impl IntoView {
     view! {
@@ -20,7 +21,7 @@ pub fn ScopeChip(scope: String, #[prop(optional)] state: &'static str) -> impl I
     }
 }
 
-/// Scopes to remove, and a box that adds more: several at once with spaces or commas between them.
+/// An editable list of scopes. Its box accepts several at once, separated by spaces or commas.
 #[component]
 pub fn ScopeList(
     #[prop(into)] scopes: Signal<Vec<String>>,

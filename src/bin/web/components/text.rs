@@ -1,4 +1,4 @@
-//! Users' text and verdicts, as they are shown everywhere.
+//! The standard views of users' text, problems, verdicts and rules.
 
 use leptos::prelude::*;
 use toolgate::base::{Problem, Sentence, Span, Verdict, text};
@@ -27,7 +27,7 @@ pub fn hint(words: impl IntoAny) -> AnyView {
     line(words.into_any())
 }
 
-/// A small link to where something is written.
+/// A small link to where something is defined, such as a rule or a line of a settings file.
 pub fn place(href: String, label: String) -> AnyView {
     view! {
         <a class="place" href=href>
@@ -61,7 +61,7 @@ pub fn problem(problem: &Problem) -> AnyView {
     alert(marked_up(&message))
 }
 
-/// Something that the visitor must know before trusting what is beside it.
+/// A warning that affects whether the results next to it can be trusted.
 pub fn warning(words: &Sentence) -> AnyView {
     alert(prose(words))
 }
@@ -71,7 +71,7 @@ fn alert(words: AnyView) -> AnyView {
         .into_any()
 }
 
-/// Text whose names are between backticks.
+/// Shows text, with the parts between backticks as code.
 pub fn marked_up(text: &str) -> AnyView {
     let parts = text.split('`').enumerate().map(|(i, part)| match i % 2 {
         0 => part.to_owned().into_any(),
@@ -111,7 +111,7 @@ pub fn transition(before: Verdict, after: Verdict) -> AnyView {
     .into_any()
 }
 
-/// A rule as other pages show it, with a link to its place in the list.
+/// A one-line summary of a gate rule, with a link to it on the Rules page.
 pub fn rule_link(rule: &Rule) -> AnyView {
     view! {
         <div class="rule-line">

@@ -104,7 +104,7 @@ fn row(event: &Event) -> AnyView {
     let input =
         call.as_ref().map(|call| text::visible(&text::shorten(&json::compact(&call.input), 120)));
     let (rule, as_it_was) = event.rule.map(|id| deciding_rule(event, id)).unzip();
-    // Under that name, the call would now be another agent's.
+    // Do not offer to load a deleted agent's call. Its name may now belong to another agent.
     let call = call.filter(|_| event.deleted_agents.is_empty());
     view! {
         <li class="event">
@@ -129,7 +129,7 @@ fn row(event: &Event) -> AnyView {
     .into_any()
 }
 
-/// A link to the rule that decided and, if that has changed or gone since, how it read then.
+/// Returns a link to the deciding rule, and its text at the time if it has since changed or gone.
 fn deciding_rule(event: &Event, id: RuleId) -> (AnyView, Option<AnyView>) {
     let now = store().with(|workspace| workspace.rule(id).map(Event::describe_rule));
     let then = event.rule_text.as_ref().filter(|then| Some(*then) != now.as_ref());

@@ -184,7 +184,7 @@ fn Name(id: String) -> impl IntoView {
         renaming.set(true);
         browser::focus(".rename input");
     };
-    // A JWT names every agent in its chain, and is signed.
+    // A signed JWT names every agent in its chain, so a rename invalidates copies of it.
     let warning = move || {
         let evaluator = store.evaluator.get();
         let agent = id.get_value();

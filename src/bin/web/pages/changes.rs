@@ -1,4 +1,4 @@
-//! What the workspace allows that its baseline did not, and the reverse.
+//! The Changes page: what the workspace allows that its baseline did not, and the reverse.
 
 use leptos::prelude::*;
 

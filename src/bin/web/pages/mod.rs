@@ -1,4 +1,4 @@
-//! One module a page, and the table that the navigation and the router both read.
+//! One module for each page, and the list of pages that the navigation and the router read.
 
 mod activity;
 mod agents;
@@ -25,7 +25,7 @@ pub struct Page {
     /// The route is `#/slug`.
     pub slug: &'static str,
     pub label: &'static str,
-    /// The heading that it is under in the navigation.
+    /// The heading that the page is listed under in the navigation.
     pub group: &'static str,
     pub icon: Icon,
     pub view: fn() -> AnyView,
@@ -36,11 +36,11 @@ pub struct Page {
 #[derive(Clone, PartialEq)]
 pub struct Count {
     pub text: String,
-    /// Whether it calls for a look.
+    /// Whether the count is highlighted as needing attention.
     pub urgent: bool,
 }
 
-/// In the order of the navigation.
+/// Every page, in the order of the navigation.
 pub static PAGES: &[&Page] = &[
     &learn::PAGE,
     &catalog::PAGE,
@@ -59,10 +59,10 @@ pub static PAGES: &[&Page] = &[
     &rollout::PAGE,
 ];
 
-/// Where an address with no page leads.
+/// The page that is shown when the URL names no known page.
 pub static HOME: &Page = &rules::PAGE;
 
-/// Makes the state that outlives a visit to its page.
+/// Creates the state that belongs to one page but must survive navigating away from it.
 pub fn provide_state() {
     learn::provide_state();
     rules::provide_state();

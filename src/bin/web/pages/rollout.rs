@@ -1,4 +1,4 @@
-//! Who enforces what, how far each control reaches, and a checklist for going live.
+//! The Rollout page: a checklist for going live, who enforces what, and the limits of each control.
 
 use leptos::prelude::*;
 use toolgate::clients::claude_code::VERSION;
@@ -143,7 +143,8 @@ fn Checklist() -> impl IntoView {
         )
     };
     let committed = store.persisted::<bool>("checklist");
-    // A workspace that describes no client must not gain one from this field.
+    // If the workspace has no Claude Code configuration, store the version separately, so that
+    // typing here does not create one.
     let noted = store.persisted::<String>("tested-version");
     let version = Signal::derive(move || {
         let own = store.with(|it| it.claude_code.as_ref()?.tested_version.clone());

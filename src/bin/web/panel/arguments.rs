@@ -32,7 +32,7 @@ pub fn Arguments() -> impl IntoView {
         text => json::parse(text).ok()?.as_object().cloned(),
     });
     let wants_json = RwSignal::new(false);
-    // A form cannot show a repeated key or broken JSON.
+    // Fall back to JSON if the tool's fields are unknown, or the input is not a valid JSON object.
     let is_json =
         Memo::new(move |_| wants_json.get() || object.read().is_none() || names.read().is_none());
     let type_json = move |text| {
@@ -85,7 +85,7 @@ pub fn Arguments() -> impl IntoView {
     }
 }
 
-/// An empty box leaves the argument out.
+/// The field for one argument. Leaving it empty omits the argument from the call.
 #[component]
 fn Argument(field: Field, object: Object) -> impl IntoView {
     let store = store();
@@ -99,7 +99,7 @@ fn Argument(field: Field, object: Object) -> impl IntoView {
     let title = text::visible(&text::shorten(&field.description, 400));
     let field = StoredValue::new(field);
     let read = move |text: &str| (!text.is_empty()).then(|| field.read_value().read(text));
-    // What was typed stays as it is, for as long as it means the value.
+    // Keep showing the text as it was typed, for as long as it parses to the current value.
     let typed = StoredValue::new(String::new());
     let value = Memo::new(move |_| {
         let field = field.read_value();
@@ -120,7 +120,7 @@ fn Argument(field: Field, object: Object) -> impl IntoView {
         typed.set_value(text);
         store.change_draft(|draft| draft.input = json::printable(&json::pretty(&arguments)));
     };
-    // A one-line box would drop the line breaks.
+    // Switch to a text area once the value has a line break, which a one-line box would drop.
     let is_tall = Memo::new(move |was: Option<&bool>| {
         was.copied().unwrap_or(is_structure) || value.read().contains('\n')
     });

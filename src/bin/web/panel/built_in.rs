@@ -1,4 +1,4 @@
-//! Calls to Claude Code's own tools, whose one argument is typed as plain text.
+//! Calls to Claude Code's built-in tools, whose main argument is typed as plain text.
 
 use leptos::prelude::*;
 use toolgate::base::{OrderBy, json, main_field, text};
@@ -8,7 +8,7 @@ use toolgate::decision::Evaluator;
 use crate::components::{TextArea, TextField};
 use crate::store::{describe_field, store};
 
-/// The client's tools beyond the catalog, with those that rules are mostly about first.
+/// Returns Claude Code's tools that are not in the catalog, with the most commonly used first.
 pub fn names(evaluator: &Evaluator) -> Vec<String> {
     let offers = evaluator.clients().claude_code.tools().into_iter().map(|offer| offer.tool);
     let unlisted =
@@ -22,7 +22,7 @@ pub fn names(evaluator: &Evaluator) -> Vec<String> {
     names
 }
 
-/// Other arguments, typed under JSON, are kept.
+/// The field for a built-in tool's main argument. Any other arguments in the call are preserved.
 #[component]
 pub fn PlainArgument(field: &'static str) -> impl IntoView {
     let store = store();
@@ -39,7 +39,7 @@ pub fn PlainArgument(field: &'static str) -> impl IntoView {
         arguments.insert(field.to_owned(), text.into());
         store.change_draft(|draft| draft.input = json::printable(&json::pretty(&arguments)));
     };
-    // A text box cannot show what draws nothing.
+    // A text box does not show invisible characters, so point out the first one.
     let hint = Signal::derive(move || {
         let value = value.read();
         let mut hidden = value.matches(|c| !matches!(c, '\n' | '\t') && text::is_invisible(c));

@@ -1,4 +1,4 @@
-//! Who calls, and which tool.
+//! The panel's fields for the caller and the tool.
 
 use leptos::prelude::*;
 use toolgate::base::json;
@@ -11,7 +11,8 @@ use crate::store::{Draft, store};
 
 const PASTED: &str = "jwt:";
 
-/// The caller as a value of the list: its kind, a colon, and its id.
+/// Returns the caller's value in the "Call as" list: `agent:ID`, `token:ID`, `jwt:` for a pasted
+/// JWT, or an empty string for no caller.
 fn caller_key(draft: &Draft, evaluator: &Evaluator) -> String {
     match (&draft.agent, &draft.token) {
         (Some(agent), _) => format!("agent:{agent}"),

@@ -1,4 +1,5 @@
-//! The client's step of a trace: each command of a line, caveats, and how to end a prompt.
+//! The client's step in a trace: a verdict for each shell command, caveats, and advice on avoiding
+//! a prompt.
 
 use leptos::prelude::*;
 use toolgate::base::{OrderBy, text};
@@ -11,7 +12,7 @@ use crate::store::{DecidedCall, Store, store};
 
 const LISTED_PARTS: usize = 40;
 
-/// The line of the rule that decided, or else the page.
+/// Returns a link to the line of the deciding rule, or else to the Claude Code page.
 pub fn link(trace: &DecidedCall) -> String {
     let rule = trace.client_rules().next();
     rule.map_or("#/claude-code".to_owned(), |rule| settings_href(rule.layer(), Some(rule.line)))
@@ -21,7 +22,7 @@ pub fn detail(store: Store, trace: &DecidedCall) -> AnyView {
     let traced = trace.traced();
     let Some(report) = traced.client_report() else { return ().into_any() };
     let parts = (report.parts.len() > 1).then(|| {
-        // However long the line, the commands that held it up are among those drawn.
+        // If there are too many commands to list, keep those with the strictest verdicts.
         let mut shown: Vec<_> = report.parts.iter().collect();
         shown.order_by(|part| std::cmp::Reverse(part.verdict));
         shown.truncate(LISTED_PARTS);
@@ -75,7 +76,8 @@ fn part(part: &PartReport) -> AnyView {
     .into_any()
 }
 
-/// What to know before relying on the verdict: a file that is not read, or what is not modelled.
+/// Warnings about the verdict: settings files that are not read, and behaviour that is not
+/// modelled.
 #[component]
 pub fn Caveats() -> impl IntoView {
     let store = store();

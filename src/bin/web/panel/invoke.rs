@@ -1,4 +1,4 @@
-//! Invoke, the calls that wait for a person, and what came back.
+//! The Invoke button, the calls that are waiting for approval, and the latest result.
 
 use leptos::prelude::*;
 use toolgate::base::{Problem, Sentence, Verdict, json, text};
@@ -18,7 +18,7 @@ type LatestReceipt = RwSignal<Option<Receipt>>;
 pub fn Invoke() -> impl IntoView {
     let store = store();
     let latest: LatestReceipt = RwSignal::new(None);
-    // A result beside another call would read as that call's.
+    // Clear the result when the call changes, or it would look like the new call's result.
     effect(move || {
         store.draft.track();
         store.id.track();
@@ -57,6 +57,7 @@ pub fn Invoke() -> impl IntoView {
     }
 }
 
+/// Runs `step` on the approval queue, then logs and shows the receipt that it returns.
 fn update_approvals(
     store: Store,
     latest: LatestReceipt,
@@ -99,7 +100,8 @@ fn Approval(waiting: Waiting, latest: LatestReceipt) -> impl IntoView {
         Some((traced.explain().headline, rules))
     });
     let why = move || explanation.get().map(|(headline, _)| prose(&headline));
-    // A prompt that the client forces, or that the gate gives, has no such rules.
+    // "Don't ask again" is offered only if adding allow rules to the settings would stop the
+    // prompt.
     let remember = move || {
         let (_, rules) = explanation.get().filter(|(_, rules)| !rules.is_empty())?;
         let names = prose(&Sentence::list(&rules));

@@ -1,4 +1,4 @@
-//! Try a call: always on screen, traced at every keystroke, and running nothing.
+//! The "Try a call" panel. It is on every page, and decides the call again at each keystroke.
 
 mod arguments;
 mod built_in;
@@ -131,7 +131,7 @@ fn VerdictBar(explained: Explained) -> impl IntoView {
     })
 }
 
-/// An example from a proof can set its own clock.
+/// Shows the time that the call is judged at, if the call sets one, as a proof's example can.
 #[component]
 fn Clock() -> impl IntoView {
     let store = store();

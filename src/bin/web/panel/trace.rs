@@ -1,4 +1,4 @@
-//! The path of checks, and under the policy step each rule and constraint.
+//! The trace: each check that the call went through, and each rule that the policy step considered.
 
 use leptos::prelude::*;
 use toolgate::base::{Step, StepReport, text};
@@ -57,7 +57,7 @@ pub fn Steps(explained: Explained) -> impl IntoView {
     })
 }
 
-/// Where to find what a step names.
+/// Returns a link to the agent, token, tool or rule that a step is about.
 fn link(trace: &DecidedCall, step: Step) -> Option<String> {
     if step == Step::Client {
         return Some(super::client::link(trace));
@@ -81,11 +81,13 @@ fn link(trace: &DecidedCall, step: Step) -> Option<String> {
     })
 }
 
+/// Lists the rules that were considered. The policy makes one pass for each agent in a token's
+/// chain.
 fn passes(trace: &DecidedCall, rules_shown: RwSignal<usize>) -> AnyView {
     let Some(traced) = trace.traced().gate() else { return ().into_any() };
     let passes = traced.passes();
     let pass = |pass: &Pass<'_>| {
-        // However long the list, the rule that decided is among those drawn.
+        // Always show the deciding rule, even if it is past the limit.
         let limit = rules_shown.get();
         let rules = pass.rules.iter().enumerate();
         let shown =

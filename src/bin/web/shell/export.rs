@@ -1,4 +1,4 @@
-//! The open workspace as a file.
+//! The Export menu, which downloads the open workspace.
 
 use leptos::prelude::*;
 use toolgate::base::text;
@@ -53,7 +53,7 @@ pub fn back_up(store: Store) {
     browser::download("toolgate-backup.json", &store.current().workspace.to_json());
 }
 
-/// How a copy differs from its original.
+/// Lists the ways in which a masked copy differs from the original workspace.
 pub fn masking_notes(notes: &[String]) -> AnyView {
     let line = |note: &String| view! { <li>{marked_up(&text::visible(&text::shorten(note, LONGEST_NOTE)))}</li> };
     let more = notes.len().checked_sub(LISTED).filter(|more| *more > 0);

@@ -1,4 +1,4 @@
-//! The bar along the top: workspaces, undo, and files in and out.
+//! The top bar: the workspace menu, undo and redo, and opening, exporting and sharing.
 
 use std::sync::Arc;
 
@@ -21,7 +21,7 @@ use crate::store::{DeletedWorkspace, Store, store};
 pub fn Header() -> impl IntoView {
     let store = store();
     window_event_listener(leptos::ev::keydown, move |event| {
-        // A text box has an undo of its own.
+        // Leave the shortcut to text boxes, which have their own undo.
         let typing =
             event_target::<Element>(&event).matches("input[type=text], textarea, dialog *");
         let key = event.key().to_lowercase();

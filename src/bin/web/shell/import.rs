@@ -1,4 +1,4 @@
-//! Open your file: the button, its dialog, and a drop anywhere on the page.
+//! The "Open your file" button and dialog, and the handler for files dropped anywhere on the page.
 
 use leptos::prelude::*;
 use toolgate::base::Problem;

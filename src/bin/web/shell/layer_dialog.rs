@@ -62,7 +62,7 @@ fn dialog(prompt: LayerPrompt, PendingFiles { mut files, then }: PendingFiles) -
         .into_any()
 }
 
-/// The likeliest comes first.
+/// The layers to choose from, with the most likely first.
 const LAYERS: [(Layer, &str); 5] = [
     (Layer::Project, "A project's"),
     (Layer::User, "My own, for all projects"),

@@ -1,4 +1,4 @@
-//! The frame around every page: header, navigation, notices and Try a call.
+//! The frame around every page: the header, navigation, notices and the "Try a call" panel.
 
 mod export;
 mod header;
@@ -36,7 +36,7 @@ pub fn App() -> impl IntoView {
             browser::focus("main h1");
         }
     });
-    // Keyed, so that no element of one page, or of one workspace, is reused for the next.
+    // The key makes Leptos rebuild the page when the route or the workspace changes.
     let page_key = move || [(slug.get(), store.id.get())];
     let page = move |_| untrack(|| (open_page(store).view)());
     view! {

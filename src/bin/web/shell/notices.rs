@@ -1,5 +1,4 @@
-//! Trouble with the browser's storage, and what masking did to a shared copy. A notice lasts
-//! for as long as its cause.
+//! Notices about storage problems and masked copies. Each is shown for as long as its cause lasts.
 
 use leptos::prelude::*;
 use toolgate::base::json;
@@ -38,11 +37,11 @@ pub fn Notices() -> impl IntoView {
         ))
     });
     let in_memory = Memo::new(move |_| store.storage.unsaved_workspaces());
-    // After a crash, nothing can be asked of the app.
+    // Send unsaved workspaces to the boot script now, because it cannot fetch them after a panic.
     effect(move || {
         browser::notify_boot_script("toolgate:unsaved", &json::compact(&in_memory.get()))
     });
-    // What is at risk need not be the workspace that is open.
+    // Export every unsaved workspace, because the open one may not be among them.
     let export = move |_| match in_memory.get_untracked() {
         all if all.is_empty() => back_up(store),
         all => all.iter().for_each(|(key, text)| browser::download(&format!("{key}.json"), text)),

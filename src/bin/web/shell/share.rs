@@ -1,4 +1,4 @@
-//! Links that carry a workspace and a call in their fragment, which no server ever receives.
+//! Share links. The workspace and the call are in the URL's fragment, which no server receives.
 
 use leptos::prelude::*;
 use toolgate::base::Problem;
@@ -15,11 +15,11 @@ use crate::store::{Store, first_page, store};
 const PAGE: &str = "link";
 const LONG_FOR_CHAT: usize = 8_000;
 
-/// Why the link in the address did not open.
+/// The reason that the share link in the URL could not be opened.
 #[derive(Clone, Copy)]
 struct LinkProblem(RwSignal<Option<Problem>>);
 
-/// A link opens as a workspace of its own, so it never overwrites one.
+/// Watches the URL for share links. Each opens as a new workspace, so nothing is overwritten.
 pub fn open_links() {
     let (store, refused) = (store(), RwSignal::new(None));
     provide_context(LinkProblem(refused));
@@ -95,7 +95,7 @@ fn address(store: Store) -> Result<(String, Vec<String>), Problem> {
     let Shared { link, mut notes } = store.masked_copy(call.as_ref().ok())?;
     notes.extend(call.err().map(|_| "The call is left out, as its arguments are not JSON.".into()));
     let packed = link.pack();
-    // The sharer, and not the reader, should be the one to learn that it is too large.
+    // Check that the link opens, so that the sender finds out if it is too large.
     link::unpack(&packed)?;
     let here = location().href().unwrap_or_default();
     Ok((format!("{}#/{PAGE}/{packed}", here.split('#').next().unwrap_or_default()), notes))

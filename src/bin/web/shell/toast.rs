@@ -1,4 +1,4 @@
-//! The passing message at the foot of the screen.
+//! The toast: a short message at the bottom of the screen.
 
 use std::time::Duration;
 
@@ -12,7 +12,7 @@ const SHOWN_FOR: Duration = Duration::from_secs(6);
 #[component]
 pub fn ToastView() -> impl IntoView {
     let toast = store().toast;
-    // One that offers Undo stays until the next edit: it may be the only way back.
+    // Only a short toast without Undo disappears by itself. Undo may be the only way back.
     Effect::new(move |timer: Option<Option<TimeoutHandle>>| {
         timer.flatten().inspect(|timer| timer.clear());
         toast.read().as_ref().filter(|toast| toast.undo.is_none() && toast.text.len() < 80)?;

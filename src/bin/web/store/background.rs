@@ -1,4 +1,4 @@
-//! Analyses that run a few milliseconds at a time, so that typing and scrolling never wait.
+//! Runs analyses in slices of a few milliseconds, so that they never block typing or scrolling.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -11,27 +11,27 @@ use toolgate::base::{Steps, Timestamp};
 
 use super::store;
 
-/// A run of keystrokes starts one analysis, not one each.
+/// The delay before an analysis starts, so that a burst of keystrokes starts only one.
 const DEBOUNCE: Duration = Duration::from_millis(60);
 const SLICE_MILLIS: f64 = 4.0;
-/// Long enough for the frame that answers a key to be painted.
+/// How long analyses pause after a key press, which is long enough to paint its result.
 const AFTER_KEY_MILLIS: f64 = 50.0;
 
 thread_local! {
     static PAUSED_UNTIL: Cell<f64> = const { Cell::new(0.0) };
 }
 
-/// Even a short slice of work between a key and its frame is felt.
+/// Pauses every analysis after each key press. Even one slice of work would make typing lag.
 pub(super) fn pause_on_keydown() {
     window_event_listener(leptos::ev::keydown, |_| {
         PAUSED_UNTIL.set(Date::now() + AFTER_KEY_MILLIS)
     });
 }
 
-/// The latest finished result of an analysis that starts again whenever what it reads changes.
+/// An analysis that restarts whenever a signal that it reads changes, and its latest result.
 pub struct Background<R> {
     result: RwSignal<Option<Arc<R>>>,
-    /// The result, if any, is of an earlier state.
+    /// True while the analysis is running, which means that any result is out of date.
     pub is_busy: RwSignal<bool>,
 }
 
@@ -43,11 +43,12 @@ impl<R> Clone for Background<R> {
 
 impl<R> Copy for Background<R> {}
 
-/// Takes one step, and says whether there are more.
+/// Runs one step of an analysis. Returns true if there are more steps.
 type Job = Box<dyn FnMut() -> bool>;
 
 impl<R: Send + Sync + 'static> Background<R> {
-    /// `start` gives the steps, and what makes the result of all that they find.
+    /// `start` is called on each restart. It returns the steps to run, and a function that builds
+    /// the result from all the items that the steps produce.
     pub fn new<T: 'static, F: Fn(Vec<T>) -> R + 'static>(
         start: impl Fn(Timestamp) -> (Steps<T>, F) + 'static,
     ) -> Self {
@@ -74,13 +75,15 @@ impl<R: Send + Sync + 'static> Background<R> {
     }
 }
 
+/// Starts a job, and replaces it whenever its inputs change. `clear` drops the last result when
+/// another workspace is opened. This is not generic, so that it is compiled only once.
 fn restart_on_change(
     start: Box<dyn Fn(Timestamp) -> Job>,
     clear: Box<dyn Fn()>,
     is_busy: RwSignal<bool>,
 ) {
     let store = store();
-    // Time passing matters only when a token expires.
+    // The passage of time changes a result only when a token expires.
     let expired = Memo::new(move |_| {
         let now = store.now.get();
         store.with(|it| {
@@ -105,6 +108,7 @@ fn restart_on_change(
 
 struct RunningJob {
     job: Job,
+    /// The job is abandoned as soon as `latest` differs from this.
     generation: u32,
     latest: Rc<Cell<u32>>,
     is_busy: RwSignal<bool>,

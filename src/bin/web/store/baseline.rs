@@ -1,4 +1,4 @@
-//! The workspace that the open one is compared with.
+//! The baseline: the workspace that the Changes and Replay pages compare the open one with.
 
 use std::sync::Arc;
 
@@ -35,7 +35,7 @@ impl Baseline {
         let store = store();
         let chosen = store.persisted::<Snapshot>("baseline");
         let (evaluator, is_chosen) = (RwSignal::new(None), RwSignal::new(false));
-        // Persisted for the tab, or a reload would quietly make the edits so far part of the baseline.
+        // The default baseline is stored too, or a reload would reset it to the edited workspace.
         let opened = store.persisted::<Snapshot>("tab-baseline");
         effect(move || {
             store.id.track();
@@ -53,7 +53,7 @@ impl Baseline {
         Self { store, layer_prompt: expect_context(), chosen, evaluator, is_chosen }
     }
 
-    /// Until one is chosen, the workspace as it was when it was opened.
+    /// Returns the chosen baseline, or else the workspace as it was when this tab first opened it.
     pub fn get(self) -> Option<Arc<Evaluator>> {
         self.evaluator.get()
     }
@@ -69,12 +69,14 @@ impl Baseline {
         }
     }
 
+    /// Makes the open workspace, as it is now, the baseline.
     pub fn mark(self) {
         let label = format!("this workspace as marked at {}", browser::local_time(browser::now()));
         self.choose(label, &self.store.current().workspace);
     }
 
-    /// A settings file stands in for the workspace's own, and all else stays the same.
+    /// Makes a file the baseline. For a settings file, the baseline is the open workspace with that
+    /// one file replaced.
     pub async fn choose_file(self, file: &File) -> Result<(), Problem> {
         let name = file.name();
         let label = format!("the file {name}");

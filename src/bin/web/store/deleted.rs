@@ -1,4 +1,4 @@
-//! Deleting a workspace, and bringing it back as it was, even where storage is full.
+//! Deleting a workspace, and restoring it exactly as it was, even if storage is full.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -9,20 +9,21 @@ use toolgate::base::text::visible;
 use super::workspaces::{key, new_id};
 use super::{Storage, Store};
 
+/// Everything that is needed to restore a deleted workspace.
 pub struct DeletedWorkspace {
     pub name: String,
     id: String,
     values: Vec<DeletedEntry>,
-    /// What was written into the room that it left.
+    /// Values that were stored during the delete, and may have taken the space that it freed.
     later_writes: Vec<LaterWrite>,
 }
 
-/// One of the deleted workspace's keys.
+/// One of the storage entries that belonged to the deleted workspace.
 struct DeletedEntry {
-    /// The key, less the workspace's id at its end.
+    /// The key without the workspace's id, such as `toolgate.log.`.
     key_prefix: String,
     stored: Option<String>,
-    /// A newer version that did not fit.
+    /// A newer value that was only in memory, because storage was full.
     unsaved: Option<String>,
 }
 
@@ -33,7 +34,7 @@ struct LaterWrite {
 }
 
 impl Store {
-    /// Deletes the open workspace and all that is kept beside it.
+    /// Deletes the open workspace, with its log and everything else that is stored under its id.
     pub fn delete_workspace(self) {
         let (id, name) = (self.id.get_untracked(), self.current().workspace.name.clone());
         let take = |key: String| {
@@ -72,7 +73,8 @@ impl Store {
             value.stored.as_ref().is_none_or(|text| Storage::write(&key_of(value), Some(text)))
         };
         if !deleted.values.iter().all(put_back) {
-            // What was saved before the delete comes first. What took its room goes back to memory.
+            // Storage is full, and the restored workspace has priority. Move the values that took
+            // its space back into memory.
             for LaterWrite { key, before, after } in &deleted.later_writes {
                 if Storage::stored(key).as_ref() == Some(after) {
                     self.storage.set_in_memory(key, self.storage.get(key).unwrap_or_default());

@@ -1,4 +1,4 @@
-//! The call in Try a call, as it is typed, and its trace.
+//! The call that is being typed in the "Try a call" panel, and the decision on it.
 
 use std::sync::Arc;
 
@@ -15,6 +15,7 @@ use toolgate::workspace::Check;
 use super::Store;
 use crate::browser;
 
+/// A call as the panel's fields hold it. It may not be a valid call yet.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Draft {
     pub agent: Option<String>,
@@ -27,7 +28,8 @@ pub struct Draft {
 }
 
 impl Draft {
-    /// Something worth tracing before the visitor has chosen.
+    /// Returns the call to show until the visitor edits it: the first saved test's call, or else a
+    /// sample call.
     pub fn first(evaluator: &Evaluator) -> Self {
         let workspace = &evaluator.workspace;
         let tested = workspace.tests.iter().find_map(|test| match &test.check {
@@ -81,7 +83,7 @@ impl DecidedCall {
         Traced { evaluator: &self.evaluator, call: &self.call, decision: &self.decision }
     }
 
-    /// Claude Code's rules that decided.
+    /// Returns the Claude Code rules that decided the call.
     pub fn client_rules(&self) -> impl Iterator<Item = &Arc<Rule>> {
         let ids = self.decision.client.iter().flat_map(Ruling::rules);
         ids.filter_map(|id| self.evaluator.clients().claude_code.rules().get(id))
@@ -97,7 +99,8 @@ impl PartialEq for DecidedCall {
 }
 
 impl Store {
-    /// Whether the draft's caller runs in Claude Code, where a built-in tool wins over a bare name.
+    /// Whether the draft's caller runs in Claude Code. There, a name such as `Read` means the
+    /// built-in tool, even if the catalog has a tool with that name.
     pub fn is_in_client(self, draft: &Draft) -> bool {
         let key = self.signing_key.get();
         let context = Context { signing_key: key.as_ref(), ..Context::at(browser::now()) };
@@ -113,16 +116,17 @@ impl Store {
         self.chosen_call.update(|chosen| *chosen = Some(draft));
     }
 
-    /// Loads a call into Try a call.
+    /// Loads a call into the "Try a call" panel.
     pub fn try_call(self, call: &Call) {
-        // Only Claude Code decides a call of no agent, so the workspace must have one.
+        // Only Claude Code can decide a call that has no caller, so add it to the workspace.
         if call.caller() == Ok(None) {
             self.add_client();
         }
         self.change_draft(|draft| *draft = call.into());
     }
 
-    /// Makes the call one to this tool, with plausible arguments and a caller that has it.
+    /// Switches the draft to this tool, with sample arguments. For one of Claude Code's own tools,
+    /// also switches to a caller that runs in Claude Code.
     pub fn choose_tool(self, tool: &str) {
         let evaluator = self.current();
         let entry = evaluator.gate.catalog.resolve(tool).filter(|_| !is_built_in(tool));
@@ -146,7 +150,8 @@ impl Store {
         });
     }
 
-    /// A call that the gate alone decides would show nothing of the settings.
+    /// Switches the draft to a `Bash` call, unless Claude Code already takes part in deciding it. A
+    /// call that only the gate decides would not show the effect of the settings.
     pub fn ensure_call_uses_client(self) {
         if !self.trace.get_untracked().is_ok_and(|trace| trace.decision.client.is_some()) {
             self.choose_tool("Bash");
@@ -154,7 +159,7 @@ impl Store {
     }
 }
 
-/// For each main field: its label, and something worth tracing.
+/// Returns a label and a sample value for the main argument of a built-in tool.
 pub fn describe_field(field: &str) -> (&'static str, &'static str) {
     match field {
         "command" => ("Command", "git status && git push"),

@@ -1,4 +1,4 @@
-//! The one way to change the open workspace, and undoing it.
+//! Editing the open workspace, with undo and redo. Every edit goes through this file.
 
 use std::sync::Arc;
 
@@ -18,13 +18,15 @@ type EditFn<'a> = Box<dyn FnOnce(&mut Workspace) -> Result<(), Problem> + 'a>;
 #[derive(Clone, Copy, PartialEq)]
 enum EditKind {
     Plain,
+    /// A keystroke at this time. Keystrokes in quick succession share one undo step.
     Typed(Timestamp),
-    /// A name that goes and a name that comes are the same agent or tool.
+    /// If one agent or tool disappears and another appears, that counts as a rename.
     Rename,
 }
 
 impl Store {
-    /// One undo step. The result passes the loader first; on a problem, nothing changes.
+    /// Applies an edit as one undo step. Nothing changes if `change` fails, or if the edited
+    /// workspace would not load.
     pub fn try_edit(
         self,
         label: &str,
@@ -33,7 +35,7 @@ impl Store {
         self.apply(label, EditKind::Plain, Box::new(change)).map(drop)
     }
 
-    /// As [`Store::try_edit`], for an edit that may rename one agent or one tool.
+    /// Like [`Store::try_edit`], for an edit that may rename one agent or one tool.
     pub fn try_rename(
         self,
         label: &str,
@@ -42,32 +44,34 @@ impl Store {
         self.apply(label, EditKind::Rename, Box::new(change)).map(drop)
     }
 
-    /// An edit that is not expected to fail. If it does, a message says why.
+    /// Applies an edit that is not expected to fail. If it does fail, a toast says why.
     pub fn edit(self, label: &str, change: impl FnOnce(&mut Workspace)) {
         self.edit_or_report(label, EditKind::Plain, Box::new(change));
     }
 
-    /// Like [`Store::edit`], but a run of keystrokes under one label is one undo step.
+    /// Like [`Store::edit`], but consecutive keystrokes with the same label are one undo step.
     pub fn edit_typing(self, label: &str, change: impl FnOnce(&mut Workspace)) {
         self.edit_or_report(label, EditKind::Typed(browser::now()), Box::new(change));
     }
 
-    /// An edit that is easy to miss, so a message offers Undo. `done` is "Deleted rule 3".
+    /// Like [`Store::edit`], but also shows a toast with an Undo button. `done` describes the edit,
+    /// as in "Deleted rule 3".
     pub fn edit_and_say(self, done: &str, change: impl FnOnce(&mut Workspace)) {
         match self.edit_or_report(done, EditKind::Plain, Box::new(change)) {
             Some(true) => self.say_done(done),
-            // Undo would take back some earlier edit.
+            // No step was recorded, so an Undo button would undo an earlier edit.
             Some(false) => self.say("That changed nothing."),
             None => {}
         }
     }
 
-    /// Reports the edit that was just made.
+    /// Shows a toast that reports the latest edit and offers to undo it.
     pub fn say_done(self, done: &str) {
         self.say_with_undo(format!("{done}."), move || self.undo_or_redo(true));
     }
 
-    /// Replaces the workspace with what a fix made of `shown`, whose effect the visitor has seen.
+    /// Replaces the workspace with `fixed`, unless it has changed since the visitor previewed the
+    /// fix on `shown`.
     pub fn apply_fix(self, done: &str, shown: &Workspace, fixed: Workspace) {
         if self.synced().workspace == *shown {
             self.edit_and_say(done, |workspace| *workspace = fixed);
@@ -77,6 +81,7 @@ impl Store {
         browser::focus("h1");
     }
 
+    /// Returns whether the edit changed anything, or `None` if it failed and a toast said so.
     fn edit_or_report(
         self,
         label: &str,
@@ -91,7 +96,7 @@ impl Store {
         result.map_err(|problem| self.say(format!("Nothing was changed: {problem}"))).ok()
     }
 
-    /// Whether that changed anything.
+    /// Applies an edit, and returns whether it changed anything.
     fn apply(self, label: &str, kind: EditKind, change: EditFn) -> Result<bool, Problem> {
         if !self.sync() {
             return Err(Problem::new("another tab deleted or replaced the workspace"));
@@ -113,7 +118,7 @@ impl Store {
         Ok(true)
     }
 
-    /// Undoes a step, or redoes one.
+    /// Undoes a step if `back` is true, and otherwise redoes one.
     pub fn undo_or_redo(self, back: bool) {
         let had_steps = !self.history.read_untracked().undo.is_empty();
         if !self.sync() {
@@ -127,7 +132,7 @@ impl Store {
             return;
         };
         let Ok(mut workspace) = Workspace::load(&text) else { return };
-        // The ids that the undone step gave out stay used.
+        // Ids that the undone edit assigned must never be assigned again.
         let recorded = workspace.last_ids;
         workspace.retire_ids(self.current().workspace.given_ids());
         if workspace.last_ids != recorded {
@@ -153,7 +158,7 @@ impl Store {
         self.log_kills(&before);
     }
 
-    /// The traced call and the open editors stay with their agent and their tool.
+    /// Updates the names in the draft call and in open editors after an agent or tool is renamed.
     pub(super) fn apply_renames_in_tab(self, edit: &NameChanges<'_>) {
         self.chosen_call.update_if_changed(|chosen| {
             for draft in chosen.iter_mut() {
@@ -164,12 +169,12 @@ impl Store {
         self.rename_listeners.read_value().iter().for_each(|follow| follow(edit));
     }
 
-    /// For an editor that outlives its page: `follow` is told of each edit that changes names.
+    /// Calls `follow` after each edit that changes names, for as long as the app runs.
     pub fn on_rename(self, follow: impl Fn(&NameChanges<'_>) + Send + Sync + 'static) {
         self.rename_listeners.write_value().push(Box::new(follow));
     }
 
-    /// Undo throws a kill switch too.
+    /// Logs each kill switch that changed. Comparing workspaces also catches changes made by Undo.
     fn log_kills(self, before: &Evaluator) {
         for agent in &self.current().workspace.agents {
             let earlier = before.gate.directory.find(Caller::Agent(&agent.id));
@@ -189,7 +194,8 @@ impl Store {
     }
 }
 
-/// Loads a text that the page wrote. The visitor never sees it, so a place in it would be no help.
+/// Loads workspace JSON that the page itself wrote. A problem has no position or path, because the
+/// visitor never sees that JSON.
 pub fn load_edited(text: &str) -> Result<Workspace, Problem> {
     Workspace::load(text).map_err(|problem| Problem { position: None, path: None, ..problem })
 }

@@ -1,4 +1,4 @@
-//! Undo and redo, as earlier and later texts of the workspace.
+//! The undo and redo stacks. Each step holds the whole JSON text of the workspace.
 
 use toolgate::base::Timestamp;
 
@@ -9,7 +9,7 @@ const TYPING_PAUSE_SECONDS: i64 = 3;
 pub struct UndoStep {
     pub label: String,
     pub text: String,
-    /// The edit renamed an agent or a tool, so taking it back does too.
+    /// Whether the edit may have renamed an agent or a tool, in which case undoing it may too.
     pub renames: bool,
 }
 
@@ -17,12 +17,12 @@ pub struct UndoStep {
 pub struct UndoHistory {
     pub undo: Vec<UndoStep>,
     pub redo: Vec<UndoStep>,
-    /// When the newest step was last typed into.
+    /// The time of the last keystroke, if the newest step came from typing.
     typed_at: Option<Timestamp>,
 }
 
 impl UndoHistory {
-    /// Keystrokes under one label, with no pause between them, are one step.
+    /// Adds an undo step. A keystroke soon after another with the same label adds no new step.
     pub fn record(&mut self, step: UndoStep, typed_at: Option<Timestamp>) {
         let without_pause = (self.typed_at.zip(typed_at))
             .is_some_and(|(last, now)| now < last.plus_seconds(TYPING_PAUSE_SECONDS));
@@ -37,7 +37,8 @@ impl UndoHistory {
         }
     }
 
-    /// Trades the present text for the one before it, or after it.
+    /// Pops an undo step if `back` is true, or else a redo step, and pushes the `present` text onto
+    /// the other stack.
     pub fn undo_or_redo(&mut self, back: bool, present: String) -> Option<UndoStep> {
         let Self { undo, redo, typed_at } = self;
         let (from, to) = if back { (undo, redo) } else { (redo, undo) };

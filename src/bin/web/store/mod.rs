@@ -1,4 +1,5 @@
-//! The page's state. Every component reaches it through [`store`].
+//! The page's state. Components reach the open workspace through [`store`]. State that several
+//! pages share, such as [`lint_report`] or [`ReplayRun`], is provided as separate contexts.
 
 mod analyses;
 mod background;
@@ -53,7 +54,7 @@ use history::UndoHistory;
 
 pub const SIGNING_KEY: &str = "toolgate.signing-key";
 
-/// A passing message, with a way to take back what it reports.
+/// A short message at the bottom of the screen, which may offer to undo what it reports.
 #[derive(Clone)]
 pub struct Toast {
     pub text: String,
@@ -65,27 +66,32 @@ type RenameListener = Box<dyn Fn(&NameChanges<'_>) + Send + Sync>;
 #[derive(Clone, Copy)]
 pub struct Store {
     pub storage: Storage,
-    /// The open workspace's id, and every stored one's name.
+    /// The open workspace's id.
     pub id: RwSignal<String>,
+    /// The name of every stored workspace, by id.
     pub names: RwSignal<BTreeMap<String, String>>,
     /// The open workspace, compiled. Change it through [`Store::edit`].
     pub evaluator: RwSignal<Arc<Evaluator>>,
+    /// The open workspace's JSON, as it is stored.
     text: StoredValue<String>,
     pub history: RwSignal<UndoHistory>,
-    /// The histories of the other workspaces, each with the id and the text that it leads to.
+    /// For each workspace that was open earlier: its id, its JSON at that time, and its history.
     other_histories: StoredValue<Vec<(String, String, UndoHistory)>>,
     rename_listeners: StoredValue<Vec<RenameListener>>,
     /// The workspaces that were deleted in this tab, and can be restored.
     pub deleted: RwSignal<Vec<Arc<DeletedWorkspace>>>,
-    /// The workspace as it would be with an unsaved edit, which the trace then follows.
+    /// The workspace with an editor's unsaved edit applied. If set, `trace` is decided by it.
     pub preview: RwSignal<Option<Arc<Evaluator>>>,
+    /// The call that the visitor typed, or `None` if they have not edited the default one.
     chosen_call: Persisted<Option<Draft>>,
+    /// The call in the "Try a call" panel.
     pub draft: Memo<Draft>,
+    /// The decision on `draft`.
     pub trace: Memo<Result<Arc<DecidedCall>, Problem>>,
     pub log: Persisted<Log>,
     pub approvals: Persisted<ApprovalQueue>,
     pub signing_key: Memo<Option<SigningKey>>,
-    /// Ticks each second, so that expiries and rate limits show as they pass.
+    /// The current time. It updates every second, so that expiries and rate limits show promptly.
     pub now: RwSignal<Timestamp>,
     pub route: RwSignal<Route>,
     pub toast: RwSignal<Option<Toast>>,
@@ -153,7 +159,8 @@ impl Store {
         store
     }
 
-    /// A value of this kind for each workspace, stored apart from it and deleted with it.
+    /// Returns a value that is stored separately for each workspace, and deleted with it. `kind` is
+    /// part of the storage key. A kind that starts with `tab-` is private to this tab.
     pub fn persisted<T>(self, kind: &'static str) -> Persisted<T>
     where
         T: Serialize + DeserializeOwned + Default + PartialEq + Send + Sync,
@@ -161,7 +168,7 @@ impl Store {
         Persisted::new(self.storage, per_workspace_key(self.id, kind))
     }
 
-    /// Reads the open workspace, and makes the running view follow it.
+    /// Reads the open workspace, and subscribes the running view or effect to its changes.
     pub fn with<R>(self, read: impl FnOnce(&Workspace) -> R) -> R {
         read(&self.evaluator.get().workspace)
     }
@@ -171,23 +178,23 @@ impl Store {
         read(&self.evaluator.get().clients().claude_code)
     }
 
-    /// The open workspace as it is at this moment, for event handlers.
+    /// Returns the open workspace without subscribing to it, for use in event handlers.
     pub fn current(self) -> Arc<Evaluator> {
         self.evaluator.get_untracked()
     }
 
-    /// The same, with whatever another tab stored a moment ago.
+    /// Like [`Store::current`], but first loads any change that another tab has just stored.
     pub fn synced(self) -> Arc<Evaluator> {
         self.sync();
         self.current()
     }
 
-    /// Decides as the trace does: at this moment, after the calls that have run.
+    /// Decides a call at the current time, counting earlier invocations against rate limits.
     pub fn decide(self, evaluator: &Evaluator, call: &Call) -> Result<Decision, Problem> {
         decide(evaluator, call, self.approvals, self.signing_key)
     }
 
-    /// A copy of the open workspace and of a call, without their secrets.
+    /// Returns a copy of the open workspace and of a call, with their secrets masked.
     pub fn masked_copy(self, call: Option<&Call>) -> Result<Shared, Problem> {
         let (approvals, key) =
             (self.approvals.value.get_untracked(), self.signing_key.get_untracked());
@@ -203,16 +210,18 @@ impl Store {
         on_cleanup(move || preview.set(None));
     }
 
-    /// Whether the address points at this thing on the page.
+    /// Whether the URL points at this item on the current page.
     pub fn is_target(self, detail: &str) -> bool {
         self.route.read().detail.as_deref() == Some(detail)
     }
 
+    /// Shows a toast.
     pub fn say(self, text: impl Into<String>) {
         self.toast.set(Some(Toast { text: text.into(), undo: None }));
     }
 
-    /// Reports that an editor was closed on what had been typed. `reopen` puts that back.
+    /// Reports that an editor was closed with unsaved input. Undo calls `reopen` and goes to
+    /// `page`.
     pub fn say_unsaved(self, page: &'static str, reopen: impl Fn() + Send + Sync + 'static) {
         self.say_with_undo("Left an edit unsaved.".to_owned(), move || {
             reopen();
@@ -241,6 +250,7 @@ fn per_workspace_key(id: RwSignal<String>, kind: &'static str) -> Signal<String>
     Signal::derive(move || format!("toolgate.{kind}.{}", id.get()))
 }
 
+/// Returns the key that signs this browser's JWTs, and generates it on the first visit.
 fn signing_key(storage: Storage) -> Memo<Option<SigningKey>> {
     let parse = |text: &str| SigningKey::from_text(text).ok_or(Problem::new("it is not a key"));
     if storage.read(SIGNING_KEY, parse).is_none()

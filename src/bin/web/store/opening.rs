@@ -1,4 +1,5 @@
-//! The one way in for a visitor's own files. Each goes where its content says that it belongs.
+//! Opening the visitor's files, whether dropped, chosen or pasted. A file's content decides whether
+//! it is opened as a workspace, settings, a tool list or a transcript.
 
 use leptos::ev::DragEvent;
 use leptos::prelude::*;
@@ -19,18 +20,19 @@ pub struct FileOpener {
     tool_import: ToolImport,
     run: ReplayRun,
     layer_prompt: LayerPrompt,
-    /// The state of the dialog, which also opens to say why dropped files were refused.
+    /// Whether the "Open your file" dialog is open. It also opens to say why files were refused.
     pub is_open: RwSignal<bool>,
     pub pasted: RwSignal<String>,
+    /// The name of each refused file, with the reason.
     pub problems: RwSignal<Vec<(String, Problem)>>,
 }
 
-/// What some files came to. None takes effect unless all could be read.
+/// The contents of a batch of files, by kind. None is used unless all of them could be read.
 #[derive(Clone, Default)]
 struct OpenedFiles {
     workspaces: Vec<Workspace>,
     settings: Vec<SettingsFile>,
-    /// Each list of tools, with its file's name less the extension.
+    /// Each tool list, as its file's name without the extension, and its text.
     tool_lists: Vec<(String, String)>,
     history: Vec<File>,
 }
@@ -43,7 +45,8 @@ impl FileOpener {
         Self { store: store(), tool_import, run, layer_prompt, is_open, pasted, problems }
     }
 
-    /// Takes a drop that nothing nearer has taken. `onto` is as for [`Opening::take`].
+    /// Opens dropped files, unless an inner element has already handled the drop. See
+    /// [`Self::open_files`] for `onto`.
     pub fn open_drop(self, event: &DragEvent, onto: Option<Layer>) {
         let Some(data) = event.data_transfer().filter(|_| !event.default_prevented()) else {
             return;
@@ -61,13 +64,13 @@ impl FileOpener {
         });
     }
 
-    /// Settings go into the open workspace if they were given `onto` one of its layers, and
-    /// otherwise into a new one.
+    /// Opens files. `onto` is the settings layer that they were dropped on, if any. With a layer,
+    /// settings files go into the open workspace. Without one, they make a new workspace.
     pub fn open_files(self, files: Vec<File>, onto: Option<Layer>) {
         spawn_local(async move {
             let (mut opened, mut problems) = (OpenedFiles::default(), Vec::new());
             for file in files {
-                // A history can be far larger than any other file, and is streamed.
+                // A transcript can be very large, so it is not read here. Replay streams it.
                 if has_history_name(&file.name()) {
                     opened.history.push(file);
                     continue;
@@ -98,8 +101,8 @@ impl FileOpener {
             return;
         }
         let mut files = std::mem::take(&mut opened.settings);
-        // The layer that files were dropped on goes to a lone file, or else to the only one whose
-        // name tells no layer, unless another file has that layer already.
+        // If there is one file, or only one whose name implies no layer, it gets the layer that was
+        // dropped on. That does not apply if a file's name already implies that layer.
         let is_alone = files.len() == 1;
         let is_free = files.iter().all(|file| file.layer != onto);
         let mut unplaced = files.iter_mut().filter(|file| is_alone || file.layer.is_none());
@@ -137,7 +140,7 @@ impl FileOpener {
             }
         }
         if !opened.tool_lists.is_empty() {
-            // A lesson's workspace is thrown away.
+            // Do not import into a lesson's scratch workspace, which is temporary.
             if store.scratch().is_some() {
                 store.open_last();
             }
@@ -166,7 +169,7 @@ impl OpenedFiles {
     }
 }
 
-/// Where the open workspace has the most to show.
+/// Returns the slug of the page to show first for a newly opened workspace.
 pub fn first_page(store: Store) -> &'static str {
     let workspace = &store.current().workspace;
     if workspace.claude_code.is_some() && workspace.servers.is_empty() {

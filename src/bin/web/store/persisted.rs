@@ -1,4 +1,4 @@
-//! A value that lives in storage, beside the workspaces, and that every tab sees change.
+//! A reactive value that is saved in the browser's storage as versioned JSON.
 
 use leptos::prelude::*;
 use serde::de::DeserializeOwned;
@@ -20,7 +20,7 @@ struct Versioned<'a> {
 pub struct Persisted<T: Send + Sync + 'static> {
     storage: Storage,
     key: Signal<String>,
-    /// The default, until something is stored.
+    /// The stored value, or `T::default()` if there is none.
     pub value: Memo<T>,
 }
 
@@ -42,7 +42,7 @@ impl<T: Serialize + DeserializeOwned + Default + PartialEq + Send + Sync> Persis
         Self { storage, key, value }
     }
 
-    /// Changes what is stored now, which another tab may have written a moment ago.
+    /// Changes the value. Reads it from storage first, in case another tab has just written it.
     pub fn update<R>(self, change: impl FnOnce(&mut T) -> R) -> R {
         let key = self.key.get_untracked();
         let mut value = self.storage.read(&key, parse).unwrap_or_default();
@@ -52,7 +52,7 @@ impl<T: Serialize + DeserializeOwned + Default + PartialEq + Send + Sync> Persis
         result
     }
 
-    /// For a change that seldom changes anything.
+    /// Like [`Self::update`], but skips the write if `change` leaves the value as it is.
     pub fn update_if_changed(self, change: impl Fn(&mut T))
     where
         T: Clone,

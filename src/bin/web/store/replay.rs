@@ -1,4 +1,5 @@
-//! Reading the chosen files a slice at a time, and starting over when the policy changes.
+//! Runs a replay over the chosen transcripts, a slice at a time, and restarts it when the policy
+//! changes.
 
 use std::sync::Arc;
 
@@ -14,7 +15,7 @@ use super::settings::config;
 use super::{Store, baseline};
 use crate::{browser, route};
 
-/// Small enough that deciding its calls fits between two frames.
+/// How much of a file is read at once. Deciding that many calls fits between two frames.
 const SLICE_BYTES: f64 = 128.0 * 1024.0;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -24,22 +25,24 @@ pub enum Stage {
     Cancelled,
 }
 
-/// The policy, the baseline and the agent.
+/// The workspace to replay under, the baseline to compare with, and the calling agent.
 type ReplayInput = (Workspace, Option<Workspace>, Option<String>);
 
-/// It outlives a visit to the page, so that one can edit a rule and come back.
+/// The state of a replay. It outlives the Replay page, so that the visitor can edit a rule and come
+/// back.
 #[derive(Clone, Copy)]
 pub struct ReplayRun {
-    /// Handles only: their content passes through, and is not kept.
+    /// Handles to the transcripts. Their content is streamed, and never kept.
     pub files: RwSignal<Vec<File>, LocalStorage>,
     pub chosen_agent: RwSignal<String>,
+    /// Whether each call is judged in its recorded permission mode, and not the settings' mode.
     pub keeps_modes: RwSignal<bool>,
     pub stage: RwSignal<Stage>,
-    /// The share of the bytes that has been read, and the calls found.
+    /// The fraction of the bytes that has been read, and the number of calls found so far.
     pub progress: RwSignal<(f64, usize)>,
     pub outcome: RwSignal<Option<Result<Arc<ReplayReport>, Problem>>>,
     last_input: StoredValue<Option<ReplayInput>>,
-    /// A reading stops as soon as this is no longer its own.
+    /// Incremented to cancel a replay in progress, which stops when it sees a new value.
     generation: StoredValue<u64>,
 }
 
@@ -88,7 +91,7 @@ impl ReplayRun {
         Some(self.chosen_agent.get()).filter(|id| store.with(|w| w.require_agent(id).is_ok()))
     }
 
-    /// Starts a reading unless the last one answered the same question.
+    /// Starts a replay, unless the last one had the same input.
     pub fn run_if_changed(self, store: Store) {
         let prepare = |mut workspace: Workspace| {
             let config = config(&mut workspace);
@@ -118,7 +121,7 @@ impl ReplayRun {
         });
     }
 
-    /// `None` where it was cancelled.
+    /// Replays the files. Returns `Ok(None)` if the replay was cancelled.
     async fn read(
         self,
         input: ReplayInput,
@@ -135,7 +138,7 @@ impl ReplayRun {
                 if self.generation.get_value() != generation {
                     return Ok(None);
                 }
-                // A browser refuses a file that has changed since it was chosen.
+                // The read fails if the file has changed since it was chosen.
                 let Some(bytes) = bytes else {
                     replay.abandon_file();
                     continue 'files;

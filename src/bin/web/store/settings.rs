@@ -1,4 +1,4 @@
-//! Edits to Claude Code's settings, which several pages and Try a call make.
+//! Edits to Claude Code's settings that several pages and the panel share.
 
 use toolgate::base::text::count;
 use toolgate::base::{ClientKind, FileId, Layer, Problem, Sentence, Verdict};
@@ -10,11 +10,12 @@ use toolgate::workspace::Workspace;
 use super::Store;
 use crate::route::{self, settings_href};
 
-/// The client's part of a workspace, which a first edit creates.
+/// Returns the workspace's Claude Code configuration, and creates it if there is none.
 pub fn config(workspace: &mut Workspace) -> &mut Config {
     workspace.claude_code.get_or_insert_default()
 }
 
+/// Returns the text of a layer's settings file, which is empty if there is no such file.
 pub fn text_of(workspace: &Workspace, layer: Layer) -> String {
     let text = workspace.claude_code.as_ref().and_then(|config| config.text(layer));
     text.unwrap_or_default().into_owned()
@@ -41,12 +42,13 @@ pub fn with_rules(
 }
 
 impl Store {
-    /// Gives the workspace a Claude Code with no settings, unless it has one.
+    /// Adds an empty Claude Code configuration to the workspace, unless it already has one.
     pub fn add_client(self) {
         self.edit("Add Claude Code", |workspace| _ = config(workspace));
     }
 
-    /// What "don't ask again" does: allows these in the local layer. False if it could not.
+    /// Adds allow rules to the local settings, as Claude Code's "don't ask again" does. Returns
+    /// false if that failed.
     pub fn allow_locally(self, rules: &[String]) -> bool {
         let done = format!("Added {} to the local settings", count(rules.len(), "rule"));
         let added = self.try_edit(&done, |workspace| {
@@ -60,7 +62,7 @@ impl Store {
         added.is_ok()
     }
 
-    /// Makes these texts their layers' files, as one undo step, and shows the first with a call.
+    /// Replaces the settings files of these layers in one undo step, and shows the first file.
     pub(super) fn load_settings(self, files: Vec<(Layer, String)>) {
         let Some(&(layer, _)) = files.first() else { return };
         let names: Vec<&str> = files.iter().map(|(layer, _)| layer.as_str()).collect();

@@ -11,16 +11,16 @@ use js_sys::Reflect;
 use leptos::prelude::*;
 use toolgate::base::Problem;
 
-/// A key that holds this is for one tab alone, and goes to session storage.
+/// A key that contains this is private to one tab, and is kept in session storage.
 pub const TAB: &str = ".tab-";
 pub const WORKSPACE: &str = "toolgate.workspace.";
 pub const LOG: &str = "toolgate.log.";
 
 #[derive(Clone, Copy)]
 pub struct Storage {
-    /// Values that the browser would not take, or that must not replace what it has.
+    /// Values that are only in memory: the browser refused them, or their key is `unreadable`.
     unsaved: RwSignal<BTreeMap<String, String>>,
-    /// Why each of these keys cannot be read.
+    /// The keys whose stored value could not be parsed, each with the reason.
     pub unreadable: RwSignal<BTreeMap<String, String>>,
     watchers: StoredValue<HashMap<String, ArcTrigger>>,
 }
@@ -38,12 +38,12 @@ impl Storage {
         area("").is_none()
     }
 
-    /// The keys whose values will be gone when the tab closes, for any reason.
+    /// Returns the keys whose values are only in memory, except those private to this tab.
     pub fn memory_only_keys(self) -> Vec<String> {
         self.unsaved.read().keys().filter(|key| !key.contains(TAB)).cloned().collect()
     }
 
-    /// Those of them that are held for want of room.
+    /// Returns the memory-only keys that the browser refused, because storage is full or blocked.
     pub fn unsaved_keys(self) -> Vec<String> {
         let mut keys = self.memory_only_keys();
         keys.retain(|key| !self.unreadable.read().contains_key(key));
@@ -54,7 +54,7 @@ impl Storage {
         self.unsaved.read_untracked().contains_key(key)
     }
 
-    /// The text of each workspace that is only in memory, by its key.
+    /// Returns the key and the text of each workspace that the browser refused to store.
     pub fn unsaved_workspaces(self) -> Vec<(String, String)> {
         let keys = self.unsaved_keys().into_iter().filter(|key| key.starts_with(WORKSPACE));
         keys.filter_map(|key| Some((key.clone(), self.get(&key)?))).collect()
@@ -76,12 +76,13 @@ impl Storage {
         self.unsaved.read_untracked().get(key).cloned().or_else(|| Self::stored(key))
     }
 
-    /// What the browser itself has.
+    /// Reads straight from the browser, ignoring any newer value in memory.
     pub fn stored(key: &str) -> Option<String> {
         area(key)?.get_item(key).ok()?
     }
 
-    /// A value that does not parse is reported, and from then on protected.
+    /// Reads and parses a value. If parsing fails, the key is marked `unreadable`, which protects
+    /// the stored value from being overwritten.
     pub fn read<T>(self, key: &str, parse: impl FnOnce(&str) -> Result<T, Problem>) -> Option<T> {
         let parsed = self.get(key).map(|text| parse(&text)).transpose();
         self.note_unreadable(key, parsed.as_ref().err().map(Problem::to_string));
@@ -103,7 +104,7 @@ impl Storage {
         self.flush();
     }
 
-    /// Keeps a value in memory, until a flush finds room for it.
+    /// Keeps a value in memory until [`Self::flush`] is able to store it.
     pub(super) fn set_in_memory(self, key: &str, text: String) {
         self.unsaved.write().insert(key.to_owned(), text);
         self.notify(key);
@@ -121,7 +122,7 @@ impl Storage {
         true
     }
 
-    /// Deletes what the browser has, so that a value held in memory can take its place.
+    /// Deletes the stored value, so that any value in memory can take its place.
     pub fn discard(self, key: &str) {
         self.erase(key);
         self.flush();
@@ -133,12 +134,12 @@ impl Storage {
         self.notify(key);
     }
 
-    /// Gives up a value that is held in memory, and leaves the browser's own alone.
+    /// Removes and returns a value that is only in memory. The stored value is left as it is.
     pub fn take_unsaved(self, key: &str) -> Option<String> {
         self.unsaved.write().remove(key)
     }
 
-    /// Makes the running computation depend on a key.
+    /// Subscribes the running memo or effect to changes of a key.
     pub fn track(self, key: &str) {
         self.watchers.write_value().entry(key.to_owned()).or_default().track();
     }
@@ -148,7 +149,8 @@ impl Storage {
         watcher.inspect(Notify::notify);
     }
 
-    /// Writes all that fits. Logs go last, and make room for anything else.
+    /// Stores every in-memory value that fits. Logs matter least: they are written last, and stored
+    /// logs are moved into memory if other values need their space.
     pub(super) fn flush(self) {
         let protected = self.unreadable.get_untracked();
         let mut unsaved = self.unsaved.write();

@@ -4,15 +4,15 @@ use leptos::prelude::*;
 
 use crate::route;
 
-/// The import dialog's state, which a file dropped on any page can fill.
+/// The import dialog's state. It is shared because a file dropped on any page can fill it.
 #[derive(Clone, Copy, Default)]
 pub struct ToolImport {
     pub is_open: RwSignal<bool>,
     pub server: RwSignal<String>,
-    /// The visitor chose the name. One that came from a file gives way to the next file's.
+    /// Whether the visitor chose the server's name. If not, the next file's name replaces it.
     pub is_named: RwSignal<bool>,
     pub text: RwSignal<String>,
-    /// The servers whose turn comes next, each as a name and its list of tools.
+    /// The servers that are still to be imported, each as its name and its tool list's text.
     pub waiting: RwSignal<Vec<(String, String)>>,
 }
 
@@ -23,7 +23,7 @@ impl ToolImport {
         self.is_named.set(!server.is_empty());
     }
 
-    /// Offers each of these servers in turn, after any that is on offer now.
+    /// Shows the dialog for each of these servers in turn, after any that it is showing now.
     pub(super) fn start_with(self, servers: Vec<(String, String)>) {
         if self.is_open.get_untracked() && !self.text.read_untracked().is_empty() {
             self.waiting.write().extend(servers);

@@ -1,4 +1,4 @@
-//! The stored workspaces: which one is open, adding and deleting, and keeping tabs in step.
+//! The stored workspaces: opening and adding them, and staying in sync with other tabs.
 
 use leptos::prelude::*;
 use toolgate::enforce::EXAMPLE;
@@ -12,8 +12,9 @@ use crate::reactive::effect;
 
 const LAST_OPEN: &str = "toolgate.last-open";
 const OPEN_IN_TAB: &str = "toolgate.tab-open";
-/// Fixed, so that two tabs on a first visit share one example.
+/// The id of the first example workspace. It is fixed so that two new tabs share one example.
 const FIRST_ID: &str = "example";
+/// The id prefix of a scratch workspace, which a lesson uses and only one tab can see.
 const SCRATCH: &str = "tab-scratch-";
 
 pub(super) const UNDO_HISTORY_LOST: &str =
@@ -40,13 +41,13 @@ impl Store {
         });
     }
 
-    /// False where the workspace is gone or cannot be read.
+    /// Opens a stored workspace. Returns false if it is gone or cannot be read.
     pub fn open(self, id: &str) -> bool {
         let Some((workspace, text)) = self.load(id) else { return false };
         let left = std::mem::take(&mut *self.history.write());
         let mut other_histories = self.other_histories.write_value();
         other_histories.push((self.id.get_untracked(), self.text.get_value(), left));
-        // A history that another tab's edit has overtaken is dropped.
+        // Resume the workspace's undo history, unless another tab has edited it since.
         let own = other_histories
             .extract_if(.., |(own, ..)| own == id)
             .find(|(_, last, _)| *last == text);
@@ -61,7 +62,8 @@ impl Store {
         true
     }
 
-    /// Opens the visitor's last workspace, else any of theirs, else a new example.
+    /// Opens the most recent workspace that is not a scratch one. Falls back to any stored
+    /// workspace, and then to a new copy of the example.
     pub fn open_last(self) {
         let mut ids =
             self.storage.get(LAST_OPEN).into_iter().chain(self.names.get_untracked().into_keys());
@@ -73,7 +75,7 @@ impl Store {
         }
     }
 
-    /// Stores a workspace beside the others, under a name of its own, and opens it.
+    /// Stores a new workspace and opens it. If its name is taken, a number is appended.
     pub fn add(self, mut workspace: Workspace) {
         let taken = self.names.get_untracked();
         let base = if workspace.name.is_empty() { "Untitled" } else { &workspace.name }.to_owned();
@@ -94,13 +96,13 @@ impl Store {
         self.approvals.update(|approvals| *approvals = Default::default());
     }
 
-    /// Goes back to a scratch workspace as it was left. False if this tab has none by that name.
+    /// Reopens a scratch workspace as it was left. Returns false if this tab has none by that name.
     pub fn resume_scratch(self, name: &str) -> bool {
         self.scratch().as_deref() == Some(name) || self.open(&format!("{SCRATCH}{name}"))
     }
 
-    /// Keeps an open editor with its workspace. `put_away` is called on leaving one, and what it
-    /// gives is called on coming back.
+    /// Gives each workspace its own copy of an editor's state. `save_editor` is called when the
+    /// visitor leaves a workspace, and the function that it returns is called when they return.
     pub fn keep_per_workspace(self, save_editor: impl Fn() -> Box<dyn FnOnce()> + 'static) {
         let (mut open, mut saved) = (self.id.get_untracked(), Vec::new());
         effect(move || {
@@ -112,7 +114,7 @@ impl Store {
         });
     }
 
-    /// The name of the open scratch workspace.
+    /// Returns the open workspace's scratch name, or `None` if it is an ordinary workspace.
     pub fn scratch(self) -> Option<String> {
         self.id.read().strip_prefix(SCRATCH).map(str::to_owned)
     }
@@ -131,13 +133,14 @@ impl Store {
         self.storage.memory_only_keys().iter().any(is_user_data)
     }
 
-    /// Takes up what another tab has stored. False if that leaves another workspace open.
+    /// Loads any change that another tab has stored to the open workspace. Returns false if the
+    /// workspace is gone or unreadable, in which case a different one is opened.
     pub(super) fn sync(self) -> bool {
         let id = self.id.get_untracked();
         if self.storage.get(&key(&id)).is_some_and(|text| text == *self.text.read_value()) {
             return true;
         }
-        // An undo from before that change would take the other tab's edit with it.
+        // Clear the history, because undoing an earlier step would also undo the other tab's edit.
         let had_steps = !std::mem::take(&mut *self.history.write()).undo.is_empty();
         if had_steps && self.toast.read_untracked().as_ref().is_some_and(|it| it.undo.is_some()) {
             self.say(UNDO_HISTORY_LOST);
@@ -149,7 +152,7 @@ impl Store {
         };
         let before = self.current();
         self.set_current(workspace, text);
-        // That tab has already seen to the log and the waiting calls, which both tabs share.
+        // The other tab has already updated the log and the approval queue, which are shared.
         self.apply_renames_in_tab(&NameChanges::new(&before, &self.current(), true));
         true
     }
@@ -157,7 +160,7 @@ impl Store {
     fn changed_elsewhere(self, changed: &str) {
         self.storage.notify(changed);
         let Some(id) = changed.strip_prefix(WORKSPACE) else { return };
-        // Two versions now exist, and saving ours later would write over theirs.
+        // Saving our unsaved version would overwrite the other tab's, so make ours a copy.
         if let Some(ours) = self.storage.take_unsaved(changed) {
             self.load(id);
             Workspace::load(&ours).into_iter().for_each(|workspace| self.add(workspace));

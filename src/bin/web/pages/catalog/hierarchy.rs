@@ -1,4 +1,4 @@
-//! Which scopes come with which.
+//! The scope hierarchy: which scopes imply which others.
 
 use leptos::prelude::*;
 use toolgate::gate::catalog::scopes::read_one;

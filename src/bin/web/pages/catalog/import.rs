@@ -1,4 +1,4 @@
-//! Bringing in a server's `tools/list` result, with what it changes shown first.
+//! The dialog that imports a server's `tools/list` result, with a preview of what will change.
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -48,7 +48,7 @@ pub fn ImportDialog(tool_import: ToolImport) -> impl IntoView {
             }
             let mut servers = Listing::by_server(pages).into_iter();
             let Some((name, list)) = servers.next() else { return };
-            // With several servers, nothing says which one a typed name was meant for.
+            // Keep a typed name only if the files hold one server. Otherwise it is ambiguous.
             if !is_named.get_untracked() || servers.len() > 0 {
                 server.set(name);
                 is_named.set(false);

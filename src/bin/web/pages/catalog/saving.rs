@@ -1,5 +1,5 @@
-//! Saving an edit of the catalog. A scope or a name decides which rules apply, so such an edit can
-//! loosen the policy without touching a rule. One that may do so is shown first.
+//! Saving an edit to the catalog. A tool's scope and name decide which rules apply to it, so an
+//! edit can loosen the policy without touching a rule. Such an edit must be confirmed first.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -15,7 +15,7 @@ use crate::browser;
 use crate::components::{Button, Dialog, DiffView, live};
 use crate::store::{Background, Store, load_edited, store};
 
-/// A comparison that takes longer goes on in the dialog, so that the page does not freeze.
+/// How long the check may block the page. A slower check runs in the background, in the dialog.
 const BLOCKING_LIMIT_MILLIS: f64 = 300.0;
 
 #[derive(Clone)]
@@ -27,7 +27,7 @@ struct PendingEdit {
     on_saved: Rc<dyn Fn()>,
 }
 
-/// The catalog's way to save, and its dialog.
+/// Saves catalog edits, and holds the edit that is waiting for confirmation.
 #[derive(Clone, Copy)]
 pub struct CatalogSaver {
     store: Store,
@@ -39,7 +39,7 @@ impl CatalogSaver {
         Self { store: store(), pending: RwSignal::new_local(None) }
     }
 
-    /// Saves at once what is proved to allow nothing new, and otherwise asks.
+    /// Saves the edit at once if it provably allows nothing new, and otherwise asks first.
     pub fn save(
         self,
         label: &'static str,
@@ -52,7 +52,7 @@ impl CatalogSaver {
         self.propose(label, true, before, &workspace, Rc::new(on_saved))
     }
 
-    /// The same for an import, in which a tool that goes and one that comes are unrelated.
+    /// Like [`Self::save`], but a removed tool and an added one are never treated as a rename.
     pub fn import(self, edited: &Workspace, on_saved: impl Fn() + 'static) -> Result<(), Problem> {
         self.propose("Import tools", false, self.store.current(), edited, Rc::new(on_saved))
     }

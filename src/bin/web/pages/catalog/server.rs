@@ -122,7 +122,8 @@ pub fn ServerCard(name: String, editing: OpenToolForm) -> impl IntoView {
     }
 }
 
-/// A read and a write scope from the annotations, applied only once a person has reviewed them.
+/// Proposes a read or a write scope for each tool, based on its annotations, for the visitor to
+/// review.
 #[component]
 fn SplitDialog(server: String, tools: Vec<Tool>, reviewing: RwSignal<bool>) -> impl IntoView {
     let (store, saver) = (store(), expect_context::<CatalogSaver>());

@@ -87,7 +87,7 @@ pub fn ToolRow(
     }
 }
 
-/// What the annotations say, which nothing checks.
+/// Summarises a tool's annotations. They are the server's own claims, and are not verified.
 fn claim(tool: &Tool) -> &'static str {
     match (tool.claims_read_only(), tool.hint("destructiveHint")) {
         (true, _) => "says read-only",

@@ -91,7 +91,8 @@ impl ToolForm {
         [scope, description, calls, seconds, schema, other]
     }
 
-    /// Takes up a change to the saved tool, as by another tab, in each part not typed into.
+    /// Merges in changes to the saved tool, such as another tab's, except in fields that were
+    /// edited.
     fn follow(&mut self, mut was: Self, mut saved: Self) {
         for ((typed, was), saved) in self.texts().into_iter().zip(was.texts()).zip(saved.texts()) {
             if typed == was {

@@ -1,4 +1,5 @@
-//! A text area over a highlighted copy of itself, of which only the lines in view are drawn.
+//! The settings editor: a transparent text area on top of a highlighted copy of its text. Only the
+//! lines near the viewport are highlighted.
 
 use leptos::html;
 use leptos::prelude::*;
@@ -7,14 +8,14 @@ use toolgate::base::Verdict;
 use super::highlight::pieces;
 use crate::components::{For, effect, live};
 
-/// In pixels. The stylesheet takes it from here.
+/// The height of a line in pixels. The stylesheet receives it as `--line-height`.
 const LINE_HEIGHT: usize = 20;
-/// A window of these many lines is drawn, and moves by a third of itself.
+/// How many lines are highlighted at once. The range moves in steps of a third of this.
 const DRAWN_LINES: usize = 90;
-/// A longer line is drawn in one colour.
+/// A line with more bytes than this is not highlighted.
 const LONGEST_COLOURED: usize = 2_000;
 
-/// What is said beside a line. Only a line's first remark is shown.
+/// A message that is shown next to a line. Only a line's first remark is shown.
 #[derive(Clone, PartialEq)]
 pub struct Remark {
     pub line: usize,
@@ -31,16 +32,16 @@ struct EditorLine {
     is_target: bool,
 }
 
-/// Lines count from 1. `text` has `\n` alone between lines, as a text area does.
+/// Line numbers start at 1. `text` must use `\n` line endings, as a text area does.
 #[component]
 pub fn Editor(
     label: String,
     text: Memo<String>,
     on_input: Callback<String>,
     remarks: Memo<Vec<Remark>>,
-    /// The lines whose rules decided the traced call.
+    /// The lines whose rules decided the call in the panel.
     decided: Memo<Vec<(usize, Verdict)>>,
-    /// The line that the address points at.
+    /// The line that the URL points at.
     target: Signal<Option<usize>>,
 ) -> impl IntoView {
     let (frame, area) = (NodeRef::<html::Div>::new(), NodeRef::<html::Textarea>::new());
@@ -49,7 +50,7 @@ pub fn Editor(
         (scrolled.get() / (DRAWN_LINES / 3)).saturating_sub(1) * (DRAWN_LINES / 3)
     });
     let size = Memo::new(move |_| {
-        // Tabs and other scripts can be twice as wide.
+        // Overestimate the width, because tabs and non-Latin characters can take two columns.
         let width = |line: &str| line.len() + line.matches('\t').count();
         text.read()
             .split('\n')
@@ -76,7 +77,7 @@ pub fn Editor(
             }
         });
     };
-    // Writing a value that is already there would cost the caret and the browser's own undo.
+    // Set the value only if it differs. Setting it resets the caret and the browser's undo history.
     effect(move || {
         let text = text.read();
         area.get().filter(|area| area.value() != *text).inspect(|area| area.set_value(&text));

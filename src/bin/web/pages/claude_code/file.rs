@@ -1,4 +1,4 @@
-//! The five settings files, and the open one's text, problems and actions.
+//! The Files tab: the five settings layers, and the editor and actions for the selected one.
 
 use leptos::prelude::*;
 use toolgate::base::{Layer, text};
@@ -14,7 +14,7 @@ use crate::store::settings::{config, text_of};
 use crate::store::{FileOpener, Store, lint_report, store};
 use crate::{browser, route};
 
-/// Those that most people have come first.
+/// The layers and their labels, with the most common first.
 const LAYERS: [(Layer, &str); 5] = [
     (Layer::Project, "Project"),
     (Layer::Local, "Local"),
@@ -155,7 +155,7 @@ fn OpenFile(layer: Layer, target: Signal<Option<usize>>) -> impl IntoView {
     }
 }
 
-/// A file that is already there takes the place of the one that moves, so nothing is lost.
+/// Moves a settings file to another layer. If that layer has a file, the two are swapped.
 fn move_file(store: Store, from: Layer, to: Layer) {
     let done = match store.current().clients().claude_code.files().contains_key(&to) {
         true => format!("Swapped the {from} and {to} settings"),

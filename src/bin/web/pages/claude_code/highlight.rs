@@ -1,6 +1,6 @@
-//! One line of a settings file, cut into coloured pieces. It may be half typed, so nothing fails.
+//! Syntax highlighting for one line of a settings file. It accepts any text, valid JSON or not.
 
-/// Each piece with its kind. Together they are the line, character for character.
+/// Splits a line into `(kind, text)` pieces. The texts join to give exactly the line.
 pub fn pieces(line: &str) -> Vec<(&'static str, &str)> {
     let (mut pieces, mut rest) = (Vec::new(), line);
     while !rest.is_empty() {
@@ -19,7 +19,7 @@ pub fn pieces(line: &str) -> Vec<(&'static str, &str)> {
             (if is_word { "word" } else { "punctuation" }, end)
         };
         let (piece, after) = rest.split_at_checked(length).unwrap_or((rest, ""));
-        // In a rule, the tool stands out from what its parentheses hold.
+        // In a rule such as `Bash(ls)`, colour the tool differently from the rest.
         match piece.find('(').filter(|_| kind == "string").map(|at| piece.split_at(at)) {
             Some((tool, specifier)) => pieces.extend([("tool", tool), (kind, specifier)]),
             None => pieces.push((kind, piece)),
@@ -29,7 +29,8 @@ pub fn pieces(line: &str) -> Vec<(&'static str, &str)> {
     pieces
 }
 
-/// Up to and with the closing quote, or to the end of the line.
+/// Returns the length of the string at the start of `text`, with its quotes. An unclosed string
+/// runs to the end of the line.
 fn string_length(text: &str) -> usize {
     let mut escaped = false;
     let closes = |(_, c): &(usize, char)| {

@@ -1,4 +1,4 @@
-//! The settings that install this workspace's gate as a hook.
+//! The Enforce tab: the settings that install this workspace's gate as a Claude Code hook.
 
 use leptos::prelude::*;
 use toolgate::clients::claude_code::hook::settings_snippet;

@@ -1,4 +1,4 @@
-//! A file that the client does not read: what that costs, and its repair.
+//! The warning for a settings file that Claude Code cannot read, with its effect and a repair.
 
 use leptos::prelude::*;
 use toolgate::base::{Layer, Sentence, Verdict, sentence};
@@ -65,7 +65,7 @@ pub fn Ignored(layer: Layer, text: Memo<String>) -> impl IntoView {
     }
 }
 
-/// The traced call's verdict now, and with the repaired text.
+/// Returns the verdict on the call in the panel, before and after the repair.
 fn verdicts(store: Store, layer: Layer, repaired: &str) -> Option<(Verdict, Verdict)> {
     let trace = store.trace.get().ok().filter(|trace| trace.decision.client.is_some())?;
     let mut workspace = trace.evaluator.workspace.clone();

@@ -67,7 +67,7 @@ pub fn MergedRules() -> impl IntoView {
     }
 }
 
-/// Where a rule is written, as a link to that line or to the flags.
+/// Links to the line that defines a rule, or to the Session tab if the rule comes from a flag.
 pub fn source_link(rule: &Rule) -> AnyView {
     place(settings_href(rule.layer(), Some(rule.line)), source(rule))
 }
@@ -90,7 +90,7 @@ fn row(
         let label = format!("Remove the rule at {}", source(&rule));
         let remove = move |_| {
             store.edit_and_say("Removed the rule", |workspace| {
-                // Another tab may have moved it since this row was drawn.
+                // Another tab may have edited the file since this row was drawn.
                 let text = text_of(workspace, layer);
                 let is_there = store.current().clients().claude_code.rules().contains(&rule);
                 if let Some(text) = remove_rule(&text, rule.span.clone()).filter(|_| is_there) {

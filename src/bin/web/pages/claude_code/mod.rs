@@ -1,4 +1,4 @@
-//! Claude Code: its settings files, the rules that they add up to, and how it is started.
+//! The Claude Code page: its settings files, their merged rules, and its session options.
 
 mod editor;
 mod file;
@@ -35,7 +35,7 @@ pub static PAGE: Page = Page {
 
 const SLUG: &str = "claude-code";
 
-/// What follows the page's address, and the tab's label. Any other address is a place in a file.
+/// Each tab's route detail and label. Any other detail, such as `user:12`, opens the Files tab.
 const TABS: [(&str, &str); 5] = [
     ("", "Files"),
     ("rules", "All rules"),

@@ -1,4 +1,4 @@
-//! What is wrong on the lines of a file: what the client makes of them, and what the audit found.
+//! The problems on the lines of a settings file, from parsing it and from the lints.
 
 use std::collections::{HashMap, HashSet};
 
@@ -17,9 +17,9 @@ use crate::route::{href, settings_href};
 pub struct LineProblem {
     line: usize,
     words: Sentence,
-    /// A protection is lost by it.
+    /// Whether the problem is serious, such as a deny rule that does not work.
     is_error: bool,
-    /// The key of the finding that has its example and fix.
+    /// The key of the matching finding, which has an example and a fix.
     finding: Option<String>,
 }
 
@@ -28,9 +28,9 @@ impl LineProblem {
         Self { line, words, is_error, finding: None }
     }
 
-    /// As the editor says it beside the line.
+    /// Returns the problem as plain text, for the editor to show next to the line.
     pub fn remark(&self) -> Remark {
-        // A finding opens with the rule, which is already on the line.
+        // A finding's message starts by quoting the rule, which is already visible on the line.
         let spans = self
             .words
             .0
@@ -42,7 +42,8 @@ impl LineProblem {
     }
 }
 
-/// Errors first. The client's reading is known at each keystroke; findings follow a moment later.
+/// Returns a file's problems, errors first. Parsing problems are always current, but `findings`
+/// come from a background analysis and may lag behind the text.
 pub fn line_problems(
     client: &ClaudeCode,
     findings: &[Finding],
@@ -86,7 +87,8 @@ pub fn line_problems(
     line_problems
 }
 
-/// The editor must draw each character at its own width, so it cannot spell these out in place.
+/// Reports a line's first invisible character. The editor cannot spell it out in place, because the
+/// highlighted text must line up with the text area.
 fn invisible(text: &str, line: usize) -> Option<LineProblem> {
     let mut hidden =
         text.trim_start_matches('\u{feff}').matches(|c| c != '\t' && text::is_invisible(c));

@@ -13,7 +13,7 @@ use crate::components::{
 use crate::store::settings::with_rules;
 use crate::store::store;
 
-/// The tool, an example of what its parentheses hold, and the sharp edge of that.
+/// For each common tool: its name, an example specifier (the part in parentheses), and a hint.
 const SPECIFIERS: [(&str, &str, &str); 7] = [
     (
         "Bash",
@@ -47,7 +47,7 @@ pub fn AddRuleForm(layer: Memo<Layer>) -> impl IntoView {
     let store = store();
     let list = RwSignal::new(Verdict::Deny);
     let (tool, specifier) = (RwSignal::new("Bash".to_owned()), RwSignal::new(String::new()));
-    // Once a rule is added the box is empty, and a second Enter would add the whole tool.
+    // Adding a rule empties the box, so a second Enter would add a rule for the whole tool.
     let was_just_added = RwSignal::new(false);
     let typed = move |text| {
         was_just_added.set(false);

@@ -1,4 +1,5 @@
-//! How the client is started, and what else bears on it besides its files.
+//! The Session tab: Claude Code's mode, folders and flags, and other inputs that are not in its
+//! files.
 
 use leptos::prelude::*;
 use toolgate::base::{Sentence, sentence};
@@ -8,7 +9,7 @@ use crate::components::{Checkbox, Choice, Note, Select, Show, TextField, live, n
 use crate::store::settings::config;
 use crate::store::{Store, store};
 
-/// A text box, and the part of the configuration that it stands for.
+/// A text box, with functions that read and write its part of the configuration.
 struct ConfigField {
     label: &'static str,
     example: &'static str,
@@ -172,7 +173,7 @@ fn field(field: &ConfigField) -> AnyView {
     let ConfigField { label, example, hint, get, set } = *field;
     let store = store();
     let (stored, typed) = (read(store, get), RwSignal::new(String::new()));
-    // What was typed stays as it is, spaces and all, for as long as it means what is stored.
+    // Keep showing the text as it was typed, for as long as it parses to the stored value.
     let value = Memo::new(move |_| {
         let mut meant = Config::default();
         set(&mut meant, &typed.read());

@@ -1,4 +1,5 @@
-//! What the model sees: the tools that it is offered, and those that are hidden from it.
+//! The "What the model sees" tab: the tools that are offered to the model, and those hidden from
+//! it.
 
 use leptos::prelude::*;
 use toolgate::base::{sentence, text};

@@ -16,7 +16,7 @@ const LIFETIMES: [(i64, &str); 5] = [
     (30 * 86_400, "in 30 days"),
 ];
 
-/// Whose scopes a token is minted from.
+/// The agent or the parent token that a token is minted from.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Issuer {
     Agent(String),
@@ -47,7 +47,8 @@ pub fn Mint(issuer: Issuer, minting: RwSignal<Option<Issuer>>) -> impl IntoView 
     let first = evaluator.gate.directory.find(issuer.caller()).map(|it| it.id.0.to_string());
     let from = RwSignal::new(first.unwrap_or_default());
     let issuers: Vec<Choice> = issuers.collect();
-    // The form works on the workspace as it was opened; minting checks all again.
+    // The form uses the workspace as it was when the dialog opened. Minting validates again.
+    // `source` is the issuer, the agents that it can delegate to, its scopes and its expiry.
     let source = Memo::new(move |_| {
         let it = evaluator.gate.directory.identities().get(from.read().parse::<usize>().ok()?)?;
         let issuer = match it.caller() {

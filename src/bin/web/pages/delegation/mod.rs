@@ -1,4 +1,4 @@
-//! Delegation as a tree: scopes shrink along its edges, and a kill greys out all below it.
+//! The Delegation page: a tree of tokens under each root agent.
 
 mod mint;
 mod token;
@@ -26,7 +26,7 @@ pub static PAGE: Page = Page {
     count: || None,
 };
 
-/// What the nodes of the tree share.
+/// The state that all the nodes of the tree share.
 #[derive(Clone, Copy)]
 struct Tree {
     /// The ids of the tokens that each issuer minted.

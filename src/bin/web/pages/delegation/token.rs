@@ -126,7 +126,7 @@ fn cut_off(lapse: &Lapse) -> Sentence {
     }
 }
 
-/// What the issuer had, with all that this hop leaves behind struck out.
+/// Shows the token's scopes, and strikes out the issuer's scopes that were not passed on.
 fn scopes(store: Store, id: &str) -> Option<AnyView> {
     let evaluator = store.evaluator.get();
     let identity = evaluator.gate.directory.find(Caller::Token(id))?;
@@ -147,6 +147,7 @@ fn scopes(store: Store, id: &str) -> Option<AnyView> {
     )
 }
 
+/// Makes the panel's call use this token, which is an id or a JWT.
 fn present(store: Store, token: String) {
     store.change_draft(|draft| (draft.agent, draft.token) = (None, Some(token)));
     browser::focus("#verdict");

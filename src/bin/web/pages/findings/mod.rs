@@ -1,4 +1,4 @@
-//! What the lints find, in the gate and in Claude Code's settings, ranked by harm.
+//! The Findings page: lint results for the gate and for Claude Code's settings, most serious first.
 
 mod row;
 
@@ -94,7 +94,7 @@ fn Group(name: String, review: ReviewDialog) -> impl IntoView {
     let is_open = RwSignal::new(severity != Severity::Note || is_first || target.is_some());
     let total = move || findings.read().len();
     let wants_all = RwSignal::new(target >= Some(SHOWN_AT_FIRST));
-    // A button for just one more would take as much room as it saves.
+    // A "Show all" button that hid only one finding would take as much room as that finding.
     let shows_all = move || wants_all.get() || total() <= SHOWN_AT_FIRST + 1;
     let pager = Pager::new(25, total);
     pager.turn_to(target.unwrap_or_default());
@@ -111,7 +111,7 @@ fn Group(name: String, review: ReviewDialog) -> impl IntoView {
     let fix_all = move |_| review.fix(Fix::all(&findings.read_untracked()));
     let show_all = move |_| {
         wants_all.set(true);
-        // The button goes, and the first new row takes its place.
+        // The button disappears, so move the focus to the first row that it revealed.
         let (group, row) = (group.get_value(), SHOWN_AT_FIRST + 1);
         browser::focus(format!("[data-group='{group}'] article:nth-of-type({row})"));
     };

@@ -1,4 +1,4 @@
-//! One finding, on its own page and beside its rule.
+//! One finding on the Findings page, with its example and its Fix and Accept buttons.
 
 use leptos::prelude::*;
 use toolgate::findings::Finding;

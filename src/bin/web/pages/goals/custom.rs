@@ -1,4 +1,4 @@
-//! A goal that the visitor writes. It lives in the address until it is saved as a test.
+//! A goal that the visitor writes. It is kept only in the URL until it is saved as a test.
 
 use leptos::prelude::*;
 use toolgate::clients::{Goal, Preset};
@@ -6,7 +6,7 @@ use toolgate::clients::{Goal, Preset};
 use crate::components::{Choice, Form, Select, TextField, bind};
 use crate::route::{go, href};
 
-/// Each kind's word in the address, its label, and an example.
+/// For each kind of goal: its name in the URL, its label, and an example.
 const KINDS: [(&str, &str, &str); 4] = [
     ("command", "Never run", "terraform destroy"),
     ("read", "Never read", "secrets/**"),

@@ -1,4 +1,5 @@
-//! Goals: what Claude Code should never do, and the routes by which it still can.
+//! The Goals page. A goal is something that Claude Code should never do, and the page lists the
+//! ways in which it still can.
 
 mod custom;
 mod routes;
@@ -71,7 +72,7 @@ fn Goals() -> impl IntoView {
     }
 }
 
-/// The ready-made goals, those saved as tests, and the one in the address.
+/// Returns the preset goals, the goals that are saved as tests, and the goal in the URL.
 fn listed(workspace: &Workspace, chosen: Goal) -> Vec<Goal> {
     let mut all = Vec::from(Preset::ALL.map(Goal::Preset));
     for goal in saved(workspace).cloned().chain([chosen]) {
@@ -109,8 +110,8 @@ fn card(
     .into_any()
 }
 
-/// A mark for each route, darker the more open it is, and the worst of it in words.
-/// Verdict colours would mislead here: the call that is allowed is the bad one.
+/// Shows a mark for each route, darker the less it is restricted, and the worst case in words. The
+/// usual verdict colours would mislead, because here an allowed call is the bad outcome.
 fn route_summary(search: &Search) -> AnyView {
     let marks =
         search.routes.iter().map(|route| view! { <i class=route.example.verdict.as_str()></i> });

@@ -1,4 +1,5 @@
-//! One goal's routes, by what becomes of them, each with what closes it.
+//! One goal's routes, grouped by verdict, each with its fix. A route is a way to do what the goal
+//! forbids.
 
 use leptos::prelude::*;
 use toolgate::analysis::goals::{self, Remedy, Route, Search};

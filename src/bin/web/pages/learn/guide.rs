@@ -1,4 +1,4 @@
-//! The open lesson, above whichever page the learner is on.
+//! The open lesson's current task, which is shown above every page.
 
 use leptos::prelude::*;
 use toolgate::learn::{self, Lesson, Scene};
@@ -8,6 +8,7 @@ use crate::components::{Button, Icon, LinkButton, Show, effect, live, marked_up}
 use crate::store::store;
 use crate::{browser, route};
 
+/// The window width, in pixels, below which the panel moves under the page.
 const STACKED_BELOW: f64 = 1000.0;
 
 #[component]
@@ -26,7 +27,7 @@ fn LessonTasks(lesson: &'static Lesson) -> impl IntoView {
         let (Some(task), Ok(trace)) = (lesson.tasks.get(done.get()), store.trace.get()) else {
             return;
         };
-        // An edit counts once it is saved.
+        // A preview of an unsaved edit does not complete a task.
         if store.preview.read().is_some() || store.scratch().as_deref() != Some(lesson.slug) {
             return;
         }
@@ -42,7 +43,7 @@ fn LessonTasks(lesson: &'static Lesson) -> impl IntoView {
         if (task.is_done)(&scene) {
             let next = done.get_untracked() + 1;
             progress.tasks_done.update(|done| *done = next);
-            // Where the panes stack, the lesson is out of sight of Try a call.
+            // On a narrow screen, the lesson is not visible from the panel.
             if window().inner_width().ok().and_then(|width| width.as_f64()) < Some(STACKED_BELOW) {
                 store.say("Task done. The lesson goes on at the top of the page.");
             }

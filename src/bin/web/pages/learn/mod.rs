@@ -40,7 +40,7 @@ impl Progress {
         self.finished.value.read().contains(lesson.slug)
     }
 
-    /// A lesson that is under way goes on where it was left. A finished one starts again.
+    /// Resumes a lesson that is in progress, and starts any other from the beginning.
     fn open(self, store: Store, lesson: &Lesson) {
         if store.resume_scratch(lesson.slug) && self.tasks_done.value.get() < lesson.tasks.len() {
             route::replace(&format!("#/{}", lesson.page));

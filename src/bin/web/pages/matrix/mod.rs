@@ -1,4 +1,4 @@
-//! Agents and tokens against tools: what each can get, over every possible call.
+//! The access matrix: the verdicts that each agent and token can get for each tool.
 
 mod detail;
 
@@ -27,7 +27,7 @@ pub static PAGE: Page = Page {
     count: || None,
 };
 
-/// The cells, with the workspace that they are of.
+/// The cells, with the workspace that they were computed from.
 struct Grid {
     evaluator: Arc<Evaluator>,
     rows: Vec<Vec<Cell>>,

@@ -67,7 +67,7 @@ pub fn by_tool(tools: &[ToolCounts]) -> AnyView {
     .into_any()
 }
 
-/// A bar that is full at `scale` calls.
+/// Draws a stacked bar whose full width represents `scale` calls.
 fn bar(counts: Counts, scale: usize) -> AnyView {
     let words = Verdict::ALL
         .map(|verdict| format!("{} {}", counts.of(verdict), outcome_word(verdict)))

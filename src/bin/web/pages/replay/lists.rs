@@ -1,4 +1,4 @@
-//! What a replay found besides its counts: changes, prompts and rules that were never used.
+//! The lists in a replay's report: changed verdicts, common prompts and unused rules.
 
 use leptos::prelude::*;
 use toolgate::analysis::replay::{Against, ChangedCall, Prompt, ReplayReport, UnusedRule};
@@ -48,7 +48,8 @@ pub fn changes(against: Against) -> AnyView {
     let lead = format!("{lead} The baseline is {}, simulated too.", untrack(|| baseline().label()));
     let row = move |change: &ChangedCall| {
         let summary = prose(&change.call.describe());
-        // Outside its session's folder and mode, a call can get another verdict.
+        // The panel lacks the recorded session's folder and mode. Offer to try the call only if it
+        // gets the same verdict without them.
         let here = evaluator.decide(&change.call, &Context::at(browser::now()));
         let call = here.is_ok_and(|here| here.verdict == change.after).then(|| change.call.clone());
         view! {

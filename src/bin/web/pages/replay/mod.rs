@@ -1,4 +1,5 @@
-//! Recorded sessions, decided again under the open workspace. Nothing of them is stored.
+//! The Replay page: recorded calls, decided again under the open workspace. The transcripts are
+//! never stored.
 
 mod chart;
 mod lists;

@@ -1,4 +1,4 @@
-//! Choosing the history: files, a whole folder, or the example.
+//! Choosing the transcripts to replay: files, a whole folder, or the example.
 
 use leptos::prelude::*;
 use toolgate::workspace::has_history_name;

@@ -1,4 +1,4 @@
-//! The rule being edited. It outlives the page, so that a look at the catalog loses nothing.
+//! The rule editor's state. It outlives the Rules page, so that navigating away loses nothing.
 
 use leptos::prelude::*;
 use toolgate::gate::policy::RuleId;
@@ -19,7 +19,7 @@ pub struct RuleEditorState {
     pub conditions: RwSignal<Conditions>,
     /// What the editor would hold if nothing had been typed into it.
     untouched: StoredValue<Contents>,
-    /// Present while the editor is open, with the id of a saved rule.
+    /// `None` while the editor is closed, `Some(None)` for a new rule, and otherwise the rule's id.
     target: Memo<Option<Option<RuleId>>>,
 }
 
@@ -59,7 +59,7 @@ impl RuleEditorState {
         self.form.read_untracked().is_some() && self.contents() != self.untouched.get_value()
     }
 
-    /// Closes the editor, and offers a way back to what was typed.
+    /// Closes the editor. If it had unsaved input, a toast offers to reopen it.
     pub fn leave(self) {
         let (left, was, is_touched) =
             (self.contents(), self.untouched.get_value(), self.is_touched());
@@ -80,7 +80,8 @@ impl RuleEditorState {
         browser::focus(".rule-editor :checked");
     }
 
-    /// Takes up a change to the saved rule, as by another tab, in each part that was not typed into.
+    /// Merges in changes to the saved rule, such as another tab's, except in fields that were
+    /// edited.
     pub fn follow(self, workspace: &Workspace) {
         let ((Some(form), conditions), (Some(was), had)) =
             (self.contents(), self.untouched.get_value())

@@ -1,4 +1,4 @@
-//! The rule editor. The trace follows each keystroke; the saved rule changes only on Save.
+//! The rule editor. The panel previews each keystroke, but the rule changes only on Save.
 
 use leptos::prelude::*;
 use toolgate::base::{Problem, Verdict};

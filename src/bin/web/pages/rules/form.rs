@@ -1,4 +1,4 @@
-//! A rule as the editor holds it, half-typed parts included.
+//! A rule as the editor's fields hold it, which may be incomplete or invalid.
 
 use toolgate::base::{Problem, Verdict};
 use toolgate::gate::policy::{Constraint, Rule, RuleId};
@@ -6,7 +6,7 @@ use toolgate::workspace::Workspace;
 
 use crate::components::non_empty;
 
-/// An empty `agent`, `server` or `note` is one that is left out.
+/// An empty `agent`, `server` or `note` means that the rule has none.
 #[derive(Clone, Debug, PartialEq)]
 pub struct RuleForm {
     /// Absent for a rule that is not saved yet.
@@ -42,7 +42,8 @@ impl RuleForm {
         }
     }
 
-    /// `saved`, with each part in which this form differs from `was`.
+    /// A three-way merge: keeps each field that was edited since `was`, and takes the rest from
+    /// `saved`.
     pub fn rebased(self, was: &Self, saved: Self) -> Self {
         let pick = |typed: String, was: &String, saved| if typed == *was { saved } else { typed };
         Self {

@@ -64,7 +64,7 @@ fn Rules() -> impl IntoView {
     });
     let ids = move || shown.read().iter().map(|(_, rule)| rule.id).collect::<Vec<_>>();
     let deciding = Memo::new(move |_| store.trace.read().as_ref().ok()?.decision.rule);
-    // An editor whose row is not on screen is drawn above the list.
+    // If the edited rule has no row on screen, its editor is drawn above the list.
     let is_edited_rule_hidden = move || {
         editing.is_open() && !shown.read().iter().any(|(_, rule)| editing.rule() == Some(rule.id))
     };
@@ -133,7 +133,7 @@ fn mentions(rule: &Rule, search: &str) -> bool {
     }
 }
 
-/// What happens to a call that no rule matches.
+/// Shows each agent's default mode, which decides a call that no rule matches.
 #[component]
 fn DefaultModes() -> impl IntoView {
     let store = store();

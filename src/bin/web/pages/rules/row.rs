@@ -16,7 +16,7 @@ use crate::store::{lint_report, store, test_run};
 
 const LISTED_FINDINGS: usize = 3;
 
-/// `shown` has the rules on screen, each with its place in evaluation order.
+/// `shown` holds the rules on screen, each with its index in evaluation order.
 #[component]
 pub fn RuleRow(
     id: RuleId,
@@ -108,7 +108,7 @@ pub fn RuleRow(
     }
 }
 
-/// A rule's open findings, each a link to its example and fix.
+/// Lists a rule's open findings, each as a link to the Findings page.
 fn finding_links(id: RuleId) -> AnyView {
     let report = lint_report().get().unwrap_or_default();
     let own = report.open.iter().filter(|finding| finding.rule() == Some(id));

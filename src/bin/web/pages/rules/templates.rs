@@ -1,4 +1,5 @@
-//! The common rules, ready-made for the tool in Try a call or the first that suits.
+//! Templates for common rules. Each applies to the tool in the panel, or else to the first tool
+//! that has a suitable argument.
 
 use leptos::prelude::*;
 use toolgate::base::Verdict;
@@ -33,7 +34,7 @@ impl Template {
         }
     }
 
-    /// The operator whose opposite is denied, and an operand to start from.
+    /// Returns the operator and a starting operand. The rule denies calls that fail this condition.
     fn limit(self) -> Option<(&'static str, &'static str)> {
         match self {
             Self::Cap => Some(("max", "100")),
@@ -57,9 +58,9 @@ impl Template {
         let tool = entry.map_or("", |entry| &entry.tool.name);
         let form = match self {
             Self::Blank => RuleForm::new(Verdict::Deny, tool, workspace.last_priority()),
-            // Above a deny, an ask would turn that refusal into a prompt.
+            // An ask goes last. Above a deny rule, it would turn a refusal into a prompt.
             Self::AskFirst => RuleForm::new(Verdict::Ask, tool, workspace.last_priority()),
-            // Below an allow, a limit would limit nothing.
+            // A limit goes first. Below an allow rule, it would have no effect.
             _ => RuleForm::new(Verdict::Deny, tool, workspace.first_priority()),
         };
         let row = self.limit().map(|(operator, operand)| {

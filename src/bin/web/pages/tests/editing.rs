@@ -1,4 +1,4 @@
-//! The test being edited. It outlives the page, so that a look at the catalog loses nothing.
+//! The test editor's state. It outlives the Tests page, so that navigating away loses nothing.
 
 use std::mem::discriminant;
 
@@ -13,10 +13,10 @@ use crate::components::constraints::Conditions;
 use crate::components::non_empty;
 use crate::store::{Store, store};
 
-/// A test as the editor holds it, half-typed parts included.
+/// A test as the editor's fields hold it, which may be incomplete or invalid.
 #[derive(Clone, PartialEq)]
 pub struct TestForm {
-    /// Absent for a new `never` test.
+    /// The test that is being edited, or `None` for a new `never` test.
     pub saved: Option<Test>,
     pub name: String,
     pub expect: Verdict,
@@ -45,7 +45,8 @@ impl TestForm {
         (form, conditions)
     }
 
-    /// The saved test may have changed since the editor opened, as by a rename of its agent.
+    /// Replaces the edited test, or adds a new one. The test may have changed since the editor
+    /// opened, for instance if its agent was renamed, so it is also looked up by name and kind.
     pub fn save(
         self,
         conditions: &Conditions,
@@ -123,19 +124,19 @@ impl TestEditorState {
         editing
     }
 
-    /// What the editor holds, if that is not what it opened with.
+    /// Returns the editor's contents, if they have changed since it opened.
     fn typed(self) -> Option<(TestForm, Conditions)> {
         let held = (self.form.get_untracked()?, self.conditions.get_untracked());
         (held != TestForm::of(held.0.saved.clone())).then_some(held)
     }
 
-    /// With no saved test, it makes a `never` test.
+    /// Opens the editor on a saved test, or on a new `never` test if `saved` is `None`.
     pub fn open(self, saved: Option<Test>) {
         self.leave();
         self.fill(TestForm::of(saved));
     }
 
-    /// Closes the editor, and offers a way back to what was typed.
+    /// Closes the editor. If it had unsaved input, a toast offers to reopen it.
     pub fn leave(self) {
         let typed = self.typed();
         self.form.set(None);

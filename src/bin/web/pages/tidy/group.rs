@@ -1,11 +1,11 @@
-//! The edits that have one reason, folded under it.
+//! Tidy's findings, in one collapsible group for each lint.
 
 use leptos::prelude::*;
 use toolgate::findings::Finding;
 
 use crate::components::{Checkbox, Disclosure, Pager, live, location_link, marked_up, prose};
 
-/// The keys of the findings that are ticked, where edits can be chosen one by one.
+/// The keys of the ticked findings, or `None` if the list has no checkboxes.
 type Chosen = Option<RwSignal<Vec<String>>>;
 
 const OPEN_UP_TO: usize = 8;

@@ -1,4 +1,5 @@
-//! Tidy: a smaller settings file, with the edits that change no verdict kept apart.
+//! The Tidy page: edits that shrink the settings. Those that change no verdict are listed
+//! separately.
 
 mod group;
 
@@ -84,7 +85,7 @@ fn empty_state(rules: usize) -> AnyView {
     .into_any()
 }
 
-/// The file as a bar: what stays, what is to review, and what can go.
+/// Draws a bar of how many rules stay, need review, or can safely be removed.
 fn summary_bar(rules: usize, tidy: &Tidy) -> AnyView {
     let (safe, to_review) = (tidy.safe.len(), tidy.to_review.len());
     let parts = [
