@@ -37,10 +37,10 @@ fn dialog(prompt: LayerPrompt, PendingFiles { mut files, then }: PendingFiles) -
         view! { <Select label choices value on_change=choose /> }
     };
     let open = move || {
-        let texts_by_layer = texts_by_layer(&files.read_untracked())?;
+        let texts = texts_by_layer(&files.read_untracked())?;
         let then = then.get_value();
         prompt.pending.set(None);
-        then(texts_by_layer);
+        then(texts);
         Ok(())
     };
     let cancel = move |()| {
@@ -49,17 +49,17 @@ fn dialog(prompt: LayerPrompt, PendingFiles { mut files, then }: PendingFiles) -
         }
     };
     view! {
-            <Dialog title="Which settings are these?" on_close=cancel>
-                <Form submit="Open" on_submit=open>
-                    <p>
-                        "The name does not tell. It matters, because Claude Code takes some settings only from some files, and a path such as "
-                        <code>"/src"</code>" starts from a different folder in each."
-                    </p>
-                    {(0..count).map(field).collect_view()}
-                </Form>
-            </Dialog>
-        }
-        .into_any()
+        <Dialog title="Which settings are these?" on_close=cancel>
+            <Form submit="Open" on_submit=open>
+                <p>
+                    "The name does not tell. It matters, because Claude Code takes some settings only from some files, and a path such as "
+                    <code>"/src"</code>" starts from a different folder in each."
+                </p>
+                {(0..count).map(field).collect_view()}
+            </Form>
+        </Dialog>
+    }
+    .into_any()
 }
 
 /// The layers to choose from, with the most likely first.

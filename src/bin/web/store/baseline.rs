@@ -15,13 +15,13 @@ use crate::browser;
 use crate::reactive::effect;
 
 /// A baseline as it is stored: its label, and the workspace's JSON.
-type Snapshot = Option<(String, String)>;
+type StoredBaseline = Option<(String, String)>;
 
 #[derive(Clone, Copy)]
 pub struct Baseline {
     store: Store,
     layer_prompt: LayerPrompt,
-    chosen: Persisted<Snapshot>,
+    chosen: Persisted<StoredBaseline>,
     evaluator: RwSignal<Option<Arc<Evaluator>>>,
     is_chosen: RwSignal<bool>,
 }
@@ -33,17 +33,17 @@ pub fn baseline() -> Baseline {
 impl Baseline {
     pub(super) fn new() -> Self {
         let store = store();
-        let chosen = store.persisted::<Snapshot>("baseline");
+        let chosen = store.persisted::<StoredBaseline>("baseline");
         let (evaluator, is_chosen) = (RwSignal::new(None), RwSignal::new(false));
         // The default baseline is stored too, or a reload would reset it to the edited workspace.
-        let opened = store.persisted::<Snapshot>("tab-baseline");
+        let opened = store.persisted::<StoredBaseline>("tab-baseline");
         effect(move || {
             store.id.track();
             if opened.value.read().is_none() {
                 let text = store.current().workspace.to_json();
                 opened.update(|opened| *opened = Some((String::new(), text)));
             }
-            let load = |stored: Persisted<Snapshot>| {
+            let load = |stored: Persisted<StoredBaseline>| {
                 Workspace::load(&stored.value.read().as_ref()?.1).ok()
             };
             let marked = load(chosen);

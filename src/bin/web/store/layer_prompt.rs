@@ -48,7 +48,7 @@ impl LayerPrompt {
             _ if self.pending.read_untracked().is_some() => {
                 self.store.say("Those files were not opened. Answer the open question first.");
             }
-            Ok(texts_by_layer) => then(texts_by_layer),
+            Ok(texts) => then(texts),
             Err(_) => self.pending.set(Some(PendingFiles { files, then: Rc::new(then) })),
         }
     }
@@ -56,14 +56,14 @@ impl LayerPrompt {
 
 /// Pairs each file's text with its layer. Fails if a file has no layer, or two files share one.
 pub fn texts_by_layer(files: &[SettingsFile]) -> Result<Vec<(Layer, String)>, Problem> {
-    let mut texts_by_layer: Vec<(Layer, String)> = Vec::new();
+    let mut texts: Vec<(Layer, String)> = Vec::new();
     for file in files {
         let layer = file.layer.ok_or_else(|| Problem::new("each file needs a layer"))?;
-        if texts_by_layer.iter().any(|(taken, _)| *taken == layer) {
+        if texts.iter().any(|(taken, _)| *taken == layer) {
             return Err(Problem::new(format!("two of the files would be the {layer} settings"))
                 .help("choose another layer for one, or open them one at a time"));
         }
-        texts_by_layer.push((layer, file.text.clone()));
+        texts.push((layer, file.text.clone()));
     }
-    Ok(texts_by_layer)
+    Ok(texts)
 }

@@ -34,7 +34,7 @@ struct Grid {
 }
 
 /// The open cell's row and column.
-type Chosen = RwSignal<Option<(usize, usize)>>;
+type OpenCell = RwSignal<Option<(usize, usize)>>;
 
 #[component]
 fn Matrix() -> impl IntoView {
@@ -51,7 +51,7 @@ fn Matrix() -> impl IntoView {
         if has_agents() { store.evaluator.get().gate.catalog.entries().len() } else { 0 }
     });
     let callers = Pager::new(10, move || store.evaluator.get().gate.directory.identities().len());
-    let chosen = Chosen::new(None);
+    let chosen = OpenCell::new(None);
     let content = move || {
         let Some(grid) = grid.get() else {
             return view! { <p class="muted">"Working it out…"</p> }.into_any();
@@ -85,7 +85,7 @@ fn Matrix() -> impl IntoView {
     }
 }
 
-fn table(grid: &Grid, tools: Pager, callers: Pager, chosen: Chosen) -> AnyView {
+fn table(grid: &Grid, tools: Pager, callers: Pager, chosen: OpenCell) -> AnyView {
     let identities: Vec<&Identity> =
         callers.of(grid.evaluator.gate.directory.identities()).collect();
     let heads = identities.iter().map(|identity| {
@@ -150,7 +150,7 @@ fn name(identity: &Identity) -> &str {
     id
 }
 
-fn button(cell: Cell, tool: &Entry, identity: &Identity, chosen: Chosen) -> AnyView {
+fn button(cell: Cell, tool: &Entry, identity: &Identity, chosen: OpenCell) -> AnyView {
     let (word, verdicts): (_, Vec<Verdict>) = match cell {
         Cell::NoAccess => ("–", Vec::new()),
         Cell::Unknown => ("unknown", Vec::new()),

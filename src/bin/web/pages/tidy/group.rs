@@ -6,17 +6,17 @@ use toolgate::findings::Finding;
 use crate::components::{Checkbox, Disclosure, Pager, live, location_link, marked_up, prose};
 
 /// The keys of the ticked findings, or `None` if the list has no checkboxes.
-type Chosen = Option<RwSignal<Vec<String>>>;
+type TickedKeys = Option<RwSignal<Vec<String>>>;
 
 const OPEN_UP_TO: usize = 8;
 
-pub fn groups(findings: &[Finding], chosen: Chosen) -> AnyView {
+pub fn groups(findings: &[Finding], chosen: TickedKeys) -> AnyView {
     let runs = findings.chunk_by(|a, b| a.lint == b.lint);
     let is_open = findings.len() <= OPEN_UP_TO || runs.clone().count() == 1;
     runs.filter_map(|run| group(run.to_vec(), chosen, is_open)).collect_view().into_any()
 }
 
-fn group(findings: Vec<Finding>, chosen: Chosen, is_open: bool) -> Option<AnyView> {
+fn group(findings: Vec<Finding>, chosen: TickedKeys, is_open: bool) -> Option<AnyView> {
     let (title, total) = (findings.first()?.lint.title, findings.len());
     let (is_open, pager) = (RwSignal::new(is_open), Pager::new(20, move || total));
     let all = checkbox(
@@ -45,7 +45,7 @@ fn group(findings: Vec<Finding>, chosen: Chosen, is_open: bool) -> Option<AnyVie
     Some(view.into_any())
 }
 
-fn row(finding: &Finding, chosen: Chosen) -> AnyView {
+fn row(finding: &Finding, chosen: TickedKeys) -> AnyView {
     let edit = finding.fix.as_ref().filter(|_| chosen.is_some()).map(|fix| prose(&fix.description));
     view! {
         <li>
@@ -60,7 +60,7 @@ fn row(finding: &Finding, chosen: Chosen) -> AnyView {
     .into_any()
 }
 
-fn checkbox(label: String, keys: Vec<String>, chosen: Chosen) -> Option<AnyView> {
+fn checkbox(label: String, keys: Vec<String>, chosen: TickedKeys) -> Option<AnyView> {
     let (chosen, own) = (chosen?, keys.clone());
     let value = Signal::derive(move || keys.iter().all(|key| chosen.read().contains(key)));
     let change = move |is_ticked: bool| {
