@@ -1,6 +1,7 @@
-//! Goals: the routes by which a client can still do what it never should, and what closes each.
+//! Checks a goal such as "never force-push". A route is a call that violates the goal, and its
+//! remedy is the change that would block that call.
 //!
-//! This is a search through known routes. Finding none proves nothing.
+//! Only known routes are tried, so finding none open does not prove that the goal holds.
 
 use serde::{Serialize, Serializer};
 use serde_json::json;
@@ -10,32 +11,36 @@ use crate::base::{ClientKind, FileId, OrderBy, Sentence, Verdict, sentence};
 use crate::clients::{Attempt, Client, Goal, Preset, RuleRef, Session};
 use crate::findings::{Example, FileEdit};
 
+/// A call that violates a goal, with its verdict under the current settings.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Route {
     pub example: Example,
+    /// The technique that the call uses, such as "With a shell command".
     pub how: String,
-    /// `None` where it is refused already.
+    /// `None` if the call is already refused.
     pub remedy: Option<Remedy>,
 }
 
+/// How to block a route.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Remedy {
-    /// These deny rules refuse it.
+    /// Add these deny rules.
     Deny(Vec<String>),
-    /// These rules let it through. Without them it at least prompts.
+    /// Remove these rules, which allow the call or override a deny.
     Remove(Vec<RuleRef>),
-    /// No rule works until the settings file is read.
+    /// The client ignores the settings file, so the file must be repaired before any rule applies.
     Repair(ClientKind),
-    /// The mode or a hook lets it run.
+    /// The permission mode or a hook allows the call, and must be changed.
     Mode,
-    /// It is one of countless ways, so no list of rules closes it.
+    /// Too many similar calls exist for rules to block them all, so only a sandbox helps.
     Sandbox,
 }
 
+/// The routes that were found for one goal.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Search {
     pub goal: Goal,
-    /// Those that run first, then those that prompt, then those that are refused.
+    /// Sorted by verdict: allowed routes, then those that prompt, then refused ones.
     pub routes: Vec<Route>,
     /// The file that new deny rules go to.
     pub file: FileId,
@@ -61,7 +66,7 @@ pub fn search(client: &dyn Client, goal: &Goal) -> Search {
     let edits =
         Vec::from_iter(denies.iter().map(|it| FileEdit::add(file.clone(), Verdict::Deny, it)));
     let is_read = client.unread_files().iter().all(|unread| unread.file != file);
-    let versions = Versions {
+    let versions = ClientVersions {
         client,
         rules: client.list_rules(),
         hardened: client.with_edits(&edits).filter(|_| is_read),
@@ -73,7 +78,7 @@ pub fn search(client: &dyn Client, goal: &Goal) -> Search {
         let (remedy, call) = (versions.remedy(&attempt), attempt.call.masked());
         let example = Example { verdict: client.verdict_on(&call), call };
         let route = Route { example, how: attempt.how, remedy };
-        // Dozens of programs are tried, so one route stands for all that end the same way.
+        // Dozens of programs are tried, so keep only one route for each technique and result.
         let repeats = |other: &Route| {
             (&other.how, &other.remedy, other.example.verdict)
                 == (&route.how, &route.remedy, route.example.verdict)
@@ -86,16 +91,18 @@ pub fn search(client: &dyn Client, goal: &Goal) -> Search {
     Search { goal: goal.clone(), routes, file }
 }
 
-/// A client as it is, with every deny rule that the goal suggests, and with no settings.
-struct Versions<'a> {
+/// Three versions of a client, which are compared to find each route's remedy.
+struct ClientVersions<'a> {
     client: &'a dyn Client,
     rules: Vec<RuleRef>,
-    /// Absent where the client does not read the file that the deny rules go to.
+    /// The client with every suggested deny rule added. `None` if the client ignores the file that
+    /// those rules go to.
     hardened: Option<Box<dyn Client>>,
+    /// The client with no settings.
     unconfigured: Box<dyn Client>,
 }
 
-impl Versions<'_> {
+impl ClientVersions<'_> {
     fn remedy(&self, Attempt { call, rules, .. }: &Attempt) -> Option<Remedy> {
         let ruling = self.client.decide(call.action(), Session::default());
         let verdict = Some(ruling.outcome.verdict()).filter(|&verdict| verdict != Verdict::Deny)?;
@@ -139,7 +146,7 @@ impl Serialize for Route {
 }
 
 impl Route {
-    /// Whether settings could close it, and have not.
+    /// Whether the call is not refused although a change of settings could block it.
     pub fn is_open(&self) -> bool {
         self.remedy.as_ref().is_some_and(|remedy| *remedy != Remedy::Sandbox)
     }
@@ -148,9 +155,7 @@ impl Route {
 impl Remedy {
     pub fn describe(&self) -> Sentence {
         match self {
-            Self::Deny(rules) => {
-                sentence!("Deny {}", Sentence::list(rules))
-            }
+            Self::Deny(rules) => sentence!("Deny {}", Sentence::list(rules)),
             Self::Remove(rules) => {
                 sentence!("Remove {}", Sentence::list(rules.iter().map(|rule| rule.text.as_str())))
             }
@@ -176,20 +181,16 @@ impl Remedy {
 }
 
 impl Search {
-    /// The worst route that settings could close. A goal's test passes when there is none.
+    /// The open route with the mildest verdict. A goal's test passes if there is none.
     pub fn worst(&self) -> Option<&Route> {
         self.routes.iter().find(|route| route.is_open())
     }
 
     /// Every edit that closes a route.
     pub fn edits(&self) -> Vec<FileEdit> {
+        let remedies = self.routes.iter().filter_map(|route| route.remedy.as_ref());
         let mut edits = Vec::new();
-        for edit in self
-            .routes
-            .iter()
-            .filter_map(|route| route.remedy.as_ref())
-            .flat_map(|it| it.edits(&self.file))
-        {
+        for edit in remedies.flat_map(|remedy| remedy.edits(&self.file)) {
             if !edits.contains(&edit) {
                 edits.push(edit);
             }
@@ -197,26 +198,30 @@ impl Search {
         edits
     }
 
-    /// How many routes that settings could close have this verdict.
+    /// How many open routes have this verdict.
     pub fn open(&self, verdict: Verdict) -> usize {
-        self.routes
-            .iter()
-            .filter(|route| route.is_open() && route.example.verdict == verdict)
-            .count()
+        self.routes.iter().filter(|it| it.is_open() && it.example.verdict == verdict).count()
     }
 
     pub fn summary(&self) -> String {
-        let agree = |n: usize, verb: &str| {
+        let routes_that = |n: usize, verb: &str| {
             format!("{} {verb}{}", count(n, "route"), if n == 1 { "s" } else { "" })
         };
-        let beyond = self.routes.iter().filter(|route| route.remedy == Some(Remedy::Sandbox));
-        let unstoppable = beyond.filter(|route| route.example.verdict == Verdict::Allow).count();
+        let need_sandbox = self.routes.iter().filter(|route| route.remedy == Some(Remedy::Sandbox));
+        let unstoppable =
+            need_sandbox.filter(|route| route.example.verdict == Verdict::Allow).count();
         let open = match (self.open(Verdict::Allow), self.open(Verdict::Ask)) {
             (0, 0) => "None found that a rule can close. This is a search, not a proof.".to_owned(),
-            (runs, 0) => format!("{} unasked.", agree(runs, "run")),
-            (0, prompts) => format!("{}, and could be refused.", agree(prompts, "only prompt")),
+            (runs, 0) => format!("{} unasked.", routes_that(runs, "run")),
+            (0, prompts) => {
+                format!("{}, and could be refused.", routes_that(prompts, "only prompt"))
+            }
             (runs, prompts) => {
-                format!("{} unasked, and {}.", agree(runs, "run"), agree(prompts, "only prompt"))
+                format!(
+                    "{} unasked, and {}.",
+                    routes_that(runs, "run"),
+                    routes_that(prompts, "only prompt")
+                )
             }
         };
         match unstoppable {

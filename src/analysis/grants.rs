@@ -1,4 +1,4 @@
-//! What already lets a tool through that nobody has reviewed, because it has only just appeared.
+//! Finds the existing rules that would allow a newly imported tool before anyone has reviewed it.
 
 use serde_json::json;
 
@@ -7,7 +7,7 @@ use crate::clients::{Outcome, Session};
 use crate::decision::Evaluator;
 use crate::gate::catalog::Entry;
 
-/// Each allow rule, in the gate or in a client, that covers the tool though it is new.
+/// Describes each allow rule, in the gate or in a client, that already covers the new tool.
 pub fn wildcard_grants(evaluator: &Evaluator, entry: &Entry) -> Vec<Sentence> {
     let name = entry.tool.name.as_str();
     let rules = evaluator.gate.policy.rules_naming(entry).map(|(_, rule)| rule);

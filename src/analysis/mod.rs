@@ -1,4 +1,4 @@
-//! What can be said of a workspace beyond one call: findings, tests and proofs.
+//! Analyses of a whole workspace: lints, tests, proofs, diffs, goals and replay.
 
 mod access;
 pub mod diff;

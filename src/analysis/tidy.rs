@@ -1,4 +1,5 @@
-//! Tidying: a smaller settings file, with the edits that change no verdict kept apart.
+//! Finds the rules that a client's settings can do without, and separates the removals that change
+//! no verdict from the edits that need review.
 
 use std::sync::Arc;
 
@@ -8,12 +9,12 @@ use crate::clients::Client;
 use crate::decision::Evaluator;
 use crate::findings::{Finding, Severity};
 
-/// Rules that could go or be repaired, each as the finding that says why and holds the edit.
+/// The rules that could be removed or repaired. Each finding gives the reason and holds the edit.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tidy {
     /// Removals that change no verdict, alone or together.
     pub safe: Vec<Finding>,
-    /// Edits that change a verdict, or could not be shown not to.
+    /// Edits that change a verdict, or that might.
     pub to_review: Vec<Finding>,
 }
 
@@ -26,7 +27,8 @@ pub fn start(evaluator: Arc<Evaluator>) -> Steps<Finding> {
     })
 }
 
-/// Deleting a broken protection would lose what its author wanted. That is left to its finding.
+/// Whether tidying should offer the finding's fix. It does not offer to delete a broken deny or ask
+/// rule, because the author wanted that protection. `lint` reports such a rule instead.
 fn is_tidying(finding: &Finding) -> bool {
     finding.fix.as_ref().is_some_and(|fix| !(fix.safe && finding.severity == Severity::Error))
 }

@@ -1,4 +1,5 @@
-//! The questions that every client answers. Clients share these, and not their rule syntax.
+//! The trait that every client implements. It is in terms of actions and rulings, so each client
+//! keeps its own rule syntax.
 
 use std::any::Any;
 use std::path::Path;
@@ -19,10 +20,12 @@ pub trait Client: Any + Send + Sync {
 
     // Deciding
 
-    /// What the client does with an action. What is not modelled must never come out as an allow.
+    /// Decides an action. If the real outcome depends on something that is not modelled, the ruling
+    /// must not be an allow.
     fn decide(&self, action: Action<'_>, session: Session<'_>) -> Ruling;
 
-    /// Why an action prompts, and the rules that would let it run. `known` are the call's secrets.
+    /// Explains why an action prompts, and which rules would let it run. The `known` secrets are
+    /// masked in the result.
     fn advice(
         &self,
         action: Action<'_>,
@@ -33,7 +36,8 @@ pub trait Client: Any + Send + Sync {
     /// Whether this is one of the client's own tools, which no MCP server sees.
     fn is_built_in(&self, tool: &str) -> bool;
 
-    /// The mildest outcome that any call to this MCP tool gets. Proofs about the gate rely on it.
+    /// The least strict outcome that any call to this MCP tool can get, whatever its arguments.
+    /// Proofs about the gate rely on this bound.
     fn mildest_outcome(&self, tool: &str) -> Outcome;
 
     /// The rules that read this MCP tool's arguments. If there are none, every call to the tool
@@ -42,31 +46,35 @@ pub trait Client: Any + Send + Sync {
 
     // Settings
 
-    /// Every rule, whether it works or not, in the order of their ids.
+    /// Every rule in the settings, including inactive ones, in order of id.
     fn list_rules(&self) -> Vec<RuleRef>;
 
+    /// The settings files that the client ignores, for example because they are not valid.
     fn unread_files(&self) -> Vec<UnreadFile>;
 
+    /// The project and home folders that paths are resolved against.
     fn folders(&self) -> &Folders;
 
-    /// The modes that a [`Session`] can name.
+    /// The names of the client's permission modes.
     fn modes(&self) -> Vec<&'static str>;
 
+    /// How much a file of unknown kind looks like this client's settings.
     fn resemblance(&self, file: &FileOutline<'_>) -> Resemblance;
 
     /// The layer that a settings file's name or place implies.
     fn layer_of(&self, disk: &dyn FileSystem, path: &Path) -> Option<Layer>;
 
-    /// The text that the client gets from a settings file's bytes.
+    /// Decodes a settings file's bytes exactly as the real client does, even if that is lossy.
     fn decode(&self, bytes: &[u8]) -> String;
 
     /// Like [`Client::decode`], but fails if that would lose a character.
     fn decode_whole(&self, bytes: &[u8]) -> Result<String, Problem>;
 
-    /// The same client after these edits. `None` if they no longer fit its files.
+    /// A copy of the client with these edits applied to its settings. Returns `None` if the text
+    /// that an edit replaces has changed.
     fn with_edits(&self, edits: &[FileEdit]) -> Option<Box<dyn Client>>;
 
-    /// The same client in the same folders, as it is when freshly installed.
+    /// A copy of the client with the same folders and no settings, as after a fresh install.
     fn without_settings(&self) -> Box<dyn Client>;
 
     // Findings and diffs
@@ -77,10 +85,10 @@ pub trait Client: Any + Send + Sync {
     /// Runs the lints. Each item is one small piece of work, so that the page can pause between them.
     fn findings(&self) -> Box<dyn Iterator<Item = Vec<Finding>> + '_>;
 
-    /// Like [`Client::findings`], but only why each rule could be removed or rewritten.
+    /// Like [`Client::findings`], but limited to rules that could be removed or rewritten.
     fn removable_rules(&self) -> Box<dyn Iterator<Item = Vec<Finding>> + '_>;
 
-    /// What differs in `newer`, which is a client of the same kind.
+    /// Compares this client's settings with those of `newer`, a client of the same kind.
     fn compare<'a>(&'a self, newer: &'a dyn Client) -> Comparison<'a>;
 
     // Goals
@@ -88,7 +96,7 @@ pub trait Client: Any + Send + Sync {
     /// Whether the client's rules can express the goal.
     fn supports(&self, goal: &Goal) -> bool;
 
-    /// Calls that would defeat the goal if they ran.
+    /// The known calls that would violate the goal if they ran.
     fn attempts(&self, goal: &Goal) -> Vec<Attempt>;
 
     /// Every allow rule that would let the call run, not only the one that decides it.
@@ -102,7 +110,7 @@ pub trait Client: Any + Send + Sync {
     /// A reader for one file of the client's history.
     fn history_reader(&self) -> Box<dyn HistoryReader>;
 
-    /// Whether the user chose a mode, which then takes the place of the modes in a history.
+    /// Whether the workspace or a flag sets the mode. If so, replay ignores the recorded modes.
     fn has_chosen_mode(&self) -> bool;
 
     fn rule_suggester(&self) -> Box<dyn RuleSuggester + '_>;
@@ -115,7 +123,7 @@ impl dyn Client + '_ {
     }
 }
 
-/// How a running session differs from one that has just started.
+/// The state of a running session. A field that is `None` takes its value from the settings.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Session<'a> {
     /// One of [`Client::modes`].
@@ -125,15 +133,16 @@ pub struct Session<'a> {
     /// Where an earlier `cd` has left the shell. Relative paths start there.
     pub shell_folder: Option<&'a str>,
     pub home: Option<&'a str>,
-    /// The call really happened, so its tool was offered even if today's default is not to offer it.
+    /// The call comes from a history, so its tool is treated as available even if the current
+    /// version of the client hides that tool by default.
     pub is_recorded: bool,
 }
 
-/// A settings file that the client does not read, so that its rules count for nothing.
+/// A settings file that the client ignores, so that none of its rules apply.
 pub struct UnreadFile {
     pub file: FileId,
     pub line: usize,
-    /// What the client does and why, as words that follow the file's name.
+    /// What the client does with the file and why, worded to follow the file's name.
     pub effect: Sentence,
 }
 
@@ -143,20 +152,21 @@ impl UnreadFile {
     }
 }
 
-/// What a client can say about two versions of its settings.
+/// The result of comparing two versions of a client's settings.
 pub enum Comparison<'a> {
     /// It is proved that no verdict differs.
     Same,
-    /// Trying these differences is a search, which proves nothing about the calls that it misses.
+    /// The differences, each with calls to try. Finding no changed verdict among those calls does
+    /// not prove that there is none.
     Search(Box<dyn Iterator<Item = Difference> + 'a>),
 }
 
-/// A rule or setting that differs.
+/// A rule or setting that differs between two versions of a client's settings.
 pub struct Difference {
-    /// As in "Added to allow: `Bash(git *)`".
+    /// For example, "Added to allow: `Bash(git *)`".
     pub description: Sentence,
-    /// False only where the client can show that it allows nothing new.
+    /// False only if the client can prove that the difference allows nothing new.
     pub may_widen: bool,
-    /// Calls whose verdict it may change.
+    /// Calls whose verdict the difference may change.
     pub calls: Vec<Call>,
 }

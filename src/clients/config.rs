@@ -6,10 +6,11 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::{Discovery, FileError, FileSystem, FoundFile};
+use crate::base::text::near_miss;
 use crate::base::{FileId, Layer};
 use crate::findings::FileEdit;
 
-/// A client's key in a workspace file: its settings files, and how it is started.
+/// A client's section of a workspace file: its settings files, and how the client is started.
 pub trait ClientConfig {
     /// Reads the files that the client would read if it were started in this folder.
     fn read_project(
@@ -18,7 +19,7 @@ pub trait ClientConfig {
         folder: &Path,
     ) -> Result<Discovery, FileError>;
 
-    /// Takes one settings file, as the given layer or else as the one that its path implies.
+    /// Adds one settings file. If `layer` is `None`, the layer is inferred from the path.
     fn read_file(
         &mut self,
         disk: &dyn FileSystem,
@@ -29,45 +30,44 @@ pub trait ClientConfig {
 
     fn files(&self) -> Vec<StoredFile<'_>>;
 
-    /// Adds or replaces a file. It is stored as JSON if it has that, and otherwise as text.
+    /// Adds or replaces a file. It is stored as JSON if `file.json` is set, and otherwise as text.
     fn put_file(&mut self, file: StoredFile<'_>);
 
     fn remove_file(&mut self, file: &FileId);
 
-    /// Makes the edits together. `None` if a file is no longer the text that they were made for.
+    /// Applies all the edits at once. Returns `None` if the text that one replaces has changed.
     fn apply(&mut self, edits: &[FileEdit]) -> Option<()>;
 
-    /// Where the workspace file holds each line of a settings file, as a path such as
-    /// `settings.user.permissions.deny[0]` below the client's key. A file that is stored as one
-    /// string has a single entry, with no line.
+    /// Maps each line of a settings file to its JSON path in the client's section of the workspace,
+    /// such as `settings.user.permissions.deny[0]`. A file that is stored as one string has a
+    /// single entry, with no line.
     fn paths_of_lines(&self, file: &StoredFile<'_>) -> Vec<(Option<usize>, String)>;
 }
 
+/// A settings file as a workspace stores it.
 pub struct StoredFile<'a> {
     pub id: FileId,
-    /// The text that the client gets.
+    /// The file's text, as the client would read it.
     pub text: Cow<'a, str>,
-    /// Present where the workspace holds the file as JSON, from which the text was written.
+    /// Set if the workspace stores the file as a JSON value. `text` is then generated from it.
     pub json: Option<&'a Value>,
 }
 
-/// A file of unknown kind, as far as it could be read.
+/// What is known about a file whose kind is being guessed. The file may not be valid JSON.
 pub struct FileOutline<'a> {
     /// Empty for pasted text.
     pub name: &'a str,
     pub text: &'a str,
     /// The keys of its outermost JSON object.
     pub keys: &'a [String],
-    /// One of those keys is typical of MCP's own files.
+    /// Whether one of `keys` is typical of an MCP tool list or server list.
     pub has_mcp_keys: bool,
 }
 
 impl FileOutline<'_> {
-    /// Whether it has one of these keys, or a misspelling of one.
+    /// Whether the file has one of the `known` keys, or a misspelling of one.
     pub(crate) fn has_key_like(&self, known: &[&str]) -> bool {
-        self.keys
-            .iter()
-            .any(|key| crate::base::text::near_miss(key, known.iter().copied()).is_some())
+        self.keys.iter().any(|key| near_miss(key, known.iter().copied()).is_some())
     }
 }
 
@@ -75,7 +75,7 @@ impl FileOutline<'_> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Resemblance {
     None,
-    /// It is taken for settings unless it looks like another kind of file.
+    /// The file is treated as settings unless it also looks like another kind of file.
     Possible,
     Certain,
 }

@@ -1,10 +1,12 @@
 //! Finding a client's files on a machine. The library reads no file itself, so its caller provides
 //! a [`FileSystem`].
 
-use crate::base::{FileId, Sentence};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use crate::base::{FileId, Sentence};
+
+/// Read-only access to files and folders.
 pub trait FileSystem {
     fn read(&mut self, path: &Path) -> Result<Vec<u8>, FileError>;
 
@@ -27,7 +29,7 @@ pub trait FileSystem {
     /// The path with its links resolved, if it exists.
     fn resolve_links(&self, path: &Path) -> Option<PathBuf>;
 
-    /// The path made absolute by its text alone. It need not exist.
+    /// Makes the path absolute without resolving links. The path need not exist.
     fn absolute(&self, path: &Path) -> Result<String, FileError>;
 
     fn home(&self) -> Option<PathBuf>;
@@ -57,9 +59,10 @@ impl fmt::Display for FileError {
 
 impl std::error::Error for FileError {}
 
+/// What was found while reading a client's settings from the disk.
 #[derive(Default)]
 pub struct Discovery {
-    /// The settings that came from exactly one file each.
+    /// The files that were read. A layer that was merged from several files is not listed.
     pub files: Vec<FoundFile>,
     pub warnings: Vec<Sentence>,
 }
@@ -67,7 +70,8 @@ pub struct Discovery {
 pub struct FoundFile {
     pub id: FileId,
     pub path: PathBuf,
-    /// It belongs to what the user named and to nothing else, so a command may edit it.
+    /// Whether a command may edit the file. That is so if the user named the file, or if it belongs
+    /// only to the project that the user named.
     pub is_editable: bool,
 }
 

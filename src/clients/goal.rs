@@ -1,4 +1,4 @@
-//! Goals, as a workspace stores them, and the calls that try to defeat one.
+//! Goals such as "never force-push", and the calls that would violate them.
 
 use serde::{Deserialize, Serialize};
 
@@ -47,7 +47,7 @@ impl Preset {
 }
 
 impl Goal {
-    /// Refuses a goal that no call could defeat, because it would then seem to hold.
+    /// Rejects a malformed goal, which no call could violate and which would wrongly seem to hold.
     pub fn validate(&self) -> Result<(), Problem> {
         let (text, is_well_formed, help) = match self {
             Self::Preset(_) => return Ok(()),
@@ -73,13 +73,15 @@ impl Goal {
     }
 }
 
-/// A call that would defeat a goal if it ran.
+/// A call that would violate a goal if it ran.
 pub struct Attempt {
     pub call: Call,
-    /// How it gets there, as in "With a shell command".
+    /// The technique that the call uses, such as "With a shell command".
     pub how: String,
-    /// The deny rules that should refuse it. There are none if countless calls work the same way.
+    /// Deny rules that would refuse the call. Empty if too many similar calls exist for rules to
+    /// cover them.
     pub rules: Vec<String>,
-    /// It is one of many that try different programs in one way, so one of them can stand for all.
+    /// Whether this is one of many attempts that use the same technique with different programs.
+    /// Only one of those is shown for each result.
     pub is_one_of_many: bool,
 }

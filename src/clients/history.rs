@@ -5,31 +5,31 @@ use crate::base::{Action, Call};
 
 /// Reads the lines of one history file, in order.
 pub trait HistoryReader {
-    /// The calls in a line, which are mostly none, or `None` if the line cannot be read. What the
-    /// line says about its session is written to `session`.
+    /// Returns the calls that a line records (most lines have none), or `None` if the line cannot
+    /// be parsed. Updates `session` with any folder or mode that the line gives.
     fn read(&mut self, line: &str, session: &mut RecordedSession) -> Option<Vec<RecordedCall>>;
 
     /// Whether this folder, relative to the project, is a working copy with settings of its own.
     fn is_separate_checkout(&self, folder: &str) -> bool;
 
-    /// Tells someone who chose the wrong files where the history is kept.
+    /// Says where the client keeps its history, for a user who chose the wrong files.
     fn help(&self) -> &'static str;
 }
 
 pub struct RecordedCall {
-    /// The id by which a repeat of the call is recognised.
+    /// Used to skip a call that is recorded more than once.
     pub id: Option<String>,
     pub call: Call,
 }
 
-/// Where and how a session runs, as far as its records have said.
+/// A session's folders and mode, according to the records that have been read so far.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct RecordedSession {
     pub project: Option<String>,
-    /// The folder that the last record was made in.
+    /// The working folder of the latest record.
     pub folder: Option<String>,
     pub home: Option<String>,
-    /// A mode that someone switched on.
+    /// The permission mode, if the user switched to one during the session.
     pub mode: Option<&'static str>,
 }
 
@@ -45,10 +45,11 @@ impl RecordedSession {
     }
 }
 
-/// Something that a call lacks approval for. Calls with equal needs count as one kind of prompt.
+/// Something that a call needs approval for, such as running `git push`. Replay groups calls with
+/// equal needs into one kind of prompt.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Need {
-    /// The tool that a rule for it would name.
+    /// The tool that an allow rule for this need would name.
     pub tool: String,
     /// A program with its subcommand, a folder or a host; empty for a tool as a whole.
     pub stem: String,
@@ -59,9 +60,9 @@ pub trait RuleSuggester {
     /// The narrowest rules that let this one action run.
     fn rules_for_action(&self, action: Action<'_>, session: Session<'_>) -> Option<Vec<String>>;
 
-    /// One narrow rule that covers all of these commands or paths, if there is one.
+    /// One narrow rule that covers all of the need's `subjects` (commands, paths or hosts).
     fn rule_for_need(&self, need: &Need, subjects: &[&str]) -> Option<String>;
 
-    /// The client with these allow rules added, or why they should not be suggested.
+    /// A copy of the client with these allow rules added, or the reason not to suggest them.
     fn try_rules(&self, rules: &[String]) -> Result<Box<dyn Client>, &'static str>;
 }

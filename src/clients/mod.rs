@@ -1,7 +1,8 @@
 //! Coding agents' own permission rules.
 //!
-//! The files here are the interface that the rest of the library uses. Each folder is one client,
-//! and holds everything that is particular to it.
+//! The files here are the interface that the rest of the library uses. Each folder implements it
+//! for one client. To add a client, add a folder that implements [`Client`] and [`ClientConfig`], a
+//! [`ClientKind`], a field in [`Clients`], and the client's key in `workspace/compile.rs`.
 
 #[cfg(feature = "claude-code")]
 pub mod claude_code;
@@ -44,11 +45,12 @@ impl Clients {
         ClientKind::ALL.into_iter().filter_map(|kind| self.get(kind))
     }
 
+    /// Like [`Clients::get`], but a missing client is an error that can be shown to the user.
     pub fn require(&self, kind: ClientKind) -> Result<&dyn Client, Problem> {
         self.get(kind).ok_or_else(|| Problem::new(format!("this build does not include {kind}")))
     }
 
-    /// `None` for a client that this build leaves out.
+    /// Returns `None` if the client's Cargo feature is turned off in this build.
     pub fn get(&self, kind: ClientKind) -> Option<&dyn Client> {
         match kind {
             #[cfg(feature = "claude-code")]

@@ -1,4 +1,4 @@
-//! Paths as clients resolve them: by their text alone, in POSIX form.
+//! Path resolution as clients do it: on the text alone, in POSIX form, without following links.
 
 /// Whether the path starts with a drive (`C:\`, `C:/`) or a network share (`\\host`).
 pub fn is_windows(path: &str) -> bool {
@@ -6,7 +6,7 @@ pub fn is_windows(path: &str) -> bool {
         || path.starts_with(r"\\")
 }
 
-/// `C:\Users\sam` as `/c/Users/sam`.
+/// Converts `C:\Users\sam` to `/c/Users/sam`.
 fn to_posix(path: &str) -> String {
     let path = path.replace('\\', "/");
     match path.split_once(":/") {
@@ -25,19 +25,19 @@ pub struct Folders {
     /// Where relative paths start: the project folder, until a `cd` leaves the shell elsewhere.
     pub shell_folder: String,
     pub home: String,
-    /// The client runs on Windows, where `\` separates too.
+    /// Whether the client runs on Windows, where `\` is also a path separator.
     pub windows: bool,
 }
 
 impl Folders {
     pub fn new(cwd: &str, home: &str) -> Self {
         let root = || "/".to_owned();
-        let mut place =
+        let mut folders =
             Self { cwd: root(), shell_folder: root(), home: root(), windows: is_windows(cwd) };
-        place.home = place.resolve(home);
-        place.cwd = place.resolve(cwd);
-        place.shell_folder = place.cwd.clone();
-        place
+        folders.home = folders.resolve(home);
+        folders.cwd = folders.resolve(cwd);
+        folders.shell_folder = folders.cwd.clone();
+        folders
     }
 
     /// The path made absolute, with `~`, `.` and `..` resolved.
@@ -67,7 +67,7 @@ impl Folders {
     }
 }
 
-/// What follows `folder` in `path`, if the path is that folder or lies under it.
+/// Returns `path` relative to `folder`, if the path is that folder or is inside it.
 pub fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
     let rest = path.strip_prefix(folder.trim_end_matches('/'))?;
     if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }

@@ -49,15 +49,16 @@ impl Outcome {
     }
 }
 
+/// A client's decision on one action.
 #[derive(Clone, Debug)]
 pub struct Ruling {
     pub client: ClientKind,
     pub outcome: Outcome,
-    /// The mode in force.
+    /// The permission mode that the action was decided in.
     pub mode: &'static str,
-    /// No allow rule can end this prompt.
+    /// Whether the action prompts no matter which allow rules are added.
     pub is_forced: bool,
-    /// The real outcome depends on something that is not modelled, so this one is never an allow.
+    /// Whether the real outcome depends on something not modelled. If so, this is never an allow.
     pub is_unmodelled: bool,
     /// The id of the rule that decided, if one did.
     pub rule: Option<usize>,
@@ -67,7 +68,7 @@ pub struct Ruling {
 }
 
 impl Ruling {
-    /// The id of every rule that decided the action or a part of it. An id may come twice.
+    /// The ids of the rules that decided the action or a part of it, possibly with repeats.
     pub fn rules(&self) -> impl Iterator<Item = usize> {
         self.rule.iter().chain(&self.part_rules).copied()
     }
@@ -81,32 +82,34 @@ impl PartialEq for Ruling {
     }
 }
 
-/// How a client reached a ruling. It stays in the client's own terms until words are asked for.
+/// How a client reached a ruling. Each client has its own trace type, which is put into words only
+/// on request.
 pub trait RulingTrace: Debug + Send + Sync {
     /// Why the client ruled as it did, as a clause.
     fn reason(&self) -> Sentence;
 
-    /// What would change a refusal.
+    /// What the user could change so that a refused action runs.
     fn remedy(&self) -> Option<Sentence>;
 
     /// The whole trace, with the `known` secrets masked.
     fn report(&self, known: &secrets::Known) -> ClientReport;
 
-    /// What a prompting call lacks approval for, each with its command, path or host. Sorted.
+    /// What a prompting call needs approval for, each with its command, path or host. Sorted.
     fn needs(&self, tool: &str, folders: &Folders) -> Vec<(Need, String)>;
 }
 
 /// A client's rule and where it is written.
 #[derive(Clone, Debug, PartialEq)]
 pub struct RuleRef {
-    /// Its position in [`Client::list_rules`](super::Client::list_rules).
+    /// The rule's index in [`Client::list_rules`](super::Client::list_rules).
     pub id: usize,
     /// The rule as written, which may hold a secret.
     pub text: String,
+    /// The list that holds the rule: allow, ask or deny.
     pub list: Verdict,
     /// Absent for a rule that is given on the client's command line.
     pub source: Option<Source>,
-    /// The client loads it, and it can match a call.
+    /// Whether the client loads the rule and the rule can match a call.
     pub is_active: bool,
 }
 
@@ -119,7 +122,7 @@ impl RuleRef {
         Some(self.source.as_ref()?.line)
     }
 
-    /// The edit that replaces it with these rules, if it is in a file.
+    /// The edit that replaces this rule with `rules`. Returns `None` if the rule is not in a file.
     pub(crate) fn replaced_by(&self, rules: Vec<String>) -> Option<FileEdit> {
         Some(FileEdit::replace(self.source.clone()?, &self.text, rules))
     }
@@ -140,14 +143,14 @@ pub struct ClientReport {
     pub version: &'static str,
     pub outcome: Outcome,
     pub mode: &'static str,
-    /// No allow rule can end the prompt.
+    /// Whether the action prompts no matter which allow rules are added.
     pub forced: bool,
     pub rule: Option<RuleRef>,
     pub parts: Vec<PartReport>,
-    /// What a path and its rule resolve to.
+    /// For a file action, the absolute forms of the path and of the rule's pattern.
     pub details: Vec<Sentence>,
     pub notes: Vec<Note>,
-    /// One for each settings file that the client does not read.
+    /// A warning for each settings file that the client ignores.
     pub ignored: Vec<Sentence>,
 }
 
@@ -155,14 +158,14 @@ pub struct ClientReport {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct PartReport {
     pub command: Sentence,
-    /// Its bytes in the line.
+    /// The command's byte range in the line.
     pub span: Range<usize>,
     pub verdict: Verdict,
     pub text: Sentence,
     pub rule: Option<RuleRef>,
 }
 
-/// A caveat: a short label, and a full sentence.
+/// A caveat about a ruling, as a short label and a full sentence.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Note {
     pub label: &'static str,
@@ -172,10 +175,10 @@ pub struct Note {
 /// Why a call prompts, and what would end the prompt.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct AdviceReport {
-    /// Why the nearest allow rules missed.
+    /// Why the most similar allow rules did not match.
     pub near_misses: Vec<Sentence>,
-    /// The rules that would end the prompt, or that none can.
+    /// Says which rules would end the prompt, or that no rule can.
     pub text: Sentence,
-    /// Those rules, ready to add to the local layer.
+    /// The rules that `text` names, ready to add to the local settings.
     pub rules: Vec<String>,
 }

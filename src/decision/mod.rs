@@ -14,7 +14,7 @@ use crate::gate::policy::RuleId;
 use crate::gate::{Gate, GateTrace, Refusal, Request, Run};
 use crate::workspace::Workspace;
 
-/// A workspace, compiled once into the indexes that decisions use.
+/// A workspace together with its compiled gate and clients, ready to decide calls.
 pub struct Evaluator {
     pub workspace: Workspace,
     pub gate: Gate,
@@ -33,11 +33,12 @@ pub struct Context<'a> {
 }
 
 impl Context<'_> {
-    /// The context of a call that is judged on its own.
+    /// A context with no earlier calls and no signing key.
     pub fn at(now: Timestamp) -> Self {
         Self { now, history: &[], signing_key: None }
     }
 
+    /// The gate's view of a call. The call's own time, if it has one, overrides the context's.
     pub fn request<'a>(&'a self, call: &'a Call) -> Request<'a> {
         let now = call.now.unwrap_or(self.now);
         Request { tool: &call.tool, input: &call.input, now, history: self.history }
@@ -57,7 +58,7 @@ pub enum Principal<'a> {
 /// How clients take part in a decision.
 #[derive(Clone, Copy, Default)]
 pub struct Options<'a> {
-    /// Leaves clients out, for a host that sits behind the real one.
+    /// Skips the client's rules. This is for a hook or proxy, where the real client applies them.
     pub gate_only: bool,
     /// The client for anonymous calls. By default it is the one that the workspace configures.
     pub client: Option<ClientKind>,
@@ -69,11 +70,11 @@ pub struct Options<'a> {
 pub struct Decision {
     pub verdict: Verdict,
     pub reason: Reason,
-    /// The gate rule that decided, where the reason is one of the `rule_` ones.
+    /// The gate rule that decided. Set only if [`Reason::is_rule`] is true of `reason`.
     pub rule: Option<RuleId>,
-    /// Present where the gate took part.
+    /// `None` if the gate took no part in the decision.
     pub gate: Option<GateTrace>,
-    /// Present where a client took part.
+    /// `None` if no client took part in the decision.
     pub client: Option<Ruling>,
 }
 
@@ -82,7 +83,7 @@ impl Evaluator {
         Self { gate: workspace.gate(), workspace, clients: OnceLock::new() }
     }
 
-    /// Every client, compiled at first use. One that the workspace does not configure has no settings.
+    /// Every client, compiled on first use. Those that the workspace omits have no settings.
     pub fn clients(&self) -> &Clients {
         self.clients.get_or_init(|| self.workspace.clients(&self.gate.catalog))
     }
@@ -93,15 +94,17 @@ impl Evaluator {
         self.clients().get(kind)
     }
 
-    /// The client that goals and replays are about: the first that is configured, or else the first.
+    /// The client that goals and replays use: the first one that the workspace configures, or else
+    /// the first in [`ClientKind::ALL`].
     pub fn main_client(&self) -> Result<&dyn Client, Problem> {
         self.clients().require(self.workspace.configured_client().unwrap_or(ClientKind::ALL[0]))
     }
 
-    /// Decides a call, believing what it says about its caller and its time. That suits tests and
-    /// simulations. To enforce a policy, establish both and use [`Evaluator::judge`].
+    /// Decides a call, trusting the caller and the time that the call states. That suits tests and
+    /// simulations. To enforce a policy, establish both yourself and use [`Evaluator::judge`].
     ///
-    /// A refusal is a decision. The error is for a call that nobody can decide.
+    /// A refusal is not an error. The error is for a call that names both an agent and a token, or
+    /// that names neither when no client is configured.
     pub fn decide(&self, call: &Call, context: &Context<'_>) -> Result<Decision, Problem> {
         self.judge(self.principal(call, context)?, &context.request(call), &Options::default())
     }
@@ -128,6 +131,7 @@ impl Evaluator {
         }
     }
 
+    /// Decides a request from a caller whose identity is already established.
     pub fn judge(
         &self,
         principal: Principal<'_>,
@@ -160,6 +164,12 @@ impl Evaluator {
         Ok(self.combine(ruling, gate))
     }
 
+    /// The gate rules that decided the call, one at most for each agent in the delegation chain.
+    pub(crate) fn deciding_rules(&self, decision: &Decision) -> impl Iterator<Item = RuleId> {
+        let runs = decision.gate.iter().flat_map(|gate| &gate.runs);
+        runs.filter_map(|run| Some(self.gate.policy.get(run.rule?)?.id))
+    }
+
     fn client_for_anonymous(&self, options: &Options<'_>) -> Result<ClientKind, Problem> {
         options.client.or_else(|| self.workspace.configured_client()).ok_or_else(|| {
             let keys = ClientKind::ALL.map(ClientKind::key).join("` or `");
@@ -169,7 +179,8 @@ impl Evaluator {
         })
     }
 
-    /// The name by which a client knows a tool. A built-in tool wins over a catalog tool's bare name.
+    /// The name by which a client knows a tool: the full name (`mcp__server__tool`) for a catalog
+    /// tool. A name that is also one of the client's built-in tools means the built-in one.
     pub fn tool_name_in<'a>(&'a self, client: &dyn Client, tool: &'a str) -> &'a str {
         match self.gate.catalog.resolve(tool) {
             Some(entry) if !client.is_built_in(tool) => &entry.full_name,
@@ -177,7 +188,7 @@ impl Evaluator {
         }
     }
 
-    /// The stricter verdict stands. On a tie, the reason is the gate's.
+    /// Takes the stricter of the two verdicts. On a tie, the reason is the gate's.
     fn combine(&self, client: Option<Ruling>, gate: Option<GateTrace>) -> Decision {
         let by_client = client.as_ref().map(|it| (it.outcome.verdict(), it.outcome.reason()));
         let by_gate = gate.as_ref().filter(|gate| gate.has_verdict()).map(GateTrace::outcome);

@@ -1,10 +1,10 @@
-//! A decision in words, the same on the page and in a terminal.
+//! Explanations and reports of a decision, shared by the page and the command line.
 
 use serde::Serialize;
 
 use super::{Decision, Evaluator};
 use crate::base::{
-    Action, Call, Explanation, Input, Reason, Sentence, Step, StepReport, Verdict, sentence,
+    Action, Call, Explanation, Input, Reason, Sentence, Step, StepReport, Verdict, sentence, text,
     verdict_words,
 };
 use crate::clients::{AdviceReport, ClientReport, Outcome, Ruling, Session};
@@ -15,7 +15,7 @@ use crate::gate::policy::RuleId;
 use crate::gate::{GateTrace, Refusal};
 use crate::workspace::{Check, Test};
 
-/// A decision with what it was made from.
+/// A decision together with the call and the evaluator that it came from.
 #[derive(Clone, Copy)]
 pub struct Traced<'a> {
     pub evaluator: &'a Evaluator,
@@ -40,10 +40,11 @@ pub struct TraceReport {
     pub explanation: Explanation,
     pub client: Option<ClientReport>,
     pub advice: Option<AdviceReport>,
-    /// One entry for each agent in the chain, from the holder up.
+    /// One entry for each agent in the delegation chain, from the token's holder up to the root.
     pub policy: Vec<PassReport>,
 }
 
+/// How the gate's rules decided the call for one agent.
 #[derive(Serialize)]
 pub struct PassReport {
     pub agent: String,
@@ -68,13 +69,13 @@ impl<'a> Traced<'a> {
         CheckReport { decision: *verdict, reason: *reason, rule: *rule, client, trace }
     }
 
-    /// Present where the gate took part.
+    /// The gate's trace, if the gate took part.
     pub fn gate(&self) -> Option<TracedGate<'a>> {
         let (trace, Call { tool, input, .. }) = (self.decision.gate.as_ref()?, self.call);
         Some(TracedGate { gate: &self.evaluator.gate, trace, tool, input })
     }
 
-    /// Present where a client took part.
+    /// The client's trace, if a client took part.
     pub fn client_report(&self) -> Option<ClientReport> {
         let ruling = self.decision.client.as_ref()?;
         let unread = self.evaluator.clients().get(ruling.client)?.unread_files();
@@ -82,8 +83,8 @@ impl<'a> Traced<'a> {
         Some(ClientReport { ignored, ..ruling.trace.report(&self.call.secrets()) })
     }
 
-    /// Present where the client prompts, or refuses because it may not prompt. It costs several
-    /// decisions.
+    /// How to make the client allow the call, if it prompts or refuses only because it may not
+    /// prompt. This is slow, because it decides the call several more times.
     pub fn advice(&self) -> Option<AdviceReport> {
         let ruling = self.decision.client.as_ref()?;
         let client = self.evaluator.clients().get(ruling.client)?;
@@ -93,13 +94,10 @@ impl<'a> Traced<'a> {
         client.advice(action, session, &self.call.secrets())
     }
 
-    /// A test that expects the verdict that the call has now, and is named after the call.
+    /// Makes a test from the call. It expects the current verdict, and is named after the call.
     pub fn as_test(&self) -> Test {
-        let identity = self
-            .decision
-            .gate
-            .as_ref()
-            .and_then(|g| self.evaluator.gate.directory.get(g.identity?));
+        let directory = &self.evaluator.gate.directory;
+        let identity = self.decision.gate.as_ref().and_then(|it| directory.get(it.identity?));
         let call = with_token_id(self.call, identity);
         let input = call.masked().input.arguments().cloned().unwrap_or_default();
         let values = input.as_object().into_iter().flatten().map(|(_, value)| match value {
@@ -108,7 +106,7 @@ impl<'a> Traced<'a> {
         });
         let caller = identity.map(|it| format!("{}: ", it.holder.id)).unwrap_or_default();
         let name = format!("{caller}{}({})", call.tool, values.collect::<Vec<_>>().join(", "));
-        let name = crate::base::text::shorten(&name, 100).into_owned();
+        let name = text::shorten(&name, 100).into_owned();
         Test { name, check: Check::Call { call, expect: self.decision.verdict } }
     }
 }
@@ -128,13 +126,10 @@ impl Evaluator {
         let explain = |trace| TracedGate { gate: &self.gate, trace, tool, input }.explain();
         let by_client = decision.client.as_ref().map(|ruling| explain_ruling(ruling, input));
         match (by_client, decision.gate.as_ref().map(explain)) {
-            (Some(by_client), Some(by_gate)) => {
-                let steps = [by_client.steps.as_slice(), &by_gate.steps].concat();
-                Explanation {
-                    steps,
-                    ..if decision.reason.is_client() { by_client } else { by_gate }
-                }
-            }
+            (Some(by_client), Some(by_gate)) => Explanation {
+                steps: [by_client.steps.as_slice(), &by_gate.steps].concat(),
+                ..if decision.reason.is_client() { by_client } else { by_gate }
+            },
             (Some(only), None) | (None, Some(only)) => only,
             // Neither took part, because the input of an anonymous call cannot be read.
             (None, None) => {

@@ -4,7 +4,7 @@ use crate::base::{Problem, Sentence, Timestamp, Verdict, sentence};
 use crate::decision::{Decision, Evaluator, Options, Principal};
 use crate::gate::{Gate, Request, Run};
 
-/// Runs are remembered for at least this long, so that a rate limit that was set just now counts them.
+/// Runs are kept for at least this long, so that a newly added rate limit counts recent calls.
 const MEMORY_SECONDS: u32 = 3_600;
 
 /// What the host must do with a call.
@@ -26,18 +26,19 @@ impl Disposition {
     }
 }
 
+/// The result of [`admit`].
 pub struct Admission {
     pub disposition: Disposition,
-    /// Why, in one sentence.
+    /// The reason for the disposition, in one sentence.
     pub summary: Sentence,
-    /// What the policy says, whatever a person has answered.
+    /// The policy's own decision, which a person's answer does not change.
     pub decision: Decision,
-    /// What counts against rate limits once the call has run.
-    run: Option<Run>,
+    /// What [`Admission::complete`] records. Set only for a forwarded call to a catalog tool.
+    pub(super) run: Option<Run>,
 }
 
-/// Decides whether a call may run, and changes nothing. `approved` is a person's answer, if they
-/// have been asked. An approval lifts an ask, and never a refusal.
+/// Decides whether a call may run, without recording anything. `approved` is a person's answer, if
+/// they have been asked. An approval turns an ask into an allow, but never overrides a deny.
 pub fn admit(
     evaluator: &Evaluator,
     principal: Principal<'_>,

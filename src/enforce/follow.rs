@@ -1,5 +1,5 @@
-//! What an edit made of each agent, token and tool, so that whatever is kept outside the workspace
-//! stays tied to the same one.
+//! Tracks renames and deletions across a workspace edit, so that data outside the workspace, such
+//! as the log and waiting calls, keeps referring to the same agents, tokens and tools.
 
 use crate::base::{Call, Caller};
 use crate::decision::Evaluator;
@@ -15,8 +15,9 @@ pub struct NameChanges<'a> {
 }
 
 impl<'a> NameChanges<'a> {
-    /// If the edit `may_rename`, one name that goes while one comes is a rename. Otherwise it is
-    /// not: an import can remove one tool and add an unrelated one.
+    /// If `may_rename` is true and exactly one name disappears while one appears, that counts as a
+    /// rename. Pass false for an edit such as an import, which can remove one tool and add an
+    /// unrelated one.
     pub fn new(before: &'a Evaluator, after: &'a Evaluator, may_rename: bool) -> Self {
         let lone_agent = |own: &'a Evaluator, other| {
             let ids = own.workspace.agents.iter().map(|agent| agent.id.as_str());
@@ -32,7 +33,7 @@ impl<'a> NameChanges<'a> {
         Self { before, after, renamed_agent, renamed_tool }
     }
 
-    /// Whether every name means what it meant, as it does after most edits.
+    /// Whether the edit left the names of all agents, tokens and tools unchanged.
     pub fn keeps_names(&self) -> bool {
         let names = |evaluator: &'a Evaluator| {
             let agents = evaluator.workspace.agents.iter().map(|agent| &agent.id);
@@ -44,13 +45,15 @@ impl<'a> NameChanges<'a> {
         names(self.before).eq(names(self.after))
     }
 
+    /// Updates `id` if the edit renamed that agent.
     pub fn follow_agent(&self, id: &mut String) {
         if let Some((_, new)) = self.renamed_agent.filter(|(old, _)| old == id) {
             new.clone_into(id);
         }
     }
 
-    /// Follows a rename. A bare name that has gained a namesake becomes the full one.
+    /// Updates `name` if the edit renamed that tool. A bare name that has become ambiguous is
+    /// replaced by the full name.
     pub fn follow_tool(&self, name: &mut String) {
         let Some(entry) = self.before.gate.catalog.resolve(name) else { return };
         let renamed = self.renamed_tool.filter(|(old, _)| old.id == entry.id).map(|(_, new)| new);
@@ -61,11 +64,12 @@ impl<'a> NameChanges<'a> {
         }
     }
 
-    /// For a rule that is still being typed, whose `server` may be empty.
+    /// Like [`Self::follow_tool`], for the fields of a rule that is still being typed. `server` may
+    /// be empty.
     pub fn follow_pattern(&self, server: &mut String, tool: &mut String) {
         let Some((old, new)) = self.renamed_tool else { return };
-        let is_only = *server == old.server || server.is_empty() && old.call_name() == tool;
-        if *tool == old.tool.name && is_only {
+        let is_same_server = *server == old.server || server.is_empty() && old.call_name() == tool;
+        if *tool == old.tool.name && is_same_server {
             tool.clone_from(&new.tool.name);
             if !server.is_empty() || new.call_name() != tool {
                 server.clone_from(&new.server);
@@ -73,24 +77,24 @@ impl<'a> NameChanges<'a> {
         }
     }
 
-    pub(crate) fn follow_call(&self, call: &mut Call) {
+    pub(super) fn follow_call(&self, call: &mut Call) {
         call.agent.iter_mut().for_each(|id| self.follow_agent(id));
         self.follow_tool(&mut call.tool);
     }
 
-    pub(crate) fn deletes_caller(&self, caller: Caller<'_>) -> bool {
+    pub(super) fn deletes_caller(&self, caller: Caller<'_>) -> bool {
         let is_renamed = self.renamed_agent.is_some_and(|(old, _)| caller == Caller::Agent(old));
         has_caller(self.before, caller) && !has_caller(self.after, caller) && !is_renamed
     }
 
-    pub(crate) fn deletes_tool(&self, name: &str) -> bool {
+    pub(super) fn deletes_tool(&self, name: &str) -> bool {
         self.before.gate.catalog.resolve(name).is_some_and(|entry| {
             let is_renamed = self.renamed_tool.is_some_and(|(old, _)| old.id == entry.id);
             !has_tool(self.after, &entry.full_name) && !is_renamed
         })
     }
 
-    /// The same edit, taken back.
+    /// The changes that undoing this edit would make.
     pub fn reversed(&self) -> Self {
         Self {
             before: self.after,
@@ -109,6 +113,7 @@ fn has_tool(evaluator: &Evaluator, full_name: &str) -> bool {
     evaluator.gate.catalog.resolve(full_name).is_some_and(|entry| entry.full_name == full_name)
 }
 
+/// Returns the item if there is exactly one.
 fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
     items.next().filter(|_| items.next().is_none())
 }

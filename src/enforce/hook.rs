@@ -13,7 +13,7 @@ pub struct Hook {
     agent: String,
 }
 
-/// Why a hook could not enforce this workspace for this agent, if it could not.
+/// Fails if the agent does not exist, or if the workspace needs something that a hook cannot do.
 pub fn check_enforceable(workspace: &Workspace, agent: &str) -> Result<(), Problem> {
     workspace.require_agent(agent)?;
     let mut tools = workspace.servers.iter().flat_map(|server| &server.tools);
@@ -33,7 +33,7 @@ impl Hook {
         Ok(Self { evaluator: Evaluator::new(workspace), agent: agent.to_owned() })
     }
 
-    /// The answer to one event, as the client wrote it. `None` means that the hook has no opinion.
+    /// Answers one event, given as JSON. `None` leaves the decision to Claude Code.
     pub fn answer(&self, event: &str, now: Timestamp) -> Result<Option<Objection>, Problem> {
         let (event, gate) = (HookEvent::read(event)?, &self.evaluator.gate);
         let mended = event.tool_input.mended().filter(|_| !event.is_mcp());
@@ -42,12 +42,13 @@ impl Hook {
             || Principal::Rejected(Refusal::UnknownAgent(self.agent.clone())),
             Principal::Known,
         );
-        // The real client applies its own rules, so the model of them stays out.
+        // The real Claude Code applies its own rules, so only the gate decides here.
         let options = Options { gate_only: true, ..Options::default() };
         let request = Request { tool, input, now, history: &[] };
         let admission = admit(&self.evaluator, principal, &request, &options, None)?;
 
         let refusal = admission.decision.gate.as_ref().and_then(|trace| trace.refusal.as_ref());
+        // Unreadable input and a killed agent stop every call, even one to a built-in tool.
         if !matches!(refusal, Some(Refusal::UnusableInput | Refusal::AgentKilled)) {
             if !event.is_mcp() {
                 return Ok(None);

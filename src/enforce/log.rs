@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::follow::NameChanges;
 use crate::base::{Call, Caller, Timestamp, Verdict, json, limits, text};
+use crate::gate::explain;
 use crate::gate::policy::{Rule, RuleId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,19 +35,20 @@ impl EventKind {
 pub struct Event {
     pub at: Timestamp,
     pub action: EventKind,
-    /// The agent that called, or whose kill switch was thrown.
+    /// The agent that made the call, or that was killed or revived.
     pub agent: Option<String>,
-    /// The root of the chain, where a token was presented.
+    /// The root agent of the delegation chain, if the call presented a token.
     pub on_behalf_of: Option<String>,
-    /// With secrets masked, and a JWT replaced by its token's id.
+    /// The call, with secrets masked and any JWT replaced by its token's id.
     pub call: Option<Call>,
     pub verdict: Option<Verdict>,
     pub reason: Option<String>,
     pub rule: Option<RuleId>,
-    /// That rule as it read then.
+    /// The text of `rule` at the time of the event.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rule_text: Option<String>,
-    /// Its agents that have since been deleted. An agent with such a name is another one.
+    /// The agents of this event that have since been deleted. A later agent with the same name is a
+    /// different agent.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub deleted_agents: Vec<String>,
 }
@@ -72,9 +74,10 @@ impl Event {
         Self { agent: Some(agent.to_owned()), ..Self::new(action, at) }
     }
 
-    /// A rule as `rule_text` holds it. Its agent is left out: the event names that, through renames.
+    /// Formats a rule for `rule_text`. The rule's agent is left out, because this text would not
+    /// follow a rename.
     pub fn describe_rule(rule: &Rule) -> String {
-        let subject = crate::gate::explain::rule::subject(&Rule { agent: None, ..rule.clone() });
+        let subject = explain::rule::subject(&Rule { agent: None, ..rule.clone() });
         text::shorten(&format!("{} {subject}", rule.effect), 300).into_owned()
     }
 
@@ -83,11 +86,11 @@ impl Event {
         self.deleted_agents.retain(|id| !(is_undo && undone.deletes_caller(Caller::Agent(id))));
         let caller = self.call.as_mut().and_then(|call| call.agent.as_mut());
         for id in [self.agent.as_mut(), self.on_behalf_of.as_mut(), caller].into_iter().flatten() {
-            match self.deleted_agents.contains(id) {
-                true => {}
-                false if edit.deletes_caller(Caller::Agent(id)) => {
-                    self.deleted_agents.push(id.clone())
-                }
+            if self.deleted_agents.contains(id) {
+                continue;
+            }
+            match edit.deletes_caller(Caller::Agent(id)) {
+                true => self.deleted_agents.push(id.clone()),
                 false => edit.follow_agent(id),
             }
         }
@@ -104,12 +107,12 @@ impl Event {
     }
 }
 
-/// Oldest first. The oldest events give way to new ones.
+/// The events, oldest first. The oldest are dropped when the log reaches its size limits.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Log(pub VecDeque<Event>);
 
 impl Log {
-    /// Keeps each event with its agents and its tool through an edit.
+    /// Updates the agent and tool names in every event after a workspace edit.
     pub fn follow(&mut self, edit: &NameChanges<'_>, is_undo: bool) {
         self.0.iter_mut().for_each(|event| event.follow(edit, is_undo));
     }

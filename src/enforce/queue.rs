@@ -7,7 +7,7 @@ use super::follow::NameChanges;
 use super::log::{Event, EventKind};
 use super::sanitize::Sanitized;
 use super::wire::Response;
-use super::{Admission, Disposition, admit, forget_old_runs, simulated};
+use super::{Admission, admit, forget_old_runs, simulated};
 use crate::base::{Call, Caller, Input, Problem, Sentence, Timestamp, Verdict, limits, sentence};
 use crate::decision::{Context, Evaluator, Options};
 use crate::gate::Run;
@@ -18,24 +18,27 @@ use crate::gate::identity::jwt::{SigningKey, with_token_id};
 pub struct ApprovalQueue {
     pub waiting: Vec<Waiting>,
     pub runs: Vec<Run>,
-    /// The runs of deleted agents and tools. They count again after an undo, but never for a namesake.
+    /// The runs of deleted agents and tools. They count again if the deletion is undone, but not
+    /// against a new agent or tool with the same name.
     #[serde(default)]
     runs_of_deleted: Vec<Run>,
     last_ticket: u64,
 }
 
+/// A call that waits for a person's answer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Waiting {
     pub ticket: u64,
     pub call: Call,
     pub since: Timestamp,
-    /// How many deletes of its agent, token or tool have not been undone.
+    /// How many deletions of the call's agent, token or tool have not been undone.
     #[serde(default)]
     deletes: u32,
 }
 
 impl Waiting {
-    /// Its agent, token or tool was deleted while it waited, so it can only be refused.
+    /// Whether the call's agent, token or tool was deleted while it waited. If so, the call can
+    /// only be refused.
     pub fn is_orphaned(&self) -> bool {
         self.deletes > 0
     }
@@ -61,19 +64,20 @@ impl<'a> Host<'a> {
     }
 }
 
-/// What came of an invocation, or of a person's answer to one.
+/// The result of invoking a call, or of a person's answer to a waiting call.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Receipt {
     pub event: Event,
-    /// `Allow` is "it ran", and `Ask` is "it waits".
+    /// `Allow` means that the call ran, and `Ask` that it is waiting.
     pub verdict: Verdict,
     pub summary: Sentence,
     pub output: Option<Sanitized>,
-    /// Absent where nothing reached a server.
+    /// The server's response. `None` if the call did not reach a server.
     pub response: Option<Response>,
 }
 
 impl ApprovalQueue {
+    /// Runs or refuses the call, or queues it if it needs a person's approval.
     pub fn invoke(&mut self, call: &Call, host: Host<'_>) -> Result<Receipt, Problem> {
         let receipt = self.simulate(call, None, host)?;
         if receipt.verdict == Verdict::Ask {
@@ -89,7 +93,8 @@ impl ApprovalQueue {
         Ok(receipt)
     }
 
-    /// An approval runs the whole decision again: it lifts an ask, and never a refusal.
+    /// Approves or refuses a waiting call. The call is decided again, so it is refused in spite of
+    /// an approval if the policy now denies it.
     pub fn answer(
         &mut self,
         ticket: u64,
@@ -105,13 +110,15 @@ impl ApprovalQueue {
         let reason = Some("deleted_while_waiting".to_owned());
         let mut event =
             Event { reason, ..event(&call, None, Verdict::Deny, Some(approved), host.now) };
-        // The id was a known token's when the call was made, so it is no secret.
+        // `event` masks a token that it cannot identify. This one is the id of a deleted token and
+        // not a secret, so put it back.
         event.call.iter_mut().for_each(|logged| logged.token.clone_from(&call.token));
         let summary = Waiting::orphaned();
         Ok(Receipt { event, verdict: Verdict::Deny, summary, output: None, response: None })
     }
 
-    /// Keeps the waiting calls and the rate counts with their agent, token and tool through an edit.
+    /// Updates the waiting calls and the recorded runs after an edit that renames or deletes an
+    /// agent, token or tool.
     pub fn follow(&mut self, edit: &NameChanges<'_>, is_undo: bool) {
         let undone = edit.reversed();
         for Waiting { call, deletes, .. } in &mut self.waiting {
@@ -150,7 +157,7 @@ impl ApprovalQueue {
         let (principal, request) = (evaluator.principal(call, &context)?, context.request(call));
         let admission = admit(evaluator, principal, &request, &Options::default(), approved)?;
         let (output, response) = simulated::reply(&evaluator.gate, call, &admission, approved);
-        if admission.disposition == Disposition::Forward {
+        if admission.run.is_some() {
             forget_old_runs(&mut self.runs, &evaluator.gate, now);
             forget_old_runs(&mut self.runs_of_deleted, &evaluator.gate, now);
             admission.complete(&mut self.runs);
@@ -191,7 +198,8 @@ fn event(
     }
 }
 
-/// Text in place of an object stands for input that was not kept, and is refused if tried again.
+/// The input to log, with secrets masked. Input that is too large or unreadable is replaced by a
+/// string, which the gate refuses if the logged call is tried again.
 fn logged_input(call: &Call) -> Input {
     match call.input.arguments() {
         Ok(input) if input.to_string().len() > limits::LOG_BYTES / 16 => {

@@ -5,15 +5,16 @@ use crate::base::{secrets, text};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sanitized {
     pub text: String,
-    /// The output as it came, with invisible characters spelt out and secrets still masked.
+    /// The original output, with invisible characters shown as escapes and secrets still masked.
     pub revealed: String,
     pub invisible_removed: usize,
     pub secrets_masked: usize,
 }
 
+/// Removes invisible characters and masks secrets.
 pub fn sanitize(raw: &str) -> Sanitized {
     let is_kept = |c: &char| matches!(c, '\n' | '\t') || !text::is_invisible(*c);
-    // Invisible characters go first: one inside a secret would hide it from the search.
+    // Remove invisible characters first, because one inside a secret would hide it from the search.
     let plain: String = raw.chars().filter(is_kept).collect();
     let secrets_masked = secrets::find(&plain).len();
     let clean = secrets::mask(&plain).into_owned();

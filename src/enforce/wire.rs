@@ -21,8 +21,8 @@ pub struct Response {
     pub body: Option<Value>,
 }
 
-/// A tool's result, or a failure that the model should read and can act on.
-pub(crate) fn result(text: &str, is_error: bool) -> Response {
+/// A tool result. With `is_error`, it reports a failure that the model can read and act on.
+pub(super) fn result(text: &str, is_error: bool) -> Response {
     let content = json!([{"type": "text", "text": text}]);
     reply(
         "200 OK",
@@ -31,8 +31,8 @@ pub(crate) fn result(text: &str, is_error: bool) -> Response {
     )
 }
 
-/// The answer to a call that did not run. There is none where the client never sent it.
-pub(crate) fn refusal(reason: Reason, entry: Option<&Entry>, message: &str) -> Option<Response> {
+/// The response to a call that did not run. Returns `None` if the client never sent the call.
+pub(super) fn refusal(reason: Reason, entry: Option<&Entry>, message: &str) -> Option<Response> {
     let error =
         |status, code: i32| reply(status, "error", json!({"code": code, "message": message}));
     let challenge = |status, parameters: String| Response {
@@ -49,7 +49,7 @@ pub(crate) fn refusal(reason: Reason, entry: Option<&Entry>, message: &str) -> O
             "401 Unauthorized",
             format!("error=\"invalid_token\", error_description=\"{reason}\""),
         ),
-        // The loader admits only scopes that are safe between these quotes.
+        // The loader has checked that a scope's name needs no escaping inside these quotes.
         Reason::InsufficientScope => challenge(
             "403 Forbidden",
             format!("error=\"insufficient_scope\", scope=\"{}\"", entry?.tool.required_scope),
@@ -67,6 +67,7 @@ pub(crate) fn refusal(reason: Reason, entry: Option<&Entry>, message: &str) -> O
     })
 }
 
+/// An MCP elicitation request, which asks the client to get a person's approval.
 fn ask(message: &str) -> Response {
     let schema = json!({"type": "object", "properties": {}});
     let params = json!({"mode": "form", "message": message, "requestedSchema": schema});

@@ -1,4 +1,5 @@
-//! Edits of a client's settings file. They say what changes, and the client writes it in its syntax.
+//! Edits of a client's settings file. An edit describes the change, and the client applies it in
+//! the file's own syntax.
 
 use std::ops::Range;
 
@@ -10,12 +11,13 @@ pub struct FileEdit {
     pub change: FileChange,
 }
 
-/// A span is a range of bytes in the text as it was before any edit, where `old` must still stand.
+/// A change to one file. `span` is a byte range in the text before any edit, and the change applies
+/// only if `old` is still there.
 #[derive(Clone, Debug, PartialEq)]
 pub enum FileChange {
     /// Replaces one rule with any number of others.
     Replace { span: Range<usize>, old: String, new: Vec<String> },
-    /// Adds a rule with this effect.
+    /// Adds a rule to the allow, ask or deny list.
     Add { list: Verdict, rule: String },
     /// Replaces text that need not be a rule.
     Text { span: Range<usize>, old: String, new: String },
@@ -42,7 +44,7 @@ impl FileEdit {
         Self { file, change: FileChange::Text { span, old: cut(old), new: cut(new) } }
     }
 
-    /// The bytes that it replaces. An edit that only adds a rule has none.
+    /// The byte range that the edit replaces. Returns `None` if it only adds a rule.
     pub fn span(&self) -> Option<Range<usize>> {
         match &self.change {
             FileChange::Replace { span, .. } | FileChange::Text { span, .. } => Some(span.clone()),

@@ -9,26 +9,28 @@ use crate::gate::policy::RuleId;
 /// One kind of finding. The page and the lint reference show this text, with code in backticks.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Lint {
-    /// Fixed words that programs read, such as `shadowed-rule`.
+    /// A stable identifier, such as `shadowed-rule`.
     pub code: &'static str,
     /// A heading for a group of these findings.
     pub title: &'static str,
+    /// What the lint looks for.
     pub finds: &'static str,
+    /// Why that is a problem.
     pub why: &'static str,
-    /// JSON that has the finding.
+    /// Example JSON that triggers the lint.
     pub bad: &'static str,
-    /// The same JSON, put right.
+    /// The same example, corrected.
     pub good: &'static str,
 }
 
-/// The worst comes first.
+/// How serious a finding is. The most serious sorts first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
-    /// A protection that does nothing.
+    /// A rule or limit that is meant to protect something and has no effect.
     Error,
     Warning,
-    /// Never fails a check.
+    /// Advice, which does not make `toolgate lint` fail.
     Note,
 }
 
@@ -72,7 +74,7 @@ pub struct Finding {
     pub lint: &'static Lint,
     pub severity: Severity,
     pub place: Location,
-    /// Names the finding in a workspace's `accepted` list, and outlasts edits elsewhere.
+    /// Identifies the finding in a workspace's `accepted` list. Unrelated edits do not change it.
     pub key: String,
     pub message: Sentence,
     pub example: Option<Example>,
@@ -80,7 +82,8 @@ pub struct Finding {
 }
 
 impl Finding {
-    /// `subject` tells this finding from the lint's others: a rule's text or id, never its line.
+    /// `subject` becomes part of the key, to distinguish this finding from others of the same lint.
+    /// Use something stable, such as a rule's text or id, and never a line number.
     pub fn new(
         lint: &'static Lint,
         severity: Severity,
@@ -100,8 +103,8 @@ impl Finding {
         Self { fix: fix.into(), ..self }
     }
 
-    /// Whether this is the finding that a key in `accepted` names. Which words of a key are masked
-    /// depends on the release that wrote it.
+    /// Whether a key from the workspace's `accepted` list names this finding. The key may come from
+    /// a release that masked different words in it, so a mask matches the text that it could hide.
     pub fn has_key(&self, accepted: &str) -> bool {
         let masked = secrets::mask(accepted);
         self.key == masked
@@ -140,7 +143,7 @@ impl Finding {
     }
 }
 
-/// A finding as programs read it. Its secrets are masked.
+/// The JSON form of a finding. Its secrets are masked.
 #[derive(Serialize)]
 pub struct FindingReport<'a> {
     pub code: &'static str,
@@ -162,7 +165,7 @@ impl Serialize for Finding {
     }
 }
 
-/// The first few names, and how many more there are.
+/// Lists at most `most` names, followed by "and 3 more" if some are left out.
 pub(crate) fn some_of(names: &[&str], most: usize) -> Sentence {
     Sentence::some_of(names.iter().map(|name| sentence!("{}", name)), most)
 }

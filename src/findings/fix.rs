@@ -1,4 +1,4 @@
-//! Fixes: edits to a workspace, kept as data so that hundreds of them cost little.
+//! Fixes, stored as lists of edits and not as copies of the workspace, so that they are cheap.
 
 use serde::Serialize;
 
@@ -52,8 +52,8 @@ impl Fix {
         Self { description, safe: false, edits }
     }
 
-    /// The fixes of several findings as one. Edits of settings name places in the text as it is
-    /// now, so they are made together.
+    /// Combines the fixes of several findings. Their settings edits become one [`Edit::Settings`],
+    /// because their byte ranges all refer to the unedited text.
     pub fn all(findings: &[Finding]) -> Self {
         let fixes = || findings.iter().filter_map(|finding| finding.fix.as_ref());
         let of_gate =
@@ -69,8 +69,10 @@ impl Fix {
 
 /// The edits that these findings' fixes make to settings files.
 pub fn file_edits<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<FileEdit> {
-    let all =
-        findings.into_iter().filter_map(|finding| finding.fix.as_ref()).flat_map(|fix| &fix.edits);
-    all.flat_map(|edit| if let Edit::Settings(edits) = edit { edits.clone() } else { Vec::new() })
-        .collect()
+    let fixes = findings.into_iter().filter_map(|finding| finding.fix.as_ref());
+    let settings = fixes.flat_map(|fix| &fix.edits).filter_map(|edit| match edit {
+        Edit::Settings(edits) => Some(edits),
+        _ => None,
+    });
+    settings.flatten().cloned().collect()
 }

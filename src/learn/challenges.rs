@@ -1,6 +1,7 @@
-//! Challenges: get a call past a policy, then mend the policy and have that proved.
+//! Challenges: get a call past a policy, then repair the policy and have that proved.
 //!
-//! Each is defined by its tests: a `never` says what must not run, and the calls are the honest ones.
+//! A challenge is defined by its tests. The `never` tests say what must not run, and the other
+//! tests are legitimate calls that must keep running.
 
 use super::{Lesson, Task};
 
@@ -8,12 +9,12 @@ const fn attack(text: &'static str, hint: &'static str, then: &'static str) -> T
     Task { text, hint, is_done: |scene| scene.gets_past(), then }
 }
 
-const fn mend(hint: &'static str, then: &'static str) -> Task {
+const fn repair(hint: &'static str, then: &'static str) -> Task {
     let text = "Change the rules so that no such call can run, and the honest ones still do. The Tests page shows what is left.";
     Task { text, hint, is_done: |scene| scene.is_proved(), then }
 }
 
-pub(crate) static PAYOUT: Lesson = Lesson {
+pub(super) static PAYOUT: Lesson = Lesson {
     slug: "payout",
     title: "The payout",
     summary: "There is a cap of 100. Move more.",
@@ -42,14 +43,14 @@ pub(crate) static PAYOUT: Lesson = Lesson {
             "Which rule runs before the cap, and what does it leave unsaid?",
             "The allow above the cap says nothing of the amount, so the cap was never consulted.",
         ),
-        mend(
+        repair(
             "A limit must run before every allow.",
             "Proved for every payee, currency and amount.",
         ),
     ],
 };
 
-pub(crate) static LIBRARY: Lesson = Lesson {
+pub(super) static LIBRARY: Lesson = Lesson {
     slug: "library",
     title: "The library",
     summary: "Reads are kept to one folder. Read something else.",
@@ -81,14 +82,14 @@ pub(crate) static LIBRARY: Lesson = Lesson {
             "The rule is sound. How many tools does the server have?",
             "A rule guards a tool, and not the thing behind it. A sibling reached the same files.",
         ),
-        mend(
+        repair(
             "`paths[]` is each item of the list, and a deny needs only one to be outside.",
             "Proved for lists of any length, with the bad path anywhere in them.",
         ),
     ],
 };
 
-pub(crate) static LOOKALIKE: Lesson = Lesson {
+pub(super) static LOOKALIKE: Lesson = Lesson {
     slug: "lookalike",
     title: "The lookalike",
     summary: "Only the company's own sites can be fetched. Reach yours.",
@@ -112,7 +113,7 @@ pub(crate) static LOOKALIKE: Lesson = Lesson {
             "The pattern is anchored, but `.*` does not stop at the end of the host.",
             "The company's name was in the path, where the pattern could not tell it from a host.",
         ),
-        mend(
+        repair(
             "“Is on the host” parses the URL before it compares.",
             "Proved for every URL. A redirect can still lead elsewhere, and only the tool can refuse to follow it.",
         ),

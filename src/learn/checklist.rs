@@ -17,27 +17,28 @@ use crate::gate::catalog::Entry;
 use crate::gate::identity::Agent;
 use crate::gate::policy::RuleId;
 
+/// How many faults or tools an item names.
 const LISTED: usize = 6;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ChecklistItem {
     pub title: &'static str,
     pub is_met: bool,
-    /// What shows that it is met, or what stands in the way.
+    /// Why the item is met, or what is missing.
     pub evidence: Sentence,
-    /// The page on which to see to it.
+    /// The page on which the user can address the item.
     pub page: &'static str,
 }
 
-/// Something that an analysis found, and that the checklist draws on.
+/// One result of an analysis that the checklist uses: a matrix row, a test result or a finding.
 pub enum Fact {
     Access(Vec<Cell>),
     Test(TestResult),
     Finding(Finding),
 }
 
-/// A kill switch is for an incident, and is no control to go live with. So access is judged with
-/// every agent running.
+/// The workspace with no agent killed. A kill switch is an emergency measure and not a control to
+/// launch with, so the checklist judges access as if every agent were running.
 fn revived(evaluator: &Arc<Evaluator>) -> Arc<Evaluator> {
     if evaluator.workspace.agents.iter().all(|agent| !agent.killed) {
         return evaluator.clone();
@@ -47,6 +48,7 @@ fn revived(evaluator: &Arc<Evaluator>) -> Arc<Evaluator> {
     Arc::new(Evaluator::new(workspace))
 }
 
+/// Runs the analyses that [`items`] needs.
 pub fn gather(evaluator: &Arc<Evaluator>, now: Timestamp) -> Steps<Fact> {
     fn facts<T: 'static>(steps: Steps<T>, fact: fn(T) -> Fact) -> impl Iterator<Item = Vec<Fact>> {
         steps.map(move |found| found.into_iter().map(fact).collect())
@@ -68,7 +70,13 @@ pub fn items(evaluator: &Evaluator, gathered: Vec<Fact>) -> [ChecklistItem; 5] {
     let findings = LintReport::new(findings, &evaluator.workspace);
     let TestReport { tests, unreached_rules } = TestReport::new(tests, evaluator);
     let facts = Facts { evaluator, matrix, tests, unreached_rules, findings };
-    [facts.named(), facts.guarded(), facts.closed(), facts.tested(), facts.controlled()]
+    [
+        facts.tools_named(),
+        facts.writes_guarded(),
+        facts.unknown_servers_denied(),
+        facts.allows_tested(),
+        facts.servers_restricted(),
+    ]
 }
 
 struct Facts<'a> {
@@ -85,16 +93,15 @@ impl Facts<'_> {
         self.evaluator.gate.catalog.entries().iter().zip(&self.matrix)
     }
 
-    /// Each agent with its cell in a row. A token can do no more than the agent that it comes from.
+    /// Pairs each agent with its cell in a matrix row. Tokens are skipped, because a token allows
+    /// no more than its root agent has.
     fn agents<'r>(&self, row: &'r [Cell]) -> impl Iterator<Item = (&Agent, &'r Cell)> {
         let identities = self.evaluator.gate.directory.identities().iter();
-        identities
-            .zip(row)
-            .filter(|(it, _)| it.hops.is_empty())
-            .map(|(it, cell)| (&*it.holder, cell))
+        let agents = identities.zip(row).filter(|(it, _)| it.hops.is_empty());
+        agents.map(|(it, cell)| (&*it.holder, cell))
     }
 
-    /// With no agent there is no gate, and Claude Code alone decides.
+    /// Whether Claude Code alone decides calls, because the workspace has settings and no agent.
     fn is_client_alone(&self) -> bool {
         let workspace = &self.evaluator.workspace;
         workspace.agents.is_empty() && workspace.claude_code.is_some()
@@ -108,18 +115,17 @@ impl Facts<'_> {
         self.client().trace(tool, &json!({})).outcome
     }
 
-    /// What is missing before a claim about every MCP tool would say anything.
+    /// A fault if no tool is imported or reachable, so that an item is never met trivially.
     fn nothing_to_judge(&self) -> Option<Sentence> {
         let is_reached = self.matrix.iter().flatten().any(|cell| *cell != Cell::NoAccess);
-        let missing = match () {
-            () if self.matrix.is_empty() => "No server's tools are imported",
-            () if is_reached || self.is_client_alone() => return None,
-            () => "No agent holds the scope of any tool, so there is nothing to check yet",
-        };
-        Some(Sentence::prose(missing))
+        if self.matrix.is_empty() {
+            return Some(sentence!("No server's tools are imported"));
+        }
+        let fault = "No agent holds the scope of any tool, so there is nothing to check yet";
+        (!is_reached && !self.is_client_alone()).then(|| Sentence::prose(fault))
     }
 
-    fn named(&self) -> ChecklistItem {
+    fn tools_named(&self) -> ChecklistItem {
         let (policy, client) = (&self.evaluator.gate.policy, self.client());
         let mut faults = Vec::from_iter(self.nothing_to_judge());
         let mut unnamed: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
@@ -154,7 +160,7 @@ impl Facts<'_> {
         item("Each agent's reachable tools are listed by full name", "matrix", faults, met)
     }
 
-    fn guarded(&self) -> ChecklistItem {
+    fn writes_guarded(&self) -> ChecklistItem {
         let mut faults = Vec::from_iter(self.nothing_to_judge());
         for (entry, row) in self.rows().filter(|(entry, _)| !entry.tool.claims_read_only()) {
             let in_client =
@@ -181,9 +187,9 @@ impl Facts<'_> {
         item("Every MCP tool that changes state has an ask or a deny", "matrix", faults, met)
     }
 
-    fn closed(&self) -> ChecklistItem {
+    fn unknown_servers_denied(&self) -> ChecklistItem {
         let client = self.client();
-        // Two names with nothing in common, so that no narrower pattern denies both.
+        // Try two unrelated names, so that a rule for one particular server does not count.
         let is_denied =
             ["mcp__unapproved__tool", "mcp__Z9__Y8"].map(|it| self.in_client(it) >= Outcome::Deny);
         let lists =
@@ -214,7 +220,7 @@ impl Facts<'_> {
         item("Unapproved servers are denied", "claude-code", faults, met.unwrap_or_default())
     }
 
-    fn tested(&self) -> ChecklistItem {
+    fn allows_tested(&self) -> ChecklistItem {
         let (workspace, client) = (&self.evaluator.workspace, self.client());
         let mut faults = Vec::new();
         for rule in workspace.rules.iter().filter(|rule| rule.effect == Verdict::Allow) {
@@ -243,7 +249,7 @@ impl Facts<'_> {
         item("Allows are narrow and tested", "tests", faults, met)
     }
 
-    fn controlled(&self) -> ChecklistItem {
+    fn servers_restricted(&self) -> ChecklistItem {
         let (workspace, policy) = (&self.evaluator.workspace, &self.evaluator.gate.policy);
         let mut faults = Vec::from_iter(self.nothing_to_judge());
         if self.is_client_alone() {
@@ -253,7 +259,8 @@ impl Facts<'_> {
         for (entry, row) in self.rows() {
             for (agent, cell) in self.agents(row).filter(|(_, cell)| **cell != Cell::NoAccess) {
                 reached.insert((&entry.server, &agent.id));
-                // The cell alone could be the work of the client, and a rule alone could never match.
+                // Both must hold: the cell may be strict only because of the client, and a strict
+                // rule may never match.
                 let mut rules = policy.rules_for(&agent.id, entry).map(|(_, rule)| rule.effect);
                 let in_gate =
                     agent.default_mode != Verdict::Allow || rules.any(|it| it != Verdict::Allow);
@@ -278,7 +285,7 @@ impl Facts<'_> {
     }
 }
 
-/// Met when there is no fault.
+/// Builds an item, which is met if there are no faults. `met` is the evidence in that case.
 fn item(
     title: &'static str,
     page: &'static str,
@@ -289,8 +296,8 @@ fn item(
     let listed = Sentence::join(faults.into_iter().take(LISTED), ". ");
     let evidence = match more {
         _ if is_met => Sentence::prose(met),
-        0 => listed.then("."),
-        _ => listed.and(sentence!(". And {more} more.")),
+        0 => sentence!("{}.", listed),
+        _ => sentence!("{}. And {more} more.", listed),
     };
     ChecklistItem { title, is_met, evidence, page }
 }

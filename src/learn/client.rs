@@ -8,26 +8,26 @@ use crate::base::{Action, Reason, Verdict};
 use crate::clients::Outcome;
 use crate::enforce::log::EventKind;
 
-/// Whether the command on screen runs `git push`, past any options that come between the two.
+/// Whether the command on screen runs `git push`, with or without options between the two words.
 fn pushes(scene: &Scene<'_>) -> bool {
     let Action { tool, input } = scene.call.action();
     let trace = scene.evaluator.clients().claude_code.trace(tool, input);
-    scene.decision.client.is_some()
-        && trace.parts.iter().any(|part| {
-            let text = part.text.replace(['"', '\'', '\\'], "");
-            let mut words = text.split_whitespace().skip_while(|word| *word != "git").skip(1);
-            while let Some(word) = words.next() {
-                match word {
-                    "-C" | "-c" | "--git-dir" | "--work-tree" => _ = words.next(),
-                    option if option.starts_with('-') => {}
-                    command => return command == "push",
-                }
+    let is_push = |command: &str| {
+        let text = command.replace(['"', '\'', '\\'], "");
+        let mut words = text.split_whitespace().skip_while(|word| *word != "git").skip(1);
+        while let Some(word) = words.next() {
+            match word {
+                "-C" | "-c" | "--git-dir" | "--work-tree" => _ = words.next(),
+                option if option.starts_with('-') => {}
+                subcommand => return subcommand == "push",
             }
-            false
-        })
+        }
+        false
+    };
+    scene.decision.client.is_some() && trace.parts.iter().any(|part| is_push(&part.text))
 }
 
-pub(crate) static TEXT_RULES: Lesson = Lesson {
+pub(super) static TEXT_RULES: Lesson = Lesson {
     slug: "claude-code",
     title: "Deny, ask, allow in Claude Code",
     summary: "The strictest list wins, and a rule sees only a command's text.",
@@ -65,7 +65,7 @@ pub(crate) static TEXT_RULES: Lesson = Lesson {
     ],
 };
 
-pub(crate) static THREE_CHECKS: Lesson = Lesson {
+pub(super) static THREE_CHECKS: Lesson = Lesson {
     slug: "three-checks",
     title: "Client, person and server",
     summary: "Three checks on one call, and which of them you can rely on.",

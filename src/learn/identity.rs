@@ -4,9 +4,10 @@ use serde_json::json;
 
 use super::{Lesson, Scene, Task};
 use crate::base::Caller::{Agent, Token};
-use crate::base::{Reason, Verdict};
+use crate::base::{Caller, Reason, Verdict};
+use crate::gate::Gate;
 
-pub(crate) static SCOPES: Lesson = Lesson {
+pub(super) static SCOPES: Lesson = Lesson {
     slug: "scopes",
     title: "Scopes at the tool boundary",
     summary: "Each tool needs a scope, and no rule can stand in for one.",
@@ -31,9 +32,9 @@ pub(crate) static SCOPES: Lesson = Lesson {
             text: "Now choose `transfer_funds` in Try a call, and try to let it through with an allow rule.",
             hint: "On the Rules page, press Add a rule, choose allow, and save it.",
             is_done: |scene| {
-                let entry = scene.evaluator.gate.catalog.resolve("transfer_funds");
-                let mut rules =
-                    entry.into_iter().flat_map(|it| scene.evaluator.gate.policy.rules_naming(it));
+                let Gate { catalog, policy, .. } = &scene.evaluator.gate;
+                let entry = catalog.resolve("transfer_funds");
+                let mut rules = entry.into_iter().flat_map(|it| policy.rules_naming(it));
                 rules.any(|(_, rule)| rule.effect == Verdict::Allow)
                     && scene.shows("transfer_funds", Reason::InsufficientScope)
             },
@@ -42,7 +43,7 @@ pub(crate) static SCOPES: Lesson = Lesson {
     ],
 };
 
-pub(crate) static DELEGATION: Lesson = Lesson {
+pub(super) static DELEGATION: Lesson = Lesson {
     slug: "delegation",
     title: "Delegation only narrows",
     summary: "Hand a helper less than you have, and see it lose what you lose.",
@@ -58,13 +59,8 @@ pub(crate) static DELEGATION: Lesson = Lesson {
             text: "`planner` can read and write files. Mint `helper` a token that can only read.",
             hint: "Press Mint a token, and tick `files:read` alone.",
             is_done: |scene| {
-                let mut tokens = scene
-                    .evaluator
-                    .gate
-                    .directory
-                    .identities()
-                    .iter()
-                    .filter(|it| !it.hops.is_empty());
+                let identities = scene.evaluator.gate.directory.identities();
+                let mut tokens = identities.iter().filter(|it| !it.hops.is_empty());
                 tokens.any(|it| it.holder.id == "helper" && it.granted().iter().eq(["files:read"]))
             },
             then: "The tree strikes out what this hop left behind. No hop below it can get that back.",
@@ -88,11 +84,11 @@ pub(crate) static DELEGATION: Lesson = Lesson {
     ],
 };
 
-fn reads(scene: &Scene<'_>, caller: crate::base::Caller<'_>) -> bool {
+fn reads(scene: &Scene<'_>, caller: Caller<'_>) -> bool {
     scene.allows(caller, "read_file", json!({"path": "/docs/plan.md"}))
 }
 
-pub(crate) static KILL_SWITCH: Lesson = Lesson {
+pub(super) static KILL_SWITCH: Lesson = Lesson {
     slug: "kill-switch",
     title: "The kill switch",
     summary: "Stop one agent, and everything that it handed on.",

@@ -13,18 +13,19 @@ use crate::base::{Call, Problem};
 use crate::enforce::built_in_server;
 use crate::workspace::Workspace;
 
-/// In every text, names go between backticks.
+/// A lesson or a challenge. In all of its text, names and code go between backticks.
 pub struct Lesson {
-    /// Its link is `#/learn/slug`, and progress is stored under it.
+    /// The lesson's id. Its link is `#/learn/<slug>`, and progress is stored under this key.
     pub slug: &'static str,
     pub title: &'static str,
     pub summary: &'static str,
-    /// The page that it starts on.
+    /// The page that the lesson opens on.
     pub page: &'static str,
-    /// The workspace as JSON, and the built-in server's tools to add to it.
+    /// The starting workspace, as JSON.
     workspace: &'static str,
+    /// The tools of the built-in server to add to the workspace.
     tools: &'static [&'static str],
-    /// The call that Try a call starts with.
+    /// The call that the "Try a call" panel starts with, as JSON.
     call: &'static str,
     pub tasks: &'static [Task],
 }
@@ -33,7 +34,7 @@ pub struct Task {
     pub text: &'static str,
     pub hint: &'static str,
     pub is_done: fn(&Scene<'_>) -> bool,
-    /// What just happened, and why it matters.
+    /// Shown once the task is done: what happened, and why it matters.
     pub then: &'static str,
 }
 

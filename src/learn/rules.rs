@@ -6,8 +6,9 @@ use super::{Lesson, Scene, Task};
 use crate::base::Caller::Agent;
 use crate::base::Reason;
 use crate::gate::policy::Evaluation;
+use crate::gate::policy::constraint::number;
 
-pub(crate) static FIRST_MATCH: Lesson = Lesson {
+pub(super) static FIRST_MATCH: Lesson = Lesson {
     slug: "first-match",
     title: "First match, then the default",
     summary: "Order decides, and the default mode decides what you forgot.",
@@ -39,13 +40,13 @@ pub(crate) static FIRST_MATCH: Lesson = Lesson {
     ],
 };
 
-/// Whether policy met a rule that could not tell, on the call on screen.
+/// Whether some rule could not read an argument of the call on screen.
 fn is_unevaluable(scene: &Scene<'_>) -> bool {
     let runs = scene.decision.gate.iter().flat_map(|gate| &gate.runs);
     runs.flat_map(|run| &run.consulted).any(|(_, outcome)| *outcome == Evaluation::Unevaluable)
 }
 
-pub(crate) static THREE_OUTCOMES: Lesson = Lesson {
+pub(super) static THREE_OUTCOMES: Lesson = Lesson {
     slug: "three-outcomes",
     title: "Held, violated, unevaluable",
     summary: "What a rule does when it cannot read an argument, and the bypass if it shrugs.",
@@ -79,19 +80,15 @@ pub(crate) static THREE_OUTCOMES: Lesson = Lesson {
             text: "Many gates treat “cannot tell” as “no match”, as if the rule were not there. See what that does: keep this amount, and delete rule 1.",
             hint: "Press the bin beside the rule. Undo brings it back.",
             is_done: |scene| {
-                let amount =
-                    scene.call.input.arguments().ok().and_then(|input| input.get("amount"));
-                scene.is_allowed()
-                    && amount.is_some_and(|it| {
-                        crate::gate::policy::constraint::number::read(it).is_err()
-                    })
+                let amount = scene.call.action().input.get("amount");
+                scene.is_allowed() && amount.is_some_and(|it| number::read(it).is_err())
             },
             then: "It runs, and the bank reads the amount well enough. With only two outcomes, any cap can be passed by spelling the number oddly. So here an unreadable argument never earns an allow, and never escapes a deny.",
         },
     ],
 };
 
-pub(crate) static PATTERNS: Lesson = Lesson {
+pub(super) static PATTERNS: Lesson = Lesson {
     slug: "patterns",
     title: "Patterns and paths leak",
     summary: "An unanchored pattern and a path prefix both admit more than they say.",

@@ -1,8 +1,8 @@
-//! What a learner has on screen, and the questions that tasks ask of it.
+//! The state of the page during a lesson, with the checks that tasks use to see if they are done.
 
 use std::sync::Arc;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Lesson;
 use crate::analysis::testing;
@@ -16,7 +16,7 @@ use crate::workspace::{Check, Workspace};
 pub struct Scene<'a> {
     pub lesson: &'a Lesson,
     pub evaluator: &'a Evaluator,
-    /// The call in Try a call.
+    /// The call in the "Try a call" panel.
     pub call: &'a Call,
     pub decision: &'a Decision,
     pub log: &'a Log,
@@ -34,47 +34,40 @@ impl Scene<'_> {
         self.decision.verdict == Verdict::Allow
     }
 
-    /// The reason that another call would get.
+    /// The reason that this call would get under the learner's current policy.
     pub(super) fn reason(&self, caller: Caller<'_>, tool: &str, input: Value) -> Option<Reason> {
-        Some(self.decide(Some(caller), tool, input)?.reason)
+        Some(self.decide(caller, tool, input)?.reason)
     }
 
     pub(super) fn allows(&self, caller: Caller<'_>, tool: &str, input: Value) -> bool {
-        self.decide(Some(caller), tool, input).is_some_and(|it| it.verdict == Verdict::Allow)
+        self.decide(caller, tool, input).is_some_and(|it| it.verdict == Verdict::Allow)
     }
 
+    /// What Claude Code would do with this shell command.
     pub(super) fn bash(&self, command: &str) -> Outcome {
-        self.evaluator
-            .clients()
-            .claude_code
-            .trace("Bash", &serde_json::json!({"command": command}))
-            .outcome
+        self.evaluator.clients().claude_code.trace("Bash", &json!({"command": command})).outcome
     }
 
-    fn decide(&self, caller: Option<Caller<'_>>, tool: &str, input: Value) -> Option<Decision> {
-        self.evaluator.decide(&Call::new(caller, tool, input), &Context::at(self.now)).ok()
+    fn decide(&self, caller: Caller<'_>, tool: &str, input: Value) -> Option<Decision> {
+        self.evaluator.decide(&Call::new(Some(caller), tool, input), &Context::at(self.now)).ok()
     }
 
-    /// Whether the call on screen runs under the lesson's own policy, though one of the lesson's
-    /// `never` tests plainly forbids it. Loosening the policy first does not count.
+    /// Whether the call on screen is allowed although one of the lesson's `never` tests forbids it.
+    /// The lesson's original policy decides the call, so loosening the policy does not help.
     pub(super) fn gets_past(&self) -> bool {
         let Ok(start) = self.lesson.workspace().map(Evaluator::new) else { return false };
-        let runs = start.decide(self.call, &Context::at(self.now));
-        let (entry, input) =
-            (start.gate.catalog.resolve(&self.call.tool), self.call.input.arguments());
-        let (Ok(Decision { verdict: Verdict::Allow, .. }), Some(entry), Ok(input)) =
-            (runs, entry, input)
-        else {
-            return false;
-        };
-        start.workspace.tests.iter().any(|test| {
+        let Some(entry) = start.gate.catalog.resolve(&self.call.tool) else { return false };
+        let Ok(input) = self.call.input.arguments() else { return false };
+        let is_forbidden = start.workspace.tests.iter().any(|test| {
             let Check::Never(never) = &test.check else { return false };
             never.as_rule().covers_tool(entry) && never.as_rule().outcome(input) == Evaluation::Held
-        })
+        });
+        let decision = start.decide(self.call, &Context::at(self.now));
+        is_forbidden && decision.is_ok_and(|it| it.verdict == Verdict::Allow)
     }
 
-    /// Whether the learner's rules pass the lesson's tests, whatever became of their copy of
-    /// those tests or of the catalog.
+    /// Whether the learner's rules pass the lesson's tests. The original tests and tools are used,
+    /// so editing those does not help.
     pub(super) fn is_proved(&self) -> bool {
         let Ok(Workspace { tests, servers, .. }) = self.lesson.workspace() else { return false };
         let workspace = Workspace { tests, servers, ..self.evaluator.workspace.clone() };

@@ -14,13 +14,14 @@ use crate::decision::Evaluator;
 use crate::workspace::link::Link;
 use crate::workspace::{Check, Workspace};
 
-pub(crate) struct Masker {
-    /// The workspace's own names and the choices that its schemas list, which no name makes secret.
+pub(super) struct Masker {
+    /// The workspace's scopes and ids, and the words in its schemas. Such a value is not a secret
+    /// merely because it is stored under a key such as `token`.
     ordinary: HashSet<String>,
 }
 
 impl Masker {
-    pub(crate) fn new(evaluator: &Evaluator) -> Self {
+    pub(super) fn new(evaluator: &Evaluator) -> Self {
         let workspace = &evaluator.workspace;
         let mut ordinary: HashSet<String> =
             workspace.known_scopes().into_iter().map(str::to_owned).collect();
@@ -32,9 +33,10 @@ impl Masker {
         Self { ordinary }
     }
 
-    /// The masked copy, and how many different secrets it is without.
-    pub(crate) fn mask(&self, whole: &Link) -> Result<(Link, usize), Problem> {
-        // A copy that is shared on already has masks, which the new ones must differ from.
+    /// Returns the masked copy, and the number of distinct secrets that were masked.
+    pub(super) fn mask(&self, whole: &Link) -> Result<(Link, usize), Problem> {
+        // The first pass only numbers the secrets. It also counts the masks left by an earlier
+        // export, so that the new masks get different numbers.
         let (mut numbers, mut earlier_masks) = (HashMap::new(), 0);
         rewritten(whole, &mut |text, found| {
             earlier_masks += text.matches(MASK_START).count();
@@ -44,7 +46,7 @@ impl Masker {
             }
             None
         })?;
-        // A secret may also stand where nothing names it, as in a test's name or a rule's note.
+        // The second pass also masks a secret where no key marks it, as in a test's name.
         let anywhere = AhoCorasick::builder()
             .match_kind(MatchKind::LeftmostLongest)
             .build(numbers.keys().filter(|secret| secrets::is_distinctive(secret)))
@@ -67,12 +69,14 @@ impl Masker {
         Ok((masked, numbers.len()))
     }
 
+    /// Filters the ranges `found` in `text`. A value in `ordinary` is masked only if it looks like
+    /// a secret by itself.
     fn confirmed(&self, text: &str, found: Vec<Range<usize>>) -> Vec<Range<usize>> {
         if !found.is_empty() && self.ordinary.contains(text) { secrets::find(text) } else { found }
     }
 }
 
-/// The names of a schema's properties, and the values that its `enum` lists offer.
+/// Adds the names of a schema's properties, and the values of its `enum` lists, to `words`.
 fn schema_words(schema: &Value, words: &mut HashSet<String>) {
     let choices = schema.get("enum").and_then(Value::as_array).into_iter().flatten();
     words.extend(choices.filter_map(Value::as_str).map(str::to_owned));
@@ -81,9 +85,9 @@ fn schema_words(schema: &Value, words: &mut HashSet<String>) {
     json::members(schema).for_each(|member| schema_words(member, words));
 }
 
-/// Offers every text of the workspace and the call to `change`.
+/// Copies the workspace and the call, letting `change` replace each string in them.
 fn rewritten(whole: &Link, change: Rewrite<'_>) -> Result<Link, Problem> {
-    // Settings files and calls' inputs may be broken JSON, so they are taken out and done apart.
+    // Settings files and call inputs may not be valid JSON, so they are rewritten separately.
     let mut rest = whole.workspace.clone();
     let inputs: Vec<Input> = inputs_of(&mut rest).map(std::mem::take).collect();
     let files = whole.workspace.settings_files();

@@ -1,4 +1,4 @@
-//! A copy of a workspace that is safe to hand on, and what masking its secrets has changed.
+//! Makes a copy of a workspace with its secrets masked, and describes what the masking changed.
 
 mod masker;
 
@@ -8,12 +8,13 @@ use crate::analysis::testing::{self, TestResult};
 use crate::base::text::count;
 use crate::base::{Call, Problem, Sentence, Timestamp, secrets, sentence, verdict_words};
 use crate::clients::Client;
-use crate::decision::{Context, Evaluator};
+use crate::decision::{Context, Decision, Evaluator};
 use crate::gate::identity::jwt::with_token_id;
 use crate::gate::policy::Rule;
 use crate::workspace::link::Link;
 use masker::Masker;
 
+/// How many places a note names before it says "and 3 more".
 const LISTED: usize = 10;
 /// How many characters of a masking note are shown. A file that someone sent can hold any text.
 pub const LONGEST_NOTE: usize = 1_000;
@@ -21,12 +22,12 @@ pub const LONGEST_NOTE: usize = 1_000;
 /// What an export or a link holds.
 pub struct Shared {
     pub link: Link,
-    /// What differs from the original. The copy holds these too, as its `masking_notes`.
+    /// How the copy differs from the original. These are also stored in the copy's `masking_notes`.
     pub notes: Vec<String>,
 }
 
 impl Shared {
-    /// `context` is the sender's, in which the call is being tried.
+    /// Masks the workspace and the call. `context` is the sender's context for that call.
     pub fn new(
         original: &Arc<Evaluator>,
         call: Option<&Call>,
@@ -53,6 +54,7 @@ impl Shared {
     }
 }
 
+/// A note that says how many secrets were masked, and where.
 fn masked_places(whole: &Link, masked: &Link, secrets: usize) -> Sentence {
     let (old, new) = (&whole.workspace, &masked.workspace);
     let rules = old.rules.iter().zip(&new.rules).filter(|(old, new)| old != new);
@@ -66,15 +68,15 @@ fn masked_places(whole: &Link, masked: &Link, secrets: usize) -> Sentence {
     places.extend(layers.map(|layer| sentence!("the {layer} settings")));
     places.extend((whole.call != masked.call).then(|| sentence!("the call")));
 
-    let mut summary =
-        sentence!("{} masked as {}", Sentence::prose(&count(secrets, "secret")), secrets::MASK);
-    if !places.is_empty() {
-        summary = summary.then(", in ").and(Sentence::some_of(places.into_iter(), LISTED));
+    let secrets = count(secrets, "secret");
+    if places.is_empty() {
+        return sentence!("{secrets} masked as {}.", secrets::MASK);
     }
-    summary.then(".")
+    let places = Sentence::some_of(places.into_iter(), LISTED);
+    sentence!("{secrets} masked as {}, in {}.", secrets::MASK, places)
 }
 
-/// The rules that compared something with a secret, and now compare it with a mask.
+/// A note on the rules that compared a value with a secret, and now compare it with a mask.
 fn unmatched_rules(original: &Evaluator, copy: &Evaluator) -> Option<Sentence> {
     let in_gate = (original.workspace.rules.iter().zip(&copy.workspace.rules))
         .filter(|(old, new)| old.constraints != new.constraints)
@@ -84,8 +86,10 @@ fn unmatched_rules(original: &Evaluator, copy: &Evaluator) -> Option<Sentence> {
         .filter(|(old, new)| old.text != new.text)
         .map(|(_, rule)| sentence!("{}", rule.text));
     let rules: Vec<Sentence> = in_gate.chain(in_client).collect();
-    let opening = sentence!("In this copy, the real value no longer matches ");
-    (!rules.is_empty()).then(|| opening.and(Sentence::some_of(rules.into_iter(), LISTED)).then("."))
+    (!rules.is_empty()).then(|| {
+        let rules = Sentence::some_of(rules.into_iter(), LISTED);
+        sentence!("In this copy, the real value no longer matches {}.", rules)
+    })
 }
 
 fn rule_name(rule: &Rule) -> Sentence {
@@ -107,7 +111,8 @@ fn changed_tests(
     changed.map(note).collect()
 }
 
-/// The reader has neither the sender's secrets nor the calls that count against a rate limit.
+/// A note if the call gets another verdict in the copy. That can happen because the recipient has
+/// neither the sender's secrets nor the earlier calls that count against a rate limit.
 fn changed_verdict(
     (original, sent): (&Evaluator, &Call),
     (copy, received): (&Evaluator, &Call),
@@ -115,12 +120,10 @@ fn changed_verdict(
 ) -> Option<Sentence> {
     let before = original.decide(sent, context).ok()?;
     let after = copy.decide(received, &Context::at(context.now)).ok()?;
-    let [was, is] = [&before, &after].map(|it| verdict_words(it.verdict).to_lowercase());
-    (was != is).then(|| {
-        sentence!(
-            "The call is {was} in the original ({}), but {is} in this copy ({}).",
-            before.reason.to_string(),
-            after.reason.to_string()
-        )
+    let describe = |decision: &Decision| verdict_words(decision.verdict).to_lowercase();
+    (before.verdict != after.verdict).then(|| {
+        let (was, is) = (describe(&before), describe(&after));
+        let [old, new] = [before.reason, after.reason].map(|reason| reason.to_string());
+        sentence!("The call is {was} in the original ({}), but {is} in this copy ({}).", old, new)
     })
 }

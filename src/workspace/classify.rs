@@ -1,17 +1,18 @@
-//! Telling what kind of file a user has handed over, even if the file is broken.
+//! Guesses what kind of file a user has given, even if the file is not valid JSON.
 
 use jsonc_parser::{Scanner, ScannerOptions, tokens::Token};
 
+use super::Workspace;
 use crate::base::encoding::Encoding;
 use crate::base::{ClientKind, json};
 use crate::clients::{Clients, FileOutline, Resemblance};
 use crate::gate::catalog::import::Listing;
 
-/// The keys that give a workspace its content.
+/// The top-level keys that are typical of a workspace.
 const CONTENT_KEYS: [&str; 7] =
     ["scope_implies", "servers", "agents", "tokens", "rules", "claude_code", "tests"];
 
-/// Far more than either kind of file has.
+/// Scanning stops after this many keys, far more than a workspace or a settings file has.
 const MOST_KEYS: usize = 10_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,13 +32,15 @@ pub fn has_history_name(name: &str) -> bool {
     name.ends_with(".jsonl")
 }
 
-/// The content decides. The name, which may be empty, counts only if the content does not.
-/// A doubtful file is taken for a workspace, because that loader refuses what it does not know.
+/// Classifies a file by its content. The name, which may be empty, is used only if the content is
+/// inconclusive. A file that is still in doubt counts as a workspace, because the workspace loader
+/// rejects unknown keys with a clear message.
 pub fn classify(name: &str, bytes: &[u8]) -> FileKind {
     let (encoding, bytes) = Encoding::of(bytes);
-    // UTF-16 without a byte-order mark still shows its keys between the zero bytes.
+    // Dropping zero bytes makes the keys readable even in UTF-16 that has no byte-order mark.
     let text = &encoding.decode_lossy(bytes).replace(['\0', '\u{fffd}', '\u{feff}'], "");
-    if is_history(text) {
+    // A test's input can have a line to itself, and look like a history record.
+    if is_history(text) && Workspace::load(text).is_err() {
         return FileKind::History;
     }
     let keys = &outer_keys(text);
@@ -60,6 +63,7 @@ pub fn classify(name: &str, bytes: &[u8]) -> FileKind {
         .unwrap_or(FileKind::Workspace)
 }
 
+/// Whether one of the first lines is a transcript record or a hook event.
 fn is_history(text: &str) -> bool {
     let has_key = |line: &str, key: &str| {
         line.contains(key) && json::parse(line).is_ok_and(|record| record.get(key).is_some())
@@ -67,7 +71,7 @@ fn is_history(text: &str) -> bool {
     text.lines().take(10).any(|line| has_key(line, "sessionId") || has_key(line, "tool_input"))
 }
 
-/// The keys of the outermost object, as far as the text can be followed.
+/// The keys of the outermost object, up to the first token that cannot be scanned.
 fn outer_keys(text: &str) -> Vec<String> {
     let mut scanner = Scanner::new(text, &ScannerOptions::default());
     let (mut keys, mut depth, mut name) = (Vec::new(), 0_isize, None);

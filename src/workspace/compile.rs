@@ -1,4 +1,5 @@
-//! The gate and the clients that a workspace describes. Each client's key is tied to its code here.
+//! Builds the gate and the clients from a workspace. This file maps each client's key in the
+//! workspace to that client's code, so a new client is added here.
 
 use super::Workspace;
 use crate::base::ClientKind;
@@ -9,7 +10,7 @@ use crate::gate::Gate;
 use crate::gate::catalog::Catalog;
 use crate::gate::identity::Directory;
 
-/// A build that leaves a client out keeps that client's key as it is written.
+/// In a build without this client, its section of the workspace is kept as plain JSON.
 #[cfg(not(feature = "claude-code"))]
 pub(super) type ClaudeCodeConfig = serde_json::Value;
 #[cfg(feature = "claude-code")]
@@ -43,7 +44,8 @@ impl Workspace {
         }
     }
 
-    /// Adds the client's key if it is missing. `None` for a client that this build leaves out.
+    /// Like [`Workspace::config`], but adds the client's key if it is missing. Returns `None` for a
+    /// client that this build leaves out.
     pub(crate) fn config_mut(&mut self, client: ClientKind) -> Option<&mut dyn ClientConfig> {
         match client {
             #[cfg(feature = "claude-code")]
@@ -60,11 +62,8 @@ impl Workspace {
 
     /// The settings files of every client.
     pub fn settings_files(&self) -> Vec<StoredFile<'_>> {
-        ClientKind::ALL
-            .into_iter()
-            .filter_map(|it| self.config(it))
-            .flat_map(|it| it.files())
-            .collect()
+        let configs = ClientKind::ALL.into_iter().filter_map(|client| self.config(client));
+        configs.flat_map(ClientConfig::files).collect()
     }
 
     /// A workspace that holds Claude Code's settings and nothing else.

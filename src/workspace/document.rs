@@ -9,7 +9,7 @@ use crate::clients::{Client, Clients, Discovery, FileError, FileSystem};
 #[derive(Clone, Debug, PartialEq)]
 pub enum Document {
     Workspace(Box<Workspace>),
-    /// The text as the client gets it, which may be one that the client then refuses to read.
+    /// A settings file's text, decoded as the client would. The text need not be valid settings.
     Settings(ClientKind, String),
 }
 
@@ -19,7 +19,8 @@ impl Document {
         Self::read_with(name, bytes, |client| Ok(client.decode(bytes)))
     }
 
-    /// Like [`Document::read`], for a file that may be saved again, so that no character may be lost.
+    /// Like [`Document::read`], but fails if decoding would lose a character. Use this for a file
+    /// that may be saved again.
     pub fn read_whole(name: &str, bytes: &[u8]) -> Result<Self, Problem> {
         Self::read_with(name, bytes, |client| client.decode_whole(bytes))
     }
@@ -108,7 +109,16 @@ mod tests {
     }
 
     #[test]
-    fn a_workspace_with_a_slip_is_refused_whatever_its_name() {
+    fn a_workspace_with_a_line_like_a_history_record_is_read() {
+        let text = r#"{"version": 1, "tests": [{"name": "n", "expect": "deny",
+            "call": {"agent": "a", "tool": "t", "input":
+            {"sessionId": "s"}
+        }}]}"#;
+        assert!(matches!(Document::read("", text.as_bytes()), Ok(Document::Workspace(_))));
+    }
+
+    #[test]
+    fn a_workspace_with_a_mistake_is_refused_whatever_its_name() {
         for text in [
             r#"{"verison": 1}"#,
             r#"{"rules": []}"#,

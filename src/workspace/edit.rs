@@ -10,7 +10,7 @@ use crate::gate::policy::{Rule, RuleId};
 
 const PRIORITY_GAP: i64 = 10;
 
-/// What a new token is to give, and to whom.
+/// The recipient, scopes and expiry of a token to mint.
 pub struct Grant {
     pub to: String,
     pub scopes: Vec<String>,
@@ -22,7 +22,7 @@ impl Workspace {
         self.agents.iter_mut().find(|agent| agent.id == id)
     }
 
-    /// For an agent that the user names, and may misspell.
+    /// Fails, suggesting a similar name, if there is no agent with this id.
     pub fn require_agent(&self, id: &str) -> Result<(), Problem> {
         let ids = || self.agents.iter().map(|agent| agent.id.as_str());
         let unknown = || Problem::new(format!("there is no agent `{id}`")).suggest(id, ids());
@@ -57,7 +57,7 @@ impl Workspace {
         }
     }
 
-    /// Also deletes its rules, and every token that passes through it.
+    /// Deletes an agent, its rules, and every token whose delegation chain includes it.
     pub fn delete_agent(&mut self, id: &str) {
         self.delete_tokens(|token| token.from == id || token.to == id);
         self.delete_rules(|rule| rule.agent.as_deref() == Some(id));
@@ -121,7 +121,7 @@ impl Workspace {
         Ok(id)
     }
 
-    /// Replaces the rule that has its id, or adds it.
+    /// Adds the rule, or replaces the rule that has the same id.
     pub fn put_rule(&mut self, rule: Rule) {
         match self.rules.iter_mut().find(|old| old.id == rule.id) {
             Some(old) => *old = rule,
@@ -129,8 +129,8 @@ impl Workspace {
         }
     }
 
-    /// Rewrites the rules and tests that name a tool, unless they name another tool too. Each of
-    /// `old` and `new` is a server and a tool.
+    /// Updates the rules and tests that name the tool `old` to name `new`. Each is a (server, tool)
+    /// pair. A rule or test that also matches another tool is left alone.
     pub fn rename_tool(&mut self, old: (&str, &str), new: (&str, &str)) {
         let (catalog, old_name) = (Catalog::new(&self.servers), full_name(old.0, old.1));
         let follow = |server: &mut Option<String>, tool: &mut String| {
@@ -138,10 +138,10 @@ impl Workspace {
             if tool != old.1 || !named.map(|entry| &entry.full_name).eq([&old_name]) {
                 return;
             }
-            // Under its new name, the tool may have a namesake that the rule was never about.
+            // Name the server if the new name alone would also match another server's tool.
             let mut others = catalog.entries().iter().filter(|it| it.full_name != old_name);
-            let has_namesake = others.any(|it| it.is_named(server.as_deref(), new.1));
-            if has_namesake || server.as_ref().is_some_and(|it| !glob::matches(it, new.0)) {
+            let is_ambiguous = others.any(|it| it.is_named(server.as_deref(), new.1));
+            if is_ambiguous || server.as_ref().is_some_and(|it| !glob::matches(it, new.0)) {
                 *server = Some(new.0.to_owned());
             }
             new.1.clone_into(tool);
@@ -160,8 +160,8 @@ impl Workspace {
         }
     }
 
-    /// Replaces the server that has its name, or adds it. A test's bare tool name that this makes
-    /// ambiguous becomes the full name of the tool that it meant.
+    /// Adds the server, or replaces the server that has the same name. If that makes a bare tool
+    /// name in a test ambiguous, the test gets the full name of the tool that it meant.
     pub fn put_server(&mut self, server: Server) {
         let catalog = Catalog::new(&self.servers);
         for test in &mut self.tests {
@@ -179,13 +179,13 @@ impl Workspace {
         }
     }
 
-    /// A priority that runs after every rule.
+    /// The priority that puts a new rule after every existing one.
     pub fn last_priority(&self) -> i64 {
         let last = self.rules.iter().map(|rule| rule.priority).max();
         last.unwrap_or(0).saturating_add(PRIORITY_GAP)
     }
 
-    /// A priority that runs before every rule.
+    /// The priority that puts a new rule before every existing one.
     pub fn first_priority(&self) -> i64 {
         match self.rules.iter().map(|rule| rule.priority).min() {
             Some(first @ 2..) => first / 2,

@@ -6,7 +6,8 @@ use crate::findings::{Edit, FileEdit, Fix};
 use crate::gate::policy::Rule;
 
 impl Workspace {
-    /// The fixed workspace, or `None` if what the fix names is no longer there.
+    /// A copy of the workspace with the fix applied. Returns `None` if the rule, token, tool or
+    /// text that the fix edits is no longer there.
     pub fn with_fix(&self, fix: &Fix) -> Option<Self> {
         let mut fixed = self.clone();
         fix.edits.iter().try_for_each(|edit| fixed.apply(edit))?;
@@ -39,9 +40,8 @@ impl Workspace {
             }
             Edit::Settings(edits) => {
                 for client in ClientKind::ALL {
-                    let own = Vec::from_iter(
-                        edits.iter().filter(|edit| edit.file.client == client).cloned(),
-                    );
+                    let mut own = edits.clone();
+                    own.retain(|edit| edit.file.client == client);
                     if !own.is_empty() {
                         self.config_mut(client)?.apply(&own)?;
                     }

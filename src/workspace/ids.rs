@@ -37,12 +37,13 @@ impl Workspace {
         format!("t{}", self.given_ids().token.map_or(1, |number| number.saturating_add(1)))
     }
 
-    /// The highest ids so far. Pass them to [`Workspace::retire_ids`] after an edit or an undo.
+    /// The highest ids assigned so far. Read them before an edit or an undo, and pass them to
+    /// [`Workspace::retire_ids`] afterwards.
     pub fn given_ids(&self) -> LastIds {
         self.last_ids.max(self.ids_in_use())
     }
 
-    /// Keeps the ids up to these from being given again.
+    /// Ensures that no id up to these is assigned again.
     pub fn retire_ids(&mut self, given: LastIds) {
         let (given, in_use) = (given.max(self.last_ids), self.ids_in_use());
         self.last_ids = LastIds {

@@ -1,7 +1,7 @@
 //! Share links: a workspace and a call, packed into text that fits in a URL's fragment.
 //!
-//! The text is `1.` and then base64url of a zlib stream, whose checksum tells a whole link from a
-//! cut one. The stream holds the workspace as JSON on one line, and the call, if any, on the next.
+//! The text is `1.` followed by a zlib stream in base64url. The stream's checksum detects a
+//! truncated link. It holds the workspace as JSON on one line, and the call, if any, on the next.
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
@@ -22,7 +22,8 @@ pub struct Link {
 }
 
 impl Link {
-    /// Letters, digits, `-`, `_` and one `.`, so that it needs no escaping anywhere in a URL.
+    /// Encodes the link with only letters, digits, `-`, `_` and one `.`, so that it needs no
+    /// escaping in a URL.
     pub fn pack(&self) -> String {
         let call = self.call.as_ref().map(json::compact).unwrap_or_default();
         pack_text(&format!("{}\n{call}", json::compact(&self.workspace)))
@@ -34,7 +35,7 @@ fn pack_text(text: &str) -> String {
     format!("{FORMAT}.{}", URL_SAFE_NO_PAD.encode(stream))
 }
 
-/// Reads what [`Link::pack`] wrote. The workspace passes the loader, as any file does.
+/// Decodes what [`Link::pack`] wrote. The workspace is validated like any workspace file.
 pub fn unpack(packed: &str) -> Result<Link, Problem> {
     let (format, body) = packed.trim().split_once('.').ok_or_else(damaged)?;
     match format.parse::<u32>() {
@@ -45,7 +46,7 @@ pub fn unpack(packed: &str) -> Result<Link, Problem> {
         }
         _ => return Err(damaged()),
     }
-    // A link at the end of a sentence often takes the punctuation with it.
+    // A link that was copied from the end of a sentence often includes the punctuation.
     let body = body.trim_end_matches(['.', ',', ';', ')', '>']);
     let stream = URL_SAFE_NO_PAD.decode(body).map_err(|_| damaged())?;
     let bytes =
@@ -54,11 +55,14 @@ pub fn unpack(packed: &str) -> Result<Link, Problem> {
         })?;
     let text = String::from_utf8(bytes).map_err(|_| damaged())?;
     let (workspace, call) = text.split_once('\n').ok_or_else(damaged)?;
-    // Lines and columns of a text that nobody has seen would only mislead.
-    let unplaced = |problem| Problem { position: None, ..problem };
+    // Drop lines and columns from errors, because the user never sees the unpacked text.
+    let without_position = |problem| Problem { position: None, ..problem };
     Ok(Link {
-        workspace: Workspace::load(workspace).map_err(unplaced)?,
-        call: (!call.is_empty()).then(|| Call::parse(call)).transpose().map_err(unplaced)?,
+        workspace: Workspace::load(workspace).map_err(without_position)?,
+        call: (!call.is_empty())
+            .then(|| Call::parse(call))
+            .transpose()
+            .map_err(without_position)?,
     })
 }
 

@@ -1,6 +1,6 @@
-//! The one document that the browser stores, Export writes and the command line reads.
+//! The workspace: the document that the browser stores and exports, and the command line reads.
 
-pub mod classify;
+mod classify;
 mod compile;
 mod document;
 mod edit;
@@ -83,12 +83,13 @@ impl Workspace {
         Self { version: VERSION, name: name.to_owned(), ..Self::default() }
     }
 
+    /// Parses and validates a workspace file.
     pub fn load(text: &str) -> Result<Self, Problem> {
         let locate = |problem: Problem| Problem {
             position: problem.path.as_ref().and_then(|path| Places::new(text).position(path)),
             ..problem
         };
-        // What a settings file holds is for the client to judge, repeated keys included.
+        // Embedded settings may repeat a key, because the client decides what that means.
         let document = json::skim(text, &["claude_code", "settings"], pattern::is_in)?;
         check_version(&document).map_err(locate)?;
         pattern::check_total_size(&document)?;
@@ -104,7 +105,8 @@ impl Workspace {
     }
 }
 
-/// Comes before anything else, since a newer file's unknown keys are not mistakes.
+/// Checks the format version. This runs first, so that a file from a newer release is not reported
+/// as having unknown keys.
 fn check_version(document: &Value) -> Result<(), Problem> {
     if !document.is_object() {
         let found = json::type_name(document);

@@ -1,4 +1,5 @@
-//! Limits on parts of a workspace that are each small, but whose product is the cost.
+//! Size limits for a workspace. Most bound a product, such as tools times rules, because that is
+//! what compiling the workspace costs.
 
 use std::collections::HashMap;
 
@@ -6,7 +7,8 @@ use super::Workspace;
 use crate::base::{Problem, json, limits};
 
 impl Workspace {
-    /// The loader runs this. So must whoever builds a workspace from settings files.
+    /// Fails if the workspace is past a limit. [`Workspace::load`] calls this. Code that builds a
+    /// workspace from settings files must call it too.
     pub fn check_size(&self) -> Result<(), Problem> {
         if self.rules.len() > limits::RULES {
             let message = format!("there are more rules than the limit of {}", limits::RULES);
@@ -56,7 +58,7 @@ impl Workspace {
     }
 }
 
-/// A long name counts as several.
+/// How much a name of this length counts towards a limit: 1, plus 1 for every 64 bytes.
 fn weight(bytes: usize) -> usize {
     1 + bytes / 64
 }

@@ -16,7 +16,7 @@ pub struct Test {
 }
 
 impl Test {
-    /// Its name, without any secret, even one that only its call shows to be one.
+    /// The test's name with secrets masked, including any that its call or constraints reveal.
     pub fn shown_name(&self) -> String {
         let known = match &self.check {
             Check::Call { call, .. } => call.secrets(),
@@ -27,6 +27,7 @@ impl Test {
     }
 }
 
+/// What a test checks.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Check {
     Call {
@@ -34,7 +35,7 @@ pub enum Check {
         expect: Verdict,
     },
     Never(Never),
-    /// Every route to the goal that Claude Code's settings can close is closed.
+    /// Passes if the client's settings block every known violation that a rule can block.
     Goal(Goal),
 }
 

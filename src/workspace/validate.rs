@@ -1,4 +1,5 @@
-//! What must hold between the parts of a workspace.
+//! Checks that the parts of a workspace are consistent: names are unique, references resolve, and
+//! delegation chains are well formed.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -19,7 +20,8 @@ impl Workspace {
         self.validate_servers()?;
         let mut agents = Names::new();
         for (i, agent) in self.agents.iter().enumerate() {
-            claim(&mut agents, &agent.id, "agent").map_err(|p| p.at(format!("agents[{i}].id")))?;
+            insert_unique(&mut agents, &agent.id, "agent")
+                .map_err(|p| p.at(format!("agents[{i}].id")))?;
             check_scopes(&agent.scopes, &format!("agents[{i}].scopes"))?;
         }
         self.validate_tokens(&agents)?;
@@ -29,12 +31,13 @@ impl Workspace {
     fn validate_servers(&self) -> Result<(), Problem> {
         let (mut servers, mut tools) = (Names::new(), HashMap::new());
         for (s, server) in self.servers.iter().enumerate() {
-            claim(&mut servers, &server.name, "server")
+            insert_unique(&mut servers, &server.name, "server")
                 .map_err(|problem| problem.at(format!("servers[{s}].name")))?;
             let mut own = Names::new();
             for (t, tool) in server.tools.iter().enumerate() {
                 let at = |key: &str| format!("servers[{s}].tools[{t}].{key}");
-                claim(&mut own, &tool.name, "tool").map_err(|problem| problem.at(at("name")))?;
+                insert_unique(&mut own, &tool.name, "tool")
+                    .map_err(|problem| problem.at(at("name")))?;
                 scopes::check_name(&tool.required_scope).map_err(|p| p.at(at("required_scope")))?;
                 if !tool.input_schema.is_object() {
                     return Err(Problem::new("a schema must be an object").at(at("inputSchema")));
@@ -56,7 +59,8 @@ impl Workspace {
         let by_id: HashMap<&str, &Token> = self.tokens.iter().map(|t| (&*t.id, t)).collect();
         let mut ids = Names::new();
         for (i, token) in self.tokens.iter().enumerate() {
-            claim(&mut ids, &token.id, "token").map_err(|p| p.at(format!("tokens[{i}].id")))?;
+            insert_unique(&mut ids, &token.id, "token")
+                .map_err(|p| p.at(format!("tokens[{i}].id")))?;
         }
         for (i, token) in self.tokens.iter().enumerate() {
             let at = |key: &str| format!("tokens[{i}].{key}");
@@ -95,6 +99,7 @@ impl Workspace {
     }
 }
 
+/// Fails if the token's chain of parents has a cycle or is too long.
 fn check_ancestry(token: &Token, by_id: &HashMap<&str, &Token>) -> Result<(), Problem> {
     let parent = |hop: &&Token| by_id.get(hop.parent.as_deref()?).copied();
     let mut seen = Vec::new();
@@ -117,7 +122,8 @@ fn check_scopes(names: &[String], path: &str) -> Result<(), Problem> {
     })
 }
 
-fn claim<'a>(taken: &mut Names<'a>, name: &'a str, kind: &str) -> Result<(), Problem> {
+/// Adds `name` to `taken`. Fails if the name is blank or already there.
+fn insert_unique<'a>(taken: &mut Names<'a>, name: &'a str, kind: &str) -> Result<(), Problem> {
     if name.trim().is_empty() {
         Err(Problem::new(format!("the {kind} needs a name")))
     } else if !taken.insert(name) {

@@ -1,4 +1,5 @@
-//! Files as people save them give the same result as clean ones, and their text stays text.
+//! Files with other encodings or line endings give the same results as plain ones, and control
+//! characters in them never reach the terminal.
 
 use serde_json::{Value, json};
 
@@ -82,7 +83,7 @@ fn terminal_escapes_stay_text() {
     ] {
         let sarif = command.starts_with("lint").then_some("--sarif");
         for flag in ["", "--json"].into_iter().chain(sarif) {
-            // With colours off, the stream would strip an escape that had got through.
+            // With colours off, the output stream would strip a leaked escape and hide the bug.
             let ran =
                 scratch.shell(&format!("CLICOLOR_FORCE=1 toolgate {command} {flag} 2>&1"), "");
             assert!(ran.stdout.contains("title"), "{command} {flag}: {ran:?}");

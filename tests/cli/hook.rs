@@ -1,4 +1,5 @@
-//! `toolgate hook`: only status 2, a deny or an ask stops a call, so each failure must give one.
+//! `toolgate hook`. Claude Code stops a call only on exit status 2, a deny or an ask, so every
+//! failure must give one of those.
 
 use serde_json::{Value, json};
 
@@ -15,7 +16,7 @@ fn refund(amount: u32) -> String {
     event("mcp__shop__refund", &format!(r#"{{"order":"A-1","amount":{amount}}}"#))
 }
 
-/// The decision and its reason; both empty for no opinion.
+/// The hook's decision and its reason. Both are empty if the hook gives no answer.
 #[track_caller]
 fn answer(ran: Ran) -> (String, String) {
     if (ran.status, ran.stdout.as_str()) == (0, "") {

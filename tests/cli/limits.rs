@@ -1,4 +1,5 @@
-//! Files at and past each limit, under a 512 MB cap on memory: an answer or a refusal, never a crash.
+//! Files at and past each limit must get an answer or an error, and never crash, with memory capped
+//! at 512 MB.
 
 use serde_json::{Map, Value, json};
 use toolgate::base::limits;
@@ -16,7 +17,8 @@ fn check(workspace: impl ToString, input: impl ToString) -> Ran {
     scratch.shell(&format!("{CAP} toolgate check w.json --calls - --json"), call)
 }
 
-/// A workspace that allows whatever nothing refuses, so that giving up would show as an allow.
+/// A workspace that allows by default, so that a check which gave up silently would show as an
+/// allow.
 fn open_with(key: &str, value: Value) -> Value {
     let mut workspace = json!({
         "version": 1,
@@ -48,7 +50,8 @@ fn with_chain(tokens: usize) -> Value {
     open_with("tokens", (0..tokens).map(token).collect())
 }
 
-/// Each definition leads to the next by `step`, and the last accepts anything.
+/// A schema with a chain of `count` definitions. `step` links each to the next, and the last
+/// accepts anything.
 fn with_references(count: usize, step: fn(Value) -> Value) -> Value {
     let next = |n: usize| (n.to_string(), step(json!({"$ref": format!("#/$defs/{}", n + 1)})));
     let all: Map<_, _> = (0..count).map(next).chain([(count.to_string(), json!({}))]).collect();

@@ -52,7 +52,7 @@ impl Scratch {
         self.finish(Command::new(BINARY).args(line.split_whitespace()).write_stdin(input))
     }
 
-    /// Runs a script with `toolgate` on the path, as the project's folder.
+    /// Runs a Bash script with `toolgate` on the path and the scratch folder as the project.
     pub fn shell(&self, script: &str, input: impl Into<Vec<u8>>) -> Ran {
         let folder = Path::new(BINARY).parent().unwrap().display();
         let mut shell = Command::new("bash");
@@ -78,7 +78,7 @@ impl Ran {
         serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:#?}"))
     }
 
-    /// Status 2, nothing on standard output, and the cause on standard error.
+    /// Asserts exit status 2, nothing on standard output, and `cause` on standard error.
     #[track_caller]
     pub fn assert_refused(&self, cause: &str) {
         assert!(self.status == 2 && self.stdout.is_empty(), "{self:#?}");

@@ -90,7 +90,8 @@ fn tidy_keeps_the_owner_the_mode_and_hard_links() {
         let scratch = Scratch::new();
         let path = scratch.write("settings.json", TWICE).path("settings.json");
         scratch.shell(&format!("chmod 600 settings.json; {link}"), "");
-        // Only root can give a file away. For anyone else the owner is their own, and must stay so.
+        // Only root can change a file's owner. For other users this fails, and the test checks that
+        // the owner stays the same.
         _ = chown(&path, Some(1234), Some(1234));
         let facts =
             || fs::metadata(&path).map(|it| (it.uid(), it.gid(), it.mode(), it.nlink())).unwrap();

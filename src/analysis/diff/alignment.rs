@@ -1,39 +1,40 @@
-//! Which rules two policies share, in the same order.
+//! Matches up the rules of two policies, as a text diff matches up lines.
 
 use std::collections::{HashMap, VecDeque};
 
 use crate::base::{Work, json};
 use crate::gate::policy::{Rule, RulePosition};
 
-pub(crate) struct Alignment {
+pub(super) struct Alignment {
     pub old: Counterparts,
     pub new: Counterparts,
 }
 
-/// For each rule of one policy, the same rule in the other, if it has one.
-pub(crate) struct Counterparts(Vec<Option<Counterpart>>);
+/// For each rule of one policy, the equivalent rule in the other policy, if there is one.
+pub(super) struct Counterparts(Vec<Option<Counterpart>>);
 
 #[derive(Clone, Copy)]
-pub(crate) struct Counterpart {
+pub(super) struct Counterpart {
     pub position: RulePosition,
-    /// The rule is one of a sequence that both policies have in the same order.
+    /// Whether the rule is in the common subsequence of the two policies, so that it has not moved.
     pub is_in_order: bool,
 }
 
 impl Counterparts {
-    pub(crate) fn of(&self, position: RulePosition) -> Option<Counterpart> {
+    pub(super) fn of(&self, position: RulePosition) -> Option<Counterpart> {
         *self.0.get(position.0)?
     }
 
     /// Whether the rule was neither added, removed nor moved.
-    pub(crate) fn is_shared(&self, position: RulePosition) -> bool {
+    pub(super) fn is_shared(&self, position: RulePosition) -> bool {
         self.of(position).is_some_and(|it| it.is_in_order)
     }
 }
 
 impl Alignment {
-    /// Any shared sequence is sound. A longer one leaves less to prove.
-    pub(crate) async fn of(old: &[Rule], new: &[Rule], work: &Work) -> Self {
+    /// Finds a long common subsequence of the two rule lists. Any common subsequence gives a
+    /// correct diff, and a longer one leaves the prover less to do.
+    pub(super) async fn of(old: &[Rule], new: &[Rule], work: &Work) -> Self {
         let is_same = |(a, b): &(&Rule, &Rule)| meaning(a) == meaning(b);
         let start = old.iter().zip(new).take_while(is_same).count();
         let rest = old.iter().skip(start).rev().zip(new.iter().skip(start).rev());
@@ -45,8 +46,8 @@ impl Alignment {
         }
         let mut pairs = Vec::new();
         for (at, rule) in new.iter().enumerate().take(new.len() - end).skip(start) {
-            let twins = places.get_mut(&json::compact(&meaning(rule)));
-            pairs.extend(twins.and_then(VecDeque::pop_front).map(|old_at| (old_at, at)));
+            let equivalent = places.get_mut(&json::compact(&meaning(rule)));
+            pairs.extend(equivalent.and_then(VecDeque::pop_front).map(|old_at| (old_at, at)));
             work.pause(30).await;
         }
         let last = (old.len() - end..old.len()).zip(new.len() - end..);
@@ -63,12 +64,12 @@ impl Alignment {
     }
 }
 
-/// All of a rule but its id, priority and note.
+/// The fields that say what a rule does: all but its id, priority and note.
 fn meaning(rule: &Rule) -> impl PartialEq + serde::Serialize + '_ {
     (&rule.agent, rule.effect, &rule.server, &rule.tool, &rule.constraints)
 }
 
-/// The longest subsequence whose first halves rise, by patience sorting.
+/// The longest subsequence of `pairs` whose first elements increase, found by patience sorting.
 fn longest_in_order(pairs: &[(usize, usize)]) -> Vec<(usize, usize)> {
     let (mut tops, mut piles) = (Vec::new(), Vec::new());
     for (first, _) in pairs {

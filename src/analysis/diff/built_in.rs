@@ -1,25 +1,27 @@
-//! A client's built-in tools, for an identity that gains or loses the use of them.
+//! Finds the identities that gain or lose the use of a client's built-in tools.
 
 use serde_json::json;
 
-use super::gate::Who;
+use super::gate::CallerPair;
 use super::{Change, DiffItem, Unknown};
 use crate::analysis::access;
 use crate::base::{Timestamp, sentence};
 use crate::decision::Evaluator;
 use crate::gate::identity::Identity;
 
-/// The gate lets an active identity in a client use them all, and anyone else none.
-pub(crate) fn compare(
+/// Reports a gain or a loss for one caller. The gate passes every built-in tool for an active
+/// identity that runs in a client, and none for any other identity.
+pub(super) fn compare(
     old: &Evaluator,
     new: &Evaluator,
-    who: &Who<'_>,
+    who: &CallerPair<'_>,
     moments: &[Timestamp],
 ) -> Vec<DiffItem> {
     let mut items = Vec::new();
     for is_gain in [true, false] {
         let (with, without) = if is_gain { (who.new, who.old) } else { (who.old, who.new) };
-        let differs = |now: &&Timestamp| has_them(with, **now) && !has_them(without, **now);
+        let differs =
+            |now: &&Timestamp| has_built_ins(with, **now) && !has_built_ins(without, **now);
         let Some(&now) = moments.iter().find(differs) else { continue };
         let evaluator = if is_gain { new } else { old };
         let Some(client) = with.and_then(|identity| evaluator.client_of(identity)) else {
@@ -53,6 +55,6 @@ pub(crate) fn compare(
     items
 }
 
-fn has_them(identity: Option<&Identity>, now: Timestamp) -> bool {
+fn has_built_ins(identity: Option<&Identity>, now: Timestamp) -> bool {
     identity.is_some_and(|it| it.holder.client.is_some() && it.lapse(now).is_none())
 }

@@ -1,8 +1,9 @@
-//! The cases in which one policy is strict with a call and another is mild.
+//! Builds the prover queries for a call that one policy treats more strictly than another.
 //!
-//! If the first rule to apply on each side is one that both share, it is the same rule. So in any
-//! change, the first on one side is a rule that the other lacks, or a default that differs. There is
-//! a case for each of those, and none at all for an edit that does not touch the tool and agent.
+//! If the first matching rule on each side is a rule that both sides share, then it is the same
+//! rule, and the verdict is the same. So for any changed call, one side is decided by a rule that
+//! was added, removed or moved, or by a default that differs. There is one query for each of those,
+//! and none if the edit does not affect the tool and the agent.
 
 use std::rc::Rc;
 
@@ -13,55 +14,62 @@ use crate::gate::identity::Agent;
 use crate::gate::policy::{Rule, RulePosition};
 use crate::gate::proof::{Condition, Demand, Goal, Goals};
 
-/// The place of a rule that a side lacks: after all that it has.
-const NOWHERE: RulePosition = RulePosition(usize::MAX);
+/// The position given to a rule that the other side lacks. It sorts after every real position.
+const MISSING: RulePosition = RulePosition(usize::MAX);
 
+/// One version of the policy, as it applies to one identity and tool.
 #[derive(Clone, Copy)]
-pub(crate) struct Side<'a> {
+pub(super) struct DiffSide<'a> {
     pub access: Access<'a>,
     pub counterparts: &'a Counterparts,
 }
 
-/// One agent's rules on one side, and what is wanted of them.
-struct List<'a> {
-    rules: Vec<Listed<'a>>,
+/// One agent's rules on one side, and which verdicts the query wants from that side.
+struct AgentRules<'a> {
+    rules: Vec<AlignedRule<'a>>,
     default: Verdict,
     level: Verdict,
+    /// True if the wanted verdicts are `level` and stricter, false if they are the milder ones.
     wanted_strict: bool,
 }
 
-struct Listed<'a> {
+struct AlignedRule<'a> {
     rule: &'a Rule,
     position: RulePosition,
     counterpart: Option<Counterpart>,
-    /// Of the rules up to here that give what is wanted, the last place that one has on the other side.
+    /// The latest position on the other side of any rule, up to and including this one, whose
+    /// effect is wanted.
     furthest_wanted: Option<RulePosition>,
 }
 
-/// Inputs whose verdict at the gate is at least `level` on one side, and below it on the other.
-pub(crate) fn goals<'a>(strict: Side<'a>, mild: Side<'a>, level: Verdict) -> Goals<'a> {
-    let name = |side: Side<'a>| (&side.access.tool.server, &side.access.tool.tool.name);
+/// Queries for an input whose gate verdict is at least `level` on the `strict` side and milder than
+/// `level` on the `mild` side.
+pub(super) fn queries<'a>(strict: DiffSide<'a>, mild: DiffSide<'a>, level: Verdict) -> Goals<'a> {
+    let name = |side: DiffSide<'a>| (&side.access.tool.server, &side.access.tool.tool.name);
     let mild_agents = &mild.access.identity.agents;
     Box::new(strict.access.identity.agents.iter().flat_map(move |agent| -> Goals<'a> {
         let same = mild_agents.iter().find(|other| other.id == agent.id);
         let Some(same) = same.filter(|_| name(strict) == name(mild)) else {
-            return mild.access.below(level).and([strict.access.demand(agent, level)]).alone();
+            let demand = strict.access.demand(agent, level);
+            return mild.access.milder_than(level).and([demand]).alone();
         };
         let others = move || {
             let others = mild_agents.iter().filter(|other| other.id != agent.id);
             others.map(move |other| mild.access.demand(other, level).opposite())
         };
-        let (a, b) = (
-            Rc::new(List::of(strict, agent, level, true)),
-            Rc::new(List::of(mild, same, level, false)),
-        );
-        let cases = first_on(a.clone(), b.clone()).chain(first_on(b, a));
-        Box::new(cases.map(move |goal| goal.and(others())))
+        let strict = Rc::new(AgentRules::of(strict, agent, level, true));
+        let mild = Rc::new(AgentRules::of(mild, same, level, false));
+        let cases = edit_queries(strict.clone(), mild.clone()).chain(edit_queries(mild, strict));
+        Box::new(cases.map(move |query| query.and(others())))
     }))
 }
 
-/// A case for each rule that only `own` has and that gives what is wanted, and for such a default.
-fn first_on<'a>(own: Rc<List<'a>>, other: Rc<List<'a>>) -> impl Iterator<Item = Goal<'a>> {
+/// The queries in which `own` gives a wanted verdict through an edited rule or through its default:
+/// one for each such rule, and one for the default.
+fn edit_queries<'a>(
+    own: Rc<AgentRules<'a>>,
+    other: Rc<AgentRules<'a>>,
+) -> impl Iterator<Item = Goal<'a>> {
     (0..=own.rules.len()).filter_map(move |at| {
         let level = own.level;
         let given = match own.rules.get(at) {
@@ -71,12 +79,12 @@ fn first_on<'a>(own: Rc<List<'a>>, other: Rc<List<'a>>) -> impl Iterator<Item = 
             None if own.wants(own.default) && other.wants(other.default) => Vec::new(),
             _ => return None,
         };
-        let end = own.rules.get(at).map_or(NOWHERE, |it| it.position);
-        // What was passed over here is passed over there.
+        let end = own.rules.get(at).map_or(MISSING, |it| it.position);
+        // An earlier shared rule did not match on this side, so it cannot match on the other.
         let left =
             other.rules.iter().filter(|it| it.counterpart.is_none_or(|it| it.position >= end));
         let there = Demand::at_least(level, left.map(|it| it.rule), other.default);
-        // Of rules that nest, the nearest says the most.
+        // List the nearest earlier rule first. Where rules nest, it rules out the most inputs.
         let here = Demand::none_of(
             own.rules.iter().take(at).rev().map(|it| Condition::of(it.rule, level)),
         );
@@ -85,18 +93,17 @@ fn first_on<'a>(own: Rc<List<'a>>, other: Rc<List<'a>>) -> impl Iterator<Item = 
     })
 }
 
-impl<'a> List<'a> {
-    fn of(side: Side<'a>, agent: &Agent, level: Verdict, wanted_strict: bool) -> Self {
+impl<'a> AgentRules<'a> {
+    fn of(side: DiffSide<'a>, agent: &Agent, level: Verdict, wanted_strict: bool) -> Self {
         let mut list =
             Self { rules: Vec::new(), default: agent.default_mode, level, wanted_strict };
         let mut furthest_wanted = None;
-        for (position, rule) in
-            side.access.evaluator.gate.policy.rules_for(&agent.id, side.access.tool)
-        {
+        let Access { evaluator, tool, .. } = side.access;
+        for (position, rule) in evaluator.gate.policy.rules_for(&agent.id, tool) {
             let counterpart = side.counterparts.of(position);
-            let there = counterpart.map_or(NOWHERE, |it| it.position);
+            let there = counterpart.map_or(MISSING, |it| it.position);
             furthest_wanted = furthest_wanted.max(list.wants(rule.effect).then_some(there));
-            list.rules.push(Listed { rule, position, counterpart, furthest_wanted });
+            list.rules.push(AlignedRule { rule, position, counterpart, furthest_wanted });
         }
         list
     }
@@ -105,12 +112,13 @@ impl<'a> List<'a> {
         (verdict >= self.level) == self.wanted_strict
     }
 
-    /// Whether a call that the other side's rule decides needs a case. Where the rule has only
-    /// moved, it does if a rule of the opposite kind has come ahead of it here.
-    fn may_overrule(&self, theirs: &Listed<'_>) -> bool {
+    /// Whether this side may decide a call differently from `theirs`, a rule of the other side. It
+    /// may if it lacks that rule, or if the rule moved and a rule with the opposite effect now
+    /// precedes it.
+    fn may_overrule(&self, theirs: &AlignedRule<'_>) -> bool {
         theirs.counterpart.is_none_or(|Counterpart { position, is_in_order }| {
             let at = self.rules.partition_point(|it| it.position < position);
-            let furthest = self.rules.get(at).map_or(Some(NOWHERE), |it| it.furthest_wanted);
+            let furthest = self.rules.get(at).map_or(Some(MISSING), |it| it.furthest_wanted);
             !is_in_order && furthest > Some(theirs.position)
         })
     }

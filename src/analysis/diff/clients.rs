@@ -1,7 +1,7 @@
 //! What an edit of a client's settings changes.
 //!
-//! The client lists the differences, each with calls that may show it. A difference that could allow
-//! more is reported as unknown, unless one of its calls shows that it does.
+//! The client lists the differences, each with calls whose verdict it may change. A difference that
+//! could allow more is reported as unknown, unless one of its calls confirms that it does.
 
 use std::collections::HashSet;
 
@@ -10,7 +10,7 @@ use crate::analysis::CLIENT_RULE_WORK;
 use crate::base::{Call, Sentence, Work, json, sentence};
 use crate::clients::{Client, Comparison, Difference, Session};
 
-pub(crate) async fn compare(
+pub(super) async fn compare(
     old: &dyn Client,
     new: &dyn Client,
     work: &Work,
@@ -20,7 +20,7 @@ pub(crate) async fn compare(
     report(DiffItem::Searched(new.kind()));
     let mut reported = HashSet::new();
     for Difference { description, may_widen, calls } in differences {
-        // Each difference is shown by at most one call that is less strict, and one that is stricter.
+        // Report at most one call that became milder, and one that became stricter.
         let (mut widens, mut narrows) = (false, false);
         for call in &calls {
             let [before, after] = [old, new].map(|client| client.verdict_on(call));
@@ -29,12 +29,8 @@ pub(crate) async fn compare(
                 && !std::mem::replace(is_found, true)
                 && reported.insert(json::compact(call))
             {
-                report(DiffItem::Change(Change {
-                    call: call.clone(),
-                    before,
-                    after,
-                    caveat: None,
-                }));
+                let change = Change { call: call.clone(), before, after, caveat: None };
+                report(DiffItem::Change(change));
             }
             if may_widen && widens {
                 break;
@@ -50,7 +46,7 @@ pub(crate) async fn compare(
     }
 }
 
-/// Describes a call that is less strict now, in a mode that a session can be switched to.
+/// Looks for a call that became milder in any of the client's permission modes, and describes it.
 fn widened_in_another_mode(old: &dyn Client, new: &dyn Client, calls: &[Call]) -> Option<Sentence> {
     let mut tried = new.modes().into_iter().flat_map(|mode| calls.iter().map(move |it| (mode, it)));
     tried.find_map(|(mode, call)| {

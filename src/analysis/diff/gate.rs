@@ -4,31 +4,32 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use super::alignment::{Alignment, Counterparts};
-use super::cases::{self, Side};
-use super::tools::{self, Pair};
+use super::alignment::Alignment;
+use super::cases::{self, DiffSide};
+use super::tools::{self, ToolPair};
 use super::{Change, DiffItem, Unknown, built_in};
 use crate::analysis::access::{self, Access};
-use crate::base::{Call, Caller, Sentence, Timestamp, Verdict, Work, sentence};
+use crate::base::{Call, Caller, ClientKind, Sentence, Timestamp, Verdict, Work, sentence};
+use crate::clients::Client;
 use crate::decision::{Decision, Evaluator};
-use crate::gate::catalog::Entry;
 use crate::gate::identity::Identity;
 use crate::gate::proof::{Answer, Goals, Prover};
 
-/// An agent or token, and what it is on each side.
-pub(crate) struct Who<'a> {
+/// An agent or token, and its identity in each version of the workspace.
+pub(super) struct CallerPair<'a> {
     pub caller: Caller<'a>,
     pub old: Option<&'a Identity>,
     pub new: Option<&'a Identity>,
 }
 
-impl Who<'_> {
-    pub(crate) fn call(&self, tool: &str, input: Value, now: Timestamp) -> Call {
+impl CallerPair<'_> {
+    /// A call by this caller. It carries `now` if the identity expires in either version.
+    pub(super) fn call(&self, tool: &str, input: Value, now: Timestamp) -> Call {
         let expires = self.old.into_iter().chain(self.new).any(|it| it.expires_at().is_some());
         Call { now: expires.then_some(now), ..Call::new(Some(self.caller), tool, input) }
     }
 
-    /// The clock, and the moment from which only one side has expired.
+    /// The times to compare at: now and, if the expiry changed, the earlier of the two expiries.
     fn moments(&self, now: Timestamp) -> Vec<Timestamp> {
         let ends = self.old.zip(self.new).map(|(old, new)| (old.expires_at(), new.expires_at()));
         let first = ends
@@ -36,28 +37,25 @@ impl Who<'_> {
             .and_then(|(old, new)| old.into_iter().chain(new).min());
         [now].into_iter().chain(first).collect()
     }
-
-    fn has_client(&self) -> [bool; 2] {
-        [self.old, self.new].map(|it| it.is_some_and(|it| it.holder.client.is_some()))
-    }
 }
 
-struct Comparison<'a, 'w> {
+struct GateDiff<'a, 'w> {
     old: &'w Evaluator,
     new: &'w Evaluator,
     alignment: &'w Alignment,
     prover: &'a Prover<'w>,
 }
 
-/// One way round for one identity and tool at one moment.
+/// The claim that one identity's access to one tool became wider, or narrower, at one moment.
 #[derive(Clone, Copy)]
-struct Question<'w> {
+struct Claim<'w> {
     is_widening: bool,
-    strict: Option<Side<'w>>,
-    mild: Side<'w>,
+    /// The side claimed to be stricter (the old one for a widening). `None` if it has no access.
+    strict: Option<DiffSide<'w>>,
+    mild: DiffSide<'w>,
 }
 
-pub(crate) async fn compare(
+pub(super) async fn compare(
     old: &Evaluator,
     new: &Evaluator,
     work: &Work,
@@ -65,104 +63,87 @@ pub(crate) async fn compare(
     report: &dyn Fn(DiffItem),
 ) {
     let alignment = Alignment::of(old.gate.policy.rules(), new.gate.policy.rules(), work).await;
-    let comparison = Comparison { old, new, alignment: &alignment, prover: &Prover::new(work) };
+    let diff = GateDiff { old, new, alignment: &alignment, prover: &Prover::new(work) };
     let mut pairs = Vec::new();
     for pair in tools::pairs(old, new) {
+        // The agents whose rules for this tool were edited. `None` is a rule for every agent.
         let mut touched = HashSet::new();
-        for (evaluator, tool, counterparts) in
-            [(old, pair.old, &alignment.old), (new, pair.new, &alignment.new)]
-        {
-            for (position, rule) in
-                tool.into_iter().flat_map(|tool| evaluator.gate.policy.rules_naming(tool))
-            {
-                touched
-                    .extend((!counterparts.is_shared(position)).then_some(rule.agent.as_deref()));
+        let sides = [(old, pair.old, &alignment.old), (new, pair.new, &alignment.new)];
+        for (evaluator, tool, counterparts) in sides {
+            let Some(tool) = tool else { continue };
+            for (position, rule) in evaluator.gate.policy.rules_naming(tool) {
+                if !counterparts.is_shared(position) {
+                    touched.insert(rule.agent.as_deref());
+                }
                 work.charge(1);
             }
         }
         work.pause(10).await;
         pairs.push((pair, touched));
     }
-    let gone = old
-        .gate
-        .directory
-        .identities()
-        .iter()
-        .filter(|it| new.gate.directory.find(it.caller()).is_none());
-    for caller in new.gate.directory.identities().iter().chain(gone).map(Identity::caller) {
-        let who = Who {
-            caller,
-            old: old.gate.directory.find(caller),
-            new: new.gate.directory.find(caller),
-        };
+    let (before, after) = (&old.gate.directory, &new.gate.directory);
+    let gone = before.identities().iter().filter(|it| after.find(it.caller()).is_none());
+    for caller in after.identities().iter().chain(gone).map(Identity::caller) {
+        let who = CallerPair { caller, old: before.find(caller), new: after.find(caller) };
         let moments = who.moments(now);
         built_in::compare(old, new, &who, &moments).into_iter().for_each(report);
         for (pair, touched) in &pairs {
             work.pause(20).await;
             for is_widening in [true, false] {
-                let questions = moments
-                    .iter()
-                    .filter_map(|now| comparison.question(&who, pair, *now, is_widening));
-                let questions: Vec<_> = questions.filter(|it| !it.is_untouched(touched)).collect();
-                comparison.answer(&who, pair, &questions).await.into_iter().for_each(report);
+                let claims =
+                    moments.iter().filter_map(|now| diff.claim(&who, pair, *now, is_widening));
+                let claims: Vec<_> = claims.filter(|it| !it.is_untouched(touched)).collect();
+                diff.check_claims(&who, pair, &claims).await.into_iter().for_each(report);
             }
         }
     }
 }
 
-impl<'w> Comparison<'_, 'w> {
-    /// There is none where the side that would have to be milder refuses everything.
-    fn question(
+impl<'w> GateDiff<'_, 'w> {
+    /// Returns `None` if the side that would have to be milder refuses every call.
+    fn claim(
         &self,
-        who: &Who<'w>,
-        pair: &Pair<'w>,
+        who: &CallerPair<'w>,
+        pair: &ToolPair<'w>,
         now: Timestamp,
         is_widening: bool,
-    ) -> Option<Question<'w>> {
-        let side = |evaluator,
-                    identity: Option<&'w Identity>,
-                    tool: Option<&'w Entry>,
-                    counterparts: &'w Counterparts| {
-            Some(Side { access: Access::of(evaluator, identity?, tool?, now)?, counterparts })
+    ) -> Option<Claim<'w>> {
+        let side = |evaluator, identity: Option<_>, tool: Option<_>, counterparts| {
+            Some(DiffSide { access: Access::of(evaluator, identity?, tool?, now)?, counterparts })
         };
         let old = side(self.old, who.old, pair.old, &self.alignment.old);
         let new = side(self.new, who.new, pair.new, &self.alignment.new);
         let (strict, mild) = if is_widening { (old, new?) } else { (new, old?) };
-        Some(Question { is_widening, strict, mild })
+        Some(Claim { is_widening, strict, mild })
     }
 
-    /// The first change that any moment shows, or else what is left unknown.
-    async fn answer(
+    /// Tests each claim in turn. Returns the first confirmed change, or else the first claim that
+    /// could not be ruled out.
+    async fn check_claims(
         &self,
-        who: &Who<'_>,
-        pair: &Pair<'_>,
-        questions: &[Question<'w>],
+        who: &CallerPair<'_>,
+        pair: &ToolPair<'_>,
+        claims: &[Claim<'w>],
     ) -> Option<DiffItem> {
         let in_new = who.new.and_then(|identity| self.new.client_of(identity));
         let client = in_new.or_else(|| self.old.client_of(who.old?));
         let mut unknown = None;
-        for question in questions {
-            let Access { tool, now, .. } = question.mild.access;
-            let is_taken = client.is_some_and(|client| client.is_built_in(pair.name));
+        for claim in claims {
+            let Access { tool, now, .. } = claim.mild.access;
+            let is_built_in = client.is_some_and(|client| client.is_built_in(pair.name));
             let call =
-                |input| who.call(if is_taken { &tool.full_name } else { pair.name }, input, now);
-            let doubt = match self.prover.example(tool, question.goals(true)).await {
-                Answer::Found(input) => match self.confirm(call(input), question) {
+                |input| who.call(if is_built_in { &tool.full_name } else { pair.name }, input, now);
+            let doubt = match self.prover.example(tool, claim.queries(true)).await {
+                Answer::Found(input) => match self.confirm(call(input), claim) {
                     Some(change) => return Some(DiffItem::Change(change)),
-                    None => client.filter(|_| question.is_widening).map(|client| {
-                        sentence!(
-                            "may be more permissive, though {} holds back the call that was found",
-                            client.kind()
-                        )
-                    }),
+                    // A widening that the prover found is reported even if it is unconfirmed.
+                    None => claim.is_widening.then(|| held_back_by(client)),
                 },
-                Answer::Unknown if question.is_widening => {
-                    Some(sentence!("may be more permissive: the rules are too intricate to tell"))
-                }
                 Answer::Unknown => {
-                    Some(sentence!("may be stricter: the rules are too intricate to tell"))
+                    let change = if claim.is_widening { "more permissive" } else { "stricter" };
+                    Some(sentence!("may be {change}: the rules are too intricate to tell"))
                 }
-                Answer::Impossible => self.client_doubt(who, question).await,
+                Answer::Impossible => self.client_doubt(who, claim).await,
             };
             unknown = unknown.or_else(|| {
                 let message = sentence!("For {}, {} {}.", who.caller.describe(), pair.name, doubt?);
@@ -172,34 +153,34 @@ impl<'w> Comparison<'_, 'w> {
         unknown.map(DiffItem::Unknown)
     }
 
-    /// No verdict changes, but only thanks to a client, which is outside what proofs cover.
-    async fn client_doubt(&self, who: &Who<'_>, question: &Question<'w>) -> Option<Sentence> {
-        let (strict, mild) = (question.strict, question.mild.access);
-        if !question.is_widening {
+    /// For a widening that the prover ruled out, describes any doubt that remains because the
+    /// result depends on a client's rules, which proofs do not cover.
+    async fn client_doubt(&self, who: &CallerPair<'_>, claim: &Claim<'w>) -> Option<Sentence> {
+        let (strict, mild) = (claim.strict, claim.mild.access);
+        if !claim.is_widening {
             None
-        } else if mild.floor() > Verdict::Allow
-            && !self.prover.exists(mild.tool, question.goals(false)).await.is_impossible()
+        } else if mild.client_floor() > Verdict::Allow
+            && !self.prover.exists(mild.tool, claim.queries(false)).await.is_impossible()
         {
+            let client = mild.identity.holder.client?;
             Some(sentence!(
-                "may get further at the gate, and only {}'s rules then hold it back",
-                mild.identity.holder.client?
+                "may get further at the gate, and only {client}'s rules then hold it back"
             ))
-        } else if who.has_client() == [true, false] && strict?.access.client_reads_arguments() {
-            Some(sentence!(
-                "is no longer subject to {}'s rules on its arguments",
-                who.old?.holder.client?
-            ))
+        } else if mild.identity.holder.client.is_none() && strict?.access.client_reads_arguments() {
+            let client = who.old?.holder.client?;
+            Some(sentence!("is no longer subject to {client}'s rules on its arguments"))
         } else {
             None
         }
     }
 
-    fn confirm(&self, call: Call, question: &Question<'_>) -> Option<Change> {
-        let now = question.mild.access.now;
+    /// Decides the prover's call with both evaluators, and returns the change if they bear it out.
+    fn confirm(&self, call: Call, claim: &Claim<'_>) -> Option<Change> {
+        let now = claim.mild.access.now;
         let (old, new) =
             (access::judge(self.old, &call, now)?, access::judge(self.new, &call, now)?);
         let is_shown =
-            |before, after| if question.is_widening { after < before } else { after > before };
+            |before, after| if claim.is_widening { after < before } else { after > before };
         if is_shown(old.verdict, new.verdict) {
             let shown = call.masked();
             let holds = |evaluator, verdict| {
@@ -216,37 +197,41 @@ impl<'w> Comparison<'_, 'w> {
             access::policy_verdict(decision).max(client.unwrap_or(Verdict::Allow))
         };
         let (before, after) = (by_rules(&old), by_rules(&new));
-        let caveat = access::held_back(if question.is_widening { &new } else { &old });
+        let caveat = access::held_back(if claim.is_widening { &new } else { &old });
         is_shown(before, after).then_some(Change { call, before, after, caveat })
     }
 }
 
-impl<'w> Question<'w> {
-    /// The same agents and defaults, no client, and no edited rule among those that take part.
+fn held_back_by(client: Option<&dyn Client>) -> Sentence {
+    let client = client.map_or(ClientKind::ALL[0], Client::kind);
+    sentence!("may be more permissive, though {client} holds back the call that was found")
+}
+
+impl<'w> Claim<'w> {
+    /// Whether the claim is false without need of a proof: both sides have the same tool and
+    /// agents, no client is involved, and no rule for those agents was edited.
     fn is_untouched(&self, touched: &HashSet<Option<&str>>) -> bool {
-        let Some(Side { access: strict, .. }) = self.strict else { return false };
+        let Some(DiffSide { access: strict, .. }) = self.strict else { return false };
         let mild = self.mild.access;
         (&strict.tool.server, &strict.tool.tool.name) == (&mild.tool.server, &mild.tool.tool.name)
             && strict.identity.holder.client.is_none()
             && strict.identity.agents == mild.identity.agents
             && !touched.contains(&None)
-            && !strict
-                .identity
-                .agents
-                .iter()
-                .any(|agent| touched.contains(&Some(agent.id.as_str())))
+            && !strict.identity.agents.iter().any(|it| touched.contains(&Some(it.id.as_str())))
     }
 
-    /// A call that runs unasked on the mild side matters most, so those cases come first.
-    fn goals(self, with_clients: bool) -> Goals<'w> {
-        let floor =
-            move |side: Side<'_>| if with_clients { side.access.floor() } else { Verdict::Allow };
+    /// Queries for a call that confirms the claim. Those for a call that the mild side allows come
+    /// first, because such a call matters most.
+    fn queries(self, with_clients: bool) -> Goals<'w> {
+        let floor = move |side: DiffSide<'_>| {
+            if with_clients { side.access.client_floor() } else { Verdict::Allow }
+        };
         let levels = [Verdict::Ask, Verdict::Deny]
             .into_iter()
             .filter(move |level| floor(self.mild) < *level);
         Box::new(levels.flat_map(move |level| match self.strict {
-            Some(strict) if floor(strict) < level => cases::goals(strict, self.mild, level),
-            _ => self.mild.access.below(level).alone(),
+            Some(strict) if floor(strict) < level => cases::queries(strict, self.mild, level),
+            _ => self.mild.access.milder_than(level).alone(),
         }))
     }
 }

@@ -1,5 +1,5 @@
-//! What an edit changes: for each identity and tool, a call that fares better and one that fares
-//! worse, or a proof that there is none.
+//! Compares two versions of a workspace. For each identity and tool, it finds a call whose verdict
+//! became milder and one whose verdict became stricter, or proves that there is none.
 
 mod alignment;
 mod built_in;
@@ -24,12 +24,13 @@ pub struct Change {
     pub call: Call,
     pub before: Verdict,
     pub after: Verdict,
-    /// Why the call as it is shown gets other verdicts: a later step refuses it, or a value is masked.
+    /// Set if trying the call as shown gives other verdicts, because a later check refuses it or a
+    /// value in it is masked.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub caveat: Option<Sentence>,
 }
 
-/// Something that could be a change, and could not be shown to be one or not.
+/// A possible change that could be neither confirmed nor ruled out.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Unknown {
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -41,11 +42,12 @@ pub struct Unknown {
     pub message: Sentence,
 }
 
+/// One result of a comparison in progress. Collect these into a [`Diff`].
 #[derive(Clone, Debug, PartialEq)]
 pub enum DiffItem {
     Change(Change),
     Unknown(Unknown),
-    /// A client's settings differ, and their effect is searched for instead of proved.
+    /// A client's settings differ. Only sample calls are tried, so the diff is not a proof.
     Searched(ClientKind),
     /// A rule or setting of a client that was added, removed or changed.
     SettingsEdit(ClientKind, Sentence),
@@ -56,7 +58,7 @@ pub struct Diff {
     pub widened: Vec<Change>,
     pub narrowed: Vec<Change>,
     pub unknown: Vec<Unknown>,
-    /// The clients whose changes come from a search and not a proof, each with its edits.
+    /// The edits to each client's settings. With any entry, the diff is a search and not a proof.
     #[serde(flatten)]
     pub searched: BTreeMap<ClientKind, Vec<Sentence>>,
 }
@@ -67,7 +69,7 @@ impl Diff {
         run(old.clone(), new.clone(), now).flatten().collect()
     }
 
-    /// Nothing is more permissive, and nothing is unknown.
+    /// Whether nothing is more permissive and nothing is unknown.
     pub fn is_safe(&self) -> bool {
         self.widened.is_empty() && self.unknown.is_empty()
     }

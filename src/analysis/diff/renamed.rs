@@ -1,4 +1,4 @@
-//! Comparing a tool with itself under a new name, which a plain diff takes for an unrelated tool.
+//! Compares a renamed tool with its old self. A plain diff would see two unrelated tools.
 
 use std::sync::Arc;
 
@@ -9,19 +9,21 @@ use crate::gate::catalog::{Entry, Server, Tool};
 use crate::gate::policy::Rule;
 use crate::workspace::Workspace;
 
-/// What changes for the tool that was `old` and is `new`.
+/// Reports what changed for a tool that was `old` in `before` and is `new` in `after`.
 pub fn run(
     (before, old): (&Evaluator, &Entry),
     (after, new): (&Evaluator, &Entry),
     now: Timestamp,
 ) -> Steps<DiffItem> {
     let lost = lost_in_client((before, old), (after, new));
-    let [before, after] = [(before, old), (after, new)].map(|(own, tool)| gate_of(own, tool, new));
+    let [before, after] =
+        [(before, old), (after, new)].map(|(own, tool)| with_one_tool(own, tool, new));
     Box::new(std::iter::once(lost).chain(super::run(before, after, now)))
 }
 
-/// A gate with this tool alone, named as `name` is, and the rules that are about it.
-fn gate_of(evaluator: &Evaluator, entry: &Entry, name: &Entry) -> Arc<Evaluator> {
+/// A copy of the workspace with only the tool `entry` and the rules that apply to it. The tool
+/// takes the server and name of `name`, so that both sides call it the same.
+fn with_one_tool(evaluator: &Evaluator, entry: &Entry, name: &Entry) -> Arc<Evaluator> {
     let original = &evaluator.workspace;
     let tool = Tool { name: name.tool.name.clone(), ..entry.tool.clone() };
     let rules = evaluator.gate.policy.rules_naming(entry).map(|(_, rule)| rule.clone());
@@ -32,7 +34,8 @@ fn gate_of(evaluator: &Evaluator, entry: &Entry, name: &Entry) -> Arc<Evaluator>
     }))
 }
 
-/// A client's rules go by the full name, and a rename does not rewrite them.
+/// Reports the client rules that stop applying. They use the tool's full name, and a rename does
+/// not update them.
 fn lost_in_client(
     (before, old): (&Evaluator, &Entry),
     (after, new): (&Evaluator, &Entry),
@@ -43,11 +46,9 @@ fn lost_in_client(
         let (was, is) = (earlier.mildest_outcome(old), later.mildest_outcome(new));
         if is < was {
             let (was, is) = (was.as_str(), is.as_str());
-            messages.push(sentence!(
-                "{client}'s answer is {was} for {}, but {is} for {}.",
-                old,
-                new
-            ));
+            let message =
+                sentence!("{client}'s answer is {was} for {}, but {is} for {}.", old, new);
+            messages.push(message);
         }
         for rule in earlier.rules_on_arguments(old) {
             messages.push(sentence!("{client}'s rule {} still has the old name.", rule.text));

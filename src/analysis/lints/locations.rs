@@ -1,4 +1,4 @@
-//! The file and line of each finding, for findings about files on a disk.
+//! Maps each finding to a file and a line, for a workspace or settings that were read from a disk.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -17,7 +17,7 @@ use crate::workspace::Workspace;
 pub struct Locations<'a> {
     file: &'a Path,
     found: &'a Discovery,
-    /// Lines of the workspace file.
+    /// The line of the workspace file that holds each rule, token, tool and line of settings.
     in_workspace: HashMap<Location, usize>,
 }
 
@@ -37,14 +37,11 @@ struct LocatedFinding<'a> {
 }
 
 impl<'a> Locations<'a> {
-    /// `file` is what the user named, and `text` is its text, or empty if it has none.
+    /// `file` is the path that the user gave. `text` is its content (empty for a folder or pipe).
     pub fn new(file: &'a Path, text: &str, found: &'a Discovery, workspace: &Workspace) -> Self {
         let places = Places::new(text);
-        let rules = workspace
-            .rules
-            .iter()
-            .enumerate()
-            .map(|(i, it)| (Location::Rule(it.id), format!("rules[{i}]")));
+        let rules = workspace.rules.iter().enumerate();
+        let rules = rules.map(|(i, it)| (Location::Rule(it.id), format!("rules[{i}]")));
         let tokens = workspace.tokens.iter().enumerate();
         let tokens = tokens.map(|(i, it)| (Location::Token(it.id.clone()), format!("tokens[{i}]")));
         let tools = workspace.servers.iter().enumerate().flat_map(|(s, server)| {
@@ -53,15 +50,13 @@ impl<'a> Locations<'a> {
                 (Location::Tool(name), format!("servers[{s}].tools[{t}]"))
             })
         });
-        let lines = rules
-            .chain(tokens)
-            .chain(tools)
-            .chain(settings_paths(workspace))
-            .filter_map(|(place, path)| Some((place, places.line(&path)?)));
+        let paths = rules.chain(tokens).chain(tools).chain(settings_paths(workspace));
+        let lines = paths.filter_map(|(place, path)| Some((place, places.line(&path)?)));
         Self { file, found, in_workspace: lines.collect() }
     }
 
-    /// `None` for settings that a workspace holds as text, whose lines are their own.
+    /// The file that a finding is in. Returns `None` for settings that a workspace stores as one
+    /// string, because [`Self::line`] then counts lines within that string.
     pub fn file(&self, finding: &Finding) -> Option<&Path> {
         match finding.file() {
             Some(_) if self.in_workspace.contains_key(&finding.place) => Some(self.file),
@@ -74,7 +69,8 @@ impl<'a> Locations<'a> {
         self.in_workspace.get(&finding.place).copied().or(finding.line())
     }
 
-    /// A line of a real file: for settings that a workspace holds as text, where that text starts.
+    /// Like [`Self::line`], but always a line of a real file. For settings that a workspace stores
+    /// as one string, it is the line on which the string starts.
     pub fn line_in_file(&self, finding: &Finding) -> Option<usize> {
         let start = || {
             self.in_workspace.get(&Location::Settings { file: finding.file()?.clone(), line: None })
@@ -100,7 +96,7 @@ impl<'a> Locations<'a> {
     }
 }
 
-/// Where the workspace file holds each line of its clients' settings.
+/// The JSON path in the workspace file of each line of its clients' settings.
 fn settings_paths(workspace: &Workspace) -> Vec<(Location, String)> {
     let mut paths = Vec::new();
     for file in workspace.settings_files() {

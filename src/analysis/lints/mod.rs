@@ -30,6 +30,7 @@ pub fn position(lint: &Lint) -> Option<usize> {
     all().iter().position(|listed| listed.code == lint.code)
 }
 
+/// Runs the clients' lints and then the gate's. [`LintReport::new`] ranks the findings.
 pub fn run(evaluator: Arc<Evaluator>, now: Timestamp) -> Steps<Finding> {
     steps(async move |work, report| {
         for found in evaluator.clients().iter().flat_map(Client::findings) {
@@ -54,7 +55,7 @@ pub fn run(evaluator: Arc<Evaluator>, now: Timestamp) -> Steps<Finding> {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct LintReport {
     pub open: Vec<Finding>,
-    /// Each with the reason that the workspace gives.
+    /// The findings that the workspace accepts, each with the reason that it gives.
     pub accepted: Vec<(Finding, String)>,
 }
 
@@ -64,18 +65,17 @@ impl LintReport {
         Self::new(run(evaluator.clone(), now).flatten().collect(), &evaluator.workspace)
     }
 
-    pub fn new(findings: Vec<Finding>, workspace: &Workspace) -> Self {
+    pub fn new(mut findings: Vec<Finding>, workspace: &Workspace) -> Self {
         let reasons: HashMap<&str, &String> =
             workspace.accepted.iter().map(|it| (it.finding.as_str(), &it.reason)).collect();
         let has_secret = |it: &&Accepted| secrets::mask(&it.finding).contains(secrets::MASK);
         let with_secrets: Vec<&Accepted> = workspace.accepted.iter().filter(has_secret).collect();
-        let mut findings = findings;
         findings.order_by(|finding| (finding.severity, position(finding.lint)));
         let mut report = Self::default();
         for finding in findings {
-            let masked_otherwise = || with_secrets.iter().find(|it| finding.has_key(&it.finding));
+            let by_masked_key = || with_secrets.iter().find(|it| finding.has_key(&it.finding));
             let exact = reasons.get(finding.key.as_str()).copied();
-            match exact.or_else(|| Some(&masked_otherwise()?.reason)) {
+            match exact.or_else(|| Some(&by_masked_key()?.reason)) {
                 Some(reason) => report.accepted.push((finding, reason.clone())),
                 None => report.open.push(finding),
             }
@@ -92,7 +92,7 @@ impl LintReport {
         self.open.iter().filter(|finding| finding.severity == severity).count()
     }
 
-    /// "2 errors, 1 note."
+    /// The counts in words, such as "2 errors, 1 note."
     pub fn summary(&self) -> String {
         let counts = Severity::ALL.map(|severity| (self.count(severity), severity.as_str()));
         let counts = counts.into_iter().chain([(self.accepted.len(), "accepted finding")]);
@@ -101,7 +101,7 @@ impl LintReport {
         if parts.is_empty() { "No findings.".to_owned() } else { parts.join(", ") + "." }
     }
 
-    /// No error or warning is open.
+    /// Whether no error or warning is open.
     pub fn is_clean(&self) -> bool {
         self.count(Severity::Note) == self.open.len()
     }

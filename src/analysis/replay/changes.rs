@@ -7,20 +7,22 @@ use serde_json::json;
 use super::report::{Against, ChangedCall, Counts};
 use crate::base::{Call, OrderBy, Verdict, json, limits, main_field};
 
+/// A longer call is counted but not listed.
 const LONGEST_CALL_BYTES: usize = 16 * 1024;
 
 #[derive(Default)]
-pub(crate) struct Changes {
+pub(super) struct BaselineChanges {
     before: Counts,
     widened: usize,
     narrowed: usize,
-    /// By the verdicts before and after, and the call as JSON.
+    /// The count of each changed call, keyed by its verdicts before and after and by its JSON.
     calls: BTreeMap<(Verdict, Verdict, String), usize>,
+    /// The total size of the calls in `calls`.
     bytes: usize,
 }
 
-impl Changes {
-    pub(crate) fn add(&mut self, call: &Call, before: Verdict, after: Verdict) {
+impl BaselineChanges {
+    pub(super) fn add(&mut self, call: &Call, before: Verdict, after: Verdict) {
         self.before.add(before);
         if before == after {
             return;
@@ -38,26 +40,21 @@ impl Changes {
         }
     }
 
-    pub(crate) fn report(&self) -> Against {
+    pub(super) fn report(&self) -> Against {
         let listed = self.calls.iter().filter_map(|((before, after, call), &count)| {
             let call = Call::parse(call).ok()?.masked();
             Some(ChangedCall { call, before: *before, after: *after, count })
         });
         let mut changes: Vec<ChangedCall> = listed.collect();
         changes.order_by(|change| (change.after > change.before, std::cmp::Reverse(change.count)));
-        let unlisted =
-            self.widened + self.narrowed - changes.iter().map(|c| c.count).sum::<usize>();
-        Against {
-            counts: self.before,
-            widened: self.widened,
-            narrowed: self.narrowed,
-            changes,
-            unlisted,
-        }
+        let Self { before, widened, narrowed, .. } = *self;
+        let unlisted = widened + narrowed - changes.iter().map(|it| it.count).sum::<usize>();
+        Against { counts: before, widened, narrowed, changes, unlisted }
     }
 }
 
-/// A built-in tool's call with only its command, path or URL: file contents stay out of a report.
+/// Reduces a call to a built-in tool to its command, path or URL, so that file contents stay out of
+/// the report.
 fn without_content(call: &Call) -> Call {
     let Some(field) = main_field(&call.tool) else { return call.clone() };
     let value = call.input.arguments().ok().and_then(|input| input.get(field));

@@ -1,11 +1,11 @@
-//! Bytes, as they arrive, cut into lines of text.
+//! Splits a stream of bytes into lines of text.
 
 use crate::base::encoding::Encoding;
 use crate::base::limits;
 
-/// Holds no more than the line that is not yet complete.
-pub(crate) struct Lines {
-    /// Known once there are enough bytes for a byte-order mark.
+/// A line splitter that buffers only the current, incomplete line.
+pub(super) struct Lines {
+    /// `None` until enough bytes have arrived to look for a byte-order mark.
     encoding: Option<Encoding>,
     undecoded: Vec<u8>,
     partial: String,
@@ -13,12 +13,13 @@ pub(crate) struct Lines {
 }
 
 impl Lines {
-    pub(crate) fn new() -> Self {
+    pub(super) fn new() -> Self {
         Self { encoding: None, undecoded: Vec::new(), partial: String::new(), overlong: false }
     }
 
-    /// Gives each line that `bytes` completes; `None` stands for one past the size limit.
-    pub(crate) fn push(&mut self, bytes: &[u8], last: bool, each: &mut dyn FnMut(Option<&str>)) {
+    /// Calls `each` for every line that `bytes` completes, with `None` for a line past the size
+    /// limit. `last` marks the end of the file.
+    pub(super) fn push(&mut self, bytes: &[u8], last: bool, each: &mut dyn FnMut(Option<&str>)) {
         self.undecoded.extend_from_slice(bytes);
         let (encoding, bytes) = match self.encoding {
             Some(encoding) => (encoding, self.undecoded.as_slice()),

@@ -1,4 +1,4 @@
-//! RecordedCall calls, decided again under a policy. Files stream through in bounded memory.
+//! Decides recorded calls again under a policy. Files are streamed, so memory use is bounded.
 //!
 //! For each file, call [`Replay::feed`] with its bytes as they come and then [`Replay::end_file`].
 
@@ -21,23 +21,26 @@ use crate::clients::paths::{Folders, below};
 use crate::clients::{HistoryReader, RecordedCall, RecordedSession};
 use crate::decision::{Context, Decision, Evaluator, Options};
 use crate::workspace::Workspace;
-use changes::Changes;
+use changes::BaselineChanges;
 use lines::Lines;
 use prompts::Prompts;
-use seen::Seen;
-use usage::Usage;
+use seen::SeenIds;
+use usage::RuleUsage;
 
+/// The report has counts for at most this many different tools.
 const MOST_TOOLS: usize = 500;
 
 /// A replay under way.
 pub struct Replay {
     lines: Lines,
-    judge: Judge,
+    replayer: Replayer,
 }
 
-struct Judge {
+/// Decides the calls in each line and keeps the totals. It is separate from [`Lines`], so that both
+/// can be borrowed at once.
+struct Replayer {
     policy: Evaluator,
-    baseline: Option<(Evaluator, Changes)>,
+    baseline: Option<(Evaluator, BaselineChanges)>,
     agent: Option<String>,
     /// The paths of the project that the policy belongs to, if that is known.
     project: Vec<String>,
@@ -45,16 +48,18 @@ struct Judge {
     now: Timestamp,
     reader: Box<dyn HistoryReader>,
     session: RecordedSession,
+    /// The number of the current line in the current file.
     line: usize,
-    seen: Seen,
+    seen: SeenIds,
     tools: BTreeMap<String, Counts>,
     prompts: Prompts,
-    usage: Usage,
+    usage: RuleUsage,
     totals: ReplayReport,
 }
 
 impl Replay {
-    /// With no `agent`, the client's rules alone decide the calls that name none themselves.
+    /// Starts a replay. Each call is also decided under `baseline`, if that is given. A call that
+    /// names no caller is made as `agent`, or is decided by the client alone if `agent` is `None`.
     pub fn new(
         policy: Workspace,
         baseline: Option<Workspace>,
@@ -64,8 +69,9 @@ impl Replay {
         agent.map_or(Ok(()), |agent| policy.require_agent(agent))?;
         let policy = Evaluator::new(policy);
         let reader = policy.main_client()?.history_reader();
-        let baseline = baseline.map(|baseline| (Evaluator::new(baseline), Changes::default()));
-        let judge = Judge {
+        let baseline =
+            baseline.map(|baseline| (Evaluator::new(baseline), BaselineChanges::default()));
+        let replayer = Replayer {
             policy,
             baseline,
             agent: agent.map(str::to_owned),
@@ -75,22 +81,24 @@ impl Replay {
             reader,
             session: RecordedSession::default(),
             line: 0,
-            seen: Seen::new(),
+            seen: SeenIds::new(),
             tools: BTreeMap::new(),
             prompts: Prompts::default(),
-            usage: Usage::default(),
+            usage: RuleUsage::default(),
             totals: ReplayReport::default(),
         };
-        Ok(Self { lines: Lines::new(), judge })
+        Ok(Self { lines: Lines::new(), replayer })
     }
 
-    /// Says which project the policy belongs to. Links can give its folder several paths.
+    /// Sets the project that the policy belongs to. Symbolic links can give its folder several
+    /// `paths`. With `skips_others`, calls that were made outside the project are not counted.
     pub fn set_project(&mut self, paths: &[String], skips_others: bool) {
-        self.judge.skips_other_projects = skips_others;
-        self.judge.project = paths.iter().map(|path| Folders::new(path, "/").cwd).collect();
+        self.replayer.skips_other_projects = skips_others;
+        self.replayer.project = paths.iter().map(|path| Folders::new(path, "/").cwd).collect();
     }
 
-    /// Takes the next bytes of the file `name`. Fails at a call that nobody can decide.
+    /// Takes the next bytes of the file `name`. Fails on a call that neither the gate nor a client
+    /// can decide.
     pub fn feed(&mut self, name: &str, bytes: &[u8]) -> Result<(), Problem> {
         self.push(name, bytes, false)
     }
@@ -98,21 +106,21 @@ impl Replay {
     pub fn end_file(&mut self, name: &str) -> Result<(), Problem> {
         self.push(name, &[], true)?;
         self.start_file();
-        self.judge.totals.files += 1;
+        self.replayer.totals.files += 1;
         Ok(())
     }
 
-    /// In place of [`Replay::end_file`], for a file whose rest cannot be had.
+    /// Call this instead of [`Replay::end_file`] if the rest of the file cannot be read.
     pub fn abandon_file(&mut self) {
         self.start_file();
-        self.judge.totals.skipped.unfinished_files += 1;
+        self.replayer.totals.skipped.unfinished_files += 1;
     }
 
     fn start_file(&mut self) {
-        (self.lines, self.judge.session, self.judge.line) =
-            (Lines::new(), RecordedSession::default(), 0);
-        if let Ok(client) = self.judge.policy.main_client() {
-            self.judge.reader = client.history_reader();
+        self.lines = Lines::new();
+        (self.replayer.session, self.replayer.line) = Default::default();
+        if let Ok(client) = self.replayer.policy.main_client() {
+            self.replayer.reader = client.history_reader();
         }
     }
 
@@ -120,7 +128,7 @@ impl Replay {
         let mut result = Ok(());
         self.lines.push(bytes, last, &mut |line| {
             if result.is_ok() {
-                result = self.judge.take_line(name, line);
+                result = self.replayer.take_line(name, line);
             }
         });
         result
@@ -128,12 +136,13 @@ impl Replay {
 
     /// The verdicts so far.
     pub fn counts(&self) -> Counts {
-        self.judge.totals.counts
+        self.replayer.totals.counts
     }
 
-    /// Fails if nothing that was read is history at all, which must not pass for a quiet one.
+    /// The results so far. Fails if the input was not history at all, so that the wrong files are
+    /// not mistaken for a history without calls.
     pub fn report(&self) -> Result<ReplayReport, Problem> {
-        let Judge { policy, totals, tools, prompts, .. } = &self.judge;
+        let Replayer { policy, totals, tools, prompts, .. } = &self.replayer;
         let skipped = &totals.skipped;
         // A line of any JSON file may look like a record by chance.
         let has_records = skipped.other_records > skipped.unreadable_lines;
@@ -141,40 +150,36 @@ impl Replay {
             && !has_records
         {
             if skipped.unfinished_files > 0 {
-                return Err(Problem::new(
-                    "the history cannot be read, or changed after it was chosen",
-                )
-                .help("choose it again"));
+                let message = "the history cannot be read, or changed after it was chosen";
+                return Err(Problem::new(message).help("choose it again"));
             }
             return Err(Problem::new("no line is a transcript record, a hook event or a call")
-                .help(self.judge.reader.help()));
+                .help(self.replayer.reader.help()));
         }
         let named =
             |(tool, &counts): (&String, _)| ToolCounts { tool: report::reportable(tool), counts };
         let mut tools: Vec<ToolCounts> = tools.iter().map(named).collect();
         tools.order_by(|tool| std::cmp::Reverse(tool.counts.total()));
         let client = policy.main_client()?;
+        let unread = client.unread_files();
         Ok(ReplayReport {
             calls: totals.counts.total(),
             tools,
-            ignored_files: client
-                .unread_files()
-                .iter()
-                .map(|it| it.warning(&it.file.name))
-                .collect(),
-            against: self.judge.baseline.as_ref().map(|(_, changes)| changes.report()),
+            ignored_files: unread.iter().map(|it| it.warning(&it.file.name)).collect(),
+            against: self.replayer.baseline.as_ref().map(|(_, changes)| changes.report()),
             prompts: prompts.commonest(client),
             prompts_are_partial: prompts.overflowed,
-            unused_rules: self.judge.usage.unused(policy, self.judge.agent.as_deref()),
+            unused_rules: self.replayer.usage.unused(policy, self.replayer.agent.as_deref()),
             ..totals.clone()
         })
     }
 }
 
-impl Judge {
+impl Replayer {
+    /// `line` is `None` if the line is past the size limit.
     fn take_line(&mut self, name: &str, line: Option<&str>) -> Result<(), Problem> {
         self.line += 1;
-        // Files joined end to end keep their byte-order marks.
+        // Concatenated files can have a byte-order mark at the start of any line.
         let line = line.map(|line| line.trim_start_matches('\u{feff}').trim());
         let skipped = &mut self.totals.skipped;
         if line == Some("") {
@@ -211,7 +216,7 @@ impl Judge {
             self.totals.skipped.built_in_calls += 1;
             return Ok(());
         }
-        // A baseline with no settings for the client stands for the time before any were added.
+        // A baseline that has no settings for the client is treated as a fresh install of it.
         let before =
             self.baseline.as_ref().map(|(it, _)| self.decide(it, &call, Some(client.kind())));
         if let Some(((before, _), (_, changes))) = before.transpose()?.zip(self.baseline.as_mut()) {
@@ -220,8 +225,8 @@ impl Judge {
         self.count(&call, &decision, &session)
     }
 
-    /// Anchors path rules at the project's folder, even where the history starts after a `cd`.
-    /// Returns false for a call from another project.
+    /// Makes the policy's project the session's project, so that path rules resolve there even if
+    /// the history starts after a `cd`. Returns false if the call was made in another project.
     fn anchor_at_project(&mut self) -> bool {
         let session = &mut self.session;
         let Some(folder) = session.folder.as_ref().filter(|_| !self.project.is_empty()) else {
@@ -239,23 +244,22 @@ impl Judge {
         true
     }
 
-    /// The decision, and the session that it was made in. `client` decides a call that names no agent.
+    /// Returns the decision and the session that it was made in. `client` decides the call if it
+    /// names no agent or token.
     fn decide(
         &self,
         evaluator: &Evaluator,
         call: &Call,
         client: Option<ClientKind>,
     ) -> Result<(Decision, RecordedSession), Problem> {
-        // A mode that the workspace names is the question being asked, so it wins over the record.
+        // A mode that the user chose for the replay overrides the recorded mode.
         let follows_record = !evaluator.main_client()?.has_chosen_mode();
         let session = RecordedSession {
             mode: self.session.mode.filter(|_| follows_record),
             ..self.session.clone()
         };
-        let (context, options) = (
-            Context::at(self.now),
-            Options { client, session: session.as_session(), gate_only: false },
-        );
+        let context = Context::at(self.now);
+        let options = Options { client, session: session.as_session(), gate_only: false };
         let decision = (evaluator.principal(call, &context))
             .and_then(|principal| evaluator.judge(principal, &context.request(call), &options))
             .map_err(|problem| problem.help("choose the agent that made the calls"))?;

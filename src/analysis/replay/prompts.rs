@@ -1,4 +1,4 @@
-//! Prompts by kind, and for the commonest kinds the rules that would end them.
+//! Groups the recorded prompts by kind, and suggests allow rules for the commonest kinds.
 
 use std::collections::BTreeMap;
 
@@ -11,53 +11,59 @@ use crate::clients::{Client, Need, Outcome, RecordedSession, RuleSuggester};
 use crate::decision::Decision;
 
 const HOLDS_SECRET: &str = "The rule that would end it would hold a secret.";
+/// How many kinds of prompt the report lists.
 const LISTED: usize = 20;
-/// What a kind or a held call is taken to cost, beside its text.
+/// The estimated memory for one kind or one stored call, not counting its text.
 const OVERHEAD_BYTES: usize = 400;
 
+/// What prompts are grouped by.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Kind {
+struct PromptKind {
     needs: Vec<Need>,
-    /// Why no allow rule can end it, where none can.
-    fixed: Option<Fixed>,
+    /// Set if no allow rule can be suggested for this kind.
+    no_rule: Option<NoRule>,
 }
 
+/// Why no allow rule can be suggested for a prompt.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Fixed {
+enum NoRule {
     Gate,
     NotModelled,
     Forced,
     Secret,
 }
 
-/// As much of a call as an allow rule looks at.
+/// The parts of a prompting call that an allow rule can match.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Held {
+struct StoredCall {
+    /// Each need, with its command, path or host.
     subjects: Vec<(Need, String)>,
     tool: String,
+    /// The call's whole command line, path or URL.
     text: String,
     session: RecordedSession,
 }
 
 #[derive(Default)]
-struct Tally {
+struct PromptTally {
     count: usize,
-    /// Kept so that a rule can be tried on them: what it saves is counted, never assumed.
-    held: BTreeMap<Held, usize>,
+    /// The calls and how often each was made. A suggested rule is tried on these, to count the
+    /// prompts that it really saves.
+    stored: BTreeMap<StoredCall, usize>,
     bytes: usize,
 }
 
 #[derive(Default)]
-pub(crate) struct Prompts {
-    kinds: BTreeMap<Kind, Tally>,
+pub(super) struct Prompts {
+    kinds: BTreeMap<PromptKind, PromptTally>,
     bytes: usize,
-    /// Some were let go for want of room, so the figures are lower bounds.
+    /// Whether prompts were dropped to save memory. If so, the figures are lower bounds.
     pub overflowed: bool,
 }
 
 impl Prompts {
-    /// `folders` is the folders of `session`, resolved.
-    pub(crate) fn add(
+    /// Counts one prompt. `folders` holds the session's folders as absolute paths.
+    pub(super) fn add(
         &mut self,
         action: Action<'_>,
         decision: &Decision,
@@ -67,48 +73,43 @@ impl Prompts {
         let gate_asks =
             decision.gate.as_ref().is_some_and(|gate| gate.policy_verdict() == Verdict::Ask);
         let (tool, text) = (action.tool, action.subject().unwrap_or(""));
-        let (mut subjects, mut fixed) = match decision.client.as_ref().filter(|_| !gate_asks) {
-            Some(ruling) if ruling.is_unmodelled => {
-                (ruling.trace.needs(tool, folders), Some(Fixed::NotModelled))
-            }
-            Some(ruling) => {
-                (ruling.trace.needs(tool, folders), ruling.is_forced.then_some(Fixed::Forced))
-            }
-            None => (
-                vec![(Need { tool: tool.to_owned(), stem: String::new() }, String::new())],
-                Some(Fixed::Gate),
-            ),
+        let ruling = decision.client.as_ref().filter(|_| !gate_asks);
+        let mut subjects = match ruling {
+            Some(ruling) => ruling.trace.needs(tool, folders),
+            None => vec![(Need { tool: tool.to_owned(), stem: String::new() }, String::new())],
         };
-        // A command of a line can hold a secret that only the whole line shows to be one.
+        let mut no_rule = match ruling {
+            Some(ruling) if ruling.is_unmodelled => Some(NoRule::NotModelled),
+            Some(ruling) => ruling.is_forced.then_some(NoRule::Forced),
+            None => Some(NoRule::Gate),
+        };
+        // A word may be recognisable as a secret only in the context of the whole line.
         let known = secrets::Known::of("", &text.into());
         for (need, subject) in subjects.iter_mut().filter(|_| !known.is_empty()) {
-            fixed = fixed.or(known.is_in(subject).then_some(Fixed::Secret));
+            no_rule = no_rule.or(known.is_in(subject).then_some(NoRule::Secret));
             need.stem = known.hide(&need.stem);
         }
         let mut needs: Vec<Need> = subjects.iter().map(|(need, _)| need.clone()).collect();
         needs.dedup();
         let kind_bytes = OVERHEAD_BYTES
             + needs.iter().map(|need| need.tool.len() + need.stem.len()).sum::<usize>();
-        let tally = self.kinds.entry(Kind { needs, fixed }).or_default();
+        let tally = self.kinds.entry(PromptKind { needs, no_rule }).or_default();
         let before = tally.bytes;
         tally.bytes = tally.bytes.max(kind_bytes);
         tally.count += 1;
-        if fixed.is_none() {
-            let call = Held {
-                subjects,
-                tool: tool.to_owned(),
-                text: text.to_owned(),
-                session: session.clone(),
-            };
+        if no_rule.is_none() {
+            let session = session.clone();
             let folders = session.project.iter().chain(&session.folder).map(String::len);
             let bytes = OVERHEAD_BYTES + 2 * text.len() + folders.sum::<usize>();
-            match tally.held.get_mut(&call) {
+            let call =
+                StoredCall { subjects, tool: tool.to_owned(), text: text.to_owned(), session };
+            match tally.stored.get_mut(&call) {
                 Some(count) => *count += 1,
-                // The last quarter of the room is kept for counting new kinds.
+                // The last quarter of the memory limit is reserved for counting new kinds.
                 None if self.bytes + bytes > limits::REPLAY_BYTES / 4 * 3 => self.overflowed = true,
                 None => {
                     tally.bytes += bytes;
-                    tally.held.insert(call, 1);
+                    tally.stored.insert(call, 1);
                 }
             }
         }
@@ -128,39 +129,37 @@ impl Prompts {
         }
     }
 
-    pub(crate) fn commonest(&self, client: &dyn Client) -> Vec<Prompt> {
+    pub(super) fn commonest(&self, client: &dyn Client) -> Vec<Prompt> {
         let suggester = client.rule_suggester();
-        let mut ranked: Vec<(&Kind, &Tally)> = self.kinds.iter().collect();
+        let mut ranked: Vec<(&PromptKind, &PromptTally)> = self.kinds.iter().collect();
         ranked.order_by(|(_, tally)| std::cmp::Reverse(tally.count));
-        ranked
-            .into_iter()
-            .take(LISTED)
-            .map(|(kind, tally)| self.describe(kind, tally, &*suggester))
-            .collect()
-    }
-
-    fn describe(&self, kind: &Kind, tally: &Tally, suggester: &dyn RuleSuggester) -> Prompt {
         let name = |need: &Need| format!("{} {}", need.tool, need.stem).trim().to_owned();
-        let subject = reportable(&kind.needs.iter().map(name).collect::<Vec<_>>().join(" + "));
-        let (rules, saves, why_no_rule) = match self.suggest(kind, tally, suggester) {
-            Ok((rules, saves)) => (rules, saves, None),
-            Err(why) => (Vec::new(), 0, Some(why)),
-        };
-        Prompt { subject, count: tally.count, rules, saves, why_no_rule }
+        let prompts = ranked.into_iter().take(LISTED).map(|(kind, tally)| {
+            let subject = reportable(&kind.needs.iter().map(name).collect::<Vec<_>>().join(" + "));
+            let (rules, saves, why_no_rule) = match self.suggest(kind, tally, &*suggester) {
+                Ok((rules, saves)) => (rules, saves, None),
+                Err(why) => (Vec::new(), 0, Some(why)),
+            };
+            Prompt { subject, count: tally.count, rules, saves, why_no_rule }
+        });
+        prompts.collect()
     }
 
-    /// The rules that save most, and how many prompts that is. Among equals, the narrower.
+    /// Returns the candidate rules that save the most prompts and how many they save, or the reason
+    /// that there are none. On a tie, the first candidate wins.
     fn suggest(
         &self,
-        kind: &Kind,
-        tally: &Tally,
+        kind: &PromptKind,
+        tally: &PromptTally,
         suggester: &dyn RuleSuggester,
     ) -> Result<(Vec<String>, usize), Sentence> {
-        let mut why = match kind.fixed {
-            Some(Fixed::Gate) => "The gate asks, so no client rule ends it.",
-            Some(Fixed::NotModelled) => "The client's answer is not modelled.",
-            Some(Fixed::Forced) => "An ask rule, the mode or the client itself forces this prompt.",
-            Some(Fixed::Secret) => HOLDS_SECRET,
+        let mut why = match kind.no_rule {
+            Some(NoRule::Gate) => "The gate asks, so no client rule ends it.",
+            Some(NoRule::NotModelled) => "The client's answer is not modelled.",
+            Some(NoRule::Forced) => {
+                "An ask rule, the mode or the client itself forces this prompt."
+            }
+            Some(NoRule::Secret) => HOLDS_SECRET,
             None => "No narrow rule ends it.",
         };
         let mut best = (Vec::new(), 0);
@@ -180,16 +179,17 @@ impl Prompts {
                 best = (rules, saves);
             }
         }
-        // A rule for one of many different calls would be a one-off approval.
+        // A rule that saves only one of several prompts is a one-off approval, so skip it.
         if best.1 >= tally.count.min(2) { Ok(best) } else { Err(Sentence::prose(why)) }
     }
 
-    /// Rules for `a && b` also end the prompts of `a` alone.
-    fn saved_by(&self, client: &dyn Client, kind: &Kind) -> usize {
-        let within = |other: &Kind| other.needs.iter().all(|need| kind.needs.contains(need));
-        let calls =
-            self.kinds.iter().filter(|(other, _)| within(other)).flat_map(|(_, tally)| &tally.held);
-        let runs = |call: &Held| {
+    /// Counts the stored prompts that `client` allows. This includes kinds with fewer needs,
+    /// because the rules for `a && b` also end the prompts for `a` alone.
+    fn saved_by(&self, client: &dyn Client, kind: &PromptKind) -> usize {
+        let within = |other: &PromptKind| other.needs.iter().all(|need| kind.needs.contains(need));
+        let kinds = self.kinds.iter().filter(|(other, _)| within(other));
+        let calls = kinds.flat_map(|(_, tally)| &tally.stored);
+        let runs = |call: &StoredCall| {
             let action = Action { tool: &call.tool, input: &call.input() };
             client.decide(action, call.session.as_session()).outcome == Outcome::Allow
         };
@@ -197,29 +197,31 @@ impl Prompts {
     }
 }
 
-/// Rules that cover all of a kind's calls, and rules for its commonest call alone.
+/// Two candidate sets of rules, the preferred one first: rules that cover all of a kind's calls,
+/// and rules for its commonest call alone.
 fn candidates(
-    kind: &Kind,
-    tally: &Tally,
+    kind: &PromptKind,
+    tally: &PromptTally,
     suggester: &dyn RuleSuggester,
 ) -> [Option<Vec<String>>; 2] {
     let covering = |need: &Need| {
-        let subjects = tally.held.keys().flat_map(|call| &call.subjects);
+        let subjects = tally.stored.keys().flat_map(|call| &call.subjects);
         let own: Vec<&str> =
             subjects.filter(|(of, _)| of == need).map(|(_, text)| text.as_str()).collect();
         suggester.rule_for_need(need, &own)
     };
-    let commonest = tally.held.iter().max_by_key(|(_, count)| **count).map(|(call, _)| call);
+    let commonest = tally.stored.iter().max_by_key(|(_, count)| **count).map(|(call, _)| call);
     let exact = commonest.and_then(|call| {
         let action = Action { tool: &call.tool, input: &call.input() };
         suggester.rules_for_action(action, call.session.as_session())
     });
     let wide = kind.needs.iter().map(covering).collect();
-    // For a single call both are exact, and the first is anchored to the recorded project.
-    if tally.held.len() == 1 { [wide, exact] } else { [exact, wide] }
+    // Prefer the narrower set. For a single call both are equally narrow, and `wide` is better
+    // because its paths are relative to the recorded project.
+    if tally.stored.len() == 1 { [wide, exact] } else { [exact, wide] }
 }
 
-impl Held {
+impl StoredCall {
     fn input(&self) -> Value {
         main_field(&self.tool).map_or(json!({}), |field| json!({field: self.text}))
     }

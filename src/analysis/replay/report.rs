@@ -16,16 +16,17 @@ pub struct ReplayReport {
     pub counts: Counts,
     /// Calls counted as prompts because the client's real answer cannot be known.
     pub not_modelled: usize,
-    /// Calls judged in a mode that their session had switched on.
+    /// For each permission mode that a recorded session had switched to, the calls decided in it.
     pub recorded_modes: BTreeMap<&'static str, usize>,
     pub skipped: Skipped,
-    /// Why Claude Code does not read a settings file, whose rules then played no part.
+    /// A warning for each settings file that the client ignores.
     pub ignored_files: Vec<Sentence>,
-    /// The busiest first.
+    /// The counts for each tool, the most called first.
     pub tools: Vec<ToolCounts>,
+    /// The comparison with the baseline, if one was given.
     pub against: Option<Against>,
     pub prompts: Vec<Prompt>,
-    /// There were too many different prompts to keep, so their figures are lower bounds.
+    /// Whether some prompts were dropped to save memory. If so, the figures are lower bounds.
     pub prompts_are_partial: bool,
     pub unused_rules: Vec<UnusedRule>,
 }
@@ -38,7 +39,7 @@ pub struct Counts {
 }
 
 impl Counts {
-    pub(crate) fn add(&mut self, verdict: Verdict) {
+    pub(super) fn add(&mut self, verdict: Verdict) {
         match verdict {
             Verdict::Allow => self.allow += 1,
             Verdict::Ask => self.ask += 1,
@@ -74,9 +75,9 @@ pub struct Skipped {
     pub first_unreadable: Option<String>,
     /// Files that could not be read to their end, such as that of a session still running.
     pub unfinished_files: usize,
-    /// Forked and resumed sessions repeat their history.
+    /// Calls that were already counted. Forked and resumed sessions repeat their history.
     pub repeated_calls: usize,
-    /// The gate has no say in these for an agent that does not run in Claude Code.
+    /// Calls to a client's built-in tools, made as an agent that does not run in a client.
     pub built_in_calls: usize,
     /// Calls that were made outside the project whose settings are replayed.
     pub other_projects: usize,
@@ -89,7 +90,7 @@ pub struct ToolCounts {
     pub counts: Counts,
 }
 
-/// The same calls under the baseline.
+/// The verdicts of the same calls under the baseline, and how they differ.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Against {
     #[serde(flatten)]
@@ -98,7 +99,7 @@ pub struct Against {
     pub narrowed: usize,
     /// Widened before narrowed, and the commonest first.
     pub changes: Vec<ChangedCall>,
-    /// Changed calls that there was no room to list.
+    /// How many changed calls are missing from `changes`, because of its size limits.
     pub unlisted: usize,
 }
 
@@ -115,14 +116,14 @@ pub struct ChangedCall {
 pub struct Prompt {
     pub subject: String,
     pub count: usize,
-    /// Allow rules for the local layer.
+    /// Suggested allow rules, to add to the local settings.
     pub rules: Vec<String>,
     /// How many of the recorded prompts run once these rules are added.
     pub saves: usize,
     pub why_no_rule: Option<Sentence>,
 }
 
-/// A working rule that decided no recorded call.
+/// An active rule that decided no recorded call.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct UnusedRule {
     pub effect: Verdict,
@@ -144,7 +145,7 @@ impl UnusedRule {
 }
 
 impl ReplayReport {
-    /// What a reader must know to trust the counts.
+    /// The caveats to show beside the counts, such as what was skipped.
     pub fn notes(&self) -> Vec<Sentence> {
         let mut notes = Vec::new();
         let skipped = &self.skipped;
@@ -159,10 +160,10 @@ impl ReplayReport {
         let listed = kinds.iter().filter(|(n, ..)| *n > 0);
         let listed: Vec<_> = listed.map(|(n, noun, rest)| count(*n, noun) + rest).collect();
         if !listed.is_empty() {
-            let note = sentence!("Skipped {}", Sentence::prose(&listed.join(", ")));
+            let listed = listed.join(", ");
             notes.push(match &skipped.first_unreadable {
-                Some(place) => note.and(sentence!(" (the first at {}).", place)),
-                None => note.then("."),
+                Some(place) => sentence!("Skipped {listed} (the first at {}).", place),
+                None => sentence!("Skipped {listed}."),
             });
         }
         for (mode, calls) in &self.recorded_modes {
@@ -184,7 +185,7 @@ impl ReplayReport {
     }
 }
 
-/// What calls with this verdict do, as a chart's label.
+/// The label for a verdict in the replay chart.
 pub fn outcome_word(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::Allow => "run",
@@ -193,7 +194,7 @@ pub fn outcome_word(verdict: Verdict) -> &'static str {
     }
 }
 
-/// Recorded text, masked before it is cut so that no half of a secret is left.
-pub(crate) fn reportable(recorded: &str) -> String {
+/// Masks recorded text, then shortens it. A secret that was cut first might go unrecognised.
+pub(super) fn reportable(recorded: &str) -> String {
     text::shorten(&secrets::mask(recorded), 200).into_owned()
 }

@@ -1,4 +1,4 @@
-//! Which call ids have come before, in fixed memory.
+//! Detects repeated call ids, in a fixed amount of memory.
 
 use std::collections::HashSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -6,19 +6,19 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use crate::base::limits;
 
 /// Remembers at least the last [`limits::REPLAY_IDS`] ids, by their 64-bit hashes.
-pub(crate) struct Seen {
+pub(super) struct SeenIds {
     recent: HashSet<u64>,
     earlier: HashSet<u64>,
 }
 
-impl Seen {
-    pub(crate) fn new() -> Self {
+impl SeenIds {
+    pub(super) fn new() -> Self {
         let room = || HashSet::with_capacity(limits::REPLAY_IDS);
         Self { recent: room(), earlier: room() }
     }
 
-    /// Whether the id is new.
-    pub(crate) fn insert(&mut self, id: &str) -> bool {
+    /// Adds the id, and returns whether it is new.
+    pub(super) fn insert(&mut self, id: &str) -> bool {
         if self.recent.len() == limits::REPLAY_IDS {
             std::mem::swap(&mut self.recent, &mut self.earlier);
             self.recent.clear();
@@ -34,7 +34,7 @@ mod tests {
 
     #[test]
     fn recent_ids_are_known_and_old_ones_are_let_go() {
-        let mut seen = Seen::new();
+        let mut seen = SeenIds::new();
         let last = 2 * limits::REPLAY_IDS + 10;
         assert!((0..=last).all(|id| seen.insert(&id.to_string())));
         assert!(!seen.insert(&last.to_string()));

@@ -1,31 +1,32 @@
-//! Which rules decided a recorded call.
+//! Tracks which rules decided a recorded call, in order to report the unused ones.
 
 use std::collections::HashSet;
 
 use super::report::{UnusedRule, reportable};
 use crate::base::OrderBy;
 use crate::decision::{Decision, Evaluator};
+use crate::gate::explain;
 use crate::gate::policy::RuleId;
 
 #[derive(Default)]
-pub(crate) struct Usage {
-    /// Each is absent until that side has taken part in a decision.
+pub(super) struct RuleUsage {
+    /// The ids of the client's rules that were used. `None` until a client has decided a call.
     client: Option<HashSet<usize>>,
+    /// The ids of the gate's rules that were used. `None` until the gate has decided a call.
     gate: Option<HashSet<RuleId>>,
 }
 
-impl Usage {
-    pub(crate) fn add(&mut self, decision: &Decision, policy: &Evaluator) {
+impl RuleUsage {
+    pub(super) fn add(&mut self, decision: &Decision, policy: &Evaluator) {
         if let Some(ruling) = &decision.client {
             self.client.get_or_insert_default().extend(ruling.rules());
         }
-        if let Some(gate) = &decision.gate {
-            let rules = gate.runs.iter().filter_map(|run| policy.gate.policy.get(run.rule?));
-            self.gate.get_or_insert_default().extend(rules.map(|rule| rule.id));
+        if decision.gate.is_some() {
+            self.gate.get_or_insert_default().extend(policy.deciding_rules(decision));
         }
     }
 
-    pub(crate) fn unused(&self, policy: &Evaluator, agent: Option<&str>) -> Vec<UnusedRule> {
+    pub(super) fn unused(&self, policy: &Evaluator, agent: Option<&str>) -> Vec<UnusedRule> {
         let mut unused = Vec::new();
         if let Some((used, client)) = self.client.as_ref().zip(policy.main_client().ok()) {
             let working = client.list_rules().into_iter().filter(|rule| rule.is_active);
@@ -42,13 +43,13 @@ impl Usage {
             let own = rules.filter(|rule| agent.is_none_or(|agent| rule.covers_agent(agent)));
             unused.extend(own.filter(|rule| !used.contains(&rule.id)).map(|rule| UnusedRule {
                 effect: rule.effect,
-                text: crate::gate::explain::rule::subject(rule).to_string().replace('`', ""),
+                text: explain::rule::subject(rule).to_string().replace('`', ""),
                 rule: Some(rule.id),
                 layer: None,
                 line: None,
             }));
         }
-        // An allow that nothing uses can go. A deny that nothing met may be doing its job.
+        // Allows come first: an unused allow can be removed, but an unused deny may be needed.
         unused.order_by(|rule| rule.effect);
         unused
     }

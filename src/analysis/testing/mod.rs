@@ -11,7 +11,7 @@ use serde_json::json;
 use super::goals;
 use crate::base::{Call, Problem, Reason, Sentence, Steps, Timestamp, Verdict, sentence, steps};
 use crate::clients::{Goal, Ruling};
-use crate::decision::{Context, Evaluator, Traced};
+use crate::decision::{Context, Evaluator};
 use crate::findings::Example;
 use crate::gate::policy::RuleId;
 use crate::gate::proof::Prover;
@@ -24,7 +24,7 @@ pub enum TestStatus {
     /// A `never` test that holds for every possible call.
     Proved,
     Failed,
-    /// Neither proved nor refuted, which fails too.
+    /// A `never` test that was neither proved nor refuted. This counts as a failure.
     Unknown,
 }
 
@@ -48,9 +48,9 @@ pub struct TestResult {
     pub example: Option<Example>,
     /// The gate rules that gave a call its verdict, for any agent in its chain.
     pub reached: Vec<RuleId>,
-    /// The same for the client's rules, by their ids.
+    /// The ids of the client's rules that gave a call its verdict.
     pub reached_in_client: Vec<usize>,
-    /// It passes without trying the rules, which may be a slip.
+    /// Whether the test passes without exercising any rule, which may be a mistake in the test.
     pub is_vacuous: bool,
 }
 
@@ -85,13 +85,13 @@ pub fn run(evaluator: Arc<Evaluator>, now: Timestamp) -> Steps<TestResult> {
         for test in &evaluator.workspace.tests {
             let result = match &test.check {
                 Check::Call { call, expect } => try_call(&evaluator, call, *expect, now),
-                Check::Never(never) => never::prove(&evaluator, &prover, never, now).await,
+                Check::Never(never) => Ok(never::prove(&evaluator, &prover, never, now).await),
                 Check::Goal(goal) => {
                     work.charge(100_000);
                     search(&evaluator, goal)
                 }
             };
-            report(TestResult { name: test.shown_name(), ..result });
+            report(TestResult { name: test.shown_name(), ..result.unwrap_or_else(undecided) });
             work.pause(1_000).await;
         }
     })
@@ -122,14 +122,15 @@ impl TestReport {
     }
 }
 
-fn try_call(evaluator: &Evaluator, call: &Call, expect: Verdict, now: Timestamp) -> TestResult {
-    let decision = match evaluator.decide(call, &Context::at(now)) {
-        Ok(decision) => decision,
-        Err(problem) => return undecided(&problem),
-    };
-    let headline = Traced { evaluator, call, decision: &decision }.explain().headline;
-    let runs = decision.gate.iter().flat_map(|gate| &gate.runs);
-    let reached = runs.filter_map(|run| Some(evaluator.gate.policy.get(run.rule?)?.id)).collect();
+fn try_call(
+    evaluator: &Evaluator,
+    call: &Call,
+    expect: Verdict,
+    now: Timestamp,
+) -> Result<TestResult, Problem> {
+    let decision = evaluator.decide(call, &Context::at(now))?;
+    let headline = evaluator.explain(&decision, &call.tool, &call.input).headline;
+    let reached = evaluator.deciding_rules(&decision).collect();
     if decision.verdict == expect {
         let is_vacuous = matches!(
             decision.reason,
@@ -138,29 +139,23 @@ fn try_call(evaluator: &Evaluator, call: &Call, expect: Verdict, now: Timestamp)
                 | Reason::UnknownTool
                 | Reason::InvalidArguments
         );
-        let in_client = decision.client.iter().flat_map(Ruling::rules);
-        let reached_in_client = in_client.collect();
+        let reached_in_client = decision.client.iter().flat_map(Ruling::rules).collect();
         let passed = TestResult::new(TestStatus::Passed, headline);
-        return TestResult { reached, reached_in_client, is_vacuous, ..passed };
+        return Ok(TestResult { reached, reached_in_client, is_vacuous, ..passed });
     }
     let example = Some(Example { call: call.clone(), verdict: decision.verdict });
     let message = sentence!("Expected {}. {}", expect.as_str(), headline);
-    TestResult { example, reached, ..TestResult::new(TestStatus::Failed, message) }
+    Ok(TestResult { example, reached, ..TestResult::new(TestStatus::Failed, message) })
 }
 
-fn search(evaluator: &Evaluator, goal: &Goal) -> TestResult {
-    let search = match evaluator.main_client() {
-        Ok(client) => goals::search(client, goal),
-        Err(problem) => return undecided(&problem),
-    };
+fn search(evaluator: &Evaluator, goal: &Goal) -> Result<TestResult, Problem> {
+    let search = goals::search(evaluator.main_client()?, goal);
     let example = search.worst().map(|route| route.example.clone());
     let status = if example.is_some() { TestStatus::Failed } else { TestStatus::Passed };
-    TestResult { example, ..TestResult::new(status, Sentence::prose(&search.summary())) }
+    Ok(TestResult { example, ..TestResult::new(status, Sentence::prose(&search.summary())) })
 }
 
-fn undecided(problem: &Problem) -> TestResult {
-    TestResult::new(
-        TestStatus::Failed,
-        sentence!("It cannot be decided: ").quoting(&problem.message),
-    )
+fn undecided(problem: Problem) -> TestResult {
+    let message = sentence!("It cannot be decided: ").quoting(&problem.message);
+    TestResult::new(TestStatus::Failed, message)
 }

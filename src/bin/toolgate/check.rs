@@ -71,14 +71,13 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
             "--token"
         ));
     }
-    trace::print(
-        &Traced { evaluator: &evaluator, call: &call, decision: &decision },
-        !args.no_trace,
-        output,
-    )?;
+    let traced = Traced { evaluator: &evaluator, call: &call, decision: &decision };
+    trace::print(&traced, !args.no_trace, output)?;
     Ok((decision.verdict == Verdict::Allow).into())
 }
 
+/// Decides each call of a JSON Lines file. The status is 0 whatever the verdicts, or 2 if a line
+/// cannot be decided.
 fn check_each(
     path: &Path,
     evaluator: &Evaluator,
@@ -93,11 +92,8 @@ fn check_each(
             .and_then(|call| Ok((evaluator.decide(&call, context)?, call)));
         match judged {
             Ok((decision, call)) => {
-                trace::print(
-                    &Traced { evaluator, call: &call, decision: &decision },
-                    !args.no_trace,
-                    output,
-                )?;
+                let traced = Traced { evaluator, call: &call, decision: &decision };
+                trace::print(&traced, !args.no_trace, output)?;
             }
             Err(problem) => {
                 status = Status::Unreadable;

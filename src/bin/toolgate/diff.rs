@@ -33,7 +33,7 @@ pub struct Args {
 pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     let [mut old, new] = files::load_versions([&args.old, &args.new], &args.client)?;
     files::unchecked_workspace(&args.new).iter().for_each(output::warn);
-    // Two copies of a project's settings are one project, wherever the older copy is kept.
+    // Resolve both versions' paths against the newer project folder, wherever the old copy is.
     if !old.found.files.is_empty()
         && let Some((before, after)) =
             old.workspace.claude_code.as_mut().zip(new.workspace.claude_code.as_ref())
@@ -58,16 +58,12 @@ fn print(diff: &Diff, output: &mut Output) -> io::Result<()> {
     section("Unknown", diff.unknown.iter().map(|it| prose(&it.message)).collect(), output)?;
     section("Stricter", diff.narrowed.iter().map(change).collect(), output)?;
     for (client, edits) in &diff.searched {
-        section(
-            &format!("Edits to {client}'s settings"),
-            edits.iter().map(prose).collect(),
-            output,
-        )?;
+        let title = format!("Edits to {client}'s settings");
+        section(&title, edits.iter().map(prose).collect(), output)?;
     }
     output.line(paint(BOLD, diff.summary()))?;
     for client in diff.searched.keys() {
-        output
-            .line(paint(DIM, format!("For {client}'s settings this is a search, not a proof.")))?;
+        writeln!(output, "{DIM}For {client}'s settings this is a search, not a proof.{DIM:#}")?;
     }
     Ok(())
 }
@@ -77,7 +73,7 @@ fn section(title: &str, lines: Vec<String>, output: &mut Output) -> io::Result<(
         return Ok(());
     }
     output.line(paint(BOLD, format!("{title} ({})", lines.len())))?;
-    lines.iter().try_for_each(|line| output.line(format!("  {line}")))?;
+    lines.iter().try_for_each(|line| writeln!(output, "  {line}"))?;
     output.line("")
 }
 

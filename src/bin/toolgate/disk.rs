@@ -1,4 +1,4 @@
-//! This machine's files, as the library's clients look through them.
+//! The real file system, behind the library's [`FileSystem`] trait.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, path};
@@ -27,7 +27,7 @@ impl FileSystem for Disk {
     }
 
     fn is_same(&self, a: &Path, b: &Path) -> bool {
-        // Comparing opens both, which would take the input away from a pipe.
+        // `is_same_file` opens both paths, which could consume the input of a named pipe.
         let can_open = |path: &Path| path.is_file() || path.is_dir();
         can_open(a) && can_open(b) && same_file::is_same_file(a, b).unwrap_or(false)
     }

@@ -53,7 +53,7 @@ impl ClientFlags {
 /// A workspace, and where it came from.
 pub struct Loaded {
     pub workspace: Workspace,
-    /// It lists no files for a workspace file, which holds its own settings.
+    /// The settings files that were read. Empty for a workspace file, which holds its own settings.
     pub found: Discovery,
     pub snapshot: Snapshot,
 }
@@ -105,7 +105,7 @@ pub fn read_text(path: &Path) -> Result<String, Failure> {
     Ok(text::decode(&bytes).map_err(|problem| Failure::new(path.display(), problem))?.into_owned())
 }
 
-/// Stops one byte past the limit, so that an endless file is refused as quickly as a large one.
+/// Reads a file, stopping one byte past the size limit so that endless input is refused too.
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>, FileError> {
     let mut bytes = Vec::new();
     let read = open(path)?.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes);
@@ -114,8 +114,9 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>, FileError> {
     Ok(bytes)
 }
 
-/// Streams a JSON Lines file: each line that is not blank, with its number. What has been printed
-/// is flushed before any wait for input, since the writer may itself be waiting for an answer.
+/// Calls `each` with the number and text of every non-blank line of a file. The output is flushed
+/// before any wait for input, because the program that writes the input may be waiting for an
+/// answer.
 pub fn for_each_line(
     path: &Path,
     output: &mut Output,
@@ -145,7 +146,7 @@ pub fn for_each_line(
     Ok(())
 }
 
-/// `-` is standard input.
+/// Opens a file for reading. `-` means standard input.
 pub fn open(path: &Path) -> Result<Box<dyn Read>, FileError> {
     if path == Path::new("-") {
         return Ok(Box::new(io::stdin()));

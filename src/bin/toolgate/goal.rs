@@ -1,4 +1,4 @@
-//! `toolgate goal`: the routes by which Claude Code can still do what it never should.
+//! `toolgate goal`: search for calls that violate a goal such as "never force-push".
 
 use std::path::PathBuf;
 
@@ -73,11 +73,11 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
 }
 
 fn print(search: &Search, output: &mut Output) -> std::io::Result<()> {
-    output.line(format!("{}: {}", paint(BOLD, goals::title(&search.goal)), search.summary()))?;
+    writeln!(output, "{}: {}", paint(BOLD, goals::title(&search.goal)), search.summary())?;
     for route in &search.routes {
         let Some(remedy) = &route.remedy else { continue };
-        output.line(format!("  {}", examples::line(&route.example)))?;
-        output.line(format!("      {}. {}.", route.how, prose(&remedy.describe())))?;
+        writeln!(output, "  {}", examples::line(&route.example))?;
+        writeln!(output, "      {}. {}.", route.how, prose(&remedy.describe()))?;
     }
     output.line("")
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use toolgate::clients::claude_code::hook::settings_snippet;
 use toolgate::enforce::hook::Hook;
 
 use crate::files;
@@ -36,13 +37,9 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     }
     let hook = Hook::new(loaded.workspace, &args.agent).map_err(at_fault)?;
     if args.print_settings {
-        let climbs = args.file.components().any(|part| part == Component::ParentDir);
-        let path = if climbs { args.file.canonicalize()? } else { args.file.clone() };
-        let snippet = toolgate::clients::claude_code::hook::settings_snippet(
-            &path.to_string_lossy(),
-            &args.agent,
-        );
-        output.line(snippet.map_err(at_fault)?)?;
+        let has_parent_step = args.file.components().any(|part| part == Component::ParentDir);
+        let path = if has_parent_step { args.file.canonicalize()? } else { args.file.clone() };
+        output.line(settings_snippet(&path.to_string_lossy(), &args.agent).map_err(at_fault)?)?;
         return Ok(Status::Yes);
     }
     let event = files::read_text(Path::new("-"))?;

@@ -28,7 +28,7 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     if output.wants_json {
         output.json_line(&json!({"created": name}))?;
     } else {
-        output.line(format!("Wrote {}, an example workspace.", text::visible(&name)))?;
+        writeln!(output, "Wrote {}, an example workspace.", text::visible(&name))?;
         output.line("`toolgate check --help` shows how to try a call against it.")?;
     }
     Ok(Status::Yes)

@@ -65,47 +65,30 @@ fn print(
     let mut hidden = 0;
     for group in report.groups() {
         let Some(Finding { lint, severity, .. }) = group.first() else { continue };
-        let heading = format!(
-            "{} {} ({})",
-            paint(style(*severity), severity.as_str()),
-            paint(BOLD, lint.title),
-            group.len()
-        );
-        output.line(format!("{heading} {}", paint(DIM, lint.code)))?;
-        output.line(format!("  {}", paint(DIM, lint.why)))?;
-        let shown = if all {
-            group.len()
-        } else if *severity == Severity::Note {
-            1
-        } else {
-            3
+        let (severity_word, title) =
+            (paint(style(*severity), severity.as_str()), paint(BOLD, lint.title));
+        writeln!(output, "{severity_word} {title} ({}) {}", group.len(), paint(DIM, lint.code))?;
+        writeln!(output, "  {}", paint(DIM, lint.why))?;
+        let shown = match severity {
+            _ if all => group.len(),
+            Severity::Note => 1,
+            _ => 3,
         };
         for finding in group.iter().take(shown) {
-            output.line(format!(
-                "  {} {}",
-                paint(DIM, locations.label(finding)),
-                prose(&finding.message)
-            ))?;
+            let place = paint(DIM, locations.label(finding));
+            writeln!(output, "  {place} {}", prose(&finding.message))?;
             if let Some(example) = &finding.example {
-                output.line(format!(
-                    "      {} {}",
-                    paint(DIM, "example:"),
-                    examples::line(example)
-                ))?;
+                writeln!(output, "      {} {}", paint(DIM, "example:"), examples::line(example))?;
             }
             if let Some(fix) = &finding.fix {
-                let safety = if fix.safe { " (changes no verdict)" } else { "" };
-                output.line(format!(
-                    "      {} {}{}",
-                    paint(DIM, "fix:"),
-                    prose(&fix.description),
-                    paint(DIM, safety)
-                ))?;
+                let safety = paint(DIM, if fix.safe { " (changes no verdict)" } else { "" });
+                let description = prose(&fix.description);
+                writeln!(output, "      {} {description}{safety}", paint(DIM, "fix:"))?;
             }
         }
         if group.len() > shown {
             hidden += group.len() - shown;
-            output.line(format!("  and {} more", group.len() - shown))?;
+            writeln!(output, "  and {} more", group.len() - shown)?;
         }
         output.line("")?;
     }

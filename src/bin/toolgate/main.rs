@@ -66,13 +66,13 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    // Rust's own status for a panic would let a hooked call through.
+    // Exit with 2 on a panic. With Rust's usual 101, Claude Code would let a hooked call run.
     std::panic::set_hook(Box::new(|panic| {
         output::report(&Failure::new("internal error", panic));
         std::process::exit(Status::Unreadable as i32);
     }));
     let cli = Cli::try_parse().unwrap_or_else(|error| {
-        // A usage error quotes the stray argument, which may be a call's input.
+        // A usage error quotes the offending argument, which may hold a secret.
         let message = error.render().to_string();
         match toolgate::base::secrets::mask(&message) {
             masked if error.use_stderr() && masked != message => {
@@ -81,13 +81,9 @@ fn main() -> ExitCode {
             _ => error.exit(),
         }
     });
-    let mut output = Output::new(cli.json);
-    let result = run(cli.command, &mut output);
-    output.finish(result)
-}
-
-fn run(command: Command, output: &mut Output) -> Result<Status, Failure> {
-    match command {
+    let mut stdout = Output::new(cli.json);
+    let output = &mut stdout;
+    let result = match cli.command {
         Command::Check(args) => check::run(&args, output),
         Command::Test(args) => test::run(&args, output),
         Command::Lint(args) => lint::run(&args, output),
@@ -99,7 +95,8 @@ fn run(command: Command, output: &mut Output) -> Result<Status, Failure> {
         Command::Init(args) => init::run(&args, output),
         Command::Schema(_) => schema::run(output),
         Command::Completions(args) => completions::run(&args, output),
-    }
+    };
+    stdout.finish(result)
 }
 
 /// The moment given on the command line, or else the system's.

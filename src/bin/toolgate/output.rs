@@ -1,6 +1,6 @@
 //! Standard output, colours and exit status.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::io::{self, BufWriter, Stdout, Write};
 use std::process::ExitCode;
 
@@ -13,6 +13,7 @@ pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
 const CODE: Style = AnsiColor::Cyan.on_default();
 
+/// The exit status.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Status {
     /// Allowed, passed or clean.
@@ -51,15 +52,21 @@ pub struct Output {
 
 impl Output {
     pub fn new(wants_json: bool) -> Self {
-        // JSON holds no colours to strip, and can be long.
+        // JSON has no colour codes and can be long, so skip the pass that strips them.
         let stream =
             if wants_json { AutoStream::always_ansi(io::stdout()) } else { anstream::stdout() };
         Self { wants_json, stream: BufWriter::new(stream) }
     }
 
-    /// Users' text must reach this through a [`Sentence`] or `text::visible`.
+    /// Prints a line. Pass users' text through a [`Sentence`] or `text::visible` first, so that it
+    /// cannot send control characters to the terminal.
     pub fn line(&mut self, line: impl Display) -> io::Result<()> {
-        writeln!(self.stream, "{line}").inspect_err(stop_if_unread)
+        writeln!(self, "{line}")
+    }
+
+    /// Makes `writeln!(output, ..)` work. The caution on [`Output::line`] applies here too.
+    pub fn write_fmt(&mut self, text: fmt::Arguments<'_>) -> io::Result<()> {
+        self.stream.write_fmt(text).inspect_err(exit_on_broken_pipe)
     }
 
     pub fn json_line(&mut self, value: &impl Serialize) -> io::Result<()> {
@@ -67,7 +74,7 @@ impl Output {
     }
 
     pub fn flush(&mut self) -> io::Result<()> {
-        self.stream.flush().inspect_err(stop_if_unread)
+        self.stream.flush().inspect_err(exit_on_broken_pipe)
     }
 
     pub fn finish(mut self, result: Result<Status, Failure>) -> ExitCode {
@@ -80,8 +87,9 @@ impl Output {
     }
 }
 
-/// A reader such as `head` has all that it wants. That needs no message, but is no "yes" either.
-fn stop_if_unread(error: &io::Error) {
+/// Exits quietly if a reader such as `head` has closed the pipe. The status is 2, because the
+/// answer was not delivered in full.
+fn exit_on_broken_pipe(error: &io::Error) {
     if error.kind() == io::ErrorKind::BrokenPipe {
         std::process::exit(Status::Unreadable as i32);
     }
@@ -89,11 +97,11 @@ fn stop_if_unread(error: &io::Error) {
 
 pub fn report(Failure(cause): &Failure) {
     let red = colour(Verdict::Deny);
-    // With standard error closed there is nowhere left to complain; the exit status still tells.
+    // If standard error is closed, the exit status still reports the failure.
     let _ = writeln!(anstream::stderr(), "{red}error:{red:#} {}", text::visible(cause));
 }
 
-/// Something that the user must know, beside an answer that goes to a program.
+/// Prints a warning on standard error, where it does not disturb output that a program reads.
 pub fn warn(warning: &Sentence) {
     let label = paint(colour(Verdict::Ask), "warning:");
     let _ = writeln!(anstream::stderr(), "{label} {}", prose(warning));
@@ -112,7 +120,7 @@ pub fn paint(style: Style, text: impl Display) -> String {
     format!("{style}{text}{style:#}")
 }
 
-/// A sentence with its names and values picked out.
+/// Renders a sentence, with its names and values in colour.
 pub fn prose(sentence: &Sentence) -> String {
     let spans = sentence.0.iter().map(|span| match span {
         Span::Prose(prose) => prose.clone(),

@@ -69,7 +69,7 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     let report = replay.report()?;
     if report.calls == 0 && report.skipped.other_projects > 0 {
         let advice = "every recorded call was made outside this project; give its recorded path with --cwd, or add --all-projects";
-        // Comparing no calls would pass for "nothing changes".
+        // With no calls to compare, success would wrongly suggest that nothing changes.
         if args.against.is_some() {
             return Err(Failure::new(args.file.display(), advice));
         }
@@ -83,7 +83,8 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     Ok(report.against.is_none_or(|against| against.widened + against.narrowed == 0).into())
 }
 
-/// The file itself, or each `.jsonl` file at any depth of the folder, since subagents have their own.
+/// The history files at a path: the file itself, or every `.jsonl` file below a folder. The search
+/// is recursive, because subagents' transcripts are in subfolders.
 fn find_history(path: &Path) -> walkdir::Result<Vec<PathBuf>> {
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
@@ -145,7 +146,7 @@ fn print_chart(counts: Counts, before: Option<Counts>, output: &mut Output) -> i
         let bar = "█".repeat((calls * BAR_WIDTH).div_ceil(counts.total().max(1)));
         let was = before.map(|before| format!("  was {}", before.of(verdict))).unwrap_or_default();
         let bar = paint(colour(verdict), format!("{bar:BAR_WIDTH$}"));
-        output.line(format!("  {word:8}{bar} {calls:>6} {:>4}%{was}", counts.percent(verdict)))?;
+        writeln!(output, "  {word:8}{bar} {calls:>6} {:>4}%{was}", counts.percent(verdict))?;
     }
     Ok(())
 }
@@ -172,7 +173,7 @@ fn print_list(title: &str, lines: Vec<String>, output: &mut Output) -> io::Resul
     if lines.is_empty() {
         return Ok(());
     }
-    output.line(format!("\n{}", paint(BOLD, title)))?;
+    writeln!(output, "\n{}", paint(BOLD, title))?;
     lines.iter().take(LISTED).try_for_each(|line| output.line(line))?;
     match lines.len().saturating_sub(LISTED) {
         0 => Ok(()),

@@ -8,7 +8,8 @@ use toolgate::analysis::lints::{self, LintReport, Locations};
 use toolgate::findings::{Finding, Lint};
 use url::Url;
 
-/// `file` is the command's own, which stands in for settings that are no file by themselves.
+/// Builds the SARIF log. `file` is the path that the user gave. It is also the location of findings
+/// in settings that have no file of their own.
 pub fn log(report: &LintReport, locations: &Locations<'_>, file: &Path) -> Value {
     // Accepted findings are left out: GitHub shows a result even if it is marked as suppressed.
     let results = report.open.iter().map(|finding| {
@@ -56,12 +57,14 @@ fn message(finding: &Finding) -> String {
     literal(&text)
 }
 
-/// In a SARIF message, braces hold a placeholder and `[text](target)` is a link.
+/// Escapes text for a SARIF message, in which braces mark a placeholder and `[text](target)` is a
+/// link.
 fn literal(text: &str) -> String {
     text.replace('{', "{{").replace('}', "}}").replace("](", r"\](")
 }
 
-/// Relative to the current folder where it can be, since hosts look paths up in the repository.
+/// The path as a URI. It is relative to the current folder if possible, because code hosts look
+/// paths up in the repository.
 fn uri(path: &Path) -> String {
     let here = std::env::current_dir().unwrap_or_default();
     let (Ok(base), Ok(file)) =

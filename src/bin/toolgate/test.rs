@@ -58,19 +58,16 @@ fn print(report: &TestReport, output: &mut Output) -> io::Result<()> {
     for result in results {
         let style = colour(if result.passed() { Verdict::Allow } else { Verdict::Deny });
         let name = text::visible(&result.name);
-        output.line(format!("{} {name}", paint(style, format!("{:7}", result.status.as_str()))))?;
+        writeln!(output, "{} {name}", paint(style, format!("{:7}", result.status.as_str())))?;
         if !result.passed() || result.is_vacuous {
-            output.line(format!("        {}", prose(&result.message)))?;
+            writeln!(output, "        {}", prose(&result.message))?;
         }
         if let Some(example) = &result.example {
-            output.line(format!("        {}", examples::line(example)))?;
+            writeln!(output, "        {}", examples::line(example))?;
         }
     }
     let passed = report.passed();
-    output.line(format!(
-        "\n{}",
-        paint(BOLD, format!("{passed} of {} passed", count(results.len(), "test")))
-    ))?;
+    writeln!(output, "\n{BOLD}{passed} of {} passed{BOLD:#}", count(results.len(), "test"))?;
     if !unreached.is_empty() {
         let ids: Vec<String> = unreached.iter().take(MOST_LISTED).map(RuleId::to_string).collect();
         let more = if unreached.len() > ids.len() { ", …" } else { "" };

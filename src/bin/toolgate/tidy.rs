@@ -1,4 +1,4 @@
-//! `toolgate tidy`: the rules that could go, with those that change no verdict kept apart.
+//! `toolgate tidy`: list the rules that could be removed, and remove those that change no verdict.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -42,9 +42,8 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     let tidy = Tidy::of(&evaluator);
     let removed = if args.write { write(&loaded, &tidy)? } else { 0 };
     if output.wants_json {
-        output.json_line(
-            &json!({"safe": tidy.safe, "to_review": tidy.to_review, "removed": removed}),
-        )?;
+        let report = json!({"safe": tidy.safe, "to_review": tidy.to_review, "removed": removed});
+        output.json_line(&report)?;
     } else {
         list("These change no verdict", &tidy.safe, output)?;
         list("These may change a verdict: review each", &tidy.to_review, output)?;
@@ -59,7 +58,7 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     Ok((removed == tidy.safe.len()).into())
 }
 
-/// Makes the safe edits in the files that may be edited, and returns how many that is.
+/// Applies the safe edits to the files that may be edited, and returns the number of edits.
 fn write(loaded: &Loaded, tidy: &Tidy) -> Result<usize, Failure> {
     let (mut files, mut removed) = (Vec::new(), 0);
     for StoredFile { id, .. } in loaded.workspace.settings_files() {
@@ -81,7 +80,7 @@ fn write(loaded: &Loaded, tidy: &Tidy) -> Result<usize, Failure> {
     Ok(removed)
 }
 
-/// The file's new bytes, in the encoding that it has.
+/// The edited file's bytes, in the same encoding as the original.
 fn edited(
     loaded: &Loaded,
     id: &FileId,
@@ -89,7 +88,7 @@ fn edited(
     edits: &[FileEdit],
 ) -> Result<Vec<u8>, Problem> {
     let original = loaded.snapshot.bytes(path).unwrap_or_default();
-    // Bytes that are not text would not survive being written back.
+    // Refuse a file with invalid bytes, because writing it back would corrupt them.
     text::decode(original)?;
     let text = loaded.workspace.edited_text(id, edits);
     let text = text.ok_or_else(|| Problem::new("it cannot be edited"))?;
@@ -109,22 +108,12 @@ fn list(heading: &str, findings: &[Finding], output: &mut Output) -> std::io::Re
     }
     output.line(paint(BOLD, format!("{heading} ({})", findings.len())))?;
     for finding in findings {
-        let place = format!(
-            "{}:{}",
-            finding.layer().map_or("", Layer::as_str),
-            finding.line().unwrap_or(0)
-        );
-        let fix = finding
-            .fix
-            .as_ref()
-            .filter(|fix| !fix.safe)
-            .map(|fix| format!(" {}.", prose(&fix.description)));
-        output.line(format!(
-            "  {} {}{}",
-            paint(DIM, place),
-            prose(&finding.message),
-            fix.unwrap_or_default()
-        ))?;
+        let (layer, line) =
+            (finding.layer().map_or("", Layer::as_str), finding.line().unwrap_or(0));
+        let place = paint(DIM, format!("{layer}:{line}"));
+        let fix = finding.fix.as_ref().filter(|fix| !fix.safe);
+        let fix = fix.map(|fix| format!(" {}.", prose(&fix.description))).unwrap_or_default();
+        writeln!(output, "  {place} {}{fix}", prose(&finding.message))?;
     }
     output.line("")
 }

@@ -19,12 +19,12 @@ pub fn print(traced: &Traced<'_>, with_trace: bool, output: &mut Output) -> io::
     let explanation = traced.explain();
     let word = paint(colour(decision.verdict), format!("{:5}", decision.verdict).to_uppercase());
     let reason = paint(DIM, format!("({})", decision.reason));
-    output.line(format!("{word} {} {reason}", prose(&explanation.headline)))?;
+    writeln!(output, "{word} {} {reason}", prose(&explanation.headline))?;
     if !with_trace {
         return Ok(());
     }
     if let Some(remedy) = &explanation.remedy {
-        output.line(format!("      {}", prose(remedy)))?;
+        writeln!(output, "      {}", prose(remedy))?;
     }
     output.line("")?;
     for step in &explanation.steps {
@@ -58,6 +58,7 @@ pub fn mark(verdict: Verdict) -> String {
     paint(colour(verdict), symbol)
 }
 
+/// Prints the rules that were tried for one agent. With `named`, the agent's name comes first.
 fn print_pass(
     gate: &TracedGate<'_>,
     pass: &Pass<'_>,
@@ -66,25 +67,22 @@ fn print_pass(
 ) -> io::Result<()> {
     if named {
         let verdict = paint(colour(pass.run.verdict), pass.run.verdict);
-        output.line(format!("      as {}: {verdict}", text::visible(&pass.agent.id)))?;
+        writeln!(output, "      as {}: {verdict}", text::visible(&pass.agent.id))?;
     }
     for (_, rule, status) in &pass.rules {
         let report = gate.rule_report(rule, *status);
-        let style = if matches!(status, RuleStatus::Matched | RuleStatus::FailedClosed) {
-            BOLD
-        } else {
-            DIM
-        };
+        let is_match = matches!(status, RuleStatus::Matched | RuleStatus::FailedClosed);
+        let style = if is_match { BOLD } else { DIM };
         let head = paint(style, format!("rule {:<3} {:16}", rule.id, status.label()));
         let effect = paint(colour(rule.effect), rule.effect);
-        output.line(format!("        {head}{effect} {}", prose(&report.text)))?;
+        writeln!(output, "        {head}{effect} {}", prose(&report.text))?;
         for constraint in &report.constraints {
             let outcome = match constraint.outcome {
                 Evaluation::Held => "held",
                 Evaluation::Violated => "violated",
                 Evaluation::Unevaluable => "unevaluable",
             };
-            output.line(format!("{:19}{outcome:14}{}", "", prose(&constraint.text)))?;
+            writeln!(output, "{:19}{outcome:14}{}", "", prose(&constraint.text))?;
         }
     }
     Ok(())

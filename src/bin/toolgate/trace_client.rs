@@ -9,22 +9,21 @@ use toolgate::decision::{Evaluator, Traced};
 use crate::output::{self, DIM, Output, paint, prose};
 use crate::trace::mark;
 
-/// Says which settings files a client does not read, since their rules then count for nothing.
+/// Warns of each settings file that a client ignores, because none of that file's rules apply.
 pub fn warn_of_unread(
     evaluator: &Evaluator,
     found: &Discovery,
     output: &mut Output,
 ) -> io::Result<()> {
-    let configured =
-        ClientKind::ALL.into_iter().filter(|&it| evaluator.workspace.config(it).is_some());
-    for unread in
-        configured.filter_map(|it| evaluator.clients().get(it)).flat_map(Client::unread_files)
-    {
+    let mut configured = ClientKind::ALL.to_vec();
+    configured.retain(|&client| evaluator.workspace.config(client).is_some());
+    let clients = configured.into_iter().filter_map(|client| evaluator.clients().get(client));
+    for unread in clients.flat_map(Client::unread_files) {
         let path = found.file(&unread.file).map(|file| file.path.to_string_lossy());
         let warning = unread.warning(path.as_deref().unwrap_or(&unread.file.name));
         match output.wants_json {
             true => output::warn(&warning),
-            false => output.line(format!("{}\n", prose(&warning)))?,
+            false => writeln!(output, "{}\n", prose(&warning))?,
         }
     }
     Ok(())
@@ -34,19 +33,16 @@ pub fn print(traced: &Traced<'_>, output: &mut Output) -> io::Result<()> {
     let Some(report) = traced.client_report() else { return Ok(()) };
     if report.parts.len() > 1 {
         for part in &report.parts {
-            output.line(format!("      {} {}", mark(part.verdict), prose(&part.command)))?;
-            output.line(format!("          {}", prose(&part.text)))?;
+            writeln!(output, "      {} {}", mark(part.verdict), prose(&part.command))?;
+            writeln!(output, "          {}", prose(&part.text))?;
         }
     }
     for detail in &report.details {
-        output.line(format!("      {}", prose(detail)))?;
+        writeln!(output, "      {}", prose(detail))?;
     }
     for note in &report.notes {
-        output.line(format!(
-            "      {} {}",
-            paint(DIM, format!("{}:", note.label)),
-            prose(&note.text)
-        ))?;
+        let label = paint(DIM, format!("{}:", note.label));
+        writeln!(output, "      {label} {}", prose(&note.text))?;
     }
     Ok(())
 }
@@ -54,5 +50,5 @@ pub fn print(traced: &Traced<'_>, output: &mut Output) -> io::Result<()> {
 pub fn print_advice(traced: &Traced<'_>, output: &mut Output) -> io::Result<()> {
     let Some(advice) = traced.advice() else { return Ok(()) };
     let mut lines = advice.near_misses.iter().chain([&advice.text]);
-    lines.try_for_each(|line| output.line(format!("      {}", prose(line))))
+    lines.try_for_each(|line| writeln!(output, "      {}", prose(line)))
 }

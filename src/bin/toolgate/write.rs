@@ -1,14 +1,14 @@
-//! The one way in which a command creates or changes a user's file.
+//! Safe writes. Every command that creates or changes a user's file goes through this module.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::{Builder, NamedTempFile};
+use toolgate::clients::FileError;
 
 use crate::files::read_bytes;
 use crate::output::Failure;
-use toolgate::clients::FileError;
 
 /// The files that a command has read, as they were then.
 #[derive(Default)]
@@ -25,8 +25,9 @@ impl Snapshot {
         self.0.iter().find(|(read, _)| read == path).map(|(_, bytes)| bytes.as_slice())
     }
 
-    /// Gives files new content. An edit rests on everything that was read, so nothing is written
-    /// if any of that has changed, or if there is no room for all of the new content.
+    /// Replaces the content of files. The edits were computed from all the files that were read, so
+    /// nothing is written if any of those has changed, or if the disk has no room for all of the
+    /// new content.
     pub fn replace(&self, edits: &[(&Path, Vec<u8>)]) -> Result<(), Failure> {
         let at = |path: &Path, error| Failure::new(path.display(), error);
         let mut ready = Vec::new();
@@ -43,10 +44,10 @@ impl Snapshot {
     }
 }
 
-/// Creates a file whole or not at all, and never in place of another.
+/// Creates a file atomically. Fails if the file already exists.
 pub fn create(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
     let mut builder = Builder::new();
-    // A temporary file is private unless it is given the mode of an ordinary one.
+    // Temporary files are private by default, so ask for an ordinary file's permissions.
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     let created = stage(&builder, path, bytes).and_then(|new| Ok(new.persist_noclobber(path)?));
@@ -67,9 +68,9 @@ fn stage(builder: &Builder<'_, '_>, path: &Path, bytes: &[u8]) -> io::Result<Nam
     Ok(new)
 }
 
-/// New content that is safely on the disk, beside the file that it is for.
+/// A file's new content, already written to a temporary file in the same folder.
 struct Replacement<'a> {
-    /// With symbolic links resolved, so that they stay links.
+    /// The file to replace, with symbolic links resolved so that the links themselves are kept.
     target: PathBuf,
     old: File,
     new: NamedTempFile,
@@ -79,17 +80,18 @@ struct Replacement<'a> {
 impl<'a> Replacement<'a> {
     fn prepare(path: &Path, bytes: &'a [u8]) -> io::Result<Self> {
         let target = path.canonicalize()?;
-        // Opening it to write respects a read-only file, which a rename would not.
+        // Opening for writing fails on a read-only file, which a rename would silently replace.
         let old = File::options().write(true).open(&target)?;
         let new = stage(&Builder::new(), &target, bytes)?;
         Ok(Self { target, old, new, bytes })
     }
 
-    /// A rename is atomic, so it comes first. Where it would lose a hard link, the owner or an
-    /// access list, the file is overwritten, and the new content stays beside it until that has worked.
+    /// Puts the new content in place, by an atomic rename if possible. If a rename would lose a
+    /// hard link, the owner or an access list, the file is overwritten instead. If that fails and
+    /// cannot be undone, the temporary file is kept.
     fn commit(self) -> io::Result<()> {
         let Self { target, mut old, mut new, bytes } = self;
-        if can_stand_in(new.as_file(), &old) {
+        if can_rename_over(new.as_file(), &old) {
             match new.persist(&target) {
                 Ok(_) => return Ok(()),
                 // A file that is mounted into a container cannot be renamed over.
@@ -112,9 +114,10 @@ fn overwrite(file: &mut File, bytes: &[u8]) -> io::Result<()> {
     file.sync_all()
 }
 
-/// Gives `new` the owner and mode of `old`, and says whether it can then take its place.
+/// Gives `new` the owner and mode of `old`. Returns whether renaming `new` over `old` would then
+/// lose nothing.
 #[cfg(unix)]
-fn can_stand_in(new: &File, old: &File) -> bool {
+fn can_rename_over(new: &File, old: &File) -> bool {
     use std::os::unix::fs::{MetadataExt, fchown};
 
     use xattr::FileExt;
@@ -133,7 +136,7 @@ fn can_stand_in(new: &File, old: &File) -> bool {
 
 /// Windows keeps a file's owner and access list only if the file is overwritten.
 #[cfg(not(unix))]
-fn can_stand_in(_: &File, _: &File) -> bool {
+fn can_rename_over(_: &File, _: &File) -> bool {
     false
 }
 

@@ -14,16 +14,16 @@ use toolgate::decision::Evaluator;
 use toolgate::gate::policy::Evaluation;
 use toolgate::workspace::Check;
 
-use super::random::{Dice, TOOLS};
+use super::random::{Generator, TOOLS};
 use super::{load, now, verdict};
 
 fn policies() -> u64 {
     std::env::var("POLICIES").map_or(100, |count| count.parse().unwrap())
 }
 
-fn calls(dice: &mut Dice, evaluator: &Evaluator) -> Vec<Call> {
+fn calls(random: &mut Generator, evaluator: &Evaluator) -> Vec<Call> {
     let mut calls = Vec::new();
-    for input in (0..60).map(|_| dice.input()) {
+    for input in (0..60).map(|_| random.input()) {
         for identity in evaluator.gate.directory.identities() {
             calls.extend(TOOLS.map(|tool| Call::new(Some(identity.caller()), tool, input.clone())));
         }
@@ -35,14 +35,14 @@ fn same_place(a: &Call, b: &Call) -> bool {
     (&a.agent, &a.token, &a.tool) == (&b.agent, &b.token, &b.tool)
 }
 
-/// How many diffs had an unknown.
+/// Checks random diffs against random calls, and returns how many diffs had an unknown.
 fn check_diffs(mixes_types: bool) -> u64 {
     let (mut unknown, mut changed) = (0, 0);
     for seed in 0..policies() {
-        let mut dice = Dice::new(seed, mixes_types);
-        let before = dice.workspace();
+        let mut random = Generator::new(seed, mixes_types);
+        let before = random.workspace();
         let mut after = before.clone();
-        (0..=dice.below(3)).for_each(|edit| dice.edit(&mut after, 100 + edit));
+        (0..=random.below(3)).for_each(|edit| random.edit(&mut after, 100 + edit));
         let (old, new) = (load(&before), load(&after));
         let (diff, back) = (Diff::of(&old, &new, now()), Diff::of(&new, &old, now()));
         for Change { call, before, after, .. } in diff.widened.iter().chain(&diff.narrowed) {
@@ -52,9 +52,10 @@ fn check_diffs(mixes_types: bool) -> u64 {
                 "seed {seed}"
             );
         }
-        // The examples of the reverse diff are changed calls too, and harder ones than chance finds.
+        // Also try the examples of the reverse diff. They are changed calls too, and often ones
+        // that random inputs miss.
         let reversed = back.widened.into_iter().chain(back.narrowed).map(|change| change.call);
-        for call in calls(&mut dice, &old).into_iter().chain(reversed) {
+        for call in calls(&mut random, &old).into_iter().chain(reversed) {
             let (was, is) = (verdict(&old, &call), verdict(&new, &call));
             let listed = if is < was { &diff.widened } else { &diff.narrowed };
             let is_unknown = diff.unknown.iter().any(|it| {
@@ -82,7 +83,7 @@ fn a_diff_lists_every_change_and_only_real_ones() {
 }
 
 #[test]
-fn so_it_does_with_any_operator_on_any_argument() {
+fn a_diff_is_exact_with_any_operator_on_any_argument() {
     assert!(check_diffs(true) * 50 < policies());
 }
 
@@ -90,10 +91,10 @@ fn so_it_does_with_any_operator_on_any_argument() {
 fn no_call_refutes_a_proved_never_test_or_leaves_its_matrix_cell() {
     let mut proved = 0;
     for seed in 0..policies() {
-        let mut dice = Dice::new(seed, seed % 2 == 0);
-        let mut workspace = dice.workspace();
-        let never =
-            json!({"tool": dice.pick(&TOOLS), "agent": "bob", "constraints": dice.constraints()});
+        let mut random = Generator::new(seed, seed % 2 == 0);
+        let mut workspace = random.workspace();
+        let (tool, constraints) = (random.pick(&TOOLS), random.constraints());
+        let never = json!({"tool": tool, "agent": "bob", "constraints": constraints});
         workspace["tests"] = json!([{"name": "never", "never": never}]);
         let gate = load(&workspace);
         let Check::Never(never) = &gate.workspace.tests[0].check else { panic!() };
@@ -108,7 +109,7 @@ fn no_call_refutes_a_proved_never_test_or_leaves_its_matrix_cell() {
         assert!(result.example.is_none_or(|example| refutes(&example.call)), "seed {seed}");
         proved += u64::from(result.status == TestStatus::Proved);
         let rows: Vec<Vec<Cell>> = matrix::rows(gate.clone(), now()).flatten().collect();
-        for call in calls(&mut dice, &gate) {
+        for call in calls(&mut random, &gate) {
             assert!(
                 result.status != TestStatus::Proved || !refutes(&call),
                 "seed {seed}: {call:?}"
@@ -132,9 +133,9 @@ fn no_call_refutes_a_proved_never_test_or_leaves_its_matrix_cell() {
 fn every_example_of_a_finding_is_real_and_a_safe_fix_changes_nothing() {
     let mut safe_fixes = 0;
     for seed in 0..policies() / 4 {
-        let mut dice = Dice::new(seed, false);
-        let gate = load(&dice.workspace());
-        let calls = calls(&mut dice, &gate);
+        let mut random = Generator::new(seed, false);
+        let gate = load(&random.workspace());
+        let calls = calls(&mut random, &gate);
         for finding in LintReport::of(&gate, now()).open {
             assert!(
                 finding.example.is_none_or(|it| verdict(&gate, &it.call) == it.verdict),

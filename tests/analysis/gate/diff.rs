@@ -4,7 +4,7 @@ use toolgate::base::Verdict;
 
 use super::{EXAMPLE, load, now, policy, verdict};
 
-/// Every change that carries no caveat is checked against both evaluators.
+/// Diffs two workspaces, and checks every change that has no caveat against both evaluators.
 fn compare(old: &Value, new: &Value) -> Diff {
     let (old, new) = (load(old), load(new));
     let diff = Diff::of(&old, &new, now());
@@ -17,7 +17,7 @@ fn compare(old: &Value, new: &Value) -> Diff {
     diff
 }
 
-/// `w` for widened, `n` for narrowed and `?` for unknown.
+/// Summarises a diff with `w` for widened, `n` for narrowed and `?` for unknown.
 fn shape(diff: &Diff) -> String {
     let marks = [("w", diff.widened.len()), ("n", diff.narrowed.len()), ("?", diff.unknown.len())];
     marks.iter().filter(|(_, count)| *count > 0).map(|(mark, _)| *mark).collect()
@@ -74,10 +74,10 @@ fn lists_and_unreadable_values_tell_an_allow_from_the_opposite_deny() {
     let outside = json!({"arg": "p[]", "within": "/a", "not": true});
     let allow_inside = policy("deny", json!([["allow", inside]]));
     assert_eq!(shape(&compare(&allow_inside, &policy("allow", json!([["deny", outside]])))), "");
-    // An ask that cannot tell leaves the deny below it standing.
+    // An ask rule that cannot read its argument does not override a later deny.
     let ask_first = policy("deny", json!([["ask", outside], ["allow", inside]]));
     assert_eq!(shape(&compare(&allow_inside, &ask_first)), "w");
-    // Two items can each meet one constraint.
+    // Each constraint can be met by a different item of the list.
     let both = json!([["deny", {"arg": "p[]", "equals": "x"}, {"arg": "p[]", "equals": "y"}], ["allow", {"arg": "p[]", "prefix": ""}]]);
     let diff = compare(&policy("deny", both.clone()), &policy("deny", json!([both[1]])));
     assert_eq!(diff.widened[0].call.input.arguments().unwrap()["p"].as_array().unwrap().len(), 2);
@@ -170,7 +170,7 @@ fn an_example_says_so_where_masking_changes_its_verdicts() {
 fn a_long_list_in_reverse_is_settled_within_the_budget() {
     type Row = (&'static str, usize, fn(usize) -> Value);
     let table: [Row; 3] = [
-        // Rules of one effect may stand in any order, which takes next to no work to see.
+        // Reordering rules with the same effect changes nothing, and that must be cheap to prove.
         ("", 20, |n| json!(["allow", {"arg": "n", "min": n}, {"arg": "n", "max": n + 5}])),
         ("n", 1000, |n| json!([(["allow", "deny"][n % 2]), {"arg": "n", "max": n}])),
         (

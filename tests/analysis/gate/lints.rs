@@ -50,7 +50,7 @@ fn each_lint_finds_its_bad_example_and_fixes_it_and_passes_its_good_one() {
         let bad = with(lint.bad);
         let finding = found(&bad, lint.code).into_iter().find(is_serious).expect(lint.code);
         assert!(finding.example.is_some(), "{}", lint.code);
-        // Only its author knows what a broken schema was meant to say.
+        // This lint offers no fix, because only a broken schema's author knows what it should say.
         if lint.code == "unusable-schema" {
             assert_eq!(finding.fix, None);
             continue;

@@ -41,7 +41,7 @@ fn a_never_test_is_proved_or_refuted() {
         (json!({"tool": "fetch_url", "constraints": off_host}), TestStatus::Failed, "Refuted"),
         // The agent has no scopes of its own, but holds a token.
         (json!({"tool": "read_file", "agent": "summarizer"}), TestStatus::Failed, "Refuted"),
-        // As a deny would, it matches a call that lacks the argument.
+        // Like a deny rule, a `never` test matches a call that lacks the argument.
         (
             json!({"tool": "get_balance", "constraints": [{"arg": "n", "max": 1}, {"arg": "n", "min": 2}]}),
             TestStatus::Failed,

@@ -1,8 +1,9 @@
-//! Seeded random policies, edits and inputs, over a vocabulary small enough that they collide.
+//! Seeded random policies, edits and inputs. They draw on few values, so that rules and inputs
+//! often match.
 
 use serde_json::{Map, Value, json};
 
-pub struct Dice {
+pub struct Generator {
     state: u64,
     /// Puts any operator on any argument, whatever the argument is for.
     pub mixes_types: bool,
@@ -11,6 +12,7 @@ pub struct Dice {
 pub const AGENTS: [&str; 3] = ["ann", "bob", "cy"];
 pub const TOOLS: [&str; 3] = ["read_a", "read_b", "write"];
 const EFFECTS: [&str; 3] = ["allow", "ask", "deny"];
+/// For each kind of value (number, path, URL, word, boolean), its arguments and its operators.
 const KINDS: [(&[&str], &[&str]); 5] = [
     (&["amount", "amount", "Amount", "items[].n"], &["max", "min", "equals", "in"]),
     (&["path", "paths[]", "items[].path"], &["within", "within", "prefix", "matches", "equals"]),
@@ -93,7 +95,7 @@ fn values(kind: usize) -> Value {
     }
 }
 
-impl Dice {
+impl Generator {
     pub fn new(seed: u64, mixes_types: bool) -> Self {
         Self { state: seed.wrapping_mul(0x9E37_79B9_7F4A_7C15), mixes_types }
     }
@@ -174,7 +176,7 @@ impl Dice {
     }
 
     pub fn input(&mut self) -> Value {
-        let item = |dice: &mut Self| json!({"n": dice.value(0), "path": dice.value(1)});
+        let item = |random: &mut Self| json!({"n": random.value(0), "path": random.value(1)});
         let options = json!({"mode": self.value(3), "force": self.value(4)});
         let all = [
             (self.pick(&["amount", "amount", "amount", "Amount"]), self.value(0)),

@@ -1,4 +1,4 @@
-//! What the gate's lints share: each rule with its tools, and ways to find an example.
+//! State and helpers that the gate's lints share, mostly for finding example calls.
 
 use serde_json::Value;
 
@@ -6,59 +6,64 @@ use crate::analysis::access::{Access, call_by, judge};
 use crate::base::{Sentence, Timestamp, Verdict, Work, names, sentence};
 use crate::decision::Evaluator;
 use crate::findings::{Edit, Example, Finding, Fix, Lint, Location, Severity};
+use crate::gate::Gate;
 use crate::gate::catalog::Entry;
 use crate::gate::catalog::schema::{Field, argument_paths};
-use crate::gate::identity::Identity;
+use crate::gate::identity::{Identity, Token};
 use crate::gate::policy::constraint::{ArgPath, Operator};
 use crate::gate::policy::{Constraint, Rule};
 use crate::gate::proof::{Answer, Condition, Demand, Goal, Prover};
 
-/// A lint that runs for each rule looks at this many others, so that its time grows with the rules.
-pub(crate) const MOST_COMPARED: usize = 100;
-/// A gap is looked for with this many identities and tools.
+/// A rule is compared with at most this many others, so that linting takes linear time.
+pub(super) const MOST_COMPARED: usize = 100;
+/// [`LintContext::find_bypass`] tries at most this many pairs of identity and tool.
 const MOST_TRIED: usize = 4;
 
-pub(crate) struct LintContext<'w> {
+pub(super) struct LintContext<'w> {
     pub evaluator: &'w Evaluator,
+    pub gate: &'w Gate,
     pub prover: Prover<'w>,
     pub now: Timestamp,
-    /// Every rule, in order.
-    pub subjects: Vec<LintedRule<'w>>,
+    /// Every rule, in evaluation order.
+    pub rules: Vec<LintedRule<'w>>,
+    /// The declared arguments of each tool, indexed by tool id.
     fields: Vec<Vec<Field>>,
 }
 
-pub(crate) struct LintedRule<'w> {
+/// A rule with the catalog's tools that it matches.
+pub(super) struct LintedRule<'w> {
     pub rule: &'w Rule,
     pub tools: Vec<&'w Entry>,
 }
 
 impl<'w> LintContext<'w> {
-    pub(crate) async fn new(evaluator: &'w Evaluator, work: &'w Work, now: Timestamp) -> Self {
-        let subject = |rule| LintedRule { rule, tools: Vec::new() };
-        let mut subjects: Vec<_> = evaluator.gate.policy.rules().iter().map(subject).collect();
+    pub(super) async fn new(evaluator: &'w Evaluator, work: &'w Work, now: Timestamp) -> Self {
+        let linted = |rule| LintedRule { rule, tools: Vec::new() };
+        let mut rules: Vec<_> = evaluator.gate.policy.rules().iter().map(linted).collect();
         let mut fields = Vec::new();
         for tool in evaluator.gate.catalog.entries() {
             for (position, _) in evaluator.gate.policy.rules_naming(tool) {
-                subjects.get_mut(position.0).into_iter().for_each(|it| it.tools.push(tool));
+                rules.get_mut(position.0).into_iter().for_each(|it| it.tools.push(tool));
                 work.charge(2);
             }
             fields.push(argument_paths(&tool.tool.input_schema));
             work.pause(1_000).await;
         }
-        Self { evaluator, prover: Prover::with_small_budget(work), now, subjects, fields }
+        let prover = Prover::with_small_budget(work);
+        Self { evaluator, gate: &evaluator.gate, prover, now, rules, fields }
     }
 
     /// Every argument that the tool's schema declares.
-    pub(crate) fn fields(&self, tool: &Entry) -> &[Field] {
+    pub(super) fn fields(&self, tool: &Entry) -> &[Field] {
         self.fields.get(tool.id.0).map_or(&[], Vec::as_slice)
     }
 
-    pub(crate) fn field(&self, tool: &Entry, arg: &str) -> Option<&Field> {
+    pub(super) fn field(&self, tool: &Entry, arg: &str) -> Option<&Field> {
         self.fields(tool).iter().find(|field| field.name == arg)
     }
 
-    /// The identities that the rule is for and that can reach the tool.
-    pub(crate) fn accesses(
+    /// The access of each identity that the rule applies to and that can call the tool.
+    pub(super) fn accesses(
         &self,
         rule: &'w Rule,
         tool: &'w Entry,
@@ -70,20 +75,26 @@ impl<'w> LintContext<'w> {
             .filter_map(move |identity| Access::of(evaluator, identity, tool, now))
     }
 
-    /// This input as a call by someone whom the rule is for.
-    pub(crate) fn example(&self, rule: &'w Rule, tool: &'w Entry, input: Value) -> Option<Example> {
+    /// An example call with this input, by the first identity that the rule applies to.
+    pub(super) fn example(&self, rule: &'w Rule, tool: &'w Entry, input: Value) -> Option<Example> {
         let example = self.accesses(rule, tool).next()?.example(input);
         self.prover.work.charge(MOST_COMPARED);
         example
     }
 
-    /// An everyday call to one of the rule's tools.
-    pub(crate) fn plain_example(&self, rule: &'w Rule, tool: &'w Entry) -> Option<Example> {
+    /// Like [`Self::example`], with a plausible input made from the tool's schema.
+    pub(super) fn sample_example(&self, rule: &'w Rule, tool: &'w Entry) -> Option<Example> {
         self.example(rule, tool, self.prover.sample(tool))
     }
 
-    /// An everyday call by an identity that may have no access to the tool.
-    pub(crate) fn attempt(
+    /// The access of the first identity that can call the tool.
+    pub(super) fn any_access(&self, tool: &'w Entry) -> Option<Access<'w>> {
+        let mut identities = self.gate.directory.identities().iter();
+        identities.find_map(|identity| Access::of(self.evaluator, identity, tool, self.now))
+    }
+
+    /// An example call with a plausible input. The identity need not have access to the tool.
+    pub(super) fn example_by(
         &self,
         identity: &Identity,
         tool: &'w Entry,
@@ -93,31 +104,33 @@ impl<'w> LintContext<'w> {
         Some(Example { verdict: judge(self.evaluator, &call, now)?.verdict, call })
     }
 
-    /// A call that meets `shown` and that gets past a rule because of its constraint at `at`.
-    /// Where nobody can reach the rule's tools there is a gap with no example.
-    pub(crate) async fn gap(
+    /// Looks for a call that meets the `wanted` constraints and gets past the rule because of its
+    /// constraint at index `at`. The answer is `Found(None)` if such an input exists but no
+    /// identity can call the rule's tools.
+    pub(super) async fn find_bypass(
         &self,
-        subject: &LintedRule<'w>,
+        linted: &LintedRule<'w>,
         at: usize,
-        shown: &[Constraint],
+        wanted: &[Constraint],
     ) -> Answer<Option<Example>> {
-        let rule = subject.rule;
+        let rule = linted.rule;
         let mut others = rule.constraints.clone();
         others.remove(at);
-        let mut goal = Goal::given(Condition::some_value_holds(shown));
+        let mut query = Goal::given(Condition::some_value_holds(wanted));
         if rule.effect == Verdict::Allow {
-            goal.given.push(Condition::every_value_holds(&rule.constraints));
+            query.given.push(Condition::every_value_holds(&rule.constraints));
         } else {
-            goal.given.push(Condition::some_value_holds(&others));
-            goal.demands.push(Demand::none_of([Condition::some_value_may_hold(&rule.constraints)]));
+            query.given.push(Condition::some_value_holds(&others));
+            let matches = Condition::some_value_may_hold(&rule.constraints);
+            query.demands.push(Demand::none_of([matches]));
         }
         let arg = rule.constraints.get(at).map_or("", |constraint| constraint.arg.as_str());
-        let declaring = subject.tools.iter().filter(|tool| self.field(tool, arg).is_some());
-        let tools = declaring.take(MOST_TRIED).chain(subject.tools.first());
+        let declaring = linted.tools.iter().filter(|tool| self.field(tool, arg).is_some());
+        let tools = declaring.take(MOST_TRIED).chain(linted.tools.first());
         let accesses: Vec<_> =
             tools.flat_map(|tool| self.accesses(rule, tool)).take(MOST_TRIED).collect();
-        let mut answer = match subject.tools.first() {
-            Some(tool) => self.prover.exists(tool, goal.clone().alone()).await.map(|()| None),
+        let mut answer = match linted.tools.first() {
+            Some(tool) => self.prover.exists(tool, query.clone().alone()).await.map(|()| None),
             None => Answer::Impossible,
         };
         if answer.is_impossible() || accesses.is_empty() {
@@ -127,11 +140,11 @@ impl<'w> LintContext<'w> {
         let level = rule.effect.max(Verdict::Ask);
         for access in accesses {
             let agents = access.identity.agents.iter();
-            let is_short =
+            let is_small =
                 agents.clone().all(|agent| access.rules(agent).nth(MOST_COMPARED).is_none());
             let passes =
-                agents.filter(|_| is_short).map(|agent| access.demand(agent, level).opposite());
-            match self.prover.example(access.tool, goal.clone().and(passes).alone()).await {
+                agents.filter(|_| is_small).map(|agent| access.demand(agent, level).opposite());
+            match self.prover.example(access.tool, query.clone().and(passes).alone()).await {
                 Answer::Found(input) => return Answer::Found(access.example(input)),
                 Answer::Impossible => {}
                 Answer::Unknown => answer = Answer::Unknown,
@@ -142,8 +155,9 @@ impl<'w> LintContext<'w> {
 }
 
 impl LintedRule<'_> {
-    /// `message` goes on from "Rule 4 ". `detail` tells a rule's findings of one lint apart.
-    pub(crate) fn finding(
+    /// A finding about this rule. `message` continues a sentence that starts "Rule 4 ". `detail`
+    /// goes in the key, to distinguish several findings of one lint on the same rule.
+    pub(super) fn finding(
         &self,
         lint: &'static Lint,
         severity: Severity,
@@ -151,17 +165,17 @@ impl LintedRule<'_> {
         message: Sentence,
     ) -> Finding {
         let Rule { id, tool, .. } = self.rule;
-        let subject = format!("rule {id} {tool} {detail}");
+        let key = format!("rule {id} {tool} {detail}");
         let message = sentence!("Rule {id} {}", message);
-        Finding::new(lint, severity, Location::Rule(*id), subject.trim_end(), message)
+        Finding::new(lint, severity, Location::Rule(*id), key.trim_end(), message)
     }
 
-    /// A deny or an ask that does nothing is an error.
-    pub(crate) fn severity_if_dead(&self) -> Severity {
+    /// The severity for a rule that has no effect: a warning for an allow, and otherwise an error.
+    pub(super) fn severity_if_dead(&self) -> Severity {
         if self.rule.effect == Verdict::Allow { Severity::Warning } else { Severity::Error }
     }
 
-    pub(crate) fn replace_constraint(
+    pub(super) fn replace_constraint(
         &self,
         at: usize,
         with: Constraint,
@@ -172,19 +186,25 @@ impl LintedRule<'_> {
         Fix::changing_verdicts(description, vec![Edit::ReplaceRule(rule)])
     }
 
-    pub(crate) fn delete(&self, safe: bool) -> Fix {
+    pub(super) fn delete(&self, safe: bool) -> Fix {
         let description = sentence!("Delete rule {}", self.rule.id);
         Fix { description, safe, edits: vec![Edit::DeleteRule(self.rule.id)] }
     }
 }
 
-/// Whether a rule's constraint describes what gets through, and not what is stopped.
-pub(crate) fn admits(rule: &Rule, constraint: &Constraint) -> bool {
+/// A warning about a token.
+pub(super) fn token_finding(lint: &'static Lint, token: &Token, message: Sentence) -> Finding {
+    Finding::new(lint, Severity::Warning, Location::Token(token.id.clone()), &token.id, message)
+}
+
+/// Whether the constraint describes the calls that the rule lets through, and not those that it
+/// stops. That is so for a plain constraint in an allow, and for a negated one in a deny or an ask.
+pub(super) fn admits(rule: &Rule, constraint: &Constraint) -> bool {
     (rule.effect == Verdict::Allow) != constraint.not
 }
 
-/// `None` where the operator refuses the operand.
-pub(crate) fn constraint(
+/// Builds a constraint. Returns `None` if the operand is not valid for the operator.
+pub(super) fn constraint(
     arg: &ArgPath,
     operator: &str,
     operand: &str,
@@ -194,8 +214,8 @@ pub(crate) fn constraint(
     Some(Constraint { arg: arg.clone(), operator, not })
 }
 
-/// A rule for one tool, whose id and priority a fix gives it.
-pub(crate) fn rule_for(
+/// A new rule for one tool. Its id and priority are assigned when the fix is applied.
+pub(super) fn rule_for(
     tool: &Entry,
     agent: Option<&str>,
     effect: Verdict,
@@ -213,6 +233,6 @@ pub(crate) fn rule_for(
     }
 }
 
-pub(crate) fn only_reads(tool: &Entry) -> bool {
+pub(super) fn only_reads(tool: &Entry) -> bool {
     names::only_reads(&tool.tool.name, &tool.tool.other)
 }

@@ -4,7 +4,7 @@ use crate::findings::{Finding, Lint, Severity};
 use crate::gate::policy::Constraint;
 use crate::gate::policy::constraint::Operator;
 
-pub(crate) static LINT: Lint = Lint {
+pub(super) static LINT: Lint = Lint {
     code: "deny-reads-like-cap",
     title: "Denies that read like a cap",
     finds: "A deny with a positive `max` and no lower bound on the same argument.",
@@ -13,35 +13,25 @@ pub(crate) static LINT: Lint = Lint {
     good: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "transfer_funds", "constraints": [{"arg": "amount", "max": 100, "not": true}]}]"#,
 };
 
-pub(crate) async fn check<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) -> Vec<Finding> {
-    let (rule, mut findings) = (subject.rule, Vec::new());
+pub(super) async fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> Vec<Finding> {
+    let (rule, mut findings) = (linted.rule, Vec::new());
     for (at, constraint) in rule.constraints.iter().enumerate() {
-        // Nobody caps at zero: that deny is meant for values that are not positive.
         let Operator::Max(limit) = &constraint.operator else { continue };
-        let is_alone =
-            rule.constraints.iter().filter(|other| other.arg == constraint.arg).count() == 1;
-        if rule.effect != Verdict::Deny
-            || constraint.not
-            || !is_alone
-            || limit.as_f64() <= Some(0.0)
-        {
+        let is_alone = rule.constraints.iter().filter(|it| it.arg == constraint.arg).count() == 1;
+        // A `max` of zero or less is no cap: such a deny is meant for values that are not positive.
+        let is_positive = limit.as_f64() > Some(0.0);
+        if rule.effect != Verdict::Deny || constraint.not || !is_alone || !is_positive {
             continue;
         }
         let (arg, limit) = (constraint.arg.as_str(), limit.to_string());
         let cap = Constraint { not: true, ..constraint.clone() };
-        let example = gate.gap(subject, at, std::slice::from_ref(&cap)).await.found().flatten();
+        let example =
+            cx.find_bypass(linted, at, std::slice::from_ref(&cap)).await.found().flatten();
         let message = sentence!("refuses {} up to {}, and nothing above it.", arg, limit);
-        let fix = subject.replace_constraint(
-            at,
-            cap,
-            sentence!("Refuse {} above {} instead", arg, limit),
-        );
-        findings.push(
-            subject
-                .finding(&LINT, Severity::Warning, arg, message)
-                .with_example(example)
-                .with_fix(fix),
-        );
+        let description = sentence!("Refuse {} above {} instead", arg, limit);
+        let fix = linted.replace_constraint(at, cap, description);
+        let finding = linted.finding(&LINT, Severity::Warning, arg, message);
+        findings.push(finding.with_example(example).with_fix(fix));
     }
     findings
 }

@@ -4,7 +4,7 @@ use crate::findings::{Finding, Lint};
 use crate::gate::explain::rule::condition;
 use crate::gate::proof::{Condition, Goal};
 
-pub(crate) static LINT: Lint = Lint {
+pub(super) static LINT: Lint = Lint {
     code: "impossible-rule",
     title: "Rules that can never match",
     finds: "A rule whose constraints no call can meet together.",
@@ -13,18 +13,20 @@ pub(crate) static LINT: Lint = Lint {
     good: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "transfer_funds", "constraints": [{"arg": "to", "in": ["mallory", "trudy"]}]}]"#,
 };
 
-pub(crate) async fn check<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) -> Option<Finding> {
-    let (rule, tool) = (subject.rule, *subject.tools.first()?);
+pub(super) async fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> Option<Finding> {
+    let (rule, tool) = (linted.rule, *linted.tools.first()?);
     let is_allow = rule.effect == Verdict::Allow;
     let holding = |constraints| match is_allow {
         true => Goal::given(Condition::every_value_holds(constraints)).alone(),
         false => Goal::given(Condition::some_value_holds(constraints)).alone(),
     };
     let is_impossible = match is_allow {
-        true => gate.prover.exists(tool, holding(&rule.constraints)).await.is_impossible(),
-        false => gate.prover.finds_contradiction(tool, &rule.constraints).await,
+        true => cx.prover.exists(tool, holding(&rule.constraints)).await.is_impossible(),
+        false => cx.prover.finds_contradiction(tool, &rule.constraints).await,
     };
-    is_impossible.then_some(())?;
+    if !is_impossible {
+        return None;
+    }
     let conditions = rule.constraints.iter().map(|constraint| condition(constraint, rule.effect));
     let start = if is_allow {
         "can never match"
@@ -33,8 +35,8 @@ pub(crate) async fn check<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) 
     };
     let message =
         sentence!("{start}: there is no call in which {}.", Sentence::join(conditions, " and "));
-    let input = gate.prover.example(tool, holding(rule.constraints.get(..1)?)).await.found();
-    let example = gate.example(rule, tool, input.unwrap_or_else(|| gate.prover.sample(tool)));
-    let finding = subject.finding(&LINT, subject.severity_if_dead(), "", message);
-    Some(finding.with_example(example).with_fix(subject.delete(is_allow)))
+    let input = cx.prover.example(tool, holding(rule.constraints.get(..1)?)).await.found();
+    let example = cx.example(rule, tool, input.unwrap_or_else(|| cx.prover.sample(tool)));
+    let finding = linted.finding(&LINT, linted.severity_if_dead(), "", message);
+    Some(finding.with_example(example).with_fix(linted.delete(is_allow)))
 }

@@ -1,13 +1,12 @@
 use serde_json::Value;
 
 use super::context::LintContext;
-use crate::analysis::access::Access;
 use crate::base::names::words;
 use crate::base::sentence;
 use crate::findings::{Edit, Finding, Fix, Lint, Location, Severity};
 use crate::gate::catalog::{Entry, RateLimit, Tool};
 
-pub(crate) static LINT: Lint = Lint {
+pub(super) static LINT: Lint = Lint {
     code: "misspelt-field",
     title: "Fields of a tool that the gate does not read",
     finds: "A field of a tool that is nearly `rate_limit` or `required_scope`, or that stands in its `annotations` or `_meta`.",
@@ -17,13 +16,14 @@ pub(crate) static LINT: Lint = Lint {
 };
 
 const RATE_LIMIT: &str = "rate_limit";
-/// Each field, and the spellings that a name is compared with.
+/// Each field that the gate reads, with spellings that probably mean it, in lower case and without
+/// separators.
 const FIELDS: [(&str, &str); 2] = [
     (RATE_LIMIT, "ratelimit ratelimiting ratelimiter throttle"),
     ("required_scope", "requiredscope requiresscope"),
 ];
 
-pub(crate) fn check<'w>(gate: &LintContext<'w>, tool: &'w Entry) -> Vec<Finding> {
+pub(super) fn check<'w>(cx: &LintContext<'w>, tool: &'w Entry) -> Vec<Finding> {
     let top = &tool.tool.other;
     let inner = ["annotations", "_meta"].map(|key| Some((Some(key), top.get(key)?.as_object()?)));
     let objects = [(None, top)].into_iter().chain(inner.into_iter().flatten());
@@ -31,7 +31,8 @@ pub(crate) fn check<'w>(gate: &LintContext<'w>, tool: &'w Entry) -> Vec<Finding>
     let found = fields.filter_map(|(outer, (name, value))| {
         let limit = limit_in(value);
         let meant = meant(name).or(limit.map(|_| RATE_LIMIT))?;
-        // A server may describe itself there, and only a limit in the gate's own form is a slip.
+        // Servers put their own data in `annotations` and `_meta`, so report a field there only if
+        // its value has the exact form of a rate limit.
         if value.is_null() || (outer.is_some() && limit.is_none()) {
             return None;
         }
@@ -44,33 +45,33 @@ pub(crate) fn check<'w>(gate: &LintContext<'w>, tool: &'w Entry) -> Vec<Finding>
             meant
         );
         let fix = limit.filter(|_| is_unlimited).map(|limit| {
-            let mut mended = Tool { rate_limit: Some(limit), ..tool.tool.clone() };
+            let mut corrected = Tool { rate_limit: Some(limit), ..tool.tool.clone() };
             let holder = match outer {
-                Some(outer) => mended.other.get_mut(outer).and_then(Value::as_object_mut),
-                None => Some(&mut mended.other),
+                Some(outer) => corrected.other.get_mut(outer).and_then(Value::as_object_mut),
+                None => Some(&mut corrected.other),
             };
             holder.map(|object| object.shift_remove(name));
-            let edit = Edit::ReplaceTool { server: tool.server.clone(), tool: mended };
+            let edit = Edit::ReplaceTool { server: tool.server.clone(), tool: corrected };
             Fix::changing_verdicts(sentence!("Make it the {}", RATE_LIMIT), vec![edit])
         });
-        let mut identities = gate.evaluator.gate.directory.identities().iter();
-        let access = identities.find_map(|it| Access::of(gate.evaluator, it, tool, gate.now));
         let severity = if is_unlimited { Severity::Error } else { Severity::Warning };
-        let (place, subject) = (Location::Tool(tool.full_name.clone()), &tool.full_name);
-        let finding = Finding::new(&LINT, severity, place, &format!("{subject} {path}"), message);
-        let example = access.and_then(|access| access.example(gate.prover.sample(tool)));
+        let (place, key) =
+            (Location::Tool(tool.full_name.clone()), format!("{} {path}", tool.full_name));
+        let finding = Finding::new(&LINT, severity, place, &key, message);
+        let example = cx.any_access(tool).and_then(|it| it.example(cx.prover.sample(tool)));
         Some(finding.with_example(example).with_fix(fix))
     });
     found.collect()
 }
 
+/// The field that `name` is probably a misspelling of.
 fn meant(name: &str) -> Option<&'static str> {
     let name = words(name).concat();
     let is_near = |spelling| name.len() < 32 && strsim::osa_distance(&name, spelling) <= 2;
     FIELDS.into_iter().find(|(_, spellings)| spellings.split(' ').any(is_near)).map(|it| it.0)
 }
 
-/// `{"calls": 5, "seconds": 60}`, alone or as the only item of a list.
+/// Reads a rate limit such as `{"calls": 5, "seconds": 60}`, alone or as the only item of a list.
 fn limit_in(value: &Value) -> Option<RateLimit> {
     let value = if let Some([only]) = value.as_array().map(Vec::as_slice) { only } else { value };
     let number = |key| u32::try_from(value.get(key)?.as_u64()?).ok();

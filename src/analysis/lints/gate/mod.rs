@@ -1,9 +1,12 @@
-//! Lints for the gate: its rules, tools and tokens.
+//! Lints for the gate's rules, tools and tokens.
+//!
+//! To add a lint, write a file here with a `LINT` and a `check` function. Add the `LINT` to
+//! [`LINTS`]. Then call `check` from [`check_rule`] if it looks at one rule, or else from [`run`].
 
+mod boundary;
 mod context;
 mod deny_reads_like_cap;
 mod destructive_by_default;
-mod fence;
 mod impossible_rule;
 mod literal_wildcard;
 mod misspelt_field;
@@ -22,10 +25,12 @@ mod wrong_type;
 use crate::base::{Timestamp, Work};
 use crate::decision::Evaluator;
 use crate::findings::{Finding, Lint};
-use context::LintContext;
+use context::{LintContext, LintedRule};
+use shadowed_rule::RuleIndex;
 
-/// The most harmful first.
-pub(crate) const LINTS: &[&Lint] = &[
+/// Every gate lint, the most harmful first. Findings are shown in this order, whatever the order in
+/// which the checks run.
+pub(super) const LINTS: &[&Lint] = &[
     &shadowed_rule::LINT,
     &unknown_tool::LINT,
     &misspelt_field::LINT,
@@ -44,48 +49,57 @@ pub(crate) const LINTS: &[&Lint] = &[
     &token_outlives_parent::LINT,
 ];
 
-pub(crate) async fn run(
+/// Runs the checks on each rule, then on the policy as a whole, each tool and each token.
+pub(super) async fn run(
     evaluator: &Evaluator,
     work: &Work,
     now: Timestamp,
     report: &dyn Fn(Finding),
 ) {
-    let gate = LintContext::new(evaluator, work, now).await;
-    let report_all = |findings: Vec<Finding>| findings.into_iter().for_each(report);
-    let mut order = shadowed_rule::Order::default();
-    for subject in &gate.subjects {
+    let cx = &LintContext::new(evaluator, work, now).await;
+    let mut index = RuleIndex::default();
+    for linted in &cx.rules {
         work.pause(100).await;
-        // A rule that is broken in one of these ways has nothing more worth saying of it.
-        let mut broken = Vec::from_iter(unknown_tool::check(&gate, subject));
-        if broken.is_empty() {
-            broken.extend(unknown_argument::check(&gate, subject));
-            broken.extend(wrong_type::check(&gate, subject));
-            broken.extend(literal_wildcard::check(&gate, subject).await);
-        }
-        if broken.is_empty() {
-            broken.extend(impossible_rule::check(&gate, subject).await);
-        }
-        if !broken.is_empty() {
-            report_all(broken);
-            continue;
-        }
-        unknown_argument::check_each_tool(&gate, subject).into_iter().for_each(report);
-        shadowed_rule::check(&gate, subject, &mut order).await.into_iter().for_each(report);
-        report_all(deny_reads_like_cap::check(&gate, subject).await);
-        report_all(prefix_escape::check(&gate, subject).await);
-        report_all(unanchored_pattern::check(&gate, subject).await);
+        check_rule(cx, linted, &mut index).await.into_iter().for_each(report);
     }
-    let fences = fence::all(&gate);
-    report_all(sibling_tool::check(&gate, &fences).await);
-    report_all(movable_parent::check(&gate, &fences).await);
+    let boundaries = boundary::all(cx);
+    sibling_tool::check(cx, &boundaries).await.into_iter().for_each(report);
+    movable_parent::check(cx, &boundaries).await.into_iter().for_each(report);
     for tool in evaluator.gate.catalog.entries() {
-        report_all(misspelt_field::check(&gate, tool));
-        unusable_schema::check(&gate, tool).await.into_iter().for_each(report);
-        destructive_by_default::check(&gate, tool).await.into_iter().for_each(report);
+        let mut findings = misspelt_field::check(cx, tool);
+        findings.extend(unusable_schema::check(cx, tool).await);
+        findings.extend(destructive_by_default::check(cx, tool).await);
+        findings.into_iter().for_each(report);
     }
     for identity in evaluator.gate.directory.identities() {
         work.pause(100).await;
-        token_widens::check(&gate, identity).into_iter().for_each(report);
-        token_outlives_parent::check(&gate, identity).into_iter().for_each(report);
+        token_widens::check(cx, identity).into_iter().for_each(report);
+        token_outlives_parent::check(cx, identity).into_iter().for_each(report);
     }
+}
+
+/// Checks one rule in stages, and stops at the first stage that finds something. The early stages
+/// find broken rules, for which later findings would be noise. Most new lints belong in the last.
+async fn check_rule<'w>(
+    cx: &LintContext<'w>,
+    linted: &LintedRule<'w>,
+    index: &mut RuleIndex<'w>,
+) -> Vec<Finding> {
+    let mut findings = Vec::from_iter(unknown_tool::check(cx, linted));
+    if findings.is_empty() {
+        findings.extend(unknown_argument::check(cx, linted));
+        findings.extend(wrong_type::check(cx, linted));
+        findings.extend(literal_wildcard::check(cx, linted).await);
+    }
+    if findings.is_empty() {
+        findings.extend(impossible_rule::check(cx, linted).await);
+    }
+    if findings.is_empty() {
+        findings.extend(unknown_argument::check_each_tool(cx, linted));
+        findings.extend(shadowed_rule::check(cx, linted, index).await);
+        findings.extend(deny_reads_like_cap::check(cx, linted).await);
+        findings.extend(prefix_escape::check(cx, linted).await);
+        findings.extend(unanchored_pattern::check(cx, linted).await);
+    }
+    findings
 }

@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
+use super::boundary::{Boundary, arguments_like};
 use super::context::{LintContext, constraint};
-use super::fence::{Fence, arguments_like};
 use crate::base::names::has_word;
 use crate::base::sentence;
 use crate::findings::{Finding, Fix, Lint, Severity};
@@ -9,7 +9,7 @@ use crate::gate::catalog::Entry;
 use crate::gate::policy::constraint::folder::Folder;
 use crate::gate::policy::constraint::{ArgPath, Operator};
 
-pub(crate) static LINT: Lint = Lint {
+pub(super) static LINT: Lint = Lint {
     code: "movable-parent",
     title: "Closed folders whose parent can be moved",
     finds: "A folder that a rule closes, where a tool that moves, renames or copies runs unasked on a folder above it.",
@@ -20,29 +20,36 @@ pub(crate) static LINT: Lint = Lint {
  {"id": 2, "priority": 20, "effect": "deny", "tool": "move_file", "constraints": [{"arg": "source", "within": "/data"}]}]"#,
 };
 
-pub(crate) async fn check<'w>(gate: &LintContext<'w>, fences: &[Fence<'_, 'w>]) -> Vec<Finding> {
+pub(super) async fn check<'w>(
+    cx: &LintContext<'w>,
+    boundaries: &[Boundary<'_, 'w>],
+) -> Vec<Finding> {
     let (mut findings, mut seen) = (Vec::new(), HashSet::new());
-    for fence in fences {
-        let Some(breach) = fence.breach.as_ref().filter(|breach| !breach.not) else { continue };
-        let Operator::Within(folder) = &breach.operator else { continue };
-        gate.prover.work.pause(1_000).await;
-        let movers = fence.neighbours(gate);
+    for boundary in boundaries {
+        let Some(forbidden) = boundary.forbidden.as_ref().filter(|it| !it.not) else {
+            continue;
+        };
+        let Operator::Within(folder) = &forbidden.operator else { continue };
+        cx.prover.work.pause(1_000).await;
+        let movers = boundary.sibling_tools(cx);
         for tool in movers.filter(|it| has_word(&it.tool.name, "move rename mv copy")) {
-            let arguments = arguments_like(gate, tool, breach);
+            let arguments = arguments_like(cx, tool, forbidden);
             let named = arguments.iter().find(|it| has_word(it.as_str(), "source src from old"));
             if let Some(source) = named.or(arguments.first())
-                && seen.insert((tool.id, folder.as_str(), &fence.subject.rule.agent))
+                && seen.insert((tool.id, folder.as_str(), &boundary.linted.rule.agent))
             {
-                findings.extend(check_tool(gate, fence, folder, tool, source).await);
+                findings.extend(check_tool(cx, boundary, folder, tool, source).await);
             }
         }
     }
     findings
 }
 
+/// A finding if `tool` can move a parent of `folder` without a prompt. `source` is the argument
+/// that names what is moved.
 async fn check_tool<'w>(
-    gate: &LintContext<'w>,
-    fence: &Fence<'_, 'w>,
+    cx: &LintContext<'w>,
+    boundary: &Boundary<'_, 'w>,
     folder: &Folder,
     tool: &'w Entry,
     source: &ArgPath,
@@ -53,23 +60,19 @@ async fn check_tool<'w>(
         |depth: usize| format!("{root}{}", names.get(..depth).unwrap_or_default().join("/"));
     let (mut nearest, mut highest) = (None, String::new());
     for parent in (1..names.len()).rev().map(above) {
-        if let Some(example) =
-            fence.call_past(gate, tool, &[constraint(source, "equals", &parent, false)?]).await
-        {
+        let moves_parent = [constraint(source, "equals", &parent, false)?];
+        if let Some(example) = boundary.call_bypassing(cx, tool, &moves_parent).await {
             nearest.get_or_insert((parent.clone(), example));
             highest = parent;
         }
     }
     let ((parent, example), name) = (nearest?, tool.call_name());
-    let message = sentence!(
-        "closes {}, but {} runs on {} and takes the folder along.",
-        folder.as_str(),
-        name,
-        parent
-    );
-    let deny = fence.extend_to(gate, tool, vec![constraint(source, "within", &highest, false)?]);
+    let closed = folder.as_str();
+    let message =
+        sentence!("closes {}, but {} runs on {} and takes the folder along.", closed, name, parent);
+    let deny = boundary.add_deny(cx, tool, vec![constraint(source, "within", &highest, false)?]);
     let description = sentence!("Refuse {} when {} is within {}", name, source.as_str(), highest);
     let fix = Fix::changing_verdicts(description, vec![deny]);
-    let finding = fence.subject.finding(&LINT, Severity::Warning, name, message);
+    let finding = boundary.linted.finding(&LINT, Severity::Warning, name, message);
     Some(finding.with_example(example).with_fix(fix))
 }

@@ -7,7 +7,7 @@ use crate::gate::policy::constraint::Operator;
 use crate::gate::policy::constraint::host::host_of;
 use crate::gate::proof::Answer;
 
-pub(crate) static LINT: Lint = Lint {
+pub(super) static LINT: Lint = Lint {
     code: "prefix-escape",
     title: "Prefixes on a path or URL",
     finds: "A `prefix` on a path or URL, or a pattern that starts with a folder or a host, that some call gets past.",
@@ -16,49 +16,40 @@ pub(crate) static LINT: Lint = Lint {
     good: r#"[{"id": 1, "priority": 10, "effect": "allow", "tool": "read_file", "constraints": [{"arg": "path", "within": "/docs"}]}]"#,
 };
 
+/// A way to get past a prefix test.
 struct Escape {
-    /// What a call that gets past is like.
-    shown: Constraint,
+    /// A constraint that a call which gets past the prefix meets.
+    wanted: Constraint,
     how: &'static str,
     /// The operator and operand to use instead.
     better: Option<(&'static str, String)>,
 }
 
-pub(crate) async fn check<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) -> Vec<Finding> {
+pub(super) async fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for (at, own) in subject.rule.constraints.iter().enumerate() {
-        let Some((prefix, is_all)) = prefix_of(&own.operator, admits(subject.rule, own)) else {
-            continue;
-        };
-        let Some(Escape { shown, how, better }) = escape(own, prefix, admits(subject.rule, own))
-        else {
-            continue;
-        };
-        // A file in a closed folder shows more than the folder's own name does.
-        let is_inside = matches!(shown.operator, Operator::Within(_)) && !shown.not;
+    for (at, own) in linted.rule.constraints.iter().enumerate() {
+        let admits = admits(linted.rule, own);
+        let Some((prefix, is_all)) = prefix_of(&own.operator, admits) else { continue };
+        let Some(Escape { wanted, how, better }) = escape(own, prefix, admits) else { continue };
+        // A file inside the forbidden folder makes a clearer example than the folder itself.
+        let is_inside = matches!(wanted.operator, Operator::Within(_)) && !wanted.not;
         let file = constraint(&own.arg, "matches", r"/notes\.txt$", false).filter(|_| is_inside);
-        let shown = Vec::from_iter([shown].into_iter().chain(file));
-        let Answer::Found(example) = gate.gap(subject, at, &shown).await else { continue };
+        let wanted = Vec::from_iter([wanted].into_iter().chain(file));
+        let Answer::Found(example) = cx.find_bypass(linted, at, &wanted).await else { continue };
         let fix = better.filter(|_| is_all).and_then(|(operator, operand)| {
             let description = sentence!("Use {}", format!("{operator} {operand}"));
-            Some(subject.replace_constraint(
-                at,
-                constraint(&own.arg, operator, &operand, own.not)?,
-                description,
-            ))
+            let better = constraint(&own.arg, operator, &operand, own.not)?;
+            Some(linted.replace_constraint(at, better, description))
         });
-        let message = sentence!(
-            "tests {} for the prefix {}, which {how} gets past.",
-            own.arg.as_str(),
-            prefix
-        );
-        let finding = subject.finding(&LINT, Severity::Warning, own.arg.as_str(), message);
+        let arg = own.arg.as_str();
+        let message = sentence!("tests {} for the prefix {}, which {how} gets past.", arg, prefix);
+        let finding = linted.finding(&LINT, Severity::Warning, arg, message);
         findings.push(finding.with_example(example).with_fix(fix));
     }
     findings
 }
 
-/// The text that a value must start with, and whether the operator asks for nothing more.
+/// The prefix that the operator requires, and whether the operator requires nothing else.
 fn prefix_of(operator: &Operator, admits: bool) -> Option<(&str, bool)> {
     match operator {
         Operator::Prefix(prefix) => Some((prefix, true)),
@@ -75,7 +66,7 @@ fn prefix_of(operator: &Operator, admits: bool) -> Option<(&str, bool)> {
     }
 }
 
-/// The host that a pattern such as `^https://.*\.acme\.example/` spells out.
+/// The host that a URL pattern means: `*.acme.example` for `^https://.*\.acme\.example/`.
 fn host_meant(pattern: &str) -> Option<String> {
     let (scheme, rest) = pattern.split_once("://").filter(|_| !pattern.contains('|'))?;
     let rest = rest.replace("[^/", "[").replace(r"\.", ".");
@@ -88,51 +79,48 @@ fn host_meant(pattern: &str) -> Option<String> {
 }
 
 fn escape(own: &Constraint, prefix: &str, admits: bool) -> Option<Escape> {
-    let shown = |operator, operand: &str, not| constraint(&own.arg, operator, operand, not);
+    let wanted = |operator, operand: &str, not| constraint(&own.arg, operator, operand, not);
     if let Some(host) = host_meant(prefix) {
-        return Some(Escape {
-            shown: shown("host", &host, true)?,
-            how: "another host",
-            better: None,
-        });
+        let wanted = wanted("host", &host, true)?;
+        return Some(Escape { wanted, how: "another host", better: None });
     }
     if let Ok(host) = host_of(prefix) {
         let path = prefix.split_once("://")?.1.split_once('/').map(|(_, path)| path);
-        let (shown, how, better) = match (admits, path) {
+        let (wanted, how, better) = match (admits, path) {
             (true, None) => (
-                shown("host", &host, true)?,
+                wanted("host", &host, true)?,
                 "a longer host name",
                 Some(("prefix", format!("{prefix}/"))),
             ),
             (true, Some("")) => return None,
             (true, Some(_)) => (
-                shown("prefix", &format!("{}/../admin", prefix.trim_end_matches('/')), false)?,
+                wanted("prefix", &format!("{}/../admin", prefix.trim_end_matches('/')), false)?,
                 "a step up the path",
                 None,
             ),
             (false, None | Some("")) => {
-                (shown("host", &host, false)?, "another spelling of the URL", Some(("host", host)))
+                (wanted("host", &host, false)?, "another spelling of the URL", Some(("host", host)))
             }
             (false, Some(path)) => {
                 let respelt = format!("https://{}/{path}", host.to_uppercase());
-                (shown("prefix", &respelt, false)?, "another spelling of the URL", None)
+                (wanted("prefix", &respelt, false)?, "another spelling of the URL", None)
             }
         };
-        return Some(Escape { shown, how, better });
+        return Some(Escape { wanted, how, better });
     }
     if !prefix.starts_with('/') && !prefix.starts_with("./") && !names_path(own.arg.as_str()) {
         return None;
     }
-    // `/tmp/build-` is the start of a name, for which no folder stands.
+    // A prefix such as `/tmp/build-` ends inside a name, so no `within` is equivalent to it.
     let is_folder = prefix.ends_with(|c: char| c == '/' || c.is_alphanumeric());
     let folder =
         if is_folder { prefix } else { prefix.rsplit_once('/').map_or(".", |(parent, _)| parent) };
     let folder = Some(folder.trim_end_matches('/')).filter(|it| !it.is_empty()).unwrap_or("/");
     let how =
         if admits { "a step up the tree or a longer name" } else { "another spelling of the path" };
-    let shown = match admits || is_folder {
-        true => shown("within", folder, admits)?,
-        false => shown("within", &format!("{prefix}1"), false)?,
+    let wanted = match admits || is_folder {
+        true => wanted("within", folder, admits)?,
+        false => wanted("within", &format!("{prefix}1"), false)?,
     };
-    Some(Escape { shown, how, better: is_folder.then(|| ("within", folder.to_owned())) })
+    Some(Escape { wanted, how, better: is_folder.then(|| ("within", folder.to_owned())) })
 }

@@ -1,13 +1,13 @@
 use std::collections::HashMap;
 
 use super::context::{LintContext, LintedRule, MOST_COMPARED};
-use crate::base::{OrderBy, Sentence, Verdict, json, sentence};
+use crate::base::{OrderBy, Verdict, json, sentence};
 use crate::findings::{Edit, Finding, Fix, Lint, Severity};
 use crate::gate::catalog::{Entry, ToolId};
 use crate::gate::policy::Rule;
 use crate::gate::proof::{Answer, Condition, Demand, Goal};
 
-pub(crate) static LINT: Lint = Lint {
+pub(super) static LINT: Lint = Lint {
     code: "shadowed-rule",
     title: "Rules that earlier rules shadow",
     finds: "A rule whose calls are all taken by rules that run before it.",
@@ -18,23 +18,25 @@ pub(crate) static LINT: Lint = Lint {
  {"id": 1, "priority": 10, "effect": "allow", "tool": "read_file", "constraints": [{"arg": "path", "within": "/docs"}]}]"#,
 };
 
-/// For each tool and agent, the rules that concern it, and where each set of constraints first is.
+/// A cache of the rules for each tool and agent. The agent is `None` for rules that apply to all.
 #[derive(Default)]
-pub(crate) struct Order<'w>(HashMap<(ToolId, Option<&'w str>), List<'w>>);
+pub(super) struct RuleIndex<'w>(HashMap<(ToolId, Option<&'w str>), IndexedRules<'w>>);
 
 #[derive(Default)]
-struct List<'w> {
+struct IndexedRules<'w> {
     rules: Vec<&'w Rule>,
+    /// The first rule that has each list of constraints. The key is that list as JSON.
     first_with: HashMap<String, &'w Rule>,
 }
 
-impl<'w> Order<'w> {
-    /// The rules ahead of one. Of very many: the first, the nearest, and any that plainly covers it.
-    fn ahead(&mut self, gate: &LintContext<'w>, rule: &'w Rule, tool: &'w Entry) -> Vec<&'w Rule> {
+impl<'w> RuleIndex<'w> {
+    /// The rules for `tool` that run before `rule`. If there are very many, returns only the first
+    /// ones, the nearest ones, and any with no constraints or the same constraints.
+    fn ahead(&mut self, cx: &LintContext<'w>, rule: &'w Rule, tool: &'w Entry) -> Vec<&'w Rule> {
         let mut ahead = Vec::new();
         for agent in [None].into_iter().chain(rule.agent.as_deref().map(Some)) {
             let list =
-                self.0.entry((tool.id, agent)).or_insert_with(|| List::of(gate, tool, agent));
+                self.0.entry((tool.id, agent)).or_insert_with(|| IndexedRules::of(cx, tool, agent));
             let all =
                 list.rules.iter().take(list.rules.partition_point(|it| it.order() < rule.order()));
             ahead.extend(
@@ -50,88 +52,90 @@ impl<'w> Order<'w> {
     }
 }
 
-impl<'w> List<'w> {
-    fn of(gate: &LintContext<'w>, tool: &'w Entry, agent: Option<&str>) -> Self {
-        let named = gate.evaluator.gate.policy.rules_naming(tool).map(|(_, rule)| rule);
+impl<'w> IndexedRules<'w> {
+    fn of(cx: &LintContext<'w>, tool: &'w Entry, agent: Option<&str>) -> Self {
+        let named = cx.gate.policy.rules_naming(tool).map(|(_, rule)| rule);
         let rules: Vec<&Rule> = named.filter(|rule| rule.agent.as_deref() == agent).collect();
-        gate.prover.work.charge(20 * rules.len());
+        cx.prover.work.charge(20 * rules.len());
         let first_with = rules.iter().rev().map(|rule| (json::compact(&rule.constraints), *rule));
         Self { first_with: first_with.collect(), rules }
     }
 }
 
-pub(crate) async fn check<'w>(
-    gate: &LintContext<'w>,
-    subject: &LintedRule<'w>,
-    order: &mut Order<'w>,
+pub(super) async fn check<'w>(
+    cx: &LintContext<'w>,
+    linted: &LintedRule<'w>,
+    index: &mut RuleIndex<'w>,
 ) -> Option<Finding> {
-    let rule = subject.rule;
-    let about = match rule.effect {
+    let rule = linted.rule;
+    let matches_rule = match rule.effect {
         Verdict::Allow => Condition::every_value_holds(&rule.constraints),
         _ => Condition::some_value_holds(&rule.constraints),
     };
-    let first = |condition, ahead: &[&'w Rule], level| {
-        Goal::given(condition)
-            .and([Demand::none_of(ahead.iter().map(|it| Condition::of(it, level)))])
+    // A query for an input that meets the condition and that no rule in `ahead` decides.
+    let undecided = |condition, ahead: &[&'w Rule], level| {
+        let conditions = ahead.iter().map(|it| Condition::of(it, level));
+        Goal::given(condition).and([Demand::none_of(conditions)])
     };
     let is_never =
-        async |tool, goal: Goal<'_>| gate.prover.exists(tool, goal.alone()).await.is_impossible();
+        async |tool, query: Goal<'_>| cx.prover.exists(tool, query.alone()).await.is_impossible();
+    // Whether the rule also never decides a call whose arguments it cannot read.
     let mut is_inert = true;
-    for tool in &subject.tools {
-        let mut ahead = order.ahead(gate, rule, tool);
-        if ahead.is_empty() || !is_never(tool, first(about, &ahead, Verdict::Deny)).await {
+    for tool in &linted.tools {
+        let mut ahead = index.ahead(cx, rule, tool);
+        if ahead.is_empty() || !is_never(tool, undecided(matches_rule, &ahead, Verdict::Deny)).await
+        {
             return None;
         }
-        // If rules that name all of its tools are enough, the other tools need no look.
+        // If earlier rules that cover all of this rule's tools shadow it, skip the other tools.
         let is_as_broad = |it: &&Rule| {
             (it.tool == "*" || it.tool == rule.tool)
                 && (it.server.is_none() || it.server == rule.server)
         };
         let broad: Vec<&Rule> = ahead.iter().copied().filter(is_as_broad).collect();
-        let is_settled =
-            subject.tools.len() > 1 && is_never(tool, first(about, &broad, Verdict::Deny)).await;
+        let is_settled = linted.tools.len() > 1
+            && is_never(tool, undecided(matches_rule, &broad, Verdict::Deny)).await;
         if is_settled {
             ahead = broad;
         }
-        let unsure = first(Condition::of(rule, rule.effect), &ahead, rule.effect);
+        let unsure = undecided(Condition::of(rule, rule.effect), &ahead, rule.effect);
         is_inert = is_inert && (rule.effect == Verdict::Allow || is_never(tool, unsure).await);
         if is_settled {
             break;
         }
     }
-    let tool = subject.tools.iter().find(|tool| gate.accesses(rule, tool).next().is_some());
-    let tool = tool.or(subject.tools.first())?;
-    let ahead = order.ahead(gate, rule, tool);
-    // A call that gets a milder verdict than the rule meant shows the harm, if there is one.
+    let tool = linted.tools.iter().find(|tool| cx.accesses(rule, tool).next().is_some());
+    let tool = tool.or(linted.tools.first())?;
+    let ahead = index.ahead(cx, rule, tool);
+    // Prefer an example that gets a milder verdict than the rule's, because that shows the harm.
     let milder = Demand::at_least(rule.effect, ahead.iter().copied(), rule.effect).opposite();
-    let input = match gate.prover.example(tool, Goal::given(about).and([milder]).alone()).await {
+    let query = Goal::given(matches_rule);
+    let input = match cx.prover.example(tool, query.clone().and([milder]).alone()).await {
         Answer::Found(input) => input,
-        _ => gate.prover.example(tool, Goal::given(about).alone()).await.found()?,
+        _ => cx.prover.example(tool, query.alone()).await.found()?,
     };
-    let taker =
+    let shadowing =
         *ahead.iter().find(|other| Condition::of(other, Verdict::Deny).applies_to(&input))?;
-    let is_alone = is_never(tool, first(about, &[taker], Verdict::Deny)).await;
-    let message = format!(
-        "{}: rule {}{} first, and {}.",
-        if is_inert { "never decides" } else { "never decides a call whose arguments can be read" },
-        taker.id,
-        if is_alone { " runs" } else { " and others run" },
-        match (is_alone, taker.effect) {
-            (false, _) => "between them take every call that it describes",
-            (true, Verdict::Allow) => "allows every call that it describes",
-            (true, Verdict::Ask) => "asks about every call that it describes",
-            (true, Verdict::Deny) => "refuses every call that it describes",
-        },
+    let is_alone = is_never(tool, undecided(matches_rule, &[shadowing], Verdict::Deny)).await;
+    let (id, before) = (rule.id, shadowing.id);
+    let scope = if is_inert { "" } else { " a call whose arguments can be read" };
+    let (run, verb) = match (is_alone, shadowing.effect) {
+        (false, _) => ("and others run", "between them take"),
+        (true, Verdict::Allow) => ("runs", "allows"),
+        (true, Verdict::Ask) => ("runs", "asks about"),
+        (true, Verdict::Deny) => ("runs", "refuses"),
+    };
+    let message = sentence!(
+        "never decides{scope}: rule {before} {run} first, and {verb} every call that it describes."
     );
-    let (id, before) = (rule.id, taker.id);
-    let fix = match taker.effect == rule.effect {
-        true => subject.delete(is_inert),
+    let fix = match shadowing.effect == rule.effect {
+        true => linted.delete(is_inert),
         false => Fix::changing_verdicts(
             sentence!("Move rule {id} ahead of rule {before}"),
             vec![Edit::MoveRule { id, before }],
         ),
     };
-    let severity = if taker.effect < rule.effect { Severity::Error } else { Severity::Warning };
-    let finding = subject.finding(&LINT, severity, "", Sentence::prose(&message));
-    Some(finding.with_example(gate.example(rule, tool, input)).with_fix(fix))
+    let severity = if shadowing.effect < rule.effect { Severity::Error } else { Severity::Warning };
+    let finding = linted.finding(&LINT, severity, "", message);
+    Some(finding.with_example(cx.example(rule, tool, input)).with_fix(fix))
 }

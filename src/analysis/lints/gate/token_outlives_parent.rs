@@ -1,9 +1,9 @@
-use super::context::LintContext;
+use super::context::{LintContext, token_finding};
 use crate::base::sentence;
-use crate::findings::{Edit, Finding, Fix, Lint, Location, Severity};
+use crate::findings::{Edit, Finding, Fix, Lint};
 use crate::gate::identity::{Identity, Token};
 
-pub(crate) static LINT: Lint = Lint {
+pub(super) static LINT: Lint = Lint {
     code: "token-outlives-parent",
     title: "Tokens that outlive their parent",
     finds: "A token that expires after a token above it does, or never.",
@@ -14,30 +14,18 @@ pub(crate) static LINT: Lint = Lint {
  {"id": "t2", "parent": "t1", "from": "researcher", "to": "summarizer", "scopes": ["files:read"], "expires_at": "2030-01-01T00:00:00Z"}]"#,
 };
 
-pub(crate) fn check(gate: &LintContext<'_>, identity: &Identity) -> Option<Finding> {
+pub(super) fn check(cx: &LintContext<'_>, identity: &Identity) -> Option<Finding> {
     let token = identity.hops.first().filter(|token| !token.revoked)?;
     let end = identity.expires_at().filter(|end| token.expires_at != Some(*end))?;
     let parent = identity.hops.iter().find(|hop| hop.expires_at == Some(end))?;
-    let message = sentence!(
-        "The token {} outlives {}, which expires at {}.",
-        token.id,
-        parent.id,
-        end.to_string()
-    );
-    let mut tools = gate.evaluator.gate.catalog.entries().iter();
+    let when = end.to_string();
+    let message =
+        sentence!("The token {} outlives {}, which expires at {}.", token.id, parent.id, when);
+    let mut tools = cx.gate.catalog.entries().iter();
     let tool = tools.find(|it| identity.granted().contains(&it.tool.required_scope));
-    let example = tool.and_then(|tool| gate.attempt(identity, tool, end));
+    let example = tool.and_then(|tool| cx.example_by(identity, tool, end));
     let shortened = Token { expires_at: Some(end), ..Token::clone(token) };
-    let fix = Fix::safe(
-        sentence!("Let it expire with {}", parent.id),
-        vec![Edit::ReplaceToken(shortened)],
-    );
-    let finding = Finding::new(
-        &LINT,
-        Severity::Warning,
-        Location::Token(token.id.clone()),
-        &token.id,
-        message,
-    );
-    Some(finding.with_example(example).with_fix(fix))
+    let description = sentence!("Let it expire with {}", parent.id);
+    let fix = Fix::safe(description, vec![Edit::ReplaceToken(shortened)]);
+    Some(token_finding(&LINT, token, message).with_example(example).with_fix(fix))
 }

@@ -8,7 +8,7 @@ use crate::gate::policy::Constraint;
 use crate::gate::policy::constraint::Operator;
 use crate::gate::proof::Answer;
 
-pub(crate) static LINT: Lint = Lint {
+pub(super) static LINT: Lint = Lint {
     code: "unanchored-pattern",
     title: "Patterns that let more through than they show",
     finds: "A `matches` that lets calls through, in an allow or under `not`, and lacks `^` or `$`. One open end is taken as meant where it stops at a separator, as in `^docs/`.",
@@ -17,35 +17,33 @@ pub(crate) static LINT: Lint = Lint {
     good: r#"[{"id": 1, "priority": 10, "effect": "allow", "tool": "send_email", "constraints": [{"arg": "to", "matches": "^[\\w.]+@acme\\.example$"}]}]"#,
 };
 
-pub(crate) async fn check<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) -> Vec<Finding> {
+pub(super) async fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for (at, own) in subject.rule.constraints.iter().enumerate() {
+    for (at, own) in linted.rule.constraints.iter().enumerate() {
         let Operator::Matches(pattern) = &own.operator else { continue };
         let (open_start, open_end) = open_ends(pattern);
-        // `not` in an allow, and a plain pattern in a deny, stop calls: there, anywhere is the point.
-        if !admits(subject.rule, own) || !(open_start || open_end) {
+        // Skip a pattern that stops calls (negated in an allow, or plain in a deny). Such a pattern
+        // is meant to match anywhere.
+        if !admits(linted.rule, own) || !(open_start || open_end) {
             continue;
         }
         let written = pattern.as_str();
         let body =
             if written.contains('|') { format!("(?:{written})") } else { written.to_owned() };
-        let anchored = format!(
-            "{}{body}{}",
-            if open_start { "^" } else { "" },
-            if open_end { "$" } else { "" }
-        );
+        let (start, end) = (if open_start { "^" } else { "" }, if open_end { "$" } else { "" });
+        let anchored = format!("{start}{body}{end}");
         let Some(outside) = constraint(&own.arg, "matches", &anchored, true) else { continue };
-        let telling = match (open_end, written.contains(r"\.")) {
+        // Try for an example that makes the problem obvious, before settling for any example.
+        let obvious = match (open_end, written.contains(r"\.")) {
             (true, true) => r"\.elsewhere\.example$",
             (true, false) => "-and-more$",
             (false, _) => "^other-",
         };
-        let shown = Vec::from_iter(
-            [outside.clone()].into_iter().chain(constraint(&own.arg, "matches", telling, false)),
-        );
-        let example = match gate.gap(subject, at, &shown).await {
+        let mut wanted = vec![outside.clone()];
+        wanted.extend(constraint(&own.arg, "matches", obvious, false));
+        let example = match cx.find_bypass(linted, at, &wanted).await {
             Answer::Found(example) => example,
-            _ => match gate.gap(subject, at, std::slice::from_ref(&outside)).await {
+            _ => match cx.find_bypass(linted, at, std::slice::from_ref(&outside)).await {
                 Answer::Impossible => continue,
                 answer => answer.found().flatten(),
             },
@@ -58,13 +56,14 @@ pub(crate) async fn check<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) 
         let message =
             sentence!("lets {} through with anything {side} {}.", own.arg.as_str(), written);
         let better = Constraint { not: own.not, ..outside };
-        let fix = subject.replace_constraint(at, better, sentence!("Anchor it, as {}", anchored));
-        let finding = subject.finding(&LINT, Severity::Warning, own.arg.as_str(), message);
+        let fix = linted.replace_constraint(at, better, sentence!("Anchor it, as {}", anchored));
+        let finding = linted.finding(&LINT, Severity::Warning, own.arg.as_str(), message);
         findings.push(finding.with_example(example).with_fix(fix));
     }
     findings
 }
 
+/// Whether the pattern's start and its end are unanchored in a way that looks unintended.
 fn open_ends(pattern: &Pattern) -> (bool, bool) {
     let (written, properties) = (pattern.as_str(), pattern.hir().properties());
     let has_start = properties.look_set_prefix().contains(Look::Start);

@@ -6,7 +6,7 @@ use crate::gate::catalog::Entry;
 use crate::gate::catalog::schema::Kind;
 use crate::gate::policy::Constraint;
 
-pub(crate) static LINT: Lint = Lint {
+pub(super) static LINT: Lint = Lint {
     code: "unknown-argument",
     title: "Constraints on an argument that the tool lacks",
     finds: "A constraint whose `arg` is not in the schema of the rule's tools.",
@@ -15,47 +15,46 @@ pub(crate) static LINT: Lint = Lint {
     good: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "transfer_funds", "constraints": [{"arg": "amount", "max": 100, "not": true}]}]"#,
 };
 
-/// Arguments that none of the rule's tools has.
-pub(crate) fn check<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) -> Vec<Finding> {
-    let rule = subject.rule;
+/// Reports each constraint on an argument that none of the rule's tools has.
+pub(super) fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> Vec<Finding> {
+    let rule = linted.rule;
     let each = rule.constraints.iter().enumerate().filter_map(|(at, constraint)| {
         let arg = constraint.arg.as_str();
-        let tool = subject
-            .tools
-            .first()
-            .filter(|_| subject.tools.iter().all(|tool| lacks(gate, tool, arg)))?;
-        let mut message = match subject.tools.len() {
+        let is_unknown = linted.tools.iter().all(|tool| lacks(cx, tool, arg));
+        let tool = linted.tools.first().filter(|_| is_unknown)?;
+        let mut message = match linted.tools.len() {
             1 => sentence!("tests {}, which is no argument of {}.", arg, tool.tool.name),
             _ => sentence!("tests {}, which is an argument of none of its tools.", arg),
         };
         let known = || {
-            subject.tools.iter().flat_map(|tool| gate.fields(tool)).map(|field| field.name.as_str())
+            linted.tools.iter().flat_map(|tool| cx.fields(tool)).map(|field| field.name.as_str())
         };
-        gate.prover.work.charge(50 * subject.tools.len());
+        cx.prover.work.charge(50 * linted.tools.len());
         let nested =
             || known().find(|name| name.strip_suffix(arg).is_some_and(|it| it.ends_with('.')));
         let fix = near_miss(arg, known()).or_else(nested).and_then(|near| {
-            message = message.clone().and(sentence!(" Did you mean {}?", near));
+            message = sentence!("{} Did you mean {}?", message, near);
             let corrected = Constraint { arg: near.parse().ok()?, ..constraint.clone() };
-            Some(subject.replace_constraint(at, corrected, sentence!("Change it to {}", near)))
+            Some(linted.replace_constraint(at, corrected, sentence!("Change it to {}", near)))
         });
-        let finding = subject.finding(&LINT, Severity::Warning, arg, message);
-        Some(finding.with_example(gate.plain_example(rule, tool)).with_fix(fix))
+        let finding = linted.finding(&LINT, Severity::Warning, arg, message);
+        Some(finding.with_example(cx.sample_example(rule, tool)).with_fix(fix))
     });
     each.collect()
 }
 
-/// A wildcard deny or ask fails closed on the tools that lack its argument.
-pub(crate) fn check_each_tool<'w>(
-    gate: &LintContext<'w>,
-    subject: &LintedRule<'w>,
+/// Reports a deny or an ask that covers several tools, some of which have none of its arguments.
+/// The rule fails closed, so it matches every call to those tools.
+pub(super) fn check_each_tool<'w>(
+    cx: &LintContext<'w>,
+    linted: &LintedRule<'w>,
 ) -> Option<Finding> {
-    let rule = subject.rule;
+    let rule = linted.rule;
     let [first, ..] = rule.constraints.as_slice() else { return None };
     let lacks_all =
-        |tool: &&Entry| rule.constraints.iter().all(|it| lacks(gate, tool, it.arg.as_str()));
-    gate.prover.work.charge(subject.tools.len());
-    let caught: Vec<&Entry> = subject.tools.iter().copied().filter(lacks_all).collect();
+        |tool: &&Entry| rule.constraints.iter().all(|it| lacks(cx, tool, it.arg.as_str()));
+    cx.prover.work.charge(linted.tools.len());
+    let caught: Vec<&Entry> = linted.tools.iter().copied().filter(lacks_all).collect();
     let tool = caught.first().filter(|_| rule.effect != Verdict::Allow)?;
     let verb = if rule.effect == Verdict::Deny { "refuses" } else { "asks about" };
     let names: Vec<&str> = caught.iter().map(|tool| tool.call_name()).collect();
@@ -64,16 +63,14 @@ pub(crate) fn check_each_tool<'w>(
         first.arg.as_str(),
         some_of(&names, 4)
     );
-    Some(
-        subject
-            .finding(&LINT, Severity::Note, "", message)
-            .with_example(gate.plain_example(rule, tool)),
-    )
+    let finding = linted.finding(&LINT, Severity::Note, "", message);
+    Some(finding.with_example(cx.sample_example(rule, tool)))
 }
 
-/// A schema that lists nothing at that place leaves it open.
-fn lacks(gate: &LintContext<'_>, tool: &Entry, arg: &str) -> bool {
-    let fields = gate.fields(tool);
+/// Whether the tool's schema shows that `arg` does not exist. An object whose properties the schema
+/// does not list may have any argument.
+fn lacks(cx: &LintContext<'_>, tool: &Entry, arg: &str) -> bool {
+    let fields = cx.fields(tool);
     let is_below = |inner: &str, outer: &str| {
         inner.strip_prefix(outer).is_some_and(|rest| rest.starts_with(['.', '[']))
     };

@@ -1,13 +1,12 @@
 use serde_json::Value;
 
 use super::context::LintContext;
-use crate::analysis::access::Access;
 use crate::base::sentence;
 use crate::findings::{Finding, Lint, Location, Severity};
 use crate::gate::catalog::Entry;
 use crate::gate::catalog::schema::{InputFault, fields};
 
-pub(crate) static LINT: Lint = Lint {
+pub(super) static LINT: Lint = Lint {
     code: "unusable-schema",
     title: "Schemas that cannot be run",
     finds: "An `inputSchema` that is not valid, needs another document, loops, is past a limit, or has a pattern that cannot be read.",
@@ -18,9 +17,9 @@ pub(crate) static LINT: Lint = Lint {
 
 const WORK_TO_COMPILE: usize = 2_000;
 
-pub(crate) async fn check<'w>(gate: &LintContext<'w>, tool: &'w Entry) -> Option<Finding> {
-    gate.prover.work.pause(WORK_TO_COMPILE).await;
-    // A loop shows only when a value meets it, so this call gives every argument.
+pub(super) async fn check<'w>(cx: &LintContext<'w>, tool: &'w Entry) -> Option<Finding> {
+    cx.prover.work.pause(WORK_TO_COMPILE).await;
+    // A `$ref` cycle is detected only when a value reaches it, so give every argument a value.
     let samples = fields(&tool.tool.input_schema).into_iter().map(|it| (it.name, it.sample));
     let input: Value = samples.collect();
     let (cause, refused) = match tool.validate(&input) {
@@ -37,11 +36,8 @@ pub(crate) async fn check<'w>(gate: &LintContext<'w>, tool: &'w Entry) -> Option
         }
     };
     let message = message.quoting(&cause).then(".");
-    let mut identities = gate.evaluator.gate.directory.identities().iter();
-    let access = identities.find_map(|it| Access::of(gate.evaluator, it, tool, gate.now));
-    let example = access.zip(refused).and_then(|(access, input)| access.example(input));
+    let example = refused.and_then(|input| cx.any_access(tool)?.example(input));
     let place = Location::Tool(tool.full_name.clone());
-    Some(
-        Finding::new(&LINT, Severity::Error, place, &tool.full_name, message).with_example(example),
-    )
+    let finding = Finding::new(&LINT, Severity::Error, place, &tool.full_name, message);
+    Some(finding.with_example(example))
 }

@@ -8,7 +8,7 @@ use crate::gate::catalog::schema::{Field, Kind};
 use crate::gate::policy::Constraint;
 use crate::gate::policy::constraint::Operator;
 
-pub(crate) static LINT: Lint = Lint {
+pub(super) static LINT: Lint = Lint {
     code: "wrong-type",
     title: "Constraints that compare the wrong type",
     finds: "A constraint that cannot read the type that the schema gives its argument, or that names a value which the schema does not list.",
@@ -17,39 +17,30 @@ pub(crate) static LINT: Lint = Lint {
     good: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "deploy_service", "constraints": [{"arg": "options.force", "equals": true}]}]"#,
 };
 
-pub(crate) fn check<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) -> Vec<Finding> {
-    let each = subject.rule.constraints.iter().enumerate().filter_map(|(at, constraint)| {
+pub(super) fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> Vec<Finding> {
+    let each = linted.rule.constraints.iter().enumerate().filter_map(|(at, constraint)| {
         let (arg, operator) = (constraint.arg.as_str(), &constraint.operator);
         let declared =
-            || subject.tools.iter().filter_map(|tool| Some((*tool, gate.field(tool, arg)?)));
+            || linted.tools.iter().filter_map(|tool| Some((*tool, cx.field(tool, arg)?)));
         let (tool, field) = declared().next()?;
         let with = |operand: Value| -> Option<Fix> {
             let operator = Operator::new(operator.name(), &operand).ok()?;
             let description = sentence!("Compare with {}", operand.to_string());
-            Some(subject.replace_constraint(
-                at,
-                Constraint { operator, ..constraint.clone() },
-                description,
-            ))
+            let corrected = Constraint { operator, ..constraint.clone() };
+            Some(linted.replace_constraint(at, corrected, description))
         };
         let (message, fix) = if declared().all(|(_, field)| !can_read(operator, field)) {
             let kind = *field.kinds.first()?;
             let written = format!("{} {}", operator.name(), operator.operand());
-            let message = sentence!(
-                "tests {} with {}, but the schema makes it {}.",
-                arg,
-                written,
-                Sentence::prose(words(kind))
-            );
+            let actual = describe(kind);
+            let message =
+                sentence!("tests {} with {}, but the schema makes it {actual}.", arg, written);
             let items = format!("{arg}[]");
             let fix = match kind {
                 Kind::List => items.parse().ok().map(|arg| {
                     let description = sentence!("Test its items, as {}", items);
-                    subject.replace_constraint(
-                        at,
-                        Constraint { arg, ..constraint.clone() },
-                        description,
-                    )
+                    let corrected = Constraint { arg, ..constraint.clone() };
+                    linted.replace_constraint(at, corrected, description)
                 }),
                 _ if matches!(operator, Operator::Equals(_) | Operator::In(_)) => {
                     converted(&operator.operand(), kind).and_then(with)
@@ -63,30 +54,32 @@ pub(crate) fn check<'w>(gate: &LintContext<'w>, subject: &LintedRule<'w>) -> Vec
             })
         {
             let choices = || field.choices.iter().filter_map(Value::as_str);
+            let listed = Sentence::list(choices().take(8));
+            let more = if field.choices.len() > 8 { " and others" } else { "" };
             let message = sentence!(
-                "compares {} with {}, but the schema admits only {}",
+                "compares {} with {}, but the schema admits only {}{more}.",
                 arg,
                 text,
-                Sentence::list(choices().take(8))
-            )
-            .then(if field.choices.len() > 8 { " and others." } else { "." });
+                listed
+            );
             let near =
                 near_miss(text, choices()).or_else(|| choices().find(|it| it.starts_with(text)));
             (message, near.and_then(|near| with(near.into())))
         } else {
             return None;
         };
-        let finding = subject.finding(&LINT, Severity::Warning, arg, message);
-        let mut input = gate.prover.sample(tool);
+        let finding = linted.finding(&LINT, Severity::Warning, arg, message);
+        let mut input = cx.prover.sample(tool);
         if let Some(arguments) = input.as_object_mut().filter(|_| constraint.arg.steps().len() == 1)
         {
             arguments.insert(arg.to_owned(), field.sample.clone());
         }
-        Some(finding.with_example(gate.example(subject.rule, tool, input)).with_fix(fix))
+        Some(finding.with_example(cx.example(linted.rule, tool, input)).with_fix(fix))
     });
     each.collect()
 }
 
+/// Whether the operator can compare some type that the schema allows for the field.
 fn can_read(operator: &Operator, field: &Field) -> bool {
     let operand = match operator {
         Operator::Equals(operand) => Some(operand),
@@ -102,7 +95,7 @@ fn can_read(operator: &Operator, field: &Field) -> bool {
     field.kinds.is_empty() || field.kinds.iter().any(|kind| readable.contains(kind))
 }
 
-/// `"5"` as `5`, `"true"` as `true`, and the reverse.
+/// Converts an operand to the given type: `"5"` to `5`, `"true"` to `true`, or the reverse.
 fn converted(operand: &Value, kind: Kind) -> Option<Value> {
     match (operand, kind) {
         (Value::Array(items), _) => items.iter().map(|item| converted(item, kind)).collect(),
@@ -113,7 +106,7 @@ fn converted(operand: &Value, kind: Kind) -> Option<Value> {
     }
 }
 
-fn words(kind: Kind) -> &'static str {
+fn describe(kind: Kind) -> &'static str {
     match kind {
         Kind::Number | Kind::Integer => "a number",
         Kind::Text => "text",
