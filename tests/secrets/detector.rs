@@ -64,6 +64,18 @@ fn names_variables_and_patterns_are_not_secrets() {
 }
 
 #[test]
+fn keywords_are_recognised_in_any_letter_case() {
+    for (text, masked) in [
+        ("CREATE USER a IDENTIFIED BY 'swordfish'", "CREATE USER a IDENTIFIED BY '<secret>'"),
+        ("X-Token: Bearer abcdef123456", "X-Token: Bearer <secret>"),
+        ("PASSWORD=None", "PASSWORD=None"),
+        ("API_KEY=YOUR_API_KEY_1", "API_KEY=YOUR_API_KEY_1"),
+    ] {
+        assert_eq!(mask(text), masked);
+    }
+}
+
+#[test]
 fn a_named_value_is_masked_in_any_form() {
     for (name, value) in [
         ("password", json!("$ummer2024Rain")),

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use super::is_listed;
 use super::name::Hint;
-use crate::base::contains_word;
 
 /// What a program or a subcommand says about the rest of its command.
 #[derive(Clone, Copy)]
@@ -109,11 +109,11 @@ impl Command {
     /// Takes in the next word. A folder is only the start of an operand.
     pub(crate) fn note(&mut self, word: &str, is_folder: bool) {
         self.words_since_name = self.words_since_name.map(|it| it + 1).filter(|it| *it < NEARBY);
-        if Hint::of(word) >= Hint::Token || contains_word("login community setuser", word) {
+        if Hint::of(word) >= Hint::Token || is_listed("login community setuser", word) {
             self.words_since_name = Some(0);
         }
         if word.starts_with('-') || is_folder {
-            self.names_user |= contains_word("-u -D --user --username", word);
+            self.names_user |= is_listed("-u -D --user --username", word);
             return;
         }
         self.operands_before_password =
@@ -180,16 +180,15 @@ impl Command {
 pub(crate) fn hint_of_input(command: &str) -> Hint {
     let words = || command.split(|c: char| c.is_whitespace() || "\"')/".contains(c));
     let reads_password = |word: &str| {
-        contains_word("chpasswd kinit cryptsetup --stdin --passphrase-fd --with-token", word)
+        is_listed("chpasswd kinit cryptsetup --stdin --passphrase-fd --with-token", word)
             || word.ends_with("-stdin") && Hint::of(word.trim_end_matches("-stdin")) >= Hint::Token
             || word == "-S" && command.contains("sudo")
     };
     match () {
         () if words().any(reads_password) => Hint::Password,
-        () if words().any(|word| contains_word(ABOUT_TEXT, word)) => Hint::None,
-        () if words().any(|word| {
-            contains_word(ABOUT_CREDENTIALS, word) || Hint::of(word) >= Hint::Token
-        }) =>
+        () if words().any(|word| is_listed(ABOUT_TEXT, word)) => Hint::None,
+        () if words()
+            .any(|word| is_listed(ABOUT_CREDENTIALS, word) || Hint::of(word) >= Hint::Token) =>
         {
             Hint::Token
         }

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
+use super::is_listed;
 use super::name::Hint;
 use super::scan::run_of;
 use super::value::{Look, is_of_both_cases, judge};
-use crate::base::contains_word;
 
 /// How the keys of well-known services start, each followed by at least 16 more characters.
 const PREFIXES: &str = "AKIA ASIA AIza ya29. GOCSPX- ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- \
@@ -75,7 +75,7 @@ fn has_telling_prefix(key: &str) -> bool {
     is_prefix
         && !prefix.starts_with("pk")
         && Look::of(tail) == Look::Random
-        && match words.any(|word| contains_word(PREFIX_WORDS, word)) {
+        && match words.any(|word| is_listed(PREFIX_WORDS, word)) {
             true => tail.len() >= 24 || is_of_both_cases(tail),
             false => tail.len() >= 32 && is_of_both_cases(tail) && key.contains('_'),
         }
@@ -109,7 +109,7 @@ fn in_url(text: &str, start: usize) -> Option<Range<usize>> {
     let (url, segments) = (text.get(start..path.end)?, text.get(path.clone())?);
     let follows_version =
         matches!(segments.split('/').collect::<Vec<_>>()[..], ["", "v1" | "v2" | "v3", _]);
-    let is_named = segments.split('/').any(|segment| contains_word("key token", segment));
+    let is_named = segments.split('/').any(|segment| is_listed("key token", segment));
     (url.contains("hook") || follows_version || is_named).then_some(())?;
     let mut keys = segments.split('/').filter(|segment| Look::of(segment) == Look::Random);
     let first = keys.next()?;

@@ -6,8 +6,7 @@ use jsonc_parser::{Scanner, ScannerOptions, tokens::Token};
 use serde_json::{Map, Value};
 
 use super::name::Hint;
-use super::scan;
-use crate::base::contains_word;
+use super::{is_listed, scan};
 use crate::base::text::words;
 
 /// In `{"name": "DB_PASSWORD", "value": "…"}`, the fields that name a value and those that hold it.
@@ -114,5 +113,5 @@ fn walk_object(hint: Hint, entries: &mut Map<String, Value>, change: Rewrite<'_>
 
 /// Whether the last word of a key, such as `ParameterValue`, is one of these.
 fn ends_in(fields: &str, key: &str) -> bool {
-    words(key).last().is_some_and(|word| contains_word(fields, word))
+    words(key).last().is_some_and(|word| is_listed(fields, word))
 }

@@ -93,3 +93,8 @@ pub fn replace(
 pub(crate) fn is_distinctive(secret: &str) -> bool {
     secret.len() >= 6 && value::Look::of(secret) >= value::Look::Mixed
 }
+
+/// Whether `word` is in a space-separated list, ignoring ASCII case.
+fn is_listed(list: &str, word: &str) -> bool {
+    list.split_ascii_whitespace().any(|listed| listed.eq_ignore_ascii_case(word))
+}

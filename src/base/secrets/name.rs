@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
-use crate::base::contains_word;
+use super::is_listed;
 use crate::base::text::{shorten, words};
 
 /// How strongly a name says that its value is a credential. The weakest comes first.
@@ -74,24 +74,23 @@ impl Hint {
             .max_by_key(|(_, hint)| *hint)
         else {
             let is_setting = is_variable(name) || is_custom_header;
-            let is_public = words.iter().any(|word| contains_word(IDENTIFIERS, word));
+            let is_public = words.iter().any(|word| is_listed(IDENTIFIERS, word));
             return if is_setting && !is_public { Self::Setting } else { Self::None };
         };
         let mut later = words.iter().skip(at + 1);
         let is_last = at + 1 == words.len();
         match hint {
             _ if has(&words, at + 1, "helper") => Self::Vague,
-            Self::Vague | Self::Token if words.iter().any(|it| contains_word("public pub", it)) => {
+            Self::Vague | Self::Token if words.iter().any(|it| is_listed("public pub", it)) => {
                 Self::None
             }
-            _ if later.clone().any(|word| contains_word(DESCRIPTIONS, word))
+            _ if later.clone().any(|word| is_listed(DESCRIPTIONS, word))
                 && !ends_in_key(&words) =>
             {
                 Self::None
             }
             // Vault's secret id is itself a secret, where AWS's is a name.
-            _ if later.any(|word| contains_word("id ids", word)) => match has(&words, at, "secret")
-            {
+            _ if later.any(|word| is_listed("id ids", word)) => match has(&words, at, "secret") {
                 true => Self::Vague,
                 false => Self::None,
             },
@@ -109,35 +108,33 @@ impl Hint {
             return Self::None;
         };
         let before = |list| at.checked_sub(1).is_some_and(|at| has(words, at, list));
-        let is_password = contains_word(PASSWORDS, word)
+        let is_password = is_listed(PASSWORDS, word)
             || word == "passwords"
             || PASSWORD_ENDINGS.iter().any(|end| word.ends_with(end))
-                && !contains_word(NOT_PASSWORDS, word);
+                && !is_listed(NOT_PASSWORDS, word);
         let is_token = word.ends_with("token") || word.ends_with("secret");
         match () {
             () if is_password && before("no use has skip show require allow ask prompt") => {
                 Self::None
             }
             // Tests pass, and versions are pinned.
-            () if is_password && contains_word("pass pin", word) && at + 1 < words.len() => {
-                Self::Token
-            }
+            () if is_password && is_listed("pass pin", word) && at + 1 < words.len() => Self::Token,
             () if is_password => Self::Password,
-            () if contains_word("cookie cookies", word) => Self::Cookies,
-            () if contains_word(KEYS, word) => Self::Key,
-            () if before(HARMLESS) && (is_token || contains_word("key keys tokens code", word)) => {
+            () if is_listed("cookie cookies", word) => Self::Cookies,
+            () if is_listed(KEYS, word) => Self::Key,
+            () if before(HARMLESS) && (is_token || is_listed("key keys tokens code", word)) => {
                 Self::None
             }
             () if word == "secret" && has(words, at + 1, "string value") => Self::Key,
-            () if contains_word("nexttoken pagetoken skiptoken", word) => Self::None,
+            () if is_listed("nexttoken pagetoken skiptoken", word) => Self::None,
             // AWS calls the key that makes a request idempotent a client token.
             () if word == "token" && before("client") => Self::None,
             () if (is_token || word == "key") && before(CERTAIN) => Self::Key,
-            () if is_token || contains_word(TOKENS, word) => Self::Token,
+            () if is_token || is_listed(TOKENS, word) => Self::Token,
             () if word == "code" && at > 0 && !before("auth access device recovery") => Self::None,
-            () if contains_word(VAGUE, word) || word.ends_with("sessid") => Self::Vague,
+            () if is_listed(VAGUE, word) || word.ends_with("sessid") => Self::Vague,
             () if word.ends_with("key")
-                && !contains_word("pubkey publickey sitekey hostkey signingkey", word) =>
+                && !is_listed("pubkey publickey sitekey hostkey signingkey", word) =>
             {
                 Self::Vague
             }
@@ -148,9 +145,7 @@ impl Hint {
 
 /// Whether the name is that of something public, such as an id or a digest.
 pub(crate) fn is_identifier(name: &str) -> bool {
-    words(name)
-        .iter()
-        .any(|word| contains_word(IDENTIFIERS, word) || contains_word(DESCRIPTIONS, word))
+    words(name).iter().any(|word| is_listed(IDENTIFIERS, word) || is_listed(DESCRIPTIONS, word))
 }
 
 /// Whether any word that could give a hint is somewhere in the name.
@@ -170,7 +165,7 @@ fn ends_in_key(words: &[String]) -> bool {
 }
 
 fn has(words: &[String], at: usize, list: &str) -> bool {
-    words.get(at).is_some_and(|word| contains_word(list, word))
+    words.get(at).is_some_and(|word| is_listed(list, word))
 }
 
 fn is_variable(name: &str) -> bool {

@@ -5,8 +5,7 @@ use std::ops::Range;
 use super::command::{Command, Takes, hint_of_input};
 use super::name::{self, Hint};
 use super::value::{Look, is_of_both_cases, is_scheme, judge};
-use super::{MASK_START, format};
-use crate::base::contains_word;
+use super::{MASK_START, format, is_listed};
 
 /// How far ahead a closing quote or the next command is looked for, which keeps the walk linear.
 const LOOK_AHEAD: usize = 300;
@@ -99,7 +98,7 @@ impl<'a> Scan<'a> {
         }
         let is_taken = match written.starts_with('-') {
             true => self.option(written, word),
-            false => contains_word("echo printf", written) && self.piped(word.end),
+            false => is_listed("echo printf", written) && self.piped(word.end),
         };
         if !is_taken && !self.named(word) {
             self.operand(word);
@@ -148,7 +147,7 @@ impl<'a> Scan<'a> {
     /// Text that `echo` gives to a command or a file that is for a credential.
     fn piped(&mut self, from: usize) -> bool {
         let mut value = self.value(self.skip(from, " "));
-        if contains_word("-n -e -ne %s %s\\n", self.at(&value.range)) {
+        if is_listed("-n -e -ne %s %s\\n", self.at(&value.range)) {
             value = self.value(self.skip(value.range.end, "\\\"' "));
         }
         let next = self.after(self.skip(value.range.end, "\\\"' ")).strip_prefix(['|', '>']);
@@ -164,9 +163,9 @@ impl<'a> Scan<'a> {
             || before.ends_with("${") && !self.after(word.end).starts_with(':');
         let is_in_path = before.ends_with('/') && !before.ends_with(" /")
             || before.ends_with(':') && !self.previous.contains(char::is_alphabetic);
-        let is_sql = contains_word("by", name) && contains_word("identified", self.previous);
+        let is_sql = is_listed("by", name) && is_listed("identified", self.previous);
         let is_value =
-            name.get(name.len().saturating_sub(5)..).is_some_and(|it| contains_word("value", it));
+            name.get(name.len().saturating_sub(5)..).is_some_and(|it| is_listed("value", it));
         let hint = match () {
             () if is_sql => Hint::Password,
             () if name == "key" && before.ends_with(['?', '&']) => Hint::Token,
@@ -210,7 +209,7 @@ impl<'a> Scan<'a> {
             "" if name.starts_with('-') || is_sql || self.command.is_sql && value.is_quoted => {
                 Look::Words
             }
-            "" | "is " if hint < Hint::Key || contains_word("pass pin", name) => Look::Scrambled,
+            "" | "is " if hint < Hint::Key || is_listed("pass pin", name) => Look::Scrambled,
             "" | "is " => Look::Mixed,
             ":" if is_in_path => Look::Random,
             _ if value.is_quoted || written == "=" && !is_spaced => Look::Words,
@@ -278,7 +277,7 @@ impl<'a> Scan<'a> {
             _ if is_described && name::is_identifier(previous) => false,
             // The last part of an ARN names a secret.
             _ if previous == "secret" && before.ends_with(':') => false,
-            _ if contains_word("-u --tenant --subscription --account --project", previous) => false,
+            _ if is_listed("-u --tenant --subscription --account --project", previous) => false,
             Look::Random if is_expected => true,
             Look::Random if is_near && self.is_quoted(word) && !name::is_identifier(previous) => {
                 true

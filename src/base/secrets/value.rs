@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::is_listed;
 use super::name::Hint;
-use crate::base::{Timestamp, contains_word};
+use crate::base::Timestamp;
 
 /// How much a value looks like a credential. The least comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -123,7 +124,7 @@ pub(crate) fn judge(hint: Hint, value: &str) -> Option<Range<usize>> {
 
 /// Whether an `Authorization` header can start with this word.
 pub(crate) fn is_scheme(word: &str) -> bool {
-    contains_word(SCHEMES, word)
+    is_listed(SCHEMES, word)
 }
 
 pub(crate) fn is_of_both_cases(value: &str) -> bool {
@@ -159,9 +160,9 @@ fn stands_in(value: &str) -> bool {
         || value.starts_with(".*")
         || ["${", "$(", "{{", "://", super::MASK_START].iter().any(|mark| value.contains(mark))
         || value.ends_with(['_', '-']) && value.len() < 14
-        || contains_word(KEYWORDS, value)
-        || value.rsplit_once('.').is_some_and(|(_, ending)| contains_word(FILE_ENDINGS, ending))
-        || !value.contains(' ') && parts.any(|part| contains_word(PLACEHOLDER_WORDS, part))
+        || is_listed(KEYWORDS, value)
+        || value.rsplit_once('.').is_some_and(|(_, ending)| is_listed(FILE_ENDINGS, ending))
+        || !value.contains(' ') && parts.any(|part| is_listed(PLACEHOLDER_WORDS, part))
 }
 
 fn is_host(text: &str) -> bool {
