@@ -98,6 +98,14 @@ fn a_named_value_is_masked_in_any_form() {
 }
 
 #[test]
+fn every_secret_that_is_a_key_of_one_object_is_masked() {
+    let keys = json!({"whsec_abcd1234abcd1234abcd1234": 1, "whsec_efgh5678efgh5678efgh5678": 2});
+    let masked = mask_json("", &keys);
+    assert_eq!(masked, json!({"<secret>": 1, "<secret> 1": 2}));
+    assert_eq!(mask_json("", &masked), masked);
+}
+
+#[test]
 fn a_settings_file_keeps_all_of_its_text_but_its_secrets() {
     for (text, secret) in [
         (r#"{"env": {"MAPS_KEY": "§", "TZ": "Europe/Oslo"}}"#, "abc12345"),

@@ -106,7 +106,14 @@ fn walk_object(hint: Hint, entries: &mut Map<String, Value>, change: Rewrite<'_>
             if named > Hint::None && ends_in(VALUE_FIELDS, &key) { named } else { inherited };
         let own = given.max(Hint::of(&key));
         walk(own, &mut item, change);
-        let changed = change(&key, scan::find(&key)).filter(|it| !entries.contains_key(it));
+        // Two keys can have the same mask. The later key gets a number, so both values are kept.
+        let changed = change(&key, scan::find(&key)).map(|masked| {
+            if entries.contains_key(&masked) {
+                format!("{masked} {}", entries.len())
+            } else {
+                masked
+            }
+        });
         entries.insert(changed.unwrap_or(key), item);
     }
 }
