@@ -1,4 +1,11 @@
-use serde_json::{Value, json};
+use std::fmt::Debug;
+use std::num::NonZeroU32;
+
+use serde::de::DeserializeOwned;
+use serde_json::{Number, Value, json};
+use toolgate::base::{Call, Problem, Verdict, json};
+use toolgate::gate::catalog::scopes::Implies;
+use toolgate::gate::identity::Agent;
 use toolgate::workspace::Workspace;
 
 use crate::example;
@@ -43,6 +50,47 @@ fn a_repeated_key_is_refused_even_inside_a_schema() {
 fn a_default_mode_is_never_assumed() {
     let file = r#"{"version": 1, "agents": [{"id": "a", "scopes": []}]}"#;
     assert!(Workspace::load(file).unwrap_err().message.contains("default_mode"));
+}
+
+/// These messages are made by recognising serde's own, so a change in its wording fails here.
+#[test]
+fn serde_errors_are_reworded() {
+    let agent = |rest: &str| format!(r#"{{"id": "a", {rest}}}"#);
+    for (problem, expected) in [
+        (
+            read::<Agent>(&agent(r#""colour": 1"#)),
+            "unknown key `colour`; expected one of `id`, `scopes`, `default_mode`, `killed`, `client`",
+        ),
+        (read::<Agent>(&agent(r#""scope": 1"#)), "unknown key `scope`; did you mean `scopes`?"),
+        (read::<Agent>(&agent(r#""scopes": []"#)), "the key `default_mode` is missing"),
+        (read::<Agent>("1"), "expected an object, found `1`"),
+        (read::<Agent>("[]"), "expected an object, found a list"),
+        (Call::parse(r#"{"tool": "a", "tool": "b"}"#).unwrap_err(), "the key `tool` appears twice"),
+        (read::<Verdict>(r#""alow""#), "unknown value `alow`; did you mean `allow`?"),
+        (read::<Verdict>("1"), "expected a word in quotes"),
+        (read::<i64>("1.5"), "expected a whole number, found `1.5`"),
+        (read::<u32>("-1"), "expected a whole number, 0 or more, found `-1`"),
+        (read::<u64>("true"), "expected a whole number, 0 or more, found `true`"),
+        (read::<usize>("null"), "expected a whole number, 0 or more, found null"),
+        (read::<NonZeroU32>("0"), "expected a whole number, 1 or more, found `0`"),
+        (read::<Number>("true"), "expected a number, found `true`"),
+        (read::<bool>(r#""yes""#), r#"expected true or false, found the text "yes""#),
+        (read::<String>("[]"), "expected text, found a list"),
+        (read::<Vec<bool>>("{}"), "expected a list, found an object"),
+        (read::<Implies>("1"), "expected an object, found `1`"),
+        (
+            read::<Value>(r#""\q""#),
+            r"this backslash starts no JSON escape; write a backslash as \\",
+        ),
+        (read::<Value>("[1,]"), "invalid JSON: trailing comma"),
+    ] {
+        let help = problem.help.map(|help| format!("; {help}")).unwrap_or_default();
+        assert_eq!(problem.message + &help, expected);
+    }
+}
+
+fn read<T: DeserializeOwned + Debug>(text: &str) -> Problem {
+    json::read::<T>(text).unwrap_err()
 }
 
 #[test]
