@@ -2,12 +2,12 @@
 
 use super::limits;
 
-/// A step is about the cost of reading one byte.
+/// The steps left for one decision. A step is about the cost of reading one byte.
 pub struct Budget {
     left: Option<usize>,
 }
 
-/// The work is past [`limits::DECISION_STEPS`].
+/// The error for work that exceeds [`limits::DECISION_STEPS`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Overspent;
 
@@ -18,7 +18,7 @@ impl Default for Budget {
 }
 
 impl Budget {
-    /// Once this has failed, it always fails.
+    /// Deducts steps, or fails if too few are left. After one failure, every later call fails.
     pub(crate) fn spend(&mut self, steps: usize) -> Result<(), Overspent> {
         self.left = self.left.and_then(|left| left.checked_sub(steps));
         self.left.map(drop).ok_or(Overspent)

@@ -40,7 +40,7 @@ impl Step {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct StepReport {
     pub step: Step,
-    /// What this step alone says; absent where the call never reached it.
+    /// The verdict of this step alone, or `None` if the call never reached the step.
     pub verdict: Option<Verdict>,
     pub text: Sentence,
 }
@@ -49,7 +49,7 @@ pub struct StepReport {
 pub struct Explanation {
     /// The verdict and its cause, in one sentence.
     pub headline: Sentence,
-    /// What would change a refusal.
+    /// For a refused call, what the user could change to have it accepted.
     pub remedy: Option<Sentence>,
     pub decided_by: Step,
     pub steps: Vec<StepReport>,

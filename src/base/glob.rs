@@ -9,7 +9,8 @@ pub(crate) fn matches(pattern: &str, name: &str) -> bool {
     let Some(between) = name.strip_prefix(first).and_then(|tail| tail.strip_suffix(last)) else {
         return false;
     };
-    // The leftmost place for each piece leaves the most room for the next, so nothing backtracks.
+    // Matching each piece at its leftmost position leaves the most room for the next piece, so no
+    // backtracking is needed.
     middle.split('*').try_fold(between, |left, piece| Some(left.split_once(piece)?.1)).is_some()
 }
 

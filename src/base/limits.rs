@@ -1,4 +1,4 @@
-//! Bounds on what is read. Past one, the answer is a refusal that names it.
+//! Limits on input and work. Input that exceeds a limit is refused with a message that names it.
 
 /// Bytes in a workspace, settings or catalog file, and in one call.
 pub const FILE_BYTES: usize = 16 * 1024 * 1024;
@@ -6,14 +6,15 @@ pub const FILE_BYTES: usize = 16 * 1024 * 1024;
 pub(crate) const LINK_BYTES: usize = 4 * 1024 * 1024;
 /// Levels of nesting in a JSON document.
 pub const JSON_DEPTH: usize = 100;
-/// Values in a JSON document, and how many of them are lists and objects.
+/// Values in a JSON document.
 pub const JSON_VALUES: usize = 750_000;
+/// Lists and objects in a JSON document.
 pub(crate) const JSON_CONTAINERS: usize = 250_000;
-/// Values in one settings file, rules among them.
+/// JSON values in one settings file, including its rules.
 pub(crate) const SETTINGS_VALUES: usize = 60_000;
 /// Gate rules in a workspace.
 pub const RULES: usize = 50_000;
-/// Tools times the rules that could name them: those with a `*`, and those with the tool's name.
+/// Pairs of a tool and a rule that could apply to it: one with a `*`, or with the tool's name.
 pub(crate) const TOOL_RULE_PAIRS: usize = 10_000_000;
 /// Agents and tokens, times the scopes that `scope_implies` lists.
 pub(crate) const IDENTITY_SCOPE_PAIRS: usize = 2_000_000;
@@ -21,17 +22,17 @@ pub(crate) const IDENTITY_SCOPE_PAIRS: usize = 2_000_000;
 pub const CHAIN_LENGTH: usize = 32;
 /// Characters in a regular expression.
 pub const REGEX_CHARS: usize = 4_096;
-/// Size of a regular expression once its repeats are written out, in character ranges.
+/// Size of a regular expression in character ranges, once repeats such as `a{3}` are expanded.
 pub(crate) const REGEX_SIZE: usize = 100_000;
-/// The same, for all those of a workspace together.
+/// Total size of all the regular expressions in a workspace, in the same unit.
 pub(crate) const REGEX_TOTAL_SIZE: usize = 1_500_000;
 /// JSON values in one tool's input schema.
 pub const SCHEMA_VALUES: usize = 20_000;
-/// Subschemas that apply inside one another, each `$ref` that is followed included.
+/// Depth of nested subschemas during validation, counting each `$ref` that is followed.
 pub(crate) const SCHEMA_DEPTH: usize = 400;
-/// Steps in running the rules on one call, and again in checking it against the schema.
+/// Steps for running the rules on one call. Validating it against the schema gets as many again.
 pub(crate) const DECISION_STEPS: usize = 200_000_000;
-/// Events in the audit log, and its bytes. Past either, the oldest go.
+/// Events in the audit log. Past this limit or [`LOG_BYTES`], the oldest events are dropped.
 pub const LOG_EVENTS: usize = 500;
 pub const LOG_BYTES: usize = 512 * 1024;
 /// Calls that wait for a person.
@@ -46,17 +47,17 @@ pub const SHELL_GROUPS: usize = 64;
 pub const SHELL_OPERATORS: usize = 512;
 /// Wrappers such as `sudo` and `timeout` in front of one command.
 pub const SHELL_WRAPPERS: usize = 32;
-/// Folders in which the `cd`s of a shell line could leave it, where deny rules name paths.
+/// Possible working folders that are tracked through the `cd` commands of a shell line.
 pub(crate) const SHELL_FOLDERS: usize = 256;
-/// Bytes in a variable's value that are followed through a shell line.
+/// Bytes in a shell variable's value. A longer value is not tracked.
 pub(crate) const SHELL_VARIABLE_BYTES: usize = 256;
-/// Work on one question about one identity and tool, in comparisons of a value with an operand.
+/// Work for one proof about one identity and tool, in the units of [`super::Work`].
 pub(crate) const PROOF_WORK: usize = 40_000_000;
 /// Work on one search for text that passes several constraints, in the same unit.
 pub(crate) const TEXT_WORK: usize = 400_000;
-/// Calls back that a replay still knows a repeat by.
+/// Recent call ids that a replay remembers, in order to skip duplicates.
 pub(crate) const REPLAY_IDS: usize = 200_000;
-/// Bytes of prompts, and again of changed calls, that a replay holds. Its totals stay exact.
+/// Bytes of prompts that a replay keeps, and separately of changed calls. Its totals stay exact.
 pub(crate) const REPLAY_BYTES: usize = 8 * 1024 * 1024;
 /// Different changed calls that a replay lists.
 pub(crate) const REPLAY_CHANGES: usize = 1_000;

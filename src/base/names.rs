@@ -1,8 +1,9 @@
-//! What the name of a tool or an argument suggests. Lints guess from it; proofs never do.
+//! Guesses the purpose of a tool or an argument from its name. Lints use these guesses, and proofs
+//! never do.
 
-use super::contains_word;
 use serde_json::{Map, Value};
 
+use super::contains_word;
 pub(crate) use super::text::words;
 
 const READING: &str = "get list search read find fetch query retrieve describe show view";
@@ -10,15 +11,17 @@ const CHANGING: &str = "create update delete remove add set write edit move merg
 const PATHS: &str =
     "path paths file files filename filepath dir directory folder source destination src dst dest";
 
+/// Whether a name such as `move_file` has any word of a space-separated list.
 pub(crate) fn has_word(name: &str, any_of: &str) -> bool {
     words(name).iter().any(|word| contains_word(any_of, word))
 }
 
+/// Whether an argument's name suggests that its value is a path.
 pub(crate) fn names_path(argument: &str) -> bool {
     words(argument).last().is_some_and(|last| contains_word(PATHS, last))
 }
 
-/// By the annotations in the tool's definition or, with none, by its name.
+/// Whether a tool seems to be read-only, judging by its annotations or else by its name.
 pub(crate) fn only_reads(name: &str, definition: &Map<String, Value>) -> bool {
     let hint = |hint| definition.get("annotations")?.get(hint)?.as_bool();
     hint("readOnlyHint").unwrap_or_else(|| {

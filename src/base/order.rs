@@ -1,12 +1,13 @@
-//! A stable sort that is compiled once, and runs the standard sort on positions.
+//! A stable sort that keeps the wasm small. It sorts indices with one copy of the standard sort,
+//! and then moves the items.
 //!
-//! Calling the standard sort directly compiles it anew for each element type and key. That adds
-//! 19 KB, or 1.2%, to the gzipped page.
+//! Calling the standard sort directly compiles a copy for each element type and key. That adds 19
+//! KB, or 1.2%, to the gzipped page.
 
 use std::cmp::Ordering;
 
 pub trait OrderBy<T> {
-    /// Sorts by a key that is made once for each item. Equal items keep their order.
+    /// Sorts by a key that is computed once for each item. Equal items keep their order.
     fn order_by<K: Ord>(&mut self, key: impl FnMut(&T) -> K);
 }
 
@@ -18,7 +19,7 @@ impl<T> OrderBy<T> for [T] {
     }
 }
 
-/// The positions up to `count`, in the order that `compare` gives them.
+/// The indices `0..count`, sorted by `compare`.
 pub(crate) fn ascending(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
     let mut positions: Vec<usize> = (0..count).collect();
     positions.sort_by(|left, right| compare(*left, *right));

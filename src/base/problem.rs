@@ -4,19 +4,19 @@ use std::fmt;
 
 use super::{secrets, text};
 
-/// A place in a text, counted from 1, in characters.
+/// A line and a column, both counted from 1. Columns count characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Position {
     pub line: usize,
     pub column: usize,
 }
 
-/// Input that cannot be used. The cause, the help and the place are kept apart.
+/// An error in the user's input, with optional advice and location.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {
     pub message: String,
     pub help: Option<String>,
-    /// The way to the value in its document, such as `rules[2].agent`.
+    /// The path of the value in its document, such as `rules[2].agent`.
     pub path: Option<String>,
     pub position: Option<Position>,
 }
@@ -60,9 +60,10 @@ impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let place = self.place().map(|place| place + ": ").unwrap_or_default();
         let help = self.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
-        // Messages quote the user's input, which must not steer a terminal or give away a secret.
+        // Messages quote the user's input, so mask secrets and spell out control characters.
         let cause = format!("{}{help}", self.message);
-        // A quoted value has lost its own name, so one that looks random is taken for a key.
+        // The name of a quoted value is unknown here. Treating it as `key` masks the value if it
+        // looks random.
         let cause = secrets::mask_quoted("key", &secrets::mask(&cause));
         f.write_str(&text::visible(&format!("{place}{cause}")))
     }

@@ -1,4 +1,4 @@
-//! Reason codes: the fixed words that programs read.
+//! Reason codes: stable identifiers for the cause of a verdict, meant for programs to read.
 
 use serde::{Deserialize, Serialize};
 

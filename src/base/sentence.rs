@@ -1,21 +1,20 @@
-//! Prose with users' text kept apart from it, so that each view can show that text safely.
+//! Messages that keep users' text separate from our own words, so that the page and the terminal
+//! can each show it safely.
 
 use std::borrow::Cow;
 use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-use super::source::ClientKind;
-use super::verdict::Verdict;
-use super::{secrets, text};
+use super::{ClientKind, Verdict, secrets, text};
 
 const LONGEST_CODE: usize = 160;
 
-/// Makes a [`Sentence`] from a template, which the compiler checks as it does that of `format!`.
+/// Makes a [`Sentence`] from a template, which the compiler checks like that of `format!`.
 ///
-/// Each `{}` takes the next argument. A string there is treated as users' text, and becomes
-/// [`Span::Code`]. A number, a verdict, a client or another sentence becomes part of the prose. So does a
-/// named `{variable}`, which must therefore never hold users' text.
+/// Each `{}` takes the next argument. A string argument is treated as users' text and becomes a
+/// [`Span::Code`]. A number, a verdict or a client becomes prose, and another sentence keeps its
+/// spans. A named `{variable}` also becomes prose, so it must never hold users' text.
 #[macro_export]
 macro_rules! sentence {
     (@slot $part:expr) => { "\0" };
@@ -38,7 +37,7 @@ pub enum Span {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Sentence(pub Vec<Span>);
 
-/// What can fill a `{}` in [`sentence!`].
+/// A value that can fill a `{}` in [`sentence!`].
 pub trait Fill {
     fn append_to(&self, sentence: Sentence) -> Sentence;
 }
@@ -69,7 +68,7 @@ impl Sentence {
         Self::default().then(words)
     }
 
-    /// Use [`sentence!`], which puts a zero byte in the template for each part.
+    /// The implementation of [`sentence!`]. The template has a zero byte where each part goes.
     #[doc(hidden)]
     pub fn from_template(template: fmt::Arguments<'_>, parts: &[&dyn Fill]) -> Self {
         let template = template.as_str().map_or_else(|| template.to_string().into(), Cow::Borrowed);
@@ -105,7 +104,8 @@ impl Sentence {
         self
     }
 
-    /// Masks these secrets. A sentence may quote one without the name that marks it as a secret.
+    /// Masks the given secrets. The detector can miss a secret that a sentence quotes without its
+    /// name, such as `password`.
     pub fn hide(&mut self, known: &secrets::Known) {
         for Span::Code(text) | Span::Prose(text) in self.0.iter_mut().filter(|_| !known.is_empty())
         {
@@ -122,21 +122,21 @@ impl Sentence {
         parts.into_iter().reduce(|all, next| all.then(separator).and(next)).unwrap_or_default()
     }
 
-    /// The first few parts, with commas between them, and how many more there are.
+    /// Joins the first `most` parts with commas, and adds "and 3 more" if there are more.
     pub(crate) fn some_of(parts: impl ExactSizeIterator<Item = Self>, most: usize) -> Self {
         let more = parts.len().saturating_sub(most);
         let shown = Self::join(parts.take(most), ", ");
         if more > 0 { sentence!("{} and {more} more", shown) } else { shown }
     }
 
-    /// The names, with commas between them.
+    /// Joins names with commas, each as a [`Span::Code`].
     pub fn list(names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         Self::join(names.into_iter().map(|name| Self::default().code(name.as_ref())), ", ")
     }
 }
 
 fn displayable(raw: &str, longest: usize) -> String {
-    // Masking comes before the final cut, which could leave half a secret unrecognised.
+    // Mask before the final cut, since half of a secret might not be recognised.
     let start = text::shorten(raw, 64 * longest);
     text::visible(&text::shorten(&secrets::mask(&start), longest))
 }

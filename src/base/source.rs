@@ -86,6 +86,6 @@ pub struct Source {
     pub file: FileId,
     /// Counted from 1.
     pub line: usize,
-    /// Its bytes in the file's text.
+    /// The byte range of the rule in the file's text.
     pub span: Range<usize>,
 }

@@ -1,4 +1,4 @@
-//! The one format for the lists and tables that are built into the program.
+//! The format of the lists and tables that are built into the program.
 
 use std::collections::HashMap;
 use std::sync::OnceLock;
@@ -7,16 +7,16 @@ use std::sync::OnceLock;
 pub struct Table {
     text: &'static str,
     is_word_list: bool,
-    rows: OnceLock<Vec<Row>>,
+    rows: OnceLock<Vec<KeyValue>>,
     by_key: OnceLock<HashMap<&'static str, &'static str>>,
 }
 
 /// A key and its value, which is empty if the row has none.
-type Row = (&'static str, &'static str);
+type KeyValue = (&'static str, &'static str);
 
 impl Table {
-    /// Rows of `key => value`, one a line. A row may have no value, or several keys with `, ` between
-    /// them. An indented line continues the row above, and a line that starts with `#` is a comment.
+    /// A table with one `key => value` row on each line. A row may have no value, or several keys
+    /// separated by `, `. An indented line continues the row above, and `#` starts a comment line.
     pub const fn new(text: &'static str) -> Self {
         Self { text, is_word_list: false, rows: OnceLock::new(), by_key: OnceLock::new() }
     }
@@ -27,7 +27,7 @@ impl Table {
     }
 
     /// Every key with its value, in the order written.
-    pub fn rows(&self) -> impl Iterator<Item = Row> + '_ {
+    pub fn rows(&self) -> impl Iterator<Item = KeyValue> + '_ {
         self.rows.get_or_init(|| self.parse()).iter().copied()
     }
 
@@ -50,7 +50,7 @@ impl Table {
         self.get(key).is_some_and(|value| contains_word(value, word))
     }
 
-    fn parse(&self) -> Vec<Row> {
+    fn parse(&self) -> Vec<KeyValue> {
         if self.is_word_list {
             return self.text.split_whitespace().map(|word| (word, "")).collect();
         }
@@ -69,7 +69,7 @@ impl Table {
     }
 }
 
-/// Whether `word` is one of `words`, which white space separates. Short lists need no [`Table`].
+/// Whether `word` is in a space-separated list, matching case. Short lists need no [`Table`].
 pub(crate) fn contains_word(words: &str, word: &str) -> bool {
     words.split_ascii_whitespace().any(|listed| listed == word)
 }

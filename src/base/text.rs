@@ -32,7 +32,7 @@ pub fn position(text: &str, offset: usize) -> Position {
     Position { line: before.matches('\n').count() + 1, column: last_line.chars().count() + 1 }
 }
 
-/// Characters that draw nothing, steer a terminal, or change the direction of what follows.
+/// Whether a character draws nothing, controls a terminal, or changes the text direction.
 pub fn is_invisible(c: char) -> bool {
     c.is_control()
         || matches!(c,
@@ -69,7 +69,7 @@ pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
     }
 }
 
-/// The text with letter case removed. Going through capitals also joins `ſ` with `s`.
+/// Folds letter case for comparison. The round trip through upper case also maps `ſ` to `s`.
 pub(crate) fn fold_case(text: &str) -> impl Iterator<Item = char> {
     text.chars()
         .flat_map(char::to_lowercase)
@@ -88,7 +88,7 @@ pub fn words(name: &str) -> Vec<String> {
     spaced.split_whitespace().map(str::to_owned).collect()
 }
 
-/// The known name that `written` is most likely a slip for.
+/// The known name that `written` is most likely a misspelling of, if any is close.
 pub(crate) fn near_miss<'a>(
     written: &str,
     known: impl IntoIterator<Item = &'a str>,
@@ -104,7 +104,7 @@ pub(crate) fn near_miss<'a>(
         .map(|(_, name)| name)
 }
 
-/// "1 rule", "2 rules".
+/// A number with its noun, such as "1 rule" or "2 rules".
 pub fn count(n: usize, noun: &str) -> String {
     format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
 }

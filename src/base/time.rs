@@ -1,4 +1,4 @@
-//! Moments, written as RFC 3339. The library never reads a clock: callers pass one of these.
+//! Timestamps in RFC 3339 format. The library never reads a clock, so callers pass in the time.
 
 use std::fmt;
 use std::str::FromStr;

@@ -1,4 +1,4 @@
-//! The three answers to a call.
+//! The verdict on a call: allow, ask or deny.
 
 use std::fmt;
 

@@ -1,20 +1,20 @@
-//! Counting work, and pausing in the middle of it.
+//! Runs long analyses in small steps, so that the page stays responsive.
 //!
-//! Analyses are `async` only so that they can stop anywhere and go on later: nothing is awaited
-//! but [`Work::pause`], and [`steps`] is the whole runtime.
+//! Analyses are `async` only so that they can pause and resume. The only future that ever waits is
+//! [`Work::pause`], and [`steps`] is the executor.
 
 use std::cell::{Cell, RefCell};
 use std::future::poll_fn;
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
-/// Work in small pieces. Each `next` does one, and gives what it found, which is often nothing.
-/// The page takes a few between frames; the command line flattens them all.
+/// A job in progress. Each `next` runs one step and returns the results of that step, often none.
+/// The page runs a few steps between frames, and the command line runs them all at once.
 pub type Steps<T> = Box<dyn Iterator<Item = Vec<T>>>;
 
 const UNITS_IN_A_STEP: usize = 10_000;
 
-/// A meter whose unit is about one comparison of a value with an operand.
+/// Counts work done. One unit is about one comparison of an argument with a rule's operand.
 #[derive(Default)]
 pub struct Work {
     spent: Cell<usize>,
@@ -26,7 +26,7 @@ impl Work {
         self.spent.set(self.spent.get().wrapping_add(units));
     }
 
-    /// A reading to give to [`Self::since`].
+    /// The current count, to pass to [`Self::since`] later.
     pub fn mark(&self) -> usize {
         self.spent.get()
     }
@@ -35,21 +35,22 @@ impl Work {
         self.spent.get().wrapping_sub(mark)
     }
 
-    /// Charges for work done, and ends the step if it has had its share.
+    /// Adds `units` to the count, and pauses the job if the current step has done enough work.
     pub(crate) async fn pause(&self, units: usize) {
         self.charge(units);
-        let is_due = || {
+        let pause_if_due = || {
             if self.since(self.last_pause.get()) < UNITS_IN_A_STEP {
                 return Poll::Ready(());
             }
             self.last_pause.set(self.mark());
             Poll::Pending
         };
-        poll_fn(|_| is_due()).await;
+        poll_fn(|_| pause_if_due()).await;
     }
 }
 
-/// Runs a job a step at a time. The job hands each result to its second argument.
+/// Turns a job into an iterator of steps. The job reports each result by calling its second
+/// argument.
 pub fn steps<T: 'static>(job: impl AsyncFnOnce(&Work, &dyn Fn(T)) + 'static) -> Steps<T> {
     let found = Rc::new(RefCell::new(Vec::new()));
     let sink = found.clone();

@@ -1,4 +1,5 @@
-//! The gate's seven checks, in order. The first that refuses ends the decision.
+//! Runs the gate's seven checks in order: input, identity, tool, scope, policy, schema and rate
+//! limit. The first refusal ends the decision.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,7 +8,7 @@ use super::identity::Identity;
 use super::{Gate, GateTrace, Refusal};
 use crate::base::{Budget, Input, OrderBy, Timestamp, Verdict};
 
-/// A call to a tool, with the facts that only its host can vouch for.
+/// A call to a tool, with the time and history that the program hosting the gate supplies.
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
     /// The tool's full name, or its bare name where only one server has it.
@@ -29,7 +30,7 @@ pub struct Run {
 }
 
 impl Gate {
-    /// Decides a call by an identity of this gate's directory, which the host has authenticated.
+    /// Decides a call. The identity must be from this gate's directory, and already authenticated.
     pub fn decide(&self, identity: &Identity, request: &Request<'_>) -> GateTrace {
         let mut trace = GateTrace::default();
         trace.refusal = self.check(identity, request, &mut trace).err();

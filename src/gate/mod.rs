@@ -18,7 +18,7 @@ use catalog::{Catalog, Server};
 use identity::Directory;
 use policy::{Policy, Rule};
 
-/// Tools, identities and rules, indexed so that a decision sees only what concerns it.
+/// Tools, identities and rules, indexed so that a decision reads only the relevant ones.
 pub struct Gate {
     pub catalog: Catalog,
     pub directory: Directory,

@@ -1,4 +1,4 @@
-//! What the gate did with a call, as data.
+//! The record of a gate decision, from which its verdict and explanation are derived.
 
 use super::catalog::ToolId;
 use super::catalog::schema::InputFault;
@@ -14,7 +14,8 @@ pub struct GateTrace {
     /// One run for each of the identity's agents, in the same order.
     pub runs: Vec<PolicyRun>,
     pub refusal: Option<Refusal>,
-    /// The tool is the client's own, so the gate looks only at the input and the identity.
+    /// Whether the tool is built into the client. The gate then checks only the input and the
+    /// identity.
     pub built_in: bool,
 }
 
@@ -31,7 +32,7 @@ pub enum Refusal {
     TooMuchWork,
     Policy,
     Schema(InputFault),
-    /// `retry_at` is absent where the limit is no calls at all.
+    /// `retry_at` is `None` if the limit is zero calls.
     RateLimited {
         retry_at: Option<Timestamp>,
     },
@@ -44,7 +45,7 @@ impl GateTrace {
         Self { refusal: Some(refusal), ..Self::default() }
     }
 
-    /// The position of the strictest run; among equals, the one nearest the holder.
+    /// The index of the run with the strictest verdict. Ties go to the agent nearest the holder.
     pub(crate) fn deciding_position(&self) -> Option<usize> {
         let strictest = self.runs.iter().map(|run| run.verdict).max()?;
         self.runs.iter().position(|run| run.verdict == strictest)
@@ -54,7 +55,7 @@ impl GateTrace {
         self.runs.get(self.deciding_position()?)
     }
 
-    /// Whether the gate has a verdict of its own. It has none on a built-in tool that it lets by.
+    /// Whether the gate has a verdict. For a built-in tool, it has one only if it refuses the call.
     pub(crate) fn has_verdict(&self) -> bool {
         !self.built_in || self.refusal.is_some()
     }
@@ -77,7 +78,7 @@ impl GateTrace {
         (Verdict::Deny, reason)
     }
 
-    /// The verdict before the schema and the rate limit are checked. Proofs are about this one.
+    /// The verdict before the schema and the rate limit are checked. Proofs are about this verdict.
     pub(crate) fn policy_verdict(&self) -> Verdict {
         let without_policy = if self.has_verdict() { Verdict::Deny } else { Verdict::Allow };
         self.deciding_run().map_or(without_policy, |run| run.verdict)

@@ -54,7 +54,7 @@ fn a_jwt_presents_only_the_token_that_it_was_made_for() {
 
     workspace.delete_tokens(|token| token.id == "t2");
     mint(&mut workspace, Caller::Agent("billing"), "payments:write", None).unwrap();
-    // Only an edit by hand can give the id to another token.
+    // Only editing the file by hand can give the id to another token.
     workspace.tokens.last_mut().unwrap().id = "t2".into();
     assert!(jwt::verify(&signed, &key, &Evaluator::new(workspace).gate.directory).is_none());
 }
@@ -98,7 +98,7 @@ fn rules_follow_a_tool_to_another_name_and_server() {
         "servers": [{"name": "disk", "tools": [tool("wipe")]}, {"name": "mail", "tools": [tool("send")]}]});
     for (new, expected) in [
         ("erase", [None, Some("cloud"), Some("*")]),
-        // The rules were never about the other tool of that name.
+        // The rules must not start to cover `mail`'s tool, which has the same name.
         ("send", [Some("cloud"); 3]),
     ] {
         let mut workspace = Workspace::load(&workspace.to_string()).unwrap();

@@ -1,4 +1,4 @@
-//! Random workspaces and calls over a few names, so that rules and calls often meet.
+//! Generates random workspaces and calls. They use few names, so that rules often match calls.
 
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -53,7 +53,7 @@ fn rule() -> impl Strategy<Value = Value> {
     )
 }
 
-/// Tokens are made with no regard for what their parents hold, as a file can be.
+/// Tokens may claim scopes that their parents lack, as they can in a file edited by hand.
 pub fn workspace() -> impl Strategy<Value = Workspace> {
     let agents = vec((scopes(), select(VERDICTS.to_vec()), prop::bool::weighted(0.1)), 4);
     let tokens = vec((0..4usize, 0..4usize, 0..6usize, scopes()), 0..6);

@@ -13,8 +13,8 @@ use toolgate::workspace::Workspace;
 
 use crate::{decide, generate, now};
 
-/// The contract's words, followed with no index: the agents of a chain, holder first, and the
-/// scopes that it grants.
+/// A simple reference implementation with no index. Returns the agents of a chain, holder first,
+/// and the scopes that the chain grants.
 fn chain<'a>(workspace: &'a Workspace, caller: Caller<'_>) -> (Vec<&'a Agent>, BTreeSet<String>) {
     let agent = |id: &str| workspace.agents.iter().find(|agent| agent.id == id).unwrap();
     let closed = |scopes: &[String]| {
@@ -50,7 +50,7 @@ fn scan(
     let mut rules: Vec<_> = workspace.rules.iter().collect();
     rules.retain(|rule| rule.covers_agent(&agent.id) && rule.covers_tool(tool));
     rules.sort_by_key(|rule| (rule.priority, rule.id));
-    // From the bottom up, each rule overrides what lies below it.
+    // Rules are folded from last to first, so that each overrides the later ones.
     rules.iter().rev().fold((agent.default_mode, None), |below, rule| {
         match (rule.outcome(input), rule.effect) {
             (Evaluation::Held, effect) | (Evaluation::Unevaluable, effect @ Verdict::Deny) => {

@@ -1,4 +1,4 @@
-//! What release 0.1.0 wrote opens whole.
+//! Files that release 0.1.0 wrote still load without losing anything.
 
 use serde_json::Value;
 use toolgate::base::Reason;

@@ -131,7 +131,7 @@ fn a_pattern_past_the_limit_on_work_refuses_the_call_wherever_it_stands() {
     ] {
         assert_unusable(check(schema, value), "`^(?=(a+)+$)` on these arguments is past the limit");
     }
-    // A value that the pattern is not about never meets it.
+    // A value that does not reach the pattern is unaffected by it.
     let schema = json!({"properties": {"a": {}}, "additionalProperties": slow});
     assert!(fits(&schema, &json!({"a": text})));
 }

@@ -10,7 +10,7 @@ const DIALECTS: [&str; 5] = [
 ];
 
 pub fn check(schema: Value, value: Value) -> Result<(), InputFault> {
-    // The argument is named as a keyword is, which must not matter.
+    // The argument has the same name as a schema keyword, which must not matter.
     let schema = json!({"properties": {"default": schema}});
     Validator::compile(&schema).unwrap().validate(&json!({"default": value}))
 }

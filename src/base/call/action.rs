@@ -1,7 +1,7 @@
-//! What an agent asks its client to do.
+//! The action that an agent asks its client to perform.
 //!
-//! Every client is asked in the same tool names: `Bash`, `Read`, `Write`, `Edit`, `WebFetch` and
-//! `mcp__server__tool`. One call or test therefore runs in all of them.
+//! Actions use the same tool names for every client: `Bash`, `Read`, `Write`, `Edit`, `WebFetch`
+//! and `mcp__server__tool`. One call or test can therefore run against any client.
 
 use serde_json::Value;
 
@@ -13,13 +13,13 @@ pub struct Action<'a> {
 }
 
 impl<'a> Action<'a> {
-    /// The command, path, URL or name that a built-in tool is asked about.
+    /// The command, path, URL or name in the input of a built-in tool.
     pub fn subject(self) -> Option<&'a str> {
         self.input.get(main_field(self.tool)?)?.as_str()
     }
 }
 
-/// The field of a built-in tool's input that permission rules are about.
+/// The input field of a built-in tool that permission rules match against.
 pub fn main_field(tool: &str) -> Option<&'static str> {
     Some(match tool {
         "Bash" | "Monitor" | "PowerShell" => "command",

@@ -6,12 +6,13 @@ use serde_json::{Map, Value};
 
 use crate::base::{Problem, json, secrets};
 
-/// A call's arguments. JSON that no rule can safely read is kept, so that it can be refused.
+/// A call's arguments. Unusable JSON, such as an object with duplicate keys, is kept as text so
+/// that the call can be refused and logged.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Input(Result<Value, Unusable>);
+pub struct Input(Result<Value, UnusableJson>);
 
 #[derive(Clone, Debug, PartialEq)]
-struct Unusable {
+struct UnusableJson {
     text: String,
     cause: String,
 }
@@ -26,7 +27,9 @@ impl Input {
     fn from_json(text: &str) -> Self {
         match json::parse(text) {
             Ok(value) => value.into(),
-            Err(problem) => Self(Err(Unusable { text: text.to_owned(), cause: problem.message })),
+            Err(problem) => {
+                Self(Err(UnusableJson { text: text.to_owned(), cause: problem.message }))
+            }
         }
     }
 
@@ -39,7 +42,7 @@ impl Input {
         self.arguments().map(|input| secrets::Known::of("", input)).unwrap_or_default()
     }
 
-    /// A copy in which each text has been offered to `change`, with the secrets in it.
+    /// A copy in which `change` has been applied to every string.
     pub(crate) fn rewritten(&self, change: secrets::Rewrite<'_>) -> Self {
         match &self.0 {
             Ok(value) => {
@@ -52,8 +55,8 @@ impl Input {
         }
     }
 
-    /// Where the only fault is half of a character, such as a cut emoji, the arguments with U+FFFD
-    /// in its place. JavaScript takes such text, so Claude Code's own tools do.
+    /// Repairs arguments whose only fault is an unpaired surrogate, such as half of an emoji, by
+    /// putting U+FFFD in its place. Clients written in JavaScript accept such text.
     pub(crate) fn mended(&self) -> Option<Self> {
         let text = json::without_half_characters(&self.0.as_ref().err()?.text)?;
         Some(Self::from_json(&text)).filter(|mended| mended.0.is_ok())
@@ -72,7 +75,7 @@ impl From<Value> for Input {
             return Self(Ok(value));
         }
         let cause = format!("expected an object, found {}", json::type_name(&value));
-        Self(Err(Unusable { text: value.to_string(), cause }))
+        Self(Err(UnusableJson { text: value.to_string(), cause }))
     }
 }
 
@@ -86,7 +89,7 @@ impl Serialize for Input {
     fn serialize<S: Serializer>(&self, writer: S) -> Result<S::Ok, S::Error> {
         match &self.0 {
             Ok(value) => value.serialize(writer),
-            // A line break in JSON is only ever layout, and would split a JSON Lines record.
+            // Raw line breaks in JSON are only white space, and would split a JSON Lines record.
             Err(unusable) => RawValue::from_string(unusable.text.replace(['\n', '\r', '\t'], " "))
                 .map_err(serde::ser::Error::custom)?
                 .serialize(writer),

@@ -1,18 +1,15 @@
-//! A tool call as tests, links and `toolgate check` write it: who makes it, to which tool, with what.
+//! A tool call in the format of tests, links and `toolgate check`: a caller, a tool and its input.
 
 mod action;
 mod input;
 
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
 pub use action::{Action, main_field};
 pub use input::Input;
 
-use super::problem::Problem;
-use super::sentence::{Sentence, sentence};
-use super::time::Timestamp;
-use super::{json, secrets, text};
+use super::{Problem, Sentence, Timestamp, json, secrets, sentence, text};
 
 /// A tool call. With neither `agent` nor `token`, Claude Code's rules alone decide it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -44,7 +41,7 @@ pub enum Caller<'a> {
 }
 
 impl Caller<'_> {
-    /// "`billing`" or "the token `t1`".
+    /// The caller in words, such as "`billing`" or "the token `t1`".
     pub fn describe(self) -> Sentence {
         match self {
             Self::Agent(id) => sentence!("{}", id),
@@ -63,7 +60,7 @@ impl Call {
         Self { agent, token, tool: tool.to_owned(), input: input.into(), now: None }
     }
 
-    /// A valid call of a built-in tool, about a command, path, host or name.
+    /// A valid call to a built-in tool, with `subject` as its command, path, host or name.
     pub fn about(tool: &str, subject: &str) -> Self {
         let input = match tool {
             "Bash" | "PowerShell" => json!({"command": subject}),
@@ -96,7 +93,7 @@ impl Call {
         json::read_typed(text)
     }
 
-    /// The call as it is shown or logged: with no secret in its input, and no JWT as its token.
+    /// A copy that is safe to show or log, with the secrets in its input and its token masked.
     pub fn masked(&self) -> Self {
         let token = self.token.as_deref().map(|token| secrets::mask(token).into_owned());
         let input = self.input.rewritten(&mut secrets::with_masks);
@@ -117,12 +114,9 @@ impl Call {
         }
     }
 
-    /// What a client is asked about. Arguments that cannot be used count as none.
+    /// The call without its caller. Unusable arguments become `null`.
     pub fn action(&self) -> Action<'_> {
-        Action {
-            tool: &self.tool,
-            input: self.input.arguments().unwrap_or(&serde_json::Value::Null),
-        }
+        Action { tool: &self.tool, input: self.input.arguments().unwrap_or(&Value::Null) }
     }
 
     /// The call's command, path or URL, or else the name of its tool.
@@ -131,7 +125,7 @@ impl Call {
     }
 
     /// The input with its secrets masked. For a built-in tool, this is just the command or path.
-    pub(crate) fn describe_input(&self) -> String {
+    fn describe_input(&self) -> String {
         let masked = self.masked().input;
         let Ok(input) = masked.arguments() else { return json::compact(&masked) };
         // Spaces after the commas let a long line break between arguments.
@@ -147,10 +141,10 @@ impl Call {
     pub fn describe(&self) -> Sentence {
         let mut line = sentence!("{} {}", self.tool, self.describe_input());
         if let Ok(Some(caller)) = self.caller() {
-            line = line.then(" as ").and(caller.describe());
+            line = sentence!("{} as {}", line, caller.describe());
         }
         match self.now {
-            Some(now) => line.and(sentence!(" at {}", now.to_string())),
+            Some(now) => sentence!("{} at {}", line, now.to_string()),
             None => line,
         }
     }

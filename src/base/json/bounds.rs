@@ -1,4 +1,5 @@
-//! How deep and how crowded a document may be. A value takes far more memory than its text.
+//! Limits on the nesting and the number of values in a JSON document. They bound memory, since a
+//! parsed value takes far more space than its text.
 
 use std::cell::Cell;
 
@@ -7,24 +8,24 @@ use jsonc_parser::{Scanner, ScannerOptions};
 
 use crate::base::{Problem, limits};
 
-/// What a reader has met so far. Each error is the message of a refusal.
-pub(crate) struct Tally {
+/// Counts values and containers during parsing. Errors are messages for the user.
+pub(super) struct SizeCounter {
     most_values: usize,
     values: Cell<usize>,
     containers: Cell<usize>,
 }
 
-impl Tally {
-    pub(crate) fn new(most_values: usize) -> Self {
+impl SizeCounter {
+    pub(super) fn new(most_values: usize) -> Self {
         Self { most_values, values: Cell::new(0), containers: Cell::new(0) }
     }
 
-    pub(crate) fn value(&self) -> Result<(), String> {
+    pub(super) fn value(&self) -> Result<(), String> {
         count(&self.values, self.most_values, "values")
     }
 
-    /// A list or an object that opens inside `depth` others.
-    pub(crate) fn container(&self, depth: usize) -> Result<(), String> {
+    /// Counts a list or an object that is nested inside `depth` others.
+    pub(super) fn container(&self, depth: usize) -> Result<(), String> {
         if depth >= limits::JSON_DEPTH {
             let limit = limits::JSON_DEPTH;
             return Err(format!("values are nested past the limit of {limit} levels"));
@@ -41,22 +42,23 @@ fn count(counted: &Cell<usize>, limit: usize, what: &str) -> Result<(), String> 
     Ok(())
 }
 
-/// The same bounds for text that a forgiving parser is about to read, as far as it can be followed.
+/// Checks the limits without building any value. Call this before a parser that has no limits of
+/// its own. The check stops without an error at the first invalid token.
 pub(crate) fn check_bounds(text: &str, most_values: usize) -> Result<(), Problem> {
-    let mut scanner = Scanner::new(super::without_mark(text), &ScannerOptions::default());
-    let (tally, mut depth, mut is_counted) = (Tally::new(most_values), 0_usize, false);
+    let mut scanner = Scanner::new(super::without_bom(text), &ScannerOptions::default());
+    let (counter, mut depth, mut is_counted) = (SizeCounter::new(most_values), 0_usize, false);
     while let Ok(Some(token)) = scanner.scan() {
         match token {
             Token::Comma | Token::CommentLine(_) | Token::CommentBlock(_) => {}
             Token::CloseBrace | Token::CloseBracket => depth = depth.saturating_sub(1),
-            // A key was counted in place of its value.
+            // The key before the colon was counted, so the value after it is not.
             Token::Colon => is_counted = true,
             value => {
                 if !std::mem::take(&mut is_counted) {
-                    tally.value().map_err(Problem::new)?;
+                    counter.value().map_err(Problem::new)?;
                 }
                 if matches!(value, Token::OpenBrace | Token::OpenBracket) {
-                    tally.container(depth).map_err(Problem::new)?;
+                    counter.container(depth).map_err(Problem::new)?;
                     depth += 1;
                 }
             }

@@ -1,9 +1,13 @@
-//! The JSON library's errors, reworded for people who do not know Rust.
+//! Rewords `serde_json` errors for people who do not know Rust.
+//!
+//! A `serde_json::Error` exposes its cause only as text, so this module matches on that text. The
+//! tests in `tests/gate/loading.rs` fail if the wording changes.
 
 use super::Places;
-use crate::base::{Problem, text};
+use crate::base::{Problem, secrets, text};
 
-pub(crate) fn syntax_problem(text: &str, error: &serde_json::Error) -> Problem {
+/// Describes text that is not valid JSON, with advice for common mistakes.
+pub(super) fn syntax_problem(text: &str, error: &serde_json::Error) -> Problem {
     if text.trim().is_empty() {
         return Problem::new("this is empty, not JSON");
     }
@@ -35,7 +39,7 @@ pub(crate) fn syntax_problem(text: &str, error: &serde_json::Error) -> Problem {
                 .help("JSON needs double quotes, which a shell removes unless they are quoted too")
         }
         Some(c) if c.is_alphabetic() && message == "expected value" => {
-            let word = crate::base::secrets::mask_named("token", word.as_ref());
+            let word = secrets::mask_named("token", word.as_ref());
             Problem::new(format!("`{word}` is not a JSON value"))
                 .help("put text in double quotes; the only bare words are true, false and null")
         }
@@ -47,8 +51,8 @@ pub(crate) fn syntax_problem(text: &str, error: &serde_json::Error) -> Problem {
     Problem { position: Some(text::position(text, offset)), ..problem }
 }
 
-/// For JSON that does not have the expected keys or types at `path`.
-pub(crate) fn shape_problem(text: &str, error: &serde_json::Error, path: String) -> Problem {
+/// Describes valid JSON that does not have the expected keys or types at `path`.
+pub(super) fn shape_problem(text: &str, error: &serde_json::Error, path: String) -> Problem {
     if let Err(problem) = super::check_syntax(text) {
         return problem;
     }
@@ -78,7 +82,8 @@ fn without_position(error: &serde_json::Error) -> String {
     message.strip_suffix(&suffix).unwrap_or(&message).to_owned()
 }
 
-/// `rest` reads: ``name`, expected one of `a`, `b` ``.
+/// Describes an unknown key or value. `rest` is the end of serde's message, such as ``colour`,
+/// expected one of `a`, `b` ``.
 fn unknown(kind: &str, rest: &str) -> Problem {
     let (written, expected) = rest.rsplit_once("`, expected ").unwrap_or((rest, ""));
     Problem::new(format!("unknown {kind} `{}`", text::shorten(written, 60)))
@@ -86,6 +91,7 @@ fn unknown(kind: &str, rest: &str) -> Problem {
         .suggest(written, expected.split('`').skip(1).step_by(2))
 }
 
+/// Splits serde's "invalid type: X, expected Y" into X and Y.
 fn mismatch(message: &str) -> Option<(&str, &str)> {
     let rest = ["invalid type: ", "invalid value: ", "invalid "]
         .into_iter()
@@ -93,6 +99,7 @@ fn mismatch(message: &str) -> Option<(&str, &str)> {
     rest.rsplit_once(", expected ")
 }
 
+/// Translates serde's term for a type or a value, such as `u32` or `sequence`.
 fn plain(term: &str) -> String {
     let (word, rest) = term.split_once(' ').unwrap_or((term, ""));
     match (word, rest) {

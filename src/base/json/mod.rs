@@ -14,7 +14,7 @@ pub use places::Places;
 pub use strict::parse;
 pub(crate) use strict::skim;
 
-use super::Problem;
+use super::{Problem, text};
 
 /// Reads typed data from a text, refusing duplicate keys.
 pub fn read<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {
@@ -22,9 +22,9 @@ pub fn read<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {
     read_typed(text)
 }
 
-/// Reads typed data from a text. Keys repeated inside free-form values are not noticed.
+/// Like [`read`], but does not detect duplicate keys inside maps and untyped values.
 pub(crate) fn read_typed<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {
-    let text = without_mark(text);
+    let text = without_bom(text);
     let mut reader = serde_json::Deserializer::from_str(text);
     let value = serde_path_to_error::deserialize(&mut reader)
         .map_err(|error| messages::shape_problem(text, error.inner(), error.path().to_string()))?;
@@ -32,11 +32,11 @@ pub(crate) fn read_typed<T: DeserializeOwned>(text: &str) -> Result<T, Problem> 
     Ok(value)
 }
 
-/// Checks the grammar alone, at any depth.
+/// Checks only that the text is valid JSON. Duplicate keys and deep nesting are accepted.
 pub(crate) fn check_syntax(text: &str) -> Result<(), Problem> {
-    let text = without_mark(text);
+    let text = without_bom(text);
     serde_json::from_str::<serde::de::IgnoredAny>(text).map(drop).map_err(|error| {
-        // Skipping a value gives vaguer messages than reading it.
+        // `IgnoredAny` gives vague errors, so parse again in full for a better message.
         let fuller = strict::read(text, &[], |_| false).err().filter(|fuller| !fuller.is_data());
         messages::syntax_problem(text, &fuller.unwrap_or(error))
     })
@@ -56,8 +56,9 @@ pub fn compact(value: &impl Serialize) -> String {
 pub fn printable(json: &str) -> String {
     let mut out = String::with_capacity(json.len());
     for c in json.chars() {
-        // Below U+007F the writer has escaped what is inside strings; the rest is layout.
-        if c >= '\u{7f}' && crate::base::text::is_invisible(c) {
+        // The serializer has already escaped control characters inside strings. Any that remain
+        // below U+007F are white space between tokens.
+        if c >= '\u{7f}' && text::is_invisible(c) {
             for unit in c.encode_utf16(&mut [0; 2]) {
                 out.push_str(&format!("\\u{unit:04x}"));
             }
@@ -68,7 +69,7 @@ pub fn printable(json: &str) -> String {
     out
 }
 
-/// The same JSON with U+FFFD for each escape of a surrogate that lacks its other half.
+/// Replaces each `\u` escape of an unpaired UTF-16 surrogate with U+FFFD.
 pub(crate) fn without_half_characters(json: &str) -> Option<String> {
     let escape = r"(?i-u)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})|\\\\";
     let mend = |found: &regex::Captures<'_>| match found.get(1) {
@@ -96,7 +97,7 @@ pub(crate) fn type_name(value: &Value) -> &'static str {
     }
 }
 
-/// Pasted text can still carry the byte-order mark of the file that it came from.
-fn without_mark(text: &str) -> &str {
+/// Strips a byte-order mark, which even pasted text can carry.
+fn without_bom(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
 }

@@ -1,4 +1,4 @@
-//! Where each value of a JSON document stands in its text.
+//! Finds the line and column of a value in a JSON document, given its path.
 
 use jsonc_parser::ast::Value;
 use jsonc_parser::common::Ranged;
@@ -6,7 +6,7 @@ use jsonc_parser::{CollectOptions, ParseOptions};
 
 use crate::base::{Position, limits, text};
 
-/// Parse once, then look up as many paths as needed.
+/// A document that is parsed once, for any number of lookups.
 pub struct Places<'a> {
     text: &'a str,
     root: Option<Value<'a>>,
@@ -15,7 +15,7 @@ pub struct Places<'a> {
 
 impl<'a> Places<'a> {
     pub fn new(text: &'a str) -> Self {
-        let text = super::without_mark(text);
+        let text = super::without_bom(text);
         let parsed = super::check_bounds(text, limits::JSON_VALUES).ok().and_then(|()| {
             jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &ParseOptions::default())
                 .ok()
@@ -25,7 +25,8 @@ impl<'a> Places<'a> {
         Self { text, root: parsed.and_then(|parsed| parsed.value), line_starts }
     }
 
-    /// The position of a path such as `rules[2].agent`, or of as much of it as exists.
+    /// The position of a path such as `rules[2].agent`. If the path does not exist, this is the
+    /// position of its deepest ancestor that does.
     pub fn position(&self, path: &str) -> Option<Position> {
         let offset = self.offset(path)?;
         let line = self.line_at(offset);
@@ -33,7 +34,7 @@ impl<'a> Places<'a> {
         Some(Position { line, ..text::position(self.text.get(start..)?, offset - start) })
     }
 
-    /// The line alone, which costs nothing more in a document that is one long line.
+    /// Only the line of a path. This avoids counting columns, which is slow in a very long line.
     pub fn line(&self, path: &str) -> Option<usize> {
         self.offset(path).map(|offset| self.line_at(offset))
     }
@@ -53,7 +54,7 @@ impl<'a> Places<'a> {
     }
 }
 
-/// The value one step down, with where its key (or, in a list, the value itself) starts.
+/// Looks up a key or an index. Returns the offset of the key or list item, and the value.
 fn child<'v, 'a>(value: &'v Value<'a>, step: &str) -> Option<(usize, &'v Value<'a>)> {
     match value {
         Value::Object(object) => object.get(step).map(|entry| (entry.start(), &entry.value)),

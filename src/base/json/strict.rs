@@ -1,12 +1,13 @@
-//! A reader that refuses what other readers disagree on: repeated keys and deep nesting.
+//! A JSON parser that refuses duplicate keys and deep nesting, which other parsers read differently
+//! from one another.
 
 use std::fmt;
 
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
-use super::bounds::Tally;
-use super::{messages, without_mark};
+use super::bounds::SizeCounter;
+use super::{messages, without_bom};
 use crate::base::{Problem, limits, text};
 
 type Wanted = fn(&Value) -> bool;
@@ -15,19 +16,20 @@ pub fn parse(text: &str) -> Result<Value, Problem> {
     skim(text, &[], |_| true)
 }
 
-/// As [`parse`], but under the keys of `lenient` the last of two equal keys wins. Of the items of
-/// the lists at the top, only the `wanted` ones are kept, so that a long file is never held whole.
+/// Like [`parse`], with two differences. Duplicate keys are allowed inside the value at the key
+/// path `lenient`, where the last one wins. Lists at the top two levels keep only their `wanted`
+/// items, which saves memory on a large file.
 pub(crate) fn skim(text: &str, lenient: &[&str], wanted: Wanted) -> Result<Value, Problem> {
     text::check_size(text.len())?;
-    let text = without_mark(text);
+    let text = without_bom(text);
     read(text, lenient, wanted).map_err(|error| messages::syntax_problem(text, &error))
 }
 
 pub(super) fn read(text: &str, lenient: &[&str], wanted: Wanted) -> serde_json::Result<Value> {
     let mut reader = serde_json::Deserializer::from_str(text);
-    let tally = &Tally::new(limits::JSON_VALUES);
+    let counter = &SizeCounter::new(limits::JSON_VALUES);
     let value =
-        Strict { depth: 0, lenient, last_wins: false, wanted, tally }.deserialize(&mut reader)?;
+        Strict { depth: 0, lenient, last_wins: false, wanted, counter }.deserialize(&mut reader)?;
     reader.end().map(|()| value)
 }
 
@@ -37,12 +39,12 @@ struct Strict<'a> {
     lenient: &'a [&'a str],
     last_wins: bool,
     wanted: Wanted,
-    tally: &'a Tally,
+    counter: &'a SizeCounter,
 }
 
 impl Strict<'_> {
     fn inside<E: Error>(self) -> Result<Self, E> {
-        self.tally.container(self.depth).map_err(E::custom)?;
+        self.counter.container(self.depth).map_err(E::custom)?;
         Ok(Self { depth: self.depth + 1, lenient: &[], ..self })
     }
 }
@@ -51,7 +53,7 @@ impl<'de> DeserializeSeed<'de> for Strict<'_> {
     type Value = Value;
 
     fn deserialize<D: Deserializer<'de>>(self, reader: D) -> Result<Value, D::Error> {
-        self.tally.value().map_err(D::Error::custom)?;
+        self.counter.value().map_err(D::Error::custom)?;
         reader.deserialize_any(self)
     }
 }

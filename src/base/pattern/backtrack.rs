@@ -1,7 +1,7 @@
-//! Runs a program as JavaScript runs a pattern, and pays for every step from a budget.
+//! A backtracking matcher with JavaScript's semantics, which charges every step to a budget.
 //!
-//! The regex libraries that backtrack have no limit, or one that leaves out the text that a
-//! look-around reads, so they cannot bound the work of a decision.
+//! Existing backtracking libraries cannot bound the work of a decision. They have no limit, or a
+//! limit that does not count the text that a look-around reads.
 
 use regex_automata::util::look::{Look, LookMatcher};
 use regex_syntax::hir::ClassUnicode;
@@ -12,46 +12,46 @@ use crate::base::{Budget, Overspent};
 
 const STEPS_FOR_AN_INSTRUCTION: usize = 16;
 const STEPS_FOR_A_CHARACTER: usize = 8;
-/// More than the bytes that one takes, so that the budget bounds memory too.
-const STEPS_FOR_A_NOTE: usize = 64;
+/// This exceeds the size of a [`Frame`] in bytes, so the budget also bounds memory.
+const STEPS_FOR_A_FRAME: usize = 64;
 
-/// An instruction, and a position in the text.
+/// The index of the next instruction, and a byte position in the text.
 #[derive(Clone, Copy)]
-struct State {
+struct Cursor {
     next: usize,
     at: usize,
 }
 
-/// What to do on the way back from a failure.
-enum Note {
+/// An entry on the backtracking stack: a change to undo, or an alternative to try.
+enum Frame {
     Restore(Register, Option<usize>),
-    Try(State),
-    /// Try this, and then each position on the way from it to `last`.
+    Try(Cursor),
+    /// Try `cursor`, and then the same instruction at each text position from there to `last`.
     TryEach {
-        state: State,
+        cursor: Cursor,
         last: usize,
     },
 }
 
-struct Run<'a> {
+struct Backtracker<'a> {
     program: &'a Program,
     text: &'a str,
     budget: &'a mut Budget,
     registers: Vec<Option<usize>>,
-    notes: Vec<Note>,
+    stack: Vec<Frame>,
 }
 
 impl Program {
-    /// Whether it matches anywhere in the text.
-    pub fn is_match(&self, text: &str, budget: &mut Budget) -> Result<bool, Overspent> {
+    /// Whether the program matches anywhere in the text.
+    pub(crate) fn is_match(&self, text: &str, budget: &mut Budget) -> Result<bool, Overspent> {
         budget.spend(self.registers)?;
         let registers = vec![None; self.registers];
-        let mut run = Run { program: self, text, budget, registers, notes: Vec::new() };
+        let mut run = Backtracker { program: self, text, budget, registers, stack: Vec::new() };
         let is_anchored =
             matches!(self.instructions.first(), Some(Instruction::Assert(Look::Start)));
         let last = if is_anchored { 0 } else { text.len() };
         for at in (0..=last).filter(|at| text.is_char_boundary(*at)) {
-            if run.accepts(State { next: 0, at }, false)? {
+            if run.accepts(Cursor { next: 0, at }, false)? {
                 return Ok(true);
             }
         }
@@ -59,35 +59,37 @@ impl Program {
     }
 }
 
-impl Run<'_> {
-    /// A failure leaves the registers as they were. A success is final: no other way is tried.
-    fn accepts(&mut self, mut state: State, backwards: bool) -> Result<bool, Overspent> {
-        let (program, floor) = (self.program, self.notes.len());
-        while let Some(instruction) = program.instructions.get(state.next) {
+impl Backtracker<'_> {
+    /// Whether the program reaches an `Accept` from `cursor`. Failure restores the registers.
+    /// Success discards the untried alternatives, since JavaScript never backtracks into a
+    /// look-around.
+    fn accepts(&mut self, mut cursor: Cursor, backwards: bool) -> Result<bool, Overspent> {
+        let (program, floor) = (self.program, self.stack.len());
+        while let Some(instruction) = program.instructions.get(cursor.next) {
             self.budget.spend(STEPS_FOR_AN_INSTRUCTION)?;
             if matches!(instruction, Instruction::Accept) {
-                let mut notes = self.notes.split_off(floor);
-                self.budget.spend(notes.len())?;
-                notes.retain(|note| matches!(note, Note::Restore(..)));
-                self.notes.append(&mut notes);
+                let mut stack = self.stack.split_off(floor);
+                self.budget.spend(stack.len())?;
+                stack.retain(|frame| matches!(frame, Frame::Restore(..)));
+                self.stack.append(&mut stack);
                 return Ok(true);
             }
-            match self.step(instruction, state, backwards)?.or_else(|| self.go_back(floor)) {
-                Some(next) => state = next,
+            match self.step(instruction, cursor, backwards)?.or_else(|| self.backtrack(floor)) {
+                Some(next) => cursor = next,
                 None => break,
             }
         }
         Ok(false)
     }
 
-    /// Where the instruction leads, or `None` if it fails.
+    /// Runs one instruction. Returns where to continue, or `None` if it fails.
     fn step(
         &mut self,
         instruction: &Instruction,
-        State { next: own, at }: State,
+        Cursor { next: own, at }: Cursor,
         backwards: bool,
-    ) -> Result<Option<State>, Overspent> {
-        let onward = State { next: own + 1, at };
+    ) -> Result<Option<Cursor>, Overspent> {
+        let onward = Cursor { next: own + 1, at };
         Ok(match *instruction {
             Instruction::Read { ref class, min, max } => {
                 self.read(class, min, max, onward, backwards)?
@@ -96,10 +98,10 @@ impl Run<'_> {
                 LookMatcher::new().matches(look, self.text.as_bytes(), at).then_some(onward)
             }
             Instruction::Either(next) => {
-                self.note(Note::Try(State { next, at }))?;
+                self.push(Frame::Try(Cursor { next, at }))?;
                 Some(onward)
             }
-            Instruction::Jump(next) => Some(State { next, at }),
+            Instruction::Jump(next) => Some(Cursor { next, at }),
             Instruction::Save(register) => {
                 self.set(register, Some(at))?;
                 Some(onward)
@@ -109,42 +111,43 @@ impl Run<'_> {
                 Some(onward)
             }
             Instruction::Loop { rounds, count, exit } => {
-                let (done, leave) = (self.get(rounds).unwrap_or(0), State { next: exit, at });
+                let (done, leave) = (self.get(rounds).unwrap_or(0), Cursor { next: exit, at });
                 if done < count.min {
                     Some(onward)
                 } else if done >= count.max {
                     Some(leave)
                 } else {
-                    self.note(Note::Try(if count.is_greedy { leave } else { onward }))?;
+                    self.push(Frame::Try(if count.is_greedy { leave } else { onward }))?;
                     Some(if count.is_greedy { onward } else { leave })
                 }
             }
             Instruction::EndRound { rounds, start, min, head } => {
                 let done = self.get(rounds).unwrap_or(0);
                 self.set(rounds, Some(done + 1))?;
-                // A round that is not needed and reads nothing fails, or the loop would never end.
-                (done < min || self.get(start) != Some(at)).then_some(State { next: head, at })
+                // An optional round that reads nothing fails. Otherwise the loop would never end.
+                (done < min || self.get(start) != Some(at)).then_some(Cursor { next: head, at })
             }
             Instruction::LookAround { is_behind, is_negated, exit } => {
-                (self.accepts(onward, is_behind)? != is_negated).then_some(State { next: exit, at })
+                (self.accepts(onward, is_behind)? != is_negated)
+                    .then_some(Cursor { next: exit, at })
             }
             Instruction::ReadAgain { capture, ignores_case } => {
                 let end = self.read_again(capture, ignores_case, at, backwards)?;
-                end.map(|at| State { at, ..onward })
+                end.map(|at| Cursor { at, ..onward })
             }
             Instruction::Accept => None,
         })
     }
 
-    /// Reads as far as it may, and leaves one note for all the other places where it could stop.
+    /// Reads the longest allowed run of characters, and pushes one frame for all shorter runs.
     fn read(
         &mut self,
         class: &ClassUnicode,
         min: usize,
         max: usize,
-        from: State,
+        from: Cursor,
         backwards: bool,
-    ) -> Result<Option<State>, Overspent> {
+    ) -> Result<Option<Cursor>, Overspent> {
         let (mut nearest, mut farthest, mut length) = (from.at, from.at, 0);
         while length < max
             && let Some((c, after)) = self.character(farthest, backwards)
@@ -159,20 +162,21 @@ impl Run<'_> {
         if length < min {
             return Ok(None);
         }
-        let state = State { at: farthest, ..from };
-        if let Some(note) = self.others(state, nearest) {
-            self.note(note)?;
+        let cursor = Cursor { at: farthest, ..from };
+        if let Some(frame) = self.shorter_reads(cursor, nearest) {
+            self.push(frame)?;
         }
-        Ok(Some(state))
+        Ok(Some(cursor))
     }
 
-    /// The note for the positions after this one, on the way to `last`.
-    fn others(&self, state: State, last: usize) -> Option<Note> {
-        let (_, at) = self.character(state.at, last < state.at).filter(|_| state.at != last)?;
-        Some(Note::TryEach { state: State { at, ..state }, last })
+    /// The frame that retries with one character fewer, or `None` if `cursor` is already at `last`.
+    fn shorter_reads(&self, cursor: Cursor, last: usize) -> Option<Frame> {
+        let (_, at) = self.character(cursor.at, last < cursor.at).filter(|_| cursor.at != last)?;
+        Some(Frame::TryEach { cursor: Cursor { at, ..cursor }, last })
     }
 
-    /// A group that has captured nothing stands for the empty text.
+    /// Matches a back-reference, and returns the position after it. A group that has captured
+    /// nothing matches the empty text.
     fn read_again(
         &mut self,
         capture: Register,
@@ -186,7 +190,9 @@ impl Run<'_> {
         while let Some(wanted) = if backwards { chars.next_back() } else { chars.next() } {
             self.budget.spend(STEPS_FOR_AN_INSTRUCTION)?;
             match self.character(at, backwards) {
-                Some((c, after)) if c == wanted || (ignores_case && are_alike(c, wanted)) => {
+                Some((c, after))
+                    if c == wanted || (ignores_case && equal_ignoring_case(c, wanted)) =>
+                {
                     at = after;
                 }
                 _ => return Ok(None),
@@ -195,22 +201,22 @@ impl Run<'_> {
         Ok(Some(at))
     }
 
-    /// The latest way that has not been tried, among the notes above `floor`.
-    fn go_back(&mut self, floor: usize) -> Option<State> {
-        while self.notes.len() > floor {
-            match self.notes.pop()? {
-                Note::Restore(register, value) => *self.registers.get_mut(register)? = value,
-                Note::Try(state) => return Some(state),
-                Note::TryEach { state, last } => {
-                    self.notes.extend(self.others(state, last));
-                    return Some(state);
+    /// Pops the stack down to the latest untried alternative, but not below `floor`.
+    fn backtrack(&mut self, floor: usize) -> Option<Cursor> {
+        while self.stack.len() > floor {
+            match self.stack.pop()? {
+                Frame::Restore(register, value) => *self.registers.get_mut(register)? = value,
+                Frame::Try(cursor) => return Some(cursor),
+                Frame::TryEach { cursor, last } => {
+                    self.stack.extend(self.shorter_reads(cursor, last));
+                    return Some(cursor);
                 }
             }
         }
         None
     }
 
-    /// The character beside a position, and the position beyond it.
+    /// The next character in the reading direction, and the position after reading it.
     fn character(&self, at: usize, backwards: bool) -> Option<(char, usize)> {
         if backwards {
             self.text.get(..at)?.chars().next_back().map(|c| (c, at - c.len_utf8()))
@@ -225,12 +231,12 @@ impl Run<'_> {
 
     fn set(&mut self, register: Register, value: Option<usize>) -> Result<(), Overspent> {
         let old = self.registers.get_mut(register).and_then(|held| std::mem::replace(held, value));
-        self.note(Note::Restore(register, old))
+        self.push(Frame::Restore(register, old))
     }
 
-    fn note(&mut self, note: Note) -> Result<(), Overspent> {
-        self.notes.push(note);
-        self.budget.spend(STEPS_FOR_A_NOTE)
+    fn push(&mut self, frame: Frame) -> Result<(), Overspent> {
+        self.stack.push(frame);
+        self.budget.spend(STEPS_FOR_A_FRAME)
     }
 }
 
@@ -239,6 +245,6 @@ fn holds(class: &ClassUnicode, c: char) -> bool {
     ranges.get(ranges.partition_point(|range| range.end() < c)).is_some_and(|it| it.start() <= c)
 }
 
-fn are_alike(a: char, b: char) -> bool {
+fn equal_ignoring_case(a: char, b: char) -> bool {
     fold_case(a.encode_utf8(&mut [0; 4])).eq(fold_case(b.encode_utf8(&mut [0; 4])))
 }

@@ -1,6 +1,7 @@
-//! Takes out of a schema's pattern what a rule's may not have, so that one parser reads both.
+//! Prepares a schema's pattern for `regex_syntax`, which rejects look-around and back-references.
 //!
-//! Each look-around and back-reference becomes a plain group, and a list says what it stood for.
+//! Each of those is replaced by a plain capture group, and a separate list records what every group
+//! originally was.
 
 use super::javascript::posix_class;
 
@@ -9,7 +10,8 @@ const NOTHING: &str = r"\P{Any}";
 const HIGH_SURROGATES: std::ops::Range<u32> = 0xD800..0xDC00;
 const LOW_SURROGATES: std::ops::Range<u32> = 0xDC00..0xE000;
 
-pub enum Group<'a> {
+/// The original meaning of a group in a flattened pattern.
+pub(super) enum Group<'a> {
     Capture {
         name: Option<&'a str>,
     },
@@ -17,13 +19,13 @@ pub enum Group<'a> {
         is_behind: bool,
         is_negated: bool,
     },
-    /// The number or name of a capture. The group holds one letter, from which the parsed
-    /// pattern shows whether case is ignored at that place.
+    /// A back-reference, with the number or name of its target. It is replaced by `(a)`, which
+    /// parses to a class if case is ignored at that point, and to a literal otherwise.
     Reference(&'a str),
 }
 
-/// The pattern with only plain groups, and what each is, in the order in which they open.
-pub(crate) fn flatten(pattern: &str) -> (String, Vec<Group<'_>>) {
+/// Returns the pattern with only plain groups, and the meaning of each group in opening order.
+pub(super) fn flatten(pattern: &str) -> (String, Vec<Group<'_>>) {
     let (mut out, mut groups) = (String::new(), Vec::new());
     let (mut rest, mut in_class) = (pattern, false);
     while let Some(first) = rest.chars().next() {
@@ -51,7 +53,8 @@ pub(crate) fn flatten(pattern: &str) -> (String, Vec<Group<'_>>) {
     (out, groups)
 }
 
-/// The group or back-reference that the text starts with, as JavaScript or Python writes it.
+/// Parses a leading group opener or back-reference, in JavaScript or Python syntax. Also returns
+/// the rest of the text.
 fn group(text: &str) -> Option<(Group<'_>, &str)> {
     let between = |open: &str, close: char| text.strip_prefix(open)?.split_once(close);
     for open in ["(?=", "(?!", "(?<=", "(?<!"] {
@@ -72,8 +75,10 @@ fn group(text: &str) -> Option<(Group<'_>, &str)> {
     Some((Group::Reference(digits.strip_suffix(after)?), after))
 }
 
-/// Rewrites the `\u` escapes of UTF-16 surrogates that the text starts with. A pair is one
-/// character. Half of one is in no text, so a range that ends on it stops short of them all.
+/// Rewrites a leading `\u` escape of a UTF-16 surrogate, and returns the rest of the text.
+///
+/// A surrogate pair becomes one character. A lone surrogate cannot occur in Rust text, so it
+/// matches nothing. At the end of a range, it becomes the nearest valid character in the range.
 fn surrogates(text: &str, in_class: bool, follows_dash: bool) -> Option<(String, &str)> {
     let (first, after) = surrogate(text)?;
     if let Some((second, after)) = surrogate(after)

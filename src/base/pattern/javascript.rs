@@ -1,12 +1,12 @@
-//! Rewrites a pattern so that the regex engine reads it as JavaScript would.
+//! Translates a JavaScript pattern into the syntax of the `regex` crate, keeping its meaning.
 
 use std::str::Chars;
 
 const SPACE: &str = r"\t-\r \xA0\u1680\u2000-\u200A\u2028\u2029\u202F\u205F\u3000\uFEFF";
 const ANYTHING: &str = "(?s:.)";
 
-/// The error completes the sentence "the pattern ...".
-pub(crate) fn translate(pattern: &str) -> Result<String, &'static str> {
+/// Translates a pattern. An error is a phrase that completes the sentence "the pattern ...".
+pub(super) fn translate(pattern: &str) -> Result<String, &'static str> {
     let mut out = String::new();
     let mut chars = pattern.chars();
     // Whether `.` matches line terminators, in the current group and in those around it.
@@ -14,7 +14,7 @@ pub(crate) fn translate(pattern: &str) -> Result<String, &'static str> {
     while let Some(c) = chars.next() {
         match c {
             '\\' => match escape(&mut chars, false)? {
-                // Ignoring case must not let `\w` reach letters such as `ſ`.
+                // Turn off `i` here, or `\w` would also match letters such as `ſ`.
                 Piece::Set(set) => out.push_str(&format!("(?-i:{set})")),
                 Piece::One(text) => out.push_str(&text),
             },
@@ -27,7 +27,7 @@ pub(crate) fn translate(pattern: &str) -> Result<String, &'static str> {
                     dot_all = flags.find('-').is_none_or(|off| s < off);
                 }
                 if flags.ends_with(')') {
-                    // `(?s)` opens no group: its `)` must keep what it set.
+                    // `(?s)` is not a group, so its `)` must not restore the earlier flag.
                     outer.pop();
                     outer.push(dot_all);
                 }
@@ -83,7 +83,7 @@ fn escape(chars: &mut Chars<'_>, in_class: bool) -> Result<Piece, &'static str> 
     }))
 }
 
-/// Reads up to the closing bracket. JavaScript has no nested classes or set operators.
+/// Translates a class, from after its `[`. JavaScript has no nested classes or set operators.
 fn class(chars: &mut Chars<'_>) -> Result<String, &'static str> {
     let negated = skip(chars, "^");
     if skip(chars, "]") {
@@ -95,7 +95,7 @@ fn class(chars: &mut Chars<'_>) -> Result<String, &'static str> {
         let is_range = !chars.as_str().starts_with("-]") && skip(chars, "-");
         out.push_str(&match (first, is_range.then(|| member(chars)).transpose()?) {
             (Piece::One(from), Some(Piece::One(to))) => format!("{from}-{to}"),
-            // Beside a set, as in `[\w-.]`, a dash is only a dash.
+            // Next to a class escape, as in `[\w-.]`, a dash is a literal character.
             (Piece::One(a) | Piece::Set(a), Some(Piece::One(b) | Piece::Set(b))) => {
                 format!(r"{a}\-{b}")
             }
@@ -116,9 +116,9 @@ fn member(chars: &mut Chars<'_>) -> Result<Piece, &'static str> {
     }
 }
 
-/// The name in a leading `[:alpha:]`, and the text after it. Nobody who writes one inside a class
-/// means what JavaScript would make of it.
-pub(crate) fn posix_class(text: &str) -> Option<(&str, &str)> {
+/// Parses a leading POSIX class such as `[:alpha:]` into its name and the text after it. JavaScript
+/// would read it as separate characters, which is never what the author meant.
+pub(super) fn posix_class(text: &str) -> Option<(&str, &str)> {
     let (name, rest) = text.strip_prefix("[:")?.split_once(":]")?;
     regex_syntax::ast::ClassAsciiKind::from_name(name).map(|_| (name, rest))
 }
@@ -135,6 +135,7 @@ fn flags(rest: &str) -> Result<&str, &'static str> {
     }
 }
 
+/// Whether the text after a `{` is a repeat count, such as `2,5}`.
 fn starts_count(rest: &str) -> bool {
     rest.split_once('}').is_some_and(|(count, _)| {
         count.starts_with(|c: char| c.is_ascii_digit())

@@ -1,4 +1,5 @@
-//! Running a pattern within a budget, and in little memory, since there may be thousands.
+//! Runs a rule's pattern in linear time and within a budget. A workspace may have thousands of
+//! patterns, so each one keeps little memory between searches.
 
 use std::sync::Mutex;
 
@@ -10,18 +11,19 @@ use regex_syntax::hir::Hir;
 
 use crate::base::{Budget, Overspent};
 
-/// What the lazy DFA may build during one search, and how much of that stays for the next.
+/// The most memory that the lazy DFA may use during one search.
 const CACHE_BYTES: usize = 2 << 20;
+/// The largest cache that is kept for the next search.
 const KEPT_BYTES: usize = 8 << 10;
 const STEPS_TO_SIMULATE_A_STATE: usize = 4;
 
-pub(crate) struct Matcher {
+pub(super) struct LinearMatcher {
     dfa: DFA,
     kept: Mutex<Option<Cache>>,
 }
 
-impl Matcher {
-    pub(crate) fn new(hir: &Hir) -> Option<Self> {
+impl LinearMatcher {
+    pub(super) fn new(hir: &Hir) -> Option<Self> {
         let config = Config::new().which_captures(WhichCaptures::Implicit);
         let nfa = Compiler::new().configure(config).build_from_hir(hir).ok()?;
         let config = DFA::config()
@@ -32,7 +34,7 @@ impl Matcher {
         Some(Self { dfa, kept: Mutex::default() })
     }
 
-    pub(crate) fn is_match(&self, text: &str, budget: &mut Budget) -> Result<bool, Overspent> {
+    pub(super) fn is_match(&self, text: &str, budget: &mut Budget) -> Result<bool, Overspent> {
         let input = Input::new(text).earliest(true);
         let nfa = self.dfa.get_nfa();
         budget.spend(text.len())?;
@@ -47,7 +49,8 @@ impl Matcher {
         if let Ok(found) = found {
             return Ok(found.is_some());
         }
-        // The DFA outgrew its cache. This is linear in the text too, but times the pattern's size.
+        // The DFA outgrew its cache, so simulate the NFA. That costs the text's length times the
+        // number of NFA states.
         let states = nfa.states().len().saturating_mul(text.len() + 1);
         budget.spend(states.saturating_mul(STEPS_TO_SIMULATE_A_STATE))?;
         let simulator = PikeVM::new_from_nfa(nfa.clone()).map_err(|_| Overspent)?;

@@ -1,5 +1,7 @@
-//! Regular expressions as JavaScript writes them. A rule's runs in linear time, and a schema's
-//! may backtrack within a budget.
+//! Regular expressions in JavaScript syntax.
+//!
+//! A [`Pattern`] in a rule always runs in linear time. A [`SchemaPattern`] in a JSON Schema may
+//! also use look-around and back-references, and then backtracks within a budget.
 
 mod backtrack;
 mod groups;
@@ -16,22 +18,22 @@ use std::sync::{Arc, OnceLock};
 use regex_syntax::ast::ErrorKind;
 use regex_syntax::hir::Hir;
 
-pub use schema::{Engine, SchemaPattern};
+pub(crate) use schema::{Engine, SchemaPattern};
 pub use size::is_in;
 pub(crate) use size::{check_total_size, size_of};
 
 use super::{Budget, Overspent, Problem, limits, text};
-use matcher::Matcher;
+use matcher::LinearMatcher;
 
-/// A rule's pattern. It is checked when it is read and compiled at first use, so that long rule
-/// lists load quickly.
+/// The pattern of a `matches` constraint. It is validated when parsed, but compiled only at first
+/// use, so that long rule lists load quickly.
 #[derive(Clone)]
 pub struct Pattern(Arc<Parsed>);
 
 struct Parsed {
     written: String,
     hir: Hir,
-    matcher: OnceLock<Option<Matcher>>,
+    matcher: OnceLock<Option<LinearMatcher>>,
 }
 
 impl Pattern {
@@ -39,15 +41,15 @@ impl Pattern {
         &self.0.written
     }
 
-    /// The parsed expression, from which proofs build the same automaton that decisions run.
+    /// The parsed expression. Proofs and decisions both build their automata from it.
     pub fn hir(&self) -> &Hir {
         &self.0.hir
     }
 
-    /// Whether it matches anywhere in the text.
+    /// Whether the pattern matches anywhere in the text.
     pub fn is_match(&self, text: &str, budget: &mut Budget) -> Result<bool, Overspent> {
         budget.spend(1)?;
-        let matcher = self.0.matcher.get_or_init(|| Matcher::new(self.hir()));
+        let matcher = self.0.matcher.get_or_init(|| LinearMatcher::new(self.hir()));
         matcher.as_ref().ok_or(Overspent)?.is_match(text, budget)
     }
 }
@@ -58,8 +60,11 @@ impl FromStr for Pattern {
     fn from_str(written: &str) -> Result<Self, Problem> {
         let hir = parse_regular(written)?;
         if size::expanded(&hir) > limits::REGEX_SIZE {
-            return Err(bad(written, "is past the size limit once its repeats are written out")
-                .help("use + or * in place of a large count"));
+            return Err(problem_with(
+                written,
+                "is past the size limit once its repeats are written out",
+            )
+            .help("use + or * in place of a large count"));
         }
         Ok(Self(Arc::new(Parsed { written: written.to_owned(), hir, matcher: OnceLock::new() })))
     }
@@ -67,27 +72,25 @@ impl FromStr for Pattern {
 
 fn parse_regular(written: &str) -> Result<Hir, Problem> {
     check_length(written)?;
-    parse(written, &javascript::translate(written).map_err(|cause| bad(written, cause))?)
+    parse(written, &javascript::translate(written).map_err(|cause| problem_with(written, cause))?)
 }
 
 fn check_length(written: &str) -> Result<(), Problem> {
     if written.chars().count() > limits::REGEX_CHARS {
-        return Err(bad(
-            written,
-            &format!("is past the limit of {} characters", limits::REGEX_CHARS),
-        ));
+        let limit = limits::REGEX_CHARS;
+        return Err(problem_with(written, &format!("is past the limit of {limit} characters")));
     } else if size::before_parsing(written) > limits::REGEX_SIZE {
-        return Err(bad(written, "is past the size limit, with so many Unicode classes"));
+        return Err(problem_with(written, "is past the size limit, with so many Unicode classes"));
     }
     Ok(())
 }
 
 fn parse(written: &str, translated: &str) -> Result<Hir, Problem> {
     let mut parser = regex_syntax::ParserBuilder::new().crlf(true).nest_limit(64).build();
-    parser.parse(translated).map_err(|error| bad(written, &describe(&error)))
+    parser.parse(translated).map_err(|error| problem_with(written, &describe(&error)))
 }
 
-fn bad(written: &str, cause: &str) -> Problem {
+fn problem_with(written: &str, cause: &str) -> Problem {
     Problem::new(format!("the pattern `{}` {cause}", text::shorten(written, 60)))
 }
 

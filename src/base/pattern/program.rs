@@ -1,6 +1,7 @@
-//! A parsed pattern as a list of instructions, for matching by backtracking.
+//! Compiles a parsed pattern into instructions for the backtracking matcher.
 //!
-//! A repeat is counted and not written out, so a program is no larger than its pattern.
+//! A repeat such as `a{1000}` uses a counter and is not expanded, so a program's size is
+//! proportional to the length of its pattern.
 
 use std::ops::Range;
 
@@ -11,51 +12,53 @@ use regex_syntax::hir::{
 
 use super::groups::Group;
 
-/// Holds a position in the text or a count.
+/// The index of a slot that holds a position in the text or a loop counter.
 pub(crate) type Register = usize;
 
 #[derive(Clone, Copy)]
-pub struct Count {
+pub(crate) struct RepeatCount {
     pub min: usize,
     pub max: usize,
     pub is_greedy: bool,
 }
 
-/// `exit`, `head` and the operands of `Either` and `Jump` are positions of other instructions.
-pub enum Instruction {
-    /// Reads characters of one class, as many as it may first.
+/// One step of a program. `exit`, `head` and the operands of `Either` and `Jump` are indices of
+/// other instructions.
+pub(crate) enum Instruction {
+    /// Reads from `min` to `max` characters of one class, trying the longest run first.
     Read {
         class: ClassUnicode,
         min: usize,
         max: usize,
     },
     Assert(Look),
-    /// Goes on, and tries the other instruction if that fails.
+    /// Continues with the next instruction, and backtracks to the given one if that fails.
     Either(usize),
     Jump(usize),
-    /// Notes the position in the text.
+    /// Stores the current position in the text.
     Save(Register),
+    /// Clears these registers.
     Forget(Range<Register>),
-    /// Runs the body that follows once more, or leaves for `exit`.
+    /// Either runs the loop body that follows once more, or jumps to `exit`.
     Loop {
         rounds: Register,
-        count: Count,
+        count: RepeatCount,
         exit: usize,
     },
-    /// Ends a round that began at the position in `start`.
+    /// Ends one round of a loop and jumps back to `head`. `start` holds where the round began.
     EndRound {
         rounds: Register,
         start: Register,
         min: usize,
         head: usize,
     },
-    /// Runs the instructions that follow, up to their `Accept`, and then goes on at `exit`.
+    /// Tests the instructions that follow, up to their `Accept`, and then continues at `exit`.
     LookAround {
         is_behind: bool,
         is_negated: bool,
         exit: usize,
     },
-    /// Reads again the text between the positions in this register and the next.
+    /// A back-reference. It matches the text between the positions in `capture` and `capture + 1`.
     ReadAgain {
         capture: Register,
         ignores_case: bool,
@@ -63,15 +66,15 @@ pub enum Instruction {
     Accept,
 }
 
-pub struct Program {
+pub(crate) struct Program {
     pub instructions: Vec<Instruction>,
     pub registers: usize,
 }
 
 impl Program {
-    /// The error completes the sentence "the pattern ...".
-    pub fn new(hir: &Hir, groups: &[Group<'_>]) -> Result<Self, &'static str> {
-        // Each group has two registers, for its start and its end. Those of the loops follow.
+    /// Compiles a pattern. An error is a phrase that completes the sentence "the pattern ...".
+    pub(super) fn new(hir: &Hir, groups: &[Group<'_>]) -> Result<Self, &'static str> {
+        // Each group has two registers, for its start and its end. Loop registers come after those.
         let program = Self { instructions: Vec::new(), registers: 2 * groups.len() };
         let captures = groups.iter().any(|group| matches!(group, Group::Reference(_)));
         let mut writer = Writer { program, groups, captures };
@@ -84,12 +87,13 @@ impl Program {
 struct Writer<'a> {
     program: Program,
     groups: &'a [Group<'a>],
-    /// Whether anything reads what the groups capture.
+    /// Whether the pattern has a back-reference. If it has none, captures are not recorded.
     captures: bool,
 }
 
 impl Writer<'_> {
-    /// Inside a look-behind the text is read `backwards`, so the parts are written last to first.
+    /// Emits the instructions for `hir`. A look-behind reads the text `backwards`, so its parts are
+    /// emitted in reverse order.
     fn write(&mut self, hir: &Hir, backwards: bool) -> Result<(), &'static str> {
         const UNSUPPORTED: &str = "uses syntax that is not supported";
         match hir.kind() {
@@ -136,7 +140,7 @@ impl Writer<'_> {
 
     fn repetition(&mut self, repeat: &Repetition, backwards: bool) -> Result<(), &'static str> {
         let (min, max) = (repeat.min as usize, repeat.max.map_or(usize::MAX, |max| max as usize));
-        let count = Count { min, max, is_greedy: repeat.greedy };
+        let count = RepeatCount { min, max, is_greedy: repeat.greedy };
         if let Some(class) = class_of(&repeat.sub).filter(|_| repeat.greedy) {
             self.push(Instruction::Read { class, min, max });
             return Ok(());
@@ -148,7 +152,7 @@ impl Writer<'_> {
         self.push(Instruction::Save(start));
         // In JavaScript, each round starts without what the last one captured.
         if self.captures
-            && let Some(registers) = registers_within(&repeat.sub)
+            && let Some(registers) = registers_in(&repeat.sub)
         {
             self.push(Instruction::Forget(registers));
         }
@@ -172,7 +176,8 @@ impl Writer<'_> {
                 if captures.is_empty() {
                     return Err("refers back to a group that it does not have");
                 }
-                // Groups share a name only across alternatives, so at most one holds any text.
+                // Groups can share a name only in different alternatives, so at most one of them
+                // has captured text.
                 let ignores_case = matches!(group.sub.kind(), HirKind::Class(_));
                 for capture in captures {
                     self.push(Instruction::ReadAgain { capture, ignores_case });
@@ -210,7 +215,7 @@ impl Writer<'_> {
         self.program.instructions.push(instruction);
     }
 
-    /// Keeps a place for an instruction that leads to one that is not written yet.
+    /// Emits a placeholder for a forward jump, which [`Self::fill`] replaces later.
     fn reserve(&mut self) -> usize {
         self.push(Instruction::Jump(usize::MAX));
         self.next() - 1
@@ -239,16 +244,16 @@ fn class_of(hir: &Hir) -> Option<ClassUnicode> {
     }
 }
 
-/// The parser counts groups from 1.
+/// A group's index from 0. The parser counts groups from 1.
 fn position(group: &Capture) -> usize {
     group.index as usize - 1
 }
 
-fn registers_within(hir: &Hir) -> Option<Range<Register>> {
+fn registers_in(hir: &Hir) -> Option<Range<Register>> {
     let own = match hir.kind() {
         HirKind::Capture(group) => Some(2 * position(group)..2 * position(group) + 2),
         _ => None,
     };
-    let all = own.into_iter().chain(hir.kind().subs().iter().filter_map(registers_within));
+    let all = own.into_iter().chain(hir.kind().subs().iter().filter_map(registers_in));
     all.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))
 }

@@ -1,4 +1,4 @@
-//! What patterns cost to parse and to hold, one by one and all together.
+//! Estimates the time and memory that patterns take, so that costly ones can be refused.
 
 use regex_syntax::hir::{Class, Hir, HirKind, Repetition};
 use serde_json::Value;
@@ -6,12 +6,15 @@ use serde_json::Value;
 use super::{SchemaPattern, parse_regular};
 use crate::base::{Problem, limits};
 
+/// The parsing cost of any pattern.
 const ANY_PATTERN: usize = 32;
+/// The cost of a Unicode property class, such as `\p{L}`.
 const PROPERTY: usize = 200;
+/// The cost of a large class when case is ignored, which makes the parser visit each character.
 const FOLDED_WIDE_CLASS: usize = 2_500;
 
-/// What the parser's work will come to. Ignoring case, it visits each character of a class.
-pub(crate) fn before_parsing(written: &str) -> usize {
+/// Estimates the cost of parsing a pattern, from its text alone.
+pub(super) fn before_parsing(written: &str) -> usize {
     let count = |parts: &[&str]| parts.iter().map(|part| written.matches(part).count()).sum();
     let properties: usize = count(&[r"\p", r"\P"]);
     let mut flags = written.split("(?").skip(1);
@@ -23,13 +26,13 @@ pub(crate) fn before_parsing(written: &str) -> usize {
     (properties + wide).saturating_mul(FOLDED_WIDE_CLASS).saturating_add(ANY_PATTERN)
 }
 
-/// In characters, character ranges and operators, once repeats are written out.
-pub(crate) fn expanded(hir: &Hir) -> usize {
+/// The number of characters, character ranges and operators, once repeats are expanded.
+pub(super) fn expanded(hir: &Hir) -> usize {
     measure(hir, |repeat| repeat.max.unwrap_or(repeat.min).max(1) as usize)
 }
 
-/// The same, for a matcher that counts repeats and so holds one copy of each.
-pub(crate) fn counted(hir: &Hir) -> usize {
+/// Like [`expanded`], but counts each repeat once, as the backtracking matcher stores it.
+pub(super) fn counted(hir: &Hir) -> usize {
     measure(hir, |_| 1)
 }
 
@@ -44,13 +47,13 @@ fn measure(hir: &Hir, copies: fn(&Repetition) -> usize) -> usize {
     }
 }
 
-/// What a pattern adds to the total, given its size once parsed.
+/// A pattern's share of [`limits::REGEX_TOTAL_SIZE`], given its size once parsed.
 pub(crate) fn size_of(written: &str, parsed: usize) -> usize {
     before_parsing(written).saturating_add(parsed.max(written.len())).min(limits::REGEX_SIZE)
 }
 
-/// Fails once the patterns in a document's constraints and schemas are too much together, so that
-/// they are refused before any is kept.
+/// Fails if the patterns in a document's constraints and schemas are too large in total. It parses
+/// them one at a time, so it can run before they are all loaded into memory.
 pub(crate) fn check_total_size(document: &Value) -> Result<(), Problem> {
     let mut patterns = Vec::new();
     collect(document, &mut patterns);
@@ -60,7 +63,7 @@ pub(crate) fn check_total_size(document: &Value) -> Result<(), Problem> {
             Owner::Rule => parse_regular(written).map(|hir| expanded(&hir)),
             Owner::Schema => SchemaPattern::new(written).map(|pattern| pattern.size),
         };
-        // One that is bad by itself is left to whatever uses it, which knows its place.
+        // An invalid pattern is reported later, by code that knows its position in the file.
         total += size_of(written, parsed.unwrap_or(0));
         if total > limits::REGEX_TOTAL_SIZE {
             let message =
@@ -71,7 +74,7 @@ pub(crate) fn check_total_size(document: &Value) -> Result<(), Problem> {
     Ok(())
 }
 
-/// Whether [`check_total_size`] would find anything in the value.
+/// Whether the value contains any pattern that [`check_total_size`] would count.
 pub fn is_in(value: &Value) -> bool {
     let mut patterns = Vec::new();
     collect(value, &mut patterns);

@@ -1,4 +1,5 @@
-//! What the earlier words of a shell command say about its later ones.
+//! Tracks the earlier words of a shell command, which show where a later word is a secret. For
+//! example, `-a` takes a password after `redis-cli`.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -6,23 +7,24 @@ use std::sync::LazyLock;
 use super::is_listed;
 use super::name::Hint;
 
-/// What a program or a subcommand says about the rest of its command.
+/// How a program or subcommand name affects the reading of the words after it.
 #[derive(Clone, Copy)]
 enum Effect {
-    /// These options take a password, though they are not named for it.
+    /// These options take a password, although their names do not say so.
     PasswordOptions(&'static str),
-    /// The last operand is a password, if this many come before it.
+    /// The last operand is a password, if at least this many operands come before it.
     PasswordAfter(usize),
     /// A password comes straight after `-p`, with no space.
     JoinsPassword,
+    /// The program takes `user:password`, as in `curl -u`.
     TakesAccount,
-    /// It handles credentials, whatever its options are called.
+    /// The program handles credentials, so any of its operands may be one.
     AboutCredentials,
-    /// Its operands are prose, patterns or public data.
+    /// The operands are prose, patterns or public data.
     AboutText,
     SetsValues,
     Sql,
-    /// What `sshpass` runs has options of its own, such as a port.
+    /// A nested command starts. In `sshpass -p secret ssh -p 22`, the second `-p` is a port.
     NewCommand,
 }
 
@@ -67,22 +69,22 @@ const WORDS: [(&str, Effect); 22] = [
 const ACCOUNT_OPTIONS: &str = "-u -U -a --user --username --proxy-user --auth --basic-auth --creds \
                                --src-creds --dest-creds --credentials";
 
-/// For how many words a name such as `password` makes an odd value suspect.
+/// A secret-looking value is masked within this many words of a name such as `password`.
 const NEARBY: usize = 6;
 
 static EFFECTS: LazyLock<HashMap<&str, Vec<Effect>>> = LazyLock::new(|| {
     let mut effects: HashMap<&str, Vec<Effect>> = HashMap::new();
     for (words, effect) in WORDS {
-        words
-            .split_ascii_whitespace()
-            .for_each(|word| effects.entry(word).or_default().push(effect));
+        for word in words.split_ascii_whitespace() {
+            effects.entry(word).or_default().push(effect);
+        }
     }
     effects
 });
 
-/// What has been seen of one command so far.
+/// The combined effects of the words of one command so far.
 #[derive(Default)]
-pub(crate) struct Command {
+pub(super) struct CommandContext {
     password_options: Vec<&'static str>,
     joins_password: bool,
     is_web_client: bool,
@@ -90,24 +92,25 @@ pub(crate) struct Command {
     pub is_about_text: bool,
     /// How many more operands come before a password.
     operands_before_password: Option<usize>,
-    /// Any later word that looks like a credential is one.
+    /// Any later word that looks like a credential is treated as one.
     pub is_about_credentials: bool,
-    /// It is `config set` or the like, where a value follows its name after a space.
+    /// The command is like `config set name value`, where a space separates name and value.
     pub sets_values: bool,
     pub is_sql: bool,
     words_since_name: Option<usize>,
 }
 
 /// How an option's value holds a credential.
-pub(crate) enum Takes {
+pub(super) enum OptionValue {
     Value(Hint),
     /// `user:password`.
     Account(Hint),
 }
 
-impl Command {
-    /// Takes in the next word. A folder is only the start of an operand.
-    pub(crate) fn note(&mut self, word: &str, is_folder: bool) {
+impl CommandContext {
+    /// Records the next word. `is_folder` means that a `/` follows, so the word is only the start
+    /// of an operand.
+    pub(super) fn note(&mut self, word: &str, is_folder: bool) {
         self.words_since_name = self.words_since_name.map(|it| it + 1).filter(|it| *it < NEARBY);
         if Hint::of(word) >= Hint::Token || is_listed("login community setuser", word) {
             self.words_since_name = Some(0);
@@ -137,61 +140,61 @@ impl Command {
         self.sets_values |= word == "ENV";
     }
 
-    /// Whether a credential was named a few words ago, in a form that nothing else has recognised.
-    pub(crate) fn is_near_name(&self) -> bool {
+    /// Whether a word such as `password` appeared in the last [`NEARBY`] words.
+    pub(super) fn is_near_name(&self) -> bool {
         self.words_since_name.is_some() && !self.is_about_text
     }
 
-    pub(crate) fn forget_name(&mut self) {
+    pub(super) fn forget_name(&mut self) {
         self.words_since_name = None;
     }
 
-    /// Whether the next operand is a password, if it is the last.
-    pub(crate) fn ends_in_password(&self) -> bool {
+    /// Whether the next operand is a password, provided that it is the command's last.
+    pub(super) fn ends_in_password(&self) -> bool {
         self.operands_before_password == Some(0) && !self.is_about_text
     }
 
     /// Whether this word is `-p` with a password joined to it.
-    pub(crate) fn is_joined_password(&self, word: &str) -> bool {
+    pub(super) fn is_joined_password(&self, word: &str) -> bool {
         self.joins_password && word.starts_with("-p")
     }
 
-    pub(crate) fn takes(&self, option: &str) -> Option<Takes> {
+    /// The kind of credential that an option takes in this command, if any.
+    pub(super) fn takes(&self, option: &str) -> Option<OptionValue> {
         let is_in = |options: &&str| options.split_ascii_whitespace().any(|it| it == option);
         if self.password_options.iter().any(is_in) {
-            // A secret store's value can be any text, and its name comes the same way.
+            // These options give a value to a secret store. It can be any text, so short words are
+            // not masked.
             let is_stored = option.starts_with("--") || option == "-b";
-            return Some(Takes::Value(if is_stored { Hint::Key } else { Hint::Password }));
+            return Some(OptionValue::Value(if is_stored { Hint::Key } else { Hint::Password }));
         }
         // Short options can be bundled, as in `-fsSu`.
         let is_bundle = self.is_web_client && !option.starts_with("--") && option.ends_with('u');
         match option {
-            _ if is_bundle => Some(Takes::Account(Hint::Password)),
-            "-b" if self.is_web_client => Some(Takes::Value(Hint::Cookies)),
-            "-p" | "-P" | "-w" | "-W" if self.names_user => Some(Takes::Value(Hint::Token)),
+            _ if is_bundle => Some(OptionValue::Account(Hint::Password)),
+            "-b" if self.is_web_client => Some(OptionValue::Value(Hint::Cookies)),
+            "-p" | "-P" | "-w" | "-W" if self.names_user => Some(OptionValue::Value(Hint::Token)),
             _ if !is_in(&ACCOUNT_OPTIONS) => None,
-            _ if self.is_web_client => Some(Takes::Account(Hint::Password)),
-            _ => Some(Takes::Account(Hint::Token)),
+            _ if self.is_web_client => Some(OptionValue::Account(Hint::Password)),
+            _ => Some(OptionValue::Account(Hint::Token)),
         }
     }
 }
 
-/// What a command does with the text that is piped into it.
-pub(crate) fn hint_of_input(command: &str) -> Hint {
+/// How strongly a command suggests that its standard input is a credential.
+pub(super) fn hint_of_input(command: &str) -> Hint {
     let words = || command.split(|c: char| c.is_whitespace() || "\"')/".contains(c));
     let reads_password = |word: &str| {
         is_listed("chpasswd kinit cryptsetup --stdin --passphrase-fd --with-token", word)
             || word.ends_with("-stdin") && Hint::of(word.trim_end_matches("-stdin")) >= Hint::Token
             || word == "-S" && command.contains("sudo")
     };
+    let names_credential =
+        |word| is_listed(ABOUT_CREDENTIALS, word) || Hint::of(word) >= Hint::Token;
     match () {
         () if words().any(reads_password) => Hint::Password,
         () if words().any(|word| is_listed(ABOUT_TEXT, word)) => Hint::None,
-        () if words()
-            .any(|word| is_listed(ABOUT_CREDENTIALS, word) || Hint::of(word) >= Hint::Token) =>
-        {
-            Hint::Token
-        }
+        () if words().any(names_credential) => Hint::Token,
         () => Hint::None,
     }
 }

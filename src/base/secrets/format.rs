@@ -1,4 +1,4 @@
-//! Credentials that tell what they are without any name beside them.
+//! Credentials that are recognisable by their format alone, such as JWTs and private keys.
 
 use std::ops::Range;
 
@@ -7,18 +7,18 @@ use super::name::Hint;
 use super::scan::run_of;
 use super::value::{Look, is_of_both_cases, judge};
 
-/// How the keys of well-known services start, each followed by at least 16 more characters.
+/// The prefixes of well-known services' keys. At least 16 more characters must follow.
 const PREFIXES: &str = "AKIA ASIA AIza ya29. GOCSPX- ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- \
                         glrt- gldt- glptt- glsa_ glc_ npm_ pypi-Ag hf_ sbp_ dop_v1_ doo_v1_ shpat_ \
                         shpss_ shpca_ gsk_ whsec_ lin_api_ ntn_ dckr_pat_ figd_ sk- sk_ rk_live_ \
                         rk_test_ xoxa- xoxb- xoxc- xoxe- xoxp- xoxr- xoxs- xapp- SG. hvs. hvb. dapi \
                         dp.st. dp.pt. PMAK- NRAK- ATATT ATBB sq0atp- sq0csp- xai- pplx- r8_ tvly- \
                         nvapi- tskey- rubygems_ pul- sntrys_ sntryu_ xkeysib- AGE-SECRET-KEY-";
-/// Words by which the prefix of any other service's key gives it away, as in `acme_live_…`.
+/// Words that mark a key of any other service when they are in its prefix, as in `acme_live_…`.
 const PREFIX_WORDS: &str = "sk pat key tok token secret api apikey live";
 
 /// The credential that starts with the word at `word`, or that is in a URL which starts there.
-pub(crate) fn find(text: &str, word: &Range<usize>) -> Option<Range<usize>> {
+pub(super) fn find(text: &str, word: &Range<usize>) -> Option<Range<usize>> {
     let (whole, rest) = (text.get(word.clone())?, text.get(word.end..)?);
     if whole == "-----BEGIN" {
         return private_key(text, word.start);
@@ -43,7 +43,7 @@ pub(crate) fn find(text: &str, word: &Range<usize>) -> Option<Range<usize>> {
         return (key.len() >= 30).then(|| word.end - number.len()..key.end);
     }
     let key = whole.trim_end_matches('.');
-    (key.len() >= 18 && (is_jwt(key) || has_known_prefix(key) || has_telling_prefix(key)))
+    (key.len() >= 18 && (is_jwt(key) || has_known_prefix(key) || has_credential_prefix(key)))
         .then(|| word.start..word.start + key.len())
 }
 
@@ -64,9 +64,9 @@ fn has_known_prefix(key: &str) -> bool {
     })
 }
 
-/// A short prefix and a random tail. Ids look like that too, so the prefix has to name a
-/// credential, or the tail has to be longer than those of ids are.
-fn has_telling_prefix(key: &str) -> bool {
+/// Whether a word is a key made of a short prefix and a random tail. Ids have that form too, so the
+/// prefix must have one of [`PREFIX_WORDS`], or the tail must be longer than an id's.
+fn has_credential_prefix(key: &str) -> bool {
     let Some((prefix, tail)) = key.rsplit_once(['_', '-']) else { return false };
     let mut words = prefix.split(['_', '-']);
     let is_prefix = prefix.len() <= 16
@@ -81,7 +81,8 @@ fn has_telling_prefix(key: &str) -> bool {
         }
 }
 
-/// From its first line to its last, or as far as its characters go in a text that was cut.
+/// The PEM private key at `start`, up to the end of its `-----END` line. If that line is missing,
+/// the key extends as far as the characters that a key can contain.
 fn private_key(text: &str, start: usize) -> Option<Range<usize>> {
     let label = run_of(text, start + "-----BEGIN".len(), |c| c.is_ascii_uppercase() || c == ' ');
     text.get(label.clone()).filter(|label| label.contains("PRIVATE KEY"))?;
@@ -92,12 +93,12 @@ fn private_key(text: &str, start: usize) -> Option<Range<usize>> {
     let end = written.split_once("-----END").and_then(|(key, last_line)| {
         Some(key.len() + "-----END".len() + last_line.find("-----")? + "-----".len())
     });
-    // The first line alone is what people search for.
+    // A header with no key after it is not a secret. People often search for one with `grep`.
     let has_key = written.split(|c: char| !c.is_ascii_alphanumeric()).any(|run| run.len() >= 12);
     has_key.then(|| start..body.start + end.unwrap_or(written.trim_end_matches('\\').len()))
 }
 
-/// The password or token before a URL's host, or the key that ends the path of a webhook or an API.
+/// Finds a password or token before a URL's host, or a key in the path of a webhook or an API.
 fn in_url(text: &str, start: usize) -> Option<Range<usize>> {
     let goes_on = |c: char| !c.is_whitespace() && !"\"'`\\<>".contains(c);
     let authority = run_of(text, start, |c| goes_on(c) && c != '/');
@@ -118,7 +119,7 @@ fn in_url(text: &str, start: usize) -> Option<Range<usize>> {
 }
 
 /// The secret part of `user:password`. Some services take a key in the place of the user.
-pub(crate) fn in_account(account: &str, hint: Hint) -> Option<Range<usize>> {
+pub(super) fn in_account(account: &str, hint: Hint) -> Option<Range<usize>> {
     let (user, password) = account.split_once(':').unwrap_or((account, ""));
     let user_hint = if account.ends_with(':') || account.len() >= 20 && password.is_empty() {
         Hint::Token

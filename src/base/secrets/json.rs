@@ -1,4 +1,5 @@
-//! Secrets in JSON, where a value's name is its key, a field beside it, or the item before it.
+//! Finds secrets in JSON. A value's name can be its key, a sibling field such as `name`, or the
+//! previous item in a list.
 
 use std::ops::Range;
 
@@ -9,20 +10,22 @@ use super::name::Hint;
 use super::{is_listed, scan};
 use crate::base::text::words;
 
-/// In `{"name": "DB_PASSWORD", "value": "…"}`, the fields that name a value and those that hold it.
+/// Keys whose value names a sibling, as `name` does in `{"name": "DB_PASSWORD", "value": "…"}`.
 const NAME_FIELDS: &str = "name key arg field header label variable selector element";
+/// Keys whose value is named by one of [`NAME_FIELDS`].
 const VALUE_FIELDS: &str =
     "value values text default const example examples equals in prefix matches";
 
-/// Given a text and where its secrets are, answers with the text to put in its place, if any.
+/// A callback that takes a text and the ranges of its secrets, and may return a replacement text.
 pub type Rewrite<'a> = &'a mut dyn FnMut(&str, Vec<Range<usize>>) -> Option<String>;
 
-/// Offers every text in the value of `name` for rewriting, keys included.
+/// Applies `change` to every string in a value, including keys. `name` is the value's own key.
 pub(crate) fn rewrite(name: &str, value: &mut Value, change: Rewrite<'_>) {
     walk(Hint::of(name), value, change);
 }
 
-/// The same for JSON as it was written, even if it is broken. The rest of the text stays as it is.
+/// Applies `change` to the strings and comments of JSON text, which may be invalid. All other text
+/// is kept as written.
 pub fn rewrite_text(text: &str, change: Rewrite<'_>) -> String {
     let source = text.trim_start_matches('\u{feff}');
     let mut written = text.strip_suffix(source).unwrap_or_default().to_owned();
@@ -60,7 +63,7 @@ pub fn rewrite_text(text: &str, change: Rewrite<'_>) -> String {
         written += source.get(copied..range.end).unwrap_or_default();
         copied = range.end;
     }
-    // Whatever follows a fault is left for a plain search.
+    // The text after a syntax error is scanned as plain text.
     let rest = source.get(copied..).unwrap_or_default();
     written + offer(Hint::None, rest).as_deref().unwrap_or(rest)
 }
@@ -81,7 +84,8 @@ fn walk(hint: Hint, value: &mut Value, change: Rewrite<'_>) {
         Value::Array(items) => {
             let (is_pair, mut named) = (items.len() == 2, Hint::None);
             for item in items {
-                // An option names the argument after it, and so does the first of a pair.
+                // An item is named by the item before it in `["--password", "x"]`, and in a pair
+                // such as `["X-Token", "x"]`.
                 let name = item.as_str().filter(|it| it.chars().all(scan::is_word_character));
                 let next = name.filter(|it| is_pair || it.starts_with('-')).map(Hint::of);
                 let is_option = name.is_some_and(|it| it.starts_with('-'));
@@ -99,7 +103,7 @@ fn walk_object(hint: Hint, entries: &mut Map<String, Value>, change: Rewrite<'_>
     let hints = entries.iter().filter_map(|(key, name)| Some((key, Hint::of(name.as_str()?))));
     let names = hints.filter(|(key, hint)| *hint > Hint::None && ends_in(NAME_FIELDS, key));
     let named = names.map(|(_, hint)| hint).fold(hint, Hint::max);
-    // Whatever is kept under `secrets` or `auth` is suspect, if it looks random.
+    // Under a key such as `secrets` or `auth`, every long random value is a secret.
     let inherited = if hint >= Hint::Vague { Hint::Setting } else { Hint::None };
     for (key, mut item) in std::mem::take(entries) {
         let given =

@@ -1,17 +1,19 @@
-//! Secrets that were found in their context, to be hidden where they are quoted without it.
+//! Remembers secrets that were detected by their names, so that they can also be masked in text
+//! that quotes them without a name.
 
 use serde_json::Value;
 
 use super::{MASK, is_distinctive, rewrite};
 
-/// Bounds the work of hiding. The detector still masks the others wherever it can tell them.
+/// The most secrets to remember, which bounds the work of [`Known::hide`]. Any others are masked
+/// only where the detector recognises them.
 const MOST: usize = 64;
 
 #[derive(Clone, Debug, Default)]
 pub struct Known(Vec<String>);
 
 impl Known {
-    /// The secrets in the value of `name`, which may be empty.
+    /// The secrets in a JSON value. `name` is the value's key, or empty.
     pub fn of(name: &str, value: &Value) -> Self {
         let mut known = Self::default();
         known.add(name, value);
@@ -35,7 +37,8 @@ impl Known {
     }
 
     pub fn hide(&self, text: &str) -> String {
-        // A password that is an ordinary word is hidden only where it is all that is said.
+        // A password that is an ordinary word is masked only if it is the whole text, or the text
+        // is an `echo` or `printf` command.
         let is_echoed = text.split([' ', '(']).take(2).any(|it| matches!(it, "echo" | "printf"));
         let mut text = text.to_owned();
         for secret in &self.0 {
@@ -44,7 +47,7 @@ impl Known {
                 continue;
             }
             text = text.replace(secret, MASK);
-            // A long one may have been cut short.
+            // The text may hold a truncated secret, so mask everything from its first 12 bytes on.
             let start = secret.get(..secret.floor_char_boundary(12)).unwrap_or(secret);
             if let Some((before, _)) = text.split_once(start).filter(|_| start.len() < secret.len())
             {

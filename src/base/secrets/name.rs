@@ -1,4 +1,5 @@
-//! What the name of a header, variable, option or argument says about its value.
+//! Judges from the name of a header, variable, option or argument whether its value is a
+//! credential.
 
 use std::sync::LazyLock;
 
@@ -7,14 +8,14 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use super::is_listed;
 use crate::base::text::{shorten, words};
 
-/// How strongly a name says that its value is a credential. The weakest comes first.
+/// How strongly a name suggests that its value is a credential, from weakest to strongest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Hint {
+pub(super) enum Hint {
     #[default]
     None,
     /// An environment variable or a custom header, which is where credentials are often put.
     Setting,
-    /// `key` or `session`, which are as often something else.
+    /// A name such as `key` or `session`, which often means something else.
     Vague,
     /// `token` or `secret`, which can also be a coin's symbol or the name of a secret.
     Token,
@@ -35,18 +36,18 @@ const TOKENS: &str = "credential credentials creds cred auth pat jwt oauth otp t
 const VAGUE: &str = "key keys secrets tokens sig signature session sessionid sid sessid salt pepper \
                      seed hmac dsn webhook license licence code login appid encrypt community";
 
-/// A word before `key`, `token` or `secret` that makes it a credential for certain.
+/// Words that make a following `key`, `token` or `secret` certainly a credential, as in `api_key`.
 const CERTAIN: &str = "api access secret private priv auth client app master admin account signing \
                        encryption license licence subscription service bearer refresh session jwt \
                        bot personal consumer shared webhook deploy root write functions";
-/// A word before them that makes it something else.
+/// Words that make a following `key`, `token` or `secret` harmless, as in `page_token`.
 const HARMLESS: &str = "page next prev previous pagination continuation continue cursor sync starting \
                         resume max min num total input output idempotency idempotence request sort \
                         partition primary foreign range hash cache row object s3 \
                         publishable site host issue project lookup group dedup unique translation \
                         existing pull progress cancellation eos bos pad unk stop use has no skip show \
                         require allow enable ask prompt status error exit country source commit file recv";
-/// A word after any of them that says that the value only describes a credential.
+/// Words that show that the value only describes a credential, as in `token_file`.
 const DESCRIPTIONS: &str = "name names file files path dir folder url uri endpoint host port type kind \
                             count limit length len size min max ttl expiry expires expiration timeout \
                             lifetime age arn ref env var variable header field policy stdin fd prompt \
@@ -55,14 +56,14 @@ const DESCRIPTIONS: &str = "name names file files path dir folder url uri endpoi
                             encoding store manager required enabled authentication scheme source \
                             location region domain issuer audience scope scopes hint fingerprint \
                             sock reset rate encryption strategy backend alias vault ring pair spec";
-/// Words of a variable whose long random value is public.
+/// Words in the names of values that look random but are public, as in `COMMIT_SHA`.
 const IDENTIFIERS: &str = "id ids sha sha1 sha256 sha512 hash digest checksum commit rev ref uuid guid \
                            public pub publishable site version etag trace nonce integrity address \
                            cursor page next continuation idempotency fingerprint";
 
 impl Hint {
-    pub(crate) fn of(name: &str) -> Self {
-        // Nearly every word of a text is asked about, and most can be dismissed at once.
+    pub(super) fn of(name: &str) -> Self {
+        // This runs on nearly every word of a text, so reject most of them quickly.
         let is_custom_header = name.starts_with("x-") || name.starts_with("X-");
         if !is_variable(name) && !is_custom_header && !has_stem(name) {
             return Self::None;
@@ -89,11 +90,14 @@ impl Hint {
             {
                 Self::None
             }
-            // Vault's secret id is itself a secret, where AWS's is a name.
-            _ if later.any(|word| is_listed("id ids", word)) => match has(&words, at, "secret") {
-                true => Self::Vague,
-                false => Self::None,
-            },
+            // Vault's `secret_id` is itself a secret, but AWS's is only a name.
+            _ if later.any(|word| is_listed("id ids", word)) => {
+                if has(&words, at, "secret") {
+                    Self::Vague
+                } else {
+                    Self::None
+                }
+            }
             Self::Token if is_variable(name) && is_last => Self::Key,
             Self::Vague if (is_variable(name) || is_custom_header) && has(&words, at, "key") => {
                 Self::Key
@@ -103,6 +107,7 @@ impl Hint {
         }
     }
 
+    /// The hint from the word at index `at` of a name, given its neighbours.
     fn of_word(words: &[String], at: usize) -> Self {
         let Some(word) = words.get(at).map(|word| word.trim_end_matches(char::is_numeric)) else {
             return Self::None;
@@ -117,7 +122,7 @@ impl Hint {
             () if is_password && before("no use has skip show require allow ask prompt") => {
                 Self::None
             }
-            // Tests pass, and versions are pinned.
+            // Before another word, as in `pass_count` or `pin_version`, these are often verbs.
             () if is_password && is_listed("pass pin", word) && at + 1 < words.len() => Self::Token,
             () if is_password => Self::Password,
             () if is_listed("cookie cookies", word) => Self::Cookies,
@@ -127,7 +132,7 @@ impl Hint {
             }
             () if word == "secret" && has(words, at + 1, "string value") => Self::Key,
             () if is_listed("nexttoken pagetoken skiptoken", word) => Self::None,
-            // AWS calls the key that makes a request idempotent a client token.
+            // In AWS, a "client token" is an idempotency key and is not secret.
             () if word == "token" && before("client") => Self::None,
             () if (is_token || word == "key") && before(CERTAIN) => Self::Key,
             () if is_token || is_listed(TOKENS, word) => Self::Token,
@@ -144,11 +149,12 @@ impl Hint {
 }
 
 /// Whether the name is that of something public, such as an id or a digest.
-pub(crate) fn is_identifier(name: &str) -> bool {
+pub(super) fn is_identifier(name: &str) -> bool {
     words(name).iter().any(|word| is_listed(IDENTIFIERS, word) || is_listed(DESCRIPTIONS, word))
 }
 
-/// Whether any word that could give a hint is somewhere in the name.
+/// Whether the name contains any word that could give a hint. This is only a fast filter: if the
+/// matcher cannot be built, every name passes and is examined in full.
 fn has_stem(name: &str) -> bool {
     static STEMS: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
         let stems = [PASSWORDS, KEYS, TOKENS, VAGUE, "token secret cookie"].into_iter();

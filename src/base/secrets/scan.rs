@@ -1,35 +1,41 @@
-//! Walking through a text once, and pairing each value with the name that it belongs to.
+//! Scans text for secrets in one pass, word by word, pairing each value with its name.
+//!
+//! Each method that looks for a secret adds it to `Scan::found`. A result of `true` means that it
+//! found one.
 
 use std::ops::Range;
 
-use super::command::{Command, Takes, hint_of_input};
+use super::command::{CommandContext, OptionValue, hint_of_input};
 use super::name::{self, Hint};
 use super::value::{Look, is_of_both_cases, is_scheme, judge};
 use super::{MASK_START, format, is_listed};
 
-/// How far ahead a closing quote or the next command is looked for, which keeps the walk linear.
+/// How many bytes ahead to look for a closing quote or the next command. The limit keeps the scan
+/// linear.
 const LOOK_AHEAD: usize = 300;
+const SEPARATORS: [&str; 8] = ["=>", ":=", ":-", "=", ":", ",", ">", "is "];
 
-pub(crate) fn find(text: &str) -> Vec<Range<usize>> {
+/// The byte ranges of the credentials in a text, in order.
+pub fn find(text: &str) -> Vec<Range<usize>> {
     let mut scan = Scan { text, ..Scan::default() };
     let mut at = 0;
     while let Some(gap) = text.get(at..).and_then(|rest| rest.find(is_word_character)) {
         let between = text.get(at..at + gap).unwrap_or_default();
         if between.contains(['|', ';', '&']) || between.contains('\n') && !between.contains("\\\n")
         {
-            scan.command = Command::default();
+            scan.command = CommandContext::default();
         }
-        // In JSON or a quoted string, `\n` is a line break and no part of the next word.
+        // In JSON or a quoted string, the `n` of `\n` is not part of the next word.
         let is_escape = between.ends_with('\\') && scan.after(at + gap).starts_with(['n', 't']);
         let word = run_of(text, at + gap + usize::from(is_escape), is_word_character);
-        scan.look_at(&word);
+        scan.scan_word(&word);
         at = word.end.max(scan.found.last().map_or(0, |last| last.end));
     }
     scan.found
 }
 
-/// For a text that is, as a whole, the value of a name.
-pub(crate) fn find_under(hint: Hint, text: &str) -> Vec<Range<usize>> {
+/// Like [`find`], for a text that is the whole value of a name with this hint.
+pub(super) fn find_under(hint: Hint, text: &str) -> Vec<Range<usize>> {
     let mut scan = Scan { text, ..Scan::default() };
     let trimmed = text.len() - text.trim_start().len()..text.trim_end().len();
     if hint != Hint::None {
@@ -38,13 +44,13 @@ pub(crate) fn find_under(hint: Hint, text: &str) -> Vec<Range<usize>> {
     if scan.found.is_empty() { find(text) } else { scan.found }
 }
 
-/// The characters from `start` on that all pass a test.
-pub(crate) fn run_of(text: &str, start: usize, belongs: impl Fn(char) -> bool) -> Range<usize> {
+/// The range of the longest run of characters from `start` that satisfy `belongs`.
+pub(super) fn run_of(text: &str, start: usize, belongs: impl Fn(char) -> bool) -> Range<usize> {
     let rest = text.get(start..).unwrap_or_default();
     start..start + rest.find(|c| !belongs(c)).unwrap_or(rest.len())
 }
 
-pub(crate) fn is_word_character(c: char) -> bool {
+pub(super) fn is_word_character(c: char) -> bool {
     c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.')
 }
 
@@ -53,14 +59,23 @@ struct Scan<'a> {
     text: &'a str,
     /// The word before the current one.
     previous: &'a str,
-    command: Command,
+    command: CommandContext,
     found: Vec<Range<usize>>,
 }
 
-/// A value, without the quotes that it may have had.
-struct Value {
+/// The position of a value in the text, excluding any quotes around it.
+struct ValueSpan {
     range: Range<usize>,
     is_quoted: bool,
+}
+
+/// The text that follows a name: a separator, which may be empty, and a value.
+struct Assignment {
+    is_name_quoted: bool,
+    separator: &'static str,
+    /// Whether there is white space between the name and the value.
+    is_spaced: bool,
+    value: ValueSpan,
 }
 
 impl<'a> Scan<'a> {
@@ -68,6 +83,7 @@ impl<'a> Scan<'a> {
         self.text.get(range.clone()).unwrap_or_default()
     }
 
+    /// The text from `at` onward, up to [`LOOK_AHEAD`] bytes.
     fn after(&self, at: usize) -> &'a str {
         self.at(&(at..self.text.floor_char_boundary(at + LOOK_AHEAD)))
     }
@@ -80,10 +96,10 @@ impl<'a> Scan<'a> {
         run_of(self.text, at, |c| characters.contains(c)).end
     }
 
-    fn look_at(&mut self, word: &Range<usize>) {
+    fn scan_word(&mut self, word: &Range<usize>) {
         let written = self.at(word);
         if self.after(word.start.saturating_sub(1)).starts_with(MASK_START) {
-            // What follows a mask is the rest of a value that has been dealt with.
+            // This word is an existing mask, so the last credential name has had its value.
             self.command.forget_name();
             return;
         }
@@ -107,7 +123,7 @@ impl<'a> Scan<'a> {
         self.previous = self.at(word);
     }
 
-    /// An option that holds a credential because of the program that it is given to.
+    /// Looks for a secret in an option that takes one in this program, such as `redis-cli -a`.
     fn option(&mut self, written: &str, word: &Range<usize>) -> bool {
         if self.command.is_joined_password(written) && !self.after(word.start + 2).starts_with(' ')
         {
@@ -117,13 +133,14 @@ impl<'a> Scan<'a> {
         let value = self.value(self.skip(word.end, " =:")).range;
         match takes {
             _ if self.at(&value).starts_with('-') => false,
-            Takes::Value(hint) => self.take(hint, value),
-            Takes::Account(hint) => self.account(hint, value),
+            OptionValue::Value(hint) => self.take(hint, value),
+            OptionValue::Account(hint) => self.account(hint, value),
         }
     }
 
+    /// Looks for a secret in a value of the form `user:password`.
     fn account(&mut self, hint: Hint, value: Range<usize>) -> bool {
-        // A colon that ends the value was taken for punctuation. Samba writes `user%password`.
+        // Put back a final colon, which `bare_value` trims. Samba writes `user%password`.
         let end = value.end + usize::from(self.after(value.end).starts_with(':'));
         let mut account = self.at(&(value.start..end)).to_owned();
         if !account.contains(':') {
@@ -133,7 +150,7 @@ impl<'a> Scan<'a> {
         self.push(value.start, secret)
     }
 
-    /// Text that `<<<` gives to a command which reads a credential.
+    /// Looks for a secret that is given to a command as in `kinit <<< secret`.
     fn here_string(&mut self, word: &Range<usize>) -> bool {
         let before = self.before(word.start).trim_end_matches(['"', '\'', '\\']);
         let Some(command) = before.trim_end_matches(' ').strip_suffix("<<<") else { return false };
@@ -144,7 +161,7 @@ impl<'a> Scan<'a> {
         self.take(hint_of_input(command), self.value(before.len()).range)
     }
 
-    /// Text that `echo` gives to a command or a file that is for a credential.
+    /// Looks for a secret that is piped or redirected as in `echo secret | sudo -S ls`.
     fn piped(&mut self, from: usize) -> bool {
         let mut value = self.value(self.skip(from, " "));
         if is_listed("-n -e -ne %s %s\\n", self.at(&value.range)) {
@@ -155,79 +172,111 @@ impl<'a> Scan<'a> {
         command.is_some_and(|command| self.take(hint_of_input(command), value.range))
     }
 
-    /// `name=value`, `"name": "value"`, `--name value`, `<name>value` and the like.
+    /// Looks for a secret after a name, as in `name=value`, `"name": "value"`, `--name value` or
+    /// `<name>value`.
     fn named(&mut self, word: &Range<usize>) -> bool {
-        let (name, before) = (self.at(word), self.before(word.start));
-        // A variable is read there and not set, and a name can be a part of a path or an ARN.
-        let is_read = before.ends_with('$')
-            || before.ends_with("${") && !self.after(word.end).starts_with(':');
-        let is_in_path = before.ends_with('/') && !before.ends_with(" /")
-            || before.ends_with(':') && !self.previous.contains(char::is_alphabetic);
-        let is_sql = is_listed("by", name) && is_listed("identified", self.previous);
-        let is_value =
-            name.get(name.len().saturating_sub(5)..).is_some_and(|it| is_listed("value", it));
-        let hint = match () {
-            () if is_sql => Hint::Password,
-            () if name == "key" && before.ends_with(['?', '&']) => Hint::Token,
-            // As in `name: DB_PASSWORD` and then `value: …`.
-            () if is_value => Hint::of(name).max(Hint::of(self.previous)),
-            () => Hint::of(name),
-        };
-        if hint == Hint::None || is_read {
+        let hint = self.hint_of_name(word);
+        if hint == Hint::None {
             return false;
         }
-        let closed = self.skip(word.end, "\\\"']");
-        let mut sign = self.skip(closed, " \t");
-        if self.after(sign).starts_with("\\\n") {
-            sign = self.skip(sign + 2, " \t");
-        }
-        let rest = self.after(sign);
-        let signs = ["=>", ":=", ":-", "=", ":", ",", ">", "is "];
-        let written = signs.into_iter().find(|it| rest.starts_with(it)).unwrap_or("");
-        let start = self.skip(sign + written.len(), " \t");
-        // SQL Server marks a Unicode string with N.
-        let value = self.value(start + usize::from(self.after(start).starts_with("N'")));
-        let is_spaced = start > closed + written.len();
-        // Code and prose put other things after these names too, so the value has more to prove.
-        let least = match written {
-            _ if rest.starts_with("==") || rest.starts_with("::") => return false,
-            "=" if sign == closed && is_spaced => return false,
-            "," if closed > word.end
-                && value.is_quoted
-                && name.contains(['-', '_'])
-                && hint >= Hint::Key =>
-            {
-                Look::Words
-            }
-            "," if closed > word.end && value.is_quoted => Look::Mixed,
-            ">" if before.ends_with('<') => Look::Words,
-            "," | ">" => return false,
-            "" | "is " if !is_spaced && written.is_empty() || is_in_path => return false,
-            "" if self.at(&value.range).starts_with('-') => return false,
-            "" if self.command.sets_values && (value.is_quoted || hint >= Hint::Key) => Look::Words,
-            "" if closed > word.end => return false,
-            "" if name.starts_with('-') || is_sql || self.command.is_sql && value.is_quoted => {
-                Look::Words
-            }
-            "" | "is " if hint < Hint::Key || is_listed("pass pin", name) => Look::Scrambled,
-            "" | "is " => Look::Mixed,
-            ":" if is_in_path => Look::Random,
-            _ if value.is_quoted || written == "=" && !is_spaced => Look::Words,
-            _ if hint >= Hint::Key && self.ends_setting(&value.range) => Look::Words,
-            _ => Look::Mixed,
-        };
+        let Some(assignment) = self.assignment(word) else { return false };
+        let Some(required) = self.required_look(word, hint, &assignment) else { return false };
+        let value = assignment.value;
         if hint == Hint::Cookies && self.at(&value.range).trim_end_matches('=').contains('=') {
             let line = run_of(self.after(value.range.start), 0, |c| !"\"'\\\n".contains(c));
             return self.take(hint, value.range.start..value.range.start + line.end);
         }
         let is_code = !value.is_quoted && self.is_code(&value.range);
-        let value = self.after_scheme(name, value.range);
+        let value = self.after_scheme(self.at(word), value.range);
         let last_word = self.at(&value).rsplit(' ').next().unwrap_or_default();
-        let is_enough = least == Look::Words || Look::of(last_word) >= least;
+        let is_enough = required == Look::Words || Look::of(last_word) >= required;
         !is_code && is_enough && self.take(hint, value)
     }
 
-    /// In `Authorization: ApiKey abc`, the credential is the second word, whatever the first is.
+    /// The hint that a word gives about the value after it, given the text around the word.
+    fn hint_of_name(&self, word: &Range<usize>) -> Hint {
+        let (name, before) = (self.at(word), self.before(word.start));
+        // `$TOKEN` and `${TOKEN}` only read a variable, but `${TOKEN:-abc}` gives it a default.
+        let is_read = before.ends_with('$')
+            || before.ends_with("${") && !self.after(word.end).starts_with(':');
+        let is_value =
+            name.get(name.len().saturating_sub(5)..).is_some_and(|it| is_listed("value", it));
+        match () {
+            () if is_read => Hint::None,
+            () if self.is_identified_by(name) => Hint::Password,
+            () if name == "key" && before.ends_with(['?', '&']) => Hint::Token,
+            // As in `name: DB_PASSWORD` followed by `value: …`.
+            () if is_value => Hint::of(name).max(Hint::of(self.previous)),
+            () => Hint::of(name),
+        }
+    }
+
+    /// Whether the word is the `BY` of SQL's `IDENTIFIED BY`.
+    fn is_identified_by(&self, word: &str) -> bool {
+        is_listed("by", word) && is_listed("identified", self.previous)
+    }
+
+    /// Parses the separator and value after a name. Returns `None` for the `==` and `::` of code,
+    /// and for `NAME= command`, which sets an empty variable.
+    fn assignment(&self, name: &Range<usize>) -> Option<Assignment> {
+        let name_end = self.skip(name.end, "\\\"']");
+        let mut separator_start = self.skip(name_end, " \t");
+        if self.after(separator_start).starts_with("\\\n") {
+            separator_start = self.skip(separator_start + 2, " \t");
+        }
+        let rest = self.after(separator_start);
+        let separator = SEPARATORS.into_iter().find(|it| rest.starts_with(it)).unwrap_or("");
+        let start = self.skip(separator_start + separator.len(), " \t");
+        let is_spaced = start > name_end + separator.len();
+        let is_empty_variable = separator == "=" && separator_start == name_end && is_spaced;
+        if rest.starts_with("==") || rest.starts_with("::") || is_empty_variable {
+            return None;
+        }
+        // SQL Server marks a Unicode string with N.
+        let value = self.value(start + usize::from(self.after(start).starts_with("N'")));
+        Some(Assignment { is_name_quoted: name_end > name.end, separator, is_spaced, value })
+    }
+
+    /// The weakest [`Look`] that makes the value a secret, or `None` if the text assigns nothing.
+    /// The more the text resembles code or prose, the more random the value must look.
+    fn required_look(
+        &self,
+        word: &Range<usize>,
+        hint: Hint,
+        assignment: &Assignment,
+    ) -> Option<Look> {
+        let Assignment { is_name_quoted, separator, is_spaced, ref value } = *assignment;
+        let (name, before) = (self.at(word), self.before(word.start));
+        // The name is a segment of a path or of an AWS resource name (ARN).
+        let is_in_path = before.ends_with('/') && !before.ends_with(" /")
+            || before.ends_with(':') && !self.previous.contains(char::is_alphabetic);
+        Some(match separator {
+            "," if is_name_quoted && value.is_quoted => {
+                if name.contains(['-', '_']) && hint >= Hint::Key {
+                    Look::Words
+                } else {
+                    Look::Mixed
+                }
+            }
+            ">" if before.ends_with('<') => Look::Words,
+            "," | ">" => return None,
+            "" | "is " if is_in_path => return None,
+            "" if !is_spaced || self.at(&value.range).starts_with('-') => return None,
+            "" if self.command.sets_values && (value.is_quoted || hint >= Hint::Key) => Look::Words,
+            "" if is_name_quoted => return None,
+            "" if name.starts_with('-') || self.is_identified_by(name) => Look::Words,
+            "" if self.command.is_sql && value.is_quoted => Look::Words,
+            "" | "is " if hint < Hint::Key || is_listed("pass pin", name) => Look::Scrambled,
+            "" | "is " => Look::Mixed,
+            ":" if is_in_path => Look::Random,
+            _ if value.is_quoted || separator == "=" && !is_spaced => Look::Words,
+            _ if hint >= Hint::Key && self.ends_setting(&value.range) => Look::Words,
+            _ => Look::Mixed,
+        })
+    }
+
+    /// Skips the scheme in a value such as `Bearer abc`. In an `Authorization` header, any short
+    /// first word counts as a scheme.
     fn after_scheme(&self, name: &str, value: Range<usize>) -> Range<usize> {
         let first = run_of(self.text, value.start, |c| c.is_ascii_alphabetic() || c == '-');
         let is_header = name.to_lowercase().ends_with("authorization");
@@ -238,14 +287,15 @@ impl<'a> Scan<'a> {
         }
     }
 
-    /// Whether nothing follows the value on its line, as in a YAML or INI file.
+    /// Whether the value ends its line or string, as in a YAML or INI file, and has no `_` or `.`
+    /// to suggest a variable.
     fn ends_setting(&self, value: &Range<usize>) -> bool {
         let rest = self.after(value.end);
         (rest.is_empty() || rest.starts_with(['\n', '\r', '"', '\'', '\\']))
             && !self.at(value).contains(['_', '.'])
     }
 
-    /// Whether an unquoted value is a call, an index or another variable.
+    /// Whether an unquoted value is code, such as `get(x)`, `env[0]` or `self.api_key,`.
     fn is_code(&self, value: &Range<usize>) -> bool {
         let written = self.at(value);
         let name = written.split(['(', '[']).next().unwrap_or_default();
@@ -257,7 +307,7 @@ impl<'a> Scan<'a> {
                     && Hint::of(name) > Hint::Vague)
     }
 
-    /// A word that has no name of its own.
+    /// Looks for a secret in a word that is not the value of any name, such as a command's operand.
     fn operand(&mut self, word: &Range<usize>) {
         let before = self.before(word.start).trim_end_matches(['"', '\'', '\\']);
         let takes_password = self.command.ends_in_password();
@@ -275,7 +325,7 @@ impl<'a> Scan<'a> {
         let is_secret = match Look::of(written) {
             _ if written.starts_with('-') || written.trim_end_matches('=').contains('=') => false,
             _ if is_described && name::is_identifier(previous) => false,
-            // The last part of an ARN names a secret.
+            // In an AWS resource name (ARN), the part after `secret:` is only the secret's name.
             _ if previous == "secret" && before.ends_with(':') => false,
             _ if is_listed("-u --tenant --subscription --account --project", previous) => false,
             Look::Random if is_expected => true,
@@ -296,7 +346,8 @@ impl<'a> Scan<'a> {
         self.before(word.start).ends_with(['"', '\''])
     }
 
-    /// Digests are hexadecimal, and ids are shorter or have a prefix that tells their kind.
+    /// Whether a random-looking word is a key even with no name nearby. This excludes hexadecimal
+    /// digests, ids that are short or have a prefix, and text that mentions `base64`.
     fn is_key_by_itself(&self, random: &str) -> bool {
         let least = if self.command.sets_values { 20 } else { 30 };
         let is_one_piece = random.trim_end_matches('=').chars().all(|c| c.is_ascii_alphanumeric());
@@ -305,21 +356,22 @@ impl<'a> Scan<'a> {
         random.len() >= least && is_one_piece && !is_digest && !is_decoded
     }
 
-    /// The value that starts here: up to its closing quote, or else as far as a word goes.
-    fn value(&self, start: usize) -> Value {
+    /// The value at `start`. It ends at its closing quote or, if unquoted, at the end of the shell
+    /// word.
+    fn value(&self, start: usize) -> ValueSpan {
         let inside = self.skip(start, "\\");
         let ahead = self.after(inside);
         let Some(quote) = ahead.chars().next().filter(|c| "\"'".contains(*c)) else {
-            return Value { range: self.bare_value(start), is_quoted: false };
+            return ValueSpan { range: self.bare_value(start), is_quoted: false };
         };
         let quoted = ahead.get(1..).and_then(|rest| rest.split_once(quote)).map(|(it, _)| it);
-        // A quote before a space or a comma closes some outer string, and opens none.
+        // A quote that is followed by a space or punctuation closes an outer string.
         let range =
             match quoted.filter(|it| !it.starts_with([' ', ',', ')', ';']) && !it.contains('\n')) {
                 Some(quoted) => inside + 1..inside + 1 + quoted.trim_end_matches('\\').len(),
                 None => self.bare_value(inside + 1),
             };
-        Value { range, is_quoted: true }
+        ValueSpan { range, is_quoted: true }
     }
 
     fn bare_value(&self, start: usize) -> Range<usize> {
@@ -328,14 +380,16 @@ impl<'a> Scan<'a> {
         if self.after(start + written.len()).starts_with(MASK_START) {
             return start..start;
         }
-        // Only a value that is about to be masked is followed past the usual distance.
+        // A long random value will be masked, so read all of it, even past `LOOK_AHEAD`.
         if written.len() >= LOOK_AHEAD - 4 && Look::of(written) == Look::Random {
             return run_of(self.text, start, goes_on);
         }
-        // These end a rule's pattern or a sentence.
+        // Trim the punctuation that ends a permission rule's pattern or a sentence.
         start..start + written.trim_end_matches(['*', ':', ',', '.', '}', ']']).len()
     }
 
+    /// Records the part of a value that is a secret under this hint. In a cookie header, each
+    /// cookie is judged separately.
     fn take(&mut self, hint: Hint, value: Range<usize>) -> bool {
         let written = self.at(&value);
         if hint != Hint::Cookies || !written.trim_end_matches('=').contains('=') {
@@ -354,6 +408,7 @@ impl<'a> Scan<'a> {
         any
     }
 
+    /// Records a secret, whose range is relative to `offset`, unless it overlaps the previous one.
     fn push(&mut self, offset: usize, secret: Option<Range<usize>>) -> bool {
         let secret = secret.map(|it| offset + it.start..offset + it.end);
         let secret = secret.filter(|it| self.found.last().is_none_or(|last| last.end <= it.start));

@@ -1,4 +1,4 @@
-//! What a value looks like, and whether that is enough for the name that it has.
+//! Classifies values by how much they look like credentials.
 
 use std::ops::Range;
 
@@ -6,18 +6,18 @@ use super::is_listed;
 use super::name::Hint;
 use crate::base::Timestamp;
 
-/// How much a value looks like a credential. The least comes first.
+/// How much a value looks like a credential, from least to most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Look {
-    /// It only points to a value or stands in for one: a variable, path, pattern or placeholder.
+pub(super) enum Look {
+    /// A variable, path, pattern or placeholder, which is never a secret itself.
     Reference,
-    /// `USDC`, `prod/database` or `two words`.
+    /// Ordinary words, such as `USDC`, `prod/database` or `two words`.
     Words,
-    /// `hunter22`.
+    /// Letters with digits, such as `hunter22`.
     Mixed,
-    /// `Tr0ub4dor` or `open!sesame`.
+    /// Letters interleaved with digits or symbols, such as `Tr0ub4dor` or `open!sesame`.
     Scrambled,
-    /// Long, and made by a machine.
+    /// Long and machine-generated.
     Random,
 }
 
@@ -47,10 +47,10 @@ const SCHEMES: &str =
     "bearer basic token apikey api-key key bot digest ntlm negotiate oauth ssws jwt";
 
 impl Look {
-    pub(crate) fn of(value: &str) -> Self {
-        // The start is enough to tell, and keeps a long text cheap.
+    pub(super) fn of(value: &str) -> Self {
+        // Only the start is classified, which keeps long values cheap.
         let value = value.get(..value.floor_char_boundary(256)).unwrap_or(value);
-        if stands_in(value) {
+        if is_placeholder(value) {
             return Self::Reference;
         }
         let is_path = REFERENCE_STARTS.iter().any(|start| value.starts_with(start))
@@ -63,21 +63,14 @@ impl Look {
         let has_symbol = value.contains(['!', '@', '#', '%', '^', '&', '+', '?', '~', '$', '*']);
         let is_mixed = |part: &str| {
             let digits = part.chars().filter(char::is_ascii_digit).count();
-            // `oauth2-client` is a name, where `hunter2` alone is not.
-            let least = if part.len() == value.len() || part.len() >= 12 || is_of_both_cases(part) {
-                1
-            } else {
-                3
-            };
+            // One digit is enough in `hunter2`, but not in a part of a name like `oauth2-client`.
+            let needs_one = part.len() == value.len() || part.len() >= 12 || is_of_both_cases(part);
+            let least = if needs_one { 1 } else { 3 };
             part.len() >= 6 && digits >= least && (digits < part.len() || part == value)
         };
+        let is_plain_path = is_path && (value.starts_with(['/', '.', '~']) || !has_symbol);
         match () {
-            () if is_path
-                && (value.starts_with(['/', '.', '~']) || !has_symbol)
-                && !value.ends_with('=') =>
-            {
-                Self::Reference
-            }
+            () if is_plain_path && !value.ends_with('=') => Self::Reference,
             () if value.contains(' ') || is_address => Self::Words,
             () if has_symbol && value.len() >= 6 && value.contains(char::is_alphabetic) => {
                 Self::Scrambled
@@ -92,12 +85,13 @@ impl Look {
     }
 }
 
-/// The part of a value that is a credential, given what its name says.
-pub(crate) fn judge(hint: Hint, value: &str) -> Option<Range<usize>> {
+/// The part of a value that is a credential, if any. A stronger hint accepts plainer values.
+pub(super) fn judge(hint: Hint, value: &str) -> Option<Range<usize>> {
     let (hint, start) = match value.split_once(' ') {
         Some((scheme, _)) if is_scheme(scheme) => (hint.max(Hint::Token), scheme.len() + 1),
-        // OpenSSL's way to give a password itself, and a pattern that lists its values.
+        // OpenSSL takes a literal password as `pass:secret`.
         _ if value.starts_with("pass:") => (Hint::Password, "pass:".len()),
+        // An anchored pattern such as `^(a|b)$` is a secret if one of its alternatives is.
         _ if value.starts_with('^') && value.ends_with('$') => {
             let literal = value.get(1..value.len() - 1)?;
             let mut choices = literal.trim_start_matches("(?:").split(['(', '|', ')']);
@@ -123,16 +117,17 @@ pub(crate) fn judge(hint: Hint, value: &str) -> Option<Range<usize>> {
 }
 
 /// Whether an `Authorization` header can start with this word.
-pub(crate) fn is_scheme(word: &str) -> bool {
+pub(super) fn is_scheme(word: &str) -> bool {
     is_listed(SCHEMES, word)
 }
 
-pub(crate) fn is_of_both_cases(value: &str) -> bool {
+pub(super) fn is_of_both_cases(value: &str) -> bool {
     value.contains(|c: char| c.is_ascii_lowercase())
         && value.contains(|c: char| c.is_ascii_uppercase())
 }
 
-fn stands_in(value: &str) -> bool {
+/// Whether a value is a variable, pattern, keyword, file name or other text that is never a secret.
+fn is_placeholder(value: &str) -> bool {
     let mut parts = value.split(['-', '_']);
     // A password, or a hash of one, can start with a dollar sign too.
     let is_variable = value.strip_prefix('$').is_some_and(|name| {
@@ -171,13 +166,14 @@ fn is_host(text: &str) -> bool {
     })
 }
 
-/// Whether the value is long, and changes between letters, capitals and digits as no words do.
+/// Whether the value is long, and switches between lower case, upper case and digits more often
+/// than words do.
 fn is_random(value: &str) -> bool {
     if value.len() < 16 || !value.bytes().all(|byte| byte.is_ascii_graphic()) {
         return false;
     }
     let is_uuid = value.len() == 36 && value.bytes().all(|it| it.is_ascii_hexdigit() || it == b'-');
-    // Dates and numbers between punctuation say nothing either way.
+    // Parts that are only digits, as in a date, are ignored.
     let parts = value.split(|c: char| !c.is_ascii_alphanumeric());
     let (mut length, mut changes, mut in_words) = (0, 0, 0);
     for part in parts.filter(|part| !part.bytes().all(|byte| byte.is_ascii_digit())) {
@@ -206,6 +202,7 @@ fn is_word(letters: &[u8]) -> bool {
         && letters.split(is_vowel).all(|consonants| consonants.len() < 5)
 }
 
+/// How often a non-empty text switches between digits and other characters.
 fn digit_changes(part: &str) -> usize {
     part.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).count() - 1
 }

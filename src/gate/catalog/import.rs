@@ -1,4 +1,4 @@
-//! A server's `tools/list` result, read in any of its forms and merged into the catalog.
+//! Imports a server's `tools/list` result into the catalog.
 
 use std::collections::{HashMap, HashSet};
 
@@ -11,7 +11,7 @@ use crate::base::{Problem, json, limits, text};
 /// A command that prints a server's tools.
 pub const FETCH_COMMAND: &str = "npx @modelcontextprotocol/inspector --cli YOUR-SERVER-COMMAND --method tools/list > tools.json";
 
-/// The tools of one or more pages. They have no scope yet.
+/// The tools from one or more pages of a `tools/list` result. They have no scope yet.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Listing {
     pub tools: Vec<Tool>,
@@ -29,8 +29,8 @@ pub struct Changes {
 }
 
 impl Listing {
-    /// Takes a JSON-RPC response, its result or a bare list of tools; and several of them, in a
-    /// list or one after another.
+    /// Parses a JSON-RPC response, its `result`, or a bare list of tools. Several pages may be
+    /// given, in a list or one after another.
     pub fn read(source: &str) -> Result<Self, Problem> {
         let mut listing = Self::default();
         text::check_size(source.len())?;
@@ -47,7 +47,8 @@ impl Listing {
         Ok(listing)
     }
 
-    /// Whether a text is meant as a list of tools, even a broken one, and not as some other file.
+    /// Whether a text seems to be a list of tools, even an invalid one, and not another kind of
+    /// file.
     pub fn resembles(source: &str) -> bool {
         let source = source.trim_start_matches('\u{feff}');
         let is_bounded = json::check_bounds(source, limits::JSON_VALUES).is_ok();
@@ -63,13 +64,15 @@ impl Listing {
         }
     }
 
-    /// Whether the last page is missing: every page that is here points to another.
+    /// Whether the last page is missing, which is so when every page has a `nextCursor`.
     pub fn is_incomplete(&self) -> bool {
         self.pages > 0 && self.pages == self.pages_with_cursor
     }
 
-    /// Sorts files, each a name and a text, into servers: a name and all of its pages. Every page
-    /// but a server's last has a cursor, so two files without one are two servers.
+    /// Groups files, given as name and text, into one name and text for each server.
+    ///
+    /// A file without a cursor is the last page of a server. A file with a cursor joins the server
+    /// whose file name shares the longest prefix with its own.
     pub fn by_server(files: Vec<(String, String)>) -> Vec<(String, String)> {
         let has_cursor = |text: &str| Self::read(text).is_ok_and(|it| it.is_incomplete());
         let (pages, mut servers): (Vec<_>, Vec<_>) =
@@ -110,7 +113,7 @@ impl Listing {
         Ok(())
     }
 
-    /// A page given twice is harmless, but two definitions of one name leave no way to choose.
+    /// Removes identical duplicates, and fails if two different tools have the same name.
     fn drop_repeats(&mut self) -> Result<(), Problem> {
         let mut seen: HashMap<&str, &Tool> = HashMap::new();
         if let Some(tool) =
@@ -123,8 +126,8 @@ impl Listing {
         Ok(())
     }
 
-    /// The server with these tools. One that it had keeps its scope and rate limit, and a new one
-    /// gets `scope`. An incomplete listing removes nothing.
+    /// Builds the server from these tools. A tool that `old` has keeps its scope and rate limit,
+    /// and a new tool gets `scope`. An incomplete listing removes no tools.
     pub fn merge(&self, name: &str, old: Option<&Server>, scope: &str) -> (Server, Changes) {
         let old_tools = old.map_or(&[][..], |server| &server.tools);
         let mut left: HashMap<&str, &Tool> = old_tools.iter().map(|t| (&*t.name, t)).collect();
@@ -157,7 +160,7 @@ pub fn server_scope(server: &str, action: &str) -> String {
     format!("{}:{action}", server.trim().chars().map(allowed).collect::<String>())
 }
 
-/// A tool's scope once a server is split into reading and writing.
+/// The scope to suggest for a tool when a server's scope is split into `read` and `write`.
 pub fn suggested_scope(server: &str, read_only: bool) -> String {
     server_scope(server, if read_only { "read" } else { "write" })
 }
@@ -178,7 +181,7 @@ fn read_tool(definition: &Value) -> Result<Tool, Problem> {
     let Some(input_schema @ Value::Object(_)) = other.shift_remove("inputSchema") else {
         return Err(Problem::new(format!("the tool `{name}` has no `inputSchema` object")));
     };
-    // These two are the gate's to set: a server must not choose its own.
+    // A server must not be able to choose its own scope or rate limit.
     other.shift_remove("required_scope");
     other.shift_remove("rate_limit");
     Ok(Tool { name, required_scope: String::new(), rate_limit: None, other, input_schema })

@@ -15,7 +15,7 @@ pub use tool::{RateLimit, Server, Tool, full_name};
 use crate::base::glob;
 use schema::{InputFault, Validator};
 
-/// Arguments are only suggestions, so a wildcard over a huge catalog need not read it all.
+/// The most tools that [`Catalog::arguments_of`] reads. Its results are only suggestions.
 const TOOLS_READ: usize = 100;
 
 /// A tool's position in a [`Catalog`].
@@ -27,7 +27,7 @@ pub struct Entry {
     pub id: ToolId,
     pub server: String,
     pub tool: Tool,
-    /// Claude Code's name for it.
+    /// The tool's qualified name, such as `mcp__files__read_file`.
     pub full_name: String,
     shares_name: bool,
     validator: OnceLock<Result<Validator, String>>,
@@ -39,13 +39,13 @@ impl Entry {
         if self.shares_name { &self.full_name } else { &self.tool.name }
     }
 
-    /// `*` in either pattern is any run of characters.
+    /// Whether the tool and its server match these patterns, in which `*` is any run of characters.
     pub fn is_named(&self, server: Option<&str>, tool: &str) -> bool {
         glob::matches(tool, &self.tool.name)
             && server.is_none_or(|server| glob::matches(server, &self.server))
     }
 
-    /// Compiled at first use, so that loading a large catalog stays quick.
+    /// The schema's validator. It is compiled at first use, so that a large catalog loads quickly.
     pub fn validator(&self) -> Result<&Validator, &String> {
         self.validator.get_or_init(|| Validator::compile(&self.tool.input_schema)).as_ref()
     }
@@ -79,7 +79,7 @@ impl Catalog {
         for entry in &entries {
             by_name.entry(entry.tool.name.clone()).or_default().push(entry.id);
         }
-        // A full name always means its own tool, even where another tool is called that.
+        // A full name always means its own tool, even if it is also another tool's bare name.
         by_name.extend(entries.iter().map(|entry| (entry.full_name.clone(), vec![entry.id])));
         for entry in &mut entries {
             entry.shares_name = by_name.get(&entry.tool.name).is_none_or(|ids| *ids != [entry.id]);

@@ -7,7 +7,7 @@ use crate::base::Problem;
 /// For each scope, the scopes that come with it.
 pub type Implies = BTreeMap<String, Vec<String>>;
 
-/// The scopes themselves and all that they imply, at any distance.
+/// The given scopes and all that they imply, directly or indirectly.
 pub fn closure(scopes: &[String], implies: &Implies) -> BTreeSet<String> {
     let mut granted = BTreeSet::new();
     let mut pending: Vec<&String> = scopes.iter().collect();
@@ -19,7 +19,7 @@ pub fn closure(scopes: &[String], implies: &Implies) -> BTreeSet<String> {
     granted
 }
 
-/// RFC 6749's syntax, which keeps a scope whole in a JWT claim and in an HTTP header.
+/// Checks a scope against RFC 6749's syntax, which makes it safe in a JWT claim or an HTTP header.
 pub(crate) fn check_name(scope: &str) -> Result<(), Problem> {
     if scope.is_empty() {
         return Err(Problem::new("a scope cannot be empty"));
@@ -33,8 +33,8 @@ pub(crate) fn check_name(scope: &str) -> Result<(), Problem> {
     }
 }
 
-/// The scopes that a person typed, with spaces or commas between them. A comma is legal inside a
-/// scope, so one of the `known` scopes stays whole.
+/// Parses scopes that are separated by spaces or commas. A scope may itself contain a comma, so a
+/// word that is in `known` is not split.
 pub fn read_list(typed: &str, known: &BTreeSet<&str>) -> Result<Vec<String>, Problem> {
     let mut scopes = Vec::new();
     for word in typed.split_whitespace() {

@@ -47,7 +47,7 @@ impl Tool {
         self.other.get("description").and_then(Value::as_str).unwrap_or_default()
     }
 
-    /// An annotation such as `readOnlyHint`, where the server declares it. Never trusted.
+    /// An annotation such as `readOnlyHint`. It is only the server's claim, so decisions ignore it.
     pub fn hint(&self, name: &str) -> Option<bool> {
         self.other.get("annotations")?.get(name)?.as_bool()
     }
@@ -56,15 +56,15 @@ impl Tool {
         self.hint("readOnlyHint") == Some(true)
     }
 
-    /// MCP takes a tool to be destructive unless it says otherwise.
+    /// Whether the tool may be destructive. MCP assumes so unless the annotations say otherwise.
     pub(crate) fn may_destroy(&self) -> bool {
         !self.claims_read_only() && self.hint("destructiveHint") != Some(false)
     }
 }
 
-/// Claude Code's name for a server's tool.
+/// The qualified name of a server's tool, `mcp__server__tool`, spelt as Claude Code spells it.
 pub fn full_name(server: &str, tool: &str) -> String {
-    // The client replaces UTF-16 units, so a character outside the basic plane becomes two.
+    // Claude Code replaces each UTF-16 unit, so a character such as an emoji becomes two `_`.
     let normal = |name: &str| -> String {
         let kept = |unit: u16| {
             char::from_u32(unit.into()).filter(|c| c.is_ascii_alphanumeric() || *c == '-')

@@ -1,4 +1,4 @@
-//! The policy step in full: each rule that names the tool, and each constraint that was read.
+//! Explains the policy step in detail: each rule that names the tool, and each of its constraints.
 
 use serde::Serialize;
 
@@ -12,7 +12,7 @@ use crate::gate::policy::{Evaluation, PolicyRun, Rule, RuleId, RulePosition};
 pub enum RuleStatus {
     Matched,
     NotMatched,
-    /// A deny or an ask that could not tell, and so did not let the call pass.
+    /// A deny or ask rule that applied because a constraint was unevaluable.
     FailedClosed,
     AnotherAgents,
     NotConsulted,
@@ -30,11 +30,11 @@ impl RuleStatus {
     }
 }
 
-/// One agent's pass down the rules. Words are made only for the rules that a view asks for.
+/// The rules as they ran for one agent. Use [`TracedGate::rule_report`] to describe a rule.
 pub struct Pass<'a> {
     pub agent: &'a Agent,
     pub run: &'a PolicyRun,
-    /// Whether this pass gave policy's verdict.
+    /// Whether this pass gave the verdict of the policy step.
     pub decided: bool,
     /// Every rule that names the tool, in evaluation order.
     pub rules: Vec<(RulePosition, &'a Rule, RuleStatus)>,
@@ -59,7 +59,7 @@ pub struct ConstraintReport {
 }
 
 impl<'a> TracedGate<'a> {
-    /// A pass for each agent in the chain, from the holder up; none if policy was not reached.
+    /// One pass for each agent, from the holder to the root. Empty if the rules were never run.
     pub fn passes(&self) -> Vec<Pass<'a>> {
         let Self { gate, trace, .. } = *self;
         let identity = trace.identity.and_then(|id| gate.directory.get(id));

@@ -8,7 +8,7 @@ use crate::gate::policy::{Constraint, Rule};
 
 const LISTED_OPERANDS: usize = 8;
 
-/// The calls that a rule is about; its effect goes before this.
+/// Describes the calls that a rule covers, such as "`pay` when `amount` is above `100`".
 pub fn subject(rule: &Rule) -> Sentence {
     let mut text = match rule.tool.as_str() {
         "*" => sentence!("every tool"),
@@ -24,31 +24,31 @@ pub fn subject(rule: &Rule) -> Sentence {
         return text;
     }
     let conditions = rule.constraints.iter().map(|constraint| condition(constraint, rule.effect));
-    text.then(" when ").and(Sentence::join(conditions, " and "))
+    sentence!("{} when {}", text, Sentence::join(conditions, " and "))
 }
 
-/// "`amount` is above `100`".
+/// Describes a constraint, such as "`amount` is above `100`".
 pub fn condition(constraint: &Constraint, effect: Verdict) -> Sentence {
     argument(constraint, effect == Verdict::Allow).and(predicate(constraint, constraint.not))
 }
 
-/// What a call must be like for a deny or an ask to pass it over.
+/// Describes the calls that avoid a deny or ask rule by violating this constraint.
 pub fn opposite(constraint: &Constraint) -> Sentence {
     argument(constraint, true).and(predicate(constraint, !constraint.not))
 }
 
-/// "`amount` is `500`, which is above `100`", or why the value could not be judged.
+/// Describes a constraint's result, such as "`amount` is `500`, which is above `100`".
 pub fn finding(constraint: &Constraint, reading: Reading<'_>) -> Sentence {
-    let name = sentence!("{}", constraint.arg.as_str());
+    let name = constraint.arg.as_str();
     let Some(value) = reading.value.filter(|value| !value.is_null()) else {
-        return name.then(" ").and(cause(reading.result.err().unwrap_or(Unreadable::Absent)));
+        return sentence!("{} {}", name, cause(reading.result.err().unwrap_or(Unreadable::Absent)));
     };
     let verb = if constraint.arg.has_list() { "has" } else { "is" };
     let seen = sentence!("{} {verb} {}", name, shown_value(constraint, value));
     match reading.result {
         Ok(true) if matches!(constraint.operator, Operator::Equals(_)) && !constraint.not => seen,
         Ok(held) => seen.then(", which").and(predicate(constraint, constraint.not == held)),
-        Err(unreadable) => seen.then(", which ").and(cause(unreadable)),
+        Err(unreadable) => sentence!("{}, which {}", seen, cause(unreadable)),
     }
 }
 
@@ -83,31 +83,23 @@ pub fn operator_words(name: &str, negated: bool) -> &'static str {
 
 fn predicate(constraint: &Constraint, negated: bool) -> Sentence {
     let operator = &constraint.operator;
-    let words = sentence!(" {} ", Sentence::prose(operator_words(operator.name(), negated)));
-    match (operator, operator.operand()) {
-        (_, Value::Array(items)) => {
-            let shown: Vec<String> =
-                items.iter().take(LISTED_OPERANDS).map(|it| shown_value(constraint, it)).collect();
-            let listed = words.and(Sentence::list(&shown));
-            match items.len() - shown.len() {
-                0 => listed,
-                more => listed.and(sentence!(" and {more} more")),
-            }
-        }
-        // Quotes tell the text "1" from the number 1, which only equality confuses.
-        (Operator::Equals(value), _) => words.and(sentence!("{}", shown_value(constraint, value))),
+    let shown = |value: &Value| sentence!("{}", shown_value(constraint, value));
+    let operand = match (operator, operator.operand()) {
+        (_, Value::Array(items)) => Sentence::some_of(items.iter().map(shown), LISTED_OPERANDS),
+        // Quotes distinguish the text "1" from the number 1, which matters only for equality.
+        (Operator::Equals(value), _) => shown(value),
         // Without quotes, nobody would see a space at either end.
-        (_, Value::String(text)) if text.trim() != text => {
-            words.and(sentence!("{}", shown_value(constraint, &text.into())))
-        }
+        (_, Value::String(text)) if text.trim() != text => shown(&text.into()),
         (_, Value::String(text)) => {
-            words.and(sentence!("{}", secrets::mask_named(constraint.arg.as_str(), &text)))
+            sentence!("{}", secrets::mask_named(constraint.arg.as_str(), &text))
         }
-        (_, number) => words.and(sentence!("{}", number.to_string())),
-    }
+        (_, number) => sentence!("{}", number.to_string()),
+    };
+    let words = operator_words(operator.name(), negated);
+    sentence!(" {words} {}", operand)
 }
 
-/// Completes "the value ...".
+/// Why a value is unevaluable, as a phrase that completes "the value ...".
 pub fn cause(unreadable: Unreadable) -> Sentence {
     let words = match unreadable {
         Unreadable::WrongType { expected } => return sentence!("is not {expected}"),

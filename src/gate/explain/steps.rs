@@ -1,4 +1,4 @@
-//! The gate's steps in words: what each one saw, and what would change a refusal.
+//! Explains each step of a gate decision, and how a refusal could be avoided.
 
 use super::{TracedGate, rule};
 use crate::base::{
@@ -20,8 +20,8 @@ const STEPS: [Step; 7] = [
     Step::RateLimit,
 ];
 
-/// A cause, and what would change it.
-type Cause = (Sentence, Option<Sentence>);
+/// The cause of a verdict, and what the user could change to get another.
+type CauseAndRemedy = (Sentence, Option<Sentence>);
 
 impl TracedGate<'_> {
     pub fn explain(&self) -> Explanation {
@@ -42,15 +42,9 @@ impl TracedGate<'_> {
             StepReport { step, verdict, text }
         };
         let link = if decided_by == Step::Policy { " by " } else { ": " };
-        Explanation {
-            headline: Sentence::prose(verdict_words(verdict))
-                .then(link)
-                .and(cause.clone())
-                .then("."),
-            remedy,
-            decided_by,
-            steps: STEPS.into_iter().filter(|step| *step <= last).map(report).collect(),
-        }
+        let words = verdict_words(verdict);
+        let steps = STEPS.into_iter().filter(|step| *step <= last).map(report).collect();
+        Explanation { headline: sentence!("{words}{link}{}.", cause), remedy, decided_by, steps }
     }
 
     fn identity(&self) -> Option<&Identity> {
@@ -61,7 +55,6 @@ impl TracedGate<'_> {
         self.gate.catalog.get(self.trace.tool?)
     }
 
-    /// "`billing`", or "the token `t1`".
     fn caller(&self) -> Option<Sentence> {
         Some(self.identity()?.caller().describe())
     }
@@ -71,22 +64,16 @@ impl TracedGate<'_> {
             Step::Input => sentence!("a JSON object with no repeated key"),
             Step::Identity => match self.identity()? {
                 agent if agent.hops.is_empty() => sentence!("{} is active", agent.holder.id),
-                token => (self.caller()?).and(sentence!(
-                    " is live: {} acts for {}",
-                    token.holder.id,
-                    token.root.id
-                )),
+                Identity { holder, root, .. } => {
+                    sentence!("{} is live: {} acts for {}", self.caller()?, holder.id, root.id)
+                }
             },
-            Step::Tool => {
-                sentence!("{} is on {}", self.entry()?.tool.name, self.entry()?.server)
-            }
+            Step::Tool => sentence!("{} is on {}", self.entry()?.tool.name, self.entry()?.server),
             Step::Scope => {
-                self.caller()?.and(sentence!(" has {}", self.entry()?.tool.required_scope))
+                sentence!("{} has {}", self.caller()?, self.entry()?.tool.required_scope)
             }
             Step::Schema => sentence!("the arguments fit the schema"),
-            _ => Sentence::prose(
-                &self.rate().map_or("none is set".into(), |rate| format!("within {rate}")),
-            ),
+            _ => self.rate().map_or(sentence!("none is set"), |rate| sentence!("within {rate}")),
         })
     }
 
@@ -96,7 +83,7 @@ impl TracedGate<'_> {
         Some(format!("{} in {seconds}", text::count(limit.calls as usize, "call")))
     }
 
-    fn cause(&self, refusal: &Refusal) -> Option<Cause> {
+    fn cause(&self, refusal: &Refusal) -> Option<CauseAndRemedy> {
         Some(match refusal {
             Refusal::UnusableInput => (
                 sentence!("the arguments cannot be used: ").quoting(self.input.arguments().err()?),
@@ -108,10 +95,8 @@ impl TracedGate<'_> {
             }
             Refusal::AgentKilled => {
                 let name = &self.identity()?.holder.id;
-                (
-                    sentence!("{} is killed", name),
-                    Some(sentence!("Revive {} to let it call again.", name)),
-                )
+                let remedy = sentence!("Revive {} to let it call again.", name);
+                (sentence!("{} is killed", name), Some(remedy))
             }
             Refusal::InvalidToken => (
                 sentence!("the token is unknown, was edited, or was signed elsewhere"),
@@ -127,7 +112,7 @@ impl TracedGate<'_> {
                 Some(sentence!("Send less, or give this tool fewer or simpler conditions.")),
             ),
             Refusal::Policy => self.policy()?,
-            Refusal::Schema(fault) => misfit(fault),
+            Refusal::Schema(fault) => schema_cause(fault),
             Refusal::RateLimited { retry_at } => (
                 sentence!("{} has used up ", self.identity()?.root.id).quoting(&self.rate()?),
                 retry_at.map(|at| sentence!("The next call can run at {}.", at.to_string())),
@@ -135,7 +120,7 @@ impl TracedGate<'_> {
         })
     }
 
-    fn unknown_tool(&self) -> Cause {
+    fn unknown_tool(&self) -> CauseAndRemedy {
         let (catalog, name) = (&self.gate.catalog, self.tool);
         let candidates = catalog.candidates(name);
         if candidates.is_empty() {
@@ -147,29 +132,26 @@ impl TracedGate<'_> {
         (sentence!("several servers have a tool {}", name), Some(remedy))
     }
 
-    fn missing_scope(&self) -> Option<Cause> {
+    fn missing_scope(&self) -> Option<CauseAndRemedy> {
         let (identity, tool) = (self.identity()?, &self.entry()?.tool);
         let scope = &tool.required_scope;
         let remedy = match identity.hop_without(scope) {
             Some(hop) => {
                 sentence!("The token {} does not pass {} on; mint one that does.", hop.id, scope)
             }
-            None if identity.hops.is_empty() => {
-                sentence!("{} needs {}.", identity.root.id, scope)
-            }
+            None if identity.hops.is_empty() => sentence!("{} needs {}.", identity.root.id, scope),
             None => sentence!(
                 "The root agent {} needs {}, and every hop must pass it on.",
                 identity.root.id,
                 scope
             ),
         };
-        Some((
-            self.caller()?.and(sentence!(" lacks the scope {} that {} requires", scope, tool.name)),
-            Some(remedy),
-        ))
+        let cause =
+            sentence!("{} lacks the scope {} that {} requires", self.caller()?, scope, tool.name);
+        Some((cause, Some(remedy)))
     }
 
-    fn policy(&self) -> Option<Cause> {
+    fn policy(&self) -> Option<CauseAndRemedy> {
         let identity = self.identity()?;
         let agent = identity.agents.get(self.trace.deciding_position()?)?;
         let Some(position) = self.trace.deciding_run()?.rule else {
@@ -184,7 +166,7 @@ impl TracedGate<'_> {
         Some((name.and(cause), remedy.filter(|_| rule.effect == Verdict::Deny)))
     }
 
-    fn matched(&self, rule: &Rule) -> Option<Cause> {
+    fn matched(&self, rule: &Rule) -> Option<CauseAndRemedy> {
         if rule.constraints.is_empty() {
             let remedy = sentence!("Only a rule that runs before it can let such a call through.");
             return Some((sentence!(", which covers {}", rule::subject(rule)), Some(remedy)));
@@ -192,13 +174,13 @@ impl TracedGate<'_> {
         let input = self.input.arguments().ok()?;
         let outcome = rule.outcome(input);
         let readings = rule.constraints.iter().map(|c| (c, c.read(input, rule.effect)));
-        let telling = readings.filter(|(_, reading)| Evaluation::of(reading.result) == outcome);
+        let deciding = readings.filter(|(_, reading)| Evaluation::of(reading.result) == outcome);
         let findings =
-            Sentence::join(telling.map(|(c, reading)| rule::finding(c, reading)), ", and ");
+            Sentence::join(deciding.map(|(c, reading)| rule::finding(c, reading)), ", and ");
         let link = if outcome == Evaluation::Held { ": " } else { ", which fails closed: " };
         let ways_past = Sentence::join(rule.constraints.iter().map(rule::opposite), ", or ");
         let remedy = sentence!("A call gets past this rule when {}.", ways_past);
-        Some((Sentence::prose(link).and(findings), Some(remedy)))
+        Some((sentence!("{link}{}", findings), Some(remedy)))
     }
 }
 
@@ -217,13 +199,13 @@ fn step_of(refusal: &Refusal) -> Step {
     }
 }
 
-fn default_mode(agent: &Agent) -> Cause {
+fn default_mode(agent: &Agent) -> CauseAndRemedy {
     let cause = sentence!("the default mode of {}, as no rule matches", agent.id);
     let remedy = sentence!("Add an allow rule for this call, or change that default mode.");
     (cause, (agent.default_mode == Verdict::Deny).then_some(remedy))
 }
 
-fn lapsed(lapse: &Lapse) -> Cause {
+fn lapsed(lapse: &Lapse) -> CauseAndRemedy {
     let mint = Some(sentence!("Mint a new token."));
     match lapse {
         Lapse::Killed { agent } => (
@@ -237,7 +219,7 @@ fn lapsed(lapse: &Lapse) -> Cause {
     }
 }
 
-fn misfit(fault: &InputFault) -> Cause {
+fn schema_cause(fault: &InputFault) -> CauseAndRemedy {
     match fault {
         InputFault::UnusableSchema(cause) => (
             sentence!("the tool's schema cannot be used, as ").quoting(cause),
@@ -248,10 +230,8 @@ fn misfit(fault: &InputFault) -> Cause {
                 "" => sentence!("the input ").quoting(&violation.cause),
                 argument => sentence!("{} ", argument).quoting(&violation.cause),
             });
-            (
-                Sentence::join(each, "; "),
-                Some(sentence!("The arguments must fit the tool's schema.")),
-            )
+            let remedy = sentence!("The arguments must fit the tool's schema.");
+            (Sentence::join(each, "; "), Some(remedy))
         }
     }
 }

@@ -1,4 +1,5 @@
-//! Agents and tokens, indexed, with each token's chain laid out.
+//! An index of agents and tokens, with each token's delegation chain resolved. A "hop" is one token
+//! in a chain.
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, OnceLock};
@@ -16,24 +17,25 @@ pub struct Identity {
     pub id: IdentityId,
     /// The agent that makes the call.
     pub holder: Arc<Agent>,
-    /// The agent on whose behalf it is made.
+    /// The agent at the start of the chain, on whose behalf the call is made.
     pub root: Arc<Agent>,
-    /// Each agent in the chain once, from the holder up.
+    /// The distinct agents in the chain, from the holder to the root.
     pub agents: Vec<Arc<Agent>>,
     /// The presented token first, then its ancestors. Empty for an agent.
     pub hops: Vec<Arc<Token>>,
-    grant: Arc<Grant>,
+    grant: Arc<ScopeGrant>,
 }
 
-/// The scopes of an agent or of one hop. Chains share these, so that each is worked out once.
-struct Grant {
+/// The scopes of an agent or of one hop. Chains with a common start share these, so that each set
+/// of granted scopes is computed once.
+struct ScopeGrant {
     scopes: Vec<String>,
-    issuer: Option<Arc<Grant>>,
+    issuer: Option<Arc<ScopeGrant>>,
     implies: Arc<Implies>,
     granted: OnceLock<BTreeSet<String>>,
 }
 
-impl Grant {
+impl ScopeGrant {
     fn granted(&self) -> &BTreeSet<String> {
         self.granted.get_or_init(|| {
             let own = closure(&self.scopes, &self.implies);
@@ -43,7 +45,7 @@ impl Grant {
     }
 }
 
-/// Why an identity can invoke nothing.
+/// The reason that an identity may no longer call any tool.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Lapse {
     Killed { agent: String },
@@ -56,19 +58,21 @@ impl Identity {
         self.hops.first().map_or(Caller::Agent(&self.holder.id), |token| Caller::Token(&token.id))
     }
 
-    /// The scopes that every hop grants and the root holds. The holder's own play no part.
+    /// The scopes that the root holds and every hop passes on. A token holder's own scopes do not
+    /// count.
     pub fn granted(&self) -> &BTreeSet<String> {
         self.grant.granted()
     }
 
-    /// The hop nearest the root that does not pass `scope` on, when the root does hold it.
+    /// The first hop from the root that does not pass `scope` on. Returns `None` if the root lacks
+    /// it.
     pub(crate) fn hop_without(&self, scope: &str) -> Option<&Token> {
         let grants = |scopes: &[String]| closure(scopes, &self.grant.implies).contains(scope);
         let hop = self.hops.iter().rev().find(|hop| !grants(&hop.scopes))?;
         grants(&self.root.scopes).then_some(hop)
     }
 
-    /// When the first hop of the chain expires.
+    /// The earliest expiry time in the chain.
     pub fn expires_at(&self) -> Option<Timestamp> {
         self.hops.iter().filter_map(|hop| hop.expires_at).min()
     }
@@ -94,7 +98,8 @@ pub struct Directory {
 }
 
 impl Directory {
-    /// A token whose chain is broken or too long is left out, and so grants nothing.
+    /// Builds the index. A token whose chain is broken or too long is left out, and so grants
+    /// nothing.
     pub fn new(agents: &[Agent], tokens: &[Token], implies: &Implies) -> Self {
         let mut records = Records {
             agents: agents.iter().map(|agent| (&*agent.id, Arc::new(agent.clone()))).collect(),
@@ -137,18 +142,16 @@ impl Directory {
     /// The tokens that stop working when `agent` is killed.
     pub fn tokens_through<'a>(&'a self, agent: &'a str) -> impl Iterator<Item = &'a Token> {
         let through = move |identity: &&Identity| identity.agents.iter().any(|a| a.id == agent);
-        self.identities
-            .iter()
-            .filter(through)
-            .filter_map(|identity| Some(&**identity.hops.first()?))
+        self.identities.iter().filter(through).filter_map(|it| Some(&**it.hops.first()?))
     }
 }
 
 struct Records<'a> {
     agents: HashMap<&'a str, Arc<Agent>>,
     tokens: HashMap<&'a str, Arc<Token>>,
-    /// By the number of hops and the id of the last, or of the agent where there is none.
-    grants: HashMap<(usize, String), Arc<Grant>>,
+    /// Keyed by depth in the chain and by id. The id is an agent's at depth 0, and otherwise a
+    /// token's.
+    grants: HashMap<(usize, String), Arc<ScopeGrant>>,
     implies: Arc<Implies>,
 }
 
@@ -179,17 +182,11 @@ impl Records<'_> {
         {
             let grant = self.grants.entry((depth, id.clone())).or_insert_with(|| {
                 let (scopes, implies) = (scopes.clone(), self.implies.clone());
-                Arc::new(Grant { scopes, issuer, implies, granted: OnceLock::new() })
+                Arc::new(ScopeGrant { scopes, issuer, implies, granted: OnceLock::new() })
             });
             issuer = Some(grant.clone());
         }
-        Some(Identity {
-            id,
-            holder: holder.clone(),
-            root: root.clone(),
-            agents,
-            hops,
-            grant: issuer?,
-        })
+        let (holder, root) = (holder.clone(), root.clone());
+        Some(Identity { id, holder, root, agents, hops, grant: issuer? })
     }
 }

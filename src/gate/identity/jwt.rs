@@ -1,4 +1,5 @@
-//! A token as a signed JWT (HS256). The JWT only presents the issuer's record: it grants nothing.
+//! Signs and verifies tokens as JWTs (HS256). A JWT only identifies a token in the workspace, and
+//! that stored token determines what the caller may do.
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
@@ -7,7 +8,7 @@ use serde_json::{Value, json};
 use sha2::Sha256;
 
 use super::{Directory, Identity};
-use crate::base::{Call, Caller, secrets};
+use crate::base::{Call, Caller, json, secrets};
 
 const HEADER: &str = r#"{"alg":"HS256","typ":"JWT"}"#;
 
@@ -54,7 +55,7 @@ pub fn claims(identity: &Identity) -> Option<Value> {
     Some(claims)
 }
 
-/// The JWT of a token; an agent calling as itself has none.
+/// The JWT of a token, or `None` for an agent that calls as itself.
 pub fn sign(identity: &Identity, key: &SigningKey) -> Option<String> {
     let payload = claims(identity)?.to_string();
     let signed = format!("{}.{}", BASE64.encode(HEADER), BASE64.encode(payload));
@@ -62,24 +63,25 @@ pub fn sign(identity: &Identity, key: &SigningKey) -> Option<String> {
     Some(format!("{signed}.{signature}"))
 }
 
-/// What a JWT claims, whoever signed it.
+/// The claims of a JWT, without verifying its signature.
 pub fn decode(jwt: &str) -> Option<Value> {
     let payload = BASE64.decode(jwt.trim().split('.').nth(1)?).ok()?;
-    crate::base::json::parse(std::str::from_utf8(&payload).ok()?).ok()
+    json::parse(std::str::from_utf8(&payload).ok()?).ok()
 }
 
-/// The token that an untampered JWT presents.
+/// The identity of a JWT's token, if the signature is valid and the claims match the stored token.
 pub fn verify<'a>(jwt: &str, key: &SigningKey, directory: &'a Directory) -> Option<&'a Identity> {
     let (signed, signature) = jwt.trim().rsplit_once('.')?;
     key.mac(signed)?.verify_slice(&BASE64.decode(signature).ok()?).ok()?;
     let presented = decode(jwt)?;
     let identity = directory.find(Caller::Token(presented.get("jti")?.as_str()?))?;
-    // A file that is edited by hand can give an id to another token, which this must not present.
+    // Editing the workspace by hand can give this id to a different token, so compare all claims.
     (claims(identity)? == presented).then_some(identity)
 }
 
-/// The call as it is kept or handed on. A JWT verifies only in the browser that signed it, so its
-/// token's id takes its place. What presents no known token may be somebody's real credential.
+/// A copy of a call that is safe to store or share. A JWT verifies only in the browser that signed
+/// it, so it is replaced by its token's id. An unknown token may be a real credential, so it is
+/// masked.
 pub(crate) fn with_token_id(call: &Call, identity: Option<&Identity>) -> Call {
     let id = identity.and_then(|it| it.hops.first()).map_or(secrets::MASK, |token| &token.id);
     Call { token: call.token.as_ref().map(|_| id.to_owned()), ..call.clone() }

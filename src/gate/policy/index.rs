@@ -1,4 +1,4 @@
-//! Rules indexed by tool and agent, so that a decision never sees the ones that do not concern it.
+//! Rules indexed by tool and agent, so that a decision reads only the rules that could apply.
 
 use std::collections::HashMap;
 use std::sync::OnceLock;
@@ -15,7 +15,8 @@ pub struct Policy {
     rules: Vec<Rule>,
     by_exact_name: HashMap<String, Vec<RulePosition>>,
     with_wildcard: Vec<RulePosition>,
-    /// Filled at a tool's first call: doing all at load would cost tools times wildcard rules.
+    /// Each tool's rules, computed at its first call. Computing them all at load time would match
+    /// every wildcard rule against every tool.
     by_tool: Vec<OnceLock<ToolRules>>,
 }
 

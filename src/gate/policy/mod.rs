@@ -14,13 +14,13 @@ use super::catalog::Entry;
 use super::identity::Agent;
 use crate::base::{Budget, Verdict};
 
-/// One agent's pass down the rules.
+/// The result of running the rules for one agent.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PolicyRun {
     pub verdict: Verdict,
-    /// The rule that decided; without one, the agent's default mode did.
+    /// The rule that decided, or `None` if the agent's default mode did.
     pub rule: Option<RulePosition>,
-    /// Each rule that was consulted, in order, with what its constraints came to.
+    /// Each rule that was consulted, in order, with the outcome of its constraints.
     pub consulted: Vec<(RulePosition, Evaluation)>,
 }
 
@@ -29,7 +29,8 @@ impl Policy {
         self.run_within(agent, tool, input, &mut Budget::default())
     }
 
-    /// What is left when the budget runs out is unevaluable, which never loosens the verdict.
+    /// Like [`Self::run`], within a budget. Once the budget runs out, the remaining constraints are
+    /// unevaluable, which never loosens the verdict.
     pub(crate) fn run_within(
         &self,
         agent: &Agent,
@@ -48,8 +49,8 @@ impl Policy {
     }
 }
 
-/// The verdict of rules given in order, each with its effect and outcome, and the one that decided.
-pub(crate) fn first_match<R>(
+/// Returns the verdict and the deciding rule, given each rule's effect and outcome in order.
+fn first_match<R>(
     rules: impl IntoIterator<Item = (R, Verdict, Evaluation)>,
     default_mode: Verdict,
 ) -> (Verdict, Option<R>) {
@@ -65,7 +66,7 @@ pub(crate) fn first_match<R>(
             (Evaluation::Unevaluable, Verdict::Allow) | (Evaluation::Violated, _) => {}
         }
     }
-    // An ask that cannot tell may tighten what lies below it, but never loosens a deny.
+    // An unevaluable ask rule turns a later allow into an ask, but leaves a later deny as it is.
     match unsure_ask {
         Some(rule) if found.0 != Verdict::Deny => (Verdict::Ask, Some(rule)),
         _ => found,

@@ -35,12 +35,12 @@ pub struct Rule {
 }
 
 impl Rule {
-    /// Rules run in ascending order of this.
+    /// The sort key that gives evaluation order.
     pub fn order(&self) -> (i64, RuleId) {
         (self.priority, self.id)
     }
 
-    /// The credentials that its constraints compare with.
+    /// The secrets among the operands of the rule's constraints.
     pub fn secrets(&self) -> Known {
         let mut known = Known::default();
         self.constraints.iter().for_each(|it| known.add(it.arg.as_str(), &it.operator.operand()));
@@ -55,7 +55,7 @@ impl Rule {
         entry.is_named(self.server.as_deref(), &self.tool)
     }
 
-    /// Held when every constraint holds, violated when one is, and otherwise unevaluable.
+    /// Held if every constraint holds, violated if any is violated, and otherwise unevaluable.
     pub fn outcome(&self, input: &Value) -> Evaluation {
         self.outcome_within(input, &mut Budget::default())
     }

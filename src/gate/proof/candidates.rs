@@ -1,37 +1,39 @@
-//! Values worth trying against some tests, the most natural first.
+//! Generates values to try against a list of tests, with the most natural examples first.
 
 use serde_json::{Number, Value, json};
 
-use super::wanted::{Outcomes, Test};
+use super::outcomes::{Outcomes, ValueTest};
 use crate::gate::policy::constraint::Operator;
 use crate::gate::policy::constraint::folder::Folder;
 use crate::gate::policy::constraint::host::Host;
 
-/// Prefixes are crossed with this many folders and hosts.
-const MOST_CROSSED: usize = 4;
+/// The most operands of one kind from which to build candidate texts.
+const MOST_OPERANDS: usize = 4;
 
-pub(crate) fn values<'t>(tests: &'t [Test<'_>]) -> impl Iterator<Item = Value> + 't {
+pub(super) fn values<'t>(tests: &'t [ValueTest<'_>]) -> impl Iterator<Item = Value> + 't {
     let near = tests.iter().flat_map(|test| near(test.operator));
     let general = [json!("example"), json!("other"), json!(1), json!(true), json!(false)];
     let numbers = tests.iter().flat_map(|test| numbers_in(test.operator));
     let close = numbers.clone().flat_map(closest).map(Value::Number);
     let as_text = numbers.flat_map(around).map(|number| number.to_string().into());
-    let crossed = std::iter::once(tests).flat_map(crossed).map(Value::from);
-    near.chain(general).chain(close).chain(as_text).chain(crossed)
+    let tricky_paths = std::iter::once(tests).flat_map(tricky_paths).map(Value::from);
+    near.chain(general).chain(close).chain(as_text).chain(tricky_paths)
 }
 
-/// Beginnings from which a search for text is likely to end somewhere natural.
-pub(crate) fn beginnings(tests: &[Test<'_>]) -> Vec<String> {
-    let wanted = tests.iter().filter(|test| test.wanted.meets(Outcomes::HELD)).take(MOST_CROSSED);
+/// Starting texts for the automaton search, chosen so that its results look natural.
+pub(super) fn beginnings(tests: &[ValueTest<'_>]) -> Vec<String> {
+    let wanted =
+        tests.iter().filter(|test| test.wanted.intersects(Outcomes::HELD)).take(MOST_OPERANDS);
     let own = wanted.flat_map(|test| match test.operator {
         Operator::Within(folder) => vec![inside(folder, "notes"), inside(folder, "")],
         Operator::Host(host) => vec![url(host, "api")],
         Operator::Prefix(prefix) if prefix.ends_with('/') => vec![format!("{prefix}notes")],
         _ => Vec::new(),
     });
-    own.chain([String::new()]).chain(crossed(tests)).collect()
+    own.chain([String::new()]).chain(tricky_paths(tests)).collect()
 }
 
+/// Values that just satisfy or just violate an operator.
 fn near(operator: &Operator) -> Vec<Value> {
     let texts = |texts: &[String]| texts.iter().map(|text| text.as_str().into()).collect();
     match operator {
@@ -60,7 +62,7 @@ fn near(operator: &Operator) -> Vec<Value> {
     }
 }
 
-pub(crate) fn numbers_in(operator: &Operator) -> Vec<&Number> {
+pub(super) fn numbers_in(operator: &Operator) -> Vec<&Number> {
     match operator {
         Operator::Max(number) | Operator::Min(number) => vec![number],
         Operator::Equals(operand) => operand.as_number().into_iter().collect(),
@@ -70,14 +72,14 @@ pub(crate) fn numbers_in(operator: &Operator) -> Vec<&Number> {
 }
 
 /// The number, and the integers next to it.
-pub(crate) fn around(number: &Number) -> Vec<Number> {
+pub(super) fn around(number: &Number) -> Vec<Number> {
     let floor = number.as_i128().unwrap_or_else(|| float(number).floor() as i128);
     let integers = [floor.saturating_add(1), floor, floor.saturating_sub(1)];
     [number.clone()].into_iter().chain(integers.into_iter().filter_map(Number::from_i128)).collect()
 }
 
-/// Fractions next to the number. With [`around`], these hold the nearest number on each side.
-pub(crate) fn closest(number: &Number) -> Vec<Number> {
+/// Fractions next to the number. With [`around`], these include its nearest neighbour on each side.
+pub(super) fn closest(number: &Number) -> Vec<Number> {
     let at = float(number);
     let floats = [at + 0.5, at - 0.5, at + 0.01, at - 0.01, at, at.next_up(), at.next_down()];
     floats.into_iter().filter_map(Number::from_f64).collect()
@@ -96,29 +98,31 @@ fn url(host: &Host, label: &str) -> String {
     format!("https://{below}{}/", host.name())
 }
 
-/// Text that starts one way and ends up somewhere else, or names a folder in another spelling.
-fn crossed(tests: &[Test<'_>]) -> Vec<String> {
+/// Paths that separate `prefix` from `within`. Some start with a prefix and then leave it with
+/// `../`. Others spell a folder in another case, or with an extra `./`.
+fn tricky_paths(tests: &[ValueTest<'_>]) -> Vec<String> {
     let (mut prefixes, mut folders, mut found) = (Vec::new(), Vec::new(), Vec::new());
     for test in tests {
         match test.operator {
-            Operator::Prefix(prefix) if test.wanted.meets(Outcomes::HELD) => prefixes.push(prefix),
+            Operator::Prefix(prefix) if test.wanted.intersects(Outcomes::HELD) => {
+                prefixes.push(prefix)
+            }
             Operator::Within(folder) => folders.push(folder),
             _ => {}
         }
     }
-    let ends: Vec<String> = (folders.iter().take(MOST_CROSSED))
+    let ends: Vec<String> = (folders.iter().take(MOST_OPERANDS))
         .map(|folder| folder.segments().iter().map(|name| format!("{name}/")).collect())
         .chain(["etc/".to_owned()])
         .collect();
-    for prefix in prefixes.into_iter().take(MOST_CROSSED) {
+    for prefix in prefixes.into_iter().take(MOST_OPERANDS) {
         let start = prefix.trim_end_matches('/');
-
         let climb = "../".repeat(start.split('/').filter(|name| !name.is_empty()).count());
         found.extend(ends.iter().map(|end| format!("{start}/{climb}{end}notes.txt")));
     }
-    for folder in folders.into_iter().take(MOST_CROSSED) {
+    for folder in folders.into_iter().take(MOST_OPERANDS) {
         let root = if folder.is_absolute() { "/" } else { "" };
-        for depth in (0..folder.segments().len()).rev().take(MOST_CROSSED) {
+        for depth in (0..folder.segments().len()).rev().take(MOST_OPERANDS) {
             for respell in [recased, |name: &str| format!("./{name}")] {
                 let names = folder.segments().iter().enumerate();
                 let respelt =

@@ -1,47 +1,50 @@
-//! Building JSON of which given literals are true, or showing that there is none.
+//! Builds a JSON input for which the given literals are true, or proves that there is none.
 //!
-//! A place in the input holds an object, a list, a plain value or nothing, and whatever expects one
-//! of the others finds it unevaluable. Keys are independent unless they are twins in letter case.
-//! Items are independent, so each "some value" literal can have an item of its own.
+//! Each place in the input holds an object, a list, a leaf value or nothing. A constraint that
+//! expects a different one of these is unevaluable. The keys of an object are solved separately,
+//! unless they differ only in letter case. List items are also independent, so each literal that
+//! needs only some item to pass gets an item of its own.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 
 use serde_json::Value;
 
-use super::goal::Literal;
-use super::guide::Guide;
-use super::text::Texts;
-use super::value::Chooser;
-use super::wanted::{Outcomes, Test};
+use super::guide::SchemaGuide;
+use super::outcomes::{Outcomes, ValueTest};
+use super::query::Literal;
+use super::text::TextFinder;
+use super::value::ValueChooser;
 use super::{Aim, Answer};
 use crate::base::Work;
 use crate::base::text::fold_case;
-use crate::gate::policy::constraint::{Operator, Step};
+use crate::gate::policy::constraint::{Operator, PathStep};
 
-/// What a place holds; `None` is nothing at all.
-pub(crate) type Built = Answer<Option<Value>>;
+/// The value built for one place. `Found(None)` means that the value is absent.
+pub(super) type Built = Answer<Option<Value>>;
 
-type Question = (Vec<Step>, Vec<(*const Operator, Outcomes)>);
+/// A place, and the tests that its value must pass.
+type ChoiceKey = (Vec<PathStep>, Vec<(*const Operator, Outcomes)>);
 
-/// Serves one goal, whose operators stay where they are for as long as it lives.
-pub(crate) struct Builder<'s> {
+/// Builds the inputs for one query. Its cache identifies operators by address, so it must not be
+/// reused for another query.
+pub(super) struct InputBuilder<'s> {
     pub work: &'s Work,
-    chooser: Chooser<'s>,
-    chosen: RefCell<HashMap<Question, Built>>,
+    chooser: ValueChooser<'s>,
+    chosen: RefCell<HashMap<ChoiceKey, Built>>,
 }
 
-impl<'s> Builder<'s> {
-    pub(crate) fn new(
-        guide: &'s Guide<'s>,
-        texts: &'s Texts<'s>,
+impl<'s> InputBuilder<'s> {
+    pub(super) fn new(
+        guide: &'s SchemaGuide<'s>,
+        texts: &'s TextFinder<'s>,
         work: &'s Work,
         aim: Aim,
     ) -> Self {
-        Self { work, chooser: Chooser { guide, texts, work, aim }, chosen: RefCell::default() }
+        Self { work, chooser: ValueChooser { guide, texts, work, aim }, chosen: RefCell::default() }
     }
 
-    pub(crate) fn input(&self, literals: &[Literal<'_>]) -> Answer<Value> {
+    pub(super) fn input(&self, literals: &[Literal<'_>]) -> Answer<Value> {
         let contradict = || {
             self.work.charge(literals.len() * literals.len() / 8);
             literals.iter().any(|literal| literals.contains(&literal.opposite()))
@@ -52,49 +55,60 @@ impl<'s> Builder<'s> {
         }
     }
 
-    pub(crate) fn accepts(&self, input: &Value) -> bool {
+    pub(super) fn accepts(&self, input: &Value) -> bool {
         self.chooser.aim == Aim::Any || self.chooser.guide.accepts(input, self.work)
     }
 
-    /// Every literal's path starts with `place`.
-    fn build(&self, place: &[Step], literals: &[Literal<'_>]) -> Built {
+    /// Builds the value at `place`, trying an object, then a list, then a leaf. The path of every
+    /// literal must start with `place`.
+    fn build(&self, place: &[PathStep], literals: &[Literal<'_>]) -> Built {
         self.work.charge(4 + literals.len());
         let (mut here, mut keyed, mut listed) = (Vec::new(), Vec::new(), Vec::new());
         for literal in literals {
             match literal.constraint.arg.steps().get(place.len()) {
                 None => here.push(*literal),
-                Some(Step::Key(_)) => keyed.push(*literal),
-                Some(Step::Each) => listed.push(*literal),
+                Some(PathStep::Key(_)) => keyed.push(*literal),
+                Some(PathStep::Each) => listed.push(*literal),
             }
         }
-        let is_lax = |group: &[Literal<'_>]| group.iter().all(|it| it.test().takes_unreadable());
-        let (lax_here, lax_keyed, lax_listed) = (is_lax(&here), is_lax(&keyed), is_lax(&listed));
+        let all_accept_unevaluable =
+            |group: &[Literal<'_>]| group.iter().all(|it| it.test().accepts_unevaluable());
+        let (may_skip_here, may_skip_keyed, may_skip_listed) = (
+            all_accept_unevaluable(&here),
+            all_accept_unevaluable(&keyed),
+            all_accept_unevaluable(&listed),
+        );
         let guide = self.chooser.guide;
-        let suits = |step| self.chooser.aim == Aim::Any || guide.may_lead_on(place, step);
+        let suits = |step| self.chooser.aim == Aim::Any || guide.may_descend(place, step);
         let mut built = Answer::Impossible;
-        if !keyed.is_empty() && lax_here && lax_listed && suits(Step::Key(String::new())) {
+        if !keyed.is_empty()
+            && may_skip_here
+            && may_skip_listed
+            && suits(PathStep::Key(String::new()))
+        {
             built = self.object(place, &keyed);
         }
-        if !listed.is_empty() && lax_here && lax_keyed && suits(Step::Each) {
+        if !listed.is_empty() && may_skip_here && may_skip_keyed && suits(PathStep::Each) {
             built = built.or(|| self.list(place, &listed));
         }
-        if lax_keyed && lax_listed {
-            built = built.or(|| match self.plain(place, &here) {
-                // The schema's sample, which the deeper literals would read.
+        if may_skip_keyed && may_skip_listed {
+            built = built.or(|| match self.leaf(place, &here) {
+                // The value is the schema's sample object or list. The deeper literals must be
+                // unevaluable but would read it, so omit it.
                 Answer::Found(Some(Value::Object(_))) if !keyed.is_empty() => Answer::Found(None),
                 Answer::Found(Some(Value::Array(_))) if !listed.is_empty() => Answer::Found(None),
-                plain => plain,
+                leaf => leaf,
             });
         }
         built
     }
 
-    fn object(&self, place: &[Step], literals: &[Literal<'_>]) -> Built {
+    fn object(&self, place: &[PathStep], literals: &[Literal<'_>]) -> Built {
         let mut object = self.chooser.guide.object_at(place);
         self.work.charge(4 * (1 + object.len() + literals.len()));
         let mut by_key: BTreeMap<&str, Vec<Literal<'_>>> = BTreeMap::new();
         for literal in literals {
-            if let Some(Step::Key(key)) = literal.constraint.arg.steps().get(place.len()) {
+            if let Some(PathStep::Key(key)) = literal.constraint.arg.steps().get(place.len()) {
                 by_key.entry(key).or_default().push(*literal);
             }
         }
@@ -104,20 +118,21 @@ impl<'s> Builder<'s> {
         }
         // The schema's own spelling is tried first.
         for key in object.keys() {
-            let Some(twins) = by_folded_key.get_mut(&fold_case(key).collect::<String>()) else {
+            let Some(spellings) = by_folded_key.get_mut(&fold_case(key).collect::<String>()) else {
                 continue;
             };
-            let known = twins.iter().position(|(twin, _)| twin == key);
-            let literals = known.map(|known| twins.remove(known).1).unwrap_or_default();
-            twins.insert(0, (key.clone(), literals));
+            let known = spellings.iter().position(|(spelling, _)| spelling == key);
+            let literals = known.map(|known| spellings.remove(known).1).unwrap_or_default();
+            spellings.insert(0, (key.clone(), literals));
         }
         let mut is_sure = true;
-        for twins in by_folded_key.values() {
-            match self.one_of_twins(place, twins) {
+        for spellings in by_folded_key.values() {
+            match self.choose_spelling(place, spellings) {
                 Answer::Found((key, value)) => {
-                    for (twin, _) in twins.iter().filter(|(twin, _)| twin != key || value.is_none())
+                    for (spelling, _) in
+                        spellings.iter().filter(|(spelling, _)| spelling != key || value.is_none())
                     {
-                        object.shift_remove(twin);
+                        object.shift_remove(spelling);
                     }
                     object.extend(value.map(|value| (key.to_owned(), value)));
                 }
@@ -128,24 +143,26 @@ impl<'s> Builder<'s> {
         if is_sure { Answer::Found(Some(object.into())) } else { Answer::Unknown }
     }
 
-    /// At most one spelling can be read: with two present, both are unevaluable, as if absent.
-    fn one_of_twins<'t>(
+    /// Chooses one key among spellings that differ only in case, and builds its value. Using two
+    /// would not help, because that makes both unevaluable, just as if they were absent.
+    fn choose_spelling<'t>(
         &self,
-        place: &[Step],
-        twins: &'t [(String, Vec<Literal<'_>>)],
+        place: &[PathStep],
+        spellings: &'t [(String, Vec<Literal<'_>>)],
     ) -> Answer<(&'t str, Option<Value>)> {
-        twins.iter().fold(Answer::Impossible, |built, (key, literals)| {
-            let mut others = twins.iter().filter(|(other, _)| other != key).flat_map(|it| &it.1);
-            if !others.all(|literal| literal.test().takes_unreadable()) {
+        spellings.iter().fold(Answer::Impossible, |built, (key, literals)| {
+            let mut others =
+                spellings.iter().filter(|(other, _)| other != key).flat_map(|it| &it.1);
+            if !others.all(|literal| literal.test().accepts_unevaluable()) {
                 return built;
             }
-            let inner = [place, &[Step::Key(key.clone())]].concat();
+            let inner = [place, &[PathStep::Key(key.clone())]].concat();
             built.or(|| self.build(&inner, literals).map(|value| (key.as_str(), value)))
         })
     }
 
-    fn list(&self, place: &[Step], literals: &[Literal<'_>]) -> Built {
-        let inner = [place, &[Step::Each]].concat();
+    fn list(&self, place: &[PathStep], literals: &[Literal<'_>]) -> Built {
+        let inner = [place, &[PathStep::Each]].concat();
         let (every, some): (Vec<_>, Vec<_>) =
             literals.iter().copied().partition(|literal| literal.needs_every_value());
         let needs = some.iter().map(Some).chain(some.is_empty().then_some(None));
@@ -165,9 +182,11 @@ impl<'s> Builder<'s> {
         if is_sure { Answer::Found(Some(items.into())) } else { Answer::Unknown }
     }
 
-    fn plain(&self, place: &[Step], literals: &[Literal<'_>]) -> Built {
-        // The latest assumption is the likeliest to fail, and to suggest a value.
-        let tests: Vec<Test<'_>> = literals.iter().rev().map(|literal| literal.test()).collect();
+    fn leaf(&self, place: &[PathStep], literals: &[Literal<'_>]) -> Built {
+        // The latest assumption goes first. It is the most likely to reject a candidate, and its
+        // operand is the most likely to suggest a good one.
+        let tests: Vec<ValueTest<'_>> =
+            literals.iter().rev().map(|literal| literal.test()).collect();
         let asked = tests.iter().map(|test| (std::ptr::from_ref(test.operator), test.wanted));
         let mut chosen = self.chosen.borrow_mut();
         let choose = || self.chooser.choose(place, &tests);

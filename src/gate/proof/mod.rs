@@ -1,18 +1,19 @@
-//! Finding a call's input that meets a goal, or proving that none does.
+//! The prover, which finds a tool input that satisfies a query or proves that none exists.
 //!
-//! [`search`] decides which constraints must hold and which must not. [`input`] builds JSON in which
-//! they do, or shows that there is none, one argument at a time. Only those two ever answer
-//! "impossible", each by exhausting every case; whatever they cannot exhaust is "unknown".
+//! A query describes inputs by the rules that do and do not match them. [`search`] chooses which
+//! constraints must hold and which must not. [`input`] then builds JSON that fits those choices,
+//! one argument at a time. The answer is "impossible" only when every case has been ruled out. If
+//! any case is abandoned, the answer is "unknown".
 
 mod candidates;
-mod families;
-mod goal;
+mod contradictions;
 mod guide;
 mod input;
+mod outcomes;
+mod query;
 mod search;
 mod text;
 mod value;
-mod wanted;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -20,16 +21,16 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-pub(crate) use goal::{Condition, Demand, Goal};
+pub(crate) use query::{Condition, Demand, Goal};
 
 use super::catalog::Entry;
 use super::policy::Constraint;
 use crate::base::{Work, limits};
-use guide::Guide;
-use input::Builder;
-use text::Texts;
+use guide::SchemaGuide;
+use input::InputBuilder;
+use text::TextFinder;
 
-/// A witness, a proof that there is none, or neither.
+/// The result of a search: an example, a proof that there is none, or neither.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Answer<T> {
     Found(T),
@@ -54,7 +55,7 @@ impl<T> Answer<T> {
         }
     }
 
-    /// Either case will do, so it takes both to be impossible.
+    /// Tries `other` unless an example was found. The result is impossible only if both are.
     fn or(self, other: impl FnOnce() -> Self) -> Self {
         match self {
             Self::Found(_) => self,
@@ -64,25 +65,25 @@ impl<T> Answer<T> {
     }
 }
 
-/// What kind of input a search is for.
+/// The kind of input that a search looks for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Aim {
-    /// Any at all. Only with this aim is "impossible" a proof.
+    /// Any JSON input. Only with this aim is [`Answer::Impossible`] a proof.
     Any,
-    /// One that looks natural and fits the tool's schema.
+    /// An input that looks natural and fits the tool's schema.
     Fitting,
 }
 
-/// Alternatives: an input that meets any one of them will do.
+/// Alternative queries. An input needs to satisfy only one of them.
 pub(crate) type Goals<'a> = Box<dyn Iterator<Item = Goal<'a>> + 'a>;
 
-/// Answers questions about tools that outlive it, and keeps what one question can save the next.
+/// Answers queries about tools, and caches automata and schema data between queries.
 pub(crate) struct Prover<'w> {
     pub work: &'w Work,
-    /// The work that one question may take.
+    /// The work allowed for one search through a list of alternative queries.
     budget: usize,
-    texts: Texts<'w>,
-    guides: RefCell<HashMap<*const Entry, Rc<Guide<'w>>>>,
+    texts: TextFinder<'w>,
+    guides: RefCell<HashMap<*const Entry, Rc<SchemaGuide<'w>>>>,
 }
 
 impl<'w> Prover<'w> {
@@ -90,31 +91,35 @@ impl<'w> Prover<'w> {
         Self {
             work,
             budget: limits::PROOF_WORK,
-            texts: Texts::new(work),
+            texts: TextFinder::new(work),
             guides: RefCell::default(),
         }
     }
 
-    /// For lints, which ask of every rule and lose little by giving up.
+    /// A prover that gives up sooner. Lints use it, because they run queries for every rule.
     pub(crate) fn with_small_budget(work: &'w Work) -> Self {
         Self { budget: limits::PROOF_WORK / 40, ..Self::new(work) }
     }
 
-    /// Whether any input meets a goal.
-    pub(crate) async fn exists(&self, tool: &'w Entry, mut goals: Goals<'_>) -> Answer<()> {
-        self.first(tool, &mut goals, Aim::Any).await.map(|_| ())
+    /// Whether any input satisfies one of the queries.
+    pub(crate) async fn exists(&self, tool: &'w Entry, mut queries: Goals<'_>) -> Answer<()> {
+        self.first(tool, &mut queries, Aim::Any).await.map(|_| ())
     }
 
-    /// Whether a deny with these constraints is proved to match no call that it can read, and that
-    /// is a slip. It is not where one asks for just that: only `/x` or `../x` is outside `.`.
+    /// Whether the constraints of a deny rule are proved never to hold together, which suggests a
+    /// mistake.
+    ///
+    /// Returns `false` if a negated constraint can never hold by itself, since that is deliberate.
+    /// For example, "not within `.`" never holds, but the rule still denies `/x` and `../x`,
+    /// because those paths are unevaluable.
     pub(crate) async fn finds_contradiction(
         &self,
         tool: &'w Entry,
         constraints: &[Constraint],
     ) -> bool {
         let never_hold = async |constraints| {
-            let goal = Goal::given(Condition::some_value_holds(constraints));
-            self.exists(tool, goal.alone()).await.is_impossible()
+            let query = Goal::given(Condition::some_value_holds(constraints));
+            self.exists(tool, query.alone()).await.is_impossible()
         };
         if !never_hold(constraints).await {
             return false;
@@ -127,41 +132,42 @@ impl<'w> Prover<'w> {
         true
     }
 
-    /// An input that meets a goal, and fits the tool's schema if such a one can be found.
-    pub(crate) async fn example(&self, tool: &'w Entry, mut goals: Goals<'_>) -> Answer<Value> {
-        let (goal, input) = match self.first(tool, &mut goals, Aim::Any).await {
+    /// An input that satisfies one of the queries, preferably one that fits the tool's schema.
+    pub(crate) async fn example(&self, tool: &'w Entry, mut queries: Goals<'_>) -> Answer<Value> {
+        let (query, input) = match self.first(tool, &mut queries, Aim::Any).await {
             Answer::Found(witness) => witness,
             other => return other.map(|(_, input)| input),
         };
-        let mut rest: Goals<'_> = Box::new(std::iter::once(goal).chain(goals));
+        let mut rest: Goals<'_> = Box::new(std::iter::once(query).chain(queries));
         let fitting = self.first(tool, &mut rest, Aim::Fitting).await.found();
         Answer::Found(fitting.map_or(input, |(_, input)| input))
     }
 
-    /// A plausible input, with no goal to meet.
+    /// A plausible input for the tool, based only on its schema.
     pub(crate) fn sample(&self, tool: &'w Entry) -> Value {
         self.guide(tool).sample().clone()
     }
 
+    /// The first query that can be satisfied, with an input that satisfies it. Each query gets at
+    /// most a quarter of the budget, so that a hard one leaves some for the others.
     async fn first<'a>(
         &self,
         tool: &'w Entry,
-        goals: &mut Goals<'a>,
+        queries: &mut Goals<'a>,
         aim: Aim,
     ) -> Answer<(Goal<'a>, Value)> {
         let budget =
             if aim == Aim::Any { self.budget } else { self.budget.min(limits::PROOF_WORK / 20) };
         let (start, mut answer) = (self.work.mark(), Answer::Impossible);
-        for mut goal in goals {
-            // One hard goal may not use up the budget that an easy one after it needs.
+        for mut query in queries {
             let Some(left) = budget.checked_sub(self.work.since(start)) else {
                 return Answer::Unknown;
             };
-            goal.prune(self.work);
+            query.prune(self.work);
             let guide = self.guide(tool);
-            let builder = Builder::new(&guide, &self.texts, self.work, aim);
-            match search::run(&goal, &builder, left.min(budget / 4)).await {
-                Answer::Found(input) => return Answer::Found((goal, input)),
+            let builder = InputBuilder::new(&guide, &self.texts, self.work, aim);
+            match search::run(&query, &builder, left.min(budget / 4)).await {
+                Answer::Found(input) => return Answer::Found((query, input)),
                 Answer::Impossible => {}
                 Answer::Unknown => answer = Answer::Unknown,
             }
@@ -169,9 +175,9 @@ impl<'w> Prover<'w> {
         answer
     }
 
-    fn guide(&self, tool: &'w Entry) -> Rc<Guide<'w>> {
+    fn guide(&self, tool: &'w Entry) -> Rc<SchemaGuide<'w>> {
         let mut guides = self.guides.borrow_mut();
-        let new = || Rc::new(Guide::new(tool, &self.texts, self.work));
+        let new = || Rc::new(SchemaGuide::new(tool, &self.texts, self.work));
         guides.entry(std::ptr::from_ref(tool)).or_insert_with(new).clone()
     }
 }

@@ -1,58 +1,68 @@
-//! Backtracking over the rules that stand in the way.
+//! A backtracking search for an input that satisfies a query.
 //!
-//! Build an input from what has been assumed so far, and run the rules on it. If the wrong rule
-//! catches it, every input that meets the goal either escapes that rule or is caught by a right one
-//! ahead of it: try each way in turn. Rules that never get in the way cost only their evaluation.
+//! The search builds an input from its assumptions so far, and checks the query's demands against
+//! it. Suppose that a demand fails because the wrong rule matches first. Any solution must then
+//! either break one of that rule's constraints, or match an earlier rule with the right effect. The
+//! search assumes each of those in turn. It never branches on rules that cause no failure.
 
 use std::collections::BTreeSet;
 
 use serde_json::Value;
 
 use super::Answer;
-use super::goal::{Condition, Demand, Goal, Literal};
-use super::input::Builder;
+use super::input::InputBuilder;
+use super::query::{Condition, Demand, Goal, Literal};
 
+/// An assumption that could make a failed demand succeed.
 #[derive(Clone, Copy)]
-enum Way<'a> {
-    Escape(Literal<'a>),
-    Meet(Condition<'a>),
+enum Branch<'a> {
+    /// Avoid the rule that wrongly matched. The literal negates one of its constraints.
+    AvoidRule(Literal<'a>),
+    /// Match an earlier rule that meets the demand.
+    MatchRule(Condition<'a>),
 }
 
-/// Ways of which every input that meets the goal takes at least one.
+/// A choice point. Every input that satisfies the query takes at least one of its branches.
 struct Fork<'a> {
-    taken: Way<'a>,
-    /// The next to try is last.
-    untried: Vec<Way<'a>>,
-    failure: Failure,
+    taken: Branch<'a>,
+    /// The remaining branches, in reverse order so that `pop` gives the next.
+    untried: Vec<Branch<'a>>,
+    failure: Conflict,
 }
 
+/// The reason that a branch failed.
 #[derive(Default)]
-struct Failure {
-    /// The forks whose choices caused it. Choosing otherwise at any other would not help.
+struct Conflict {
+    /// The depths of the forks that caused the failure. Changing any other fork would not help.
     blamed: BTreeSet<usize>,
-    /// Some case was given up, not ruled out.
+    /// Whether some case was abandoned without being ruled out.
     unsure: bool,
 }
 
-struct Search<'s, 'a> {
-    goal: &'s Goal<'a>,
-    builder: &'s Builder<'s>,
+struct InputSearch<'s, 'a> {
+    query: &'s Goal<'a>,
+    builder: &'s InputBuilder<'s>,
     forks: Vec<Fork<'a>>,
 }
 
-pub(crate) async fn run(goal: &Goal<'_>, builder: &Builder<'_>, budget: usize) -> Answer<Value> {
+pub(super) async fn run(
+    query: &Goal<'_>,
+    builder: &InputBuilder<'_>,
+    budget: usize,
+) -> Answer<Value> {
     let start = builder.work.mark();
-    let mut search = Search { goal, builder, forks: Vec::new() };
+    let mut search = InputSearch { query, builder, forks: Vec::new() };
     while builder.work.since(start) < budget {
-        builder.work.pause(goal.demands.iter().map(|it| it.conditions.len() / 8).sum()).await;
+        builder.work.pause(query.demands.iter().map(|it| it.conditions.len() / 8).sum()).await;
         let assumed = search.assumed(&|_| true);
         let built = builder.input(&assumed);
         let failure = if built.is_impossible() {
-            Failure { blamed: search.blame().await, unsure: false }
+            Conflict { blamed: search.blame().await, unsure: false }
         } else {
             let input = built.found();
             let keys = input.as_ref().and_then(Value::as_object).map_or(0, |object| object.len());
-            // With no input to go by, a contradiction further on can still settle the matter.
+            // If no input could be built, only the assumed literals count as true. Further
+            // branching may still reach a contradiction.
             let is_true = |literal: Literal<'_>| {
                 builder.work.charge(literal.test().cost() + keys / 4);
                 match &input {
@@ -63,18 +73,18 @@ pub(crate) async fn run(goal: &Goal<'_>, builder: &Builder<'_>, budget: usize) -
                     }
                 }
             };
-            let obstacles = goal.demands.iter().filter_map(|demand| ways_round(demand, &is_true));
-            match narrowest(obstacles) {
+            let unmet = query.demands.iter().filter_map(|demand| branches_for(demand, &is_true));
+            match fewest_branches(unmet) {
                 Some(mut untried) => match untried.pop() {
                     Some(taken) => {
-                        search.forks.push(Fork { taken, untried, failure: Failure::default() });
+                        search.forks.push(Fork { taken, untried, failure: Conflict::default() });
                         continue;
                     }
                     None => return Answer::Impossible,
                 },
                 None => match input.filter(|input| builder.accepts(input)) {
                     Some(input) => return Answer::Found(input),
-                    None => Failure { blamed: (0..search.forks.len()).collect(), unsure: true },
+                    None => Conflict { blamed: (0..search.forks.len()).collect(), unsure: true },
                 },
             }
         };
@@ -85,55 +95,57 @@ pub(crate) async fn run(goal: &Goal<'_>, builder: &Builder<'_>, budget: usize) -
     Answer::Unknown
 }
 
-/// The obstacle with the fewest ways round it. Once one leaves no choice, the rest need no look.
-fn narrowest<'a>(obstacles: impl Iterator<Item = Vec<Way<'a>>>) -> Option<Vec<Way<'a>>> {
-    let mut best: Option<Vec<Way<'a>>> = None;
-    for ways in obstacles {
-        if ways.len() <= 1 {
-            return Some(ways);
+/// Picks the unmet demand with the fewest branches. It stops early at one that leaves no choice.
+fn fewest_branches<'a>(unmet: impl Iterator<Item = Vec<Branch<'a>>>) -> Option<Vec<Branch<'a>>> {
+    let mut best: Option<Vec<Branch<'a>>> = None;
+    for branches in unmet {
+        if branches.len() <= 1 {
+            return Some(branches);
         }
-        best = best.filter(|best| best.len() <= ways.len()).or(Some(ways));
+        best = best.filter(|best| best.len() <= branches.len()).or(Some(branches));
     }
     best
 }
 
-/// The ways to meet a demand, last first, unless it is met already.
-fn ways_round<'a>(
+/// The branches that could meet a demand, in reverse order, or `None` if it is already met.
+fn branches_for<'a>(
     demand: &Demand<'a>,
     is_true: &dyn Fn(Literal<'a>) -> bool,
-) -> Option<Vec<Way<'a>>> {
+) -> Option<Vec<Branch<'a>>> {
     let conditions = &demand.conditions;
     let first = conditions.iter().position(|(condition, _)| condition.literals().all(is_true));
-    let catching = first.and_then(|first| conditions.get(first));
-    if catching.map_or(demand.otherwise, |(_, is_met)| *is_met) {
+    let matching = first.and_then(|first| conditions.get(first));
+    if matching.map_or(demand.otherwise, |(_, is_met)| *is_met) {
         return None;
     }
-    let escapes = catching.into_iter().flat_map(|(condition, _)| condition.literals());
+    let escapes = matching.into_iter().flat_map(|(condition, _)| condition.literals());
     let ahead = conditions.iter().take(first.unwrap_or(usize::MAX)).filter(|(_, is_met)| *is_met);
-    let mut ways: Vec<Way<'a>> = escapes.map(|literal| Way::Escape(literal.opposite())).collect();
-    ways.extend(ahead.map(|(condition, _)| Way::Meet(*condition)));
-    ways.reverse();
-    Some(ways)
+    let mut branches: Vec<Branch<'a>> =
+        escapes.map(|literal| Branch::AvoidRule(literal.opposite())).collect();
+    branches.extend(ahead.map(|(condition, _)| Branch::MatchRule(*condition)));
+    branches.reverse();
+    Some(branches)
 }
 
-impl<'a> Search<'_, 'a> {
-    /// What the goal gives, and what the chosen forks have taken.
+impl<'a> InputSearch<'_, 'a> {
+    /// The literals that the query gives, plus those assumed at the `chosen` fork depths.
     fn assumed(&self, chosen: &dyn Fn(usize) -> bool) -> Vec<Literal<'a>> {
-        let mut assumed: Vec<_> = self.goal.given.iter().flat_map(|it| it.literals()).collect();
+        let mut assumed: Vec<_> = self.query.given.iter().flat_map(|it| it.literals()).collect();
         for (_, fork) in self.forks.iter().enumerate().filter(|(depth, _)| chosen(*depth)) {
             match fork.taken {
-                Way::Escape(literal) => assumed.push(literal),
-                Way::Meet(condition) => assumed.extend(condition.literals()),
+                Branch::AvoidRule(literal) => assumed.push(literal),
+                Branch::MatchRule(condition) => assumed.extend(condition.literals()),
             }
         }
         assumed
     }
 
-    /// A few forks, as early as can be, whose choices are impossible together.
+    /// Finds a small set of forks whose assumptions contradict each other, preferring early forks.
+    /// Each one is found by binary search.
     async fn blame(&self) -> BTreeSet<usize> {
         let Some(mut known) = self.forks.len().checked_sub(1) else { return BTreeSet::new() };
         let mut blamed = BTreeSet::from([known]);
-        // Throughout, the first `known` forks are impossible together with the blamed ones.
+        // Invariant: the first `known` forks, together with the blamed ones, are contradictory.
         loop {
             let is_enough = |count: usize| {
                 let assumed = self.assumed(&|depth| depth < count || blamed.contains(&depth));
@@ -153,8 +165,9 @@ impl<'a> Search<'_, 'a> {
         }
     }
 
-    /// Takes the next way at the latest fork to blame. Gives the failure back when none is left.
-    fn backtrack(&mut self, mut failure: Failure) -> Option<Failure> {
+    /// Jumps back to the latest blamed fork that has an untried branch, and takes that branch. If
+    /// there is no such fork, the search is over and the final conflict is returned.
+    fn backtrack(&mut self, mut failure: Conflict) -> Option<Conflict> {
         while let Some(mut fork) = self.forks.pop() {
             if !failure.blamed.remove(&self.forks.len()) {
                 continue;

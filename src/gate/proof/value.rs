@@ -1,50 +1,55 @@
-//! Choosing one value that passes some tests, or showing that none does.
+//! Chooses one value that passes a list of tests, or proves that none does.
 //!
-//! The candidates hold both booleans, every operand, and a number from each interval between the
-//! operands. Anything else is unevaluable, or is text. So once they all fail, only text is left.
+//! The candidates include both booleans, every operand, and a number from each interval between the
+//! operands. Any other value that is not text behaves like one of these or is unevaluable. If every
+//! candidate fails, it therefore remains only to search for text.
 
 use serde_json::Value;
 
-use super::guide::Guide;
+use super::guide::SchemaGuide;
 use super::input::Built;
-use super::text::Texts;
-use super::wanted::{Outcomes, Test};
-use super::{Aim, Answer, candidates, families};
+use super::outcomes::{Outcomes, ValueTest};
+use super::text::TextFinder;
+use super::{Aim, Answer, candidates, contradictions};
 use crate::base::{Work, limits};
 use crate::gate::catalog::schema::Kind;
-use crate::gate::policy::constraint::Step;
+use crate::gate::policy::constraint::PathStep;
 
-/// Checking against a schema is slow, and few candidates pass once this many have not.
+/// The most candidates to validate against the schema. Validation is slow, and later candidates
+/// rarely pass.
 const MOST_SCHEMA_CHECKS: usize = 40;
 
-pub(crate) struct Chooser<'s> {
-    pub guide: &'s Guide<'s>,
-    pub texts: &'s Texts<'s>,
+pub(super) struct ValueChooser<'s> {
+    pub guide: &'s SchemaGuide<'s>,
+    pub texts: &'s TextFinder<'s>,
     pub work: &'s Work,
     pub aim: Aim,
 }
 
-impl Chooser<'_> {
-    pub(crate) fn choose(&self, place: &[Step], tests: &[Test<'_>]) -> Built {
-        let may_be_absent = tests.iter().all(Test::takes_unreadable);
-        // A value that every rule can read makes the clearer example.
-        let readable: Vec<Test<'_>> =
-            tests.iter().map(|it| Test { wanted: it.wanted & Outcomes::READABLE, ..*it }).collect();
+impl ValueChooser<'_> {
+    pub(super) fn choose(&self, place: &[PathStep], tests: &[ValueTest<'_>]) -> Built {
+        let may_be_absent = tests.iter().all(ValueTest::accepts_unevaluable);
+        // Prefer a value that every test can evaluate, since it makes a clearer example.
+        let readable: Vec<ValueTest<'_>> = tests
+            .iter()
+            .map(|it| ValueTest { wanted: it.wanted & Outcomes::READABLE, ..*it })
+            .collect();
         match self.aim {
             Aim::Any if may_be_absent => Answer::Found(None),
             Aim::Any => self.any(place, tests).map(Some),
-            Aim::Fitting if may_be_absent && self.guide.is_foreign(place) => Answer::Found(None),
+            Aim::Fitting if may_be_absent && self.guide.is_undeclared(place) => Answer::Found(None),
             Aim::Fitting => match self.fitting(place, &readable) {
                 Some(value) => Answer::Found(Some(value)),
                 None if may_be_absent && self.guide.is_optional(place) => Answer::Found(None),
-                None => self
-                    .fitting(place, tests)
-                    .map_or(Answer::Impossible, |v| Answer::Found(Some(v))),
+                None => {
+                    self.fitting(place, tests).map_or(Answer::Impossible, Answer::Found).map(Some)
+                }
             },
         }
     }
 
-    fn any(&self, place: &[Step], tests: &[Test<'_>]) -> Answer<Value> {
+    /// Finds any value that passes the tests, whether or not it fits the schema.
+    fn any(&self, place: &[PathStep], tests: &[ValueTest<'_>]) -> Answer<Value> {
         let start = self.work.mark();
         for candidate in self.candidates(place, tests) {
             if all_pass(tests, &candidate, self.work) {
@@ -53,13 +58,14 @@ impl Chooser<'_> {
                 return Answer::Unknown;
             }
         }
-        if families::rule_out_text(tests, self.work) {
+        if contradictions::rule_out_text(tests, self.work) {
             return Answer::Impossible;
         }
         self.texts.find(tests).map(Value::from)
     }
 
-    fn fitting(&self, place: &[Step], tests: &[Test<'_>]) -> Option<Value> {
+    /// Finds a value that passes the tests and fits the schema.
+    fn fitting(&self, place: &[PathStep], tests: &[ValueTest<'_>]) -> Option<Value> {
         let fits = |value: &Value| self.guide.fits(place, value, self.work);
         let suitable = self.candidates(place, tests).filter(|it| self.guide.suits(place, it));
         let passing = suitable.filter(|candidate| all_pass(tests, candidate, self.work));
@@ -70,8 +76,9 @@ impl Chooser<'_> {
             field.choices.is_empty()
                 && (field.kinds.is_empty() || field.kinds.contains(&Kind::Text))
         });
-        let tests: Vec<Test<'_>> = tests.iter().copied().chain(self.guide.tests(place)).collect();
-        if !is_open_text || families::rule_out_text(&tests, self.work) {
+        let tests: Vec<ValueTest<'_>> =
+            tests.iter().copied().chain(self.guide.tests(place)).collect();
+        if !is_open_text || contradictions::rule_out_text(&tests, self.work) {
             return None;
         }
         let text = self.texts.find(&tests).found()?;
@@ -83,8 +90,8 @@ impl Chooser<'_> {
 
     fn candidates<'c>(
         &'c self,
-        place: &[Step],
-        tests: &'c [Test<'_>],
+        place: &[PathStep],
+        tests: &'c [ValueTest<'_>],
     ) -> impl Iterator<Item = Value> + 'c {
         let field = self.guide.field(place);
         let from_schema =
@@ -93,7 +100,7 @@ impl Chooser<'_> {
     }
 }
 
-pub(crate) fn all_pass(tests: &[Test<'_>], value: &Value, work: &Work) -> bool {
+pub(super) fn all_pass(tests: &[ValueTest<'_>], value: &Value, work: &Work) -> bool {
     tests.iter().all(|test| {
         work.charge(test.cost());
         test.passes(value)

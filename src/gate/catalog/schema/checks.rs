@@ -1,7 +1,7 @@
-//! A schema's `multipleOf`s and patterns.
+//! The schema keywords that we evaluate ourselves: `multipleOf` and patterns.
 //!
-//! The validator divides floats for `multipleOf` and runs only regular patterns, and it takes no
-//! keywords of ours. So these are judged before it runs, and it is given the answers.
+//! The validator, `boon`, uses inexact float division for `multipleOf`, cannot run look-around or
+//! back-references, and supports no custom keywords. Small regular patterns are still left to it.
 
 use std::collections::HashMap;
 
@@ -13,28 +13,28 @@ use crate::base::pattern::{self, Engine, SchemaPattern};
 use crate::base::{Budget, limits, text};
 
 const STEPS_FOR_A_DIVISION: usize = 200;
-/// The size of all the patterns that are left to the validator. It takes up to 500 bytes for each
-/// unit, and a schema may be compiled several times.
+/// The limit on the total size of the patterns that the validator runs. Further patterns use our
+/// backtracking engine. The validator needs up to 500 bytes for each unit of size.
 const ALL_REGULAR_SIZE: usize = 50_000;
 
 /// A position in [`Checks`].
-pub(crate) type CheckId = usize;
+pub(super) type CheckId = usize;
 
-pub(crate) enum Check {
+pub(super) enum SchemaCheck {
     MultipleOf(Number),
     Pattern { written: String, parsed: Result<SchemaPattern, String> },
 }
 
-/// Each different `multipleOf` and pattern of a schema.
+/// The distinct `multipleOf` and pattern checks of a schema.
 #[derive(Default)]
-pub(crate) struct Checks {
-    all: Vec<Check>,
-    /// By the operand as JSON text.
+pub(super) struct Checks {
+    all: Vec<SchemaCheck>,
+    /// The id of each check, keyed by its operand as JSON text.
     by_operand: HashMap<String, CheckId>,
     sizes: Sizes,
 }
 
-/// A pattern counts wherever it stands, since the validator compiles it anew in each place.
+/// Total pattern sizes. Every occurrence counts, since the validator compiles each separately.
 #[derive(Default)]
 struct Sizes {
     regular: usize,
@@ -42,14 +42,14 @@ struct Sizes {
 }
 
 impl Checks {
-    /// Adds the operand of a `multipleOf`, which is a number, or else a pattern.
-    pub(crate) fn add(&mut self, operand: &Value) -> Result<CheckId, Unusable> {
+    /// Adds a check and returns its id. A number is a `multipleOf`, and a string is a pattern.
+    pub(super) fn add(&mut self, operand: &Value) -> Result<CheckId, Unusable> {
         let id = self.find(operand).unwrap_or_else(|| {
             self.by_operand.insert(operand.to_string(), self.all.len());
-            self.all.push(Check::new(operand));
+            self.all.push(SchemaCheck::new(operand));
             self.all.len() - 1
         });
-        if let Some(Check::Pattern { written, parsed }) = self.all.get_mut(id) {
+        if let Some(SchemaCheck::Pattern { written, parsed }) = self.all.get_mut(id) {
             if let Ok(SchemaPattern { engine: Engine::Regular(_), size }) = *parsed {
                 self.sizes.regular += pattern::size_of(written, size);
                 if self.sizes.regular > ALL_REGULAR_SIZE {
@@ -64,34 +64,34 @@ impl Checks {
         Ok(id)
     }
 
-    /// For when the schema is read once more, and each check will be added again.
-    pub(crate) fn count_anew(&mut self) {
+    /// Resets the totals before another pass over the schema adds every check again.
+    pub(super) fn reset_sizes(&mut self) {
         self.sizes = Sizes::default();
     }
 
-    pub(crate) fn find(&self, operand: &Value) -> Option<CheckId> {
+    pub(super) fn find(&self, operand: &Value) -> Option<CheckId> {
         self.by_operand.get(&operand.to_string()).copied()
     }
 
-    pub(crate) fn get(&self, id: CheckId) -> Option<&Check> {
+    pub(super) fn get(&self, id: CheckId) -> Option<&SchemaCheck> {
         self.all.get(id)
     }
 
-    /// Whether the value passes. `None` where the check is not about it or is the validator's to
-    /// run, in which case the validator's work is paid for.
-    pub(crate) fn run(
+    /// Whether the value passes a check. Returns `None` if the check does not apply to the value's
+    /// type, or if the validator runs it. In that case, the validator's cost is charged here.
+    pub(super) fn run(
         &self,
         id: CheckId,
         value: &Value,
         budget: &mut Budget,
     ) -> Result<Option<bool>, Unusable> {
         match (self.get(id), value) {
-            (Some(Check::MultipleOf(unit)), Value::Number(number)) => {
+            (Some(SchemaCheck::MultipleOf(unit)), Value::Number(number)) => {
                 budget.spend(STEPS_FOR_A_DIVISION)?;
                 let both = Decimal::of(number).zip(Decimal::of(unit));
                 Ok(Some(both.is_some_and(|(number, unit)| number.is_multiple_of(unit))))
             }
-            (Some(Check::Pattern { written, parsed }), Value::String(given)) => {
+            (Some(SchemaCheck::Pattern { written, parsed }), Value::String(given)) => {
                 let parsed = parsed.as_ref().map_err(|cause| Unusable(cause.clone()))?;
                 let found = match &parsed.engine {
                     Engine::Backtracking(program) => program.is_match(given, budget).map(Some),
@@ -111,7 +111,7 @@ impl Checks {
     }
 }
 
-impl Check {
+impl SchemaCheck {
     fn new(operand: &Value) -> Self {
         if let Value::Number(unit) = operand {
             return Self::MultipleOf(unit.clone());
@@ -122,7 +122,7 @@ impl Check {
     }
 
     /// The pattern in the validator's syntax, if the validator is to run it.
-    pub(crate) fn regex(&self) -> Option<&str> {
+    pub(super) fn regex(&self) -> Option<&str> {
         match self {
             Self::Pattern {
                 parsed: Ok(SchemaPattern { engine: Engine::Regular(it), .. }), ..
@@ -131,24 +131,23 @@ impl Check {
         }
     }
 
-    /// Why it cannot be run, if it cannot.
-    pub(crate) fn fault(&self) -> Option<&str> {
+    /// The reason that the check cannot be run, if any.
+    pub(super) fn fault(&self) -> Option<&str> {
         match self {
             Self::Pattern { parsed: Err(cause), .. } => Some(cause),
             _ => None,
         }
     }
 
-    /// The JSON Schema type of the values that it is about.
-    pub(crate) fn subject(&self) -> &'static str {
+    /// The JSON Schema type of the values that the check applies to.
+    pub(super) fn subject(&self) -> &'static str {
         match self {
             Self::MultipleOf(_) => "number",
             Self::Pattern { .. } => "string",
         }
     }
 
-    /// What is said of a value that fails it.
-    pub(crate) fn complaint(&self) -> String {
+    pub(super) fn violation_message(&self) -> String {
         match self {
             Self::MultipleOf(unit) => format!("must be a multiple of {unit}"),
             Self::Pattern { written, .. } => format!("does not match the pattern `{written}`"),

@@ -1,17 +1,18 @@
-//! Numbers as the decimals that JSON writes, in which 19.99 is a multiple of 0.01.
+//! Exact decimal arithmetic for `multipleOf`, so that 19.99 is a multiple of 0.01.
 
 use serde_json::Number;
 
 /// A number's magnitude: `digits` times ten to the `exponent`. The digits do not end in a zero.
 #[derive(Clone, Copy)]
-pub(crate) struct Decimal {
+pub(super) struct Decimal {
     digits: u64,
     exponent: i32,
 }
 
 impl Decimal {
-    /// A float prints as the shortest decimal that reads as it, which is the one that was sent.
-    pub(crate) fn of(number: &Number) -> Option<Self> {
+    /// Converts a number through its text. A float prints as the shortest decimal that parses back
+    /// to it, which is normally what the caller wrote.
+    pub(super) fn of(number: &Number) -> Option<Self> {
         let text = number.to_string();
         let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));
         let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
@@ -24,13 +25,14 @@ impl Decimal {
         })
     }
 
-    pub(crate) fn is_multiple_of(self, unit: Self) -> bool {
+    pub(super) fn is_multiple_of(self, unit: Self) -> bool {
         if self.digits == 0 {
             return true;
         } else if unit.digits == 0 || self.exponent < unit.exponent {
             return false;
         }
-        // A zero adds only a two and a five as factors, and the unit has fewer than 64 of each.
+        // Each trailing zero adds a factor of 2 and of 5. The unit's digits fit in a `u64` and have
+        // fewer than 64 of each factor, so further zeros cannot change the result.
         let zeros = (self.exponent - unit.exponent).min(64);
         let divisor = u128::from(unit.digits);
         (0..zeros).fold(u128::from(self.digits) % divisor, |rest, _| rest * 10 % divisor) == 0

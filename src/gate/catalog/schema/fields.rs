@@ -2,6 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
+use crate::base::json;
+
 /// Schemas can be recursive, so each walk over one stops after this many subschemas.
 const VISITS: usize = 2_000;
 const DEPTH: usize = 5;
@@ -19,7 +21,8 @@ pub enum Kind {
 /// One argument of a tool.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Field {
-    /// The key or, from [`argument_paths`], the path as a constraint writes it.
+    /// The argument's key. In the result of [`argument_paths`], it is a path such as
+    /// `files[].path`.
     pub name: String,
     /// Every type that the schema admits; empty where it does not say.
     pub kinds: Vec<Kind>,
@@ -27,7 +30,7 @@ pub struct Field {
     pub description: String,
     /// The only values admitted, where the schema lists them.
     pub choices: Vec<Value>,
-    /// Regular expressions that text must match, its length included.
+    /// Regular expressions that text must match. Length limits are included as patterns too.
     pub patterns: Vec<String>,
     /// A plausible value.
     pub sample: Value,
@@ -38,8 +41,8 @@ impl Field {
         self.kinds == [Kind::Text]
     }
 
-    /// What text typed into a form stands for. Text that is no value of a type that the schema
-    /// admits stays text, for the decision to judge.
+    /// Converts text that was typed into a form to a value. It is parsed as JSON if that gives a
+    /// type that the schema admits, and is otherwise kept as text.
     pub fn read(&self, typed: &str) -> Value {
         let admits = |kind| self.kinds.is_empty() || self.kinds.contains(&kind);
         let fits = |value: &Value| match value {
@@ -49,10 +52,10 @@ impl Field {
             Value::Object(_) => admits(Kind::Object),
             Value::String(_) | Value::Null => !self.is_only_text(),
         };
-        crate::base::json::parse(typed).ok().filter(fits).unwrap_or_else(|| typed.into())
+        json::parse(typed).ok().filter(fits).unwrap_or_else(|| typed.into())
     }
 
-    /// The text that [`Field::read`] takes back to the value, where there is one.
+    /// The text to show in a form for a value. This is the inverse of [`Field::read`].
     pub fn write(&self, value: &Value) -> String {
         match value {
             Value::String(text) if self.read(text) == *value => text.clone(),
@@ -63,7 +66,7 @@ impl Field {
 
 /// The top-level arguments, in the schema's order.
 pub fn fields(schema: &Value) -> Vec<Field> {
-    let mut reader = Reader { root: schema, visits: 0 };
+    let mut reader = FieldReader { root: schema, visits: 0 };
     let shape = reader.shape(&[schema]);
     let each = shape.properties().into_iter().map(|(key, schemas)| {
         reader.visits = 0;
@@ -75,9 +78,9 @@ pub fn fields(schema: &Value) -> Vec<Field> {
 
 /// Every argument that a constraint can name, nested and list arguments included.
 pub fn argument_paths(schema: &Value) -> Vec<Field> {
-    let mut reader = Reader { root: schema, visits: 0 };
+    let mut reader = FieldReader { root: schema, visits: 0 };
     let mut found = Vec::new();
-    // Breadth first, so that a large schema loses its deepest arguments, not its last.
+    // Breadth first, so that the visit limit drops the deepest arguments of a large schema.
     let mut level = vec![(String::new(), reader.shape(&[schema]))];
     for _ in 0..DEPTH {
         let mut next = Vec::new();
@@ -90,7 +93,7 @@ pub fn argument_paths(schema: &Value) -> Vec<Field> {
             let items = Some((format!("{path}[]"), shape.items(), false));
             for (name, schemas, required) in keys.chain(items.filter(|list| !list.1.is_empty())) {
                 let inner = reader.shape(&schemas);
-                let mut sampler = Reader { root: schema, visits: VISITS - 100 };
+                let mut sampler = FieldReader { root: schema, visits: VISITS - 100 };
                 found.push(sampler.field(name.clone(), &inner, required));
                 next.push((name, inner));
             }
@@ -106,7 +109,7 @@ pub fn sample_input(schema: &Value) -> Value {
     Value::Object(required.map(|field| (field.name, field.sample)).collect())
 }
 
-struct Reader<'a> {
+struct FieldReader<'a> {
     root: &'a Value,
     visits: usize,
 }
@@ -114,7 +117,7 @@ struct Reader<'a> {
 /// The subschemas that describe one value, each marked with whether it always applies.
 struct Shape<'a>(Vec<(&'a Value, bool)>);
 
-impl<'a> Reader<'a> {
+impl<'a> FieldReader<'a> {
     fn shape(&mut self, schemas: &[&'a Value]) -> Shape<'a> {
         let mut parts: Vec<(&Value, bool)> = Vec::new();
         let mut pending: Vec<(&Value, bool)> = schemas.iter().rev().map(|s| (*s, true)).collect();
@@ -168,7 +171,7 @@ impl<'a> Reader<'a> {
                 json!([self.sample(name, &item, depth + 1)])
             }
             Some(Kind::Object) => {
-                // Of several alternatives, the first is as good as any.
+                // If alternatives have different `required` lists, use the first.
                 let required = shape.all("required").next().and_then(Value::as_array);
                 let mut object = Map::new();
                 for (key, schemas) in shape.properties() {
@@ -214,7 +217,7 @@ impl<'a> Shape<'a> {
             .any(|k| k == key)
     }
 
-    /// In the order that the schema names them.
+    /// The admitted types, in the order that the schema names them.
     fn kinds(&self) -> Vec<Kind> {
         let named = self.all("type").flat_map(|kind| match kind {
             Value::Array(kinds) => kinds.as_slice(),

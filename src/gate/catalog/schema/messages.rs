@@ -1,12 +1,12 @@
-//! The validator's errors in our own words.
+//! Rewords the validator's errors.
 //!
-//! A message names the place and what the schema wants there. It never quotes the value, which may
-//! be a credential, so the validator's own text for a violation is never used.
+//! A message names the argument and what the schema requires of it. The validator's own messages
+//! are not used, because they quote the value, which may be a credential.
 
 use boon::{CompileError, ErrorKind, ValidationError};
 use serde_json::Value;
 
-use super::checks::{Check, Checks};
+use super::checks::{Checks, SchemaCheck};
 use super::rewrite::marked_check;
 use super::{LOCATION, Violation};
 use crate::base::secrets;
@@ -17,7 +17,7 @@ const MOST_CHOICES: usize = 10;
 const LONGEST_QUOTE: usize = 60;
 
 /// Completes the sentence "the schema cannot be used, as ...".
-pub(crate) fn schema_fault(error: CompileError) -> String {
+pub(super) fn schema_fault(error: CompileError) -> String {
     match error {
         CompileError::LoadUrlError { url, .. } | CompileError::UnsupportedUrlScheme { url } => {
             format!("it refers to {url}, which is neither part of it nor a supported dialect")
@@ -35,7 +35,7 @@ pub(crate) fn schema_fault(error: CompileError) -> String {
     }
 }
 
-pub(crate) fn violations(error: &ValidationError<'_, '_>, checks: &Checks) -> Vec<Violation> {
+pub(super) fn violations(error: &ValidationError<'_, '_>, checks: &Checks) -> Vec<Violation> {
     let mut found = Vec::new();
     collect(error, checks, &mut found);
     found
@@ -63,14 +63,19 @@ fn collect(error: &ValidationError<'_, '_>, checks: &Checks, found: &mut Vec<Vio
         ErrorKind::AdditionalProperties { got } => {
             got.iter().take(MOST_VIOLATIONS).for_each(|key| report(key, "is not expected".into()));
         }
-        // The validator checks a key as a document of its own, so only the key tells the place.
+        // The validator checks a key as a separate document, so the inner error has no location.
+        // Name the key instead.
         ErrorKind::PropertyName { prop } => {
             let first = error.causes.iter().flat_map(|cause| violations(cause, checks)).next();
             let cause = first.map_or("is not expected".into(), |violation| violation.cause);
             report("", format!("holds the key `{}`, which {cause}", shorten(prop, LONGEST_QUOTE)));
         }
-        kind => match failed_check(error, checks).map(Check::complaint).or_else(|| wanted(kind)) {
-            // The schema's own value for a password is a secret too, and the hook tells the model.
+        kind => match failed_check(error, checks)
+            .map(SchemaCheck::violation_message)
+            .or_else(|| wanted(kind))
+        {
+            // These messages quote values from the schema. Those can be passwords, and the hook
+            // passes the message on to the model.
             Some(cause)
                 if matches!(
                     kind,
@@ -86,14 +91,18 @@ fn collect(error: &ValidationError<'_, '_>, checks: &Checks, found: &mut Vec<Vio
     }
 }
 
-fn failed_check<'a>(error: &ValidationError<'_, '_>, checks: &'a Checks) -> Option<&'a Check> {
+/// The `multipleOf` or pattern check whose rewritten subschema caused this error, if any.
+fn failed_check<'a>(
+    error: &ValidationError<'_, '_>,
+    checks: &'a Checks,
+) -> Option<&'a SchemaCheck> {
     match (&error.kind, &error.causes.last()?.kind) {
         (ErrorKind::AnyOf, ErrorKind::Enum { want }) => checks.get(marked_check(want)?),
         _ => None,
     }
 }
 
-/// `None` for an error that only holds others.
+/// What the failed keyword requires. Returns `None` for an error that only groups other errors.
 fn wanted(kind: &ErrorKind<'_, '_>) -> Option<String> {
     let size = |bound: &str, n: usize, noun: &str| format!("must have {bound} {}", count(n, noun));
     let fitting = |bound, n| size(bound, n, "item") + " of the form that `contains` gives";
@@ -124,7 +133,7 @@ fn wanted(kind: &ErrorKind<'_, '_>) -> Option<String> {
         ErrorKind::MaxContains { want, .. } => fitting("at most", *want),
         ErrorKind::UniqueItems { .. } => "must not hold an item twice".into(),
         ErrorKind::AdditionalItems { .. } => "has more items than the schema lists".into(),
-        // Only a metaschema still has a pattern for the validator to report.
+        // The rewrite wraps the tool's own patterns, so this one comes from a metaschema.
         ErrorKind::Pattern { want, .. } => format!("does not match the pattern `{want}`"),
         ErrorKind::FalseSchema => "is not expected".into(),
         ErrorKind::Not => "has a form that the schema rules out".into(),

@@ -1,14 +1,15 @@
-//! Checking arguments against a tool's JSON Schema.
+//! Validates arguments against a tool's JSON Schema.
 //!
-//! The `boon` library is the validator. A [`walk`] over the arguments first judges the keywords
-//! that it cannot, and it is given a [`rewrite`] of the schema that holds those answers.
+//! The `boon` crate does most of the validation, but cannot evaluate `multipleOf` exactly or run
+//! every pattern. We call those keywords [`checks`]. A [`walk`] over the arguments evaluates them
+//! first. Then `boon` gets a [`rewrite`] of the schema in which their [`results`] replace them.
 
-mod answers;
 mod checks;
 mod decimal;
 mod fields;
 mod messages;
 mod outline;
+mod results;
 mod rewrite;
 mod walk;
 
@@ -21,26 +22,26 @@ pub use fields::{Field, Kind, argument_paths, fields, sample_input};
 
 use crate::base::json::members;
 use crate::base::{Overspent, limits};
-use answers::{Answer, Answers};
 use outline::Outline;
+use results::{CheckResult, CheckResults};
 
 const LOCATION: &str = "https://toolgate.invalid/input-schema";
-/// How many compiled schemas a validator keeps for calls that fail a check.
+/// How many extra compiled schemas a validator caches for calls that fail a check.
 const KEPT_SCHEMAS: usize = 4;
 
 /// Why arguments did not pass the schema step.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum InputFault {
     Violations(Vec<Violation>),
-    /// Nothing can be shown to fit a schema that cannot be read.
+    /// The schema itself cannot be used, so every call is refused.
     UnusableSchema(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Violation {
-    /// Such as `files.0.path`; empty for the arguments as a whole.
+    /// The argument's path, such as `files.0.path`. It is empty for the input as a whole.
     pub argument: String,
-    /// What the schema wants there. It never quotes the caller's value.
+    /// What the schema requires of the argument. It never quotes the caller's value.
     pub cause: String,
 }
 
@@ -61,14 +62,14 @@ impl From<Unusable> for InputFault {
 
 pub struct Validator {
     outline: Outline,
-    /// For the calls that pass every check.
+    /// The schema compiled for calls that pass every check.
     usual: Compiled,
     kept: [OnceLock<Compiled>; KEPT_SCHEMAS],
 }
 
-/// The schema, compiled for the calls that have these answers.
+/// The schema, compiled for the calls that have these results.
 struct Compiled {
-    answers: Answers,
+    results: CheckResults,
     schemas: Schemas,
     root: SchemaIndex,
 }
@@ -79,17 +80,19 @@ impl Validator {
             return Err(format!("it is past the limit of {} values", limits::SCHEMA_VALUES));
         }
         let outline = Outline::of(schema).map_err(|Unusable(cause)| cause)?;
-        let usual = Compiled::new(&outline, Answers::new()).map_err(|Unusable(cause)| cause)?;
+        let usual =
+            Compiled::new(&outline, CheckResults::new()).map_err(|Unusable(cause)| cause)?;
         Ok(Self { outline, usual, kept: Default::default() })
     }
 
-    /// Why one of the patterns cannot be run, if one cannot. Text that meets it is refused.
+    /// The error of the first pattern that cannot be run, if any. A call is refused when one of its
+    /// strings would be tested against that pattern.
     pub fn unusable_pattern(&self) -> Option<&str> {
         self.outline.unusable_pattern()
     }
 
     pub fn validate(&self, input: &Value) -> Result<(), InputFault> {
-        let answers = walk::run(&self.outline, input)?;
+        let results = walk::run(&self.outline, input)?;
         let run = |Compiled { schemas, root, .. }: &Compiled| match schemas.validate(input, *root) {
             Err(error) if !is_only_about_formats(&error) => {
                 Err(InputFault::Violations(messages::violations(&error, &self.outline.checks)))
@@ -97,13 +100,14 @@ impl Validator {
             _ => Ok(()),
         };
         let mut known = [&self.usual].into_iter().chain(self.kept.iter().filter_map(OnceLock::get));
-        if let Some(compiled) = known.find(|compiled| compiled.answers == answers) {
+        if let Some(compiled) = known.find(|compiled| compiled.results == results) {
             return run(compiled);
         }
-        let compiled = Compiled::new(&self.outline, answers)?;
+        let compiled = Compiled::new(&self.outline, results)?;
         let outcome = run(&compiled);
-        // Answers that list no value come again, as when one branch of an `anyOf` never fits.
-        if compiled.answers.values().all(|answer| *answer == Answer::NonePassed)
+        // Cache only results that list no values, because other calls are likely to repeat them.
+        // For example, one branch of an `anyOf` may always fail.
+        if compiled.results.values().all(|result| *result == CheckResult::NonePassed)
             && let Some(free) = self.kept.iter().find(|slot| slot.get().is_none())
         {
             _ = free.set(compiled);
@@ -113,21 +117,22 @@ impl Validator {
 }
 
 impl Compiled {
-    fn new(outline: &Outline, answers: Answers) -> Result<Self, Unusable> {
+    fn new(outline: &Outline, results: CheckResults) -> Result<Self, Unusable> {
         let unusable = |error| Unusable(messages::schema_fault(error));
         let mut compiler = Compiler::new();
         compiler.set_default_draft(Draft::V2020_12);
-        // A loader that knows no scheme: no `$ref` reaches a file or the network.
+        // This loader supports no URL scheme, so a `$ref` cannot reach a file or the network.
         compiler.use_loader(Box::new(boon::SchemeUrlLoader::new()));
         let mut schemas = Schemas::new();
-        let schema = rewrite::for_validator(outline, &answers);
+        let schema = rewrite::for_validator(outline, &results);
         compiler.add_resource(LOCATION, schema).map_err(unusable)?;
         let root = compiler.compile(LOCATION, &mut schemas).map_err(unusable)?;
-        Ok(Self { answers, schemas, root })
+        Ok(Self { results, schemas, root })
     }
 }
 
-/// A `$ref` to the metaschema of an older draft brings in `format`s that we cannot take out.
+/// Whether an error comes only from `format` keywords, which we do not enforce. The rewrite removes
+/// them, but a `$ref` to an older draft's metaschema brings more in.
 fn is_only_about_formats(error: &ValidationError<'_, '_>) -> bool {
     let mut causes = error.causes.iter();
     match error.kind {

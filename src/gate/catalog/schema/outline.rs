@@ -1,4 +1,4 @@
-//! A schema read as its subschemas, each with those that it leads to.
+//! A schema as a graph, with a node for each subschema and edges to the subschemas that it applies.
 
 use std::collections::HashMap;
 
@@ -13,88 +13,89 @@ use crate::base::{Budget, Overspent};
 
 const STEPS_FOR_A_SUBSCHEMA: usize = 1_000;
 
-pub(crate) struct Outline {
-    /// Boxed, because `positions` knows its subschemas by their addresses.
+pub(super) struct Outline {
+    /// The schema. It is boxed because `positions` identifies subschemas by their addresses.
     pub schema: Box<Value>,
-    /// The whole is the first.
+    /// One node for each subschema, starting with the root.
     pub nodes: Vec<Node>,
     pub checks: Checks,
     positions: HashMap<usize, usize>,
-    /// How many of the nodes the whole leads to. The rest are definitions that nothing uses.
+    /// How many nodes are reachable from the root. The later ones are unused definitions.
     reached: usize,
 }
 
-/// Each `usize` in a list or a map is the position of another node.
+/// One subschema. Each `on_` field holds the indices of the nodes that apply to that part of a
+/// value.
 #[derive(Default)]
-pub(crate) struct Node {
+pub(super) struct Node {
     pub keywords: usize,
-    /// What comparing with `enum`, `const`, `required` and the like takes.
+    /// The cost in steps of comparing a value with `enum`, `const`, `required` and the like.
     pub operands: usize,
     pub reads_whole_value: bool,
-    /// Its `pattern` and `multipleOf`.
+    /// The subschema's `pattern` and `multipleOf` checks.
     pub checks: Vec<CheckId>,
     pub on_same_value: Vec<usize>,
     pub on_keys: Vec<usize>,
     pub on_named_member: HashMap<String, usize>,
     pub on_matching_member: Vec<(CheckId, usize)>,
-    /// For the members that are neither named nor matched.
+    /// For members that neither `properties` nor `patternProperties` covers.
     pub on_other_members: Vec<usize>,
     pub on_item_at: Vec<usize>,
     pub on_each_item: Vec<usize>,
 }
 
 impl Outline {
-    pub(crate) fn of(schema: &Value) -> Result<Self, Unusable> {
+    pub(super) fn of(schema: &Value) -> Result<Self, Unusable> {
         let schema = Box::new(schema.clone());
-        let mut reader = Reader { named: vec![&*schema], ..Reader::default() };
+        let mut reader = OutlineReader { named: vec![&*schema], ..OutlineReader::default() };
         let (nodes, reached) = loop {
             let known = reader.named.len();
             let read = reader.read(&schema)?;
-            // Otherwise a `$ref` may have been read before the id or anchor that it means.
+            // Repeat until no new id or anchor is found, since a `$ref` can precede its target.
             if reader.named.len() == known {
                 break read;
             }
         };
-        let Reader { positions, checks, .. } = reader;
+        let OutlineReader { positions, checks, .. } = reader;
         Ok(Self { schema, nodes, checks, positions, reached })
     }
 
-    /// The node of a part of [`Self::schema`], if that part is a subschema and not data.
-    pub(crate) fn node_of(&self, part: &Value) -> Option<&Node> {
+    /// The node for a part of [`Self::schema`], or `None` if that part is not a subschema.
+    pub(super) fn node_of(&self, part: &Value) -> Option<&Node> {
         self.nodes.get(*self.positions.get(&address(part))?)
     }
 
-    /// Why a pattern that some value could meet cannot be run, if one cannot.
-    pub(crate) fn unusable_pattern(&self) -> Option<&str> {
+    /// The error of the first reachable pattern that cannot be run, if any.
+    pub(super) fn unusable_pattern(&self) -> Option<&str> {
         let mut checks = self.nodes.iter().take(self.reached).flat_map(Node::all_checks);
         checks.find_map(|id| self.checks.get(id)?.fault())
     }
 }
 
 impl Node {
-    pub(crate) fn all_checks(&self) -> impl Iterator<Item = CheckId> {
+    pub(super) fn all_checks(&self) -> impl Iterator<Item = CheckId> {
         self.checks.iter().copied().chain(self.on_matching_member.iter().map(|(id, _)| *id))
     }
 }
 
 #[derive(Default)]
-struct Reader<'a> {
+struct OutlineReader<'a> {
     schemas: Vec<&'a Value>,
     positions: HashMap<usize, usize>,
     /// Subschemas that apply only where a `$ref` leads to them.
     definitions: Vec<&'a Value>,
-    /// The whole, and each subschema with an id or an anchor.
+    /// The root, and each subschema with an id or an anchor.
     named: Vec<&'a Value>,
     checks: Checks,
     budget: Budget,
 }
 
-impl<'a> Reader<'a> {
-    /// Every node, and how many of them the whole leads to.
+impl<'a> OutlineReader<'a> {
+    /// Builds every node, and counts those that are reachable from the root.
     fn read(&mut self, whole: &'a Value) -> Result<(Vec<Node>, usize), Unusable> {
         self.schemas.clear();
         self.positions.clear();
-        self.checks.count_anew();
+        self.checks.reset_sizes();
         self.position(whole);
         let (mut nodes, mut reached) = (Vec::new(), None);
         loop {
@@ -107,6 +108,7 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// The node index of a subschema. A new subschema is queued to be read.
     fn position(&mut self, schema: &'a Value) -> usize {
         *self.positions.entry(address(schema)).or_insert_with(|| {
             self.schemas.push(schema);
@@ -137,7 +139,8 @@ impl<'a> Reader<'a> {
                     (&mut node.on_other_members, vec![operand])
                 }
                 "prefixItems" => (&mut node.on_item_at, members(operand).collect()),
-                // A list here is the older form of `prefixItems`, so a schema can have both.
+                // A list is the older form of `prefixItems`. If a schema has both, the next arm
+                // applies these subschemas to every item.
                 "items" if operand.is_array() && schema.get("prefixItems").is_none() => {
                     (&mut node.on_item_at, members(operand).collect())
                 }
@@ -191,7 +194,8 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Every object that a reference could mean, whichever URL it is read against.
+    /// Every subschema that a reference could point to. Base URLs are not resolved, so this may
+    /// include more than the real target.
     fn targets(&mut self, reference: &str) -> Result<Vec<&'a Value>, Overspent> {
         self.budget
             .spend(self.named.len().saturating_mul(STEPS_FOR_A_KEYWORD + reference.len()))?;
@@ -205,11 +209,8 @@ impl<'a> Reader<'a> {
         if fragment.is_empty() || fragment.starts_with('/') {
             let is_resource =
                 |at: usize, it: &Value| at == 0 || text(it, "$id").or(text(it, "id")).is_some();
-            let resources = self
-                .named
-                .iter()
-                .enumerate()
-                .filter(|(at, it)| is_resource(*at, it) && could_be(it));
+            let named = self.named.iter().enumerate();
+            let resources = named.filter(|(at, it)| is_resource(*at, it) && could_be(it));
             return Ok(resources.filter_map(|(_, resource)| resource.pointer(&fragment)).collect());
         }
         let is_anchor = |schema: &&Value| {
@@ -221,16 +222,16 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// The end of a URL's path, where it is so plain that no way of reading the URL changes it.
+/// The last segment of a URL's path, if it is so plain that resolving the URL cannot change it.
 fn file_name(url: &str) -> Option<&str> {
-    let (folder, name) =
-        url.split('#').next()?.rsplit_once('/').unwrap_or(("", url.split('#').next()?));
+    let address = url.split('#').next()?;
+    let (folder, name) = address.rsplit_once('/').unwrap_or(("", address));
     let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
     (is_plain && !folder.ends_with(['/', ':']) && !name.trim_matches('.').is_empty())
         .then_some(name)
 }
 
-pub(crate) fn decoded(fragment: &str) -> std::borrow::Cow<'_, str> {
+pub(super) fn decoded(fragment: &str) -> std::borrow::Cow<'_, str> {
     percent_decode_str(fragment).decode_utf8_lossy()
 }
 
@@ -238,8 +239,8 @@ fn text<'a>(schema: &'a Value, keyword: &str) -> Option<&'a str> {
     schema.get(keyword)?.as_str()
 }
 
-/// An operand of any other type or sign is left for the validator to refuse.
-pub(crate) fn is_check(keyword: &str, operand: &Value) -> bool {
+/// Whether a keyword is one of our checks. An invalid operand is left for the validator to reject.
+pub(super) fn is_check(keyword: &str, operand: &Value) -> bool {
     match keyword {
         "pattern" => operand.is_string(),
         "multipleOf" => operand.as_f64().is_some_and(|unit| unit > 0.0),

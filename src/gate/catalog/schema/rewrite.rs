@@ -1,14 +1,15 @@
-//! The copy of a schema that the validator is given: without annotations that it would assert,
-//! and with answers in place of the keywords that it cannot judge.
+//! Makes the copy of a schema that the validator compiles. The copy omits annotations such as
+//! `format`, which the validator might enforce. It replaces `multipleOf` and backtracking patterns
+//! with their results for one call.
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::{Map, Value, json};
 
-use super::answers::{Answer, Answers, Role};
-use super::checks::{Check, CheckId};
+use super::checks::{CheckId, SchemaCheck};
 use super::outline::{Node, Outline, decoded, is_check};
+use super::results::{CheckResult, CheckResults, CheckTarget};
 
-/// The key under which a subschema that stands for a check holds the check's id.
+/// The key that holds a check's id in the subschema that replaces the check.
 const CHECK_MARK: &str = "x-toolgate-check";
 const NOT_IN_A_URL: &AsciiSet = &CONTROLS
     .add(b' ')
@@ -23,18 +24,18 @@ const NOT_IN_A_URL: &AsciiSet = &CONTROLS
     .add(b'}');
 const NOT_IN_A_FRAGMENT: &AsciiSet = &NOT_IN_A_URL.add(b'#').add(b'%').add(b'[').add(b']');
 
-pub(crate) fn for_validator(outline: &Outline, answers: &Answers) -> Value {
-    Rewriter { outline, answers }.copy(&outline.schema)
+pub(super) fn for_validator(outline: &Outline, results: &CheckResults) -> Value {
+    Rewriter { outline, results }.copy(&outline.schema)
 }
 
-/// The check that an `enum` in the rewritten schema stands for, if it is one of ours.
-pub(crate) fn marked_check(choices: &[Value]) -> Option<CheckId> {
+/// The id of the check that an `enum` marks, if the rewrite added that `enum`.
+pub(super) fn marked_check(choices: &[Value]) -> Option<CheckId> {
     choices.first()?.get(CHECK_MARK)?.as_u64()?.try_into().ok()
 }
 
 struct Rewriter<'a> {
     outline: &'a Outline,
-    answers: &'a Answers,
+    results: &'a CheckResults,
 }
 
 impl Rewriter<'_> {
@@ -64,7 +65,7 @@ impl Rewriter<'_> {
             copy.insert(keyword.clone(), operand);
         }
         for condition in node.checks.iter().filter_map(|id| self.condition(*id)) {
-            // An `allOf` that is no list makes the schema invalid, which the validator reports.
+            // An `allOf` that is not a list makes the schema invalid, which the validator reports.
             if let Value::Array(all) = copy.entry("allOf").or_insert(json!([])) {
                 all.push(condition);
             }
@@ -72,40 +73,43 @@ impl Rewriter<'_> {
         copy
     }
 
-    /// A subschema that takes, of this call's values, those that pass the check. Its second form
-    /// is never the one that fits: it is there to name the check in the validator's error.
+    /// A subschema that accepts those of this call's values that pass the check. The second branch
+    /// of its `anyOf` only puts the check's id into the validator's error.
     fn condition(&self, id: CheckId) -> Option<Value> {
         let check = self.outline.checks.get(id)?;
         let passes = match check.regex() {
             Some(regex) => json!({"pattern": regex}),
-            None => match self.answers.get(&(id, Role::Value))? {
-                Answer::NonePassed => json!({"not": {"type": check.subject()}}),
-                Answer::Listed(failed) => json!({"not": {"enum": failed}}),
+            None => match self.results.get(&(id, CheckTarget::Value))? {
+                CheckResult::NonePassed => json!({"not": {"type": check.subject()}}),
+                CheckResult::Listed(failed) => json!({"not": {"enum": failed}}),
             },
         };
         Some(json!({"anyOf": [passes, {"enum": [{CHECK_MARK: id}]}]}))
     }
 
-    /// A regular pattern that matches, of this call's keys, those that the written one does.
+    /// Rewrites a `patternProperties` pattern into a regular one that matches the same keys of this
+    /// call.
     fn key(&self, written: &str) -> String {
         let checks = &self.outline.checks;
         let Some(id) = checks.find(&written.into()) else { return written.to_owned() };
-        let regex =
-            match (checks.get(id).and_then(Check::regex), self.answers.get(&(id, Role::Key))) {
-                (Some(regex), _) => regex.to_owned(),
-                (None, None) => String::new(),
-                (None, Some(Answer::NonePassed)) => "[a&&b]".to_owned(),
-                (None, Some(Answer::Listed(keys))) => {
-                    let keys = keys.iter().filter_map(Value::as_str).map(regex_syntax::escape);
-                    format!("^(?:{})$", keys.collect::<Vec<_>>().join("|"))
-                }
-            };
-        // The empty group keeps apart two patterns that come to the same text.
+        let regex = match (
+            checks.get(id).and_then(SchemaCheck::regex),
+            self.results.get(&(id, CheckTarget::Key)),
+        ) {
+            (Some(regex), _) => regex.to_owned(),
+            (None, None) => String::new(),
+            (None, Some(CheckResult::NonePassed)) => "[a&&b]".to_owned(),
+            (None, Some(CheckResult::Listed(keys))) => {
+                let keys = keys.iter().filter_map(Value::as_str).map(regex_syntax::escape);
+                format!("^(?:{})$", keys.collect::<Vec<_>>().join("|"))
+            }
+        };
+        // The empty named group keeps two patterns distinct even if they rewrite to the same text.
         format!("(?<check{id}>){regex}")
     }
 
-    /// The metaschemas of drafts 6 and 7 assert that ids and references are URLs, which
-    /// `#/definitions/Page<User>` is not until it is escaped.
+    /// Percent-encodes an id or a reference, since drafts 6 and 7 reject one such as
+    /// `#/definitions/Page<User>`. A pointer into `patternProperties` gets the rewritten key.
     fn url(&self, written: &str) -> String {
         let Some((address, fragment)) = written.split_once('#') else {
             return utf8_percent_encode(written, NOT_IN_A_URL).to_string();

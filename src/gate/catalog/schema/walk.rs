@@ -1,35 +1,36 @@
-//! A walk over the arguments before the validator sees them. It runs our own checks, and counts
-//! what the validator will cost, since the validator cannot be stopped.
+//! Walks the arguments before validation, to run our own checks and to estimate the validator's
+//! work. The validator cannot be interrupted, so a call that would cost too much is refused here.
 //!
-//! The walk follows every branch, so it meets all that the validator will, and a limit refuses the
-//! call even under a `not`. The count stands for memory as well as time: each keyword that fails
-//! leaves an error that holds its place.
+//! The walk follows every branch of the schema, so it visits everything that the validator will.
+//! Exceeding a limit refuses the call even under a `not`. The estimate also bounds memory, since
+//! each failing keyword allocates an error with the value's path.
 
 use serde_json::Value;
 
 use super::Unusable;
-use super::answers::{Answers, Role, Tally};
 use super::checks::CheckId;
 use super::outline::{Node, Outline};
+use super::results::{CheckResults, CheckTarget, ResultRecorder};
 use crate::base::json::members;
 use crate::base::{Budget, limits};
 
-pub(crate) const STEPS_FOR_A_KEYWORD: usize = 100;
+pub(super) const STEPS_FOR_A_KEYWORD: usize = 100;
 const STEPS_FOR_A_LEVEL: usize = 16;
 const STEPS_FOR_A_VALUE: usize = 16;
 
-pub(crate) fn run(outline: &Outline, input: &Value) -> Result<Answers, Unusable> {
-    let (open, tally, budget) = (Vec::with_capacity(8), Tally::default(), Budget::default());
-    let mut walk = Walk { outline, open, tally, budget };
+pub(super) fn run(outline: &Outline, input: &Value) -> Result<CheckResults, Unusable> {
+    let (open, recorder, budget) =
+        (Vec::with_capacity(8), ResultRecorder::default(), Budget::default());
+    let mut walk = Walk { outline, open, recorder, budget };
     walk.visit(0, input, 0)?;
-    Ok(walk.tally.answers(outline, &mut walk.budget)?)
+    Ok(walk.recorder.finish(outline, &mut walk.budget)?)
 }
 
 struct Walk<'a> {
     outline: &'a Outline,
-    /// Each subschema that is being applied, with the depth of its value.
+    /// The stack of subschemas being applied: each one's node index, and the depth of its value.
     open: Vec<(usize, usize)>,
-    tally: Tally,
+    recorder: ResultRecorder,
     budget: Budget,
 }
 
@@ -37,7 +38,7 @@ impl Walk<'_> {
     fn visit(&mut self, at: usize, value: &Value, depth: usize) -> Result<(), Unusable> {
         let Some(node) = self.outline.nodes.get(at) else { return Ok(()) };
         if self.open.contains(&(at, depth)) {
-            // The validator takes a loop for a mismatch, which `not` would turn into a pass.
+            // The validator treats a loop as a mismatch, which `not` would turn into a pass.
             return Err(Unusable("it has a `$ref` that loops on itself".into()));
         } else if self.open.len() >= limits::SCHEMA_DEPTH {
             let most = limits::SCHEMA_DEPTH;
@@ -54,7 +55,7 @@ impl Walk<'_> {
             _ => 0,
         })?;
         for check in &node.checks {
-            self.check(*check, Role::Value, value)?;
+            self.check(*check, CheckTarget::Value, value)?;
         }
         self.open.push((at, depth));
         for inner in &node.on_same_value {
@@ -88,8 +89,8 @@ impl Walk<'_> {
         let mut is_other = named.is_none();
         for (check, inner) in &node.on_matching_member {
             self.budget.spend(STEPS_FOR_A_KEYWORD + key.len())?;
-            // Where the validator runs the pattern, it may go either way.
-            let matches = self.check(*check, Role::Key, &key.into())?;
+            // `None` means that the validator runs this pattern, so assume both outcomes.
+            let matches = self.check(*check, CheckTarget::Key, &key.into())?;
             is_other &= matches != Some(true);
             if matches != Some(false) {
                 self.visit(*inner, member, depth)?;
@@ -102,17 +103,22 @@ impl Walk<'_> {
         Ok(())
     }
 
-    fn check(&mut self, id: CheckId, role: Role, value: &Value) -> Result<Option<bool>, Unusable> {
+    fn check(
+        &mut self,
+        id: CheckId,
+        target: CheckTarget,
+        value: &Value,
+    ) -> Result<Option<bool>, Unusable> {
         let passed = self.outline.checks.run(id, value, &mut self.budget)?;
         if let Some(passed) = passed {
-            self.tally.note(id, role, value, passed, &mut self.budget)?;
+            self.recorder.record(id, target, value, passed, &mut self.budget)?;
         }
         Ok(passed)
     }
 }
 
-/// What comparing with a value takes.
-pub(crate) fn weight(value: &Value) -> usize {
+/// The cost in steps of comparing something with this value.
+pub(super) fn weight(value: &Value) -> usize {
     STEPS_FOR_A_VALUE
         + value.as_str().map_or(0, str::len) / 8
         + members(value).map(weight).sum::<usize>()

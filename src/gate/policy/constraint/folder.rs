@@ -22,7 +22,7 @@ impl Folder {
         self.written.starts_with('/')
     }
 
-    /// With `.`, `..` and repeated `/` resolved.
+    /// The folder's segments, with `.`, `..` and repeated `/` resolved.
     pub fn segments(&self) -> &[String] {
         &self.segments
     }
@@ -38,7 +38,8 @@ impl Folder {
         if start == self.segments {
             return Ok(true);
         }
-        // Whether these are one folder or two depends on the server's file system.
+        // The names differ only in case or composition. The server's file system decides whether
+        // they are the same folder, so the result is unknown.
         if start.iter().zip(&self.segments).all(|(left, right)| loosely_equal(left, right)) {
             return Err(Unreadable::CaseOrComposition);
         }
@@ -46,7 +47,7 @@ impl Folder {
     }
 }
 
-/// Equal once letter case and Unicode composition are ignored.
+/// Whether two names are equal when letter case and Unicode composition are ignored.
 pub(crate) fn loosely_equal(left: &str, right: &str) -> bool {
     if left.is_ascii() && right.is_ascii() {
         return left.eq_ignore_ascii_case(right);
@@ -59,7 +60,8 @@ pub(crate) fn loosely_equal(left: &str, right: &str) -> bool {
     loose(left) == loose(right)
 }
 
-/// A path's segments, unless a server might read it as some other path.
+/// Splits a path into segments, resolving `.` and `..`. Fails for a path that servers may interpret
+/// in different ways.
 pub(crate) fn resolve(path: &str) -> Result<Vec<&str>, Unreadable> {
     let is_encoded =
         |code: &[u8]| [b"%2e", b"%2f", b"%5c"].iter().any(|c| code.eq_ignore_ascii_case(*c));

@@ -18,12 +18,12 @@ impl Host {
         &self.written
     }
 
-    /// Lower-case ASCII, without `*.` or a final dot.
+    /// The host name in lower-case ASCII, without `*.` or a final dot.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// Whether this is the names below [`Self::name`], and not that name itself.
+    /// Whether this matches the subdomains of [`Self::name`] instead of the name itself.
     pub(crate) fn is_wildcard(&self) -> bool {
         self.written.starts_with("*.")
     }
@@ -38,7 +38,7 @@ impl Host {
     }
 }
 
-/// A web URL's host, normalised, unless URL parsers are known to disagree on it.
+/// The normalised host of a web URL. Fails for URLs that parsers are known to disagree on.
 pub(crate) fn host_of(url: &str) -> Result<String, Unreadable> {
     let (scheme, rest) = url.split_once("://").ok_or(Unreadable::NotAWebUrl)?;
     if !scheme.eq_ignore_ascii_case("http") && !scheme.eq_ignore_ascii_case("https") {

@@ -1,4 +1,4 @@
-//! A condition on one argument, with three outcomes.
+//! Constraints. Each tests one argument, and is held, violated or unevaluable for a given call.
 
 pub(crate) mod folder;
 pub(crate) mod host;
@@ -14,12 +14,13 @@ use serde_json::Value;
 
 pub use one_of::OneOf;
 pub use operator::Operator;
-pub use path::{ArgPath, Step};
+pub use path::{ArgPath, PathStep};
 pub use typed::{TypedConstraint, usual_operator};
 
 use crate::base::{Budget, Overspent, Verdict};
 
-/// What a constraint, or all of a rule's, came to. Ordered as the truth values of Kleene's logic.
+/// The outcome of a constraint or a rule. The order is that of three-valued logic, so `min` is
+/// "and" and `max` is "or".
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Evaluation {
@@ -90,11 +91,11 @@ pub struct Constraint {
     pub not: bool,
 }
 
-/// One value that a constraint looked at, and what it made of it.
+/// A value that a constraint was tested on, with the result.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Reading<'a> {
     pub value: Option<&'a Value>,
-    /// Whether the constraint holds for the value, `not` applied.
+    /// Whether the constraint holds for the value, after `not` is applied.
     pub result: Result<bool, Unreadable>,
 }
 
@@ -103,8 +104,9 @@ impl Constraint {
         Evaluation::of(self.read(input, effect).result)
     }
 
-    /// The value that settles the constraint. Over a list, an allow needs every value to hold,
-    /// and a deny or an ask needs one.
+    /// Evaluates the constraint, and returns the value that decided the outcome. If the path
+    /// selects several values, an allow rule needs all of them to hold, and a deny or ask rule
+    /// needs one.
     pub fn read<'a>(&self, input: &'a Value, effect: Verdict) -> Reading<'a> {
         self.read_within(input, effect, &mut Budget::default())
     }
@@ -116,8 +118,8 @@ impl Constraint {
         budget: &mut Budget,
     ) -> Reading<'a> {
         let mut settling: Option<Reading<'a>> = None;
-        self.arg.visit_within(input, budget, &mut |found, budget| {
-            let result = found.and_then(|value| self.holds_within(value, budget));
+        self.arg.visit(input, budget, &mut |found, budget| {
+            let result = found.and_then(|value| self.holds(value, budget));
             let outweighs = |earlier: Reading<'_>| match effect {
                 Verdict::Allow => Evaluation::of(result) < Evaluation::of(earlier.result),
                 Verdict::Ask | Verdict::Deny => {
@@ -131,8 +133,8 @@ impl Constraint {
         settling.unwrap_or(Reading { value: None, result: Err(Unreadable::Absent) })
     }
 
-    /// The constraint on a single value, with `not` applied.
-    fn holds_within(&self, value: &Value, budget: &mut Budget) -> Result<bool, Unreadable> {
+    /// Whether the constraint holds for a single value, after `not` is applied.
+    fn holds(&self, value: &Value, budget: &mut Budget) -> Result<bool, Unreadable> {
         Ok(self.operator.test_within(value, budget)? != self.not)
     }
 }

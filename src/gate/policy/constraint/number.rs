@@ -27,7 +27,7 @@ pub(crate) fn compare(left: &Number, right: &Number) -> Ordering {
 }
 
 fn compare_mixed(integer: i128, float: f64) -> Ordering {
-    // The cast is exact wherever a 64-bit integer could be near, and saturates beyond.
+    // The cast is exact in the range of 64-bit integers, and saturates for far larger floats.
     let fraction = if float > float.floor() { Ordering::Less } else { Ordering::Equal };
     integer.cmp(&(float.floor() as i128)).then(fraction)
 }

@@ -1,4 +1,4 @@
-//! The `in` operator: a list that is searched, not scanned, since it may meet a long list of values.
+//! The operand of `in`. It uses binary search, because a call may test many values against it.
 
 use std::cmp::Ordering;
 use std::ops::Deref;
@@ -9,7 +9,7 @@ use super::{Unreadable, number};
 use crate::base::ascending;
 use crate::base::json::type_name;
 
-/// Values of one type. It reads as the list that was written.
+/// A list of values of one type. It dereferences to the list in its written order.
 #[derive(Clone, Debug, PartialEq)]
 pub struct OneOf {
     written: Vec<Value>,
@@ -42,8 +42,8 @@ impl Deref for OneOf {
     }
 }
 
-/// Only values of the operand's type can be compared with it.
-pub(crate) fn compare(value: &Value, operand: &Value) -> Result<Ordering, Unreadable> {
+/// Compares a value with an operand, and fails if their types differ.
+pub(super) fn compare(value: &Value, operand: &Value) -> Result<Ordering, Unreadable> {
     match (value, operand) {
         (Value::Number(value), Value::Number(operand)) => Ok(number::compare(value, operand)),
         (Value::String(value), Value::String(operand)) => Ok(value.cmp(operand)),

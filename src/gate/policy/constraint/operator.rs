@@ -9,7 +9,7 @@ use super::host::Host;
 use super::one_of::{OneOf, compare};
 use super::{Unreadable, number};
 use crate::base::pattern::Pattern;
-use crate::base::{Budget, Problem};
+use crate::base::{Budget, Problem, text};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Operator {
@@ -30,7 +30,7 @@ impl Operator {
     /// Refuses an operand of the wrong type, or one that could never match.
     pub fn new(name: &str, operand: &Value) -> Result<Self, Problem> {
         let needs = |what: &str| {
-            let found = crate::base::text::shorten(&operand.to_string(), 60).into_owned();
+            let found = text::shorten(&operand.to_string(), 60).into_owned();
             Problem::new(format!("`{name}` needs {what}, not {found}"))
         };
         let text = || operand.as_str().ok_or_else(|| needs("text"));
@@ -102,9 +102,10 @@ impl Operator {
         }
     }
 
-    /// What testing a value with this many bytes of text costs. A pattern counts its own steps.
+    /// The cost in steps of testing a value with this many bytes of text. A pattern charges for its
+    /// own matching as well.
     fn steps(&self, bytes: usize) -> usize {
-        // Comparing text stops at the first difference, and takes many bytes at once.
+        // Comparing text is cheap: it reads many bytes at once, and stops at the first difference.
         let comparison = bytes.min(4096) / 64;
         match self {
             Self::Equals(_) | Self::Prefix(_) => comparison,

@@ -1,4 +1,4 @@
-//! The way to an argument: `options.force`, `paths[]`, `files[].path`.
+//! Paths to arguments, such as `options.force`, `paths[]` and `files[].path`.
 
 use std::str::FromStr;
 
@@ -8,7 +8,7 @@ use super::Unreadable;
 use crate::base::{Budget, Problem, limits, text};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Step {
+pub enum PathStep {
     Key(String),
     /// Every item of a list.
     Each,
@@ -16,7 +16,7 @@ pub enum Step {
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ArgPath {
-    steps: Vec<Step>,
+    steps: Vec<PathStep>,
     written: String,
 }
 
@@ -32,47 +32,45 @@ impl ArgPath {
         &self.written
     }
 
-    pub fn steps(&self) -> &[Step] {
+    pub fn steps(&self) -> &[PathStep] {
         &self.steps
     }
 
     pub(crate) fn has_list(&self) -> bool {
-        self.steps.contains(&Step::Each)
+        self.steps.contains(&PathStep::Each)
     }
 
-    /// Calls `found` at least once: with each value, or for each dead end.
-    pub(super) fn visit_within<'a>(
-        &self,
-        input: &'a Value,
-        budget: &mut Budget,
-        found: Sink<'_, 'a>,
-    ) {
+    /// Calls `found` with each value that the path selects, and with an error wherever the path
+    /// cannot be followed. There is always at least one call.
+    pub(super) fn visit<'a>(&self, input: &'a Value, budget: &mut Budget, found: Sink<'_, 'a>) {
         walk(&self.steps, input, budget, found);
     }
 }
 
-fn walk<'a>(steps: &[Step], value: &'a Value, budget: &mut Budget, found: Sink<'_, 'a>) {
+fn walk<'a>(steps: &[PathStep], value: &'a Value, budget: &mut Budget, found: Sink<'_, 'a>) {
     let end = match (steps.split_first(), value) {
         _ if budget.spend(STEPS_FOR_A_VALUE).is_err() => Err(Unreadable::TooMuchWork),
         (None, value) => Ok(value),
-        (Some((Step::Key(key), rest)), Value::Object(object)) => match look_up(object, key, budget)
-        {
-            Ok(inner) => return walk(rest, inner, budget, found),
-            dead_end => dead_end,
-        },
-        (Some((Step::Key(_), _)), _) => Err(Unreadable::NotAnObject),
-        (Some((Step::Each, _)), Value::Array(items)) if items.is_empty() => {
+        (Some((PathStep::Key(key), rest)), Value::Object(object)) => {
+            match look_up(object, key, budget) {
+                Ok(inner) => return walk(rest, inner, budget, found),
+                dead_end => dead_end,
+            }
+        }
+        (Some((PathStep::Key(_), _)), _) => Err(Unreadable::NotAnObject),
+        (Some((PathStep::Each, _)), Value::Array(items)) if items.is_empty() => {
             Err(Unreadable::EmptyList)
         }
-        (Some((Step::Each, rest)), Value::Array(items)) => {
+        (Some((PathStep::Each, rest)), Value::Array(items)) => {
             return items.iter().for_each(|item| walk(rest, item, budget, found));
         }
-        (Some((Step::Each, _)), _) => Err(Unreadable::NotAList),
+        (Some((PathStep::Each, _)), _) => Err(Unreadable::NotAList),
     };
     found(end, budget);
 }
 
-/// Some servers match keys ignoring case, and would read a twin in place of the one checked.
+/// Looks up a key, and fails if another key differs from it only in case. Some servers ignore case,
+/// and could read that other key instead of the one that was checked.
 fn look_up<'a>(object: &'a Map<String, Value>, key: &str, budget: &mut Budget) -> Found<'a> {
     let mut found = Err(Unreadable::Absent);
     budget.spend(key.len() / 8)?;
@@ -107,25 +105,25 @@ impl FromStr for ArgPath {
         if written.is_empty() {
             return Err(Problem::new("the constraint names no argument"));
         }
-        let mut steps = vec![Step::Key(String::new())];
+        let mut steps = vec![PathStep::Key(String::new())];
         let mut chars = written.chars();
         while let Some(c) = chars.next() {
             match (c, steps.last_mut()) {
-                ('.', _) => steps.push(Step::Key(String::new())),
-                ('[', _) if chars.next() == Some(']') => steps.push(Step::Each),
+                ('.', _) => steps.push(PathStep::Key(String::new())),
+                ('[', _) if chars.next() == Some(']') => steps.push(PathStep::Each),
                 ('[', _) => return Err(bad("has a `[` that is not `[]`")),
-                ('\\', Some(Step::Key(key))) => match chars.next() {
+                ('\\', Some(PathStep::Key(key))) => match chars.next() {
                     Some(escaped @ ('.' | '[' | '\\')) => key.push(escaped),
                     _ => return Err(bad("has a backslash that escapes nothing")),
                 },
-                (c, Some(Step::Key(key))) => key.push(c),
+                (c, Some(PathStep::Key(key))) => key.push(c),
                 _ => return Err(bad("needs a `.` after `[]`")),
             }
             if steps.len() > limits::JSON_DEPTH {
                 return Err(bad(&format!("is past the limit of {} steps", limits::JSON_DEPTH)));
             }
         }
-        if steps.contains(&Step::Key(String::new())) {
+        if steps.contains(&PathStep::Key(String::new())) {
             return Err(bad("has an empty step"));
         }
         Ok(Self { steps, written: written.to_owned() })

@@ -13,8 +13,8 @@ pub struct TypedConstraint {
     pub operator: String,
     pub not: bool,
     pub operand: String,
-    /// What the row was made from. It stands until the row is changed, since a form cannot show
-    /// every operand exactly.
+    /// The constraint that the form was filled from. It is returned as it was until the form is
+    /// edited, because a form cannot show every operand exactly.
     saved: Option<Box<Constraint>>,
 }
 
@@ -26,12 +26,12 @@ impl TypedConstraint {
         Self { arg, operator, ..Self::default() }
     }
 
-    /// Whether it still waits for a value. A saved empty text is one.
+    /// Whether the operand is still missing. An empty text in a saved constraint is not missing.
     pub fn is_unfinished(&self) -> bool {
         self.operand.is_empty() && self.read(true).is_err()
     }
 
-    /// `only_text` says that the argument is never a number, so that `5` means the text "5".
+    /// Parses the form. If `only_text` is set, the argument is always text, so `5` means "5".
     pub fn read(&self, only_text: bool) -> Result<Constraint, Problem> {
         if let Some(saved) = self.saved.as_deref().filter(|saved| Self::from(*saved) == *self) {
             return Ok(saved.clone());
@@ -46,7 +46,7 @@ impl TypedConstraint {
             "in" => items(text)?.into_iter().map(|item| scalar(item, only_text)).collect(),
             "max" | "min" => scalar(text, false),
             "within" | "host" => unquoted(text).unwrap_or(text.trim().to_owned()).into(),
-            // A backslash in a pattern is the pattern's own.
+            // Strip only the quotes, because backslashes are part of the pattern.
             "matches" => inside_quotes(text).unwrap_or(text).into(),
             _ => unquoted(text).unwrap_or(text.to_owned()).into(),
         };
@@ -82,7 +82,7 @@ impl From<&Constraint> for TypedConstraint {
     }
 }
 
-/// The text, where it needs no quotes to be read back as text.
+/// A string value's text, if it can be shown without quotes and still parse as the same string.
 fn bare(value: &Value) -> Option<&str> {
     let is_plain = |text: &&str| {
         !text.starts_with(['[', '"', '“', '\'', '‘']) && !text.contains(char::is_control)
@@ -97,8 +97,8 @@ fn scalar(text: &str, only_text: bool) -> Value {
     }
 }
 
-/// A quoted text without its quotes. JSON's escapes count where all of them are valid, except in
-/// a Windows path, where `\temp` is a folder and no tab.
+/// Removes the quotes around a text, and decodes its JSON escapes if they are all valid. A Windows
+/// path is not decoded, so the `\t` in `C:\temp` does not become a tab.
 fn unquoted(text: &str) -> Option<String> {
     let is_path =
         inside_quotes(text).is_some_and(|it| it.get(1..3) == Some(r":\") && !it.contains(r"\\"));
@@ -112,8 +112,8 @@ fn inside_quotes(text: &str) -> Option<&str> {
     split_quoted(text.trim()).filter(|(_, rest)| rest.is_empty()).map(|(inside, _)| inside)
 }
 
-/// What is between the quotes that a text starts with, and what follows them. Phones and word
-/// processors curl their quotes.
+/// Splits a text that starts with a quote into the quoted part and the rest. Curly quotes count
+/// too, since phones and word processors insert them.
 fn split_quoted(text: &str) -> Option<(&str, &str)> {
     let pairs = [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’')];
     let (rest, close) =
@@ -127,7 +127,7 @@ fn split_quoted(text: &str) -> Option<(&str, &str)> {
     .or_else(|| rest.split_once(close))
 }
 
-/// The items of a list, each with its quotes. A comma between quotes belongs to its item.
+/// Splits a list at the commas that are outside quotes. Each item keeps its quotes.
 fn items(mut text: &str) -> Result<Vec<&str>, Problem> {
     let mut items = Vec::new();
     while !text.is_empty() {

@@ -1,4 +1,4 @@
-//! A constraint as a file writes it.
+//! The JSON form of a constraint.
 
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
@@ -43,13 +43,13 @@ pub struct WrittenConstraint {
     not: bool,
 }
 
-/// Keeps a `null` operand, which must be refused rather than taken as no operator.
+/// Deserializes `null` as `Some`, so that a null operand is refused and not treated as absent.
 fn present<'de, D: Deserializer<'de>>(reader: D) -> Result<Option<Value>, D::Error> {
     Value::deserialize(reader).map(Some)
 }
 
 impl WrittenConstraint {
-    /// In the order of [`Operator::NAMES`].
+    /// Each operator's name with its operand field, in the order of [`Operator::NAMES`].
     fn operands(&mut self) -> impl Iterator<Item = (&'static str, &mut Option<Value>)> {
         let Self { equals, r#in, prefix, matches, max, min, within, host, .. } = self;
         Operator::NAMES.into_iter().zip([equals, r#in, prefix, matches, max, min, within, host])

@@ -1,14 +1,15 @@
-//! A regular expression that is fed one character at a time.
+//! A DFA for one regular expression, which is advanced one character at a time.
 
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashSet};
 
-use crate::base::OrderBy;
 use regex_automata::hybrid::LazyStateID;
 use regex_automata::hybrid::dfa::{Cache, DFA};
 use regex_automata::nfa::thompson::{self, WhichCaptures};
 use regex_automata::util::start;
 use regex_syntax::hir::{Class, Hir, HirKind};
+
+use crate::base::OrderBy;
 
 /// The characters that examples are made of, the most readable first.
 const PLAIN: &str = "abcdefghijklmnopqrstuvwxyz1234567890/.-_ABCDEFGHIJKLMNOPQRSTUVWXYZ";
@@ -16,15 +17,16 @@ const PLAIN: &str = "abcdefghijklmnopqrstuvwxyz1234567890/.-_ABCDEFGHIJKLMNOPQRS
 /// Inclusive ranges, in order.
 type CharSet = Vec<(char, char)>;
 
-pub(crate) struct Automaton {
+pub(super) struct Automaton {
     dfa: DFA,
     cache: RefCell<Cache>,
-    /// Two characters that are in the same ones of these are alike to the expression.
+    /// The character sets in the expression. It cannot distinguish two characters that belong to
+    /// the same sets.
     sets: BTreeSet<CharSet>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum State {
+pub(super) enum MatchState {
     Reading(LazyStateID),
     Matched,
     Failed,
@@ -33,10 +35,10 @@ pub(crate) enum State {
 }
 
 impl Automaton {
-    pub(crate) fn new(hir: &Hir) -> Option<Self> {
+    pub(super) fn new(hir: &Hir) -> Option<Self> {
         let config = thompson::Config::new().which_captures(WhichCaptures::None);
         let nfa = thompson::Compiler::new().configure(config).build_from_hir(hir).ok()?;
-        // Clearing the cache would void the states that a search holds, so it fails instead.
+        // Clearing a full cache would invalidate the states that a search holds, so fail instead.
         let config = DFA::config().cache_capacity(1 << 20).minimum_cache_clear_count(Some(0));
         let dfa = DFA::builder().configure(config).build_from_nfa(nfa).ok()?;
         let mut sets = BTreeSet::new();
@@ -44,35 +46,36 @@ impl Automaton {
         Some(Self { cache: RefCell::new(dfa.create_cache()), dfa, sets })
     }
 
-    /// Here and below, `None` means that the automaton has outgrown its memory.
-    pub(crate) fn start(&self) -> Option<State> {
+    /// The initial state. This method, `next` and `end` return `None` if the cache is full.
+    pub(super) fn start(&self) -> Option<MatchState> {
         let id = self.dfa.start_state(&mut self.cache.borrow_mut(), &start::Config::new());
-        id.ok().map(State::Reading)
+        id.ok().map(MatchState::Reading)
     }
 
-    pub(crate) fn next(&self, state: State, c: char) -> Option<State> {
-        let State::Reading(mut id) = state else { return Some(state) };
+    pub(super) fn next(&self, state: MatchState, c: char) -> Option<MatchState> {
+        let MatchState::Reading(mut id) = state else { return Some(state) };
         let mut cache = self.cache.borrow_mut();
         for (offset, byte) in c.encode_utf8(&mut [0; 4]).bytes().enumerate() {
             id = self.dfa.next_state(&mut cache, id, byte).ok()?;
-            // A match shows one byte late.
+            // The DFA reports a match one byte after the match ends.
             if id.is_match() {
-                return Some(if offset == 0 { State::Matched } else { State::Unsure });
+                return Some(if offset == 0 { MatchState::Matched } else { MatchState::Unsure });
             }
         }
-        Some(if id.is_dead() { State::Failed } else { State::Reading(id) })
+        Some(if id.is_dead() { MatchState::Failed } else { MatchState::Reading(id) })
     }
 
     /// The state if the text ends here.
-    pub(crate) fn end(&self, state: State) -> Option<State> {
-        let State::Reading(id) = state else { return Some(state) };
+    pub(super) fn end(&self, state: MatchState) -> Option<MatchState> {
+        let MatchState::Reading(id) = state else { return Some(state) };
         let id = self.dfa.next_eoi_state(&mut self.cache.borrow_mut(), id).ok()?;
-        Some(if id.is_match() { State::Matched } else { State::Failed })
+        Some(if id.is_match() { MatchState::Matched } else { MatchState::Failed })
     }
 }
 
-/// One character of each kind that the automata can tell apart, and the work that it took.
-pub(crate) fn alphabet<'a>(automata: impl Iterator<Item = &'a Automaton>) -> (Vec<char>, usize) {
+/// Picks one character from each group that the automata treat alike, preferring readable ones.
+/// Also returns the units of work that this took.
+pub(super) fn alphabet<'a>(automata: impl Iterator<Item = &'a Automaton>) -> (Vec<char>, usize) {
     let mut sets: Vec<&CharSet> = automata.flat_map(|automaton| &automaton.sets).collect();
     sets.order_by(Clone::clone);
     sets.dedup();

@@ -1,87 +1,96 @@
-//! Finding text that passes some tests, by a walk over the product of their automata.
+//! Finds text that passes a list of tests, by running their automata in parallel and searching the
+//! combined states.
 //!
-//! If the walk meets no state at which every test could pass, no text passes. Text at a state that
-//! could is put to the real operators.
+//! If no reachable state could pass every test, then no text does. The automata are only an
+//! [`approximation`], so each text that they accept is checked with the real operators.
 
+mod approximation;
 mod automaton;
-mod clues;
 
 use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap, HashSet};
 use std::rc::Rc;
 
+use super::outcomes::{Outcomes, ValueTest};
 use super::value::all_pass;
-use super::wanted::{Outcomes, Test};
 use super::{Answer, candidates};
 use crate::base::{OrderBy, Work, limits};
-use automaton::{Automaton, State};
-use clues::Expression;
+use approximation::Expression;
+use automaton::{Automaton, MatchState};
 
-const MOST_KEPT: usize = 256;
+const MOST_CACHED: usize = 256;
 const COMPILING_WORK: usize = 3_000;
-/// Where clues are inexact, a second text at the same state can pass though the first did not.
+/// The most texts to check at states that were already visited. Where the approximation is inexact,
+/// a second text can pass although the first one failed.
 const MOST_SECOND_TRIES: usize = 400;
 
-/// Each operator as it is written, with the outcomes wanted of it.
-type Question = Vec<(String, Outcomes)>;
+/// The cache key of a search: each operator as text, with the outcomes wanted of it.
+type SearchKey = Vec<(String, Outcomes)>;
 
-pub(crate) struct Texts<'w> {
+/// Searches for text, and caches compiled automata and earlier answers.
+pub(super) struct TextFinder<'w> {
     work: &'w Work,
     automata: RefCell<HashMap<String, Rc<Automaton>>>,
-    answers: RefCell<HashMap<Question, Answer<String>>>,
+    answers: RefCell<HashMap<SearchKey, Answer<String>>>,
 }
 
-/// A test's clues, each naming an automaton by its position in the product.
-struct Reader {
+/// A test's approximation, with each expression replaced by an index into `Product::automata`.
+struct CompiledTest {
     cases: Vec<(usize, Outcomes)>,
     otherwise: Outcomes,
     wanted: Outcomes,
 }
 
+/// The automata of all the tests, which advance together. Its state is one state for each.
 #[derive(Default)]
 struct Product {
     automata: Vec<Rc<Automaton>>,
-    readers: Vec<Reader>,
+    tests: Vec<CompiledTest>,
 }
 
-impl<'w> Texts<'w> {
-    pub(crate) fn new(work: &'w Work) -> Self {
+impl<'w> TextFinder<'w> {
+    pub(super) fn new(work: &'w Work) -> Self {
         Self { work, automata: RefCell::default(), answers: RefCell::default() }
     }
 
-    pub(crate) fn find(&self, tests: &[Test<'_>]) -> Answer<String> {
+    pub(super) fn find(&self, tests: &[ValueTest<'_>]) -> Answer<String> {
         self.work.charge(10 * tests.len());
-        let name = |test: &Test<'_>| format!("{}{}", test.operator.name(), test.operator.operand());
-        let mut question: Vec<_> = tests.iter().map(|test| (name(test), test.wanted)).collect();
-        question.order_by(Clone::clone);
-        question.dedup();
+        let name =
+            |test: &ValueTest<'_>| format!("{}{}", test.operator.name(), test.operator.operand());
+        let mut key: Vec<_> = tests.iter().map(|test| (name(test), test.wanted)).collect();
+        key.order_by(Clone::clone);
+        key.dedup();
         let mut answers = self.answers.borrow_mut();
-        if answers.len() > 16 * MOST_KEPT {
+        if answers.len() > 16 * MOST_CACHED {
             answers.clear();
         }
         let walk = || {
             let answer = self.product(tests).and_then(|product| product.walk(tests, self.work));
-            if answer.is_none() || self.automata.borrow().len() > MOST_KEPT {
+            if answer.is_none() || self.automata.borrow().len() > MOST_CACHED {
                 self.automata.borrow_mut().clear();
             }
             answer.unwrap_or(Answer::Unknown)
         };
-        answers.entry(question).or_insert_with(walk).clone()
+        answers.entry(key).or_insert_with(walk).clone()
     }
 
-    fn product(&self, tests: &[Test<'_>]) -> Option<Product> {
+    fn product(&self, tests: &[ValueTest<'_>]) -> Option<Product> {
         let (mut product, start) = (Product::default(), self.work.mark());
         for test in tests {
-            let clues = clues::of(test.operator);
+            let approximation = approximation::of(test.operator);
             let mut cases = Vec::new();
-            for (expression, outcomes) in clues.cases {
+            for (expression, outcomes) in approximation.cases {
                 let automaton = self.automaton(&expression)?;
                 let known = product.automata.iter().position(|it| Rc::ptr_eq(it, &automaton));
                 cases.push((known.unwrap_or(product.automata.len()), outcomes));
                 product.automata.extend(known.is_none().then_some(automaton));
             }
-            product.readers.push(Reader { cases, otherwise: clues.otherwise, wanted: test.wanted });
+            product.tests.push(CompiledTest {
+                cases,
+                otherwise: approximation.otherwise,
+                wanted: test.wanted,
+            });
             if self.work.since(start) > limits::TEXT_WORK {
                 return None;
             }
@@ -107,14 +116,14 @@ impl<'w> Texts<'w> {
     }
 }
 
-impl Reader {
-    /// Every outcome that text in these states can come to.
-    fn outcomes(&self, states: &[State]) -> Outcomes {
+impl CompiledTest {
+    /// Every outcome that is still possible for text that has reached these states.
+    fn outcomes(&self, states: &[MatchState]) -> Outcomes {
         let mut outcomes = Outcomes::NONE;
         for (automaton, if_matched) in &self.cases {
             match states.get(*automaton) {
-                Some(State::Matched) => return outcomes | *if_matched,
-                Some(State::Failed) => {}
+                Some(MatchState::Matched) => return outcomes | *if_matched,
+                Some(MatchState::Failed) => {}
                 _ => outcomes = outcomes | *if_matched,
             }
         }
@@ -123,27 +132,29 @@ impl Reader {
 }
 
 impl Product {
-    fn could_pass(&self, states: &[State]) -> bool {
-        self.readers.iter().all(|reader| reader.outcomes(states).meets(reader.wanted))
+    fn could_pass(&self, states: &[MatchState]) -> bool {
+        self.tests.iter().all(|test| test.outcomes(states).intersects(test.wanted))
     }
 
     fn each(
         &self,
-        states: &[State],
-        step: impl Fn(&Automaton, State) -> Option<State>,
-    ) -> Option<Vec<State>> {
+        states: &[MatchState],
+        step: impl Fn(&Automaton, MatchState) -> Option<MatchState>,
+    ) -> Option<Vec<MatchState>> {
         self.automata.iter().zip(states).map(|(automaton, state)| step(automaton, *state)).collect()
     }
 
-    fn after(&self, text: &str) -> Option<Vec<State>> {
+    /// The states after reading a text from the start.
+    fn after(&self, text: &str) -> Option<Vec<MatchState>> {
         let read = |automaton: &Rc<Automaton>| {
             text.chars().try_fold(automaton.start()?, |state, c| automaton.next(state, c))
         };
         self.automata.iter().map(read).collect()
     }
 
-    /// Goes on from the text with the fewest tests still to meet, and among those the shortest.
-    fn walk(&self, tests: &[Test<'_>], work: &Work) -> Option<Answer<String>> {
+    /// A best-first search, which extends the text that fails the fewest tests, and the shortest
+    /// among those. Returns `None` if an automaton runs out of memory.
+    fn walk(&self, tests: &[ValueTest<'_>], work: &Work) -> Option<Answer<String>> {
         let start = work.mark();
         let (alphabet, alphabet_work) = automaton::alphabet(self.automata.iter().map(|it| &**it));
         work.charge(alphabet_work);
@@ -151,7 +162,7 @@ impl Product {
         let (mut none_found, mut second_tries) = (Answer::Impossible, 0);
         let (mut text, mut added) = (String::new(), 0);
         let beginnings = candidates::beginnings(tests).into_iter();
-        let mut next: Vec<(String, Vec<State>)> = beginnings
+        let mut next: Vec<(String, Vec<MatchState>)> = beginnings
             .map(|it| self.after(&it).map(|states| (it, states)))
             .collect::<Option<_>>()?;
         loop {
@@ -170,12 +181,12 @@ impl Product {
                     second_tries += usize::from(!is_new);
                 }
                 if is_new {
-                    let may_fail = |reader: &&Reader| {
+                    let may_fail = |test: &&CompiledTest| {
                         let may_avoid =
-                            reader.wanted.meets(Outcomes::VIOLATED) && reader.cases.len() == 1;
-                        !may_avoid && reader.outcomes(&ends).meets(!reader.wanted)
+                            test.wanted.intersects(Outcomes::VIOLATED) && test.cases.len() == 1;
+                        !may_avoid && test.outcomes(&ends).intersects(!test.wanted)
                     };
-                    let failing = self.readers.iter().filter(may_fail).count();
+                    let failing = self.tests.iter().filter(may_fail).count();
                     queue.push(Reverse((failing, added, seen.len(), text, states.clone())));
                     seen.insert(states);
                 }
@@ -205,9 +216,9 @@ mod tests {
     use crate::gate::policy::Evaluation;
     use crate::gate::policy::constraint::Operator;
 
-    /// Every proof about text rests on this.
+    /// Proofs about text are sound only if this holds.
     #[test]
-    fn the_real_outcome_is_among_those_that_the_clues_allow() {
+    fn the_real_outcome_is_among_those_that_the_approximation_allows() {
         let paths = "/|/|/|/|.|..|../|/..|a|a|A|b|B|k|\u{212a}|é|e\u{301}|É|~|:|%2e|%|\\|\n|.a|...";
         let urls = "https://|https://|HTTP://|/|a|a.|b.|A|a.b|a.b|.|.|-|xn--|_|1|0x7f.1|127.0.0.1|:|:80|:99999|@|?|#| |%61|ａ|。|[::1]|\u{85}";
         let numbers = "0|1|9|10|99|100|101|.|.5|.99999999999999999999|-|e|e400|E-|+| |\t|000000000";
@@ -222,7 +233,7 @@ mod tests {
             (words, "in", json!([["a", "", "ab"], [1]])),
         ];
         let work = Work::default();
-        let texts = Texts::new(&work);
+        let texts = TextFinder::new(&work);
         for (pieces, name, operands) in families {
             let pieces: Vec<&str> = pieces.split('|').collect();
             let first = if name == "host" { vec!["http://"] } else { pieces.clone() };
@@ -230,8 +241,9 @@ mod tests {
             let strategy = (proptest::sample::select(first), rest);
             for operand in operands.as_array().unwrap() {
                 let operator = Operator::new(name, operand).unwrap();
-                let product =
-                    texts.product(&[Test { operator: &operator, wanted: Outcomes::ALL }]).unwrap();
+                let product = texts
+                    .product(&[ValueTest { operator: &operator, wanted: Outcomes::ALL }])
+                    .unwrap();
                 let config =
                     Config { cases: 2_000, failure_persistence: None, ..Config::default() };
                 let seeded =
@@ -241,9 +253,9 @@ mod tests {
                     let ends =
                         product.each(&product.after(&text).unwrap(), Automaton::end).unwrap();
                     let real = Evaluation::of(operator.test(&json!(text)));
-                    let allowed = product.readers[0].outcomes(&ends);
+                    let allowed = product.tests[0].outcomes(&ends);
                     prop_assert!(
-                        allowed.meets(real.into()),
+                        allowed.intersects(real.into()),
                         "{name} {operand} on {text:?}: {real:?}"
                     );
                     Ok(())

@@ -1,4 +1,4 @@
-//! Sets of outcomes, and an operator with the set that its outcome must be in.
+//! Requirements on a single value, expressed as the outcomes that an operator may have on it.
 
 use std::ops::{BitAnd, BitOr, Not};
 
@@ -7,18 +7,19 @@ use serde_json::Value;
 use crate::gate::policy::Evaluation;
 use crate::gate::policy::constraint::Operator;
 
+/// A set of [`Evaluation`]s, stored as bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Outcomes(u8);
+pub(super) struct Outcomes(u8);
 
 impl Outcomes {
-    pub(crate) const NONE: Self = Self(0);
-    pub(crate) const HELD: Self = Self(1);
-    pub(crate) const VIOLATED: Self = Self(2);
-    pub(crate) const READABLE: Self = Self(3);
-    pub(crate) const UNEVALUABLE: Self = Self(4);
-    pub(crate) const ALL: Self = Self(7);
+    pub(super) const NONE: Self = Self(0);
+    pub(super) const HELD: Self = Self(1);
+    pub(super) const VIOLATED: Self = Self(2);
+    pub(super) const READABLE: Self = Self(3);
+    pub(super) const UNEVALUABLE: Self = Self(4);
+    pub(super) const ALL: Self = Self(7);
 
-    pub(crate) fn meets(self, other: Self) -> bool {
+    pub(super) fn intersects(self, other: Self) -> bool {
         self & other != Self::NONE
     }
 }
@@ -57,24 +58,24 @@ impl Not for Outcomes {
     }
 }
 
-/// What is wanted of one value.
+/// A test that a value passes if the operator's outcome on it is one of `wanted`.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Test<'a> {
+pub(super) struct ValueTest<'a> {
     pub operator: &'a Operator,
     pub wanted: Outcomes,
 }
 
-impl Test<'_> {
-    pub(crate) fn passes(&self, value: &Value) -> bool {
-        self.wanted.meets(Evaluation::of(self.operator.test(value)).into())
+impl ValueTest<'_> {
+    pub(super) fn passes(&self, value: &Value) -> bool {
+        self.wanted.intersects(Evaluation::of(self.operator.test(value)).into())
     }
 
-    pub(crate) fn takes_unreadable(&self) -> bool {
-        self.wanted.meets(Outcomes::UNEVALUABLE)
+    pub(super) fn accepts_unevaluable(&self) -> bool {
+        self.wanted.intersects(Outcomes::UNEVALUABLE)
     }
 
-    /// The work of one [`Self::passes`].
-    pub(crate) fn cost(&self) -> usize {
+    /// The units of work in one call to [`Self::passes`].
+    pub(super) fn cost(&self) -> usize {
         match self.operator {
             Operator::In(operands) => 1 + operands.len() / 8,
             Operator::Matches(_) | Operator::Within(_) => 3,

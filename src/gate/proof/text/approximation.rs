@@ -1,7 +1,8 @@
-//! Each operator on text as regular expressions, so that operators of any kind can be combined.
+//! Describes each operator's outcome on text with regular expressions, so that the automaton search
+//! can combine different operators.
 //!
-//! `within`, `host`, `max` and `min` are not regular. Their clues are exact for ordinary text, and
-//! for the rest name every outcome that it could have.
+//! `within`, `host`, `max` and `min` cannot be expressed exactly. Their approximations are exact
+//! for ordinary text. For unusual text, they list every outcome that is possible.
 
 use regex_syntax::escape;
 use regex_syntax::hir::Hir;
@@ -10,34 +11,37 @@ use serde_json::{Number, Value};
 use crate::gate::policy::constraint::Operator;
 use crate::gate::policy::constraint::folder::Folder;
 use crate::gate::policy::constraint::host::Host;
-use crate::gate::proof::wanted::Outcomes;
+use crate::gate::proof::outcomes::Outcomes;
 
 const HELD: Outcomes = Outcomes::HELD;
 const VIOLATED: Outcomes = Outcomes::VIOLATED;
 const UNEVALUABLE: Outcomes = Outcomes::UNEVALUABLE;
 
-pub(crate) enum Expression<'a> {
+pub(super) enum Expression<'a> {
     Source(String),
-    /// A rule's own pattern: its text, and what that was parsed into.
+    /// The pattern of a `matches` constraint, as written and as parsed.
     Parsed(&'a str, &'a Hir),
 }
 
-/// The outcome is among those of the first expression that matches, or else among `otherwise`.
-pub(crate) struct Clues<'a> {
+/// The possible outcomes of an operator. The first expression that matches a text gives them, or
+/// `otherwise` if none matches.
+pub(super) struct Approximation<'a> {
     pub cases: Vec<(Expression<'a>, Outcomes)>,
     pub otherwise: Outcomes,
 }
 
-pub(crate) fn of(operator: &Operator) -> Clues<'_> {
+pub(super) fn of(operator: &Operator) -> Approximation<'_> {
     match operator {
         Operator::Matches(_) if operator.test(&"".into()).is_err() => {
-            clues(Vec::new(), UNEVALUABLE)
+            from_sources(Vec::new(), UNEVALUABLE)
         }
-        Operator::Matches(pattern) => Clues {
+        Operator::Matches(pattern) => Approximation {
             cases: vec![(Expression::Parsed(pattern.as_str(), pattern.hir()), HELD)],
             otherwise: VIOLATED,
         },
-        Operator::Prefix(prefix) => clues(vec![(format!("^{}", escape(prefix)), HELD)], VIOLATED),
+        Operator::Prefix(prefix) => {
+            from_sources(vec![(format!("^{}", escape(prefix)), HELD)], VIOLATED)
+        }
         Operator::Equals(operand) => one_of(std::slice::from_ref(operand)),
         Operator::In(operands) => one_of(operands),
         Operator::Max(limit) => number(limit, f64::floor, HELD, VIOLATED),
@@ -47,26 +51,27 @@ pub(crate) fn of(operator: &Operator) -> Clues<'_> {
     }
 }
 
-fn clues(cases: Vec<(String, Outcomes)>, otherwise: Outcomes) -> Clues<'static> {
+fn from_sources(cases: Vec<(String, Outcomes)>, otherwise: Outcomes) -> Approximation<'static> {
     let cases = cases.into_iter().map(|(source, outcomes)| (Expression::Source(source), outcomes));
-    Clues { cases: cases.collect(), otherwise }
+    Approximation { cases: cases.collect(), otherwise }
 }
 
-fn one_of(operands: &[Value]) -> Clues<'static> {
+fn one_of(operands: &[Value]) -> Approximation<'static> {
     let texts: Vec<String> = operands.iter().filter_map(Value::as_str).map(escape).collect();
     if texts.is_empty() {
-        return clues(Vec::new(), UNEVALUABLE);
+        return from_sources(Vec::new(), UNEVALUABLE);
     }
-    clues(vec![(format!("^(?:{})$", texts.join("|")), HELD)], VIOLATED)
+    from_sources(vec![(format!("^(?:{})$", texts.join("|")), HELD)], VIOLATED)
 }
 
-/// `last_low` gives the greatest integer that has the outcome `low`.
+/// Approximates `max` or `min`. Small numbers have the outcome `low` and large ones `high`.
+/// `last_low` maps the limit to the greatest integer whose outcome is `low`.
 fn number(
     limit: &Number,
     last_low: fn(f64) -> f64,
     low: Outcomes,
     high: Outcomes,
-) -> Clues<'static> {
+) -> Approximation<'static> {
     const FRACTION: &str = r"(?:\.[0-9]+)?";
     let plain = format!("(?:0|[1-9][0-9]{{0,14}}){FRACTION}");
     let edge = last_low(limit.as_f64().unwrap_or_default());
@@ -84,11 +89,12 @@ fn number(
     };
     cases.push((format!("-?(?:0|[1-9][0-9]*){FRACTION}(?:[eE][+-]?[0-9]+)?"), Outcomes::ALL));
     let padded = cases.into_iter().map(|(body, outcomes)| (format!("^ *(?:{body}) *$"), outcomes));
-    clues(padded.collect(), UNEVALUABLE)
+    from_sources(padded.collect(), UNEVALUABLE)
 }
 
+/// A pattern for the non-negative integers that are less than `digits`.
 fn integers_below(digits: &str) -> String {
-    // The first alternative matches nothing, for the case that there is no other.
+    // `[a&&b]` matches nothing, which is the right result when `digits` is `0`.
     let mut forms = vec!["[a&&b]".to_owned()];
     if digits.len() > 1 {
         forms.push(format!("0|[1-9][0-9]{{0,{}}}", digits.len() - 2));
@@ -104,23 +110,23 @@ fn integers_below(digits: &str) -> String {
     forms.join("|")
 }
 
-fn within(folder: &Folder) -> Clues<'static> {
+fn within(folder: &Folder) -> Approximation<'static> {
     const NAME: &str = r"(?:[^/.][^/]*|\.[^/.][^/]*|\.\.[^/]+)";
     const END: &str = "(?:/|$)";
-    // Segments that lead nowhere: none, `.`, or a name that the next `..` takes back.
-    let nowhere = format!(r"/|\.{END}|{NAME}/(?:/|\./)*\.\.{END}");
-    let tail = format!("(?:{nowhere}|{NAME}{END})*$");
+    // Segments with no effect: an empty one, `.`, or a name followed by `..`.
+    let no_op = format!(r"/|\.{END}|{NAME}/(?:/|\./)*\.\.{END}");
+    let tail = format!("(?:{no_op}|{NAME}{END})*$");
     let (start, other_kind) = if folder.is_absolute() {
-        (format!(r"^/(?:{nowhere}|\.\.{END})*"), "^[^/]".to_owned())
+        (format!(r"^/(?:{no_op}|\.\.{END})*"), "^[^/]".to_owned())
     } else {
-        (format!("^(?:{nowhere})*"), format!(r"^/|^[^/]*:|^~|^(?:{nowhere})*\.\.{END}"))
+        (format!("^(?:{no_op})*"), format!(r"^/|^[^/]*:|^~|^(?:{no_op})*\.\.{END}"))
     };
     let path = |spell: fn(&str) -> String| {
         let names =
-            folder.segments().iter().map(|name| format!("{}{END}(?:{nowhere})*", spell(name)));
+            folder.segments().iter().map(|name| format!("{}{END}(?:{no_op})*", spell(name)));
         format!("{start}{}{tail}", names.collect::<String>())
     };
-    // Other scripts have too many spellings to list, so any name in one may be a match.
+    // Non-ASCII names have too many equivalent spellings to list, so assume that any may match.
     let loosely = |name: &str| match name.is_ascii() {
         true => format!(r"(?:(?i-u:{})|[^/]*[^\x00-\x7f][^/]*)", escape(name)),
         false => NAME.to_owned(),
@@ -137,14 +143,15 @@ fn within(folder: &Folder) -> Clues<'static> {
         (format!("{start}{tail}"), VIOLATED),
         (names.join("/(?s:.*)"), Outcomes::ALL),
     ];
-    clues(cases, VIOLATED | UNEVALUABLE)
+    from_sources(cases, VIOLATED | UNEVALUABLE)
 }
 
-fn on_host(host: &Host) -> Clues<'static> {
+fn on_host(host: &Host) -> Approximation<'static> {
     const START: &str = "^(?i-u:https?)://+";
     const END: &str = "(?:[/?#]|$)";
     const PLAIN: &str = "[A-Za-z0-9._-]";
-    // Two hyphens may be Punycode, and a last label that starts with a digit may be an address.
+    // `LABEL` excludes `--`, which may be Punycode. `LAST_LABEL` excludes a leading digit, which
+    // may make the host an IP address.
     const LABEL: &str = "[A-Za-z0-9]+(?:-[A-Za-z0-9]+)*";
     const LAST_LABEL: &str = "[A-Za-z][A-Za-z0-9]*(?:-[A-Za-z0-9]+)*";
     let sure = |name: &str| format!(r"{START}{name}\.?(?::[0-9]{{0,4}})?{END}");
@@ -156,15 +163,15 @@ fn on_host(host: &Host) -> Clues<'static> {
     };
     let mut cases = vec![
         (format!(r"[\\ \x00-\x1f\x7f-\x9f]|{START}[^/?#]*@"), UNEVALUABLE),
-        // A right-to-left name makes some labels before it invalid.
+        // A Punycode name may be right-to-left, which makes some subdomain labels invalid.
         (sure(&sure_name), if host.name().contains("xn--") { HELD | UNEVALUABLE } else { HELD }),
         (unsure(&any_name), HELD | UNEVALUABLE),
         (sure(&format!(r"(?:{LABEL}\.)*{LAST_LABEL}")), VIOLATED),
     ];
-    // An address has spellings that share no text with it.
+    // An IP address has other spellings, such as `0x7f.1`, so only a name can be ruled out here.
     if host.name().parse::<std::net::Ipv4Addr>().is_err() {
         cases.push((unsure(&format!("{PLAIN}+")), VIOLATED | UNEVALUABLE));
     }
     cases.push((START.to_owned(), Outcomes::ALL));
-    clues(cases, UNEVALUABLE)
+    from_sources(cases, UNEVALUABLE)
 }

@@ -1,26 +1,28 @@
-//! What a search looks for, in two-valued terms.
+//! Queries, which describe the inputs that the prover looks for.
 //!
-//! Three verdicts come down to two questions: is it `deny`, and is it at least `ask`? For either,
-//! the first rule that applies gives the answer. The two differ only in an `ask` that cannot tell,
-//! which applies to the second and is passed over by the first.
+//! Rules have three verdicts and constraints have three outcomes, but a query is only true or
+//! false. A verdict is therefore split into two questions: "is it `deny`?" and "is it at least
+//! `ask`?". The first rule that applies answers each question. An `ask` rule with an unevaluable
+//! constraint applies for the second question, but is skipped for the first.
 
 use serde_json::Value;
 
-use super::wanted::{Outcomes, Test};
+use super::outcomes::{Outcomes, ValueTest};
 use crate::base::{Verdict, Work};
 use crate::gate::policy::constraint::folder::loosely_equal;
 use crate::gate::policy::constraint::{Operator, number};
 use crate::gate::policy::{Constraint, Evaluation, Rule};
 
-/// What a rule needs of each of its constraints.
+/// What counts as meeting a constraint. A path such as `files[]` can select several values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Sense {
     EveryValueHolds,
     SomeValueHolds,
+    /// The constraint holds or is unevaluable for at least one value.
     SomeValueMayHold,
 }
 
-/// The inputs to which a rule applies.
+/// The set of inputs to which a rule applies.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Condition<'a> {
     constraints: &'a [Constraint],
@@ -28,7 +30,7 @@ pub(crate) struct Condition<'a> {
 }
 
 impl<'a> Condition<'a> {
-    /// Where the rule settles whether the verdict is at least `level`.
+    /// The inputs for which the rule decides whether the verdict is at least `level`.
     pub(crate) fn of(rule: &'a Rule, level: Verdict) -> Self {
         match (rule.effect, level) {
             (Verdict::Allow, _) => Self::every_value_holds(&rule.constraints),
@@ -37,17 +39,17 @@ impl<'a> Condition<'a> {
         }
     }
 
-    /// As an allow matches.
+    /// The inputs that an allow rule with these constraints matches.
     pub(crate) fn every_value_holds(constraints: &'a [Constraint]) -> Self {
         Self { constraints, sense: Sense::EveryValueHolds }
     }
 
-    /// As a deny or an ask matches where it can tell.
+    /// The inputs that a deny or ask rule matches, without counting unevaluable constraints.
     pub(crate) fn some_value_holds(constraints: &'a [Constraint]) -> Self {
         Self { constraints, sense: Sense::SomeValueHolds }
     }
 
-    /// As a deny matches, failing closed included.
+    /// The inputs that a deny rule matches, counting unevaluable constraints as met.
     pub(crate) fn some_value_may_hold(constraints: &'a [Constraint]) -> Self {
         Self { constraints, sense: Sense::SomeValueMayHold }
     }
@@ -56,26 +58,26 @@ impl<'a> Condition<'a> {
         self.literals().all(|literal| literal.is_true_of(input))
     }
 
-    pub(crate) fn literals(self) -> impl Iterator<Item = Literal<'a>> {
+    pub(super) fn literals(self) -> impl Iterator<Item = Literal<'a>> {
         let sense = self.sense;
         self.constraints.iter().map(move |constraint| Literal { constraint, sense, negated: false })
     }
 }
 
-/// One constraint of a condition, or the opposite of it.
+/// A statement that one constraint is met, or its negation.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Literal<'a> {
+pub(super) struct Literal<'a> {
     pub constraint: &'a Constraint,
     sense: Sense,
     negated: bool,
 }
 
 impl<'a> Literal<'a> {
-    pub(crate) fn opposite(self) -> Self {
+    pub(super) fn opposite(self) -> Self {
         Self { negated: !self.negated, ..self }
     }
 
-    pub(crate) fn is_true_of(self, input: &Value) -> bool {
+    pub(super) fn is_true_of(self, input: &Value) -> bool {
         let (effect, least) = match self.sense {
             Sense::EveryValueHolds => (Verdict::Allow, Evaluation::Held),
             Sense::SomeValueHolds => (Verdict::Deny, Evaluation::Held),
@@ -84,7 +86,8 @@ impl<'a> Literal<'a> {
         (self.constraint.outcome(input, effect) >= least) != self.negated
     }
 
-    /// A quick look for the commonest contradictions: this needs a value that the other cannot take.
+    /// Whether the two literals obviously contradict each other. This quick check finds only the
+    /// most common cases.
     fn excludes(self, other: Self) -> bool {
         let (own, theirs, arg) = (self.test(), other.test(), &self.constraint.arg);
         if own.wanted != Outcomes::HELD || arg.as_str() != other.constraint.arg.as_str() {
@@ -93,31 +96,32 @@ impl<'a> Literal<'a> {
         let is_excluded = match own.operator {
             Operator::Equals(value) => !theirs.passes(value),
             _ => {
-                !theirs.wanted.meets(Outcomes::VIOLATED) && are_apart(own.operator, theirs.operator)
+                !theirs.wanted.intersects(Outcomes::VIOLATED)
+                    && are_disjoint(own.operator, theirs.operator)
             }
         };
         is_excluded && !arg.has_list()
     }
 
-    /// Whether every value of a list must pass [`Self::test`], or one is enough.
-    pub(crate) fn needs_every_value(self) -> bool {
+    /// Whether every item of a list must pass [`Self::test`]. Otherwise one item is enough.
+    pub(super) fn needs_every_value(self) -> bool {
         (self.sense == Sense::EveryValueHolds) != self.negated
     }
 
-    pub(crate) fn test(self) -> Test<'a> {
+    pub(super) fn test(self) -> ValueTest<'a> {
         let mut wanted = if self.constraint.not { Outcomes::VIOLATED } else { Outcomes::HELD };
         if self.sense == Sense::SomeValueMayHold {
             wanted = wanted | Outcomes::UNEVALUABLE;
         }
-        Test {
+        ValueTest {
             operator: &self.constraint.operator,
             wanted: if self.negated { !wanted } else { wanted },
         }
     }
 }
 
-/// Whether a value for which the first holds is sure to violate the second.
-fn are_apart(first: &Operator, second: &Operator) -> bool {
+/// Whether every value that satisfies the first operator certainly violates the second.
+fn are_disjoint(first: &Operator, second: &Operator) -> bool {
     match (first, second) {
         (Operator::Min(low), Operator::Max(high)) | (Operator::Max(high), Operator::Min(low)) => {
             number::compare(high, low).is_lt()
@@ -131,7 +135,10 @@ fn are_apart(first: &Operator, second: &Operator) -> bool {
     }
 }
 
-/// Met when the first condition that applies is marked `true`, or none does and `otherwise` is.
+/// A requirement on the result of a first-match rule list.
+///
+/// The first condition that applies to an input decides, and its flag says whether the demand is
+/// met. If none applies, `otherwise` decides.
 #[derive(Clone, Debug)]
 pub(crate) struct Demand<'a> {
     pub conditions: Vec<(Condition<'a>, bool)>,
@@ -139,11 +146,12 @@ pub(crate) struct Demand<'a> {
 }
 
 impl<'a> Demand<'a> {
+    /// Demands that none of the conditions applies.
     pub(crate) fn none_of(conditions: impl IntoIterator<Item = Condition<'a>>) -> Self {
         Self { conditions: conditions.into_iter().map(|it| (it, false)).collect(), otherwise: true }
     }
 
-    /// These rules, and then this default, give a verdict of at least `level`.
+    /// Demands that these rules, followed by this default, give a verdict of at least `level`.
     pub(crate) fn at_least(
         level: Verdict,
         rules: impl IntoIterator<Item = &'a Rule>,
@@ -159,7 +167,7 @@ impl<'a> Demand<'a> {
     }
 }
 
-/// An input to which every `given` condition applies, and which meets every demand.
+/// A query for an input to which every `given` condition applies, and which meets every demand.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Goal<'a> {
     pub given: Vec<Condition<'a>>,
@@ -176,8 +184,8 @@ impl<'a> Goal<'a> {
         self
     }
 
-    /// Leaves out the conditions that plainly cannot apply beside those that are given.
-    pub(crate) fn prune(&mut self, work: &Work) {
+    /// Removes from the demands each condition that obviously contradicts the given ones.
+    pub(super) fn prune(&mut self, work: &Work) {
         let given: Vec<_> = self.given.iter().flat_map(|it| it.literals()).collect();
         let is_excluded =
             |own: Literal<'a>| given.iter().any(|it| it.excludes(own) || own.excludes(*it));
@@ -187,6 +195,7 @@ impl<'a> Goal<'a> {
         }
     }
 
+    /// This query as the only alternative.
     pub(crate) fn alone(self) -> super::Goals<'a> {
         Box::new(std::iter::once(self))
     }

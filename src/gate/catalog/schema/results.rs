@@ -1,4 +1,5 @@
-//! What our own checks said of one call's arguments, in a form that the validator can be told.
+//! Records which of a call's values passed each `multipleOf` and pattern check, so that the results
+//! can be written into the schema that `boon` validates.
 
 use std::collections::{HashMap, HashSet};
 
@@ -9,84 +10,85 @@ use super::outline::{Node, Outline};
 use crate::base::{Budget, Overspent};
 
 const STEPS_TO_KEEP_A_BYTE: usize = 8;
-/// For each copy of a list in the schema that the validator compiles.
+/// The cost of compiling one listed value, paid for each place where the check appears.
 const STEPS_TO_COMPILE_A_VALUE: usize = 1_000;
 const STEPS_TO_COMPILE_A_BYTE: usize = 8;
 /// Keys are listed in a pattern, which takes far more to compile than an `enum`.
 const STEPS_TO_COMPILE_A_BYTE_OF_A_KEY: usize = 1_000;
 const STEPS_FOR_A_COMPARISON: usize = 4;
 
+/// What a check is applied to.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Role {
-    /// The check says whether a value fits.
+pub(super) enum CheckTarget {
+    /// A value, for `pattern` and `multipleOf`.
     Value,
-    /// The check picks out the keys that a subschema of `patternProperties` is for.
+    /// An object's key, for `patternProperties`.
     Key,
 }
 
 #[derive(PartialEq)]
-pub(crate) enum Answer {
+pub(super) enum CheckResult {
     NonePassed,
-    /// The values that failed, or the keys that passed. Some others did the opposite.
+    /// Some passed and some failed. This lists the values that failed, or the keys that passed.
     Listed(Vec<Value>),
 }
 
-/// A check that everything passed has no entry, so a call that fits usually has none at all.
-pub(crate) type Answers = HashMap<(CheckId, Role), Answer>;
+/// The results for one call. A check that never failed has no entry, so this is usually empty.
+pub(super) type CheckResults = HashMap<(CheckId, CheckTarget), CheckResult>;
 
 #[derive(Default)]
-pub(crate) struct Tally(HashMap<(CheckId, Role), Outcomes>);
+pub(super) struct ResultRecorder(HashMap<(CheckId, CheckTarget), Observed>);
 
 #[derive(Default)]
-struct Outcomes {
+struct Observed {
     passes: usize,
     failures: usize,
     listed: Vec<Value>,
-    /// The same as JSON text, which takes less code to hash than a value.
+    /// The listed values as JSON text, to skip duplicates. Hashing a `Value` would add more code.
     seen: HashSet<String>,
 }
 
-impl Tally {
-    pub(crate) fn note(
+impl ResultRecorder {
+    pub(super) fn record(
         &mut self,
         check: CheckId,
-        role: Role,
+        target: CheckTarget,
         value: &Value,
         passed: bool,
         budget: &mut Budget,
     ) -> Result<(), Overspent> {
-        let outcomes = self.0.entry((check, role)).or_default();
-        *(if passed { &mut outcomes.passes } else { &mut outcomes.failures }) += 1;
-        if passed == (role == Role::Key) {
+        let observed = self.0.entry((check, target)).or_default();
+        *(if passed { &mut observed.passes } else { &mut observed.failures }) += 1;
+        if passed == (target == CheckTarget::Key) {
             budget.spend(length(value).saturating_mul(STEPS_TO_KEEP_A_BYTE))?;
             let value = without_zero_fraction(value);
-            if outcomes.seen.insert(value.to_string()) {
-                outcomes.listed.push(value);
+            if observed.seen.insert(value.to_string()) {
+                observed.listed.push(value);
             }
         }
         Ok(())
     }
 
-    /// Pays for what the validator will do with the lists.
-    pub(crate) fn answers(
+    /// Returns the results, and charges the budget for compiling and searching their lists.
+    pub(super) fn finish(
         self,
         outline: &Outline,
         budget: &mut Budget,
-    ) -> Result<Answers, Overspent> {
-        let mut answers = Answers::new();
-        for ((check, role), Outcomes { passes, failures, listed, .. }) in self.0 {
+    ) -> Result<CheckResults, Overspent> {
+        let mut results = CheckResults::new();
+        for ((check, target), Observed { passes, failures, listed, .. }) in self.0 {
             if failures == 0 {
                 continue;
             } else if passes == 0 {
-                answers.insert((check, role), Answer::NonePassed);
+                results.insert((check, target), CheckResult::NonePassed);
                 continue;
             }
             let bytes: usize = listed.iter().map(length).sum();
-            let (for_a_byte, to_search) = match role {
-                Role::Value => {
+            let (for_a_byte, to_search) = match target {
+                CheckTarget::Value => {
                     (STEPS_TO_COMPILE_A_BYTE, listed.len() * STEPS_FOR_A_COMPARISON + bytes / 16)
                 }
-                Role::Key => (STEPS_TO_COMPILE_A_BYTE_OF_A_KEY, 0),
+                CheckTarget::Key => (STEPS_TO_COMPILE_A_BYTE_OF_A_KEY, 0),
             };
             budget.spend(to_search.saturating_mul(passes + failures))?;
             budget.spend(outline.nodes.len())?;
@@ -94,9 +96,9 @@ impl Tally {
                 budget.spend(listed.len().saturating_mul(STEPS_TO_COMPILE_A_VALUE))?;
                 budget.spend(bytes.saturating_mul(for_a_byte))?;
             }
-            answers.insert((check, role), Answer::Listed(listed));
+            results.insert((check, target), CheckResult::Listed(listed));
         }
-        Ok(answers)
+        Ok(results)
     }
 }
 
@@ -104,7 +106,7 @@ fn length(value: &Value) -> usize {
     value.as_str().map_or(0, str::len)
 }
 
-/// The older dialects refuse an `enum` that holds both 3 and 3.0.
+/// Turns 3.0 into 3, because the older drafts refuse an `enum` that holds both.
 fn without_zero_fraction(value: &Value) -> Value {
     let is_whole = |float: &f64| value.is_f64() && float.fract() == 0.0 && float.abs() < 9e18;
     value.as_f64().filter(is_whole).map_or_else(|| value.clone(), |whole| (whole as i64).into())
