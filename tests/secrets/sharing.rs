@@ -169,3 +169,20 @@ fn a_finding_stays_accepted_though_its_key_was_masked_otherwise() {
         ["covered-rule"]
     );
 }
+
+#[test]
+fn a_secret_whose_quotes_were_forgotten_is_masked_in_a_broken_settings_file() {
+    for (entry, secret) in [
+        (r#""DB_PASSWORD": hunter22"#, "hunter22"),
+        (r#""DB_PASSWORD": @Tr0ub4dor"#, "Tr0ub4dor"),
+        (r#""DB_PASSWORD": 9Tr0ub4dor"#, "Tr0ub4dor"),
+        ("API_KEY: fake8Xv3-Lm9Tk2Wp7Rb4N", "Lm9Tk2Wp7Rb4N"),
+        (r#""a": whsec_abcd1234abcd1234abcd1234"#, "abcd1234abcd1234"),
+    ] {
+        let text = format!(r#"{{"env": {{{entry}, "EDITOR": "vim"}}}}"#);
+        let workspace = json!({"version": 1, "claude_code": {"settings_text": {"user": text}}});
+        let shared = Shared::new(&compiled(&workspace), None, &Context::at(now())).unwrap();
+        let copy = text_of(&shared);
+        assert!(!copy.contains(secret) && copy.contains("vim"), "{copy}");
+    }
+}

@@ -24,7 +24,7 @@ pub(crate) fn rewrite(name: &str, value: &mut Value, change: Rewrite<'_>) {
     walk(Hint::of(name), value, change);
 }
 
-/// Applies `change` to the strings and comments of JSON text, which may be invalid. All other text
+/// Applies `change` to the strings, bare words and comments of JSON text, which may be invalid. All other text
 /// is kept as written.
 pub fn rewrite_text(text: &str, change: Rewrite<'_>) -> String {
     let source = text.trim_start_matches('\u{feff}');
@@ -43,11 +43,11 @@ pub fn rewrite_text(text: &str, change: Rewrite<'_>) -> String {
                 source.get(range.clone()).and_then(|comment| offer(Hint::None, comment))
             }
             Token::Number(number) if hint >= Hint::Key => {
-                offer(std::mem::take(&mut hint), number).map(|it| Value::from(it).to_string())
+                offer(hint, number).map(|it| Value::from(it).to_string())
             }
             Token::Word(word) => {
                 word.clone_into(&mut previous);
-                None
+                offer(hint, word)
             }
             other => {
                 let is_option = previous.starts_with('-') && !previous.contains('=');
@@ -63,9 +63,17 @@ pub fn rewrite_text(text: &str, change: Rewrite<'_>) -> String {
         written += source.get(copied..range.end).unwrap_or_default();
         copied = range.end;
     }
-    // The text after a syntax error is scanned as plain text.
+    // The text after a syntax error is scanned as plain text. It may start with an unquoted value,
+    // which still belongs to the key before it.
     let rest = source.get(copied..).unwrap_or_default();
-    written + offer(Hint::None, rest).as_deref().unwrap_or(rest)
+    let end = rest.find([',', '}', '\r', '\n']).filter(|_| hint > Hint::None).unwrap_or(0);
+    let (value, rest) = rest.split_at_checked(end).unwrap_or(("", rest));
+    let (gap, value) =
+        value.split_at_checked(value.len() - value.trim_start().len()).unwrap_or(("", value));
+    written
+        + gap
+        + offer(hint, value).as_deref().unwrap_or(value)
+        + offer(Hint::None, rest).as_deref().unwrap_or(rest)
 }
 
 fn walk(hint: Hint, value: &mut Value, change: Rewrite<'_>) {
