@@ -1,9 +1,12 @@
-//! UTF-8 and UTF-16. A general decoder would add a tenth to the page, in tables for other encodings.
+//! Decodes whole files that are saved as UTF-8 or UTF-16, with the standard library's decoders.
+//!
+//! `encoding_rs` would add a tenth to the page, in tables for other encodings. Streams are decoded by
+//! the binaries, with `encoding_rs_io` and the browser's `TextDecoder`.
 
 use std::borrow::Cow;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Encoding {
+pub enum Encoding {
     Utf8,
     Utf16Le,
     Utf16Be,
@@ -11,7 +14,7 @@ pub(crate) enum Encoding {
 
 impl Encoding {
     /// The encoding that a byte-order mark names, else UTF-8, and the bytes after the mark.
-    pub(crate) fn of(bytes: &[u8]) -> (Self, &[u8]) {
+    pub fn of(bytes: &[u8]) -> (Self, &[u8]) {
         match bytes {
             [0xff, 0xfe, rest @ ..] => (Self::Utf16Le, rest),
             [0xfe, 0xff, rest @ ..] => (Self::Utf16Be, rest),
@@ -33,14 +36,13 @@ impl Encoding {
         self.decode(bytes).unwrap_or_else(Cow::Owned)
     }
 
-    /// How many bytes at the end may be a character that the next piece of a stream completes.
-    pub(crate) fn unfinished(self, bytes: &[u8]) -> usize {
-        if self == Self::Utf8 {
-            let last = bytes.iter().rev().take(3).take_while(|byte| !byte.is_ascii());
-            return (1..).zip(last).find(|(_, byte)| **byte >= 0xc0).map_or(0, |(count, _)| count);
+    /// The name by which a browser's `TextDecoder` knows the encoding.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Utf8 => "utf-8",
+            Self::Utf16Le => "utf-16le",
+            Self::Utf16Be => "utf-16be",
         }
-        let last = bytes.chunks_exact(2).next_back().map(|pair| self.unit(pair));
-        bytes.len() % 2 + if matches!(last, Some(0xd800..0xdc00)) { 2 } else { 0 }
     }
 
     fn unit(self, pair: &[u8]) -> u16 {

@@ -2,7 +2,7 @@
 
 mod budget;
 mod call;
-pub(crate) mod encoding;
+pub mod encoding;
 mod explanation;
 pub(crate) mod glob;
 pub mod json;

@@ -107,3 +107,18 @@ test("a pasted transcript is replayed", async ({ app }) => {
   await app.button("Open the text").click();
   await expect(app.region("Verdicts")).toContainText("2 calls in 1 file");
 });
+
+test("a long history reads the same in UTF-8 and in both forms of UTF-16", async ({ app }) => {
+  // Several megabytes of emoji put a character across each cut between two reads.
+  const commands = Array.from({ length: 600 }, () => `echo ${"😀".repeat(1001)}`);
+  const text = `\ufeff${transcript("a", [...commands, "git push origin"])}`;
+  const utf16 = () => Buffer.from(text, "utf16le");
+  const buffers = [Buffer.from(text), utf16(), utf16().swap16()];
+  await app.go("Replay");
+  await app.main
+    .locator("input[type=file]:not([webkitdirectory])")
+    .setInputFiles(buffers.map((buffer, n) => ({ name: `${n}.jsonl`, mimeType: "", buffer })));
+  await expect(app.region("Verdicts")).toContainText("601 calls in 3 files");
+  await expect(app.main).toContainText("1202 repeated calls");
+  await expect(app.main).not.toContainText("unreadable");
+});

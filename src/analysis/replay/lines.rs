@@ -1,47 +1,32 @@
-//! Splits a stream of bytes into lines of text.
+//! Splits a stream of UTF-8 into lines.
 
-use crate::base::encoding::Encoding;
+use std::borrow::Cow;
+use std::io::BufRead;
+
 use crate::base::limits;
 
 /// A line splitter that buffers only the current, incomplete line.
+#[derive(Default)]
 pub(super) struct Lines {
-    /// `None` until enough bytes have arrived to look for a byte-order mark.
-    encoding: Option<Encoding>,
-    undecoded: Vec<u8>,
-    partial: String,
+    partial: Vec<u8>,
     overlong: bool,
 }
 
 impl Lines {
-    pub(super) fn new() -> Self {
-        Self { encoding: None, undecoded: Vec::new(), partial: String::new(), overlong: false }
-    }
-
-    /// Calls `each` for every line that `bytes` completes, with `None` for a line past the size
-    /// limit. `last` marks the end of the file.
-    pub(super) fn push(&mut self, bytes: &[u8], last: bool, each: &mut dyn FnMut(Option<&str>)) {
-        self.undecoded.extend_from_slice(bytes);
-        let (encoding, bytes) = match self.encoding {
-            Some(encoding) => (encoding, self.undecoded.as_slice()),
-            None if self.undecoded.len() < 3 && !last => return,
-            None => Encoding::of(&self.undecoded),
-        };
-        let (whole, rest) =
-            bytes.split_at(bytes.len() - if last { 0 } else { encoding.unfinished(bytes) });
-        let mut text = encoding.decode_lossy(whole).into_owned();
-        (self.encoding, self.undecoded) = (Some(encoding), rest.to_vec());
-        if last {
-            text.push('\n');
-        }
-        for piece in text.split_inclusive('\n') {
-            self.overlong |= self.partial.len() + piece.len() > limits::FILE_BYTES;
-            if !self.overlong {
-                self.partial.push_str(piece);
+    /// Calls `each` for every line that `bytes` completes, with `None` for a line past the size limit.
+    pub(super) fn push(&mut self, mut bytes: &[u8], each: &mut dyn FnMut(Option<&str>)) {
+        while !bytes.is_empty() {
+            // Reading from a slice cannot fail.
+            _ = bytes.read_until(b'\n', &mut self.partial);
+            self.overlong |= self.partial.len() > limits::FILE_BYTES;
+            let is_complete = self.partial.ends_with(b"\n");
+            if is_complete {
+                let line = str::from_utf8(&self.partial)
+                    .map_or_else(|_| String::from_utf8_lossy(&self.partial), Cow::Borrowed);
+                each((!std::mem::take(&mut self.overlong)).then_some(&line));
             }
-            if piece.ends_with('\n') {
-                each((!self.overlong).then_some(&self.partial));
+            if is_complete || self.overlong {
                 self.partial.clear();
-                self.overlong = false;
             }
         }
     }
@@ -51,28 +36,23 @@ impl Lines {
 mod tests {
     use super::*;
 
-    fn read(bytes: &[u8], chunk: usize) -> Vec<Option<String>> {
-        let (mut lines, mut read) = (Lines::new(), Vec::new());
+    fn read(text: &str, chunk: usize) -> Vec<Option<String>> {
+        let (mut lines, mut read) = (Lines::default(), Vec::new());
         let mut keep = |line: Option<&str>| read.push(line.map(|line| line.trim().to_owned()));
-        bytes.chunks(chunk).for_each(|bytes| lines.push(bytes, false, &mut keep));
-        lines.push(&[], true, &mut keep);
+        text.as_bytes().chunks(chunk).for_each(|bytes| lines.push(bytes, &mut keep));
+        lines.push(b"\n", &mut keep);
         read
     }
 
     #[test]
-    fn neither_the_encoding_nor_the_cuts_matter() {
-        let text = "\u{feff}é😀\r\n\nlast";
-        let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    fn the_cuts_do_not_matter() {
         let expected = ["é😀", "", "last"].map(|line| Some(line.to_owned()));
-        for chunk in 1..8 {
-            assert_eq!(read(text.as_bytes(), chunk), expected);
-            assert_eq!(read(&utf16, chunk), expected);
-        }
+        (1..8).for_each(|chunk| assert_eq!(read("é😀\r\n\nlast", chunk), expected));
     }
 
     #[test]
     fn an_overlong_line_is_dropped_and_the_next_is_read() {
         let text = "x".repeat(limits::FILE_BYTES + 1) + "\nnext";
-        assert_eq!(read(text.as_bytes(), 1 << 20), [None, Some("next".to_owned())]);
+        assert_eq!(read(&text, 1 << 20), [None, Some("next".to_owned())]);
     }
 }

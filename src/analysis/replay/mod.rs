@@ -87,7 +87,7 @@ impl Replay {
             usage: RuleUsage::default(),
             totals: ReplayReport::default(),
         };
-        Ok(Self { lines: Lines::new(), replayer })
+        Ok(Self { lines: Lines::default(), replayer })
     }
 
     /// Sets the project that the policy belongs to. Symbolic links can give its folder several
@@ -97,14 +97,20 @@ impl Replay {
         self.replayer.project = paths.iter().map(|path| Folders::new(path, "/").cwd).collect();
     }
 
-    /// Takes the next bytes of the file `name`. Fails on a call that neither the gate nor a client
-    /// can decide.
+    /// Takes the next bytes of the file `name`, as UTF-8. Fails on a call that neither the gate nor
+    /// a client can decide.
     pub fn feed(&mut self, name: &str, bytes: &[u8]) -> Result<(), Problem> {
-        self.push(name, bytes, false)
+        let mut result = Ok(());
+        self.lines.push(bytes, &mut |line| {
+            if result.is_ok() {
+                result = self.replayer.take_line(name, line);
+            }
+        });
+        result
     }
 
     pub fn end_file(&mut self, name: &str) -> Result<(), Problem> {
-        self.push(name, &[], true)?;
+        self.feed(name, b"\n")?;
         self.start_file();
         self.replayer.totals.files += 1;
         Ok(())
@@ -117,21 +123,11 @@ impl Replay {
     }
 
     fn start_file(&mut self) {
-        self.lines = Lines::new();
+        self.lines = Lines::default();
         (self.replayer.session, self.replayer.line) = Default::default();
         if let Ok(client) = self.replayer.policy.main_client() {
             self.replayer.reader = client.history_reader();
         }
-    }
-
-    fn push(&mut self, name: &str, bytes: &[u8], last: bool) -> Result<(), Problem> {
-        let mut result = Ok(());
-        self.lines.push(bytes, last, &mut |line| {
-            if result.is_ok() {
-                result = self.replayer.take_line(name, line);
-            }
-        });
-        result
     }
 
     /// The verdicts so far.

@@ -3,6 +3,7 @@
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use encoding_rs_io::DecodeReaderBytes;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use toolgate::analysis::replay::{Against, Counts, Replay, ReplayReport, outcome_word};
 use toolgate::base::text::{count, visible};
@@ -103,7 +104,7 @@ fn stream(paths: &[PathBuf], replay: &mut Replay) -> Result<(), Failure> {
     let mut chunk = vec![0; 256 * 1024];
     for path in paths {
         let name = path.to_string_lossy();
-        let mut file = bar.wrap_read(files::open(path)?);
+        let mut file = DecodeReaderBytes::new(bar.wrap_read(files::open(path)?));
         loop {
             let length = file.read(&mut chunk).map_err(|error| Failure::new(&name, error))?;
             let Some(bytes) = chunk.get(..length).filter(|_| length > 0) else { break };

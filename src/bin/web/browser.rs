@@ -5,12 +5,13 @@ use std::time::Duration;
 
 use js_sys::{Array, Date, Uint8Array};
 use leptos::prelude::*;
+use toolgate::base::encoding::Encoding;
 use toolgate::base::{Problem, Timestamp, text};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
     Blob, CustomEvent, CustomEventInit, Element, File, FileList, HtmlAnchorElement, HtmlElement,
-    ScrollIntoViewOptions, ScrollLogicalPosition, Url,
+    ScrollIntoViewOptions, ScrollLogicalPosition, TextDecodeOptions, TextDecoder, Url,
 };
 
 pub fn now() -> Timestamp {
@@ -87,6 +88,20 @@ pub async fn read(file: &File) -> Result<Vec<u8>, Problem> {
 
 pub async fn read_blob(blob: &Blob) -> Option<Vec<u8>> {
     Some(Uint8Array::new(&JsFuture::from(blob.array_buffer()).await.ok()?).to_vec())
+}
+
+/// Decodes a file piece by piece, in the encoding that its byte-order mark names, or else as UTF-8.
+#[derive(Default)]
+pub struct StreamDecoder(Option<TextDecoder>);
+
+impl StreamDecoder {
+    pub fn decode(&mut self, bytes: &[u8], is_last: bool) -> Option<String> {
+        let new = || TextDecoder::new_with_label(Encoding::of(bytes).0.label()).ok();
+        self.0 = self.0.take().or_else(new);
+        let options = TextDecodeOptions::new();
+        options.set_stream(!is_last);
+        self.0.as_ref()?.decode_with_u8_array_and_options(bytes, &options).ok()
+    }
 }
 
 /// Wraps a transcript's text in a `File`, which is the form that replay reads.

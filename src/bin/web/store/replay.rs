@@ -132,18 +132,21 @@ impl ReplayRun {
         let mut replay = Replay::new(policy, baseline, agent.as_deref(), browser::now())?;
         let (total, mut done) = (files.iter().map(|file| file.size()).sum::<f64>(), 0.0);
         'files: for file in files {
-            let (name, mut start) = (file.name(), 0.0);
+            let (name, mut start, mut decoder) =
+                (file.name(), 0.0, browser::StreamDecoder::default());
             while start < file.size() {
                 let bytes = slice(file, start).await;
                 if self.generation.get_value() != generation {
                     return Ok(None);
                 }
                 // The read fails if the file has changed since it was chosen.
-                let Some(bytes) = bytes else {
+                let is_last = start + SLICE_BYTES >= file.size();
+                let text = bytes.as_ref().and_then(|bytes| decoder.decode(bytes, is_last));
+                let Some((bytes, text)) = bytes.zip(text) else {
                     replay.abandon_file();
                     continue 'files;
                 };
-                replay.feed(&name, &bytes)?;
+                replay.feed(&name, text.as_bytes())?;
                 (start, done) = (start + SLICE_BYTES, done + bytes.len() as f64);
                 self.progress.set((done / total, replay.counts().total()));
             }
