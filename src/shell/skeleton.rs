@@ -2,42 +2,52 @@
 
 use std::ops::Range;
 
+use super::WordPart;
 use crate::base::limits;
 
-/// Why a line has no skeleton.
+/// Why a script could not be parsed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Fault {
+pub enum ParseFault {
     Syntax,
+    /// A `$(` or `${` is never closed.
     OpenSubstitution,
+    /// The script is past a limit on size or nesting.
     TooLarge,
 }
 
-pub(crate) struct HereDocument {
+#[derive(Debug)]
+pub struct HereDocument {
+    /// The word after `<<`, as written. It includes the `-` of `<<-`.
+    pub word: Range<usize>,
+    /// The text of the line that ends the body.
+    pub delimiter: String,
     pub body: Range<usize>,
-    pub quoted: bool,
+    /// The delimiter has quotes or a backslash, so the body is not expanded.
+    pub is_quoted: bool,
+    /// The substitutions and `${…}` expansions in a body that is not quoted.
+    pub expansions: Vec<WordPart>,
 }
 
-/// A script with its grammar left and its data blanked, byte for byte.
-#[derive(Default)]
-pub(crate) struct Skeleton {
+/// The layout of a script.
+#[derive(Debug, Default)]
+pub struct Skeleton {
+    /// The script with its data blanked out, byte for byte. Quotes, escapes and expansions become
+    /// `%`, and comments and here-documents become spaces: `echo "a;b" # c` is `echo %%%%%    `.
     pub text: String,
     pub here_documents: Vec<HereDocument>,
     pub has_comment: bool,
+    /// The script has a backslash before a line break, outside quotes.
     pub has_continuation: bool,
-    /// A line goes on after a here-document's delimiter.
-    pub has_text_after_delimiter: bool,
-    /// The client cannot tell where a here-document ends.
-    pub has_unclear_delimiter: bool,
 }
 
-/// Where the quote, escape or expansion that starts at `at` ends; `None` if none starts there.
-pub(crate) fn end_of(text: &[u8], at: usize, depth: usize) -> Result<Option<usize>, Fault> {
+/// Returns the end of the quote, escape or expansion that starts at `at`, if one starts there.
+pub(super) fn end_of(text: &[u8], at: usize, depth: usize) -> Result<Option<usize>, ParseFault> {
     if depth > limits::SHELL_NESTING {
-        return Err(Fault::TooLarge);
+        return Err(ParseFault::TooLarge);
     }
     let end = match text.get(at..).unwrap_or(&[]) {
         [b'\\', ..] => (at + 2).min(text.len()),
-        // The client lets a single quote that is never closed run to the end.
+        // A single quote that is never closed runs to the end.
         [b'\'', rest @ ..] => {
             rest.iter().position(|&byte| byte == b'\'').map_or(text.len(), |length| at + 2 + length)
         }
@@ -55,20 +65,20 @@ pub(crate) fn end_of(text: &[u8], at: usize, depth: usize) -> Result<Option<usiz
     Ok(Some(end))
 }
 
-fn left_open(fault: Fault) -> Fault {
-    if fault == Fault::Syntax { Fault::OpenSubstitution } else { fault }
+fn left_open(fault: ParseFault) -> ParseFault {
+    if fault == ParseFault::Syntax { ParseFault::OpenSubstitution } else { fault }
 }
 
-/// Just past the `closer`, stepping over whatever starts with one of `openers`.
+/// Returns the offset just past `closer`, skipping nested constructs that start with an opener.
 fn close(
     text: &[u8],
     mut at: usize,
     closer: u8,
     openers: &[u8],
     depth: usize,
-) -> Result<usize, Fault> {
+) -> Result<usize, ParseFault> {
     loop {
-        let byte = *text.get(at).ok_or(Fault::Syntax)?;
+        let byte = *text.get(at).ok_or(ParseFault::Syntax)?;
         if byte == closer {
             return Ok(at + 1);
         }
@@ -82,37 +92,27 @@ fn ends_word(byte: Option<&u8>) -> bool {
 }
 
 impl Skeleton {
-    pub(crate) fn of(text: &str, depth: usize) -> Result<Self, Fault> {
+    pub(super) fn of(text: &str, depth: usize) -> Result<Self, ParseFault> {
         let skeleton = Self::of_any_size(text, depth)?;
-        if skeleton.is_too_intricate() { Err(Fault::TooLarge) } else { Ok(skeleton) }
+        if skeleton.is_too_intricate() { Err(ParseFault::TooLarge) } else { Ok(skeleton) }
     }
 
-    /// One that may be more than the parser can take.
-    pub(crate) fn of_any_size(text: &str, depth: usize) -> Result<Self, Fault> {
+    /// Like [`Self::of`], but the result may be too deeply nested for `rable` to parse.
+    pub(super) fn of_any_size(text: &str, depth: usize) -> Result<Self, ParseFault> {
         let mut skeleton = Self { text: String::with_capacity(text.len()), ..Self::default() };
         skeleton.scan(text.as_bytes(), 0, false, depth)?;
         Ok(skeleton)
     }
 
-    /// Counts what could make the parser recurse, whether or not it is closed again.
+    /// Returns true if there are too many tokens that could make `rable` recurse, nested or not.
     fn is_too_intricate(&self) -> bool {
         if self.text.len() <= limits::SHELL_GROUPS {
             return false;
         }
         let count = |bytes: &[u8]| self.text.bytes().filter(|byte| bytes.contains(byte)).count();
         let opens = |word: &&str| {
-            matches!(
-                *word,
-                "if" | "elif"
-                    | "while"
-                    | "until"
-                    | "for"
-                    | "case"
-                    | "select"
-                    | "time"
-                    | "coproc"
-                    | "function"
-            )
+            matches!(*word, "if" | "elif" | "case" | "time" | "coproc" | "function")
+                || matches!(*word, "while" | "until" | "for" | "select")
         };
         let keywords = self.text.split(|c: char| !c.is_ascii_lowercase()).filter(opens).count();
         count(b"({![") + keywords > limits::SHELL_GROUPS || count(b";&|") > limits::SHELL_OPERATORS
@@ -122,17 +122,18 @@ impl Skeleton {
         self.text.extend(std::iter::repeat_n(with, length));
     }
 
-    /// Reads to the end of the text or, when `nested`, to just past the `)` that closes it.
+    /// Blanks out the text from `at` on, and returns where it stopped. A `nested` script stops just
+    /// past its closing `)`.
     fn scan(
         &mut self,
         text: &[u8],
         mut at: usize,
         nested: bool,
         depth: usize,
-    ) -> Result<usize, Fault> {
+    ) -> Result<usize, ParseFault> {
         let arithmetic = nested && text.get(at) == Some(&b'(');
         let mut parentheses = 0_usize;
-        let mut delimiters: Vec<&[u8]> = Vec::new();
+        let mut delimiters: Vec<Range<usize>> = Vec::new();
         while let Some(rest @ [byte, ..]) = text.get(at..) {
             let starts_word = ends_word(self.text.as_bytes().last());
             let start = at;
@@ -155,14 +156,11 @@ impl Skeleton {
                 [b'<', b'<', after @ ..] if !arithmetic => {
                     let gap = after.iter().take_while(|byte| b"- \t".contains(byte)).count();
                     at = word_end(text, start + 2 + gap, depth)?;
-                    delimiters.push(
-                        text.get(start + 2..at)
-                            .filter(|word| word.len() > gap)
-                            .ok_or(Fault::Syntax)?,
-                    );
-                    let next = text.iter().skip(at).find(|byte| !b" \t".contains(byte));
-                    self.has_text_after_delimiter |= next.is_some_and(|&byte| byte != b'\n');
-                    // To the grammar it is now a here-string, whose word is never a file.
+                    if at <= start + 2 + gap {
+                        return Err(ParseFault::Syntax);
+                    }
+                    delimiters.push(start + 2..at);
+                    // `rable` would look for the body, so show it `<<<0` or `<&0`, which name no file.
                     self.text.push_str(if at - start > 3 { "<<<" } else { "<&" });
                     self.fill('0', (at - start).saturating_sub(3).max(1));
                 }
@@ -173,7 +171,7 @@ impl Skeleton {
                     }
                     self.fill(' ', at - start - 1);
                 }
-                // The parser has no need to look inside `(( ))`.
+                // `rable` has no need to look inside `(( ))`.
                 [b'(', b'(', ..] if starts_word && !nested => {
                     at = Self::default().scan(text, at, true, depth + 1).map_err(left_open)?;
                     self.text.push_str("((");
@@ -184,7 +182,7 @@ impl Skeleton {
                 _ => match end_of(text, start, depth)? {
                     Some(end) => {
                         at = end;
-                        // A digit would pass for a file descriptor, and a letter for a variable's name.
+                        // A digit could be read as a descriptor, and a letter as a variable name.
                         self.fill('%', end - start);
                     }
                     None => {
@@ -199,24 +197,31 @@ impl Skeleton {
         for delimiter in delimiters {
             self.here_document(text, text.len(), delimiter, nested);
         }
-        if nested { Err(Fault::Syntax) } else { Ok(at) }
+        if nested { Err(ParseFault::Syntax) } else { Ok(at) }
     }
 
-    /// Records the body that starts at `start`, and returns where the script goes on.
-    fn here_document(&mut self, text: &[u8], start: usize, written: &[u8], nested: bool) -> usize {
+    /// Records the here-document whose body begins at `start`, and returns where the script resumes.
+    fn here_document(
+        &mut self,
+        text: &[u8],
+        start: usize,
+        span: Range<usize>,
+        nested: bool,
+    ) -> usize {
+        let written = text.get(span.clone()).unwrap_or(&[]);
         let (word, indented) =
             written.strip_prefix(b"-").map_or((written, false), |word| (word, true));
         let is_quote = |byte: &u8| b"'\"\\".contains(byte);
         let delimiter: Vec<u8> =
             word.trim_ascii().iter().copied().filter(|byte| !is_quote(byte)).collect();
-        self.has_unclear_delimiter |= word.iter().filter(|byte| is_quote(byte)).count() > 2;
+
         let (mut at, mut resume) = (start, text.len());
         while at < text.len() {
             let end = line_end(text, at);
             let line = text.get(at..end).unwrap_or(&[]);
             let tabs = line.iter().take_while(|&&byte| indented && byte == b'\t').count();
             let after = line.get(tabs..).and_then(|line| line.strip_prefix(delimiter.as_slice()));
-            self.has_unclear_delimiter |= after.is_some_and(|rest| rest.contains(&b')'));
+
             match after {
                 Some([]) => resume = (end + 1).min(text.len()),
                 Some(rest @ [b')', ..]) if nested => resume = end - rest.len(),
@@ -227,8 +232,13 @@ impl Skeleton {
             }
             break;
         }
-        self.here_documents
-            .push(HereDocument { body: start..at, quoted: word.iter().any(is_quote) });
+        self.here_documents.push(HereDocument {
+            word: span,
+            delimiter: String::from_utf8(delimiter).unwrap_or_default(),
+            body: start..at,
+            is_quoted: word.iter().any(is_quote),
+            expansions: Vec::new(),
+        });
         resume
     }
 }
@@ -237,7 +247,7 @@ fn line_end(text: &[u8], at: usize) -> usize {
     at + text.iter().skip(at).take_while(|&&byte| byte != b'\n').count()
 }
 
-fn word_end(text: &[u8], mut at: usize, depth: usize) -> Result<usize, Fault> {
+fn word_end(text: &[u8], mut at: usize, depth: usize) -> Result<usize, ParseFault> {
     while !ends_word(text.get(at)) {
         at = end_of(text, at, depth)?.unwrap_or(at + 1);
     }

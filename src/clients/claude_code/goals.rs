@@ -5,9 +5,9 @@ use serde_json::json;
 use super::analysis::{example, runner, spelling};
 use super::{ClaudeCode, CommandPattern, Form, Origin, PathPattern};
 use crate::base::{Call, Layer, Table, Verdict};
+use crate::clients::claude_code::line::Line;
 use crate::clients::{Attempt, Goal, Preset, paths};
 use crate::commands::{FORCE_PUSH, NETWORK, PUBLISHING};
-use crate::shell::Line;
 
 const SECRET_FILES: [&str; 8] =
     [".env", ".env.*", "*.pem", "*.key", "id_rsa*", "id_ed25519*", "~/.ssh/**", "~/.aws/**"];

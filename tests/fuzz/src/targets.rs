@@ -9,8 +9,8 @@ use toolgate::analysis::replay::Replay;
 use toolgate::analysis::{lints, testing};
 use toolgate::base::pattern::Pattern;
 use toolgate::base::{Budget, Call, Layer, Timestamp, Verdict, json};
-use toolgate::clients::claude_code::Config;
 use toolgate::clients::claude_code::settings::{self, FileStatus, Settings};
+use toolgate::clients::claude_code::{Config, Line};
 use toolgate::decision::{Context, Evaluator, Traced};
 use toolgate::enforce;
 use toolgate::gate::catalog::import::Listing;
@@ -18,7 +18,7 @@ use toolgate::gate::catalog::schema::{Validator, argument_paths, sample_input};
 use toolgate::gate::identity::jwt::{self, SigningKey};
 use toolgate::gate::policy::constraint::TypedConstraint;
 use toolgate::gate::policy::{Constraint, Evaluation};
-use toolgate::shell::Line;
+
 use toolgate::workspace::{Document, Workspace, link};
 
 use super::seeds;

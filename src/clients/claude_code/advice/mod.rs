@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::{Cause, ClaudeCode, Obstacle};
 use crate::base::{Action, Verdict};
+use crate::clients::claude_code::line::Construct;
 use crate::clients::{Outcome, Session};
-use crate::shell::Construct;
 
 pub use nearest::{Miss, NearMiss};
 

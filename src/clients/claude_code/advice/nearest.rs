@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use crate::base::Verdict;
 use crate::clients::claude_code::decide::bash::allow_spelling;
+use crate::clients::claude_code::line::Line;
 use crate::clients::claude_code::{
     ClaudeCode, CommandPattern, Defect, Dropped, FileAccess, Matcher, Rule, Trace,
 };
-use crate::shell::Line;
 
 /// An allow rule that looks as if it should have matched.
 #[derive(Clone, Debug, PartialEq)]

@@ -4,10 +4,10 @@ use serde_json::Value;
 
 use super::shell_of;
 use crate::base::{Verdict, main_field};
+use crate::clients::claude_code::line::{Command, Line, StandIn, is_like_option};
 use crate::clients::claude_code::{Cause, ClaudeCode, Form, Obstacle, Part, Trace};
 use crate::clients::paths::below;
 use crate::clients::{Outcome, Session};
-use crate::shell::{Command, Line, StandIn, is_like_option};
 
 const MOST_ROUNDS: usize = 6;
 

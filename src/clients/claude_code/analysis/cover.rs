@@ -7,8 +7,8 @@ use super::example::tool_glob;
 use super::inclusion::includes;
 use super::only_rule;
 use crate::base::{Call, Layer, OrderBy, Verdict};
+use crate::clients::claude_code::line::Line;
 use crate::clients::claude_code::{ClaudeCode, CommandPattern, FileAccess, Form, Matcher, Rule};
-use crate::shell::Line;
 
 /// Bounds that keep an odd file quick. Past one, a broader rule may go unnoticed.
 const MOST_UNDER_A_WORD: usize = 100;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use crate::base::Verdict;
 use crate::clients::Outcome;
+use crate::clients::claude_code::line::Construct;
 use crate::clients::claude_code::{Caveat, Mode, Rule, Unmodelled};
-use crate::shell::Construct;
 
 /// The outcome of a call and everything that led to it.
 #[derive(Clone, Debug, PartialEq)]

@@ -4,8 +4,8 @@ use super::caveat::unmodelled;
 use super::rule_name;
 use crate::base::{Sentence, sentence};
 use crate::clients::Outcome;
+use crate::clients::claude_code::line::Construct;
 use crate::clients::claude_code::{Cause, Mode, Obstacle, Trace};
-use crate::shell::Construct;
 
 pub fn cause(cause: &Cause) -> Sentence {
     match cause {

@@ -2,11 +2,11 @@
 
 use crate::base::{OrderBy, Verdict, contains_word};
 use crate::clients::Need;
+use crate::clients::claude_code::line::Line;
 use crate::clients::claude_code::{Cause, Obstacle, Part, Trace};
 use crate::clients::paths::{Folders, below};
 use crate::commands::first_word;
 use crate::commands::routine::CHECKERS;
-use crate::shell::Line;
 
 /// Programs and subcommands after which the next word still says what is run.
 const THREE_WORDS: &str = "aws az gcloud gh compose exec run x -m";

@@ -4,10 +4,10 @@ use super::operands::is_reader;
 use super::spelling::{allow_spelling, peel};
 use super::{Judge, Step, blocked, exact_only, read_only, sed};
 use crate::clients::claude_code::decide::check::{Check, Stance};
+use crate::clients::claude_code::line::Word;
 use crate::clients::claude_code::{
     Cause, CommandPattern, DocumentationGap, FileAccess, Mode, Obstacle, lists,
 };
-use crate::shell::Word;
 
 impl Judge<'_> {
     pub(crate) fn approval(&self, step: &Step<'_>) -> Check {

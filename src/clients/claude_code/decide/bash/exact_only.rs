@@ -2,8 +2,9 @@
 
 use super::Step;
 use super::spelling::{base_name, behind_env, is_duration, peel};
+use crate::clients::claude_code::line::Word;
 use crate::clients::claude_code::lists;
-use crate::shell::{Word, is_name};
+use crate::shell::is_name;
 
 pub(crate) fn applies(step: &Step<'_>) -> bool {
     let inner = behind_env(step.words);

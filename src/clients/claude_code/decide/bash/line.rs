@@ -3,9 +3,9 @@
 use super::operands::Role;
 use super::{Judge, Step, blocked};
 use crate::clients::claude_code::decide::check::{Check, Stance};
+use crate::clients::claude_code::line::Construct;
 use crate::clients::claude_code::{Cause, DocumentationGap, Obstacle, Unmodelled, lists};
 use crate::clients::paths::below;
-use crate::shell::Construct;
 
 impl Judge<'_> {
     pub(crate) fn conclude(&self, findings: &[Check]) -> Check {

@@ -7,8 +7,8 @@ use super::spelling::allow_spelling;
 use super::{Judge, exact_only};
 use crate::clients::claude_code::Rule;
 use crate::clients::claude_code::decide::check::{Check, Stance};
+use crate::clients::claude_code::line::Construct;
 use crate::clients::claude_code::rules::index::Commands;
-use crate::shell::Construct;
 
 impl Judge<'_> {
     /// The outer commands with one space around each operator, and no redirections.

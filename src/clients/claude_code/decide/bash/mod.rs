@@ -19,8 +19,8 @@ use super::check::{Check, Stance};
 use crate::base::Verdict;
 use crate::clients::Session;
 use crate::clients::claude_code::client::Context;
+use crate::clients::claude_code::line::{Command, Line, Redirection, Word};
 use crate::clients::claude_code::{Cause, Caveat, ClaudeCode, Obstacle, Part, Unobserved};
-use crate::shell::{Command, Line, Redirection, Word};
 use cd::Travel;
 
 pub(crate) use spelling::allow_spelling;

@@ -2,8 +2,8 @@
 
 use super::sed;
 use super::spelling::behind_env;
+use crate::clients::claude_code::line::{Command, Word};
 use crate::clients::claude_code::lists;
-use crate::shell::{Command, Word};
 
 /// What a command does with a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,8 +4,8 @@ use super::spelling::layers;
 use super::{Judge, Step};
 use crate::base::limits;
 use crate::clients::claude_code::decide::check::{Check, Stance};
+use crate::clients::claude_code::line::{Line, is_too_long};
 use crate::clients::claude_code::{FileAccess, Unmodelled};
-use crate::shell::{self, Line};
 
 impl Judge<'_> {
     /// For a line past a limit, a refusal if a deny rule meets any piece of it, and else a prompt.
@@ -21,7 +21,7 @@ impl Judge<'_> {
     fn denied_piece(&self) -> Option<Check> {
         let (context, deny) = (self.context, &self.context.client.deny);
         // The client checks no files on a line that it does not analyse.
-        let mut checks_files = !shell::is_too_long(self.text)
+        let mut checks_files = !is_too_long(self.text)
             && [FileAccess::Read, FileAccess::Edit]
                 .iter()
                 .any(|&access| !deny.paths(access).is_empty());

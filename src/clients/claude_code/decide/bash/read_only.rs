@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use super::exact_only::has_name;
 use super::{is_number, sed, spelling};
 use crate::base::Table;
+use crate::clients::claude_code::line::Word;
 use crate::clients::claude_code::lists;
-use crate::shell::Word;
 
 /// What follows an option.
 #[derive(Clone, Copy, PartialEq, Eq)]

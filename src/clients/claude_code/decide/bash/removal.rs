@@ -3,9 +3,9 @@
 use super::spelling::{base_name, behind_env, behind_harmless_wrappers, layers};
 use super::{Judge, Step, Travel};
 use crate::clients::claude_code::decide::check::{Check, Stance};
+use crate::clients::claude_code::line::{Line, Word};
 use crate::clients::claude_code::{Cause, FileAccess, Obstacle, lists};
 use crate::clients::paths::below;
-use crate::shell::{Line, Word};
 
 /// The arguments of `rm` or `rmdir`.
 fn removed<'w, 'a>(words: &'w [Word<'a>]) -> Option<&'w [Word<'a>]> {

@@ -5,10 +5,10 @@ use super::spelling::{base_name, restricted_spellings};
 use super::{Judge, Step};
 use crate::clients::claude_code::decide::check::{Check, Stance};
 use crate::clients::claude_code::decide::special_paths::{is_clients_own, is_protected};
+use crate::clients::claude_code::line::Construct;
 use crate::clients::claude_code::rules::index::Commands;
 use crate::clients::claude_code::{Cause, DocumentationGap, FileAccess};
 use crate::clients::paths::below;
-use crate::shell::Construct;
 
 impl Judge<'_> {
     pub(crate) fn restriction(&self, step: &Step<'_>) -> Option<Check> {

@@ -1,7 +1,7 @@
 //! The few `sed` scripts that the client understands.
 
 use super::is_number;
-use crate::shell::Word;
+use crate::clients::claude_code::line::Word;
 
 /// The letters of the options, long ones included, and the operands.
 fn split<'w>(arguments: &'w [Word<'_>]) -> (String, Vec<&'w str>) {

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use super::is_number;
 use crate::base::{Table, limits};
+use crate::clients::claude_code::line::{Command, Word};
 use crate::clients::claude_code::lists;
-use crate::shell::{Command, Word};
 
 pub(crate) fn base_name(program: &str) -> &str {
     program.rsplit('/').next().unwrap_or(program)

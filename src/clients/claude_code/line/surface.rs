@@ -1,8 +1,8 @@
-//! What the client looks for in a line's raw text, quoted or not, before it parses any of it.
+//! The checks that Claude Code makes on a line's raw text, quoted or not, before it parses the line.
 
 use super::Construct;
 
-/// The first thing on which the client's parser and a shell might disagree.
+/// Returns the first construct on which the client's parser and a shell might disagree.
 pub(crate) fn suspect(text: &str) -> Option<Construct> {
     if text.chars().any(is_invisible) {
         return Some(Construct::Invisible);
@@ -32,13 +32,13 @@ fn is_invisible(c: char) -> bool {
         | '\u{feff}')
 }
 
-/// Whether the text starts like `1-20>`; either number may be missing.
+/// Returns true if the text starts like `1-20>`; either number may be missing.
 fn is_number_range(text: &[u8]) -> bool {
     let mut bytes = text.iter().filter(|byte| !byte.is_ascii_digit());
     bytes.next() == Some(&b'-') && bytes.next() == Some(&b'>')
 }
 
-/// Whether a quote follows an unquoted `{` that is still open.
+/// Returns true if a quote follows an unquoted `{` that is still open.
 fn has_quote_in_braces(text: &str) -> bool {
     let (mut quote, mut open, mut bytes) = (None, false, text.bytes());
     while let Some(byte) = bytes.next() {

@@ -1,0 +1,200 @@
+//! Turns `rable`'s tree for a skeleton into our tree for the original text.
+
+use std::ops::Range;
+
+use rable::NodeKind as Grammar;
+
+use super::{
+    Compound, CompoundKind, Node, NodeKind, ParseFault, RawWord, Redirect, Script, SimpleCommand,
+    Skeleton, Unparsed,
+};
+use crate::base::limits;
+
+pub(super) struct Parser<'a> {
+    pub source: &'a str,
+    /// The number of expansions around the text being parsed.
+    pub depth: usize,
+    /// The number of compound commands around that text, counting those of the outer scripts.
+    compounds: usize,
+    /// Where the current script starts in `source`.
+    offset: usize,
+}
+
+impl<'a> Parser<'a> {
+    pub(super) fn new(source: &'a str) -> Self {
+        Self { source, depth: 0, compounds: 0, offset: 0 }
+    }
+
+    pub(super) fn slice(&self, span: Range<usize>) -> &'a str {
+        self.source.get(span).unwrap_or("")
+    }
+
+    pub(super) fn script(&mut self, span: Range<usize>) -> Script {
+        self.try_script(span.clone()).unwrap_or_else(|fault| {
+            let kind = NodeKind::Unparsed(Unparsed::new(self.source, span.clone(), fault));
+            let nodes = vec![Node { span: span.clone(), kind }];
+            Script { span, nodes, skeleton: Skeleton::default() }
+        })
+    }
+
+    fn try_script(&mut self, span: Range<usize>) -> Result<Script, ParseFault> {
+        if self.depth > limits::SHELL_NESTING || span.len() > limits::SHELL_BYTES {
+            return Err(ParseFault::TooLarge);
+        }
+        let mut skeleton = Skeleton::of(self.slice(span.clone()), self.depth)?;
+        let nodes = rable::parse(&skeleton.text, false).map_err(|_| ParseFault::Syntax)?;
+        let outer = std::mem::replace(&mut self.offset, span.start);
+        let nodes = self.nodes(&nodes);
+        self.offset = outer;
+        for document in &mut skeleton.here_documents {
+            for own in [&mut document.word, &mut document.body] {
+                *own = span.start + own.start..span.start + own.end;
+            }
+            if !document.is_quoted {
+                document.expansions = self.expansions_in(document.body.clone());
+            }
+        }
+        Ok(Script { span, nodes, skeleton })
+    }
+
+    fn nodes(&mut self, nodes: &[rable::Node]) -> Vec<Node> {
+        nodes.iter().map(|node| self.node(node)).collect()
+    }
+
+    fn node(&mut self, node: &rable::Node) -> Node {
+        let span = self.span(node);
+        let kind = match &node.kind {
+            Grammar::Command { assignments, words, redirects } => {
+                let mut at = span.start;
+                NodeKind::Command(SimpleCommand {
+                    assignments: self.words(assignments, &mut at),
+                    words: self.words(words, &mut at),
+                    redirects: self.redirects(redirects),
+                })
+            }
+            Grammar::Pipeline { commands, separators } => NodeKind::Pipeline {
+                stages: self.nodes(commands),
+                pipes_stderr: separators.contains(&rable::PipeSep::PipeBoth),
+            },
+            Grammar::List { items } => NodeKind::List(
+                items.iter().map(|item| (self.node(&item.command), item.operator)).collect(),
+            ),
+            Grammar::Empty => NodeKind::Empty,
+            _ if self.compounds == limits::SHELL_GROUPS => {
+                NodeKind::Unparsed(Unparsed::new(self.source, span.clone(), ParseFault::TooLarge))
+            }
+            other => {
+                self.compounds += 1;
+                let compound = self.compound(other, span.clone());
+                self.compounds -= 1;
+                NodeKind::Compound(compound)
+            }
+        };
+        Node { span, kind }
+    }
+
+    fn compound(&mut self, node: &Grammar, span: Range<usize>) -> Compound {
+        use CompoundKind as Kind;
+        let mut header = Vec::new();
+        let (kind, children, redirects): (_, Vec<&rable::Node>, &[rable::Node]) = match node {
+            Grammar::If { condition, then_body, else_body, redirects } => {
+                let branches = [condition, then_body].into_iter().chain(else_body);
+                (Kind::If, branches.map(Box::as_ref).collect(), redirects)
+            }
+            Grammar::While { condition, body, redirects }
+            | Grammar::Until { condition, body, redirects } => {
+                (Kind::While, vec![condition, body], redirects)
+            }
+            Grammar::For { var, words, body, redirects }
+            | Grammar::Select { var, words, body, redirects } => {
+                let mut at = self.after(self.after(span.start + "for ".len(), var), "in");
+                for word in words.iter().flatten() {
+                    let span = self.next_word(at, word);
+                    at = span.end;
+                    header.push(self.word(span));
+                }
+                let kind = match node {
+                    Grammar::For { .. } => Kind::For { variable: var.clone() },
+                    _ => Kind::Select { variable: var.clone() },
+                };
+                (kind, vec![body], redirects)
+            }
+            Grammar::ForArith { body, redirects, .. } => {
+                (Kind::ArithmeticFor, vec![body], redirects)
+            }
+            Grammar::Case { word, patterns, redirects } => {
+                header.push(self.word(self.next_word(span.start + "case".len(), word)));
+                (Kind::Case, patterns.iter().flat_map(|arm| &arm.body).collect(), redirects)
+            }
+            Grammar::Function { body, .. } => (Kind::Function, vec![body], &[]),
+            Grammar::Subshell { body, redirects } => (Kind::Subshell, vec![body], redirects),
+            Grammar::BraceGroup { body, redirects } => (Kind::BraceGroup, vec![body], redirects),
+            Grammar::Coproc { command, .. } => (Kind::Coproc, vec![command], &[]),
+            Grammar::Negation { pipeline } => (Kind::Negation, vec![pipeline], &[]),
+            Grammar::Time { pipeline, .. } => (Kind::Time, vec![pipeline], &[]),
+            Grammar::ConditionalExpr { redirects, .. } => {
+                header.push(self.word(span));
+                (Kind::Test, Vec::new(), redirects)
+            }
+            _ => {
+                header.push(RawWord { parts: self.expansions_in(span.clone()), span });
+                (Kind::Arithmetic, Vec::new(), &[])
+            }
+        };
+        let children = children.into_iter().map(|child| self.node(child)).collect();
+        Compound { kind, words: header, children, redirects: self.redirects(redirects) }
+    }
+
+    /// Parses consecutive words, and moves `at` to the end of the last one.
+    fn words(&mut self, words: &[rable::Node], at: &mut usize) -> Vec<RawWord> {
+        let parse = |word: &rable::Node| {
+            let span =
+                if word.span.is_empty() { self.next_word(*at, word) } else { self.span(word) };
+            *at = span.end;
+            self.word(span)
+        };
+        words.iter().map(parse).collect()
+    }
+
+    fn redirects(&mut self, nodes: &[rable::Node]) -> Vec<Redirect> {
+        nodes.iter().filter_map(|node| self.redirect(node)).collect()
+    }
+
+    fn redirect(&mut self, node: &rable::Node) -> Option<Redirect> {
+        let Grammar::Redirect { op, target, fd, .. } = &node.kind else { return None };
+        let span = self.span(node);
+        let takes_number = op.contains('&') && !op.starts_with('&') || op == "<<<";
+        let is_number = takes_number && skeleton_text(target).bytes().all(|it| it.is_ascii_digit());
+        let target = (!is_number).then(|| self.word(self.next_word(span.start + op.len(), target)));
+        // The skeleton disguises the start of a here-document as a redirection from a number.
+        let written = self.slice(span.clone());
+        let is_document = is_number && written.starts_with("<<") && !written.starts_with("<<<");
+        let operator = if is_document { "<<" } else { op }.to_owned();
+        Some(Redirect { span, operator, descriptor: *fd, target })
+    }
+
+    fn span(&self, node: &rable::Node) -> Range<usize> {
+        // After a stray redirection, `rable` can end a node inside a character.
+        let at = |offset: usize| self.source.floor_char_boundary(self.offset + offset);
+        at(node.span.start)..at(node.span.end)
+    }
+
+    /// Finds the span of `word`, which is the first word after `at`. `rable` gives some words no span.
+    fn next_word(&self, at: usize, word: &rable::Node) -> Range<usize> {
+        let mut rest = self.slice(at..self.source.len()).trim_start_matches([' ', '\t']);
+        while let Some(continued) = rest.strip_prefix("\\\n") {
+            rest = continued.trim_start_matches([' ', '\t']);
+        }
+        let start = self.source.len() - rest.len();
+        start..start + skeleton_text(word).len()
+    }
+
+    /// Returns the offset just past the first `text` at or after `at`.
+    fn after(&self, at: usize, text: &str) -> usize {
+        self.slice(at..self.source.len()).find(text).map_or(at, |found| at + found + text.len())
+    }
+}
+
+fn skeleton_text(word: &rable::Node) -> &str {
+    if let Grammar::Word { value, .. } = &word.kind { value } else { "" }
+}
