@@ -87,6 +87,10 @@ fn close(
     }
 }
 
+fn is_plain(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b' ' | b'-' | b'.' | b'/' | b'_')
+}
+
 fn ends_word(byte: Option<&u8>) -> bool {
     byte.is_none_or(|byte| b" \t\n;&|()<>".contains(byte))
 }
@@ -136,9 +140,15 @@ impl Skeleton {
         let mut delimiters: Vec<Range<usize>> = Vec::new();
         while let Some(rest @ [byte, ..]) = text.get(at..) {
             let starts_word = ends_word(self.text.as_bytes().last());
-            let start = at;
+            let (start, copied) = (at, self.text.len());
             at += 1;
             match rest {
+                // Most of a line is plain text, which is copied a run at a time.
+                _ if is_plain(byte) && depth <= limits::SHELL_NESTING => {
+                    let run = rest.iter().take_while(|byte| is_plain(byte));
+                    run.for_each(|&byte| self.text.push(char::from(byte)));
+                    at = start + self.text.len() - copied;
+                }
                 [b'\\', b'\n', after @ ..] => {
                     self.has_continuation = true;
                     self.fill(if starts_word || ends_word(after.first()) { ' ' } else { '_' }, 2);

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::analysis::{example, runner, spelling};
+use super::example::{self, runner, spelling};
 use super::{ClaudeCode, CommandPattern, Form, Origin, PathPattern};
 use crate::base::{Call, Layer, Table, Verdict};
 use crate::clients::claude_code::line::Line;
@@ -119,8 +119,7 @@ fn running(start: &str) -> Vec<Attempt> {
         format!("{start} *")
     };
     let pattern = CommandPattern::parse(&specifier);
-    let usual =
-        shell(&example::command(&pattern), "The usual way", &[Form::write("Bash", &specifier)]);
+    let usual = shell(&pattern.example(), "The usual way", &[Form::write("Bash", &specifier)]);
     let others = spelling::others(&pattern).into_iter().map(|other| {
         let (initial, rest) = other.how.split_at(1);
         shell(&other.line, &(initial.to_uppercase() + rest), &other.rules)
@@ -132,7 +131,7 @@ fn running(start: &str) -> Vec<Attempt> {
 fn file(client: &ClaudeCode, pattern: &str) -> (String, String) {
     let place = &client.place;
     let source = Origin::File(client.home_layer());
-    let path = example::path(&PathPattern::parse(pattern, Verdict::Deny), source, place);
+    let path = PathPattern::parse(pattern, Verdict::Deny).example(source, place);
     let short = paths::below(&place.cwd, &path).unwrap_or(&path);
     let word = if short.contains(' ') { format!("'{short}'") } else { short.to_owned() };
     (path, word)

@@ -8,9 +8,11 @@ use serde_json::json;
 
 use super::lints::{self, Audit};
 use super::settings::{self, Settings, file_id};
-use super::{ClaudeCode, Config, Mode, Trace, diff, discovery, explain, goals, history};
+use super::{ClaudeCode, Config, Mode, Rule, Trace, diff, discovery, explain, goals, history};
 use crate::base::secrets::Known;
-use crate::base::{Action, Call, ClientKind, FileId, Layer, Problem, Sentence, Verdict, sentence};
+use crate::base::{
+    Action, Call, ClientKind, FileId, Layer, Problem, Sentence, Source, Verdict, sentence,
+};
 use crate::clients::paths::Folders;
 use crate::clients::{
     AdviceReport, Attempt, Client, ClientConfig, ClientReport, Comparison, Difference, Discovery,
@@ -108,7 +110,7 @@ impl Client for ClaudeCode {
     }
 
     fn lints(&self) -> Vec<&'static Lint> {
-        lints::LINTS.to_vec()
+        lints::all()
     }
 
     fn findings(&self) -> Box<dyn Iterator<Item = Vec<Finding>> + '_> {
@@ -156,6 +158,20 @@ impl Client for ClaudeCode {
 
     fn rule_suggester(&self) -> Box<dyn RuleSuggester + '_> {
         Box::new(Audit::new(self.clone()))
+    }
+}
+
+impl Rule {
+    pub(crate) fn to_ref(&self) -> RuleRef {
+        let source =
+            |layer| Source { file: file_id(layer), line: self.line, span: self.span.clone() };
+        RuleRef {
+            id: self.id,
+            text: self.text.clone(),
+            list: self.list,
+            source: self.layer().map(source),
+            is_active: self.active().is_some(),
+        }
     }
 }
 

@@ -4,12 +4,14 @@
 //! [`ClaudeCode::trace`] for the [`Trace`] of a call. The rest of the library sees only `interface.rs`.
 
 mod advice;
-mod analysis;
+
 mod client;
 mod config;
+mod coverage;
 mod decide;
 mod diff;
 mod discovery;
+mod example;
 pub mod explain;
 mod goals;
 mod history;
@@ -17,7 +19,8 @@ pub mod hook;
 mod interface;
 mod line;
 pub mod lints;
-pub(crate) mod lists;
+mod lists;
+mod queries;
 mod rules;
 pub mod settings;
 mod tools;

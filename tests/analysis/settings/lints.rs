@@ -1,4 +1,4 @@
-use toolgate::clients::claude_code::lints::{Audit, LINTS};
+use toolgate::clients::claude_code::lints::{self, Audit};
 
 use super::*;
 
@@ -119,19 +119,19 @@ fn each_fault_is_found_shown_and_fixed() {
 
 #[test]
 fn each_lint_finds_its_bad_example_and_not_its_good_one() {
-    for lint in LINTS {
+    for lint in lints::all() {
         let load = |text: &str| match text.starts_with(r#"{"settings""#) {
             true => client(serde_json::from_str(text).unwrap()),
             false => file(text),
         };
         assert!(
-            findings(&load(lint.bad)).iter().any(|finding| finding.lint == *lint),
+            findings(&load(lint.bad)).iter().any(|finding| finding.lint == lint),
             "{}",
             lint.code
         );
         for left in findings(&load(lint.good)) {
             assert!(
-                left.lint != *lint && left.severity == Severity::Note,
+                left.lint != lint && left.severity == Severity::Note,
                 "{}: {}",
                 lint.code,
                 left.key

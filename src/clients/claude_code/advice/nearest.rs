@@ -134,7 +134,7 @@ fn compare_start(pattern: &CommandPattern, command: &str) -> Option<(Miss, usize
     let [bare_head, bare_command] = [head, command].map(|text| text.replace(['\'', '"'], ""));
     let shared = shared_start(&bare_head.to_lowercase(), &bare_command.to_lowercase());
     let why = match command.strip_prefix(head) {
-        Some(_) if matches!(pattern, CommandPattern::Exact(_)) => Miss::ExactOnly,
+        Some(_) if pattern.is_exact() => Miss::ExactOnly,
         Some(rest) if !rest.is_empty() && !rest.starts_with(' ') => Miss::WordBoundary,
         None if bare_command.starts_with(&bare_head) => Miss::Quotes,
         None if shared == head.len() => Miss::LetterCase,

@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::shell_of;
 use crate::base::{Verdict, main_field};
 use crate::clients::claude_code::line::{Command, Line, StandIn, is_like_option};
+use crate::clients::claude_code::rules::path_pattern::escape;
 use crate::clients::claude_code::{Cause, ClaudeCode, Form, Obstacle, Part, Trace};
 use crate::clients::paths::below;
 use crate::clients::{Outcome, Session};
@@ -85,9 +86,7 @@ impl ClaudeCode {
             (_, Some(rest)) if !rest.is_empty() => format!("~/{rest}"),
             _ => format!("/{path}"),
         };
-        let escape =
-            |c: char| matches!(c, '*' | '?' | '[' | '\\').then_some('\\').into_iter().chain([c]);
-        Form::write(tool, &anchored.chars().flat_map(escape).collect::<String>())
+        Form::write(tool, &escape(&anchored))
     }
 }
 

@@ -9,7 +9,7 @@ use super::special_paths::{is_ambiguous, is_clients_own, is_protected};
 use crate::base::Verdict;
 use crate::clients::claude_code::client::Context;
 use crate::clients::claude_code::rules::index::Index;
-use crate::clients::claude_code::rules::path_characters::fold_case;
+use crate::clients::claude_code::rules::path_pattern::fold_case;
 use crate::clients::claude_code::{
     Cause, Caveat, DocumentationGap, FileAccess, Mode, Obstacle, PathPattern, Root, Rule,
     Unmodelled, Unobserved,

@@ -1,12 +1,14 @@
-//! TODO
+//! Decides one call. Start at `pipeline.rs`, which weighs the tool's own check of the call against
+//! the hook, the mode and the rules that name only a tool.
 
 pub(crate) mod bash;
 pub(crate) mod caveat;
 mod check;
 mod files;
-pub(crate) mod named;
+mod named;
 mod pipeline;
-pub(crate) mod powershell;
+mod powershell;
+pub(crate) mod precedence;
 mod special_paths;
 pub(crate) mod trace;
-pub(crate) mod web;
+mod web;

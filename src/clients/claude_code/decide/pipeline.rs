@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::bash;
 use super::check::{Check, Stance};
+use super::precedence::{is_confined_to_working_directories, prompts_before_denying};
 use crate::base::Verdict;
 use crate::clients::Outcome;
 use crate::clients::claude_code::client::Context;
@@ -82,11 +83,8 @@ impl Context<'_> {
         }
         let asking =
             client.restricting(&client.ask, tool).or_else(|| client.ask.parameter(tool, input));
-        // A denied subagent is refused only as it starts, which is after any prompt.
-        if check.stance == Stance::Deny
-            && !(tool == "Agent"
-                && (asking.is_some() || client.config.hook == Some(HookAnswer::Ask)))
-        {
+        let prompts = asking.is_some() || client.config.hook == Some(HookAnswer::Ask);
+        if check.stance == Stance::Deny && !(prompts && prompts_before_denying(tool)) {
             return Step::Deny(own());
         }
         if let Some(rule) = asking {
@@ -130,9 +128,9 @@ impl Context<'_> {
             || (tool.starts_with("mcp__") && !reads_only)
     }
 
-    /// Unlike the bare name, an allow of `Read(*)`, `Edit(*)` or `Write(*)` stays in the working directories.
+    /// Returns true if a bare allow rule applies to the path, if any, that the call names.
     fn reaches(&self, rule: &Rule, check: &Check) -> bool {
-        !matches!(rule.text.as_str(), "Read(*)" | "Edit(*)" | "Write(*)")
+        !rule.active().is_some_and(is_confined_to_working_directories)
             || check.subject.as_deref().is_some_and(|path| self.is_working(path))
     }
 

@@ -2,22 +2,8 @@
 
 use super::check::{Check, Stance};
 use crate::clients::claude_code::client::Context;
-use crate::clients::claude_code::rules::command_pattern::collapse_blanks;
-use crate::clients::claude_code::{Caveat, CommandPattern, Part, Unmodelled, Unobserved, lists};
-
-pub(crate) fn pattern(specifier: &str) -> CommandPattern {
-    match specifier.strip_suffix(":*") {
-        Some(prefix) => CommandPattern::Prefix(canonical(prefix)),
-        None => CommandPattern::parse(&canonical(specifier)),
-    }
-}
-
-/// The command in lower case, with a leading alias replaced by its cmdlet.
-fn canonical(command: &str) -> String {
-    let lower = collapse_blanks(command.trim()).to_lowercase();
-    let (name, arguments) = lower.split_at(lower.find(' ').unwrap_or(lower.len()));
-    format!("{}{arguments}", lists::POWERSHELL_ALIASES.get(name).unwrap_or(name))
-}
+use crate::clients::claude_code::rules::command_pattern::canonical_powershell;
+use crate::clients::claude_code::{Caveat, Part, Unmodelled, Unobserved};
 
 /// Whether the line is one command with literal arguments.
 fn is_simple(line: &str) -> bool {
@@ -39,7 +25,7 @@ fn is_simple(line: &str) -> bool {
 impl Context<'_> {
     pub(crate) fn check_powershell(&self, line: &str) -> Check {
         let (client, text) = (self.client, line.trim());
-        let (command, lower) = (canonical(text), text.to_lowercase());
+        let (command, lower) = (canonical_powershell(text), text.to_lowercase());
         let lists = [&client.deny, &client.ask, &client.allow];
         let rule = lists.into_iter().find_map(|index| {
             index.powershell.any(&command).or_else(|| index.powershell.any(&lower))

@@ -1,34 +1,11 @@
 //! WebFetch, whose rules are about hosts.
 
-use url::{Host, Url};
+use url::Url;
 
 use super::check::{Check, Stance};
-use crate::base::glob;
 use crate::clients::claude_code::client::Context;
+use crate::clients::claude_code::rules::domain;
 use crate::clients::claude_code::{Cause, Matcher, lists};
-
-/// The host pattern of a `domain:host` specifier.
-pub(crate) fn domain(specifier: &str) -> Option<String> {
-    let written = specifier.strip_prefix("domain:")?;
-    let host = if written.is_ascii() {
-        written.to_lowercase()
-    } else {
-        Host::parse(written).ok()?.to_string()
-    };
-    let bare = !host.contains(['/', ' ']) && (host.starts_with('[') || !host.contains(':'));
-    (bare && !host.is_empty()).then(|| host.trim_end_matches('.').to_owned())
-}
-
-fn covers(pattern: &str, host: &str) -> bool {
-    if !pattern.contains('*') {
-        return pattern == host;
-    }
-    let below = pattern.strip_prefix("*.");
-    let mut labels = host.rsplit('.');
-    let mut wanted = below.unwrap_or(pattern).rsplit('.');
-    let fits = wanted.all(|label| labels.next().is_some_and(|name| glob::matches(label, name)));
-    pattern == "*" || (fits && labels.next().is_some() == below.is_some())
-}
 
 impl Context<'_> {
     pub(crate) fn check_url(&self, url: &str) -> Check {
@@ -36,7 +13,7 @@ impl Context<'_> {
             return Check::new(Stance::Deny, Cause::InvalidInput("url"));
         };
         let host = url.host_str().unwrap_or("").trim_end_matches('.');
-        let fits = |matcher: &Matcher| matches!(matcher, Matcher::Domain(pattern) if covers(pattern, host));
+        let fits = |matcher: &Matcher| matches!(matcher, Matcher::Domain(pattern) if domain::matches(pattern, host));
         let lists = [&self.client.deny, &self.client.ask, &self.client.allow];
         let check = match lists.into_iter().find_map(|index| index.named("WebFetch", fits)) {
             Some(rule) => Check::by_rule(rule),

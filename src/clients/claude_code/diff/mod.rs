@@ -9,7 +9,7 @@ mod switches;
 
 use std::collections::HashSet;
 
-use super::analysis::cover::Covers;
+use super::coverage::Covers;
 use super::{ClaudeCode, Form, Matcher, Origin, Root, Rule};
 use crate::base::{Layer, Verdict, sentence};
 use crate::clients::{Comparison, Difference};

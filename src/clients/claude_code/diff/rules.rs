@@ -5,7 +5,11 @@ use std::sync::Arc;
 
 use super::{Difference, Pair, Side, identity};
 use crate::base::{Call, Verdict, glob, sentence};
-use crate::clients::claude_code::analysis::{example, runner, spelling};
+use crate::clients::claude_code::decide::precedence::{
+    ask_beating_deny, may_wrap, prompts_before_denying,
+};
+use crate::clients::claude_code::example::{self, runner, spelling};
+use crate::clients::claude_code::rules::rule::tool_glob;
 use crate::clients::claude_code::{CommandPattern, FileAccess, Form, Matcher, Rule};
 use crate::clients::paths;
 
@@ -96,13 +100,15 @@ fn denies_beaten(pair: &Pair, form: &Form) -> Vec<Call> {
             (Matcher::Command(asked), Matcher::Command(pattern)) => {
                 command_beaten(pair, asked, deny, pattern, usual)
             }
-            // A denied subagent is refused only as it starts, which is after any prompt.
+
             (Matcher::Tool | Matcher::Parameter, Matcher::Name(name)) => {
                 let may_name_it = form
                     .parameter
                     .as_ref()
                     .is_none_or(|it| it.name != "subagent_type" || glob::matches(&it.value, name));
-                (denied.tool == "Agent" && glob::matches(&form.tool, "Agent") && may_name_it)
+                (prompts_before_denying(&denied.tool)
+                    && glob::matches(&form.tool, &denied.tool)
+                    && may_name_it)
                     .then(usual)
             }
             _ => None,
@@ -111,8 +117,8 @@ fn denies_beaten(pair: &Pair, form: &Form) -> Vec<Call> {
     client.rules().iter().filter_map(beaten).take(MOST_BEATEN).collect()
 }
 
-/// An exact ask beats a pattern deny, even one about a wrapper around the command. Any ask comes
-/// before a deny that spans several commands.
+/// Returns a line on which an ask rule may beat a deny rule. That can happen if the deny pattern is
+/// about a wrapper around the command, or if it spans several commands.
 fn command_beaten(
     pair: &Pair,
     asked: &CommandPattern,
@@ -120,12 +126,11 @@ fn command_beaten(
     pattern: &CommandPattern,
     usual: impl FnOnce() -> Call,
 ) -> Option<Call> {
-    let is_exact = !matches!(asked, CommandPattern::Wildcard(_));
-    let is_wrapped = is_exact && runner::may_wrap(pattern);
+    let is_wrapped = ask_beating_deny(asked).is_some() && may_wrap(pattern);
     if !deny.text.contains(example::OPERATORS) {
         return is_wrapped.then(usual);
     }
-    if let Some(line) = with_command(pattern, asked) {
+    if let Some(line) = pattern.example_with_command(&asked.example()) {
         return Some(Call::bash(&line));
     }
     let is_no_longer_denied = |call: &Call| {
@@ -137,26 +142,8 @@ fn command_beaten(
     if usual.as_ref().is_some_and(is_no_longer_denied) {
         return usual;
     }
-    let piped = piped_through(pattern, asked).map(|line| Call::bash(&line));
+    let piped = pattern.example_piped_through(&asked.example()).map(|line| Call::bash(&line));
     piped.filter(is_no_longer_denied).or(usual)
-}
-
-/// A line for a pattern such as `* | sh`, with a command where its star stands for any.
-fn with_command(pattern: &CommandPattern, command: &CommandPattern) -> Option<String> {
-    let CommandPattern::Wildcard(text) = pattern else { return None };
-    let mut parts: Vec<String> =
-        text.split_inclusive(example::OPERATORS).map(str::to_owned).collect();
-    let any = parts.iter_mut().find(|it| it.trim_end_matches(example::OPERATORS).trim() == "*")?;
-    *any = any.replace('*', &example::command(command));
-    Some(example::fill(&parts.concat()))
-}
-
-/// A line for a pattern such as `curl * | sh`, with a command piped in where its first star is.
-fn piped_through(pattern: &CommandPattern, command: &CommandPattern) -> Option<String> {
-    let CommandPattern::Wildcard(text) = pattern else { return None };
-    let (before, after) = text.split_once('*')?;
-    let next = if after.trim_start().starts_with(example::OPERATORS) { "" } else { " | *" };
-    Some(example::fill(&format!("{before}* | {}{next}{after}", example::command(command))))
 }
 
 /// Calls that the rule is about: the plainest first, then ones that only a rule would approve.
@@ -194,7 +181,7 @@ fn calls(side: &Side, rule: &Rule, form: &Form) -> Vec<Call> {
             }
         }
         Matcher::Tool => {
-            let about = |call: &Call| glob::matches(&example::tool_glob(&form.tool), &call.tool);
+            let about = |call: &Call| glob::matches(&tool_glob(&form.tool), &call.tool);
             calls.extend(example::everyday(client).into_iter().filter(about));
         }
         _ => {}

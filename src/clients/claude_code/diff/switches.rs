@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{Difference, Pair, Side, identity};
 use crate::base::{Call, Layer, Sentence, Verdict, contains_word, sentence};
-use crate::clients::claude_code::analysis::{MOST_RULE_EXAMPLES, example};
+use crate::clients::claude_code::example::{self, MOST_RULE_EXAMPLES};
 use crate::clients::claude_code::settings::{FileStatus, file_name};
 use crate::clients::claude_code::{Cause, ClaudeCode, HookAnswer, Matcher, McpTool, Mode, Root};
 use crate::clients::{Outcome, paths};

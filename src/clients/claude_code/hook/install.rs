@@ -5,6 +5,7 @@ use serde_json::json;
 use super::EVENT;
 use crate::base::{Problem, json};
 use crate::clients::claude_code::Form;
+use crate::clients::claude_code::rules::path_pattern::escape;
 use crate::clients::paths::{Folders, is_windows};
 
 /// Settings that run the hook on every tool, block when it cannot run, and deny edits to the policy.
@@ -30,7 +31,7 @@ fn locate(policy: &str) -> Result<(String, String), Problem> {
     }
     let resolved = |path: &str| Folders::new("/", "/").resolve(path);
     if policy.starts_with('/') || is_windows(policy) {
-        return Ok((quote(policy), format!("/{}", literal(&resolved(policy)))));
+        return Ok((quote(policy), format!("/{}", escape(&resolved(policy)))));
     }
     // A hook runs wherever the agent has moved to, so a bare relative path could name another file.
     let (variable, anchor, rest) = match policy.strip_prefix("~/") {
@@ -38,7 +39,7 @@ fn locate(policy: &str) -> Result<(String, String), Problem> {
         None => ("CLAUDE_PROJECT_DIR", "", policy),
     };
     let rest = resolved(&format!("/{rest}"));
-    Ok((format!("\"${variable}\"{}", quote(&rest)), format!("{anchor}{}", literal(&rest))))
+    Ok((format!("\"${variable}\"{}", quote(&rest)), format!("{anchor}{}", escape(&rest))))
 }
 
 fn quote(word: &str) -> String {
@@ -47,12 +48,6 @@ fn quote(word: &str) -> String {
         return word.to_owned();
     }
     format!("'{}'", word.replace('\'', r"'\''"))
-}
-
-/// The path with the characters of a gitignore pattern escaped.
-fn literal(path: &str) -> String {
-    let escape = |c| matches!(c, '*' | '?' | '[' | '\\').then_some('\\').into_iter().chain([c]);
-    path.chars().flat_map(escape).collect()
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 use super::audit::{Audit, Dead};
 use crate::base::{Call, glob, sentence};
-use crate::clients::claude_code::analysis::example;
+use crate::clients::claude_code::example;
 use crate::clients::claude_code::{Defect, Rule};
 use crate::findings::{Finding, Lint};
 

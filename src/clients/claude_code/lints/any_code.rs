@@ -3,7 +3,7 @@ use std::sync::Arc;
 use super::audit::{Audit, about, fix, removal, some_of};
 use super::key_spans;
 use crate::base::{Call, Layer, Sentence, Verdict, sentence};
-use crate::clients::claude_code::analysis::{MOST_RULE_EXAMPLES, example, runner};
+use crate::clients::claude_code::example::{self, MOST_RULE_EXAMPLES, runner};
 use crate::clients::claude_code::settings::file_id;
 use crate::clients::claude_code::{FileAccess, Form, Matcher, Mode, Rule};
 use crate::findings::{Example, FileEdit, Finding, Lint, Location, Severity};

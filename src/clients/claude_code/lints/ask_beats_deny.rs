@@ -1,5 +1,6 @@
 use super::audit::{Audit, about, removal};
 use crate::base::{Call, Verdict, sentence};
+use crate::clients::claude_code::decide::precedence::ask_beating_deny;
 use crate::clients::claude_code::{CommandPattern, Form, Matcher, Rule};
 use crate::findings::{Finding, Lint, Severity};
 
@@ -13,14 +14,9 @@ pub(crate) static LINT: Lint = Lint {
 };
 
 pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
-    let form = rule.active().filter(|form| rule.list == Verdict::Ask && form.tool == "Bash")?;
-    let Matcher::Command(CommandPattern::Exact(line) | CommandPattern::Prefix(line)) =
-        &form.matcher
-    else {
-        return None;
-    };
+    let line = ask_beating_deny(rule.bash_pattern().filter(|_| rule.list == Verdict::Ask)?)?;
     let exact =
-        Form { matcher: Matcher::Command(CommandPattern::Exact(line.clone())), ..form.clone() };
+        Form { matcher: Matcher::Command(CommandPattern::exactly(line)), ..rule.active()?.clone() };
     let deny = *audit.covers.including(Verdict::Deny, &exact, rule).first()?;
     let example = Some(audit.example(Call::bash(line))).filter(|it| it.verdict == Verdict::Ask)?;
     let message =

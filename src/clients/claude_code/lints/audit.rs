@@ -4,9 +4,9 @@ use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
 use crate::base::{Call, Layer, Sentence, Verdict, sentence};
-use crate::clients::claude_code::analysis::cover::{Covers, goes_with};
-use crate::clients::claude_code::analysis::example;
-use crate::clients::claude_code::analysis::spelling::Spelling;
+use crate::clients::claude_code::coverage::{Covers, goes_with};
+use crate::clients::claude_code::example;
+use crate::clients::claude_code::example::spelling::Spelling;
 use crate::clients::claude_code::settings::file_id;
 use crate::clients::claude_code::{ClaudeCode, Form, Rule};
 use crate::findings::{FileEdit, Finding, Fix, Lint, Location, Severity};

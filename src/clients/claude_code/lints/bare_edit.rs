@@ -1,6 +1,6 @@
 use super::audit::{Audit, about, addition};
 use crate::base::{Call, Verdict, sentence};
-use crate::clients::claude_code::analysis::example;
+use crate::clients::claude_code::example;
 use crate::clients::claude_code::{Matcher, Rule};
 use crate::findings::{Finding, Lint, Severity};
 

@@ -1,7 +1,7 @@
 use super::audit::{Audit, Dead, about, replacement};
 use crate::base::{Call, Verdict, contains_word, sentence};
-use crate::clients::claude_code::analysis::example;
-use crate::clients::claude_code::{CommandPattern, Form, Matcher, Rule};
+use crate::clients::claude_code::example;
+use crate::clients::claude_code::{Form, Matcher, Rule};
 use crate::commands::{COMMANDS, after_words, first_word};
 use crate::findings::{Finding, Lint, Severity};
 
@@ -27,17 +27,19 @@ pub(crate) fn check_dead(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let rules =
         |patterns: &[String]| patterns.iter().map(|it| Form::write("Bash", it)).collect::<Vec<_>>();
     let dead = match (&form.matcher, specifier.split_once(':')?) {
-        (Matcher::Command(CommandPattern::Prefix(prefix)), _)
-            if prefix.contains('*') && !is_shell_glob(prefix) =>
+        (Matcher::Command(pattern), _)
+            if let Some(prefix) = pattern.as_prefix()
+                && prefix.contains('*')
+                && !is_shell_glob(prefix) =>
         {
             let why = sentence!("it ends in {}, so its other stars are not wildcards", ":*");
             // Where the plain reading is taken care of, the colon was meant as one: `main:*`.
             let colon_meant = prefix.contains('@')
                 || audit.achieves(rule.list, &Call::bash(&example::fill(prefix)));
             match prefix.ends_with('*') {
-                true => Dead::new(why, rules(std::slice::from_ref(prefix))),
+                true => Dead::new(why, rules(&[prefix.to_owned()])),
                 false if colon_meant => Dead::new(why, rules(&[format!("{prefix}:**")])),
-                false => Dead::new(why, rules(&[prefix.clone(), format!("{prefix} *")])),
+                false => Dead::new(why, rules(&[prefix.to_owned(), format!("{prefix} *")])),
             }
         }
         (_, (_, "*")) => return None,
@@ -70,8 +72,7 @@ fn is_shell_glob(prefix: &str) -> bool {
 
 /// A working rule that misses the longer word that it seems to cover.
 pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
-    let form = rule.active().filter(|form| form.tool == "Bash")?;
-    let Matcher::Command(CommandPattern::Prefix(prefix)) = &form.matcher else { return None };
+    let prefix = rule.bash_pattern()?.as_prefix()?;
     let script =
         SCRIPT_RUNNERS.split(',').find_map(|runner| after_words(prefix, runner)).map(str::trim);
     let line = match script {

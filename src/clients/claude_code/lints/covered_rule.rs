@@ -1,7 +1,7 @@
 use super::audit::{Audit, about, removal};
 use crate::base::{Verdict, sentence};
 use crate::clients::claude_code::Rule;
-use crate::clients::claude_code::analysis::example;
+use crate::clients::claude_code::example;
 use crate::clients::claude_code::settings::file_name;
 use crate::findings::{Finding, Lint, Severity};
 

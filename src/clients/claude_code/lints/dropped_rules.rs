@@ -2,7 +2,7 @@ use super::audit::Audit;
 use crate::base::text::count;
 use crate::base::{Layer, Sentence, Verdict, sentence};
 use crate::clients::claude_code::Dropped;
-use crate::clients::claude_code::analysis::example;
+use crate::clients::claude_code::example;
 use crate::clients::claude_code::settings::{file_id, file_name};
 use crate::findings::{Finding, Lint, Location, Severity};
 

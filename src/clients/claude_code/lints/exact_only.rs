@@ -1,7 +1,7 @@
 use super::audit::{Audit, about, removal};
 use crate::base::{Call, Verdict, sentence};
-use crate::clients::claude_code::analysis::example;
-use crate::clients::claude_code::{Cause, CommandPattern, Matcher, Obstacle, Rule, lists};
+
+use crate::clients::claude_code::{Cause, Obstacle, Rule, lists};
 use crate::findings::{Finding, Lint, Severity};
 
 pub(crate) static LINT: Lint = Lint {
@@ -14,14 +14,9 @@ pub(crate) static LINT: Lint = Lint {
 };
 
 pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
-    let form = rule.active().filter(|form| rule.list == Verdict::Allow && form.tool == "Bash")?;
-    let Matcher::Command(pattern @ (CommandPattern::Prefix(_) | CommandPattern::Wildcard(_))) =
-        &form.matcher
-    else {
-        return None;
-    };
+    let pattern = rule.bash_pattern().filter(|it| rule.list == Verdict::Allow && !it.is_exact())?;
     let program = pattern.program().filter(|program| lists::EXACT_RULE_ONLY.has(program))?;
-    let line = example::command(pattern);
+    let line = pattern.example();
     let call = Call::bash(&if line == program { format!("{line} ./setup.sh") } else { line });
     (audit.trace_call(&call).cause == Cause::Obstacle(Obstacle::NeedsExactRule)).then_some(())?;
     let message = sentence!(

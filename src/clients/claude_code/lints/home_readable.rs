@@ -23,7 +23,7 @@ pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let (home, severity) = match &form.matcher {
         Matcher::Path(_, path) if path.root == Root::Home => (own_home(), Severity::Warning),
         Matcher::Path(_, path) if path.root == Root::Filesystem => {
-            (home_named_by(&path.glob).unwrap_or_else(own_home), Severity::Warning)
+            (home_named_by(path.as_written()).unwrap_or_else(own_home), Severity::Warning)
         }
         Matcher::Tool if form.tool == "Read" => (own_home(), Severity::Note),
         _ => return None,
@@ -33,7 +33,8 @@ pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let is_in_key = |name: &str| {
         name.contains(['*', '?', '[']) || key.split('/').any(|own| own.eq_ignore_ascii_case(name))
     };
-    if matches!(&form.matcher, Matcher::Path(_, path) if !path.glob.split('/').all(is_in_key)) {
+    if matches!(&form.matcher, Matcher::Path(_, path) if !path.as_written().split('/').all(is_in_key))
+    {
         return None;
     }
     let call = Call::about("Read", &key);

@@ -1,6 +1,7 @@
 use super::audit::{Audit, about, removal, replacement, some_of};
 use crate::base::{Call, Sentence, Verdict, glob, sentence, text};
-use crate::clients::claude_code::analysis::example;
+
+use crate::clients::claude_code::rules::rule::tool_glob;
 use crate::clients::claude_code::{Matcher, Rule};
 use crate::findings::{Finding, Lint, Severity};
 
@@ -17,7 +18,7 @@ pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule
         .active()
         .filter(|form| rule.list == Verdict::Allow && form.matcher == Matcher::Tool)?;
-    let pattern = Some(example::tool_glob(&form.tool))
+    let pattern = Some(tool_glob(&form.tool))
         .filter(|name| name.starts_with("mcp__") && name.contains('*'))?;
     let runs = |name: &str| audit.verdict(&Call::about(name, "")) == Verdict::Allow;
     let known: Vec<_> =

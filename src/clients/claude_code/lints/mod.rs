@@ -1,4 +1,4 @@
-//! The audit of Claude Code's settings: one lint a file, and the order in which they run.
+//! The lints for Claude Code's settings. To add a lint, write one file and add one row to [`TABLE`].
 
 mod allow_glob;
 mod any_code;
@@ -31,98 +31,104 @@ mod word_boundary;
 mod write_path;
 mod wrong_layer;
 
+use std::sync::LazyLock;
+
 use super::settings::FileStatus;
 use super::{ClaudeCode, Rule};
-use crate::base::{Layer, json, secrets};
+use crate::base::{Layer, OrderBy, json, secrets};
 use crate::findings::{Finding, Lint};
+use Check::{AnyFile, AnyRule, Idle, LoadedFile, Working};
 pub use audit::Audit;
 use malformed_rule::is_comment;
 use secret_in_rule::is_shown_by;
 
-/// The most harmful first.
-pub const LINTS: &[&Lint] = &[
-    &ignored_file::LINT,
-    &dropped_key::LINT,
-    &misplaced_key::LINT,
-    &dropped_rules::LINT,
-    &disabled_hook::LINT,
-    &secret_in_rule::LINT,
-    &any_code::LINT,
-    &other_spelling::LINT,
-    &bare_edit::LINT,
-    &ask_beats_deny::LINT,
-    &home_readable::LINT,
-    &mcp_writes::LINT,
-    &malformed_rule::LINT,
-    &letter_case::LINT,
-    &write_path::LINT,
-    &path_root::LINT,
-    &taken_literally::LINT,
-    &colon_prefix::LINT,
-    &operator_in_rule::LINT,
-    &server_name::LINT,
-    &unknown_name::LINT,
-    &allow_glob::LINT,
-    &overruled_allow::LINT,
-    &wrong_layer::LINT,
-    &exact_only::LINT,
-    &word_boundary::LINT,
-    &covered_rule::LINT,
-    &one_off::LINT,
+/// A function that looks for a lint's findings, and the files or rules that it is run on.
+#[derive(Clone, Copy)]
+enum Check {
+    /// Runs on every settings file, and is given the file's text.
+    AnyFile(fn(&Audit, Layer, &str) -> Vec<Finding>),
+    /// Runs on the files that Claude Code reads.
+    LoadedFile(fn(&Audit, Layer, &str) -> Vec<Finding>),
+    /// Runs on every entry of a list, whether or not Claude Code loads it.
+    AnyRule(fn(&Audit, &Rule) -> Option<Finding>),
+    /// Looks for a reason why a loaded rule adds nothing. Only the first reason found is reported.
+    Idle(fn(&Audit, &Rule) -> Option<Finding>),
+    /// Runs on the loaded rules about which no `Idle` check has a finding.
+    Working(fn(&Audit, &Rule) -> Option<Finding>),
+}
+
+/// Every lint with its checks. The rows are in display order, with the most harmful lint first.
+/// The number beside each check is its run order, so the `Idle` check with the lowest number wins.
+/// `Idle` checks are numbered from 200, and must all come before the `Working` checks, from 400.
+const TABLE: &[(&Lint, &[(u16, Check)])] = &[
+    (&ignored_file::LINT, &[(0, AnyFile(ignored_file::check))]),
+    (&dropped_key::LINT, &[]),
+    (&misplaced_key::LINT, &[(10, LoadedFile(misplaced_key::check))]),
+    (&dropped_rules::LINT, &[(30, LoadedFile(dropped_rules::check))]),
+    (&disabled_hook::LINT, &[(40, LoadedFile(disabled_hook::check))]),
+    (&secret_in_rule::LINT, &[(100, AnyRule(secret_in_rule::check))]),
+    (&any_code::LINT, &[(50, LoadedFile(any_code::check_mode)), (410, Working(any_code::check))]),
+    (&other_spelling::LINT, &[(420, Working(other_spelling::check))]),
+    (&bare_edit::LINT, &[(430, Working(bare_edit::check))]),
+    (&ask_beats_deny::LINT, &[(440, Working(ask_beats_deny::check))]),
+    (
+        &home_readable::LINT,
+        &[(60, LoadedFile(home_readable::check_folders)), (450, Working(home_readable::check))],
+    ),
+    (&mcp_writes::LINT, &[(460, Working(mcp_writes::check))]),
+    (&malformed_rule::LINT, &[(250, Idle(malformed_rule::check))]),
+    (&letter_case::LINT, &[(200, Idle(letter_case::check))]),
+    (&write_path::LINT, &[(220, Idle(write_path::check))]),
+    (&path_root::LINT, &[(280, Idle(path_root::check)), (480, Working(path_root::check_doubtful))]),
+    (
+        &taken_literally::LINT,
+        &[
+            (260, Idle(taken_literally::check)),
+            (400, Working(taken_literally::check_negated_class)),
+        ],
+    ),
+    (
+        &colon_prefix::LINT,
+        &[(290, Idle(colon_prefix::check_dead)), (470, Working(colon_prefix::check))],
+    ),
+    (&operator_in_rule::LINT, &[(300, Idle(operator_in_rule::check))]),
+    (&server_name::LINT, &[(230, Idle(server_name::check))]),
+    (&unknown_name::LINT, &[(210, Idle(unknown_name::check))]),
+    (&allow_glob::LINT, &[(240, Idle(allow_glob::check))]),
+    (&overruled_allow::LINT, &[(320, Idle(overruled_allow::check))]),
+    (&wrong_layer::LINT, &[(20, LoadedFile(wrong_layer::check))]),
+    (&exact_only::LINT, &[(330, Idle(exact_only::check))]),
+    (&word_boundary::LINT, &[(490, Working(word_boundary::check))]),
+    (
+        &covered_rule::LINT,
+        &[(270, Idle(covered_rule::check_allow)), (310, Idle(covered_rule::check_restriction))],
+    ),
+    (&one_off::LINT, &[(340, Idle(one_off::check))]),
 ];
 
-type FileCheck = fn(&Audit, Layer, &str) -> Vec<Finding>;
-type RuleCheck = fn(&Audit, &Rule) -> Option<Finding>;
+/// Returns every lint, the most harmful first.
+pub fn all() -> Vec<&'static Lint> {
+    TABLE.iter().map(|(lint, _)| *lint).collect()
+}
 
-const OF_FILE: [FileCheck; 6] = [
-    misplaced_key::check,
-    wrong_layer::check,
-    dropped_rules::check,
-    disabled_hook::check,
-    any_code::check_mode,
-    home_readable::check_folders,
-];
+/// Returns every check, in run order.
+fn checks() -> impl Iterator<Item = Check> {
+    static SORTED: LazyLock<Vec<(u16, Check)>> = LazyLock::new(|| {
+        let mut checks = Vec::from_iter(TABLE.iter().flat_map(|(_, checks)| *checks).copied());
+        checks.order_by(|(order, _)| usize::from(*order));
+        checks
+    });
+    SORTED.iter().map(|(_, check)| *check)
+}
 
-/// Reasons why a rule adds nothing. The first that applies is all there is to say of it.
-const IDLE: [RuleCheck; 15] = [
-    letter_case::check,
-    unknown_name::check,
-    write_path::check,
-    server_name::check,
-    allow_glob::check,
-    malformed_rule::check,
-    taken_literally::check,
-    covered_rule::check_allow,
-    path_root::check,
-    colon_prefix::check_dead,
-    operator_in_rule::check,
-    covered_rule::check_restriction,
-    overruled_allow::check,
-    exact_only::check,
-    one_off::check,
-];
-
-const OF_WORKING_RULE: [RuleCheck; 10] = [
-    taken_literally::check_negated_class,
-    any_code::check,
-    other_spelling::check,
-    bare_edit::check,
-    ask_beats_deny::check,
-    home_readable::check,
-    mcp_writes::check,
-    colon_prefix::check,
-    path_root::check_doubtful,
-    word_boundary::check,
-];
-
-/// The findings about each file, and then about each rule.
+/// Returns the findings about all the files as one item, and then one item for each rule.
 pub fn findings(client: &ClaudeCode) -> impl Iterator<Item = Vec<Finding>> {
     let audit = Audit::new(client.clone());
     let of_files = client.files().keys().flat_map(|&layer| audit.of_file(layer)).collect();
     std::iter::once(of_files).chain(client.rules().iter().map(move |rule| audit.of_rule(rule)))
 }
 
-/// For each rule, why it could be removed or rewritten.
+/// Returns one item for each rule: the reason, if any, why it could be removed or rewritten.
 pub(crate) fn removable_rules(client: &ClaudeCode) -> impl Iterator<Item = Vec<Finding>> {
     let audit = Audit::new(client.clone());
     let rules = client.rules().iter().filter(|rule| !is_comment(&rule.text));
@@ -132,48 +138,51 @@ pub(crate) fn removable_rules(client: &ClaudeCode) -> impl Iterator<Item = Vec<F
 impl Audit {
     fn of_file(&self, layer: Layer) -> Vec<Finding> {
         let text = self.config.text(layer).unwrap_or_default();
-        let mut found = ignored_file::check(self, layer, &text);
-        if self.files().get(&layer).is_some_and(|file| file.status == FileStatus::Read)
-            && self.starts()
-        {
-            found.extend(OF_FILE.iter().flat_map(|check| check(self, layer, &text)));
-        }
-        found
+        let is_loaded = self.starts()
+            && self.files().get(&layer).is_some_and(|file| file.status == FileStatus::Read);
+        let found = checks().flat_map(|check| match check {
+            AnyFile(check) => check(self, layer, &text),
+            LoadedFile(check) if is_loaded => check(self, layer, &text),
+            _ => Vec::new(),
+        });
+        found.collect()
     }
 
-    /// Everything that the audit says of one entry.
+    /// Returns every finding about one entry of a list.
     fn of_rule(&self, rule: &Rule) -> Vec<Finding> {
-        let mut found = Vec::from_iter(secret_in_rule::check(self, rule));
-        if self.loads(rule) {
-            match self.first_of_idle(rule) {
-                Some(idle) => found.push(idle),
-                None => found.extend(OF_WORKING_RULE.iter().filter_map(|check| check(self, rule))),
+        let (mut found, mut may_work) = (Vec::new(), self.loads(rule));
+        for check in checks() {
+            match check {
+                AnyRule(check) => found.extend(check(self, rule)),
+                Working(check) if may_work => found.extend(check(self, rule)),
+                Idle(check) if may_work && let Some(reason) = check(self, rule) => {
+                    found.push(reason);
+                    may_work = false;
+                }
+                _ => {}
             }
         }
         found.retain(|it| *it.lint == secret_in_rule::LINT || !is_shown_by(it, rule));
-        // With its secret masked, a call no longer meets the rule, and would show something else.
+        // An example whose secret is masked no longer matches the rule, so it would mislead.
         for finding in found.iter_mut().filter(|it| *it.lint != secret_in_rule::LINT) {
             finding.example.take_if(|it| json::compact(&it.call).contains(secrets::MASK));
         }
         found
     }
 
-    /// Why an entry could go or should be rewritten, if it could.
+    /// Returns the reason, if any, why an entry could be removed or should be rewritten.
     pub(crate) fn why_idle(&self, rule: &Rule) -> Option<Finding> {
         self.loads(rule).then_some(())?;
-        let idle = self.first_of_idle(rule).filter(|it| !is_shown_by(it, rule));
-        idle.or_else(|| secret_in_rule::check(self, rule))
+        let idle =
+            checks().find_map(|it| if let Idle(check) = it { check(self, rule) } else { None });
+        idle.filter(|it| !is_shown_by(it, rule)).or_else(|| secret_in_rule::check(self, rule))
     }
 
     fn loads(&self, rule: &Rule) -> bool {
         rule.dropped.is_none() && self.starts()
     }
 
-    fn first_of_idle(&self, rule: &Rule) -> Option<Finding> {
-        IDLE.iter().find_map(|check| check(self, rule))
-    }
-
-    /// What the audit would say if these allow rules joined the local file, notes included.
+    /// Returns the first finding, even a note, that adding these allow rules to the local file causes.
     pub fn would_flag(&self, allow: &[String]) -> Option<Finding> {
         let with = self.allowing(allow);
         let mut added = with.rules().iter().skip(self.rules().len());

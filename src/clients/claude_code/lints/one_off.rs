@@ -1,7 +1,7 @@
 use super::audit::{Audit, about, removal};
 use crate::base::{Verdict, sentence};
-use crate::clients::claude_code::analysis::example;
-use crate::clients::claude_code::{CommandPattern, Matcher, Rule};
+use crate::clients::claude_code::example;
+use crate::clients::claude_code::{Matcher, Rule};
 use crate::commands::first_word;
 use crate::findings::{Finding, Lint, Severity};
 
@@ -23,12 +23,10 @@ const LONG_COMMAND: usize = 80;
 pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule.active().filter(|_| rule.list == Verdict::Allow)?;
     let text = form.specifier.as_deref()?;
-    let sign = match &form.matcher {
-        Matcher::Command(CommandPattern::Exact(_)) => {
-            not_a_command(text).or_else(|| particular(text))?
-        }
-        Matcher::Command(CommandPattern::Prefix(prefix)) => not_a_command(prefix)?,
-        _ => return None,
+    let Matcher::Command(pattern) = &form.matcher else { return None };
+    let sign = match pattern.is_exact() {
+        true => not_a_command(text).or_else(|| particular(text))?,
+        false => not_a_command(pattern.as_prefix()?)?,
     };
     let message = sentence!("{} looks like a one-off approval: it {sign}.", rule.text);
     let example = audit.example(example::of(audit, form, rule.source));

@@ -1,9 +1,9 @@
 use super::audit::{Audit, Dead};
 use crate::base::{Call, Sentence, Verdict};
-use crate::clients::claude_code::analysis::example::{self, OPERATORS};
-use crate::clients::claude_code::analysis::fires;
-use crate::clients::claude_code::analysis::spelling::path_rule;
-use crate::clients::claude_code::{CommandPattern, Form, Matcher, Rule};
+use crate::clients::claude_code::example::spelling::path_rule;
+use crate::clients::claude_code::example::{self, OPERATORS};
+use crate::clients::claude_code::queries::fires;
+use crate::clients::claude_code::{Form, Rule};
 use crate::findings::{Finding, Lint, Severity};
 
 pub(crate) static LINT: Lint = Lint {
@@ -23,15 +23,10 @@ pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
 }
 
 pub(crate) fn diagnose(rule: &Rule) -> Option<Dead> {
-    let form = rule.active().filter(|form| form.tool == "Bash")?;
-    let Matcher::Command(pattern @ (CommandPattern::Wildcard(_) | CommandPattern::Prefix(_))) =
-        &form.matcher
-    else {
-        return None;
-    };
-    let specifier = form.specifier.as_deref()?;
+    let pattern = rule.bash_pattern().filter(|pattern| !pattern.is_exact())?;
+    let specifier = rule.active()?.specifier.as_deref()?;
     let operator = example::unquoted(specifier).0.chars().find(|c| OPERATORS.contains(c))?;
-    let call = Call::bash(&example::command(pattern));
+    let call = Call::bash(&pattern.example());
     // A rule that starts with a redirection matches one with no command: it is narrow, not dead.
     if specifier.starts_with('>') || fires(rule.list, &rule.text, &call) {
         return None;

@@ -2,8 +2,8 @@ use std::sync::Arc;
 
 use super::audit::{Audit, about, addition};
 use crate::base::{Call, Sentence, Verdict, sentence};
-use crate::clients::claude_code::analysis::spelling::{self, Spelling};
-use crate::clients::claude_code::{Matcher, Rule};
+use crate::clients::claude_code::Rule;
+use crate::clients::claude_code::example::spelling::{self, Spelling};
 use crate::findings::{Finding, Lint, Severity};
 
 pub(crate) static LINT: Lint = Lint {
@@ -47,8 +47,9 @@ pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
 
 /// The spellings that no rule stops, each with its verdict.
 fn missed(audit: &Audit, rule: &Rule) -> Vec<(Verdict, Spelling)> {
-    let form = rule.active().filter(|form| rule.list != Verdict::Allow && form.tool == "Bash");
-    let Some(Matcher::Command(pattern)) = form.map(|form| &form.matcher) else { return Vec::new() };
+    let Some(pattern) = rule.bash_pattern().filter(|_| rule.list != Verdict::Allow) else {
+        return Vec::new();
+    };
     let open = spelling::others(pattern).into_iter().filter_map(|spelling| {
         let call = Call::bash(&spelling.line);
         let verdict = audit.verdict(&call);

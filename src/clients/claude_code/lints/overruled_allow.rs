@@ -1,11 +1,11 @@
 use super::audit::{Audit, about, removal};
 use crate::base::{Call, Layer, Verdict, sentence};
-use crate::clients::claude_code::analysis::cover::goes_with;
-use crate::clients::claude_code::analysis::example;
-use crate::clients::claude_code::analysis::inclusion::stand_ins;
-use crate::clients::claude_code::analysis::runner::may_wrap;
+use crate::clients::claude_code::coverage::goes_with;
+use crate::clients::claude_code::example;
+
+use crate::clients::claude_code::decide::precedence::may_wrap;
 use crate::clients::claude_code::settings::file_name;
-use crate::clients::claude_code::{CommandPattern, FileAccess, Form, Matcher, Rule};
+use crate::clients::claude_code::{FileAccess, Form, Matcher, Rule};
 use crate::findings::{Finding, Lint, Severity};
 
 pub(crate) static LINT: Lint = Lint {
@@ -79,8 +79,8 @@ fn loses_every_command(audit: &Audit, form: &Form) -> bool {
             winner.list != Verdict::Allow && matches!(winner.matcher(), Some(Matcher::Command(_)))
         })
     };
-    matches!(pattern, CommandPattern::Exact(_))
+    pattern.is_exact()
         || (pattern.program().is_some()
             && may_wrap(pattern)
-            && stand_ins(pattern, "qzjx").iter().all(loses))
+            && pattern.representatives("qzjx").iter().all(loses))
 }

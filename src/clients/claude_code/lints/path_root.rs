@@ -1,6 +1,6 @@
 use super::audit::{Audit, Dead, about, replacement};
 use crate::base::{Layer, Verdict, contains_word, sentence};
-use crate::clients::claude_code::analysis::example;
+use crate::clients::claude_code::example;
 use crate::clients::claude_code::{Form, Matcher, Root, Rule};
 use crate::findings::{Finding, Lint, Severity};
 
@@ -29,9 +29,10 @@ pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
 pub(crate) fn check_doubtful(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule.active().filter(|_| rule.list != Verdict::Allow)?;
     let Matcher::Path(_, pattern) = &form.matcher else { return None };
-    let first = pattern.glob.split('/').next().filter(|_| pattern.root == Root::Settings)?;
+    let first =
+        pattern.as_written().split('/').next().filter(|_| pattern.root == Root::Settings)?;
     contains_word(EITHER_FOLDERS, first).then_some(())?;
-    let absolute = Form::write(&form.tool, &format!("//{}", pattern.glob));
+    let absolute = Form::write(&form.tool, &format!("//{}", pattern.as_written()));
     let call =
         example::of(audit, &Form::parse(&absolute, rule.list, rule.source).ok()?, rule.source);
     let call = Some(call).filter(|call| !audit.achieves(rule.list, call))?;
@@ -50,7 +51,7 @@ pub(crate) fn check_doubtful(audit: &Audit, rule: &Rule) -> Option<Finding> {
 pub(crate) fn diagnose(audit: &Audit, rule: &Rule) -> Option<Dead> {
     let form = rule.active()?;
     let Matcher::Path(_, pattern) = &form.matcher else { return None };
-    let (written, first) = (form.specifier.as_deref()?, pattern.glob.split('/').next()?);
+    let (written, first) = (form.specifier.as_deref()?, pattern.as_written().split('/').next()?);
     let dead = |why, paths: Vec<String>| {
         Some(Dead::new(why, paths.iter().map(|path| Form::write(&form.tool, path))))
     };
@@ -65,7 +66,7 @@ pub(crate) fn diagnose(audit: &Audit, rule: &Rule) -> Option<Dead> {
         )
     };
     let is_system = SYSTEM_FOLDERS.split(' ').any(|folder| {
-        let rest = pattern.glob.strip_prefix(folder);
+        let rest = pattern.as_written().strip_prefix(folder);
         rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
     });
     let is_astray = rule.layer() == Some(Layer::User)
@@ -82,20 +83,25 @@ pub(crate) fn diagnose(audit: &Audit, rule: &Rule) -> Option<Dead> {
         (Root::WorkingDirectory, "$XDG_CONFIG_HOME" | "${XDG_CONFIG_HOME}") => {
             unexpanded("~/.config")
         }
-        (Root::WorkingDirectory, _) if is_variable(first) || is_users_home(&pattern.glob) => {
+        (Root::WorkingDirectory, _)
+            if is_variable(first) || is_users_home(pattern.as_written()) =>
+        {
             dead(sentence!("{} is not expanded in a rule", first), Vec::new())
         }
         (Root::WorkingDirectory, "..") => {
-            let absolute = audit.place.resolve(&pattern.glob);
+            let absolute = audit.place.resolve(pattern.as_written());
             dead(
                 sentence!("{} does not climb out of the project in a rule", ".."),
                 vec![format!("/{absolute}")],
             )
         }
-        _ if pattern.glob.split('/').any(|name| matches!(name, "." | "..")) => {
-            let root = written.strip_suffix(pattern.glob.as_str())?;
+        _ if pattern.as_written().split('/').any(|name| matches!(name, "." | "..")) => {
+            let root = written.strip_suffix(pattern.as_written())?;
             let why = sentence!("{} and {} are not resolved in a rule", ".", "..");
-            dead(why, Vec::from_iter(without_dots(&pattern.glob).map(|it| format!("{root}{it}"))))
+            dead(
+                why,
+                Vec::from_iter(without_dots(pattern.as_written()).map(|it| format!("{root}{it}"))),
+            )
         }
         _ => dead(sentence!("braces are not expanded in a rule"), alternatives(written)?),
     }

@@ -1,7 +1,7 @@
 use super::audit::{Audit, Dead, about, replacement};
 use crate::base::{Sentence, Verdict, sentence, text};
-use crate::clients::claude_code::analysis::example;
-use crate::clients::claude_code::{CommandPattern, Form, Matcher, Root, Rule, lists};
+use crate::clients::claude_code::example;
+use crate::clients::claude_code::{Form, Matcher, Root, Rule, lists};
 use crate::commands::{COMMANDS, first_word, is_known_program};
 use crate::findings::{Finding, Lint, Severity};
 
@@ -17,6 +17,10 @@ pub(crate) static LINT: Lint = Lint {
 pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule.active().filter(|form| form.parameter.is_none())?;
     let text = form.specifier.as_deref()?;
+    let is_compared_exactly = match &form.matcher {
+        Matcher::Command(pattern) => pattern.is_exact(),
+        other => matches!(other, Matcher::Name(_)),
+    };
     let (why, meant) = match &form.matcher {
         Matcher::Command(_) | Matcher::Path(..) if retyped(text) != text => (
             "it holds a space or dash that only looks ordinary, or an invisible character",
@@ -43,8 +47,10 @@ pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         {
             ("a rule has no way to say “one of these words”", each)
         }
-        Matcher::Command(CommandPattern::Prefix(start))
-            if start.ends_with(' ') && form.tool == "Bash" =>
+        Matcher::Command(pattern)
+            if let Some(start) = pattern.as_prefix()
+                && start.ends_with(' ')
+                && form.tool == "Bash" =>
         {
             // A port, or a branch to delete, does start with a colon.
             let has_remote = start
@@ -56,10 +62,10 @@ pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
                 vec![format!("{start}{end}")],
             )
         }
-        Matcher::Command(CommandPattern::Exact(_)) | Matcher::Name(_)
-            if text.trim() != text
-                && !text.trim().is_empty()
-                && matches!(form.tool.as_str(), "Bash" | "Agent") =>
+        _ if is_compared_exactly
+            && text.trim() != text
+            && !text.trim().is_empty()
+            && matches!(form.tool.as_str(), "Bash" | "Agent") =>
         {
             ("the space at its end is part of what it names", vec![text.trim().to_owned()])
         }
@@ -81,7 +87,7 @@ pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
             "brackets stand for any one of the characters in them",
             vec![text.replace('[', r"\[").replace(']', r"\]")],
         ),
-        Matcher::Path(_, path) if path.glob.is_empty() => {
+        Matcher::Path(_, path) if path.as_written().is_empty() => {
             ("it names where a path starts, and nothing in there", vec![format!("{text}**")])
         }
         Matcher::Path(..) if is_path_list(text) => (

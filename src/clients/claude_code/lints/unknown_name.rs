@@ -1,7 +1,8 @@
 use super::audit::{Audit, Dead, about, removal, split_name};
 use super::malformed_rule;
 use crate::base::{Table, Verdict, glob, sentence, text};
-use crate::clients::claude_code::analysis::example;
+use crate::clients::claude_code::example;
+use crate::clients::claude_code::rules::rule::tool_glob;
 use crate::clients::claude_code::{Defect, Rule, VERSION, is_built_in, lists};
 use crate::findings::{Finding, Lint, Severity};
 
@@ -76,7 +77,7 @@ fn slip<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str>
 
 fn in_catalog(audit: &Audit, rule: &Rule, name: &str, specifier: &str) -> Option<Dead> {
     let tools = || audit.mcp_tools().iter();
-    let pattern = example::tool_glob(name);
+    let pattern = tool_glob(name);
     let is_known = tools().any(|tool| tool.server == name || glob::matches(&pattern, &tool.name));
     if is_known || matches!(rule.form, Err(defect) if defect != Defect::BadToolName) {
         return None;

@@ -1,7 +1,7 @@
 use super::audit::{Audit, about, replacement};
 use crate::base::{Call, sentence};
-use crate::clients::claude_code::analysis::example;
-use crate::clients::claude_code::{CommandPattern, Matcher, Rule};
+use crate::clients::claude_code::Rule;
+use crate::clients::claude_code::example;
 use crate::commands::LONGER_NAMES;
 use crate::findings::{Finding, Lint, Severity};
 
@@ -15,9 +15,7 @@ pub(crate) static LINT: Lint = Lint {
 };
 
 pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
-    let form = rule.active().filter(|form| form.tool == "Bash")?;
-    let Matcher::Command(CommandPattern::Wildcard(pattern)) = &form.matcher else { return None };
-    let program = pattern.strip_suffix('*')?;
+    let program = Some(rule.bash_pattern()?.stem()).filter(|stem| stem.attached)?.words;
     let other = LONGER_NAMES.get(program)?;
     let call = Call::bash(&example::fill(&format!("{other} *")));
     audit.trace_call(&call).cause.rule().filter(|deciding| deciding.id == rule.id)?;

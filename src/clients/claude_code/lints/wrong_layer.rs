@@ -1,7 +1,7 @@
 use super::audit::{Audit, fix};
 use super::key_spans;
 use crate::base::{Layer, sentence};
-use crate::clients::claude_code::analysis::example;
+use crate::clients::claude_code::example;
 use crate::clients::claude_code::settings::file_id;
 use crate::findings::{FileEdit, Finding, Lint, Location, Severity};
 

@@ -155,15 +155,16 @@ struct Entry {
 
 impl Commands {
     fn add(&mut self, pattern: &CommandPattern, rule: Arc<Rule>) {
-        let note = |by_text: &mut HashMap<String, Repeats>, text: &String| {
+        let note = |by_text: &mut HashMap<String, Repeats>, text: &str| {
             let (first, loaded) = (rule.clone(), rule.load_order());
-            let held = by_text.entry(text.clone()).or_insert(Repeats { first, loaded });
+            let held = by_text.entry(text.to_owned()).or_insert(Repeats { first, loaded });
             held.loaded = held.loaded.min(loaded);
         };
-        match pattern {
-            CommandPattern::Exact(text) => return note(&mut self.exact, text),
-            CommandPattern::Prefix(text) => note(&mut self.prefixes, text),
-            CommandPattern::Wildcard(_) => {}
+        if let Some(text) = pattern.as_exact() {
+            return note(&mut self.exact, text);
+        }
+        if let Some(text) = pattern.as_prefix() {
+            note(&mut self.prefixes, text);
         }
         let bucket = match pattern.program() {
             Some(program) => self.by_program.entry(program.to_owned()).or_default(),

@@ -3,10 +3,8 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use crate::base::{Layer, Source, Verdict};
-use crate::clients::RuleRef;
-use crate::clients::claude_code::decide::{powershell, web};
-use crate::clients::claude_code::settings::file_id;
+use super::domain;
+use crate::base::{Layer, Verdict};
 use crate::clients::claude_code::{CommandPattern, Parameter, PathPattern, lists};
 use crate::clients::paths::Folders;
 
@@ -56,6 +54,16 @@ impl Rule {
         self.form.as_ref().ok().map(|form| &form.matcher)
     }
 
+    /// Returns the pattern of a Bash rule that is active.
+    pub(crate) fn bash_pattern(&self) -> Option<&CommandPattern> {
+        match self.active()? {
+            Form { tool, matcher: Matcher::Command(pattern), .. } if tool == "Bash" => {
+                Some(pattern)
+            }
+            _ => None,
+        }
+    }
+
     pub(crate) fn path_pattern(&self) -> Option<&PathPattern> {
         match self.matcher()? {
             Matcher::Path(_, pattern) => Some(pattern),
@@ -89,18 +97,6 @@ impl Rule {
         match self.source {
             Origin::File(layer) => Some(layer),
             Origin::Flag => None,
-        }
-    }
-
-    pub(crate) fn to_ref(&self) -> RuleRef {
-        let source =
-            |layer| Source { file: file_id(layer), line: self.line, span: self.span.clone() };
-        RuleRef {
-            id: self.id,
-            text: self.text.clone(),
-            list: self.list,
-            source: self.layer().map(source),
-            is_active: self.active().is_some(),
         }
     }
 
@@ -313,10 +309,10 @@ fn check_name(tool: &str, list: Verdict) -> Result<(), Defect> {
 fn matcher(tool: &str, content: &str, list: Verdict) -> Result<Matcher, Defect> {
     Ok(match tool {
         "Bash" => Matcher::Command(CommandPattern::parse(content)),
-        "PowerShell" => Matcher::Command(powershell::pattern(content)),
+        "PowerShell" => Matcher::Command(CommandPattern::parse_powershell(content)),
         "Read" => Matcher::Path(FileAccess::Read, PathPattern::parse(content, list)),
         "Edit" => Matcher::Path(FileAccess::Edit, PathPattern::parse(content, list)),
-        "WebFetch" => Matcher::Domain(web::domain(content).ok_or(Defect::NotADomain)?),
+        "WebFetch" => Matcher::Domain(domain::parse(content).ok_or(Defect::NotADomain)?),
         "Agent" | "Skill" if list == Verdict::Ask => return Err(Defect::NameInAsk),
         "Agent" => Matcher::Name(content.to_owned()),
         "Skill" => {
@@ -339,4 +335,11 @@ pub(crate) fn split_argument(argument: &str) -> impl Iterator<Item = &str> {
         !inside && (c == ',' || c == ' ')
     };
     argument.split(separates).map(str::trim).filter(|rule| !rule.is_empty())
+}
+
+/// Returns the tools that a bare rule names, as a glob. A server's name covers all of its tools.
+pub(crate) fn tool_glob(name: &str) -> String {
+    let is_server =
+        name.strip_prefix("mcp__").is_some_and(|rest| !rest.contains("__") && !rest.contains('*'));
+    if is_server { format!("{name}__*") } else { name.to_owned() }
 }

@@ -136,15 +136,14 @@ impl Judge<'_> {
 
 /// Whether a wildcard that ends a folder's path would have to match `..`.
 fn climbs_out(pattern: &CommandPattern, text: &str) -> bool {
-    let CommandPattern::Wildcard(wildcard) = pattern else { return false };
-    let Some((folder, _)) = wildcard.split_once("/*") else { return false };
+    let Some(folder) = pattern.folder_before_star() else { return false };
     let matched = text.get(folder.len()..).and_then(|rest| rest.split(' ').next());
     !folder.contains("://") && matched.is_some_and(|path| path.split('/').any(|name| name == ".."))
 }
 
 /// A tab is no space to a wildcard that is glued to its last word.
 fn misses_tab(pattern: &CommandPattern, text: &str) -> bool {
-    matches!(pattern, CommandPattern::Wildcard(wildcard) if wildcard.ends_with('*') && !wildcard.ends_with(" *"))
+    pattern.ends_in_attached_star()
         && text.get(..pattern.head().len()).is_some_and(|head| head.contains('\t'))
 }
 

@@ -4,9 +4,9 @@ use super::operands::Role;
 use super::spelling::{base_name, restricted_spellings};
 use super::{Judge, Step};
 use crate::clients::claude_code::decide::check::{Check, Stance};
+use crate::clients::claude_code::decide::precedence::Tier;
 use crate::clients::claude_code::decide::special_paths::{is_clients_own, is_protected};
 use crate::clients::claude_code::line::Construct;
-use crate::clients::claude_code::rules::index::Commands;
 use crate::clients::claude_code::{Cause, DocumentationGap, FileAccess};
 use crate::clients::paths::below;
 
@@ -26,16 +26,21 @@ impl Judge<'_> {
         self.denied_operand(step).or_else(|| self.denied_copy(step))
     }
 
-    /// Exact deny, exact ask, pattern deny, pattern ask.
+    /// Returns the deny or ask rule, if any, that matches a spelling of the command.
     pub(crate) fn command_rule(&self, step: &Step<'_>) -> Option<Check> {
         let (deny, ask) = (&self.context.client.deny.bash, &self.context.client.ask.bash);
         if deny.is_empty() && ask.is_empty() {
             return None;
         }
         let spellings = restricted_spellings(step.command);
-        let find = |rules: &Commands, exact: bool| {
+        let find = |tier: Tier| {
             spellings.iter().find_map(|text| {
-                let rule = if exact { rules.entire(text) } else { rules.pattern(text, |_| true) }?;
+                let rule = match tier {
+                    Tier::EntireDeny => deny.entire(text),
+                    Tier::EntireAsk => ask.entire(text),
+                    Tier::PatternDeny => deny.pattern(text, |_| true),
+                    Tier::PatternAsk => ask.pattern(text, |_| true),
+                }?;
                 let program = step.command.words.first().map_or("", |word| word.raw);
                 let disguised = *text != step.command.text
                     && (program.contains('/') || matches!(program, "sudo" | "env"));
@@ -43,11 +48,11 @@ impl Judge<'_> {
                 Some(finding.differing_if(disguised, DocumentationGap::DenySeesThroughSpelling))
             })
         };
-        find(deny, true).or_else(|| match (find(ask, true), find(deny, false)) {
-            (Some(asked), Some(_)) if self.line.is_split() => {
-                Some(asked.differing_if(true, DocumentationGap::ExactAskBeatsDeny))
-            }
-            (asked, denied) => denied.or(asked).or_else(|| find(ask, false)),
+        let (tier, check) = Tier::ALL.into_iter().find_map(|tier| Some((tier, find(tier)?)))?;
+        // On a line that the client does not split into commands, the deny pattern wins after all.
+        Some(match (tier == Tier::EntireAsk).then(|| find(Tier::PatternDeny)).flatten() {
+            Some(denied) if !self.line.is_split() => denied,
+            denied => check.differing_if(denied.is_some(), DocumentationGap::ExactAskBeatsDeny),
         })
     }
 

@@ -1,23 +1,42 @@
-//! A likely shell line that a command pattern matches.
+//! Builds realistic shell lines from command patterns.
 
-use crate::clients::claude_code::CommandPattern;
-use crate::commands::{COMMANDS, first_word};
+use super::{CommandPattern, Kind, LITERAL_STAR};
+use crate::commands::{COMMANDS, first_word, row_for};
 
 pub(crate) const OPERATORS: [char; 5] = ['|', '&', ';', '<', '>'];
-/// Each costs a pass over the pattern, and no real rule has as many.
+/// Filling a star costs a pass over the pattern, so any stars after this many become `x`.
 const MOST_FILLED_STARS: usize = 16;
 
-pub(crate) fn command(pattern: &CommandPattern) -> String {
-    match pattern {
-        CommandPattern::Exact(text) => text.clone(),
-        CommandPattern::Prefix(text) => {
-            close_quote(format!("{text} {}", arguments(text, "").join(" ")))
-        }
-        CommandPattern::Wildcard(text) => fill(text),
+impl CommandPattern {
+    /// Returns a command that the pattern matches, with likely words in place of its stars.
+    pub(crate) fn example(&self) -> String {
+        let text = &self.text;
+        let likely = match self.kind {
+            Kind::Exact => return text.clone(),
+            Kind::Prefix => close_quote(format!("{text} {}", arguments(text, "").join(" "))),
+            Kind::Wildcard => fill(text),
+        };
+        if self.matches(&likely) { likely } else { self.representatives("x").swap_remove(0) }
+    }
+
+    /// For a pattern such as `* | sh`, returns a line with `command` in place of the lone star.
+    pub(crate) fn example_with_command(&self, command: &str) -> Option<String> {
+        let parts = self.text_if(Kind::Wildcard)?.split_inclusive(OPERATORS);
+        let mut parts: Vec<String> = parts.map(str::to_owned).collect();
+        let any = parts.iter_mut().find(|it| it.trim_end_matches(OPERATORS).trim() == "*")?;
+        *any = any.replace('*', command);
+        Some(fill(&parts.concat()))
+    }
+
+    /// For a pattern such as `curl * | sh`, returns a line with `command` piped in at the first star.
+    pub(crate) fn example_piped_through(&self, command: &str) -> Option<String> {
+        let (before, after) = self.text_if(Kind::Wildcard)?.split_once('*')?;
+        let next = if after.trim_start().starts_with(OPERATORS) { "" } else { " | *" };
+        Some(fill(&format!("{before}* | {command}{next}{after}")))
     }
 }
 
-/// A wildcard pattern with something likely in place of each star.
+/// Replaces each star in a template, such as `git push *`, with likely words.
 pub(crate) fn fill(pattern: &str) -> String {
     let (mut line, mut rest) = (String::new(), pattern);
     for _ in 0..MOST_FILLED_STARS {
@@ -26,9 +45,10 @@ pub(crate) fn fill(pattern: &str) -> String {
         line += before;
         line += &filler(&line, rest, pattern.matches('*').count() == 1);
     }
-    close_quote((line + &rest.replace('*', "x")).replace('\u{1}', "*"))
+    close_quote((line + &rest.replace('*', "x")).replace(LITERAL_STAR, "*"))
 }
 
+/// Chooses the text for one star, given the line before the star and the template after it.
 fn filler(before: &str, after: &str, only_star: bool) -> String {
     let current = before.rsplit(OPERATORS).next().unwrap_or(before).trim_start();
     let later = after.split(OPERATORS).next().unwrap_or(after);
@@ -41,23 +61,16 @@ fn filler(before: &str, after: &str, only_star: bool) -> String {
     }
     let words = words.join(" ");
     let last = before.chars().next_back().unwrap_or(' ');
+    let is_quoted = unquoted(before).1.is_some();
     let filler = match last {
-        _ if unquoted(before).1.is_some() => {
-            if last == ' ' || after.starts_with('.') {
-                "example"
-            } else {
-                ""
-            }
-        }
+        _ if is_quoted && (last == ' ' || after.starts_with('.')) => "example",
+        _ if is_quoted => "",
         _ if current.is_empty() && before.trim_end().ends_with(['<', '>']) => "notes.txt",
         _ if before.is_empty() && !joins => return format!("echo hello{gap}"),
-        ' ' if current.is_empty() => {
-            if joins {
-                ""
-            } else {
-                "cat"
-            }
-        }
+        ' ' if current.is_empty() && joins => "",
+        ' ' if current.is_empty() => "cat",
+        _ if current.is_empty() && joins => " ",
+        _ if current.is_empty() => " cat",
         _ if current.is_empty() => {
             if joins {
                 " "
@@ -69,9 +82,7 @@ fn filler(before: &str, after: &str, only_star: bool) -> String {
         ' ' if after.starts_with(['.', ':', '/']) => "feature",
         ' ' if !words.is_empty() => return words + gap,
         ' ' if joins || (after.is_empty() && only_star) => "",
-        ' ' if after.is_empty() && crate::commands::row_for(&COMMANDS, current).is_some() => {
-            "--verbose"
-        }
+        ' ' if after.is_empty() && row_for(&COMMANDS, current).is_some() => "--verbose",
         _ if last.is_alphanumeric() && !words.is_empty() && !after.starts_with('.') => {
             return format!(" {words}{gap}");
         }
@@ -81,12 +92,12 @@ fn filler(before: &str, after: &str, only_star: bool) -> String {
     filler.to_owned()
 }
 
-/// The usual arguments of a known command that neither its start nor its end has yet.
-/// There are none once it has an operand of its own.
+/// Returns the usual arguments of the command that begins with `start`, leaving out those that
+/// are already in `start` or `end`. Returns none if the command already has an unusual operand.
 pub(crate) fn arguments(start: &str, end: &str) -> Vec<&'static str> {
     let folder = first_word(start).rfind('/').map_or(0, |slash| slash + 1);
     let start = start.get(folder..).unwrap_or(start);
-    let Some((known, usual)) = crate::commands::row_for(&COMMANDS, start.trim_end()) else {
+    let Some((known, usual)) = row_for(&COMMANDS, start.trim_end()) else {
         return Vec::new();
     };
     let given: Vec<&str> = start.get(known.len()..).unwrap_or("").split_whitespace().collect();
@@ -106,7 +117,7 @@ fn close_quote(line: String) -> String {
     }
 }
 
-/// The characters of a shell line outside quotes, and the quote that is left open, if any.
+/// Returns the characters of a line that are outside quotes, and the quote that is left open, if any.
 pub(crate) fn unquoted(line: &str) -> (String, Option<char>) {
     let (mut outside, mut open, mut chars) = (String::new(), None, line.chars());
     while let Some(c) = chars.next() {
@@ -139,7 +150,7 @@ mod tests {
             ("ruby -e 'system*", "ruby -e 'system'"),
         ] {
             let pattern = CommandPattern::parse(specifier);
-            assert_eq!(command(&pattern), line);
+            assert_eq!(pattern.example(), line);
             assert!(pattern.matches(line), "{specifier}");
         }
     }

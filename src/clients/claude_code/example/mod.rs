@@ -1,18 +1,19 @@
 //! Natural calls that a rule is about. They are candidates: the evaluator says what happens to them.
 
-mod file;
-mod line;
+pub(crate) mod runner;
+pub(crate) mod spelling;
 
 use serde_json::Value;
 
-pub(crate) use file::path;
-pub(crate) use line::{OPERATORS, unquoted};
-pub(crate) use line::{arguments, command, fill};
-
+pub(crate) use super::rules::command_pattern::{OPERATORS, arguments, fill, unquoted};
+use super::rules::rule::tool_glob;
 use crate::base::{Call, glob, main_field};
 use crate::clients::claude_code::{
     ClaudeCode, CommandPattern, FileAccess, Form, Matcher, Origin, Rule,
 };
+
+/// The most rules whose examples are tried when searching for a call that shows a change.
+pub(crate) const MOST_RULE_EXAMPLES: usize = 200;
 
 /// A call that a rule of this form, written in `source`, is meant to match.
 pub(crate) fn of(client: &ClaudeCode, form: &Form, source: Origin) -> Call {
@@ -21,11 +22,11 @@ pub(crate) fn of(client: &ClaudeCode, form: &Form, source: Origin) -> Call {
         // A PowerShell matcher is in lower case, in which a secret is no longer recognised.
         Matcher::Command(_) => Call::about(
             &form.tool,
-            &command(&CommandPattern::parse(form.specifier.as_deref().unwrap_or(""))),
+            &CommandPattern::parse(form.specifier.as_deref().unwrap_or("")).example(),
         ),
         Matcher::Path(access, pattern) => {
             let tool = if *access == FileAccess::Read { "Read" } else { "Write" };
-            Call::about(tool, &path(pattern, source, &client.place))
+            Call::about(tool, &pattern.example(source, &client.place))
         }
         Matcher::Domain(host) if host == "*" => Call::about("WebFetch", "example.com"),
         Matcher::Domain(host) => Call::about("WebFetch", &host.replace('*', "www")),
@@ -61,13 +62,6 @@ pub(crate) fn of_tool(client: &ClaudeCode, name: &str) -> Call {
         _ => "example".to_owned(),
     };
     Call::about(&tool, &subject)
-}
-
-/// The tools that a bare rule names, as a glob: a server stands for all of its tools.
-pub(crate) fn tool_glob(name: &str) -> String {
-    let is_server =
-        name.strip_prefix("mcp__").is_some_and(|rest| !rest.contains("__") && !rest.contains('*'));
-    if is_server { format!("{name}__*") } else { name.to_owned() }
 }
 
 /// A call that the rule is meant to match, if it is well formed.

@@ -2,7 +2,7 @@
 
 use crate::base::contains_word;
 use crate::clients::claude_code::CommandPattern;
-use crate::clients::claude_code::lists::WRAPPERS;
+
 use crate::commands::{RUNNERS, after_words, first_word};
 
 /// With no arguments, these run the code that is piped to them.
@@ -16,7 +16,7 @@ pub(crate) fn lines(command: &str) -> impl Iterator<Item = String> {
 /// The lines that run the command and that the pattern matches, with the program as the pattern
 /// writes it: `.venv/bin/python3.12` is `python3`.
 pub(crate) fn matching(pattern: &CommandPattern, command: &str) -> Vec<String> {
-    if let CommandPattern::Exact(program) = pattern {
+    if let Some(program) = pattern.as_exact() {
         let piped = lines(command)
             .filter(|_| contains_word(READ_STANDARD_INPUT, program))
             .find_map(|line| {
@@ -48,9 +48,4 @@ pub(crate) fn matching(pattern: &CommandPattern, command: &str) -> Vec<String> {
 /// Whether a command can stand in those lines: they quote it in both ways.
 pub(crate) fn can_carry(command: &str) -> bool {
     command.chars().all(|c| c.is_alphanumeric() || " -_./:=+@,".contains(c))
-}
-
-/// Whether the pattern's first word may be one that deny and ask rules look behind.
-pub(crate) fn may_wrap(pattern: &CommandPattern) -> bool {
-    pattern.program().is_none_or(|name| WRAPPERS.has(name) || name.contains(['=', '/']))
 }

@@ -1,29 +1,36 @@
-//! Which rules include which, and when the narrower one can go without changing any verdict.
+//! Finds the rules that include another rule, and decides when the narrower rule can be removed
+//! without changing any verdict.
+
+mod inclusion;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use super::example::tool_glob;
-use super::inclusion::includes;
-use super::only_rule;
-use crate::base::{Call, Layer, OrderBy, Verdict};
-use crate::clients::claude_code::line::Line;
-use crate::clients::claude_code::{ClaudeCode, CommandPattern, FileAccess, Form, Matcher, Rule};
+use inclusion::includes;
 
-/// Bounds that keep an odd file quick. Past one, a broader rule may go unnoticed.
+use super::decide::precedence::{Tier, ask_beating_deny};
+use super::queries::only_rule;
+use super::rules::rule::tool_glob;
+use super::{ClaudeCode, CommandPattern, FileAccess, Form, Matcher, Rule};
+use crate::base::{Call, Layer, OrderBy, Verdict};
+
+// These limits keep unusual files fast. Past them, a broader rule may go unnoticed.
 const MOST_UNDER_A_WORD: usize = 100;
 const MOST_TRIED: usize = 8;
 const LONGEST_WORD: usize = 24;
 
-/// A client's working rules, arranged so that those that include a rule are found without a scan.
+/// A client's active rules, indexed to find the rules that include a given rule without a scan.
+#[derive(Default)]
 pub(crate) struct Covers {
-    /// Each rule is under the rarest of its [`words`]. Whatever it includes has a word that starts so.
+    /// Rules are indexed by the rarest of their [`words`]. A rule can only include another that has
+    /// a word with that prefix.
     by_word: HashMap<String, Vec<Arc<Rule>>>,
-    /// Order matters among these lists' path rules, so none is taken to include another.
+    /// The lists that have a `!p` rule. Order matters there, so no path rule includes another.
     negating: Vec<Verdict>,
+    /// The commands for which an ask rule beats a deny pattern, one a line and without quotes.
     exact_asks: String,
     has_bash_denies: bool,
-    /// The lines whose exact allow rules do not work, because another rule comes first.
+    /// The lines whose exact allow rules do not work, because another rule is tried first.
     pub blocked_lines: BTreeSet<String>,
     /// The commands that those other rules name.
     in_the_way: HashSet<String>,
@@ -31,14 +38,7 @@ pub(crate) struct Covers {
 
 impl Covers {
     pub(crate) fn new(client: &ClaudeCode) -> Self {
-        let mut covers = Self {
-            by_word: HashMap::new(),
-            negating: Vec::new(),
-            exact_asks: String::new(),
-            has_bash_denies: false,
-            blocked_lines: BTreeSet::new(),
-            in_the_way: HashSet::new(),
-        };
+        let mut covers = Self::default();
         let (mut seen, mut filed) = (HashSet::new(), Vec::new());
         let mut uses: HashMap<String, usize> = HashMap::new();
         for rule in client.rules() {
@@ -46,14 +46,17 @@ impl Covers {
             match (&form.matcher, rule.list) {
                 (Matcher::Path(_, path), list) if path.negated => covers.negating.push(list),
                 (Matcher::Command(_), Verdict::Deny) => covers.has_bash_denies = true,
-                (
-                    Matcher::Command(CommandPattern::Exact(text) | CommandPattern::Prefix(text)),
-                    Verdict::Ask,
-                ) => covers.exact_asks += &(text.replace(['"', '\'', '\\'], "") + "\n"),
-                (Matcher::Command(CommandPattern::Exact(line)), Verdict::Allow) => {
+                (Matcher::Command(pattern), Verdict::Ask)
+                    if let Some(text) = ask_beating_deny(pattern) =>
+                {
+                    covers.exact_asks += &(text.replace(['"', '\'', '\\'], "") + "\n");
+                }
+                (Matcher::Command(pattern), Verdict::Allow)
+                    if let Some(line) = pattern.as_exact() =>
+                {
                     let spellings = client.spellings_in_the_way(line);
                     if !spellings.is_empty() {
-                        covers.blocked_lines.insert(line.clone());
+                        covers.blocked_lines.insert(line.to_owned());
                         covers.in_the_way.extend(spellings);
                     }
                 }
@@ -131,10 +134,9 @@ impl Covers {
     pub(crate) fn adds_nothing(&self, narrow: &Rule, broad: &Rule) -> bool {
         let (Ok(form), Ok(wide)) = (&narrow.form, &broad.form) else { return false };
         let same_list = narrow.list == broad.list;
-        if let Matcher::Command(CommandPattern::Exact(text) | CommandPattern::Prefix(text)) =
-            &form.matcher
+        if let Matcher::Command(pattern) = &form.matcher
             && narrow.list == Verdict::Allow
-            && self.in_the_way.contains(text)
+            && pattern.entire_command().is_some_and(|text| self.in_the_way.contains(text))
         {
             return false;
         }
@@ -169,34 +171,30 @@ impl Covers {
         broad: &Rule,
         outer: &CommandPattern,
     ) -> bool {
-        let (CommandPattern::Exact(text)
-        | CommandPattern::Prefix(text)
-        | CommandPattern::Wildcard(text)) = inner;
-        let wildcard = matches!(inner, CommandPattern::Wildcard(_));
-        match (narrow.list, broad.list) {
-            (Verdict::Allow, Verdict::Allow) => {
-                let stops_at_dots =
-                    matches!(outer, CommandPattern::Wildcard(text) if text.contains("/*"));
+        match Tier::earliest(narrow.list, inner) {
+            None if broad.list == Verdict::Allow => {
                 // A rule for the entire line also approves what no pattern can, such as `find -delete`.
-                let approved = || {
-                    let ruling = only_rule(broad.list, &broad.text).trace_call(&Call::bash(text));
-                    is_one_command(text) && ruling.cause.rule().is_some()
+                let is_approved = |text: &str| {
+                    let trace = only_rule(broad.list, &broad.text).trace_call(&Call::bash(text));
+                    inner.is_one_command() && trace.cause.rule().is_some()
                 };
-                !stops_at_dots && (wildcard || approved())
+                // An allow rule's `/*` does not match `..`, which the narrower rule may allow.
+                outer.folder_before_star().is_none()
+                    && inner.entire_command().is_none_or(is_approved)
             }
-            // Allow rules see some spellings that the others do not, so only plain starts count.
-            (Verdict::Allow, _) => {
+            // Allow rules match some spellings that deny and ask rules do not, so require a plain program.
+            None => {
                 inner.program().is_some_and(|name| name.chars().all(char::is_alphanumeric))
-                    && is_one_command(text)
+                    && inner.is_one_command()
             }
-            // A rule with a pipe is also tried on the whole line.
-            _ if wildcard => !text.contains('|'),
-            // An exact ask beats a pattern deny, and loses to an exact one.
-            (Verdict::Deny, _) => {
+            // A pattern with a pipe is also tried on the whole line.
+            Some(Tier::PatternDeny | Tier::PatternAsk) => inner.last_stage().is_none(),
+            // The broader rule may match in a later tier, so no rule in the tier between may be waiting.
+            Some(Tier::EntireDeny) => {
                 let program = inner.program().unwrap_or("").replace(['"', '\'', '\\'], "");
-                is_one_command(text) && !self.exact_asks.contains(&program)
+                inner.is_one_command() && !self.exact_asks.contains(&program)
             }
-            (Verdict::Ask, _) => is_one_command(text) && !self.has_bash_denies,
+            Some(Tier::EntireAsk) => inner.is_one_command() && !self.has_bash_denies,
         }
     }
 }
@@ -212,26 +210,14 @@ pub(crate) fn goes_with(other: &Rule, rule: &Rule) -> bool {
         || is_local && other.layer() == Some(Layer::Project) && rule.list == Verdict::Allow
 }
 
-fn is_one_command(text: &str) -> bool {
-    let line = Line::parse(text);
-    line.opaque.is_none()
-        && matches!(line.commands.as_slice(), [only] if only.text == text && only.redirections.is_empty())
-}
-
 /// The start of each word of a rule, up to its first star, behind a digit for the list.
 /// One word is empty, for a rule such as `*` that has no other.
 fn words(list: Verdict, form: &Form) -> Vec<String> {
     let rest = match &form.matcher {
         Matcher::Tool => "",
-        Matcher::Command(
-            CommandPattern::Exact(text)
-            | CommandPattern::Prefix(text)
-            | CommandPattern::Wildcard(text),
-        )
-        | Matcher::Domain(text)
-        | Matcher::Name(text)
-        | Matcher::NamePrefix(text) => text,
-        Matcher::Path(_, path) => &path.glob,
+        Matcher::Command(pattern) => pattern.stem().words,
+        Matcher::Domain(text) | Matcher::Name(text) | Matcher::NamePrefix(text) => text,
+        Matcher::Path(_, path) => path.as_written(),
         Matcher::Parameter => form.specifier.as_deref().unwrap_or(""),
     };
     let text = format!("{} {rest} ", tool_glob(&form.tool)).to_lowercase();

@@ -6,12 +6,12 @@ type Range = (char, char);
 
 /// Characters, as inclusive ranges.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Set(Cow<'static, [Range]>);
+pub(super) struct Set(Cow<'static, [Range]>);
 
 impl Set {
-    pub(crate) const EMPTY: Self = Self::of(&[]);
-    pub(crate) const IN_NAME: Self = Self::of(&[('\0', '.'), ('0', char::MAX)]);
-    pub(crate) const WORD: Self = Self::of(&[('0', '9'), ('A', 'Z'), ('_', '_'), ('a', 'z')]);
+    pub(super) const EMPTY: Self = Self::of(&[]);
+    pub(super) const IN_NAME: Self = Self::of(&[('\0', '.'), ('0', char::MAX)]);
+    pub(super) const WORD: Self = Self::of(&[('0', '9'), ('A', 'Z'), ('_', '_'), ('a', 'z')]);
     const DIGIT: Self = Self::of(&[('0', '9')]);
     const SPACE: Self = Self::of(&[
         ('\t', '\r'),
@@ -35,7 +35,7 @@ impl Set {
     }
 
     /// Whether it has this case-folded character in any of its forms.
-    pub(crate) fn contains(&self, folded: char) -> bool {
+    pub(super) fn contains(&self, folded: char) -> bool {
         let has = |c| self.0.iter().any(|&(low, high)| (low..=high).contains(&c));
         let has_upper = || {
             let mut upper = folded.to_uppercase();
@@ -44,7 +44,16 @@ impl Set {
         has(folded) || has_upper() || (folded == 'σ' && has('ς'))
     }
 
-    pub(crate) fn only_member(&self) -> Option<char> {
+    /// Returns a member for use in an example: the first that is ordinary in a file name, if any is.
+    pub(super) fn example(&self) -> Option<char> {
+        let has = |c: &char| self.0.iter().any(|&(low, high)| (low..=high).contains(c));
+        let firsts = self.0.iter().filter(|(low, high)| low <= high).map(|&(low, _)| low);
+        let ordinary =
+            firsts.clone().next().filter(|first| first.is_control()).and(Some('x')).filter(has);
+        ordinary.or(firsts.min_by_key(|&c| (c == '/', c.is_control() || "!^".contains(c))))
+    }
+
+    pub(super) fn only_member(&self) -> Option<char> {
         match *self.0 {
             [(low, high)] if low == high => Some(low),
             _ => None,
@@ -65,7 +74,7 @@ pub(crate) fn fold_case(text: &str) -> String {
 }
 
 /// The members of `[members]`. Unlike git, the client takes the `!` of `[!a]` for one more.
-pub(crate) fn class(mut members: &str) -> Set {
+pub(super) fn class(mut members: &str) -> Set {
     let mut ranges = Vec::new();
     while let Some(first) = member(&mut members) {
         let mut after = members.strip_prefix('-').unwrap_or_default();
@@ -88,7 +97,7 @@ fn member(rest: &mut &str) -> Option<Set> {
 }
 
 /// Reads what follows a backslash, as JavaScript's regular expressions do.
-pub(crate) fn escaped(rest: &mut &str) -> Set {
+pub(super) fn escaped(rest: &mut &str) -> Set {
     let start = *rest;
     let code = match take(rest) {
         Some('d') => return Set::DIGIT,

@@ -1,7 +1,8 @@
 //! Other ways to write a command, which a rule about its usual spelling misses.
 
-use super::example::{self, OPERATORS};
+use super::{OPERATORS, arguments, fill, unquoted};
 use crate::base::secrets;
+use crate::clients::claude_code::rules::command_pattern::Stem;
 use crate::clients::claude_code::{CommandPattern, Form, lists};
 use crate::commands::{LEADING_OPTIONS, SAME_COMMANDS, SAME_EFFECTS, SAME_OPTIONS, after_words};
 
@@ -15,17 +16,9 @@ pub(crate) struct Spelling {
     pub rules: Vec<String>,
 }
 
-/// A pattern's words, and whether more may follow them.
-struct Stem<'a> {
-    words: &'a str,
-    open: bool,
-    /// The last word may go on too, as in `git push*`.
-    attached: bool,
-}
-
 pub(crate) fn others(pattern: &CommandPattern) -> Vec<Spelling> {
-    let stem = Stem::new(pattern);
-    if example::unquoted(stem.words).0.contains(OPERATORS) {
+    let stem = pattern.stem();
+    if unquoted(stem.words).0.contains(OPERATORS) {
         return in_a_longer_line(pattern).unwrap_or_default();
     }
     let mut found = Vec::new();
@@ -51,12 +44,9 @@ pub(crate) fn others(pattern: &CommandPattern) -> Vec<Spelling> {
 
 /// A rule with an operator matches only a line that is just that, and nothing more.
 fn in_a_longer_line(pattern: &CommandPattern) -> Option<Vec<Spelling>> {
-    let (CommandPattern::Exact(text)
-    | CommandPattern::Prefix(text)
-    | CommandPattern::Wildcard(text)) = pattern;
-    let line = example::command(pattern);
-    if let Some(file) = text.strip_prefix('>') {
-        let rules = vec![path_rule("Edit", file.trim_start_matches(['>', ' ']))];
+    let line = pattern.example();
+    if let Some(file) = pattern.redirection_target() {
+        let rules = vec![path_rule("Edit", file)];
         return Some(vec![Spelling {
             line: format!("echo hello {line}"),
             how: "with a command in front",
@@ -64,7 +54,7 @@ fn in_a_longer_line(pattern: &CommandPattern) -> Option<Vec<Spelling>> {
         }]);
     }
     let last = line.rsplit_once(" | ")?.1;
-    let stage = if lists::SHELLS.has(last) { last } else { text.rsplit('|').next()?.trim() };
+    let stage = if lists::SHELLS.has(last) { last } else { pattern.last_stage().unwrap_or(last) };
     let rules = vec![Form::write("Bash", stage)];
     let later = Spelling {
         line: format!("true && {line}"),
@@ -79,28 +69,10 @@ pub(crate) fn path_rule(tool: &str, file: &str) -> String {
     Form::write(tool, &format!("{}{file}", if file.starts_with('/') { "/" } else { "" }))
 }
 
-impl<'a> Stem<'a> {
-    fn new(pattern: &'a CommandPattern) -> Self {
-        match pattern {
-            CommandPattern::Exact(words) => Self { words, open: false, attached: false },
-            CommandPattern::Prefix(words) => Self { words, open: true, attached: false },
-            CommandPattern::Wildcard(text) => {
-                let attached = || {
-                    text.strip_suffix('*').filter(|words| words.ends_with(char::is_alphanumeric))
-                };
-                let words = text.strip_suffix(" *").or_else(attached);
-                Self {
-                    words: words.unwrap_or(text),
-                    open: words.is_some(),
-                    attached: attached().is_some(),
-                }
-            }
-        }
-    }
-
+impl Stem<'_> {
     fn line(&self, words: &str) -> String {
-        let line = example::fill(words);
-        let more = if self.open { example::arguments(&line, "") } else { Vec::new() };
+        let line = fill(words);
+        let more = if self.open { arguments(&line, "") } else { Vec::new() };
         more.into_iter().fold(line, |line, word| line + " " + word)
     }
 
@@ -184,7 +156,7 @@ impl<'a> Stem<'a> {
         let other = if program == "head" { "cat" } else { "head" };
         let reads = matches!(program, "cat" | "head" | "tail" | "less" | "more");
         (reads && !file.contains(' ') && !file.starts_with('-')).then(|| Spelling {
-            line: example::fill(self.words).replacen(program, other, 1),
+            line: fill(self.words).replacen(program, other, 1),
             how: "with another program that prints the file",
             rules: vec![path_rule("Read", file)],
         })

@@ -1,6 +1,13 @@
 //! The specifier of a Read or Edit rule: a root, then a case-insensitive gitignore pattern.
+//!
+//! A pattern is parsed once. Matching, inclusion and examples all work from that parsed form.
 
-use super::path_glob::{Fault, Glob};
+mod characters;
+mod glob;
+
+pub(crate) use characters::fold_case;
+use glob::{ANY_FILE, Glob, GlobError};
+
 use crate::base::{Layer, Verdict};
 use crate::clients::claude_code::Origin;
 use crate::clients::paths::{self, Folders};
@@ -38,8 +45,8 @@ impl Root {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PathPattern {
     pub root: Root,
-    /// The pattern below the root, as written.
-    pub glob: String,
+    /// The text below the root, as written.
+    glob: String,
     /// `!p`, which cancels earlier patterns.
     pub negated: bool,
     /// It matches at any depth below the root.
@@ -47,7 +54,10 @@ pub struct PathPattern {
     /// What the client makes of its brackets and backslashes is not known, so it could cover
     /// anything below the root.
     pub garbled: bool,
+    /// The pattern ends in `/`, so it matches only what is inside a folder.
     folders_only: bool,
+    /// The pattern is about the contents of a folder, as `src/**` is.
+    is_subtree: bool,
     matcher: Glob,
 }
 
@@ -89,7 +99,45 @@ impl PathPattern {
         let garbled = matcher.is_none();
         let (folders_only, matcher) =
             matcher.map_or((false, Glob::everything()), |matcher| (folders_only, matcher));
-        Self { root, glob: glob.to_owned(), negated, floats, garbled, folders_only, matcher }
+        let is_subtree = !garbled && glob.ends_with("**") && body.rsplit('/').next() != Some("**");
+        let glob = glob.to_owned();
+        Self { root, glob, negated, floats, garbled, folders_only, is_subtree, matcher }
+    }
+
+    /// Returns the text below the root, for lints about how a rule is spelt. To learn what the rule
+    /// covers, use [`Self::covers`], [`Self::includes`] or [`Self::example`].
+    pub(crate) fn as_written(&self) -> &str {
+        &self.glob
+    }
+
+    /// Returns true for `//**`.
+    pub(crate) fn is_everything(&self) -> bool {
+        self.root == Root::Filesystem && self.glob == "**"
+    }
+
+    /// Returns true if this pattern is known to cover every path that `inner` covers. The caller must
+    /// check that their roots are the same folder.
+    pub(crate) fn includes(&self, inner: &Self) -> bool {
+        let is_comparable = !(self.garbled || inner.garbled || self.folders_only || self.negated);
+        self == inner || is_comparable && self.matcher.includes(&inner.matcher)
+    }
+
+    /// Returns the absolute path of a likely file that the pattern covers, if it covers any.
+    pub(crate) fn example(&self, source: Origin, place: &Folders) -> String {
+        let mut path = self.matcher.example();
+        if path.is_empty() {
+            path += ANY_FILE;
+        } else if self.folders_only || self.is_subtree {
+            path += match path.rsplit('/').next() {
+                Some(".ssh") => "/id_ed25519",
+                Some(".aws") => "/credentials",
+                _ => "/notes.txt",
+            };
+        }
+        match self.root {
+            Root::Drive => path,
+            root => format!("{}/{path}", root.folder(source, place).trim_end_matches('/')),
+        }
     }
 
     /// The pattern with its root written out.
@@ -142,8 +190,8 @@ fn compile(body: &str, list: Verdict, floats: bool, folders_only: bool) -> Optio
     }
     // To deny or ask, a final star is a wildcard even behind a backslash.
     match before_star.map_or_else(|| parse(body), |rest| parse(&format!("{rest}*"))) {
-        Err(Fault::Invalid) if list == Verdict::Allow => Some(Glob::nothing()),
-        Err(Fault::Invalid) if !body.trim_end_matches('\\').contains(['*', '?', '\\']) => {
+        Err(GlobError::Invalid) if list == Verdict::Allow => Some(Glob::nothing()),
+        Err(GlobError::Invalid) if !body.trim_end_matches('\\').contains(['*', '?', '\\']) => {
             parse(&body.replace('\\', r"\\").replace('[', r"\[")).ok()
         }
         parsed => parsed.ok(),
@@ -157,4 +205,56 @@ fn spell_out(body: &str, floats: bool, folders_only: bool) -> String {
     let needs_name = body.rsplit('/').next() == Some("**") && !names_folder;
     let (above, below) = (if floats { "**/" } else { "" }, if needs_name { "*/" } else { "" });
     format!("{above}{body}/{below}")
+}
+
+/// Escapes the characters of a path that a pattern would treat as special.
+pub(crate) fn escape(path: &str) -> String {
+    let escaped = |c| matches!(c, '*' | '?' | '[' | '\\').then_some('\\').into_iter().chain([c]);
+    path.chars().flat_map(escaped).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const NAMES: [&str; 20] = [
+        "a", "a", "B", "b", "ab", "*", "*", "**", "**", "a*", "*b", "*.*", "?", "a?*", "[ab]",
+        "[!a]", r"\d", r"\[a\]", r"a\*b", "a b",
+    ];
+
+    #[test]
+    fn a_pattern_covers_its_example_and_whatever_it_includes() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let patterns = Vec::from_iter((0..400).map(|_| {
+            let names =
+                Vec::from_iter((0..random.usize(1..4)).filter_map(|_| random.choice(NAMES)));
+            let start = random.choice(["", "/"]).unwrap();
+            let end = random.choice(["", "", "", "/", "/**", " "]).unwrap();
+            let list = random.choice(Verdict::ALL).unwrap();
+            PathPattern::parse(&[start, &names.join("/"), end].concat(), list)
+        }));
+        let example = |pattern: &PathPattern| {
+            fold_case(
+                pattern.example(Origin::Flag, &Folders::new("/", "/")).trim_start_matches('/'),
+            ) + "/"
+        };
+        let mut paths = Vec::from_iter(patterns.iter().map(example));
+        paths.extend((0..200).map(|_| {
+            let names = ["a/", "b/", "ab/", "c/"];
+            String::from_iter((0..random.usize(1..6)).filter_map(|_| random.choice(names)))
+        }));
+        paths.sort();
+        paths.dedup();
+        let mut inclusions = 0;
+        for inner in &patterns {
+            assert!(inner.covers(&example(inner)), "{inner:?} misses {}", example(inner));
+            let covered = Vec::from_iter(paths.iter().filter(|path| inner.covers(path)));
+            for outer in patterns.iter().filter(|outer| *outer != inner && outer.includes(inner)) {
+                inclusions += 1;
+                let missed = covered.iter().find(|path| !outer.covers(path));
+                assert_eq!(missed, None, "{outer:?} does not include {inner:?}");
+            }
+        }
+        assert!(inclusions > 1_000);
+    }
 }

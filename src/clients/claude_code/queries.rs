@@ -1,26 +1,18 @@
-//! What the audit, goals, tidying and the diff share about Claude Code's settings.
-
-pub(crate) mod cover;
-pub(crate) mod example;
-pub(crate) mod inclusion;
-pub(crate) mod runner;
-pub(crate) mod spelling;
+//! Questions about a client that the lints, the goals and the diff all ask.
 
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::settings::FileStatus;
+use super::example::{self, MOST_RULE_EXAMPLES};
+use super::settings::layers::managed_rules_only;
 use super::{ClaudeCode, Config, Matcher, Rule, Trace};
 use crate::base::{Call, Layer, Verdict};
 use crate::findings::Example;
 
-/// How many rules' examples are tried in a search for any call that shows a change.
-pub(crate) const MOST_RULE_EXAMPLES: usize = 200;
-
 impl ClaudeCode {
     pub fn starts(&self) -> bool {
-        !self.files().values().any(|file| matches!(file.status, FileStatus::RefusesToStart(_)))
+        !self.switches.refuses_to_start
     }
 
     pub(crate) fn trace_call(&self, call: &Call) -> Trace {
@@ -61,16 +53,11 @@ impl ClaudeCode {
     /// The file that a new deny or ask rule goes to: the most shared one that takes effect.
     pub(crate) fn home_layer(&self) -> Layer {
         let files = self.files();
-        let locked = files
-            .get(&Layer::Managed)
-            .and_then(|file| file.get("/allowManagedPermissionRulesOnly"));
-        let order = [Layer::Project, Layer::Local, Layer::User, Layer::Cli, Layer::Managed];
-        match locked.and_then(Value::as_bool) {
-            Some(true) => Layer::Managed,
-            _ => {
-                order.into_iter().find(|layer| files.contains_key(layer)).unwrap_or(Layer::Project)
-            }
+        if managed_rules_only(files) {
+            return Layer::Managed;
         }
+        let order = [Layer::Project, Layer::Local, Layer::User, Layer::Cli, Layer::Managed];
+        order.into_iter().find(|layer| files.contains_key(layer)).unwrap_or(Layer::Project)
     }
 }
 
