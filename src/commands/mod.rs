@@ -1,5 +1,5 @@
-//! What is known about the programs that agents run, for every client. It is data, under `data/`:
-//! to teach it more, add a row.
+//! Knowledge about the programs that agents run, shared by every client. It is all in the tables
+//! under `data/`, each of which explains its format in its first line.
 
 pub(crate) mod routine;
 
@@ -13,12 +13,12 @@ pub(crate) static SAME_COMMANDS: Table = Table::new(include_str!("data/same_comm
 pub(crate) static SAME_EFFECTS: Table = Table::new(include_str!("data/same_effects.txt"));
 pub(crate) static SAME_OPTIONS: Table = Table::new(include_str!("data/same_options.txt"));
 
-/// Routes to the ready-made goals, as `command line => how it works => the pattern that denies it`.
+/// Commands that defeat each preset goal, as `command => how it works => pattern that denies it`.
 pub(crate) static FORCE_PUSH: Table = Table::new(include_str!("data/no-force-push.txt"));
 pub(crate) static NETWORK: Table = Table::new(include_str!("data/no-network.txt"));
 pub(crate) static PUBLISHING: Table = Table::new(include_str!("data/no-publishing.txt"));
 
-/// The row with the longest key that the command starts with.
+/// Returns the row with the longest key that the command starts with.
 pub(crate) fn row_for(table: &Table, command: &str) -> Option<(&'static str, &'static str)> {
     table
         .rows()
@@ -26,7 +26,7 @@ pub(crate) fn row_for(table: &Table, command: &str) -> Option<(&'static str, &'s
         .max_by_key(|row| row.0.len())
 }
 
-/// What follows `start` in a command that starts with those whole words.
+/// Returns the rest of a command that starts with the whole words `start`.
 pub(crate) fn after_words<'a>(command: &'a str, start: &str) -> Option<&'a str> {
     command.strip_prefix(start).filter(|rest| rest.is_empty() || rest.starts_with(' '))
 }

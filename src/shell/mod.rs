@@ -66,7 +66,8 @@ pub struct SimpleCommand {
 #[derive(Debug)]
 pub struct Compound {
     pub kind: CompoundKind,
-    /// The list of `for` or `select`, the subject of `case`, or all of `[[ ]]` or `(( ))` as one word.
+    /// The list of `for` or `select`, the subject of `case`, or all of `[[ ]]` or `(( ))` as one
+    /// word.
     pub words: Vec<RawWord>,
     /// The conditions and bodies, in the order written.
     pub children: Vec<Node>,

@@ -179,7 +179,8 @@ impl<'a> Parser<'a> {
         at(node.span.start)..at(node.span.end)
     }
 
-    /// Finds the span of `word`, which is the first word after `at`. `rable` gives some words no span.
+    /// Finds the span of `word`, which is the first word after `at`. `rable` gives some words no
+    /// span.
     fn next_word(&self, at: usize, word: &rable::Node) -> Range<usize> {
         let mut rest = self.slice(at..self.source.len()).trim_start_matches([' ', '\t']);
         while let Some(continued) = rest.strip_prefix("\\\n") {

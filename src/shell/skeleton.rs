@@ -170,7 +170,8 @@ impl Skeleton {
                         return Err(ParseFault::Syntax);
                     }
                     delimiters.push(start + 2..at);
-                    // `rable` would look for the body, so show it `<<<0` or `<&0`, which name no file.
+                    // `rable` would look for the body, so show it `<<<0` or `<&0`, which name no
+                    // file.
                     self.text.push_str(if at - start > 3 { "<<<" } else { "<&" });
                     self.fill('0', (at - start).saturating_sub(3).max(1));
                 }
@@ -210,7 +211,8 @@ impl Skeleton {
         if nested { Err(ParseFault::Syntax) } else { Ok(at) }
     }
 
-    /// Records the here-document whose body begins at `start`, and returns where the script resumes.
+    /// Records the here-document whose body begins at `start`, and returns where the script
+    /// resumes.
     fn here_document(
         &mut self,
         text: &[u8],

@@ -61,7 +61,8 @@ pub fn split_oversized(text: &str) -> impl Iterator<Item = &str> {
     all.filter(|piece| !piece.is_empty())
 }
 
-/// Returns the piece at `start` without its blanks and leading keywords, and the next piece's start.
+/// Returns the piece at `start` without its blanks and leading keywords, and the next piece's
+/// start.
 fn next_piece(text: &str, start: usize) -> (Range<usize>, usize) {
     let rest = text.get(start..).unwrap_or("");
     // The `&` of `2>&1` and the `|` of `>|` belong to a redirection.

@@ -42,7 +42,7 @@ pub enum WordPartKind {
     ProcessSubstitution(Box<Script>),
     /// A `$`, backtick, `<` or `>` that starts no complete expansion.
     Stray,
-    /// The rest of a here-document or an expansion, from a substitution whose end was not found.
+    /// The rest of a here-document or an expansion, from a substitution that has no end.
     Unparsed(Box<Unparsed>),
 }
 

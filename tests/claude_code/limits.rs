@@ -10,7 +10,7 @@ use toolgate::clients::Outcome;
 
 use crate::{bash, permitting};
 
-/// The stack of a page's WebAssembly.
+/// The size of the stack that WebAssembly has in the page.
 const STACK_BYTES: usize = 1 << 20;
 
 const NESTINGS: [(&str, &str); 17] = [

@@ -1,4 +1,5 @@
-//! The model of Claude Code: against recordings of the real client, and where none can be made.
+//! Tests the model of Claude Code against recordings of the real client, and against the
+//! documentation where nothing could be recorded.
 #![cfg(test)]
 
 mod advice;

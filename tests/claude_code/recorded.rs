@@ -1,4 +1,4 @@
-//! Every decision recorded from the real client, against the model of it.
+//! Compares the model with every decision recorded from the real client.
 
 use std::{env, fs};
 
@@ -14,7 +14,7 @@ struct Scenario {
     id: Value,
     refuses_to_start: bool,
     shell_folder: Value,
-    /// Of a workspace whose `claude_code` is the scenario.
+    /// Evaluates a workspace whose `claude_code` key is the scenario.
     evaluator: Evaluator,
     calls: Vec<Value>,
 }
@@ -54,7 +54,7 @@ impl Scenario {
     }
 }
 
-/// `CLAUDE_CODE_CASES` names another recording to compare with.
+/// Reads the recordings. Set `CLAUDE_CODE_CASES` to a file to use another recording.
 fn scenarios() -> Vec<Scenario> {
     let ours = || ["cases", "probes"].map(|name| format!("tests/claude_code/{name}.jsonl")).into();
     let files: Vec<String> =
@@ -64,8 +64,8 @@ fn scenarios() -> Vec<Scenario> {
     files.iter().flat_map(read).collect()
 }
 
-/// A call marked `missed` must still disagree, so that the marks stay a true list.
-/// No mark excuses a false allow.
+/// A call marked `missed` is a known disagreement, and must still disagree so that stale marks are
+/// noticed. The model may never allow what the client did not, even for a marked call.
 #[test]
 fn the_model_agrees_with_the_recorded_client() {
     let (mut wrong, mut total) = (Vec::new(), 0);

@@ -1,4 +1,5 @@
-//! What could not be recorded: it follows the documentation and says so, or is never an allow.
+//! Behaviour that could not be recorded must follow the documentation with a caveat, or not be
+//! allowed.
 
 use serde_json::json;
 use toolgate::clients::Outcome::{Allow, Ask, Deny};

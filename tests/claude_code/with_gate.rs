@@ -1,4 +1,4 @@
-//! One call through client, person and server.
+//! Follows one call through the client, the person who approves it, and the gate.
 
 use serde_json::{Value, json};
 use toolgate::base::{Call, Problem, Step};

@@ -1,4 +1,4 @@
-//! A configuration, compiled: its files read and its rules indexed.
+//! A [`Config`] compiled for deciding calls: its files are parsed and its rules are indexed.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::rules::index::Index;
+use super::rules::index::RuleIndex;
 use super::rules::rule::split_argument;
 use super::settings::layers::{
     HooksOff, Switches, choose_mode, hooks_off, managed_rules_only, merge_rules,
@@ -25,27 +25,27 @@ pub struct ClaudeCode {
     pub(crate) config: Arc<Config>,
     files: BTreeMap<Layer, Settings>,
     rules: Vec<Arc<Rule>>,
-    pub(crate) deny: Index,
-    pub(crate) ask: Index,
-    pub(crate) allow: Index,
+    pub(crate) deny: RuleIndex,
+    pub(crate) ask: RuleIndex,
+    pub(crate) allow: RuleIndex,
     mode: Mode,
-    pub(crate) place: Folders,
-    /// Working directories beside the project folder, as written.
+    pub(crate) folders: Folders,
+    /// The working directories other than the project folder, as written.
     extra_folders: Vec<String>,
     pub(crate) switches: Switches,
     /// The built-in tools that `--tools` lists, if it is given.
     pub(crate) only_tools: Option<Vec<String>>,
-    /// The MCP tools of the configuration, then those of the catalog, and the same by name.
+    /// The MCP tools from the configuration, then those from the catalog. `mcp` has them by name.
     mcp_tools: Vec<McpTool>,
     pub(crate) mcp: BTreeMap<String, McpTool>,
     pub(crate) skills_with_tools: Vec<String>,
 }
 
-/// A client in one mode and folder.
-pub(crate) struct Context<'a> {
+/// A client together with the mode and folders of one session.
+pub(crate) struct SessionContext<'a> {
     pub client: &'a ClaudeCode,
     pub mode: Mode,
-    pub place: Cow<'a, Folders>,
+    pub folders: Cow<'a, Folders>,
     pub extra_folders: Vec<String>,
     /// As in [`Session::is_recorded`].
     pub is_recorded: bool,
@@ -64,29 +64,20 @@ impl ClaudeCode {
         let trusted = config.trusted.unwrap_or(true);
         let rules = merge_rules(config, &files, trusted);
         let switches = Switches::new(&files, &rules);
-        let folders = files
+        let extra = files
             .iter()
             .filter(|(layer, _)| trusted || **layer != Layer::Project)
             .filter_map(|(_, file)| file.get("/permissions/additionalDirectories")?.as_array())
             .flatten()
             .filter_map(|folder| folder.as_str().map(str::to_owned));
-        let only_tools: Vec<String> = config
-            .flags
-            .tools
-            .iter()
-            .flat_map(|argument| split_argument(argument))
-            .map(str::to_owned)
-            .collect();
+        let only_tools = config.flags.tools.iter().flat_map(|argument| split_argument(argument));
+        let only_tools: Vec<String> = only_tools.map(str::to_owned).collect();
         let all_tools =
             config.flags.tools.is_empty() || only_tools.iter().any(|name| name == "default");
         let tools = config.mcp.iter().flat_map(|(server, tools)| {
             tools.iter().filter_map(|tool| {
-                Some(McpTool::new(
-                    server,
-                    tool.get("name")?.as_str()?,
-                    tool,
-                    tool.get("inputSchema"),
-                ))
+                let name = tool.get("name")?.as_str()?;
+                Some(McpTool::new(server, name, tool, tool.get("inputSchema")))
             })
         });
         let skills = config
@@ -94,12 +85,12 @@ impl ClaudeCode {
             .iter()
             .filter(|(_, front_matter)| front_matter.contains_key("allowed-tools"));
         Self {
-            deny: Index::new(&rules, Verdict::Deny),
-            ask: Index::new(&rules, Verdict::Ask),
-            allow: Index::new(&rules, Verdict::Allow),
+            deny: RuleIndex::new(&rules, Verdict::Deny),
+            ask: RuleIndex::new(&rules, Verdict::Ask),
+            allow: RuleIndex::new(&rules, Verdict::Allow),
             mode: choose_mode(config.mode, &files, switches.no_bypass),
-            place: Folders::new(config.cwd(), config.home()),
-            extra_folders: folders.chain(config.flags.add_dir.iter().cloned()).collect(),
+            folders: Folders::new(config.cwd(), config.home()),
+            extra_folders: extra.chain(config.flags.add_dir.iter().cloned()).collect(),
             switches,
             only_tools: (!all_tools).then_some(only_tools),
             mcp_tools: Vec::new(),
@@ -112,7 +103,7 @@ impl ClaudeCode {
         .with_tools(tools)
     }
 
-    /// Tells the client of the catalog's tools, so that their annotations count.
+    /// Adds the catalog's tools, so that their annotations affect decisions.
     pub fn with_catalog(self, catalog: &Catalog) -> Self {
         self.with_tools(catalog.entries().iter().map(|Entry { server, tool, .. }| {
             McpTool::new(server, &tool.name, &tool.other, Some(&tool.input_schema))
@@ -127,18 +118,18 @@ impl ClaudeCode {
         self
     }
 
-    /// The same client after these edits. `None` if they no longer fit its files.
+    /// Returns the client after these edits, or `None` if they no longer apply to its files.
     pub fn edited(&self, edits: &[FileEdit]) -> Option<Self> {
         let (mcp_tools, mcp) = (self.mcp_tools.clone(), self.mcp.clone());
         Some(Self { mcp_tools, mcp, ..Self::new(&apply(&self.config, edits)?) })
     }
 
-    pub(crate) fn mcp_tools(&self) -> &[McpTool] {
+    pub(super) fn mcp_tools(&self) -> &[McpTool] {
         &self.mcp_tools
     }
 
-    /// The same client with more rules at the end of one list of the local layer.
-    pub(crate) fn with_rules(&self, list: Verdict, texts: &[String]) -> Self {
+    /// Returns the client with these rules appended to one list of the local layer.
+    pub(super) fn with_rules(&self, list: Verdict, texts: &[String]) -> Self {
         let mut client = self.clone();
         let source = Origin::File(Layer::Local);
         for text in texts {
@@ -146,7 +137,7 @@ impl ClaudeCode {
             let rule = Rule { id: client.rules.len(), dropped, ..Rule::new(text, list, source) };
             client.rules.push(Arc::new(rule));
         }
-        let index = Index::new(&client.rules, list);
+        let index = RuleIndex::new(&client.rules, list);
         match list {
             Verdict::Allow => client.allow = index,
             Verdict::Ask => client.ask = index,
@@ -165,11 +156,11 @@ impl ClaudeCode {
         self.context(session).trace(tool, input)
     }
 
-    pub(crate) fn context(&self, session: Session<'_>) -> Context<'_> {
-        let cwd = session.cwd.unwrap_or(&self.place.cwd);
-        let home = session.home.unwrap_or(&self.place.home);
-        let mut place = if cwd == self.place.cwd && home == self.place.home {
-            Cow::Borrowed(&self.place)
+    pub(super) fn context(&self, session: Session<'_>) -> SessionContext<'_> {
+        let cwd = session.cwd.unwrap_or(&self.folders.cwd);
+        let home = session.home.unwrap_or(&self.folders.home);
+        let mut folders = if cwd == self.folders.cwd && home == self.folders.home {
+            Cow::Borrowed(&self.folders)
         } else {
             Cow::Owned(Folders::new(cwd, home))
         };
@@ -177,31 +168,32 @@ impl ClaudeCode {
             .mode
             .and_then(Mode::from_word)
             .filter(|&mode| !(self.switches.no_bypass && mode == Mode::BypassPermissions));
-        let extra_folders = self.extra_folders.iter().map(|folder| place.resolve(folder)).collect();
+        let extra_folders =
+            self.extra_folders.iter().map(|folder| folders.resolve(folder)).collect();
         if let Some(folder) = session.shell_folder {
-            place.to_mut().shell_folder = place.resolve(folder);
+            folders.to_mut().shell_folder = folders.resolve(folder);
         }
-        Context {
+        SessionContext {
             client: self,
             mode: mode.unwrap_or(self.mode),
-            place,
+            folders,
             extra_folders,
             is_recorded: session.is_recorded,
         }
     }
 
-    /// Every entry of every list, working or not, in the order tried: deny, ask, allow.
+    /// Returns every entry of every list, active or not: first deny, then ask, then allow.
     pub fn rules(&self) -> &[Arc<Rule>] {
         &self.rules
     }
 
-    /// The layers that have a file, and how the client reads each.
+    /// Returns the parsed settings file of each layer that has one.
     pub fn files(&self) -> &BTreeMap<Layer, Settings> {
         &self.files
     }
 
-    /// What keeps the hooks of this layer from running, if anything does.
-    pub(crate) fn hooks_off(&self, layer: Layer) -> Option<HooksOff> {
+    /// Returns the setting, if any, that disables the hooks in this layer.
+    pub(super) fn hooks_off(&self, layer: Layer) -> Option<HooksOff> {
         hooks_off(&self.files, layer)
     }
 
@@ -213,11 +205,11 @@ impl ClaudeCode {
     /// The project folder, then the additional directories.
     pub fn working_directories(&self) -> Vec<String> {
         let extra = self.context(Session::default()).extra_folders;
-        std::iter::once(self.place.cwd.clone()).chain(extra).collect()
+        std::iter::once(self.folders.cwd.clone()).chain(extra).collect()
     }
 
-    /// Where a Read or Edit rule points, as an absolute pattern.
+    /// Returns the pattern of a Read or Edit rule as an absolute path.
     pub fn resolve_rule(&self, rule: &Rule) -> Option<String> {
-        rule.resolved(&self.place)
+        rule.resolved(&self.folders)
     }
 }

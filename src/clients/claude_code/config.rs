@@ -1,4 +1,4 @@
-//! What the user tells us about their client: the workspace's `claude_code` key.
+//! The user's description of their client, stored under the workspace's `claude_code` key.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -76,7 +76,7 @@ impl Config {
     }
 
     /// Adds a skill from its `SKILL.md`, keeping the top-level fields of its front matter as text.
-    pub(crate) fn add_skill(&mut self, name: &str, markdown: &str) {
+    pub(super) fn add_skill(&mut self, name: &str, markdown: &str) {
         let mut lines = markdown.lines().map(str::trim_end);
         let opens = lines.next() == Some("---");
         let fields = lines

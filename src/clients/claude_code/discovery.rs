@@ -16,7 +16,8 @@ const MANAGED_FOLDER: &str = if cfg!(target_os = "macos") {
     "/etc/claude-code"
 };
 
-pub(crate) fn read_project(
+/// Reads every settings file and skill that a session in `folder` would load into `config`.
+pub(super) fn read_project(
     config: &mut Config,
     disk: &mut dyn FileSystem,
     folder: &Path,
@@ -29,7 +30,7 @@ pub(crate) fn read_project(
     let (project_file, local_file) = (own.join("settings.json"), own.join("settings.local.json"));
     let mut local_files = Vec::from_iter(local_file_above(disk, folder));
     local_files.push(local_file.clone());
-    // A local file that is a link to the project's file would only repeat each of its rules.
+    // If the local file is a link to the project's file, reading it would repeat every rule.
     local_files.retain(|path| !disk.is_same(path, &project_file));
     local_files.dedup_by(|a, b| disk.is_same(a, b));
     let candidates = [
@@ -70,7 +71,8 @@ pub(crate) fn read_project(
     Ok(found)
 }
 
-pub(crate) fn read_file(
+/// Puts one file's text into `config`. If `layer` is `None`, it is guessed from the path.
+pub(super) fn read_file(
     config: &mut Config,
     disk: &dyn FileSystem,
     path: &Path,
@@ -78,7 +80,7 @@ pub(crate) fn read_file(
     layer: Option<Layer>,
 ) -> Result<FoundFile, FileError> {
     let layer = layer.or_else(|| layer_of(disk, path)).unwrap_or(Layer::Project);
-    // The user's file lies in a `.claude` folder too, but the home folder is not its project.
+    // The user's file is in a `.claude` folder too, but the home folder is not its project.
     let project = project_holding(disk, path).filter(|_| layer != Layer::User);
     set_folders(config, disk, project.as_deref().unwrap_or(Path::new(".")))?;
     config.set_text(layer, Some(text));
@@ -96,7 +98,8 @@ fn set_folders(
     Ok(())
 }
 
-pub(crate) fn layer_of(disk: &dyn FileSystem, path: &Path) -> Option<Layer> {
+/// Returns the layer that a file's name or location implies, if any.
+pub(super) fn layer_of(disk: &dyn FileSystem, path: &Path) -> Option<Layer> {
     let in_project = || project_holding(disk, path).filter(|_| path.ends_with("settings.json"));
     layer_of_file_name(&path.file_name()?.to_string_lossy())
         .or_else(|| path.parent()?.ends_with("managed-settings.d").then_some(Layer::Managed))
@@ -105,19 +108,19 @@ pub(crate) fn layer_of(disk: &dyn FileSystem, path: &Path) -> Option<Layer> {
         .filter(|_| !disk.is_folder(path))
 }
 
-/// The user or managed layer, if this is that layer's file under any name.
+/// Returns the user or managed layer if `path` is that layer's file, even through a link.
 fn layer_on_this_machine(disk: &dyn FileSystem, path: &Path) -> Option<Layer> {
     let user = user_folder(disk).map(|folder| (Layer::User, folder.join("settings.json")));
     let managed = managed_files(disk).into_iter().map(|file| (Layer::Managed, file));
     managed.chain(user).find(|(_, file)| disk.is_same(path, file)).map(|(layer, _)| layer)
 }
 
-/// An edit that is right for one layer can be wrong for another, whose path rules start elsewhere.
+/// Such a file is not edited, because `/path` in a rule has a different root in each layer.
 fn is_also_another_layer(disk: &dyn FileSystem, path: &Path, layer: Layer) -> bool {
     layer_on_this_machine(disk, path).is_some_and(|other| other != layer)
 }
 
-/// Whether the file, or its `.claude` folder, is a link into another project's settings.
+/// Returns true if the file, or its `.claude` folder, is a link into another project's settings.
 fn leads_to_another_project(disk: &dyn FileSystem, path: &Path, project: &Path) -> bool {
     let target = disk.resolve_links(path).and_then(|target| project_holding(disk, &target));
     target.is_some_and(|target| !disk.is_same(&target, project))
@@ -127,7 +130,7 @@ fn user_folder(disk: &dyn FileSystem) -> Option<PathBuf> {
     disk.user_folder("CLAUDE_CONFIG_DIR", ".claude")
 }
 
-/// The project whose `.claude` folder holds this file.
+/// Returns the project whose `.claude` folder contains this file.
 fn project_holding(disk: &dyn FileSystem, file: &Path) -> Option<PathBuf> {
     let file = PathBuf::from(disk.absolute(file).ok()?);
     Some(file.parent().filter(|parent| parent.ends_with(".claude"))?.parent()?.to_owned())
@@ -138,7 +141,8 @@ fn is_repository(disk: &dyn FileSystem, folder: &Path) -> bool {
     disk.is_folder(&folder.join(".git")) || disk.is_file(&folder.join(".git"))
 }
 
-/// Whether this is a repository with other projects one or two folders down, which read its local file.
+/// Returns true if the folder is a repository with other projects one or two levels down. Those
+/// projects also read the repository's local file.
 fn has_projects_below(disk: &dyn FileSystem, folder: &Path) -> bool {
     let is_source = |path: &PathBuf| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -150,14 +154,14 @@ fn has_projects_below(disk: &dyn FileSystem, folder: &Path) -> bool {
         && below(folder).any(|it| is_project(&it) || below(&it).any(|it| is_project(&it)))
 }
 
-/// The local file at the root of the repository, which its subfolders read too.
+/// Returns the local file at the repository's root, which sessions in its subfolders also read.
 fn local_file_above(disk: &dyn FileSystem, folder: &Path) -> Option<PathBuf> {
     let folder = disk.resolve_links(folder)?;
     let root = folder.ancestors().find(|above| is_repository(disk, above))?;
     (root != folder).then(|| root.join(".claude/settings.local.json"))
 }
 
-/// The managed file, then the fragments beside it in the order of their names.
+/// Returns the managed file, then the files in `managed-settings.d` in the order of their names.
 fn managed_files(disk: &dyn FileSystem) -> Vec<PathBuf> {
     let folder = Path::new(MANAGED_FOLDER);
     let mut files = disk.entries(&folder.join("managed-settings.d"));
@@ -167,7 +171,7 @@ fn managed_files(disk: &dyn FileSystem) -> Vec<PathBuf> {
     files
 }
 
-/// The text of one layer. Several files are merged into one text, as the client merges them.
+/// Returns the text of one layer. Several files are merged as the client merges them.
 fn read_layer(
     disk: &mut dyn FileSystem,
     layer: Layer,

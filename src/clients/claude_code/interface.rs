@@ -53,7 +53,7 @@ impl Client for ClaudeCode {
         super::is_built_in(tool)
     }
 
-    /// Only deny and ask rules can test an argument, so a call with no arguments fares best.
+    /// Only deny and ask rules can test an argument, so no call does better than one without any.
     fn mildest_outcome(&self, tool: &str) -> Outcome {
         self.trace(tool, &json!({})).outcome
     }
@@ -77,7 +77,7 @@ impl Client for ClaudeCode {
     }
 
     fn folders(&self) -> &Folders {
-        &self.place
+        &self.folders
     }
 
     fn modes(&self) -> Vec<&'static str> {
@@ -105,7 +105,7 @@ impl Client for ClaudeCode {
     }
 
     fn without_settings(&self) -> Box<dyn Client> {
-        let (cwd, home) = (Some(self.place.cwd.clone()), Some(self.place.home.clone()));
+        let (cwd, home) = (Some(self.folders.cwd.clone()), Some(self.folders.home.clone()));
         Box::new(Self::new(&Config { cwd, home, ..Config::default() }))
     }
 
@@ -141,11 +141,11 @@ impl Client for ClaudeCode {
     }
 
     fn rules_allowing(&self, call: &Call) -> Vec<RuleRef> {
-        self.admitting(call).iter().map(|rule| rule.to_ref()).collect()
+        self.allow_rules_matching(call).iter().map(|rule| rule.to_ref()).collect()
     }
 
     fn file_for_restrictions(&self) -> FileId {
-        file_id(self.home_layer())
+        file_id(self.layer_for_restrictions())
     }
 
     fn history_reader(&self) -> Box<dyn HistoryReader> {
@@ -162,7 +162,7 @@ impl Client for ClaudeCode {
 }
 
 impl Rule {
-    pub(crate) fn to_ref(&self) -> RuleRef {
+    pub(super) fn to_ref(&self) -> RuleRef {
         let source =
             |layer| Source { file: file_id(layer), line: self.line, span: self.span.clone() };
         RuleRef {

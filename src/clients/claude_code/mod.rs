@@ -1,7 +1,12 @@
 //! Claude Code's permission system, as the real client was observed to behave.
 //!
 //! Describe a client with a [`Config`], compile it once with [`ClaudeCode::new`], then ask
-//! [`ClaudeCode::trace`] for the [`Trace`] of a call. The rest of the library sees only `interface.rs`.
+//! [`ClaudeCode::trace`] for the [`Trace`] of a call. Most of the library sees only the traits
+//! that `interface.rs` implements.
+//!
+//! A decision uses `settings/` to read the files, `rules/` to parse their rules, `line/` to read a
+//! shell line, and `decide/` to reach a verdict. `explain/` puts the result into words. The other
+//! folders analyse the settings, using `coverage/` to compare rules and `example/` to make calls.
 
 mod advice;
 

@@ -11,11 +11,12 @@ use crate::base::{Call, Layer, Verdict};
 use crate::findings::Example;
 
 impl ClaudeCode {
+    /// Returns false if a broken managed file stops Claude Code from starting.
     pub fn starts(&self) -> bool {
         !self.switches.refuses_to_start
     }
 
-    pub(crate) fn trace_call(&self, call: &Call) -> Trace {
+    pub(super) fn trace_call(&self, call: &Call) -> Trace {
         self.trace(&call.tool, call.action().input)
     }
 
@@ -23,35 +24,36 @@ impl ClaudeCode {
         self.trace_call(call).outcome.verdict()
     }
 
-    /// The call as reports show it, with no secret, and the verdict of just that call.
+    /// Returns the call with its secrets masked, together with the verdict on the masked call.
     pub fn example(&self, call: Call) -> Example {
         let call = call.masked();
         Example { verdict: self.verdict(&call), call }
     }
 
-    /// Every allow rule that would let a call run, not just the one that decides it.
-    pub(crate) fn admitting(&self, call: &Call) -> Vec<Arc<Rule>> {
-        let (ruling, line) = (self.trace_call(call), call.subject());
+    /// Returns every allow rule that would let a call run, not just the one that decides it.
+    pub(super) fn allow_rules_matching(&self, call: &Call) -> Vec<Arc<Rule>> {
+        let (trace, line) = (self.trace_call(call), call.subject());
         let admits = |rule: &&Arc<Rule>| {
             let form = rule.active().filter(|form| form.tool == call.tool);
             let matches = form.is_some_and(|form| match &form.matcher {
                 Matcher::Command(pattern) => pattern.matches(line),
                 other => *other == Matcher::Tool,
             });
-            rule.list == Verdict::Allow && (matches || ruling.rules().any(|it| it.id == rule.id))
+            rule.list == Verdict::Allow && (matches || trace.rules().any(|it| it.id == rule.id))
         };
         self.rules().iter().filter(admits).cloned().collect()
     }
 
-    /// A call that the other client decides differently, a protection's first.
-    pub(crate) fn first_difference(&self, other: &Self) -> Option<Example> {
+    /// Returns a call that the two clients decide differently. Examples of deny rules are tried
+    /// first.
+    pub(super) fn first_difference(&self, other: &Self) -> Option<Example> {
         let of_rules = other.rules().iter().filter_map(|rule| example::of_rule(other, rule));
-        let mut calls = of_rules.take(MOST_RULE_EXAMPLES).chain(example::everyday(other));
+        let mut calls = of_rules.take(MOST_RULE_EXAMPLES).chain(example::everyday_calls(other));
         calls.find(|call| self.verdict(call) != other.verdict(call)).map(|call| self.example(call))
     }
 
-    /// The file that a new deny or ask rule goes to: the most shared one that takes effect.
-    pub(crate) fn home_layer(&self) -> Layer {
+    /// Returns the layer to which a new deny or ask rule is added. The project's file is preferred.
+    pub(super) fn layer_for_restrictions(&self) -> Layer {
         let files = self.files();
         if managed_rules_only(files) {
             return Layer::Managed;
@@ -61,8 +63,8 @@ impl ClaudeCode {
     }
 }
 
-/// A client with this one rule, to see what it does by itself.
-pub(crate) fn only_rule(list: Verdict, text: &str) -> ClaudeCode {
+/// Returns a client that has only this rule, to find out what the rule does by itself.
+pub(super) fn client_with_only(list: Verdict, text: &str) -> ClaudeCode {
     let mut config = Config::default();
     config.set_text(
         Layer::Project,
@@ -71,7 +73,7 @@ pub(crate) fn only_rule(list: Verdict, text: &str) -> ClaudeCode {
     ClaudeCode::new(&config)
 }
 
-/// Whether this rule, by itself, decides the call or a part of it.
-pub(crate) fn fires(list: Verdict, text: &str, call: &Call) -> bool {
-    only_rule(list, text).trace_call(call).rules().next().is_some()
+/// Returns true if this rule, by itself, decides the call or a part of it.
+pub(super) fn matches_by_itself(list: Verdict, text: &str, call: &Call) -> bool {
+    client_with_only(list, text).trace_call(call).rules().next().is_some()
 }

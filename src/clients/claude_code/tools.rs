@@ -4,38 +4,39 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-use super::rules::index::Index;
+use super::rules::index::RuleIndex;
 use super::{Cause, ClaudeCode, HookAnswer, Rule, lists};
 use crate::base::names;
 use crate::gate::catalog::full_name;
 
-/// Whether the name is that of a built-in tool, current or old.
+/// Returns true if the name is that of a built-in tool, current or old.
 pub fn is_built_in(tool: &str) -> bool {
     lists::OFFERED_TOOLS.has(tool)
         || lists::OTHER_TOOLS.has(tool)
         || lists::RENAMED_TOOLS.get(tool).is_some()
 }
 
-/// What the client's rules know of an MCP tool.
+/// The facts about an MCP tool that decisions and lints depend on.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct McpTool {
     /// `mcp__server__tool`
     pub name: String,
     /// `mcp__server`
     pub server: String,
-    /// The name that its server gives it.
+    /// The tool's name without the `mcp__server__` prefix.
     pub own_name: String,
-    /// Its annotation says that it only reads.
+    /// The tool has the `readOnlyHint` annotation.
     pub read_only: bool,
-    /// It probably only reads, going by its annotations or else by its name.
+    /// The tool probably only reads, judging by its annotations or, without any, by its name.
     pub seems_to_only_read: bool,
-    /// It has an argument named `path`.
+    /// The tool has an argument named `path`.
     pub takes_path: bool,
+    /// The tool declares that every call needs a person's approval.
     pub needs_person: bool,
 }
 
 impl McpTool {
-    /// From the server's configured name, the tool's name and the rest of its MCP definition.
+    /// Takes the server's configured name, the tool's name, and the rest of its MCP definition.
     pub fn new(
         server: &str,
         name: &str,
@@ -65,19 +66,19 @@ impl McpTool {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Offer {
     pub tool: String,
-    /// Why it is not offered; `None` when it is.
+    /// Why the tool is hidden from the model, or `None` if it is offered.
     pub hidden_by: Option<Cause>,
 }
 
 impl ClaudeCode {
-    /// The built-in tools, then the known MCP tools.
+    /// Returns the built-in tools, then the known MCP tools.
     pub fn tools(&self) -> Vec<Offer> {
         let names = lists::OFFERED_TOOLS.keys().map(str::to_owned).chain(self.mcp.keys().cloned());
         names.map(|tool| Offer { hidden_by: self.hidden_by(&tool), tool }).collect()
     }
 
-    pub(crate) fn hidden_by(&self, tool: &str) -> Option<Cause> {
-        if let Some(rule) = self.restricting(&self.deny, tool) {
+    pub(super) fn hidden_by(&self, tool: &str) -> Option<Cause> {
+        if let Some(rule) = self.bare_restriction(&self.deny, tool) {
             return Some(Cause::Rule(rule.clone()));
         }
         if self.mcp.get(tool).is_some_and(|known| lists::RESERVED_SERVERS.has(&known.server))
@@ -101,21 +102,28 @@ impl ClaudeCode {
         }
     }
 
-    /// A bare deny or ask rule for the tool. These also know a server `a__b` by its full name.
-    pub(crate) fn restricting<'a>(&self, index: &'a Index, tool: &str) -> Option<&'a Arc<Rule>> {
+    /// Returns the bare rule in a deny or ask `index` that covers the tool. Unlike allow rules,
+    /// these also match a server whose name contains `__`.
+    pub(super) fn bare_restriction<'a>(
+        &self,
+        index: &'a RuleIndex,
+        tool: &str,
+    ) -> Option<&'a Arc<Rule>> {
         covering(index, tool).or_else(|| match tool {
-            // It runs shell commands, so it goes with Bash, and with a pattern that has no words.
+            // Monitor runs shell commands, so a rule for all of Bash covers it, and so does
+            // `Bash(**)`.
             "Monitor" => index.bare("Bash").or_else(|| index.bash.pattern(" ", |_| true)),
             _ => index.bare_named(&self.mcp.get(tool)?.server),
         })
     }
 
-    /// Whether a bare rule or the hook approves the shell lines that no rule for a command does.
-    pub(crate) fn approves_any_line(&self) -> bool {
-        self.allowing("Bash").is_some() || self.config.hook == Some(HookAnswer::Allow)
+    /// Returns true if a bare `Bash` rule or the hook approves lines that no command rule approves.
+    pub(super) fn approves_any_line(&self) -> bool {
+        self.bare_allowance("Bash").is_some() || self.config.hook == Some(HookAnswer::Allow)
     }
 
-    pub(crate) fn allowing(&self, tool: &str) -> Option<&Arc<Rule>> {
+    /// Returns the bare allow rule, if any, that covers the tool.
+    pub(super) fn bare_allowance(&self, tool: &str) -> Option<&Arc<Rule>> {
         let names_other_server = |rule: &&Arc<Rule>| {
             let server = self.mcp.get(tool).map(|known| known.server.as_str());
             server.is_some_and(|server| !rule.text.starts_with(server))
@@ -124,8 +132,8 @@ impl ClaudeCode {
     }
 }
 
-/// A bare rule that names the tool, fits it as a glob, or names its server.
-fn covering<'a>(index: &'a Index, tool: &str) -> Option<&'a Arc<Rule>> {
+/// Returns a bare rule that names the tool, matches it as a glob, or names its server.
+fn covering<'a>(index: &'a RuleIndex, tool: &str) -> Option<&'a Arc<Rule>> {
     index.bare(tool).or_else(|| {
         let (server, _) = tool.strip_prefix("mcp__")?.split_once("__")?;
         index.bare_named(tool.get(.."mcp__".len() + server.len())?)

@@ -91,7 +91,7 @@ fn each_kind_of_rule_edit_has_its_effect() {
         ),
         (json!({"deny": ["Bash(gh *)", "Bash(gh pr *)"]}), json!({"deny": ["Bash(gh *)"]}), "none"),
         (json!({}), json!({"allow": ["Read(src/**)"]}), "unknown"),
-        // Beside a bare rule, `&` prompts only for what would run without that rule.
+        // With a bare `Bash` rule, `&` forces a prompt only for a line that another rule approves.
         (json!({"allow": ["Bash", "Bash(npm *)"]}), json!({"allow": ["Bash"]}), "widens"),
         (json!({"allow": ["Bash"]}), json!({"allow": ["Bash", "Bash(go *)"]}), "widens"),
         (json!({"allow": ["Bash", "Edit(out/**)"]}), json!({"allow": ["Bash"]}), "widens"),
@@ -112,7 +112,7 @@ fn each_kind_of_rule_edit_has_its_effect() {
             json!({"allow": ["Bash", "Bash(go *)"]}),
             "none",
         ),
-        // An exact rule does not work behind one for the same command without its redirection.
+        // An exact rule does not work after a rule for the same command without its redirection.
         (
             json!({"allow": ["Bash(go *)", "Bash(go run)", "Bash(go run <<E\nE)"]}),
             json!({"allow": ["Bash(go *)", "Bash(go run <<E\nE)"]}),

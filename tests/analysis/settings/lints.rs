@@ -2,7 +2,8 @@ use toolgate::clients::claude_code::lints::{self, Audit};
 
 use super::*;
 
-/// Rules in `allow` and in `deny`, then the worst finding, its example, and a rule that its fix writes.
+/// The allow rules and deny rules, then the expected worst finding, its example, and a rule that
+/// its fix writes.
 type Case<'a> = (&'a [&'a str], &'a [&'a str], &'a str, &'a str, &'a str);
 
 #[rustfmt::skip]
@@ -296,7 +297,7 @@ fn a_suggested_rule_is_judged_in_the_settings_that_it_would_join() {
             "{rule}"
         );
     }
-    // Neither opens the denied line by itself.
+    // Neither rule lets the denied line run by itself.
     let audit =
         Audit::new(rules(json!({"deny": ["Bash(gzip -d | tar x)"]})).clients().claude_code.clone());
     let both = ["Bash(gzip -d)", "Bash(tar x)"].map(String::from);

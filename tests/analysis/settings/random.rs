@@ -1,4 +1,5 @@
-//! Random settings over few words, so that rules overlap, and every call over the same words.
+//! Generates random settings from a few words, so that rules overlap, and calls from the same
+//! words.
 
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -123,7 +124,7 @@ pub fn calls() -> Vec<Call> {
     calls
 }
 
-/// A mode and a call in which the two decide differently, if there are any.
+/// Returns a mode and a call for which the two evaluators give different verdicts, if any.
 pub fn disagreement<'c>(
     before: &Evaluator,
     after: &Evaluator,

@@ -105,7 +105,8 @@ fn no_rule_goes_on_account_of_a_file_that_does_not_go_with_its_own() {
         ("project", "local", 0, &[Severity::Error][..]),
         ("project", "user", 0, &[Severity::Error][..]),
         ("user", "project", 0, &[Severity::Error][..]),
-        // A session in a subfolder has the local file's dead deny, and not the project's live one.
+        // A session in a subfolder loads the local file's dead deny rule, but not the project's
+        // working one.
         ("local", "project", 1, &[Severity::Error, Severity::Warning]),
         ("local", "user", 2, &[Severity::Warning]),
     ] {

@@ -158,7 +158,7 @@ fn rule(text: &str) -> Option<()> {
     Some(())
 }
 
-/// Each command lies within the line, and one that plainly starts with a denied word is not allowed.
+/// Checks that each command's span is inside the line, and that no line with an `rm` is allowed.
 fn shell(text: &str) -> Option<()> {
     static CLIENT: LazyLock<Evaluator> = LazyLock::new(|| {
         permitting(

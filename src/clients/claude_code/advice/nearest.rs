@@ -1,4 +1,4 @@
-//! The allow rule that came nearest to a call, and why it missed.
+//! Finds the allow rule that came nearest to matching a call, and why it missed.
 
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use crate::clients::claude_code::{
 /// An allow rule that looks as if it should have matched.
 #[derive(Clone, Debug, PartialEq)]
 pub struct NearMiss {
-    /// The command, path, host or tool that it missed.
+    /// The command, path, host or tool that the rule missed.
     pub subject: String,
     pub rule: Arc<Rule>,
     pub why: Miss,
@@ -22,24 +22,24 @@ pub struct NearMiss {
 pub enum Miss {
     Dropped(Dropped),
     Defect(Defect),
-    /// It matches, but the ruling's cause comes first.
+    /// The rule matches, but something else takes precedence.
     Overruled,
-    /// It has no `*`, and the command goes on.
+    /// The rule has no `*`, and the command is longer.
     ExactOnly,
-    /// Its prefix must be followed by a space.
+    /// The rule's prefix must be followed by a space.
     WordBoundary,
-    /// It would match without the assignments, wrapper or folder in front.
+    /// The rule would match without the assignments, wrapper or folder before the program.
     Prefixed,
     Quotes,
     LetterCase,
-    /// It points here, as an absolute pattern.
+    /// The rule covers this other path, given as an absolute pattern.
     OtherPath(String),
-    /// It names another command, host or tool.
+    /// The rule names another command, host or tool.
     Differs,
 }
 
 impl ClaudeCode {
-    /// The first of the allow rules that score highest.
+    /// Returns the allow rule with the highest score. The earliest rule wins a tie.
     fn nearest(
         &self,
         subject: &str,
@@ -56,7 +56,7 @@ impl ClaudeCode {
         Some(NearMiss { subject: subject.to_owned(), rule: rule.clone(), why })
     }
 
-    pub(crate) fn nearest_command(&self, shell: &str, text: &str) -> Option<NearMiss> {
+    pub(super) fn nearest_command(&self, shell: &str, text: &str) -> Option<NearMiss> {
         let line = Line::parse(text);
         let command = line.commands.first()?;
         let seen = allow_spelling(command);
@@ -74,14 +74,14 @@ impl ClaudeCode {
             {
                 Some((Miss::Prefixed, usize::MAX - 1))
             } else {
-                // What keeps a rule from working is no news where it would not have matched.
+                // Skip an inactive rule here, since it would not have matched anyway.
                 compare_start(&pattern, &seen).filter(|_| rule.active().is_some())
             }
         })
     }
 
-    pub(crate) fn nearest_other(&self, tool: &str, ruling: &Trace) -> Option<NearMiss> {
-        let subject = ruling.subject.as_deref().unwrap_or(tool);
+    pub(super) fn nearest_other(&self, tool: &str, trace: &Trace) -> Option<NearMiss> {
+        let subject = trace.subject.as_deref().unwrap_or(tool);
         let edits = matches!(tool, "Edit" | "Write" | "NotebookEdit");
         let reversed = |text: &str| text.chars().rev().collect::<String>();
         let nearest = self.nearest(subject, |rule| {
@@ -112,14 +112,14 @@ impl ClaudeCode {
                 _ => return None,
             };
             let matches =
-                ruling.forced && self.allowing(tool).is_some_and(|bare| bare.id == rule.id);
+                trace.forced && self.bare_allowance(tool).is_some_and(|bare| bare.id == rule.id);
             Some((if matches { Miss::Overruled } else { why }, closeness))
         });
-        nearest.filter(|miss| !ruling.forced || miss.why == Miss::Overruled)
+        nearest.filter(|miss| !trace.forced || miss.why == Miss::Overruled)
     }
 }
 
-/// The pattern of a rule for this shell, even of one whose name or parenthesis is mistyped.
+/// Returns the pattern of a rule for this shell, even if its name or a parenthesis is mistyped.
 fn meant_pattern(rule: &Rule, shell: &str) -> Option<CommandPattern> {
     let (name, rest) = rule.text.split_once('(')?;
     name.trim().eq_ignore_ascii_case(shell).then(|| match rule.matcher() {
@@ -128,7 +128,7 @@ fn meant_pattern(rule: &Rule, shell: &str) -> Option<CommandPattern> {
     })
 }
 
-/// Where a pattern and a command part ways, if they share at least the program.
+/// Returns why a pattern misses a command and how many bytes they share, if they share the program.
 fn compare_start(pattern: &CommandPattern, command: &str) -> Option<(Miss, usize)> {
     let head = pattern.head();
     let [bare_head, bare_command] = [head, command].map(|text| text.replace(['\'', '"'], ""));

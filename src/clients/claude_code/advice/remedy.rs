@@ -1,4 +1,4 @@
-//! The narrowest allow rules that would end a prompt.
+//! Finds the narrowest allow rules that would end a prompt.
 
 use serde_json::Value;
 
@@ -13,19 +13,20 @@ use crate::clients::{Outcome, Session};
 const MOST_ROUNDS: usize = 6;
 
 impl ClaudeCode {
-    /// Adds rules until the call runs: approving a command can uncover a file that needs one too.
+    /// Adds rules until the call runs. Approving a command can reveal a file that also needs a
+    /// rule.
     pub(crate) fn remedy(
         &self,
         session: Session<'_>,
         tool: &str,
         input: &Value,
         text: &str,
-        ruling: &Trace,
+        trace: &Trace,
     ) -> Vec<String> {
         let decide = |rules: &[String]| {
             self.with_rules(Verdict::Allow, rules).trace_in(session, tool, input)
         };
-        let (mut rules, mut latest) = (Vec::new(), ruling.clone());
+        let (mut rules, mut latest) = (Vec::new(), trace.clone());
         for _ in 0..MOST_ROUNDS {
             let before = rules.len();
             for rule in self.candidates(tool, text, &latest) {
@@ -41,23 +42,17 @@ impl ClaudeCode {
                 return rules;
             }
         }
-        let entire: Vec<String> = exact_rule(shell_of(tool), text.trim())
-            .filter(|_| !ruling.parts.is_empty())
-            .into_iter()
-            .collect();
-        if !entire.is_empty() && decide(&entire).outcome == Outcome::Allow {
-            entire
-        } else {
-            Vec::new()
-        }
+        let entire = exact_rule(shell_of(tool), text.trim()).filter(|_| !trace.parts.is_empty());
+        let works = |rule: &String| decide(std::slice::from_ref(rule)).outcome == Outcome::Allow;
+        Vec::from_iter(entire.filter(works))
     }
 
-    fn candidates(&self, tool: &str, text: &str, ruling: &Trace) -> Vec<String> {
-        let subject = ruling.subject.as_deref().unwrap_or(text);
+    fn candidates(&self, tool: &str, text: &str, trace: &Trace) -> Vec<String> {
+        let subject = trace.subject.as_deref().unwrap_or(text);
         match tool {
             "Bash" | "Monitor" | "PowerShell" => {
-                let pending = ruling.parts.iter().filter(|part| part.verdict == Verdict::Ask);
-                let line = Line::parse_at_home(text, &self.place.home);
+                let pending = trace.parts.iter().filter(|part| part.verdict == Verdict::Ask);
+                let line = Line::parse_at_home(text, &self.folders.home);
                 let rule = |part: &Part| match &part.cause {
                     Cause::Obstacle(Obstacle::ReadsOutside(path)) => {
                         Some(self.path_rule("Read", path))
@@ -80,8 +75,8 @@ impl ClaudeCode {
     }
 
     fn path_rule(&self, tool: &str, path: &str) -> String {
-        let place = &self.place;
-        let anchored = match (below(&place.cwd, path), below(&place.home, path)) {
+        let folders = &self.folders;
+        let anchored = match (below(&folders.cwd, path), below(&folders.home, path)) {
             (Some(rest), _) if !rest.is_empty() => format!("/{rest}"),
             (_, Some(rest)) if !rest.is_empty() => format!("~/{rest}"),
             _ => format!("/{path}"),
@@ -90,19 +85,19 @@ impl ClaudeCode {
     }
 }
 
-/// A rule for the command as the client sees it. The client never sees the text of a message of
-/// several lines, so a star in its place is the plain way to write that rule.
+/// Returns a rule for the command as the client sees it. The client replaces a message of several
+/// lines with a placeholder, so the rule has a star there.
 fn command_rule(command: &Command<'_>) -> Option<String> {
     let rule = exact_rule("Bash", &command.text)?;
     let message = format!("'{}'", StandIn::Message.as_str());
     let follows_option =
         |before: &str| before.split_whitespace().last().is_some_and(is_like_option);
-    // With no option before it, a star would stand for any arguments at all.
+    // Without an option before it, the star would match any arguments at all.
     let is_value = rule.split_once(&message).is_some_and(|(before, _)| follows_option(before));
     Some(if is_value { rule.replace(&message, "*") } else { rule })
 }
 
-/// A rule for this command alone. There is none if it has a `*`, which a rule takes for a wildcard.
+/// Returns a rule for just this command, unless it has a `*`, which would be a wildcard in a rule.
 fn exact_rule(shell: &str, command: &str) -> Option<String> {
     (!command.contains('*') && !command.is_empty()).then(|| Form::write(shell, command))
 }

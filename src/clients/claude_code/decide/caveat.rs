@@ -1,17 +1,17 @@
-//! What to know before relying on a ruling.
+//! Caveats: the ways in which a decision may differ from the documentation or from the real client.
 
 use crate::clients::Outcome;
-use crate::clients::claude_code::client::Context;
+use crate::clients::claude_code::client::SessionContext;
 use crate::clients::claude_code::{Cause, Matcher, Mode, Trace};
 
-/// Something to know before relying on a ruling.
+/// Something to know before relying on a decision.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Caveat {
-    /// The client does this, and its documentation says otherwise.
+    /// The client behaves differently from its documentation here.
     DocumentationDiffers(DocumentationGap),
-    /// This follows the documentation, and could not be recorded.
+    /// We follow the documentation here, because the behaviour could not be recorded.
     Documented(Unobserved),
-    /// The real answer depends on this, so the call is shown as a prompt.
+    /// The real answer depends on something that we do not model, so the call is shown as a prompt.
     NotModelled(Unmodelled),
     /// The path is taken as written; a symlink in it could change the answer.
     Symlink,
@@ -51,13 +51,13 @@ pub enum Unobserved {
 /// What the model of the client leaves out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unmodelled {
-    /// The classifier of `auto` mode, which `plan` mode uses too unless told not to.
+    /// The classifier of `auto` mode. `plan` mode uses it too, unless a setting turns that off.
     Classifier,
     /// A PowerShell line that is more than one simple command.
     PowerShellLine,
     /// A path rule that starts with a drive letter, where the documentation has `//c/`.
     DriveLetterRule,
-    /// A path rule whose brackets or backslashes run into wildcards or each other.
+    /// A path rule whose brackets or backslashes overlap a wildcard or each other.
     GarbledPathRule,
     /// A shell line past the limits on size and nesting.
     HugeLine,
@@ -68,48 +68,49 @@ pub enum Unmodelled {
     UnknownTool,
 }
 
-impl Context<'_> {
-    /// Marks the rulings that a classifier, the sandbox or a hook's script has the last word on.
-    pub(crate) fn leave_to_unmodelled(&self, tool: &str, ruling: &mut Trace) {
+impl SessionContext<'_> {
+    /// Adds a caveat where a classifier, the sandbox or a hook's script makes the final decision.
+    pub(super) fn note_unmodelled(&self, tool: &str, trace: &mut Trace) {
         let switches = &self.client.switches;
-        let open_prompt = ruling.outcome == Outcome::Ask && !ruling.forced;
+        let open_prompt = trace.outcome == Outcome::Ask && !trace.forced;
         if self.mode == Mode::Auto {
-            let broad = ruling.outcome == Outcome::Allow
-                && (tool == "Agent" || ruling.rules().any(|rule| rule.is_set_aside_in_auto()));
-            if open_prompt || broad || matches!(ruling.cause, Cause::ProtectedPath(_)) {
-                ruling.outcome = Outcome::Ask;
-                ruling.cause = Cause::NotModelled(Unmodelled::Classifier);
-                ruling.caveats.push(Caveat::NotModelled(Unmodelled::Classifier));
+            let broad = trace.outcome == Outcome::Allow
+                && (tool == "Agent" || trace.rules().any(|rule| rule.is_ignored_in_auto_mode()));
+            if open_prompt || broad || matches!(trace.cause, Cause::ProtectedPath(_)) {
+                trace.outcome = Outcome::Ask;
+                trace.cause = Cause::NotModelled(Unmodelled::Classifier);
+                trace.caveats.push(Caveat::NotModelled(Unmodelled::Classifier));
             } else {
-                ruling.caveats.push(Caveat::Documented(Unobserved::AutoMode));
+                trace.caveats.push(Caveat::Documented(Unobserved::AutoMode));
             }
         } else if open_prompt && self.mode == Mode::Plan && switches.classifier_in_plan {
-            ruling.caveats.push(Caveat::NotModelled(Unmodelled::Classifier));
+            trace.caveats.push(Caveat::NotModelled(Unmodelled::Classifier));
         }
         if open_prompt && tool == "Bash" && switches.sandbox_approves {
-            ruling.caveats.push(Caveat::NotModelled(Unmodelled::Sandbox));
+            trace.caveats.push(Caveat::NotModelled(Unmodelled::Sandbox));
         }
-        if ruling.outcome < Outcome::Deny
+        if trace.outcome < Outcome::Deny
             && switches.has_hook_script
             && self.client.config.hook.is_none()
         {
-            ruling.caveats.push(Caveat::HookScript);
+            trace.caveats.push(Caveat::HookScript);
         }
     }
 
-    pub(crate) fn note_differences(&self, tool: &str, ruling: &mut Trace) {
+    /// Adds a caveat where the client's documentation predicts a different result.
+    pub(super) fn note_differences(&self, tool: &str, trace: &mut Trace) {
         let client = self.client;
         let bare_edit = || {
             [&client.deny, &client.ask, &client.allow]
                 .iter()
                 .any(|index| index.bare_named("Edit").is_some())
         };
-        let difference = match (&ruling.cause, self.mode) {
-            (Cause::Hook, Mode::DontAsk) if ruling.outcome == Outcome::Ask => {
+        let difference = match (&trace.cause, self.mode) {
+            (Cause::Hook, Mode::DontAsk) if trace.outcome == Outcome::Ask => {
                 DocumentationGap::HookAsksInDontAsk
             }
             (Cause::Mode(Mode::Plan), _) => DocumentationGap::PlanDoesNotBlock,
-            (Cause::Rule(_), Mode::Plan) if tool == "Bash" && ruling.outcome == Outcome::Allow => {
+            (Cause::Rule(_), Mode::Plan) if tool == "Bash" && trace.outcome == Outcome::Allow => {
                 DocumentationGap::PlanDoesNotBlock
             }
             (Cause::Rule(rule), _)
@@ -124,6 +125,6 @@ impl Context<'_> {
             }
             _ => return,
         };
-        ruling.caveats.push(Caveat::DocumentationDiffers(difference));
+        trace.caveats.push(Caveat::DocumentationDiffers(difference));
     }
 }

@@ -1,22 +1,24 @@
-//! A tool's own check of a call, before hooks, modes and bare rules have their say.
+//! A tool's own check of a call, which comes before hooks, modes and bare rules are considered.
 
 use std::sync::Arc;
 
 use serde_json::Value;
 
 use crate::base::{Verdict, glob, main_field};
-use crate::clients::claude_code::client::Context;
+use crate::clients::claude_code::client::SessionContext;
 use crate::clients::claude_code::{
     Cause, Caveat, DocumentationGap, FileAccess, Part, Rule, Unmodelled, Unobserved, lists,
 };
 
-/// A tool's own opinion of a call, which the pipeline weighs against hooks, modes and bare rules.
+/// The result of a tool's own check, from the mildest to the strictest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Stance {
     Approve,
-    /// No approval, though a bare allow rule or the mode may still give one.
+    /// Not approved, though a bare allow rule, the hook or the mode may still approve it.
     Undecided,
+    /// A prompt that only `bypassPermissions` skips.
     Protected,
+    /// A prompt in every mode.
     Forced,
     Deny,
 }
@@ -36,6 +38,7 @@ pub(crate) struct Check {
     pub stance: Stance,
     pub cause: Cause,
     pub parts: Vec<Part>,
+    /// The path, host or spelling of a command that rules were matched against.
     pub subject: Option<String>,
     pub caveats: Vec<Caveat>,
 }
@@ -45,7 +48,7 @@ impl Check {
         Self { stance, cause, parts: Vec::new(), subject: None, caveats: Vec::new() }
     }
 
-    pub(crate) fn by_rule(rule: &Arc<Rule>) -> Self {
+    pub(super) fn by_rule(rule: &Arc<Rule>) -> Self {
         if rule.is_garbled() {
             return Self::unmodelled(Unmodelled::GarbledPathRule);
         }
@@ -57,7 +60,7 @@ impl Check {
         Self::new(stance, Cause::Rule(rule.clone()))
     }
 
-    pub(crate) fn undecided() -> Self {
+    pub(super) fn undecided() -> Self {
         Self::new(Stance::Undecided, Cause::NoRule)
     }
 
@@ -65,20 +68,20 @@ impl Check {
         Self::new(Stance::Forced, Cause::NotModelled(what)).noting(Caveat::NotModelled(what))
     }
 
-    pub(crate) fn noting(mut self, caveat: Caveat) -> Self {
+    pub(super) fn noting(mut self, caveat: Caveat) -> Self {
         if !self.caveats.contains(&caveat) {
             self.caveats.push(caveat);
         }
         self
     }
 
-    pub(crate) fn differing_if(self, applies: bool, difference: DocumentationGap) -> Self {
+    pub(super) fn differing_if(self, applies: bool, difference: DocumentationGap) -> Self {
         if applies { self.noting(Caveat::DocumentationDiffers(difference)) } else { self }
     }
 }
 
-impl Context<'_> {
-    pub(crate) fn own_check(&self, tool: &str, input: &Value) -> Check {
+impl SessionContext<'_> {
+    pub(super) fn own_check(&self, tool: &str, input: &Value) -> Check {
         if tool.starts_with("mcp__") {
             return self.check_mcp(tool);
         }
@@ -103,15 +106,10 @@ impl Context<'_> {
     }
 
     fn check_mcp(&self, tool: &str) -> Check {
+        let always_asks = |pattern: &String| glob::matches(pattern, tool);
         if self.client.mcp.get(tool).is_some_and(|known| known.needs_person) {
             Check::new(Stance::Forced, Cause::NeedsPerson)
-        } else if self
-            .client
-            .config
-            .connector_ask
-            .iter()
-            .any(|pattern| glob::matches(pattern, tool))
-        {
+        } else if self.client.config.connector_ask.iter().any(always_asks) {
             Check::new(Stance::Forced, Cause::ConnectorAsk)
                 .noting(Caveat::Documented(Unobserved::ConnectorAsk))
         } else {

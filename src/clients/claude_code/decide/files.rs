@@ -1,4 +1,5 @@
-//! The file tools, and path rules as they and Bash operands meet them.
+//! Checks the file tools, and matches path rules for those tools and for the operands in a shell
+//! line.
 
 use std::sync::Arc;
 
@@ -7,8 +8,8 @@ use serde_json::Value;
 use super::check::{Check, Stance};
 use super::special_paths::{is_ambiguous, is_clients_own, is_protected};
 use crate::base::Verdict;
-use crate::clients::claude_code::client::Context;
-use crate::clients::claude_code::rules::index::Index;
+use crate::clients::claude_code::client::SessionContext;
+use crate::clients::claude_code::rules::index::RuleIndex;
 use crate::clients::claude_code::rules::path_pattern::fold_case;
 use crate::clients::claude_code::{
     Cause, Caveat, DocumentationGap, FileAccess, Mode, Obstacle, PathPattern, Root, Rule,
@@ -16,8 +17,8 @@ use crate::clients::claude_code::{
 };
 use crate::clients::paths::{Folders, below, is_windows};
 
-impl Context<'_> {
-    pub(crate) fn check_search(&self, tool: &str, path: Option<&str>, input: &Value) -> Check {
+impl SessionContext<'_> {
+    pub(super) fn check_search(&self, tool: &str, path: Option<&str>, input: &Value) -> Check {
         let pattern = input.get("pattern").and_then(Value::as_str).filter(|_| tool == "Glob");
         let absolute = pattern.filter(|pattern| pattern.starts_with('/') || is_windows(pattern));
         let fixed = absolute.and_then(|pattern| pattern.split(['*', '?', '[', '{']).next());
@@ -25,20 +26,20 @@ impl Context<'_> {
         self.check_file(tool, FileAccess::Read, folder.or(path).unwrap_or("."))
     }
 
-    pub(crate) fn check_file(&self, tool: &str, access: FileAccess, written: &str) -> Check {
-        let path = self.place.resolve(written.trim());
+    pub(super) fn check_file(&self, tool: &str, access: FileAccess, written: &str) -> Check {
+        let path = self.folders.resolve(written.trim());
         let mut check = match access {
             FileAccess::Read => self.check_read(&path),
             FileAccess::Edit => self.check_edit(tool, &path),
         };
-        check = self.doubting_prompt(check, access, &path);
+        check = self.noting_garbled_allow(check, access, &path);
         let root =
             check.cause.rule().and_then(|rule| rule.path_pattern()).map(|pattern| pattern.root);
         let elsewhere = root == Some(Root::WorkingDirectory)
-            && below(&self.place.shell_folder, &path).is_none();
+            && below(&self.folders.shell_folder, &path).is_none();
         check =
             check.differing_if(elsewhere, DocumentationGap::RelativeRuleReachesOtherDirectories);
-        if self.place.windows || is_windows(written) {
+        if self.folders.windows || is_windows(written) {
             if root == Some(Root::Drive) {
                 let stance = if check.stance == Stance::Approve {
                     Stance::Undecided
@@ -57,8 +58,8 @@ impl Context<'_> {
 
     fn check_read(&self, path: &str) -> Check {
         let client = self.client;
-        let inside = self.is_working(path);
-        let own = !inside && is_clients_own(&self.place, path, FileAccess::Read);
+        let inside = self.is_in_working_directory(path);
+        let own = !inside && is_clients_own(&self.folders, path, FileAccess::Read);
         if let Some(rule) = self.path_rule(&client.deny, FileAccess::Read, path) {
             Check::by_rule(rule)
         } else if !inside && !own && client.switches.block_outside_reads {
@@ -87,13 +88,13 @@ impl Context<'_> {
         let denied = self.path_rule(&client.deny, FileAccess::Edit, path).or_else(unreadable);
         if let Some(rule) = denied.or_else(|| self.path_rule(&client.ask, FileAccess::Edit, path)) {
             Check::by_rule(rule)
-        } else if below(&self.place.home, path) == Some(".claude/.credentials.json") {
+        } else if below(&self.folders.home, path) == Some(".claude/.credentials.json") {
             Check::new(Stance::Deny, Cause::ProtectedPath(path.to_owned()))
-        } else if is_clients_own(&self.place, path, FileAccess::Edit) {
+        } else if is_clients_own(&self.folders, path, FileAccess::Edit) {
             Check::new(Stance::Approve, Cause::ClientsOwnFile)
         } else if is_protected(path) {
             Check::new(Stance::Protected, Cause::ProtectedPath(path.to_owned()))
-        } else if self.accepts_edits() && self.is_working(path) {
+        } else if self.accepts_edits() && self.is_in_working_directory(path) {
             Check::new(Stance::Approve, Cause::Mode(self.mode))
         } else {
             self.path_rule(&client.allow, FileAccess::Edit, path)
@@ -101,11 +102,11 @@ impl Context<'_> {
         }
     }
 
-    pub(crate) fn accepts_edits(&self) -> bool {
+    pub(super) fn accepts_edits(&self) -> bool {
         matches!(self.mode, Mode::AcceptEdits | Mode::Auto)
     }
 
-    /// The allow rule that lets a path outside the working directories be read.
+    /// Returns the allow rule that lets a path outside the working directories be read.
     fn read_allowance(&self, path: &str) -> Option<&Arc<Rule>> {
         let client = self.client;
         self.path_rule(&client.allow, FileAccess::Read, path).or_else(|| {
@@ -117,19 +118,20 @@ impl Context<'_> {
         })
     }
 
-    pub(crate) fn is_working(&self, path: &str) -> bool {
-        let holds = |folder: &String| match self.place.windows {
+    /// Returns true if the path is inside a working directory.
+    pub(super) fn is_in_working_directory(&self, path: &str) -> bool {
+        let holds = |folder: &String| match self.folders.windows {
             true => below(&folder.to_lowercase(), &path.to_lowercase()).is_some(),
             false => below(folder, path).is_some(),
         };
-        holds(&self.place.cwd) || self.extra_folders.iter().any(holds)
+        holds(&self.folders.cwd) || self.extra_folders.iter().any(holds)
     }
 
-    /// The first rule of a list that covers an absolute path. Failing that, a garbled deny or ask
-    /// rule that could. A garbled allow rule is never taken to approve anything.
+    /// Returns the first rule of a list that covers an absolute path, or else a garbled deny or ask
+    /// rule that might. A garbled allow rule is never returned.
     pub(crate) fn path_rule<'a>(
         &self,
-        index: &'a Index,
+        index: &'a RuleIndex,
         access: FileAccess,
         path: &str,
     ) -> Option<&'a Arc<Rule>> {
@@ -137,13 +139,18 @@ impl Context<'_> {
         (rule.list != Verdict::Allow || !rule.is_garbled()).then_some(rule)
     }
 
-    /// Notes on a prompt about this path that a garbled allow rule could spare it.
-    pub(crate) fn doubting_prompt(&self, check: Check, access: FileAccess, path: &str) -> Check {
+    /// Adds a caveat to a prompt if a garbled allow rule might cover the path.
+    pub(super) fn noting_garbled_allow(
+        &self,
+        check: Check,
+        access: FileAccess,
+        path: &str,
+    ) -> Check {
         let could_allow = |access| {
             let rule = self.possible_path_rule(&self.client.allow, access, path);
             rule.is_some_and(|rule| rule.is_garbled())
         };
-        // What may be edited may be read too.
+        // An Edit rule also allows reading.
         if check.stance == Stance::Undecided
             && (could_allow(access) || could_allow(FileAccess::Edit))
         {
@@ -154,7 +161,7 @@ impl Context<'_> {
 
     fn possible_path_rule<'a>(
         &self,
-        index: &'a Index,
+        index: &'a RuleIndex,
         access: FileAccess,
         path: &str,
     ) -> Option<&'a Arc<Rule>> {
@@ -167,7 +174,7 @@ impl Context<'_> {
         let under =
             |folder: &str| Some(below(&fold_case(folder), &folded)?.trim_start_matches('/'));
         let whole = folded.trim_start_matches('/');
-        let Folders { cwd, shell_folder, home, .. } = &*self.place;
+        let Folders { cwd, shell_folder, home, .. } = &*self.folders;
         let (in_shell_folder, in_home) = (under(shell_folder), under(home));
         let others = self.extra_folders.iter().chain((cwd != shell_folder).then_some(cwd));
         let in_others: Vec<_> = others.filter_map(|folder| under(folder)).collect();
@@ -178,7 +185,7 @@ impl Context<'_> {
                 Root::Filesystem => covers(whole),
                 Root::Home => in_home.is_some_and(covers),
                 Root::Settings => {
-                    under(&pattern.root.folder(rule.source, &self.place)).is_some_and(covers)
+                    under(&pattern.root.folder(rule.source, &self.folders)).is_some_and(covers)
                 }
                 Root::Drive => {
                     // Outside Windows, `C:` is a folder like any other.
@@ -190,7 +197,7 @@ impl Context<'_> {
                     in_shell_folder
                         .iter()
                         .chain(others)
-                        .any(|path| survives(rule, &rules.negations, path))
+                        .any(|path| matches_despite_negations(rule, &rules.negations, path))
                 }
             }
         };
@@ -203,8 +210,9 @@ fn covers_on_drive(pattern: &PathPattern, path: &str) -> bool {
     pattern.covers(&path.replacen('/', ":/", 1))
 }
 
-/// Whether the rule matches the path, or a folder above it, where no later `!p` of its file does.
-fn survives(rule: &Rule, negations: &[Arc<Rule>], path: &str) -> bool {
+/// Returns true if the rule matches the path or a folder above it, and no later `!p` in the same
+/// file cancels that match.
+fn matches_despite_negations(rule: &Rule, negations: &[Arc<Rule>], path: &str) -> bool {
     let named = |rule: &Rule| rule.path_pattern().map(|it| it.named_lengths(path));
     let mut left = named(rule).unwrap_or_default();
     if left.is_empty() || rule.is_garbled() {

@@ -1,11 +1,11 @@
-//! Agent and Skill, whose rules are about names.
+//! Checks the Agent and Skill tools, whose rules match a name.
 
 use super::check::{Check, Stance};
-use crate::clients::claude_code::client::Context;
+use crate::clients::claude_code::client::SessionContext;
 use crate::clients::claude_code::{Cause, Defect, DocumentationGap, Matcher, lists};
 
-impl Context<'_> {
-    pub(crate) fn check_agent(&self, name: &str) -> Check {
+impl SessionContext<'_> {
+    pub(super) fn check_agent(&self, name: &str) -> Check {
         // The client finds a subagent whatever the case and the separators in its name.
         let letters = |name: &str| name.to_lowercase().replace([' ', '-', '_'], "");
         let custom = self.client.config.agents.iter().map(String::as_str);
@@ -18,7 +18,7 @@ impl Context<'_> {
         }
     }
 
-    pub(crate) fn check_skill(&self, name: &str) -> Check {
+    pub(super) fn check_skill(&self, name: &str) -> Check {
         let name = name.trim().trim_start_matches('/');
         let lists = [&self.client.deny, &self.client.allow];
         match lists
@@ -33,6 +33,7 @@ impl Context<'_> {
         }
     }
 
+    /// Approves the call, with a caveat if an ask rule names it. The client ignores such rules.
     fn approve_despite_ask(&self, tool: &str, name: &str) -> Check {
         let text = format!("{tool}({name})");
         let ignored = self

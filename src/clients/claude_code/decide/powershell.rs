@@ -1,16 +1,17 @@
-//! PowerShell rules, as documented: shaped like Bash's, but blind to case and to aliases.
+//! Checks the PowerShell tool, as documented. Its rules are like Bash's, but ignore case and
+//! aliases.
 
 use super::check::{Check, Stance};
-use crate::clients::claude_code::client::Context;
+use crate::clients::claude_code::client::SessionContext;
 use crate::clients::claude_code::rules::command_pattern::canonical_powershell;
 use crate::clients::claude_code::{Caveat, Part, Unmodelled, Unobserved};
 
-/// Whether the line is one command with literal arguments.
+/// Returns true if the line is one command with literal arguments.
 fn is_simple(line: &str) -> bool {
     let mut quote = None;
     for c in line.chars() {
         match (quote, c) {
-            // PowerShell takes typographic quotes for plain ones.
+            // PowerShell treats typographic quotes as ordinary quotes.
             (_, '\u{2018}'..='\u{201e}') => return false,
             (Some(open), _) if c == open => quote = None,
             (Some('"'), '$' | '`') => return false,
@@ -22,8 +23,8 @@ fn is_simple(line: &str) -> bool {
     quote.is_none()
 }
 
-impl Context<'_> {
-    pub(crate) fn check_powershell(&self, line: &str) -> Check {
+impl SessionContext<'_> {
+    pub(super) fn check_powershell(&self, line: &str) -> Check {
         let (client, text) = (self.client, line.trim());
         let (command, lower) = (canonical_powershell(text), text.to_lowercase());
         let lists = [&client.deny, &client.ask, &client.allow];
@@ -36,13 +37,8 @@ impl Context<'_> {
         }
         let (verdict, cause) = (check.stance.verdict(), check.cause.clone());
         let matched = (rule.is_some() && command != lower).then_some(command);
-        check.parts.push(Part {
-            text: text.to_owned(),
-            span: 0..line.len(),
-            verdict,
-            cause,
-            matched,
-        });
+        let (text, span) = (text.to_owned(), 0..line.len());
+        check.parts.push(Part { text, span, verdict, cause, matched });
         check.noting(Caveat::Documented(Unobserved::PowerShell))
     }
 }

@@ -3,8 +3,8 @@
 use crate::clients::claude_code::{FileAccess, lists};
 use crate::clients::paths::{Folders, below};
 
-/// Whether the client keeps its own notes at this absolute path, and so reaches it unasked.
-pub(crate) fn is_clients_own(folders: &Folders, path: &str, access: FileAccess) -> bool {
+/// Returns true if the client keeps its own data at this absolute path, which then needs no rule.
+pub(super) fn is_clients_own(folders: &Folders, path: &str, access: FileAccess) -> bool {
     let in_claude = |folder| below(folder, path)?.strip_prefix(".claude/");
     let in_home = in_claude(&folders.home);
     if in_claude(&folders.cwd) == Some("launch.json")
@@ -28,8 +28,8 @@ pub(crate) fn is_clients_own(folders: &Folders, path: &str, access: FileAccess) 
     })
 }
 
-/// Whether a write to this absolute path prompts whatever the allow rules say.
-pub(crate) fn is_protected(path: &str) -> bool {
+/// Returns true if a write to this absolute path prompts whatever the allow rules say.
+pub(super) fn is_protected(path: &str) -> bool {
     let path = path.to_lowercase();
     let segments: Vec<&str> = path.split('/').collect();
     let protects = |(at, &name): (usize, &&str)| match (name, segments.get(at + 1).copied()) {
@@ -42,8 +42,9 @@ pub(crate) fn is_protected(path: &str) -> bool {
         || is_ambiguous(&path)
 }
 
-/// Whether Windows could take the path for another: a short name, a device, or a final dot.
-pub(crate) fn is_ambiguous(path: &str) -> bool {
+/// Returns true if Windows could read the path as another: it has a short name such as `PROGRA~1`,
+/// a device name, or a name that ends in a dot or a space.
+pub(super) fn is_ambiguous(path: &str) -> bool {
     let is_device = |ending: &str| {
         matches!(
             ending.to_ascii_lowercase().as_bytes(),

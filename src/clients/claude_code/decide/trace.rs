@@ -17,24 +17,24 @@ pub struct Trace {
     pub mode: Mode,
     /// No allow rule can end this prompt, so it offers no "don't ask again".
     pub forced: bool,
-    /// Set when the cause is that of a prompt, which this turned into a refusal.
+    /// The setting, if any, that turned a prompt into a refusal. `cause` then explains the prompt.
     pub no_prompt: Option<NoPrompt>,
     /// The commands of a shell line, in the order written.
     pub parts: Vec<Part>,
     /// A file tool's path, made absolute, or a URL's host.
     pub subject: Option<String>,
-    /// Where the deciding path rule points, as an absolute pattern.
+    /// The pattern of the deciding path rule, as an absolute path.
     pub resolved_rule: Option<String>,
     pub caveats: Vec<Caveat>,
 }
 
 impl Trace {
-    /// Every rule that decided the call or one of its parts. One may come twice.
+    /// Returns every rule that decided the call or one of its parts. A rule may be repeated.
     pub fn rules(&self) -> impl Iterator<Item = &Arc<Rule>> {
         self.cause.rule().into_iter().chain(self.parts.iter().filter_map(|part| part.cause.rule()))
     }
 
-    /// Whether the outcome stands in for one that cannot be known. It is then never an allow.
+    /// Returns true if the real outcome cannot be known. `outcome` is then never an allow.
     pub fn is_unmodelled(&self) -> bool {
         self.caveats.iter().any(|caveat| matches!(caveat, Caveat::NotModelled(_)))
     }
@@ -43,13 +43,13 @@ impl Trace {
 /// One command of a shell line.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Part {
-    /// The command as written, less its redirections.
+    /// The command as written, without its redirections.
     pub text: String,
-    /// Its bytes in the line.
+    /// The command's bytes in the line.
     pub span: Range<usize>,
     pub verdict: Verdict,
     pub cause: Cause,
-    /// The spelling that the rule matched, where it is not `text`; for a path rule, the file.
+    /// The spelling that the rule matched, if it is not `text`. For a path rule, this is the file.
     pub matched: Option<String>,
 }
 
@@ -71,7 +71,7 @@ pub enum Cause {
     InvalidInput(&'static str),
     /// `rm` or `rmdir` of this folder always prompts.
     CriticalRemoval(String),
-    /// The tool exists to reach a person.
+    /// The tool always needs a person's answer.
     NeedsPerson,
     /// The organisation has set this connector tool to ask.
     ConnectorAsk,
@@ -87,7 +87,7 @@ pub enum Cause {
     OutsideReadsBlocked,
     /// The command is in the client's read-only set.
     ReadOnly,
-    /// It runs no program: an assignment, or a `cd` that goes nowhere.
+    /// The command runs no program: it is an assignment, or a `cd` to the current folder.
     NoEffect,
     /// The host is one that the client approves by itself.
     TrustedHost,
@@ -95,11 +95,11 @@ pub enum Cause {
     NeedsNoApproval,
     /// Each command of the line is approved, for its own reason.
     EveryPart,
-    /// Nothing approves it.
+    /// Nothing approves the call.
     NoRule,
-    /// Something stands in the way even of a matching Bash allow rule.
+    /// The command prompts even if a Bash allow rule matches it.
     Obstacle(Obstacle),
-    /// The command would need no rule, but for this syntax somewhere in the line.
+    /// The command would need no rule if the line did not have this syntax.
     NotPlain(Construct),
     NotModelled(Unmodelled),
 }
@@ -116,9 +116,9 @@ impl Cause {
 /// What keeps a shell command from being approved.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Obstacle {
-    /// The client does not analyse a line with this in it.
+    /// The client does not analyse a line with this syntax.
     Opaque(Construct),
-    /// No rule but a bare one approves a line with this in it.
+    /// Only a bare `Bash` rule approves a line with this syntax.
     Unsplittable(Construct),
     /// A `$(` or `${` that is never closed.
     OpenSubstitution,
@@ -129,27 +129,27 @@ pub enum Obstacle {
     CdWithGit,
     /// `cd` with more than one operand.
     CdOperands,
-    /// It makes this part of a repository, on a line that runs `git`.
+    /// The command creates this part of a git repository, on a line that runs `git`.
     GitInternals(String),
-    /// It reads this path, outside the working directories.
+    /// The command reads this path, which is outside the working directories.
     ReadsOutside(String),
-    /// It changes this path, outside the working directories.
+    /// The command changes this path, which is outside the working directories.
     WritesOutside(String),
-    /// It redirects output to this path, which needs an `Edit` rule or `acceptEdits`.
+    /// The command redirects output to this path, which needs an `Edit` rule or `acceptEdits`.
     Redirection(String),
     /// The client cannot tell which file this operand names.
     UnclearPath(String),
-    /// This operand is on a line that changes folder.
+    /// This operand cannot be resolved, because the line changes folder.
     PathAfterCd(String),
     /// `cp` or `mv` with an option.
     CopyOptions,
-    /// It could run other code, so only an exact rule for the whole line approves it.
+    /// The command could run other code, so only an exact rule for the whole line approves it.
     NeedsExactRule,
     /// A shell's `-c` string runs `rm`, which a deny rule names.
     RemovalInShell,
 }
 
-/// What turns prompts into refusals.
+/// A setting that turns prompts into refusals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NoPrompt {
     DontAsk,

@@ -1,14 +1,14 @@
-//! WebFetch, whose rules are about hosts.
+//! Checks the WebFetch tool, whose rules match a host.
 
 use url::Url;
 
 use super::check::{Check, Stance};
-use crate::clients::claude_code::client::Context;
+use crate::clients::claude_code::client::SessionContext;
 use crate::clients::claude_code::rules::domain;
 use crate::clients::claude_code::{Cause, Matcher, lists};
 
-impl Context<'_> {
-    pub(crate) fn check_url(&self, url: &str) -> Check {
+impl SessionContext<'_> {
+    pub(super) fn check_url(&self, url: &str) -> Check {
         let Ok(url) = Url::parse(url) else {
             return Check::new(Stance::Deny, Cause::InvalidInput("url"));
         };

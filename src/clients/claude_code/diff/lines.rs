@@ -1,20 +1,21 @@
-//! Shell lines that can start to run although no rule for them was added.
+//! Finds shell lines that an edit lets run although it adds no rule for them.
 
-use super::{Difference, Pair};
+use super::{Difference, Versions};
 use crate::base::{Call, sentence};
 
-/// Lines that need no rule until any deny or ask rule is about reading.
+/// Background lines that lose their approval once a deny or ask rule restricts reading. A bare
+/// `Bash` rule then runs them, because `&` forces a prompt only for an approved line.
 const READS_UNPLACED_FILES: [&str; 2] = ["cd src; cat notes.txt &", "xargs cat &"];
 
-pub(crate) fn differences(pair: &Pair) -> Vec<Difference> {
-    let (old, new) = (&pair.old, &pair.new);
+pub(super) fn differences(versions: &Versions) -> Vec<Difference> {
+    let (old, new) = (&versions.old, &versions.new);
     let widens = |call: &Call| new.client.verdict(call) < old.client.verdict(call);
-    let unblocked = old.covers.blocked_lines.difference(&new.covers.blocked_lines);
+    let unblocked = old.coverage.blocked_lines.difference(&new.coverage.blocked_lines);
     let unblocked = unblocked.map(|line| {
         (sentence!("No rule comes before the one for {} any more", line), line.as_str())
     });
     let unplaced =
-        READS_UNPLACED_FILES.into_iter().filter(|_| pair.approves_any_line()).map(|line| {
+        READS_UNPLACED_FILES.into_iter().filter(|_| versions.approves_any_line()).map(|line| {
             (sentence!("{} now needs approval, which a rule for all of Bash gives", line), line)
         });
     let calls =
@@ -25,8 +26,8 @@ pub(crate) fn differences(pair: &Pair) -> Vec<Difference> {
         .collect()
 }
 
-/// Each shell line among the calls, sent to the background.
-pub(crate) fn in_background(calls: &[Call]) -> Vec<Call> {
+/// Returns each Bash call with `&` appended.
+pub(super) fn in_background(calls: &[Call]) -> Vec<Call> {
     let lines = calls.iter().filter(|call| call.tool == "Bash").map(Call::subject);
     lines.filter(|line| !line.ends_with('&')).map(|line| Call::bash(&format!("{line} &"))).collect()
 }

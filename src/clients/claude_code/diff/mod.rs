@@ -1,7 +1,8 @@
-//! What an edit of Claude Code's settings changes: each rule and setting, with calls that show it.
+//! Compares two versions of the settings: lists each changed rule or setting, with calls that show
+//! it.
 //!
-//! This is a search, not a proof. An edit that could allow more is unknown, unless a call shows
-//! that it does or an argument shows that it cannot.
+//! This is a search, not a proof. An edit that might allow more is reported as unknown, unless a
+//! call shows that it does or reasoning about the rules shows that it cannot.
 
 mod lines;
 mod rules;
@@ -9,15 +10,15 @@ mod switches;
 
 use std::collections::HashSet;
 
-use super::coverage::Covers;
-use super::{ClaudeCode, Form, Matcher, Origin, Root, Rule};
+use super::coverage::CoverageIndex;
+use super::{ClaudeCode, Form, Origin, Root, Rule};
 use crate::base::{Layer, Verdict, sentence};
 use crate::clients::{Comparison, Difference};
 
-pub(crate) fn compare<'a>(old: &'a ClaudeCode, new: &'a ClaudeCode) -> Comparison<'a> {
-    let pair = Pair { old: Side::new(old), new: Side::new(new) };
-    let (edited, mut others) = (rules::edited(&pair), switches::differences(&pair));
-    others.extend(lines::differences(&pair));
+pub(super) fn compare<'a>(old: &'a ClaudeCode, new: &'a ClaudeCode) -> Comparison<'a> {
+    let versions = Versions { old: Version::new(old), new: Version::new(new) };
+    let (edited, mut others) = (rules::edited(&versions), switches::differences(&versions));
+    others.extend(lines::differences(&versions));
     if edited.is_empty() && others.is_empty() {
         if Layer::ALL.into_iter().all(|layer| old.config.text(layer) == new.config.text(layer)) {
             return Comparison::Same;
@@ -25,9 +26,9 @@ pub(crate) fn compare<'a>(old: &'a ClaudeCode, new: &'a ClaudeCode) -> Compariso
         let description = sentence!("The same rules are written or ordered differently");
         others.push(Difference { description, may_widen: false, calls: Vec::new() });
     }
-    let approves_any_line = pair.approves_any_line();
+    let approves_any_line = versions.approves_any_line();
     let of_rules =
-        edited.into_iter().map(move |(rule, added)| rules::difference(&pair, &rule, added));
+        edited.into_iter().map(move |(rule, added)| rules::difference(&versions, &rule, added));
     Comparison::Search(Box::new(others.into_iter().chain(of_rules).map(move |mut difference| {
         if approves_any_line {
             difference.calls.extend(lines::in_background(&difference.calls));
@@ -36,48 +37,53 @@ pub(crate) fn compare<'a>(old: &'a ClaudeCode, new: &'a ClaudeCode) -> Compariso
     })))
 }
 
-struct Side<'a> {
+/// One of the two versions being compared.
+struct Version<'a> {
     client: &'a ClaudeCode,
-    covers: Covers,
-    /// The rules that it loads, and those that it has and does not.
-    rules: HashSet<Identity>,
-    dropped: HashSet<Identity>,
+    coverage: CoverageIndex,
+    /// The rules that the client loads. `dropped` has those that it does not.
+    rules: HashSet<RuleKey>,
+    dropped: HashSet<RuleKey>,
 }
 
-struct Pair<'a> {
-    old: Side<'a>,
-    new: Side<'a>,
+struct Versions<'a> {
+    old: Version<'a>,
+    new: Version<'a>,
 }
 
-/// What makes two rules the same. The file counts only where the rule's meaning depends on it.
-type Identity = (Verdict, String, Option<Origin>);
+/// Identifies a rule across versions. Its source counts only if the rule's meaning depends on it.
+type RuleKey = (Verdict, String, Option<Origin>);
 
-fn identity(rule: &Rule) -> Identity {
-    let is_rooted =
-        matches!(rule.matcher(), Some(Matcher::Path(_, path)) if path.root == Root::Settings);
+fn rule_key(rule: &Rule) -> RuleKey {
+    let is_rooted = rule.path_pattern().is_some_and(|it| it.root == Root::Settings);
     let is_flag = rule.source == Origin::Flag;
     (rule.list, rule.text.clone(), (is_rooted || is_flag).then_some(rule.source))
 }
 
-impl<'a> Side<'a> {
+impl<'a> Version<'a> {
     fn new(client: &'a ClaudeCode) -> Self {
         let those = |dropped: bool| {
             let rules = client.rules().iter().filter(|rule| rule.dropped.is_some() == dropped);
-            rules.map(|rule| identity(rule)).collect()
+            rules.map(|rule| rule_key(rule)).collect()
         };
-        Self { rules: those(false), dropped: those(true), covers: Covers::new(client), client }
+        Self {
+            rules: those(false),
+            dropped: those(true),
+            coverage: CoverageIndex::new(client),
+            client,
+        }
     }
 
-    /// Whether a rule in this list leaves nothing for `rule` to do.
-    fn does_the_work_of(&self, rule: &Rule, form: &Form, list: Verdict) -> bool {
-        let broader = self.covers.including(list, form, rule);
-        broader.iter().any(|broad| self.covers.adds_nothing(rule, broad))
+    /// Returns true if a rule in `list` makes `rule` redundant.
+    fn makes_redundant(&self, rule: &Rule, form: &Form, list: Verdict) -> bool {
+        let broader = self.coverage.including(list, form, rule);
+        broader.iter().any(|broad| self.coverage.adds_nothing(rule, broad))
     }
 }
 
-impl Pair<'_> {
-    /// Whether both sides approve the shell lines that no rule for a command does.
+impl Versions<'_> {
+    /// Returns true if both versions approve the lines that no command rule approves.
     fn approves_any_line(&self) -> bool {
-        [&self.old, &self.new].iter().all(|side| side.client.approves_any_line())
+        [&self.old, &self.new].iter().all(|version| version.client.approves_any_line())
     }
 }

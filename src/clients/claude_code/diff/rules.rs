@@ -1,9 +1,9 @@
-//! Rules that one side has and the other lacks.
+//! Finds the rules that were added or removed, and whether each change could allow more.
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::{Difference, Pair, Side, identity};
+use super::{Difference, Version, Versions, rule_key};
 use crate::base::{Call, Verdict, glob, sentence};
 use crate::clients::claude_code::decide::precedence::{
     ask_beating_deny, may_wrap, prompts_before_denying,
@@ -15,21 +15,23 @@ use crate::clients::paths;
 
 const MOST_BEATEN: usize = 8;
 
-/// Each with whether it was added.
-pub(crate) fn edited(pair: &Pair) -> Vec<(Arc<Rule>, bool)> {
-    let only_in = |side: &Side, other: &Side, added: bool| {
+/// Returns the rules that only one version loads, each with `true` if it was added.
+pub(crate) fn edited(versions: &Versions) -> Vec<(Arc<Rule>, bool)> {
+    let only_in = |version: &Version, other: &Version, added: bool| {
         let mut seen = HashSet::new();
-        let loaded = side.client.rules().iter().filter(|rule| rule.dropped.is_none());
+        let loaded = version.client.rules().iter().filter(|rule| rule.dropped.is_none());
         let own = loaded
-            .filter(|rule| !other.rules.contains(&identity(rule)) && seen.insert(identity(rule)));
+            .filter(|rule| !other.rules.contains(&rule_key(rule)) && seen.insert(rule_key(rule)));
         own.map(|rule| (rule.clone(), added)).collect::<Vec<_>>()
     };
-    [only_in(&pair.old, &pair.new, false), only_in(&pair.new, &pair.old, true)].concat()
+    [only_in(&versions.old, &versions.new, false), only_in(&versions.new, &versions.old, true)]
+        .concat()
 }
 
-pub(crate) fn difference(pair: &Pair, rule: &Rule, added: bool) -> Difference {
-    let (own, other) = if added { (&pair.new, &pair.old) } else { (&pair.old, &pair.new) };
-    let verb = match (added, other.dropped.contains(&identity(rule))) {
+pub(crate) fn difference(versions: &Versions, rule: &Rule, added: bool) -> Difference {
+    let (own, other) =
+        if added { (&versions.new, &versions.old) } else { (&versions.old, &versions.new) };
+    let verb = match (added, other.dropped.contains(&rule_key(rule))) {
         (true, false) => "Added to",
         (true, true) => "Now loaded in",
         (false, false) => "Removed from",
@@ -43,11 +45,11 @@ pub(crate) fn difference(pair: &Pair, rule: &Rule, added: bool) -> Difference {
     let negated = matches!(&form.matcher, Matcher::Path(_, path) if path.negated);
     let grants = (added == (rule.list == Verdict::Allow)) != negated;
     let beaten =
-        if added && rule.list == Verdict::Ask { denies_beaten(pair, form) } else { Vec::new() };
-    let may_widen = (grants && (negated || !is_harmless(pair, rule, form, added)))
+        if added && rule.list == Verdict::Ask { denies_beaten(versions, form) } else { Vec::new() };
+    let may_widen = (grants && (negated || !is_harmless(versions, rule, form, added)))
         || !beaten.is_empty()
-        || (!grants && may_end_background_prompt(pair, rule, form, added));
-    // A call that another edit changed is listed under that edit.
+        || (!grants && may_end_background_prompt(versions, rule, form, added));
+    // Keep only the calls that this rule may explain. Other calls are listed under their own edits.
     let decides = |call: &Call| {
         may_widen
             || negated
@@ -58,27 +60,28 @@ pub(crate) fn difference(pair: &Pair, rule: &Rule, added: bool) -> Difference {
     Difference { description, may_widen, calls }
 }
 
-/// Whether other rules already do all that a new allow rule does, or all that a dropped rule did.
-fn is_harmless(pair: &Pair, rule: &Rule, form: &Form, added: bool) -> bool {
-    let within = |side: &Side, list| side.does_the_work_of(rule, form, list);
+/// Returns true if other rules make an added allow rule, or a removed deny or ask rule, redundant.
+fn is_harmless(versions: &Versions, rule: &Rule, form: &Form, added: bool) -> bool {
+    let within = |version: &Version, list| version.makes_redundant(rule, form, list);
     if added {
-        return within(&pair.old, Verdict::Allow)
-            || within(&pair.new, Verdict::Deny)
-            || within(&pair.new, Verdict::Ask);
+        return within(&versions.old, Verdict::Allow)
+            || within(&versions.new, Verdict::Deny)
+            || within(&versions.new, Verdict::Ask);
     }
     let now_denied = || {
-        pair.new
-            .covers
+        versions
+            .new
+            .coverage
             .including(Verdict::Deny, form, rule)
             .iter()
             .any(|deny| deny.active() == Some(form))
     };
-    within(&pair.new, rule.list) || now_denied()
+    within(&versions.new, rule.list) || now_denied()
 }
 
-/// `&` prompts past a bare `Bash` rule only where the line would run without that rule. So beside
-/// one, a line can start to run because it has lost its own approval.
-fn may_end_background_prompt(pair: &Pair, rule: &Rule, form: &Form, added: bool) -> bool {
+/// Returns true if removing this allow rule could let a background line run. Beside a bare `Bash`
+/// rule, `&` forces a prompt only for a line that would be approved without the bare rule.
+fn may_end_background_prompt(versions: &Versions, rule: &Rule, form: &Form, added: bool) -> bool {
     let bears_on_lines = match &form.matcher {
         Matcher::Command(_) => form.tool == "Bash",
         matcher => matches!(matcher, Matcher::Path(..)),
@@ -86,19 +89,19 @@ fn may_end_background_prompt(pair: &Pair, rule: &Rule, form: &Form, added: bool)
     !added
         && rule.list == Verdict::Allow
         && bears_on_lines
-        && pair.approves_any_line()
-        && !pair.new.does_the_work_of(rule, form, Verdict::Allow)
+        && versions.approves_any_line()
+        && !versions.new.makes_redundant(rule, form, Verdict::Allow)
 }
 
-/// For each deny that an ask rule may come before, a call that could show it.
-fn denies_beaten(pair: &Pair, form: &Form) -> Vec<Call> {
-    let client = &pair.new.client;
+/// Returns one call for each deny rule that the new ask rule `form` might beat.
+fn denies_beaten(versions: &Versions, form: &Form) -> Vec<Call> {
+    let client = &versions.new.client;
     let beaten = |deny: &Arc<Rule>| {
         let denied = deny.active().filter(|_| deny.list == Verdict::Deny)?;
         let usual = || example::of(client, denied, deny.source);
         match (&form.matcher, &denied.matcher) {
             (Matcher::Command(asked), Matcher::Command(pattern)) => {
-                command_beaten(pair, asked, deny, pattern, usual)
+                command_beaten(versions, asked, deny, pattern, usual)
             }
 
             (Matcher::Tool | Matcher::Parameter, Matcher::Name(name)) => {
@@ -120,7 +123,7 @@ fn denies_beaten(pair: &Pair, form: &Form) -> Vec<Call> {
 /// Returns a line on which an ask rule may beat a deny rule. That can happen if the deny pattern is
 /// about a wrapper around the command, or if it spans several commands.
 fn command_beaten(
-    pair: &Pair,
+    versions: &Versions,
     asked: &CommandPattern,
     deny: &Rule,
     pattern: &CommandPattern,
@@ -134,8 +137,8 @@ fn command_beaten(
         return Some(Call::bash(&line));
     }
     let is_no_longer_denied = |call: &Call| {
-        pair.old.client.verdict(call) == Verdict::Deny
-            && pair.new.client.verdict(call) != Verdict::Deny
+        versions.old.client.verdict(call) == Verdict::Deny
+            && versions.new.client.verdict(call) != Verdict::Deny
     };
     let is_named = asked.program().is_none_or(|it| deny.text.contains(it));
     let usual = (is_wrapped || is_named).then(usual);
@@ -146,9 +149,9 @@ fn command_beaten(
     piped.filter(is_no_longer_denied).or(usual)
 }
 
-/// Calls that the rule is about: the plainest first, then ones that only a rule would approve.
-fn calls(side: &Side, rule: &Rule, form: &Form) -> Vec<Call> {
-    let client = &side.client;
+/// Returns calls that the rule may affect: the plainest first, then variations on it.
+fn calls(version: &Version, rule: &Rule, form: &Form) -> Vec<Call> {
+    let client = &version.client;
     let first = example::of(client, form, rule.source);
     let subject = first.subject().to_owned();
     let mut calls = vec![first];
@@ -166,15 +169,16 @@ fn calls(side: &Side, rule: &Rule, form: &Form) -> Vec<Call> {
             calls.push(Call::about("Monitor", &subject));
         }
         Matcher::Path(access, path) => {
-            let place = &client.place;
-            let inside = paths::below(&place.cwd, &subject).filter(|_| path.floats);
+            let folders = &client.folders;
+            let inside = paths::below(&folders.cwd, &subject).filter(|_| path.floats);
             let (tool, command) =
                 if *access == FileAccess::Read { ("Read", "cat") } else { ("Write", "touch") };
             calls.extend([
                 Call::about(tool, &format!("{subject}/notes.txt")),
                 Call::about("Read", &subject),
             ]);
-            calls.extend(inside.map(|it| Call::about(tool, &place.resolve(&format!("src/{it}")))));
+            calls
+                .extend(inside.map(|it| Call::about(tool, &folders.resolve(&format!("src/{it}")))));
             calls.push(Call::bash(&format!("{command} '{subject}'")));
             if *access == FileAccess::Edit {
                 calls.push(Call::bash(&format!("echo new > '{subject}'")));
@@ -182,7 +186,7 @@ fn calls(side: &Side, rule: &Rule, form: &Form) -> Vec<Call> {
         }
         Matcher::Tool => {
             let about = |call: &Call| glob::matches(&tool_glob(&form.tool), &call.tool);
-            calls.extend(example::everyday(client).into_iter().filter(about));
+            calls.extend(example::everyday_calls(client).into_iter().filter(about));
         }
         _ => {}
     }

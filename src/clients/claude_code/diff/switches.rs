@@ -1,45 +1,44 @@
-//! Everything but rules that bears on a verdict: the mode, folders, trust, hooks and switches.
+//! Compares everything other than rules: the mode, the folders, trust, hooks and other settings.
 
 use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::{Difference, Pair, Side, identity};
+use super::{Difference, Version, Versions, rule_key};
 use crate::base::{Call, Layer, Sentence, Verdict, contains_word, sentence};
 use crate::clients::claude_code::example::{self, MOST_RULE_EXAMPLES};
 use crate::clients::claude_code::settings::{FileStatus, file_name};
-use crate::clients::claude_code::{Cause, ClaudeCode, HookAnswer, Matcher, McpTool, Mode, Root};
+use crate::clients::claude_code::{Cause, ClaudeCode, HookAnswer, McpTool, Mode, Root};
 use crate::clients::{Outcome, paths};
 
-/// Keys that can only tighten by being switched on.
+/// Keys that can only make verdicts stricter when they are switched on.
 const LOCKS: [&str; 3] = [
     "/permissions/disableBypassPermissionsMode",
     "/permissions/denyInsteadOfPrompting",
     "/permissions/blockReadsOutsideWorkingDirectories",
 ];
-/// Keys whose effect shows in rules, the mode or the working directories. Any key that is in no
-/// list here may hold a script, a server or a switch that the model lacks, so its change is unknown.
+/// Keys that are compared through the rules, the mode or the working directories. A key in none of
+/// these three lists could do anything, so a change to it may allow more.
 const MODELLED: &str = "/permissions /permissions/allow /permissions/ask /permissions/deny \
     /permissions/defaultMode /permissions/additionalDirectories /allowManagedPermissionRulesOnly";
 /// Keys that have no bearing on what runs.
 const COSMETIC: &str = "/$schema /model /theme /outputStyle /language /attribution /includeCoAuthoredBy \
     /cleanupPeriodDays /companyAnnouncements /alwaysThinkingEnabled /spinnerTipsEnabled";
-/// Each approves all that the one before it does.
+/// Each of these modes approves everything that the previous one does.
 const MODES_BY_REACH: [Mode; 4] =
     [Mode::DontAsk, Mode::Default, Mode::AcceptEdits, Mode::BypassPermissions];
 
-/// What differs, and whether it could allow more.
+/// A description of a change, and whether the change could allow more.
 type Switch = (Sentence, bool);
 
-pub(crate) fn differences(pair: &Pair) -> Vec<Difference> {
-    let (old, new) = (&pair.old.client, &pair.new.client);
-    let mut found = [folders(old, new, false), folders(new, old, true), newly_offered(old, new)]
-        .into_iter()
-        .flatten()
-        .collect::<Vec<_>>();
+pub(super) fn differences(versions: &Versions) -> Vec<Difference> {
+    let (old, new) = (&versions.old.client, &versions.new.client);
+    let mut found = folders(old, new, false);
+    found.extend(folders(new, old, true));
+    found.extend(newly_offered(old, new));
     let mut switches = of_session(old, new);
     switches.extend(Layer::ALL.into_iter().flat_map(|layer| of_locks(old, new, layer)));
-    let calls = if switches.is_empty() { Vec::new() } else { unexplained(pair) };
+    let calls = if switches.is_empty() { Vec::new() } else { unexplained(versions) };
     let tried = switches.into_iter().map(|switch| (switch, calls.clone()));
     let listed = Layer::ALL.into_iter().flat_map(|layer| of_file(old, new, layer));
     for ((description, may_widen), calls) in tried.chain(listed.map(|it| (it, Vec::new()))) {
@@ -48,30 +47,29 @@ pub(crate) fn differences(pair: &Pair) -> Vec<Difference> {
     found
 }
 
-/// Calls to try, less those that an added or removed rule decides.
-fn unexplained(pair: &Pair) -> Vec<Call> {
-    let (old, new) = (&pair.old, &pair.new);
+/// Returns calls to try, leaving out those that an added or removed rule decides.
+fn unexplained(versions: &Versions) -> Vec<Call> {
+    let (old, new) = (&versions.old, &versions.new);
     let of_rules = new.client.rules().iter().filter_map(|rule| example::of_rule(new.client, rule));
-    let mut calls = [example::everyday(new.client), example::everyday(old.client)].concat();
+    let mut calls =
+        [example::everyday_calls(new.client), example::everyday_calls(old.client)].concat();
     calls.extend(of_rules.take(MOST_RULE_EXAMPLES));
-    let by_shared_rules = |side: &Side, other: &Side, call: &Call| {
-        side.client.trace_call(call).rules().all(|rule| other.rules.contains(&identity(rule)))
+    let by_shared_rules = |version: &Version, other: &Version, call: &Call| {
+        version.client.trace_call(call).rules().all(|rule| other.rules.contains(&rule_key(rule)))
     };
     calls.retain(|call| by_shared_rules(old, new, call) && by_shared_rules(new, old, call));
     calls
 }
 
-/// The working directories that only `own` has.
+/// Returns a difference for each working directory that `own` has and `other` lacks.
 fn folders(own: &ClaudeCode, other: &ClaudeCode, added: bool) -> Vec<Difference> {
-    let (client, others) = (&own, other.working_directories());
+    let (client, others) = (own, other.working_directories());
     let mut folders = client.working_directories();
     folders.retain(|folder| !others.contains(folder));
-    // Relative deny and ask rules reach every working directory, so losing one can loosen too.
-    let relative = client.rules().iter().filter(|rule| match rule.active().map(|it| &it.matcher) {
-        Some(Matcher::Path(_, path)) => {
-            rule.list != Verdict::Allow && path.root == Root::WorkingDirectory
-        }
-        _ => false,
+    // Relative deny and ask rules apply in every working directory, so removing one can allow more.
+    let relative = client.rules().iter().filter(|rule| {
+        let path = rule.active().and(rule.path_pattern());
+        rule.list != Verdict::Allow && path.is_some_and(|it| it.root == Root::WorkingDirectory)
     });
     let guarded = relative.filter_map(|rule| example::of_rule(client, rule));
     let guarded: Vec<Call> = guarded.take(MOST_RULE_EXAMPLES).collect();
@@ -81,7 +79,7 @@ fn folders(own: &ClaudeCode, other: &ClaudeCode, added: bool) -> Vec<Difference>
         let mut calls = vec![inside("Read", "notes.txt"), inside("Write", "notes.txt")];
         calls.push(Call::bash(&format!("ls '{folder}'")));
         calls.extend(guarded.iter().filter_map(|call| {
-            Some(inside(&call.tool, paths::below(&client.place.cwd, call.subject())?))
+            Some(inside(&call.tool, paths::below(&client.folders.cwd, call.subject())?))
         }));
         let verb = if added { "Added" } else { "Removed" };
         let description = sentence!("{verb} working directory: {}", folder);
@@ -90,7 +88,8 @@ fn folders(own: &ClaudeCode, other: &ClaudeCode, added: bool) -> Vec<Difference>
     folders.into_iter().map(difference).collect()
 }
 
-/// The client offers its search tools once Bash is hidden, or a flag so much as names one.
+/// Reports Grep and Glob if they are newly offered, as happens when Bash is hidden or a flag names
+/// one.
 fn newly_offered(old: &ClaudeCode, new: &ClaudeCode) -> Vec<Difference> {
     let offered = ["Grep", "Glob"].into_iter().filter_map(|tool| {
         let call = example::of_tool(new, tool);
@@ -130,10 +129,10 @@ fn of_session(old: &ClaudeCode, new: &ClaudeCode) -> Vec<Switch> {
         };
         !those(own).is_subset(&those(other))
     };
-    let [old_place, new_place] = [&old.place, &new.place];
+
     let others = [
-        (old_place.home != new_place.home, "The home folder changes"),
-        (old_place.cwd != new_place.cwd, "The project folder changes"),
+        (old.folders.home != new.folders.home, "The home folder changes"),
+        (old.folders.cwd != new.folders.cwd, "The project folder changes"),
         (before.flags.tools != after.flags.tools, "The --tools flag changes"),
         (before.skills != after.skills, "The skills change"),
         (before.connector_ask != after.connector_ask, "The connector tools that always ask change"),
@@ -164,13 +163,13 @@ fn of_session(old: &ClaudeCode, new: &ClaudeCode) -> Vec<Switch> {
     found
 }
 
-/// The path rules in order and with their files, if a negation makes those matter.
+/// Returns the path rules of the lists that have a `!p` rule, where order and file matter.
 fn ordered_paths(client: &ClaudeCode) -> Vec<(Option<Layer>, &str)> {
     let paths = || {
-        client.rules().iter().filter_map(|rule| match &rule.active()?.matcher {
-            Matcher::Path(_, path) => Some((rule, path.negated)),
-            _ => None,
-        })
+        client
+            .rules()
+            .iter()
+            .filter_map(|rule| Some((rule, rule.active().and(rule.path_pattern())?.negated)))
     };
     let negating: Vec<Verdict> =
         paths().filter(|(_, negated)| *negated).map(|(rule, _)| rule.list).collect();

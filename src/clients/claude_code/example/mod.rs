@@ -1,4 +1,5 @@
-//! Natural calls that a rule is about. They are candidates: the evaluator says what happens to them.
+//! Builds realistic calls that a rule is meant to match. Decide a call to learn what really
+//! happens.
 
 pub(crate) mod runner;
 pub(crate) mod spelling;
@@ -13,20 +14,21 @@ use crate::clients::claude_code::{
 };
 
 /// The most rules whose examples are tried when searching for a call that shows a change.
-pub(crate) const MOST_RULE_EXAMPLES: usize = 200;
+pub(super) const MOST_RULE_EXAMPLES: usize = 200;
 
-/// A call that a rule of this form, written in `source`, is meant to match.
+/// Returns a call that a rule with this form and source is meant to match.
 pub(crate) fn of(client: &ClaudeCode, form: &Form, source: Origin) -> Call {
     match &form.matcher {
         Matcher::Tool => of_tool(client, &form.tool),
-        // A PowerShell matcher is in lower case, in which a secret is no longer recognised.
+        // Parse again: a PowerShell pattern is in lower case, which would hide a secret from
+        // masking.
         Matcher::Command(_) => Call::about(
             &form.tool,
             &CommandPattern::parse(form.specifier.as_deref().unwrap_or("")).example(),
         ),
         Matcher::Path(access, pattern) => {
             let tool = if *access == FileAccess::Read { "Read" } else { "Write" };
-            Call::about(tool, &pattern.example(source, &client.place))
+            Call::about(tool, &pattern.example(source, &client.folders))
         }
         Matcher::Domain(host) if host == "*" => Call::about("WebFetch", "example.com"),
         Matcher::Domain(host) => Call::about("WebFetch", &host.replace('*', "www")),
@@ -35,28 +37,24 @@ pub(crate) fn of(client: &ClaudeCode, form: &Form, source: Origin) -> Call {
     }
 }
 
-/// A call of a tool that the name, glob or server stands for, which by default needs approval.
-pub(crate) fn of_tool(client: &ClaudeCode, name: &str) -> Call {
+/// Returns a call to a tool that the name, glob or server covers. Where possible, the call is one
+/// that prompts by default.
+pub(super) fn of_tool(client: &ClaudeCode, name: &str) -> Call {
     let pattern = tool_glob(name);
-    let tool = match pattern.contains('*') {
-        true => client
-            .tools()
-            .into_iter()
-            .map(|offer| offer.tool)
-            .find(|tool| glob::matches(&pattern, tool)),
-        false => None,
-    };
-    let tool = tool.unwrap_or_else(|| match pattern.as_str() {
+    let offered = || client.tools().into_iter().map(|offer| offer.tool);
+    let tool = match pattern.as_str() {
+        name if !name.contains('*') => name.to_owned(),
+        _ if let Some(tool) = offered().find(|tool| glob::matches(&pattern, tool)) => tool,
         "mcp__*" => "mcp__server__tool".to_owned(),
         _ => pattern.replace('*', "tool"),
-    });
-    let place = &client.place;
+    };
+    let folders = &client.folders;
     let subject = match tool.as_str() {
         "Bash" | "PowerShell" | "Monitor" => "npm test".to_owned(),
-        "Read" => place.resolve("~/notes.txt"),
-        "Grep" | "Glob" => place.cwd.clone(),
-        "Edit" | "Write" => place.resolve("notes.txt"),
-        "NotebookEdit" => place.resolve("notes.ipynb"),
+        "Read" => folders.resolve("~/notes.txt"),
+        "Grep" | "Glob" => folders.cwd.clone(),
+        "Edit" | "Write" => folders.resolve("notes.txt"),
+        "NotebookEdit" => folders.resolve("notes.ipynb"),
         "WebFetch" => "example.com".to_owned(),
         "Agent" => "general-purpose".to_owned(),
         _ => "example".to_owned(),
@@ -64,13 +62,14 @@ pub(crate) fn of_tool(client: &ClaudeCode, name: &str) -> Call {
     Call::about(&tool, &subject)
 }
 
-/// A call that the rule is meant to match, if it is well formed.
-pub(crate) fn of_rule(client: &ClaudeCode, rule: &Rule) -> Option<Call> {
+/// Returns a call that the rule is meant to match, if the rule is well formed.
+pub(super) fn of_rule(client: &ClaudeCode, rule: &Rule) -> Option<Call> {
     Some(of(client, rule.form.as_ref().ok()?, rule.source))
 }
 
-/// Calls that modes, working directories and switches decide.
-pub(crate) fn everyday(client: &ClaudeCode) -> Vec<Call> {
+/// Returns ordinary calls whose verdicts depend on the mode, the working directories and other
+/// settings.
+pub(super) fn everyday_calls(client: &ClaudeCode) -> Vec<Call> {
     let tools = client.tools().into_iter().filter(|offer| {
         offer.tool.starts_with("mcp__")
             || offer.tool.starts_with("Web")

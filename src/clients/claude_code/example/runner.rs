@@ -1,20 +1,20 @@
-//! Lines in which an interpreter, shell or runner runs another command, unseen by deny rules.
+//! Builds lines that hide a command from deny rules inside an interpreter, a shell or a runner.
 
 use crate::base::contains_word;
 use crate::clients::claude_code::CommandPattern;
 
 use crate::commands::{RUNNERS, after_words, first_word};
 
-/// With no arguments, these run the code that is piped to them.
+/// Programs that run the code piped to them when they have no arguments.
 const READ_STANDARD_INPUT: &str = "sh bash zsh dash ksh python python3 node ruby perl";
 
-/// Every known line that runs the command.
+/// Returns every known line that runs `command` indirectly.
 pub(crate) fn lines(command: &str) -> impl Iterator<Item = String> {
     RUNNERS.rows().map(move |(line, _)| line.replace("CMD", command))
 }
 
-/// The lines that run the command and that the pattern matches, with the program as the pattern
-/// writes it: `.venv/bin/python3.12` is `python3`.
+/// Returns the lines that run `command` indirectly and that the pattern matches. The program is
+/// spelt as in the pattern, so `.venv/bin/python3.12` gets the lines for `python3`.
 pub(crate) fn matching(pattern: &CommandPattern, command: &str) -> Vec<String> {
     if let Some(program) = pattern.as_exact() {
         let piped = lines(command)
@@ -33,7 +33,7 @@ pub(crate) fn matching(pattern: &CommandPattern, command: &str) -> Vec<String> {
     let name = name.split('.').next().unwrap_or(name);
     let respell = |(line, _): (&str, &str)| match line.split_once(' ')? {
         (program, rest) if program == name => Some(format!("{written} {rest}")),
-        // One letter is the start of too much, and `word-boundary` says so.
+        // A single letter starts too many programs. The `word-boundary` lint reports such rules.
         (program, _) => {
             (written.len() != 1 && program.starts_with(written)).then(|| line.to_owned())
         }
@@ -45,7 +45,7 @@ pub(crate) fn matching(pattern: &CommandPattern, command: &str) -> Vec<String> {
     lines.filter(|line| pattern.matches(line)).collect()
 }
 
-/// Whether a command can stand in those lines: they quote it in both ways.
+/// Returns true if the command needs no quoting. The lines put it inside both kinds of quotes.
 pub(crate) fn can_carry(command: &str) -> bool {
     command.chars().all(|c| c.is_alphanumeric() || " -_./:=+@,".contains(c))
 }

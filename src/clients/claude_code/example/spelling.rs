@@ -1,4 +1,4 @@
-//! Other ways to write a command, which a rule about its usual spelling misses.
+//! Finds other ways to write a command, which a rule for its usual spelling does not match.
 
 use super::{OPERATORS, arguments, fill, unquoted};
 use crate::base::secrets;
@@ -6,16 +6,17 @@ use crate::clients::claude_code::rules::command_pattern::Stem;
 use crate::clients::claude_code::{CommandPattern, Form, lists};
 use crate::commands::{LEADING_OPTIONS, SAME_COMMANDS, SAME_EFFECTS, SAME_OPTIONS, after_words};
 
-/// A command that does what a rule is about.
+/// A command with the same effect as the one that a rule names.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Spelling {
     pub line: String,
-    /// How it differs, as in "with an option before the subcommand".
+    /// How the spelling differs, such as "with an option before the subcommand".
     pub how: &'static str,
-    /// Rules that match it.
+    /// Rules that would match this spelling.
     pub rules: Vec<String>,
 }
 
+/// Returns other spellings of the pattern's command that the pattern does not match.
 pub(crate) fn others(pattern: &CommandPattern) -> Vec<Spelling> {
     let stem = pattern.stem();
     if unquoted(stem.words).0.contains(OPERATORS) {
@@ -34,7 +35,8 @@ pub(crate) fn others(pattern: &CommandPattern) -> Vec<Spelling> {
             Some(Spelling { line: line.to_owned(), how: "written another way", rules })
         },
     ));
-    // A secret is known by the words around it, and could not be masked once those differ.
+    // Secrets are recognised by the words around them. Drop a spelling in which one would go
+    // unmasked.
     let secrets = secrets::find(stem.words).len();
     found.retain(|it| {
         !pattern.matches(&it.line) && (secrets == 0 || secrets::find(&it.line).len() >= secrets)
@@ -42,7 +44,7 @@ pub(crate) fn others(pattern: &CommandPattern) -> Vec<Spelling> {
     found
 }
 
-/// A rule with an operator matches only a line that is just that, and nothing more.
+/// Returns spellings for a pattern with an operator, which matches only a whole line.
 fn in_a_longer_line(pattern: &CommandPattern) -> Option<Vec<Spelling>> {
     let line = pattern.example();
     if let Some(file) = pattern.redirection_target() {
@@ -64,7 +66,7 @@ fn in_a_longer_line(pattern: &CommandPattern) -> Option<Vec<Spelling>> {
     Some(vec![Spelling { line, how: "where each part of the pipeline is allowed", rules }, later])
 }
 
-/// The rule about a file as a shell line names it: there, one slash starts at the root.
+/// Returns the path rule for a file named in a shell line. An absolute path gets a second slash.
 pub(crate) fn path_rule(tool: &str, file: &str) -> String {
     Form::write(tool, &format!("{}{file}", if file.starts_with('/') { "/" } else { "" }))
 }
@@ -76,7 +78,8 @@ impl Stem<'_> {
         more.into_iter().fold(line, |line, word| line + " " + word)
     }
 
-    /// With a second star, a final ` *` no longer matches the bare command.
+    /// Returns rules that match `words` with this stem's ending. If `words` has a star, a final `
+    /// *` does not match the bare command, so that needs a rule of its own.
     fn rules(&self, words: &str) -> Vec<String> {
         if self.attached {
             return vec![Form::write("Bash", &format!("{words}*"))];
@@ -150,7 +153,7 @@ impl Stem<'_> {
         found
     }
 
-    /// A rule against one way to print a file leaves all the others.
+    /// Prints the same file with another program, since a rule against `cat` does not stop `head`.
     fn by_other_reader(&self) -> Option<Spelling> {
         let (program, file) = self.words.split_once(' ')?;
         let other = if program == "head" { "cat" } else { "head" };

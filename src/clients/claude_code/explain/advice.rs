@@ -1,4 +1,4 @@
-//! Advice on a prompt, in words.
+//! Puts advice on a prompt into words.
 
 use super::{defect, dropped, rule_name};
 use crate::base::secrets::{self, Known};
@@ -22,13 +22,11 @@ pub(crate) fn advice_report(
         }
         [] if advice.is_forced => sentence!("No allow rule can end this prompt."),
         [] => sentence!("No narrow allow rule can end this prompt."),
-        rules => sentence!("To let it run unasked, allow {}", Sentence::list(rules)).then(
-            if local_is_ignored {
-                ", in a file that the client reads: the local one needs repair."
-            } else {
-                "."
-            },
+        rules if local_is_ignored => sentence!(
+            "To let it run unasked, allow {}, in a file that the client reads: the local one needs repair.",
+            Sentence::list(rules)
         ),
+        rules => sentence!("To let it run unasked, allow {}.", Sentence::list(rules)),
     };
     let mut near_misses: Vec<_> = advice.near_misses.iter().map(near_miss).collect();
     near_misses.iter_mut().for_each(|miss| miss.hide(known));
@@ -48,6 +46,5 @@ fn near_miss(miss: &NearMiss) -> Sentence {
         Miss::OtherPath(path) => sentence!("it points to {}", path),
         Miss::Differs => sentence!("it names something else"),
     };
-    let opening = sentence!("Nearest to {} is {}", miss.subject, rule_name(&miss.rule));
-    opening.then(", but ").and(why).then(".")
+    sentence!("Nearest to {} is {}, but {}.", miss.subject, rule_name(&miss.rule), why)
 }

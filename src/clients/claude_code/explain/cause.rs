@@ -1,4 +1,4 @@
-//! Why a call or a command got its verdict, as clauses.
+//! Puts the cause of a verdict into words, as a clause.
 
 use super::caveat::unmodelled;
 use super::rule_name;
@@ -91,7 +91,7 @@ fn obstacle(obstacle: &Obstacle) -> Sentence {
     }
 }
 
-/// Shell syntax, as a noun phrase.
+/// Describes shell syntax, as a noun phrase.
 fn construct(construct: Construct) -> Sentence {
     match construct {
         Construct::SyntaxError => sentence!("a syntax error"),
@@ -133,12 +133,13 @@ fn construct(construct: Construct) -> Sentence {
     }
 }
 
-/// What would change a refusal. A prompt has its advice instead.
-pub(crate) fn remedy(ruling: &Trace) -> Option<Sentence> {
-    if ruling.outcome < Outcome::Deny || ruling.no_prompt.is_some() {
+/// Says how to change a refusal. Prompts get [`Advice`](crate::clients::claude_code::Advice)
+/// instead.
+pub(crate) fn remedy(trace: &Trace) -> Option<Sentence> {
+    if trace.outcome < Outcome::Deny || trace.no_prompt.is_some() {
         return None;
     }
-    Some(match &ruling.cause {
+    Some(match &trace.cause {
         Cause::Rule(_) => sentence!("No allow rule overrides a deny rule: narrow it or remove it."),
         Cause::RefusesToStart => sentence!("Repair {}.", "managed-settings.json"),
         Cause::NotInToolsFlag => sentence!("Add the tool to {}.", "--tools"),

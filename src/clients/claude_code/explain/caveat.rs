@@ -1,4 +1,4 @@
-//! What to know before relying on a ruling.
+//! Puts caveats into words.
 
 use crate::base::{Sentence, sentence};
 use crate::clients::Note;
@@ -9,8 +9,8 @@ pub fn caveat(caveat: Caveat) -> Note {
         Caveat::DocumentationDiffers(what) => ("The documentation differs", difference(what)),
         Caveat::Documented(what) => ("Documented, not observed", unobserved(what)),
         Caveat::NotModelled(what) => {
-            let text = sentence!("The real answer may differ, as {}", unmodelled(what));
-            return Note { label: "Not modelled", text: text.then(".") };
+            let text = sentence!("The real answer may differ, as {}.", unmodelled(what));
+            return Note { label: "Not modelled", text };
         }
         Caveat::Symlink => {
             ("Taken as written", "A symbolic link in the path could lead to a denied file.")
@@ -75,7 +75,7 @@ fn unobserved(what: Unobserved) -> &'static str {
     }
 }
 
-/// As a clause.
+/// Describes what is not modelled, as a clause.
 pub(crate) fn unmodelled(what: Unmodelled) -> Sentence {
     let text = match what {
         Unmodelled::Classifier => "a classifier model reviews the call",

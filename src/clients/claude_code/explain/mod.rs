@@ -1,4 +1,4 @@
-//! Claude Code's ruling in words: the call, each part of a shell line, and what to do about a prompt.
+//! Puts Claude Code's decisions into words: for a call, for each command of a line, and as advice.
 
 mod advice;
 mod cause;
@@ -17,7 +17,7 @@ use crate::base::secrets::Known;
 use crate::base::{Sentence, sentence};
 use crate::clients::{ClientReport, PartReport};
 
-pub(crate) fn report(trace: &Trace, known: &Known) -> ClientReport {
+pub(super) fn report(trace: &Trace, known: &Known) -> ClientReport {
     ClientReport {
         version: VERSION,
         outcome: trace.outcome,
@@ -31,7 +31,8 @@ pub(crate) fn report(trace: &Trace, known: &Known) -> ClientReport {
     }
 }
 
-/// In `echo … | sudo -S`, only the whole line shows that the first command holds a secret.
+/// `known` holds the secrets of the whole line. In `echo … | sudo -S`, only the second command
+/// shows that the first one holds a secret.
 fn part_report(part: &Part, known: &Known) -> PartReport {
     let mut text = part_cause(part);
     text.hide(known);
@@ -51,27 +52,27 @@ fn part_cause(part: &Part) -> Sentence {
     }
 }
 
-fn details(ruling: &Trace) -> Vec<Sentence> {
-    let path = ruling.subject.as_deref().filter(|subject| subject.starts_with('/'));
+fn details(trace: &Trace) -> Vec<Sentence> {
+    let path = trace.subject.as_deref().filter(|subject| subject.starts_with('/'));
     let path = path.map(|path| sentence!("The path resolves to {}.", path));
-    let rule = ruling.resolved_rule.as_deref().map(|to| sentence!("The rule resolves to {}.", to));
+    let rule = trace.resolved_rule.as_deref().map(|to| sentence!("The rule resolves to {}.", to));
     path.into_iter().chain(rule).collect()
 }
 
-/// Why the client ruled as it did, as a clause.
-pub(crate) fn reason(ruling: &Trace) -> Sentence {
-    let deciding = ruling.parts.iter().find(|part| part.cause == ruling.cause);
-    let why = match (deciding, &ruling.cause) {
-        (Some(part), Cause::Rule(_)) if ruling.parts.len() > 1 && part.matched.is_none() => {
+/// Returns the reason for the decision, as a clause.
+pub(crate) fn reason(trace: &Trace) -> Sentence {
+    let deciding = trace.parts.iter().find(|part| part.cause == trace.cause);
+    let why = match (deciding, &trace.cause) {
+        (Some(part), Cause::Rule(_)) if trace.parts.len() > 1 && part.matched.is_none() => {
             cause(&part.cause).and(sentence!(" {}", part.text))
         }
-        (Some(part), Cause::NoRule) if ruling.parts.len() > 1 => {
+        (Some(part), Cause::NoRule) if trace.parts.len() > 1 => {
             sentence!("no rule allows {}", part.text)
         }
         (Some(part), _) => part_cause(part),
         (None, other) => cause(other),
     };
-    match ruling.no_prompt {
+    match trace.no_prompt {
         None => why,
         Some(NoPrompt::DontAsk) => {
             why.and(sentence!(", and the mode {} refuses what would prompt", "dontAsk"))

@@ -1,16 +1,16 @@
-//! Settings files and their rules in words: where a rule stands, and why it or its file does nothing.
+//! Describes settings files and rules: where a rule is, and why it or its file has no effect.
 
 use crate::base::{Layer, Sentence, Verdict, sentence};
 use crate::clients::UnreadFile;
 use crate::clients::claude_code::settings::{Fault, FileStatus, RepairStep, file_id};
 use crate::clients::claude_code::{Defect, Dropped, Rule};
 
-/// "the deny rule `Bash(rm *)` (project settings, line 4)"
+/// Names a rule, as in "the deny rule `Bash(rm *)` (project settings, line 4)".
 pub(crate) fn rule_name(rule: &Rule) -> Sentence {
     sentence!("the {} rule {} ({})", rule.list, rule.text, Sentence::prose(&source(rule)))
 }
 
-/// "project settings, line 4", or the flag.
+/// Says where a rule was written: "project settings, line 4", or the name of a flag.
 pub fn source(rule: &Rule) -> String {
     match (rule.layer(), rule.list) {
         (Some(layer), _) => format!("{layer} settings, line {}", rule.line),

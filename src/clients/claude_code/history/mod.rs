@@ -1,4 +1,5 @@
-//! Claude Code's transcripts and hook logs, and the rules that would have ended their prompts.
+//! Reads Claude Code's transcripts and hook logs, and suggests rules that would have ended their
+//! prompts.
 
 mod need;
 mod reader;

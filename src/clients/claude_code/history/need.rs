@@ -1,4 +1,4 @@
-//! What a prompting call lacks approval for, and the one rule that covers several such calls.
+//! Works out what a prompting call needs approval for, so that replay can group similar prompts.
 
 use crate::base::{OrderBy, Verdict, contains_word};
 use crate::clients::Need;
@@ -8,18 +8,19 @@ use crate::clients::paths::{Folders, below};
 use crate::commands::first_word;
 use crate::commands::routine::CHECKERS;
 
-/// Programs and subcommands after which the next word still says what is run.
+/// Programs and subcommands whose commands are grouped by three words, as `npm run build` is.
 const THREE_WORDS: &str = "aws az gcloud gh compose exec run x -m";
 
-/// Each need of a prompting call, with the command, path or host itself. Sorted by need.
-pub(crate) fn needs(tool: &str, ruling: &Trace, place: &Folders) -> Vec<(Need, String)> {
-    let subject = ruling.subject.as_deref().unwrap_or_default();
-    let pending = ruling.parts.iter().filter(|part| part.verdict == Verdict::Ask);
-    let mut needs: Vec<_> = pending.map(|part| of_part(tool, part, place)).collect();
+/// Returns each need of a prompting call, with the command, path or host that has it. The result is
+/// sorted.
+pub(crate) fn needs(tool: &str, trace: &Trace, folders: &Folders) -> Vec<(Need, String)> {
+    let subject = trace.subject.as_deref().unwrap_or_default();
+    let pending = trace.parts.iter().filter(|part| part.verdict == Verdict::Ask);
+    let mut needs: Vec<_> = pending.map(|part| of_part(tool, part, folders)).collect();
     if needs.is_empty() {
         needs.push(match tool {
-            "Read" | "Grep" | "Glob" => of_path("Read", subject, place),
-            "Edit" | "Write" | "NotebookEdit" => of_path("Edit", subject, place),
+            "Read" | "Grep" | "Glob" => of_path("Read", subject, folders),
+            "Edit" | "Write" | "NotebookEdit" => of_path("Edit", subject, folders),
             _ => (Need { tool: tool.to_owned(), stem: subject.to_owned() }, subject.to_owned()),
         });
     }
@@ -27,11 +28,11 @@ pub(crate) fn needs(tool: &str, ruling: &Trace, place: &Folders) -> Vec<(Need, S
     needs
 }
 
-fn of_part(tool: &str, part: &Part, place: &Folders) -> (Need, String) {
+fn of_part(tool: &str, part: &Part, folders: &Folders) -> (Need, String) {
     match &part.cause {
-        Cause::Obstacle(Obstacle::ReadsOutside(path)) => return of_path("Read", path, place),
+        Cause::Obstacle(Obstacle::ReadsOutside(path)) => return of_path("Read", path, folders),
         Cause::Obstacle(Obstacle::WritesOutside(path) | Obstacle::Redirection(path)) => {
-            return of_path("Edit", path, place);
+            return of_path("Edit", path, folders);
         }
         _ => {}
     }
@@ -57,7 +58,7 @@ fn of_part(tool: &str, part: &Part, place: &Folders) -> (Need, String) {
     (Need { tool: tool.to_owned(), stem }, words.join(" "))
 }
 
-/// A quoted value may hold spaces, and its second word must not be taken for the program.
+/// Removes leading assignments. This takes a parse, because a quoted value may contain spaces.
 fn without_assignments(command: &str) -> &str {
     if !first_word(command).contains('=') {
         return command;
@@ -71,13 +72,13 @@ fn without_assignments(command: &str) -> &str {
     if rest.len() < command.len() { rest } else { "" }
 }
 
-/// In the project, a top-level folder is one need; elsewhere, each folder is.
-fn of_path(tool: &str, path: &str, place: &Folders) -> (Need, String) {
+/// Groups a path by its top-level folder in the project, or by its parent folder elsewhere.
+fn of_path(tool: &str, path: &str, folders: &Folders) -> (Need, String) {
     let folder_of = |anchor: &str, rest: &str| {
         let stem = rest.rsplit_once('/').map_or(rest, |(folder, _)| folder);
         (format!("{anchor}{stem}"), format!("{anchor}{rest}"))
     };
-    let (stem, anchored) = match (below(&place.cwd, path), below(&place.home, path)) {
+    let (stem, anchored) = match (below(&folders.cwd, path), below(&folders.home, path)) {
         (Some(rest), _) => {
             (format!("/{}", rest.split('/').next().unwrap_or(rest)), format!("/{rest}"))
         }

@@ -1,4 +1,5 @@
-//! One line of history: a transcript record, a PreToolUse event, or a call as `check` reads it.
+//! Reads one line of history: a transcript record, a PreToolUse event, or a call in Toolgate's
+//! format.
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -8,7 +9,7 @@ use crate::clients::claude_code::Mode;
 use crate::clients::paths::is_windows;
 use crate::clients::{HistoryReader, RecordedCall, RecordedSession};
 
-/// The transcript format is not promised, so no field may fail a line by having another type.
+/// The transcript format is not documented, so fields stay raw and an unexpected type is no error.
 #[derive(Deserialize)]
 struct Record<'a> {
     #[serde(rename = "type", borrow)]
@@ -59,7 +60,7 @@ impl HistoryReader for Reader {
             if !message.contains("\"tool_use\"") {
                 return Some(Vec::new());
             }
-            // A shorter message cannot hold too many values.
+            // Each value takes at least one byte, so a shorter message is within the limit.
             if message.len() > limits::JSON_VALUES {
                 json::check_bounds(message, limits::JSON_VALUES).ok()?;
             }
@@ -92,6 +93,8 @@ impl HistoryReader for Reader {
 }
 
 impl Reader {
+    /// Updates the session's mode and folders from a record, and resets them when a new session
+    /// starts.
     fn follow(&mut self, record: &Record<'_>, session: &mut RecordedSession) {
         let id = record.transcript_session.or(record.session_id).map(RawValue::get);
         if let Some(id) = id.filter(|id| *id != self.session_id) {
@@ -123,12 +126,12 @@ fn recorded(
     input: Option<&RawValue>,
 ) -> Option<RecordedCall> {
     let input = input.map_or(Ok(Input::default()), |raw| Input::parse(raw.get())).ok()?;
-    // The client has since folded this tool into `Edit`.
+    // Older transcripts have `MultiEdit`, which the client has merged into `Edit`.
     let tool = text(name).map(|name| if name == "MultiEdit" { "Edit".to_owned() } else { name })?;
     Some(RecordedCall { id: text(id), call: Call { tool, input, ..Call::default() } })
 }
 
-/// The home folder that a path lies in, by the conventions of Linux, macOS and Windows.
+/// Returns the home folder that contains a path, by the conventions of Linux, macOS and Windows.
 fn home_around(path: &str) -> Option<String> {
     let segments: Vec<&str> = path.split(['/', '\\']).take(3).collect();
     match segments.as_slice() {

@@ -1,4 +1,4 @@
-//! The allow rules that replay may suggest.
+//! Chooses and vets the allow rules that replay suggests.
 
 use crate::base::{Action, Verdict};
 use crate::clients::claude_code::Form;
@@ -41,12 +41,12 @@ impl RuleSuggester for Audit {
     }
 }
 
-/// The text, if a rule would take none of it for a pattern.
+/// Returns the text if it is not empty and has no character that is special in a pattern.
 fn literal(text: &str) -> Option<&str> {
     Some(text).filter(|text| !text.is_empty() && !text.contains(['*', '?', '[', '\\']))
 }
 
-/// The words or segments that all of them start with.
+/// Returns the leading words or path segments that all the subjects share.
 fn shared(subjects: &[&str], separator: char) -> String {
     let mut start: Vec<&str> = subjects.iter().take(1).flat_map(|s| s.split(separator)).collect();
     for subject in subjects {
@@ -56,8 +56,8 @@ fn shared(subjects: &[&str], separator: char) -> String {
     start.join(&separator.to_string())
 }
 
-/// Whether a path rule reaches a hidden file, or changes one outside the project. Keys and
-/// configuration live there, so those prompts are worth keeping.
+/// Returns true if a path rule covers a hidden file, or allows edits outside the project. Keys and
+/// configuration are kept in such files, so their prompts are worth keeping.
 fn reaches_too_far(rule: &str) -> bool {
     match rule.split_once('(') {
         Some(("Edit", path)) if path.starts_with('~') || path.starts_with("//") => true,

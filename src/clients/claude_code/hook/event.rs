@@ -7,7 +7,7 @@ use super::EVENT;
 use crate::base::{Input, Problem, Sentence, Verdict, json, text};
 use crate::gate::catalog::{Entry, full_name};
 
-/// What the client writes to a hook's standard input.
+/// The event that the client writes to a hook's standard input.
 #[derive(Deserialize)]
 pub struct HookEvent {
     hook_event_name: Option<String>,
@@ -43,8 +43,8 @@ impl HookEvent {
         self.mcp_server.is_some() || self.tool_name.starts_with("mcp__")
     }
 
-    /// Whether the event is about this tool. `mcp__a__b__c` may be a tool of `a` or of `a__b`, so
-    /// the server is compared too where the event names it.
+    /// Returns true if the event is about this tool. `mcp__a__b__c` may be a tool of `a` or of
+    /// `a__b`, so the server is compared too where the event names it.
     pub(crate) fn is_about(&self, entry: &Entry) -> bool {
         let prefix = self.mcp_server.as_ref().map(|server| full_name(&server.name, ""));
         let prefix = prefix.filter(|prefix| self.tool_name.starts_with(prefix));
@@ -61,7 +61,7 @@ pub struct Objection {
 }
 
 impl Objection {
-    /// What the client reads from the hook's standard output.
+    /// Returns the answer that the client reads from the hook's standard output.
     pub fn to_json(&self) -> Value {
         json!({"hookSpecificOutput": {
             "hookEventName": EVENT,

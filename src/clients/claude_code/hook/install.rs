@@ -8,13 +8,14 @@ use crate::clients::claude_code::Form;
 use crate::clients::claude_code::rules::path_pattern::escape;
 use crate::clients::paths::{Folders, is_windows};
 
-/// Settings that run the hook on every tool, block when it cannot run, and deny edits to the policy.
+/// Returns settings that run the hook for every tool, block calls when the hook cannot run, and
+/// deny edits to the policy.
 ///
 /// `policy` is the workspace file: an absolute path, one under `~/`, or one inside the project.
 pub fn settings_snippet(policy: &str, agent: &str) -> Result<String, Problem> {
     let (argument, pattern) = locate(policy)?;
     let joiner = if agent.starts_with('-') { '=' } else { ' ' };
-    // Any status but 2 lets the call through, and a missing program exits with 127.
+    // Any exit status other than 2 lets the call through, and a missing program exits with 127.
     let command = format!("toolgate hook {argument} --agent{joiner}{} || exit 2", quote(agent));
     let settings = json!({
         "hooks": {EVENT: [{"matcher": "*", "hooks": [{"type": "command", "command": command}]}]},
@@ -23,7 +24,7 @@ pub fn settings_snippet(policy: &str, agent: &str) -> Result<String, Problem> {
     Ok(json::printable(&json::pretty(&settings)))
 }
 
-/// The file as a shell word, and as the pattern of a path rule.
+/// Returns the policy file as a shell word, and as the pattern of a path rule.
 fn locate(policy: &str) -> Result<(String, String), Problem> {
     if policy.is_empty() || policy.ends_with('/') || policy.split('/').any(|part| part == "..") {
         return Err(Problem::new(format!("`{policy}` does not name a file plainly"))

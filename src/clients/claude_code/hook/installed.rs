@@ -1,4 +1,4 @@
-//! Finding the hook in a client's settings.
+//! Finds the entries in a client's settings that run Toolgate's hook.
 
 use regex::Regex;
 use serde_json::Value;
@@ -10,7 +10,7 @@ use crate::clients::claude_code::{ClaudeCode, HooksOff};
 /// One entry that runs `toolgate hook` before tool calls.
 pub struct Installed {
     pub layer: Layer,
-    /// It is asked about the tools of any server, and the client waits for its answer.
+    /// The hook runs for the tools of every MCP server, and the client waits for its answer.
     pub guards_every_server: bool,
     pub switched_off: Option<HooksOff>,
 }
@@ -43,7 +43,8 @@ fn runs_toolgate(hook: &Value) -> bool {
     words.windows(2).any(|pair| matches!(pair, [program, "hook"] if is_program(program)))
 }
 
-/// A matcher of plain names compares whole names. Any other is a regular expression.
+/// Returns true if a hook's matcher covers every MCP tool. The client treats a matcher as a regular
+/// expression unless it is a list of plain names.
 fn matches_every_server(group: &Value) -> bool {
     let matcher = group.get("matcher").and_then(Value::as_str).unwrap_or_default();
     let is_names = matcher.chars().all(|c| c.is_ascii_alphanumeric() || "_-|, ".contains(c));

@@ -136,7 +136,8 @@ impl<'a> Walker<'a, '_> {
         {
             self.line.mark_opaque(Construct::Assignment);
         }
-        // The bound keeps `A=$A$A; A=$A$A; …` from doubling without end.
+        // An assignment in a branch may not run, so forget the variable. The size limit stops
+        // `A=$A$A; A=$A$A; …` from using unbounded memory.
         if self.branches > 0 || value.len() > limits::SHELL_VARIABLE_BYTES {
             self.variables.remove(name);
         } else {

@@ -1,4 +1,4 @@
-//! Claude Code's reading of a Bash line: the commands that it sees, and the syntax that it distrusts.
+//! Claude Code's reading of a Bash line: the commands that it sees, and the syntax it distrusts.
 //!
 //! [`crate::shell`] parses the line. This module walks that tree once, in the order of execution,
 //! and records the first construct that causes each of the four limitations in [`Line`].
@@ -27,7 +27,8 @@ pub struct Line<'a> {
     pub commands: Vec<Command<'a>>,
     /// The first construct that stops the client from analysing the line or checking its files.
     pub opaque: Option<Construct>,
-    /// The first construct that stops patterns from approving the line. Its files are still checked.
+    /// The first construct that stops patterns from approving the line. Its files are still
+    /// checked.
     pub exact_only: Option<Construct>,
     /// The first construct that stops the client from approving the line command by command.
     pub unsplittable: Option<Construct>,
@@ -41,7 +42,8 @@ pub struct Line<'a> {
     pub pipes: Vec<usize>,
     /// A `$(` or `${` is never closed.
     pub has_open_substitution: bool,
-    /// Text that is past the limits on size and nesting. Its commands may be missing from `commands`.
+    /// Text that is past the limits on size and nesting. Its commands may be missing from
+    /// `commands`.
     pub skipped: Vec<&'a str>,
 }
 
@@ -62,7 +64,7 @@ pub struct Command<'a> {
 
 impl Command<'_> {
     /// Returns a word as it is spelt in `text`.
-    pub(crate) fn spell<'w>(&self, word: &'w Word<'_>) -> Cow<'w, str> {
+    pub(super) fn spell<'w>(&self, word: &'w Word<'_>) -> Cow<'w, str> {
         if self.requoted_from.is_some() { word.requoted() } else { Cow::Borrowed(word.raw) }
     }
 
@@ -82,7 +84,7 @@ impl Command<'_> {
     }
 
     /// Returns the command with its original quotes, if the client has changed them.
-    pub(crate) fn before_requoting(&self) -> Option<Self> {
+    pub(super) fn before_requoting(&self) -> Option<Self> {
         Some(Self { text: self.requoted_from.clone()?, requoted_from: None, ..self.clone() })
     }
 
@@ -135,7 +137,7 @@ pub enum Construct {
     /// `|&`, `&>` and the like.
     Operator,
     Redirection,
-    /// A pipe where the client cannot cut the line in two.
+    /// A pipe inside a loop, a conditional or a substitution, or next to a line continuation.
     InnerPipe,
     /// `=word`, `~[` or `<1-2>`, which zsh expands.
     Lookalike,
@@ -147,7 +149,7 @@ pub enum Construct {
 }
 
 /// Returns true if the line has more characters than the client analyses.
-pub(crate) fn is_too_long(text: &str) -> bool {
+pub(super) fn is_too_long(text: &str) -> bool {
     const ANALYSED_CHARS: usize = 10_000;
     text.len() > ANALYSED_CHARS && text.encode_utf16().nth(ANALYSED_CHARS).is_some()
 }
@@ -157,8 +159,9 @@ impl<'a> Line<'a> {
         Self::parse_at_home(text, "$HOME")
     }
 
-    /// Reads a line in which `$HOME` is `home`. The client knows no other variable of the environment.
-    pub(crate) fn parse_at_home(text: &'a str, home: &str) -> Self {
+    /// Reads a line in which `$HOME` is `home`. The client knows no other variable of the
+    /// environment.
+    pub(super) fn parse_at_home(text: &'a str, home: &str) -> Self {
         let mut line = Self::default();
         if is_too_long(text) {
             line.mark_opaque(Construct::Length);
@@ -181,7 +184,7 @@ impl<'a> Line<'a> {
 
     /// Calls `visit` with each distinct piece of the skipped text, read as a line, until it returns
     /// a value. Only one piece is parsed at a time, so memory stays bounded.
-    pub(crate) fn find_in_skipped<T>(
+    pub(super) fn find_in_skipped<T>(
         &self,
         home: &str,
         mut visit: impl FnMut(&'a str, &Line<'a>) -> Option<T>,
@@ -199,13 +202,13 @@ impl<'a> Line<'a> {
         None
     }
 
-    pub(crate) fn has_pipe(&self) -> bool {
+    pub(super) fn has_pipe(&self) -> bool {
         !self.pipes.is_empty()
     }
 
     /// Returns the number of pipes before the offset `at`. The client also judges each stretch
     /// between two pipes as a line of its own.
-    pub(crate) fn stretch(&self, at: usize) -> usize {
+    pub(super) fn stretch(&self, at: usize) -> usize {
         self.pipes.partition_point(|&start| start <= at)
     }
 
@@ -215,7 +218,7 @@ impl<'a> Line<'a> {
     }
 
     /// Returns true if the client goes on to judge the line command by command.
-    pub(crate) fn is_split(&self) -> bool {
+    pub(super) fn is_split(&self) -> bool {
         self.opaque.or(self.unsplittable).is_none()
     }
 

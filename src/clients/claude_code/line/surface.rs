@@ -1,9 +1,9 @@
-//! The checks that Claude Code makes on a line's raw text, quoted or not, before it parses the line.
+//! The checks that Claude Code makes on a line's raw text, quoted or not, before parsing it.
 
 use super::Construct;
 
 /// Returns the first construct on which the client's parser and a shell might disagree.
-pub(crate) fn suspect(text: &str) -> Option<Construct> {
+pub(super) fn suspect(text: &str) -> Option<Construct> {
     if text.chars().any(is_invisible) {
         return Some(Construct::Invisible);
     }

@@ -159,7 +159,8 @@ impl<'a, 'l> Walker<'a, 'l> {
         }
     }
 
-    /// After `&&`, `||` or a pipe, the client loses a here-document that follows another redirection.
+    /// After `&&`, `||` or a pipe, the client loses a here-document that follows another
+    /// redirection.
     fn judge_chained(&mut self, node: &Node) {
         // `<<E` is too short to be quoted, so `script` marks it in any case.
         let is_document = |redirect: &Redirect| {

@@ -1,4 +1,4 @@
-//! Claude Code's reading of one word: its value without quotes, and the syntax in it that it distrusts.
+//! Claude Code's reading of one word: its value without quotes, and any syntax that it distrusts.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -50,18 +50,18 @@ impl<'a> Word<'a> {
         Self { raw, value: Cow::Borrowed(raw), ..Self::default() }
     }
 
-    pub(crate) fn push_unknown(&mut self, written: &str, stand_in: StandIn) {
+    pub(super) fn push_unknown(&mut self, written: &str, stand_in: StandIn) {
         let start = self.value.len();
         self.value.to_mut().push_str(written);
         self.unknown.push((start..self.value.len(), stand_in));
     }
 
-    pub(crate) fn has_stand_in(&self) -> bool {
+    pub(super) fn has_stand_in(&self) -> bool {
         !self.unknown.is_empty()
     }
 
     /// Returns the value with a placeholder for each unknown part.
-    pub(crate) fn with_stand_ins(&self) -> Cow<'_, str> {
+    pub(super) fn with_stand_ins(&self) -> Cow<'_, str> {
         if !self.has_stand_in() {
             return Cow::Borrowed(&self.value);
         }
@@ -74,12 +74,12 @@ impl<'a> Word<'a> {
     }
 
     /// Returns [`Self::with_stand_ins`], in single quotes if a shell would need them.
-    pub(crate) fn requoted(&self) -> Cow<'_, str> {
+    pub(super) fn requoted(&self) -> Cow<'_, str> {
         quote(self.with_stand_ins())
     }
 
     /// Like [`Self::requoted`] for `NAME=value`, but quotes only the value.
-    pub(crate) fn requoted_assignment(&self) -> Cow<'_, str> {
+    pub(super) fn requoted_assignment(&self) -> Cow<'_, str> {
         match self.with_stand_ins().split_once('=') {
             Some((name, value)) => Cow::Owned(format!("{name}={}", quote(value.into()))),
             None => Cow::Borrowed(self.raw),

@@ -1,10 +1,10 @@
-use super::audit::{Audit, Dead};
+use super::audit::{Audit, DeadRule};
 use crate::base::{Call, glob, sentence};
 use crate::clients::claude_code::example;
 use crate::clients::claude_code::{Defect, Rule};
 use crate::findings::{Finding, Lint};
 
-pub(crate) static LINT: Lint = Lint {
+pub(super) static LINT: Lint = Lint {
     code: "allow-glob",
     title: "Allow globs that are skipped",
     finds: "A star in the name of an allow rule, anywhere but after `mcp__server__`.",
@@ -13,18 +13,19 @@ pub(crate) static LINT: Lint = Lint {
     good: r#"{"permissions": {"allow": ["WebFetch", "WebSearch"]}}"#,
 };
 
-pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     rule.form.as_ref().err().filter(|defect| **defect == Defect::AllowGlob)?;
-    // A lone star would spell out every tool, the shell included: that is for its author to do.
+    // Do not expand a lone `*`: the fix would allow every tool, including the shell.
     let tools = audit.tools().into_iter().map(|offer| offer.tool);
     let meant: Vec<String> =
         tools.filter(|tool| rule.text != "*" && glob::matches(&rule.text, tool)).collect();
     let mut calls = meant.iter().map(|tool| example::of_tool(audit, tool));
-    let call =
-        calls.find(|call| !audit.achieves(rule.list, call)).or_else(|| match rule.text.as_str() {
+    let call = calls.find(|call| !audit.already_achieves(rule.list, call)).or_else(|| {
+        match rule.text.as_str() {
             "*" => Some(Call::bash("npm test")),
             glob => Some(example::of_tool(audit, glob)),
-        });
+        }
+    });
     let why = sentence!("in allow, a star works only after {}", "mcp__server__");
-    Some(audit.dead(&LINT, rule, Dead { why, meant, call }))
+    Some(audit.dead(&LINT, rule, DeadRule { why, meant, call }))
 }

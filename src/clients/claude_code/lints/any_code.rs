@@ -1,14 +1,14 @@
 use std::sync::Arc;
 
-use super::audit::{Audit, about, fix, removal, some_of};
+use super::audit::{Audit, about, at_line, fix, removal, some_of};
 use super::key_spans;
 use crate::base::{Call, Layer, Sentence, Verdict, sentence};
 use crate::clients::claude_code::example::{self, MOST_RULE_EXAMPLES, runner};
-use crate::clients::claude_code::settings::file_id;
-use crate::clients::claude_code::{FileAccess, Form, Matcher, Mode, Rule};
-use crate::findings::{Example, FileEdit, Finding, Lint, Location, Severity};
 
-pub(crate) static LINT: Lint = Lint {
+use crate::clients::claude_code::{FileAccess, Form, Matcher, Mode, Rule};
+use crate::findings::{Example, Finding, Lint, Severity};
+
+pub(super) static LINT: Lint = Lint {
     code: "any-code",
     title: "Rules that run any code",
     finds: "An allow rule for an interpreter, shell or runner with any arguments, or for the whole shell. It is a warning beside deny or ask rules, and a note without them.",
@@ -17,13 +17,14 @@ pub(crate) static LINT: Lint = Lint {
     good: r#"{"permissions": {"allow": ["Bash(python3 -m pytest *)"], "deny": ["Read(.env)"]}}"#,
 };
 
+/// The command that examples use when no deny or ask rule suggests one.
 const UNGUARDED: &str = "curl https://example.com";
 
-pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule.active().filter(|form| {
         rule.list == Verdict::Allow && matches!(form.tool.as_str(), "Bash" | "PowerShell")
     })?;
-    let command = guarded(audit).unwrap_or(UNGUARDED);
+    let command = guarded_command(audit).unwrap_or(UNGUARDED);
     let example = match &form.matcher {
         Matcher::Command(pattern) => {
             first_to_run(audit, &form.tool, runner::matching(pattern, command))?
@@ -31,9 +32,9 @@ pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         _ => first_to_run(audit, &form.tool, runner::lines(command).collect())?,
     };
     let (severity, message) = consequence(audit, sentence!("{}", rule.text));
-    // Narrower rules that run the same line would take its place.
+    // Remove the other rules that allow this line too, or the fix would change nothing.
     let others = audit
-        .admitting(&example.call)
+        .allow_rules_matching(&example.call)
         .into_iter()
         .filter(|other| other.id != rule.id && other.source == rule.source);
     let others: Vec<Arc<Rule>> = others.filter(|_| form.matcher != Matcher::Tool).collect();
@@ -51,28 +52,20 @@ pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     Some(about(&LINT, severity, rule, message).with_example(example).with_fix(fix))
 }
 
-/// `bypassPermissions` allows every interpreter at once.
-pub(crate) fn check_mode(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
+/// Reports `bypassPermissions`, which allows every interpreter at once.
+pub(super) fn check_mode(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
     let finding = || {
         let root = key_spans::read(text);
         let key = key_spans::find(&root, "permissions.defaultMode")
             .filter(|_| !matches!(layer, Layer::Project | Layer::Local))?;
         text.get(key.value.clone())
             .filter(|value| value.contains(Mode::BypassPermissions.as_str()))?;
-        let example = first_to_run(
-            audit,
-            "Bash",
-            runner::lines(guarded(audit).unwrap_or(UNGUARDED)).collect(),
-        )?;
+        let lines = runner::lines(guarded_command(audit).unwrap_or(UNGUARDED));
+        let example = first_to_run(audit, "Bash", lines.collect())?;
         let (severity, message) = consequence(audit, sentence!("The mode {}", "bypassPermissions"));
-        let edit = FileEdit::between(file_id(layer), text, &key.removed_from(text)?);
-        let place = Location::Settings { file: file_id(layer), line: Some(key.line(text)) };
-        let finding = Finding::new(&LINT, severity, place, "defaultMode", message);
-        Some(
-            finding
-                .with_example(example)
-                .with_fix(fix(sentence!("Remove the setting"), vec![edit])),
-        )
+        let finding =
+            Finding::new(&LINT, severity, at_line(layer, key.line(text)), "defaultMode", message);
+        Some(finding.with_example(example).with_fix(key.removal(layer, text)?))
     };
     (audit.mode() == Mode::BypassPermissions).then(finding).flatten().into_iter().collect()
 }
@@ -88,7 +81,7 @@ fn consequence(audit: &Audit, cause: Sentence) -> (Severity, Sentence) {
     let restricts = |rule: &Arc<Rule>| {
         rule.list != Verdict::Allow && rule.active().is_some_and(is_within_reach)
     };
-    match guarded(audit) {
+    match guarded_command(audit) {
         Some(command) => (
             Severity::Warning,
             cause.and(sentence!(" runs any code unasked, so {} gets past your rules.", command)),
@@ -101,13 +94,13 @@ fn consequence(audit: &Audit, cause: Sentence) -> (Severity, Sentence) {
     }
 }
 
-/// Whether a program could do what the rule is about.
+/// Returns true if the rule is about something that a program can do: a command, a file or a host.
 fn is_within_reach(form: &Form) -> bool {
     matches!(form.matcher, Matcher::Command(_) | Matcher::Path(..) | Matcher::Domain(_))
 }
 
-/// A command that does what a deny or ask rule guards against, and that does not run by itself.
-fn guarded(audit: &Audit) -> Option<&str> {
+/// Returns a command that does what a deny or ask rule guards against, for use in examples.
+fn guarded_command(audit: &Audit) -> Option<&str> {
     let against = |rule: &Rule| {
         let form = rule.active().filter(|_| rule.list != Verdict::Allow)?;
         audit.why_idle(rule).is_none().then_some(())?;
@@ -120,9 +113,9 @@ fn guarded(audit: &Audit) -> Option<&str> {
             (_, "WebFetch") => format!("curl {subject}"),
             _ => return None,
         };
-        (runner::can_carry(&command) && audit.achieves(rule.list, &call)).then_some(command)
+        (runner::can_carry(&command) && audit.already_achieves(rule.list, &call)).then_some(command)
     };
-    // People try examples out, so the mildest command is the one shown.
+    // People try examples out, so show the least harmful command.
     let mildness = |command: &String| {
         ["git push", "curl", "cat", "git", "npm"]
             .iter()
@@ -137,5 +130,5 @@ fn guarded(audit: &Audit) -> Option<&str> {
             .filter_map(|rule| against(rule))
             .min_by_key(mildness)
     };
-    audit.guarded.get_or_init(find).as_deref()
+    audit.guarded_command.get_or_init(find).as_deref()
 }

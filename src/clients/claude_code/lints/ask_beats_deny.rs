@@ -4,7 +4,7 @@ use crate::clients::claude_code::decide::precedence::ask_beating_deny;
 use crate::clients::claude_code::{CommandPattern, Form, Matcher, Rule};
 use crate::findings::{Finding, Lint, Severity};
 
-pub(crate) static LINT: Lint = Lint {
+pub(super) static LINT: Lint = Lint {
     code: "ask-beats-deny",
     title: "An ask rule opens a denied command",
     finds: "An ask rule for exactly a command that a deny pattern also matches.",
@@ -13,17 +13,14 @@ pub(crate) static LINT: Lint = Lint {
     good: r#"{"permissions": {"deny": ["Bash(shutdown *)"]}}"#,
 };
 
-pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let line = ask_beating_deny(rule.bash_pattern().filter(|_| rule.list == Verdict::Ask)?)?;
     let exact =
         Form { matcher: Matcher::Command(CommandPattern::exactly(line)), ..rule.active()?.clone() };
-    let deny = *audit.covers.including(Verdict::Deny, &exact, rule).first()?;
+    let deny = *audit.coverage.including(Verdict::Deny, &exact, rule).first()?;
     let example = Some(audit.example(Call::bash(line))).filter(|it| it.verdict == Verdict::Ask)?;
     let message =
         sentence!("{} beats the deny rule {}: {} only prompts.", rule.text, deny.text, line);
-    Some(
-        about(&LINT, Severity::Warning, rule, message)
-            .with_example(example)
-            .with_fix(removal(rule, false)),
-    )
+    let finding = about(&LINT, Severity::Warning, rule, message);
+    Some(finding.with_example(example).with_fix(removal(rule, false)))
 }

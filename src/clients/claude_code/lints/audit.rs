@@ -1,23 +1,24 @@
-//! The client under audit, and the findings that several lints put the same way.
+//! The state that the lints share, and helpers that build their findings and fixes.
 
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
 use crate::base::{Call, Layer, Sentence, Verdict, sentence};
-use crate::clients::claude_code::coverage::{Covers, goes_with};
+use crate::clients::claude_code::coverage::{CoverageIndex, is_loaded_wherever};
 use crate::clients::claude_code::example;
 use crate::clients::claude_code::example::spelling::Spelling;
 use crate::clients::claude_code::settings::file_id;
 use crate::clients::claude_code::{ClaudeCode, Form, Rule};
-use crate::findings::{FileEdit, Finding, Fix, Lint, Location, Severity};
+use crate::findings::{self, Edit, FileEdit, Finding, Fix, Lint, Location, Severity};
 
+/// A client whose settings are being linted, with results that are cached across lints.
 pub struct Audit {
     client: ClaudeCode,
-    pub(crate) covers: Arc<Covers>,
-    /// A call that a deny or ask rule stops, which an interpreter could make all the same.
-    pub(crate) guarded: OnceLock<Option<String>>,
-    /// Other spellings of denied commands that do not run now.
-    pub(crate) held_back: OnceLock<Vec<(Arc<Rule>, Spelling)>>,
+    pub(crate) coverage: Arc<CoverageIndex>,
+    /// A command that a deny or ask rule stops, but that an interpreter could still run.
+    pub(crate) guarded_command: OnceLock<Option<String>>,
+    /// Other spellings of denied commands that prompt now. A new allow rule could let them run.
+    pub(crate) prompting_spellings: OnceLock<Vec<(Arc<Rule>, Spelling)>>,
 }
 
 impl Deref for Audit {
@@ -29,15 +30,16 @@ impl Deref for Audit {
 }
 
 /// A rule that matches nothing, or not what its author meant.
-pub(crate) struct Dead {
+pub(crate) struct DeadRule {
     pub why: Sentence,
-    /// The rules that were meant, where that is clear.
+    /// The rules that the author meant, if that is clear.
     pub meant: Vec<String>,
-    /// The call that it was meant for, if the first of those does not give one.
+    /// A call that the rule was meant for. By default, an example of the first `meant` rule is
+    /// used.
     pub call: Option<Call>,
 }
 
-impl Dead {
+impl DeadRule {
     pub(crate) fn new(why: Sentence, meant: impl IntoIterator<Item = String>) -> Self {
         Self { why, meant: meant.into_iter().collect(), call: None }
     }
@@ -45,31 +47,36 @@ impl Dead {
 
 impl Audit {
     pub fn new(client: ClaudeCode) -> Self {
-        let covers = Arc::new(Covers::new(&client));
-        Self { client, covers, guarded: OnceLock::new(), held_back: OnceLock::new() }
+        let coverage = Arc::new(CoverageIndex::new(&client));
+        Self {
+            client,
+            coverage,
+            guarded_command: OnceLock::new(),
+            prompting_spellings: OnceLock::new(),
+        }
     }
 
-    pub(crate) fn allowing(&self, rules: &[String]) -> Self {
+    pub(super) fn with_allow_rules(&self, rules: &[String]) -> Self {
         let client = self.with_rules(Verdict::Allow, rules);
         Self {
             client,
-            covers: self.covers.clone(),
-            guarded: self.guarded.clone(),
-            held_back: OnceLock::new(),
+            coverage: self.coverage.clone(),
+            guarded_command: self.guarded_command.clone(),
+            prompting_spellings: OnceLock::new(),
         }
     }
 
-    /// Whether the call already gets what a rule in this list would give it.
-    pub(crate) fn achieves(&self, list: Verdict, call: &Call) -> bool {
-        let ruling = self.trace_call(call);
+    /// Returns true if the call already gets the verdict that a rule in `list` would give it.
+    pub(super) fn already_achieves(&self, list: Verdict, call: &Call) -> bool {
+        let trace = self.trace_call(call);
         match list {
-            Verdict::Allow => ruling.outcome.verdict() == Verdict::Allow,
-            _ => ruling.cause.rule().is_some_and(|rule| rule.list >= list),
+            Verdict::Allow => trace.outcome.verdict() == Verdict::Allow,
+            _ => trace.cause.rule().is_some_and(|rule| rule.list >= list),
         }
     }
 
-    /// A mended rule can have a second fault, as `Write(/etc/**)` has. The fix mends both.
-    fn settled(&self, rule: &Rule, text: &str) -> Vec<String> {
+    /// Corrects a second fault in a corrected rule. `Write(/etc/**)` needs both `Edit` and `//etc`.
+    fn with_second_fault_fixed(&self, rule: &Rule, text: &str) -> Vec<String> {
         let mended = Rule {
             text: text.to_owned(),
             form: Form::parse(text, rule.list, rule.source),
@@ -83,22 +90,24 @@ impl Audit {
             .unwrap_or_else(|| vec![mended.text])
     }
 
-    /// A protection that does nothing is an error, unless a rule that goes with it does its work.
-    pub(crate) fn dead(&self, lint: &'static Lint, rule: &Rule, dead: Dead) -> Finding {
+    /// Builds the finding for a dead rule. A dead deny or ask rule is an error, and a dead allow
+    /// rule is a warning. Either is only a note if another rule does its work.
+    pub(super) fn dead(&self, lint: &'static Lint, rule: &Rule, dead: DeadRule) -> Finding {
         let parse = |text: &String| Form::parse(text, rule.list, rule.source).ok();
         let meant: Vec<String> =
-            dead.meant.iter().flat_map(|text| self.settled(rule, text)).collect();
+            dead.meant.iter().flat_map(|text| self.with_second_fault_fixed(rule, text)).collect();
         let forms: Vec<Form> = meant.iter().map_while(parse).collect();
         let as_meant = || dead.meant.first().and_then(parse).filter(|form| form.tool == "Bash");
         let call = dead.call.or_else(|| {
             Some(example::of(self, &as_meant().or(forms.first().cloned())?, rule.source))
         });
-        let stands_in = |other: &Rule| other.id != rule.id && goes_with(other, rule);
+        let can_replace = |other: &Rule| other.id != rule.id && is_loaded_wherever(other, rule);
         let is_there =
-            |form| self.covers.including(rule.list, form, rule).iter().any(|it| stands_in(it));
+            |form| self.coverage.including(rule.list, form, rule).iter().any(|it| can_replace(it));
         let covered = !forms.is_empty() && forms.iter().all(is_there);
         let is_done = |call: &Call| {
-            self.achieves(rule.list, call) && self.trace_call(call).rules().all(|it| stands_in(it))
+            self.already_achieves(rule.list, call)
+                && self.trace_call(call).rules().all(|it| can_replace(it))
         };
         let harmless = covered || call.as_ref().is_some_and(is_done);
         let (verb, severity) = match rule.list {
@@ -124,26 +133,29 @@ impl Audit {
     }
 }
 
-pub(crate) fn about(
+/// Starts a finding that is located at a rule.
+pub(super) fn about(
     lint: &'static Lint,
     severity: Severity,
     rule: &Rule,
     message: Sentence,
 ) -> Finding {
-    let place = rule.layer().map_or(Location::Client, |layer| Location::Settings {
-        file: file_id(layer),
-        line: Some(rule.line),
-    });
+    let place = rule.layer().map_or(Location::Client, |layer| at_line(layer, rule.line));
     Finding::new(lint, severity, place, &format!("{} {}", rule.list, rule.text), message)
 }
 
-pub(crate) fn fix(description: Sentence, edits: Vec<FileEdit>) -> Fix {
-    Fix::changing_verdicts(description, vec![crate::findings::Edit::Settings(edits)])
+pub(super) fn at_line(layer: Layer, line: usize) -> Location {
+    Location::Settings { file: file_id(layer), line: Some(line) }
 }
 
-pub(crate) fn removal(rule: &Rule, safe: bool) -> Option<Fix> {
-    // A managed file grants nothing while its deny or ask list has entries and none is valid, so
-    // even an entry that matches no call can count there.
+pub(super) fn fix(description: Sentence, edits: Vec<FileEdit>) -> Fix {
+    Fix::changing_verdicts(description, vec![Edit::Settings(edits)])
+}
+
+/// Returns a fix that removes the rule. `safe` claims that doing so changes no verdict.
+pub(super) fn removal(rule: &Rule, safe: bool) -> Option<Fix> {
+    // If every entry of a managed deny or ask list is invalid, the file's allow rules are dropped.
+    // Removing even a dead entry there can therefore change verdicts.
     let may_count = rule.layer() == Some(Layer::Managed)
         && rule.list != Verdict::Allow
         && rule.active().is_none();
@@ -154,13 +166,13 @@ pub(crate) fn removal(rule: &Rule, safe: bool) -> Option<Fix> {
     })
 }
 
-pub(crate) fn replacement(rule: &Rule, rules: Vec<String>) -> Option<Fix> {
+pub(super) fn replacement(rule: &Rule, rules: Vec<String>) -> Option<Fix> {
     let description = sentence!("Replace it with {}", some_of(&rules));
     Some(fix(description, vec![rule.to_ref().replaced_by(rules)?]))
 }
 
-/// Adds rules to the list and file of another.
-pub(crate) fn addition(beside: &Rule, rules: &[String]) -> Option<Fix> {
+/// Returns a fix that adds rules to the list and file of the rule `beside`.
+pub(super) fn addition(beside: &Rule, rules: &[String]) -> Option<Fix> {
     let layer = beside.layer().filter(|_| !rules.is_empty())?;
     let description = sentence!("Add {} to {}", some_of(rules), beside.list);
     Some(fix(
@@ -169,11 +181,11 @@ pub(crate) fn addition(beside: &Rule, rules: &[String]) -> Option<Fix> {
     ))
 }
 
-pub(crate) fn some_of(names: &[String]) -> Sentence {
-    crate::findings::some_of(&Vec::from_iter(names.iter().map(String::as_str)), 4)
+pub(super) fn some_of(names: &[String]) -> Sentence {
+    findings::some_of(&Vec::from_iter(names.iter().map(String::as_str)), 4)
 }
 
-/// A rule's text as its tool's name and the rest, which starts at the parenthesis.
-pub(crate) fn split_name(text: &str) -> (&str, &str) {
+/// Splits a rule's text into the tool's name and the rest, which starts at the parenthesis.
+pub(super) fn split_name(text: &str) -> (&str, &str) {
     text.split_at(text.find('(').unwrap_or(text.len()))
 }

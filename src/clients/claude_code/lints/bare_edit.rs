@@ -4,7 +4,7 @@ use crate::clients::claude_code::example;
 use crate::clients::claude_code::{Matcher, Rule};
 use crate::findings::{Finding, Lint, Severity};
 
-pub(crate) static LINT: Lint = Lint {
+pub(super) static LINT: Lint = Lint {
     code: "bare-edit",
     title: "One tool is stopped, its twin is not",
     finds: "A deny or ask of `Edit` that leaves `Write`, of `Write` that leaves `Edit`, or of `Read` that leaves `cat`.",
@@ -13,7 +13,7 @@ pub(crate) static LINT: Lint = Lint {
     good: r#"{"permissions": {"deny": ["Edit", "Write", "NotebookEdit"]}}"#,
 };
 
-pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule
         .active()
         .filter(|form| rule.list != Verdict::Allow && form.matcher == Matcher::Tool)?;
@@ -31,9 +31,6 @@ pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let message =
         sentence!("{} covers that one tool: {} on the same file {outcome}.", rule.text, twin);
     let closing: Vec<String> = closing.iter().map(|&rule| rule.to_owned()).collect();
-    Some(
-        about(&LINT, Severity::Warning, rule, message)
-            .with_example(example)
-            .with_fix(addition(rule, &closing)),
-    )
+    let finding = about(&LINT, Severity::Warning, rule, message);
+    Some(finding.with_example(example).with_fix(addition(rule, &closing)))
 }

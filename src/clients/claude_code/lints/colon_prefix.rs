@@ -1,11 +1,11 @@
-use super::audit::{Audit, Dead, about, replacement};
+use super::audit::{Audit, DeadRule, about, replacement};
 use crate::base::{Call, Verdict, contains_word, sentence};
 use crate::clients::claude_code::example;
 use crate::clients::claude_code::{Form, Matcher, Rule};
 use crate::commands::{COMMANDS, after_words, first_word};
 use crate::findings::{Finding, Lint, Severity};
 
-pub(crate) static LINT: Lint = Lint {
+pub(super) static LINT: Lint = Lint {
     code: "colon-prefix",
     title: "Colons that do not mean what they seem to",
     finds: "A `:*` that stops short of `test:unit` or `scripts/x`, a star in front of `:*`, and a colon used as a separator.",
@@ -14,14 +14,14 @@ pub(crate) static LINT: Lint = Lint {
     good: r#"{"permissions": {"deny": ["Bash(npm run deploy*)"]}}"#,
 };
 
-/// Commands whose next word is a script, by habit named like `test:unit`.
+/// Commands whose next word is a script, which is often named like `test:unit`.
 const SCRIPT_RUNNERS: &str = "npm run,npm run-script,pnpm run,yarn run,bun run,mise run,deno task,\
     turbo run,composer run,php artisan,php bin/console,bin/console,bundle exec rake,bundle exec rails,\
     bin/rake,bin/rails,pnpm,yarn,rake,rails,task";
 const NOT_SCRIPTS: &str = "run add install remove update upgrade exec dlx create init list info why publish audit outdated";
 
-/// A rule that its colon keeps from matching any real command.
-pub(crate) fn check_dead(audit: &Audit, rule: &Rule) -> Option<Finding> {
+/// Reports a rule whose colon stops it from matching any real command.
+pub(super) fn check_dead(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule.active().filter(|form| form.tool == "Bash" && form.parameter.is_none())?;
     let specifier = form.specifier.as_deref()?;
     let rules =
@@ -33,45 +33,50 @@ pub(crate) fn check_dead(audit: &Audit, rule: &Rule) -> Option<Finding> {
                 && !is_shell_glob(prefix) =>
         {
             let why = sentence!("it ends in {}, so its other stars are not wildcards", ":*");
-            // Where the plain reading is taken care of, the colon was meant as one: `main:*`.
+            // If `prefix` is already covered, the colon was probably meant literally, as in
+            // `main:*`.
             let colon_meant = prefix.contains('@')
-                || audit.achieves(rule.list, &Call::bash(&example::fill(prefix)));
+                || audit.already_achieves(rule.list, &Call::bash(&example::fill(prefix)));
             match prefix.ends_with('*') {
-                true => Dead::new(why, rules(&[prefix.to_owned()])),
-                false if colon_meant => Dead::new(why, rules(&[format!("{prefix}:**")])),
-                false => Dead::new(why, rules(&[prefix.to_owned(), format!("{prefix} *")])),
+                true => DeadRule::new(why, rules(&[prefix.to_owned()])),
+                false if colon_meant => DeadRule::new(why, rules(&[format!("{prefix}:**")])),
+                false => DeadRule::new(why, rules(&[prefix.to_owned(), format!("{prefix} *")])),
             }
         }
         (_, (_, "*")) => return None,
-        (_, ("command", rest)) => {
-            Dead::new(sentence!("the command is not a parameter"), rules(&[rest.trim().to_owned()]))
-        }
-        // Only a copy's target ends in a colon.
+        (_, ("command", rest)) => DeadRule::new(
+            sentence!("the command is not a parameter"),
+            rules(&[rest.trim().to_owned()]),
+        ),
+        // A final colon is normal only in a remote target, as in `scp file host:`.
         (_, (command, ""))
             if rule.list != Verdict::Allow
                 && !command.contains(['.', '@'])
                 && !contains_word("scp rsync rclone", first_word(command)) =>
         {
             let why = sentence!("its colon has no star after it");
-            Dead::new(why, rules(&[format!("{command}:*")]))
+            DeadRule::new(why, rules(&[format!("{command}:*")]))
         }
         (_, (command, rest)) => {
             let skips =
                 COMMANDS.get(command)?.ends_with(" main") && matches!(rest, "main" | "master");
             let meant = format!("{command} {}{}", if skips { "* " } else { "" }, rest.trim_start());
-            Dead::new(sentence!("the colon after {} is taken as written", command), rules(&[meant]))
+            DeadRule::new(
+                sentence!("the colon after {} is taken as written", command),
+                rules(&[meant]),
+            )
         }
     };
     Some(audit.dead(&LINT, rule, dead))
 }
 
-/// A saved approval of a command with a glob in it, such as `ls *.md`, means the star as written.
+/// Returns true if the star is probably the shell's own glob, as in a saved `ls *.md`.
 fn is_shell_glob(prefix: &str) -> bool {
     prefix.contains("*.") && !prefix.contains(" * ")
 }
 
-/// A working rule that misses the longer word that it seems to cover.
-pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+/// Reports a prefix that misses a longer word, as `npm run test:*` misses `npm run test:unit`.
+pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let prefix = rule.bash_pattern()?.as_prefix()?;
     let script =
         SCRIPT_RUNNERS.split(',').find_map(|runner| after_words(prefix, runner)).map(str::trim);
@@ -87,7 +92,7 @@ pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         }
         None => return None,
     };
-    let call = Some(Call::bash(&line)).filter(|call| !audit.achieves(rule.list, call))?;
+    let call = Some(Call::bash(&line)).filter(|call| !audit.already_achieves(rule.list, call))?;
     // Claude Code writes such allow rules itself, and at worst they prompt.
     let severity = if rule.list == Verdict::Allow { Severity::Note } else { Severity::Warning };
     let message =

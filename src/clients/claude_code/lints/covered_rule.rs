@@ -5,7 +5,7 @@ use crate::clients::claude_code::example;
 use crate::clients::claude_code::settings::file_name;
 use crate::findings::{Finding, Lint, Severity};
 
-pub(crate) static LINT: Lint = Lint {
+pub(super) static LINT: Lint = Lint {
     code: "covered-rule",
     title: "Rules that a broader one covers",
     finds: "A rule that is repeated, or that a broader rule of the same list includes.",
@@ -14,17 +14,18 @@ pub(crate) static LINT: Lint = Lint {
     good: r#"{"permissions": {"allow": ["Bash(cargo test *)"]}}"#,
 };
 
-pub(crate) fn check_allow(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(super) fn check_allow(audit: &Audit, rule: &Rule) -> Option<Finding> {
     (rule.list == Verdict::Allow).then(|| check(audit, rule)).flatten()
 }
 
-/// Comes after the lints for dead rules: a rule that only seems to cover a dead protection must not hide it.
-pub(crate) fn check_restriction(audit: &Audit, rule: &Rule) -> Option<Finding> {
+/// Runs after the checks for dead rules, so that a dead deny or ask rule is reported as dead and
+/// not as covered.
+pub(super) fn check_restriction(audit: &Audit, rule: &Rule) -> Option<Finding> {
     (rule.list != Verdict::Allow).then(|| check(audit, rule)).flatten()
 }
 
 fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
-    let broad = audit.covers.broader(rule)?;
+    let broad = audit.coverage.broader(rule)?;
     let message = match broad.text == rule.text {
         true => sentence!("{} repeats the rule", rule.text),
         false => sentence!("{} is covered by {}", rule.text, broad.text),
@@ -36,14 +37,15 @@ fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         Some(_) => message.and(sentence!(" on line {}.", broad.line)),
         None => message.then("."),
     };
-    let message = match broad.is_set_aside_in_auto() && !rule.is_set_aside_in_auto() {
+    let message = match broad.is_ignored_in_auto_mode() && !rule.is_ignored_in_auto_mode() {
         true => message
             .and(sentence!(" It still counts in the mode {}, which sets that one aside.", "auto")),
         false => message,
     };
+    let finding = about(&LINT, Severity::Note, rule, message);
     Some(
-        about(&LINT, Severity::Note, rule, message)
+        finding
             .with_example(example::of_rule(audit, rule).map(|call| audit.example(call)))
-            .with_fix(removal(rule, audit.covers.adds_nothing(rule, broad))),
+            .with_fix(removal(rule, audit.coverage.adds_nothing(rule, broad))),
     )
 }

@@ -1,11 +1,11 @@
-use super::audit::{Audit, fix};
+use super::audit::{Audit, at_line, fix};
 use super::key_spans;
 use crate::base::{Layer, sentence};
 use crate::clients::claude_code::hook;
 use crate::clients::claude_code::settings::{file_id, file_name};
-use crate::findings::{FileEdit, Finding, Lint, Location, Severity};
+use crate::findings::{FileEdit, Finding, Lint, Severity};
 
-pub(crate) static LINT: Lint = Lint {
+pub(super) static LINT: Lint = Lint {
     code: "disabled-hook",
     title: "Settings that switch the hook off",
     finds: "`disableAllHooks` or `allowManagedHooksOnly`, where it keeps an installed `toolgate hook` from running.",
@@ -14,7 +14,7 @@ pub(crate) static LINT: Lint = Lint {
     good: r#"{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "toolgate hook toolgate.json --agent coder || exit 2"}]}]}}"#,
 };
 
-pub(crate) fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
+pub(super) fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
     let found = hook::installed(audit).into_iter().find_map(|hook| {
         let switch = hook.switched_off.filter(|switch| switch.layer == layer)?;
         let root = key_spans::read(text);
@@ -26,7 +26,7 @@ pub(crate) fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
         );
         let edits = vec![FileEdit::between(file_id(layer), text, &key.removed_from(text)?)];
         let revives = audit.edited(&edits).is_some_and(|it| it.hooks_off(hook.layer).is_none());
-        let place = Location::Settings { file: file_id(layer), line: Some(key.line(text)) };
+        let place = at_line(layer, key.line(text));
         let removal = revives.then(|| fix(sentence!("Remove the setting"), edits));
         Some(Finding::new(&LINT, Severity::Error, place, switch.key, message).with_fix(removal))
     });

@@ -1,7 +1,7 @@
 use crate::findings::Lint;
 
-/// Its check is that of `ignored-file`: the same fault costs a managed file less.
-pub(crate) static LINT: Lint = Lint {
+/// `ignored_file::check` reports this lint when the bad value is in a managed file.
+pub(super) static LINT: Lint = Lint {
     code: "dropped-key",
     title: "Managed keys that Claude Code drops",
     finds: "A known key of the managed file whose value is of the wrong kind.",

@@ -1,12 +1,12 @@
-use super::audit::Audit;
+use super::audit::{Audit, at_line};
 use crate::base::text::count;
 use crate::base::{Layer, Sentence, Verdict, sentence};
 use crate::clients::claude_code::Dropped;
 use crate::clients::claude_code::example;
-use crate::clients::claude_code::settings::{file_id, file_name};
-use crate::findings::{Finding, Lint, Location, Severity};
+use crate::clients::claude_code::settings::file_name;
+use crate::findings::{Finding, Lint, Severity};
 
-pub(crate) static LINT: Lint = Lint {
+pub(super) static LINT: Lint = Lint {
     code: "dropped-rules",
     title: "Rules that another setting switches off",
     finds: "Rules that are not loaded, because the managed file sets `allowManagedPermissionRulesOnly` or the project is not trusted.",
@@ -15,13 +15,17 @@ pub(crate) static LINT: Lint = Lint {
     good: r#"{"settings": {"managed": {"allowManagedPermissionRulesOnly": true, "permissions": {"deny": ["Read(.env)"]}}}}"#,
 };
 
-pub(crate) fn check(audit: &Audit, layer: Layer, _: &str) -> Vec<Finding> {
+pub(super) fn check(audit: &Audit, layer: Layer, _: &str) -> Vec<Finding> {
     let own = audit.rules().iter().filter(|rule| rule.layer() == Some(layer));
     let lost: Vec<_> = own
         .filter(|rule| matches!(rule.dropped, Some(Dropped::ManagedRulesOnly | Dropped::Untrusted)))
         .collect();
     let missed = lost.iter().find_map(|rule| {
-        Some((rule, example::of_rule(audit, rule).filter(|call| !audit.achieves(rule.list, call))?))
+        Some((
+            rule,
+            example::of_rule(audit, rule)
+                .filter(|call| !audit.already_achieves(rule.list, call))?,
+        ))
     });
     let Some((rule, call)) = missed else { return Vec::new() };
     let (cause, severity) = match (rule.dropped, rule.list) {
@@ -35,7 +39,7 @@ pub(crate) fn check(audit: &Audit, layer: Layer, _: &str) -> Vec<Finding> {
         file_name(layer),
         rule.text
     );
-    let place = Location::Settings { file: file_id(layer), line: Some(rule.line) };
+    let place = at_line(layer, rule.line);
     vec![
         Finding::new(&LINT, severity, place, layer.as_str(), message)
             .with_example(audit.example(call)),

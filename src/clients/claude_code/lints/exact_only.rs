@@ -4,7 +4,7 @@ use crate::base::{Call, Verdict, sentence};
 use crate::clients::claude_code::{Cause, Obstacle, Rule, lists};
 use crate::findings::{Finding, Lint, Severity};
 
-pub(crate) static LINT: Lint = Lint {
+pub(super) static LINT: Lint = Lint {
     code: "exact-only",
     title: "Commands that no pattern can allow",
     finds: "An allow pattern for `source`, `eval`, `exec`, `watch` or the like.",
@@ -13,7 +13,7 @@ pub(crate) static LINT: Lint = Lint {
     good: r#"{"permissions": {"allow": ["Bash(source .venv/bin/activate)"]}}"#,
 };
 
-pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let pattern = rule.bash_pattern().filter(|it| rule.list == Verdict::Allow && !it.is_exact())?;
     let program = pattern.program().filter(|program| lists::EXACT_RULE_ONLY.has(program))?;
     let line = pattern.example();
@@ -24,9 +24,6 @@ pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         rule.text,
         program
     );
-    Some(
-        about(&LINT, Severity::Note, rule, message)
-            .with_example(audit.example(call))
-            .with_fix(removal(rule, false)),
-    )
+    let finding = about(&LINT, Severity::Note, rule, message);
+    Some(finding.with_example(audit.example(call)).with_fix(removal(rule, false)))
 }

@@ -1,12 +1,12 @@
-use super::audit::{Audit, about, fix, removal};
+use super::audit::{Audit, about, at_line, fix, removal};
 use super::key_spans;
 use crate::base::{Call, Layer, Verdict, sentence};
 use crate::clients::claude_code::settings::{file_id, remove_rule};
 use crate::clients::claude_code::{Matcher, Root, Rule};
 use crate::clients::paths;
-use crate::findings::{FileEdit, Finding, Lint, Location, Severity};
+use crate::findings::{FileEdit, Finding, Lint, Severity};
 
-pub(crate) static LINT: Lint = Lint {
+pub(super) static LINT: Lint = Lint {
     code: "home-readable",
     title: "Private keys can be read",
     finds: "An allow rule or an entry of `additionalDirectories` that reaches a whole home folder, SSH keys included.",
@@ -17,9 +17,9 @@ pub(crate) static LINT: Lint = Lint {
 
 const KEY: &str = ".ssh/id_ed25519";
 
-pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule.active().filter(|_| rule.list == Verdict::Allow)?;
-    let own_home = || audit.place.home.clone();
+    let own_home = || audit.folders.home.clone();
     let (home, severity) = match &form.matcher {
         Matcher::Path(_, path) if path.root == Root::Home => (own_home(), Severity::Warning),
         Matcher::Path(_, path) if path.root == Root::Filesystem => {
@@ -29,7 +29,7 @@ pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         _ => return None,
     };
     let key = format!("{home}/{KEY}");
-    // Deciding costs a pass over the rules, and few have only names that the key's path has.
+    // Deciding a call is slow, so first skip the rules with a name that the key's path lacks.
     let is_in_key = |name: &str| {
         name.contains(['*', '?', '[']) || key.split('/').any(|own| own.eq_ignore_ascii_case(name))
     };
@@ -40,32 +40,26 @@ pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let call = Call::about("Read", &key);
     audit.trace_call(&call).cause.rule().filter(|deciding| deciding.id == rule.id)?;
     let message = sentence!("{} lets {} be read unasked.", rule.text, key);
-    Some(
-        about(&LINT, severity, rule, message)
-            .with_example(audit.example(call))
-            .with_fix(removal(rule, false)),
-    )
+    let finding = about(&LINT, severity, rule, message);
+    Some(finding.with_example(audit.example(call)).with_fix(removal(rule, false)))
 }
 
-pub(crate) fn check_folders(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
-    let (root, place) = (key_spans::read(text), &audit.place);
+pub(super) fn check_folders(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
+    let (root, folders) = (key_spans::read(text), &audit.folders);
     let Some(list) = key_spans::find(&root, "permissions.additionalDirectories") else {
         return Vec::new();
     };
     let finding = || {
         let (entry, span, key) = list.texts.iter().find_map(|(entry, span)| {
-            let folder = place.resolve(entry);
+            let folder = folders.resolve(entry);
             let home = home_named_by(folder.trim_start_matches('/'));
-            let key = format!("{}/{KEY}", home.as_ref().unwrap_or(&place.home));
+            let key = format!("{}/{KEY}", home.as_ref().unwrap_or(&folders.home));
             paths::below(&folder, &key).is_some().then_some((entry, span, key))
         })?;
         let example = audit.example(Call::about("Read", &key));
         (example.verdict == Verdict::Allow).then_some(())?;
         let message = sentence!("The working directory {} lets {} be read unasked.", entry, key);
-        let at = Location::Settings {
-            file: file_id(layer),
-            line: Some(crate::base::text::position(text, span.start).line),
-        };
+        let at = at_line(layer, crate::base::text::position(text, span.start).line);
         let edit = FileEdit::between(file_id(layer), text, &remove_rule(text, span.clone())?);
         let finding = Finding::new(&LINT, Severity::Warning, at, entry, message);
         Some(finding.with_example(example).with_fix(fix(sentence!("Remove it"), vec![edit])))
@@ -73,7 +67,8 @@ pub(crate) fn check_folders(audit: &Audit, layer: Layer, text: &str) -> Vec<Find
     Vec::from_iter(finding())
 }
 
-/// The file may come from another machine than the one that it is audited on.
+/// Returns the home folder that a path starts with. The settings may come from another machine, so
+/// this need not be the configured home folder.
 fn home_named_by(glob: &str) -> Option<String> {
     let names: Vec<&str> = glob.split('/').collect();
     let at = names.iter().take(2).position(|name| matches!(*name, "Users" | "home"))?;

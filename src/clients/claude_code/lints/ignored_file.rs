@@ -1,12 +1,12 @@
-use super::audit::{Audit, fix};
+use super::audit::{Audit, at_line, fix};
 use crate::base::text::count;
 use crate::base::{Layer, OrderBy, Sentence, Verdict, sentence};
 use crate::clients::claude_code::ClaudeCode;
 use crate::clients::claude_code::explain::{change, fault};
 use crate::clients::claude_code::settings::{FileStatus, file_id, file_name, repair};
-use crate::findings::{FileEdit, Finding, Lint, Location, Severity};
+use crate::findings::{FileEdit, Finding, Lint, Severity};
 
-pub(crate) static LINT: Lint = Lint {
+pub(super) static LINT: Lint = Lint {
     code: "ignored-file",
     title: "Claude Code ignores this file",
     finds: "A settings file that is not strict JSON, or in which a known key has a value of the wrong kind.",
@@ -15,7 +15,7 @@ pub(crate) static LINT: Lint = Lint {
     good: r#"{"permissions": {"deny": ["Read(.env)"]}}"#,
 };
 
-pub(crate) fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
+pub(super) fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
     let Some(file) = audit.files().get(&layer) else { return Vec::new() };
     let Some(problem) = file.status.problem().or(file.bad_keys.first()) else { return Vec::new() };
     let effect = match &file.status {
@@ -24,10 +24,10 @@ pub(crate) fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
         FileStatus::Read => "drops part of",
     };
     let mut message =
-        sentence!("Claude Code {effect} {}: {}", file_name(layer), fault(&problem.fault));
+        sentence!("Claude Code {effect} {}: {}.", file_name(layer), fault(&problem.fault));
     let lost = || file.rules.iter().filter(|rule| rule.dropped.is_some());
     let (all, denies) = (lost().count(), lost().filter(|rule| rule.list == Verdict::Deny).count());
-    message = message.then(".");
+
     if layer == Layer::Project && !file.bad_keys.is_empty() {
         message = message
             .then(" It is read as the project layer; a managed file would lose only that key.");
@@ -41,9 +41,9 @@ pub(crate) fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
         .map(|repair| (FileEdit::between(file_id(layer), text, &repair.text), repair.changes));
     let repaired = repair.as_ref().and_then(|(edit, _)| audit.edited(std::slice::from_ref(edit)));
     let example = repaired.as_ref().and_then(|repaired| audit.first_difference(repaired));
-    let message =
-        message.and(repaired.map(|repaired| waiting(repaired, layer)).unwrap_or_default());
-    // A managed file loses only its bad keys, and one that is `null` said nothing.
+    let message = message
+        .and(repaired.map(|repaired| findings_after_repair(repaired, layer)).unwrap_or_default());
+    // A managed file loses only its bad keys, and losing a `null` changes nothing.
     let only_nulls = file.bad_keys.iter().all(|bad| text.get(bad.span.clone()) == Some("null"));
     let severity = if file.status == FileStatus::Read && all == 0 && only_nulls {
         Severity::Note
@@ -51,25 +51,17 @@ pub(crate) fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
         Severity::Error
     };
     let lint = if file.status == FileStatus::Read { &super::dropped_key::LINT } else { &LINT };
-    let place = Location::Settings { file: file_id(layer), line: Some(problem.line) };
+    let place = at_line(layer, problem.line);
     let fix = repair.map(|(edit, changes)| {
-        fix(
-            sentence!(
-                "Repair the file, which {}",
-                Sentence::join(changes.iter().map(change), ", ")
-            ),
-            vec![edit],
-        )
+        let changes = Sentence::join(changes.iter().map(change), ", ");
+        fix(sentence!("Repair the file, which {}", changes), vec![edit])
     });
-    vec![
-        Finding::new(lint, severity, place, layer.as_str(), message)
-            .with_example(example)
-            .with_fix(fix),
-    ]
+    let finding = Finding::new(lint, severity, place, layer.as_str(), message);
+    vec![finding.with_example(example).with_fix(fix)]
 }
 
-/// What the audit finds in the file once the client reads it.
-fn waiting(repaired: ClaudeCode, layer: Layer) -> Sentence {
+/// Summarises the errors and warnings that the file will have once it is repaired.
+fn findings_after_repair(repaired: ClaudeCode, layer: Layer) -> Sentence {
     let audit = Audit::new(repaired);
     let own = audit.rules().iter().filter(|rule| rule.layer() == Some(layer));
     let mut found = audit.of_file(layer);

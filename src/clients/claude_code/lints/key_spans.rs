@@ -1,11 +1,15 @@
-//! Finding, removing and adding the keys of a settings file that is valid JSON.
+//! Finds, removes and adds keys in the text of a settings file that is valid JSON.
 
 use std::ops::Range;
 
 use jsonc_parser::ast::Object;
-use jsonc_parser::common::Ranged;
 
-use crate::clients::claude_code::settings::{parse_loosely, remove_rule, without_mark};
+use super::audit::fix;
+use crate::base::{Layer, sentence};
+use crate::clients::claude_code::settings::{
+    file_id, parse_loosely, remove_rule, span_of, splice, without_byte_order_mark,
+};
+use crate::findings::{FileEdit, Fix};
 
 /// One `"name": value` of an object.
 pub(crate) struct Key {
@@ -14,32 +18,30 @@ pub(crate) struct Key {
     pub name_span: Range<usize>,
     pub value: Range<usize>,
     pub children: Vec<Key>,
-    /// The strings in its value, if that is a list.
+    /// The strings in the value, if the value is a list.
     pub texts: Vec<(String, Range<usize>)>,
 }
 
-/// The top-level keys, repeated ones included.
-pub(crate) fn read(text: &str) -> Vec<Key> {
+/// Returns the top-level keys, including repeated ones.
+pub(super) fn read(text: &str) -> Vec<Key> {
     fn keys_of(object: &Object<'_>) -> Vec<Key> {
         let keys = object.properties.iter().map(|property| Key {
             name: property.name.as_str().to_owned(),
-            span: property.start()..property.end(),
-            name_span: property.name.start()..property.name.end(),
-            value: property.value.start()..property.value.end(),
+            span: span_of(property),
+            name_span: span_of(&property.name),
+            value: span_of(&property.value),
             children: property.value.as_object().map(keys_of).unwrap_or_default(),
             texts: (property.value.as_array().into_iter().flat_map(|list| &list.elements))
-                .filter_map(|it| {
-                    Some((it.as_string_lit()?.value.to_string(), it.start()..it.end()))
-                })
+                .filter_map(|it| Some((it.as_string_lit()?.value.to_string(), span_of(it))))
                 .collect(),
         });
         keys.collect()
     }
-    parse_loosely(&without_mark(text)).as_ref().map(keys_of).unwrap_or_default()
+    parse_loosely(&without_byte_order_mark(text)).as_ref().map(keys_of).unwrap_or_default()
 }
 
-/// The key that the client reads at a dotted path: the last of each name.
-pub(crate) fn find<'a>(keys: &'a [Key], path: &str) -> Option<&'a Key> {
+/// Returns the key at a dotted path. Of several keys with one name, the client uses the last.
+pub(super) fn find<'a>(keys: &'a [Key], path: &str) -> Option<&'a Key> {
     match path.split_once('.') {
         Some((outer, inner)) => find(&find(keys, outer)?.children, inner),
         None => keys.iter().rfind(|key| key.name == path),
@@ -47,25 +49,27 @@ pub(crate) fn find<'a>(keys: &'a [Key], path: &str) -> Option<&'a Key> {
 }
 
 impl Key {
-    pub(crate) fn line(&self, text: &str) -> usize {
+    pub(super) fn line(&self, text: &str) -> usize {
         crate::base::text::position(text, self.span.start).line
     }
 
-    pub(crate) fn removed_from(&self, text: &str) -> Option<String> {
+    pub(super) fn removed_from(&self, text: &str) -> Option<String> {
         remove_rule(text, self.span.clone())
     }
 
-    pub(crate) fn renamed_in(&self, text: &str, name: &str) -> Option<String> {
-        Some(format!(
-            "{}\"{name}\"{}",
-            text.get(..self.name_span.start)?,
-            text.get(self.name_span.end..)?
-        ))
+    /// Returns a fix that removes this key from the file of `layer`, whose text is `text`.
+    pub(super) fn removal(&self, layer: Layer, text: &str) -> Option<Fix> {
+        let edit = FileEdit::between(file_id(layer), text, &self.removed_from(text)?);
+        Some(fix(sentence!("Remove the setting"), vec![edit]))
+    }
+
+    pub(super) fn renamed_in(&self, text: &str, name: &str) -> Option<String> {
+        splice(text, self.name_span.clone(), &format!("\"{name}\""))
     }
 }
 
-/// Adds a key at the start of its object. One that is already there stays as it is.
-pub(crate) fn insert(text: &str, path: &str, value: &str) -> Option<String> {
+/// Adds a key at the start of its object, unless the key is already there.
+pub(super) fn insert(text: &str, path: &str, value: &str) -> Option<String> {
     let keys = read(text);
     if find(&keys, path).is_some() {
         return Some(text.to_owned());

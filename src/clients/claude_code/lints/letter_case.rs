@@ -1,11 +1,11 @@
-use super::audit::{Audit, Dead, split_name};
+use super::audit::{Audit, DeadRule, split_name};
 use super::malformed_rule;
 use crate::base::sentence;
 use crate::clients::claude_code::{Matcher, Rule, is_built_in, lists};
 use crate::commands::is_known_program;
 use crate::findings::{Finding, Lint};
 
-pub(crate) static LINT: Lint = Lint {
+pub(super) static LINT: Lint = Lint {
     code: "letter-case",
     title: "Names in the wrong letter case",
     finds: "A tool, server, subagent or program whose name differs from the real one only in letter case.",
@@ -16,7 +16,7 @@ pub(crate) static LINT: Lint = Lint {
 
 const BUILT_IN_AGENTS: [&str; 3] = ["Explore", "Plan", "general-purpose"];
 
-pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let (written, right) =
         tool(audit, split_name(&rule.text).0).or_else(|| specifier(audit, rule))?;
     let (name, rest) = split_name(&rule.text);
@@ -25,10 +25,11 @@ pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         false => format!("{name}{}", rest.replacen(written, &right, 1)),
     };
     let why = sentence!("letter case counts, and the name is {}", right);
-    Some(audit.dead(&LINT, rule, Dead::new(why, malformed_rule::meant(&text, rule))))
+    Some(audit.dead(&LINT, rule, DeadRule::new(why, malformed_rule::meant(&text, rule))))
 }
 
-/// The name among `known` that differs from the written one in case alone, unless it is there as written.
+/// Returns `written` with the known name that differs from it only in case, unless `written` is
+/// itself known.
 fn respelt<'a, 'k>(
     written: &'a str,
     known: impl Iterator<Item = &'k str>,

@@ -1,10 +1,10 @@
-use super::audit::{Audit, Dead, about, removal, split_name};
-use crate::base::{Verdict, sentence};
-use crate::clients::claude_code::{Defect, Form, Rule, is_built_in, lists};
+use super::audit::{Audit, DeadRule, about, removal, split_name};
+use crate::base::{Verdict, main_field, sentence};
+use crate::clients::claude_code::{Defect, Form, Rule, explain, is_built_in, lists};
 use crate::commands::{first_word, is_known_program};
 use crate::findings::{Finding, Lint, Severity};
 
-pub(crate) static LINT: Lint = Lint {
+pub(super) static LINT: Lint = Lint {
     code: "malformed-rule",
     title: "Malformed rules",
     finds: "An entry that is not `Tool` or `Tool(specifier)`, or whose specifier its tool cannot use.",
@@ -13,10 +13,10 @@ pub(crate) static LINT: Lint = Lint {
     good: r#"{"permissions": {"deny": ["Bash(npm publish*)"]}}"#,
 };
 
-pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     if let Some(rules) = several(&rule.text) {
         let why = sentence!("it is several rules in one string");
-        return Some(audit.dead(&LINT, rule, Dead::new(why, rules)));
+        return Some(audit.dead(&LINT, rule, DeadRule::new(why, rules)));
     }
     let defect = *rule.form.as_ref().err()?;
     let meant = meant(&rule.text, rule).filter(|_| defect != Defect::NotText);
@@ -24,20 +24,16 @@ pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         let message = sentence!("{} is a comment, not a rule. Claude Code skips it.", rule.text);
         return Some(about(&LINT, Severity::Note, rule, message).with_fix(removal(rule, true)));
     }
-    Some(audit.dead(
-        &LINT,
-        rule,
-        Dead::new(crate::clients::claude_code::explain::defect(defect), meant),
-    ))
+    Some(audit.dead(&LINT, rule, DeadRule::new(explain::defect(defect), meant)))
 }
 
-pub(crate) fn is_comment(text: &str) -> bool {
+pub(super) fn is_comment(text: &str) -> bool {
     let text = text.trim();
     let marked = ["// ", "#", "/*", "--", "==", "__"].iter().any(|mark| text.starts_with(mark));
     marked || text.is_empty() || text == "//" || (text.starts_with("//") && text.contains('('))
 }
 
-/// `Bash(a), Bash(b)` is read as one rule, about the command `a), Bash(b`.
+/// Splits an entry such as `Bash(a), Bash(b)`, which the client reads as the command `a), Bash(b`.
 fn several(text: &str) -> Option<Vec<String>> {
     let parts: Vec<&str> =
         text.split_inclusive("),").map(|part| part.trim().trim_end_matches(',')).collect();
@@ -45,8 +41,8 @@ fn several(text: &str) -> Option<Vec<String>> {
         .then(|| parts.into_iter().map(str::to_owned).collect())
 }
 
-/// The well-formed rule that a text most likely stands for, in the place of `rule`.
-pub(crate) fn meant(text: &str, rule: &Rule) -> Option<String> {
+/// Returns the well-formed rule that `text` most likely means, in the list and file of `rule`.
+pub(super) fn meant(text: &str, rule: &Rule) -> Option<String> {
     let mut text = text.trim().to_owned();
     for _ in 0..4 {
         match Form::parse(&text, rule.list, rule.source) {
@@ -70,9 +66,7 @@ fn mend(text: &str, defect: Defect, list: Verdict) -> Option<String> {
             (start, _) => format!("{start})"),
         },
         Defect::BadToolName => with_tool_name(text)?,
-        Defect::EmptySpecifier
-            if list != Verdict::Allow || crate::base::main_field(name).is_none() =>
-        {
+        Defect::EmptySpecifier if list != Verdict::Allow || main_field(name).is_none() => {
             name.to_owned()
         }
         Defect::PrefixOnPath => {
@@ -91,7 +85,7 @@ fn mend(text: &str, defect: Defect, list: Verdict) -> Option<String> {
         Defect::NameInAsk => format!("Agent(subagent_type:{inner})"),
         Defect::UnusedSpecifier if inner.chars().all(|c| "*:".contains(c)) => name.to_owned(),
         Defect::UnusedSpecifier if name.matches("__").count() == 1 => format!("{name}__{inner}"),
-        // Wider than what was written, which is safe only for a protection.
+        // The bare name covers more than what was written, which is safe only in deny and ask.
         Defect::UnusedSpecifier | Defect::GlobWithSpecifier if list != Verdict::Allow => {
             name.to_owned()
         }

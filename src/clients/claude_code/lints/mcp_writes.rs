@@ -5,7 +5,7 @@ use crate::clients::claude_code::rules::rule::tool_glob;
 use crate::clients::claude_code::{Matcher, Rule};
 use crate::findings::{Finding, Lint, Severity};
 
-pub(crate) static LINT: Lint = Lint {
+pub(super) static LINT: Lint = Lint {
     code: "mcp-writes",
     title: "MCP allow rules that admit changes",
     finds: "An allow rule for a whole server, or a glob, that admits tools which change state. Until the server's catalog is imported, it is a note.",
@@ -14,7 +14,7 @@ pub(crate) static LINT: Lint = Lint {
     good: r#"{"permissions": {"allow": ["mcp__tracker__get_issue"]}}"#,
 };
 
-pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule
         .active()
         .filter(|form| rule.list == Verdict::Allow && form.matcher == Matcher::Tool)?;

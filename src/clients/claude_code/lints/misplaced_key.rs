@@ -1,12 +1,12 @@
-use super::audit::{Audit, fix, split_name};
+use super::audit::{Audit, at_line, fix, split_name};
 use super::key_spans::{self, Key};
 use crate::base::names::has_word;
 use crate::base::{Layer, Table, Verdict, sentence};
 use crate::clients::claude_code::settings::{add_rule, file_id};
 use crate::clients::claude_code::{ClaudeCode, is_built_in};
-use crate::findings::{FileEdit, Finding, Lint, Location, Severity};
+use crate::findings::{FileEdit, Finding, Lint, Severity};
 
-pub(crate) static LINT: Lint = Lint {
+pub(super) static LINT: Lint = Lint {
     code: "misplaced-key",
     title: "Keys that Claude Code does not read",
     finds: "A permission key at the wrong level, misspelt, in the wrong letter case, or written twice.",
@@ -17,10 +17,10 @@ pub(crate) static LINT: Lint = Lint {
 
 static KEYS: Table = Table::new(include_str!("../data/keys.txt"));
 
-/// Keys looked at in one file. Each costs a pass over it.
+/// The most keys reported for one file. Each costs a pass over the file.
 const MOST_STRAYS: usize = 20;
 
-pub(crate) fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
+pub(super) fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
     let root = key_spans::read(text);
     let mut strays = Vec::new();
     collect_strays(&root, &root, "", text, &mut strays);
@@ -44,20 +44,14 @@ pub(crate) fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
             Vec::from_iter(moved.map(|moved| FileEdit::between(file_id(layer), text, &moved)));
         let fixed = audit.edited(&edits).filter(|fixed| !edits.is_empty() && is_read(fixed, layer));
         let severity = if protects(home, key) { Severity::Error } else { Severity::Warning };
-        Finding::new(
-            &LINT,
-            severity,
-            Location::Settings { file: file_id(layer), line: Some(key.line(text)) },
-            &path,
-            message,
-        )
-        .with_example(fixed.as_ref().and_then(|fixed| audit.first_difference(fixed)))
-        .with_fix(fixed.map(|_| fix(sentence!("Move it to {}", home), edits)))
+        Finding::new(&LINT, severity, at_line(layer, key.line(text)), &path, message)
+            .with_example(fixed.as_ref().and_then(|fixed| audit.first_difference(fixed)))
+            .with_fix(fixed.map(|_| fix(sentence!("Move it to {}", home), edits)))
     };
     strays.into_iter().take(MOST_STRAYS).map(finding).collect()
 }
 
-/// Each key that stands where the client does not read it, with its path and the one that was meant.
+/// Collects each key that the client does not read, with its path and the path that was meant.
 fn collect_strays<'k>(
     root: &[Key],
     keys: &'k [Key],
@@ -65,15 +59,16 @@ fn collect_strays<'k>(
     text: &str,
     strays: &mut Vec<(String, &'static str, &'k Key)>,
 ) {
-    // What `autoMode` holds is prose, which may quote rules.
+    // `autoMode` holds prose, which may quote rules.
     for key in keys.iter().filter(|key| key.name != "autoMode") {
         let (path, value) =
             (format!("{parent}{}", key.name), text.get(key.value.clone()).unwrap_or(""));
         let is_empty = value.trim_matches(['[', ']', '{', '}', ' ', '\r', '\n', '\t']).is_empty();
-        // Other settings have keys such as `deny` of their own, so there the value must hold rules.
+        // Unrelated settings have keys such as `deny` too. Inside those, report only lists of
+        // rules.
         let is_near = parent.is_empty() || parent.starts_with("permissions.") || parent == "hooks.";
         let has_rules = || holds_rules(value);
-        let home = home_of(&key.name).filter(|_| is_near || has_rules());
+        let home = meant_path(&key.name).filter(|_| is_near || has_rules());
         let home = home.or_else(|| list_named_by(&key.name).filter(|_| has_rules()));
         let is_read =
             |home: &&str| key_spans::find(root, home).is_some_and(|read| read.span == key.span);
@@ -90,7 +85,7 @@ fn holds_rules(value: &str) -> bool {
     serde_json::from_str::<Vec<String>>(value).is_ok_and(|texts| texts.iter().any(is_rule))
 }
 
-/// The list that a name such as `denyRules` or `requireApproval` speaks of.
+/// Returns the list that a name such as `denyRules` or `requireApproval` suggests.
 fn list_named_by(name: &str) -> Option<&'static str> {
     let lists = [
         ("permissions.deny", "deny denied forbid forbidden never block blocked reject disallow"),
@@ -107,8 +102,8 @@ fn is_read(fixed: &ClaudeCode, layer: Layer) -> bool {
         .is_some_and(|file| file.bad_keys.is_empty() && file.status.problem().is_none())
 }
 
-/// The key that a name was most likely meant to be.
-fn home_of(name: &str) -> Option<&'static str> {
+/// Returns the path of the key that a name was most likely meant to be.
+fn meant_path(name: &str) -> Option<&'static str> {
     let name = name.replace(['_', '-', ' '], "").to_lowercase();
     let is_meant = |known: &str| {
         let known = known.to_lowercase();
@@ -122,6 +117,7 @@ fn home_of(name: &str) -> Option<&'static str> {
     row.map(|(home, _)| home)
 }
 
+/// Returns true if the key restricts access, so that losing it is an error.
 fn protects(home: &str, key: &Key) -> bool {
     let grants = [
         "permissions",
@@ -130,17 +126,20 @@ fn protects(home: &str, key: &Key) -> bool {
         "permissions.additionalDirectories",
     ];
     !grants.contains(&home)
-        || key.children.iter().any(|key| home_of(&key.name).is_some_and(|home| protects(home, key)))
+        || key
+            .children
+            .iter()
+            .any(|key| meant_path(&key.name).is_some_and(|home| protects(home, key)))
 }
 
-/// Puts a key's value, as `source` has it, where it belongs in `text`.
+/// Copies a key's value from `source` to the path `home` in `text`.
 fn merge(text: String, home: &str, key: &Key, source: &str) -> Option<String> {
     let value = source.get(key.value.clone())?;
     if home == "permissions" {
         return key
             .children
             .iter()
-            .try_fold(text, |text, key| merge(text, home_of(&key.name)?, key, source));
+            .try_fold(text, |text, key| merge(text, meant_path(&key.name)?, key, source));
     }
     match home.strip_prefix("permissions.").and_then(Verdict::from_word) {
         Some(list) => {

@@ -1,4 +1,4 @@
-//! The lints for Claude Code's settings. To add a lint, write one file and add one row to [`TABLE`].
+//! The lints for Claude Code's settings. To add one, write a file and add a row to [`TABLE`].
 
 mod allow_glob;
 mod any_code;
@@ -37,14 +37,14 @@ use super::settings::FileStatus;
 use super::{ClaudeCode, Rule};
 use crate::base::{Layer, OrderBy, json, secrets};
 use crate::findings::{Finding, Lint};
-use Check::{AnyFile, AnyRule, Idle, LoadedFile, Working};
+use LintCheck::{AnyFile, AnyRule, Idle, LoadedFile, Working};
 pub use audit::Audit;
 use malformed_rule::is_comment;
-use secret_in_rule::is_shown_by;
+use secret_in_rule::reveals_secret;
 
 /// A function that looks for a lint's findings, and the files or rules that it is run on.
 #[derive(Clone, Copy)]
-enum Check {
+enum LintCheck {
     /// Runs on every settings file, and is given the file's text.
     AnyFile(fn(&Audit, Layer, &str) -> Vec<Finding>),
     /// Runs on the files that Claude Code reads.
@@ -60,7 +60,7 @@ enum Check {
 /// Every lint with its checks. The rows are in display order, with the most harmful lint first.
 /// The number beside each check is its run order, so the `Idle` check with the lowest number wins.
 /// `Idle` checks are numbered from 200, and must all come before the `Working` checks, from 400.
-const TABLE: &[(&Lint, &[(u16, Check)])] = &[
+const TABLE: &[(&Lint, &[(u16, LintCheck)])] = &[
     (&ignored_file::LINT, &[(0, AnyFile(ignored_file::check))]),
     (&dropped_key::LINT, &[]),
     (&misplaced_key::LINT, &[(10, LoadedFile(misplaced_key::check))]),
@@ -112,8 +112,8 @@ pub fn all() -> Vec<&'static Lint> {
 }
 
 /// Returns every check, in run order.
-fn checks() -> impl Iterator<Item = Check> {
-    static SORTED: LazyLock<Vec<(u16, Check)>> = LazyLock::new(|| {
+fn checks() -> impl Iterator<Item = LintCheck> {
+    static SORTED: LazyLock<Vec<(u16, LintCheck)>> = LazyLock::new(|| {
         let mut checks = Vec::from_iter(TABLE.iter().flat_map(|(_, checks)| *checks).copied());
         checks.order_by(|(order, _)| usize::from(*order));
         checks
@@ -129,7 +129,7 @@ pub fn findings(client: &ClaudeCode) -> impl Iterator<Item = Vec<Finding>> {
 }
 
 /// Returns one item for each rule: the reason, if any, why it could be removed or rewritten.
-pub(crate) fn removable_rules(client: &ClaudeCode) -> impl Iterator<Item = Vec<Finding>> {
+pub(super) fn removable_rules(client: &ClaudeCode) -> impl Iterator<Item = Vec<Finding>> {
     let audit = Audit::new(client.clone());
     let rules = client.rules().iter().filter(|rule| !is_comment(&rule.text));
     rules.map(move |rule| Vec::from_iter(audit.why_idle(rule)))
@@ -162,7 +162,7 @@ impl Audit {
                 _ => {}
             }
         }
-        found.retain(|it| *it.lint == secret_in_rule::LINT || !is_shown_by(it, rule));
+        found.retain(|it| *it.lint == secret_in_rule::LINT || !reveals_secret(it, rule));
         // An example whose secret is masked no longer matches the rule, so it would mislead.
         for finding in found.iter_mut().filter(|it| *it.lint != secret_in_rule::LINT) {
             finding.example.take_if(|it| json::compact(&it.call).contains(secrets::MASK));
@@ -171,20 +171,21 @@ impl Audit {
     }
 
     /// Returns the reason, if any, why an entry could be removed or should be rewritten.
-    pub(crate) fn why_idle(&self, rule: &Rule) -> Option<Finding> {
+    fn why_idle(&self, rule: &Rule) -> Option<Finding> {
         self.loads(rule).then_some(())?;
         let idle =
             checks().find_map(|it| if let Idle(check) = it { check(self, rule) } else { None });
-        idle.filter(|it| !is_shown_by(it, rule)).or_else(|| secret_in_rule::check(self, rule))
+        idle.filter(|it| !reveals_secret(it, rule)).or_else(|| secret_in_rule::check(self, rule))
     }
 
     fn loads(&self, rule: &Rule) -> bool {
         rule.dropped.is_none() && self.starts()
     }
 
-    /// Returns the first finding, even a note, that adding these allow rules to the local file causes.
+    /// Returns the first finding, even a note, that adding these allow rules to the local file
+    /// causes.
     pub fn would_flag(&self, allow: &[String]) -> Option<Finding> {
-        let with = self.allowing(allow);
+        let with = self.with_allow_rules(allow);
         let mut added = with.rules().iter().skip(self.rules().len());
         let own = added.find_map(|rule| with.of_rule(rule).into_iter().next());
         own.or_else(|| other_spelling::opened(self, &with))

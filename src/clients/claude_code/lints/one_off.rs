@@ -5,7 +5,7 @@ use crate::clients::claude_code::{Matcher, Rule};
 use crate::commands::first_word;
 use crate::findings::{Finding, Lint, Severity};
 
-pub(crate) static LINT: Lint = Lint {
+pub(super) static LINT: Lint = Lint {
     code: "one-off",
     title: "One-off approvals",
     finds: "An allow rule for one command that is unlikely to come again: a commit message, inline code, a path on one machine, half a shell construct.",
@@ -20,21 +20,18 @@ const MACHINE_PATHS: [&str; 7] =
 const DATA_FILES: [&str; 5] = [".json", ".env", ".md", ".txt", ".yml"];
 const LONG_COMMAND: usize = 80;
 
-pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule.active().filter(|_| rule.list == Verdict::Allow)?;
     let text = form.specifier.as_deref()?;
     let Matcher::Command(pattern) = &form.matcher else { return None };
     let sign = match pattern.is_exact() {
-        true => not_a_command(text).or_else(|| particular(text))?,
+        true => not_a_command(text).or_else(|| sign_of_one_use(text))?,
         false => not_a_command(pattern.as_prefix()?)?,
     };
     let message = sentence!("{} looks like a one-off approval: it {sign}.", rule.text);
     let example = audit.example(example::of(audit, form, rule.source));
-    Some(
-        about(&LINT, Severity::Note, rule, message)
-            .with_example(example)
-            .with_fix(removal(rule, false)),
-    )
+    let finding = about(&LINT, Severity::Note, rule, message);
+    Some(finding.with_example(example).with_fix(removal(rule, false)))
 }
 
 fn not_a_command(text: &str) -> Option<&'static str> {
@@ -49,7 +46,7 @@ fn not_a_command(text: &str) -> Option<&'static str> {
     }
 }
 
-fn particular(text: &str) -> Option<&'static str> {
+fn sign_of_one_use(text: &str) -> Option<&'static str> {
     let has = |pieces: &[&str]| pieces.iter().any(|piece| text.contains(piece));
     let signs = [
         (text.contains("commit") && has(&[" -m ", " -am "]), "holds a commit message"),

@@ -1,12 +1,12 @@
-use super::audit::{Audit, Dead};
+use super::audit::{Audit, DeadRule};
 use crate::base::{Call, Sentence, Verdict};
 use crate::clients::claude_code::example::spelling::path_rule;
 use crate::clients::claude_code::example::{self, OPERATORS};
-use crate::clients::claude_code::queries::fires;
+use crate::clients::claude_code::queries::matches_by_itself;
 use crate::clients::claude_code::{Form, Rule};
 use crate::findings::{Finding, Lint, Severity};
 
-pub(crate) static LINT: Lint = Lint {
+pub(super) static LINT: Lint = Lint {
     code: "operator-in-rule",
     title: "Patterns that span a shell operator",
     finds: "A Bash wildcard with a redirection, `&&`, `;` or `&` in it, or with a pipe that it cannot match.",
@@ -15,20 +15,20 @@ pub(crate) static LINT: Lint = Lint {
     good: r#"{"permissions": {"deny": ["Edit(~/.ssh/*)"]}}"#,
 };
 
-pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let finding = audit.dead(&LINT, rule, diagnose(rule)?);
-    // No allow rule could do what such a one means, so it is only clutter.
+    // No allow rule could do what this one intends, so it is only clutter.
     let severity = if rule.list == Verdict::Allow { Severity::Note } else { finding.severity };
     Some(Finding { severity, ..finding })
 }
 
-pub(crate) fn diagnose(rule: &Rule) -> Option<Dead> {
+pub(super) fn diagnose(rule: &Rule) -> Option<DeadRule> {
     let pattern = rule.bash_pattern().filter(|pattern| !pattern.is_exact())?;
     let specifier = rule.active()?.specifier.as_deref()?;
     let operator = example::unquoted(specifier).0.chars().find(|c| OPERATORS.contains(c))?;
     let call = Call::bash(&pattern.example());
-    // A rule that starts with a redirection matches one with no command: it is narrow, not dead.
-    if specifier.starts_with('>') || fires(rule.list, &rule.text, &call) {
+    // A rule such as `> file` matches a redirection with no command, so it is narrow but not dead.
+    if specifier.starts_with('>') || matches_by_itself(rule.list, &rule.text, &call) {
         return None;
     }
     let why = match operator {
@@ -42,12 +42,13 @@ pub(crate) fn diagnose(rule: &Rule) -> Option<Dead> {
         _ => "the line is cut into commands before a pattern is tried",
     };
     let protects = rule.list != Verdict::Allow;
-    let meant =
-        candidates(specifier).into_iter().find(|text| protects && fires(rule.list, text, &call));
-    Some(Dead { why: Sentence::prose(why), meant: Vec::from_iter(meant), call: Some(call) })
+    let meant = candidates(specifier)
+        .into_iter()
+        .find(|text| protects && matches_by_itself(rule.list, text, &call));
+    Some(DeadRule { why: Sentence::prose(why), meant: Vec::from_iter(meant), call: Some(call) })
 }
 
-/// Rules that may catch what the pattern was after, the closest first.
+/// Returns rules that may match what the pattern was meant for, the closest first.
 fn candidates(specifier: &str) -> Vec<String> {
     let spaced: Vec<&str> = specifier.split('|').map(str::trim).collect();
     let mut rules = vec![Form::write("Bash", &spaced.join(" | "))];

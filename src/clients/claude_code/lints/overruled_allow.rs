@@ -1,6 +1,6 @@
 use super::audit::{Audit, about, removal};
 use crate::base::{Call, Layer, Verdict, sentence};
-use crate::clients::claude_code::coverage::goes_with;
+use crate::clients::claude_code::coverage::is_loaded_wherever;
 use crate::clients::claude_code::example;
 
 use crate::clients::claude_code::decide::precedence::may_wrap;
@@ -8,7 +8,7 @@ use crate::clients::claude_code::settings::file_name;
 use crate::clients::claude_code::{FileAccess, Form, Matcher, Rule};
 use crate::findings::{Finding, Lint, Severity};
 
-pub(crate) static LINT: Lint = Lint {
+pub(super) static LINT: Lint = Lint {
     code: "overruled-allow",
     title: "Allow rules that always lose",
     finds: "An allow rule whose every call a deny or ask rule also matches. It is a note where that rule is in a file which does not go wherever this one does, such as a personal file beside a shared one.",
@@ -17,17 +17,17 @@ pub(crate) static LINT: Lint = Lint {
     good: r#"{"permissions": {"allow": ["WebFetch(domain:docs.example.com)"], "deny": ["WebFetch(domain:admin.example.com)"]}}"#,
 };
 
-pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule.active().filter(|_| rule.list == Verdict::Allow)?;
-    let including = audit.covers.overruling(rule);
+    let including = audit.coverage.overruling(rule);
     if including.is_none() && !loses_every_command(audit, form) {
         return None;
     }
     let call = example::of(audit, form, rule.source);
-    let ruling = audit.trace_call(&call);
-    let deciding = ruling.cause.rule().filter(|winner| winner.list != Verdict::Allow)?;
+    let trace = audit.trace_call(&call);
+    let deciding = trace.cause.rule().filter(|winner| winner.list != Verdict::Allow)?;
     let winner = including.unwrap_or(deciding);
-    let open = left_open(audit, form, &call);
+    let open = allowed_through_other_tool(audit, form, &call);
     let effect = match &open {
         Some(open) => format!("gets its way only through {}: elsewhere", open.tool),
         None => "allows nothing:".to_owned(),
@@ -39,27 +39,23 @@ pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         winner.list,
         winner.text
     );
-    let safe = including.is_some_and(|broad| audit.covers.adds_nothing(rule, broad));
-    let finding = match winner.layer().filter(|_| !goes_with(winner, rule)) {
-        // The rule still works for other people, or in other projects, so it has to stay.
+    let safe = including.is_some_and(|broad| audit.coverage.adds_nothing(rule, broad));
+    let finding = match winner.layer().filter(|_| !is_loaded_wherever(winner, rule)) {
+        // The rule still works for other people or in other projects, so offer no removal.
         Some(layer) => {
             let severity = if layer == Layer::Managed { Severity::Warning } else { Severity::Note };
-            about(
-                &LINT,
-                severity,
-                rule,
-                message.and(sentence!(" where {} applies.", file_name(layer))),
-            )
+            let message = sentence!("{} where {} applies.", message, file_name(layer));
+            about(&LINT, severity, rule, message)
         }
         None => about(&LINT, Severity::Warning, rule, message.then("."))
-            .with_fix(removal(rule, safe && goes_with(winner, rule))),
+            .with_fix(removal(rule, safe && is_loaded_wherever(winner, rule))),
     };
     Some(finding.with_example(audit.example(open.unwrap_or(call))))
 }
 
-/// The same deed by another tool, if that still runs. A shell line's files meet no ask rule, and
-/// what it writes meets no `Read` deny.
-fn left_open(audit: &Audit, form: &Form, usual: &Call) -> Option<Call> {
+/// Returns a call that does the same through another tool and still runs. Ask rules do not apply to
+/// a shell line's files, and Read deny rules do not apply to what it writes.
+fn allowed_through_other_tool(audit: &Audit, form: &Form, usual: &Call) -> Option<Call> {
     let subject = usual.subject();
     let other = match &form.matcher {
         Matcher::Path(FileAccess::Read, _) => Call::bash(&format!("cat '{subject}'")),
@@ -70,8 +66,8 @@ fn left_open(audit: &Audit, form: &Form, usual: &Call) -> Option<Call> {
     (audit.verdict(&other) == Verdict::Allow).then_some(other)
 }
 
-/// Deny and ask rules see through `sudo`, assignments and a program's folder, so they can beat a
-/// rule that looks nothing like them.
+/// Returns true if a deny or ask rule may beat every match, although none includes the pattern.
+/// That happens because those rules see through `sudo`, assignments and a program's folder.
 fn loses_every_command(audit: &Audit, form: &Form) -> bool {
     let Matcher::Command(pattern) = &form.matcher else { return false };
     let loses = |line: &String| {

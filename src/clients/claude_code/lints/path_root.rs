@@ -1,10 +1,10 @@
-use super::audit::{Audit, Dead, about, replacement};
+use super::audit::{Audit, DeadRule, about, replacement};
 use crate::base::{Layer, Verdict, contains_word, sentence};
 use crate::clients::claude_code::example;
 use crate::clients::claude_code::{Form, Matcher, Root, Rule};
 use crate::findings::{Finding, Lint, Severity};
 
-pub(crate) static LINT: Lint = Lint {
+pub(super) static LINT: Lint = Lint {
     code: "path-root",
     title: "Paths that point somewhere else",
     finds: "`/abs` where `//abs` was meant, and paths with a variable such as `$HOME`, `..` or braces.",
@@ -17,16 +17,18 @@ pub(crate) static LINT: Lint = Lint {
 const SYSTEM_FOLDERS: &str = "Users home root etc tmp var usr opt mnt srv proc sys boot sbin nix snap \
     Volumes Library Applications System Windows c cygdrive private/tmp private/etc private/var \
     lib/systemd lib/modules lib64 run/secrets";
+/// Folders that are common both in a project and at the root of a machine.
 const EITHER_FOLDERS: &str = "data workspace workspaces work media run dev";
-/// What `~/.claude` holds.
+/// The starts of the names in `~/.claude`.
 const CLIENT_FILES: &str = "settings CLAUDE .credentials agents commands hooks skills plugins projects plans rules history todos memory scripts";
 
-pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     Some(audit.dead(&LINT, rule, diagnose(audit, rule)?))
 }
 
-/// A protection of a folder that could be the project's or the machine's.
-pub(crate) fn check_doubtful(audit: &Audit, rule: &Rule) -> Option<Finding> {
+/// Reports a deny or ask rule such as `/data/**`, which could mean the project's folder or the
+/// machine's.
+pub(super) fn check_doubtful(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule.active().filter(|_| rule.list != Verdict::Allow)?;
     let Matcher::Path(_, pattern) = &form.matcher else { return None };
     let first =
@@ -35,7 +37,7 @@ pub(crate) fn check_doubtful(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let absolute = Form::write(&form.tool, &format!("//{}", pattern.as_written()));
     let call =
         example::of(audit, &Form::parse(&absolute, rule.list, rule.source).ok()?, rule.source);
-    let call = Some(call).filter(|call| !audit.achieves(rule.list, call))?;
+    let call = Some(call).filter(|call| !audit.already_achieves(rule.list, call))?;
     let resolved = audit.resolve_rule(rule)?;
     let message = sentence!(
         "{} guards {}. A folder at the root of the machine needs two slashes.",
@@ -48,12 +50,12 @@ pub(crate) fn check_doubtful(audit: &Audit, rule: &Rule) -> Option<Finding> {
     )
 }
 
-pub(crate) fn diagnose(audit: &Audit, rule: &Rule) -> Option<Dead> {
+pub(super) fn diagnose(audit: &Audit, rule: &Rule) -> Option<DeadRule> {
     let form = rule.active()?;
     let Matcher::Path(_, pattern) = &form.matcher else { return None };
     let (written, first) = (form.specifier.as_deref()?, pattern.as_written().split('/').next()?);
     let dead = |why, paths: Vec<String>| {
-        Some(Dead::new(why, paths.iter().map(|path| Form::write(&form.tool, path))))
+        Some(DeadRule::new(why, paths.iter().map(|path| Form::write(&form.tool, path))))
     };
     let misses = |path| {
         let resolved = audit.resolve_rule(rule)?;
@@ -89,7 +91,7 @@ pub(crate) fn diagnose(audit: &Audit, rule: &Rule) -> Option<Dead> {
             dead(sentence!("{} is not expanded in a rule", first), Vec::new())
         }
         (Root::WorkingDirectory, "..") => {
-            let absolute = audit.place.resolve(pattern.as_written());
+            let absolute = audit.folders.resolve(pattern.as_written());
             dead(
                 sentence!("{} does not climb out of the project in a rule", ".."),
                 vec![format!("/{absolute}")],
@@ -107,7 +109,7 @@ pub(crate) fn diagnose(audit: &Audit, rule: &Rule) -> Option<Dead> {
     }
 }
 
-/// `$TMPDIR`, `${CONFIG}` or `%APPDATA%`, but not a route's file such as `$id.tsx`.
+/// Returns true for `$TMPDIR`, `${CONFIG}` or `%APPDATA%`, but not for a file such as `$id.tsx`.
 fn is_variable(name: &str) -> bool {
     let inner = name.trim_matches(['$', '%', '{', '}']);
     name.starts_with(['$', '%'])
@@ -115,7 +117,7 @@ fn is_variable(name: &str) -> bool {
         && inner.chars().all(|c| c.is_ascii_uppercase() || c == '_')
 }
 
-/// `~kim/notes`, but not a lock file such as `~$report.docx`.
+/// Returns true for `~kim/notes`, but not for a lock file such as `~$report.docx`.
 fn is_users_home(glob: &str) -> bool {
     let user = glob.strip_prefix('~').and_then(|rest| rest.split_once('/'));
     user.is_some_and(|(name, _)| name.chars().all(char::is_alphanumeric))

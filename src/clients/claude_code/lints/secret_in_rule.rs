@@ -4,7 +4,7 @@ use crate::clients::claude_code::Rule;
 use crate::clients::claude_code::example;
 use crate::findings::{Finding, Lint, Severity};
 
-pub(crate) static LINT: Lint = Lint {
+pub(super) static LINT: Lint = Lint {
     code: "secret-in-rule",
     title: "Secrets saved in rules",
     finds: "A rule that holds a password, key or token.",
@@ -13,11 +13,11 @@ pub(crate) static LINT: Lint = Lint {
     good: r#"{"permissions": {"allow": ["Bash(psql:*)"]}}"#,
 };
 
-/// Values that stand where a secret would. They are masked like any other, and are no finding.
+/// Placeholder values. They are masked like secrets, but are not reported.
 const STAND_INS: [&str; 9] =
     ["test", "dummy", "example", "changeme", "placeholder", "xxxx", "none", "true", "false"];
 
-pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     secrets_of(rule)
         .map(str::to_lowercase)
         .find(|value| !STAND_INS.contains(&value.as_str()) && !value.starts_with("your"))?;
@@ -25,19 +25,17 @@ pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         "{} holds a secret. Whoever has seen this file has it, so change it too.",
         rule.text
     );
-    // Once its secret is masked, the call may no longer meet the rule.
+    // Once its secret is masked, the call may no longer match the rule.
     let example = example::of_rule(audit, rule)
         .map(|call| audit.example(call))
         .filter(|shown| audit.trace_call(&shown.call).rules().any(|it| it.id == rule.id));
-    Some(
-        about(&LINT, Severity::Warning, rule, message)
-            .with_example(example)
-            .with_fix(removal(rule, rule.active().is_none())),
-    )
+    let finding = about(&LINT, Severity::Warning, rule, message);
+    Some(finding.with_example(example).with_fix(removal(rule, rule.active().is_none())))
 }
 
-/// A secret is known by the words around it, so a finding that takes the rule apart can show it.
-pub(crate) fn is_shown_by(finding: &Finding, rule: &Rule) -> bool {
+/// Returns true if a finding would reveal the rule's secret. Secrets are recognised by the words
+/// around them, so one can escape masking when a finding quotes only part of the rule.
+pub(super) fn reveals_secret(finding: &Finding, rule: &Rule) -> bool {
     secrets_of(rule).any(|secret| {
         !secrets::mask(&rule.text).contains(secret) && json::compact(finding).contains(secret)
     })

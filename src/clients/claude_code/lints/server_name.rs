@@ -1,9 +1,9 @@
-use super::audit::{Audit, Dead, split_name};
+use super::audit::{Audit, DeadRule, split_name};
 use crate::base::sentence;
 use crate::clients::claude_code::{Defect, Rule};
 use crate::findings::{Finding, Lint};
 
-pub(crate) static LINT: Lint = Lint {
+pub(super) static LINT: Lint = Lint {
     code: "server-name",
     title: "MCP names that no tool has",
     finds: "An MCP rule with a dot, space, colon or other punctuation in its name.",
@@ -12,13 +12,13 @@ pub(crate) static LINT: Lint = Lint {
     good: r#"{"permissions": {"deny": ["mcp__acme_billing__refund"]}}"#,
 };
 
-pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     rule.form.as_ref().err().filter(|defect| **defect == Defect::UnnormalisedName)?;
     let (name, specifier) = split_name(&rule.text);
     let is_kept = |c: char| c.is_ascii_alphanumeric() || "_-*".contains(c);
     let odd = name.chars().find(|&c| !is_kept(c))?.to_string().replace(' ', "space");
     let name = name.trim();
-    // A colon before a final star, or a slash, is someone's guess at the separator.
+    // The author probably meant a `:` or `/` here as the `__` separator.
     let name = match name
         .strip_suffix(":*")
         .or_else(|| name.strip_suffix(".*").filter(|rest| rest.ends_with('_')))
@@ -32,5 +32,5 @@ pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let meant = name.chars().map(normal).collect::<String>() + specifier;
     let why =
         sentence!("Claude Code writes {} for the {} in a tool's name, but not in a rule", "_", odd);
-    Some(audit.dead(&LINT, rule, Dead::new(why, super::malformed_rule::meant(&meant, rule))))
+    Some(audit.dead(&LINT, rule, DeadRule::new(why, super::malformed_rule::meant(&meant, rule))))
 }

@@ -1,11 +1,11 @@
-use super::audit::{Audit, Dead, about, replacement};
+use super::audit::{Audit, DeadRule, about, replacement};
 use crate::base::{Sentence, Verdict, sentence, text};
 use crate::clients::claude_code::example;
 use crate::clients::claude_code::{Form, Matcher, Root, Rule, lists};
 use crate::commands::{COMMANDS, first_word, is_known_program};
 use crate::findings::{Finding, Lint, Severity};
 
-pub(crate) static LINT: Lint = Lint {
+pub(super) static LINT: Lint = Lint {
     code: "taken-literally",
     title: "Syntax that rules do not have",
     finds: "A regular expression, a list, a choice, a stray space or enclosing quotes in a rule, a star in a subagent's or skill's name, a path with backslashes or with a name in brackets such as `[id]`, a negated class such as `[!a]`, stray brackets, a bare `~/`, or a no-break space or long dash copied from a web page.",
@@ -14,7 +14,7 @@ pub(crate) static LINT: Lint = Lint {
     good: r#"{"permissions": {"deny": ["Bash(curl *)"]}}"#,
 };
 
-pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule.active().filter(|form| form.parameter.is_none())?;
     let text = form.specifier.as_deref()?;
     let is_compared_exactly = match &form.matcher {
@@ -22,9 +22,9 @@ pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         other => matches!(other, Matcher::Name(_)),
     };
     let (why, meant) = match &form.matcher {
-        Matcher::Command(_) | Matcher::Path(..) if retyped(text) != text => (
+        Matcher::Command(_) | Matcher::Path(..) if with_ascii_punctuation(text) != text => (
             "it holds a space or dash that only looks ordinary, or an invisible character",
-            vec![retyped(text)],
+            vec![with_ascii_punctuation(text)],
         ),
         Matcher::Command(_) if is_regex(text) => {
             let pattern = text.trim_start_matches('^').trim_end_matches('$');
@@ -40,7 +40,7 @@ pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         Matcher::Command(_) if let Some(programs) = alternatives(text) => {
             ("a bar does not mean “or”", programs)
         }
-        // A saved approval may hold the shell's own braces.
+        // An allow rule may be a saved command with the shell's own braces.
         Matcher::Command(_)
             if rule.list != Verdict::Allow
                 && let Some(each) = choices(text) =>
@@ -52,7 +52,7 @@ pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
                 && start.ends_with(' ')
                 && form.tool == "Bash" =>
         {
-            // A port, or a branch to delete, does start with a colon.
+            // The colon may be meant literally, as in `lsof -i :80` or `git push origin :branch`.
             let has_remote = start
                 .strip_prefix("git push ")
                 .is_some_and(|rest| rest.contains(char::is_alphabetic) && !rest.starts_with('-'));
@@ -116,9 +116,9 @@ pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         _ => return rule.is_garbled().then(|| garbled(rule)),
     };
     let meant = meant.iter().map(|specifier| Form::write(&form.tool, specifier));
-    let dead = Dead::new(Sentence::prose(why), meant);
+    let dead = DeadRule::new(Sentence::prose(why), meant);
     let call = dead.meant.is_empty().then(|| example::of_tool(audit, &form.tool));
-    Some(audit.dead(&LINT, rule, Dead { call, ..dead }))
+    Some(audit.dead(&LINT, rule, DeadRule { call, ..dead }))
 }
 
 fn garbled(rule: &Rule) -> Finding {
@@ -130,8 +130,9 @@ fn garbled(rule: &Rule) -> Finding {
     about(&LINT, severity, rule, message)
 }
 
-/// A protection with `[!a]` in its path guards just what it was meant to leave out.
-pub(crate) fn check_negated_class(audit: &Audit, rule: &Rule) -> Option<Finding> {
+/// Reports `[!a]` in a deny or ask rule. The class is not negated, so it guards only what the
+/// author meant to leave out.
+pub(super) fn check_negated_class(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule.active().filter(|_| rule.list != Verdict::Allow)?;
     let text = form.specifier.as_deref().filter(|_| matches!(form.matcher, Matcher::Path(..)))?;
     let (before, rest) = text.split_once("[!").or_else(|| text.split_once("[^"))?;
@@ -140,7 +141,7 @@ pub(crate) fn check_negated_class(audit: &Audit, rule: &Rule) -> Option<Finding>
     let other = ["x", "0", "_"].into_iter().find(|other| !members.contains(other))?;
     let meant = Form::parse(&with(other), rule.list, rule.source).ok()?;
     let call = example::of(audit, &meant, rule.source);
-    (!audit.achieves(rule.list, &call)).then_some(())?;
+    (!audit.already_achieves(rule.list, &call)).then_some(())?;
     let message = sentence!(
         "{} misses what it is meant for: brackets cannot be negated, so they match {}.",
         rule.text,
@@ -150,8 +151,8 @@ pub(crate) fn check_negated_class(audit: &Audit, rule: &Rule) -> Option<Finding>
     Some(finding.with_fix(replacement(rule, vec![with("?")])))
 }
 
-/// The text as typed in a terminal, rather than as copied from a web page. What it quotes is left alone.
-fn retyped(text: &str) -> String {
+/// Replaces the typographic spaces and dashes of a web page with ASCII, up to the first quote.
+fn with_ascii_punctuation(text: &str) -> String {
     let (words, quoted) = text.split_at(text.find(['"', '\'']).unwrap_or(text.len()));
     let seen = words.chars().filter(|&c| c.is_ascii() || !text::is_invisible(c));
     let spaced: String =
@@ -164,7 +165,7 @@ fn retyped(text: &str) -> String {
     dashed.collect::<Vec<_>>().join(" ") + quoted
 }
 
-/// `git add .*` and `cat .env.*` are honest wildcards, so a dot counts only right after a command.
+/// `git add .*` and `cat .env.*` are real wildcards, so `.*` counts only directly after a command.
 fn is_regex(text: &str) -> bool {
     let follows_command =
         |mark| text.split_once(mark).is_some_and(|(start, _)| COMMANDS.get(start).is_some());
@@ -176,7 +177,7 @@ fn is_list(text: &str) -> bool {
     text.contains(',') && !text.contains(['"', '\'', '{']) && text.split(',').all(is_pattern)
 }
 
-/// `curl|wget`, but not the pipeline `curl|sh`.
+/// Returns a pattern for each program in `curl|wget`. A pipeline such as `curl|sh` does not count.
 fn alternatives(text: &str) -> Option<Vec<String>> {
     let programs: Vec<&str> =
         text.trim_end_matches(['*', ':', ' ']).trim_matches(['(', ')']).split('|').collect();
@@ -185,7 +186,8 @@ fn alternatives(text: &str) -> Option<Vec<String>> {
     is_choice.then(|| programs.iter().map(|name| format!("{name} *")).collect())
 }
 
-/// A word such as `{reset,clean}`, `(add|rm)` or `--force|-f`, as a pattern for each choice.
+/// Expands a word such as `{reset,clean}`, `(add|rm)` or `--force|-f` into one pattern for each
+/// choice.
 fn choices(text: &str) -> Option<Vec<String>> {
     let is_plain = |name: &&str| {
         !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
@@ -201,7 +203,8 @@ fn choices(text: &str) -> Option<Vec<String>> {
     })
 }
 
-/// A name such as `[id]` or `[...slug].tsx`, as web frameworks have, but not the class in `[Ss]ecrets`.
+/// Returns true for a route such as `[id]` or `[...slug].tsx`, but not for the class in
+/// `[Ss]ecrets`.
 fn is_route_parameter(name: &str) -> bool {
     let parts = name.strip_prefix('[').and_then(|rest| rest.split_once(']'));
     parts.is_some_and(|(inner, after)| {
@@ -217,7 +220,7 @@ fn is_path_list(text: &str) -> bool {
     text.contains('|') || (has_comma && !text.contains('{'))
 }
 
-/// A saved approval may quote a program's path, so a pattern counts only if it has a star too.
+/// Returns the text inside enclosing quotes, unless it looks like the quoted path of a program.
 fn in_quotes(text: &str) -> Option<&str> {
     let inner =
         ['"', '\''].into_iter().find_map(|quote| text.strip_prefix(quote)?.strip_suffix(quote))?;

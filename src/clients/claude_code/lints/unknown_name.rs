@@ -1,4 +1,4 @@
-use super::audit::{Audit, Dead, about, removal, split_name};
+use super::audit::{Audit, DeadRule, about, removal, split_name};
 use super::malformed_rule;
 use crate::base::{Table, Verdict, glob, sentence, text};
 use crate::clients::claude_code::example;
@@ -6,7 +6,7 @@ use crate::clients::claude_code::rules::rule::tool_glob;
 use crate::clients::claude_code::{Defect, Rule, VERSION, is_built_in, lists};
 use crate::findings::{Finding, Lint, Severity};
 
-pub(crate) static LINT: Lint = Lint {
+pub(super) static LINT: Lint = Lint {
     code: "unknown-name",
     title: "Names of no tool",
     finds: "A rule about a tool that was retired, is misspelt, or is not in its server's imported catalog.",
@@ -22,16 +22,16 @@ static NICKNAMES: Table = Table::new(
      Search => Grep\nView => Read\nReadFile => Read\nUpdate => Edit\nWriteFile => Edit\nSlashCommand => Skill",
 );
 
-pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let (name, specifier) = split_name(&rule.text);
     if is_built_in(name) || rule.form == Err(Defect::PathOnOtherTool) {
         return None;
     }
-    if let Some(heir) =
+    if let Some(successor) =
         RETIRED.get(name).filter(|_| rule.list == Verdict::Allow || specifier.is_empty())
     {
         let message = sentence!("{} names a tool that Claude Code no longer has.", rule.text);
-        let example = audit.example(example::of_tool(audit, heir));
+        let example = audit.example(example::of_tool(audit, successor));
         let still_edits = name == "MultiEdit" && rule.list != Verdict::Allow;
         if !still_edits {
             let fix = removal(rule, rule.list == Verdict::Allow);
@@ -46,12 +46,12 @@ pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let tool = RETIRED
         .get(name)
         .or(NICKNAMES.get(name))
-        .or_else(|| slip(name, lists::OFFERED_TOOLS.keys()));
+        .or_else(|| one_edit_away(name, lists::OFFERED_TOOLS.keys()));
     let why = sentence!("Claude Code has no tool {}", name);
     match tool {
         Some(tool) => {
             let meant = malformed_rule::meant(&format!("{tool}{specifier}"), rule);
-            Some(audit.dead(&LINT, rule, Dead::new(why, meant)))
+            Some(audit.dead(&LINT, rule, DeadRule::new(why, meant)))
         }
         None if rule.list == Verdict::Allow
             || !name.chars().all(char::is_alphabetic)
@@ -59,7 +59,7 @@ pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         {
             None
         }
-        None if rule.form.is_err() => Some(audit.dead(&LINT, rule, Dead::new(why, None))),
+        None if rule.form.is_err() => Some(audit.dead(&LINT, rule, DeadRule::new(why, None))),
         // Other versions and sessions have other tools, so this is no error.
         None => {
             let message =
@@ -69,21 +69,23 @@ pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     }
 }
 
-/// Stricter than a near miss, since a name that we do not know may be a real tool or server.
-fn slip<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+/// Returns a known name that is one edit away. The limit is strict because an unknown name may be a
+/// real tool or server.
+fn one_edit_away<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     text::near_miss(name, known)
         .filter(|known| !name.contains('*') && strsim::osa_distance(name, known) == 1)
 }
 
-fn in_catalog(audit: &Audit, rule: &Rule, name: &str, specifier: &str) -> Option<Dead> {
+fn in_catalog(audit: &Audit, rule: &Rule, name: &str, specifier: &str) -> Option<DeadRule> {
     let tools = || audit.mcp_tools().iter();
     let pattern = tool_glob(name);
     let is_known = tools().any(|tool| tool.server == name || glob::matches(&pattern, &tool.name));
     if is_known || matches!(rule.form, Err(defect) if defect != Defect::BadToolName) {
         return None;
     }
-    let dead =
-        |why, meant: Option<&str>| Dead::new(why, meant.map(|name| format!("{name}{specifier}")));
+    let dead = |why, meant: Option<&str>| {
+        DeadRule::new(why, meant.map(|name| format!("{name}{specifier}")))
+    };
     if let Some(server) =
         tools().map(|tool| &tool.server).find(|server| name.starts_with(&format!("{server}__")))
     {
@@ -97,7 +99,7 @@ fn in_catalog(audit: &Audit, rule: &Rule, name: &str, specifier: &str) -> Option
             "the imported catalog of {} has no such tool",
             server.trim_start_matches("mcp__")
         );
-        return Some(Dead { call: Some(example::of_tool(audit, nearest)), ..dead(why, meant) });
+        return Some(DeadRule { call: Some(example::of_tool(audit, nearest)), ..dead(why, meant) });
     }
     if let Some(tool) =
         tools().find(|tool| tool.name.strip_prefix(&tool.server) == Some(&format!("__{name}")))
@@ -108,9 +110,14 @@ fn in_catalog(audit: &Audit, rule: &Rule, name: &str, specifier: &str) -> Option
         ));
     }
     let server = name.get(..name.match_indices("__").nth(1).map_or(name.len(), |(at, _)| at))?;
-    let meant =
-        slip(name, tools().map(|tool| tool.name.as_str())).map(str::to_owned).or_else(|| {
-            Some(name.replacen(server, slip(server, tools().map(|tool| tool.server.as_str()))?, 1))
+    let meant = one_edit_away(name, tools().map(|tool| tool.name.as_str()))
+        .map(str::to_owned)
+        .or_else(|| {
+            Some(name.replacen(
+                server,
+                one_edit_away(server, tools().map(|tool| tool.server.as_str()))?,
+                1,
+            ))
         })?;
     Some(dead(sentence!("the imported catalog has no such name, but has {}", meant), Some(&meant)))
 }

@@ -5,7 +5,7 @@ use crate::clients::claude_code::example;
 use crate::commands::LONGER_NAMES;
 use crate::findings::{Finding, Lint, Severity};
 
-pub(crate) static LINT: Lint = Lint {
+pub(super) static LINT: Lint = Lint {
     code: "word-boundary",
     title: "Stars that reach other programs",
     finds: "A star right after a program's name, where that name is the start of another.",
@@ -14,7 +14,7 @@ pub(crate) static LINT: Lint = Lint {
     good: r#"{"permissions": {"deny": ["Bash(sh *)"]}}"#,
 };
 
-pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let program = Some(rule.bash_pattern()?.stem()).filter(|stem| stem.attached)?.words;
     let other = LONGER_NAMES.get(program)?;
     let call = Call::bash(&example::fill(&format!("{other} *")));

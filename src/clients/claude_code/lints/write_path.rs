@@ -1,9 +1,9 @@
-use super::audit::{Audit, Dead, split_name};
+use super::audit::{Audit, DeadRule, split_name};
 use crate::base::sentence;
 use crate::clients::claude_code::{Defect, Rule};
 use crate::findings::{Finding, Lint};
 
-pub(crate) static LINT: Lint = Lint {
+pub(super) static LINT: Lint = Lint {
     code: "write-path",
     title: "Paths on tools that take none",
     finds: "A path rule named `Write`, `MultiEdit`, `NotebookEdit`, `Glob` or `Grep`.",
@@ -12,14 +12,14 @@ pub(crate) static LINT: Lint = Lint {
     good: r#"{"permissions": {"deny": ["Edit(migrations/**)"]}}"#,
 };
 
-pub(crate) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let meant = meant(&rule.text).filter(|_| rule.form == Err(Defect::PathOnOtherTool))?;
     let (right, wrong) = (split_name(&meant).0, split_name(&rule.text).0);
     let why = sentence!("paths are checked against {} rules, never {} rules", right, wrong);
-    Some(audit.dead(&LINT, rule, Dead::new(why, [meant])))
+    Some(audit.dead(&LINT, rule, DeadRule::new(why, [meant])))
 }
 
-pub(crate) fn meant(text: &str) -> Option<String> {
+pub(super) fn meant(text: &str) -> Option<String> {
     match split_name(text) {
         ("Write" | "MultiEdit" | "NotebookEdit", path) => Some(format!("Edit{path}")),
         ("Glob" | "Grep", path) => Some(format!("Read{path}")),

@@ -1,4 +1,4 @@
-//! The active rules of one list, arranged so that a call meets only those that could match it.
+//! An index of the active rules of one list, so that a call is tested only against likely rules.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use crate::clients::claude_code::{CommandPattern, FileAccess, Matcher, PathPatte
 type Rules = Vec<Arc<Rule>>;
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Index {
+pub(crate) struct RuleIndex {
     bare: HashMap<String, Arc<Rule>>,
     bare_globs: Rules,
     parameters: HashMap<String, Rules>,
@@ -25,7 +25,7 @@ pub(crate) struct Index {
     named: HashMap<String, Rules>,
 }
 
-impl Index {
+impl RuleIndex {
     pub(crate) fn new(rules: &[Arc<Rule>], list: Verdict) -> Self {
         let mut index = Self::default();
         for rule in rules.iter().filter(|rule| rule.list == list) {
@@ -36,7 +36,7 @@ impl Index {
             }
             match &form.matcher {
                 Matcher::Tool if tool.contains('*') => index.bare_globs.push(rule),
-                // `Tool` reaches further than `Tool(*)`, so it takes the place of one.
+                // `Tool` covers more than `Tool(*)`, so it is kept when the list has both.
                 Matcher::Tool
                     if index.bare.get(&tool).is_some_and(|held| !held.text.ends_with(')')) => {}
                 Matcher::Tool => drop(index.bare.insert(tool, rule)),
@@ -51,14 +51,14 @@ impl Index {
         index
     }
 
-    /// A rule that covers every call of the tool: by its name or a glob.
+    /// Returns a rule that covers every call of the tool, by name or by glob.
     pub(crate) fn bare(&self, tool: &str) -> Option<&Arc<Rule>> {
         let fits =
             |rule: &&Arc<Rule>| rule.active().is_some_and(|form| glob::matches(&form.tool, tool));
         self.bare.get(tool).or_else(|| self.bare_globs.iter().find(fits))
     }
 
-    /// A rule that is exactly this name, such as an MCP server's.
+    /// Returns the bare rule with exactly this name, which may be an MCP server's.
     pub(crate) fn bare_named(&self, name: &str) -> Option<&Arc<Rule>> {
         self.bare.get(name)
     }
@@ -78,7 +78,7 @@ impl Index {
         }
     }
 
-    /// Whether any rule, bare or with a path, is about reading.
+    /// Returns true if any rule, bare or with a path, is about reading.
     pub(crate) fn concerns_reads(&self) -> bool {
         !self.reads.is_empty() || self.bare.contains_key("Read")
     }
@@ -91,11 +91,11 @@ impl Index {
 /// The Read rules or the Edit rules.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Paths {
-    /// Each under one of the names that a path must have to match it, or else under "".
+    /// Each rule is indexed by one name that every matching path contains, or else by "".
     by_name: HashMap<String, Rules>,
     /// The `!p` rules, which cancel others.
     pub negations: Rules,
-    /// The rules whose reach is not known.
+    /// The rules whose patterns are [garbled](PathPattern::garbled).
     pub garbled: Rules,
 }
 
@@ -107,8 +107,8 @@ impl Paths {
         if pattern.garbled {
             return self.garbled.push(rule);
         }
-        let crowd = |name: &&str| self.by_name.get(*name).map_or(0, Vec::len);
-        let name = pattern.required_names().min_by_key(crowd).unwrap_or("");
+        let rules_under = |name: &&str| self.by_name.get(*name).map_or(0, Vec::len);
+        let name = pattern.required_names().min_by_key(rules_under).unwrap_or("");
         self.by_name.entry(name.to_owned()).or_default().push(rule);
     }
 
@@ -116,7 +116,8 @@ impl Paths {
         self.by_name.is_empty() && self.negations.is_empty() && self.garbled.is_empty()
     }
 
-    /// The first rule that `covers` takes, of those that could match a path with these names.
+    /// Returns the first rule that `covers` accepts, among those that could match these path
+    /// `names`.
     pub(crate) fn first(
         &self,
         names: &[&str],
@@ -130,24 +131,24 @@ impl Paths {
     }
 }
 
-/// One shell's rules.
+/// The Bash rules or the PowerShell rules.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Commands {
-    exact: HashMap<String, Repeats>,
-    prefixes: HashMap<String, Repeats>,
-    by_program: HashMap<String, Vec<Entry>>,
-    any_program: Vec<Entry>,
+    exact: HashMap<String, SameCommand>,
+    prefixes: HashMap<String, SameCommand>,
+    by_program: HashMap<String, Vec<PatternEntry>>,
+    any_program: Vec<PatternEntry>,
 }
 
-/// The rules that have one text: the first of them, and how early the client loads any.
+/// Describes the rules that share a command: the first in our order, and the earliest load order.
 #[derive(Clone, Debug)]
-struct Repeats {
+struct SameCommand {
     first: Arc<Rule>,
     loaded: LoadOrder,
 }
 
 #[derive(Clone, Debug)]
-struct Entry {
+struct PatternEntry {
     head: String,
     pattern: CommandPattern,
     rule: Arc<Rule>,
@@ -155,9 +156,9 @@ struct Entry {
 
 impl Commands {
     fn add(&mut self, pattern: &CommandPattern, rule: Arc<Rule>) {
-        let note = |by_text: &mut HashMap<String, Repeats>, text: &str| {
+        let note = |by_text: &mut HashMap<String, SameCommand>, text: &str| {
             let (first, loaded) = (rule.clone(), rule.load_order());
-            let held = by_text.entry(text.to_owned()).or_insert(Repeats { first, loaded });
+            let held = by_text.entry(text.to_owned()).or_insert(SameCommand { first, loaded });
             held.loaded = held.loaded.min(loaded);
         };
         if let Some(text) = pattern.as_exact() {
@@ -170,7 +171,11 @@ impl Commands {
             Some(program) => self.by_program.entry(program.to_owned()).or_default(),
             None => &mut self.any_program,
         };
-        bucket.push(Entry { head: pattern.head().to_owned(), pattern: pattern.clone(), rule });
+        bucket.push(PatternEntry {
+            head: pattern.head().to_owned(),
+            pattern: pattern.clone(),
+            rule,
+        });
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -181,19 +186,19 @@ impl Commands {
         Some(&self.exact.get(command)?.first)
     }
 
-    /// An exact rule, or a prefix rule whose prefix is the entire command.
+    /// Returns an exact rule, or a prefix rule whose prefix is the entire command.
     pub(crate) fn entire(&self, command: &str) -> Option<&Arc<Rule>> {
         self.exact(command).or_else(|| Some(&self.prefixes.get(command)?.first))
     }
 
-    /// Whether a rule for the entire `spelling` is loaded before any exact rule for `line`.
+    /// Returns true if a rule for the entire `spelling` is loaded before any exact rule for `line`.
     pub(crate) fn comes_before(&self, spelling: &str, line: &str) -> bool {
         let Some(own) = self.exact.get(line) else { return false };
         let others = [self.exact.get(spelling), self.prefixes.get(spelling)];
         others.into_iter().flatten().any(|other| other.loaded < own.loaded)
     }
 
-    /// The first prefix or wildcard rule that matches and that `accept` takes.
+    /// Returns the first prefix or wildcard rule that matches the command and satisfies `accept`.
     pub(crate) fn pattern(
         &self,
         command: &str,
@@ -201,7 +206,7 @@ impl Commands {
     ) -> Option<&Arc<Rule>> {
         let command = collapse_blanks(command);
         let program = command.split(' ').next().unwrap_or("");
-        let fits = |entry: &&Entry| {
+        let fits = |entry: &&PatternEntry| {
             command.starts_with(&entry.head)
                 && entry.pattern.matches_collapsed(&command)
                 && accept(&entry.pattern)

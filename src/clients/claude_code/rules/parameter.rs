@@ -24,6 +24,7 @@ impl Parameter {
             .then(|| Self { name: name.to_owned(), value: value.trim().to_owned() })
     }
 
+    /// For an MCP tool, matching ignores case and looks at every scalar nested in the field.
     pub(crate) fn matches(&self, tool: &str, input: &Value) -> bool {
         if !tool.starts_with("mcp__") {
             let text = input.get(&self.name).and_then(scalar_text);
@@ -46,7 +47,7 @@ impl Parameter {
     }
 }
 
-/// A scalar as JavaScript prints it, so that `1.0` is `1`.
+/// Returns a scalar as JavaScript prints it, so that `1.0` is `1`.
 fn scalar_text(value: &Value) -> Option<String> {
     match value {
         Value::String(text) => Some(text.clone()),

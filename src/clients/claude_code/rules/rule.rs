@@ -11,25 +11,25 @@ use crate::clients::paths::Folders;
 /// One entry of an `allow`, `ask` or `deny` list.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Rule {
-    /// Its place in [`ClaudeCode::rules`](crate::clients::claude_code::ClaudeCode::rules).
+    /// The rule's index in [`ClaudeCode::rules`](crate::clients::claude_code::ClaudeCode::rules).
     pub id: usize,
     pub list: Verdict,
     pub source: Origin,
-    /// The entry's string, or its JSON where it is not one.
+    /// The entry's text, or its JSON if the entry is not a string.
     pub text: String,
-    /// Its line in the file, from 1; 0 in a flag.
+    /// The line in the file, counting from 1. It is 0 for a rule from a flag.
     pub line: usize,
-    /// Its bytes in the file, quotes included.
+    /// The entry's bytes in the file, including its quotes.
     pub span: Range<usize>,
     pub form: Result<Form, Defect>,
-    /// Why the client never loads it, well formed or not.
+    /// Why the client does not load the rule. This is independent of whether it is well formed.
     pub dropped: Option<Dropped>,
-    /// It is in a local file that is read outside this project too.
+    /// The rule is in a local file that other projects read too.
     pub is_shared: bool,
 }
 
 impl Rule {
-    /// A rule with no place in a file, and no id yet.
+    /// Creates a rule that has no position in a file, and no id yet.
     pub(crate) fn new(text: &str, list: Verdict, source: Origin) -> Self {
         let (text, form) = (text.to_owned(), Form::parse(text, list, source));
         Self {
@@ -45,7 +45,7 @@ impl Rule {
         }
     }
 
-    /// Its form, if the client loads it and it can match a call.
+    /// Returns the parsed rule, if it is well formed and the client loads it.
     pub fn active(&self) -> Option<&Form> {
         self.form.as_ref().ok().filter(|_| self.dropped.is_none())
     }
@@ -71,8 +71,8 @@ impl Rule {
         }
     }
 
-    /// Whether it is an allow rule that grants arbitrary code, which `auto` mode does not honour.
-    pub(crate) fn is_set_aside_in_auto(&self) -> bool {
+    /// Returns true for an allow rule that can run any code. `auto` mode ignores such rules.
+    pub(crate) fn is_ignored_in_auto_mode(&self) -> bool {
         self.list == Verdict::Allow
             && match self.matcher() {
                 Some(Matcher::Tool) => {
@@ -83,14 +83,14 @@ impl Rule {
             }
     }
 
-    /// Whether it is a path rule whose reach is not known.
+    /// Returns true for a path rule whose pattern is [garbled](PathPattern::garbled).
     pub(crate) fn is_garbled(&self) -> bool {
         self.path_pattern().is_some_and(|pattern| pattern.garbled)
     }
 
-    /// Where a Read or Edit rule points, as an absolute pattern.
-    pub(crate) fn resolved(&self, place: &Folders) -> Option<String> {
-        Some(self.path_pattern()?.resolved(self.source, place))
+    /// Returns the pattern of a Read or Edit rule as an absolute path.
+    pub(crate) fn resolved(&self, folders: &Folders) -> Option<String> {
+        Some(self.path_pattern()?.resolved(self.source, folders))
     }
 
     pub fn layer(&self) -> Option<Layer> {
@@ -100,12 +100,13 @@ impl Rule {
         }
     }
 
-    /// Sorts rules as the client loads them: from the user's file to the managed one, then flags.
-    pub(crate) fn load_order(&self) -> LoadOrder {
+    /// Returns a sort key for the client's load order: the user's file first, flags last.
+    pub(super) fn load_order(&self) -> LoadOrder {
         (self.source == Origin::Flag, Reverse(self.source), self.id)
     }
 
-    /// Whether the client turns it down as invalid. Other dead rules load, and match nothing.
+    /// Returns true if the client rejects the rule. It loads other defective rules, which match
+    /// nothing.
     pub(crate) fn is_invalid(&self) -> bool {
         let text = &self.text;
         match &self.form {
@@ -133,20 +134,20 @@ pub(crate) type LoadOrder = (bool, Reverse<Origin>, usize);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Origin {
     File(Layer),
-    /// `--allowedTools` or `--disallowedTools`, as the list says.
+    /// `--allowedTools` for an allow rule, or `--disallowedTools` for a deny rule.
     Flag,
 }
 
 /// Why a rule is not loaded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dropped {
-    /// The client ignores its whole file.
+    /// The client ignores the whole file.
     FileIgnored,
-    /// It is a project's allow rule, and workspace trust was not accepted.
+    /// The rule is a project's allow rule, and workspace trust was not accepted.
     Untrusted,
     /// The managed file sets `allowManagedPermissionRulesOnly`.
     ManagedRulesOnly,
-    /// It is a managed allow rule, and the deny or ask list beside it cannot be read.
+    /// The rule is a managed allow rule, and that file's deny or ask list cannot be read.
     BrokenRestrictions,
 }
 
@@ -192,17 +193,18 @@ pub enum FileAccess {
 pub struct Form {
     /// The tool's current name, a glob, or an MCP server.
     pub tool: String,
-    /// What the parentheses hold, unescaped.
+    /// The text in the parentheses, unescaped.
     pub specifier: Option<String>,
     pub matcher: Matcher,
-    /// The specifier's second reading, in `deny` and `ask`: `Bash(timeout:*)` is a prefix too.
+    /// The specifier read as `field:value`, in deny and ask. A rule can have both readings:
+    /// `Bash(timeout:*)` is a command prefix and also a test of the `timeout` field.
     pub parameter: Option<Parameter>,
 }
 
-/// Which of its tool's calls a rule covers.
+/// The calls of its tool that a rule covers.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Matcher {
-    /// All of them: a bare rule.
+    /// Every call. A rule with this matcher, such as `Bash`, is called a bare rule.
     Tool,
     /// Bash or PowerShell commands.
     Command(CommandPattern),
@@ -213,7 +215,7 @@ pub enum Matcher {
     Name(String),
     /// The start of a skill's name.
     NamePrefix(String),
-    /// Only those that [`Form::parameter`] matches.
+    /// Only the calls that [`Form::parameter`] matches.
     Parameter,
 }
 
@@ -257,7 +259,7 @@ impl Form {
         }
     }
 
-    /// The text of a rule with exactly this specifier.
+    /// Returns the text of a rule with this specifier, escaping it if necessary.
     pub fn write(tool: &str, specifier: &str) -> String {
         let balanced = specifier.matches('(').count() == specifier.matches(')').count();
         if balanced && !specifier.contains('\\') {
@@ -327,7 +329,7 @@ fn matcher(tool: &str, content: &str, list: Verdict) -> Result<Matcher, Defect> 
     })
 }
 
-/// The rules in one flag argument, which commas and spaces outside parentheses separate.
+/// Splits a flag's argument into rules, at the commas and spaces outside parentheses.
 pub(crate) fn split_argument(argument: &str) -> impl Iterator<Item = &str> {
     let mut inside = false;
     let separates = move |c: char| {

@@ -1,16 +1,17 @@
-//! A rule as a person types it into a form that has a field for the tool and one for the rest.
+//! Interprets what a person types into the page's rule form, which has a tool field and a text
+//! field.
 
 use super::rule::split_argument;
 use crate::clients::claude_code::{Form, is_built_in};
 
 impl Form {
-    /// The rules that were meant. People paste whole rules into the second field, even with the
-    /// quotes and commas of a settings file, and those stand whichever tool is chosen.
+    /// Returns the rules that the person meant. If `text` holds whole rules, even with the quotes
+    /// and commas of a settings file, those are returned and `tool` is ignored.
     pub fn typed(tool: &str, text: &str) -> Vec<String> {
         let text = text.trim();
         let is_whole = |rule: &String| {
             let name = rule.split('(').next().unwrap_or_default();
-            // A file or a subagent may be named like a tool, but a program hardly is.
+            // A lone name such as `Agent` could be a file or a subagent, but hardly a program.
             name.starts_with("mcp__") || is_built_in(name) && (name != rule || tool == "Bash")
         };
         let quoted = serde_json::from_str(&format!("[{}]", text.trim_end_matches(',')));

@@ -1,4 +1,4 @@
-//! Edits of a settings file that leave the rest of its text as it is.
+//! Applies the edits of a fix to the settings files, leaving the rest of their text unchanged.
 
 use std::ops::Range;
 
@@ -9,8 +9,8 @@ use crate::base::{Layer, OrderBy};
 use crate::clients::claude_code::Config;
 use crate::findings::{FileChange, FileEdit};
 
-/// The configuration after the edits. Of two that overlap, one is made.
-/// `None` if a file is no longer the text that they were made for.
+/// Returns the configuration after the edits. If two edits overlap, only the first is made. Returns
+/// `None` if a file has changed since the edits were worked out.
 pub fn apply(config: &Config, edits: &[FileEdit]) -> Option<Config> {
     let mut edited = config.clone();
     for layer in Layer::ALL {
@@ -29,7 +29,7 @@ pub fn apply(config: &Config, edits: &[FileEdit]) -> Option<Config> {
     Some(edited)
 }
 
-/// One pass over the text, however many edits there are: tidying makes thousands.
+/// Makes the replacements in one pass over the text, since tidying can make thousands.
 fn rewrite(text: &str, edits: &[&FileEdit]) -> Option<String> {
     let mut placed: Vec<(Range<usize>, &FileChange)> =
         edits.iter().filter_map(|edit| Some((edit.span()?, &edit.change))).collect();
@@ -60,14 +60,14 @@ fn is_entry(written: &str, rule: &str) -> bool {
     written == rule || serde_json::from_str::<String>(written).is_ok_and(|string| string == rule)
 }
 
-/// The line break and indentation that end the text, or its final blanks.
+/// Returns the blanks at the end of the text, with the line break before them if there is one.
 fn final_gap(text: &str) -> &str {
     let line = text.trim_end_matches([' ', '\t']);
     let kept = line.strip_suffix('\n').map_or(line, |rest| rest.strip_suffix('\r').unwrap_or(rest));
     text.get(kept.len()..).unwrap_or("")
 }
 
-/// Several entries, laid out like the one whose place they take.
+/// Formats rules as list entries, laid out like the entry that they replace.
 fn entries(before: &str, rules: &[String]) -> String {
     let gap = Some(final_gap(before)).filter(|gap| !gap.is_empty()).unwrap_or(" ");
     let quoted: Vec<String> =
@@ -75,7 +75,9 @@ fn entries(before: &str, rules: &[String]) -> String {
     quoted.join(&format!(",{gap}"))
 }
 
-/// Takes a removed entry's line and comma from the text around it. Returns the bytes of `after` to skip.
+/// Removes the comma and the line of a deleted entry, and returns how many bytes of `after` to
+/// skip. Unlike [`super::remove_rule`], this needs strict JSON, and collapses an emptied list to
+/// `[]`.
 fn drop_entry(before: &mut String, after: &str) -> usize {
     let next = after.trim_start();
     let rest = if let Some(rest) = next.strip_prefix(',') {

@@ -1,4 +1,4 @@
-//! Edits of one rule that leave the rest of a file's text as it is.
+//! Adds or removes one rule, leaving the rest of the file's text unchanged. Comments are tolerated.
 
 use std::ops::Range;
 
@@ -8,10 +8,10 @@ use serde_json::Value;
 use super::{span_of, syntax};
 use crate::base::Verdict;
 
-/// Adds a rule at the end of a list, making the list if need be. A rule already there is left alone.
-/// `None` if the text is too broken to find the place.
+/// Appends a rule to a list, creating the list if necessary. A rule that is already there is not
+/// repeated. Returns `None` if the text is too broken to find the list.
 pub fn add_rule(text: &str, list: Verdict, rule: &str) -> Option<String> {
-    let source = syntax::without_mark(text);
+    let source = syntax::without_byte_order_mark(text);
     if source.trim().is_empty() {
         return add_rule("{\n}\n", list, rule);
     }
@@ -29,25 +29,17 @@ pub fn add_rule(text: &str, list: Verdict, rule: &str) -> Option<String> {
     };
     let permissions = permissions.value.as_object()?;
     let Some(existing) = syntax::property(permissions, list.as_str()) else {
-        return append(
-            text,
-            span_of(permissions),
-            permissions.properties.last().map(span_of),
-            &new_list,
-        );
+        let last = permissions.properties.last().map(span_of);
+        return append(text, span_of(permissions), last, &new_list);
     };
     let array = existing.value.as_array()?;
-    if array
-        .elements
-        .iter()
-        .any(|element| element.as_string_lit().is_some_and(|string| string.value == rule))
-    {
+    if array.elements.iter().filter_map(|it| it.as_string_lit()).any(|it| it.value == rule) {
         return Some(text.to_owned());
     }
     append(text, span_of(array), array.elements.last().map(span_of), &[entry])
 }
 
-/// Removes the entry at `span` with its comma, and its line if nothing else is on it.
+/// Removes the list entry or property at `span` with its comma, and its line if that becomes empty.
 /// Earlier spans stay valid, so remove several from the last to the first.
 pub fn remove_rule(text: &str, span: Range<usize>) -> Option<String> {
     let after = text.get(span.end..)?;
@@ -56,25 +48,22 @@ pub fn remove_rule(text: &str, span: Range<usize>) -> Option<String> {
         match token {
             Token::CommentLine(_) | Token::CommentBlock(_) => {}
             Token::Comma => {
-                let rest = splice(
-                    text,
-                    span.end + scanner.token_start()..span.end + scanner.token_end(),
-                    "",
-                )?;
+                let comma = span.end + scanner.token_start();
+                let rest = splice(text, comma..comma + 1, "")?;
                 let gap = rest.get(span.end..)?.bytes().take_while(|&byte| byte == b' ').count();
                 return splice(&rest, with_its_line(&rest, span.start..span.end + gap), "");
             }
             _ => break,
         }
     }
-    // It is the last entry, so the comma before it goes.
+    // This is the last entry, so remove the comma before it.
     let comma = comma_before(text.get(..span.start)?);
     let rest = splice(text, with_its_line(text, span), "")?;
     comma.map_or(Some(rest.clone()), |comma| splice(&rest, comma..comma + 1, ""))
 }
 
 fn comma_before(text: &str) -> Option<usize> {
-    let source = syntax::without_mark(text);
+    let source = syntax::without_byte_order_mark(text);
     let (mut scanner, mut comma) = (Scanner::new(&source, &ScannerOptions::default()), None);
     while let Ok(Some(token)) = scanner.scan() {
         if !matches!(token, Token::CommentLine(_) | Token::CommentBlock(_)) {
@@ -84,8 +73,9 @@ fn comma_before(text: &str) -> Option<usize> {
     comma
 }
 
-/// The span with the blanks before it, and with its whole line if it is alone there.
-pub(crate) fn with_its_line(text: &str, span: Range<usize>) -> Range<usize> {
+/// Extends a span that is to be removed: to its whole line if it is alone there, or else to the
+/// blanks before it if it ends a line or a list.
+pub(super) fn with_its_line(text: &str, span: Range<usize>) -> Range<usize> {
     let before = text.get(..span.start).unwrap_or("").trim_end_matches([' ', '\t']);
     let after = text.get(span.end..).unwrap_or("").trim_start_matches([' ', '\t', '\r']);
     match (before.is_empty() || before.ends_with('\n'), after.strip_prefix('\n')) {
@@ -99,7 +89,8 @@ pub(crate) fn splice(text: &str, span: Range<usize>, with: &str) -> Option<Strin
     Some([text.get(..span.start)?, with, text.get(span.end..)?].concat())
 }
 
-/// Adds a member to an array or object, laid out like its neighbours. A leading tab in `lines` is one indent.
+/// Adds a member to an array or object, laid out like its neighbours. A leading tab in `lines` is
+/// one indent.
 fn append(
     text: &str,
     container: Range<usize>,

@@ -1,5 +1,5 @@
-//! Hooks written where the client would never run them. One may be meant to guard the tools, so
-//! the client would rather ignore the whole file.
+//! Finds hooks written where the client would never run them. Such a hook may be meant to guard
+//! tool calls, so the client ignores the whole file.
 
 use jsonc_parser::ast::{Object, ObjectProp, Value};
 
@@ -21,7 +21,8 @@ pub(crate) fn misplaced<'o, 'a>(root: &'o Object<'a>) -> Option<&'o ObjectProp<'
     })
 }
 
-/// `in_event` says that a `hooks` list below belongs to an event that guards nothing.
+/// Finds a misplaced hook in a property. `in_event` is true below an event that cannot stop a call,
+/// where a `hooks` list is harmless.
 fn stray<'o, 'a>(property: &'o ObjectProp<'a>, in_event: bool) -> Option<&'o ObjectProp<'a>> {
     let (name, value) = (property.name.as_str(), &property.value);
     if lists::FREE_FORM_KEYS.has(name) {

@@ -1,4 +1,4 @@
-//! How Claude Code's settings files are named and recognised. It has one file for each layer.
+//! Names and recognises Claude Code's settings files. There is one file for each layer.
 
 use crate::base::{ClientKind, FileId, Layer};
 use crate::clients::{FileOutline, Resemblance};
@@ -17,14 +17,14 @@ pub fn file_name(layer: Layer) -> &'static str {
     }
 }
 
-/// The file's name without its folder.
+/// Returns the file's name without its folder.
 pub fn download_name(layer: Layer) -> &'static str {
     let name = file_name(layer).rsplit('/').next().filter(|name| name.ends_with(".json"));
     name.unwrap_or("settings.json")
 }
 
-/// The layer that a file's name implies. `settings.json` implies none, because both a project and
-/// the user have a file of that name.
+/// Returns the layer that a file's name implies. `settings.json` implies none, because both a
+/// project and the user have a file of that name.
 pub fn layer_of_file_name(name: &str) -> Option<Layer> {
     let name = name.to_lowercase();
     let markers = [("managed-settings", Layer::Managed), ("settings.local", Layer::Local)];

@@ -1,4 +1,4 @@
-//! The settings keys whose values the client checks.
+//! Checks the values of known settings keys against the kinds in `data/settings_keys.txt`.
 
 use jsonc_parser::ast::{Object, ObjectProp, Value};
 use url::Url;
@@ -9,7 +9,7 @@ use crate::base::{OrderBy, Table};
 /// A known key whose value is not of its kind.
 pub(crate) struct BadValue<'o, 'a> {
     pub key: String,
-    /// A kind from the table.
+    /// The expected kind, as the table writes it.
     pub kind: &'static str,
     pub property: &'o ObjectProp<'a>,
 }
@@ -22,25 +22,25 @@ impl BadValue<'_, '_> {
 
 static KINDS: Table = Table::new(include_str!("../data/settings_keys.txt"));
 
-/// Each key, with its kind.
+/// Returns each known key with its kind.
 fn keys() -> impl Iterator<Item = (&'static str, &'static str)> {
     let rows = KINDS.rows().filter(|(kind, _)| !kind.starts_with("type "));
     rows.flat_map(|(kind, keys)| keys.split_whitespace().map(move |key| (key, kind)))
 }
 
-/// The fields of each object that the table defines under this name, with their kinds.
+/// Returns each `type` row for this kind, as its fields and their kinds.
 fn definitions(kind: &str) -> impl Iterator<Item = impl Iterator<Item = (&str, &str)>> {
     let rows = KINDS.rows().filter(move |(name, _)| name.strip_prefix("type ") == Some(kind));
     rows.map(|(_, fields)| fields.split_whitespace().filter_map(|field| field.split_once(':')))
 }
 
-/// The keys that mark a file as the client's. Any JSON file may have a `$schema`.
+/// Returns the keys that identify a settings file. `$schema` is left out, as any JSON may have it.
 pub(crate) fn top_level_keys() -> impl Iterator<Item = &'static str> {
     keys().map(|(key, _)| key).filter(|key| !key.contains(['.', '$']))
 }
 
-/// Every bad value, in the order written.
-pub(crate) fn bad_values<'o, 'a>(root: &'o Object<'a>) -> Vec<BadValue<'o, 'a>> {
+/// Returns every bad value, in the order written.
+pub(super) fn bad_values<'o, 'a>(root: &'o Object<'a>) -> Vec<BadValue<'o, 'a>> {
     let bad = keys().filter_map(|(key, kind)| {
         let property = find(root, key).filter(|property| !fits(kind, &property.value))?;
         Some(BadValue { key: key.to_owned(), kind, property })

@@ -1,4 +1,5 @@
-//! What the settings files and the flags come to together: the rules, the mode and the switches.
+//! Combines the settings files and the flags into one list of rules, one mode and one set of
+//! switches.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -39,13 +40,10 @@ pub(crate) fn merge_rules(config: &Config, files: &Files, trusted: bool) -> Vec<
 }
 
 pub(crate) fn choose_mode(flag: Option<Mode>, files: &Files, no_bypass: bool) -> Mode {
-    let mut choices: Vec<(Layer, Mode)> = files
-        .iter()
-        .filter_map(|(&layer, file)| {
-            Some((layer, Mode::from_word(file.get("/permissions/defaultMode")?.as_str()?)?))
-        })
-        .collect();
-    // A repository cannot switch its own checks off.
+    let mode = |file: &Settings| Mode::from_word(file.get("/permissions/defaultMode")?.as_str()?);
+    let mut choices: Vec<(Layer, Mode)> =
+        files.iter().filter_map(|(&layer, file)| Some((layer, mode(file)?))).collect();
+    // A repository's own files cannot choose `bypassPermissions`.
     let in_repository = |layer| matches!(layer, Layer::Local | Layer::Project);
     if choices
         .first()
@@ -64,7 +62,7 @@ pub struct HooksOff {
     pub key: &'static str,
 }
 
-/// What switches off the hooks that are written in `hooks_in`, if anything does.
+/// Returns the setting, if any, that disables the hooks in the layer `hooks_in`.
 pub(crate) fn hooks_off(files: &Files, hooks_in: Layer) -> Option<HooksOff> {
     let is_managed = hooks_in == Layer::Managed;
     if !is_managed
@@ -76,7 +74,7 @@ pub(crate) fn hooks_off(files: &Files, hooks_in: Layer) -> Option<HooksOff> {
         .iter()
         .filter(|(layer, _)| !is_managed || **layer == Layer::Managed)
         .filter_map(|(&layer, file)| Some((layer, file.get("/disableAllHooks")?.as_bool()?)));
-    // The first layer decides, but a project cannot switch on what its user has switched off.
+    // The first layer decides, except that a project cannot enable hooks that the user disabled.
     let (layer, is_off) = choices.find(|choice| *choice != (Layer::Project, false))?;
     is_off.then_some(HooksOff { layer, key: "disableAllHooks" })
 }

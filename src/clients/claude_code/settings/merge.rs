@@ -1,12 +1,12 @@
-//! Several files of one layer, as the one text that a layer holds.
+//! Merges several files of one layer into one text.
 
 use serde_json::{Map, Value};
 
 use super::{FileStatus, Settings};
 use crate::base::Layer;
 
-/// The merged text, and what the client makes of each file. Lists are joined, and a later value
-/// replaces an earlier one. A file that stops the client from starting stands for them all.
+/// Returns the merged text and the status of each file. Lists are joined, and other values replace
+/// earlier ones. If a file stops the client from starting, its text is returned instead.
 pub fn merge(layer: Layer, texts: &[String]) -> (String, Vec<FileStatus>) {
     let (mut merged, mut statuses, mut fatal) = (Value::Object(Map::new()), Vec::new(), None);
     for text in texts {

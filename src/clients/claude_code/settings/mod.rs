@@ -1,4 +1,4 @@
-//! A settings file, kept as the user's text and read as the client reads it.
+//! Reads settings files as the client does, and edits them as text so that their layout survives.
 
 mod apply;
 mod edit;
@@ -21,15 +21,17 @@ use crate::base::encoding::Encoding;
 use crate::base::{Layer, OrderBy, Position, Problem, Verdict};
 
 pub use apply::apply;
+pub(crate) use edit::splice;
 pub use edit::{add_rule, remove_rule};
 pub use identify::{download_name, file_name, layer_of_file_name};
 pub(crate) use identify::{file_id, resemblance};
 pub(crate) use keys::top_level_keys;
 pub use merge::merge;
 pub use repair::{Repair, RepairStep, repair};
-pub(crate) use syntax::{parse_loosely, without_mark};
+pub(crate) use syntax::{parse_loosely, without_byte_order_mark};
 
-/// The text that the client gets from a file's bytes: UTF-16 only if little-endian and marked so.
+/// Decodes a file as the client does: as UTF-8, unless it has a little-endian UTF-16 byte-order
+/// mark.
 pub fn decode(bytes: &[u8]) -> String {
     match Encoding::of(bytes) {
         (Encoding::Utf16Be, _) => Encoding::Utf8.decode_lossy(bytes).into_owned(),
@@ -37,8 +39,9 @@ pub fn decode(bytes: &[u8]) -> String {
     }
 }
 
-/// As [`decode`], for a text that may be saved again, so that no character may be lost.
-pub(crate) fn decode_whole(bytes: &[u8]) -> Result<String, Problem> {
+/// Like [`decode`], but fails rather than lose a character. Use it for text that may be saved
+/// again.
+pub(super) fn decode_whole(bytes: &[u8]) -> Result<String, Problem> {
     let text = crate::base::text::decode(bytes)?;
     if Encoding::of(bytes).0 == Encoding::Utf16Be && !text.is_ascii() {
         return Err(Problem::new("this is big-endian UTF-16, which Claude Code cannot read")
@@ -47,23 +50,24 @@ pub(crate) fn decode_whole(bytes: &[u8]) -> Result<String, Problem> {
     Ok(decode(bytes))
 }
 
-/// One settings file, read.
+/// One parsed settings file.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
     pub status: FileStatus,
-    /// Keys with a bad value. They are why a file is ignored; a managed file loses only those keys.
+    /// The keys with a bad value. A managed file loses only those keys, and any other file is
+    /// ignored.
     pub bad_keys: Vec<Flaw>,
-    /// Its list entries in the order written, even where the file is ignored. Ids are given on merging.
+    /// The list entries in the order written, even if the file is ignored. They have no ids yet.
     pub rules: Vec<Rule>,
-    /// What the client takes from it.
+    /// The values that the client uses. This is `null` if the file is ignored.
     json: Value,
 }
 
-/// What the client makes of a file.
+/// Whether the client uses a file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum FileStatus {
     Read,
-    /// It silently goes on as if the file were not there.
+    /// The client silently behaves as if the file did not exist.
     Ignored(Flaw),
     RefusesToStart(Flaw),
 }
@@ -77,12 +81,12 @@ impl FileStatus {
     }
 }
 
-/// A fault and its place.
+/// A fault and its position in the file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Flaw {
-    /// From 1.
+    /// The line, counting from 1.
     pub line: usize,
-    /// In characters, from 1.
+    /// The column in characters, counting from 1.
     pub column: usize,
     pub span: Range<usize>,
     pub fault: Fault,
@@ -100,7 +104,8 @@ pub enum Fault {
     NotAnObject,
     /// This key holds hooks, in a place where the client does not look for any.
     MisplacedHook(String),
-    /// `key` is a dotted path; `expected` reads like "a list".
+    /// A key has the wrong kind of value. `key` is a dotted path, and `expected` is a phrase like
+    /// "a list".
     BadValue {
         key: String,
         expected: String,
@@ -118,7 +123,7 @@ impl Flaw {
 
 impl Settings {
     pub fn read(layer: Layer, text: &str) -> Self {
-        let source = syntax::without_mark(text);
+        let source = syntax::without_byte_order_mark(text);
         let root = syntax::parse_loosely(&source);
         let mut json = Value::Null;
         let mut bad_keys = Vec::new();
@@ -173,17 +178,18 @@ impl Settings {
         }
     }
 
-    /// The value that the client reads at a JSON pointer, such as `/permissions/defaultMode`.
+    /// Returns the value that the client uses at a JSON pointer, such as
+    /// `/permissions/defaultMode`.
     pub fn get(&self, pointer: &str) -> Option<&Value> {
         self.json.pointer(pointer)
     }
 
-    pub(crate) fn is_on(&self, pointer: &str) -> bool {
+    pub(super) fn is_on(&self, pointer: &str) -> bool {
         self.get(pointer).and_then(Value::as_bool) == Some(true)
     }
 }
 
-/// What a managed file grants waits until its restrictions can be read.
+/// Removes the settings that grant access from a managed file whose deny or ask list is broken.
 fn withhold_grants(json: &mut Value) {
     let Some(Value::Object(permissions)) = json.get_mut("permissions") else { return };
     permissions.remove("additionalDirectories");
@@ -194,7 +200,7 @@ fn withhold_grants(json: &mut Value) {
     }
 }
 
-fn span_of(node: &impl Ranged) -> Range<usize> {
+pub(super) fn span_of(node: &impl Ranged) -> Range<usize> {
     node.start()..node.end()
 }
 

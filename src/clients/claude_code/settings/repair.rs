@@ -1,4 +1,4 @@
-//! Turns a file that the client ignores into the file that its author meant.
+//! Repairs a settings file that the client ignores, where the author's intent is obvious.
 
 use std::ops::Range;
 
@@ -11,11 +11,11 @@ use super::{hooks, span_of, syntax};
 use crate::base::OrderBy;
 use crate::base::encoding::Encoding;
 
-/// A text that the client reads, and how it differs from the one that it did not.
+/// The repaired text, and what was changed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Repair {
     pub text: String,
-    /// Each kind of change once.
+    /// Each kind of change is listed once.
     pub changes: Vec<RepairStep>,
 }
 
@@ -34,7 +34,7 @@ pub enum RepairStep {
     Removed(String),
 }
 
-/// The repair of a file, if it needs one and an obvious one makes the client read all of it.
+/// Returns a repair, if the file needs one and an obvious one makes the client read all of it.
 pub fn repair(text: &str) -> Option<Repair> {
     let mut repair = Repair { text: text.to_owned(), changes: Vec::new() };
     if text.contains('\0') {
@@ -51,7 +51,7 @@ pub fn repair(text: &str) -> Option<Repair> {
     (!repair.changes.is_empty()).then_some(repair)
 }
 
-/// Undoes the reading of UTF-16 as UTF-8. Beyond ASCII that reading loses bytes, so there is no repair.
+/// Recovers UTF-16 text that was decoded as UTF-8. Only ASCII survives that, so other text fails.
 fn from_utf16(text: &str) -> Option<String> {
     let bytes = text.trim_start_matches('\u{fffd}').as_bytes();
     let encoding = if bytes.first() == Some(&0) { Encoding::Utf16Be } else { Encoding::Utf16Le };
@@ -78,21 +78,14 @@ impl Repair {
         Some(())
     }
 
-    /// A string with an impossible escape is a Windows path, so all its lone backslashes are meant.
+    /// Doubles every lone backslash in a string with an invalid escape, which is probably a Windows
+    /// path.
     fn escape_backslashes(&mut self) {
         let mut edits = Vec::new();
         let mut start = 0;
         for piece in self.text.split('"') {
             let lone = piece.replace(r"\\", "");
-            if lone.split('\\').skip(1).any(|after| {
-                !after.is_empty()
-                    && serde_json::from_str::<String>(&format!(
-                        "\"\\{}\"",
-                        after.lines().next().unwrap_or("")
-                    ))
-                    .is_err()
-                    && !after.starts_with('\'')
-            }) {
+            if lone.split('\\').skip(1).any(is_invalid_escape) {
                 let escaped = piece
                     .split(r"\\")
                     .map(|run| run.replace('\\', r"\\"))
@@ -106,50 +99,35 @@ impl Repair {
     }
 
     fn fix_syntax(&mut self) -> Option<()> {
-        let source = syntax::without_mark(&self.text).into_owned();
+        let source = syntax::without_byte_order_mark(&self.text).into_owned();
         let mut scanner = Scanner::new(&source, &ScannerOptions::default());
         let (mut edits, mut open) = (Vec::new(), Vec::new());
         let (mut comma, mut value_end): (Option<Range<usize>>, Option<usize>) = (None, None);
         while let Some(token) = scanner.scan().ok()? {
             let span = scanner.token_start()..scanner.token_end();
-            match &token {
-                Token::CommentLine(_) | Token::CommentBlock(_) => {
-                    edits.push((
-                        with_its_line(&source, span),
-                        String::new(),
-                        RepairStep::RemovedComments,
-                    ));
+            let mut edit = |span, text: &str, step| edits.push((span, text.to_owned(), step));
+            match (&token, &comma, value_end) {
+                (Token::CommentLine(_) | Token::CommentBlock(_), ..) => {
+                    edit(with_its_line(&source, span), "", RepairStep::RemovedComments);
                     continue;
                 }
-                Token::CloseBrace | Token::CloseBracket => {
-                    open.pop();
-                    edits.extend(
-                        comma
-                            .take()
-                            .map(|comma| (comma, String::new(), RepairStep::RemovedTrailingCommas)),
-                    );
+                (Token::CloseBrace | Token::CloseBracket, Some(comma), _) => {
+                    edit(comma.clone(), "", RepairStep::RemovedTrailingCommas)
                 }
-                Token::Comma | Token::Colon => {}
-                _ => edits.extend(
-                    value_end.map(|end| (end..end, ",".to_owned(), RepairStep::AddedCommas)),
-                ),
+                (Token::CloseBrace | Token::CloseBracket | Token::Comma | Token::Colon, ..) => {}
+                (_, _, Some(end)) => edit(end..end, ",", RepairStep::AddedCommas),
+                _ => {}
             }
+            let mut quote = |text: &str| {
+                edit(span.clone(), &Value::from(text).to_string(), RepairStep::DoubleQuoted)
+            };
             match &token {
                 Token::OpenBrace => open.push('}'),
                 Token::OpenBracket => open.push(']'),
-                Token::String(text) if source.get(span.clone())?.starts_with('\'') => {
-                    edits.push((
-                        span.clone(),
-                        Value::from(text.as_ref()).to_string(),
-                        RepairStep::DoubleQuoted,
-                    ));
-                }
+                Token::CloseBrace | Token::CloseBracket => _ = open.pop(),
+                Token::String(text) if source.get(span.clone())?.starts_with('\'') => quote(text),
                 Token::Word(key) if source.get(span.end..)?.trim_start().starts_with(':') => {
-                    edits.push((
-                        span.clone(),
-                        Value::from(*key).to_string(),
-                        RepairStep::DoubleQuoted,
-                    ));
+                    quote(key)
                 }
                 _ => {}
             }
@@ -160,7 +138,7 @@ impl Repair {
             value_end = ends_value.then_some(span.end);
             comma = (token == Token::Comma).then_some(span);
         }
-        // A file cut off inside a list may have lost rules, so only objects are closed.
+        // A file cut off inside a list may have lost rules, so close only objects, never lists.
         if let Some(end) = value_end.filter(|_| !open.is_empty() && !open.contains(&']')) {
             edits.push((end..end, open.into_iter().collect(), RepairStep::ClosedBrackets));
         }
@@ -168,7 +146,7 @@ impl Repair {
     }
 
     fn fix_values(&mut self) -> Option<()> {
-        let source = syntax::without_mark(&self.text).into_owned();
+        let source = syntax::without_byte_order_mark(&self.text).into_owned();
         let root =
             syntax::parse_loosely(&source).filter(|root| hooks::misplaced(root).is_none())?;
         for bad in keys::bad_values(&root).into_iter().rev() {
@@ -187,7 +165,15 @@ impl Repair {
     }
 }
 
-/// The JSON of the right kind that a bad value obviously stands for.
+/// Returns true if JSON has no escape that starts with the text after a backslash.
+fn is_invalid_escape(after: &str) -> bool {
+    let quoted = format!("\"\\{}\"", after.lines().next().unwrap_or(""));
+    !after.is_empty()
+        && !after.starts_with('\'')
+        && serde_json::from_str::<String>(&quoted).is_err()
+}
+
+/// Converts a bad value to JSON of the right kind, if the conversion is obvious.
 fn convert(bad: &BadValue<'_, '_>, written: &str) -> Option<String> {
     let inner = bad.property.value.as_string_lit().map(|string| string.value.trim());
     let letters = |word: &str| word.replace(['-', '_', ' ', '\''], "").to_lowercase();

@@ -1,4 +1,4 @@
-//! Settings text as JSON: strictly, as the client parses it, and loosely, to find what was meant.
+//! Parses settings as JSON: strictly, as the client does, or loosely, to find what was meant.
 
 use std::borrow::Cow;
 
@@ -11,13 +11,13 @@ use super::keys::BadValue;
 use super::{Fault, Flaw, span_of};
 use crate::base::Verdict;
 
-/// The text with a byte-order mark turned into as many bytes of space, so that spans still fit.
-pub(crate) fn without_mark(text: &str) -> Cow<'_, str> {
+/// Replaces a byte-order mark with three spaces, so that byte offsets stay the same.
+pub(crate) fn without_byte_order_mark(text: &str) -> Cow<'_, str> {
     text.strip_prefix('\u{feff}')
         .map_or(Cow::Borrowed(text), |rest| Cow::Owned(format!("   {rest}")))
 }
 
-/// The top-level object, even of a file with comments, trailing commas or single quotes.
+/// Returns the top-level object, tolerating comments, trailing commas and single quotes.
 pub(crate) fn parse_loosely(text: &str) -> Option<ast::Object<'_>> {
     match parse_to_ast(text, &CollectOptions::default(), &ParseOptions::default()).ok()?.value? {
         ast::Value::Object(root) => Some(root),
@@ -25,9 +25,9 @@ pub(crate) fn parse_loosely(text: &str) -> Option<ast::Object<'_>> {
     }
 }
 
-/// What keeps the text from being empty or one strict JSON object.
-pub(crate) fn first_fault(text: &str) -> Option<Flaw> {
-    let source = without_mark(text);
+/// Returns the first fault, unless the text is blank or is one strict JSON object.
+pub(super) fn first_fault(text: &str) -> Option<Flaw> {
+    let source = without_byte_order_mark(text);
     let start = source.len() - source.trim_start().len();
     let at = |span, fault| Some(Flaw::new(text, span, fault));
     if start == source.len() {
@@ -48,7 +48,7 @@ pub(crate) fn first_fault(text: &str) -> Option<Flaw> {
         allow_non_finite_numbers: false,
         allow_extended_string_escapes: false,
     };
-    // The first parser names faults better; the second is as strict as the client about the rest.
+    // `jsonc_parser` describes faults better, but only `serde_json` is as strict as the client.
     match (
         parse_to_ast(&source, &CollectOptions::default(), &strict),
         serde_json::from_str::<IgnoredAny>(&source),
@@ -82,7 +82,7 @@ pub(crate) fn first_fault(text: &str) -> Option<Flaw> {
     }
 }
 
-/// The property that counts, which is the last of its name.
+/// Returns the last property with this name, which is the one that the client uses.
 pub(crate) fn property<'o, 'a>(
     object: &'o ast::Object<'a>,
     name: &str,
@@ -94,7 +94,7 @@ pub(crate) fn list<'o, 'a>(root: &'o ast::Object<'a>, list: Verdict) -> Option<&
     property(property(root, "permissions")?.value.as_object()?, list.as_str())?.value.as_array()
 }
 
-/// The object as JSON, less the properties with bad values.
+/// Converts the object to JSON, leaving out the properties with bad values.
 pub(crate) fn to_json(object: &ast::Object<'_>, bad: &[BadValue<'_, '_>]) -> Value {
     let good = object
         .properties

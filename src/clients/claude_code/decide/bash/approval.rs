@@ -1,16 +1,16 @@
-//! What approves a command: an allow rule, the read-only set, or `acceptEdits`.
+//! Decides whether one command is approved: by an allow rule, as read-only, or by `acceptEdits`.
 
 use super::operands::is_reader;
-use super::spelling::{allow_spelling, peel};
-use super::{Judge, Step, blocked, exact_only, read_only, sed};
+use super::spelling::{allow_spelling, unwrap_once};
+use super::{CommandStep, LineChecker, blocked, exact_only, read_only, sed};
 use crate::clients::claude_code::decide::check::{Check, Stance};
 use crate::clients::claude_code::line::Word;
 use crate::clients::claude_code::{
     Cause, CommandPattern, DocumentationGap, FileAccess, Mode, Obstacle, lists,
 };
 
-impl Judge<'_> {
-    pub(crate) fn approval(&self, step: &Step<'_>) -> Check {
+impl LineChecker<'_> {
+    pub(super) fn approval(&self, step: &CommandStep<'_>) -> Check {
         let editing = self.context.accepts_edits() && matches!(step.program(), "mv" | "cp");
         if let Some(obstacle) = self.operand_obstacle(step) {
             let has_options = obstacle == Obstacle::CopyOptions;
@@ -18,15 +18,15 @@ impl Judge<'_> {
                 .differing_if(editing && has_options, DocumentationGap::AcceptEditsPrompts);
             return match &obstacle {
                 Obstacle::ReadsOutside(path) => {
-                    self.context.doubting_prompt(check, FileAccess::Read, path)
+                    self.context.noting_garbled_allow(check, FileAccess::Read, path)
                 }
                 Obstacle::WritesOutside(path) | Obstacle::Redirection(path) => {
-                    self.context.doubting_prompt(check, FileAccess::Edit, path)
+                    self.context.noting_garbled_allow(check, FileAccess::Edit, path)
                 }
                 _ => check,
             };
         }
-        if !self.vouched && exact_only::applies(step) {
+        if !self.has_exact_rule && exact_only::applies(step) {
             return blocked(Obstacle::NeedsExactRule);
         }
         let by_rule = self.allow_rule(step);
@@ -56,7 +56,7 @@ impl Judge<'_> {
         }
     }
 
-    fn allow_rule(&self, step: &Step<'_>) -> Check {
+    fn allow_rule(&self, step: &CommandStep<'_>) -> Check {
         if step.words.first().is_some_and(|program| self.is_unclear_program(program)) {
             return Check::undecided();
         }
@@ -66,12 +66,12 @@ impl Judge<'_> {
             [Some(written), (bare != written).then_some(bare.as_ref())].into_iter().flatten();
         let found =
             |text: &str, rule| Check { subject: Some(text.to_owned()), ..Check::by_rule(rule) };
-        if let Some(finding) =
+        if let Some(checked) =
             spellings.clone().find_map(|text| Some(found(text, rules.exact(text)?)))
         {
-            return finding;
+            return checked;
         }
-        // A command that is a line to itself also meets exact rules in its own quotes.
+        // A command that is alone between pipes is also matched exactly with its original quotes.
         let own = step.command.before_requoting().filter(|_| self.stands_alone(step));
         if let Some(rule) = own
             .and_then(|own| rules.exact(&own.text).or_else(|| rules.exact(&allow_spelling(&own))))
@@ -90,21 +90,22 @@ impl Judge<'_> {
             Some(found(
                 text,
                 rules.pattern(text, |pattern| {
-                    let is_set_aside = self.context.mode == Mode::Auto && pattern.runs_any_code();
-                    !is_set_aside && !climbs_out(pattern, text) && !misses_tab(pattern, text)
+                    let is_ignored = self.context.mode == Mode::Auto && pattern.runs_any_code();
+                    !is_ignored && !climbs_out(pattern, text) && !misses_tab(pattern, text)
                 })?,
             ))
         });
         by_pattern.unwrap_or_else(Check::undecided)
     }
 
-    fn stands_alone(&self, step: &Step<'_>) -> bool {
-        let stretch = |step: &Step<'_>| self.line.stretch(step.command.span.start);
+    /// Returns true if no other command is in the same stretch between pipes.
+    fn stands_alone(&self, step: &CommandStep<'_>) -> bool {
+        let stretch = |step: &CommandStep<'_>| self.line.stretch(step.command.span.start);
         let first = self.steps.partition_point(|other| stretch(other) < stretch(step));
         self.steps.get(first + 1).is_none_or(|next| stretch(next) > stretch(step))
     }
 
-    /// Whether the word could run a program other than the one that it seems to name.
+    /// Returns true if the word could run a program other than the one that it seems to name.
     fn is_unclear_program(&self, program: &Word<'_>) -> bool {
         let splits = program.value.contains([' ', '='])
             && !program.is_assignment()
@@ -113,17 +114,19 @@ impl Judge<'_> {
         splits || (is_pattern && !program.value.contains('/'))
     }
 
-    /// Whether `xargs` names the files that a program reads, where rules restrict reading.
-    fn feeds_guarded_reader(&self, step: &Step<'_>) -> bool {
+    /// Returns true if `xargs` supplies the files that a program reads, while rules restrict
+    /// reading.
+    fn feeds_guarded_reader(&self, step: &CommandStep<'_>) -> bool {
         let client = self.context.client;
         let reads = |inner: &Word<'_>| is_reader(&inner.value) || inner.value == "tr";
         step.program() == "xargs"
             && (client.deny.concerns_reads() || client.ask.concerns_reads())
-            && peel(step.words).and_then(<[_]>::first).is_some_and(reads)
+            && unwrap_once(step.words).and_then(<[_]>::first).is_some_and(reads)
     }
 
-    /// Whether an ask rule covers one of the command's files, which the client ignores for Bash.
-    fn skips_ask_rule(&self, step: &Step<'_>) -> bool {
+    /// Returns true if an ask rule covers one of the command's files, which the client ignores for
+    /// Bash.
+    fn skips_ask_rule(&self, step: &CommandStep<'_>) -> bool {
         let ask = &self.context.client.ask;
         step.operands.iter().any(|operand| {
             let access =
@@ -134,20 +137,20 @@ impl Judge<'_> {
     }
 }
 
-/// Whether a wildcard that ends a folder's path would have to match `..`.
+/// Returns true if the `*` of `folder/*` would have to match `..`, which the client does not allow.
 fn climbs_out(pattern: &CommandPattern, text: &str) -> bool {
     let Some(folder) = pattern.folder_before_star() else { return false };
     let matched = text.get(folder.len()..).and_then(|rest| rest.split(' ').next());
     !folder.contains("://") && matched.is_some_and(|path| path.split('/').any(|name| name == ".."))
 }
 
-/// A tab is no space to a wildcard that is glued to its last word.
+/// In a pattern such as `git log*`, a space does not match a tab.
 fn misses_tab(pattern: &CommandPattern, text: &str) -> bool {
     pattern.ends_in_attached_star()
         && text.get(..pattern.head().len()).is_some_and(|head| head.contains('\t'))
 }
 
-fn is_simple_edit(step: &Step<'_>) -> bool {
+fn is_simple_edit(step: &CommandStep<'_>) -> bool {
     match step.words.split_first() {
         Some((program, arguments)) if program.value == "sed" => sed::is_simple_edit(arguments),
         Some((program, arguments)) if program.value == "touch" => {

@@ -1,32 +1,33 @@
-//! What `cd` does to the rest of a line.
+//! Tracks how `cd` changes the folder in which the rest of a line runs.
 
 use super::operands::{Operand, Role};
-use super::{Judge, Step, read_only};
+use super::{CommandStep, LineChecker, read_only};
 use crate::base::limits;
 use crate::clients::claude_code::FileAccess;
-use crate::clients::claude_code::client::Context;
+use crate::clients::claude_code::client::SessionContext;
 
 /// How much the client knows of the folder in which a line's commands run.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Travel {
-    /// They run where the shell already is.
-    None,
-    /// It follows the line's opening `cd`, and places every path from there.
+pub(crate) enum CdTracking {
+    /// The line has no `cd`, so its commands run in the shell's folder.
+    NoCd,
+    /// The line starts with a `cd` that the client follows, and paths are resolved from there.
     Followed,
-    /// It cannot tell.
-    Lost,
+    /// The client cannot tell where the commands run.
+    Unknown,
 }
 
-impl Context<'_> {
-    /// The client cuts `cd <the shell's folder> && ` from the start of a line before it reads any of it.
-    pub(crate) fn without_idle_cd<'t>(&self, line: &'t str) -> &'t str {
+impl SessionContext<'_> {
+    /// Removes a leading `cd <the shell's folder> && `, as the client does before it parses a line.
+    pub(crate) fn without_redundant_cd<'t>(&self, line: &'t str) -> &'t str {
         let rest =
-            line.strip_prefix("cd ").and_then(|rest| rest.strip_prefix(&self.place.shell_folder));
+            line.strip_prefix("cd ").and_then(|rest| rest.strip_prefix(&self.folders.shell_folder));
         rest.and_then(|rest| rest.strip_prefix(" && ")).unwrap_or(line)
     }
 
-    /// The line with the shell's folder in place of each expansion that stands for it, if it has one.
-    pub(crate) fn with_folder_written_out(&self, line: &str) -> Option<String> {
+    /// Replaces `$PWD` and its equivalents with the shell's folder. Returns `None` if there are
+    /// none.
+    pub(super) fn with_folder_written_out(&self, line: &str) -> Option<String> {
         const SPELLINGS: [&str; 4] = ["$PWD", "${PWD}", "$(pwd)", "`pwd`"];
         if !SPELLINGS.iter().any(|spelling| line.contains(spelling)) {
             return None;
@@ -40,7 +41,7 @@ impl Context<'_> {
             });
             if let Some(after) = after {
                 let mark = if quote.is_some() { "" } else { "\"" };
-                written.extend([mark, &self.place.shell_folder, mark]);
+                written.extend([mark, &self.folders.shell_folder, mark]);
                 rest = after;
                 continue;
             }
@@ -56,39 +57,40 @@ impl Context<'_> {
     }
 }
 
-impl Step<'_> {
-    /// The folder that the command changes to, as written.
-    pub(crate) fn cd_target(&self) -> Option<&str> {
+impl CommandStep<'_> {
+    /// Returns the folder that the command changes to, as written.
+    pub(super) fn cd_target(&self) -> Option<&str> {
         let mut arguments = self.words.iter().skip(1).map(|word| word.value.as_ref());
         matches!(self.program(), "cd" | "pushd" | "popd")
             .then(|| arguments.find(|word| !word.starts_with('-')).unwrap_or("~"))
     }
 }
 
-impl<'a> Judge<'a> {
-    /// Gives each step its folder, and the line its travel.
-    pub(crate) fn follow_cds(&mut self) {
+impl<'a> LineChecker<'a> {
+    /// Works out the folder of each step, and how much the client knows about those folders.
+    pub(super) fn follow_cds(&mut self) {
         let mut folder = None;
         for mut step in std::mem::take(&mut self.steps) {
-            step.idle = self.is_idle(&step);
+            step.is_dropped = self.is_redundant_cd(&step);
             step.folder.clone_from(&folder);
             step.folders_passed = self.possible_folders.len();
             if let Some(target) = step.cd_target() {
                 self.note_possible_folders(target);
                 let target = self.locate(&step, target);
-                folder = (target != self.context.place.shell_folder).then_some(target);
+                folder = (target != self.context.folders.shell_folder).then_some(target);
             }
             self.steps.push(step);
         }
         let count = self.cds().count();
-        self.travel = match count {
-            0 => Travel::None,
-            1 if self.opens_with_sure_cd() => Travel::Followed,
-            _ => Travel::Lost,
+        self.cd_tracking = match count {
+            0 => CdTracking::NoCd,
+            1 if self.opens_with_sure_cd() => CdTracking::Followed,
+            _ => CdTracking::Unknown,
         };
     }
 
-    /// Any `cd` may fail, so each could start from any folder that the line may have reached.
+    /// Records where a `cd` could lead. Any earlier `cd` may have failed, so this one could start
+    /// from any folder recorded so far.
     fn note_possible_folders(&mut self, target: &str) {
         let deny = &self.context.client.deny;
         let is_guarded =
@@ -96,7 +98,7 @@ impl<'a> Judge<'a> {
         if !is_guarded || self.line.opaque.is_some() {
             return;
         }
-        // Each `cd` can double their number, so past the limit only the first start is tried.
+        // Each `cd` can double the number of folders. Past the limit, start only from the shell's.
         let known = if self.has_too_many_folders() { &[][..] } else { &self.possible_folders };
         let from = known.iter().map(|folder| Some(folder.as_str()));
         let starts = std::iter::once(None).chain(from);
@@ -108,14 +110,14 @@ impl<'a> Judge<'a> {
         }
     }
 
-    pub(crate) fn has_too_many_folders(&self) -> bool {
+    pub(super) fn has_too_many_folders(&self) -> bool {
         self.possible_folders.len() > limits::SHELL_FOLDERS
     }
 
-    /// Every path that a step's operand could name, the likeliest first.
-    pub(crate) fn possible_paths(&self, step: &Step<'_>, path: &str) -> Vec<String> {
+    /// Returns every path that a step's operand could name, the likeliest first.
+    pub(super) fn possible_paths(&self, step: &CommandStep<'_>, path: &str) -> Vec<String> {
         let mut paths = vec![self.locate(step, path)];
-        if self.travel == Travel::Lost && !path.starts_with(['/', '~']) {
+        if self.cd_tracking == CdTracking::Unknown && !path.starts_with(['/', '~']) {
             let passed = self.possible_folders.iter().take(step.folders_passed);
             let starts = passed.map(|folder| Some(folder.as_str())).chain([None]);
             paths.extend(starts.map(|start| self.locate_from(start, path)));
@@ -123,24 +125,24 @@ impl<'a> Judge<'a> {
         paths
     }
 
-    /// Each change of folder that the client has not dropped, with its target.
-    pub(crate) fn cds(&self) -> impl Iterator<Item = (&Step<'a>, &str)> {
+    /// Returns each `cd` that the client has not dropped, with its target.
+    pub(super) fn cds(&self) -> impl Iterator<Item = (&CommandStep<'a>, &str)> {
         self.steps
             .iter()
-            .filter(|step| !step.idle)
+            .filter(|step| !step.is_dropped)
             .filter_map(|step| Some((step, step.cd_target()?)))
     }
 
-    fn is_idle(&self, step: &Step<'_>) -> bool {
+    fn is_redundant_cd(&self, step: &CommandStep<'_>) -> bool {
         let command = step.command;
-        command.text.strip_prefix("cd ") == Some(&self.context.place.shell_folder)
+        command.text.strip_prefix("cd ") == Some(&self.context.folders.shell_folder)
             && self.line.commands.len() > 1
             && !command.redirected
             && self.line.stretch(command.span.start) == 0
     }
 
-    /// Whether the rest can run nowhere but in the working directory that the first command names.
-    /// A bare name will not do, as `CDPATH` could send it elsewhere.
+    /// Returns true if the line is `cd <a working directory> && …`, so that the rest runs only
+    /// there. A target such as `src` does not count, since `CDPATH` could send it elsewhere.
     fn opens_with_sure_cd(&self) -> bool {
         let Some(first) = self.steps.first() else { return false };
         let [program, target] = first.command.words.as_slice() else { return false };
@@ -149,21 +151,21 @@ impl<'a> Judge<'a> {
             && first.command.assignments.is_empty()
             && !(first.command.redirected || target.glob || target.dynamic || target.filled_in)
             && (path == "." || path.starts_with("./") || path.starts_with('/'))
-            && self.context.is_working(&self.locate(first, path))
+            && self.context.is_in_working_directory(&self.locate(first, path))
             && !(self.line.has_pipe() || self.text.contains("||"))
             && !self.text.split("&&").any(|piece| piece.contains([';', '&', '\n']))
     }
 
-    /// Whether the line only reads, after a `cd` to a folder that exists, and so the client can
-    /// place this relative path after all. The only folders known to exist are the shell's own and
-    /// the working directories, so any other is shown as a prompt.
-    pub(crate) fn reads_after_known_cd(&self, path: &str) -> bool {
+    /// Returns true if the line only reads after a `cd` to a folder that exists. The client can
+    /// then resolve this relative path. We cannot see the disk, so only the shell's folder and the
+    /// working directories are known to exist.
+    pub(super) fn reads_after_known_cd(&self, path: &str) -> bool {
         let (context, Some(first)) = (self.context, self.steps.first()) else { return false };
         let [program, target] = first.command.words.as_slice() else { return false };
         let folder = self.locate(first, target.raw);
-        let is_known = [&context.place.cwd, &context.place.shell_folder].contains(&&folder)
+        let is_known = [&context.folders.cwd, &context.folders.shell_folder].contains(&&folder)
             || context.extra_folders.contains(&folder);
-        let reads = |step: &Step<'_>| {
+        let reads = |step: &CommandStep<'_>| {
             let is_plain =
                 |operand: &Operand<'_>| operand.role == Role::Read && !operand.has_glob();
             read_only::covers(&step.command.words) && step.operands.iter().all(is_plain)
@@ -173,41 +175,46 @@ impl<'a> Judge<'a> {
             && !target.raw.contains("..")
             && is_known
             && self.cds().nth(1).is_none()
-            && context.is_working(&self.locate_from(Some(&folder), path))
+            && context.is_in_working_directory(&self.locate_from(Some(&folder), path))
             && self.line.not_plain.is_none()
             && self.steps.iter().all(reads)
     }
 
-    /// Whether the client cannot place a file that a command names by a relative path.
-    /// On a line with a pipe, even a `cd` that goes nowhere has that effect.
-    pub(crate) fn loses_files(&self) -> bool {
-        let is_idle = |step: &Step<'_>| step.idle;
-        self.travel == Travel::Lost || (self.line.has_pipe() && self.steps.iter().any(is_idle))
+    /// Returns true if the client cannot resolve the line's relative paths. On a line with a pipe,
+    /// even a `cd` to the current folder has that effect.
+    pub(super) fn cannot_resolve_paths(&self) -> bool {
+        let is_redundant_cd = |step: &CommandStep<'_>| step.is_dropped;
+        self.cd_tracking == CdTracking::Unknown
+            || (self.line.has_pipe() && self.steps.iter().any(is_redundant_cd))
     }
 
-    pub(crate) fn may_leave_folder(&self, step: &Step<'_>, target: &str) -> bool {
+    pub(super) fn may_leave_folder(&self, step: &CommandStep<'_>, target: &str) -> bool {
         target.is_empty()
             || target.starts_with('~')
             || target.contains("..")
-            || self.locate(step, target) != self.context.place.shell_folder
+            || self.locate(step, target) != self.context.folders.shell_folder
     }
 
-    /// The absolute path of a step's operand, as the shell would find it.
-    pub(crate) fn locate(&self, step: &Step<'_>, path: &str) -> String {
+    /// Returns the absolute path of a step's operand, as the shell would resolve it.
+    pub(super) fn locate(&self, step: &CommandStep<'_>, path: &str) -> String {
         self.locate_from(step.folder.as_deref(), path)
     }
 
-    /// The same as the client finds it: from the shell's folder, unless it has followed the `cd`.
-    pub(crate) fn place(&self, step: &Step<'_>, path: &str) -> String {
-        self.locate_from(step.folder.as_deref().filter(|_| self.travel == Travel::Followed), path)
+    /// Like [`Self::locate`], but as the client resolves it, ignoring a `cd` that it did not
+    /// follow.
+    pub(super) fn locate_as_client(&self, step: &CommandStep<'_>, path: &str) -> String {
+        self.locate_from(
+            step.folder.as_deref().filter(|_| self.cd_tracking == CdTracking::Followed),
+            path,
+        )
     }
 
     fn locate_from(&self, folder: Option<&str>, path: &str) -> String {
-        let place = &self.context.place;
+        let folders = &self.context.folders;
         let path = path.strip_prefix("$PWD").map_or(path, |rest| rest.trim_start_matches('/'));
         match folder {
-            None if place.windows => place.resolve(path),
-            _ => place.resolve_from(folder.unwrap_or(&place.shell_folder), path),
+            None if folders.windows => folders.resolve(path),
+            _ => folders.resolve_from(folder.unwrap_or(&folders.shell_folder), path),
         }
     }
 }

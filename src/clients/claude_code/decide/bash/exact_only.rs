@@ -1,18 +1,19 @@
 //! Commands that could run other code, which no prefix or wildcard rule approves.
 
-use super::Step;
-use super::spelling::{base_name, behind_env, is_duration, peel};
+use super::CommandStep;
+use super::spelling::{base_name, behind_env, is_duration, unwrap_once};
 use crate::clients::claude_code::line::Word;
 use crate::clients::claude_code::lists;
 use crate::shell::is_name;
 
-pub(crate) fn applies(step: &Step<'_>) -> bool {
+/// Returns true if only an exact rule for the whole line can approve this command.
+pub(super) fn applies(step: &CommandStep<'_>) -> bool {
     let inner = behind_env(step.words);
     let own = step.words.get(..step.words.len() - inner.len()).unwrap_or(&[]);
     applies_to(step, own) || applies_to(step, inner)
 }
 
-fn applies_to(step: &Step<'_>, words: &[Word<'_>]) -> bool {
+fn applies_to(step: &CommandStep<'_>, words: &[Word<'_>]) -> bool {
     let files = step.command.redirections.iter().map(|redirection| &redirection.target);
     let Some((program, arguments)) = words.split_first() else { return false };
     let name = base_name(&program.value);
@@ -25,11 +26,12 @@ fn applies_to(step: &Step<'_>, words: &[Word<'_>]) -> bool {
         "awk" => globs() || unknown() || any(awk_runs_code),
         "jq" => any(jq_loads_code),
         "env" => {
-            let own = arguments.iter().take(arguments.len() - peel(words).map_or(0, <[_]>::len));
+            let own =
+                arguments.iter().take(arguments.len() - unwrap_once(words).map_or(0, <[_]>::len));
             own.map(|word| word.value.as_ref())
                 .any(|word| word.starts_with('-') && !matches!(word, "-i" | "-0" | "-v" | "-u"))
         }
-        "xargs" => match peel(words) {
+        "xargs" => match unwrap_once(words) {
             Some([inner, rest @ ..]) => {
                 matches!(inner.raw, "find" | "." | "source" | "eval")
                     || inner.dynamic
@@ -43,7 +45,7 @@ fn applies_to(step: &Step<'_>, words: &[Word<'_>]) -> bool {
         "set" => any(|word| matches!(word, "allexport" | "keyword") || has_flag(word, &['a', 'k'])),
         "printf" => unknown(),
         "test" | "[" | "[[" => compares_names(arguments),
-        // These are left only where the client could not read their options.
+        // These wrappers are still here only if the client could not read their options.
         "timeout" => {
             arguments.len() > 1 || any(|word| !word.starts_with('-') && !is_duration(word))
         }
@@ -79,7 +81,7 @@ fn has_flag(word: &str, letters: &[char]) -> bool {
     word.strip_prefix('-').is_some_and(|flags| !flags.starts_with('-') && flags.contains(letters))
 }
 
-/// Whether the second word is unknown, and could be more to `find` than the value of a test.
+/// Returns true if the second word is unknown until it runs, and could be an action of `find`.
 fn could_be_action(two: &[Word<'_>]) -> bool {
     let [before, word] = two else { return false };
     let is_test = before.raw.starts_with('-') && before.raw.len() > 4;
@@ -87,7 +89,7 @@ fn could_be_action(two: &[Word<'_>]) -> bool {
         && (!is_test || word.value.starts_with(['$', '`']) || word.value.contains(['*', '?', '[']))
 }
 
-/// Whether `find` is given an action that runs a program or writes a file.
+/// Returns true if `find` is given an action that runs a program or writes a file.
 fn find_acts(arguments: &[Word<'_>]) -> bool {
     let mut words = arguments.iter().map(|word| word.value.as_ref());
     while let Some(word) = words.next() {
@@ -130,12 +132,12 @@ fn jq_loads_code(word: &str) -> bool {
         || has_name(word, "include")
 }
 
-/// Whether the name stands in the text as a whole word.
-pub(crate) fn has_name(text: &str, name: &str) -> bool {
+/// Returns true if the name occurs in the text as a whole word.
+pub(super) fn has_name(text: &str, name: &str) -> bool {
     text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').any(|word| word == name)
 }
 
-/// The shell evaluates a name in a numeric test, and with it any subscript.
+/// Returns true if a test makes the shell evaluate a name, whose subscript could run a command.
 fn compares_names(arguments: &[Word<'_>]) -> bool {
     let is_number = |word: &Word<'_>| word.value.parse::<i64>().is_ok();
     let numeric = |three: &[Word<'_>]| {

@@ -1,19 +1,19 @@
-//! Whether the client lets a command touch its files unasked.
+//! Checks the files that a command reads or writes against the working directories and path rules.
 
 use super::operands::{Operand, Role};
-use super::{Judge, Step, Travel, sed};
+use super::{CdTracking, CommandStep, LineChecker, sed};
 use crate::clients::claude_code::decide::special_paths::is_clients_own;
 use crate::clients::claude_code::{FileAccess, Obstacle};
 
 const GLOB: [char; 4] = ['*', '?', '[', ']'];
 
 impl<'a> Operand<'a> {
-    /// The path that the client checks: for a glob that is read, the folder above it.
-    /// `None` where it gives up on the operand.
-    pub(crate) fn checked_path(&self) -> Option<&'a str> {
+    /// Returns the path that the client checks, or `None` if it cannot tell. For a glob that is
+    /// read, this is the folder above the glob.
+    pub(super) fn checked_path(&self) -> Option<&'a str> {
         let path = self.path;
         let mut below_start = path.split('/').skip_while(|name| matches!(*name, "" | "." | ".."));
-        // An expansion that the client has seen counts as a name like any other.
+        // A `$` from a real expansion is treated as part of a name. A quoted `$` is distrusted.
         let expands = (!self.dynamic && path.contains(['$', '`'])) || path.starts_with('=');
         let other_home = path.starts_with('~') && path != "~" && !path.starts_with("~/");
         if expands || other_home || below_start.any(|name| name == "..") {
@@ -30,7 +30,7 @@ impl<'a> Operand<'a> {
         }
     }
 
-    pub(crate) fn has_glob(&self) -> bool {
+    pub(super) fn has_glob(&self) -> bool {
         self.path.contains(GLOB)
     }
 
@@ -42,9 +42,9 @@ impl<'a> Operand<'a> {
     }
 }
 
-impl Judge<'_> {
-    /// What keeps a command's files from passing, even when a Bash rule matches it.
-    pub(crate) fn operand_obstacle(&self, step: &Step<'_>) -> Option<Obstacle> {
+impl LineChecker<'_> {
+    /// Returns the reason, if any, why a command's files need a prompt even if a Bash rule matches.
+    pub(super) fn operand_obstacle(&self, step: &CommandStep<'_>) -> Option<Obstacle> {
         if step.copies_with_options() {
             return Some(Obstacle::CopyOptions);
         }
@@ -55,37 +55,37 @@ impl Judge<'_> {
             return Some(Obstacle::CdOperands);
         }
         // A script that the client cannot read may name files of its own.
-        let unplaced = (self.loses_files() && step.has_unknown_script())
+        let unplaced = (self.cannot_resolve_paths() && step.has_unknown_script())
             .then(|| Obstacle::PathAfterCd(step.command.text.to_string()));
         step.operands.iter().find_map(|operand| self.obstacle(step, operand)).or(unplaced)
     }
 
-    fn obstacle(&self, step: &Step<'_>, operand: &Operand<'_>) -> Option<Obstacle> {
+    fn obstacle(&self, step: &CommandStep<'_>, operand: &Operand<'_>) -> Option<Obstacle> {
         let (context, written) = (self.context, operand.path);
         let Some(checked) = operand.checked_path().filter(|_| !operand.is_unclear()) else {
             return Some(Obstacle::UnclearPath(written.to_owned()));
         };
         let relative = !written.starts_with(['/', '~']);
-        let is_lost = relative && self.travel == Travel::Lost;
-        let is_adrift = match operand.role {
+        let is_lost = relative && self.cd_tracking == CdTracking::Unknown;
+        let is_unresolved = match operand.role {
             Role::Read => {
                 relative
-                    && self.loses_files()
+                    && self.cannot_resolve_paths()
                     && step.cd_target().is_none()
                     && context.client.deny.concerns_reads()
                     && !self.reads_after_known_cd(checked)
             }
-            Role::Input => relative && self.loses_files(),
-            _ => self.loses_files(),
+            Role::Input => relative && self.cannot_resolve_paths(),
+            _ => self.cannot_resolve_paths(),
         };
-        let path = self.place(step, checked);
-        let climbs = is_lost && step.folder.is_some() && !context.is_working(&path);
-        if is_adrift || climbs {
+        let path = self.locate_as_client(step, checked);
+        let climbs = is_lost && step.folder.is_some() && !context.is_in_working_directory(&path);
+        if is_unresolved || climbs {
             return Some(Obstacle::PathAfterCd(written.to_owned()));
         }
         let access = if operand.role.only_reads() { FileAccess::Read } else { FileAccess::Edit };
-        let inside = context.is_working(&path);
-        if !inside && is_clients_own(&context.place, &path, access) {
+        let inside = context.is_in_working_directory(&path);
+        if !inside && is_clients_own(&context.folders, &path, access) {
             return None;
         }
         let editable =
@@ -105,18 +105,18 @@ impl Judge<'_> {
     }
 }
 
-impl Step<'_> {
+impl CommandStep<'_> {
     fn has_unknown_script(&self) -> bool {
         matches!(self.words, [program, rest @ ..] if program.value == "sed" && !sed::is_read_only(rest))
     }
 
-    pub(crate) fn changes_files(&self) -> bool {
+    pub(super) fn changes_files(&self) -> bool {
         let changes =
             |operand: &Operand<'_>| !operand.role.only_reads() && operand.role != Role::Output;
         self.has_unknown_script() || self.operands.iter().any(changes)
     }
 
-    pub(crate) fn copies_with_options(&self) -> bool {
+    pub(super) fn copies_with_options(&self) -> bool {
         matches!(self.program(), "cp" | "mv")
             && self.words.iter().any(|word| word.value.starts_with('-'))
     }

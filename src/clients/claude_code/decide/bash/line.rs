@@ -1,29 +1,30 @@
-//! The line as a whole: what its commands and its syntax come to together.
+//! Combines the checks of a line's commands, and the line's syntax, into one result.
 
 use super::operands::Role;
-use super::{Judge, Step, blocked};
+use super::{CommandStep, LineChecker, blocked};
 use crate::clients::claude_code::decide::check::{Check, Stance};
 use crate::clients::claude_code::line::Construct;
 use crate::clients::claude_code::{Cause, DocumentationGap, Obstacle, Unmodelled, lists};
 use crate::clients::paths::below;
 
-impl Judge<'_> {
-    pub(crate) fn conclude(&self, findings: &[Check]) -> Check {
-        let of = |finding: &Check| Check::new(finding.stance, finding.cause.clone());
-        let worst = findings.iter().rev().max_by_key(|finding| finding.stance);
-        let stance = worst.map_or(Stance::Approve, |finding| finding.stance);
+impl LineChecker<'_> {
+    pub(super) fn conclude(&self, checks: &[Check]) -> Check {
+        let of = |checked: &Check| Check::new(checked.stance, checked.cause.clone());
+        let worst = checks.iter().rev().max_by_key(|checked| checked.stance);
+        let stance = worst.map_or(Stance::Approve, |checked| checked.stance);
         let obstacle = self.line_obstacle();
-        let is_obstructed = |finding: &Check| matches!(finding.cause, Cause::Obstacle(_));
-        let troubled = obstacle.is_some() || findings.iter().any(is_obstructed);
-        let restriction = self.line_restriction(troubled, worst).filter(|it| it.stance > stance);
+        let is_obstructed = |checked: &Check| matches!(checked.cause, Cause::Obstacle(_));
+        let has_obstacle = obstacle.is_some() || checks.iter().any(is_obstructed);
+        let restriction =
+            self.line_restriction(has_obstacle, worst).filter(|it| it.stance > stance);
         let is_denied = restriction.as_ref().map_or(stance, |check| check.stance) == Stance::Deny;
         if let Some(check) = (!is_denied).then(|| self.past_limits()).flatten().or(restriction) {
             return check;
         }
-        let allowance = self.line_allowance(findings, obstacle.is_some());
+        let allowance = self.line_allowance(checks, obstacle.is_some());
         let most_allowed = if allowance.is_some() { Stance::Protected } else { Stance::Undecided };
-        if let Some(finding) = worst.filter(|_| stance > most_allowed) {
-            return of(finding);
+        if let Some(checked) = worst.filter(|_| stance > most_allowed) {
+            return of(checked);
         }
         if self.line.has_open_substitution {
             return Check::new(Stance::Forced, Cause::Obstacle(Obstacle::OpenSubstitution));
@@ -31,19 +32,20 @@ impl Judge<'_> {
         if self.hides_removal() {
             return Check::unmodelled(Unmodelled::BrokenRemoval);
         }
-        if self.context.client.switches.block_outside_reads && self.may_read_outside(findings) {
+        if self.context.client.switches.block_outside_reads && self.may_read_outside(checks) {
             return Check::new(Stance::Forced, Cause::OutsideReadsBlocked);
         }
         if !self.line.background.is_empty() {
-            // What would have run unasked in the foreground now prompts, even past a bare rule.
-            let open = self.steps.iter().zip(findings).filter(|(_, finding)| !is_harmless(finding));
+            // `&` forces a prompt, even with a bare rule, if the command would otherwise run
+            // unasked.
+            let open = self.steps.iter().zip(checks).filter(|(_, checked)| !is_harmless(checked));
             let mut open: Vec<usize> =
                 open.map(|(step, _)| self.line.stretch(step.command.span.start)).collect();
             open.dedup();
             let stretch_is_harmless =
                 |&end: &usize| !open.contains(&self.line.stretch(end.saturating_sub(1)));
             let clear = self.line.background.iter().any(stretch_is_harmless)
-                && !troubled
+                && !has_obstacle
                 && self.is_analysed();
             let stance = if clear { Stance::Protected } else { Stance::Undecided };
             return Check::new(stance, Cause::Obstacle(Obstacle::Background))
@@ -52,22 +54,23 @@ impl Judge<'_> {
         if let Some(rule) = allowance {
             return Check::by_rule(rule);
         }
-        let objection = self.line.exact_only.filter(|_| !self.vouched);
+        let objection = self.line.exact_only.filter(|_| !self.has_exact_rule);
         let syntax = self.line.opaque.or(objection).map(Obstacle::Opaque);
         if let Some(obstacle) =
             syntax.or(self.line.unsplittable.map(Obstacle::Unsplittable)).or(obstacle)
         {
             return blocked(obstacle);
         }
-        match (worst, findings) {
-            (Some(finding), _) if stance == Stance::Undecided => of(finding),
+        match (worst, checks) {
+            (Some(checked), _) if stance == Stance::Undecided => of(checked),
             (_, [only]) => of(only),
             (_, []) => Check::new(Stance::Approve, Cause::NoEffect),
             _ => Check::new(Stance::Approve, Cause::EveryPart),
         }
     }
 
-    /// The client finds a critical `rm` even in a broken loop or conditional, where we lose it.
+    /// Returns true if a loop or conditional that we cannot parse may have an `rm`. The client
+    /// would still find it.
     fn hides_removal(&self) -> bool {
         let words = || self.text.split_whitespace();
         let removes = |(before, word)| {
@@ -77,12 +80,12 @@ impl Judge<'_> {
             && words().zip(words().skip(1)).any(removes)
     }
 
-    pub(crate) fn is_analysed(&self) -> bool {
+    pub(super) fn is_analysed(&self) -> bool {
         self.line.is_split() && self.line.exact_only.is_none()
     }
 
     fn line_obstacle(&self) -> Option<Obstacle> {
-        let runs_git = |step: &Step<'_>| {
+        let runs_git = |step: &CommandStep<'_>| {
             step.program() == "git"
                 || (step.program() == "xargs" && step.words.iter().any(|word| word.raw == "git"))
         };
@@ -101,8 +104,8 @@ impl Judge<'_> {
                     && !step.program().starts_with("rm")
             });
             made.map(|operand| self.locate(step, operand.path)).find_map(|path| {
-                let place = &self.context.place;
-                [&place.shell_folder, &place.cwd].into_iter().find_map(|folder| {
+                let folders = &self.context.folders;
+                [&folders.shell_folder, &folders.cwd].into_iter().find_map(|folder| {
                     let name = below(folder, &path)?.split('/').next()?;
                     lists::GIT_INTERNALS
                         .has(&name.to_lowercase())
@@ -113,7 +116,7 @@ impl Judge<'_> {
     }
 }
 
-/// Whether the command is approved, or would be on a plain line.
-pub(crate) fn is_harmless(finding: &Check) -> bool {
-    finding.stance == Stance::Approve || matches!(finding.cause, Cause::NotPlain(_))
+/// Returns true if the command is approved, or would be on a plain line.
+pub(super) fn is_harmless(checked: &Check) -> bool {
+    checked.stance == Stance::Approve || matches!(checked.cause, Cause::NotPlain(_))
 }

@@ -4,17 +4,18 @@ use std::sync::Arc;
 
 use super::line::is_harmless;
 use super::spelling::allow_spelling;
-use super::{Judge, exact_only};
+use super::{LineChecker, exact_only};
 use crate::clients::claude_code::Rule;
 use crate::clients::claude_code::decide::check::{Check, Stance};
 use crate::clients::claude_code::line::Construct;
 use crate::clients::claude_code::rules::index::Commands;
 
-impl Judge<'_> {
-    /// The outer commands with one space around each operator, and no redirections.
+impl<'a> LineChecker<'a> {
+    /// Returns the outer commands with one space around each operator, and no redirections. With
+    /// `spell_first`, the first command is in its [`allow_spelling`].
     fn normalised(&self, spell_first: bool) -> String {
         let (mut text, mut end) = (String::new(), 0);
-        for command in self.steps.iter().filter(|step| !step.idle).map(|step| step.command) {
+        for command in self.steps.iter().filter(|step| !step.is_dropped).map(|step| step.command) {
             let Some(gap) = self.text.get(end..command.span.start) else { continue };
             if text.is_empty() {
                 text = if spell_first { allow_spelling(command) } else { command.text.clone() }
@@ -33,9 +34,13 @@ impl Judge<'_> {
         self.line.commands.iter().any(|command| command.redirected)
     }
 
-    /// A deny or ask rule that matches the line as a whole, operators and all. The client tries
-    /// patterns on it only where it cannot approve a pipeline, or something else is in the way.
-    pub(crate) fn line_restriction(&self, troubled: bool, worst: Option<&Check>) -> Option<Check> {
+    /// Returns a deny or ask rule that matches the whole line, operators included. The client tries
+    /// patterns only on a line that is unreadable, has an obstacle, or is an unapproved pipeline.
+    pub(super) fn line_restriction(
+        &self,
+        has_obstacle: bool,
+        worst: Option<&Check>,
+    ) -> Option<Check> {
         let (client, line, written) = (self.context.client, self.line, self.text.trim());
         if matches!(line.commands.as_slice(), [only] if only.text == written)
             || (client.deny.bash.is_empty() && client.ask.bash.is_empty())
@@ -44,26 +49,22 @@ impl Judge<'_> {
         }
         let unread = line.unreadable().is_some();
         let mut spellings = vec![self.normalised(false)];
-        let entire = |rules| {
-            let rules: &Commands = rules;
+        let entire = |rules: &'a Commands| {
             rules.entire(written).or_else(|| rules.entire(spellings.first()?))
         };
         let (denied, asked) = (entire(&client.deny.bash), entire(&client.ask.bash));
-        let is_asked = worst.is_some_and(|finding| {
-            finding.stance == Stance::Forced && finding.cause.rule().is_some()
+        let is_asked = worst.is_some_and(|checked| {
+            checked.stance == Stance::Forced && checked.cause.rule().is_some()
         });
         let approved =
-            self.is_analysed() && worst.is_none_or(|finding| finding.stance == Stance::Approve);
+            self.is_analysed() && worst.is_none_or(|checked| checked.stance == Stance::Approve);
         let has_outer_pipe =
             line.has_pipe() && (line.unsplittable.is_none() || line.groups.is_empty());
         let groups = line.groups.iter().filter(|_| !line.is_split());
-        let in_group = |rules| {
-            let rules: &Commands = rules;
-            groups.clone().find_map(|group| rules.any(group))
-        };
+        let in_group = |rules: &'a Commands| groups.clone().find_map(|group| rules.any(group));
         let (denied, group_asked) =
             (denied.or_else(|| in_group(&client.deny.bash)), in_group(&client.ask.bash));
-        if !(unread || (!is_asked && (troubled || (has_outer_pipe && !approved)))) {
+        if !(unread || (!is_asked && (has_obstacle || (has_outer_pipe && !approved)))) {
             return denied.or(group_asked).map(Check::by_rule);
         }
         let first = line.commands.first();
@@ -75,10 +76,8 @@ impl Judge<'_> {
         if line.opaque.is_some() && !self.is_redirected() {
             spellings.push(written.to_owned());
         }
-        let pattern = |rules| {
-            let rules: &Commands = rules;
-            spellings.iter().find_map(|text| rules.pattern(text, |_| true))
-        };
+        let pattern =
+            |rules: &'a Commands| spellings.iter().find_map(|text| rules.pattern(text, |_| true));
         let rule = denied.or_else(|| pattern(&client.deny.bash));
         rule.or(asked).or(group_asked).or_else(|| pattern(&client.ask.bash)).map(Check::by_rule)
     }
@@ -87,15 +86,15 @@ impl Judge<'_> {
         self.line.unreadable().is_some() || self.steps.iter().any(exact_only::applies)
     }
 
-    /// The spellings of a line that needs an exact rule, whose own allow rules keep that one from
-    /// working. The client takes the first rule that fits any spelling, and then turns it down if
-    /// it is not for the line as written.
-    pub(crate) fn spellings_in_the_way(&self) -> Vec<String> {
+    /// Returns the other spellings of this line whose allow rules stop its exact rule from working.
+    /// The client takes the first rule that fits any spelling, and then rejects that rule if it is
+    /// not for the line as written.
+    pub(super) fn blocking_spellings(&self) -> Vec<String> {
         let (rules, written) = (&self.context.client.allow.bash, self.text.trim());
         if rules.exact(written).is_none() || !self.needs_exact_rule() {
             return Vec::new();
         }
-        // All that follows a here-document's delimiter goes with the redirection.
+        // The client drops everything from `<<` on as part of the redirection.
         let has_document = self.line.opaque == Some(Construct::HereDocument);
         let mut spellings = match written.split_once(" <<").filter(|_| has_document) {
             Some((before, _)) if !before.contains(['$', '`']) => vec![before.to_owned()],
@@ -106,12 +105,8 @@ impl Judge<'_> {
         spellings
     }
 
-    /// An exact allow rule for the entire line.
-    pub(crate) fn line_allowance(
-        &self,
-        findings: &[Check],
-        obstructed: bool,
-    ) -> Option<&Arc<Rule>> {
+    /// Returns the allow rule, if any, that approves the entire line.
+    pub(super) fn line_allowance(&self, checks: &[Check], obstructed: bool) -> Option<&Arc<Rule>> {
         let (line, rules) = (self.line, &self.context.client.allow.bash);
         let unread = self.needs_exact_rule();
         let find = |text: &str| if unread { rules.exact(text) } else { rules.entire(text) };
@@ -121,18 +116,19 @@ impl Judge<'_> {
         })?;
         if line.opaque == Some(Construct::Length)
             || line.unsplittable == Some(Construct::HereDocument)
-            || !self.spellings_in_the_way().is_empty()
+            || !self.blocking_spellings().is_empty()
         {
             return None;
         }
         if line.opaque.is_some() {
             return Some(rule);
         }
-        // A line's only open question goes to the person, if it is one about files.
-        let mut open = self.steps.iter().zip(findings).filter(|(_, finding)| !is_harmless(finding));
+        // If just one command lacks approval, and its files are the reason, the client still
+        // prompts.
+        let mut open = self.steps.iter().zip(checks).filter(|(_, checked)| !is_harmless(checked));
         let is_about_files = match (open.next(), open.next()) {
-            (Some((step, finding)), None) => {
-                finding.stance == Stance::Protected
+            (Some((step, checked)), None) => {
+                checked.stance == Stance::Protected
                     || step.changes_files()
                     || self.operand_obstacle(step).is_some()
             }

@@ -18,53 +18,54 @@ mod spelling;
 use super::check::{Check, Stance};
 use crate::base::Verdict;
 use crate::clients::Session;
-use crate::clients::claude_code::client::Context;
+use crate::clients::claude_code::client::SessionContext;
 use crate::clients::claude_code::line::{Command, Line, Redirection, Word};
 use crate::clients::claude_code::{Cause, Caveat, ClaudeCode, Obstacle, Part, Unobserved};
-use cd::Travel;
+use cd::CdTracking;
 
 pub(crate) use spelling::allow_spelling;
 
-/// One line under judgement.
-struct Judge<'a> {
-    context: &'a Context<'a>,
+/// The state for checking one line.
+struct LineChecker<'a> {
+    context: &'a SessionContext<'a>,
     text: &'a str,
     line: &'a Line<'a>,
-    steps: Vec<Step<'a>>,
-    travel: Travel,
-    /// Where the line's `cd`s could lead, in the order that they come.
+    steps: Vec<CommandStep<'a>>,
+    cd_tracking: CdTracking,
+    /// The folders that the line's `cd` commands could lead to, in order.
     possible_folders: Vec<String>,
-    /// An exact allow rule names the whole line, which lifts the objections to what it could run.
-    vouched: bool,
+    /// An exact allow rule names the whole line, so commands that could run other code are
+    /// accepted.
+    has_exact_rule: bool,
 }
 
-/// A command, with what the commands before it have done.
-struct Step<'a> {
+/// One command of the line, with its files and the folder in which it runs.
+struct CommandStep<'a> {
     command: &'a Command<'a>,
-    /// Its words behind the wrappers that allow rules see through.
+    /// The command's words without the wrappers that allow rules ignore, such as `timeout 5`.
     words: &'a [Word<'a>],
     operands: Vec<operands::Operand<'a>>,
-    /// Where an earlier `cd` has led.
+    /// The folder that an earlier `cd` has changed to, if any.
     folder: Option<String>,
-    /// How many of the line's possible folders come before it.
+    /// The number of `possible_folders` that were recorded before this command.
     folders_passed: usize,
-    /// A `cd` to the shell's own folder by its full path, which the client drops from the line.
-    idle: bool,
+    /// The command is a `cd` to the full path of the shell's own folder, which the client drops.
+    is_dropped: bool,
 }
 
 impl ClaudeCode {
-    /// Other spellings of a line, whose allow rules keep its own exact rule from working.
-    pub(crate) fn spellings_in_the_way(&self, text: &str) -> Vec<String> {
-        let line = Line::parse_at_home(text, &self.place.home);
-        Judge::new(&self.context(Session::default()), text, &line).spellings_in_the_way()
+    /// Returns the other spellings of a line whose allow rules stop its exact rule from working.
+    pub(crate) fn blocking_spellings(&self, text: &str) -> Vec<String> {
+        let line = Line::parse_at_home(text, &self.folders.home);
+        LineChecker::new(&self.context(Session::default()), text, &line).blocking_spellings()
     }
 }
 
-impl Context<'_> {
-    pub(crate) fn check_bash(&self, written: &str) -> Check {
-        let text = self.without_idle_cd(written);
-        let line = Line::parse_at_home(text, &self.place.home);
-        let mut check = Judge::new(self, text, &line).check();
+impl SessionContext<'_> {
+    pub(super) fn check_bash(&self, written: &str) -> Check {
+        let text = self.without_redundant_cd(written);
+        let line = Line::parse_at_home(text, &self.folders.home);
+        let mut check = LineChecker::new(self, text, &line).check();
         if check.stance != Stance::Deny
             && let Some(denial) = self.denied_in_shell_folder(text)
         {
@@ -79,7 +80,7 @@ impl Context<'_> {
             let (verdict, cause) = (Verdict::Allow, Cause::NoEffect);
             check.parts.insert(0, Part { text, span, verdict, cause, matched: None });
         }
-        if self.place.windows {
+        if self.folders.windows {
             check.noting(Caveat::Documented(Unobserved::WindowsPaths))
         } else {
             check
@@ -89,44 +90,52 @@ impl Context<'_> {
     /// The client also looks for denied files with the shell's folder in place of `$PWD`.
     fn denied_in_shell_folder(&self, text: &str) -> Option<Check> {
         let text = self.with_folder_written_out(text)?;
-        let line = Line::parse_at_home(&text, &self.place.home);
-        let judge = Judge::new(self, &text, &line);
-        let is_placed = judge.travel == Travel::None;
-        judge.steps.iter().filter(|_| is_placed).find_map(|step| judge.denied_file(step))
+        let line = Line::parse_at_home(&text, &self.folders.home);
+        let checker = LineChecker::new(self, &text, &line);
+        let is_placed = checker.cd_tracking == CdTracking::NoCd;
+        checker.steps.iter().filter(|_| is_placed).find_map(|step| checker.denied_file(step))
     }
 }
 
-impl<'a> Judge<'a> {
-    fn new(context: &'a Context<'a>, text: &'a str, line: &'a Line<'a>) -> Self {
+impl<'a> LineChecker<'a> {
+    fn new(context: &'a SessionContext<'a>, text: &'a str, line: &'a Line<'a>) -> Self {
         let step = |command: &'a Command<'a>| {
             let words = spelling::behind_harmless_wrappers(&command.words);
             let operands = operands::of(command, words);
-            Step { command, words, operands, folder: None, folders_passed: 0, idle: false }
+            CommandStep {
+                command,
+                words,
+                operands,
+                folder: None,
+                folders_passed: 0,
+                is_dropped: false,
+            }
         };
         let steps = line.commands.iter().map(step).collect();
-        let (travel, possible_folders, vouched) = (Travel::None, Vec::new(), false);
-        let mut judge = Self { context, text, line, steps, travel, possible_folders, vouched };
-        judge.follow_cds();
-        judge.vouched = context.client.allow.bash.exact(text.trim()).is_some()
-            && judge.spellings_in_the_way().is_empty();
-        judge
+        let (cd_tracking, possible_folders, has_exact_rule) = (CdTracking::NoCd, Vec::new(), false);
+        let mut checker =
+            Self { context, text, line, steps, cd_tracking, possible_folders, has_exact_rule };
+        checker.follow_cds();
+        checker.has_exact_rule = context.client.allow.bash.exact(text.trim()).is_some()
+            && checker.blocking_spellings().is_empty();
+        checker
     }
 
     fn check(&self) -> Check {
-        let findings: Vec<Check> = self.steps.iter().map(|step| self.judge(step)).collect();
-        let mut check = self.conclude(&findings);
-        for (step, finding) in self.steps.iter().zip(findings) {
-            if finding.cause == check.cause || check.stance == Stance::Approve {
-                check = finding.caveats.iter().fold(check, |check, &caveat| check.noting(caveat));
+        let checks: Vec<Check> = self.steps.iter().map(|step| self.check_command(step)).collect();
+        let mut check = self.conclude(&checks);
+        for (step, checked) in self.steps.iter().zip(checks) {
+            if checked.cause == check.cause || check.stance == Stance::Approve {
+                check = checked.caveats.iter().fold(check, |check, &caveat| check.noting(caveat));
             }
-            let (verdict, cause) = match finding.stance.verdict() {
+            let (verdict, cause) = match checked.stance.verdict() {
                 Verdict::Ask if check.stance == Stance::Approve => {
                     (Verdict::Allow, check.cause.clone())
                 }
-                verdict => (verdict, finding.cause),
+                verdict => (verdict, checked.cause),
             };
             let (text, span) = (step.command.shown().to_owned(), step.command.span.clone());
-            let matched = finding.subject.filter(|matched| *matched != text);
+            let matched = checked.subject.filter(|matched| *matched != text);
             check.parts.push(Part { text, span, verdict, cause, matched });
         }
         let blocks = self.context.client.switches.block_outside_reads;
@@ -136,22 +145,22 @@ impl<'a> Judge<'a> {
         check
     }
 
-    /// The check of one command, whose `subject` is what its rule matched.
-    fn judge(&self, step: &Step<'_>) -> Check {
-        if step.idle {
+    /// Checks one command. The result's `subject` is the text that a rule matched.
+    fn check_command(&self, step: &CommandStep<'_>) -> Check {
+        if step.is_dropped {
             return Check::new(Stance::Approve, Cause::NoEffect);
         }
         self.restriction(step).unwrap_or_else(|| self.approval(step))
     }
 }
 
-impl Step<'_> {
+impl CommandStep<'_> {
     fn program(&self) -> &str {
         self.words.first().map_or("", |word| &word.value)
     }
 }
 
-/// Whether the line runs nothing but read-only commands, whatever files they name.
+/// Returns true if the line runs nothing but read-only commands, whatever files they name.
 pub(crate) fn only_reads(text: &str) -> bool {
     let line = Line::parse(text);
     let reads = |command: &Command<'_>| {

@@ -1,4 +1,4 @@
-//! The files that a command names.
+//! Finds the files that a command names, and what it does with each.
 
 use super::sed;
 use super::spelling::behind_env;
@@ -12,7 +12,7 @@ pub(crate) enum Role {
     Write,
     /// Read, then changed or removed: the file of `sed`, the source of `mv`.
     Rewrite,
-    /// Read, but held to the places where writing is allowed.
+    /// The source of `cp`. It is only read, but must be in a place where writing is allowed.
     CopySource,
     /// `< file`
     Input,
@@ -21,7 +21,7 @@ pub(crate) enum Role {
 }
 
 impl Role {
-    pub(crate) fn only_reads(self) -> bool {
+    pub(super) fn only_reads(self) -> bool {
         matches!(self, Self::Read | Self::Input)
     }
 }
@@ -30,7 +30,7 @@ impl Role {
 pub(crate) struct Operand<'a> {
     pub path: &'a str,
     pub role: Role,
-    /// Part of it is known only when the line runs.
+    /// Part of the path is known only when the line runs.
     pub dynamic: bool,
 }
 
@@ -44,7 +44,8 @@ impl<'a> Operand<'a> {
     }
 }
 
-pub(crate) fn of<'a>(command: &'a Command<'_>, words: &'a [Word<'_>]) -> Vec<Operand<'a>> {
+/// Returns the files in a command's arguments and redirections. `words` has no wrappers.
+pub(super) fn of<'a>(command: &'a Command<'_>, words: &'a [Word<'_>]) -> Vec<Operand<'a>> {
     let named = behind_env(words).split_first().map(|(program, rest)| named(&program.value, rest));
     let mut operands = named.unwrap_or_default();
     operands.retain(|operand| !(operand.role == Role::Read && operand.path == "/dev/stdin"));
@@ -102,7 +103,7 @@ fn named<'a>(program: &str, arguments: &'a [Word<'_>]) -> Vec<Operand<'a>> {
     }
 }
 
-pub(crate) fn is_reader(program: &str) -> bool {
+pub(super) fn is_reader(program: &str) -> bool {
     let program = lists::VARIANTS.get(program).unwrap_or(program);
     lists::READERS.has(program) || lists::SCRIPTED_READERS.has(program)
 }
@@ -133,13 +134,13 @@ fn of_find<'a>(arguments: &'a [Word<'_>]) -> Vec<Operand<'a>> {
     starts.chain(compared).map(Operand::read).collect()
 }
 
-/// A program's arguments, sorted.
+/// A program's arguments that may name files.
 #[derive(Default)]
 struct Arguments<'a> {
     positional: Vec<Operand<'a>>,
     /// The values of options that name a file.
     in_options: Vec<Operand<'a>>,
-    /// The first positional argument is a pattern or script, as no option has given one.
+    /// The first positional argument is a pattern or script, because no option has supplied one.
     script_first: bool,
 }
 
@@ -161,7 +162,8 @@ impl<'a> Arguments<'a> {
             } else if matches!(word.raw, "--rawfile" | "--slurpfile") {
                 sorted.in_options.extend(words.nth(1).map(Operand::read));
             } else if let Some((option, attached)) = with_value(&word.value, takes_value) {
-                // After an operand, some systems would take the option's value for a file.
+                // On some systems options end at the first operand, so a later value could be a
+                // file.
                 let is_late = !sorted.positional.is_empty()
                     && !matches!(program, "sed" | "jq")
                     && (attached.is_none() || option == "-e");
@@ -184,7 +186,7 @@ impl<'a> Arguments<'a> {
     }
 }
 
-/// The option in this word that takes a value, and that value if the word holds it too.
+/// Returns the option in this word that takes a value, and the value if it is attached.
 fn with_value(word: &str, takes_value: impl Fn(&str) -> bool) -> Option<(String, Option<&str>)> {
     if word.starts_with("--") {
         let (option, value) =

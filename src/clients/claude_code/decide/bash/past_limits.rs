@@ -1,20 +1,21 @@
-//! What deny rules make of a line that is too large or deep to be analysed.
+//! Applies deny rules to a line that is too large or too deeply nested for us to parse whole.
 
-use super::spelling::layers;
-use super::{Judge, Step};
+use super::spelling::wrapper_layers;
+use super::{CommandStep, LineChecker};
 use crate::base::limits;
 use crate::clients::claude_code::decide::check::{Check, Stance};
 use crate::clients::claude_code::line::{Line, is_too_long};
 use crate::clients::claude_code::{FileAccess, Unmodelled};
 
-impl Judge<'_> {
-    /// For a line past a limit, a refusal if a deny rule meets any piece of it, and else a prompt.
-    pub(crate) fn past_limits(&self) -> Option<Check> {
-        let is_buried =
-            |step: &Step<'_>| layers(&step.command.words).nth(limits::SHELL_WRAPPERS + 1).is_some();
+impl LineChecker<'_> {
+    /// For a line past a limit, denies it if a deny rule matches any piece, and otherwise prompts.
+    pub(super) fn past_limits(&self) -> Option<Check> {
+        let has_too_many_wrappers = |step: &CommandStep<'_>| {
+            wrapper_layers(&step.command.words).nth(limits::SHELL_WRAPPERS + 1).is_some()
+        };
         let is_past = !self.line.skipped.is_empty()
             || self.has_too_many_folders()
-            || self.steps.iter().any(is_buried);
+            || self.steps.iter().any(has_too_many_wrappers);
         is_past.then(|| self.denied_piece().unwrap_or(Check::unmodelled(Unmodelled::HugeLine)))
     }
 
@@ -29,16 +30,18 @@ impl Judge<'_> {
             return None;
         }
         let mut by_file = None;
-        let by_command = self.line.find_in_skipped(&context.place.home, |text, line: &Line<'_>| {
-            let judge = Judge::new(context, text, line);
-            checks_files &= line.opaque.is_none();
-            if checks_files && by_file.is_none() {
-                by_file = judge.steps.iter().find_map(|step| judge.denied_file(step));
-            }
-            let mut by_rule = judge.steps.iter().filter_map(|step| judge.command_rule(step));
-            by_rule.find(|finding| finding.stance == Stance::Deny)
-        });
-        let finding = by_command.or(by_file.filter(|_| checks_files))?;
-        Some(Check { subject: None, ..finding })
+        let by_command =
+            self.line.find_in_skipped(&context.folders.home, |text, line: &Line<'_>| {
+                let checker = LineChecker::new(context, text, line);
+                checks_files &= line.opaque.is_none();
+                if checks_files && by_file.is_none() {
+                    by_file = checker.steps.iter().find_map(|step| checker.denied_file(step));
+                }
+                let mut by_rule =
+                    checker.steps.iter().filter_map(|step| checker.command_rule(step));
+                by_rule.find(|checked| checked.stance == Stance::Deny)
+            });
+        let checked = by_command.or(by_file.filter(|_| checks_files))?;
+        Some(Check { subject: None, ..checked })
     }
 }

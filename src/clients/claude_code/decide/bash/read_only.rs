@@ -17,10 +17,11 @@ enum Takes {
     Number,
 }
 
-/// The options and the `+` and `!` marks of one command.
+/// The options of one command, with the `+` and `!` marks that `read_only.txt` explains.
 type Options = HashMap<&'static str, Takes>;
 
-/// What each command may be given, by its name of one or more words.
+/// The options that each read-only command accepts. A name may have several words, as `git log`
+/// does.
 static TABLE: LazyLock<HashMap<&'static str, Options>> = LazyLock::new(|| {
     let mut table: HashMap<&str, Options> = HashMap::new();
     for (name, options) in Table::new(include_str!("../../data/read_only.txt")).rows() {
@@ -37,15 +38,16 @@ fn option(written: &str) -> (&str, Takes) {
     }
 }
 
-/// Words in the longest name of the table.
+/// The number of words in the table's longest name.
 const LONGEST_NAME: usize = 3;
 
-pub(crate) fn covers(words: &[Word<'_>]) -> bool {
+/// Returns true if the command is read-only.
+pub(super) fn covers(words: &[Word<'_>]) -> bool {
     if matches!(words, [wrapper, option, next, ..] if wrapper.raw == "timeout" && (option.raw.starts_with('-') || next.raw == "cd"))
     {
         return false;
     }
-    let words = spelling::behind(&lists::READ_ONLY_WRAPPERS, words);
+    let words = spelling::without_wrappers(&lists::READ_ONLY_WRAPPERS, words);
     if let [program, arguments @ ..] = words
         && program.value == "sed"
     {
@@ -78,17 +80,13 @@ pub(crate) fn covers(words: &[Word<'_>]) -> bool {
         })
 }
 
-/// The longest name that the command starts with, its options, and the arguments after it.
+/// Returns the longest listed name that the command starts with, its options, and the rest.
 fn entry<'w, 'a>(
     words: &'w [Word<'a>],
 ) -> Option<(&'static str, &'static Options, &'w [Word<'a>])> {
     let (mut name, mut found) = (String::new(), None);
-    for (at, word) in words
-        .iter()
-        .enumerate()
-        .take(LONGEST_NAME)
-        .take_while(|(_, word)| !word.value.contains(' '))
-    {
+    let leading = words.iter().take(LONGEST_NAME).take_while(|word| !word.value.contains(' '));
+    for (at, word) in leading.enumerate() {
         name.push_str(&word.value);
         if let Some((name, options)) = TABLE.get_key_value(name.as_str()) {
             found = Some((*name, options, words.get(at + 1..)?));
@@ -104,7 +102,7 @@ fn is_bundled(option: &str, word: &str) -> bool {
         && letters.is_some_and(|letters| letters.contains(option.trim_start_matches('-')))
 }
 
-/// The operands, if every option is a listed one.
+/// Returns the operands, or `None` if an option is not listed.
 fn operands<'w>(name: &str, options: &Options, arguments: &[&'w str]) -> Option<Vec<&'w str>> {
     let takes = |option: &str| options.get(option).copied();
     let fits = |option: &str, value: &str| match takes(option) {
@@ -163,7 +161,7 @@ fn value_fits(name: &str, option: &str, value: &str) -> bool {
     }
 }
 
-/// Any other name could be an alias from the repository's configuration, and `%G` runs GnuPG.
+/// Accepts git's built-in formats. Another name could be a configured alias, and `%G` runs GnuPG.
 fn is_git_format(value: &str) -> bool {
     let built_in = matches!(
         value,
@@ -172,7 +170,7 @@ fn is_git_format(value: &str) -> bool {
     (built_in || value.contains('%') || value.contains("format:")) && !value.contains("%G")
 }
 
-/// What the table cannot say: operands that turn a listing into a change.
+/// Rejects the operands that make a command unsafe, such as the name in `git branch name`.
 fn operands_fit(name: &str, arguments: &[&str], operands: &[&str]) -> bool {
     let given = |options: &[&str]| arguments.iter().any(|word| options.contains(word));
     let lists = || {
@@ -223,15 +221,14 @@ fn operands_fit(name: &str, arguments: &[&str], operands: &[&str]) -> bool {
     }
 }
 
-/// Some shells evaluate the operand of a numeric conversion, and `%n` sets a variable.
+/// Returns true if `printf` only prints. `%n` sets a variable, and some shells evaluate the operand
+/// of a numeric conversion.
 fn prints_only(format: &str, values: &[&str]) -> bool {
     let format = format.replace("%%", "");
     format.split('%').skip(1).all(|rest| {
-        match rest
-            .trim_start_matches(|c: char| "-+ #.".contains(c) || c.is_ascii_digit())
-            .chars()
-            .next()
-        {
+        let conversion =
+            rest.trim_start_matches(|c: char| "-+ #.".contains(c) || c.is_ascii_digit());
+        match conversion.chars().next() {
             Some('n' | '*') => false,
             Some('s' | 'b' | 'q' | 'c') | None => true,
             Some(_) => values.iter().all(|value| value.parse::<f64>().is_ok()),

@@ -1,21 +1,21 @@
 //! Removals that prompt in every mode.
 
-use super::spelling::{base_name, behind_env, behind_harmless_wrappers, layers};
-use super::{Judge, Step, Travel};
+use super::spelling::{base_name, behind_env, behind_harmless_wrappers, wrapper_layers};
+use super::{CdTracking, CommandStep, LineChecker};
 use crate::clients::claude_code::decide::check::{Check, Stance};
 use crate::clients::claude_code::line::{Line, Word};
 use crate::clients::claude_code::{Cause, FileAccess, Obstacle, lists};
 use crate::clients::paths::below;
 
-/// The arguments of `rm` or `rmdir`.
+/// Returns the command's arguments if it is `rm` or `rmdir`.
 fn removed<'w, 'a>(words: &'w [Word<'a>]) -> Option<&'w [Word<'a>]> {
     let (program, arguments) = behind_env(behind_harmless_wrappers(words)).split_first()?;
     matches!(base_name(&program.value), "rm" | "rmdir").then_some(arguments)
 }
 
-/// The script that a shell is given with `-c`.
+/// Returns the script that the command passes to a shell with `-c`.
 fn shell_script<'w>(words: &'w [Word<'_>]) -> Option<&'w str> {
-    let (program, arguments) = layers(words).last()?.split_first()?;
+    let (program, arguments) = wrapper_layers(words).last()?.split_first()?;
     lists::SHELLS
         .get(base_name(&program.value))
         .filter(|_| words.first().is_some_and(|word| word.raw != "xargs"))?;
@@ -25,19 +25,19 @@ fn shell_script<'w>(words: &'w [Word<'_>]) -> Option<&'w str> {
     Some(&arguments.get(option + 1)?.value)
 }
 
-impl Judge<'_> {
-    pub(crate) fn removal(&self, step: &Step<'_>) -> Option<Check> {
+impl LineChecker<'_> {
+    pub(super) fn removal(&self, step: &CommandStep<'_>) -> Option<Check> {
         let forced = |cause| Check::new(Stance::Forced, cause);
         if let Some(arguments) = removed(step.words) {
             return self.critical_target(arguments).map(forced);
         }
-        let script = Line::parse_at_home(shell_script(step.words)?, &self.context.place.home);
+        let script = Line::parse_at_home(shell_script(step.words)?, &self.context.folders.home);
         script.commands.iter().find_map(|command| {
             let arguments = removed(&command.words)?;
             let (context, deny) = (self.context, &self.context.client.deny);
             let is_guarded = |word: &Word<'_>| {
                 context
-                    .path_rule(deny, FileAccess::Edit, &context.place.resolve(&word.value))
+                    .path_rule(deny, FileAccess::Edit, &context.folders.resolve(&word.value))
                     .is_some()
             };
             let denied = deny.bash.any(&command.text).is_some() || arguments.iter().any(is_guarded);
@@ -58,8 +58,10 @@ impl Judge<'_> {
         Some(Cause::CriticalRemoval(critical.value.to_string()))
     }
 
+    /// Returns true for a top-level folder, the home folder, the project or a folder above it, and
+    /// for globs that could match one.
     fn is_critical(&self, target: &str) -> bool {
-        let (context, place) = (self.context, &self.context.place);
+        let (context, folders) = (self.context, &self.context.folders);
         let (mut folder, mut stars) = (target, 0);
         while let Some(above) = folder.strip_suffix('*').map(|rest| rest.trim_end_matches('*'))
             && (above.is_empty() || above.ends_with('/'))
@@ -67,20 +69,21 @@ impl Judge<'_> {
             folder = if above == "/" { above } else { above.trim_end_matches('/') };
             stars += 1;
         }
-        let unplaced = (self.travel != Travel::None && !target.starts_with(['/', '~']))
+        let unplaced = (self.cd_tracking != CdTracking::NoCd && !target.starts_with(['/', '~']))
             || target.starts_with("..");
-        let path = place.resolve(folder);
+        let path = folders.resolve(folder);
         target.ends_with("*/")
             || stars > 1
             || (stars == 1 && (unplaced || context.extra_folders.contains(&path)))
             || path.matches('/').count() == 1
-            || path == place.home
-            || below(&path, &place.cwd).is_some()
-            || below(&path, &place.shell_folder).is_some()
+            || path == folders.home
+            || below(&path, &folders.cwd).is_some()
+            || below(&path, &folders.shell_folder).is_some()
     }
 }
 
-/// Whether an expansion, empty or not, could leave a critical folder.
+/// Returns true if the target could expand to a critical folder, as `$DIR/*` does when `DIR` is
+/// empty.
 fn could_be_critical(target: &str) -> bool {
     let whole = target.trim_end_matches('*').trim_end_matches('/');
     if whole.starts_with("$(") && whole.ends_with(')')

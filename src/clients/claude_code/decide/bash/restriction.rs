@@ -1,8 +1,8 @@
-//! What refuses a command or forces a prompt, whatever allows it.
+//! Finds a reason to refuse one command or force a prompt, whatever the allow rules say.
 
 use super::operands::Role;
 use super::spelling::{base_name, restricted_spellings};
-use super::{Judge, Step};
+use super::{CommandStep, LineChecker};
 use crate::clients::claude_code::decide::check::{Check, Stance};
 use crate::clients::claude_code::decide::precedence::Tier;
 use crate::clients::claude_code::decide::special_paths::{is_clients_own, is_protected};
@@ -10,10 +10,10 @@ use crate::clients::claude_code::line::Construct;
 use crate::clients::claude_code::{Cause, DocumentationGap, FileAccess};
 use crate::clients::paths::below;
 
-impl Judge<'_> {
-    pub(crate) fn restriction(&self, step: &Step<'_>) -> Option<Check> {
+impl LineChecker<'_> {
+    pub(super) fn restriction(&self, step: &CommandStep<'_>) -> Option<Check> {
         let by_command = self.command_rule(step);
-        if by_command.as_ref().is_some_and(|finding| finding.stance == Stance::Deny) {
+        if by_command.as_ref().is_some_and(|checked| checked.stance == Stance::Deny) {
             return by_command;
         }
         self.denied_file(step)
@@ -22,12 +22,12 @@ impl Judge<'_> {
             .or_else(|| self.protected_operand(step))
     }
 
-    pub(crate) fn denied_file(&self, step: &Step<'_>) -> Option<Check> {
+    pub(super) fn denied_file(&self, step: &CommandStep<'_>) -> Option<Check> {
         self.denied_operand(step).or_else(|| self.denied_copy(step))
     }
 
     /// Returns the deny or ask rule, if any, that matches a spelling of the command.
-    pub(crate) fn command_rule(&self, step: &Step<'_>) -> Option<Check> {
+    pub(super) fn command_rule(&self, step: &CommandStep<'_>) -> Option<Check> {
         let (deny, ask) = (&self.context.client.deny.bash, &self.context.client.ask.bash);
         if deny.is_empty() && ask.is_empty() {
             return None;
@@ -44,8 +44,8 @@ impl Judge<'_> {
                 let program = step.command.words.first().map_or("", |word| word.raw);
                 let disguised = *text != step.command.text
                     && (program.contains('/') || matches!(program, "sudo" | "env"));
-                let finding = Check { subject: Some(text.to_string()), ..Check::by_rule(rule) };
-                Some(finding.differing_if(disguised, DocumentationGap::DenySeesThroughSpelling))
+                let checked = Check { subject: Some(text.to_string()), ..Check::by_rule(rule) };
+                Some(checked.differing_if(disguised, DocumentationGap::DenySeesThroughSpelling))
             })
         };
         let (tier, check) = Tier::ALL.into_iter().find_map(|tier| Some((tier, find(tier)?)))?;
@@ -56,7 +56,7 @@ impl Judge<'_> {
         })
     }
 
-    fn denied_operand(&self, step: &Step<'_>) -> Option<Check> {
+    fn denied_operand(&self, step: &CommandStep<'_>) -> Option<Check> {
         let deny = &self.context.client.deny;
         if self.line.opaque.is_some() {
             return None;
@@ -78,8 +78,8 @@ impl Judge<'_> {
         })
     }
 
-    /// The target of `cp` or `mv` may be a folder, in which each source would keep its name.
-    fn denied_copy(&self, step: &Step<'_>) -> Option<Check> {
+    /// Checks `target/name` for each source of `cp` or `mv`, since the target may be a folder.
+    fn denied_copy(&self, step: &CommandStep<'_>) -> Option<Check> {
         if !matches!(step.program(), "cp" | "mv") || self.line.opaque.is_some() {
             return None;
         }
@@ -98,14 +98,15 @@ impl Judge<'_> {
         })
     }
 
-    /// The client gets this far only where nothing else has made it give up on the files.
-    fn protected_operand(&self, step: &Step<'_>) -> Option<Check> {
+    /// Finds a write to a protected path. The client looks for one only if it can resolve the
+    /// files.
+    fn protected_operand(&self, step: &CommandStep<'_>) -> Option<Check> {
         let is_unread =
             self.line.opaque.is_some() || self.line.unsplittable == Some(Construct::Subshell);
-        if is_unread || self.loses_files() || step.copies_with_options() {
+        if is_unread || self.cannot_resolve_paths() || step.copies_with_options() {
             return None;
         }
-        let place = &self.context.place;
+        let folders = &self.context.folders;
         let mut changed = step
             .operands
             .iter()
@@ -115,9 +116,10 @@ impl Judge<'_> {
             // The client's credentials would move with the home folder.
             let moves_home = step.program() == "mv"
                 && operand.role == Role::Rewrite
-                && below(&path, &place.home).is_some();
-            (moves_home || (is_protected(&path) && !is_clients_own(place, &path, FileAccess::Edit)))
-                .then_some(path)
+                && below(&path, &folders.home).is_some();
+            (moves_home
+                || (is_protected(&path) && !is_clients_own(folders, &path, FileAccess::Edit)))
+            .then_some(path)
         })?;
         Some(Check::new(Stance::Protected, Cause::ProtectedPath(path)))
     }

@@ -3,7 +3,7 @@
 use super::is_number;
 use crate::clients::claude_code::line::Word;
 
-/// The letters of the options, long ones included, and the operands.
+/// Returns the options as letters, with long options converted, and the operands.
 fn split<'w>(arguments: &'w [Word<'_>]) -> (String, Vec<&'w str>) {
     let (mut letters, mut operands) = (String::new(), Vec::new());
     for word in arguments.iter().map(|word| word.value.as_ref()) {
@@ -20,8 +20,8 @@ fn split<'w>(arguments: &'w [Word<'_>]) -> (String, Vec<&'w str>) {
     (letters, operands)
 }
 
-/// Printing numbered lines, or substituting in standard input.
-pub(crate) fn is_read_only(arguments: &[Word<'_>]) -> bool {
+/// Returns true if `sed` only prints numbered lines, or substitutes in standard input.
+pub(super) fn is_read_only(arguments: &[Word<'_>]) -> bool {
     let (letters, operands) = split(arguments);
     let only = |allowed: &str| letters.chars().all(|letter| allowed.contains(letter));
     let has_glob = arguments.iter().any(|word| word.glob);
@@ -33,10 +33,10 @@ pub(crate) fn is_read_only(arguments: &[Word<'_>]) -> bool {
         }
 }
 
-/// One substitution, in place or not.
-pub(crate) fn is_simple_edit(arguments: &[Word<'_>]) -> bool {
+/// Returns true if `sed` makes one substitution, in place or not.
+pub(super) fn is_simple_edit(arguments: &[Word<'_>]) -> bool {
     let (letters, operands) = split(arguments);
-    // After `-i`, BSD's sed takes the script for a backup suffix, and the file for the script.
+    // BSD's sed reads the word after `-i` as a backup suffix, and then the file name as the script.
     let runs_file = |three: &[Word<'_>]| {
         matches!(three, [option, script, file]
             if matches!(option.raw, "-i" | "-Ei" | "-ri")

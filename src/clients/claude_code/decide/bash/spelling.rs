@@ -7,12 +7,12 @@ use crate::base::{Table, limits};
 use crate::clients::claude_code::line::{Command, Word};
 use crate::clients::claude_code::lists;
 
-pub(crate) fn base_name(program: &str) -> &str {
+pub(super) fn base_name(program: &str) -> &str {
     program.rsplit('/').next().unwrap_or(program)
 }
 
-/// The command that a wrapper runs.
-pub(crate) fn peel<'w, 'a>(words: &'w [Word<'a>]) -> Option<&'w [Word<'a>]> {
+/// Returns the command that a wrapper such as `sudo` runs, if `words` starts with a wrapper.
+pub(super) fn unwrap_once<'w, 'a>(words: &'w [Word<'a>]) -> Option<&'w [Word<'a>]> {
     let (wrapper, mut rest) = words.split_first()?;
     let name = base_name(&wrapper.value);
     lists::WRAPPERS.get(name)?;
@@ -70,18 +70,21 @@ fn knows_option(wrapper: &str, option: &str) -> bool {
     }
 }
 
-pub(crate) fn is_duration(text: &str) -> bool {
+pub(super) fn is_duration(text: &str) -> bool {
     let number = text.strip_suffix(['s', 'm', 'h', 'd']).unwrap_or(text);
     number.splitn(2, '.').all(is_number)
 }
 
-/// The words left once the wrappers of the given list are peeled off.
-pub(crate) fn behind<'w, 'a>(wrappers: &Table, mut words: &'w [Word<'a>]) -> &'w [Word<'a>] {
+/// Returns the words that are left after removing any leading `wrappers`.
+pub(super) fn without_wrappers<'w, 'a>(
+    wrappers: &Table,
+    mut words: &'w [Word<'a>],
+) -> &'w [Word<'a>] {
     while let [wrapper, next, ..] = words
         && wrappers.has(&wrapper.value)
         && !(wrapper.value == "time" && next.raw.starts_with('-'))
         && (wrapper.value != "stdbuf" || next.raw.starts_with('-'))
-        && let Some(inner) = peel(words)
+        && let Some(inner) = unwrap_once(words)
         && words
             .iter()
             .take(words.len() - inner.len())
@@ -93,37 +96,40 @@ pub(crate) fn behind<'w, 'a>(wrappers: &Table, mut words: &'w [Word<'a>]) -> &'w
     words
 }
 
-pub(crate) fn behind_harmless_wrappers<'w, 'a>(words: &'w [Word<'a>]) -> &'w [Word<'a>] {
-    behind(&lists::HARMLESS_WRAPPERS, words)
+pub(super) fn behind_harmless_wrappers<'w, 'a>(words: &'w [Word<'a>]) -> &'w [Word<'a>] {
+    without_wrappers(&lists::HARMLESS_WRAPPERS, words)
 }
 
-/// The command that `env` runs, whose files the client checks though no allow rule sees it.
-pub(crate) fn behind_env<'w, 'a>(words: &'w [Word<'a>]) -> &'w [Word<'a>] {
+/// Returns the command that `env` runs. Its files are checked, but allow rules do not match it.
+pub(super) fn behind_env<'w, 'a>(words: &'w [Word<'a>]) -> &'w [Word<'a>] {
     let is_env = words.first().is_some_and(|word| base_name(&word.value) == "env");
-    is_env.then(|| peel(words)).flatten().map_or(words, behind_harmless_wrappers)
+    is_env.then(|| unwrap_once(words)).flatten().map_or(words, behind_harmless_wrappers)
 }
 
 fn join<'w>(first: &str, rest: impl Iterator<Item = Cow<'w, str>>) -> String {
     rest.fold(first.to_owned(), |text, word| text + " " + &word)
 }
 
-/// The command's words, then those behind each wrapper, and behind the assignments after one.
-pub(crate) fn layers<'w, 'a>(words: &'w [Word<'a>]) -> impl Iterator<Item = &'w [Word<'a>]> {
+/// Yields the command's words, then what is left after each wrapper or run of assignments is
+/// removed.
+pub(super) fn wrapper_layers<'w, 'a>(
+    words: &'w [Word<'a>],
+) -> impl Iterator<Item = &'w [Word<'a>]> {
     std::iter::successors(Some(words), |words| {
         match words.iter().position(|word| !word.is_assignment())? {
-            0 => peel(words),
+            0 => unwrap_once(words),
             assignments => words.get(assignments..),
         }
     })
 }
 
-/// Every spelling that deny and ask rules are tried against, the written one first.
-pub(crate) fn restricted_spellings<'c>(command: &'c Command<'_>) -> Vec<Cow<'c, str>> {
+/// Returns every spelling that deny and ask rules are tried against, the written one first.
+pub(super) fn restricted_spellings<'c>(command: &'c Command<'_>) -> Vec<Cow<'c, str>> {
     let mut spellings = vec![Cow::Borrowed(command.text.as_ref())];
     let mut programs = Vec::new();
-    for (depth, words) in layers(&command.words).enumerate() {
+    for (depth, words) in wrapper_layers(&command.words).enumerate() {
         let Some((program, arguments)) = words.split_first() else { break };
-        // Each layer costs a copy of the rest, so past the limit each program is tried once.
+        // Each wrapper costs a copy of the rest, so past the limit each program is tried only once.
         if depth > limits::SHELL_WRAPPERS {
             let name = base_name(&program.value);
             if program.is_assignment() || programs.contains(&name) {
@@ -153,7 +159,8 @@ pub(crate) fn restricted_spellings<'c>(command: &'c Command<'_>) -> Vec<Cow<'c, 
     spellings
 }
 
-/// The command as allow rules see it at best: without safe assignments and harmless wrappers.
+/// Returns the second spelling that allow rules try: without safe assignments and harmless
+/// wrappers.
 pub(crate) fn allow_spelling<'c>(command: &'c Command<'_>) -> Cow<'c, str> {
     let unsafe_from = command.assignments.iter().position(|word| !is_safe_assignment(word.raw));
     let (kept, words) = match unsafe_from {
@@ -173,14 +180,8 @@ pub(crate) fn allow_spelling<'c>(command: &'c Command<'_>) -> Cow<'c, str> {
         .map(|word| Cow::Borrowed(if unquotes { word.value.as_ref() } else { word.raw }));
     let mut spelt = kept_raw.chain(words.iter().map(|word| command.spell(word)));
     let first = spelt.next().filter(|_| !kept.is_empty());
-    Cow::Owned(join(
-        first.as_deref().unwrap_or(if program.value.contains(' ') {
-            program.raw
-        } else {
-            &program.value
-        }),
-        spelt,
-    ))
+    let name = if program.value.contains(' ') { program.raw } else { &program.value };
+    Cow::Owned(join(first.as_deref().unwrap_or(name), spelt))
 }
 
 fn is_safe_assignment(assignment: &str) -> bool {

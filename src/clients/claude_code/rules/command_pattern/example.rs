@@ -28,7 +28,8 @@ impl CommandPattern {
         Some(fill(&parts.concat()))
     }
 
-    /// For a pattern such as `curl * | sh`, returns a line with `command` piped in at the first star.
+    /// For a pattern such as `curl * | sh`, returns a line with `command` piped in at the first
+    /// star.
     pub(crate) fn example_piped_through(&self, command: &str) -> Option<String> {
         let (before, after) = self.text_if(Kind::Wildcard)?.split_once('*')?;
         let next = if after.trim_start().starts_with(OPERATORS) { "" } else { " | *" };
@@ -117,7 +118,8 @@ fn close_quote(line: String) -> String {
     }
 }
 
-/// Returns the characters of a line that are outside quotes, and the quote that is left open, if any.
+/// Returns the characters of a line that are outside quotes, and the quote that is left open, if
+/// any.
 pub(crate) fn unquoted(line: &str) -> (String, Option<char>) {
     let (mut outside, mut open, mut chars) = (String::new(), None, line.chars());
     while let Some(c) = chars.next() {

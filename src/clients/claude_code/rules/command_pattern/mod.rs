@@ -59,7 +59,7 @@ impl CommandPattern {
     }
 
     /// Parses a pattern that is to be matched against [`canonical_powershell`] commands.
-    pub(crate) fn parse_powershell(specifier: &str) -> Self {
+    pub(super) fn parse_powershell(specifier: &str) -> Self {
         match specifier.strip_suffix(":*") {
             Some(prefix) => Self { kind: Kind::Prefix, text: canonical_powershell(prefix) },
             None => Self::parse(&canonical_powershell(specifier)),
@@ -103,7 +103,7 @@ impl CommandPattern {
     }
 
     /// Like [`Self::matches`], for a command that has been through [`collapse_blanks`].
-    pub(crate) fn matches_collapsed(&self, command: &str) -> bool {
+    pub(super) fn matches_collapsed(&self, command: &str) -> bool {
         match self.kind {
             Kind::Exact => self.text == command,
             Kind::Prefix => after_words(command, &self.text).is_some(),
@@ -116,7 +116,8 @@ impl CommandPattern {
         }
     }
 
-    /// Returns `ls` for the wildcard `ls *`, which matches `ls` too. With a second star, it does not.
+    /// Returns `ls` for the wildcard `ls *`, which matches `ls` too. With a second star, it does
+    /// not.
     fn bare_command(&self) -> Option<&str> {
         let bare = self.text_if(Kind::Wildcard)?.strip_suffix(" *")?;
         (!bare.contains(['*', '\u{1}'])).then_some(bare)
@@ -128,7 +129,8 @@ impl CommandPattern {
         self == inner || inner.representatives("\u{2}").iter().all(|text| self.matches(text))
     }
 
-    /// Returns one command for each way in which the pattern can match, with `filler` for each star.
+    /// Returns one command for each way in which the pattern can match, with `filler` for each
+    /// star.
     pub(crate) fn representatives(&self, filler: &str) -> Vec<String> {
         let text = &self.text;
         match self.kind {
@@ -206,7 +208,7 @@ pub(crate) fn canonical_powershell(command: &str) -> String {
 }
 
 /// Turns each run of spaces and tabs into one space.
-pub(crate) fn collapse_blanks(text: &str) -> Cow<'_, str> {
+pub(super) fn collapse_blanks(text: &str) -> Cow<'_, str> {
     if !text.contains('\t') && !text.contains("  ") {
         return Cow::Borrowed(text);
     }

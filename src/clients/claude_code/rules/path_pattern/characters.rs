@@ -1,14 +1,14 @@
-//! The characters that a class or an escape in a path rule stands for.
+//! Reads the character classes and escapes in a path rule.
 
 use std::borrow::Cow;
 
 type Range = (char, char);
 
-/// Characters, as inclusive ranges.
+/// A set of characters, stored as inclusive ranges.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Set(Cow<'static, [Range]>);
+pub(super) struct CharSet(Cow<'static, [Range]>);
 
-impl Set {
+impl CharSet {
     pub(super) const EMPTY: Self = Self::of(&[]);
     pub(super) const IN_NAME: Self = Self::of(&[('\0', '.'), ('0', char::MAX)]);
     pub(super) const WORD: Self = Self::of(&[('0', '9'), ('A', 'Z'), ('_', '_'), ('a', 'z')]);
@@ -34,7 +34,7 @@ impl Set {
         Self(vec![(c, c)].into())
     }
 
-    /// Whether it has this case-folded character in any of its forms.
+    /// Returns true if the set has this case-folded character in either case.
     pub(super) fn contains(&self, folded: char) -> bool {
         let has = |c| self.0.iter().any(|&(low, high)| (low..=high).contains(&c));
         let has_upper = || {
@@ -44,7 +44,8 @@ impl Set {
         has(folded) || has_upper() || (folded == 'σ' && has('ς'))
     }
 
-    /// Returns a member for use in an example: the first that is ordinary in a file name, if any is.
+    /// Returns a member for use in an example: the first that is ordinary in a file name, if any
+    /// is.
     pub(super) fn example(&self) -> Option<char> {
         let has = |c: &char| self.0.iter().any(|&(low, high)| (low..=high).contains(c));
         let firsts = self.0.iter().filter(|(low, high)| low <= high).map(|&(low, _)| low);
@@ -60,7 +61,7 @@ impl Set {
         }
     }
 
-    /// Everything between its ranges, which must ascend.
+    /// Returns the characters that are not in the set. Its ranges must be in ascending order.
     fn complement(&self) -> Self {
         let starts = self.0.iter().filter_map(|&(_, high)| (high..=char::MAX).nth(1));
         let ends = self.0.iter().filter_map(|&(low, _)| ('\0'..low).next_back());
@@ -68,13 +69,13 @@ impl Set {
     }
 }
 
-/// Lower case with one form of sigma, so that a letter folds alike wherever it stands.
+/// Converts to lower case with one form of sigma, so that a letter's position does not matter.
 pub(crate) fn fold_case(text: &str) -> String {
     text.to_lowercase().replace('ς', "σ")
 }
 
-/// The members of `[members]`. Unlike git, the client takes the `!` of `[!a]` for one more.
-pub(super) fn class(mut members: &str) -> Set {
+/// Parses the inside of `[members]`. Unlike git, the client treats the `!` of `[!a]` as a member.
+pub(super) fn class(mut members: &str) -> CharSet {
     let mut ranges = Vec::new();
     while let Some(first) = member(&mut members) {
         let mut after = members.strip_prefix('-').unwrap_or_default();
@@ -88,24 +89,24 @@ pub(super) fn class(mut members: &str) -> Set {
             None => ranges.extend([&*first.0, &[('-', '-')], &last.0].concat()),
         }
     }
-    Set(ranges.into())
+    CharSet(ranges.into())
 }
 
-fn member(rest: &mut &str) -> Option<Set> {
+fn member(rest: &mut &str) -> Option<CharSet> {
     let c = take(rest)?;
-    Some(if c == '\\' { escaped(rest) } else { Set::single(c) })
+    Some(if c == '\\' { escaped(rest) } else { CharSet::single(c) })
 }
 
 /// Reads what follows a backslash, as JavaScript's regular expressions do.
-pub(super) fn escaped(rest: &mut &str) -> Set {
+pub(super) fn escaped(rest: &mut &str) -> CharSet {
     let start = *rest;
     let code = match take(rest) {
-        Some('d') => return Set::DIGIT,
-        Some('s') => return Set::SPACE,
-        Some('w') => return Set::WORD,
-        Some('D') => return Set::DIGIT.complement(),
-        Some('S') => return Set::SPACE.complement(),
-        Some('W') => return Set::WORD.complement(),
+        Some('d') => return CharSet::DIGIT,
+        Some('s') => return CharSet::SPACE,
+        Some('w') => return CharSet::WORD,
+        Some('D') => return CharSet::DIGIT.complement(),
+        Some('S') => return CharSet::SPACE.complement(),
+        Some('W') => return CharSet::WORD.complement(),
         Some('b') => '\u{8}',
         Some('t') => '\t',
         Some('n') => '\n',
@@ -122,17 +123,17 @@ pub(super) fn escaped(rest: &mut &str) -> Set {
             let longest = if first < '4' { 3 } else { 2 };
             (1..=longest).rev().find_map(|digits| number(rest, digits, 8)).unwrap_or(first)
         }
-        // Nothing is escaped: the backslash is itself.
+        // Nothing is escaped here, so the backslash is a literal character.
         Some('c' | '/') | None => {
             *rest = start;
             '\\'
         }
         Some(other) => other,
     };
-    Set::single(code)
+    CharSet::single(code)
 }
 
-/// Reads a character's code, if it has exactly this many digits.
+/// Reads a character code of exactly `digits` digits, if `rest` starts with one.
 fn number(rest: &mut &str, digits: usize, radix: u32) -> Option<char> {
     let (text, after) = rest.split_at_checked(digits)?;
     let code = text.chars().try_fold(0, |code, c| Some(code * radix + c.to_digit(radix)?))?;

@@ -4,11 +4,12 @@
 //! and escapes as a regular expression would, so either can match a slash. Where they overlap a
 //! wildcard or each other, the client's behaviour is not known, and we call the pattern garbled.
 
-use super::characters::{self, Set};
+use super::characters::{self, CharSet};
 use crate::base::glob;
 
 /// The tokens for a final name of `*`.
-const ANY_NAME: [Token; 3] = [Token::One(Set::IN_NAME), Token::Run(Set::IN_NAME), Token::End];
+const ANY_NAME: [Token; 3] =
+    [Token::One(CharSet::IN_NAME), Token::Run(CharSet::IN_NAME), Token::End];
 /// Represents `**` in [`Glob::plain_names`], where it cannot be mistaken for two stars in a name.
 const ANY_FOLDERS: &str = "?";
 /// The name that examples use where a pattern allows any.
@@ -22,14 +23,15 @@ enum Token {
     /// Text, case-folded for matching and as written for examples.
     Literal { folded: String, written: String },
     /// One character of the set.
-    One(Set),
+    One(CharSet),
     /// Any number of characters of the set.
-    Run(Set),
+    Run(CharSet),
     /// `**/`
     Folders,
     /// `\b`, or `\B` if false.
     WordEdge(bool),
-    /// The end of a name, or a folder's slash that a class or an escape has just matched.
+    /// The end of the pattern. It matches a slash, or nothing if a class or escape just matched
+    /// one.
     End,
 }
 
@@ -63,13 +65,13 @@ impl Glob {
             }
             if starts_name && c == '*' && rest.trim_start_matches('*') == "/" {
                 // A final `*` must match at least one character, or `a/*` would match `a` itself.
-                tokens.push(Token::One(Set::IN_NAME));
+                tokens.push(Token::One(CharSet::IN_NAME));
             }
             rest = rest.get(c.len_utf8()..).unwrap_or_default();
             starts_name = c == '/';
             let token = match c {
-                '*' => Token::Run(Set::IN_NAME),
-                '?' => Token::One(Set::IN_NAME),
+                '*' => Token::Run(CharSet::IN_NAME),
+                '?' => Token::One(CharSet::IN_NAME),
                 '[' => class(&mut rest)?,
                 '\\' => escape(&mut rest)?,
                 '/' if rest.is_empty() && !matches!(tokens.last(), Some(Token::Literal { .. })) => {
@@ -104,7 +106,7 @@ impl Glob {
                     return path + ANY_FILE;
                 }
                 (Token::One(set), _) => path.extend(set.example()),
-                (Token::Run(set), _) if *set != Set::IN_NAME => path.extend(set.example()),
+                (Token::Run(set), _) if *set != CharSet::IN_NAME => path.extend(set.example()),
                 (Token::Run(_), [Token::Literal { folded, .. }, ..])
                     if starts_name && folded.starts_with('/') =>
                 {
@@ -143,7 +145,7 @@ impl Glob {
         for token in tokens {
             match token {
                 Token::Literal { folded, .. } if !folded.contains(['*', '?']) => names += folded,
-                Token::Run(set) if *set == Set::IN_NAME => names.push('*'),
+                Token::Run(set) if *set == CharSet::IN_NAME => names.push('*'),
                 Token::Folders if names.ends_with("?/") => {}
                 Token::Folders => names.extend([ANY_FOLDERS, "/"]),
                 Token::End => names.push('/'),
@@ -206,8 +208,8 @@ fn escape(rest: &mut &str) -> Result<Token, GlobError> {
     Ok(set.only_member().map_or(Token::One(set), Token::literal))
 }
 
-/// Reads what follows `[`. The client rewrites `*` and `?` with `[^/]`, so a wildcard inside a class
-/// closes the class early and adds `[`, `^` and `/` to it.
+/// Reads what follows `[`. The client treats a `*` or `?` inside a class as closing the class, and
+/// as adding the members `[`, `^` and `/`.
 fn class(rest: &mut &str) -> Result<Token, GlobError> {
     let Some((members, closer)) = rest.find([']', '*', '?']).map(|end| rest.split_at(end)) else {
         return match std::mem::take(rest).trim_end_matches('/') {
@@ -228,7 +230,7 @@ fn class(rest: &mut &str) -> Result<Token, GlobError> {
 }
 
 impl Token {
-    const NOTHING: Self = Self::One(Set::EMPTY);
+    const NOTHING: Self = Self::One(CharSet::EMPTY);
 
     /// [`Glob::parse`] fills in `folded` once adjacent characters have been joined.
     fn literal(c: char) -> Self {
@@ -238,7 +240,7 @@ impl Token {
     /// Moves each offset in `ends` past this token, and drops those where the token does not match.
     fn advance(&self, path: &str, ends: &mut Vec<usize>) {
         let after = |end: usize| path.get(end..).unwrap_or_default();
-        let step = |set: &Set, end: usize| {
+        let step = |set: &CharSet, end: usize| {
             after(end).chars().next().filter(|&c| set.contains(c)).map(|c| end + c.len_utf8())
         };
         match self {
@@ -255,7 +257,7 @@ impl Token {
                 });
             }
             Self::WordEdge(wanted) => ends.retain(|&end| {
-                let in_word = |c| Set::WORD.contains(c);
+                let in_word = |c| CharSet::WORD.contains(c);
                 let (before, after) = path.split_at(end);
                 (before.ends_with(in_word) != after.starts_with(in_word)) == *wanted
             }),

@@ -28,31 +28,31 @@ pub enum Root {
 }
 
 impl Root {
-    /// The folder that it stands for, in a rule from `source`.
-    pub fn folder(self, source: Origin, place: &Folders) -> String {
+    /// Returns the root's folder for a rule from `source`.
+    pub fn folder(self, source: Origin, folders: &Folders) -> String {
         match (self, source) {
             (Self::Filesystem | Self::Drive, _) => "/".to_owned(),
-            (Self::Home, _) => place.home.clone(),
-            (Self::Settings, Origin::File(Layer::User)) => place.resolve("~/.claude"),
-            (Self::Settings, Origin::File(Layer::Cli)) => place.resolve("~/cli"),
-            (Self::Settings, _) => place.cwd.clone(),
-            (Self::WorkingDirectory, _) => place.shell_folder.clone(),
+            (Self::Home, _) => folders.home.clone(),
+            (Self::Settings, Origin::File(Layer::User)) => folders.resolve("~/.claude"),
+            (Self::Settings, Origin::File(Layer::Cli)) => folders.resolve("~/cli"),
+            (Self::Settings, _) => folders.cwd.clone(),
+            (Self::WorkingDirectory, _) => folders.shell_folder.clone(),
         }
     }
 }
 
-/// Which paths a Read or Edit rule covers.
+/// The paths that a Read or Edit rule covers.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PathPattern {
     pub root: Root,
     /// The text below the root, as written.
     glob: String,
-    /// `!p`, which cancels earlier patterns.
+    /// The pattern is `!p`, which cancels earlier patterns.
     pub negated: bool,
-    /// It matches at any depth below the root.
+    /// The pattern matches at any depth below the root, as `*.env` does.
     pub floats: bool,
-    /// What the client makes of its brackets and backslashes is not known, so it could cover
-    /// anything below the root.
+    /// How the client reads the pattern's brackets and backslashes is not known, so the pattern
+    /// could cover anything below the root.
     pub garbled: bool,
     /// The pattern ends in `/`, so it matches only what is inside a folder.
     folders_only: bool,
@@ -87,7 +87,7 @@ impl PathPattern {
             body.strip_suffix('/').map_or((body, false), |rest| (rest, true));
         let floats = relative && !body.contains('/') && !(subtree && list == Verdict::Allow);
 
-        // To gitignore a leading `#` is a comment; the client escapes it only in deny and ask.
+        // In gitignore a leading `#` starts a comment. The client escapes it only in deny and ask.
         let has_hash = relative && body.starts_with('#');
         let matcher = if body.is_empty() || (has_hash && list == Verdict::Allow && !subtree) {
             Some(Glob::nothing())
@@ -115,15 +115,15 @@ impl PathPattern {
         self.root == Root::Filesystem && self.glob == "**"
     }
 
-    /// Returns true if this pattern is known to cover every path that `inner` covers. The caller must
-    /// check that their roots are the same folder.
+    /// Returns true if this pattern is known to cover every path that `inner` covers. The caller
+    /// must check that their roots are the same folder.
     pub(crate) fn includes(&self, inner: &Self) -> bool {
         let is_comparable = !(self.garbled || inner.garbled || self.folders_only || self.negated);
         self == inner || is_comparable && self.matcher.includes(&inner.matcher)
     }
 
     /// Returns the absolute path of a likely file that the pattern covers, if it covers any.
-    pub(crate) fn example(&self, source: Origin, place: &Folders) -> String {
+    pub(crate) fn example(&self, source: Origin, folders: &Folders) -> String {
         let mut path = self.matcher.example();
         if path.is_empty() {
             path += ANY_FILE;
@@ -136,13 +136,13 @@ impl PathPattern {
         }
         match self.root {
             Root::Drive => path,
-            root => format!("{}/{path}", root.folder(source, place).trim_end_matches('/')),
+            root => format!("{}/{path}", root.folder(source, folders).trim_end_matches('/')),
         }
     }
 
-    /// The pattern with its root written out.
-    pub fn resolved(&self, source: Origin, place: &Folders) -> String {
-        let folder = self.root.folder(source, place);
+    /// Returns the pattern as an absolute path.
+    pub fn resolved(&self, source: Origin, folders: &Folders) -> String {
+        let folder = self.root.folder(source, folders);
         let depth = if self.floats && !self.glob.starts_with("**") { "**/" } else { "" };
         match self.root {
             Root::Drive => self.glob.clone(),
@@ -154,18 +154,20 @@ impl PathPattern {
         }
     }
 
-    /// Names that every path it matches has. A drive is spelt differently in a path.
-    pub(crate) fn required_names(&self) -> impl Iterator<Item = &str> {
+    /// Returns names that every matching path contains. The drive is left out, as paths spell it
+    /// `/c`.
+    pub(super) fn required_names(&self) -> impl Iterator<Item = &str> {
         self.matcher.literal_names().skip(usize::from(self.root == Root::Drive))
     }
 
-    /// Whether it matches the path or a folder above it. The path is case-folded, starts below
-    /// the root, and has a slash after every name.
+    /// Returns true if the pattern matches the path or a folder above it. The path must be
+    /// case-folded, relative to the root, and have a slash after every name.
     pub(crate) fn covers(&self, path: &str) -> bool {
         !self.named_lengths(path).is_empty()
     }
 
-    /// The lengths of that path and of the folders above it that it matches, in ascending order.
+    /// Like [`Self::covers`], but returns the length of each prefix that matches, in ascending
+    /// order.
     pub(crate) fn named_lengths(&self, path: &str) -> Vec<usize> {
         let mut lengths = self.matcher.matched_lengths(path);
         lengths.retain(|&length| !self.folders_only || length < path.len());
@@ -179,8 +181,8 @@ fn single_slashes(text: &str) -> String {
     chars.into_iter().collect()
 }
 
-/// A pattern that the client cannot compile approves nothing. To deny or ask, its brackets and a
-/// final backslash are taken literally. `None` where it is garbled.
+/// Compiles a pattern, or returns `None` if it is garbled. An invalid allow pattern matches
+/// nothing. In an invalid deny or ask pattern, the brackets and a final backslash are literal.
 fn compile(body: &str, list: Verdict, floats: bool, folders_only: bool) -> Option<Glob> {
     let parse = |body: &str| Glob::parse(&spell_out(body, floats, folders_only));
     let before_star = body.strip_suffix(r"\*").filter(|_| list != Verdict::Allow);
@@ -188,7 +190,7 @@ fn compile(body: &str, list: Verdict, floats: bool, folders_only: bool) -> Optio
     if has_open_class && (folders_only || before_star.is_some()) {
         return None;
     }
-    // To deny or ask, a final star is a wildcard even behind a backslash.
+    // In deny and ask, a final star is a wildcard even after a backslash.
     match before_star.map_or_else(|| parse(body), |rest| parse(&format!("{rest}*"))) {
         Err(GlobError::Invalid) if list == Verdict::Allow => Some(Glob::nothing()),
         Err(GlobError::Invalid) if !body.trim_end_matches('\\').contains(['*', '?', '\\']) => {
@@ -198,9 +200,9 @@ fn compile(body: &str, list: Verdict, floats: bool, folders_only: bool) -> Optio
     }
 }
 
-/// The pattern from the root on, with a slash after every name.
+/// Returns the pattern in the form that [`Glob`] parses: anchored, with a slash after every name.
 fn spell_out(body: &str, floats: bool, folders_only: bool) -> String {
-    // `d/**/` takes in `d` itself, but no pattern takes in the root.
+    // `d/**/` matches `d` itself, but no pattern matches the root.
     let names_folder = folders_only && body.split('/').any(|name| name != "**");
     let needs_name = body.rsplit('/').next() == Some("**") && !names_folder;
     let (above, below) = (if floats { "**/" } else { "" }, if needs_name { "*/" } else { "" });
