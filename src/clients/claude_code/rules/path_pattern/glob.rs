@@ -50,6 +50,11 @@ impl Glob {
         Self(vec![Token::NOTHING])
     }
 
+    /// Returns true if the glob needs a character from an empty set, and so matches no path.
+    pub(super) fn is_nothing(&self) -> bool {
+        self.0.iter().any(|token| matches!(token, Token::One(set) if set.example().is_none()))
+    }
+
     /// Matches every name below the root.
     pub(super) fn everything() -> Self {
         Self(ANY_NAME.into())
@@ -105,6 +110,8 @@ impl Glob {
                 (Token::One(_), [_, Token::End]) if starts_name && self.0.ends_with(&ANY_NAME) => {
                     return path + ANY_FILE;
                 }
+                (Token::One(_), [Token::Run(_), Token::Run(_), ..])
+                    if starts_name && *token == ANY_NAME[0] => {}
                 (Token::One(set), _) => path.extend(set.example()),
                 (Token::Run(set), _) if *set != CharSet::IN_NAME => path.extend(set.example()),
                 (Token::Run(_), [Token::Literal { folded, .. }, ..])

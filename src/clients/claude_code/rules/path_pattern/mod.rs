@@ -56,9 +56,11 @@ pub struct PathPattern {
     pub garbled: bool,
     /// The pattern ends in `/`, so it matches only what is inside a folder.
     folders_only: bool,
-    /// The pattern is about the contents of a folder, as `src/**` is.
-    is_subtree: bool,
+    /// The pattern is about the contents of a folder, as `src/**` and `src/` are.
+    names_folder: bool,
     matcher: Glob,
+    /// If the pattern is garbled or matches nothing, what its author probably meant. Examples use it.
+    intended: Option<Glob>,
 }
 
 impl PathPattern {
@@ -97,11 +99,17 @@ impl PathPattern {
             compile(body.trim_start_matches('/'), list, floats, folders_only)
         };
         let garbled = matcher.is_none();
+        let intended = matcher.as_ref().is_none_or(Glob::is_nothing).then(|| {
+            let plain = body.trim_start_matches('/').replace(['[', ']', '\\'], "");
+            Glob::parse(&spell_out(&plain, floats, folders_only)).unwrap_or(Glob::nothing())
+        });
+        let names_folder =
+            folders_only || glob.ends_with("**") && body.rsplit('/').next() != Some("**");
         let (folders_only, matcher) =
             matcher.map_or((false, Glob::everything()), |matcher| (folders_only, matcher));
-        let is_subtree = !garbled && glob.ends_with("**") && body.rsplit('/').next() != Some("**");
+
         let glob = glob.to_owned();
-        Self { root, glob, negated, floats, garbled, folders_only, is_subtree, matcher }
+        Self { root, glob, negated, floats, garbled, folders_only, names_folder, matcher, intended }
     }
 
     /// Returns the text below the root, for lints about how a rule is spelt. To learn what the rule
@@ -122,12 +130,12 @@ impl PathPattern {
         self == inner || is_comparable && self.matcher.includes(&inner.matcher)
     }
 
-    /// Returns the absolute path of a likely file that the pattern covers, if it covers any.
+    /// Returns the absolute path of a likely file that the pattern covers, or was meant to cover.
     pub(crate) fn example(&self, source: Origin, folders: &Folders) -> String {
-        let mut path = self.matcher.example();
+        let mut path = self.intended.as_ref().unwrap_or(&self.matcher).example();
         if path.is_empty() {
             path += ANY_FILE;
-        } else if self.folders_only || self.is_subtree {
+        } else if self.names_folder {
             path += match path.rsplit('/').next() {
                 Some(".ssh") => "/id_ed25519",
                 Some(".aws") => "/credentials",
