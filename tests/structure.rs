@@ -1,4 +1,4 @@
-//! The shape of the library, as docs/architecture.md describes it.
+//! The shape of the library and of the page, as docs/architecture.md describes it.
 
 // Clippy's allowance for tests does not reach their helper functions.
 #![allow(clippy::unwrap_used, clippy::indexing_slicing)]
@@ -25,25 +25,41 @@ const LAYERS: [&str; 12] = [
     "base",
 ];
 
+/// The same for the page.
+const PAGE_LAYERS: [&str; 11] = [
+    "shell",
+    "pages",
+    "panel",
+    "components",
+    "store",
+    "folders",
+    "browser",
+    "reactive",
+    "route",
+    "gestures",
+    "probe",
+];
+
 /// A module or an item, as its path below the crate's root.
 type Path = Vec<String>;
 
-struct Library {
+struct Crate {
     /// What each module's code names, leaving out its comments and its unit tests.
     imports: BTreeMap<Path, BTreeSet<Path>>,
     folders: BTreeSet<Path>,
 }
 
-impl Library {
-    fn read() -> Self {
+impl Crate {
+    fn read(root: &str) -> Self {
         let mut sources = Vec::new();
-        for entry in WalkDir::new("src").into_iter().filter_entry(|it| it.file_name() != "bin") {
+        for entry in WalkDir::new(root).into_iter().filter_entry(|it| it.file_name() != "bin") {
             let file = entry.unwrap().into_path();
             if file.extension() == Some("rs".as_ref()) {
                 let module = file
+                    .strip_prefix(root)
+                    .unwrap()
                     .with_extension("")
                     .iter()
-                    .skip(1)
                     .map(|it| it.to_str().unwrap().to_owned())
                     .collect();
                 sources.push((module, fs::read_to_string(file).unwrap()));
@@ -59,7 +75,7 @@ impl Library {
         let mut modules = BTreeMap::new();
         let mut folders = BTreeSet::new();
         for (mut module, text) in sources {
-            if module.pop_if(|name| name == "mod" || name == "lib").is_some() {
+            if module.pop_if(|name| name == "mod" || name == "lib" || name == "main").is_some() {
                 folders.insert(module.clone());
             }
             let code = text.split("#[cfg(test)]\nmod").next().unwrap();
@@ -91,13 +107,17 @@ impl Library {
         Self { imports: imports.collect(), folders }
     }
 
+    fn top_level_modules(&self) -> BTreeSet<&str> {
+        self.imports.keys().filter_map(|module| module.first()).map(String::as_str).collect()
+    }
+
     fn edges(&self) -> impl Iterator<Item = (&Path, &Path)> {
         self.imports.iter().flat_map(|(from, all)| all.iter().map(move |to| (from, to)))
     }
 
-    fn upward_imports(&self) -> Vec<String> {
+    fn upward_imports(&self, layers: &[&str]) -> Vec<String> {
         let rank = |path: &Path| {
-            LAYERS.iter().position(|layer| Some(*layer) == path.first().map(String::as_str))
+            layers.iter().position(|layer| Some(*layer) == path.first().map(String::as_str))
         };
         let upward = self.edges().filter(|(from, to)| rank(to).is_some() && rank(to) < rank(from));
         upward.map(|(from, to)| format!("{} imports {}", from.join("::"), to.join("::"))).collect()
@@ -140,21 +160,32 @@ fn absolute(module: &Path, written: &str) -> Path {
 
 #[test]
 fn every_module_is_a_layer_and_imports_only_the_layers_below_it() {
-    let library = Library::read();
-    let modules: BTreeSet<&str> =
-        library.imports.keys().filter_map(|it| it.first()).map(String::as_str).collect();
-    assert_eq!(modules, BTreeSet::from(LAYERS));
-    assert_eq!(library.upward_imports(), [""; 0]);
+    let library = Crate::read("src");
+    assert_eq!(library.top_level_modules(), BTreeSet::from(LAYERS));
+    assert_eq!(library.upward_imports(&LAYERS), [""; 0]);
+}
+
+#[test]
+fn the_page_imports_one_way_and_no_page_imports_another() {
+    let page = Crate::read("src/bin/web");
+    assert_eq!(page.top_level_modules(), BTreeSet::from(PAGE_LAYERS));
+    assert_eq!(page.upward_imports(&PAGE_LAYERS), [""; 0]);
+    for (from, to) in page.edges() {
+        let is_page = |path: &Path| {
+            path.len() > 1 && path[0] == "pages" && page.imports.contains_key(&path[..2])
+        };
+        assert!(!(is_page(from) && is_page(to)) || from[1] == to[1], "{from:?} imports {to:?}");
+    }
 }
 
 #[test]
 fn no_folders_import_each_other() {
-    assert_eq!(Library::read().cycles(), [""; 0]);
+    assert_eq!(Crate::read("src").cycles(), [""; 0]);
 }
 
 #[test]
 fn at_most_three_files_outside_clients_and_learn_name_a_client() {
-    let library = Library::read();
+    let library = Crate::read("src");
     let clients =
         library.folders.iter().filter(|it| matches!(&it[..], [first, _] if first == "clients"));
     assert!(clients.clone().count() > 0);
@@ -177,7 +208,7 @@ fn the_checks_find_an_upward_import_and_a_cycle_through_a_re_export() {
     let source = |(file, text): (&str, &str)| {
         (file.split('/').map(str::to_owned).collect(), text.to_owned())
     };
-    let library = Library::new(sources.map(source).into());
-    assert_eq!(library.upward_imports(), ["base imports gate::g"]);
+    let library = Crate::new(sources.map(source).into());
+    assert_eq!(library.upward_imports(&LAYERS), ["base imports gate::g"]);
     assert_eq!(library.cycles(), ["gate::a imports gate::b::C", "gate::b imports gate::a::A"]);
 }

@@ -9,7 +9,7 @@ use crate::findings::Example;
 use crate::gate::catalog::Entry;
 use crate::gate::identity::{Agent, Identity};
 use crate::gate::policy::Rule;
-use crate::gate::proof::{Condition, Demand, Goal};
+use crate::gate::proof::{Demand, Query, RuleCondition};
 
 /// An active identity that holds a tool's scope.
 #[derive(Clone, Copy)]
@@ -57,21 +57,21 @@ impl<'a> Access<'a> {
 
     /// A query for an input whose gate verdict is milder than `level`. That must hold for every
     /// agent in the delegation chain.
-    pub(super) fn milder_than(self, level: Verdict) -> Goal<'a> {
+    pub(super) fn milder_than(self, level: Verdict) -> Query<'a> {
         let agents = self.identity.agents.iter();
-        Goal::default().and(agents.map(|agent| self.demand(agent, level).opposite()))
+        Query::default().and(agents.map(|agent| self.demand(agent, level).opposite()))
     }
 
     /// A query for an input that meets the condition and that the gate allows.
-    pub(super) fn runs_unasked(self, condition: Condition<'a>) -> Goal<'a> {
-        Goal { given: vec![condition], ..self.milder_than(Verdict::Ask) }
+    pub(super) fn runs_unasked(self, condition: RuleCondition<'a>) -> Query<'a> {
+        Query { given: vec![condition], ..self.milder_than(Verdict::Ask) }
     }
 
     /// Queries for an input whose gate verdict is at least as strict as `level`. There is one for
     /// each agent in the chain, because the strictest agent decides.
-    pub(super) fn at_least(self, level: Verdict) -> impl Iterator<Item = Goal<'a>> {
+    pub(super) fn at_least(self, level: Verdict) -> impl Iterator<Item = Query<'a>> {
         let agents = self.identity.agents.iter();
-        agents.map(move |agent| Goal::default().and([self.demand(agent, level)]))
+        agents.map(move |agent| Query::default().and([self.demand(agent, level)]))
     }
 
     pub(super) fn call(&self, input: Value) -> Call {

@@ -38,7 +38,7 @@ pub enum Remedy {
 
 /// The routes that were found for one goal.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Search {
+pub struct GoalReport {
     pub goal: Goal,
     /// Sorted by verdict: allowed routes, then those that prompt, then refused ones.
     pub routes: Vec<Route>,
@@ -59,13 +59,13 @@ pub fn title(goal: &Goal) -> Sentence {
     }
 }
 
-pub fn search(client: &dyn Client, goal: &Goal) -> Search {
+pub fn search(client: &dyn Client, goal: &Goal) -> GoalReport {
     let (attempts, file) = (client.attempts(goal), client.file_for_restrictions());
     let mut denies: Vec<&String> = attempts.iter().flat_map(|attempt| &attempt.rules).collect();
     denies.dedup();
     let edits =
         Vec::from_iter(denies.iter().map(|it| FileEdit::add(file.clone(), Verdict::Deny, it)));
-    let is_read = client.unread_files().iter().all(|unread| unread.file != file);
+    let is_read = client.ignored_files().iter().all(|unread| unread.file != file);
     let versions = ClientVersions {
         client,
         rules: client.list_rules(),
@@ -88,7 +88,7 @@ pub fn search(client: &dyn Client, goal: &Goal) -> Search {
         }
     }
     routes.order_by(|route| (route.example.verdict, route.remedy == Some(Remedy::Sandbox)));
-    Search { goal: goal.clone(), routes, file }
+    GoalReport { goal: goal.clone(), routes, file }
 }
 
 /// Three versions of a client, which are compared to find each route's remedy.
@@ -124,7 +124,7 @@ impl ClientVersions<'_> {
     }
 }
 
-impl Serialize for Search {
+impl Serialize for GoalReport {
     fn serialize<S: Serializer>(&self, writer: S) -> Result<S::Ok, S::Error> {
         let (name, passed) = (title(&self.goal), self.worst().is_none());
         json!({"name": name, "passed": passed, "summary": self.summary(), "routes": self.routes})
@@ -180,7 +180,7 @@ impl Remedy {
     }
 }
 
-impl Search {
+impl GoalReport {
     /// The open route with the mildest verdict. A goal's test passes if there is none.
     pub fn worst(&self) -> Option<&Route> {
         self.routes.iter().find(|route| route.is_open())

@@ -7,7 +7,7 @@ use crate::base::{Call, Sentence, Steps, Timestamp, Verdict, steps};
 use crate::decision::Evaluator;
 use crate::gate::catalog::ToolId;
 use crate::gate::identity::IdentityId;
-use crate::gate::proof::{Answer, Goal, Goals, Prover};
+use crate::gate::proof::{Answer, Prover, Queries, Query};
 
 /// The verdicts that one identity can get from one tool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -50,7 +50,7 @@ pub fn rows(evaluator: Arc<Evaluator>, now: Timestamp) -> Steps<Vec<Cell>> {
 }
 
 /// An example of each verdict in one cell.
-pub fn outcomes(
+pub fn examples(
     evaluator: Arc<Evaluator>,
     identity: IdentityId,
     tool: ToolId,
@@ -101,11 +101,11 @@ async fn cell<'w>(prover: &Prover<'w>, access: Access<'w>) -> Cell {
 }
 
 /// Queries for an input whose combined gate and client verdict is exactly `verdict`.
-fn queries(access: Access<'_>, verdict: Verdict) -> Goals<'_> {
+fn queries(access: Access<'_>, verdict: Verdict) -> Queries<'_> {
     let no_stricter = move || match verdict {
         Verdict::Allow => access.milder_than(Verdict::Ask),
         Verdict::Ask => access.milder_than(Verdict::Deny),
-        Verdict::Deny => Goal::default(),
+        Verdict::Deny => Query::default(),
     };
     match access.client_floor() {
         floor if floor > verdict => Box::new(std::iter::empty()),

@@ -18,7 +18,7 @@ pub struct Tidy {
     pub to_review: Vec<Finding>,
 }
 
-pub fn start(evaluator: Arc<Evaluator>) -> Steps<Finding> {
+pub fn run(evaluator: Arc<Evaluator>) -> Steps<Finding> {
     steps(async move |work, report| {
         for found in evaluator.clients().iter().flat_map(Client::removable_rules) {
             found.into_iter().filter(is_tidying).for_each(report);
@@ -35,7 +35,7 @@ fn is_tidying(finding: &Finding) -> bool {
 
 impl Tidy {
     pub fn of(evaluator: &Arc<Evaluator>) -> Self {
-        Self::new(start(evaluator.clone()).flatten().collect())
+        Self::new(run(evaluator.clone()).flatten().collect())
     }
 
     pub fn new(mut findings: Vec<Finding>) -> Self {

@@ -50,7 +50,7 @@ pub trait Client: Any + Send + Sync {
     fn list_rules(&self) -> Vec<RuleRef>;
 
     /// The settings files that the client ignores, for example because they are not valid.
-    fn unread_files(&self) -> Vec<UnreadFile>;
+    fn ignored_files(&self) -> Vec<IgnoredFile>;
 
     /// The project and home folders that paths are resolved against.
     fn folders(&self) -> &Folders;
@@ -139,14 +139,14 @@ pub struct Session<'a> {
 }
 
 /// A settings file that the client ignores, so that none of its rules apply.
-pub struct UnreadFile {
+pub struct IgnoredFile {
     pub file: FileId,
     pub line: usize,
     /// What the client does with the file and why, worded to follow the file's name.
     pub effect: Sentence,
 }
 
-impl UnreadFile {
+impl IgnoredFile {
     pub fn warning(&self, file_name: &str) -> Sentence {
         sentence!("{} {}", file_name, self.effect)
     }

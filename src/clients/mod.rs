@@ -16,7 +16,7 @@ mod ruling;
 
 use std::sync::LazyLock;
 
-pub use client::{Client, Comparison, Difference, Session, UnreadFile};
+pub use client::{Client, Comparison, Difference, IgnoredFile, Session};
 pub use config::{ClientConfig, FileOutline, Resemblance, StoredFile};
 pub use discovery::{Discovery, FileError, FileSystem, FoundFile};
 pub use goal::{Attempt, Goal, Preset};

@@ -148,7 +148,7 @@ impl Evaluator {
             .map(|kind| self.clients().require(kind))
             .transpose()?;
         let is_built_in = client.is_some_and(|client| client.is_built_in(request.tool));
-        let mended = request.input.mended().filter(|_| is_built_in);
+        let mended = request.input.with_surrogates_replaced().filter(|_| is_built_in);
         let request = &Request { input: mended.as_ref().unwrap_or(request.input), ..*request };
 
         let ruling = client.zip(request.input.arguments().ok()).map(|(client, input)| {

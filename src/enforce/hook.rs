@@ -36,7 +36,7 @@ impl Hook {
     /// Answers one event, given as JSON. `None` leaves the decision to Claude Code.
     pub fn answer(&self, event: &str, now: Timestamp) -> Result<Option<Objection>, Problem> {
         let (event, gate) = (HookEvent::read(event)?, &self.evaluator.gate);
-        let mended = event.tool_input.mended().filter(|_| !event.is_mcp());
+        let mended = event.tool_input.with_surrogates_replaced().filter(|_| !event.is_mcp());
         let (tool, input) = (&event.tool_name, mended.as_ref().unwrap_or(&event.tool_input));
         let principal = gate.directory.find(Caller::Agent(&self.agent)).map_or_else(
             || Principal::Rejected(Refusal::UnknownAgent(self.agent.clone())),

@@ -14,7 +14,7 @@ mod wire;
 
 pub use admit::{Admission, Disposition, admit, forget_old_runs};
 pub use log::Log;
-pub use queue::{ApprovalQueue, Host, Receipt, Waiting};
+pub use queue::{ApprovalQueue, InvokeContext, Receipt, Waiting};
 
 use crate::base::Problem;
 use crate::gate::catalog::Server;

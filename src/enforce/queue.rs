@@ -44,20 +44,20 @@ impl Waiting {
     }
 
     /// Why an orphaned call does not run.
-    pub fn orphaned() -> Sentence {
+    pub fn orphan_message() -> Sentence {
         sentence!("Refused: its agent, token or tool was deleted while it waited.")
     }
 }
 
 /// The policy and the clock that a call is invoked under.
 #[derive(Clone, Copy)]
-pub struct Host<'a> {
+pub struct InvokeContext<'a> {
     pub evaluator: &'a Evaluator,
     pub now: Timestamp,
     pub signing_key: Option<&'a SigningKey>,
 }
 
-impl<'a> Host<'a> {
+impl<'a> InvokeContext<'a> {
     fn identify(self, call: &Call) -> Option<&'a Identity> {
         let context = Context { signing_key: self.signing_key, ..Context::at(self.now) };
         self.evaluator.identity_of(call, &context)
@@ -78,7 +78,7 @@ pub struct Receipt {
 
 impl ApprovalQueue {
     /// Runs or refuses the call, or queues it if it needs a person's approval.
-    pub fn invoke(&mut self, call: &Call, host: Host<'_>) -> Result<Receipt, Problem> {
+    pub fn invoke(&mut self, call: &Call, host: InvokeContext<'_>) -> Result<Receipt, Problem> {
         let receipt = self.simulate(call, None, host)?;
         if receipt.verdict == Verdict::Ask {
             if self.waiting.len() >= limits::WAITING_CALLS {
@@ -99,7 +99,7 @@ impl ApprovalQueue {
         &mut self,
         ticket: u64,
         approved: bool,
-        host: Host<'_>,
+        host: InvokeContext<'_>,
     ) -> Result<Receipt, Problem> {
         let position = self.waiting.iter().position(|waiting| waiting.ticket == ticket);
         let position = position.ok_or_else(|| Problem::new("that call was already answered"))?;
@@ -113,7 +113,7 @@ impl ApprovalQueue {
         // `event` masks a token that it cannot identify. This one is the id of a deleted token and
         // not a secret, so put it back.
         event.call.iter_mut().for_each(|logged| logged.token.clone_from(&call.token));
-        let summary = Waiting::orphaned();
+        let summary = Waiting::orphan_message();
         Ok(Receipt { event, verdict: Verdict::Deny, summary, output: None, response: None })
     }
 
@@ -150,9 +150,9 @@ impl ApprovalQueue {
         &mut self,
         call: &Call,
         approved: Option<bool>,
-        host: Host<'_>,
+        host: InvokeContext<'_>,
     ) -> Result<Receipt, Problem> {
-        let Host { evaluator, now, signing_key } = host;
+        let InvokeContext { evaluator, now, signing_key } = host;
         let context = Context { now, history: &self.runs, signing_key };
         let (principal, request) = (evaluator.principal(call, &context)?, context.request(call));
         let admission = admit(evaluator, principal, &request, &Options::default(), approved)?;

@@ -73,7 +73,7 @@ pub struct Example {
 pub struct Finding {
     pub lint: &'static Lint,
     pub severity: Severity,
-    pub place: Location,
+    pub location: Location,
     /// Identifies the finding in a workspace's `accepted` list. Unrelated edits do not change it.
     pub key: String,
     pub message: Sentence,
@@ -87,12 +87,12 @@ impl Finding {
     pub fn new(
         lint: &'static Lint,
         severity: Severity,
-        place: Location,
+        location: Location,
         subject: &str,
         message: Sentence,
     ) -> Self {
         let key = format!("{}: {}", lint.code, secrets::mask(subject));
-        Self { lint, severity, place, key, message, example: None, fix: None }
+        Self { lint, severity, location, key, message, example: None, fix: None }
     }
 
     pub(crate) fn with_example(self, example: impl Into<Option<Example>>) -> Self {
@@ -127,11 +127,11 @@ impl Finding {
     }
 
     pub fn rule(&self) -> Option<RuleId> {
-        if let Location::Rule(id) = self.place { Some(id) } else { None }
+        if let Location::Rule(id) = self.location { Some(id) } else { None }
     }
 
     pub fn file(&self) -> Option<&FileId> {
-        if let Location::Settings { file, .. } = &self.place { Some(file) } else { None }
+        if let Location::Settings { file, .. } = &self.location { Some(file) } else { None }
     }
 
     pub fn layer(&self) -> Option<Layer> {
@@ -139,7 +139,7 @@ impl Finding {
     }
 
     pub fn line(&self) -> Option<usize> {
-        if let Location::Settings { line, .. } = self.place { line } else { None }
+        if let Location::Settings { line, .. } = self.location { line } else { None }
     }
 }
 

@@ -11,7 +11,7 @@ use crate::gate::policy::{Rule, RuleId};
 const PRIORITY_GAP: i64 = 10;
 
 /// The recipient, scopes and expiry of a token to mint.
-pub struct Grant {
+pub struct NewToken {
     pub to: String,
     pub scopes: Vec<String>,
     pub expires_at: Option<Timestamp>,
@@ -65,14 +65,14 @@ impl Workspace {
     }
 
     pub fn delete_rules(&mut self, chosen: impl Fn(&Rule) -> bool) {
-        let given = self.given_ids();
+        let given = self.highest_ids();
         self.rules.retain(|rule| !chosen(rule));
         self.retire_ids(given);
     }
 
     /// Deletes the chosen tokens and all that were minted from them.
     pub fn delete_tokens(&mut self, chosen: impl Fn(&Token) -> bool) {
-        let (directory, given) = (self.directory(), self.given_ids());
+        let (directory, given) = (self.directory(), self.highest_ids());
         let below =
             directory.identities().iter().filter(|it| it.hops.iter().any(|hop| chosen(hop)));
         let ids: HashSet<&String> = below.filter_map(|it| Some(&it.hops.first()?.id)).collect();
@@ -84,7 +84,7 @@ impl Workspace {
     pub fn mint(
         &mut self,
         from: Caller<'_>,
-        grant: Grant,
+        grant: NewToken,
         now: Timestamp,
     ) -> Result<String, Problem> {
         let directory = self.directory();

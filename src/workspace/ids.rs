@@ -30,16 +30,16 @@ impl LastIds {
 
 impl Workspace {
     pub fn next_rule_id(&self) -> RuleId {
-        self.given_ids().rule.map_or(1, |id| id.saturating_add(1))
+        self.highest_ids().rule.map_or(1, |id| id.saturating_add(1))
     }
 
     pub(super) fn next_token_id(&self) -> String {
-        format!("t{}", self.given_ids().token.map_or(1, |number| number.saturating_add(1)))
+        format!("t{}", self.highest_ids().token.map_or(1, |number| number.saturating_add(1)))
     }
 
     /// The highest ids assigned so far. Read them before an edit or an undo, and pass them to
     /// [`Workspace::retire_ids`] afterwards.
-    pub fn given_ids(&self) -> LastIds {
+    pub fn highest_ids(&self) -> LastIds {
         self.last_ids.max(self.ids_in_use())
     }
 

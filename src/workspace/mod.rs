@@ -16,7 +16,7 @@ use serde_json::Value;
 
 pub use classify::{FileKind, classify, has_history_name};
 pub use document::Document;
-pub use edit::Grant;
+pub use edit::NewToken;
 pub use ids::LastIds;
 pub use test::{Check, Never, Test};
 
@@ -90,7 +90,7 @@ impl Workspace {
             ..problem
         };
         // Embedded settings may repeat a key, because the client decides what that means.
-        let document = json::skim(text, &["claude_code", "settings"], pattern::is_in)?;
+        let document = json::skim(text, &["claude_code", "settings"], pattern::contains_pattern)?;
         check_version(&document).map_err(locate)?;
         pattern::check_total_size(&document)?;
         drop(document);

@@ -1,7 +1,7 @@
 //! Settings as text: reading, editing and repairing it.
 
 use toolgate::base::{Layer, Verdict};
-use toolgate::clients::claude_code::settings::{self, Fault, FileStatus, RepairStep, Settings};
+use toolgate::clients::claude_code::settings::{self, FileFault, FileStatus, RepairStep, Settings};
 
 fn read(text: &str) -> Settings {
     Settings::read(Layer::Project, text)
@@ -9,13 +9,14 @@ fn read(text: &str) -> Settings {
 
 #[test]
 fn an_ignored_file_says_where_and_why() {
-    let bad_value = Fault::BadValue { key: "permissions.deny".into(), expected: "a list".into() };
+    let bad_value =
+        FileFault::BadValue { key: "permissions.deny".into(), expected: "a list".into() };
     for (text, line, column, fault) in [
-        ("{\n  // é\n}", 2, 3, Fault::Comment),
-        ("\u{feff}{\"é\": [1,]}", 1, 9, Fault::TrailingComma),
-        ("{\r\n\"a\": 'b'}", 2, 6, Fault::SingleQuotes),
-        ("\n[]", 2, 1, Fault::NotAnObject),
-        ("{\"PreToolUse\": [{}]}", 1, 2, Fault::MisplacedHook("PreToolUse".into())),
+        ("{\n  // é\n}", 2, 3, FileFault::Comment),
+        ("\u{feff}{\"é\": [1,]}", 1, 9, FileFault::TrailingComma),
+        ("{\r\n\"a\": 'b'}", 2, 6, FileFault::SingleQuotes),
+        ("\n[]", 2, 1, FileFault::NotAnObject),
+        ("{\"PreToolUse\": [{}]}", 1, 2, FileFault::MisplacedHook("PreToolUse".into())),
         ("{\"permissions\": {\n\"deny\": \"Bash\"}}", 2, 9, bad_value),
     ] {
         let FileStatus::Ignored(flaw) = read(text).status else { panic!("{text} is read") };
@@ -92,7 +93,7 @@ fn a_rule_is_removed_with_its_comma_and_its_line() {
         ("\r\n \"A\",\r\n \"B\"\r\n", 1, "\r\n \"A\"\r\n"),
     ] {
         let span = read(&file(before)).rules[position].span.clone();
-        assert_eq!(settings::remove_rule(&file(before), span).unwrap(), file(after));
+        assert_eq!(settings::remove_member(&file(before), span).unwrap(), file(after));
     }
 }
 

@@ -2,7 +2,7 @@ use serde_json::json;
 use toolgate::base::Caller;
 use toolgate::decision::Evaluator;
 use toolgate::gate::identity::jwt::{self, SigningKey};
-use toolgate::workspace::{Grant, Workspace};
+use toolgate::workspace::{NewToken, Workspace};
 
 use crate::{example, now};
 
@@ -13,7 +13,7 @@ fn mint(
     seconds: Option<i64>,
 ) -> Result<String, String> {
     let expires_at = seconds.map(|seconds| now().plus_seconds(seconds));
-    let grant = Grant { to: "coder".into(), scopes: vec![scope.into()], expires_at };
+    let grant = NewToken { to: "coder".into(), scopes: vec![scope.into()], expires_at };
     workspace.mint(from, grant, now()).map_err(|problem| problem.message)
 }
 
@@ -80,7 +80,7 @@ fn the_id_of_a_deleted_token_or_rule_is_never_given_again() {
 fn a_backup_that_mints_the_same_token_later_does_not_revive_its_jwt() {
     let key = SigningKey([7; 32]);
     let [first, second] = [0, 60].map(|seconds| {
-        let grant = Grant { to: "coder".into(), scopes: vec![], expires_at: None };
+        let grant = NewToken { to: "coder".into(), scopes: vec![], expires_at: None };
         let mut backup = example();
         backup.mint(Caller::Agent("planner"), grant, now().plus_seconds(seconds)).unwrap();
         Evaluator::new(backup)

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use toolgate::base::Verdict::{self, Allow, Ask, Deny};
 use toolgate::decision::Evaluator;
 use toolgate::enforce::follow::NameChanges;
-use toolgate::enforce::{ApprovalQueue, Host, Log};
+use toolgate::enforce::{ApprovalQueue, InvokeContext, Log};
 use toolgate::workspace::Workspace;
 
 use crate::{call, now};
@@ -42,14 +42,14 @@ impl Gate {
     }
 
     fn invoke(&mut self, made: Value) -> Verdict {
-        let host = Host { evaluator: &self.evaluator, now: now(), signing_key: None };
+        let host = InvokeContext { evaluator: &self.evaluator, now: now(), signing_key: None };
         let receipt = self.desk.invoke(&call(made), host).unwrap();
         self.log.record(receipt.event);
         receipt.verdict
     }
 
     fn approve(&mut self) -> Verdict {
-        let host = Host { evaluator: &self.evaluator, now: now(), signing_key: None };
+        let host = InvokeContext { evaluator: &self.evaluator, now: now(), signing_key: None };
         self.desk.answer(self.desk.waiting[0].ticket, true, host).unwrap().verdict
     }
 }

@@ -3,12 +3,12 @@ use toolgate::base::Verdict::{Allow, Ask, Deny};
 use toolgate::base::limits;
 use toolgate::decision::Evaluator;
 use toolgate::enforce::log::Event;
-use toolgate::enforce::{ApprovalQueue, Host, Log};
+use toolgate::enforce::{ApprovalQueue, InvokeContext, Log};
 
 use crate::{call, example, now};
 
-fn at(evaluator: &Evaluator, seconds: i64) -> Host<'_> {
-    Host { evaluator, now: now().plus_seconds(seconds), signing_key: None }
+fn at(evaluator: &Evaluator, seconds: i64) -> InvokeContext<'_> {
+    InvokeContext { evaluator, now: now().plus_seconds(seconds), signing_key: None }
 }
 
 #[test]

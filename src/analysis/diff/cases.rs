@@ -12,7 +12,7 @@ use crate::analysis::access::Access;
 use crate::base::Verdict;
 use crate::gate::identity::Agent;
 use crate::gate::policy::{Rule, RulePosition};
-use crate::gate::proof::{Condition, Demand, Goal, Goals};
+use crate::gate::proof::{Demand, Queries, Query, RuleCondition};
 
 /// The position given to a rule that the other side lacks. It sorts after every real position.
 const MISSING: RulePosition = RulePosition(usize::MAX);
@@ -44,10 +44,10 @@ struct AlignedRule<'a> {
 
 /// Queries for an input whose gate verdict is at least `level` on the `strict` side and milder than
 /// `level` on the `mild` side.
-pub(super) fn queries<'a>(strict: DiffSide<'a>, mild: DiffSide<'a>, level: Verdict) -> Goals<'a> {
+pub(super) fn queries<'a>(strict: DiffSide<'a>, mild: DiffSide<'a>, level: Verdict) -> Queries<'a> {
     let name = |side: DiffSide<'a>| (&side.access.tool.server, &side.access.tool.tool.name);
     let mild_agents = &mild.access.identity.agents;
-    Box::new(strict.access.identity.agents.iter().flat_map(move |agent| -> Goals<'a> {
+    Box::new(strict.access.identity.agents.iter().flat_map(move |agent| -> Queries<'a> {
         let same = mild_agents.iter().find(|other| other.id == agent.id);
         let Some(same) = same.filter(|_| name(strict) == name(mild)) else {
             let demand = strict.access.demand(agent, level);
@@ -69,12 +69,12 @@ pub(super) fn queries<'a>(strict: DiffSide<'a>, mild: DiffSide<'a>, level: Verdi
 fn edit_queries<'a>(
     own: Rc<AgentRules<'a>>,
     other: Rc<AgentRules<'a>>,
-) -> impl Iterator<Item = Goal<'a>> {
+) -> impl Iterator<Item = Query<'a>> {
     (0..=own.rules.len()).filter_map(move |at| {
         let level = own.level;
         let given = match own.rules.get(at) {
             Some(it) if own.wants(it.rule.effect) && other.may_overrule(it) => {
-                vec![Condition::of(it.rule, level)]
+                vec![RuleCondition::of(it.rule, level)]
             }
             None if own.wants(own.default) && other.wants(other.default) => Vec::new(),
             _ => return None,
@@ -86,10 +86,10 @@ fn edit_queries<'a>(
         let there = Demand::at_least(level, left.map(|it| it.rule), other.default);
         // List the nearest earlier rule first. Where rules nest, it rules out the most inputs.
         let here = Demand::none_of(
-            own.rules.iter().take(at).rev().map(|it| Condition::of(it.rule, level)),
+            own.rules.iter().take(at).rev().map(|it| RuleCondition::of(it.rule, level)),
         );
         let demands = vec![here, if other.wanted_strict { there } else { there.opposite() }];
-        Some(Goal { given, demands })
+        Some(Query { given, demands })
     })
 }
 

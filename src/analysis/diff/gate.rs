@@ -13,7 +13,7 @@ use crate::base::{Call, Caller, ClientKind, Sentence, Timestamp, Verdict, Work, 
 use crate::clients::Client;
 use crate::decision::{Decision, Evaluator};
 use crate::gate::identity::Identity;
-use crate::gate::proof::{Answer, Goals, Prover};
+use crate::gate::proof::{Answer, Prover, Queries};
 
 /// An agent or token, and its identity in each version of the workspace.
 pub(super) struct CallerPair<'a> {
@@ -222,7 +222,7 @@ impl<'w> Claim<'w> {
 
     /// Queries for a call that confirms the claim. Those for a call that the mild side allows come
     /// first, because such a call matters most.
-    fn queries(self, with_clients: bool) -> Goals<'w> {
+    fn queries(self, with_clients: bool) -> Queries<'w> {
         let floor = move |side: DiffSide<'_>| {
             if with_clients { side.access.client_floor() } else { Verdict::Allow }
         };

@@ -59,14 +59,14 @@ impl<'a> Locations<'a> {
     /// string, because [`Self::line`] then counts lines within that string.
     pub fn file(&self, finding: &Finding) -> Option<&Path> {
         match finding.file() {
-            Some(_) if self.in_workspace.contains_key(&finding.place) => Some(self.file),
+            Some(_) if self.in_workspace.contains_key(&finding.location) => Some(self.file),
             Some(id) => Some(&self.found.file(id)?.path),
             None => Some(self.file),
         }
     }
 
     pub fn line(&self, finding: &Finding) -> Option<usize> {
-        self.in_workspace.get(&finding.place).copied().or(finding.line())
+        self.in_workspace.get(&finding.location).copied().or(finding.line())
     }
 
     /// Like [`Self::line`], but always a line of a real file. For settings that a workspace stores

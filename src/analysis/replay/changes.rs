@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
-use super::report::{Against, ChangedCall, Counts};
+use super::report::{BaselineReport, ChangedCall, Counts};
 use crate::base::{Call, OrderBy, Verdict, json, limits, main_field};
 
 /// A longer call is counted but not listed.
@@ -40,7 +40,7 @@ impl BaselineChanges {
         }
     }
 
-    pub(super) fn report(&self) -> Against {
+    pub(super) fn report(&self) -> BaselineReport {
         let listed = self.calls.iter().filter_map(|((before, after, call), &count)| {
             let call = Call::parse(call).ok()?.masked();
             Some(ChangedCall { call, before: *before, after: *after, count })
@@ -49,7 +49,7 @@ impl BaselineChanges {
         changes.order_by(|change| (change.after > change.before, std::cmp::Reverse(change.count)));
         let Self { before, widened, narrowed, .. } = *self;
         let unlisted = widened + narrowed - changes.iter().map(|it| it.count).sum::<usize>();
-        Against { counts: before, widened, narrowed, changes, unlisted }
+        BaselineReport { counts: before, widened, narrowed, changes, unlisted }
     }
 }
 

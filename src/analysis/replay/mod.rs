@@ -12,7 +12,7 @@ mod usage;
 use std::collections::BTreeMap;
 
 pub use report::{
-    Against, ChangedCall, Counts, Prompt, ReplayReport, Skipped, ToolCounts, UnusedRule,
+    BaselineReport, ChangedCall, Counts, Prompt, ReplayReport, Skipped, ToolCounts, UnusedRule,
     outcome_word,
 };
 
@@ -157,7 +157,7 @@ impl Replay {
         let mut tools: Vec<ToolCounts> = tools.iter().map(named).collect();
         tools.order_by(|tool| std::cmp::Reverse(tool.counts.total()));
         let client = policy.main_client()?;
-        let unread = client.unread_files();
+        let unread = client.ignored_files();
         Ok(ReplayReport {
             calls: totals.counts.total(),
             tools,

@@ -24,7 +24,7 @@ pub struct ReplayReport {
     /// The counts for each tool, the most called first.
     pub tools: Vec<ToolCounts>,
     /// The comparison with the baseline, if one was given.
-    pub against: Option<Against>,
+    pub against: Option<BaselineReport>,
     pub prompts: Vec<Prompt>,
     /// Whether some prompts were dropped to save memory. If so, the figures are lower bounds.
     pub prompts_are_partial: bool,
@@ -92,7 +92,7 @@ pub struct ToolCounts {
 
 /// The verdicts of the same calls under the baseline, and how they differ.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Against {
+pub struct BaselineReport {
     #[serde(flatten)]
     pub counts: Counts,
     pub widened: usize,

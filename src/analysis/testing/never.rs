@@ -7,7 +7,7 @@ use crate::base::{Call, Caller, Sentence, Timestamp, Verdict, sentence};
 use crate::decision::Evaluator;
 use crate::findings::Example;
 use crate::gate::catalog::Entry;
-use crate::gate::proof::{Answer, Condition, Prover};
+use crate::gate::proof::{Answer, Prover, RuleCondition};
 use crate::workspace::Never;
 
 pub(super) async fn prove<'w>(
@@ -29,7 +29,7 @@ pub(super) async fn prove<'w>(
     let is_allowed = |result: &TestResult| {
         result.example.as_ref().is_some_and(|it| it.verdict == Verdict::Allow)
     };
-    let forbidden = Condition::some_value_may_hold(&never.constraints);
+    let forbidden = RuleCondition::some_value_may_hold(&never.constraints);
     let (mut held_back, mut unknown, mut reachable) = (None, None, 0);
     for (tool, identity) in
         tools.iter().flat_map(|tool| identities.iter().map(move |it| (*tool, *it)))
@@ -38,7 +38,7 @@ pub(super) async fn prove<'w>(
         let Some(access) = Access::of(evaluator, identity, tool, now) else { continue };
         reachable += 1;
         // Prefer a counterexample whose arguments can be read.
-        let cases = [Condition::some_value_holds(&never.constraints), forbidden];
+        let cases = [RuleCondition::some_value_holds(&never.constraints), forbidden];
         let queries = cases.map(|case| access.runs_unasked(case));
         let result = match prover.example(tool, Box::new(queries.into_iter())).await {
             Answer::Impossible => continue,

@@ -57,9 +57,10 @@ impl Input {
 
     /// Repairs arguments whose only fault is an unpaired surrogate, such as half of an emoji, by
     /// putting U+FFFD in its place. Clients written in JavaScript accept such text.
-    pub(crate) fn mended(&self) -> Option<Self> {
+    pub(crate) fn with_surrogates_replaced(&self) -> Option<Self> {
         let text = json::without_half_characters(&self.0.as_ref().err()?.text)?;
-        Some(Self::from_json(&text)).filter(|mended| mended.0.is_ok())
+        Some(Self::from_json(&text))
+            .filter(|with_surrogates_replaced| with_surrogates_replaced.0.is_ok())
     }
 }
 

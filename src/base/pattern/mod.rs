@@ -19,7 +19,7 @@ use regex_syntax::ast::ErrorKind;
 use regex_syntax::hir::Hir;
 
 pub(crate) use schema::{Engine, SchemaPattern};
-pub use size::is_in;
+pub use size::contains_pattern;
 pub(crate) use size::{check_total_size, size_of};
 
 use super::{Budget, Overspent, Problem, limits, text};

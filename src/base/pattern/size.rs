@@ -75,7 +75,7 @@ pub(crate) fn check_total_size(document: &Value) -> Result<(), Problem> {
 }
 
 /// Whether the value contains any pattern that [`check_total_size`] would count.
-pub fn is_in(value: &Value) -> bool {
+pub fn contains_pattern(value: &Value) -> bool {
     let mut patterns = Vec::new();
     collect(value, &mut patterns);
     !patterns.is_empty()

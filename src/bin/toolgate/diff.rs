@@ -42,8 +42,8 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     }
     let (before, after) =
         (Arc::new(Evaluator::new(old.workspace)), Arc::new(Evaluator::new(new.workspace)));
-    trace_client::warn_of_unread(&before, &old.found, output)?;
-    trace_client::warn_of_unread(&after, &new.found, output)?;
+    trace_client::warn_of_ignored_files(&before, &old.found, output)?;
+    trace_client::warn_of_ignored_files(&after, &new.found, output)?;
     let diff = Diff::of(&before, &after, crate::clock(args.now));
     if output.wants_json {
         output.json_line(&diff)?;

@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
-use toolgate::analysis::goals::{self, Search};
+use toolgate::analysis::goals::{self, GoalReport};
 use toolgate::clients::{Goal, Preset};
 use toolgate::decision::Evaluator;
 
 use crate::examples;
 use crate::files::{self, ClientFlags};
 use crate::output::{BOLD, Failure, Output, Status, paint, prose};
-use crate::trace_client::warn_of_unread;
+use crate::trace_client::warn_of_ignored_files;
 
 /// Search for routes by which Claude Code can still do what it never should
 #[derive(clap::Args)]
@@ -61,9 +61,9 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     chosen.iter().try_for_each(Goal::validate)?;
     let loaded = files::load(&args.file, &args.client)?;
     let evaluator = Evaluator::new(loaded.workspace);
-    warn_of_unread(&evaluator, &loaded.found, output)?;
+    warn_of_ignored_files(&evaluator, &loaded.found, output)?;
     let client = evaluator.main_client()?;
-    let searches: Vec<Search> = chosen.iter().map(|goal| goals::search(client, goal)).collect();
+    let searches: Vec<GoalReport> = chosen.iter().map(|goal| goals::search(client, goal)).collect();
     if output.wants_json {
         output.json_line(&json!({"goals": searches}))?;
     } else {
@@ -72,7 +72,7 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     Ok(searches.iter().all(|search| search.worst().is_none()).into())
 }
 
-fn print(search: &Search, output: &mut Output) -> std::io::Result<()> {
+fn print(search: &GoalReport, output: &mut Output) -> std::io::Result<()> {
     writeln!(output, "{}: {}", paint(BOLD, goals::title(&search.goal)), search.summary())?;
     for route in &search.routes {
         let Some(remedy) = &route.remedy else { continue };

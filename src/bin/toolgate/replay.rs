@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytes;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use toolgate::analysis::replay::{Against, Counts, Replay, ReplayReport, outcome_word};
+use toolgate::analysis::replay::{BaselineReport, Counts, Replay, ReplayReport, outcome_word};
 use toolgate::base::text::{count, visible};
 use toolgate::base::{Sentence, Verdict};
 use toolgate::decision::Evaluator;
@@ -51,7 +51,7 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
         None => (files::load(&args.file, &args.client)?, None),
     };
     for Loaded { workspace, found, .. } in std::iter::once(&loaded).chain(&baseline) {
-        trace_client::warn_of_unread(&Evaluator::new(workspace.clone()), found, output)?;
+        trace_client::warn_of_ignored_files(&Evaluator::new(workspace.clone()), found, output)?;
     }
     let project = loaded.workspace.claude_code.as_ref().map(|config| config.cwd().to_owned());
     let baseline = baseline.map(|old| old.workspace);
@@ -152,7 +152,7 @@ fn print_chart(counts: Counts, before: Option<Counts>, output: &mut Output) -> i
     Ok(())
 }
 
-fn print_changes(against: &Against, output: &mut Output) -> io::Result<()> {
+fn print_changes(against: &BaselineReport, output: &mut Output) -> io::Result<()> {
     if against.widened + against.narrowed == 0 {
         return output.line("\nNo call changes its verdict.");
     }

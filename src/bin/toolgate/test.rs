@@ -40,7 +40,7 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
         output::warn(&sentence!("This is a masked copy. ").quoting_up_to(LONGEST_NOTE, note));
     }
     let evaluator = Arc::new(Evaluator::new(loaded.workspace));
-    trace_client::warn_of_unread(&evaluator, &loaded.found, output)?;
+    trace_client::warn_of_ignored_files(&evaluator, &loaded.found, output)?;
     let report = TestReport::of(&evaluator, crate::clock(args.now));
     if output.wants_json {
         output.json_line(&report)?;

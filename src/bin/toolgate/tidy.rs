@@ -13,7 +13,7 @@ use toolgate::findings::{FileEdit, Finding, file_edits};
 
 use crate::files::{self, ClientFlags, Loaded};
 use crate::output::{self, BOLD, DIM, Failure, Output, Status, paint, prose};
-use crate::trace_client::warn_of_unread;
+use crate::trace_client::warn_of_ignored_files;
 
 /// List the Claude Code rules that could go, and remove those that change no verdict
 #[derive(clap::Args)]
@@ -38,7 +38,7 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
         return Err(Failure::new("--write", "it needs a settings file, or a folder that has one"));
     }
     let evaluator = Arc::new(Evaluator::new(loaded.workspace.clone()));
-    warn_of_unread(&evaluator, &loaded.found, output)?;
+    warn_of_ignored_files(&evaluator, &loaded.found, output)?;
     let tidy = Tidy::of(&evaluator);
     let removed = if args.write { write(&loaded, &tidy)? } else { 0 };
     if output.wants_json {

@@ -10,7 +10,7 @@ use crate::output::{self, DIM, Output, paint, prose};
 use crate::trace::mark;
 
 /// Warns of each settings file that a client ignores, because none of that file's rules apply.
-pub fn warn_of_unread(
+pub fn warn_of_ignored_files(
     evaluator: &Evaluator,
     found: &Discovery,
     output: &mut Output,
@@ -18,7 +18,7 @@ pub fn warn_of_unread(
     let mut configured = ClientKind::ALL.to_vec();
     configured.retain(|&client| evaluator.workspace.config(client).is_some());
     let clients = configured.into_iter().filter_map(|client| evaluator.clients().get(client));
-    for unread in clients.flat_map(Client::unread_files) {
+    for unread in clients.flat_map(Client::ignored_files) {
         let path = found.file(&unread.file).map(|file| file.path.to_string_lossy());
         let warning = unread.warning(path.as_deref().unwrap_or(&unread.file.name));
         match output.wants_json {

@@ -16,8 +16,8 @@ use crate::base::{
 use crate::clients::paths::Folders;
 use crate::clients::{
     AdviceReport, Attempt, Client, ClientConfig, ClientReport, Comparison, Difference, Discovery,
-    FileError, FileOutline, FileSystem, FoundFile, Goal, HistoryReader, Need, Outcome, Resemblance,
-    RuleRef, RuleSuggester, Ruling, RulingTrace, Session, StoredFile, UnreadFile,
+    FileError, FileOutline, FileSystem, FoundFile, Goal, HistoryReader, IgnoredFile, Need, Outcome,
+    Resemblance, RuleRef, RuleSuggester, Ruling, RulingTrace, Session, StoredFile,
 };
 use crate::findings::{FileEdit, Finding, Lint};
 
@@ -69,7 +69,7 @@ impl Client for ClaudeCode {
         self.rules().iter().map(|rule| rule.to_ref()).collect()
     }
 
-    fn unread_files(&self) -> Vec<UnreadFile> {
+    fn ignored_files(&self) -> Vec<IgnoredFile> {
         self.files()
             .iter()
             .filter_map(|(&layer, file)| explain::unread(layer, &file.status))

@@ -9,7 +9,6 @@
 //! folders analyse the settings, using `coverage/` to compare rules and `example/` to make calls.
 
 mod advice;
-
 mod client;
 mod config;
 mod coverage;

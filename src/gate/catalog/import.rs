@@ -21,7 +21,7 @@ pub struct Listing {
 
 /// How a server's tools differ from those that the catalog had.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Changes {
+pub struct ToolChanges {
     pub added: Vec<String>,
     pub removed: Vec<String>,
     /// Each tool with the keys of its definition that differ.
@@ -128,10 +128,10 @@ impl Listing {
 
     /// Builds the server from these tools. A tool that `old` has keeps its scope and rate limit,
     /// and a new tool gets `scope`. An incomplete listing removes no tools.
-    pub fn merge(&self, name: &str, old: Option<&Server>, scope: &str) -> (Server, Changes) {
+    pub fn merge(&self, name: &str, old: Option<&Server>, scope: &str) -> (Server, ToolChanges) {
         let old_tools = old.map_or(&[][..], |server| &server.tools);
         let mut left: HashMap<&str, &Tool> = old_tools.iter().map(|t| (&*t.name, t)).collect();
-        let mut changes = Changes::default();
+        let mut changes = ToolChanges::default();
         let mut tools = self.tools.clone();
         for tool in &mut tools {
             let Some(old) = left.remove(&*tool.name) else {

@@ -21,7 +21,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-pub(crate) use query::{Condition, Demand, Goal};
+pub(crate) use query::{Demand, Query, RuleCondition};
 
 use super::catalog::Entry;
 use super::policy::Constraint;
@@ -75,7 +75,7 @@ enum Aim {
 }
 
 /// Alternative queries. An input needs to satisfy only one of them.
-pub(crate) type Goals<'a> = Box<dyn Iterator<Item = Goal<'a>> + 'a>;
+pub(crate) type Queries<'a> = Box<dyn Iterator<Item = Query<'a>> + 'a>;
 
 /// Answers queries about tools, and caches automata and schema data between queries.
 pub(crate) struct Prover<'w> {
@@ -102,7 +102,7 @@ impl<'w> Prover<'w> {
     }
 
     /// Whether any input satisfies one of the queries.
-    pub(crate) async fn exists(&self, tool: &'w Entry, mut queries: Goals<'_>) -> Answer<()> {
+    pub(crate) async fn exists(&self, tool: &'w Entry, mut queries: Queries<'_>) -> Answer<()> {
         self.first(tool, &mut queries, Aim::Any).await.map(|_| ())
     }
 
@@ -118,7 +118,7 @@ impl<'w> Prover<'w> {
         constraints: &[Constraint],
     ) -> bool {
         let never_hold = async |constraints| {
-            let query = Goal::given(Condition::some_value_holds(constraints));
+            let query = Query::given(RuleCondition::some_value_holds(constraints));
             self.exists(tool, query.alone()).await.is_impossible()
         };
         if !never_hold(constraints).await {
@@ -133,12 +133,12 @@ impl<'w> Prover<'w> {
     }
 
     /// An input that satisfies one of the queries, preferably one that fits the tool's schema.
-    pub(crate) async fn example(&self, tool: &'w Entry, mut queries: Goals<'_>) -> Answer<Value> {
+    pub(crate) async fn example(&self, tool: &'w Entry, mut queries: Queries<'_>) -> Answer<Value> {
         let (query, input) = match self.first(tool, &mut queries, Aim::Any).await {
             Answer::Found(witness) => witness,
             other => return other.map(|(_, input)| input),
         };
-        let mut rest: Goals<'_> = Box::new(std::iter::once(query).chain(queries));
+        let mut rest: Queries<'_> = Box::new(std::iter::once(query).chain(queries));
         let fitting = self.first(tool, &mut rest, Aim::Fitting).await.found();
         Answer::Found(fitting.map_or(input, |(_, input)| input))
     }
@@ -153,9 +153,9 @@ impl<'w> Prover<'w> {
     async fn first<'a>(
         &self,
         tool: &'w Entry,
-        queries: &mut Goals<'a>,
+        queries: &mut Queries<'a>,
         aim: Aim,
-    ) -> Answer<(Goal<'a>, Value)> {
+    ) -> Answer<(Query<'a>, Value)> {
         let budget =
             if aim == Aim::Any { self.budget } else { self.budget.min(limits::PROOF_WORK / 20) };
         let (start, mut answer) = (self.work.mark(), Answer::Impossible);

@@ -24,12 +24,12 @@ enum Sense {
 
 /// The set of inputs to which a rule applies.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Condition<'a> {
+pub(crate) struct RuleCondition<'a> {
     constraints: &'a [Constraint],
     sense: Sense,
 }
 
-impl<'a> Condition<'a> {
+impl<'a> RuleCondition<'a> {
     /// The inputs for which the rule decides whether the verdict is at least `level`.
     pub(crate) fn of(rule: &'a Rule, level: Verdict) -> Self {
         match (rule.effect, level) {
@@ -141,13 +141,13 @@ fn are_disjoint(first: &Operator, second: &Operator) -> bool {
 /// met. If none applies, `otherwise` decides.
 #[derive(Clone, Debug)]
 pub(crate) struct Demand<'a> {
-    pub conditions: Vec<(Condition<'a>, bool)>,
+    pub conditions: Vec<(RuleCondition<'a>, bool)>,
     pub otherwise: bool,
 }
 
 impl<'a> Demand<'a> {
     /// Demands that none of the conditions applies.
-    pub(crate) fn none_of(conditions: impl IntoIterator<Item = Condition<'a>>) -> Self {
+    pub(crate) fn none_of(conditions: impl IntoIterator<Item = RuleCondition<'a>>) -> Self {
         Self { conditions: conditions.into_iter().map(|it| (it, false)).collect(), otherwise: true }
     }
 
@@ -157,7 +157,8 @@ impl<'a> Demand<'a> {
         rules: impl IntoIterator<Item = &'a Rule>,
         default: Verdict,
     ) -> Self {
-        let each = rules.into_iter().map(|rule| (Condition::of(rule, level), rule.effect >= level));
+        let each =
+            rules.into_iter().map(|rule| (RuleCondition::of(rule, level), rule.effect >= level));
         Self { conditions: each.collect(), otherwise: default >= level }
     }
 
@@ -169,13 +170,13 @@ impl<'a> Demand<'a> {
 
 /// A query for an input to which every `given` condition applies, and which meets every demand.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Goal<'a> {
-    pub given: Vec<Condition<'a>>,
+pub(crate) struct Query<'a> {
+    pub given: Vec<RuleCondition<'a>>,
     pub demands: Vec<Demand<'a>>,
 }
 
-impl<'a> Goal<'a> {
-    pub(crate) fn given(condition: Condition<'a>) -> Self {
+impl<'a> Query<'a> {
+    pub(crate) fn given(condition: RuleCondition<'a>) -> Self {
         Self { given: vec![condition], demands: Vec::new() }
     }
 
@@ -196,7 +197,7 @@ impl<'a> Goal<'a> {
     }
 
     /// This query as the only alternative.
-    pub(crate) fn alone(self) -> super::Goals<'a> {
+    pub(crate) fn alone(self) -> super::Queries<'a> {
         Box::new(std::iter::once(self))
     }
 }

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::Answer;
 use super::input::InputBuilder;
-use super::query::{Condition, Demand, Goal, Literal};
+use super::query::{Demand, Literal, Query, RuleCondition};
 
 /// An assumption that could make a failed demand succeed.
 #[derive(Clone, Copy)]
@@ -19,7 +19,7 @@ enum Branch<'a> {
     /// Avoid the rule that wrongly matched. The literal negates one of its constraints.
     AvoidRule(Literal<'a>),
     /// Match an earlier rule that meets the demand.
-    MatchRule(Condition<'a>),
+    MatchRule(RuleCondition<'a>),
 }
 
 /// A choice point. Every input that satisfies the query takes at least one of its branches.
@@ -40,13 +40,13 @@ struct Conflict {
 }
 
 struct InputSearch<'s, 'a> {
-    query: &'s Goal<'a>,
+    query: &'s Query<'a>,
     builder: &'s InputBuilder<'s>,
     forks: Vec<Fork<'a>>,
 }
 
 pub(super) async fn run(
-    query: &Goal<'_>,
+    query: &Query<'_>,
     builder: &InputBuilder<'_>,
     budget: usize,
 ) -> Answer<Value> {

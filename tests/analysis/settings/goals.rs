@@ -1,11 +1,11 @@
-use toolgate::analysis::goals::{Remedy, Search, search};
+use toolgate::analysis::goals::{GoalReport, Remedy, search};
 use toolgate::base::ClientKind;
 use toolgate::clients::claude_code::settings::apply;
 use toolgate::clients::{Goal, Preset};
 
 use super::*;
 
-fn routes(evaluator: &Evaluator, goal: &Goal) -> Search {
+fn routes(evaluator: &Evaluator, goal: &Goal) -> GoalReport {
     search(evaluator.main_client().unwrap(), goal)
 }
 

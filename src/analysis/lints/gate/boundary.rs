@@ -13,7 +13,7 @@ use crate::gate::catalog::Entry;
 use crate::gate::catalog::schema::{Field, Kind};
 use crate::gate::policy::Constraint;
 use crate::gate::policy::constraint::{ArgPath, Operator};
-use crate::gate::proof::Condition;
+use crate::gate::proof::RuleCondition;
 
 /// Each boundary is checked against every tool of its server, so their number is limited.
 const MOST_BOUNDARIES: usize = 200;
@@ -100,7 +100,7 @@ impl<'w> Boundary<'_, 'w> {
             else {
                 continue;
             };
-            let runs = access.runs_unasked(Condition::some_value_holds(wanted));
+            let runs = access.runs_unasked(RuleCondition::some_value_holds(wanted));
             let input = cx.prover.example(tool, runs.alone()).await.found();
             if let Some(example) = input.and_then(|input| access.example(input))
                 && example.verdict == Verdict::Allow
@@ -129,7 +129,7 @@ impl<'w> Boundary<'_, 'w> {
         } else if self.linted.rule.effect != Verdict::Allow {
             return true;
         }
-        let runs = restricted.runs_unasked(Condition::every_value_holds(from_ref(&forbidden)));
+        let runs = restricted.runs_unasked(RuleCondition::every_value_holds(from_ref(&forbidden)));
         cx.prover.exists(self.tool, runs.alone()).await.is_impossible()
     }
 

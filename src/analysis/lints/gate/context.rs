@@ -12,7 +12,7 @@ use crate::gate::catalog::schema::{Field, argument_paths};
 use crate::gate::identity::{Identity, Token};
 use crate::gate::policy::constraint::{ArgPath, Operator};
 use crate::gate::policy::{Constraint, Rule};
-use crate::gate::proof::{Answer, Condition, Demand, Goal, Prover};
+use crate::gate::proof::{Answer, Demand, Prover, Query, RuleCondition};
 
 /// A rule is compared with at most this many others, so that linting takes linear time.
 pub(super) const MOST_COMPARED: usize = 100;
@@ -116,12 +116,12 @@ impl<'w> LintContext<'w> {
         let rule = linted.rule;
         let mut others = rule.constraints.clone();
         others.remove(at);
-        let mut query = Goal::given(Condition::some_value_holds(wanted));
+        let mut query = Query::given(RuleCondition::some_value_holds(wanted));
         if rule.effect == Verdict::Allow {
-            query.given.push(Condition::every_value_holds(&rule.constraints));
+            query.given.push(RuleCondition::every_value_holds(&rule.constraints));
         } else {
-            query.given.push(Condition::some_value_holds(&others));
-            let matches = Condition::some_value_may_hold(&rule.constraints);
+            query.given.push(RuleCondition::some_value_holds(&others));
+            let matches = RuleCondition::some_value_may_hold(&rule.constraints);
             query.demands.push(Demand::none_of([matches]));
         }
         let arg = rule.constraints.get(at).map_or("", |constraint| constraint.arg.as_str());

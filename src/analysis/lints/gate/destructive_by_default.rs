@@ -4,7 +4,7 @@ use crate::base::names::has_word;
 use crate::base::{Verdict, sentence};
 use crate::findings::{Edit, Finding, Fix, Lint, Location, Severity, some_of};
 use crate::gate::catalog::Entry;
-use crate::gate::proof::{Condition, Demand, Goal};
+use crate::gate::proof::{Demand, Query, RuleCondition};
 
 pub(super) static LINT: Lint = Lint {
     code: "destructive-by-default",
@@ -28,8 +28,8 @@ pub(super) async fn check<'w>(cx: &LintContext<'w>, tool: &'w Entry) -> Option<F
             continue;
         }
         let unmatched =
-            Demand::none_of(access.rules(agent).map(|rule| Condition::of(rule, Verdict::Ask)));
-        let query = Goal::default().and([unmatched]).alone();
+            Demand::none_of(access.rules(agent).map(|rule| RuleCondition::of(rule, Verdict::Ask)));
+        let query = Query::default().and([unmatched]).alone();
         let Some(input) = cx.prover.example(tool, query).await.found() else { continue };
         let Some(runs) = access.example(input).filter(|it| it.verdict == Verdict::Allow) else {
             continue;

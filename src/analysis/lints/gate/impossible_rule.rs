@@ -2,7 +2,7 @@ use super::context::{LintContext, LintedRule};
 use crate::base::{Sentence, Verdict, sentence};
 use crate::findings::{Finding, Lint};
 use crate::gate::explain::rule::condition;
-use crate::gate::proof::{Condition, Goal};
+use crate::gate::proof::{Query, RuleCondition};
 
 pub(super) static LINT: Lint = Lint {
     code: "impossible-rule",
@@ -17,8 +17,8 @@ pub(super) async fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> 
     let (rule, tool) = (linted.rule, *linted.tools.first()?);
     let is_allow = rule.effect == Verdict::Allow;
     let holding = |constraints| match is_allow {
-        true => Goal::given(Condition::every_value_holds(constraints)).alone(),
-        false => Goal::given(Condition::some_value_holds(constraints)).alone(),
+        true => Query::given(RuleCondition::every_value_holds(constraints)).alone(),
+        false => Query::given(RuleCondition::some_value_holds(constraints)).alone(),
     };
     let is_impossible = match is_allow {
         true => cx.prover.exists(tool, holding(&rule.constraints)).await.is_impossible(),

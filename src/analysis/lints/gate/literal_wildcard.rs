@@ -5,7 +5,7 @@ use crate::base::sentence;
 use crate::findings::{Example, Finding, Lint};
 use crate::gate::policy::Constraint;
 use crate::gate::policy::constraint::Operator;
-use crate::gate::proof::{Condition, Goal};
+use crate::gate::proof::{Query, RuleCondition};
 
 pub(super) static LINT: Lint = Lint {
     code: "literal-wildcard",
@@ -72,6 +72,6 @@ async fn missed<'w>(
     let described =
         [constraint(&own.arg, "equals", &glob.replace("**", "*").replace('*', "example"), false)?];
     let tool = linted.tools.iter().find(|tool| cx.field(tool, own.arg.as_str()).is_some())?;
-    let query = Goal::given(Condition::some_value_holds(&described));
+    let query = Query::given(RuleCondition::some_value_holds(&described));
     cx.example(linted.rule, tool, cx.prover.example(tool, query.alone()).await.found()?)
 }

@@ -26,7 +26,7 @@ use crate::base::{Timestamp, Work};
 use crate::decision::Evaluator;
 use crate::findings::{Finding, Lint};
 use context::{LintContext, LintedRule};
-use shadowed_rule::RuleIndex;
+use shadowed_rule::EarlierRules;
 
 /// Every gate lint, the most harmful first. Findings are shown in this order, whatever the order in
 /// which the checks run.
@@ -57,7 +57,7 @@ pub(super) async fn run(
     report: &dyn Fn(Finding),
 ) {
     let cx = &LintContext::new(evaluator, work, now).await;
-    let mut index = RuleIndex::default();
+    let mut index = EarlierRules::default();
     for linted in &cx.rules {
         work.pause(100).await;
         check_rule(cx, linted, &mut index).await.into_iter().for_each(report);
@@ -83,7 +83,7 @@ pub(super) async fn run(
 async fn check_rule<'w>(
     cx: &LintContext<'w>,
     linted: &LintedRule<'w>,
-    index: &mut RuleIndex<'w>,
+    index: &mut EarlierRules<'w>,
 ) -> Vec<Finding> {
     let mut findings = Vec::from_iter(unknown_tool::check(cx, linted));
     if findings.is_empty() {

@@ -5,7 +5,7 @@ use crate::base::{OrderBy, Verdict, json, sentence};
 use crate::findings::{Edit, Finding, Fix, Lint, Severity};
 use crate::gate::catalog::{Entry, ToolId};
 use crate::gate::policy::Rule;
-use crate::gate::proof::{Answer, Condition, Demand, Goal};
+use crate::gate::proof::{Answer, Demand, Query, RuleCondition};
 
 pub(super) static LINT: Lint = Lint {
     code: "shadowed-rule",
@@ -20,7 +20,7 @@ pub(super) static LINT: Lint = Lint {
 
 /// A cache of the rules for each tool and agent. The agent is `None` for rules that apply to all.
 #[derive(Default)]
-pub(super) struct RuleIndex<'w>(HashMap<(ToolId, Option<&'w str>), IndexedRules<'w>>);
+pub(super) struct EarlierRules<'w>(HashMap<(ToolId, Option<&'w str>), IndexedRules<'w>>);
 
 #[derive(Default)]
 struct IndexedRules<'w> {
@@ -29,7 +29,7 @@ struct IndexedRules<'w> {
     first_with: HashMap<String, &'w Rule>,
 }
 
-impl<'w> RuleIndex<'w> {
+impl<'w> EarlierRules<'w> {
     /// The rules for `tool` that run before `rule`. If there are very many, returns only the first
     /// ones, the nearest ones, and any with no constraints or the same constraints.
     fn ahead(&mut self, cx: &LintContext<'w>, rule: &'w Rule, tool: &'w Entry) -> Vec<&'w Rule> {
@@ -65,20 +65,20 @@ impl<'w> IndexedRules<'w> {
 pub(super) async fn check<'w>(
     cx: &LintContext<'w>,
     linted: &LintedRule<'w>,
-    index: &mut RuleIndex<'w>,
+    index: &mut EarlierRules<'w>,
 ) -> Option<Finding> {
     let rule = linted.rule;
     let matches_rule = match rule.effect {
-        Verdict::Allow => Condition::every_value_holds(&rule.constraints),
-        _ => Condition::some_value_holds(&rule.constraints),
+        Verdict::Allow => RuleCondition::every_value_holds(&rule.constraints),
+        _ => RuleCondition::some_value_holds(&rule.constraints),
     };
     // A query for an input that meets the condition and that no rule in `ahead` decides.
     let undecided = |condition, ahead: &[&'w Rule], level| {
-        let conditions = ahead.iter().map(|it| Condition::of(it, level));
-        Goal::given(condition).and([Demand::none_of(conditions)])
+        let conditions = ahead.iter().map(|it| RuleCondition::of(it, level));
+        Query::given(condition).and([Demand::none_of(conditions)])
     };
     let is_never =
-        async |tool, query: Goal<'_>| cx.prover.exists(tool, query.alone()).await.is_impossible();
+        async |tool, query: Query<'_>| cx.prover.exists(tool, query.alone()).await.is_impossible();
     // Whether the rule also never decides a call whose arguments it cannot read.
     let mut is_inert = true;
     for tool in &linted.tools {
@@ -98,7 +98,7 @@ pub(super) async fn check<'w>(
         if is_settled {
             ahead = broad;
         }
-        let unsure = undecided(Condition::of(rule, rule.effect), &ahead, rule.effect);
+        let unsure = undecided(RuleCondition::of(rule, rule.effect), &ahead, rule.effect);
         is_inert = is_inert && (rule.effect == Verdict::Allow || is_never(tool, unsure).await);
         if is_settled {
             break;
@@ -109,13 +109,13 @@ pub(super) async fn check<'w>(
     let ahead = index.ahead(cx, rule, tool);
     // Prefer an example that gets a milder verdict than the rule's, because that shows the harm.
     let milder = Demand::at_least(rule.effect, ahead.iter().copied(), rule.effect).opposite();
-    let query = Goal::given(matches_rule);
+    let query = Query::given(matches_rule);
     let input = match cx.prover.example(tool, query.clone().and([milder]).alone()).await {
         Answer::Found(input) => input,
         _ => cx.prover.example(tool, query.alone()).await.found()?,
     };
     let shadowing =
-        *ahead.iter().find(|other| Condition::of(other, Verdict::Deny).applies_to(&input))?;
+        *ahead.iter().find(|other| RuleCondition::of(other, Verdict::Deny).applies_to(&input))?;
     let is_alone = is_never(tool, undecided(matches_rule, &[shadowing], Verdict::Deny)).await;
     let (id, before) = (rule.id, shadowing.id);
     let scope = if is_inert { "" } else { " a call whose arguments can be read" };

@@ -84,7 +84,7 @@ pub fn Caveats() -> impl IntoView {
     let caveats = Memo::new(move |_| {
         let trace = store.trace.get().ok()?;
         let notes = trace.traced().client_report()?.notes;
-        let files = trace.evaluator.clients().iter().flat_map(Client::unread_files);
+        let files = trace.evaluator.clients().iter().flat_map(Client::ignored_files);
         let unread = files
             .map(|it| (it.warning(&it.file.name), settings_href(it.file.layer, Some(it.line))));
         Some((unread.collect::<Vec<_>>(), notes))

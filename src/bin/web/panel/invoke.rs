@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use toolgate::base::{Problem, Sentence, Verdict, json, text};
 use toolgate::decision::Traced;
 use toolgate::enforce::sanitize::Sanitized;
-use toolgate::enforce::{ApprovalQueue, Host, Receipt, Waiting};
+use toolgate::enforce::{ApprovalQueue, InvokeContext, Receipt, Waiting};
 
 use crate::browser;
 use crate::components::{
@@ -61,10 +61,11 @@ pub fn Invoke() -> impl IntoView {
 fn update_approvals(
     store: Store,
     latest: LatestReceipt,
-    step: &dyn Fn(&mut ApprovalQueue, Host) -> Result<Receipt, Problem>,
+    step: &dyn Fn(&mut ApprovalQueue, InvokeContext) -> Result<Receipt, Problem>,
 ) {
     let (evaluator, key) = (store.synced(), store.signing_key.get_untracked());
-    let host = Host { evaluator: &evaluator, now: browser::now(), signing_key: key.as_ref() };
+    let host =
+        InvokeContext { evaluator: &evaluator, now: browser::now(), signing_key: key.as_ref() };
     match store.approvals.update(|approvals| step(approvals, host)) {
         Ok(receipt) => {
             store.log.update(|log| log.record(receipt.event.clone()));
@@ -90,7 +91,7 @@ fn Approval(waiting: Waiting, latest: LatestReceipt) -> impl IntoView {
     let input = code_block("Its arguments", &json::pretty(&call.input));
     let explanation = Memo::new(move |_| {
         if is_orphaned {
-            return Some((Waiting::orphaned(), Vec::new()));
+            return Some((Waiting::orphan_message(), Vec::new()));
         }
         let evaluator = store.evaluator.get();
         let decision = store.decide(&evaluator, &call).ok()?;

@@ -107,7 +107,7 @@ impl Store {
         if workspace == before.workspace {
             return Ok(false);
         }
-        workspace.retire_ids(before.workspace.given_ids());
+        workspace.retire_ids(before.workspace.highest_ids());
         let text = workspace.to_json();
         let loaded = load_edited(&text)?;
         let renames = kind == EditKind::Rename;
@@ -134,7 +134,7 @@ impl Store {
         let Ok(mut workspace) = Workspace::load(&text) else { return };
         // Ids that the undone edit assigned must never be assigned again.
         let recorded = workspace.last_ids;
-        workspace.retire_ids(self.current().workspace.given_ids());
+        workspace.retire_ids(self.current().workspace.highest_ids());
         if workspace.last_ids != recorded {
             text = workspace.to_json();
         }

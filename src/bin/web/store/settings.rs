@@ -1,9 +1,9 @@
 //! Edits to Claude Code's settings that several pages and the panel share.
 
 use toolgate::base::text::count;
-use toolgate::base::{ClientKind, FileId, Layer, Problem, Sentence, Verdict};
+use toolgate::base::{Layer, Problem, Sentence, Verdict};
 use toolgate::clients::claude_code::Config;
-use toolgate::clients::claude_code::settings::{FileStatus, Settings, file_name};
+use toolgate::clients::claude_code::settings::{FileStatus, Settings, file_id};
 use toolgate::findings::{Edit, FileEdit, Fix};
 use toolgate::workspace::Workspace;
 
@@ -30,7 +30,7 @@ pub fn with_rules(
     rules: &[String],
 ) -> Result<Workspace, Problem> {
     let is_read = Settings::read(layer, &text_of(workspace, layer)).status == FileStatus::Read;
-    let file = FileId { client: ClientKind::ClaudeCode, layer, name: file_name(layer).into() };
+    let file = file_id(layer);
     let edits = rules.iter().map(|rule| FileEdit::add(file.clone(), list, rule)).collect();
     let fix = Fix::changing_verdicts(Sentence::default(), vec![Edit::Settings(edits)]);
     workspace.with_fix(&fix).filter(|_| is_read).ok_or_else(|| {

@@ -1,8 +1,8 @@
 //! Describes settings files and rules: where a rule is, and why it or its file has no effect.
 
 use crate::base::{Layer, Sentence, Verdict, sentence};
-use crate::clients::UnreadFile;
-use crate::clients::claude_code::settings::{Fault, FileStatus, RepairStep, file_id};
+use crate::clients::IgnoredFile;
+use crate::clients::claude_code::settings::{FileFault, FileStatus, RepairStep, file_id};
 use crate::clients::claude_code::{Defect, Dropped, Rule};
 
 /// Names a rule, as in "the deny rule `Bash(rm *)` (project settings, line 4)".
@@ -20,7 +20,7 @@ pub fn source(rule: &Rule) -> String {
 }
 
 /// Why the client does not read a file, if it does not.
-pub fn unread(layer: Layer, status: &FileStatus) -> Option<UnreadFile> {
+pub fn unread(layer: Layer, status: &FileStatus) -> Option<IgnoredFile> {
     let (effect, problem) = match status {
         FileStatus::Read => return None,
         FileStatus::Ignored(problem) => ("is ignored by Claude Code, deny rules and all", problem),
@@ -28,23 +28,23 @@ pub fn unread(layer: Layer, status: &FileStatus) -> Option<UnreadFile> {
     };
     let (line, column) = (problem.line, problem.column);
     let effect = sentence!("{effect}: at line {line}, column {column}, {}.", fault(&problem.fault));
-    Some(UnreadFile { file: file_id(layer), line, effect })
+    Some(IgnoredFile { file: file_id(layer), line, effect })
 }
 
 /// What is wrong with a file, as a clause.
-pub fn fault(fault: &Fault) -> Sentence {
+pub fn fault(fault: &FileFault) -> Sentence {
     let text = match fault {
-        Fault::Comment => "JSON allows no comments",
-        Fault::TrailingComma => "JSON allows no comma after the last item",
-        Fault::SingleQuotes => "JSON needs double quotes",
-        Fault::Encoding => "the file is in a form of UTF-16 that the client cannot read",
-        Fault::NotAnObject => "the file is not a JSON object",
-        Fault::Syntax(message) => return sentence!("the JSON is invalid: ").quoting(message),
-        Fault::MisplacedHook(key) => {
+        FileFault::Comment => "JSON allows no comments",
+        FileFault::TrailingComma => "JSON allows no comma after the last item",
+        FileFault::SingleQuotes => "JSON needs double quotes",
+        FileFault::Encoding => "the file is in a form of UTF-16 that the client cannot read",
+        FileFault::NotAnObject => "the file is not a JSON object",
+        FileFault::Syntax(message) => return sentence!("the JSON is invalid: ").quoting(message),
+        FileFault::MisplacedHook(key) => {
             let place = r#""hooks": {"EventName": [{"hooks": […]}]}"#;
             return sentence!("{} holds hooks, which belong in {}", key, place);
         }
-        Fault::BadValue { key, expected } => {
+        FileFault::BadValue { key, expected } => {
             return sentence!("{} must be ", key).quoting(expected);
         }
     };

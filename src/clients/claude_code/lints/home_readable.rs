@@ -1,7 +1,7 @@
 use super::audit::{Audit, about, at_line, fix, removal};
 use super::key_spans;
 use crate::base::{Call, Layer, Verdict, sentence};
-use crate::clients::claude_code::settings::{file_id, remove_rule};
+use crate::clients::claude_code::settings::{file_id, remove_member};
 use crate::clients::claude_code::{Matcher, Root, Rule};
 use crate::clients::paths;
 use crate::findings::{FileEdit, Finding, Lint, Severity};
@@ -60,7 +60,7 @@ pub(super) fn check_folders(audit: &Audit, layer: Layer, text: &str) -> Vec<Find
         (example.verdict == Verdict::Allow).then_some(())?;
         let message = sentence!("The working directory {} lets {} be read unasked.", entry, key);
         let at = at_line(layer, crate::base::text::position(text, span.start).line);
-        let edit = FileEdit::between(file_id(layer), text, &remove_rule(text, span.clone())?);
+        let edit = FileEdit::between(file_id(layer), text, &remove_member(text, span.clone())?);
         let finding = Finding::new(&LINT, Severity::Warning, at, entry, message);
         Some(finding.with_example(example).with_fix(fix(sentence!("Remove it"), vec![edit])))
     };

@@ -7,7 +7,7 @@ use jsonc_parser::ast::Object;
 use super::audit::fix;
 use crate::base::{Layer, sentence};
 use crate::clients::claude_code::settings::{
-    file_id, parse_loosely, remove_rule, span_of, splice, without_byte_order_mark,
+    file_id, parse_loosely, remove_member, span_of, splice, without_byte_order_mark,
 };
 use crate::findings::{FileEdit, Fix};
 
@@ -54,7 +54,7 @@ impl Key {
     }
 
     pub(super) fn removed_from(&self, text: &str) -> Option<String> {
-        remove_rule(text, self.span.clone())
+        remove_member(text, self.span.clone())
     }
 
     /// Returns a fix that removes this key from the file of `layer`, whose text is `text`.

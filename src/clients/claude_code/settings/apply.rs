@@ -76,7 +76,7 @@ fn entries(before: &str, rules: &[String]) -> String {
 }
 
 /// Removes the comma and the line of a deleted entry, and returns how many bytes of `after` to
-/// skip. Unlike [`super::remove_rule`], this needs strict JSON, and collapses an emptied list to
+/// skip. Unlike [`super::remove_member`], this needs strict JSON, and collapses an emptied list to
 /// `[]`.
 fn drop_entry(before: &mut String, after: &str) -> usize {
     let next = after.trim_start();

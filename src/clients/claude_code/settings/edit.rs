@@ -41,7 +41,7 @@ pub fn add_rule(text: &str, list: Verdict, rule: &str) -> Option<String> {
 
 /// Removes the list entry or property at `span` with its comma, and its line if that becomes empty.
 /// Earlier spans stay valid, so remove several from the last to the first.
-pub fn remove_rule(text: &str, span: Range<usize>) -> Option<String> {
+pub fn remove_member(text: &str, span: Range<usize>) -> Option<String> {
     let after = text.get(span.end..)?;
     let mut scanner = Scanner::new(after, &ScannerOptions::default());
     while let Ok(Some(token)) = scanner.scan() {

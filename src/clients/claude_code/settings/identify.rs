@@ -3,7 +3,7 @@
 use crate::base::{ClientKind, FileId, Layer};
 use crate::clients::{FileOutline, Resemblance};
 
-pub(crate) fn file_id(layer: Layer) -> FileId {
+pub fn file_id(layer: Layer) -> FileId {
     FileId { client: ClientKind::ClaudeCode, layer, name: file_name(layer).into() }
 }
 

@@ -3,7 +3,7 @@
 use jsonc_parser::ast::{Object, ObjectProp, Value};
 use url::Url;
 
-use super::{Fault, syntax};
+use super::{FileFault, syntax};
 use crate::base::{OrderBy, Table};
 
 /// A known key whose value is not of its kind.
@@ -15,8 +15,8 @@ pub(crate) struct BadValue<'o, 'a> {
 }
 
 impl BadValue<'_, '_> {
-    pub(crate) fn fault(&self) -> Fault {
-        Fault::BadValue { key: self.key.clone(), expected: describe(self.kind) }
+    pub(crate) fn fault(&self) -> FileFault {
+        FileFault::BadValue { key: self.key.clone(), expected: describe(self.kind) }
     }
 }
 

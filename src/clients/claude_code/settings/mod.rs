@@ -22,9 +22,9 @@ use crate::base::{Layer, OrderBy, Position, Problem, Verdict};
 
 pub use apply::apply;
 pub(crate) use edit::splice;
-pub use edit::{add_rule, remove_rule};
-pub use identify::{download_name, file_name, layer_of_file_name};
-pub(crate) use identify::{file_id, resemblance};
+pub use edit::{add_rule, remove_member};
+pub(crate) use identify::resemblance;
+pub use identify::{download_name, file_id, file_name, layer_of_file_name};
 pub(crate) use keys::top_level_keys;
 pub use merge::merge;
 pub use repair::{Repair, RepairStep, repair};
@@ -89,11 +89,11 @@ pub struct Flaw {
     /// The column in characters, counting from 1.
     pub column: usize,
     pub span: Range<usize>,
-    pub fault: Fault,
+    pub fault: FileFault,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Fault {
+pub enum FileFault {
     Comment,
     TrailingComma,
     SingleQuotes,
@@ -113,7 +113,7 @@ pub enum Fault {
 }
 
 impl Flaw {
-    fn new(text: &str, span: Range<usize>, fault: Fault) -> Self {
+    fn new(text: &str, span: Range<usize>, fault: FileFault) -> Self {
         let unmarked = text.trim_start_matches('\u{feff}');
         let offset = span.start.saturating_sub(text.len() - unmarked.len());
         let Position { line, column } = crate::base::text::position(unmarked, offset);
@@ -139,7 +139,7 @@ impl Settings {
                     .map(|bad| Flaw::new(text, span_of(&bad.property.value), bad.fault()))
                     .collect();
                 bad_keys.extend(hooks::misplaced(root).map(|hook| {
-                    let fault = Fault::MisplacedHook(hook.name.as_str().to_owned());
+                    let fault = FileFault::MisplacedHook(hook.name.as_str().to_owned());
                     Flaw::new(text, span_of(&hook.name), fault)
                 }));
                 bad_keys
@@ -155,7 +155,7 @@ impl Settings {
             let mut listed = rules.iter().filter(|rule| rule.list == list).peekable();
             bad_keys
                 .iter()
-                .any(|flaw| matches!(&flaw.fault, Fault::BadValue { key, .. } if is_its(key)))
+                .any(|flaw| matches!(&flaw.fault, FileFault::BadValue { key, .. } if is_its(key)))
                 || (listed.peek().is_some() && listed.all(Rule::is_invalid))
         };
         let restrictions_broken = layer == Layer::Managed

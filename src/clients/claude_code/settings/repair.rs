@@ -5,7 +5,7 @@ use std::ops::Range;
 use jsonc_parser::{Scanner, ScannerOptions, ast, tokens::Token};
 use serde_json::Value;
 
-use super::edit::{remove_rule, splice, with_its_line};
+use super::edit::{remove_member, splice, with_its_line};
 use super::keys::{self, BadValue};
 use super::{hooks, span_of, syntax};
 use crate::base::OrderBy;
@@ -157,7 +157,7 @@ impl Repair {
             } else if matches!(value, ast::Value::Object(_) | ast::Value::Array(_)) {
                 return None;
             } else {
-                self.text = remove_rule(&self.text, span_of(bad.property))?;
+                self.text = remove_member(&self.text, span_of(bad.property))?;
                 self.note(RepairStep::Removed(bad.key));
             }
         }

@@ -8,7 +8,7 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::keys::BadValue;
-use super::{Fault, Flaw, span_of};
+use super::{FileFault, Flaw, span_of};
 use crate::base::Verdict;
 
 /// Replaces a byte-order mark with three spaces, so that byte offsets stay the same.
@@ -34,7 +34,7 @@ pub(super) fn first_fault(text: &str) -> Option<Flaw> {
         return None;
     }
     if source.chars().take(4).any(|c| c == '\0') {
-        return at(0..0, Fault::Encoding);
+        return at(0..0, FileFault::Encoding);
     }
     let strict = ParseOptions {
         allow_comments: false,
@@ -55,10 +55,10 @@ pub(super) fn first_fault(text: &str) -> Option<Flaw> {
     ) {
         (Err(error), _) => {
             let fault = match error.kind() {
-                ParseErrorKind::CommentsNotAllowed => Fault::Comment,
-                ParseErrorKind::TrailingCommasNotAllowed => Fault::TrailingComma,
-                ParseErrorKind::SingleQuotedStringsNotAllowed => Fault::SingleQuotes,
-                other => Fault::Syntax(other.to_string().to_lowercase()),
+                ParseErrorKind::CommentsNotAllowed => FileFault::Comment,
+                ParseErrorKind::TrailingCommasNotAllowed => FileFault::TrailingComma,
+                ParseErrorKind::SingleQuotedStringsNotAllowed => FileFault::SingleQuotes,
+                other => FileFault::Syntax(other.to_string().to_lowercase()),
             };
             at(error.range().start..error.range().end, fault)
         }
@@ -72,13 +72,13 @@ pub(super) fn first_fault(text: &str) -> Option<Flaw> {
             let message = error.to_string();
             at(
                 offset..offset,
-                Fault::Syntax(message.split(" at line").next().unwrap_or("").to_owned()),
+                FileFault::Syntax(message.split(" at line").next().unwrap_or("").to_owned()),
             )
         }
         (Ok(parsed), _) => parsed
             .value
             .filter(|root| root.as_object().is_none())
-            .and_then(|_| at(start..start + 1, Fault::NotAnObject)),
+            .and_then(|_| at(start..start + 1, FileFault::NotAnObject)),
     }
 }
 

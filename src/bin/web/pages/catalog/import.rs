@@ -5,7 +5,7 @@ use leptos::task::spawn_local;
 use toolgate::analysis::grants::wildcard_grants;
 use toolgate::base::{Problem, Sentence, sentence, text};
 use toolgate::decision::Evaluator;
-use toolgate::gate::catalog::import::{Changes, FETCH_COMMAND, Listing, server_scope};
+use toolgate::gate::catalog::import::{FETCH_COMMAND, Listing, ToolChanges, server_scope};
 use toolgate::gate::catalog::{Entry, full_name};
 use toolgate::workspace::Workspace;
 use web_sys::File;
@@ -21,7 +21,7 @@ use crate::{browser, route};
 const LISTED: usize = 30;
 
 /// Adds the listed tools to the named server, which is created if it does not exist.
-fn merge_into(workspace: &mut Workspace, name: &str, listing: &Listing) -> Changes {
+fn merge_into(workspace: &mut Workspace, name: &str, listing: &Listing) -> ToolChanges {
     let old = workspace.servers.iter().find(|server| server.name == name);
     let (server, changes) = listing.merge(name, old, &server_scope(name, "use"));
     workspace.put_server(server);
@@ -153,7 +153,7 @@ pub fn ImportDialog(tool_import: ToolImport) -> impl IntoView {
     }
 }
 
-fn summary(listing: &Listing, changes: &Changes, server: &str, after: &Evaluator) -> AnyView {
+fn summary(listing: &Listing, changes: &ToolChanges, server: &str, after: &Evaluator) -> AnyView {
     let names = |label: &str, names: &[String]| {
         let listed = Sentence::list(names.iter().take(LISTED));
         let more = if names.len() > LISTED { " and more" } else { "" };

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use toolgate::base::sentence;
 use toolgate::clients::claude_code::Rule;
 use toolgate::clients::claude_code::explain::{defect, dropped, source};
-use toolgate::clients::claude_code::settings::remove_rule;
+use toolgate::clients::claude_code::settings::remove_member;
 
 use crate::components::{
     Empty, Filter, Icon, IconButton, LinkButton, Pager, Show, hint, live, place, prose,
@@ -93,7 +93,7 @@ fn row(
                 // Another tab may have edited the file since this row was drawn.
                 let text = text_of(workspace, layer);
                 let is_there = store.current().clients().claude_code.rules().contains(&rule);
-                if let Some(text) = remove_rule(&text, rule.span.clone()).filter(|_| is_there) {
+                if let Some(text) = remove_member(&text, rule.span.clone()).filter(|_| is_there) {
                     config(workspace).set_text(layer, Some(text));
                 }
             });

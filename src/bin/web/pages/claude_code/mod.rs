@@ -28,7 +28,7 @@ pub static PAGE: Page = Page {
     icon: Icon::TERMINAL,
     view: || view! { <ClaudeCode /> }.into_any(),
     count: || {
-        let unread = store().with_client(|client| client.unread_files().len());
+        let unread = store().with_client(|client| client.ignored_files().len());
         (unread > 0).then(|| Count { text: unread.to_string(), urgent: true })
     },
 };

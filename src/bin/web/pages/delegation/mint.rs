@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use toolgate::base::Caller;
-use toolgate::workspace::Grant;
+use toolgate::workspace::NewToken;
 
 use crate::components::{Checkbox, Choice, Dialog, Form, Note, Select, bind, effect, live};
 use crate::store::store;
@@ -95,7 +95,7 @@ pub fn Mint(issuer: Issuer, minting: RwSignal<Option<Issuer>>) -> impl IntoView 
         let now = browser::now().to_the_second();
         let expires_at = lifetime.get_untracked().parse().ok().map(|s| now.plus_seconds(s));
         let (to, scopes) = (to.get_untracked(), scopes.get_untracked());
-        let grant = Grant { to, scopes, expires_at: expires_at.or(parent_ends) };
+        let grant = NewToken { to, scopes, expires_at: expires_at.or(parent_ends) };
         let mut id = String::new();
         store.try_edit("Mint a token", |workspace| {
             id = workspace.mint(issuer.caller(), grant, now)?;

@@ -29,7 +29,7 @@ pub fn finding_row(finding: &Finding, review: ReviewDialog) -> AnyView {
         <article class="finding" class:target=store.is_target(&finding.key) tabindex="-1">
             <div class="finding-line">
                 <p class="grow">{prose(&finding.message)}</p>
-                {location_link(&finding.place)}
+                {location_link(&finding.location)}
             </div>
             {finding.example.as_ref().map(example)}
             <div class="finding-line actions">

@@ -5,7 +5,7 @@ mod custom;
 mod routes;
 
 use leptos::prelude::*;
-use toolgate::analysis::goals::{self, Search};
+use toolgate::analysis::goals::{self, GoalReport};
 use toolgate::base::{Steps, Verdict};
 use toolgate::clients::{Goal, Preset};
 use toolgate::workspace::{Check, Workspace};
@@ -40,7 +40,7 @@ fn Goals() -> impl IntoView {
         let each = listed.get().into_iter().map(move |goal| {
             Vec::from_iter(evaluator.main_client().map(|client| goals::search(client, &goal)))
         });
-        (Box::new(each) as Steps<Search>, |found: Vec<_>| found)
+        (Box::new(each) as Steps<GoalReport>, |found: Vec<_>| found)
     });
     let review = ReviewDialog::default();
     let search = move |goal: &Goal| searches.get()?.iter().find(|it| it.goal == *goal).cloned();
@@ -93,7 +93,7 @@ fn saved(workspace: &Workspace) -> impl Iterator<Item = &Goal> {
 fn card(
     goal: Goal,
     chosen: impl Fn() -> Goal + Send + 'static,
-    search: impl Fn(&Goal) -> Option<Search> + Send + 'static,
+    search: impl Fn(&Goal) -> Option<GoalReport> + Send + 'static,
 ) -> AnyView {
     let (link, title, own) =
         (href(PAGE.slug, &custom::to_address(&goal)), prose(&goals::title(&goal)), goal.clone());
@@ -112,7 +112,7 @@ fn card(
 
 /// Shows a mark for each route, darker the less it is restricted, and the worst case in words. The
 /// usual verdict colours would mislead, because here an allowed call is the bad outcome.
-fn route_summary(search: &Search) -> AnyView {
+fn route_summary(search: &GoalReport) -> AnyView {
     let marks =
         search.routes.iter().map(|route| view! { <i class=route.example.verdict.as_str()></i> });
     let unstoppable = search.routes.iter().any(|route| route.example.verdict == Verdict::Allow);

@@ -2,7 +2,7 @@
 //! forbids.
 
 use leptos::prelude::*;
-use toolgate::analysis::goals::{self, Remedy, Route, Search};
+use toolgate::analysis::goals::{self, GoalReport, Remedy, Route};
 use toolgate::base::text::count;
 use toolgate::base::{Sentence, Verdict, sentence};
 use toolgate::clients::Goal;
@@ -17,7 +17,7 @@ const SANDBOX: &str = "A rule matches the text of a command, and there is no end
 
 pub fn detail(
     goal: Goal,
-    search: &Search,
+    search: &GoalReport,
     review: ReviewDialog,
     is_busy: RwSignal<bool>,
 ) -> AnyView {

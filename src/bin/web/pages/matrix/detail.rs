@@ -34,7 +34,7 @@ pub fn Detail(evaluator: Arc<Evaluator>, row: usize, column: usize) -> impl Into
     let owned = evaluator.clone();
     let outcomes = Background::new(move |now| {
         (
-            matrix::outcomes(owned.clone(), IdentityId(column), ToolId(row), now),
+            matrix::examples(owned.clone(), IdentityId(column), ToolId(row), now),
             |found: Vec<CellExample>| found,
         )
     });

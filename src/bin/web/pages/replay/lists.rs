@@ -1,7 +1,7 @@
 //! The lists in a replay's report: changed verdicts, common prompts and unused rules.
 
 use leptos::prelude::*;
-use toolgate::analysis::replay::{Against, ChangedCall, Prompt, ReplayReport, UnusedRule};
+use toolgate::analysis::replay::{BaselineReport, ChangedCall, Prompt, ReplayReport, UnusedRule};
 use toolgate::base::text::count;
 use toolgate::base::{Sentence, sentence};
 use toolgate::decision::Context;
@@ -34,8 +34,8 @@ fn section(
     .into_any()
 }
 
-pub fn changes(against: Against) -> AnyView {
-    let Against { widened, narrowed, changes, unlisted, .. } = against;
+pub fn changes(against: BaselineReport) -> AnyView {
+    let BaselineReport { widened, narrowed, changes, unlisted, .. } = against;
     let lead = match (widened + narrowed, unlisted) {
         (0, _) => "No recorded call changes its verdict.".to_owned(),
         (_, 0) => format!("{} less strict, {narrowed} stricter.", count(widened, "call")),

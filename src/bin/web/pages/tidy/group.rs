@@ -54,7 +54,7 @@ fn row(finding: &Finding, chosen: TickedKeys) -> AnyView {
                 <p>{prose(&finding.message)}</p>
                 <p class="hint">{edit}</p>
             </div>
-            {location_link(&finding.place)}
+            {location_link(&finding.location)}
         </li>
     }
     .into_any()

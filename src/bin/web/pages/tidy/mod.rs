@@ -29,9 +29,9 @@ pub static PAGE: Page = Page {
 #[component]
 fn TidyPage() -> impl IntoView {
     let store = store();
-    let result = Background::new(move |_| (tidy::start(store.evaluator.get()), Tidy::new));
+    let result = Background::new(move |_| (tidy::run(store.evaluator.get()), Tidy::new));
     let (review, chosen) = (ReviewDialog::default(), RwSignal::new(Vec::<String>::new()));
-    let is_ignored = move || store.with_client(|client| !client.unread_files().is_empty());
+    let is_ignored = move || store.with_client(|client| !client.ignored_files().is_empty());
     let content = move || {
         let tidy = result.get()?;
         let evaluator = store.current();
