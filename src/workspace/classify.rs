@@ -8,9 +8,8 @@ use crate::base::{ClientKind, json};
 use crate::clients::{Clients, FileOutline, Resemblance};
 use crate::gate::catalog::import::Listing;
 
-/// The top-level keys that are typical of a workspace.
-const CONTENT_KEYS: [&str; 7] =
-    ["scope_implies", "servers", "agents", "tokens", "rules", "claude_code", "tests"];
+/// The top-level keys that are typical of a workspace, besides those of the clients.
+const CONTENT_KEYS: [&str; 6] = ["scope_implies", "servers", "agents", "tokens", "rules", "tests"];
 
 /// Scanning stops after this many keys, far more than a workspace or a settings file has.
 const MOST_KEYS: usize = 10_000;
@@ -48,7 +47,8 @@ pub fn classify(name: &str, bytes: &[u8]) -> FileKind {
     let by_mcp_keys = (has(&["tools", "jsonrpc", "result"]).then_some(FileKind::ToolList))
         .or(has(&["mcpServers"]).then_some(FileKind::ServerList));
     let file = FileOutline { name, text, keys, has_mcp_keys: by_mcp_keys.is_some() };
-    let (version, content) = (file.has_key_like(&["version"]), file.has_key_like(&CONTENT_KEYS));
+    let content_keys = &[&CONTENT_KEYS[..], &ClientKind::ALL.map(ClientKind::key)].concat();
+    let (version, content) = (file.has_key_like(&["version"]), file.has_key_like(content_keys));
     let settings = |wanted: Resemblance| {
         let client = Clients::unconfigured().iter().find(|it| it.resemblance(&file) == wanted)?;
         Some(FileKind::Settings(client.kind()))
@@ -56,7 +56,7 @@ pub fn classify(name: &str, bytes: &[u8]) -> FileKind {
     (version && content)
         .then_some(FileKind::Workspace)
         .or_else(|| settings(Resemblance::Certain))
-        .or((has(&["version"]) || has(&CONTENT_KEYS)).then_some(FileKind::Workspace))
+        .or((has(&["version"]) || has(content_keys)).then_some(FileKind::Workspace))
         .or_else(|| Listing::resembles(text).then_some(FileKind::ToolList))
         .or_else(|| settings(Resemblance::Possible).filter(|_| !version && !content))
         .or(by_mcp_keys)
