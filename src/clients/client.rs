@@ -82,7 +82,7 @@ pub trait Client: Any + Send + Sync {
     /// The client's lints, the most harmful first.
     fn lints(&self) -> Vec<&'static Lint>;
 
-    /// Runs the lints. Each item is one small piece of work, so that the page can pause between them.
+    /// Runs the lints. Each item is a small piece of work, so the page can pause between items.
     fn findings(&self) -> Box<dyn Iterator<Item = Vec<Finding>> + '_>;
 
     /// Like [`Client::findings`], but limited to rules that could be removed or rewritten.

@@ -70,8 +70,9 @@ pub struct Discovery {
 pub struct FoundFile {
     pub id: FileId,
     pub path: PathBuf,
-    /// Whether a command may edit the file. That is so if the user named the file, or if it belongs
-    /// only to the project that the user named.
+    /// Whether a command may edit the file. That requires a file that the user named, or one that
+    /// belongs only to the project that the user named. A file shared by two layers is not
+    /// editable.
     pub is_editable: bool,
 }
 

@@ -29,7 +29,7 @@ pub struct RecordedSession {
     /// The working folder of the latest record.
     pub folder: Option<String>,
     pub home: Option<String>,
-    /// The permission mode, if the user switched to one during the session.
+    /// The latest recorded permission mode, unless that is the default mode.
     pub mode: Option<&'static str>,
 }
 

@@ -1,5 +1,5 @@
-//! Knowledge about the programs that agents run, shared by every client. It is all in the tables
-//! under `data/`, each of which explains its format in its first line.
+//! Knowledge about the programs that agents run, shared by every client. Most of it is in the
+//! tables under `data/`, each of which describes its contents in its first line.
 
 pub(crate) mod routine;
 

@@ -32,7 +32,7 @@ pub struct HereDocument {
 #[derive(Debug, Default)]
 pub struct Skeleton {
     /// The script with its data blanked out, byte for byte. Quotes, escapes and expansions become
-    /// `%`, and comments and here-documents become spaces: `echo "a;b" # c` is `echo %%%%%    `.
+    /// `%`. Comments and here-document bodies become spaces: `echo "a;b" # c` is `echo %%%%%    `.
     pub text: String,
     pub here_documents: Vec<HereDocument>,
     pub has_comment: bool,
@@ -143,7 +143,8 @@ impl Skeleton {
             let (start, copied) = (at, self.text.len());
             at += 1;
             match rest {
-                // Most of a line is plain text, which is copied a run at a time.
+                // Most of a line is plain text, which is copied a run at a time. Past the nesting
+                // limit, the text falls through to `end_of`, which reports the fault.
                 _ if is_plain(byte) && depth <= limits::SHELL_NESTING => {
                     let run = rest.iter().take_while(|byte| is_plain(byte));
                     run.for_each(|&byte| self.text.push(char::from(byte)));
@@ -170,8 +171,8 @@ impl Skeleton {
                         return Err(ParseFault::Syntax);
                     }
                     delimiters.push(start + 2..at);
-                    // `rable` would look for the body, so show it `<<<0` or `<&0`, which name no
-                    // file.
+                    // Given `<<EOF`, `rable` would look for the body. Write a redirection of the
+                    // same length that names no file instead: `<<<00`, or `<&0` for `<<E`.
                     self.text.push_str(if at - start > 3 { "<<<" } else { "<&" });
                     self.fill('0', (at - start).saturating_sub(3).max(1));
                 }
@@ -193,7 +194,8 @@ impl Skeleton {
                 _ => match end_of(text, start, depth)? {
                     Some(end) => {
                         at = end;
-                        // A digit could be read as a descriptor, and a letter as a variable name.
+                        // Fill with `%`, because `rable` could read a digit as a file descriptor,
+                        // and a letter as a variable name.
                         self.fill('%', end - start);
                     }
                     None => {

@@ -21,7 +21,7 @@ pub struct Unparsed {
     pub fault: ParseFault,
     /// The text is past the limits, and `guessed_commands` may be empty. Use [`split_oversized`].
     pub is_oversized: bool,
-    /// The stretches between operators that are not blank. Quotes are not taken into account.
+    /// The non-blank pieces of text between operators. An operator inside quotes counts too.
     pub guessed_commands: Vec<Range<usize>>,
 }
 
@@ -61,8 +61,8 @@ pub fn split_oversized(text: &str) -> impl Iterator<Item = &str> {
     all.filter(|piece| !piece.is_empty())
 }
 
-/// Returns the piece at `start` without its blanks and leading keywords, and the next piece's
-/// start.
+/// Returns the span of the piece at `start`, without its surrounding blanks or leading keywords,
+/// and the offset at which the next piece starts.
 fn next_piece(text: &str, start: usize) -> (Range<usize>, usize) {
     let rest = text.get(start..).unwrap_or("");
     // The `&` of `2>&1` and the `|` of `>|` belong to a redirection.

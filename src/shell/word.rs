@@ -42,7 +42,8 @@ pub enum WordPartKind {
     ProcessSubstitution(Box<Script>),
     /// A `$`, backtick, `<` or `>` that starts no complete expansion.
     Stray,
-    /// The rest of a here-document or an expansion, from a substitution that has no end.
+    /// An unclosed substitution inside a here-document or another expansion, with all the text that
+    /// follows it there.
     Unparsed(Box<Unparsed>),
 }
 

@@ -146,7 +146,7 @@ impl ClaudeCode {
         client
     }
 
-    /// Decides a call. `tool` is the client's name for it.
+    /// Decides a call. `tool` is the client's name for the tool, such as `mcp__server__tool`.
     pub fn trace(&self, tool: &str, input: &Value) -> Trace {
         self.trace_in(Session::default(), tool, input)
     }

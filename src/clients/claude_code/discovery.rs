@@ -16,7 +16,7 @@ const MANAGED_FOLDER: &str = if cfg!(target_os = "macos") {
     "/etc/claude-code"
 };
 
-/// Reads every settings file and skill that a session in `folder` would load into `config`.
+/// Fills `config` with every settings file and skill that a session in `folder` would load.
 pub(super) fn read_project(
     config: &mut Config,
     disk: &mut dyn FileSystem,
@@ -115,6 +115,7 @@ fn layer_on_this_machine(disk: &dyn FileSystem, path: &Path) -> Option<Layer> {
     managed.chain(user).find(|(_, file)| disk.is_same(path, file)).map(|(layer, _)| layer)
 }
 
+/// Returns true if the file is also the user or managed file, and `layer` is a different layer.
 /// Such a file is not edited, because `/path` in a rule has a different root in each layer.
 fn is_also_another_layer(disk: &dyn FileSystem, path: &Path, layer: Layer) -> bool {
     layer_on_this_machine(disk, path).is_some_and(|other| other != layer)

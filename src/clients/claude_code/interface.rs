@@ -53,7 +53,8 @@ impl Client for ClaudeCode {
         super::is_built_in(tool)
     }
 
-    /// Only deny and ask rules can test an argument, so no call does better than one without any.
+    /// Only deny and ask rules can test an argument, so a call with no arguments gets the mildest
+    /// outcome.
     fn mildest_outcome(&self, tool: &str) -> Outcome {
         self.trace(tool, &json!({})).outcome
     }

@@ -115,7 +115,7 @@ pub(super) static EXACT_RULE_ONLY: Table = Table::words(
      esac",
 );
 
-/// The actions of `find` that run a program or write a file.
+/// The arguments of `find` that run a program, write or delete a file, or read a list of paths.
 pub(super) static FIND_ACTIONS: Table =
     Table::words("-exec -execdir -ok -okdir -delete -fprint -fprint0 -fprintf -fls -files0-from");
 

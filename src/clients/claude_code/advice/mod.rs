@@ -17,8 +17,8 @@ pub use nearest::{Miss, NearMiss};
 pub struct Advice {
     /// There is at most one near miss for each command, path or host that lacks approval.
     pub near_misses: Vec<NearMiss>,
-    /// Allow rules that make the call run when added to the local layer. This is empty if only a
-    /// rule for the whole shell would do.
+    /// Allow rules that make the call run when added to the local layer. The list is empty if the
+    /// prompt is forced, or if no narrow rule was found.
     pub rules: Vec<String>,
     /// No allow rule at all can end the prompt.
     pub is_forced: bool,

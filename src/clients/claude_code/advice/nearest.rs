@@ -95,6 +95,8 @@ impl ClaudeCode {
                     (Miss::OtherPath(resolved), closeness)
                 }
                 Some(Matcher::Domain(host)) if tool == "WebFetch" => {
+                    // Two hosts count as similar only if they share more than an ending such as
+                    // `le.com`.
                     let shared = shared_start(&reversed(host), &reversed(subject));
                     (Miss::Differs, Some(shared).filter(|&shared| shared > ".com".len() + 2)?)
                 }
@@ -128,7 +130,8 @@ fn meant_pattern(rule: &Rule, shell: &str) -> Option<CommandPattern> {
     })
 }
 
-/// Returns why a pattern misses a command and how many bytes they share, if they share the program.
+/// Returns why a pattern misses a command, and how many leading bytes the two share. Returns `None`
+/// if the shared bytes do not cover the command's program.
 fn compare_start(pattern: &CommandPattern, command: &str) -> Option<(Miss, usize)> {
     let head = pattern.head();
     let [bare_head, bare_command] = [head, command].map(|text| text.replace(['\'', '"'], ""));

@@ -13,8 +13,8 @@ use crate::clients::{Outcome, Session};
 const MOST_ROUNDS: usize = 6;
 
 impl ClaudeCode {
-    /// Adds rules until the call runs. Approving a command can reveal a file that also needs a
-    /// rule.
+    /// Returns allow rules that make the call run, or an empty list if none are found. Rules are
+    /// added in rounds, because approving a command can reveal a file that also needs a rule.
     pub(crate) fn remedy(
         &self,
         session: Session<'_>,
@@ -85,8 +85,9 @@ impl ClaudeCode {
     }
 }
 
-/// Returns a rule for the command as the client sees it. The client replaces a message of several
-/// lines with a placeholder, so the rule has a star there.
+/// Returns a rule for the command as the client sees it. The client replaces a multi-line message
+/// with a placeholder. If the message follows an option, the rule has a star in its place, as in
+/// `git commit -m *`.
 fn command_rule(command: &Command<'_>) -> Option<String> {
     let rule = exact_rule("Bash", &command.text)?;
     let message = format!("'{}'", StandIn::Message.as_str());

@@ -8,12 +8,13 @@ use crate::clients::claude_code::{Form, Matcher, Origin, PathPattern, Root, Rule
 /// Replaces a star in the narrower tool name, so that only a star in the broader name matches it.
 const ANYTHING: &str = "\u{2}";
 
-/// Returns true if `broad` includes `narrow`. Each form is read as if it were in the list and the
-/// file of the rule passed after it.
+/// Returns true if `broad` includes `narrow`. `broad_rule` gives the list and file in which `broad`
+/// is read, and `rule` does the same for `narrow`.
 pub(super) fn includes(broad: &Form, broad_rule: &Rule, narrow: &Form, rule: &Rule) -> bool {
     if broad.matcher == Matcher::Tool {
         let confined = is_confined_to_working_directories(broad);
-        // A path rule also applies to Write, Grep and shell operands. A bare rule does not.
+        // A path rule also applies to Write, Grep and shell operands, but a bare rule does not. A
+        // bare rule therefore includes no path rule, except for a Read allow rule.
         let is_reading = rule.list == Verdict::Allow && narrow.tool == "Read";
         if matches!(narrow.matcher, Matcher::Path(..)) && !is_reading {
             return false;

@@ -22,17 +22,18 @@ const LONGEST_WORD: usize = 24;
 /// A client's active rules, indexed to find the rules that include a given rule without a scan.
 #[derive(Default)]
 pub(crate) struct CoverageIndex {
-    /// Rules are indexed by the rarest of their [`words`]. A rule can only include another that has
-    /// a word with that prefix.
+    /// Each rule is indexed by the rarest of its [`words`]. A rule can include another only if that
+    /// word is a prefix of one of the other rule's words.
     by_word: HashMap<String, Vec<Arc<Rule>>>,
     /// The lists that have a `!p` rule. Order matters there, so no path rule includes another.
     negating: Vec<Verdict>,
-    /// The commands for which an ask rule beats a deny pattern, one a line and without quotes.
+    /// The commands for which an ask rule beats a deny pattern, one per line, without quotes or
+    /// backslashes.
     exact_asks: String,
     has_bash_denies: bool,
     /// The lines whose exact allow rules do not work, because another rule is tried first.
     pub blocked_lines: BTreeSet<String>,
-    /// The commands that those other rules name.
+    /// The commands named by the rules that block the `blocked_lines`.
     blocking_commands: HashSet<String>,
 }
 
@@ -155,12 +156,14 @@ impl CoverageIndex {
                     && (form.parameter.is_none() || form.parameter == wide.parameter)
                     && self.command_adds_nothing(narrow, inner, broad, outer)
             }
-            // A bare rule covers one tool, but these also apply to Monitor, Write and shell
-            // operands.
+            // A bare rule covers one tool, but command and path rules also apply to Monitor, Write
+            // and shell operands.
             (Matcher::Command(_) | Matcher::Path(..), Matcher::Tool) => false,
-            // An Edit allow rule also allows reads, and ask rules do not apply to shell operands.
+            // A path rule from another list is no substitute: an Edit allow rule also allows reads,
+            // and ask rules do not apply to shell operands.
             (Matcher::Path(..), _) => same_list,
             (Matcher::Tool, _) => {
+                // With extra underscores, it is unclear where an MCP server's name ends.
                 form.tool.matches("__").count() <= 2 && !form.tool.contains("___")
             }
             _ => true,
@@ -176,8 +179,8 @@ impl CoverageIndex {
     ) -> bool {
         match Tier::earliest(narrow.list, inner) {
             None if broad.list == Verdict::Allow => {
-                // A rule for the entire line also approves what no pattern can, such as `find
-                // -delete`.
+                // A rule for an entire line can approve what no pattern can, such as
+                // `find -delete`. Check that `broad` approves the line by itself.
                 let is_approved = |text: &str| {
                     let trace =
                         client_with_only(broad.list, &broad.text).trace_call(&Call::bash(text));

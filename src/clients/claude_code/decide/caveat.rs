@@ -15,7 +15,8 @@ pub enum Caveat {
     NotModelled(Unmodelled),
     /// The path is taken as written; a symlink in it could change the answer.
     Symlink,
-    /// An argument fits a Read deny rule, which here refuses the call if such a file exists.
+    /// An argument matches a Read deny rule. With `blockReadsOutsideWorkingDirectories` on, the
+    /// client refuses the call if that file exists.
     ExistingFile,
     /// The settings install a PreToolUse hook, whose script could change the answer.
     HookScript,
@@ -70,6 +71,7 @@ pub enum Unmodelled {
 
 impl SessionContext<'_> {
     /// Adds a caveat where a classifier, the sandbox or a hook's script makes the final decision.
+    /// In `auto` mode, a call that the classifier would review also becomes a prompt.
     pub(super) fn note_unmodelled(&self, tool: &str, trace: &mut Trace) {
         let switches = &self.client.switches;
         let open_prompt = trace.outcome == Outcome::Ask && !trace.forced;

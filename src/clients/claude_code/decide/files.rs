@@ -205,7 +205,7 @@ impl SessionContext<'_> {
     }
 }
 
-/// Matches `/c/Users` against a pattern that starts `C:/`.
+/// Matches a path such as `c/users/` against a pattern that starts with `C:/`.
 fn covers_on_drive(pattern: &PathPattern, path: &str) -> bool {
     pattern.covers(&path.replacen('/', ":/", 1))
 }

@@ -1,7 +1,7 @@
 //! The exceptions to "deny beats ask, and ask beats allow", and to what a bare rule covers.
 //!
-//! The decision follows these. So do the checks that reason about rules without deciding a call,
-//! such as whether a rule can be removed.
+//! They are shared by the code that decides a call and the code that only reasons about rules, such
+//! as the check of whether a rule can be removed.
 
 use crate::base::Verdict;
 use crate::clients::claude_code::{CommandPattern, Form, Matcher, lists};

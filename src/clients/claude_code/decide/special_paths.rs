@@ -42,8 +42,8 @@ pub(super) fn is_protected(path: &str) -> bool {
         || is_ambiguous(&path)
 }
 
-/// Returns true if Windows could read the path as another: it has a short name such as `PROGRA~1`,
-/// a device name, or a name that ends in a dot or a space.
+/// Returns true if Windows could read the path as a different path: it has a short name such as
+/// `PROGRA~1`, a device name as its extension (`a.con`), or a name that ends in a dot or a space.
 pub(super) fn is_ambiguous(path: &str) -> bool {
     let is_device = |ending: &str| {
         matches!(

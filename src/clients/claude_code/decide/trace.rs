@@ -77,7 +77,7 @@ pub enum Cause {
     ConnectorAsk,
     /// A write to this path prompts whatever the allow rules say.
     ProtectedPath(String),
-    /// `plan` prompts, or `acceptEdits` or `bypassPermissions` approves.
+    /// `plan` prompts, or `acceptEdits`, `auto` or `bypassPermissions` approves.
     Mode(Mode),
     /// A read inside a working directory.
     WorkingDirectory,
@@ -145,7 +145,8 @@ pub enum Obstacle {
     CopyOptions,
     /// The command could run other code, so only an exact rule for the whole line approves it.
     NeedsExactRule,
-    /// A shell's `-c` string runs `rm`, which a deny rule names.
+    /// A shell's `-c` string runs `rm` or `rmdir`, and a deny rule matches that command or its
+    /// file.
     RemovalInShell,
 }
 

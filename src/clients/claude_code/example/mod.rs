@@ -1,5 +1,5 @@
-//! Builds realistic calls that a rule is meant to match. Decide a call to learn what really
-//! happens.
+//! Builds realistic calls that a rule is meant to match. The rule may not really match the call, or
+//! may be overruled, so callers must decide the call to learn its verdict.
 
 pub(crate) mod runner;
 pub(crate) mod spelling;

@@ -33,7 +33,8 @@ pub(crate) fn matching(pattern: &CommandPattern, command: &str) -> Vec<String> {
     let name = name.split('.').next().unwrap_or(name);
     let respell = |(line, _): (&str, &str)| match line.split_once(' ')? {
         (program, rest) if program == name => Some(format!("{written} {rest}")),
-        // A single letter starts too many programs. The `word-boundary` lint reports such rules.
+        // A pattern such as `py*` also covers `python`. A one-letter prefix is skipped because it
+        // covers too many programs; the `word-boundary` lint reports such rules.
         (program, _) => {
             (written.len() != 1 && program.starts_with(written)).then(|| line.to_owned())
         }
@@ -45,7 +46,7 @@ pub(crate) fn matching(pattern: &CommandPattern, command: &str) -> Vec<String> {
     lines.filter(|line| pattern.matches(line)).collect()
 }
 
-/// Returns true if the command needs no quoting. The lines put it inside both kinds of quotes.
+/// Returns true if the command needs no quoting. [`lines`] puts it inside both kinds of quotes.
 pub(crate) fn can_carry(command: &str) -> bool {
     command.chars().all(|c| c.is_alphanumeric() || " -_./:=+@,".contains(c))
 }

@@ -78,8 +78,8 @@ impl Stem<'_> {
         more.into_iter().fold(line, |line, word| line + " " + word)
     }
 
-    /// Returns rules that match `words` with this stem's ending. If `words` has a star, a final `
-    /// *` does not match the bare command, so that needs a rule of its own.
+    /// Returns rules that match `words` with this stem's ending. A pattern with two stars, such as
+    /// `git * push *`, does not match without further arguments, so `git * push` is returned too.
     fn rules(&self, words: &str) -> Vec<String> {
         if self.attached {
             return vec![Form::write("Bash", &format!("{words}*"))];

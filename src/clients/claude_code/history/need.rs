@@ -8,11 +8,12 @@ use crate::clients::paths::{Folders, below};
 use crate::commands::first_word;
 use crate::commands::routine::CHECKERS;
 
-/// Programs and subcommands whose commands are grouped by three words, as `npm run build` is.
+/// A command whose first or second word is listed here is grouped by its first three words, as in
+/// `gh pr view` and `npm run build`.
 const THREE_WORDS: &str = "aws az gcloud gh compose exec run x -m";
 
-/// Returns each need of a prompting call, with the command, path or host that has it. The result is
-/// sorted.
+/// Returns everything that a prompting call needs approval for, sorted. Each [`Need`], such as
+/// `git push`, is paired with the full command, path or host, such as `git push origin main`.
 pub(crate) fn needs(tool: &str, trace: &Trace, folders: &Folders) -> Vec<(Need, String)> {
     let subject = trace.subject.as_deref().unwrap_or_default();
     let pending = trace.parts.iter().filter(|part| part.verdict == Verdict::Ask);

@@ -56,8 +56,8 @@ fn shared(subjects: &[&str], separator: char) -> String {
     start.join(&separator.to_string())
 }
 
-/// Returns true if a path rule covers a hidden file, or allows edits outside the project. Keys and
-/// configuration are kept in such files, so their prompts are worth keeping.
+/// Returns true if a path rule names a hidden file or folder, or allows edits outside the project.
+/// Keys and configuration are kept in such places, so their prompts are worth keeping.
 fn reaches_too_far(rule: &str) -> bool {
     match rule.split_once('(') {
         Some(("Edit", path)) if path.starts_with('~') || path.starts_with("//") => true,

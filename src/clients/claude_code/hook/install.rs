@@ -15,7 +15,8 @@ use crate::clients::paths::{Folders, is_windows};
 pub fn settings_snippet(policy: &str, agent: &str) -> Result<String, Problem> {
     let (argument, pattern) = locate(policy)?;
     let joiner = if agent.starts_with('-') { '=' } else { ' ' };
-    // Any exit status other than 2 lets the call through, and a missing program exits with 127.
+    // Only exit status 2 blocks a call. Without `|| exit 2`, a missing program would exit with 127
+    // and let the call through.
     let command = format!("toolgate hook {argument} --agent{joiner}{} || exit 2", quote(agent));
     let settings = json!({
         "hooks": {EVENT: [{"matcher": "*", "hooks": [{"type": "command", "command": command}]}]},

@@ -6,7 +6,7 @@ use super::walk::Walker;
 use super::{Construct, StandIn, Word, is_like_option, lists};
 use crate::shell::{Script, WordPart, WordPartKind};
 
-/// Where an expansion is in its word. The client gives up on an unknown value that is `Bare`.
+/// Where an expansion is in its word. An unknown value that is `Bare` makes the line opaque.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Placement {
     /// Outside quotes, where the shell splits the result into words.
@@ -42,7 +42,8 @@ impl<'a> Walker<'a, '_> {
             WordPartKind::ProcessSubstitution(script) => self.substitution(script, true),
             WordPartKind::Unparsed(unparsed) => return self.unparsed(unparsed),
             _ => {
-                // A lone `$` is a syntax error to the client. `<` and `>` occur inside `[[ ]]`.
+                // A lone `$` makes the line opaque. A stray `<` or `>`, as in `[[ a < b ]]`, is
+                // just text.
                 if written == "$" {
                     self.line.mark_opaque(Construct::Variable);
                 }
@@ -124,7 +125,8 @@ impl<'a> Walker<'a, '_> {
         if !inside.trim_end_matches([' ', '\t']).ends_with('\n') {
             self.line.unsplittable = Some(Construct::HereDocument);
         }
-        // If `cat` failed, its text would be missing. That is harmless only in an option's value.
+        // If `cat` failed, the argument would be empty. The client accepts that risk only for the
+        // value of an option or a name, and for a message of several lines.
         let is_value = match self.slice(whole.start..part.span.start) {
             "\"" => body.contains('\n') || ends_with_option(self.slice(0..whole.start)),
             opening => is_name_of_value(opening),

@@ -30,11 +30,12 @@ pub struct Line<'a> {
     /// The first construct that stops patterns from approving the line. Its files are still
     /// checked.
     pub exact_only: Option<Construct>,
-    /// The first construct that stops the client from approving the line command by command.
+    /// A construct that stops the client from approving the line command by command. This is the
+    /// first one found, except that a here-document with an unclear end takes precedence.
     pub unsplittable: Option<Construct>,
     /// The first construct that stops read-only commands from running without a rule.
     pub not_plain: Option<Construct>,
-    /// The text of each outermost group, loop and conditional.
+    /// The text of each outermost compound command, such as a group, a loop or a conditional.
     pub groups: Vec<&'a str>,
     /// The end offset of each command that `&` sends to the background.
     pub background: Vec<usize>,
@@ -148,7 +149,7 @@ pub enum Construct {
     Character,
 }
 
-/// Returns true if the line has more characters than the client analyses.
+/// Returns true if the line is longer than the client analyses, counting UTF-16 code units.
 pub(super) fn is_too_long(text: &str) -> bool {
     const ANALYSED_CHARS: usize = 10_000;
     text.len() > ANALYSED_CHARS && text.encode_utf16().nth(ANALYSED_CHARS).is_some()

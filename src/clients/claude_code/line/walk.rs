@@ -159,10 +159,11 @@ impl<'a, 'l> Walker<'a, 'l> {
         }
     }
 
-    /// After `&&`, `||` or a pipe, the client loses a here-document that follows another
-    /// redirection.
+    /// Judges a command that follows `&&`, `||` or a pipe. The line is opaque if the command has a
+    /// here-document or here-string after another redirection, as in `a && cat >f <<'EOF'`.
     fn judge_chained(&mut self, node: &Node) {
-        // `<<E` is too short to be quoted, so `script` marks it in any case.
+        // A three-byte opener such as `<<E` has an unquoted delimiter. It is skipped here, because
+        // `script` marks the line opaque for every unquoted here-document.
         let is_document = |redirect: &Redirect| {
             redirect.operator == "<<<"
                 || redirect.operator == "<<" && self.written(redirect).len() > 3

@@ -130,6 +130,7 @@ impl<'a> Walker<'a, '_> {
             word.value.to_mut().push(c);
             at += c.len_utf8();
         }
+        // In an assignment, the characters of `NAME=` do not count.
         let pieces = pieces - value_at.unwrap_or(0).min(pieces);
         if (has_brace && has_alternatives(raw)) || (pieces > 1 && has_brace_list(raw)) {
             self.line.mark_opaque(Construct::Braces);
@@ -195,6 +196,7 @@ impl<'a> Walker<'a, '_> {
                 }
                 known_chars += 1;
             } else if self.message_idiom(part, whole.clone(), word).is_some() {
+                // A message counts as enough text for the `known_chars < 2` test below.
                 (word.dynamic, known_chars) = (true, known_chars + 2);
             } else {
                 let was_dynamic = std::mem::take(&mut word.dynamic);
@@ -204,6 +206,7 @@ impl<'a> Walker<'a, '_> {
                 } else if word.dynamic {
                     unknown = Some(Construct::Variable);
                 } else {
+                    // A known value counts as enough text for the `known_chars < 2` test below.
                     known_chars += 2;
                 }
                 word.dynamic |= was_dynamic;

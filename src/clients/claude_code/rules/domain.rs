@@ -16,7 +16,8 @@ pub(crate) fn parse(specifier: &str) -> Option<String> {
     (bare && !host.is_empty()).then(|| host.trim_end_matches('.').to_owned())
 }
 
-/// A leading `*.` matches one or more labels. Any other star stays within its label.
+/// Returns true if the pattern matches the host. A lone `*` matches every host, and a leading `*.`
+/// matches one or more labels. Any other star stays within its label.
 pub(crate) fn matches(pattern: &str, host: &str) -> bool {
     if !pattern.contains('*') {
         return pattern == host;

@@ -140,7 +140,8 @@ pub(crate) struct Commands {
     any_program: Vec<PatternEntry>,
 }
 
-/// Describes the rules that share a command: the first in our order, and the earliest load order.
+/// Summarises the rules that name the same command. `first` is the rule with the lowest id, and
+/// `loaded` is the earliest position of any of those rules in the client's load order.
 #[derive(Clone, Debug)]
 struct SameCommand {
     first: Arc<Rule>,
@@ -198,7 +199,8 @@ impl Commands {
         others.into_iter().flatten().any(|other| other.loaded < own.loaded)
     }
 
-    /// Returns the first prefix or wildcard rule that matches the command and satisfies `accept`.
+    /// Returns a prefix or wildcard rule that matches the command and satisfies `accept`. Rules
+    /// that name the command's program are tried first.
     pub(crate) fn pattern(
         &self,
         command: &str,

@@ -47,7 +47,7 @@ impl Parameter {
     }
 }
 
-/// Returns a scalar as JavaScript prints it, so that `1.0` is `1`.
+/// Returns a scalar as text. As in JavaScript, the number `1.0` becomes `1`.
 fn scalar_text(value: &Value) -> Option<String> {
     match value {
         Value::String(text) => Some(text.clone()),

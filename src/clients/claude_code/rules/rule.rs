@@ -71,7 +71,8 @@ impl Rule {
         }
     }
 
-    /// Returns true for an allow rule that can run any code. `auto` mode ignores such rules.
+    /// Returns true for an allow rule that is taken to allow any code: a bare shell rule, or a
+    /// pattern that [`CommandPattern::runs_any_code`]. `auto` mode ignores such rules.
     pub(crate) fn is_ignored_in_auto_mode(&self) -> bool {
         self.list == Verdict::Allow
             && match self.matcher() {

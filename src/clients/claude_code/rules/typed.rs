@@ -11,7 +11,8 @@ impl Form {
         let text = text.trim();
         let is_whole = |rule: &String| {
             let name = rule.split('(').next().unwrap_or_default();
-            // A lone name such as `Agent` could be a file or a subagent, but hardly a program.
+            // A lone tool name such as `Agent` could be meant as a file or a subagent. It counts as
+            // a whole rule only when `tool` is Bash, since a program is unlikely to have that name.
             name.starts_with("mcp__") || is_built_in(name) && (name != rule || tool == "Bash")
         };
         let quoted = serde_json::from_str(&format!("[{}]", text.trim_end_matches(',')));

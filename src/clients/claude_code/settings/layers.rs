@@ -74,7 +74,8 @@ pub(crate) fn hooks_off(files: &Files, hooks_in: Layer) -> Option<HooksOff> {
         .iter()
         .filter(|(layer, _)| !is_managed || **layer == Layer::Managed)
         .filter_map(|(&layer, file)| Some((layer, file.get("/disableAllHooks")?.as_bool()?)));
-    // The first layer decides, except that a project cannot enable hooks that the user disabled.
+    // The highest layer that sets the key decides, except that the project's file cannot enable
+    // hooks that the user disabled.
     let (layer, is_off) = choices.find(|choice| *choice != (Layer::Project, false))?;
     is_off.then_some(HooksOff { layer, key: "disableAllHooks" })
 }

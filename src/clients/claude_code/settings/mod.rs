@@ -54,8 +54,8 @@ pub(super) fn decode_whole(bytes: &[u8]) -> Result<String, Problem> {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
     pub status: FileStatus,
-    /// The keys with a bad value. A managed file loses only those keys, and any other file is
-    /// ignored.
+    /// The keys with a bad value. In a managed file the client ignores only those keys. In any
+    /// other layer, one bad key makes the client ignore the whole file.
     pub bad_keys: Vec<Flaw>,
     /// The list entries in the order written, even if the file is ignored. They have no ids yet.
     pub rules: Vec<Rule>,

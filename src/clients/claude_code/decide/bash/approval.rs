@@ -124,8 +124,8 @@ impl LineChecker<'_> {
             && unwrap_once(step.words).and_then(<[_]>::first).is_some_and(reads)
     }
 
-    /// Returns true if an ask rule covers one of the command's files, which the client ignores for
-    /// Bash.
+    /// Returns true if an ask rule for a path covers one of the command's files. The client ignores
+    /// such rules for Bash.
     fn skips_ask_rule(&self, step: &CommandStep<'_>) -> bool {
         let ask = &self.context.client.ask;
         step.operands.iter().any(|operand| {
@@ -144,7 +144,8 @@ fn climbs_out(pattern: &CommandPattern, text: &str) -> bool {
     !folder.contains("://") && matched.is_some_and(|path| path.split('/').any(|name| name == ".."))
 }
 
-/// In a pattern such as `git log*`, a space does not match a tab.
+/// Returns true if the command has a tab where a pattern such as `git log*` has a space. When the
+/// final star is attached to a word, the client does not treat the two as equal.
 fn misses_tab(pattern: &CommandPattern, text: &str) -> bool {
     pattern.ends_in_attached_star()
         && text.get(..pattern.head().len()).is_some_and(|head| head.contains('\t'))

@@ -58,7 +58,7 @@ impl SessionContext<'_> {
 }
 
 impl CommandStep<'_> {
-    /// Returns the folder that the command changes to, as written.
+    /// For `cd`, `pushd` or `popd`, returns the target as written, or `~` if there is none.
     pub(super) fn cd_target(&self) -> Option<&str> {
         let mut arguments = self.words.iter().skip(1).map(|word| word.value.as_ref());
         matches!(self.program(), "cd" | "pushd" | "popd")
@@ -141,8 +141,9 @@ impl<'a> LineChecker<'a> {
             && self.line.stretch(command.span.start) == 0
     }
 
-    /// Returns true if the line is `cd <a working directory> && …`, so that the rest runs only
-    /// there. A target such as `src` does not count, since `CDPATH` could send it elsewhere.
+    /// Returns true if the line is `cd <folder> && …` and the folder is in a working directory. The
+    /// rest of the line then runs only in that folder. A target such as `src` does not count, since
+    /// `CDPATH` could send the shell elsewhere.
     fn opens_with_sure_cd(&self) -> bool {
         let Some(first) = self.steps.first() else { return false };
         let [program, target] = first.command.words.as_slice() else { return false };
@@ -156,9 +157,9 @@ impl<'a> LineChecker<'a> {
             && !self.text.split("&&").any(|piece| piece.contains([';', '&', '\n']))
     }
 
-    /// Returns true if the line only reads after a `cd` to a folder that exists. The client can
-    /// then resolve this relative path. We cannot see the disk, so only the shell's folder and the
-    /// working directories are known to exist.
+    /// Returns true if the client can resolve the relative `path` despite a `cd`: the line starts
+    /// with a `cd` to a folder that exists, and then only reads. We cannot see the disk, so only
+    /// the shell's folder and the working directories are known to exist.
     pub(super) fn reads_after_known_cd(&self, path: &str) -> bool {
         let (context, Some(first)) = (self.context, self.steps.first()) else { return false };
         let [program, target] = first.command.words.as_slice() else { return false };

@@ -45,7 +45,8 @@ fn applies_to(step: &CommandStep<'_>, words: &[Word<'_>]) -> bool {
         "set" => any(|word| matches!(word, "allexport" | "keyword") || has_flag(word, &['a', 'k'])),
         "printf" => unknown(),
         "test" | "[" | "[[" => compares_names(arguments),
-        // These wrappers are still here only if the client could not read their options.
+        // A wrapper is normally removed before this point. It remains if, for example, the client
+        // cannot read its options.
         "timeout" => {
             arguments.len() > 1 || any(|word| !word.starts_with('-') && !is_duration(word))
         }
@@ -81,15 +82,17 @@ fn has_flag(word: &str, letters: &[char]) -> bool {
     word.strip_prefix('-').is_some_and(|flags| !flags.starts_with('-') && flags.contains(letters))
 }
 
-/// Returns true if the second word is unknown until it runs, and could be an action of `find`.
+/// Returns true if the second of two words is known only when the line runs, and could expand to an
+/// action of `find`, such as `-delete`.
 fn could_be_action(two: &[Word<'_>]) -> bool {
     let [before, word] = two else { return false };
+    // The length separates tests such as `-name` from operators such as `-o` and `-not`.
     let is_test = before.raw.starts_with('-') && before.raw.len() > 4;
     word.dynamic
         && (!is_test || word.value.starts_with(['$', '`']) || word.value.contains(['*', '?', '[']))
 }
 
-/// Returns true if `find` is given an action that runs a program or writes a file.
+/// Returns true if `find` is given one of [`lists::FIND_ACTIONS`], such as `-exec` or `-delete`.
 fn find_acts(arguments: &[Word<'_>]) -> bool {
     let mut words = arguments.iter().map(|word| word.value.as_ref());
     while let Some(word) = words.next() {

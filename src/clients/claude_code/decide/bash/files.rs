@@ -13,7 +13,8 @@ impl<'a> Operand<'a> {
     pub(super) fn checked_path(&self) -> Option<&'a str> {
         let path = self.path;
         let mut below_start = path.split('/').skip_while(|name| matches!(*name, "" | "." | ".."));
-        // A `$` from a real expansion is treated as part of a name. A quoted `$` is distrusted.
+        // The client treats the `$` of a real expansion as part of a name, but cannot tell which
+        // file a quoted or escaped `$` names.
         let expands = (!self.dynamic && path.contains(['$', '`'])) || path.starts_with('=');
         let other_home = path.starts_with('~') && path != "~" && !path.starts_with("~/");
         if expands || other_home || below_start.any(|name| name == "..") {
@@ -54,7 +55,7 @@ impl LineChecker<'_> {
         {
             return Some(Obstacle::CdOperands);
         }
-        // A script that the client cannot read may name files of its own.
+        // A `sed` script that is not known to be read-only may name files of its own.
         let unplaced = (self.cannot_resolve_paths() && step.has_unknown_script())
             .then(|| Obstacle::PathAfterCd(step.command.text.to_string()));
         step.operands.iter().find_map(|operand| self.obstacle(step, operand)).or(unplaced)

@@ -11,8 +11,8 @@ use crate::clients::claude_code::line::Construct;
 use crate::clients::claude_code::rules::index::Commands;
 
 impl<'a> LineChecker<'a> {
-    /// Returns the outer commands with one space around each operator, and no redirections. With
-    /// `spell_first`, the first command is in its [`allow_spelling`].
+    /// Returns the line without its redirections, and with one space on each side of an operator.
+    /// With `spell_first`, the first command is in its [`allow_spelling`].
     fn normalised(&self, spell_first: bool) -> String {
         let (mut text, mut end) = (String::new(), 0);
         for command in self.steps.iter().filter(|step| !step.is_dropped).map(|step| step.command) {
@@ -34,8 +34,9 @@ impl<'a> LineChecker<'a> {
         self.line.commands.iter().any(|command| command.redirected)
     }
 
-    /// Returns a deny or ask rule that matches the whole line, operators included. The client tries
-    /// patterns only on a line that is unreadable, has an obstacle, or is an unapproved pipeline.
+    /// Returns a deny or ask rule that matches the whole line, or a group in a line that is not
+    /// split. The client tries patterns on the whole line only if the line is unreadable, has an
+    /// obstacle, or is an unapproved pipeline.
     pub(super) fn line_restriction(
         &self,
         has_obstacle: bool,

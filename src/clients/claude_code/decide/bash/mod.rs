@@ -87,7 +87,7 @@ impl SessionContext<'_> {
         }
     }
 
-    /// The client also looks for denied files with the shell's folder in place of `$PWD`.
+    /// Looks for a denied file with the shell's folder in place of `$PWD`, as the client does.
     fn denied_in_shell_folder(&self, text: &str) -> Option<Check> {
         let text = self.with_folder_written_out(text)?;
         let line = Line::parse_at_home(&text, &self.folders.home);

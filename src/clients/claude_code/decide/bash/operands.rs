@@ -44,7 +44,8 @@ impl<'a> Operand<'a> {
     }
 }
 
-/// Returns the files in a command's arguments and redirections. `words` has no wrappers.
+/// Returns the files in a command's arguments and redirections. `words` is the command without its
+/// harmless wrappers, such as `timeout 5`.
 pub(super) fn of<'a>(command: &'a Command<'_>, words: &'a [Word<'_>]) -> Vec<Operand<'a>> {
     let named = behind_env(words).split_first().map(|(program, rest)| named(&program.value, rest));
     let mut operands = named.unwrap_or_default();
@@ -156,7 +157,7 @@ impl<'a> Arguments<'a> {
             if word.value == "--" {
                 sorted.positional.extend(words.by_ref().map(Operand::read));
             } else if program == "sed" && word.value.is_empty() {
-                // The backup suffix of BSD's `sed -i ''`.
+                // Skip the empty backup suffix of BSD's `sed -i ''`.
             } else if !word.value.starts_with('-') || (word.value == "-" && program == "cat") {
                 sorted.positional.push(Operand::read(word));
             } else if matches!(word.raw, "--rawfile" | "--slurpfile") {

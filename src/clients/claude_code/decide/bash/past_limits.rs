@@ -8,7 +8,8 @@ use crate::clients::claude_code::line::{Line, is_too_long};
 use crate::clients::claude_code::{FileAccess, Unmodelled};
 
 impl LineChecker<'_> {
-    /// For a line past a limit, denies it if a deny rule matches any piece, and otherwise prompts.
+    /// Returns `None` if the line is within our limits. Otherwise the result is a denial if a deny
+    /// rule matches any piece of the line, or else a prompt.
     pub(super) fn past_limits(&self) -> Option<Check> {
         let has_too_many_wrappers = |step: &CommandStep<'_>| {
             wrapper_layers(&step.command.words).nth(limits::SHELL_WRAPPERS + 1).is_some()

@@ -102,7 +102,7 @@ fn is_bundled(option: &str, word: &str) -> bool {
         && letters.is_some_and(|letters| letters.contains(option.trim_start_matches('-')))
 }
 
-/// Returns the operands, or `None` if an option is not listed.
+/// Returns the operands, or `None` if an option is not listed or its value is not accepted.
 fn operands<'w>(name: &str, options: &Options, arguments: &[&'w str]) -> Option<Vec<&'w str>> {
     let takes = |option: &str| options.get(option).copied();
     let fits = |option: &str, value: &str| match takes(option) {
@@ -161,7 +161,8 @@ fn value_fits(name: &str, option: &str, value: &str) -> bool {
     }
 }
 
-/// Accepts git's built-in formats. Another name could be a configured alias, and `%G` runs GnuPG.
+/// Accepts git's built-in format names, and format strings without `%G`, which runs GnuPG. Any
+/// other name could be a configured alias.
 fn is_git_format(value: &str) -> bool {
     let built_in = matches!(
         value,
@@ -170,7 +171,7 @@ fn is_git_format(value: &str) -> bool {
     (built_in || value.contains('%') || value.contains("format:")) && !value.contains("%G")
 }
 
-/// Rejects the operands that make a command unsafe, such as the name in `git branch name`.
+/// Returns false if the arguments make a listed command unsafe, as in `git branch name`.
 fn operands_fit(name: &str, arguments: &[&str], operands: &[&str]) -> bool {
     let given = |options: &[&str]| arguments.iter().any(|word| options.contains(word));
     let lists = || {

@@ -58,8 +58,12 @@ impl LineChecker<'_> {
         Some(Cause::CriticalRemoval(critical.value.to_string()))
     }
 
-    /// Returns true for a top-level folder, the home folder, the project or a folder above it, and
-    /// for globs that could match one.
+    /// Returns true for `/`, a top-level folder, the home folder, the project, the shell's folder,
+    /// or a folder above either of the last two. A final `/*` on any of those counts too.
+    ///
+    /// A target such as `build/*/` or `build/*/*` is always critical. So is `dir/*` if `dir` is an
+    /// additional directory, starts with `..`, or is relative on a line with a `cd`. Globs are not
+    /// expanded: `/home/us*` is not critical.
     fn is_critical(&self, target: &str) -> bool {
         let (context, folders) = (self.context, &self.context.folders);
         let (mut folder, mut stars) = (target, 0);

@@ -49,7 +49,8 @@ impl LineChecker<'_> {
             })
         };
         let (tier, check) = Tier::ALL.into_iter().find_map(|tier| Some((tier, find(tier)?)))?;
-        // On a line that the client does not split into commands, the deny pattern wins after all.
+        // An ask rule for the entire command beats a deny pattern, except on a line that the client
+        // does not split into commands.
         Some(match (tier == Tier::EntireAsk).then(|| find(Tier::PatternDeny)).flatten() {
             Some(denied) if !self.line.is_split() => denied,
             denied => check.differing_if(denied.is_some(), DocumentationGap::ExactAskBeatsDeny),

@@ -3,7 +3,7 @@
 use super::is_number;
 use crate::clients::claude_code::line::Word;
 
-/// Returns the options as letters, with long options converted, and the operands.
+/// Returns the option letters and the operands. `--quiet` becomes `n`, and so on.
 fn split<'w>(arguments: &'w [Word<'_>]) -> (String, Vec<&'w str>) {
     let (mut letters, mut operands) = (String::new(), Vec::new());
     for word in arguments.iter().map(|word| word.value.as_ref()) {

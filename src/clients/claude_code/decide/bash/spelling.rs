@@ -48,7 +48,8 @@ pub(super) fn unwrap_once<'w, 'a>(words: &'w [Word<'a>]) -> Option<&'w [Word<'a>
     None
 }
 
-/// The client reads the options of some wrappers, and stops at one that it does not know.
+/// Returns false if the client does not know this option, and therefore does not look behind the
+/// wrapper. The client checks the options of only a few wrappers.
 fn knows_option(wrapper: &str, option: &str) -> bool {
     let starts = |known: &[&str]| known.iter().any(|start| option.starts_with(start));
     match wrapper {
@@ -100,7 +101,8 @@ pub(super) fn behind_harmless_wrappers<'w, 'a>(words: &'w [Word<'a>]) -> &'w [Wo
     without_wrappers(&lists::HARMLESS_WRAPPERS, words)
 }
 
-/// Returns the command that `env` runs. Its files are checked, but allow rules do not match it.
+/// Returns the command that `env` runs, or `words` unchanged if there is none. The client checks
+/// that command's files, but does not match allow rules against it.
 pub(super) fn behind_env<'w, 'a>(words: &'w [Word<'a>]) -> &'w [Word<'a>] {
     let is_env = words.first().is_some_and(|word| base_name(&word.value) == "env");
     is_env.then(|| unwrap_once(words)).flatten().map_or(words, behind_harmless_wrappers)
@@ -129,7 +131,8 @@ pub(super) fn restricted_spellings<'c>(command: &'c Command<'_>) -> Vec<Cow<'c, 
     let mut programs = Vec::new();
     for (depth, words) in wrapper_layers(&command.words).enumerate() {
         let Some((program, arguments)) = words.split_first() else { break };
-        // Each wrapper costs a copy of the rest, so past the limit each program is tried only once.
+        // Each spelling copies the rest of the command. To bound that cost, a program that repeats
+        // past the limit is skipped.
         if depth > limits::SHELL_WRAPPERS {
             let name = base_name(&program.value);
             if program.is_assignment() || programs.contains(&name) {

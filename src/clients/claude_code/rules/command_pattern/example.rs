@@ -28,8 +28,8 @@ impl CommandPattern {
         Some(fill(&parts.concat()))
     }
 
-    /// For a pattern such as `curl * | sh`, returns a line with `command` piped in at the first
-    /// star.
+    /// Returns a line that pipes through `command` after the pattern's first star: `curl * | sh`
+    /// gives `curl … | command | sh`.
     pub(crate) fn example_piped_through(&self, command: &str) -> Option<String> {
         let (before, after) = self.text_if(Kind::Wildcard)?.split_once('*')?;
         let next = if after.trim_start().starts_with(OPERATORS) { "" } else { " | *" };

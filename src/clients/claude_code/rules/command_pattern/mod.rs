@@ -22,7 +22,7 @@ pub struct CommandPattern {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Kind {
-    /// The specifier has no `*`, and matches only the same text.
+    /// The specifier has no unescaped `*`, and matches only the same text.
     Exact,
     /// `p:*` matches `p`, alone or followed by a space and anything.
     Prefix,
@@ -30,12 +30,13 @@ enum Kind {
     Wildcard,
 }
 
-/// Replaces an escaped star in a wildcard, and each star in a command that it is matched against.
+/// Stands for `\*` in a wildcard pattern. Each `*` in a command is replaced by the same character
+/// before such a pattern is matched.
 const LITERAL_STAR: &str = "\u{1}";
 
 /// A pattern without its final wildcard: `git push` for both `git push *` and `git push:*`.
 pub(crate) struct Stem<'a> {
-    /// These may contain stars of their own, as `git * main` does.
+    /// The words may contain stars of their own, as `git * main` does.
     pub words: &'a str,
     /// More arguments may follow the words.
     pub open: bool,
@@ -116,8 +117,8 @@ impl CommandPattern {
         }
     }
 
-    /// Returns `ls` for the wildcard `ls *`, which matches `ls` too. With a second star, it does
-    /// not.
+    /// Returns `ls` for the wildcard `ls *`, which also matches `ls` alone. Returns `None` for a
+    /// pattern with a second star, such as `git * push *`, which needs text after its last space.
     fn bare_command(&self) -> Option<&str> {
         let bare = self.text_if(Kind::Wildcard)?.strip_suffix(" *")?;
         (!bare.contains(['*', '\u{1}'])).then_some(bare)
@@ -125,7 +126,8 @@ impl CommandPattern {
 
     /// Returns true if this pattern is known to match every command that `inner` matches.
     pub(crate) fn includes(&self, inner: &Self) -> bool {
-        // No rule contains this character, so only a star can match it.
+        // Fill the stars of `inner` with a control character that no realistic rule contains. Only
+        // a star in `self` can then match that position.
         self == inner || inner.representatives("\u{2}").iter().all(|text| self.matches(text))
     }
 
@@ -166,7 +168,8 @@ impl CommandPattern {
         (self.kind != Kind::Wildcard || !word.contains(['*', '\u{1}'])).then_some(word)
     }
 
-    /// Returns true if the pattern matches any program, or an interpreter with any arguments.
+    /// Returns true if the pattern is not exact, and starts with a star or with one of
+    /// [`lists::CODE_RUNNERS`]. The arguments are not examined, so `npm test *` counts too.
     pub(crate) fn runs_any_code(&self) -> bool {
         let program = first_word(self.head());
         !self.is_exact() && (program.is_empty() || lists::CODE_RUNNERS.has(program))

@@ -10,6 +10,7 @@ pub(super) struct CharSet(Cow<'static, [Range]>);
 
 impl CharSet {
     pub(super) const EMPTY: Self = Self::of(&[]);
+    /// Every character except `/`.
     pub(super) const IN_NAME: Self = Self::of(&[('\0', '.'), ('0', char::MAX)]);
     pub(super) const WORD: Self = Self::of(&[('0', '9'), ('A', 'Z'), ('_', '_'), ('a', 'z')]);
     const DIGIT: Self = Self::of(&[('0', '9')]);
@@ -69,7 +70,8 @@ impl CharSet {
     }
 }
 
-/// Converts to lower case with one form of sigma, so that a letter's position does not matter.
+/// Converts to lower case. The word-final sigma `ς` becomes `σ`, so that a letter folds the same
+/// way wherever it is in a name.
 pub(crate) fn fold_case(text: &str) -> String {
     text.to_lowercase().replace('ς', "σ")
 }
@@ -116,10 +118,12 @@ pub(super) fn escaped(rest: &mut &str) -> CharSet {
         Some('x') => number(rest, 2, 16).unwrap_or('x'),
         Some('u') => number(rest, 4, 16).unwrap_or('u'),
         Some('c') if rest.starts_with(|c: char| c.is_ascii_alphabetic()) => {
+            // `\cA` to `\cZ` are the control characters 1 to 26.
             take(rest).map_or('c', |letter| char::from(letter as u8 % 32))
         }
         Some(first @ '0'..='7') => {
             *rest = start;
+            // An octal escape goes no higher than `\377`.
             let longest = if first < '4' { 3 } else { 2 };
             (1..=longest).rev().find_map(|digits| number(rest, digits, 8)).unwrap_or(first)
         }

@@ -59,7 +59,8 @@ pub struct PathPattern {
     /// The pattern is about the contents of a folder, as `src/**` and `src/` are.
     names_folder: bool,
     matcher: Glob,
-    /// If the pattern is garbled or matches nothing, what its author probably meant. Examples use it.
+    /// What the author probably meant, if the pattern is garbled or matches nothing. Examples are
+    /// built from this.
     intended: Option<Glob>,
 }
 
@@ -89,7 +90,8 @@ impl PathPattern {
             body.strip_suffix('/').map_or((body, false), |rest| (rest, true));
         let floats = relative && !body.contains('/') && !(subtree && list == Verdict::Allow);
 
-        // In gitignore a leading `#` starts a comment. The client escapes it only in deny and ask.
+        // In gitignore a leading `#` starts a comment. The client treats it as a literal character
+        // in deny and ask rules, but an allow rule such as `#notes` matches nothing.
         let has_hash = relative && body.starts_with('#');
         let matcher = if body.is_empty() || (has_hash && list == Verdict::Allow && !subtree) {
             Some(Glob::nothing())
@@ -210,7 +212,8 @@ fn compile(body: &str, list: Verdict, floats: bool, folders_only: bool) -> Optio
 
 /// Returns the pattern in the form that [`Glob`] parses: anchored, with a slash after every name.
 fn spell_out(body: &str, floats: bool, folders_only: bool) -> String {
-    // `d/**/` matches `d` itself, but no pattern matches the root.
+    // A final `**` must match at least one name. The exception is `d/**/`, which also matches the
+    // folder `d` itself. `**/` alone is no exception, because no pattern matches the root.
     let names_folder = folders_only && body.split('/').any(|name| name != "**");
     let needs_name = body.rsplit('/').next() == Some("**") && !names_folder;
     let (above, below) = (if floats { "**/" } else { "" }, if needs_name { "*/" } else { "" });
