@@ -2,7 +2,8 @@
 
 use super::limits;
 
-/// The steps left for one decision. A step is about the cost of reading one byte.
+/// The steps left for one stage of a decision, such as running the rules or checking the schema. A
+/// step is about the cost of reading one byte.
 pub struct Budget {
     left: Option<usize>,
 }

@@ -1,7 +1,8 @@
 //! Decodes whole files that are saved as UTF-8 or UTF-16, with the standard library's decoders.
 //!
-//! `encoding_rs` would add a tenth to the page, in tables for other encodings. Streams are decoded by
-//! the binaries, with `encoding_rs_io` and the browser's `TextDecoder`.
+//! The `encoding_rs` crate is not used here, because its tables for other encodings would make the
+//! page a tenth larger. The binaries decode streams themselves, with `encoding_rs_io` or the
+//! browser's `TextDecoder`.
 
 use std::borrow::Cow;
 
@@ -13,7 +14,8 @@ pub enum Encoding {
 }
 
 impl Encoding {
-    /// The encoding that a byte-order mark names, else UTF-8, and the bytes after the mark.
+    /// Detects the encoding from a byte-order mark, defaulting to UTF-8. Also returns the bytes
+    /// after the mark.
     pub fn of(bytes: &[u8]) -> (Self, &[u8]) {
         match bytes {
             [0xff, 0xfe, rest @ ..] => (Self::Utf16Le, rest),
@@ -22,7 +24,7 @@ impl Encoding {
         }
     }
 
-    /// The error holds the text too, with U+FFFD in place of what is malformed.
+    /// Decodes the bytes. If any are malformed, `Err` holds the text with U+FFFD in their place.
     pub(crate) fn decode(self, bytes: &[u8]) -> Result<Cow<'_, str>, String> {
         if self == Self::Utf8 {
             let lossy = |_| String::from_utf8_lossy(bytes).into_owned();
@@ -48,7 +50,7 @@ impl Encoding {
     fn unit(self, pair: &[u8]) -> u16 {
         match (self, pair) {
             (Self::Utf16Be, [high, low]) | (_, [low, high]) => u16::from_be_bytes([*high, *low]),
-            // Half a unit is as malformed as half a surrogate pair.
+            // An odd final byte becomes an unpaired surrogate, which makes decoding fail.
             _ => 0xd800,
         }
     }

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{Sentence, Verdict};
 
-/// The checks that a call passes, in order.
+/// The checks that a call goes through, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Step {

@@ -1,4 +1,5 @@
-//! Limits on input and work. Input that exceeds a limit is refused with a message that names it.
+//! Limits on input, work and stored history. Past most limits the input is refused, but past some a
+//! result is partial or unknown, or old data is dropped. `docs/limits.md` has the details.
 
 /// Bytes in a workspace, settings or catalog file, and in one call.
 pub const FILE_BYTES: usize = 16 * 1024 * 1024;
@@ -14,15 +15,16 @@ pub(crate) const JSON_CONTAINERS: usize = 250_000;
 pub(crate) const SETTINGS_VALUES: usize = 60_000;
 /// Gate rules in a workspace.
 pub const RULES: usize = 50_000;
-/// Pairs of a tool and a rule that could apply to it: one with a `*`, or with the tool's name.
+/// Pairs of a tool and a gate rule, where the rule's `tool` is that tool's name or contains a `*`.
 pub(crate) const TOOL_RULE_PAIRS: usize = 10_000_000;
-/// Agents and tokens, times the scopes that `scope_implies` lists.
+/// The number of agents and tokens, multiplied by the number of scopes listed in `scope_implies`.
 pub(crate) const IDENTITY_SCOPE_PAIRS: usize = 2_000_000;
 /// Tokens in one delegation chain.
 pub const CHAIN_LENGTH: usize = 32;
 /// Characters in a regular expression.
 pub const REGEX_CHARS: usize = 4_096;
-/// Size of a regular expression in character ranges, once repeats such as `a{3}` are expanded.
+/// Size of a regular expression: its literal bytes, character ranges and operators, counted after
+/// repeats such as `a{3}` are expanded.
 pub(crate) const REGEX_SIZE: usize = 100_000;
 /// Total size of all the regular expressions in a workspace, in the same unit.
 pub(crate) const REGEX_TOTAL_SIZE: usize = 1_500_000;
@@ -57,7 +59,8 @@ pub(crate) const PROOF_WORK: usize = 40_000_000;
 pub(crate) const TEXT_WORK: usize = 400_000;
 /// Recent call ids that a replay remembers, in order to skip duplicates.
 pub(crate) const REPLAY_IDS: usize = 200_000;
-/// Bytes of prompts that a replay keeps, and separately of changed calls. Its totals stay exact.
+/// Bytes that a replay may use to list prompts. Its list of changed calls gets the same amount.
+/// Past this limit the lists are partial, but the totals stay exact.
 pub(crate) const REPLAY_BYTES: usize = 8 * 1024 * 1024;
-/// Different changed calls that a replay lists.
+/// Distinct calls with a changed verdict that a replay lists.
 pub(crate) const REPLAY_CHANGES: usize = 1_000;

@@ -104,8 +104,8 @@ impl Sentence {
         self
     }
 
-    /// Masks the given secrets. The detector can miss a secret that a sentence quotes without its
-    /// name, such as `password`.
+    /// Masks the given secrets. The detector alone can miss them: `hunter2` is recognised as the
+    /// value of `password`, but not when a sentence quotes it without that name.
     pub fn hide(&mut self, known: &secrets::Known) {
         for Span::Code(text) | Span::Prose(text) in self.0.iter_mut().filter(|_| !known.is_empty())
         {
@@ -136,7 +136,8 @@ impl Sentence {
 }
 
 fn displayable(raw: &str, longest: usize) -> String {
-    // Mask before the final cut, since half of a secret might not be recognised.
+    // Mask before the final cut, since half of a secret might not be recognised. The first,
+    // generous cut only bounds the work of masking.
     let start = text::shorten(raw, 64 * longest);
     text::visible(&text::shorten(&secrets::mask(&start), longest))
 }

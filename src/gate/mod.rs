@@ -1,7 +1,7 @@
 //! The gate of an MCP server: who may call which tool, and with what arguments.
 //!
-//! The gate knows nothing of clients. Its caller establishes who is calling and what time it is,
-//! and asks [`Gate::decide`].
+//! The gate does not apply any client's rules. The program that hosts the gate establishes who is
+//! calling and what time it is, and then calls [`Gate::decide`].
 
 pub mod catalog;
 mod decide;

@@ -60,7 +60,8 @@ impl Call {
         Self { agent, token, tool: tool.to_owned(), input: input.into(), now: None }
     }
 
-    /// A valid call to a built-in tool, with `subject` as its command, path, host or name.
+    /// A call to a built-in tool, with `subject` as its command, path, host, query or name. Other
+    /// required fields get placeholder values. An unknown tool gets an empty input.
     pub fn about(tool: &str, subject: &str) -> Self {
         let input = match tool {
             "Bash" | "PowerShell" => json!({"command": subject}),
@@ -119,12 +120,13 @@ impl Call {
         Action { tool: &self.tool, input: self.input.arguments().unwrap_or(&Value::Null) }
     }
 
-    /// The call's command, path or URL, or else the name of its tool.
+    /// The value of the tool's [`main_field`], such as a command or path, or else the tool's name.
     pub fn subject(&self) -> &str {
         self.action().subject().unwrap_or(&self.tool)
     }
 
-    /// The input with its secrets masked. For a built-in tool, this is just the command or path.
+    /// The input as text, with its secrets masked. This is the value of the tool's [`main_field`],
+    /// such as a command or URL, if there is one. Otherwise it is the whole input as JSON.
     fn describe_input(&self) -> String {
         let masked = self.masked().input;
         let Ok(input) = masked.arguments() else { return json::compact(&masked) };

@@ -51,7 +51,7 @@ pub(crate) fn check_bounds(text: &str, most_values: usize) -> Result<(), Problem
         match token {
             Token::Comma | Token::CommentLine(_) | Token::CommentBlock(_) => {}
             Token::CloseBrace | Token::CloseBracket => depth = depth.saturating_sub(1),
-            // The key before the colon was counted, so the value after it is not.
+            // A key and its value count as one value, and the key has already been counted.
             Token::Colon => is_counted = true,
             value => {
                 if !std::mem::take(&mut is_counted) {

@@ -82,8 +82,8 @@ fn without_position(error: &serde_json::Error) -> String {
     message.strip_suffix(&suffix).unwrap_or(&message).to_owned()
 }
 
-/// Describes an unknown key or value. `rest` is the end of serde's message, such as ``colour`,
-/// expected one of `a`, `b` ``.
+/// Describes an unknown key or value. `rest` is serde's message after its first backtick: the
+/// unknown name, followed by the expected names.
 fn unknown(kind: &str, rest: &str) -> Problem {
     let (written, expected) = rest.rsplit_once("`, expected ").unwrap_or((rest, ""));
     Problem::new(format!("unknown {kind} `{}`", text::shorten(written, 60)))

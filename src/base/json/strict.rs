@@ -1,5 +1,5 @@
-//! A JSON parser that refuses duplicate keys and deep nesting, which other parsers read differently
-//! from one another.
+//! A JSON parser that refuses duplicate keys and deep nesting. Parsers disagree on such input, so a
+//! server could read different values from those that were checked.
 
 use std::fmt;
 

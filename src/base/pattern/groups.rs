@@ -19,8 +19,9 @@ pub(super) enum Group<'a> {
         is_behind: bool,
         is_negated: bool,
     },
-    /// A back-reference, with the number or name of its target. It is replaced by `(a)`, which
-    /// parses to a class if case is ignored at that point, and to a literal otherwise.
+    /// A back-reference, with the number or name of its target. The placeholder `(a)` replaces it
+    /// in order to reveal whether the `i` flag is on at that point: `a` parses to the class `[Aa]`
+    /// if the flag is on, and to a literal otherwise.
     Reference(&'a str),
 }
 
@@ -78,7 +79,8 @@ fn group(text: &str) -> Option<(Group<'_>, &str)> {
 /// Rewrites a leading `\u` escape of a UTF-16 surrogate, and returns the rest of the text.
 ///
 /// A surrogate pair becomes one character. A lone surrogate cannot occur in Rust text, so it
-/// matches nothing. At the end of a range, it becomes the nearest valid character in the range.
+/// matches nothing. If one bound of a range is a surrogate, that bound moves inward to the nearest
+/// valid character.
 fn surrogates(text: &str, in_class: bool, follows_dash: bool) -> Option<(String, &str)> {
     let (first, after) = surrogate(text)?;
     if let Some((second, after)) = surrogate(after)

@@ -83,7 +83,8 @@ fn escape(chars: &mut Chars<'_>, in_class: bool) -> Result<Piece, &'static str> 
     }))
 }
 
-/// Translates a class, from after its `[`. JavaScript has no nested classes or set operators.
+/// Translates a class, starting after its `[`. Members are escaped, because the `regex` crate would
+/// read `[` and `&&` as a nested class and a set operator.
 fn class(chars: &mut Chars<'_>) -> Result<String, &'static str> {
     let negated = skip(chars, "^");
     if skip(chars, "]") {

@@ -177,7 +177,7 @@ impl Writer<'_> {
                     return Err("refers back to a group that it does not have");
                 }
                 // Groups can share a name only in different alternatives, so at most one of them
-                // has captured text.
+                // has captured text. The others match the empty text, so all can be read in turn.
                 let ignores_case = matches!(group.sub.kind(), HirKind::Class(_));
                 for capture in captures {
                     self.push(Instruction::ReadAgain { capture, ignores_case });

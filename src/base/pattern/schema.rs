@@ -6,8 +6,8 @@ use super::program::Program;
 use super::{check_length, javascript, parse, problem_with, size};
 use crate::base::Problem;
 
-/// The largest pattern that the schema validator runs itself. Its regex engine expands repeats, and
-/// fails at 10 MB.
+/// The size of the largest pattern that is left to the schema validator. The validator's regex
+/// engine expands repeats, and fails if the compiled pattern exceeds 10 MB.
 const LARGEST_REGULAR: usize = 10_000;
 
 pub(crate) struct SchemaPattern {
@@ -19,7 +19,8 @@ pub(crate) struct SchemaPattern {
 pub(crate) enum Engine {
     /// The pattern runs in linear time. This is its text in the syntax of the `regex` crate.
     Regular(String),
-    /// The pattern has look-around, a back-reference or a long counted repeat.
+    /// The pattern has look-around or a back-reference, or would take too much memory in the
+    /// linear-time engine.
     Backtracking(Program),
 }
 
@@ -28,7 +29,8 @@ impl SchemaPattern {
         Self::read(written, LARGEST_REGULAR)
     }
 
-    /// Parses a pattern for the backtracking engine even if it is regular, which takes less memory.
+    /// Compiles a pattern for the backtracking engine, even if it could run in linear time. This
+    /// saves memory, because that engine does not expand repeats.
     pub(crate) fn backtracking(written: &str) -> Result<Self, Problem> {
         Self::read(written, 0)
     }

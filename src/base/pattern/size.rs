@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::{SchemaPattern, parse_regular};
 use crate::base::{Problem, limits};
 
-/// The parsing cost of any pattern.
+/// The fixed cost of parsing a pattern, however short.
 const ANY_PATTERN: usize = 32;
 /// The cost of a Unicode property class, such as `\p{L}`.
 const PROPERTY: usize = 200;
@@ -26,7 +26,7 @@ pub(super) fn before_parsing(written: &str) -> usize {
     (properties + wide).saturating_mul(FOLDED_WIDE_CLASS).saturating_add(ANY_PATTERN)
 }
 
-/// The number of characters, character ranges and operators, once repeats are expanded.
+/// The number of literal bytes, character ranges and operators, once repeats are expanded.
 pub(super) fn expanded(hir: &Hir) -> usize {
     measure(hir, |repeat| repeat.max.unwrap_or(repeat.min).max(1) as usize)
 }

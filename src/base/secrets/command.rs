@@ -163,8 +163,8 @@ impl CommandContext {
     pub(super) fn takes(&self, option: &str) -> Option<OptionValue> {
         let is_in = |options: &&str| options.split_ascii_whitespace().any(|it| it == option);
         if self.password_options.iter().any(is_in) {
-            // These options give a value to a secret store. It can be any text, so short words are
-            // not masked.
+            // Options such as `--value` and `-b` pass a value to a secret store. That value may be
+            // ordinary text, so they get the weaker hint `Key`, which leaves short words unmasked.
             let is_stored = option.starts_with("--") || option == "-b";
             return Some(OptionValue::Value(if is_stored { Hint::Key } else { Hint::Password }));
         }

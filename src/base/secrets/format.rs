@@ -14,7 +14,7 @@ const PREFIXES: &str = "AKIA ASIA AIza ya29. GOCSPX- ghp_ gho_ ghu_ ghs_ ghr_ gi
                         rk_test_ xoxa- xoxb- xoxc- xoxe- xoxp- xoxr- xoxs- xapp- SG. hvs. hvb. dapi \
                         dp.st. dp.pt. PMAK- NRAK- ATATT ATBB sq0atp- sq0csp- xai- pplx- r8_ tvly- \
                         nvapi- tskey- rubygems_ pul- sntrys_ sntryu_ xkeysib- AGE-SECRET-KEY-";
-/// Words that mark a key of any other service when they are in its prefix, as in `acme_live_…`.
+/// Words that mark an unlisted service's key when they occur in its prefix, as in `acme_live_…`.
 const PREFIX_WORDS: &str = "sk pat key tok token secret api apikey live";
 
 /// The credential that starts with the word at `word`, or that is in a URL which starts there.
@@ -65,7 +65,8 @@ fn has_known_prefix(key: &str) -> bool {
 }
 
 /// Whether a word is a key made of a short prefix and a random tail. Ids have that form too, so the
-/// prefix must have one of [`PREFIX_WORDS`], or the tail must be longer than an id's.
+/// prefix must have one of [`PREFIX_WORDS`], or the tail must be longer than an id's. A prefix that
+/// starts with `pk` marks a publishable key, which is not secret.
 fn has_credential_prefix(key: &str) -> bool {
     let Some((prefix, tail)) = key.rsplit_once(['_', '-']) else { return false };
     let mut words = prefix.split(['_', '-']);

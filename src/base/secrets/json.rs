@@ -24,8 +24,8 @@ pub(crate) fn rewrite(name: &str, value: &mut Value, change: Rewrite<'_>) {
     walk(Hint::of(name), value, change);
 }
 
-/// Applies `change` to the strings, bare words and comments of JSON text, which may be invalid. All other text
-/// is kept as written.
+/// Applies `change` to the strings, bare words and comments of JSON text, which may be invalid. A
+/// number is included if its key names a credential. All other text is kept as written.
 pub fn rewrite_text(text: &str, change: Rewrite<'_>) -> String {
     let source = text.trim_start_matches('\u{feff}');
     let mut written = text.strip_suffix(source).unwrap_or_default().to_owned();
@@ -111,14 +111,15 @@ fn walk_object(hint: Hint, entries: &mut Map<String, Value>, change: Rewrite<'_>
     let hints = entries.iter().filter_map(|(key, name)| Some((key, Hint::of(name.as_str()?))));
     let names = hints.filter(|(key, hint)| *hint > Hint::None && ends_in(NAME_FIELDS, key));
     let named = names.map(|(_, hint)| hint).fold(hint, Hint::max);
-    // Under a key such as `secrets` or `auth`, every long random value is a secret.
+    // Members of an object under a key such as `secrets` or `auth` get at least the weakest hint,
+    // which masks long, random, mixed-case values.
     let inherited = if hint >= Hint::Vague { Hint::Setting } else { Hint::None };
     for (key, mut item) in std::mem::take(entries) {
         let given =
             if named > Hint::None && ends_in(VALUE_FIELDS, &key) { named } else { inherited };
         let own = given.max(Hint::of(&key));
         walk(own, &mut item, change);
-        // Two keys can have the same mask. The later key gets a number, so both values are kept.
+        // Two keys can be equal once masked. The later key then gets a number, to keep both values.
         let changed = change(&key, scan::find(&key)).map(|masked| {
             if entries.contains_key(&masked) {
                 format!("{masked} {}", entries.len())

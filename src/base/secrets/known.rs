@@ -47,7 +47,8 @@ impl Known {
                 continue;
             }
             text = text.replace(secret, MASK);
-            // The text may hold a truncated secret, so mask everything from its first 12 bytes on.
+            // The text may hold a truncated copy of the secret. If the secret's first 12 bytes
+            // appear, mask from there to the end of the text.
             let start = secret.get(..secret.floor_char_boundary(12)).unwrap_or(secret);
             if let Some((before, _)) = text.split_once(start).filter(|_| start.len() < secret.len())
             {

@@ -1,4 +1,5 @@
-//! Detects and masks credentials in everything that is shown, logged or shared.
+//! Detects and masks credentials in text that is shown, logged or shared. Detection is heuristic,
+//! and can miss a secret.
 //!
 //! Most values are judged by their name ([`name`]) together with their appearance ([`value`]).
 //! Nearly any value of `password` is a secret, while a value of `key` must look random. Some
@@ -59,8 +60,9 @@ pub fn with_masks(text: &str, found: Vec<Range<usize>>) -> Option<String> {
     (!found.is_empty()).then(|| replace(text, found, |_| MASK.to_owned()).into_owned())
 }
 
-/// Whether `masked` could be the result of masking parts of the words in `text`.
+/// Whether masking could turn `text` into `masked`. Each mask may stand for any part of one word.
 pub(crate) fn could_mask_to(text: &str, masked: &str) -> bool {
+    // A literal `*` becomes the look-alike `∗` on both sides, so that only masks act as wildcards.
     let as_pattern = |word: &str| word.replace('*', "∗").replace(MASK, "*");
     let (words, patterns) = (text.split(' '), masked.split(' '));
     words.clone().count() == patterns.clone().count()

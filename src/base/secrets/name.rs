@@ -36,7 +36,8 @@ const TOKENS: &str = "credential credentials creds cred auth pat jwt oauth otp t
 const VAGUE: &str = "key keys secrets tokens sig signature session sessionid sid sessid salt pepper \
                      seed hmac dsn webhook license licence code login appid encrypt community";
 
-/// Words that make a following `key`, `token` or `secret` certainly a credential, as in `api_key`.
+/// Words that raise a following `key`, `token` or `secret` to [`Hint::Key`], as in `api_key`. The
+/// exception is `client_token`.
 const CERTAIN: &str = "api access secret private priv auth client app master admin account signing \
                        encryption license licence subscription service bearer refresh session jwt \
                        bot personal consumer shared webhook deploy root write functions";
@@ -148,7 +149,7 @@ impl Hint {
     }
 }
 
-/// Whether the name is that of something public, such as an id or a digest.
+/// Whether any word of the name suggests a public value, such as an id, a digest or a file name.
 pub(super) fn is_identifier(name: &str) -> bool {
     words(name).iter().any(|word| is_listed(IDENTIFIERS, word) || is_listed(DESCRIPTIONS, word))
 }

@@ -99,7 +99,8 @@ impl<'a> Scan<'a> {
     fn scan_word(&mut self, word: &Range<usize>) {
         let written = self.at(word);
         if self.after(word.start.saturating_sub(1)).starts_with(MASK_START) {
-            // This word is an existing mask, so the last credential name has had its value.
+            // This word is an existing mask. The mask was the value of any recent name such as
+            // `password`, so that name says nothing about later words.
             self.command.forget_name();
             return;
         }
@@ -346,8 +347,9 @@ impl<'a> Scan<'a> {
         self.before(word.start).ends_with(['"', '\''])
     }
 
-    /// Whether a random-looking word is a key even with no name nearby. This excludes hexadecimal
-    /// digests, ids that are short or have a prefix, and text that mentions `base64`.
+    /// Whether a random-looking word is a key even with no name nearby. Hexadecimal digests and
+    /// short or prefixed ids are not keys. Nor is any word if `base64` appears in the first
+    /// [`LOOK_AHEAD`] bytes of the text.
     fn is_key_by_itself(&self, random: &str) -> bool {
         let least = if self.command.sets_values { 20 } else { 30 };
         let is_one_piece = random.trim_end_matches('=').chars().all(|c| c.is_ascii_alphanumeric());
@@ -365,7 +367,8 @@ impl<'a> Scan<'a> {
             return ValueSpan { range: self.bare_value(start), is_quoted: false };
         };
         let quoted = ahead.get(1..).and_then(|rest| rest.split_once(quote)).map(|(it, _)| it);
-        // A quote that is followed by a space or punctuation closes an outer string.
+        // If a space, `,`, `)` or `;` follows the quote, the quote closes an outer string and does
+        // not open a value.
         let range =
             match quoted.filter(|it| !it.starts_with([' ', ',', ')', ';']) && !it.contains('\n')) {
                 Some(quoted) => inside + 1..inside + 1 + quoted.trim_end_matches('\\').len(),
@@ -380,7 +383,8 @@ impl<'a> Scan<'a> {
         if self.after(start + written.len()).starts_with(MASK_START) {
             return start..start;
         }
-        // A long random value will be masked, so read all of it, even past `LOOK_AHEAD`.
+        // A long random value will be masked, so read all of it, even past `LOOK_AHEAD`. The margin
+        // of 4 bytes allows for the look-ahead being cut at a character boundary.
         if written.len() >= LOOK_AHEAD - 4 && Look::of(written) == Look::Random {
             return run_of(self.text, start, goes_on);
         }

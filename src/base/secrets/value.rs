@@ -129,7 +129,8 @@ pub(super) fn is_of_both_cases(value: &str) -> bool {
 /// Whether a value is a variable, pattern, keyword, file name or other text that is never a secret.
 fn is_placeholder(value: &str) -> bool {
     let mut parts = value.split(['-', '_']);
-    // A password, or a hash of one, can start with a dollar sign too.
+    // A leading `$` usually marks a variable, but passwords and their hashes can start with `$`
+    // too. Symbols, or digits among the letters, suggest one of those.
     let is_variable = value.strip_prefix('$').is_some_and(|name| {
         let is_odd =
             name.contains(['!', '@', '#', '%', '^']) || !name.is_empty() && digit_changes(name) > 1;
@@ -166,8 +167,8 @@ fn is_host(text: &str) -> bool {
     })
 }
 
-/// Whether the value is long, and switches between lower case, upper case and digits more often
-/// than words do.
+/// Whether the value looks machine-generated. It must be a UUID, or be long and either switch often
+/// between lower case, upper case and digits, or be mostly unpronounceable.
 fn is_random(value: &str) -> bool {
     if value.len() < 16 || !value.bytes().all(|byte| byte.is_ascii_graphic()) {
         return false;

@@ -64,12 +64,13 @@ impl Listing {
         }
     }
 
-    /// Whether the last page is missing, which is so when every page has a `nextCursor`.
+    /// Whether the last page is missing. Only the last page has no `nextCursor`.
     pub fn is_incomplete(&self) -> bool {
         self.pages > 0 && self.pages == self.pages_with_cursor
     }
 
-    /// Groups files, given as name and text, into one name and text for each server.
+    /// Joins the files that are pages of the same server's listing. Takes and returns pairs of a
+    /// file name and its text.
     ///
     /// A file without a cursor is the last page of a server. A file with a cursor joins the server
     /// whose file name shares the longest prefix with its own.

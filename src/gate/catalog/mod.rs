@@ -103,7 +103,7 @@ impl Catalog {
         }
     }
 
-    /// The arguments of every tool whose name fits the patterns, each once.
+    /// The distinct arguments of the first `TOOLS_READ` tools that match the patterns.
     pub fn arguments_of(&self, server: Option<&str>, tool: &str) -> Vec<schema::Field> {
         let named = self.entries.iter().filter(|entry| entry.is_named(server, tool));
         let mut seen = HashSet::new();

@@ -47,7 +47,7 @@ impl Tool {
         self.other.get("description").and_then(Value::as_str).unwrap_or_default()
     }
 
-    /// An annotation such as `readOnlyHint`. It is only the server's claim, so decisions ignore it.
+    /// An annotation such as `readOnlyHint`. It is only the server's claim, so the gate ignores it.
     pub fn hint(&self, name: &str) -> Option<bool> {
         self.other.get("annotations")?.get(name)?.as_bool()
     }

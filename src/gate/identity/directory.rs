@@ -26,8 +26,8 @@ pub struct Identity {
     grant: Arc<ScopeGrant>,
 }
 
-/// The scopes of an agent or of one hop. Chains with a common start share these, so that each set
-/// of granted scopes is computed once.
+/// The scopes of an agent or of one hop. Chains that begin with the same hops share the grants of
+/// those hops, so that each set of granted scopes is computed once.
 struct ScopeGrant {
     scopes: Vec<String>,
     issuer: Option<Arc<ScopeGrant>>,
@@ -64,8 +64,8 @@ impl Identity {
         self.grant.granted()
     }
 
-    /// The first hop from the root that does not pass `scope` on. Returns `None` if the root lacks
-    /// it.
+    /// The hop nearest the root that does not pass `scope` on. Returns `None` if every hop passes
+    /// the scope on, or if the root itself lacks the scope.
     pub(crate) fn hop_without(&self, scope: &str) -> Option<&Token> {
         let grants = |scopes: &[String]| closure(scopes, &self.grant.implies).contains(scope);
         let hop = self.hops.iter().rev().find(|hop| !grants(&hop.scopes))?;

@@ -79,9 +79,9 @@ pub fn verify<'a>(jwt: &str, key: &SigningKey, directory: &'a Directory) -> Opti
     (claims(identity)? == presented).then_some(identity)
 }
 
-/// A copy of a call that is safe to store or share. A JWT verifies only in the browser that signed
-/// it, so it is replaced by its token's id. An unknown token may be a real credential, so it is
-/// masked.
+/// A copy of a call whose `token` is safe to store or share. The input is not masked. A JWT
+/// verifies only in the browser that signed it, so the token's id replaces the JWT. An unknown
+/// token may be a real credential, and is masked.
 pub(crate) fn with_token_id(call: &Call, identity: Option<&Identity>) -> Call {
     let id = identity.and_then(|it| it.hops.first()).map_or(secrets::MASK, |token| &token.id);
     Call { token: call.token.as_ref().map(|_| id.to_owned()), ..call.clone() }

@@ -78,7 +78,9 @@ pub(super) fn around(number: &Number) -> Vec<Number> {
     [number.clone()].into_iter().chain(integers.into_iter().filter_map(Number::from_i128)).collect()
 }
 
-/// Fractions next to the number. With [`around`], these include its nearest neighbour on each side.
+/// Floats near the number: first readable ones such as `n + 0.5`, then the adjacent floats.
+/// Together with the integers from [`around`], they include the closest JSON number above and below
+/// it.
 pub(super) fn closest(number: &Number) -> Vec<Number> {
     let at = float(number);
     let floats = [at + 0.5, at - 0.5, at + 0.01, at - 0.01, at, at.next_up(), at.next_down()];
@@ -98,7 +100,7 @@ fn url(host: &Host, label: &str) -> String {
     format!("https://{below}{}/", host.name())
 }
 
-/// Paths that separate `prefix` from `within`. Some start with a prefix and then leave it with
+/// Paths on which `prefix` and `within` disagree. Some start with a prefix and then leave it with
 /// `../`. Others spell a folder in another case, or with an extra `./`.
 fn tricky_paths(tests: &[ValueTest<'_>]) -> Vec<String> {
     let (mut prefixes, mut folders, mut found) = (Vec::new(), Vec::new(), Vec::new());

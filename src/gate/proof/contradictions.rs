@@ -25,7 +25,9 @@ pub(super) fn rule_out_text(tests: &[ValueTest<'_>], work: &Work) -> bool {
         || (needs_readable(&folders) && no_path_passes(&folders, work))
 }
 
-/// If an `equals` or `in` test allows only its own operands, checks each of them against all tests.
+/// Whether an `equals` or `in` test proves that no string passes. If the test must hold, only its
+/// operands can pass, so each operand is tried against all the tests. If the operands are not
+/// strings, the test is unevaluable for every string.
 fn no_operand_passes(test: &ValueTest<'_>, tests: &[ValueTest<'_>], work: &Work) -> bool {
     let operands = match test.operator {
         Operator::Equals(operand) => std::slice::from_ref(operand),
@@ -65,10 +67,10 @@ fn no_host_passes(tests: &[ValueTest<'_>], work: &Work) -> bool {
 
 /// Checks `within` tests.
 ///
-/// A path is inside a folder that is an exact prefix of it, unevaluable for a folder that is a
-/// prefix only when case is ignored, and outside any other. It is therefore enough to consider the
-/// deepest folder that the path must not be outside. Each spelling of that folder is tried in which
-/// the first segments are spelt as in one of the tested folders.
+/// For a given path, `within` holds if the folder is an exact prefix, is unevaluable if the folder
+/// is a prefix only when case is ignored, and is otherwise violated. It is therefore enough to try
+/// one path: the deepest folder whose test must not be violated. That path is tried in several
+/// spellings, each of which begins with the exact spelling of one tested folder.
 fn no_path_passes(tests: &[ValueTest<'_>], work: &Work) -> bool {
     let folders = tests.iter().filter_map(|test| match test.operator {
         Operator::Within(folder) => Some((folder, test.wanted)),
@@ -92,8 +94,9 @@ fn no_path_passes(tests: &[ValueTest<'_>], work: &Work) -> bool {
     })
 }
 
-/// The outcome of `within` for a path with the segments `loose`. The path starts with exactly
-/// `exact`, and its other segments differ in case from the folder's wherever they can.
+/// The outcome of `within` for a path that equals `loose` when case is ignored. The path's first
+/// segments are spelt exactly as `exact`. Each later segment is assumed to differ in case from the
+/// folder's, unless it has only one spelling, as `2024` does.
 fn outcome(folder: &Folder, exact: &[String], loose: &[String]) -> Outcomes {
     let has_one_spelling =
         |name: &String| name.chars().all(|c| matches!(c, '0'..='9' | '-' | '_' | '.'));

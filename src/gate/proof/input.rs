@@ -1,9 +1,9 @@
 //! Builds a JSON input for which the given literals are true, or proves that there is none.
 //!
-//! Each place in the input holds an object, a list, a leaf value or nothing. A constraint that
-//! expects a different one of these is unevaluable. The keys of an object are solved separately,
-//! unless they differ only in letter case. List items are also independent, so each literal that
-//! needs only some item to pass gets an item of its own.
+//! Each place in the input holds an object, a list, a leaf value or nothing. A constraint is
+//! unevaluable if its path needs another shape, such as a list where there is an object. The keys
+//! of an object are solved separately, unless they differ only in letter case. List items are also
+//! independent, so each literal that needs only some item to pass gets an item of its own.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
@@ -93,8 +93,8 @@ impl<'s> InputBuilder<'s> {
         }
         if may_skip_keyed && may_skip_listed {
             built = built.or(|| match self.leaf(place, &here) {
-                // The value is the schema's sample object or list. The deeper literals must be
-                // unevaluable but would read it, so omit it.
+                // The leaf is the schema's sample object or list. Literals with longer paths could
+                // be evaluated on that sample, but must be unevaluable here, so omit the value.
                 Answer::Found(Some(Value::Object(_))) if !keyed.is_empty() => Answer::Found(None),
                 Answer::Found(Some(Value::Array(_))) if !listed.is_empty() => Answer::Found(None),
                 leaf => leaf,
@@ -143,8 +143,9 @@ impl<'s> InputBuilder<'s> {
         if is_sure { Answer::Found(Some(object.into())) } else { Answer::Unknown }
     }
 
-    /// Chooses one key among spellings that differ only in case, and builds its value. Using two
-    /// would not help, because that makes both unevaluable, just as if they were absent.
+    /// Chooses one key among spellings that differ only in case, and builds its value. An input
+    /// with two spellings need not be tried: constraints on both would be unevaluable, just as if
+    /// both were absent.
     fn choose_spelling<'t>(
         &self,
         place: &[PathStep],
@@ -176,6 +177,7 @@ impl<'s> InputBuilder<'s> {
                 Answer::Unknown => is_sure = false,
             }
         }
+        // An empty list is unevaluable just as `[null]` is, and makes a more natural example.
         if items == [Value::Null] {
             items.clear();
         }

@@ -3,7 +3,7 @@
 //! A query describes inputs by the rules that do and do not match them. [`search`] chooses which
 //! constraints must hold and which must not. [`input`] then builds JSON that fits those choices,
 //! one argument at a time. The answer is "impossible" only when every case has been ruled out. If
-//! any case is abandoned, the answer is "unknown".
+//! no input is found and some case was abandoned, the answer is "unknown".
 
 mod candidates;
 mod contradictions;

@@ -95,7 +95,7 @@ pub(super) async fn run(
     Answer::Unknown
 }
 
-/// Picks the unmet demand with the fewest branches. It stops early at one that leaves no choice.
+/// The branches of the unmet demand that has the fewest. Stops early at a demand with at most one.
 fn fewest_branches<'a>(unmet: impl Iterator<Item = Vec<Branch<'a>>>) -> Option<Vec<Branch<'a>>> {
     let mut best: Option<Vec<Branch<'a>>> = None;
     for branches in unmet {
@@ -141,7 +141,7 @@ impl<'a> InputSearch<'_, 'a> {
     }
 
     /// Finds a small set of forks whose assumptions contradict each other, preferring early forks.
-    /// Each one is found by binary search.
+    /// The latest fork is always blamed, and each further fork is found by binary search.
     async fn blame(&self) -> BTreeSet<usize> {
         let Some(mut known) = self.forks.len().checked_sub(1) else { return BTreeSet::new() };
         let mut blamed = BTreeSet::from([known]);

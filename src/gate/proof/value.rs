@@ -1,8 +1,8 @@
 //! Chooses one value that passes a list of tests, or proves that none does.
 //!
-//! The candidates include both booleans, every operand, and a number from each interval between the
-//! operands. Any other value that is not text behaves like one of these or is unevaluable. If every
-//! candidate fails, it therefore remains only to search for text.
+//! The candidates include both booleans, the operands of `equals`, `in`, `max` and `min`, and a
+//! number from each interval between the numeric operands. Any other value that is not text behaves
+//! like a candidate or is unevaluable. If every candidate fails, only text can still pass.
 
 use serde_json::Value;
 

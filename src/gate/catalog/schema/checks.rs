@@ -78,7 +78,8 @@ impl Checks {
     }
 
     /// Whether the value passes a check. Returns `None` if the check does not apply to the value's
-    /// type, or if the validator runs it. In that case, the validator's cost is charged here.
+    /// type, or if it is a pattern that the validator runs. The estimated cost of such a pattern is
+    /// still charged to `budget`.
     pub(super) fn run(
         &self,
         id: CheckId,

@@ -24,7 +24,7 @@ pub struct Field {
     /// The argument's key. In the result of [`argument_paths`], it is a path such as
     /// `files[].path`.
     pub name: String,
-    /// Every type that the schema admits; empty where it does not say.
+    /// The types that the schema names, apart from `null`. Empty if it names none.
     pub kinds: Vec<Kind>,
     pub required: bool,
     pub description: String,
@@ -76,7 +76,8 @@ pub fn fields(schema: &Value) -> Vec<Field> {
     each.collect()
 }
 
-/// Every argument that a constraint can name, nested and list arguments included.
+/// The arguments that a constraint can name, including nested keys and list items. The search stops
+/// at a depth of `DEPTH`, or after `VISITS` subschemas.
 pub fn argument_paths(schema: &Value) -> Vec<Field> {
     let mut reader = FieldReader { root: schema, visits: 0 };
     let mut found = Vec::new();
@@ -93,6 +94,7 @@ pub fn argument_paths(schema: &Value) -> Vec<Field> {
             let items = Some((format!("{path}[]"), shape.items(), false));
             for (name, schemas, required) in keys.chain(items.filter(|list| !list.1.is_empty())) {
                 let inner = reader.shape(&schemas);
+                // Each sample may visit at most 100 subschemas.
                 let mut sampler = FieldReader { root: schema, visits: VISITS - 100 };
                 found.push(sampler.field(name.clone(), &inner, required));
                 next.push((name, inner));

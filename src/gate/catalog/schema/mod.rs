@@ -1,8 +1,8 @@
 //! Validates arguments against a tool's JSON Schema.
 //!
 //! The `boon` crate does most of the validation, but cannot evaluate `multipleOf` exactly or run
-//! every pattern. We call those keywords [`checks`]. A [`walk`] over the arguments evaluates them
-//! first. Then `boon` gets a [`rewrite`] of the schema in which their [`results`] replace them.
+//! every pattern. We call those keywords [`checks`]. A [`walk`] over the arguments evaluates the
+//! checks first. Then `boon` gets a [`rewrite`] of the schema, with [`results`] in place of checks.
 
 mod checks;
 mod decimal;
@@ -33,7 +33,8 @@ const KEPT_SCHEMAS: usize = 4;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum InputFault {
     Violations(Vec<Violation>),
-    /// The schema itself cannot be used, so every call is refused.
+    /// The arguments could not be checked, so the call is refused. Either the schema is invalid, or
+    /// checking these arguments exceeds a limit or reaches a pattern that cannot be run.
     UnusableSchema(String),
 }
 
@@ -67,7 +68,7 @@ pub struct Validator {
     kept: [OnceLock<Compiled>; KEPT_SCHEMAS],
 }
 
-/// The schema, compiled for the calls that have these results.
+/// The schema, rewritten and compiled for calls whose checks give `results`.
 struct Compiled {
     results: CheckResults,
     schemas: Schemas,

@@ -59,6 +59,7 @@ impl ResultRecorder {
     ) -> Result<(), Overspent> {
         let observed = self.0.entry((check, target)).or_default();
         *(if passed { &mut observed.passes } else { &mut observed.failures }) += 1;
+        // Keep the keys that passed and the values that failed, as `CheckResult::Listed` needs.
         if passed == (target == CheckTarget::Key) {
             budget.spend(length(value).saturating_mul(STEPS_TO_KEEP_A_BYTE))?;
             let value = without_zero_fraction(value);

@@ -98,6 +98,7 @@ impl Rewriter<'_> {
         ) {
             (Some(regex), _) => regex.to_owned(),
             (None, None) => String::new(),
+            // `[a&&b]` is an empty class, which matches no key.
             (None, Some(CheckResult::NonePassed)) => "[a&&b]".to_owned(),
             (None, Some(CheckResult::Listed(keys))) => {
                 let keys = keys.iter().filter_map(Value::as_str).map(regex_syntax::escape);

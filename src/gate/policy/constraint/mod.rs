@@ -105,8 +105,8 @@ impl Constraint {
     }
 
     /// Evaluates the constraint, and returns the value that decided the outcome. If the path
-    /// selects several values, an allow rule needs all of them to hold, and a deny or ask rule
-    /// needs one.
+    /// selects several values, the constraint must hold for all of them in an allow rule, and for
+    /// at least one in a deny or ask rule.
     pub fn read<'a>(&self, input: &'a Value, effect: Verdict) -> Reading<'a> {
         self.read_within(input, effect, &mut Budget::default())
     }

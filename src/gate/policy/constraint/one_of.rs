@@ -28,6 +28,7 @@ impl OneOf {
 
     pub(super) fn has(&self, value: &Value) -> Result<bool, Unreadable> {
         let against = |at: usize| compare(value, self.written.get(at).unwrap_or(&Value::Null));
+        // All operands have the same type, so comparing with the first detects a wrong type.
         against(0)?;
         let order = |at: &usize| against(*at).map_or(Ordering::Less, Ordering::reverse);
         Ok(self.ascending.binary_search_by(order).is_ok())

@@ -27,7 +27,8 @@ impl Operator {
     pub const NAMES: [&str; 8] =
         ["equals", "in", "prefix", "matches", "max", "min", "within", "host"];
 
-    /// Refuses an operand of the wrong type, or one that could never match.
+    /// Fails for an unknown name, an operand of the wrong type, an empty `in` list, or an invalid
+    /// pattern, folder or host.
     pub fn new(name: &str, operand: &Value) -> Result<Self, Problem> {
         let needs = |what: &str| {
             let found = text::shorten(&operand.to_string(), 60).into_owned();

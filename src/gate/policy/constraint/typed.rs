@@ -13,8 +13,8 @@ pub struct TypedConstraint {
     pub operator: String,
     pub not: bool,
     pub operand: String,
-    /// The constraint that the form was filled from. It is returned as it was until the form is
-    /// edited, because a form cannot show every operand exactly.
+    /// The constraint that the form was filled from. [`Self::read`] returns this constraint until
+    /// the form is edited, because a form cannot show every operand exactly.
     saved: Option<Box<Constraint>>,
 }
 
@@ -26,7 +26,8 @@ impl TypedConstraint {
         Self { arg, operator, ..Self::default() }
     }
 
-    /// Whether the operand is still missing. An empty text in a saved constraint is not missing.
+    /// Whether the operand has yet to be typed. A saved constraint whose operand is the empty
+    /// string counts as finished.
     pub fn is_unfinished(&self) -> bool {
         self.operand.is_empty() && self.read(true).is_err()
     }

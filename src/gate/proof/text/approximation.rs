@@ -32,6 +32,7 @@ pub(super) struct Approximation<'a> {
 
 pub(super) fn of(operator: &Operator) -> Approximation<'_> {
     match operator {
+        // A pattern that fails even on empty text could not be compiled.
         Operator::Matches(_) if operator.test(&"".into()).is_err() => {
             from_sources(Vec::new(), UNEVALUABLE)
         }
@@ -73,6 +74,7 @@ fn number(
     high: Outcomes,
 ) -> Approximation<'static> {
     const FRACTION: &str = r"(?:\.[0-9]+)?";
+    // At most 15 digits before the point: an `f64` holds every such integer exactly.
     let plain = format!("(?:0|[1-9][0-9]{{0,14}}){FRACTION}");
     let edge = last_low(limit.as_f64().unwrap_or_default());
     let mut cases = if edge < 0.0 {

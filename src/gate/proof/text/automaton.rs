@@ -11,7 +11,7 @@ use regex_syntax::hir::{Class, Hir, HirKind};
 
 use crate::base::OrderBy;
 
-/// The characters that examples are made of, the most readable first.
+/// The characters that examples use where possible, the most readable first.
 const PLAIN: &str = "abcdefghijklmnopqrstuvwxyz1234567890/.-_ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
 /// Inclusive ranges, in order.
@@ -20,7 +20,7 @@ type CharSet = Vec<(char, char)>;
 pub(super) struct Automaton {
     dfa: DFA,
     cache: RefCell<Cache>,
-    /// The character sets in the expression. It cannot distinguish two characters that belong to
+    /// The character sets in the expression. The DFA treats two characters alike if they belong to
     /// the same sets.
     sets: BTreeSet<CharSet>,
 }

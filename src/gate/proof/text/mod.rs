@@ -1,4 +1,4 @@
-//! Finds text that passes a list of tests, by running their automata in parallel and searching the
+//! Finds text that passes a list of tests, by advancing their automata together and searching the
 //! combined states.
 //!
 //! If no reachable state could pass every test, then no text does. The automata are only an
@@ -42,7 +42,8 @@ struct CompiledTest {
     wanted: Outcomes,
 }
 
-/// The automata of all the tests, which advance together. Its state is one state for each.
+/// The automata of all the tests, which advance together. A state of the product is a list with one
+/// [`MatchState`] for each automaton.
 #[derive(Default)]
 struct Product {
     automata: Vec<Rc<Automaton>>,
