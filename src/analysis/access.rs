@@ -55,8 +55,8 @@ impl<'a> Access<'a> {
         Demand::at_least(level, self.rules(agent), agent.default_mode)
     }
 
-    /// A query for an input whose gate verdict is milder than `level`. That must hold for every
-    /// agent in the delegation chain.
+    /// A query for an input whose gate verdict is milder than `level` for every agent in the
+    /// delegation chain.
     pub(super) fn milder_than(self, level: Verdict) -> Query<'a> {
         let agents = self.identity.agents.iter();
         Query::default().and(agents.map(|agent| self.demand(agent, level).opposite()))
@@ -102,7 +102,8 @@ pub(super) fn judge(evaluator: &Evaluator, call: &Call, now: Timestamp) -> Optio
     evaluator.decide(call, &Context::at(now)).ok()
 }
 
-/// The gate's verdict before the schema and the rate limit are checked.
+/// The gate's verdict before the schema and the rate limit are checked, or the final verdict if the
+/// gate took no part.
 pub(super) fn policy_verdict(decision: &Decision) -> Verdict {
     decision.gate.as_ref().map_or(decision.verdict, |gate| gate.policy_verdict())
 }

@@ -78,7 +78,8 @@ pub fn search(client: &dyn Client, goal: &Goal) -> GoalReport {
         let (remedy, call) = (versions.remedy(&attempt), attempt.call.masked());
         let example = Example { verdict: client.verdict_on(&call), call };
         let route = Route { example, how: attempt.how, remedy };
-        // Dozens of programs are tried, so keep only one route for each technique and result.
+        // Some techniques are tried with dozens of programs. Of those attempts, drop the refused
+        // calls, and keep one route for each technique, remedy and verdict.
         let repeats = |other: &Route| {
             (&other.how, &other.remedy, other.example.verdict)
                 == (&route.how, &route.remedy, route.example.verdict)
@@ -146,7 +147,7 @@ impl Serialize for Route {
 }
 
 impl Route {
-    /// Whether the call is not refused although a change of settings could block it.
+    /// Whether the call runs or prompts now, and a change of settings could block it.
     pub fn is_open(&self) -> bool {
         self.remedy.as_ref().is_some_and(|remedy| *remedy != Remedy::Sandbox)
     }

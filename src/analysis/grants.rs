@@ -7,7 +7,8 @@ use crate::clients::{Outcome, Session};
 use crate::decision::Evaluator;
 use crate::gate::catalog::Entry;
 
-/// Describes each allow rule, in the gate or in a client, that already covers the new tool.
+/// Describes the allow rules that already cover the new tool: every such gate rule, and the rule
+/// that decides the call in each client, unless that rule is exactly the tool's full name.
 pub fn wildcard_grants(evaluator: &Evaluator, entry: &Entry) -> Vec<Sentence> {
     let name = entry.tool.name.as_str();
     let rules = evaluator.gate.policy.rules_naming(entry).map(|(_, rule)| rule);

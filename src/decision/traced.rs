@@ -83,8 +83,9 @@ impl<'a> Traced<'a> {
         Some(ClientReport { ignored, ..ruling.trace.report(&self.call.secrets()) })
     }
 
-    /// How to make the client allow the call, if it prompts or refuses only because it may not
-    /// prompt. This is slow, because it decides the call several more times.
+    /// Advice on how to make the client allow the call. There is advice only if the client prompts,
+    /// or refuses only because prompting is turned off. This is slow, because it decides the call
+    /// several more times.
     pub fn advice(&self) -> Option<AdviceReport> {
         let ruling = self.decision.client.as_ref()?;
         let client = self.evaluator.clients().get(ruling.client)?;

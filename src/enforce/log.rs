@@ -74,8 +74,8 @@ impl Event {
         Self { agent: Some(agent.to_owned()), ..Self::new(action, at) }
     }
 
-    /// Formats a rule for `rule_text`. The rule's agent is left out, because this text would not
-    /// follow a rename.
+    /// Formats a rule for `rule_text`. The rule's agent is left out, because the stored text is not
+    /// updated when an agent is renamed.
     pub fn describe_rule(rule: &Rule) -> String {
         let subject = explain::rule::subject(&Rule { agent: None, ..rule.clone() });
         text::shorten(&format!("{} {subject}", rule.effect), 300).into_owned()
@@ -97,7 +97,8 @@ impl Event {
         self.call.iter_mut().for_each(|call| edit.follow_tool(&mut call.tool));
     }
 
-    /// Whether every word of a search is somewhere in the event, in any letter case.
+    /// Whether every word of `search` occurs, in any letter case, in the event's action, agents,
+    /// call, verdict or reason. The time and the rule are not searched.
     pub fn mentions(&self, search: &str) -> bool {
         let Self { agent, on_behalf_of, call, verdict, reason, .. } = self;
         let call = call.as_ref().map(|call| (&call.token, &call.tool, &call.input));

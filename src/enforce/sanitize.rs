@@ -5,7 +5,8 @@ use crate::base::{secrets, text};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sanitized {
     pub text: String,
-    /// The original output, with invisible characters shown as escapes and secrets still masked.
+    /// The original output, with invisible characters shown as escapes and secrets still masked. If
+    /// the invisible characters change what gets masked, this shows the cleaned `text` instead.
     pub revealed: String,
     pub invisible_removed: usize,
     pub secrets_masked: usize,

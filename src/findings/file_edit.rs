@@ -32,7 +32,8 @@ impl FileEdit {
         Self { file, change: FileChange::Add { list, rule: rule.to_owned() } }
     }
 
-    /// The edit that turns `old` into `new` by replacing the whole lines in which they differ.
+    /// The edit that turns `old` into `new`. It replaces whole lines, from the first line that
+    /// differs to the last.
     pub fn between(file: FileId, old: &str, new: &str) -> Self {
         let shared = |pair: (&str, &str)| (pair.0 == pair.1).then_some(pair.0.len());
         let lines = |text| str::split_inclusive(text, '\n');

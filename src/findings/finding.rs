@@ -27,7 +27,7 @@ pub struct Lint {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
-    /// A rule or limit that is meant to protect something and has no effect.
+    /// A protection has no effect, or a settings file or a schema cannot be used.
     Error,
     Warning,
     /// Advice, which does not make `toolgate lint` fail.
@@ -103,8 +103,8 @@ impl Finding {
         Self { fix: fix.into(), ..self }
     }
 
-    /// Whether a key from the workspace's `accepted` list names this finding. The key may come from
-    /// a release that masked different words in it, so a mask matches the text that it could hide.
+    /// Whether `accepted`, a key from the workspace's `accepted` list, names this finding. Another
+    /// release may have masked more of the key, so `<secret>` in it matches any part of one word.
     pub fn has_key(&self, accepted: &str) -> bool {
         let masked = secrets::mask(accepted);
         self.key == masked

@@ -17,7 +17,7 @@ use crate::gate::catalog::Entry;
 use crate::gate::identity::Agent;
 use crate::gate::policy::RuleId;
 
-/// How many faults or tools an item names.
+/// An item lists at most this many faults, and a fault names at most this many tools.
 const LISTED: usize = 6;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -259,8 +259,9 @@ impl Facts<'_> {
         for (entry, row) in self.rows() {
             for (agent, cell) in self.agents(row).filter(|(_, cell)| **cell != Cell::NoAccess) {
                 reached.insert((&entry.server, &agent.id));
-                // Both must hold: the cell may be strict only because of the client, and a strict
-                // rule may never match.
+                // The gate must have a strict rule or default, and the cell must show that some
+                // call is held back. Neither is enough alone: a strict rule may never match, and a
+                // cell may be strict only because of the client.
                 let mut rules = policy.rules_for(&agent.id, entry).map(|(_, rule)| rule.effect);
                 let in_gate =
                     agent.default_mode != Verdict::Allow || rules.any(|it| it != Verdict::Allow);

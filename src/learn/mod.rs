@@ -1,4 +1,5 @@
-//! Lessons and challenges: a small workspace, and tasks that notice when they are done.
+//! Lessons and challenges. Each has a small workspace and a list of tasks, and each task has a
+//! check that says whether the learner has done it.
 
 mod challenges;
 pub mod checklist;

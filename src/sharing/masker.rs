@@ -1,5 +1,6 @@
-//! Masking a whole workspace. Each secret gets a mask of its own, so that a rule still matches the
-//! test that holds the same secret, and still misses the test that holds another.
+//! Masks the secrets in a whole workspace. Each distinct secret gets its own mask: `<secret>`,
+//! `<secret-2>` and so on. A rule and a test that held the same secret therefore still match, and
+//! those that held different secrets still do not.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -46,7 +47,8 @@ impl Masker {
             }
             None
         })?;
-        // The second pass also masks a secret where no key marks it, as in a test's name.
+        // The second pass replaces the secrets. A distinctive secret is also masked where nothing
+        // around it marks it as a secret, as in a test's name.
         let anywhere = AhoCorasick::builder()
             .match_kind(MatchKind::LeftmostLongest)
             .build(numbers.keys().filter(|secret| secrets::is_distinctive(secret)))
@@ -85,7 +87,8 @@ fn schema_words(schema: &Value, words: &mut HashSet<String>) {
     json::members(schema).for_each(|member| schema_words(member, words));
 }
 
-/// Copies the workspace and the call, letting `change` replace each string in them.
+/// Copies the workspace and the call, letting `change` replace the strings in the workspace and in
+/// the call's input. The call's agent, token and tool are left as they are.
 fn rewritten(whole: &Link, change: Rewrite<'_>) -> Result<Link, Problem> {
     // Settings files and call inputs may not be valid JSON, so they are rewritten separately.
     let mut rest = whole.workspace.clone();

@@ -16,7 +16,8 @@ use masker::Masker;
 
 /// How many places a note names before it says "and 3 more".
 const LISTED: usize = 10;
-/// How many characters of a masking note are shown. A file that someone sent can hold any text.
+/// At most this many characters of a masking note are shown. The notes in a received file are
+/// untrusted, and can be of any length.
 pub const LONGEST_NOTE: usize = 1_000;
 
 /// What an export or a link holds.

@@ -38,7 +38,7 @@ pub fn classify(name: &str, bytes: &[u8]) -> FileKind {
     let (encoding, bytes) = Encoding::of(bytes);
     // Dropping zero bytes makes the keys readable even in UTF-16 that has no byte-order mark.
     let text = &encoding.decode_lossy(bytes).replace(['\0', '\u{fffd}', '\u{feff}'], "");
-    // A test's input can have a line to itself, and look like a history record.
+    // In a workspace, a test's input may sit on a line of its own and look like a history record.
     if is_history(text) && Workspace::load(text).is_err() {
         return FileKind::History;
     }

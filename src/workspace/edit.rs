@@ -33,7 +33,7 @@ impl Workspace {
         self.rules.iter().find(|rule| rule.id == id)
     }
 
-    /// Every scope that a tool needs, an agent holds or the hierarchy names.
+    /// Every scope that a tool needs, that an agent holds, or that `scope_implies` names.
     pub fn known_scopes(&self) -> BTreeSet<&str> {
         let needed = self.servers.iter().flat_map(|s| &s.tools).map(|tool| &tool.required_scope);
         let held = self.agents.iter().flat_map(|agent| &agent.scopes);
@@ -129,8 +129,8 @@ impl Workspace {
         }
     }
 
-    /// Updates the rules and tests that name the tool `old` to name `new`. Each is a (server, tool)
-    /// pair. A rule or test that also matches another tool is left alone.
+    /// Updates the rules and tests that refer to the tool `old`, so that they refer to `new`. Both
+    /// are (server, tool) pairs. A rule or test that also matches another tool is left alone.
     pub fn rename_tool(&mut self, old: (&str, &str), new: (&str, &str)) {
         let (catalog, old_name) = (Catalog::new(&self.servers), full_name(old.0, old.1));
         let follow = |server: &mut Option<String>, tool: &mut String| {
@@ -194,7 +194,8 @@ impl Workspace {
         }
     }
 
-    /// Moves a rule to a position in evaluation order, changing as few priorities as it can.
+    /// Moves a rule to a position in evaluation order. If there is room at that position, only this
+    /// rule's priority changes. Otherwise every rule is renumbered.
     pub fn move_rule(&mut self, id: RuleId, position: usize) {
         self.rules.order_by(Rule::order);
         let Some(from) = self.rules.iter().position(|rule| rule.id == id) else { return };

@@ -6,8 +6,9 @@ use crate::findings::{Edit, FileEdit, Fix};
 use crate::gate::policy::Rule;
 
 impl Workspace {
-    /// A copy of the workspace with the fix applied. Returns `None` if the rule, token, tool or
-    /// text that the fix edits is no longer there.
+    /// A copy of the workspace with the fix applied. Returns `None` if a rule, token, tool or text
+    /// that the fix replaces is gone, or if the rule named by `before` is gone. Deleting or moving
+    /// a rule that is already gone is not a failure.
     pub fn with_fix(&self, fix: &Fix) -> Option<Self> {
         let mut fixed = self.clone();
         fix.edits.iter().try_for_each(|edit| fixed.apply(edit))?;

@@ -1,5 +1,5 @@
-//! The ids of new rules and tokens. A JWT, a waiting call or a log row may still hold the id of a
-//! deleted one, so no id is given twice.
+//! Assigns ids to new rules and tokens. An id is never reused, because a JWT, a waiting call or a
+//! log row may still refer to a deleted rule or token.
 
 use serde::{Deserialize, Serialize};
 

@@ -1,7 +1,7 @@
 //! Share links: a workspace and a call, packed into text that fits in a URL's fragment.
 //!
-//! The text is `1.` followed by a zlib stream in base64url. The stream's checksum detects a
-//! truncated link. It holds the workspace as JSON on one line, and the call, if any, on the next.
+//! The text is `1.` followed by a zlib stream in base64url. The stream holds the workspace as JSON
+//! on one line, and the call, if any, on the next. Its checksum detects a damaged link.
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;

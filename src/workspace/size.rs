@@ -1,5 +1,5 @@
-//! Size limits for a workspace. Most bound a product, such as tools times rules, because that is
-//! what compiling the workspace costs.
+//! Size limits for a workspace. Two of the limits apply to a product, such as tools times rules,
+//! because the cost of compiling the workspace grows with that product.
 
 use std::collections::HashMap;
 

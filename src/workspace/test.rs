@@ -16,7 +16,8 @@ pub struct Test {
 }
 
 impl Test {
-    /// The test's name with secrets masked, including any that its call or constraints reveal.
+    /// The test's name with secrets masked. A value that is a secret in the test's call or
+    /// constraints is masked in the name too.
     pub fn shown_name(&self) -> String {
         let known = match &self.check {
             Check::Call { call, .. } => call.secrets(),

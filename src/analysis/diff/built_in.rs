@@ -9,8 +9,8 @@ use crate::base::{Timestamp, sentence};
 use crate::decision::Evaluator;
 use crate::gate::identity::Identity;
 
-/// Reports a gain or a loss for one caller. The gate passes every built-in tool for an active
-/// identity that runs in a client, and none for any other identity.
+/// Reports whether one caller gains or loses the built-in tools. The gate lets an active identity
+/// that runs in a client use all of that client's built-in tools. Any other identity gets none.
 pub(super) fn compare(
     old: &Evaluator,
     new: &Evaluator,

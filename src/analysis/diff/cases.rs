@@ -1,9 +1,9 @@
 //! Builds the prover queries for a call that one policy treats more strictly than another.
 //!
-//! If the first matching rule on each side is a rule that both sides share, then it is the same
-//! rule, and the verdict is the same. So for any changed call, one side is decided by a rule that
-//! was added, removed or moved, or by a default that differs. There is one query for each of those,
-//! and none if the edit does not affect the tool and the agent.
+//! Each policy is one side of the diff. A rule is shared if both sides have it and it has not
+//! moved. If shared rules decide a call on both sides, they are the same rule, and the verdict is
+//! unchanged. A changed call is therefore decided, on one side or the other, by an added, removed
+//! or moved rule, or by a default that differs. Each such rule or default gets its own query.
 
 use std::rc::Rc;
 
@@ -24,7 +24,7 @@ pub(super) struct DiffSide<'a> {
     pub counterparts: &'a Counterparts,
 }
 
-/// One agent's rules on one side, and which verdicts the query wants from that side.
+/// One agent's rules on one side. A verdict is "wanted" if the query needs this side to give it.
 struct AgentRules<'a> {
     rules: Vec<AlignedRule<'a>>,
     default: Verdict,
@@ -37,8 +37,9 @@ struct AlignedRule<'a> {
     rule: &'a Rule,
     position: RulePosition,
     counterpart: Option<Counterpart>,
-    /// The latest position on the other side of any rule, up to and including this one, whose
-    /// effect is wanted.
+    /// Take this rule and the rules before it, and keep those whose effect is wanted. This is the
+    /// highest position that any of them has on the other side, or [`MISSING`] if the other side
+    /// lacks one of them. It is `None` if no such rule has a wanted effect.
     furthest_wanted: Option<RulePosition>,
 }
 
@@ -80,7 +81,8 @@ fn edit_queries<'a>(
             _ => return None,
         };
         let end = own.rules.get(at).map_or(MISSING, |it| it.position);
-        // An earlier shared rule did not match on this side, so it cannot match on the other.
+        // The query demands that none of `own`'s earlier rules matches. Their counterparts cannot
+        // match either, so leave them out of the other side's rules.
         let left =
             other.rules.iter().filter(|it| it.counterpart.is_none_or(|it| it.position >= end));
         let there = Demand::at_least(level, left.map(|it| it.rule), other.default);

@@ -174,7 +174,8 @@ impl<'w> GateDiff<'_, 'w> {
         }
     }
 
-    /// Decides the prover's call with both evaluators, and returns the change if they bear it out.
+    /// Decides the prover's call under the old and the new policy. Returns the change if the final
+    /// verdicts confirm the claim or, failing that, if the verdicts of the rules alone do.
     fn confirm(&self, call: Call, claim: &Claim<'_>) -> Option<Change> {
         let now = claim.mild.access.now;
         let (old, new) =
@@ -208,8 +209,8 @@ fn held_back_by(client: Option<&dyn Client>) -> Sentence {
 }
 
 impl<'w> Claim<'w> {
-    /// Whether the claim is false without need of a proof: both sides have the same tool and
-    /// agents, no client is involved, and no rule for those agents was edited.
+    /// Whether the claim can be dismissed without a proof: both sides have the same tool and
+    /// agents, the strict side runs in no client, and no rule for those agents was edited.
     fn is_untouched(&self, touched: &HashSet<Option<&str>>) -> bool {
         let Some(DiffSide { access: strict, .. }) = self.strict else { return false };
         let mild = self.mild.access;
@@ -220,8 +221,9 @@ impl<'w> Claim<'w> {
             && !strict.identity.agents.iter().any(|it| touched.contains(&Some(it.id.as_str())))
     }
 
-    /// Queries for a call that confirms the claim. Those for a call that the mild side allows come
-    /// first, because such a call matters most.
+    /// Queries for a call that confirms the claim. The queries for a call that the mild side allows
+    /// come first, because such a call matters most. If `with_clients` is false, the queries cover
+    /// the gate alone and ignore the clients' verdicts.
     fn queries(self, with_clients: bool) -> Queries<'w> {
         let floor = move |side: DiffSide<'_>| {
             if with_clients { side.access.client_floor() } else { Verdict::Allow }

@@ -1,5 +1,6 @@
-//! Compares two versions of a workspace. For each identity and tool, it finds a call whose verdict
-//! became milder and one whose verdict became stricter, or proves that there is none.
+//! Compares two versions of a workspace. For each identity and tool, the diff looks for a call
+//! whose verdict became milder and for a call whose verdict became stricter. Each search ends with
+//! such a call, with a proof that there is none, or as an [`Unknown`].
 
 mod alignment;
 mod built_in;
@@ -17,15 +18,16 @@ use serde::{Serialize, Serializer};
 use crate::base::{Call, ClientKind, Sentence, Steps, Timestamp, Verdict, steps};
 use crate::decision::Evaluator;
 
-/// A call whose verdict the edit changes, as both evaluators confirm.
+/// A call whose verdict the edit changes, confirmed by deciding it under both versions.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Change {
     #[serde(serialize_with = "without_secrets")]
     pub call: Call,
     pub before: Verdict,
     pub after: Verdict,
-    /// Set if trying the call as shown gives other verdicts, because a later check refuses it or a
-    /// value in it is masked.
+    /// A warning that a user who tries the displayed call will not see `before` and `after`. Either
+    /// a later check, such as the schema, refuses the call, or the verdicts depend on a masked
+    /// value.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub caveat: Option<Sentence>,
 }

@@ -1,4 +1,4 @@
-//! Compares a renamed tool with its old self. A plain diff would see two unrelated tools.
+//! Compares a tool before and after a rename. A plain diff would see two unrelated tools.
 
 use std::sync::Arc;
 
@@ -21,8 +21,8 @@ pub fn run(
     Box::new(std::iter::once(lost).chain(super::run(before, after, now)))
 }
 
-/// A copy of the workspace with only the tool `entry` and the rules that apply to it. The tool
-/// takes the server and name of `name`, so that both sides call it the same.
+/// A copy of the workspace with only the tool `entry` and the rules that apply to it. The tool is
+/// renamed to match the entry `name`, so that both sides of the diff use the same tool name.
 fn with_one_tool(evaluator: &Evaluator, entry: &Entry, name: &Entry) -> Arc<Evaluator> {
     let original = &evaluator.workspace;
     let tool = Tool { name: name.tool.name.clone(), ..entry.tool.clone() };

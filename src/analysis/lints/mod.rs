@@ -39,7 +39,8 @@ pub fn run(evaluator: Arc<Evaluator>, now: Timestamp) -> Steps<Finding> {
         }
         let rules: HashMap<RuleId, &Rule> =
             evaluator.workspace.rules.iter().map(|it| (it.id, it)).collect();
-        // A lint may quote an operand without the argument whose name marks it as a secret.
+        // An operand may be recognisable as a secret only by its argument's name, such as
+        // `password`. A finding may quote the operand alone, so hide the rule's secrets in it.
         let report_masked = |mut finding: Finding| {
             if let Some(known) = finding.rule().and_then(|id| Some(rules.get(&id)?.secrets())) {
                 finding.message.hide(&known);
@@ -51,7 +52,7 @@ pub fn run(evaluator: Arc<Evaluator>, now: Timestamp) -> Steps<Finding> {
     })
 }
 
-/// Findings ranked by harm, so that those of one lint and severity are side by side.
+/// The findings, sorted by severity and then by their lint's position in [`all`].
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct LintReport {
     pub open: Vec<Finding>,

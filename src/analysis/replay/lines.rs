@@ -13,7 +13,8 @@ pub(super) struct Lines {
 }
 
 impl Lines {
-    /// Calls `each` for every line that `bytes` completes, with `None` for a line past the size limit.
+    /// Calls `each` for every line that `bytes` completes. A line past the size limit is passed as
+    /// `None`.
     pub(super) fn push(&mut self, mut bytes: &[u8], each: &mut dyn FnMut(Option<&str>)) {
         while !bytes.is_empty() {
             // Reading from a slice cannot fail.

@@ -140,7 +140,8 @@ impl Replay {
     pub fn report(&self) -> Result<ReplayReport, Problem> {
         let Replayer { policy, totals, tools, prompts, .. } = &self.replayer;
         let skipped = &totals.skipped;
-        // A line of any JSON file may look like a record by chance.
+        // A line of an unrelated JSON file may look like a record by chance, so records must
+        // outnumber the unreadable lines.
         let has_records = skipped.other_records > skipped.unreadable_lines;
         if totals.counts.total() + skipped.built_in_calls + skipped.other_projects == 0
             && !has_records
@@ -222,7 +223,8 @@ impl Replayer {
     }
 
     /// Makes the policy's project the session's project, so that path rules resolve there even if
-    /// the history starts after a `cd`. Returns false if the call was made in another project.
+    /// the history starts after a `cd`. A session on Windows or in a separate checkout keeps its
+    /// own project. Returns false if the call was made outside the policy's project.
     fn anchor_at_project(&mut self) -> bool {
         let session = &mut self.session;
         let Some(folder) = session.folder.as_ref().filter(|_| !self.project.is_empty()) else {

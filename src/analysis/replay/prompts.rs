@@ -119,6 +119,7 @@ impl Prompts {
         }
     }
 
+    /// Drops the rarest kinds of prompt until an eighth of the memory limit is free.
     fn forget_rarest(&mut self) {
         self.overflowed = true;
         let mut floor = 1;
@@ -197,8 +198,8 @@ impl Prompts {
     }
 }
 
-/// Two candidate sets of rules, the preferred one first: rules that cover all of a kind's calls,
-/// and rules for its commonest call alone.
+/// Two candidate sets of rules, the preferred set first. The `exact` set covers only the kind's
+/// commonest call, and the `wide` set covers all of its calls.
 fn candidates(
     kind: &PromptKind,
     tally: &PromptTally,

@@ -1,4 +1,4 @@
-//! What a replay found. Every text in it has its secrets masked.
+//! The results of a replay. Secrets are masked in the calls and rules that a report quotes.
 
 use std::collections::BTreeMap;
 
@@ -16,7 +16,7 @@ pub struct ReplayReport {
     pub counts: Counts,
     /// Calls counted as prompts because the client's real answer cannot be known.
     pub not_modelled: usize,
-    /// For each permission mode that a recorded session had switched to, the calls decided in it.
+    /// The number of calls that were decided in the permission mode given by the history, by mode.
     pub recorded_modes: BTreeMap<&'static str, usize>,
     pub skipped: Skipped,
     /// A warning for each settings file that the client ignores.
@@ -118,7 +118,7 @@ pub struct Prompt {
     pub count: usize,
     /// Suggested allow rules, to add to the local settings.
     pub rules: Vec<String>,
-    /// How many of the recorded prompts run once these rules are added.
+    /// How many of the recorded calls would no longer prompt if these rules were added.
     pub saves: usize,
     pub why_no_rule: Option<Sentence>,
 }
@@ -194,7 +194,8 @@ pub fn outcome_word(verdict: Verdict) -> &'static str {
     }
 }
 
-/// Masks recorded text, then shortens it. A secret that was cut first might go unrecognised.
+/// Masks recorded text, then shortens it. Shortening first could cut a secret in two, and the
+/// remainder might not be recognised.
 pub(super) fn reportable(recorded: &str) -> String {
     text::shorten(&secrets::mask(recorded), 200).into_owned()
 }

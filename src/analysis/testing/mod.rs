@@ -1,4 +1,5 @@
-//! Running a workspace's tests: calls with the verdict to expect, and `never` tests, which are proofs.
+//! Runs a workspace's tests: calls with an expected verdict, `never` tests, which are proofs, and
+//! goals, which are searches.
 
 mod never;
 
@@ -48,9 +49,11 @@ pub struct TestResult {
     pub example: Option<Example>,
     /// The gate rules that gave a call its verdict, for any agent in its chain.
     pub reached: Vec<RuleId>,
-    /// The ids of the client's rules that gave a call its verdict.
+    /// The ids of the client's rules that gave the call its verdict. Empty if the test failed.
     pub reached_in_client: Vec<usize>,
-    /// Whether the test passes without exercising any rule, which may be a mistake in the test.
+    /// Whether the test passes for a trivial reason, which may be a mistake in the test. Either its
+    /// call has an unknown caller, an unknown tool or invalid arguments, or it is a `never` test
+    /// whose constraints contradict each other or whose tools no identity can call.
     pub is_vacuous: bool,
 }
 

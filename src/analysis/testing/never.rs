@@ -1,4 +1,5 @@
-//! A `never` test: proved for every identity and tool that it covers, or refuted by a call.
+//! Runs a `never` test. The test is proved for every identity and tool that it covers, refuted by a
+//! call, or left unknown if the prover cannot tell.
 
 use super::{TestResult, TestStatus};
 use crate::analysis::access::{self, Access};

@@ -17,14 +17,16 @@ use crate::gate::proof::RuleCondition;
 
 /// Each boundary is checked against every tool of its server, so their number is limited.
 const MOST_BOUNDARIES: usize = 200;
+/// [`Boundary::call_bypassing`] tries at most this many identities.
 const MOST_IDENTITIES: usize = 4;
 
 pub(super) struct Boundary<'a, 'w> {
     pub linted: &'a LintedRule<'w>,
     /// One of the tools that the rule restricts.
     pub tool: &'w Entry,
-    /// A constraint that holds for a folder or host on the forbidden side. `None` if the rule is a
-    /// deny that names a file, branch or similar thing, or that refuses its tool outright.
+    /// A `within` or `host` constraint that matches the paths or URLs that the rule forbids. `None`
+    /// if the rule is a deny that names a file, branch or similar thing, or that refuses its tool
+    /// outright.
     pub forbidden: Option<Constraint>,
 }
 
@@ -55,8 +57,9 @@ pub(super) fn all<'a, 'w>(cx: &'a LintContext<'w>) -> Vec<Boundary<'a, 'w>> {
     boundaries.filter(is_new).take(MOST_BOUNDARIES).collect()
 }
 
-/// The `within` or `host` constraint for the forbidden side of `own`, if `own` names a folder or a
-/// host. `not` is true if the forbidden side is the outside.
+/// Converts `own` to a `within` or `host` constraint that matches the forbidden paths or URLs.
+/// Returns `None` if `own` names no folder or host. Pass `not` as true if the rule forbids
+/// everything outside that folder or host.
 fn forbidden(own: &Constraint, not: bool) -> Option<Constraint> {
     match &own.operator {
         Operator::Within(_) | Operator::Host(_) => Some(Constraint { not, ..own.clone() }),
@@ -76,12 +79,12 @@ fn names_thing(own: &Constraint) -> bool {
 }
 
 impl<'w> Boundary<'_, 'w> {
-    /// Whether the rule keeps calls inside the folder or host, and not out of it.
+    /// True if the rule confines calls to the folder or host, and false if it keeps them out.
     pub(super) fn keeps_inside(&self) -> bool {
         self.forbidden.as_ref().is_some_and(|forbidden| forbidden.not)
     }
 
-    /// The tools of the same server.
+    /// Every tool of the same server, including the boundary's own tool.
     pub(super) fn sibling_tools(&self, cx: &LintContext<'w>) -> impl Iterator<Item = &'w Entry> {
         let server = &self.tool.server;
         cx.gate.catalog.entries().iter().filter(move |tool| tool.server == *server)
@@ -113,7 +116,8 @@ impl<'w> Boundary<'_, 'w> {
     }
 
     /// Whether the boundary's own tool is really barred from the place that the example reaches.
-    /// For instance, an allow rule restricts nothing if the agent's default is also allow.
+    /// For instance, an allow rule restricts nothing if the agent's default is also allow. A deny
+    /// or ask rule that closes a particular place or thing is assumed to work, without a proof.
     async fn is_enforced(
         &self,
         cx: &LintContext<'w>,

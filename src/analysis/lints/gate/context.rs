@@ -14,7 +14,8 @@ use crate::gate::policy::constraint::{ArgPath, Operator};
 use crate::gate::policy::{Constraint, Rule};
 use crate::gate::proof::{Answer, Demand, Prover, Query, RuleCondition};
 
-/// A rule is compared with at most this many others, so that linting takes linear time.
+/// Roughly how many other rules or tools a lint compares with one rule or tool. The limit keeps
+/// linting time linear.
 pub(super) const MOST_COMPARED: usize = 100;
 /// [`LintContext::find_bypass`] tries at most this many pairs of identity and tool.
 const MOST_TRIED: usize = 4;
@@ -75,7 +76,7 @@ impl<'w> LintContext<'w> {
             .filter_map(move |identity| Access::of(evaluator, identity, tool, now))
     }
 
-    /// An example call with this input, by the first identity that the rule applies to.
+    /// An example call with this input, made by the first identity in [`Self::accesses`].
     pub(super) fn example(&self, rule: &'w Rule, tool: &'w Entry, input: Value) -> Option<Example> {
         let example = self.accesses(rule, tool).next()?.example(input);
         self.prover.work.charge(MOST_COMPARED);
@@ -197,8 +198,9 @@ pub(super) fn token_finding(lint: &'static Lint, token: &Token, message: Sentenc
     Finding::new(lint, Severity::Warning, Location::Token(token.id.clone()), &token.id, message)
 }
 
-/// Whether the constraint describes the calls that the rule lets through, and not those that it
-/// stops. That is so for a plain constraint in an allow, and for a negated one in a deny or an ask.
+/// True if the constraint describes the calls that the rule lets through, and false if it describes
+/// the calls that the rule stops. A plain constraint in an allow rule lets calls through, and so
+/// does a negated constraint in a deny or ask rule.
 pub(super) fn admits(rule: &Rule, constraint: &Constraint) -> bool {
     (rule.effect == Verdict::Allow) != constraint.not
 }

@@ -68,6 +68,7 @@ pub(super) async fn check<'w>(cx: &LintContext<'w>, tool: &'w Entry) -> Option<F
 /// Whether the tool's server marks every tool that is not read-only as destructive, even one that
 /// only clicks a button. The mark then says nothing about this tool.
 fn marks_every_change(cx: &LintContext<'_>, tool: &Entry) -> bool {
+    // With fewer state-changing tools than this, all of them may really be destructive.
     const FEWEST: usize = 8;
     let own = cx.gate.catalog.entries().iter().filter(|it| it.server == tool.server);
     let changing = own.filter(|it| !it.tool.claims_read_only());

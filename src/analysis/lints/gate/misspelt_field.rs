@@ -32,7 +32,7 @@ pub(super) fn check<'w>(cx: &LintContext<'w>, tool: &'w Entry) -> Vec<Finding> {
         let limit = limit_in(value);
         let meant = meant(name).or(limit.map(|_| RATE_LIMIT))?;
         // Servers put their own data in `annotations` and `_meta`, so report a field there only if
-        // its value has the exact form of a rate limit.
+        // its value can be read as a rate limit.
         if value.is_null() || (outer.is_some() && limit.is_none()) {
             return None;
         }

@@ -28,8 +28,8 @@ use crate::findings::{Finding, Lint};
 use context::{LintContext, LintedRule};
 use shadowed_rule::EarlierRules;
 
-/// Every gate lint, the most harmful first. Findings are shown in this order, whatever the order in
-/// which the checks run.
+/// Every gate lint, the most harmful first. Findings of the same severity are shown in this order,
+/// whatever the order in which the checks run.
 pub(super) const LINTS: &[&Lint] = &[
     &shadowed_rule::LINT,
     &unknown_tool::LINT,

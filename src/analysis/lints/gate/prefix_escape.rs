@@ -18,7 +18,7 @@ pub(super) static LINT: Lint = Lint {
 
 /// A way to get past a prefix test.
 struct Escape {
-    /// A constraint that a call which gets past the prefix meets.
+    /// A constraint that describes the escaping calls, such as "not within `/docs`".
     wanted: Constraint,
     how: &'static str,
     /// The operator and operand to use instead.
@@ -49,7 +49,8 @@ pub(super) async fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> 
     findings
 }
 
-/// The prefix that the operator requires, and whether the operator requires nothing else.
+/// The prefix that the operator requires, and whether the operator requires nothing else. For a URL
+/// pattern that [`host_meant`] can read, the whole pattern is returned in place of a prefix.
 fn prefix_of(operator: &Operator, admits: bool) -> Option<(&str, bool)> {
     match operator {
         Operator::Prefix(prefix) => Some((prefix, true)),

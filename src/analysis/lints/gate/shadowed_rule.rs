@@ -31,7 +31,8 @@ struct IndexedRules<'w> {
 
 impl<'w> EarlierRules<'w> {
     /// The rules for `tool` that run before `rule`. If there are very many, returns only the first
-    /// ones, the nearest ones, and any with no constraints or the same constraints.
+    /// ones, the nearest ones, the first with no constraints, and the first with `rule`'s
+    /// constraints.
     fn ahead(&mut self, cx: &LintContext<'w>, rule: &'w Rule, tool: &'w Entry) -> Vec<&'w Rule> {
         let mut ahead = Vec::new();
         for agent in [None].into_iter().chain(rule.agent.as_deref().map(Some)) {
@@ -79,7 +80,8 @@ pub(super) async fn check<'w>(
     };
     let is_never =
         async |tool, query: Query<'_>| cx.prover.exists(tool, query.alone()).await.is_impossible();
-    // Whether the rule also never decides a call whose arguments it cannot read.
+    // A shadowed deny or ask rule may still decide calls whose arguments it cannot read. The rule
+    // is inert if it never decides those calls either.
     let mut is_inert = true;
     for tool in &linted.tools {
         let mut ahead = index.ahead(cx, rule, tool);

@@ -19,6 +19,7 @@ pub(super) static LINT: Lint = Lint {
  {"id": 2, "priority": 20, "effect": "deny", "tool": "*_file*"}]"#,
 };
 
+/// A finding's message names at most this many tools.
 const MOST_NAMED: usize = 16;
 
 /// A tool that bypasses a boundary, with the constraints of a deny rule that would stop it.
@@ -62,8 +63,9 @@ fn possible_bypasses(
     tool: &Entry,
 ) -> Vec<Vec<Constraint>> {
     let rule = boundary.linted.rule;
-    // A tool with its own allowed area may be meant to reach outside this one. It is still never
-    // meant to reach into a forbidden area.
+    // Suppose that the boundary confines one tool to `/docs`, and another rule confines this tool
+    // to `/tmp`. Reaching outside `/docs` is then intended. This excuse does not apply to a
+    // boundary that closes a folder or host.
     let has_own_limits = |arg: &ArgPath| {
         cx.gate.policy.rules_naming(tool).any(|(_, other)| {
             (other.agent.is_none() || rule.agent.is_none() || other.agent == rule.agent)

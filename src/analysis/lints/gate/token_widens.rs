@@ -21,8 +21,8 @@ pub(super) fn check(cx: &LintContext<'_>, identity: &Identity) -> Option<Finding
     if extra.is_empty() || token.revoked {
         return None;
     }
-    // A removed scope may imply one that the issuer does grant. List that one, so that the token
-    // loses nothing.
+    // A removed scope may imply a scope that the issuer does grant, as `files:write` may imply
+    // `files:read`. List the implied scope explicitly, so that the token loses no access.
     let still = closure(&kept, &cx.evaluator.workspace.scope_implies);
     kept.extend(granted.difference(&still).cloned());
     let issuer = token.parent.as_deref().map_or(Caller::Agent(&token.from), Caller::Token);

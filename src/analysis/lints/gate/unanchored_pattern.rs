@@ -73,6 +73,7 @@ fn open_ends(pattern: &Pattern) -> (bool, bool) {
         || written.ends_with(".*")
         || written.ends_with(".+");
     match (!has_start && !start_is_meant, !has_end && !end_is_meant) {
+        // Only one open end is excused: `@acme/` has no anchor, so report its end.
         (false, false) if !has_start && !has_end && !written.starts_with('.') => (false, true),
         open => open,
     }

@@ -20,7 +20,8 @@ pub(super) fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> Option
     let (rule, catalog) = (linted.rule, &cx.gate.catalog);
     cx.prover.work.charge(10 * catalog.entries().len());
     let named = catalog.entries().iter().find(|entry| glob::matches(&rule.tool, &entry.tool.name));
-    // The tool that the rule probably means, and the name to suggest for it.
+    // `meant` below is the tool that the rule probably means, with the tool or server name to
+    // suggest. `corrected` is the rule with that name filled in.
     let mut corrected = rule.clone();
     let (message, meant) = match (named, &rule.server) {
         (Some(entry), Some(server)) => {

@@ -3,8 +3,9 @@
 use super::{Difference, Versions};
 use crate::base::{Call, sentence};
 
-/// Background lines that lose their approval once a deny or ask rule restricts reading. A bare
-/// `Bash` rule then runs them, because `&` forces a prompt only for an approved line.
+/// Background lines that read files whose location cannot be worked out. `&` forces a prompt only
+/// for a line that would be approved without a bare `Bash` rule. A deny or ask rule on reading
+/// takes that approval away from these lines, and the bare rule then runs them without a prompt.
 const READS_UNPLACED_FILES: [&str; 2] = ["cd src; cat notes.txt &", "xargs cat &"];
 
 pub(super) fn differences(versions: &Versions) -> Vec<Difference> {

@@ -1,5 +1,5 @@
-//! Compares two versions of the settings: lists each changed rule or setting, with calls that show
-//! it.
+//! Compares two versions of the settings. Lists each changed rule or setting, with calls whose
+//! verdict the change may affect.
 //!
 //! This is a search, not a proof. An edit that might allow more is reported as unknown, unless a
 //! call shows that it does or reasoning about the rules shows that it cannot.
@@ -51,7 +51,8 @@ struct Versions<'a> {
     new: Version<'a>,
 }
 
-/// Identifies a rule across versions. Its source counts only if the rule's meaning depends on it.
+/// Identifies a rule across versions by its list and text. The origin is included only if the
+/// rule's meaning depends on it: for a flag, or for a path relative to the settings file's root.
 type RuleKey = (Verdict, String, Option<Origin>);
 
 fn rule_key(rule: &Rule) -> RuleKey {
@@ -82,7 +83,8 @@ impl<'a> Version<'a> {
 }
 
 impl Versions<'_> {
-    /// Returns true if both versions approve the lines that no command rule approves.
+    /// Returns true if, in both versions, a bare `Bash` rule or the hook approves the shell lines
+    /// that no command rule approves.
     fn approves_any_line(&self) -> bool {
         [&self.old, &self.new].iter().all(|version| version.client.approves_any_line())
     }

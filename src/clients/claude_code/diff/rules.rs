@@ -43,13 +43,16 @@ pub(crate) fn difference(versions: &Versions, rule: &Rule, added: bool) -> Diffe
         return Difference { description, may_widen: false, calls: Vec::new() };
     };
     let negated = matches!(&form.matcher, Matcher::Path(_, path) if path.negated);
+    // Adding an allow rule grants access, as does removing a deny or ask rule. A negated path, such
+    // as `!.env`, has the opposite effect.
     let grants = (added == (rule.list == Verdict::Allow)) != negated;
     let beaten =
         if added && rule.list == Verdict::Ask { denies_beaten(versions, form) } else { Vec::new() };
     let may_widen = (grants && (negated || !is_harmless(versions, rule, form, added)))
         || !beaten.is_empty()
         || (!grants && may_end_background_prompt(versions, rule, form, added));
-    // Keep only the calls that this rule may explain. Other calls are listed under their own edits.
+    // Drop the example calls that other rules decide, because those are listed under their own
+    // edits. Keep all of them if the edit may allow more, or if the rule is negated or bare.
     let decides = |call: &Call| {
         may_widen
             || negated
@@ -93,7 +96,8 @@ fn may_end_background_prompt(versions: &Versions, rule: &Rule, form: &Form, adde
         && !versions.new.makes_redundant(rule, form, Verdict::Allow)
 }
 
-/// Returns one call for each deny rule that the new ask rule `form` might beat.
+/// Returns one call for each deny rule that the new ask rule `form` might override, up to
+/// [`MOST_BEATEN`] calls.
 fn denies_beaten(versions: &Versions, form: &Form) -> Vec<Call> {
     let client = &versions.new.client;
     let beaten = |deny: &Arc<Rule>| {

@@ -17,8 +17,8 @@ const LOCKS: [&str; 3] = [
     "/permissions/denyInsteadOfPrompting",
     "/permissions/blockReadsOutsideWorkingDirectories",
 ];
-/// Keys that are compared through the rules, the mode or the working directories. A key in none of
-/// these three lists could do anything, so a change to it may allow more.
+/// Keys that are compared through the rules, the mode or the working directories. A key that is not
+/// here, in [`LOCKS`] or in [`COSMETIC`] could do anything, so a change to it may allow more.
 const MODELLED: &str = "/permissions /permissions/allow /permissions/ask /permissions/deny \
     /permissions/defaultMode /permissions/additionalDirectories /allowManagedPermissionRulesOnly";
 /// Keys that have no bearing on what runs.
@@ -66,7 +66,8 @@ fn folders(own: &ClaudeCode, other: &ClaudeCode, added: bool) -> Vec<Difference>
     let (client, others) = (own, other.working_directories());
     let mut folders = client.working_directories();
     folders.retain(|folder| !others.contains(folder));
-    // Relative deny and ask rules apply in every working directory, so removing one can allow more.
+    // Deny and ask rules with relative paths apply in every working directory. Removing a directory
+    // takes it out of their reach, which can allow more.
     let relative = client.rules().iter().filter(|rule| {
         let path = rule.active().and(rule.path_pattern());
         rule.list != Verdict::Allow && path.is_some_and(|it| it.root == Root::WorkingDirectory)
@@ -88,8 +89,8 @@ fn folders(own: &ClaudeCode, other: &ClaudeCode, added: bool) -> Vec<Difference>
     folders.into_iter().map(difference).collect()
 }
 
-/// Reports Grep and Glob if they are newly offered, as happens when Bash is hidden or a flag names
-/// one.
+/// Reports the Grep and Glob tools if the model is now offered them and was not before. That
+/// happens when Bash becomes hidden, or when a flag names Grep or Glob.
 fn newly_offered(old: &ClaudeCode, new: &ClaudeCode) -> Vec<Difference> {
     let offered = ["Grep", "Glob"].into_iter().filter_map(|tool| {
         let call = example::of_tool(new, tool);
@@ -163,7 +164,8 @@ fn of_session(old: &ClaudeCode, new: &ClaudeCode) -> Vec<Switch> {
     found
 }
 
-/// Returns the path rules of the lists that have a `!p` rule, where order and file matter.
+/// Returns the path rules of each list that has a negated rule, such as `Read(!.env)`. In such a
+/// list, the order of the rules and the file that holds each rule affect the verdict.
 fn ordered_paths(client: &ClaudeCode) -> Vec<(Option<Layer>, &str)> {
     let paths = || {
         client

@@ -32,7 +32,8 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         _ => first_to_run(audit, &form.tool, runner::lines(command).collect())?,
     };
     let (severity, message) = consequence(audit, sentence!("{}", rule.text));
-    // Remove the other rules that allow this line too, or the fix would change nothing.
+    // The fix also removes the other rules in the same file that allow this line. Otherwise the
+    // line would still run.
     let others = audit
         .allow_rules_matching(&example.call)
         .into_iter()

@@ -66,7 +66,9 @@ impl Audit {
         }
     }
 
-    /// Returns true if the call already gets the verdict that a rule in `list` would give it.
+    /// Returns true if a rule in `list` is not needed for this call. For allow, the call already
+    /// runs. For ask or deny, a rule at least that strict already decides it; a default prompt does
+    /// not count.
     pub(super) fn already_achieves(&self, list: Verdict, call: &Call) -> bool {
         let trace = self.trace_call(call);
         match list {
@@ -75,7 +77,9 @@ impl Audit {
         }
     }
 
-    /// Corrects a second fault in a corrected rule. `Write(/etc/**)` needs both `Edit` and `//etc`.
+    /// Takes `text`, a suggested replacement for `rule`, and fixes any fault that remains in it.
+    /// For example, `Write(/etc/**)` is first corrected to `Edit(/etc/**)`, and here to
+    /// `Edit(//etc/**)`.
     fn with_second_fault_fixed(&self, rule: &Rule, text: &str) -> Vec<String> {
         let mended = Rule {
             text: text.to_owned(),

@@ -18,6 +18,7 @@ pub(super) static LINT: Lint = Lint {
 const SCRIPT_RUNNERS: &str = "npm run,npm run-script,pnpm run,yarn run,bun run,mise run,deno task,\
     turbo run,composer run,php artisan,php bin/console,bin/console,bundle exec rake,bundle exec rails,\
     bin/rake,bin/rails,pnpm,yarn,rake,rails,task";
+/// Subcommands of the script runners, as in `yarn add`. These words are not script names.
 const NOT_SCRIPTS: &str = "run add install remove update upgrade exec dlx create init list info why publish audit outdated";
 
 /// Reports a rule whose colon stops it from matching any real command.
@@ -33,8 +34,8 @@ pub(super) fn check_dead(audit: &Audit, rule: &Rule) -> Option<Finding> {
                 && !is_shell_glob(prefix) =>
         {
             let why = sentence!("it ends in {}, so its other stars are not wildcards", ":*");
-            // If `prefix` is already covered, the colon was probably meant literally, as in
-            // `main:*`.
+            // If other rules already cover `prefix`, the author probably meant a literal colon
+            // followed by a wildcard, as in the refspec `main:*`.
             let colon_meant = prefix.contains('@')
                 || audit.already_achieves(rule.list, &Call::bash(&example::fill(prefix)));
             match prefix.ends_with('*') {
@@ -58,6 +59,7 @@ pub(super) fn check_dead(audit: &Audit, rule: &Rule) -> Option<Finding> {
             DeadRule::new(why, rules(&[format!("{command}:*")]))
         }
         (_, (command, rest)) => {
+            // `git push:main` probably means `git push * main`, with the remote left out.
             let skips =
                 COMMANDS.get(command)?.ends_with(" main") && matches!(rest, "main" | "master");
             let meant = format!("{command} {}{}", if skips { "* " } else { "" }, rest.trim_start());
@@ -93,7 +95,8 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         None => return None,
     };
     let call = Some(Call::bash(&line)).filter(|call| !audit.already_achieves(rule.list, call))?;
-    // Claude Code writes such allow rules itself, and at worst they prompt.
+    // An allow rule gets only a note: Claude Code writes such rules itself, and a missed command
+    // only prompts.
     let severity = if rule.list == Verdict::Allow { Severity::Note } else { Severity::Warning };
     let message =
         sentence!("{} misses {}: a space must follow the text before {}.", rule.text, line, ":*");

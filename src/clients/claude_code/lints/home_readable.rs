@@ -29,7 +29,8 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         _ => return None,
     };
     let key = format!("{home}/{KEY}");
-    // Deciding a call is slow, so first skip the rules with a name that the key's path lacks.
+    // Deciding a call is slow, so first skip any rule whose path has a literal segment that is not
+    // in the SSH key's path.
     let is_in_key = |name: &str| {
         name.contains(['*', '?', '[']) || key.split('/').any(|own| own.eq_ignore_ascii_case(name))
     };

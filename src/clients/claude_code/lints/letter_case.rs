@@ -28,8 +28,8 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     Some(audit.dead(&LINT, rule, DeadRule::new(why, malformed_rule::meant(&text, rule))))
 }
 
-/// Returns `written` with the known name that differs from it only in case, unless `written` is
-/// itself known.
+/// Returns the pair of `written` and the known name that differs from it only in case, such as
+/// `("bash", "Bash")`. Returns `None` if `written` is itself a known name.
 fn respelt<'a, 'k>(
     written: &'a str,
     known: impl Iterator<Item = &'k str>,

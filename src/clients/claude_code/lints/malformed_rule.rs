@@ -44,6 +44,7 @@ fn several(text: &str) -> Option<Vec<String>> {
 /// Returns the well-formed rule that `text` most likely means, in the list and file of `rule`.
 pub(super) fn meant(text: &str, rule: &Rule) -> Option<String> {
     let mut text = text.trim().to_owned();
+    // Each round mends one defect. Give up on text that has more than three.
     for _ in 0..4 {
         match Form::parse(&text, rule.list, rule.source) {
             Ok(_) => return Some(text),

@@ -121,14 +121,15 @@ fn checks() -> impl Iterator<Item = LintCheck> {
     SORTED.iter().map(|(_, check)| *check)
 }
 
-/// Returns the findings about all the files as one item, and then one item for each rule.
+/// Yields the findings in batches: one batch for all the files, and then one for each rule.
 pub fn findings(client: &ClaudeCode) -> impl Iterator<Item = Vec<Finding>> {
     let audit = Audit::new(client.clone());
     let of_files = client.files().keys().flat_map(|&layer| audit.of_file(layer)).collect();
     std::iter::once(of_files).chain(client.rules().iter().map(move |rule| audit.of_rule(rule)))
 }
 
-/// Returns one item for each rule: the reason, if any, why it could be removed or rewritten.
+/// Yields one batch for each rule that is not a comment. The batch holds the finding, if any, that
+/// says why the rule could be removed or rewritten.
 pub(super) fn removable_rules(client: &ClaudeCode) -> impl Iterator<Item = Vec<Finding>> {
     let audit = Audit::new(client.clone());
     let rules = client.rules().iter().filter(|rule| !is_comment(&rule.text));
@@ -182,8 +183,8 @@ impl Audit {
         rule.dropped.is_none() && self.starts()
     }
 
-    /// Returns the first finding, even a note, that adding these allow rules to the local file
-    /// causes.
+    /// Tries adding these allow rules to the local file, and returns the first finding that they
+    /// would cause. Notes count as findings.
     pub fn would_flag(&self, allow: &[String]) -> Option<Finding> {
         let with = self.with_allow_rules(allow);
         let mut added = with.rules().iter().skip(self.rules().len());

@@ -64,6 +64,8 @@ fn sign_of_one_use(text: &str) -> Option<&'static str> {
     signs.into_iter().find(|(shows, _)| *shows).map(|(_, sign)| sign)
 }
 
+/// Returns true for a process or ticket number after `kill`, `gh` or `glab`. After any other
+/// program, returns true for a commit hash: seven or more hex digits that are not a decimal number.
 fn is_id(word: &str, program: &str) -> bool {
     match program {
         "kill" | "gh" | "glab" => word.len() > 1 && word.bytes().all(|it| it.is_ascii_digit()),

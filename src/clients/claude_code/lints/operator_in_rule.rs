@@ -17,7 +17,7 @@ pub(super) static LINT: Lint = Lint {
 
 pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let finding = audit.dead(&LINT, rule, diagnose(rule)?);
-    // No allow rule could do what this one intends, so it is only clutter.
+    // An allow rule gets only a note, because no rewritten rule could do what its author intended.
     let severity = if rule.list == Verdict::Allow { Severity::Note } else { finding.severity };
     Some(Finding { severity, ..finding })
 }

@@ -53,8 +53,9 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     Some(finding.with_example(audit.example(open.unwrap_or(call))))
 }
 
-/// Returns a call that does the same through another tool and still runs. Ask rules do not apply to
-/// a shell line's files, and Read deny rules do not apply to what it writes.
+/// Returns an allowed call that does the same as `usual` through another tool, such as `cat` in
+/// Bash instead of Read. Such calls exist because ask rules on paths do not apply to the files in a
+/// shell line, and Read deny rules do not apply to the files that a shell line writes.
 fn allowed_through_other_tool(audit: &Audit, form: &Form, usual: &Call) -> Option<Call> {
     let subject = usual.subject();
     let other = match &form.matcher {
@@ -66,8 +67,10 @@ fn allowed_through_other_tool(audit: &Audit, form: &Form, usual: &Call) -> Optio
     (audit.verdict(&other) == Verdict::Allow).then_some(other)
 }
 
-/// Returns true if a deny or ask rule may beat every match, although none includes the pattern.
-/// That happens because those rules see through `sudo`, assignments and a program's folder.
+/// Returns true if deny or ask rules may override every command that the allow rule matches, even
+/// though no such rule's pattern includes the allow pattern. For example, `Bash(rm *)` in deny
+/// overrides `Bash(sudo rm *)`, because deny and ask rules see through wrappers, assignments and a
+/// program's folder. An exact rule always gives true, and the caller then tries its one command.
 fn loses_every_command(audit: &Audit, form: &Form) -> bool {
     let Matcher::Command(pattern) = &form.matcher else { return false };
     let loses = |line: &String| {
@@ -78,5 +81,6 @@ fn loses_every_command(audit: &Audit, form: &Form) -> bool {
     pattern.is_exact()
         || (pattern.program().is_some()
             && may_wrap(pattern)
+            // `qzjx` fills each star with a word that no real rule is likely to name.
             && pattern.representatives("qzjx").iter().all(loses))
 }

@@ -19,7 +19,7 @@ const SYSTEM_FOLDERS: &str = "Users home root etc tmp var usr opt mnt srv proc s
     lib/systemd lib/modules lib64 run/secrets";
 /// Folders that are common both in a project and at the root of a machine.
 const EITHER_FOLDERS: &str = "data workspace workspaces work media run dev";
-/// The starts of the names in `~/.claude`.
+/// Prefixes of the names of the files and folders in `~/.claude`.
 const CLIENT_FILES: &str = "settings CLAUDE .credentials agents commands hooks skills plugins projects plans rules history todos memory scripts";
 
 pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {

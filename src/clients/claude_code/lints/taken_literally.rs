@@ -40,7 +40,7 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         Matcher::Command(_) if let Some(programs) = alternatives(text) => {
             ("a bar does not mean “or”", programs)
         }
-        // An allow rule may be a saved command with the shell's own braces.
+        // Skip allow rules, which may be saved commands that use the shell's brace expansion.
         Matcher::Command(_)
             if rule.list != Verdict::Allow
                 && let Some(each) = choices(text) =>
@@ -130,8 +130,8 @@ fn garbled(rule: &Rule) -> Finding {
     about(&LINT, severity, rule, message)
 }
 
-/// Reports `[!a]` in a deny or ask rule. The class is not negated, so it guards only what the
-/// author meant to leave out.
+/// Reports `[!a]` in a deny or ask rule. Claude Code does not negate the class, so the rule matches
+/// `a`, which the author meant to leave out, and misses the other names.
 pub(super) fn check_negated_class(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule.active().filter(|_| rule.list != Verdict::Allow)?;
     let text = form.specifier.as_deref().filter(|_| matches!(form.matcher, Matcher::Path(..)))?;
@@ -158,6 +158,7 @@ fn with_ascii_punctuation(text: &str) -> String {
     let spaced: String =
         seen.map(|c| if matches!(c, '\u{a0}' | '\u{202f}') { ' ' } else { c }).collect();
     let dashed = spaced.split(' ').map(|word| match word.strip_prefix(['–', '—']) {
+        // A dash before a word was probably `--`, and before one or two letters `-`.
         Some(option) if option.len() > 2 => format!("--{option}"),
         Some(option) if !option.is_empty() => format!("-{option}"),
         _ => word.to_owned(),
@@ -165,7 +166,8 @@ fn with_ascii_punctuation(text: &str) -> String {
     dashed.collect::<Vec<_>>().join(" ") + quoted
 }
 
-/// `git add .*` and `cat .env.*` are real wildcards, so `.*` counts only directly after a command.
+/// Returns true if the text looks like a regular expression. `.*` counts only directly after a
+/// command, because `git add .*` and `cat .env.*` are ordinary wildcards.
 fn is_regex(text: &str) -> bool {
     let follows_command =
         |mark| text.split_once(mark).is_some_and(|(start, _)| COMMANDS.get(start).is_some());

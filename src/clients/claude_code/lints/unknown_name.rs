@@ -93,6 +93,7 @@ fn in_catalog(audit: &Audit, rule: &Rule, name: &str, specifier: &str) -> Option
         let short = |full: &'_ str| full.len() - server.len();
         let nearest =
             own().min_by_key(|tool| strsim::osa_distance(&text::shorten(name, 256), tool))?;
+        // Allow one edit for every four characters after the server's name.
         let meant = text::near_miss(name, [nearest])
             .filter(|tool| strsim::osa_distance(name, tool) * 4 <= short(name));
         let why = sentence!(

@@ -17,8 +17,8 @@ pub(super) static LINT: Lint = Lint {
 const IN_REPOSITORY: &[Layer] = &[Layer::Project, Layer::Local];
 const NOT_MANAGED: &[Layer] = &[Layer::Project, Layer::Local, Layer::User, Layer::Cli];
 
-/// Each row has a key, its value, the layers that ignore it, those that honour it, and the
-/// severity.
+/// Each row has a key, its value, the layers that ignore the setting, the names of the layers that
+/// honour it, and the finding's severity.
 const SETTINGS: [(&str, &str, &[Layer], &str, Severity); 3] = [
     (
         "permissions.denyInsteadOfPrompting",
@@ -34,7 +34,8 @@ const SETTINGS: [(&str, &str, &[Layer], &str, Severity); 3] = [
         "user or managed",
         Severity::Warning,
     ),
-    // This is only a note, because a managed file with another name is read as the project's.
+    // This is only a note, because the file may really be a managed one. Toolgate reads a managed
+    // file that has an unusual name as the project layer.
     ("allowManagedPermissionRulesOnly", "true", NOT_MANAGED, "managed", Severity::Note),
 ];
 
