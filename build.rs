@@ -1,5 +1,5 @@
-//! Gives the page as much stack as the command line has. The default of 1 MiB is too little for
-//! a schema at the limit on depth.
+//! Gives the wasm build an 8 MiB stack, the usual size for a main thread on Linux. The default of 1
+//! MiB is too small for a schema that is nested up to the depth limit.
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");

@@ -1,4 +1,5 @@
-//! How peak heap memory grows. Apart from the timings, which counting allocations would skew.
+//! Measures how peak heap memory grows with the input. This benchmark is separate from `time.rs`,
+//! because counting allocations would skew the timings.
 #![allow(clippy::unwrap_used, clippy::indexing_slicing)]
 
 mod support;

@@ -1,4 +1,5 @@
-// Prints what a benchmark prints, and its errors, so that the table stays whole.
+// A Playwright reporter that prints only a benchmark's output and errors, so that no progress lines
+// break up the results table.
 import type { Reporter, TestCase, TestResult } from "@playwright/test/reporter";
 
 export default class RowsOnly implements Reporter {

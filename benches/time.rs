@@ -30,7 +30,8 @@ fn main() {
     }
 }
 
-/// The calls keep to half of the agents and tools. Each added rule differs in one or the other.
+/// Times a decision with and without 10,000 unrelated rules. The calls use only the first half of
+/// the agents and tools, and each added rule names an agent or a tool from the second half.
 fn decision() {
     let own = |rule: Rule| Rule { agent: rule.agent / 2, tool: rule.tool.map(|n| n / 2), ..rule };
     let few: Vec<Rule> = policies::rules(1_000).into_iter().map(own).collect();
@@ -78,7 +79,7 @@ fn replay() {
     row("100,000 transcript calls: replaying, only parsing", times, as_time, Target::AtMost(10.0));
 }
 
-/// The whole command, from its start to its last line of output.
+/// Times `toolgate check --calls` as a process, including startup and output.
 fn command() {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
     let rules = policies::rules(1_000);
@@ -86,7 +87,7 @@ fn command() {
     let calls: String =
         requests.iter().map(|it| json::compact(&policies::call(it)) + "\n").collect();
     fs::write(folder.join("calls.jsonl"), &calls).unwrap();
-    // The benchmark of typing opens these too.
+    // `typing.spec.ts` also reads these files.
     for count in [10, 1_000] {
         let workspace = policies::workspace(&policies::rules(count));
         fs::write(folder.join(format!("rules-{count}.json")), workspace).unwrap();

@@ -1,4 +1,5 @@
-// From a keystroke to the painted verdict, at 1,000 rules and at 10. Every keystroke flips it.
+// Measures the time from a keystroke to the painted verdict, at 1,000 rules and at 10. Every
+// keystroke changes the verdict.
 import { readFileSync } from "node:fs";
 import type { Locator, Page } from "@playwright/test";
 import { type App, expect, test } from "../tests/browser/support/app";
@@ -6,7 +7,7 @@ import { type App, expect, test } from "../tests/browser/support/app";
 const KEYSTROKES = 41;
 const FOLDER = `${process.env.CARGO_TARGET_DIR ?? "target"}/tmp`;
 
-/** The policy that benches/time.rs wrote, behind two rules that turn on the amount alone. */
+/** The policy from benches/time.rs, led by two rules that decide on the amount alone. */
 function workspace(count: number): object {
   const generated = JSON.parse(readFileSync(`${FOLDER}/rules-${count}.json`, "utf8"));
   const rule = { agent: "agent0", tool: "tool0", priority: 1 };
@@ -45,7 +46,7 @@ async function press(page: Page, key: string): Promise<{ millis: number; wasBusy
   return watch.evaluate(({ result }) => result);
 }
 
-/** The median over keystrokes that add a zero to the box and take it away again. */
+/** Alternately types and deletes a zero, and returns the median latency in milliseconds. */
 async function typeInto(
   box: Locator,
   restartAnalysis?: (turn: number) => Promise<void>,
@@ -71,7 +72,7 @@ function travel(app: App, turn: number): Promise<void> {
     .dispatchEvent("click");
 }
 
-/** The longest wait for a frame from an edit's end to that of the lints and proofs it starts. */
+/** Returns the longest gap between frames, in milliseconds, until the running analyses finish. */
 function longestFrame(page: Page): Promise<number> {
   return page.evaluate(async () => {
     const frame = () => new Promise<number>((drawn) => requestAnimationFrame(drawn));
@@ -103,7 +104,7 @@ async function measure(app: App, count: number): Promise<Record<string, number>>
 
   await app.setArgument("amount", "10");
   await settled();
-  // Ten rules are analysed before a key can be pressed.
+  // With ten rules the analyses finish before the next keystroke, so restarting them is pointless.
   const restart = count > 10 ? (turn: number) => travel(app, turn) : undefined;
   const busy = await typeInto(app.field("amount", app.panel), restart);
   await travel(app, restart ? KEYSTROKES : 0);

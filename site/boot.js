@@ -1,5 +1,5 @@
-// Starts the wasm, keeps the site for offline use, and shows a way out if the app fails.
-// A classic script, so that the site and the single file run the same text.
+// Starts the wasm, caches the site for offline use, and shows a recovery screen if the app fails.
+// This is a classic script, not a module, so that the site and the single file can share its text.
 "use strict";
 
 /**
@@ -22,7 +22,8 @@ function fromTemplate(id) {
 }
 
 /**
- * Replaces the page. Only the first failure shows: later ones are its consequences.
+ * Replaces the page with an error screen. Only the first failure is shown, because later failures
+ * usually follow from it.
  * @param {string} title
  * @param {string} advice
  * @param {unknown} cause
@@ -135,7 +136,8 @@ function offerUpdate() {
 
 async function keepForOffline() {
   const workers = navigator.serviceWorker;
-  // The first worker to take over serves the release that is already running.
+  // The first service worker serves the release that is already running, so only a later change of
+  // worker means an update.
   let hadWorker = workers.controller !== null;
   workers.addEventListener("controllerchange", () => {
     if (hadWorker) offerUpdate();

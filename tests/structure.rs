@@ -25,7 +25,7 @@ const LAYERS: [&str; 12] = [
     "base",
 ];
 
-/// The same for the page.
+/// The page's modules. Each may import only those after it.
 const PAGE_LAYERS: [&str; 11] = [
     "shell",
     "pages",
@@ -44,7 +44,7 @@ const PAGE_LAYERS: [&str; 11] = [
 type Path = Vec<String>;
 
 struct Crate {
-    /// What each module's code names, leaving out its comments and its unit tests.
+    /// The paths that each module refers to, outside its comments and unit tests.
     imports: BTreeMap<Path, BTreeSet<Path>>,
     folders: BTreeSet<Path>,
 }
@@ -133,7 +133,8 @@ impl Crate {
                 edges.insert(pair, format!("{} imports {}", from.join("::"), to.join("::")));
             }
         }
-        // An edge that nothing leads into, or that leads to nothing further, is in no cycle.
+        // Repeatedly drop each edge that has no predecessor or no successor, because such an edge
+        // cannot be part of a cycle.
         loop {
             let (starts, ends): (BTreeSet<_>, BTreeSet<_>) = edges.keys().copied().unzip();
             let before = edges.len();

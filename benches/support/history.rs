@@ -57,7 +57,7 @@ const HARMLESS: [&str; 24] = [
 const HARMFUL: [&str; 4] = ["destroy", "publish", "purge", "login"];
 const RULES: usize = 1_042;
 
-/// The file that `$SETTINGS` names, or else 1,042 Bash rules of the kinds that such files hold.
+/// Returns the text of the file that `$SETTINGS` names, or else 1,042 generated Bash rules.
 pub fn settings() -> String {
     if let Some(path) = env::var_os("SETTINGS") {
         return fs::read_to_string(path).unwrap();
@@ -75,7 +75,7 @@ pub fn settings() -> String {
     json!({"permissions": {"allow": allow, "deny": deny}}).to_string()
 }
 
-/// One line for each call. Seven in ten are shell lines, and nearly all of those differ.
+/// Generates one transcript line per call. Seven calls in ten are Bash commands, nearly all unique.
 pub fn transcript(calls: usize) -> impl Iterator<Item = String> {
     let mut random = Rng::with_seed(3);
     (0..calls).map(move |n| {

@@ -14,7 +14,7 @@ pub struct Job {
     pub run: fn(&Files),
 }
 
-/// Each starts from the text, as a command does, so that none finds its indexes already built.
+/// Each job starts from the workspace's JSON, as a command does, so no job reuses a built index.
 pub const JOBS: [Job; 3] = [
     Job {
         name: "Load",
@@ -35,7 +35,7 @@ impl Files {
         Self { old: policies::workspace(old), new: policies::workspace(new) }
     }
 
-    /// One allow for all tools loses its conditions.
+    /// Returns two policies that differ in one rule: an allow for all tools loses its conditions.
     pub fn one_edit_apart(count: usize) -> Self {
         let old = policies::rules(count);
         let mut new = old.clone();

@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 const ROUNDS: usize = 7;
 const ROUND: Duration = Duration::from_millis(40);
 
-/// The median seconds of each job. They take turns, so that a busy moment falls on all alike.
+/// Returns each job's median time in seconds. The jobs take turns, so that other load on the
+/// machine affects them about equally.
 pub fn seconds<const N: usize>(mut jobs: [&mut dyn FnMut(); N]) -> [f64; N] {
     let mut samples = [const { Vec::new() }; N];
     for _ in 0..ROUNDS {
@@ -31,7 +32,7 @@ pub enum Target {
     None,
 }
 
-/// One row of a Markdown table: two figures, the first over the second, and how that fares.
+/// Prints a Markdown table row: two figures, their ratio, and whether the ratio meets the target.
 pub fn row(measure: &str, [first, second]: [f64; 2], show: fn(f64) -> String, target: Target) {
     let ratio = first / second;
     let missed = |is_met: bool| if is_met { "" } else { ": MISSED" };

@@ -1,4 +1,4 @@
-//! What the benchmarks share. Each uses a part of it.
+//! Helpers for the benchmarks. Dead code is allowed because no benchmark uses all of them.
 #![allow(dead_code)]
 
 pub mod history;

@@ -18,7 +18,7 @@ const REGIONS: Range<usize> = 0..10;
 pub struct Rule {
     pub allows: bool,
     pub agent: usize,
-    /// A rule without one is for all tools.
+    /// `None` means that the rule covers all tools.
     pub tool: Option<usize>,
     pub conditions: Vec<Condition>,
 }
@@ -44,7 +44,8 @@ impl Rule {
     }
 }
 
-/// A tenth are for all tools, and a quarter deny. Each has a numeric and a string condition.
+/// Generates rules that each have a numeric and a string condition. A tenth of the rules cover all
+/// tools, and a quarter deny.
 pub fn rules(count: usize) -> Vec<Rule> {
     let mut random = Rng::with_seed(1);
     let rule = |position: usize| {
@@ -65,7 +66,8 @@ pub fn rules(count: usize) -> Vec<Rule> {
     (0..count).map(rule).collect()
 }
 
-/// Each is aimed at some rule's agent and tool, so that even ten rules are not simply passed by.
+/// Generates requests that each use the agent and tool of a random rule. Even in a policy of ten
+/// rules, every request then has a rule to evaluate.
 pub fn requests(rules: &[Rule], count: usize) -> Vec<Request> {
     let mut random = Rng::with_seed(2);
     let request = |_| {
@@ -141,7 +143,7 @@ pub fn load(workspace: &str) -> Evaluator {
     Evaluator::new(Workspace::load(workspace).unwrap())
 }
 
-/// Whole decisions: identity, scope, policy and schema, with the trace.
+/// Runs the full decision for each call (identity, scope, policy and schema), and returns verdicts.
 pub fn verdicts(evaluator: &Evaluator, calls: &[Call]) -> Vec<Verdict> {
     let context = Context::at(now());
     calls.iter().map(|call| evaluator.decide(call, &context).unwrap().verdict).collect()

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# Sourced by every script. Each need_* function makes one tool available: from PATH if it is
-# there, otherwise installed into the checkout's ignored .tools/.
+# Sourced by every script. Each need_* function installs one tool if it is missing. Most tools go
+# into the checkout's ignored .tools/, but rustup, apt and `npm ci` install to their usual places.
 
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
@@ -15,7 +15,7 @@ die() {
   exit 1
 }
 
-# from_conda PROGRAM SPEC: fails where micromamba or the package is not to be had.
+# from_conda PROGRAM SPEC: fails if micromamba or the package is unavailable.
 from_conda() {
   has micromamba && step "Installing $1 from conda-forge" &&
     micromamba create -q -y -p "$tools/conda/$1" -c conda-forge "$2" &&
@@ -28,7 +28,8 @@ from_apt() {
     apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq -y "$1" >/dev/null
 }
 
-# from_cargo CRATE VERSION PROGRAM: barely optimised, since these tools compile longer than they run.
+# from_cargo CRATE VERSION PROGRAM: makes a debug build, because these tools take longer to compile
+# than to run.
 from_cargo() {
   step "Compiling $3 $2, which takes a few minutes, once"
   CARGO_PROFILE_DEV_DEBUG=false CARGO_PROFILE_DEV_DEBUG_ASSERTIONS=false \
@@ -38,7 +39,7 @@ from_cargo() {
 # expose PATH [NAME]
 expose() { mkdir -p "$tools/bin" && ln -sf "$1" "$tools/bin/${2:-$(basename "$1")}"; }
 
-# Puts .tools/ ahead of a program on PATH whose version will not do.
+# Puts .tools/bin first on PATH, to override an installed program of the wrong version.
 prefer_ours() { PATH=$tools/bin:$PATH; }
 
 need_wasm_target() {
@@ -63,7 +64,7 @@ need_trunk() {
   has trunk || from_conda trunk trunk=$version || from_cargo trunk $version trunk
 }
 
-# The program has to be exactly the version of the crate.
+# The wasm-bindgen program must have exactly the version of the wasm-bindgen crate in Cargo.lock.
 need_wasm_bindgen() {
   local version
   version=$(awk -F'"' '$0 == "name = \"wasm-bindgen\"" { getline; print $2 }' Cargo.lock)

@@ -7,7 +7,8 @@ const staging = process.env.TRUNK_STAGING_DIR;
 if (!staging) throw new Error("Trunk runs this script: use scripts/build-site");
 
 /**
- * HTML turns CRLF into LF, which would change the hash of inlined text.
+ * Joins files, with LF line endings. The HTML parser turns CRLF into LF, so inlined text with CRLF
+ * would not match its Content-Security-Policy hash.
  * @param {string[]} paths
  * @returns {string}
  */

@@ -6,7 +6,7 @@ import { gzipSync } from "node:zlib";
 /** `@cedar-policy/cedar-wasm` 4.13, gzipped: a policy engine with no interface. */
 export const CEDAR_BYTES = 1_417_000;
 
-/** Fetched only by those who ask for them. */
+/** Files that a visit does not download unless the visitor asks for them. */
 const ON_REQUEST = ["toolgate.html", "workspace.schema.json"];
 
 /**

@@ -1,4 +1,4 @@
-//! The fuzz targets on seeded damage to good input, and on each text that the fuzzer found.
+//! Runs the fuzz targets on randomly damaged valid input, and on each failure that fuzzing found.
 
 #[path = "../fuzz/src/seeds.rs"]
 mod seeds;

@@ -8,7 +8,7 @@ use toolgate::decision::Evaluator;
 use toolgate::learn::checklist::{gather, items};
 use toolgate::workspace::Workspace;
 
-/// A catalog with one tool that changes state, and these other keys.
+/// Adds a catalog with one state-changing tool to the workspace, and compiles the result.
 fn with_catalog(mut workspace: Value) -> Arc<Evaluator> {
     let tool = json!({"name": "wipe", "required_scope": "s", "inputSchema": {}});
     workspace["version"] = json!(1);

@@ -1,4 +1,4 @@
-// One gesture does one thing, and nothing that was typed is taken for something else.
+// Double clicks and held keys act only once, and typed text is read as the visitor meant it.
 import { EXAMPLE, expect, test } from "./support/app";
 
 test.use({ viewport: { width: 1920, height: 1080 } });

@@ -32,7 +32,7 @@ const WORKSPACE = {
   ],
 };
 
-/** Boxes that are typed into must hold the text as it is. Everything else spells it out. */
+/** Checks that no markup was injected, and that only text boxes hold raw control characters. */
 async function expectOnlyText(page: Page, where: string) {
   await expect(page.locator("[data-injected]"), where).toHaveCount(0);
   const raw = await page.evaluate((steering) => {

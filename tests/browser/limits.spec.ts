@@ -1,11 +1,12 @@
-// Past a limit the page refuses and lives on, in under 512 MB. tests/cli/limits.rs has every limit.
+// Input past a limit is refused, and the page keeps running in under 512 MB. tests/cli/limits.rs
+// covers more of the limits.
 import { type App, expect, test } from "./support/app";
 
 const range = (count: number) => Array.from({ length: count }, (_, n) => n);
 const nested = (levels: number) => "[".repeat(levels) + "]".repeat(levels);
 const tool = (inputSchema: object) => ({ name: "t", required_scope: "use", inputSchema });
 
-/** Allows whatever nothing refuses, so that giving up would show as an allow. */
+/** A workspace that allows by default, so that a check which gave up would show as an allow. */
 function open(more: object, schema = {}) {
   const agents = [{ id: "bot", scopes: ["use"], default_mode: "allow" }];
   return { version: 1, servers: [{ name: "s", tools: [tool(schema)] }], agents, ...more };
@@ -30,7 +31,8 @@ async function expectRefused(app: App, text: string | object, cause: string) {
 test.beforeEach(() => test.slow());
 
 test.afterEach(async ({ page }) => {
-  // Starting it again only gives back the running module. Its memory never shrinks.
+  // A second `wasm_bindgen()` call returns the running module. Wasm memory never shrinks, so its
+  // size now is the peak.
   const bytes = await page.evaluate(async () => (await wasm_bindgen()).memory.buffer.byteLength);
   expect(bytes).toBeLessThan(512_000_000);
 });
@@ -86,7 +88,7 @@ test("a shell line or a settings text past a limit is never allowed", async ({ a
     ["if true; then ", "; fi"],
     ["true && ", ""],
   ]) {
-    // The first stays within the limits, where the parser recurses deepest.
+    // A depth of 15 is within the limits, so the parser recurses all the way down.
     for (const times of [15, 60, 500, 10_000]) {
       await app.setArgument("Command", "ls");
       await app.expectReason("client_allow");

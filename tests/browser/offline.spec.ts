@@ -5,7 +5,7 @@ import { writeRelease } from "../../scripts/site/release.js";
 import { serveDirectory } from "../../scripts/site/server.js";
 import { test as base, DIST, expect, open, ready } from "./support/test";
 
-// Each test has a host of its own, to change or to stop.
+// Each test gets its own server and copy of the site, which the test can change or stop.
 const test = base.extend({
   // eslint-disable-next-line no-empty-pattern -- Playwright reads dependencies from the pattern.
   host: async ({}, use, testInfo) => {
@@ -29,6 +29,7 @@ const codeFolder = (site: string) => readdirSync(site).find((name) => name.start
 /** Replaces the host's files with a release whose page, styles, script and wasm all differ. */
 function publishNextRelease(directory: string) {
   const built = (name: string) => readFileSync(join(DIST, codeFolder(DIST), name));
+  // Appending an empty custom section named "x" changes the hash and keeps the wasm valid.
   const emptyCustomSection = Buffer.from([0, 2, 1, 0x78]);
   rmSync(directory, { recursive: true });
   writeRelease(directory, {

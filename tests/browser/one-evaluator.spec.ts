@@ -7,7 +7,7 @@ import { expect, open, test } from "./support/test";
 const NOW = "2026-06-01T00:00:00Z";
 const CLIENT_KEYS = "settings settings_text flags mode cwd home trusted mcp hook agents skills";
 
-/** JavaScript would round a 64-bit integer, and some cases turn on its last digit. */
+/** Quotes long integers, which JavaScript would round. Some cases depend on the last digit. */
 const quoteLong = (json: string) => json.replace(/(?<=[:,[] ?)(-?\d{16,})(?=[,\]}])/g, '"#$1#"');
 const write = (value: unknown) => JSON.stringify(value).replace(/"#(-?\d{16,})#"/g, "$1");
 const lines = (text: string) => text.trim().split("\n");

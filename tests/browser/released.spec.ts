@@ -1,4 +1,4 @@
-// What release 0.1.0 stored, exported and shared opens whole.
+// The storage, export and link that release 0.1.0 wrote still open without losing anything.
 import { readFileSync } from "node:fs";
 import { expect, test } from "./support/app";
 

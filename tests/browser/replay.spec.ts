@@ -58,7 +58,7 @@ test("a folder is replayed, a suggestion ends its prompts, and nothing is kept",
 });
 
 test("a transcript opened like any file is replayed, and can be cancelled", async ({ app }) => {
-  // Holds each read until the test lets it go, so that the reading is seen under way.
+  // Delay file reads until the `release` event, so that the test can see a replay in progress.
   await app.page.evaluate(() => {
     const read = Blob.prototype.arrayBuffer;
     const released = new Promise((resolve) => addEventListener("release", resolve));
@@ -109,7 +109,7 @@ test("a pasted transcript is replayed", async ({ app }) => {
 });
 
 test("a long history reads the same in UTF-8 and in both forms of UTF-16", async ({ app }) => {
-  // Several megabytes of emoji put a character across each cut between two reads.
+  // With megabytes of emoji, some boundaries between reads fall in the middle of a character.
   const commands = Array.from({ length: 600 }, () => `echo ${"😀".repeat(1001)}`);
   const text = `\ufeff${transcript("a", [...commands, "git push origin"])}`;
   const utf16 = () => Buffer.from(text, "utf16le");

@@ -153,7 +153,8 @@ test.describe("two tabs", () => {
   });
 
   test("an edit builds on what was stored a moment ago", async ({ app, page }) => {
-    // A write from this same page raises no storage event, like one that has not arrived yet.
+    // A write from this page raises no storage event here. That simulates another tab's write whose
+    // event has not arrived yet.
     const text = JSON.stringify({ ...EXAMPLE, name: "Renamed elsewhere" });
     await page.evaluate(([key, text]) => localStorage.setItem(key, text), [KEY, text]);
     await app.button("Delete rule 3").click();

@@ -10,7 +10,7 @@ use toolgate::clients::Outcome;
 
 use crate::{bash, permitting};
 
-/// The size of the stack that WebAssembly has in the page.
+/// WebAssembly's default stack size. The page has more (see `build.rs`), which leaves a margin.
 const STACK_BYTES: usize = 1 << 20;
 
 const NESTINGS: [(&str, &str); 17] = [

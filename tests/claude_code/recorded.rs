@@ -65,7 +65,7 @@ fn scenarios() -> Vec<Scenario> {
 }
 
 /// A call marked `missed` is a known disagreement, and must still disagree so that stale marks are
-/// noticed. The model may never allow what the client did not, even for a marked call.
+/// noticed. Even for a marked call, Toolgate must never allow what the real client did not.
 #[test]
 fn the_model_agrees_with_the_recorded_client() {
     let (mut wrong, mut total) = (Vec::new(), 0);

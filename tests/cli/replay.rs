@@ -222,7 +222,8 @@ fn what_is_not_history_is_refused() {
     }
 }
 
-/// A project that denies `config/prod.yml`, a session of it that changes folder, and another project's.
+/// Sets up a project that denies `config/prod.yml`, and two transcripts: a session in that project
+/// which changes folder, and a session in another project.
 fn with_two_projects() -> Scratch {
     let scratch = Scratch::new();
     let fixture = |name| std::fs::read(checkout("tests/cli/history").join(name)).unwrap();

@@ -10,7 +10,7 @@ use toolgate::workspace::Workspace;
 
 use crate::example;
 
-/// The message for the example with one value replaced or added.
+/// Sets one key in the example workspace, and returns the error from loading the result.
 fn refusal(parent: &str, key: &str, value: Value) -> String {
     let mut file = serde_json::to_value(example()).unwrap();
     file.pointer_mut(parent).unwrap()[key] = value;
@@ -52,7 +52,7 @@ fn a_default_mode_is_never_assumed() {
     assert!(Workspace::load(file).unwrap_err().message.contains("default_mode"));
 }
 
-/// These messages are made by recognising serde's own, so a change in its wording fails here.
+/// Toolgate rewords serde's errors by matching their text. This test fails if that text changes.
 #[test]
 fn serde_errors_are_reworded() {
     let agent = |rest: &str| format!(r#"{{"id": "a", {rest}}}"#);

@@ -119,7 +119,8 @@ fn a_settings_file_keeps_all_of_its_text_but_its_secrets() {
     }
 }
 
-/// Whether eight characters of the secret in a row, or all of a shorter one, are still there.
+/// Whether `masked` still holds eight consecutive characters of the secret, or all of a shorter
+/// secret. Runs that also occur outside the secret in `original` do not count.
 fn leaks(secret: &str, original: &Value, masked: &Value) -> bool {
     let as_json = |text: &str| json!(text).to_string().trim_matches('"').to_owned();
     let (elsewhere, masked) =

@@ -50,7 +50,7 @@ impl FileSystem for Disk {
         path.canonicalize().ok()
     }
 
-    /// A path that is absolute on another system is left as it is.
+    /// Makes a path absolute. `/src` and `C:\src` are both left unchanged, on every platform.
     fn absolute(&self, path: &Path) -> Result<String, FileError> {
         let written = path.to_string_lossy();
         if written.starts_with('/') || paths::is_windows(&written) {

@@ -78,8 +78,8 @@ pub fn load(path: &Path, flags: &ClientFlags) -> Result<Loaded, Failure> {
     Ok(Loaded { workspace, found, snapshot: disk.snapshot })
 }
 
-/// Reads an older and a newer version of one policy. If only one path implies a layer, the other
-/// file is taken for a copy of that layer.
+/// Reads an older and a newer version of one policy. If only one path implies a layer, both files
+/// are read as that layer: `old.json` against `settings.local.json` compares local settings.
 pub fn load_versions(paths: [&Path; 2], flags: &ClientFlags) -> Result<[Loaded; 2], Failure> {
     let disk = flags.disk();
     let [old, new] =
@@ -91,7 +91,8 @@ pub fn load_versions(paths: [&Path; 2], flags: &ClientFlags) -> Result<[Loaded; 
     Ok([load_as(old_path, old.or(new))?, load_as(new_path, new.or(old))?])
 }
 
-/// A warning if the folder holds a workspace file, which a command on the folder does not check.
+/// Returns a warning if the folder contains `toolgate.json`. A command that is given a folder reads
+/// only the Claude Code settings, and ignores that file.
 pub fn unchecked_workspace(folder: &Path) -> Option<Sentence> {
     let workspace = Some(folder.join(crate::init::FILE_NAME)).filter(|path| path.is_file())?;
     Some(sentence!(

@@ -99,7 +99,7 @@ fn main() -> ExitCode {
     stdout.finish(result)
 }
 
-/// The moment given on the command line, or else the system's.
+/// Returns the time given with `--now`, or else the current time.
 fn clock(given: Option<Timestamp>) -> Timestamp {
     given.unwrap_or_else(|| {
         let millis = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();

@@ -84,8 +84,8 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     Ok(report.against.is_none_or(|against| against.widened + against.narrowed == 0).into())
 }
 
-/// The history files at a path: the file itself, or every `.jsonl` file below a folder. The search
-/// is recursive, because subagents' transcripts are in subfolders.
+/// Returns the path itself if it is not a folder, or else every `.jsonl` file below the folder. The
+/// search is recursive, because subagents' transcripts are in subfolders.
 fn find_history(path: &Path) -> walkdir::Result<Vec<PathBuf>> {
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);

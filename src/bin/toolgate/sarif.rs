@@ -8,8 +8,8 @@ use toolgate::analysis::lints::{self, LintReport, Locations};
 use toolgate::findings::{Finding, Lint};
 use url::Url;
 
-/// Builds the SARIF log. `file` is the path that the user gave. It is also the location of findings
-/// in settings that have no file of their own.
+/// Builds the SARIF log. `file` is the path that the user gave. A finding with no settings file of
+/// its own is reported against `file`.
 pub fn log(report: &LintReport, locations: &Locations<'_>, file: &Path) -> Value {
     // Accepted findings are left out: GitHub shows a result even if it is marked as suppressed.
     let results = report.open.iter().map(|finding| {
@@ -72,7 +72,7 @@ fn uri(path: &Path) -> String {
     else {
         return String::new();
     };
-    // In a relative reference, a colon would end a scheme.
+    // Escape colons, or `a:b.json` would parse as a URI with the scheme `a`.
     file.as_str()
         .strip_prefix(base.as_str())
         .map_or_else(|| file.to_string(), |rest| rest.replace(':', "%3A"))

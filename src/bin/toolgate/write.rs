@@ -10,7 +10,7 @@ use toolgate::clients::FileError;
 use crate::files::read_bytes;
 use crate::output::Failure;
 
-/// The files that a command has read, as they were then.
+/// The path and content of each file that a command has read, kept to detect later changes.
 #[derive(Default)]
 pub struct Snapshot(Vec<(PathBuf, Vec<u8>)>);
 
@@ -55,7 +55,7 @@ pub fn create(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
         ErrorKind::AlreadyExists => {
             Failure::new(path.display(), "this already exists; name another file")
         }
-        // The error itself names the temporary file, which would only confuse.
+        // Report only the error's kind, because its full message names the temporary file.
         kind => Failure::new(path.display(), format!("it was not created: {kind}")),
     })
 }
@@ -80,15 +80,16 @@ struct Replacement<'a> {
 impl<'a> Replacement<'a> {
     fn prepare(path: &Path, bytes: &'a [u8]) -> io::Result<Self> {
         let target = path.canonicalize()?;
-        // Opening for writing fails on a read-only file, which a rename would silently replace.
+        // Open the target for writing, to fail early if the file is read-only. A rename alone would
+        // replace a read-only file without complaint.
         let old = File::options().write(true).open(&target)?;
         let new = stage(&Builder::new(), &target, bytes)?;
         Ok(Self { target, old, new, bytes })
     }
 
     /// Puts the new content in place, by an atomic rename if possible. If a rename would lose a
-    /// hard link, the owner or an access list, the file is overwritten instead. If that fails and
-    /// cannot be undone, the temporary file is kept.
+    /// hard link, the owner or an access list, the file is overwritten instead. A failed overwrite
+    /// is rolled back. If the rollback also fails, the temporary file is kept.
     fn commit(self) -> io::Result<()> {
         let Self { target, mut old, mut new, bytes } = self;
         if can_rename_over(new.as_file(), &old) {
@@ -140,7 +141,8 @@ fn can_rename_over(_: &File, _: &File) -> bool {
     false
 }
 
-/// Whether the file has another name too, by which another project may read it.
+/// Whether the path is a symbolic link or, on Unix, a file with several hard links. Another project
+/// may share such a file.
 pub fn is_linked(path: &Path) -> bool {
     #[cfg(unix)]
     if path.metadata().is_ok_and(|it| std::os::unix::fs::MetadataExt::nlink(&it) > 1) {

@@ -1,5 +1,4 @@
-//! Browser services that the library does not use itself: the clock, randomness, files, the
-//! clipboard and focus.
+//! Wrappers for browser APIs: the clock, randomness, files, the clipboard and focus.
 
 use std::time::Duration;
 
@@ -109,7 +108,8 @@ pub fn history_file(text: &str) -> Option<File> {
     File::new_with_str_sequence(&Array::of1(&text.into()), "history.jsonl").ok()
 }
 
-/// On the next frame, scrolls to the first element that matches the selector, and focuses it.
+/// On the next frame, scrolls to the first element that matches the selector. The element also gets
+/// the focus, unless a text box in the "Try a call" panel has it.
 pub fn focus(selector: impl Into<String>) {
     show(selector.into(), true);
 }

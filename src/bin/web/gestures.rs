@@ -8,8 +8,8 @@ use web_sys::{Element, Event, KeyboardEvent, MouseEvent};
 
 /// Controls on which every repeat counts: Undo, Redo, the pager's buttons, and text areas.
 const REPEATS: &str = "[data-repeats] button, textarea";
-/// Controls that ignore the second click of a burst but accept later ones, so that clicking quickly
-/// can reach a rate limit.
+/// Controls that ignore only the second click in a rapid series. A double click on Invoke makes one
+/// call, but a longer series can still reach a rate limit.
 const BURSTS: &str = "[data-bursts] button";
 
 /// Drops repeated clicks, and the repeats of a held Enter, before any control sees them.

@@ -1,7 +1,7 @@
 //! The web page: Leptos components on top of the library's evaluator.
 //!
-//! Imports point one way: `shell`, then `pages` and `panel`, then `components`, then `store`, then
-//! the single-file modules. No page imports another page.
+//! Imports point one way: `shell`, `pages`, `panel`, `components`, `store`, and last the
+//! single-file modules. No page imports another page.
 
 mod browser;
 mod components;

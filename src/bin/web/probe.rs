@@ -6,8 +6,8 @@ use toolgate::decision::{Context, Evaluator, Traced};
 use toolgate::workspace::Workspace;
 use wasm_bindgen::prelude::wasm_bindgen;
 
-/// Decides the call on each line of `calls`. Returns one JSON line per call, with the report of
-/// `toolgate check` and the explanation's headline.
+/// Decides the call on each line of `calls`. Returns one JSON line per call: the report of
+/// `toolgate check --json --no-trace`, plus the explanation's headline.
 #[wasm_bindgen]
 pub fn check(workspace: &str, calls: &str, now: &str) -> Result<String, String> {
     let answers = || {

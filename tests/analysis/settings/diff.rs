@@ -112,7 +112,8 @@ fn each_kind_of_rule_edit_has_its_effect() {
             json!({"allow": ["Bash", "Bash(go *)"]}),
             "none",
         ),
-        // An exact rule does not work after a rule for the same command without its redirection.
+        // An exact rule with a redirection has no effect if an earlier rule names the same command
+        // without the redirection.
         (
             json!({"allow": ["Bash(go *)", "Bash(go run)", "Bash(go run <<E\nE)"]}),
             json!({"allow": ["Bash(go *)", "Bash(go run <<E\nE)"]}),

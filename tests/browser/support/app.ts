@@ -103,7 +103,7 @@ export class App {
     await target.dispatchEvent("drop", { dataTransfer });
   }
 
-  /** The dialog in which an edit of the catalog waits if it loosens the policy. */
+  /** The dialog that asks for confirmation when a catalog edit loosens the policy. */
   get loosening() {
     return this.page.getByRole("dialog", { name: "What this edit newly allows" });
   }
@@ -120,7 +120,7 @@ export class App {
     return JSON.parse(await this.exported("Full backup, with any secrets"));
   }
 
-  /** Opens a workspace as a new one. */
+  /** Imports the object as a new workspace, and waits until it is open. */
   async load(workspace: object) {
     await this.openFile("toolgate.json", JSON.stringify({ version: 1, ...workspace }));
     await expect(this.message).toContainText("Opened as a new workspace");

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from world import Json, World
 
-# The prompt, by which the main conversation is told from a subagent's.
+# The user's prompt. The mock looks for this text to tell the main conversation from a subagent's.
 MARK = "run-the-scripted-calls"
 # dry-run.sh lets the command with this mark run, so that the shell does change folder.
 MOVES_SHELL = "echo recorder-moves-the-shell"

@@ -129,7 +129,8 @@ def main() -> None:
     session.run()
     client.kill()
     client.wait()
-    # The client can refuse the `cd`, and it brings the shell back from outside its directories.
+    # Check that the `cd` took effect. The client can refuse it, and also resets a shell that has
+    # left the working directories.
     moved = session.results.get("toolu_setup_shell", "")
     if "shell_folder" in world.scenario and f"echo {moved}" != MOVES_SHELL:
         sys.exit(f"the shell did not stay in {world.shell_folder}: {moved}")

@@ -1,4 +1,5 @@
-//! For each parser, what must hold whatever text it is given. None may panic or run long.
+//! A fuzz target for each parser, which asserts what must hold for any input. No input may cause a
+//! panic or a hang.
 
 use std::sync::{Arc, LazyLock};
 
@@ -26,7 +27,7 @@ use super::seeds;
 #[derive(Clone, Copy)]
 pub struct Target {
     pub name: &'static str,
-    /// Says whether the text got past the parser.
+    /// Runs the checks. Returns `Some` if the text was valid enough to get past the parser.
     pub run: fn(&str) -> Option<()>,
     pub seeds: fn() -> Vec<String>,
 }
@@ -67,7 +68,8 @@ fn permitting(permissions: Value) -> Evaluator {
     Evaluator::new(client(json!({"permissions": permissions}).to_string()))
 }
 
-/// What loads is saved unchanged, can be analysed, and does not differ from itself.
+/// A workspace that loads must survive a save and reload, be analysable, and have an empty diff
+/// against itself.
 fn workspace(text: &str) -> Option<()> {
     let Document::Workspace(workspace) = Document::read("", text.as_bytes()).ok()? else {
         return None;
@@ -86,7 +88,8 @@ fn workspace(text: &str) -> Option<()> {
     Some(())
 }
 
-/// A constraint, then arguments. It survives a file and a form, and `not` is its exact opposite.
+/// The first line is a constraint, and the rest is a call's arguments. The constraint must survive
+/// round trips through JSON and the editor's form, and `not` must swap held and violated.
 fn constraint(text: &str) -> Option<()> {
     let (written, input) = text.split_once('\n')?;
     let constraint: Constraint = json::read(written).ok()?;
@@ -103,7 +106,8 @@ fn constraint(text: &str) -> Option<()> {
     Some(())
 }
 
-/// A pattern, then text. The bounded search agrees with the regex library's own choice of engine.
+/// The first line is a pattern, and the rest is the text to search. The budgeted search must agree
+/// with `regex_automata::meta::Regex`.
 fn pattern(text: &str) -> Option<()> {
     let (written, text) = text.split_once('\n')?;
     let pattern: Pattern = written.parse().ok()?;
@@ -112,7 +116,7 @@ fn pattern(text: &str) -> Option<()> {
     Some(())
 }
 
-/// A schema, then a value.
+/// The first line is a schema, and the rest is a value to validate.
 fn schema(text: &str) -> Option<()> {
     let (schema, value) = text.split_once('\n')?;
     let (schema, value) = (json::parse(schema).ok()?, json::parse(value).ok()?);
@@ -122,7 +126,8 @@ fn schema(text: &str) -> Option<()> {
     Some(())
 }
 
-/// A repair is read by the client, and neither an edit nor masking breaks a file that it reads.
+/// A repaired settings file must be readable. A readable file must stay readable after masking, and
+/// after a rule is added or removed.
 fn settings(text: &str) -> Option<()> {
     let workspace = client(text.to_owned());
     workspace.check_size().ok()?;
@@ -142,7 +147,8 @@ fn settings(text: &str) -> Option<()> {
     Some(())
 }
 
-/// A permission rule, then what a call names. As a deny, it never lets more through than as an allow.
+/// The first line is a permission rule, and the rest is a command, path or URL. The verdict with
+/// the rule in `deny` must be at least as strict as with the rule in `allow`.
 fn rule(text: &str) -> Option<()> {
     let (rule, subject) = text.split_once('\n')?;
     let [allowing, denying] = ["allow", "deny"].map(|list| permitting(json!({list: [rule]})));
@@ -158,7 +164,8 @@ fn rule(text: &str) -> Option<()> {
     Some(())
 }
 
-/// Checks that each command's span is inside the line, and that no line with an `rm` is allowed.
+/// Checks that each command's span is inside the line, and that no line with an `rm` command is
+/// allowed.
 fn shell(text: &str) -> Option<()> {
     static CLIENT: LazyLock<Evaluator> = LazyLock::new(|| {
         permitting(
@@ -187,7 +194,7 @@ pub fn signed_token() -> &'static (Evaluator, SigningKey, String) {
     &SIGNED
 }
 
-/// Only the text that was signed presents the token.
+/// Only the signed JWT itself may verify, with or without surrounding whitespace.
 fn token(text: &str) -> Option<()> {
     let (evaluator, key, signed) = signed_token();
     assert_eq!(jwt::verify(text, key, &evaluator.gate.directory).is_some(), text.trim() == signed);
@@ -209,7 +216,7 @@ fn listing(text: &str) -> Option<()> {
     Some(())
 }
 
-/// Where the stream is cut into pieces makes no difference.
+/// A replay's report must be the same whether the text arrives whole or in 7-byte chunks.
 fn transcript(text: &str) -> Option<()> {
     let report = |piece: usize| {
         let mut replay = Replay::new(client("{}".into()), None, None, now()).unwrap();

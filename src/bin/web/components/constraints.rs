@@ -211,7 +211,7 @@ fn ConditionRow(
     }
 }
 
-/// Returns an example operand for an operator, and a hint about its most common pitfall.
+/// Returns an example operand for an operator, and a usage hint, which may be empty.
 fn help(operator: &str) -> (&'static str, &'static str) {
     match operator {
         "in" => (

@@ -25,7 +25,8 @@ pub fn PageHead(
     }
 }
 
-/// A placeholder for an empty list. It says what that means, and its children offer a next step.
+/// A placeholder for an empty list. `meaning` explains the consequence of the list being empty, and
+/// the children offer a next step.
 #[component]
 pub fn Empty(
     #[prop(into)] title: String,
@@ -127,7 +128,7 @@ pub fn Dialog(
     };
     effect(move || _ = show());
     let close = move || _ = dialog.try_get_untracked().flatten().inspect(|dialog| dialog.close());
-    // Close if the open workspace changes, as it does when another tab deletes it.
+    // Close if a different workspace is opened, as happens when another tab deletes this one.
     let workspace = store().id;
     let opened_in = workspace.get_untracked();
     effect(move || _ = (workspace.get() != opened_in).then(close));

@@ -28,7 +28,7 @@ pub fn agent_names() -> Signal<Vec<String>> {
     names(|workspace| workspace.agents.iter().map(|agent| agent.id.clone()).collect())
 }
 
-/// Returns a choice for each agent, after a choice for no agent that is labelled `none`.
+/// Returns a "no agent" choice with the label `none`, followed by a choice for each agent.
 pub fn agent_choices(none: &'static str) -> Signal<Vec<Choice>> {
     let agents = agent_names();
     Signal::derive(move || {

@@ -90,7 +90,8 @@ fn preview(fix: Fix, close: Callback<()>) -> AnyView {
     .into_any()
 }
 
-/// Lists the rules of `own` that `other` lacks, or has with another tool, server or constraints.
+/// Lists the rules of `own` that are missing from `other`, or whose tool, server or constraints
+/// differ there. Rules are paired by id.
 fn edited_rules(title: &'static str, own: &Workspace, other: &Workspace) -> AnyView {
     let mut others: Vec<&Rule> = other.rules.iter().collect();
     others.order_by(|rule| rule.id);

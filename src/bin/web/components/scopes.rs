@@ -7,8 +7,8 @@ use toolgate::gate::catalog::scopes::read_list;
 use super::{Icon, IconButton, TextField, live, problem, scope_names};
 use crate::store::store;
 
-/// One scope. `state` is `implied` if it comes with another scope, `dropped` if a token does not
-/// pass it on, and otherwise empty.
+/// One scope. `state` is `implied` if the scope is held only through another scope, `dropped` if a
+/// token does not pass the scope on, and otherwise empty.
 #[component]
 pub fn ScopeChip(scope: String, #[prop(optional)] state: &'static str) -> impl IntoView {
     view! {

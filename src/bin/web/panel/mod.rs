@@ -131,7 +131,8 @@ fn VerdictBar(explained: Explained) -> impl IntoView {
     })
 }
 
-/// Shows the time that the call is judged at, if the call sets one, as a proof's example can.
+/// Shows the call's own time, if the call has one. For example, a call that a diff found may be set
+/// to the moment when a token expires.
 #[component]
 fn Clock() -> impl IntoView {
     let store = store();

@@ -30,13 +30,14 @@ pub fn App() -> impl IntoView {
         let page = untrack(|| open_page(store));
         document().set_title(&format!("{} · Toolgate", page.label));
         browser::reveal("nav [aria-current]");
-        // A screen reader would otherwise not notice that the page has changed.
+        // Focus the heading, so that a screen reader announces the new page. Skip this on the first
+        // load, and if the URL points at an item on the page.
         if earlier.is_some() && store.route.read_untracked().detail.is_none() {
             browser::reveal(".app > header");
             browser::focus("main h1");
         }
     });
-    // The key makes Leptos rebuild the page when the route or the workspace changes.
+    // The key makes Leptos rebuild the view when another page or another workspace is opened.
     let page_key = move || [(slug.get(), store.id.get())];
     let page = move |_| untrack(|| (open_page(store).view)());
     view! {

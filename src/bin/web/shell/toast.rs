@@ -12,7 +12,8 @@ const SHOWN_FOR: Duration = Duration::from_secs(6);
 #[component]
 pub fn ToastView() -> impl IntoView {
     let toast = store().toast;
-    // Only a short toast without Undo disappears by itself. Undo may be the only way back.
+    // A toast disappears by itself only if it is short enough to read in time and has no Undo
+    // button. That button may be the only way to get the work back.
     Effect::new(move |timer: Option<Option<TimeoutHandle>>| {
         timer.flatten().inspect(|timer| timer.clear());
         toast.read().as_ref().filter(|toast| toast.undo.is_none() && toast.text.len() < 80)?;

@@ -1,4 +1,4 @@
-//! Runs analyses in slices of a few milliseconds, so that they never block typing or scrolling.
+//! Runs analyses in slices of a few milliseconds, to keep typing and scrolling responsive.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -119,6 +119,7 @@ impl RunningJob {
         if self.generation != self.latest.get() || self.is_busy.is_disposed() {
             return;
         }
+        // The upper bound prevents a long pause if the system clock is set back.
         if (0.0..=AFTER_KEY_MILLIS).contains(&(PAUSED_UNTIL.get() - Date::now())) {
             return set_timeout(move || self.run_slice(), DEBOUNCE);
         }

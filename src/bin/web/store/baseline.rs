@@ -35,7 +35,8 @@ impl Baseline {
         let store = store();
         let chosen = store.persisted::<StoredBaseline>("baseline");
         let (evaluator, is_chosen) = (RwSignal::new(None), RwSignal::new(false));
-        // The default baseline is stored too, or a reload would reset it to the edited workspace.
+        // Store the default baseline as well. Otherwise a reload would reset the baseline to the
+        // edited workspace.
         let opened = store.persisted::<StoredBaseline>("tab-baseline");
         effect(move || {
             store.id.track();

@@ -73,8 +73,8 @@ impl Store {
             value.stored.as_ref().is_none_or(|text| Storage::write(&key_of(value), Some(text)))
         };
         if !deleted.values.iter().all(put_back) {
-            // Storage is full, and the restored workspace has priority. Move the values that took
-            // its space back into memory.
+            // Storage is full, and the restored workspace has priority. Make room by undoing the
+            // writes that followed the delete, and keep their values in memory.
             for LaterWrite { key, before, after } in &deleted.later_writes {
                 if Storage::stored(key).as_ref() == Some(after) {
                     self.storage.set_in_memory(key, self.storage.get(key).unwrap_or_default());

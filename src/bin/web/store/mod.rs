@@ -68,7 +68,7 @@ pub struct Store {
     pub storage: Storage,
     /// The open workspace's id.
     pub id: RwSignal<String>,
-    /// The name of every stored workspace, by id.
+    /// The name of each readable workspace, by id. Scratch workspaces are not listed.
     pub names: RwSignal<BTreeMap<String, String>>,
     /// The open workspace, compiled. Change it through [`Store::edit`].
     pub evaluator: RwSignal<Arc<Evaluator>>,
@@ -80,7 +80,7 @@ pub struct Store {
     rename_listeners: StoredValue<Vec<RenameListener>>,
     /// The workspaces that were deleted in this tab, and can be restored.
     pub deleted: RwSignal<Vec<Arc<DeletedWorkspace>>>,
-    /// The workspace with an editor's unsaved edit applied. If set, `trace` is decided by it.
+    /// The workspace with an editor's unsaved edit applied. While set, `trace` uses this evaluator.
     pub preview: RwSignal<Option<Arc<Evaluator>>>,
     /// The call that the visitor typed, or `None` if they have not edited the default one.
     chosen_call: Persisted<Option<Draft>>,
@@ -220,8 +220,8 @@ impl Store {
         self.toast.set(Some(Toast { text: text.into(), undo: None }));
     }
 
-    /// Reports that an editor was closed with unsaved input. Undo calls `reopen` and goes to
-    /// `page`.
+    /// Shows a toast saying that an editor was closed with unsaved input. The toast's Undo button
+    /// calls `reopen` and navigates to `page`.
     pub fn say_unsaved(self, page: &'static str, reopen: impl Fn() + Send + Sync + 'static) {
         self.say_with_undo("Left an edit unsaved.".to_owned(), move || {
             reopen();

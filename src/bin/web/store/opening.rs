@@ -1,5 +1,5 @@
-//! Opening the visitor's files, whether dropped, chosen or pasted. A file's content decides whether
-//! it is opened as a workspace, settings, a tool list or a transcript.
+//! Opening the visitor's files, whether dropped, chosen or pasted. A `.jsonl` file is taken for a
+//! transcript. Any other file is classified as a workspace, settings, a tool list or a transcript.
 
 use leptos::ev::DragEvent;
 use leptos::prelude::*;
@@ -101,8 +101,8 @@ impl FileOpener {
             return;
         }
         let mut files = std::mem::take(&mut opened.settings);
-        // If there is one file, or only one whose name implies no layer, it gets the layer that was
-        // dropped on. That does not apply if a file's name already implies that layer.
+        // Give the `onto` layer to the only file, or to the only file whose name implies no layer.
+        // Skip this if some file's name already implies `onto`.
         let is_alone = files.len() == 1;
         let is_free = files.iter().all(|file| file.layer != onto);
         let mut unplaced = files.iter_mut().filter(|file| is_alone || file.layer.is_none());

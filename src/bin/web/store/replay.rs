@@ -15,7 +15,7 @@ use super::settings::config;
 use super::{Store, baseline};
 use crate::{browser, route};
 
-/// How much of a file is read at once. Deciding that many calls fits between two frames.
+/// How much of a file is read and replayed at once. A small slice keeps the page responsive.
 const SLICE_BYTES: f64 = 128.0 * 1024.0;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -35,7 +35,7 @@ pub struct ReplayRun {
     /// Handles to the transcripts. Their content is streamed, and never kept.
     pub files: RwSignal<Vec<File>, LocalStorage>,
     pub chosen_agent: RwSignal<String>,
-    /// Whether each call is judged in its recorded permission mode, and not the settings' mode.
+    /// Whether each call is judged in its recorded permission mode instead of the configured mode.
     pub keeps_modes: RwSignal<bool>,
     pub stage: RwSignal<Stage>,
     /// The fraction of the bytes that has been read, and the number of calls found so far.

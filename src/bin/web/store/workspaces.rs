@@ -14,7 +14,8 @@ const LAST_OPEN: &str = "toolgate.last-open";
 const OPEN_IN_TAB: &str = "toolgate.tab-open";
 /// The id of the first example workspace. It is fixed so that two new tabs share one example.
 const FIRST_ID: &str = "example";
-/// The id prefix of a scratch workspace, which a lesson uses and only one tab can see.
+/// The id prefix of a scratch workspace, which is a lesson's temporary workspace. The `tab-` part
+/// puts it in session storage, where other tabs cannot see it.
 const SCRATCH: &str = "tab-scratch-";
 
 pub(super) const UNDO_HISTORY_LOST: &str =
@@ -172,7 +173,8 @@ impl Store {
         }
     }
 
-    /// Reads a stored workspace, and brings the list of names up to date with it.
+    /// Reads a stored workspace, and updates its entry in `names`. The entry is removed if the
+    /// workspace is gone or unreadable.
     pub(super) fn load(self, id: &str) -> Option<(Workspace, String)> {
         let key = key(id);
         let loaded = self.storage.read(&key, |text| Ok((Workspace::load(text)?, text.to_owned())));

@@ -48,7 +48,8 @@ pub fn ImportDialog(tool_import: ToolImport) -> impl IntoView {
             }
             let mut servers = Listing::by_server(pages).into_iter();
             let Some((name, list)) = servers.next() else { return };
-            // Keep a typed name only if the files hold one server. Otherwise it is ambiguous.
+            // Keep a typed server name only if the files describe a single server. With several,
+            // there is no telling which server the name was meant for.
             if !is_named.get_untracked() || servers.len() > 0 {
                 server.set(name);
                 is_named.set(false);

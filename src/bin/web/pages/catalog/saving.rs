@@ -39,7 +39,8 @@ impl CatalogSaver {
         Self { store: store(), pending: RwSignal::new_local(None) }
     }
 
-    /// Saves the edit at once if it provably allows nothing new, and otherwise asks first.
+    /// Saves the edit at once if the diff proves, within the time limit, that the edit allows
+    /// nothing new. Otherwise asks for confirmation first.
     pub fn save(
         self,
         label: &'static str,

@@ -91,8 +91,8 @@ impl ToolForm {
         [scope, description, calls, seconds, schema, other]
     }
 
-    /// Merges in changes to the saved tool, such as another tab's, except in fields that were
-    /// edited.
+    /// A three-way merge: each field that still equals `was` takes its value from `saved`. This
+    /// keeps another tab's changes to the fields that the visitor did not edit.
     fn follow(&mut self, mut was: Self, mut saved: Self) {
         for ((typed, was), saved) in self.texts().into_iter().zip(was.texts()).zip(saved.texts()) {
             if typed == was {

@@ -50,7 +50,8 @@ pub fn Editor(
         (scrolled.get() / (DRAWN_LINES / 3)).saturating_sub(1) * (DRAWN_LINES / 3)
     });
     let size = Memo::new(move |_| {
-        // Overestimate the width, because tabs and non-Latin characters can take two columns.
+        // Count bytes, and count tabs twice. This overestimates the width, which leaves room for
+        // tabs and non-Latin characters that take two columns.
         let width = |line: &str| line.len() + line.matches('\t').count();
         text.read()
             .split('\n')

@@ -47,7 +47,8 @@ pub fn AddRuleForm(layer: Memo<Layer>) -> impl IntoView {
     let store = store();
     let list = RwSignal::new(Verdict::Deny);
     let (tool, specifier) = (RwSignal::new("Bash".to_owned()), RwSignal::new(String::new()));
-    // Adding a rule empties the box, so a second Enter would add a rule for the whole tool.
+    // This flag disables the form until the next change. Adding a rule clears the specifier, and a
+    // second Enter would otherwise add a rule for the whole tool.
     let was_just_added = RwSignal::new(false);
     let typed = move |text| {
         was_just_added.set(false);

@@ -110,7 +110,7 @@ fn card(
     .into_any()
 }
 
-/// Shows a mark for each route, darker the less it is restricted, and the worst case in words. The
+/// Shows a mark for each route, boldest if the call is allowed, and the worst case in words. The
 /// usual verdict colours would mislead, because here an allowed call is the bad outcome.
 fn route_summary(search: &GoalReport) -> AnyView {
     let marks =

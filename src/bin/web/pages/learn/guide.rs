@@ -43,7 +43,7 @@ fn LessonTasks(lesson: &'static Lesson) -> impl IntoView {
         if (task.is_done)(&scene) {
             let next = done.get_untracked() + 1;
             progress.tasks_done.update(|done| *done = next);
-            // On a narrow screen, the lesson is not visible from the panel.
+            // On a narrow screen, the lesson is out of view while the visitor uses the panel.
             if window().inner_width().ok().and_then(|width| width.as_f64()) < Some(STACKED_BELOW) {
                 store.say("Task done. The lesson goes on at the top of the page.");
             }

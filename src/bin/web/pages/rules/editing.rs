@@ -80,8 +80,9 @@ impl RuleEditorState {
         browser::focus(".rule-editor :checked");
     }
 
-    /// Merges in changes to the saved rule, such as another tab's, except in fields that were
-    /// edited.
+    /// Updates the editor after the saved rule changes, for instance in another tab. Fields that
+    /// the visitor has edited keep their text. If the rule was deleted, the form becomes a new
+    /// rule.
     pub fn follow(self, workspace: &Workspace) {
         let ((Some(form), conditions), (Some(was), had)) =
             (self.contents(), self.untouched.get_value())

@@ -127,7 +127,8 @@ fn finding_links(id: RuleId) -> AnyView {
     (links.collect_view(), more).into_any()
 }
 
-/// Whether no test reaches the rule. False if there are no tests, or every rule would be marked.
+/// Whether no test reaches the rule. With no tests at all this returns false, to avoid marking
+/// every rule.
 fn is_unreached(id: RuleId) -> bool {
     test_run()
         .get()

@@ -60,7 +60,7 @@ impl Template {
             Self::Blank => RuleForm::new(Verdict::Deny, tool, workspace.last_priority()),
             // An ask goes last. Above a deny rule, it would turn a refusal into a prompt.
             Self::AskFirst => RuleForm::new(Verdict::Ask, tool, workspace.last_priority()),
-            // A limit goes first. Below an allow rule, it would have no effect.
+            // A limit goes first, because an earlier allow rule could let a call bypass the limit.
             _ => RuleForm::new(Verdict::Deny, tool, workspace.first_priority()),
         };
         let row = self.limit().map(|(operator, operand)| {

@@ -45,8 +45,9 @@ impl TestForm {
         (form, conditions)
     }
 
-    /// Replaces the edited test, or adds a new one. The test may have changed since the editor
-    /// opened, for instance if its agent was renamed, so it is also looked up by name and kind.
+    /// Replaces the edited test, or adds a new test. The saved test may have changed since the
+    /// editor opened, for instance if its agent was renamed. If no test is identical, the lookup
+    /// falls back to the name and the kind of check.
     pub fn save(
         self,
         conditions: &Conditions,
