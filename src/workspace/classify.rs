@@ -53,12 +53,15 @@ pub fn classify(name: &str, bytes: &[u8]) -> FileKind {
         let client = Clients::unconfigured().iter().find(|it| it.resemblance(&file) == wanted)?;
         Some(FileKind::Settings(client.kind()))
     };
+    let tool_list = || Listing::resembles(text).then_some(FileKind::ToolList);
     (version && content)
         .then_some(FileKind::Workspace)
         .or_else(|| settings(Resemblance::Certain))
         .or((has(&["version"]) || has(content_keys)).then_some(FileKind::Workspace))
-        .or_else(|| Listing::resembles(text).then_some(FileKind::ToolList))
+        // A schema marks a list of tools even in a file whose name suggests settings.
+        .or_else(|| tool_list().filter(|_| text.contains("\"inputSchema\"")))
         .or_else(|| settings(Resemblance::Possible).filter(|_| !version && !content))
+        .or_else(tool_list)
         .or(by_mcp_keys)
         .unwrap_or(FileKind::Workspace)
 }

@@ -105,7 +105,11 @@ mod tests {
                 Ok(Document::Settings(ClientKind::ClaudeCode, text.into()))
             );
         }
-        assert!(matches!(classify("settings.json", b"[]"), FileKind::Settings(_)));
+        for text in ["[]", r#"{"tools": ["Read"]}"#] {
+            assert!(matches!(classify("settings.json", text.as_bytes()), FileKind::Settings(_)));
+        }
+        let tools = br#"{"tools": [{"name": "a", "inputSchema": {}}]}"#;
+        assert_eq!(classify("settings-server.json", tools), FileKind::ToolList);
     }
 
     #[test]

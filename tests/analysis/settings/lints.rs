@@ -156,6 +156,12 @@ fn careful_settings_have_no_finding() {
 }
 
 #[test]
+fn an_escape_inside_brackets_is_not_taken_for_a_folder_separator() {
+    let found = |rule: &str| findings(&rules(json!({"deny": [rule]}))).len();
+    assert_eq!([r"Read(logs/[\w-].txt)", r"Read(logs/[ab]\old.txt)"].map(found), [0, 1]);
+}
+
+#[test]
 fn a_dead_rule_whose_work_another_does_is_only_a_note() {
     let evaluator =
         rules(json!({"deny": ["Edit(db/**)", "Write(db/**)", "// keep in step with CI"]}));

@@ -232,7 +232,9 @@ fn in_quotes(text: &str) -> Option<&str> {
 }
 
 fn has_windows_separator(path: &str) -> bool {
-    path.split('\\')
-        .skip(1)
-        .any(|name| name.starts_with(char::is_alphanumeric) || name.starts_with("**"))
+    // Inside brackets, as in `[\w-]`, a backslash is meant as an escape.
+    let outside_brackets =
+        path.split('[').map(|it| it.split_once(']').map_or(it, |(_, rest)| rest));
+    let mut names = outside_brackets.flat_map(|part| part.split('\\').skip(1));
+    names.any(|name| name.starts_with(char::is_alphanumeric) || name.starts_with("**"))
 }
