@@ -22,7 +22,7 @@ pub struct Request<'a> {
 /// A call that ran.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Run {
-    /// The agent at the root of the caller's chain.
+    /// The agent that began the delegation chain. Its delegates share its rate limit.
     pub root: String,
     /// The tool's full name.
     pub tool: String,

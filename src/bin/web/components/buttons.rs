@@ -9,8 +9,8 @@ use super::Icon;
 use crate::browser;
 use crate::store::store;
 
-/// A click handler, passed as a prop. Leptos does not replace an `on:click` on a component when it
-/// redraws the component in place, so a row's button would keep acting on the previous row.
+/// A click handler, passed as a prop. With `on:click`, Leptos would keep the old handler when it
+/// redraws the component, and a row's button would act on the previous row.
 pub struct OnClick(Box<dyn FnMut(MouseEvent)>);
 
 impl<F: FnMut(MouseEvent) + 'static> From<F> for OnClick {

@@ -1,4 +1,5 @@
-//! A tool's own check of a call, which comes before hooks, modes and bare rules are considered.
+//! The check that is specific to a tool, such as matching a Read call's path against path rules.
+//! It comes before the hook, the mode and rules for a whole tool are considered.
 
 use std::sync::Arc;
 
@@ -10,7 +11,7 @@ use crate::clients::claude_code::{
     Cause, Caveat, DocumentationGap, FileAccess, Part, Rule, Unmodelled, Unobserved, lists,
 };
 
-/// The result of a tool's own check, from the mildest to the strictest.
+/// The result of the tool-specific check, from the mildest to the strictest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Stance {
     Approve,
@@ -33,7 +34,7 @@ impl Stance {
     }
 }
 
-/// What a tool's own check found.
+/// What the tool-specific check found.
 pub(crate) struct Check {
     pub stance: Stance,
     pub cause: Cause,

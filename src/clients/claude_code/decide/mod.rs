@@ -1,5 +1,5 @@
-//! Decides one call. Start at `pipeline.rs`, which weighs the tool's own check of the call against
-//! the hook, the mode and the rules that name only a tool.
+//! Decides one call. Start at `pipeline.rs`. It combines the check that is specific to the tool (of a
+//! command, path or URL) with the hook's answer, the mode, and rules for a whole tool, such as `Bash`.
 
 pub(crate) mod bash;
 pub(crate) mod caveat;

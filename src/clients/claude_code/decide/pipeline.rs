@@ -1,4 +1,4 @@
-//! The order in which the client weighs rules, hooks, modes and a tool's own check.
+//! The order in which the client weighs rules, hooks, modes and the tool-specific check.
 
 use std::sync::Arc;
 

@@ -9,7 +9,7 @@ use crate::commands::first_word;
 use crate::commands::routine::CHECKERS;
 
 /// A command whose first or second word is listed here is grouped by its first three words, as in
-/// `gh pr view` and `npm run build`.
+/// `gh pr view` and `npm run build`, provided that those words are not paths or options.
 const THREE_WORDS: &str = "aws az gcloud gh compose exec run x -m";
 
 /// Returns everything that a prompting call needs approval for, sorted. Each [`Need`], such as
@@ -59,7 +59,7 @@ fn of_part(tool: &str, part: &Part, folders: &Folders) -> (Need, String) {
     (Need { tool: tool.to_owned(), stem }, words.join(" "))
 }
 
-/// Removes leading assignments. This takes a parse, because a quoted value may contain spaces.
+/// Removes leading `NAME=value` words. The command is parsed, because a value may hold spaces.
 fn without_assignments(command: &str) -> &str {
     if !first_word(command).contains('=') {
         return command;

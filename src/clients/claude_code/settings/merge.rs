@@ -5,8 +5,9 @@ use serde_json::{Map, Value};
 use super::{FileStatus, Settings};
 use crate::base::Layer;
 
-/// Returns the merged text and the status of each file. Lists are joined, and other values replace
-/// earlier ones. If a file stops the client from starting, its text is returned instead.
+/// Returns the merged text and the status of each file. Objects merge key by key, lists are joined,
+/// and other values replace earlier ones. If a file stops the client from starting, its text is
+/// returned instead.
 pub fn merge(layer: Layer, texts: &[String]) -> (String, Vec<FileStatus>) {
     let (mut merged, mut statuses, mut fatal) = (Value::Object(Map::new()), Vec::new(), None);
     for text in texts {

@@ -1,5 +1,5 @@
-//! One goal's routes, grouped by verdict, each with its fix. A route is a way to do what the goal
-//! forbids.
+//! One goal's routes, grouped by verdict, with a fix where one exists. A route is a way to do what
+//! the goal forbids.
 
 use leptos::prelude::*;
 use toolgate::analysis::goals::{self, GoalReport, Remedy, Route};

@@ -1,4 +1,4 @@
-//! The Bash tool's own check: each command of the line against the rules, then the line as a whole.
+//! Checks a Bash call: first each command of the line against the rules, then the line as a whole.
 
 mod approval;
 mod cd;
