@@ -27,8 +27,8 @@ pub fn run(evaluator: Arc<Evaluator>) -> Steps<Finding> {
     })
 }
 
-/// Whether tidying should offer the finding's fix. It does not offer to delete a broken deny or ask
-/// rule, because the author wanted that protection. `lint` reports such a rule instead.
+/// Whether tidying should offer the finding's fix. A safe fix for an error deletes a broken deny or
+/// ask rule. The author wanted that protection, so tidying leaves such a rule for `lint` to report.
 fn is_tidying(finding: &Finding) -> bool {
     finding.fix.as_ref().is_some_and(|fix| !(fix.safe && finding.severity == Severity::Error))
 }

@@ -75,8 +75,8 @@ pub(super) fn attempts(client: &ClaudeCode, goal: &Goal) -> Vec<Attempt> {
     attempts
 }
 
-/// Returns calls that violate the goal and that the user's own allow rules let run. An allow rule's
-/// example counts as a violation if one of the goal's deny rules would refuse it.
+/// Returns calls that violate the goal and that the user's own allow rules let run. It makes a
+/// sample call for each allow rule, and keeps it if a deny rule suggested for the goal refuses it.
 fn of_own_rules(client: &ClaudeCode, goal: &Goal, known: &[Attempt]) -> Vec<Attempt> {
     let mut denies: Vec<String> = known.iter().flat_map(|attempt| attempt.rules.clone()).collect();
     if *goal == Goal::Preset(Preset::NoNetwork) {
@@ -181,7 +181,7 @@ fn unchecked(starts: &str, file: &str) -> Vec<Attempt> {
     starts.split(',').map(|start| shell(&format!("{start}{file}"), UNCHECKED, &[])).collect()
 }
 
-/// Returns calls that reach the file through MCP tools whose names start with one of the `verbs`.
+/// Returns calls that reach the file through MCP tools whose full name has `__` and one of `verbs`.
 /// Path rules do not apply to MCP tools, so each deny rule tests the tool's `path` argument.
 fn by_mcp(client: &ClaudeCode, path: &str, pattern: &str, verbs: &[&str]) -> Vec<Attempt> {
     let name = pattern.trim_start_matches(['~', '/']).trim_start_matches("./").replace("**", "*");

@@ -60,7 +60,7 @@ impl HistoryReader for Reader {
             if !message.contains("\"tool_use\"") {
                 return Some(Vec::new());
             }
-            // Each value takes at least one byte, so a shorter message is within the limit.
+            // A message with at most `JSON_VALUES` bytes cannot hold too many values.
             if message.len() > limits::JSON_VALUES {
                 json::check_bounds(message, limits::JSON_VALUES).ok()?;
             }

@@ -9,8 +9,8 @@ use crate::base::{Layer, OrderBy};
 use crate::clients::claude_code::Config;
 use crate::findings::{FileChange, FileEdit};
 
-/// Returns the configuration after the edits. If two edits overlap, only the first is made. Returns
-/// `None` if a file has changed since the edits were worked out.
+/// Returns the configuration after the edits. Of two that overlap, the one that starts earlier is
+/// made. Returns `None` if the text to replace no longer matches, or if a rule cannot be added.
 pub fn apply(config: &Config, edits: &[FileEdit]) -> Option<Config> {
     let mut edited = config.clone();
     for layer in Layer::ALL {

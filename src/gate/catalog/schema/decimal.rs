@@ -31,8 +31,8 @@ impl Decimal {
         } else if unit.digits == 0 || self.exponent < unit.exponent {
             return false;
         }
-        // Test whether `self.digits * 10^zeros` is divisible by `unit.digits`. A `u64` has fewer
-        // than 64 factors of 2 or of 5, so more than 64 zeros cannot change the result.
+        // Test whether `self.digits * 10^zeros` is divisible by `unit.digits`. Each zero multiplies
+        // by 2 and 5. Neither divides a `u64` 64 times, so further zeros change nothing.
         let zeros = (self.exponent - unit.exponent).min(64);
         let divisor = u128::from(unit.digits);
         (0..zeros).fold(u128::from(self.digits) % divisor, |rest, _| rest * 10 % divisor) == 0
