@@ -65,10 +65,9 @@ pub fn search(client: &dyn Client, goal: &Goal) -> GoalReport {
     denies.dedup();
     let edits =
         Vec::from_iter(denies.iter().map(|it| FileEdit::add(file.clone(), Verdict::Deny, it)));
-    let is_read = client.ignored_files().iter().all(|unread| unread.file != file);
+    let is_read = client.ignored_files().iter().all(|ignored| ignored.file != file);
     let versions = ClientVersions {
         client,
-        rules: client.list_rules(),
         hardened: client.with_edits(&edits).filter(|_| is_read),
         unconfigured: client.without_settings(),
     };
@@ -95,7 +94,6 @@ pub fn search(client: &dyn Client, goal: &Goal) -> GoalReport {
 /// Three versions of a client, which are compared to find each route's remedy.
 struct ClientVersions<'a> {
     client: &'a dyn Client,
-    rules: Vec<RuleRef>,
     /// The client with every suggested deny rule added. `None` if the client ignores the file that
     /// those rules go to.
     hardened: Option<Box<dyn Client>>,
@@ -112,9 +110,9 @@ impl ClientVersions<'_> {
             if hardened.verdict_on(call) == Verdict::Deny {
                 return Some(Remedy::Deny(rules.clone()));
             }
-            let deciding = ruling.rule.and_then(|id| self.rules.get(id));
+            let deciding = ruling.rule.and_then(|id| self.client.rule(id));
             if let Some(ask) = deciding.filter(|rule| rule.list == Verdict::Ask) {
-                return Some(Remedy::Remove(vec![ask.clone()]));
+                return Some(Remedy::Remove(vec![ask]));
             }
         }
         if verdict == Verdict::Ask || self.unconfigured.verdict_on(call) == Verdict::Allow {

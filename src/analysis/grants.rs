@@ -19,8 +19,7 @@ pub fn wildcard_grants(evaluator: &Evaluator, entry: &Entry) -> Vec<Sentence> {
         let action = Action { tool: &entry.full_name, input: &json!({}) };
         let ruling = client.decide(action, Session::default());
         let id = ruling.rule.filter(|_| ruling.outcome == Outcome::Allow)?;
-        let rule =
-            client.list_rules().into_iter().nth(id).filter(|it| it.text != entry.full_name)?;
+        let rule = client.rule(id).filter(|it| it.text != entry.full_name)?;
         Some(sentence!("{} already allows {}, through {}.", client.kind(), name, rule.text))
     });
     in_gate.chain(in_client).collect()

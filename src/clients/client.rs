@@ -49,6 +49,9 @@ pub trait Client: Any + Send + Sync {
     /// Every rule in the settings, including inactive ones, in order of id.
     fn list_rules(&self) -> Vec<RuleRef>;
 
+    /// The rule with an id that a [`Ruling`] names.
+    fn rule(&self, id: usize) -> Option<RuleRef>;
+
     /// The settings files that the client ignores, for example because they are not valid.
     fn ignored_files(&self) -> Vec<IgnoredFile>;
 
@@ -120,6 +123,11 @@ impl dyn Client + '_ {
     /// The verdict on a call in a session that has just started.
     pub(crate) fn verdict_on(&self, call: &Call) -> Verdict {
         self.decide(call.action(), Session::default()).outcome.verdict()
+    }
+
+    /// A warning for each ignored settings file, which calls the file by its usual name.
+    pub(crate) fn ignored_file_warnings(&self) -> Vec<Sentence> {
+        self.ignored_files().iter().map(|ignored| ignored.warning(&ignored.file.name)).collect()
     }
 }
 

@@ -109,22 +109,27 @@ impl Evaluator {
         self.judge(self.principal(call, context)?, &context.request(call), &Options::default())
     }
 
-    /// The agent or token that a call names. A token is named by its id or presented as a JWT.
+    /// The agent or token that a call names.
     pub fn principal(&self, call: &Call, context: &Context<'_>) -> Result<Principal<'_>, Problem> {
-        let Some(caller) = call.caller()? else { return Ok(Principal::Anonymous) };
+        let identify = |caller| self.identify(caller, context.signing_key);
+        Ok(call.caller()?.map_or(Principal::Anonymous, identify))
+    }
+
+    /// Looks up an agent or a token. A token is named by its id, or is a JWT that `key` verifies.
+    pub fn identify(&self, caller: Caller<'_>, key: Option<&SigningKey>) -> Principal<'_> {
         let directory = &self.gate.directory;
         let found = match (directory.find(caller), caller) {
             (Some(identity), _) => Ok(identity),
             (None, Caller::Agent(id)) => Err(Refusal::UnknownAgent(id.to_owned())),
-            (None, Caller::Token(presented)) => (context.signing_key)
+            (None, Caller::Token(presented)) => key
                 .and_then(|key| jwt::verify(presented, key, directory))
                 .ok_or(Refusal::InvalidToken),
         };
-        Ok(found.map_or_else(Principal::Rejected, Principal::Known))
+        found.map_or_else(Principal::Rejected, Principal::Known)
     }
 
     /// The identity behind a call, if it names a known agent or token.
-    pub fn identity_of(&self, call: &Call, context: &Context<'_>) -> Option<&Identity> {
+    pub(crate) fn identity_of(&self, call: &Call, context: &Context<'_>) -> Option<&Identity> {
         match self.principal(call, context) {
             Ok(Principal::Known(identity)) => Some(identity),
             _ => None,

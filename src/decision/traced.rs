@@ -78,8 +78,7 @@ impl<'a> Traced<'a> {
     /// The client's trace, if a client took part.
     pub fn client_report(&self) -> Option<ClientReport> {
         let ruling = self.decision.client.as_ref()?;
-        let unread = self.evaluator.clients().get(ruling.client)?.ignored_files();
-        let ignored = unread.iter().map(|it| it.warning(&it.file.name)).collect();
+        let ignored = self.evaluator.clients().get(ruling.client)?.ignored_file_warnings();
         Some(ClientReport { ignored, ..ruling.trace.report(&self.call.secrets()) })
     }
 

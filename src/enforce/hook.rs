@@ -3,7 +3,7 @@
 use super::{Disposition, admit};
 use crate::base::{Caller, Problem, Timestamp, Verdict, sentence};
 use crate::clients::claude_code::hook::{HookEvent, Objection};
-use crate::decision::{Evaluator, Options, Principal};
+use crate::decision::{Evaluator, Options};
 use crate::gate::{Refusal, Request};
 use crate::workspace::Workspace;
 
@@ -38,10 +38,7 @@ impl Hook {
         let (event, gate) = (HookEvent::read(event)?, &self.evaluator.gate);
         let mended = event.tool_input.with_surrogates_replaced().filter(|_| !event.is_mcp());
         let (tool, input) = (&event.tool_name, mended.as_ref().unwrap_or(&event.tool_input));
-        let principal = gate.directory.find(Caller::Agent(&self.agent)).map_or_else(
-            || Principal::Rejected(Refusal::UnknownAgent(self.agent.clone())),
-            Principal::Known,
-        );
+        let principal = self.evaluator.identify(Caller::Agent(&self.agent), None);
         // The real Claude Code applies its own rules, so only the gate decides here.
         let options = Options { gate_only: true, ..Options::default() };
         let request = Request { tool, input, now, history: &[] };

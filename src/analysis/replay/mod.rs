@@ -42,6 +42,9 @@ struct Replayer {
     policy: Evaluator,
     baseline: Option<(Evaluator, BaselineChanges)>,
     agent: Option<String>,
+    /// The client that decides the calls that have no agent: the one that the policy configures, or
+    /// else one that an agent runs in.
+    client_for_anonymous: Option<ClientKind>,
     /// The paths of the project that the policy belongs to, if that is known.
     project: Vec<String>,
     skips_other_projects: bool,
@@ -67,6 +70,8 @@ impl Replay {
         now: Timestamp,
     ) -> Result<Self, Problem> {
         agent.map_or(Ok(()), |agent| policy.require_agent(agent))?;
+        let in_agent = || policy.agents.iter().find_map(|agent| agent.client);
+        let client_for_anonymous = policy.configured_client().or_else(in_agent);
         let policy = Evaluator::new(policy);
         let reader = policy.main_client()?.history_reader();
         let baseline =
@@ -75,6 +80,7 @@ impl Replay {
             policy,
             baseline,
             agent: agent.map(str::to_owned),
+            client_for_anonymous,
             project: Vec::new(),
             skips_other_projects: false,
             now,
@@ -158,11 +164,10 @@ impl Replay {
         let mut tools: Vec<ToolCounts> = tools.iter().map(named).collect();
         tools.order_by(|tool| std::cmp::Reverse(tool.counts.total()));
         let client = policy.main_client()?;
-        let unread = client.ignored_files();
         Ok(ReplayReport {
             calls: totals.counts.total(),
             tools,
-            ignored_files: unread.iter().map(|it| it.warning(&it.file.name)).collect(),
+            ignored_files: client.ignored_file_warnings(),
             against: self.replayer.baseline.as_ref().map(|(_, changes)| changes.report()),
             prompts: prompts.commonest(client),
             prompts_are_partial: prompts.overflowed,
@@ -205,10 +210,7 @@ impl Replayer {
             call.agent.clone_from(&self.agent);
         }
         let client = self.policy.main_client()?;
-        let workspace = &self.policy.workspace;
-        let in_agent = || workspace.agents.iter().find_map(|agent| agent.client);
-        let (decision, session) =
-            self.decide(&self.policy, &call, workspace.configured_client().or_else(in_agent))?;
+        let (decision, session) = self.decide(&self.policy, &call, self.client_for_anonymous)?;
         if decision.reason == Reason::UnknownTool && client.is_built_in(&call.tool) {
             self.totals.skipped.built_in_calls += 1;
             return Ok(());

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use super::is_listed;
 use super::name::Hint;
+use crate::base::contains_word;
 
 /// How a program or subcommand name affects the reading of the words after it.
 #[derive(Clone, Copy)]
@@ -161,7 +162,7 @@ impl CommandContext {
 
     /// The kind of credential that an option takes in this command, if any.
     pub(super) fn takes(&self, option: &str) -> Option<OptionValue> {
-        let is_in = |options: &&str| options.split_ascii_whitespace().any(|it| it == option);
+        let is_in = |options: &&str| contains_word(options, option);
         if self.password_options.iter().any(is_in) {
             // Options such as `--value` and `-b` pass a value to a secret store. That value may be
             // ordinary text, so they get the weaker hint `Key`, which leaves short words unmasked.

@@ -70,6 +70,10 @@ impl Client for ClaudeCode {
         self.rules().iter().map(|rule| rule.to_ref()).collect()
     }
 
+    fn rule(&self, id: usize) -> Option<RuleRef> {
+        Some(self.rules().get(id)?.to_ref())
+    }
+
     fn ignored_files(&self) -> Vec<IgnoredFile> {
         self.files()
             .iter()

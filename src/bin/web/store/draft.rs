@@ -8,12 +8,11 @@ use serde_json::{Value, json};
 use toolgate::base::{Call, Caller, Input, Problem, Timestamp, json, main_field};
 use toolgate::clients::Ruling;
 use toolgate::clients::claude_code::{Rule, is_built_in};
-use toolgate::decision::{Context, Decision, Evaluator, Traced};
+use toolgate::decision::{Decision, Evaluator, Principal, Traced};
 use toolgate::gate::catalog::schema::sample_input;
 use toolgate::workspace::Check;
 
 use super::Store;
-use crate::browser;
 
 /// A call as the panel's fields hold it. It may not be a valid call yet.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -103,11 +102,11 @@ impl Store {
     /// built-in tool, even if the catalog has a tool with that name.
     pub fn is_in_client(self, draft: &Draft) -> bool {
         let key = self.signing_key.get();
-        let context = Context { signing_key: key.as_ref(), ..Context::at(browser::now()) };
-        let (evaluator, call) =
-            (self.evaluator.read(), Call::new(draft.caller(), "", Input::default()));
-        let identity = evaluator.identity_of(&call, &context);
-        draft.caller().is_none() || identity.is_some_and(|it| it.holder.client.is_some())
+        draft.caller().is_none_or(|caller| {
+            let evaluator = self.evaluator.read();
+            let principal = evaluator.identify(caller, key.as_ref());
+            matches!(principal, Principal::Known(identity) if identity.holder.client.is_some())
+        })
     }
 
     pub fn change_draft(self, change: impl FnOnce(&mut Draft)) {

@@ -1,6 +1,7 @@
 //! Builds realistic shell lines from command patterns.
 
 use super::{CommandPattern, Kind, LITERAL_STAR};
+use crate::base::contains_word;
 use crate::commands::{COMMANDS, first_word, row_for};
 
 pub(crate) const OPERATORS: [char; 5] = ['|', '&', ';', '<', '>'];
@@ -102,7 +103,7 @@ pub(crate) fn arguments(start: &str, end: &str) -> Vec<&'static str> {
         return Vec::new();
     };
     let given: Vec<&str> = start.get(known.len()..).unwrap_or("").split_whitespace().collect();
-    let is_usual = |word: &&str| usual.split(' ').any(|usual| usual == *word);
+    let is_usual = |word: &&str| contains_word(usual, word);
     let takes_mode = matches!(known, "chmod" | "dd") && given.len() == 1;
     if !takes_mode && given.iter().any(|word| !word.starts_with('-') && !is_usual(word)) {
         return Vec::new();
