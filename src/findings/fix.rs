@@ -14,8 +14,29 @@ pub struct Fix {
     pub description: Sentence,
     /// A safe fix changes no verdict.
     pub safe: bool,
+    /// The author may want things as they are, so `lint --fix` only lists this fix.
+    pub needs_decision: bool,
+    #[serde(skip)]
+    pub purpose: Purpose,
     #[serde(skip)]
     pub edits: Vec<Edit>,
+    /// The fix to try if this one fails its check.
+    #[serde(skip)]
+    pub otherwise: Option<Box<Fix>>,
+}
+
+/// What an edit is for, which determines what it may make more permissive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Purpose {
+    /// Nothing may become more permissive.
+    Restrict,
+    /// Replaces or removes a rule that misses its target. Only calls that the rule stopped by
+    /// accident may become more permissive.
+    Repair,
+    /// Lets more calls run.
+    Permit,
+    /// Makes a client read settings that it ignored, whatever they say.
+    Load,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -45,11 +66,27 @@ pub enum Edit {
 
 impl Fix {
     pub fn safe(description: Sentence, edits: Vec<Edit>) -> Self {
-        Self { description, safe: true, edits }
+        Self { safe: true, ..Self::changing_verdicts(description, edits) }
     }
 
     pub fn changing_verdicts(description: Sentence, edits: Vec<Edit>) -> Self {
-        Self { description, safe: false, edits }
+        let purpose = Purpose::Restrict;
+        Self { description, safe: false, needs_decision: false, purpose, edits, otherwise: None }
+    }
+
+    /// A fix that lets more calls run always needs a decision.
+    pub fn with_purpose(self, purpose: Purpose) -> Self {
+        Self { purpose, needs_decision: self.needs_decision || purpose == Purpose::Permit, ..self }
+    }
+
+    pub fn needing_decision(self) -> Self {
+        Self { needs_decision: true, ..self }
+    }
+
+    /// Chains fixes, so that the first one that passes its check is offered.
+    pub fn first_of(fixes: impl IntoIterator<Item = Self>) -> Option<Self> {
+        let fixes = Vec::from_iter(fixes).into_iter().rev();
+        fixes.reduce(|next, fix| Self { otherwise: Some(Box::new(next)), ..fix })
     }
 
     /// Combines the fixes of several findings. Their settings edits become one [`Edit::Settings`],
@@ -62,6 +99,9 @@ impl Fix {
         Self {
             description: sentence!("Fix {} findings at once", fixes().count()),
             safe: fixes().all(|fix| fix.safe),
+            needs_decision: fixes().any(|fix| fix.needs_decision),
+            purpose: fixes().map(|fix| fix.purpose).max().unwrap_or(Purpose::Restrict),
+            otherwise: None,
             edits: of_gate.cloned().chain(of_settings.map(Edit::Settings)).collect(),
         }
     }

@@ -7,4 +7,4 @@ mod fix;
 pub use file_edit::{FileChange, FileEdit};
 pub(crate) use finding::some_of;
 pub use finding::{Example, Finding, FindingReport, Lint, Location, Severity};
-pub use fix::{Edit, Fix, file_edits};
+pub use fix::{Edit, Fix, Purpose, file_edits};

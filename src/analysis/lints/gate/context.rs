@@ -189,7 +189,7 @@ impl LintedRule<'_> {
 
     pub(super) fn delete(&self, safe: bool) -> Fix {
         let description = sentence!("Delete rule {}", self.rule.id);
-        Fix { description, safe, edits: vec![Edit::DeleteRule(self.rule.id)] }
+        Fix { safe, ..Fix::changing_verdicts(description, vec![Edit::DeleteRule(self.rule.id)]) }
     }
 }
 
