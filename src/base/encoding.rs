@@ -38,6 +38,14 @@ impl Encoding {
         self.decode(bytes).unwrap_or_else(Cow::Owned)
     }
 
+    pub(crate) fn encode(self, text: &str) -> Vec<u8> {
+        match self {
+            Self::Utf8 => text.into(),
+            Self::Utf16Le => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            Self::Utf16Be => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        }
+    }
+
     /// The name by which a browser's `TextDecoder` knows the encoding.
     pub fn label(self) -> &'static str {
         match self {

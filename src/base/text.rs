@@ -17,6 +17,15 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Problem> {
     })
 }
 
+/// Encodes text with the encoding and byte-order mark of `original`. Fails if `original` is not
+/// valid text.
+pub fn encode_like(original: &[u8], text: &str) -> Result<Vec<u8>, Problem> {
+    decode(original)?;
+    let (encoding, rest) = Encoding::of(original);
+    let mark = if rest.len() < original.len() { "\u{feff}" } else { "" };
+    Ok(encoding.encode(&format!("{mark}{}", text.trim_start_matches('\u{feff}'))))
+}
+
 pub fn check_size(bytes: usize) -> Result<(), Problem> {
     if bytes > limits::FILE_BYTES {
         let limit = limits::FILE_BYTES >> 20;

@@ -64,6 +64,8 @@ impl std::error::Error for FileError {}
 pub struct Discovery {
     /// The files that were read. A layer that was merged from several files is not listed.
     pub files: Vec<FoundFile>,
+    /// The project's own files that do not exist, and that a command may create.
+    pub missing: Vec<FoundFile>,
     pub warnings: Vec<Sentence>,
 }
 
@@ -79,5 +81,16 @@ pub struct FoundFile {
 impl Discovery {
     pub fn file(&self, id: &FileId) -> Option<&FoundFile> {
         self.files.iter().find(|file| file.id == *id)
+    }
+
+    /// The path to write a file to, if a command may edit or create it.
+    pub fn editable_path(&self, id: &FileId) -> Option<&Path> {
+        let mut files = self.files.iter().chain(&self.missing);
+        Some(&files.find(|file| file.id == *id && file.is_editable)?.path)
+    }
+
+    /// The file's path if it was read, or else its usual name.
+    pub fn name_of(&self, id: &FileId) -> String {
+        self.file(id).map_or(id.name.clone(), |file| file.path.to_string_lossy()).into_owned()
     }
 }

@@ -66,6 +66,16 @@ impl Workspace {
         configs.flat_map(ClientConfig::files).collect()
     }
 
+    /// Prepares an edited workspace to be saved over `original`. Each client is started as it is
+    /// there, whatever a command's flags said, and its settings are stored in the same form.
+    #[cfg(feature = "claude-code")]
+    pub fn stored_like(self, original: &Self) -> Self {
+        let before = original.claude_code.clone().unwrap_or_default();
+        let config = self.claude_code.map(|config| config.stored_like(&before));
+        let claude_code = config.filter(|it| original.claude_code.is_some() || *it != before);
+        Self { claude_code, ..self }
+    }
+
     /// A workspace that holds Claude Code's settings and nothing else.
     pub fn of_client(config: ClaudeCodeConfig) -> Self {
         Self { claude_code: Some(config), ..Self::empty("") }

@@ -64,6 +64,7 @@ impl Workspace {
                 let Some(config) = workspace.config_mut(client) else { continue };
                 let own = config.read_project(disk, path)?;
                 found.files.extend(own.files);
+                found.missing.extend(own.missing);
                 found.warnings.extend(own.warnings);
             }
             workspace.check_size().map_err(|problem| FileError::new(path, problem))?;

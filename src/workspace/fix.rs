@@ -1,8 +1,8 @@
 //! Applying the fix that a finding offers.
 
 use super::Workspace;
-use crate::base::{ClientKind, FileId};
-use crate::findings::{Edit, FileEdit, Fix};
+use crate::base::ClientKind;
+use crate::findings::{Edit, Fix};
 use crate::gate::policy::Rule;
 
 impl Workspace {
@@ -13,13 +13,6 @@ impl Workspace {
         let mut fixed = self.clone();
         fix.edits.iter().try_for_each(|edit| fixed.apply(edit))?;
         Some(fixed)
-    }
-
-    /// The text of a settings file after these edits.
-    pub fn edited_text(&self, file: &FileId, edits: &[FileEdit]) -> Option<String> {
-        let mut edited = self.clone();
-        edited.apply(&Edit::Settings(edits.to_vec()))?;
-        Some(edited.settings_files().into_iter().find(|it| it.id == *file)?.text.into_owned())
     }
 
     fn apply(&mut self, edit: &Edit) -> Option<()> {

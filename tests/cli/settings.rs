@@ -73,7 +73,7 @@ fn tidy_writes_only_the_edits_that_change_no_verdict() {
     assert_eq!(scratch.run("tidy settings.json --write --json").json(0)["removed"], 1);
     assert_eq!(scratch.read("settings.json"), SETTINGS.replace("      \"Bash(go test *)\",\n", ""));
     assert_eq!(scratch.run("diff before.json settings.json").status, 0);
-    scratch.run("tidy examples/payments.json --write").assert_refused("needs a settings file");
+    scratch.pipe("tidy - --write", scratch.read("settings.json")).assert_refused("standard input");
 }
 
 #[test]

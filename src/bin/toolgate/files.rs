@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use encoding_rs_io::DecodeReaderBytes;
-use toolgate::base::{Layer, Problem, Sentence, limits, sentence, text};
+use toolgate::base::{FileId, Layer, Problem, Sentence, limits, sentence, text};
 use toolgate::clients::claude_code::Mode;
 use toolgate::clients::{Clients, Discovery, FileError, FileSystem};
 use toolgate::workspace::Workspace;
@@ -56,6 +56,28 @@ pub struct Loaded {
     /// The settings files that were read. Empty for a workspace file, which holds its own settings.
     pub found: Discovery,
     pub snapshot: Snapshot,
+    pub origin: Origin,
+}
+
+/// What a command's `FILE` turned out to be.
+pub enum Origin {
+    /// Standard input or a pipe.
+    Stream,
+    /// A workspace file, as it was before the flags were applied.
+    Workspace(Box<Workspace>),
+    /// A settings file or a project folder.
+    Settings,
+}
+
+impl Loaded {
+    /// Whether an edit of this settings file can be saved. The file need not exist yet.
+    pub fn can_edit(&self, file: &FileId) -> bool {
+        match self.origin {
+            Origin::Stream => false,
+            Origin::Workspace(_) => true,
+            Origin::Settings => self.found.editable_path(file).is_some(),
+        }
+    }
 }
 
 /// Reads a command's `FILE`: a workspace, a settings file or a project folder.
@@ -63,6 +85,13 @@ pub fn load(path: &Path, flags: &ClientFlags) -> Result<Loaded, Failure> {
     let mut disk = flags.disk();
     let (mut workspace, found) = Workspace::open(&mut disk, path, flags.layer)?;
     found.warnings.iter().for_each(output::warn);
+    let origin = match path {
+        _ if path == Path::new("-") || !(path.is_file() || path.is_dir()) => Origin::Stream,
+        _ if path.is_file() && found.files.is_empty() => {
+            Origin::Workspace(Box::new(workspace.clone()))
+        }
+        _ => Origin::Settings,
+    };
     let has_flags = flags.mode.is_some() || flags.cwd.is_some() || flags.home.is_some();
     if has_flags && workspace.agents.iter().any(|agent| agent.client.is_some()) {
         workspace.claude_code.get_or_insert_default();
@@ -75,7 +104,7 @@ pub fn load(path: &Path, flags: &ClientFlags) -> Result<Loaded, Failure> {
             }
         }
     }
-    Ok(Loaded { workspace, found, snapshot: disk.snapshot })
+    Ok(Loaded { workspace, found, snapshot: disk.snapshot, origin })
 }
 
 /// Reads an older and a newer version of one policy. If only one path implies a layer, both files

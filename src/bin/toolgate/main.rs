@@ -13,6 +13,7 @@ mod lint;
 mod output;
 mod replay;
 mod sarif;
+mod save;
 mod schema;
 mod test;
 mod tidy;

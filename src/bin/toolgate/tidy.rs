@@ -1,18 +1,19 @@
 //! `toolgate tidy`: list the rules that could be removed, and remove those that change no verdict.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::json;
 use toolgate::analysis::tidy::Tidy;
-use toolgate::base::text::{self, count};
-use toolgate::base::{FileId, Layer, Problem, sentence};
-use toolgate::clients::{FoundFile, StoredFile};
+use toolgate::base::text::count;
+use toolgate::base::{Layer, sentence};
 use toolgate::decision::Evaluator;
-use toolgate::findings::{FileEdit, Finding, file_edits};
+use toolgate::findings::{Finding, Fix};
 
 use crate::files::{self, ClientFlags, Loaded};
 use crate::output::{self, BOLD, DIM, Failure, Output, Status, paint, prose};
+use crate::save::save;
 use crate::trace_client::warn_of_ignored_files;
 
 /// List the Claude Code rules that could go, and remove those that change no verdict
@@ -34,13 +35,10 @@ pub struct Args {
 
 pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     let loaded = files::load(&args.file, &args.client)?;
-    if args.write && (loaded.found.files.is_empty() || args.file == Path::new("-")) {
-        return Err(Failure::new("--write", "it needs a settings file, or a folder that has one"));
-    }
     let evaluator = Arc::new(Evaluator::new(loaded.workspace.clone()));
     warn_of_ignored_files(&evaluator, &loaded.found, output)?;
     let tidy = Tidy::of(&evaluator);
-    let removed = if args.write { write(&loaded, &tidy)? } else { 0 };
+    let removed = if args.write { write(&args.file, &loaded, &tidy)? } else { 0 };
     if output.wants_json {
         let report = json!({"safe": tidy.safe, "to_review": tidy.to_review, "removed": removed});
         output.json_line(&report)?;
@@ -59,47 +57,19 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
 }
 
 /// Applies the safe edits to the files that may be edited, and returns the number of edits.
-fn write(loaded: &Loaded, tidy: &Tidy) -> Result<usize, Failure> {
-    let (mut files, mut removed) = (Vec::new(), 0);
-    for StoredFile { id, .. } in loaded.workspace.settings_files() {
-        let edits = file_edits(tidy.safe.iter().filter(|finding| finding.file() == Some(&id)));
-        match loaded.found.file(&id) {
-            _ if edits.is_empty() => {}
-            Some(FoundFile { path, is_editable: true, .. }) => {
-                let bytes = edited(loaded, &id, path, &edits);
-                files.push((path.as_path(), bytes.map_err(|it| Failure::new(path.display(), it))?));
-                removed += edits.len();
-            }
-            found => output::warn(&sentence!(
-                "{} was left as it is, because it does not belong to this project alone. To tidy it, name the file itself.",
-                found.map_or(id.name, |file| file.path.to_string_lossy())
-            )),
-        }
+fn write(file: &Path, loaded: &Loaded, tidy: &Tidy) -> Result<usize, Failure> {
+    let (own, others): (Vec<Finding>, Vec<Finding>) =
+        tidy.safe.iter().cloned().partition(|it| it.file().is_some_and(|id| loaded.can_edit(id)));
+    let edited = loaded.workspace.with_fix(&Fix::all(&own));
+    let edited = edited.ok_or_else(|| Failure::new(file.display(), "it cannot be edited"))?;
+    save(file, loaded, &edited)?;
+    for id in BTreeSet::from_iter(others.iter().filter_map(Finding::file)) {
+        output::warn(&sentence!(
+            "{} was left as it is, because it does not belong to this project alone. To tidy it, name the file itself.",
+            loaded.found.name_of(id)
+        ));
     }
-    loaded.snapshot.replace(&files)?;
-    Ok(removed)
-}
-
-/// The edited file's bytes, in the same encoding as the original.
-fn edited(
-    loaded: &Loaded,
-    id: &FileId,
-    path: &Path,
-    edits: &[FileEdit],
-) -> Result<Vec<u8>, Problem> {
-    let original = loaded.snapshot.bytes(path).unwrap_or_default();
-    // Refuse a file with invalid bytes, because writing it back would corrupt them.
-    text::decode(original)?;
-    let text = loaded.workspace.edited_text(id, edits);
-    let text = text.ok_or_else(|| Problem::new("it cannot be edited"))?;
-    let text = text.trim_start_matches('\u{feff}');
-    Ok(match original {
-        [0xff, 0xfe, ..] => {
-            format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
-        }
-        [0xef, 0xbb, 0xbf, ..] => format!("\u{feff}{text}").into(),
-        _ => text.into(),
-    })
+    Ok(own.len())
 }
 
 fn list(heading: &str, findings: &[Finding], output: &mut Output) -> std::io::Result<()> {

@@ -25,13 +25,15 @@ impl Snapshot {
         self.0.iter().find(|(read, _)| read == path).map(|(_, bytes)| bytes.as_slice())
     }
 
-    /// Replaces the content of files. The edits were computed from all the files that were read, so
-    /// nothing is written if any of those has changed, or if the disk has no room for all of the
-    /// new content.
-    pub fn replace(&self, edits: &[(&Path, Vec<u8>)]) -> Result<(), Failure> {
+    /// Replaces the content of the files that were read, and creates the others. The edits were
+    /// computed from all the files that were read, so nothing is written if any of those has
+    /// changed, or if the disk has no room for all of the new content.
+    pub fn write(&self, edits: &[(&Path, Vec<u8>)]) -> Result<(), Failure> {
         let at = |path: &Path, error| Failure::new(path.display(), error);
+        let (old, new): (Vec<_>, Vec<_>) =
+            edits.iter().partition(|(path, _)| self.bytes(path).is_some());
         let mut ready = Vec::new();
-        for (path, bytes) in edits {
+        for (path, bytes) in old {
             ready.push((path, Replacement::prepare(path, bytes).map_err(|it| at(path, it))?));
         }
         for (path, bytes) in self.0.iter().filter(|_| !edits.is_empty()) {
@@ -39,6 +41,13 @@ impl Snapshot {
                 let cause = "the file changed after it was read, so nothing was written; run the command again";
                 return Err(Failure::new(path.display(), cause));
             }
+        }
+        for (done, (path, bytes)) in new.iter().enumerate() {
+            let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
+            let created = folder.map_err(|it| at(path, it)).and_then(|()| create(path, bytes));
+            created.inspect_err(|_| {
+                new.iter().take(done).for_each(|(path, _)| _ = fs::remove_file(path));
+            })?;
         }
         ready.into_iter().try_for_each(|(path, it)| it.commit().map_err(|error| at(path, error)))
     }
@@ -167,7 +176,7 @@ mod tests {
             fs::write(path(changed), "new").unwrap();
             let before = fs::read(path("edited")).unwrap();
 
-            let refusal = snapshot.replace(&[(&path("edited"), b"ours".into())]).err().unwrap();
+            let refusal = snapshot.write(&[(&path("edited"), b"ours".into())]).err().unwrap();
 
             assert!(refusal.0.contains(&format!("{changed}: the file changed")), "{}", refusal.0);
             assert_eq!(fs::read(path("edited")).unwrap(), before);

@@ -75,6 +75,21 @@ impl Config {
         };
     }
 
+    /// Takes the mode and the folders from `original`, and turns each file that it stores as JSON
+    /// back into JSON, since edits leave text.
+    pub(crate) fn stored_like(mut self, original: &Self) -> Self {
+        let as_json =
+            original.settings.keys().filter(|it| !original.settings_text.contains_key(it));
+        for layer in as_json {
+            let text = self.settings_text.get(layer);
+            if let Some(json) = text.and_then(|text| serde_json::from_str(text).ok()) {
+                self.settings_text.remove(layer);
+                self.settings.insert(*layer, json);
+            }
+        }
+        Self { mode: original.mode, cwd: original.cwd.clone(), home: original.home.clone(), ..self }
+    }
+
     /// Adds a skill from its `SKILL.md`, keeping the top-level fields of its front matter as text.
     pub(super) fn add_skill(&mut self, name: &str, markdown: &str) {
         let mut lines = markdown.lines().map(str::trim_end);

@@ -57,6 +57,12 @@ pub(super) fn read_project(
             found.files.push(FoundFile { id: file_id(layer), path: path.clone(), is_editable });
         }
     }
+    for (layer, path) in [(Layer::Local, local_file), (Layer::Project, project_file)] {
+        if config.text(layer).is_none() && !disk.is_file(&path) {
+            let is_editable = has_own_settings_folder(disk, folder);
+            found.missing.push(FoundFile { id: file_id(layer), path, is_editable });
+        }
+    }
     if [Layer::Local, Layer::Project].iter().all(|layer| config.text(*layer).is_none()) {
         found.warnings.push(sentence!(
             "{} has no settings of its own in {}, and Claude Code reads no project settings from a folder above.",
@@ -125,6 +131,17 @@ fn is_also_another_layer(disk: &dyn FileSystem, path: &Path, layer: Layer) -> bo
 fn leads_to_another_project(disk: &dyn FileSystem, path: &Path, project: &Path) -> bool {
     let target = disk.resolve_links(path).and_then(|target| project_holding(disk, &target));
     target.is_some_and(|target| !disk.is_same(&target, project))
+}
+
+/// Returns false if the project's `.claude` folder, which need not exist, is the user's or a link.
+fn has_own_settings_folder(disk: &dyn FileSystem, project: &Path) -> bool {
+    let is_project = |folder: &Path| disk.is_same(folder, project);
+    let own = project.join(".claude");
+    let is_users = user_folder(disk).is_some_and(|user| {
+        disk.is_same(&user, &own)
+            || user.ends_with(".claude") && user.parent().is_some_and(is_project)
+    });
+    !is_users && disk.resolve_links(&own).is_none_or(|it| it.parent().is_some_and(is_project))
 }
 
 fn user_folder(disk: &dyn FileSystem) -> Option<PathBuf> {
