@@ -83,6 +83,10 @@ impl Fix {
         Self { needs_decision: true, ..self }
     }
 
+    pub fn needing_decision_if(self, is_needed: bool) -> Self {
+        Self { needs_decision: self.needs_decision || is_needed, ..self }
+    }
+
     /// Chains fixes, so that the first one that passes its check is offered.
     pub fn first_of(fixes: impl IntoIterator<Item = Self>) -> Option<Self> {
         let fixes = Vec::from_iter(fixes).into_iter().rev();

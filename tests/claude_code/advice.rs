@@ -1,4 +1,5 @@
 use serde_json::{Value, json};
+use toolgate::base::Call;
 use toolgate::clients::Session;
 use toolgate::clients::claude_code::{Advice, Defect, Miss};
 
@@ -51,5 +52,29 @@ fn the_narrowest_rules_cover_only_what_lacks_approval() {
         ("rm -rf ~", vec![]),
     ] {
         assert_eq!(advise("Bash(npm *)", "Bash", json!({"command": command})).rules, rules);
+    }
+}
+
+#[test]
+fn a_call_that_a_broken_rule_was_meant_to_stop_gets_that_rule_and_no_allow() {
+    #[rustfmt::skip]
+    let cases = [
+        ("Read(/home/user/.ssh/**)", "Read", "~/.ssh/config", "one slash", Some("Read(//home/user/.ssh/**)")),
+        ("Read($HOME/.ssh/**)", "Bash", "cat ~/.ssh/config", "not expanded", Some("Read(~/.ssh/**)")),
+        ("Read(**/.aws/credentials)", "Read", "~/.aws/credentials", "working directories", Some("Read(//**/.aws/credentials)")),
+        ("Read(/vault/**)", "Read", "/vault/key", "project/vault", Some("Read(//vault/**)")),
+        ("Write(db/**)", "Write", "db/seed.sql", "never `Write` rules", Some("Edit(db/**)")),
+        ("Bash(make deploy)*", "Bash", "make deploy", "parenthesis", Some("Bash(make deploy*)")),
+        ("Bash(npm run deploy:*)", "Bash", "npm run deploy:prod", "space", Some("Bash(npm run deploy*)")),
+        ("Bash(make a && make b*)", "Bash", "make a && make b", "cut into commands", None),
+    ];
+    for (rule, tool, subject, why, meant) in cases {
+        let client = permitting(json!({"deny": [rule]}));
+        let advise = |call: Call| client.advise(Session::default(), tool, call.action().input);
+        let advice = advise(Call::about(tool, subject)).unwrap();
+        let missed = advice.missed_restriction.unwrap_or_else(|| panic!("{rule}"));
+        assert_eq!((missed.rule.text.as_str(), missed.meant.as_deref()), (rule, meant));
+        assert!(missed.why.to_string().contains(why) && advice.rules.is_empty(), "{}", missed.why);
+        assert_ne!(advise(Call::about(tool, "/srv/other")).unwrap().rules, [""; 0], "{rule}");
     }
 }

@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 
+use super::lints::Intended;
 use super::rules::index::RuleIndex;
 use super::rules::rule::split_argument;
 use super::settings::layers::{
@@ -39,6 +40,8 @@ pub struct ClaudeCode {
     mcp_tools: Vec<McpTool>,
     pub(crate) mcp: BTreeMap<String, McpTool>,
     pub(crate) skills_with_tools: Vec<String>,
+    /// What the broken deny and ask rules were meant to stop. Only advice needs it.
+    pub(super) intended: OnceLock<Arc<Intended>>,
 }
 
 /// A client together with the mode and folders of one session.
@@ -97,6 +100,7 @@ impl ClaudeCode {
             mcp: BTreeMap::new(),
             config: Arc::new(config.clone()),
             skills_with_tools: skills.map(|(name, _)| name.clone()).collect(),
+            intended: OnceLock::new(),
             files,
             rules,
         }
@@ -130,18 +134,27 @@ impl ClaudeCode {
 
     /// Returns the client with these rules appended to one list of the local layer.
     pub(super) fn with_rules(&self, list: Verdict, texts: &[String]) -> Self {
-        let mut client = self.clone();
         let source = Origin::File(Layer::Local);
-        for text in texts {
-            let dropped = managed_rules_only(&self.files).then_some(Dropped::ManagedRulesOnly);
-            let rule = Rule { id: client.rules.len(), dropped, ..Rule::new(text, list, source) };
-            client.rules.push(Arc::new(rule));
+        let dropped = managed_rules_only(&self.files).then_some(Dropped::ManagedRulesOnly);
+        self.with_added(
+            texts.iter().map(|it| Rule { dropped, ..Rule::new(it, list, source) }).collect(),
+        )
+    }
+
+    /// Returns the client with these rules after its own, under new ids.
+    pub(super) fn with_added(&self, rules: Vec<Rule>) -> Self {
+        let mut client = self.clone();
+        let lists = Vec::from_iter(rules.iter().map(|rule| rule.list));
+        for rule in rules {
+            client.rules.push(Arc::new(Rule { id: client.rules.len(), ..rule }));
         }
-        let index = RuleIndex::new(&client.rules, list);
-        match list {
-            Verdict::Allow => client.allow = index,
-            Verdict::Ask => client.ask = index,
-            Verdict::Deny => client.deny = index,
+        for list in Verdict::ALL.into_iter().filter(|list| lists.contains(list)) {
+            let index = RuleIndex::new(&client.rules, list);
+            match list {
+                Verdict::Allow => client.allow = index,
+                Verdict::Ask => client.ask = index,
+                Verdict::Deny => client.deny = index,
+            }
         }
         client
     }

@@ -8,7 +8,9 @@ use serde_json::json;
 
 use super::lints::{self, Audit};
 use super::settings::{self, Settings, file_id};
-use super::{ClaudeCode, Config, Mode, Rule, Trace, diff, discovery, explain, goals, history};
+use super::{
+    ClaudeCode, Config, Mode, Rule, Trace, advice, diff, discovery, explain, goals, history,
+};
 use crate::base::secrets::Known;
 use crate::base::{
     Action, Call, ClientKind, FileId, Layer, Problem, Sentence, Source, Verdict, sentence,
@@ -46,7 +48,7 @@ impl Client for ClaudeCode {
         session: Session<'_>,
         known: &Known,
     ) -> Option<AdviceReport> {
-        Some(explain::advice_report(self, self.advise(session, action.tool, action.input)?, known))
+        Some(advice::advice_report(self, self.advise(session, action.tool, action.input)?, known))
     }
 
     fn is_built_in(&self, tool: &str) -> bool {

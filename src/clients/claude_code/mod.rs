@@ -35,6 +35,7 @@ pub use config::{Config, Flags, HookAnswer, Mode};
 pub use decide::caveat::{Caveat, DocumentationGap, Unmodelled, Unobserved};
 pub use decide::trace::{Cause, NoPrompt, Obstacle, Part, Trace};
 pub use line::{Construct, Line};
+pub use lints::MissedRestriction;
 pub use rules::command_pattern::CommandPattern;
 pub use rules::parameter::Parameter;
 pub use rules::path_pattern::{PathPattern, Root};

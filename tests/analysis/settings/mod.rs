@@ -5,6 +5,7 @@ mod fixes;
 mod goals;
 mod lints;
 mod random;
+mod repairs;
 mod tidy;
 
 use std::sync::Arc;

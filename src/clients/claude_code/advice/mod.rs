@@ -3,23 +3,27 @@
 
 mod nearest;
 mod remedy;
+mod report;
 
 use serde_json::Value;
 
+use super::lints::MissedRestriction;
 use super::{Cause, ClaudeCode, Obstacle};
 use crate::base::{Action, Verdict};
 use crate::clients::claude_code::line::Construct;
 use crate::clients::{Outcome, Session};
 
 pub use nearest::{Miss, NearMiss};
+pub(super) use report::advice_report;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Advice {
     /// There is at most one near miss for each command, path or host that lacks approval.
     pub near_misses: Vec<NearMiss>,
     /// Allow rules that make the call run when added to the local layer. The list is empty if the
-    /// prompt is forced, or if no narrow rule was found.
+    /// prompt is forced, if a rule was meant to stop the call, or if no narrow rule was found.
     pub rules: Vec<String>,
+    pub missed_restriction: Option<MissedRestriction>,
     /// No allow rule at all can end the prompt.
     pub is_forced: bool,
 }
@@ -32,7 +36,17 @@ impl ClaudeCode {
         if trace.outcome != Outcome::Ask && trace.no_prompt.is_none() {
             return None;
         }
-        let text = Action { tool, input }.subject().unwrap_or("");
+        let (action, is_forced) = (Action { tool, input }, trace.forced);
+        if let Some(missed) = self.missed_restriction(action, session) {
+            let (near_misses, rules) = Default::default();
+            return Some(Advice {
+                near_misses,
+                rules,
+                missed_restriction: Some(missed.clone()),
+                is_forced,
+            });
+        }
+        let text = action.subject().unwrap_or("");
         let is_too_long = trace.cause == Cause::Obstacle(Obstacle::Opaque(Construct::Length));
         let rules = if trace.forced || is_too_long {
             Vec::new()
@@ -53,7 +67,7 @@ impl ClaudeCode {
                 .filter_map(|part| self.nearest_command(shell_of(tool), &part.text))
                 .collect(),
         };
-        Some(Advice { near_misses, rules, is_forced: trace.forced })
+        Some(Advice { near_misses, rules, missed_restriction: None, is_forced })
     }
 }
 

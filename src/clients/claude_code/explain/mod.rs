@@ -1,11 +1,9 @@
 //! Puts Claude Code's decisions into words: for a call, for each command of a line, and as advice.
 
-mod advice;
 mod cause;
 mod caveat;
 mod settings;
 
-pub(super) use advice::advice_report;
 pub use cause::cause;
 pub(crate) use cause::remedy;
 pub use caveat::caveat;

@@ -1,8 +1,9 @@
-use super::audit::{Audit, DeadRule};
+use super::audit::Audit;
+use super::dead::DeadRule;
 use crate::base::{Call, glob, sentence};
 use crate::clients::claude_code::example;
 use crate::clients::claude_code::{Defect, Rule};
-use crate::findings::{Finding, Lint};
+use crate::findings::Lint;
 
 pub(super) static LINT: Lint = Lint {
     code: "allow-glob",
@@ -13,7 +14,7 @@ pub(super) static LINT: Lint = Lint {
     good: r#"{"permissions": {"allow": ["WebFetch", "WebSearch"]}}"#,
 };
 
-pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(super) fn diagnose(audit: &Audit, rule: &Rule) -> Option<DeadRule> {
     rule.form.as_ref().err().filter(|defect| **defect == Defect::AllowGlob)?;
     // Do not expand a lone `*`: the fix would allow every tool, including the shell.
     let tools = audit.tools().into_iter().map(|offer| offer.tool);
@@ -27,5 +28,5 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         }
     });
     let why = sentence!("in allow, a star works only after {}", "mcp__server__");
-    Some(audit.dead(&LINT, rule, DeadRule { why, meant, call }))
+    Some(DeadRule { call, ..DeadRule::new(why, meant) })
 }

@@ -1,4 +1,4 @@
-use super::audit::{Audit, about, removal};
+use super::audit::{Audit, about, withdrawal};
 use crate::base::{Call, Verdict, sentence};
 use crate::clients::claude_code::decide::precedence::ask_beating_deny;
 use crate::clients::claude_code::{CommandPattern, Form, Matcher, Rule};
@@ -22,5 +22,5 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let message =
         sentence!("{} beats the deny rule {}: {} only prompts.", rule.text, deny.text, line);
     let finding = about(&LINT, Severity::Warning, rule, message);
-    Some(finding.with_example(example).with_fix(removal(rule, false)))
+    Some(finding.with_example(example).with_fix(withdrawal(rule)))
 }

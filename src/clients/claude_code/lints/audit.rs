@@ -4,12 +4,11 @@ use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
 use crate::base::{Call, Layer, Sentence, Verdict, sentence};
-use crate::clients::claude_code::coverage::{CoverageIndex, is_loaded_wherever};
-use crate::clients::claude_code::example;
+use crate::clients::claude_code::coverage::CoverageIndex;
 use crate::clients::claude_code::example::spelling::Spelling;
 use crate::clients::claude_code::settings::file_id;
-use crate::clients::claude_code::{ClaudeCode, Form, Rule};
-use crate::findings::{self, Edit, FileEdit, Finding, Fix, Lint, Location, Severity};
+use crate::clients::claude_code::{ClaudeCode, Rule};
+use crate::findings::{self, Edit, FileEdit, Finding, Fix, Lint, Location, Purpose, Severity};
 
 /// A client whose settings are being linted, with results that are cached across lints.
 pub struct Audit {
@@ -26,22 +25,6 @@ impl Deref for Audit {
 
     fn deref(&self) -> &ClaudeCode {
         &self.client
-    }
-}
-
-/// A rule that matches nothing, or not what its author meant.
-pub(crate) struct DeadRule {
-    pub why: Sentence,
-    /// The rules that the author meant, if that is clear.
-    pub meant: Vec<String>,
-    /// A call that the rule was meant for. By default, an example of the first `meant` rule is
-    /// used.
-    pub call: Option<Call>,
-}
-
-impl DeadRule {
-    pub(crate) fn new(why: Sentence, meant: impl IntoIterator<Item = String>) -> Self {
-        Self { why, meant: meant.into_iter().collect(), call: None }
     }
 }
 
@@ -75,65 +58,6 @@ impl Audit {
             Verdict::Allow => trace.outcome.verdict() == Verdict::Allow,
             _ => trace.cause.rule().is_some_and(|rule| rule.list >= list),
         }
-    }
-
-    /// Takes `text`, a suggested replacement for `rule`, and fixes any fault that remains in it.
-    /// For example, `Write(/etc/**)` is first corrected to `Edit(/etc/**)`, and here to
-    /// `Edit(//etc/**)`.
-    fn with_second_fault_fixed(&self, rule: &Rule, text: &str) -> Vec<String> {
-        let mended = Rule {
-            text: text.to_owned(),
-            form: Form::parse(text, rule.list, rule.source),
-            ..rule.clone()
-        };
-        let again = super::path_root::diagnose(self, &mended)
-            .or_else(|| super::operator_in_rule::diagnose(&mended));
-        again
-            .map(|dead| dead.meant)
-            .filter(|meant| !meant.is_empty())
-            .unwrap_or_else(|| vec![mended.text])
-    }
-
-    /// Builds the finding for a dead rule. A dead deny or ask rule is an error, and a dead allow
-    /// rule is a warning. Either is only a note if another rule does its work.
-    pub(super) fn dead(&self, lint: &'static Lint, rule: &Rule, dead: DeadRule) -> Finding {
-        let parse = |text: &String| Form::parse(text, rule.list, rule.source).ok();
-        let meant: Vec<String> =
-            dead.meant.iter().flat_map(|text| self.with_second_fault_fixed(rule, text)).collect();
-        let forms: Vec<Form> = meant.iter().map_while(parse).collect();
-        let as_meant = || dead.meant.first().and_then(parse).filter(|form| form.tool == "Bash");
-        let call = dead.call.or_else(|| {
-            Some(example::of(self, &as_meant().or(forms.first().cloned())?, rule.source))
-        });
-        let can_replace = |other: &Rule| other.id != rule.id && is_loaded_wherever(other, rule);
-        let is_there =
-            |form| self.coverage.including(rule.list, form, rule).iter().any(|it| can_replace(it));
-        let covered = !forms.is_empty() && forms.iter().all(is_there);
-        let is_done = |call: &Call| {
-            self.already_achieves(rule.list, call)
-                && self.trace_call(call).rules().all(|it| can_replace(it))
-        };
-        let harmless = covered || call.as_ref().is_some_and(is_done);
-        let (verb, severity) = match rule.list {
-            Verdict::Allow => ("allows nothing", Severity::Warning),
-            Verdict::Ask => ("asks about nothing", Severity::Error),
-            Verdict::Deny => ("refuses nothing", Severity::Error),
-        };
-        let message = sentence!("{} {verb}: {}.", rule.text, dead.why);
-        let message = match (covered, harmless) {
-            (true, _) => message.then(" Another rule does its work."),
-            (_, true) if rule.list != Verdict::Allow => {
-                message.then(" Other rules stop this example.")
-            }
-            _ => message,
-        };
-        let fix = match covered || forms.is_empty() || (harmless && rule.list == Verdict::Allow) {
-            true => removal(rule, rule.form.is_err()),
-            false => replacement(rule, meant),
-        };
-        about(lint, if harmless { Severity::Note } else { severity }, rule, message)
-            .with_example(call.map(|call| self.example(call)))
-            .with_fix(fix)
     }
 }
 
@@ -173,6 +97,23 @@ pub(super) fn removal(rule: &Rule, safe: bool) -> Option<Fix> {
 pub(super) fn replacement(rule: &Rule, rules: Vec<String>) -> Option<Fix> {
     let description = sentence!("Replace it with {}", some_of(&rules));
     Some(fix(description, vec![rule.to_ref().replaced_by(rules)?]))
+}
+
+/// Returns a fix that replaces a rule which misses its target with the rules that were meant.
+pub(super) fn repair(rule: &Rule, meant: Vec<String>) -> Option<Fix> {
+    let purpose = if rule.list == Verdict::Allow { Purpose::Permit } else { Purpose::Repair };
+    Some(replacement(rule, meant)?.with_purpose(purpose))
+}
+
+/// Returns a fix that removes a rule which another makes needless. Unless `safe` claims that this
+/// changes no verdict, the author decides.
+pub(super) fn pruning(rule: &Rule, safe: bool) -> Option<Fix> {
+    Some(removal(rule, safe)?.needing_decision_if(!safe))
+}
+
+/// Returns a fix that removes a working rule, which its author may want to keep.
+pub(super) fn withdrawal(rule: &Rule) -> Option<Fix> {
+    Some(removal(rule, false)?.needing_decision())
 }
 
 /// Returns a fix that adds rules to the list and file of the rule `beside`.

@@ -32,5 +32,7 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         sentence!("{} covers that one tool: {} on the same file {outcome}.", rule.text, twin);
     let closing: Vec<String> = closing.iter().map(|&rule| rule.to_owned()).collect();
     let finding = about(&LINT, Severity::Warning, rule, message);
-    Some(finding.with_example(example).with_fix(addition(rule, &closing)))
+    // An author may mean to stop only new files, and `Read(//**)` stops the shell's readers too.
+    let fix = addition(rule, &closing).map(|fix| fix.needing_decision_if(form.tool != "Edit"));
+    Some(finding.with_example(example).with_fix(fix))
 }

@@ -1,4 +1,5 @@
-use super::audit::{Audit, DeadRule, about, replacement};
+use super::audit::{Audit, about, repair};
+use super::dead::DeadRule;
 use crate::base::{Call, Verdict, contains_word, sentence};
 use crate::clients::claude_code::example;
 use crate::clients::claude_code::{Form, Matcher, Rule};
@@ -22,12 +23,17 @@ const SCRIPT_RUNNERS: &str = "npm run,npm run-script,pnpm run,yarn run,bun run,m
 const NOT_SCRIPTS: &str = "run add install remove update upgrade exec dlx create init list info why publish audit outdated";
 
 /// Reports a rule whose colon stops it from matching any real command.
-pub(super) fn check_dead(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(super) fn diagnose(audit: &Audit, rule: &Rule) -> Option<DeadRule> {
     let form = rule.active().filter(|form| form.tool == "Bash" && form.parameter.is_none())?;
     let specifier = form.specifier.as_deref()?;
     let rules =
         |patterns: &[String]| patterns.iter().map(|it| Form::write("Bash", it)).collect::<Vec<_>>();
     let dead = match (&form.matcher, specifier.split_once(':')?) {
+        // Each colon of `curl:*:|:*` stands for a space.
+        (_, (command, rest)) if rest.starts_with("*:") && COMMANDS.get(command).is_some() => {
+            let why = sentence!("a colon does not separate words");
+            DeadRule { is_guess: true, ..DeadRule::new(why, rules(&[specifier.replace(':', " ")])) }
+        }
         (Matcher::Command(pattern), _)
             if let Some(prefix) = pattern.as_prefix()
                 && prefix.contains('*')
@@ -38,10 +44,19 @@ pub(super) fn check_dead(audit: &Audit, rule: &Rule) -> Option<Finding> {
             // followed by a wildcard, as in the refspec `main:*`.
             let colon_meant = prefix.contains('@')
                 || audit.already_achieves(rule.list, &Call::bash(&example::fill(prefix)));
-            match prefix.ends_with('*') {
-                true => DeadRule::new(why, rules(&[prefix.to_owned()])),
-                false if colon_meant => DeadRule::new(why, rules(&[format!("{prefix}:**")])),
-                false => DeadRule::new(why, rules(&[prefix.to_owned(), format!("{prefix} *")])),
+            let literal = rules(&[format!("{prefix}:**")]);
+            let open = match prefix.ends_with('*') {
+                true => rules(&[prefix.to_owned()]),
+                false => rules(&[prefix.to_owned(), format!("{prefix} *")]),
+            };
+            // A push's arguments may hold a colon, so both readings are likely there.
+            let is_guess = prefix.starts_with("git push ");
+            match colon_meant && !prefix.ends_with('*') {
+                true => DeadRule::new(why, literal),
+                false if is_guess => {
+                    DeadRule { otherwise: literal, is_guess, ..DeadRule::new(why, open) }
+                }
+                false => DeadRule::new(why, open),
             }
         }
         (_, (_, "*")) => return None,
@@ -69,7 +84,7 @@ pub(super) fn check_dead(audit: &Audit, rule: &Rule) -> Option<Finding> {
             )
         }
     };
-    Some(audit.dead(&LINT, rule, dead))
+    Some(dead)
 }
 
 /// Returns true if the star is probably the shell's own glob, as in a saved `ls *.md`.
@@ -77,8 +92,14 @@ fn is_shell_glob(prefix: &str) -> bool {
     prefix.contains("*.") && !prefix.contains(" * ")
 }
 
-/// Reports a prefix that misses a longer word, as `npm run test:*` misses `npm run test:unit`.
-pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+/// A line that a prefix misses, and the rule that matches it too.
+pub(super) struct LongerWord {
+    line: String,
+    pub rule: String,
+}
+
+/// Finds a longer word that a prefix misses, as `npm run test:*` misses `npm run test:unit`.
+pub(super) fn longer_word(rule: &Rule) -> Option<LongerWord> {
     let prefix = rule.bash_pattern()?.as_prefix()?;
     let script =
         SCRIPT_RUNNERS.split(',').find_map(|runner| after_words(prefix, runner)).map(str::trim);
@@ -94,12 +115,17 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         }
         None => return None,
     };
+    Some(LongerWord { line, rule: Form::write("Bash", &format!("{prefix}*")) })
+}
+
+pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+    let LongerWord { line, rule: meant } = longer_word(rule)?;
     let call = Some(Call::bash(&line)).filter(|call| !audit.already_achieves(rule.list, call))?;
     // An allow rule gets only a note: Claude Code writes such rules itself, and a missed command
     // only prompts.
     let severity = if rule.list == Verdict::Allow { Severity::Note } else { Severity::Warning };
     let message =
         sentence!("{} misses {}: a space must follow the text before {}.", rule.text, line, ":*");
-    let fix = replacement(rule, vec![Form::write("Bash", &format!("{prefix}*"))]);
+    let fix = repair(rule, vec![meant]);
     Some(about(&LINT, severity, rule, message).with_example(audit.example(call)).with_fix(fix))
 }

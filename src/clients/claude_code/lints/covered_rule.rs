@@ -1,4 +1,4 @@
-use super::audit::{Audit, about, removal};
+use super::audit::{Audit, about, pruning};
 use crate::base::{Verdict, sentence};
 use crate::clients::claude_code::Rule;
 use crate::clients::claude_code::example;
@@ -46,6 +46,6 @@ fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     Some(
         finding
             .with_example(example::of_rule(audit, rule).map(|call| audit.example(call)))
-            .with_fix(removal(rule, audit.coverage.adds_nothing(rule, broad))),
+            .with_fix(pruning(rule, audit.coverage.adds_nothing(rule, broad))),
     )
 }

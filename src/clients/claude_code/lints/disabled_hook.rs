@@ -3,7 +3,7 @@ use super::key_spans;
 use crate::base::{Layer, sentence};
 use crate::clients::claude_code::hook;
 use crate::clients::claude_code::settings::{file_id, file_name};
-use crate::findings::{FileEdit, Finding, Lint, Severity};
+use crate::findings::{FileEdit, Finding, Lint, Purpose, Severity};
 
 pub(super) static LINT: Lint = Lint {
     code: "disabled-hook",
@@ -27,7 +27,9 @@ pub(super) fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
         let edits = vec![FileEdit::between(file_id(layer), text, &key.removed_from(text)?)];
         let revives = audit.edited(&edits).is_some_and(|it| it.hooks_off(hook.layer).is_none());
         let place = at_line(layer, key.line(text));
-        let removal = revives.then(|| fix(sentence!("Remove the setting"), edits));
+        // The setting also holds back every other hook, which its author may want.
+        let removal = fix(sentence!("Remove the setting"), edits).with_purpose(Purpose::Load);
+        let removal = revives.then(|| removal.needing_decision());
         Some(Finding::new(&LINT, Severity::Error, place, switch.key, message).with_fix(removal))
     });
     Vec::from_iter(found)

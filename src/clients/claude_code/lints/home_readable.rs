@@ -1,4 +1,4 @@
-use super::audit::{Audit, about, at_line, fix, removal};
+use super::audit::{Audit, about, at_line, fix, withdrawal};
 use super::key_spans;
 use crate::base::{Call, Layer, Verdict, sentence};
 use crate::clients::claude_code::settings::{file_id, remove_member};
@@ -42,7 +42,7 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     audit.trace_call(&call).cause.rule().filter(|deciding| deciding.id == rule.id)?;
     let message = sentence!("{} lets {} be read unasked.", rule.text, key);
     let finding = about(&LINT, severity, rule, message);
-    Some(finding.with_example(audit.example(call)).with_fix(removal(rule, false)))
+    Some(finding.with_example(audit.example(call)).with_fix(withdrawal(rule)))
 }
 
 pub(super) fn check_folders(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
@@ -63,7 +63,11 @@ pub(super) fn check_folders(audit: &Audit, layer: Layer, text: &str) -> Vec<Find
         let at = at_line(layer, crate::base::text::position(text, span.start).line);
         let edit = FileEdit::between(file_id(layer), text, &remove_member(text, span.clone())?);
         let finding = Finding::new(&LINT, Severity::Warning, at, entry, message);
-        Some(finding.with_example(example).with_fix(fix(sentence!("Remove it"), vec![edit])))
+        Some(
+            finding
+                .with_example(example)
+                .with_fix(fix(sentence!("Remove it"), vec![edit]).needing_decision()),
+        )
     };
     Vec::from_iter(finding())
 }

@@ -1,9 +1,10 @@
-use super::audit::{Audit, DeadRule, split_name};
+use super::audit::{Audit, split_name};
+use super::dead::DeadRule;
 use super::malformed_rule;
 use crate::base::sentence;
 use crate::clients::claude_code::{Matcher, Rule, is_built_in, lists};
 use crate::commands::is_known_program;
-use crate::findings::{Finding, Lint};
+use crate::findings::Lint;
 
 pub(super) static LINT: Lint = Lint {
     code: "letter-case",
@@ -16,7 +17,7 @@ pub(super) static LINT: Lint = Lint {
 
 const BUILT_IN_AGENTS: [&str; 3] = ["Explore", "Plan", "general-purpose"];
 
-pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(super) fn diagnose(audit: &Audit, rule: &Rule) -> Option<DeadRule> {
     let (written, right) =
         tool(audit, split_name(&rule.text).0).or_else(|| specifier(audit, rule))?;
     let (name, rest) = split_name(&rule.text);
@@ -25,7 +26,7 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         false => format!("{name}{}", rest.replacen(written, &right, 1)),
     };
     let why = sentence!("letter case counts, and the name is {}", right);
-    Some(audit.dead(&LINT, rule, DeadRule::new(why, malformed_rule::meant(&text, rule))))
+    Some(DeadRule::new(why, malformed_rule::meant(&text, rule)))
 }
 
 /// Returns the pair of `written` and the known name that differs from it only in case, such as

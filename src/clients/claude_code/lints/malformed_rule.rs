@@ -1,8 +1,9 @@
-use super::audit::{Audit, DeadRule, about, removal, split_name};
+use super::audit::{Audit, about, removal, split_name};
+use super::dead::DeadRule;
 use crate::base::{Verdict, main_field, sentence};
 use crate::clients::claude_code::{Defect, Form, Rule, explain, is_built_in, lists};
 use crate::commands::{first_word, is_known_program};
-use crate::findings::{Finding, Lint, Severity};
+use crate::findings::{Finding, Fix, Lint, Severity};
 
 pub(super) static LINT: Lint = Lint {
     code: "malformed-rule",
@@ -13,18 +14,30 @@ pub(super) static LINT: Lint = Lint {
     good: r#"{"permissions": {"deny": ["Bash(npm publish*)"]}}"#,
 };
 
-pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(super) fn diagnose(_: &Audit, rule: &Rule) -> Option<DeadRule> {
     if let Some(rules) = several(&rule.text) {
-        let why = sentence!("it is several rules in one string");
-        return Some(audit.dead(&LINT, rule, DeadRule::new(why, rules)));
+        return Some(DeadRule::new(sentence!("it is several rules in one string"), rules));
     }
-    let defect = *rule.form.as_ref().err()?;
+    let defect = *rule.form.as_ref().err().filter(|_| !is_comment(&rule.text))?;
     let meant = meant(&rule.text, rule).filter(|_| defect != Defect::NotText);
-    if is_comment(&rule.text) {
-        let message = sentence!("{} is a comment, not a rule. Claude Code skips it.", rule.text);
-        return Some(about(&LINT, Severity::Note, rule, message).with_fix(removal(rule, true)));
-    }
-    Some(audit.dead(&LINT, rule, DeadRule::new(explain::defect(defect), meant)))
+    let otherwise = as_whole_words(&rule.text).unwrap_or_default();
+    Some(DeadRule { otherwise, ..DeadRule::new(explain::defect(defect), meant) })
+}
+
+pub(super) fn check_comment(_: &Audit, rule: &Rule) -> Option<Finding> {
+    (rule.form.is_err() && is_comment(&rule.text)).then_some(())?;
+    let message = sentence!("{} is a comment, not a rule. Claude Code skips it.", rule.text);
+    let fix = removal(rule, true).map(Fix::needing_decision);
+    Some(about(&LINT, Severity::Note, rule, message).with_fix(fix))
+}
+
+/// Reads the star of `Bash(rm -rf /)*` as more arguments, and not as the rest of the last word.
+fn as_whole_words(text: &str) -> Option<Vec<String>> {
+    let (tool, command) = text.trim().strip_suffix(")*")?.split_once('(')?;
+    (matches!(tool, "Bash" | "PowerShell") && !command.ends_with('*')).then_some(())?;
+    // With a star of its own, the pattern needs text after its last space.
+    let alone = command.contains('*').then(|| format!("{tool}({command})"));
+    Some(alone.into_iter().chain([format!("{tool}({command} *)")]).collect())
 }
 
 pub(super) fn is_comment(text: &str) -> bool {
@@ -75,7 +88,8 @@ fn mend(text: &str, defect: Defect, list: Verdict) -> Option<String> {
         }
         Defect::PathOnOtherTool => super::write_path::meant(text)?,
         Defect::NotADomain => {
-            let address = inner
+            let address = inner.replacen('=', ":", 1);
+            let address = address
                 .rsplit("://")
                 .next()?
                 .trim_start_matches("domain:")
@@ -85,6 +99,9 @@ fn mend(text: &str, defect: Defect, list: Verdict) -> Option<String> {
         Defect::NameInAsk if name == "Skill" => format!("Skill(skill:{inner})"),
         Defect::NameInAsk => format!("Agent(subagent_type:{inner})"),
         Defect::UnusedSpecifier if inner.chars().all(|c| "*:".contains(c)) => name.to_owned(),
+        Defect::UnusedSpecifier if list != Verdict::Allow && inner.contains('=') => {
+            format!("{name}({})", inner.replacen('=', ":", 1).replace(['"', '\''], ""))
+        }
         Defect::UnusedSpecifier if name.matches("__").count() == 1 => format!("{name}__{inner}"),
         // The bare name covers more than what was written, which is safe only in deny and ask.
         Defect::UnusedSpecifier | Defect::GlobWithSpecifier if list != Verdict::Allow => {

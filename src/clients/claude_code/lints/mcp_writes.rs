@@ -1,9 +1,9 @@
-use super::audit::{Audit, about, removal, replacement, some_of};
+use super::audit::{Audit, about, replacement, some_of, withdrawal};
 use crate::base::{Call, Sentence, Verdict, glob, sentence, text};
 
 use crate::clients::claude_code::rules::rule::tool_glob;
 use crate::clients::claude_code::{Matcher, Rule};
-use crate::findings::{Finding, Lint, Severity};
+use crate::findings::{Finding, Fix, Lint, Severity};
 
 pub(super) static LINT: Lint = Lint {
     code: "mcp-writes",
@@ -36,7 +36,7 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         return Some(
             about(&LINT, Severity::Note, rule, message)
                 .with_example(example)
-                .with_fix(removal(rule, false)),
+                .with_fix(withdrawal(rule)),
         );
     }
     let (changing, reading): (Vec<_>, Vec<_>) = known
@@ -52,6 +52,10 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         some_of(&names)
     );
     let kept: Vec<String> = reading.iter().map(|tool| tool.name.clone()).collect();
-    let fix = if kept.is_empty() { removal(rule, false) } else { replacement(rule, kept) };
+    let fix = if kept.is_empty() {
+        withdrawal(rule)
+    } else {
+        replacement(rule, kept).map(Fix::needing_decision)
+    };
     Some(about(&LINT, Severity::Warning, rule, message).with_example(example).with_fix(fix))
 }

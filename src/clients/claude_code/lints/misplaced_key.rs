@@ -4,7 +4,7 @@ use crate::base::names::has_word;
 use crate::base::{Layer, Table, Verdict, sentence};
 use crate::clients::claude_code::settings::{add_rule, file_id};
 use crate::clients::claude_code::{ClaudeCode, is_built_in};
-use crate::findings::{FileEdit, Finding, Lint, Severity};
+use crate::findings::{FileEdit, Finding, Lint, Purpose, Severity};
 
 pub(super) static LINT: Lint = Lint {
     code: "misplaced-key",
@@ -44,9 +44,12 @@ pub(super) fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
             Vec::from_iter(moved.map(|moved| FileEdit::between(file_id(layer), text, &moved)));
         let fixed = audit.edited(&edits).filter(|fixed| !edits.is_empty() && is_read(fixed, layer));
         let severity = if protects(home, key) { Severity::Error } else { Severity::Warning };
+        let fix = fix(sentence!("Move it to {}", home), edits)
+            .with_purpose(Purpose::Load)
+            .needing_decision_if(meant_path(&key.name).is_none());
         Finding::new(&LINT, severity, at_line(layer, key.line(text)), &path, message)
             .with_example(fixed.as_ref().and_then(|fixed| audit.first_difference(fixed)))
-            .with_fix(fixed.map(|_| fix(sentence!("Move it to {}", home), edits)))
+            .with_fix(fixed.map(|_| fix))
     };
     strays.into_iter().take(MOST_STRAYS).map(finding).collect()
 }

@@ -7,12 +7,14 @@ mod audit;
 mod bare_edit;
 mod colon_prefix;
 mod covered_rule;
+mod dead;
 mod disabled_hook;
 mod dropped_key;
 mod dropped_rules;
 mod exact_only;
 mod home_readable;
 mod ignored_file;
+mod intended;
 mod key_spans;
 mod letter_case;
 mod malformed_rule;
@@ -20,6 +22,7 @@ mod mcp_writes;
 mod misplaced_key;
 mod one_off;
 mod operator_in_rule;
+mod other_shell;
 mod other_spelling;
 mod overruled_allow;
 mod path_root;
@@ -37,8 +40,11 @@ use super::settings::FileStatus;
 use super::{ClaudeCode, Rule};
 use crate::base::{Layer, OrderBy, json, secrets};
 use crate::findings::{Finding, Lint};
-use LintCheck::{AnyFile, AnyRule, Idle, LoadedFile, Working};
+use LintCheck::{AnyFile, AnyRule, Dead, Idle, LoadedFile, Working};
 pub use audit::Audit;
+use dead::DeadRule;
+pub(super) use intended::Intended;
+pub use intended::MissedRestriction;
 use malformed_rule::is_comment;
 use secret_in_rule::reveals_secret;
 
@@ -53,6 +59,8 @@ enum LintCheck {
     AnyRule(fn(&Audit, &Rule) -> Option<Finding>),
     /// Looks for a reason why a loaded rule adds nothing. Only the first reason found is reported.
     Idle(fn(&Audit, &Rule) -> Option<Finding>),
+    /// An `Idle` check for a rule that matches nothing. It also runs on the rules of a repair.
+    Dead(fn(&Audit, &Rule) -> Option<DeadRule>),
     /// Runs on the loaded rules about which no `Idle` check has a finding.
     Working(fn(&Audit, &Rule) -> Option<Finding>),
 }
@@ -69,6 +77,7 @@ const TABLE: &[(&Lint, &[(u16, LintCheck)])] = &[
     (&secret_in_rule::LINT, &[(100, AnyRule(secret_in_rule::check))]),
     (&any_code::LINT, &[(50, LoadedFile(any_code::check_mode)), (410, Working(any_code::check))]),
     (&other_spelling::LINT, &[(420, Working(other_spelling::check))]),
+    (&other_shell::LINT, &[(70, LoadedFile(other_shell::check))]),
     (&bare_edit::LINT, &[(430, Working(bare_edit::check))]),
     (&ask_beats_deny::LINT, &[(440, Working(ask_beats_deny::check))]),
     (
@@ -76,25 +85,50 @@ const TABLE: &[(&Lint, &[(u16, LintCheck)])] = &[
         &[(60, LoadedFile(home_readable::check_folders)), (450, Working(home_readable::check))],
     ),
     (&mcp_writes::LINT, &[(460, Working(mcp_writes::check))]),
-    (&malformed_rule::LINT, &[(250, Idle(malformed_rule::check))]),
-    (&letter_case::LINT, &[(200, Idle(letter_case::check))]),
-    (&write_path::LINT, &[(220, Idle(write_path::check))]),
-    (&path_root::LINT, &[(280, Idle(path_root::check)), (480, Working(path_root::check_doubtful))]),
+    (
+        &malformed_rule::LINT,
+        &[(250, Dead(malformed_rule::diagnose)), (255, Idle(malformed_rule::check_comment))],
+    ),
+    (&letter_case::LINT, &[(200, Dead(letter_case::diagnose))]),
+    (&write_path::LINT, &[(220, Dead(write_path::diagnose))]),
+    (
+        &path_root::LINT,
+        &[
+            (280, Dead(path_root::diagnose)),
+            (480, Working(path_root::check_doubtful)),
+            (485, Working(path_root::check_home)),
+        ],
+    ),
     (
         &taken_literally::LINT,
         &[
-            (260, Idle(taken_literally::check)),
+            (260, Dead(taken_literally::diagnose)),
+            (265, Idle(taken_literally::check_garbled)),
             (400, Working(taken_literally::check_negated_class)),
         ],
     ),
     (
         &colon_prefix::LINT,
-        &[(290, Idle(colon_prefix::check_dead)), (470, Working(colon_prefix::check))],
+        &[(290, Dead(colon_prefix::diagnose)), (470, Working(colon_prefix::check))],
     ),
-    (&operator_in_rule::LINT, &[(300, Idle(operator_in_rule::check))]),
-    (&server_name::LINT, &[(230, Idle(server_name::check))]),
-    (&unknown_name::LINT, &[(210, Idle(unknown_name::check))]),
-    (&allow_glob::LINT, &[(240, Idle(allow_glob::check))]),
+    (
+        &operator_in_rule::LINT,
+        &[
+            (295, Idle(operator_in_rule::check_allow)),
+            (300, Dead(operator_in_rule::diagnose)),
+            (305, Idle(operator_in_rule::check_devices)),
+        ],
+    ),
+    (&server_name::LINT, &[(230, Dead(server_name::diagnose))]),
+    (
+        &unknown_name::LINT,
+        &[
+            (205, Idle(unknown_name::check_retired)),
+            (210, Dead(unknown_name::diagnose)),
+            (215, Idle(unknown_name::check)),
+        ],
+    ),
+    (&allow_glob::LINT, &[(240, Dead(allow_glob::diagnose))]),
     (&overruled_allow::LINT, &[(320, Idle(overruled_allow::check))]),
     (&wrong_layer::LINT, &[(20, LoadedFile(wrong_layer::check))]),
     (&exact_only::LINT, &[(330, Idle(exact_only::check))]),
@@ -111,14 +145,17 @@ pub fn all() -> Vec<&'static Lint> {
     TABLE.iter().map(|(lint, _)| *lint).collect()
 }
 
-/// Returns every check, in run order.
-fn checks() -> impl Iterator<Item = LintCheck> {
-    static SORTED: LazyLock<Vec<(u16, LintCheck)>> = LazyLock::new(|| {
-        let mut checks = Vec::from_iter(TABLE.iter().flat_map(|(_, checks)| *checks).copied());
-        checks.order_by(|(order, _)| usize::from(*order));
+/// Returns every check with its lint, in run order.
+fn checks() -> impl Iterator<Item = (&'static Lint, LintCheck)> {
+    static SORTED: LazyLock<Vec<(u16, &Lint, LintCheck)>> = LazyLock::new(|| {
+        let rows = TABLE.iter().flat_map(|(lint, checks)| {
+            checks.iter().map(move |(order, check)| (*order, *lint, *check))
+        });
+        let mut checks = Vec::from_iter(rows);
+        checks.order_by(|(order, ..)| usize::from(*order));
         checks
     });
-    SORTED.iter().map(|(_, check)| *check)
+    SORTED.iter().map(|(_, lint, check)| (*lint, *check))
 }
 
 /// Yields the findings in batches: one batch for all the files, and then one for each rule.
@@ -141,7 +178,7 @@ impl Audit {
         let text = self.config.text(layer).unwrap_or_default();
         let is_loaded = self.starts()
             && self.files().get(&layer).is_some_and(|file| file.status == FileStatus::Read);
-        let found = checks().flat_map(|check| match check {
+        let found = checks().flat_map(|(_, check)| match check {
             AnyFile(check) => check(self, layer, &text),
             LoadedFile(check) if is_loaded => check(self, layer, &text),
             _ => Vec::new(),
@@ -152,11 +189,11 @@ impl Audit {
     /// Returns every finding about one entry of a list.
     fn of_rule(&self, rule: &Rule) -> Vec<Finding> {
         let (mut found, mut may_work) = (Vec::new(), self.loads(rule));
-        for check in checks() {
+        for (lint, check) in checks() {
             match check {
                 AnyRule(check) => found.extend(check(self, rule)),
                 Working(check) if may_work => found.extend(check(self, rule)),
-                Idle(check) if may_work && let Some(reason) = check(self, rule) => {
+                _ if may_work && let Some(reason) = self.idle(lint, check, rule) => {
                     found.push(reason);
                     may_work = false;
                 }
@@ -174,9 +211,22 @@ impl Audit {
     /// Returns the reason, if any, why an entry could be removed or should be rewritten.
     fn why_idle(&self, rule: &Rule) -> Option<Finding> {
         self.loads(rule).then_some(())?;
-        let idle =
-            checks().find_map(|it| if let Idle(check) = it { check(self, rule) } else { None });
+        let idle = checks().find_map(|(lint, check)| self.idle(lint, check, rule));
         idle.filter(|it| !reveals_secret(it, rule)).or_else(|| secret_in_rule::check(self, rule))
+    }
+
+    /// Runs a check, if it is one that looks for a reason why a rule adds nothing.
+    fn idle(&self, lint: &'static Lint, check: LintCheck, rule: &Rule) -> Option<Finding> {
+        match check {
+            Idle(check) => check(self, rule),
+            Dead(diagnose) => Some(self.dead(lint, rule, diagnose(self, rule)?)),
+            _ => None,
+        }
+    }
+
+    /// Returns the first fault, if any, that keeps a rule from matching anything.
+    fn diagnose(&self, rule: &Rule) -> Option<DeadRule> {
+        checks().find_map(|(_, it)| if let Dead(check) = it { check(self, rule) } else { None })
     }
 
     fn loads(&self, rule: &Rule) -> bool {

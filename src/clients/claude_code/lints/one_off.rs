@@ -1,4 +1,4 @@
-use super::audit::{Audit, about, removal};
+use super::audit::{Audit, about, withdrawal};
 use crate::base::{Verdict, sentence};
 use crate::clients::claude_code::example;
 use crate::clients::claude_code::{Matcher, Rule};
@@ -31,7 +31,7 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let message = sentence!("{} looks like a one-off approval: it {sign}.", rule.text);
     let example = audit.example(example::of(audit, form, rule.source));
     let finding = about(&LINT, Severity::Note, rule, message);
-    Some(finding.with_example(example).with_fix(removal(rule, false)))
+    Some(finding.with_example(example).with_fix(withdrawal(rule)))
 }
 
 fn not_a_command(text: &str) -> Option<&'static str> {

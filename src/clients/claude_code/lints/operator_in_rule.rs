@@ -1,9 +1,11 @@
-use super::audit::{Audit, DeadRule};
-use crate::base::{Call, Sentence, Verdict};
+use super::audit::{Audit, about, addition};
+use super::dead::DeadRule;
+use crate::base::{Call, Sentence, Verdict, glob, sentence};
 use crate::clients::claude_code::example::spelling::path_rule;
 use crate::clients::claude_code::example::{self, OPERATORS};
 use crate::clients::claude_code::queries::matches_by_itself;
-use crate::clients::claude_code::{Form, Rule};
+use crate::clients::claude_code::{Form, Rule, lists};
+use crate::commands::{first_word, is_known_program};
 use crate::findings::{Finding, Lint, Severity};
 
 pub(super) static LINT: Lint = Lint {
@@ -15,14 +17,32 @@ pub(super) static LINT: Lint = Lint {
     good: r#"{"permissions": {"deny": ["Edit(~/.ssh/*)"]}}"#,
 };
 
-pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
-    let finding = audit.dead(&LINT, rule, diagnose(rule)?);
-    // An allow rule gets only a note, because no rewritten rule could do what its author intended.
-    let severity = if rule.list == Verdict::Allow { Severity::Note } else { finding.severity };
-    Some(Finding { severity, ..finding })
+/// The rules that guard the disks in `/dev`, and leave `/dev/null` and `/dev/stderr` alone.
+const DISK_RULES: [&str; 3] = ["Edit(//dev/sd*)", "Edit(//dev/nvme*)", "Edit(//dev/disk*)"];
+
+/// An allow rule gets only a note, because no rewritten rule could do what its author intended.
+pub(super) fn check_allow(audit: &Audit, rule: &Rule) -> Option<Finding> {
+    (rule.list == Verdict::Allow).then_some(())?;
+    Some(Finding { severity: Severity::Note, ..audit.dead(&LINT, rule, diagnose(audit, rule)?) })
 }
 
-pub(super) fn diagnose(rule: &Rule) -> Option<DeadRule> {
+/// Reports `> /dev/*`. A path rule for the same files would refuse `ls > /dev/stderr`.
+pub(super) fn check_devices(audit: &Audit, rule: &Rule) -> Option<Finding> {
+    let target = rule.bash_pattern()?.redirection_target()?;
+    (rule.list != Verdict::Allow && covers_streams(target)).then_some(())?;
+    let call = Call::bash("echo hello > /dev/sda");
+    (!audit.already_achieves(rule.list, &call)).then_some(())?;
+    let message =
+        sentence!("{} matches only a redirection with no command in front of it.", rule.text);
+    let fix = addition(rule, &DISK_RULES.map(String::from));
+    Some(
+        about(&LINT, Severity::Warning, rule, message)
+            .with_example(audit.example(call))
+            .with_fix(fix),
+    )
+}
+
+pub(super) fn diagnose(_: &Audit, rule: &Rule) -> Option<DeadRule> {
     let pattern = rule.bash_pattern().filter(|pattern| !pattern.is_exact())?;
     let specifier = rule.active()?.specifier.as_deref()?;
     let operator = example::unquoted(specifier).0.chars().find(|c| OPERATORS.contains(c))?;
@@ -41,28 +61,64 @@ pub(super) fn diagnose(rule: &Rule) -> Option<DeadRule> {
         }
         _ => "the line is cut into commands before a pattern is tried",
     };
-    let protects = rule.list != Verdict::Allow;
-    let meant = candidates(specifier)
-        .into_iter()
-        .find(|text| protects && matches_by_itself(rule.list, text, &call));
-    Some(DeadRule { why: Sentence::prose(why), meant: Vec::from_iter(meant), call: Some(call) })
-}
-
-/// Returns rules that may match what the pattern was meant for, the closest first.
-fn candidates(specifier: &str) -> Vec<String> {
-    let spaced: Vec<&str> = specifier.split('|').map(str::trim).collect();
-    let mut rules = vec![Form::write("Bash", &spaced.join(" | "))];
-    if let Some((_, file)) = specifier.rsplit_once(['>', '<']) {
+    let dead = DeadRule { call: Some(call.clone()), ..DeadRule::new(Sentence::prose(why), None) };
+    if rule.list == Verdict::Allow {
+        return Some(dead);
+    }
+    let works = |text: &String| matches_by_itself(rule.list, text, &call);
+    if let Some((command, file)) = specifier.rsplit_once(['>', '<']) {
         let file =
             file.trim_start_matches(['&', ' ']).trim_end_matches(":*").trim_end_matches(" *");
-        let tools =
-            ["Edit", "Read"].into_iter().filter(|_| file != "*" && !file.starts_with("/dev/tcp"));
-        rules.extend(tools.map(|tool| path_rule(tool, file)));
+        if covers_streams(file) {
+            let call = Some(Call::bash(&example::fill(&format!("{command}> /dev/sda"))));
+            return Some(DeadRule { meant: DISK_RULES.map(String::from).into(), call, ..dead });
+        }
+        let is_file = file != "*" && !file.starts_with("/dev/tcp");
+        let on_file = ["Edit", "Read"].map(|tool| path_rule(tool, file));
+        if let Some(meant) = on_file.into_iter().find(|it| is_file && works(it)) {
+            return Some(DeadRule { meant: vec![meant], ..dead });
+        }
+        // Without its redirection the command may be harmless, so only its author can say.
+        let alone = Some(command.trim_end_matches(['>', '<', ' ']))
+            .filter(|it| it.starts_with(char::is_alphabetic) && !it.contains(OPERATORS));
+        let meant = Vec::from_iter(alone.map(|it| Form::write("Bash", it)).filter(works));
+        return Some(DeadRule { meant, is_guess: true, ..dead });
     }
-    let commands = specifier
-        .rsplit(OPERATORS)
-        .map(str::trim)
-        .filter(|part| part.starts_with(char::is_alphabetic));
-    rules.extend(commands.take(4).map(|command| Form::write("Bash", command)));
-    rules
+    let spaced = Vec::from_iter(specifier.split('|').map(str::trim)).join(" | ");
+    let candidates = [Some(spaced.as_str()), only_command(specifier)].into_iter().flatten();
+    let meant = candidates.map(|it| Form::write("Bash", it)).find(works);
+    Some(DeadRule { meant: Vec::from_iter(meant), ..dead })
+}
+
+fn covers_streams(file: &str) -> bool {
+    file.starts_with("/dev/") && glob::matches(file, "/dev/stderr") && file.contains('*')
+}
+
+/// Returns the one command of a list whose other parts are only `cd` or a star. A rule for one of
+/// several commands, or for one stage of a pipeline, would refuse more than the author wrote.
+fn only_command(specifier: &str) -> Option<&str> {
+    let parts = specifier.split("||").flat_map(|it| it.split(['&', ';'])).map(str::trim);
+    let mut commands = parts.filter(|it| !matches!(first_word(it), "cd" | "") && *it != "*");
+    commands.next().filter(|it| commands.next().is_none() && it.starts_with(char::is_alphabetic))
+}
+
+/// Spells out a pattern that ends in a pipe into a shell. As written, `curl*|*sh*` would also
+/// refuse `curl URL | grep hash`, and `curl * | sh*` would refuse `curl URL | shasum`.
+pub(super) fn piped_into_shell(rule: &Rule) -> Option<Vec<String>> {
+    rule.bash_pattern()?;
+    let (start, last) = rule.active()?.specifier.as_deref()?.rsplit_once('|')?;
+    let (start, last) = (start.trim(), last.trim());
+    let name = Some(last.trim_matches(['*', ' '])).filter(|name| lists::SHELLS.has(name))?;
+    let start = match start.strip_suffix('*').filter(|program| is_known_program(program)) {
+        Some(program) => format!("{program} *"),
+        None => start.to_owned(),
+    };
+    let is_meant =
+        |shell: &&str| *shell == name || (last.starts_with('*') && shell.ends_with(name));
+    let stages = lists::SHELLS.keys().filter(is_meant).flat_map(|shell| match shell {
+        _ if !last.ends_with('*') => vec![shell.to_owned()],
+        "sh" => vec![shell.to_owned(), format!("{shell} *")],
+        _ => vec![format!("{shell}*")],
+    });
+    Some(stages.map(|stage| Form::write("Bash", &format!("{start} | {stage}"))).collect())
 }

@@ -1,4 +1,4 @@
-use super::audit::{Audit, about, removal};
+use super::audit::{Audit, about, pruning};
 use crate::base::{Call, Layer, Verdict, sentence};
 use crate::clients::claude_code::coverage::is_loaded_wherever;
 use crate::clients::claude_code::example;
@@ -48,7 +48,7 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
             about(&LINT, severity, rule, message)
         }
         None => about(&LINT, Severity::Warning, rule, message.then("."))
-            .with_fix(removal(rule, safe && is_loaded_wherever(winner, rule))),
+            .with_fix(pruning(rule, safe && is_loaded_wherever(winner, rule))),
     };
     Some(finding.with_example(audit.example(open.unwrap_or(call))))
 }

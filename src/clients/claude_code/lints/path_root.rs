@@ -1,13 +1,14 @@
-use super::audit::{Audit, DeadRule, about, replacement};
-use crate::base::{Layer, Verdict, contains_word, sentence};
+use super::audit::{Audit, about, addition, repair};
+use super::dead::DeadRule;
+use crate::base::{Call, Layer, Verdict, contains_word, sentence};
 use crate::clients::claude_code::example;
 use crate::clients::claude_code::{Form, Matcher, Root, Rule};
-use crate::findings::{Finding, Lint, Severity};
+use crate::findings::{Finding, Fix, Lint, Severity};
 
 pub(super) static LINT: Lint = Lint {
     code: "path-root",
     title: "Paths that point somewhere else",
-    finds: "`/abs` where `//abs` was meant, and paths with a variable such as `$HOME`, `..` or braces.",
+    finds: "`/abs` where `//abs` was meant, paths with a variable such as `$HOME`, `..` or braces, and `**/.ssh` in user settings, which misses the home folder.",
     why: "One slash starts at the project (in user settings, at `~/.claude`), and nothing in a path is expanded. The rule guards a place that does not exist.",
     bad: r#"{"permissions": {"deny": ["Read(/etc/ssl/private/**)"]}}"#,
     good: r#"{"permissions": {"deny": ["Read(//etc/ssl/private/**)"]}}"#,
@@ -22,8 +23,50 @@ const EITHER_FOLDERS: &str = "data workspace workspaces work media run dev";
 /// Prefixes of the names of the files and folders in `~/.claude`.
 const CLIENT_FILES: &str = "settings CLAUDE .credentials agents commands hooks skills plugins projects plans rules history todos memory scripts";
 
-pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
-    Some(audit.dead(&LINT, rule, diagnose(audit, rule)?))
+/// Files and folders that are kept in the home folder, and hold keys or run at login.
+const HOME_FILES: &str = ".ssh .aws .gnupg .kube .azure .docker/config.json .config/gcloud .config/gh \
+    .netrc .npmrc .pypirc .pgpass .git-credentials .bashrc .bash_profile .zshrc .zprofile";
+/// Prefixes of the names of the keys in `~/.ssh`.
+const SSH_KEYS: &str = "id_rsa id_dsa id_ecdsa id_ed25519";
+
+/// A file in the home folder that a relative rule misses, and the rule that covers it.
+pub(super) struct InHome {
+    pub call: Call,
+    pub rule: String,
+}
+
+/// Reports a rule such as `Read(**/.aws/credentials)` in a file that applies to every project.
+pub(super) fn check_home(audit: &Audit, rule: &Rule) -> Option<Finding> {
+    let InHome { call, rule: meant } = beyond_home(audit, rule)?;
+    let message = sentence!(
+        "{} reaches only the working directories, so it misses {}.",
+        rule.text,
+        call.subject()
+    );
+    let finding = about(&LINT, Severity::Warning, rule, message).with_example(audit.example(call));
+    Some(finding.with_fix(addition(rule, &[meant])))
+}
+
+/// Finds the file in the home folder that a user's or managed deny or ask rule leaves open.
+pub(super) fn beyond_home(audit: &Audit, rule: &Rule) -> Option<InHome> {
+    let is_everywhere = matches!(rule.layer(), Some(Layer::User | Layer::Managed));
+    let form = rule.active().filter(|_| is_everywhere && rule.list != Verdict::Allow)?;
+    let pattern = rule.path_pattern().filter(|it| it.root == Root::WorkingDirectory)?;
+    let meant = Form::write(&form.tool, &in_home(pattern.as_written())?);
+    let call = example::of(audit, &Form::parse(&meant, rule.list, rule.source).ok()?, rule.source);
+    (!audit.already_achieves(rule.list, &call)).then_some(InHome { call, rule: meant })
+}
+
+/// Returns a pattern with `~/` in front, if it names something that is kept in the home folder.
+fn in_home(glob: &str) -> Option<String> {
+    let glob = glob.trim_start_matches("**/");
+    let is_named = |name| {
+        glob.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '*']))
+    };
+    match HOME_FILES.split(' ').any(is_named) {
+        true => Some(format!("~/{glob}")),
+        false => SSH_KEYS.split(' ').any(is_named).then(|| format!("~/.ssh/{glob}")),
+    }
 }
 
 /// Reports a deny or ask rule such as `/data/**`, which could mean the project's folder or the
@@ -44,7 +87,7 @@ pub(super) fn check_doubtful(audit: &Audit, rule: &Rule) -> Option<Finding> {
         rule.text,
         resolved
     );
-    let fix = replacement(rule, vec![absolute]);
+    let fix = repair(rule, vec![absolute]).map(Fix::needing_decision);
     Some(
         about(&LINT, Severity::Note, rule, message).with_example(audit.example(call)).with_fix(fix),
     )
@@ -77,7 +120,9 @@ pub(super) fn diagnose(audit: &Audit, rule: &Rule) -> Option<DeadRule> {
         (Root::Settings, _) if is_system || (is_astray && first == "**") => {
             misses(format!("/{written}"))
         }
-        (Root::Settings, _) if is_astray => misses(format!(".{written}")),
+        (Root::Settings, _) if is_astray => {
+            misses(in_home(pattern.as_written()).unwrap_or_else(|| format!(".{written}")))
+        }
         (Root::WorkingDirectory, "$HOME" | "${HOME}" | "%USERPROFILE%") => unexpanded("~"),
         (Root::WorkingDirectory, "$PWD" | "$CLAUDE_PROJECT_DIR" | "${CLAUDE_PROJECT_DIR}") => {
             unexpanded(".")

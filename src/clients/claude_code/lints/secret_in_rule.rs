@@ -1,8 +1,8 @@
 use super::audit::{Audit, about, removal};
-use crate::base::{json, secrets, sentence};
+use crate::base::{Verdict, json, secrets, sentence};
 use crate::clients::claude_code::Rule;
 use crate::clients::claude_code::example;
-use crate::findings::{Finding, Lint, Severity};
+use crate::findings::{Finding, Lint, Purpose, Severity};
 
 pub(super) static LINT: Lint = Lint {
     code: "secret-in-rule",
@@ -30,7 +30,13 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         .map(|call| audit.example(call))
         .filter(|shown| audit.trace_call(&shown.call).rules().any(|it| it.id == rule.id));
     let finding = about(&LINT, Severity::Warning, rule, message);
-    Some(finding.with_example(example).with_fix(removal(rule, rule.active().is_none())))
+    let is_dead = rule.active().is_none();
+    let fix = removal(rule, is_dead).map(|fix| match rule.list {
+        Verdict::Allow => fix.needing_decision_if(!is_dead),
+        _ if is_dead => fix.with_purpose(Purpose::Repair).needing_decision(),
+        _ => fix.with_purpose(Purpose::Permit),
+    });
+    Some(finding.with_example(example).with_fix(fix))
 }
 
 /// Returns true if a finding would reveal the rule's secret. Secrets are recognised by the words

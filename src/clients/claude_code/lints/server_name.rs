@@ -1,7 +1,8 @@
-use super::audit::{Audit, DeadRule, split_name};
+use super::audit::{Audit, split_name};
+use super::dead::DeadRule;
 use crate::base::sentence;
 use crate::clients::claude_code::{Defect, Rule};
-use crate::findings::{Finding, Lint};
+use crate::findings::Lint;
 
 pub(super) static LINT: Lint = Lint {
     code: "server-name",
@@ -12,7 +13,7 @@ pub(super) static LINT: Lint = Lint {
     good: r#"{"permissions": {"deny": ["mcp__acme_billing__refund"]}}"#,
 };
 
-pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(super) fn diagnose(_: &Audit, rule: &Rule) -> Option<DeadRule> {
     rule.form.as_ref().err().filter(|defect| **defect == Defect::UnnormalisedName)?;
     let (name, specifier) = split_name(&rule.text);
     let is_kept = |c: char| c.is_ascii_alphanumeric() || "_-*".contains(c);
@@ -32,5 +33,5 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let meant = name.chars().map(normal).collect::<String>() + specifier;
     let why =
         sentence!("Claude Code writes {} for the {} in a tool's name, but not in a rule", "_", odd);
-    Some(audit.dead(&LINT, rule, DeadRule::new(why, super::malformed_rule::meant(&meant, rule))))
+    Some(DeadRule::new(why, super::malformed_rule::meant(&meant, rule)))
 }

@@ -1,20 +1,21 @@
-use super::audit::{Audit, DeadRule, about, replacement};
-use crate::base::{Sentence, Verdict, sentence, text};
+use super::audit::{Audit, about, repair};
+use super::dead::DeadRule;
+use crate::base::{Sentence, Verdict, contains_word, main_field, sentence, text};
 use crate::clients::claude_code::example;
 use crate::clients::claude_code::{Form, Matcher, Root, Rule, lists};
 use crate::commands::{COMMANDS, first_word, is_known_program};
-use crate::findings::{Finding, Lint, Severity};
+use crate::findings::{Finding, Fix, Lint, Severity};
 
 pub(super) static LINT: Lint = Lint {
     code: "taken-literally",
     title: "Syntax that rules do not have",
-    finds: "A regular expression, a list, a choice, a stray space or enclosing quotes in a rule, a star in a subagent's or skill's name, a path with backslashes or with a name in brackets such as `[id]`, a negated class such as `[!a]`, stray brackets, a bare `~/`, or a no-break space or long dash copied from a web page.",
+    finds: "A regular expression, a field's name such as `command=`, a list, a choice, a stray space or enclosing quotes in a rule, a star in a subagent's or skill's name, a path with backslashes or with a name in brackets such as `[id]`, a negated class such as `[!a]`, stray brackets, a bare `~/`, or a no-break space or long dash copied from a web page.",
     why: "The rule is well formed, so nothing complains. It waits for a call that has those very characters.",
     bad: r#"{"permissions": {"deny": ["Bash(^curl .*)"]}}"#,
     good: r#"{"permissions": {"deny": ["Bash(curl *)"]}}"#,
 };
 
-pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(super) fn diagnose(audit: &Audit, rule: &Rule) -> Option<DeadRule> {
     let form = rule.active().filter(|form| form.parameter.is_none())?;
     let text = form.specifier.as_deref()?;
     let is_compared_exactly = match &form.matcher {
@@ -26,6 +27,7 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
             "it holds a space or dash that only looks ordinary, or an invisible character",
             vec![with_ascii_punctuation(text)],
         ),
+        _ if let Some((why, meant)) = with_field_name(&form.tool, text, rule.list) => (why, meant),
         Matcher::Command(_) if is_regex(text) => {
             let pattern = text.trim_start_matches('^').trim_end_matches('$');
             (
@@ -53,10 +55,13 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
                 && form.tool == "Bash" =>
         {
             // The colon may be meant literally, as in `lsof -i :80` or `git push origin :branch`.
-            let has_remote = start
-                .strip_prefix("git push ")
-                .is_some_and(|rest| rest.contains(char::is_alphabetic) && !rest.starts_with('-'));
-            let end = if has_remote || start.ends_with("lsof -i ") { ":**" } else { "*" };
+            let arguments = start.strip_prefix("git push ").unwrap_or("");
+            let has_remote = arguments.split_whitespace().any(|word| !word.starts_with('-'));
+            let end = if has_remote || start.ends_with("lsof -i ") || start.ends_with("* ") {
+                ":**"
+            } else {
+                "*"
+            };
             (
                 "with a space before its final colon, it waits for two spaces in a row",
                 vec![format!("{start}{end}")],
@@ -113,21 +118,39 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         Matcher::Path(_, path) if path.root != Root::Drive && has_windows_separator(text) => {
             ("a backslash escapes the next character", vec![text.replace('\\', "/")])
         }
-        _ => return rule.is_garbled().then(|| garbled(rule)),
+        _ => return None,
     };
     let meant = meant.iter().map(|specifier| Form::write(&form.tool, specifier));
     let dead = DeadRule::new(Sentence::prose(why), meant);
     let call = dead.meant.is_empty().then(|| example::of_tool(audit, &form.tool));
-    Some(audit.dead(&LINT, rule, DeadRule { call, ..dead }))
+    Some(DeadRule { call, ..dead })
 }
 
-fn garbled(rule: &Rule) -> Finding {
+/// Explains a specifier such as `command=rm *` or `timeout=*`, and returns the one that was meant.
+fn with_field_name(tool: &str, text: &str, list: Verdict) -> Option<(&'static str, Vec<String>)> {
+    let (name, value) = text.split_once('=')?;
+    let (name, value) = (name.trim(), value.trim_start_matches('=').trim());
+    let is_path = name == "path" && matches!(tool, "Read" | "Edit");
+    if is_path || main_field(tool) == Some(name) {
+        let meant = Vec::from_iter((!value.is_empty()).then(|| value.to_owned()));
+        return Some(("the field's name and the equals sign are part of the pattern", meant));
+    }
+    // With a command after it, this is the shell's own assignment.
+    (lists::PARAMETERS.get(tool).is_some_and(|fields| contains_word(fields, name))
+        && !value.contains(' '))
+    .then_some(())?;
+    let meant = Vec::from_iter((list != Verdict::Allow).then(|| format!("{name}:{value}")));
+    Some(("a parameter is tested with a colon, and only in deny and ask", meant))
+}
+
+pub(super) fn check_garbled(_: &Audit, rule: &Rule) -> Option<Finding> {
+    rule.active().filter(|form| form.parameter.is_none() && rule.is_garbled())?;
     let message = sentence!(
         "{} has stray brackets or backslashes, so what it covers is not known. The calls that it could decide are shown as not modelled.",
         rule.text
     );
     let severity = if rule.list == Verdict::Allow { Severity::Warning } else { Severity::Error };
-    about(&LINT, severity, rule, message)
+    Some(about(&LINT, severity, rule, message))
 }
 
 /// Reports `[!a]` in a deny or ask rule. Claude Code does not negate the class, so the rule matches
@@ -148,7 +171,7 @@ pub(super) fn check_negated_class(audit: &Audit, rule: &Rule) -> Option<Finding>
         members
     );
     let finding = about(&LINT, Severity::Error, rule, message).with_example(audit.example(call));
-    Some(finding.with_fix(replacement(rule, vec![with("?")])))
+    Some(finding.with_fix(repair(rule, vec![with("?")]).map(Fix::needing_decision)))
 }
 
 /// Replaces the typographic spaces and dashes of a web page with ASCII, up to the first quote.

@@ -1,10 +1,11 @@
-use super::audit::{Audit, DeadRule, about, removal, split_name};
+use super::audit::{Audit, about, removal, split_name, withdrawal};
+use super::dead::DeadRule;
 use super::malformed_rule;
 use crate::base::{Table, Verdict, glob, sentence, text};
 use crate::clients::claude_code::example;
 use crate::clients::claude_code::rules::rule::tool_glob;
 use crate::clients::claude_code::{Defect, Rule, VERSION, is_built_in, lists};
-use crate::findings::{Finding, Lint, Severity};
+use crate::findings::{Finding, Lint, Purpose, Severity};
 
 pub(super) static LINT: Lint = Lint {
     code: "unknown-name",
@@ -22,51 +23,50 @@ static NICKNAMES: Table = Table::new(
      Search => Grep\nView => Read\nReadFile => Read\nUpdate => Edit\nWriteFile => Edit\nSlashCommand => Skill",
 );
 
-pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
-    let (name, specifier) = split_name(&rule.text);
-    if is_built_in(name) || rule.form == Err(Defect::PathOnOtherTool) {
-        return None;
-    }
-    if let Some(successor) =
-        RETIRED.get(name).filter(|_| rule.list == Verdict::Allow || specifier.is_empty())
-    {
-        let message = sentence!("{} names a tool that Claude Code no longer has.", rule.text);
-        let example = audit.example(example::of_tool(audit, successor));
-        let still_edits = name == "MultiEdit" && rule.list != Verdict::Allow;
-        if !still_edits {
-            let fix = removal(rule, rule.list == Verdict::Allow);
-            return Some(
-                about(&LINT, Severity::Note, rule, message).with_example(example).with_fix(fix),
-            );
-        }
-    }
+/// Reports a rule about a retired tool, unless it still seems to guard something.
+pub(super) fn check_retired(audit: &Audit, rule: &Rule) -> Option<Finding> {
+    let (name, specifier) = unknown_tool(rule)?;
+    let allows = rule.list == Verdict::Allow;
+    let successor =
+        RETIRED.get(name).filter(|_| allows || (specifier.is_empty() && name != "MultiEdit"))?;
+    let message = sentence!("{} names a tool that Claude Code no longer has.", rule.text);
+    let example = audit.example(example::of_tool(audit, successor));
+    let fix = match allows {
+        true => removal(rule, true),
+        false => withdrawal(rule).map(|fix| fix.with_purpose(Purpose::Repair)),
+    };
+    Some(about(&LINT, Severity::Note, rule, message).with_example(example).with_fix(fix))
+}
+
+pub(super) fn diagnose(audit: &Audit, rule: &Rule) -> Option<DeadRule> {
+    let (name, specifier) = unknown_tool(rule)?;
     if name.starts_with("mcp__") || rule.form == Err(Defect::BadToolName) {
-        return Some(audit.dead(&LINT, rule, in_catalog(audit, rule, name, specifier)?));
+        return in_catalog(audit, rule, name, specifier);
     }
     let tool = RETIRED
         .get(name)
         .or(NICKNAMES.get(name))
         .or_else(|| one_edit_away(name, lists::OFFERED_TOOLS.keys()));
-    let why = sentence!("Claude Code has no tool {}", name);
-    match tool {
-        Some(tool) => {
-            let meant = malformed_rule::meant(&format!("{tool}{specifier}"), rule);
-            Some(audit.dead(&LINT, rule, DeadRule::new(why, meant)))
-        }
-        None if rule.list == Verdict::Allow
-            || !name.chars().all(char::is_alphabetic)
-            || name.is_empty() =>
-        {
-            None
-        }
-        None if rule.form.is_err() => Some(audit.dead(&LINT, rule, DeadRule::new(why, None))),
-        // Other versions and sessions have other tools, so this is no error.
-        None => {
-            let message =
-                sentence!("{} names no tool that version {VERSION} is known to have.", rule.text);
-            Some(about(&LINT, Severity::Note, rule, message))
-        }
-    }
+    (tool.is_some() || (rule.form.is_err() && restricts_plain_name(rule, name))).then_some(())?;
+    let meant = tool.and_then(|tool| malformed_rule::meant(&format!("{tool}{specifier}"), rule));
+    Some(DeadRule::new(sentence!("Claude Code has no tool {}", name), meant))
+}
+
+/// Other versions and sessions have other tools, so a name that resembles none is only a note.
+pub(super) fn check(_: &Audit, rule: &Rule) -> Option<Finding> {
+    unknown_tool(rule).filter(|(name, _)| rule.form.is_ok() && restricts_plain_name(rule, name))?;
+    let message = sentence!("{} names no tool that version {VERSION} is known to have.", rule.text);
+    Some(about(&LINT, Severity::Note, rule, message))
+}
+
+/// Returns the name and the rest of a rule that is not about a built-in tool.
+fn unknown_tool(rule: &Rule) -> Option<(&str, &str)> {
+    Some(split_name(&rule.text))
+        .filter(|(name, _)| !is_built_in(name) && rule.form != Err(Defect::PathOnOtherTool))
+}
+
+fn restricts_plain_name(rule: &Rule, name: &str) -> bool {
+    rule.list != Verdict::Allow && !name.is_empty() && name.chars().all(char::is_alphabetic)
 }
 
 /// Returns a known name that is one edit away. The limit is strict because an unknown name may be a
@@ -100,7 +100,9 @@ fn in_catalog(audit: &Audit, rule: &Rule, name: &str, specifier: &str) -> Option
             "the imported catalog of {} has no such tool",
             server.trim_start_matches("mcp__")
         );
-        return Some(DeadRule { call: Some(example::of_tool(audit, nearest)), ..dead(why, meant) });
+        let call = Some(example::of_tool(audit, nearest));
+        let is_guess = strsim::osa_distance(&text::shorten(name, 256), nearest) > 1;
+        return Some(DeadRule { call, is_guess, ..dead(why, meant) });
     }
     if let Some(tool) =
         tools().find(|tool| tool.name.strip_prefix(&tool.server) == Some(&format!("__{name}")))

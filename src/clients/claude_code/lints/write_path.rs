@@ -1,7 +1,8 @@
-use super::audit::{Audit, DeadRule, split_name};
+use super::audit::{Audit, split_name};
+use super::dead::DeadRule;
 use crate::base::sentence;
 use crate::clients::claude_code::{Defect, Rule};
-use crate::findings::{Finding, Lint};
+use crate::findings::Lint;
 
 pub(super) static LINT: Lint = Lint {
     code: "write-path",
@@ -12,11 +13,11 @@ pub(super) static LINT: Lint = Lint {
     good: r#"{"permissions": {"deny": ["Edit(migrations/**)"]}}"#,
 };
 
-pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
+pub(super) fn diagnose(_: &Audit, rule: &Rule) -> Option<DeadRule> {
     let meant = meant(&rule.text).filter(|_| rule.form == Err(Defect::PathOnOtherTool))?;
     let (right, wrong) = (split_name(&meant).0, split_name(&rule.text).0);
     let why = sentence!("paths are checked against {} rules, never {} rules", right, wrong);
-    Some(audit.dead(&LINT, rule, DeadRule::new(why, [meant])))
+    Some(DeadRule::new(why, [meant]))
 }
 
 pub(super) fn meant(text: &str) -> Option<String> {

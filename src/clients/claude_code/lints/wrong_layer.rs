@@ -44,13 +44,15 @@ pub(super) fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
     let found = SETTINGS.into_iter().filter_map(|(path, value, ignoring, home, severity)| {
         let key = key_spans::find(&root, path).filter(|_| ignoring.contains(&layer))?;
         text.get(key.value.clone()).filter(|written| *written == value)?;
-        let message = sentence!(
-"{} does nothing in a file read as the {layer} layer: Claude Code takes it only from {home} settings.",
-format!("\"{}\": {value}", key.name));
-let mut examples = example::everyday_calls(audit).into_iter().map(|call| audit.example(call));
-let prompting = examples.find(|it| it.verdict == Verdict::Ask);
-let finding = Finding::new(&LINT, severity, at_line(layer, key.line(text)), path, message);
-Some(finding.with_example(prompting).with_fix(key.removal(layer, text)?))
-});
+        let setting = format!("\"{}\": {value}", key.name);
+        let effect = format!("does nothing in a file read as the {layer} layer");
+        let message =
+            sentence!("{} {effect}: Claude Code takes it only from {home} settings.", setting);
+        let mut examples = example::everyday_calls(audit).into_iter().map(|it| audit.example(it));
+        let prompting = examples.find(|it| it.verdict == Verdict::Ask);
+        let finding = Finding::new(&LINT, severity, at_line(layer, key.line(text)), path, message);
+        // The author may prefer to move the setting to a file that honours it.
+        Some(finding.with_example(prompting).with_fix(key.removal(layer, text)?.needing_decision()))
+    });
     found.collect()
 }

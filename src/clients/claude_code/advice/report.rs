@@ -1,16 +1,19 @@
 //! Puts advice on a prompt into words.
 
-use super::{defect, dropped, rule_name};
 use crate::base::secrets::{self, Known};
 use crate::base::{Layer, Sentence, sentence};
 use crate::clients::AdviceReport;
-use crate::clients::claude_code::{Advice, ClaudeCode, Miss, NearMiss};
+use crate::clients::claude_code::explain::{defect, dropped, rule_name};
+use crate::clients::claude_code::{Advice, ClaudeCode, Miss, MissedRestriction, NearMiss};
 
 pub(crate) fn advice_report(
     client: &ClaudeCode,
     mut advice: Advice,
     known: &Known,
 ) -> AdviceReport {
+    if let Some(missed) = &advice.missed_restriction {
+        return missed_restriction(missed, known);
+    }
     let local = client.files().get(&Layer::Local);
     let local_is_ignored = local.is_some_and(|file| file.status.problem().is_some());
     let holds_secret =
@@ -31,6 +34,28 @@ pub(crate) fn advice_report(
     let mut near_misses: Vec<_> = advice.near_misses.iter().map(near_miss).collect();
     near_misses.iter_mut().for_each(|miss| miss.hide(known));
     AdviceReport { near_misses, text, rules: advice.rules }
+}
+
+fn missed_restriction(missed: &MissedRestriction, known: &Known) -> AdviceReport {
+    let MissedRestriction { rule, why, meant } = missed;
+    let list = rule.list;
+    // The reason may quote a part of the rule, in which a secret would not be recognised.
+    let mut miss = match secrets::find(&rule.text).is_empty() {
+        true => {
+            sentence!("The {list} rule {} looks meant for this call, but {}.", rule_name(rule), why)
+        }
+        false => sentence!(
+            "The {list} rule {} looks meant for this call, but misses it.",
+            rule_name(rule)
+        ),
+    };
+    let mut text = match meant.as_ref().filter(|_| secrets::find(&rule.text).is_empty()) {
+        Some(meant) => sentence!("To stop the call, add {} to {list}.", meant),
+        None => sentence!("An allow rule would let run what that rule is meant to stop."),
+    };
+    miss.hide(known);
+    text.hide(known);
+    AdviceReport { near_misses: vec![miss], text, rules: Vec::new() }
 }
 
 fn near_miss(miss: &NearMiss) -> Sentence {
