@@ -62,5 +62,8 @@ pub(crate) const REPLAY_IDS: usize = 200_000;
 /// Bytes that a replay may use to list prompts. Its list of changed calls gets the same amount.
 /// Past this limit the lists are partial, but the totals stay exact.
 pub(crate) const REPLAY_BYTES: usize = 8 * 1024 * 1024;
+/// Memory for the calls that a person refused, and again for the latest calls, which a refusal may
+/// name. Past this limit a replay suggests no rule.
+pub(crate) const REPLAY_REFUSAL_BYTES: usize = 2 * 1024 * 1024;
 /// Distinct calls with a changed verdict that a replay lists.
 pub(crate) const REPLAY_CHANGES: usize = 1_000;

@@ -1,13 +1,13 @@
 //! What replay needs from a client: reading its history, and suggesting rules that end prompts.
 
-use super::{Client, Session};
+use super::Session;
 use crate::base::{Action, Call};
 
 /// Reads the lines of one history file, in order.
 pub trait HistoryReader {
-    /// Returns the calls that a line records (most lines have none), or `None` if the line cannot
-    /// be parsed. Updates `session` with any folder or mode that the line gives.
-    fn read(&mut self, line: &str, session: &mut RecordedSession) -> Option<Vec<RecordedCall>>;
+    /// Returns what a line records (for most lines, nothing), or `None` if the line cannot be
+    /// parsed. Updates `session` with any folder or mode that the line gives.
+    fn read(&mut self, line: &str, session: &mut RecordedSession) -> Option<Recorded>;
 
     /// Whether this folder, relative to the project, is a working copy with settings of its own.
     fn is_separate_checkout(&self, folder: &str) -> bool;
@@ -16,8 +16,16 @@ pub trait HistoryReader {
     fn help(&self) -> &'static str;
 }
 
+/// What one line of history records.
+#[derive(Default)]
+pub struct Recorded {
+    pub calls: Vec<RecordedCall>,
+    /// The ids of the calls that a person refused, or may have refused.
+    pub refused: Vec<String>,
+}
+
 pub struct RecordedCall {
-    /// Used to skip a call that is recorded more than once.
+    /// Used to skip a call that is recorded more than once, and to find a call that was refused.
     pub id: Option<String>,
     pub call: Call,
 }
@@ -63,6 +71,16 @@ pub trait RuleSuggester {
     /// One narrow rule that covers all of the need's `subjects` (commands, paths or hosts).
     fn rule_for_need(&self, need: &Need, subjects: &[&str]) -> Option<String>;
 
-    /// A copy of the client with these allow rules added, or the reason not to suggest them.
-    fn try_rules(&self, rules: &[String]) -> Result<Box<dyn Client>, &'static str>;
+    /// Adds these allow rules to a copy of the client, or returns the reason not to suggest them.
+    fn try_rules(&self, rules: &[String]) -> Result<Box<dyn RuleTrial + '_>, &'static str>;
+
+    /// The rules without those that another of them makes needless.
+    fn without_covered(&self, rules: Vec<String>) -> Vec<String>;
+}
+
+/// A client with some allow rules added on trial.
+pub trait RuleTrial {
+    /// Whether an action that did not run before runs now. The error is a reason not to suggest the
+    /// rules, such as that they approve something harmful in the action.
+    fn lets_run(&self, action: Action<'_>, session: Session<'_>) -> Result<bool, &'static str>;
 }

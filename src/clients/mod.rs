@@ -20,7 +20,9 @@ pub use client::{Client, Comparison, Difference, IgnoredFile, Session};
 pub use config::{ClientConfig, FileOutline, Resemblance, StoredFile};
 pub use discovery::{Discovery, FileError, FileSystem, FoundFile};
 pub use goal::{Attempt, Goal, Preset};
-pub use history::{HistoryReader, Need, RecordedCall, RecordedSession, RuleSuggester};
+pub use history::{
+    HistoryReader, Need, Recorded, RecordedCall, RecordedSession, RuleSuggester, RuleTrial,
+};
 pub use ruling::{
     AdviceReport, ClientReport, Note, Outcome, PartReport, RuleRef, Ruling, RulingTrace,
 };

@@ -57,6 +57,22 @@ test("a folder is replayed, a suggestion ends its prompts, and nothing is kept",
   expect(stored).not.toMatch(/hunter2222|private output|cargo test cart|home\/sam/);
 });
 
+test("Add all adds every suggestion, and none for a call that a person refused", async ({
+  app,
+}) => {
+  const commands = ["cargo test a", "cargo test b", "make all", "make clean"];
+  const result = { type: "tool_result", tool_use_id: "a3", is_error: true, content: "No." };
+  const refusal = { type: "user", toolDenialKind: "user-rejected", message: { content: [result] } };
+  await app.openFile("session.jsonl", transcript("a", commands) + JSON.stringify(refusal));
+  await expect(app.main.getByRole("list", { name: "Commonest prompts" })).toContainText(
+    "The rule would allow a call that a person refused.",
+  );
+
+  await app.button("Add all").click();
+  await expect(totals(app)).toHaveText([/run 3 /, /prompt 1 /, /refused 0 /]);
+  await expect(app.button("Add all")).toHaveCount(0);
+});
+
 test("a transcript opened like any file is replayed, and can be cancelled", async ({ app }) => {
   // Delay file reads until the `release` event, so that the test can see a replay in progress.
   await app.page.evaluate(() => {

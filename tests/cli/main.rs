@@ -14,6 +14,7 @@ mod schemas;
 mod secrets;
 mod settings;
 mod setup;
+mod suggestions;
 mod support;
 #[cfg(unix)]
 mod writing;

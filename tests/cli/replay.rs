@@ -7,7 +7,7 @@ use crate::support::{Scratch, checkout};
 const PROJECT: &str = "/Users/sam/shop";
 
 /// A call and its result. The id is made from `number`.
-fn turn(number: usize, tool: &str, input: Value) -> String {
+pub fn turn(number: usize, tool: &str, input: Value) -> String {
     let id = format!("toolu_{number}");
     let call = json!({"type": "assistant", "sessionId": "s1", "cwd": PROJECT, "message": {"content": [
         {"type": "text", "text": "Running it."},
@@ -22,17 +22,17 @@ pub fn transcript(commands: &[&str]) -> String {
     turns.map(|(number, command)| turn(number, "Bash", json!({"command": command}))).collect()
 }
 
-fn with_settings(permissions: Value) -> Scratch {
+pub fn with_settings(permissions: Value) -> Scratch {
     let scratch = Scratch::new();
     scratch.write("settings.json", json!({"permissions": permissions}).to_string());
     scratch
 }
 
-fn replay(scratch: &Scratch, history: &str) -> Value {
+pub fn replay(scratch: &Scratch, history: &str) -> Value {
     scratch.pipe("replay settings.json - --json", history).json(0)
 }
 
-fn counts(report: &Value) -> [u64; 3] {
+pub fn counts(report: &Value) -> [u64; 3] {
     ["allow", "ask", "deny"].map(|verdict| report[verdict].as_u64().unwrap())
 }
 

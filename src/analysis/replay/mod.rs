@@ -2,29 +2,37 @@
 //!
 //! For each file, call [`Replay::feed`] with its bytes as they come and then [`Replay::end_file`].
 
+mod additions;
 mod changes;
 mod lines;
+mod past_call;
 mod prompts;
+mod refusals;
 mod report;
 mod seen;
+mod suggestions;
 mod usage;
 
 use std::collections::BTreeMap;
 
+pub use additions::Additions;
 pub use report::{
     BaselineReport, ChangedCall, Counts, Prompt, ReplayReport, Skipped, ToolCounts, UnusedRule,
     outcome_word,
 };
 
-use crate::base::{Action, Call, ClientKind, OrderBy, Problem, Reason, Timestamp, Verdict};
+use crate::base::{Action, Call, ClientKind, FileId, OrderBy, Problem, Reason, Timestamp, Verdict};
 use crate::clients::paths::{Folders, below};
-use crate::clients::{HistoryReader, RecordedCall, RecordedSession};
+use crate::clients::{HistoryReader, Recorded, RecordedCall, RecordedSession};
 use crate::decision::{Context, Decision, Evaluator, Options};
 use crate::workspace::Workspace;
 use changes::BaselineChanges;
 use lines::Lines;
+use past_call::PastCall;
 use prompts::Prompts;
+use refusals::Refusals;
 use seen::SeenIds;
+use suggestions::Suggestions;
 use usage::RuleUsage;
 
 /// The report has counts for at most this many different tools.
@@ -56,6 +64,7 @@ struct Replayer {
     seen: SeenIds,
     tools: BTreeMap<String, Counts>,
     prompts: Prompts,
+    refusals: Refusals,
     usage: RuleUsage,
     totals: ReplayReport,
 }
@@ -90,6 +99,7 @@ impl Replay {
             seen: SeenIds::new(),
             tools: BTreeMap::new(),
             prompts: Prompts::default(),
+            refusals: Refusals::default(),
             usage: RuleUsage::default(),
             totals: ReplayReport::default(),
         };
@@ -144,7 +154,7 @@ impl Replay {
     /// The results so far. Fails if the input was not history at all, so that the wrong files are
     /// not mistaken for a history without calls.
     pub fn report(&self) -> Result<ReplayReport, Problem> {
-        let Replayer { policy, totals, tools, prompts, .. } = &self.replayer;
+        let Replayer { policy, totals, tools, prompts, refusals, .. } = &self.replayer;
         let skipped = &totals.skipped;
         // A line of an unrelated JSON file may look like a record by chance, so records must
         // outnumber the unreadable lines.
@@ -169,11 +179,18 @@ impl Replay {
             tools,
             ignored_files: client.ignored_file_warnings(),
             against: self.replayer.baseline.as_ref().map(|(_, changes)| changes.report()),
-            prompts: prompts.commonest(client),
+            prompts: Suggestions::new(prompts, refusals, client).commonest(),
             prompts_are_partial: prompts.overflowed,
             unused_rules: self.replayer.usage.unused(policy, self.replayer.agent.as_deref()),
             ..totals.clone()
         })
+    }
+
+    /// Every rule that the replay suggests, checked together as additions to `file`. Fails if the
+    /// client cannot read that file.
+    pub fn additions(&self, file: &FileId) -> Result<Additions, Problem> {
+        let Replayer { policy, prompts, refusals, .. } = &self.replayer;
+        Additions::new(prompts, refusals, policy.main_client()?, file)
     }
 }
 
@@ -187,22 +204,34 @@ impl Replayer {
         if line == Some("") {
             return Ok(());
         }
-        let Some(calls) = line.and_then(|line| self.reader.read(line, &mut self.session)) else {
+        let Some(Recorded { calls, refused }) =
+            line.and_then(|line| self.reader.read(line, &mut self.session))
+        else {
             skipped.unreadable_lines += 1;
             skipped.first_unreadable.get_or_insert_with(|| format!("{name}:{}", self.line));
             return Ok(());
         };
         skipped.other_records += usize::from(calls.is_empty());
+        for id in refused {
+            let was_read = self.seen.contains(&id);
+            self.refusals.note_refusal(id, was_read);
+        }
         calls.into_iter().try_for_each(|recorded| self.take_call(recorded))
     }
 
     fn take_call(&mut self, RecordedCall { id, mut call }: RecordedCall) -> Result<(), Problem> {
-        if id.is_some_and(|id| !self.seen.insert(&id)) {
+        let applies = self.anchor_at_project() || !self.skips_other_projects;
+        let is_repeat = id.as_ref().is_some_and(|id| !self.seen.insert(id));
+        // A repeat is noted too, because only one copy of a call may be followed by its result.
+        if let Some(id) = id {
+            let past = applies.then(|| self.past(&call, self.session.clone())).transpose()?;
+            self.refusals.note_call(id, past);
+        }
+        if is_repeat {
             self.totals.skipped.repeated_calls += 1;
             return Ok(());
         }
-        let is_in_project = self.anchor_at_project();
-        if !is_in_project && self.skips_other_projects {
+        if !applies {
             self.totals.skipped.other_projects += 1;
             return Ok(());
         }
@@ -285,13 +314,16 @@ impl Replayer {
         }
         if decision.verdict == Verdict::Ask {
             self.totals.not_modelled += usize::from(ruling.is_some_and(|r| r.is_unmodelled));
-            let client = self.policy.main_client()?;
-            let own = client.folders();
-            let project = session.project.as_ref().unwrap_or(&own.cwd);
-            let folders = Folders::new(project, session.home.as_ref().unwrap_or(&own.home));
-            let tool = self.policy.tool_name_in(client, &call.tool);
-            self.prompts.add(Action { tool, ..call.action() }, decision, session, &folders);
+            let gate_asks =
+                decision.gate.as_ref().is_some_and(|gate| gate.policy_verdict() == Verdict::Ask);
+            let (past, client) = (self.past(call, session.clone())?, self.policy.main_client()?);
+            self.prompts.add(past, 1, ruling.filter(|_| !gate_asks), client);
         }
         Ok(())
+    }
+
+    fn past(&self, call: &Call, session: RecordedSession) -> Result<PastCall, Problem> {
+        let tool = self.policy.tool_name_in(self.policy.main_client()?, &call.tool);
+        Ok(PastCall::new(Action { tool, ..call.action() }, session))
     }
 }

@@ -23,9 +23,17 @@ impl SeenIds {
             std::mem::swap(&mut self.recent, &mut self.earlier);
             self.recent.clear();
         }
-        let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(id);
+        let hash = hash(id);
         self.recent.insert(hash) && !self.earlier.contains(&hash)
     }
+
+    pub(super) fn contains(&self, id: &str) -> bool {
+        [&self.recent, &self.earlier].iter().any(|ids| ids.contains(&hash(id)))
+    }
+}
+
+fn hash(id: &str) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(id)
 }
 
 #[cfg(test)]

@@ -5,15 +5,20 @@ use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytes;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use toolgate::analysis::replay::{BaselineReport, Counts, Replay, ReplayReport, outcome_word};
+use serde::Serialize;
+use toolgate::analysis::replay::{
+    Additions, BaselineReport, Counts, Replay, ReplayReport, outcome_word,
+};
 use toolgate::base::text::{count, visible};
-use toolgate::base::{Sentence, Verdict};
+use toolgate::base::{Layer, Sentence, Verdict};
+use toolgate::clients::claude_code::settings::file_id;
 use toolgate::decision::Evaluator;
 use toolgate::workspace::has_history_name;
 use walkdir::WalkDir;
 
 use crate::files::Loaded;
 use crate::output::{self, BOLD, DIM, Failure, Output, Status, colour, paint, prose};
+use crate::save::save;
 use crate::{files, trace_client};
 
 const BAR_WIDTH: usize = 30;
@@ -23,6 +28,7 @@ const LISTED: usize = 10;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   toolgate replay . ~/.claude/projects
+  toolgate replay . ~/.claude/projects --write
   toolgate replay new.json session.jsonl --against old.json
   toolgate replay toolgate.json hook-log.jsonl --agent coder")]
 pub struct Args {
@@ -40,8 +46,28 @@ pub struct Args {
     /// Where FILE is a project folder, count the calls that were made in other projects too
     #[arg(long)]
     all_projects: bool,
+    /// Add the suggested rules to the project's local settings, or to the settings file that is named
+    #[arg(long, conflicts_with = "against")]
+    write: bool,
     #[command(flatten)]
     client: files::ClientFlags,
+}
+
+#[derive(Serialize)]
+struct Json<'a> {
+    #[serde(flatten)]
+    report: &'a ReplayReport,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    written: Option<&'a Written>,
+}
+
+/// What `--write` did.
+#[derive(Serialize)]
+struct Written {
+    /// `None` if there was nothing to add.
+    file: Option<String>,
+    #[serde(flatten)]
+    additions: Additions,
 }
 
 pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
@@ -56,7 +82,7 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     let project = loaded.workspace.claude_code.as_ref().map(|config| config.cwd().to_owned());
     let baseline = baseline.map(|old| old.workspace);
     let mut replay =
-        Replay::new(loaded.workspace, baseline, args.agent.as_deref(), crate::clock(None))?;
+        Replay::new(loaded.workspace.clone(), baseline, args.agent.as_deref(), crate::clock(None))?;
     if let Some(project) = project.filter(|_| args.file.is_dir()) {
         let resolved =
             Path::new(&project).canonicalize().unwrap_or_else(|_| project.clone().into());
@@ -76,12 +102,35 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
         }
         output::warn(&Sentence::prose(advice));
     }
+    let written = args.write.then(|| write(&args.file, &loaded, &replay)).transpose()?;
     if output.wants_json {
-        output.json_line(&report)?;
+        output.json_line(&Json { report: &report, written: written.as_ref() })?;
     } else {
         print(&report, output)?;
+        written.map_or(Ok(()), |written| print_written(&written, output))?;
     }
     Ok(report.against.is_none_or(|against| against.widened + against.narrowed == 0).into())
+}
+
+fn write(file: &Path, loaded: &Loaded, replay: &Replay) -> Result<Written, Failure> {
+    let named = loaded.found.files.first().filter(|_| !file.is_dir());
+    let additions = replay.additions(&named.map_or(file_id(Layer::Local), |it| it.id.clone()))?;
+    let edited = loaded.workspace.with_fix(&additions.fix());
+    let edited = edited.ok_or_else(|| Failure::new(file.display(), "it cannot be edited"))?;
+    let file = save(file, loaded, &edited)?.first().map(|it| it.to_string_lossy().into_owned());
+    Ok(Written { file, additions })
+}
+
+fn print_written(Written { file, additions }: &Written, output: &mut Output) -> io::Result<()> {
+    let Some(file) = file else { return output.line("\nThere is no rule to add.") };
+    let (rules, saves) = (count(additions.rules.len(), "rule"), count(additions.saves, "prompt"));
+    let title = format!("Added {rules} to {}, to save {saves}", visible(file));
+    writeln!(output, "\n{}", paint(BOLD, title))?;
+    additions.rules.iter().try_for_each(|rule| writeln!(output, "  {}", visible(rule)))?;
+    match additions.is_complete {
+        true => Ok(()),
+        false => output.line(paint(DIM, "  The history is varied, so another run may add more.")),
+    }
 }
 
 /// Returns the path itself if it is not a folder, or else every `.jsonl` file below the folder. The

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use toolgate::analysis::replay::{Replay, ReplayReport};
-use toolgate::base::Problem;
+use toolgate::base::{Layer, Problem};
 use toolgate::clients::claude_code::ClaudeCode;
+use toolgate::clients::claude_code::settings::file_id;
 use toolgate::workspace::Workspace;
 use web_sys::File;
 
@@ -41,6 +42,8 @@ pub struct ReplayRun {
     /// The fraction of the bytes that has been read, and the number of calls found so far.
     pub progress: RwSignal<(f64, usize)>,
     pub outcome: RwSignal<Option<Result<Arc<ReplayReport>, Problem>>>,
+    /// The replay that gave `outcome`, from which "Add all" takes its rules.
+    finished: StoredValue<Option<Replay>, LocalStorage>,
     last_input: StoredValue<Option<ReplayInput>>,
     /// Incremented to cancel a replay in progress, which stops when it sees a new value.
     generation: StoredValue<u64>,
@@ -55,6 +58,7 @@ impl ReplayRun {
             stage: RwSignal::new(Stage::Idle),
             progress: RwSignal::default(),
             outcome: RwSignal::new(None),
+            finished: StoredValue::new_local(None),
             last_input: StoredValue::new(None),
             generation: StoredValue::new(0),
         }
@@ -78,12 +82,23 @@ impl ReplayRun {
     pub fn cancel(self) {
         *self.generation.write_value() += 1;
         self.outcome.set(None);
+        self.finished.set_value(None);
         self.stage.set(Stage::Cancelled);
     }
 
     pub fn restart(self) {
         self.last_input.set_value(None);
         self.files.notify();
+    }
+
+    /// Adds every suggested rule to the local settings, in one undo step.
+    pub fn add_all(self, store: Store) {
+        let additions = |replay: &Replay| replay.additions(&file_id(Layer::Local));
+        match self.finished.with_value(|replay| replay.as_ref().map(additions)) {
+            Some(Ok(additions)) => _ = store.allow_locally(&additions.rules),
+            Some(Err(problem)) => store.say(format!("{problem}.")),
+            None => {}
+        }
     }
 
     /// The chosen agent, if the open workspace has it.
@@ -111,6 +126,7 @@ impl ReplayRun {
         self.last_input.set_value(Some(input.clone()));
         *self.generation.write_value() += 1;
         let generation = self.generation.get_value();
+        self.finished.set_value(None);
         self.progress.set((0.0, 0));
         self.stage.set(Stage::Reading);
         spawn_local(async move {
@@ -152,7 +168,9 @@ impl ReplayRun {
             }
             replay.end_file(&name)?;
         }
-        replay.report().map(Some)
+        let report = replay.report()?;
+        self.finished.set_value(Some(replay));
+        Ok(Some(report))
     }
 }
 

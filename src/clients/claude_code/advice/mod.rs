@@ -1,6 +1,7 @@
 //! Advice on a prompt: why the nearest allow rule missed, and the narrowest rules that would end
 //! it.
 
+mod harm;
 mod nearest;
 mod remedy;
 mod report;
@@ -13,6 +14,7 @@ use crate::base::{Action, Verdict};
 use crate::clients::claude_code::line::Construct;
 use crate::clients::{Outcome, Session};
 
+pub(super) use harm::harm_of;
 pub use nearest::{Miss, NearMiss};
 pub(super) use report::advice_report;
 
@@ -24,6 +26,8 @@ pub struct Advice {
     /// prompt is forced, if a rule was meant to stop the call, or if no narrow rule was found.
     pub rules: Vec<String>,
     pub missed_restriction: Option<MissedRestriction>,
+    /// The harm that a command which lacks approval can do.
+    pub harm: Option<&'static str>,
     /// No allow rule at all can end the prompt.
     pub is_forced: bool,
 }
@@ -38,11 +42,12 @@ impl ClaudeCode {
         }
         let (action, is_forced) = (Action { tool, input }, trace.forced);
         if let Some(missed) = self.missed_restriction(action, session) {
-            let (near_misses, rules) = Default::default();
+            let (near_misses, rules, harm) = Default::default();
             return Some(Advice {
                 near_misses,
                 rules,
                 missed_restriction: Some(missed.clone()),
+                harm,
                 is_forced,
             });
         }
@@ -60,6 +65,7 @@ impl ClaudeCode {
             )
         };
         let pending = trace.parts.iter().filter(|part| part.verdict == Verdict::Ask);
+        let harm = pending.clone().find_map(|part| harm_of(&part.text));
         let near_misses = match trace.parts.is_empty() {
             true => self.nearest_other(tool, &trace).into_iter().collect(),
             false => pending
@@ -67,7 +73,7 @@ impl ClaudeCode {
                 .filter_map(|part| self.nearest_command(shell_of(tool), &part.text))
                 .collect(),
         };
-        Some(Advice { near_misses, rules, missed_restriction: None, is_forced })
+        Some(Advice { near_misses, rules, missed_restriction: None, harm, is_forced })
     }
 }
 

@@ -31,6 +31,10 @@ pub(crate) fn advice_report(
         ),
         rules => sentence!("To let it run unasked, allow {}.", Sentence::list(rules)),
     };
+    let text = match advice.harm.filter(|_| !advice.rules.is_empty()) {
+        Some(harm) => sentence!("This command {harm}, so it is worth its prompt. ").and(text),
+        None => text,
+    };
     let mut near_misses: Vec<_> = advice.near_misses.iter().map(near_miss).collect();
     near_misses.iter_mut().for_each(|miss| miss.hide(known));
     AdviceReport { near_misses, text, rules: advice.rules }

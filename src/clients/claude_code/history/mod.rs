@@ -3,6 +3,7 @@
 
 mod need;
 mod reader;
+mod refusal;
 mod suggest;
 
 pub(crate) use need::needs;

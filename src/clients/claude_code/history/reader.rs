@@ -4,10 +4,11 @@
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use super::refusal::Evidence;
 use crate::base::{Call, Input, json, limits};
 use crate::clients::claude_code::Mode;
 use crate::clients::paths::is_windows;
-use crate::clients::{HistoryReader, RecordedCall, RecordedSession};
+use crate::clients::{HistoryReader, Recorded, RecordedCall, RecordedSession};
 
 /// The transcript format is not documented, so fields stay raw and an unexpected type is no error.
 #[derive(Deserialize)]
@@ -20,6 +21,10 @@ struct Record<'a> {
     transcript_session: Option<&'a RawValue>,
     #[serde(rename = "permissionMode")]
     transcript_mode: Option<&'a RawValue>,
+    #[serde(rename = "permissionDecision")]
+    decision: Option<&'a RawValue>,
+    #[serde(rename = "toolDenialKind")]
+    denial: Option<&'a RawValue>,
     session_id: Option<&'a RawValue>,
     permission_mode: Option<&'a RawValue>,
     hook_event_name: Option<&'a RawValue>,
@@ -42,6 +47,9 @@ struct Block<'a> {
     id: Option<&'a RawValue>,
     name: Option<&'a RawValue>,
     input: Option<&'a RawValue>,
+    tool_use_id: Option<&'a RawValue>,
+    is_error: Option<&'a RawValue>,
+    content: Option<&'a RawValue>,
 }
 
 /// Reads the lines of one file, in order.
@@ -51,36 +59,12 @@ pub(crate) struct Reader {
 }
 
 impl HistoryReader for Reader {
-    fn read(&mut self, line: &str, session: &mut RecordedSession) -> Option<Vec<RecordedCall>> {
+    fn read(&mut self, line: &str, session: &mut RecordedSession) -> Option<Recorded> {
         let record: Record<'_> =
             serde_json::from_str(line).ok().filter(|_| line.starts_with('{'))?;
         self.follow(&record, session);
-        if is(record.kind, "assistant") {
-            let message = record.message?.get();
-            if !message.contains("\"tool_use\"") {
-                return Some(Vec::new());
-            }
-            // A message with at most `JSON_VALUES` bytes cannot hold too many values.
-            if message.len() > limits::JSON_VALUES {
-                json::check_bounds(message, limits::JSON_VALUES).ok()?;
-            }
-            let blocks = serde_json::from_str::<Message<'_>>(message).ok()?.content;
-            let calls = blocks.iter().filter(|block| is(block.kind, "tool_use"));
-            return calls.map(|block| recorded(block.id, block.name, block.input)).collect();
-        }
-        let before_use =
-            record.hook_event_name.is_none() || is(record.hook_event_name, "PreToolUse");
-        Some(match (record.kind, record.tool_name, record.tool) {
-            (None, None, _) if is(record.hook_event_name, "PreToolUse") => return None,
-            (None, Some(_), _) if before_use => {
-                vec![recorded(record.tool_use_id, record.tool_name, record.tool_input)?]
-            }
-            (None, None, Some(_)) => {
-                let call = Call::parse(line).ok().filter(|call| call.caller().is_ok())?;
-                vec![RecordedCall { id: None, call }]
-            }
-            _ => record.kind.or(record.hook_event_name).map(|_| Vec::new())?,
-        })
+        let refused = refusals(&record).unwrap_or_default();
+        Some(Recorded { calls: calls(&record, line)?, refused })
     }
 
     fn is_separate_checkout(&self, folder: &str) -> bool {
@@ -118,6 +102,48 @@ impl Reader {
         }
         session.folder = Some(cwd);
     }
+}
+
+fn calls(record: &Record<'_>, line: &str) -> Option<Vec<RecordedCall>> {
+    if is(record.kind, "assistant") {
+        let message = record.message?.get();
+        if !message.contains("\"tool_use\"") {
+            return Some(Vec::new());
+        }
+        let blocks = blocks(message)?;
+        let calls = blocks.iter().filter(|block| is(block.kind, "tool_use"));
+        return calls.map(|block| recorded(block.id, block.name, block.input)).collect();
+    }
+    let before_use = record.hook_event_name.is_none() || is(record.hook_event_name, "PreToolUse");
+    Some(match (record.kind, record.tool_name, record.tool) {
+        (None, None, _) if is(record.hook_event_name, "PreToolUse") => return None,
+        (None, Some(_), _) if before_use => {
+            vec![recorded(record.tool_use_id, record.tool_name, record.tool_input)?]
+        }
+        (None, None, Some(_)) => {
+            let call = Call::parse(line).ok().filter(|call| call.caller().is_ok())?;
+            vec![RecordedCall { id: None, call }]
+        }
+        _ => record.kind.or(record.hook_event_name).map(|_| Vec::new())?,
+    })
+}
+
+/// Returns the ids of the calls that a person refused, according to this record.
+fn refusals(record: &Record<'_>) -> Option<Vec<String>> {
+    let message = record.message.filter(|_| is(record.kind, "user"))?.get();
+    let [decision, denial] = [record.decision, record.denial].map(|it| it.map(RawValue::get));
+    let evidence = Some(Evidence { decision, denial }).filter(|it| it.may_show_refusal(message))?;
+    let failed = blocks(message)?.into_iter().filter(|it| is(it.is_error, "true"));
+    let refused = failed.filter(|it| evidence.shows_refusal(it.content.map(RawValue::get)));
+    Some(refused.filter_map(|it| text(it.tool_use_id)).collect())
+}
+
+fn blocks(message: &str) -> Option<Vec<Block<'_>>> {
+    // A message with at most `JSON_VALUES` bytes cannot hold too many values.
+    if message.len() > limits::JSON_VALUES {
+        json::check_bounds(message, limits::JSON_VALUES).ok()?;
+    }
+    Some(serde_json::from_str::<Message<'_>>(message).ok()?.content)
 }
 
 fn recorded(

@@ -1,24 +1,45 @@
 //! Chooses and vets the allow rules that replay suggests.
 
-use crate::base::{Action, Verdict};
-use crate::clients::claude_code::Form;
+use crate::base::{Action, Verdict, main_field};
+use crate::clients::claude_code::advice::harm_of;
+use crate::clients::claude_code::coverage::CoverageIndex;
 use crate::clients::claude_code::lints::Audit;
-use crate::clients::{Client, Need, RuleSuggester, Session};
+use crate::clients::claude_code::{Cause, ClaudeCode, Form, Matcher, Rule};
+use crate::clients::{Need, Outcome, RuleSuggester, RuleTrial, Session};
 use crate::commands::routine::takes_any_arguments;
+
+const HARMFUL: &str = "It can do harm, so it is worth its prompt.";
 
 impl RuleSuggester for Audit {
     fn rules_for_action(&self, action: Action<'_>, session: Session<'_>) -> Option<Vec<String>> {
         Some(self.advise(session, action.tool, action.input)?.rules)
     }
 
-    fn try_rules(&self, rules: &[String]) -> Result<Box<dyn Client>, &'static str> {
+    fn try_rules(&self, rules: &[String]) -> Result<Box<dyn RuleTrial + '_>, &'static str> {
         if rules.iter().any(|rule| reaches_too_far(rule)) {
             return Err("A hidden file, or a change outside the project, is worth its prompt.");
         }
+        let trial = Trial { before: self, after: self.with_rules(Verdict::Allow, rules) };
+        let mut commands = trial.added().filter_map(|rule| match rule.active()? {
+            Form { matcher: Matcher::Command(_), specifier, .. } => specifier.as_deref(),
+            _ => None,
+        });
+        if commands.any(|command| is_harmful(command.trim_end_matches(" *"))) {
+            return Err(HARMFUL);
+        }
+        drop(commands);
         if self.would_flag(rules).is_some() {
             return Err("The rule that would end it is one that the audit flags.");
         }
-        Ok(Box::new(self.with_rules(Verdict::Allow, rules)))
+        Ok(Box::new(trial))
+    }
+
+    fn without_covered(&self, rules: Vec<String>) -> Vec<String> {
+        let trial = Trial { before: self, after: self.with_rules(Verdict::Allow, &rules) };
+        let index = CoverageIndex::new(&trial.after);
+        let is_needed =
+            |rule: &&Rule| !index.broader(rule).is_some_and(|it| index.adds_nothing(rule, it));
+        trial.added().filter(is_needed).map(|rule| rule.text.clone()).collect()
     }
 
     fn rule_for_need(&self, need: &Need, subjects: &[&str]) -> Option<String> {
@@ -39,6 +60,67 @@ impl RuleSuggester for Audit {
         };
         Some(Form::write(&need.tool, &specifier))
     }
+}
+
+/// A client before and after allow rules were appended to its own.
+struct Trial<'a> {
+    before: &'a ClaudeCode,
+    after: ClaudeCode,
+}
+
+impl Trial<'_> {
+    fn added(&self) -> impl Iterator<Item = &Rule> {
+        self.after.rules().iter().skip(self.before.rules().len()).map(AsRef::as_ref)
+    }
+
+    fn is_added(&self, cause: &Cause) -> bool {
+        cause.rule().is_some_and(|rule| rule.id >= self.before.rules().len())
+    }
+
+    /// Returns false only if no added rule can take part in deciding the action. This costs far
+    /// less than a decision.
+    fn may_decide(&self, action: Action<'_>) -> bool {
+        let (is_shell, text) = (is_shell(action.tool), action.subject().unwrap_or(""));
+        let is_spelt_plainly = !text.contains(['"', '\'', '\\', '$']);
+        self.added().filter_map(Rule::active).any(|form| match &form.matcher {
+            Matcher::Command(pattern) if form.tool == "Bash" && is_spelt_plainly => {
+                is_shell && text.contains(pattern.program().unwrap_or(""))
+            }
+            Matcher::Command(_) => is_shell,
+            Matcher::Path(..) => !matches!(action.tool, "WebFetch" | "PowerShell"),
+            _ => !is_shell,
+        })
+    }
+}
+
+impl RuleTrial for Trial<'_> {
+    fn lets_run(&self, action: Action<'_>, session: Session<'_>) -> Result<bool, &'static str> {
+        if !self.may_decide(action) {
+            return Ok(false);
+        }
+        let trace = self.after.trace_in(session, action.tool, action.input);
+        let runs = trace.outcome == Outcome::Allow;
+        // A part counts even while the line prompts, since a later rule may approve the rest.
+        let parts = trace.parts.iter().filter(|part| self.is_added(&part.cause));
+        let mut lines = Vec::from_iter(parts.map(|part| part.text.as_str()));
+        lines
+            .extend(action.subject().filter(|_| runs && lines.is_empty() && is_shell(action.tool)));
+        if lines.into_iter().any(is_harmful) {
+            return Err(HARMFUL);
+        }
+        if runs && self.before.missed_restriction(action, session).is_some() {
+            return Err("A deny or ask rule is meant to stop it, and misses.");
+        }
+        Ok(runs)
+    }
+}
+
+fn is_shell(tool: &str) -> bool {
+    main_field(tool) == Some("command")
+}
+
+fn is_harmful(line: &str) -> bool {
+    harm_of(line).is_some()
 }
 
 /// Returns the text if it is not empty and has no character that is special in a pattern.

@@ -11,19 +11,23 @@ use crate::components::{
     Button, Icon, Pager, TryButton, code, live, place, prose, transition, verdict_badge,
 };
 use crate::route::{rule_href, settings_href};
-use crate::store::{baseline, store};
+use crate::store::{ReplayRun, Stage, baseline, store};
 
 /// A titled list, drawn a page at a time; `row` draws the item at a position.
 fn section(
     title: &'static str,
     lead: String,
+    action: Option<AnyView>,
     length: usize,
     row: Box<dyn Fn(usize) -> Option<AnyView> + Send>,
 ) -> AnyView {
     let pager = Pager::new(8, move || length);
     view! {
         <section class="stack tight">
-            <h2>{title}</h2>
+            <div class="row spread">
+                <h2>{title}</h2>
+                {action}
+            </div>
             <p class="hint">{lead}</p>
             <ul class="card list tallies" aria-label=title hidden=length == 0>
                 {live(move || pager.of(0..length).map(&row).collect_view())}
@@ -65,16 +69,24 @@ pub fn changes(against: BaselineReport) -> AnyView {
     section(
         "Against the baseline",
         lead,
+        None,
         changes.len(),
         Box::new(move |at| changes.get(at).map(&row)),
     )
 }
 
 pub fn prompts(prompts: Vec<Prompt>) -> AnyView {
-    let store = store();
+    let (store, run) = (store(), expect_context::<ReplayRun>());
+    let add_all = prompts.iter().any(|prompt| !prompt.rules.is_empty()).then(|| {
+        let disabled = Signal::derive(move || run.stage.get() == Stage::Reading);
+        let add = move |_| run.add_all(store);
+        view! { <Button label="Add all" icon=Icon::PLUS disabled on_click=add /> }.into_any()
+    });
     let lead = match prompts.is_empty() {
         true => "No recorded call would prompt.",
-        false => "Each rule was tried on the recorded calls, and passes the audit.",
+        false => {
+            "Each rule passes the audit, and allows no recorded call that is harmful or that a person refused."
+        }
     };
     let row = move |prompt: &Prompt| {
         let Prompt { subject, count: calls, rules, saves, why_no_rule } = prompt.clone();
@@ -101,6 +113,7 @@ pub fn prompts(prompts: Vec<Prompt>) -> AnyView {
     section(
         "Commonest prompts",
         lead.to_owned(),
+        add_all,
         prompts.len(),
         Box::new(move |at| prompts.get(at).map(row)),
     )
@@ -131,5 +144,5 @@ pub fn unused(report: &ReplayReport) -> AnyView {
         }
         .into_any()
     };
-    section("Rules never used", lead, rules.len(), Box::new(move |at| rules.get(at).map(row)))
+    section("Rules never used", lead, None, rules.len(), Box::new(move |at| rules.get(at).map(row)))
 }
