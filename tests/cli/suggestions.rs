@@ -173,3 +173,13 @@ fn write_adds_no_rule_that_would_not_work_in_the_file() {
     );
     scratch.run("replay broken.json h.jsonl --write --json").assert_refused("repair the file");
 }
+
+#[test]
+fn check_names_the_deny_that_missed_and_advises_no_allow() {
+    let scratch = with_settings(json!({"deny": ["Read(/home/sam/.ssh/**)"]}));
+    let call = r#"--tool Read --input {"file_path":"~/.ssh/config"}"#;
+    let shown = scratch.run(&format!("check settings.json --home /home/sam {call}")).stdout;
+    assert!(shown.contains("one for the deny rule Read(/home/sam/.ssh/**)"), "{shown}");
+    assert!(shown.contains("add Read(//home/sam/.ssh/**) to deny"), "{shown}");
+    assert!(!shown.contains("To let it run"), "{shown}");
+}

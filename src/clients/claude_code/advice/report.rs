@@ -43,17 +43,11 @@ pub(crate) fn advice_report(
 fn missed_restriction(missed: &MissedRestriction, known: &Known) -> AdviceReport {
     let MissedRestriction { rule, why, meant } = missed;
     let list = rule.list;
-    // The reason may quote a part of the rule, in which a secret would not be recognised.
-    let mut miss = match secrets::find(&rule.text).is_empty() {
-        true => {
-            sentence!("The {list} rule {} looks meant for this call, but {}.", rule_name(rule), why)
-        }
-        false => sentence!(
-            "The {list} rule {} looks meant for this call, but misses it.",
-            rule_name(rule)
-        ),
-    };
-    let mut text = match meant.as_ref().filter(|_| secrets::find(&rule.text).is_empty()) {
+    // The reason and the repair may quote a part of the rule, where a secret would go unmasked.
+    let can_quote = secrets::find(&rule.text).is_empty();
+    let why = if can_quote { why.clone() } else { sentence!("it misses") };
+    let mut miss = sentence!("This call looks like one for {}, but {}.", rule_name(rule), why);
+    let mut text = match meant.as_ref().filter(|_| can_quote) {
         Some(meant) => sentence!("To stop the call, add {} to {list}.", meant),
         None => sentence!("An allow rule would let run what that rule is meant to stop."),
     };

@@ -81,10 +81,14 @@ impl Trial<'_> {
     /// less than a decision.
     fn may_decide(&self, action: Action<'_>) -> bool {
         let (is_shell, text) = (is_shell(action.tool), action.subject().unwrap_or(""));
-        let is_spelt_plainly = !text.contains(['"', '\'', '\\', '$']);
+        // A variable that the line sets, or a continued line, could supply any word.
+        let is_literal = !(text.contains('$') && text.contains('=') || text.contains("\\\n"));
+        let unquoted = text.replace(['"', '\'', '\\'], "");
+        let is_there =
+            |word: &str| !word.chars().all(char::is_alphanumeric) || unquoted.contains(word);
         self.added().filter_map(Rule::active).any(|form| match &form.matcher {
-            Matcher::Command(pattern) if form.tool == "Bash" && is_spelt_plainly => {
-                is_shell && text.contains(pattern.program().unwrap_or(""))
+            Matcher::Command(pattern) if form.tool == "Bash" && is_literal => {
+                is_shell && pattern.head().split(' ').all(is_there)
             }
             Matcher::Command(_) => is_shell,
             Matcher::Path(..) => !matches!(action.tool, "WebFetch" | "PowerShell"),
