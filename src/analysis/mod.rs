@@ -1,9 +1,11 @@
 //! Analyses of a whole workspace: lints, tests, proofs, diffs, goals and replay.
 
 mod access;
+mod checked;
 pub mod diff;
 pub mod goals;
 pub mod grants;
+mod languages;
 pub mod lints;
 pub mod matrix;
 pub mod replay;

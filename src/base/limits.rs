@@ -55,6 +55,8 @@ pub(crate) const SHELL_FOLDERS: usize = 256;
 pub(crate) const SHELL_VARIABLE_BYTES: usize = 256;
 /// Work for one proof about one identity and tool, in the units of [`super::Work`].
 pub(crate) const PROOF_WORK: usize = 40_000_000;
+/// Work on checking the fixes of all the gate's findings, in the same unit. One fix gets a quarter.
+pub(crate) const GATE_FIX_WORK: usize = 40_000_000;
 /// Work on one search for text that passes several constraints, in the same unit.
 pub(crate) const TEXT_WORK: usize = 400_000;
 /// Recent call ids that a replay remembers, in order to skip duplicates.

@@ -32,6 +32,9 @@ pub enum Span {
     Prose(String),
     /// A name or a value: secrets masked, invisible characters spelt out, and cut if long.
     Code(String),
+    /// The number of a line in the file that the sentence is about. It is renumbered where that
+    /// file is shown as part of another.
+    Line(usize),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -88,6 +91,11 @@ impl Sentence {
         self
     }
 
+    /// A sentence that is only a [`Span::Line`].
+    pub fn line(number: usize) -> Self {
+        Self(vec![Span::Line(number)])
+    }
+
     fn code(mut self, text: &str) -> Self {
         self.0.push(Span::Code(displayable(text, LONGEST_CODE)));
         self
@@ -107,9 +115,10 @@ impl Sentence {
     /// Masks the given secrets. The detector alone can miss them: `hunter2` is recognised as the
     /// value of `password`, but not when a sentence quotes it without that name.
     pub fn hide(&mut self, known: &secrets::Known) {
-        for Span::Code(text) | Span::Prose(text) in self.0.iter_mut().filter(|_| !known.is_empty())
-        {
-            *text = known.hide(text);
+        for span in self.0.iter_mut().filter(|_| !known.is_empty()) {
+            if let Span::Code(text) | Span::Prose(text) = span {
+                *text = known.hide(text);
+            }
         }
     }
 
@@ -147,6 +156,7 @@ impl fmt::Display for Sentence {
         self.0.iter().try_for_each(|span| match span {
             Span::Prose(prose) => f.write_str(prose),
             Span::Code(code) => write!(f, "`{code}`"),
+            Span::Line(number) => write!(f, "{number}"),
         })
     }
 }

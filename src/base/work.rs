@@ -5,6 +5,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::future::poll_fn;
+use std::pin::pin;
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
@@ -46,6 +47,16 @@ impl Work {
             Poll::Pending
         };
         poll_fn(|_| pause_if_due()).await;
+    }
+
+    /// Runs a part of a job, and abandons it at its first pause after `limit` units.
+    pub(crate) async fn within<T>(&self, limit: usize, part: impl Future<Output = T>) -> Option<T> {
+        let (start, mut part) = (self.mark(), pin!(part));
+        poll_fn(|context| match self.since(start) < limit {
+            true => part.as_mut().poll(context).map(Some),
+            false => Poll::Ready(None),
+        })
+        .await
     }
 }
 

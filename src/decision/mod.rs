@@ -2,7 +2,7 @@
 
 mod traced;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 pub use traced::{CheckReport, Traced};
 
@@ -18,7 +18,7 @@ use crate::workspace::Workspace;
 pub struct Evaluator {
     pub workspace: Workspace,
     pub gate: Gate,
-    clients: OnceLock<Clients>,
+    clients: OnceLock<Arc<Clients>>,
 }
 
 /// What the decision on a [`Call`] depends on, besides the workspace.
@@ -83,9 +83,18 @@ impl Evaluator {
         Self { gate: workspace.gate(), workspace, clients: OnceLock::new() }
     }
 
+    /// An evaluator of another workspace's gate, with this one's clients.
+    pub(crate) fn with_gate_of(&self, workspace: Workspace) -> Self {
+        Self { clients: self.shared_clients().clone().into(), ..Self::new(workspace) }
+    }
+
     /// Every client, compiled on first use. Those that the workspace omits have no settings.
     pub fn clients(&self) -> &Clients {
-        self.clients.get_or_init(|| self.workspace.clients(&self.gate.catalog))
+        self.shared_clients()
+    }
+
+    fn shared_clients(&self) -> &Arc<Clients> {
+        self.clients.get_or_init(|| Arc::new(self.workspace.clients(&self.gate.catalog)))
     }
 
     /// The client that the identity's agent runs in.

@@ -79,8 +79,10 @@ impl Fix {
         Self { purpose, needs_decision: self.needs_decision || purpose == Purpose::Permit, ..self }
     }
 
+    /// Marks this fix and its alternatives as the author's to decide on.
     pub fn needing_decision(self) -> Self {
-        Self { needs_decision: true, ..self }
+        let otherwise = self.otherwise.map(|next| Box::new(next.needing_decision()));
+        Self { needs_decision: true, otherwise, ..self }
     }
 
     /// Chains fixes, so that the first one that passes its check is offered.

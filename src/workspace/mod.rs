@@ -58,7 +58,7 @@ pub struct Workspace {
     pub claude_code: Option<compile::ClaudeCodeConfig>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tests: Vec<Test>,
-    /// Findings that were looked at and left as they are.
+    /// Findings and widenings that were looked at and left as they are.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub accepted: Vec<Accepted>,
     #[serde(default, skip_serializing_if = "LastIds::is_empty")]
@@ -68,14 +68,20 @@ pub struct Workspace {
     pub masking_notes: Vec<String>,
 }
 
-/// A finding that no longer fails a check.
+/// A finding, or a widening in a diff, that no longer fails a check.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Accepted {
-    /// The finding's `key`, as `toolgate lint --json` prints it.
+    /// The `key` that `toolgate lint --json` or `toolgate diff` prints.
     pub finding: String,
     pub reason: String,
+}
+
+impl Accepted {
+    pub fn has_reason(&self) -> bool {
+        !self.reason.trim().is_empty()
+    }
 }
 
 impl Workspace {

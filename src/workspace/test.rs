@@ -52,12 +52,15 @@ pub struct Never {
     pub tool: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub constraints: Vec<Constraint>,
+    /// Whether a prompt fails the test too. It is written as `"expect": "deny"` beside `never`.
+    #[serde(skip)]
+    pub must_refuse: bool,
 }
 
 impl Never {
     /// The deny rule that matches the same calls.
     pub fn as_rule(&self) -> Rule {
-        let Self { agent, server, tool, constraints } = self.clone();
+        let Self { agent, server, tool, constraints, .. } = self.clone();
         Rule {
             id: 0,
             agent,
@@ -77,6 +80,7 @@ impl Never {
 #[serde(deny_unknown_fields)]
 struct WrittenTest {
     name: String,
+    /// The verdict that the `call` must get. Beside `never`, `deny` demands that the calls are always refused.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     expect: Option<Verdict>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -96,7 +100,13 @@ impl TryFrom<WrittenTest> for Test {
                 call.caller()?;
                 Check::Call { call, expect }
             }
-            (None, None, Some(never), None) => Check::Never(never),
+            (None, expect @ (None | Some(Verdict::Deny)), Some(never), None) => {
+                Check::Never(Never { must_refuse: expect.is_some(), ..never })
+            }
+            (None, Some(_), Some(_), None) => {
+                return Err(Problem::new("beside `never`, `expect` can only be `deny`")
+                    .help("leave it out if the calls may prompt"));
+            }
             (None, None, None, Some(goal)) => goal.validate().map(|()| Check::Goal(goal))?,
             _ => {
                 return Err(Problem::new(
@@ -115,7 +125,10 @@ impl From<Test> for WrittenTest {
             Check::Call { call, expect } => {
                 Self { call: Some(call), expect: Some(expect), ..named }
             }
-            Check::Never(never) => Self { never: Some(never), ..named },
+            Check::Never(never) => {
+                let expect = never.must_refuse.then_some(Verdict::Deny);
+                Self { never: Some(never), expect, ..named }
+            }
             Check::Goal(goal) => Self { goal: Some(goal), ..named },
         }
     }

@@ -96,6 +96,48 @@ test("an edit reruns the tests and shows what it newly allows", async ({ app }) 
   await app.expectReason("rule_allow");
 });
 
+test("a widening is accepted with a reason, until it is reopened or grows", async ({ app }) => {
+  await raiseTheCap(app);
+  await app.go("Changes");
+  const accept = async () => {
+    await app.button("Accept…", app.region("More permissive")).click();
+    await expect(app.button("Accept", app.dialog)).toBeDisabled();
+    await app.field("Reason").fill("Finance agreed");
+    await app.button("Accept", app.dialog).click();
+    await expect(app.region("Accepted")).toContainText("Finance agreed");
+  };
+  await accept();
+  await expect(conclusion(app)).toContainText("1 more permissive but accepted.");
+  await expectAccessible(app.page);
+  await app.button("Reopen").click();
+  await expect(conclusion(app)).toContainText("1 more permissive.");
+
+  await accept();
+  await app.go("Rules");
+  await app.button("Edit rule 1").click();
+  await app.field("Value", app.ruleEditor).fill("901");
+  await app.saveRule();
+  await app.go("Changes");
+  await expect(conclusion(app)).toContainText("1 more permissive.");
+});
+
+test("a never test says that calls still prompt, and can demand a refusal", async ({ app }) => {
+  await app.load({
+    ...EXAMPLE,
+    tests: [],
+    rules: [{ id: 1, priority: 1, effect: "ask", tool: "*" }],
+  });
+  await app.go("Tests");
+  const reads = await addNeverTest(app, "Reads", "read_file", ["path", "is outside", "/docs"]);
+  await expect(reads).toContainText("never runs unasked");
+  await expect(reads).toContainText("can still prompt");
+  await app.button("Edit Reads").click();
+  await app.page.getByRole("checkbox", { name: /^Always refused/ }).check();
+  await app.button("Save the test").click();
+  await expect(reads).toContainText("failed");
+  expect(JSON.parse(await app.exported()).tests[0].expect).toBe("deny");
+});
+
 test("a marked baseline outlasts a reload, and a file can take its place", async ({ app }) => {
   await raiseTheCap(app);
   await app.go("Changes");

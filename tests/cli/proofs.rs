@@ -97,3 +97,60 @@ fn a_workspace_is_not_passed_over_in_silence() {
     assert!(check("").stderr.contains("--agent"));
     assert_eq!(check("--agent billing").stderr, "");
 }
+
+#[test]
+fn a_workspace_accepts_a_widening_and_no_larger_one() {
+    let scratch = with_raised_cap();
+    let diff = "diff examples/payments.json raised.json";
+    let key = scratch.run(&format!("{diff} --json")).json(1)["widened"][0]["key"].clone();
+    assert!(scratch.run(diff).stdout.contains(key.as_str().unwrap()));
+    let mut workspace: Value = scratch.read("raised.json").parse().unwrap();
+    let mut run = |max: u32, reason: &str| {
+        workspace["rules"][0]["constraints"][0]["max"] = json!(max);
+        workspace["accepted"] = json!([{"finding": key, "reason": reason}]);
+        scratch.write("raised.json", workspace.to_string()).run(diff)
+    };
+    let ran = run(200, "Finance agreed");
+    assert_eq!(ran.status, 0, "{ran:#?}");
+    assert!(ran.stdout.contains("reason: Finance agreed") && !ran.stdout.contains("Proved"));
+    assert_eq!(run(201, "Finance agreed").status, 1);
+    run(200, " ").assert_refused("without a reason");
+}
+
+#[test]
+fn a_file_accepts_a_widening_of_settings_from_any_folder() {
+    let scratch = Scratch::new();
+    scratch.write("old.json", r#"{"permissions": {}}"#);
+    for folder in ["a", "b"] {
+        let allowing = r#"{"permissions": {"allow": ["Edit(src/**)"]}}"#;
+        scratch.write(&format!("{folder}/.claude/settings.json"), allowing);
+    }
+    let open = scratch.run("diff old.json a/.claude/settings.json --json").json(1);
+    let entry = json!({"finding": open["widened"][0]["key"], "reason": "It is all under review"});
+    scratch.write("ok.json", json!([entry]).to_string());
+    let diff = "diff old.json b/.claude/settings.json --accepted ok.json --json";
+    assert_eq!(scratch.run(diff).json(0)["accepted_widened"][0]["reason"], entry["reason"]);
+    scratch.write("ok.json", json!([{"finding": entry["finding"]}]).to_string());
+    scratch.run(diff).assert_refused("reason");
+}
+
+#[test]
+fn a_proof_says_what_it_proved() {
+    let ran = Scratch::new().run("test examples/payments.json");
+    assert!(ran.stdout.contains("never runs unasked"), "{ran:#?}");
+}
+
+#[test]
+fn a_message_counts_lines_as_its_place_does() {
+    let scratch = Scratch::new();
+    let settings = json!({"permissions": {"allow": ["Bash(git log *)", "Bash(git log -p)"]}});
+    let text =
+        format!("{:#}", json!({"version": 1, "claude_code": {"settings": {"project": settings}}}));
+    let broad = 1 + text.lines().position(|line| line.contains("git log *")).unwrap();
+    scratch.write("w.json", text);
+    for (flag, place) in [("", "w.json:"), ("--json", "\"line\":"), ("--sarif", "\"startLine\":")] {
+        let printed = scratch.run(&format!("lint w.json {flag}")).stdout;
+        assert!(printed.contains(&format!("on line {broad}.")), "{printed}");
+        assert!(printed.contains(&format!("{place}{}", broad + 1)), "{printed}");
+    }
+}

@@ -65,7 +65,7 @@ impl Alignment {
 }
 
 /// The fields that say what a rule does: all but its id, priority and note.
-fn meaning(rule: &Rule) -> impl PartialEq + serde::Serialize + '_ {
+pub(super) fn meaning(rule: &Rule) -> impl PartialEq + serde::Serialize + '_ {
     (&rule.agent, rule.effect, &rule.server, &rule.tool, &rule.constraints)
 }
 

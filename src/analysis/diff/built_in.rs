@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::gate::CallerPair;
-use super::{Change, DiffItem, Unknown};
+use super::{Change, DiffItem, Unknown, keys};
 use crate::analysis::access;
 use crate::base::{Timestamp, sentence};
 use crate::decision::Evaluator;
@@ -34,12 +34,14 @@ pub(super) fn compare(
             ("Write", json!({"file_path": file, "content": "example"})),
             ("WebSearch", json!({"query": "example"})),
         ];
+        let key =
+            || who.key("built-in tools", &[who.old, who.new].map(|it| it.map(keys::standing)));
         let change = probes.into_iter().find_map(|(tool, input)| {
             let call = who.call(tool, input, now);
             let before = access::judge(old, &call, now)?.verdict;
             let after = access::judge(new, &call, now)?.verdict;
             let is_shown = if is_gain { after < before } else { after > before };
-            is_shown.then_some(Change { call, before, after, caveat: None })
+            is_shown.then(|| Change::new(call, before, after, key))
         });
         items.extend(change.map(DiffItem::Change).or_else(|| {
             let message = sentence!(
@@ -47,8 +49,10 @@ pub(super) fn compare(
                 client.kind(),
                 who.caller.describe()
             );
-            let unknown =
-                Unknown { tool: None, ..Unknown::about(who.call("", json!({}), now), message) };
+            let unknown = Unknown {
+                tool: None,
+                ..Unknown::about(who.call("", json!({}), now), message, key())
+            };
             is_gain.then_some(DiffItem::Unknown(unknown))
         }));
     }

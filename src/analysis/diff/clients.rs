@@ -13,6 +13,7 @@ use crate::clients::{Client, Comparison, Difference, Session};
 pub(super) async fn compare(
     old: &dyn Client,
     new: &dyn Client,
+    key_of: &dyn Fn(&Sentence) -> String,
     work: &Work,
     report: &dyn Fn(DiffItem),
 ) {
@@ -27,9 +28,10 @@ pub(super) async fn compare(
             let is_found = if after < before { &mut widens } else { &mut narrows };
             if before != after
                 && !std::mem::replace(is_found, true)
-                && reported.insert(json::compact(call))
+                // Each edit that widens is accepted separately, even if two share an example.
+                && (after < before || reported.insert(json::compact(call)))
             {
-                let change = Change { call: call.clone(), before, after, caveat: None };
+                let change = Change::new(call.clone(), before, after, || key_of(&description));
                 report(DiffItem::Change(change));
             }
             if may_widen && widens {
@@ -39,7 +41,8 @@ pub(super) async fn compare(
         if may_widen && !widens {
             let doubt = widened_in_another_mode(old, new, &calls)
                 .unwrap_or_else(|| sentence!("No call was found that shows what it allows."));
-            report(DiffItem::Unknown(Unknown::new(sentence!("{}. {}", description, doubt))));
+            let message = sentence!("{}. {}", description, doubt);
+            report(DiffItem::Unknown(Unknown::new(message, key_of(&description))));
         }
         report(DiffItem::SettingsEdit(new.kind(), description));
         work.pause(CLIENT_RULE_WORK).await;

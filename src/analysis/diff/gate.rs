@@ -2,18 +2,29 @@
 
 use std::collections::HashSet;
 
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::alignment::Alignment;
 use super::cases::{self, DiffSide};
 use super::tools::{self, ToolPair};
-use super::{Change, DiffItem, Unknown, built_in};
+use super::{Change, DiffItem, Unknown, built_in, keys};
 use crate::analysis::access::{self, Access};
 use crate::base::{Call, Caller, ClientKind, Sentence, Timestamp, Verdict, Work, sentence};
 use crate::clients::Client;
 use crate::decision::{Decision, Evaluator};
 use crate::gate::identity::Identity;
 use crate::gate::proof::{Answer, Prover, Queries};
+
+/// How much a comparison looks for, and how long it tries.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Extent {
+    Full,
+    /// Gives up on a hard proof sooner.
+    Quick,
+    /// Like `Quick`, and looks only for what became more permissive.
+    Widenings,
+}
 
 /// An agent or token, and its identity in each version of the workspace.
 pub(super) struct CallerPair<'a> {
@@ -27,6 +38,13 @@ impl CallerPair<'_> {
     pub(super) fn call(&self, tool: &str, input: Value, now: Timestamp) -> Call {
         let expires = self.old.into_iter().chain(self.new).any(|it| it.expires_at().is_some());
         Call { now: expires.then_some(now), ..Call::new(Some(self.caller), tool, input) }
+    }
+
+    /// The key of an item about this caller's use of `subject`.
+    pub(super) fn key(&self, subject: &str, cause: &impl Serialize) -> String {
+        let (Caller::Agent(id) | Caller::Token(id)) = self.caller;
+        let is_token = matches!(self.caller, Caller::Token(_));
+        keys::key(&format!("{subject} as {id}"), &(subject, id, is_token, cause))
     }
 
     /// The times to compare at: now and, if the expiry changed, the earlier of the two expiries.
@@ -58,12 +76,16 @@ struct Claim<'w> {
 pub(super) async fn compare(
     old: &Evaluator,
     new: &Evaluator,
+    extent: Extent,
     work: &Work,
     now: Timestamp,
     report: &dyn Fn(DiffItem),
 ) {
     let alignment = Alignment::of(old.gate.policy.rules(), new.gate.policy.rules(), work).await;
-    let diff = GateDiff { old, new, alignment: &alignment, prover: &Prover::new(work) };
+    let prover =
+        if extent == Extent::Full { Prover::new(work) } else { Prover::with_small_budget(work) };
+    let diff = GateDiff { old, new, alignment: &alignment, prover: &prover };
+    let directions: &[bool] = if extent == Extent::Widenings { &[true] } else { &[true, false] };
     let mut pairs = Vec::new();
     for pair in tools::pairs(old, new) {
         // The agents whose rules for this tool were edited. `None` is a rule for every agent.
@@ -89,7 +111,7 @@ pub(super) async fn compare(
         built_in::compare(old, new, &who, &moments).into_iter().for_each(report);
         for (pair, touched) in &pairs {
             work.pause(20).await;
-            for is_widening in [true, false] {
+            for &is_widening in directions {
                 let claims =
                     moments.iter().filter_map(|now| diff.claim(&who, pair, *now, is_widening));
                 let claims: Vec<_> = claims.filter(|it| !it.is_untouched(touched)).collect();
@@ -133,8 +155,9 @@ impl<'w> GateDiff<'_, 'w> {
             let is_built_in = client.is_some_and(|client| client.is_built_in(pair.name));
             let call =
                 |input| who.call(if is_built_in { &tool.full_name } else { pair.name }, input, now);
+            let key = || self.key(who, pair, claim.is_widening);
             let doubt = match self.prover.example(tool, claim.queries(true)).await {
-                Answer::Found(input) => match self.confirm(call(input), claim) {
+                Answer::Found(input) => match self.confirm(call(input), claim, key) {
                     Some(change) => return Some(DiffItem::Change(change)),
                     // A widening that the prover found is reported even if it is unconfirmed.
                     None => claim.is_widening.then(|| held_back_by(client)),
@@ -147,10 +170,20 @@ impl<'w> GateDiff<'_, 'w> {
             };
             unknown = unknown.or_else(|| {
                 let message = sentence!("For {}, {} {}.", who.caller.describe(), pair.name, doubt?);
-                Some(Unknown::about(call(json!({})), message))
+                Some(Unknown::about(call(json!({})), message, key()))
             });
         }
         unknown.map(DiffItem::Unknown)
+    }
+
+    /// A key that changes with anything that decides this caller's calls to the tool, in either
+    /// version.
+    fn key(&self, who: &CallerPair<'_>, pair: &ToolPair<'_>, is_widening: bool) -> String {
+        let sides = [(self.old, who.old, pair.old), (self.new, who.new, pair.new)];
+        let sides = sides.map(|(own, identity, tool)| {
+            Some(keys::access(own, identity?, tool?, self.prover.work))
+        });
+        who.key(pair.name, &(is_widening, sides))
     }
 
     /// For a widening that the prover ruled out, describes any doubt that remains because the
@@ -176,7 +209,12 @@ impl<'w> GateDiff<'_, 'w> {
 
     /// Decides the prover's call under the old and the new policy. Returns the change if the final
     /// verdicts confirm the claim or, failing that, if the verdicts of the rules alone do.
-    fn confirm(&self, call: Call, claim: &Claim<'_>) -> Option<Change> {
+    fn confirm(
+        &self,
+        call: Call,
+        claim: &Claim<'_>,
+        key: impl FnOnce() -> String,
+    ) -> Option<Change> {
         let now = claim.mild.access.now;
         let (old, new) =
             (access::judge(self.old, &call, now)?, access::judge(self.new, &call, now)?);
@@ -191,7 +229,7 @@ impl<'w> GateDiff<'_, 'w> {
                 shown == call || holds(self.old, old.verdict) && holds(self.new, new.verdict);
             let caveat = "The verdicts depend on a value that is masked, as it may be a secret.";
             let caveat = (!is_faithful).then(|| Sentence::prose(caveat));
-            return Some(Change { call, before: old.verdict, after: new.verdict, caveat });
+            return Some(Change { caveat, ..Change::new(call, old.verdict, new.verdict, key) });
         }
         let by_rules = |decision: &Decision| {
             let client = decision.client.as_ref().map(|ruling| ruling.outcome.verdict());
@@ -199,7 +237,7 @@ impl<'w> GateDiff<'_, 'w> {
         };
         let (before, after) = (by_rules(&old), by_rules(&new));
         let caveat = access::held_back(if claim.is_widening { &new } else { &old });
-        is_shown(before, after).then_some(Change { call, before, after, caveat })
+        is_shown(before, after).then(|| Change { caveat, ..Change::new(call, before, after, key) })
     }
 }
 

@@ -7,16 +7,22 @@ mod built_in;
 mod cases;
 mod clients;
 mod gate;
+mod keys;
 pub mod renamed;
 mod tools;
 
-use std::collections::BTreeMap;
+use std::cell::{LazyCell, RefCell};
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
-use crate::base::{Call, ClientKind, Sentence, Steps, Timestamp, Verdict, steps};
+pub(super) use gate::Extent;
+
+use crate::base::{Call, ClientKind, Sentence, Steps, Timestamp, Verdict, Work, secrets, steps};
 use crate::decision::Evaluator;
+use crate::workspace::Accepted;
+use keys::SettingsKeys;
 
 /// A call whose verdict the edit changes, confirmed by deciding it under both versions.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -30,6 +36,9 @@ pub struct Change {
     /// value.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub caveat: Option<Sentence>,
+    /// Identifies a widening in an `accepted` list. A call that became stricter has none.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub key: String,
 }
 
 /// A possible change that could be neither confirmed nor ruled out.
@@ -42,6 +51,17 @@ pub struct Unknown {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tool: Option<String>,
     pub message: Sentence,
+    /// Identifies the item in an `accepted` list.
+    pub key: String,
+}
+
+/// A widening or an unknown that was reviewed, and no longer fails the diff.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Reviewed<T> {
+    #[serde(flatten)]
+    pub item: T,
+    /// Why it was accepted, with secrets masked.
+    pub reason: String,
 }
 
 /// One result of a comparison in progress. Collect these into a [`Diff`].
@@ -60,6 +80,10 @@ pub struct Diff {
     pub widened: Vec<Change>,
     pub narrowed: Vec<Change>,
     pub unknown: Vec<Unknown>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub accepted_widened: Vec<Reviewed<Change>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub accepted_unknown: Vec<Reviewed<Unknown>>,
     /// The edits to each client's settings. With any entry, the diff is a search and not a proof.
     #[serde(flatten)]
     pub searched: BTreeMap<ClientKind, Vec<Sentence>>,
@@ -71,7 +95,27 @@ impl Diff {
         run(old.clone(), new.clone(), now).flatten().collect()
     }
 
-    /// Whether nothing is more permissive and nothing is unknown.
+    /// Sets aside the widenings and unknowns that the list accepts. An entry whose reason is blank
+    /// accepts nothing.
+    pub fn accepting(mut self, accepted: &[Accepted]) -> Self {
+        let given = accepted.iter().filter(|it| it.has_reason());
+        let reasons = given.map(|it| (it.finding.as_str(), it.reason.as_str())).collect();
+        self.accepted_widened.extend(set_aside(&mut self.widened, |it| &it.key, &reasons));
+        self.accepted_unknown.extend(set_aside(&mut self.unknown, |it| &it.key, &reasons));
+        self
+    }
+
+    /// The keys of the widenings and unknowns that are not accepted.
+    pub fn open_keys(&self) -> impl Iterator<Item = &str> {
+        let widened = self.widened.iter().map(|it| it.key.as_str());
+        widened.chain(self.unknown.iter().map(|it| it.key.as_str()))
+    }
+
+    pub fn accepted_count(&self) -> usize {
+        self.accepted_widened.len() + self.accepted_unknown.len()
+    }
+
+    /// Whether nothing is more permissive and nothing is unknown, apart from what is accepted.
     pub fn is_safe(&self) -> bool {
         self.widened.is_empty() && self.unknown.is_empty()
     }
@@ -79,10 +123,15 @@ impl Diff {
     pub fn summary(&self) -> String {
         let (widened, unknown, narrowed) =
             (self.widened.len(), self.unknown.len(), self.narrowed.len());
-        match (self.is_safe(), narrowed, self.searched.is_empty()) {
+        match (self.is_safe() && self.accepted_count() == 0, narrowed, self.searched.is_empty()) {
             (false, ..) => {
-                let counts =
-                    [(widened, "more permissive"), (unknown, "unknown"), (narrowed, "stricter")];
+                let counts = [
+                    (widened, "more permissive"),
+                    (unknown, "unknown"),
+                    (self.accepted_widened.len(), "more permissive but accepted"),
+                    (self.accepted_unknown.len(), "unknown but accepted"),
+                    (narrowed, "stricter"),
+                ];
                 let parts =
                     counts.iter().filter(|(n, _)| *n > 0).map(|(n, kind)| format!("{n} {kind}"));
                 parts.collect::<Vec<_>>().join(", ") + "."
@@ -92,6 +141,22 @@ impl Diff {
             (true, _, false) => format!("Nothing more permissive was found. {narrowed} stricter."),
         }
     }
+}
+
+/// Removes the items whose key has a reason, and returns them with that reason.
+fn set_aside<T>(
+    items: &mut Vec<T>,
+    key: fn(&T) -> &str,
+    reasons: &HashMap<&str, &str>,
+) -> Vec<Reviewed<T>> {
+    let mut reviewed = Vec::new();
+    for item in std::mem::take(items) {
+        match reasons.get(key(&item)) {
+            Some(reason) => reviewed.push(Reviewed { item, reason: secrets::mask(reason).into() }),
+            None => items.push(item),
+        }
+    }
+    reviewed
 }
 
 impl FromIterator<DiffItem> for Diff {
@@ -114,24 +179,46 @@ impl FromIterator<DiffItem> for Diff {
     }
 }
 
+impl Change {
+    /// `key` is called only for a widening.
+    fn new(call: Call, before: Verdict, after: Verdict, key: impl FnOnce() -> String) -> Self {
+        let key = if after < before { key() } else { String::new() };
+        Self { call, before, after, caveat: None, key }
+    }
+}
+
 impl Unknown {
-    fn new(message: Sentence) -> Self {
-        Self { agent: None, token: None, tool: None, message }
+    fn new(message: Sentence, key: String) -> Self {
+        Self { agent: None, token: None, tool: None, message, key }
     }
 
-    fn about(call: Call, message: Sentence) -> Self {
-        Self { agent: call.agent, token: call.token, tool: Some(call.tool), message }
+    fn about(call: Call, message: Sentence, key: String) -> Self {
+        Self { agent: call.agent, token: call.token, tool: Some(call.tool), message, key }
     }
 }
 
 pub fn run(old: Arc<Evaluator>, new: Arc<Evaluator>, now: Timestamp) -> Steps<DiffItem> {
     steps(async move |work, report| {
         tools::unknowns(&old, &new).map(DiffItem::Unknown).for_each(report);
-        gate::compare(&old, &new, work, now, report).await;
+        gate::compare(&old, &new, Extent::Full, work, now, report).await;
         for (before, after) in old.clients().iter().zip(new.clients().iter()) {
-            clients::compare(before, after, work, report).await;
+            let keys = LazyCell::new(|| SettingsKeys::new(&old, &new, after.kind()));
+            clients::compare(before, after, &|edit| keys.of(edit), work, report).await;
         }
     })
+}
+
+/// Compares only the gates' identities and rules.
+pub(super) async fn of_gates(
+    old: &Evaluator,
+    new: &Evaluator,
+    extent: Extent,
+    work: &Work,
+    now: Timestamp,
+) -> Diff {
+    let items = RefCell::new(Vec::new());
+    gate::compare(old, new, extent, work, now, &|item| items.borrow_mut().push(item)).await;
+    items.into_inner().into_iter().collect()
 }
 
 fn without_secrets<S: Serializer>(call: &Call, writer: S) -> Result<S::Ok, S::Error> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{DiffItem, Unknown};
+use super::{DiffItem, Unknown, keys};
 use crate::base::{Steps, Timestamp, sentence};
 use crate::decision::Evaluator;
 use crate::gate::catalog::{Entry, Server, Tool};
@@ -54,5 +54,9 @@ fn lost_in_client(
             messages.push(sentence!("{client}'s rule {} still has the old name.", rule.text));
         }
     }
-    messages.into_iter().map(|message| DiffItem::Unknown(Unknown::new(message))).collect()
+    let unknown = |message| {
+        let key = keys::key(&new.full_name, &message);
+        DiffItem::Unknown(Unknown::new(message, key))
+    };
+    messages.into_iter().map(unknown).collect()
 }

@@ -1,6 +1,6 @@
 //! Matches up the tools of two catalogs.
 
-use super::Unknown;
+use super::{Unknown, keys};
 use crate::base::sentence;
 use crate::decision::Evaluator;
 use crate::gate::catalog::{Entry, RateLimit};
@@ -46,13 +46,22 @@ pub(super) fn unknowns<'a>(
     let kept = tools.filter_map(|after| Some((old.gate.catalog.resolve(&after.full_name)?, after)));
     kept.flat_map(|(before, after)| {
         let name = after.call_name();
+        let (schemas, rates) = (
+            [before, after].map(|it| &it.tool.input_schema),
+            [before, after].map(|it| it.tool.rate_limit),
+        );
+        let unknown =
+            |message, key| Unknown { tool: Some(name.to_owned()), ..Unknown::new(message, key) };
         let schema = (before.tool.input_schema != after.tool.input_schema).then(|| {
-            sentence!("The schema of {} changed, so it may take input that it refused.", name)
+            let message =
+                sentence!("The schema of {} changed, so it may take input that it refused.", name);
+            unknown(message, keys::key(&format!("schema of {name}"), &schemas))
         });
-        let rate = is_looser(before.tool.rate_limit, after.tool.rate_limit)
-            .then(|| sentence!("The rate limit of {} may admit more calls.", name));
-        let unknown = |message| Unknown { tool: Some(name.to_owned()), ..Unknown::new(message) };
-        schema.into_iter().chain(rate).map(unknown)
+        let rate = is_looser(before.tool.rate_limit, after.tool.rate_limit).then(|| {
+            let message = sentence!("The rate limit of {} may admit more calls.", name);
+            unknown(message, keys::key(&format!("rate limit of {name}"), &rates))
+        });
+        schema.into_iter().chain(rate)
     })
 }
 

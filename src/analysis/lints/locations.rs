@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::LintReport;
 use crate::base::json::Places;
-use crate::base::text;
+use crate::base::{Span, text};
 use crate::clients::Discovery;
 use crate::findings::{Finding, FindingReport, Location};
 use crate::gate::catalog::full_name;
@@ -76,6 +76,20 @@ impl<'a> Locations<'a> {
             self.in_workspace.get(&Location::Settings { file: finding.file()?.clone(), line: None })
         };
         self.file(finding).map_or_else(|| start().copied(), |_| self.line(finding))
+    }
+
+    /// Makes the line numbers inside the findings' messages count lines as [`Self::line`] does.
+    pub fn renumber(&self, mut report: LintReport) -> LintReport {
+        for finding in &mut report.open {
+            let Some(file) = finding.file().cloned() else { continue };
+            for span in &mut finding.message.0 {
+                if let Span::Line(number) = span {
+                    let place = Location::Settings { file: file.clone(), line: Some(*number) };
+                    *number = *self.in_workspace.get(&place).unwrap_or(number);
+                }
+            }
+        }
+        report
     }
 
     pub fn report(&'a self, report: &'a LintReport) -> LocatedReport<'a> {

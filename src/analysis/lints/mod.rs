@@ -41,14 +41,14 @@ pub fn run(evaluator: Arc<Evaluator>, now: Timestamp) -> Steps<Finding> {
             evaluator.workspace.rules.iter().map(|it| (it.id, it)).collect();
         // An operand may be recognisable as a secret only by its argument's name, such as
         // `password`. A finding may quote the operand alone, so hide the rule's secrets in it.
-        let report_masked = |mut finding: Finding| {
+        for mut finding in gate::run(&evaluator, work, now).await {
             if let Some(known) = finding.rule().and_then(|id| Some(rules.get(&id)?.secrets())) {
                 finding.message.hide(&known);
                 finding.fix.iter_mut().for_each(|fix| fix.description.hide(&known));
             }
             report(finding);
-        };
-        gate::run(&evaluator, work, now, &report_masked).await;
+            work.pause(100).await;
+        }
     })
 }
 

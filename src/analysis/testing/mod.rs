@@ -1,7 +1,7 @@
 //! Runs a workspace's tests: calls with an expected verdict, `never` tests, which are proofs, and
 //! goals, which are searches.
 
-mod never;
+pub(super) mod never;
 
 use std::collections::HashSet;
 use std::sync::Arc;

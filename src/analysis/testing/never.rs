@@ -6,12 +6,13 @@ use crate::analysis::access::{self, Access};
 use crate::base::text::{count, near_miss};
 use crate::base::{Call, Caller, Sentence, Timestamp, Verdict, sentence};
 use crate::decision::Evaluator;
-use crate::findings::Example;
+use crate::findings::{Example, some_of};
 use crate::gate::catalog::Entry;
-use crate::gate::proof::{Answer, Prover, RuleCondition};
+use crate::gate::catalog::schema::{argument_paths, lacks_argument};
+use crate::gate::proof::{Answer, Prover, Query, RuleCondition};
 use crate::workspace::Never;
 
-pub(super) async fn prove<'w>(
+pub(crate) async fn prove<'w>(
     evaluator: &'w Evaluator,
     prover: &Prover<'w>,
     never: &Never,
@@ -27,29 +28,45 @@ pub(super) async fn prove<'w>(
     let identities: Vec<_> = identities
         .filter(|it| it.agents.iter().any(|agent| as_rule.covers_agent(&agent.id)))
         .collect();
-    let is_allowed = |result: &TestResult| {
-        result.example.as_ref().is_some_and(|it| it.verdict == Verdict::Allow)
-    };
+    let level = if never.must_refuse { Verdict::Deny } else { Verdict::Ask };
+    let gets_through =
+        |result: &TestResult| result.example.as_ref().is_some_and(|it| it.verdict < level);
     let forbidden = RuleCondition::some_value_may_hold(&never.constraints);
     let (mut held_back, mut unknown, mut reachable) = (None, None, 0);
-    for (tool, identity) in
-        tools.iter().flat_map(|tool| identities.iter().map(move |it| (*tool, *it)))
-    {
-        prover.work.pause(10).await;
-        let Some(access) = Access::of(evaluator, identity, tool, now) else { continue };
-        reachable += 1;
-        // Prefer a counterexample whose arguments can be read.
-        let cases = [RuleCondition::some_value_holds(&never.constraints), forbidden];
-        let queries = cases.map(|case| access.runs_unasked(case));
-        let result = match prover.example(tool, Box::new(queries.into_iter())).await {
-            Answer::Impossible => continue,
-            Answer::Found(input) => refutation(access, access.call(input)),
-            Answer::Unknown => None,
-        };
-        match result {
-            Some(result) if is_allowed(&result) => return result,
-            Some(result) => held_back = held_back.or(Some(result)),
-            None => unknown = unknown.or(Some(access)),
+    let (mut left_out, mut prompts) = (Vec::new(), Answer::Impossible);
+    for &tool in &tools {
+        prover.work.pause(100).await;
+        let missing = missing_argument(never, tool);
+        for identity in &identities {
+            prover.work.pause(10).await;
+            let Some(access) = Access::of(evaluator, identity, tool, now) else { continue };
+            reachable += 1;
+            let milder = |level, case| Query { given: vec![case], ..access.milder_than(level) };
+            // Prefer a counterexample whose arguments can be read.
+            let cases = [RuleCondition::some_value_holds(&never.constraints), forbidden];
+            let queries = cases.map(|case| milder(level, case));
+            let result = match (prover.example(tool, Box::new(queries.into_iter())).await, missing)
+            {
+                (Answer::Impossible, _) => {
+                    if !never.must_refuse && prompts.is_impossible() {
+                        prompts =
+                            prover.exists(tool, milder(Verdict::Deny, forbidden).alone()).await;
+                    }
+                    continue;
+                }
+                // Every call to this tool lacks the argument, so none is what the test describes.
+                (_, Some(arg)) => {
+                    left_out.push((tool, arg));
+                    break;
+                }
+                (Answer::Found(input), None) => refutation(access, access.call(input), level),
+                (Answer::Unknown, None) => None,
+            };
+            match result {
+                Some(result) if gets_through(&result) => return result,
+                Some(result) => held_back = held_back.or(Some(result)),
+                None => unknown = unknown.or(Some(access)),
+            }
         }
     }
     let is_contradictory = match tools.first() {
@@ -68,6 +85,11 @@ pub(super) async fn prove<'w>(
         );
         return TestResult::new(TestStatus::Unknown, message);
     }
+    if let Some((tool, arg)) = left_out.first()
+        && tools.iter().all(|tool| missing_argument(never, tool).is_some())
+    {
+        return TestResult::new(TestStatus::Failed, misnamed_argument(tool, arg));
+    }
     let message = if is_contradictory {
         sentence!(
             "No call meets all of its constraints at once. To forbid either of two things, write two tests."
@@ -75,11 +97,48 @@ pub(super) async fn prove<'w>(
     } else if reachable == 0 {
         sentence!("Nobody active holds the scope for it.")
     } else {
-        let tools = count(tools.len(), "tool");
-        sentence!("Holds for every possible call to {tools}.")
+        what_holds(tools.len() - left_out.len(), &prompts).and(not_covered(&left_out))
     };
     let is_vacuous = is_contradictory || reachable == 0;
     TestResult { is_vacuous, ..TestResult::new(TestStatus::Proved, message) }
+}
+
+/// What a proof about this many tools shows. `prompts` says whether a forbidden call can prompt.
+fn what_holds(tools: usize, prompts: &Answer<()>) -> Sentence {
+    let prompting = match prompts {
+        Answer::Impossible => "It is always refused.",
+        Answer::Found(()) => "It can still prompt, and then runs if a person approves.",
+        Answer::Unknown => "It may still prompt.",
+    };
+    let tools = count(tools, "tool");
+    sentence!("Such a call never runs unasked, over every possible call to {tools}. {prompting}")
+}
+
+/// Names the tools that the proof says nothing about, each of which lacks the paired argument.
+fn not_covered(left_out: &[(&Entry, &str)]) -> Sentence {
+    let Some((_, arg)) = left_out.first() else { return Sentence::default() };
+    let names: Vec<&str> = left_out.iter().map(|(tool, _)| tool.call_name()).collect();
+    let missing = match left_out.iter().all(|(_, other)| other == arg) {
+        true => sentence!("{}", arg),
+        false => sentence!("one of its arguments"),
+    };
+    sentence!(" Not covered, for want of {}: {}.", missing, some_of(&names, 8))
+}
+
+/// An argument that the test constrains and that the tool does not have.
+fn missing_argument<'n>(never: &'n Never, tool: &Entry) -> Option<&'n str> {
+    let schema = &tool.tool.input_schema;
+    let fields = argument_paths(schema);
+    let mut args = never.constraints.iter().map(|it| it.arg.as_str());
+    args.find(|arg| lacks_argument(schema, &fields, arg))
+}
+
+/// The error message for a test whose arguments none of its tools has, so that it checks nothing.
+fn misnamed_argument(tool: &Entry, arg: &str) -> Sentence {
+    let fields = argument_paths(&tool.tool.input_schema);
+    let near = near_miss(arg, fields.iter().map(|field| field.name.as_str()));
+    sentence!("The test checks nothing: {} is no argument of {}.", arg, tool.call_name())
+        .and(near.map(|near| sentence!(" Did you mean {}?", near)).unwrap_or_default())
 }
 
 /// An error message if the test names an unknown agent or matches no tool. Such a test would
@@ -109,12 +168,15 @@ fn misnamed(evaluator: &Evaluator, never: &Never, tools: &[&Entry]) -> Option<Se
 }
 
 /// The failed result for a counterexample. Returns `None` if the evaluator does not confirm that
-/// the gate's rules allow the call.
-fn refutation(access: Access<'_>, call: Call) -> Option<TestResult> {
+/// the gate's rules give the call a verdict milder than `level`.
+fn refutation(access: Access<'_>, call: Call, level: Verdict) -> Option<TestResult> {
     let decision = access::judge(access.evaluator, &call, access.now)
-        .filter(|decision| access::policy_verdict(decision) == Verdict::Allow)?;
+        .filter(|decision| access::policy_verdict(decision) < level)?;
     let headline = || access.evaluator.explain(&decision, &call.tool, &call.input).headline;
     let message = match access::held_back(&decision) {
+        Some(cause) if level == Verdict::Deny => {
+            sentence!("The gate's rules do not refuse such a call. {}", cause)
+        }
         Some(cause) => sentence!("The gate's rules allow such a call. {}", cause),
         None => sentence!("Refuted by a call. {}", headline()),
     };

@@ -8,6 +8,7 @@ mod groups;
 mod javascript;
 mod matcher;
 mod program;
+mod samples;
 mod schema;
 mod size;
 
@@ -44,6 +45,13 @@ impl Pattern {
     /// The parsed expression. Proofs and decisions both build their automata from it.
     pub fn hir(&self) -> &Hir {
         &self.0.hir
+    }
+
+    /// A few short texts that the pattern matches, one for each of its first alternatives.
+    pub(crate) fn samples(&self) -> Vec<String> {
+        let mut texts = samples::of(self.hir());
+        texts.retain(|text| self.is_match(text, &mut Budget::default()) == Ok(true));
+        texts
     }
 
     /// Whether the pattern matches anywhere in the text.

@@ -1,12 +1,13 @@
 //! `toolgate diff`: what one policy allows that another did not, and the reverse.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use toolgate::analysis::diff::{Change, Diff};
-use toolgate::base::Timestamp;
+use toolgate::base::{Timestamp, json, text};
 use toolgate::decision::Evaluator;
+use toolgate::workspace::Accepted;
 
 use crate::output::{self, BOLD, DIM, Failure, Output, Status, paint, prose};
 use crate::{examples, files, trace_client};
@@ -16,13 +17,17 @@ use crate::{examples, files, trace_client};
 #[command(after_help = "Examples:
   toolgate diff old.json toolgate.json
   git show main:toolgate.json | toolgate diff - toolgate.json
+  toolgate diff old.json .claude/settings.json --accepted accepted.json
 
-Exits 1 if anything is more permissive, or unknown.")]
+Exits 1 if anything is more permissive, or unknown, and is not accepted.")]
 pub struct Args {
     /// The baseline: a workspace, a settings file or a project folder; - reads standard input
     old: PathBuf,
     /// The edited version
     new: PathBuf,
+    /// A JSON list of {"finding": KEY, "reason": TEXT}, to add to those that NEW accepts
+    #[arg(long, value_name = "FILE")]
+    accepted: Option<PathBuf>,
     /// The time at which tokens are judged [default: now]
     #[arg(long, value_name = "TIME")]
     now: Option<Timestamp>,
@@ -45,7 +50,13 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
         (Arc::new(Evaluator::new(old.workspace)), Arc::new(Evaluator::new(new.workspace)));
     trace_client::warn_of_ignored_files(&before, &old.found, output)?;
     trace_client::warn_of_ignored_files(&after, &new.found, output)?;
-    let diff = Diff::of(&before, &after, crate::clock(args.now));
+    let mut diff = Diff::of(&before, &after, crate::clock(args.now));
+    diff = accept(diff, &after.workspace.accepted, &args.new)?;
+    if let Some(path) = &args.accepted {
+        let listed: Vec<Accepted> = json::read(&files::read_text(path)?)
+            .map_err(|problem| Failure::new(path.display(), problem))?;
+        diff = accept(diff, &listed, path)?;
+    }
     if output.wants_json {
         output.json_line(&diff)?;
     } else {
@@ -54,9 +65,27 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     Ok(diff.is_safe().into())
 }
 
+/// Applies the list that `file` holds. Fails if it names an item of the diff without a reason.
+fn accept(diff: Diff, list: &[Accepted], file: &Path) -> Result<Diff, Failure> {
+    let mut blank = list.iter().filter(|it| !it.has_reason());
+    match blank.find(|it| diff.open_keys().any(|key| key == it.finding)) {
+        Some(it) => {
+            let cause = format!("`{}` is accepted without a reason", text::visible(&it.finding));
+            Err(Failure::new(file.display(), cause))
+        }
+        None => Ok(diff.accepting(list)),
+    }
+}
+
 fn print(diff: &Diff, output: &mut Output) -> io::Result<()> {
-    section("More permissive", diff.widened.iter().map(change).collect(), output)?;
-    section("Unknown", diff.unknown.iter().map(|it| prose(&it.message)).collect(), output)?;
+    let widened = diff.widened.iter().map(|it| change(it) + &detail("key", &it.key));
+    section("More permissive", widened.collect(), output)?;
+    let unknown = diff.unknown.iter().map(|it| prose(&it.message) + &detail("key", &it.key));
+    section("Unknown", unknown.collect(), output)?;
+    let widened = diff.accepted_widened.iter().map(|it| (change(&it.item), &it.reason));
+    let unknown = diff.accepted_unknown.iter().map(|it| (prose(&it.item.message), &it.reason));
+    let accepted = widened.chain(unknown).map(|(item, reason)| item + &detail("reason", reason));
+    section("Accepted", accepted.collect(), output)?;
     section("Stricter", diff.narrowed.iter().map(change).collect(), output)?;
     for (client, edits) in &diff.searched {
         let title = format!("Edits to {client}'s settings");
@@ -66,7 +95,16 @@ fn print(diff: &Diff, output: &mut Output) -> io::Result<()> {
     for client in diff.searched.keys() {
         writeln!(output, "{DIM}For {client}'s settings this is a search, not a proof.{DIM:#}")?;
     }
+    if !diff.is_safe() {
+        let advice = r#"To accept one, list {"finding": KEY, "reason": TEXT} in the workspace's "accepted", or in --accepted FILE."#;
+        output.line(paint(DIM, advice))?;
+    }
     Ok(())
+}
+
+/// A labelled line that goes below an item.
+fn detail(label: &str, value: &str) -> String {
+    format!("\n      {} {}", paint(DIM, format!("{label}:")), text::visible(value))
 }
 
 fn section(title: &str, lines: Vec<String>, output: &mut Output) -> io::Result<()> {

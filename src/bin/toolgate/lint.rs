@@ -46,6 +46,7 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     let locations = Locations::new(&args.file, &text, &loaded.found, &loaded.workspace);
     let report =
         LintReport::of(&Arc::new(Evaluator::new(loaded.workspace)), crate::clock(args.now));
+    let report = locations.renumber(report);
     if args.sarif {
         output.json_line(&sarif::log(&report, &locations, &args.file))?;
     } else if output.wants_json {

@@ -125,6 +125,7 @@ pub fn prose(sentence: &Sentence) -> String {
     let spans = sentence.0.iter().map(|span| match span {
         Span::Prose(prose) => prose.clone(),
         Span::Code(code) => paint(CODE, code),
+        Span::Line(number) => number.to_string(),
     });
     spans.collect()
 }

@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use toolgate::analysis::testing::TestReport;
+use toolgate::analysis::testing::{TestReport, TestStatus};
 use toolgate::base::text::{self, count};
 use toolgate::base::{Timestamp, Verdict, sentence};
 use toolgate::decision::Evaluator;
@@ -59,7 +59,7 @@ fn print(report: &TestReport, output: &mut Output) -> io::Result<()> {
         let style = colour(if result.passed() { Verdict::Allow } else { Verdict::Deny });
         let name = text::visible(&result.name);
         writeln!(output, "{} {name}", paint(style, format!("{:7}", result.status.as_str())))?;
-        if !result.passed() || result.is_vacuous {
+        if result.status != TestStatus::Passed || result.is_vacuous {
             writeln!(output, "        {}", prose(&result.message))?;
         }
         if let Some(example) = &result.example {

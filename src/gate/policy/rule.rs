@@ -55,6 +55,13 @@ impl Rule {
         entry.is_named(self.server.as_deref(), &self.tool)
     }
 
+    /// True if the constraint describes the calls that the rule lets through, and false if it
+    /// describes the calls that the rule stops. A plain constraint in an allow rule lets calls
+    /// through, and so does a negated constraint in a deny or ask rule.
+    pub(crate) fn admits(&self, constraint: &Constraint) -> bool {
+        (self.effect == Verdict::Allow) != constraint.not
+    }
+
     /// Held if every constraint holds, violated if any is violated, and otherwise unevaluable.
     pub fn outcome(&self, input: &Value) -> Evaluation {
         self.outcome_within(input, &mut Budget::default())

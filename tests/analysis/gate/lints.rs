@@ -5,7 +5,7 @@ use toolgate::analysis::lints::{self, LintReport};
 use toolgate::decision::Evaluator;
 use toolgate::findings::{Finding, Severity};
 
-use super::{EXAMPLE, load, now, policy};
+use super::{EXAMPLE, found, load, now, policy};
 
 /// The example's tools and two more, with no rules.
 fn bare() -> Value {
@@ -19,10 +19,6 @@ fn bare() -> Value {
     workspace
 }
 
-fn found(gate: &Arc<Evaluator>, code: &str) -> Vec<Finding> {
-    LintReport::of(gate, now()).open.into_iter().filter(|it| it.lint.code == code).collect()
-}
-
 #[test]
 fn the_example_has_no_error_or_warning() {
     let report = LintReport::of(&load(&serde_json::from_str(EXAMPLE).unwrap()), now());
@@ -33,7 +29,7 @@ fn the_example_has_no_error_or_warning() {
 fn each_lint_finds_its_bad_example_and_fixes_it_and_passes_its_good_one() {
     let of_gate: Vec<_> =
         lints::all().iter().copied().skip_while(|lint| lint.code != "shadowed-rule").collect();
-    assert_eq!(of_gate.len(), 16);
+    assert_eq!(of_gate.len(), 17);
     for lint in of_gate {
         let with = |text: &str| {
             let mut workspace = bare();

@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 use toolgate::analysis::testing::{self, TestResult, TestStatus};
 use toolgate::base::Verdict;
+use toolgate::workspace::Workspace;
 
 use super::{EXAMPLE, load, now, policy, verdict};
 
@@ -36,16 +37,15 @@ fn a_never_test_is_proved_or_refuted() {
         (
             json!({"tool": "fetch_url", "agent": "researcher", "constraints": off_host}),
             TestStatus::Proved,
-            "Holds",
+            "never runs unasked",
         ),
         (json!({"tool": "fetch_url", "constraints": off_host}), TestStatus::Failed, "Refuted"),
         // The agent has no scopes of its own, but holds a token.
         (json!({"tool": "read_file", "agent": "summarizer"}), TestStatus::Failed, "Refuted"),
-        // Like a deny rule, a `never` test matches a call that lacks the argument.
         (
-            json!({"tool": "get_balance", "constraints": [{"arg": "n", "max": 1}, {"arg": "n", "min": 2}]}),
+            json!({"tool": "transfer_funds", "constraints": [{"arg": "ammount", "min": 500}]}),
             TestStatus::Failed,
-            "Refuted",
+            "`ammount` is no argument of `transfer_funds`. Did you mean `amount`",
         ),
         (json!({"tool": "transfer_fund"}), TestStatus::Failed, "Did you mean `transfer_funds`"),
         (json!({"tool": "transfer_funds", "server": "other"}), TestStatus::Failed, "No tool"),
@@ -103,4 +103,73 @@ fn a_proof_does_not_lean_on_a_keyword_that_it_cannot_search() {
         let call = result.example.unwrap().call;
         assert_eq!(verdict(&gate, &call) == Verdict::Allow, fits, "{argument}");
     }
+}
+
+/// The result of "no reads outside docs" on two tools, one of which has no `path`.
+fn reads_outside_docs(rules: Value, expect: Option<&str>) -> TestResult {
+    let mut workspace = policy("deny", json!([]));
+    let tool = |name, arg: &str, kind| json!({"name": name, "required_scope": "x", "inputSchema": {"properties": {arg: {"type": kind}}}});
+    workspace["servers"][0]["tools"] =
+        json!([tool("read_file", "path", "string"), tool("read_many", "paths", "array")]);
+    workspace["rules"] = rules;
+    let never =
+        json!({"tool": "read_*", "constraints": [{"arg": "path", "within": "/docs", "not": true}]});
+    workspace["tests"] = json!([{"name": "n", "never": never, "expect": expect}]);
+    testing::run(load(&workspace), now()).flatten().next().unwrap()
+}
+
+#[test]
+fn a_proof_says_whether_the_calls_still_prompt_and_a_test_can_forbid_that() {
+    let asking = json!([{"id": 1, "priority": 1, "effect": "ask", "tool": "*"}]);
+    for (rules, expect, status, says) in [
+        (
+            &asking,
+            None,
+            TestStatus::Proved,
+            "never runs unasked, over every possible call to 2 tools. It can still prompt",
+        ),
+        (&asking, Some("deny"), TestStatus::Failed, "Refuted"),
+        (&json!([]), None, TestStatus::Proved, "It is always refused"),
+        (&json!([]), Some("deny"), TestStatus::Proved, "It is always refused"),
+    ] {
+        let result = reads_outside_docs(rules.clone(), expect);
+        assert!(result.status == status && result.message.to_string().contains(says), "{result:?}");
+        assert_eq!(
+            result.example.map(|it| it.verdict),
+            (says == "Refuted").then_some(Verdict::Ask)
+        );
+    }
+}
+
+#[test]
+fn a_tool_without_the_argument_is_named_and_does_not_fail_the_test() {
+    let allow = |id, tool, arg| json!({"id": id, "priority": id, "effect": "allow", "tool": tool, "constraints": [{"arg": arg, "within": "/docs"}]});
+    let confined = json!([allow(1, "read_file", "path"), allow(2, "read_many", "paths[]")]);
+    let result = reads_outside_docs(confined, None);
+    assert_eq!(result.status, TestStatus::Proved);
+    let says = "1 tool. It is always refused. Not covered, for want of `path`: `read_many`.";
+    assert!(result.message.to_string().ends_with(says), "{}", result.message);
+}
+
+#[test]
+fn a_call_that_leaves_out_a_declared_argument_still_counts() {
+    let mut workspace = policy("allow", json!([]));
+    let contradictory = json!([{"arg": "n", "max": 1}, {"arg": "n", "min": 2}]);
+    workspace["servers"][0]["tools"][0]["inputSchema"] =
+        json!({"properties": {"n": {"type": "number"}}});
+    workspace["tests"] =
+        json!([{"name": "n", "never": {"tool": "t", "constraints": contradictory}}]);
+    let result = testing::run(load(&workspace), now()).flatten().next().unwrap();
+    assert!(result.status == TestStatus::Failed && result.example.is_some(), "{result:?}");
+}
+
+#[test]
+fn only_deny_can_be_expected_of_a_never_test_and_it_is_saved() {
+    let with = |expect| {
+        let test = json!({"name": "n", "expect": expect, "never": {"tool": "t"}});
+        (Workspace::load(&json!({"version": 1, "tests": [test]}).to_string()), test)
+    };
+    let (loaded, test) = with("deny");
+    assert_eq!(json!(loaded.unwrap().tests), json!([test]));
+    assert!(with("ask").0.unwrap_err().message.contains("can only be `deny`"));
 }

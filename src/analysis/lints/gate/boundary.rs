@@ -4,84 +4,156 @@
 use std::collections::HashSet;
 use std::slice::from_ref;
 
-use super::context::{LintContext, LintedRule, admits, constraint, only_reads, rule_for};
+use super::context::{LintContext, LintedRule, constraint, only_reads, rule_for};
 use crate::analysis::access::Access;
 use crate::base::names::{has_word, names_path};
 use crate::base::{Verdict, json};
 use crate::findings::{Edit, Example};
 use crate::gate::catalog::Entry;
 use crate::gate::catalog::schema::{Field, Kind};
-use crate::gate::policy::Constraint;
 use crate::gate::policy::constraint::{ArgPath, Operator};
+use crate::gate::policy::{Constraint, Rule};
 use crate::gate::proof::RuleCondition;
 
 /// Each boundary is checked against every tool of its server, so their number is limited.
 const MOST_BOUNDARIES: usize = 200;
+/// A tool that is confined to more places than this sets no boundary.
+const MOST_PLACES: usize = 20;
 /// [`Boundary::call_bypassing`] tries at most this many identities.
 const MOST_IDENTITIES: usize = 4;
+
+const THINGS: &str = "branch owner repo repository table bucket database channel namespace";
 
 pub(super) struct Boundary<'a, 'w> {
     pub linted: &'a LintedRule<'w>,
     /// One of the tools that the rule restricts.
     pub tool: &'w Entry,
-    /// A `within` or `host` constraint that matches the paths or URLs that the rule forbids. `None`
-    /// if the rule is a deny that names a file, branch or similar thing, or that refuses its tool
-    /// outright.
+    /// A constraint that matches the paths, URLs or names that the rule forbids. `None` if the rule
+    /// is a deny or an ask that names a file, branch or similar thing, or a deny that refuses its
+    /// tool outright.
     pub forbidden: Option<Constraint>,
+    /// Where the tool is confined to several places, the constraints that match what is outside the
+    /// others. Only what meets these as well as `forbidden` is forbidden.
+    pub and_outside: Vec<Constraint>,
 }
 
 /// The distinct boundaries that the policy's rules set.
 pub(super) fn all<'a, 'w>(cx: &'a LintContext<'w>) -> Vec<Boundary<'a, 'w>> {
-    let mut seen = HashSet::new();
-    let boundaries = cx.rules.iter().flat_map(|linted| {
+    let (mut seen, mut confined) = (HashSet::new(), HashSet::new());
+    let mut boundaries = Vec::new();
+    for linted in &cx.rules {
         let rule = linted.rule;
-        let places = rule.constraints.iter().filter_map(|own| forbidden(own, admits(rule, own)));
-        let is_thing = rule.effect == Verdict::Deny && rule.constraints.iter().all(names_thing);
-        places.map(Some).chain(is_thing.then_some(None)).filter_map(move |forbidden| {
+        for forbidden in set_by(rule) {
             let declares = |tool: &&Entry| {
                 forbidden.as_ref().is_none_or(|it| cx.field(tool, it.arg.as_str()).is_some())
             };
             // Prefer a read-only tool, because a limit on reading implies one on writing.
             let tools = linted.tools.iter().copied().filter(declares);
-            Some(Boundary { linted, tool: tools.min_by_key(|tool| !only_reads(tool))?, forbidden })
-        })
-    });
-    let is_new = |boundary: &Boundary<'a, 'w>| {
-        let (rule, tool) = (boundary.linted.rule, boundary.tool);
-        let key = match &boundary.forbidden {
-            Some(it) => format!("{} {} {}", only_reads(tool), it.not, it.operator.operand()),
-            None => format!("{} {}", tool.tool.name, json::compact(&rule.constraints)),
-        };
-        seen.insert((&rule.agent, &tool.server, key))
-    };
-    boundaries.filter(is_new).take(MOST_BOUNDARIES).collect()
+            let Some(tool) = tools.min_by_key(|tool| !only_reads(tool)) else { continue };
+            let mut and_outside = Vec::new();
+            if let Some(outside) = forbidden.as_ref().filter(|it| it.not) {
+                // The allow rules for one argument set one boundary between them.
+                let argument = (tool.id, &rule.agent, outside.arg.as_str().to_owned());
+                if rule.effect == Verdict::Allow && !confined.insert(argument) {
+                    continue;
+                }
+                and_outside = other_places(cx, rule, tool, outside);
+            }
+            let boundary = Boundary { linted, tool, forbidden, and_outside };
+            let key = match &boundary.forbidden {
+                Some(it) => {
+                    let places =
+                        Vec::from_iter(boundary.conditions().map(|it| it.operator.operand()));
+                    format!("{} {} {}", only_reads(tool), it.not, json::compact(&places))
+                }
+                None => format!("{} {}", tool.tool.name, json::compact(&rule.constraints)),
+            };
+            if boundary.and_outside.len() < MOST_PLACES
+                && seen.insert((&rule.agent, &tool.server, key))
+            {
+                boundaries.push(boundary);
+            }
+            if boundaries.len() == MOST_BOUNDARIES {
+                return boundaries;
+            }
+        }
+    }
+    boundaries
 }
 
-/// Converts `own` to a `within` or `host` constraint that matches the forbidden paths or URLs.
-/// Returns `None` if `own` names no folder or host. Pass `not` as true if the rule forbids
-/// everything outside that folder or host.
-fn forbidden(own: &Constraint, not: bool) -> Option<Constraint> {
+pub(super) fn is_set_by(rule: &Rule) -> bool {
+    set_by(rule).next().is_some()
+}
+
+/// The value of [`Boundary::forbidden`] for each boundary that the rule sets.
+fn set_by(rule: &Rule) -> impl Iterator<Item = Option<Constraint>> {
+    let places = rule.constraints.iter().filter_map(|own| forbidden(rule, own));
+    let is_thing = |own| names_thing(own) && forbidden(rule, own).is_none();
+    let stops_calls = match rule.effect {
+        Verdict::Allow => false,
+        Verdict::Ask => !rule.constraints.is_empty(),
+        Verdict::Deny => true,
+    };
+    places.map(Some).chain((stops_calls && rule.constraints.iter().all(is_thing)).then_some(None))
+}
+
+/// Converts `own` to a constraint that matches what the rule forbids. Returns `None` if `own` names
+/// no place, or if it names things that a deny or an ask stops only with its other constraints.
+fn forbidden(rule: &Rule, own: &Constraint) -> Option<Constraint> {
+    let not = rule.admits(own);
     match &own.operator {
         Operator::Within(_) | Operator::Host(_) => Some(Constraint { not, ..own.clone() }),
         Operator::Prefix(prefix) if prefix.starts_with('/') => {
             constraint(&own.arg, "within", prefix, not)
         }
+        _ if names_thing(own) && (not || own.not) => Some(Constraint { not, ..own.clone() }),
         _ => None,
     }
+}
+
+/// The other places that the tool's argument is confined to, each as a constraint that matches what
+/// is outside it. An allow rule shares its tool with other allow rules.
+fn other_places(
+    cx: &LintContext<'_>,
+    rule: &Rule,
+    tool: &Entry,
+    outside: &Constraint,
+) -> Vec<Constraint> {
+    let shares = |other: &&Rule| match rule.effect {
+        Verdict::Allow => {
+            other.effect == Verdict::Allow
+                && (other.agent.is_none() || other.agent == rule.agent)
+                && other.id != rule.id
+        }
+        _ => other.id == rule.id,
+    };
+    let rules = cx.gate.policy.rules_naming(tool).map(|(_, other)| other);
+    let rules = rules.inspect(|_| cx.prover.work.charge(1)).filter(shares);
+    let mut places = Vec::new();
+    for place in rules.flat_map(set_by).flatten().filter(|it| it.not && it.arg == outside.arg) {
+        if place != *outside && places.len() < MOST_PLACES && !places.contains(&place) {
+            places.push(place);
+        }
+    }
+    places
 }
 
 /// Whether the constraint picks out particular files, URLs, branches, repositories or the like.
 fn names_thing(own: &Constraint) -> bool {
     let arg = own.arg.as_str();
-    !own.not
-        && matches!(own.operator, Operator::Equals(_) | Operator::In(_) | Operator::Matches(_))
-        && (names_path(arg) || has_word(arg, "url uri branch owner repo table bucket"))
+    let is_numeric = matches!(own.operator, Operator::Max(_) | Operator::Min(_));
+    !is_numeric && (names_path(arg) || names_url(arg) || has_word(arg, THINGS))
 }
 
 impl<'w> Boundary<'_, 'w> {
     /// True if the rule confines calls to the folder or host, and false if it keeps them out.
     pub(super) fn keeps_inside(&self) -> bool {
         self.forbidden.as_ref().is_some_and(|forbidden| forbidden.not)
+    }
+
+    /// The constraints that a forbidden value meets.
+    pub(super) fn conditions(&self) -> impl Iterator<Item = &Constraint> {
+        self.forbidden.iter().chain(&self.and_outside)
     }
 
     /// Every tool of the same server, including the boundary's own tool.
@@ -137,15 +209,16 @@ impl<'w> Boundary<'_, 'w> {
         cx.prover.exists(self.tool, runs.alone()).await.is_impossible()
     }
 
-    /// An edit that adds a deny rule for `tool` and the boundary's agent. The rule goes before the
+    /// An edit that adds a rule for `tool` and the boundary's agent. The rule goes before the
     /// tool's other rules, so that none of them overrides it.
-    pub(super) fn add_deny(
+    pub(super) fn add_rule(
         &self,
         cx: &LintContext<'_>,
         tool: &Entry,
+        effect: Verdict,
         constraints: Vec<Constraint>,
     ) -> Edit {
-        let rule = rule_for(tool, self.linted.rule.agent.as_deref(), Verdict::Deny, constraints);
+        let rule = rule_for(tool, self.linted.rule.agent.as_deref(), effect, constraints);
         let mut named = cx.gate.policy.rules_naming(tool);
         Edit::AddRule { rule, before: named.next().map(|(_, first)| first.id) }
     }
@@ -157,13 +230,30 @@ pub(super) fn arguments_like(
     tool: &Entry,
     like: &Constraint,
 ) -> Vec<ArgPath> {
+    let own = like.arg.as_str();
+    // A rule about particular files says nothing about the repository or folder that a tool runs in.
+    let is_about_files = match &like.operator {
+        Operator::Within(folder) => !folder.is_absolute() && has_word(own, "file files"),
+        _ => true,
+    };
+    let is_other_kind = |name: &str| is_about_files && names_folder(name) != names_folder(own);
     let is_alike = |field: &&Field| {
         let is_named = match like.operator {
-            Operator::Host(_) => has_word(&field.name, "url urls uri href"),
-            _ => names_path(&field.name),
+            Operator::Within(_) => names_path(&field.name) && !is_other_kind(&field.name),
+            Operator::Host(_) => names_url(&field.name),
+            _ if names_url(own) => names_url(&field.name),
+            _ => names_path(own) && names_path(&field.name) && !is_other_kind(&field.name),
         };
         let is_text = field.kinds.is_empty() || field.kinds.contains(&Kind::Text);
         is_text && field.choices.is_empty() && (is_named || field.name == like.arg.as_str())
     };
     cx.fields(tool).iter().filter(is_alike).filter_map(|field| field.name.parse().ok()).collect()
+}
+
+fn names_folder(argument: &str) -> bool {
+    has_word(argument, "repo repository project root dir directory folder cwd")
+}
+
+pub(super) fn names_url(argument: &str) -> bool {
+    has_word(argument, "url urls uri href")
 }

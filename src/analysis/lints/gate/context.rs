@@ -3,12 +3,13 @@
 use serde_json::Value;
 
 use crate::analysis::access::{Access, call_by, judge};
+use crate::analysis::checked::Focus;
 use crate::base::{Sentence, Timestamp, Verdict, Work, names, sentence};
 use crate::decision::Evaluator;
-use crate::findings::{Edit, Example, Finding, Fix, Lint, Location, Severity};
+use crate::findings::{Edit, Example, Finding, Fix, Lint, Location, Purpose, Severity};
 use crate::gate::Gate;
 use crate::gate::catalog::Entry;
-use crate::gate::catalog::schema::{Field, argument_paths};
+use crate::gate::catalog::schema::{Field, argument_paths, lacks_argument};
 use crate::gate::identity::{Identity, Token};
 use crate::gate::policy::constraint::{ArgPath, Operator};
 use crate::gate::policy::{Constraint, Rule};
@@ -25,7 +26,7 @@ pub(super) struct LintContext<'w> {
     pub gate: &'w Gate,
     pub prover: Prover<'w>,
     pub now: Timestamp,
-    /// Every rule, in evaluation order.
+    /// The rules to check, in evaluation order.
     pub rules: Vec<LintedRule<'w>>,
     /// The declared arguments of each tool, indexed by tool id.
     fields: Vec<Vec<Field>>,
@@ -38,7 +39,12 @@ pub(super) struct LintedRule<'w> {
 }
 
 impl<'w> LintContext<'w> {
-    pub(super) async fn new(evaluator: &'w Evaluator, work: &'w Work, now: Timestamp) -> Self {
+    pub(super) async fn new(
+        evaluator: &'w Evaluator,
+        focus: &Focus,
+        work: &'w Work,
+        now: Timestamp,
+    ) -> Self {
         let linted = |rule| LintedRule { rule, tools: Vec::new() };
         let mut rules: Vec<_> = evaluator.gate.policy.rules().iter().map(linted).collect();
         let mut fields = Vec::new();
@@ -50,6 +56,7 @@ impl<'w> LintContext<'w> {
             fields.push(argument_paths(&tool.tool.input_schema));
             work.pause(1_000).await;
         }
+        rules.retain(|it| focus.has_rule(it.rule));
         let prover = Prover::with_small_budget(work);
         Self { evaluator, gate: &evaluator.gate, prover, now, rules, fields }
     }
@@ -61,6 +68,11 @@ impl<'w> LintContext<'w> {
 
     pub(super) fn field(&self, tool: &Entry, arg: &str) -> Option<&Field> {
         self.fields(tool).iter().find(|field| field.name == arg)
+    }
+
+    /// Whether the tool's schema shows that the argument does not exist.
+    pub(super) fn lacks(&self, tool: &Entry, arg: &str) -> bool {
+        lacks_argument(&tool.tool.input_schema, self.fields(tool), arg)
     }
 
     /// The access of each identity that the rule applies to and that can call the tool.
@@ -176,6 +188,7 @@ impl LintedRule<'_> {
         if self.rule.effect == Verdict::Allow { Severity::Warning } else { Severity::Error }
     }
 
+    /// A fix that may only make the rule stricter.
     pub(super) fn replace_constraint(
         &self,
         at: usize,
@@ -187,22 +200,44 @@ impl LintedRule<'_> {
         Fix::changing_verdicts(description, vec![Edit::ReplaceRule(rule)])
     }
 
+    /// Like [`Self::replace_constraint`], for a constraint that misses what it was written for.
+    pub(super) fn repair_constraint(
+        &self,
+        at: usize,
+        with: Constraint,
+        description: Sentence,
+    ) -> Fix {
+        self.repairing(self.replace_constraint(at, with, description))
+    }
+
+    /// Gives its purpose to a fix that makes this rule work. A working allow lets more run, and so
+    /// does a working ask if a later rule or a default refuses its calls.
+    pub(super) fn repairing(&self, fix: Fix) -> Fix {
+        let permit = fix.clone().with_purpose(Purpose::Permit);
+        match self.rule.effect {
+            Verdict::Allow => permit,
+            Verdict::Ask => {
+                Fix { otherwise: Some(Box::new(permit)), ..fix.with_purpose(Purpose::Repair) }
+            }
+            Verdict::Deny => fix.with_purpose(Purpose::Repair),
+        }
+    }
+
+    /// Deletes the rule. If that is not safe, calls that the rule could not read may get further.
     pub(super) fn delete(&self, safe: bool) -> Fix {
         let description = sentence!("Delete rule {}", self.rule.id);
-        Fix { safe, ..Fix::changing_verdicts(description, vec![Edit::DeleteRule(self.rule.id)]) }
+        let fix = Fix::safe(description, vec![Edit::DeleteRule(self.rule.id)]);
+        if safe {
+            fix
+        } else {
+            Fix { safe, ..fix }.with_purpose(Purpose::Repair).needing_decision()
+        }
     }
 }
 
 /// A warning about a token.
 pub(super) fn token_finding(lint: &'static Lint, token: &Token, message: Sentence) -> Finding {
     Finding::new(lint, Severity::Warning, Location::Token(token.id.clone()), &token.id, message)
-}
-
-/// True if the constraint describes the calls that the rule lets through, and false if it describes
-/// the calls that the rule stops. A plain constraint in an allow rule lets calls through, and so
-/// does a negated constraint in a deny or ask rule.
-pub(super) fn admits(rule: &Rule, constraint: &Constraint) -> bool {
-    (rule.effect == Verdict::Allow) != constraint.not
 }
 
 /// Builds a constraint. Returns `None` if the operand is not valid for the operator.

@@ -29,7 +29,7 @@ pub(super) async fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> 
             cx.find_bypass(linted, at, std::slice::from_ref(&cap)).await.found().flatten();
         let message = sentence!("refuses {} up to {}, and nothing above it.", arg, limit);
         let description = sentence!("Refuse {} above {} instead", arg, limit);
-        let fix = linted.replace_constraint(at, cap, description);
+        let fix = linted.repair_constraint(at, cap, description).needing_decision();
         let finding = linted.finding(&LINT, Severity::Warning, arg, message);
         findings.push(finding.with_example(example).with_fix(fix));
     }

@@ -58,7 +58,8 @@ pub(super) async fn check<'w>(cx: &LintContext<'w>, tool: &'w Entry) -> Option<F
         before: None,
     };
     let edits = agents.into_iter().map(ask).collect();
-    let fix = Fix::changing_verdicts(sentence!("Ask before {} runs", name), edits);
+    let fix =
+        Fix::changing_verdicts(sentence!("Ask before {} runs", name), edits).needing_decision();
     let severity = if is_declared && is_unlimited { Severity::Warning } else { Severity::Note };
     let place = Location::Tool(tool.full_name.clone());
     let finding = Finding::new(&LINT, severity, place, &tool.full_name, message);

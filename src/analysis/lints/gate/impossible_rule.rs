@@ -38,5 +38,5 @@ pub(super) async fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> 
     let input = cx.prover.example(tool, holding(rule.constraints.get(..1)?)).await.found();
     let example = cx.example(rule, tool, input.unwrap_or_else(|| cx.prover.sample(tool)));
     let finding = linted.finding(&LINT, linted.severity_if_dead(), "", message);
-    Some(finding.with_example(example).with_fix(linted.delete(is_allow)))
+    Some(finding.with_example(example).with_fix(linted.delete(is_allow).needing_decision()))
 }

@@ -1,6 +1,5 @@
-use serde_json::Value;
-
 use super::context::{LintContext, LintedRule, constraint};
+use crate::analysis::languages::named_values;
 use crate::base::sentence;
 use crate::findings::{Example, Finding, Lint};
 use crate::gate::policy::Constraint;
@@ -24,7 +23,7 @@ pub(super) async fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> 
         let fix = meant(&own.operator, &texts).and_then(|(operator, operand)| {
             let description = sentence!("Use {}", format!("{operator} {operand}"));
             let better = constraint(&own.arg, operator, &operand, own.not)?;
-            Some(linted.replace_constraint(at, better, description))
+            Some(linted.repair_constraint(at, better, description))
         });
         let arg = own.arg.as_str();
         let message = sentence!("compares {} with {}, where {} is no wildcard.", arg, glob, "*");
@@ -36,10 +35,9 @@ pub(super) async fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> 
 
 /// The strings that the operator compares literally. `matches` and `host` have none.
 fn texts(operator: &Operator) -> Vec<String> {
-    let values = match (operator, operator.operand()) {
-        (Operator::Matches(_) | Operator::Host(_), _) => Vec::new(),
-        (_, Value::Array(items)) => items,
-        (_, one) => vec![one],
+    let values = match operator {
+        Operator::Matches(_) | Operator::Host(_) => Vec::new(),
+        _ => named_values(operator),
     };
     values.iter().filter_map(|value| Some(value.as_str()?.to_owned())).collect()
 }

@@ -1,7 +1,8 @@
 //! Lints for the gate's rules, tools and tokens.
 //!
 //! To add a lint, write a file here with a `LINT` and a `check` function. Add the `LINT` to
-//! [`LINTS`]. Then call `check` from [`check_rule`] if it looks at one rule, or else from [`run`].
+//! [`LINTS`]. Then call `check` from [`check_rule`] if it looks at one rule, or else from
+//! [`find`].
 
 mod boundary;
 mod context;
@@ -12,6 +13,7 @@ mod literal_wildcard;
 mod misspelt_field;
 mod movable_parent;
 mod prefix_escape;
+mod respelt_text;
 mod shadowed_rule;
 mod sibling_tool;
 mod token_outlives_parent;
@@ -22,9 +24,11 @@ mod unknown_tool;
 mod unusable_schema;
 mod wrong_type;
 
+use crate::analysis::checked::{Focus, GateLinter, check_gate_fixes};
 use crate::base::{Timestamp, Work};
 use crate::decision::Evaluator;
 use crate::findings::{Finding, Lint};
+use crate::gate::policy::Rule;
 use context::{LintContext, LintedRule};
 use shadowed_rule::EarlierRules;
 
@@ -41,6 +45,7 @@ pub(super) const LINTS: &[&Lint] = &[
     &sibling_tool::LINT,
     &movable_parent::LINT,
     &prefix_escape::LINT,
+    &respelt_text::LINT,
     &unanchored_pattern::LINT,
     &destructive_by_default::LINT,
     &unknown_argument::LINT,
@@ -49,33 +54,50 @@ pub(super) const LINTS: &[&Lint] = &[
     &token_outlives_parent::LINT,
 ];
 
-/// Runs the checks on each rule, then on the policy as a whole, each tool and each token.
-pub(super) async fn run(
-    evaluator: &Evaluator,
-    work: &Work,
+/// Every finding of the gate, each with its fix only if that passes the check.
+pub(super) async fn run(evaluator: &Evaluator, work: &Work, now: Timestamp) -> Vec<Finding> {
+    let mut findings = find(evaluator, &Focus::default(), work, now).await;
+    check_gate_fixes(evaluator, &mut findings, &Lints { work, now }, work, now).await;
+    findings
+}
+
+struct Lints<'w> {
+    work: &'w Work,
     now: Timestamp,
-    report: &dyn Fn(Finding),
-) {
-    let cx = &LintContext::new(evaluator, work, now).await;
-    let mut index = EarlierRules::default();
+}
+
+impl GateLinter for Lints<'_> {
+    async fn findings(&self, evaluator: &Evaluator, focus: &Focus) -> Vec<Finding> {
+        find(evaluator, focus, self.work, self.now).await
+    }
+
+    fn looks_at_siblings(&self, rule: &Rule) -> bool {
+        boundary::is_set_by(rule)
+    }
+}
+
+/// Runs the checks on each rule, then on the policy as a whole, each tool and each token.
+async fn find(evaluator: &Evaluator, focus: &Focus, work: &Work, now: Timestamp) -> Vec<Finding> {
+    let cx = &LintContext::new(evaluator, focus, work, now).await;
+    let (mut findings, mut index) = (Vec::new(), EarlierRules::default());
     for linted in &cx.rules {
         work.pause(100).await;
-        check_rule(cx, linted, &mut index).await.into_iter().for_each(report);
+        findings.extend(check_rule(cx, linted, &mut index).await);
     }
     let boundaries = boundary::all(cx);
-    sibling_tool::check(cx, &boundaries).await.into_iter().for_each(report);
-    movable_parent::check(cx, &boundaries).await.into_iter().for_each(report);
-    for tool in evaluator.gate.catalog.entries() {
-        let mut findings = misspelt_field::check(cx, tool);
+    findings.extend(sibling_tool::check(cx, &boundaries).await);
+    findings.extend(movable_parent::check(cx, &boundaries).await);
+    for tool in evaluator.gate.catalog.entries().iter().filter(|it| focus.has_tool(it)) {
+        findings.extend(misspelt_field::check(cx, tool));
         findings.extend(unusable_schema::check(cx, tool).await);
         findings.extend(destructive_by_default::check(cx, tool).await);
-        findings.into_iter().for_each(report);
     }
     for identity in evaluator.gate.directory.identities() {
         work.pause(100).await;
-        token_widens::check(cx, identity).into_iter().for_each(report);
-        token_outlives_parent::check(cx, identity).into_iter().for_each(report);
+        findings.extend(token_widens::check(cx, identity));
+        findings.extend(token_outlives_parent::check(cx, identity));
     }
+    findings
 }
 
 /// Checks one rule in stages, and stops at the first stage that finds something. The early stages
@@ -99,6 +121,7 @@ async fn check_rule<'w>(
         findings.extend(shadowed_rule::check(cx, linted, index).await);
         findings.extend(deny_reads_like_cap::check(cx, linted).await);
         findings.extend(prefix_escape::check(cx, linted).await);
+        findings.extend(respelt_text::check(cx, linted).await);
         findings.extend(unanchored_pattern::check(cx, linted).await);
     }
     findings

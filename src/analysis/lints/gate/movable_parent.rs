@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use super::boundary::{Boundary, arguments_like};
 use super::context::{LintContext, constraint};
 use crate::base::names::has_word;
-use crate::base::sentence;
+use crate::base::{Verdict, sentence};
 use crate::findings::{Finding, Fix, Lint, Severity};
 use crate::gate::catalog::Entry;
 use crate::gate::policy::constraint::folder::Folder;
@@ -70,9 +70,14 @@ async fn check_tool<'w>(
     let closed = folder.as_str();
     let message =
         sentence!("closes {}, but {} runs on {} and takes the folder along.", closed, name, parent);
-    let deny = boundary.add_deny(cx, tool, vec![constraint(source, "within", &highest, false)?]);
+    let deny = boundary.add_rule(
+        cx,
+        tool,
+        Verdict::Deny,
+        vec![constraint(source, "within", &highest, false)?],
+    );
     let description = sentence!("Refuse {} when {} is within {}", name, source.as_str(), highest);
-    let fix = Fix::changing_verdicts(description, vec![deny]);
+    let fix = Fix::changing_verdicts(description, vec![deny]).needing_decision();
     let finding = boundary.linted.finding(&LINT, Severity::Warning, name, message);
     Some(finding.with_example(example).with_fix(fix))
 }

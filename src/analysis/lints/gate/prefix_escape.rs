@@ -1,7 +1,7 @@
-use super::context::{LintContext, LintedRule, admits, constraint};
+use super::context::{LintContext, LintedRule, constraint};
 use crate::base::names::names_path;
-use crate::base::sentence;
-use crate::findings::{Finding, Lint, Severity};
+use crate::base::{Verdict, sentence};
+use crate::findings::{Edit, Finding, Fix, Lint, Severity};
 use crate::gate::policy::Constraint;
 use crate::gate::policy::constraint::Operator;
 use crate::gate::policy::constraint::host::host_of;
@@ -28,7 +28,7 @@ struct Escape {
 pub(super) async fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (at, own) in linted.rule.constraints.iter().enumerate() {
-        let admits = admits(linted.rule, own);
+        let admits = linted.rule.admits(own);
         let Some((prefix, is_all)) = prefix_of(&own.operator, admits) else { continue };
         let Some(Escape { wanted, how, better }) = escape(own, prefix, admits) else { continue };
         // A file inside the forbidden folder makes a clearer example than the folder itself.
@@ -37,9 +37,12 @@ pub(super) async fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> 
         let wanted = Vec::from_iter([wanted].into_iter().chain(file));
         let Answer::Found(example) = cx.find_bypass(linted, at, &wanted).await else { continue };
         let fix = better.filter(|_| is_all).and_then(|(operator, operand)| {
-            let description = sentence!("Use {}", format!("{operator} {operand}"));
             let better = constraint(&own.arg, operator, &operand, own.not)?;
-            Some(linted.replace_constraint(at, better, description))
+            let fix = fix(linted, at, better, &format!("{operator} {operand}"))?;
+            // `/data/secret` may be meant to cover `/data/secrets.txt`, which `within` does not.
+            let is_evident =
+                operator != "within" || prefix.starts_with('/') && prefix.ends_with('/');
+            Some(if is_evident { fix } else { fix.needing_decision() })
         });
         let arg = own.arg.as_str();
         let message = sentence!("tests {} for the prefix {}, which {how} gets past.", arg, prefix);
@@ -47,6 +50,22 @@ pub(super) async fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> 
         findings.push(finding.with_example(example).with_fix(fix));
     }
     findings
+}
+
+/// Uses `better` for the constraint at `at`. It may match spellings that the prefix does not, such
+/// as `//docs/a`, so an allow keeps its prefix too if it would otherwise let more run.
+fn fix(linted: &LintedRule<'_>, at: usize, better: Constraint, words: &str) -> Option<Fix> {
+    let replacing = linted.replace_constraint(at, better.clone(), sentence!("Use {}", words));
+    if linted.rule.effect != Verdict::Allow {
+        return Some(linted.repairing(replacing));
+    }
+    let mut both = linted.rule.clone();
+    both.constraints.insert(at + 1, better);
+    let adding = Fix::changing_verdicts(
+        sentence!("Also test it with {}", words),
+        vec![Edit::ReplaceRule(both)],
+    );
+    Fix::first_of([replacing, adding])
 }
 
 /// The prefix that the operator requires, and whether the operator requires nothing else. For a URL

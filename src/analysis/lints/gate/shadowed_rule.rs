@@ -2,7 +2,7 @@ use std::collections::HashMap;
 
 use super::context::{LintContext, LintedRule, MOST_COMPARED};
 use crate::base::{OrderBy, Verdict, json, sentence};
-use crate::findings::{Edit, Finding, Fix, Lint, Severity};
+use crate::findings::{Edit, Finding, Fix, Lint, Purpose, Severity};
 use crate::gate::catalog::{Entry, ToolId};
 use crate::gate::policy::Rule;
 use crate::gate::proof::{Answer, Demand, Query, RuleCondition};
@@ -119,7 +119,7 @@ pub(super) async fn check<'w>(
     let shadowing =
         *ahead.iter().find(|other| RuleCondition::of(other, Verdict::Deny).applies_to(&input))?;
     let is_alone = is_never(tool, undecided(matches_rule, &[shadowing], Verdict::Deny)).await;
-    let (id, before) = (rule.id, shadowing.id);
+    let before = shadowing.id;
     let scope = if is_inert { "" } else { " a call whose arguments can be read" };
     let (run, verb) = match (is_alone, shadowing.effect) {
         (false, _) => ("and others run", "between them take"),
@@ -131,13 +131,27 @@ pub(super) async fn check<'w>(
         "never decides{scope}: rule {before} {run} first, and {verb} every call that it describes."
     );
     let fix = match shadowing.effect == rule.effect {
-        true => linted.delete(is_inert),
-        false => Fix::changing_verdicts(
-            sentence!("Move rule {id} ahead of rule {before}"),
-            vec![Edit::MoveRule { id, before }],
-        ),
+        true if is_alone => Some(linted.delete(is_inert)),
+        true => Some(linted.delete(is_inert).needing_decision()),
+        false => reordering(linted, shadowing, is_inert),
     };
     let severity = if shadowing.effect < rule.effect { Severity::Error } else { Severity::Warning };
     let finding = linted.finding(&LINT, severity, "", message);
     Some(finding.with_example(cx.example(rule, tool, input)).with_fix(fix))
+}
+
+/// Puts the rule ahead of one with another effect. That may leave the other rule with nothing to
+/// decide, and then one of the two has to go.
+fn reordering(linted: &LintedRule<'_>, shadowing: &Rule, is_inert: bool) -> Option<Fix> {
+    let (id, before) = (linted.rule.id, shadowing.id);
+    let edits = vec![Edit::MoveRule { id, before }];
+    let moving = Fix::changing_verdicts(sentence!("Move rule {id} ahead of rule {before}"), edits);
+    let permitting = moving.clone().with_purpose(Purpose::Permit);
+    if linted.rule.effect < shadowing.effect {
+        return Fix::first_of([permitting, linted.delete(is_inert).needing_decision()]);
+    }
+    let edits = [moving.edits.clone(), vec![Edit::DeleteRule(before)]].concat();
+    let replacing =
+        Fix::changing_verdicts(sentence!("Put rule {id} in the place of rule {before}"), edits);
+    Fix::first_of([moving, permitting, replacing.needing_decision()])
 }

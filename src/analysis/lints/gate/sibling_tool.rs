@@ -1,18 +1,19 @@
 use std::collections::HashSet;
 
-use super::boundary::{Boundary, arguments_like};
-use super::context::{LintContext, admits, only_reads};
+use super::boundary::{Boundary, arguments_like, names_url};
+use super::context::{LintContext, only_reads};
+use crate::analysis::languages::named_values;
 use crate::base::names::{has_word, names_path, words};
-use crate::base::sentence;
-use crate::findings::{Finding, Fix, Lint, Severity, some_of};
+use crate::base::{Sentence, Verdict, json, sentence};
+use crate::findings::{Finding, Fix, Lint, Severity};
 use crate::gate::catalog::Entry;
 use crate::gate::policy::Constraint;
-use crate::gate::policy::constraint::ArgPath;
+use crate::gate::policy::constraint::{ArgPath, Operator};
 
 pub(super) static LINT: Lint = Lint {
     code: "sibling-tool",
     title: "Other tools that reach the same place",
-    finds: "Tools that run unasked on a folder, host, file or branch that a rule closes to another tool of their server, and the near namesakes of a tool that is refused outright. Arguments are recognised by name: `path`, `paths[]`, `source`, `url` and the like.",
+    finds: "Tools that run unasked on a folder, host, file or branch that a rule closes to another tool of their server, whether it names what is closed or all that is open, and the near namesakes of a tool that is refused outright. Arguments are recognised by name: `path`, `paths[]`, `source`, `url` and the like.",
     why: "A rule guards a tool, not the files or hosts behind it. An agent that is refused by one tool tries the next.",
     bad: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "read_file", "constraints": [{"arg": "path", "within": "/docs", "not": true}]}]"#,
     good: r#"[{"id": 1, "priority": 10, "effect": "allow", "tool": "read_file", "constraints": [{"arg": "path", "within": "/docs"}]},
@@ -32,15 +33,18 @@ pub(super) async fn check<'w>(
     let (mut findings, mut reported) = (Vec::new(), HashSet::new());
     for boundary in boundaries {
         let (mut open, mut example) = (Vec::new(), None);
-        let key =
-            |tool: &Entry| (tool.id, &boundary.linted.rule.agent, boundary.forbidden.is_some());
+        let key = |tool: &Entry, bypass: &[Constraint]| {
+            (tool.id, &boundary.linted.rule.agent, json::compact(&bypass))
+        };
         // A limit on where an agent writes does not imply a limit on where it reads.
         let tools =
             boundary.sibling_tools(cx).filter(|it| only_reads(boundary.tool) || !only_reads(it));
-        for tool in tools.filter(|tool| !reported.contains(&key(tool))) {
+        for tool in tools {
             cx.prover.work.pause(100).await;
             for bypass in possible_bypasses(cx, boundary, tool) {
-                if let Some(call) = boundary.call_bypassing(cx, tool, &bypass).await {
+                if !reported.contains(&key(tool, &bypass))
+                    && let Some(call) = boundary.call_bypassing(cx, tool, &bypass).await
+                {
                     example.get_or_insert(call);
                     open.push((tool, bypass));
                 }
@@ -49,7 +53,7 @@ pub(super) async fn check<'w>(
         let Some(example) = example else { continue };
         let finding = finding(cx, boundary, &open).with_example(example);
         if finding.severity != Severity::Note {
-            reported.extend(open.iter().map(|(tool, _)| key(tool)));
+            reported.extend(open.iter().map(|(tool, bypass)| key(tool, bypass)));
         }
         findings.push(finding);
     }
@@ -69,20 +73,29 @@ fn possible_bypasses(
     let has_own_limits = |arg: &ArgPath| {
         cx.gate.policy.rules_naming(tool).any(|(_, other)| {
             (other.agent.is_none() || rule.agent.is_none() || other.agent == rule.agent)
-                && other.constraints.iter().any(|it| it.arg == *arg && admits(other, it))
+                && other.constraints.iter().any(|it| it.arg == *arg && other.admits(it))
         })
     };
     let on_each_argument = |own: &Constraint| {
         let is_guarded = |arg: &ArgPath| {
-            (rule.covers_tool(tool) && *arg == own.arg) || (own.not && has_own_limits(arg))
+            // A list of names for one argument says nothing about the same tool's other arguments.
+            (rule.covers_tool(tool) && *arg == own.arg)
+                || (tool.id == boundary.tool.id && !is_place(own))
+                || (own.not && has_own_limits(arg))
         };
         let open = arguments_like(cx, tool, own).into_iter().filter(|arg| !is_guarded(arg));
-        open.map(|arg| vec![Constraint { arg, ..own.clone() }]).collect()
+        let conditions = || [own].into_iter().chain(&boundary.and_outside);
+        let on = |arg: ArgPath| {
+            conditions().map(|it| Constraint { arg: arg.clone(), ..it.clone() }).collect()
+        };
+        open.map(on).collect()
     };
     let declares = |arg: &str| cx.field(tool, arg).is_some();
     let takes_the_call = match (&boundary.forbidden, rule.constraints.as_slice()) {
         (Some(forbidden), _) => return on_each_argument(forbidden),
-        (_, [only]) if names_path(only.arg.as_str()) => return on_each_argument(only),
+        (_, [only]) if names_path(only.arg.as_str()) || names_url(only.arg.as_str()) => {
+            return on_each_argument(only);
+        }
         (_, []) => {
             let fields = cx.fields(boundary.tool);
             have_similar_names(boundary.tool, tool)
@@ -105,16 +118,27 @@ fn finding(cx: &LintContext<'_>, boundary: &Boundary<'_, '_>, open: &[Bypass<'_>
     let mut names: Vec<&str> = open.iter().map(|(tool, _)| tool.call_name()).collect();
     names.dedup();
     let own = boundary.tool.call_name();
-    let tools = some_of(&names, MOST_NAMED);
+    let mut distinct = Vec::from_iter(open.iter());
+    distinct.dedup_by_key(|(tool, _)| tool.id);
+    let named = distinct.iter().map(|(tool, bypass)| match bypass.first() {
+        Some(other) if tool.id == boundary.tool.id => sentence!("its {}", other.arg.as_str()),
+        _ => sentence!("{}", tool.call_name()),
+    });
+    let tools = Sentence::some_of(named, MOST_NAMED);
     let (them, reach) = if names.len() == 1 { ("it", "reaches") } else { ("them", "reach") };
-    let (message, fix) = match boundary.forbidden.as_ref().map(|it| it.operator.operand()) {
-        Some(place) => {
-            let place = place.as_str().unwrap_or_default();
+    let effect = boundary.linted.rule.effect;
+    let (message, fix) = match boundary.forbidden {
+        Some(_) => {
+            let place = places(boundary);
             let (to, side) =
                 if boundary.keeps_inside() { ("to", "outside") } else { ("out of", "inside") };
             let message =
                 sentence!("keeps {} {to} {}, but {} still {reach} {side}.", own, place, tools);
             (message, sentence!("Keep {them} {to} {} too", place))
+        }
+        None if effect == Verdict::Ask => {
+            let message = sentence!("asks about a call to {} that runs unasked on {}.", own, tools);
+            (message, sentence!("Refuse {them} that call"))
         }
         None => {
             let message = sentence!("refuses {} a call that still runs on {}.", own, tools);
@@ -127,6 +151,8 @@ fn finding(cx: &LintContext<'_>, boundary: &Boundary<'_, '_>, open: &[Bypass<'_>
         let arg = args.find(|arg| cx.field(tool, arg).is_some_and(|it| !it.required))?;
         Some(sentence!(", which also refuses {} with no {}", tool.call_name(), arg))
     });
+    // A folder or a host is evidently meant for every tool. A name may be meant for just one.
+    let is_evident = optional.is_none() && boundary.forbidden.as_ref().is_some_and(is_place);
     let description = fix.and(optional.unwrap_or_default());
     // Forbidding one action in a repository, such as opening issues, does not suggest that every
     // change to it should be forbidden. So that case is only a note.
@@ -138,6 +164,30 @@ fn finding(cx: &LintContext<'_>, boundary: &Boundary<'_, '_>, open: &[Bypass<'_>
     // The tools' names go in the key, so that accepting this finding does not cover a tool that is
     // added later.
     let finding = boundary.linted.finding(&LINT, severity, &names.join(" "), message);
-    let edits = open.iter().map(|(tool, bypass)| boundary.add_deny(cx, tool, bypass.clone()));
-    finding.with_fix(Fix::changing_verdicts(description, edits.collect()))
+    let fix_with = |effect, description| {
+        let edits = open.iter().map(|(tool, it)| boundary.add_rule(cx, tool, effect, it.clone()));
+        let fix = Fix::changing_verdicts(description, edits.collect());
+        if is_evident { fix } else { fix.needing_decision() }
+    };
+    if effect != Verdict::Ask {
+        return finding.with_fix(fix_with(Verdict::Deny, description));
+    }
+    // An ask that runs first fails its check if it overrides a deny.
+    let asking = fix_with(Verdict::Ask, sentence!("Ask about {them} too"));
+    let refusing = fix_with(Verdict::Deny, description).needing_decision();
+    finding.with_fix(Fix::first_of([asking, refusing]))
+}
+
+fn is_place(constraint: &Constraint) -> bool {
+    matches!(constraint.operator, Operator::Within(_) | Operator::Host(_))
+}
+
+/// The folders, hosts, names and patterns of a boundary.
+fn places(boundary: &Boundary<'_, '_>) -> Sentence {
+    let operands = boundary.conditions().flat_map(|it| match &it.operator {
+        Operator::Matches(pattern) => vec![pattern.as_str().into()],
+        operator => named_values(operator),
+    });
+    let written = operands.map(|it| it.as_str().map_or_else(|| it.to_string(), str::to_owned));
+    Sentence::some_of(Vec::from_iter(written).iter().map(|it| sentence!("{}", it)), 4)
 }

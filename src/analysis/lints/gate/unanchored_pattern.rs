@@ -1,10 +1,10 @@
 use regex_syntax::hir::Look;
 
-use super::context::{LintContext, LintedRule, admits, constraint};
+use super::context::{LintContext, LintedRule, constraint};
+use crate::analysis::languages;
 use crate::base::pattern::Pattern;
 use crate::base::sentence;
-use crate::findings::{Finding, Lint, Severity};
-use crate::gate::policy::Constraint;
+use crate::findings::{Finding, Fix, Lint, Severity};
 use crate::gate::policy::constraint::Operator;
 use crate::gate::proof::Answer;
 
@@ -24,7 +24,7 @@ pub(super) async fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> 
         let (open_start, open_end) = open_ends(pattern);
         // Skip a pattern that stops calls (negated in an allow, or plain in a deny). Such a pattern
         // is meant to match anywhere.
-        if !admits(linted.rule, own) || !(open_start || open_end) {
+        if !linted.rule.admits(own) || !(open_start || open_end) {
             continue;
         }
         let written = pattern.as_str();
@@ -55,8 +55,21 @@ pub(super) async fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> 
         };
         let message =
             sentence!("lets {} through with anything {side} {}.", own.arg.as_str(), written);
-        let better = Constraint { not: own.not, ..outside };
-        let fix = linted.replace_constraint(at, better, sentence!("Anchor it, as {}", anchored));
+        let replacing = |pattern: &str, description| {
+            let better = constraint(&own.arg, "matches", pattern, own.not)?;
+            Some(linted.replace_constraint(at, better, description))
+        };
+        // Nothing is meant to follow a domain or an extension, but any other open end may be meant.
+        let is_evident = !open_start && written.contains(r"\.");
+        let anchoring = replacing(&anchored, sentence!("Anchor it, as {}", anchored));
+        let anchoring = anchoring.map(|fix| if is_evident { fix } else { fix.needing_decision() });
+        let statements = languages::of(own).and_then(|it| it.statements.as_ref());
+        let limiting = statements.filter(|_| open_end).and_then(|it| {
+            let (single, noun) = (format!("{start}{body}{}", it.rest), it.noun);
+            let description = sentence!("Admit only one plain {noun}, as {}", single);
+            Some(replacing(&single, description)?.needing_decision())
+        });
+        let fix = Fix::first_of(anchoring.into_iter().chain(limiting));
         let finding = linted.finding(&LINT, Severity::Warning, own.arg.as_str(), message);
         findings.push(finding.with_example(example).with_fix(fix));
     }

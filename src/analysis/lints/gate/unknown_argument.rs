@@ -3,7 +3,6 @@ use crate::base::text::near_miss;
 use crate::base::{Verdict, sentence};
 use crate::findings::{Finding, Lint, Severity, some_of};
 use crate::gate::catalog::Entry;
-use crate::gate::catalog::schema::Kind;
 use crate::gate::policy::Constraint;
 
 pub(super) static LINT: Lint = Lint {
@@ -20,7 +19,7 @@ pub(super) fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> Vec<Fi
     let rule = linted.rule;
     let each = rule.constraints.iter().enumerate().filter_map(|(at, constraint)| {
         let arg = constraint.arg.as_str();
-        let is_unknown = linted.tools.iter().all(|tool| lacks(cx, tool, arg));
+        let is_unknown = linted.tools.iter().all(|tool| cx.lacks(tool, arg));
         let tool = linted.tools.first().filter(|_| is_unknown)?;
         let mut message = match linted.tools.len() {
             1 => sentence!("tests {}, which is no argument of {}.", arg, tool.tool.name),
@@ -35,7 +34,11 @@ pub(super) fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> Vec<Fi
         let fix = near_miss(arg, known()).or_else(nested).and_then(|near| {
             message = sentence!("{} Did you mean {}?", message, near);
             let corrected = Constraint { arg: near.parse().ok()?, ..constraint.clone() };
-            Some(linted.replace_constraint(at, corrected, sentence!("Change it to {}", near)))
+            Some(
+                linted
+                    .repair_constraint(at, corrected, sentence!("Change it to {}", near))
+                    .needing_decision(),
+            )
         });
         let finding = linted.finding(&LINT, Severity::Warning, arg, message);
         Some(finding.with_example(cx.sample_example(rule, tool)).with_fix(fix))
@@ -52,7 +55,7 @@ pub(super) fn check_each_tool<'w>(
     let rule = linted.rule;
     let [first, ..] = rule.constraints.as_slice() else { return None };
     let lacks_all =
-        |tool: &&Entry| rule.constraints.iter().all(|it| lacks(cx, tool, it.arg.as_str()));
+        |tool: &&Entry| rule.constraints.iter().all(|it| cx.lacks(tool, it.arg.as_str()));
     cx.prover.work.charge(linted.tools.len());
     let caught: Vec<&Entry> = linted.tools.iter().copied().filter(lacks_all).collect();
     let tool = caught.first().filter(|_| rule.effect != Verdict::Allow)?;
@@ -65,28 +68,4 @@ pub(super) fn check_each_tool<'w>(
     );
     let finding = linted.finding(&LINT, Severity::Note, "", message);
     Some(finding.with_example(cx.sample_example(rule, tool)))
-}
-
-/// Whether the tool's schema shows that `arg` does not exist. An object whose properties the schema
-/// does not list may have any argument.
-fn lacks(cx: &LintContext<'_>, tool: &Entry, arg: &str) -> bool {
-    let fields = cx.fields(tool);
-    let is_below = |inner: &str, outer: &str| {
-        inner.strip_prefix(outer).is_some_and(|rest| rest.starts_with(['.', '[']))
-    };
-    let schema = &tool.tool.input_schema;
-    let is_open = |key| schema.get(key).is_some_and(|more| more != false);
-    match fields.iter().rfind(|field| field.name == arg || is_below(arg, &field.name)) {
-        Some(field) if field.name == arg => false,
-        Some(outer) => {
-            let is_plain = !outer.kinds.is_empty()
-                && !outer.kinds.iter().any(|kind| matches!(kind, Kind::Object | Kind::List));
-            is_plain || fields.iter().any(|field| is_below(&field.name, &outer.name))
-        }
-        None if is_open("additionalProperties") || is_open("patternProperties") => false,
-        None => {
-            schema.get("properties").or(schema.get("additionalProperties")).is_some()
-                || !fields.is_empty()
-        }
-    }
 }

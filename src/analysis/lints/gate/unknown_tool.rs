@@ -40,10 +40,11 @@ pub(super) fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> Option
     };
     let finding = |message| linted.finding(&LINT, linted.severity_if_dead(), "", message);
     let Some((entry, name)) = meant else {
-        return Some(finding(message).with_fix(linted.delete(true)));
+        return Some(finding(message).with_fix(linted.delete(true).needing_decision()));
     };
     let edits = vec![Edit::ReplaceRule(corrected)];
     let fix = Fix::changing_verdicts(sentence!("Change it to {}", name), edits);
+    let fix = linted.repairing(fix).needing_decision();
     let finding = finding(sentence!("{} Did you mean {}?", message, name));
     Some(finding.with_example(cx.sample_example(rule, entry)).with_fix(fix))
 }

@@ -27,7 +27,7 @@ pub(super) fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> Vec<Fi
             let operator = Operator::new(operator.name(), &operand).ok()?;
             let description = sentence!("Compare with {}", operand.to_string());
             let corrected = Constraint { operator, ..constraint.clone() };
-            Some(linted.replace_constraint(at, corrected, description))
+            Some(linted.repair_constraint(at, corrected, description))
         };
         let (message, fix) = if declared().all(|(_, field)| !can_read(operator, field)) {
             let kind = *field.kinds.first()?;
@@ -40,7 +40,7 @@ pub(super) fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> Vec<Fi
                 Kind::List => items.parse().ok().map(|arg| {
                     let description = sentence!("Test its items, as {}", items);
                     let corrected = Constraint { arg, ..constraint.clone() };
-                    linted.replace_constraint(at, corrected, description)
+                    linted.repair_constraint(at, corrected, description)
                 }),
                 _ if matches!(operator, Operator::Equals(_) | Operator::In(_)) => {
                     converted(&operator.operand(), kind).and_then(with)
@@ -64,7 +64,7 @@ pub(super) fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> Vec<Fi
             );
             let near =
                 near_miss(text, choices()).or_else(|| choices().find(|it| it.starts_with(text)));
-            (message, near.and_then(|near| with(near.into())))
+            (message, near.and_then(|near| with(near.into())).map(Fix::needing_decision))
         } else {
             return None;
         };

@@ -34,7 +34,7 @@ pub use names::{
     agent_choices, agent_field, agent_names, scope_names, server_field, server_names, tool_field,
 };
 pub use pager::Pager;
-pub use review::ReviewDialog;
+pub use review::{Accepting, ReviewDialog};
 pub use scopes::{ScopeChip, ScopeList};
 pub use text::{
     code, code_block, hint, marked_up, place, problem, prose, rule_link, transition, verdict_badge,

@@ -1,4 +1,4 @@
-//! The dialogs that preview a fix, and that accept a finding with a reason.
+//! The dialogs that preview a fix, and that accept a finding or a change with a reason.
 
 use std::sync::Arc;
 
@@ -21,7 +21,31 @@ use crate::store::{Background, store};
 #[derive(Clone)]
 enum Review {
     Fix(Fix),
-    Accept { key: String, message: Sentence },
+    Accept { what: Accepting, key: String, message: Sentence },
+}
+
+#[derive(Clone, Copy)]
+pub enum Accepting {
+    Finding,
+    /// A widening or an unknown in a diff.
+    Change,
+}
+
+impl Accepting {
+    fn noun(self) -> &'static str {
+        match self {
+            Self::Finding => "finding",
+            Self::Change => "change",
+        }
+    }
+
+    /// The command that fails until the item is accepted.
+    fn command(self) -> &'static str {
+        match self {
+            Self::Finding => "toolgate lint",
+            Self::Change => "toolgate diff",
+        }
+    }
 }
 
 /// The state of a page's review dialog. The page must include [`Self::dialog`] in its view.
@@ -33,8 +57,8 @@ impl ReviewDialog {
         self.0.set(Some(Review::Fix(fix)));
     }
 
-    pub fn accept(self, key: String, message: Sentence) {
-        self.0.set(Some(Review::Accept { key, message }));
+    pub fn accept(self, what: Accepting, key: String, message: Sentence) {
+        self.0.set(Some(Review::Accept { what, key, message }));
     }
 
     pub fn dialog(self) -> AnyView {
@@ -47,9 +71,9 @@ impl ReviewDialog {
                     </Dialog>
                 }
                 .into_any(),
-                Review::Accept { key, message } => view! {
-                    <Dialog title="Accept this finding" on_close>
-                        {accept(key, &message, on_close)}
+                Review::Accept { what, key, message } => view! {
+                    <Dialog title=format!("Accept this {}", what.noun()) on_close>
+                        {accept(what, key, &message, on_close)}
                     </Dialog>
                 }
                 .into_any(),
@@ -120,25 +144,28 @@ fn edited_rules(title: &'static str, own: &Workspace, other: &Workspace) -> AnyV
     .into_any()
 }
 
-fn accept(key: String, message: &Sentence, close: Callback<()>) -> AnyView {
+fn accept(what: Accepting, key: String, message: &Sentence, close: Callback<()>) -> AnyView {
     let (store, reason) = (store(), RwSignal::new(String::new()));
     let is_blank = Signal::derive(move || reason.read().trim().is_empty());
     let save = move || {
         let accepted =
             Accepted { finding: key.clone(), reason: reason.get_untracked().trim().to_owned() };
-        store.edit_and_say("Accepted the finding", |workspace| workspace.accepted.push(accepted));
+        store.edit_and_say(&format!("Accepted the {}", what.noun()), |workspace| {
+            workspace.accepted.push(accepted)
+        });
         browser::focus("h1");
         close.run(());
         Ok(())
     };
-    let message = prose(message);
+    let (message, noun, command) = (prose(message), what.noun(), what.command());
+    let hint = format!("It is stored in the workspace, and the {noun} no longer fails {command}.");
     view! {
         <Form submit="Accept" disabled=is_blank on_submit=save>
             <p>{message}</p>
             <TextField
                 label="Reason"
                 prose=true
-                hint="It is stored in the workspace, and the finding no longer fails toolgate lint."
+                hint
                 value=reason
                 on_input=bind(reason)
             />

@@ -15,6 +15,7 @@ pub fn prose(sentence: &Sentence) -> AnyView {
     let spans = sentence.0.iter().cloned().map(|span| match span {
         Span::Prose(words) => words.into_any(),
         Span::Code(name) => view! { <code>{name}</code> }.into_any(),
+        Span::Line(number) => number.to_string().into_any(),
     });
     spans.collect_view().into_any()
 }

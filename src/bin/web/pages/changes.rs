@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use super::{Count, Page};
-use crate::components::{Button, DiffView, FileDrop, Icon, PageHead, live, problem};
+use crate::components::{Button, DiffView, FileDrop, Icon, PageHead, ReviewDialog, live, problem};
 use crate::store::{baseline, baseline_diff};
 
 pub static PAGE: Page = Page {
@@ -25,6 +25,7 @@ pub static PAGE: Page = Page {
 #[component]
 fn Changes() -> impl IntoView {
     let (baseline, refused) = (baseline(), RwSignal::new(None));
+    let review = ReviewDialog::default();
     let chosen = move |files: Vec<web_sys::File>| {
         leptos::task::spawn_local(async move {
             let Some(file) = files.first() else { return };
@@ -46,11 +47,12 @@ fn Changes() -> impl IntoView {
             {Icon::FLAG.view()}
             {live(move || format!("Baseline: {}.", baseline.label()))}
         </p>
-        <DiffView diff=baseline_diff() />
+        <DiffView diff=baseline_diff() review />
         <FileDrop
             label="Compare with a file instead: drop or choose a workspace or settings file"
             on_files=chosen
         />
         {live(move || refused.read().as_ref().map(problem))}
+        {review.dialog()}
     }
 }

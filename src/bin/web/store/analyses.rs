@@ -33,7 +33,10 @@ pub(super) fn start() {
     }));
     provide_context(Background::new(move |now| {
         let new = evaluator.get();
-        (diff::run(baseline.get().unwrap_or_else(|| new.clone()), new, now), Diff::from_iter)
+        let old = baseline.get().unwrap_or_else(|| new.clone());
+        (diff::run(old, new.clone(), now), move |items| {
+            Diff::from_iter(items).accepting(&new.workspace.accepted)
+        })
     }));
 }
 

@@ -1,5 +1,5 @@
 use super::audit::{Audit, about, removal};
-use crate::base::{Verdict, sentence};
+use crate::base::{Sentence, Verdict, sentence};
 use crate::clients::claude_code::Rule;
 use crate::clients::claude_code::example;
 use crate::clients::claude_code::settings::file_name;
@@ -34,7 +34,7 @@ fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         Some(layer) if broad.source != rule.source => {
             message.and(sentence!(" in {}.", file_name(layer)))
         }
-        Some(_) => message.and(sentence!(" on line {}.", broad.line)),
+        Some(_) => message.and(sentence!(" on line {}.", Sentence::line(broad.line))),
         None => message.then("."),
     };
     let message = match broad.is_ignored_in_auto_mode() && !rule.is_ignored_in_auto_mode() {

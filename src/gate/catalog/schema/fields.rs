@@ -279,3 +279,25 @@ fn sample_text(name: &str, format: Option<&str>) -> &'static str {
         _ => "example",
     }
 }
+
+/// Whether the schema shows that `arg` does not exist. `fields` are its [`argument_paths`]. An
+/// object whose properties the schema does not list may have any argument.
+pub(crate) fn lacks_argument(schema: &Value, fields: &[Field], arg: &str) -> bool {
+    let is_below = |inner: &str, outer: &str| {
+        inner.strip_prefix(outer).is_some_and(|rest| rest.starts_with(['.', '[']))
+    };
+    let is_open = |key| schema.get(key).is_some_and(|more| more != false);
+    match fields.iter().rfind(|field| field.name == arg || is_below(arg, &field.name)) {
+        Some(field) if field.name == arg => false,
+        Some(outer) => {
+            let is_plain = !outer.kinds.is_empty()
+                && !outer.kinds.iter().any(|kind| matches!(kind, Kind::Object | Kind::List));
+            is_plain || fields.iter().any(|field| is_below(&field.name, &outer.name))
+        }
+        None if is_open("additionalProperties") || is_open("patternProperties") => false,
+        None => {
+            schema.get("properties").or(schema.get("additionalProperties")).is_some()
+                || !fields.is_empty()
+        }
+    }
+}

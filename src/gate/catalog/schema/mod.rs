@@ -18,6 +18,7 @@ use std::sync::OnceLock;
 use boon::{Compiler, Draft, ErrorKind, SchemaIndex, Schemas, ValidationError};
 use serde_json::Value;
 
+pub(crate) use fields::lacks_argument;
 pub use fields::{Field, Kind, argument_paths, fields, sample_input};
 
 use crate::base::json::members;

@@ -36,8 +36,12 @@ impl LineProblem {
             .0
             .iter()
             .skip_while(|span| self.finding.is_some() && matches!(span, Span::Code(_)));
-        let words: String =
-            spans.map(|(Span::Prose(words) | Span::Code(words))| words.as_str()).collect();
+        let words: String = spans
+            .map(|span| match span {
+                Span::Prose(words) | Span::Code(words) => words.clone(),
+                Span::Line(number) => number.to_string(),
+            })
+            .collect();
         Remark { line: self.line, words: words.trim_start().to_owned(), is_error: self.is_error }
     }
 }

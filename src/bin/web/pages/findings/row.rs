@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use toolgate::findings::Finding;
 
-use crate::components::{Button, ReviewDialog, example, location_link, prose};
+use crate::components::{Accepting, Button, ReviewDialog, example, location_link, prose};
 use crate::store::{lint_report, store};
 
 pub fn finding_row(finding: &Finding, review: ReviewDialog) -> AnyView {
@@ -23,7 +23,7 @@ pub fn finding_row(finding: &Finding, review: ReviewDialog) -> AnyView {
         }
     });
     let (key, message) = (finding.key.clone(), finding.message.clone());
-    let accept = move |_| review.accept(key.clone(), message.clone());
+    let accept = move |_| review.accept(Accepting::Finding, key.clone(), message.clone());
 
     view! {
         <article class="finding" class:target=store.is_target(&finding.key) tabindex="-1">

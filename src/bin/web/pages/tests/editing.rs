@@ -20,6 +20,7 @@ pub struct TestForm {
     pub saved: Option<Test>,
     pub name: String,
     pub expect: Verdict,
+    pub must_refuse: bool,
     pub tool: String,
     pub server: String,
     pub agent: String,
@@ -37,6 +38,7 @@ impl TestForm {
             } else {
                 Verdict::Deny
             },
+            must_refuse: never.is_some_and(|never| never.must_refuse),
             tool: never.map(|never| never.tool.clone()).unwrap_or_default(),
             server: never.and_then(|never| never.server.clone()).unwrap_or_default(),
             agent: never.and_then(|never| never.agent.clone()).unwrap_or_default(),
@@ -83,6 +85,7 @@ impl TestForm {
                 server: non_empty(self.server.trim()),
                 tool: non_empty(self.tool.trim()).ok_or_else(no_tool)?,
                 constraints: conditions.read(arguments)?,
+                must_refuse: self.must_refuse,
             }),
         };
         let name = match (non_empty(self.name.trim()), &check) {

@@ -10,8 +10,8 @@ use super::editing::TestEditorState;
 use crate::browser;
 use crate::components::constraints::ConstraintsEditor;
 use crate::components::{
-    Form, TextField, VerdictChoice, agent_field, bind_part, hint, live, prose, server_field,
-    tool_field,
+    Checkbox, Form, TextField, VerdictChoice, agent_field, bind_part, hint, live, prose,
+    server_field, tool_field,
 };
 use crate::store::store;
 
@@ -67,13 +67,17 @@ fn never_fields(editing: TestEditorState, arguments: Signal<Vec<Field>>) -> AnyV
     let tool = bind_part(editing.form, |form| &mut form.tool);
     let server = bind_part(editing.form, |form| &mut form.server);
     let agent = bind_part(editing.form, |form| &mut form.agent);
+    let form = editing.form;
+    let must_refuse = Signal::derive(move || form.get().is_some_and(|form| form.must_refuse));
+    let set_must_refuse = move |must| _ = form.write().as_mut().map(|form| form.must_refuse = must);
     let reading = move || {
         let test = editing.form.get()?.read(&editing.conditions.read(), &arguments.read()).ok()?;
         let Check::Never(never) = test.check else { return None };
+        let demand = if never.must_refuse { "Always refused: " } else { "Never runs unasked: " };
         let unreadable = "A call in which such an argument is missing or unreadable counts too.";
         Some(view! {
             <div class="reading" role="status" aria-label="The test reads">
-                <p>"Never runs unasked: "{prose(&subject(&never.as_rule()))}</p>
+                <p>{demand}{prose(&subject(&never.as_rule()))}</p>
                 {(!never.constraints.is_empty()).then(|| hint(unreadable))}
             </div>
         })
@@ -86,6 +90,11 @@ fn never_fields(editing: TestEditorState, arguments: Signal<Vec<Field>>) -> AnyV
             {server_field(server)}
         </div>
         <ConstraintsEditor conditions=editing.conditions arguments />
+        <Checkbox
+            label="Always refused: a prompt fails the test too"
+            value=must_refuse
+            on_change=set_must_refuse
+        />
         {live(reading)}
     }
     .into_any()

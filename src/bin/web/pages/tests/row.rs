@@ -21,7 +21,11 @@ pub fn test_row(test: &Test, result: &TestResult, editing: TestEditorState) -> A
     };
     let (kind, what) = match &test.check {
         Check::Call { call, expect } => (format!("Expects {expect}: "), call.describe()),
-        Check::Never(never) => ("Never unasked: ".to_owned(), subject(&never.as_rule())),
+        Check::Never(never) => {
+            let demand =
+                if never.must_refuse { "Always refused: " } else { "Never runs unasked: " };
+            (demand.to_owned(), subject(&never.as_rule()))
+        }
         Check::Goal(goal) => ("Goal: ".to_owned(), goals::title(goal)),
     };
     let try_it = match &test.check {
