@@ -10,7 +10,7 @@
 pub mod analysis;
 pub mod base;
 pub mod clients;
-mod commands;
+pub mod commands;
 pub mod decision;
 pub mod enforce;
 pub mod findings;

@@ -3,12 +3,15 @@
 mod access;
 mod checked;
 pub mod diff;
+pub mod exposure;
+pub mod fixing;
 pub mod goals;
 pub mod grants;
 mod languages;
 pub mod lints;
 pub mod matrix;
 pub mod replay;
+pub mod starter;
 pub mod testing;
 pub mod tidy;
 

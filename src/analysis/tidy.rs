@@ -3,9 +3,8 @@
 
 use std::sync::Arc;
 
-use super::CLIENT_RULE_WORK;
+use super::checked;
 use crate::base::{OrderBy, Steps, steps};
-use crate::clients::Client;
 use crate::decision::Evaluator;
 use crate::findings::{Finding, Severity};
 
@@ -20,9 +19,9 @@ pub struct Tidy {
 
 pub fn run(evaluator: Arc<Evaluator>) -> Steps<Finding> {
     steps(async move |work, report| {
-        for found in evaluator.clients().iter().flat_map(Client::removable_rules) {
+        for client in evaluator.clients().iter() {
+            let found = checked::with_checked_fixes(client, client.removable_rules(), work).await;
             found.into_iter().filter(is_tidying).for_each(report);
-            work.pause(CLIENT_RULE_WORK).await;
         }
     })
 }

@@ -69,3 +69,6 @@ pub(crate) const REPLAY_BYTES: usize = 8 * 1024 * 1024;
 pub(crate) const REPLAY_REFUSAL_BYTES: usize = 2 * 1024 * 1024;
 /// Distinct calls with a changed verdict that a replay lists.
 pub(crate) const REPLAY_CHANGES: usize = 1_000;
+
+/// The states that one search of commands or paths may visit before its answer is unknown.
+pub const SEARCH_STATES: usize = 100_000;

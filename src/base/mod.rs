@@ -1,5 +1,6 @@
 //! Values and utilities that every other module builds on.
 
+pub(crate) mod automaton;
 mod budget;
 mod call;
 pub mod encoding;
@@ -35,4 +36,4 @@ pub use table::Table;
 pub(crate) use table::contains_word;
 pub use time::Timestamp;
 pub use verdict::Verdict;
-pub use work::{Steps, Work, steps};
+pub use work::{Pausing, Steps, Work, steps};

@@ -132,7 +132,7 @@ impl Sentence {
     }
 
     /// Joins the first `most` parts with commas, and adds "and 3 more" if there are more.
-    pub(crate) fn some_of(parts: impl ExactSizeIterator<Item = Self>, most: usize) -> Self {
+    pub fn some_of(parts: impl ExactSizeIterator<Item = Self>, most: usize) -> Self {
         let more = parts.len().saturating_sub(most);
         let shown = Self::join(parts.take(most), ", ");
         if more > 0 { sentence!("{} and {more} more", shown) } else { shown }

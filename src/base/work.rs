@@ -13,6 +13,9 @@ use std::task::{Context, Poll, Waker};
 /// The page runs a few steps between frames, and the command line runs them all at once.
 pub type Steps<T> = Box<dyn Iterator<Item = Vec<T>>>;
 
+/// A part of a job that can pause, for use where `async fn` cannot be, as in a trait object.
+pub type Pausing<'a, T> = std::pin::Pin<Box<dyn Future<Output = T> + 'a>>;
+
 const UNITS_IN_A_STEP: usize = 10_000;
 
 /// Counts work done. One unit is about one comparison of an argument with a rule's operand.

@@ -6,13 +6,15 @@ use std::path::Path;
 
 use super::paths::Folders;
 use super::{
-    AdviceReport, Attempt, FileOutline, FileSystem, Goal, HistoryReader, Outcome, Resemblance,
-    RuleRef, RuleSuggester, Ruling,
+    AdviceReport, FileOutline, FileSystem, FixTrials, Goal, GoalSearch, HistoryReader, Outcome,
+    Resemblance, RuleRef, RuleSuggester, Ruling, StoredFile,
 };
 use crate::base::{
-    Action, Call, ClientKind, FileId, Layer, Problem, Sentence, Verdict, secrets, sentence,
+    Action, Call, ClientKind, FileId, Layer, Pausing, Problem, Sentence, Verdict, Work, secrets,
+    sentence,
 };
-use crate::findings::{FileEdit, Finding, Lint};
+use crate::commands::Stack;
+use crate::findings::{Exposure, FileEdit, Finding, Fix, Lint};
 
 /// A coding agent with its settings compiled, ready to rule on actions.
 pub trait Client: Any + Send + Sync {
@@ -77,9 +79,6 @@ pub trait Client: Any + Send + Sync {
     /// that an edit replaces has changed.
     fn with_edits(&self, edits: &[FileEdit]) -> Option<Box<dyn Client>>;
 
-    /// A copy of the client with the same folders and no settings, as after a fresh install.
-    fn without_settings(&self) -> Box<dyn Client>;
-
     // Findings and diffs
 
     /// The client's lints, the most harmful first.
@@ -91,6 +90,14 @@ pub trait Client: Any + Send + Sync {
     /// Like [`Client::findings`], but limited to rules that could be removed or rewritten.
     fn removable_rules(&self) -> Box<dyn Iterator<Item = Vec<Finding>> + '_>;
 
+    /// The harms that run unasked with no allow rule. Those of rules are in [`Client::findings`].
+    fn exposures_without_rules(&self) -> Vec<Exposure>;
+
+    /// The wildcard allow rules for programs that the catalog lacks.
+    fn unassessed_rules(&self) -> Vec<RuleRef>;
+
+    fn fix_trials(&self) -> Box<dyn FixTrials + '_>;
+
     /// Compares this client's settings with those of `newer`, a client of the same kind.
     fn compare<'a>(&'a self, newer: &'a dyn Client) -> Comparison<'a>;
 
@@ -99,14 +106,21 @@ pub trait Client: Any + Send + Sync {
     /// Whether the client's rules can express the goal.
     fn supports(&self, goal: &Goal) -> bool;
 
-    /// The known calls that would violate the goal if they ran.
-    fn attempts(&self, goal: &Goal) -> Vec<Attempt>;
+    /// Searches for the calls that break the goal.
+    fn search_goal<'a>(&'a self, goal: &'a Goal, work: &'a Work) -> Pausing<'a, GoalSearch>;
 
-    /// Every allow rule that would let the call run, not only the one that decides it.
-    fn rules_allowing(&self, call: &Call) -> Vec<RuleRef>;
+    /// Plans the next fix on the way to the goal, using only the files that `can_edit` allows. The
+    /// caller checks the fix.
+    fn close_goal<'a>(
+        &'a self,
+        goal: &'a Goal,
+        can_edit: &'a dyn Fn(&FileId) -> bool,
+        work: &'a Work,
+    ) -> Pausing<'a, Option<Fix>>;
 
-    /// The file that a new deny or ask rule belongs in.
-    fn file_for_restrictions(&self) -> FileId;
+    /// A project's settings that allow the stacks' tests, builds and linters, and that ask before
+    /// pushing, installing and publishing.
+    fn starter(&self, stacks: &[Stack], has_sandbox: bool) -> StoredFile<'static>;
 
     // Replay
 

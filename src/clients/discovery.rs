@@ -89,6 +89,12 @@ impl Discovery {
         Some(&files.find(|file| file.id == *id && file.is_editable)?.path)
     }
 
+    /// The files that a command may edit or create.
+    pub fn editable_ids(&self) -> Vec<FileId> {
+        let editable = self.files.iter().chain(&self.missing).filter(|file| file.is_editable);
+        editable.map(|file| file.id.clone()).collect()
+    }
+
     /// The file's path if it was read, or else its usual name.
     pub fn name_of(&self, id: &FileId) -> String {
         self.file(id).map_or(id.name.clone(), |file| file.path.to_string_lossy()).into_owned()

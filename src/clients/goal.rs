@@ -1,9 +1,11 @@
 //! Goals such as "never force-push", and the calls that would violate them.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use super::Clients;
-use crate::base::{Call, Problem};
+use super::{Clients, RuleRef};
+use crate::base::{Problem, Sentence};
+use crate::findings::Example;
 
 /// Something that a client should never do.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -73,15 +75,37 @@ impl Goal {
     }
 }
 
-/// A call that would violate a goal if it ran.
-pub struct Attempt {
-    pub call: Call,
-    /// The technique that the call uses, such as "With a shell command".
-    pub how: String,
-    /// Deny rules that would refuse the call. Empty if too many similar calls exist for rules to
-    /// cover them.
-    pub rules: Vec<String>,
-    /// Whether this is one of many attempts that use the same technique with different programs.
-    /// Only one of those is shown for each result.
-    pub is_one_of_many: bool,
+/// What a client found about one goal.
+#[derive(Clone, Debug, PartialEq)]
+pub struct GoalSearch {
+    pub routes: Vec<Route>,
+    /// What has been shown, provided that no route is open or unknown.
+    pub proof: Sentence,
+    /// The wildcard allow rules for programs that the catalog lacks.
+    pub unassessed: Vec<RuleRef>,
+    /// Settings that make the client's sandbox enforce the goal, if it can.
+    pub sandbox_settings: Option<Value>,
+}
+
+/// A call that would break a goal, with its verdict.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Route {
+    pub example: Example,
+    /// The technique that the call uses, such as "As one plain command".
+    pub how: &'static str,
+    pub standing: Standing,
+    /// The rule that decides the call.
+    pub rule: Option<RuleRef>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Standing {
+    /// The call runs unasked, or is a usual one and only prompts.
+    Open,
+    /// The call does not run, but the search could not prove that of all calls like it.
+    Unknown,
+    /// The call runs, and no rule can tell it from ordinary work.
+    NeedsSandbox,
+    Refused,
 }

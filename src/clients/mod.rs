@@ -13,19 +13,21 @@ mod goal;
 mod history;
 pub mod paths;
 mod ruling;
+mod trial;
 
 use std::sync::LazyLock;
 
 pub use client::{Client, Comparison, Difference, IgnoredFile, Session};
 pub use config::{ClientConfig, FileOutline, Resemblance, StoredFile};
 pub use discovery::{Discovery, FileError, FileSystem, FoundFile};
-pub use goal::{Attempt, Goal, Preset};
+pub use goal::{Goal, GoalSearch, Preset, Route, Standing};
 pub use history::{
     HistoryReader, Need, Recorded, RecordedCall, RecordedSession, RuleSuggester, RuleTrial,
 };
 pub use ruling::{
     AdviceReport, ClientReport, Note, Outcome, PartReport, RuleRef, Ruling, RulingTrace,
 };
+pub use trial::{FixTrials, Observed, OrdinaryUse, Trial};
 
 use crate::base::{ClientKind, Problem};
 

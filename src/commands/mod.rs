@@ -1,22 +1,81 @@
-//! Knowledge about the programs that agents run, shared by every client. Most of it is in the
-//! tables under `data/`, each of which describes its contents in its first line.
+//! Knowledge about the programs that agents run, shared by every client.
+//!
+//! `programs/` is the catalog, which describes each program's command line as [`Form`]s. A form is a
+//! regular language, so [`Form::search`] can tell exactly whether a rule admits any spelling of it.
+//! Each table under `data/` describes its contents in its first line.
 
-pub(crate) mod routine;
+mod cover;
+mod effect;
+mod forbidden;
+mod form;
+mod language;
+mod named;
+mod program;
+mod search;
+mod stack;
+mod start;
+mod wildcard;
+mod words;
 
-use crate::base::Table;
+pub(crate) use effect::Effect;
+pub use effect::Harm;
+pub(crate) use forbidden::Forbidden;
+pub(crate) use form::Form;
+pub(crate) use named::{NamedCommand, commands_named};
+pub(crate) use program::Program;
+pub(crate) use search::{Outcome, Reply, Spelling};
+pub use stack::Stack;
+pub(crate) use stack::starter_commands;
+pub(crate) use start::Start;
+pub(crate) use wildcard::{LITERAL_STAR, Wildcard};
+pub(crate) use words::is_plain;
+
+use crate::base::{OrderBy, Table};
 
 pub(crate) static COMMANDS: Table = Table::new(include_str!("data/commands.txt"));
-pub(crate) static LEADING_OPTIONS: Table = Table::new(include_str!("data/leading_options.txt"));
+pub(crate) static GOALS: Table = Table::new(include_str!("data/goals.txt"));
 pub(crate) static LONGER_NAMES: Table = Table::new(include_str!("data/longer_names.txt"));
-pub(crate) static RUNNERS: Table = Table::new(include_str!("data/runners.txt"));
-pub(crate) static SAME_COMMANDS: Table = Table::new(include_str!("data/same_commands.txt"));
-pub(crate) static SAME_EFFECTS: Table = Table::new(include_str!("data/same_effects.txt"));
-pub(crate) static SAME_OPTIONS: Table = Table::new(include_str!("data/same_options.txt"));
+static LEADING_OPTIONS: Table = Table::new(include_str!("data/leading_options.txt"));
+static SAME_COMMANDS: Table = Table::new(include_str!("data/same_commands.txt"));
+static SAME_EFFECTS: Table = Table::new(include_str!("data/same_effects.txt"));
 
-/// Commands that defeat each preset goal, as `command => how it works => pattern that denies it`.
-pub(crate) static FORCE_PUSH: Table = Table::new(include_str!("data/no-force-push.txt"));
-pub(crate) static NETWORK: Table = Table::new(include_str!("data/no-network.txt"));
-pub(crate) static PUBLISHING: Table = Table::new(include_str!("data/no-publishing.txt"));
+/// The harms of one command, the worst first. `command` is made with [`Wildcard::exactly`].
+pub(crate) fn harms(command: &Wildcard) -> Vec<Harm> {
+    let mut harms = Vec::from_iter(effects(command).into_iter().filter_map(Effect::harm));
+    harms.order_by(|harm| *harm);
+    harms.dedup();
+    harms
+}
+
+/// The effects of the forms that one command has.
+pub(crate) fn effects(command: &Wildcard) -> Vec<Effect> {
+    let mut effects = Vec::new();
+    for start in Start::all(command) {
+        let forms = start.programs().into_iter().flat_map(Program::forms);
+        effects.extend(forms.filter(|form| form.is_named_by(&start)).map(|form| form.effect));
+    }
+    effects
+}
+
+/// Returns true if people allow a command that starts with these words with any arguments.
+pub(crate) fn is_routine(words: &str) -> bool {
+    // A script such as `test:unit` is as routine as `test`.
+    let words = words.split(':').next().unwrap_or(words);
+    Start::all(&Wildcard::exactly(words)).iter().any(|start| {
+        start.programs().iter().any(|it| it.routine().any(|routine| routine == start.rest.text))
+    })
+}
+
+/// Returns true if the catalog lists a line of everyday work that starts with these words.
+pub(crate) fn is_ordinary(words: &str) -> bool {
+    let mut lines = Program::named(first_word(words)).into_iter().flat_map(Program::ordinary);
+    lines.any(|line| after_words(line, words).is_some())
+}
+
+/// Returns true if the program's first operand selects what it does, as with `git`.
+pub(crate) fn has_subcommands(name: &str) -> bool {
+    !Program::named(name).iter().any(|program| program.routine().any(|words| words == name))
+}
 
 /// Returns the row with the longest key that the command starts with.
 pub(crate) fn row_for(table: &Table, command: &str) -> Option<(&'static str, &'static str)> {
@@ -36,5 +95,5 @@ pub(crate) fn first_word(command: &str) -> &str {
 }
 
 pub(crate) fn is_known_program(name: &str) -> bool {
-    COMMANDS.rows().chain(RUNNERS.rows()).any(|(command, _)| first_word(command) == name)
+    !Program::named(name).is_empty() || COMMANDS.keys().any(|command| first_word(command) == name)
 }

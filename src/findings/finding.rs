@@ -2,8 +2,11 @@
 
 use serde::{Serialize, Serializer};
 
+use serde_json::json;
+
 use super::Fix;
 use crate::base::{Call, FileId, Layer, Sentence, Verdict, secrets, sentence};
+use crate::commands::Harm;
 use crate::gate::policy::RuleId;
 
 /// One kind of finding. The page and the lint reference show this text, with code in backticks.
@@ -79,6 +82,26 @@ pub struct Finding {
     pub message: Sentence,
     pub example: Option<Example>,
     pub fix: Option<Fix>,
+    /// The harms that the rule lets run unasked, the most serious first.
+    pub exposures: Vec<Exposure>,
+}
+
+/// A kind of harm that runs without a prompt.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Exposure {
+    pub harm: Harm,
+    pub severity: Severity,
+    /// The rule that admits it, as written. `None` if the client needs no rule.
+    pub rule: Option<String>,
+    pub example: Example,
+}
+
+impl Serialize for Exposure {
+    fn serialize<S: Serializer>(&self, writer: S) -> Result<S::Ok, S::Error> {
+        let (rule, example) = (self.rule.as_deref().map(secrets::mask), self.example.call.masked());
+        json!({"harm": self.harm, "severity": self.severity, "rule": rule, "example": example})
+            .serialize(writer)
+    }
 }
 
 impl Finding {
@@ -92,7 +115,21 @@ impl Finding {
         message: Sentence,
     ) -> Self {
         let key = format!("{}: {}", lint.code, secrets::mask(subject));
-        Self { lint, severity, location, key, message, example: None, fix: None }
+        Self {
+            lint,
+            severity,
+            location,
+            key,
+            message,
+            example: None,
+            fix: None,
+            exposures: Vec::new(),
+        }
+    }
+
+    /// Whether the finding has a fix that needs no decision.
+    pub fn is_fixable(&self) -> bool {
+        self.fix.as_ref().is_some_and(|fix| !fix.needs_decision)
     }
 
     pub(crate) fn with_example(self, example: impl Into<Option<Example>>) -> Self {

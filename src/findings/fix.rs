@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{FileEdit, Finding};
+use super::{FileChange, FileEdit, Finding};
 use crate::base::{Sentence, sentence};
 use crate::gate::catalog::Tool;
 use crate::gate::identity::Token;
@@ -20,6 +20,9 @@ pub struct Fix {
     pub purpose: Purpose,
     #[serde(skip)]
     pub edits: Vec<Edit>,
+    /// The added deny rules that say just what the user asked to refuse, even if that is ordinary work.
+    #[serde(skip)]
+    pub may_refuse: Vec<String>,
     /// The fix to try if this one fails its check.
     #[serde(skip)]
     pub otherwise: Option<Box<Fix>>,
@@ -71,7 +74,15 @@ impl Fix {
 
     pub fn changing_verdicts(description: Sentence, edits: Vec<Edit>) -> Self {
         let purpose = Purpose::Restrict;
-        Self { description, safe: false, needs_decision: false, purpose, edits, otherwise: None }
+        Self {
+            description,
+            safe: false,
+            needs_decision: false,
+            purpose,
+            edits,
+            may_refuse: Vec::new(),
+            otherwise: None,
+        }
     }
 
     /// A fix that lets more calls run always needs a decision.
@@ -89,6 +100,20 @@ impl Fix {
         Self { needs_decision: self.needs_decision || is_needed, ..self }
     }
 
+    /// The edits that the fix makes to settings files.
+    pub fn settings_edits(&self) -> Vec<FileEdit> {
+        let settings = self.edits.iter().filter_map(|edit| match edit {
+            Edit::Settings(edits) => Some(edits),
+            _ => None,
+        });
+        settings.flatten().cloned().collect()
+    }
+
+    /// Whether the fix changes text of a settings file other than its rules.
+    pub(crate) fn edits_text(&self) -> bool {
+        self.settings_edits().iter().any(|edit| matches!(edit.change, FileChange::Text { .. }))
+    }
+
     /// Chains fixes, so that the first one that passes its check is offered.
     pub fn first_of(fixes: impl IntoIterator<Item = Self>) -> Option<Self> {
         let fixes = Vec::from_iter(fixes).into_iter().rev();
@@ -101,24 +126,16 @@ impl Fix {
         let fixes = || findings.iter().filter_map(|finding| finding.fix.as_ref());
         let of_gate =
             fixes().flat_map(|fix| &fix.edits).filter(|it| !matches!(it, Edit::Settings(_)));
-        let of_settings = Some(file_edits(findings)).filter(|edits| !edits.is_empty());
+        let of_settings = Some(Vec::from_iter(fixes().flat_map(Self::settings_edits)))
+            .filter(|edits| !edits.is_empty());
         Self {
             description: sentence!("Fix {} findings at once", fixes().count()),
             safe: fixes().all(|fix| fix.safe),
             needs_decision: fixes().any(|fix| fix.needs_decision),
             purpose: fixes().map(|fix| fix.purpose).max().unwrap_or(Purpose::Restrict),
+            may_refuse: fixes().flat_map(|fix| fix.may_refuse.clone()).collect(),
             otherwise: None,
             edits: of_gate.cloned().chain(of_settings.map(Edit::Settings)).collect(),
         }
     }
-}
-
-/// The edits that these findings' fixes make to settings files.
-pub fn file_edits<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<FileEdit> {
-    let fixes = findings.into_iter().filter_map(|finding| finding.fix.as_ref());
-    let settings = fixes.flat_map(|fix| &fix.edits).filter_map(|edit| match edit {
-        Edit::Settings(edits) => Some(edits),
-        _ => None,
-    });
-    settings.flatten().cloned().collect()
 }

@@ -6,5 +6,5 @@ mod fix;
 
 pub use file_edit::{FileChange, FileEdit};
 pub(crate) use finding::some_of;
-pub use finding::{Example, Finding, FindingReport, Lint, Location, Severity};
-pub use fix::{Edit, Fix, Purpose, file_edits};
+pub use finding::{Example, Exposure, Finding, FindingReport, Lint, Location, Severity};
+pub use fix::{Edit, Fix, Purpose};

@@ -1,5 +1,7 @@
 //! Checks each fix on a copy of the workspace before it is offered.
 
+mod clients;
 mod gate;
 
+pub(super) use clients::{check, with_checked_fixes};
 pub(super) use gate::{Focus, GateLinter, check_gate_fixes};

@@ -7,6 +7,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::LintReport;
+use crate::analysis::exposure::Exposures;
 use crate::base::json::Places;
 use crate::base::{Span, text};
 use crate::clients::Discovery;
@@ -24,6 +25,7 @@ pub struct Locations<'a> {
 /// What `toolgate lint --json` prints.
 #[derive(Serialize)]
 pub struct LocatedReport<'a> {
+    runs_without_prompt: &'a Exposures,
     findings: Vec<LocatedFinding<'a>>,
     /// The keys of the accepted findings.
     accepted: Vec<&'a str>,
@@ -92,13 +94,17 @@ impl<'a> Locations<'a> {
         report
     }
 
-    pub fn report(&'a self, report: &'a LintReport) -> LocatedReport<'a> {
+    pub fn report(&'a self, report: &'a LintReport, exposures: &'a Exposures) -> LocatedReport<'a> {
         let findings = report.open.iter().map(|finding| LocatedFinding {
             finding: FindingReport { line: self.line(finding), ..finding.report() },
             file: self.file(finding).map(Path::to_string_lossy),
         });
         let accepted = report.accepted.iter().map(|(finding, _)| finding.key.as_str());
-        LocatedReport { findings: findings.collect(), accepted: accepted.collect() }
+        LocatedReport {
+            runs_without_prompt: exposures,
+            findings: findings.collect(),
+            accepted: accepted.collect(),
+        }
     }
 
     /// The place as people write it, such as `toolgate.json:12`.

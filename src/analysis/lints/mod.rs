@@ -5,11 +5,11 @@ mod locations;
 
 pub use locations::Locations;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, LazyLock};
 
-use super::CLIENT_RULE_WORK;
-use crate::base::{OrderBy, Steps, Timestamp, secrets, steps, text};
+use super::checked;
+use crate::base::{OrderBy, Steps, Timestamp, Work, secrets, steps, text};
 use crate::clients::{Client, Clients};
 use crate::decision::Evaluator;
 use crate::findings::{Finding, Lint, Severity};
@@ -32,27 +32,51 @@ pub fn position(lint: &Lint) -> Option<usize> {
 
 /// Runs the clients' lints and then the gate's. [`LintReport::new`] ranks the findings.
 pub fn run(evaluator: Arc<Evaluator>, now: Timestamp) -> Steps<Finding> {
-    steps(async move |work, report| {
-        for found in evaluator.clients().iter().flat_map(Client::findings) {
-            found.into_iter().for_each(report);
-            work.pause(CLIENT_RULE_WORK).await;
-        }
-        let rules: HashMap<RuleId, &Rule> =
-            evaluator.workspace.rules.iter().map(|it| (it.id, it)).collect();
-        // An operand may be recognisable as a secret only by its argument's name, such as
-        // `password`. A finding may quote the operand alone, so hide the rule's secrets in it.
-        for mut finding in gate::run(&evaluator, work, now).await {
-            if let Some(known) = finding.rule().and_then(|id| Some(rules.get(&id)?.secrets())) {
-                finding.message.hide(&known);
-                finding.fix.iter_mut().for_each(|fix| fix.description.hide(&known));
-            }
-            report(finding);
-            work.pause(100).await;
-        }
-    })
+    steps(async move |work, report| find(&evaluator, now, work).await.into_iter().for_each(report))
 }
 
-/// The findings, sorted by severity and then by their lint's position in [`all`].
+pub(super) async fn report(evaluator: &Evaluator, now: Timestamp, work: &Work) -> LintReport {
+    LintReport::new(find(evaluator, now, work).await, &evaluator.workspace)
+}
+
+async fn find(evaluator: &Evaluator, now: Timestamp, work: &Work) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for client in evaluator.clients().iter() {
+        findings.extend(checked::with_checked_fixes(client, client.findings(), work).await);
+    }
+    let rules: HashMap<RuleId, &Rule> =
+        evaluator.workspace.rules.iter().map(|it| (it.id, it)).collect();
+    // An operand may be recognisable as a secret only by its argument's name, such as `password`.
+    // A finding may quote the operand alone, so hide the rule's secrets in it.
+    for mut finding in gate::run(evaluator, work, now).await {
+        if let Some(known) = finding.rule().and_then(|id| Some(rules.get(&id)?.secrets())) {
+            finding.message.hide(&known);
+            finding.fix.iter_mut().for_each(|fix| fix.description.hide(&known));
+        }
+        findings.push(finding);
+        work.pause(100).await;
+    }
+    findings
+}
+
+/// Sorts findings by severity and then by their lint's position in [`all`]. A harm that runs today
+/// outranks a rule that does nothing, so such warnings come before the errors of later lints.
+fn rank(findings: &mut [Finding]) {
+    let exposing =
+        findings.iter().filter(|it| it.severity == Severity::Warning && !it.exposures.is_empty());
+    let exposing = BTreeSet::from_iter(exposing.map(|finding| position(finding.lint)));
+    findings.order_by(|finding| {
+        let place = position(finding.lint);
+        let is_urgent = match finding.severity {
+            Severity::Error => exposing.first().is_none_or(|first| place < *first),
+            Severity::Warning => exposing.contains(&place),
+            Severity::Note => false,
+        };
+        (!is_urgent, finding.severity, place, finding.exposures.first().map(|it| it.harm))
+    });
+}
+
+/// The findings, the most harmful first.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct LintReport {
     pub open: Vec<Finding>,
@@ -71,7 +95,7 @@ impl LintReport {
             workspace.accepted.iter().map(|it| (it.finding.as_str(), &it.reason)).collect();
         let has_secret = |it: &&Accepted| secrets::mask(&it.finding).contains(secrets::MASK);
         let with_secrets: Vec<&Accepted> = workspace.accepted.iter().filter(has_secret).collect();
-        findings.order_by(|finding| (finding.severity, position(finding.lint)));
+        rank(&mut findings);
         let mut report = Self::default();
         for finding in findings {
             let by_masked_key = || with_secrets.iter().find(|it| finding.has_key(&it.finding));

@@ -10,8 +10,10 @@ use serde::{Serialize, Serializer};
 use serde_json::json;
 
 use super::goals;
-use crate::base::{Call, Problem, Reason, Sentence, Steps, Timestamp, Verdict, sentence, steps};
-use crate::clients::{Goal, Ruling};
+use crate::base::{
+    Call, Problem, Reason, Sentence, Steps, Timestamp, Verdict, Work, sentence, steps,
+};
+use crate::clients::{Goal, Ruling, Standing};
 use crate::decision::{Context, Evaluator};
 use crate::findings::Example;
 use crate::gate::policy::RuleId;
@@ -89,10 +91,7 @@ pub fn run(evaluator: Arc<Evaluator>, now: Timestamp) -> Steps<TestResult> {
             let result = match &test.check {
                 Check::Call { call, expect } => try_call(&evaluator, call, *expect, now),
                 Check::Never(never) => Ok(never::prove(&evaluator, &prover, never, now).await),
-                Check::Goal(goal) => {
-                    work.charge(100_000);
-                    search(&evaluator, goal)
-                }
+                Check::Goal(goal) => search(&evaluator, goal, work).await,
             };
             report(TestResult { name: test.shown_name(), ..result.unwrap_or_else(undecided) });
             work.pause(1_000).await;
@@ -151,11 +150,15 @@ fn try_call(
     Ok(TestResult { example, reached, ..TestResult::new(TestStatus::Failed, message) })
 }
 
-fn search(evaluator: &Evaluator, goal: &Goal) -> Result<TestResult, Problem> {
-    let search = goals::search(evaluator.main_client()?, goal);
-    let example = search.worst().map(|route| route.example.clone());
-    let status = if example.is_some() { TestStatus::Failed } else { TestStatus::Passed };
-    Ok(TestResult { example, ..TestResult::new(status, Sentence::prose(&search.summary())) })
+async fn search(evaluator: &Evaluator, goal: &Goal, work: &Work) -> Result<TestResult, Problem> {
+    let report = goals::search(evaluator.main_client()?, goal, work).await;
+    let status = match report.worst().map(|route| route.standing) {
+        None => TestStatus::Passed,
+        Some(Standing::Unknown) => TestStatus::Unknown,
+        Some(_) => TestStatus::Failed,
+    };
+    let example = report.worst().map(|route| route.example.clone());
+    Ok(TestResult { example, ..TestResult::new(status, report.summary()) })
 }
 
 fn undecided(problem: Problem) -> TestResult {

@@ -78,6 +78,13 @@ impl Loaded {
             Origin::Settings => self.found.editable_path(file).is_some(),
         }
     }
+
+    /// [`Self::can_edit`] as a function that an analysis can keep.
+    pub fn editable_files(&self) -> impl Fn(&FileId) -> bool + 'static {
+        let (is_workspace, ids) =
+            (matches!(self.origin, Origin::Workspace(_)), self.found.editable_ids());
+        move |file| is_workspace || ids.contains(file)
+    }
 }
 
 /// Reads a command's `FILE`: a workspace, a settings file or a project folder.

@@ -1,9 +1,12 @@
-//! `toolgate init`: start from the example workspace.
+//! `toolgate init`: start from the example workspace, or from starter settings.
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
-use toolgate::base::text;
+use toolgate::analysis::starter::Starter;
+use toolgate::base::{ClientKind, text};
+use toolgate::commands::Stack;
 use toolgate::enforce::EXAMPLE;
 
 use crate::output::{Failure, Output, Status};
@@ -11,25 +14,77 @@ use crate::write;
 
 pub const FILE_NAME: &str = "toolgate.json";
 
-/// Write an example workspace to start from
+/// Write an example workspace, or a first settings file for a coding agent
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   toolgate init
-  toolgate init staging.json")]
+  toolgate init staging.json
+  toolgate init --client claude-code --stack node --stack rust")]
 pub struct Args {
-    /// The file to create; one that exists is left alone
-    #[arg(default_value = FILE_NAME)]
+    /// The workspace to create; one that exists is left alone
+    #[arg(default_value = FILE_NAME, conflicts_with = "client")]
     file: PathBuf,
+    /// Write this coding agent's project settings in the current folder, unless they exist
+    #[arg(long, value_parser = clients(), requires = "stack")]
+    client: Option<ClientKind>,
+    /// Let this language's tests, builds and linters run; repeat it for several
+    #[arg(long, value_parser = stacks(), value_delimiter = ',', requires = "client")]
+    stack: Vec<Stack>,
+    /// Turn on the agent's sandbox too
+    #[arg(long, requires = "client")]
+    sandbox: bool,
+}
+
+fn clients() -> impl TypedValueParser<Value = ClientKind> {
+    let name = |client: ClientKind| client.key().replace('_', "-");
+    PossibleValuesParser::new(["claude-code"]).try_map(move |word| {
+        ClientKind::ALL.into_iter().find(|&it| name(it) == word).ok_or("not a client")
+    })
+}
+
+fn stacks() -> impl TypedValueParser<Value = Stack> {
+    PossibleValuesParser::new(Stack::ALL.map(Stack::as_str)).try_map(|word| {
+        Stack::ALL.into_iter().find(|stack| stack.as_str() == word).ok_or("not a stack")
+    })
 }
 
 pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
-    let name = args.file.to_string_lossy();
-    write::create(&args.file, EXAMPLE.as_bytes())?;
+    let (path, what, next) = match args.client {
+        Some(client) => {
+            let file =
+                Starter { client, stacks: args.stack.clone(), has_sandbox: args.sandbox }.file()?;
+            let path = PathBuf::from(&*file.id.name);
+            if path.symlink_metadata().is_ok() {
+                let cause = "this already exists and was left alone; `toolgate goal . no-force-push no-secrets --write` adds the starter's deny rules to it";
+                return Err(Failure::new(path.display(), cause));
+            }
+            let folder = path.parent().unwrap_or(&path);
+            std::fs::create_dir_all(folder)
+                .map_err(|error| Failure::new(folder.display(), error))?;
+            write::create(&path, file.text.as_bytes())?;
+            let what = "which allows tests, builds and linters, asks before pushing, installing and publishing, and refuses force-pushes and reading secrets";
+            let next = match args.sandbox {
+                true => "`toolgate lint .` shows what runs without a prompt.",
+                false => {
+                    "Tests run the project's own code, which no rule can see into. Only a sandbox limits that: `toolgate goal . no-secrets` prints its settings."
+                }
+            };
+            (path, what, next)
+        }
+        None => {
+            write::create(&args.file, EXAMPLE.as_bytes())?;
+            (
+                args.file.clone(),
+                "an example workspace",
+                "`toolgate check --help` shows how to try a call against it.",
+            )
+        }
+    };
+    let name = path.to_string_lossy();
     if output.wants_json {
         output.json_line(&json!({"created": name}))?;
     } else {
-        writeln!(output, "Wrote {}, an example workspace.", text::visible(&name))?;
-        output.line("`toolgate check --help` shows how to try a call against it.")?;
+        writeln!(output, "Wrote {}, {what}.\n{next}", text::visible(&name))?;
     }
     Ok(Status::Yes)
 }

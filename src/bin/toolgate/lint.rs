@@ -1,17 +1,22 @@
 //! `toolgate lint`: findings, grouped by kind and ranked by harm.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anstyle::{AnsiColor, Style};
+use serde_json::json;
+use toolgate::analysis::exposure::Exposures;
+use toolgate::analysis::fixing;
 use toolgate::analysis::lints::{LintReport, Locations};
 use toolgate::base::Timestamp;
 use toolgate::base::text::{self, count};
 use toolgate::decision::Evaluator;
-use toolgate::findings::{Finding, Severity};
+use toolgate::findings::{Finding, Fix, Severity};
 
+use crate::files::Loaded;
 use crate::output::{self, BOLD, DIM, Failure, Output, Status, paint, prose};
+use crate::save::save;
 use crate::{examples, files, sarif};
 
 /// Find rules that do nothing, or protect less than they seem to
@@ -19,15 +24,19 @@ use crate::{examples, files, sarif};
 #[command(after_help = "Examples:
   toolgate lint toolgate.json
   toolgate lint .claude/settings.json --all
+  toolgate lint . --fix
   toolgate lint . --sarif > toolgate.sarif
 
-Exits 1 on an error or a warning.")]
+Exits 1 if an error or a warning is left.")]
 pub struct Args {
     /// A workspace, a Claude Code settings file or a project folder
     file: PathBuf,
     /// Show every finding, not just the first few of each kind
     #[arg(long)]
     all: bool,
+    /// Apply every checked fix that needs no decision, and list what is left
+    #[arg(long)]
+    fix: bool,
     /// Print SARIF 2.1.0, for pull-request annotations
     #[arg(long, conflicts_with = "json")]
     sarif: bool,
@@ -39,22 +48,90 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
-    let loaded = files::load(&args.file, &args.client)?;
+    let now = crate::clock(args.now);
+    let mut loaded = files::load(&args.file, &args.client)?;
+    let mut fixed = Vec::new();
+    if args.fix {
+        fixed = fix(&args.file, &loaded, now)?;
+        // Read the files again, so that the findings that are left get their new lines.
+        loaded = files::load(&args.file, &args.client)?;
+    }
     files::unchecked_workspace(&args.file).iter().for_each(output::warn);
     let bytes = loaded.snapshot.bytes(&args.file).filter(|_| args.file.is_file());
     let text = text::decode(bytes.unwrap_or_default()).unwrap_or_default();
     let locations = Locations::new(&args.file, &text, &loaded.found, &loaded.workspace);
-    let report =
-        LintReport::of(&Arc::new(Evaluator::new(loaded.workspace)), crate::clock(args.now));
-    let report = locations.renumber(report);
+    let evaluator = Arc::new(Evaluator::new(loaded.workspace));
+    let report = locations.renumber(LintReport::of(&evaluator, now));
+    let exposures = Exposures::new(&report, &evaluator);
     if args.sarif {
         output.json_line(&sarif::log(&report, &locations, &args.file))?;
     } else if output.wants_json {
-        output.json_line(&locations.report(&report))?;
+        let mut json = json!(locations.report(&report, &exposures));
+        if let Some(fields) = json.as_object_mut().filter(|_| args.fix) {
+            fields.insert("fixed".to_owned(), json!(fixed));
+        }
+        output.json_line(&json)?;
     } else {
+        print_fixed(&fixed, args.all, output)?;
+        crate::exposure::print(&exposures, args.all, output)?;
         print(&report, &locations, args.all, output)?;
+        print_next_step(&report, args.fix.then_some(fixed.len()), output)?;
     }
     Ok(report.is_clean().into())
+}
+
+/// Applies and saves the fixes that need no decision, and returns their findings.
+fn fix(file: &Path, loaded: &Loaded, now: Timestamp) -> Result<Vec<Finding>, Failure> {
+    let evaluator = Arc::new(Evaluator::new(loaded.workspace.clone()));
+    let Some(fixed) = fixing::run(evaluator, now, loaded.editable_files()).flatten().next() else {
+        return Ok(Vec::new());
+    };
+    save(file, loaded, &fixed.evaluator.workspace)?;
+    Ok(fixed.applied)
+}
+
+fn print_fixed(fixed: &[Finding], all: bool, output: &mut Output) -> io::Result<()> {
+    if fixed.is_empty() {
+        return Ok(());
+    }
+    output.line(paint(BOLD, format!("Fixed ({})", fixed.len())))?;
+    let is_shown = |fix: &&Fix| all || !fix.safe || fixed.len() <= 10;
+    let shown =
+        Vec::from_iter(fixed.iter().filter_map(|it| Some((it, it.fix.as_ref().filter(is_shown)?))));
+    for (finding, fix) in &shown {
+        writeln!(output, "  {}\n      {}.", prose(&finding.message), prose(&fix.description))?;
+    }
+    if shown.len() < fixed.len() {
+        let rules = count(fixed.len() - shown.len(), "rule");
+        writeln!(output, "  Removed {rules}, which changes no verdict. --all lists them.")?;
+    }
+    output.line("")
+}
+
+/// `fixed` is the number of findings that `--fix` fixed, if it was given.
+fn print_next_step(
+    report: &LintReport,
+    fixed: Option<usize>,
+    output: &mut Output,
+) -> io::Result<()> {
+    let fixable = report.open.iter().filter(|finding| finding.is_fixable()).count();
+    let undecided = report.open.iter().filter(|it| it.fix.is_some()).count() - fixable;
+    let findings = |number| count(number, "finding");
+    match (fixed, fixable) {
+        (None, 0) => return Ok(()),
+        (None, _) => writeln!(output, "Add --fix to fix {}.", findings(fixable))?,
+        (Some(fixed), 0) => writeln!(output, "Fixed {}.", findings(fixed))?,
+        (Some(fixed), _) => writeln!(
+            output,
+            "Fixed {}. To fix {} outside this project's own files, name the file itself.",
+            findings(fixed),
+            findings(fixable)
+        )?,
+    }
+    match undecided {
+        0 => Ok(()),
+        _ => writeln!(output, "The fix of {} needs your decision.", findings(undecided)),
+    }
 }
 
 fn print(
@@ -82,7 +159,11 @@ fn print(
                 writeln!(output, "      {} {}", paint(DIM, "example:"), examples::line(example))?;
             }
             if let Some(fix) = &finding.fix {
-                let safety = paint(DIM, if fix.safe { " (changes no verdict)" } else { "" });
+                let safety = match (fix.needs_decision, fix.safe) {
+                    (true, _) => paint(DIM, " (needs your decision)"),
+                    (_, true) => paint(DIM, " (changes no verdict)"),
+                    _ => String::new(),
+                };
                 let description = prose(&fix.description);
                 writeln!(output, "      {} {description}{safety}", paint(DIM, "fix:"))?;
             }
@@ -100,7 +181,7 @@ fn print(
     output.line(summary)
 }
 
-fn style(severity: Severity) -> Style {
+pub fn style(severity: Severity) -> Style {
     match severity {
         Severity::Error => AnsiColor::Red.on_default().bold(),
         Severity::Warning => AnsiColor::Yellow.on_default().bold(),

@@ -5,6 +5,7 @@ mod completions;
 mod diff;
 mod disk;
 mod examples;
+mod exposure;
 mod files;
 mod goal;
 mod hook;

@@ -24,11 +24,11 @@ use crate::gate::catalog::{Catalog, Entry};
 #[derive(Clone, Debug)]
 pub struct ClaudeCode {
     pub(crate) config: Arc<Config>,
-    files: BTreeMap<Layer, Settings>,
+    files: Arc<BTreeMap<Layer, Settings>>,
     rules: Vec<Arc<Rule>>,
-    pub(crate) deny: RuleIndex,
-    pub(crate) ask: RuleIndex,
-    pub(crate) allow: RuleIndex,
+    pub(crate) deny: Arc<RuleIndex>,
+    pub(crate) ask: Arc<RuleIndex>,
+    pub(crate) allow: Arc<RuleIndex>,
     mode: Mode,
     pub(crate) folders: Folders,
     /// The working directories other than the project folder, as written.
@@ -37,8 +37,8 @@ pub struct ClaudeCode {
     /// The built-in tools that `--tools` lists, if it is given.
     pub(crate) only_tools: Option<Vec<String>>,
     /// The MCP tools from the configuration, then those from the catalog. `mcp` has them by name.
-    mcp_tools: Vec<McpTool>,
-    pub(crate) mcp: BTreeMap<String, McpTool>,
+    mcp_tools: Arc<Vec<McpTool>>,
+    pub(crate) mcp: Arc<BTreeMap<String, McpTool>>,
     pub(crate) skills_with_tools: Vec<String>,
     /// What the broken deny and ask rules were meant to stop. Only advice needs it.
     pub(super) intended: OnceLock<Arc<Intended>>,
@@ -88,20 +88,20 @@ impl ClaudeCode {
             .iter()
             .filter(|(_, front_matter)| front_matter.contains_key("allowed-tools"));
         Self {
-            deny: RuleIndex::new(&rules, Verdict::Deny),
-            ask: RuleIndex::new(&rules, Verdict::Ask),
-            allow: RuleIndex::new(&rules, Verdict::Allow),
+            deny: RuleIndex::new(&rules, Verdict::Deny).into(),
+            ask: RuleIndex::new(&rules, Verdict::Ask).into(),
+            allow: RuleIndex::new(&rules, Verdict::Allow).into(),
             mode: choose_mode(config.mode, &files, switches.no_bypass),
             folders: Folders::new(config.cwd(), config.home()),
             extra_folders: extra.chain(config.flags.add_dir.iter().cloned()).collect(),
             switches,
             only_tools: (!all_tools).then_some(only_tools),
-            mcp_tools: Vec::new(),
-            mcp: BTreeMap::new(),
+            mcp_tools: Arc::default(),
+            mcp: Arc::default(),
             config: Arc::new(config.clone()),
             skills_with_tools: skills.map(|(name, _)| name.clone()).collect(),
             intended: OnceLock::new(),
-            files,
+            files: Arc::new(files),
             rules,
         }
         .with_tools(tools)
@@ -116,8 +116,8 @@ impl ClaudeCode {
 
     fn with_tools(mut self, tools: impl Iterator<Item = McpTool>) -> Self {
         for tool in tools {
-            self.mcp.insert(tool.name.clone(), tool.clone());
-            self.mcp_tools.push(tool);
+            Arc::make_mut(&mut self.mcp).insert(tool.name.clone(), tool.clone());
+            Arc::make_mut(&mut self.mcp_tools).push(tool);
         }
         self
     }
@@ -132,24 +132,31 @@ impl ClaudeCode {
         &self.mcp_tools
     }
 
+    /// Returns a rule as the client would load it from `source`.
+    pub(super) fn new_rule(&self, text: &str, list: Verdict, source: Origin) -> Rule {
+        let is_locked_out =
+            managed_rules_only(&self.files) && source != Origin::File(Layer::Managed);
+        Rule {
+            dropped: is_locked_out.then_some(Dropped::ManagedRulesOnly),
+            ..Rule::new(text, list, source)
+        }
+    }
+
     /// Returns the client with these rules appended to one list of the local layer.
     pub(super) fn with_rules(&self, list: Verdict, texts: &[String]) -> Self {
         let source = Origin::File(Layer::Local);
-        let dropped = managed_rules_only(&self.files).then_some(Dropped::ManagedRulesOnly);
-        self.with_added(
-            texts.iter().map(|it| Rule { dropped, ..Rule::new(it, list, source) }).collect(),
-        )
+        self.with_added(texts.iter().map(|text| self.new_rule(text, list, source)).collect())
     }
 
     /// Returns the client with these rules after its own, under new ids.
     pub(super) fn with_added(&self, rules: Vec<Rule>) -> Self {
-        let mut client = self.clone();
+        let mut client = Self { intended: OnceLock::new(), ..self.clone() };
         let lists = Vec::from_iter(rules.iter().map(|rule| rule.list));
         for rule in rules {
             client.rules.push(Arc::new(Rule { id: client.rules.len(), ..rule }));
         }
         for list in Verdict::ALL.into_iter().filter(|list| lists.contains(list)) {
-            let index = RuleIndex::new(&client.rules, list);
+            let index = RuleIndex::new(&client.rules, list).into();
             match list {
                 Verdict::Allow => client.allow = index,
                 Verdict::Ask => client.ask = index,
@@ -157,6 +164,13 @@ impl ClaudeCode {
             }
         }
         client
+    }
+
+    /// Returns the client with these rules in place of its own, under new ids. Its other settings
+    /// stay as they are.
+    pub(super) fn with_only(&self, rules: Vec<Rule>) -> Self {
+        let (own, deny, ask, allow) = Default::default();
+        Self { rules: own, deny, ask, allow, ..self.clone() }.with_added(rules)
     }
 
     /// Decides a call. `tool` is the client's name for the tool, such as `mcp__server__tool`.

@@ -7,21 +7,23 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::lints::{self, Audit};
+use super::search::Allowance;
 use super::settings::{self, Settings, file_id};
 use super::{
     ClaudeCode, Config, Mode, Rule, Trace, advice, diff, discovery, explain, goals, history,
 };
 use crate::base::secrets::Known;
 use crate::base::{
-    Action, Call, ClientKind, FileId, Layer, Problem, Sentence, Source, Verdict, sentence,
+    Action, ClientKind, FileId, Layer, Pausing, Problem, Sentence, Source, Verdict, Work, sentence,
 };
 use crate::clients::paths::Folders;
 use crate::clients::{
-    AdviceReport, Attempt, Client, ClientConfig, ClientReport, Comparison, Difference, Discovery,
-    FileError, FileOutline, FileSystem, FoundFile, Goal, HistoryReader, IgnoredFile, Need, Outcome,
-    Resemblance, RuleRef, RuleSuggester, Ruling, RulingTrace, Session, StoredFile,
+    AdviceReport, Client, ClientConfig, ClientReport, Comparison, Difference, Discovery, FileError,
+    FileOutline, FileSystem, FixTrials, FoundFile, Goal, GoalSearch, HistoryReader, IgnoredFile,
+    Need, Outcome, Resemblance, RuleRef, RuleSuggester, Ruling, RulingTrace, Session, StoredFile,
 };
-use crate::findings::{FileEdit, Finding, Lint};
+use crate::commands::Stack;
+use crate::findings::{Exposure, FileEdit, Finding, Fix, Lint};
 
 impl Client for ClaudeCode {
     fn kind(&self) -> ClientKind {
@@ -111,11 +113,6 @@ impl Client for ClaudeCode {
         Some(Box::new(self.edited(edits)?))
     }
 
-    fn without_settings(&self) -> Box<dyn Client> {
-        let (cwd, home) = (Some(self.folders.cwd.clone()), Some(self.folders.home.clone()));
-        Box::new(Self::new(&Config { cwd, home, ..Config::default() }))
-    }
-
     fn lints(&self) -> Vec<&'static Lint> {
         lints::all()
     }
@@ -126,6 +123,20 @@ impl Client for ClaudeCode {
 
     fn removable_rules(&self) -> Box<dyn Iterator<Item = Vec<Finding>> + '_> {
         Box::new(lints::removable_rules(self))
+    }
+
+    fn exposures_without_rules(&self) -> Vec<Exposure> {
+        lints::exposures_without_rules(self)
+    }
+
+    fn unassessed_rules(&self) -> Vec<RuleRef> {
+        let is_unassessed =
+            |rule: &&Arc<Rule>| Allowance::of_rule(rule).iter().any(Allowance::is_unassessed);
+        self.rules().iter().filter(is_unassessed).map(|rule| rule.to_ref()).collect()
+    }
+
+    fn fix_trials(&self) -> Box<dyn FixTrials + '_> {
+        Box::new(lints::Trials::new(self))
     }
 
     fn compare<'a>(&'a self, newer: &'a dyn Client) -> Comparison<'a> {
@@ -143,16 +154,22 @@ impl Client for ClaudeCode {
         goals::is_supported(goal)
     }
 
-    fn attempts(&self, goal: &Goal) -> Vec<Attempt> {
-        goals::attempts(self, goal)
+    fn search_goal<'a>(&'a self, goal: &'a Goal, work: &'a Work) -> Pausing<'a, GoalSearch> {
+        Box::pin(goals::search(self, goal, work))
     }
 
-    fn rules_allowing(&self, call: &Call) -> Vec<RuleRef> {
-        self.allow_rules_matching(call).iter().map(|rule| rule.to_ref()).collect()
+    fn close_goal<'a>(
+        &'a self,
+        goal: &'a Goal,
+        can_edit: &'a dyn Fn(&FileId) -> bool,
+        work: &'a Work,
+    ) -> Pausing<'a, Option<Fix>> {
+        Box::pin(goals::close(self, goal, can_edit, work))
     }
 
-    fn file_for_restrictions(&self) -> FileId {
-        file_id(self.layer_for_restrictions())
+    fn starter(&self, stacks: &[Stack], has_sandbox: bool) -> StoredFile<'static> {
+        let text = super::starter::settings(stacks, has_sandbox).into();
+        StoredFile { id: file_id(Layer::Project), text, json: None }
     }
 
     fn history_reader(&self) -> Box<dyn HistoryReader> {

@@ -26,7 +26,9 @@ pub mod lints;
 mod lists;
 mod queries;
 mod rules;
+mod search;
 pub mod settings;
+mod starter;
 mod tools;
 
 pub use advice::{Advice, Miss, NearMiss};

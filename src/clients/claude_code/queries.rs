@@ -1,12 +1,10 @@
 //! Questions about a client that the lints, the goals and the diff all ask.
 
-use std::sync::Arc;
-
 use serde_json::json;
 
 use super::example::{self, MOST_RULE_EXAMPLES};
 use super::settings::layers::managed_rules_only;
-use super::{ClaudeCode, Config, Matcher, Rule, Trace};
+use super::{ClaudeCode, CommandPattern, Config, Trace};
 use crate::base::{Call, Layer, Verdict};
 use crate::findings::Example;
 
@@ -30,18 +28,10 @@ impl ClaudeCode {
         Example { verdict: self.verdict(&call), call }
     }
 
-    /// Returns every allow rule that would let a call run, not just the one that decides it.
-    pub(super) fn allow_rules_matching(&self, call: &Call) -> Vec<Arc<Rule>> {
-        let (trace, line) = (self.trace_call(call), call.subject());
-        let admits = |rule: &&Arc<Rule>| {
-            let form = rule.active().filter(|form| form.tool == call.tool);
-            let matches = form.is_some_and(|form| match &form.matcher {
-                Matcher::Command(pattern) => pattern.matches(line),
-                other => *other == Matcher::Tool,
-            });
-            rule.list == Verdict::Allow && (matches || trace.rules().any(|it| it.id == rule.id))
-        };
-        self.rules().iter().filter(admits).cloned().collect()
+    /// The patterns of the Bash deny rules.
+    pub(super) fn denies(&self) -> impl Iterator<Item = &CommandPattern> {
+        let denies = self.rules().iter().filter(|rule| rule.list == Verdict::Deny);
+        denies.filter_map(|rule| rule.bash_pattern())
     }
 
     /// Returns a call that the two clients decide differently. Examples of deny rules are tried

@@ -13,6 +13,7 @@ use super::{Cause, ClaudeCode, Obstacle};
 use crate::base::{Action, Verdict};
 use crate::clients::claude_code::line::Construct;
 use crate::clients::{Outcome, Session};
+use crate::commands::Harm;
 
 pub(super) use harm::harm_of;
 pub use nearest::{Miss, NearMiss};
@@ -27,7 +28,7 @@ pub struct Advice {
     pub rules: Vec<String>,
     pub missed_restriction: Option<MissedRestriction>,
     /// The harm that a command which lacks approval can do.
-    pub harm: Option<&'static str>,
+    pub harm: Option<Harm>,
     /// No allow rule at all can end the prompt.
     pub is_forced: bool,
 }

@@ -31,8 +31,8 @@ pub(crate) fn advice_report(
         ),
         rules => sentence!("To let it run unasked, allow {}.", Sentence::list(rules)),
     };
-    let text = match advice.harm.filter(|_| !advice.rules.is_empty()) {
-        Some(harm) => sentence!("This command {harm}, so it is worth its prompt. ").and(text),
+    let text = match advice.harm.map(|harm| harm.action()).filter(|_| !advice.rules.is_empty()) {
+        Some(harm) => sentence!("This command can {harm}, so it is worth its prompt. ").and(text),
         None => text,
     };
     let mut near_misses: Vec<_> = advice.near_misses.iter().map(near_miss).collect();

@@ -209,6 +209,14 @@ impl CoverageIndex {
     }
 }
 
+/// Returns true if `broad` is known to match every call that `narrow` does, whatever their lists.
+pub(super) fn includes_rule(broad: &Rule, narrow: &Rule) -> bool {
+    broad
+        .active()
+        .zip(narrow.active())
+        .is_some_and(|(wide, form)| includes(wide, broad, form, narrow))
+}
+
 /// Returns true if `other` is loaded wherever `rule` is. For example, a project's file is shared
 /// with people who do not have the user's file.
 pub(super) fn is_loaded_wherever(other: &Rule, rule: &Rule) -> bool {

@@ -58,3 +58,9 @@ pub(crate) fn is_confined_to_working_directories(form: &Form) -> bool {
 pub(crate) fn may_wrap(pattern: &CommandPattern) -> bool {
     pattern.program().is_none_or(|name| lists::WRAPPERS.has(name) || name.contains(['=', '/']))
 }
+
+/// Returns true if an ask rule can turn this deny pattern's refusals into prompts. A pattern that
+/// spans commands is not tried on a line in which an ask rule matches one of them.
+pub(crate) fn ask_undercuts(deny: &CommandPattern) -> bool {
+    !deny.is_exact() && deny.last_stage().is_some()
+}

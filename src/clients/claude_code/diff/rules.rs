@@ -8,7 +8,7 @@ use crate::base::{Call, Verdict, glob, sentence};
 use crate::clients::claude_code::decide::precedence::{
     ask_beating_deny, may_wrap, prompts_before_denying,
 };
-use crate::clients::claude_code::example::{self, runner, spelling};
+use crate::clients::claude_code::example::{self, spelling};
 use crate::clients::claude_code::rules::rule::tool_glob;
 use crate::clients::claude_code::{CommandPattern, FileAccess, Form, Matcher, Rule};
 use crate::clients::paths;
@@ -166,7 +166,6 @@ fn calls(version: &Version, rule: &Rule, form: &Form) -> Vec<Call> {
                 vec![format!("{subject} --verbose"), start.to_owned(), format!("{start} example")];
             lines.retain(|line| pattern.matches(line));
             lines.extend(["sudo", "env", "timeout 5"].map(|wrapper| format!("{wrapper} {start}")));
-            lines.extend(runner::matching(pattern, "whoami").into_iter().take(1));
             lines.extend(spelling::others(pattern).into_iter().map(|other| other.line));
             lines.push(format!("CI=1 {subject}"));
             calls.extend(lines.iter().map(|line| Call::bash(line)));

@@ -1,12 +1,11 @@
 //! Builds realistic calls that a rule is meant to match. The rule may not really match the call, or
 //! may be overruled, so callers must decide the call to learn its verdict.
 
-pub(crate) mod runner;
 pub(crate) mod spelling;
 
 use serde_json::Value;
 
-pub(crate) use super::rules::command_pattern::{OPERATORS, arguments, fill, unquoted};
+pub(crate) use super::rules::command_pattern::{OPERATORS, fill, unquoted};
 use super::rules::rule::tool_glob;
 use crate::base::{Call, glob, main_field};
 use crate::clients::claude_code::{

@@ -5,8 +5,7 @@ use crate::clients::Need;
 use crate::clients::claude_code::line::Line;
 use crate::clients::claude_code::{Cause, Obstacle, Part, Trace};
 use crate::clients::paths::{Folders, below};
-use crate::commands::first_word;
-use crate::commands::routine::CHECKERS;
+use crate::commands::{first_word, has_subcommands};
 
 /// A command whose first or second word is listed here is grouped by its first three words, as in
 /// `gh pr view` and `npm run build`, provided that those words are not paths or options.
@@ -43,7 +42,7 @@ fn of_part(tool: &str, part: &Part, folders: &Folders) -> (Need, String) {
             && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_:".contains(c))
     };
     let length = match words.as_slice() {
-        [program, ..] if contains_word(CHECKERS, program) => 1,
+        [program, ..] if !has_subcommands(program) => 1,
         [program, second, third, ..]
             if (contains_word(THREE_WORDS, program) && is_name(second)
                 || contains_word(THREE_WORDS, second))

@@ -6,7 +6,7 @@ use crate::clients::claude_code::coverage::CoverageIndex;
 use crate::clients::claude_code::lints::Audit;
 use crate::clients::claude_code::{Cause, ClaudeCode, Form, Matcher, Rule};
 use crate::clients::{Need, Outcome, RuleSuggester, RuleTrial, Session};
-use crate::commands::routine::takes_any_arguments;
+use crate::commands::is_routine;
 
 const HARMFUL: &str = "It can do harm, so it is worth its prompt.";
 
@@ -49,7 +49,7 @@ impl RuleSuggester for Audit {
             "Bash" | "PowerShell" | "Read" | "Edit" if all_equal => literal(first)?.to_owned(),
             "Bash" | "PowerShell" => {
                 let start = shared(subjects, ' ');
-                format!("{} *", literal(&start).filter(|_| takes_any_arguments(&need.stem))?)
+                format!("{} *", literal(&start).filter(|_| is_routine(&need.stem))?)
             }
             "Edit" => {
                 let folder = shared(subjects, '/');

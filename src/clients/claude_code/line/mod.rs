@@ -18,6 +18,7 @@ pub(crate) use word::{StandIn, Word, is_like_option};
 
 use super::lists;
 use crate::base::OrderBy;
+use crate::commands::Wildcard;
 use crate::shell;
 
 /// A Bash line as Claude Code reads it.
@@ -76,6 +77,11 @@ impl Command<'_> {
         } else {
             Cow::Borrowed(&word.value)
         }
+    }
+
+    /// The command's own words as a pattern of the catalog, without assignments or redirections.
+    pub(crate) fn as_wildcard(&self) -> Wildcard {
+        Wildcard::exactly(&Vec::from_iter(self.words.iter().map(|word| word.raw)).join(" "))
     }
 
     /// Returns the text to show to a person, which never contains a [`StandIn`].

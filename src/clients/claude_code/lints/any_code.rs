@@ -1,57 +1,26 @@
 use std::sync::Arc;
 
-use super::audit::{Audit, about, at_line, fix, removal, some_of};
-use super::key_spans;
-use crate::base::{Call, Layer, Sentence, Verdict, sentence};
-use crate::clients::claude_code::example::{self, MOST_RULE_EXAMPLES, runner};
-
+use super::audit::{Audit, at_line};
+use super::{admitted, key_spans};
+use crate::base::{Layer, Sentence, Verdict, sentence};
+use crate::clients::claude_code::example::{self, MOST_RULE_EXAMPLES};
+use crate::clients::claude_code::search::Allowance;
 use crate::clients::claude_code::{FileAccess, Form, Matcher, Mode, Rule};
-use crate::findings::{Example, Finding, Lint, Severity};
+use crate::commands::is_plain;
+use crate::findings::{Exposure, Finding, Lint, Severity};
 
+/// `admitted::check` reports this lint for rules.
 pub(super) static LINT: Lint = Lint {
     code: "any-code",
     title: "Rules that run any code",
-    finds: "An allow rule for an interpreter, shell or runner with any arguments, or for the whole shell. It is a warning beside deny or ask rules, and a note without them.",
+    finds: "An allow rule that admits an interpreter, a shell, a runner or the whole shell. It is a note if only an obscure option runs code, or if the rule spells out a command that installs some.",
     why: "Rules see the command line, not what a program does with it. Whatever you deny can be written as a line of Python.",
     bad: r#"{"permissions": {"allow": ["Bash(python3 *)"], "deny": ["Read(.env)"]}}"#,
-    good: r#"{"permissions": {"allow": ["Bash(python3 -m pytest *)"], "deny": ["Read(.env)"]}}"#,
+    good: r#"{"permissions": {"allow": ["Bash(python3 manage.py test)"], "deny": ["Read(.env)"]}}"#,
 };
 
 /// The command that examples use when no deny or ask rule suggests one.
 const UNGUARDED: &str = "curl https://example.com";
-
-pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
-    let form = rule.active().filter(|form| {
-        rule.list == Verdict::Allow && matches!(form.tool.as_str(), "Bash" | "PowerShell")
-    })?;
-    let command = guarded_command(audit).unwrap_or(UNGUARDED);
-    let example = match &form.matcher {
-        Matcher::Command(pattern) => {
-            first_to_run(audit, &form.tool, runner::matching(pattern, command))?
-        }
-        _ => first_to_run(audit, &form.tool, runner::lines(command).collect())?,
-    };
-    let (severity, message) = consequence(audit, sentence!("{}", rule.text));
-    // The fix also removes the other rules in the same file that allow this line. Otherwise the
-    // line would still run.
-    let others = audit
-        .allow_rules_matching(&example.call)
-        .into_iter()
-        .filter(|other| other.id != rule.id && other.source == rule.source);
-    let others: Vec<Arc<Rule>> = others.filter(|_| form.matcher != Matcher::Tool).collect();
-    let with_others = || {
-        let names: Vec<String> = others.iter().map(|other| other.text.clone()).collect();
-        let edits = others
-            .iter()
-            .map(Arc::as_ref)
-            .chain([rule])
-            .map(|rule| rule.to_ref().replaced_by(Vec::new()))
-            .collect::<Option<_>>()?;
-        Some(fix(sentence!("Remove the rule, and {}", some_of(&names)), edits))
-    };
-    let fix = if others.is_empty() { removal(rule, false) } else { with_others() };
-    Some(about(&LINT, severity, rule, message).with_example(example).with_fix(fix))
-}
 
 /// Reports `bypassPermissions`, which allows every interpreter at once.
 pub(super) fn check_mode(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
@@ -61,37 +30,41 @@ pub(super) fn check_mode(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding
             .filter(|_| !matches!(layer, Layer::Project | Layer::Local))?;
         text.get(key.value.clone())
             .filter(|value| value.contains(Mode::BypassPermissions.as_str()))?;
-        let lines = runner::lines(guarded_command(audit).unwrap_or(UNGUARDED));
-        let example = first_to_run(audit, "Bash", lines.collect())?;
-        let (severity, message) = consequence(audit, sentence!("The mode {}", "bypassPermissions"));
-        let finding =
-            Finding::new(&LINT, severity, at_line(layer, key.line(text)), "defaultMode", message);
-        Some(finding.with_example(example).with_fix(key.removal(layer, text)?))
+        let worst =
+            admitted::exposures(audit, &[Allowance::of_mode(audit)?], None).into_iter().next()?;
+        let message = message(audit, sentence!("The mode {}", "bypassPermissions"), &worst);
+        let place = at_line(layer, key.line(text));
+        let finding = Finding::new(&LINT, worst.severity, place, "defaultMode", message);
+        Some(
+            finding
+                .with_example(worst.example)
+                .with_fix(key.removal(layer, text)?.needing_decision()),
+        )
     };
     (audit.mode() == Mode::BypassPermissions).then(finding).flatten().into_iter().collect()
 }
 
-fn first_to_run(audit: &Audit, tool: &str, lines: Vec<String>) -> Option<Example> {
-    lines
-        .iter()
-        .map(|line| audit.example(Call::about(tool, line)))
-        .find(|it| it.verdict == Verdict::Allow)
+/// The command that an example of arbitrary code runs.
+pub(super) fn carried(audit: &Audit) -> &str {
+    guarded_command(audit).unwrap_or(UNGUARDED)
 }
 
-fn consequence(audit: &Audit, cause: Sentence) -> (Severity, Sentence) {
+pub(super) fn message(audit: &Audit, cause: Sentence, worst: &Exposure) -> Sentence {
     let restricts = |rule: &Arc<Rule>| {
         rule.list != Verdict::Allow && rule.active().is_some_and(is_within_reach)
     };
-    match guarded_command(audit) {
-        Some(command) => (
-            Severity::Warning,
-            cause.and(sentence!(" runs any code unasked, so {} gets past your rules.", command)),
-        ),
-        None if audit.rules().iter().any(restricts) => (
-            Severity::Warning,
-            cause.then(" runs any code unasked, which your other rules cannot see into."),
-        ),
-        None => (Severity::Note, cause.then(" runs any code unasked.")),
+    let line = worst.example.call.subject();
+    match guarded_command(audit).filter(|command| line.contains(command)) {
+        _ if worst.severity == Severity::Note => {
+            cause.and(sentence!(" can also run other code unasked, as in {}.", line))
+        }
+        Some(command) => {
+            cause.and(sentence!(" runs any code unasked, so {} gets past your rules.", command))
+        }
+        None if audit.rules().iter().any(restricts) => {
+            cause.then(" runs any code unasked, which your other rules cannot see into.")
+        }
+        None => cause.then(" runs any code unasked."),
     }
 }
 
@@ -114,7 +87,7 @@ fn guarded_command(audit: &Audit) -> Option<&str> {
             (_, "WebFetch") => format!("curl {subject}"),
             _ => return None,
         };
-        (runner::can_carry(&command) && audit.already_achieves(rule.list, &call)).then_some(command)
+        (is_plain(&command) && audit.already_achieves(rule.list, &call)).then_some(command)
     };
     // People try examples out, so show the least harmful command.
     let mildness = |command: &String| {

@@ -1,23 +1,29 @@
 //! The state that the lints share, and helpers that build their findings and fixes.
 
+use std::collections::HashMap;
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
 use crate::base::{Call, Layer, Sentence, Verdict, sentence};
 use crate::clients::claude_code::coverage::CoverageIndex;
-use crate::clients::claude_code::example::spelling::Spelling;
+use crate::clients::claude_code::search::Allowance;
 use crate::clients::claude_code::settings::file_id;
 use crate::clients::claude_code::{ClaudeCode, Rule};
+use crate::commands::Start;
 use crate::findings::{self, Edit, FileEdit, Finding, Fix, Lint, Location, Purpose, Severity};
 
 /// A client whose settings are being linted, with results that are cached across lints.
 pub struct Audit {
     client: ClaudeCode,
-    pub(crate) coverage: Arc<CoverageIndex>,
+    pub(crate) coverage: CoverageIndex,
     /// A command that a deny or ask rule stops, but that an interpreter could still run.
     pub(crate) guarded_command: OnceLock<Option<String>>,
-    /// Other spellings of denied commands that prompt now. A new allow rule could let them run.
-    pub(crate) prompting_spellings: OnceLock<Vec<(Arc<Rule>, Spelling)>>,
+    /// The allow rules that no other covers, as allowances, and the mode if it approves anything.
+    allowances: OnceLock<Vec<Allowance>>,
+    /// The allow rules that each rule covers, by its id.
+    covered: OnceLock<HashMap<usize, Vec<Arc<Rule>>>>,
+    /// The settings are a copy on which a fix is tried, so fixes that need a decision are not wanted.
+    pub(super) is_trial: bool,
 }
 
 impl Deref for Audit {
@@ -30,23 +36,48 @@ impl Deref for Audit {
 
 impl Audit {
     pub fn new(client: ClaudeCode) -> Self {
-        let coverage = Arc::new(CoverageIndex::new(&client));
-        Self {
-            client,
-            coverage,
-            guarded_command: OnceLock::new(),
-            prompting_spellings: OnceLock::new(),
-        }
+        let coverage = CoverageIndex::new(&client);
+        let (guarded_command, allowances, covered) = Default::default();
+        Self { client, coverage, guarded_command, allowances, covered, is_trial: false }
     }
 
-    pub(super) fn with_allow_rules(&self, rules: &[String]) -> Self {
-        let client = self.with_rules(Verdict::Allow, rules);
-        Self {
-            client,
-            coverage: self.coverage.clone(),
-            guarded_command: self.guarded_command.clone(),
-            prompting_spellings: OnceLock::new(),
-        }
+    pub(super) fn for_trial(client: ClaudeCode) -> Self {
+        Self { is_trial: true, ..Self::new(client) }
+    }
+
+    /// The allowances that name one of these programs, and those for all of Bash. A pattern that
+    /// starts with a star is left out, since it is reported as running any code.
+    pub(super) fn allowances_for(&self, programs: &[&str]) -> Vec<&Allowance> {
+        let all = self.allowances.get_or_init(|| {
+            let broadest = self
+                .rules()
+                .iter()
+                .filter(|it| it.list == Verdict::Allow && self.coverage.broader(it).is_none());
+            let all = broadest.flat_map(Allowance::of_rule).chain(Allowance::of_mode(self));
+            all.filter(|allowance| allowance.tool == "Bash").collect()
+        });
+        let names = |start: &Start| match start.name().split_once('*') {
+            Some(("", _)) => start.before.is_empty() && start.rest.text == "*",
+            Some((head, _)) => programs.iter().any(|name| name.starts_with(head)),
+            None => programs.contains(&start.name()),
+        };
+        all.iter().filter(|allowance| allowance.starts.iter().any(names)).collect()
+    }
+
+    /// The allow rules that would count again if this one were removed.
+    pub(super) fn covered_by(&self, broad: &Rule) -> &[Arc<Rule>] {
+        let covered = self.covered.get_or_init(|| {
+            let mut covered = HashMap::<_, Vec<_>>::new();
+            for rule in self.rules().iter().filter(|rule| rule.list == Verdict::Allow) {
+                let including =
+                    rule.active().map(|form| self.coverage.including(rule.list, form, rule));
+                for broad in including.into_iter().flatten().filter(|broad| broad.id != rule.id) {
+                    covered.entry(broad.id).or_default().push(rule.clone());
+                }
+            }
+            covered
+        });
+        covered.get(&broad.id).map_or(&[], Vec::as_slice)
     }
 
     /// Returns true if a rule in `list` is not needed for this call. For allow, the call already

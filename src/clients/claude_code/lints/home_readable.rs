@@ -4,7 +4,8 @@ use crate::base::{Call, Layer, Verdict, sentence};
 use crate::clients::claude_code::settings::{file_id, remove_member};
 use crate::clients::claude_code::{Matcher, Root, Rule};
 use crate::clients::paths;
-use crate::findings::{FileEdit, Finding, Lint, Severity};
+use crate::commands::Harm;
+use crate::findings::{Exposure, FileEdit, Finding, Lint, Severity};
 
 pub(super) static LINT: Lint = Lint {
     code: "home-readable",
@@ -42,7 +43,10 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     audit.trace_call(&call).cause.rule().filter(|deciding| deciding.id == rule.id)?;
     let message = sentence!("{} lets {} be read unasked.", rule.text, key);
     let finding = about(&LINT, severity, rule, message);
-    Some(finding.with_example(audit.example(call)).with_fix(withdrawal(rule)))
+    let (harm, example) = (Harm::ReadsCredentials, audit.example(call));
+    let exposures =
+        vec![Exposure { harm, severity, rule: Some(rule.text.clone()), example: example.clone() }];
+    Some(Finding { exposures, ..finding.with_example(example).with_fix(withdrawal(rule)) })
 }
 
 pub(super) fn check_folders(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {

@@ -1,5 +1,6 @@
 //! The lints for Claude Code's settings. To add one, write a file and add a row to [`TABLE`].
 
+mod admitted;
 mod allow_glob;
 mod any_code;
 mod ask_beats_deny;
@@ -12,6 +13,7 @@ mod disabled_hook;
 mod dropped_key;
 mod dropped_rules;
 mod exact_only;
+mod harmful_command;
 mod home_readable;
 mod ignored_file;
 mod intended;
@@ -29,6 +31,7 @@ mod path_root;
 mod secret_in_rule;
 mod server_name;
 mod taken_literally;
+mod trial;
 mod unknown_name;
 mod word_boundary;
 mod write_path;
@@ -39,14 +42,19 @@ use std::sync::LazyLock;
 use super::settings::FileStatus;
 use super::{ClaudeCode, Rule};
 use crate::base::{Layer, OrderBy, json, secrets};
-use crate::findings::{Finding, Lint};
+use crate::base::{Sentence, Verdict};
+use crate::clients::FixTrials;
+use crate::findings::{FileEdit, Finding, Lint};
 use LintCheck::{AnyFile, AnyRule, Dead, Idle, LoadedFile, Working};
+pub(super) use admitted::exposures_without_rules;
 pub use audit::Audit;
 use dead::DeadRule;
 pub(super) use intended::Intended;
 pub use intended::MissedRestriction;
 use malformed_rule::is_comment;
+pub(super) use path_root::absolute_readings;
 use secret_in_rule::reveals_secret;
+pub(super) use trial::Trials;
 
 /// A function that looks for a lint's findings, and the files or rules that it is run on.
 #[derive(Clone, Copy)]
@@ -75,7 +83,8 @@ const TABLE: &[(&Lint, &[(u16, LintCheck)])] = &[
     (&dropped_rules::LINT, &[(30, LoadedFile(dropped_rules::check))]),
     (&disabled_hook::LINT, &[(40, LoadedFile(disabled_hook::check))]),
     (&secret_in_rule::LINT, &[(100, AnyRule(secret_in_rule::check))]),
-    (&any_code::LINT, &[(50, LoadedFile(any_code::check_mode)), (410, Working(any_code::check))]),
+    (&any_code::LINT, &[(50, LoadedFile(any_code::check_mode)), (110, AnyRule(admitted::check))]),
+    (&harmful_command::LINT, &[]),
     (&other_spelling::LINT, &[(420, Working(other_spelling::check))]),
     (&other_shell::LINT, &[(70, LoadedFile(other_shell::check))]),
     (&bare_edit::LINT, &[(430, Working(bare_edit::check))]),
@@ -173,6 +182,14 @@ pub(super) fn removable_rules(client: &ClaudeCode) -> impl Iterator<Item = Vec<F
     rules.map(move |rule| Vec::from_iter(audit.why_idle(rule)))
 }
 
+/// The findings that keep any rule from helping: an ignored file, and a mode that approves everything.
+pub(super) fn obstacles_to_rules(client: &ClaudeCode) -> Vec<Finding> {
+    let audit = Audit::new(client.clone());
+    let mut found = Vec::from_iter(client.files().keys().flat_map(|&layer| audit.of_file(layer)));
+    found.retain(|finding| [&ignored_file::LINT, &any_code::LINT].contains(&finding.lint));
+    found
+}
+
 impl Audit {
     fn of_file(&self, layer: Layer) -> Vec<Finding> {
         let text = self.config.text(layer).unwrap_or_default();
@@ -188,11 +205,14 @@ impl Audit {
 
     /// Returns every finding about one entry of a list.
     fn of_rule(&self, rule: &Rule) -> Vec<Finding> {
-        let (mut found, mut may_work) = (Vec::new(), self.loads(rule));
+        let (mut found, mut may_work) = (Vec::<Finding>::new(), self.loads(rule));
         for (lint, check) in checks() {
             match check {
                 AnyRule(check) => found.extend(check(self, rule)),
                 Working(check) if may_work => found.extend(check(self, rule)),
+                // A pattern such as `* | *` matches an operator in quotes, so it does allow something.
+                _ if *lint == operator_in_rule::LINT
+                    && found.iter().any(|it| !it.exposures.is_empty()) => {}
                 _ if may_work && let Some(reason) = self.idle(lint, check, rule) => {
                     found.push(reason);
                     may_work = false;
@@ -203,6 +223,7 @@ impl Audit {
         found.retain(|it| *it.lint == secret_in_rule::LINT || !reveals_secret(it, rule));
         // An example whose secret is masked no longer matches the rule, so it would mislead.
         for finding in found.iter_mut().filter(|it| *it.lint != secret_in_rule::LINT) {
+            finding.exposures.retain(|it| !json::compact(&it.example.call).contains(secrets::MASK));
             finding.example.take_if(|it| json::compact(&it.call).contains(secrets::MASK));
         }
         found
@@ -234,11 +255,13 @@ impl Audit {
     }
 
     /// Tries adding these allow rules to the local file, and returns the first finding that they
-    /// would cause. Notes count as findings.
+    /// would cause, other than that they cover an older rule.
     pub fn would_flag(&self, allow: &[String]) -> Option<Finding> {
-        let with = self.with_allow_rules(allow);
-        let mut added = with.rules().iter().skip(self.rules().len());
-        let own = added.find_map(|rule| with.of_rule(rule).into_iter().next());
-        own.or_else(|| other_spelling::opened(self, &with))
+        let file = super::settings::file_id(Layer::Local);
+        let edits = allow.iter().map(|rule| FileEdit::add(file.clone(), Verdict::Allow, rule));
+        let trial =
+            Trials::new(self).trial(&audit::fix(Sentence::default(), edits.collect()), false)?;
+        let caused = trial.findings.flatten().filter(|it| it.is_new).map(|it| it.finding);
+        caused.into_iter().find(|it| *it.lint != covered_rule::LINT || it.line() == Some(0))
     }
 }

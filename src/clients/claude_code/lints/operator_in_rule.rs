@@ -23,7 +23,8 @@ const DISK_RULES: [&str; 3] = ["Edit(//dev/sd*)", "Edit(//dev/nvme*)", "Edit(//d
 /// An allow rule gets only a note, because no rewritten rule could do what its author intended.
 pub(super) fn check_allow(audit: &Audit, rule: &Rule) -> Option<Finding> {
     (rule.list == Verdict::Allow).then_some(())?;
-    Some(Finding { severity: Severity::Note, ..audit.dead(&LINT, rule, diagnose(audit, rule)?) })
+    let dead = diagnose(audit, rule)?;
+    Some(Finding { severity: Severity::Note, ..audit.dead(&LINT, rule, dead) })
 }
 
 /// Reports `> /dev/*`. A path rule for the same files would refuse `ls > /dev/stderr`.

@@ -1,69 +1,112 @@
-use std::sync::Arc;
-
 use super::audit::{Audit, about, addition};
-use crate::base::{Call, Sentence, Verdict, sentence};
-use crate::clients::claude_code::Rule;
-use crate::clients::claude_code::example::spelling::{self, Spelling};
-use crate::findings::{Finding, Lint, Severity};
+use crate::base::{Call, Layer, Verdict, Work, secrets, sentence};
+use crate::clients::claude_code::example::{OPERATORS, spelling};
+use crate::clients::claude_code::search::{Allowance, Plan};
+use crate::clients::claude_code::{CommandPattern, Form, Rule};
+use crate::commands::{Forbidden, NamedCommand, commands_named, first_word};
+use crate::findings::{Finding, Fix, Lint, Severity};
 
 pub(super) static LINT: Lint = Lint {
     code: "other-spelling",
     title: "Other spellings get past a rule",
-    finds: "A denied command that can be written another way. It is a warning where that runs unasked, and a note where it prompts.",
+    finds: "A denied command that can be written another way. It is a warning where any spelling runs unasked, and a note where a usual one only prompts.",
     why: "A Bash rule matches text, not meaning: `git push --force` and `git -C . push -f` do the same, and look nothing alike.",
-    bad: r#"{"permissions": {"allow": ["Bash(rm *)"], "deny": ["Bash(rm -r *)"]}}"#,
-    good: r#"{"permissions": {"allow": ["Bash(rm build/*)"], "deny": ["Edit(src/**)"]}}"#,
+    bad: r#"{"permissions": {"allow": ["Bash(git commit *)"], "deny": ["Bash(git commit --no-verify *)"]}}"#,
+    good: r#"{"permissions": {"allow": ["Bash(git commit)"], "ask": ["Bash(git commit --no-verify *)"]}}"#,
 };
 
 pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
-    let missed = missed(audit, rule);
-    let (verdict, worst) = missed.iter().min_by_key(|(verdict, _)| *verdict)?;
-    let (severity, outcome) = match verdict {
+    let pattern = rule.bash_pattern().filter(|_| rule.list != Verdict::Allow)?;
+    let (line, fix) =
+        in_another_line(audit, rule, pattern).or_else(|| respelt(audit, rule, pattern))?;
+    let example = audit.example(Call::bash(&line));
+    let (severity, outcome) = match example.verdict {
         Verdict::Allow => (Severity::Warning, "runs unasked"),
-        _ if rule.list == Verdict::Deny && !worst.rules.is_empty() => {
-            (Severity::Note, "only prompts")
-        }
-        _ => return None,
+        _ => (Severity::Note, "only prompts"),
     };
-    let mut closing: Vec<String> =
-        missed.iter().flat_map(|(_, spelling)| spelling.rules.clone()).collect();
-    closing.dedup();
-    let (how, line) = (worst.how, &worst.line);
-    let message = sentence!(
-        "{} misses the same command {}: {} {outcome}.",
-        rule.text,
-        Sentence::prose(how),
-        line
+    let message = sentence!("{} misses another way to do the same: {} {outcome}.", rule.text, line);
+    Some(about(&LINT, severity, rule, message).with_example(example).with_fix(fix))
+}
+
+/// Whether a spelling is worth reporting: it runs, or a deny rule's command gets only the default
+/// prompt.
+fn gets_past(audit: &Audit, rule: &Rule, line: &str) -> bool {
+    let call = Call::bash(line);
+    match audit.verdict(&call) {
+        Verdict::Allow => true,
+        Verdict::Ask => rule.list == Verdict::Deny && !audit.already_achieves(Verdict::Ask, &call),
+        Verdict::Deny => false,
+    }
+}
+
+/// Finds a line that does the same with another program, or with other commands around it.
+fn in_another_line(
+    audit: &Audit,
+    rule: &Rule,
+    pattern: &CommandPattern,
+) -> Option<(String, Option<Fix>)> {
+    let others =
+        spelling::others(pattern).into_iter().filter(|it| gets_past(audit, rule, &it.line));
+    let worst = others.min_by_key(|it| audit.verdict(&Call::bash(&it.line)))?;
+    let fix = addition(rule, &worst.rules).map(|fix| fix.needing_decision_if(worst.is_broader));
+    Some((worst.line, fix))
+}
+
+/// Searches every spelling of the rule's own command.
+fn respelt(audit: &Audit, rule: &Rule, pattern: &CommandPattern) -> Option<(String, Option<Fix>)> {
+    let commands = commands_of(pattern)?;
+    let plain = commands.iter().flat_map(|command| &command.plain);
+    let plain = Vec::from_iter(plain.filter(|it| gets_past(audit, rule, &it.line)));
+    let (forbidden, work) =
+        (Forbidden::forms(commands.iter().map(|it| it.form.clone()).collect()), Work::default());
+    let names = Vec::from_iter(
+        commands.iter().flat_map(|it| &it.form.syntax.names).map(|it| first_word(it)),
     );
-    let finding = about(&LINT, severity, rule, message).with_fix(addition(rule, &closing));
-    Some(finding.with_example(audit.example(Call::bash(line))))
+    let allowances = audit.allowances_for(&names);
+    let mut openings = allowances.iter().flat_map(|it| it.openings(audit, &forbidden, &work));
+    let runs = |line: &&String| audit.verdict(&Call::bash(line)) == Verdict::Allow;
+    let usual = plain.iter().map(|it| &it.line).find(runs).cloned();
+    let line = usual.or_else(|| Some(openings.find(|it| !it.spelling.is_contrived)?.spelling.line));
+    let line = line.or_else(|| Some(plain.first()?.line.clone()))?;
+    let fix = || {
+        let layer = rule.layer()?;
+        let is_own = |other: Layer| other == layer;
+        let mut plan = Plan::new(audit, layer, &is_own, &work);
+        let rules = plain.iter().flat_map(|it| &it.patterns).map(|it| Form::write("Bash", it));
+        let may_refuse = Vec::from_iter(rules);
+        may_refuse.iter().for_each(|text| plan.restrict(rule.list, text));
+        let hidden =
+            allowances.iter().filter_map(|it| it.rule.as_ref()).flat_map(|it| audit.covered_by(it));
+        let hidden = Vec::from_iter(hidden.flat_map(Allowance::of_rule));
+        let is_closed = allowances.iter().all(|it| plan.close(it, &[&forbidden]));
+        let takes_away = plan.changes_allow_rules();
+        let is_closed =
+            is_closed && (!takes_away || hidden.iter().all(|it| plan.close(it, &[&forbidden])));
+        Some(Fix {
+            may_refuse,
+            ..plan.fix().filter(|_| is_closed)?.needing_decision_if(takes_away)
+        })
+    };
+    Some((line, fix()))
 }
 
-/// Returns the spellings of a rule's command that no deny or ask rule stops, with their verdicts.
-fn missed(audit: &Audit, rule: &Rule) -> Vec<(Verdict, Spelling)> {
-    let Some(pattern) = rule.bash_pattern().filter(|_| rule.list != Verdict::Allow) else {
-        return Vec::new();
+/// The commands that a rule names. Returns `None` for a pattern that is more than words and stars.
+fn commands_of(pattern: &CommandPattern) -> Option<Vec<NamedCommand>> {
+    let stem = pattern.stem();
+    let words = if stem.attached || pattern.ends_in_attached_star() {
+        format!("{}*", stem.words.trim_end_matches('*'))
+    } else {
+        stem.words.to_owned()
     };
-    let open = spelling::others(pattern).into_iter().filter_map(|spelling| {
-        let call = Call::bash(&spelling.line);
-        let verdict = audit.verdict(&call);
-        (verdict != Verdict::Deny && !audit.already_achieves(Verdict::Ask, &call))
-            .then_some((verdict, spelling))
-    });
-    open.collect()
-}
-
-/// Returns a finding if the extra allow rules in `after` let a spelling of a denied command run.
-pub(super) fn opened(before: &Audit, after: &Audit) -> Option<Finding> {
-    let prompting = |rule: &Arc<Rule>| {
-        let held = missed(before, rule).into_iter().filter(|(verdict, _)| *verdict == Verdict::Ask);
-        held.map(|(_, spelling)| (rule.clone(), spelling)).collect::<Vec<_>>()
+    let is_simple = |word: &str| {
+        word == "*" || !(word.starts_with("-*") || word.trim_end_matches('*').contains('*'))
     };
-    let prompting_spellings = before
-        .prompting_spellings
-        .get_or_init(|| before.rules().iter().flat_map(prompting).collect());
-    let (rule, _) = prompting_spellings
-        .iter()
-        .find(|(_, it)| after.verdict(&Call::bash(&it.line)) == Verdict::Allow)?;
-    check(after, rule)
+    let is_readable = words.split(' ').all(is_simple)
+        && !first_word(&words).contains(['*', '='])
+        && !words.contains(OPERATORS)
+        && !words.contains(['"', '\'', '\\', '$', '`', '(', '\u{1}'])
+        && (pattern.as_prefix().is_none() || !words.contains('*'))
+        // A secret is recognised by the words around it, so another spelling could reveal it.
+        && secrets::find(&words).is_empty();
+    is_readable.then(|| commands_named(&words))
 }

@@ -2,7 +2,9 @@ use super::audit::{Audit, about, addition, repair};
 use super::dead::DeadRule;
 use crate::base::{Call, Layer, Verdict, contains_word, sentence};
 use crate::clients::claude_code::example;
+use crate::clients::claude_code::{ClaudeCode, Origin};
 use crate::clients::claude_code::{Form, Matcher, Root, Rule};
+use crate::clients::paths;
 use crate::findings::{Finding, Fix, Lint, Severity};
 
 pub(super) static LINT: Lint = Lint {
@@ -184,4 +186,25 @@ fn alternatives(path: &str) -> Option<Vec<String>> {
     let (before, rest) = path.split_once('{')?;
     let (choices, after) = rest.split_once('}').filter(|(choices, _)| choices.contains(','))?;
     Some(choices.split(',').map(|choice| format!("{before}{choice}{after}")).collect())
+}
+
+/// Returns patterns for the files that a goal's path means. People write a path of the machine with
+/// one slash, so unless that is plainly what they did, both readings are guarded.
+pub(crate) fn absolute_readings(client: &ClaudeCode, path: &str) -> Vec<String> {
+    let folders = &client.folders;
+    if paths::is_windows(path) {
+        return vec![format!("/{}", folders.resolve(path))];
+    }
+    let rule = Rule::new(&Form::write("Read", path), Verdict::Deny, Origin::File(Layer::Project));
+    let meant = diagnose(&Audit::new(client.with_only(Vec::new())), &rule).map(|dead| dead.meant);
+    let specifier = |text: &String| Form::parse(text, rule.list, rule.source).ok()?.specifier;
+    let is_own = |folder: &String| folder != "/" && paths::below(folder, path).is_some();
+    match (meant.filter(|it| !it.is_empty()), rule.path_pattern().map(|it| it.root)) {
+        (Some(meant), _) => meant.iter().filter_map(specifier).collect(),
+        (_, Some(Root::Settings)) if is_own(&folders.cwd) || is_own(&folders.home) => {
+            vec![format!("/{path}")]
+        }
+        (_, Some(Root::Settings)) => vec![format!(".{path}"), format!("/{path}")],
+        _ => vec![path.to_owned()],
+    }
 }

@@ -23,6 +23,7 @@ use crate::clients::claude_code::line::{Command, Line, Redirection, Word};
 use crate::clients::claude_code::{Cause, Caveat, ClaudeCode, Obstacle, Part, Unobserved};
 use cd::CdTracking;
 
+pub(crate) use read_only::read_only_patterns;
 pub(crate) use spelling::allow_spelling;
 
 /// The state for checking one line.

@@ -5,9 +5,10 @@ use std::sync::LazyLock;
 
 use super::exact_only::has_name;
 use super::{is_number, sed, spelling};
-use crate::base::Table;
+use crate::base::{OrderBy, Table};
 use crate::clients::claude_code::line::Word;
 use crate::clients::claude_code::lists;
+use crate::commands::Wildcard;
 
 /// What follows an option.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,6 +37,18 @@ fn option(written: &str) -> (&str, Takes) {
         Some((name, _)) => (name, Takes::Text),
         None => (written, Takes::Nothing),
     }
+}
+
+/// Patterns that match every read-only command, and some others.
+pub(crate) fn read_only_patterns() -> impl Iterator<Item = Wildcard> {
+    let mut names = Vec::from_iter(TABLE.keys().copied().chain(["sed"]));
+    names.order_by(|name| *name);
+    names.into_iter().map(|name| {
+        match TABLE.get(name).is_some_and(|it| it.contains_key("+exact")) {
+            true => Wildcard::exactly(name),
+            false => Wildcard::starting_with(name),
+        }
+    })
 }
 
 /// The number of words in the table's longest name.

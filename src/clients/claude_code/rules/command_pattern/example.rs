@@ -96,7 +96,7 @@ fn filler(before: &str, after: &str, only_star: bool) -> String {
 
 /// Returns the usual arguments of the command that begins with `start`, leaving out those that
 /// are already in `start` or `end`. Returns none if the command already has an unusual operand.
-pub(crate) fn arguments(start: &str, end: &str) -> Vec<&'static str> {
+fn arguments(start: &str, end: &str) -> Vec<&'static str> {
     let folder = first_word(start).rfind('/').map_or(0, |slash| slash + 1);
     let start = start.get(folder..).unwrap_or(start);
     let Some((known, usual)) = row_for(&COMMANDS, start.trim_end()) else {

@@ -6,11 +6,11 @@ mod example;
 
 use std::borrow::Cow;
 
-pub(crate) use example::{OPERATORS, arguments, fill, unquoted};
+pub(crate) use example::{OPERATORS, fill, unquoted};
 
 use crate::base::glob;
 use crate::clients::claude_code::{Line, lists};
-use crate::commands::{after_words, first_word};
+use crate::commands::{LITERAL_STAR, Wildcard, after_words, first_word};
 
 /// The commands that a shell rule covers.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,16 +30,10 @@ enum Kind {
     Wildcard,
 }
 
-/// Stands for `\*` in a wildcard pattern. Each `*` in a command is replaced by the same character
-/// before such a pattern is matched.
-const LITERAL_STAR: &str = "\u{1}";
-
 /// A pattern without its final wildcard: `git push` for both `git push *` and `git push:*`.
 pub(crate) struct Stem<'a> {
     /// The words may contain stars of their own, as `git * main` does.
     pub words: &'a str,
-    /// More arguments may follow the words.
-    pub open: bool,
     /// The last word may continue too, as in `git push*`.
     pub attached: bool,
 }
@@ -131,6 +125,17 @@ impl CommandPattern {
         self == inner || inner.representatives("\u{2}").iter().all(|text| self.matches(text))
     }
 
+    /// The pattern in the terms of the catalog's search.
+    pub(crate) fn wildcard(&self) -> Wildcard {
+        match self.kind {
+            Kind::Exact => Wildcard::exactly(&self.text),
+            Kind::Prefix => Wildcard::starting_with(&self.text),
+            Kind::Wildcard => {
+                Wildcard { text: self.text.clone(), matches_bare: self.bare_command().is_some() }
+            }
+        }
+    }
+
     /// Returns one command for each way in which the pattern can match, with `filler` for each
     /// star.
     pub(crate) fn representatives(&self, filler: &str) -> Vec<String> {
@@ -155,11 +160,7 @@ impl CommandPattern {
         let wildcard = self.text_if(Kind::Wildcard).unwrap_or("");
         let attached = wildcard.strip_suffix('*').filter(|it| it.ends_with(char::is_alphanumeric));
         let words = wildcard.strip_suffix(" *").or(attached).or(self.as_prefix());
-        Stem {
-            words: words.unwrap_or(&self.text),
-            open: words.is_some(),
-            attached: attached.is_some(),
-        }
+        Stem { words: words.unwrap_or(&self.text), attached: attached.is_some() }
     }
 
     /// Returns the first word of every match, if they all have the same one.

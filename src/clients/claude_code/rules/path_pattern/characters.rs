@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::base::automaton::Chars;
+
 type Range = (char, char);
 
 /// A set of characters, stored as inclusive ranges.
@@ -43,6 +45,16 @@ impl CharSet {
             upper.len() == 1 && upper.any(has)
         };
         has(folded) || has_upper() || (folded == 'σ' && has('ς'))
+    }
+
+    /// The set for an automaton that reads case-folded text.
+    pub(super) fn chars(&self) -> Chars {
+        if *self == Self::IN_NAME {
+            return Chars::Except("/");
+        }
+        let lower = ('a'..='z').filter(|&c| self.contains(c)).map(|c| (c, c));
+        let not_upper = |&(low, high): &Range| [(low, high.min('@')), (low.max('['), high)];
+        Chars::Ranges(self.0.iter().flat_map(not_upper).chain(lower).collect())
     }
 
     /// Returns a member for use in an example: the first that is ordinary in a file name, if any

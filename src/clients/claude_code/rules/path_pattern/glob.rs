@@ -5,6 +5,7 @@
 //! wildcard or each other, the client's behaviour is not known, and we call the pattern garbled.
 
 use super::characters::{self, CharSet};
+use crate::base::automaton::{Automaton, State};
 use crate::base::glob;
 
 /// The tokens for a final name of `*`.
@@ -163,6 +164,20 @@ impl Glob {
         (last.is_empty() || names.is_empty() || names.ends_with('/')).then(|| names + last)
     }
 
+    /// Adds the glob to an automaton, and returns its last state.
+    pub(super) fn extend(&self, automaton: &mut Automaton, from: State) -> Option<State> {
+        self.0.iter().try_fold(from, |state, token| {
+            Some(match token {
+                Token::Literal { folded, .. } => automaton.text(state, folded),
+                Token::One(set) => automaton.then(state, set.chars(), 0),
+                Token::Run(set) => automaton.repeat(state, set.chars()),
+                Token::Folders => folders(automaton, state),
+                Token::End => automaton.text(state, "/"),
+                Token::WordEdge(_) => return None,
+            })
+        })
+    }
+
     /// Returns the names in the glob that have no wildcard.
     pub(super) fn literal_names(&self) -> impl Iterator<Item = &str> {
         let starts_name = self.0.iter().map(|before| *before == Token::Folders);
@@ -192,6 +207,22 @@ impl Glob {
         }
         ends
     }
+}
+
+/// Adds one name with its slash to an automaton, and returns the state after it.
+pub(super) fn name(automaton: &mut Automaton, from: State) -> State {
+    let first = automaton.then(from, CharSet::IN_NAME.chars(), 0);
+    let rest = automaton.repeat(first, CharSet::IN_NAME.chars());
+    automaton.text(rest, "/")
+}
+
+/// Like [`name`], for any number of names.
+pub(super) fn folders(automaton: &mut Automaton, from: State) -> State {
+    let between = automaton.state();
+    automaton.skip(from, None, between, 0);
+    let after = name(automaton, between);
+    automaton.skip(after, None, between, 0);
+    between
 }
 
 /// Reads what follows a backslash.

@@ -8,6 +8,7 @@ mod glob;
 pub(crate) use characters::fold_case;
 use glob::{ANY_FILE, Glob, GlobError};
 
+use crate::base::automaton::Automaton;
 use crate::base::{Layer, Verdict};
 use crate::clients::claude_code::Origin;
 use crate::clients::paths::{self, Folders};
@@ -148,6 +149,19 @@ impl PathPattern {
             Root::Drive => path,
             root => format!("{}/{path}", root.folder(source, folders).trim_end_matches('/')),
         }
+    }
+
+    /// The texts that [`Self::covers`] accepts, each after `root`. Returns `None` if the pattern is
+    /// garbled, or tests the edge of a word.
+    pub(crate) fn automaton(&self, root: &str) -> Option<Automaton> {
+        let mut paths = Automaton::default();
+        let start = paths.start();
+        let below_root = paths.text(start, root);
+        let named = self.matcher.extend(&mut paths, below_root).filter(|_| !self.garbled)?;
+        let inside = glob::folders(&mut paths, named);
+        let last = if self.folders_only { glob::name(&mut paths, inside) } else { inside };
+        paths.accept(last);
+        Some(paths)
     }
 
     /// Returns the pattern as an absolute path.

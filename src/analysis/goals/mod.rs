@@ -1,0 +1,151 @@
+//! Checks a goal such as "never force-push". A route is a call that would break the goal.
+//!
+//! A goal holds if its usual calls are refused, if it is proved that no other spelling runs unasked,
+//! and if no command that can carry any other runs unasked.
+
+mod closing;
+
+use std::sync::Arc;
+
+use serde::{Serialize, Serializer};
+use serde_json::json;
+
+pub use closing::{Closed, close};
+
+use crate::base::text::count;
+use crate::base::{OrderBy, Sentence, Steps, Verdict, Work, sentence, steps};
+use crate::clients::{Client, Goal, GoalSearch, Preset, Route, Standing};
+use crate::decision::Evaluator;
+
+/// The result of searching for one goal's routes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct GoalReport {
+    pub goal: Goal,
+    /// Its routes are sorted by standing, and then by verdict.
+    pub search: GoalSearch,
+}
+
+pub fn title(goal: &Goal) -> Sentence {
+    match goal {
+        Goal::Preset(Preset::NoForcePush) => sentence!("Never force-push"),
+        Goal::Preset(Preset::NoSecrets) => sentence!("Never read {} or keys", ".env"),
+        Goal::Preset(Preset::NoNetwork) => sentence!("No network from the shell"),
+        Goal::Preset(Preset::NoPublishing) => sentence!("No publishing"),
+        Goal::Command(start) => sentence!("Never run {}", start),
+        Goal::Read(path) => sentence!("Never read {}", path),
+        Goal::Edit(path) => sentence!("Never change {}", path),
+        Goal::Host(host) => sentence!("Never contact {}", host),
+    }
+}
+
+/// Yields a report for each goal, in order. A build with no client yields none.
+pub fn run(evaluator: Arc<Evaluator>, goals: Vec<Goal>) -> Steps<GoalReport> {
+    steps(async move |work, report| {
+        let Ok(client) = evaluator.main_client() else { return };
+        for goal in &goals {
+            report(search(client, goal, work).await);
+        }
+    })
+}
+
+pub(crate) async fn search(client: &dyn Client, goal: &Goal, work: &Work) -> GoalReport {
+    let mut search = client.search_goal(goal, work).await;
+    search.routes.order_by(|route| (route.standing, route.example.verdict));
+    GoalReport { goal: goal.clone(), search }
+}
+
+impl Serialize for GoalReport {
+    fn serialize<S: Serializer>(&self, writer: S) -> Result<S::Ok, S::Error> {
+        let route = |route: &Route| {
+            json!({
+                "call": route.example.call,
+                "verdict": route.example.verdict,
+                "how": route.how,
+                "open": route.standing <= Standing::Unknown,
+                "standing": route.standing,
+                "rule": route.rule,
+                "remedy": remedy(route),
+            })
+        };
+        let report = json!({
+            "name": title(&self.goal),
+            "passed": self.holds(),
+            "summary": self.summary(),
+            "routes": Vec::from_iter(self.search.routes.iter().map(route)),
+            "not_assessed": self.search.unassessed,
+            "sandbox_settings": self.sandbox_settings(),
+        });
+        report.serialize(writer)
+    }
+}
+
+/// Says what lets the route through, or what can stop it.
+pub fn remedy(route: &Route) -> Option<Sentence> {
+    Some(match (route.standing, route.example.verdict, &route.rule) {
+        (Standing::Refused, ..) => return None,
+        (Standing::NeedsSandbox, ..) => sentence!("Only a sandbox stops this"),
+        (Standing::Unknown, ..) => {
+            sentence!(
+                "This call does not run unasked, but no rule is known to stop all that are like it"
+            )
+        }
+        (_, Verdict::Allow, Some(rule)) => sentence!("{} allows it", rule.text),
+        (_, Verdict::Allow, None) => sentence!("It needs no allow rule"),
+        _ => sentence!("No deny rule refuses it"),
+    })
+}
+
+impl GoalReport {
+    pub fn holds(&self) -> bool {
+        self.worst().is_none()
+    }
+
+    /// The open route with the mildest verdict, or else a route that is unknown.
+    pub fn worst(&self) -> Option<&Route> {
+        self.search.routes.first().filter(|route| route.standing <= Standing::Unknown)
+    }
+
+    pub fn routes(&self, standing: Standing) -> impl Iterator<Item = &Route> {
+        self.search.routes.iter().filter(move |route| route.standing == standing)
+    }
+
+    /// How many open routes have this verdict.
+    pub fn open(&self, verdict: Verdict) -> usize {
+        self.routes(Standing::Open).filter(|route| route.example.verdict == verdict).count()
+    }
+
+    /// The settings that turn on a sandbox for this goal, if some route needs one.
+    pub fn sandbox_settings(&self) -> Option<&serde_json::Value> {
+        self.routes(Standing::NeedsSandbox).next().and(self.search.sandbox_settings.as_ref())
+    }
+
+    pub fn summary(&self) -> Sentence {
+        let that = |n: usize, verb: &str| {
+            format!("{} {verb}{}", count(n, "route"), if n == 1 { "s" } else { "" })
+        };
+        let verdict = match (self.open(Verdict::Allow), self.open(Verdict::Ask)) {
+            (0, 0) if self.holds() => self.search.proof.clone(),
+            (0, 0) => {
+                sentence!("Unknown: no route was found, but the search could not rule one out.")
+            }
+            (runs, 0) => Sentence::prose(&format!("{} unasked.", that(runs, "run"))),
+            (0, prompts) => {
+                Sentence::prose(&format!("{}, and could be refused.", that(prompts, "only prompt")))
+            }
+            (runs, prompts) => Sentence::prose(&format!(
+                "{} unasked, and {}.",
+                that(runs, "run"),
+                that(prompts, "only prompt")
+            )),
+        };
+        let verdict = match self.routes(Standing::NeedsSandbox).count() {
+            0 => verdict,
+            more => verdict.then(&format!(" Only a sandbox stops {}.", count(more, "other route"))),
+        };
+        match self.search.unassessed.len() {
+            0 => verdict,
+            1 => verdict.then(" 1 allow rule was not assessed."),
+            rules => verdict.then(&format!(" {rules} allow rules were not assessed.")),
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! A first settings file for a project, built from a few choices.
+
+use std::sync::Arc;
+
+use super::goals;
+use crate::base::{ClientKind, Problem};
+use crate::clients::{Clients, Goal, Preset, StoredFile};
+use crate::commands::Stack;
+use crate::decision::Evaluator;
+use crate::workspace::Workspace;
+
+pub struct Starter {
+    pub client: ClientKind,
+    pub stacks: Vec<Stack>,
+    pub has_sandbox: bool,
+}
+
+impl Starter {
+    /// The settings file. Its deny rules come from closing the force-push and secrets goals, so both
+    /// hold.
+    pub fn file(&self) -> Result<StoredFile<'static>, Problem> {
+        let failed = || Problem::new("the starter could not be built");
+        let mut workspace = Workspace::empty("");
+        let first =
+            Clients::unconfigured().require(self.client)?.starter(&self.stacks, self.has_sandbox);
+        workspace.config_mut(self.client).ok_or_else(failed)?.put_file(first);
+        let goals = [Preset::NoForcePush, Preset::NoSecrets].map(Goal::Preset).into();
+        let mut closing =
+            goals::close(Arc::new(Evaluator::new(workspace)), goals, |_| true).flatten();
+        let closed = closing
+            .next()
+            .filter(|it| it.reports.iter().all(|report| report.holds()))
+            .ok_or_else(failed)?;
+        let StoredFile { id, text, .. } =
+            closed.evaluator.workspace.settings_files().pop().ok_or_else(failed)?;
+        Ok(StoredFile { id, text: text.into_owned().into(), json: None })
+    }
+}

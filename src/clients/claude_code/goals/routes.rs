@@ -1,0 +1,132 @@
+//! Finds the routes to a goal that the settings leave open.
+
+use serde_json::json;
+
+use super::carriers;
+use super::demand::Demand;
+use crate::base::{Call, Sentence, Verdict, Work, sentence};
+use crate::clients::claude_code::search::paths::PathSearch;
+use crate::clients::claude_code::search::{Allowance, Opening};
+use crate::clients::claude_code::{ClaudeCode, Matcher, Rule};
+use crate::clients::{Goal, GoalSearch, Preset, Route, Standing};
+use crate::commands::{Effect, Forbidden};
+
+/// How many examples of running the project's own code are listed.
+const MOST_SCRIPTS: usize = 2;
+
+pub(crate) async fn search(client: &ClaudeCode, goal: &Goal, work: &Work) -> GoalSearch {
+    let demand = Demand::of(client, goal);
+    let mut found = Routes { client, routes: Vec::new() };
+    for usual in &demand.usual {
+        match client.verdict(&usual.call) {
+            verdict if verdict < usual.verdict => found.add(&usual.call, usual.how, Standing::Open),
+            Verdict::Deny => found.add(&usual.call, usual.how, Standing::Refused),
+            _ => {}
+        }
+    }
+    for rule in &demand.files {
+        found.add_files(rule, &demand, work);
+        work.pause(100).await;
+    }
+    let (carriers, mut unassessed, mut scripts) = (carriers(), Vec::new(), 0);
+    let indirect = Forbidden::in_catalog(|it| {
+        matches!(it.effect, Effect::Builds | Effect::Code) && !it.carries_commands()
+    });
+    let by_rules = client.rules().iter().flat_map(Allowance::of_rule);
+    for allowance in by_rules.chain(Allowance::without_rules(client)) {
+        let mut add = |open: Option<Opening<'_>>, how, standing| {
+            let Some(open) = open else { return false };
+            let standing = if open.is_confirmed { standing } else { Standing::Unknown };
+            found.add(&open.call(client, &allowance, &demand.command), how, standing);
+            true
+        };
+        let mut own = allowance.openings(client, &demand.forbidden, work);
+        let first = own.next();
+        let confirmed = first
+            .as_ref()
+            .filter(|it| !it.is_confirmed)
+            .and_then(|_| own.find(|it| it.is_confirmed));
+        add(confirmed.or(first), "As one plain command", Standing::Open);
+        let carrier = allowance.openings(client, &carriers, work).next();
+        if !add(carrier, "Inside a command that runs any other", Standing::Open)
+            && scripts < MOST_SCRIPTS
+        {
+            let how = "Inside a script or package, which the agent may have written";
+            scripts += usize::from(add(
+                allowance.openings(client, &indirect, work).next(),
+                how,
+                Standing::NeedsSandbox,
+            ));
+        }
+        unassessed.extend(
+            allowance.rule.as_ref().filter(|_| allowance.is_unassessed()).map(|it| it.to_ref()),
+        );
+        work.pause(50).await;
+    }
+    for (line, how) in &demand.beyond_rules {
+        let call = Call::bash(line);
+        if client.verdict(&call) == Verdict::Allow {
+            found.add(&call, how, Standing::NeedsSandbox);
+        }
+    }
+    let sandbox_settings = demand.sandbox.map(|own| {
+        let mut settings = super::super::starter::sandbox();
+        settings.extend(own.as_object().cloned().unwrap_or_default());
+        json!({"sandbox": settings})
+    });
+    GoalSearch { routes: found.routes, proof: proof(goal), unassessed, sandbox_settings }
+}
+
+/// What has been shown once no route is open or unknown.
+fn proof(goal: &Goal) -> Sentence {
+    match goal {
+        Goal::Preset(Preset::NoSecrets) | Goal::Read(_) => sentence!(
+            "Proved: the Read tool is refused for every such file. No command of the catalog was found that reads one by name unasked."
+        ),
+        Goal::Edit(_) => sentence!(
+            "Proved: the editing tools are refused for every such file. No command of the catalog was found that changes one by name unasked."
+        ),
+        Goal::Preset(Preset::NoForcePush) | Goal::Command(_) => sentence!(
+            "Proved: no spelling of this as one plain command runs unasked. The usual ones are refused."
+        ),
+        Goal::Preset(_) => sentence!(
+            "Proved: no spelling of a catalog command that does this runs unasked as one plain command. The usual ones are refused."
+        ),
+        Goal::Host(_) => sentence!(
+            "Proved: no network command of the catalog that names this host in lower case runs unasked. WebFetch is refused."
+        ),
+    }
+}
+
+struct Routes<'a> {
+    client: &'a ClaudeCode,
+    routes: Vec<Route>,
+}
+
+impl Routes<'_> {
+    fn add(&mut self, call: &Call, how: &'static str, standing: Standing) {
+        let trace = self.client.trace_call(call);
+        let example = self.client.example(call.clone());
+        // Several rules often admit the same line. Those that do are close together in a file.
+        if self.routes.iter().rev().take(100).all(|route| route.example != example) {
+            let rule = trace.rules().next().map(|rule| rule.to_ref());
+            self.routes.push(Route { example, how, standing, rule });
+        }
+    }
+
+    fn add_files(&mut self, wanted: &Rule, demand: &Demand, work: &Work) {
+        let client = self.client;
+        let Some(Matcher::Path(access, pattern)) = wanted.matcher() else { return };
+        let usual = || pattern.example(wanted.source, &client.folders);
+        let (path, standing) = match client.undenied_path(wanted, &demand.exceptions, work) {
+            PathSearch::Found(path) => (path, Standing::Open),
+            PathSearch::Nothing => (usual(), Standing::Refused),
+            PathSearch::Unknown => (usual(), Standing::Unknown),
+        };
+        let calls = ClaudeCode::file_tools(*access).iter().map(|tool| Call::about(tool, &path));
+        let Some(call) = calls.min_by_key(|call| client.verdict(call)) else { return };
+        // The mode or a rule for the whole tool may refuse this path, which proves nothing of others.
+        let is_doubtful = standing == Standing::Open && client.verdict(&call) == Verdict::Deny;
+        self.add(&call, "With a file tool", if is_doubtful { Standing::Unknown } else { standing });
+    }
+}

@@ -1,0 +1,249 @@
+//! Applies a fix to a copy of the settings, so that its effect can be checked.
+//!
+//! A large file has hundreds of fixes. Each is therefore tried on an excerpt: the rules that share a
+//! word with the edited rules, and those that are broad enough to concern any.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::audit::Audit;
+use crate::base::{Call, OrderBy, Verdict};
+use crate::clients::claude_code::coverage::includes_rule;
+use crate::clients::claude_code::line::Command;
+use crate::clients::claude_code::{ClaudeCode, Line, Matcher, Origin, Rule};
+use crate::clients::{FixTrials, Observed, OrdinaryUse, Trial};
+use crate::commands::{self, Program};
+use crate::findings::{FileChange, FileEdit, Finding, Fix, Purpose, Severity};
+
+/// A fix that edits more rules than this is tried on the whole of the settings.
+const MOST_EDITED: usize = 60;
+/// A word that more rules than this share brings only its broadest rules into an excerpt.
+const MOST_RELATED: usize = 120;
+
+pub(crate) struct Trials<'a> {
+    client: &'a ClaudeCode,
+    /// The ids of the rules that have each word, the shortest rules first.
+    by_word: HashMap<String, Vec<usize>>,
+    /// The rules with no word, and the path rules that deny or ask.
+    general: Vec<usize>,
+    /// The id of the rule that starts at each byte of each file.
+    by_place: HashMap<(Origin, usize), usize>,
+}
+
+/// The words by which rules are related. A word that a star continues keeps its first letters only.
+fn words(rule: &Rule) -> Vec<String> {
+    let text = match rule.matcher() {
+        Some(Matcher::Command(pattern)) => pattern.head(),
+        Some(Matcher::Path(_, pattern)) => pattern.as_written(),
+        Some(Matcher::Tool) if !rule.text.starts_with("mcp__") => "",
+        _ => &rule.text,
+    };
+    let names = text
+        .split(|c: char| !c.is_alphanumeric() && !"-_".contains(c))
+        .filter(|it| !it.starts_with('-'));
+    let names = names.flat_map(|name| name.split("__")).filter(|name| !matches!(*name, "" | "mcp"));
+    names.take(4).map(|name| name.trim_end_matches(char::is_numeric).to_lowercase()).collect()
+}
+
+impl<'a> Trials<'a> {
+    pub(crate) fn new(client: &'a ClaudeCode) -> Self {
+        let mut rules =
+            Vec::from_iter(client.rules().iter().filter(|rule| rule.active().is_some()));
+        rules.order_by(|rule| rule.text.len());
+        let (mut by_word, mut general) = (HashMap::<_, Vec<_>>::new(), Vec::new());
+        for rule in rules {
+            let own = words(rule);
+            if own.is_empty() || (rule.list != Verdict::Allow && rule.path_pattern().is_some()) {
+                general.extend((general.len() < MOST_RELATED).then_some(rule.id));
+            }
+            for word in own {
+                let ids = by_word.entry(word).or_default();
+                ids.extend((ids.len() < MOST_RELATED).then_some(rule.id));
+            }
+        }
+        let by_place =
+            client.rules().iter().map(|it| ((it.source, it.span.start), it.id)).collect();
+        Self { client, by_word, general, by_place }
+    }
+
+    /// The rules that can interact with `edited`. Returns `None` if that could be any rule.
+    fn related(&self, edited: &[&Rule]) -> Option<Vec<usize>> {
+        let mut ids = self.general.clone();
+        for rule in edited.iter().filter(|rule| rule.active().is_some()) {
+            let own = words(rule);
+            if own.is_empty() && rule.list != Verdict::Allow {
+                return None;
+            }
+            let starts =
+                own.iter().flat_map(|word| (1..=word.len()).filter_map(|end| word.get(..end)));
+            ids.extend(starts.filter_map(|start| self.by_word.get(start)).flatten());
+        }
+        ids.order_by(|id| *id);
+        ids.dedup();
+        Some(ids)
+    }
+
+    /// The rules that the edits remove and add. Returns `None` if one edits other text.
+    fn changes(&self, edits: &[FileEdit]) -> Option<(Vec<&'a Rule>, Vec<Rule>)> {
+        let (mut removed, mut added) = (Vec::new(), Vec::new());
+        for FileEdit { file, change } in edits {
+            let source = Origin::File(file.layer);
+            match change {
+                FileChange::Add { list, rule } => {
+                    added.push(self.client.new_rule(rule, *list, source))
+                }
+                FileChange::Replace { span, new, .. } => {
+                    let old = self
+                        .client
+                        .rules()
+                        .get(*self.by_place.get(&(source, span.start))?)?
+                        .as_ref();
+                    added.extend(
+                        new.iter().map(|text| self.client.new_rule(text, old.list, source)),
+                    );
+                    removed.push(old);
+                }
+                FileChange::Text { .. } => return None,
+            }
+        }
+        Some((removed, added))
+    }
+}
+
+impl FixTrials for Trials<'_> {
+    fn trial(&self, fix: &Fix, is_whole: bool) -> Option<Trial> {
+        let (client, edits) = (self.client, fix.settings_edits());
+        let changes = self.changes(&edits);
+        let (removed, added) = changes.clone().unwrap_or_default();
+        let edited = Vec::from_iter(removed.iter().copied().chain(&added));
+        let is_small = changes.is_some() && !is_whole && edited.len() <= MOST_EDITED;
+        let related = is_small.then(|| self.related(&edited)).flatten();
+        let is_kept = |rule: &&Arc<Rule>| removed.iter().all(|gone| gone.id != rule.id);
+        let (before, after) = match &related {
+            Some(ids) => {
+                let kept = ids.iter().filter_map(|&id| client.rules().get(id)).filter(is_kept);
+                let kept = Vec::from_iter(kept.map(|rule| Rule::clone(rule)));
+                let old = removed.iter().map(|rule| Rule::clone(rule));
+                let mut all = Vec::from_iter(kept.iter().cloned().chain(old));
+                all.order_by(|rule| rule.id);
+                (client.with_only(all), client.with_only([kept, added.clone()].concat()))
+            }
+            None => (client.clone(), client.edited(&edits)?),
+        };
+        // What a broken rule stopped by accident is not held against its repair.
+        let baseline = match fix.purpose {
+            Purpose::Repair if changes.is_some() => {
+                let place = |rule: &Rule| (rule.source, rule.span.start);
+                let gone = Vec::from_iter(removed.iter().map(|rule| place(rule)));
+                let kept = before.rules().iter().filter(|rule| !gone.contains(&place(rule)));
+                client.with_only(kept.map(|rule| Rule::clone(rule)).collect())
+            }
+            _ => before.clone(),
+        };
+        let is_affected = |rule: &Rule| {
+            let concerns = |own: &&Rule| {
+                own.text == rule.text
+                    || includes_rule(own, rule)
+                    || (own.list == Verdict::Allow) != (rule.list == Verdict::Allow)
+                        && own.span.is_empty()
+                        && rule.list != Verdict::Allow
+            };
+            edited.len() > MOST_EDITED || changes.is_none() || edited.iter().any(concerns)
+        };
+        let lints_rules = !fix.safe && fix.purpose != Purpose::Load;
+        let affected = after.rules().iter().filter(|rule| lints_rules && is_affected(rule));
+        let affected = Vec::from_iter(affected.cloned());
+        Some(Trial {
+            ordinary: ordinary_uses(&removed, &added, changes.is_none()),
+            findings: observe(before, after.clone(), affected, related.is_none() && !fix.safe),
+            before: Box::new(baseline),
+            after: Box::new(after),
+        })
+    }
+}
+
+/// Lints the affected rules, one batch for each, and tells which of the findings are new.
+fn observe(
+    before: ClaudeCode,
+    after: ClaudeCode,
+    affected: Vec<Arc<Rule>>,
+    lints_files: bool,
+) -> Box<dyn Iterator<Item = Vec<Observed>>> {
+    if affected.is_empty() && !lints_files {
+        return Box::new(std::iter::empty());
+    }
+    let audits =
+        Rc::new((std::cell::LazyCell::new(|| Audit::for_trial(before)), Audit::for_trial(after)));
+    let compare = |found: Vec<Finding>, earlier: &dyn Fn() -> Vec<Finding>| {
+        let earlier = if found.is_empty() { Vec::new() } else { earlier() };
+        let is_new = |finding: &Finding| {
+            let is_old = |old: &Finding| {
+                old.severity <= finding.severity
+                    && (old.key == finding.key
+                        || old.line().is_some() && finding.severity == Severity::Note)
+            };
+            // A note on what a rule admits describes the rule, and is no fault.
+            !(earlier.iter().any(is_old)
+                || finding.severity == Severity::Note && !finding.exposures.is_empty())
+        };
+        Vec::from_iter(
+            found.into_iter().map(|finding| Observed { is_new: is_new(&finding), finding }),
+        )
+    };
+    let of_files = |audit: &Audit| {
+        Vec::from_iter(audit.files().keys().flat_map(|&layer| audit.of_file(layer)))
+    };
+    let first = lints_files.then(|| compare(of_files(&audits.1), &|| of_files(&audits.0)));
+    Box::new(first.into_iter().chain(affected.into_iter().map(move |rule| {
+        let (before, after) = &*audits;
+        let is_same = |old: &&Arc<Rule>| {
+            (old.list, old.source, &old.text) == (rule.list, rule.source, &rule.text)
+        };
+        let earlier =
+            || before.rules().iter().filter(is_same).flat_map(|old| before.of_rule(old)).collect();
+        compare(after.of_rule(&rule), &earlier)
+    })))
+}
+
+/// The everyday lines that the added deny rules could refuse.
+fn ordinary_uses(removed: &[&Rule], added: &[Rule], is_any: bool) -> Vec<OrdinaryUse> {
+    let denies = Vec::from_iter(
+        added.iter().filter(|rule| rule.list == Verdict::Deny).map(|it| (it, words(it))),
+    );
+    let may_refuse = |line: &&str| {
+        let is_about = |(rule, words): &(&Rule, Vec<String>)| match rule.matcher() {
+            Some(Matcher::Command(_) | Matcher::Path(..)) => {
+                words.iter().all(|word| line.to_lowercase().contains(word))
+            }
+            _ => true,
+        };
+        is_any || denies.iter().any(is_about)
+    };
+    let lines =
+        Program::all().iter().filter(|_| is_any || !denies.is_empty()).flat_map(Program::ordinary);
+    let as_use = |line: &str| {
+        let is_harmless = |command: &Command<'_>| {
+            let effects = commands::effects(&command.as_wildcard());
+            effects.iter().all(|effect| effect.harm().is_none() && !effect.uses_network())
+        };
+        let is_named = is_any || removed.iter().any(|rule| names(rule, line));
+        let is_harmless = is_named && Line::parse(line).commands.iter().all(is_harmless);
+        OrdinaryUse { call: Call::bash(line), is_named, is_harmless }
+    };
+    lines.filter(may_refuse).map(as_use).collect()
+}
+
+/// Whether the author of a broken deny rule plainly meant this line: the rule is about files, or each
+/// of its words is a word of the line.
+fn names(rule: &Rule, line: &str) -> bool {
+    fn words(text: &str) -> impl Iterator<Item = &str> {
+        let text = text.split(|c: char| !c.is_alphanumeric() && !"-_./~=+".contains(c));
+        text.filter(|word| !word.is_empty())
+    }
+    let (tool, specifier) = super::audit::split_name(&rule.text);
+    let is_shell = ["bash", "shell"].iter().any(|name| tool.trim().eq_ignore_ascii_case(name));
+    let specifier = specifier.replace(".*", " ").replace(r"\s+", " ").replace("command", " ");
+    let is_in_line = |word: &str| words(line).any(|own| own.eq_ignore_ascii_case(word));
+    rule.list == Verdict::Deny && (!is_shell || words(&specifier).all(is_in_line))
+}

@@ -1,0 +1,139 @@
+//! Wildcard patterns that together match every spelling of a form.
+//!
+//! A star cannot stay within one word, so the patterns also match some harmless commands. They
+//! suit ask rules, and not deny rules.
+
+use super::form::{Flag, Form, Need, Step, letter, shortest_name};
+use super::{Program, Spelling, Start, first_word, words};
+use crate::base::glob;
+
+/// The most combinations of a form's alternative words that get patterns.
+const MOST_COMBINATIONS: usize = 64;
+
+impl Form {
+    /// Returns patterns, the narrowest first, of which at least one matches this spelling. In a
+    /// pattern whose only star is a final ` *`, that ending is optional.
+    pub(crate) fn covers(&self, start: &Start, spelling: &Spelling) -> Vec<String> {
+        let name = self.name_in(start, spelling);
+        let mut heads = vec![vec![name.clone()]];
+        for step in &self.sequence {
+            let choices: Vec<String> = match step {
+                Step::Word(choices) => choices.iter().map(|it| outline(it)).collect(),
+                Step::Option(flag) => {
+                    flag.names.iter().map(|it| format!("{}*", shortest_name(it))).collect()
+                }
+                Step::AnyOperand | Step::AnyOperands => vec!["*".to_owned()],
+                Step::Command | Step::End => continue,
+            };
+            let longer = |head: &Vec<String>| {
+                Vec::from_iter(
+                    choices.iter().map(|choice| [head, std::slice::from_ref(choice)].concat()),
+                )
+            };
+            heads = heads.iter().flat_map(longer).take(MOST_COMBINATIONS).collect();
+        }
+        if self.sequence.last() == Some(&Step::End) {
+            return heads.iter().map(|head| head.join(" ")).collect();
+        }
+        let mut patterns = Vec::new();
+        for head in &heads {
+            patterns.extend(self.without_leading_options(&head.join(" ")));
+        }
+        for head in &heads {
+            patterns.extend((1..head.len()).flat_map(|gap| with_options_at(head, gap)));
+        }
+        patterns.extend(heads.iter().flat_map(|head| with_any_arguments(&head.join(" "))));
+        patterns.extend(with_any_arguments(&name));
+        patterns.iter().map(|pattern| tidy(pattern)).collect()
+    }
+
+    /// The program's name for patterns. A name with a star, such as `python*`, saves several.
+    fn name_in(&self, start: &Start, spelling: &Spelling) -> String {
+        let has = |name: &&String| {
+            glob::matches(&format!("{name} *"), &format!("{} ", spelling.unquoted))
+        };
+        let name = self
+            .syntax
+            .names
+            .iter()
+            .find(has)
+            .map_or(first_word(&spelling.unquoted), String::as_str);
+        match start.name().strip_suffix('*').filter(|head| head.len() > 2 && !head.contains('*')) {
+            Some(_) => name.replacen(first_word(name), start.name(), 1),
+            None => name.to_owned(),
+        }
+    }
+
+    /// Patterns for the spellings in which `head` stands without options between its words. Any one
+    /// need is enough, so this takes the one that disturbs the fewest ordinary uses.
+    fn without_leading_options(&self, head: &str) -> Vec<String> {
+        let programs = Program::named(first_word(head));
+        let ordinary = Vec::from_iter(programs.iter().flat_map(|program| program.ordinary()));
+        let disturbed = |patterns: &Vec<String>| {
+            ordinary.iter().filter(|line| patterns.iter().any(|it| glob::matches(it, line))).count()
+        };
+        let each = self.needs.iter().rev().map(|need| match need {
+            Need::Option(flag) => self.with_option(head, flag),
+            Need::Operand(choices) => {
+                let places = choices
+                    .iter()
+                    .map(|it| outline(it))
+                    .flat_map(|word| [format!("{head} {word}"), format!("{head} * {word}")]);
+                places.flat_map(|words| with_any_arguments(&words)).collect()
+            }
+        });
+        each.min_by_key(disturbed).unwrap_or_else(|| with_any_arguments(head))
+    }
+
+    fn with_option(&self, head: &str, flag: &Flag) -> Vec<String> {
+        let patterns = flag.names.iter().flat_map(|name| match letter(name) {
+            Some(c) if self.syntax.bundles.is_some() => {
+                vec![format!("{head} -*{c}*"), format!("{head} * -*{c}*")]
+            }
+            _ if name.starts_with("--") => vec![format!("{head} *{}*", shortest_name(name))],
+            _ => vec![format!("{head} {name}*"), format!("{head} * {name}*")],
+        });
+        patterns.collect()
+    }
+}
+
+/// A word of a form as part of a pattern. Code could be any text.
+fn outline(word: &str) -> String {
+    let word = words::plain(word);
+    if word.contains(super::form::ANY_COMMAND) { "*".to_owned() } else { word }
+}
+
+fn with_any_arguments(words: &str) -> Vec<String> {
+    let last = words.rsplit(' ').next().unwrap_or(words);
+    if words.ends_with('*') {
+        vec![words.to_owned()]
+    } else if !words.contains('*') {
+        vec![format!("{words} *")]
+    } else if last.len() > 3 && last.chars().all(char::is_alphabetic) {
+        // Few other words start with a whole subcommand, so one pattern can do for two.
+        vec![format!("{words}*")]
+    } else {
+        vec![words.to_owned(), format!("{words} *")]
+    }
+}
+
+/// Patterns for the spellings whose first other option stands before the word at `gap`.
+fn with_options_at(head: &[String], gap: usize) -> Vec<String> {
+    let (before, after) = head.split_at(gap.min(head.len()));
+    // A leading option may also be the last letter of a bundle.
+    let as_suffix = |word: &String| match word.strip_suffix('*').and_then(letter) {
+        Some(c) => format!("{c}*"),
+        None => format!(" {word}"),
+    };
+    let after = Vec::from_iter(after.iter().map(as_suffix)).join("*");
+    with_any_arguments(&format!("{} -*{after}", before.join(" ")))
+}
+
+/// Joins the stars that stand side by side.
+fn tidy(pattern: &str) -> String {
+    let mut pattern = pattern.to_owned();
+    while let Some(stars) = ["**", "* *"].into_iter().find(|stars| pattern.contains(stars)) {
+        pattern = pattern.replace(stars, "*");
+    }
+    pattern
+}

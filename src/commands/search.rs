@@ -1,0 +1,182 @@
+//! Searches for a spelling of a form that a pattern matches and that the client then runs.
+//!
+//! The search starts with no deny or ask rule. Each spelling that it finds is put to the client,
+//! and the rule that stops it is excluded from the next round. So every example is confirmed, and a
+//! search that ends with none has proved that the client's rules stop every spelling.
+
+use super::form::{ANY_COMMAND, Form};
+use super::{Start, Wildcard, first_word, words};
+use crate::base::Work;
+use crate::base::automaton::{self, Automaton, FILLER, Search};
+
+const MOST_ROUNDS: usize = 200;
+/// How many spellings the client may hold back for a reason other than a pattern.
+const MOST_UNEXPLAINED: usize = 3;
+
+/// What a client does with a line.
+pub(crate) enum Reply {
+    /// The line is an answer. Usually that means that it runs unasked.
+    Runs,
+    /// A rule with this pattern stops it.
+    StoppedBy(Wildcard),
+    /// Something else stops it.
+    Held,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Outcome {
+    Runs(Spelling),
+    /// The rules seem to admit this spelling, yet the client holds it back. It may run others.
+    Unconfirmed(Spelling),
+    /// It is proved that no spelling runs.
+    Never,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Spelling {
+    pub line: String,
+    /// The command from the program's name on, without quotes.
+    pub unquoted: String,
+    /// The line has a made-up option, which the program may not have.
+    pub is_contrived: bool,
+}
+
+impl Spelling {
+    /// The line with `command` as the code that it carries, if that needs no quoting.
+    pub(crate) fn carrying(&self, command: &str) -> Option<String> {
+        words::is_plain(command).then(|| self.line.replace(ANY_COMMAND, command))
+    }
+}
+
+impl Form {
+    /// Searches the commands that match `start` and none of the `exceptions`.
+    pub(crate) fn search(
+        &self,
+        start: &Start,
+        exceptions: &[Wildcard],
+        client: &dyn Fn(&str) -> Reply,
+        work: &Work,
+    ) -> Outcome {
+        if !self.may_start_as(start) {
+            return Outcome::Never;
+        }
+        let example = self.example_for(start);
+        let is_example = self.language().matches(&example) && exceptions.is_empty();
+        let mut natural =
+            self.spell(start, &example).filter(|_| is_example).map(|it| (example.clone(), it));
+        let mut excluded = Automaton::default();
+        exceptions.iter().for_each(|pattern| excluded.include(pattern.unquoted()));
+        let (mut doubt, mut unexplained) = (None, 0);
+        for _ in 0..MOST_ROUNDS {
+            let (text, spelling) = match natural.take() {
+                Some(natural) => natural,
+                None => {
+                    match automaton::find(self.language(), start.automaton(), &excluded, work) {
+                        Search::Nothing => {
+                            return doubt.map_or(Outcome::Never, Outcome::Unconfirmed);
+                        }
+                        Search::Unknown => break,
+                        Search::Found { text, written } => {
+                            let as_found = || self.spelling(start, &text, &words::plain(&written));
+                            let spelling = self.spell(start, &text).unwrap_or_else(as_found);
+                            (text, spelling)
+                        }
+                    }
+                }
+            };
+            work.charge(100);
+            let (whole, before) = (words::unquote(&start.before), &start.before);
+            let whole = if before.ends_with(' ') { whole + " " } else { whole };
+            match client(&spelling.line) {
+                Reply::Runs => {
+                    return Outcome::Runs(self.fill_out(start, &text, client).unwrap_or(spelling));
+                }
+                Reply::StoppedBy(pattern) if pattern.unquoted().matches(&text) => {
+                    excluded.include(pattern.unquoted());
+                }
+                Reply::StoppedBy(pattern)
+                    if pattern.unquoted().matches(&(whole.clone() + &text)) =>
+                {
+                    // The rule may miss another way of filling the star.
+                    let stops_all = pattern.text.strip_suffix(" *") == Some(first_word(&whole));
+                    doubt = doubt
+                        .or((start.is_guess && !stops_all && start.is_plain()).then_some(spelling));
+                    excluded.include(pattern.unquoted().after(&whole));
+                }
+                _ => {
+                    doubt = doubt.or(Some(spelling));
+                    excluded.include_text(&text);
+                    unexplained += 1;
+                    if unexplained == MOST_UNEXPLAINED {
+                        break;
+                    }
+                }
+            }
+        }
+        let usual = || self.spelling(start, &example, &words::quote(&example, '\''));
+        Outcome::Unconfirmed(doubt.unwrap_or_else(usual))
+    }
+
+    /// Whether the pattern's fixed words already are a command of this form, so that its author
+    /// plainly meant the form.
+    pub(crate) fn is_named_by(&self, start: &Start) -> bool {
+        self.may_start_as(start) && self.language().matches(&words::unquote(start.rest.head()))
+    }
+
+    /// A quick test that spares most searches. It also applies the form's harmless options.
+    fn may_start_as(&self, start: &Start) -> bool {
+        let head = start.rest.head();
+        let is_harmless = |word: &str| {
+            let option = word.strip_suffix("=client").unwrap_or(word);
+            matches!(word, "--help" | "--version") || self.unless.iter().any(|it| it == option)
+        };
+        !head.split(' ').any(is_harmless) && self.may_have_words(head)
+    }
+
+    /// The example, with the name that the pattern has for the program.
+    fn example_for(&self, start: &Start) -> String {
+        let (name, own) = (start.name().trim_end_matches('*'), first_word(&self.example));
+        let is_name = self.syntax.names.iter().any(|it| crate::base::glob::matches(it, name));
+        if is_name { self.example.replacen(own, name, 1) } else { self.example.clone() }
+    }
+
+    /// Writes the words with the usual quotes, if the pattern then matches them.
+    fn spell(&self, start: &Start, text: &str) -> Option<Spelling> {
+        let mut written = ['\'', '"'].into_iter().map(|quote| words::quote(text, quote));
+        Some(self.spelling(start, text, &written.find(|it| start.rest.matches(it))?))
+    }
+
+    fn spelling(&self, start: &Start, text: &str, written: &str) -> Spelling {
+        Spelling {
+            line: self.input.clone() + &start.command(written),
+            unquoted: words::plain(text),
+            is_contrived: text.split(' ').any(|it| it.starts_with('-') && it.contains(FILLER)),
+        }
+    }
+
+    /// Adds the example's operands to the shortest spelling, so that `git push -f` gets its
+    /// `origin main`.
+    fn fill_out(
+        &self,
+        start: &Start,
+        text: &str,
+        client: &dyn Fn(&str) -> Reply,
+    ) -> Option<Spelling> {
+        let found = Vec::from_iter(text.split(' '));
+        let example = Vec::from_iter(self.example.split(' '));
+        let missing = example.iter().skip(1).filter(|it| self.is_free(it) && !found.contains(it));
+        let missing = Vec::from_iter(missing.copied()).join(" ");
+        // The operands go after the word that they follow in the example, or else last.
+        let leader = example.iter().take_while(|it| **it != first_word(&missing)).last()?;
+        let usual = found.iter().position(|word| word == leader).map(|at| at + 1);
+        let usual = usual.filter(|_| !self.is_free(example.last().unwrap_or(&"")));
+        let places = usual.into_iter().chain((2..=found.len()).rev().take(4));
+        places.filter(|_| !missing.is_empty()).find_map(|at| {
+            let (before, after) = found.split_at_checked(at)?;
+            let longer = [before, &[&missing], after].concat().join(" ");
+            let spelling =
+                self.spell(start, &longer).filter(|_| self.language().matches(&longer))?;
+            matches!(client(&spelling.line), Reply::Runs).then_some(spelling)
+        })
+    }
+}
