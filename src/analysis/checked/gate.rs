@@ -14,7 +14,7 @@ use crate::analysis::diff::{self, Extent};
 use crate::analysis::testing::never;
 use crate::base::{OrderBy, Timestamp, Verdict, Work, limits};
 use crate::decision::Evaluator;
-use crate::findings::{Finding, Fix, Purpose};
+use crate::findings::{Finding, Fix, Purpose, Severity};
 use crate::gate::policy::Rule;
 use crate::gate::proof::Prover;
 use crate::workspace::Check;
@@ -39,6 +39,7 @@ pub(crate) async fn check_gate_fixes(
 ) {
     findings.order_by(|finding| finding.severity);
     let (slicer, start) = (Slicer::new(evaluator, work), work.mark());
+    let all = Vec::from_iter(findings.iter().map(Tally::of));
     for finding in findings {
         let mut next = finding.fix.take();
         while let Some(mut fix) = next {
@@ -47,7 +48,10 @@ pub(crate) async fn check_gate_fixes(
             let check = async {
                 let slice =
                     slicer.slice(finding, &fix, |rule| linter.looks_at_siblings(rule)).await?;
-                Trial { slice: &slice, work, now }.passes(finding, &fix, linter).await.then_some(())
+                Trial { slice: &slice, all: &all, work, now }
+                    .passes(finding, &fix, linter)
+                    .await
+                    .then_some(())
             };
             if work.within(left.min(limits::GATE_FIX_WORK / 4), check).await.flatten().is_some() {
                 finding.fix = Some(fix);
@@ -57,8 +61,25 @@ pub(crate) async fn check_gate_fixes(
     }
 }
 
+/// What a finding is counted by.
+#[derive(Clone)]
+struct Tally {
+    code: &'static str,
+    severity: Severity,
+    key: String,
+}
+
+impl Tally {
+    fn of(finding: &Finding) -> Self {
+        Self { code: finding.lint.code, severity: finding.severity, key: finding.key.clone() }
+    }
+}
+
+/// One fix, tried on its slice.
 struct Trial<'a> {
     slice: &'a Slice<'a>,
+    /// The findings of the whole workspace.
+    all: &'a [Tally],
     work: &'a Work,
     now: Timestamp,
 }
@@ -67,7 +88,7 @@ impl Trial<'_> {
     async fn passes(&self, finding: &Finding, fix: &Fix, linter: &impl GateLinter) -> bool {
         self.keeps_to_its_purpose(fix).await
             && self.keeps_tests_passing(fix).await
-            && (fix.safe || ordinary::still_runs(self.slice, self.work, self.now).await)
+            && (fix.safe || ordinary::still_runs(self.slice, fix, self.work, self.now).await)
             && self.removes_only(finding, linter).await
     }
 
@@ -118,24 +139,25 @@ impl Trial<'_> {
     /// Whether the finding is gone and no other has come. Findings are counted for each lint and
     /// not matched by key, since a fix can change which rule or tools a remaining finding names.
     async fn removes_only(&self, finding: &Finding, linter: &impl GateLinter) -> bool {
-        let Slice { before, after, focus, .. } = self.slice;
-        let left = linter.findings(after, focus).await;
+        let Slice { before, after, focus, is_whole, .. } = self.slice;
+        let lint =
+            async |it| Vec::from_iter(linter.findings(it, focus).await.iter().map(Tally::of));
+        let left = lint(after).await;
         if left.is_empty() {
             return true;
         }
-        let had = linter.findings(before, focus).await;
-        let counts = |is_counted: &dyn Fn(&&Finding) -> bool| {
+        let had = if *is_whole { self.all.to_vec() } else { lint(before).await };
+        let counts = |is_counted: &dyn Fn(&&Tally) -> bool| {
             [&had, &left].map(|all| all.iter().filter(is_counted).count())
         };
         let is_gone = |[had, left]: [usize; 2]| left == 0 || left < had;
-        let is_old = |one: &Finding| {
-            let [had, left] =
-                counts(&|it| it.lint.code == one.lint.code && it.severity <= one.severity);
+        let is_old = |one: &Tally| {
+            let [had, left] = counts(&|it| it.code == one.code && it.severity <= one.severity);
             left <= had
         };
         self.work.charge(left.len() * (had.len() + left.len()));
         is_gone(counts(&|it| it.key == finding.key))
-            && is_gone(counts(&|it| it.lint.code == finding.lint.code))
+            && is_gone(counts(&|it| it.code == finding.lint.code))
             && left.iter().all(is_old)
     }
 }

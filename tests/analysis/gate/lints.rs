@@ -7,7 +7,7 @@ use toolgate::findings::{Finding, Severity};
 
 use super::{EXAMPLE, found, load, now, policy};
 
-/// The example's tools and two more, with no rules.
+/// The example's tools and two more, with no rules or tests.
 fn bare() -> Value {
     let mut workspace: Value = serde_json::from_str(EXAMPLE).unwrap();
     let text = json!({"type": "string"});
@@ -15,6 +15,7 @@ fn bare() -> Value {
     tools.push(json!({"name": "move_file", "required_scope": "files:write", "inputSchema": {"properties": {"source": text, "destination": text}}}));
     tools.push(json!({"name": "read_files", "required_scope": "files:read", "inputSchema": {"properties": {"paths": {"type": "array", "items": text}}}}));
     workspace["rules"] = json!([]);
+    workspace["tests"] = json!([]);
     workspace.as_object_mut().unwrap().remove("claude_code");
     workspace
 }
@@ -51,8 +52,9 @@ fn each_lint_finds_its_bad_example_and_fixes_it_and_passes_its_good_one() {
             assert_eq!(finding.fix, None);
             continue;
         }
-        let fixed =
-            Arc::new(Evaluator::new(bad.workspace.with_fix(&finding.fix.unwrap()).unwrap()));
+        let fixed = Arc::new(Evaluator::new(
+            bad.workspace.with_fix(&finding.fix.expect(lint.code)).unwrap(),
+        ));
         assert!(
             found(&fixed, lint.code).iter().all(|left| left.key != finding.key),
             "{}",

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use serde_json::{Value, json};
+use toolgate::analysis::lints::LintReport;
 use toolgate::base::Verdict::{Allow, Ask, Deny};
 use toolgate::decision::Evaluator;
 
-use super::{fixed, found, load, policy, verdict_on};
+use super::{fixed, found, load, now, policy, verdict_on};
 
 /// Each rule is `[tool, effect, constraints...]`, and any call that no rule decides is allowed.
 fn server(rules: Value) -> Arc<Evaluator> {
@@ -52,7 +53,7 @@ fn every_operator_that_names_a_place_sets_a_boundary() {
         [[["read_file", "allow", {"arg": "path", "equals": "a.md"}], ["read_file", "deny"]], "read_many", {"paths": ["b"]}, {"paths": ["a.md"]}],
         [[["read_file", "deny", {"arg": "path", "matches": "\\.md$", "not": true}]], "read_many", {"paths": ["b"]}, {"paths": ["a.md"]}],
         [[["read_file", "allow", {"arg": "path", "matches": "\\.env$", "not": true}], ["read_file", "ask"]], "read_many", {"paths": [".env"]}, {"paths": ["a"]}],
-        [[["read_file", "deny", {"arg": "path", "prefix": "keys/"}]], "read_many", {"paths": ["keys/a"]}, {"paths": ["a"]}],
+        [[["get_log", "deny", {"arg": "branch", "prefix": "secret/"}]], "get_tree", {"branch": "secret/a"}, {"branch": "a"}],
         [[["get_page", "deny", {"arg": "url", "prefix": "https://a.example/", "not": true}]], "get_image", {"url": "https://b.example/"}, {"url": "https://a.example/a"}],
         [[["get_log", "deny", {"arg": "branch", "in": ["dev", "docs"], "not": true}]], "get_tree", {"branch": "main"}, {"branch": "docs"}],
     ]);
@@ -102,4 +103,18 @@ fn a_rule_on_files_is_not_about_the_repository_that_a_tool_runs_in() {
         let gate = server(json!([["git_add", "deny", constraint]]));
         assert_eq!(found(&gate, "sibling-tool"), [], "{constraint}");
     }
+}
+
+#[test]
+fn fixing_one_finding_after_another_closes_every_folder() {
+    let closed = |folder| json!(["read_file", "deny", {"arg": "path", "prefix": folder}]);
+    let mut gate = server(json!([closed("/p/keys/"), closed("/p/hr/")]));
+    for _ in 0..8 {
+        let open = LintReport::of(&gate, now()).open;
+        let Some(finding) = open.iter().find(|it| it.fix.is_some()) else { break };
+        gate = fixed(&gate, finding);
+    }
+    assert_eq!(LintReport::of(&gate, now()).open, []);
+    let read = |path| verdict_on(&gate, "read_many", json!({"paths": [path]}));
+    assert_eq!(["/p/keys/a", "/p//hr/a", "/p/a"].map(read), [Deny, Deny, Allow]);
 }

@@ -7,6 +7,7 @@ use super::slice::Slice;
 use crate::analysis::access::{Access, judge};
 use crate::analysis::languages::{self, named_values};
 use crate::base::{Reason, Timestamp, Verdict, Work};
+use crate::findings::{Edit, Fix};
 use crate::gate::policy::constraint::Operator;
 use crate::gate::policy::{Constraint, Rule};
 use crate::gate::proof::{Answer, Prover, Query, RuleCondition};
@@ -15,10 +16,11 @@ use crate::gate::proof::{Answer, Prover, Query, RuleCondition};
 const MOST_VALUES: usize = 12;
 const MOST_ACCESSES: usize = 4;
 
-/// Whether each plain value of the edited rules still gets as far as it did.
-pub(super) async fn still_runs(slice: &Slice<'_>, work: &Work, now: Timestamp) -> bool {
+/// Whether each plain value of the edited rules still gets as far as it did. A fix that deletes a
+/// rule gives up that rule's values.
+pub(super) async fn still_runs(slice: &Slice<'_>, fix: &Fix, work: &Work, now: Timestamp) -> bool {
     let (Slice { before, after, .. }, prover) = (slice, Prover::with_small_budget(work));
-    for rule in &slice.edited {
+    for rule in slice.edited.iter().filter(|it| !fix.edits.contains(&Edit::DeleteRule(it.id))) {
         let uses = Vec::from_iter(rule.constraints.iter().flat_map(|own| uses(rule, own)));
         let tools = before.gate.catalog.entries().iter().filter(|it| rule.covers_tool(it));
         let identities = before.gate.directory.identities().iter();

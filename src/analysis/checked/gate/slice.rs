@@ -11,9 +11,9 @@ use crate::gate::identity::Identity;
 use crate::gate::policy::{Rule, RuleId};
 use crate::workspace::{Check, LastIds, Never, Workspace};
 
-/// In a policy of at most this many rules, every rule of a slice is linted again.
-const FEW_RULES: usize = 60;
-/// In a longer policy, only this many rules beside the edited ones are: those that run nearest.
+/// A workspace is its own slice if it has at most this many rules, tools and identities.
+const FEW: (usize, usize, usize) = (30, 60, 30);
+/// In a larger one, only this many rules are linted beside the edited ones: those that run nearest.
 const NEAREST_RULES: usize = 8;
 /// Roughly what it costs to copy and compile a rule, an identity and a tool, twice.
 const RULE_WORK: usize = 20;
@@ -43,6 +43,8 @@ pub(super) struct Slice<'a> {
     /// The rules that the fix replaces, moves or deletes, as they were, and those that it writes.
     pub edited: Vec<&'a Rule>,
     pub focus: Focus,
+    /// Whether nothing was left out, so that `before` is the same for every fix.
+    pub is_whole: bool,
     /// The workspace's tests of the affected tools.
     pub tests: Vec<Check>,
 }
@@ -98,20 +100,23 @@ impl<'w> Slicer<'w> {
         };
         let affected = Vec::from_iter(catalog.iter().filter(is_affected));
         let affected_ids: HashSet<ToolId> = affected.iter().map(|it| it.id).collect();
+        let identities = gate.directory.identities().len();
+        let is_whole = all_rules.len() <= FEW.0 && catalog.len() <= FEW.1 && identities <= FEW.2;
         let has_siblings = own.iter().any(|rule| looks_at_siblings(rule));
         let servers: HashSet<&String> =
             affected.iter().filter(|_| has_siblings).map(|it| &it.server).collect();
-        let is_kept =
-            |tool: &&Entry| affected_ids.contains(&tool.id) || servers.contains(&tool.server);
+        let is_kept = |tool: &&Entry| {
+            is_whole || affected_ids.contains(&tool.id) || servers.contains(&tool.server)
+        };
         let tools = Vec::from_iter(catalog.iter().filter(is_kept));
 
-        let mut workspace = self.with_identities(fix, &own).await;
+        let mut workspace = self.with_identities(fix, &own, is_whole).await;
         let agents: HashSet<&String> = workspace.agents.iter().map(|it| &it.id).collect();
         let targets = fix.edits.iter().filter_map(target);
         let named = own.iter().map(|it| it.id);
         let pinned: BTreeSet<usize> =
             named.chain(targets).filter_map(|id| self.positions.get(&id).copied()).collect();
-        let mut positions = pinned.clone();
+        let mut positions = if is_whole { (0..all_rules.len()).collect() } else { pinned.clone() };
         for tool in &tools {
             for (position, rule) in gate.policy.rules_naming(tool) {
                 work.charge(1);
@@ -126,24 +131,25 @@ impl<'w> Slicer<'w> {
         workspace.servers = as_servers(&tools);
         work.pause(RULE_WORK * positions.len()).await;
 
-        let mut others = Vec::from_iter(rules().filter(|(at, _)| !pinned.contains(at)));
-        let centre = pinned.first().copied().unwrap_or(all_rules.len());
-        others.order_by(|(at, _)| at.abs_diff(centre));
-        let most = if all_rules.len() <= FEW_RULES { FEW_RULES } else { NEAREST_RULES };
-        // A rule that also covers tools outside the slice may seem dead in it, and not be.
-        let is_whole = |rule: &Rule| catalog.iter().all(|it| is_kept(&it) || !rule.covers_tool(it));
-        let skipped =
-            others.iter().enumerate().filter(|(rank, (_, rule))| *rank >= most || !is_whole(rule));
-        let unaffected = tools.iter().filter(|it| !affected_ids.contains(&it.id));
-        let focus = Focus {
-            skipped_rules: skipped.map(|(_, (_, rule))| rule.id).collect(),
-            skipped_tools: unaffected.map(|it| it.full_name.clone()).collect(),
-        };
-        work.pause(others.len().min(most) * catalog.len()).await;
+        let mut focus = Focus::default();
+        if !is_whole {
+            let mut others = Vec::from_iter(rules().filter(|(at, _)| !pinned.contains(at)));
+            let centre = pinned.first().copied().unwrap_or(all_rules.len());
+            others.order_by(|(at, _)| at.abs_diff(centre));
+            // A rule that also covers tools outside the slice may seem dead in it, and not be.
+            let is_cut =
+                |rule: &Rule| catalog.iter().any(|it| !is_kept(&it) && rule.covers_tool(it));
+            let ranked = others.iter().map(|(_, rule)| rule).enumerate();
+            let skipped = ranked.filter(|(rank, rule)| *rank >= NEAREST_RULES || is_cut(rule));
+            let unaffected = tools.iter().filter(|it| !affected_ids.contains(&it.id));
+            focus.skipped_rules = skipped.map(|(_, rule)| rule.id).collect();
+            focus.skipped_tools = unaffected.map(|it| it.full_name.clone()).collect();
+            work.pause(NEAREST_RULES * catalog.len()).await;
+        }
 
         let after = self.evaluator.with_gate_of(workspace.with_fix(fix)?);
         let before = self.evaluator.with_gate_of(workspace);
-        Some(Slice { before, after, edited, focus, tests: self.tests_of(&affected) })
+        Some(Slice { before, after, edited, focus, is_whole, tests: self.tests_of(&affected) })
     }
 
     fn rule(&self, id: RuleId) -> Option<&'w Rule> {
@@ -162,10 +168,13 @@ impl<'w> Slicer<'w> {
     }
 
     /// A workspace with only the agents and tokens in the chains that the fix can affect.
-    async fn with_identities(&self, fix: &Fix, rules: &[&Rule]) -> Workspace {
+    async fn with_identities(&self, fix: &Fix, rules: &[&Rule], is_whole: bool) -> Workspace {
         let (whole, all) = (&self.evaluator.workspace, self.evaluator.gate.directory.identities());
         let is_affected = |identity: &&Identity| {
-            rules.iter().any(|rule| identity.agents.iter().any(|it| rule.covers_agent(&it.id)))
+            is_whole
+                || rules
+                    .iter()
+                    .any(|rule| identity.agents.iter().any(|it| rule.covers_agent(&it.id)))
                 || fix.edits.iter().any(|edit| changes_identity(edit, identity))
         };
         let affected = Vec::from_iter(all.iter().filter(is_affected));

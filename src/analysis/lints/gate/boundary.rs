@@ -50,6 +50,9 @@ pub(super) fn all<'a, 'w>(cx: &'a LintContext<'w>) -> Vec<Boundary<'a, 'w>> {
             // Prefer a read-only tool, because a limit on reading implies one on writing.
             let tools = linted.tools.iter().copied().filter(declares);
             let Some(tool) = tools.min_by_key(|tool| !only_reads(tool)) else { continue };
+            if forbidden.as_ref().is_some_and(|it| holds_a_parent_still(cx, tool, it)) {
+                continue;
+            }
             let mut and_outside = Vec::new();
             if let Some(outside) = forbidden.as_ref().filter(|it| it.not) {
                 // The allow rules for one argument set one boundary between them.
@@ -79,6 +82,29 @@ pub(super) fn all<'a, 'w>(cx: &'a LintContext<'w>) -> Vec<Boundary<'a, 'w>> {
         }
     }
     boundaries
+}
+
+/// Whether `closed` only keeps a tool from moving the parent of a folder that another rule closes.
+/// That says nothing about what other tools may do in the parent.
+fn holds_a_parent_still(cx: &LintContext<'_>, tool: &Entry, closed: &Constraint) -> bool {
+    let rules = cx.gate.policy.rules().iter().inspect(|_| cx.prover.work.charge(1));
+    moves_files(tool) && rules.flat_map(set_by).flatten().any(|it| is_inside(&it, closed))
+}
+
+pub(super) fn moves_files(tool: &Entry) -> bool {
+    has_word(&tool.tool.name, "move rename mv copy")
+}
+
+/// Whether both constraints match a folder, and the first folder is below the second.
+pub(super) fn is_inside(inner: &Constraint, outer: &Constraint) -> bool {
+    let (Operator::Within(below), Operator::Within(above)) = (&inner.operator, &outer.operator)
+    else {
+        return false;
+    };
+    !inner.not
+        && !outer.not
+        && below.segments().len() > above.segments().len()
+        && above.contains(below.as_str()) == Ok(true)
 }
 
 pub(super) fn is_set_by(rule: &Rule) -> bool {

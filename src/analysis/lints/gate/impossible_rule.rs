@@ -1,7 +1,8 @@
 use super::context::{LintContext, LintedRule};
 use crate::base::{Sentence, Verdict, sentence};
-use crate::findings::{Finding, Lint};
+use crate::findings::{Edit, Finding, Fix, Lint};
 use crate::gate::explain::rule::condition;
+use crate::gate::policy::Rule;
 use crate::gate::proof::{Query, RuleCondition};
 
 pub(super) static LINT: Lint = Lint {
@@ -38,5 +39,20 @@ pub(super) async fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> 
     let input = cx.prover.example(tool, holding(rule.constraints.get(..1)?)).await.found();
     let example = cx.example(rule, tool, input.unwrap_or_else(|| cx.prover.sample(tool)));
     let finding = linted.finding(&LINT, linted.severity_if_dead(), "", message);
-    Some(finding.with_example(example).with_fix(linted.delete(is_allow).needing_decision()))
+    let fix = Fix::first_of(split(rule).into_iter().chain([linted.delete(is_allow)]));
+    Some(finding.with_example(example).with_fix(fix.map(Fix::needing_decision)))
+}
+
+/// Makes a deny or an ask into one rule for each of its constraints on the same argument.
+fn split(rule: &Rule) -> Option<Fix> {
+    let all = || rule.constraints.iter();
+    let arg = &all().find(|own| all().filter(|it| it.arg == own.arg).count() > 1)?.arg;
+    let mut parts = all().filter(|it| it.arg == *arg).map(|own| {
+        let kept = all().filter(|it| it.arg != *arg || *it == own);
+        Rule { constraints: kept.cloned().collect(), ..rule.clone() }
+    });
+    let last = Edit::ReplaceRule(parts.next_back().filter(|_| rule.effect != Verdict::Allow)?);
+    let added = parts.map(|part| Edit::AddRule { rule: part, before: Some(rule.id) });
+    let description = sentence!("Write one rule for each test of {}", arg.as_str());
+    Some(Fix::changing_verdicts(description, added.chain([last]).collect()))
 }

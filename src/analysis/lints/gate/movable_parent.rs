@@ -1,11 +1,12 @@
 use std::collections::HashSet;
 
-use super::boundary::{Boundary, arguments_like};
+use super::boundary::{Boundary, arguments_like, is_inside, moves_files};
 use super::context::{LintContext, constraint};
 use crate::base::names::has_word;
 use crate::base::{Verdict, sentence};
-use crate::findings::{Finding, Fix, Lint, Severity};
+use crate::findings::{Edit, Finding, Fix, Lint, Severity};
 use crate::gate::catalog::Entry;
+use crate::gate::policy::Rule;
 use crate::gate::policy::constraint::folder::Folder;
 use crate::gate::policy::constraint::{ArgPath, Operator};
 
@@ -32,7 +33,7 @@ pub(super) async fn check<'w>(
         let Operator::Within(folder) = &forbidden.operator else { continue };
         cx.prover.work.pause(1_000).await;
         let movers = boundary.sibling_tools(cx);
-        for tool in movers.filter(|it| has_word(&it.tool.name, "move rename mv copy")) {
+        for tool in movers.filter(|it| moves_files(it)) {
             let arguments = arguments_like(cx, tool, forbidden);
             let named = arguments.iter().find(|it| has_word(it.as_str(), "source src from old"));
             if let Some(source) = named.or(arguments.first())
@@ -70,14 +71,19 @@ async fn check_tool<'w>(
     let closed = folder.as_str();
     let message =
         sentence!("closes {}, but {} runs on {} and takes the folder along.", closed, name, parent);
-    let deny = boundary.add_rule(
-        cx,
-        tool,
-        Verdict::Deny,
-        vec![constraint(source, "within", &highest, false)?],
-    );
+    let closing = constraint(source, "within", &highest, false)?;
+    // The new rule would shadow the tool's denies for folders further down.
+    let is_replaced = |rule: &&Rule| {
+        (rule.effect, &rule.agent, &rule.tool)
+            == (Verdict::Deny, &boundary.linted.rule.agent, &tool.tool.name)
+            && (rule.server.is_some() || name == tool.tool.name)
+            && matches!(&rule.constraints[..], [only] if only.arg == *source && is_inside(only, &closing))
+    };
+    let replaced = cx.gate.policy.rules_naming(tool).map(|(_, rule)| rule).filter(is_replaced);
+    let mut edits = vec![boundary.add_rule(cx, tool, Verdict::Deny, vec![closing.clone()])];
+    edits.extend(replaced.map(|rule| Edit::DeleteRule(rule.id)));
     let description = sentence!("Refuse {} when {} is within {}", name, source.as_str(), highest);
-    let fix = Fix::changing_verdicts(description, vec![deny]).needing_decision();
+    let fix = Fix::changing_verdicts(description, edits).needing_decision();
     let finding = boundary.linted.finding(&LINT, Severity::Warning, name, message);
     Some(finding.with_example(example).with_fix(fix))
 }

@@ -29,7 +29,7 @@ pub(super) async fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> 
         };
         let Some(pattern) = as_pattern(&own.operator) else { continue };
         let (mut ways, mut example) = (Vec::new(), None);
-        for (how, text) in stopped(own, language).iter().flat_map(|it| respellings(it, language)) {
+        for (how, text) in attempts(own, language) {
             cx.prover.work.pause(100).await;
             if ways.contains(&how) || matches(own, &text) {
                 continue;
@@ -81,8 +81,8 @@ fn as_pattern(operator: &Operator) -> Option<String> {
     }
 }
 
-/// Texts that the constraint stops, the most natural first.
-fn stopped(own: &Constraint, language: &Language) -> Vec<String> {
+/// Respellings of texts that the constraint stops, the most natural first.
+fn attempts(own: &Constraint, language: &Language) -> Vec<(&'static str, String)> {
     let statements = language.statements.iter();
     let harmful = statements.clone().flat_map(|it| it.harmful).map(|it| (*it).to_owned());
     let named = languages::named_values(&own.operator);
@@ -91,11 +91,16 @@ fn stopped(own: &Constraint, language: &Language) -> Vec<String> {
         false => text.to_owned(),
     });
     let all = harmful.chain(named).filter(|text| matches(own, text));
-    let mut texts = Vec::from_iter(all.take(MOST_RESPELT));
+    let stopped = Vec::from_iter(all.take(MOST_RESPELT));
+    let mut attempts = Vec::from_iter(stopped.iter().flat_map(|it| respellings(it, language)));
     // A rule may also demand a harmless start, as an allow for `^SELECT` without `DROP` does.
-    let later = statements.zip(texts.first()).map(|(it, text)| format!("{}{text}", it.earlier));
-    texts.extend(Vec::from_iter(later.filter(|text| matches(own, text))));
-    texts
+    for (statements, text) in statements.zip(stopped.first()) {
+        let later = |text: &str| format!("{}{text}", statements.earlier);
+        if matches(own, &later(text)) {
+            attempts.extend(respellings(text, language).iter().map(|(how, it)| (*how, later(it))));
+        }
+    }
+    attempts
 }
 
 /// Texts that mean what `text` means, each with the name of its trick.
