@@ -86,8 +86,8 @@ fn uses(rule: &Rule, own: &Constraint) -> Vec<Constraint> {
     values.into_iter().take(MOST_VALUES).map(equals).collect()
 }
 
-/// The whole values that an operand stands for: a file in a folder, a page on a host, or a statement
-/// that goes on after its first word.
+/// The whole values that an operand stands for: a file in a folder, a page on a host, or a
+/// statement that goes on after its first word.
 fn completed(operator: &Operator, named: Value, is_statement: bool) -> Vec<Value> {
     let Some(text) = named.as_str() else { return vec![named] };
     let texts = match operator {

@@ -257,7 +257,7 @@ pub(super) fn arguments_like(
     like: &Constraint,
 ) -> Vec<ArgPath> {
     let own = like.arg.as_str();
-    // A rule about particular files says nothing about the repository or folder that a tool runs in.
+    // A rule about files says nothing about the repository or folder that a tool runs in.
     let is_about_files = match &like.operator {
         Operator::Within(folder) => !folder.is_absolute() && has_word(own, "file files"),
         _ => true,

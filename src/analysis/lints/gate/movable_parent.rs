@@ -6,9 +6,9 @@ use crate::base::names::has_word;
 use crate::base::{Verdict, sentence};
 use crate::findings::{Edit, Finding, Fix, Lint, Severity};
 use crate::gate::catalog::Entry;
-use crate::gate::policy::Rule;
 use crate::gate::policy::constraint::folder::Folder;
 use crate::gate::policy::constraint::{ArgPath, Operator};
+use crate::gate::policy::{Constraint, Rule};
 
 pub(super) static LINT: Lint = Lint {
     code: "movable-parent",
@@ -73,11 +73,12 @@ async fn check_tool<'w>(
         sentence!("closes {}, but {} runs on {} and takes the folder along.", closed, name, parent);
     let closing = constraint(source, "within", &highest, false)?;
     // The new rule would shadow the tool's denies for folders further down.
+    let is_below = |it: &Constraint| it.arg == *source && is_inside(it, &closing);
     let is_replaced = |rule: &&Rule| {
         (rule.effect, &rule.agent, &rule.tool)
             == (Verdict::Deny, &boundary.linted.rule.agent, &tool.tool.name)
             && (rule.server.is_some() || name == tool.tool.name)
-            && matches!(&rule.constraints[..], [only] if only.arg == *source && is_inside(only, &closing))
+            && matches!(&rule.constraints[..], [only] if is_below(only))
     };
     let replaced = cx.gate.policy.rules_naming(tool).map(|(_, rule)| rule).filter(is_replaced);
     let mut edits = vec![boundary.add_rule(cx, tool, Verdict::Deny, vec![closing.clone()])];
