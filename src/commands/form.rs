@@ -10,7 +10,7 @@ use crate::base::automaton::Automaton;
 pub(crate) const ANY_COMMAND: &str = "uname -a";
 
 /// Every spelling of one kind of command. Its words are in the notation of [`words`].
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Form {
     pub syntax: Arc<Syntax>,
     pub effect: Effect,
@@ -25,6 +25,7 @@ pub(crate) struct Form {
     /// What the example pipes into the command, with the bar, as in `echo 'CMD' | `.
     pub(super) input: String,
     pub(super) language: OnceLock<Automaton>,
+    pub(super) lead: OnceLock<Automaton>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -58,9 +59,9 @@ pub(super) struct Flag {
 
 impl Form {
     pub(super) fn new(syntax: Arc<Syntax>) -> Self {
-        let (sequence, needs, unless, example, input, language) = Default::default();
+        let (sequence, needs, unless, example, input, language, lead) = Default::default();
         let (effect, is_minor) = (Effect::Same, false);
-        Self { syntax, effect, is_minor, sequence, needs, unless, example, input, language }
+        Self { syntax, effect, is_minor, sequence, needs, unless, example, input, language, lead }
     }
 
     /// Reads a form and its example as the catalog writes them.
@@ -120,6 +121,11 @@ impl Form {
         self.language.get_or_init(|| language::of(self))
     }
 
+    /// The words that stand before the command that the form [wraps](Self::wraps).
+    pub(super) fn lead(&self) -> &Automaton {
+        self.lead.get_or_init(|| language::of_wrapper(self))
+    }
+
     /// Whether the line itself can hold any command, as `sh -c` can.
     pub(crate) fn carries_commands(&self) -> bool {
         let holds = |text: &str| words::plain(text).contains(ANY_COMMAND);
@@ -151,9 +157,17 @@ impl Form {
         self.effect == Effect::Starts || self.sequence.last() == Some(&Step::Command)
     }
 
+    /// A copy without the automata, to be changed.
+    fn unbuilt(&self) -> Self {
+        let (sequence, needs, unless) =
+            (self.sequence.clone(), self.needs.clone(), self.unless.clone());
+        let (effect, is_minor, input) = (self.effect, self.is_minor, self.input.clone());
+        Self { effect, is_minor, sequence, needs, unless, input, ..Self::new(self.syntax.clone()) }
+    }
+
     /// The form with these files in the place of `FILE`. `example` is one of them.
     pub(super) fn with_files(&self, files: &[String], example: &str) -> Self {
-        let mut form = self.clone();
+        let mut form = self.unbuilt();
         let fill = |choices: &mut Vec<String>| {
             let Some(word) = choices.first().filter(|word| word.contains("FILE")) else { return };
             let in_folders = files.iter().flat_map(|file| [file.clone(), format!("*/{file}")]);
@@ -169,18 +183,14 @@ impl Form {
             fill(choices);
         }
         let example = self.example.replace("FILE", &words::as_word(example));
-        Self { example, language: OnceLock::new(), ..form }
+        Self { example, ..form }
     }
 
     /// The form with a later word that names this host.
     pub(super) fn with_host(&self, host: &str) -> Self {
-        let mut form = self.clone();
+        let mut form = self.unbuilt();
         form.needs.push(Need::Operand(vec![format!("https://{host}"), format!("*{host}*")]));
-        Self {
-            example: self.example.replace("example.com", host),
-            language: OnceLock::new(),
-            ..form
-        }
+        Self { example: self.example.replace("example.com", host), ..form }
     }
 }
 

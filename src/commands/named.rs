@@ -13,13 +13,14 @@ use crate::base::OrderBy;
 const MOST_NEEDS: usize = 4;
 
 /// A command that a user has named, in all its spellings.
+#[derive(Debug)]
 pub(crate) struct NamedCommand {
     pub form: Arc<Form>,
     /// The usual spellings, which a deny rule can match exactly.
     pub plain: Vec<PlainSpelling>,
 }
 
-#[derive(Clone)]
+#[derive(Debug)]
 pub(crate) struct PlainSpelling {
     pub line: String,
     /// Patterns that match the spelling with any other arguments.

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use super::form::Step;
 use super::wildcard::LITERAL_STAR;
-use super::{Form, Program, Wildcard, first_word, language, words};
+use super::{Form, Program, Wildcard, first_word, words};
 use crate::base::automaton::Automaton;
 use crate::base::{OrderBy, contains_word, limits};
 use crate::shell::is_name;
@@ -15,6 +15,7 @@ use crate::shell::is_name;
 /// The programs that supply the examples for a pattern that admits many.
 const BEST_KNOWN: &str = "sh git rm curl npm printenv";
 
+#[derive(Debug)]
 pub(crate) struct Start {
     /// The assignments, wrappers and folder before the program's name, as written.
     pub before: String,
@@ -108,6 +109,10 @@ fn collect(before: String, pattern: Wildcard, is_guess: bool, starts: &mut Vec<S
     let with = |more: &str| before.clone() + &more.replace('*', "1").replace(LITERAL_STAR, "*");
     let word = words::split(text).next().unwrap_or("");
     let head = word.split('*').next().unwrap_or(word);
+    // In `NODE_* npm test`, the star can end a variable's name and go on to any command.
+    if head != word && head.len() > 1 && is_name(head) && head == head.to_uppercase() {
+        return starts.push(Start::new(with(&format!("{head}A=* ")), from(head.len()), true));
+    }
     if word.split_once('=').is_some_and(|(name, _)| is_name(&name.replace('*', "A"))) {
         if head != word && head.contains('=') {
             starts.push(Start::new(with(&format!("{head}* ")), from(head.len()), true));
@@ -128,7 +133,10 @@ fn collect(before: String, pattern: Wildcard, is_guess: bool, starts: &mut Vec<S
     };
     let start = Start::new(before_name, rest, is_guess);
     let programs = if head == word { start.programs() } else { Vec::new() };
-    let wrappers = programs.into_iter().flat_map(Program::forms).filter(|form| form.wraps());
+    let wrappers = programs
+        .into_iter()
+        .flat_map(Program::forms)
+        .filter(|form| form.wraps() && form.may_have_words(start.rest.head()));
     let inner = Vec::from_iter(wrappers.flat_map(|form| behind(form, &start)).take(2));
     starts.push(start);
     for (before, rest, is_filled) in inner {
@@ -139,7 +147,7 @@ fn collect(before: String, pattern: Wildcard, is_guess: bool, starts: &mut Vec<S
 /// Returns the text before the command that the wrapper runs, the pattern for that command, and
 /// whether a star was filled to reach it.
 fn behind(wrapper: &Form, start: &Start) -> Vec<(String, Wildcard, bool)> {
-    let (lead, text) = (language::of_wrapper(wrapper), &start.rest.text);
+    let (lead, text) = (wrapper.lead(), &start.rest.text);
     let ends_lead = |own: &str| {
         let last = own.trim_end().rsplit(' ').next().unwrap_or("");
         lead.matches(&words::unquote(own)) && !wrapper.syntax.valued_options.contains(&last)

@@ -66,11 +66,18 @@ pub(super) fn exposures(
         found.push(Exposure { harm, severity, rule, example: audit.example(call) });
     };
     for allowance in allowances {
-        let mut candidates = Vec::from_iter(allowance.candidates(&harmful));
-        if allowance.tool == "PowerShell" {
-            candidates.order_by(|(form, _)| !form.is_cmdlet());
-        }
-        for (form, start) in candidates {
+        let starts = allowance.open_starts(audit);
+        for (form, start) in starts
+            .flat_map(|it| allowance.forms(&harmful, it).into_iter().map(move |form| (form, it)))
+        {
+            // Where a star can hold any command, listing them all would add nothing.
+            if start.is_guess
+                && found
+                    .iter()
+                    .any(|it| (it.harm, it.severity) == (Harm::RunsAnyCode, Severity::Warning))
+            {
+                break;
+            }
             let Some(harm) = form.effect.harm() else { continue };
             let is_beaten =
                 |severity| found.iter().any(|it| it.harm == harm && it.severity <= severity);

@@ -56,7 +56,7 @@ pub(super) fn message(audit: &Audit, cause: Sentence, worst: &Exposure) -> Sente
     let line = worst.example.call.subject();
     match guarded_command(audit).filter(|command| line.contains(command)) {
         _ if worst.severity == Severity::Note => {
-            cause.and(sentence!(" can also run other code unasked, as in {}.", line))
+            cause.and(sentence!(" can also run other code unasked: {} runs.", line))
         }
         Some(command) => {
             cause.and(sentence!(" runs any code unasked, so {} gets past your rules.", command))

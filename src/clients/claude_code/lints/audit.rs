@@ -61,7 +61,9 @@ impl Audit {
             Some((head, _)) => programs.iter().any(|name| name.starts_with(head)),
             None => programs.contains(&start.name()),
         };
-        all.iter().filter(|allowance| allowance.starts.iter().any(names)).collect()
+        all.iter()
+            .filter(|allowance| allowance.starts.iter().filter(|it| !it.is_guess).any(names))
+            .collect()
     }
 
     /// The allow rules that would count again if this one were removed.

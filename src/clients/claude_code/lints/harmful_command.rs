@@ -14,5 +14,5 @@ pub(super) static LINT: Lint = Lint {
 
 pub(super) fn message(rule: &Rule, worst: &Exposure) -> Sentence {
     let action = worst.harm.action();
-    sentence!("{} can {action} unasked, as in {}.", rule.text, worst.example.call.subject())
+    sentence!("{} can {action} unasked: {} runs.", rule.text, worst.example.call.subject())
 }

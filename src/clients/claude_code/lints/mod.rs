@@ -44,7 +44,7 @@ use super::{ClaudeCode, Rule};
 use crate::base::{Layer, OrderBy, json, secrets};
 use crate::base::{Sentence, Verdict};
 use crate::clients::FixTrials;
-use crate::findings::{FileEdit, Finding, Lint};
+use crate::findings::{FileEdit, Finding, Lint, Purpose};
 use LintCheck::{AnyFile, AnyRule, Dead, Idle, LoadedFile, Working};
 pub(super) use admitted::exposures_without_rules;
 pub use audit::Audit;
@@ -259,8 +259,10 @@ impl Audit {
     pub fn would_flag(&self, allow: &[String]) -> Option<Finding> {
         let file = super::settings::file_id(Layer::Local);
         let edits = allow.iter().map(|rule| FileEdit::add(file.clone(), Verdict::Allow, rule));
-        let trial =
-            Trials::new(self).trial(&audit::fix(Sentence::default(), edits.collect()), false)?;
+        let trial = Trials::new(self).trial(
+            &audit::fix(Sentence::default(), edits.collect()).with_purpose(Purpose::Permit),
+            false,
+        )?;
         let caused = trial.findings.flatten().filter(|it| it.is_new).map(|it| it.finding);
         caused.into_iter().find(|it| *it.lint != covered_rule::LINT || it.line() == Some(0))
     }

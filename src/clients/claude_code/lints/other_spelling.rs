@@ -1,9 +1,9 @@
 use super::audit::{Audit, about, addition};
 use crate::base::{Call, Layer, Verdict, Work, secrets, sentence};
-use crate::clients::claude_code::example::{OPERATORS, spelling};
+use crate::clients::claude_code::example::spelling;
 use crate::clients::claude_code::search::{Allowance, Plan};
-use crate::clients::claude_code::{CommandPattern, Form, Rule};
-use crate::commands::{Forbidden, NamedCommand, commands_named, first_word};
+use crate::clients::claude_code::{CommandPattern, Form, Rule, lists};
+use crate::commands::{Forbidden, first_word};
 use crate::findings::{Finding, Fix, Lint, Severity};
 
 pub(super) static LINT: Lint = Lint {
@@ -54,7 +54,11 @@ fn in_another_line(
 
 /// Searches every spelling of the rule's own command.
 fn respelt(audit: &Audit, rule: &Rule, pattern: &CommandPattern) -> Option<(String, Option<Fix>)> {
-    let commands = commands_of(pattern)?;
+    // A shell with no arguments is a command of its own. A secret is recognised by the words around
+    // it, so another spelling could reveal it.
+    let is_bare_shell = pattern.as_exact().is_some_and(|it| lists::SHELLS.has(it));
+    let commands = Some(pattern.commands())
+        .filter(|_| !is_bare_shell && secrets::find(&rule.text).is_empty())?;
     let plain = commands.iter().flat_map(|command| &command.plain);
     let plain = Vec::from_iter(plain.filter(|it| gets_past(audit, rule, &it.line)));
     let (forbidden, work) =
@@ -88,25 +92,4 @@ fn respelt(audit: &Audit, rule: &Rule, pattern: &CommandPattern) -> Option<(Stri
         })
     };
     Some((line, fix()))
-}
-
-/// The commands that a rule names. Returns `None` for a pattern that is more than words and stars.
-fn commands_of(pattern: &CommandPattern) -> Option<Vec<NamedCommand>> {
-    let stem = pattern.stem();
-    let words = if stem.attached || pattern.ends_in_attached_star() {
-        format!("{}*", stem.words.trim_end_matches('*'))
-    } else {
-        stem.words.to_owned()
-    };
-    let is_simple = |word: &str| {
-        word == "*" || !(word.starts_with("-*") || word.trim_end_matches('*').contains('*'))
-    };
-    let is_readable = words.split(' ').all(is_simple)
-        && !first_word(&words).contains(['*', '='])
-        && !words.contains(OPERATORS)
-        && !words.contains(['"', '\'', '\\', '$', '`', '(', '\u{1}'])
-        && (pattern.as_prefix().is_none() || !words.contains('*'))
-        // A secret is recognised by the words around it, so another spelling could reveal it.
-        && secrets::find(&words).is_empty();
-    is_readable.then(|| commands_named(&words))
 }

@@ -142,14 +142,10 @@ impl FixTrials for Trials<'_> {
             _ => before.clone(),
         };
         let is_affected = |rule: &Rule| {
-            let concerns = |own: &&Rule| {
-                own.text == rule.text
-                    || includes_rule(own, rule)
-                    || (own.list == Verdict::Allow) != (rule.list == Verdict::Allow)
-                        && own.span.is_empty()
-                        && rule.list != Verdict::Allow
-            };
-            edited.len() > MOST_EDITED || changes.is_none() || edited.iter().any(concerns)
+            let concerns = |own: &&Rule| own.text == rule.text || includes_rule(own, rule);
+            // A new permission may open a way past any deny or ask rule.
+            let may_be_opened = fix.purpose == Purpose::Permit && rule.list != Verdict::Allow;
+            may_be_opened || changes.is_none() || edited.iter().any(concerns)
         };
         let lints_rules = !fix.safe && fix.purpose != Purpose::Load;
         let affected = after.rules().iter().filter(|rule| lints_rules && is_affected(rule));

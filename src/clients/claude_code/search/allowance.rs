@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::base::{Call, Verdict, Work};
+use crate::base::{Call, OrderBy, Verdict, Work};
 use crate::clients::claude_code::decide::bash::read_only_patterns;
+use crate::clients::claude_code::example::OPERATORS;
 use crate::clients::claude_code::{
     Cause, ClaudeCode, CommandPattern, HookAnswer, Line, Matcher, Mode, Rule, lists,
 };
@@ -13,7 +14,7 @@ use crate::commands::{Effect, Forbidden, Form, Outcome, Reply, Spelling, Start, 
 pub(crate) struct Allowance {
     pub rule: Option<Arc<Rule>>,
     pub tool: &'static str,
-    pub starts: Vec<Start>,
+    pub starts: Arc<[Start]>,
     /// The rule's own line, if this is one command of it. Only the whole line is approved.
     line: Option<String>,
 }
@@ -28,7 +29,7 @@ pub(crate) struct Opening<'a> {
 
 impl Allowance {
     fn new(rule: Option<&Arc<Rule>>, tool: &'static str, pattern: &Wildcard) -> Self {
-        Self { rule: rule.cloned(), tool, starts: Start::all(pattern), line: None }
+        Self { rule: rule.cloned(), tool, starts: Start::all(pattern).into(), line: None }
     }
 
     /// Returns nothing unless the rule is an active allow rule for a shell.
@@ -42,11 +43,13 @@ impl Allowance {
         };
         let pattern = match (&form.matcher, &form.specifier) {
             (Matcher::Tool, _) => return vec![Self::new(Some(rule), tool, &Wildcard::new("*"))],
+            (Matcher::Command(pattern), _) if tool == "Bash" => pattern.clone(),
             // Parse again, because a PowerShell pattern is kept in lower case.
             (Matcher::Command(_), Some(specifier)) => CommandPattern::parse(specifier),
             _ => return Vec::new(),
         };
-        let mut all = vec![Self::new(Some(rule), tool, &pattern.wildcard())];
+        let mut all =
+            vec![Self { rule: Some(rule.clone()), tool, starts: pattern.starts(), line: None }];
         let is_compound =
             |text: &&str| text.contains(['|', '&', ';', '<', '>', '$', '`', '(', '\n']);
         if let Some(text) = pattern.entire_command().filter(is_compound) {
@@ -87,15 +90,34 @@ impl Allowance {
         Call::about(self.tool, self.line.as_deref().unwrap_or(line))
     }
 
-    /// Each forbidden form that may be admitted, with the place where its program would stand.
-    pub(crate) fn candidates<'a>(
+    /// The places where a program can stand, without those behind a wrapper that a rule stops.
+    pub(crate) fn open_starts<'a>(
         &'a self,
-        forbidden: &'a Forbidden,
-    ) -> impl Iterator<Item = (Arc<Form>, &'a Start)> {
-        let is_for_shell = |form: &Arc<Form>| self.tool == "PowerShell" || !form.is_cmdlet();
-        self.starts.iter().flat_map(move |start| {
-            forbidden.at(start).into_iter().filter(is_for_shell).map(move |form| (form, start))
-        })
+        client: &ClaudeCode,
+    ) -> impl Iterator<Item = &'a Start> {
+        self.starts.iter().filter(move |start| !self.is_stopped(client, start))
+    }
+
+    pub(crate) fn is_stopped(&self, client: &ClaudeCode, start: &Start) -> bool {
+        let stops_all = || {
+            let trace = client.trace_call(&self.call(&format!("{}true", start.before)));
+            let rule = trace.cause.rule().filter(|rule| rule.list != Verdict::Allow)?;
+            let Matcher::Command(pattern) = rule.matcher()? else { return None };
+            // A pattern that matches a control character in the command's place matches any text.
+            Some(pattern.matches(&format!("{}\u{2}", start.before)))
+        };
+        start.is_guess && stops_all().unwrap_or(false)
+    }
+
+    /// The forbidden forms whose program can stand at `start`.
+    pub(crate) fn forms(&self, forbidden: &Forbidden, start: &Start) -> Vec<Arc<Form>> {
+        let mut forms = forbidden.at(start);
+        // A shell's own commands make its most natural examples, and the other shell lacks them.
+        forms.retain(|form| self.tool == "PowerShell" || !form.is_cmdlet());
+        if self.tool == "PowerShell" {
+            forms.order_by(|form| !form.is_cmdlet());
+        }
+        forms
     }
 
     /// The forbidden forms that are admitted, or that might be.
@@ -105,8 +127,10 @@ impl Allowance {
         forbidden: &'a Forbidden,
         work: &'a Work,
     ) -> impl Iterator<Item = Opening<'a>> {
-        let candidates = self.candidates(forbidden);
-        candidates.filter_map(|(form, start)| self.search(client, forbidden, form, start, work))
+        self.open_starts(client).flat_map(move |start| {
+            let forms = self.forms(forbidden, start).into_iter();
+            forms.filter_map(move |form| self.search(client, forbidden, form, start, work))
+        })
     }
 
     pub(crate) fn search<'a>(
@@ -151,7 +175,10 @@ impl Allowance {
 
     /// Whether this is a wildcard for a program that the catalog lacks.
     pub(crate) fn is_unassessed(&self) -> bool {
-        let is_unknown = |start: &Start| !start.rest.is_exact() && start.programs().is_empty();
+        let is_unknown = |start: &Start| {
+            let is_command = !start.rest.text.contains(OPERATORS) && !start.is_any_script();
+            is_command && !start.rest.is_exact() && start.programs().is_empty()
+        };
         let innermost = self.starts.iter().rfind(|start| !start.is_guess).or(self.starts.last());
         innermost.is_some_and(|it| is_unknown(it) && !lists::EXACT_RULE_ONLY.has(it.name()))
     }

@@ -108,13 +108,20 @@ impl<'a> Plan<'a> {
     ) -> bool {
         let (client, added) = (self.client.clone(), self.restrictions.len());
         let most = added + if is_only_way { MOST_FORCED_OVERRIDES } else { MOST_OVERRIDES };
-        for forbidden in forbidden {
-            for (form, start) in allowance.candidates(forbidden) {
+        let places =
+            allowance.starts.iter().flat_map(|start| forbidden.iter().map(move |it| (start, *it)));
+        for (start, forbidden) in places {
+            if allowance.is_stopped(&self.client, start) {
+                continue;
+            }
+            for form in allowance.forms(forbidden, start) {
                 while let Some(open) =
                     allowance.search(&self.client, forbidden, form.clone(), start, self.work)
                 {
-                    let cover = self.cover(allowance, forbidden, &open, is_only_way);
-                    let Some(text) = cover.filter(|_| self.restrictions.len() < most) else {
+                    let has_room = self.restrictions.len() < most;
+                    let cover =
+                        has_room.then(|| self.cover(allowance, forbidden, &open, is_only_way));
+                    let Some(text) = cover.flatten() else {
                         self.client = client;
                         self.restrictions.truncate(added);
                         return false;

@@ -5,12 +5,15 @@
 mod example;
 
 use std::borrow::Cow;
+use std::sync::{Arc, OnceLock};
 
 pub(crate) use example::{OPERATORS, fill, unquoted};
 
 use crate::base::glob;
 use crate::clients::claude_code::{Line, lists};
-use crate::commands::{LITERAL_STAR, Wildcard, after_words, first_word};
+use crate::commands::{
+    LITERAL_STAR, NamedCommand, Start, Wildcard, after_words, commands_named, first_word,
+};
 
 /// The commands that a shell rule covers.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,7 +21,20 @@ pub struct CommandPattern {
     kind: Kind,
     /// The specifier without the `:*` of a prefix. In a wildcard, `\*` is [`LITERAL_STAR`].
     text: String,
+    analysed: Analysed,
 }
+
+/// What the catalog makes of a pattern. It is worked out once, and shared by the pattern's copies.
+#[derive(Clone, Debug, Default)]
+struct Analysed(Arc<(OnceLock<Arc<[Start]>>, OnceLock<Vec<NamedCommand>>)>);
+
+impl PartialEq for Analysed {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for Analysed {}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Kind {
@@ -39,15 +55,19 @@ pub(crate) struct Stem<'a> {
 }
 
 impl CommandPattern {
+    fn new(kind: Kind, text: String) -> Self {
+        Self { kind, text, analysed: Analysed::default() }
+    }
+
     pub fn parse(specifier: &str) -> Self {
         if let Some(prefix) = specifier.strip_suffix(":*").filter(|prefix| !prefix.contains('\n')) {
-            return Self { kind: Kind::Prefix, text: collapse_blanks(prefix).into_owned() };
+            return Self::new(Kind::Prefix, collapse_blanks(prefix).into_owned());
         }
         let pieces: Vec<String> =
             specifier.split(r"\\").map(|piece| piece.replace(r"\*", LITERAL_STAR)).collect();
         let pattern = pieces.join(r"\");
         if pattern.contains('*') {
-            Self { kind: Kind::Wildcard, text: collapse_blanks(pattern.trim()).into_owned() }
+            Self::new(Kind::Wildcard, collapse_blanks(pattern.trim()).into_owned())
         } else {
             Self::exactly(specifier)
         }
@@ -56,14 +76,14 @@ impl CommandPattern {
     /// Parses a pattern that is to be matched against [`canonical_powershell`] commands.
     pub(super) fn parse_powershell(specifier: &str) -> Self {
         match specifier.strip_suffix(":*") {
-            Some(prefix) => Self { kind: Kind::Prefix, text: canonical_powershell(prefix) },
+            Some(prefix) => Self::new(Kind::Prefix, canonical_powershell(prefix)),
             None => Self::parse(&canonical_powershell(specifier)),
         }
     }
 
     /// Returns the pattern that matches only this command.
     pub(crate) fn exactly(command: &str) -> Self {
-        Self { kind: Kind::Exact, text: command.to_owned() }
+        Self::new(Kind::Exact, command.to_owned())
     }
 
     fn text_if(&self, kind: Kind) -> Option<&str> {
@@ -134,6 +154,26 @@ impl CommandPattern {
                 Wildcard { text: self.text.clone(), matches_bare: self.bare_command().is_some() }
             }
         }
+    }
+
+    /// The places where a program's name can stand in the commands that the pattern matches.
+    pub(crate) fn starts(&self) -> Arc<[Start]> {
+        self.analysed.0.0.get_or_init(|| Start::all(&self.wildcard()).into()).clone()
+    }
+
+    /// The commands that the pattern names. There are none if it is more than words and stars.
+    pub(crate) fn commands(&self) -> &[NamedCommand] {
+        self.analysed.0.1.get_or_init(|| {
+            let words = if self.ends_in_attached_star() { &self.text } else { self.stem().words };
+            let is_simple =
+                |word: &str| !(word.starts_with("-*") || word.trim_end_matches('*').contains('*'));
+            let is_readable = words.split(' ').all(is_simple)
+                && !first_word(words).contains(['*', '='])
+                && !words.contains(OPERATORS)
+                && !words.contains(['"', '\'', '\\', '$', '`', '(', '\u{1}'])
+                && (self.kind == Kind::Wildcard || !words.contains('*'));
+            if is_readable { commands_named(words) } else { Vec::new() }
+        })
     }
 
     /// Returns one command for each way in which the pattern can match, with `filler` for each
