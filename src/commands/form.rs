@@ -139,7 +139,9 @@ impl Form {
             return true;
         };
         let is_simple = word.bytes().all(|byte| byte.is_ascii_lowercase());
-        let may_be = |name: &str| name.starts_with(word) || name.contains('*');
+        let may_be = |name: &str| {
+            name.starts_with(word) || name.split_once('*').is_some_and(|it| word.starts_with(it.0))
+        };
         let mut longer_names = self.syntax.names.iter().filter_map(|name| name.split_once(' '));
         !is_simple || choices.iter().any(|it| may_be(it)) || longer_names.any(|it| may_be(it.1))
     }

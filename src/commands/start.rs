@@ -89,6 +89,11 @@ impl Start {
             || Program::named(outermost).iter().any(|it| it.forms().iter().any(wraps_simply))
     }
 
+    /// Returns false if no single command matches, as with `* &`, whose operator cannot be quoted.
+    pub(crate) fn is_possible(&self) -> bool {
+        !self.rest.text.contains(['|', '&', ';', '<', '>', '(', '$']) || self.automaton().has_end()
+    }
+
     pub(super) fn automaton(&self) -> &Automaton {
         self.written.get_or_init(|| self.rest.with_any_quoting())
     }

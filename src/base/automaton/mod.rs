@@ -128,6 +128,11 @@ impl Automaton {
         Self { starts: self.states_after(prefix), ..self }
     }
 
+    /// Whether any state accepts. If none does, the set is empty.
+    pub(crate) fn has_end(&self) -> bool {
+        self.nodes.iter().any(|node| node.accepts)
+    }
+
     pub(crate) fn matches(&self, text: &str) -> bool {
         self.states_after(text).into_iter().any(|state| self.accepts(state))
     }

@@ -6,7 +6,7 @@ use crate::base::{Call, OrderBy, Verdict, Work};
 use crate::clients::claude_code::decide::bash::read_only_patterns;
 use crate::clients::claude_code::example::OPERATORS;
 use crate::clients::claude_code::{
-    Cause, ClaudeCode, CommandPattern, HookAnswer, Line, Matcher, Mode, Rule, lists,
+    Cause, ClaudeCode, CommandPattern, HookAnswer, Line, Matcher, Mode, Obstacle, Rule, lists,
 };
 use crate::commands::{Effect, Forbidden, Form, Outcome, Reply, Spelling, Start, Wildcard};
 
@@ -90,7 +90,7 @@ impl Allowance {
         Call::about(self.tool, self.line.as_deref().unwrap_or(line))
     }
 
-    /// The places where a program can stand, without those behind a wrapper that a rule stops.
+    /// The places where a program can stand, and from which it might run.
     pub(crate) fn open_starts<'a>(
         &'a self,
         client: &ClaudeCode,
@@ -98,15 +98,23 @@ impl Allowance {
         self.starts.iter().filter(move |start| !self.is_stopped(client, start))
     }
 
+    /// Whether it is plain, without a search, that no command can run from this place.
     pub(crate) fn is_stopped(&self, client: &ClaudeCode, start: &Start) -> bool {
-        let stops_all = || {
-            let trace = client.trace_call(&self.call(&format!("{}true", start.before)));
-            let rule = trace.cause.rule().filter(|rule| rule.list != Verdict::Allow)?;
-            let Matcher::Command(pattern) = rule.matcher()? else { return None };
+        if !start.is_guess {
+            return !start.is_possible();
+        }
+        // No read-only wrapper runs a command that is not read-only itself.
+        if self.rule.is_none() || !start.is_possible() {
+            return true;
+        }
+        match client.trace_call(&self.call(&format!("{}true", start.before))).cause {
+            Cause::Obstacle(Obstacle::NeedsExactRule) => true,
             // A pattern that matches a control character in the command's place matches any text.
-            Some(pattern.matches(&format!("{}\u{2}", start.before)))
-        };
-        start.is_guess && stops_all().unwrap_or(false)
+            Cause::Rule(rule) if rule.list != Verdict::Allow => {
+                matches!(rule.matcher(), Some(Matcher::Command(it)) if it.matches(&format!("{}\u{2}", start.before)))
+            }
+            _ => false,
+        }
     }
 
     /// The forbidden forms whose program can stand at `start`.
