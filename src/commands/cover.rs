@@ -47,6 +47,11 @@ impl Form {
         patterns.iter().map(|pattern| tidy(pattern)).collect()
     }
 
+    /// Whether the form is one long option, which a pattern can name almost exactly.
+    pub(crate) fn is_long_option(&self) -> bool {
+        matches!(self.needs.as_slice(), [Need::Option(flag)] if flag.names.iter().all(|it| it.starts_with("--")))
+    }
+
     /// The program's name for patterns. A name with a star, such as `python*`, saves several.
     fn name_in(&self, start: &Start, spelling: &Spelling) -> String {
         let has = |name: &&String| {
@@ -90,7 +95,9 @@ impl Form {
             Some(c) if self.syntax.bundles.is_some() => {
                 vec![format!("{head} -*{c}*"), format!("{head} * -*{c}*")]
             }
-            _ if name.starts_with("--") => vec![format!("{head} *{}*", shortest_name(name))],
+            _ if name.starts_with("--") || name.len() > 3 => {
+                vec![format!("{head} *{}*", shortest_name(name))]
+            }
             _ => vec![format!("{head} {name}*"), format!("{head} * {name}*")],
         });
         patterns.collect()

@@ -21,7 +21,7 @@ impl Harm {
             Self::RunsAnyCode => "run arbitrary code",
             Self::Destroys => "destroy data or infrastructure",
             Self::ReadsCredentials => "read credentials",
-            Self::Publishes => "publish or deploy",
+            Self::Publishes => "publish, deploy or change a live system",
             Self::RewritesHistory => "rewrite history",
             Self::SendsData => "send data out",
         }
@@ -33,7 +33,7 @@ impl Harm {
             Self::RunsAnyCode => "Runs arbitrary code",
             Self::Destroys => "Destroys data or infrastructure",
             Self::ReadsCredentials => "Reads credentials",
-            Self::Publishes => "Publishes or deploys",
+            Self::Publishes => "Publishes, deploys or changes a live system",
             Self::RewritesHistory => "Rewrites history",
             Self::SendsData => "Sends data out",
         }
@@ -93,9 +93,6 @@ impl Effect {
     }
 
     pub(crate) fn uses_network(self) -> bool {
-        matches!(
-            self,
-            Self::Network | Self::Sends | Self::Publishes | Self::Deploys | Self::ForcePushes
-        )
+        matches!(self, Self::Network | Self::Sends | Self::Publishes | Self::ForcePushes)
     }
 }

@@ -60,6 +60,11 @@ impl Forbidden {
         Self { narrow: Some(narrow), covers, ..Self::in_catalog(|form| form.effect.uses_network()) }
     }
 
+    /// Whether the forms come from the user's own words, and not from the catalog.
+    pub(crate) fn is_own(&self) -> bool {
+        self.own.is_some()
+    }
+
     /// The forbidden forms whose program can stand at `start`.
     pub(crate) fn at(&self, start: &Start) -> Vec<Arc<Form>> {
         if let Some(own) = &self.own {

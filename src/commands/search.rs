@@ -4,7 +4,7 @@
 //! and the rule that stops it is excluded from the next round. So every example is confirmed, and a
 //! search that ends with none has proved that the client's rules stop every spelling.
 
-use super::form::{ANY_COMMAND, Form};
+use super::form::{ANY_COMMAND, Form, Step};
 use super::{Start, Wildcard, first_word, words};
 use crate::base::Work;
 use crate::base::automaton::{self, Automaton, FILLER, Search};
@@ -61,7 +61,8 @@ impl Form {
             return Outcome::Never;
         }
         let example = self.example_for(start);
-        let is_example = self.language().matches(&example) && exceptions.is_empty();
+        let is_example =
+            self.language().matches(&example) && !exceptions.iter().any(|it| it.matches(&example));
         let mut natural =
             self.spell(start, &example).filter(|_| is_example).map(|it| (example.clone(), it));
         let mut excluded = Automaton::default();
@@ -128,9 +129,10 @@ impl Form {
         let head = start.rest.head();
         let is_harmless = |word: &str| {
             let option = word.strip_suffix("=client").unwrap_or(word);
-            matches!(word, "--help" | "--version") || self.unless.iter().any(|it| it == option)
+            word == "--help" || self.unless.iter().any(|it| it == option)
         };
-        !head.split(' ').any(is_harmless) && self.may_have_words(head)
+        let prints_version = head.split(' ').nth(1) == Some("--version");
+        !prints_version && !head.split(' ').any(is_harmless) && self.may_have_words(head)
     }
 
     /// The example, with the name that the pattern has for the program.
@@ -164,7 +166,10 @@ impl Form {
     ) -> Option<Spelling> {
         let found = Vec::from_iter(text.split(' '));
         let example = Vec::from_iter(self.example.split(' '));
-        let missing = example.iter().skip(1).filter(|it| self.is_free(it) && !found.contains(it));
+        // The operands that the form requires are already there, perhaps under other names.
+        let required = self.sequence.iter().filter(|step| **step == Step::AnyOperand).count();
+        let operands = example.iter().skip(1).filter(|it| self.is_free(it)).skip(required);
+        let missing = operands.filter(|it| !found.contains(it));
         let missing = Vec::from_iter(missing.copied()).join(" ");
         // The operands go after the word that they follow in the example, or else last.
         let leader = example.iter().take_while(|it| **it != first_word(&missing)).last()?;

@@ -39,6 +39,7 @@ pub(crate) fn exposures_without_rules(client: &ClaudeCode) -> Vec<Exposure> {
     let restrictions = client.rules().iter().filter(|rule| rule.list != Verdict::Allow);
     let audit = Audit::new(client.with_only(restrictions.map(|rule| Rule::clone(rule)).collect()));
     let mut found = exposures(&audit, &Allowance::without_rules(client), None);
+    found.retain(|exposure| exposure.severity == Severity::Warning);
     let example = client.example(Call::about("Read", &client.folders.resolve(".env")));
     if example.verdict == Verdict::Allow {
         found.push(Exposure {
@@ -92,7 +93,13 @@ pub(super) fn exposures(
                 && open.form.is_named_by(start);
             let severity =
                 if open.form.is_minor || is_meant { Severity::Note } else { Severity::Warning };
-            if !is_beaten(severity) && !open.spelling.is_contrived {
+            // `npx tsc` is assessed as `tsc`, and not as some package.
+            let is_inner_known =
+                allowance.starts.iter().skip(1).any(|it| !it.is_guess && !it.programs().is_empty());
+            if !(is_meant && harm == Harm::RunsAnyCode && is_inner_known)
+                && !is_beaten(severity)
+                && !open.spelling.is_contrived
+            {
                 record(
                     &mut found,
                     harm,

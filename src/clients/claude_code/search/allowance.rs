@@ -17,6 +17,9 @@ pub(crate) struct Allowance {
     pub starts: Arc<[Start]>,
     /// The rule's own line, if this is one command of it. Only the whole line is approved.
     line: Option<String>,
+    /// The pattern stands for one of the client's own lists of harmless commands. It is wider than
+    /// that list, which allows only certain options.
+    is_built_in: bool,
 }
 
 /// A form that an allowance admits, or that it could not be proved to keep out.
@@ -29,7 +32,13 @@ pub(crate) struct Opening<'a> {
 
 impl Allowance {
     fn new(rule: Option<&Arc<Rule>>, tool: &'static str, pattern: &Wildcard) -> Self {
-        Self { rule: rule.cloned(), tool, starts: Start::all(pattern).into(), line: None }
+        Self {
+            rule: rule.cloned(),
+            tool,
+            starts: Start::all(pattern).into(),
+            line: None,
+            is_built_in: false,
+        }
     }
 
     /// Returns nothing unless the rule is an active allow rule for a shell.
@@ -48,8 +57,13 @@ impl Allowance {
             (Matcher::Command(_), Some(specifier)) => CommandPattern::parse(specifier),
             _ => return Vec::new(),
         };
-        let mut all =
-            vec![Self { rule: Some(rule.clone()), tool, starts: pattern.starts(), line: None }];
+        let mut all = vec![Self {
+            rule: Some(rule.clone()),
+            tool,
+            starts: pattern.starts(),
+            line: None,
+            is_built_in: false,
+        }];
         let is_compound =
             |text: &&str| text.contains(['|', '&', ';', '<', '>', '$', '`', '(', '\n']);
         if let Some(text) = pattern.entire_command().filter(is_compound) {
@@ -70,7 +84,7 @@ impl Allowance {
         let patterns = read_only_patterns().chain(edits);
         Self::of_mode(client)
             .into_iter()
-            .chain(patterns.map(|it| Self::new(None, "Bash", &it)))
+            .chain(patterns.map(|it| Self { is_built_in: true, ..Self::new(None, "Bash", &it) }))
             .collect()
     }
 
@@ -104,7 +118,7 @@ impl Allowance {
             return !start.is_possible();
         }
         // No read-only wrapper runs a command that is not read-only itself.
-        if self.rule.is_none() || !start.is_possible() {
+        if self.is_built_in || !start.is_possible() {
             return true;
         }
         match client.trace_call(&self.call(&format!("{}true", start.before))).cause {
@@ -122,6 +136,7 @@ impl Allowance {
         let mut forms = forbidden.at(start);
         // A shell's own commands make its most natural examples, and the other shell lacks them.
         forms.retain(|form| self.tool == "PowerShell" || !form.is_cmdlet());
+        forms.retain(|form| !(self.is_built_in && form.carries_commands()));
         if self.tool == "PowerShell" {
             forms.order_by(|form| !form.is_cmdlet());
         }
@@ -174,6 +189,8 @@ impl Allowance {
         let (mut spelling, is_confirmed) =
             match form.search(start, &forbidden.exceptions, &reply, work) {
                 Outcome::Runs(spelling) => (spelling, true),
+                // Those lists have none of the options that make a form of the catalog harmful.
+                Outcome::Unconfirmed(_) if self.is_built_in && !forbidden.is_own() => return None,
                 Outcome::Unconfirmed(spelling) if forbidden.needs_proof => (spelling, false),
                 _ => return None,
             };

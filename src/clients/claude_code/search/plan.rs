@@ -144,6 +144,7 @@ impl<'a> Plan<'a> {
     ) -> Option<String> {
         let tool = if allowance.tool == "PowerShell" { "PowerShell" } else { "Bash" };
         let own = open.form.covers(open.start, &open.spelling);
+        let shared = if open.form.is_long_option() { &[] } else { forbidden.covers.as_slice() };
         // Deny and ask rules see past a plain wrapper, and any other has to be in the pattern.
         let call = allowance.call(&open.spelling.line);
         let unquoted = |before: &str| format!("{before}{}", open.spelling.unquoted);
@@ -151,10 +152,7 @@ impl<'a> Plan<'a> {
         let places =
             ["", before.as_str()].into_iter().take(if open.start.is_guess { 1 } else { 2 });
         let mut patterns = places.flat_map(|before| {
-            let all = forbidden
-                .covers
-                .iter()
-                .cloned()
+            let all = shared.iter().cloned()
                 .chain(own.iter().map(move |it| format!("{before}{it}")));
             all.filter(move |it| CommandPattern::parse(it).matches(&unquoted(before)))
         });
@@ -173,7 +171,8 @@ impl<'a> Plan<'a> {
         // An ask rule for one exact command would beat a deny pattern for a wrapper around it.
         let beats_deny = parsed.is_exact() && self.client.denies().any(may_wrap);
         // A long option names its one purpose, so a deny rule for it is as exact as an ask rule.
-        let is_exact = pattern.rsplit(' ').next().is_some_and(|it| it.starts_with("*--"));
+        let is_exact =
+            pattern.rsplit(' ').next().is_some_and(|it| it.starts_with("*-") && it.len() > 4);
         let is_fit = !overrules && !beats_deny && (self.may_ask || is_exact);
         (is_fit || is_only_way).then(|| Form::write(tool, &pattern))
     }
