@@ -3,7 +3,7 @@
 //! A star cannot stay within one word, so the patterns also match some harmless commands. They
 //! suit ask rules, and not deny rules.
 
-use super::form::{Flag, Form, Need, Step, letter, shortest_name};
+use super::form::{ANY_COMMAND, Flag, Form, Need, Step, letter, shortest_name};
 use super::{Program, Spelling, Start, first_word, words};
 use crate::base::glob;
 
@@ -18,9 +18,19 @@ impl Form {
         let mut heads = vec![vec![name.clone()]];
         for step in &self.sequence {
             let choices: Vec<String> = match step {
-                Step::Word(choices) => choices.iter().map(|it| outline(it)).collect(),
+                Step::Word(choices) => outlines(choices),
                 Step::Option(flag) => {
-                    flag.names.iter().map(|it| format!("{}*", shortest_name(it))).collect()
+                    let values = if flag.values.is_empty() {
+                        vec![String::new()]
+                    } else {
+                        outlines(&flag.values)
+                    };
+                    let with = |value| {
+                        flag.names
+                            .iter()
+                            .map(move |it| tidy(&format!("{}*{value}*", shortest_name(it))))
+                    };
+                    values.iter().flat_map(with).collect()
                 }
                 Step::AnyOperand | Step::AnyOperands => vec!["*".to_owned()],
                 Step::Command | Step::End => continue,
@@ -80,9 +90,8 @@ impl Form {
         let each = self.needs.iter().rev().map(|need| match need {
             Need::Option(flag) => self.with_option(head, flag),
             Need::Operand(choices) => {
-                let places = choices
-                    .iter()
-                    .map(|it| outline(it))
+                let places = outlines(choices)
+                    .into_iter()
                     .flat_map(|word| [format!("{head} {word}"), format!("{head} * {word}")]);
                 places.flat_map(|words| with_any_arguments(&words)).collect()
             }
@@ -104,10 +113,10 @@ impl Form {
     }
 }
 
-/// A word of a form as part of a pattern. Code could be any text.
-fn outline(word: &str) -> String {
-    let word = words::plain(word);
-    if word.contains(super::form::ANY_COMMAND) { "*".to_owned() } else { word }
+/// The alternatives of a word as parts of patterns. Code could be any text.
+fn outlines(choices: &[String]) -> Vec<String> {
+    let plain = Vec::from_iter(choices.iter().map(|word| words::plain(word)));
+    if plain.iter().any(|word| word.contains(ANY_COMMAND)) { vec!["*".to_owned()] } else { plain }
 }
 
 fn with_any_arguments(words: &str) -> Vec<String> {
@@ -128,8 +137,8 @@ fn with_any_arguments(words: &str) -> Vec<String> {
 fn with_options_at(head: &[String], gap: usize) -> Vec<String> {
     let (before, after) = head.split_at(gap.min(head.len()));
     // A leading option may also be the last letter of a bundle.
-    let as_suffix = |word: &String| match word.strip_suffix('*').and_then(letter) {
-        Some(c) => format!("{c}*"),
+    let as_suffix = |word: &String| match word.split_once('*').and_then(|it| letter(it.0)) {
+        Some(_) => word.trim_start_matches('-').to_owned(),
         None => format!(" {word}"),
     };
     let after = Vec::from_iter(after.iter().map(as_suffix)).join("*");

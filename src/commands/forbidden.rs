@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use super::{Effect, Form, Start, Wildcard};
+use crate::base::OrderBy;
 
 /// A choice of the catalog's forms, and forms of the user's own.
 pub(crate) struct Forbidden {
@@ -71,7 +72,11 @@ impl Forbidden {
             return own.clone();
         }
         let forms = start.programs().into_iter().flat_map(|program| program.forms());
-        forms.filter(|form| (self.selects)(form)).map(|form| self.narrowed(form)).collect()
+        let mut forms =
+            Vec::from_iter(forms.filter(|it| (self.selects)(it)).map(|it| self.narrowed(it)));
+        // Plain use of the network makes a more natural example than a harm that also uses it.
+        forms.order_by(|form| form.effect != Effect::Network);
+        forms
     }
 
     fn narrowed(&self, form: &Arc<Form>) -> Arc<Form> {

@@ -82,7 +82,7 @@ impl Form {
             let word = joined.map_or(word, |value| value.strip_prefix('=').unwrap_or(value));
             match text {
                 // Code can also stand beside other statements, or before a comment.
-                "CMD" => ["X", "*; X", "X #*", "*; X #*"]
+                "CMD" => ["X", " X", "*; X", "X #*", "*; X #*"]
                     .map(|it| words::as_word(it).replace('X', word))
                     .into(),
                 _ => vec![word.to_owned()],

@@ -166,6 +166,8 @@ impl Form {
     ) -> Option<Spelling> {
         let found = Vec::from_iter(text.split(' '));
         let example = Vec::from_iter(self.example.split(' '));
+        // The example of a form for every use may have a subcommand that this spelling lacks.
+        (!self.sequence.is_empty() || !self.needs.is_empty() || found.len() == 1).then_some(())?;
         // The operands that the form requires are already there, perhaps under other names.
         let required = self.sequence.iter().filter(|step| **step == Step::AnyOperand).count();
         let operands = example.iter().skip(1).filter(|it| self.is_free(it)).skip(required);

@@ -78,10 +78,8 @@ pub(super) fn diagnose(audit: &Audit, rule: &Rule) -> Option<DeadRule> {
             let skips =
                 COMMANDS.get(command)?.ends_with(" main") && matches!(rest, "main" | "master");
             let meant = format!("{command} {}{}", if skips { "* " } else { "" }, rest.trim_start());
-            DeadRule::new(
-                sentence!("the colon after {} is taken as written", command),
-                rules(&[meant]),
-            )
+            let why = sentence!("the colon after {} is taken as written", command);
+            DeadRule { is_guess: skips, ..DeadRule::new(why, rules(&[meant])) }
         }
     };
     Some(dead)

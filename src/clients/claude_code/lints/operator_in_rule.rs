@@ -91,7 +91,7 @@ pub(super) fn diagnose(_: &Audit, rule: &Rule) -> Option<DeadRule> {
     Some(DeadRule { meant: Vec::from_iter(meant), ..dead })
 }
 
-fn covers_streams(file: &str) -> bool {
+pub(super) fn covers_streams(file: &str) -> bool {
     file.starts_with("/dev/") && glob::matches(file, "/dev/stderr") && file.contains('*')
 }
 

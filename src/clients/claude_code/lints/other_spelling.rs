@@ -1,9 +1,10 @@
 use super::audit::{Audit, about, addition};
+use super::operator_in_rule::covers_streams;
 use crate::base::{Call, Layer, Verdict, Work, secrets, sentence};
 use crate::clients::claude_code::example::spelling;
 use crate::clients::claude_code::search::{Allowance, Plan};
-use crate::clients::claude_code::{CommandPattern, Form, Rule, lists};
-use crate::commands::{Forbidden, first_word};
+use crate::clients::claude_code::{CommandPattern, Form, Rule};
+use crate::commands::{Forbidden, Harm, first_word, harms};
 use crate::findings::{Finding, Fix, Lint, Severity};
 
 pub(super) static LINT: Lint = Lint {
@@ -54,9 +55,10 @@ fn in_another_line(
 
 /// Searches every spelling of the rule's own command.
 fn respelt(audit: &Audit, rule: &Rule, pattern: &CommandPattern) -> Option<(String, Option<Fix>)> {
-    // A shell with no arguments is a command of its own. A secret is recognised by the words around
+    // An interpreter with no arguments is a command of its own. A secret is recognised by the words around
     // it, so another spelling could reveal it.
-    let is_bare_shell = pattern.as_exact().is_some_and(|it| lists::SHELLS.has(it));
+    let is_bare_shell =
+        pattern.is_exact() && harms(&pattern.wildcard()).contains(&Harm::RunsAnyCode);
     let commands = Some(pattern.commands())
         .filter(|_| !is_bare_shell && secrets::find(&rule.text).is_empty())?;
     let plain = commands.iter().flat_map(|command| &command.plain);

@@ -120,16 +120,22 @@ impl FixTrials for Trials<'_> {
         let is_small = changes.is_some() && !is_whole && edited.len() <= MOST_EDITED;
         let related = is_small.then(|| self.related(&edited)).flatten();
         let is_kept = |rule: &&Arc<Rule>| removed.iter().all(|gone| gone.id != rule.id);
-        let (before, after) = match &related {
-            Some(ids) => {
-                let kept = ids.iter().filter_map(|&id| client.rules().get(id)).filter(is_kept);
-                let kept = Vec::from_iter(kept.map(|rule| Rule::clone(rule)));
-                let old = removed.iter().map(|rule| Rule::clone(rule));
-                let mut all = Vec::from_iter(kept.iter().cloned().chain(old));
+        let ids = related.clone().unwrap_or_else(|| (0..client.rules().len()).collect());
+        let kept = ids.iter().filter_map(|&id| client.rules().get(id)).filter(is_kept);
+        let kept = Vec::from_iter(kept.map(|rule| Rule::clone(rule)));
+        let before = match related {
+            Some(_) => {
+                let mut all = Vec::from_iter(kept.iter().chain(removed.iter().copied()).cloned());
                 all.order_by(|rule| rule.id);
-                (client.with_only(all), client.with_only([kept, added.clone()].concat()))
+                client.with_only(all)
             }
-            None => (client.clone(), client.edited(&edits)?),
+            None => client.clone(),
+        };
+        let rewritten = if related.is_none() { Some(client.edited(&edits)?) } else { None };
+        // Rules keep their places in the unedited text, so that their findings' fixes can join this one.
+        let after = match changes {
+            Some(_) => client.with_only([kept, added.clone()].concat()),
+            None => rewritten.clone()?,
         };
         // What a broken rule stopped by accident is not held against its repair.
         let baseline = match fix.purpose {
@@ -154,7 +160,7 @@ impl FixTrials for Trials<'_> {
             ordinary: ordinary_uses(&removed, &added, changes.is_none()),
             findings: observe(before, after.clone(), affected, related.is_none() && !fix.safe),
             before: Box::new(baseline),
-            after: Box::new(after),
+            after: Box::new(rewritten.unwrap_or(after)),
         })
     }
 }
@@ -179,9 +185,10 @@ fn observe(
                     && (old.key == finding.key
                         || old.line().is_some() && finding.severity == Severity::Note)
             };
-            // A note on what a rule admits describes the rule, and is no fault.
-            !(earlier.iter().any(is_old)
-                || finding.severity == Severity::Note && !finding.exposures.is_empty())
+            // What an old rule admits ran unasked before, and a note on it is no fault of a new rule.
+            let only_describes = !finding.exposures.is_empty()
+                && (finding.severity == Severity::Note || finding.line() != Some(0));
+            !(only_describes || earlier.iter().any(is_old))
         };
         Vec::from_iter(
             found.into_iter().map(|finding| Observed { is_new: is_new(&finding), finding }),

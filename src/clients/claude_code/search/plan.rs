@@ -94,6 +94,15 @@ impl<'a> Plan<'a> {
                 kept.push(Rule::clone(&narrower));
             }
         }
+        // Rules for commands also apply to Monitor, which a rule for all of Bash did not allow.
+        let watches =
+            |rule: &Rule| rule.bash_pattern().map(|it| Call::about("Monitor", &it.example()));
+        let first = kept.first().and_then(watches);
+        if first.is_some_and(|call| {
+            self.client.verdict(&call) == Verdict::Ask && rule.bash_pattern().is_none()
+        }) {
+            self.restrict(Verdict::Ask, "Monitor");
+        }
         self.narrowed.push((rule.clone(), kept));
         true
     }
@@ -152,8 +161,8 @@ impl<'a> Plan<'a> {
         let places =
             ["", before.as_str()].into_iter().take(if open.start.is_guess { 1 } else { 2 });
         let mut patterns = places.flat_map(|before| {
-            let all = shared.iter().cloned()
-                .chain(own.iter().map(move |it| format!("{before}{it}")));
+            let all =
+                shared.iter().cloned().chain(own.iter().map(move |it| format!("{before}{it}")));
             all.filter(move |it| CommandPattern::parse(it).matches(&unquoted(before)))
         });
         let pattern =
