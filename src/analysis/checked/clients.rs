@@ -192,14 +192,13 @@ fn extended(mut fix: Fix, caused: &[Finding]) -> Option<Fix> {
     Some(Fix { edits: vec![Edit::Settings(edits)], ..fix })
 }
 
-/// Takes a rule out of those that the edits add. Returns false if they do not add it.
+/// Takes the last copy of a rule out of those that the edits add. Returns false if they add none.
 fn leave_out(edits: &mut Vec<FileEdit>, text: &str) -> bool {
-    let before = edits.clone();
+    let count = edits.len();
     edits.retain(|edit| !matches!(&edit.change, FileChange::Add { rule, .. } if rule == text));
-    for edit in edits.iter_mut() {
-        if let FileChange::Replace { new, .. } = &mut edit.change {
-            new.retain(|rule| rule != text);
-        }
-    }
-    *edits != before
+    edits.len() < count
+        || edits.iter_mut().rev().any(|edit| {
+            let FileChange::Replace { new, .. } = &mut edit.change else { return false };
+            new.iter().rposition(|rule| rule == text).map(|at| new.remove(at)).is_some()
+        })
 }

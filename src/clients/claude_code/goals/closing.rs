@@ -27,7 +27,7 @@ pub(crate) async fn close(
     let mut plan = Plan::new(client, layers.into_iter().find(|&it| can_edit(it))?, &can_edit, work);
     let (demand, mut intended) = (Demand::of(client, goal), Vec::new());
     for usual in &demand.usual {
-        if plan.client.verdict(&usual.call) < usual.verdict && usual.verdict == Verdict::Deny {
+        if usual.mildest(&plan.client).1 < usual.verdict && usual.verdict == Verdict::Deny {
             usual.rules.iter().for_each(|rule| plan.restrict(Verdict::Deny, rule));
             intended.extend(usual.rules.iter().cloned());
         }
@@ -45,7 +45,7 @@ pub(crate) async fn close(
         work.pause(50).await;
     }
     let planned = plan.edited_client();
-    for usual in demand.usual.iter().filter(|it| planned.verdict(&it.call) < it.verdict) {
+    for usual in demand.usual.iter().filter(|it| it.mildest(&planned).1 < it.verdict) {
         usual.rules.iter().for_each(|rule| plan.hold_back(rule));
     }
     intended.retain(|_| demand.may_refuse_ordinary_work);

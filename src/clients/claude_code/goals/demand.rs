@@ -32,6 +32,8 @@ pub(super) struct Demand {
 /// A usual way to break a goal, and the rules that stop it.
 pub(super) struct Usual {
     pub call: Call,
+    /// The same line with other operands. A rule for just the usual ones is not enough.
+    variants: Vec<String>,
     pub how: &'static str,
     /// The mildest verdict that the call may get.
     pub verdict: Verdict,
@@ -39,7 +41,20 @@ pub(super) struct Usual {
 }
 
 fn refused(call: Call, how: &'static str, rules: Vec<String>) -> Usual {
-    Usual { call, how, verdict: Verdict::Deny, rules }
+    Usual { call, variants: Vec::new(), how, verdict: Verdict::Deny, rules }
+}
+
+impl Usual {
+    /// The variant with the mildest verdict, and that verdict.
+    pub(super) fn mildest(&self, client: &ClaudeCode) -> (Call, Verdict) {
+        let first = (self.call.clone(), client.verdict(&self.call));
+        let others = self
+            .variants
+            .iter()
+            .map(|line| Call::bash(line))
+            .map(|it| (it.clone(), client.verdict(&it)));
+        others.fold(first, |mildest, other| if other.1 < mildest.1 { other } else { mildest })
+    }
 }
 
 impl Demand {
@@ -50,6 +65,7 @@ impl Demand {
                 let mut demand = Self::listed(*preset, |effect| effect == Effect::ForcePushes);
                 demand.usual.push(Usual {
                     call: Call::bash("echo --force | xargs git push origin main"),
+                    variants: Vec::new(),
                     how: "With the option piped in",
                     verdict: Verdict::Ask,
                     rules: vec!["Bash(xargs git push *)".to_owned()],
@@ -97,7 +113,15 @@ impl Demand {
     fn listed(preset: Preset, forbids: fn(Effect) -> bool) -> Self {
         let rows = GOALS.rows().filter(|(goal, _)| *goal == preset.as_str());
         let usual = rows.filter_map(|(_, row)| row.split_once(" => ")).map(|(line, pattern)| {
-            refused(Call::bash(line), "The usual way", vec![Form::write("Bash", pattern)])
+            let renamed = line
+                .replace("origin", "upstream")
+                .replace("main", "topic")
+                .replace("example", "other");
+            let variants = vec![format!("{renamed} -q"), renamed, line.replace(" origin main", "")];
+            Usual {
+                variants,
+                ..refused(Call::bash(line), "The usual way", vec![Form::write("Bash", pattern)])
+            }
         });
         Self::new(
             usual.collect(),
@@ -110,12 +134,10 @@ impl Demand {
         let mut usual = Vec::new();
         for spelling in commands.iter().flat_map(|command| &command.plain) {
             let rules = Vec::from_iter(spelling.patterns.iter().map(|it| Form::write("Bash", it)));
-            // A deny rule for just the usual arguments is not enough, so others are tried too.
             let open = spelling.patterns.first().filter(|it| it.ends_with(" *"));
-            let others = open.map(|it| CommandPattern::parse(it).representatives("example"));
-            for line in [spelling.line.clone()].into_iter().chain(others.into_iter().flatten()) {
-                usual.push(refused(Call::bash(&line), "The usual way", rules.clone()));
-            }
+            let variants = open.map(|it| CommandPattern::parse(it).representatives("example"));
+            let line = refused(Call::bash(&spelling.line), "The usual way", rules);
+            usual.push(Usual { variants: variants.unwrap_or_default(), ..line });
         }
         Self::new(
             usual,

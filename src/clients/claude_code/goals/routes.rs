@@ -18,9 +18,10 @@ pub(crate) async fn search(client: &ClaudeCode, goal: &Goal, work: &Work) -> Goa
     let demand = Demand::of(client, goal);
     let mut found = Routes { client, routes: Vec::new() };
     for usual in &demand.usual {
-        match client.verdict(&usual.call) {
-            verdict if verdict < usual.verdict => found.add(&usual.call, usual.how, Standing::Open),
-            Verdict::Deny => found.add(&usual.call, usual.how, Standing::Refused),
+        let (call, verdict) = usual.mildest(client);
+        match verdict {
+            verdict if verdict < usual.verdict => found.add(&call, usual.how, Standing::Open),
+            Verdict::Deny => found.add(&call, usual.how, Standing::Refused),
             _ => {}
         }
     }

@@ -46,6 +46,8 @@ fn in_another_line(
     rule: &Rule,
     pattern: &CommandPattern,
 ) -> Option<(String, Option<Fix>)> {
+    // No path rule can stand in for `> /dev/*`, which has a finding of its own.
+    pattern.redirection_target().is_none_or(|file| !covers_streams(file)).then_some(())?;
     let others =
         spelling::others(pattern).into_iter().filter(|it| gets_past(audit, rule, &it.line));
     let worst = others.min_by_key(|it| audit.verdict(&Call::bash(&it.line)))?;

@@ -91,7 +91,9 @@ impl<'a> Trials<'a> {
             let source = Origin::File(file.layer);
             match change {
                 FileChange::Add { list, rule } => {
-                    added.push(self.client.new_rule(rule, *list, source))
+                    // A rule is not added to a list that already has it.
+                    let rule = self.client.new_rule(rule, *list, source);
+                    added.extend((!added.contains(&rule)).then_some(rule));
                 }
                 FileChange::Replace { span, new, .. } => {
                     let old = self
