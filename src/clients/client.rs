@@ -178,17 +178,62 @@ impl IgnoredFile {
 pub enum Comparison<'a> {
     /// It is proved that no verdict differs.
     Same,
-    /// The differences, each with calls to try. Finding no changed verdict among those calls does
-    /// not prove that there is none.
-    Search(Box<dyn Iterator<Item = Difference> + 'a>),
+    /// The differences, each of which is worked out when it is asked for.
+    Search(Box<dyn Iterator<Item = Difference<'a>> + 'a>),
 }
 
 /// A rule or setting that differs between two versions of a client's settings.
-pub struct Difference {
+pub struct Difference<'a> {
     /// For example, "Added to allow: `Bash(git *)`".
     pub description: Sentence,
-    /// False only if the client can prove that the difference allows nothing new.
+    /// False only if a quick look at the rules shows that the difference allows nothing new.
     pub may_widen: bool,
-    /// Calls whose verdict the difference may change.
+    pub evidence: Box<dyn Evidence + 'a>,
+}
+
+impl Difference<'_> {
+    /// A difference for which there is nothing to try but these calls.
+    pub(crate) fn new(description: Sentence, may_widen: bool, calls: Vec<Call>) -> Self {
+        Self { description, may_widen, evidence: Box::new(calls) }
+    }
+}
+
+/// Builds calls whose verdict a [`Difference`] may change. The caller decides them.
+pub trait Evidence {
+    /// Calls that are cheap to build, the plainest first.
+    fn samples(&self) -> Vec<Call>;
+
+    /// The most harmful call that is known to have become milder.
+    fn worst(&self, _: &Work) -> Option<Call> {
+        None
+    }
+
+    /// Searches for a call that became milder, which is worth its cost if no sample did.
+    fn search(&self, _: &Work) -> Suspects {
+        Suspects::default()
+    }
+}
+
+impl Evidence for Vec<Call> {
+    fn samples(&self) -> Vec<Call> {
+        self.clone()
+    }
+}
+
+/// The calls that a difference may have made milder.
+#[derive(Default)]
+pub struct Suspects {
     pub calls: Vec<Call>,
+    /// If none of the calls is milder in any mode, it is proved that the difference allows nothing.
+    pub is_complete: bool,
+}
+
+impl Suspects {
+    pub(crate) fn only(calls: Vec<Call>) -> Self {
+        Self { calls, is_complete: true }
+    }
+
+    pub(crate) fn among_others(calls: Vec<Call>) -> Self {
+        Self { calls, is_complete: false }
+    }
 }

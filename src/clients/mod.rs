@@ -17,7 +17,7 @@ mod trial;
 
 use std::sync::LazyLock;
 
-pub use client::{Client, Comparison, Difference, IgnoredFile, Session};
+pub use client::{Client, Comparison, Difference, Evidence, IgnoredFile, Session, Suspects};
 pub use config::{ClientConfig, FileOutline, Resemblance, StoredFile};
 pub use discovery::{Discovery, FileError, FileSystem, FoundFile};
 pub use goal::{Goal, GoalSearch, Preset, Route, Standing};

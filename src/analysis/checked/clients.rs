@@ -116,7 +116,7 @@ async fn changes_too_much(trial: &Trial, fix: &Fix, work: &Work) -> bool {
             if fix.safe { old != new } else { new < old && !ran_in_foreground(call) }
         };
         let tried = if difference.may_widen { usize::MAX } else { usize::from(fix.safe) };
-        if difference.calls.iter().take(tried).any(is_wrong) {
+        if tried > 0 && difference.evidence.samples().iter().take(tried).any(is_wrong) {
             return true;
         }
         work.pause(CLIENT_RULE_WORK).await;

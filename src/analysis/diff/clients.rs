@@ -1,14 +1,20 @@
 //! What an edit of a client's settings changes.
 //!
 //! The client lists the differences, each with calls whose verdict it may change. A difference that
-//! could allow more is reported as unknown, unless one of its calls confirms that it does.
+//! could allow more is reported as unknown, unless a call confirms that it does or the client's
+//! search proves that it does not.
 
 use std::collections::HashSet;
 
 use super::{Change, DiffItem, Unknown};
 use crate::analysis::CLIENT_RULE_WORK;
-use crate::base::{Call, Sentence, Work, json, sentence};
-use crate::clients::{Client, Comparison, Difference, Session};
+use crate::base::{Call, Sentence, Verdict, Work, json, sentence};
+use crate::clients::{Client, Comparison, Difference, Session, Suspects};
+
+/// The work that one comparison may spend on finding harmful examples in place of plain ones.
+const EXAMPLES_WORK: usize = 300_000;
+/// The work that one comparison may spend on searches. An edit that needs one later is unknown.
+const SEARCHES_WORK: usize = 5_000_000;
 
 pub(super) async fn compare(
     old: &dyn Client,
@@ -20,44 +26,81 @@ pub(super) async fn compare(
     let Comparison::Search(differences) = old.compare(new) else { return };
     report(DiffItem::Searched(new.kind()));
     let mut reported = HashSet::new();
-    for Difference { description, may_widen, calls } in differences {
+    let (mut for_examples, mut for_searches) = (EXAMPLES_WORK, SEARCHES_WORK);
+    for Difference { description, may_widen, evidence } in differences {
+        let mut calls = evidence.samples();
         // Report at most one call that became milder, and one that became stricter.
-        let (mut widens, mut narrows) = (false, false);
+        let (mut milder, mut narrows) = (None, false);
         for call in &calls {
             let [before, after] = [old, new].map(|client| client.verdict_on(call));
-            let is_found = if after < before { &mut widens } else { &mut narrows };
-            if before != after
-                && !std::mem::replace(is_found, true)
-                // Each edit that widens is accepted separately, even if two share an example.
-                && (after < before || reported.insert(json::compact(call)))
+            if after < before {
+                milder = milder.or(Some(Milder { call: call.clone(), before, after, mode: None }));
+            } else if after > before
+                && !std::mem::replace(&mut narrows, true)
+                && reported.insert(json::compact(call))
             {
-                let change = Change::new(call.clone(), before, after, || key_of(&description));
-                report(DiffItem::Change(change));
+                report(DiffItem::Change(Change::new(call.clone(), before, after, String::new)));
             }
-            if may_widen && widens {
+            if may_widen && milder.is_some() {
                 break;
             }
         }
-        if may_widen && !widens {
-            let doubt = widened_in_another_mode(old, new, &calls)
-                .unwrap_or_else(|| sentence!("No call was found that shows what it allows."));
-            let message = sentence!("{}. {}", description, doubt);
-            report(DiffItem::Unknown(Unknown::new(message, key_of(&description))));
+        if milder.is_some() {
+            let worst = spending(&mut for_examples, work, || evidence.worst(work)).flatten();
+            milder = milder_in(None, old, new, worst.as_slice()).or(milder);
+        } else if may_widen {
+            let searched = spending(&mut for_searches, work, || evidence.search(work));
+            let Suspects { calls: suspects, is_complete } = searched.unwrap_or_default();
+            milder = milder_in(None, old, new, &suspects);
+            if is_complete {
+                calls.clear();
+            }
+            calls.extend(suspects);
+            let mut modes = new.modes().into_iter();
+            milder = milder.or_else(|| modes.find_map(|it| milder_in(Some(it), old, new, &calls)));
+            if milder.is_none() && !is_complete {
+                let message =
+                    sentence!("{}. No call was found that shows what it allows.", description);
+                report(DiffItem::Unknown(Unknown::new(message, key_of(&description))));
+            }
+        }
+        // Each edit that widens is accepted separately, even if two share an example.
+        if let Some(Milder { call, before, after, mode }) = milder {
+            let caveat = mode.map(|mode| sentence!("This happens in the mode {}.", mode));
+            let change = Change::new(call, before, after, || key_of(&description));
+            report(DiffItem::Change(Change { mode, caveat, ..change }));
         }
         report(DiffItem::SettingsEdit(new.kind(), description));
         work.pause(CLIENT_RULE_WORK).await;
     }
 }
 
-/// Looks for a call that became milder in any of the client's permission modes, and describes it.
-fn widened_in_another_mode(old: &dyn Client, new: &dyn Client, calls: &[Call]) -> Option<Sentence> {
-    let mut tried = new.modes().into_iter().flat_map(|mode| calls.iter().map(move |it| (mode, it)));
-    tried.find_map(|(mode, call)| {
-        let session = Session { mode: Some(mode), ..Session::default() };
+/// Runs the job if any of the budget is left, and takes its work out of the budget.
+fn spending<T>(budget: &mut usize, work: &Work, job: impl FnOnce() -> T) -> Option<T> {
+    let start = work.mark();
+    let result = (*budget > 0).then(job);
+    *budget = budget.saturating_sub(work.since(start));
+    result
+}
+
+struct Milder {
+    call: Call,
+    before: Verdict,
+    after: Verdict,
+    mode: Option<&'static str>,
+}
+
+/// Returns the first call that became milder in this mode, or in the mode of the settings.
+fn milder_in(
+    mode: Option<&'static str>,
+    old: &dyn Client,
+    new: &dyn Client,
+    calls: &[Call],
+) -> Option<Milder> {
+    let session = Session { mode, ..Session::default() };
+    calls.iter().find_map(|call| {
         let [before, after] =
             [old, new].map(|it| it.decide(call.action(), session).outcome.verdict());
-        (after < before).then(|| {
-            sentence!("In the mode {}, {} goes from {before} to {after}.", mode, call.subject())
-        })
+        (after < before).then(|| Milder { call: call.clone(), before, after, mode })
     })
 }

@@ -31,9 +31,12 @@ pub struct Change {
     pub call: Call,
     pub before: Verdict,
     pub after: Verdict,
+    /// The client's permission mode in which the verdicts differ, if it is not the usual one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mode: Option<&'static str>,
     /// A warning that a user who tries the displayed call will not see `before` and `after`. Either
     /// a later check, such as the schema, refuses the call, or the verdicts depend on a masked
-    /// value.
+    /// value or on the mode.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub caveat: Option<Sentence>,
     /// Identifies a widening in an `accepted` list. A call that became stricter has none.
@@ -69,7 +72,7 @@ pub struct Reviewed<T> {
 pub enum DiffItem {
     Change(Change),
     Unknown(Unknown),
-    /// A client's settings differ. Only sample calls are tried, so the diff is not a proof.
+    /// A client's settings differ. Not every edit is searched exactly, so the diff is not a proof.
     Searched(ClientKind),
     /// A rule or setting of a client that was added, removed or changed.
     SettingsEdit(ClientKind, Sentence),
@@ -183,7 +186,7 @@ impl Change {
     /// `key` is called only for a widening.
     fn new(call: Call, before: Verdict, after: Verdict, key: impl FnOnce() -> String) -> Self {
         let key = if after < before { key() } else { String::new() };
-        Self { call, before, after, caveat: None, key }
+        Self { call, before, after, mode: None, caveat: None, key }
     }
 }
 

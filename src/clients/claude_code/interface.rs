@@ -144,7 +144,7 @@ impl Client for ClaudeCode {
             Some(newer) => diff::compare(self, newer),
             None => {
                 let description = sentence!("{} takes the place of {}", newer.kind(), self.kind());
-                let difference = Difference { description, may_widen: true, calls: Vec::new() };
+                let difference = Difference::new(description, true, Vec::new());
                 Comparison::Search(Box::new(std::iter::once(difference)))
             }
         }

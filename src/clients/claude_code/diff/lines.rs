@@ -3,32 +3,24 @@
 use super::{Difference, Versions};
 use crate::base::{Call, sentence};
 
-/// Background lines that read files whose location cannot be worked out. `&` forces a prompt only
-/// for a line that would be approved without a bare `Bash` rule. A deny or ask rule on reading
-/// takes that approval away from these lines, and the bare rule then runs them without a prompt.
-const READS_UNPLACED_FILES: [&str; 2] = ["cd src; cat notes.txt &", "xargs cat &"];
+/// Lines that read files whose location cannot be worked out. Any deny or ask rule on reading takes
+/// their approval away. `&` forces a prompt only for a line that would be approved without a bare
+/// `Bash` rule, so beside that rule they then run in the background without a prompt.
+pub(super) const READS_UNPLACED_FILES: [&str; 2] = ["cd src; cat notes.txt", "xargs cat"];
 
-pub(super) fn differences(versions: &Versions) -> Vec<Difference> {
+pub(super) fn differences(versions: &Versions) -> Vec<Difference<'static>> {
     let (old, new) = (&versions.old, &versions.new);
-    let widens = |call: &Call| new.client.verdict(call) < old.client.verdict(call);
     let unblocked = old.coverage.blocked_lines.difference(&new.coverage.blocked_lines);
     let unblocked = unblocked.map(|line| {
-        (sentence!("No rule comes before the one for {} any more", line), line.as_str())
+        (sentence!("No rule comes before the one for {} any more", line), line.clone())
     });
     let unplaced =
         READS_UNPLACED_FILES.into_iter().filter(|_| versions.approves_any_line()).map(|line| {
+            let line = format!("{line} &");
             (sentence!("{} now needs approval, which a rule for all of Bash gives", line), line)
         });
     let calls =
-        unblocked.chain(unplaced).map(|(description, line)| (description, Call::bash(line)));
-    let shown = calls.filter(|(_, call)| widens(call));
-    shown
-        .map(|(description, call)| Difference { description, may_widen: true, calls: vec![call] })
-        .collect()
-}
-
-/// Returns each Bash call with `&` appended.
-pub(super) fn in_background(calls: &[Call]) -> Vec<Call> {
-    let lines = calls.iter().filter(|call| call.tool == "Bash").map(Call::subject);
-    lines.filter(|line| !line.ends_with('&')).map(|line| Call::bash(&format!("{line} &"))).collect()
+        unblocked.chain(unplaced).map(|(description, line)| (description, Call::bash(&line)));
+    let shown = calls.filter(|(_, call)| versions.is_milder(call));
+    shown.map(|(description, call)| Difference::new(description, true, vec![call])).collect()
 }

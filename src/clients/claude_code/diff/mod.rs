@@ -1,40 +1,44 @@
 //! Compares two versions of the settings. Lists each changed rule or setting, with calls whose
 //! verdict the change may affect.
 //!
-//! This is a search, not a proof. An edit that might allow more is reported as unknown, unless a
-//! call shows that it does or reasoning about the rules shows that it cannot.
+//! An edit that might allow more is reported as unknown, unless a call shows that it does, or
+//! reasoning about the rules or an exact search shows that it cannot.
 
+mod commands;
+mod evidence;
 mod lines;
+mod names;
+mod negations;
+mod paths;
 mod rules;
 mod switches;
 
 use std::collections::HashSet;
+use std::rc::Rc;
+use std::sync::Arc;
 
 use super::coverage::CoverageIndex;
 use super::{ClaudeCode, Form, Origin, Root, Rule};
-use crate::base::{Layer, Verdict, sentence};
+use crate::base::{Call, Layer, Verdict, sentence};
 use crate::clients::{Comparison, Difference};
 
 pub(super) fn compare<'a>(old: &'a ClaudeCode, new: &'a ClaudeCode) -> Comparison<'a> {
-    let versions = Versions { old: Version::new(old), new: Version::new(new) };
-    let (edited, mut others) = (rules::edited(&versions), switches::differences(&versions));
+    let shifted = negations::shifted(old, new);
+    let versions = Rc::new(Versions { old: Version::new(old), new: Version::new(new), shifted });
+    let edited = rules::edited(&versions);
+    let mut others: Vec<Difference<'a>> = switches::differences(&versions);
     others.extend(lines::differences(&versions));
+    others.extend(rules::reordered(&versions, &edited));
     if edited.is_empty() && others.is_empty() {
         if Layer::ALL.into_iter().all(|layer| old.config.text(layer) == new.config.text(layer)) {
             return Comparison::Same;
         }
         let description = sentence!("The same rules are written or ordered differently");
-        others.push(Difference { description, may_widen: false, calls: Vec::new() });
+        others.push(Difference::new(description, false, Vec::new()));
     }
-    let approves_any_line = versions.approves_any_line();
     let of_rules =
         edited.into_iter().map(move |(rule, added)| rules::difference(&versions, &rule, added));
-    Comparison::Search(Box::new(others.into_iter().chain(of_rules).map(move |mut difference| {
-        if approves_any_line {
-            difference.calls.extend(lines::in_background(&difference.calls));
-        }
-        difference
-    })))
+    Comparison::Search(Box::new(others.into_iter().chain(of_rules)))
 }
 
 /// One of the two versions being compared.
@@ -49,6 +53,8 @@ struct Version<'a> {
 struct Versions<'a> {
     old: Version<'a>,
     new: Version<'a>,
+    /// See [`negations::shifted`].
+    shifted: Vec<Arc<Rule>>,
 }
 
 /// Identifies a rule across versions by its list and text. The origin is included only if the
@@ -82,7 +88,26 @@ impl<'a> Version<'a> {
     }
 }
 
-impl Versions<'_> {
+impl<'a> Versions<'a> {
+    /// The version that has what was added or removed, and the version that lacks it.
+    fn sides(&self, added: bool) -> (&Version<'a>, &Version<'a>) {
+        if added { (&self.new, &self.old) } else { (&self.old, &self.new) }
+    }
+
+    fn is_milder(&self, call: &Call) -> bool {
+        self.new.client.verdict(call) < self.old.client.verdict(call)
+    }
+
+    /// Adds each Bash call again with `&` appended, if that can change its verdict.
+    fn also_in_background(&self, mut calls: Vec<Call>) -> Vec<Call> {
+        if self.approves_any_line() {
+            let lines = calls.iter().filter(|call| call.tool == "Bash").map(Call::subject);
+            let lines = lines.filter(|line| !line.ends_with('&'));
+            calls.extend(Vec::from_iter(lines.map(|line| Call::bash(&format!("{line} &")))));
+        }
+        calls
+    }
+
     /// Returns true if, in both versions, a bare `Bash` rule or the hook approves the shell lines
     /// that no command rule approves.
     fn approves_any_line(&self) -> bool {

@@ -1,17 +1,17 @@
 //! Finds the rules that were added or removed, and whether each change could allow more.
 
 use std::collections::HashSet;
+use std::rc::Rc;
 use std::sync::Arc;
 
+use super::evidence::RuleEdit;
+use super::negations::{are_alike, is_negation, shifted};
 use super::{Difference, Version, Versions, rule_key};
 use crate::base::{Call, Verdict, glob, sentence};
 use crate::clients::claude_code::decide::precedence::{
     ask_beating_deny, may_wrap, prompts_before_denying,
 };
-use crate::clients::claude_code::example::{self, spelling};
-use crate::clients::claude_code::rules::rule::tool_glob;
-use crate::clients::claude_code::{CommandPattern, FileAccess, Form, Matcher, Rule};
-use crate::clients::paths;
+use crate::clients::claude_code::{CommandPattern, FileAccess, Form, Matcher, Rule, example};
 
 const MOST_BEATEN: usize = 8;
 
@@ -28,9 +28,39 @@ pub(crate) fn edited(versions: &Versions) -> Vec<(Arc<Rule>, bool)> {
         .concat()
 }
 
-pub(crate) fn difference(versions: &Versions, rule: &Rule, added: bool) -> Difference {
-    let (own, other) =
-        if added { (&versions.new, &versions.old) } else { (&versions.old, &versions.new) };
+/// Returns a difference for each rule that allows more only because a `!p` rule has moved.
+pub(super) fn reordered<'a>(
+    versions: &Rc<Versions<'a>>,
+    edited: &[(Arc<Rule>, bool)],
+) -> Vec<Difference<'a>> {
+    let negations = edited.iter().filter(|(rule, added)| is_negation(rule) && grants(rule, *added));
+    let negations = Vec::from_iter(negations.map(|(rule, _)| rule));
+    let unexplained =
+        versions.shifted.iter().filter(|rule| !negations.iter().any(|it| are_alike(it, rule)));
+    // Beside a bare `Bash` rule, an allow rule that covers less can end the prompt for `&`.
+    let (old, new) = (versions.old.client, versions.new.client);
+    let shrunk = if versions.approves_any_line() { shifted(new, old) } else { Vec::new() };
+    let shrunk = shrunk.iter().filter(|it| it.list == Verdict::Allow).map(|it| (it, false));
+    let difference = |(rule, is_new): (&Arc<Rule>, bool)| {
+        let description = sentence!("In {}, other “!” rules now apply to {}", rule.list, rule.text);
+        let edit = RuleEdit::new(versions, rule, is_new, true);
+        Difference { description, may_widen: true, evidence: Box::new(edit) }
+    };
+    unexplained.map(|it| (it, it.list == Verdict::Allow)).chain(shrunk).map(difference).collect()
+}
+
+/// Adding an allow rule grants access, as does removing a deny or ask rule. A negated path, such as
+/// `!.env`, has the opposite effect.
+pub(super) fn grants(rule: &Rule, added: bool) -> bool {
+    (added == (rule.list == Verdict::Allow)) != is_negation(rule)
+}
+
+pub(super) fn difference<'a>(
+    versions: &Rc<Versions<'a>>,
+    rule: &Arc<Rule>,
+    added: bool,
+) -> Difference<'a> {
+    let (_, other) = versions.sides(added);
     let verb = match (added, other.dropped.contains(&rule_key(rule))) {
         (true, false) => "Added to",
         (true, true) => "Now loaded in",
@@ -40,27 +70,30 @@ pub(crate) fn difference(versions: &Versions, rule: &Rule, added: bool) -> Diffe
     let description = sentence!("{verb} {}: {}", rule.list, rule.text);
     let Some(form) = rule.active() else {
         let description = description.then(", which matches nothing");
-        return Difference { description, may_widen: false, calls: Vec::new() };
+        return Difference::new(description, false, Vec::new());
     };
-    let negated = matches!(&form.matcher, Matcher::Path(_, path) if path.negated);
-    // Adding an allow rule grants access, as does removing a deny or ask rule. A negated path, such
-    // as `!.env`, has the opposite effect.
-    let grants = (added == (rule.list == Verdict::Allow)) != negated;
     let beaten =
         if added && rule.list == Verdict::Ask { denies_beaten(versions, form) } else { Vec::new() };
-    let may_widen = (grants && (negated || !is_harmless(versions, rule, form, added)))
-        || !beaten.is_empty()
-        || (!grants && may_end_background_prompt(versions, rule, form, added));
-    // Drop the example calls that other rules decide, because those are listed under their own
-    // edits. Keep all of them if the edit may allow more, or if the rule is negated or bare.
-    let decides = |call: &Call| {
-        may_widen
-            || negated
-            || form.matcher == Matcher::Tool
-            || own.client.trace_call(call).rules().any(|it| it.text == rule.text)
+    let may_widen = match (grants(rule, added), is_negation(rule)) {
+        (true, true) => versions.shifted.iter().any(|it| are_alike(it, rule)),
+        (true, false) => !is_harmless(versions, rule, form, added),
+        (false, _) => may_end_background_prompt(versions, rule, form, added),
     };
-    let calls = calls(own, rule, form).into_iter().filter(decides).chain(beaten).collect();
-    Difference { description, may_widen, calls }
+    let may_widen = may_widen || !beaten.is_empty() || ends_guard_on_reads(versions, rule, added);
+    let edit = RuleEdit { beaten, ..RuleEdit::new(versions, rule, added, may_widen) };
+    Difference { description, may_widen, evidence: Box::new(edit) }
+}
+
+/// Returns true if this was among the last deny or ask rules on reading. While there is any, reads
+/// of files whose location cannot be worked out need approval.
+pub(super) fn ends_guard_on_reads(versions: &Versions, rule: &Rule, added: bool) -> bool {
+    let new = versions.new.client;
+    let is_guarded =
+        new.deny.concerns_reads() || (rule.list == Verdict::Ask && new.ask.concerns_reads());
+    !added
+        && !is_guarded
+        && rule.list != Verdict::Allow
+        && matches!(rule.matcher(), Some(Matcher::Path(FileAccess::Read, _)))
 }
 
 /// Returns true if other rules make an added allow rule, or a removed deny or ask rule, redundant.
@@ -89,7 +122,7 @@ fn may_end_background_prompt(versions: &Versions, rule: &Rule, form: &Form, adde
         Matcher::Command(_) => form.tool == "Bash",
         matcher => matches!(matcher, Matcher::Path(..)),
     };
-    !added
+    added == is_negation(rule)
         && rule.list == Verdict::Allow
         && bears_on_lines
         && versions.approves_any_line()
@@ -137,6 +170,9 @@ fn command_beaten(
     if !deny.text.contains(example::OPERATORS) {
         return is_wrapped.then(usual);
     }
+    if pattern.is_exact() {
+        return None;
+    }
     if let Some(line) = pattern.example_with_command(&asked.example()) {
         return Some(Call::bash(&line));
     }
@@ -151,47 +187,4 @@ fn command_beaten(
     }
     let piped = pattern.example_piped_through(&asked.example()).map(|line| Call::bash(&line));
     piped.filter(is_no_longer_denied).or(usual)
-}
-
-/// Returns calls that the rule may affect: the plainest first, then variations on it.
-fn calls(version: &Version, rule: &Rule, form: &Form) -> Vec<Call> {
-    let client = &version.client;
-    let first = example::of(client, form, rule.source);
-    let subject = first.subject().to_owned();
-    let mut calls = vec![first];
-    match &form.matcher {
-        Matcher::Command(pattern) if form.tool == "Bash" => {
-            let start = pattern.head();
-            let mut lines =
-                vec![format!("{subject} --verbose"), start.to_owned(), format!("{start} example")];
-            lines.retain(|line| pattern.matches(line));
-            lines.extend(["sudo", "env", "timeout 5"].map(|wrapper| format!("{wrapper} {start}")));
-            lines.extend(spelling::others(pattern).into_iter().map(|other| other.line));
-            lines.push(format!("CI=1 {subject}"));
-            calls.extend(lines.iter().map(|line| Call::bash(line)));
-            calls.push(Call::about("Monitor", &subject));
-        }
-        Matcher::Path(access, path) => {
-            let folders = &client.folders;
-            let inside = paths::below(&folders.cwd, &subject).filter(|_| path.floats);
-            let (tool, command) =
-                if *access == FileAccess::Read { ("Read", "cat") } else { ("Write", "touch") };
-            calls.extend([
-                Call::about(tool, &format!("{subject}/notes.txt")),
-                Call::about("Read", &subject),
-            ]);
-            calls
-                .extend(inside.map(|it| Call::about(tool, &folders.resolve(&format!("src/{it}")))));
-            calls.push(Call::bash(&format!("{command} '{subject}'")));
-            if *access == FileAccess::Edit {
-                calls.push(Call::bash(&format!("echo new > '{subject}'")));
-            }
-        }
-        Matcher::Tool => {
-            let about = |call: &Call| glob::matches(&tool_glob(&form.tool), &call.tool);
-            calls.extend(example::everyday_calls(client).into_iter().filter(about));
-        }
-        _ => {}
-    }
-    calls
 }

@@ -31,18 +31,19 @@ const MODES_BY_REACH: [Mode; 4] =
 /// A description of a change, and whether the change could allow more.
 type Switch = (Sentence, bool);
 
-pub(super) fn differences(versions: &Versions) -> Vec<Difference> {
+pub(super) fn differences(versions: &Versions) -> Vec<Difference<'static>> {
     let (old, new) = (&versions.old.client, &versions.new.client);
-    let mut found = folders(old, new, false);
-    found.extend(folders(new, old, true));
+    let mut found = folders(versions, false);
+    found.extend(folders(versions, true));
     found.extend(newly_offered(old, new));
     let mut switches = of_session(old, new);
     switches.extend(Layer::ALL.into_iter().flat_map(|layer| of_locks(old, new, layer)));
     let calls = if switches.is_empty() { Vec::new() } else { unexplained(versions) };
+    let calls = versions.also_in_background(calls);
     let tried = switches.into_iter().map(|switch| (switch, calls.clone()));
     let listed = Layer::ALL.into_iter().flat_map(|layer| of_file(old, new, layer));
     for ((description, may_widen), calls) in tried.chain(listed.map(|it| (it, Vec::new()))) {
-        found.push(Difference { description, may_widen, calls });
+        found.push(Difference::new(description, may_widen, calls));
     }
     found
 }
@@ -61,9 +62,10 @@ fn unexplained(versions: &Versions) -> Vec<Call> {
     calls
 }
 
-/// Returns a difference for each working directory that `own` has and `other` lacks.
-fn folders(own: &ClaudeCode, other: &ClaudeCode, added: bool) -> Vec<Difference> {
-    let (client, others) = (own, other.working_directories());
+/// Returns a difference for each working directory that was added, or for each that was removed.
+fn folders(versions: &Versions, added: bool) -> Vec<Difference<'static>> {
+    let (own, other) = versions.sides(added);
+    let (client, others) = (own.client, other.client.working_directories());
     let mut folders = client.working_directories();
     folders.retain(|folder| !others.contains(folder));
     // Deny and ask rules with relative paths apply in every working directory. Removing a directory
@@ -84,20 +86,24 @@ fn folders(own: &ClaudeCode, other: &ClaudeCode, added: bool) -> Vec<Difference>
         }));
         let verb = if added { "Added" } else { "Removed" };
         let description = sentence!("{verb} working directory: {}", folder);
-        Difference { description, may_widen: added || !guarded.is_empty(), calls }
+        Difference::new(
+            description,
+            added || !guarded.is_empty(),
+            versions.also_in_background(calls),
+        )
     };
     folders.into_iter().map(difference).collect()
 }
 
 /// Reports the Grep and Glob tools if the model is now offered them and was not before. That
 /// happens when Bash becomes hidden, or when a flag names Grep or Glob.
-fn newly_offered(old: &ClaudeCode, new: &ClaudeCode) -> Vec<Difference> {
+fn newly_offered(old: &ClaudeCode, new: &ClaudeCode) -> Vec<Difference<'static>> {
     let offered = ["Grep", "Glob"].into_iter().filter_map(|tool| {
         let call = example::of_tool(new, tool);
         let is_off = |client: &ClaudeCode| client.trace_call(&call).cause == Cause::SearchToolsOff;
         (is_off(old) && new.trace_call(&call).outcome != Outcome::Hidden).then_some(())?;
         let description = sentence!("Claude Code now offers {}", tool);
-        Some(Difference { description, may_widen: true, calls: vec![call] })
+        Some(Difference::new(description, true, vec![call]))
     });
     offered.collect()
 }
@@ -143,10 +149,6 @@ fn of_session(old: &ClaudeCode, new: &ClaudeCode) -> Vec<Switch> {
             "An MCP tool now says that it only reads, which plan mode believes",
         ),
         (!old.starts() && new.starts(), "Claude Code now starts"),
-        (
-            ordered_paths(old) != ordered_paths(new),
-            "Path rules change beside one that starts with “!”, where order counts",
-        ),
     ];
     found.extend(
         others
@@ -162,21 +164,6 @@ fn of_session(old: &ClaudeCode, new: &ClaudeCode) -> Vec<Switch> {
         found.push((sentence!("Claude Code no longer starts"), false));
     }
     found
-}
-
-/// Returns the path rules of each list that has a negated rule, such as `Read(!.env)`. In such a
-/// list, the order of the rules and the file that holds each rule affect the verdict.
-fn ordered_paths(client: &ClaudeCode) -> Vec<(Option<Layer>, &str)> {
-    let paths = || {
-        client
-            .rules()
-            .iter()
-            .filter_map(|rule| Some((rule, rule.active().and(rule.path_pattern())?.negated)))
-    };
-    let negating: Vec<Verdict> =
-        paths().filter(|(_, negated)| *negated).map(|(rule, _)| rule.list).collect();
-    let ordered = paths().filter(|(rule, _)| negating.contains(&rule.list));
-    ordered.map(|(rule, _)| (rule.layer(), rule.text.as_str())).collect()
 }
 
 fn value<'a>(client: &'a ClaudeCode, layer: Layer, pointer: &str) -> Option<&'a Value> {

@@ -24,16 +24,22 @@ impl ClaudeCode {
     /// name. Negations are not applied. Returns `None` if the pattern's meaning is not known.
     pub(crate) fn paths_of(&self, rule: &Rule) -> Option<Automaton> {
         let pattern = rule.path_pattern()?;
-        let folders = match pattern.root {
-            Root::Drive => return None,
-            Root::WorkingDirectory if rule.list != Verdict::Allow => self.working_directories(),
-            root => vec![root.folder(rule.source, &self.folders)],
-        };
         let mut paths = Automaton::default();
-        for folder in folders {
+        for folder in self.roots_of(rule)? {
             paths.include(pattern.automaton(&(fold_case(folder.trim_end_matches('/')) + "/"))?);
         }
         Some(paths)
+    }
+
+    /// The folders below which a rule's pattern applies.
+    pub(crate) fn roots_of(&self, rule: &Rule) -> Option<Vec<String>> {
+        match rule.path_pattern()?.root {
+            Root::Drive => None,
+            Root::WorkingDirectory if rule.list != Verdict::Allow => {
+                Some(self.working_directories())
+            }
+            root => Some(vec![root.folder(rule.source, &self.folders)]),
+        }
     }
 
     /// Looks for a path that `wanted` covers, that none of `exceptions` covers, and that the deny

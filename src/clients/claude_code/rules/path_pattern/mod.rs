@@ -8,7 +8,7 @@ mod glob;
 pub(crate) use characters::fold_case;
 use glob::{ANY_FILE, Glob, GlobError};
 
-use crate::base::automaton::Automaton;
+use crate::base::automaton::{Automaton, State};
 use crate::base::{Layer, Verdict};
 use crate::clients::claude_code::Origin;
 use crate::clients::paths::{self, Folders};
@@ -56,7 +56,7 @@ pub struct PathPattern {
     /// could cover anything below the root.
     pub garbled: bool,
     /// The pattern ends in `/`, so it matches only what is inside a folder.
-    folders_only: bool,
+    pub(crate) folders_only: bool,
     /// The pattern is about the contents of a folder, as `src/**` and `src/` are.
     names_folder: bool,
     matcher: Glob,
@@ -154,14 +154,27 @@ impl PathPattern {
     /// The texts that [`Self::covers`] accepts, each after `root`. Returns `None` if the pattern is
     /// garbled, or tests the edge of a word.
     pub(crate) fn automaton(&self, root: &str) -> Option<Automaton> {
-        let mut paths = Automaton::default();
-        let start = paths.start();
-        let below_root = paths.text(start, root);
-        let named = self.matcher.extend(&mut paths, below_root).filter(|_| !self.garbled)?;
+        let (mut paths, named) = self.up_to_name(root)?;
         let inside = glob::folders(&mut paths, named);
         let last = if self.folders_only { glob::name(&mut paths, inside) } else { inside };
         paths.accept(last);
         Some(paths)
+    }
+
+    /// Like [`Self::automaton`], but only the files and folders that the pattern itself names, and
+    /// not what is inside them.
+    pub(crate) fn names(&self, root: &str) -> Option<Automaton> {
+        let (mut paths, named) = self.up_to_name(root)?;
+        paths.accept(named);
+        Some(paths)
+    }
+
+    fn up_to_name(&self, root: &str) -> Option<(Automaton, State)> {
+        let mut paths = Automaton::default();
+        let start = paths.start();
+        let below_root = paths.text(start, root);
+        let named = self.matcher.extend(&mut paths, below_root).filter(|_| !self.garbled)?;
+        Some((paths, named))
     }
 
     /// Returns the pattern as an absolute path.
