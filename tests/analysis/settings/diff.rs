@@ -130,7 +130,7 @@ fn each_kind_of_rule_edit_has_its_effect() {
             json!({"allow": ["Bash(go run <<E\nE)", "Bash(go run)"]}),
             "widens",
         ),
-        (json!({"disableBypassPermissionsMode": "disable"}), json!({}), "unknown"),
+        (json!({"disableBypassPermissionsMode": "disable"}), json!({}), "bypassPermissions"),
     ] {
         let found = changes(&rules(old.clone()), &rules(new.clone()));
         assert!(!found.searched[&ClientKind::ClaudeCode].is_empty());
@@ -183,7 +183,7 @@ fn everyday_edits_get_an_example_or_a_proof() {
         (deny(&[env, example]), deny(&["Read(.env*)", example]), "narrows"),
         (deny(&[example, env]), deny(&[env, example]), "widens"),
         (deny(&[example]), json!({}), "widens"),
-        (deny(&["Bash(a | b)"]), json!({"deny": ["Bash(a | b)"], "ask": ["Bash(b *)"]}), "narrows"),
+        (deny(&["Bash(a | b)"]), json!({"deny": ["Bash(a | b)"], "ask": ["Bash(b *)"]}), "none"),
     ] {
         let found = changes(&rules(old.clone()), &rules(new.clone()));
         assert_eq!(

@@ -6,7 +6,6 @@ use crate::base::{Call, OrderBy, Verdict, Work};
 use crate::clients::Suspects;
 use crate::clients::claude_code::decide::bash::read_only_patterns;
 use crate::clients::claude_code::decide::precedence::may_wrap;
-use crate::clients::claude_code::example::OPERATORS;
 use crate::clients::claude_code::search::Allowance;
 use crate::clients::claude_code::search::paths::{PathSearch, find};
 use crate::clients::claude_code::{Cause, ClaudeCode, CommandPattern, Obstacle, lists};
@@ -15,6 +14,8 @@ use crate::commands::{Forbidden, Wildcard, first_word};
 /// Takes the place of a star. No rule names it, so a pattern that matches a text with this in it
 /// matches that text with anything else in it.
 const ANYTHING: &str = "\u{2}";
+/// The operators that stand between commands. Patterns never see a redirection.
+pub(super) const SEPARATORS: [char; 3] = ['|', '&', ';'];
 /// The most allow rules, deny rules or harmful forms that are searched for one edit.
 const MOST_SEARCHED: usize = 16;
 
@@ -93,9 +94,13 @@ fn line_in(
 /// pattern does.
 fn is_allowed_anyway(client: &ClaudeCode, pattern: &CommandPattern) -> bool {
     let stands_in = |broad: &CommandPattern| {
+        // A pattern whose final star is attached does not take a tab for a space before it.
+        let misses_more_tabs = broad.ends_in_attached_star()
+            && broad.head().contains(' ')
+            && !(pattern.ends_in_attached_star() && pattern.head().starts_with(broad.head()));
         (pattern.runs_any_code() || !broad.runs_any_code())
             && broad.folder_before_star().is_none()
-            && !(broad.ends_in_attached_star() && broad.head().contains(' '))
+            && !misses_more_tabs
     };
     let is_matched = |text: &String| client.allow.bash.pattern(text, stands_in).is_some();
     !pattern.is_exact()
@@ -190,7 +195,7 @@ fn undercut_denials(client: &ClaudeCode, asked: &CommandPattern, work: &Work) ->
     work.charge(client.rules().len());
     let command = asked.example();
     let spanning =
-        client.denies().filter(|it| !it.is_exact() && it.wildcard().text.contains(OPERATORS));
+        client.denies().filter(|it| !it.is_exact() && it.wildcard().text.contains(SEPARATORS));
     let lines = spanning.take(MOST_SEARCHED).flat_map(|deny| {
         let fillers = [format!("x | {command} | x"), format!("x; {command}; $x")];
         fillers.into_iter().filter_map(|it| deny.representatives(&it).pop())

@@ -3,6 +3,8 @@
 //! A rule covers what it names and everything inside that, and a negation cancels only what it
 //! names too. So it is enough to search the names.
 
+use std::sync::Arc;
+
 use super::evidence::RuleEdit;
 use super::negations::{applying_to, are_alike, index_of, is_negation};
 use crate::base::automaton::{self, Automaton, Search};
@@ -31,7 +33,7 @@ pub(super) fn calls_on(access: FileAccess, path: &str) -> Vec<Call> {
 pub(super) fn search(edit: &RuleEdit, access: FileAccess, work: &Work) -> Suspects {
     let (versions, rule) = (&edit.versions, &edit.rule);
     let (rules, is_new) = match is_negation(rule) {
-        false => (vec![rule], edit.added),
+        false => (copies(versions.sides(edit.added).0.client, rule, work), edit.added),
         true if edit.grants() => {
             let shifted = versions.shifted.iter().filter(|it| are_alike(it, rule));
             (shifted.take(MOST_SEARCHED + 1).collect(), !edit.added)
@@ -52,6 +54,15 @@ pub(super) fn search(edit: &RuleEdit, access: FileAccess, work: &Work) -> Suspec
         }
     }
     found
+}
+
+/// The rule and its repeats, to which other negations may apply.
+fn copies<'a>(client: &'a ClaudeCode, rule: &'a Arc<Rule>, work: &Work) -> Vec<&'a Arc<Rule>> {
+    if applying_to(client, rule).next().is_none() {
+        return vec![rule];
+    }
+    work.charge(client.rules().len());
+    client.rules().iter().filter(|it| it.text == rule.text && are_alike(it, rule)).collect()
 }
 
 struct Uncovered<'a> {

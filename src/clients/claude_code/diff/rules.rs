@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::commands::SEPARATORS;
 use super::evidence::RuleEdit;
 use super::negations::{are_alike, is_negation, shifted};
 use super::{Difference, Version, Versions, rule_key};
@@ -167,7 +168,7 @@ fn command_beaten(
     usual: impl FnOnce() -> Call,
 ) -> Option<Call> {
     let is_wrapped = ask_beating_deny(asked).is_some() && may_wrap(pattern);
-    if !deny.text.contains(example::OPERATORS) {
+    if !deny.text.contains(SEPARATORS) {
         return is_wrapped.then(usual);
     }
     if pattern.is_exact() {
