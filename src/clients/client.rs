@@ -14,7 +14,7 @@ use crate::base::{
     sentence,
 };
 use crate::commands::Stack;
-use crate::findings::{Exposure, FileEdit, Finding, Fix, Lint};
+use crate::findings::{Exposure, FileEdit, Finding, Fix, Fixes, Lint};
 
 /// A coding agent with its settings compiled, ready to rule on actions.
 pub trait Client: Any + Send + Sync {
@@ -85,7 +85,8 @@ pub trait Client: Any + Send + Sync {
     fn lints(&self) -> Vec<&'static Lint>;
 
     /// Runs the lints. Each item is a small piece of work, so the page can pause between items.
-    fn findings(&self) -> Box<dyn Iterator<Item = Vec<Finding>> + '_>;
+    /// The fixes are not checked yet.
+    fn findings(&self, fixes: Fixes) -> Box<dyn Iterator<Item = Vec<Finding>> + '_>;
 
     /// Like [`Client::findings`], but limited to rules that could be removed or rewritten.
     fn removable_rules(&self) -> Box<dyn Iterator<Item = Vec<Finding>> + '_>;

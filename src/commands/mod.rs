@@ -25,7 +25,7 @@ pub(crate) use named::{NamedCommand, commands_named};
 pub(crate) use program::Program;
 pub(crate) use search::{Outcome, Reply, Spelling};
 pub use stack::Stack;
-pub(crate) use stack::starter_commands;
+pub(crate) use stack::{everyday_commands, starter_commands};
 pub(crate) use start::Start;
 pub(crate) use wildcard::{LITERAL_STAR, Wildcard};
 pub(crate) use words::is_plain;

@@ -87,7 +87,7 @@ fn add_option(form: &mut Form, catalogued: &[Arc<Form>], word: &str, value: Opti
         let words = other
             .sequence
             .iter()
-            .filter_map(|it| if let Step::Word(it) = it { Some(it) } else { None });
+            .map_while(|it| if let Step::Word(it) = it { Some(it) } else { None });
         words.enumerate().all(|(at, choices)| {
             matches!(form.sequence.get(at), Some(Step::Word(own)) if own.iter().any(|it| choices.contains(it)))
         })

@@ -29,9 +29,14 @@ impl Stack {
 /// The starts of the commands that a starter for these stacks has in `list`: `allow` or `ask`.
 pub(crate) fn starter_commands(stacks: &[Stack], list: &str) -> Vec<&'static str> {
     let chosen = Stack::ALL.into_iter().filter(|stack| stacks.contains(stack));
-    let rows = chosen
-        .map(Stack::as_str)
-        .chain(["git"])
-        .filter_map(|it| STACKS.get(&format!("{it} {list}")));
-    rows.flat_map(|row| row.split('|').map(str::trim)).collect()
+    chosen.map(Stack::as_str).chain(["git"]).flat_map(|name| row(name, list)).collect()
+}
+
+/// The starts of the commands that take the place of a rule for the whole shell.
+pub(crate) fn everyday_commands() -> impl Iterator<Item = &'static str> {
+    starter_commands(&Stack::ALL, "allow").into_iter().chain(row("everyday", "allow"))
+}
+
+fn row(name: &str, list: &str) -> impl Iterator<Item = &'static str> + use<> {
+    STACKS.get(&format!("{name} {list}")).into_iter().flat_map(|row| row.split('|').map(str::trim))
 }

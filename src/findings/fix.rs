@@ -28,6 +28,13 @@ pub struct Fix {
     pub otherwise: Option<Box<Fix>>,
 }
 
+/// Whether findings come with fixes. Planning and checking those takes far longer than finding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fixes {
+    Included,
+    Omitted,
+}
+
 /// What an edit is for, which determines what it may make more permissive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Purpose {

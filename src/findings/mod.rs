@@ -7,4 +7,4 @@ mod fix;
 pub use file_edit::{FileChange, FileEdit};
 pub(crate) use finding::some_of;
 pub use finding::{Example, Exposure, Finding, FindingReport, Lint, Location, Severity};
-pub use fix::{Edit, Fix, Purpose};
+pub use fix::{Edit, Fix, Fixes, Purpose};

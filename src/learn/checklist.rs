@@ -13,6 +13,7 @@ use crate::clients::Outcome;
 use crate::clients::claude_code::{ClaudeCode, hook};
 use crate::decision::Evaluator;
 use crate::findings::Finding;
+use crate::findings::Fixes;
 use crate::gate::catalog::Entry;
 use crate::gate::identity::Agent;
 use crate::gate::policy::RuleId;
@@ -55,7 +56,11 @@ pub fn gather(evaluator: &Arc<Evaluator>, now: Timestamp) -> Steps<Fact> {
     }
     let access = facts(matrix::rows(revived(evaluator), now), Fact::Access);
     let tests = facts(testing::run(evaluator.clone(), now), Fact::Test);
-    Box::new(access.chain(tests).chain(facts(lints::run(evaluator.clone(), now), Fact::Finding)))
+    Box::new(
+        access
+            .chain(tests)
+            .chain(facts(lints::run(evaluator.clone(), now, Fixes::Omitted), Fact::Finding)),
+    )
 }
 
 pub fn items(evaluator: &Evaluator, gathered: Vec<Fact>) -> [ChecklistItem; 5] {

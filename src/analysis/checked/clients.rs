@@ -8,19 +8,8 @@ use crate::findings::{Edit, FileChange, FileEdit, Finding, Fix, Purpose, Severit
 /// How often a fix may take on the fixes of the findings that it would cause.
 const MOST_EXTENSIONS: usize = 3;
 
-/// Collects a client's findings. Each keeps the first of its alternative fixes that passes the check.
-pub(crate) async fn with_checked_fixes(
-    client: &dyn Client,
-    batches: impl Iterator<Item = Vec<Finding>>,
-    work: &Work,
-) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    for batch in batches {
-        // A serious finding comes with a planned fix, which costs far more.
-        let serious = batch.iter().filter(|finding| finding.severity != Severity::Note).count();
-        findings.extend(batch);
-        work.pause((1 + 10 * serious) * CLIENT_RULE_WORK).await;
-    }
+/// Leaves each finding with the first of its alternative fixes that passes the check.
+pub(crate) async fn check_fixes(client: &dyn Client, findings: &mut [Finding], work: &Work) {
     let trials = client.fix_trials();
     // The removals that change no verdict also change none together, so one trial does for all.
     let is_safe = |finding: &Finding| finding.fix.as_ref().is_some_and(|fix| fix.safe);
@@ -34,7 +23,6 @@ pub(crate) async fn with_checked_fixes(
             finding.fix = check(&*trials, fix, Some(finding), work).await;
         }
     }
-    findings
 }
 
 /// Applies the fix to a copy, and returns it if `target` is gone, no new finding appears, nothing is

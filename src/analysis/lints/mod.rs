@@ -8,11 +8,11 @@ pub use locations::Locations;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, LazyLock};
 
-use super::checked;
+use super::{CLIENT_RULE_WORK, checked};
 use crate::base::{OrderBy, Steps, Timestamp, Work, secrets, steps, text};
 use crate::clients::{Client, Clients};
 use crate::decision::Evaluator;
-use crate::findings::{Finding, Lint, Severity};
+use crate::findings::{Finding, Fixes, Lint, Severity};
 use crate::gate::policy::{Rule, RuleId};
 use crate::workspace::{Accepted, Workspace};
 
@@ -31,30 +31,53 @@ pub fn position(lint: &Lint) -> Option<usize> {
 }
 
 /// Runs the clients' lints and then the gate's. [`LintReport::new`] ranks the findings.
-pub fn run(evaluator: Arc<Evaluator>, now: Timestamp) -> Steps<Finding> {
-    steps(async move |work, report| find(&evaluator, now, work).await.into_iter().for_each(report))
+pub fn run(evaluator: Arc<Evaluator>, now: Timestamp, fixes: Fixes) -> Steps<Finding> {
+    steps(async move |work, report| {
+        find(&evaluator, now, fixes, work).await.into_iter().for_each(report)
+    })
 }
 
 pub(super) async fn report(evaluator: &Evaluator, now: Timestamp, work: &Work) -> LintReport {
-    LintReport::new(find(evaluator, now, work).await, &evaluator.workspace)
+    LintReport::new(find(evaluator, now, Fixes::Included, work).await, &evaluator.workspace)
 }
 
-async fn find(evaluator: &Evaluator, now: Timestamp, work: &Work) -> Vec<Finding> {
+async fn find(evaluator: &Evaluator, now: Timestamp, fixes: Fixes, work: &Work) -> Vec<Finding> {
     let mut findings = Vec::new();
     for client in evaluator.clients().iter() {
-        findings.extend(checked::with_checked_fixes(client, client.findings(), work).await);
+        let mut found = collect(client.findings(fixes), work).await;
+        if fixes == Fixes::Included {
+            checked::check_fixes(client, &mut found, work).await;
+        }
+        findings.extend(found);
     }
     let rules: HashMap<RuleId, &Rule> =
         evaluator.workspace.rules.iter().map(|it| (it.id, it)).collect();
     // An operand may be recognisable as a secret only by its argument's name, such as `password`.
     // A finding may quote the operand alone, so hide the rule's secrets in it.
-    for mut finding in gate::run(evaluator, work, now).await {
+    for mut finding in gate::run(evaluator, work, now, fixes).await {
         if let Some(known) = finding.rule().and_then(|id| Some(rules.get(&id)?.secrets())) {
             finding.message.hide(&known);
             finding.fix.iter_mut().for_each(|fix| fix.description.hide(&known));
         }
         findings.push(finding);
         work.pause(100).await;
+    }
+    // A fix that was not checked must not be offered.
+    findings.iter_mut().filter(|_| fixes == Fixes::Omitted).for_each(|finding| finding.fix = None);
+    findings
+}
+
+/// Gathers a client's findings, pausing between its batches.
+pub(super) async fn collect(
+    batches: impl Iterator<Item = Vec<Finding>>,
+    work: &Work,
+) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for batch in batches {
+        // A serious finding takes a search, and often a planned fix.
+        let serious = batch.iter().filter(|finding| finding.severity != Severity::Note).count();
+        findings.extend(batch);
+        work.pause((1 + 16 * serious) * CLIENT_RULE_WORK).await;
     }
     findings
 }
@@ -87,7 +110,10 @@ pub struct LintReport {
 impl LintReport {
     /// Runs every lint to its end.
     pub fn of(evaluator: &Arc<Evaluator>, now: Timestamp) -> Self {
-        Self::new(run(evaluator.clone(), now).flatten().collect(), &evaluator.workspace)
+        Self::new(
+            run(evaluator.clone(), now, Fixes::Included).flatten().collect(),
+            &evaluator.workspace,
+        )
     }
 
     pub fn new(mut findings: Vec<Finding>, workspace: &Workspace) -> Self {

@@ -23,7 +23,7 @@ use crate::clients::{
     Need, Outcome, Resemblance, RuleRef, RuleSuggester, Ruling, RulingTrace, Session, StoredFile,
 };
 use crate::commands::Stack;
-use crate::findings::{Exposure, FileEdit, Finding, Fix, Lint};
+use crate::findings::{Exposure, FileEdit, Finding, Fix, Fixes, Lint};
 
 impl Client for ClaudeCode {
     fn kind(&self) -> ClientKind {
@@ -117,8 +117,8 @@ impl Client for ClaudeCode {
         lints::all()
     }
 
-    fn findings(&self) -> Box<dyn Iterator<Item = Vec<Finding>> + '_> {
-        Box::new(lints::findings(self))
+    fn findings(&self, fixes: Fixes) -> Box<dyn Iterator<Item = Vec<Finding>> + '_> {
+        Box::new(lints::findings(self, fixes))
     }
 
     fn removable_rules(&self) -> Box<dyn Iterator<Item = Vec<Finding>> + '_> {

@@ -104,7 +104,11 @@ fn long_policy(rules: usize) -> Value {
 #[test]
 fn the_work_of_checking_fixes_grows_in_step_with_the_policy() {
     let steps = |rules| {
-        let steps = Vec::from_iter(lints::run(load(&long_policy(rules)), now()));
+        let steps = Vec::from_iter(lints::run(
+            load(&long_policy(rules)),
+            now(),
+            toolgate::findings::Fixes::Included,
+        ));
         let fixes = steps.iter().flatten().filter(|it| it.fix.is_some()).count();
         assert_eq!(fixes, rules * 3 / 10);
         steps.len()

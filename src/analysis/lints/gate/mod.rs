@@ -27,7 +27,7 @@ mod wrong_type;
 use crate::analysis::checked::{Focus, GateLinter, check_gate_fixes};
 use crate::base::{Timestamp, Work};
 use crate::decision::Evaluator;
-use crate::findings::{Finding, Lint};
+use crate::findings::{Finding, Fixes, Lint};
 use crate::gate::policy::Rule;
 use context::{LintContext, LintedRule};
 use shadowed_rule::EarlierRules;
@@ -55,9 +55,16 @@ pub(super) const LINTS: &[&Lint] = &[
 ];
 
 /// Every finding of the gate, each with its fix only if that passes the check.
-pub(super) async fn run(evaluator: &Evaluator, work: &Work, now: Timestamp) -> Vec<Finding> {
+pub(super) async fn run(
+    evaluator: &Evaluator,
+    work: &Work,
+    now: Timestamp,
+    fixes: Fixes,
+) -> Vec<Finding> {
     let mut findings = find(evaluator, &Focus::default(), work, now).await;
-    check_gate_fixes(evaluator, &mut findings, &Lints { work, now }, work, now).await;
+    if fixes == Fixes::Included {
+        check_gate_fixes(evaluator, &mut findings, &Lints { work, now }, work, now).await;
+    }
     findings
 }
 

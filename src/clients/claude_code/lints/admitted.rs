@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::audit::{Audit, about, withdrawal};
+use super::audit::{Audit, Planning, about, withdrawal};
 use super::{any_code, harmful_command};
 use crate::base::{Call, Layer, OrderBy, Sentence, Verdict, Work, sentence};
 use crate::clients::claude_code::search::{Allowance, Plan};
@@ -27,7 +27,7 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         _ => (&harmful_command::LINT, harmful_command::message(rule, &worst)),
     };
     let message = message.and(other_harms(&exposures)).and(inner_star(rule));
-    let fix = (worst.severity == Severity::Warning && !audit.is_trial)
+    let fix = (worst.severity == Severity::Warning && audit.planning == Planning::Everything)
         .then(|| fix(audit, rule))
         .flatten();
     let finding = about(lint, worst.severity, rule, message).with_example(worst.example);

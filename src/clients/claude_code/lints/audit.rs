@@ -22,8 +22,16 @@ pub struct Audit {
     allowances: OnceLock<Vec<Allowance>>,
     /// The allow rules that each rule covers, by its id.
     covered: OnceLock<HashMap<usize, Vec<Arc<Rule>>>>,
-    /// The settings are a copy on which a fix is tried, so fixes that need a decision are not wanted.
-    pub(super) is_trial: bool,
+    pub(super) planning: Planning,
+}
+
+/// Which of the fixes that take a search are planned.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Planning {
+    Nothing,
+    /// Only those for other spellings, which another fix may have to take on.
+    Spellings,
+    Everything,
 }
 
 impl Deref for Audit {
@@ -38,11 +46,18 @@ impl Audit {
     pub fn new(client: ClaudeCode) -> Self {
         let coverage = CoverageIndex::new(&client);
         let (guarded_command, allowances, covered) = Default::default();
-        Self { client, coverage, guarded_command, allowances, covered, is_trial: false }
+        Self {
+            client,
+            coverage,
+            guarded_command,
+            allowances,
+            covered,
+            planning: Planning::Everything,
+        }
     }
 
-    pub(super) fn for_trial(client: ClaudeCode) -> Self {
-        Self { is_trial: true, ..Self::new(client) }
+    pub(super) fn planning(client: ClaudeCode, planning: Planning) -> Self {
+        Self { planning, ..Self::new(client) }
     }
 
     /// The allowances that name one of these programs, and those for all of Bash. A pattern that

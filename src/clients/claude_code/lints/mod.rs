@@ -44,10 +44,11 @@ use super::{ClaudeCode, Rule};
 use crate::base::{Layer, OrderBy, json, secrets};
 use crate::base::{Sentence, Verdict};
 use crate::clients::FixTrials;
-use crate::findings::{FileEdit, Finding, Lint, Purpose};
+use crate::findings::{FileEdit, Finding, Fixes, Lint, Purpose};
 use LintCheck::{AnyFile, AnyRule, Dead, Idle, LoadedFile, Working};
 pub(super) use admitted::exposures_without_rules;
 pub use audit::Audit;
+use audit::Planning;
 use dead::DeadRule;
 pub(super) use intended::Intended;
 pub use intended::MissedRestriction;
@@ -168,8 +169,9 @@ fn checks() -> impl Iterator<Item = (&'static Lint, LintCheck)> {
 }
 
 /// Yields the findings in batches: one batch for all the files, and then one for each rule.
-pub fn findings(client: &ClaudeCode) -> impl Iterator<Item = Vec<Finding>> {
-    let audit = Audit::new(client.clone());
+pub fn findings(client: &ClaudeCode, fixes: Fixes) -> impl Iterator<Item = Vec<Finding>> {
+    let planning = if fixes == Fixes::Omitted { Planning::Nothing } else { Planning::Everything };
+    let audit = Audit::planning(client.clone(), planning);
     let of_files = client.files().keys().flat_map(|&layer| audit.of_file(layer)).collect();
     std::iter::once(of_files).chain(client.rules().iter().map(move |rule| audit.of_rule(rule)))
 }

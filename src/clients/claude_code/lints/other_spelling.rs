@@ -1,4 +1,4 @@
-use super::audit::{Audit, about, addition};
+use super::audit::{Audit, Planning, about, addition};
 use super::operator_in_rule::covers_streams;
 use crate::base::{Call, Layer, Verdict, Work, secrets, sentence};
 use crate::clients::claude_code::example::spelling;
@@ -77,7 +77,7 @@ fn respelt(audit: &Audit, rule: &Rule, pattern: &CommandPattern) -> Option<(Stri
     let line = usual.or_else(|| Some(openings.find(|it| !it.spelling.is_contrived)?.spelling.line));
     let line = line.or_else(|| Some(plain.first()?.line.clone()))?;
     let fix = || {
-        let layer = rule.layer()?;
+        let layer = rule.layer().filter(|_| audit.planning > Planning::Nothing)?;
         let is_own = |other: Layer| other == layer;
         let mut plan = Plan::new(audit, layer, &is_own, &work);
         let rules = plain.iter().flat_map(|it| &it.patterns).map(|it| Form::write("Bash", it));

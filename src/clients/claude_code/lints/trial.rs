@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::audit::Audit;
+use super::audit::{Audit, Planning};
 use crate::base::{Call, OrderBy, Verdict};
 use crate::clients::claude_code::coverage::includes_rule;
 use crate::clients::claude_code::line::Command;
@@ -150,7 +150,10 @@ impl FixTrials for Trials<'_> {
             _ => before.clone(),
         };
         let is_affected = |rule: &Rule| {
-            let concerns = |own: &&Rule| own.text == rule.text || includes_rule(own, rule);
+            let concerns = |own: &&Rule| {
+                let may_cover = own.list != Verdict::Allow || rule.list == Verdict::Allow;
+                own.text == rule.text || (may_cover && includes_rule(own, rule))
+            };
             // A new permission may open a way past any deny or ask rule.
             let may_be_opened = fix.purpose == Purpose::Permit && rule.list != Verdict::Allow;
             may_be_opened || changes.is_none() || edited.iter().any(concerns)
@@ -177,8 +180,10 @@ fn observe(
     if affected.is_empty() && !lints_files {
         return Box::new(std::iter::empty());
     }
-    let audits =
-        Rc::new((std::cell::LazyCell::new(|| Audit::for_trial(before)), Audit::for_trial(after)));
+    let audits = Rc::new((
+        std::cell::LazyCell::new(|| Audit::planning(before, Planning::Nothing)),
+        Audit::planning(after, Planning::Spellings),
+    ));
     let compare = |found: Vec<Finding>, earlier: &dyn Fn() -> Vec<Finding>| {
         let earlier = if found.is_empty() { Vec::new() } else { earlier() };
         let is_new = |finding: &Finding| {

@@ -168,6 +168,8 @@ impl Allowance {
             let trace = client.trace_call(&self.call(line));
             let everything = Reply::StoppedBy(Wildcard::new("*"));
             match (trace.outcome.verdict(), &trace.cause) {
+                // What an allow rule approves is found under that rule.
+                (Verdict::Allow, Cause::Rule(_)) if self.is_built_in => Reply::Held,
                 (Verdict::Allow, _) => Reply::Runs,
                 // The allowance approves just this line, so there is nothing else to try.
                 _ if self.line.is_some() && !trace.is_unmodelled() => everything,

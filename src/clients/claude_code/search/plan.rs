@@ -259,8 +259,7 @@ fn replacements(rule: &Rule, allowance: &Allowance) -> Vec<String> {
     let pattern = match rule.matcher() {
         Some(Matcher::Command(pattern)) if !pattern.is_exact() => pattern,
         Some(Matcher::Tool) if allowance.tool != "Monitor" => {
-            let routine = commands::starter_commands(&commands::Stack::ALL, "allow");
-            return routine.into_iter().map(with_arguments).collect();
+            return commands::everyday_commands().map(with_arguments).collect();
         }
         _ => return Vec::new(),
     };
