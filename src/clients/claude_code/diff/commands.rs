@@ -24,7 +24,7 @@ pub(super) fn most_harmful(edit: &RuleEdit, work: &Work) -> Option<Call> {
     let new = edit.versions.new.client;
     let harmful = Forbidden::in_catalog(|form| form.effect.harm().is_some() && !form.is_minor);
     let allowance = Allowance::of_rule(&edit.rule).into_iter().next()?;
-    let mut forms = Vec::from_iter(allowance.candidates(&harmful));
+    let mut forms = Vec::from_iter(allowance.candidates(new, &harmful));
     work.charge(10 * forms.len());
     forms.order_by(|(form, _)| form.effect.harm());
     let open =

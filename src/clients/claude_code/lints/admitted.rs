@@ -67,10 +67,7 @@ pub(super) fn exposures(
         found.push(Exposure { harm, severity, rule, example: audit.example(call) });
     };
     for allowance in allowances {
-        let starts = allowance.open_starts(audit);
-        for (form, start) in starts
-            .flat_map(|it| allowance.forms(&harmful, it).into_iter().map(move |form| (form, it)))
-        {
+        for (form, start) in allowance.candidates(audit, &harmful) {
             // Where a star can hold any command, listing them all would add nothing.
             if start.is_guess
                 && found

@@ -104,12 +104,16 @@ impl Allowance {
         Call::about(self.tool, self.line.as_deref().unwrap_or(line))
     }
 
-    /// The places where a program can stand, and from which it might run.
-    pub(crate) fn open_starts<'a>(
+    /// Each forbidden form that may be admitted, with the place where its program would stand.
+    pub(crate) fn candidates<'a>(
         &'a self,
-        client: &ClaudeCode,
-    ) -> impl Iterator<Item = &'a Start> {
-        self.starts.iter().filter(move |start| !self.is_stopped(client, start))
+        client: &'a ClaudeCode,
+        forbidden: &'a Forbidden,
+    ) -> impl Iterator<Item = (Arc<Form>, &'a Start)> {
+        let starts = self.starts.iter().filter(|start| !self.is_stopped(client, start));
+        starts.flat_map(|start| {
+            self.forms(forbidden, start).into_iter().map(move |form| (form, start))
+        })
     }
 
     /// Whether it is plain, without a search, that no command can run from this place.
@@ -150,10 +154,8 @@ impl Allowance {
         forbidden: &'a Forbidden,
         work: &'a Work,
     ) -> impl Iterator<Item = Opening<'a>> {
-        self.open_starts(client).flat_map(move |start| {
-            let forms = self.forms(forbidden, start).into_iter();
-            forms.filter_map(move |form| self.search(client, forbidden, form, start, work))
-        })
+        let candidates = self.candidates(client, forbidden);
+        candidates.filter_map(|(form, start)| self.search(client, forbidden, form, start, work))
     }
 
     pub(crate) fn search<'a>(
