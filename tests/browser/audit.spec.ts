@@ -1,4 +1,4 @@
-// Claude Code's settings: the audit, goals and tidying.
+// Claude Code's settings: the audit, fixing, goals and tidying.
 import { type App, expect, expectAccessible, test } from "./support/app";
 
 const settings = (permissions: object) => JSON.stringify({ permissions }, null, 2);
@@ -36,26 +36,123 @@ test("a file with a trailing comma and a dead deny is downloaded with neither", 
   expect(await downloaded(app)).toBe(file(`"Edit(migrations/**)"`));
 });
 
+test("Findings opens with what runs without a prompt, the worst first", async ({ app }) => {
+  const programs = ["rm", "node", "python3", "ruby", "perl", "bash", "frobnicate"];
+  await open(app, settings({ allow: programs.map((name) => `Bash(${name} *)`) }), "Findings");
+  const exposed = app.region("What runs without a prompt");
+  await expect(app.main.getByRole("heading", { level: 2 }).first()).toHaveText(/^What runs/);
+  await expect(exposed.getByRole("heading", { level: 3 }).first()).toHaveText(/^Runs arbitrary/);
+  await expect(app.field("Not assessed", exposed)).toContainText("Bash(frobnicate *)");
+
+  const anyCode = exposed.getByRole("group", { name: "Runs arbitrary code" });
+  await expect(anyCode.getByRole("listitem")).toHaveCount(3);
+  await expectAccessible(app.page);
+  await app.button("Show all 5", anyCode).click();
+  await expect(anyCode.getByRole("listitem").nth(3)).toBeFocused();
+
+  const destroys = exposed.getByRole("group", { name: "Destroys data" });
+  await app.button("Try it", destroys.locator("li", { hasText: "Bash(rm *)" })).click();
+  await app.expectReason("client_allow");
+  await expect(app.verdict).toContainText("Bash(rm *)");
+});
+
+const FAULTY = settings({
+  allow: ["Bash(npm test)", "Bash(npm test)", "Bash(node *)"],
+  deny: ["Write(migrations/**)"],
+});
+
+test("one button fixes the findings, and leaves those that need a decision", async ({ app }) => {
+  await open(app, FAULTY, "Findings");
+  await app.button("Fix 2 findings…").dblclick();
+  await expect(app.region("Steps")).toContainText("Replace it with Edit(migrations/**)");
+  await expectAccessible(app.page);
+  await apply(app);
+  await expect(app.button(/^Fix \d+ findings?…$/)).toHaveCount(0);
+  const left = app.main.getByRole("article");
+  await expect(left).toHaveText([/Bash\(node \*\).*needs your decision/]);
+  const fixed = { allow: ["Bash(npm test)", "Bash(node *)"], deny: ["Edit(migrations/**)"] };
+  expect(await downloaded(app)).toBe(settings(fixed));
+});
+
+test("fixing shows that it works, and is dropped on Stop or on an edit", async ({ app, page }) => {
+  await open(app, FAULTY, "Findings");
+  await app.button("Fix…", app.region("error: Paths on tools that take none")).click();
+  await apply(app);
+  const fix = app.button(/^Fix \d+ findings?…$/);
+  await expect(fix).toHaveText("Fix 1 finding…");
+
+  // Background work waits for timers, so it stays unfinished while the clock is paused.
+  await page.clock.install();
+  await page.clock.pauseAt(Date.now() + 60_000);
+  const progress = app.main.getByRole("status", { name: "Progress" });
+  await fix.click();
+  await expect(progress).toHaveText("Checking the edits…");
+  await app.button("Stop").click();
+  await page.clock.runFor(2000);
+  await expect(app.dialog).toHaveCount(0);
+
+  await fix.click();
+  await page.keyboard.press("Control+z");
+  await expect(app.message).toContainText("The workspace changed, so the work was stopped.");
+  await page.clock.resume();
+  await expect(fix).toHaveText("Fix 2 findings…");
+  await expect(app.dialog).toHaveCount(0);
+});
+
 test("a goal shows its open routes, closes them, and guards them as a test", async ({ app }) => {
-  const deny = ["Bash(git push --force*)"];
-  await open(app, settings({ allow: ["Bash(git push *)", "Bash(node *)"], deny }), "Goals");
+  const allow = ["Bash(git push *)", "Bash(node *)", "Bash(frobnicate *)"];
+  await open(app, settings({ allow, deny: ["Bash(git push --force*)"] }), "Goals");
   const running = app.region("Runs unasked");
-  await expect(running).toContainText("git push origin +main");
-  await expect(running).toContainText("Remove Bash(node *)");
-  await expect(app.region("Only prompts")).toContainText("git -C . push --force");
-  await expect(app.region("Only a sandbox closes these")).toContainText("sh -c");
+  await expect(running).toContainText("git push -f");
+  await expect(running).toContainText("Bash(git push *) allows it");
+  await expect(app.field("Not assessed")).toContainText("Bash(frobnicate *)");
+  await expect(app.region("Refused")).toHaveCount(0);
+  await app.main.getByText("Routes that are refused already").click();
+  await expect(app.region("Refused")).toContainText("git push --force");
   await expectAccessible(app.page);
 
   await app.button("Save as a test").click();
-  await app.button(/^Close \d+ routes…$/).click();
+  await app.button("Close this goal…").click();
+  await expect(app.region("Steps")).toContainText("Bash(node *)");
   await apply(app);
-  await expect(summary(app)).toContainText("None found");
+  await expect(summary(app)).toContainText(/no spelling/i);
   await expect(running).toHaveCount(0);
-  const { permissions } = JSON.parse(await downloaded(app));
-  expect(permissions.allow).toEqual(["Bash(git push *)"]);
-  expect(permissions.deny).toContain("Bash(git push * +*)");
+  await expect(app.button("Close this goal…")).toHaveCount(0);
+  expect(JSON.parse(await downloaded(app)).permissions.allow).not.toContain("Bash(node *)");
   const goal = { preset: "no-force-push" };
   expect(JSON.parse(await app.exported()).tests).toEqual([{ name: "Never force-push", goal }]);
+});
+
+test("what only a sandbox stops comes with the settings to copy", async ({ app, context }) => {
+  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+  await open(app, settings({ deny: ["Read(.env)"] }), "Goals");
+  await app.main.getByRole("link", { name: "Never read .env or keys" }).click();
+  const sandbox = app.region("Only a sandbox stops these");
+  await expect(sandbox).toContainText("grep -r");
+  await expectAccessible(app.page);
+  await app.button("Copy the sandbox settings", sandbox).click();
+  await expect(app.message).toContainText("Copied.");
+  const copied = await app.page.evaluate(() => navigator.clipboard.readText());
+  expect(JSON.parse(copied).sandbox.enabled).toBe(true);
+});
+
+test("a goal that no edit of the settings closes says so", async ({ app }) => {
+  await app.load({ claude_code: { flags: { allowedTools: ["Bash(node *)"] }, mode: "bypassPermissions" } });
+  await app.go("Goals");
+  await app.button("Close this goal…").click();
+  await expect(app.main.getByRole("alert")).toContainText("No checked edit");
+  await expect(app.dialog).toHaveCount(0);
+});
+
+test("an edit that leaves the settings alone searches no goal again", async ({ app, page }) => {
+  await open(app, settings({ allow: ["Bash(git push *)"] }), "Goals");
+  await expect(app.button("Close this goal…")).toBeEnabled();
+  // A search that started now could not finish, and would keep the button disabled.
+  await page.clock.install();
+  await page.clock.pauseAt(Date.now() + 60_000);
+  await app.button("Save as a test").click();
+  await expect(app.main.getByRole("link", { name: "Saved as a test" })).toBeVisible();
+  await expect(app.button("Close this goal…")).toBeEnabled();
 });
 
 test("a goal of one's own is checked as typed, and survives a reload", async ({ app }) => {
@@ -69,9 +166,11 @@ test("a goal of one's own is checked as typed, and survives a reload", async ({ 
   await app.button("Find routes").click();
   await app.reload();
   await expect(app.main.getByRole("heading", { name: "Never read my vault/**" })).toBeVisible();
-  await app.button("Fix…", app.region("Runs unasked")).first().click();
+  await expect(app.region("Runs unasked")).toContainText("my vault");
+  await app.button("Close this goal…").click();
   await apply(app);
-  await expect(summary(app)).toContainText("None found");
+  await expect(app.region("Runs unasked")).toHaveCount(0);
+  expect(await downloaded(app)).toContain("my vault/**");
 });
 
 test("a route can be tried in a workspace that has no settings yet", async ({ app }) => {

@@ -1,7 +1,8 @@
 // The same cases through the page's wasm and through the command line.
-import { execFileSync, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
+import { buildCommandLine } from "./support/command-line";
 import { expect, open, test } from "./support/test";
 
 const NOW = "2026-06-01T00:00:00Z";
@@ -17,12 +18,6 @@ function scenarios(folder: string) {
   const files = readdirSync(url).filter((name) => name.endsWith(".jsonl"));
   const all = files.flatMap((name) => lines(readFileSync(new URL(name, url), "utf8")));
   return all.map((line) => JSON.parse(quoteLong(line)));
-}
-
-function buildCommandLine() {
-  const options = ["build", "--locked", "--quiet", "--message-format=json"];
-  const built = lines(execFileSync("cargo", options, { encoding: "utf8" }));
-  return built.map((line) => JSON.parse(line).executable).find(Boolean);
 }
 
 async function compare(page: Page, cases: { id: string; workspace: object; calls: object[] }[]) {

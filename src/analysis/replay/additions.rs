@@ -5,7 +5,8 @@ use serde::Serialize;
 use super::prompts::Prompts;
 use super::refusals::Refusals;
 use super::suggestions::{LISTED, Suggestions};
-use crate::base::{FileId, Problem, Verdict, sentence};
+use crate::analysis::CLIENT_RULE_WORK;
+use crate::base::{FileId, Problem, Verdict, Work, sentence};
 use crate::clients::{Client, Outcome};
 use crate::findings::{Edit, FileEdit, Fix, Purpose};
 
@@ -26,11 +27,12 @@ pub struct Additions {
 
 impl Additions {
     /// Ending the commonest prompts brings others into the list, so this works in rounds.
-    pub(super) fn new(
+    pub(super) async fn new(
         prompts: &Prompts,
         refusals: &Refusals,
         client: &dyn Client,
         file: &FileId,
+        work: &Work,
     ) -> Result<Self, Problem> {
         let unreadable = || {
             Problem::new(format!(
@@ -46,7 +48,8 @@ impl Additions {
         let (mut rules, mut is_complete) = (Vec::new(), false);
         for _ in 0..MOST_ROUNDS {
             let current = with(&rules)?;
-            let more = round(&prompts.left_by(&*current), refusals, &*current, file);
+            let left = prompts.left_by(&*current, work).await;
+            let more = round(&left, refusals, &*current, file, work).await;
             if more.is_empty() {
                 is_complete = !prompts.overflowed;
                 break;
@@ -55,8 +58,13 @@ impl Additions {
         }
         let rules = client.rule_suggester().without_covered(rules);
         let after = with(&rules)?;
-        let ended = prompts.calls().filter(|(it, _)| it.ruling(&*after).outcome == Outcome::Allow);
-        let saves = ended.map(|(_, count)| count).sum();
+        let mut saves = 0;
+        for (call, count) in prompts.calls() {
+            if call.ruling(&*after).outcome == Outcome::Allow {
+                saves += count;
+            }
+            work.pause(CLIENT_RULE_WORK).await;
+        }
         Ok(Self { rules, saves, is_complete, file: file.clone() })
     }
 
@@ -69,15 +77,18 @@ impl Additions {
 
 /// Returns the rules that are suggested for the commonest kinds, and that work in `file`. A rule
 /// may not, because a path is read differently in each layer and a client may not trust a file.
-fn round(
+async fn round(
     prompts: &Prompts,
     refusals: &Refusals,
     client: &dyn Client,
     file: &FileId,
+    work: &Work,
 ) -> Vec<String> {
     let (mut suggestions, mut rules) = (Suggestions::new(prompts, refusals, client), Vec::new());
     let open = prompts.ranked().into_iter().filter(|(kind, _)| kind.no_rule.is_none());
     for (kind, tally) in open.take(LISTED) {
+        // A suggestion is audited and tried on the stored calls, which is a step's worth of work.
+        work.pause(20 * CLIENT_RULE_WORK).await;
         let mut new = suggestions.next(kind, tally).rules;
         let Some(with) = client.with_edits(&edits(file, &new)).filter(|_| !new.is_empty()) else {
             continue;

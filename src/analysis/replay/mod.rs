@@ -14,6 +14,7 @@ mod suggestions;
 mod usage;
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 pub use additions::Additions;
 pub use report::{
@@ -21,7 +22,9 @@ pub use report::{
     outcome_word,
 };
 
-use crate::base::{Action, Call, ClientKind, FileId, OrderBy, Problem, Reason, Timestamp, Verdict};
+use crate::base::{
+    Action, Call, ClientKind, FileId, OrderBy, Problem, Reason, Steps, Timestamp, Verdict, steps,
+};
 use crate::clients::paths::{Folders, below};
 use crate::clients::{HistoryReader, Recorded, RecordedCall, RecordedSession};
 use crate::decision::{Context, Decision, Evaluator, Options};
@@ -186,11 +189,16 @@ impl Replay {
         })
     }
 
-    /// Every rule that the replay suggests, checked together as additions to `file`. Fails if the
-    /// client cannot read that file.
-    pub fn additions(&self, file: &FileId) -> Result<Additions, Problem> {
-        let Replayer { policy, prompts, refusals, .. } = &self.replayer;
-        Additions::new(prompts, refusals, policy.main_client()?, file)
+    /// Yields every rule that the replay suggests, checked together as additions to `file`, or a
+    /// problem if the client cannot read that file.
+    pub fn additions(self: Rc<Self>, file: FileId) -> Steps<Result<Additions, Problem>> {
+        steps(async move |work, report| {
+            let Replayer { policy, prompts, refusals, .. } = &self.replayer;
+            report(match policy.main_client() {
+                Ok(client) => Additions::new(prompts, refusals, client, &file, work).await,
+                Err(problem) => Err(problem),
+            });
+        })
     }
 }
 

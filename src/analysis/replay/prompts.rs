@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::past_call::{OVERHEAD_BYTES, PastCall};
-use crate::base::{OrderBy, limits, secrets};
+use crate::analysis::CLIENT_RULE_WORK;
+use crate::base::{OrderBy, Work, limits, secrets};
 use crate::clients::paths::Folders;
 use crate::clients::{Client, Need, Outcome, Ruling};
 
@@ -124,13 +125,14 @@ impl Prompts {
     }
 
     /// The stored calls that still prompt under `client`, grouped anew.
-    pub(super) fn left_by(&self, client: &dyn Client) -> Self {
+    pub(super) async fn left_by(&self, client: &dyn Client, work: &Work) -> Self {
         let mut left = Self::default();
         for (call, count) in self.calls() {
             let ruling = call.ruling(client);
             if ruling.outcome == Outcome::Ask {
                 left.add(call.clone(), count, Some(&ruling), client);
             }
+            work.pause(CLIENT_RULE_WORK).await;
         }
         left
     }

@@ -2,6 +2,7 @@
 
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use encoding_rs_io::DecodeReaderBytes;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -102,7 +103,7 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
         }
         output::warn(&Sentence::prose(advice));
     }
-    let written = args.write.then(|| write(&args.file, &loaded, &replay)).transpose()?;
+    let written = args.write.then(|| write(&args.file, &loaded, replay)).transpose()?;
     if output.wants_json {
         output.json_line(&Json { report: &report, written: written.as_ref() })?;
     } else {
@@ -112,11 +113,12 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     Ok(report.against.is_none_or(|against| against.widened + against.narrowed == 0).into())
 }
 
-fn write(file: &Path, loaded: &Loaded, replay: &Replay) -> Result<Written, Failure> {
+fn write(file: &Path, loaded: &Loaded, replay: Replay) -> Result<Written, Failure> {
     let named = loaded.found.files.first().filter(|_| !file.is_dir());
-    let additions = replay.additions(&named.map_or(file_id(Layer::Local), |it| it.id.clone()))?;
-    let edited = loaded.workspace.with_fix(&additions.fix());
-    let edited = edited.ok_or_else(|| Failure::new(file.display(), "it cannot be edited"))?;
+    let target = named.map_or(file_id(Layer::Local), |it| it.id.clone());
+    let failed = || Failure::new(file.display(), "it cannot be edited");
+    let additions = Rc::new(replay).additions(target).flatten().next().ok_or_else(failed)??;
+    let edited = loaded.workspace.with_fix(&additions.fix()).ok_or_else(failed)?;
     let file = save(file, loaded, &edited)?.first().map(|it| it.to_string_lossy().into_owned());
     Ok(Written { file, additions })
 }

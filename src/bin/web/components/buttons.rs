@@ -5,9 +5,9 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use toolgate::base::Call;
 
-use super::Icon;
+use super::{Icon, live};
 use crate::browser;
-use crate::store::store;
+use crate::store::{Task, store};
 
 /// A click handler, passed as a prop. With `on:click`, Leptos would keep the old handler when it
 /// redraws the component, and a row's button would act on the previous row.
@@ -42,6 +42,37 @@ pub fn Button(
             {icon.map(Icon::view)}
             <span>{label}</span>
         </button>
+    }
+}
+
+/// A button that starts a [`Task`]. While that runs, it shows progress and stops the task instead.
+/// It stays the same element throughout, so that it keeps the focus.
+#[component]
+pub fn TaskButton(
+    task: Task,
+    #[prop(into)] label: Signal<String>,
+    #[prop(optional)] kind: &'static str,
+    #[prop(into)] disabled: Signal<bool>,
+    #[prop(into)] on_start: Callback<()>,
+) -> impl IntoView {
+    let label =
+        Signal::derive(move || if task.is_busy() { "Stop".to_owned() } else { label.get() });
+    let toggle = move |click: MouseEvent| match untrack(|| task.is_busy()) {
+        // The second click of a double click must not stop what the first one started.
+        true if click.detail() > 1 => {}
+        true => task.cancel(),
+        false => on_start.run(()),
+    };
+    let progress = move || {
+        task.is_busy().then(|| view! { <progress aria-hidden="true" />"Checking the edits…" })
+    };
+    view! {
+        <div class="row task">
+            <span class="hint" role="status" aria-label="Progress">
+                {live(progress)}
+            </span>
+            <Button label kind disabled on_click=toggle />
+        </div>
     }
 }
 

@@ -1,10 +1,11 @@
 //! The parts of a finding that several pages show.
 
 use leptos::prelude::*;
-use toolgate::base::FileId;
+use toolgate::base::{FileId, Sentence, sentence};
+use toolgate::clients::RuleRef;
 use toolgate::findings::{Location, Severity};
 
-use super::{Icon, place};
+use super::{Icon, hint, place, prose};
 use crate::route::{href, rule_href, settings_href};
 
 pub fn severity_tag(severity: Severity) -> AnyView {
@@ -31,4 +32,20 @@ pub fn location_link(to: &Location) -> AnyView {
         }
         Location::Client => place("#/claude-code".into(), "Claude Code".into()),
     }
+}
+
+/// Names the wildcard allow rules for programs that the catalog of commands lacks. A long list is
+/// folded away.
+pub fn not_assessed(rules: &[RuleRef]) -> Option<AnyView> {
+    const OPEN_UP_TO: usize = 8;
+    let count = Some(rules.len()).filter(|count| *count > 0)?;
+    let names = Sentence::join(rules.iter().map(|rule| sentence!("{}", rule.text)), ", ");
+    let view = view! {
+        <details class="not-assessed" aria-label="Not assessed" open=count <= OPEN_UP_TO>
+            <summary>"Not assessed "<span class="tag">{count}</span></summary>
+            {hint("Toolgate does not know the programs that these rules allow. Check them yourself.")}
+            <p>{prose(&names)}</p>
+        </details>
+    };
+    Some(view.into_any())
 }

@@ -15,9 +15,10 @@ mod names;
 mod pager;
 mod review;
 mod scopes;
+mod short_list;
 mod text;
 
-pub use buttons::{Button, CopyButton, IconButton, LinkButton, TryButton};
+pub use buttons::{Button, CopyButton, IconButton, LinkButton, TaskButton, TryButton};
 pub use diff_view::DiffView;
 pub use example::{call_line, example};
 pub use fields::{
@@ -25,7 +26,7 @@ pub use fields::{
     bind_part, non_empty,
 };
 pub use files::{FileDrop, settings_downloads};
-pub use findings::{location_link, severity_tag};
+pub use findings::{location_link, not_assessed, severity_tag};
 pub use form::Form;
 pub use icon::Icon;
 pub use kill_switch::{KillEffect, KillSwitch};
@@ -36,6 +37,7 @@ pub use names::{
 pub use pager::Pager;
 pub use review::{Accepting, ReviewDialog};
 pub use scopes::{ScopeChip, ScopeList};
+pub use short_list::ShortList;
 pub use text::{
     code, code_block, hint, marked_up, place, problem, prose, rule_link, transition, verdict_badge,
     verdict_icon, warning,

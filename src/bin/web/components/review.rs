@@ -20,7 +20,7 @@ use crate::store::{Background, store};
 
 #[derive(Clone)]
 enum Review {
-    Fix(Fix),
+    Fix { fix: Fix, steps: Vec<Sentence> },
     Accept { what: Accepting, key: String, message: Sentence },
 }
 
@@ -54,7 +54,16 @@ pub struct ReviewDialog(RwSignal<Option<Review>>);
 
 impl ReviewDialog {
     pub fn fix(self, fix: Fix) {
-        self.0.set(Some(Review::Fix(fix)));
+        self.fix_in_steps(fix, Vec::new());
+    }
+
+    /// Previews a fix that is made of several, each of which is described in `steps`.
+    pub fn fix_in_steps(self, fix: Fix, steps: Vec<Sentence>) {
+        self.0.set(Some(Review::Fix { fix, steps }));
+    }
+
+    pub fn is_open(self) -> bool {
+        self.0.read().is_some()
     }
 
     pub fn accept(self, what: Accepting, key: String, message: Sentence) {
@@ -65,9 +74,9 @@ impl ReviewDialog {
         let on_close = Callback::new(move |()| self.0.set(None));
         live(move || {
             Some(match self.0.get()? {
-                Review::Fix(fix) => view! {
+                Review::Fix { fix, steps } => view! {
                     <Dialog title="What this fix does" on_close>
-                        {preview(fix, on_close)}
+                        {preview(fix, steps, on_close)}
                     </Dialog>
                 }
                 .into_any(),
@@ -82,7 +91,7 @@ impl ReviewDialog {
     }
 }
 
-fn preview(fix: Fix, close: Callback<()>) -> AnyView {
+fn preview(fix: Fix, steps: Vec<Sentence>, close: Callback<()>) -> AnyView {
     let store = store();
     let before = store.current();
     let Some(fixed) = before.workspace.with_fix(&fix) else {
@@ -90,6 +99,7 @@ fn preview(fix: Fix, close: Callback<()>) -> AnyView {
         return view! { <Note>{words}</Note> }.into_any();
     };
     let edited = vec![
+        step_list(steps),
         edited_rules("Rules removed", &before.workspace, &fixed),
         edited_rules("Rules added", &fixed, &before.workspace),
     ];
@@ -110,6 +120,19 @@ fn preview(fix: Fix, close: Callback<()>) -> AnyView {
             <Button label="Apply the fix" kind="primary" on_click=apply />
             <Button label="Cancel" kind="quiet" on_click=move |_| close.run(()) />
         </div>
+    }
+    .into_any()
+}
+
+fn step_list(steps: Vec<Sentence>) -> AnyView {
+    let count = steps.len();
+    let pager = Pager::new(8, move || count);
+    let line = |step: &Sentence| view! { <p>{prose(step)}</p> }.into_any();
+    view! {
+        <ListCard title="Steps" count>
+            {live(move || pager.of(&steps).map(line).collect_view())}
+            {pager.controls()}
+        </ListCard>
     }
     .into_any()
 }

@@ -3,11 +3,18 @@
 
 use leptos::prelude::*;
 use toolgate::analysis::diff::{self, Diff};
+use toolgate::analysis::exposure::Exposures;
 use toolgate::analysis::lints::{self, LintReport};
 use toolgate::analysis::testing::{self, TestReport};
 use toolgate::workspace::Test;
 
 use super::{Background, baseline, store};
+
+#[derive(Default)]
+pub struct LintRun {
+    pub report: LintReport,
+    pub exposures: Exposures,
+}
 
 #[derive(Default)]
 pub struct TestRun {
@@ -21,7 +28,8 @@ pub(super) fn start() {
     provide_context(Background::new(move |now| {
         let evaluator = evaluator.get();
         (lints::run(evaluator.clone(), now), move |found| {
-            LintReport::new(found, &evaluator.workspace)
+            let report = LintReport::new(found, &evaluator.workspace);
+            LintRun { exposures: Exposures::new(&report, &evaluator), report }
         })
     }));
     provide_context(Background::new(move |now| {
@@ -40,7 +48,7 @@ pub(super) fn start() {
     }));
 }
 
-pub fn lint_report() -> Background<LintReport> {
+pub fn lint_run() -> Background<LintRun> {
     expect_context()
 }
 

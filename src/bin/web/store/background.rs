@@ -1,7 +1,6 @@
 //! Runs analyses in slices of a few milliseconds, to keep typing and scrolling responsive.
 
 use std::cell::Cell;
-use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -44,7 +43,7 @@ impl<R> Clone for Background<R> {
 impl<R> Copy for Background<R> {}
 
 /// Runs one step of an analysis. Returns true if there are more steps.
-type Job = Box<dyn FnMut() -> bool>;
+pub(super) type Job = Box<dyn FnMut() -> bool>;
 
 impl<R: Send + Sync + 'static> Background<R> {
     /// `start` is called on each restart. It returns the steps to run, and a function that builds
@@ -52,7 +51,7 @@ impl<R: Send + Sync + 'static> Background<R> {
     pub fn new<T: 'static, F: Fn(Vec<T>) -> R + 'static>(
         start: impl Fn(Timestamp) -> (Steps<T>, F) + 'static,
     ) -> Self {
-        let (result, is_busy) = (RwSignal::new(None), RwSignal::new(true));
+        let (result, runner) = (RwSignal::new(None), Runner::new(true));
         let job = move |now| -> Job {
             let ((mut steps, finish), mut found) = (start(now), Vec::new());
             Box::new(move || match steps.next() {
@@ -66,8 +65,8 @@ impl<R: Send + Sync + 'static> Background<R> {
                 }
             })
         };
-        restart_on_change(Box::new(job), Box::new(move || result.set(None)), is_busy);
-        Self { result, is_busy }
+        restart_on_change(Box::new(job), Box::new(move || result.set(None)), runner);
+        Self { result, is_busy: runner.is_busy }
     }
 
     pub fn get(self) -> Option<Arc<R>> {
@@ -77,11 +76,7 @@ impl<R: Send + Sync + 'static> Background<R> {
 
 /// Starts a job, and replaces it whenever its inputs change. `clear` drops the last result when
 /// another workspace is opened. This is not generic, so that it is compiled only once.
-fn restart_on_change(
-    start: Box<dyn Fn(Timestamp) -> Job>,
-    clear: Box<dyn Fn()>,
-    is_busy: RwSignal<bool>,
-) {
+fn restart_on_change(start: Box<dyn Fn(Timestamp) -> Job>, clear: Box<dyn Fn()>, runner: Runner) {
     let store = store();
     // The passage of time changes a result only when a token expires.
     let expired = Memo::new(move |_| {
@@ -90,43 +85,60 @@ fn restart_on_change(
             it.tokens.iter().filter(|token| token.expires_at.is_some_and(|end| end <= now)).count()
         })
     });
-    let latest = Rc::new(Cell::new(0_u32));
     Effect::new(move |open: Option<String>| {
         if open.is_some_and(|id| id != store.id.get_untracked()) {
             clear();
         }
         expired.track();
-        latest.set(latest.get().wrapping_add(1));
-        is_busy.set(true);
-        let job =
-            start(Timestamp::from_unix_millis(store.now.get_untracked().unix_seconds() * 1000));
-        let run = RunningJob { job, generation: latest.get(), latest: latest.clone(), is_busy };
-        set_timeout(move || run.run_slice(), DEBOUNCE);
+        let now = Timestamp::from_unix_millis(store.now.get_untracked().unix_seconds() * 1000);
+        runner.start(start(now));
         store.id.get()
     });
 }
 
-struct RunningJob {
-    job: Job,
-    /// The job is abandoned as soon as `latest` differs from this.
-    generation: u32,
-    latest: Rc<Cell<u32>>,
-    is_busy: RwSignal<bool>,
+/// Advances one job at a time, a slice between frames.
+#[derive(Clone, Copy)]
+pub(super) struct Runner {
+    /// A job is abandoned as soon as this differs from the value that it started with.
+    generation: StoredValue<u32>,
+    pub is_busy: RwSignal<bool>,
 }
 
-impl RunningJob {
-    fn run_slice(mut self) {
-        if self.generation != self.latest.get() || self.is_busy.is_disposed() {
+impl Runner {
+    pub fn new(is_busy: bool) -> Self {
+        Self { generation: StoredValue::new(0), is_busy: RwSignal::new(is_busy) }
+    }
+
+    /// Replaces any job that is running.
+    pub fn start(self, job: Job) {
+        let generation = self.abandon_job();
+        self.is_busy.set(true);
+        set_timeout(move || self.run_slice(job, generation), DEBOUNCE);
+    }
+
+    pub fn stop(self) {
+        self.abandon_job();
+        self.is_busy.set(false);
+    }
+
+    /// Returns the new generation.
+    fn abandon_job(self) -> u32 {
+        self.generation.update_value(|it| *it = it.wrapping_add(1));
+        self.generation.get_value()
+    }
+
+    fn run_slice(self, mut job: Job, generation: u32) {
+        if self.generation.try_get_value() != Some(generation) {
             return;
         }
         // The upper bound prevents a long pause if the system clock is set back.
         if (0.0..=AFTER_KEY_MILLIS).contains(&(PAUSED_UNTIL.get() - Date::now())) {
-            return set_timeout(move || self.run_slice(), DEBOUNCE);
+            return set_timeout(move || self.run_slice(job, generation), DEBOUNCE);
         }
         let end = Date::now() + SLICE_MILLIS;
-        while (self.job)() {
+        while job() {
             if Date::now() >= end {
-                return set_timeout(move || self.run_slice(), Duration::ZERO);
+                return set_timeout(move || self.run_slice(job, generation), Duration::ZERO);
             }
         }
         self.is_busy.set(false);

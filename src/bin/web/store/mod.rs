@@ -1,5 +1,5 @@
 //! The page's state. Components reach the open workspace through [`store`]. State that several
-//! pages share, such as [`lint_report`] or [`ReplayRun`], is provided as separate contexts.
+//! pages share, such as [`lint_run`] or [`ReplayRun`], is provided as separate contexts.
 
 mod analyses;
 mod background;
@@ -14,6 +14,7 @@ mod persisted;
 mod replay;
 pub mod settings;
 mod storage;
+mod task;
 mod tool_import;
 mod workspaces;
 
@@ -33,7 +34,7 @@ use toolgate::gate::identity::jwt::SigningKey;
 use toolgate::sharing::Shared;
 use toolgate::workspace::Workspace;
 
-pub use analyses::{baseline_diff, lint_report, test_run};
+pub use analyses::{baseline_diff, lint_run, test_run};
 pub use background::Background;
 pub use baseline::baseline;
 pub use deleted::DeletedWorkspace;
@@ -44,6 +45,7 @@ pub use opening::{FileOpener, first_page};
 pub use persisted::Persisted;
 pub use replay::{ReplayRun, Stage};
 pub use storage::{LOG, Storage, WORKSPACE};
+pub use task::Task;
 pub use tool_import::ToolImport;
 
 use crate::browser;

@@ -1,6 +1,7 @@
 //! Runs a replay over the chosen transcripts, a slice at a time, and restarts it when the policy
 //! changes.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use leptos::prelude::*;
@@ -13,7 +14,7 @@ use toolgate::workspace::Workspace;
 use web_sys::File;
 
 use super::settings::config;
-use super::{Store, baseline};
+use super::{Store, Task, baseline};
 use crate::{browser, route};
 
 /// How much of a file is read and replayed at once. A small slice keeps the page responsive.
@@ -43,7 +44,7 @@ pub struct ReplayRun {
     pub progress: RwSignal<(f64, usize)>,
     pub outcome: RwSignal<Option<Result<Arc<ReplayReport>, Problem>>>,
     /// The replay that gave `outcome`, from which "Add all" takes its rules.
-    finished: StoredValue<Option<Replay>, LocalStorage>,
+    finished: StoredValue<Option<Rc<Replay>>, LocalStorage>,
     last_input: StoredValue<Option<ReplayInput>>,
     /// Incremented to cancel a replay in progress, which stops when it sees a new value.
     generation: StoredValue<u64>,
@@ -92,13 +93,12 @@ impl ReplayRun {
     }
 
     /// Adds every suggested rule to the local settings, in one undo step.
-    pub fn add_all(self, store: Store) {
-        let additions = |replay: &Replay| replay.additions(&file_id(Layer::Local));
-        match self.finished.with_value(|replay| replay.as_ref().map(additions)) {
-            Some(Ok(additions)) => _ = store.allow_locally(&additions.rules),
-            Some(Err(problem)) => store.say(format!("{problem}.")),
-            None => {}
-        }
+    pub fn add_all(self, store: Store, task: Task) {
+        let Some(replay) = self.finished.get_value() else { return };
+        task.start(replay.additions(file_id(Layer::Local)), move |additions| match additions {
+            Ok(additions) => _ = store.allow_locally(&additions.rules),
+            Err(problem) => store.say(format!("{problem}.")),
+        });
     }
 
     /// The chosen agent, if the open workspace has it.
@@ -169,7 +169,7 @@ impl ReplayRun {
             replay.end_file(&name)?;
         }
         let report = replay.report()?;
-        self.finished.set_value(Some(replay));
+        self.finished.set_value(Some(Rc::new(replay)));
         Ok(Some(report))
     }
 }

@@ -63,7 +63,7 @@ impl Store {
     }
 
     /// Replaces the settings files of these layers in one undo step, and shows the first file.
-    pub(super) fn load_settings(self, files: Vec<(Layer, String)>) {
+    pub fn load_settings(self, files: Vec<(Layer, String)>) {
         let Some(&(layer, _)) = files.first() else { return };
         let names: Vec<&str> = files.iter().map(|(layer, _)| layer.as_str()).collect();
         self.edit_and_say(&format!("Loaded the {} settings", names.join(" and ")), |workspace| {

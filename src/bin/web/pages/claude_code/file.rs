@@ -8,10 +8,11 @@ use super::editor::Editor;
 use super::ignored::Ignored;
 use super::problems::{LineProblem, Problems, line_problems};
 use super::rule_form::AddRuleForm;
-use crate::components::{Button, CopyButton, FileDrop, Icon, IconButton, Menu, live};
+use super::starter;
+use crate::components::{Button, CopyButton, FileDrop, Icon, IconButton, Menu, Show, live};
 use crate::route::settings_href;
 use crate::store::settings::{config, text_of};
-use crate::store::{FileOpener, Store, lint_report, store};
+use crate::store::{FileOpener, Store, lint_run, store};
 use crate::{browser, route};
 
 /// The layers and their labels, with the most common first.
@@ -66,6 +67,9 @@ pub fn Files() -> impl IntoView {
         }
     };
     view! {
+        <Show when=move || store.with_client(|client| client.files().is_empty())>
+            {starter::invitation()}
+        </Show>
         <div class="layers" role="group" aria-label="Layers">
             {LAYERS.map(tab)}
         </div>
@@ -83,9 +87,9 @@ fn OpenFile(layer: Layer, target: Signal<Option<usize>>) -> impl IntoView {
     let stored = Memo::new(move |_| store.with(|workspace| text_of(workspace, layer)));
     let text = Memo::new(move |_| stored.read().replace("\r\n", "\n").replace('\r', "\n"));
     let is_absent = Memo::new(move |_| !store.with_client(|it| it.files().contains_key(&layer)));
-    let findings = lint_report();
+    let findings = lint_run();
     let problems = Memo::new(move |_| {
-        let report = findings.get().unwrap_or_default();
+        let report = &findings.get().unwrap_or_default().report;
         store.with_client(|client| line_problems(client, &report.open, layer, &text.read()))
     });
     let remarks = Memo::new(move |_| problems.read().iter().map(LineProblem::remark).collect());

@@ -9,6 +9,7 @@ mod merged;
 mod problems;
 mod rule_form;
 mod session;
+mod starter;
 mod tools;
 
 use leptos::prelude::*;
@@ -36,12 +37,13 @@ pub static PAGE: Page = Page {
 const SLUG: &str = "claude-code";
 
 /// Each tab's route detail and label. Any other detail, such as `user:12`, opens the Files tab.
-const TABS: [(&str, &str); 5] = [
+const TABS: [(&str, &str); 6] = [
     ("", "Files"),
     ("rules", "All rules"),
     ("tools", "What the model sees"),
     ("session", "Session"),
     ("hook", "Enforce"),
+    (starter::TAB, "Starter"),
 ];
 
 #[component]
@@ -66,6 +68,7 @@ fn ClaudeCode() -> impl IntoView {
         "tools" => view! { <tools::OfferedTools /> }.into_any(),
         "session" => view! { <session::Session /> }.into_any(),
         "hook" => view! { <hook::Enforce /> }.into_any(),
+        starter::TAB => view! { <starter::StarterBuilder /> }.into_any(),
         _ => view! { <file::Files /> }.into_any(),
     };
     let bypassed = move || store.trace.read().as_ref().is_ok_and(|t| t.decision.client.is_none());

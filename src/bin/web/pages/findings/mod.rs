@@ -1,18 +1,20 @@
 //! The Findings page: lint results for the gate and for Claude Code's settings, most serious first.
 
+mod exposure;
+mod fixing;
 mod row;
 
 use leptos::prelude::*;
 use toolgate::base::text;
-use toolgate::findings::{Finding, Fix, Severity};
+use toolgate::findings::{Finding, Severity};
 
 use super::{Count, Page};
 use crate::browser;
 use crate::components::{
-    Analysis, Button, Disclosure, Empty, For, Icon, LinkButton, ListCard, PageHead, Pager,
-    ReviewDialog, Show, effect, live, marked_up, prose, settings_downloads, severity_tag,
+    Analysis, Button, Disclosure, Empty, For, Icon, LinkButton, ListCard, PageHead, ReviewDialog,
+    ShortList, Show, effect, live, marked_up, prose, settings_downloads, severity_tag,
 };
-use crate::store::{lint_report, store};
+use crate::store::{lint_run, store};
 use row::finding_row;
 
 pub static PAGE: Page = Page {
@@ -22,7 +24,7 @@ pub static PAGE: Page = Page {
     icon: Icon::ALERT,
     view: || view! { <Findings /> }.into_any(),
     count: || {
-        let report = lint_report().get()?;
+        let report = &lint_run().get()?.report;
         let serious = report.open.len() - report.count(Severity::Note);
         (serious > 0).then(|| Count { text: serious.to_string(), urgent: true })
     },
@@ -32,25 +34,27 @@ const SHOWN_AT_FIRST: usize = 3;
 
 #[component]
 fn Findings() -> impl IntoView {
-    let (store, report) = (store(), lint_report());
+    let (store, lints) = (store(), lint_run());
     let review = ReviewDialog::default();
     let groups = Memo::new(move |_| {
-        report.get().map_or_else(Vec::new, |it| {
-            it.groups().filter_map(|group| Some(name(group.first()?))).collect()
+        lints.get().map_or_else(Vec::new, |it| {
+            it.report.groups().filter_map(|group| Some(name(group.first()?))).collect()
         })
     });
-    let summary = move || report.get().map_or("Checking…".to_owned(), |report| report.summary());
-    let is_empty = move || report.get().is_some_and(|report| report.open.is_empty());
+    let summary = move || lints.get().map_or("Checking…".to_owned(), |it| it.report.summary());
+    let is_empty = move || lints.get().is_some_and(|it| it.report.open.is_empty());
     effect(move || {
         if store.route.read().detail.is_some() && !groups.read().is_empty() {
             browser::focus("main .target");
         }
     });
     view! {
-        <PageHead title="Findings" lead="Rules that do nothing, or protect less than they seem to.">
+        <PageHead title="Findings" lead="Rules that do nothing, allow too much, or protect less than they seem to.">
             {live(settings_downloads)}
+            <fixing::FixButton review />
         </PageHead>
-        <Analysis is_busy=report.is_busy>
+        <Analysis is_busy=lints.is_busy>
+            {live(move || exposure::summary(&lints.get()?.exposures))}
             <p class="summary" role="status" aria-label="Summary">
                 {live(summary)}
             </p>
@@ -78,9 +82,9 @@ fn name(finding: &Finding) -> String {
 /// The findings of one lint and severity.
 #[component]
 fn Group(name: String, review: ReviewDialog) -> impl IntoView {
-    let (store, report, group) = (store(), lint_report(), StoredValue::new(name.clone()));
+    let (store, lints, group) = (store(), lint_run(), name.clone());
     let findings = Memo::new(move |_| {
-        let report = report.get().unwrap_or_default();
+        let report = &lints.get().unwrap_or_default().report;
         let own =
             report.groups().find(|group| group.first().is_some_and(|it| self::name(it) == name));
         own.unwrap_or_default().to_vec()
@@ -88,74 +92,29 @@ fn Group(name: String, review: ReviewDialog) -> impl IntoView {
     let Some(Finding { lint, severity, .. }) = findings.read_untracked().first().cloned() else {
         return ().into_any();
     };
-    let is_first = untrack(|| report.get())
-        .is_some_and(|it| it.open.first().is_some_and(|it| it.lint == lint));
+    let is_first = untrack(|| lints.get())
+        .is_some_and(|it| it.report.open.first().is_some_and(|it| it.lint == lint));
     let target = untrack(|| findings.read().iter().position(|it| store.is_target(&it.key)));
     let is_open = RwSignal::new(severity != Severity::Note || is_first || target.is_some());
     let total = move || findings.read().len();
-    let wants_all = RwSignal::new(target >= Some(SHOWN_AT_FIRST));
-    // A "Show all" button that hid only one finding would take as much room as that finding.
-    let shows_all = move || wants_all.get() || total() <= SHOWN_AT_FIRST + 1;
-    let pager = Pager::new(25, total);
-    pager.turn_to(target.unwrap_or_default());
-    let rows = move || {
-        let (findings, most) =
-            (findings.read(), if shows_all() { usize::MAX } else { SHOWN_AT_FIRST });
-        pager
-            .of(findings.iter())
-            .take(most)
-            .map(|finding| finding_row(finding, review))
-            .collect_view()
-    };
-    let fixable = move || findings.read().iter().filter(|finding| finding.fix.is_some()).count();
-    let fix_all = move |_| review.fix(Fix::all(&findings.read_untracked()));
-    let show_all = move |_| {
-        wants_all.set(true);
-        // The button disappears, so move the focus to the first row that it revealed.
-        let (group, row) = (group.get_value(), SHOWN_AT_FIRST + 1);
-        browser::focus(format!("[data-group='{group}'] article:nth-of-type({row})"));
-    };
-    let more = move || match shows_all() {
-        true => pager.controls(),
-        false => {
-            let label = format!("Show all {}", total());
-            view! {
-                <div>
-                    <Button
-                        label
-                        icon=Icon::EXPAND
-                        kind="quiet"
-                        on_click=show_all
-                    />
-                </div>
-            }
-            .into_any()
-        }
-    };
+    let list = ShortList::new(SHOWN_AT_FIRST, Signal::derive(total));
+    list.reveal(target.unwrap_or_default());
+    let rows = move || list.of(&findings.read()).map(|it| finding_row(it, review)).collect_view();
+    let selector = StoredValue::new(format!("[data-group='{group}'] article"));
+    let more = move || list.controls(&selector.read_value());
     view! {
         <section
             class="card list finding-group"
-            data-group=group.get_value()
+            data-group=group
             aria-label=format!("{}: {}", severity.as_str(), lint.title)
         >
             <div class="list-head">
-                <div class="row">
-                    <h2 class="grow">
-                        <Disclosure is_open>
-                            {severity_tag(severity)}
-                            <span>
-                                {marked_up(lint.title)}" "<span class="tag">{live(total)}</span>
-                            </span>
-                        </Disclosure>
-                    </h2>
-                    <Show when=move || { is_open.get() && fixable() > 1 }>
-                        <Button
-                            label=Signal::derive(move || format!("Fix all {}…", fixable()))
-                            disabled=report.is_busy
-                            on_click=fix_all
-                        />
-                    </Show>
-                </div>
+                <h2>
+                    <Disclosure is_open>
+                        {severity_tag(severity)}
+                        <span>{marked_up(lint.title)}" "<span class="tag">{live(total)}</span></span>
+                    </Disclosure>
+                </h2>
                 <p class="hint" hidden=move || !is_open.get()>
                     {marked_up(lint.why)}
                 </p>
@@ -167,8 +126,8 @@ fn Group(name: String, review: ReviewDialog) -> impl IntoView {
 }
 
 fn accepted() -> Option<AnyView> {
-    let (store, report) =
-        (store(), lint_report().get().filter(|report| !report.accepted.is_empty())?);
+    let (store, lints) = (store(), lint_run().get().filter(|it| !it.report.accepted.is_empty())?);
+    let report = &lints.report;
     let rows = report.accepted.iter().map(|(finding, reason)| {
         let accepted = finding.clone();
         let reopen = move |_| {

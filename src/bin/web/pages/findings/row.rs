@@ -4,22 +4,22 @@ use leptos::prelude::*;
 use toolgate::findings::Finding;
 
 use crate::components::{Accepting, Button, ReviewDialog, example, location_link, prose};
-use crate::store::{lint_report, store};
+use crate::store::{lint_run, store};
 
 pub fn finding_row(finding: &Finding, review: ReviewDialog) -> AnyView {
-    let (store, is_busy) = (store(), lint_report().is_busy);
+    let (store, is_busy) = (store(), lint_run().is_busy);
     let fix = finding.fix.clone().map(|fix| {
         let description = prose(&fix.description);
-        let safety = fix.safe.then(|| {
-            view! {
-                " "
-                <span class="tag">"changes no verdict"</span>
-            }
-        });
+        let mark = match (fix.needs_decision, fix.safe) {
+            (true, _) => Some(("tag accent", "needs your decision")),
+            (_, true) => Some(("tag", "changes no verdict")),
+            _ => None,
+        };
+        let mark = mark.map(|(class, words)| view! { <span class=class>{words}</span> });
         let open = move |_| review.fix(fix.clone());
         view! {
             <Button label="Fix…" disabled=is_busy on_click=open />
-            <p class="grow hint">{description}{safety}</p>
+            <p class="grow hint">{description}" "{mark}</p>
         }
     });
     let (key, message) = (finding.key.clone(), finding.message.clone());

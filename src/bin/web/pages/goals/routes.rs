@@ -1,67 +1,27 @@
-//! One goal's routes, grouped by verdict, with a fix where one exists. A route is a way to do what
-//! the goal forbids.
+//! One goal's routes, grouped by standing. A route is a way to do what the goal forbids.
 
 use leptos::prelude::*;
-use toolgate::analysis::goals::{self, GoalReport, Remedy, Route};
-use toolgate::base::text::count;
-use toolgate::base::{Sentence, Verdict, sentence};
-use toolgate::clients::Goal;
-use toolgate::findings::{Edit, FileEdit, Fix};
-use toolgate::workspace::{Check, Test};
+use toolgate::analysis::goals::{self, GoalReport};
+use toolgate::base::{Verdict, secrets};
+use toolgate::clients::{Route, Standing};
 
-use crate::components::{Button, Icon, LinkButton, ListCard, ReviewDialog, example, live, prose};
-use crate::store::store;
+use crate::components::{
+    CopyButton, ListCard, ShortList, code_block, example, live, not_assessed, prose,
+};
 
-const SANDBOX: &str = "A rule matches the text of a command, and there is no end to the programs that can do this. \
-    A sandbox limits what any of them can reach.";
+const SHOWN_AT_FIRST: usize = 5;
+const UNKNOWN: &str = "The search could not rule these out, so the goal does not hold.";
+const SANDBOX: &str = "A rule sees only the text of a command, so it cannot tell these from ordinary work. \
+    A sandbox limits what any command can reach.";
 
-pub fn detail(
-    goal: Goal,
-    search: &GoalReport,
-    review: ReviewDialog,
-    is_busy: RwSignal<bool>,
-) -> AnyView {
-    let button = move |label: String, kind, description: Sentence, edits: Vec<FileEdit>| {
-        let fix = (!edits.is_empty())
-            .then(|| Fix::changing_verdicts(description, vec![Edit::Settings(edits)]))?;
-        let open = move |_| review.fix(fix.clone());
-        Some(view! { <Button label kind disabled=is_busy on_click=open /> }.into_any())
-    };
-    let edits = |route: &Route| {
-        route.remedy.as_ref().map(|remedy| remedy.edits(&search.file)).unwrap_or_default()
-    };
-    let row = |route: &Route| {
-        let remedy = route.remedy.as_ref().filter(|_| route.is_open()).map(Remedy::describe);
-        let close =
-            button("Fix…".to_owned(), "quiet", remedy.clone().unwrap_or_default(), edits(route));
-        view! {
-            <article class="route">
-                <div class="row spread">
-                    <p class="grow">{route.how.clone()}</p>
-                    <p class="hint remedy">{remedy.as_ref().map(prose)}</p>
-                    {close}
-                </div>
-                {example(&route.example)}
-            </article>
-        }
-        .into_any()
-    };
-    let group = |title: &'static str, meaning: &'static str, belongs: &dyn Fn(&Route) -> bool| {
-        let rows: Vec<AnyView> =
-            search.routes.iter().filter(|route| belongs(route)).map(row).collect();
-        let count = rows.len();
-        (count > 0).then(|| view! { <ListCard title meaning count>{rows}</ListCard> }.into_any())
-    };
-    let open = |verdict| move |route: &Route| route.is_open() && route.example.verdict == verdict;
-    let closable = search.routes.iter().filter(|route| !edits(route).is_empty()).count();
-    let description = sentence!("Close every open route: {}", goals::title(&goal));
-    let close_all = button(
-        format!("Close {}…", count(closable, "route")),
-        "primary",
-        description,
-        search.edits(),
-    );
-    let refused = group("Refused", "", &|route| route.remedy.is_none()).map(|list| {
+pub fn lists(report: &GoalReport) -> AnyView {
+    let all = |standing| Vec::from_iter(report.routes(standing).cloned());
+    let (running, prompting) =
+        all(Standing::Open).into_iter().partition(|it| it.example.verdict == Verdict::Allow);
+    let settings = report.sandbox_settings().map(|it| sandbox_settings(format!("{it:#}\n")));
+    let unassessed = not_assessed(&report.search.unassessed)
+        .map(|rules| view! { <div class="card">{rules}</div> });
+    let refused = list("Refused", "", all(Standing::Refused), None).map(|list| {
         view! {
             <details>
                 <summary>"Routes that are refused already"</summary>
@@ -70,41 +30,59 @@ pub fn detail(
         }
     });
     view! {
-        <div class="row goal-head">
-            <div class="grow">
-                <h2>{prose(&goals::title(&goal))}</h2>
-                <p class="muted" role="status" aria-label="Summary">
-                    {search.summary()}
-                </p>
-            </div>
-            {close_all}
-            {live(move || save_as_test(goal.clone()))}
-        </div>
-        {group("Runs unasked", "", &open(Verdict::Allow))}
-        {group("Only prompts", "One hasty yes lets it through.", &open(Verdict::Ask))}
-        {group(
-            "Only a sandbox closes these",
-            SANDBOX,
-            &|route| route.remedy == Some(Remedy::Sandbox),
-        )}
+        {list("Runs unasked", "", running, None)}
+        {list("Only prompts", "One hasty yes lets it through.", prompting, None)}
+        {list("Unknown", UNKNOWN, all(Standing::Unknown), None)}
+        {list("Only a sandbox stops these", SANDBOX, all(Standing::NeedsSandbox), settings)}
+        {unassessed}
         {refused}
     }
     .into_any()
 }
 
-fn save_as_test(goal: Goal) -> AnyView {
-    let store = store();
-    if store.with(|workspace| super::saved(workspace).any(|saved| *saved == goal)) {
-        let label = "Saved as a test";
-        return view! { <LinkButton href="#/tests" label icon=Icon::CHECK kind="quiet" /> }
-            .into_any();
-    }
-    let save = move |_| {
-        let test = Test {
-            name: goals::title(&goal).to_string().replace('`', ""),
-            check: Check::Goal(goal.clone()),
-        };
-        store.edit_and_say("Saved the goal as a test", |workspace| workspace.tests.push(test));
+fn list(
+    title: &'static str,
+    meaning: &'static str,
+    routes: Vec<Route>,
+    footer: Option<AnyView>,
+) -> Option<AnyView> {
+    let count = Some(routes.len()).filter(|count| *count > 0)?;
+    let list = ShortList::new(SHOWN_AT_FIRST, count.into());
+    let view = view! {
+        <ListCard title meaning count>
+            {live(move || list.of(&routes).map(row).collect_view())}
+            {live(move || list.controls(&format!("[aria-label='{title}'] > .route")))}
+            {footer}
+        </ListCard>
     };
-    view! { <Button label="Save as a test" icon=Icon::FLASK on_click=save /> }.into_any()
+    Some(view.into_any())
+}
+
+fn row(route: &Route) -> AnyView {
+    // The heading of the other lists already says what the remedy would.
+    let remedy = goals::remedy(route).filter(|_| route.standing != Standing::NeedsSandbox);
+    view! {
+        <article class="route" tabindex="-1">
+            <div class="row spread">
+                <p class="grow">{route.how}</p>
+                <p class="hint">{remedy.as_ref().map(prose)}</p>
+            </div>
+            {example(&route.example)}
+        </article>
+    }
+    .into_any()
+}
+
+fn sandbox_settings(text: String) -> AnyView {
+    let shown = code_block("Sandbox settings", &secrets::mask(&text));
+    view! {
+        <div class="stack tight">
+            <div class="row spread">
+                <p>"Add this to your settings to turn on Claude Code's sandbox for this goal."</p>
+                <CopyButton label="Copy the sandbox settings" text />
+            </div>
+            {shown}
+        </div>
+    }
+    .into_any()
 }

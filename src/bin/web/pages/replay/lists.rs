@@ -8,10 +8,11 @@ use toolgate::decision::Context;
 
 use crate::browser;
 use crate::components::{
-    Button, Icon, Pager, TryButton, code, live, place, prose, transition, verdict_badge,
+    Button, Icon, Pager, TaskButton, TryButton, code, effect, live, place, prose, transition,
+    verdict_badge,
 };
 use crate::route::{rule_href, settings_href};
-use crate::store::{ReplayRun, Stage, baseline, store};
+use crate::store::{ReplayRun, Stage, Task, baseline, store};
 
 /// A titled list, drawn a page at a time; `row` draws the item at a position.
 fn section(
@@ -79,8 +80,11 @@ pub fn prompts(prompts: Vec<Prompt>) -> AnyView {
     let (store, run) = (store(), expect_context::<ReplayRun>());
     let add_all = prompts.iter().any(|prompt| !prompt.rules.is_empty()).then(|| {
         let disabled = Signal::derive(move || run.stage.get() == Stage::Reading);
-        let add = move |_| run.add_all(store);
-        view! { <Button label="Add all" icon=Icon::PLUS disabled on_click=add /> }.into_any()
+        let task = Task::new();
+        // A new replay may suggest other rules.
+        effect(move || _ = disabled.get().then(|| task.cancel()));
+        let add = move |()| run.add_all(store, task);
+        view! { <TaskButton task label="Add all" disabled on_start=add /> }.into_any()
     });
     let lead = match prompts.is_empty() {
         true => "No recorded call would prompt.",

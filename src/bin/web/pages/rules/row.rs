@@ -12,7 +12,7 @@ use crate::browser;
 use crate::components::constraints::Conditions;
 use crate::components::{Icon, IconButton, Show, live, place, prose, severity_tag, verdict_badge};
 use crate::route::href;
-use crate::store::{lint_report, store, test_run};
+use crate::store::{lint_run, store, test_run};
 
 const LISTED_FINDINGS: usize = 3;
 
@@ -110,7 +110,7 @@ pub fn RuleRow(
 
 /// Lists a rule's open findings, each as a link to the Findings page.
 fn finding_links(id: RuleId) -> AnyView {
-    let report = lint_report().get().unwrap_or_default();
+    let report = &lint_run().get().unwrap_or_default().report;
     let own = report.open.iter().filter(|finding| finding.rule() == Some(id));
     let more = own.clone().nth(LISTED_FINDINGS).map(|next| {
         let words = format!("and {} more", own.clone().count() - LISTED_FINDINGS);
