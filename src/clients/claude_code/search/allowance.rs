@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::base::{Call, Verdict, Work};
+use crate::base::{Call, OrderBy, Verdict, Work};
 use crate::clients::claude_code::decide::bash::read_only_patterns;
+use crate::clients::claude_code::example::OPERATORS;
 use crate::clients::claude_code::{
-    Cause, ClaudeCode, CommandPattern, HookAnswer, Line, Matcher, Mode, Rule, lists,
+    Cause, ClaudeCode, CommandPattern, HookAnswer, Line, Matcher, Mode, Obstacle, Rule, lists,
 };
 use crate::commands::{Effect, Forbidden, Form, Outcome, Reply, Spelling, Start, Wildcard};
 
@@ -13,9 +14,12 @@ use crate::commands::{Effect, Forbidden, Form, Outcome, Reply, Spelling, Start, 
 pub(crate) struct Allowance {
     pub rule: Option<Arc<Rule>>,
     pub tool: &'static str,
-    pub starts: Vec<Start>,
+    pub starts: Arc<[Start]>,
     /// The rule's own line, if this is one command of it. Only the whole line is approved.
     line: Option<String>,
+    /// The pattern stands for one of the client's own lists of harmless commands. It is wider than
+    /// that list, which allows only certain options.
+    is_built_in: bool,
 }
 
 /// A form that an allowance admits, or that it could not be proved to keep out.
@@ -28,7 +32,13 @@ pub(crate) struct Opening<'a> {
 
 impl Allowance {
     fn new(rule: Option<&Arc<Rule>>, tool: &'static str, pattern: &Wildcard) -> Self {
-        Self { rule: rule.cloned(), tool, starts: Start::all(pattern), line: None }
+        Self {
+            rule: rule.cloned(),
+            tool,
+            starts: Start::all(pattern).into(),
+            line: None,
+            is_built_in: false,
+        }
     }
 
     /// Returns nothing unless the rule is an active allow rule for a shell.
@@ -42,11 +52,18 @@ impl Allowance {
         };
         let pattern = match (&form.matcher, &form.specifier) {
             (Matcher::Tool, _) => return vec![Self::new(Some(rule), tool, &Wildcard::new("*"))],
+            (Matcher::Command(pattern), _) if tool == "Bash" => pattern.clone(),
             // Parse again, because a PowerShell pattern is kept in lower case.
             (Matcher::Command(_), Some(specifier)) => CommandPattern::parse(specifier),
             _ => return Vec::new(),
         };
-        let mut all = vec![Self::new(Some(rule), tool, &pattern.wildcard())];
+        let mut all = vec![Self {
+            rule: Some(rule.clone()),
+            tool,
+            starts: pattern.starts(),
+            line: None,
+            is_built_in: false,
+        }];
         let is_compound =
             |text: &&str| text.contains(['|', '&', ';', '<', '>', '$', '`', '(', '\n']);
         if let Some(text) = pattern.entire_command().filter(is_compound) {
@@ -67,7 +84,7 @@ impl Allowance {
         let patterns = read_only_patterns().chain(edits);
         Self::of_mode(client)
             .into_iter()
-            .chain(patterns.map(|it| Self::new(None, "Bash", &it)))
+            .chain(patterns.map(|it| Self { is_built_in: true, ..Self::new(None, "Bash", &it) }))
             .collect()
     }
 
@@ -87,15 +104,43 @@ impl Allowance {
         Call::about(self.tool, self.line.as_deref().unwrap_or(line))
     }
 
-    /// Each forbidden form that may be admitted, with the place where its program would stand.
-    pub(crate) fn candidates<'a>(
+    /// The places where a program can stand, and from which it might run.
+    pub(crate) fn open_starts<'a>(
         &'a self,
-        forbidden: &'a Forbidden,
-    ) -> impl Iterator<Item = (Arc<Form>, &'a Start)> {
-        let is_for_shell = |form: &Arc<Form>| self.tool == "PowerShell" || !form.is_cmdlet();
-        self.starts.iter().flat_map(move |start| {
-            forbidden.at(start).into_iter().filter(is_for_shell).map(move |form| (form, start))
-        })
+        client: &ClaudeCode,
+    ) -> impl Iterator<Item = &'a Start> {
+        self.starts.iter().filter(move |start| !self.is_stopped(client, start))
+    }
+
+    /// Whether it is plain, without a search, that no command can run from this place.
+    pub(crate) fn is_stopped(&self, client: &ClaudeCode, start: &Start) -> bool {
+        if !start.is_guess {
+            return !start.is_possible();
+        }
+        // No read-only wrapper runs a command that is not read-only itself.
+        if self.is_built_in || !start.is_possible() {
+            return true;
+        }
+        match client.trace_call(&self.call(&format!("{}true", start.before))).cause {
+            Cause::Obstacle(Obstacle::NeedsExactRule) => true,
+            // A pattern that matches a control character in the command's place matches any text.
+            Cause::Rule(rule) if rule.list != Verdict::Allow => {
+                matches!(rule.matcher(), Some(Matcher::Command(it)) if it.matches(&format!("{}\u{2}", start.before)))
+            }
+            _ => false,
+        }
+    }
+
+    /// The forbidden forms whose program can stand at `start`.
+    pub(crate) fn forms(&self, forbidden: &Forbidden, start: &Start) -> Vec<Arc<Form>> {
+        let mut forms = forbidden.at(start);
+        // A shell's own commands make its most natural examples, and the other shell lacks them.
+        forms.retain(|form| self.tool == "PowerShell" || !form.is_cmdlet());
+        forms.retain(|form| !(self.is_built_in && form.carries_commands()));
+        if self.tool == "PowerShell" {
+            forms.order_by(|form| !form.is_cmdlet());
+        }
+        forms
     }
 
     /// The forbidden forms that are admitted, or that might be.
@@ -105,8 +150,10 @@ impl Allowance {
         forbidden: &'a Forbidden,
         work: &'a Work,
     ) -> impl Iterator<Item = Opening<'a>> {
-        let candidates = self.candidates(forbidden);
-        candidates.filter_map(|(form, start)| self.search(client, forbidden, form, start, work))
+        self.open_starts(client).flat_map(move |start| {
+            let forms = self.forms(forbidden, start).into_iter();
+            forms.filter_map(move |form| self.search(client, forbidden, form, start, work))
+        })
     }
 
     pub(crate) fn search<'a>(
@@ -142,6 +189,8 @@ impl Allowance {
         let (mut spelling, is_confirmed) =
             match form.search(start, &forbidden.exceptions, &reply, work) {
                 Outcome::Runs(spelling) => (spelling, true),
+                // Those lists have none of the options that make a form of the catalog harmful.
+                Outcome::Unconfirmed(_) if self.is_built_in && !forbidden.is_own() => return None,
                 Outcome::Unconfirmed(spelling) if forbidden.needs_proof => (spelling, false),
                 _ => return None,
             };
@@ -151,7 +200,10 @@ impl Allowance {
 
     /// Whether this is a wildcard for a program that the catalog lacks.
     pub(crate) fn is_unassessed(&self) -> bool {
-        let is_unknown = |start: &Start| !start.rest.is_exact() && start.programs().is_empty();
+        let is_unknown = |start: &Start| {
+            let is_command = !start.rest.text.contains(OPERATORS) && !start.is_any_script();
+            is_command && !start.rest.is_exact() && start.programs().is_empty()
+        };
         let innermost = self.starts.iter().rfind(|start| !start.is_guess).or(self.starts.last());
         innermost.is_some_and(|it| is_unknown(it) && !lists::EXACT_RULE_ONLY.has(it.name()))
     }
