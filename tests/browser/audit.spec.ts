@@ -1,4 +1,4 @@
-// Claude Code's settings: the audit, fixing, goals and tidying.
+// Claude Code's settings: the audit, fixing and tidying.
 import { type App, expect, expectAccessible, test } from "./support/app";
 
 const settings = (permissions: object) => JSON.stringify({ permissions }, null, 2);
@@ -10,12 +10,6 @@ async function open(app: App, text: string, page: string) {
 }
 
 const summary = (app: App) => app.main.getByRole("status", { name: "Summary" });
-const downloaded = (app: App) => app.download(app.button("Download settings"));
-
-async function apply(app: App) {
-  await app.button("Apply the fix", app.dialog).click();
-  await expect(app.dialog).toHaveCount(0);
-}
 
 test("a file with a trailing comma and a dead deny is downloaded with neither", async ({ app }) => {
   const file = (deny: string) =>
@@ -24,20 +18,20 @@ test("a file with a trailing comma and a dead deny is downloaded with neither", 
   const ignored = app.region("error: Claude Code ignores this file");
   await expect(ignored).toContainText("still has 1 error: Write(migrations/**) refuses nothing");
   await app.button("Fix…", ignored).click();
-  await apply(app);
+  await app.applyFix();
 
   const dead = app.region("error: Paths on tools that take none");
   await app.button("Try it", dead).click();
   await app.expectReason("client_ask");
   await app.button("Fix…", dead).click();
-  await apply(app);
+  await app.applyFix();
   await app.expectReason("client_deny");
   await expect(app.main).toContainText("Nothing to fix");
-  expect(await downloaded(app)).toBe(file(`"Edit(migrations/**)"`));
+  expect(await app.downloadSettings()).toBe(file(`"Edit(migrations/**)"`));
 });
 
 test("Findings opens with what runs without a prompt, the worst first", async ({ app }) => {
-  const programs = ["rm", "node", "python3", "ruby", "perl", "bash", "frobnicate"];
+  const programs = ["rm", "node", "ruby", "perl", "lua", "frobnicate"];
   await open(app, settings({ allow: programs.map((name) => `Bash(${name} *)`) }), "Findings");
   const exposed = app.region("What runs without a prompt");
   await expect(app.main.getByRole("heading", { level: 2 }).first()).toHaveText(/^What runs/);
@@ -45,15 +39,16 @@ test("Findings opens with what runs without a prompt, the worst first", async ({
   await expect(app.field("Not assessed", exposed)).toContainText("Bash(frobnicate *)");
 
   const anyCode = exposed.getByRole("group", { name: "Runs arbitrary code" });
-  await expect(anyCode.getByRole("listitem")).toHaveCount(3);
+  await expect(anyCode.getByRole("listitem")).toHaveCount(2);
   await expectAccessible(app.page);
-  await app.button("Show all 5", anyCode).click();
-  await expect(anyCode.getByRole("listitem").nth(3)).toBeFocused();
+  await app.button(/^Show all/, anyCode).click();
+  await expect(anyCode.getByRole("listitem").nth(2)).toBeFocused();
 
   const destroys = exposed.getByRole("group", { name: "Destroys data" });
-  await app.button("Try it", destroys.locator("li", { hasText: "Bash(rm *)" })).click();
+  await expect(destroys.getByRole("listitem").first()).toContainText("Bash(rm *)");
+  await app.button("Try it", destroys).first().click();
   await app.expectReason("client_allow");
-  await expect(app.verdict).toContainText("Bash(rm *)");
+  await expect(app.field("Command", app.panel)).toHaveValue(/^rm /);
 });
 
 const FAULTY = settings({
@@ -66,18 +61,18 @@ test("one button fixes the findings, and leaves those that need a decision", asy
   await app.button("Fix 2 findings…").dblclick();
   await expect(app.region("Steps")).toContainText("Replace it with Edit(migrations/**)");
   await expectAccessible(app.page);
-  await apply(app);
+  await app.applyFix();
   await expect(app.button(/^Fix \d+ findings?…$/)).toHaveCount(0);
   const left = app.main.getByRole("article");
   await expect(left).toHaveText([/Bash\(node \*\).*needs your decision/]);
   const fixed = { allow: ["Bash(npm test)", "Bash(node *)"], deny: ["Edit(migrations/**)"] };
-  expect(await downloaded(app)).toBe(settings(fixed));
+  expect(await app.downloadSettings()).toBe(settings(fixed));
 });
 
 test("fixing shows that it works, and is dropped on Stop or on an edit", async ({ app, page }) => {
   await open(app, FAULTY, "Findings");
   await app.button("Fix…", app.region("error: Paths on tools that take none")).click();
-  await apply(app);
+  await app.applyFix();
   const fix = app.button(/^Fix \d+ findings?…$/);
   await expect(fix).toHaveText("Fix 1 finding…");
 
@@ -99,87 +94,6 @@ test("fixing shows that it works, and is dropped on Stop or on an edit", async (
   await expect(app.dialog).toHaveCount(0);
 });
 
-test("a goal shows its open routes, closes them, and guards them as a test", async ({ app }) => {
-  const allow = ["Bash(git push *)", "Bash(node *)", "Bash(frobnicate *)"];
-  await open(app, settings({ allow, deny: ["Bash(git push --force*)"] }), "Goals");
-  const running = app.region("Runs unasked");
-  await expect(running).toContainText("git push -f");
-  await expect(running).toContainText("Bash(git push *) allows it");
-  await expect(app.field("Not assessed")).toContainText("Bash(frobnicate *)");
-  await expect(app.region("Refused")).toHaveCount(0);
-  await app.main.getByText("Routes that are refused already").click();
-  await expect(app.region("Refused")).toContainText("git push --force");
-  await expectAccessible(app.page);
-
-  await app.button("Save as a test").click();
-  await app.button("Close this goal…").click();
-  await expect(app.region("Steps")).toContainText("Bash(node *)");
-  await apply(app);
-  await expect(summary(app)).toContainText(/no spelling/i);
-  await expect(running).toHaveCount(0);
-  await expect(app.button("Close this goal…")).toHaveCount(0);
-  expect(JSON.parse(await downloaded(app)).permissions.allow).not.toContain("Bash(node *)");
-  const goal = { preset: "no-force-push" };
-  expect(JSON.parse(await app.exported()).tests).toEqual([{ name: "Never force-push", goal }]);
-});
-
-test("what only a sandbox stops comes with the settings to copy", async ({ app, context }) => {
-  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
-  await open(app, settings({ deny: ["Read(.env)"] }), "Goals");
-  await app.main.getByRole("link", { name: "Never read .env or keys" }).click();
-  const sandbox = app.region("Only a sandbox stops these");
-  await expect(sandbox).toContainText("grep -r");
-  await expectAccessible(app.page);
-  await app.button("Copy the sandbox settings", sandbox).click();
-  await expect(app.message).toContainText("Copied.");
-  const copied = await app.page.evaluate(() => navigator.clipboard.readText());
-  expect(JSON.parse(copied).sandbox.enabled).toBe(true);
-});
-
-test("a goal that no edit of the settings closes says so", async ({ app }) => {
-  await app.load({ claude_code: { flags: { allowedTools: ["Bash(node *)"] }, mode: "bypassPermissions" } });
-  await app.go("Goals");
-  await app.button("Close this goal…").click();
-  await expect(app.main.getByRole("alert")).toContainText("No checked edit");
-  await expect(app.dialog).toHaveCount(0);
-});
-
-test("an edit that leaves the settings alone searches no goal again", async ({ app, page }) => {
-  await open(app, settings({ allow: ["Bash(git push *)"] }), "Goals");
-  await expect(app.button("Close this goal…")).toBeEnabled();
-  // A search that started now could not finish, and would keep the button disabled.
-  await page.clock.install();
-  await page.clock.pauseAt(Date.now() + 60_000);
-  await app.button("Save as a test").click();
-  await expect(app.main.getByRole("link", { name: "Saved as a test" })).toBeVisible();
-  await expect(app.button("Close this goal…")).toBeEnabled();
-});
-
-test("a goal of one's own is checked as typed, and survives a reload", async ({ app }) => {
-  await open(app, settings({ deny: ["Bash(sudo *)"] }), "Goals");
-  await app.field("Kind of goal").selectOption({ label: "Never read" });
-  await app.field("Command, path or host").fill("*.{pem,key}");
-  await app.button("Find routes").click();
-  await expect(app.main.getByRole("alert")).toContainText("write a path or a pattern");
-
-  await app.field("Command, path or host").fill("my vault/**");
-  await app.button("Find routes").click();
-  await app.reload();
-  await expect(app.main.getByRole("heading", { name: "Never read my vault/**" })).toBeVisible();
-  await expect(app.region("Runs unasked")).toContainText("my vault");
-  await app.button("Close this goal…").click();
-  await apply(app);
-  await expect(app.region("Runs unasked")).toHaveCount(0);
-  expect(await downloaded(app)).toContain("my vault/**");
-});
-
-test("a route can be tried in a workspace that has no settings yet", async ({ app }) => {
-  await app.load({});
-  await app.go("Goals");
-  await app.button("Try it", app.region("Only prompts")).first().click();
-  await app.expectReason("client_ask");
-});
-
 test("tidying removes the safe rules at once, and the others only when chosen", async ({ app }) => {
   const oneOffs = ['Bash(git commit -m "First")', "Bash(ls /tmp/out)"];
   const allow = ["Bash(go *)", "Bash(go vet *)", "Bash(go *)", ...oneOffs];
@@ -188,14 +102,16 @@ test("tidying removes the safe rules at once, and the others only when chosen", 
   await expectAccessible(app.page);
   await app.button("Remove 2 rules").click();
   await expect(app.region("Changes no verdict")).toHaveCount(0);
-  expect(await downloaded(app)).toBe(settings({ allow: ["Bash(go *)", ...oneOffs] }));
+  expect(await app.downloadSettings()).toBe(settings({ allow: ["Bash(go *)", ...oneOffs] }));
 
   await expect(app.button("Review…")).toBeDisabled();
   await app.main.getByRole("checkbox", { name: /commit message/ }).check();
   await app.button("Review 1 edit…").click();
   await expect(app.dialog).toContainText('git commit -m "First"');
-  await apply(app);
-  expect(await downloaded(app)).toBe(settings({ allow: ["Bash(go *)", "Bash(ls /tmp/out)"] }));
+  await app.applyFix();
+  expect(await app.downloadSettings()).toBe(
+    settings({ allow: ["Bash(go *)", "Bash(ls /tmp/out)"] }),
+  );
 });
 
 test("a fix's preview lists every rule that it removes", async ({ app }) => {

@@ -133,6 +133,15 @@ export class App {
     return readFileSync(await (await download).path(), "utf8");
   }
 
+  downloadSettings() {
+    return this.download(this.button("Download settings"));
+  }
+
+  async applyFix() {
+    await this.button("Apply the fix", this.dialog).click();
+    await expect(this.dialog).toHaveCount(0);
+  }
+
   async exported(item = "Workspace, without secrets") {
     await this.button("Export", this.page.getByRole("banner")).click();
     return this.download(this.button(item));

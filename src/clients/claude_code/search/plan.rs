@@ -152,8 +152,8 @@ impl<'a> Plan<'a> {
         let places =
             ["", before.as_str()].into_iter().take(if open.start.is_guess { 1 } else { 2 });
         let mut patterns = places.flat_map(|before| {
-            let all = shared.iter().cloned()
-                .chain(own.iter().map(move |it| format!("{before}{it}")));
+            let all =
+                shared.iter().cloned().chain(own.iter().map(move |it| format!("{before}{it}")));
             all.filter(move |it| CommandPattern::parse(it).matches(&unquoted(before)))
         });
         let pattern =

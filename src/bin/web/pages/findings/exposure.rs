@@ -29,7 +29,7 @@ pub fn summary(exposures: &Exposures) -> Option<AnyView> {
 fn kind(harm: Harm, exposures: Vec<Exposure>) -> AnyView {
     let (title, total) = (harm.title(), exposures.len());
     let is_minor = exposures.iter().all(|it| it.severity == Severity::Note);
-    let list = ShortList::new(if is_minor { 1 } else { 3 }, total.into());
+    let list = ShortList::new(if is_minor { 1 } else { 2 }, total.into());
     view! {
         <div class="harm" role="group" aria-label=title>
             <h3>{title}" "<span class="tag">{total}</span></h3>

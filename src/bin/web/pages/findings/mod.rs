@@ -49,7 +49,7 @@ fn Findings() -> impl IntoView {
         }
     });
     view! {
-        <PageHead title="Findings" lead="Rules that do nothing, allow too much, or protect less than they seem to.">
+        <PageHead title="Findings" lead="Rules that allow too much, protect too little, or do nothing.">
             {live(settings_downloads)}
             <fixing::FixButton review />
         </PageHead>

@@ -13,7 +13,7 @@ use toolgate::workspace::{Check, Workspace};
 
 use super::Page;
 use crate::components::{
-    Analysis, For, Icon, Note, PageHead, ReviewDialog, Show, effect, live, settings_downloads,
+    Analysis, For, Icon, Note, PageHead, ReviewDialog, Show, effect, hint, live, settings_downloads,
 };
 use crate::store::{Background, store};
 
@@ -54,7 +54,10 @@ fn Goals() -> impl IntoView {
     };
     let detail = move || {
         let search = shown.get()?;
-        let report = move || Some(detail::detail(search.get()?.first()?, review, search.is_busy));
+        let report = move || match search.get().as_deref().and_then(|reports| reports.first()) {
+            Some(report) => detail::detail(report, review, search.is_busy),
+            None => hint("Searching for routes…"),
+        };
         Some(view! { <Analysis is_busy=search.is_busy>{live(report)}</Analysis> })
     };
     let has_settings = move || store.with_client(|client| !client.files().is_empty());

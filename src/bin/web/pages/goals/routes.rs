@@ -10,7 +10,8 @@ use crate::components::{
 };
 
 const SHOWN_AT_FIRST: usize = 5;
-const UNKNOWN: &str = "The search could not rule these out, so the goal does not hold.";
+const UNKNOWN: &str =
+    "These calls do not run unasked, but no rule is known to stop all that are like them.";
 const SANDBOX: &str = "A rule sees only the text of a command, so it cannot tell these from ordinary work. \
     A sandbox limits what any command can reach.";
 
@@ -60,7 +61,7 @@ fn list(
 
 fn row(route: &Route) -> AnyView {
     // The heading of the other lists already says what the remedy would.
-    let remedy = goals::remedy(route).filter(|_| route.standing != Standing::NeedsSandbox);
+    let remedy = goals::remedy(route).filter(|_| route.standing == Standing::Open);
     view! {
         <article class="route" tabindex="-1">
             <div class="row spread">
