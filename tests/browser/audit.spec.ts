@@ -82,7 +82,7 @@ test("fixing shows that it works, and is dropped on Stop or on an edit", async (
   const progress = app.main.getByRole("status", { name: "Progress" });
   await fix.click();
   await expect(progress).toHaveText("Checking the edits…");
-  await app.button("Stop").click();
+  await app.button("Stop checking").click();
   await page.clock.runFor(2000);
   await expect(app.dialog).toHaveCount(0);
 

@@ -1,9 +1,5 @@
 // Goals: their routes, closing them, and keeping them as tests.
-import { type App, expect as expectSoon, expectAccessible, test } from "./support/app";
-
-// In a debug build, searching and closing take many seconds.
-const expect = expectSoon.configure({ timeout: 90_000 });
-test.describe.configure({ timeout: 240_000 });
+import { type App, expect, expectAccessible, test } from "./support/app";
 
 const settings = (permissions: object) => ({ settings: { project: { permissions } } });
 

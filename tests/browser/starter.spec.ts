@@ -2,12 +2,8 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect as expectSoon, expectAccessible, test } from "./support/app";
+import { expect, expectAccessible, test } from "./support/app";
 import { buildCommandLine } from "./support/command-line";
-
-// In a debug build, building a starter takes many seconds. The command line may need compiling too.
-const expect = expectSoon.configure({ timeout: 120_000 });
-test.describe.configure({ timeout: 600_000 });
 
 /** The file that `toolgate init` writes with these options. */
 function written(...options: string[]) {
@@ -18,6 +14,7 @@ function written(...options: string[]) {
 }
 
 test("a visitor with no settings builds the file that init writes", async ({ app }) => {
+  test.setTimeout(600_000);
   const expected = written("--stack", "node", "--stack", "rust", "--sandbox");
   await app.load({});
   await app.go("Claude Code");

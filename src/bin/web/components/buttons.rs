@@ -56,7 +56,9 @@ pub fn TaskButton(
     #[prop(into)] on_start: Callback<()>,
 ) -> impl IntoView {
     let label =
-        Signal::derive(move || if task.is_busy() { "Stop".to_owned() } else { label.get() });
+        Signal::derive(
+            move || if task.is_busy() { "Stop checking".to_owned() } else { label.get() },
+        );
     let toggle = move |click: MouseEvent| match untrack(|| task.is_busy()) {
         // The second click of a double click must not stop what the first one started.
         true if click.detail() > 1 => {}
@@ -64,11 +66,11 @@ pub fn TaskButton(
         false => on_start.run(()),
     };
     let progress = move || {
-        task.is_busy().then(|| view! { <progress aria-hidden="true" />"Checking the edits…" })
+        task.is_busy().then(|| view! { <progress aria-hidden="true" /><span class="hidden-label">"Checking the edits…"</span> })
     };
     view! {
         <div class="row task">
-            <span class="hint" role="status" aria-label="Progress">
+            <span role="status" aria-label="Progress">
                 {live(progress)}
             </span>
             <Button label kind disabled on_click=toggle />

@@ -89,7 +89,8 @@ fn restart_on_change(start: Box<dyn Fn(Timestamp) -> Job>, clear: Box<dyn Fn()>,
         if open.is_some_and(|id| id != store.id.get_untracked()) {
             clear();
         }
-        expired.track();
+        // A memo has to be read, because tracking alone does not compute it.
+        expired.with(|_| ());
         let now = Timestamp::from_unix_millis(store.now.get_untracked().unix_seconds() * 1000);
         runner.start(start(now));
         store.id.get()

@@ -8,8 +8,7 @@ use toolgate::commands::Stack;
 
 use crate::browser;
 use crate::components::{
-    Analysis, Button, Checkbox, Empty, Icon, LinkButton, Note, bind, code, code_block, hint, live,
-    problem,
+    Analysis, Button, Checkbox, Icon, LinkButton, Note, bind, code, code_block, hint, live, problem,
 };
 use crate::route::href;
 use crate::store::{Background, store};
@@ -22,9 +21,13 @@ const PURPOSE: &str = "A starter lets your tests, builds and linters run. It ask
 /// Points a visitor who has no settings to the builder.
 pub fn invitation() -> AnyView {
     view! {
-        <Empty title="No settings yet" meaning=PURPOSE>
+        <div class="card row starter-invitation">
+            <div class="grow">
+                <h2>"No settings yet?"</h2>
+                {hint(PURPOSE)}
+            </div>
             <LinkButton href=href(super::SLUG, TAB) label="Build a starter" kind="primary" />
-        </Empty>
+        </div>
     }
     .into_any()
 }

@@ -11,7 +11,7 @@ pub fn finding_row(finding: &Finding, review: ReviewDialog) -> AnyView {
     let fix = finding.fix.clone().map(|fix| {
         let description = prose(&fix.description);
         let mark = match (fix.needs_decision, fix.safe) {
-            (true, _) => Some(("tag accent", "needs your decision")),
+            (true, _) => Some(("tag undecided", "needs your decision")),
             (_, true) => Some(("tag", "changes no verdict")),
             _ => None,
         };

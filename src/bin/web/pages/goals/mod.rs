@@ -45,7 +45,8 @@ fn Goals() -> impl IntoView {
     let card = move |goal: Goal| {
         let (searched, own) = (goal.clone(), goal.clone());
         let search = Search::new(move |_| {
-            settings.track();
+            // A memo that is only tracked is never computed, and so never reports a change.
+            settings.with(|_| ());
             (goals::run(store.current(), vec![searched.clone()]), |reports| reports)
         });
         let is_chosen = Memo::new(move |_| chosen() == own);
