@@ -1,4 +1,4 @@
-// Claude Code's settings: the audit, goals and tidying.
+// Claude Code's settings: the audit, fixing and tidying.
 import { type App, expect, expectAccessible, test } from "./support/app";
 
 const settings = (permissions: object) => JSON.stringify({ permissions }, null, 2);
@@ -10,12 +10,6 @@ async function open(app: App, text: string, page: string) {
 }
 
 const summary = (app: App) => app.main.getByRole("status", { name: "Summary" });
-const downloaded = (app: App) => app.download(app.button("Download settings"));
-
-async function apply(app: App) {
-  await app.button("Apply the fix", app.dialog).click();
-  await expect(app.dialog).toHaveCount(0);
-}
 
 test("a file with a trailing comma and a dead deny is downloaded with neither", async ({ app }) => {
   const file = (deny: string) =>
@@ -24,61 +18,80 @@ test("a file with a trailing comma and a dead deny is downloaded with neither", 
   const ignored = app.region("error: Claude Code ignores this file");
   await expect(ignored).toContainText("still has 1 error: Write(migrations/**) refuses nothing");
   await app.button("Fix…", ignored).click();
-  await apply(app);
+  await app.applyFix();
 
   const dead = app.region("error: Paths on tools that take none");
   await app.button("Try it", dead).click();
   await app.expectReason("client_ask");
   await app.button("Fix…", dead).click();
-  await apply(app);
+  await app.applyFix();
   await app.expectReason("client_deny");
   await expect(app.main).toContainText("Nothing to fix");
-  expect(await downloaded(app)).toBe(file(`"Edit(migrations/**)"`));
+  expect(await app.downloadSettings()).toBe(file(`"Edit(migrations/**)"`));
 });
 
-test("a goal shows its open routes, closes them, and guards them as a test", async ({ app }) => {
-  const deny = ["Bash(git push --force*)"];
-  await open(app, settings({ allow: ["Bash(git push *)", "Bash(node *)"], deny }), "Goals");
-  const running = app.region("Runs unasked");
-  await expect(running).toContainText("git push origin +main");
-  await expect(running).toContainText("Remove Bash(node *)");
-  await expect(app.region("Only prompts")).toContainText("git -C . push --force");
-  await expect(app.region("Only a sandbox closes these")).toContainText("sh -c");
+test("Findings opens with what runs without a prompt, the worst first", async ({ app }) => {
+  const programs = ["rm", "node", "ruby", "perl", "lua", "frobnicate"];
+  await open(app, settings({ allow: programs.map((name) => `Bash(${name} *)`) }), "Findings");
+  const exposed = app.region("What runs without a prompt");
+  await expect(app.main.getByRole("heading", { level: 2 }).first()).toHaveText(/^What runs/);
+  await expect(exposed.getByRole("heading", { level: 3 }).first()).toHaveText(/^Runs arbitrary/);
+  await expect(app.field("Not assessed", exposed)).toContainText("Bash(frobnicate *)");
+
+  const anyCode = exposed.getByRole("group", { name: "Runs arbitrary code" });
+  await expect(anyCode.getByRole("listitem")).toHaveCount(2);
   await expectAccessible(app.page);
+  await app.button(/^Show all/, anyCode).click();
+  await expect(anyCode.getByRole("listitem").nth(2)).toBeFocused();
 
-  await app.button("Save as a test").click();
-  await app.button(/^Close \d+ routes…$/).click();
-  await apply(app);
-  await expect(summary(app)).toContainText("None found");
-  await expect(running).toHaveCount(0);
-  const { permissions } = JSON.parse(await downloaded(app));
-  expect(permissions.allow).toEqual(["Bash(git push *)"]);
-  expect(permissions.deny).toContain("Bash(git push * +*)");
-  const goal = { preset: "no-force-push" };
-  expect(JSON.parse(await app.exported()).tests).toEqual([{ name: "Never force-push", goal }]);
+  const destroys = exposed.getByRole("group", { name: "Destroys data" });
+  await expect(destroys.getByRole("listitem").first()).toContainText("Bash(rm *)");
+  await app.button("Try it", destroys).first().click();
+  await app.expectReason("client_allow");
+  await expect(app.field("Command", app.panel)).toHaveValue(/^rm /);
 });
 
-test("a goal of one's own is checked as typed, and survives a reload", async ({ app }) => {
-  await open(app, settings({ deny: ["Bash(sudo *)"] }), "Goals");
-  await app.field("Kind of goal").selectOption({ label: "Never read" });
-  await app.field("Command, path or host").fill("*.{pem,key}");
-  await app.button("Find routes").click();
-  await expect(app.main.getByRole("alert")).toContainText("write a path or a pattern");
-
-  await app.field("Command, path or host").fill("my vault/**");
-  await app.button("Find routes").click();
-  await app.reload();
-  await expect(app.main.getByRole("heading", { name: "Never read my vault/**" })).toBeVisible();
-  await app.button("Fix…", app.region("Runs unasked")).first().click();
-  await apply(app);
-  await expect(summary(app)).toContainText("None found");
+const FAULTY = settings({
+  allow: ["Bash(npm test)", "Bash(npm test)", "Bash(node *)"],
+  deny: ["Write(migrations/**)"],
 });
 
-test("a route can be tried in a workspace that has no settings yet", async ({ app }) => {
-  await app.load({});
-  await app.go("Goals");
-  await app.button("Try it", app.region("Only prompts")).first().click();
-  await app.expectReason("client_ask");
+test("one button fixes the findings, and leaves those that need a decision", async ({ app }) => {
+  await open(app, FAULTY, "Findings");
+  await app.button("Fix 2 findings…").dblclick();
+  await expect(app.region("Steps")).toContainText("Replace it with Edit(migrations/**)");
+  await expectAccessible(app.page);
+  await app.applyFix();
+  await expect(app.button(/^Fix \d+ findings?…$/)).toHaveCount(0);
+  const left = app.main.getByRole("article");
+  await expect(left).toHaveText([/Bash\(node \*\).*needs your decision/]);
+  const fixed = { allow: ["Bash(npm test)", "Bash(node *)"], deny: ["Edit(migrations/**)"] };
+  expect(await app.downloadSettings()).toBe(settings(fixed));
+});
+
+test("fixing shows that it works, and is dropped on Stop or on an edit", async ({ app, page }) => {
+  await open(app, FAULTY, "Findings");
+  await app.button("Fix…", app.region("error: Paths on tools that take none")).click();
+  await app.applyFix();
+  const fix = app.button(/^Fix \d+ findings?…$/);
+  await expect(fix).toHaveText("Fix 1 finding…");
+
+  // Background work waits for timers, so it stays unfinished while the clock is paused.
+  await page.clock.install();
+  await page.clock.pauseAt(Date.now() + 60_000);
+  const progress = app.main.getByRole("status", { name: "Progress" });
+  await fix.click();
+  await expect(progress).toHaveText("Checking the edits…");
+  await app.button("Stop checking").click();
+  await page.clock.runFor(2000);
+  await expect(app.dialog).toHaveCount(0);
+
+  await fix.click();
+  await page.keyboard.press("Control+z");
+  await expect(app.message).toContainText("The workspace changed, so the work was stopped.");
+  await page.clock.resume();
+  await expect(fix).toHaveText("Fix 2 findings…");
+  await expect(app.dialog).toHaveCount(0);
 });
 
 test("tidying removes the safe rules at once, and the others only when chosen", async ({ app }) => {
@@ -89,14 +102,16 @@ test("tidying removes the safe rules at once, and the others only when chosen", 
   await expectAccessible(app.page);
   await app.button("Remove 2 rules").click();
   await expect(app.region("Changes no verdict")).toHaveCount(0);
-  expect(await downloaded(app)).toBe(settings({ allow: ["Bash(go *)", ...oneOffs] }));
+  expect(await app.downloadSettings()).toBe(settings({ allow: ["Bash(go *)", ...oneOffs] }));
 
   await expect(app.button("Review…")).toBeDisabled();
   await app.main.getByRole("checkbox", { name: /commit message/ }).check();
   await app.button("Review 1 edit…").click();
   await expect(app.dialog).toContainText('git commit -m "First"');
-  await apply(app);
-  expect(await downloaded(app)).toBe(settings({ allow: ["Bash(go *)", "Bash(ls /tmp/out)"] }));
+  await app.applyFix();
+  expect(await app.downloadSettings()).toBe(
+    settings({ allow: ["Bash(go *)", "Bash(ls /tmp/out)"] }),
+  );
 });
 
 test("a fix's preview lists every rule that it removes", async ({ app }) => {
