@@ -2,6 +2,7 @@
 
 mod access;
 mod checked;
+pub mod closing;
 pub mod diff;
 pub mod exposure;
 pub mod fixing;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::goals;
+use super::closing;
 use crate::base::{ClientKind, Problem};
 use crate::clients::{Clients, Goal, Preset, StoredFile};
 use crate::commands::Stack;
@@ -26,7 +26,7 @@ impl Starter {
         workspace.config_mut(self.client).ok_or_else(failed)?.put_file(first);
         let goals = [Preset::NoForcePush, Preset::NoSecrets].map(Goal::Preset).into();
         let mut closing =
-            goals::close(Arc::new(Evaluator::new(workspace)), goals, |_| true).flatten();
+            closing::run(Arc::new(Evaluator::new(workspace)), goals, |_| true).flatten();
         let closed = closing
             .next()
             .filter(|it| it.reports.iter().all(|report| report.holds()))

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use super::{Effect, Form, first_word};
+use super::{Effect, Form, after_words, first_word};
 use crate::base::{Table, glob};
 
 static ROWS: Table = Table::new(concat!(
@@ -104,6 +104,21 @@ impl Program {
     /// The starts of the commands that people allow with any arguments.
     pub(crate) fn routine(&self) -> impl Iterator<Item = &'static str> {
         self.lines("routine")
+    }
+
+    /// The routine commands, and each subcommand that an ordinary use has and no routine one does.
+    pub(crate) fn everyday_starts(&self) -> Vec<&'static str> {
+        let mut starts = Vec::from_iter(self.routine());
+        for line in self.ordinary() {
+            let start =
+                line.match_indices(' ').nth(1).and_then(|it| line.get(..it.0)).unwrap_or(line);
+            let is_subcommand = |word: &str| word.bytes().all(|byte| byte.is_ascii_lowercase());
+            let is_new = starts.iter().all(|known| after_words(known, start).is_none());
+            if is_new && start.split_once(' ').is_some_and(|it| is_subcommand(it.1)) {
+                starts.push(start);
+            }
+        }
+        starts
     }
 
     /// Whole lines of everyday work.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
+use toolgate::analysis::closing;
 use toolgate::analysis::goals::{self, GoalReport};
 use toolgate::base::{secrets, sentence, text};
 use toolgate::clients::{Goal, Preset, Standing};
@@ -74,7 +75,7 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     evaluator.main_client()?;
     let (mut reports, mut steps, mut written) = (Vec::new(), Vec::new(), Vec::new());
     if args.write {
-        for closed in goals::close(evaluator, chosen, loaded.editable_files()).flatten() {
+        for closed in closing::run(evaluator, chosen, loaded.editable_files()).flatten() {
             written = save(&args.file, &loaded, &closed.evaluator.workspace)?;
             warn_of_ignored_files(&closed.evaluator, &loaded.found, output)?;
             (reports, steps) = (closed.reports, closed.steps);

@@ -6,10 +6,12 @@ use toolgate::analysis::diff::{self, Diff};
 use toolgate::analysis::exposure::Exposures;
 use toolgate::analysis::lints::{self, LintReport};
 use toolgate::analysis::testing::{self, TestReport};
+use toolgate::findings::Fixes;
 use toolgate::workspace::Test;
 
 use super::{Background, baseline, store};
 
+/// The findings, without their fixes.
 #[derive(Default)]
 pub struct LintRun {
     pub report: LintReport,
@@ -27,7 +29,7 @@ pub(super) fn start() {
     let (evaluator, baseline) = (store().evaluator, baseline());
     provide_context(Background::new(move |now| {
         let evaluator = evaluator.get();
-        (lints::run(evaluator.clone(), now), move |found| {
+        (lints::run(evaluator.clone(), now, Fixes::Omitted), move |found| {
             let report = LintReport::new(found, &evaluator.workspace);
             LintRun { exposures: Exposures::new(&report, &evaluator), report }
         })

@@ -1,7 +1,7 @@
 //! Works out the edits that stop forbidden commands from running unasked.
 //!
 //! An allow rule is overridden by a few ask rules where that is enough, so that everything else
-//! that it allows still runs. Otherwise it is replaced by the routine commands that it covers.
+//! that it allows still runs. Otherwise it is replaced by the everyday commands that it covers.
 
 use std::sync::Arc;
 
@@ -10,15 +10,15 @@ use crate::base::{Call, Layer, Sentence, Verdict, Work, sentence};
 use crate::clients::claude_code::decide::precedence::{ask_undercuts, may_wrap};
 use crate::clients::claude_code::settings::file_id;
 use crate::clients::claude_code::{ClaudeCode, CommandPattern, Form, Matcher, Origin, Rule};
-use crate::commands::{self, Forbidden};
+use crate::commands::{self, Forbidden, Program};
 use crate::findings::{Edit, FileEdit, Fix, some_of};
 
 /// The most ask rules that are added to save one allow rule.
 const MOST_OVERRIDES: usize = 12;
 /// The most that are added where no allow rule can be changed instead.
 const MOST_FORCED_OVERRIDES: usize = 60;
-/// The most routine commands that take the place of a rule for one program.
-const MOST_REPLACEMENTS: usize = 12;
+/// The most everyday commands that take the place of a rule for one program.
+const MOST_REPLACEMENTS: usize = 24;
 
 pub(crate) struct Plan<'a> {
     /// The client with the deny and ask rules that were added so far.
@@ -265,8 +265,8 @@ fn replacements(rule: &Rule, allowance: &Allowance) -> Vec<String> {
     };
     let mut texts = Vec::new();
     for start in allowance.starts.iter().filter(|it| !it.is_guess && !it.name().starts_with('*')) {
-        let routine = start.programs().into_iter().flat_map(|program| program.routine());
-        texts.extend(routine.map(|words| format!("{}{words} *", start.before)));
+        let everyday = start.programs().into_iter().flat_map(Program::everyday_starts);
+        texts.extend(everyday.map(|words| format!("{}{words} *", start.before)));
     }
     texts.retain(|text| {
         CommandPattern::parse(text) != *pattern && pattern.includes(&CommandPattern::parse(text))

@@ -15,6 +15,7 @@ use crate::components::{
     ShortList, Show, effect, live, marked_up, prose, settings_downloads, severity_tag,
 };
 use crate::store::{lint_run, store};
+use fixing::CheckedFixes;
 use row::finding_row;
 
 pub static PAGE: Page = Page {
@@ -35,7 +36,7 @@ const SHOWN_AT_FIRST: usize = 3;
 #[component]
 fn Findings() -> impl IntoView {
     let (store, lints) = (store(), lint_run());
-    let review = ReviewDialog::default();
+    let (review, fixes) = (ReviewDialog::default(), CheckedFixes::start());
     let groups = Memo::new(move |_| {
         lints.get().map_or_else(Vec::new, |it| {
             it.report.groups().filter_map(|group| Some(name(group.first()?))).collect()
@@ -51,7 +52,7 @@ fn Findings() -> impl IntoView {
     view! {
         <PageHead title="Findings" lead="Rules that allow too much, protect too little, or do nothing.">
             {live(settings_downloads)}
-            <fixing::FixButton review />
+            <fixing::FixButton fixes review />
         </PageHead>
         <Analysis is_busy=lints.is_busy>
             {live(move || exposure::summary(&lints.get()?.exposures))}
@@ -67,7 +68,7 @@ fn Findings() -> impl IntoView {
                 </Empty>
             </Show>
             <For each=move || groups.get() key=String::clone let:name>
-                <Group name review />
+                <Group name fixes review />
             </For>
             {live(accepted)}
         </Analysis>
@@ -81,7 +82,7 @@ fn name(finding: &Finding) -> String {
 
 /// The findings of one lint and severity.
 #[component]
-fn Group(name: String, review: ReviewDialog) -> impl IntoView {
+fn Group(name: String, fixes: CheckedFixes, review: ReviewDialog) -> impl IntoView {
     let (store, lints, group) = (store(), lint_run(), name.clone());
     let findings = Memo::new(move |_| {
         let report = &lints.get().unwrap_or_default().report;
@@ -99,7 +100,8 @@ fn Group(name: String, review: ReviewDialog) -> impl IntoView {
     let total = move || findings.read().len();
     let list = ShortList::new(SHOWN_AT_FIRST, Signal::derive(total));
     list.reveal(target.unwrap_or_default());
-    let rows = move || list.of(&findings.read()).map(|it| finding_row(it, review)).collect_view();
+    let rows =
+        move || list.of(&findings.read()).map(|it| finding_row(it, fixes, review)).collect_view();
     let selector = StoredValue::new(format!("[data-group='{group}'] article"));
     let more = move || list.controls(&selector.read_value());
     view! {

@@ -3,12 +3,13 @@
 use leptos::prelude::*;
 use toolgate::findings::Finding;
 
+use super::fixing::CheckedFixes;
 use crate::components::{Accepting, Button, ReviewDialog, example, location_link, prose};
-use crate::store::{lint_run, store};
+use crate::store::store;
 
-pub fn finding_row(finding: &Finding, review: ReviewDialog) -> AnyView {
-    let (store, is_busy) = (store(), lint_run().is_busy);
-    let fix = finding.fix.clone().map(|fix| {
+pub fn finding_row(finding: &Finding, fixes: CheckedFixes, review: ReviewDialog) -> AnyView {
+    let store = store();
+    let fix = fixes.of(finding).map(|fix| {
         let description = prose(&fix.description);
         let mark = match (fix.needs_decision, fix.safe) {
             (true, _) => Some(("tag undecided", "needs your decision")),
@@ -18,7 +19,7 @@ pub fn finding_row(finding: &Finding, review: ReviewDialog) -> AnyView {
         let mark = mark.map(|(class, words)| view! { <span class=class>{words}</span> });
         let open = move |_| review.fix(fix.clone());
         view! {
-            <Button label="Fix…" disabled=is_busy on_click=open />
+            <Button label="Fix…" on_click=open />
             <p class="grow hint">{description}" "{mark}</p>
         }
     });

@@ -1,7 +1,8 @@
 //! The chosen goal: what was found, and the buttons that close it and save it as a test.
 
 use leptos::prelude::*;
-use toolgate::analysis::goals::{self, Closed, GoalReport};
+use toolgate::analysis::closing::{self, Closed};
+use toolgate::analysis::goals::{self, GoalReport};
 use toolgate::base::sentence;
 use toolgate::clients::Goal;
 use toolgate::workspace::{Check, Test};
@@ -18,7 +19,7 @@ pub fn detail(report: &GoalReport, review: ReviewDialog, is_busy: RwSignal<bool>
     };
     let (closed, saved) = (report.goal.clone(), report.goal.clone());
     let start =
-        move |()| task.start(goals::close(store.current(), vec![closed.clone()], |_| true), offer);
+        move |()| task.start(closing::run(store.current(), vec![closed.clone()], |_| true), offer);
     let close = (!report.holds()).then(|| {
         view! {
             <TaskButton task label="Close this goal…" kind="primary" disabled=is_busy on_start=start />

@@ -3,14 +3,10 @@
 //! A goal holds if its usual calls are refused, if it is proved that no other spelling runs unasked,
 //! and if no command that can carry any other runs unasked.
 
-mod closing;
-
 use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 use serde_json::json;
-
-pub use closing::{Closed, close};
 
 use crate::base::text::count;
 use crate::base::{OrderBy, Sentence, Steps, Verdict, Work, sentence, steps};

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{GoalReport, search, title};
-use crate::analysis::checked;
+use super::checked;
+use super::goals::{GoalReport, search, title};
 use crate::base::{FileId, Sentence, Steps, Work, sentence, steps};
 use crate::clients::Goal;
 use crate::decision::Evaluator;
@@ -24,7 +24,7 @@ pub struct Closed {
 }
 
 /// Yields one [`Closed`]. Settings files for which `can_edit` is false are left as they are.
-pub fn close(
+pub fn run(
     mut evaluator: Arc<Evaluator>,
     goals: Vec<Goal>,
     can_edit: impl Fn(&FileId) -> bool + 'static,
