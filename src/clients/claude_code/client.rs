@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 
+use super::coverage::CoverageIndex;
 use super::lints::Intended;
 use super::rules::index::RuleIndex;
 use super::rules::rule::split_argument;
@@ -42,6 +43,8 @@ pub struct ClaudeCode {
     pub(crate) skills_with_tools: Vec<String>,
     /// What the broken deny and ask rules were meant to stop. Only advice needs it.
     pub(super) intended: OnceLock<Arc<Intended>>,
+    /// Built at first use, and shared by copies that have the same rules.
+    coverage: Arc<OnceLock<CoverageIndex>>,
 }
 
 /// A client together with the mode and folders of one session.
@@ -101,6 +104,7 @@ impl ClaudeCode {
             config: Arc::new(config.clone()),
             skills_with_tools: skills.map(|(name, _)| name.clone()).collect(),
             intended: OnceLock::new(),
+            coverage: Arc::default(),
             files: Arc::new(files),
             rules,
         }
@@ -128,6 +132,10 @@ impl ClaudeCode {
         Some(Self { mcp_tools, mcp, ..Self::new(&apply(&self.config, edits)?) })
     }
 
+    pub(crate) fn coverage(&self) -> &CoverageIndex {
+        self.coverage.get_or_init(|| CoverageIndex::new(self))
+    }
+
     pub(super) fn mcp_tools(&self) -> &[McpTool] {
         &self.mcp_tools
     }
@@ -150,7 +158,8 @@ impl ClaudeCode {
 
     /// Returns the client with these rules after its own, under new ids.
     pub(super) fn with_added(&self, rules: Vec<Rule>) -> Self {
-        let mut client = Self { intended: OnceLock::new(), ..self.clone() };
+        let mut client =
+            Self { intended: OnceLock::new(), coverage: Arc::default(), ..self.clone() };
         let lists = Vec::from_iter(rules.iter().map(|rule| rule.list));
         for rule in rules {
             client.rules.push(Arc::new(Rule { id: client.rules.len(), ..rule }));

@@ -4,7 +4,7 @@
 mod inclusion;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use inclusion::includes;
 
@@ -20,7 +20,7 @@ const MOST_TRIED: usize = 8;
 const LONGEST_WORD: usize = 24;
 
 /// A client's active rules, indexed to find the rules that include a given rule without a scan.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(crate) struct CoverageIndex {
     /// Each rule is indexed by the rarest of its [`words`]. A rule can include another only if that
     /// word is a prefix of one of the other rule's words.
@@ -31,6 +31,8 @@ pub(crate) struct CoverageIndex {
     /// backslashes.
     exact_asks: String,
     has_bash_denies: bool,
+    /// For each rule id, the broader rule and whether it makes the rule needless.
+    broader: Vec<OnceLock<Option<(Arc<Rule>, bool)>>>,
     /// The lines whose exact allow rules do not work, because another rule is tried first.
     pub blocked_lines: BTreeSet<String>,
     /// The commands named by the rules that block the `blocked_lines`.
@@ -39,7 +41,8 @@ pub(crate) struct CoverageIndex {
 
 impl CoverageIndex {
     pub(crate) fn new(client: &ClaudeCode) -> Self {
-        let mut coverage = Self::default();
+        let mut coverage =
+            Self { broader: vec![OnceLock::new(); client.rules().len()], ..Self::default() };
         let (mut seen, mut filed) = (HashSet::new(), Vec::new());
         let mut uses: HashMap<String, usize> = HashMap::new();
         for rule in client.rules() {
@@ -101,7 +104,21 @@ impl CoverageIndex {
 
     /// Returns another rule of the same list that includes `rule` and is loaded wherever `rule` is.
     /// If two rules of one file include each other, the earlier counts as the broader.
-    pub(super) fn broader<'a>(&'a self, rule: &'a Rule) -> Option<&'a Arc<Rule>> {
+    /// `rule` must be one of the client's own.
+    pub(super) fn broader(&self, rule: &Rule) -> Option<&Arc<Rule>> {
+        self.known_broader(rule).map(|(broad, _)| broad)
+    }
+
+    /// Returns true if another rule makes this one needless.
+    pub(super) fn is_needless(&self, rule: &Rule) -> bool {
+        self.known_broader(rule).is_some_and(|(_, adds_nothing)| *adds_nothing)
+    }
+
+    fn known_broader(&self, rule: &Rule) -> Option<&(Arc<Rule>, bool)> {
+        self.broader.get(rule.id)?.get_or_init(|| self.find_broader(rule)).as_ref()
+    }
+
+    fn find_broader(&self, rule: &Rule) -> Option<(Arc<Rule>, bool)> {
         let form = rule.active()?;
         let stays = |broad: &&Arc<Rule>| {
             let mutual = broad.active().is_some_and(|wide| includes(form, rule, wide, broad));
@@ -115,7 +132,8 @@ impl CoverageIndex {
             .take(MOST_TRIED)
             .peekable();
         let first = found.peek().copied();
-        found.find(|broad| self.adds_nothing(rule, broad)).or(first)
+        let sufficient = found.find(|broad| self.adds_nothing(rule, broad));
+        Some((sufficient.or(first)?.clone(), sufficient.is_some()))
     }
 
     /// Returns a deny or ask rule that includes an allow rule, preferring one that is loaded

@@ -44,7 +44,7 @@ pub(super) fn compare<'a>(old: &'a ClaudeCode, new: &'a ClaudeCode) -> Compariso
 /// One of the two versions being compared.
 struct Version<'a> {
     client: &'a ClaudeCode,
-    coverage: CoverageIndex,
+    coverage: &'a CoverageIndex,
     /// The rules that the client loads. `dropped` has those that it does not.
     rules: HashSet<RuleKey>,
     dropped: HashSet<RuleKey>,
@@ -73,12 +73,7 @@ impl<'a> Version<'a> {
             let rules = client.rules().iter().filter(|rule| rule.dropped.is_some() == dropped);
             rules.map(|rule| rule_key(rule)).collect()
         };
-        Self {
-            rules: those(false),
-            dropped: those(true),
-            coverage: CoverageIndex::new(client),
-            client,
-        }
+        Self { rules: those(false), dropped: those(true), coverage: client.coverage(), client }
     }
 
     /// Returns true if a rule in `list` makes `rule` redundant.

@@ -33,7 +33,11 @@ pub(crate) async fn search(client: &ClaudeCode, goal: &Goal, work: &Work) -> Goa
     let indirect = Forbidden::in_catalog(|it| {
         matches!(it.effect, Effect::Builds | Effect::Code) && !it.carries_commands()
     });
-    let by_rules = client.rules().iter().flat_map(Allowance::of_rule);
+    let by_rules = client
+        .rules()
+        .iter()
+        .filter(|it| !client.coverage().is_needless(it))
+        .flat_map(Allowance::of_rule);
     for allowance in by_rules.chain(Allowance::without_rules(client)) {
         let mut add = |open: Option<Opening<'_>>, how, standing| {
             let Some(open) = open else { return false };

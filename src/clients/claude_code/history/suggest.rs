@@ -2,7 +2,6 @@
 
 use crate::base::{Action, Verdict, main_field};
 use crate::clients::claude_code::advice::harm_of;
-use crate::clients::claude_code::coverage::CoverageIndex;
 use crate::clients::claude_code::lints::Audit;
 use crate::clients::claude_code::{Cause, ClaudeCode, Form, Matcher, Rule};
 use crate::clients::{Need, Outcome, RuleSuggester, RuleTrial, Session};
@@ -36,9 +35,7 @@ impl RuleSuggester for Audit {
 
     fn without_covered(&self, rules: Vec<String>) -> Vec<String> {
         let trial = Trial { before: self, after: self.with_rules(Verdict::Allow, &rules) };
-        let index = CoverageIndex::new(&trial.after);
-        let is_needed =
-            |rule: &&Rule| !index.broader(rule).is_some_and(|it| index.adds_nothing(rule, it));
+        let is_needed = |rule: &&Rule| !trial.after.coverage().is_needless(rule);
         trial.added().filter(is_needed).map(|rule| rule.text.clone()).collect()
     }
 

@@ -15,7 +15,7 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         audit.rules().get(rule.id).filter(|it| it.list == Verdict::Allow && audit.loads(it))?;
     let allowances = Allowance::of_rule(rule);
     // A broader rule has a finding of its own, for all that this one admits.
-    if allowances.is_empty() || audit.coverage.broader(rule).is_some() {
+    if allowances.is_empty() || audit.coverage().broader(rule).is_some() {
         return None;
     }
     let exposures = exposures(audit, &allowances, Some(rule));

@@ -17,7 +17,7 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let line = ask_beating_deny(rule.bash_pattern().filter(|_| rule.list == Verdict::Ask)?)?;
     let exact =
         Form { matcher: Matcher::Command(CommandPattern::exactly(line)), ..rule.active()?.clone() };
-    let deny = *audit.coverage.including(Verdict::Deny, &exact, rule).first()?;
+    let deny = *audit.coverage().including(Verdict::Deny, &exact, rule).first()?;
     let example = Some(audit.example(Call::bash(line))).filter(|it| it.verdict == Verdict::Ask)?;
     let message =
         sentence!("{} beats the deny rule {}: {} only prompts.", rule.text, deny.text, line);

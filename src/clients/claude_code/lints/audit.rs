@@ -5,7 +5,6 @@ use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
 use crate::base::{Call, Layer, Sentence, Verdict, sentence};
-use crate::clients::claude_code::coverage::CoverageIndex;
 use crate::clients::claude_code::search::Allowance;
 use crate::clients::claude_code::settings::file_id;
 use crate::clients::claude_code::{ClaudeCode, Rule};
@@ -15,7 +14,6 @@ use crate::findings::{self, Edit, FileEdit, Finding, Fix, Lint, Location, Purpos
 /// A client whose settings are being linted, with results that are cached across lints.
 pub struct Audit {
     client: ClaudeCode,
-    pub(crate) coverage: CoverageIndex,
     /// A command that a deny or ask rule stops, but that an interpreter could still run.
     pub(crate) guarded_command: OnceLock<Option<String>>,
     /// The allow rules that no other covers, as allowances, and the mode if it approves anything.
@@ -44,16 +42,8 @@ impl Deref for Audit {
 
 impl Audit {
     pub fn new(client: ClaudeCode) -> Self {
-        let coverage = CoverageIndex::new(&client);
         let (guarded_command, allowances, covered) = Default::default();
-        Self {
-            client,
-            coverage,
-            guarded_command,
-            allowances,
-            covered,
-            planning: Planning::Everything,
-        }
+        Self { client, guarded_command, allowances, covered, planning: Planning::Everything }
     }
 
     pub(super) fn planning(client: ClaudeCode, planning: Planning) -> Self {
@@ -67,7 +57,7 @@ impl Audit {
             let broadest = self
                 .rules()
                 .iter()
-                .filter(|it| it.list == Verdict::Allow && self.coverage.broader(it).is_none());
+                .filter(|it| it.list == Verdict::Allow && self.coverage().broader(it).is_none());
             let all = broadest.flat_map(Allowance::of_rule).chain(Allowance::of_mode(self));
             all.filter(|allowance| allowance.tool == "Bash").collect()
         });
@@ -87,7 +77,7 @@ impl Audit {
             let mut covered = HashMap::<_, Vec<_>>::new();
             for rule in self.rules().iter().filter(|rule| rule.list == Verdict::Allow) {
                 let including =
-                    rule.active().map(|form| self.coverage.including(rule.list, form, rule));
+                    rule.active().map(|form| self.coverage().including(rule.list, form, rule));
                 for broad in including.into_iter().flatten().filter(|broad| broad.id != rule.id) {
                     covered.entry(broad.id).or_default().push(rule.clone());
                 }

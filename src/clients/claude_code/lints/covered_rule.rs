@@ -25,7 +25,7 @@ pub(super) fn check_restriction(audit: &Audit, rule: &Rule) -> Option<Finding> {
 }
 
 fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
-    let broad = audit.coverage.broader(rule)?;
+    let broad = audit.coverage().broader(rule)?;
     let message = match broad.text == rule.text {
         true => sentence!("{} repeats the rule", rule.text),
         false => sentence!("{} is covered by {}", rule.text, broad.text),
@@ -46,6 +46,6 @@ fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     Some(
         finding
             .with_example(example::of_rule(audit, rule).map(|call| audit.example(call)))
-            .with_fix(pruning(rule, audit.coverage.adds_nothing(rule, broad))),
+            .with_fix(pruning(rule, audit.coverage().is_needless(rule))),
     )
 }

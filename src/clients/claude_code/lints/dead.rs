@@ -140,7 +140,7 @@ impl Audit {
     /// Returns the rules of a reading that no other rule includes.
     fn lacking(&self, rule: &Rule, reading: &Reading) -> Vec<String> {
         let is_there = |form| {
-            self.coverage.including(rule.list, form, rule).iter().any(|it| can_replace(it, rule))
+            self.coverage().including(rule.list, form, rule).iter().any(|it| can_replace(it, rule))
         };
         let lacking = reading.rules.iter().filter(|it| !it.form.as_ref().is_ok_and(is_there));
         lacking.map(|it| it.text.clone()).collect()

@@ -19,7 +19,7 @@ pub(super) static LINT: Lint = Lint {
 
 pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let form = rule.active().filter(|_| rule.list == Verdict::Allow)?;
-    let including = audit.coverage.overruling(rule);
+    let including = audit.coverage().overruling(rule);
     if including.is_none() && !loses_every_command(audit, form) {
         return None;
     }
@@ -39,7 +39,7 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         winner.list,
         winner.text
     );
-    let safe = including.is_some_and(|broad| audit.coverage.adds_nothing(rule, broad));
+    let safe = including.is_some_and(|broad| audit.coverage().adds_nothing(rule, broad));
     let finding = match winner.layer().filter(|_| !is_loaded_wherever(winner, rule)) {
         // The rule still works for other people or in other projects, so offer no removal.
         Some(layer) => {
