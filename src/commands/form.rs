@@ -138,7 +138,8 @@ impl Form {
         let (Some(word), Some(Step::Word(choices))) = (given.next(), self.sequence.first()) else {
             return true;
         };
-        let is_simple = word.bytes().all(|byte| byte.is_ascii_lowercase());
+        let is_simple =
+            !word.starts_with('-') && word.bytes().all(|it| it.is_ascii_lowercase() || it == b'-');
         let may_be = |name: &str| {
             name.starts_with(word) || name.split_once('*').is_some_and(|it| word.starts_with(it.0))
         };
