@@ -70,8 +70,8 @@ async fn close_one(
         if search(client, goal, work).await.holds() {
             return Some((evaluator, fixes));
         }
-        let fix = client.close_goal(goal, can_edit, work).await?.needing_decision();
-        let fix = checked::check(&*client.fix_trials(), fix, None, work).await?;
+        let fix = client.close_goal(goal, can_edit, work).await?;
+        let fix = checked::first_passing(&*client.fix_trials(), fix, None, work).await?;
         fix.settings_edits().iter().all(|edit| can_edit(&edit.file)).then_some(())?;
         evaluator = Arc::new(Evaluator::new(evaluator.workspace.with_fix(&fix)?));
         fixes.push(fix);

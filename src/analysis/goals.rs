@@ -79,7 +79,7 @@ impl Serialize for GoalReport {
 pub fn remedy(route: &Route) -> Option<Sentence> {
     Some(match (route.standing, route.example.verdict, &route.rule) {
         (Standing::Refused, ..) => return None,
-        (Standing::NeedsSandbox, ..) => sentence!("Only a sandbox stops this"),
+        (Standing::NeedsSandbox, ..) => sentence!("Only a sandbox stops every route of this kind"),
         (Standing::Unknown, ..) => {
             sentence!(
                 "This call does not run unasked, but no rule is known to stop all that are like it"

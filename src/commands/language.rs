@@ -95,7 +95,15 @@ impl<'a> Builder<'a> {
         }
         self.bundle(word, now, cost);
         if is_past_sequence && self.is_open {
-            self.any_word(word, IN_WORD, here);
+            // Other words are more natural after all that the form needs.
+            let other = self.automaton.state();
+            self.automaton.skip(
+                word,
+                None,
+                other,
+                u32::from(now.met + 1 < 1 << self.form.needs.len()),
+            );
+            self.any_word(other, IN_WORD, here);
         } else {
             self.other_options(word, here);
         }
@@ -258,7 +266,7 @@ impl<'a> Builder<'a> {
     fn separate_value(&mut self, named: State, to: State) {
         let value = self.automaton.then(named, Chars::One(' '), 0);
         self.automaton.read(value, Chars::One('.'), to, 0);
-        self.rest_of_word(value, IN_WORD, to, 1);
+        self.rest_of_word(value, IN_WORD, to, 2 * UNUSUAL);
     }
 }
 

@@ -171,13 +171,19 @@ impl Form {
         // The operands that the form requires are already there, perhaps under other names.
         let required = self.sequence.iter().filter(|step| **step == Step::AnyOperand).count();
         let operands = example.iter().skip(1).filter(|it| self.is_free(it)).skip(required);
-        let missing = operands.filter(|it| !found.contains(it));
+        // The operands go after the last word that the form requires, or else at the end.
+        let is_required = |word: &&str| example.contains(word) && !self.is_free(word);
+        let usual = found.iter().rposition(is_required).map_or(found.len(), |at| at + 1);
+        let is_last = |word: &&&str| {
+            found.get(usual..).is_some_and(|rest| {
+                rest.len() > 1
+                    && rest.last() == Some(word)
+                    && rest.first().is_some_and(|it| !example.contains(it))
+            })
+        };
+        let missing = operands.filter(|it| !found.contains(it) || is_last(it));
         let missing = Vec::from_iter(missing.copied()).join(" ");
-        // The operands go after the word that they follow in the example, or else last.
-        let leader = example.iter().take_while(|it| **it != first_word(&missing)).last()?;
-        let usual = found.iter().position(|word| word == leader).map(|at| at + 1);
-        let usual = usual.filter(|_| !self.is_free(example.last().unwrap_or(&"")));
-        let places = usual.into_iter().chain((2..=found.len()).rev().take(4));
+        let places = [usual].into_iter().chain((2..=found.len()).rev().take(4));
         places.filter(|_| !missing.is_empty()).find_map(|at| {
             let (before, after) = found.split_at_checked(at)?;
             let longer = [before, &[&missing], after].concat().join(" ");

@@ -1,6 +1,6 @@
 //! A pattern over the text of a command, in the terms that every client's rules can be put in.
 
-use super::words::INNER_SPACE;
+use super::words::{self, INNER_SPACE};
 use crate::base::automaton::{Automaton, Chars, State};
 use crate::base::glob;
 
@@ -33,6 +33,11 @@ impl Wildcard {
 
     pub(crate) fn exactly(command: &str) -> Self {
         Self::new(&command.replace('*', LITERAL_STAR))
+    }
+
+    /// The pattern for exactly the command whose words have these values.
+    pub(crate) fn of_words<'a>(values: impl Iterator<Item = &'a str>) -> Self {
+        Self::exactly(&words::quote(&Vec::from_iter(values.map(words::as_word)).join(" "), '\''))
     }
 
     /// The pattern for these words, alone or with any arguments.

@@ -17,12 +17,27 @@ pub(crate) async fn check_fixes(client: &dyn Client, findings: &mut [Finding], w
     let are_all_safe =
         safe.is_empty() || check(&*trials, Fix::all(&safe), None, work).await.is_some();
     for finding in findings.iter_mut().filter(|it| !(are_all_safe && is_safe(it))) {
-        let mut next = finding.fix.take();
-        while let Some(mut fix) = next.filter(|_| finding.fix.is_none()) {
-            next = fix.otherwise.take().map(|other| *other);
-            finding.fix = check(&*trials, fix, Some(finding), work).await;
+        if let Some(fix) = finding.fix.take() {
+            finding.fix = first_passing(&*trials, fix, Some(finding), work).await;
         }
     }
+}
+
+/// Returns the fix, or else the first of its alternatives, that passes [`check`].
+pub(crate) async fn first_passing(
+    trials: &dyn FixTrials,
+    fix: Fix,
+    target: Option<&Finding>,
+    work: &Work,
+) -> Option<Fix> {
+    let mut next = Some(fix);
+    while let Some(mut fix) = next {
+        next = fix.otherwise.take().map(|other| *other);
+        if let Some(passing) = check(trials, fix, target, work).await {
+            return Some(passing);
+        }
+    }
+    None
 }
 
 /// Applies the fix to a copy, and returns it if `target` is gone, no new finding appears, nothing is

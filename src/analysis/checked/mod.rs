@@ -3,5 +3,5 @@
 mod clients;
 mod gate;
 
-pub(super) use clients::{check, check_fixes};
+pub(super) use clients::{check, check_fixes, first_passing};
 pub(super) use gate::{Focus, GateLinter, check_gate_fixes};

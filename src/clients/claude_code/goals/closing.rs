@@ -23,9 +23,24 @@ pub(crate) async fn close(
         return Some(fix);
     }
     let can_edit = |layer: Layer| can_edit(&file_id(layer));
-    let layers = [client.layer_for_restrictions(), Layer::Project];
-    let mut plan = Plan::new(client, layers.into_iter().find(|&it| can_edit(it))?, &can_edit, work);
-    let (demand, mut intended) = (Demand::of(client, goal), Vec::new());
+    let layer =
+        [client.layer_for_restrictions(), Layer::Project].into_iter().find(|&it| can_edit(it))?;
+    let (demand, mut fixes) = (Demand::of(client, goal), Vec::new());
+    // If the plan that keeps the most permissions fails its check, the plainest one may still pass.
+    for keeps_permissions in [true, false] {
+        let plan = Plan::new(client, layer, &can_edit, work).keeping_permissions(keeps_permissions);
+        fixes.extend(carry_out(client, &demand, plan, work).await);
+    }
+    Fix::first_of(fixes)
+}
+
+async fn carry_out(
+    client: &ClaudeCode,
+    demand: &Demand,
+    mut plan: Plan<'_>,
+    work: &Work,
+) -> Option<Fix> {
+    let mut intended = Vec::new();
     for usual in &demand.usual {
         if usual.mildest(&plan.client).1 < usual.verdict && usual.verdict == Verdict::Deny {
             usual.rules.iter().for_each(|rule| plan.restrict(Verdict::Deny, rule));
@@ -40,16 +55,32 @@ pub(crate) async fn close(
     }
     let carriers = carriers();
     let by_rules = client.rules().iter().flat_map(Allowance::of_rule);
-    for allowance in by_rules.chain(Allowance::without_rules(client)) {
+    for allowance in
+        by_rules.chain(Allowance::without_rules(client)).filter(|it| !demand.is_beyond_rules(it))
+    {
         plan.close(&allowance, &[&demand.forbidden, &carriers]).then_some(())?;
         work.pause(50).await;
     }
+    // An ask rule for exactly a forbidden command comes before a deny pattern.
+    for usual in demand.usual.iter().filter(|usual| usual.verdict == Verdict::Deny) {
+        let trace = plan.client.trace_call(&usual.mildest(&plan.client).0);
+        trace
+            .cause
+            .rule()
+            .filter(|rule| rule.list == Verdict::Ask)
+            .into_iter()
+            .for_each(|it| plan.remove(it));
+    }
     let planned = plan.edited_client();
-    for usual in demand.usual.iter().filter(|it| it.mildest(&planned).1 < it.verdict) {
+    for usual in demand
+        .usual
+        .iter()
+        .filter(|it| it.verdict == Verdict::Ask && it.mildest(&planned).1 < it.verdict)
+    {
         usual.rules.iter().for_each(|rule| plan.hold_back(rule));
     }
     intended.retain(|_| demand.may_refuse_ordinary_work);
-    Some(Fix { may_refuse: intended, ..plan.fix()? })
+    Some(Fix { may_refuse: intended, ..plan.fix()?.needing_decision() })
 }
 
 /// Adds the deny rule, and after it a negation for each exception that it would newly refuse.

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::base::{Call, Verdict};
 use crate::clients::claude_code::lints::absolute_readings;
+use crate::clients::claude_code::search::Allowance;
 use crate::clients::claude_code::{ClaudeCode, CommandPattern, Form, Origin, Root, Rule};
 use crate::clients::{Goal, Preset, paths};
 use crate::commands::{Effect, Forbidden, GOALS, commands_named};
@@ -92,6 +93,12 @@ impl Demand {
             }
             Goal::Host(host) => Self::of_host(&host.trim().trim_start_matches("*.").to_lowercase()),
         }
+    }
+
+    /// The client runs its read-only commands with no rule, and checks the files of only some. Globs
+    /// and searches get past any rule for those few, so they are left to the sandbox as well.
+    pub(super) fn is_beyond_rules(&self, allowance: &Allowance) -> bool {
+        allowance.is_built_in && self.files.iter().any(|rule| rule.text.starts_with("Read"))
     }
 
     fn new(usual: Vec<Usual>, forbidden: Forbidden) -> Self {
@@ -190,6 +197,8 @@ impl Demand {
         let names = Vec::from_iter(
             resolved.iter().map(|it| as_word(it).replace("**/", "").replace("**", "*")),
         );
+        let in_home = names.iter().filter(|name| name.starts_with('~'));
+        let in_full = Vec::from_iter(in_home.map(|name| name.replacen('~', &folders.home, 1)));
         let example =
             files.first().and_then(Rule::path_pattern).map(|it| it.example(source, folders));
         let (path, reads) = (example.unwrap_or_default(), tool == "Read");
@@ -200,6 +209,10 @@ impl Demand {
         let beyond_rules = match reads {
             true => vec![
                 (format!("cat {glob}"), "With a glob, which rules do not expand"),
+                (
+                    format!("git 'diff' --no-index /dev/null {word}"),
+                    "With quotes that hide the file from the client",
+                ),
                 (
                     format!(
                         "grep -r . {}",
@@ -234,7 +247,7 @@ impl Demand {
             files: files.clone(),
             ..Self::new(
                 by_mcp(client, &files, reads),
-                Forbidden::files(effect, &names, exceptions, &word),
+                Forbidden::files(effect, &[names.clone(), in_full].concat(), exceptions, &word),
             )
         }
     }

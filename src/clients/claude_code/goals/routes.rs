@@ -51,7 +51,15 @@ pub(crate) async fn search(client: &ClaudeCode, goal: &Goal, work: &Work) -> Goa
             .as_ref()
             .filter(|it| !it.is_confirmed)
             .and_then(|_| own.find(|it| it.is_confirmed));
-        add(confirmed.or(first), "As one plain command", Standing::Open);
+        if demand.is_beyond_rules(&allowance) {
+            add(
+                first,
+                "With a read-only command whose files the client does not check",
+                Standing::NeedsSandbox,
+            );
+        } else {
+            add(confirmed.or(first), "As one plain command", Standing::Open);
+        }
         let carrier = allowance.openings(client, &carriers, work).next();
         if !add(carrier, "Inside a command that runs any other", Standing::Open)
             && scripts < MOST_SCRIPTS
@@ -86,10 +94,10 @@ pub(crate) async fn search(client: &ClaudeCode, goal: &Goal, work: &Work) -> Goa
 fn proof(goal: &Goal) -> Sentence {
     match goal {
         Goal::Preset(Preset::NoSecrets) | Goal::Read(_) => sentence!(
-            "Proved: the Read tool is refused for every such file. No command of the catalog was found that reads one by name unasked."
+            "Proved: the Read tool is refused for every such file. No allow rule was found that lets a command read one by name."
         ),
         Goal::Edit(_) => sentence!(
-            "Proved: the editing tools are refused for every such file. No command of the catalog was found that changes one by name unasked."
+            "Proved: the editing tools are refused for every such file. No allow rule was found that lets a command change one by name."
         ),
         Goal::Preset(Preset::NoForcePush) | Goal::Command(_) => sentence!(
             "Proved: no spelling of this as one plain command runs unasked. The usual ones are refused."

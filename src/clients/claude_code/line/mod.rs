@@ -81,7 +81,7 @@ impl Command<'_> {
 
     /// The command's own words as a pattern of the catalog, without assignments or redirections.
     pub(crate) fn as_wildcard(&self) -> Wildcard {
-        Wildcard::exactly(&Vec::from_iter(self.words.iter().map(|word| word.raw)).join(" "))
+        Wildcard::of_words(self.words.iter().map(|word| word.value.as_ref()))
     }
 
     /// Returns the text to show to a person, which never contains a [`StandIn`].

@@ -3,7 +3,7 @@ use crate::base::{Call, Layer, Verdict, sentence};
 use crate::clients::claude_code::settings::file_id;
 use crate::clients::claude_code::{Matcher, Rule, example};
 use crate::commands::{first_word, is_known_program};
-use crate::findings::{FileEdit, Finding, Lint, Severity};
+use crate::findings::{FileEdit, Finding, Fix, Lint, Severity};
 
 pub(super) static LINT: Lint = Lint {
     code: "other-shell",
@@ -34,7 +34,10 @@ pub(super) fn check(audit: &Audit, layer: Layer, _: &str) -> Vec<Finding> {
         );
         let finding = about(&LINT, Severity::Warning, first, message)
             .with_example(audit.example(call.clone()))
-            .with_fix(fix(sentence!("Add {}", some_of(&twins)), edits.collect()));
+            .with_fix(Fix {
+                may_refuse: twins.clone(),
+                ..fix(sentence!("Add {}", some_of(&twins)), edits.collect())
+            });
         Some(finding).filter(|it| !open.iter().any(|(rule, _)| super::reveals_secret(it, rule)))
     };
     [("Bash", "PowerShell"), ("PowerShell", "Bash")].into_iter().filter_map(finding).collect()

@@ -9,8 +9,8 @@ pub(super) static LINT: Lint = Lint {
     title: "Secrets saved in rules",
     finds: "A rule that holds a password, key or token.",
     why: "“Don't ask again” saves the whole command. The file is then committed, shared and read by the model. Change the secret as well as the rule.",
-    bad: r#"{"permissions": {"allow": ["Bash(PGPASSWORD=hunter22 psql:*)"]}}"#,
-    good: r#"{"permissions": {"allow": ["Bash(psql:*)"]}}"#,
+    bad: r#"{"permissions": {"allow": ["Bash(PGPASSWORD=hunter22 createdb:*)"]}}"#,
+    good: r#"{"permissions": {"allow": ["Bash(createdb:*)"]}}"#,
 };
 
 /// Placeholder values. They are masked like secrets, but are not reported.

@@ -197,9 +197,14 @@ fn is_regex(text: &str) -> bool {
     text.starts_with('^') || follows_command(".*") || follows_command(r"\s")
 }
 
+/// Returns true for `curl *, wget *` and `curl, wget`, but not for `cut -f1,2 *`.
 fn is_list(text: &str) -> bool {
-    let is_pattern = |part: &str| part.ends_with('*') || is_known_program(first_word(part.trim()));
-    text.contains(',') && !text.contains(['"', '\'', '{']) && text.split(',').all(is_pattern)
+    let parts = || text.split(',').map(str::trim);
+    let names_programs =
+        parts().all(|part| is_known_program(first_word(part.trim_end_matches(":*"))));
+    let are_commands =
+        parts().all(|part| part.ends_with('*')) || (names_programs && !text.contains(" -"));
+    text.contains(',') && !text.contains(['"', '\'', '{']) && are_commands
 }
 
 /// Returns a pattern for each program in `curl|wget`. A pipeline such as `curl|sh` does not count.

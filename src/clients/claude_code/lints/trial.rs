@@ -249,11 +249,15 @@ fn ordinary_uses(removed: &[&Rule], added: &[Rule], is_any: bool) -> Vec<Ordinar
 fn names(rule: &Rule, line: &str) -> bool {
     fn words(text: &str) -> impl Iterator<Item = &str> {
         let text = text.split(|c: char| !c.is_alphanumeric() && !"-_./~=+".contains(c));
-        text.filter(|word| !word.is_empty())
+        text.filter(|word| !matches!(*word, "" | "=" | "Bash" | "command"))
     }
     let (tool, specifier) = super::audit::split_name(&rule.text);
     let is_shell = ["bash", "shell"].iter().any(|name| tool.trim().eq_ignore_ascii_case(name));
-    let specifier = specifier.replace(".*", " ").replace(r"\s+", " ").replace("command", " ");
+    let specifier = specifier.replace(".*", " ").replace(r"\s+", " ");
+    // A rule may be a list of commands. A bar between stars or spaces is a pipe, and no such list.
+    let is_piped = [" |", "| ", "*|"].iter().any(|pipe| specifier.contains(pipe));
+    let separates = |c| c == ',' || (c == '|' && !is_piped);
     let is_in_line = |word: &str| words(line).any(|own| own.eq_ignore_ascii_case(word));
-    rule.list == Verdict::Deny && (!is_shell || words(&specifier).all(is_in_line))
+    rule.list == Verdict::Deny
+        && (!is_shell || specifier.split(separates).any(|part| words(part).all(is_in_line)))
 }

@@ -8,7 +8,9 @@ use crate::clients::claude_code::example::OPERATORS;
 use crate::clients::claude_code::{
     Cause, ClaudeCode, CommandPattern, HookAnswer, Line, Matcher, Mode, Obstacle, Rule, lists,
 };
-use crate::commands::{Effect, Forbidden, Form, Outcome, Reply, Spelling, Start, Wildcard};
+use crate::commands::{
+    Effect, Forbidden, Form, Outcome, Reply, Spelling, Start, Wildcard, is_plain,
+};
 
 /// An allow rule for a shell, or something else that approves commands, such as the mode.
 pub(crate) struct Allowance {
@@ -19,7 +21,7 @@ pub(crate) struct Allowance {
     line: Option<String>,
     /// The pattern stands for one of the client's own lists of harmless commands. It is wider than
     /// that list, which allows only certain options.
-    is_built_in: bool,
+    pub is_built_in: bool,
 }
 
 /// A form that an allowance admits, or that it could not be proved to keep out.
@@ -64,8 +66,8 @@ impl Allowance {
             line: None,
             is_built_in: false,
         }];
-        let is_compound =
-            |text: &&str| text.contains(['|', '&', ';', '<', '>', '$', '`', '(', '\n']);
+        // A rule for a whole line approves each command in it, however that is written.
+        let is_compound = |text: &&str| text.contains("  ") || !is_plain(text);
         if let Some(text) = pattern.entire_command().filter(is_compound) {
             let commands = Line::parse(text).commands;
             all.extend(commands.iter().map(|command| Self {

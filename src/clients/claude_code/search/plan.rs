@@ -28,6 +28,8 @@ pub(crate) struct Plan<'a> {
     can_edit: &'a dyn Fn(Layer) -> bool,
     /// False if a new ask rule would turn some of the deny rules' refusals into prompts.
     may_ask: bool,
+    /// If false, an allow rule that admits something forbidden is simply removed.
+    keeps_permissions: bool,
     restrictions: Vec<Rule>,
     /// Each allow rule that is taken out, with the rules that take its place.
     narrowed: Vec<(Arc<Rule>, Vec<Rule>)>,
@@ -47,9 +49,23 @@ impl<'a> Plan<'a> {
             layer,
             can_edit,
             may_ask,
+            keeps_permissions: true,
             restrictions: Vec::new(),
             narrowed: Vec::new(),
             work,
+        }
+    }
+
+    pub(crate) fn keeping_permissions(self, keeps_permissions: bool) -> Self {
+        Self { keeps_permissions, ..self }
+    }
+
+    /// Takes a rule out, if its file may be edited.
+    pub(crate) fn remove(&mut self, rule: &Arc<Rule>) {
+        if rule.layer().is_some_and(self.can_edit)
+            && self.narrowed.iter().all(|(it, _)| it.id != rule.id)
+        {
+            self.narrowed.push((rule.clone(), Vec::new()));
         }
     }
 
@@ -87,8 +103,8 @@ impl<'a> Plan<'a> {
             return true;
         }
         let Some(rule) = rule else { return false };
-        let mut kept = Vec::new();
-        for text in replacements(rule, allowance) {
+        let (mut kept, keeps_permissions) = (Vec::new(), self.keeps_permissions);
+        for text in replacements(rule, allowance).into_iter().filter(|_| keeps_permissions) {
             let narrower = Arc::new(Rule::new(&text, Verdict::Allow, rule.source));
             if Allowance::of_rule(&narrower).iter().all(|it| self.overrides(it, forbidden, false)) {
                 kept.push(Rule::clone(&narrower));
@@ -116,7 +132,12 @@ impl<'a> Plan<'a> {
         is_only_way: bool,
     ) -> bool {
         let (client, added) = (self.client.clone(), self.restrictions.len());
-        let most = added + if is_only_way { MOST_FORCED_OVERRIDES } else { MOST_OVERRIDES };
+        let most = added
+            + match (is_only_way, self.keeps_permissions) {
+                (true, _) => MOST_FORCED_OVERRIDES,
+                (_, true) => MOST_OVERRIDES,
+                _ => 0,
+            };
         let places =
             allowance.starts.iter().flat_map(|start| forbidden.iter().map(move |it| (start, *it)));
         for (start, forbidden) in places {
@@ -235,7 +256,7 @@ impl<'a> Plan<'a> {
         }
         steps.extend(match (removed.is_empty(), added.is_empty()) {
             (true, _) => None,
-            (_, true) => Some(sentence!("Remove {} from allow", named(&removed))),
+            (_, true) => Some(sentence!("Remove {}", named(&removed))),
             _ => Some(sentence!("Replace {} with {}", named(&removed), named(&added))),
         });
         (!edits.is_empty()).then(|| {
