@@ -69,7 +69,8 @@ impl Forbidden {
     /// The forbidden forms whose program can stand at `start`.
     pub(crate) fn at(&self, start: &Start) -> Vec<Arc<Form>> {
         if let Some(own) = &self.own {
-            return own.clone();
+            // What a wrapper's star admits is reported as running any code, and only a proof needs more.
+            return if start.is_guess && !self.needs_proof { Vec::new() } else { own.clone() };
         }
         let forms = start.programs().into_iter().flat_map(|program| program.forms());
         let mut forms =

@@ -173,9 +173,16 @@ impl Form {
         let mut form = self.unbuilt();
         let fill = |choices: &mut Vec<String>| {
             let Some(word) = choices.first().filter(|word| word.contains("FILE")) else { return };
+            // In `a=@FILE`, the name before the at sign can be any.
+            let any_name =
+                word.rfind("=@").and_then(|at| word.get(at..)).map(|rest| format!("*{rest}"));
             let in_folders = files.iter().flat_map(|file| [file.clone(), format!("*/{file}")]);
             let paths = [example.to_owned()].into_iter().chain(in_folders);
-            *choices = paths.map(|path| word.replace("FILE", &words::as_word(&path))).collect();
+            let templates = || [word].into_iter().chain(&any_name);
+            let filled = |path: String| {
+                templates().map(move |it| it.replace("FILE", &words::as_word(&path)))
+            };
+            *choices = paths.flat_map(filled).collect();
         };
         for step in &mut form.sequence {
             if let Step::Word(choices) | Step::Option(Flag { values: choices, .. }) = step {

@@ -114,19 +114,17 @@ fn collect(before: String, pattern: Wildcard, is_guess: bool, starts: &mut Vec<S
     let with = |more: &str| before.clone() + &more.replace('*', "1").replace(LITERAL_STAR, "*");
     let word = words::split(text).next().unwrap_or("");
     let head = word.split('*').next().unwrap_or(word);
-    // In `NODE_* npm test`, the star can end a variable's name and go on to any command.
-    if head != word && head.len() > 1 && is_name(head) && head == head.to_uppercase() {
-        return starts.push(Start::new(with(&format!("{head}A=* ")), from(head.len()), true));
-    }
-    if word.split_once('=').is_some_and(|(name, _)| is_name(&name.replace('*', "A"))) {
-        if head != word && head.contains('=') {
+    if word.split_once('=').is_some_and(|(name, _)| is_name(name)) {
+        if head != word {
             starts.push(Start::new(with(&format!("{head}* ")), from(head.len()), true));
         }
         let rest = from(word.len() + 1);
         return collect(with(&format!("{word} ")), rest, is_guess || head != word, starts);
     }
     // The folder of a quoted path stays with the name, or its quote would never be closed.
-    let folder = head.rfind(['/', '\\']).filter(|&at| at > 0 || head.starts_with('/'));
+    // A lone backslash is an escape, and not the end of a Windows folder.
+    let is_windows = head.contains(['.', ':']) || head.matches('\\').count() > 1;
+    let folder = head.rfind(|c| c == '/' || (is_windows && c == '\\'));
     let folder = folder.map_or(0, |slash| slash + 1);
     let (before_name, rest) = match word.chars().next().filter(|c| "\"'".contains(*c)) {
         Some(quote) if folder > 0 => {
@@ -154,14 +152,24 @@ fn collect(before: String, pattern: Wildcard, is_guess: bool, starts: &mut Vec<S
 fn behind(wrapper: &Form, start: &Start) -> Vec<(String, Wildcard, bool)> {
     let (lead, text) = (wrapper.lead(), &start.rest.text);
     let ends_lead = |own: &str| {
-        let last = own.trim_end().rsplit(' ').next().unwrap_or("");
-        lead.matches(&words::unquote(own)) && !wrapper.syntax.valued_options.contains(&last)
+        let own = words::unquote(own);
+        // An option's value is never one of the wrapper's operands.
+        let is_valued = |word: &str| wrapper.syntax.valued_options.contains(&word);
+        let (mut all, mut kept) = (own.split(' '), Vec::new());
+        while let Some(word) = all.next() {
+            match is_valued(word).then(|| all.next()) {
+                Some(None) => return false,
+                Some(Some(value)) => kept.push(format!("{word}={value}")),
+                None => kept.push(word.to_owned()),
+            }
+        }
+        lead.matches(&kept.join(" "))
     };
     let rest = |at: usize| Wildcard { text: text.get(at..).unwrap_or("").to_owned(), ..start.rest };
     let head = start.rest.head();
     for (at, _) in head.match_indices(' ') {
         let (own, next) = head.split_at(at + 1);
-        if !next.is_empty() && !next.starts_with('-') && ends_lead(own) {
+        if !next.is_empty() && !words::unquote(next).starts_with('-') && ends_lead(own) {
             return vec![(start.command(own), rest(at + 1), false)];
         }
     }

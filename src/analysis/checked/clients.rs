@@ -166,8 +166,8 @@ fn extended(mut fix: Fix, caused: &[Finding]) -> Option<Fix> {
             match &edit.change {
                 FileChange::Add { rule, .. } if !more.needs_decision => added.push(rule.clone()),
                 // The needless rule is one that the fix itself adds, so it is left out.
-                FileChange::Replace { old, new, .. }
-                    if new.is_empty() && leave_out(&mut edits, old) =>
+                FileChange::Replace { old, new, span }
+                    if span.is_empty() && new.is_empty() && leave_out(&mut edits, old) =>
                 {
                     continue;
                 }

@@ -37,6 +37,10 @@ impl<'a> Walker<'a, '_> {
         let declares =
             words.first().is_some_and(|it| lists::DECLARATIONS.has(self.slice(it.span.clone())));
         let (assignments, words) = (self.words(assignments, true), self.words(words, declares));
+        // The client's parser fails on a lone `=`, except in the brackets of a test.
+        if words.first().is_some_and(|it| it.raw != "[") && words.iter().any(|it| it.raw == "=") {
+            self.line.mark_opaque(Construct::SyntaxError);
+        }
         self.judge_redirect_positions(redirects, &span);
         let redirections = redirects.iter().filter_map(|it| self.redirection(it)).collect();
         self.track_variables(&assignments, &words, declares);

@@ -236,6 +236,6 @@ fn has_alternatives(text: &str) -> bool {
 
 /// Returns true if the text has something like `{a,b}` or `{1..3}`, quoted or not.
 fn has_brace_list(text: &str) -> bool {
-    let insides = text.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
-    insides.filter(|inside| !inside.contains(char::is_whitespace)).any(has_alternatives)
+    let inside = |run| Some(str::split_once(run, '{')?.1.rsplit_once('}')?.0);
+    text.split_whitespace().filter_map(inside).any(has_alternatives)
 }

@@ -199,11 +199,15 @@ fn is_regex(text: &str) -> bool {
 
 /// Returns true for `curl *, wget *` and `curl, wget`, but not for `cut -f1,2 *`.
 fn is_list(text: &str) -> bool {
+    let is_pattern = |part: &str| {
+        part.ends_with(" *")
+            || part.ends_with(":*")
+            || is_known_program(first_word(part).trim_end_matches('*')) && part.ends_with('*')
+    };
     let parts = || text.split(',').map(str::trim);
     let names_programs =
         parts().all(|part| is_known_program(first_word(part.trim_end_matches(":*"))));
-    let are_commands =
-        parts().all(|part| part.ends_with('*')) || (names_programs && !text.contains(" -"));
+    let are_commands = parts().all(is_pattern) || (names_programs && !text.contains(" -"));
     text.contains(',') && !text.contains(['"', '\'', '{']) && are_commands
 }
 

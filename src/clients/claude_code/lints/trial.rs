@@ -163,7 +163,13 @@ impl FixTrials for Trials<'_> {
         let affected = Vec::from_iter(affected.cloned());
         Some(Trial {
             ordinary: ordinary_uses(&removed, &added, changes.is_none()),
-            findings: observe(before, after.clone(), affected, related.is_none() && !fix.safe),
+            findings: observe(
+                before,
+                after.clone(),
+                affected,
+                related.is_none() && !fix.safe,
+                fix.purpose == Purpose::Permit,
+            ),
             before: Box::new(baseline),
             after: Box::new(rewritten.unwrap_or(after)),
         })
@@ -176,6 +182,7 @@ fn observe(
     after: ClaudeCode,
     affected: Vec<Arc<Rule>>,
     lints_files: bool,
+    permits: bool,
 ) -> Box<dyn Iterator<Item = Vec<Observed>>> {
     if affected.is_empty() && !lints_files {
         return Box::new(std::iter::empty());
@@ -184,7 +191,7 @@ fn observe(
         std::cell::LazyCell::new(|| Audit::planning(before, Planning::Nothing)),
         Audit::planning(after, Planning::Spellings),
     ));
-    let compare = |found: Vec<Finding>, earlier: &dyn Fn() -> Vec<Finding>| {
+    let compare = move |found: Vec<Finding>, earlier: &dyn Fn() -> Vec<Finding>| {
         let earlier = if found.is_empty() { Vec::new() } else { earlier() };
         let is_new = |finding: &Finding| {
             let is_old = |old: &Finding| {
@@ -192,9 +199,9 @@ fn observe(
                     && (old.key == finding.key
                         || old.line().is_some() && finding.severity == Severity::Note)
             };
-            // What an old rule admits ran unasked before, and a note on it is no fault of a new rule.
-            let only_describes = !finding.exposures.is_empty()
-                && (finding.severity == Severity::Note || finding.line() != Some(0));
+            // Unless the fix permits more, whatever a rule admits already ran unasked.
+            let only_describes =
+                !finding.exposures.is_empty() && (finding.severity == Severity::Note || !permits);
             !(only_describes || earlier.iter().any(is_old))
         };
         Vec::from_iter(

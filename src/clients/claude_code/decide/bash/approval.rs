@@ -8,6 +8,7 @@ use crate::clients::claude_code::line::Word;
 use crate::clients::claude_code::{
     Cause, CommandPattern, DocumentationGap, FileAccess, Mode, Obstacle, lists,
 };
+use crate::shell::is_name;
 
 impl LineChecker<'_> {
     pub(super) fn approval(&self, step: &CommandStep<'_>) -> Check {
@@ -91,7 +92,10 @@ impl LineChecker<'_> {
                 text,
                 rules.pattern(text, |pattern| {
                     let is_ignored = self.context.mode == Mode::Auto && pattern.runs_any_code();
-                    !is_ignored && !climbs_out(pattern, text) && !misses_tab(pattern, text)
+                    !is_ignored
+                        && !completes_variable(pattern, text)
+                        && !climbs_out(pattern, text)
+                        && !misses_tab(pattern, text)
                 })?,
             ))
         });
@@ -142,6 +146,16 @@ fn climbs_out(pattern: &CommandPattern, text: &str) -> bool {
     let Some(folder) = pattern.folder_before_star() else { return false };
     let matched = text.get(folder.len()..).and_then(|rest| rest.split(' ').next());
     !folder.contains("://") && matched.is_some_and(|path| path.split('/').any(|name| name == ".."))
+}
+
+/// Returns true if the first star would have to match the rest of a variable's name, as that of
+/// `NODE_* npm *` would in `NODE_ENV=test npm test`. The client does not allow that.
+fn completes_variable(pattern: &CommandPattern, text: &str) -> bool {
+    let head = pattern.head();
+    let start = head.rfind(' ').map_or(0, |space| space + 1);
+    let is_assignment = |word: &str| word.split_once('=').is_some_and(|(name, _)| is_name(name));
+    let is_cut = head.get(start..).is_some_and(is_name) && pattern.as_prefix().is_none();
+    is_cut && text.split(' ').take(head.split(' ').count()).all(is_assignment)
 }
 
 /// Returns true if the command has a tab where a pattern such as `git log*` has a space. When the
