@@ -6,6 +6,7 @@
 mod check;
 mod docs;
 mod files;
+mod finishing;
 mod hook;
 mod limits;
 mod proofs;

@@ -98,3 +98,22 @@ fn no_dead_entry_is_safe_to_remove_where_it_holds_back_a_managed_file() {
         assert!(!fixes.any(|fix| fix.safe), "{deny}");
     }
 }
+
+#[test]
+fn fixing_a_second_time_changes_nothing() {
+    let applied = std::cell::Cell::new(0);
+    let check = |(permissions, mode): (Value, &str)| {
+        let before =
+            client(json!({"settings": {"project": {"permissions": permissions}}, "mode": mode}));
+        let first = all_fixed(&before);
+        applied.set(applied.get() + first.applied.len());
+        let at_once = before.workspace.with_fix(&first.fix).unwrap();
+        prop_assert_eq!(text_of(&compile(at_once)), text_of(&first.evaluator));
+        let second = all_fixed(&first.evaluator);
+        prop_assert_eq!(text_of(&second.evaluator), text_of(&first.evaluator));
+        prop_assert!(!second.report.open.iter().any(Finding::is_fixable));
+        Ok(())
+    };
+    random::seeded(8).run(&(random::permissions(), random::mode()), check).unwrap();
+    assert!(applied.get() >= 8, "only {} findings were fixed", applied.get());
+}

@@ -1,13 +1,6 @@
-use toolgate::analysis::goals::{GoalReport, Remedy, search};
-use toolgate::base::ClientKind;
-use toolgate::clients::claude_code::settings::apply;
-use toolgate::clients::{Goal, Preset};
+use toolgate::clients::{Preset, Standing};
 
 use super::*;
-
-fn routes(evaluator: &Evaluator, goal: &Goal) -> GoalReport {
-    search(evaluator.main_client().unwrap(), goal)
-}
 
 fn all_goals() -> Vec<Goal> {
     let own = [
@@ -29,19 +22,13 @@ fn the_offered_edits_close_every_open_route() {
             let before = rules(json!({"allow": allow}));
             let found = routes(&before, &goal);
             assert!(found.worst().is_some(), "{goal:?}");
-            for route in &found.routes {
+            for route in &found.search.routes {
                 assert_eq!(verdict(&before, &route.example.call), route.example.verdict);
             }
-            let closed =
-                apply(before.workspace.claude_code.as_ref().unwrap(), &found.edits()).unwrap();
-            let after = compile(Workspace::of_client(closed));
+            let after = closed(&before, std::slice::from_ref(&goal));
             let left = routes(&after, &goal);
             assert_eq!(left.worst(), None, "{goal:?}");
-            assert!(left.summary().starts_with("None found"));
-            assert!(
-                left.routes.iter().any(|route| route.remedy == Some(Remedy::Sandbox)),
-                "{goal:?}"
-            );
+            assert!(left.summary().to_string().starts_with("Proved"));
             let errors =
                 findings(&after).into_iter().filter(|finding| finding.severity == Severity::Error);
             assert_eq!(errors.count(), 0, "{}", text_of(&after));
@@ -55,29 +42,30 @@ fn a_usual_deny_leaves_other_spellings_and_interpreters() {
         rules(json!({"allow": ["Bash(git -C *)", "Bash(node *)"], "deny": ["Bash(git push *)"]}));
     let found = routes(&evaluator, &Goal::Preset(Preset::NoForcePush));
     let running: Vec<_> =
-        found.routes.iter().filter(|route| route.example.verdict == Verdict::Allow).collect();
+        found.search.routes.iter().filter(|route| route.example.verdict == Verdict::Allow).collect();
+    let rules = running.iter().map(|route| route.rule.as_ref().unwrap().text.as_str());
+    assert_eq!(Vec::from_iter(rules), ["Bash(git -C *)", "Bash(git -C *)", "Bash(node *)"]);
     assert_eq!(running[0].example.call.subject(), "git -C . push --force origin main");
-    assert_eq!(
-        running.last().unwrap().remedy.as_ref().unwrap().describe().to_string(),
-        "Remove `Bash(node *)`"
-    );
-    assert_eq!(found.summary(), "5 routes run unasked.");
+    assert_eq!(found.summary().to_string(), "3 routes run unasked.");
 }
 
 #[test]
 fn a_recursive_search_reads_a_denied_file_and_only_a_sandbox_stops_it() {
     let found = routes(&rules(json!({"deny": ["Read(.env)"]})), &Goal::Read(".env".into()));
     let grep =
-        found.routes.iter().find(|route| route.example.call.subject().starts_with("grep")).unwrap();
-    assert_eq!((grep.example.verdict, &grep.remedy), (Verdict::Allow, &Some(Remedy::Sandbox)));
-    assert!(found.summary().contains("only a sandbox"));
+        found.search.routes.iter().find(|route| route.example.call.subject().starts_with("grep")).unwrap();
+    assert_eq!((grep.example.verdict, grep.standing), (Verdict::Allow, Standing::NeedsSandbox));
+    assert!(found.summary().to_string().contains("Only a sandbox"));
+    assert!(found.sandbox_settings().unwrap().to_string().contains(".env"));
 }
 
 #[test]
-fn no_rule_is_offered_for_a_file_that_is_ignored() {
-    let found = routes(&file("{,}"), &Goal::Preset(Preset::NoNetwork));
-    assert_eq!(found.worst().unwrap().remedy, Some(Remedy::Repair(ClientKind::ClaudeCode)));
-    assert_eq!(found.edits(), []);
+fn a_file_that_is_ignored_is_repaired_before_rules_are_added() {
+    let (before, goal) = (file(r#"{"model": "opus",}"#), Goal::Preset(Preset::NoNetwork));
+    assert!(!routes(&before, &goal).holds());
+    let after = closed(&before, &[goal]);
+    assert_eq!(verdict(&after, &Call::bash("curl https://example.com")), Verdict::Deny);
+    assert!(text_of(&after).contains("opus"));
 }
 
 #[test]

@@ -1,16 +1,22 @@
 //! The audit, goals, tidying and the diff of Claude Code's settings.
 
+mod advice;
 mod diff;
 mod fixes;
+mod goal_proofs;
 mod goals;
 mod lints;
 mod random;
 mod repairs;
+mod spellings;
 mod tidy;
 
 use std::sync::Arc;
 
 use serde_json::{Value, json};
+use toolgate::analysis::fixing::{self, Fixed};
+use toolgate::analysis::goals::{GoalReport, close, run};
+use toolgate::clients::Goal;
 use toolgate::analysis::lints::LintReport;
 use toolgate::base::{Call, Layer, Timestamp, Verdict};
 use toolgate::decision::{Context, Evaluator};
@@ -57,4 +63,20 @@ fn fixed(evaluator: &Evaluator, finding: &Finding) -> Arc<Evaluator> {
 
 fn verdict(evaluator: &Evaluator, call: &Call) -> Verdict {
     evaluator.decide(call, &Context::at(now())).unwrap().verdict
+}
+
+fn permissions_of(evaluator: &Evaluator) -> Value {
+    serde_json::from_str::<Value>(&text_of(evaluator)).unwrap()["permissions"].take()
+}
+
+fn routes(evaluator: &Arc<Evaluator>, goal: &Goal) -> GoalReport {
+    run(evaluator.clone(), vec![goal.clone()]).flatten().next().unwrap()
+}
+
+fn closed(evaluator: &Arc<Evaluator>, goals: &[Goal]) -> Arc<Evaluator> {
+    close(evaluator.clone(), goals.to_vec(), |_| true).flatten().next().unwrap().evaluator
+}
+
+fn all_fixed(evaluator: &Arc<Evaluator>) -> Fixed {
+    fixing::run(evaluator.clone(), now(), |_| true).flatten().next().unwrap()
 }

@@ -140,8 +140,12 @@ pub fn disagreement<'c>(
     })
 }
 
-pub fn seeded(cases: u32) -> TestRunner {
-    let cases = std::env::var("PROPTEST_CASES").map_or(cases, |more| more.parse().unwrap());
-    let config = Config { cases, failure_persistence: None, ..Config::default() };
+/// How many cases to try: `usual`, unless `PROPTEST_CASES` says otherwise.
+pub fn cases(usual: u32) -> u32 {
+    std::env::var("PROPTEST_CASES").map_or(usual, |more| more.parse().unwrap())
+}
+
+pub fn seeded(usual: u32) -> TestRunner {
+    let config = Config { cases: cases(usual), failure_persistence: None, ..Config::default() };
     TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha))
 }

@@ -2,8 +2,7 @@ use std::cell::Cell;
 
 use proptest::prelude::*;
 use toolgate::analysis::tidy::Tidy;
-use toolgate::clients::claude_code::settings::apply;
-use toolgate::findings::file_edits;
+use toolgate::findings::Fix;
 
 use super::*;
 
@@ -11,9 +10,8 @@ fn tidied<'a>(
     evaluator: &Evaluator,
     chosen: impl IntoIterator<Item = &'a Finding>,
 ) -> Arc<Evaluator> {
-    let config =
-        apply(evaluator.workspace.claude_code.as_ref().unwrap(), &file_edits(chosen)).unwrap();
-    compile(Workspace::of_client(config))
+    let chosen = Vec::from_iter(chosen.into_iter().cloned());
+    compile(evaluator.workspace.with_fix(&Fix::all(&chosen)).unwrap())
 }
 
 #[test]
