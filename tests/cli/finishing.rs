@@ -185,5 +185,5 @@ fn a_message_and_its_place_number_a_workspaces_lines_alike() {
     let text = scratch.run("lint w.json --all").stdout;
     let covered = text.lines().find(|line| line.contains("w.json:10 Bash(make test *)"));
     let named = covered.unwrap_or_else(|| panic!("{text}")).split("line ").skip(1);
-    assert!(Vec::from_iter(named).iter().all(|rest| rest.starts_with('8')), "{text}");
+    assert_eq!(Vec::from_iter(named.map(|rest| rest.chars().next())), [Some('8')], "{text}");
 }

@@ -31,13 +31,14 @@ fn sarif_places_each_finding_in_its_file() {
         json!([result["ruleId"], result["level"], place["region"]["startLine"]])
     });
     let expected = json!([
+        ["any-code", "warning", 4],
         ["write-path", "error", 8],
         ["secret-in-rule", "warning", 6],
         ["covered-rule", "note", 5]
     ]);
     assert_eq!(results.collect::<Value>(), expected);
     assert!(
-        run["results"][0]["message"]["text"]
+        run["results"][1]["message"]["text"]
             .as_str()
             .unwrap()
             .starts_with(r"`Write(db/{{a}}\](x))`")

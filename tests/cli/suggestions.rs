@@ -97,7 +97,7 @@ fn a_harmful_command_is_never_suggested_and_check_names_its_harm() {
     }
     let ran =
         with_settings(json!({})).shell("toolgate check settings.json --bash 'npm publish'", "");
-    assert!(ran.stdout.contains("publishes"), "{ran:?}");
+    assert!(ran.stdout.contains("can publish"), "{ran:?}");
 }
 
 #[test]

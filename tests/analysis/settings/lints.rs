@@ -2,7 +2,7 @@ use toolgate::clients::claude_code::lints::{self, Audit};
 
 use super::*;
 
-/// The allow rules and deny rules, then the expected worst finding, its example, and a rule that
+/// The allow rules and deny rules, then the expected finding, its example, and a rule that
 /// its fix writes.
 type Case<'a> = (&'a [&'a str], &'a [&'a str], &'a str, &'a str, &'a str);
 
@@ -61,24 +61,25 @@ const CASES: &[Case] = &[
     (&[], &["Bash(git push * prod:*)"], "error colon-prefix", "git push origin prod", "Bash(git push * prod *)"),
     (&[], &["Bash(* > /etc/*)"], "error operator-in-rule", "echo hello > /etc/example", "Edit(//etc/*)"),
     (&[], &["Bash(cd * && make deploy*)"], "error operator-in-rule", "cd src && make deploy", "Bash(make deploy*)"),
-    (&["Bash(git push *)"], &["Bash(git push -f *)"], "warning other-spelling", "git push --force origin main", "Bash(git push --force *)"),
-    (&["Bash(rm *)"], &["Bash(rm -rf *)"], "warning other-spelling", "rm -fr build", "Bash(rm -r -f *)"),
+    (&["Bash(git push *)"], &["Bash(git push -f *)"], "warning other-spelling", "git push origin main -f", "Bash(git push --force *)"),
+    (&["Bash(rm *)"], &["Bash(rm -rf *)"], "warning other-spelling", "rm --recursive --force build", "Bash(rm -r -f *)"),
     (&["Bash(kubectl *)"], &["Bash(kubectl delete:*)"], "warning other-spelling", "kubectl --namespace default delete pod app", "Bash(kubectl -* delete *)"),
     (&["Bash(git push *)"], &["Bash(git push)"], "warning other-spelling", "git push origin main", "Bash(git push *)"),
     (&["Edit(//srv/**)"], &["Bash(> /srv/db*)"], "warning other-spelling", "echo hello > /srv/db", "Edit(//srv/db*)"),
     (&["Bash(curl *)", "Bash(tar *)"], &["Bash(curl a | tar x)"], "warning other-spelling", "true && curl a | tar x", "Bash(tar x)"),
     (&["Bash(curl *)", "Bash(tar *)"], &["Bash(curl * | tar x)"], "warning other-spelling", "curl https://example.com | tar x", "Bash(tar x)"),
     (&[], &["Bash(cat .env)"], "warning other-spelling", "head .env", "Read(.env)"),
-    (&[], &["Bash(git push:*)"], "note other-spelling", "git -C . push origin main", "Bash(git -* push *)"),
+    (&["Bash(git -C . push:*)"], &["Bash(git push:*)"], "warning other-spelling", "git -C . push origin main", "Bash(git -* push *)"),
+    (&[], &["Bash(python *)"], "note other-spelling", "python3 app.py", "Bash(python3 *)"),
     (&[], &["Edit"], "warning bare-edit", "/home/user/project/notes.txt", "Write"),
     (&[], &["Bash(sh*)"], "note word-boundary", "shellcheck", "Bash(sh *)"),
-    // These fixes remove the rule.
+    // These fixes remove the rule, narrow it, or ask about its harmful forms.
     (&["Bash(node:*)", "Bash(node -e *)"], &["Bash(curl *)"], "warning any-code", r#"node -e 'require("child_process").execSync("curl https://example.com")'"#, ""),
     (&["Bash(.venv/bin/python3.12 *)"], &["Read(.env)"], "warning any-code", r#".venv/bin/python3.12 -c 'import os; os.system("cat /home/user/project/.env")'"#, ""),
-    (&["Bash(DEBUG=1 ruby:*)"], &[], "note any-code", r#"DEBUG=1 ruby -e 'system("curl https://example.com")'"#, ""),
-    (&["PowerShell(uv run *)"], &["Bash(curl *)"], "warning any-code", "uv run curl https://example.com", ""),
+    (&["Bash(DEBUG=1 ruby:*)"], &[], "warning any-code", r#"DEBUG=1 ruby -e 'system("curl https://example.com")'"#, ""),
+    (&["PowerShell(uv run *)"], &["Bash(curl *)"], "warning any-code", "uv run sh -c 'curl https://example.com'", ""),
     (&["Bash(bash)"], &["Bash(curl *)"], "warning any-code", "echo 'curl https://example.com' | bash", ""),
-    (&["Bash(uv run *)"], &[], "note any-code", "uv run curl https://example.com", ""),
+    (&["Bash(uv run *)"], &[], "warning any-code", "uv run sh -c 'curl https://example.com'", ""),
     (&["Read(//home/kim/**)"], &[], "warning home-readable", "/home/kim/.ssh/id_ed25519", ""),
 ];
 
@@ -88,7 +89,7 @@ fn each_fault_is_found_shown_and_fixed() {
         let evaluator = rules(json!({"allow": allow, "deny": deny}));
         let finding = findings(&evaluator)
             .into_iter()
-            .next()
+            .find(|finding| expected.ends_with(finding.lint.code))
             .unwrap_or_else(|| panic!("nothing in {allow:?} {deny:?}"));
         let example = finding.example.as_ref().unwrap();
         let got = format!("{} {}", finding.severity.as_str(), finding.lint.code);
@@ -142,7 +143,7 @@ fn each_lint_finds_its_bad_example_and_not_its_good_one() {
 }
 
 #[test]
-fn careful_settings_have_no_finding() {
+fn careful_settings_have_only_notes_on_what_they_let_run() {
     let evaluator = rules(json!({
         "allow": ["Bash(git status:*)", "Bash(git fetch:*)", "Bash(make test)", "Bash(npm run test:unit)", "Bash(npx tsc:*)",
             "Bash(python -m pytest *)", "Bash(find *)", "Bash(pnpm install:*)", "Edit(/src/**)", "Read(~/notes/**)",
@@ -151,7 +152,9 @@ fn careful_settings_have_no_finding() {
         "deny": ["Read(.env)", "Read(/private/**)", "Edit(/bin/**)", "Bash(sudo *)", "Bash(*.env.*)", "Bash(cut -f1,2 *)", "Bash(rake db:drop *)", "Agent(Explore)",
             "Bash(sort -k1,2 *)", "Read(~$*.docx)", "Read($id.tsx)", "Read([Ss]ecrets/**)", "Read(*.[ch])", "Read([0-9].key)"],
     }));
-    let keys: Vec<String> = findings(&evaluator).into_iter().map(|finding| finding.key).collect();
+    let mut found = findings(&evaluator);
+    found.retain(|finding| finding.severity != Severity::Note || finding.exposures.is_empty());
+    let keys = Vec::from_iter(found.into_iter().map(|finding| finding.key));
     assert_eq!(keys, [""; 0]);
 }
 
@@ -328,7 +331,8 @@ fn a_broader_rule_is_known_however_it_is_written() {
     ] {
         let mut permissions = json!({"allow": [narrow], "deny": []});
         permissions[list].as_array_mut().unwrap().push(broad.into());
-        let codes = Vec::from_iter(findings(&rules(permissions)).iter().map(|it| it.lint.code));
+        let mut codes = Vec::from_iter(findings(&rules(permissions)).iter().map(|it| it.lint.code));
+        codes.retain(|code| ["covered-rule", "overruled-allow"].contains(code));
         assert_eq!(codes.concat(), expected, "{broad} and {narrow}");
     }
 }

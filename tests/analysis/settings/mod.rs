@@ -58,7 +58,8 @@ fn serious(evaluator: &Arc<Evaluator>) -> Vec<Finding> {
 }
 
 fn fixed(evaluator: &Evaluator, finding: &Finding) -> Arc<Evaluator> {
-    compile(evaluator.workspace.with_fix(finding.fix.as_ref().expect("a fix")).unwrap())
+    let fix = finding.fix.as_ref().unwrap_or_else(|| panic!("no fix for {}", finding.key));
+    compile(evaluator.workspace.with_fix(fix).unwrap())
 }
 
 fn verdict(evaluator: &Evaluator, call: &Call) -> Verdict {

@@ -59,11 +59,11 @@ fn no_rule_for_one_part_of_a_line_is_taken_for_a_repair() {
 }
 
 #[test]
-fn a_star_after_the_parenthesis_has_a_narrower_second_reading() {
+fn a_star_after_the_parenthesis_is_read_narrowly_if_it_would_refuse_ordinary_work() {
     let evaluator = denying("project", &[], &["Bash(rm -rf /)*"]);
-    let fix = only(&evaluator, "malformed-rule").fix.unwrap();
-    assert_eq!(denies(&evaluator, &fix), ["Bash(rm -rf /*)"]);
-    assert_eq!(denies(&evaluator, &fix.otherwise.unwrap()), ["Bash(rm -rf / *)"]);
+    let after = fixed(&evaluator, &only(&evaluator, "malformed-rule"));
+    let verdicts = ["rm -rf /", "rm -rf /tmp/build"].map(|line| verdict(&after, &Call::bash(line)));
+    assert_eq!(verdicts, [Verdict::Deny, Verdict::Ask]);
 }
 
 #[test]
@@ -146,7 +146,8 @@ fn each_fix_says_what_it_is_for_and_whether_its_author_must_decide() {
         (r#"{"permissions": {"deny": ["WebSearch",]}}"#.into(), Load, false),
         (r#"{"permissions": {"deny": ["WebSearch"] /* Keys */}}"#.into(), Load, true),
     ] {
-        let fix = findings(&file(&text)).remove(0).fix.unwrap();
+        let fix = findings(&file(&text)).into_iter().find_map(|finding| finding.fix);
+        let fix = fix.unwrap_or_else(|| panic!("no fix for {text}"));
         assert_eq!((fix.purpose, fix.needs_decision), (purpose, needs_decision), "{text}");
     }
 }
