@@ -28,7 +28,8 @@ fn codes(findings: &Value) -> Vec<&str> {
 
 #[test]
 fn fix_repairs_what_it_can_lists_the_decisions_and_then_changes_nothing() {
-    let scratch = project(json!({"allow": ["Bash(rm *)"], "deny": ["Write(db/**)", "bash(sudo *)"]}));
+    let scratch =
+        project(json!({"allow": ["Bash(rm *)"], "deny": ["Write(db/**)", "bash(sudo *)"]}));
 
     let first = scratch.run("lint . --fix --json").json(1);
 
@@ -59,7 +60,8 @@ fn fix_and_write_keep_the_byte_order_mark_the_line_ends_and_the_indentation() {
 
 #[test]
 fn the_users_file_is_left_alone_when_a_folder_is_named() {
-    let (scratch, user) = (project(json!({"deny": ["Write(db/**)"]})), "home/.claude/settings.json");
+    let (scratch, user) =
+        (project(json!({"deny": ["Write(db/**)"]})), "home/.claude/settings.json");
     let own = r#"{"permissions": {"allow": ["Bash(git *)"], "deny": ["Write(~/notes/**)"]}}"#;
     scratch.write(user, own);
 
@@ -146,7 +148,10 @@ fn a_starter_never_overwrites() {
 #[test]
 fn a_starter_can_join_stacks_and_turn_on_the_sandbox() {
     let scratch = Scratch::new();
-    assert_eq!(scratch.run("init --client claude-code --stack go --stack rust --sandbox").status, 0);
+    assert_eq!(
+        scratch.run("init --client claude-code --stack go --stack rust --sandbox").status,
+        0
+    );
     assert_decided(&scratch, ".", "allow", &["go test ./...", "cargo test"]);
     let settings: Value = serde_json::from_str(&scratch.read(PROJECT)).unwrap();
     assert_eq!(settings["sandbox"]["enabled"], true);
@@ -159,7 +164,9 @@ fn lint_opens_with_what_runs_unasked_and_what_was_not_assessed() {
 
     let text = scratch.run("lint .").stdout;
     assert!(text.starts_with("What runs without a prompt\n  Destroys data"), "{text}");
-    assert!(text.contains("Not assessed, because the catalog lacks the program: Bash(frobnicate *)\n"));
+    assert!(
+        text.contains("Not assessed, because the catalog lacks the program: Bash(frobnicate *)\n")
+    );
 
     let summary = &scratch.run("lint . --json").json(1)["runs_without_prompt"];
     let harms = summary["harms"].as_array().unwrap();

@@ -19,7 +19,8 @@ fn assert_lines(evaluator: &Evaluator, lines: &[&str], is_right: fn(Verdict) -> 
 
 #[test]
 fn denies_for_one_branch_do_not_pass_for_never_force_pushing() {
-    let deny = ["Bash(git push * main*)", "Bash(git push *main)", "Bash(git push --force origin main)"];
+    let deny =
+        ["Bash(git push * main*)", "Bash(git push *main)", "Bash(git push --force origin main)"];
     let before = rules(json!({"allow": ["Bash(git push:*)"], "deny": deny}));
     let goal = Goal::Preset(Preset::NoForcePush);
     assert_eq!(routes(&before, &goal).worst().unwrap().example.verdict, Verdict::Allow);
@@ -86,7 +87,15 @@ fn each_broad_allow_is_shown_with_a_harm_that_runs() {
 
 #[test]
 fn a_tidy_list_of_reading_commands_has_no_warning() {
-    let allow = ["git status:*", "git log *", "git diff:*", "git branch:*", "git fetch:*", "gh pr view:*", "ls:*"];
+    let allow = [
+        "git status:*",
+        "git log *",
+        "git diff:*",
+        "git branch:*",
+        "git fetch:*",
+        "gh pr view:*",
+        "ls:*",
+    ];
     let evaluator = rules(json!({"allow": allow.map(|pattern| format!("Bash({pattern})"))}));
     assert_eq!(serious(&evaluator), []);
     assert_eq!(exposures(&evaluator).not_assessed, []);

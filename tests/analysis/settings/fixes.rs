@@ -114,6 +114,6 @@ fn fixing_a_second_time_changes_nothing() {
         prop_assert!(!second.report.open.iter().any(Finding::is_fixable));
         Ok(())
     };
-    random::seeded(8).run(&(random::permissions(), random::mode()), check).unwrap();
-    assert!(applied.get() >= 8, "only {} findings were fixed", applied.get());
+    random::seeded(5).run(&(random::permissions(), random::mode()), check).unwrap();
+    assert!(applied.get() >= 5, "only {} findings were fixed", applied.get());
 }

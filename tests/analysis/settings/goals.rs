@@ -41,8 +41,12 @@ fn a_usual_deny_leaves_other_spellings_and_interpreters() {
     let evaluator =
         rules(json!({"allow": ["Bash(git -C *)", "Bash(node *)"], "deny": ["Bash(git push *)"]}));
     let found = routes(&evaluator, &Goal::Preset(Preset::NoForcePush));
-    let running: Vec<_> =
-        found.search.routes.iter().filter(|route| route.example.verdict == Verdict::Allow).collect();
+    let running: Vec<_> = found
+        .search
+        .routes
+        .iter()
+        .filter(|route| route.example.verdict == Verdict::Allow)
+        .collect();
     let rules = running.iter().map(|route| route.rule.as_ref().unwrap().text.as_str());
     assert_eq!(Vec::from_iter(rules), ["Bash(git -C *)", "Bash(git -C *)", "Bash(node *)"]);
     assert_eq!(running[0].example.call.subject(), "git -C . push --force origin main");
@@ -52,8 +56,12 @@ fn a_usual_deny_leaves_other_spellings_and_interpreters() {
 #[test]
 fn a_recursive_search_reads_a_denied_file_and_only_a_sandbox_stops_it() {
     let found = routes(&rules(json!({"deny": ["Read(.env)"]})), &Goal::Read(".env".into()));
-    let grep =
-        found.search.routes.iter().find(|route| route.example.call.subject().starts_with("grep")).unwrap();
+    let grep = found
+        .search
+        .routes
+        .iter()
+        .find(|route| route.example.call.subject().starts_with("grep"))
+        .unwrap();
     assert_eq!((grep.example.verdict, grep.standing), (Verdict::Allow, Standing::NeedsSandbox));
     assert!(found.summary().to_string().contains("Only a sandbox"));
     assert!(found.sandbox_settings().unwrap().to_string().contains(".env"));
@@ -110,7 +118,8 @@ fn what_the_files_own_rules_allow_is_tried_too() {
 
 #[test]
 fn a_goal_is_closed_whatever_admits_its_commands() {
-    let (force, publishing) = (Goal::Preset(Preset::NoForcePush), Goal::Preset(Preset::NoPublishing));
+    let (force, publishing) =
+        (Goal::Preset(Preset::NoForcePush), Goal::Preset(Preset::NoPublishing));
     let command = |words: &str| Goal::Command(words.into());
     let open = [
         (force.clone(), json!({"allow": ["Bash(git:*)"]})),
@@ -120,7 +129,10 @@ fn a_goal_is_closed_whatever_admits_its_commands() {
         (publishing, json!({"defaultMode": "plan"})),
         (command("kubectl delete"), json!({"allow": ["Bash(kubectl delete *)"]})),
         (command("docker system prune"), json!({"allow": ["Bash(*)"], "defaultMode": "dontAsk"})),
-        (command("helm uninstall"), json!({"ask": ["Bash(helm uninstall:*)"], "deny": ["Bash(helm *)"]})),
+        (
+            command("helm uninstall"),
+            json!({"ask": ["Bash(helm uninstall:*)"], "deny": ["Bash(helm *)"]}),
+        ),
     ]
     .into_iter()
     .filter(|(goal, permissions)| {
@@ -134,7 +146,10 @@ fn no_goal_holds_beside_an_allow_for_one_oddly_written_line_that_breaks_it() {
     let vault = Goal::Read("vault/**".into());
     let missed = [
         (Goal::Command("terraform destroy".into()), "$'terraform' -chdir=a destroy"),
-        (Goal::Preset(Preset::NoForcePush), "git  --git-dir\t.git  push -o\tci.skip  origin  -- +main"),
+        (
+            Goal::Preset(Preset::NoForcePush),
+            "git  --git-dir\t.git  push -o\tci.skip  origin  -- +main",
+        ),
         (Goal::Preset(Preset::NoSecrets), "dd if=/home/user/.ssh/config"),
         (Goal::Preset(Preset::NoSecrets), "git \"diff\" --no-index /dev/null a.key"),
         (vault.clone(), "/usr/bin/head\tvault//a"),
@@ -142,7 +157,8 @@ fn no_goal_holds_beside_an_allow_for_one_oddly_written_line_that_breaks_it() {
     ]
     .into_iter()
     .filter(|(goal, line)| {
-        let mut permissions = permissions_of(&closed(&rules(json!({})), std::slice::from_ref(goal)));
+        let mut permissions =
+            permissions_of(&closed(&rules(json!({})), std::slice::from_ref(goal)));
         permissions["allow"] = json!([format!("Bash({line})")]);
         let evaluator = rules(permissions);
         verdict(&evaluator, &Call::bash(line)) == Verdict::Allow && routes(&evaluator, goal).holds()
