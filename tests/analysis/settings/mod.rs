@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use toolgate::analysis::fixing::{self, Fixed};
-use toolgate::analysis::goals::{GoalReport, close, run};
+use toolgate::analysis::goals::{GoalReport, run};
 use toolgate::analysis::lints::LintReport;
 use toolgate::base::{Call, Layer, Timestamp, Verdict};
 use toolgate::clients::Goal;
@@ -75,7 +75,7 @@ fn routes(evaluator: &Arc<Evaluator>, goal: &Goal) -> GoalReport {
 }
 
 fn closed(evaluator: &Arc<Evaluator>, goals: &[Goal]) -> Arc<Evaluator> {
-    close(evaluator.clone(), goals.to_vec(), |_| true).flatten().next().unwrap().evaluator
+    toolgate::analysis::closing::run(evaluator.clone(), goals.to_vec(), |_| true).flatten().next().unwrap().evaluator
 }
 
 fn all_fixed(evaluator: &Arc<Evaluator>) -> Fixed {
