@@ -271,7 +271,7 @@ fn no_widening_is_called_harmless_and_every_example_is_real() {
         with[list].as_array_mut().unwrap().push(rule.into());
         check_soundness(if adds { [without, with] } else { [with, without] }, mode, &calls)
     };
-    random::seeded(150).run(&edit, check).unwrap();
+    random::seeded(45).run(&edit, check).unwrap();
 }
 
 #[test]

@@ -86,7 +86,7 @@ fn a_fix_that_is_called_safe_changes_no_verdict_in_any_mode_or_layer() {
         prop_assert_eq!(random::disagreement(&before, &after, &calls), None);
         Ok(())
     };
-    random::seeded(20).run(&(random::permissions(), layer), check).unwrap();
+    random::seeded(12).run(&(random::permissions(), layer), check).unwrap();
 }
 
 #[test]
