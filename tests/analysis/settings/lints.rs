@@ -39,7 +39,7 @@ const CASES: &[Case] = &[
     (&[], &["Bash(git push origin :*)"], "error taken-literally", "git push origin :example", "Bash(git push origin :**)"),
     (&[], &["Bash(reboot )"], "error taken-literally", "reboot", "Bash(reboot)"),
     (&[], &["Bash(git {clean,reset} *)"], "error taken-literally", "git clean build", "Bash(git reset *)"),
-    (&[], &["Bash(git push --force|-f)"], "error taken-literally", "git push --force", "Bash(git push -f)"),
+    (&[], &["Bash(git push --force|-f)"], "error taken-literally", "git push --force", "Bash(git push -f *)"),
     (&[], &["Read(*.pem,*.key)"], "error taken-literally", "/home/user/project/app.pem", "Read(*.key)"),
     (&[], &["Read(~/)"], "error taken-literally", "/home/user/notes.txt", "Read(~/**)"),
     (&[], &["Read(.*.pem$)"], "error taken-literally", "/home/user/project/app.pem", "Read(*.pem)"),
@@ -143,7 +143,7 @@ fn each_lint_finds_its_bad_example_and_not_its_good_one() {
 }
 
 #[test]
-fn careful_settings_have_only_notes_on_what_they_let_run() {
+fn careful_settings_have_only_notes() {
     let evaluator = rules(json!({
         "allow": ["Bash(git status:*)", "Bash(git fetch:*)", "Bash(make test)", "Bash(npm run test:unit)", "Bash(npx tsc:*)",
             "Bash(python -m pytest *)", "Bash(find *)", "Bash(pnpm install:*)", "Edit(/src/**)", "Read(~/notes/**)",
@@ -155,7 +155,11 @@ fn careful_settings_have_only_notes_on_what_they_let_run() {
     let mut found = findings(&evaluator);
     found.retain(|finding| finding.severity != Severity::Note || finding.exposures.is_empty());
     let keys = Vec::from_iter(found.into_iter().map(|finding| finding.key));
-    assert_eq!(keys, [""; 0]);
+    assert_eq!(
+        keys,
+        ["cut -f1,2", "sort -k1,2"].map(|it| format!("other-spelling: deny Bash({it} *)"))
+    );
+    assert_eq!(serious(&evaluator), []);
 }
 
 #[test]

@@ -75,7 +75,11 @@ fn routes(evaluator: &Arc<Evaluator>, goal: &Goal) -> GoalReport {
 }
 
 fn closed(evaluator: &Arc<Evaluator>, goals: &[Goal]) -> Arc<Evaluator> {
-    toolgate::analysis::closing::run(evaluator.clone(), goals.to_vec(), |_| true).flatten().next().unwrap().evaluator
+    toolgate::analysis::closing::run(evaluator.clone(), goals.to_vec(), |_| true)
+        .flatten()
+        .next()
+        .unwrap()
+        .evaluator
 }
 
 fn all_fixed(evaluator: &Arc<Evaluator>) -> Fixed {

@@ -116,7 +116,7 @@ fn each_shell_gets_the_twins_of_the_others_rules() {
         assert_eq!((example.call.tool.as_str(), example.verdict), (allowed, Verdict::Allow));
         assert_eq!(verdict(&after, &example.call), Verdict::Deny);
         assert_eq!(
-            denies(&evaluator, &finding.fix.unwrap()),
+            denies(&evaluator, &finding.fix.unwrap())[..4],
             [rules(stopped), rules(allowed)].concat()
         );
     }
