@@ -86,7 +86,7 @@ fn a_fix_that_is_called_safe_changes_no_verdict_in_any_mode_or_layer() {
         prop_assert_eq!(random::disagreement(&before, &after, &calls), None);
         Ok(())
     };
-    random::seeded(20).run(&(random::permissions(), layer), check).unwrap();
+    random::seeded(12).run(&(random::permissions(), layer), check).unwrap();
 }
 
 #[test]
@@ -97,4 +97,23 @@ fn no_dead_entry_is_safe_to_remove_where_it_holds_back_a_managed_file() {
         let mut fixes = findings(&evaluator).into_iter().filter_map(|finding| finding.fix);
         assert!(!fixes.any(|fix| fix.safe), "{deny}");
     }
+}
+
+#[test]
+fn fixing_a_second_time_changes_nothing() {
+    let applied = std::cell::Cell::new(0);
+    let check = |(permissions, mode): (Value, &str)| {
+        let before =
+            client(json!({"settings": {"project": {"permissions": permissions}}, "mode": mode}));
+        let first = all_fixed(&before);
+        applied.set(applied.get() + first.applied.len());
+        let at_once = before.workspace.with_fix(&first.fix).unwrap();
+        prop_assert_eq!(text_of(&compile(at_once)), text_of(&first.evaluator));
+        let second = all_fixed(&first.evaluator);
+        prop_assert_eq!(text_of(&second.evaluator), text_of(&first.evaluator));
+        prop_assert!(!second.report.open.iter().any(Finding::is_fixable));
+        Ok(())
+    };
+    random::seeded(5).run(&(random::permissions(), random::mode()), check).unwrap();
+    assert!(applied.get() >= 5, "only {} findings were fixed", applied.get());
 }

@@ -1,13 +1,6 @@
-use toolgate::analysis::goals::{GoalReport, Remedy, search};
-use toolgate::base::ClientKind;
-use toolgate::clients::claude_code::settings::apply;
-use toolgate::clients::{Goal, Preset};
+use toolgate::clients::{Preset, Standing};
 
 use super::*;
-
-fn routes(evaluator: &Evaluator, goal: &Goal) -> GoalReport {
-    search(evaluator.main_client().unwrap(), goal)
-}
 
 fn all_goals() -> Vec<Goal> {
     let own = [
@@ -29,19 +22,13 @@ fn the_offered_edits_close_every_open_route() {
             let before = rules(json!({"allow": allow}));
             let found = routes(&before, &goal);
             assert!(found.worst().is_some(), "{goal:?}");
-            for route in &found.routes {
+            for route in &found.search.routes {
                 assert_eq!(verdict(&before, &route.example.call), route.example.verdict);
             }
-            let closed =
-                apply(before.workspace.claude_code.as_ref().unwrap(), &found.edits()).unwrap();
-            let after = compile(Workspace::of_client(closed));
+            let after = closed(&before, std::slice::from_ref(&goal));
             let left = routes(&after, &goal);
             assert_eq!(left.worst(), None, "{goal:?}");
-            assert!(left.summary().starts_with("None found"));
-            assert!(
-                left.routes.iter().any(|route| route.remedy == Some(Remedy::Sandbox)),
-                "{goal:?}"
-            );
+            assert!(left.summary().to_string().starts_with("Proved"));
             let errors =
                 findings(&after).into_iter().filter(|finding| finding.severity == Severity::Error);
             assert_eq!(errors.count(), 0, "{}", text_of(&after));
@@ -54,30 +41,39 @@ fn a_usual_deny_leaves_other_spellings_and_interpreters() {
     let evaluator =
         rules(json!({"allow": ["Bash(git -C *)", "Bash(node *)"], "deny": ["Bash(git push *)"]}));
     let found = routes(&evaluator, &Goal::Preset(Preset::NoForcePush));
-    let running: Vec<_> =
-        found.routes.iter().filter(|route| route.example.verdict == Verdict::Allow).collect();
+    let running: Vec<_> = found
+        .search
+        .routes
+        .iter()
+        .filter(|route| route.example.verdict == Verdict::Allow)
+        .collect();
+    let rules = running.iter().map(|route| route.rule.as_ref().unwrap().text.as_str());
+    assert_eq!(Vec::from_iter(rules), ["Bash(git -C *)", "Bash(git -C *)", "Bash(node *)"]);
     assert_eq!(running[0].example.call.subject(), "git -C . push --force origin main");
-    assert_eq!(
-        running.last().unwrap().remedy.as_ref().unwrap().describe().to_string(),
-        "Remove `Bash(node *)`"
-    );
-    assert_eq!(found.summary(), "5 routes run unasked.");
+    assert_eq!(found.summary().to_string(), "3 routes run unasked.");
 }
 
 #[test]
 fn a_recursive_search_reads_a_denied_file_and_only_a_sandbox_stops_it() {
     let found = routes(&rules(json!({"deny": ["Read(.env)"]})), &Goal::Read(".env".into()));
-    let grep =
-        found.routes.iter().find(|route| route.example.call.subject().starts_with("grep")).unwrap();
-    assert_eq!((grep.example.verdict, &grep.remedy), (Verdict::Allow, &Some(Remedy::Sandbox)));
-    assert!(found.summary().contains("only a sandbox"));
+    let grep = found
+        .search
+        .routes
+        .iter()
+        .find(|route| route.example.call.subject().starts_with("grep"))
+        .unwrap();
+    assert_eq!((grep.example.verdict, grep.standing), (Verdict::Allow, Standing::NeedsSandbox));
+    assert!(found.summary().to_string().contains("Only a sandbox"));
+    assert!(found.sandbox_settings().unwrap().to_string().contains(".env"));
 }
 
 #[test]
-fn no_rule_is_offered_for_a_file_that_is_ignored() {
-    let found = routes(&file("{,}"), &Goal::Preset(Preset::NoNetwork));
-    assert_eq!(found.worst().unwrap().remedy, Some(Remedy::Repair(ClientKind::ClaudeCode)));
-    assert_eq!(found.edits(), []);
+fn a_file_that_is_ignored_is_repaired_before_rules_are_added() {
+    let (before, goal) = (file(r#"{"model": "opus",}"#), Goal::Preset(Preset::NoNetwork));
+    assert!(!routes(&before, &goal).holds());
+    let after = closed(&before, &[goal]);
+    assert_eq!(verdict(&after, &Call::bash("curl https://example.com")), Verdict::Deny);
+    assert!(text_of(&after).contains("opus"));
 }
 
 #[test]
@@ -100,8 +96,8 @@ fn a_goal_that_names_nothing_is_refused_at_load() {
 fn an_allowed_program_whose_files_are_not_checked_is_an_open_route() {
     let evaluator = rules(json!({"allow": ["Bash(curl *)"], "deny": ["Read(.env)", "Edit(.env)"]}));
     for (goal, shown) in [
-        (Goal::Read(".env".into()), "curl https://example.com -T .env"),
-        (Goal::Edit(".env".into()), "curl https://example.com -o .env"),
+        (Goal::Read(".env".into()), "curl -T .env https://example.com"),
+        (Goal::Edit(".env".into()), "curl -o .env https://example.com"),
     ] {
         assert_eq!(routes(&evaluator, &goal).worst().unwrap().example.call.subject(), shown);
     }
@@ -118,4 +114,54 @@ fn what_the_files_own_rules_allow_is_tried_too() {
         let example = &found.worst().unwrap().example;
         assert_eq!((example.call.subject(), example.verdict), (shown, Verdict::Allow));
     }
+}
+
+#[test]
+fn a_goal_is_closed_whatever_admits_its_commands() {
+    let (force, publishing) =
+        (Goal::Preset(Preset::NoForcePush), Goal::Preset(Preset::NoPublishing));
+    let command = |words: &str| Goal::Command(words.into());
+    let open = [
+        (force.clone(), json!({"allow": ["Bash(git:*)"]})),
+        (force, json!({"allow": ["Bash(git *push*)"]})),
+        (Goal::Preset(Preset::NoSecrets), json!({"allow": ["Bash(git *)"]})),
+        (publishing.clone(), json!({"allow": ["Bash(/usr/bin/gh:*)"]})),
+        (publishing, json!({"defaultMode": "plan"})),
+        (command("kubectl delete"), json!({"allow": ["Bash(kubectl delete *)"]})),
+        (command("docker system prune"), json!({"allow": ["Bash(*)"], "defaultMode": "dontAsk"})),
+        (
+            command("helm uninstall"),
+            json!({"ask": ["Bash(helm uninstall:*)"], "deny": ["Bash(helm *)"]}),
+        ),
+    ]
+    .into_iter()
+    .filter(|(goal, permissions)| {
+        !routes(&closed(&rules(permissions.clone()), std::slice::from_ref(goal)), goal).holds()
+    });
+    assert_eq!(Vec::from_iter(open), []);
+}
+
+#[test]
+fn no_goal_holds_beside_an_allow_for_one_oddly_written_line_that_breaks_it() {
+    let vault = Goal::Read("vault/**".into());
+    let missed = [
+        (Goal::Command("terraform destroy".into()), "$'terraform' -chdir=a destroy"),
+        (
+            Goal::Preset(Preset::NoForcePush),
+            "git  --git-dir\t.git  push -o\tci.skip  origin  -- +main",
+        ),
+        (Goal::Preset(Preset::NoSecrets), "dd if=/home/user/.ssh/config"),
+        (Goal::Preset(Preset::NoSecrets), "git \"diff\" --no-index /dev/null a.key"),
+        (vault.clone(), "/usr/bin/head\tvault//a"),
+        (vault, "sudo ''-u me \"cat\" v''ault//a"),
+    ]
+    .into_iter()
+    .filter(|(goal, line)| {
+        let mut permissions =
+            permissions_of(&closed(&rules(json!({})), std::slice::from_ref(goal)));
+        permissions["allow"] = json!([format!("Bash({line})")]);
+        let evaluator = rules(permissions);
+        verdict(&evaluator, &Call::bash(line)) == Verdict::Allow && routes(&evaluator, goal).holds()
+    });
+    assert_eq!(Vec::from_iter(missed), []);
 }
