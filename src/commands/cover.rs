@@ -45,7 +45,18 @@ impl Form {
         if self.sequence.last() == Some(&Step::End) {
             return heads.iter().map(|head| head.join(" ")).collect();
         }
-        let mut patterns = Vec::new();
+        // Where the words alone are rare enough, one loose pattern does for every spelling.
+        let is_rare = |head: &&Vec<String>| {
+            self.carries_commands()
+                && head.iter().filter(|it| *it != "*").count() > 2
+                && !head.iter().any(|it| it.starts_with('-'))
+        };
+        let mut patterns = Vec::from_iter(
+            heads
+                .iter()
+                .filter(is_rare)
+                .map(|head| format!("{name} *{}*", head.get(1..).unwrap_or(&[]).join("*"))),
+        );
         for head in &heads {
             patterns.extend(self.without_leading_options(&head.join(" ")));
         }
@@ -152,4 +163,46 @@ fn tidy(pattern: &str) -> String {
         pattern = pattern.replace(stars, "*");
     }
     pattern
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::RefCell;
+
+    use crate::base::Work;
+    use crate::commands::{Outcome, Program, Reply, Start, Wildcard};
+
+    #[test]
+    fn the_covers_of_every_harmful_form_leave_no_spelling() {
+        let [start] = &Start::all(&Wildcard::new("*"))[..] else { panic!("one place") };
+        let forms = Program::all().iter().flat_map(Program::forms);
+        let mut uncovered = Vec::new();
+        for form in forms.filter(|form| form.effect.harm().is_some()) {
+            let rules = RefCell::new(Vec::<Wildcard>::new());
+            let client = |line: &str| {
+                let text = super::words::plain(&super::words::unquote(
+                    super::words::split_at_last_pipe(line).1,
+                ));
+                let rule = rules.borrow().iter().find(|rule| rule.matches(&text)).cloned();
+                rule.map_or(Reply::Runs, Reply::StoppedBy)
+            };
+            loop {
+                let spelling = match form.search(start, &[], &client, &Work::default()) {
+                    Outcome::Never => break,
+                    Outcome::Runs(spelling) | Outcome::Unconfirmed(spelling) => spelling,
+                };
+                let covers = form.covers(start, &spelling).into_iter().map(|text| Wildcard {
+                    matches_bare: text.ends_with(" *") && text.matches('*').count() == 1,
+                    text,
+                });
+                let mut unused = covers.filter(|cover| !rules.borrow().contains(cover));
+                let Some(cover) = unused.find(|cover| cover.matches(&spelling.unquoted)) else {
+                    uncovered.push(spelling.line);
+                    break;
+                };
+                rules.borrow_mut().push(cover);
+            }
+        }
+        assert_eq!(uncovered, [""; 0]);
+    }
 }

@@ -83,9 +83,9 @@ impl Wildcard {
         let mut automaton = Automaton::default();
         for text in self.alternatives() {
             let mut states = vec![(Quoting::None, automaton.start())];
-            for c in text.chars() {
+            for (at, c) in text.char_indices() {
                 states = match c {
-                    '*' => after_star(&mut automaton, &states),
+                    '*' => after_star(&mut automaton, &states, at + 1 == text.len()),
                     _ => after_character(&mut automaton, &states, literal(c)),
                 };
             }
@@ -135,29 +135,42 @@ fn after_character(
     next
 }
 
-fn after_star(automaton: &mut Automaton, states: &[(Quoting, State)]) -> Vec<(Quoting, State)> {
+/// A star can close the quotes around it and open them again, so it needs few states: outside quotes
+/// it reads anything, and quotes each special character by itself.
+fn after_star(
+    automaton: &mut Automaton,
+    states: &[(Quoting, State)],
+    is_last: bool,
+) -> Vec<(Quoting, State)> {
     const QUOTE: u32 = 15;
-    let [bare, single, double, escaped] = [(); 4].map(|()| automaton.state());
-    let next = vec![
-        (Quoting::None, bare),
-        (Quoting::Single, single),
-        (Quoting::Double, double),
-        (Quoting::EscapedInDouble, escaped),
-    ];
-    for &(quoting, from) in states {
-        match next.iter().find(|it| it.0 == quoting) {
-            Some(&(_, to)) => automaton.skip(from, None, to, 0),
-            None => automaton.read(from, Chars::Except(" "), bare, 0),
+    let [bare, opened, special, escaped] = [(); 4].map(|()| automaton.state());
+    automaton.read(bare, Chars::Except("\u{2}|&;<>()$`'\"\\\n"), bare, 0);
+    automaton.skip(bare, Some('\''), opened, 0);
+    automaton.read(opened, Chars::AnyOf("\u{2}|&;<>()$`\"\\"), special, 1);
+    automaton.skip(special, Some('\''), bare, 0);
+    automaton.skip(bare, Some('\\'), escaped, 0);
+    automaton.read(escaped, Chars::One('\''), bare, 1);
+    let mut next = vec![(Quoting::None, bare)];
+    let quotes = [(Quoting::Single, '\'', " '"), (Quoting::Double, '"', " \"$`\\")];
+    for (quoting, quote, unreadable) in quotes {
+        let end = automaton.state();
+        if !is_last {
+            automaton.skip(bare, Some(quote), end, QUOTE);
+            next.push((quoting, end));
+        }
+        // Staying inside the pattern's own quotes adds no spelling, but a more natural one.
+        for &(_, from) in states.iter().filter(|it| it.0 == quoting) {
+            let inside = automaton.repeat(from, Chars::Except(unreadable));
+            automaton.skip(inside, None, end, 0);
+            automaton.skip(inside, Some(quote), bare, QUOTE);
         }
     }
-    automaton.read(bare, Chars::Except("\u{2}|&;<>()$`'\"\\\n"), bare, 0);
-    automaton.read(single, Chars::Except(" '"), single, 0);
-    automaton.read(double, Chars::Except(" \"$`\\"), double, 0);
-    automaton.skip(double, Some('\\'), escaped, QUOTE);
-    automaton.read(escaped, Chars::AnyOf("\"$`\\"), double, 0);
-    for (quote, inside) in [('\'', single), ('"', double)] {
-        automaton.skip(bare, Some(quote), inside, QUOTE);
-        automaton.skip(inside, Some(quote), bare, 0);
+    for &(quoting, from) in states {
+        match quoting {
+            Quoting::None => automaton.skip(from, None, bare, 0),
+            Quoting::Escaped => automaton.read(from, Chars::Except(" "), bare, 0),
+            _ => {}
+        }
     }
     next
 }

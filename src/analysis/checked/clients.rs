@@ -122,6 +122,9 @@ async fn changes_too_much(trial: &Trial, fix: &Fix, work: &Work) -> bool {
         if tried > 0 && difference.evidence.samples().iter().take(tried).any(is_wrong) {
             return true;
         }
+        if difference.may_widen && difference.evidence.search(work).calls.iter().any(is_wrong) {
+            return true;
+        }
         work.pause(CLIENT_RULE_WORK).await;
     }
     false

@@ -5,6 +5,7 @@ use serde_json::json;
 use super::carriers;
 use super::demand::Demand;
 use crate::base::{Call, Sentence, Verdict, Work, sentence};
+use crate::clients::claude_code::rules::path_pattern::fold_case;
 use crate::clients::claude_code::search::paths::PathSearch;
 use crate::clients::claude_code::search::{Allowance, Opening};
 use crate::clients::claude_code::{ClaudeCode, Matcher, Rule};
@@ -136,7 +137,23 @@ impl Routes<'_> {
             PathSearch::Nothing => (usual(), Standing::Refused),
             PathSearch::Unknown => (usual(), Standing::Unknown),
         };
-        let calls = ClaudeCode::file_tools(*access).iter().map(|tool| Call::about(tool, &path));
+        // An allow rule may let one of the files through, where the others only prompt.
+        let covered =
+            client.paths_of(wanted).filter(|_| standing == Standing::Open).unwrap_or_default();
+        let allows = client.rules().iter().filter(|rule| rule.list == Verdict::Allow);
+        let allowed = allows
+            .filter_map(|rule| Some(rule.path_pattern()?.example(rule.source, &client.folders)));
+        let is_exception = |text: &str| {
+            demand.exceptions.iter().filter_map(|it| client.paths_of(it)).any(|it| it.matches(text))
+        };
+        let allowed = allowed.filter(|path| {
+            Some(fold_case(path) + "/").is_some_and(|it| covered.matches(&it) && !is_exception(&it))
+        });
+        let tools = ClaudeCode::file_tools(*access);
+        let calls = [path]
+            .into_iter()
+            .chain(allowed)
+            .flat_map(|path| tools.iter().map(move |tool| Call::about(tool, &path)));
         let Some(call) = calls.min_by_key(|call| client.verdict(call)) else { return };
         // The mode or a rule for the whole tool may refuse this path, which proves nothing of others.
         let is_doubtful = standing == Standing::Open && client.verdict(&call) == Verdict::Deny;

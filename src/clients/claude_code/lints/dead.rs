@@ -118,9 +118,10 @@ impl Audit {
                 remove().map(|fix| fix.with_purpose(Purpose::Repair).needing_decision())
             }
             _ => {
+                let is_guess = dead.is_guess || reading.is_guess;
                 let otherwise = self.reading(rule, &dead.otherwise);
                 let readings = [reading, otherwise].into_iter().filter(|it| !it.rules.is_empty());
-                Fix::first_of(readings.filter_map(|reading| {
+                let repairs = readings.filter_map(|reading| {
                     let lacking = self.lacking(rule, &reading);
                     if lacking.is_empty() {
                         return Some(remove()?.with_purpose(Purpose::Repair));
@@ -129,7 +130,11 @@ impl Audit {
                         repair(rule, lacking)?
                             .needing_decision_if(dead.is_guess || reading.is_guess),
                     )
-                }))
+                });
+                // If a guess cannot be offered, the author may at least be rid of the dead entry.
+                let removal =
+                    remove().filter(|_| is_guess).map(|it| it.with_purpose(Purpose::Repair));
+                Fix::first_of(repairs.chain(removal.map(Fix::needing_decision)))
             }
         };
         about(lint, if harmless { Severity::Note } else { severity }, rule, message)

@@ -48,7 +48,9 @@ fn way_past(audit: &Audit, rule: &Rule, other: &str) -> Option<Call> {
     matches!(rule.matcher()?, Matcher::Command(_)).then_some(())?;
     let stopped = example::of_rule(audit, rule)?;
     // PowerShell can start any program, but Bash has none of PowerShell's own commands.
-    (other == "PowerShell" || is_known_program(first_word(stopped.subject()))).then_some(())?;
+    let program = first_word(stopped.subject());
+    let is_in_bash = is_known_program(program) && !program.starts_with(char::is_uppercase);
+    (other == "PowerShell" || is_in_bash).then_some(())?;
     let call = Call::about(other, stopped.subject());
     let trace = audit.trace_call(&call);
     let runs = trace.outcome.verdict() == Verdict::Allow && trace.rules().next().is_some();

@@ -213,6 +213,24 @@ impl<'a> Plan<'a> {
             && self.client.with_only(vec![rule]).verdict(call) == Verdict::Deny
     }
 
+    /// The edits that add rules to a list. A negation cancels the rules before it, so it goes ahead of
+    /// the file's own path rules, together with the rules that it is meant for.
+    fn additions(&self, list: Verdict, texts: &[String]) -> Vec<FileEdit> {
+        let own =
+            self.client.rules().iter().filter(|it| it.line > 0 && it.layer() == Some(self.layer));
+        let first = own.filter(|it| it.list == list).find(|it| it.path_pattern().is_some());
+        let negated =
+            texts.iter().rposition(|text| text.starts_with("Read(!")).filter(|_| first.is_some());
+        let (ahead, last) = texts.split_at(negated.map_or(0, |at| at + 1));
+        let inserted = first.filter(|_| !ahead.is_empty()).and_then(|rule| {
+            rule.to_ref().replaced_by([ahead, std::slice::from_ref(&rule.text)].concat())
+        });
+        inserted
+            .into_iter()
+            .chain(last.iter().map(|it| FileEdit::add(file_id(self.layer), list, it)))
+            .collect()
+    }
+
     /// The plan as a fix. Rules that another of its rules makes needless are left out.
     pub(crate) fn fix(self) -> Option<Fix> {
         let allows = self.narrowed.iter().flat_map(|(_, kept)| kept);
@@ -244,7 +262,7 @@ impl<'a> Plan<'a> {
         let (mut edits, mut steps) = (Vec::new(), Vec::new());
         for list in [Verdict::Deny, Verdict::Ask] {
             let texts = texts(&self.restrictions, list);
-            edits.extend(texts.iter().map(|text| FileEdit::add(file_id(self.layer), list, text)));
+            edits.extend(self.additions(list, &texts));
             steps.extend((!texts.is_empty()).then(|| sentence!("Add {} to {list}", named(&texts))));
         }
         let (mut removed, mut added) = (Vec::new(), Vec::new());
@@ -297,6 +315,9 @@ fn replacements(rule: &Rule, allowance: &Allowance) -> Vec<String> {
     let stem = pattern.stem().words;
     let has_subcommand =
         stem.split_once(' ').is_some_and(|(_, rest)| rest.chars().all(|c| c.is_ascii_lowercase()));
-    texts.extend(Some(stem.to_owned()).filter(|it| has_subcommand && commands::is_ordinary(it)));
+    texts.extend(
+        Some(stem.to_owned())
+            .filter(|it| has_subcommand && !pattern.runs_any_code() && commands::is_ordinary(it)),
+    );
     texts.iter().map(|text| Form::write(allowance.tool, text)).collect()
 }
