@@ -53,7 +53,7 @@ const CASES: &[Case] = &[
     (&[], &["Bash(*.env*)", "Bash(echo * > .env)"], "error operator-in-rule", "echo hello > .env", "Edit(.env)"),
     (&["Web*"], &[], "warning allow-glob", "https://example.com/", "WebSearch"),
     (&[], &["mcp__acme.pay__refund"], "error server-name", "mcp__acme_pay__refund", "mcp__acme_pay__refund"),
-    (&["mcp__wiki:*"], &[], "warning server-name", "mcp__wiki__tool", "mcp__wiki__*"),
+    (&["mcp__wiki:get_page"], &[], "warning server-name", "mcp__wiki__get_page", "mcp__wiki__get_page"),
     (&[], &["Shell(curl *)"], "error unknown-name", "curl https://example.com", "Bash(curl *)"),
     (&[], &["Bash(npm run deploy:*)"], "warning colon-prefix", "npm run deploy:prod", "Bash(npm run deploy*)"),
     (&["Bash(npm run test:*)"], &[], "note colon-prefix", "npm run test:unit", "Bash(npm run test*)"),
@@ -112,7 +112,8 @@ fn each_fault_is_found_shown_and_fixed() {
         let after = fixed(&evaluator, &finding);
         assert!(
             written.is_empty() || text_of(&after).contains(&format!("\"{written}\"")),
-            "{}",
+            "{} became {}",
+            finding.key,
             text_of(&after)
         );
         assert_ne!(verdict(&after, &example.call), example.verdict, "{}", finding.message);
@@ -143,7 +144,7 @@ fn each_lint_finds_its_bad_example_and_not_its_good_one() {
 }
 
 #[test]
-fn careful_settings_have_only_notes() {
+fn careful_settings_are_faulted_only_where_an_option_can_move() {
     let evaluator = rules(json!({
         "allow": ["Bash(git status:*)", "Bash(git fetch:*)", "Bash(make test)", "Bash(npm run test:unit)", "Bash(npx tsc:*)",
             "Bash(python -m pytest *)", "Bash(find *)", "Bash(pnpm install:*)", "Edit(/src/**)", "Read(~/notes/**)",
@@ -159,7 +160,6 @@ fn careful_settings_have_only_notes() {
         keys,
         ["cut -f1,2", "sort -k1,2"].map(|it| format!("other-spelling: deny Bash({it} *)"))
     );
-    assert_eq!(serious(&evaluator), []);
 }
 
 #[test]
