@@ -53,6 +53,7 @@ const CASES: &[Case] = &[
     (&[], &["Bash(*.env*)", "Bash(echo * > .env)"], "error operator-in-rule", "echo hello > .env", "Edit(.env)"),
     (&["Web*"], &[], "warning allow-glob", "https://example.com/", "WebSearch"),
     (&[], &["mcp__acme.pay__refund"], "error server-name", "mcp__acme_pay__refund", "mcp__acme_pay__refund"),
+    (&["mcp__wiki:*"], &[], "warning server-name", "mcp__wiki__tool", "mcp__wiki__*"),
     (&["mcp__wiki:get_page"], &[], "warning server-name", "mcp__wiki__get_page", "mcp__wiki__get_page"),
     (&[], &["Shell(curl *)"], "error unknown-name", "curl https://example.com", "Bash(curl *)"),
     (&[], &["Bash(npm run deploy:*)"], "warning colon-prefix", "npm run deploy:prod", "Bash(npm run deploy*)"),
@@ -63,7 +64,7 @@ const CASES: &[Case] = &[
     (&[], &["Bash(cd * && make deploy*)"], "error operator-in-rule", "cd src && make deploy", "Bash(make deploy*)"),
     (&["Bash(git push *)"], &["Bash(git push -f *)"], "warning other-spelling", "git push origin main -f", "Bash(git push --force *)"),
     (&["Bash(rm *)"], &["Bash(rm -rf *)"], "warning other-spelling", "rm --recursive --force build", "Bash(rm -r -f *)"),
-    (&["Bash(kubectl *)"], &["Bash(kubectl delete:*)"], "warning other-spelling", "kubectl --namespace default delete pod app", "Bash(kubectl -* delete *)"),
+    (&["Bash(kubectl *)"], &["Bash(kubectl delete:*)"], "warning other-spelling", "kubectl --namespace default delete pod app", "Bash(kubectl -* delete*)"),
     (&["Bash(git push *)"], &["Bash(git push)"], "warning other-spelling", "git push origin main", "Bash(git push *)"),
     (&["Edit(//srv/**)"], &["Bash(> /srv/db*)"], "warning other-spelling", "echo hello > /srv/db", "Edit(//srv/db*)"),
     (&["Bash(curl *)", "Bash(tar *)"], &["Bash(curl a | tar x)"], "warning other-spelling", "true && curl a | tar x", "Bash(tar x)"),
@@ -112,8 +113,8 @@ fn each_fault_is_found_shown_and_fixed() {
         let after = fixed(&evaluator, &finding);
         assert!(
             written.is_empty() || text_of(&after).contains(&format!("\"{written}\"")),
-            "{} became {}",
-            finding.key,
+            "{} gave {}",
+            json!(finding),
             text_of(&after)
         );
         assert_ne!(verdict(&after, &example.call), example.verdict, "{}", finding.message);
