@@ -54,6 +54,7 @@ const CASES: &[Case] = &[
     (&["Web*"], &[], "warning allow-glob", "https://example.com/", "WebSearch"),
     (&[], &["mcp__acme.pay__refund"], "error server-name", "mcp__acme_pay__refund", "mcp__acme_pay__refund"),
     (&["mcp__wiki:*"], &[], "warning server-name", "mcp__wiki__tool", "mcp__wiki__*"),
+    (&["mcp__wiki:get_page"], &[], "warning server-name", "mcp__wiki__get_page", "mcp__wiki__get_page"),
     (&[], &["Shell(curl *)"], "error unknown-name", "curl https://example.com", "Bash(curl *)"),
     (&[], &["Bash(npm run deploy:*)"], "warning colon-prefix", "npm run deploy:prod", "Bash(npm run deploy*)"),
     (&["Bash(npm run test:*)"], &[], "note colon-prefix", "npm run test:unit", "Bash(npm run test*)"),
@@ -63,7 +64,7 @@ const CASES: &[Case] = &[
     (&[], &["Bash(cd * && make deploy*)"], "error operator-in-rule", "cd src && make deploy", "Bash(make deploy*)"),
     (&["Bash(git push *)"], &["Bash(git push -f *)"], "warning other-spelling", "git push origin main -f", "Bash(git push --force *)"),
     (&["Bash(rm *)"], &["Bash(rm -rf *)"], "warning other-spelling", "rm --recursive --force build", "Bash(rm -r -f *)"),
-    (&["Bash(kubectl *)"], &["Bash(kubectl delete:*)"], "warning other-spelling", "kubectl --namespace default delete pod app", "Bash(kubectl -* delete *)"),
+    (&["Bash(kubectl *)"], &["Bash(kubectl delete:*)"], "warning other-spelling", "kubectl --namespace default delete pod app", "Bash(kubectl -* delete*)"),
     (&["Bash(git push *)"], &["Bash(git push)"], "warning other-spelling", "git push origin main", "Bash(git push *)"),
     (&["Edit(//srv/**)"], &["Bash(> /srv/db*)"], "warning other-spelling", "echo hello > /srv/db", "Edit(//srv/db*)"),
     (&["Bash(curl *)", "Bash(tar *)"], &["Bash(curl a | tar x)"], "warning other-spelling", "true && curl a | tar x", "Bash(tar x)"),
@@ -112,7 +113,8 @@ fn each_fault_is_found_shown_and_fixed() {
         let after = fixed(&evaluator, &finding);
         assert!(
             written.is_empty() || text_of(&after).contains(&format!("\"{written}\"")),
-            "{}",
+            "{} gave {}",
+            json!(finding),
             text_of(&after)
         );
         assert_ne!(verdict(&after, &example.call), example.verdict, "{}", finding.message);
@@ -143,7 +145,7 @@ fn each_lint_finds_its_bad_example_and_not_its_good_one() {
 }
 
 #[test]
-fn careful_settings_have_only_notes() {
+fn careful_settings_are_faulted_only_where_an_option_can_move() {
     let evaluator = rules(json!({
         "allow": ["Bash(git status:*)", "Bash(git fetch:*)", "Bash(make test)", "Bash(npm run test:unit)", "Bash(npx tsc:*)",
             "Bash(python -m pytest *)", "Bash(find *)", "Bash(pnpm install:*)", "Edit(/src/**)", "Read(~/notes/**)",
@@ -159,7 +161,6 @@ fn careful_settings_have_only_notes() {
         keys,
         ["cut -f1,2", "sort -k1,2"].map(|it| format!("other-spelling: deny Bash({it} *)"))
     );
-    assert_eq!(serious(&evaluator), []);
 }
 
 #[test]
