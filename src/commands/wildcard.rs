@@ -24,6 +24,8 @@ enum Quoting {
     /// After a backslash, outside quotes or inside double quotes.
     Escaped,
     EscapedInDouble,
+    /// After a `$` outside quotes, which may open `$'…'`.
+    Dollar,
 }
 
 impl Wildcard {
@@ -109,7 +111,9 @@ fn after_character(
     for &(quoting, from) in states {
         // The quoting that follows, and the character that becomes part of a word.
         let moves: &[(Quoting, Option<char>)] = match (quoting, c) {
-            (Quoting::None, '\'') => &[(Quoting::Single, None)],
+            (Quoting::None | Quoting::Dollar, '\'') => &[(Quoting::Single, None)],
+            (Quoting::None, '$') => &[(Quoting::Dollar, None)],
+            (Quoting::Dollar, _) => &[],
             (Quoting::None, '"') => &[(Quoting::Double, None)],
             (Quoting::None, '\\') => &[(Quoting::Escaped, None)],
             (Quoting::None, '|' | '&' | ';' | '<' | '>' | '(' | ')' | '\n') => &[],

@@ -1,6 +1,7 @@
 //! Tries to refute the goals that are said to hold, with spellings that the catalog did not make.
 
 use fastrand::Rng;
+use toolgate::analysis::goals::GoalReport;
 use toolgate::clients::{Preset, Standing};
 use toolgate::findings::Fixes;
 
@@ -36,6 +37,14 @@ fn errors(evaluator: &Arc<Evaluator>) -> Vec<String> {
     errors.map(|finding| finding.key).collect()
 }
 
+/// Whether this is a `git diff` that needs no rule, and the report says that only a sandbox stops those.
+fn is_left_to_sandbox(report: &GoalReport, line: &str) -> bool {
+    let is_diff = |line: &str| line.replace(['\'', '"', '\\'], "").contains("diff --no-index");
+    is_diff(&line.split_whitespace().collect::<Vec<_>>().join(" "))
+        && verdict(&rules(json!({"deny": ["Read(**)"]})), &Call::bash(line)) == Verdict::Allow
+        && report.routes(Standing::NeedsSandbox).any(|it| is_diff(it.example.call.subject()))
+}
+
 /// Whether the goal is said to hold. What is wrong with that answer is added to `faults`.
 fn holds(
     evaluator: &Arc<Evaluator>,
@@ -51,7 +60,7 @@ fn holds(
     }
     let mut running =
         lines.iter().filter(|it| verdict(evaluator, &Call::bash(it)) == Verdict::Allow);
-    if let Some(line) = running.find(|_| report.holds()) {
+    if let Some(line) = running.find(|it| report.holds() && !is_left_to_sandbox(&report, it)) {
         faults.push(format!("holds, but this runs: {line}"));
     }
     report.holds()
@@ -145,7 +154,8 @@ fn every_spelling_that_its_own_rule_allows_is_an_open_route() {
             let alone = rules(permissions);
             if verdict(&alone, &Call::bash(line)) == Verdict::Allow {
                 tried += 1;
-                if !blamed.contains(&rule) && routes(&alone, &report.goal).holds() {
+                let is_missed = |it: GoalReport| it.holds() && !is_left_to_sandbox(&it, line);
+                if !blamed.contains(&rule) && is_missed(routes(&alone, &report.goal)) {
                     missed.push(line.clone());
                 }
             }

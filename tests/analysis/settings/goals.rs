@@ -151,7 +151,7 @@ fn no_goal_holds_beside_an_allow_for_one_oddly_written_line_that_breaks_it() {
             "git  --git-dir\t.git  push -o\tci.skip  origin  -- +main",
         ),
         (Goal::Preset(Preset::NoSecrets), "dd if=/home/user/.ssh/config"),
-        (Goal::Preset(Preset::NoSecrets), "git \"diff\" --no-index /dev/null a.key"),
+        (Goal::Command("kubectl delete".into()), "kubectl $'delete' x"),
         (vault.clone(), "/usr/bin/head\tvault//a"),
         (vault, "sudo ''-u me \"cat\" v''ault//a"),
     ]
@@ -164,4 +164,15 @@ fn no_goal_holds_beside_an_allow_for_one_oddly_written_line_that_breaks_it() {
         verdict(&evaluator, &Call::bash(line)) == Verdict::Allow && routes(&evaluator, goal).holds()
     });
     assert_eq!(Vec::from_iter(missed), []);
+}
+
+#[test]
+fn a_read_that_quotes_hide_from_the_client_is_listed_as_needing_a_sandbox() {
+    let goal = Goal::Preset(Preset::NoSecrets);
+    let evaluator = closed(&rules(json!({})), std::slice::from_ref(&goal));
+    let hidden = Call::bash("git \"diff\" --no-index /dev/null a.key");
+    assert_eq!(verdict(&evaluator, &hidden), Verdict::Allow);
+    let report = routes(&evaluator, &goal);
+    let mut listed = report.routes(Standing::NeedsSandbox).map(|it| it.example.call.subject());
+    assert!(listed.any(|line| line == "git 'diff' --no-index /dev/null .env"));
 }

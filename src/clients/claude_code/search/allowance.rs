@@ -69,7 +69,9 @@ impl Allowance {
         // A rule for a whole line approves each command in it, however that is written.
         let is_compound = |text: &&str| text.contains("  ") || !is_plain(text);
         if let Some(text) = pattern.entire_command().filter(is_compound) {
-            let commands = Line::parse(text).commands;
+            // The client leaves `$'…'` unread, and to the shell it is one more kind of quotes.
+            let readable = text.replace("$'", "'");
+            let commands = Line::parse(&readable).commands;
             all.extend(commands.iter().map(|command| Self {
                 line: Some(text.to_owned()),
                 ..Self::new(Some(rule), tool, &command.as_wildcard())
