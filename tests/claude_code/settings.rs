@@ -29,8 +29,8 @@ fn a_repair_changes_only_what_is_wrong() {
     for (broken, repaired, change) in [
         (
             "{\n  // mine\n  \"a\": \"//b\"\n}",
-            "{\n  \"a\": \"//b\"\n}",
-            RepairStep::RemovedComments,
+            "{\n  \"$comment\": [\n    \"mine\"\n  ],\n  \"a\": \"//b\"\n}",
+            RepairStep::MovedComments,
         ),
         (r#"{"a": [",]",], }"#, r#"{"a": [",]"] }"#, RepairStep::RemovedTrailingCommas),
         ("{\"a\": 1\r\n\"b\": 2}", "{\"a\": 1,\r\n\"b\": 2}", RepairStep::AddedCommas),

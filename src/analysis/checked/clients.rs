@@ -59,7 +59,7 @@ pub(crate) async fn check(
             break;
         }
         let Some(sparing) = sparing_ordinary_uses(&trial, fix) else { break };
-        fix = sparing;
+        fix = if target.is_some() { naming_overruled_allows(&trial, sparing) } else { sparing };
         let (mut caused, mut remains) = (Vec::new(), false);
         for Observed { finding, is_new } in trial.findings.by_ref().flatten() {
             let is_target = |it: &Finding| {
@@ -158,6 +158,21 @@ fn sparing_ordinary_uses(trial: &Trial, mut fix: Fix) -> Option<Fix> {
     Some(fix)
 }
 
+/// A new restriction needs a decision if it takes away what an allow rule spells out.
+fn naming_overruled_allows(trial: &Trial, mut fix: Fix) -> Fix {
+    let is_lost = |call: &&Call| {
+        trial.after.verdict_on(call) != Verdict::Allow
+            && trial.before.verdict_on(call) == Verdict::Allow
+    };
+    let is_unannounced = fix.purpose < Purpose::Repair && !fix.needs_decision;
+    if let Some(call) = trial.permitted.iter().filter(|_| is_unannounced).find(is_lost) {
+        fix.description =
+            sentence!("{}. That overrules your allow for {}", fix.description, call.subject());
+        fix.needs_decision = true;
+    }
+    fix
+}
+
 /// The fix together with the fixes of the findings that it causes. Returns `None` unless each of
 /// those only adds restrictions, or removes a rule that has become needless.
 fn extended(mut fix: Fix, caused: &[Finding]) -> Option<Fix> {
@@ -170,12 +185,15 @@ fn extended(mut fix: Fix, caused: &[Finding]) -> Option<Fix> {
                 FileChange::Add { rule, .. } if !more.needs_decision => added.push(rule.clone()),
                 // The needless rule is one that the fix itself adds, so it is left out.
                 FileChange::Replace { old, new, span }
-                    if span.is_empty() && new.is_empty() && leave_out(&mut edits, old) =>
+                    if span.is_empty()
+                        && new.is_empty()
+                        && fix.purpose < Purpose::Permit
+                        && leave_out(&mut edits, old) =>
                 {
                     continue;
                 }
-                FileChange::Replace { old, new, .. }
-                    if new.is_empty() && finding.exposures.is_empty() =>
+                FileChange::Replace { old, new, span }
+                    if new.is_empty() && finding.exposures.is_empty() && !span.is_empty() =>
                 {
                     removed.push(old.clone())
                 }

@@ -22,7 +22,7 @@ const LOCKS: [&str; 3] = [
 const MODELLED: &str = "/permissions /permissions/allow /permissions/ask /permissions/deny \
     /permissions/defaultMode /permissions/additionalDirectories /allowManagedPermissionRulesOnly";
 /// Keys that have no bearing on what runs.
-const COSMETIC: &str = "/$schema /model /theme /outputStyle /language /attribution /includeCoAuthoredBy \
+const COSMETIC: &str = "/$schema /$comment /model /theme /outputStyle /language /attribution /includeCoAuthoredBy \
     /cleanupPeriodDays /companyAnnouncements /alwaysThinkingEnabled /spinnerTipsEnabled";
 /// Each of these modes approves everything that the previous one does.
 const MODES_BY_REACH: [Mode; 4] =

@@ -55,7 +55,7 @@ pub fn fault(fault: &FileFault) -> Sentence {
 pub fn change(change: &RepairStep) -> Sentence {
     match change {
         RepairStep::SavedAsUtf8 => sentence!("saves the file as UTF-8"),
-        RepairStep::RemovedComments => sentence!("removes the comments"),
+        RepairStep::MovedComments => sentence!("moves the comments to the key {}", "$comment"),
         RepairStep::RemovedTrailingCommas => sentence!("removes the trailing commas"),
         RepairStep::AddedCommas => sentence!("adds the missing commas"),
         RepairStep::DoubleQuoted => sentence!("puts strings and keys in double quotes"),

@@ -162,12 +162,13 @@ impl Demand {
             refused(
                 Call::bash(&format!("curl https://{host}")),
                 "With curl",
-                vec![format!("Bash(*{host}*)")],
+                // A bare `*x.com*` would also refuse `index.component.ts`.
+                ["", "/*", " *"].map(|end| format!("Bash(*://{host}{end})")).into(),
             ),
             refused(
                 Call::bash(&format!("ssh {host}")),
                 "Over SSH",
-                vec![format!("Bash(*{host}*)")],
+                vec![format!("Bash(ssh {host} *)")],
             ),
         ];
         Self {

@@ -95,12 +95,15 @@ pub(crate) async fn search(client: &ClaudeCode, goal: &Goal, work: &Work) -> Goa
 fn proof(goal: &Goal) -> Sentence {
     match goal {
         Goal::Preset(Preset::NoSecrets) | Goal::Read(_) => sentence!(
-            "Proved: the Read tool is refused for every such file. No allow rule was found that lets a command read one by name."
+            "Proved: the Read tool is refused for every such file. Commands that read one by name were searched for, which is not a proof."
         ),
         Goal::Edit(_) => sentence!(
-            "Proved: the editing tools are refused for every such file. No allow rule was found that lets a command change one by name."
+            "Proved: the editing tools are refused for every such file. Commands that change one by name were searched for, which is not a proof."
         ),
-        Goal::Preset(Preset::NoForcePush) | Goal::Command(_) => sentence!(
+        Goal::Command(_) => sentence!(
+            "Proved: no spelling of this as one plain command runs unasked. The usual ones are refused. Its operands are compared as text, so another name for the same branch or file is not covered."
+        ),
+        Goal::Preset(Preset::NoForcePush) => sentence!(
             "Proved: no spelling of this as one plain command runs unasked. The usual ones are refused."
         ),
         Goal::Preset(_) => sentence!(

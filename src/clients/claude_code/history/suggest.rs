@@ -28,7 +28,7 @@ impl RuleSuggester for Audit {
         }
         drop(commands);
         if self.would_flag(rules).is_some() {
-            return Err("The rule that would end it is one that the audit flags.");
+            return Err("The rule that would end it would get a finding from `lint`.");
         }
         Ok(Box::new(trial))
     }

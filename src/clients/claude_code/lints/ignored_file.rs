@@ -53,12 +53,12 @@ pub(super) fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
     let lint = if file.status == FileStatus::Read { &super::dropped_key::LINT } else { &LINT };
     let place = at_line(layer, problem.line);
     let fix = repair.map(|(edit, changes)| {
-        let loses_text = (changes.iter())
-            .any(|it| matches!(it, RepairStep::RemovedComments | RepairStep::Removed(_)));
+        let changes_text = (changes.iter())
+            .any(|it| matches!(it, RepairStep::MovedComments | RepairStep::Removed(_)));
         let changes = Sentence::join(changes.iter().map(change), ", ");
         fix(sentence!("Repair the file, which {}", changes), vec![edit])
             .with_purpose(Purpose::Load)
-            .needing_decision_if(loses_text)
+            .needing_decision_if(changes_text)
     });
     let finding = Finding::new(lint, severity, place, layer.as_str(), message);
     vec![finding.with_example(example).with_fix(fix)]

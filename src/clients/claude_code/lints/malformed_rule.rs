@@ -21,6 +21,11 @@ pub(super) fn diagnose(_: &Audit, rule: &Rule) -> Option<DeadRule> {
     let defect = *rule.form.as_ref().err().filter(|_| !is_comment(&rule.text))?;
     let meant = meant(&rule.text, rule).filter(|_| defect != Defect::NotText);
     let otherwise = as_whole_words(&rule.text).unwrap_or_default();
+    // `git restore .*` would also refuse `git restore ./a.ts`.
+    let last_word = rule.text.trim().strip_suffix(")*").and_then(|it| it.rsplit(' ').next());
+    if last_word.is_some_and(|it| matches!(it, "." | "./" | "..")) && !otherwise.is_empty() {
+        return Some(DeadRule::new(explain::defect(defect), otherwise));
+    }
     Some(DeadRule { otherwise, ..DeadRule::new(explain::defect(defect), meant) })
 }
 

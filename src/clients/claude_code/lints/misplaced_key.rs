@@ -44,7 +44,11 @@ pub(super) fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
             Vec::from_iter(moved.map(|moved| FileEdit::between(file_id(layer), text, &moved)));
         let fixed = audit.edited(&edits).filter(|fixed| !edits.is_empty() && is_read(fixed, layer));
         let severity = if protects(home, key) { Severity::Error } else { Severity::Warning };
-        let fix = fix(sentence!("Move it to {}", home), edits)
+        let description = match path == home && !key.name.contains('.') {
+            true => sentence!("Merge it into the last {}", home),
+            false => sentence!("Move it to {}", home),
+        };
+        let fix = fix(description, edits)
             .with_purpose(Purpose::Load)
             .needing_decision_if(meant_path(&key.name).is_none());
         Finding::new(&LINT, severity, at_line(layer, key.line(text)), &path, message)

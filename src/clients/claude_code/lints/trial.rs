@@ -161,7 +161,11 @@ impl FixTrials for Trials<'_> {
         let lints_rules = !fix.safe && fix.purpose != Purpose::Load;
         let affected = after.rules().iter().filter(|rule| lints_rules && is_affected(rule));
         let affected = Vec::from_iter(affected.cloned());
+        let restricts = added.iter().any(|rule| rule.list != Verdict::Allow);
+        let allows = after.rules().iter().filter(|it| restricts && it.list == Verdict::Allow);
+        let permitted = allows.filter_map(|it| Some(Call::bash(&it.bash_pattern()?.example())));
         Some(Trial {
+            permitted: permitted.collect(),
             ordinary: ordinary_uses(&removed, &added, changes.is_none()),
             findings: observe(
                 before,
@@ -200,8 +204,9 @@ fn observe(
                         || old.line().is_some() && finding.severity == Severity::Note)
             };
             // Unless the fix permits more, whatever a rule admits already ran unasked.
-            let only_describes =
-                !finding.exposures.is_empty() && (finding.severity == Severity::Note || !permits);
+            let is_note = finding.severity == Severity::Note;
+            let only_describes = !finding.exposures.is_empty() && (is_note || !permits)
+                || is_note && finding.lint == &super::mcp_writes::LINT;
             !(only_describes || earlier.iter().any(is_old))
         };
         Vec::from_iter(

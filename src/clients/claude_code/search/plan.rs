@@ -16,7 +16,7 @@ use crate::findings::{Edit, FileEdit, Fix, some_of};
 /// The most ask rules that are added to save one allow rule.
 const MOST_OVERRIDES: usize = 12;
 /// The most that are added where no allow rule can be changed instead.
-const MOST_FORCED_OVERRIDES: usize = 200;
+const MOST_FORCED_OVERRIDES: usize = 400;
 /// The most everyday commands that take the place of a rule for one program.
 const MOST_REPLACEMENTS: usize = 24;
 

@@ -22,7 +22,8 @@ pub struct Repair {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum RepairStep {
     SavedAsUtf8,
-    RemovedComments,
+    /// The comments became strings under the key `$comment`, which the client skips.
+    MovedComments,
     RemovedTrailingCommas,
     AddedCommas,
     DoubleQuoted,
@@ -101,14 +102,15 @@ impl Repair {
     fn fix_syntax(&mut self) -> Option<()> {
         let source = syntax::without_byte_order_mark(&self.text).into_owned();
         let mut scanner = Scanner::new(&source, &ScannerOptions::default());
-        let (mut edits, mut open) = (Vec::new(), Vec::new());
+        let (mut edits, mut open, mut comments) = (Vec::new(), Vec::new(), Vec::new());
         let (mut comma, mut value_end): (Option<Range<usize>>, Option<usize>) = (None, None);
         while let Some(token) = scanner.scan().ok()? {
             let span = scanner.token_start()..scanner.token_end();
             let mut edit = |span, text: &str, step| edits.push((span, text.to_owned(), step));
             match (&token, &comma, value_end) {
-                (Token::CommentLine(_) | Token::CommentBlock(_), ..) => {
-                    edit(with_its_line(&source, span), "", RepairStep::RemovedComments);
+                (Token::CommentLine(comment) | Token::CommentBlock(comment), ..) => {
+                    comments.push(Value::from(comment.trim()).to_string());
+                    edit(with_its_line(&source, span), "", RepairStep::MovedComments);
                     continue;
                 }
                 (Token::CloseBrace | Token::CloseBracket, Some(comma), _) => {
@@ -142,7 +144,23 @@ impl Repair {
         if let Some(end) = value_end.filter(|_| !open.is_empty() && !open.contains(&']')) {
             edits.push((end..end, open.into_iter().collect(), RepairStep::ClosedBrackets));
         }
-        self.apply(edits)
+        self.apply(edits)?;
+        self.keep_comments(&comments)
+    }
+
+    /// Adds the comments, given as JSON strings, at the start of the top object.
+    fn keep_comments(&mut self, comments: &[String]) -> Option<()> {
+        if comments.is_empty() {
+            return Some(());
+        }
+        let (before, rest) = self.text.split_once('{')?;
+        let newline = if rest.contains("\r\n") { "\r\n" } else { "\n" };
+        let list = comments.join(&format!(",{newline}    "));
+        let comma = if rest.trim_start().starts_with('}') { "" } else { "," };
+        self.text = format!(
+            "{before}{{{newline}  \"$comment\": [{newline}    {list}{newline}  ]{comma}{rest}"
+        );
+        Some(())
     }
 
     fn fix_values(&mut self) -> Option<()> {
