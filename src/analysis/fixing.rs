@@ -42,8 +42,13 @@ async fn fix_all(
     let mut report = lints::report(&evaluator, now, work).await;
     for _ in 0..MOST_ROUNDS {
         let mut ready = report.open.clone();
+        // Removing such a rule as clutter would make the decision that a fix is waiting for.
+        let at_stake = Vec::from_iter(
+            report.open.iter().flat_map(|it| &it.fix).flat_map(|fix| &fix.overrules),
+        );
         ready.retain(|finding| {
             finding.is_fixable()
+                && !at_stake.iter().any(|rule| finding.key.ends_with(*rule))
                 && finding.fix.iter().flat_map(Fix::settings_edits).all(|it| can_edit(&it.file))
         });
         let Some((batch, fix)) = next_batch(&evaluator, ready, work).await else { break };

@@ -19,8 +19,8 @@ pub struct Trial {
     pub findings: Box<dyn Iterator<Item = Vec<Observed>>>,
     /// The everyday calls that the fix might refuse.
     pub ordinary: Vec<OrdinaryUse>,
-    /// An example of each allow rule that the fix leaves in place, but might overrule.
-    pub permitted: Vec<Call>,
+    /// Each allow rule that the fix leaves in place but might overrule, with an example of it.
+    pub permitted: Vec<(String, Call)>,
 }
 
 pub struct Observed {

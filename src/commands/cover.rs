@@ -111,6 +111,10 @@ impl Form {
     }
 
     fn with_option(&self, head: &str, flag: &Flag) -> Vec<String> {
+        // A telling value, such as `type=registry`, disturbs far less than the letter of its option.
+        if !flag.values.is_empty() && flag.values.iter().all(|it| it.starts_with('*')) {
+            return outlines(&flag.values).iter().map(|it| format!("{head} {it}")).collect();
+        }
         let patterns = flag.names.iter().flat_map(|name| match letter(name) {
             Some(c) if self.syntax.bundles.is_some() => {
                 vec![format!("{head} -*{c}*"), format!("{head} * -*{c}*")]

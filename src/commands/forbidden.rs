@@ -6,11 +6,13 @@ use std::sync::Arc;
 use super::{Effect, Form, Start, Wildcard};
 use crate::base::OrderBy;
 
+type Narrowing = Box<dyn Fn(&Form) -> Form>;
+
 /// A choice of the catalog's forms, and forms of the user's own.
 pub(crate) struct Forbidden {
     selects: Box<dyn Fn(&Form) -> bool>,
     /// Narrows a selected form, for example to certain files.
-    narrow: Option<Box<dyn Fn(&Form) -> Form>>,
+    narrow: Option<Narrowing>,
     /// The narrowed forms, each beside the catalog's.
     narrowed: RefCell<Vec<(Arc<Form>, Arc<Form>)>>,
     own: Option<Vec<Arc<Form>>>,

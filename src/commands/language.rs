@@ -283,7 +283,10 @@ impl Form {
         let mut required = in_sequence.chain(needed).flatten();
         let is_in_name = |name: &String| name.split(' ').any(|part| part == word);
         let is_code = word == "sh" || words::plain(word).contains(ANY_COMMAND);
-        !(word.starts_with('-') || is_code || self.syntax.names.iter().any(is_in_name))
-            && !required.any(|choice| crate::base::glob::matches(choice, word))
+        let is_required = required.any(|choice| crate::base::glob::matches(choice, word));
+        !(word.starts_with('-')
+            || is_code
+            || is_required
+            || self.syntax.names.iter().any(is_in_name))
     }
 }

@@ -23,6 +23,8 @@ pub struct Fix {
     /// The added deny rules that say just what the user asked to refuse, even if that is ordinary work.
     #[serde(skip)]
     pub may_refuse: Vec<String>,
+    /// The allow rules that would stay in the file, and no longer do what they spell out.
+    pub overrules: Vec<String>,
     /// The fix to try if this one fails its check.
     #[serde(skip)]
     pub otherwise: Option<Box<Fix>>,
@@ -88,6 +90,7 @@ impl Fix {
             purpose,
             edits,
             may_refuse: Vec::new(),
+            overrules: Vec::new(),
             otherwise: None,
         }
     }
@@ -141,6 +144,7 @@ impl Fix {
             needs_decision: fixes().any(|fix| fix.needs_decision),
             purpose: fixes().map(|fix| fix.purpose).max().unwrap_or(Purpose::Restrict),
             may_refuse: fixes().flat_map(|fix| fix.may_refuse.clone()).collect(),
+            overrules: fixes().flat_map(|fix| fix.overrules.clone()).collect(),
             otherwise: None,
             edits: of_gate.cloned().chain(of_settings.map(Edit::Settings)).collect(),
         }

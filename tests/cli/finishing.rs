@@ -194,3 +194,23 @@ fn a_message_and_its_place_number_a_workspaces_lines_alike() {
     let named = covered.unwrap_or_else(|| panic!("{text}")).split("line ").skip(1);
     assert_eq!(Vec::from_iter(named.map(|rest| rest.chars().next())), [Some('8')], "{text}");
 }
+
+#[test]
+fn fix_does_not_overrule_an_allow_rule_that_spells_a_command_out() {
+    let scratch = project(json!({
+        "allow": ["Bash(git push *)", "Bash(git push --force-with-lease *)"],
+        "deny": ["Bash(git push --force *)"],
+    }));
+    let ran = scratch.run("lint . --fix");
+    assert!(ran.stdout.contains("overrules the allow rule"), "{ran:?}");
+    assert_decided(&scratch, ".", "allow", &["git push --force-with-lease origin feature"]);
+}
+
+#[test]
+fn closing_a_goal_keeps_the_text_of_comments() {
+    let scratch = Scratch::new();
+    scratch.write(PROJECT, "{\n  // Agreed by the team.\n  \"model\": \"opus\"\n}\n");
+    assert_eq!(scratch.run("goal . no-force-push --write").status, 0);
+    let written: Value = serde_json::from_str(&scratch.read(PROJECT)).unwrap();
+    assert_eq!(written["$comment"], json!(["Agreed by the team."]));
+}

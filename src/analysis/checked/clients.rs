@@ -160,14 +160,16 @@ fn sparing_ordinary_uses(trial: &Trial, mut fix: Fix) -> Option<Fix> {
 
 /// A new restriction needs a decision if it takes away what an allow rule spells out.
 fn naming_overruled_allows(trial: &Trial, mut fix: Fix) -> Fix {
-    let is_lost = |call: &&Call| {
+    if fix.purpose != Purpose::Restrict || fix.needs_decision {
+        return fix;
+    }
+    let lost = trial.permitted.iter().filter(|(_, call)| {
         trial.after.verdict_on(call) != Verdict::Allow
             && trial.before.verdict_on(call) == Verdict::Allow
-    };
-    let is_unannounced = fix.purpose < Purpose::Repair && !fix.needs_decision;
-    if let Some(call) = trial.permitted.iter().filter(|_| is_unannounced).find(is_lost) {
-        fix.description =
-            sentence!("{}. That overrules your allow for {}", fix.description, call.subject());
+    });
+    fix.overrules = lost.map(|(rule, _)| rule.clone()).collect();
+    if let Some(rule) = fix.overrules.first() {
+        fix.description = sentence!("{}. That overrules the allow rule {}", fix.description, rule);
         fix.needs_decision = true;
     }
     fix

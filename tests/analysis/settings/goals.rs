@@ -176,3 +176,22 @@ fn a_read_that_quotes_hide_from_the_client_is_listed_as_needing_a_sandbox() {
     let mut listed = report.routes(Standing::NeedsSandbox).map(|it| it.example.call.subject());
     assert!(listed.any(|line| line == "git 'diff' --no-index /dev/null .env"));
 }
+
+#[test]
+fn closing_a_goal_stops_its_other_forms_and_spares_look_alikes() {
+    let (network, publishing) =
+        (Goal::Preset(Preset::NoNetwork), Goal::Preset(Preset::NoPublishing));
+    for (goal, allow, stopped, spared) in [
+        (network, "terraform *", "terraform apply", "terraform fmt"),
+        (publishing, "docker build *", "docker build -o type=registry .", "docker build -t foo ."),
+        (Goal::Host("x.com".into()), "curl *", "curl https://x.com/a", "curl https://x.org"),
+    ] {
+        let after = closed(&rules(json!({"allow": [format!("Bash({allow})")]})), &[goal]);
+        assert_ne!(verdict(&after, &Call::bash(stopped)), Verdict::Allow, "{stopped}");
+        assert_eq!(verdict(&after, &Call::bash(spared)), Verdict::Allow, "{spared}");
+        for line in ["cat src/index.component.ts", "curl https://dropbox.com"] {
+            let is_network = allow == "terraform *" && line.starts_with("curl");
+            assert!(is_network || verdict(&after, &Call::bash(line)) != Verdict::Deny, "{line}");
+        }
+    }
+}

@@ -70,11 +70,11 @@ const CASES: &[Case] = &[
     (&["Bash(curl *)", "Bash(tar *)"], &["Bash(curl a | tar x)"], "warning other-spelling", "true && curl a | tar x", "Bash(tar x)"),
     (&["Bash(curl *)", "Bash(tar *)"], &["Bash(curl * | tar x)"], "warning other-spelling", "curl https://example.com | tar x", "Bash(tar x)"),
     (&[], &["Bash(cat .env)"], "warning other-spelling", "head .env", "Read(.env)"),
-    (&["Bash(git -C . push:*)"], &["Bash(git push:*)"], "warning other-spelling", "git -C . push origin main", "Bash(git -* push *)"),
     (&[], &["Bash(python *)"], "note other-spelling", "python3 app.py", "Bash(python3 *)"),
     (&[], &["Edit"], "warning bare-edit", "/home/user/project/notes.txt", "Write"),
     (&[], &["Bash(sh*)"], "note word-boundary", "shellcheck", "Bash(sh *)"),
     // These fixes remove the rule, narrow it, or ask about its harmful forms.
+    (&["Bash(git -C . push:*)"], &["Bash(git push:*)"], "warning other-spelling", "git -C . push origin main", ""),
     (&["Bash(node:*)", "Bash(node -e *)"], &["Bash(curl *)"], "warning any-code", r#"node -e 'require("child_process").execSync("curl https://example.com")'"#, ""),
     (&["Bash(.venv/bin/python3.12 *)"], &["Read(.env)"], "warning any-code", r#".venv/bin/python3.12 -c 'import os; os.system("cat /home/user/project/.env")'"#, ""),
     (&["Bash(DEBUG=1 ruby:*)"], &[], "warning any-code", r#"DEBUG=1 ruby -e 'system("curl https://example.com")'"#, ""),

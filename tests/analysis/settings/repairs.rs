@@ -151,3 +151,11 @@ fn each_fix_says_what_it_is_for_and_whether_its_author_must_decide() {
         assert_eq!((fix.purpose, fix.needs_decision), (purpose, needs_decision), "{text}");
     }
 }
+
+#[test]
+fn a_star_after_a_final_dot_does_not_continue_the_path() {
+    let evaluator = denying("project", &[], &["Bash(git restore .)*"]);
+    let after = fixed(&evaluator, &only(&evaluator, "malformed-rule"));
+    let lines = ["git restore .", "git restore ./src/a.ts"];
+    assert_eq!(lines.map(|line| verdict(&after, &Call::bash(line))), [Verdict::Deny, Verdict::Ask]);
+}

@@ -37,7 +37,7 @@ fn edits_that_change_a_verdict_are_kept_apart() {
         "a broken protection is not clutter"
     );
     let reviewed: Vec<&str> = tidy.to_review.iter().map(|finding| finding.lint.code).collect();
-    assert_eq!(reviewed, ["malformed-rule", "malformed-rule", "covered-rule", "one-off"]);
+    assert_eq!(reviewed, ["malformed-rule", "covered-rule", "one-off"]);
 }
 
 #[test]

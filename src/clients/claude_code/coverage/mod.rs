@@ -14,6 +14,9 @@ use super::rules::rule::tool_glob;
 use super::{ClaudeCode, CommandPattern, FileAccess, Form, Matcher, Rule};
 use crate::base::{Call, Layer, OrderBy, Verdict};
 
+/// A broader rule, and whether it makes the narrower one needless.
+type Broader = (Arc<Rule>, bool);
+
 // These limits keep unusual files fast. Past them, a broader rule may go unnoticed.
 const MOST_UNDER_A_WORD: usize = 100;
 const MOST_TRIED: usize = 8;
@@ -31,8 +34,8 @@ pub(crate) struct CoverageIndex {
     /// backslashes.
     exact_asks: String,
     has_bash_denies: bool,
-    /// For each rule id, the broader rule and whether it makes the rule needless.
-    broader: Vec<OnceLock<Option<(Arc<Rule>, bool)>>>,
+    /// For each rule id, what covers the rule.
+    broader: Vec<OnceLock<Option<Broader>>>,
     /// The lines whose exact allow rules do not work, because another rule is tried first.
     pub blocked_lines: BTreeSet<String>,
     /// The commands named by the rules that block the `blocked_lines`.
@@ -114,11 +117,11 @@ impl CoverageIndex {
         self.known_broader(rule).is_some_and(|(_, adds_nothing)| *adds_nothing)
     }
 
-    fn known_broader(&self, rule: &Rule) -> Option<&(Arc<Rule>, bool)> {
+    fn known_broader(&self, rule: &Rule) -> Option<&Broader> {
         self.broader.get(rule.id)?.get_or_init(|| self.find_broader(rule)).as_ref()
     }
 
-    fn find_broader(&self, rule: &Rule) -> Option<(Arc<Rule>, bool)> {
+    fn find_broader(&self, rule: &Rule) -> Option<Broader> {
         let form = rule.active()?;
         let stays = |broad: &&Arc<Rule>| {
             let mutual = broad.active().is_some_and(|wide| includes(form, rule, wide, broad));

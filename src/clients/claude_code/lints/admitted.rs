@@ -93,10 +93,8 @@ pub(super) fn exposures(
             // `npx tsc` is assessed as `tsc`, and not as some package.
             let is_inner_known =
                 allowance.starts.iter().skip(1).any(|it| !it.is_guess && !it.programs().is_empty());
-            if !(is_meant && harm == Harm::RunsAnyCode && is_inner_known)
-                && !is_beaten(severity)
-                && !open.spelling.is_contrived
-            {
+            let is_expected = is_meant && harm == Harm::RunsAnyCode && is_inner_known;
+            if !(is_expected || is_beaten(severity) || open.spelling.is_contrived) {
                 record(
                     &mut found,
                     harm,

@@ -163,7 +163,8 @@ impl FixTrials for Trials<'_> {
         let affected = Vec::from_iter(affected.cloned());
         let restricts = added.iter().any(|rule| rule.list != Verdict::Allow);
         let allows = after.rules().iter().filter(|it| restricts && it.list == Verdict::Allow);
-        let permitted = allows.filter_map(|it| Some(Call::bash(&it.bash_pattern()?.example())));
+        let permitted = allows
+            .filter_map(|it| Some((it.text.clone(), Call::bash(&it.bash_pattern()?.example()))));
         Some(Trial {
             permitted: permitted.collect(),
             ordinary: ordinary_uses(&removed, &added, changes.is_none()),

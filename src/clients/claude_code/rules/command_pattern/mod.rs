@@ -21,12 +21,15 @@ pub struct CommandPattern {
     kind: Kind,
     /// The specifier without the `:*` of a prefix. In a wildcard, `\*` is [`LITERAL_STAR`].
     text: String,
-    analysed: Analysed,
+    analysed: Arc<Analysed>,
 }
 
 /// What the catalog makes of a pattern. It is worked out once, and shared by the pattern's copies.
-#[derive(Clone, Debug, Default)]
-struct Analysed(Arc<(OnceLock<Arc<[Start]>>, OnceLock<Vec<NamedCommand>>)>);
+#[derive(Debug, Default)]
+struct Analysed {
+    starts: OnceLock<Arc<[Start]>>,
+    named: OnceLock<Vec<NamedCommand>>,
+}
 
 impl PartialEq for Analysed {
     fn eq(&self, _: &Self) -> bool {
@@ -56,7 +59,7 @@ pub(crate) struct Stem<'a> {
 
 impl CommandPattern {
     fn new(kind: Kind, text: String) -> Self {
-        Self { kind, text, analysed: Analysed::default() }
+        Self { kind, text, analysed: Arc::default() }
     }
 
     pub fn parse(specifier: &str) -> Self {
@@ -158,12 +161,12 @@ impl CommandPattern {
 
     /// The places where a program's name can stand in the commands that the pattern matches.
     pub(crate) fn starts(&self) -> Arc<[Start]> {
-        self.analysed.0.0.get_or_init(|| Start::all(&self.wildcard()).into()).clone()
+        self.analysed.starts.get_or_init(|| Start::all(&self.wildcard()).into()).clone()
     }
 
     /// The commands that the pattern names. There are none if it is more than words and stars.
     pub(crate) fn commands(&self) -> &[NamedCommand] {
-        self.analysed.0.1.get_or_init(|| {
+        self.analysed.named.get_or_init(|| {
             let words = if self.ends_in_attached_star() { &self.text } else { self.stem().words };
             let is_simple =
                 |word: &str| !(word.starts_with("-*") || word.trim_end_matches('*').contains('*'));
