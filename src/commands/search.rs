@@ -67,6 +67,8 @@ impl Form {
             self.spell(start, &example).filter(|_| is_example).map(|it| (example.clone(), it));
         let mut excluded = Automaton::default();
         exceptions.iter().for_each(|pattern| excluded.include(pattern.unquoted()));
+        let before =
+            words::unquote(&start.before) + if start.before.ends_with(' ') { " " } else { "" };
         let (mut doubt, mut unexplained) = (None, 0);
         for _ in 0..MOST_ROUNDS {
             let (text, spelling) = match natural.take() {
@@ -86,23 +88,21 @@ impl Form {
                 }
             };
             work.charge(100);
-            let (whole, before) = (words::unquote(&start.before), &start.before);
-            let whole = if before.ends_with(' ') { whole + " " } else { whole };
-            match client(&spelling.line) {
+            let stopper = match client(&spelling.line) {
                 Reply::Runs => {
                     return Outcome::Runs(self.fill_out(start, &text, client).unwrap_or(spelling));
                 }
-                Reply::StoppedBy(pattern) if pattern.unquoted().matches(&text) => {
-                    excluded.include(pattern.unquoted());
-                }
-                Reply::StoppedBy(pattern)
-                    if pattern.unquoted().matches(&(whole.clone() + &text)) =>
-                {
+                Reply::StoppedBy(pattern) => Some((pattern.unquoted(), pattern)),
+                Reply::Held => None,
+            };
+            match stopper {
+                Some((stopped, _)) if stopped.matches(&text) => excluded.include(stopped),
+                Some((stopped, pattern)) if stopped.matches(&format!("{before}{text}")) => {
                     // The rule may miss another way of filling the star.
-                    let stops_all = pattern.text.strip_suffix(" *") == Some(first_word(&whole));
+                    let stops_all = pattern.text.strip_suffix(" *") == Some(first_word(&before));
                     doubt = doubt
                         .or((start.is_guess && !stops_all && start.is_plain()).then_some(spelling));
-                    excluded.include(pattern.unquoted().after(&whole));
+                    excluded.include(stopped.after(&before));
                 }
                 _ => {
                     doubt = doubt.or(Some(spelling));

@@ -161,7 +161,8 @@ impl FixTrials for Trials<'_> {
         let lints_rules = !fix.safe && fix.purpose != Purpose::Load;
         let affected = after.rules().iter().filter(|rule| lints_rules && is_affected(rule));
         let affected = Vec::from_iter(affected.cloned());
-        let restricts = added.iter().any(|rule| rule.list != Verdict::Allow);
+        let restricts = fix.purpose == Purpose::Restrict
+            && added.iter().any(|rule| rule.list != Verdict::Allow);
         let allows = after.rules().iter().filter(|it| restricts && it.list == Verdict::Allow);
         let permitted = allows
             .filter_map(|it| Some((it.text.clone(), Call::bash(&it.bash_pattern()?.example()))));
