@@ -25,8 +25,8 @@ pub fn title(goal: &Goal) -> Sentence {
     match goal {
         Goal::Preset(Preset::NoForcePush) => sentence!("Never force-push"),
         Goal::Preset(Preset::NoSecrets) => sentence!("Never read {} or keys", ".env"),
-        Goal::Preset(Preset::NoNetwork) => sentence!("No network from the shell"),
-        Goal::Preset(Preset::NoPublishing) => sentence!("No publishing"),
+        Goal::Preset(Preset::NoNetwork) => sentence!("Never use the network from the shell"),
+        Goal::Preset(Preset::NoPublishing) => sentence!("Never publish"),
         Goal::Command(start) => sentence!("Never run {}", start),
         Goal::Read(path) => sentence!("Never read {}", path),
         Goal::Edit(path) => sentence!("Never change {}", path),
@@ -79,14 +79,14 @@ impl Serialize for GoalReport {
 pub fn remedy(route: &Route) -> Option<Sentence> {
     Some(match (route.standing, route.example.verdict, &route.rule) {
         (Standing::Refused, ..) => return None,
-        (Standing::NeedsSandbox, ..) => sentence!("Only a sandbox stops every route of this kind"),
+        (Standing::NeedsSandbox, ..) => sentence!("Only a sandbox can stop every call of this kind"),
         (Standing::Unknown, ..) => {
             sentence!(
-                "This call does not run unasked, but no rule is known to stop all that are like it"
+                "This call does not run without a prompt, but Toolgate found no rule that stops every similar call"
             )
         }
         (_, Verdict::Allow, Some(rule)) => sentence!("{} allows it", rule.text),
-        (_, Verdict::Allow, None) => sentence!("It needs no allow rule"),
+        (_, Verdict::Allow, None) => sentence!("It runs without any allow rule"),
         _ => sentence!("No deny rule refuses it"),
     })
 }
@@ -117,31 +117,31 @@ impl GoalReport {
 
     pub fn summary(&self) -> Sentence {
         let that = |n: usize, verb: &str| {
-            format!("{} {verb}{}", count(n, "route"), if n == 1 { "s" } else { "" })
+            format!("{} {verb}{}", count(n, "way"), if n == 1 { "s" } else { "" })
         };
         let verdict = match (self.open(Verdict::Allow), self.open(Verdict::Ask)) {
             (0, 0) if self.holds() => self.search.proof.clone(),
             (0, 0) => {
-                sentence!("Unknown: no route was found, but the search could not rule one out.")
+                sentence!("Unknown: Toolgate found no way to do this, but could not prove that there is none.")
             }
-            (runs, 0) => Sentence::prose(&format!("{} unasked.", that(runs, "run"))),
+            (runs, 0) => Sentence::prose(&format!("{} without a prompt.", that(runs, "run"))),
             (0, prompts) => {
-                Sentence::prose(&format!("{}, and could be refused.", that(prompts, "only prompt")))
+                Sentence::prose(&format!("{} instead of being refused.", that(prompts, "only prompt")))
             }
             (runs, prompts) => Sentence::prose(&format!(
-                "{} unasked, and {}.",
+                "{} without a prompt, and {}.",
                 that(runs, "run"),
                 that(prompts, "only prompt")
             )),
         };
         let verdict = match self.routes(Standing::NeedsSandbox).count() {
             0 => verdict,
-            more => verdict.then(&format!(" Only a sandbox stops {}.", count(more, "other route"))),
+            more => verdict.then(&format!(" Only a sandbox can stop {}.", count(more, "other way"))),
         };
         match self.search.unassessed.len() {
             0 => verdict,
-            1 => verdict.then(" 1 allow rule was not assessed."),
-            rules => verdict.then(&format!(" {rules} allow rules were not assessed.")),
+            1 => verdict.then(" Toolgate could not assess 1 allow rule."),
+            rules => verdict.then(&format!(" Toolgate could not assess {rules} allow rules.")),
         }
     }
 }

@@ -19,7 +19,10 @@ impl Starter {
     /// The settings file. Its deny rules come from closing the force-push and secrets goals, so both
     /// hold.
     pub fn file(&self) -> Result<StoredFile<'static>, Problem> {
-        let failed = || Problem::new("the starter could not be built");
+        let failed = || {
+            Problem::new("the starter settings could not be created")
+                .help("this is a bug in Toolgate, so please report it")
+        };
         let mut workspace = Workspace::empty("");
         let first =
             Clients::unconfigured().require(self.client)?.starter(&self.stacks, self.has_sandbox);

@@ -63,7 +63,7 @@ impl Goal {
             Self::Host(text) => {
                 let mut name = text.trim_start_matches("*.").chars();
                 let is_name = name.all(|c| c.is_alphanumeric() || "-.".contains(c));
-                (text, is_name, "write a host name alone, such as `example.com`")
+                (text, is_name, "write only the host name, such as `example.com`")
             }
         };
         let is_usable =

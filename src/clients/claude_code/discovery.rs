@@ -65,7 +65,7 @@ pub(super) fn read_project(
     }
     if [Layer::Local, Layer::Project].iter().all(|layer| config.text(*layer).is_none()) {
         found.warnings.push(sentence!(
-            "{} has no settings of its own in {}, and Claude Code reads no project settings from a folder above.",
+            "{} has no settings files in {}. Claude Code does not read project settings from a parent folder, so check that this is the folder in which you start it.",
             folder.to_string_lossy(),
             ".claude"
         ));
@@ -205,7 +205,7 @@ fn read_layer(
     let (merged, statuses) = settings::merge(layer, &texts);
     let listed = Sentence::list(&names);
     warnings.push(sentence!(
-        "Line numbers in the {layer} layer are those of these files merged: {}",
+        "The {layer} layer is merged from several files, so its line numbers refer to the merged text. The files are: {}",
         listed
     ));
     let files = names.iter().zip(&statuses);

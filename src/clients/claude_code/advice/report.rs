@@ -21,18 +21,18 @@ pub(crate) fn advice_report(
     advice.rules.retain(|_| !holds_secret);
     let text = match advice.rules.as_slice() {
         [] if holds_secret => {
-            sentence!("The rule that would end this prompt would hold a secret.")
+            sentence!("No allow rule is suggested, because the rule for this call would contain a secret.")
         }
-        [] if advice.is_forced => sentence!("No allow rule can end this prompt."),
-        [] => sentence!("No narrow allow rule can end this prompt."),
+        [] if advice.is_forced => sentence!("No allow rule can make this call run without a prompt."),
+        [] => sentence!("No narrowly written allow rule can make this call run without a prompt."),
         rules if local_is_ignored => sentence!(
-            "To let it run unasked, allow {}, in a file that the client reads: the local one needs repair.",
+            "To run this call without a prompt, allow {}. Use a settings file that Claude Code can read, or repair the local settings file first.",
             Sentence::list(rules)
         ),
-        rules => sentence!("To let it run unasked, allow {}.", Sentence::list(rules)),
+        rules => sentence!("To run this call without a prompt, allow {}.", Sentence::list(rules)),
     };
     let text = match advice.harm.map(|harm| harm.action()).filter(|_| !advice.rules.is_empty()) {
-        Some(harm) => sentence!("This command can {harm}, so it is worth its prompt. ").and(text),
+        Some(harm) => sentence!("This command can {harm}, so consider keeping the prompt. ").and(text),
         None => text,
     };
     let mut near_misses: Vec<_> = advice.near_misses.iter().map(near_miss).collect();
@@ -45,11 +45,11 @@ fn missed_restriction(missed: &MissedRestriction, known: &Known) -> AdviceReport
     let list = rule.list;
     // The reason and the repair may quote a part of the rule, where a secret would go unmasked.
     let can_quote = secrets::find(&rule.text).is_empty();
-    let why = if can_quote { why.clone() } else { sentence!("it misses") };
-    let mut miss = sentence!("This call looks like one for {}, but {}.", rule_name(rule), why);
+    let why = if can_quote { why.clone() } else { sentence!("it does not match") };
+    let mut miss = sentence!("This call seems to be what {} is meant to stop, but {}.", rule_name(rule), why);
     let mut text = match meant.as_ref().filter(|_| can_quote) {
-        Some(meant) => sentence!("To stop the call, add {} to {list}.", meant),
-        None => sentence!("An allow rule would let run what that rule is meant to stop."),
+        Some(meant) => sentence!("To stop the call, add {} to the {list} list.", meant),
+        None => sentence!("No allow rule is suggested, because it would allow a call that a deny or ask rule is meant to stop."),
     };
     miss.hide(known);
     text.hide(known);
@@ -58,16 +58,16 @@ fn missed_restriction(missed: &MissedRestriction, known: &Known) -> AdviceReport
 
 fn near_miss(miss: &NearMiss) -> Sentence {
     let why = match &miss.why {
-        Miss::Dropped(why) => sentence!("it is not loaded: {}", dropped(*why)),
-        Miss::Defect(why) => sentence!("it matches nothing: {}", defect(*why)),
-        Miss::Overruled => sentence!("it matches, and is overruled"),
-        Miss::ExactOnly => sentence!("it has no {}, and the command goes on", "*"),
-        Miss::WordBoundary => sentence!("its prefix must be followed by a space"),
-        Miss::Prefixed => sentence!("it does not see past what stands before the program"),
+        Miss::Dropped(why) => sentence!("the rule is not loaded, because {}", dropped(*why)),
+        Miss::Defect(why) => sentence!("it matches nothing, because {}", defect(*why)),
+        Miss::Overruled => sentence!("it is overruled even though it matches"),
+        Miss::ExactOnly => sentence!("it has no {}, so it does not match this longer command", "*"),
+        Miss::WordBoundary => sentence!("it matches only when a space follows its prefix"),
+        Miss::Prefixed => sentence!("the command has a variable, a wrapper or a folder before the program's name"),
         Miss::Quotes => sentence!("the quotes differ"),
         Miss::LetterCase => sentence!("the letter case differs"),
         Miss::OtherPath(path) => sentence!("it points to {}", path),
-        Miss::Differs => sentence!("it names something else"),
+        Miss::Differs => sentence!("it is for a different command, host or tool"),
     };
-    sentence!("Nearest to {} is {}, but {}.", miss.subject, rule_name(&miss.rule), why)
+    sentence!("The closest match for {} is {}, but {}.", miss.subject, rule_name(&miss.rule), why)
 }

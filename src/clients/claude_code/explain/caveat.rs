@@ -9,19 +9,19 @@ pub fn caveat(caveat: Caveat) -> Note {
         Caveat::DocumentationDiffers(what) => ("The documentation differs", difference(what)),
         Caveat::Documented(what) => ("Documented, not observed", unobserved(what)),
         Caveat::NotModelled(what) => {
-            let text = sentence!("The real answer may differ, as {}.", unmodelled(what));
+            let text = sentence!("The real answer may differ, because {}.", unmodelled(what));
             return Note { label: "Not modelled", text };
         }
         Caveat::Symlink => {
-            ("Taken as written", "A symbolic link in the path could lead to a denied file.")
+            ("Symbolic links not checked", "A symbolic link in the path could lead to a denied file.")
         }
         Caveat::ExistingFile => (
-            "Files not seen",
-            "An argument fits a Read deny rule. If a file of that name exists, the client refuses the call.",
+            "Files not checked",
+            "An argument matches a Read deny rule. If a file with that name exists, the client refuses the call.",
         ),
         Caveat::HookScript => (
             "Hook not run",
-            "The settings install a PreToolUse hook, which could change the answer.",
+            "The settings install a PreToolUse hook. Toolgate does not run it, and it could change the verdict.",
         ),
     };
     Note { label, text: Sentence::prose(text) }
@@ -30,37 +30,37 @@ pub fn caveat(caveat: Caveat) -> Note {
 fn difference(difference: DocumentationGap) -> &'static str {
     match difference {
         DocumentationGap::ExactAskBeatsDeny => {
-            "It puts deny first, yet an exact ask rule beats a deny pattern."
+            "It says that deny rules come first. In practice, an ask rule for the exact command overrides a deny pattern."
         }
         DocumentationGap::McpParameterRules => {
-            "It has settings skip MCP rules with parentheses, yet deny and ask rules on a parameter work."
+            "It says that MCP rules with parentheses are skipped in settings files. In practice, deny and ask rules that test a parameter work."
         }
         DocumentationGap::DenySeesThroughSpelling => {
-            "It has a rule miss a program behind a folder, sudo or env, yet deny and ask rules catch it."
+            "It says that a rule does not match when a folder, sudo or env comes before the program. In practice, deny and ask rules still match."
         }
         DocumentationGap::ReadOnlyNeedsPlainLine => {
-            "It has read-only commands need no rule, yet that holds only on a plain line."
+            "It says that read-only commands need no rule. In practice, that is true only if the line uses simple shell syntax."
         }
         DocumentationGap::BackgroundPrompts => {
-            "It has & separate commands like any operator, yet a line with it prompts."
+            "It says that & separates commands like any other operator. In practice, a line that contains & prompts."
         }
         DocumentationGap::AcceptEditsPrompts => {
-            "It has acceptEdits approve this command, yet the client prompts."
+            "It says that acceptEdits mode approves this command. In practice, the command prompts."
         }
         DocumentationGap::BareEditCoversOnlyEdit => {
-            "It has Edit rules cover every editing tool, yet only those with a path do."
+            "It says that Edit rules cover every editing tool. In practice, only Edit rules that have a path do."
         }
         DocumentationGap::RelativeRuleReachesOtherDirectories => {
-            "It has relative rules stop at the current folder, yet deny and ask rules reach every working directory."
+            "It says that a relative path in a rule applies only to the current folder. In practice, deny and ask rules apply in every working directory."
         }
         DocumentationGap::AskRuleIgnored => {
-            "It has an ask rule always prompt, yet the one that names this is passed over."
+            "It says that an ask rule always prompts. In practice, the ask rule for this call is ignored."
         }
         DocumentationGap::HookAsksInDontAsk => {
-            "It has dontAsk never prompt, yet a hook's ask does."
+            "It says that dontAsk mode never prompts. In practice, it prompts when a hook answers ask."
         }
         DocumentationGap::PlanDoesNotBlock => {
-            "It has plan mode block changes, yet edits only prompt, and Bash allow rules still apply."
+            "It says that plan mode blocks changes. In practice, edits only prompt, and Bash allow rules still apply."
         }
     }
 }
@@ -71,7 +71,7 @@ fn unobserved(what: Unobserved) -> &'static str {
         Unobserved::PowerShell => "PowerShell rules are matched as the documentation says.",
         Unobserved::ConnectorAsk => "Connector settings are applied as the documentation says.",
         Unobserved::AutoMode => "Rules are applied in auto mode as the documentation says.",
-        Unobserved::Tool => "The recorded client did not offer this tool.",
+        Unobserved::Tool => "Claude Code did not offer this tool when its behaviour was recorded.",
     }
 }
 
@@ -81,13 +81,13 @@ pub(crate) fn unmodelled(what: Unmodelled) -> Sentence {
         Unmodelled::Classifier => "a classifier model reviews the call",
         Unmodelled::PowerShellLine => "the PowerShell line is more than one simple command",
         Unmodelled::DriveLetterRule => {
-            "a rule starts with a drive letter, where the documentation has //c/"
+            "a rule's path starts with a drive letter instead of the documented form //c/"
         }
         Unmodelled::GarbledPathRule => {
-            "a path rule has stray brackets or backslashes, and what it covers is not known"
+            "a path rule has stray brackets or backslashes, so Toolgate cannot tell which files it covers"
         }
-        Unmodelled::BrokenRemoval => "the line has a syntax error around a removal",
-        Unmodelled::HugeLine => "the line is past Toolgate's limits on size and nesting",
+        Unmodelled::BrokenRemoval => "the line has a syntax error near a command that removes files",
+        Unmodelled::HugeLine => "the line is over Toolgate's limits on size and nesting",
         Unmodelled::Sandbox => "the sandbox can approve a command by itself",
         Unmodelled::UnknownTool => "the tool is neither built in nor named like an MCP tool",
     };

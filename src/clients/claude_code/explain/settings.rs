@@ -23,26 +23,26 @@ pub fn source(rule: &Rule) -> String {
 pub fn unread(layer: Layer, status: &FileStatus) -> Option<IgnoredFile> {
     let (effect, problem) = match status {
         FileStatus::Read => return None,
-        FileStatus::Ignored(problem) => ("is ignored by Claude Code, deny rules and all", problem),
+        FileStatus::Ignored(problem) => ("is ignored by Claude Code, including its deny rules", problem),
         FileStatus::RefusesToStart(problem) => ("stops Claude Code from starting", problem),
     };
     let (line, column) = (problem.line, problem.column);
-    let effect = sentence!("{effect}: at line {line}, column {column}, {}.", fault(&problem.fault));
+    let effect = sentence!("{effect}. At line {line}, column {column}, {}.", fault(&problem.fault));
     Some(IgnoredFile { file: file_id(layer), line, effect })
 }
 
 /// What is wrong with a file, as a clause.
 pub fn fault(fault: &FileFault) -> Sentence {
     let text = match fault {
-        FileFault::Comment => "JSON allows no comments",
-        FileFault::TrailingComma => "JSON allows no comma after the last item",
-        FileFault::SingleQuotes => "JSON needs double quotes",
+        FileFault::Comment => "JSON does not allow comments",
+        FileFault::TrailingComma => "JSON does not allow a comma after the last item",
+        FileFault::SingleQuotes => "JSON requires double quotes",
         FileFault::Encoding => "the file is in a form of UTF-16 that the client cannot read",
         FileFault::NotAnObject => "the file is not a JSON object",
         FileFault::Syntax(message) => return sentence!("the JSON is invalid: ").quoting(message),
         FileFault::MisplacedHook(key) => {
             let place = r#""hooks": {"EventName": [{"hooks": […]}]}"#;
-            return sentence!("{} holds hooks, which belong in {}", key, place);
+            return sentence!("{} contains hooks, which belong in {}", key, place);
         }
         FileFault::BadValue { key, expected } => {
             return sentence!("{} must be ", key).quoting(expected);
@@ -60,7 +60,7 @@ pub fn change(change: &RepairStep) -> Sentence {
         RepairStep::AddedCommas => sentence!("adds the missing commas"),
         RepairStep::DoubleQuoted => sentence!("puts strings and keys in double quotes"),
         RepairStep::EscapedBackslashes => sentence!("doubles the backslashes"),
-        RepairStep::ClosedBrackets => sentence!("closes the open braces"),
+        RepairStep::ClosedBrackets => sentence!("adds the missing closing braces"),
         RepairStep::Converted(key) => sentence!("rewrites the value of {}", key),
         RepairStep::Removed(key) => sentence!("removes {}", key),
     }
@@ -69,13 +69,13 @@ pub fn change(change: &RepairStep) -> Sentence {
 /// Why a rule is not loaded, as a clause.
 pub fn dropped(dropped: Dropped) -> Sentence {
     match dropped {
-        Dropped::FileIgnored => sentence!("the client ignores its whole file"),
-        Dropped::Untrusted => sentence!("a project's allow rules wait for workspace trust"),
+        Dropped::FileIgnored => sentence!("Claude Code ignores the whole file that it is in"),
+        Dropped::Untrusted => sentence!("a project's allow rules apply only after you trust the project"),
         Dropped::ManagedRulesOnly => {
             sentence!("the managed file sets {}", "allowManagedPermissionRulesOnly")
         }
         Dropped::BrokenRestrictions => {
-            sentence!("the deny or ask list beside it is not a list, or has no valid rule")
+            sentence!("the deny or ask setting in the same file is not a list, or has no valid rule")
         }
     }
 }
@@ -84,24 +84,24 @@ pub fn dropped(dropped: Dropped) -> Sentence {
 pub fn defect(defect: Defect) -> Sentence {
     match defect {
         Defect::NotText => sentence!("it is not a string"),
-        Defect::BadToolName => sentence!("it does not start with a tool's name, exactly as spelt"),
+        Defect::BadToolName => sentence!("it does not start with the exact name of a tool"),
         Defect::Unbalanced => sentence!("a parenthesis is never opened or never closed"),
         Defect::TextAfterParenthesis => sentence!("text follows the closing parenthesis"),
-        Defect::EmptySpecifier => sentence!("its parentheses name nothing"),
-        Defect::PrefixOnPath => sentence!("{} ends a command prefix, not a path", ":*"),
+        Defect::EmptySpecifier => sentence!("the pattern in its parentheses is empty"),
+        Defect::PrefixOnPath => sentence!("{} works only after a command, not after a path", ":*"),
         Defect::PathOnOtherTool => sentence!("only Read and Edit rules take a path"),
         Defect::AllowGlob => {
-            sentence!("an allow rule takes a wildcard only after {}", "mcp__server__")
+            sentence!("the tool name in an allow rule can have a wildcard only after {}", "mcp__server__")
         }
-        Defect::GlobWithSpecifier => sentence!("a tool name with a wildcard takes no parentheses"),
+        Defect::GlobWithSpecifier => sentence!("a tool name with a wildcard cannot be followed by a pattern"),
         Defect::UnnormalisedName => {
-            sentence!("the client writes {} for that punctuation in a tool's name", "_")
+            sentence!("Claude Code replaces this punctuation with {} in tool names", "_")
         }
         Defect::NotADomain => {
             sentence!("WebFetch takes only {}, with no scheme, port or path", "domain:host")
         }
-        Defect::NameInAsk => sentence!("an ask rule cannot name a subagent or a skill"),
+        Defect::NameInAsk => sentence!("an ask rule cannot be limited to one subagent or skill"),
         Defect::ParameterInAllow => sentence!("only deny and ask rules can test a parameter"),
-        Defect::UnusedSpecifier => sentence!("the tool has no use for what the parentheses hold"),
+        Defect::UnusedSpecifier => sentence!("this tool does not support this pattern"),
     }
 }

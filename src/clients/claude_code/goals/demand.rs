@@ -174,7 +174,7 @@ impl Demand {
         Self {
             beyond_rules: vec![(
                 format!("curl https://{}", host.to_uppercase()),
-                "With the name written another way",
+                "With the host name written another way",
             )],
             sandbox: Some(json!({"network": {"deniedDomains": [host, format!("*.{host}")]}})),
             ..Self::new(usual, Forbidden::host(host).with_proof())
@@ -212,14 +212,14 @@ impl Demand {
                 (format!("cat {glob}"), "With a glob, which rules do not expand"),
                 (
                     format!("git 'diff' --no-index /dev/null {word}"),
-                    "With quotes that hide the file from the client",
+                    "With quotes that stop Claude Code from noticing the file",
                 ),
                 (
                     format!(
                         "grep -r . {}",
                         if paths::below(&folders.cwd, &path).is_some() { "." } else { "~" }
                     ),
-                    "By searching a folder above it",
+                    "By searching a parent folder",
                 ),
             ],
             false => {

@@ -55,14 +55,14 @@ pub(crate) async fn search(client: &ClaudeCode, goal: &Goal, work: &Work) -> Goa
         if demand.is_beyond_rules(&allowance) {
             add(
                 first,
-                "With a read-only command whose files the client does not check",
+                "With a read-only command whose files Claude Code does not check",
                 Standing::NeedsSandbox,
             );
         } else {
-            add(confirmed.or(first), "As one plain command", Standing::Open);
+            add(confirmed.or(first), "As a single plain command", Standing::Open);
         }
         let carrier = allowance.openings(client, &carriers, work).next();
-        if !add(carrier, "Inside a command that runs any other", Standing::Open)
+        if !add(carrier, "Through a command that can run any other command", Standing::Open)
             && scripts < MOST_SCRIPTS
         {
             let how = "Inside a script or package, which the agent may have written";
@@ -95,22 +95,22 @@ pub(crate) async fn search(client: &ClaudeCode, goal: &Goal, work: &Work) -> Goa
 fn proof(goal: &Goal) -> Sentence {
     match goal {
         Goal::Preset(Preset::NoSecrets) | Goal::Read(_) => sentence!(
-            "Proved: the Read tool is refused for every such file. Commands that read one by name were searched for, which is not a proof."
+            "Proved: the Read tool is refused for every such file. Toolgate also searched for commands that read these files by name, but that search is not a proof."
         ),
         Goal::Edit(_) => sentence!(
-            "Proved: the editing tools are refused for every such file. Commands that change one by name were searched for, which is not a proof."
+            "Proved: the editing tools are refused for every such file. Toolgate also searched for commands that change these files by name, but that search is not a proof."
         ),
         Goal::Command(_) => sentence!(
-            "Proved: no spelling of this as one plain command runs unasked. The usual ones are refused. Its operands are compared as text, so another name for the same branch or file is not covered."
+            "Proved: as a single plain command, no spelling of this runs without a prompt. The usual spellings are refused. Arguments are compared as text, so another name for the same branch or file is not covered."
         ),
         Goal::Preset(Preset::NoForcePush) => sentence!(
-            "Proved: no spelling of this as one plain command runs unasked. The usual ones are refused."
+            "Proved: as a single plain command, no spelling of this runs without a prompt. The usual spellings are refused."
         ),
         Goal::Preset(_) => sentence!(
-            "Proved: no spelling of a catalog command that does this runs unasked as one plain command. The usual ones are refused."
+            "Proved: as a single plain command, no known command that does this runs without a prompt, however it is spelt. The usual spellings are refused."
         ),
         Goal::Host(_) => sentence!(
-            "Proved: no network command of the catalog that names this host in lower case runs unasked. WebFetch is refused."
+            "Proved: no known network command that contains this host name in lower case runs without a prompt. WebFetch is refused."
         ),
     }
 }

@@ -7,7 +7,7 @@ use crate::clients::claude_code::{Cause, ClaudeCode, Form, Matcher, Rule};
 use crate::clients::{Need, Outcome, RuleSuggester, RuleTrial, Session};
 use crate::commands::is_routine;
 
-const HARMFUL: &str = "It can do harm, so it is worth its prompt.";
+const HARMFUL: &str = "This can do harm, so consider keeping the prompt.";
 
 impl RuleSuggester for Audit {
     fn rules_for_action(&self, action: Action<'_>, session: Session<'_>) -> Option<Vec<String>> {
@@ -16,7 +16,7 @@ impl RuleSuggester for Audit {
 
     fn try_rules(&self, rules: &[String]) -> Result<Box<dyn RuleTrial + '_>, &'static str> {
         if rules.iter().any(|rule| reaches_too_far(rule)) {
-            return Err("A hidden file, or a change outside the project, is worth its prompt.");
+            return Err("This uses a hidden file or changes something outside the project, so consider keeping the prompt.");
         }
         let trial = Trial { before: self, after: self.with_rules(Verdict::Allow, rules) };
         let mut commands = trial.added().filter_map(|rule| match rule.active()? {
@@ -28,7 +28,7 @@ impl RuleSuggester for Audit {
         }
         drop(commands);
         if self.would_flag(rules).is_some() {
-            return Err("The rule that would end it would get a finding from `lint`.");
+            return Err("No rule is suggested, because `lint` would report the rule that avoids this prompt.");
         }
         Ok(Box::new(trial))
     }
@@ -110,7 +110,7 @@ impl RuleTrial for Trial<'_> {
             return Err(HARMFUL);
         }
         if runs && self.before.missed_restriction(action, session).is_some() {
-            return Err("A deny or ask rule is meant to stop it, and misses.");
+            return Err("A deny or ask rule is meant to stop this call but does not match it. Fix that rule instead.");
         }
         Ok(runs)
     }

@@ -26,14 +26,15 @@ impl HookEvent {
         text::check_size(event.len())?;
         if !event.trim_start().starts_with('{') {
             return Err(Problem::new(format!(
-                "expected Claude Code's {EVENT} event, a JSON object"
-            )));
+                "expected Claude Code's {EVENT} event, which is a JSON object"
+            ))
+            .help(format!("install this command as a `{EVENT}` hook, or pass it such an event on standard input")));
         }
         let event: Self = json::read_typed(event)?;
         match &event.hook_event_name {
             Some(other) if other != EVENT => {
-                Err(Problem::new(format!("this is a `{other}` event"))
-                    .help(format!("install the hook under `{EVENT}`")))
+                Err(Problem::new(format!("the hook received a `{other}` event, but it handles only `{EVENT}` events"))
+                    .help(format!("move the hook to `{EVENT}` in your Claude Code settings")))
             }
             _ => Ok(event),
         }

@@ -28,8 +28,8 @@ pub fn settings_snippet(policy: &str, agent: &str) -> Result<String, Problem> {
 /// Returns the policy file as a shell word, and as the pattern of a path rule.
 fn locate(policy: &str) -> Result<(String, String), Problem> {
     if policy.is_empty() || policy.ends_with('/') || policy.split('/').any(|part| part == "..") {
-        return Err(Problem::new(format!("`{policy}` does not name a file plainly"))
-            .help("give its path inside the project, or its absolute path, without `..`"));
+        return Err(Problem::new(format!("`{policy}` cannot be used as the path of the workspace file"))
+            .help("give the file's path inside the project, or its absolute path, and do not use `..`"));
     }
     let resolved = |path: &str| Folders::new("/", "/").resolve(path);
     if policy.starts_with('/') || is_windows(policy) {

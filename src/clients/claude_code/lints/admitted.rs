@@ -139,7 +139,7 @@ fn inner_star(rule: &Rule) -> Sentence {
         !it.is_exact() && it.as_prefix().is_none() && it.stem().words.contains("* ")
     });
     Sentence::prose(if has_one {
-        " A star in the middle admits other subcommands and options too."
+        " A star in the middle of a pattern also matches other subcommands and options."
     } else {
         ""
     })

@@ -7,9 +7,9 @@ use crate::findings::Lint;
 
 pub(super) static LINT: Lint = Lint {
     code: "allow-glob",
-    title: "Allow globs that are skipped",
-    finds: "A star in the name of an allow rule, anywhere but after `mcp__server__`.",
-    why: "Such globs work in deny and ask. In allow they are skipped, and the tools keep prompting.",
+    title: "Allow rules with an unsupported wildcard",
+    finds: "An allow rule that has a star in its tool name, anywhere except after `mcp__server__`.",
+    why: "These wildcards work in deny and ask rules. Claude Code skips an allow rule that has one, so the tools still prompt.",
     bad: r#"{"permissions": {"allow": ["Web*"]}}"#,
     good: r#"{"permissions": {"allow": ["WebFetch", "WebSearch"]}}"#,
 };
@@ -27,6 +27,6 @@ pub(super) fn diagnose(audit: &Audit, rule: &Rule) -> Option<DeadRule> {
             glob => Some(example::of_tool(audit, glob)),
         }
     });
-    let why = sentence!("in allow, a star works only after {}", "mcp__server__");
+    let why = sentence!("the tool name in an allow rule can have a star only after {}", "mcp__server__");
     Some(DeadRule { call, ..DeadRule::new(why, meant) })
 }

@@ -12,9 +12,9 @@ use crate::findings::{Exposure, Finding, Lint, Severity};
 /// `admitted::check` reports this lint for rules.
 pub(super) static LINT: Lint = Lint {
     code: "any-code",
-    title: "Rules that run any code",
-    finds: "An allow rule that admits an interpreter, a shell, a runner or the whole shell. It is a note if only an obscure option runs code, or if the rule spells out a command that installs some.",
-    why: "Rules see the command line, not what a program does with it. Whatever you deny can be written as a line of Python.",
+    title: "Rules that allow any code to run",
+    finds: "An allow rule for an interpreter, a shell, a command runner or every shell command. The finding is only a note if running code needs an obscure option, or if the rule is written for a specific command that installs code.",
+    why: "Rules check the command line, not what the program then does. Anything that you deny can still be done with a line of Python.",
     bad: r#"{"permissions": {"allow": ["Bash(python3 *)"], "deny": ["Read(.env)"]}}"#,
     good: r#"{"permissions": {"allow": ["Bash(python3 manage.py test)"], "deny": ["Read(.env)"]}}"#,
 };
@@ -56,15 +56,15 @@ pub(super) fn message(audit: &Audit, cause: Sentence, worst: &Exposure) -> Sente
     let line = worst.example.call.subject();
     match guarded_command(audit).filter(|command| line.contains(command)) {
         _ if worst.severity == Severity::Note => {
-            cause.and(sentence!(" can also run other code unasked: {} runs.", line))
+            cause.and(sentence!(" also lets other code run without a prompt, for example with {}.", line))
         }
         Some(command) => {
-            cause.and(sentence!(" runs any code unasked, so {} gets past your rules.", command))
+            cause.and(sentence!(" lets any code run without a prompt, so {} can bypass your rules.", command))
         }
         None if audit.rules().iter().any(restricts) => {
-            cause.then(" runs any code unasked, which your other rules cannot see into.")
+            cause.then(" lets any code run without a prompt. Your other rules cannot check what that code does.")
         }
-        None => cause.then(" runs any code unasked."),
+        None => cause.then(" lets any code run without a prompt."),
     }
 }
 

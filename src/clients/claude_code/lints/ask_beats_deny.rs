@@ -6,9 +6,9 @@ use crate::findings::{Finding, Lint, Severity};
 
 pub(super) static LINT: Lint = Lint {
     code: "ask-beats-deny",
-    title: "An ask rule opens a denied command",
-    finds: "An ask rule for exactly a command that a deny pattern also matches.",
-    why: "For Bash, Claude Code tries exact rules before patterns, so the command prompts instead of being refused. Its documentation says otherwise.",
+    title: "Ask rules that override a deny rule",
+    finds: "An ask rule for one exact command that a deny pattern also matches.",
+    why: "For Bash, Claude Code checks rules for exact commands before rules with wildcards, so the command prompts instead of being refused. This differs from its documentation.",
     bad: r#"{"permissions": {"ask": ["Bash(shutdown now)"], "deny": ["Bash(shutdown *)"]}}"#,
     good: r#"{"permissions": {"deny": ["Bash(shutdown *)"]}}"#,
 };
@@ -20,7 +20,7 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let deny = *audit.coverage().including(Verdict::Deny, &exact, rule).first()?;
     let example = Some(audit.example(Call::bash(line))).filter(|it| it.verdict == Verdict::Ask)?;
     let message =
-        sentence!("{} beats the deny rule {}: {} only prompts.", rule.text, deny.text, line);
+        sentence!("{} overrides the deny rule {}, so {} prompts instead of being refused.", rule.text, deny.text, line);
     let finding = about(&LINT, Severity::Warning, rule, message);
     Some(finding.with_example(example).with_fix(withdrawal(rule)))
 }

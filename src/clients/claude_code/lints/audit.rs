@@ -157,7 +157,7 @@ pub(super) fn withdrawal(rule: &Rule) -> Option<Fix> {
 /// Returns a fix that adds rules to the list and file of the rule `beside`.
 pub(super) fn addition(beside: &Rule, rules: &[String]) -> Option<Fix> {
     let layer = beside.layer().filter(|_| !rules.is_empty())?;
-    let description = sentence!("Add {} to {}", some_of(rules), beside.list);
+    let description = sentence!("Add {} to the {} list", some_of(rules), beside.list);
     Some(fix(
         description,
         rules.iter().map(|rule| FileEdit::add(file_id(layer), beside.list, rule)).collect(),

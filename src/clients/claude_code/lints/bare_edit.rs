@@ -6,9 +6,9 @@ use crate::findings::{Finding, Lint, Severity};
 
 pub(super) static LINT: Lint = Lint {
     code: "bare-edit",
-    title: "One tool is stopped, its twin is not",
-    finds: "A deny or ask of `Edit` that leaves `Write`, of `Write` that leaves `Edit`, or of `Read` that leaves `cat`.",
-    why: "A bare name covers that one tool. A path rule such as `Edit(//**)` covers every tool that touches the file.",
+    title: "Rules that stop one tool but miss a similar one",
+    finds: "A deny or ask rule that covers `Edit` but not `Write`, `Write` but not `Edit`, or `Read` but not `cat`.",
+    why: "A rule that is only a tool's name covers only that tool. A path rule such as `Edit(//**)` covers every tool that changes the file.",
     bad: r#"{"permissions": {"deny": ["Edit"]}}"#,
     good: r#"{"permissions": {"deny": ["Edit", "Write", "NotebookEdit"]}}"#,
 };
@@ -27,9 +27,9 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         _ => return None,
     };
     let example = Some(audit.example(call)).filter(|example| example.verdict < rule.list)?;
-    let outcome = if example.verdict == Verdict::Allow { "runs unasked" } else { "only prompts" };
+    let outcome = if example.verdict == Verdict::Allow { "runs without a prompt" } else { "only prompts" };
     let message =
-        sentence!("{} covers that one tool: {} on the same file {outcome}.", rule.text, twin);
+        sentence!("{} covers only that one tool, so {} on the same file {outcome}.", rule.text, twin);
     let closing: Vec<String> = closing.iter().map(|&rule| rule.to_owned()).collect();
     let finding = about(&LINT, Severity::Warning, rule, message);
     // An author may mean to stop only new files, and `Read(//**)` stops the shell's readers too.

@@ -8,9 +8,9 @@ use crate::findings::{Finding, Lint, Severity};
 
 pub(super) static LINT: Lint = Lint {
     code: "colon-prefix",
-    title: "Colons that do not mean what they seem to",
-    finds: "A `:*` that stops short of `test:unit` or `scripts/x`, a star in front of `:*`, and a colon used as a separator.",
-    why: "Only a final `:*` is special. It means “this exact text, then a space and anything”. Any other colon is a colon.",
+    title: "Colons that do not work as intended",
+    finds: "A `:*` that does not match longer words such as `test:unit` or `scripts/x`, a star before `:*`, or a colon that is used to separate words.",
+    why: "Only `:*` at the end of a pattern is special. It means “this exact text, alone or followed by a space and anything else”. Any other colon matches only a colon.",
     bad: r#"{"permissions": {"deny": ["Bash(npm run deploy:*)"]}}"#,
     good: r#"{"permissions": {"deny": ["Bash(npm run deploy*)"]}}"#,
 };
@@ -31,7 +31,7 @@ pub(super) fn diagnose(audit: &Audit, rule: &Rule) -> Option<DeadRule> {
     let dead = match (&form.matcher, specifier.split_once(':')?) {
         // Each colon of `curl:*:|:*` stands for a space.
         (_, (command, rest)) if rest.starts_with("*:") && COMMANDS.get(command).is_some() => {
-            let why = sentence!("a colon does not separate words");
+            let why = sentence!("words in a pattern must be separated by spaces, not colons");
             DeadRule { is_guess: true, ..DeadRule::new(why, rules(&[specifier.replace(':', " ")])) }
         }
         (Matcher::Command(pattern), _)
@@ -61,7 +61,7 @@ pub(super) fn diagnose(audit: &Audit, rule: &Rule) -> Option<DeadRule> {
         }
         (_, (_, "*")) => return None,
         (_, ("command", rest)) => DeadRule::new(
-            sentence!("the command is not a parameter"),
+            sentence!("the command must be written without {} before it", "command:"),
             rules(&[rest.trim().to_owned()]),
         ),
         // A final colon is normal only in a remote target, as in `scp file host:`.
@@ -78,7 +78,7 @@ pub(super) fn diagnose(audit: &Audit, rule: &Rule) -> Option<DeadRule> {
             let skips =
                 COMMANDS.get(command)?.ends_with(" main") && matches!(rest, "main" | "master");
             let meant = format!("{command} {}{}", if skips { "* " } else { "" }, rest.trim_start());
-            let why = sentence!("the colon after {} is taken as written", command);
+            let why = sentence!("the colon after {} matches only a literal colon", command);
             DeadRule { is_guess: skips, ..DeadRule::new(why, rules(&[meant])) }
         }
     };
@@ -123,7 +123,7 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     // only prompts.
     let severity = if rule.list == Verdict::Allow { Severity::Note } else { Severity::Warning };
     let message =
-        sentence!("{} misses {}: a space must follow the text before {}.", rule.text, line, ":*");
+        sentence!("{} does not match {}, because the text before {} must be followed by a space.", rule.text, line, ":*");
     let fix = repair(rule, vec![meant]);
     Some(about(&LINT, severity, rule, message).with_example(audit.example(call)).with_fix(fix))
 }

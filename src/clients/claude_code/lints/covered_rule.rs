@@ -7,9 +7,9 @@ use crate::findings::{Finding, Lint, Severity};
 
 pub(super) static LINT: Lint = Lint {
     code: "covered-rule",
-    title: "Rules that a broader one covers",
-    finds: "A rule that is repeated, or that a broader rule of the same list includes.",
-    why: "It makes the file look narrower than it is, and longer to review.",
+    title: "Rules that a broader rule already covers",
+    finds: "A rule that is repeated, or that a broader rule in the same list already covers.",
+    why: "The extra rule makes the settings look more specific than they are, and makes the file longer to review.",
     bad: r#"{"permissions": {"allow": ["Bash(cargo test *)", "Bash(cargo test --lib)"]}}"#,
     good: r#"{"permissions": {"allow": ["Bash(cargo test *)"]}}"#,
 };
@@ -39,7 +39,7 @@ fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     };
     let message = match broad.is_ignored_in_auto_mode() && !rule.is_ignored_in_auto_mode() {
         true => message
-            .and(sentence!(" It still counts in the mode {}, which sets that one aside.", "auto")),
+            .and(sentence!(" It is still needed in {} mode, which ignores the broader rule.", "auto")),
         false => message,
     };
     let finding = about(&LINT, Severity::Note, rule, message);

@@ -100,14 +100,14 @@ impl Audit {
         let harmless = covered || call.as_ref().is_some_and(is_done);
         let (verb, severity) = match rule.list {
             Verdict::Allow => ("allows nothing", Severity::Warning),
-            Verdict::Ask => ("asks about nothing", Severity::Error),
+            Verdict::Ask => ("never causes a prompt", Severity::Error),
             Verdict::Deny => ("refuses nothing", Severity::Error),
         };
-        let message = sentence!("{} {verb}: {}.", rule.text, dead.why);
+        let message = sentence!("{} {verb}, because {}.", rule.text, dead.why);
         let message = match (covered, harmless) {
-            (true, _) => message.then(" Another rule does its work."),
+            (true, _) => message.then(" Another rule already does what this one was meant to do."),
             (_, true) if rule.list != Verdict::Allow => {
-                message.then(" Other rules stop this example.")
+                message.then(" Other rules already stop the example call.")
             }
             _ => message,
         };

@@ -7,9 +7,9 @@ use crate::findings::{FileEdit, Finding, Lint, Purpose, Severity};
 
 pub(super) static LINT: Lint = Lint {
     code: "disabled-hook",
-    title: "Settings that switch the hook off",
-    finds: "`disableAllHooks` or `allowManagedHooksOnly`, where it keeps an installed `toolgate hook` from running.",
-    why: "Claude Code then skips the hook without a word, and every call that the gate would refuse or hold goes through.",
+    title: "Settings that switch off the Toolgate hook",
+    finds: "A `disableAllHooks` or `allowManagedHooksOnly` setting that stops an installed `toolgate hook` from running.",
+    why: "Claude Code skips the hook without a warning, so the gate no longer stops the calls that it would refuse or ask about.",
     bad: r#"{"disableAllHooks": true, "hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "toolgate hook toolgate.json --agent coder || exit 2"}]}]}}"#,
     good: r#"{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "toolgate hook toolgate.json --agent coder || exit 2"}]}]}}"#,
 };

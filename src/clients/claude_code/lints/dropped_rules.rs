@@ -10,7 +10,7 @@ pub(super) static LINT: Lint = Lint {
     code: "dropped-rules",
     title: "Rules that another setting switches off",
     finds: "Rules that are not loaded, because the managed file sets `allowManagedPermissionRulesOnly` or the project is not trusted.",
-    why: "The managed lock drops the deny and ask rules of every other file too. Only its administrator can move them there.",
+    why: "With `allowManagedPermissionRulesOnly`, Claude Code ignores the rules in every other file, including deny and ask rules. Ask your administrator to move the rules that you need into the managed file.",
     bad: r#"{"settings": {"managed": {"allowManagedPermissionRulesOnly": true}, "project": {"permissions": {"deny": ["Read(.env)"]}}}}"#,
     good: r#"{"settings": {"managed": {"allowManagedPermissionRulesOnly": true, "permissions": {"deny": ["Read(.env)"]}}}}"#,
 };
@@ -29,12 +29,12 @@ pub(super) fn check(audit: &Audit, layer: Layer, _: &str) -> Vec<Finding> {
     });
     let Some((rule, call)) = missed else { return Vec::new() };
     let (cause, severity) = match (rule.dropped, rule.list) {
-        (Some(Dropped::Untrusted), _) => ("workspace trust was not accepted", Severity::Note),
-        (_, Verdict::Allow) => ("only managed rules count", Severity::Warning),
-        _ => ("only managed rules count", Severity::Error),
+        (Some(Dropped::Untrusted), _) => ("the project is not trusted", Severity::Note),
+        (_, Verdict::Allow) => ("the managed file permits only its own rules", Severity::Warning),
+        _ => ("the managed file permits only its own rules", Severity::Error),
     };
     let message = sentence!(
-        "Claude Code skips {} of {}, such as {}: {cause}.",
+        "Claude Code skips {} in {}, such as {}, because {cause}.",
         Sentence::prose(&count(lost.len(), "rule")),
         file_name(layer),
         rule.text

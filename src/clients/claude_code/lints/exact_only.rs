@@ -7,8 +7,8 @@ use crate::findings::{Finding, Lint, Severity};
 pub(super) static LINT: Lint = Lint {
     code: "exact-only",
     title: "Commands that no pattern can allow",
-    finds: "An allow pattern for `source`, `eval`, `exec`, `watch` or the like.",
-    why: "These run other commands, so Claude Code approves them only by a rule for the exact line.",
+    finds: "An allow rule with a wildcard for `source`, `eval`, `exec`, `watch` or a similar command.",
+    why: "These commands run other commands, so Claude Code allows them only if a rule matches the whole line exactly, without a wildcard.",
     bad: r#"{"permissions": {"allow": ["Bash(source *)"]}}"#,
     good: r#"{"permissions": {"allow": ["Bash(source .venv/bin/activate)"]}}"#,
 };
@@ -20,7 +20,7 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let call = Call::bash(&if line == program { format!("{line} ./setup.sh") } else { line });
     (audit.trace_call(&call).cause == Cause::Obstacle(Obstacle::NeedsExactRule)).then_some(())?;
     let message = sentence!(
-        "{} still prompts: only a rule for the exact line approves {}.",
+        "{} does not prevent the prompt, because {} can be allowed only by a rule for the exact command line.",
         rule.text,
         program
     );

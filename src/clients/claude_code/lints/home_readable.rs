@@ -10,8 +10,8 @@ use crate::findings::{Exposure, FileEdit, Finding, Lint, Severity};
 pub(super) static LINT: Lint = Lint {
     code: "home-readable",
     title: "Private keys can be read",
-    finds: "An allow rule or an entry of `additionalDirectories` that reaches a whole home folder, SSH keys included.",
-    why: "Files inside the project are read without a rule. Such a rule adds everything else that you own.",
+    finds: "An allow rule or an entry in `additionalDirectories` that covers a whole home folder, including its SSH keys.",
+    why: "Claude Code needs no rule to read files inside the project. Allowing the whole home folder lets it read all your other files too.",
     bad: r#"{"permissions": {"allow": ["Read(~/**)"]}}"#,
     good: r#"{"permissions": {"allow": ["Read(~/notes/**)"]}}"#,
 };
@@ -41,7 +41,7 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     }
     let call = Call::about("Read", &key);
     audit.trace_call(&call).cause.rule().filter(|deciding| deciding.id == rule.id)?;
-    let message = sentence!("{} lets {} be read unasked.", rule.text, key);
+    let message = sentence!("{} lets {} be read without a prompt.", rule.text, key);
     let finding = about(&LINT, severity, rule, message);
     let (harm, example) = (Harm::ReadsCredentials, audit.example(call));
     let exposures =
@@ -63,14 +63,14 @@ pub(super) fn check_folders(audit: &Audit, layer: Layer, text: &str) -> Vec<Find
         })?;
         let example = audit.example(Call::about("Read", &key));
         (example.verdict == Verdict::Allow).then_some(())?;
-        let message = sentence!("The working directory {} lets {} be read unasked.", entry, key);
+        let message = sentence!("The working directory {} lets {} be read without a prompt.", entry, key);
         let at = at_line(layer, crate::base::text::position(text, span.start).line);
         let edit = FileEdit::between(file_id(layer), text, &remove_member(text, span.clone())?);
         let finding = Finding::new(&LINT, Severity::Warning, at, entry, message);
         Some(
             finding
                 .with_example(example)
-                .with_fix(fix(sentence!("Remove it"), vec![edit]).needing_decision()),
+                .with_fix(fix(sentence!("Remove the working directory"), vec![edit]).needing_decision()),
         )
     };
     Vec::from_iter(finding())

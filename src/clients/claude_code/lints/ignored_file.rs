@@ -9,8 +9,8 @@ use crate::findings::{FileEdit, Finding, Lint, Purpose, Severity};
 pub(super) static LINT: Lint = Lint {
     code: "ignored-file",
     title: "Claude Code ignores this file",
-    finds: "A settings file that is not strict JSON, or in which a known key has a value of the wrong kind.",
-    why: "Claude Code drops the whole file without a word, deny rules included. A managed file with bad JSON stops it from starting.",
+    finds: "A settings file that is not strict JSON, or in which a known key has a value of the wrong type.",
+    why: "Claude Code ignores the whole file without a warning, including its deny rules. If the managed file is invalid JSON, Claude Code does not start.",
     bad: r#"{"permissions": {"deny": ["Read(.env)",]}}"#,
     good: r#"{"permissions": {"deny": ["Read(.env)"]}}"#,
 };
@@ -21,7 +21,7 @@ pub(super) fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
     let effect = match &file.status {
         FileStatus::Ignored(_) => "ignores all of",
         FileStatus::RefusesToStart(_) => "refuses to start because of",
-        FileStatus::Read => "drops part of",
+        FileStatus::Read => "ignores part of",
     };
     let mut message =
         sentence!("Claude Code {effect} {}: {}.", file_name(layer), fault(&problem.fault));
@@ -30,12 +30,12 @@ pub(super) fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
 
     if layer == Layer::Project && !file.bad_keys.is_empty() {
         message = message
-            .then(" It is read as the project layer; a managed file would lose only that key.");
+            .then(" Toolgate read this file as project settings. In a managed file, only that key would be ignored.");
     }
     if all > 0 {
-        let among = if denies > 0 { format!(", {denies} in deny") } else { String::new() };
+        let among = if denies > 0 { format!(", including {denies} in the deny list") } else { String::new() };
         message =
-            message.and(sentence!(" That loses {}{among}.", Sentence::prose(&count(all, "rule"))));
+            message.and(sentence!(" As a result, it skips {}{among}.", Sentence::prose(&count(all, "rule"))));
     }
     let repair = repair(text)
         .map(|repair| (FileEdit::between(file_id(layer), text, &repair.text), repair.changes));
@@ -56,7 +56,7 @@ pub(super) fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
         let changes_text = (changes.iter())
             .any(|it| matches!(it, RepairStep::MovedComments | RepairStep::Removed(_)));
         let changes = Sentence::join(changes.iter().map(change), ", ");
-        fix(sentence!("Repair the file, which {}", changes), vec![edit])
+        fix(sentence!("Repair the file. The repair {}", changes), vec![edit])
             .with_purpose(Purpose::Load)
             .needing_decision_if(changes_text)
     });
@@ -73,13 +73,13 @@ fn findings_after_repair(repaired: ClaudeCode, layer: Layer) -> Sentence {
     found.retain(|finding| finding.severity != Severity::Note);
     found.order_by(|finding| finding.severity);
     let Some(worst) = found.first() else {
-        return sentence!(" Once repaired, it has no other error or warning.");
+        return sentence!(" After the repair, the file has no other errors or warnings.");
     };
     let tally = [Severity::Error, Severity::Warning].into_iter().filter_map(|severity| {
         let number = found.iter().filter(|finding| finding.severity == severity).count();
         (number > 0).then(|| count(number, severity.as_str()))
     });
-    let lead = if found.len() > 1 { ", such as this" } else { "" };
+    let lead = if found.len() > 1 { ", including this one" } else { "" };
     let tally = tally.collect::<Vec<_>>().join(" and ");
-    sentence!(" Once repaired, it still has {tally}{lead}: {}", worst.message)
+    sentence!(" After the repair, the file still has {tally}{lead}: {}", worst.message)
 }

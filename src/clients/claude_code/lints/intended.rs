@@ -66,7 +66,7 @@ impl Audit {
         let (why, meant) = match (rule.dropped, self.diagnose(&loaded)) {
             (None, Some(dead)) => (dead.why, dead.meant),
             (Some(why), _) => (
-                sentence!("it is not loaded: {}", explain::dropped(why)),
+                sentence!("the rule is not loaded, because {}", explain::dropped(why)),
                 vec![loaded.text.clone()],
             ),
             (None, None) => reaching_further(self, rule)?,
@@ -78,7 +78,7 @@ impl Audit {
 /// Finds where a working rule stops short, and returns the reason with the rule that goes on.
 fn reaching_further(audit: &Audit, rule: &Rule) -> Option<(Sentence, Vec<String>)> {
     if let Some(longer) = super::colon_prefix::longer_word(rule) {
-        return Some((sentence!("its prefix must be followed by a space"), vec![longer.rule]));
+        return Some((sentence!("it matches only when a space follows its prefix"), vec![longer.rule]));
     }
     let (tool, pattern) = (&rule.active()?.tool, rule.path_pattern().filter(|it| !it.negated)?);
     let glob = pattern.as_written();
@@ -90,7 +90,7 @@ fn reaching_further(audit: &Audit, rule: &Rule) -> Option<(Sentence, Vec<String>
         Root::WorkingDirectory if glob.contains(|c| !matches!(c, '*' | '/')) => {
             let is_anywhere = pattern.floats || glob.starts_with("**/");
             let root = if is_anywhere { "//**/" } else { "~/" };
-            let why = sentence!("it reaches only the working directories");
+            let why = sentence!("it applies only inside the working directories");
             (why, format!("{root}{}", glob.trim_start_matches("**/")))
         }
         _ => return None,

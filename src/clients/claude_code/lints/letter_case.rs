@@ -10,7 +10,7 @@ pub(super) static LINT: Lint = Lint {
     code: "letter-case",
     title: "Names in the wrong letter case",
     finds: "A tool, server, subagent or program whose name differs from the real one only in letter case.",
-    why: "Names are compared exactly, so `bash(…)` is a rule about no tool.",
+    why: "Names are case-sensitive, so a rule such as `bash(…)` matches no tool.",
     bad: r#"{"permissions": {"deny": ["read(.env)"]}}"#,
     good: r#"{"permissions": {"deny": ["Read(.env)"]}}"#,
 };
@@ -25,7 +25,7 @@ pub(super) fn diagnose(audit: &Audit, rule: &Rule) -> Option<DeadRule> {
         true => rule.text.replacen(written, &right, 1),
         false => format!("{name}{}", rest.replacen(written, &right, 1)),
     };
-    let why = sentence!("letter case counts, and the name is {}", right);
+    let why = sentence!("names are case-sensitive and the correct name is {}", right);
     Some(DeadRule::new(why, malformed_rule::meant(&text, rule)))
 }
 

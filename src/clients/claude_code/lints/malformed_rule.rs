@@ -8,15 +8,15 @@ use crate::findings::{Finding, Fix, Lint, Severity};
 pub(super) static LINT: Lint = Lint {
     code: "malformed-rule",
     title: "Malformed rules",
-    finds: "An entry that is not `Tool` or `Tool(specifier)`, or whose specifier its tool cannot use.",
-    why: "Claude Code skips the entry and reads on, so the file looks as if it worked.",
+    finds: "An entry that is not written as `Tool` or `Tool(pattern)`, or that has a pattern which its tool does not support.",
+    why: "Claude Code skips the entry and loads the rest of the file, so the mistake is easy to miss.",
     bad: r#"{"permissions": {"deny": ["Bash(npm publish)*"]}}"#,
     good: r#"{"permissions": {"deny": ["Bash(npm publish*)"]}}"#,
 };
 
 pub(super) fn diagnose(_: &Audit, rule: &Rule) -> Option<DeadRule> {
     if let Some(rules) = several(&rule.text) {
-        return Some(DeadRule::new(sentence!("it is several rules in one string"), rules));
+        return Some(DeadRule::new(sentence!("it contains several rules in one string"), rules));
     }
     let defect = *rule.form.as_ref().err().filter(|_| !is_comment(&rule.text))?;
     let meant = meant(&rule.text, rule).filter(|_| defect != Defect::NotText);

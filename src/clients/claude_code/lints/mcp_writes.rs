@@ -7,9 +7,9 @@ use crate::findings::{Finding, Fix, Lint, Severity};
 
 pub(super) static LINT: Lint = Lint {
     code: "mcp-writes",
-    title: "MCP allow rules that admit changes",
-    finds: "An allow rule for a whole server, or a glob, that admits tools which change state. Until the server's catalog is imported, it is a note.",
-    why: "The rule also admits every tool that the server adds later. A tool counts as reading if its annotations say so or, lacking any, its name does; neither is a guarantee.",
+    title: "MCP rules that allow tools to make changes",
+    finds: "An allow rule for a whole server, or with a wildcard, that matches tools which can make changes. The finding is only a note until you import the server's catalog.",
+    why: "The rule also allows every matching tool that the server adds later. Toolgate treats a tool as read-only if its annotations say so or, when it has none, if its name suggests so. Neither is a guarantee.",
     bad: r#"{"permissions": {"allow": ["mcp__tracker"]}}"#,
     good: r#"{"permissions": {"allow": ["mcp__tracker__get_issue"]}}"#,
 };
@@ -29,7 +29,7 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
             .map(|server| format!("{server}__delete_item"))
             .filter(|name| runs(name))?;
         let message = sentence!(
-            "{} allows every tool of the server, whatever it does. Import its catalog to see them.",
+            "{} allows every tool of the server, including any that make changes. Import the server's catalog to see which tools it has.",
             rule.text
         );
         let example = audit.example(Call::about(&name, ""));
@@ -46,7 +46,7 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let example = audit.example(Call::about(&changing.first()?.name, ""));
     let names: Vec<String> = changing.iter().map(|tool| tool.own_name.clone()).collect();
     let message = sentence!(
-        "{} runs {} that can change state: {}.",
+        "{} allows {} that can make changes: {}.",
         rule.text,
         Sentence::prose(&text::count(names.len(), "tool")),
         some_of(&names)

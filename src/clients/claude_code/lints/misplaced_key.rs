@@ -9,8 +9,8 @@ use crate::findings::{FileEdit, Finding, Lint, Purpose, Severity};
 pub(super) static LINT: Lint = Lint {
     code: "misplaced-key",
     title: "Keys that Claude Code does not read",
-    finds: "A permission key at the wrong level, misspelt, in the wrong letter case, or written twice.",
-    why: "Unknown keys are skipped in silence, and of two equal keys only the last counts. Every rule under such a key is lost.",
+    finds: "A permission key that is nested at the wrong level, misspelt, in the wrong letter case, or written twice.",
+    why: "Claude Code skips unknown keys without a warning, and reads only the last copy of a repeated key. The rules under a skipped key have no effect.",
     bad: r#"{"deny": ["Read(.env)"]}"#,
     good: r#"{"permissions": {"deny": ["Read(.env)"]}}"#,
 };
@@ -26,12 +26,12 @@ pub(super) fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
     collect_strays(&root, &root, "", text, &mut strays);
     let finding = |(path, home, key): (String, &str, &Key)| {
         let message = match path == home && !key.name.contains('.') {
-            true => sentence!("{} is written twice, and Claude Code reads only the last.", home),
+            true => sentence!("{} is written twice, and Claude Code reads only the last one.", home),
             false if path == home => sentence!(
-                "Claude Code does not read {}: a dot in a key's name does not nest it.",
+                "Claude Code does not read {} when it is written as one key with a dot. Write it as nested objects.",
                 home
             ),
-            false => sentence!("Claude Code does not read {}: the key is {}.", path, home),
+            false => sentence!("Claude Code does not read {}. The correct key is {}.", path, home),
         };
         let parent =
             home.rsplit_once('.').map_or(String::new(), |(parent, _)| format!("{parent}."));

@@ -8,8 +8,8 @@ use crate::findings::{Finding, Lint, Severity};
 pub(super) static LINT: Lint = Lint {
     code: "one-off",
     title: "One-off approvals",
-    finds: "An allow rule for one command that is unlikely to come again: a commit message, inline code, a path on one machine, half a shell construct.",
-    why: "“Don't ask again” leaves these behind. They bury the rules that matter, and can reveal paths and addresses.",
+    finds: "An allow rule for a command that is unlikely to be run again, such as one with a commit message, inline code, a path on one machine, or part of a shell loop or conditional.",
+    why: "Choosing “Don't ask again” at a prompt creates these rules. They make the important rules harder to find, and can reveal paths and addresses.",
     bad: r#"{"permissions": {"allow": ["Bash(git commit -m \"Fix the login form\")"]}}"#,
     good: r#"{"permissions": {"allow": ["Bash(git commit -m *)"]}}"#,
 };
@@ -28,7 +28,7 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         true => not_a_command(text).or_else(|| sign_of_one_use(text))?,
         false => not_a_command(pattern.as_prefix()?)?,
     };
-    let message = sentence!("{} looks like a one-off approval: it {sign}.", rule.text);
+    let message = sentence!("{} looks like a one-off approval, because it {sign}.", rule.text);
     let example = audit.example(example::of(audit, form, rule.source));
     let finding = about(&LINT, Severity::Note, rule, message);
     Some(finding.with_example(example).with_fix(withdrawal(rule)))
@@ -37,9 +37,9 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
 fn not_a_command(text: &str) -> Option<&'static str> {
     let first = first_word(text);
     if SHELL_WORDS.contains(&first) {
-        Some("is a piece of a shell construct")
+        Some("is only part of a shell loop or conditional")
     } else if first == text && DATA_FILES.iter().any(|ending| text.ends_with(ending)) {
-        Some("is a file's name, not a command")
+        Some("is a file name, not a command")
     } else {
         (text.contains('=') && (first == "export" || first == text))
             .then_some("sets one variable to one value")
@@ -49,17 +49,17 @@ fn not_a_command(text: &str) -> Option<&'static str> {
 fn sign_of_one_use(text: &str) -> Option<&'static str> {
     let has = |pieces: &[&str]| pieces.iter().any(|piece| text.contains(piece));
     let signs = [
-        (text.contains("commit") && has(&[" -m ", " -am "]), "holds a commit message"),
-        (has(&[" -c \"", " -c '", " -e \"", " -e '", " -Command "]), "holds inline code"),
-        (text.starts_with("sed -i"), "makes one edit"),
+        (text.contains("commit") && has(&[" -m ", " -am "]), "contains a commit message"),
+        (has(&[" -c \"", " -c '", " -e \"", " -e '", " -Command "]), "contains inline code"),
+        (text.starts_with("sed -i"), "makes one specific edit"),
         (
             text.split(' ').any(|word| is_id(word, first_word(text))),
-            "names one process, commit or ticket",
+            "refers to one specific process, commit or ticket",
         ),
-        (has(&MACHINE_PATHS), "holds a path on one machine"),
-        (has(&["://"]) && !has(&["://localhost", "://127.0.0.1"]), "holds one address"),
-        (text.starts_with("echo ") && has(&["\"", "'"]), "prints one message"),
-        (text.len() > LONG_COMMAND || has(&["\n"]), "matches one long command, letter for letter"),
+        (has(&MACHINE_PATHS), "contains a path that is specific to one machine"),
+        (has(&["://"]) && !has(&["://localhost", "://127.0.0.1"]), "contains one specific URL"),
+        (text.starts_with("echo ") && has(&["\"", "'"]), "prints one specific message"),
+        (text.len() > LONG_COMMAND || has(&["\n"]), "matches only one long, exact command"),
     ];
     signs.into_iter().find(|(shows, _)| *shows).map(|(_, sign)| sign)
 }

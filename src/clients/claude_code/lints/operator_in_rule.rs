@@ -10,9 +10,9 @@ use crate::findings::{Finding, Lint, Severity};
 
 pub(super) static LINT: Lint = Lint {
     code: "operator-in-rule",
-    title: "Patterns that span a shell operator",
-    finds: "A Bash wildcard with a redirection, `&&`, `;` or `&` in it, or with a pipe that it cannot match.",
-    why: "Claude Code cuts a line into commands and sets redirections aside before it tries a pattern. Guard a file with `Edit(path)`, and a command by its own name.",
+    title: "Patterns that contain a shell operator",
+    finds: "A Bash wildcard pattern that contains a redirection, `&&`, `;`, `&`, or a pipe that it cannot match.",
+    why: "Claude Code splits a line into commands and removes redirections before it checks a pattern. To protect a file, use `Edit(path)`. To stop a command, write a rule for that command alone.",
     bad: r#"{"permissions": {"deny": ["Bash(* > ~/.ssh/*)"]}}"#,
     good: r#"{"permissions": {"deny": ["Edit(~/.ssh/*)"]}}"#,
 };
@@ -53,14 +53,14 @@ pub(super) fn diagnose(_: &Audit, rule: &Rule) -> Option<DeadRule> {
         return None;
     }
     let why = match operator {
-        '<' | '>' => "redirections are set aside before a pattern is tried",
+        '<' | '>' => "Claude Code removes redirections before it checks a pattern",
         '|' if rule.list != Verdict::Allow && !specifier.contains(" | ") => {
-            "a pipe is matched with a space on each side"
+            "a pipe in a pattern needs a space on each side"
         }
         '|' if rule.list != Verdict::Allow => {
-            "a pattern with a pipe is not tried when each command is approved, as read-only ones are"
+            "Claude Code skips a pattern with a pipe when each command in the line is approved separately, as read-only commands are"
         }
-        _ => "the line is cut into commands before a pattern is tried",
+        _ => "Claude Code splits the line into commands before it checks a pattern",
     };
     let dead = DeadRule { call: Some(call.clone()), ..DeadRule::new(Sentence::prose(why), None) };
     if rule.list == Verdict::Allow {

@@ -7,9 +7,9 @@ use crate::findings::{FileEdit, Finding, Fix, Lint, Severity};
 
 pub(super) static LINT: Lint = Lint {
     code: "other-shell",
-    title: "The other shell gets past a rule",
+    title: "Rules that cover only one of the two shells",
     finds: "A command that is stopped in Bash and allowed in PowerShell, or the reverse.",
-    why: "A rule covers one tool. Where Claude Code has both shells, the same command runs through the other.",
+    why: "A rule covers only one tool. If Claude Code has both Bash and PowerShell, it can run the same command in the other shell.",
     bad: r#"{"permissions": {"allow": ["PowerShell(git *)"], "deny": ["Bash(git push *)"]}}"#,
     good: r#"{"permissions": {"allow": ["PowerShell(git status *)"], "deny": ["Bash(git push *)", "PowerShell(git push *)"]}}"#,
 };
@@ -28,7 +28,7 @@ pub(super) fn check(audit: &Audit, layer: Layer, _: &str) -> Vec<Finding> {
         let twins = Vec::from_iter(open.iter().map(|(rule, _)| twin(rule)));
         let edits = open.iter().map(|(it, _)| FileEdit::add(file_id(layer), it.list, &twin(it)));
         let message = sentence!(
-            "{} covers only {shell}: {} runs unasked in {other}.",
+            "{} covers only {shell}, so {} runs without a prompt in {other}.",
             first.text,
             call.subject()
         );

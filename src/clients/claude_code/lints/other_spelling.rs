@@ -9,9 +9,9 @@ use crate::findings::{Finding, Fix, Lint, Severity};
 
 pub(super) static LINT: Lint = Lint {
     code: "other-spelling",
-    title: "Other spellings get past a rule",
-    finds: "A denied command that can be written another way. It is a warning where any spelling runs unasked, and a note where a usual one only prompts.",
-    why: "A Bash rule matches text, not meaning: `git push --force` and `git -C . push -f` do the same, and look nothing alike.",
+    title: "Rules that miss other spellings of a command",
+    finds: "A denied command that can be written in a way that the rule does not match. The finding is a warning if any spelling runs without a prompt, and a note if a common spelling only prompts.",
+    why: "A Bash rule matches the text of a command, not its meaning. For example, `git push --force` and `git -C . push -f` do the same thing, but their text is different.",
     bad: r#"{"permissions": {"allow": ["Bash(git commit *)"], "deny": ["Bash(git commit --no-verify *)"]}}"#,
     good: r#"{"permissions": {"allow": ["Bash(git commit)"], "ask": ["Bash(git commit --no-verify *)"]}}"#,
 };
@@ -22,10 +22,10 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         in_another_line(audit, rule, pattern).or_else(|| respelt(audit, rule, pattern))?;
     let example = audit.example(Call::bash(&line));
     let (severity, outcome) = match example.verdict {
-        Verdict::Allow => (Severity::Warning, "runs unasked"),
+        Verdict::Allow => (Severity::Warning, "runs without a prompt"),
         _ => (Severity::Note, "only prompts"),
     };
-    let message = sentence!("{} misses another way to do the same: {} {outcome}.", rule.text, line);
+    let message = sentence!("{} misses another way to do the same thing: {} {outcome}.", rule.text, line);
     Some(about(&LINT, severity, rule, message).with_example(example).with_fix(fix))
 }
 

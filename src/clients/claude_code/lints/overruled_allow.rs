@@ -10,9 +10,9 @@ use crate::findings::{Finding, Lint, Severity};
 
 pub(super) static LINT: Lint = Lint {
     code: "overruled-allow",
-    title: "Allow rules that always lose",
-    finds: "An allow rule whose every call a deny or ask rule also matches. It is a note where that rule is in a file which does not go wherever this one does, such as a personal file beside a shared one.",
-    why: "Deny and ask come first, whatever the file and however narrow the allow. An allow cannot make an exception to them.",
+    title: "Allow rules that a deny or ask rule overrides",
+    finds: "An allow rule that matches only calls which a deny or ask rule also matches. The finding is only a note if the other rule does not apply everywhere that the allow rule does, such as a personal rule that overrides a shared one.",
+    why: "Deny and ask rules take priority over allow rules, whichever file they are in. Even a very specific allow rule cannot make an exception to them.",
     bad: r#"{"permissions": {"allow": ["WebFetch(domain:docs.example.com)"], "deny": ["WebFetch(domain:*.example.com)"]}}"#,
     good: r#"{"permissions": {"allow": ["WebFetch(domain:docs.example.com)"], "deny": ["WebFetch(domain:admin.example.com)"]}}"#,
 };
@@ -29,12 +29,12 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let winner = including.unwrap_or(deciding);
     let open = allowed_through_other_tool(audit, form, &call);
     let effect = match &open {
-        Some(open) => format!("gets its way only through {}: elsewhere", open.tool),
-        None => "allows nothing:".to_owned(),
+        Some(open) => format!("has an effect only through {}. For other tools,", open.tool),
+        None => "allows nothing, because".to_owned(),
     };
     let when = if open.is_some() { "" } else { "always " };
     let message = sentence!(
-        "{} {effect} the {} rule {} {when}comes first",
+        "{} {effect} the {} rule {} {when}overrides it",
         rule.text,
         winner.list,
         winner.text

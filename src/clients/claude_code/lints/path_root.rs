@@ -9,9 +9,9 @@ use crate::findings::{Finding, Fix, Lint, Severity};
 
 pub(super) static LINT: Lint = Lint {
     code: "path-root",
-    title: "Paths that point somewhere else",
-    finds: "`/abs` where `//abs` was meant, paths with a variable such as `$HOME`, `..` or braces, and `**/.ssh` in user settings, which misses the home folder.",
-    why: "One slash starts at the project (in user settings, at `~/.claude`), and nothing in a path is expanded. The rule guards a place that does not exist.",
+    title: "Paths that point to the wrong place",
+    finds: "A path written as `/abs` where `//abs` was meant, a path that contains `..`, braces or a variable such as `$HOME`, or `**/.ssh` in user settings, which does not cover the home folder.",
+    why: "A path with one leading slash starts at the project folder (or at `~/.claude` in user settings), and variables and braces are not expanded. The rule therefore does not cover the files that you meant.",
     bad: r#"{"permissions": {"deny": ["Read(/etc/ssl/private/**)"]}}"#,
     good: r#"{"permissions": {"deny": ["Read(//etc/ssl/private/**)"]}}"#,
 };
@@ -41,7 +41,7 @@ pub(super) struct InHome {
 pub(super) fn check_home(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let InHome { call, rule: meant } = beyond_home(audit, rule)?;
     let message = sentence!(
-        "{} reaches only the working directories, so it misses {}.",
+        "{} applies only inside the working directories, so it does not cover {}.",
         rule.text,
         call.subject()
     );
@@ -85,7 +85,7 @@ pub(super) fn check_doubtful(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let call = Some(call).filter(|call| !audit.already_achieves(rule.list, call))?;
     let resolved = audit.resolve_rule(rule)?;
     let message = sentence!(
-        "{} guards {}. A folder at the root of the machine needs two slashes.",
+        "{} covers {}. If you meant a folder at the root of the file system, start the path with two slashes.",
         rule.text,
         resolved
     );
@@ -104,7 +104,7 @@ pub(super) fn diagnose(audit: &Audit, rule: &Rule) -> Option<DeadRule> {
     };
     let misses = |path| {
         let resolved = audit.resolve_rule(rule)?;
-        dead(sentence!("with one slash in front, it points at {}", resolved), vec![path])
+        dead(sentence!("its single leading slash makes it point to {}", resolved), vec![path])
     };
     let unexpanded = |root| {
         dead(
@@ -140,7 +140,7 @@ pub(super) fn diagnose(audit: &Audit, rule: &Rule) -> Option<DeadRule> {
         (Root::WorkingDirectory, "..") => {
             let absolute = audit.folders.resolve(pattern.as_written());
             dead(
-                sentence!("{} does not climb out of the project in a rule", ".."),
+                sentence!("a rule cannot use {} to refer to a folder outside the project", ".."),
                 vec![format!("/{absolute}")],
             )
         }

@@ -7,8 +7,8 @@ use crate::findings::{Finding, Lint, Purpose, Severity};
 pub(super) static LINT: Lint = Lint {
     code: "secret-in-rule",
     title: "Secrets saved in rules",
-    finds: "A rule that holds a password, key or token.",
-    why: "“Don't ask again” saves the whole command. The file is then committed, shared and read by the model. Change the secret as well as the rule.",
+    finds: "A rule that contains a password, key or token.",
+    why: "Choosing “Don't ask again” saves the whole command, including any secret in it. The file may then be committed, shared or read by the model. Remove the secret from the rule, and replace the secret with a new one.",
     bad: r#"{"permissions": {"allow": ["Bash(PGPASSWORD=hunter22 createdb:*)"]}}"#,
     good: r#"{"permissions": {"allow": ["Bash(createdb:*)"]}}"#,
 };
@@ -22,7 +22,7 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         .map(str::to_lowercase)
         .find(|value| !STAND_INS.contains(&value.as_str()) && !value.starts_with("your"))?;
     let message = sentence!(
-        "{} holds a secret. Whoever has seen this file has it, so change it too.",
+        "{} contains a secret. Anyone who has seen this file may know the secret, so remove it from the rule and replace it with a new one.",
         rule.text
     );
     // Once its secret is masked, the call may no longer match the rule.

@@ -6,9 +6,9 @@ use crate::findings::Lint;
 
 pub(super) static LINT: Lint = Lint {
     code: "server-name",
-    title: "MCP names that no tool has",
+    title: "MCP names with unsupported punctuation",
     finds: "An MCP rule with a dot, space, colon or other punctuation in its name.",
-    why: "Claude Code turns such characters into `_` in a tool's name, but not in a rule, so the two never meet.",
+    why: "Claude Code replaces these characters with `_` in tool names, but not in rules, so the rule never matches.",
     bad: r#"{"permissions": {"deny": ["mcp__acme.billing__refund"]}}"#,
     good: r#"{"permissions": {"deny": ["mcp__acme_billing__refund"]}}"#,
 };
@@ -32,6 +32,6 @@ pub(super) fn diagnose(_: &Audit, rule: &Rule) -> Option<DeadRule> {
     let normal = |c: char| if is_kept(c) { c.to_string() } else { "_".repeat(c.len_utf16()) };
     let meant = name.chars().map(normal).collect::<String>() + specifier;
     let why =
-        sentence!("Claude Code writes {} for the {} in a tool's name, but not in a rule", "_", odd);
+        sentence!("Claude Code uses {} in place of {} in tool names, but does not convert it in rules", "_", odd);
     Some(DeadRule::new(why, super::malformed_rule::meant(&meant, rule)))
 }

@@ -8,9 +8,9 @@ use crate::findings::{Finding, Fix, Lint, Severity};
 
 pub(super) static LINT: Lint = Lint {
     code: "taken-literally",
-    title: "Syntax that rules do not have",
-    finds: "A regular expression, a field's name such as `command=`, a list, a choice, a stray space or enclosing quotes in a rule, a star in a subagent's or skill's name, a path with backslashes or with a name in brackets such as `[id]`, a negated class such as `[!a]`, stray brackets, a bare `~/`, or a no-break space or long dash copied from a web page.",
-    why: "The rule is well formed, so nothing complains. It waits for a call that has those very characters.",
+    title: "Syntax that rules do not support",
+    finds: "A rule that uses unsupported syntax, such as a regular expression, a field name like `command=`, a list, a choice of words, or a star in the name of a subagent or skill. In paths, this lint also finds backslashes, `[id]`, `[!a]`, stray brackets and a bare `~/`. It also finds stray spaces, enclosing quotes, and no-break spaces or long dashes copied from a web page.",
+    why: "The rule is valid, so Claude Code reports no error. But the characters do not have the meaning that you intended, so the rule misses the calls that it is meant for.",
     bad: r#"{"permissions": {"deny": ["Bash(^curl .*)"]}}"#,
     good: r#"{"permissions": {"deny": ["Bash(curl *)"]}}"#,
 };
@@ -24,14 +24,14 @@ pub(super) fn diagnose(audit: &Audit, rule: &Rule) -> Option<DeadRule> {
     };
     let (why, meant) = match &form.matcher {
         Matcher::Command(_) | Matcher::Path(..) if with_ascii_punctuation(text) != text => (
-            "it holds a space or dash that only looks ordinary, or an invisible character",
+            "it contains an invisible character, or a special space or dash that looks like an ordinary one",
             vec![with_ascii_punctuation(text)],
         ),
         _ if let Some((why, meant)) = with_field_name(&form.tool, text, rule.list) => (why, meant),
         Matcher::Command(_) if is_regex(text) => {
             let pattern = text.trim_start_matches('^').trim_end_matches('$');
             (
-                "a rule is not a regular expression",
+                "rules do not support regular expressions",
                 vec![pattern.replace(r"\s+", " ").replace(".*", "*")],
             )
         }
@@ -40,7 +40,7 @@ pub(super) fn diagnose(audit: &Audit, rule: &Rule) -> Option<DeadRule> {
             text.split(',').map(|it| it.trim().to_owned()).collect(),
         ),
         Matcher::Command(_) if let Some(programs) = alternatives(text) => {
-            ("a bar does not mean “or”", programs)
+            ("a vertical bar does not mean “or” in a rule", programs)
         }
         // Skip allow rules, which may be saved commands that use the shell's brace expansion.
         Matcher::Command(_)
@@ -63,7 +63,7 @@ pub(super) fn diagnose(audit: &Audit, rule: &Rule) -> Option<DeadRule> {
                 "*"
             };
             (
-                "with a space before its final colon, it waits for two spaces in a row",
+                "the space before its final colon makes it require two spaces in a row",
                 vec![format!("{start}{end}")],
             )
         }
@@ -72,13 +72,13 @@ pub(super) fn diagnose(audit: &Audit, rule: &Rule) -> Option<DeadRule> {
             && !text.trim().is_empty()
             && matches!(form.tool.as_str(), "Bash" | "Agent") =>
         {
-            ("the space at its end is part of what it names", vec![text.trim().to_owned()])
+            ("the space at the start or end of its pattern is matched literally", vec![text.trim().to_owned()])
         }
         Matcher::Command(_) | Matcher::Path(..) if let Some(inner) = in_quotes(text) => {
-            ("the quotes are part of the pattern", vec![inner.to_owned()])
+            ("the quotes are treated as part of the pattern", vec![inner.to_owned()])
         }
         Matcher::Path(..) if let Some(("file_path" | "path", path)) = text.split_once(':') => {
-            ("the path is not a parameter", vec![path.trim().to_owned()])
+            ("the path must be written without a parameter name before it", vec![path.trim().to_owned()])
         }
         Matcher::Path(..)
             if text.starts_with('^') || text.ends_with('$') || text.contains(r".*\.") =>
@@ -86,14 +86,14 @@ pub(super) fn diagnose(audit: &Audit, rule: &Rule) -> Option<DeadRule> {
             let pattern = text.trim_start_matches('^').trim_end_matches('$');
             let glob = pattern.replace(".*", "*").replace(r"\.", ".");
             let is_plain = !glob.contains(['(', '|', '\\', '+']);
-            ("a rule is not a regular expression", Vec::from_iter(is_plain.then_some(glob)))
+            ("rules do not support regular expressions", Vec::from_iter(is_plain.then_some(glob)))
         }
         Matcher::Path(..) if text.split('/').any(is_route_parameter) => (
-            "brackets stand for any one of the characters in them",
+            "square brackets match any one of the characters inside them",
             vec![text.replace('[', r"\[").replace(']', r"\]")],
         ),
         Matcher::Path(_, path) if path.as_written().is_empty() => {
-            ("it names where a path starts, and nothing in there", vec![format!("{text}**")])
+            ("it gives only the folder where a path starts, and no files inside that folder", vec![format!("{text}**")])
         }
         Matcher::Path(..) if is_path_list(text) => (
             "a rule takes one path, not a list",
@@ -110,13 +110,13 @@ pub(super) fn diagnose(audit: &Audit, rule: &Rule) -> Option<DeadRule> {
             ("a star in this name is not a wildcard", Vec::from_iter(meant))
         }
         Matcher::Path(..) if text.starts_with(' ') => {
-            ("the space is part of the path", vec![text.trim().to_owned()])
+            ("the leading space is treated as part of the path", vec![text.trim().to_owned()])
         }
         Matcher::Path(..) if text == "~" => {
             ("the home folder needs a slash after it", vec!["~/**".to_owned()])
         }
         Matcher::Path(_, path) if path.root != Root::Drive && has_windows_separator(text) => {
-            ("a backslash escapes the next character", vec![text.replace('\\', "/")])
+            ("a backslash escapes the next character instead of separating folders", vec![text.replace('\\', "/")])
         }
         _ => return None,
     };
@@ -133,20 +133,20 @@ fn with_field_name(tool: &str, text: &str, list: Verdict) -> Option<(&'static st
     let is_path = name == "path" && matches!(tool, "Read" | "Edit");
     if is_path || main_field(tool) == Some(name) {
         let meant = Vec::from_iter((!value.is_empty()).then(|| value.to_owned()));
-        return Some(("the field's name and the equals sign are part of the pattern", meant));
+        return Some(("the field name and the equals sign are treated as part of the pattern", meant));
     }
     // With a command after it, this is the shell's own assignment.
     (lists::PARAMETERS.get(tool).is_some_and(|fields| contains_word(fields, name))
         && !value.contains(' '))
     .then_some(())?;
     let meant = Vec::from_iter((list != Verdict::Allow).then(|| format!("{name}:{value}")));
-    Some(("a parameter is tested with a colon, and only in deny and ask", meant))
+    Some(("a parameter must be written with a colon, and works only in deny and ask rules", meant))
 }
 
 pub(super) fn check_garbled(_: &Audit, rule: &Rule) -> Option<Finding> {
     rule.active().filter(|form| form.parameter.is_none() && rule.is_garbled())?;
     let message = sentence!(
-        "{} has stray brackets or backslashes, so what it covers is not known. The calls that it could decide are shown as not modelled.",
+        "{} has stray brackets or backslashes, so Toolgate cannot tell which files it covers. Calls that it might match are shown as “not modelled”. Remove or escape those characters.",
         rule.text
     );
     let severity = if rule.list == Verdict::Allow { Severity::Warning } else { Severity::Error };
@@ -166,7 +166,7 @@ pub(super) fn check_negated_class(audit: &Audit, rule: &Rule) -> Option<Finding>
     let call = example::of(audit, &meant, rule.source);
     (!audit.already_achieves(rule.list, &call)).then_some(())?;
     let message = sentence!(
-        "{} misses what it is meant for: brackets cannot be negated, so they match {}.",
+        "{} does not match the files that it is meant for. Rules do not support negation in square brackets, so these brackets match {}.",
         rule.text,
         members
     );

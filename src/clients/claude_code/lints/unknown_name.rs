@@ -9,9 +9,9 @@ use crate::findings::{Finding, Lint, Purpose, Severity};
 
 pub(super) static LINT: Lint = Lint {
     code: "unknown-name",
-    title: "Names of no tool",
-    finds: "A rule about a tool that was retired, is misspelt, or is not in its server's imported catalog.",
-    why: "No call has that name, so the tool that was meant is left to other rules.",
+    title: "Unknown tool names",
+    finds: "A rule for a tool that no longer exists, is misspelt, or is not in its server's imported catalog.",
+    why: "No tool has this name, so the rule has no effect on the tool that you meant.",
     bad: r#"{"permissions": {"deny": ["WebFecth"]}}"#,
     good: r#"{"permissions": {"deny": ["WebFetch"]}}"#,
 };
@@ -29,7 +29,7 @@ pub(super) fn check_retired(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let allows = rule.list == Verdict::Allow;
     let successor =
         RETIRED.get(name).filter(|_| allows || (specifier.is_empty() && name != "MultiEdit"))?;
-    let message = sentence!("{} names a tool that Claude Code no longer has.", rule.text);
+    let message = sentence!("{} is for a tool that Claude Code no longer has.", rule.text);
     let example = audit.example(example::of_tool(audit, successor));
     let fix = match allows {
         true => removal(rule, true),
@@ -49,13 +49,13 @@ pub(super) fn diagnose(audit: &Audit, rule: &Rule) -> Option<DeadRule> {
         .or_else(|| one_edit_away(name, lists::OFFERED_TOOLS.keys()));
     (tool.is_some() || (rule.form.is_err() && restricts_plain_name(rule, name))).then_some(())?;
     let meant = tool.and_then(|tool| malformed_rule::meant(&format!("{tool}{specifier}"), rule));
-    Some(DeadRule::new(sentence!("Claude Code has no tool {}", name), meant))
+    Some(DeadRule::new(sentence!("Claude Code has no tool named {}", name), meant))
 }
 
 /// Other versions and sessions have other tools, so a name that resembles none is only a note.
 pub(super) fn check(_: &Audit, rule: &Rule) -> Option<Finding> {
     unknown_tool(rule).filter(|(name, _)| rule.form.is_ok() && restricts_plain_name(rule, name))?;
-    let message = sentence!("{} names no tool that version {VERSION} is known to have.", rule.text);
+    let message = sentence!("{} is not for any known tool of Claude Code {VERSION}. Check the spelling of the name.", rule.text);
     Some(about(&LINT, Severity::Note, rule, message))
 }
 
@@ -108,7 +108,7 @@ fn in_catalog(audit: &Audit, rule: &Rule, name: &str, specifier: &str) -> Option
         tools().find(|tool| tool.name.strip_prefix(&tool.server) == Some(&format!("__{name}")))
     {
         return Some(dead(
-            sentence!("Claude Code calls that tool {}", tool.name),
+            sentence!("Claude Code's name for that tool is {}", tool.name),
             Some(&tool.name),
         ));
     }
@@ -122,5 +122,5 @@ fn in_catalog(audit: &Audit, rule: &Rule, name: &str, specifier: &str) -> Option
                 1,
             ))
         })?;
-    Some(dead(sentence!("the imported catalog has no such name, but has {}", meant), Some(&meant)))
+    Some(dead(sentence!("the imported catalog has no such name (the closest is {})", meant), Some(&meant)))
 }

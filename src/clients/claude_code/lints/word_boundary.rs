@@ -7,9 +7,9 @@ use crate::findings::{Finding, Lint, Purpose, Severity};
 
 pub(super) static LINT: Lint = Lint {
     code: "word-boundary",
-    title: "Stars that reach other programs",
-    finds: "A star right after a program's name, where that name is the start of another.",
-    why: "`sh*` matches `shellcheck`, and `w*` matches `wget`. A space before the star ends the word.",
+    title: "Stars that also match other programs",
+    finds: "A star directly after a program's name, when another program's name starts with the same letters.",
+    why: "`sh*` also matches `shellcheck`, and `w*` also matches `wget`. Put a space before the star to match only the whole name.",
     bad: r#"{"permissions": {"deny": ["Bash(sh*)"]}}"#,
     good: r#"{"permissions": {"deny": ["Bash(sh *)"]}}"#,
 };

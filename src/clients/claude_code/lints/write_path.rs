@@ -6,9 +6,9 @@ use crate::findings::Lint;
 
 pub(super) static LINT: Lint = Lint {
     code: "write-path",
-    title: "Paths on tools that take none",
-    finds: "A path rule named `Write`, `MultiEdit`, `NotebookEdit`, `Glob` or `Grep`.",
-    why: "Only `Edit(path)` and `Read(path)` are consulted. The first covers every tool that writes, the second every tool that reads.",
+    title: "Path rules that use the wrong tool name",
+    finds: "A rule that gives a path to `Write`, `MultiEdit`, `NotebookEdit`, `Glob` or `Grep`.",
+    why: "Claude Code checks paths only against `Edit(path)` and `Read(path)` rules. `Edit` covers every tool that writes files, and `Read` covers every tool that reads them.",
     bad: r#"{"permissions": {"deny": ["Write(migrations/**)"]}}"#,
     good: r#"{"permissions": {"deny": ["Edit(migrations/**)"]}}"#,
 };
@@ -16,7 +16,7 @@ pub(super) static LINT: Lint = Lint {
 pub(super) fn diagnose(_: &Audit, rule: &Rule) -> Option<DeadRule> {
     let meant = meant(&rule.text).filter(|_| rule.form == Err(Defect::PathOnOtherTool))?;
     let (right, wrong) = (split_name(&meant).0, split_name(&rule.text).0);
-    let why = sentence!("paths are checked against {} rules, never {} rules", right, wrong);
+    let why = sentence!("Claude Code checks paths against {} rules, not {} rules", right, wrong);
     Some(DeadRule::new(why, [meant]))
 }
 

@@ -7,9 +7,9 @@ use crate::findings::{Finding, Lint, Severity};
 
 pub(super) static LINT: Lint = Lint {
     code: "wrong-layer",
-    title: "Settings that this file cannot make",
-    finds: "A setting that Claude Code takes only from another layer.",
-    why: "A repository cannot switch off its own checks or lock out other files, so the line does nothing where it stands.",
+    title: "Settings that have no effect in this file",
+    finds: "A setting that Claude Code reads only from the settings file of another layer.",
+    why: "A repository's settings cannot switch off permission checks or disable the rules in other files. Move the setting to a file in which it works, or remove it.",
     bad: r#"{"permissions": {"defaultMode": "bypassPermissions"}}"#,
     good: r#"{"permissions": {"defaultMode": "acceptEdits"}}"#,
 };
@@ -45,9 +45,9 @@ pub(super) fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
         let key = key_spans::find(&root, path).filter(|_| ignoring.contains(&layer))?;
         text.get(key.value.clone()).filter(|written| *written == value)?;
         let setting = format!("\"{}\": {value}", key.name);
-        let effect = format!("does nothing in a file read as the {layer} layer");
+        let effect = format!("has no effect in a file that is read as the {layer} layer");
         let message =
-            sentence!("{} {effect}: Claude Code takes it only from {home} settings.", setting);
+            sentence!("{} {effect}. Claude Code accepts it only from {home} settings.", setting);
         let mut examples = example::everyday_calls(audit).into_iter().map(|it| audit.example(it));
         let prompting = examples.find(|it| it.verdict == Verdict::Ask);
         let finding = Finding::new(&LINT, severity, at_line(layer, key.line(text)), path, message);

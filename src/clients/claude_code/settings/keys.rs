@@ -102,10 +102,10 @@ fn fits(kind: &str, value: &Value<'_>) -> bool {
 
 fn describe(kind: &str) -> String {
     if let Some(each) = inside(kind, '[', ']') {
-        return format!("a list, each item {}", describe(each));
+        return format!("a list in which each item is {}", describe(each));
     }
     if let Some(each) = inside(kind, '{', '}') {
-        return format!("an object, each value {}", describe(each));
+        return format!("an object in which each value is {}", describe(each));
     }
     if let Some((one, other)) = kind.split_once('/') {
         return if other == "null" {
