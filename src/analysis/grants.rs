@@ -14,7 +14,7 @@ pub fn wildcard_grants(evaluator: &Evaluator, entry: &Entry) -> Vec<Sentence> {
     let rules = evaluator.gate.policy.rules_naming(entry).map(|(_, rule)| rule);
     let in_gate = rules
         .filter(|rule| rule.effect == Verdict::Allow)
-        .map(|rule| sentence!("Rule {} already allows {}, through {}.", rule.id, name, rule.tool));
+        .map(|rule| sentence!("Rule {} already allows {}, through {}.", rule.id, name, rule.tool.describe()));
     let in_client = evaluator.clients().iter().filter_map(|client| {
         let action = Action { tool: &entry.full_name, input: &json!({}) };
         let ruling = client.decide(action, Session::default());

@@ -8,6 +8,7 @@ pub mod exposure;
 pub mod fixing;
 pub mod goals;
 pub mod grants;
+pub mod guided;
 mod languages;
 pub mod lints;
 pub mod matrix;

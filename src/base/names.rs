@@ -1,5 +1,5 @@
-//! Guesses the purpose of a tool or an argument from its name. Lints use these guesses, and proofs
-//! never do.
+//! Guesses the purpose of a tool or an argument from its name. Lints and suggestions use these
+//! guesses, and proofs never do.
 
 use serde_json::{Map, Value};
 
@@ -19,6 +19,11 @@ pub(crate) fn has_word(name: &str, any_of: &str) -> bool {
 /// Whether an argument's name suggests that its value is a path.
 pub(crate) fn names_path(argument: &str) -> bool {
     words(argument).last().is_some_and(|last| contains_word(PATHS, last))
+}
+
+/// Whether an argument's name suggests that its value is a URL.
+pub(crate) fn names_url(argument: &str) -> bool {
+    has_word(argument, "url urls uri href")
 }
 
 /// Whether a tool seems to be read-only, judging by its annotations or else by its name.

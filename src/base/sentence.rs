@@ -6,7 +6,7 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-use super::{ClientKind, Verdict, secrets, text};
+use super::{ClientKind, Timestamp, Verdict, secrets, text};
 
 const LONGEST_CODE: usize = 160;
 
@@ -35,6 +35,8 @@ pub enum Span {
     /// The number of a line in the file that the sentence is about. It is renumbered where that
     /// file is shown as part of another.
     Line(usize),
+    /// A moment, which the page shows in the visitor's time zone and the terminal in UTC.
+    Time(Timestamp),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -57,6 +59,7 @@ macro_rules! fill {
 }
 fill!(|text, sentence| sentence.code(text), str, String, Cow<'_, str>);
 fill!(|value, sentence| sentence.then(&value.to_string()), usize, i64, Verdict, ClientKind);
+fill!(|time, sentence| sentence.and(Sentence(vec![Span::Time(*time)])), Timestamp);
 fill!(|inner, sentence| sentence.and(inner.clone()), Sentence);
 
 impl<T: Fill + ?Sized> Fill for &T {
@@ -157,6 +160,7 @@ impl fmt::Display for Sentence {
             Span::Prose(prose) => f.write_str(prose),
             Span::Code(code) => write!(f, "`{code}`"),
             Span::Line(number) => write!(f, "{number}"),
+            Span::Time(time) => write!(f, "`{time}`"),
         })
     }
 }

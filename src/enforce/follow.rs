@@ -4,6 +4,7 @@
 use crate::base::{Call, Caller};
 use crate::decision::Evaluator;
 use crate::gate::catalog::Entry;
+use crate::gate::policy::ToolNames;
 
 /// A workspace before and after one edit.
 pub struct NameChanges<'a> {
@@ -66,12 +67,18 @@ impl<'a> NameChanges<'a> {
 
     /// Like [`Self::follow_tool`], for the fields of a rule that is still being typed. `server` may
     /// be empty.
-    pub fn follow_pattern(&self, server: &mut String, tool: &mut String) {
+    pub fn follow_pattern(&self, server: &mut String, tools: &mut String) {
         let Some((old, new)) = self.renamed_tool else { return };
-        let is_same_server = *server == old.server || server.is_empty() && old.call_name() == tool;
-        if *tool == old.tool.name && is_same_server {
-            tool.clone_from(&new.tool.name);
-            if !server.is_empty() || new.call_name() != tool {
+        let Ok(mut names) = ToolNames::from_typed(tools) else { return };
+        let is_same_server = *server == old.server || server.is_empty() && old.call_name() == old.tool.name;
+        let needs_server = !server.is_empty() || new.call_name() != new.tool.name;
+        // A list has one server for all its names, so changing it could drop the others.
+        let can_follow = names.is_only(&old.tool.name) || !needs_server || *server == new.server;
+        let own = names.names_mut().iter_mut().find(|it| **it == old.tool.name);
+        if let Some(name) = own.filter(|_| is_same_server && can_follow) {
+            name.clone_from(&new.tool.name);
+            *tools = names.to_typed();
+            if needs_server {
                 server.clone_from(&new.server);
             }
         }

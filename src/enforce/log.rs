@@ -98,13 +98,25 @@ impl Event {
     }
 
     /// Whether every word of `search` occurs, in any letter case, in the event's action, agents,
-    /// call, verdict or reason. The time and the rule are not searched.
+    /// call, verdict, reason or rule. The rule is searched as "rule 3" and by its text.
     pub fn mentions(&self, search: &str) -> bool {
-        let Self { agent, on_behalf_of, call, verdict, reason, .. } = self;
+        let Self { agent, on_behalf_of, call, verdict, reason, rule_text, .. } = self;
         let call = call.as_ref().map(|call| (&call.token, &call.tool, &call.input));
-        let values = (self.action, agent, on_behalf_of, call, verdict, reason);
-        let text = json::compact(&values).to_lowercase();
-        search.to_lowercase().split_whitespace().all(|word| text.contains(word))
+        let values = (self.action, agent, on_behalf_of, call, verdict, reason, rule_text);
+        let (text, search) = (json::compact(&values).to_lowercase(), search.to_lowercase());
+        let mut words = search.split_whitespace().peekable();
+        while let Some(word) = words.next() {
+            // Read "rule 3" as one term, so that it matches neither rule 30 nor an amount of 3.
+            let id = words.peek().filter(|_| word == "rule").and_then(|it| it.parse().ok());
+            let is_found = match id {
+                Some(id) => words.next().is_some() && self.rule == Some(id),
+                None => text.contains(word),
+            };
+            if !is_found {
+                return false;
+            }
+        }
+        true
     }
 }
 

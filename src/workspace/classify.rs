@@ -20,7 +20,7 @@ pub enum FileKind {
     Settings(ClientKind),
     /// An MCP server's answer to `tools/list`.
     ToolList,
-    /// The MCP servers that a client starts, as in `.mcp.json`.
+    /// The MCP servers that a client starts, as in `.mcp.json` or `~/.claude.json`.
     ServerList,
     /// A transcript, or a log of hook events.
     History,
@@ -45,7 +45,7 @@ pub fn classify(name: &str, bytes: &[u8]) -> FileKind {
     let keys = &outer_keys(text);
     let has = |names: &[&str]| keys.iter().any(|key| names.contains(&key.as_str()));
     let by_mcp_keys = (has(&["tools", "jsonrpc", "result"]).then_some(FileKind::ToolList))
-        .or(has(&["mcpServers"]).then_some(FileKind::ServerList));
+        .or(has(&["mcpServers", "numStartups"]).then_some(FileKind::ServerList));
     let file = FileOutline { name, text, keys, has_mcp_keys: by_mcp_keys.is_some() };
     let content_keys = &[&CONTENT_KEYS[..], &ClientKind::ALL.map(ClientKind::key)].concat();
     let (version, content) = (file.has_key_like(&["version"]), file.has_key_like(content_keys));

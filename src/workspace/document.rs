@@ -40,11 +40,19 @@ impl Document {
                 json::check_bounds(&text, limits::SETTINGS_VALUES)?;
                 return Ok(Self::Settings(client, text));
             }
-            FileKind::ToolList => {
-                ("an MCP server's list of tools", "import it into a workspace's catalog")
-            }
-            FileKind::ServerList => ("a list of MCP servers", "it holds no permission rules"),
-            FileKind::History => ("a history of calls", "replay it against a policy"),
+            FileKind::ToolList => (
+                "an MCP server's list of tools",
+                "to write rules for these tools, open the file in the Toolgate page with Open your file",
+            ),
+            FileKind::ServerList => (
+                "a client's configuration of MCP servers",
+                "Claude Code's permission rules are in `.claude/settings.json` and `~/.claude/settings.json`, \
+                 so use one of those. To write rules for a server, import its tools in the page's Catalog",
+            ),
+            FileKind::History => (
+                "a transcript of calls",
+                "to check these calls against your rules, use `toolgate replay` or the page's Replay tab",
+            ),
         };
         Err(Problem::new(format!("this is {kind}, not a workspace or a settings file")).help(help))
     }

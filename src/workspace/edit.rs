@@ -6,7 +6,7 @@ use super::{Check, Workspace};
 use crate::base::{Caller, OrderBy, Problem, Timestamp, glob};
 use crate::gate::catalog::{Catalog, Server, full_name};
 use crate::gate::identity::{Agent, Token};
-use crate::gate::policy::{Rule, RuleId};
+use crate::gate::policy::{Rule, RuleId, ToolNames};
 
 const PRIORITY_GAP: i64 = 10;
 
@@ -130,21 +130,26 @@ impl Workspace {
     }
 
     /// Updates the rules and tests that refer to the tool `old`, so that they refer to `new`. Both
-    /// are (server, tool) pairs. A rule or test that also matches another tool is left alone.
+    /// are (server, tool) pairs. A name that also matches another tool is left alone.
     pub fn rename_tool(&mut self, old: (&str, &str), new: (&str, &str)) {
         let (catalog, old_name) = (Catalog::new(&self.servers), full_name(old.0, old.1));
-        let follow = |server: &mut Option<String>, tool: &mut String| {
-            let named = catalog.entries().iter().filter(|it| it.is_named(server.as_deref(), tool));
-            if tool != old.1 || !named.map(|entry| &entry.full_name).eq([&old_name]) {
+        let follow = |server: &mut Option<String>, tools: &mut ToolNames| {
+            let named = catalog.entries().iter().filter(|it| it.is_named(server.as_deref(), old.1));
+            if !tools.names().iter().any(|it| it == old.1) || !named.map(|entry| &entry.full_name).eq([&old_name]) {
                 return;
             }
             // Name the server if the new name alone would also match another server's tool.
             let mut others = catalog.entries().iter().filter(|it| it.full_name != old_name);
             let is_ambiguous = others.any(|it| it.is_named(server.as_deref(), new.1));
             if is_ambiguous || server.as_ref().is_some_and(|it| !glob::matches(it, new.0)) {
+                // A list has one server for all its names, so changing it could drop the others.
+                let mut covered = catalog.entries().iter().filter(|it| tools.cover(server.as_deref(), it));
+                if covered.any(|it| it.full_name != old_name && it.server != new.0) {
+                    return;
+                }
                 *server = Some(new.0.to_owned());
             }
-            new.1.clone_into(tool);
+            tools.names_mut().iter_mut().filter(|it| *it == old.1).for_each(|it| new.1.clone_into(it));
         };
         self.rules.iter_mut().for_each(|rule| follow(&mut rule.server, &mut rule.tool));
         for test in &mut self.tests {

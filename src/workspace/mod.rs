@@ -46,8 +46,6 @@ pub struct Workspace {
     #[serde(default, skip_serializing_if = "Implies::is_empty")]
     pub scope_implies: Implies,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub servers: Vec<Server>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub agents: Vec<Agent>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tokens: Vec<Token>,
@@ -66,6 +64,9 @@ pub struct Workspace {
     /// What masking its secrets changed in this copy, for whoever opens it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub masking_notes: Vec<String>,
+    // The catalog is by far the longest part, so it is written last.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub servers: Vec<Server>,
 }
 
 /// A finding, or a widening in a diff, that no longer fails a check.

@@ -37,9 +37,14 @@ impl Workspace {
     fn tool_rule_pairs(&self) -> usize {
         let mut by_name: HashMap<&str, usize> = HashMap::new();
         for rule in &self.rules {
-            let name = if rule.tool.contains('*') { "*" } else { &rule.tool };
-            let server = rule.server.as_deref().unwrap_or_default();
-            *by_name.entry(name).or_default() += weight(rule.tool.len() + server.len());
+            // Each tool that the rule could match is compared with the whole list.
+            let (names, server) = (rule.tool.names(), rule.server.as_deref().unwrap_or_default());
+            let weight = weight(names.iter().map(String::len).sum::<usize>() + server.len()) + names.len() / 8;
+            if rule.tool.has_wildcard() {
+                *by_name.entry("*").or_default() += weight;
+            } else {
+                names.iter().for_each(|name| *by_name.entry(name).or_default() += weight);
+            }
         }
         let rules = |name: &str| by_name.get(name).copied().unwrap_or(0);
         let mut pairs: usize = 0;

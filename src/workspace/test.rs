@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::{Call, Problem, Verdict, secrets};
 use crate::clients::Goal;
-use crate::gate::policy::{Constraint, Rule};
+use crate::gate::policy::{Constraint, Rule, ToolNames};
 
 /// A `call` with the verdict to `expect`, calls that must `never` run unasked, or a `goal`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,7 +49,7 @@ pub struct Never {
     pub agent: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub server: Option<String>,
-    pub tool: String,
+    pub tool: ToolNames,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub constraints: Vec<Constraint>,
     /// Whether a prompt fails the test too. It is written as `"expect": "deny"` beside `never`.

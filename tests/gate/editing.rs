@@ -103,7 +103,7 @@ fn rules_follow_a_tool_to_another_name_and_server() {
     ] {
         let mut workspace = Workspace::load(&workspace.to_string()).unwrap();
         workspace.rename_tool(("disk", "wipe"), ("cloud", new));
-        assert!(workspace.rules.iter().all(|rule| rule.tool == new));
+        assert!(workspace.rules.iter().all(|rule| rule.tool.is_only(new)));
         assert_eq!(Vec::from_iter(workspace.rules.iter().map(|it| it.server.as_deref())), expected);
     }
 }

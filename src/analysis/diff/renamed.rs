@@ -29,7 +29,7 @@ fn with_one_tool(evaluator: &Evaluator, entry: &Entry, name: &Entry) -> Arc<Eval
     let rules = evaluator.gate.policy.rules_naming(entry).map(|(_, rule)| rule.clone());
     Arc::new(Evaluator::new(Workspace {
         servers: vec![Server { name: name.server.clone(), tools: vec![tool] }],
-        rules: rules.map(|rule| Rule { server: None, tool: "*".to_owned(), ..rule }).collect(),
+        rules: rules.map(|rule| Rule { server: None, tool: "*".into(), ..rule }).collect(),
         ..original.clone()
     }))
 }

@@ -149,20 +149,19 @@ fn misnamed(evaluator: &Evaluator, never: &Never, tools: &[&Entry]) -> Option<Se
             let known = evaluator.workspace.agents.iter().map(|agent| agent.id.as_str());
             (sentence!("There is no agent {}.", agent), near_miss(agent, known))
         }
-        _ if tools.is_empty() => {
+        _ => {
+            let is_known = |name: &str| tools.iter().any(|it| it.is_named(never.server.as_deref(), name));
+            let name = never.tool.names().iter().find(|name| !is_known(name))?;
             let catalog = &evaluator.gate.catalog;
             let known = catalog.entries().iter().map(|entry| entry.tool.name.as_str());
-            let resolved = catalog.resolve(&never.tool).map(|entry| entry.tool.name.as_str());
-            let near = resolved.or_else(|| near_miss(&never.tool, known));
+            let resolved = catalog.resolve(name).map(|entry| entry.tool.name.as_str());
+            let near = resolved.or_else(|| near_miss(name, known));
             let message = match &never.server {
-                Some(server) => {
-                    sentence!("No tool in the catalog is {} on {}.", never.tool, server)
-                }
-                None => sentence!("No tool in the catalog is {}.", never.tool),
+                Some(server) => sentence!("The catalog has no tool {} on {}.", name, server),
+                None => sentence!("The catalog has no tool {}.", name),
             };
-            (message, near.filter(|near| *near != never.tool))
+            (message, near.filter(|near| near != name))
         }
-        _ => return None,
     };
     Some(message.and(near.map(|near| sentence!(" Did you mean {}?", near)).unwrap_or_default()))
 }

@@ -8,9 +8,6 @@ use serde_json::{Deserializer, Map, Value};
 use super::{Server, Tool};
 use crate::base::{Problem, json, limits, text};
 
-/// A command that prints a server's tools.
-pub const FETCH_COMMAND: &str = "npx @modelcontextprotocol/inspector --cli YOUR-SERVER-COMMAND --method tools/list > tools.json";
-
 /// The tools from one or more pages of a `tools/list` result. They have no scope yet.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Listing {
@@ -24,8 +21,17 @@ pub struct Listing {
 pub struct ToolChanges {
     pub added: Vec<String>,
     pub removed: Vec<String>,
-    /// Each tool with the keys of its definition that differ.
-    pub changed: Vec<(String, Vec<String>)>,
+    /// Each tool with the values of its definition that differ.
+    pub changed: Vec<(String, Vec<Difference>)>,
+}
+
+/// One value of a tool's definition, before and after an import. `None` means that it is absent.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Difference {
+    /// The keys that lead to the value, as in `inputSchema.properties.path.type`.
+    pub path: String,
+    pub before: Option<Value>,
+    pub after: Option<Value>,
 }
 
 impl Listing {
@@ -142,8 +148,10 @@ impl Listing {
             };
             tool.required_scope.clone_from(&old.required_scope);
             tool.rate_limit = old.rate_limit;
-            let keys = differing_keys(old, tool);
-            changes.changed.extend((!keys.is_empty()).then(|| (tool.name.clone(), keys)));
+            let mut found = Vec::new();
+            compare("inputSchema".into(), Some(&old.input_schema), Some(&tool.input_schema), &mut found);
+            compare_members("", &old.other, &tool.other, &mut found);
+            changes.changed.extend((!found.is_empty()).then(|| (tool.name.clone(), found)));
         }
         let unlisted = old_tools.iter().filter(|tool| left.contains_key(&*tool.name));
         if self.is_incomplete() {
@@ -188,10 +196,17 @@ fn read_tool(definition: &Value) -> Result<Tool, Problem> {
     Ok(Tool { name, required_scope: String::new(), rate_limit: None, other, input_schema })
 }
 
-fn differing_keys(old: &Tool, new: &Tool) -> Vec<String> {
-    let gone = old.other.keys().filter(|key| !new.other.contains_key(*key));
-    let keys =
-        new.other.keys().chain(gone).filter(|key| old.other.get(*key) != new.other.get(*key));
-    let schema = (old.input_schema != new.input_schema).then(|| "inputSchema".to_owned());
-    schema.into_iter().chain(keys.cloned()).collect()
+/// Adds the innermost values that differ to `found`. A list counts as one value.
+fn compare(path: String, before: Option<&Value>, after: Option<&Value>, found: &mut Vec<Difference>) {
+    match (before, after) {
+        (Some(Value::Object(old)), Some(Value::Object(new))) => compare_members(&(path + "."), old, new, found),
+        _ if before == after => {}
+        _ => found.push(Difference { path, before: before.cloned(), after: after.cloned() }),
+    }
+}
+
+fn compare_members(prefix: &str, old: &Map<String, Value>, new: &Map<String, Value>, found: &mut Vec<Difference>) {
+    for key in new.keys().chain(old.keys().filter(|key| !new.contains_key(*key))) {
+        compare(format!("{prefix}{key}"), old.get(key), new.get(key), found);
+    }
 }

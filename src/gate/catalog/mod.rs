@@ -1,5 +1,6 @@
 //! The tools that servers offer, the scopes they need, and the input they accept.
 
+pub mod fetching;
 pub mod import;
 pub mod schema;
 pub mod scopes;
@@ -104,8 +105,8 @@ impl Catalog {
     }
 
     /// The distinct arguments of the first `TOOLS_READ` tools that match the patterns.
-    pub fn arguments_of(&self, server: Option<&str>, tool: &str) -> Vec<schema::Field> {
-        let named = self.entries.iter().filter(|entry| entry.is_named(server, tool));
+    pub fn arguments_of(&self, server: Option<&str>, tools: &[String]) -> Vec<schema::Field> {
+        let named = self.entries.iter().filter(|entry| tools.iter().any(|it| entry.is_named(server, it)));
         let mut seen = HashSet::new();
         let all = named.take(TOOLS_READ).flat_map(|e| schema::argument_paths(&e.tool.input_schema));
         all.filter(|field| seen.insert(field.name.clone())).collect()

@@ -4,6 +4,7 @@ use std::num::NonZeroU32;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use crate::base::names;
 
 /// An MCP server.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,6 +55,11 @@ impl Tool {
 
     pub fn claims_read_only(&self) -> bool {
         self.hint("readOnlyHint") == Some(true)
+    }
+
+    /// Whether the annotations, or else the name, suggest that the tool changes nothing.
+    pub fn seems_read_only(&self) -> bool {
+        names::only_reads(&self.name, &self.other)
     }
 
     /// Whether the tool may be destructive. MCP assumes so unless the annotations say otherwise.

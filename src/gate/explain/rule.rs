@@ -10,10 +10,7 @@ const LISTED_OPERANDS: usize = 8;
 
 /// Describes the calls that a rule covers, such as "`pay` when `amount` is above `100`".
 pub fn subject(rule: &Rule) -> Sentence {
-    let mut text = match rule.tool.as_str() {
-        "*" => sentence!("every tool"),
-        tool => sentence!("{}", tool),
-    };
+    let mut text = if rule.tool.is_only("*") { sentence!("every tool") } else { rule.tool.describe() };
     if let Some(server) = &rule.server {
         text = text.and(sentence!(" on {}", server));
     }

@@ -115,7 +115,7 @@ impl TracedGate<'_> {
             Refusal::Schema(fault) => schema_cause(fault),
             Refusal::RateLimited { retry_at } => (
                 sentence!("{} has used up ", self.identity()?.root.id).quoting(&self.rate()?),
-                retry_at.map(|at| sentence!("The next call can run at {}.", at.to_string())),
+                retry_at.map(|at| sentence!("The next call can run at {}.", at)),
             ),
         })
     }
@@ -214,7 +214,7 @@ fn lapsed(lapse: &Lapse) -> CauseAndRemedy {
         ),
         Lapse::Revoked { token } => (sentence!("the token {} is revoked", token), mint),
         Lapse::Expired { token, at } => {
-            (sentence!("the token {} expired at {}", token, at.to_string()), mint)
+            (sentence!("the token {} expired at {}", token, at), mint)
         }
     }
 }

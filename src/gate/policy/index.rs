@@ -35,10 +35,12 @@ impl Policy {
         let mut by_exact_name: HashMap<String, Vec<RulePosition>> = HashMap::new();
         let mut with_wildcard = Vec::new();
         for (position, rule) in rules.iter().enumerate() {
-            if rule.tool.contains('*') {
+            if rule.tool.has_wildcard() {
                 with_wildcard.push(RulePosition(position));
             } else {
-                by_exact_name.entry(rule.tool.clone()).or_default().push(RulePosition(position));
+                for name in rule.tool.names() {
+by_exact_name.entry(name.clone()).or_default().push(RulePosition(position));
+}
             }
         }
         let by_tool = catalog.entries().iter().map(|_| OnceLock::new()).collect();
@@ -82,6 +84,8 @@ impl Policy {
             let exact = self.by_exact_name.get(&tool.tool.name).into_iter().flatten();
             let mut candidates: Vec<_> = exact.chain(&self.with_wildcard).copied().collect();
             candidates.order_by(Clone::clone);
+// A list may have the same name twice.
+candidates.dedup();
             let mut rules = ToolRules::default();
             for position in candidates {
                 let Some(rule) = self.get(position).filter(|rule| rule.covers_tool(tool)) else {

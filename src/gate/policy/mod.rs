@@ -3,12 +3,14 @@
 pub mod constraint;
 mod index;
 mod rule;
+mod tool_names;
 
 use serde_json::Value;
 
 pub use constraint::{Constraint, Evaluation};
 pub use index::{Policy, RulePosition};
 pub use rule::{Rule, RuleId};
+pub use tool_names::ToolNames;
 
 use super::catalog::Entry;
 use super::identity::Agent;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Constraint, Evaluation};
+use super::{Constraint, Evaluation, ToolNames};
 use crate::base::secrets::Known;
 use crate::base::{Budget, Verdict};
 use crate::gate::catalog::Entry;
@@ -23,8 +23,8 @@ pub struct Rule {
     /// The server's name; `*` is any run of characters.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub server: Option<String>,
-    /// The tool's name; `*` is any run of characters.
-    pub tool: String,
+    /// A tool's name, or a list of names; `*` is any run of characters.
+    pub tool: ToolNames,
     /// Rules run by ascending priority, then ascending id.
     pub priority: i64,
     /// The calls that the rule is about, whatever its effect. All must hold.
@@ -52,7 +52,7 @@ impl Rule {
     }
 
     pub fn covers_tool(&self, entry: &Entry) -> bool {
-        entry.is_named(self.server.as_deref(), &self.tool)
+        self.tool.cover(self.server.as_deref(), entry)
     }
 
     /// True if the constraint describes the calls that the rule lets through, and false if it

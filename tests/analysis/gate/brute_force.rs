@@ -100,7 +100,7 @@ fn no_call_refutes_a_proved_never_test_or_leaves_its_matrix_cell() {
         let Check::Never(never) = &gate.workspace.tests[0].check else { panic!() };
         let refutes = |call: &Call| {
             let identity = gate.gate.directory.find(call.caller().unwrap().unwrap()).unwrap();
-            call.tool == never.tool
+            never.tool.is_only(&call.tool)
                 && identity.agents.iter().any(|agent| agent.id == "bob")
                 && never.as_rule().outcome(call.input.arguments().unwrap()) != Evaluation::Violated
                 && verdict(&gate, call) == Verdict::Allow

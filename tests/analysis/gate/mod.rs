@@ -4,11 +4,13 @@ mod accepting;
 mod brute_force;
 mod diff;
 mod fixes;
+mod guided;
 mod lints;
 mod never;
 mod random;
 mod respelling;
 mod siblings;
+mod tool_lists;
 
 use std::sync::Arc;
 

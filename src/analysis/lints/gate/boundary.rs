@@ -6,7 +6,7 @@ use std::slice::from_ref;
 
 use super::context::{LintContext, LintedRule, constraint, only_reads, rule_for};
 use crate::analysis::access::Access;
-use crate::base::names::{has_word, names_path};
+use crate::base::names::{has_word, names_path, names_url};
 use crate::base::{Verdict, json};
 use crate::findings::{Edit, Example};
 use crate::gate::catalog::Entry;
@@ -278,8 +278,4 @@ pub(super) fn arguments_like(
 
 fn names_folder(argument: &str) -> bool {
     has_word(argument, "repo repository project root dir directory folder cwd")
-}
-
-pub(super) fn names_url(argument: &str) -> bool {
-    has_word(argument, "url urls uri href")
 }

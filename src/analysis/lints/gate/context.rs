@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::analysis::access::{Access, call_by, judge};
 use crate::analysis::checked::Focus;
-use crate::base::{Sentence, Timestamp, Verdict, Work, names, sentence};
+use crate::base::{Sentence, Timestamp, Verdict, Work, sentence};
 use crate::decision::Evaluator;
 use crate::findings::{Edit, Example, Finding, Fix, Lint, Location, Purpose, Severity};
 use crate::gate::Gate;
@@ -263,7 +263,7 @@ pub(super) fn rule_for(
         agent: agent.map(str::to_owned),
         effect,
         server: (tool.call_name() != tool.tool.name).then(|| tool.server.clone()),
-        tool: tool.tool.name.clone(),
+        tool: tool.tool.name.as_str().into(),
         priority: 0,
         constraints,
         note: None,
@@ -271,5 +271,5 @@ pub(super) fn rule_for(
 }
 
 pub(super) fn only_reads(tool: &Entry) -> bool {
-    names::only_reads(&tool.tool.name, &tool.tool.other)
+    tool.tool.seems_read_only()
 }

@@ -114,12 +114,13 @@ async fn check_rule<'w>(
     linted: &LintedRule<'w>,
     index: &mut EarlierRules<'w>,
 ) -> Vec<Finding> {
-    let mut findings = Vec::from_iter(unknown_tool::check(cx, linted));
-    if findings.is_empty() {
-        findings.extend(unknown_argument::check(cx, linted));
-        findings.extend(wrong_type::check(cx, linted));
-        findings.extend(literal_wildcard::check(cx, linted).await);
+    let unknown_tools = unknown_tool::check(cx, linted);
+    if linted.tools.is_empty() {
+        return unknown_tools;
     }
+    let mut findings = unknown_argument::check(cx, linted);
+    findings.extend(wrong_type::check(cx, linted));
+    findings.extend(literal_wildcard::check(cx, linted).await);
     if findings.is_empty() {
         findings.extend(impossible_rule::check(cx, linted).await);
     }
@@ -131,5 +132,7 @@ async fn check_rule<'w>(
         findings.extend(respelt_text::check(cx, linted).await);
         findings.extend(unanchored_pattern::check(cx, linted).await);
     }
+    // A rule with one unknown name in its list still works for the others.
+    findings.extend(unknown_tools);
     findings
 }

@@ -75,8 +75,8 @@ async fn check_tool<'w>(
     // The new rule would shadow the tool's denies for folders further down.
     let is_below = |it: &Constraint| it.arg == *source && is_inside(it, &closing);
     let is_replaced = |rule: &&Rule| {
-        (rule.effect, &rule.agent, &rule.tool)
-            == (Verdict::Deny, &boundary.linted.rule.agent, &tool.tool.name)
+        (rule.effect, &rule.agent) == (Verdict::Deny, &boundary.linted.rule.agent)
+            && rule.tool.is_only(&tool.tool.name)
             && (rule.server.is_some() || name == tool.tool.name)
             && matches!(&rule.constraints[..], [only] if is_below(only))
     };

@@ -91,7 +91,7 @@ pub(super) async fn check<'w>(
         }
         // If earlier rules that cover all of this rule's tools shadow it, skip the other tools.
         let is_as_broad = |it: &&Rule| {
-            (it.tool == "*" || it.tool == rule.tool)
+            (it.tool.is_only("*") || it.tool == rule.tool)
                 && (it.server.is_none() || it.server == rule.server)
         };
         let broad: Vec<&Rule> = ahead.iter().copied().filter(is_as_broad).collect();

@@ -1,9 +1,9 @@
 use std::collections::HashSet;
 
-use super::boundary::{Boundary, arguments_like, names_url};
+use super::boundary::{Boundary, arguments_like};
 use super::context::{LintContext, only_reads};
 use crate::analysis::languages::named_values;
-use crate::base::names::{has_word, names_path, words};
+use crate::base::names::{has_word, names_path, names_url, words};
 use crate::base::{Sentence, Verdict, json, sentence};
 use crate::findings::{Finding, Fix, Lint, Severity};
 use crate::gate::catalog::Entry;

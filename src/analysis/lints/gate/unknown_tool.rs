@@ -3,50 +3,69 @@ use crate::base::text::near_miss;
 use crate::base::{glob, sentence};
 use crate::findings::{Edit, Finding, Fix, Lint};
 use crate::gate::catalog::{Catalog, Entry};
+use crate::gate::policy::{Rule, ToolNames};
+
+/// The most unknown names that are reported for one rule.
+const MOST_REPORTED: usize = 20;
 
 pub(super) static LINT: Lint = Lint {
     code: "unknown-tool",
     title: "Rules that name no tool",
-    finds: "A rule whose `tool` and `server` match nothing in the catalog.",
+    finds: "A rule whose `tool` and `server` match nothing in the catalog, or a name in a rule's list of tools that matches nothing.",
     why: "Such a rule takes part in no call. Names are case-sensitive, and a rule uses the catalog's name, not the `mcp__` one.",
     bad: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "transfer_fund"}]"#,
     good: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "transfer_funds"}]"#,
 };
 
-pub(super) fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> Option<Finding> {
-    if !linted.tools.is_empty() {
-        return None;
-    }
+/// Reports each of the rule's names that matches no tool. In a list, the other names may still work.
+pub(super) fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> Vec<Finding> {
+    let (server, names) = (linted.rule.server.as_deref(), linted.rule.tool.names());
+    let is_unknown = |name: &str| !linted.tools.iter().any(|tool| tool.is_named(server, name));
+    let unknown = names.iter().enumerate().filter(|(_, name)| is_unknown(name));
+    unknown.take(MOST_REPORTED).map(|(at, name)| finding(cx, linted, at, name)).collect()
+}
+
+fn finding<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>, at: usize, written: &str) -> Finding {
     let (rule, catalog) = (linted.rule, &cx.gate.catalog);
     cx.prover.work.charge(10 * catalog.entries().len());
-    let named = catalog.entries().iter().find(|entry| glob::matches(&rule.tool, &entry.tool.name));
+    let named = catalog.entries().iter().find(|entry| glob::matches(written, &entry.tool.name));
     // `meant` below is the tool that the rule probably means, with the tool or server name to
     // suggest. `corrected` is the rule with that name filled in.
     let mut corrected = rule.clone();
     let (message, meant) = match (named, &rule.server) {
         (Some(entry), Some(server)) => {
             corrected.server = Some(entry.server.clone());
-            let message = sentence!("names {} on {}, which has no such tool.", rule.tool, server);
-            (message, Some((entry, &entry.server)))
+            let message = sentence!("is for {} on {}, but that server has no such tool.", written, server);
+            // Another server would take the rule away from the names that do match.
+            (message, Some((entry, &entry.server)).filter(|_| linted.tools.is_empty()))
         }
         _ => {
-            let entry = catalog.resolve(&rule.tool).or_else(|| similar_tool(catalog, &rule.tool));
-            if let Some(entry) = entry {
-                corrected.tool.clone_from(&entry.tool.name);
+            let entry = catalog.resolve(written).or_else(|| similar_tool(catalog, written));
+            if let Some((entry, name)) = entry.zip(corrected.tool.names_mut().get_mut(at)) {
+                name.clone_from(&entry.tool.name);
             }
-            let message = sentence!("names {}, which is no tool in the catalog.", rule.tool);
+            let message = sentence!("is for {}, but the catalog has no such tool.", written);
             (message, entry.map(|entry| (entry, &entry.tool.name)))
         }
     };
-    let finding = |message| linted.finding(&LINT, linted.severity_if_dead(), "", message);
+    let detail = if rule.tool.is_only(written) { "" } else { written };
+    let finding = |message| linted.finding(&LINT, linted.severity_if_dead(), detail, message);
     let Some((entry, name)) = meant else {
-        return Some(finding(message).with_fix(linted.delete(true).needing_decision()));
+        return finding(message).with_fix(removal(linted, written).needing_decision());
     };
     let edits = vec![Edit::ReplaceRule(corrected)];
     let fix = Fix::changing_verdicts(sentence!("Change it to {}", name), edits);
     let fix = linted.repairing(fix).needing_decision();
     let finding = finding(sentence!("{} Did you mean {}?", message, name));
-    Some(finding.with_example(cx.sample_example(rule, entry)).with_fix(fix))
+    finding.with_example(cx.sample_example(rule, entry)).with_fix(fix)
+}
+
+/// Removes the name from the rule's list, or deletes the rule if it has no other name.
+fn removal(linted: &LintedRule<'_>, unknown: &str) -> Fix {
+    let others = linted.rule.tool.names().iter().filter(|name| *name != unknown);
+    let Some(tool) = ToolNames::new(others) else { return linted.delete(true) };
+    let description = sentence!("Remove {} from rule {}", unknown, linted.rule.id);
+    Fix::safe(description, vec![Edit::ReplaceRule(Rule { tool, ..linted.rule.clone() })])
 }
 
 /// A tool whose name is a near miss of `written`, or starts with it.

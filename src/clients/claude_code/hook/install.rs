@@ -7,6 +7,7 @@ use crate::base::{Problem, json};
 use crate::clients::claude_code::Form;
 use crate::clients::claude_code::rules::path_pattern::escape;
 use crate::clients::paths::{Folders, is_windows};
+use crate::base::text::shell_word;
 
 /// Returns settings that run the hook for every tool, block calls when the hook cannot run, and
 /// deny edits to the policy.
@@ -17,7 +18,7 @@ pub fn settings_snippet(policy: &str, agent: &str) -> Result<String, Problem> {
     let joiner = if agent.starts_with('-') { '=' } else { ' ' };
     // Only exit status 2 blocks a call. Without `|| exit 2`, a missing program would exit with 127
     // and let the call through.
-    let command = format!("toolgate hook {argument} --agent{joiner}{} || exit 2", quote(agent));
+    let command = format!("toolgate hook {argument} --agent{joiner}{} || exit 2", shell_word(agent));
     let settings = json!({
         "hooks": {EVENT: [{"matcher": "*", "hooks": [{"type": "command", "command": command}]}]},
         "permissions": {"deny": [Form::write("Edit", &pattern)]},
@@ -33,7 +34,7 @@ fn locate(policy: &str) -> Result<(String, String), Problem> {
     }
     let resolved = |path: &str| Folders::new("/", "/").resolve(path);
     if policy.starts_with('/') || is_windows(policy) {
-        return Ok((quote(policy), format!("/{}", escape(&resolved(policy)))));
+        return Ok((shell_word(policy), format!("/{}", escape(&resolved(policy)))));
     }
     // A hook runs wherever the agent has moved to, so a bare relative path could name another file.
     let (variable, anchor, rest) = match policy.strip_prefix("~/") {
@@ -41,15 +42,7 @@ fn locate(policy: &str) -> Result<(String, String), Problem> {
         None => ("CLAUDE_PROJECT_DIR", "", policy),
     };
     let rest = resolved(&format!("/{rest}"));
-    Ok((format!("\"${variable}\"{}", quote(&rest)), format!("{anchor}{}", escape(&rest))))
-}
-
-fn quote(word: &str) -> String {
-    let plain = |c: char| c.is_ascii_alphanumeric() || "/._-".contains(c);
-    if !word.is_empty() && word.chars().all(plain) {
-        return word.to_owned();
-    }
-    format!("'{}'", word.replace('\'', r"'\''"))
+    Ok((format!("\"${variable}\"{}", shell_word(&rest)), format!("{anchor}{}", escape(&rest))))
 }
 
 #[cfg(test)]

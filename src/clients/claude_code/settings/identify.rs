@@ -17,10 +17,16 @@ pub fn file_name(layer: Layer) -> &'static str {
     }
 }
 
-/// Returns the file's name without its folder.
+/// Returns the name under which the page saves a layer's file. Each layer has its own, so that one
+/// download cannot be mistaken for another.
 pub fn download_name(layer: Layer) -> &'static str {
-    let name = file_name(layer).rsplit('/').next().filter(|name| name.ends_with(".json"));
-    name.unwrap_or("settings.json")
+    match layer {
+        Layer::Managed => "managed-settings.json",
+        Layer::Cli => "cli-settings.json",
+        Layer::Local => "settings.local.json",
+        Layer::Project => "settings.json",
+        Layer::User => "user-settings.json",
+    }
 }
 
 /// Returns the layer that a file's name implies. `settings.json` implies none, because both a

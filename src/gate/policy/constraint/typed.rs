@@ -32,6 +32,12 @@ impl TypedConstraint {
         self.operand.is_empty() && self.read(true).is_err()
     }
 
+    /// Parses a typed list of texts, which has at least one item.
+    pub(crate) fn read_texts(typed: &str) -> Result<Vec<Value>, Problem> {
+        let missing = || Problem::new("the list has no value").help("put commas between the values");
+        Some(list(typed, true)?).filter(|it| !it.is_empty()).ok_or_else(missing)
+    }
+
     /// Parses the form. If `only_text` is set, the argument is always text, so `5` means "5".
     pub fn read(&self, only_text: bool) -> Result<Constraint, Problem> {
         if let Some(saved) = self.saved.as_deref().filter(|saved| Self::from(*saved) == *self) {
@@ -43,8 +49,7 @@ impl TypedConstraint {
         }
         let operand = match self.operator.as_str() {
             "equals" => scalar(text, only_text),
-            "in" if text.trim_start().starts_with('[') => json::parse(text)?,
-            "in" => items(text)?.into_iter().map(|item| scalar(item, only_text)).collect(),
+            "in" => list(text, only_text)?.into(),
             "max" | "min" => scalar(text, false),
             "within" | "host" => unquoted(text).unwrap_or(text.trim().to_owned()).into(),
             // Strip only the quotes, because backslashes are part of the pattern.
@@ -80,6 +85,14 @@ impl From<&Constraint> for TypedConstraint {
             operand,
             saved: Some(Box::new(constraint.clone())),
         }
+    }
+}
+
+/// Parses a JSON list, or values with commas between them.
+fn list(text: &str, only_text: bool) -> Result<Vec<Value>, Problem> {
+    match text.trim_start().starts_with('[') {
+        true => json::read(text),
+        false => Ok(items(text)?.into_iter().map(|item| scalar(item, only_text)).collect()),
     }
 }
 
