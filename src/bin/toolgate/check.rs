@@ -9,7 +9,7 @@ use toolgate::decision::{Context, Evaluator, Traced};
 use crate::output::{self, Failure, Output, Status};
 use crate::{files, trace, trace_client};
 
-/// Decide a call, and show why
+/// Show whether a call runs, prompts or is refused, and why
 #[derive(clap::Args)]
 #[command(after_help = r#"Examples:
   toolgate check . --bash 'git status && git push'
@@ -18,28 +18,28 @@ use crate::{files, trace, trace_client};
 pub struct Args {
     /// A workspace, a Claude Code settings file or a project folder
     file: PathBuf,
-    /// The tool: a built-in one, a bare name, or mcp__server__tool
+    /// The tool to call, such as Read, transfer_funds or mcp__acme__transfer_funds
     #[arg(long, required_unless_present_any = ["calls", "bash"])]
     tool: Option<String>,
-    /// Short for --tool Bash with this command as its input
+    /// A shell command to check. This is short for --tool Bash with the command as its input
     #[arg(long, value_name = "COMMAND", conflicts_with_all = ["tool", "input", "calls"])]
     bash: Option<String>,
-    /// Call as this agent
+    /// Make the call as this agent
     #[arg(long, conflicts_with = "token")]
     agent: Option<String>,
-    /// Call with this delegation token
+    /// Make the call with this delegation token
     #[arg(long, value_name = "ID")]
     token: Option<String>,
-    /// The arguments, as a JSON object
+    /// The tool's arguments, as a JSON object
     #[arg(long, value_name = "JSON", default_value = "{}")]
     input: String,
-    /// The time of the call, as in 2030-01-31T09:00:00Z [default: now]
+    /// The time of the call, such as 2030-01-31T09:00:00Z [default: now]
     #[arg(long, value_name = "TIME")]
     now: Option<Timestamp>,
-    /// Decide each call of a JSON Lines file on its own; - reads standard input
+    /// Check each call in a JSON Lines file separately. Use - to read standard input
     #[arg(long, value_name = "CALLS.jsonl", conflicts_with_all = ["tool", "agent", "token", "input"])]
     calls: Option<PathBuf>,
-    /// Give the verdict without its trace
+    /// Print only the verdict, without the trace that explains it
     #[arg(long)]
     no_trace: bool,
     #[command(flatten)]
@@ -66,7 +66,7 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     let decision = evaluator.decide(&call, &context)?;
     if call.caller() == Ok(None) && evaluator.gate.catalog.resolve(&call.tool).is_some() {
         output::warn(&sentence!(
-            "This is Claude Code's answer alone. To add the gate's, give {} or {}.",
+            "Only Claude Code's settings were checked. To check the gate's rules too, add {} or {}.",
             "--agent",
             "--token"
         ));

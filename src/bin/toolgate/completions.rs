@@ -6,13 +6,13 @@ use serde_json::json;
 
 use crate::output::{Failure, Output, Status};
 
-/// Print a shell's completion script
+/// Print a script that adds tab completion for toolgate to your shell
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   toolgate completions bash > ~/.local/share/bash-completion/completions/toolgate
   toolgate completions fish > ~/.config/fish/completions/toolgate.fish")]
 pub struct Args {
-    /// The shell that will read it
+    /// The shell to print the script for
     shell: Shell,
 }
 

@@ -12,23 +12,26 @@ use toolgate::workspace::Accepted;
 use crate::output::{self, BOLD, DIM, Failure, Output, Status, paint, prose};
 use crate::{examples, files, trace_client};
 
-/// Show the calls that an edit newly allows or refuses
+/// Compare two versions of a policy, and show calls whose verdict changes
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   toolgate diff old.json toolgate.json
   git show main:toolgate.json | toolgate diff - toolgate.json
   toolgate diff old.json .claude/settings.json --accepted accepted.json
 
-Exits 1 if anything is more permissive, or unknown, and is not accepted.")]
+The exit status is 1 if a change is more permissive or has an unknown effect, unless you have
+accepted that change.")]
 pub struct Args {
-    /// The baseline: a workspace, a settings file or a project folder; - reads standard input
+    /// The earlier version (the baseline): a workspace, a settings file or a project folder. Use -
+    /// to read standard input
     old: PathBuf,
     /// The edited version
     new: PathBuf,
-    /// A JSON list of {"finding": KEY, "reason": TEXT}, to add to those that NEW accepts
+    /// A file of changes to accept, in addition to those accepted in NEW. It is a JSON list of
+    /// {"finding": KEY, "reason": TEXT}
     #[arg(long, value_name = "FILE")]
     accepted: Option<PathBuf>,
-    /// The time at which tokens are judged [default: now]
+    /// The time to use when checking whether tokens have expired [default: now]
     #[arg(long, value_name = "TIME")]
     now: Option<Timestamp>,
     #[command(flatten)]
@@ -70,7 +73,7 @@ fn accept(diff: Diff, list: &[Accepted], file: &Path) -> Result<Diff, Failure> {
     let mut blank = list.iter().filter(|it| !it.has_reason());
     match blank.find(|it| diff.open_keys().any(|key| key == it.finding)) {
         Some(it) => {
-            let cause = format!("`{}` is accepted without a reason", text::visible(&it.finding));
+            let cause = format!("`{}` is accepted without a reason; explain in its `reason` why the change is acceptable", text::visible(&it.finding));
             Err(Failure::new(file.display(), cause))
         }
         None => Ok(diff.accepting(list)),
@@ -93,10 +96,10 @@ fn print(diff: &Diff, output: &mut Output) -> io::Result<()> {
     }
     output.line(paint(BOLD, diff.summary()))?;
     for client in diff.searched.keys() {
-        writeln!(output, "{DIM}For {client}'s settings this is a search, not a proof.{DIM:#}")?;
+        writeln!(output, "{DIM}Toolgate compared {client}'s settings by searching for example calls. This is not a proof, so it may have missed a change.{DIM:#}")?;
     }
     if !diff.is_safe() {
-        let advice = r#"To accept one, list {"finding": KEY, "reason": TEXT} in the workspace's "accepted", or in --accepted FILE."#;
+        let advice = r#"To accept a change, add {"finding": KEY, "reason": TEXT} with the key shown above to the workspace's "accepted" list, or to a file that you give with --accepted."#;
         output.line(paint(DIM, advice))?;
     }
     Ok(())

@@ -24,7 +24,7 @@ pub fn print(exposures: &Exposures, all: bool, output: &mut Output) -> io::Resul
             let rule = exposure
                 .rule
                 .as_ref()
-                .map_or(sentence!("No rule is needed"), |it| sentence!("{}", it));
+                .map_or(sentence!("Allowed without any rule"), |it| sentence!("{}", it));
             let severity =
                 paint(style(exposure.severity), format!("{:7}", exposure.severity.as_str()));
             writeln!(
@@ -35,7 +35,7 @@ pub fn print(exposures: &Exposures, all: bool, output: &mut Output) -> io::Resul
             )?;
         }
         if group.len() > shown {
-            output.line(paint(DIM, format!("    and {} more", group.len() - shown)))?;
+            output.line(paint(DIM, format!("    and {} more (add --all to list them)", group.len() - shown)))?;
         }
     }
     print_unassessed(&exposures.not_assessed, all, output)?;
@@ -48,5 +48,9 @@ pub fn print_unassessed(rules: &[RuleRef], all: bool, output: &mut Output) -> io
     }
     let names = rules.iter().map(|rule| sentence!("{}", rule.text));
     let names = Sentence::some_of(names, if all { rules.len() } else { UNASSESSED_SHOWN });
-    writeln!(output, "  Not assessed, because the catalog lacks the program: {}", prose(&names))
+    let lead = match rules.len() {
+        1 => "This rule was not assessed, because Toolgate does not know what its program does",
+        _ => "These rules were not assessed, because Toolgate does not know what their programs do",
+    };
+    writeln!(output, "  {lead}: {}", prose(&names))
 }

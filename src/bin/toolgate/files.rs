@@ -19,16 +19,16 @@ use crate::write::Snapshot;
 #[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Claude Code")]
 pub struct ClientFlags {
-    /// The permission mode [default: that of the settings]
+    /// The permission mode [default: the mode in the settings]
     #[arg(long, value_parser = modes())]
     pub mode: Option<Mode>,
-    /// The project folder [default: the one that FILE belongs to, or the current one]
+    /// The project folder [default: the project that FILE belongs to, or else the current folder]
     #[arg(long, value_name = "DIR")]
     pub cwd: Option<PathBuf>,
-    /// The home folder [default: yours]
+    /// The home folder [default: your home folder]
     #[arg(long, value_name = "DIR")]
     pub home: Option<PathBuf>,
-    /// The layer that a settings file is read as [default: what its path tells, or else project]
+    /// Which layer the settings file is in [default: inferred from its path, or else project]
     #[arg(long, value_parser = layers())]
     pub layer: Option<Layer>,
 }
@@ -132,7 +132,7 @@ pub fn load_versions(paths: [&Path; 2], flags: &ClientFlags) -> Result<[Loaded; 
 pub fn unchecked_workspace(folder: &Path) -> Option<Sentence> {
     let workspace = Some(folder.join(crate::init::FILE_NAME)).filter(|path| path.is_file())?;
     Some(sentence!(
-        "A folder stands for its Claude Code settings alone. To check {}, name that file.",
+        "When you give a folder, only its Claude Code settings are checked. To check {}, run the command on that file.",
         workspace.to_string_lossy()
     ))
 }

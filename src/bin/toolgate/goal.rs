@@ -20,34 +20,36 @@ use crate::trace_client::warn_of_ignored_files;
 
 const ROUTES_SHOWN: usize = 12;
 
-/// Search for routes by which Claude Code can still do what it never should
+/// Find ways in which Claude Code can still do something that it must never do, such as force-push
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   toolgate goal .claude/settings.json no-force-push
   toolgate goal . no-force-push no-secrets --write
   toolgate goal . --command 'terraform destroy' --read 'secrets/**'
 
-With no goal, all the ready-made ones are searched.
-Exit status: 1 if a route is open that settings could close, or if the answer is unknown.")]
+If you give no goal, all the ready-made goals are checked.
+The exit status is 1 if a goal is not met, or if Toolgate cannot tell whether it is met.
+Ways that only a sandbox can stop do not affect the exit status.")]
 pub struct Args {
     /// A settings file, a project folder or a workspace
     file: PathBuf,
-    /// Ready-made goals
+    /// The ready-made goals to check
     #[arg(value_parser = presets())]
     goals: Vec<Preset>,
-    /// Never run a command that starts with these words
+    /// Add a goal: never run a command that starts with these words
     #[arg(long, value_name = "WORDS")]
     command: Vec<String>,
-    /// Never read these files
+    /// Add a goal: never read files that match this pattern
     #[arg(long, value_name = "PATTERN")]
     read: Vec<String>,
-    /// Never change these files
+    /// Add a goal: never change files that match this pattern
     #[arg(long, value_name = "PATTERN")]
     edit: Vec<String>,
-    /// Never contact this host
+    /// Add a goal: never contact this host
     #[arg(long)]
     host: Vec<String>,
-    /// Edit the settings so that the goals hold. Allow rules are narrowed where they must be
+    /// Edit the settings to meet the goals. This adds deny rules, and makes allow rules stricter
+    /// where that is necessary
     #[arg(long)]
     write: bool,
     #[command(flatten)]
@@ -95,9 +97,9 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     written.iter().try_for_each(|path| output.line(prose(&sentence!("Wrote {}.", path))))?;
     match (all_hold, args.write) {
         (true, _) => {}
-        (_, false) => output.line("Add --write to close the open routes.")?,
+        (_, false) => output.line("To edit the settings so that they refuse these calls, add --write.")?,
         (_, true) => output.line(
-            "No checked edit of these files closes the routes that are still open. Change what allows them by hand, or name the file that holds it.",
+            "Toolgate found no edit to these files that it could confirm would stop the remaining ways. Edit the settings by hand. If a rule in another file allows them, run this command on that file.",
         )?,
     }
     Ok(all_hold.into())
@@ -118,7 +120,7 @@ fn print(report: &GoalReport, output: &mut Output) -> std::io::Result<()> {
             )?;
         }
         if routes.len() > ROUTES_SHOWN {
-            writeln!(output, "  and {} more, which --json lists", routes.len() - ROUTES_SHOWN)?;
+            writeln!(output, "  and {} more (add --json to list them)", routes.len() - ROUTES_SHOWN)?;
         }
     }
     if let Some(settings) = report.sandbox_settings() {

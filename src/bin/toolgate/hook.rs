@@ -8,10 +8,11 @@ use toolgate::enforce::hook::Hook;
 use crate::files;
 use crate::output::{Failure, Output, Status};
 
-/// Enforce the gate on Claude Code's MCP calls, as a PreToolUse hook
+/// Run as a PreToolUse hook that applies the gate's rules to Claude Code's MCP calls
 ///
-/// Reads the event from standard input. A deny or an ask is printed with its reason; an allowed
-/// call or a built-in tool gets no opinion. Every failure exits 2, which blocks the call.
+/// The hook reads the event from standard input. If the verdict is deny or ask, it prints the
+/// verdict and the reason. For an allowed call or a built-in tool it prints nothing, so Claude
+/// Code's own settings decide. On any error it exits with status 2, which blocks the call.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   toolgate hook toolgate.json --agent coder --print-settings
@@ -19,10 +20,11 @@ use crate::output::{Failure, Output, Status};
 pub struct Args {
     /// A workspace file
     file: PathBuf,
-    /// The workspace's agent that Claude Code acts as
+    /// The agent in the workspace whose scopes and rules apply to Claude Code's calls
     #[arg(long)]
     agent: String,
-    /// Print what to add to .claude/settings.json; run it in the project's folder
+    /// Print the settings to add to .claude/settings.json to install the hook. Run this in the
+    /// project folder
     #[arg(long)]
     print_settings: bool,
 }
@@ -31,8 +33,8 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     let at_fault = |problem| Failure::new(args.file.display(), problem);
     let loaded = files::load(&args.file, &Default::default())?;
     if args.file.is_dir() || !loaded.found.files.is_empty() {
-        let cause = "this holds Claude Code settings, which the client applies itself; \
-                     the hook needs a workspace, with the agents and rules of a gate";
+        let cause = "the hook needs a workspace file, but this is a folder or a Claude Code settings file; \
+                     give a workspace that has agents and rules, such as the one that `toolgate init` creates";
         return Err(Failure::new(args.file.display(), cause));
     }
     let hook = Hook::new(loaded.workspace, &args.agent).map_err(at_fault)?;

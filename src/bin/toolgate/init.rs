@@ -14,23 +14,24 @@ use crate::write;
 
 pub const FILE_NAME: &str = "toolgate.json";
 
-/// Write an example workspace, or a first settings file for a coding agent
+/// Create an example workspace, or a starter settings file for a coding agent
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   toolgate init
   toolgate init staging.json
   toolgate init --client claude-code --stack node --stack rust")]
 pub struct Args {
-    /// The workspace to create; one that exists is left alone
+    /// The workspace file to create. An existing file is never overwritten
     #[arg(default_value = FILE_NAME, conflicts_with = "client")]
     file: PathBuf,
-    /// Write this coding agent's project settings in the current folder, unless they exist
+    /// Create project settings for this coding agent in the current folder. Existing settings are
+    /// never overwritten
     #[arg(long, value_parser = clients(), requires = "stack")]
     client: Option<ClientKind>,
-    /// Let this language's tests, builds and linters run; repeat it for several
+    /// Allow this language's tests, builds and linters. Repeat the option for more languages
     #[arg(long, value_parser = stacks(), value_delimiter = ',', requires = "client")]
     stack: Vec<Stack>,
-    /// Turn on the agent's sandbox too
+    /// Also turn on the coding agent's sandbox
     #[arg(long, requires = "client")]
     sandbox: bool,
 }
@@ -55,18 +56,18 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
                 Starter { client, stacks: args.stack.clone(), has_sandbox: args.sandbox }.file()?;
             let path = PathBuf::from(&*file.id.name);
             if path.symlink_metadata().is_ok() {
-                let cause = "this already exists and was left alone; `toolgate goal . no-force-push no-secrets --write` adds the starter's deny rules to it";
+                let cause = "this file already exists, so it was not changed; to add deny rules for force-pushes and secrets to it, run `toolgate goal . no-force-push no-secrets --write`";
                 return Err(Failure::new(path.display(), cause));
             }
             let folder = path.parent().unwrap_or(&path);
             std::fs::create_dir_all(folder)
                 .map_err(|error| Failure::new(folder.display(), error))?;
             write::create(&path, file.text.as_bytes())?;
-            let what = "which allows tests, builds and linters, asks before pushing, installing and publishing, and refuses force-pushes and reading secrets";
+            let what = "These settings allow tests, builds and linters. They ask before pushing, installing and publishing. They refuse force-pushes and reading secrets";
             let next = match args.sandbox {
-                true => "`toolgate lint .` shows what runs without a prompt.",
+                true => "To see what runs without a prompt, run `toolgate lint .`",
                 false => {
-                    "Tests run the project's own code, which no rule can see into. Only a sandbox limits that: `toolgate goal . no-secrets` prints its settings."
+                    "Tests run the project's own code, and rules cannot limit what that code does. Only a sandbox can. Run `toolgate goal . no-secrets` to see the settings that turn it on."
                 }
             };
             (path, what, next)
@@ -75,8 +76,8 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
             write::create(&args.file, EXAMPLE.as_bytes())?;
             (
                 args.file.clone(),
-                "an example workspace",
-                "`toolgate check --help` shows how to try a call against it.",
+                "It is an example workspace",
+                "Run `toolgate check --help` to see how to try a call.",
             )
         }
     };
@@ -84,7 +85,7 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     if output.wants_json {
         output.json_line(&json!({"created": name}))?;
     } else {
-        writeln!(output, "Wrote {}, {what}.\n{next}", text::visible(&name))?;
+        writeln!(output, "Wrote {}. {what}.\n{next}", text::visible(&name))?;
     }
     Ok(Status::Yes)
 }

@@ -19,7 +19,7 @@ use crate::output::{self, BOLD, DIM, Failure, Output, Status, paint, prose};
 use crate::save::save;
 use crate::{examples, files, sarif};
 
-/// Find rules that do nothing, or protect less than they seem to
+/// Find mistakes, such as rules that have no effect or that protect less than they seem to
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   toolgate lint toolgate.json
@@ -27,20 +27,20 @@ use crate::{examples, files, sarif};
   toolgate lint . --fix
   toolgate lint . --sarif > toolgate.sarif
 
-Exits 1 if an error or a warning is left.")]
+The exit status is 1 if any error or warning remains.")]
 pub struct Args {
     /// A workspace, a Claude Code settings file or a project folder
     file: PathBuf,
     /// Show every finding, not just the first few of each kind
     #[arg(long)]
     all: bool,
-    /// Apply every checked fix that needs no decision, and list what is left
+    /// Apply every fix that does not need your decision, and list the findings that remain
     #[arg(long)]
     fix: bool,
-    /// Print SARIF 2.1.0, for pull-request annotations
+    /// Print the findings as SARIF 2.1.0, which code hosts can show on pull requests
     #[arg(long, conflicts_with = "json")]
     sarif: bool,
-    /// The time at which tokens are judged [default: now]
+    /// The time to use when checking whether tokens have expired [default: now]
     #[arg(long, value_name = "TIME")]
     now: Option<Timestamp>,
     #[command(flatten)]
@@ -103,7 +103,7 @@ fn print_fixed(fixed: &[Finding], all: bool, output: &mut Output) -> io::Result<
     }
     if shown.len() < fixed.len() {
         let rules = count(fixed.len() - shown.len(), "rule");
-        writeln!(output, "  Removed {rules}, which changes no verdict. --all lists them.")?;
+        writeln!(output, "  Removed {rules} without changing any verdict. Use --all with --fix to list each removal.")?;
     }
     output.line("")
 }
@@ -123,14 +123,18 @@ fn print_next_step(
         (Some(fixed), 0) => writeln!(output, "Fixed {}.", findings(fixed))?,
         (Some(fixed), _) => writeln!(
             output,
-            "Fixed {}. To fix {} outside this project's own files, name the file itself.",
+            "Fixed {}. Files outside this project's own settings were not changed. To fix {} there, run this command on each of those files.",
             findings(fixed),
             findings(fixable)
         )?,
     }
     match undecided {
         0 => Ok(()),
-        _ => writeln!(output, "The fix of {} needs your decision.", findings(undecided)),
+        1 => output.line("1 finding has a fix that needs your decision, so --fix does not apply it."),
+        _ => writeln!(
+            output,
+            "{undecided} findings have fixes that need your decision, so --fix does not apply them."
+        ),
     }
 }
 
@@ -176,7 +180,7 @@ fn print(
     }
     let mut summary = paint(BOLD, report.summary());
     if hidden > 0 {
-        summary += &paint(DIM, format!(" --all shows the other {}.", count(hidden, "finding")));
+        summary += &paint(DIM, format!(" Add --all to see {}.", count(hidden, "more finding")));
     }
     output.line(summary)
 }

@@ -30,7 +30,7 @@ use toolgate::base::Timestamp;
 
 use output::{Failure, Output, Status};
 
-/// Will this tool call run, wait for a person, or be refused, and why?
+/// Find out whether an AI agent's tool call will run, wait for a person or be refused, and why
 #[derive(Parser)]
 #[command(
     name = "toolgate",
@@ -42,12 +42,15 @@ use output::{Failure, Output, Status};
   toolgate lint .
   toolgate replay . ~/.claude/projects
 
-Exit status: 0 allowed, passed or clean; 1 not; 2 bad usage or unreadable input."#
+Exit status:
+  0  The call is allowed, or the check passed
+  1  The call prompts or is refused, or the check failed
+  2  The command was used incorrectly, or its input could not be read"#
 )]
 struct Cli {
     #[command(subcommand)]
     command: Command,
-    /// Print JSON for programs
+    /// Print the result as JSON
     #[arg(long, global = true)]
     json: bool,
 }

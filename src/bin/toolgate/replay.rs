@@ -25,7 +25,7 @@ use crate::{files, trace_client};
 const BAR_WIDTH: usize = 30;
 const LISTED: usize = 10;
 
-/// Count the recorded calls that would run, prompt or be refused
+/// Check recorded calls against your rules, and count how many would run, prompt or be refused
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   toolgate replay . ~/.claude/projects
@@ -35,19 +35,20 @@ const LISTED: usize = 10;
 pub struct Args {
     /// A workspace, a Claude Code settings file or a project folder
     file: PathBuf,
-    /// Transcripts, logs of hook events, or folders of them; - reads standard input
+    /// Transcripts, logs of hook events, or folders that contain them. Use - to read standard input
     #[arg(required = true)]
     paths: Vec<PathBuf>,
-    /// List the calls that this earlier policy decides differently, and exit 1 if there are any
+    /// Compare with this earlier policy, and list the calls whose verdict changes. The exit status
+    /// is 1 if there are any
     #[arg(long, value_name = "OLD")]
     against: Option<PathBuf>,
-    /// The agent that made the calls [default: none, so Claude Code's rules alone decide]
+    /// The agent that made the calls [default: none, so only Claude Code's settings decide]
     #[arg(long)]
     agent: Option<String>,
-    /// Where FILE is a project folder, count the calls that were made in other projects too
+    /// If FILE is a project folder, also count the calls that were made in other projects
     #[arg(long)]
     all_projects: bool,
-    /// Add the suggested rules to the project's local settings, or to the settings file that is named
+    /// Add the suggested allow rules to FILE if it is a settings file, or else to the local settings
     #[arg(long, conflicts_with = "against")]
     write: bool,
     #[command(flatten)]
@@ -96,7 +97,7 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     stream(&found, &mut replay)?;
     let report = replay.report()?;
     if report.calls == 0 && report.skipped.other_projects > 0 {
-        let advice = "every recorded call was made outside this project; give its recorded path with --cwd, or add --all-projects";
+        let advice = "no call was counted, because every recorded call was made outside this project; if the project was in another folder then, give that folder with --cwd, or add --all-projects to count every call";
         // With no calls to compare, success would wrongly suggest that nothing changes.
         if args.against.is_some() {
             return Err(Failure::new(args.file.display(), advice));
@@ -116,7 +117,7 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
 fn write(file: &Path, loaded: &Loaded, replay: Replay) -> Result<Written, Failure> {
     let named = loaded.found.files.first().filter(|_| !file.is_dir());
     let target = named.map_or(file_id(Layer::Local), |it| it.id.clone());
-    let failed = || Failure::new(file.display(), "it cannot be edited");
+    let failed = || Failure::new(file.display(), "the rules could not be added automatically; run the command without --write, and add the suggested rules by hand");
     let additions = Rc::new(replay).additions(target).flatten().next().ok_or_else(failed)??;
     let edited = loaded.workspace.with_fix(&additions.fix()).ok_or_else(failed)?;
     let file = save(file, loaded, &edited)?.first().map(|it| it.to_string_lossy().into_owned());
@@ -124,14 +125,14 @@ fn write(file: &Path, loaded: &Loaded, replay: Replay) -> Result<Written, Failur
 }
 
 fn print_written(Written { file, additions }: &Written, output: &mut Output) -> io::Result<()> {
-    let Some(file) = file else { return output.line("\nThere is no rule to add.") };
+    let Some(file) = file else { return output.line("\nToolgate has no rule to suggest, so no file was changed.") };
     let (rules, saves) = (count(additions.rules.len(), "rule"), count(additions.saves, "prompt"));
-    let title = format!("Added {rules} to {}, to save {saves}", visible(file));
+    let title = format!("Added {rules} to {}. This would have avoided {saves}.", visible(file));
     writeln!(output, "\n{}", paint(BOLD, title))?;
     additions.rules.iter().try_for_each(|rule| writeln!(output, "  {}", visible(rule)))?;
     match additions.is_complete {
         true => Ok(()),
-        false => output.line(paint(DIM, "  The history is varied, so another run may add more.")),
+        false => output.line(paint(DIM, "  The history has many different prompts, so running this command again may add more rules.")),
     }
 }
 
@@ -180,16 +181,16 @@ fn print(report: &ReplayReport, output: &mut Output) -> io::Result<()> {
         let rules = Sentence::list(&prompt.rules);
         let advice = match &prompt.why_no_rule {
             Some(why) => paint(DIM, why),
-            None => format!("allow {} to save {}", prose(&rules), prompt.saves),
+            None => format!("Allowing {} would avoid {}.", prose(&rules), count(prompt.saves, "prompt")),
         };
         format!("{:>6}  {}\n{:8}{advice}", prompt.count, visible(&prompt.subject), "")
     });
-    print_list("Commonest prompts", prompts.collect(), output)?;
+    print_list("Most common prompts", prompts.collect(), output)?;
     let unused = report.unused_rules.iter().map(|rule| {
         let effect = paint(colour(rule.effect), format!("{:>6}", rule.effect));
         format!("{effect}  {} {}", visible(&rule.text), paint(DIM, format!("({})", rule.place())))
     });
-    print_list("Rules that decided no call", unused.collect(), output)
+    print_list("Rules that did not decide any of these calls", unused.collect(), output)
 }
 
 fn print_chart(counts: Counts, before: Option<Counts>, output: &mut Output) -> io::Result<()> {
@@ -205,10 +206,10 @@ fn print_chart(counts: Counts, before: Option<Counts>, output: &mut Output) -> i
 
 fn print_changes(against: &BaselineReport, output: &mut Output) -> io::Result<()> {
     if against.widened + against.narrowed == 0 {
-        return output.line("\nNo call changes its verdict.");
+        return output.line("\nEvery recorded call gets the same verdict under both policies.");
     }
     for (widened, total, words) in
-        [(true, against.widened, "Less strict"), (false, against.narrowed, "Stricter")]
+        [(true, against.widened, "More permissive"), (false, against.narrowed, "Stricter")]
     {
         let changes =
             against.changes.iter().filter(|change| (change.after < change.before) == widened);
@@ -229,6 +230,6 @@ fn print_list(title: &str, lines: Vec<String>, output: &mut Output) -> io::Resul
     lines.iter().take(LISTED).try_for_each(|line| output.line(line))?;
     match lines.len().saturating_sub(LISTED) {
         0 => Ok(()),
-        more => output.line(paint(DIM, format!("{:8}and {more} more, which --json lists", ""))),
+        more => output.line(paint(DIM, format!("{:8}and {more} more (add --json to list them)", ""))),
     }
 }

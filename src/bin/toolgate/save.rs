@@ -15,7 +15,7 @@ use crate::output::Failure;
 pub fn save(file: &Path, loaded: &Loaded, edited: &Workspace) -> Result<Vec<PathBuf>, Failure> {
     let texts = match &loaded.origin {
         Origin::Stream => {
-            let cause = "standard input or a pipe cannot be written back; name a file or a folder";
+            let cause = "edits cannot be saved to standard input or a pipe; give a file or a folder instead";
             return Err(Failure::new(file.display(), cause));
         }
         Origin::Workspace(as_read) => {
@@ -46,7 +46,7 @@ fn changed_settings<'a>(
         Some(path) => Ok((path, text.into_owned())),
         None => Err(Failure::new(
             loaded.found.name_of(&id),
-            "it does not belong to this project alone, so nothing was written; name the file itself",
+            "other projects may use this file too, so nothing was written; to edit it, run the command on this file",
         )),
     };
     changed.into_iter().map(place).collect()

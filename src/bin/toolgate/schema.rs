@@ -6,12 +6,12 @@ use toolgate::workspace::{VERSION, Workspace};
 
 use crate::output::{Failure, Output, Status};
 
-/// Print the JSON Schema of a workspace file, for editors
+/// Print the JSON Schema of a workspace file, so that your editor can check the file
 #[derive(clap::Args)]
 #[command(after_help = r#"Examples:
   toolgate schema > workspace.schema.json
 
-Then add "$schema": "./workspace.schema.json" to the workspace."#)]
+Then add "$schema": "./workspace.schema.json" to the workspace file."#)]
 pub struct Args {}
 
 pub fn run(output: &mut Output) -> Result<Status, Failure> {

@@ -16,7 +16,7 @@ use crate::{examples, files, trace_client};
 
 const MOST_LISTED: usize = 20;
 
-/// Run the workspace's tests, and prove its `never` tests
+/// Run a workspace's tests. Each `never` test is checked for every possible call
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   toolgate test toolgate.json
@@ -24,7 +24,7 @@ const MOST_LISTED: usize = 20;
 pub struct Args {
     /// A workspace file
     file: PathBuf,
-    /// The time at which tokens are judged [default: now]
+    /// The time to use when checking whether tokens have expired [default: now]
     #[arg(long, value_name = "TIME")]
     now: Option<Timestamp>,
     #[command(flatten)]
@@ -37,7 +37,7 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     }
     let loaded = files::load(&args.file, &args.client)?;
     for note in &loaded.workspace.masking_notes {
-        output::warn(&sentence!("This is a masked copy. ").quoting_up_to(LONGEST_NOTE, note));
+        output::warn(&sentence!("This workspace is a copy in which secrets were masked. ").quoting_up_to(LONGEST_NOTE, note));
     }
     let evaluator = Arc::new(Evaluator::new(loaded.workspace));
     trace_client::warn_of_ignored_files(&evaluator, &loaded.found, output)?;
@@ -53,7 +53,9 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
 fn print(report: &TestReport, output: &mut Output) -> io::Result<()> {
     let TestReport { tests: results, unreached_rules: unreached } = report;
     if results.is_empty() {
-        return output.line("There are no tests, so nothing was checked.");
+        return output.line(
+            r#"There are no tests, so nothing was checked. Add tests to the "tests" list of a workspace file."#,
+        );
     }
     for result in results {
         let style = colour(if result.passed() { Verdict::Allow } else { Verdict::Deny });
@@ -72,7 +74,7 @@ fn print(report: &TestReport, output: &mut Output) -> io::Result<()> {
         let ids: Vec<String> = unreached.iter().take(MOST_LISTED).map(RuleId::to_string).collect();
         let more = if unreached.len() > ids.len() { ", …" } else { "" };
         let line =
-            format!("No test reaches {}: {}{more}", count(unreached.len(), "rule"), ids.join(", "));
+            format!("{} did not decide the call of any test: {}{more}", count(unreached.len(), "rule"), ids.join(", "));
         output.line(paint(DIM, line))?;
     }
     Ok(())

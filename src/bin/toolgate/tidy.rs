@@ -16,17 +16,18 @@ use crate::output::{self, BOLD, DIM, Failure, Output, Status, paint, prose};
 use crate::save::save;
 use crate::trace_client::warn_of_ignored_files;
 
-/// List the Claude Code rules that could go, and remove those that change no verdict
+/// List the Claude Code rules that you may not need, and remove those that have no effect with --write
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   toolgate tidy .claude/settings.local.json
   toolgate tidy . --write
 
-Exit status: 1 while a rule is left that can go without changing a verdict.")]
+The exit status is 1 if any rule remains that can be removed without changing a verdict.")]
 pub struct Args {
     /// A settings file, a project folder or a workspace
     file: PathBuf,
-    /// Make the edits that change no verdict, in the file that is named or the project's own two
+    /// Remove the rules whose removal changes no verdict. If FILE is a project folder, only its
+    /// project and local settings are edited
     #[arg(long)]
     write: bool,
     #[command(flatten)]
@@ -43,13 +44,13 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
         let report = json!({"safe": tidy.safe, "to_review": tidy.to_review, "removed": removed});
         output.json_line(&report)?;
     } else {
-        list("These change no verdict", &tidy.safe, output)?;
-        list("These may change a verdict: review each", &tidy.to_review, output)?;
+        list("Rules that can be removed without changing any verdict", &tidy.safe, output)?;
+        list("Rules to review first, because editing them may change a verdict", &tidy.to_review, output)?;
         output.line(match (args.write, tidy.safe.len()) {
             (true, _) => format!("Removed {}.", count(removed, "rule")),
-            (false, 0) => "No rule can go without changing a verdict.".to_owned(),
+            (false, 0) => "Toolgate found no rule that can be removed without changing a verdict.".to_owned(),
             (false, safe) => {
-                format!("{} can go without changing a verdict: add --write.", count(safe, "rule"))
+                format!("Add --write to remove {}. No verdict will change.", count(safe, "rule"))
             }
         })?;
     }
@@ -61,11 +62,11 @@ fn write(file: &Path, loaded: &Loaded, tidy: &Tidy) -> Result<usize, Failure> {
     let (own, others): (Vec<Finding>, Vec<Finding>) =
         tidy.safe.iter().cloned().partition(|it| it.file().is_some_and(|id| loaded.can_edit(id)));
     let edited = loaded.workspace.with_fix(&Fix::all(&own));
-    let edited = edited.ok_or_else(|| Failure::new(file.display(), "it cannot be edited"))?;
+    let edited = edited.ok_or_else(|| Failure::new(file.display(), "the rules could not be removed automatically; run the command without --write, and remove the listed rules by hand"))?;
     save(file, loaded, &edited)?;
     for id in BTreeSet::from_iter(others.iter().filter_map(Finding::file)) {
         output::warn(&sentence!(
-            "{} was left as it is, because it does not belong to this project alone. To tidy it, name the file itself.",
+            "{} was not changed, because other projects may use it too. To tidy it, run this command on that file.",
             loaded.found.name_of(id)
         ));
     }

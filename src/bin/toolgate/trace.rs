@@ -78,11 +78,11 @@ fn print_pass(
         writeln!(output, "        {head}{effect} {}", prose(&report.text))?;
         for constraint in &report.constraints {
             let outcome = match constraint.outcome {
-                Evaluation::Held => "held",
-                Evaluation::Violated => "violated",
-                Evaluation::Unevaluable => "unevaluable",
+                Evaluation::Held => "true",
+                Evaluation::Violated => "false",
+                Evaluation::Unevaluable => "cannot be evaluated",
             };
-            writeln!(output, "{:19}{outcome:14}{}", "", prose(&constraint.text))?;
+            writeln!(output, "{:19}{outcome:21}{}", "", prose(&constraint.text))?;
         }
     }
     Ok(())

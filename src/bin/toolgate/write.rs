@@ -62,10 +62,10 @@ pub fn create(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
     let created = stage(&builder, path, bytes).and_then(|new| Ok(new.persist_noclobber(path)?));
     created.map(drop).map_err(|error| match error.kind() {
         ErrorKind::AlreadyExists => {
-            Failure::new(path.display(), "this already exists; name another file")
+            Failure::new(path.display(), "this file already exists; choose another file name")
         }
         // Report only the error's kind, because its full message names the temporary file.
-        kind => Failure::new(path.display(), format!("it was not created: {kind}")),
+        kind => Failure::new(path.display(), format!("the file could not be created ({kind}); check that its folder exists and that you can write to it")),
     })
 }
 
