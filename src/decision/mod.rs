@@ -188,8 +188,9 @@ impl Evaluator {
         options.client.or_else(|| self.workspace.configured_client()).ok_or_else(|| {
             let keys = ClientKind::ALL.map(ClientKind::key).join("` or `");
             Problem::new(format!(
-                "the call names no agent or token, and there is no `{keys}` to decide it"
+                "the call has no agent or token, and the workspace has no `{keys}` settings that could decide it"
             ))
+            .help("say which agent or token makes the call")
         })
     }
 

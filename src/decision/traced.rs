@@ -153,7 +153,7 @@ fn explain_ruling(ruling: &Ruling, input: &Input) -> Explanation {
         Outcome::Ask if ruling.is_unmodelled => "may be asked",
         Outcome::Ask if ruling.is_forced => "is asked every time",
         Outcome::Ask => "is asked, and can choose not to be asked again",
-        _ => "not asked",
+        _ => "is not asked",
     };
     let asked = Some(verdict).filter(|verdict| *verdict == Verdict::Ask);
     Explanation {

@@ -139,7 +139,10 @@ impl Fix {
         let of_settings = Some(Vec::from_iter(fixes().flat_map(Self::settings_edits)))
             .filter(|edits| !edits.is_empty());
         Self {
-            description: sentence!("Fix {} findings at once", fixes().count()),
+            description: match fixes().count() {
+                1 => sentence!("Fix 1 finding"),
+                findings => sentence!("Fix {findings} findings at once"),
+            },
             safe: fixes().all(|fix| fix.safe),
             needs_decision: fixes().any(|fix| fix.needs_decision),
             purpose: fixes().map(|fix| fix.purpose).max().unwrap_or(Purpose::Restrict),

@@ -71,10 +71,10 @@ fn masked_places(whole: &Link, masked: &Link, secrets: usize) -> Sentence {
 
     let secrets = count(secrets, "secret");
     if places.is_empty() {
-        return sentence!("{secrets} masked as {}.", secrets::MASK);
+        return sentence!("Toolgate replaced {secrets} with {}.", secrets::MASK);
     }
     let places = Sentence::some_of(places.into_iter(), LISTED);
-    sentence!("{secrets} masked as {}, in {}.", secrets::MASK, places)
+    sentence!("Toolgate replaced {secrets} with {} in {}.", secrets::MASK, places)
 }
 
 /// A note on the rules that compared a value with a secret, and now compare it with a mask.
@@ -89,7 +89,7 @@ fn unmatched_rules(original: &Evaluator, copy: &Evaluator) -> Option<Sentence> {
     let rules: Vec<Sentence> = in_gate.chain(in_client).collect();
     (!rules.is_empty()).then(|| {
         let rules = Sentence::some_of(rules.into_iter(), LISTED);
-        sentence!("In this copy, the real value no longer matches {}.", rules)
+        sentence!("In this copy, a call that contains the real secret no longer matches {}.", rules)
     })
 }
 

@@ -45,7 +45,7 @@ pub(super) fn compare(
         });
         items.extend(change.map(DiffItem::Change).or_else(|| {
             let message = sentence!(
-                "{}'s built-in tools are no longer closed to {}.",
+                "{}'s built-in tools are no longer always refused for {}.",
                 client.kind(),
                 who.caller.describe()
             );

@@ -60,13 +60,13 @@ pub(super) async fn compare(
             milder = milder.or_else(|| modes.find_map(|it| milder_in(Some(it), old, new, &calls)));
             if milder.is_none() && !is_complete {
                 let message =
-                    sentence!("{}. No call was found that shows what it allows.", description);
+                    sentence!("{}. This edit may be more permissive, but Toolgate found no example call that shows it.", description);
                 report(DiffItem::Unknown(Unknown::new(message, key_of(&description))));
             }
         }
         // Each edit that widens is accepted separately, even if two share an example.
         if let Some(Milder { call, before, after, mode }) = milder {
-            let caveat = mode.map(|mode| sentence!("This happens in the mode {}.", mode));
+            let caveat = mode.map(|mode| sentence!("This happens in {} mode.", mode));
             let change = Change::new(call, before, after, || key_of(&description));
             report(DiffItem::Change(Change { mode, caveat, ..change }));
         }

@@ -164,12 +164,12 @@ impl<'w> GateDiff<'_, 'w> {
                 },
                 Answer::Unknown => {
                     let change = if claim.is_widening { "more permissive" } else { "stricter" };
-                    Some(sentence!("may be {change}: the rules are too intricate to tell"))
+                    Some(sentence!("may be {change}, but the rules are too complex for Toolgate to tell"))
                 }
                 Answer::Impossible => self.client_doubt(who, claim).await,
             };
             unknown = unknown.or_else(|| {
-                let message = sentence!("For {}, {} {}.", who.caller.describe(), pair.name, doubt?);
+                let message = sentence!("For {}, access to {} {}.", who.caller.describe(), pair.name, doubt?);
                 Some(Unknown::about(call(json!({})), message, key()))
             });
         }
@@ -197,11 +197,11 @@ impl<'w> GateDiff<'_, 'w> {
         {
             let client = mild.identity.holder.client?;
             Some(sentence!(
-                "may get further at the gate, and only {client}'s rules then hold it back"
+                "may be more permissive at the gate, so that only {client}'s rules still restrict some calls"
             ))
         } else if mild.identity.holder.client.is_none() && strict?.access.client_reads_arguments() {
             let client = who.old?.holder.client?;
-            Some(sentence!("is no longer subject to {client}'s rules on its arguments"))
+            Some(sentence!("is no longer limited by {client}'s rules about the tool's arguments"))
         } else {
             None
         }
@@ -227,7 +227,7 @@ impl<'w> GateDiff<'_, 'w> {
             };
             let is_faithful =
                 shown == call || holds(self.old, old.verdict) && holds(self.new, new.verdict);
-            let caveat = "The verdicts depend on a value that is masked, as it may be a secret.";
+            let caveat = "These verdicts depend on a value that is masked here because it may be a secret.";
             let caveat = (!is_faithful).then(|| Sentence::prose(caveat));
             return Some(Change { caveat, ..Change::new(call, old.verdict, new.verdict, key) });
         }
@@ -243,7 +243,7 @@ impl<'w> GateDiff<'_, 'w> {
 
 fn held_back_by(client: Option<&dyn Client>) -> Sentence {
     let client = client.map_or(ClientKind::ALL[0], Client::kind);
-    sentence!("may be more permissive, though {client} holds back the call that was found")
+    sentence!("may be more permissive, although {client} still restricts the example call that was found")
 }
 
 impl<'w> Claim<'w> {

@@ -126,6 +126,11 @@ impl Diff {
     pub fn summary(&self) -> String {
         let (widened, unknown, narrowed) =
             (self.widened.len(), self.unknown.len(), self.narrowed.len());
+        let stricter = match narrowed {
+            0 => "No stricter change was found.".to_owned(),
+            1 => "1 change is stricter.".to_owned(),
+            _ => format!("{narrowed} changes are stricter."),
+        };
         match (self.is_safe() && self.accepted_count() == 0, narrowed, self.searched.is_empty()) {
             (false, ..) => {
                 let counts = [
@@ -137,11 +142,11 @@ impl Diff {
                 ];
                 let parts =
                     counts.iter().filter(|(n, _)| *n > 0).map(|(n, kind)| format!("{n} {kind}"));
-                parts.collect::<Vec<_>>().join(", ") + "."
+                format!("Changes: {}.", parts.collect::<Vec<_>>().join(", "))
             }
             (true, 0, true) => "Proved: no call's verdict changes.".to_owned(),
-            (true, _, true) => format!("Proved: nothing is more permissive. {narrowed} stricter."),
-            (true, _, false) => format!("Nothing more permissive was found. {narrowed} stricter."),
+            (true, _, true) => format!("Proved: nothing is more permissive. {stricter}"),
+            (true, _, false) => format!("Nothing more permissive was found. {stricter}"),
         }
     }
 }

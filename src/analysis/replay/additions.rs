@@ -36,10 +36,10 @@ impl Additions {
     ) -> Result<Self, Problem> {
         let unreadable = || {
             Problem::new(format!(
-                "{} cannot read {}, so no rule would work",
+                "{} cannot read {}, so rules added to it would have no effect",
                 file.client, file.name
             ))
-            .help("repair the file first")
+            .help("fix the file first")
         };
         if client.ignored_files().iter().any(|ignored| ignored.file == *file) {
             return Err(unreadable());

@@ -166,10 +166,10 @@ impl Replay {
             && !has_records
         {
             if skipped.unfinished_files > 0 {
-                let message = "the history cannot be read, or changed after it was chosen";
-                return Err(Problem::new(message).help("choose it again"));
+                let message = "the history files cannot be read, or they changed after you chose them";
+                return Err(Problem::new(message).help("choose the files again"));
             }
-            return Err(Problem::new("no line is a transcript record, a hook event or a call")
+            return Err(Problem::new("no transcript records, hook events or calls were found in this input")
                 .help(self.replayer.reader.help()));
         }
         let named =

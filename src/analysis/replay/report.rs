@@ -139,7 +139,7 @@ impl UnusedRule {
         match (self.rule, self.layer, self.line) {
             (Some(id), ..) => format!("gate rule {id}"),
             (_, Some(layer), Some(line)) => format!("{layer} settings, line {line}"),
-            _ => "a flag".to_owned(),
+            _ => "a command-line flag".to_owned(),
         }
     }
 }
@@ -150,10 +150,10 @@ impl ReplayReport {
         let mut notes = Vec::new();
         let skipped = &self.skipped;
         let kinds = [
-            (skipped.other_records, "record", " without a call"),
+            (skipped.other_records, "record", " with no tool call"),
             (skipped.other_projects, "call", " made in other projects"),
             (skipped.repeated_calls, "repeated call", ""),
-            (skipped.built_in_calls, "built-in call", " that the gate does not judge"),
+            (skipped.built_in_calls, "call", " to built-in tools (the gate does not check those)"),
             (skipped.unfinished_files, "file", " that changed or could not be read"),
             (skipped.unreadable_lines, "unreadable line", ""),
         ];
@@ -162,23 +162,23 @@ impl ReplayReport {
         if !listed.is_empty() {
             let listed = listed.join(", ");
             notes.push(match &skipped.first_unreadable {
-                Some(place) => sentence!("Skipped {listed} (the first at {}).", place),
+                Some(place) => sentence!("Skipped {listed}. The first unreadable line is {}.", place),
                 None => sentence!("Skipped {listed}."),
             });
         }
         for (mode, calls) in &self.recorded_modes {
             let calls = count(*calls, "call");
-            notes.push(sentence!("{calls} judged in {} mode, as recorded.", mode));
+            notes.push(sentence!("Toolgate used {} mode for {calls}, because the history recorded that mode.", mode));
         }
         if self.not_modelled > 0 {
             let calls = count(self.not_modelled, "call");
             notes.push(sentence!(
-                "{calls} counted as prompting: the client's answer is not modelled."
+                "Toolgate cannot predict the client's verdict for {calls}, and counted each such call as a prompt."
             ));
         }
         if self.prompts_are_partial {
             notes.push(sentence!(
-                "Too many different prompts to keep: each rule saves at least its figure."
+                "There were too many different prompts to keep them all, so a suggested rule may avoid more prompts than the number shown."
             ));
         }
         notes

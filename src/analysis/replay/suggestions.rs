@@ -7,7 +7,7 @@ use super::report::{Prompt, reportable};
 use crate::base::{Action, Sentence, secrets};
 use crate::clients::{Client, Need, RuleSuggester};
 
-const HOLDS_SECRET: &str = "The rule that would end it would hold a secret.";
+const HOLDS_SECRET: &str = "No rule is suggested, because the rule would contain a secret.";
 /// How many kinds of prompt the report lists.
 pub(super) const LISTED: usize = 20;
 
@@ -57,13 +57,13 @@ impl<'a> Suggestions<'a> {
         tally: &PromptTally,
     ) -> Result<(Vec<String>, usize), &'static str> {
         let mut why = match kind.no_rule {
-            Some(NoRule::Gate) => Err("The gate asks, so no client rule ends it."),
-            Some(NoRule::NotModelled) => Err("The client's answer is not modelled."),
+            Some(NoRule::Gate) => Err("This prompt comes from the gate, so an allow rule in the client's settings cannot avoid it."),
+            Some(NoRule::NotModelled) => Err("No rule is suggested, because Toolgate cannot predict the client's verdict for this call."),
             Some(NoRule::Forced) => {
-                Err("An ask rule, the mode or the client itself forces this prompt.")
+                Err("An allow rule cannot avoid this prompt, because an ask rule, the permission mode or the client itself requires it.")
             }
             Some(NoRule::Secret) => Err(HOLDS_SECRET),
-            None => Ok("No narrow rule ends it."),
+            None => Ok("Toolgate found no narrow allow rule that would avoid these prompts."),
         }?;
         let mut best = (Vec::new(), 0);
         for rules in self.candidates(kind, tally) {
@@ -80,7 +80,7 @@ impl<'a> Suggestions<'a> {
     /// Counts the prompts of every kind that the rules end, or says why they are not suggested.
     fn saved_by(&self, rules: &[String]) -> Result<usize, &'static str> {
         let refused = (self.refused.as_ref())
-            .ok_or("The history has too many refusals to check a rule against them all.")?;
+            .ok_or("No rule is suggested, because the history has too many refused calls to check that a rule would allow none of them.")?;
         if rules.iter().any(|rule| !secrets::find(rule).is_empty()) {
             return Err(HOLDS_SECRET);
         }
@@ -90,7 +90,7 @@ impl<'a> Suggestions<'a> {
         );
         for call in refused {
             if call.runs_in(&*together)? {
-                return Err("The rule would allow a call that a person refused.");
+                return Err("No rule is suggested, because the rule would also allow a call that a person refused.");
             }
         }
         let saved =

@@ -108,7 +108,7 @@ impl Call {
     pub fn caller(&self) -> Result<Option<Caller<'_>>, Problem> {
         match (&self.agent, &self.token) {
             (Some(_), Some(_)) => {
-                Err(Problem::new("the call names both an agent and a token").help("keep one"))
+                Err(Problem::new("the call has both an agent and a token").help("remove one of them"))
             }
             (Some(agent), None) => Ok(Some(Caller::Agent(agent))),
             (None, token) => Ok(token.as_deref().map(Caller::Token)),
@@ -146,7 +146,7 @@ impl Call {
             line = sentence!("{} as {}", line, caller.describe());
         }
         match self.now {
-            Some(now) => sentence!("{} at {}", line, now.to_string()),
+            Some(now) => sentence!("{} at {}", line, now),
             None => line,
         }
     }

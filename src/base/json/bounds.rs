@@ -28,7 +28,7 @@ impl SizeCounter {
     pub(super) fn container(&self, depth: usize) -> Result<(), String> {
         if depth >= limits::JSON_DEPTH {
             let limit = limits::JSON_DEPTH;
-            return Err(format!("values are nested past the limit of {limit} levels"));
+            return Err(format!("the JSON is nested deeper than the limit of {limit} levels"));
         }
         count(&self.containers, limits::JSON_CONTAINERS, "lists and objects")
     }
@@ -37,7 +37,7 @@ impl SizeCounter {
 fn count(counted: &Cell<usize>, limit: usize, what: &str) -> Result<(), String> {
     counted.set(counted.get() + 1);
     if counted.get() > limit {
-        return Err(format!("this holds more {what} than the limit of {limit}"));
+        return Err(format!("the JSON has more {what} than the limit of {limit}"));
     }
     Ok(())
 }

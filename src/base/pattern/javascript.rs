@@ -39,7 +39,7 @@ pub(super) fn translate(pattern: &str) -> Result<String, &'static str> {
             }
             ']' => out.push_str(r"\]"),
             '{' if chars.as_str().starts_with(',') => {
-                return Err("has a count with no lower bound; write {0,n}");
+                return Err("has a repeat count with no minimum; write {0,n} instead of {,n}");
             }
             '{' if !starts_count(chars.as_str()) => out.push_str(r"\{"),
             c => out.push(c),
@@ -56,7 +56,7 @@ enum Piece {
 }
 
 fn escape(chars: &mut Chars<'_>, in_class: bool) -> Result<Piece, &'static str> {
-    let c = chars.next().ok_or("ends with a lone backslash")?;
+    let c = chars.next().ok_or(r"ends with a single backslash; remove it, or write \\ to match a backslash")?;
     let set = |members: &str| {
         Ok(Piece::Set(format!("[{}{members}]", if c.is_uppercase() { "^" } else { "" })))
     };
@@ -68,7 +68,7 @@ fn escape(chars: &mut Chars<'_>, in_class: bool) -> Result<Piece, &'static str> 
         'b' if in_class => r"\x08".into(),
         'b' | 'B' => format!(r"(?-u:\{c})"),
         '0' if chars.as_str().starts_with(|c: char| c.is_ascii_digit()) => {
-            return Err(r"has an octal escape; write it with \x");
+            return Err(r"has an octal escape, which is not supported; use a hexadecimal escape such as \x41");
         }
         '0' => r"\x00".into(),
         'c' => match chars.next().filter(char::is_ascii_alphabetic) {
@@ -88,7 +88,7 @@ fn escape(chars: &mut Chars<'_>, in_class: bool) -> Result<Piece, &'static str> 
 fn class(chars: &mut Chars<'_>) -> Result<String, &'static str> {
     let negated = skip(chars, "^");
     if skip(chars, "]") {
-        return if negated { Ok(ANYTHING.into()) } else { Err("has an empty class `[]`") };
+        return if negated { Ok(ANYTHING.into()) } else { Err("has an empty character class `[]`; put characters in it, or remove it") };
     }
     let mut out = String::from(if negated { "[^" } else { "[" });
     while !skip(chars, "]") {
@@ -111,7 +111,7 @@ fn member(chars: &mut Chars<'_>) -> Result<Piece, &'static str> {
         *chars = rest.chars();
         return Ok(Piece::Set(format!("[:{name}:]")));
     }
-    match chars.next().ok_or("has a `[` that is never closed")? {
+    match chars.next().ok_or(r"has a `[` that is never closed; add a `]`, or write \[ to match the bracket itself")? {
         '\\' => escape(chars, true),
         c => Ok(Piece::One(literal(c))),
     }
@@ -132,7 +132,7 @@ fn flags(rest: &str) -> Result<&str, &'static str> {
         Some("P=") => Err("uses a back-reference, which is not supported"),
         Some(flags) if !flags.ends_with([':', ')']) => Ok(""),
         Some(flags) if flags.chars().all(|c| "ims-:)".contains(c)) => Ok(flags),
-        _ => Err("uses a flag other than i, m and s"),
+        _ => Err("uses a flag that is not supported; use only the flags i, m and s"),
     }
 }
 

@@ -70,9 +70,9 @@ impl FromStr for Pattern {
         if size::expanded(&hir) > limits::REGEX_SIZE {
             return Err(problem_with(
                 written,
-                "is past the size limit once its repeats are written out",
+                "is over the size limit when its repeats are expanded",
             )
-            .help("use + or * in place of a large count"));
+            .help("use + or * instead of a large repeat count such as {1000}"));
         }
         Ok(Self(Arc::new(Parsed { written: written.to_owned(), hir, matcher: OnceLock::new() })))
     }
@@ -86,9 +86,9 @@ fn parse_regular(written: &str) -> Result<Hir, Problem> {
 fn check_length(written: &str) -> Result<(), Problem> {
     if written.chars().count() > limits::REGEX_CHARS {
         let limit = limits::REGEX_CHARS;
-        return Err(problem_with(written, &format!("is past the limit of {limit} characters")));
+        return Err(problem_with(written, &format!("is over the limit of {limit} characters")).help("shorten it"));
     } else if size::before_parsing(written) > limits::REGEX_SIZE {
-        return Err(problem_with(written, "is past the size limit, with so many Unicode classes"));
+        return Err(problem_with(written, "is over the size limit because it has too many Unicode classes").help(r"use fewer classes such as \p{L}"));
     }
     Ok(())
 }
@@ -108,10 +108,10 @@ fn describe(error: &regex_syntax::Error) -> String {
             ErrorKind::UnsupportedLookAround => {
                 "uses look-around (look-ahead or look-behind), which is not supported".into()
             }
-            kind => format!("is not a regular expression: {kind}"),
+            kind => format!("is not a valid regular expression: {kind}"),
         },
         regex_syntax::Error::Translate(error) => format!("cannot be used: {}", error.kind()),
-        _ => "is not a regular expression".into(),
+        _ => "is not a valid regular expression".into(),
     }
 }
 

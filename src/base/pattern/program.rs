@@ -174,7 +174,7 @@ impl Writer<'_> {
             Some(Group::Reference(target)) => {
                 let captures = self.captures_called(target);
                 if captures.is_empty() {
-                    return Err("refers back to a group that it does not have");
+                    return Err("has a back-reference to a group that does not exist");
                 }
                 // Groups can share a name only in different alternatives, so at most one of them
                 // has captured text. The others match the empty text, so all can be read in turn.

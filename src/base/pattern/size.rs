@@ -67,8 +67,8 @@ pub(crate) fn check_total_size(document: &Value) -> Result<(), Problem> {
         total += size_of(written, parsed.unwrap_or(0));
         if total > limits::REGEX_TOTAL_SIZE {
             let message =
-                "the patterns are together past the size limit, once repeats are written out";
-            return Err(Problem::new(message).help("use + or * in place of large counts"));
+                "the patterns together are over the size limit when their repeats are expanded";
+            return Err(Problem::new(message).help("use + or * instead of large repeat counts such as {1000}"));
         }
     }
     Ok(())
