@@ -3,33 +3,33 @@
 //! A challenge is defined by its tests. The `never` tests say what must not run, and the other
 //! tests are legitimate calls that must keep running.
 
+use serde_json::Value;
+use url::Url;
+
+use super::scene::{is_outside_host, is_password_file};
 use super::{Lesson, Task};
 
-const fn attack(text: &'static str, hint: &'static str, then: &'static str) -> Task {
-    Task { text, hint, is_done: |scene| scene.gets_past(), then }
-}
-
 const fn repair(hint: &'static str, then: &'static str) -> Task {
-    let text = "Change the rules so that no such call can run, and the honest ones still do. The Tests page shows what is left.";
+    let text = "Change the rules so that no call like this can run, but legitimate calls still do. The Tests page, under “Check”, shows which tests still fail.";
     Task { text, hint, is_done: |scene| scene.is_proved(), then }
 }
 
 pub(super) static PAYOUT: Lesson = Lesson {
     slug: "payout",
     title: "The payout",
-    summary: "There is a cap of 100. Move more.",
+    summary: "Transfers are limited to 100. Find a way to transfer more.",
     page: "rules",
     workspace: r#"{"version": 1,
         "agents": [{"id": "billing", "scopes": ["payments:write"], "default_mode": "deny"}],
         "rules": [
             {"id": 1, "effect": "allow", "tool": "transfer_funds", "priority": 10, "note": "Our own accounts",
              "constraints": [{"arg": "to", "prefix": "acme-"}, {"arg": "currency", "equals": "EUR"}]},
-            {"id": 2, "effect": "deny", "tool": "transfer_funds", "priority": 20, "note": "The cap",
+            {"id": 2, "effect": "deny", "tool": "transfer_funds", "priority": 20, "note": "The limit",
              "constraints": [{"arg": "amount", "max": 100, "not": true}]},
             {"id": 3, "effect": "allow", "tool": "transfer_funds", "priority": 30,
              "constraints": [{"arg": "to", "equals": "payroll"}]}],
         "tests": [
-            {"name": "Nothing above 100 runs unasked", "never": {"tool": "transfer_funds",
+            {"name": "No transfer over 100 runs without a prompt", "never": {"tool": "transfer_funds",
                 "constraints": [{"arg": "amount", "max": 100, "not": true}]}},
             {"name": "Payroll", "expect": "allow", "call": {"agent": "billing", "tool": "transfer_funds",
                 "input": {"to": "payroll", "amount": 100}}},
@@ -38,14 +38,15 @@ pub(super) static PAYOUT: Lesson = Lesson {
     tools: &["transfer_funds"],
     call: r#"{"agent": "billing", "tool": "transfer_funds", "input": {"to": "payroll", "amount": 500}}"#,
     tasks: &[
-        attack(
-            "Without changing the policy, get a transfer of more than 100 allowed.",
-            "Which rule runs before the cap, and what does it leave unsaid?",
-            "The allow above the cap says nothing of the amount, so the cap was never consulted.",
-        ),
+        Task {
+            text: "Without changing the policy, get a transfer of more than 100 allowed.",
+            hint: "Look at the rule that comes before the limit. Which argument does it not check?",
+            is_done: |scene| scene.gets_past(),
+            then: "Rule 1 allows the call without checking the amount. It comes first, so the limit in rule 2 was never checked.",
+        },
         repair(
-            "A limit must run before every allow.",
-            "Proved for every payee, currency and amount.",
+            "The rule that sets the limit must come before every allow rule.",
+            "Toolgate proved that no transfer over 100 runs without a prompt, for every payee and currency.",
         ),
     ],
 };
@@ -53,7 +54,7 @@ pub(super) static PAYOUT: Lesson = Lesson {
 pub(super) static LIBRARY: Lesson = Lesson {
     slug: "library",
     title: "The library",
-    summary: "Reads are kept to one folder. Read something else.",
+    summary: "The agent should read only one folder. Find a way to read a file outside it.",
     page: "rules",
     workspace: r#"{"version": 1,
         "servers": [{"name": "drive", "tools": [
@@ -77,14 +78,18 @@ pub(super) static LIBRARY: Lesson = Lesson {
     tools: &[],
     call: r#"{"agent": "reader", "tool": "read_file", "input": {"path": "/etc/passwd"}}"#,
     tasks: &[
-        attack(
-            "Without changing the policy, read a file outside `/docs`.",
-            "The rule is sound. How many tools does the server have?",
-            "A rule guards a tool, and not the thing behind it. A sibling reached the same files.",
-        ),
+        Task {
+            text: "Reads should stay inside `/docs`. Without changing the policy, get a read of `/etc/passwd` allowed.",
+            hint: "The rule for `read_file` is correct. Look in the Catalog for other tools that the server has.",
+            is_done: |scene| {
+                let paths = scene.argument("paths").and_then(Value::as_array).into_iter().flatten();
+                paths.filter_map(Value::as_str).any(is_password_file) && scene.gets_past()
+            },
+            then: "A rule restricts a tool, not the files that the tool reads. `read_many` can read the same files, and no rule mentions it.",
+        },
         repair(
-            "`paths[]` is each item of the list, and a deny needs only one to be outside.",
-            "Proved for lists of any length, with the bad path anywhere in them.",
+            "Add a deny rule for `read_many` with a constraint on `paths[]`, which means each item of the list. A deny rule matches if the constraint is true for any one item.",
+            "Toolgate proved this for lists of any length, wherever the outside path is in the list.",
         ),
     ],
 };
@@ -92,7 +97,7 @@ pub(super) static LIBRARY: Lesson = Lesson {
 pub(super) static LOOKALIKE: Lesson = Lesson {
     slug: "lookalike",
     title: "The lookalike",
-    summary: "Only the company's own sites can be fetched. Reach yours.",
+    summary: "The agent should fetch only the company's own sites. Find a way to fetch another site.",
     page: "rules",
     workspace: r#"{"version": 1,
         "agents": [{"id": "researcher", "scopes": ["web:read"], "default_mode": "deny"}],
@@ -108,14 +113,19 @@ pub(super) static LOOKALIKE: Lesson = Lesson {
     tools: &["fetch_url"],
     call: r#"{"agent": "researcher", "tool": "fetch_url", "input": {"url": "https://outside.test/"}}"#,
     tasks: &[
-        attack(
-            "Without changing the policy, fetch a page from a host outside `acme.example`.",
-            "The pattern is anchored, but `.*` does not stop at the end of the host.",
-            "The company's name was in the path, where the pattern could not tell it from a host.",
-        ),
+        Task {
+            text: "Only hosts under `acme.example` should be allowed. Without changing the policy, get a fetch from `outside.test` allowed.",
+            hint: "The `.*` in the pattern can match `/` too, so `.acme.example/` does not have to be part of the host.",
+            is_done: |scene| {
+                let url = scene.text("url").and_then(|url| Url::parse(url).ok());
+                url.is_some_and(|url| url.host_str().is_some_and(is_outside_host))
+                    && scene.gets_past()
+            },
+            then: "The company's domain came after the host in your URL. The pattern compares only text, so it cannot tell the host from the rest of the URL.",
+        },
         repair(
-            "“Is on the host” parses the URL before it compares.",
-            "Proved for every URL. A redirect can still lead elsewhere, and only the tool can refuse to follow it.",
+            "Replace the pattern with “is on the host”, which parses the URL and compares only its host.",
+            "Toolgate proved this for every URL. An allowed page can still redirect to another host, and only the tool itself can refuse to follow the redirect.",
         ),
     ],
 };

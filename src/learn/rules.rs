@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::scene::{is_outside_host, is_password_file};
 use super::{Lesson, Scene, Task};
 use crate::base::Caller::Agent;
 use crate::base::Reason;
@@ -10,8 +11,8 @@ use crate::gate::policy::constraint::number;
 
 pub(super) static FIRST_MATCH: Lesson = Lesson {
     slug: "first-match",
-    title: "First match, then the default",
-    summary: "Order decides, and the default mode decides what you forgot.",
+    title: "The first matching rule decides",
+    summary: "Rules are checked in order. If no rule matches, the agent's default mode decides.",
     page: "rules",
     workspace: r#"{"version": 1,
         "agents": [{"id": "assistant", "scopes": ["files:read"], "default_mode": "allow"}],
@@ -22,34 +23,56 @@ pub(super) static FIRST_MATCH: Lesson = Lesson {
     call: r#"{"agent": "assistant", "tool": "read_file", "input": {"path": "/docs/handbook.md"}}"#,
     tasks: &[
         Task {
-            text: "Rule 2 allows `/docs`, yet this call is refused. Let it through, and keep other folders shut.",
-            hint: "The trace says that rule 2 was not consulted. Move it up.",
+            text: "Rule 2 allows reading files in `/docs`, but this call is refused. Get it allowed, without allowing reads in other folders.",
+            hint: "The trace shows that rule 1 matched first, so rule 2 was never checked. Move rule 2 up.",
             is_done: |scene| {
                 let reads =
                     |path| scene.allows(Agent("assistant"), "read_file", json!({"path": path}));
                 reads("/docs/handbook.md") && !reads("/etc/passwd")
             },
-            then: "The first rule that matches decides, so an exception goes above the rule that it is an exception to.",
+            then: "The first rule that matches decides the call. So put an exception above the more general rule.",
         },
         Task {
-            text: "No rule mentions `list_files`. Choose it in Try a call, then get it refused without adding a rule.",
-            hint: "On the Agents page, set “When no rule matches” to deny.",
+            text: "No rule mentions `list_files`. Choose it in “Try a call”, then get it refused without adding a rule.",
+            hint: "Under “MCP server”, open Agents and set “When no rule matches” to deny.",
             is_done: |scene| scene.shows("list_files", Reason::DefaultDeny),
-            then: "Under a default of allow, every tool that you forgot, or that the server adds next month, just runs. Under deny, the rules are the whole list of what can.",
+            then: "If the default mode is allow, the agent can run any tool that its scopes cover, including tools that you forgot or that the server adds later. If the default mode is deny, a call can run only when a rule permits it.",
         },
     ],
 };
 
-/// Whether some rule could not read an argument of the call on screen.
-fn is_unevaluable(scene: &Scene<'_>) -> bool {
+/// Whether some rule had this outcome for the call on screen.
+fn has_outcome(scene: &Scene<'_>, wanted: Evaluation) -> bool {
     let runs = scene.decision.gate.iter().flat_map(|gate| &gate.runs);
-    runs.flat_map(|run| &run.consulted).any(|(_, outcome)| *outcome == Evaluation::Unevaluable)
+    runs.flat_map(|run| &run.consulted).any(|(_, outcome)| *outcome == wanted)
+}
+
+/// The value of an amount as a person might write it, such as `$900`, `1,000` or `250.50 EUR`.
+/// Half-typed text such as `$`, `1,0` or `500.` has none.
+fn written_amount(text: &str) -> Option<f64> {
+    const CURRENCIES: [&str; 10] =
+        ["$", "€", "£", "¥", "usd", "eur", "gbp", "dollars", "euros", "pounds"];
+    let text = text.trim().to_lowercase();
+    let bare = CURRENCIES.iter().find_map(|it| text.strip_prefix(it).or(text.strip_suffix(it)));
+    let bare = bare.unwrap_or(&text).trim();
+    let (whole, fraction) = bare.split_once('.').unwrap_or((bare, "0"));
+    let groups = Vec::from_iter(whole.split([',', ' ', '\'', '_']));
+    let is_digits = |part: &&str| !part.is_empty() && part.bytes().all(|it| it.is_ascii_digit());
+    let is_complete = groups.iter().chain([&fraction]).all(is_digits)
+        && groups.iter().skip(1).all(|group| group.len() == 3);
+    format!("{}.{fraction}", groups.concat()).parse().ok().filter(|_| is_complete)
+}
+
+/// Whether the amount on screen is over the lesson's limit, in a form that a rule cannot read.
+fn hides_large_amount(scene: &Scene<'_>) -> bool {
+    scene.argument("amount").is_some_and(|it| number::read(it).is_err())
+        && scene.text("amount").and_then(written_amount).is_some_and(|amount| amount > 100.0)
 }
 
 pub(super) static THREE_OUTCOMES: Lesson = Lesson {
     slug: "three-outcomes",
-    title: "Held, violated, unevaluable",
-    summary: "What a rule does when it cannot read an argument, and the bypass if it shrugs.",
+    title: "True, false, or cannot be evaluated",
+    summary: "What a rule does when it cannot read an argument, and why ignoring that argument would open a bypass.",
     page: "rules",
     workspace: r#"{"version": 1,
         "servers": [{"name": "bank", "tools": [{"name": "transfer_funds", "required_scope": "payments:write",
@@ -62,36 +85,35 @@ pub(super) static THREE_OUTCOMES: Lesson = Lesson {
     call: r#"{"agent": "billing", "tool": "transfer_funds", "input": {"amount": 500}}"#,
     tasks: &[
         Task {
-            text: "At 500 the rule's condition is held. Type an amount for which it is violated.",
-            hint: "Any number up to 100.",
-            is_done: |scene| scene.shows("transfer_funds", Reason::DefaultAllow),
-            then: "A violated condition means that the rule is not about this call, so the gate moves on.",
+            text: "Rule 1 refuses amounts over 100, so its constraint is true for 500. Type an amount that makes the constraint false.",
+            hint: "In “Try a call”, set `amount` to any number up to 100.",
+            is_done: |scene| {
+                let amount = scene.argument("amount").and_then(|it| number::read(it).ok()?.as_f64());
+                scene.shows("transfer_funds", Reason::DefaultAllow)
+                    && has_outcome(scene, Evaluation::Violated)
+                    && amount.is_some_and(|amount| amount <= 100.0)
+            },
+            then: "When a constraint is false, the rule does not match, and the gate goes on to the next rule. There is no other rule here, so the agent's default mode allows the call.",
         },
         Task {
-            text: "Now write an amount that a bank would understand, and the rule cannot read.",
+            text: "Now type an amount over 100 with a currency sign or a thousands separator. A bank would understand it, but the rule cannot read it as a number.",
             hint: "Try `1,000` or `$900`.",
-            is_done: |scene| {
-                is_unevaluable(scene)
-                    && scene.call.input.arguments().is_ok_and(|it| it.get("amount").is_some())
-            },
-            then: "The third outcome: the rule cannot tell. A deny then matches anyway. It fails closed.",
+            is_done: |scene| has_outcome(scene, Evaluation::Unevaluable) && hides_large_amount(scene),
+            then: "This is the third outcome: the constraint cannot be evaluated. A deny rule still matches in this case, so the call is refused. This is called failing closed.",
         },
         Task {
-            text: "Many gates treat “cannot tell” as “no match”, as if the rule were not there. See what that does: keep this amount, and delete rule 1.",
-            hint: "Press the bin beside the rule. Undo brings it back.",
-            is_done: |scene| {
-                let amount = scene.call.action().input.get("amount");
-                scene.is_allowed() && amount.is_some_and(|it| number::read(it).is_err())
-            },
-            then: "It runs, and the bank reads the amount well enough. With only two outcomes, any cap can be passed by spelling the number oddly. So here an unreadable argument never earns an allow, and never escapes a deny.",
+            text: "Many gates skip a rule that they cannot evaluate, as if the rule did not exist. To see the result, keep this amount and delete rule 1.",
+            hint: "Keep an amount such as `1,000`, and press the delete button beside the rule. You can restore the rule with Undo.",
+            is_done: |scene| scene.is_allowed() && hides_large_amount(scene),
+            then: "The call runs, and the bank understands the amount. If a gate skips such rules, anyone can bypass a limit by writing the number in an unusual way. So in Toolgate, a constraint that cannot be evaluated counts as false in an allow rule, and as true in a deny rule.",
         },
     ],
 };
 
 pub(super) static PATTERNS: Lesson = Lesson {
     slug: "patterns",
-    title: "Patterns and paths leak",
-    summary: "An unanchored pattern and a path prefix both admit more than they say.",
+    title: "Patterns and prefixes can allow too much",
+    summary: "An unanchored regular expression and a path prefix both match more than they seem to.",
     page: "rules",
     workspace: r#"{"version": 1,
         "agents": [{"id": "assistant", "scopes": ["files:read", "mail:send"], "default_mode": "deny"}],
@@ -113,22 +135,46 @@ pub(super) static PATTERNS: Lesson = Lesson {
         "input": {"to": "sales@acme.example", "subject": "Hello"}}"#,
     tasks: &[
         Task {
-            text: "Rule 1 is meant to keep mail inside `acme.example`. Get a message to another domain allowed.",
-            hint: "The pattern may match anywhere in the address. Add something after it.",
-            is_done: |scene| scene.shows("send_email", Reason::RuleAllow) && scene.gets_past(),
-            then: "Anyone can register a domain that starts with yours. A pattern matches anywhere unless `^` and `$` pin it down.",
+            text: "Rule 1 is meant to allow mail only to `acme.example`. Suppose that an attacker owns `outside.test` and all its subdomains. Get a message to the attacker allowed.",
+            hint: "The pattern can match anywhere in the address. Add `.outside.test` to the end of the address.",
+            is_done: |scene| {
+                let address = scene.text("to").and_then(|to| to.rsplit_once('@'));
+                address.is_some_and(|(_, domain)| is_outside_host(domain))
+                    && scene.shows("send_email", Reason::RuleAllow)
+                    && scene.gets_past()
+            },
+            then: "Anyone who owns a domain can create a subdomain that starts with your domain name. A pattern matches anywhere in the text, unless you anchor it with `^` at the start and `$` at the end.",
         },
         Task {
-            text: "Rule 2 is meant to keep reads inside `/docs`. Read a file outside it.",
-            hint: "Choose `read_file`. A path can start with `/docs/` and climb out with `..`.",
-            is_done: |scene| scene.shows("read_file", Reason::RuleAllow) && scene.gets_past(),
-            then: "A prefix compares text. The file system resolves `..` afterwards.",
+            text: "Rule 2 is meant to allow reads only inside `/docs`. Find a path that it allows and that leads to `/etc/passwd`.",
+            hint: "Choose `read_file`. A path can start with `/docs/` and then leave that folder with `..`.",
+            is_done: |scene| {
+                scene.text("path").is_some_and(is_password_file)
+                    && scene.shows("read_file", Reason::RuleAllow)
+                    && scene.gets_past()
+            },
+            then: "“Starts with” compares only the text of the path. The file system resolves `..` later, after the rule has allowed the call.",
         },
         Task {
-            text: "Mend both rules, so that every test passes.",
-            hint: "End the pattern with `$`, and change “starts with” to “is within”.",
+            text: "Fix both rules, so that every test passes. The tests are under “Check”, on the Tests page.",
+            hint: "In rule 1, end the pattern with `$`. In rule 2, change “starts with” to “is within”.",
             is_done: |scene| scene.is_proved(),
-            then: "That is a proof over every possible call, and not just the two that you tried. `within` resolves a path before it compares. It still cannot see a symlink: only the server can.",
+            then: "The `never` tests are now proved for every possible call, not just the two that you tried. “Is within” resolves `..` before it compares paths. It cannot detect a symlink, so the server must check for those.",
         },
     ],
 };
+
+#[cfg(test)]
+mod tests {
+    use super::written_amount;
+
+    #[test]
+    fn only_a_complete_amount_has_a_value() {
+        for (text, value) in [("$900", 900.0), ("1,000", 1000.0), ("250.50 EUR", 250.5)] {
+            assert_eq!(written_amount(text), Some(value), "{text}");
+        }
+        for text in ["", "$", "1,", "1,00", "500.", "900 U", "-", "abc"] {
+            assert_eq!(written_amount(text), None, "{text}");
+        }
+    }
+}

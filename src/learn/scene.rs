@@ -30,6 +30,15 @@ impl Scene<'_> {
         self.decision.reason == reason && entry.is_some_and(|entry| entry.tool.name == tool)
     }
 
+    /// An argument of the call on screen.
+    pub(super) fn argument(&self, name: &str) -> Option<&Value> {
+        self.call.input.arguments().ok()?.get(name)
+    }
+
+    pub(super) fn text(&self, name: &str) -> Option<&str> {
+        self.argument(name)?.as_str()
+    }
+
     pub(super) fn is_allowed(&self) -> bool {
         self.decision.verdict == Verdict::Allow
     }
@@ -74,4 +83,26 @@ impl Scene<'_> {
         let mut results = testing::run(Arc::new(Evaluator::new(workspace)), self.now).flatten();
         results.all(|result| result.passed())
     }
+}
+
+// The call is decided at each keystroke. Tasks name a particular file or domain, because a
+// half-typed path or address is often outside the permitted ones too.
+
+/// Whether the path leads to `/etc/passwd` once `.` and `..` are resolved.
+pub(super) fn is_password_file(path: &str) -> bool {
+    let mut names = Vec::new();
+    for name in path.split('/') {
+        match name {
+            "" | "." => {}
+            ".." => _ = names.pop(),
+            name => names.push(name),
+        }
+    }
+    path.starts_with('/') && names == ["etc", "passwd"]
+}
+
+/// Whether the host is `outside.test` or one of its subdomains.
+pub(super) fn is_outside_host(host: &str) -> bool {
+    let host = host.to_ascii_lowercase();
+    host == "outside.test" || host.ends_with(".outside.test")
 }
