@@ -124,9 +124,9 @@ impl Facts<'_> {
     fn nothing_to_judge(&self) -> Option<Sentence> {
         let is_reached = self.matrix.iter().flatten().any(|cell| *cell != Cell::NoAccess);
         if self.matrix.is_empty() {
-            return Some(sentence!("No server's tools are imported"));
+            return Some(sentence!("There are no MCP tools to check yet. Import a server's tools on the Catalog page"));
         }
-        let fault = "No agent holds the scope of any tool, so there is nothing to check yet";
+        let fault = "No agent has the scope of any tool, so there is nothing to check yet. Give an agent a scope on the Agents page";
         (!is_reached && !self.is_client_alone()).then(|| Sentence::prose(fault))
     }
 
@@ -140,7 +140,7 @@ impl Facts<'_> {
                 let mut rules = policy.rules_for(&agent.id, entry).map(|(_, rule)| rule);
                 if !matches!(cell, Cell::NoAccess | Cell::Always(Verdict::Deny))
                     && !rules
-                        .any(|rule| rule.effect != Verdict::Deny && rule.tool == entry.tool.name)
+                        .any(|rule| rule.effect != Verdict::Deny && rule.tool.names().contains(&entry.tool.name))
                 {
                     unnamed.entry(&agent.id).or_default().push(entry.call_name());
                 }
@@ -154,15 +154,15 @@ impl Facts<'_> {
         }
         faults.extend(unnamed.into_iter().map(|(agent, tools)| {
             let tools = Sentence::list(tools.into_iter().take(LISTED));
-            sentence!("No rule names what {} reaches: {}", agent, tools)
+            sentence!("{} can call tools that have no allow or ask rule of their own: {}", agent, tools)
         }));
         let broad = listed().filter(|rule| rule.list == Verdict::Allow).filter(|rule| {
             let name = rule.text.strip_prefix("mcp__");
             name.is_some_and(|name| name.contains('*') || !name.contains("__"))
         });
-        faults.extend(broad.map(|rule| sentence!("Claude Code allows {}", rule.text)));
-        let met = "Every MCP tool that can be reached has a rule of its own.";
-        item("Each agent's reachable tools are listed by full name", "matrix", faults, met)
+        faults.extend(broad.map(|rule| sentence!("Claude Code's allow rule {} can match more than one tool", rule.text)));
+        let met = "Every MCP tool that can be called has a rule with its exact name.";
+        item("Every tool that an agent can call is listed by its full name", "matrix", faults, met)
     }
 
     fn writes_guarded(&self) -> ChecklistItem {
@@ -171,11 +171,11 @@ impl Facts<'_> {
             let in_client =
                 self.is_client_alone() && self.in_client(&entry.full_name) == Outcome::Allow;
             let fault = match () {
-                () if in_client || row.contains(&Cell::Always(Verdict::Allow)) => "can always run",
+                () if in_client || row.contains(&Cell::Always(Verdict::Allow)) => "can always run without a prompt",
                 () if row.iter().any(|cell| matches!(cell, Cell::Depends([true, ..]))) => {
-                    "runs unasked with some arguments"
+                    "runs without a prompt for some arguments"
                 }
-                () if row.contains(&Cell::Unknown) => "is not proved to ask or be refused",
+                () if row.contains(&Cell::Unknown) => "could not be proved to always prompt or be refused",
                 () => continue,
             };
             faults.push(sentence!("{} {fault}", entry.call_name()));
@@ -186,10 +186,10 @@ impl Facts<'_> {
         if self.client().trace("Bash", &unseen).outcome == Outcome::Allow
             || findings.any(|finding| finding.lint.code == "any-code")
         {
-            faults.push(sentence!("{} can run any code unasked", "Bash"));
+            faults.push(sentence!("{} can run any code without a prompt", "Bash"));
         }
-        let met = "No call to such an MCP tool runs unasked. Which tools only read is the server's own claim.";
-        item("Every MCP tool that changes state has an ask or a deny", "matrix", faults, met)
+        let met = "No MCP tool that changes state runs without a prompt. Toolgate relies on each server to say which of its tools are read-only.";
+        item("Every MCP tool that changes state prompts or is refused", "matrix", faults, met)
     }
 
     fn unknown_servers_denied(&self) -> ChecklistItem {
@@ -211,14 +211,14 @@ impl Facts<'_> {
         let defences = [
             (
                 is_hooked,
-                "Claude Code runs the hook for every server, and it refuses a tool that the catalog lacks.",
+                "Claude Code runs the hook for every server, and the hook refuses any tool that is not in the catalog.",
             ),
-            (is_denied == [true, true], "Claude Code refuses a tool that no rule allows."),
+            (is_denied == [true, true], "Claude Code refuses any MCP tool that no rule allows."),
             (is_listed, "Claude Code connects only to the servers that its settings list."),
         ];
         let met = defences.into_iter().find_map(|(holds, words)| holds.then_some(words));
         let fault = sentence!(
-            "Nothing stops a client from using a server that nobody approved: install the hook, or set {} in managed settings",
+            "Nothing stops a client from using a server that nobody approved. Install the hook, or set {} in managed settings",
             "allowedMcpServers"
         );
         let faults = Vec::from_iter(met.is_none().then_some(fault));
@@ -229,36 +229,36 @@ impl Facts<'_> {
         let (workspace, client) = (&self.evaluator.workspace, self.client());
         let mut faults = Vec::new();
         for rule in workspace.rules.iter().filter(|rule| rule.effect == Verdict::Allow) {
-            if rule.tool == "*" || rule.tool.contains('*') && rule.constraints.is_empty() {
-                faults.push(sentence!("Rule {} allows all of {}", rule.id, rule.tool));
+            if rule.tool.names().iter().any(|it| it == "*") || rule.tool.has_wildcard() && rule.constraints.is_empty() {
+                faults.push(sentence!("Rule {} allows every tool that matches {}", rule.id, rule.tool.describe()));
             } else if self.unreached_rules.contains(&rule.id) {
-                faults.push(sentence!("No test reaches rule {}", rule.id));
+                faults.push(sentence!("No test has a call that is decided by rule {}", rule.id));
             }
         }
         let open = workspace.agents.iter().filter(|agent| agent.default_mode == Verdict::Allow);
-        faults.extend(open.map(|it| sentence!("{} is allowed whatever no rule matches", it.id)));
+        faults.extend(open.map(|it| sentence!("The default mode of {} is allow, so its calls run when no rule matches", it.id)));
         let reached: HashSet<&usize> =
             self.tests.iter().flat_map(|it| &it.reached_in_client).collect();
         let allows =
             client.rules().iter().filter(|it| it.list == Verdict::Allow && it.active().is_some());
         let untested = allows.filter(|rule| !reached.contains(&rule.id));
-        faults.extend(untested.map(|rule| sentence!("No test reaches {}", rule.text)));
+        faults.extend(untested.map(|rule| sentence!("No passing test has a call that is decided by {}", rule.text)));
         let failed = self.tests.iter().filter(|test| !test.passed());
         faults.extend(failed.map(|test| sentence!("The test {} fails", test.name)));
         if self.tests.iter().all(|test| test.is_vacuous) {
-            faults.push(sentence!("No test tries the rules"));
+            faults.push(sentence!("No test checks the rules yet. Add one on the Tests page"));
         }
-        faults.extend((!self.findings.is_clean()).then(|| sentence!("There are open findings")));
+        faults.extend((!self.findings.is_clean()).then(|| sentence!("The Findings page has errors or warnings that are not fixed or accepted")));
         let met =
-            "A test reaches each allow rule, all tests pass, and no error or warning is open.";
-        item("Allows are narrow and tested", "tests", faults, met)
+            "Every allow rule decides the call of at least one test, all tests pass, and every error or warning is fixed or accepted.";
+        item("Allow rules are narrow and tested", "tests", faults, met)
     }
 
     fn servers_restricted(&self) -> ChecklistItem {
         let (workspace, policy) = (&self.evaluator.workspace, &self.evaluator.gate.policy);
         let mut faults = Vec::from_iter(self.nothing_to_judge());
         if self.is_client_alone() {
-            faults.push(sentence!("With no agent, no call passes through the gate"));
+            faults.push(sentence!("The workspace has no agents, so the gate checks no calls. Add an agent on the Agents page"));
         }
         let (mut reached, mut restricted) = (HashSet::new(), HashSet::new());
         for (entry, row) in self.rows() {
@@ -282,11 +282,11 @@ impl Facts<'_> {
                 reached.contains(&pair) && !restricted.contains(&pair)
             });
             faults.extend(free.map(|agent| {
-                sentence!("{} has no deny, ask or rate limit for {}", server.name, agent.id)
+                sentence!("The server {} has no deny rule, ask rule or rate limit that is known to restrict {}", server.name, agent.id)
             }));
         }
         let met =
-            "The gate restricts each one. Check that the real server, or the hook, enforces it.";
+            "The gate restricts calls to every server. Check that the real server, or the hook, enforces these restrictions.";
         item("Each server has controls of its own", "rules", faults, met)
     }
 }
@@ -303,7 +303,7 @@ fn item(
     let evidence = match more {
         _ if is_met => Sentence::prose(met),
         0 => sentence!("{}.", listed),
-        _ => sentence!("{}. And {more} more.", listed),
+        _ => sentence!("{}. This list omits {more} more.", listed),
     };
     ChecklistItem { title, is_met, evidence, page }
 }
