@@ -113,12 +113,12 @@ pub(super) fn held_back(decision: &Decision) -> Option<Sentence> {
     Some(match decision.reason {
         _ if decision.verdict == policy_verdict(decision) => return None,
         Reason::InvalidArguments => {
-            sentence!("The tool's schema refuses this input, and none that fits was found.")
+            sentence!("This example is refused anyway, because the tool's schema does not accept its arguments. Toolgate found no example that fits the schema.")
         }
-        Reason::RateLimited => sentence!("The tool's rate limit admits no calls."),
+        Reason::RateLimited => sentence!("This example is refused anyway, because the tool's rate limit allows no calls."),
         _ => {
             let client = decision.client.as_ref()?.client;
-            sentence!("{client}'s rules hold this call back, but the gate does not.")
+            sentence!("{client}'s own rules give this call a stricter verdict than the gate does.")
         }
     })
 }

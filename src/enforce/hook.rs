@@ -19,10 +19,10 @@ pub fn check_enforceable(workspace: &Workspace, agent: &str) -> Result<(), Probl
     let mut tools = workspace.servers.iter().flat_map(|server| &server.tools);
     match tools.find(|tool| tool.rate_limit.is_some()) {
         Some(tool) => Err(Problem::new(format!(
-            "`{}` has a rate limit, which a hook cannot enforce: it never learns which calls ran",
+            "`{}` has a rate limit, which the hook cannot enforce because it is not told which calls ran",
             tool.name
         ))
-        .help("remove each `rate_limit` from this workspace, and let the server count calls")),
+        .help("remove each `rate_limit` from this workspace, and enforce the limit in the MCP server instead")),
         None => Ok(()),
     }
 }

@@ -45,7 +45,7 @@ impl Waiting {
 
     /// Why an orphaned call does not run.
     pub fn orphan_message() -> Sentence {
-        sentence!("Refused: its agent, token or tool was deleted while it waited.")
+        sentence!("Refused: the call's agent, token or tool was deleted while the call waited for approval.")
     }
 }
 
@@ -82,8 +82,8 @@ impl ApprovalQueue {
         let receipt = self.simulate(call, None, host)?;
         if receipt.verdict == Verdict::Ask {
             if self.waiting.len() >= limits::WAITING_CALLS {
-                let message = format!("{} calls are already waiting", limits::WAITING_CALLS);
-                return Err(Problem::new(message).help("approve or refuse some first"));
+                let message = format!("{} calls are already waiting for approval", limits::WAITING_CALLS);
+                return Err(Problem::new(message).help("approve or refuse some of them first"));
             }
             self.last_ticket += 1;
             let call = with_token_id(call, host.identify(call));
@@ -102,7 +102,7 @@ impl ApprovalQueue {
         host: InvokeContext<'_>,
     ) -> Result<Receipt, Problem> {
         let position = self.waiting.iter().position(|waiting| waiting.ticket == ticket);
-        let position = position.ok_or_else(|| Problem::new("that call was already answered"))?;
+        let position = position.ok_or_else(|| Problem::new("that call was already approved or refused"))?;
         let Waiting { call, deletes, .. } = self.waiting.remove(position);
         if deletes == 0 {
             return self.simulate(&call, Some(approved), host);

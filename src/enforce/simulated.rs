@@ -79,6 +79,6 @@ fn canned_result(tool: &str, input: &Value) -> String {
                 text("environment")
             )
         }
-        _ => format!("{tool} would run here, with {input}"),
+        _ => format!("This is a simulation. A real server would now run {tool} with the arguments {input}"),
     }
 }

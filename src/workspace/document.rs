@@ -42,7 +42,7 @@ impl Document {
             }
             FileKind::ToolList => (
                 "an MCP server's list of tools",
-                "to write rules for these tools, open the file in the Toolgate page with Open your file",
+                "to write rules for these tools, choose Open your file in the Toolgate page",
             ),
             FileKind::ServerList => (
                 "a client's configuration of MCP servers",

@@ -89,23 +89,24 @@ impl Workspace {
     ) -> Result<String, Problem> {
         let directory = self.directory();
         let source =
-            directory.find(from).ok_or_else(|| Problem::new("the issuer no longer exists"))?;
+            directory.find(from).ok_or_else(|| Problem::new("the agent or token to delegate from no longer exists").help("choose another one"))?;
         let (Caller::Agent(name) | Caller::Token(name)) = from;
         if source.lapse(now).is_some() {
-            return Err(Problem::new(format!("`{name}` is not active, so it cannot delegate")));
+            return Err(Problem::new(format!("`{name}` is not active, so it cannot delegate")).help("choose an agent or token that is not killed, revoked or expired"));
         }
         if let Some(extra) = grant.scopes.iter().find(|scope| !source.granted().contains(*scope)) {
-            return Err(Problem::new(format!("`{name}` does not have `{extra}` to pass on")));
+            return Err(Problem::new(format!("`{name}` does not have the scope `{extra}`, so it cannot pass it on")).help("remove that scope from the new token"));
         }
         if let Some(end) =
             source.expires_at().filter(|end| grant.expires_at.is_none_or(|at| at > *end))
         {
             return Err(Problem::new(format!(
-                "the token would outlive `{name}`, which ends at {end}"
-            )));
+                "the new token would last longer than `{name}`, which expires at {end}"
+            ))
+            .help("choose an expiry that is no later than that"));
         }
         if grant.expires_at.is_some_and(|at| at <= now) {
-            return Err(Problem::new("the expiry is already past"));
+            return Err(Problem::new("the expiry time has already passed").help("choose a time in the future"));
         }
         let id = self.next_token_id();
         self.tokens.push(Token {

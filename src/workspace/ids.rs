@@ -6,14 +6,15 @@ use serde::{Deserialize, Serialize};
 use super::Workspace;
 use crate::gate::policy::RuleId;
 
-/// The highest ids that were ever given, where their rule or token has since been deleted.
+/// The highest rule id and token id that were ever used, if that rule or token has been deleted.
+/// Toolgate records them so that it never uses an id twice.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct LastIds {
     #[serde(skip_serializing_if = "Option::is_none")]
     rule: Option<RuleId>,
-    /// The number in an id such as `t7`.
+    /// The number in the token's id, such as 7 for `t7`.
     #[serde(skip_serializing_if = "Option::is_none")]
     token: Option<u64>,
 }

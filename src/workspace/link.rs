@@ -41,8 +41,8 @@ pub fn unpack(packed: &str) -> Result<Link, Problem> {
     match format.parse::<u32>() {
         Ok(FORMAT) => {}
         Ok(newer) if newer > FORMAT => {
-            return Err(Problem::new("this link was made by a newer Toolgate")
-                .help("reload the page to update it"));
+            return Err(Problem::new("this link was made by a newer version of Toolgate")
+                .help("reload the page to update Toolgate"));
         }
         _ => return Err(damaged()),
     }
@@ -67,13 +67,13 @@ pub fn unpack(packed: &str) -> Result<Link, Problem> {
 }
 
 fn damaged() -> Problem {
-    Problem::new("this link is cut short or damaged")
-        .help("chat and mail programs cut long links, so ask for it again, or for an exported file")
+    Problem::new("this link is incomplete or damaged")
+        .help("chat and mail programs often cut long links, so ask the sender for the link again, or for an exported file")
 }
 
 fn oversized() -> Problem {
     let limit = limits::LINK_BYTES >> 20;
-    Problem::new(format!("this link holds more than the limit of {limit} MiB"))
+    Problem::new(format!("the content of this link is over the limit of {limit} MiB"))
         .help("share an exported file instead")
 }
 
@@ -128,7 +128,7 @@ mod tests {
 
     #[test]
     fn a_newer_format_and_a_bad_workspace_are_named() {
-        assert!(unpack("2.AAAA").unwrap_err().message.contains("newer Toolgate"));
+        assert!(unpack("2.AAAA").unwrap_err().message.contains("newer version"));
         let problem = unpack(&pack_text("{\"version\":1,\"rule\":[]}\n")).unwrap_err();
         assert!(problem.to_string().contains("did you mean `rules`?"), "{problem}");
     }

@@ -38,11 +38,12 @@ pub struct Workspace {
     /// Where editors find the JSON Schema of this file.
     #[serde(rename = "$schema", default, skip_serializing_if = "Option::is_none")]
     pub schema: Option<String>,
-    /// The format's version: 1.
+    /// The version of the file format. It must be 1.
     pub version: u64,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub name: String,
-    /// For each scope, the scopes that come with it.
+    /// For each scope, the other scopes that it includes. For example, `files:write` can include
+    /// `files:read`.
     #[serde(default, skip_serializing_if = "Implies::is_empty")]
     pub scope_implies: Implies,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -56,12 +57,14 @@ pub struct Workspace {
     pub claude_code: Option<compile::ClaudeCodeConfig>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tests: Vec<Test>,
-    /// Findings and widenings that were looked at and left as they are.
+    /// Lint findings, and changes that make the policy more permissive, that someone has reviewed
+    /// and accepted.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub accepted: Vec<Accepted>,
     #[serde(default, skip_serializing_if = "LastIds::is_empty")]
     pub last_ids: LastIds,
-    /// What masking its secrets changed in this copy, for whoever opens it.
+    /// Notes for the person who opens this copy. They say what changed when its secrets were
+    /// masked.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub masking_notes: Vec<String>,
     // The catalog is by far the longest part, so it is written last.
@@ -69,7 +72,8 @@ pub struct Workspace {
     pub servers: Vec<Server>,
 }
 
-/// A finding, or a widening in a diff, that no longer fails a check.
+/// An accepted lint finding, or an accepted change that makes the policy more permissive. It no
+/// longer makes `toolgate lint` or `toolgate diff` fail.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
@@ -117,17 +121,17 @@ impl Workspace {
 fn check_version(document: &Value) -> Result<(), Problem> {
     if !document.is_object() {
         let found = json::type_name(document);
-        return Err(Problem::new(format!("a workspace is an object, and this is {found}")));
+        return Err(Problem::new(format!("a workspace must be a JSON object, but this is {found}")));
     }
     let Some(version) = document.get("version") else {
         return Err(Problem::new("the key `version` is missing")
-            .help(format!("a workspace starts with \"version\": {VERSION}")));
+            .help(format!("add \"version\": {VERSION} at the start of the workspace")));
     };
     let problem = match version.as_u64() {
         Some(VERSION) => return Ok(()),
         Some(newer) if newer > VERSION => {
-            Problem::new(format!("this is a version {newer} workspace, from a newer Toolgate"))
-                .help(format!("this release reads version {VERSION}, so update it"))
+            Problem::new(format!("this workspace has format version {newer}, so it is from a newer release of Toolgate"))
+                .help(format!("update Toolgate, because this release reads only version {VERSION}"))
         }
         _ => Problem::new(format!("`version` must be the number {VERSION}")),
     };

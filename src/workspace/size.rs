@@ -11,20 +11,20 @@ impl Workspace {
     /// workspace from settings files must call it too.
     pub fn check_size(&self) -> Result<(), Problem> {
         if self.rules.len() > limits::RULES {
-            let message = format!("there are more rules than the limit of {}", limits::RULES);
-            return Err(Problem::new(message).at("rules"));
+            let message = format!("the number of rules is over the limit of {}", limits::RULES);
+            return Err(Problem::new(message).help("remove or combine some rules").at("rules"));
         }
         if self.tool_rule_pairs() > limits::TOOL_RULE_PAIRS {
             let limit = limits::TOOL_RULE_PAIRS;
             let message =
-                format!("tools times the rules that could name them is past the limit of {limit}");
-            return Err(Problem::new(message).help("use fewer rules with a *").at("rules"));
+                format!("the number of combinations of a tool and a rule that could match it is over the limit of {limit}");
+            return Err(Problem::new(message).help("use fewer rules that have a `*` in `tool`").at("rules"));
         }
         if self.identity_scope_pairs() > limits::IDENTITY_SCOPE_PAIRS {
             let limit = limits::IDENTITY_SCOPE_PAIRS;
             let message =
-                format!("agents and tokens times implied scopes is past the limit of {limit}");
-            return Err(Problem::new(message).at("scope_implies"));
+                format!("the number of agents and tokens, multiplied by the number of implied scopes, is over the limit of {limit}");
+            return Err(Problem::new(message).help("remove some agents, tokens or implied scopes").at("scope_implies"));
         }
         for file in self.settings_files() {
             json::check_bounds(&file.text, limits::SETTINGS_VALUES).map_err(|problem| {

@@ -6,7 +6,8 @@ use crate::base::{Call, Problem, Verdict, secrets};
 use crate::clients::Goal;
 use crate::gate::policy::{Constraint, Rule, ToolNames};
 
-/// A `call` with the verdict to `expect`, calls that must `never` run unasked, or a `goal`.
+/// A test has one of three forms: a `call` with the verdict to `expect`, a kind of call that must
+/// `never` run without a prompt, or a `goal`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(try_from = "WrittenTest", into = "WrittenTest")]
@@ -40,7 +41,8 @@ pub enum Check {
     Goal(Goal),
 }
 
-/// Calls that must never be allowed, described as a deny rule would describe them.
+/// The calls that must never run without a prompt. Describe them with the same fields as in a deny
+/// rule.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
@@ -74,13 +76,15 @@ impl Never {
     }
 }
 
-/// A `call` with the verdict to `expect`, calls that must `never` run unasked, or a `goal`.
+/// A test has one of three forms: a `call` with the verdict to `expect`, a kind of call that must
+/// `never` run without a prompt, or a `goal`.
 #[derive(Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 struct WrittenTest {
     name: String,
-    /// The verdict that the `call` must get. Beside `never`, `deny` demands that the calls are always refused.
+    /// The verdict that the `call` must get. In a `never` test, it can only be `deny`, which means
+    /// that the calls must be refused and a prompt is not enough.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     expect: Option<Verdict>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -104,13 +108,13 @@ impl TryFrom<WrittenTest> for Test {
                 Check::Never(Never { must_refuse: expect.is_some(), ..never })
             }
             (None, Some(_), Some(_), None) => {
-                return Err(Problem::new("beside `never`, `expect` can only be `deny`")
-                    .help("leave it out if the calls may prompt"));
+                return Err(Problem::new("in a `never` test, `expect` can only be `deny`")
+                    .help("leave out `expect` if a prompt is acceptable for these calls"));
             }
             (None, None, None, Some(goal)) => goal.validate().map(|()| Check::Goal(goal))?,
             _ => {
                 return Err(Problem::new(
-                    "a test has either `call` and `expect`, or `never`, or `goal`",
+                    "a test must have exactly one of these: `call` together with `expect`, `never`, or `goal`",
                 ));
             }
         };

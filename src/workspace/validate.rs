@@ -40,15 +40,15 @@ impl Workspace {
                     .map_err(|problem| problem.at(at("name")))?;
                 scopes::check_name(&tool.required_scope).map_err(|p| p.at(at("required_scope")))?;
                 if !tool.input_schema.is_object() {
-                    return Err(Problem::new("a schema must be an object").at(at("inputSchema")));
+                    return Err(Problem::new("the schema must be a JSON object").at(at("inputSchema")));
                 }
                 let name = full_name(&server.name, &tool.name);
                 if let Some((other, twin)) = tools.insert(name.clone(), (&server.name, &tool.name))
                 {
                     let message = format!(
-                        "this tool and `{twin}` of `{other}` would both be `{name}` in Claude Code"
+                        "this tool and the tool `{twin}` of the server `{other}` would both be named `{name}` in Claude Code"
                     );
-                    return Err(Problem::new(message).help("rename one").at(at("name")));
+                    return Err(Problem::new(message).help("rename one of the tools or servers").at(at("name")));
                 }
             }
         }
@@ -72,11 +72,11 @@ impl Workspace {
             check_ancestry(token, &by_id).map_err(|problem| problem.at(at("parent")))?;
             if let Some(parent) = by_id.get(parent.as_str()).filter(|p| p.to != token.from) {
                 let message = format!(
-                    "`{}` cannot pass on the token `{}`, which `{}` holds",
+                    "`{}` cannot pass on the token `{}`, because that token belongs to `{}`",
                     token.from, parent.id, parent.to
                 );
                 return Err(Problem::new(message)
-                    .help("`from` must be the parent's `to`")
+                    .help("set `from` to the same agent as the parent token's `to`")
                     .at(at("from")));
             }
         }
@@ -88,8 +88,8 @@ impl Workspace {
         for (i, rule) in self.rules.iter().enumerate() {
             let at = |key: &str| format!("rules[{i}].{key}");
             if !ids.insert(rule.id) {
-                let message = format!("duplicate id: there is already a rule {}", rule.id);
-                return Err(Problem::new(message).at(at("id")));
+                let message = format!("there is already a rule with the id {}", rule.id);
+                return Err(Problem::new(message).help("give each rule a different id").at(at("id")));
             }
             if let Some(agent) = &rule.agent {
                 require(agents, agent, "agent").map_err(|problem| problem.at(at("agent")))?;
@@ -105,11 +105,11 @@ fn check_ancestry(token: &Token, by_id: &HashMap<&str, &Token>) -> Result<(), Pr
     let mut seen = Vec::new();
     for hop in std::iter::successors(Some(token), parent) {
         if seen.contains(&&hop.id) {
-            let message = format!("the token `{}` is its own ancestor: a parent cycle", hop.id);
-            return Err(Problem::new(message));
+            let message = format!("the parents of the token `{}` form a cycle", hop.id);
+            return Err(Problem::new(message).help("change or remove one `parent` in the cycle"));
         } else if seen.len() == limits::CHAIN_LENGTH {
             let limit = limits::CHAIN_LENGTH;
-            return Err(Problem::new(format!("the chain is past the limit of {limit} tokens")));
+            return Err(Problem::new(format!("this chain of tokens is over the limit of {limit} tokens")).help("delegate from a token that is closer to the root agent"));
         }
         seen.push(&hop.id);
     }
@@ -127,7 +127,7 @@ fn insert_unique<'a>(taken: &mut Names<'a>, name: &'a str, kind: &str) -> Result
     if name.trim().is_empty() {
         Err(Problem::new(format!("the {kind} needs a name")))
     } else if !taken.insert(name) {
-        Err(Problem::new(format!("duplicate name: the {kind} `{name}` already exists")))
+        Err(Problem::new(format!("the {kind} `{name}` already exists")).help(format!("give each {kind} a different name")))
     } else {
         Ok(())
     }

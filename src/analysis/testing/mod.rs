@@ -146,7 +146,7 @@ fn try_call(
         return Ok(TestResult { reached, reached_in_client, is_vacuous, ..passed });
     }
     let example = Some(Example { call: call.clone(), verdict: decision.verdict });
-    let message = sentence!("Expected {}. {}", expect.as_str(), headline);
+    let message = sentence!("The test expects {}, but the call gets a different verdict. {}", expect.as_str(), headline);
     Ok(TestResult { example, reached, ..TestResult::new(TestStatus::Failed, message) })
 }
 
@@ -162,6 +162,6 @@ async fn search(evaluator: &Evaluator, goal: &Goal, work: &Work) -> Result<TestR
 }
 
 fn undecided(problem: Problem) -> TestResult {
-    let message = sentence!("It cannot be decided: ").quoting(&problem.message);
+    let message = sentence!("The test cannot be run: ").quoting(&problem.message);
     TestResult::new(TestStatus::Failed, message)
 }

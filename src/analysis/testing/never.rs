@@ -79,7 +79,7 @@ pub(crate) async fn prove<'w>(
     if let Some(access) = unknown {
         let (caller, tool) = (access.identity.caller().describe(), access.tool.call_name());
         let message = sentence!(
-            "Neither proved nor refuted for {} calling {}: the rules are too intricate.",
+            "Toolgate could not prove this test or find a call that fails it, because the rules for calls by {} to {} are too complex. Try fewer or simpler constraints.",
             caller,
             tool
         );
@@ -92,10 +92,10 @@ pub(crate) async fn prove<'w>(
     }
     let message = if is_contradictory {
         sentence!(
-            "No call meets all of its constraints at once. To forbid either of two things, write two tests."
+            "No call can meet all of this test's constraints at the same time, so the test may be a mistake. To forbid two different kinds of call, write two tests."
         )
     } else if reachable == 0 {
-        sentence!("Nobody active holds the scope for it.")
+        sentence!("No such call can run, because no active agent or token that this test covers has the required scope.")
     } else {
         what_holds(tools.len() - left_out.len(), &prompts).and(not_covered(&left_out))
     };
@@ -106,12 +106,12 @@ pub(crate) async fn prove<'w>(
 /// What a proof about this many tools shows. `prompts` says whether a forbidden call can prompt.
 fn what_holds(tools: usize, prompts: &Answer<()>) -> Sentence {
     let prompting = match prompts {
-        Answer::Impossible => "It is always refused.",
-        Answer::Found(()) => "It can still prompt, and then runs if a person approves.",
-        Answer::Unknown => "It may still prompt.",
+        Answer::Impossible => "These calls are always refused.",
+        Answer::Found(()) => "Some of these calls still prompt, and they run if a person approves.",
+        Answer::Unknown => "Toolgate could not tell whether some of these calls prompt instead of being refused.",
     };
     let tools = count(tools, "tool");
-    sentence!("Such a call never runs unasked, over every possible call to {tools}. {prompting}")
+    sentence!("No such call runs without a prompt. This is proved for every possible call to {tools}. {prompting}")
 }
 
 /// Names the tools that the proof says nothing about, each of which lacks the paired argument.
@@ -119,10 +119,11 @@ fn not_covered(left_out: &[(&Entry, &str)]) -> Sentence {
     let Some((_, arg)) = left_out.first() else { return Sentence::default() };
     let names: Vec<&str> = left_out.iter().map(|(tool, _)| tool.call_name()).collect();
     let missing = match left_out.iter().all(|(_, other)| other == arg) {
-        true => sentence!("{}", arg),
-        false => sentence!("one of its arguments"),
+        true => sentence!("the argument {}", arg),
+        false => sentence!("all the arguments that the test checks"),
     };
-    sentence!(" Not covered, for want of {}: {}.", missing, some_of(&names, 8))
+    let verb = if names.len() == 1 { "does" } else { "do" };
+    sentence!(" The proof does not cover {}, which {verb} not have {}.", some_of(&names, 8), missing)
 }
 
 /// An argument that the test constrains and that the tool does not have.
@@ -137,7 +138,7 @@ fn missing_argument<'n>(never: &'n Never, tool: &Entry) -> Option<&'n str> {
 fn misnamed_argument(tool: &Entry, arg: &str) -> Sentence {
     let fields = argument_paths(&tool.tool.input_schema);
     let near = near_miss(arg, fields.iter().map(|field| field.name.as_str()));
-    sentence!("The test checks nothing: {} is no argument of {}.", arg, tool.call_name())
+    sentence!("The test checks nothing, because {} has no argument {}.", tool.call_name(), arg)
         .and(near.map(|near| sentence!(" Did you mean {}?", near)).unwrap_or_default())
 }
 
@@ -147,7 +148,7 @@ fn misnamed(evaluator: &Evaluator, never: &Never, tools: &[&Entry]) -> Option<Se
     let (message, near) = match &never.agent {
         Some(agent) if evaluator.gate.directory.find(Caller::Agent(agent)).is_none() => {
             let known = evaluator.workspace.agents.iter().map(|agent| agent.id.as_str());
-            (sentence!("There is no agent {}.", agent), near_miss(agent, known))
+            (sentence!("The test is for the agent {}, but the workspace has no such agent.", agent), near_miss(agent, known))
         }
         _ => {
             let is_known = |name: &str| tools.iter().any(|it| it.is_named(never.server.as_deref(), name));
@@ -157,8 +158,8 @@ fn misnamed(evaluator: &Evaluator, never: &Never, tools: &[&Entry]) -> Option<Se
             let resolved = catalog.resolve(name).map(|entry| entry.tool.name.as_str());
             let near = resolved.or_else(|| near_miss(name, known));
             let message = match &never.server {
-                Some(server) => sentence!("The catalog has no tool {} on {}.", name, server),
-                None => sentence!("The catalog has no tool {}.", name),
+                Some(server) => sentence!("The test is for {} on the server {}, but the catalog has no such tool.", name, server),
+                None => sentence!("The test is for {}, but the catalog has no such tool.", name),
             };
             (message, near.filter(|near| near != name))
         }
@@ -174,10 +175,13 @@ fn refutation(access: Access<'_>, call: Call, level: Verdict) -> Option<TestResu
     let headline = || access.evaluator.explain(&decision, &call.tool, &call.input).headline;
     let message = match access::held_back(&decision) {
         Some(cause) if level == Verdict::Deny => {
-            sentence!("The gate's rules do not refuse such a call. {}", cause)
+            sentence!("Failed: the gate's rules do not refuse this call. {}", cause)
         }
-        Some(cause) => sentence!("The gate's rules allow such a call. {}", cause),
-        None => sentence!("Refuted by a call. {}", headline()),
+        Some(cause) => sentence!("Failed: the gate's rules allow this call. {}", cause),
+        None if decision.verdict == Verdict::Allow => {
+            sentence!("Failed: this call is allowed. {}", headline())
+        }
+        None => sentence!("Failed: this call prompts instead of being refused. {}", headline()),
     };
     let example = Some(Example { call, verdict: decision.verdict });
     Some(TestResult { example, ..TestResult::new(TestStatus::Failed, message) })

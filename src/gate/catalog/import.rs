@@ -99,7 +99,7 @@ impl Listing {
         if let Some(error) = document.get("error") {
             let said = error.get("message").unwrap_or(error).to_string();
             let said = text::shorten(&said, 200);
-            return Err(Problem::new(format!("this is the server's error {said}, not its tools")));
+            return Err(Problem::new(format!("the server answered with the error {said} instead of a list of tools")).help("fix that error, then request `tools/list` again"));
         }
         let result = document.get("result").unwrap_or(document);
         let tools = match result {
@@ -108,7 +108,7 @@ impl Listing {
             }
             Value::Array(tools) => tools,
             _ => result.get("tools").and_then(Value::as_array).ok_or_else(|| {
-                Problem::new("there is no list of `tools` here").help("give a `tools/list` result")
+                Problem::new("this JSON has no `tools` list").help("use the result of the server's `tools/list` request")
             })?,
         };
         self.pages += 1;
@@ -126,7 +126,7 @@ impl Listing {
         if let Some(tool) =
             self.tools.iter().find(|t| seen.insert(&t.name, t).is_some_and(|o| o != *t))
         {
-            return Err(Problem::new(format!("two different tools are named `{}`", tool.name)));
+            return Err(Problem::new(format!("two different tools are named `{}`", tool.name)).help("remove or rename one of them"));
         }
         let mut names = HashSet::new();
         self.tools.retain(|tool| names.insert(tool.name.clone()));
@@ -182,13 +182,13 @@ fn is_page(value: &Value) -> bool {
 
 fn read_tool(definition: &Value) -> Result<Tool, Problem> {
     let mut other: Map<String, Value> = definition.as_object().cloned().ok_or_else(|| {
-        Problem::new(format!("a tool is an object, and this is {}", json::type_name(definition)))
+        Problem::new(format!("a tool must be a JSON object, but this is {}", json::type_name(definition)))
     })?;
     let Some(Value::String(name)) = other.shift_remove("name") else {
-        return Err(Problem::new("the tool has no `name`"));
+        return Err(Problem::new("the tool has no `name`").help("give each tool a `name` that is text"));
     };
     let Some(input_schema @ Value::Object(_)) = other.shift_remove("inputSchema") else {
-        return Err(Problem::new(format!("the tool `{name}` has no `inputSchema` object")));
+        return Err(Problem::new(format!("the tool `{name}` has no `inputSchema` object")).help(r#"add one, such as {"type": "object"}"#));
     };
     // A server must not be able to choose its own scope or rate limit.
     other.shift_remove("required_scope");

@@ -26,10 +26,10 @@ pub(crate) fn check_name(scope: &str) -> Result<(), Problem> {
     }
     match scope.chars().find(|c| !c.is_ascii_graphic() || matches!(c, '"' | '\\')) {
         None => Ok(()),
-        Some(' ') => Err(Problem::new(format!("the scope `{scope}` holds a space"))
-            .help("give each scope on its own")),
-        Some(c) => Err(Problem::new(format!("the scope `{scope}` holds `{c}`"))
-            .help("OAuth scopes are printable ASCII without spaces, quotes or backslashes")),
+        Some(' ') => Err(Problem::new(format!("the scope `{scope}` contains a space"))
+            .help("if these are several scopes, list each one separately")),
+        Some(c) => Err(Problem::new(format!("the scope `{scope}` contains the character `{c}`"))
+            .help("use only printable ASCII characters, without spaces, double quotes or backslashes")),
     }
 }
 
@@ -53,7 +53,7 @@ pub fn read_one(typed: &str, known: &BTreeSet<&str>) -> Result<String, Problem> 
         [] => Err(Problem::new("a scope cannot be empty")),
         [only] => Ok(only.clone()),
         several => {
-            Err(Problem::new(format!("this field takes one scope, and has {}", several.len()))
+            Err(Problem::new(format!("this field takes only one scope, but it has {}", several.len()))
                 .help("keep one of them"))
         }
     }

@@ -11,7 +11,7 @@ use crate::base::names;
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Server {
-    /// The name that the client's configuration gives the server.
+    /// The server's name, as it is written in the client's configuration.
     pub name: String,
     pub tools: Vec<Tool>,
 }
@@ -21,11 +21,11 @@ pub struct Server {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Tool {
     pub name: String,
-    /// The scope that a caller must hold.
+    /// The scope that an agent or a token must have to call this tool.
     pub required_scope: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rate_limit: Option<RateLimit>,
-    /// The rest of the definition, kept as it came.
+    /// The tool's other fields, which are kept unchanged.
     #[serde(flatten)]
     pub other: Map<String, Value>,
     /// The JSON Schema that the arguments must fit.
@@ -34,7 +34,8 @@ pub struct Tool {
     pub input_schema: Value,
 }
 
-/// How many calls may run in a sliding window, for each root agent.
+/// At most `calls` calls may run in any period of `seconds` seconds. Calls are counted separately
+/// for each root agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]

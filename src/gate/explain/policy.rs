@@ -24,8 +24,8 @@ impl RuleStatus {
             Self::Matched => "matched",
             Self::NotMatched => "not matched",
             Self::FailedClosed => "failed closed",
-            Self::AnotherAgents => "another agent's",
-            Self::NotConsulted => "not consulted",
+            Self::AnotherAgents => "different agent",
+            Self::NotConsulted => "not reached",
         }
     }
 }

@@ -102,27 +102,27 @@ pub fn cause(unreadable: Unreadable) -> Sentence {
         Unreadable::WrongType { expected } => return sentence!("is not {expected}"),
         Unreadable::Absent => "is missing",
         Unreadable::Null => "is null",
-        Unreadable::TwinKey => "has a twin in other letter case, which a server might read instead",
-        Unreadable::NotAnObject => "leads through a value that is not an object",
-        Unreadable::NotAList => "leads through a value that is not a list",
+        Unreadable::TwinKey => "appears in the call with different letter case, and a server might read that spelling",
+        Unreadable::NotAnObject => "cannot be looked up, because the value that should contain it is not an object",
+        Unreadable::NotAList => "cannot be looked up, because the call has something other than a list there",
         Unreadable::EmptyList => "is an empty list",
-        Unreadable::NotANumber => "does not read as a number",
+        Unreadable::NotANumber => "cannot be read as a number",
         Unreadable::EmptyPath => "is an empty path",
-        Unreadable::AbsolutePath => "is an absolute path, where the folder is relative",
-        Unreadable::RelativePath => "is a relative path, where the folder is absolute",
-        Unreadable::ClimbsOut => "climbs above where it starts",
-        Unreadable::DriveOrScheme => "starts like a drive or a URL",
-        Unreadable::HomePath => "starts with ~, a folder that only the server knows",
-        Unreadable::DisguisedPath => "holds a backslash, a NUL or an encoded dot or slash",
+        Unreadable::AbsolutePath => "is an absolute path and cannot be compared with a relative folder",
+        Unreadable::RelativePath => "is a relative path and cannot be compared with an absolute folder",
+        Unreadable::ClimbsOut => "uses \"..\" to go above the folder that it starts in",
+        Unreadable::DriveOrScheme => "starts like a drive letter or a URL, so it cannot be compared with a folder",
+        Unreadable::HomePath => "starts with ~, and only the server knows which folder that means",
+        Unreadable::DisguisedPath => "contains a backslash, a NUL character, or a percent-encoded dot or slash, so servers may read it in different ways",
         Unreadable::CaseOrComposition => {
-            "is inside only if letter case and accents' encoding are ignored"
+            "is inside the folder only if the server ignores differences in letter case or in how accents are encoded"
         }
         Unreadable::NotAWebUrl => "is not an http or https URL",
         Unreadable::DisguisedUrl => {
-            "holds an @, backslash, space or control character that can hide the host"
+            "contains an @, a backslash, a space or a control character that can hide the real host"
         }
-        Unreadable::Ipv6Host => "has an IPv6 host",
-        Unreadable::TooMuchWork => "is past the limit on the work of checking it",
+        Unreadable::Ipv6Host => "has an IPv6 address as its host, so it cannot be compared with a host name",
+        Unreadable::TooMuchWork => "takes too much work to check",
     };
     Sentence::prose(words)
 }

@@ -61,19 +61,19 @@ impl TracedGate<'_> {
 
     fn passed(&self, step: Step) -> Option<Sentence> {
         Some(match step {
-            Step::Input => sentence!("a JSON object with no repeated key"),
+            Step::Input => sentence!("the arguments are a JSON object with no repeated key"),
             Step::Identity => match self.identity()? {
                 agent if agent.hops.is_empty() => sentence!("{} is active", agent.holder.id),
                 Identity { holder, root, .. } => {
-                    sentence!("{} is live: {} acts for {}", self.caller()?, holder.id, root.id)
+                    sentence!("{} is valid, and {} acts on behalf of {}", self.caller()?, holder.id, root.id)
                 }
             },
-            Step::Tool => sentence!("{} is on {}", self.entry()?.tool.name, self.entry()?.server),
+            Step::Tool => sentence!("{} is a tool of the server {}", self.entry()?.tool.name, self.entry()?.server),
             Step::Scope => {
-                sentence!("{} has {}", self.caller()?, self.entry()?.tool.required_scope)
+                sentence!("{} has the scope {}", self.caller()?, self.entry()?.tool.required_scope)
             }
             Step::Schema => sentence!("the arguments fit the schema"),
-            _ => self.rate().map_or(sentence!("none is set"), |rate| sentence!("within {rate}")),
+            _ => self.rate().map_or(sentence!("the tool has no rate limit"), |rate| sentence!("the call is within the limit of {rate}")),
         })
     }
 
@@ -87,7 +87,7 @@ impl TracedGate<'_> {
         Some(match refusal {
             Refusal::UnusableInput => (
                 sentence!("the arguments cannot be used: ").quoting(self.input.arguments().err()?),
-                Some(sentence!("Send one JSON object, with each key once.")),
+                Some(sentence!("Send the arguments as one JSON object in which no key is repeated.")),
             ),
             Refusal::UnknownAgent(name) => {
                 let known = self.gate.directory.identities().iter().map(|it| it.holder.id.as_str());
@@ -95,26 +95,26 @@ impl TracedGate<'_> {
             }
             Refusal::AgentKilled => {
                 let name = &self.identity()?.holder.id;
-                let remedy = sentence!("Revive {} to let it call again.", name);
-                (sentence!("{} is killed", name), Some(remedy))
+                let remedy = sentence!("Revive {} to let it make calls again.", name);
+                (sentence!("{} was stopped with the kill switch", name), Some(remedy))
             }
             Refusal::InvalidToken => (
-                sentence!("the token is unknown, was edited, or was signed elsewhere"),
+                sentence!("the token is unknown, or its JWT was edited or signed with another key"),
                 Some(sentence!(
-                    "Present a token's id, or its JWT exactly as this browser made it."
+                    "Use the id of an existing token, or its JWT exactly as this browser created it."
                 )),
             ),
             Refusal::ChainLapsed(lapse) => lapsed(lapse),
             Refusal::UnknownTool => self.unknown_tool(),
             Refusal::MissingScope => self.missing_scope()?,
             Refusal::TooMuchWork => (
-                sentence!("running the rules on these arguments is past the limit on work"),
-                Some(sentence!("Send less, or give this tool fewer or simpler conditions.")),
+                sentence!("checking these arguments against the rules takes too much work"),
+                Some(sentence!("Send smaller arguments, or use fewer or simpler constraints in the rules for this tool.")),
             ),
             Refusal::Policy => self.policy()?,
             Refusal::Schema(fault) => schema_cause(fault),
             Refusal::RateLimited { retry_at } => (
-                sentence!("{} has used up ", self.identity()?.root.id).quoting(&self.rate()?),
+                sentence!("{} has reached the rate limit of ", self.identity()?.root.id).quoting(&self.rate()?),
                 retry_at.map(|at| sentence!("The next call can run at {}.", at)),
             ),
         })
@@ -128,8 +128,8 @@ impl TracedGate<'_> {
             return (sentence!("the catalog has no tool {}", name), did_you_mean(name, known));
         }
         let names = candidates.iter().filter_map(|id| Some(catalog.get(*id)?.full_name.as_str()));
-        let remedy = sentence!("Use a full name: {}.", Sentence::list(names));
-        (sentence!("several servers have a tool {}", name), Some(remedy))
+        let remedy = sentence!("Use one of the full names: {}.", Sentence::list(names));
+        (sentence!("several servers have a tool named {}", name), Some(remedy))
     }
 
     fn missing_scope(&self) -> Option<CauseAndRemedy> {
@@ -137,11 +137,11 @@ impl TracedGate<'_> {
         let scope = &tool.required_scope;
         let remedy = match identity.hop_without(scope) {
             Some(hop) => {
-                sentence!("The token {} does not pass {} on; mint one that does.", hop.id, scope)
+                sentence!("The token {} does not include the scope {}. Create a token that includes it.", hop.id, scope)
             }
-            None if identity.hops.is_empty() => sentence!("{} needs {}.", identity.root.id, scope),
+            None if identity.hops.is_empty() => sentence!("Give {} the scope {} if it should be able to call this tool.", identity.root.id, scope),
             None => sentence!(
-                "The root agent {} needs {}, and every hop must pass it on.",
+                "The root agent {} needs the scope {}, and every token in the chain must include it.",
                 identity.root.id,
                 scope
             ),
@@ -160,7 +160,7 @@ impl TracedGate<'_> {
         let rule = self.gate.policy.get(position)?;
         let mut name = sentence!("rule {}", rule.id);
         if agent.id != identity.holder.id {
-            name = name.and(sentence!(" (for {}, higher in the chain)", agent.id));
+            name = name.and(sentence!(" (for {}, an earlier agent in the token's chain)", agent.id));
         }
         let (cause, remedy) = self.matched(rule)?;
         Some((name.and(cause), remedy.filter(|_| rule.effect == Verdict::Deny)))
@@ -168,7 +168,7 @@ impl TracedGate<'_> {
 
     fn matched(&self, rule: &Rule) -> Option<CauseAndRemedy> {
         if rule.constraints.is_empty() {
-            let remedy = sentence!("Only a rule that runs before it can let such a call through.");
+            let remedy = sentence!("To allow this call, change this rule or add an allow rule before it.");
             return Some((sentence!(", which covers {}", rule::subject(rule)), Some(remedy)));
         }
         let input = self.input.arguments().ok()?;
@@ -179,7 +179,7 @@ impl TracedGate<'_> {
             Sentence::join(deciding.map(|(c, reading)| rule::finding(c, reading)), ", and ");
         let link = if outcome == Evaluation::Held { ": " } else { ", which fails closed: " };
         let ways_past = Sentence::join(rule.constraints.iter().map(rule::opposite), ", or ");
-        let remedy = sentence!("A call gets past this rule when {}.", ways_past);
+        let remedy = sentence!("This rule does not refuse a call when {}.", ways_past);
         Some((sentence!("{link}{}", findings), Some(remedy)))
     }
 }
@@ -200,17 +200,17 @@ fn step_of(refusal: &Refusal) -> Step {
 }
 
 fn default_mode(agent: &Agent) -> CauseAndRemedy {
-    let cause = sentence!("the default mode of {}, as no rule matches", agent.id);
-    let remedy = sentence!("Add an allow rule for this call, or change that default mode.");
+    let cause = sentence!("the default mode of {}, because no rule matches", agent.id);
+    let remedy = sentence!("Add an allow rule for this call, or change the agent's default mode.");
     (cause, (agent.default_mode == Verdict::Deny).then_some(remedy))
 }
 
 fn lapsed(lapse: &Lapse) -> CauseAndRemedy {
-    let mint = Some(sentence!("Mint a new token."));
+    let mint = Some(sentence!("Create a new token."));
     match lapse {
         Lapse::Killed { agent } => (
-            sentence!("{}, in this token's chain, is killed", agent),
-            Some(sentence!("Revive {}, or use a token that does not pass through it.", agent)),
+            sentence!("{} is in this token's chain, and was stopped with the kill switch", agent),
+            Some(sentence!("Revive {}, or use a token whose chain does not include that agent.", agent)),
         ),
         Lapse::Revoked { token } => (sentence!("the token {} is revoked", token), mint),
         Lapse::Expired { token, at } => {
@@ -222,15 +222,15 @@ fn lapsed(lapse: &Lapse) -> CauseAndRemedy {
 fn schema_cause(fault: &InputFault) -> CauseAndRemedy {
     match fault {
         InputFault::UnusableSchema(cause) => (
-            sentence!("the tool's schema cannot be used, as ").quoting(cause),
-            Some(sentence!("Mend the tool's {} in the catalog.", "inputSchema")),
+            sentence!("the tool's schema cannot be used, because ").quoting(cause),
+            Some(sentence!("Fix the tool's {} in the catalog.", "inputSchema")),
         ),
         InputFault::Violations(violations) => {
             let each = violations.iter().map(|violation| match violation.argument.as_str() {
                 "" => sentence!("the input ").quoting(&violation.cause),
                 argument => sentence!("{} ", argument).quoting(&violation.cause),
             });
-            let remedy = sentence!("The arguments must fit the tool's schema.");
+            let remedy = sentence!("Change the arguments so that they fit the tool's schema.");
             (Sentence::join(each, "; "), Some(remedy))
         }
     }

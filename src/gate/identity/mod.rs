@@ -9,41 +9,43 @@ pub use directory::{Directory, Identity, IdentityId, Lapse};
 
 use crate::base::{ClientKind, Timestamp, Verdict};
 
-/// Something that calls tools.
+/// A named caller of tools.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Agent {
     pub id: String,
     pub scopes: Vec<String>,
-    /// The verdict when no rule matches.
+    /// The verdict for a call that no rule matches.
     pub default_mode: Verdict,
-    /// A killed agent can invoke nothing, and neither can any token that passed through it.
+    /// The kill switch. If true, every call by this agent is refused, and so is every call with a
+    /// token whose chain includes this agent.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub killed: bool,
-    /// The client that the agent runs in, whose rules then apply as well.
+    /// The client that the agent runs in. That client's rules also apply to the agent's calls.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub client: Option<ClientKind>,
 }
 
-/// The issuer's record of one hop of delegation.
+/// A token, with which one agent passes some of its scopes to another agent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Token {
     pub id: String,
-    /// The agent that delegates.
+    /// The agent that gives the token.
     pub from: String,
-    /// The agent that holds the token.
+    /// The agent that receives the token.
     pub to: String,
-    /// The token that `from` passes on; without one, it delegates its own scopes.
+    /// The id of the token whose scopes `from` passes on. Leave it out if `from` passes on its own
+    /// scopes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub parent: Option<String>,
     pub scopes: Vec<String>,
-    /// When it was minted. Its JWT says so, and therefore presents no token minted at another time.
+    /// When the token was created. A JWT for this token is accepted only if it has the same time.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub issued_at: Option<Timestamp>,
-    /// The token is expired from this moment on.
+    /// When the token expires. Calls that use it are refused from this time on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub expires_at: Option<Timestamp>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]

@@ -10,24 +10,28 @@ use crate::gate::catalog::Entry;
 
 pub type RuleId = i64;
 
-/// Gives a verdict to the calls that it describes.
+/// A rule gives its `effect` (allow, ask or deny) to the calls that it matches.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Rule {
     pub id: RuleId,
-    /// The one agent that the rule is for; without it, all agents.
+    /// The agent that the rule applies to. Leave it out to apply the rule to all agents.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub agent: Option<String>,
     pub effect: Verdict,
-    /// The server's name; `*` is any run of characters.
+    /// The name of the server that the rule applies to. `*` matches any characters. Leave it out to
+    /// apply the rule to all servers.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub server: Option<String>,
-    /// A tool's name, or a list of names; `*` is any run of characters.
+    /// The name of the tool that the rule applies to, or a list of names. `*` matches any
+    /// characters.
     pub tool: ToolNames,
-    /// Rules run by ascending priority, then ascending id.
+    /// Rules with a lower priority number are checked first. If two rules have the same priority,
+    /// the one with the lower id is checked first.
     pub priority: i64,
-    /// The calls that the rule is about, whatever its effect. All must hold.
+    /// Tests of the arguments. They describe the calls that get the effect, and must all be true. A
+    /// deny or ask rule also applies if none is false and one cannot be evaluated.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub constraints: Vec<Constraint>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

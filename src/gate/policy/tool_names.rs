@@ -53,7 +53,7 @@ impl ToolNames {
             return json::read(text);
         }
         Self::new(text.split(',').map(str::trim).filter(|name| !name.is_empty())).ok_or_else(|| {
-            Problem::new("no tool is given").help("type a tool's name, or `*` for every tool")
+            Problem::new("the tool's name is missing").help("type a tool's name, or `*` for every tool")
         })
     }
 
@@ -108,7 +108,7 @@ impl<'de> Visitor<'de> for NameOrList {
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<ToolNames, A::Error> {
         let names = std::iter::from_fn(|| items.next_element::<String>().transpose());
         ToolNames::new(names.collect::<Result<Vec<_>, _>>()?).ok_or_else(|| {
-            Error::custom("the list of tools is empty: add a name, or write \"*\" for every tool")
+            Error::custom("the list of tools is empty; add a name, or write \"*\" for every tool")
         })
     }
 }

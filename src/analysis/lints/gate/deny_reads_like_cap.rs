@@ -6,9 +6,9 @@ use crate::gate::policy::constraint::Operator;
 
 pub(super) static LINT: Lint = Lint {
     code: "deny-reads-like-cap",
-    title: "Denies that read like a cap",
-    finds: "A deny with a positive `max` and no lower bound on the same argument.",
-    why: "Constraints describe the calls that a rule is about. This one refuses the small values and lets the large ones by.",
+    title: "Deny rules that look like an upper limit",
+    finds: "A deny rule that has a positive `max` and no lower limit on the same argument.",
+    why: "A rule applies to the calls that meet its constraints. So a deny rule with `max` refuses the small values, and does not refuse the large ones. To set an upper limit, add `not` to the constraint.",
     bad: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "transfer_funds", "constraints": [{"arg": "amount", "max": 100}]}]"#,
     good: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "transfer_funds", "constraints": [{"arg": "amount", "max": 100, "not": true}]}]"#,
 };
@@ -27,8 +27,8 @@ pub(super) async fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> 
         let cap = Constraint { not: true, ..constraint.clone() };
         let example =
             cx.find_bypass(linted, at, std::slice::from_ref(&cap)).await.found().flatten();
-        let message = sentence!("refuses {} up to {}, and nothing above it.", arg, limit);
-        let description = sentence!("Refuse {} above {} instead", arg, limit);
+        let message = sentence!("refuses calls in which {} is at most {}, but not calls in which it is higher.", arg, limit);
+        let description = sentence!("Change the rule to refuse calls in which {} is above {}", arg, limit);
         let fix = linted.repair_constraint(at, cap, description).needing_decision();
         let finding = linted.finding(&LINT, Severity::Warning, arg, message);
         findings.push(finding.with_example(example).with_fix(fix));

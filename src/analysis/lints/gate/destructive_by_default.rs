@@ -8,9 +8,9 @@ use crate::gate::proof::{Demand, Query, RuleCondition};
 
 pub(super) static LINT: Lint = Lint {
     code: "destructive-by-default",
-    title: "Destructive tools that run by default",
-    finds: "A destructive tool that runs unasked because no rule matches and the agent's default mode is `allow`. It is a note where rules already limit the tool, where the tool only fails to say that it is harmless, or where its server calls every change destructive.",
-    why: "Nobody decided that this should run. A tool that a server adds later gets the same treatment.",
+    title: "Destructive tools that are allowed by default",
+    finds: "A destructive tool that runs without a prompt, because no rule matches and the agent's default mode is `allow`. The finding is only a note if rules already limit the tool, if the tool is not marked as either destructive or harmless, or if its server marks every tool that changes something as destructive.",
+    why: "No rule allows these calls, so it is possible that nobody decided that they should run. Any tool that a server adds later is allowed in the same way.",
     bad: "[]",
     good: r#"[{"id": 1, "priority": 10, "effect": "ask", "tool": "*"}]"#,
 };
@@ -45,13 +45,13 @@ pub(super) async fn check<'w>(cx: &LintContext<'w>, tool: &'w Entry) -> Option<F
     let (what, is_declared) = match tool.tool.hint("destructiveHint") {
         _ if is_named => ("is destructive", true),
         Some(true) if marks_every_change(cx, tool) => {
-            ("is marked destructive, as is all that its server changes", false)
+            ("is marked as destructive, like every tool of its server that is not read-only", false)
         }
-        Some(true) => ("is marked destructive", true),
-        _ => ("does not say that it is harmless", false),
+        Some(true) => ("is marked as destructive", true),
+        _ => ("may be destructive, because its server does not mark it as harmless", false),
     };
     let when = if is_unlimited { "" } else { " when no rule matches" };
-    let message = sentence!("{} {what}, and{when} runs unasked for {}.", name, some_of(&agents, 4));
+    let message = sentence!("{} {what}. It runs without a prompt for {}{when}.", name, some_of(&agents, 4));
     // Name each agent, because an ask for all agents would loosen those that default to deny.
     let ask = |agent| Edit::AddRule {
         rule: rule_for(tool, Some(agent), Verdict::Ask, Vec::new()),
@@ -59,7 +59,7 @@ pub(super) async fn check<'w>(cx: &LintContext<'w>, tool: &'w Entry) -> Option<F
     };
     let edits = agents.into_iter().map(ask).collect();
     let fix =
-        Fix::changing_verdicts(sentence!("Ask before {} runs", name), edits).needing_decision();
+        Fix::changing_verdicts(sentence!("Ask a person before {} runs", name), edits).needing_decision();
     let severity = if is_declared && is_unlimited { Severity::Warning } else { Severity::Note };
     let place = Location::Tool(tool.full_name.clone());
     let finding = Finding::new(&LINT, severity, place, &tool.full_name, message);

@@ -8,8 +8,8 @@ use crate::gate::proof::{Query, RuleCondition};
 pub(super) static LINT: Lint = Lint {
     code: "impossible-rule",
     title: "Rules that can never match",
-    finds: "A rule whose constraints no call can meet together.",
-    why: "All of a rule's constraints must hold at once. To stop either of two things, write two rules.",
+    finds: "A rule whose constraints cannot all be true for the same call.",
+    why: "A rule matches only if all of its constraints are true at the same time. To stop two different kinds of call, write two rules.",
     bad: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "transfer_funds", "constraints": [{"arg": "to", "equals": "mallory"}, {"arg": "to", "equals": "trudy"}]}]"#,
     good: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "transfer_funds", "constraints": [{"arg": "to", "in": ["mallory", "trudy"]}]}]"#,
 };
@@ -32,10 +32,10 @@ pub(super) async fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> 
     let start = if is_allow {
         "can never match"
     } else {
-        "matches only calls whose arguments it cannot read"
+        "matches only when one of its constraints cannot be evaluated"
     };
     let message =
-        sentence!("{start}: there is no call in which {}.", Sentence::join(conditions, " and "));
+        sentence!("{start}, because there is no call in which {}.", Sentence::join(conditions, " and "));
     let input = cx.prover.example(tool, holding(rule.constraints.get(..1)?)).await.found();
     let example = cx.example(rule, tool, input.unwrap_or_else(|| cx.prover.sample(tool)));
     let finding = linted.finding(&LINT, linted.severity_if_dead(), "", message);
@@ -53,6 +53,6 @@ fn split(rule: &Rule) -> Option<Fix> {
     });
     let last = Edit::ReplaceRule(parts.next_back().filter(|_| rule.effect != Verdict::Allow)?);
     let added = parts.map(|part| Edit::AddRule { rule: part, before: Some(rule.id) });
-    let description = sentence!("Write one rule for each test of {}", arg.as_str());
+    let description = sentence!("Split the rule into one rule for each constraint on {}", arg.as_str());
     Some(Fix::changing_verdicts(description, added.chain([last]).collect()))
 }

@@ -8,9 +8,9 @@ use crate::gate::proof::{Query, RuleCondition};
 
 pub(super) static LINT: Lint = Lint {
     code: "literal-wildcard",
-    title: "Wildcards that are only characters",
-    finds: "A `*` written as a glob in `within`, `prefix`, `equals` or `in`.",
-    why: "Only a rule's `tool` and `server`, and a `host`, take a wildcard. Anywhere else `*` matches a `*`, so the rule misses the calls that it was written for.",
+    title: "Wildcards that are read as ordinary characters",
+    finds: "A `*` that is used as a wildcard in `within`, `prefix`, `equals` or `in`, which do not support wildcards.",
+    why: "`*` is a wildcard only in a rule's `tool` and `server`, and in a `host` constraint. In `within`, `prefix`, `equals` and `in`, it matches only the character `*`, so the rule misses the calls that it was written for.",
     bad: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "read_file", "constraints": [{"arg": "path", "within": "/docs/keys/**"}]}]"#,
     good: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "read_file", "constraints": [{"arg": "path", "within": "/docs/keys"}]}]"#,
 };
@@ -21,12 +21,12 @@ pub(super) async fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> 
         let texts = texts(&own.operator);
         let Some(glob) = texts.iter().find(|text| is_glob(text)) else { continue };
         let fix = meant(&own.operator, &texts).and_then(|(operator, operand)| {
-            let description = sentence!("Use {}", format!("{operator} {operand}"));
+            let description = sentence!("Change the constraint to {}", format!("{operator} {operand}"));
             let better = constraint(&own.arg, operator, &operand, own.not)?;
             Some(linted.repair_constraint(at, better, description))
         });
         let arg = own.arg.as_str();
-        let message = sentence!("compares {} with {}, where {} is no wildcard.", arg, glob, "*");
+        let message = sentence!("compares {} with {}, but {} is an ordinary character there, not a wildcard.", arg, glob, "*");
         let finding = linted.finding(&LINT, linted.severity_if_dead(), arg, message);
         findings.push(finding.with_example(missed(cx, linted, own, glob).await).with_fix(fix));
     }

@@ -8,9 +8,9 @@ use crate::gate::catalog::{Entry, RateLimit, Tool};
 
 pub(super) static LINT: Lint = Lint {
     code: "misspelt-field",
-    title: "Fields of a tool that the gate does not read",
-    finds: "A field of a tool that is nearly `rate_limit` or `required_scope`, or that stands in its `annotations` or `_meta`.",
-    why: "A tool keeps the fields that Toolgate does not know, since servers add their own. So a misspelt limit loads, and limits nothing.",
+    title: "Tool fields that the gate ignores",
+    finds: "A field of a tool that looks like a misspelling of `rate_limit` or `required_scope`, or a rate limit that is placed inside `annotations` or `_meta`.",
+    why: "Toolgate accepts unknown fields in a tool, because servers add fields of their own. So a misspelt rate limit causes no error when the file is loaded, but it limits nothing.",
     bad: r#"[{"name": "bank", "tools": [{"name": "pay", "required_scope": "payments:write", "inputSchema": {}, "rateLimit": {"calls": 5, "seconds": 60}}]}]"#,
     good: r#"[{"name": "bank", "tools": [{"name": "pay", "required_scope": "payments:write", "inputSchema": {}, "rate_limit": {"calls": 5, "seconds": 60}}]}]"#,
 };
@@ -39,7 +39,7 @@ pub(super) fn check<'w>(cx: &LintContext<'w>, tool: &'w Entry) -> Vec<Finding> {
         let path = outer.map_or(name.clone(), |outer| format!("{outer}.{name}"));
         let is_unlimited = meant == RATE_LIMIT && tool.tool.rate_limit.is_none();
         let message = sentence!(
-            "The gate does not read {} on {}: the field is {}.",
+            "The gate ignores the field {} of {}. The field that the gate reads is {}, at the top level of the tool.",
             path,
             tool.call_name(),
             meant
@@ -52,7 +52,7 @@ pub(super) fn check<'w>(cx: &LintContext<'w>, tool: &'w Entry) -> Vec<Finding> {
             };
             holder.map(|object| object.shift_remove(name));
             let edit = Edit::ReplaceTool { server: tool.server.clone(), tool: corrected };
-            Fix::changing_verdicts(sentence!("Make it the {}", RATE_LIMIT), vec![edit])
+            Fix::changing_verdicts(sentence!("Move the value to the tool's {} field", RATE_LIMIT), vec![edit])
         });
         let severity = if is_unlimited { Severity::Error } else { Severity::Warning };
         let (place, key) =

@@ -12,9 +12,9 @@ use crate::gate::policy::{Constraint, Rule};
 
 pub(super) static LINT: Lint = Lint {
     code: "movable-parent",
-    title: "Closed folders whose parent can be moved",
-    finds: "A folder that a rule closes, where a tool that moves, renames or copies runs unasked on a folder above it.",
-    why: "Once `/data` is moved to `/tmp/x`, what was in `/data/keys` is at `/tmp/x/keys`, which no rule names.",
+    title: "Protected folders whose parent folder can be moved",
+    finds: "A folder that a rule protects, when a tool can move, rename or copy one of its parent folders without a prompt.",
+    why: "Moving a parent folder also moves the protected folder. After `/data` is moved to `/tmp/x`, the files from `/data/keys` are in `/tmp/x/keys`, where the rule no longer applies.",
     bad: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "read_file", "constraints": [{"arg": "path", "within": "/data/keys"}]},
  {"id": 2, "priority": 20, "effect": "deny", "tool": "move_file", "constraints": [{"arg": "source", "within": "/data/keys"}]}]"#,
     good: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "read_file", "constraints": [{"arg": "path", "within": "/data/keys"}]},
@@ -70,7 +70,7 @@ async fn check_tool<'w>(
     let ((parent, example), name) = (nearest?, tool.call_name());
     let closed = folder.as_str();
     let message =
-        sentence!("closes {}, but {} runs on {} and takes the folder along.", closed, name, parent);
+        sentence!("protects {}, but {} can move or copy the parent folder {} without a prompt.", closed, name, parent);
     let closing = constraint(source, "within", &highest, false)?;
     // The new rule would shadow the tool's denies for folders further down.
     let is_below = |it: &Constraint| it.arg == *source && is_inside(it, &closing);

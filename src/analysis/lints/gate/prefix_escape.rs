@@ -9,9 +9,9 @@ use crate::gate::proof::Answer;
 
 pub(super) static LINT: Lint = Lint {
     code: "prefix-escape",
-    title: "Prefixes on a path or URL",
-    finds: "A `prefix` on a path or URL, or a pattern that starts with a folder or a host, that some call gets past.",
-    why: "A prefix compares text. `/docs/../etc` and `/docs-old` both start with `/docs`, and `https://acme.example.net` starts with `https://acme.example`. `within` and `host` compare what the text means.",
+    title: "Path and URL prefixes that can be bypassed",
+    finds: "A `prefix` constraint on a path or URL that a call can bypass. The lint also checks `matches` patterns that start with a folder or a host.",
+    why: "A prefix only compares text. `/docs/../etc` and `/docs-old` both start with `/docs`, and `https://acme.example.net` starts with `https://acme.example`. Use `within` to check which folder a path is in, and `host` to check which host a URL is on.",
     bad: r#"[{"id": 1, "priority": 10, "effect": "allow", "tool": "read_file", "constraints": [{"arg": "path", "prefix": "/docs/"}]}]"#,
     good: r#"[{"id": 1, "priority": 10, "effect": "allow", "tool": "read_file", "constraints": [{"arg": "path", "within": "/docs"}]}]"#,
 };
@@ -45,7 +45,7 @@ pub(super) async fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> 
             Some(if is_evident { fix } else { fix.needing_decision() })
         });
         let arg = own.arg.as_str();
-        let message = sentence!("tests {} for the prefix {}, which {how} gets past.", arg, prefix);
+        let message = sentence!("checks whether {} starts with {}, but a call can bypass this check with {how}.", arg, prefix);
         let finding = linted.finding(&LINT, Severity::Warning, arg, message);
         findings.push(finding.with_example(example).with_fix(fix));
     }
@@ -55,14 +55,14 @@ pub(super) async fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> 
 /// Uses `better` for the constraint at `at`. It may match spellings that the prefix does not, such
 /// as `//docs/a`, so an allow keeps its prefix too if it would otherwise let more run.
 fn fix(linted: &LintedRule<'_>, at: usize, better: Constraint, words: &str) -> Option<Fix> {
-    let replacing = linted.replace_constraint(at, better.clone(), sentence!("Use {}", words));
+    let replacing = linted.replace_constraint(at, better.clone(), sentence!("Change the constraint to {}", words));
     if linted.rule.effect != Verdict::Allow {
         return Some(linted.repairing(replacing));
     }
     let mut both = linted.rule.clone();
     both.constraints.insert(at + 1, better);
     let adding = Fix::changing_verdicts(
-        sentence!("Also test it with {}", words),
+        sentence!("Add the constraint {}", words),
         vec![Edit::ReplaceRule(both)],
     );
     Fix::first_of([replacing, adding])
@@ -102,7 +102,7 @@ fn escape(own: &Constraint, prefix: &str, admits: bool) -> Option<Escape> {
     let wanted = |operator, operand: &str, not| constraint(&own.arg, operator, operand, not);
     if let Some(host) = host_meant(prefix) {
         let wanted = wanted("host", &host, true)?;
-        return Some(Escape { wanted, how: "another host", better: None });
+        return Some(Escape { wanted, how: "a URL on another host", better: None });
     }
     if let Ok(host) = host_of(prefix) {
         let path = prefix.split_once("://")?.1.split_once('/').map(|(_, path)| path);
@@ -115,7 +115,7 @@ fn escape(own: &Constraint, prefix: &str, admits: bool) -> Option<Escape> {
             (true, Some("")) => return None,
             (true, Some(_)) => (
                 wanted("prefix", &format!("{}/../admin", prefix.trim_end_matches('/')), false)?,
-                "a step up the path",
+                "a URL whose path goes up to a parent folder",
                 None,
             ),
             (false, None | Some("")) => {
@@ -137,7 +137,7 @@ fn escape(own: &Constraint, prefix: &str, admits: bool) -> Option<Escape> {
         if is_folder { prefix } else { prefix.rsplit_once('/').map_or(".", |(parent, _)| parent) };
     let folder = Some(folder.trim_end_matches('/')).filter(|it| !it.is_empty()).unwrap_or("/");
     let how =
-        if admits { "a step up the tree or a longer name" } else { "another spelling of the path" };
+        if admits { "a path that goes up to a parent folder or has a longer folder name" } else { "another spelling of the path" };
     let wanted = match admits || is_folder {
         true => wanted("within", folder, admits)?,
         false => wanted("within", &format!("{prefix}1"), false)?,

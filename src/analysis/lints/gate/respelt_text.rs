@@ -11,9 +11,9 @@ use crate::gate::proof::Answer;
 
 pub(super) static LINT: Lint = Lint {
     code: "respelt-text",
-    title: "Refused text that has other spellings",
-    finds: "A rule that stops some SQL, a shell command or an address by its text, which letter case, blanks, a leading comment or an earlier statement gets past. Arguments are recognised by name: `sql`, `query`, `command`, `to`, `host` and the like.",
-    why: "A database reads `drop` and `/* */ DROP` as `DROP`, and a rule does not. No pattern stops every spelling of a statement, so also allow only what is needed, or give the server a read-only account.",
+    title: "Rules that miss other spellings of the same text",
+    finds: "A rule that stops SQL, a shell command or an address by comparing text, and that a call can bypass with different letter case, extra spaces, a leading comment or an earlier statement. Toolgate recognises these arguments by their names, such as `sql`, `query`, `command`, `to` and `host`.",
+    why: "A database treats `drop` and `/* */ DROP` the same as `DROP`, but a rule treats them as different text. No pattern can stop every spelling of a statement. So also allow only the statements that are needed, or give the server a read-only account.",
     bad: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "send_email", "constraints": [{"arg": "to", "matches": "@rival\\.example$"}]}]"#,
     good: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "send_email", "constraints": [{"arg": "to", "matches": "(?i)@rival\\.example$"}]}]"#,
 };
@@ -51,9 +51,9 @@ pub(super) async fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> 
         };
         let (arg, operand) = (own.arg.as_str(), own.operator.operand());
         let operand = operand.as_str().map_or_else(|| operand.to_string(), str::to_owned);
-        let message = sentence!("tests {} for {}, which {ways} gets past.", arg, operand);
+        let message = sentence!("checks {} for {}, but a call can bypass this check with {ways}.", arg, operand);
         let fixes = tolerant(&pattern, language).into_iter().filter_map(|better| {
-            let description = sentence!("Match those spellings too, with {}", better);
+            let description = sentence!("Use the pattern {}, which also matches those spellings", better);
             let better = constraint(&own.arg, "matches", &better, own.not)?;
             Some(linted.replace_constraint(at, better, description))
         });
@@ -111,13 +111,13 @@ fn respellings(text: &str, language: &Language) -> Vec<(&'static str, String)> {
             if at % 2 == 0 { c.to_ascii_uppercase() } else { c.to_ascii_lowercase() }
         };
         let mixed = text.chars().enumerate().map(alternate).collect();
-        all.extend([text.to_lowercase(), text.to_uppercase(), mixed].map(|it| ("letter case", it)));
+        all.extend([text.to_lowercase(), text.to_uppercase(), mixed].map(|it| ("different letter case", it)));
     }
     if let Some(statements) = &language.statements {
-        all.push(("a leading blank", format!(" {text}")));
-        all.push(("a doubled blank", text.replace(' ', "  ")));
-        all.extend(statements.comment.map(|it| ("a leading comment", format!("{it}{text}"))));
-        all.push(("an earlier statement", format!("{}{text}", statements.earlier)));
+        all.push(("a space at the start", format!(" {text}")));
+        all.push(("a double space", text.replace(' ', "  ")));
+        all.extend(statements.comment.map(|it| ("a comment at the start", format!("{it}{text}"))));
+        all.push(("another statement in front", format!("{}{text}", statements.earlier)));
     }
     all
 }

@@ -9,9 +9,9 @@ use crate::gate::proof::{Answer, Demand, Query, RuleCondition};
 
 pub(super) static LINT: Lint = Lint {
     code: "shadowed-rule",
-    title: "Rules that earlier rules shadow",
-    finds: "A rule whose calls are all taken by rules that run before it.",
-    why: "The first rule that matches decides. A deny below a broader allow reads like a protection, and stops nothing.",
+    title: "Rules that earlier rules override",
+    finds: "A rule that is not used, because earlier rules decide every call that it describes.",
+    why: "The first rule that matches a call decides it. A deny rule that comes after a broader allow rule looks like a protection, but it stops nothing.",
     bad: r#"[{"id": 1, "priority": 10, "effect": "allow", "tool": "read_file", "constraints": [{"arg": "path", "within": "/docs"}]},
  {"id": 2, "priority": 20, "effect": "deny", "tool": "read_file", "constraints": [{"arg": "path", "within": "/docs/hr"}]}]"#,
     good: r#"[{"id": 2, "priority": 5, "effect": "deny", "tool": "read_file", "constraints": [{"arg": "path", "within": "/docs/hr"}]},
@@ -119,16 +119,16 @@ pub(super) async fn check<'w>(
     let shadowing =
         *ahead.iter().find(|other| RuleCondition::of(other, Verdict::Deny).applies_to(&input))?;
     let is_alone = is_never(tool, undecided(matches_rule, &[shadowing], Verdict::Deny)).await;
-    let before = shadowing.id;
-    let scope = if is_inert { "" } else { " a call whose arguments can be read" };
+    let (id, before) = (rule.id, shadowing.id);
+    let scope = if is_inert { "" } else { " whose arguments can be evaluated" };
     let (run, verb) = match (is_alone, shadowing.effect) {
-        (false, _) => ("and others run", "between them take"),
-        (true, Verdict::Allow) => ("runs", "allows"),
-        (true, Verdict::Ask) => ("runs", "asks about"),
-        (true, Verdict::Deny) => ("runs", "refuses"),
+        (false, _) => ("and other rules come", "together they decide"),
+        (true, Verdict::Allow) => ("comes", "it allows"),
+        (true, Verdict::Ask) => ("comes", "it asks about"),
+        (true, Verdict::Deny) => ("comes", "it refuses"),
     };
     let message = sentence!(
-        "never decides{scope}: rule {before} {run} first, and {verb} every call that it describes."
+        "never decides a call{scope}. Rule {before} {run} first, and {verb} every call that rule {id} describes."
     );
     let fix = match shadowing.effect == rule.effect {
         true if is_alone => Some(linted.delete(is_inert)),
@@ -145,13 +145,13 @@ pub(super) async fn check<'w>(
 fn reordering(linted: &LintedRule<'_>, shadowing: &Rule, is_inert: bool) -> Option<Fix> {
     let (id, before) = (linted.rule.id, shadowing.id);
     let edits = vec![Edit::MoveRule { id, before }];
-    let moving = Fix::changing_verdicts(sentence!("Move rule {id} ahead of rule {before}"), edits);
+    let moving = Fix::changing_verdicts(sentence!("Move rule {id} before rule {before}"), edits);
     let permitting = moving.clone().with_purpose(Purpose::Permit);
     if linted.rule.effect < shadowing.effect {
         return Fix::first_of([permitting, linted.delete(is_inert).needing_decision()]);
     }
     let edits = [moving.edits.clone(), vec![Edit::DeleteRule(before)]].concat();
     let replacing =
-        Fix::changing_verdicts(sentence!("Put rule {id} in the place of rule {before}"), edits);
+        Fix::changing_verdicts(sentence!("Delete rule {before}, and move rule {id} to its position"), edits);
     Fix::first_of([moving, permitting, replacing.needing_decision()])
 }

@@ -12,9 +12,9 @@ use crate::gate::policy::constraint::{ArgPath, Operator};
 
 pub(super) static LINT: Lint = Lint {
     code: "sibling-tool",
-    title: "Other tools that reach the same place",
-    finds: "Tools that run unasked on a folder, host, file or branch that a rule closes to another tool of their server, whether it names what is closed or all that is open, and the near namesakes of a tool that is refused outright. Arguments are recognised by name: `path`, `paths[]`, `source`, `url` and the like.",
-    why: "A rule guards a tool, not the files or hosts behind it. An agent that is refused by one tool tries the next.",
+    title: "Restrictions that another tool can bypass",
+    finds: "A rule keeps one tool away from a folder, host, file or branch, but another tool of the same server can access it without a prompt. The rule can list either what is forbidden or what is allowed. If a rule refuses a tool completely, the lint also finds tools with a similar name. Toolgate recognises the arguments by their names, such as `path`, `paths[]`, `source` and `url`.",
+    why: "A rule restricts only the tools that it lists. It does not protect the files or hosts themselves. When a call to one tool is refused, an agent often tries another tool.",
     bad: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "read_file", "constraints": [{"arg": "path", "within": "/docs", "not": true}]}]"#,
     good: r#"[{"id": 1, "priority": 10, "effect": "allow", "tool": "read_file", "constraints": [{"arg": "path", "within": "/docs"}]},
  {"id": 2, "priority": 20, "effect": "deny", "tool": "*_file*"}]"#,
@@ -121,35 +121,35 @@ fn finding(cx: &LintContext<'_>, boundary: &Boundary<'_, '_>, open: &[Bypass<'_>
     let mut distinct = Vec::from_iter(open.iter());
     distinct.dedup_by_key(|(tool, _)| tool.id);
     let named = distinct.iter().map(|(tool, bypass)| match bypass.first() {
-        Some(other) if tool.id == boundary.tool.id => sentence!("its {}", other.arg.as_str()),
+        Some(other) if tool.id == boundary.tool.id => sentence!("the {} argument of the same tool", other.arg.as_str()),
         _ => sentence!("{}", tool.call_name()),
     });
     let tools = Sentence::some_of(named, MOST_NAMED);
-    let (them, reach) = if names.len() == 1 { ("it", "reaches") } else { ("them", "reach") };
+    let them = if names.len() == 1 { "that tool" } else { "those tools" };
     let effect = boundary.linted.rule.effect;
     let (message, fix) = match boundary.forbidden {
         Some(_) => {
             let place = places(boundary);
-            let (to, side) =
-                if boundary.keeps_inside() { ("to", "outside") } else { ("out of", "inside") };
+            let (verb, to) =
+                if boundary.keeps_inside() { ("limit", "to") } else { ("keep", "away from") };
             let message =
-                sentence!("keeps {} {to} {}, but {} still {reach} {side}.", own, place, tools);
-            (message, sentence!("Keep {them} {to} {} too", place))
+                sentence!("{verb}s {} {to} {}, but an agent can bypass this rule without a prompt by using {}.", own, place, tools);
+            (message, sentence!("Also {verb} {them} {to} {}", place))
         }
         None if effect == Verdict::Ask => {
-            let message = sentence!("asks about a call to {} that runs unasked on {}.", own, tools);
-            (message, sentence!("Refuse {them} that call"))
+            let message = sentence!("asks about a call to {}, but the same call runs without a prompt if an agent uses {}.", own, tools);
+            (message, sentence!("Refuse the same calls to {them}"))
         }
         None => {
-            let message = sentence!("refuses {} a call that still runs on {}.", own, tools);
-            (message, sentence!("Refuse {them} the same"))
+            let message = sentence!("refuses a call to {}, but the same call runs without a prompt if an agent uses {}.", own, tools);
+            (message, sentence!("Also refuse the same calls to {them}"))
         }
     };
     // A deny fails closed, so it also refuses the calls that leave its argument out.
     let optional = open.iter().find_map(|(tool, bypass)| {
         let mut args = bypass.iter().filter(|it| !it.arg.has_list()).map(|it| it.arg.as_str());
         let arg = args.find(|arg| cx.field(tool, arg).is_some_and(|it| !it.required))?;
-        Some(sentence!(", which also refuses {} with no {}", tool.call_name(), arg))
+        Some(sentence!(". This change also refuses calls to {} that have no {} argument", tool.call_name(), arg))
     });
     // A folder or a host is evidently meant for every tool. A name may be meant for just one.
     let is_evident = optional.is_none() && boundary.forbidden.as_ref().is_some_and(is_place);
@@ -173,7 +173,7 @@ fn finding(cx: &LintContext<'_>, boundary: &Boundary<'_, '_>, open: &[Bypass<'_>
         return finding.with_fix(fix_with(Verdict::Deny, description));
     }
     // An ask that runs first fails its check if it overrides a deny.
-    let asking = fix_with(Verdict::Ask, sentence!("Ask about {them} too"));
+    let asking = fix_with(Verdict::Ask, sentence!("Also ask about the same calls to {them}"));
     let refusing = fix_with(Verdict::Deny, description).needing_decision();
     finding.with_fix(Fix::first_of([asking, refusing]))
 }

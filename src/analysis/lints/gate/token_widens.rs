@@ -6,9 +6,9 @@ use crate::gate::identity::{Identity, Token};
 
 pub(super) static LINT: Lint = Lint {
     code: "token-widens",
-    title: "Tokens that claim more than their issuer has",
-    finds: "A token with a scope that its parent, or the agent that issued it, does not grant.",
-    why: "It gains nothing here. But it starts to work, with no new token, once the issuer is given that scope; and a server that reads only the last hop honours it now.",
+    title: "Tokens with scopes that their issuer does not have",
+    finds: "A token that lists a scope which its parent token, or the agent that issued it, does not have.",
+    why: "In Toolgate, the extra scope has no effect for now. But if the issuer gets that scope later, the existing token gets it too. A server that checks only the last token in the chain would accept the extra scope already.",
     bad: r#"[{"id": "t1", "from": "planner", "to": "researcher", "scopes": ["files:read", "payments:write"]}]"#,
     good: r#"[{"id": "t1", "from": "planner", "to": "researcher", "scopes": ["files:read"]}]"#,
 };
@@ -28,7 +28,7 @@ pub(super) fn check(cx: &LintContext<'_>, identity: &Identity) -> Option<Finding
     let issuer = token.parent.as_deref().map_or(Caller::Agent(&token.from), Caller::Token);
     let names = || Sentence::list(&extra);
     let message = sentence!(
-        "The token {} claims {}, which {} does not grant.",
+        "The token {} lists {}, which {} does not have and so cannot pass on.",
         token.id,
         names(),
         issuer.describe()
@@ -36,6 +36,6 @@ pub(super) fn check(cx: &LintContext<'_>, identity: &Identity) -> Option<Finding
     let tool = cx.gate.catalog.entries().iter().find(|it| extra.contains(&it.tool.required_scope));
     let example = tool.and_then(|tool| cx.example_by(identity, tool, cx.now));
     let narrowed = Token { scopes: kept, ..Token::clone(token) };
-    let fix = Fix::safe(sentence!("Remove {}", names()), vec![Edit::ReplaceToken(narrowed)]);
+    let fix = Fix::safe(sentence!("Remove {} from the token", names()), vec![Edit::ReplaceToken(narrowed)]);
     Some(token_finding(&LINT, token, message).with_example(example).with_fix(fix))
 }

@@ -10,9 +10,9 @@ use crate::gate::proof::Answer;
 
 pub(super) static LINT: Lint = Lint {
     code: "unanchored-pattern",
-    title: "Patterns that let more through than they show",
-    finds: "A `matches` that lets calls through, in an allow or under `not`, and lacks `^` or `$`. One open end is taken as meant where it stops at a separator, as in `^docs/`.",
-    why: "A pattern matches anywhere in the text, so a caller can put anything before or after it.",
+    title: "Patterns that accept more text than they seem to",
+    finds: "A `matches` pattern that has no `^` at its start or no `$` at its end, and that describes the calls to let through (in an allow rule, or with `not` in a deny or ask rule). One missing anchor is not reported if the pattern stops at a separator there, as in `^docs/`.",
+    why: "Without `^` and `$`, a pattern can match anywhere in the text, so a caller can add anything before or after the part that matches.",
     bad: r#"[{"id": 1, "priority": 10, "effect": "allow", "tool": "send_email", "constraints": [{"arg": "to", "matches": "@acme\\.example"}]}]"#,
     good: r#"[{"id": 1, "priority": 10, "effect": "allow", "tool": "send_email", "constraints": [{"arg": "to", "matches": "^[\\w.]+@acme\\.example$"}]}]"#,
 };
@@ -54,19 +54,19 @@ pub(super) async fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> 
             _ => "after",
         };
         let message =
-            sentence!("lets {} through with anything {side} {}.", own.arg.as_str(), written);
+            sentence!("accepts any extra text in {} {side} the part that matches {}.", own.arg.as_str(), written);
         let replacing = |pattern: &str, description| {
             let better = constraint(&own.arg, "matches", pattern, own.not)?;
             Some(linted.replace_constraint(at, better, description))
         };
         // Nothing is meant to follow a domain or an extension, but any other open end may be meant.
         let is_evident = !open_start && written.contains(r"\.");
-        let anchoring = replacing(&anchored, sentence!("Anchor it, as {}", anchored));
+        let anchoring = replacing(&anchored, sentence!("Anchor the pattern by changing it to {}", anchored));
         let anchoring = anchoring.map(|fix| if is_evident { fix } else { fix.needing_decision() });
         let statements = languages::of(own).and_then(|it| it.statements.as_ref());
         let limiting = statements.filter(|_| open_end).and_then(|it| {
             let (single, noun) = (format!("{start}{body}{}", it.rest), it.noun);
-            let description = sentence!("Admit only one plain {noun}, as {}", single);
+            let description = sentence!("Accept only a single plain {noun}, by changing the pattern to {}", single);
             Some(replacing(&single, description)?.needing_decision())
         });
         let fix = Fix::first_of(anchoring.into_iter().chain(limiting));

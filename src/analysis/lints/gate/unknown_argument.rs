@@ -7,9 +7,9 @@ use crate::gate::policy::Constraint;
 
 pub(super) static LINT: Lint = Lint {
     code: "unknown-argument",
-    title: "Constraints on an argument that the tool lacks",
+    title: "Constraints on an argument that the tool does not have",
     finds: "A constraint whose `arg` is not in the schema of the rule's tools.",
-    why: "Honest calls never send it, so an allow never matches and a deny refuses them all. A caller who adds the argument chooses the verdict, while the server reads the real one.",
+    why: "Normal calls never include this argument, so an allow rule never matches them and a deny rule refuses them all. A caller can also add the argument to choose the verdict, while the server reads the real argument.",
     bad: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "transfer_funds", "constraints": [{"arg": "ammount", "max": 100, "not": true}]}]"#,
     good: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "transfer_funds", "constraints": [{"arg": "amount", "max": 100, "not": true}]}]"#,
 };
@@ -22,8 +22,8 @@ pub(super) fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> Vec<Fi
         let is_unknown = linted.tools.iter().all(|tool| cx.lacks(tool, arg));
         let tool = linted.tools.first().filter(|_| is_unknown)?;
         let mut message = match linted.tools.len() {
-            1 => sentence!("tests {}, which is no argument of {}.", arg, tool.tool.name),
-            _ => sentence!("tests {}, which is an argument of none of its tools.", arg),
+            1 => sentence!("checks the argument {}, but {} has no such argument.", arg, tool.tool.name),
+            _ => sentence!("checks the argument {}, but none of the rule's tools has such an argument.", arg),
         };
         let known = || {
             linted.tools.iter().flat_map(|tool| cx.fields(tool)).map(|field| field.name.as_str())
@@ -36,7 +36,7 @@ pub(super) fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> Vec<Fi
             let corrected = Constraint { arg: near.parse().ok()?, ..constraint.clone() };
             Some(
                 linted
-                    .repair_constraint(at, corrected, sentence!("Change it to {}", near))
+                    .repair_constraint(at, corrected, sentence!("Change the argument to {}", near))
                     .needing_decision(),
             )
         });
@@ -61,10 +61,11 @@ pub(super) fn check_each_tool<'w>(
     let tool = caught.first().filter(|_| rule.effect != Verdict::Allow)?;
     let verb = if rule.effect == Verdict::Deny { "refuses" } else { "asks about" };
     let names: Vec<&str> = caught.iter().map(|tool| tool.call_name()).collect();
+    let lack = if names.len() == 1 { "that tool has" } else { "those tools have" };
     let message = sentence!(
-        "{verb} every call that reaches it for want of {}: those to {}.",
-        first.arg.as_str(),
-        some_of(&names, 4)
+        "{verb} every call to {} that no earlier rule decides, because {lack} no argument {}.",
+        some_of(&names, 4),
+        first.arg.as_str()
     );
     let finding = linted.finding(&LINT, Severity::Note, "", message);
     Some(finding.with_example(cx.sample_example(rule, tool)))

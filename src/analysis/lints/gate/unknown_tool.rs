@@ -10,9 +10,9 @@ const MOST_REPORTED: usize = 20;
 
 pub(super) static LINT: Lint = Lint {
     code: "unknown-tool",
-    title: "Rules that name no tool",
-    finds: "A rule whose `tool` and `server` match nothing in the catalog, or a name in a rule's list of tools that matches nothing.",
-    why: "Such a rule takes part in no call. Names are case-sensitive, and a rule uses the catalog's name, not the `mcp__` one.",
+    title: "Rules for a tool that is not in the catalog",
+    finds: "A rule whose `tool` and `server` match no tool in the catalog, or a name in a rule's list of tools that matches no tool.",
+    why: "A name that matches no tool has no effect on any call. Names are case-sensitive. Write the tool's name as it is in the catalog, not the full name that starts with `mcp__`.",
     bad: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "transfer_fund"}]"#,
     good: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "transfer_funds"}]"#,
 };
@@ -35,7 +35,7 @@ fn finding<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>, at: usize, written
     let (message, meant) = match (named, &rule.server) {
         (Some(entry), Some(server)) => {
             corrected.server = Some(entry.server.clone());
-            let message = sentence!("is for {} on {}, but that server has no such tool.", written, server);
+            let message = sentence!("is for {} on the server {}, but that server has no such tool.", written, server);
             // Another server would take the rule away from the names that do match.
             (message, Some((entry, &entry.server)).filter(|_| linted.tools.is_empty()))
         }
@@ -54,7 +54,7 @@ fn finding<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>, at: usize, written
         return finding(message).with_fix(removal(linted, written).needing_decision());
     };
     let edits = vec![Edit::ReplaceRule(corrected)];
-    let fix = Fix::changing_verdicts(sentence!("Change it to {}", name), edits);
+    let fix = Fix::changing_verdicts(sentence!("Change the name to {}", name), edits);
     let fix = linted.repairing(fix).needing_decision();
     let finding = finding(sentence!("{} Did you mean {}?", message, name));
     finding.with_example(cx.sample_example(rule, entry)).with_fix(fix)

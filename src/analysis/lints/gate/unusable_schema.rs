@@ -8,9 +8,9 @@ use crate::gate::catalog::schema::{InputFault, fields};
 
 pub(super) static LINT: Lint = Lint {
     code: "unusable-schema",
-    title: "Schemas that cannot be run",
-    finds: "An `inputSchema` that is not valid, needs another document, loops, is past a limit, or has a pattern that cannot be read.",
-    why: "Nothing can be shown to fit it, so the gate refuses calls that the server would take, whatever the rules allow.",
+    title: "Tool schemas that cannot be used",
+    finds: "An `inputSchema` that is not valid, refers to another document, has a `$ref` loop, is over a limit, or has a pattern that Toolgate cannot read.",
+    why: "The gate cannot check arguments against such a schema. So it refuses calls that the server would accept, even if the rules allow them. Edit the tool's `inputSchema` to fix this.",
     bad: r#"[{"name": "mail", "tools": [{"name": "send", "required_scope": "files:read", "inputSchema": {"properties": {"to": {"$ref": "address.json"}}}}]}]"#,
     good: r#"[{"name": "mail", "tools": [{"name": "send", "required_scope": "files:read", "inputSchema": {"properties": {"to": {"type": "string"}}}}]}]"#,
 };
@@ -29,10 +29,10 @@ pub(super) async fn check<'w>(cx: &LintContext<'w>, tool: &'w Entry) -> Option<F
     let name = tool.call_name();
     let message = match tool.validator() {
         Ok(_) => {
-            sentence!("The gate refuses calls to {} that meet a part of its schema, as ", name)
+            sentence!("The gate refuses the calls to {} that depend on one part of its schema. That part cannot be used, because ", name)
         }
         Err(_) => {
-            sentence!("The gate refuses every call to {}: its schema cannot be used, as ", name)
+            sentence!("The gate refuses every call to {}. Its schema cannot be used, because ", name)
         }
     };
     let message = message.quoting(&cause).then(".");

@@ -11,8 +11,8 @@ use crate::gate::policy::constraint::Operator;
 pub(super) static LINT: Lint = Lint {
     code: "wrong-type",
     title: "Constraints that compare the wrong type",
-    finds: "A constraint that cannot read the type that the schema gives its argument, or that names a value which the schema does not list.",
-    why: "A value of another type is unevaluable: an allow never matches it, and a deny refuses every call. A list needs `[]` after its name.",
+    finds: "A constraint that expects a different type from the one in the tool's schema, or that compares with a value which the schema does not allow.",
+    why: "A constraint cannot be evaluated on a value of the wrong type. An allow rule then never matches, and a deny rule refuses every call. To check the items of a list, write `[]` after the argument's name.",
     bad: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "deploy_service", "constraints": [{"arg": "options.force", "equals": "true"}]}]"#,
     good: r#"[{"id": 1, "priority": 10, "effect": "deny", "tool": "deploy_service", "constraints": [{"arg": "options.force", "equals": true}]}]"#,
 };
@@ -25,7 +25,7 @@ pub(super) fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> Vec<Fi
         let (tool, field) = declared().next()?;
         let with = |operand: Value| -> Option<Fix> {
             let operator = Operator::new(operator.name(), &operand).ok()?;
-            let description = sentence!("Compare with {}", operand.to_string());
+            let description = sentence!("Change the constraint's value to {}", operand.to_string());
             let corrected = Constraint { operator, ..constraint.clone() };
             Some(linted.repair_constraint(at, corrected, description))
         };
@@ -34,11 +34,11 @@ pub(super) fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> Vec<Fi
             let written = format!("{} {}", operator.name(), operator.operand());
             let actual = describe(kind);
             let message =
-                sentence!("tests {} with {}, but the schema makes it {actual}.", arg, written);
+                sentence!("checks {} with {}, but the tool's schema says that this argument is {actual}.", arg, written);
             let items = format!("{arg}[]");
             let fix = match kind {
                 Kind::List => items.parse().ok().map(|arg| {
-                    let description = sentence!("Test its items, as {}", items);
+                    let description = sentence!("Check the items of the list by changing the argument to {}", items);
                     let corrected = Constraint { arg, ..constraint.clone() };
                     linted.repair_constraint(at, corrected, description)
                 }),
@@ -57,7 +57,7 @@ pub(super) fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> Vec<Fi
             let listed = Sentence::list(choices().take(8));
             let more = if field.choices.len() > 8 { " and others" } else { "" };
             let message = sentence!(
-                "compares {} with {}, but the schema admits only {}{more}.",
+                "compares {} with {}, but the tool's schema allows only {}{more}.",
                 arg,
                 text,
                 listed

@@ -59,7 +59,7 @@ impl Checks {
             self.sizes.all += pattern::size_of(written, parsed.as_ref().map_or(0, |it| it.size));
         }
         if self.sizes.all > limits::REGEX_TOTAL_SIZE {
-            return Err(Unusable("its patterns are together past the size limit".into()));
+            return Err(Unusable("the total size of its patterns is over the limit".into()));
         }
         Ok(id)
     }
@@ -103,7 +103,7 @@ impl Checks {
                 found.map_err(|_| {
                     let written = text::shorten(written, 60);
                     Unusable(format!(
-                        "running the pattern `{written}` on these arguments is past the limit on work"
+                        "checking these arguments against the pattern `{written}` takes too much work"
                     ))
                 })
             }

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::base::json;
+use crate::base::{Problem, json};
 
 /// Schemas can be recursive, so each walk over one stops after this many subschemas.
 const VISITS: usize = 2_000;
@@ -53,6 +53,13 @@ impl Field {
             Value::String(_) | Value::Null => !self.is_only_text(),
         };
         json::parse(typed).ok().filter(fits).unwrap_or_else(|| typed.into())
+    }
+
+    /// The syntax error, if the value is text that was meant as JSON for a list or an object.
+    pub fn broken_json(&self, value: &Value) -> Option<Problem> {
+        let needs_json = !self.kinds.is_empty() && self.kinds.iter().all(|it| matches!(it, Kind::List | Kind::Object));
+        let problem = json::parse(value.as_str().filter(|_| needs_json)?).err()?;
+        Some(problem.at(self.name.clone()))
     }
 
     /// The text to show in a form for a value. This is the inverse of [`Field::read`].

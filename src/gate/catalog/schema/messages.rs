@@ -16,11 +16,11 @@ const MOST_VIOLATIONS: usize = 5;
 const MOST_CHOICES: usize = 10;
 const LONGEST_QUOTE: usize = 60;
 
-/// Completes the sentence "the schema cannot be used, as ...".
+/// Completes the sentence "the schema cannot be used, because ...".
 pub(super) fn schema_fault(error: CompileError) -> String {
     match error {
         CompileError::LoadUrlError { url, .. } | CompileError::UnsupportedUrlScheme { url } => {
-            format!("it refers to {url}, which is neither part of it nor a supported dialect")
+            format!("it refers to {url}, which is not part of the schema or a supported JSON Schema version")
         }
         CompileError::ValidationError { src, .. } => {
             let violations = violations(&src, &Checks::default());
@@ -29,7 +29,7 @@ pub(super) fn schema_fault(error: CompileError) -> String {
             format!("it is not a valid JSON Schema: {}", faults.collect::<Vec<_>>().join("; "))
         }
         CompileError::InvalidRegex { .. } | CompileError::Bug(_) => {
-            "it is past the limit on what can be compiled".into()
+            "it is too large or too complex to compile".into()
         }
         other => other.to_string().replace(LOCATION, ""),
     }
@@ -61,14 +61,14 @@ fn collect(error: &ValidationError<'_, '_>, checks: &Checks, found: &mut Vec<Vio
             }
         }
         ErrorKind::AdditionalProperties { got } => {
-            got.iter().take(MOST_VIOLATIONS).for_each(|key| report(key, "is not expected".into()));
+            got.iter().take(MOST_VIOLATIONS).for_each(|key| report(key, "is not allowed by the schema".into()));
         }
         // The validator checks a key as a separate document, so the inner error has no location.
         // Name the key instead.
         ErrorKind::PropertyName { prop } => {
             let first = error.causes.iter().flat_map(|cause| violations(cause, checks)).next();
-            let cause = first.map_or("is not expected".into(), |violation| violation.cause);
-            report("", format!("holds the key `{}`, which {cause}", shorten(prop, LONGEST_QUOTE)));
+            let cause = first.map_or("is not allowed by the schema".into(), |violation| violation.cause);
+            report("", format!("has the key `{}`, which {cause}", shorten(prop, LONGEST_QUOTE)));
         }
         kind => match failed_check(error, checks)
             .map(SchemaCheck::violation_message)
@@ -105,7 +105,7 @@ fn failed_check<'a>(
 /// What the failed keyword requires. Returns `None` for an error that only groups other errors.
 fn wanted(kind: &ErrorKind<'_, '_>) -> Option<String> {
     let size = |bound: &str, n: usize, noun: &str| format!("must have {bound} {}", count(n, noun));
-    let fitting = |bound, n| size(bound, n, "item") + " of the form that `contains` gives";
+    let fitting = |bound, n| size(bound, n, "item") + " of the kind that the schema's `contains` describes";
     Some(match kind {
         ErrorKind::Type { got, want } => {
             let want: Vec<String> = want.iter().map(|kind| kind.to_string()).collect();
@@ -131,14 +131,14 @@ fn wanted(kind: &ErrorKind<'_, '_>) -> Option<String> {
         ErrorKind::Contains => fitting("at least", 1),
         ErrorKind::MinContains { want, .. } => fitting("at least", *want),
         ErrorKind::MaxContains { want, .. } => fitting("at most", *want),
-        ErrorKind::UniqueItems { .. } => "must not hold an item twice".into(),
-        ErrorKind::AdditionalItems { .. } => "has more items than the schema lists".into(),
+        ErrorKind::UniqueItems { .. } => "must not contain the same item twice".into(),
+        ErrorKind::AdditionalItems { .. } => "has more items than the schema allows".into(),
         // The rewrite wraps the tool's own patterns, so this one comes from a metaschema.
         ErrorKind::Pattern { want, .. } => format!("does not match the pattern `{want}`"),
-        ErrorKind::FalseSchema => "is not expected".into(),
-        ErrorKind::Not => "has a form that the schema rules out".into(),
-        ErrorKind::AnyOf | ErrorKind::OneOf(None) => "fits none of the allowed forms".into(),
-        ErrorKind::OneOf(Some(_)) => "must fit only one of the allowed forms".into(),
+        ErrorKind::FalseSchema => "is not allowed by the schema".into(),
+        ErrorKind::Not => "has a value that the schema forbids".into(),
+        ErrorKind::AnyOf | ErrorKind::OneOf(None) => "fits none of the alternatives in the schema".into(),
+        ErrorKind::OneOf(Some(_)) => "must fit exactly one of the alternatives in the schema, but fits several".into(),
         _ => return None,
     })
 }

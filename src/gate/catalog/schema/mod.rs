@@ -47,12 +47,12 @@ pub struct Violation {
     pub cause: String,
 }
 
-/// Why a schema cannot be run. It completes the sentence "the schema cannot be used, as ...".
+/// Why a schema cannot be run. It completes the sentence "the schema cannot be used, because ...".
 struct Unusable(String);
 
 impl From<Overspent> for Unusable {
     fn from(_: Overspent) -> Self {
-        Self("checking these arguments against it is past the limit on work".into())
+        Self("checking these arguments against it takes too much work".into())
     }
 }
 
@@ -79,7 +79,7 @@ struct Compiled {
 impl Validator {
     pub fn compile(schema: &Value) -> Result<Self, String> {
         if count_values(schema) > limits::SCHEMA_VALUES {
-            return Err(format!("it is past the limit of {} values", limits::SCHEMA_VALUES));
+            return Err(format!("it is over the limit of {} JSON values", limits::SCHEMA_VALUES));
         }
         let outline = Outline::of(schema).map_err(|Unusable(cause)| cause)?;
         let usual =

@@ -39,10 +39,10 @@ impl Walk<'_> {
         let Some(node) = self.outline.nodes.get(at) else { return Ok(()) };
         if self.open.contains(&(at, depth)) {
             // The validator treats a loop as a mismatch, which `not` would turn into a pass.
-            return Err(Unusable("it has a `$ref` that loops on itself".into()));
+            return Err(Unusable("it has a `$ref` that leads back to itself".into()));
         } else if self.open.len() >= limits::SCHEMA_DEPTH {
             let most = limits::SCHEMA_DEPTH;
-            return Err(Unusable(format!("its `$ref`s lead past the limit of {most} levels")));
+            return Err(Unusable(format!("its `$ref`s are nested deeper than the limit of {most} levels")));
         }
         self.budget.spend(
             node.keywords * (STEPS_FOR_A_KEYWORD + depth * STEPS_FOR_A_LEVEL)

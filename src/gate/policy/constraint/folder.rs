@@ -94,15 +94,15 @@ impl FromStr for Folder {
     fn from_str(written: &str) -> Result<Self, Problem> {
         let segments = resolve(written).map_err(|cause| {
             let help = match cause {
-                Unreadable::HomePath => "write the home folder in full",
-                Unreadable::ClimbsOut => "a relative folder cannot climb above its start",
-                Unreadable::DriveOrScheme => "drive letters and URLs cannot be compared as folders",
+                Unreadable::HomePath => "write the full path of the home folder instead of ~",
+                Unreadable::ClimbsOut => "a relative folder cannot use .. to go above the folder that it starts in, so write an absolute path",
+                Unreadable::DriveOrScheme => "write a path without a drive letter, or use `host` for a URL",
                 Unreadable::DisguisedPath => {
-                    "separate folders with /, and use no \\, %2e, %2f or %5c"
+                    "separate folders with /, and do not use \\, %2e, %2f or %5c"
                 }
-                _ => "name a folder, such as /docs",
+                _ => "write a folder, such as /docs",
             };
-            Problem::new(format!("no path can be within `{written}`")).help(help)
+            Problem::new(format!("`{written}` cannot be used as the folder for `within`")).help(help)
         })?;
         let segments = segments.into_iter().map(str::to_owned).collect();
         Ok(Self { written: written.to_owned(), segments })

@@ -81,7 +81,7 @@ impl From<Overspent> for Unreadable {
     }
 }
 
-/// A condition on one argument: `arg`, exactly one operator, and optionally `not`.
+/// A test of one argument. It has `arg`, exactly one operator, and optionally `not`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(try_from = "written::WrittenConstraint", into = "written::WrittenConstraint")]

@@ -99,11 +99,11 @@ impl FromStr for ArgPath {
     fn from_str(written: &str) -> Result<Self, Problem> {
         let bad = |cause: &str| {
             Problem::new(format!("the argument `{}` {cause}", text::shorten(written, 60))).help(
-                r"write paths as in options.force or files[].path, and a literal . [ \ after a \",
+                r"write a path such as options.force or files[].path, and put a backslash before any . [ or \ that is part of a name",
             )
         };
         if written.is_empty() {
-            return Err(Problem::new("the constraint names no argument"));
+            return Err(Problem::new("the constraint has no argument").help("give the name of the argument to check"));
         }
         let mut steps = vec![PathStep::Key(String::new())];
         let mut chars = written.chars();
@@ -111,20 +111,20 @@ impl FromStr for ArgPath {
             match (c, steps.last_mut()) {
                 ('.', _) => steps.push(PathStep::Key(String::new())),
                 ('[', _) if chars.next() == Some(']') => steps.push(PathStep::Each),
-                ('[', _) => return Err(bad("has a `[` that is not `[]`")),
+                ('[', _) => return Err(bad("has a `[` that is not followed by `]`")),
                 ('\\', Some(PathStep::Key(key))) => match chars.next() {
                     Some(escaped @ ('.' | '[' | '\\')) => key.push(escaped),
-                    _ => return Err(bad("has a backslash that escapes nothing")),
+                    _ => return Err(bad("has a backslash that is not followed by `.`, `[` or another backslash")),
                 },
                 (c, Some(PathStep::Key(key))) => key.push(c),
                 _ => return Err(bad("needs a `.` after `[]`")),
             }
             if steps.len() > limits::JSON_DEPTH {
-                return Err(bad(&format!("is past the limit of {} steps", limits::JSON_DEPTH)));
+                return Err(bad(&format!("is over the limit of {} levels", limits::JSON_DEPTH)));
             }
         }
         if steps.contains(&PathStep::Key(String::new())) {
-            return Err(bad("has an empty step"));
+            return Err(bad("has an empty name in its path"));
         }
         Ok(Self { steps, written: written.to_owned() })
     }

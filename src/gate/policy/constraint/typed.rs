@@ -34,7 +34,7 @@ impl TypedConstraint {
 
     /// Parses a typed list of texts, which has at least one item.
     pub(crate) fn read_texts(typed: &str) -> Result<Vec<Value>, Problem> {
-        let missing = || Problem::new("the list has no value").help("put commas between the values");
+        let missing = || Problem::new("the list is empty").help("type one or more values, with commas between them");
         Some(list(typed, true)?).filter(|it| !it.is_empty()).ok_or_else(missing)
     }
 
@@ -45,7 +45,7 @@ impl TypedConstraint {
         }
         let text = self.operand.as_str();
         if text.is_empty() {
-            return Err(Problem::new("a condition needs a value"));
+            return Err(Problem::new("the constraint needs a value"));
         }
         let operand = match self.operator.as_str() {
             "equals" => scalar(text, only_text),

@@ -7,38 +7,43 @@ use super::{Constraint, Operator};
 use crate::base::Problem;
 use crate::base::secrets::Known;
 
-/// A condition on one argument: `arg`, exactly one operator, and optionally `not`.
+/// A test of one argument. It has `arg`, exactly one operator, and optionally `not`.
 #[derive(Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct WrittenConstraint {
-    /// The argument's path: `amount`, `options.force`, `paths[]`, `files[].path`.
+    /// The argument to check, such as `amount` or `options.force`. Write `[]` to check the items of
+    /// a list, as in `paths[]` or `files[].path`.
     arg: String,
-    /// The value is this text, number or boolean.
+    /// True if the argument equals this text, number or boolean.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     equals: Option<Value>,
-    /// The value is one of this list, whose items are all of one type.
+    /// True if the argument equals one of the values in this list. The values must all have the
+    /// same type.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     r#in: Option<Value>,
-    /// The text starts with this.
+    /// True if the argument starts with this text.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     prefix: Option<Value>,
-    /// This regular expression matches anywhere in the text.
+    /// True if this regular expression matches any part of the argument. Use `^` and `$` to match
+    /// the whole argument.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     matches: Option<Value>,
-    /// The number is at most this.
+    /// True if the argument is less than or equal to this number.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     max: Option<Value>,
-    /// The number is at least this.
+    /// True if the argument is greater than or equal to this number.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     min: Option<Value>,
-    /// The path is this folder or lies under it.
+    /// True if the argument is the path of this folder, or of anything inside it.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     within: Option<Value>,
-    /// The URL's host is this name or, for `*.example.com`, any name below it.
+    /// True if the argument is a URL with this host. `*.example.com` matches every subdomain of
+    /// `example.com`, but not `example.com` itself.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     host: Option<Value>,
-    /// Swaps held and violated. A value that cannot be read stays unevaluable.
+    /// Reverses the result, so that true becomes false and false becomes true. It has no effect
+    /// when the constraint cannot be evaluated.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     not: bool,
 }
