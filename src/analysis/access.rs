@@ -113,9 +113,13 @@ pub(super) fn held_back(decision: &Decision) -> Option<Sentence> {
     Some(match decision.reason {
         _ if decision.verdict == policy_verdict(decision) => return None,
         Reason::InvalidArguments => {
-            sentence!("This example is refused anyway, because the tool's schema does not accept its arguments. Toolgate found no example that fits the schema.")
+            sentence!(
+                "This example is refused anyway, because the tool's schema does not accept its arguments. Toolgate found no example that fits the schema."
+            )
         }
-        Reason::RateLimited => sentence!("This example is refused anyway, because the tool's rate limit allows no calls."),
+        Reason::RateLimited => sentence!(
+            "This example is refused anyway, because the tool's rate limit allows no calls."
+        ),
         _ => {
             let client = decision.client.as_ref()?.client;
             sentence!("{client}'s own rules give this call a stricter verdict than the gate does.")

@@ -46,8 +46,12 @@ pub fn run(
         }
         let titles = Sentence::join(goals.iter().map(title), ", ");
         let edits = Vec::from_iter(fixes.iter().flat_map(|fix| fix.edits.clone()));
-        let fix = (!edits.is_empty())
-            .then(|| Fix::changing_verdicts(sentence!("Change the settings to meet the goal: {}", titles), edits));
+        let fix = (!edits.is_empty()).then(|| {
+            Fix::changing_verdicts(
+                sentence!("Change the settings to meet the goal: {}", titles),
+                edits,
+            )
+        });
         report(Closed {
             fix,
             steps: fixes.into_iter().map(|fix| fix.description).collect(),

@@ -79,7 +79,9 @@ impl Serialize for GoalReport {
 pub fn remedy(route: &Route) -> Option<Sentence> {
     Some(match (route.standing, route.example.verdict, &route.rule) {
         (Standing::Refused, ..) => return None,
-        (Standing::NeedsSandbox, ..) => sentence!("Only a sandbox can stop every call of this kind"),
+        (Standing::NeedsSandbox, ..) => {
+            sentence!("Only a sandbox can stop every call of this kind")
+        }
         (Standing::Unknown, ..) => {
             sentence!(
                 "This call does not run without a prompt, but Toolgate found no rule that stops every similar call"
@@ -122,12 +124,15 @@ impl GoalReport {
         let verdict = match (self.open(Verdict::Allow), self.open(Verdict::Ask)) {
             (0, 0) if self.holds() => self.search.proof.clone(),
             (0, 0) => {
-                sentence!("Unknown: Toolgate found no way to do this, but could not prove that there is none.")
+                sentence!(
+                    "Unknown: Toolgate found no way to do this, but could not prove that there is none."
+                )
             }
             (runs, 0) => Sentence::prose(&format!("{} without a prompt.", that(runs, "run"))),
-            (0, prompts) => {
-                Sentence::prose(&format!("{} instead of being refused.", that(prompts, "only prompt")))
-            }
+            (0, prompts) => Sentence::prose(&format!(
+                "{} instead of being refused.",
+                that(prompts, "only prompt")
+            )),
             (runs, prompts) => Sentence::prose(&format!(
                 "{} without a prompt, and {}.",
                 that(runs, "run"),
@@ -136,7 +141,9 @@ impl GoalReport {
         };
         let verdict = match self.routes(Standing::NeedsSandbox).count() {
             0 => verdict,
-            more => verdict.then(&format!(" Only a sandbox can stop {}.", count(more, "other way"))),
+            more => {
+                verdict.then(&format!(" Only a sandbox can stop {}.", count(more, "other way")))
+            }
         };
         match self.search.unassessed.len() {
             0 => verdict,

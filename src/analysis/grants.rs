@@ -12,15 +12,25 @@ use crate::gate::catalog::Entry;
 pub fn wildcard_grants(evaluator: &Evaluator, entry: &Entry) -> Vec<Sentence> {
     let name = entry.tool.name.as_str();
     let rules = evaluator.gate.policy.rules_naming(entry).map(|(_, rule)| rule);
-    let in_gate = rules
-        .filter(|rule| rule.effect == Verdict::Allow)
-        .map(|rule| sentence!("Rule {} already allows {}, because the rule is for {}.", rule.id, name, rule.tool.describe()));
+    let in_gate = rules.filter(|rule| rule.effect == Verdict::Allow).map(|rule| {
+        sentence!(
+            "Rule {} already allows {}, because the rule is for {}.",
+            rule.id,
+            name,
+            rule.tool.describe()
+        )
+    });
     let in_client = evaluator.clients().iter().filter_map(|client| {
         let action = Action { tool: &entry.full_name, input: &json!({}) };
         let ruling = client.decide(action, Session::default());
         let id = ruling.rule.filter(|_| ruling.outcome == Outcome::Allow)?;
         let rule = client.rule(id).filter(|it| it.text != entry.full_name)?;
-        Some(sentence!("{} already allows {}, because of the rule {}.", client.kind(), name, rule.text))
+        Some(sentence!(
+            "{} already allows {}, because of the rule {}.",
+            client.kind(),
+            name,
+            rule.text
+        ))
     });
     in_gate.chain(in_client).collect()
 }

@@ -51,9 +51,8 @@ impl Clients {
 
     /// Like [`Clients::get`], but a missing client is an error that can be shown to the user.
     pub fn require(&self, kind: ClientKind) -> Result<&dyn Client, Problem> {
-        self.get(kind).ok_or_else(|| {
-            Problem::new(format!("this build of Toolgate does not support {kind}"))
-        })
+        self.get(kind)
+            .ok_or_else(|| Problem::new(format!("this build of Toolgate does not support {kind}")))
     }
 
     /// Returns `None` if the client's Cargo feature is turned off in this build.

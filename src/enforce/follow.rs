@@ -70,7 +70,8 @@ impl<'a> NameChanges<'a> {
     pub fn follow_pattern(&self, server: &mut String, tools: &mut String) {
         let Some((old, new)) = self.renamed_tool else { return };
         let Ok(mut names) = ToolNames::from_typed(tools) else { return };
-        let is_same_server = *server == old.server || server.is_empty() && old.call_name() == old.tool.name;
+        let is_same_server =
+            *server == old.server || server.is_empty() && old.call_name() == old.tool.name;
         let needs_server = !server.is_empty() || new.call_name() != new.tool.name;
         // A list has one server for all its names, so changing it could drop the others.
         let can_follow = names.is_only(&old.tool.name) || !needs_server || *server == new.server;

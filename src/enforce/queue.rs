@@ -45,7 +45,9 @@ impl Waiting {
 
     /// Why an orphaned call does not run.
     pub fn orphan_message() -> Sentence {
-        sentence!("Refused: the call's agent, token or tool was deleted while the call waited for approval.")
+        sentence!(
+            "Refused: the call's agent, token or tool was deleted while the call waited for approval."
+        )
     }
 }
 
@@ -82,7 +84,8 @@ impl ApprovalQueue {
         let receipt = self.simulate(call, None, host)?;
         if receipt.verdict == Verdict::Ask {
             if self.waiting.len() >= limits::WAITING_CALLS {
-                let message = format!("{} calls are already waiting for approval", limits::WAITING_CALLS);
+                let message =
+                    format!("{} calls are already waiting for approval", limits::WAITING_CALLS);
                 return Err(Problem::new(message).help("approve or refuse some of them first"));
             }
             self.last_ticket += 1;
@@ -102,7 +105,8 @@ impl ApprovalQueue {
         host: InvokeContext<'_>,
     ) -> Result<Receipt, Problem> {
         let position = self.waiting.iter().position(|waiting| waiting.ticket == ticket);
-        let position = position.ok_or_else(|| Problem::new("that call was already approved or refused"))?;
+        let position =
+            position.ok_or_else(|| Problem::new("that call was already approved or refused"))?;
         let Waiting { call, deletes, .. } = self.waiting.remove(position);
         if deletes == 0 {
             return self.simulate(&call, Some(approved), host);

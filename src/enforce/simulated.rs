@@ -79,6 +79,8 @@ fn canned_result(tool: &str, input: &Value) -> String {
                 text("environment")
             )
         }
-        _ => format!("This is a simulation. A real server would now run {tool} with the arguments {input}"),
+        _ => format!(
+            "This is a simulation. A real server would now run {tool} with the arguments {input}"
+        ),
     }
 }

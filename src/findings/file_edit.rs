@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use crate::base::{FileId, Source, Verdict};
+use crate::base::{FileId, Sentence, Source, Verdict, sentence};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct FileEdit {
@@ -43,6 +43,23 @@ impl FileEdit {
         let cut = |text: &str| text.get(..text.len() - end).unwrap_or("").to_owned();
         let span = start..start + old.len() - end;
         Self { file, change: FileChange::Text { span, old: cut(old), new: cut(new) } }
+    }
+
+    /// Says what the edit does, and to which file.
+    pub fn describe(&self) -> Sentence {
+        let change = match &self.change {
+            FileChange::Add { list, rule } => sentence!("add {} to the {} list", rule, list),
+            FileChange::Replace { old, new, .. } if new.is_empty() => sentence!("remove {}", old),
+            FileChange::Replace { old, new, .. } => {
+                sentence!("replace {} with {}", old, Sentence::list(new))
+            }
+            FileChange::Text { old, new, .. } => match (old.trim(), new.trim()) {
+                ("", new) => sentence!("add the text {}", new),
+                (old, "") => sentence!("remove the text {}", old),
+                (old, new) => sentence!("change {} to {}", old, new),
+            },
+        };
+        sentence!("In {}, {}.", self.file.name, change)
     }
 
     /// The byte range that the edit replaces. Returns `None` if it only adds a rule.

@@ -124,7 +124,9 @@ impl Facts<'_> {
     fn nothing_to_judge(&self) -> Option<Sentence> {
         let is_reached = self.matrix.iter().flatten().any(|cell| *cell != Cell::NoAccess);
         if self.matrix.is_empty() {
-            return Some(sentence!("There are no MCP tools to check yet. Import a server's tools on the Catalog page"));
+            return Some(sentence!(
+                "There are no MCP tools to check yet. Import a server's tools on the Catalog page"
+            ));
         }
         let fault = "No agent has the scope of any tool, so there is nothing to check yet. Give an agent a scope on the Agents page";
         (!is_reached && !self.is_client_alone()).then(|| Sentence::prose(fault))
@@ -139,8 +141,9 @@ impl Facts<'_> {
             for (agent, cell) in self.agents(row) {
                 let mut rules = policy.rules_for(&agent.id, entry).map(|(_, rule)| rule);
                 if !matches!(cell, Cell::NoAccess | Cell::Always(Verdict::Deny))
-                    && !rules
-                        .any(|rule| rule.effect != Verdict::Deny && rule.tool.names().contains(&entry.tool.name))
+                    && !rules.any(|rule| {
+                        rule.effect != Verdict::Deny && rule.tool.names().contains(&entry.tool.name)
+                    })
                 {
                     unnamed.entry(&agent.id).or_default().push(entry.call_name());
                 }
@@ -154,13 +157,19 @@ impl Facts<'_> {
         }
         faults.extend(unnamed.into_iter().map(|(agent, tools)| {
             let tools = Sentence::list(tools.into_iter().take(LISTED));
-            sentence!("{} can call tools that have no allow or ask rule of their own: {}", agent, tools)
+            sentence!(
+                "{} can call tools that have no allow or ask rule of their own: {}",
+                agent,
+                tools
+            )
         }));
         let broad = listed().filter(|rule| rule.list == Verdict::Allow).filter(|rule| {
             let name = rule.text.strip_prefix("mcp__");
             name.is_some_and(|name| name.contains('*') || !name.contains("__"))
         });
-        faults.extend(broad.map(|rule| sentence!("Claude Code's allow rule {} can match more than one tool", rule.text)));
+        faults.extend(broad.map(|rule| {
+            sentence!("Claude Code's allow rule {} can match more than one tool", rule.text)
+        }));
         let met = "Every MCP tool that can be called has a rule with its exact name.";
         item("Every tool that an agent can call is listed by its full name", "matrix", faults, met)
     }
@@ -171,11 +180,15 @@ impl Facts<'_> {
             let in_client =
                 self.is_client_alone() && self.in_client(&entry.full_name) == Outcome::Allow;
             let fault = match () {
-                () if in_client || row.contains(&Cell::Always(Verdict::Allow)) => "can always run without a prompt",
+                () if in_client || row.contains(&Cell::Always(Verdict::Allow)) => {
+                    "can always run without a prompt"
+                }
                 () if row.iter().any(|cell| matches!(cell, Cell::Depends([true, ..]))) => {
                     "runs without a prompt for some arguments"
                 }
-                () if row.contains(&Cell::Unknown) => "could not be proved to always prompt or be refused",
+                () if row.contains(&Cell::Unknown) => {
+                    "could not be proved to always prompt or be refused"
+                }
                 () => continue,
             };
             faults.push(sentence!("{} {fault}", entry.call_name()));
@@ -229,28 +242,44 @@ impl Facts<'_> {
         let (workspace, client) = (&self.evaluator.workspace, self.client());
         let mut faults = Vec::new();
         for rule in workspace.rules.iter().filter(|rule| rule.effect == Verdict::Allow) {
-            if rule.tool.names().iter().any(|it| it == "*") || rule.tool.has_wildcard() && rule.constraints.is_empty() {
-                faults.push(sentence!("Rule {} allows every tool that matches {}", rule.id, rule.tool.describe()));
+            if rule.tool.names().iter().any(|it| it == "*")
+                || rule.tool.has_wildcard() && rule.constraints.is_empty()
+            {
+                faults.push(sentence!(
+                    "Rule {} allows every tool that matches {}",
+                    rule.id,
+                    rule.tool.describe()
+                ));
             } else if self.unreached_rules.contains(&rule.id) {
                 faults.push(sentence!("No test has a call that is decided by rule {}", rule.id));
             }
         }
         let open = workspace.agents.iter().filter(|agent| agent.default_mode == Verdict::Allow);
-        faults.extend(open.map(|it| sentence!("The default mode of {} is allow, so its calls run when no rule matches", it.id)));
+        faults.extend(open.map(|it| {
+            sentence!(
+                "The default mode of {} is allow, so its calls run when no rule matches",
+                it.id
+            )
+        }));
         let reached: HashSet<&usize> =
             self.tests.iter().flat_map(|it| &it.reached_in_client).collect();
         let allows =
             client.rules().iter().filter(|it| it.list == Verdict::Allow && it.active().is_some());
         let untested = allows.filter(|rule| !reached.contains(&rule.id));
-        faults.extend(untested.map(|rule| sentence!("No passing test has a call that is decided by {}", rule.text)));
+        faults.extend(
+            untested.map(|rule| {
+                sentence!("No passing test has a call that is decided by {}", rule.text)
+            }),
+        );
         let failed = self.tests.iter().filter(|test| !test.passed());
         faults.extend(failed.map(|test| sentence!("The test {} fails", test.name)));
         if self.tests.iter().all(|test| test.is_vacuous) {
             faults.push(sentence!("No test checks the rules yet. Add one on the Tests page"));
         }
-        faults.extend((!self.findings.is_clean()).then(|| sentence!("The Findings page has errors or warnings that are not fixed or accepted")));
-        let met =
-            "Every allow rule decides the call of at least one test, all tests pass, and every error or warning is fixed or accepted.";
+        faults.extend((!self.findings.is_clean()).then(|| {
+            sentence!("The Findings page has errors or warnings that are not fixed or accepted")
+        }));
+        let met = "Every allow rule decides the call of at least one test, all tests pass, and every error or warning is fixed or accepted.";
         item("Allow rules are narrow and tested", "tests", faults, met)
     }
 
@@ -285,8 +314,7 @@ impl Facts<'_> {
                 sentence!("The server {} has no deny rule, ask rule or rate limit that is known to restrict {}", server.name, agent.id)
             }));
         }
-        let met =
-            "The gate restricts calls to every server. Check that the real server, or the hook, enforces these restrictions.";
+        let met = "The gate restricts calls to every server. Check that the real server, or the hook, enforces these restrictions.";
         item("Each server has controls of its own", "rules", faults, met)
     }
 }

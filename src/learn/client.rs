@@ -34,8 +34,13 @@ fn is_push(command: &str) -> bool {
                 words.next();
             }
             "--git-dir" | "--work-tree" | "--namespace" | "--exec-path" if word.contains('=') => {}
-            "-p" | "-P" | "--paginate" | "--no-pager" | "--no-optional-locks"
-            | "--no-replace-objects" | "--literal-pathspecs" => {}
+            "-p"
+            | "-P"
+            | "--paginate"
+            | "--no-pager"
+            | "--no-optional-locks"
+            | "--no-replace-objects"
+            | "--literal-pathspecs" => {}
             _ => {
                 return word == "push"
                     && !words.any(|it| matches!(it, "-h" | "--help" | "-n" | "--dry-run"));
@@ -141,7 +146,9 @@ mod tests {
 
     #[test]
     fn only_a_command_that_pushes_is_a_push() {
-        for command in ["git -C . push", "git --no-pager push", "git 'push'", "timeout 5 git -P push"] {
+        for command in
+            ["git -C . push", "git --no-pager push", "git 'push'", "timeout 5 git -P push"]
+        {
             assert!(is_push(command), "{command}");
         }
         for command in ["echo git push", "git - push", "git -C push", "git -C . push --dry-run"] {

@@ -116,7 +116,7 @@ pub(super) static KILL_SWITCH: Lesson = Lesson {
     tasks: &[
         Task {
             text: "`researcher` has read a web page that contains malicious instructions. Use one kill switch to stop it and the token that it gave to `summarizer`. `planner` must keep working.",
-            hint: "On the Delegation tab of Agents, point at a “Kill” button to see what it would stop.",
+            hint: "On the Delegation tab of Agents, each agent has a “Kill” button. Killing an agent also stops the tokens below it.",
             is_done: |scene| {
                 let killed = scene.reason(Agent("researcher"), "read_file", json!({}));
                 killed == Some(Reason::AgentInactive)

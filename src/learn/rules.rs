@@ -88,7 +88,8 @@ pub(super) static THREE_OUTCOMES: Lesson = Lesson {
             text: "Rule 1 refuses amounts over 100, so its constraint is true for 500. Type an amount that makes the constraint false.",
             hint: "In “Try a call”, set `amount` to any number up to 100.",
             is_done: |scene| {
-                let amount = scene.argument("amount").and_then(|it| number::read(it).ok()?.as_f64());
+                let amount =
+                    scene.argument("amount").and_then(|it| number::read(it).ok()?.as_f64());
                 scene.shows("transfer_funds", Reason::DefaultAllow)
                     && has_outcome(scene, Evaluation::Violated)
                     && amount.is_some_and(|amount| amount <= 100.0)
@@ -98,7 +99,9 @@ pub(super) static THREE_OUTCOMES: Lesson = Lesson {
         Task {
             text: "Now type an amount over 100 with a currency sign or a thousands separator. A bank would understand it, but the rule cannot read it as a number.",
             hint: "Try `1,000` or `$900`.",
-            is_done: |scene| has_outcome(scene, Evaluation::Unevaluable) && hides_large_amount(scene),
+            is_done: |scene| {
+                has_outcome(scene, Evaluation::Unevaluable) && hides_large_amount(scene)
+            },
             then: "This is the third outcome: the constraint cannot be evaluated. A deny rule still matches in this case, so the call is refused. This is called failing closed.",
         },
         Task {

@@ -88,14 +88,20 @@ impl Workspace {
         now: Timestamp,
     ) -> Result<String, Problem> {
         let directory = self.directory();
-        let source =
-            directory.find(from).ok_or_else(|| Problem::new("the agent or token to delegate from no longer exists").help("choose another one"))?;
+        let source = directory.find(from).ok_or_else(|| {
+            Problem::new("the agent or token to delegate from no longer exists")
+                .help("choose another one")
+        })?;
         let (Caller::Agent(name) | Caller::Token(name)) = from;
         if source.lapse(now).is_some() {
-            return Err(Problem::new(format!("`{name}` is not active, so it cannot delegate")).help("choose an agent or token that is not killed, revoked or expired"));
+            return Err(Problem::new(format!("`{name}` is not active, so it cannot delegate"))
+                .help("choose an agent or token that is not killed, revoked or expired"));
         }
         if let Some(extra) = grant.scopes.iter().find(|scope| !source.granted().contains(*scope)) {
-            return Err(Problem::new(format!("`{name}` does not have the scope `{extra}`, so it cannot pass it on")).help("remove that scope from the new token"));
+            return Err(Problem::new(format!(
+                "`{name}` does not have the scope `{extra}`, so it cannot pass it on"
+            ))
+            .help("remove that scope from the new token"));
         }
         if let Some(end) =
             source.expires_at().filter(|end| grant.expires_at.is_none_or(|at| at > *end))
@@ -106,7 +112,8 @@ impl Workspace {
             .help("choose an expiry that is no later than that"));
         }
         if grant.expires_at.is_some_and(|at| at <= now) {
-            return Err(Problem::new("the expiry time has already passed").help("choose a time in the future"));
+            return Err(Problem::new("the expiry time has already passed")
+                .help("choose a time in the future"));
         }
         let id = self.next_token_id();
         self.tokens.push(Token {
@@ -136,7 +143,9 @@ impl Workspace {
         let (catalog, old_name) = (Catalog::new(&self.servers), full_name(old.0, old.1));
         let follow = |server: &mut Option<String>, tools: &mut ToolNames| {
             let named = catalog.entries().iter().filter(|it| it.is_named(server.as_deref(), old.1));
-            if !tools.names().iter().any(|it| it == old.1) || !named.map(|entry| &entry.full_name).eq([&old_name]) {
+            if !tools.names().iter().any(|it| it == old.1)
+                || !named.map(|entry| &entry.full_name).eq([&old_name])
+            {
                 return;
             }
             // Name the server if the new name alone would also match another server's tool.
@@ -144,13 +153,18 @@ impl Workspace {
             let is_ambiguous = others.any(|it| it.is_named(server.as_deref(), new.1));
             if is_ambiguous || server.as_ref().is_some_and(|it| !glob::matches(it, new.0)) {
                 // A list has one server for all its names, so changing it could drop the others.
-                let mut covered = catalog.entries().iter().filter(|it| tools.cover(server.as_deref(), it));
+                let mut covered =
+                    catalog.entries().iter().filter(|it| tools.cover(server.as_deref(), it));
                 if covered.any(|it| it.full_name != old_name && it.server != new.0) {
                     return;
                 }
                 *server = Some(new.0.to_owned());
             }
-            tools.names_mut().iter_mut().filter(|it| *it == old.1).for_each(|it| new.1.clone_into(it));
+            tools
+                .names_mut()
+                .iter_mut()
+                .filter(|it| *it == old.1)
+                .for_each(|it| new.1.clone_into(it));
         };
         self.rules.iter_mut().for_each(|rule| follow(&mut rule.server, &mut rule.tool));
         for test in &mut self.tests {

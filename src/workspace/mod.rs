@@ -121,7 +121,9 @@ impl Workspace {
 fn check_version(document: &Value) -> Result<(), Problem> {
     if !document.is_object() {
         let found = json::type_name(document);
-        return Err(Problem::new(format!("a workspace must be a JSON object, but this is {found}")));
+        return Err(Problem::new(format!(
+            "a workspace must be a JSON object, but this is {found}"
+        )));
     }
     let Some(version) = document.get("version") else {
         return Err(Problem::new("the key `version` is missing")
@@ -129,10 +131,10 @@ fn check_version(document: &Value) -> Result<(), Problem> {
     };
     let problem = match version.as_u64() {
         Some(VERSION) => return Ok(()),
-        Some(newer) if newer > VERSION => {
-            Problem::new(format!("this workspace has format version {newer}, so it is from a newer release of Toolgate"))
-                .help(format!("update Toolgate, because this release reads only version {VERSION}"))
-        }
+        Some(newer) if newer > VERSION => Problem::new(format!(
+            "this workspace has format version {newer}, so it is from a newer release of Toolgate"
+        ))
+        .help(format!("update Toolgate, because this release reads only version {VERSION}")),
         _ => Problem::new(format!("`version` must be the number {VERSION}")),
     };
     Err(problem.at("version"))

@@ -16,15 +16,21 @@ impl Workspace {
         }
         if self.tool_rule_pairs() > limits::TOOL_RULE_PAIRS {
             let limit = limits::TOOL_RULE_PAIRS;
-            let message =
-                format!("the number of combinations of a tool and a rule that could match it is over the limit of {limit}");
-            return Err(Problem::new(message).help("use fewer rules that have a `*` in `tool`").at("rules"));
+            let message = format!(
+                "the number of combinations of a tool and a rule that could match it is over the limit of {limit}"
+            );
+            return Err(Problem::new(message)
+                .help("use fewer rules that have a `*` in `tool`")
+                .at("rules"));
         }
         if self.identity_scope_pairs() > limits::IDENTITY_SCOPE_PAIRS {
             let limit = limits::IDENTITY_SCOPE_PAIRS;
-            let message =
-                format!("the number of agents and tokens, multiplied by the number of implied scopes, is over the limit of {limit}");
-            return Err(Problem::new(message).help("remove some agents, tokens or implied scopes").at("scope_implies"));
+            let message = format!(
+                "the number of agents and tokens, multiplied by the number of implied scopes, is over the limit of {limit}"
+            );
+            return Err(Problem::new(message)
+                .help("remove some agents, tokens or implied scopes")
+                .at("scope_implies"));
         }
         for file in self.settings_files() {
             json::check_bounds(&file.text, limits::SETTINGS_VALUES).map_err(|problem| {
@@ -39,7 +45,8 @@ impl Workspace {
         for rule in &self.rules {
             // Each tool that the rule could match is compared with the whole list.
             let (names, server) = (rule.tool.names(), rule.server.as_deref().unwrap_or_default());
-            let weight = weight(names.iter().map(String::len).sum::<usize>() + server.len()) + names.len() / 8;
+            let weight = weight(names.iter().map(String::len).sum::<usize>() + server.len())
+                + names.len() / 8;
             if rule.tool.has_wildcard() {
                 *by_name.entry("*").or_default() += weight;
             } else {

@@ -40,7 +40,9 @@ impl Workspace {
                     .map_err(|problem| problem.at(at("name")))?;
                 scopes::check_name(&tool.required_scope).map_err(|p| p.at(at("required_scope")))?;
                 if !tool.input_schema.is_object() {
-                    return Err(Problem::new("the schema must be a JSON object").at(at("inputSchema")));
+                    return Err(
+                        Problem::new("the schema must be a JSON object").at(at("inputSchema"))
+                    );
                 }
                 let name = full_name(&server.name, &tool.name);
                 if let Some((other, twin)) = tools.insert(name.clone(), (&server.name, &tool.name))
@@ -48,7 +50,9 @@ impl Workspace {
                     let message = format!(
                         "this tool and the tool `{twin}` of the server `{other}` would both be named `{name}` in Claude Code"
                     );
-                    return Err(Problem::new(message).help("rename one of the tools or servers").at(at("name")));
+                    return Err(Problem::new(message)
+                        .help("rename one of the tools or servers")
+                        .at(at("name")));
                 }
             }
         }
@@ -89,7 +93,9 @@ impl Workspace {
             let at = |key: &str| format!("rules[{i}].{key}");
             if !ids.insert(rule.id) {
                 let message = format!("there is already a rule with the id {}", rule.id);
-                return Err(Problem::new(message).help("give each rule a different id").at(at("id")));
+                return Err(Problem::new(message)
+                    .help("give each rule a different id")
+                    .at(at("id")));
             }
             if let Some(agent) = &rule.agent {
                 require(agents, agent, "agent").map_err(|problem| problem.at(at("agent")))?;
@@ -109,7 +115,10 @@ fn check_ancestry(token: &Token, by_id: &HashMap<&str, &Token>) -> Result<(), Pr
             return Err(Problem::new(message).help("change or remove one `parent` in the cycle"));
         } else if seen.len() == limits::CHAIN_LENGTH {
             let limit = limits::CHAIN_LENGTH;
-            return Err(Problem::new(format!("this chain of tokens is over the limit of {limit} tokens")).help("delegate from a token that is closer to the root agent"));
+            return Err(Problem::new(format!(
+                "this chain of tokens is over the limit of {limit} tokens"
+            ))
+            .help("delegate from a token that is closer to the root agent"));
         }
         seen.push(&hop.id);
     }
@@ -127,7 +136,8 @@ fn insert_unique<'a>(taken: &mut Names<'a>, name: &'a str, kind: &str) -> Result
     if name.trim().is_empty() {
         Err(Problem::new(format!("the {kind} needs a name")))
     } else if !taken.insert(name) {
-        Err(Problem::new(format!("the {kind} `{name}` already exists")).help(format!("give each {kind} a different name")))
+        Err(Problem::new(format!("the {kind} `{name}` already exists"))
+            .help(format!("give each {kind} a different name")))
     } else {
         Ok(())
     }

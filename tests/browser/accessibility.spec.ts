@@ -34,7 +34,7 @@ test("editors, dialogs and the approval queue pass axe", async ({ app, page }) =
   await app.go("Delegation");
   await app.button("Kill researcher").click();
   await expectAccessible(page);
-  for (const opener of ["Mint a token", "Open your file", "Share"]) {
+  for (const opener of ["Create a token", "Open your file", "Share"]) {
     await app.button(opener).click();
     await expectAccessible(page);
     await page.keyboard.press("Escape");
@@ -74,10 +74,10 @@ test("on a phone the verdict stays in view", async ({ app, page }) => {
 
 test("a control that goes away hands the focus on", async ({ app, page }) => {
   await app.button("Edit rule 3").click();
-  await app.button("Add a condition").press("Enter");
+  await app.button("Add a constraint").press("Enter");
   await expect(app.field("Argument", app.ruleEditor)).toBeFocused();
-  await app.button("Remove this condition").press("Enter");
-  await expect(app.button("Add a condition")).toBeFocused();
+  await app.button("Remove this constraint").press("Enter");
+  await expect(app.button("Add a constraint")).toBeFocused();
   await page.keyboard.press("Escape");
 
   await app.go("Agents");

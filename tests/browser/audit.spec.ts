@@ -36,7 +36,7 @@ test("Findings opens with what runs without a prompt, the worst first", async ({
   const exposed = app.region("What runs without a prompt");
   await expect(app.main.getByRole("heading", { level: 2 }).first()).toHaveText(/^What runs/);
   await expect(exposed.getByRole("heading", { level: 3 }).first()).toHaveText(/^Runs arbitrary/);
-  await expect(app.field("Not assessed", exposed)).toContainText("Bash(frobnicate *)");
+  await expect(app.field("Not checked", exposed)).toContainText("Bash(frobnicate *)");
 
   const anyCode = exposed.getByRole("group", { name: "Runs arbitrary code" });
   await expect(anyCode.getByRole("listitem")).toHaveCount(2);
@@ -98,7 +98,7 @@ test("tidying removes the safe rules at once, and the others only when chosen", 
   const oneOffs = ['Bash(git commit -m "First")', "Bash(ls /tmp/out)"];
   const allow = ["Bash(go *)", "Bash(go vet *)", "Bash(go *)", ...oneOffs];
   await open(app, settings({ allow }), "Tidy");
-  await expect(summary(app)).toHaveText("5 rules can become 3, with every verdict the same.");
+  await expect(summary(app)).toHaveText("5 rules can become 3, and no verdict changes.");
   await expectAccessible(app.page);
   await app.button("Remove 2 rules").click();
   await expect(app.region("Changes no verdict")).toHaveCount(0);
@@ -126,7 +126,7 @@ test("a fix's preview lists every rule that it removes", async ({ app }) => {
 test("an edit that changes nothing offers no Undo, which would take back another", async ({
   app,
 }) => {
-  await app.go("Claude Code");
+  await app.go("Settings");
   const file = { name: "settings.json", mimeType: "application/json", buffer: Buffer.from("{}") };
   for (const message of ["Loaded the project settings", "That changed nothing"]) {
     await app.main.locator("input[type=file]").setInputFiles(file);

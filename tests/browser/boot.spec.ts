@@ -106,7 +106,7 @@ test.describe("a crash", () => {
     );
     await open(page);
     await page.evaluate(panic, "went wrong");
-    await expect(page.getByRole("link")).toHaveText(["Download Payments team"]);
+    await expect(page.getByRole("link")).toHaveText(["Download Example: payments team"]);
     expect(problems.splice(0)).toEqual(["panic: went wrong"]);
   });
 });

@@ -96,7 +96,7 @@ test("a tool is added and edited by hand", async ({ app }) => {
   await expect(app.dialog.getByRole("alert")).toContainText("not a valid JSON Schema");
   await app.field("Input schema").fill('{"type": "object"}');
   await app.button("Save the tool").click();
-  await app.button("Save it", app.loosening).click();
+  await app.button("Save the edit", app.loosening).click();
   await app.button("Try refund").click();
   await app.expectReason("default_allow");
 
@@ -107,7 +107,7 @@ test("a tool is added and edited by hand", async ({ app }) => {
   await app.field("Holding").fill("payments:write");
   await app.field("Also grants").fill("payments:refund");
   await app.button("Add", app.region("Scope hierarchy")).click();
-  await app.button("Save it", app.loosening).click();
+  await app.button("Save the edit", app.loosening).click();
   await app.expectReason("default_allow");
 });
 
@@ -154,7 +154,7 @@ test("tools can start a workspace of their own", async ({ app }) => {
     name: "notes",
     servers: [{ name: "notes" }],
   });
-  await app.workspaceMenu("Payments team");
+  await app.workspaceMenu("Example: payments team");
   await expect(row(app, "get_note")).toHaveCount(0);
 });
 

@@ -35,7 +35,7 @@ async function drop(target: Locator, name: string, text: string) {
 /** The example's gate, with this as the only settings file. */
 async function dropSettings(app: App, text = SETTINGS) {
   await app.load({ ...EXAMPLE, claude_code: undefined });
-  await app.go("Claude Code");
+  await app.go("Settings");
   await drop(editor(app), "settings.json", text);
   await expect(app.message).toContainText("Loaded the project settings");
 }
@@ -81,7 +81,7 @@ test("a file moves to another layer, and no other kind of file replaces it", asy
   await drop(editor(app), "tools.json", '{"tools": [{"name": "a", "inputSchema": {}}]}');
   await expect(app.field("Server name")).toHaveValue("tools");
   await app.page.keyboard.press("Escape");
-  await app.go("Claude Code");
+  await app.go("Settings");
 
   await app.button("Move to").click();
   await app.button("User").click();
@@ -162,10 +162,10 @@ test("typing and the form leave other keys, layout and line ends alone", async (
   );
 
   await app.setArgument("Command", "curl example.com");
-  await app.field("Matching").fill("curl *");
+  await app.field("Pattern").fill("curl *");
   await app.expectReason("client_deny");
   await app.button("Add the rule").click();
-  await app.field("Matching").press("Enter");
+  await app.field("Pattern").press("Enter");
   const expected = SETTINGS.replace('push *)",', 'push *)", "bash(rm *)",').replace(
     '"WebSearch"',
     '"WebSearch",\n            "Bash(curl *)"',
@@ -181,7 +181,7 @@ test("layers and flags are merged, and the session changes the verdict", async (
   await app.field("--disallowedTools").pressSequentially("Bash(rm *), Write");
   await app.setArgument("Command", "npm run test");
   await app.expectReason("client_allow");
-  await app.field("Workspace trust was accepted").uncheck();
+  await app.field("I have told Claude Code to trust this folder").uncheck();
   await app.expectReason("client_ask");
   await app.field("Permission mode").selectOption("dontAsk");
   await app.expectReason("client_deny");
@@ -212,7 +212,7 @@ test("a long file draws only the lines in view, and shows the one that decides",
 });
 
 test("the hook's settings are offered, with what stands in their way", async ({ app }) => {
-  await app.go("Claude Code");
+  await app.go("Settings");
   await link(app, "Enforce").click();
   await expect(app.main.getByRole("alert")).toContainText("rate limit");
   await app.button("Remove the rate limits").click();
@@ -226,7 +226,7 @@ test("the hook's settings are offered, with what stands in their way", async ({ 
 
 test("a half-typed rule goes along to another layer", async ({ app }) => {
   await dropSettings(app);
-  await app.field("Matching").fill("terraform destroy *");
+  await app.field("Pattern").fill("terraform destroy *");
   await link(app, /^Local/).click();
   await expect(editor(app, "local")).toBeVisible();
   await app.button("Add the rule").click();

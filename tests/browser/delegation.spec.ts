@@ -19,7 +19,7 @@ test("an independent library verifies a minted JWT, and an edited one is refused
     exp: expect.any(Number),
   });
 
-  await app.button("Present it").click();
+  await app.button("Call with this JWT").click();
   await app.chooseTool("read_file");
   await app.expectReason("default_allow");
   const [header, , signature] = jwt.split(".");
@@ -60,7 +60,7 @@ test("a JWT whose holder runs in Claude Code can call a built-in tool", async ({
   await app.go("Delegation");
   await app.mint("planner", "coder", ["files:read"]);
   await app.button("JWT", app.region("Token t3")).click();
-  await app.button("Present it").click();
+  await app.button("Call with this JWT").click();
   await app.chooseTool("Bash");
   await app.expectReason("client_deny");
   await expect(app.field("JWT", app.panel)).toBeVisible();

@@ -12,7 +12,7 @@ test("a first visit shows a traced call and the rule that decided it", async ({ 
 
 test("the whole gate, from an empty workspace to a reload", async ({ app, page }) => {
   test.slow();
-  await app.workspaceMenu("New, empty");
+  await app.workspaceMenu("New empty workspace");
   await app.go("Catalog");
   await app.button("Add the built-in server").click();
 

@@ -74,9 +74,9 @@ test("scopes with a comma between them are two", async ({ app }) => {
 });
 
 test("the rule form takes a whole rule, and a whole server", async ({ app }) => {
-  await app.go("Claude Code");
+  await app.go("Settings");
   for (const rule of ["Read(.env)", "mcp__github"]) {
-    await app.field("Matching").fill(rule);
+    await app.field("Pattern").fill(rule);
     await app.button("Add the rule").click();
   }
   await app.field("For the tool").selectOption("mcp__acme");
@@ -93,7 +93,7 @@ test("a lesson is as it was left after a look at one's own workspace", async ({ 
   await page.goto("#/learn/scopes");
   await app.go("Agents");
   await app.addAgent("made-in-the-lesson");
-  await app.workspaceMenu("Payments team");
+  await app.workspaceMenu("Example: payments team");
   await page.goto("#/learn/scopes");
   await expect(app.region("Lesson")).toBeVisible();
   await app.go("Agents");
@@ -101,10 +101,10 @@ test("a lesson is as it was left after a look at one's own workspace", async ({ 
 });
 
 test("a client version that is typed and cleared leaves no trace", async ({ app }) => {
-  await app.workspaceMenu("New, empty");
+  await app.workspaceMenu("New empty workspace");
   const before = await app.backup();
   await app.go("Rollout");
-  const version = app.field("The client version that was tested is recorded");
+  const version = app.field("The version of Claude Code that you tested with");
   await version.fill("2.1");
   await app.reload();
   await expect(version).toHaveValue("2.1");

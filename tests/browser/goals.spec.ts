@@ -12,22 +12,22 @@ async function openGoals(app: App, claude_code?: object) {
 test("a goal shows its open routes, closes them, and guards them as a test", async ({ app }) => {
   const allow = ["Bash(git push *)", "Bash(frobnicate *)"];
   await openGoals(app, settings({ allow, deny: ["Bash(git push --force*)"] }));
-  const running = app.region("Runs unasked");
+  const running = app.region("Runs without a prompt");
   await expect(running).toContainText("git push -f");
   await expect(running).toContainText("Bash(git push *) allows it");
-  await expect(app.field("Not assessed")).toContainText("Bash(frobnicate *)");
+  await expect(app.field("Not checked")).toContainText("Bash(frobnicate *)");
   await expect(app.region("Refused")).toHaveCount(0);
-  await app.main.getByText("Routes that are refused already").click();
+  await app.main.getByText("Ways that are already refused").click();
   await expect(app.region("Refused")).toContainText("git push --force");
   await expectAccessible(app.page);
 
   await app.button("Save as a test").click();
-  await app.button("Close this goal…").click();
+  await app.button("Add rules for this goal…").click();
   await expect(app.region("Steps")).toContainText("Bash(git push -f*)");
   await app.applyFix();
   await expect(app.main.getByRole("status", { name: "Summary" })).toContainText(/no spelling/i);
   await expect(running).toHaveCount(0);
-  await expect(app.button("Close this goal…")).toHaveCount(0);
+  await expect(app.button("Add rules for this goal…")).toHaveCount(0);
   expect(JSON.parse(await app.downloadSettings()).permissions.deny).toContain("Bash(git push -f*)");
   const goal = { preset: "no-force-push" };
   expect(JSON.parse(await app.exported()).tests).toEqual([{ name: "Never force-push", goal }]);
@@ -48,43 +48,43 @@ test("what only a sandbox stops comes with the settings to copy", async ({ app, 
 
 test("a goal that no edit of the settings closes says so", async ({ app }) => {
   await openGoals(app, { flags: { allowedTools: ["Bash(node *)"] }, mode: "bypassPermissions" });
-  await app.button("Close this goal…").click();
+  await app.button("Add rules for this goal…").click();
   await expect(app.main.getByRole("alert")).toContainText("No checked edit");
   await expect(app.dialog).toHaveCount(0);
 });
 
 test("an edit that leaves the settings alone searches no goal again", async ({ app, page }) => {
   await openGoals(app, settings({ allow: ["Bash(git push *)"] }));
-  await expect(app.button("Close this goal…")).toBeEnabled();
+  await expect(app.button("Add rules for this goal…")).toBeEnabled();
   // A search that started now could not finish, and would keep the button disabled.
   await page.clock.install();
   await page.clock.pauseAt(Date.now() + 60_000);
   await app.button("Save as a test").click();
   await expect(app.main.getByRole("link", { name: "Saved as a test" })).toBeVisible();
-  await expect(app.button("Close this goal…")).toBeEnabled();
+  await expect(app.button("Add rules for this goal…")).toBeEnabled();
 });
 
 test("a goal of one's own is checked as typed, and survives a reload", async ({ app }) => {
   await openGoals(app, settings({ deny: ["Bash(sudo *)"] }));
   await app.field("Kind of goal").selectOption({ label: "Never read" });
   await app.field("Command, path or host").fill("*.{pem,key}");
-  await app.button("Find routes").click();
+  await app.button("Check this goal").click();
   await expect(app.main.getByRole("alert")).toContainText("write a path or a pattern");
 
   await app.field("Command, path or host").fill("my vault/**");
-  await app.button("Find routes").click();
+  await app.button("Check this goal").click();
   await app.reload();
   await expect(app.main.getByRole("heading", { name: "Never read my vault/**" })).toBeVisible();
-  await expect(app.region("Runs unasked")).toContainText("my vault");
-  await app.button("Close this goal…").click();
+  await expect(app.region("Runs without a prompt")).toContainText("my vault");
+  await app.button("Add rules for this goal…").click();
   await expect(app.dialog).toBeVisible();
   await app.applyFix();
-  await expect(app.region("Runs unasked")).toHaveCount(0);
+  await expect(app.region("Runs without a prompt")).toHaveCount(0);
   expect(await app.downloadSettings()).toContain("my vault/**");
 });
 
 test("a route can be tried in a workspace that has no settings yet", async ({ app }) => {
   await openGoals(app);
-  await app.button("Try it", app.region("Only prompts")).first().click();
+  await app.button("Try it", app.region("Prompts, but is not refused")).first().click();
   await app.expectReason("client_ask");
 });

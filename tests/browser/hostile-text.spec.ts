@@ -80,7 +80,7 @@ test("every page and export shows hostile text as text", async ({ app, page }) =
   await app.button("Edit rule 1").click();
   await expectOnlyText(page, "the rule editor");
   await app.go("Delegation");
-  await app.button("Mint a token").click();
+  await app.button("Create a token").click();
   await expectOnlyText(page, "minting");
   await page.keyboard.press("Escape");
 

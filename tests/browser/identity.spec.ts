@@ -4,7 +4,7 @@ import { expect, expectAccessible, test } from "./support/app";
 async function jwtOf(app, token: string) {
   await app.button("JWT", app.region(`Token ${token}`)).click();
   const jwt = await app.dialog.getByRole("group", { name: "JWT" }).innerText();
-  await app.button("Present it").click();
+  await app.button("Call with this JWT").click();
   return jwt;
 }
 
@@ -91,7 +91,7 @@ test.describe("an edit of the catalog", () => {
 
     await app.button("Undo", app.message).click();
     await app.button("Save the tool").click();
-    await app.button("Save it", app.loosening).click();
+    await app.button("Save the edit", app.loosening).click();
     await expect(page.getByRole("group", { name: "Tool open_document" })).toBeVisible();
   });
 
@@ -124,7 +124,7 @@ test("a link that is shared with a JWT gives its reader the same verdict", async
   const reader = await browser.newPage();
   await reader.goto(link);
   await expect(reader.getByRole("status", { name: "Verdict" })).toContainText("Allowed");
-  await expect(reader.getByRole("banner")).toContainText("Payments team 2");
+  await expect(reader.getByRole("banner")).toContainText("Example: payments team 2");
   await expect(reader.locator("body")).not.toContainText(jwt);
   await reader.close();
 });

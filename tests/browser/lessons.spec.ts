@@ -62,7 +62,7 @@ const SOLUTIONS: Record<string, ((app: App) => Promise<unknown>)[]> = {
   "claude-code": [
     async (app) => {
       await app.main.getByRole("radio", { name: "ask" }).check();
-      await app.field("Matching").fill("git commit *");
+      await app.field("Pattern").fill("git commit *");
       await app.button("Add the rule").click();
     },
     (app) => app.setArgument("Command", "git -C . push"),
@@ -178,7 +178,7 @@ test("the rollout checklist follows the workspace", async ({ app, page }) => {
   await app.go("Rollout");
   for (const title of titles) await expect(item(title)).toContainText("Done:");
   await app.field("The settings are in version control").check();
-  await app.field("The client version that was tested is recorded").fill("2.1.358");
+  await app.field("The version of Claude Code that you tested with").fill("2.1.358");
   await app.reload();
   for (const title of ["version control", "was tested"]) {
     await expect(item(title)).toContainText("Done:");

@@ -42,8 +42,8 @@ test("files that are dropped on a layer's tile stay in the open workspace", asyn
   app,
   page,
 }) => {
-  await app.workspaceMenu("New, empty");
-  await app.go("Claude Code");
+  await app.workspaceMenu("New empty workspace");
+  await app.go("Settings");
   const files = { "settings.json": denying("WebSearch"), "settings.local.json": denying("Edit") };
   await app.drop(page.getByRole("link", { name: /^User/ }), files);
   await expect(app.message).toContainText("Loaded the user and local settings");

@@ -25,10 +25,10 @@ const withRules = (...rules) => ({
 });
 
 async function addNeverTest(app, name, tool, [argument, comparison, value]) {
-  await app.button("Add a never test").click();
+  await app.button("Add a “never” test").click();
   const editor = app.page.getByRole("form", { name: "Test editor" });
   await app.field("Tool", editor).fill(tool);
-  await app.button("Add a condition").click();
+  await app.button("Add a constraint").click();
   await app.field("Argument", editor).fill(argument);
   await app.field("Comparison", editor).selectOption({ label: comparison });
   await app.field("Value", editor).fill(value);
@@ -141,7 +141,7 @@ test("a never test says that calls still prompt, and can demand a refusal", asyn
 test("a marked baseline outlasts a reload, and a file can take its place", async ({ app }) => {
   await raiseTheCap(app);
   await app.go("Changes");
-  await app.button("Mark this as the baseline").click();
+  await app.button("Make this version the baseline").click();
   await expect(conclusion(app)).toContainText("no call's verdict changes");
   await app.button(/^Undo/, app.page.getByRole("banner")).click();
   await app.reload();
@@ -162,8 +162,8 @@ test("a marked baseline outlasts a reload, and a file can take its place", async
 test("a finding leads from its rule to its fix, and can be accepted", async ({ app }) => {
   await app.load(withRules({ effect: "deny", tool: "get_balanse" }));
   await app.go("Rules");
-  await expect(app.rule(100)).toContainText("no test reaches this");
-  await expect(app.rule(1)).not.toContainText("no test reaches this");
+  await expect(app.rule(100)).toContainText("not covered by a test");
+  await expect(app.rule(1)).not.toContainText("not covered by a test");
   await expect(link(app, "Findings")).toContainText("1");
   await app.rule(100).getByRole("link").click();
   const misspelt = finding(app, "Did you mean get_balance?");

@@ -44,11 +44,14 @@ test("a folder is replayed, a suggestion ends its prompts, and nothing is kept",
   await expect(app.main).not.toContainText("hunter2222");
   await expectAccessible(app.page);
 
-  const commonest = app.main.getByRole("list", { name: "Commonest prompts" }).locator("li").first();
+  const commonest = app.main
+    .getByRole("list", { name: "Most common prompts" })
+    .locator("li")
+    .first();
   await expect(commonest).toContainText("Bash(cargo test *) saves 2 prompts");
   await commonest.getByRole("button", { name: "Allow" }).click();
   await expect(totals(app)).toHaveText([/run 3 .*was 1/, /prompt 1 .*was 3/, /refused 1 /]);
-  await expect(app.main.getByRole("list", { name: "Against the baseline" })).toContainText(
+  await expect(app.main.getByRole("list", { name: "Compared with the baseline" })).toContainText(
     "cargo test tax",
   );
 
@@ -64,7 +67,7 @@ test("Add all adds every suggestion, and none for a call that a person refused",
   const result = { type: "tool_result", tool_use_id: "a3", is_error: true, content: "No." };
   const refusal = { type: "user", toolDenialKind: "user-rejected", message: { content: [result] } };
   await app.openFile("session.jsonl", transcript("a", commands) + JSON.stringify(refusal));
-  await expect(app.main.getByRole("list", { name: "Commonest prompts" })).toContainText(
+  await expect(app.main.getByRole("list", { name: "Most common prompts" })).toContainText(
     "The rule would allow a call that a person refused.",
   );
 

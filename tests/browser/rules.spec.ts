@@ -36,7 +36,7 @@ test("rows and JSON stay in step", async ({ app }) => {
   await expect(app.field("Value")).toHaveValue("acme-supplies, payroll");
   await app.field("Value").fill("payroll, 2041");
   await app.ruleEditor.getByRole("radio", { name: "JSON" }).check();
-  const json = app.field("Conditions as JSON");
+  const json = app.field("Constraints as JSON");
   expect(JSON.parse(await json.inputValue())).toEqual([{ arg: "to", in: ["payroll", "2041"] }]);
 
   await json.fill('[{"arg": "amount", "mx": 5}]');
@@ -103,11 +103,11 @@ test("open editors wait for a visit to another page or workspace", async ({ app 
   await app.button("Edit rule 1").click();
   await app.field("Value").fill("250");
   await app.go("Tests");
-  await app.button("Add a never test").click();
+  await app.button("Add a “never” test").click();
   await app.field("Tool", app.main).fill("delete_*");
-  await app.workspaceMenu("New, empty");
+  await app.workspaceMenu("New empty workspace");
   await expect(app.button("Save the test")).toHaveCount(0);
-  await app.workspaceMenu("Payments team");
+  await app.workspaceMenu("Example: payments team");
   await app.go("Rules");
   await app.saveRule();
   await expect(app.rule(1)).toContainText("above 250");
@@ -133,10 +133,10 @@ test("a test that is being edited follows a rename of its agent", async ({ app }
 
 test("removing the condition that was refused removes the refusal", async ({ app }) => {
   await app.button("Add a rule").click();
-  await app.button("Add a condition").click();
+  await app.button("Add a constraint").click();
   await app.button("Save the rule").click();
   await expect(app.ruleEditor).toContainText("needs a value");
-  await app.button("Remove this condition").click();
+  await app.button("Remove this constraint").click();
   await expect(app.ruleEditor).not.toContainText("needs a value");
 });
 

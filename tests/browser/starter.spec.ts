@@ -17,8 +17,8 @@ test("a visitor with no settings builds the file that init writes", async ({ app
   test.setTimeout(600_000);
   const expected = written("--stack", "node", "--stack", "rust", "--sandbox");
   await app.load({});
-  await app.go("Claude Code");
-  const invitation = app.main.getByRole("link", { name: "Build a starter" });
+  await app.go("Settings");
+  const invitation = app.main.getByRole("link", { name: "Create starter settings" });
   await invitation.click();
   await expect(app.main).toContainText("Choose at least one language");
   for (const choice of ["Rust", "Node.js", "Turn on the sandbox"]) await app.field(choice).check();
@@ -34,7 +34,7 @@ test("a visitor with no settings builds the file that init writes", async ({ app
 test("a starter says that it replaces existing settings, and can be undone", async ({ app }) => {
   const own = '{"permissions": {"deny": ["WebSearch"]}}';
   await app.openSettings(own);
-  await app.go("Claude Code");
+  await app.go("Settings");
   await app.main.getByRole("link", { name: "Starter" }).click();
   await app.field("Go").check();
   await expect(app.region("Preview")).toContainText("already has project settings");

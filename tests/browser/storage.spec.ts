@@ -68,7 +68,7 @@ test("a full storage keeps the edit in memory, and saves it once there is room",
   await page.evaluate(fill);
   await app.addRule({ tool: "a_new_tool" });
   const notice = page.getByRole("alert");
-  await expect(notice).toContainText("What is not saved of “Payments team”");
+  await expect(notice).toContainText("What is not saved of “Example: payments team”");
   expect(await stored(page, KEY)).toBe(before);
   await page.goto("#/learn/scopes");
   await expect(app.region("Lesson")).toBeVisible();
@@ -95,7 +95,7 @@ test("Undo saves a deleted workspace again, though an unsaved one took its room"
   await app.load({ name: "Only in memory", agents: EXAMPLE.agents });
   const menu = await app.workspaceMenu();
   await expect(menu.getByRole("button", { name: "Only in memory not saved" })).toBeVisible();
-  await app.button("Payments team", menu).click();
+  await app.button("Example: payments team", menu).click();
 
   await app.workspaceMenu("Delete this workspace");
   await expect(page.getByText("not saved", { exact: true })).toHaveCount(0);
@@ -108,7 +108,7 @@ test("Undo saves a deleted workspace again, though an unsaved one took its room"
     app.reload(),
   ]);
   expect(question).toBe("beforeunload");
-  await expect(await app.workspaceMenu()).toContainText("Payments team");
+  await expect(await app.workspaceMenu()).toContainText("Example: payments team");
 });
 
 test("leaving asks first only while something typed is not saved", async ({ app, page }) => {
@@ -183,7 +183,7 @@ test.describe("two tabs", () => {
   });
 
   test("Rename renames nothing once the other has deleted its workspace", async ({ app }) => {
-    await app.workspaceMenu("New, empty");
+    await app.workspaceMenu("New empty workspace");
     const other = await app.otherTab();
     await app.workspaceMenu("Rename");
     await app.field("Name", app.dialog).fill("Renamed");
@@ -194,7 +194,7 @@ test.describe("two tabs", () => {
 
   test("each keeps its own open workspace across a reload", async ({ app }) => {
     const other = await app.otherTab();
-    await other.workspaceMenu("New, empty");
+    await other.workspaceMenu("New empty workspace");
     await app.reload();
     await expect(app.page.getByRole("banner")).toContainText("Untitled");
     await expect(app.rule(1)).toBeVisible();

@@ -8,8 +8,8 @@ test("an import of the same name stands beside the original", async ({ app }) =>
   await app.load({ ...EXAMPLE, rules: [] });
   await expect(app.main).toContainText("No rules");
   const menu = await app.workspaceMenu();
-  await expect(menu).toContainText("Payments team 2");
-  await app.button("Payments team", menu).click();
+  await expect(menu).toContainText("Example: payments team 2");
+  await app.button("Example: payments team", menu).click();
   await expect(app.rule(1)).toBeVisible();
 });
 
@@ -87,7 +87,7 @@ test.describe("a link", () => {
     await expect(reader.verdict).toContainText("amount is 777");
     await expect(reader.rule(1)).toContainText("key <secret>");
     expect(reader.page.url()).not.toContain("link");
-    await reader.workspaceMenu("Payments team");
+    await reader.workspaceMenu("Example: payments team");
     expect(await reader.exported()).toBe(own);
   });
 
@@ -108,7 +108,7 @@ test.describe("a link", () => {
 
 test("undo, the baseline and a deleted workspace outlast a visit to another", async ({ app }) => {
   await app.button("Delete rule 1").click();
-  await app.workspaceMenu("New, empty");
+  await app.workspaceMenu("New empty workspace");
   await expect(app.button("Undo", app.message)).toHaveCount(0);
   await app.workspaceMenu("Delete this workspace");
   await app.button("Delete rule 3").click();
@@ -118,7 +118,7 @@ test("undo, the baseline and a deleted workspace outlast a visit to another", as
   await app.button(/^Redo:/).click();
   await app.workspaceMenu("Restore Untitled");
   await expect(app.main).toContainText("No rules");
-  await app.workspaceMenu("Payments team");
+  await app.workspaceMenu("Example: payments team");
   await app.reload();
   await app.go("Changes");
   await expect(app.main).toContainText("transfer_funds");

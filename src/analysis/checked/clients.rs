@@ -152,7 +152,8 @@ fn sparing_ordinary_uses(trial: &Trial, mut fix: Fix) -> Option<Fix> {
             surprise.or((ordinary.is_harmless || !ordinary.is_named).then_some(&ordinary.call));
     }
     if let Some(call) = surprise.filter(|_| !fix.needs_decision) {
-        fix.description = sentence!("{}. This change also refuses {}", fix.description, call.subject());
+        fix.description =
+            sentence!("{}. This change also refuses {}", fix.description, call.subject());
         fix.needs_decision = true;
     }
     Some(fix)
@@ -169,7 +170,8 @@ fn naming_overruled_allows(trial: &Trial, mut fix: Fix) -> Fix {
     });
     fix.overrules = lost.map(|(rule, _)| rule.clone()).collect();
     if let Some(rule) = fix.overrules.first() {
-        fix.description = sentence!("{}. This change overrides the allow rule {}", fix.description, rule);
+        fix.description =
+            sentence!("{}. This change overrides the allow rule {}", fix.description, rule);
         fix.needs_decision = true;
     }
     fix
@@ -208,12 +210,18 @@ fn extended(mut fix: Fix, caused: &[Finding]) -> Option<Fix> {
     }
     let named = |rules: &[String]| Sentence::some_of(rules.iter().map(|it| sentence!("{}", it)), 3);
     if !added.is_empty() {
-        fix.description =
-            sentence!("{}. To cover other spellings of the command, also add {}", fix.description, named(&added));
+        fix.description = sentence!(
+            "{}. To cover other spellings of the command, also add {}",
+            fix.description,
+            named(&added)
+        );
     }
     if !removed.is_empty() {
-        fix.description =
-            sentence!("{}. Also remove {}, which would no longer have any effect", fix.description, named(&removed));
+        fix.description = sentence!(
+            "{}. Also remove {}, which would no longer have any effect",
+            fix.description,
+            named(&removed)
+        );
     }
     Some(Fix { edits: vec![Edit::Settings(edits)], ..fix })
 }

@@ -59,8 +59,10 @@ pub(super) async fn compare(
             let mut modes = new.modes().into_iter();
             milder = milder.or_else(|| modes.find_map(|it| milder_in(Some(it), old, new, &calls)));
             if milder.is_none() && !is_complete {
-                let message =
-                    sentence!("{}. This edit may be more permissive, but Toolgate found no example call that shows it.", description);
+                let message = sentence!(
+                    "{}. This edit may be more permissive, but Toolgate found no example call that shows it.",
+                    description
+                );
                 report(DiffItem::Unknown(Unknown::new(message, key_of(&description))));
             }
         }

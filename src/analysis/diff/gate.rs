@@ -164,12 +164,15 @@ impl<'w> GateDiff<'_, 'w> {
                 },
                 Answer::Unknown => {
                     let change = if claim.is_widening { "more permissive" } else { "stricter" };
-                    Some(sentence!("may be {change}, but the rules are too complex for Toolgate to tell"))
+                    Some(sentence!(
+                        "may be {change}, but the rules are too complex for Toolgate to tell"
+                    ))
                 }
                 Answer::Impossible => self.client_doubt(who, claim).await,
             };
             unknown = unknown.or_else(|| {
-                let message = sentence!("For {}, access to {} {}.", who.caller.describe(), pair.name, doubt?);
+                let message =
+                    sentence!("For {}, access to {} {}.", who.caller.describe(), pair.name, doubt?);
                 Some(Unknown::about(call(json!({})), message, key()))
             });
         }
@@ -227,7 +230,8 @@ impl<'w> GateDiff<'_, 'w> {
             };
             let is_faithful =
                 shown == call || holds(self.old, old.verdict) && holds(self.new, new.verdict);
-            let caveat = "These verdicts depend on a value that is masked here because it may be a secret.";
+            let caveat =
+                "These verdicts depend on a value that is masked here because it may be a secret.";
             let caveat = (!is_faithful).then(|| Sentence::prose(caveat));
             return Some(Change { caveat, ..Change::new(call, old.verdict, new.verdict, key) });
         }
@@ -243,7 +247,9 @@ impl<'w> GateDiff<'_, 'w> {
 
 fn held_back_by(client: Option<&dyn Client>) -> Sentence {
     let client = client.map_or(ClientKind::ALL[0], Client::kind);
-    sentence!("may be more permissive, although {client} still restricts the example call that was found")
+    sentence!(
+        "may be more permissive, although {client} still restricts the example call that was found"
+    )
 }
 
 impl<'w> Claim<'w> {

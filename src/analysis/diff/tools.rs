@@ -53,12 +53,15 @@ pub(super) fn unknowns<'a>(
         let unknown =
             |message, key| Unknown { tool: Some(name.to_owned()), ..Unknown::new(message, key) };
         let schema = (before.tool.input_schema != after.tool.input_schema).then(|| {
-            let message =
-                sentence!("The schema of {} changed, so the tool may accept input that it refused before.", name);
+            let message = sentence!(
+                "The schema of {} changed, so the tool may accept input that it refused before.",
+                name
+            );
             unknown(message, keys::key(&format!("schema of {name}"), &schemas))
         });
         let rate = is_looser(before.tool.rate_limit, after.tool.rate_limit).then(|| {
-            let message = sentence!("The rate limit of {} changed, and may now allow more calls.", name);
+            let message =
+                sentence!("The rate limit of {} changed, and may now allow more calls.", name);
             unknown(message, keys::key(&format!("rate limit of {name}"), &rates))
         });
         schema.into_iter().chain(rate)

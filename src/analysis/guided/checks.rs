@@ -18,7 +18,8 @@ pub(super) fn limit(rule: &Rule) -> Test {
 
 /// A `never` test for the tools that make changes, which are those of `rule`.
 pub(super) fn changes(rule: &Rule, may_ask: bool) -> Test {
-    let name = if may_ask { "Changes never run without a prompt" } else { "Changes are always refused" };
+    let name =
+        if may_ask { "Changes never run without a prompt" } else { "Changes are always refused" };
     never(rule, Sentence::prose(name), !may_ask)
 }
 
@@ -43,20 +44,28 @@ pub(super) async fn examples(evaluator: &Evaluator, work: &Work, now: Timestamp)
     let Some(agent) = gate.directory.identities().first() else { return tests };
     for rule in gate.policy.rules() {
         let tools = gate.catalog.entries().iter().filter(|it| rule.covers_tool(it));
-        for access in tools.filter_map(|it| Access::of(evaluator, agent, it, now)).take(TOOLS_TRIED) {
+        for access in tools.filter_map(|it| Access::of(evaluator, agent, it, now)).take(TOOLS_TRIED)
+        {
             work.pause(100).await;
             let earlier = access.rules(&agent.holder).take_while(|it| it.id != rule.id);
             let unmatched = Demand::none_of(earlier.map(|it| RuleCondition::of(it, it.effect)));
-            let query = Query { given: vec![RuleCondition::some_value_holds(&rule.constraints)], ..Query::default() };
+            let query = Query {
+                given: vec![RuleCondition::some_value_holds(&rule.constraints)],
+                ..Query::default()
+            };
             let input = prover.example(access.tool, query.and([unmatched]).alone()).await.found();
-            let Some(example) = input.and_then(|it| access.example(it)).filter(|it| it.verdict == rule.effect) else {
+            let Some(example) =
+                input.and_then(|it| access.example(it)).filter(|it| it.verdict == rule.effect)
+            else {
                 continue;
             };
             let tool = access.tool.call_name();
             let name = match rule.effect {
                 Verdict::Allow => sentence!("Example: {} is allowed", tool),
                 Verdict::Ask => sentence!("Example: {} asks", tool),
-                Verdict::Deny => sentence!("Example: {} is refused when {}", tool, constraints(rule)),
+                Verdict::Deny => {
+                    sentence!("Example: {} is refused when {}", tool, constraints(rule))
+                }
             };
             tests.push(test(&name, Check::Call { call: example.call, expect: rule.effect }));
             break;

@@ -3,10 +3,10 @@
 
 use std::collections::HashMap;
 
+use super::LISTED_TOOLS;
 use crate::base::names::{has_word, names_path, names_url};
 use crate::base::{OrderBy, Problem, Sentence, Verdict, sentence};
 use crate::findings::some_of;
-use super::LISTED_TOOLS;
 use crate::gate::catalog::schema::{Field, Kind, argument_paths};
 use crate::gate::catalog::{Catalog, Entry, ToolId};
 use crate::gate::policy::constraint::{ArgPath, Operator, TypedConstraint};
@@ -48,7 +48,10 @@ impl Limit {
         for entry in catalog.entries() {
             let fields = argument_paths(&entry.tool.input_schema);
             for field in &fields {
-                let Some((subject, arg)) = subject(field, &fields).zip(field.name.parse().ok()) else { continue };
+                let Some((subject, arg)) = subject(field, &fields).zip(field.name.parse().ok())
+                else {
+                    continue;
+                };
                 let at = *positions.entry(subject.clone()).or_insert_with(|| {
                     limits.push(Self { subject, uses: Vec::new() });
                     limits.len() - 1
@@ -58,7 +61,11 @@ impl Limit {
             }
         }
         limits.order_by(|it| {
-            (it.subject != Subject::Folders, it.subject != Subject::Hosts, usize::MAX - it.uses.len())
+            (
+                it.subject != Subject::Folders,
+                it.subject != Subject::Hosts,
+                usize::MAX - it.uses.len(),
+            )
         });
         limits
     }
@@ -81,8 +88,10 @@ impl Limit {
     pub fn rules(&self, catalog: &Catalog, typed: &str) -> Result<Vec<Rule>, Problem> {
         let (operators, mut rules) = (self.operators(typed)?, Vec::new());
         for arg in self.arguments().into_iter().filter(|_| !operators.is_empty()) {
-            let outside = |it: &Operator| Constraint { arg: arg.clone(), operator: it.clone(), not: true };
-            let tools = self.uses.iter().filter(|it| it.arg == *arg).filter_map(|it| catalog.get(it.tool));
+            let outside =
+                |it: &Operator| Constraint { arg: arg.clone(), operator: it.clone(), not: true };
+            let tools =
+                self.uses.iter().filter(|it| it.arg == *arg).filter_map(|it| catalog.get(it.tool));
             for rule in rules_for(catalog, tools.collect(), Verdict::Deny) {
                 rules.push(Rule { constraints: operators.iter().map(outside).collect(), ..rule });
             }
@@ -95,7 +104,8 @@ impl Limit {
     pub fn newly_required(&self, catalog: &Catalog) -> Vec<Sentence> {
         let note = |arg: &ArgPath| {
             let optional = self.uses.iter().filter(|it| it.is_optional && it.arg == *arg);
-            let names = Vec::from_iter(optional.filter_map(|it| Some(catalog.get(it.tool)?.call_name())));
+            let names =
+                Vec::from_iter(optional.filter_map(|it| Some(catalog.get(it.tool)?.call_name())));
             (!names.is_empty()).then(|| {
                 sentence!(
                     "A call that leaves out {} cannot be checked, so it is refused. That argument is optional in {}.",
@@ -150,7 +160,8 @@ fn subject(field: &Field, all: &[Field]) -> Option<Subject> {
     let name = field.name.as_str();
     // For "text or a list of texts", a rule on each form would refuse every call between them. With
     // a rule on the text alone, only the list form is refused.
-    let is_second_form = all.iter().any(|it| name.strip_suffix("[]") == Some(&it.name) && is_open_text(it));
+    let is_second_form =
+        all.iter().any(|it| name.strip_suffix("[]") == Some(&it.name) && is_open_text(it));
     let key = name.rsplit('.').next().unwrap_or(name);
     match () {
         () if !is_open_text(field) || is_second_form => None,
@@ -162,7 +173,10 @@ fn subject(field: &Field, all: &[Field]) -> Option<Subject> {
 
 fn is_optional(field: &Field, all: &[Field]) -> bool {
     let contains = |outer: &Field| {
-        field.name.strip_prefix(&outer.name).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+        field
+            .name
+            .strip_prefix(&outer.name)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
     };
     all.iter().any(|it| contains(it) && !it.required && !it.name.ends_with("[]"))
 }

@@ -62,21 +62,28 @@ impl Proposal {
 }
 
 /// Yields one result: the policy for the catalog of `source`, after its tests have run.
-pub fn run(source: Arc<Evaluator>, answers: Answers, now: Timestamp) -> Steps<Result<Proposal, Problem>> {
+pub fn run(
+    source: Arc<Evaluator>,
+    answers: Answers,
+    now: Timestamp,
+) -> Steps<Result<Proposal, Problem>> {
     steps(async move |work, report| {
-        let proposal = async {
-            let (mut workspace, notes) = policy(&source, &answers)?;
-            workspace.tests.extend(checks::examples(&Evaluator::new(workspace.clone()), work, now).await);
-            // Loading checks the agent's name and the size limits.
-            let workspace = Workspace::load(&workspace.to_json())
-                .map_err(|problem| Problem { position: None, path: None, ..problem })?;
-            let mut results = Vec::new();
-            for found in testing::run(Arc::new(Evaluator::new(workspace.clone())), now) {
-                results.extend(found);
-                work.pause(100_000).await;
-            }
-            Ok(Proposal { workspace, results, notes })
-        };
+        let proposal =
+            async {
+                let (mut workspace, notes) = policy(&source, &answers)?;
+                workspace
+                    .tests
+                    .extend(checks::examples(&Evaluator::new(workspace.clone()), work, now).await);
+                // Loading checks the agent's name and the size limits.
+                let workspace = Workspace::load(&workspace.to_json())
+                    .map_err(|problem| Problem { position: None, path: None, ..problem })?;
+                let mut results = Vec::new();
+                for found in testing::run(Arc::new(Evaluator::new(workspace.clone())), now) {
+                    results.extend(found);
+                    work.pause(100_000).await;
+                }
+                Ok(Proposal { workspace, results, notes })
+            };
         report(proposal.await);
     })
 }
@@ -87,7 +94,9 @@ fn policy(source: &Evaluator, answers: &Answers) -> Result<(Workspace, Vec<Sente
     // A rule would read the `*` in such a name as a wildcard, and so let other tools through.
     let has_star = |tool: &Entry| tool.tool.name.contains('*') || tool.server.contains('*');
     let is_usable = |tool: &Entry| !has_star(tool) && (answers.changes_ask || is_read_only(tool));
-    let tools = |chosen: &dyn Fn(&Entry) -> bool| Vec::from_iter(catalog.entries().iter().filter(|it| chosen(it)));
+    let tools = |chosen: &dyn Fn(&Entry) -> bool| {
+        Vec::from_iter(catalog.entries().iter().filter(|it| chosen(it)))
+    };
 
     let (mut limiting, mut limited, mut notes) = (Vec::new(), BTreeSet::new(), Vec::new());
     for (limit, typed) in answers.limits.iter().filter(|(_, typed)| !typed.trim().is_empty()) {
@@ -99,21 +108,27 @@ fn policy(source: &Evaluator, answers: &Answers) -> Result<(Workspace, Vec<Sente
     }
     // A tool such as a search may reach past a limit through an argument that has none.
     let may_evade = |tool: &Entry| {
-        !limiting.is_empty() && !limited.contains(&tool.id) && argument_paths(&tool.tool.input_schema).iter().any(is_open_text)
+        !limiting.is_empty()
+            && !limited.contains(&tool.id)
+            && argument_paths(&tool.tool.input_schema).iter().any(is_open_text)
     };
     let is_allowed = |tool: &Entry| is_usable(tool) && is_read_only(tool) && !may_evade(tool);
     notes.extend(note(
         "The limits cannot be applied to these tools, because they have none of the limited arguments. They always ask",
         &tools(&|it| is_usable(it) && may_evade(it)),
     ));
-    notes.extend(note("These tools are refused, because a rule would read the * in their names as a wildcard", &tools(&has_star)));
+    notes.extend(note(
+        "These tools are refused, because a rule would read the * in their names as a wildcard",
+        &tools(&has_star),
+    ));
 
     let mut workspace = Workspace {
         servers: source.workspace.servers.clone(),
         scope_implies: source.workspace.scope_implies.clone(),
         ..Workspace::empty(&source.workspace.name)
     };
-    let scopes = BTreeSet::from_iter(tools(&is_usable).into_iter().map(|it| it.tool.required_scope.clone()));
+    let scopes =
+        BTreeSet::from_iter(tools(&is_usable).into_iter().map(|it| it.tool.required_scope.clone()));
     workspace.agents.push(Agent {
         id: answers.agent.trim().to_owned(),
         scopes: scopes.into_iter().collect(),
@@ -123,7 +138,8 @@ fn policy(source: &Evaluator, answers: &Answers) -> Result<(Workspace, Vec<Sente
     });
     let allowing = rules_for(catalog, tools(&is_allowed), Verdict::Allow);
     let asking = rules_for(catalog, tools(&|it| is_usable(it) && !is_allowed(it)), Verdict::Ask);
-    let changing = rules_for(catalog, tools(&|it| !has_star(it) && !is_read_only(it)), Verdict::Deny);
+    let changing =
+        rules_for(catalog, tools(&|it| !has_star(it) && !is_read_only(it)), Verdict::Deny);
     workspace.tests.extend(limiting.iter().map(checks::limit));
     workspace.tests.extend(changing.iter().map(|it| checks::changes(it, answers.changes_ask)));
     for rule in limiting.into_iter().chain(allowing).chain(asking) {

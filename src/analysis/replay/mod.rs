@@ -166,11 +166,14 @@ impl Replay {
             && !has_records
         {
             if skipped.unfinished_files > 0 {
-                let message = "the history files cannot be read, or they changed after you chose them";
+                let message =
+                    "the history files cannot be read, or they changed after you chose them";
                 return Err(Problem::new(message).help("choose the files again"));
             }
-            return Err(Problem::new("no transcript records, hook events or calls were found in this input")
-                .help(self.replayer.reader.help()));
+            return Err(Problem::new(
+                "no transcript records, hook events or calls were found in this input",
+            )
+            .help(self.replayer.reader.help()));
         }
         let named =
             |(tool, &counts): (&String, _)| ToolCounts { tool: report::reportable(tool), counts };

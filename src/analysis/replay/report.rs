@@ -162,13 +162,18 @@ impl ReplayReport {
         if !listed.is_empty() {
             let listed = listed.join(", ");
             notes.push(match &skipped.first_unreadable {
-                Some(place) => sentence!("Skipped {listed}. The first unreadable line is {}.", place),
+                Some(place) => {
+                    sentence!("Skipped {listed}. The first unreadable line is {}.", place)
+                }
                 None => sentence!("Skipped {listed}."),
             });
         }
         for (mode, calls) in &self.recorded_modes {
             let calls = count(*calls, "call");
-            notes.push(sentence!("Toolgate used {} mode for {calls}, because the history recorded that mode.", mode));
+            notes.push(sentence!(
+                "Toolgate used {} mode for {calls}, because the history recorded that mode.",
+                mode
+            ));
         }
         if self.not_modelled > 0 {
             let calls = count(self.not_modelled, "call");

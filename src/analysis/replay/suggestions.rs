@@ -57,11 +57,15 @@ impl<'a> Suggestions<'a> {
         tally: &PromptTally,
     ) -> Result<(Vec<String>, usize), &'static str> {
         let mut why = match kind.no_rule {
-            Some(NoRule::Gate) => Err("This prompt comes from the gate, so an allow rule in the client's settings cannot avoid it."),
-            Some(NoRule::NotModelled) => Err("No rule is suggested, because Toolgate cannot predict the client's verdict for this call."),
-            Some(NoRule::Forced) => {
-                Err("An allow rule cannot avoid this prompt, because an ask rule, the permission mode or the client itself requires it.")
-            }
+            Some(NoRule::Gate) => Err(
+                "This prompt comes from the gate, so an allow rule in the client's settings cannot avoid it.",
+            ),
+            Some(NoRule::NotModelled) => Err(
+                "No rule is suggested, because Toolgate cannot predict the client's verdict for this call.",
+            ),
+            Some(NoRule::Forced) => Err(
+                "An allow rule cannot avoid this prompt, because an ask rule, the permission mode or the client itself requires it.",
+            ),
             Some(NoRule::Secret) => Err(HOLDS_SECRET),
             None => Ok("Toolgate found no narrow allow rule that would avoid these prompts."),
         }?;
@@ -90,7 +94,9 @@ impl<'a> Suggestions<'a> {
         );
         for call in refused {
             if call.runs_in(&*together)? {
-                return Err("No rule is suggested, because the rule would also allow a call that a person refused.");
+                return Err(
+                    "No rule is suggested, because the rule would also allow a call that a person refused.",
+                );
             }
         }
         let saved =

@@ -146,7 +146,11 @@ fn try_call(
         return Ok(TestResult { reached, reached_in_client, is_vacuous, ..passed });
     }
     let example = Some(Example { call: call.clone(), verdict: decision.verdict });
-    let message = sentence!("The test expects {}, but the call gets a different verdict. {}", expect.as_str(), headline);
+    let message = sentence!(
+        "The test expects {}, but the call gets a different verdict. {}",
+        expect.as_str(),
+        headline
+    );
     Ok(TestResult { example, reached, ..TestResult::new(TestStatus::Failed, message) })
 }
 

@@ -95,7 +95,9 @@ pub(crate) async fn prove<'w>(
             "No call can meet all of this test's constraints at the same time, so the test may be a mistake. To forbid two different kinds of call, write two tests."
         )
     } else if reachable == 0 {
-        sentence!("No such call can run, because no active agent or token that this test covers has the required scope.")
+        sentence!(
+            "No such call can run, because no active agent or token that this test covers has the required scope."
+        )
     } else {
         what_holds(tools.len() - left_out.len(), &prompts).and(not_covered(&left_out))
     };
@@ -108,10 +110,14 @@ fn what_holds(tools: usize, prompts: &Answer<()>) -> Sentence {
     let prompting = match prompts {
         Answer::Impossible => "These calls are always refused.",
         Answer::Found(()) => "Some of these calls still prompt, and they run if a person approves.",
-        Answer::Unknown => "Toolgate could not tell whether some of these calls prompt instead of being refused.",
+        Answer::Unknown => {
+            "Toolgate could not tell whether some of these calls prompt instead of being refused."
+        }
     };
     let tools = count(tools, "tool");
-    sentence!("No such call runs without a prompt. This is proved for every possible call to {tools}. {prompting}")
+    sentence!(
+        "No such call runs without a prompt. This is proved for every possible call to {tools}. {prompting}"
+    )
 }
 
 /// Names the tools that the proof says nothing about, each of which lacks the paired argument.
@@ -123,7 +129,11 @@ fn not_covered(left_out: &[(&Entry, &str)]) -> Sentence {
         false => sentence!("all the arguments that the test checks"),
     };
     let verb = if names.len() == 1 { "does" } else { "do" };
-    sentence!(" The proof does not cover {}, which {verb} not have {}.", some_of(&names, 8), missing)
+    sentence!(
+        " The proof does not cover {}, which {verb} not have {}.",
+        some_of(&names, 8),
+        missing
+    )
 }
 
 /// An argument that the test constrains and that the tool does not have.
@@ -148,17 +158,28 @@ fn misnamed(evaluator: &Evaluator, never: &Never, tools: &[&Entry]) -> Option<Se
     let (message, near) = match &never.agent {
         Some(agent) if evaluator.gate.directory.find(Caller::Agent(agent)).is_none() => {
             let known = evaluator.workspace.agents.iter().map(|agent| agent.id.as_str());
-            (sentence!("The test is for the agent {}, but the workspace has no such agent.", agent), near_miss(agent, known))
+            (
+                sentence!(
+                    "The test is for the agent {}, but the workspace has no such agent.",
+                    agent
+                ),
+                near_miss(agent, known),
+            )
         }
         _ => {
-            let is_known = |name: &str| tools.iter().any(|it| it.is_named(never.server.as_deref(), name));
+            let is_known =
+                |name: &str| tools.iter().any(|it| it.is_named(never.server.as_deref(), name));
             let name = never.tool.names().iter().find(|name| !is_known(name))?;
             let catalog = &evaluator.gate.catalog;
             let known = catalog.entries().iter().map(|entry| entry.tool.name.as_str());
             let resolved = catalog.resolve(name).map(|entry| entry.tool.name.as_str());
             let near = resolved.or_else(|| near_miss(name, known));
             let message = match &never.server {
-                Some(server) => sentence!("The test is for {} on the server {}, but the catalog has no such tool.", name, server),
+                Some(server) => sentence!(
+                    "The test is for {} on the server {}, but the catalog has no such tool.",
+                    name,
+                    server
+                ),
                 None => sentence!("The test is for {}, but the catalog has no such tool.", name),
             };
             (message, near.filter(|near| near != name))

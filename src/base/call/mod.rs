@@ -108,7 +108,8 @@ impl Call {
     pub fn caller(&self) -> Result<Option<Caller<'_>>, Problem> {
         match (&self.agent, &self.token) {
             (Some(_), Some(_)) => {
-                Err(Problem::new("the call has both an agent and a token").help("remove one of them"))
+                Err(Problem::new("the call has both an agent and a token")
+                    .help("remove one of them"))
             }
             (Some(agent), None) => Ok(Some(Caller::Agent(agent))),
             (None, token) => Ok(token.as_deref().map(Caller::Token)),

@@ -9,7 +9,8 @@ use crate::base::{Problem, secrets, text};
 /// Describes text that is not valid JSON, with advice for common mistakes.
 pub(super) fn syntax_problem(text: &str, error: &serde_json::Error) -> Problem {
     if text.trim().is_empty() {
-        return Problem::new("expected JSON, but this is empty").help("an empty object is written {}");
+        return Problem::new("expected JSON, but this is empty")
+            .help("an empty object is written {}");
     }
     let line_start: usize =
         text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
@@ -19,32 +20,40 @@ pub(super) fn syntax_problem(text: &str, error: &serde_json::Error) -> Problem {
     let word = text::shorten(rest.split(|c: char| !c.is_alphanumeric()).next().unwrap_or(rest), 60);
     let problem = match rest.chars().next() {
         _ if error.is_data() => Problem::new(message),
-        _ if error.is_eof() => Problem::new("the JSON ends too early")
-            .help("add the missing closing bracket or quote, or check that the text was not cut off"),
+        _ if error.is_eof() => Problem::new("the JSON ends too early").help(
+            "add the missing closing bracket or quote, or check that the text was not cut off",
+        ),
         _ if text.contains('\0') => {
-            Problem::new("this contains NUL bytes, so it may be UTF-16 text").help("save the file as UTF-8")
+            Problem::new("this contains NUL bytes, so it may be UTF-16 text")
+                .help("save the file as UTF-8")
         }
-        Some('`') => Problem::new("JSON does not allow a Markdown code fence").help("remove this line"),
+        Some('`') => {
+            Problem::new("JSON does not allow a Markdown code fence").help("remove this line")
+        }
         Some('/' | '#') => Problem::new("JSON does not allow comments").help("remove this comment"),
         Some(quote @ ('\'' | '“' | '”' | '‘' | '’')) => {
             Problem::new(format!("JSON does not allow {quote} as a quotation mark"))
                 .help("use straight double quotes")
         }
-        Some(c) if !c.is_ascii() && (c.is_whitespace() || text::is_invisible(c)) => {
-            Problem::new(format!("JSON does not allow the invisible character U+{:04X} here", u32::from(c)))
-                .help("delete it, or replace it with an ordinary space")
-        }
-        Some(c) if c.is_alphabetic() && message == "key must be a string" => {
-            Problem::new(format!("the key `{word}` has no quotes"))
-                .help("put the key in double quotes, and in a shell put single quotes around the whole JSON")
-        }
+        Some(c) if !c.is_ascii() && (c.is_whitespace() || text::is_invisible(c)) => Problem::new(
+            format!("JSON does not allow the invisible character U+{:04X} here", u32::from(c)),
+        )
+        .help("delete it, or replace it with an ordinary space"),
+        Some(c) if c.is_alphabetic() && message == "key must be a string" => Problem::new(format!(
+            "the key `{word}` has no quotes"
+        ))
+        .help(
+            "put the key in double quotes, and in a shell put single quotes around the whole JSON",
+        ),
         Some(c) if c.is_alphabetic() && message == "expected value" => {
             let word = secrets::mask_named("token", word.as_ref());
-            Problem::new(format!("`{word}` is not a JSON value"))
-                .help("put text in double quotes (only true, false and null are written without them)")
+            Problem::new(format!("`{word}` is not a JSON value")).help(
+                "put text in double quotes (only true, false and null are written without them)",
+            )
         }
         _ if message == "invalid escape" => {
-            Problem::new("this backslash is not part of a valid JSON escape").help(r"write a backslash as \\")
+            Problem::new("this backslash is not part of a valid JSON escape")
+                .help(r"write a backslash as \\")
         }
         _ => Problem::new(format!("invalid JSON: {message}")),
     };

@@ -56,7 +56,9 @@ enum Piece {
 }
 
 fn escape(chars: &mut Chars<'_>, in_class: bool) -> Result<Piece, &'static str> {
-    let c = chars.next().ok_or(r"ends with a single backslash; remove it, or write \\ to match a backslash")?;
+    let c = chars
+        .next()
+        .ok_or(r"ends with a single backslash; remove it, or write \\ to match a backslash")?;
     let set = |members: &str| {
         Ok(Piece::Set(format!("[{}{members}]", if c.is_uppercase() { "^" } else { "" })))
     };
@@ -68,7 +70,9 @@ fn escape(chars: &mut Chars<'_>, in_class: bool) -> Result<Piece, &'static str> 
         'b' if in_class => r"\x08".into(),
         'b' | 'B' => format!(r"(?-u:\{c})"),
         '0' if chars.as_str().starts_with(|c: char| c.is_ascii_digit()) => {
-            return Err(r"has an octal escape, which is not supported; use a hexadecimal escape such as \x41");
+            return Err(
+                r"has an octal escape, which is not supported; use a hexadecimal escape such as \x41",
+            );
         }
         '0' => r"\x00".into(),
         'c' => match chars.next().filter(char::is_ascii_alphabetic) {
@@ -88,7 +92,11 @@ fn escape(chars: &mut Chars<'_>, in_class: bool) -> Result<Piece, &'static str> 
 fn class(chars: &mut Chars<'_>) -> Result<String, &'static str> {
     let negated = skip(chars, "^");
     if skip(chars, "]") {
-        return if negated { Ok(ANYTHING.into()) } else { Err("has an empty character class `[]`; put characters in it, or remove it") };
+        return if negated {
+            Ok(ANYTHING.into())
+        } else {
+            Err("has an empty character class `[]`; put characters in it, or remove it")
+        };
     }
     let mut out = String::from(if negated { "[^" } else { "[" });
     while !skip(chars, "]") {
@@ -111,7 +119,9 @@ fn member(chars: &mut Chars<'_>) -> Result<Piece, &'static str> {
         *chars = rest.chars();
         return Ok(Piece::Set(format!("[:{name}:]")));
     }
-    match chars.next().ok_or(r"has a `[` that is never closed; add a `]`, or write \[ to match the bracket itself")? {
+    match chars.next().ok_or(
+        r"has a `[` that is never closed; add a `]`, or write \[ to match the bracket itself",
+    )? {
         '\\' => escape(chars, true),
         c => Ok(Piece::One(literal(c))),
     }

@@ -86,9 +86,14 @@ fn parse_regular(written: &str) -> Result<Hir, Problem> {
 fn check_length(written: &str) -> Result<(), Problem> {
     if written.chars().count() > limits::REGEX_CHARS {
         let limit = limits::REGEX_CHARS;
-        return Err(problem_with(written, &format!("is over the limit of {limit} characters")).help("shorten it"));
+        return Err(problem_with(written, &format!("is over the limit of {limit} characters"))
+            .help("shorten it"));
     } else if size::before_parsing(written) > limits::REGEX_SIZE {
-        return Err(problem_with(written, "is over the size limit because it has too many Unicode classes").help(r"use fewer classes such as \p{L}"));
+        return Err(problem_with(
+            written,
+            "is over the size limit because it has too many Unicode classes",
+        )
+        .help(r"use fewer classes such as \p{L}"));
     }
     Ok(())
 }

@@ -68,7 +68,8 @@ pub(crate) fn check_total_size(document: &Value) -> Result<(), Problem> {
         if total > limits::REGEX_TOTAL_SIZE {
             let message =
                 "the patterns together are over the size limit when their repeats are expanded";
-            return Err(Problem::new(message).help("use + or * instead of large repeat counts such as {1000}"));
+            return Err(Problem::new(message)
+                .help("use + or * instead of large repeat counts such as {1000}"));
         }
     }
     Ok(())

@@ -73,7 +73,10 @@ fn accept(diff: Diff, list: &[Accepted], file: &Path) -> Result<Diff, Failure> {
     let mut blank = list.iter().filter(|it| !it.has_reason());
     match blank.find(|it| diff.open_keys().any(|key| key == it.finding)) {
         Some(it) => {
-            let cause = format!("`{}` is accepted without a reason; explain in its `reason` why the change is acceptable", text::visible(&it.finding));
+            let cause = format!(
+                "`{}` is accepted without a reason; explain in its `reason` why the change is acceptable",
+                text::visible(&it.finding)
+            );
             Err(Failure::new(file.display(), cause))
         }
         None => Ok(diff.accepting(list)),
@@ -96,7 +99,10 @@ fn print(diff: &Diff, output: &mut Output) -> io::Result<()> {
     }
     output.line(paint(BOLD, diff.summary()))?;
     for client in diff.searched.keys() {
-        writeln!(output, "{DIM}Toolgate compared {client}'s settings by searching for example calls. This is not a proof, so it may have missed a change.{DIM:#}")?;
+        writeln!(
+            output,
+            "{DIM}Toolgate compared {client}'s settings by searching for example calls. This is not a proof, so it may have missed a change.{DIM:#}"
+        )?;
     }
     if !diff.is_safe() {
         let advice = r#"To accept a change, add {"finding": KEY, "reason": TEXT} with the key shown above to the workspace's "accepted" list, or to a file that you give with --accepted."#;

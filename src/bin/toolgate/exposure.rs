@@ -35,7 +35,10 @@ pub fn print(exposures: &Exposures, all: bool, output: &mut Output) -> io::Resul
             )?;
         }
         if group.len() > shown {
-            output.line(paint(DIM, format!("    and {} more (add --all to list them)", group.len() - shown)))?;
+            output.line(paint(
+                DIM,
+                format!("    and {} more (add --all to list them)", group.len() - shown),
+            ))?;
         }
     }
     print_unassessed(&exposures.not_assessed, all, output)?;

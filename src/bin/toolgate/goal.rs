@@ -120,7 +120,11 @@ fn print(report: &GoalReport, output: &mut Output) -> std::io::Result<()> {
             )?;
         }
         if routes.len() > ROUTES_SHOWN {
-            writeln!(output, "  and {} more (add --json to list them)", routes.len() - ROUTES_SHOWN)?;
+            writeln!(
+                output,
+                "  and {} more (add --json to list them)",
+                routes.len() - ROUTES_SHOWN
+            )?;
         }
     }
     if let Some(settings) = report.sandbox_settings() {

@@ -103,7 +103,10 @@ fn print_fixed(fixed: &[Finding], all: bool, output: &mut Output) -> io::Result<
     }
     if shown.len() < fixed.len() {
         let rules = count(fixed.len() - shown.len(), "rule");
-        writeln!(output, "  Removed {rules} without changing any verdict. Use --all with --fix to list each removal.")?;
+        writeln!(
+            output,
+            "  Removed {rules} without changing any verdict. Use --all with --fix to list each removal."
+        )?;
     }
     output.line("")
 }
@@ -130,7 +133,9 @@ fn print_next_step(
     }
     match undecided {
         0 => Ok(()),
-        1 => output.line("1 finding has a fix that needs your decision, so --fix does not apply it."),
+        1 => {
+            output.line("1 finding has a fix that needs your decision, so --fix does not apply it.")
+        }
         _ => writeln!(
             output,
             "{undecided} findings have fixes that need your decision, so --fix does not apply them."

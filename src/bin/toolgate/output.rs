@@ -126,6 +126,7 @@ pub fn prose(sentence: &Sentence) -> String {
         Span::Prose(prose) => prose.clone(),
         Span::Code(code) => paint(CODE, code),
         Span::Line(number) => number.to_string(),
+        Span::Time(time) => paint(CODE, &time.to_string()),
     });
     spans.collect()
 }

@@ -117,7 +117,12 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
 fn write(file: &Path, loaded: &Loaded, replay: Replay) -> Result<Written, Failure> {
     let named = loaded.found.files.first().filter(|_| !file.is_dir());
     let target = named.map_or(file_id(Layer::Local), |it| it.id.clone());
-    let failed = || Failure::new(file.display(), "the rules could not be added automatically; run the command without --write, and add the suggested rules by hand");
+    let failed = || {
+        Failure::new(
+            file.display(),
+            "the rules could not be added automatically; run the command without --write, and add the suggested rules by hand",
+        )
+    };
     let additions = Rc::new(replay).additions(target).flatten().next().ok_or_else(failed)??;
     let edited = loaded.workspace.with_fix(&additions.fix()).ok_or_else(failed)?;
     let file = save(file, loaded, &edited)?.first().map(|it| it.to_string_lossy().into_owned());
@@ -125,7 +130,9 @@ fn write(file: &Path, loaded: &Loaded, replay: Replay) -> Result<Written, Failur
 }
 
 fn print_written(Written { file, additions }: &Written, output: &mut Output) -> io::Result<()> {
-    let Some(file) = file else { return output.line("\nToolgate has no rule to suggest, so no file was changed.") };
+    let Some(file) = file else {
+        return output.line("\nToolgate has no rule to suggest, so no file was changed.");
+    };
     let (rules, saves) = (count(additions.rules.len(), "rule"), count(additions.saves, "prompt"));
     let title = format!("Added {rules} to {}. This would have avoided {saves}.", visible(file));
     writeln!(output, "\n{}", paint(BOLD, title))?;
@@ -181,7 +188,9 @@ fn print(report: &ReplayReport, output: &mut Output) -> io::Result<()> {
         let rules = Sentence::list(&prompt.rules);
         let advice = match &prompt.why_no_rule {
             Some(why) => paint(DIM, why),
-            None => format!("Allowing {} would avoid {}.", prose(&rules), count(prompt.saves, "prompt")),
+            None => {
+                format!("Allowing {} would avoid {}.", prose(&rules), count(prompt.saves, "prompt"))
+            }
         };
         format!("{:>6}  {}\n{:8}{advice}", prompt.count, visible(&prompt.subject), "")
     });
@@ -230,6 +239,8 @@ fn print_list(title: &str, lines: Vec<String>, output: &mut Output) -> io::Resul
     lines.iter().take(LISTED).try_for_each(|line| output.line(line))?;
     match lines.len().saturating_sub(LISTED) {
         0 => Ok(()),
-        more => output.line(paint(DIM, format!("{:8}and {more} more (add --json to list them)", ""))),
+        more => {
+            output.line(paint(DIM, format!("{:8}and {more} more (add --json to list them)", "")))
+        }
     }
 }

@@ -37,7 +37,10 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     }
     let loaded = files::load(&args.file, &args.client)?;
     for note in &loaded.workspace.masking_notes {
-        output::warn(&sentence!("This workspace is a copy in which secrets were masked. ").quoting_up_to(LONGEST_NOTE, note));
+        output::warn(
+            &sentence!("This workspace is a copy in which secrets were masked. ")
+                .quoting_up_to(LONGEST_NOTE, note),
+        );
     }
     let evaluator = Arc::new(Evaluator::new(loaded.workspace));
     trace_client::warn_of_ignored_files(&evaluator, &loaded.found, output)?;
@@ -73,8 +76,11 @@ fn print(report: &TestReport, output: &mut Output) -> io::Result<()> {
     if !unreached.is_empty() {
         let ids: Vec<String> = unreached.iter().take(MOST_LISTED).map(RuleId::to_string).collect();
         let more = if unreached.len() > ids.len() { ", …" } else { "" };
-        let line =
-            format!("{} did not decide the call of any test: {}{more}", count(unreached.len(), "rule"), ids.join(", "));
+        let line = format!(
+            "{} did not decide the call of any test: {}{more}",
+            count(unreached.len(), "rule"),
+            ids.join(", ")
+        );
         output.line(paint(DIM, line))?;
     }
     Ok(())

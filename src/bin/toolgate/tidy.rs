@@ -45,10 +45,16 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
         output.json_line(&report)?;
     } else {
         list("Rules that can be removed without changing any verdict", &tidy.safe, output)?;
-        list("Rules to review first, because editing them may change a verdict", &tidy.to_review, output)?;
+        list(
+            "Rules to review first, because editing them may change a verdict",
+            &tidy.to_review,
+            output,
+        )?;
         output.line(match (args.write, tidy.safe.len()) {
             (true, _) => format!("Removed {}.", count(removed, "rule")),
-            (false, 0) => "Toolgate found no rule that can be removed without changing a verdict.".to_owned(),
+            (false, 0) => {
+                "Toolgate found no rule that can be removed without changing a verdict.".to_owned()
+            }
             (false, safe) => {
                 format!("Add --write to remove {}. No verdict will change.", count(safe, "rule"))
             }

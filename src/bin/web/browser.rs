@@ -82,7 +82,9 @@ pub fn stem(file_name: &str) -> &str {
 /// Reads a whole file. A file over the size limit is refused without being read.
 pub async fn read(file: &File) -> Result<Vec<u8>, Problem> {
     text::check_size(file.size() as usize)?;
-    read_blob(file).await.ok_or_else(|| Problem::new("the browser could not read this as a file"))
+    read_blob(file)
+        .await
+        .ok_or_else(|| Problem::new("the browser could not read this file; choose it again"))
 }
 
 pub async fn read_blob(blob: &Blob) -> Option<Vec<u8>> {

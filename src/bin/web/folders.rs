@@ -24,7 +24,9 @@ pub fn dropped_files(
             let unread = |_| Problem::new(format!("the browser could not read the folder {name}"));
             let found = transcripts_under(folder).await.map_err(unread)?;
             if found.is_empty() {
-                return Err(Problem::new(format!("there is no .jsonl file in the folder {name}")));
+                return Err(Problem::new(format!(
+                    "the folder {name} has no transcripts (.jsonl files). To open other files, drop the files themselves"
+                )));
             }
             files.extend(found);
         }

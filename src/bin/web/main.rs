@@ -5,6 +5,7 @@
 
 mod browser;
 mod components;
+mod focus;
 mod folders;
 mod gestures;
 mod pages;
@@ -26,5 +27,6 @@ fn main() {
     let Some(root) = document().get_element_by_id("app") else { return };
     root.set_text_content(None);
     gestures::ignore_repeats();
+    focus::keep_nearby();
     leptos::mount::mount_to(root.unchecked_into(), shell::App).forget();
 }

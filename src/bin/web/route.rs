@@ -19,6 +19,11 @@ impl Route {
         let detail = js_sys::decode_uri_component(detail).map_or(detail.to_owned(), String::from);
         Self { page: page.to_owned(), detail: Some(detail).filter(|detail| !detail.is_empty()) }
     }
+
+    /// Whether the page is about a client's settings, so that a shell command suits it best.
+    pub fn is_about_settings(&self) -> bool {
+        ["claude-code", "goals", "tidy"].contains(&self.page.as_str())
+    }
 }
 
 /// Returns a link to one item on a page.

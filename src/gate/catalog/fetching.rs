@@ -11,7 +11,9 @@ const INSPECTOR: &str = "npx @modelcontextprotocol/inspector --cli";
 /// and the server's name in it. Without it, the user fills in the command that starts the server.
 pub fn command(configured: Option<(&str, &str)>) -> String {
     let server = match configured {
-        Some((file, name)) => format!("--config {} --server {}", shell_word(file), shell_word(name)),
+        Some((file, name)) => {
+            format!("--config {} --server {}", shell_word(file), shell_word(name))
+        }
         None => "YOUR-SERVER-COMMAND".to_owned(),
     };
     format!("{INSPECTOR} {server} --method tools/list > tools.json")

@@ -99,7 +99,10 @@ impl Listing {
         if let Some(error) = document.get("error") {
             let said = error.get("message").unwrap_or(error).to_string();
             let said = text::shorten(&said, 200);
-            return Err(Problem::new(format!("the server answered with the error {said} instead of a list of tools")).help("fix that error, then request `tools/list` again"));
+            return Err(Problem::new(format!(
+                "the server answered with the error {said} instead of a list of tools"
+            ))
+            .help("fix that error, then request `tools/list` again"));
         }
         let result = document.get("result").unwrap_or(document);
         let tools = match result {
@@ -108,7 +111,8 @@ impl Listing {
             }
             Value::Array(tools) => tools,
             _ => result.get("tools").and_then(Value::as_array).ok_or_else(|| {
-                Problem::new("this JSON has no `tools` list").help("use the result of the server's `tools/list` request")
+                Problem::new("this JSON has no `tools` list")
+                    .help("use the result of the server's `tools/list` request")
             })?,
         };
         self.pages += 1;
@@ -126,7 +130,8 @@ impl Listing {
         if let Some(tool) =
             self.tools.iter().find(|t| seen.insert(&t.name, t).is_some_and(|o| o != *t))
         {
-            return Err(Problem::new(format!("two different tools are named `{}`", tool.name)).help("remove or rename one of them"));
+            return Err(Problem::new(format!("two different tools are named `{}`", tool.name))
+                .help("remove or rename one of them"));
         }
         let mut names = HashSet::new();
         self.tools.retain(|tool| names.insert(tool.name.clone()));
@@ -149,7 +154,12 @@ impl Listing {
             tool.required_scope.clone_from(&old.required_scope);
             tool.rate_limit = old.rate_limit;
             let mut found = Vec::new();
-            compare("inputSchema".into(), Some(&old.input_schema), Some(&tool.input_schema), &mut found);
+            compare(
+                "inputSchema".into(),
+                Some(&old.input_schema),
+                Some(&tool.input_schema),
+                &mut found,
+            );
             compare_members("", &old.other, &tool.other, &mut found);
             changes.changed.extend((!found.is_empty()).then(|| (tool.name.clone(), found)));
         }
@@ -182,13 +192,19 @@ fn is_page(value: &Value) -> bool {
 
 fn read_tool(definition: &Value) -> Result<Tool, Problem> {
     let mut other: Map<String, Value> = definition.as_object().cloned().ok_or_else(|| {
-        Problem::new(format!("a tool must be a JSON object, but this is {}", json::type_name(definition)))
+        Problem::new(format!(
+            "a tool must be a JSON object, but this is {}",
+            json::type_name(definition)
+        ))
     })?;
     let Some(Value::String(name)) = other.shift_remove("name") else {
-        return Err(Problem::new("the tool has no `name`").help("give each tool a `name` that is text"));
+        return Err(
+            Problem::new("the tool has no `name`").help("give each tool a `name` that is text")
+        );
     };
     let Some(input_schema @ Value::Object(_)) = other.shift_remove("inputSchema") else {
-        return Err(Problem::new(format!("the tool `{name}` has no `inputSchema` object")).help(r#"add one, such as {"type": "object"}"#));
+        return Err(Problem::new(format!("the tool `{name}` has no `inputSchema` object"))
+            .help(r#"add one, such as {"type": "object"}"#));
     };
     // A server must not be able to choose its own scope or rate limit.
     other.shift_remove("required_scope");
@@ -197,15 +213,27 @@ fn read_tool(definition: &Value) -> Result<Tool, Problem> {
 }
 
 /// Adds the innermost values that differ to `found`. A list counts as one value.
-fn compare(path: String, before: Option<&Value>, after: Option<&Value>, found: &mut Vec<Difference>) {
+fn compare(
+    path: String,
+    before: Option<&Value>,
+    after: Option<&Value>,
+    found: &mut Vec<Difference>,
+) {
     match (before, after) {
-        (Some(Value::Object(old)), Some(Value::Object(new))) => compare_members(&(path + "."), old, new, found),
+        (Some(Value::Object(old)), Some(Value::Object(new))) => {
+            compare_members(&(path + "."), old, new, found)
+        }
         _ if before == after => {}
         _ => found.push(Difference { path, before: before.cloned(), after: after.cloned() }),
     }
 }
 
-fn compare_members(prefix: &str, old: &Map<String, Value>, new: &Map<String, Value>, found: &mut Vec<Difference>) {
+fn compare_members(
+    prefix: &str,
+    old: &Map<String, Value>,
+    new: &Map<String, Value>,
+    found: &mut Vec<Difference>,
+) {
     for key in new.keys().chain(old.keys().filter(|key| !new.contains_key(*key))) {
         compare(format!("{prefix}{key}"), old.get(key), new.get(key), found);
     }

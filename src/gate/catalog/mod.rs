@@ -106,7 +106,8 @@ impl Catalog {
 
     /// The distinct arguments of the first `TOOLS_READ` tools that match the patterns.
     pub fn arguments_of(&self, server: Option<&str>, tools: &[String]) -> Vec<schema::Field> {
-        let named = self.entries.iter().filter(|entry| tools.iter().any(|it| entry.is_named(server, it)));
+        let named =
+            self.entries.iter().filter(|entry| tools.iter().any(|it| entry.is_named(server, it)));
         let mut seen = HashSet::new();
         let all = named.take(TOOLS_READ).flat_map(|e| schema::argument_paths(&e.tool.input_schema));
         all.filter(|field| seen.insert(field.name.clone())).collect()

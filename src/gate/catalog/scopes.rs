@@ -29,7 +29,9 @@ pub(crate) fn check_name(scope: &str) -> Result<(), Problem> {
         Some(' ') => Err(Problem::new(format!("the scope `{scope}` contains a space"))
             .help("if these are several scopes, list each one separately")),
         Some(c) => Err(Problem::new(format!("the scope `{scope}` contains the character `{c}`"))
-            .help("use only printable ASCII characters, without spaces, double quotes or backslashes")),
+            .help(
+                "use only printable ASCII characters, without spaces, double quotes or backslashes",
+            )),
     }
 }
 
@@ -52,9 +54,10 @@ pub fn read_one(typed: &str, known: &BTreeSet<&str>) -> Result<String, Problem> 
     match read_list(typed, known)?.as_slice() {
         [] => Err(Problem::new("a scope cannot be empty")),
         [only] => Ok(only.clone()),
-        several => {
-            Err(Problem::new(format!("this field takes only one scope, but it has {}", several.len()))
-                .help("keep one of them"))
-        }
+        several => Err(Problem::new(format!(
+            "this field takes only one scope, but it has {}",
+            several.len()
+        ))
+        .help("keep one of them")),
     }
 }

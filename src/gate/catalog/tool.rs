@@ -2,9 +2,9 @@
 
 use std::num::NonZeroU32;
 
+use crate::base::names;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use crate::base::names;
 
 /// An MCP server.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -10,7 +10,8 @@ const LISTED_OPERANDS: usize = 8;
 
 /// Describes the calls that a rule covers, such as "`pay` when `amount` is above `100`".
 pub fn subject(rule: &Rule) -> Sentence {
-    let mut text = if rule.tool.is_only("*") { sentence!("every tool") } else { rule.tool.describe() };
+    let mut text =
+        if rule.tool.is_only("*") { sentence!("every tool") } else { rule.tool.describe() };
     if let Some(server) = &rule.server {
         text = text.and(sentence!(" on {}", server));
     }
@@ -102,18 +103,32 @@ pub fn cause(unreadable: Unreadable) -> Sentence {
         Unreadable::WrongType { expected } => return sentence!("is not {expected}"),
         Unreadable::Absent => "is missing",
         Unreadable::Null => "is null",
-        Unreadable::TwinKey => "appears in the call with different letter case, and a server might read that spelling",
-        Unreadable::NotAnObject => "cannot be looked up, because the value that should contain it is not an object",
-        Unreadable::NotAList => "cannot be looked up, because the call has something other than a list there",
+        Unreadable::TwinKey => {
+            "appears in the call with different letter case, and a server might read that spelling"
+        }
+        Unreadable::NotAnObject => {
+            "cannot be looked up, because the value that should contain it is not an object"
+        }
+        Unreadable::NotAList => {
+            "cannot be looked up, because the call has something other than a list there"
+        }
         Unreadable::EmptyList => "is an empty list",
         Unreadable::NotANumber => "cannot be read as a number",
         Unreadable::EmptyPath => "is an empty path",
-        Unreadable::AbsolutePath => "is an absolute path and cannot be compared with a relative folder",
-        Unreadable::RelativePath => "is a relative path and cannot be compared with an absolute folder",
+        Unreadable::AbsolutePath => {
+            "is an absolute path and cannot be compared with a relative folder"
+        }
+        Unreadable::RelativePath => {
+            "is a relative path and cannot be compared with an absolute folder"
+        }
         Unreadable::ClimbsOut => "uses \"..\" to go above the folder that it starts in",
-        Unreadable::DriveOrScheme => "starts like a drive letter or a URL, so it cannot be compared with a folder",
+        Unreadable::DriveOrScheme => {
+            "starts like a drive letter or a URL, so it cannot be compared with a folder"
+        }
         Unreadable::HomePath => "starts with ~, and only the server knows which folder that means",
-        Unreadable::DisguisedPath => "contains a backslash, a NUL character, or a percent-encoded dot or slash, so servers may read it in different ways",
+        Unreadable::DisguisedPath => {
+            "contains a backslash, a NUL character, or a percent-encoded dot or slash, so servers may read it in different ways"
+        }
         Unreadable::CaseOrComposition => {
             "is inside the folder only if the server ignores differences in letter case or in how accents are encoded"
         }
@@ -121,7 +136,9 @@ pub fn cause(unreadable: Unreadable) -> Sentence {
         Unreadable::DisguisedUrl => {
             "contains an @, a backslash, a space or a control character that can hide the real host"
         }
-        Unreadable::Ipv6Host => "has an IPv6 address as its host, so it cannot be compared with a host name",
+        Unreadable::Ipv6Host => {
+            "has an IPv6 address as its host, so it cannot be compared with a host name"
+        }
         Unreadable::TooMuchWork => "takes too much work to check",
     };
     Sentence::prose(words)

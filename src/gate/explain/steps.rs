@@ -65,15 +65,26 @@ impl TracedGate<'_> {
             Step::Identity => match self.identity()? {
                 agent if agent.hops.is_empty() => sentence!("{} is active", agent.holder.id),
                 Identity { holder, root, .. } => {
-                    sentence!("{} is valid, and {} acts on behalf of {}", self.caller()?, holder.id, root.id)
+                    sentence!(
+                        "{} is valid, and {} acts on behalf of {}",
+                        self.caller()?,
+                        holder.id,
+                        root.id
+                    )
                 }
             },
-            Step::Tool => sentence!("{} is a tool of the server {}", self.entry()?.tool.name, self.entry()?.server),
+            Step::Tool => sentence!(
+                "{} is a tool of the server {}",
+                self.entry()?.tool.name,
+                self.entry()?.server
+            ),
             Step::Scope => {
                 sentence!("{} has the scope {}", self.caller()?, self.entry()?.tool.required_scope)
             }
             Step::Schema => sentence!("the arguments fit the schema"),
-            _ => self.rate().map_or(sentence!("the tool has no rate limit"), |rate| sentence!("the call is within the limit of {rate}")),
+            _ => self.rate().map_or(sentence!("the tool has no rate limit"), |rate| {
+                sentence!("the call is within the limit of {rate}")
+            }),
         })
     }
 
@@ -87,7 +98,9 @@ impl TracedGate<'_> {
         Some(match refusal {
             Refusal::UnusableInput => (
                 sentence!("the arguments cannot be used: ").quoting(self.input.arguments().err()?),
-                Some(sentence!("Send the arguments as one JSON object in which no key is repeated.")),
+                Some(sentence!(
+                    "Send the arguments as one JSON object in which no key is repeated."
+                )),
             ),
             Refusal::UnknownAgent(name) => {
                 let known = self.gate.directory.identities().iter().map(|it| it.holder.id.as_str());
@@ -109,12 +122,15 @@ impl TracedGate<'_> {
             Refusal::MissingScope => self.missing_scope()?,
             Refusal::TooMuchWork => (
                 sentence!("checking these arguments against the rules takes too much work"),
-                Some(sentence!("Send smaller arguments, or use fewer or simpler constraints in the rules for this tool.")),
+                Some(sentence!(
+                    "Send smaller arguments, or use fewer or simpler constraints in the rules for this tool."
+                )),
             ),
             Refusal::Policy => self.policy()?,
             Refusal::Schema(fault) => schema_cause(fault),
             Refusal::RateLimited { retry_at } => (
-                sentence!("{} has reached the rate limit of ", self.identity()?.root.id).quoting(&self.rate()?),
+                sentence!("{} has reached the rate limit of ", self.identity()?.root.id)
+                    .quoting(&self.rate()?),
                 retry_at.map(|at| sentence!("The next call can run at {}.", at)),
             ),
         })
@@ -137,9 +153,17 @@ impl TracedGate<'_> {
         let scope = &tool.required_scope;
         let remedy = match identity.hop_without(scope) {
             Some(hop) => {
-                sentence!("The token {} does not include the scope {}. Create a token that includes it.", hop.id, scope)
+                sentence!(
+                    "The token {} does not include the scope {}. Create a token that includes it.",
+                    hop.id,
+                    scope
+                )
             }
-            None if identity.hops.is_empty() => sentence!("Give {} the scope {} if it should be able to call this tool.", identity.root.id, scope),
+            None if identity.hops.is_empty() => sentence!(
+                "Give {} the scope {} if it should be able to call this tool.",
+                identity.root.id,
+                scope
+            ),
             None => sentence!(
                 "The root agent {} needs the scope {}, and every token in the chain must include it.",
                 identity.root.id,
@@ -160,7 +184,8 @@ impl TracedGate<'_> {
         let rule = self.gate.policy.get(position)?;
         let mut name = sentence!("rule {}", rule.id);
         if agent.id != identity.holder.id {
-            name = name.and(sentence!(" (for {}, an earlier agent in the token's chain)", agent.id));
+            name =
+                name.and(sentence!(" (for {}, an earlier agent in the token's chain)", agent.id));
         }
         let (cause, remedy) = self.matched(rule)?;
         Some((name.and(cause), remedy.filter(|_| rule.effect == Verdict::Deny)))
@@ -168,7 +193,8 @@ impl TracedGate<'_> {
 
     fn matched(&self, rule: &Rule) -> Option<CauseAndRemedy> {
         if rule.constraints.is_empty() {
-            let remedy = sentence!("To allow this call, change this rule or add an allow rule before it.");
+            let remedy =
+                sentence!("To allow this call, change this rule or add an allow rule before it.");
             return Some((sentence!(", which covers {}", rule::subject(rule)), Some(remedy)));
         }
         let input = self.input.arguments().ok()?;
@@ -210,12 +236,13 @@ fn lapsed(lapse: &Lapse) -> CauseAndRemedy {
     match lapse {
         Lapse::Killed { agent } => (
             sentence!("{} is in this token's chain, and was stopped with the kill switch", agent),
-            Some(sentence!("Revive {}, or use a token whose chain does not include that agent.", agent)),
+            Some(sentence!(
+                "Revive {}, or use a token whose chain does not include that agent.",
+                agent
+            )),
         ),
         Lapse::Revoked { token } => (sentence!("the token {} is revoked", token), mint),
-        Lapse::Expired { token, at } => {
-            (sentence!("the token {} expired at {}", token, at), mint)
-        }
+        Lapse::Expired { token, at } => (sentence!("the token {} expired at {}", token, at), mint),
     }
 }
 

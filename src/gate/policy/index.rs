@@ -39,8 +39,8 @@ impl Policy {
                 with_wildcard.push(RulePosition(position));
             } else {
                 for name in rule.tool.names() {
-by_exact_name.entry(name.clone()).or_default().push(RulePosition(position));
-}
+                    by_exact_name.entry(name.clone()).or_default().push(RulePosition(position));
+                }
             }
         }
         let by_tool = catalog.entries().iter().map(|_| OnceLock::new()).collect();
@@ -84,8 +84,8 @@ by_exact_name.entry(name.clone()).or_default().push(RulePosition(position));
             let exact = self.by_exact_name.get(&tool.tool.name).into_iter().flatten();
             let mut candidates: Vec<_> = exact.chain(&self.with_wildcard).copied().collect();
             candidates.order_by(Clone::clone);
-// A list may have the same name twice.
-candidates.dedup();
+            // A list may have the same name twice.
+            candidates.dedup();
             let mut rules = ToolRules::default();
             for position in candidates {
                 let Some(rule) = self.get(position).filter(|rule| rule.covers_tool(tool)) else {

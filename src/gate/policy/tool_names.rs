@@ -53,7 +53,8 @@ impl ToolNames {
             return json::read(text);
         }
         Self::new(text.split(',').map(str::trim).filter(|name| !name.is_empty())).ok_or_else(|| {
-            Problem::new("the tool's name is missing").help("type a tool's name, or `*` for every tool")
+            Problem::new("the tool's name is missing")
+                .help("type a tool's name, or `*` for every tool")
         })
     }
 

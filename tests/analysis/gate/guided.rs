@@ -31,15 +31,24 @@ fn tools(all: &[(&str, &str, &str)]) -> String {
     Value::from_iter(all.iter().map(tool)).to_string()
 }
 
-fn propose(source: &Arc<Evaluator>, limits: &[(Subject, &str)], changes_ask: bool) -> Result<Proposal, Problem> {
-    let mut answers = Answers { agent: "a".into(), changes_ask, ..Answers::proposed(&source.gate.catalog) };
+fn propose(
+    source: &Arc<Evaluator>,
+    limits: &[(Subject, &str)],
+    changes_ask: bool,
+) -> Result<Proposal, Problem> {
+    let mut answers =
+        Answers { agent: "a".into(), changes_ask, ..Answers::proposed(&source.gate.catalog) };
     for (subject, typed) in limits {
         answers.limits.iter_mut().find(|it| it.0.subject == *subject).unwrap().1 = (*typed).into();
     }
     guided::run(source.clone(), answers, now()).flatten().next().unwrap()
 }
 
-fn proved(source: &Arc<Evaluator>, limits: &[(Subject, &str)], changes_ask: bool) -> (Arc<Evaluator>, String) {
+fn proved(
+    source: &Arc<Evaluator>,
+    limits: &[(Subject, &str)],
+    changes_ask: bool,
+) -> (Arc<Evaluator>, String) {
     let proposal = propose(source, limits, changes_ask).unwrap();
     assert!(proposal.is_proved(), "{:#?}", proposal.results);
     let notes = proposal.notes.iter().map(ToString::to_string).collect();
@@ -48,7 +57,8 @@ fn proved(source: &Arc<Evaluator>, limits: &[(Subject, &str)], changes_ask: bool
 
 #[test]
 fn one_folder_with_changes_that_ask_takes_six_rules_and_is_proved() {
-    let (gate, notes) = proved(&catalog(&[("fs", FILESYSTEM)]), &[(Subject::Folders, "/docs")], true);
+    let (gate, notes) =
+        proved(&catalog(&[("fs", FILESYSTEM)]), &[(Subject::Folders, "/docs")], true);
     assert_eq!((gate.workspace.rules.len(), notes.as_str()), (6, ""));
     let report = TestReport::of(&gate, now());
     assert_eq!(report.tests.iter().filter(|it| it.status == TestStatus::Proved).count(), 5);
@@ -87,7 +97,8 @@ fn the_tests_fail_when_any_rule_is_deleted_or_loosened() {
 
 #[test]
 fn several_folders_with_changes_refused() {
-    let (gate, _) = proved(&catalog(&[("fs", FILESYSTEM)]), &[(Subject::Folders, r#"/docs, "/a, b""#)], false);
+    let (gate, _) =
+        proved(&catalog(&[("fs", FILESYSTEM)]), &[(Subject::Folders, r#"/docs, "/a, b""#)], false);
     assert_eq!(gate.workspace.rules.len(), 3);
     for (path, expected) in [("/docs/x", Allow), ("/a, b/x", Allow), ("/a/x", Deny)] {
         assert_eq!(verdict_on(&gate, "read_file", json!({"path": path})), expected, "{path}");
@@ -97,7 +108,11 @@ fn several_folders_with_changes_refused() {
 
 #[test]
 fn a_tool_that_no_limit_applies_to_asks() {
-    let list = tools(&[("get_issue", "owner repo", ""), ("create_issue", "owner repo title", ""), ("search_code", "q", "")]);
+    let list = tools(&[
+        ("get_issue", "owner repo", ""),
+        ("create_issue", "owner repo title", ""),
+        ("search_code", "q", ""),
+    ]);
     let owner = Subject::Values("owner".into());
     let (gate, notes) = proved(&catalog(&[("git", &list)]), &[(owner, "acme, 7")], false);
     assert_eq!(verdict_on(&gate, "get_issue", json!({"owner": "7", "repo": "r"})), Allow);
@@ -109,8 +124,11 @@ fn a_tool_that_no_limit_applies_to_asks() {
 #[test]
 fn an_optional_argument_becomes_required_and_the_notes_say_so() {
     let list = tools(&[("fetch", "url", ""), ("list_tabs", "", "url")]);
-    let (gate, notes) = proved(&catalog(&[("web", &list)]), &[(Subject::Hosts, "a.test, *.b.test")], true);
-    for (url, expected) in [("https://a.test/", Allow), ("https://x.b.test/", Allow), ("https://c.test/a.test", Deny)] {
+    let (gate, notes) =
+        proved(&catalog(&[("web", &list)]), &[(Subject::Hosts, "a.test, *.b.test")], true);
+    for (url, expected) in
+        [("https://a.test/", Allow), ("https://x.b.test/", Allow), ("https://c.test/a.test", Deny)]
+    {
         assert_eq!(verdict_on(&gate, "fetch", json!({"url": url})), expected, "{url}");
     }
     assert_eq!(verdict_on(&gate, "list_tabs", json!({})), Deny);
@@ -120,9 +138,16 @@ fn an_optional_argument_becomes_required_and_the_notes_say_so() {
 #[test]
 fn a_name_cannot_let_another_tool_through() {
     let star = tools(&[("get_*", "", ""), ("get_and_delete", "", ""), ("sync", "", "")]);
-    let reading = json!([{"name": "sync", "annotations": {"readOnlyHint": true}, "inputSchema": {}}]);
-    let (gate, notes) = proved(&catalog(&[("one", &star), ("two", &reading.to_string())]), &[], false);
-    for (tool, expected) in [("get_*", Deny), ("get_and_delete", Deny), ("mcp__one__sync", Deny), ("mcp__two__sync", Allow)] {
+    let reading =
+        json!([{"name": "sync", "annotations": {"readOnlyHint": true}, "inputSchema": {}}]);
+    let (gate, notes) =
+        proved(&catalog(&[("one", &star), ("two", &reading.to_string())]), &[], false);
+    for (tool, expected) in [
+        ("get_*", Deny),
+        ("get_and_delete", Deny),
+        ("mcp__one__sync", Deny),
+        ("mcp__two__sync", Allow),
+    ] {
         assert_eq!(verdict_on(&gate, tool, json!({})), expected, "{tool}");
     }
     assert!(notes.contains("`get_*`"), "{notes}");

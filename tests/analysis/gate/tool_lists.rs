@@ -10,7 +10,9 @@ const NAMES: [&str; 4] = ["read", "write", "wipe", "send"];
 
 fn workspace(rules: &[(&str, Value)]) -> Value {
     let tools = NAMES.map(|name| json!({"name": name, "required_scope": "x", "inputSchema": {}}));
-    let rules = rules.iter().zip(1..).map(|((effect, tool), id)| json!({"id": id, "priority": id, "effect": effect, "tool": tool}));
+    let rules = rules.iter().zip(1..).map(
+        |((effect, tool), id)| json!({"id": id, "priority": id, "effect": effect, "tool": tool}),
+    );
     json!({
         "version": 1,
         "servers": [{"name": "s", "tools": tools}],
@@ -26,7 +28,8 @@ fn a_list_means_the_same_as_one_rule_for_each_name() {
         let (mut listed, mut single) = (Vec::new(), Vec::new());
         for _ in 0..3 {
             let effect = random.choice(["allow", "ask", "deny"]).unwrap();
-            let names = [0; 2].map(|_| random.choice(["read", "write", "wipe", "w*", "*d", "gone"]).unwrap());
+            let names = [0; 2]
+                .map(|_| random.choice(["read", "write", "wipe", "w*", "*d", "gone"]).unwrap());
             listed.push((effect, json!(names)));
             single.extend(names.map(|name| (effect, json!(name))));
         }
@@ -43,7 +46,10 @@ fn a_list_means_the_same_as_one_rule_for_each_name() {
 fn a_misspelt_name_in_a_list_is_found_and_fixed() {
     let gate = load(&workspace(&[("deny", json!(["send", "writ", "nothing_like_it"]))]));
     let [misspelt, unknown] = &found(&gate, "unknown-tool")[..] else { panic!() };
-    assert_eq!(fixed(&gate, misspelt).workspace.rules[0].tool.names(), ["send", "write", "nothing_like_it"]);
+    assert_eq!(
+        fixed(&gate, misspelt).workspace.rules[0].tool.names(),
+        ["send", "write", "nothing_like_it"]
+    );
     assert_eq!(fixed(&gate, unknown).workspace.rules[0].tool.names(), ["send", "writ"]);
 }
 
@@ -69,8 +75,11 @@ fn a_list_follows_a_renamed_tool() {
 
 #[test]
 fn a_bad_list_is_refused_with_its_place() {
-    for (tool, cause) in [(json!([]), "empty"), (json!(["a", 1]), "text"), (json!({}), "list of names")] {
-        let problem = Workspace::load(&workspace(&[("deny", tool)]).to_string()).unwrap_err().to_string();
+    for (tool, cause) in
+        [(json!([]), "empty"), (json!(["a", 1]), "text"), (json!({}), "list of names")]
+    {
+        let problem =
+            Workspace::load(&workspace(&[("deny", tool)]).to_string()).unwrap_err().to_string();
         assert!(problem.contains("rules[0].tool") && problem.contains(cause), "{problem}");
     }
 }

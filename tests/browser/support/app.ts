@@ -10,6 +10,19 @@ export const EXAMPLE = JSON.parse(
   readFileSync(new URL("../../../examples/payments.json", import.meta.url), "utf8"),
 );
 
+/** The navigation entry of each page that is a tab. */
+const TABS = {
+  Delegation: "Agents",
+  "Guided start": "Rules",
+  Rollout: "Enforce",
+  Goals: "Findings",
+  Tidy: "Findings",
+  Changes: "Tests",
+  "Access matrix": "Tests",
+  Activity: "History",
+  Replay: "History",
+};
+
 export class App {
   constructor(readonly page: Page) {}
 
@@ -53,10 +66,27 @@ export class App {
     return this.page.getByRole("listitem", { name: `Rule ${id}`, exact: true });
   }
 
+  /** Opens a page by its label, through the navigation entry that has it as a tab if need be. */
   async go(label: string) {
-    const link = this.page.getByRole("navigation").getByRole("link", { name: label });
+    const entry = TABS[label] ?? label;
+    const navigation = this.page.getByRole("navigation");
+    const link = navigation.getByRole("link", { name: new RegExp(`^${entry}`) });
+    // A group that the workspace has nothing for is folded to one link.
+    const folded = entry === "Settings" ? "Add settings" : "Add a server";
+    await expect(link.or(navigation.getByRole("link", { name: folded })).first()).toBeVisible();
+    if (!(await link.count())) await navigation.getByRole("link", { name: folded }).click();
     await link.click();
     await expect(link).toHaveAttribute("aria-current", "page");
+    if (entry === label) return;
+    await expect(this.main.getByRole("heading", { level: 1 })).toBeVisible();
+    // An entry with only one page of use shows no tabs.
+    if (await this.main.getByRole("heading", { level: 1, name: label }).count()) return;
+    await this.tab(label).click();
+    await expect(this.tab(label)).toHaveAttribute("aria-current", "true");
+  }
+
+  tab(label: string) {
+    return this.page.getByRole("group", { name: "Tabs" }).getByRole("link", { name: label });
   }
 
   async reload() {
@@ -175,6 +205,7 @@ export class App {
     await this.button("Add an agent").click();
     const form = this.page.getByRole("form", { name: "New agent" });
     await this.field("Name", form).fill(name);
+    await form.getByRole("radio", { name: "allow" }).check();
     await this.button("Add", form).click();
     if (scopes) await this.grant(name, scopes);
   }
@@ -192,11 +223,11 @@ export class App {
   }
 
   async mint(from: string, to: string, scopes: string[]) {
-    await this.button("Mint a token").click();
+    await this.button("Create a token").click();
     await this.field("From", this.dialog).selectOption({ label: from });
     await this.field("To", this.dialog).selectOption({ label: to });
     for (const scope of scopes) await this.field(scope, this.dialog).check();
-    await this.button("Mint", this.dialog).click();
+    await this.button("Create", this.dialog).click();
   }
 
   /** Fills the open rule editor. A condition is `[argument, comparison, value]`. */
@@ -205,8 +236,8 @@ export class App {
     if (effect) await editor.getByRole("radio", { name: effect }).check();
     if (tool) await this.field("Tool", editor).fill(tool);
     for (const [index, [argument, comparison, value]] of conditions.entries()) {
-      const row = editor.getByRole("group", { name: `Condition ${index + 1}` });
-      if (!(await row.count())) await this.button("Add a condition").click();
+      const row = editor.getByRole("group", { name: `Constraint ${index + 1}` });
+      if (!(await row.count())) await this.button("Add a constraint").click();
       await this.field("Argument", row).fill(argument);
       await this.field("Comparison", row).selectOption({ label: comparison });
       await this.field("Value", row).fill(value);

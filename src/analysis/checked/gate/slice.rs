@@ -195,9 +195,8 @@ impl<'w> Slicer<'w> {
     fn tests_of(&self, tools: &[&Entry]) -> Vec<Check> {
         self.work.charge(self.never_tests.len() * tools.len());
         let calls = tools.iter().filter_map(|tool| self.call_tests.get(&tool.id)).flatten();
-        let covers = |never: &&&Never| {
-            tools.iter().any(|it| never.tool.cover(never.server.as_deref(), it))
-        };
+        let covers =
+            |never: &&&Never| tools.iter().any(|it| never.tool.cover(never.server.as_deref(), it));
         let nevers = self.never_tests.iter().filter(covers).map(|it| Check::Never((*it).clone()));
         calls.map(|it| (*it).clone()).chain(nevers).collect()
     }

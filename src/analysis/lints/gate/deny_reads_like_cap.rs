@@ -27,8 +27,13 @@ pub(super) async fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> 
         let cap = Constraint { not: true, ..constraint.clone() };
         let example =
             cx.find_bypass(linted, at, std::slice::from_ref(&cap)).await.found().flatten();
-        let message = sentence!("refuses calls in which {} is at most {}, but not calls in which it is higher.", arg, limit);
-        let description = sentence!("Change the rule to refuse calls in which {} is above {}", arg, limit);
+        let message = sentence!(
+            "refuses calls in which {} is at most {}, but not calls in which it is higher.",
+            arg,
+            limit
+        );
+        let description =
+            sentence!("Change the rule to refuse calls in which {} is above {}", arg, limit);
         let fix = linted.repair_constraint(at, cap, description).needing_decision();
         let finding = linted.finding(&LINT, Severity::Warning, arg, message);
         findings.push(finding.with_example(example).with_fix(fix));

@@ -51,15 +51,16 @@ pub(super) async fn check<'w>(cx: &LintContext<'w>, tool: &'w Entry) -> Option<F
         _ => ("may be destructive, because its server does not mark it as harmless", false),
     };
     let when = if is_unlimited { "" } else { " when no rule matches" };
-    let message = sentence!("{} {what}. It runs without a prompt for {}{when}.", name, some_of(&agents, 4));
+    let message =
+        sentence!("{} {what}. It runs without a prompt for {}{when}.", name, some_of(&agents, 4));
     // Name each agent, because an ask for all agents would loosen those that default to deny.
     let ask = |agent| Edit::AddRule {
         rule: rule_for(tool, Some(agent), Verdict::Ask, Vec::new()),
         before: None,
     };
     let edits = agents.into_iter().map(ask).collect();
-    let fix =
-        Fix::changing_verdicts(sentence!("Ask a person before {} runs", name), edits).needing_decision();
+    let fix = Fix::changing_verdicts(sentence!("Ask a person before {} runs", name), edits)
+        .needing_decision();
     let severity = if is_declared && is_unlimited { Severity::Warning } else { Severity::Note };
     let place = Location::Tool(tool.full_name.clone());
     let finding = Finding::new(&LINT, severity, place, &tool.full_name, message);

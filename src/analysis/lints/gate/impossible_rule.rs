@@ -34,8 +34,10 @@ pub(super) async fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> 
     } else {
         "matches only when one of its constraints cannot be evaluated"
     };
-    let message =
-        sentence!("{start}, because there is no call in which {}.", Sentence::join(conditions, " and "));
+    let message = sentence!(
+        "{start}, because there is no call in which {}.",
+        Sentence::join(conditions, " and ")
+    );
     let input = cx.prover.example(tool, holding(rule.constraints.get(..1)?)).await.found();
     let example = cx.example(rule, tool, input.unwrap_or_else(|| cx.prover.sample(tool)));
     let finding = linted.finding(&LINT, linted.severity_if_dead(), "", message);
@@ -53,6 +55,7 @@ fn split(rule: &Rule) -> Option<Fix> {
     });
     let last = Edit::ReplaceRule(parts.next_back().filter(|_| rule.effect != Verdict::Allow)?);
     let added = parts.map(|part| Edit::AddRule { rule: part, before: Some(rule.id) });
-    let description = sentence!("Split the rule into one rule for each constraint on {}", arg.as_str());
+    let description =
+        sentence!("Split the rule into one rule for each constraint on {}", arg.as_str());
     Some(Fix::changing_verdicts(description, added.chain([last]).collect()))
 }

@@ -21,12 +21,18 @@ pub(super) async fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> 
         let texts = texts(&own.operator);
         let Some(glob) = texts.iter().find(|text| is_glob(text)) else { continue };
         let fix = meant(&own.operator, &texts).and_then(|(operator, operand)| {
-            let description = sentence!("Change the constraint to {}", format!("{operator} {operand}"));
+            let description =
+                sentence!("Change the constraint to {}", format!("{operator} {operand}"));
             let better = constraint(&own.arg, operator, &operand, own.not)?;
             Some(linted.repair_constraint(at, better, description))
         });
         let arg = own.arg.as_str();
-        let message = sentence!("compares {} with {}, but {} is an ordinary character there, not a wildcard.", arg, glob, "*");
+        let message = sentence!(
+            "compares {} with {}, but {} is an ordinary character there, not a wildcard.",
+            arg,
+            glob,
+            "*"
+        );
         let finding = linted.finding(&LINT, linted.severity_if_dead(), arg, message);
         findings.push(finding.with_example(missed(cx, linted, own, glob).await).with_fix(fix));
     }

@@ -69,8 +69,12 @@ async fn check_tool<'w>(
     }
     let ((parent, example), name) = (nearest?, tool.call_name());
     let closed = folder.as_str();
-    let message =
-        sentence!("protects {}, but {} can move or copy the parent folder {} without a prompt.", closed, name, parent);
+    let message = sentence!(
+        "protects {}, but {} can move or copy the parent folder {} without a prompt.",
+        closed,
+        name,
+        parent
+    );
     let closing = constraint(source, "within", &highest, false)?;
     // The new rule would shadow the tool's denies for folders further down.
     let is_below = |it: &Constraint| it.arg == *source && is_inside(it, &closing);

@@ -45,7 +45,11 @@ pub(super) async fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> 
             Some(if is_evident { fix } else { fix.needing_decision() })
         });
         let arg = own.arg.as_str();
-        let message = sentence!("checks whether {} starts with {}, but a call can bypass this check with {how}.", arg, prefix);
+        let message = sentence!(
+            "checks whether {} starts with {}, but a call can bypass this check with {how}.",
+            arg,
+            prefix
+        );
         let finding = linted.finding(&LINT, Severity::Warning, arg, message);
         findings.push(finding.with_example(example).with_fix(fix));
     }
@@ -55,7 +59,11 @@ pub(super) async fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> 
 /// Uses `better` for the constraint at `at`. It may match spellings that the prefix does not, such
 /// as `//docs/a`, so an allow keeps its prefix too if it would otherwise let more run.
 fn fix(linted: &LintedRule<'_>, at: usize, better: Constraint, words: &str) -> Option<Fix> {
-    let replacing = linted.replace_constraint(at, better.clone(), sentence!("Change the constraint to {}", words));
+    let replacing = linted.replace_constraint(
+        at,
+        better.clone(),
+        sentence!("Change the constraint to {}", words),
+    );
     if linted.rule.effect != Verdict::Allow {
         return Some(linted.repairing(replacing));
     }
@@ -136,8 +144,11 @@ fn escape(own: &Constraint, prefix: &str, admits: bool) -> Option<Escape> {
     let folder =
         if is_folder { prefix } else { prefix.rsplit_once('/').map_or(".", |(parent, _)| parent) };
     let folder = Some(folder.trim_end_matches('/')).filter(|it| !it.is_empty()).unwrap_or("/");
-    let how =
-        if admits { "a path that goes up to a parent folder or has a longer folder name" } else { "another spelling of the path" };
+    let how = if admits {
+        "a path that goes up to a parent folder or has a longer folder name"
+    } else {
+        "another spelling of the path"
+    };
     let wanted = match admits || is_folder {
         true => wanted("within", folder, admits)?,
         false => wanted("within", &format!("{prefix}1"), false)?,

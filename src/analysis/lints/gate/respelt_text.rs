@@ -51,9 +51,14 @@ pub(super) async fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> 
         };
         let (arg, operand) = (own.arg.as_str(), own.operator.operand());
         let operand = operand.as_str().map_or_else(|| operand.to_string(), str::to_owned);
-        let message = sentence!("checks {} for {}, but a call can bypass this check with {ways}.", arg, operand);
+        let message = sentence!(
+            "checks {} for {}, but a call can bypass this check with {ways}.",
+            arg,
+            operand
+        );
         let fixes = tolerant(&pattern, language).into_iter().filter_map(|better| {
-            let description = sentence!("Use the pattern {}, which also matches those spellings", better);
+            let description =
+                sentence!("Use the pattern {}, which also matches those spellings", better);
             let better = constraint(&own.arg, "matches", &better, own.not)?;
             Some(linted.replace_constraint(at, better, description))
         });
@@ -111,7 +116,10 @@ fn respellings(text: &str, language: &Language) -> Vec<(&'static str, String)> {
             if at % 2 == 0 { c.to_ascii_uppercase() } else { c.to_ascii_lowercase() }
         };
         let mixed = text.chars().enumerate().map(alternate).collect();
-        all.extend([text.to_lowercase(), text.to_uppercase(), mixed].map(|it| ("different letter case", it)));
+        all.extend(
+            [text.to_lowercase(), text.to_uppercase(), mixed]
+                .map(|it| ("different letter case", it)),
+        );
     }
     if let Some(statements) = &language.statements {
         all.push(("a space at the start", format!(" {text}")));

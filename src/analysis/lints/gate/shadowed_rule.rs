@@ -151,7 +151,9 @@ fn reordering(linted: &LintedRule<'_>, shadowing: &Rule, is_inert: bool) -> Opti
         return Fix::first_of([permitting, linted.delete(is_inert).needing_decision()]);
     }
     let edits = [moving.edits.clone(), vec![Edit::DeleteRule(before)]].concat();
-    let replacing =
-        Fix::changing_verdicts(sentence!("Delete rule {before}, and move rule {id} to its position"), edits);
+    let replacing = Fix::changing_verdicts(
+        sentence!("Delete rule {before}, and move rule {id} to its position"),
+        edits,
+    );
     Fix::first_of([moving, permitting, replacing.needing_decision()])
 }

@@ -121,7 +121,9 @@ fn finding(cx: &LintContext<'_>, boundary: &Boundary<'_, '_>, open: &[Bypass<'_>
     let mut distinct = Vec::from_iter(open.iter());
     distinct.dedup_by_key(|(tool, _)| tool.id);
     let named = distinct.iter().map(|(tool, bypass)| match bypass.first() {
-        Some(other) if tool.id == boundary.tool.id => sentence!("the {} argument of the same tool", other.arg.as_str()),
+        Some(other) if tool.id == boundary.tool.id => {
+            sentence!("the {} argument of the same tool", other.arg.as_str())
+        }
         _ => sentence!("{}", tool.call_name()),
     });
     let tools = Sentence::some_of(named, MOST_NAMED);
@@ -132,16 +134,28 @@ fn finding(cx: &LintContext<'_>, boundary: &Boundary<'_, '_>, open: &[Bypass<'_>
             let place = places(boundary);
             let (verb, to) =
                 if boundary.keeps_inside() { ("limit", "to") } else { ("keep", "away from") };
-            let message =
-                sentence!("{verb}s {} {to} {}, but an agent can bypass this rule without a prompt by using {}.", own, place, tools);
+            let message = sentence!(
+                "{verb}s {} {to} {}, but an agent can bypass this rule without a prompt by using {}.",
+                own,
+                place,
+                tools
+            );
             (message, sentence!("Also {verb} {them} {to} {}", place))
         }
         None if effect == Verdict::Ask => {
-            let message = sentence!("asks about a call to {}, but the same call runs without a prompt if an agent uses {}.", own, tools);
+            let message = sentence!(
+                "asks about a call to {}, but the same call runs without a prompt if an agent uses {}.",
+                own,
+                tools
+            );
             (message, sentence!("Refuse the same calls to {them}"))
         }
         None => {
-            let message = sentence!("refuses a call to {}, but the same call runs without a prompt if an agent uses {}.", own, tools);
+            let message = sentence!(
+                "refuses a call to {}, but the same call runs without a prompt if an agent uses {}.",
+                own,
+                tools
+            );
             (message, sentence!("Also refuse the same calls to {them}"))
         }
     };
@@ -149,7 +163,11 @@ fn finding(cx: &LintContext<'_>, boundary: &Boundary<'_, '_>, open: &[Bypass<'_>
     let optional = open.iter().find_map(|(tool, bypass)| {
         let mut args = bypass.iter().filter(|it| !it.arg.has_list()).map(|it| it.arg.as_str());
         let arg = args.find(|arg| cx.field(tool, arg).is_some_and(|it| !it.required))?;
-        Some(sentence!(". This change also refuses calls to {} that have no {} argument", tool.call_name(), arg))
+        Some(sentence!(
+            ". This change also refuses calls to {} that have no {} argument",
+            tool.call_name(),
+            arg
+        ))
     });
     // A folder or a host is evidently meant for every tool. A name may be meant for just one.
     let is_evident = optional.is_none() && boundary.forbidden.as_ref().is_some_and(is_place);

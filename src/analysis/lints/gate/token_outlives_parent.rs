@@ -18,8 +18,12 @@ pub(super) fn check(cx: &LintContext<'_>, identity: &Identity) -> Option<Finding
     let token = identity.hops.first().filter(|token| !token.revoked)?;
     let end = identity.expires_at().filter(|end| token.expires_at != Some(*end))?;
     let parent = identity.hops.iter().find(|hop| hop.expires_at == Some(end))?;
-    let message =
-        sentence!("The token {} is set to last longer than the token {} that it depends on, which expires at {}.", token.id, parent.id, end);
+    let message = sentence!(
+        "The token {} is set to last longer than the token {} that it depends on, which expires at {}.",
+        token.id,
+        parent.id,
+        end
+    );
     let mut tools = cx.gate.catalog.entries().iter();
     let tool = tools.find(|it| identity.granted().contains(&it.tool.required_scope));
     let example = tool.and_then(|tool| cx.example_by(identity, tool, end));

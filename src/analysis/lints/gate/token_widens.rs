@@ -36,6 +36,9 @@ pub(super) fn check(cx: &LintContext<'_>, identity: &Identity) -> Option<Finding
     let tool = cx.gate.catalog.entries().iter().find(|it| extra.contains(&it.tool.required_scope));
     let example = tool.and_then(|tool| cx.example_by(identity, tool, cx.now));
     let narrowed = Token { scopes: kept, ..Token::clone(token) };
-    let fix = Fix::safe(sentence!("Remove {} from the token", names()), vec![Edit::ReplaceToken(narrowed)]);
+    let fix = Fix::safe(
+        sentence!("Remove {} from the token", names()),
+        vec![Edit::ReplaceToken(narrowed)],
+    );
     Some(token_finding(&LINT, token, message).with_example(example).with_fix(fix))
 }

@@ -53,20 +53,27 @@ pub(super) async fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> 
             (true, false) => "before",
             _ => "after",
         };
-        let message =
-            sentence!("accepts any extra text in {} {side} the part that matches {}.", own.arg.as_str(), written);
+        let message = sentence!(
+            "accepts any extra text in {} {side} the part that matches {}.",
+            own.arg.as_str(),
+            written
+        );
         let replacing = |pattern: &str, description| {
             let better = constraint(&own.arg, "matches", pattern, own.not)?;
             Some(linted.replace_constraint(at, better, description))
         };
         // Nothing is meant to follow a domain or an extension, but any other open end may be meant.
         let is_evident = !open_start && written.contains(r"\.");
-        let anchoring = replacing(&anchored, sentence!("Anchor the pattern by changing it to {}", anchored));
+        let anchoring =
+            replacing(&anchored, sentence!("Anchor the pattern by changing it to {}", anchored));
         let anchoring = anchoring.map(|fix| if is_evident { fix } else { fix.needing_decision() });
         let statements = languages::of(own).and_then(|it| it.statements.as_ref());
         let limiting = statements.filter(|_| open_end).and_then(|it| {
             let (single, noun) = (format!("{start}{body}{}", it.rest), it.noun);
-            let description = sentence!("Accept only a single plain {noun}, by changing the pattern to {}", single);
+            let description = sentence!(
+                "Accept only a single plain {noun}, by changing the pattern to {}",
+                single
+            );
             Some(replacing(&single, description)?.needing_decision())
         });
         let fix = Fix::first_of(anchoring.into_iter().chain(limiting));

@@ -22,8 +22,15 @@ pub(super) fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> Vec<Fi
         let is_unknown = linted.tools.iter().all(|tool| cx.lacks(tool, arg));
         let tool = linted.tools.first().filter(|_| is_unknown)?;
         let mut message = match linted.tools.len() {
-            1 => sentence!("checks the argument {}, but {} has no such argument.", arg, tool.tool.name),
-            _ => sentence!("checks the argument {}, but none of the rule's tools has such an argument.", arg),
+            1 => sentence!(
+                "checks the argument {}, but {} has no such argument.",
+                arg,
+                tool.tool.name
+            ),
+            _ => sentence!(
+                "checks the argument {}, but none of the rule's tools has such an argument.",
+                arg
+            ),
         };
         let known = || {
             linted.tools.iter().flat_map(|tool| cx.fields(tool)).map(|field| field.name.as_str())

@@ -35,7 +35,11 @@ fn finding<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>, at: usize, written
     let (message, meant) = match (named, &rule.server) {
         (Some(entry), Some(server)) => {
             corrected.server = Some(entry.server.clone());
-            let message = sentence!("is for {} on the server {}, but that server has no such tool.", written, server);
+            let message = sentence!(
+                "is for {} on the server {}, but that server has no such tool.",
+                written,
+                server
+            );
             // Another server would take the rule away from the names that do match.
             (message, Some((entry, &entry.server)).filter(|_| linted.tools.is_empty()))
         }

@@ -29,10 +29,16 @@ pub(super) async fn check<'w>(cx: &LintContext<'w>, tool: &'w Entry) -> Option<F
     let name = tool.call_name();
     let message = match tool.validator() {
         Ok(_) => {
-            sentence!("The gate refuses the calls to {} that depend on one part of its schema. That part cannot be used, because ", name)
+            sentence!(
+                "The gate refuses the calls to {} that depend on one part of its schema. That part cannot be used, because ",
+                name
+            )
         }
         Err(_) => {
-            sentence!("The gate refuses every call to {}. Its schema cannot be used, because ", name)
+            sentence!(
+                "The gate refuses every call to {}. Its schema cannot be used, because ",
+                name
+            )
         }
     };
     let message = message.quoting(&cause).then(".");

@@ -33,12 +33,18 @@ pub(super) fn check<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>) -> Vec<Fi
             let kind = *field.kinds.first()?;
             let written = format!("{} {}", operator.name(), operator.operand());
             let actual = describe(kind);
-            let message =
-                sentence!("checks {} with {}, but the tool's schema says that this argument is {actual}.", arg, written);
+            let message = sentence!(
+                "checks {} with {}, but the tool's schema says that this argument is {actual}.",
+                arg,
+                written
+            );
             let items = format!("{arg}[]");
             let fix = match kind {
                 Kind::List => items.parse().ok().map(|arg| {
-                    let description = sentence!("Check the items of the list by changing the argument to {}", items);
+                    let description = sentence!(
+                        "Check the items of the list by changing the argument to {}",
+                        items
+                    );
                     let corrected = Constraint { arg, ..constraint.clone() };
                     linted.repair_constraint(at, corrected, description)
                 }),

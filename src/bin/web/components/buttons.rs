@@ -123,7 +123,7 @@ pub fn CopyButton(label: &'static str, #[prop(into)] text: Signal<String>) -> im
         spawn_local(async move {
             store.say(match browser::copy(text).await {
                 true => "Copied.",
-                false => "The browser refused the clipboard. Select the text and copy it.",
+                false => "The browser did not allow copying. Select the text and copy it yourself.",
             });
         });
     };

@@ -105,16 +105,16 @@ pub fn ConstraintsEditor(
                 <ConditionRow index conditions arguments />
             </For>
             <div class="row add-condition">
-                <Button label="Add a condition" icon=Icon::PLUS kind="quiet" on_click=add />
+                <Button label="Add a constraint" icon=Icon::PLUS kind="quiet" on_click=add />
             </div>
         }
     };
     view! {
         <div class="stack conditions">
             <div class="row spread">
-                <span class="label">"When all of these hold"</span>
+                <span class="label">"When all of these are true"</span>
                 <Segmented
-                    label="Edit conditions as"
+                    label="Edit constraints as"
                     hide_label=true
                     choices=vec![Choice::plain("Rows"), Choice::plain("JSON")]
                     value=shown_as
@@ -123,7 +123,7 @@ pub fn ConstraintsEditor(
             </div>
             <Show when=move || is_json.get() fallback=rows>
                 <TextArea
-                    label="Conditions as JSON"
+                    label="Constraints as JSON"
                     hide_label=true
                     rows=8
                     value=json_text
@@ -132,7 +132,7 @@ pub fn ConstraintsEditor(
                 {live(move || result.read().as_ref().err().map(problem))}
             </Show>
             <Show when=move || blocked.get() && result.read().is_err()>
-                <p class="hint">"Mend this first, so that nothing is lost in the switch."</p>
+                <p class="hint">"Fix the error first, so that nothing is lost when you switch."</p>
             </Show>
         </div>
     }
@@ -170,7 +170,7 @@ fn ConditionRow(
     };
     let help = Memo::new(move |_| help(&row.read().operator));
     view! {
-        <div class="condition" role="group" aria-label=format!("Condition {}", index + 1)>
+        <div class="condition" role="group" aria-label=format!("Constraint {}", index + 1)>
             <TextField
                 label="Argument"
                 hide_label=true
@@ -198,7 +198,7 @@ fn ConditionRow(
             />
             <IconButton
                 icon=Icon::CLOSE
-                label="Remove this condition"
+                label="Remove this constraint"
                 on_click=remove
             />
             <div class="condition-help">
@@ -216,13 +216,20 @@ fn help(operator: &str) -> (&'static str, &'static str) {
     match operator {
         "in" => (
             "staging, test",
-            "Put commas between the values, and quotes around a value that holds one.",
+            "Put commas between the values, and quotes around a value that contains a comma.",
         ),
         "prefix" => ("INV-", "For a path or a URL, use “is within” or “is on the host”."),
-        "matches" => ("^INV-\\d+$", "A pattern matches anywhere, unless it has ^ and $."),
+        "matches" => (
+            "^INV-\\d+$",
+            "A regular expression matches any part of the text, unless it starts with ^ and ends with $.",
+        ),
         "max" | "min" => ("100", ""),
-        "within" => ("/docs", "“..” is resolved first. Symlinks cannot be seen from here."),
-        "host" => ("example.com", "*.example.com means the names below it, and not itself."),
+        "within" => {
+            ("/docs", "Any “..” in the path is resolved first. Symbolic links are not followed.")
+        }
+        "host" => {
+            ("example.com", "*.example.com matches its subdomains, but not example.com itself.")
+        }
         _ => ("value", ""),
     }
 }

@@ -77,7 +77,7 @@ pub fn DiffView(
             {live(outcome)}
             <Show when=move || diff.get().is_some_and(|diff| !diff.searched.is_empty())>
                 <Note>
-                    "For Claude Code's settings this is a search, not a proof: more calls may change than are shown."
+                    "For Claude Code's settings, Toolgate searches for examples and proves nothing. More calls may change than are shown here."
                 </Note>
             </Show>
             {widened}

@@ -3,12 +3,12 @@
 use leptos::ev::DragEvent;
 use leptos::prelude::*;
 use toolgate::base::Layer;
-use toolgate::clients::claude_code::settings::download_name;
+use toolgate::clients::claude_code::settings::{download_name, file_name};
 use web_sys::{File, HtmlInputElement};
 
 use super::{Button, Icon};
 use crate::browser;
-use crate::store::store;
+use crate::store::{Store, store};
 
 /// A place to drop files on, or to click and choose them. Read them with [`browser::read`].
 #[component]
@@ -24,7 +24,7 @@ pub fn FileDrop(
         over.set(false);
         match browser::files(event.data_transfer().and_then(|data| data.files())) {
             files if multiple || files.len() < 2 => on_files(files),
-            _ => store.say("This takes one file at a time, so none of those was used."),
+            _ => store.say("None of those files was used. Drop one file at a time here."),
         }
     };
     let chosen = move |event| {
@@ -48,6 +48,12 @@ pub fn FileDrop(
     }
 }
 
+/// Downloads a settings file, and says where it belongs.
+pub fn download_settings(store: Store, layer: Layer, text: &str) {
+    browser::download(download_name(layer), text);
+    store.say(format!("Downloaded {}. Use it as {}.", download_name(layer), file_name(layer)));
+}
+
 /// A download button for each settings file. Fixes edit only the workspace's copy of a file, so the
 /// visitor needs to download the result.
 pub fn settings_downloads() -> AnyView {
@@ -61,8 +67,8 @@ pub fn settings_downloads() -> AnyView {
             1 => "Download settings".to_owned(),
             _ => format!("Download {layer} settings"),
         };
-        let file = download_name(*layer);
-        let download = move |_| browser::download(file, &text);
+        let layer = *layer;
+        let download = move |_| download_settings(store, layer, &text);
         view! { <Button label icon=Icon::DOWNLOAD on_click=download /> }
     });
     buttons.collect_view().into_any()

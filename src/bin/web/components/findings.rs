@@ -41,8 +41,8 @@ pub fn not_assessed(rules: &[RuleRef]) -> Option<AnyView> {
     let count = Some(rules.len()).filter(|count| *count > 0)?;
     let names = Sentence::join(rules.iter().map(|rule| sentence!("{}", rule.text)), ", ");
     let view = view! {
-        <details class="not-assessed" aria-label="Not assessed" open=count <= OPEN_UP_TO>
-            <summary>"Not assessed "<span class="tag">{count}</span></summary>
+        <details class="not-assessed" aria-label="Not checked" open=count <= OPEN_UP_TO>
+            <summary>"Not checked "<span class="tag">{count}</span></summary>
             {hint("Toolgate does not know the programs that these rules allow. Check them yourself.")}
             <p>{prose(&names)}</p>
         </details>

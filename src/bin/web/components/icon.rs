@@ -40,21 +40,15 @@ impl Icon {
     pub const BOX: Self =
         Self("M8 1.8 2.5 4.7v6.6L8 14.2l5.5-2.9V4.7zM2.5 4.7 8 7.6l5.5-2.9M8 7.6v6.6");
     pub const AGENT: Self = Self("M3 5.5h10v8H3zM8 5.5v-3M6 9v1M10 9v1");
-    pub const TREE: Self = Self("M2 2h5v3.5H2zM9 10.5h5V14H9zM4.5 5.5v6.7H9");
     pub const LIST: Self = Self("M6 4h8M6 8h8M6 12h8M2.5 4h.5M2.5 8h.5M2.5 12h.5");
     pub const CLOCK: Self = Self("M8 1.8a6.2 6.2 0 1 0 .01 0M8 4.6V8l2.4 1.5");
     pub const KEY: Self = Self("M5 8a3 3 0 1 0 .01 0M7.2 8.8 13.5 2.5M11.3 4.7l1.9 1.9");
-    pub const TARGET: Self = Self("M8 1.8a6.2 6.2 0 1 0 .01 0M8 4.9a3.1 3.1 0 1 0 .01 0M8 8v.01");
-    pub const SHRINK: Self =
-        Self("M2.5 8h11M8 1.5v4M5.8 3.5 8 5.7l2.2-2.2M8 14.5v-4M5.8 12.5 8 10.3l2.2 2.2");
     pub const FLASK: Self = Self("M5.5 2h5M6.5 2v4.3L2.8 13.8h10.4L9.5 6.3V2M4.5 10.5h7");
     pub const SHIELD: Self = Self(
         "M8 1.7 2.7 3.6v4c0 3 2 5.4 5.3 6.7 3.3-1.3 5.3-3.7 5.3-6.7v-4zM5.7 7.9l1.7 1.7 3-3.4",
     );
-    pub const COMPARE: Self = Self("M8 2v7M4.5 5.5h7M4.5 13h7");
     pub const BECOMES: Self = Self("M3 8h10M9.5 4.5 13 8l-3.5 3.5");
     pub const FLAG: Self = Self("M3.5 14V2.5h9L10.5 5.7l2 3.3h-9");
-    pub const GRID: Self = Self("M2.5 2.5h11v11h-11zM2.5 6.2h11M2.5 9.8h11M6.2 2.5v11M9.8 2.5v11");
 
     pub fn view(self) -> AnyView {
         view! {

@@ -43,10 +43,10 @@ pub fn KillEffect(agent: String) -> impl IntoView {
         let each = tokens.iter().take(LISTED_TOKENS).map(|t| sentence!("{} ({})", t.id, t.to));
         let more = tokens.len().checked_sub(LISTED_TOKENS).filter(|more| *more > 0);
         let lead = match (is_killed(store, &agent), tokens.is_empty()) {
-            (true, true) => "Killed: every call of its own is refused",
-            (true, false) => "Killed. That also cuts off ",
+            (true, true) => "This agent is killed, so all its calls are refused",
+            (true, false) => "This agent is killed. That also stops the tokens ",
             (false, true) => return None,
-            (false, false) => "A kill also cuts off ",
+            (false, false) => "Killing this agent also stops the tokens ",
         };
         let more = more.map(|more| format!(" and {more} more")).unwrap_or_default();
         Some(hint(prose(&sentence!("{lead}{}{more}.", Sentence::join(each, ", ")))))

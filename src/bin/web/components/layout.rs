@@ -206,3 +206,11 @@ pub fn Menu(
         </div>
     }
 }
+
+/// Links between related views. Each tab is its address, its label, and whether it is open.
+pub fn tabs(all: Vec<(String, AnyView, Signal<bool>)>) -> AnyView {
+    let link = |(href, label, is_open): (String, AnyView, Signal<bool>)| {
+        view! { <a href=href aria-current=move || is_open.get().then_some("true")>{label}</a> }
+    };
+    view! { <div class="tabs" role="group" aria-label="Tabs">{all.into_iter().map(link).collect_view()}</div> }.into_any()
+}

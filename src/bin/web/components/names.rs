@@ -1,10 +1,14 @@
 //! The names in the open workspace, and the form fields that suggest them.
 
 use leptos::prelude::*;
+use toolgate::gate::catalog::schema::Field;
+use toolgate::gate::policy::ToolNames;
 use toolgate::workspace::Workspace;
 
 use super::fields::TextBinding;
+use super::non_empty;
 use super::{Choice, Select, TextField};
+use crate::store::Store;
 use crate::store::store;
 
 fn names(of: fn(&Workspace) -> Vec<String>) -> Signal<Vec<String>> {
@@ -37,9 +41,17 @@ pub fn agent_choices(none: &'static str) -> Signal<Vec<Choice>> {
     })
 }
 
+/// The arguments of the tools that a form's `server` and `tools` fields describe.
+pub fn typed_tool_arguments(store: Store, server: &str, tools: &str) -> Vec<Field> {
+    let (server, evaluator) = (non_empty(server.trim()), store.evaluator.get());
+    let arguments =
+        |tools: ToolNames| evaluator.gate.catalog.arguments_of(server.as_deref(), tools.names());
+    ToolNames::from_typed(tools).map(arguments).unwrap_or_default()
+}
+
 pub fn tool_field((value, on_input): TextBinding) -> AnyView {
     let suggestions = tool_names();
-    view! { <TextField label="Tool" placeholder="a name, or *" value on_input suggestions /> }
+    view! { <TextField label="Tool" placeholder="a name, several with commas, or *" value on_input suggestions /> }
         .into_any()
 }
 

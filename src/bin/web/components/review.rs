@@ -4,16 +4,14 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use toolgate::analysis::diff::{self, Diff};
-use toolgate::base::{OrderBy, Sentence, Verdict};
+use toolgate::base::{OrderBy, Sentence};
 use toolgate::decision::Evaluator;
-use toolgate::findings::Fix;
-use toolgate::gate::explain::rule::subject;
+use toolgate::findings::{FileEdit, Fix};
 use toolgate::gate::policy::Rule;
 use toolgate::workspace::{Accepted, Workspace};
 
 use super::{
-    Button, Dialog, DiffView, Form, ListCard, Note, Pager, TextField, bind, live, prose,
-    verdict_badge,
+    Button, Dialog, DiffView, Form, ListCard, Note, Pager, TextField, bind, live, prose, rule_line,
 };
 use crate::browser;
 use crate::store::{Background, store};
@@ -95,11 +93,15 @@ fn preview(fix: Fix, steps: Vec<Sentence>, close: Callback<()>) -> AnyView {
     let store = store();
     let before = store.current();
     let Some(fixed) = before.workspace.with_fix(&fix) else {
-        let words = "This cannot be applied as it stands. Fix the findings one at a time.";
+        let words = "These edits cannot be applied together. Fix the findings one at a time.";
         return view! { <Note>{words}</Note> }.into_any();
     };
     let edited = vec![
-        step_list(steps),
+        sentence_list("Steps", steps),
+        sentence_list(
+            "Edits, file by file",
+            fix.settings_edits().iter().map(FileEdit::describe).collect(),
+        ),
         edited_rules("Rules removed", &before.workspace, &fixed),
         edited_rules("Rules added", &fixed, &before.workspace),
     ];
@@ -124,13 +126,21 @@ fn preview(fix: Fix, steps: Vec<Sentence>, close: Callback<()>) -> AnyView {
     .into_any()
 }
 
-fn step_list(steps: Vec<Sentence>) -> AnyView {
-    let count = steps.len();
-    let pager = Pager::new(8, move || count);
-    let line = |step: &Sentence| view! { <p>{prose(step)}</p> }.into_any();
+fn sentence_list(title: &'static str, lines: Vec<Sentence>) -> AnyView {
+    let line = |words: &Sentence| view! { <p>{prose(words)}</p> }.into_any();
+    paged_list(title, lines.len(), 8, Box::new(move |at| lines.get(at).map(line)))
+}
+
+fn paged_list(
+    title: &'static str,
+    count: usize,
+    page_size: usize,
+    row: Box<dyn Fn(usize) -> Option<AnyView> + Send>,
+) -> AnyView {
+    let pager = Pager::new(page_size, move || count);
     view! {
-        <ListCard title="Steps" count>
-            {live(move || pager.of(&steps).map(line).collect_view())}
+        <ListCard title count>
+            {live(move || pager.of(0..count).map(&row).collect_view())}
             {pager.controls()}
         </ListCard>
     }
@@ -149,22 +159,8 @@ fn edited_rules(title: &'static str, own: &Workspace, other: &Workspace) -> AnyV
                 == (rule.id, &rule.tool, &rule.server, &rule.constraints)
         })
     };
-    let lines: Vec<(Verdict, Sentence)> =
-        own.rules.iter().filter(|rule| !is_kept(rule)).map(|it| (it.effect, subject(it))).collect();
-    let count = lines.len();
-    let pager = Pager::new(25, move || count);
-    let line = |(effect, words): &(Verdict, Sentence)| {
-        view! {
-            <div class="rule-line">{verdict_badge(*effect)}<p class="grow">{prose(words)}</p></div>
-        }
-    };
-    view! {
-        <ListCard title count>
-            {live(move || pager.of(&lines).map(line).collect_view())}
-            {pager.controls()}
-        </ListCard>
-    }
-    .into_any()
+    let rules = Vec::from_iter(own.rules.iter().filter(|rule| !is_kept(rule)).cloned());
+    paged_list(title, rules.len(), 25, Box::new(move |at| rules.get(at).map(rule_line)))
 }
 
 fn accept(what: Accepting, key: String, message: &Sentence, close: Callback<()>) -> AnyView {
@@ -181,7 +177,9 @@ fn accept(what: Accepting, key: String, message: &Sentence, close: Callback<()>)
         Ok(())
     };
     let (message, noun, command) = (prose(message), what.noun(), what.command());
-    let hint = format!("It is stored in the workspace, and the {noun} no longer fails {command}.");
+    let hint = format!(
+        "The reason is stored in the workspace, and {command} no longer fails because of this {noun}."
+    );
     view! {
         <Form submit="Accept" disabled=is_blank on_submit=save>
             <p>{message}</p>

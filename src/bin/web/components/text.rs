@@ -6,6 +6,7 @@ use toolgate::gate::explain::rule::subject;
 use toolgate::gate::policy::Rule;
 
 use super::Icon;
+use crate::browser;
 use crate::route::rule_href;
 
 const LONGEST_NAME: usize = 200;
@@ -14,10 +15,22 @@ const LONGEST_BLOCK: usize = 20_000;
 pub fn prose(sentence: &Sentence) -> AnyView {
     let spans = sentence.0.iter().cloned().map(|span| match span {
         Span::Prose(words) => words.into_any(),
-        Span::Code(name) => view! { <code>{name}</code> }.into_any(),
+        Span::Code(name) => view! { <code>{with_visible_ends(&name)}</code> }.into_any(),
+        Span::Time(time) => browser::local_time(time).into_any(),
         Span::Line(number) => number.to_string().into_any(),
     });
     spans.collect_view().into_any()
+}
+
+/// Shows the spaces at either end of a text as `␣`. A space there is often the whole point of an
+/// example, and the page has no quotes to reveal it.
+fn with_visible_ends(text: &str) -> String {
+    let (rest, inner) = (text.trim_start_matches(' '), text.trim_matches(' '));
+    format!(
+        "{}{inner}{}",
+        "␣".repeat(text.len() - rest.len()),
+        "␣".repeat(rest.len() - inner.len())
+    )
 }
 
 /// A line of small print.
@@ -40,7 +53,8 @@ pub fn place(href: String, label: String) -> AnyView {
 
 /// A name, with invisible characters spelt out.
 pub fn code(name: &str) -> AnyView {
-    view! { <code>{text::visible(&text::shorten(name, LONGEST_NAME))}</code> }.into_any()
+    view! { <code>{with_visible_ends(&text::visible(&text::shorten(name, LONGEST_NAME)))}</code> }
+        .into_any()
 }
 
 /// Lines of text or JSON, with invisible characters spelt out.
@@ -112,13 +126,20 @@ pub fn transition(before: Verdict, after: Verdict) -> AnyView {
     .into_any()
 }
 
-/// A one-line summary of a gate rule, with a link to it on the Rules page.
+/// A one-line summary of a gate rule.
+pub fn rule_line(rule: &Rule) -> AnyView {
+    rule_with(rule, None)
+}
+
+/// Like [`rule_line`], with a link to the rule on the Rules page.
 pub fn rule_link(rule: &Rule) -> AnyView {
+    rule_with(rule, Some(place(rule_href(rule.id), format!("rule {}", rule.id))))
+}
+
+fn rule_with(rule: &Rule, link: Option<AnyView>) -> AnyView {
     view! {
         <div class="rule-line">
-            {verdict_badge(rule.effect)}
-            <p class="grow">{prose(&subject(rule))}</p>
-            {place(rule_href(rule.id), format!("rule {}", rule.id))}
+            {verdict_badge(rule.effect)} <p class="grow">{prose(&subject(rule))}</p> {link}
         </div>
     }
     .into_any()

@@ -5,8 +5,10 @@ use toolgate::base::{json, limits, text};
 use toolgate::enforce::log::{Event, json_lines};
 use toolgate::gate::policy::RuleId;
 
+use super::has_server;
 use super::{Count, Page};
 use crate::browser;
+use crate::components::WaitingCalls;
 use crate::components::{
     Button, Empty, Filter, Icon, PageHead, Pager, Show, TryButton, code, hint, live, marked_up,
     verdict_badge,
@@ -17,8 +19,12 @@ use crate::store::store;
 pub static PAGE: Page = Page {
     slug: "activity",
     label: "Activity",
-    group: "Server",
-    icon: Icon::CLOCK,
+    is_relevant: || {
+        let store = store();
+        has_server()
+            || !store.log.value.read().0.is_empty()
+            || !store.approvals.value.read().waiting.is_empty()
+    },
     view: || view! { <Activity /> }.into_any(),
     count: || {
         let waiting = store().approvals.value.read().waiting.len();
@@ -50,14 +56,14 @@ fn Activity() -> impl IntoView {
         view! {
             <Empty
                 title="Nothing has happened yet"
-                meaning="Tracing a call leaves no record. Press Invoke in Try a call, and it appears here."
+                meaning="Press Invoke under Try a call, and the call appears here."
             />
         }
     };
     view! {
         <PageHead
             title="Activity"
-            lead="Invocations, approvals and kills, newest first. Secrets are masked."
+            lead="The calls that you invoked, approved or refused, and the agents that you killed, newest first. Secrets are masked."
         >
             <Button
                 label="Export JSON Lines"
@@ -67,10 +73,11 @@ fn Activity() -> impl IntoView {
             />
             <Button label="Clear" kind="quiet" disabled=is_empty on_click=clear />
         </PageHead>
+        <WaitingCalls />
         <Show when=move || !is_empty.get() fallback=empty>
             <Filter
                 label="Filter the log"
-                placeholder="Filter by agent, tool, verdict or argument"
+                placeholder="Filter by agent, tool, verdict, rule or argument"
                 search
             />
             <ul class="card list" aria-label="Events" hidden=none_shown>
@@ -78,7 +85,7 @@ fn Activity() -> impl IntoView {
             </ul>
             {pager.controls()}
             <p class="hint">
-                {live(move || none_shown.get().then_some("No event matches. "))}
+                {live(move || none_shown.get().then_some("No event matches. Change or clear the filter. "))}
                 {format!("The log keeps the newest {} events.", limits::LOG_EVENTS)}
             </p>
         </Show>
@@ -133,8 +140,9 @@ fn row(event: &Event) -> AnyView {
 fn deciding_rule(event: &Event, id: RuleId) -> (AnyView, Option<AnyView>) {
     let now = store().with(|workspace| workspace.rule(id).map(Event::describe_rule));
     let then = event.rule_text.as_ref().filter(|then| Some(*then) != now.as_ref());
-    let words =
-        then.map(|then| hint(marked_up(&text::visible(&format!("Rule {id} then read: {then}")))));
+    let words = then.map(|then| {
+        hint(marked_up(&text::visible(&format!("At that time, rule {id} was: {then}"))))
+    });
     let link = match now {
         Some(_) => view! { <a href=rule_href(id)>{format!("rule {id}")}</a> }.into_any(),
         None => format!("rule {id} (deleted)").into_any(),

@@ -15,8 +15,7 @@ use crate::{browser, route};
 pub static PAGE: Page = Page {
     slug: "agents",
     label: "Agents",
-    group: "Server",
-    icon: Icon::AGENT,
+    is_relevant: || true,
     view: || view! { <Agents /> }.into_any(),
     count: || None,
 };
@@ -35,7 +34,7 @@ fn Agents() -> impl IntoView {
     view! {
         <PageHead
             title="Agents"
-            lead="An agent reaches a tool only if it holds the tool's scope. Rules can only narrow that."
+            lead="An agent can call a tool only if it has the scope that the tool requires. Rules then decide each call."
         >
             <Button label="Add an agent" icon=Icon::PLUS kind="primary" on_click=start />
         </PageHead>
@@ -43,8 +42,8 @@ fn Agents() -> impl IntoView {
             <NewAgent adding />
         </Show>
         <Show when=move || ids.read().is_empty() && !adding.get()>
-            <Empty title="No agents" meaning="Nobody can call a tool of the server.">
-                <Button label="Add the first" on_click=start />
+            <Empty title="No agents" meaning="Nobody can call the server's tools until you add an agent.">
+                <Button label="Add the first agent" on_click=start />
             </Empty>
         </Show>
         <For each=move || pager.of(ids.get()) key=String::clone let:id>
@@ -57,7 +56,7 @@ fn Agents() -> impl IntoView {
 #[component]
 fn NewAgent(adding: RwSignal<bool>) -> impl IntoView {
     let store = store();
-    let (name, mode) = (RwSignal::new(String::new()), RwSignal::new(Verdict::Allow));
+    let (name, mode) = (RwSignal::new(String::new()), RwSignal::new(Verdict::Ask));
     let add = move || {
         let (id, default_mode) = (name.get_untracked().trim().to_owned(), mode.get_untracked());
         let agent =
@@ -190,7 +189,7 @@ fn Name(id: String) -> impl IntoView {
         let agent = id.get_value();
         let tokens = evaluator.gate.directory.tokens_through(&agent).count();
         let words = format!(
-            "Copied JWTs of {} hold this name, and stop working once it changes. Copy them again from Delegation.",
+            "This name is in the JWTs of {}. Any that you have copied will stop working, so copy them again from the Delegation tab.",
             text::count(tokens, "token")
         );
         (tokens > 0).then(|| view! { <Note>{words}</Note> })

@@ -9,8 +9,7 @@ use crate::store::{baseline, baseline_diff};
 pub static PAGE: Page = Page {
     slug: "changes",
     label: "Changes",
-    group: "Check",
-    icon: Icon::COMPARE,
+    is_relevant: || true,
     view: || view! { <Changes /> }.into_any(),
     count: || {
         let diff = baseline_diff().get()?;
@@ -35,10 +34,10 @@ fn Changes() -> impl IntoView {
     view! {
         <PageHead
             title="Changes"
-            lead="What an edit newly allows or refuses, over every possible call."
+            lead="The calls whose verdicts have changed since the baseline, which is an earlier version of this workspace."
         >
             <Button
-                label="Mark this as the baseline"
+                label="Make this version the baseline"
                 icon=Icon::FLAG
                 on_click=move |_| baseline.mark()
             />

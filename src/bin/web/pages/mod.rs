@@ -1,4 +1,4 @@
-//! One module for each page, and the list of pages that the navigation and the router read.
+//! One module for each page, and the groups of pages that the navigation and the router read.
 
 mod activity;
 mod agents;
@@ -6,8 +6,10 @@ mod catalog;
 mod changes;
 mod claude_code;
 mod delegation;
+mod enforce;
 mod findings;
 mod goals;
+mod guided;
 mod learn;
 mod matrix;
 mod replay;
@@ -19,15 +21,15 @@ mod tidy;
 use leptos::prelude::*;
 
 use crate::components::Icon;
+use crate::store::store;
 pub use learn::Guide;
 
 pub struct Page {
     /// The route is `#/slug`.
     pub slug: &'static str,
     pub label: &'static str,
-    /// The heading that the page is listed under in the navigation.
-    pub group: &'static str,
-    pub icon: Icon,
+    /// Whether the page is of use for the open workspace. If not, its tab is left out.
+    pub is_relevant: fn() -> bool,
     pub view: fn() -> AnyView,
     /// A reactive count to show beside the label.
     pub count: fn() -> Option<Count>,
@@ -40,24 +42,101 @@ pub struct Count {
     pub urgent: bool,
 }
 
-/// Every page, in the order of the navigation.
-pub static PAGES: &[&Page] = &[
-    &learn::PAGE,
-    &catalog::PAGE,
-    &agents::PAGE,
-    &delegation::PAGE,
-    &rules::PAGE,
-    &activity::PAGE,
-    &claude_code::PAGE,
-    &goals::PAGE,
-    &tidy::PAGE,
-    &findings::PAGE,
-    &tests::PAGE,
-    &changes::PAGE,
-    &matrix::PAGE,
-    &replay::PAGE,
-    &rollout::PAGE,
+/// One entry of the navigation. If it has several pages, they are its tabs.
+pub struct Section {
+    pub label: &'static str,
+    pub icon: Icon,
+    pub pages: &'static [&'static Page],
+}
+
+impl Section {
+    pub fn has(&self, slug: &str) -> bool {
+        self.pages.iter().any(|page| page.slug == slug)
+    }
+}
+
+/// The entries under one heading of the navigation.
+pub struct Group {
+    pub heading: &'static str,
+    /// Whether the workspace has anything for this group. If not, the group is one link, which is
+    /// labelled `add`.
+    pub is_relevant: fn() -> bool,
+    pub add: &'static str,
+    pub sections: &'static [Section],
+}
+
+pub static GROUPS: [Group; 4] = [
+    Group {
+        heading: "",
+        is_relevant: || true,
+        add: "",
+        sections: &[Section { label: "Learn", icon: Icon::BOOK, pages: &[&learn::PAGE] }],
+    },
+    Group {
+        heading: "MCP server",
+        is_relevant: has_server,
+        add: "Add a server",
+        sections: &[
+            Section { label: "Catalog", icon: Icon::BOX, pages: &[&catalog::PAGE] },
+            Section {
+                label: "Agents",
+                icon: Icon::AGENT,
+                pages: &[&agents::PAGE, &delegation::PAGE],
+            },
+            Section { label: "Rules", icon: Icon::LIST, pages: &[&rules::PAGE, &guided::PAGE] },
+            Section {
+                label: "Enforce",
+                icon: Icon::SHIELD,
+                pages: &[&enforce::PAGE, &rollout::PAGE],
+            },
+        ],
+    },
+    Group {
+        heading: "Coding agents",
+        is_relevant: has_client,
+        add: "Add settings",
+        sections: &[Section {
+            label: "Settings",
+            icon: Icon::TERMINAL,
+            pages: &[&claude_code::PAGE],
+        }],
+    },
+    Group {
+        heading: "Check",
+        is_relevant: || true,
+        add: "",
+        sections: &[
+            Section {
+                label: "Findings",
+                icon: Icon::ALERT,
+                pages: &[&findings::PAGE, &goals::PAGE, &tidy::PAGE],
+            },
+            Section {
+                label: "Tests",
+                icon: Icon::FLASK,
+                pages: &[&tests::PAGE, &changes::PAGE, &matrix::PAGE],
+            },
+            Section {
+                label: "History",
+                icon: Icon::CLOCK,
+                pages: &[&activity::PAGE, &replay::PAGE],
+            },
+        ],
+    },
 ];
+
+pub fn sections() -> impl Iterator<Item = &'static Section> {
+    GROUPS.iter().flat_map(|group| group.sections)
+}
+
+fn has_server() -> bool {
+    store().with(|it| !(it.servers.is_empty() && it.agents.is_empty() && it.rules.is_empty()))
+}
+
+fn has_client() -> bool {
+    store()
+        .with(|it| it.claude_code.is_some() || it.agents.iter().any(|agent| agent.client.is_some()))
+}
 
 /// The page that is shown when the URL names no known page.
 pub static HOME: &Page = &rules::PAGE;
@@ -67,5 +146,6 @@ pub fn provide_state() {
     learn::provide_state();
     rules::provide_state();
     catalog::provide_state();
+    guided::provide_state();
     tests::provide_state();
 }

@@ -11,8 +11,7 @@ use crate::store::{Background, store};
 pub static PAGE: Page = Page {
     slug: "rollout",
     label: "Rollout",
-    group: "Check",
-    icon: Icon::CHECK,
+    is_relevant: || true,
     view: || view! { <Rollout /> }.into_any(),
     count: || None,
 };
@@ -20,7 +19,7 @@ pub static PAGE: Page = Page {
 const DUTIES: [(&str, &str, &[&str]); 3] = [
     (
         "The client",
-        "MCP says that it SHOULD",
+        "The MCP specification says that it should",
         &[
             "ask before a sensitive call",
             "show the inputs first",
@@ -36,12 +35,12 @@ const DUTIES: [(&str, &str, &[&str]); 3] = [
             "read the inputs",
             "refuse the call",
             "approve it once",
-            "approve all like it, and not be asked again",
+            "approve all similar calls, and not be asked again",
         ],
     ),
     (
         "The server",
-        "MCP says that it MUST",
+        "The MCP specification says that it must",
         &[
             "validate every input",
             "control access",
@@ -54,26 +53,30 @@ const DUTIES: [(&str, &str, &[&str]); 3] = [
 /// Each control, what it stops, and what it does not.
 const LIMITS: [[&str; 3]; 7] = [
     ["Scopes", "Calls to whole groups of tools", "A harmful call to a tool that the agent needs"],
-    ["Delegation", "A helper getting more than its issuer has", "Misuse of what was handed on"],
+    [
+        "Delegation",
+        "A helper getting more than its issuer has",
+        "Misuse of the scopes that were passed on",
+    ],
     [
         "Kill switch",
         "Every later call of an agent and its tokens",
         "What has already run, or is running",
     ],
     [
-        "Argument rules",
-        "Amounts, folders and hosts out of bounds",
-        "Symlinks, redirects, a sibling tool, or many small calls",
+        "Rules with constraints",
+        "Amounts, folders and hosts outside the limits",
+        "Symbolic links, redirects, another tool that does the same, or many small calls",
     ],
     [
         "Client rules",
         "Commands and paths as they are written",
-        "Other spellings, and whatever an allowed script does",
+        "The same command written differently, and whatever an allowed script does",
     ],
     ["A prompt", "What a person notices", "An approval given by habit"],
     [
         "Annotations",
-        "Nothing: `readOnlyHint` is the server's own claim",
+        "Nothing, because `readOnlyHint` is only the server's claim",
         "A server that is wrong, or lies",
     ],
 ];
@@ -106,9 +109,9 @@ fn Rollout() -> impl IntoView {
         <h2>"Who enforces what"</h2>
         <div class="duties">{DUTIES.map(duty)}</div>
         <p class="hint">
-            "Only the server's duties are binding, so a server cannot assume that anyone checked before it."
+            "Only the server's duties are required. A server cannot assume that the client or a person has checked a call."
         </p>
-        <h2>"The limit of each control"</h2>
+        <h2>"What each control can and cannot stop"</h2>
         <div class="card">
             <table class="control-limits">
                 <thead>
@@ -167,15 +170,15 @@ fn Checklist() -> impl IntoView {
             value=committed.value
             on_change=move |on| committed.update(|committed| *committed = on)
         />
-        <p class="hint">"A page cannot see that, so tick it yourself."</p>
+        <p class="hint">"Toolgate cannot check this, so tick it yourself."</p>
     };
     let tested_version = view! {
         <TextField
-            label="The client version that was tested is recorded"
+            label="The version of Claude Code that you tested with"
             placeholder=VERSION
             value=version
             on_input=record
-            hint="What claude --version printed. Another version can decide differently."
+            hint="Paste the output of claude --version. Another version may decide some calls differently."
         />
     };
     view! {

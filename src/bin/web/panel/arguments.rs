@@ -6,6 +6,7 @@ use toolgate::base::{Sentence, json, main_field, sentence, text};
 use toolgate::gate::catalog::schema::{Field, Kind, fields};
 
 use super::built_in::PlainArgument;
+use crate::components::effect;
 use crate::components::{Choice, Segmented, Select, Show, TextArea, TextField, hint, live, prose};
 use crate::store::store;
 
@@ -35,6 +36,13 @@ pub fn Arguments() -> impl IntoView {
     // Fall back to JSON if the tool's fields are unknown, or the input is not a valid JSON object.
     let is_json =
         Memo::new(move |_| wants_json.get() || object.read().is_none() || names.read().is_none());
+    // Such text is passed on as a string, which would be reported only as the wrong type.
+    let broken = Memo::new(move |_| {
+        let (object, fields) = (object.get().filter(|_| !is_json.get())?, schema_fields.get()?);
+        fields.iter().find_map(|field| field.broken_json(object.get(&field.name)?))
+    });
+    effect(move || store.form_problem.set(broken.get()));
+    on_cleanup(move || store.form_problem.set(None));
     let type_json = move |text| {
         wants_json.set(true);
         store.change_draft(|draft| draft.input = text);
@@ -48,8 +56,11 @@ pub fn Arguments() -> impl IntoView {
         let keys = object.keys().filter(|key| !known.contains(key));
         let keys = Sentence::list(keys.take(10).map(String::as_str));
         let words = match (keys.0.is_empty(), known.is_empty()) {
-            (false, _) => sentence!("Also sent, and shown under JSON: {}", keys),
-            (true, true) => sentence!("This tool names no arguments."),
+            (false, _) => sentence!(
+                "The call also has these arguments, which you can edit under JSON: {}",
+                keys
+            ),
+            (true, true) => sentence!("This tool has no arguments."),
             (true, false) => return None,
         };
         Some(hint(prose(&words)))

@@ -43,7 +43,7 @@ pub fn PlainArgument(field: &'static str) -> impl IntoView {
     let hint = Signal::derive(move || {
         let value = value.read();
         let mut hidden = value.matches(|c| !matches!(c, '\n' | '\t') && text::is_invisible(c));
-        let warn = |c| format!("This holds the invisible character {}.", text::visible(c));
+        let warn = |c| format!("This contains the invisible character {}.", text::visible(c));
         hidden.next().map(warn).unwrap_or_default()
     });
     let label = describe_field(field).0;

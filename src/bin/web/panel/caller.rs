@@ -31,7 +31,8 @@ pub fn Caller() -> impl IntoView {
     let choices = Signal::derive(move || {
         let evaluator = store.evaluator.get();
         let workspace = &evaluator.workspace;
-        let nobody = workspace.claude_code.as_ref().map(|_| Choice::new("", "Claude Code alone"));
+        let nobody =
+            workspace.claude_code.as_ref().map(|_| Choice::new("", "Claude Code, with no agent"));
         let agents = workspace.agents.iter();
         let agents = agents.map(|a| Choice::new(format!("agent:{}", a.id), &a.id).under("Agents"));
         let tokens = workspace.tokens.iter().map(|token| {
@@ -65,7 +66,7 @@ pub fn Jwt() -> impl IntoView {
         let claims = json::pretty(&jwt::decode(&text.read())?);
         Some(view! {
             <details>
-                <summary>"What it claims"</summary>
+                <summary>"Show its claims"</summary>
                 {code_block("Claims", &claims)}
             </details>
         })

@@ -12,6 +12,7 @@ use toolgate::base::{Explanation, Verdict};
 use toolgate::gate::identity::Agent;
 
 use crate::browser;
+use crate::components::hint;
 use crate::components::{
     Button, Empty, Icon, IconButton, LinkButton, Note, Show, live, problem, prose, verdict_icon,
 };
@@ -32,27 +33,29 @@ pub fn Panel() -> impl IntoView {
         let id = "assistant".to_owned();
         store.edit("Add an agent", |workspace| {
             let scopes = workspace.known_scopes().into_iter().map(str::to_owned).collect();
-            let (id, default_mode) = (id.clone(), Verdict::Allow);
+            let (id, default_mode) = (id.clone(), Verdict::Ask);
             workspace.agents.push(Agent { id, scopes, default_mode, killed: false, client: None });
         });
         store.change_draft(|draft| (draft.agent, draft.token) = (Some(id), None));
         browser::focus("#verdict");
     };
-    let empty = move || match has_tools() {
+    let empty = move || {
+        match has_tools() {
         true => view! {
-            <Empty title="No agent yet" meaning="A call needs an agent with the tool's scope.">
-                <Button label="Add one with every scope" kind="primary" on_click=add_agent />
-                <LinkButton href="#/agents" label="Go to Agents" />
+            <Empty title="No agent yet" meaning="A call needs an agent that has the tool's scope. The guided start creates one, with its rules.">
+                <LinkButton href="#/guided" label="Answer three questions" kind="primary" />
+                <Button label="Add an agent that always asks" on_click=add_agent />
             </Empty>
         }
         .into_any(),
         false => view! {
-            <Empty title="Nothing to call yet" meaning="A call needs a tool.">
+            <Empty title="Nothing to call yet" meaning="Import an MCP server's tools, or add your Claude Code settings.">
                 <LinkButton href="#/catalog" label="Add tools" />
                 <LinkButton href="#/claude-code" label="Add Claude Code settings" />
             </Empty>
         }
         .into_any(),
+    }
     };
     view! {
         <aside class="panel" aria-label="Try a call">
@@ -83,6 +86,16 @@ type Explained = Memo<Option<(Verdict, Explanation)>>;
 fn Headline(explained: Explained) -> impl IntoView {
     let store = store();
     let verdict = move || explained.read().as_ref().map(|(verdict, _)| verdict.as_str());
+    // A call that ran can use up a rate limit, and an approved call would still ask the next time.
+    let is_about_next = Memo::new(move |_| {
+        let shown = store
+            .receipt
+            .read()
+            .as_ref()
+            .zip(explained.read().as_ref())
+            .map(|(it, now)| (it.verdict, now.0));
+        shown.is_some_and(|(then, now)| then != now)
+    });
     let words = move || {
         let trace = store.trace.get();
         let (Ok(trace), Some((verdict, explanation))) = (&trace, explained.get()) else {
@@ -91,6 +104,7 @@ fn Headline(explained: Explained) -> impl IntoView {
         view! {
             {verdict_icon(verdict).view()}
             <div>
+                {is_about_next.get().then(|| hint("The verdict for the next call:"))}
                 <p class="headline">{prose(&explanation.headline)}</p>
                 {explanation.remedy.map(|remedy| view! { <p class="remedy">{prose(&remedy)}</p> })}
                 <code class="reason">{trace.decision.reason.to_string()}</code>
@@ -142,7 +156,7 @@ fn Clock() -> impl IntoView {
         Some(view! {
             <div class="row">
                 <span class="chip">
-                    "Judged as at "{browser::local_time(at)}
+                    "Decided for the time "{browser::local_time(at)}
                     <IconButton
                         icon=Icon::CLOSE
                         label="Use the present time"

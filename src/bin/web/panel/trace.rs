@@ -117,9 +117,9 @@ fn rule_view(report: RuleReport, decided: bool) -> AnyView {
     let is_idle = matches!(status, RuleStatus::AnotherAgents | RuleStatus::NotConsulted);
     let constraint = |ConstraintReport { outcome, text, .. }| {
         let (icon, word) = match outcome {
-            Evaluation::Held => (Icon::CHECK, "held"),
-            Evaluation::Violated => (Icon::CLOSE, "violated"),
-            Evaluation::Unevaluable => (Icon::ALERT, "unevaluable"),
+            Evaluation::Held => (Icon::CHECK, "true"),
+            Evaluation::Violated => (Icon::CLOSE, "false"),
+            Evaluation::Unevaluable => (Icon::ALERT, "cannot be evaluated"),
         };
         view! {
             <p class="constraint">

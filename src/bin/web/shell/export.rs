@@ -19,7 +19,7 @@ pub fn ExportMenu() -> impl IntoView {
                 <Button label="Workspace, without secrets" on_click=move |_| export(store, exported) />
                 <Button label="Full backup, with any secrets" on_click=move |_| back_up(store) />
                 <a class="button single-file" href="toolgate.html" download>
-                    "Toolgate itself, as one offline file"
+                    "Toolgate itself, as one file that works offline"
                 </a>
             </Menu>
         </div>
@@ -27,7 +27,7 @@ pub fn ExportMenu() -> impl IntoView {
             <Dialog title="Exported without secrets" on_close=move |()| exported.set(Vec::new())>
                 {masking_notes(&exported.read_untracked())}
                 <p>
-                    "Whoever opens the file is told the same. To enforce these rules, use a full backup, which keeps the real values."
+                    "Whoever opens the file also sees this list. To enforce these rules, use a full backup, which keeps the real values."
                 </p>
             </Dialog>
         </Show>
@@ -44,7 +44,7 @@ fn export(store: Store, exported: RwSignal<Vec<String>>) {
             exported.set(notes);
         }
         Err(problem) => store.say(format!(
-            "Nothing was exported: with its secrets masked, the workspace would not load ({problem}). A full backup keeps them."
+            "Nothing was exported, because the workspace would not load with its secrets masked ({problem}). Export a full backup instead, which keeps the secrets."
         )),
     }
 }
@@ -58,7 +58,7 @@ pub fn masking_notes(notes: &[String]) -> AnyView {
     let line = |note: &String| view! { <li>{marked_up(&text::visible(&text::shorten(note, LONGEST_NOTE)))}</li> };
     let more = notes.len().checked_sub(LISTED).filter(|more| *more > 0);
     view! {
-        <ul class="masking-notes" aria-label="What differs in the copy" hidden=notes.is_empty()>
+        <ul class="bullets" aria-label="What differs in the copy" hidden=notes.is_empty()>
             {notes.iter().take(LISTED).map(line).collect_view()}
             {more.map(|more| view! { <li>{format!("And {more} more.")}</li> })}
         </ul>

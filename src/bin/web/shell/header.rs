@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use toolgate::base::text;
+use toolgate::base::{Problem, text};
 use toolgate::enforce::EXAMPLE;
 use toolgate::workspace::Workspace;
 use web_sys::Element;
@@ -130,11 +130,11 @@ fn Workspaces() -> impl IntoView {
                 <For each=move || store.names.get().into_keys() key=String::clone children=entry />
                 <hr />
                 <Button
-                    label="New, empty"
+                    label="New empty workspace"
                     icon=Icon::PLUS
                     on_click=move |_| store.add(Workspace::empty("Untitled"))
                 />
-                <Button label="New, from the example" icon=Icon::PLUS on_click=add_example />
+                <Button label="New copy of the example" icon=Icon::PLUS on_click=add_example />
                 <Button
                     label="Make a copy"
                     icon=Icon::COPY
@@ -163,7 +163,15 @@ fn Rename(renaming: RwSignal<bool>) -> impl IntoView {
     let store = store();
     let name = RwSignal::new(store.current().workspace.name.clone());
     let rename = move || {
-        store.edit("Rename the workspace", |w| name.get_untracked().trim().clone_into(&mut w.name));
+        let name = name.get_untracked().trim().to_owned();
+        if name.is_empty() {
+            return Err(Problem::new("the name is empty").help("type a name"));
+        } else if store.is_name_taken(&name) {
+            return Err(
+                Problem::new("another workspace has this name").help("choose a different one")
+            );
+        }
+        store.edit("Rename the workspace", |workspace| workspace.name = name);
         renaming.set(false);
         Ok(())
     };

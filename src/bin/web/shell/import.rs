@@ -2,11 +2,15 @@
 
 use leptos::prelude::*;
 use toolgate::base::Problem;
+use toolgate::clients::claude_code::Config;
+use toolgate::workspace::Workspace;
 
 use crate::components::{
     Button, Dialog, FileDrop, Icon, Show, TextArea, bind, code, live, problem,
 };
+use crate::route;
 use crate::store::FileOpener;
+use crate::store::store;
 
 #[component]
 pub fn Import() -> impl IntoView {
@@ -27,45 +31,57 @@ pub fn Import() -> impl IntoView {
         is_open.set(false);
         problems.set(Vec::new());
     };
+    let store = store();
+    let start_settings = move |_| {
+        close(());
+        store.add(Workspace {
+            name: "Claude Code settings".to_owned(),
+            ..Workspace::of_client(Config::default())
+        });
+        route::go(&route::href("claude-code", "starter"));
+    };
     let fault = |(name, fault): (String, Problem)| {
         let what = if name.is_empty() { "The text".into_any() } else { code(&name) };
         view! {
             <div class="stack tight">
-                <p>{what}" cannot be used, so nothing was changed."</p>
+                <p>{what}" could not be opened, so nothing was changed."</p>
                 {problem(&fault)}
             </div>
         }
     };
     view! {
-        <Button
-            label="Open your file"
-            icon=Icon::UPLOAD
-            kind="primary"
-            on_click=move |_| is_open.set(true)
-        />
-        <Show when=move || is_open.get()>
-            <Dialog title="Open your file" on_close=close>
-                <p>
-                    "Claude Code's "<code>"settings.json"</code>", an MCP server's "
-                    <code>"tools/list"</code>
-                    " result, a transcript or a Toolgate workspace. It stays in this browser, and replaces nothing."
-                </p>
-                <FileDrop
-                    label="Drop a file here, or choose one"
-                    multiple=true
-                    on_files=take_files
-                />
-                <TextArea label="Or paste it" value=pasted on_input=bind(pasted) />
-                {live(move || problems.get().into_iter().map(fault).collect_view())}
-                <div class="row">
-                    <Button
-                        label="Open the text"
-                        kind="primary"
-                        disabled=Signal::derive(move || pasted.read().trim().is_empty())
-                        on_click=open_pasted
+            <Button
+                label="Open your file"
+                icon=Icon::UPLOAD
+                kind="primary"
+                on_click=move |_| is_open.set(true)
+            />
+            <Show when=move || is_open.get()>
+                <Dialog title="Open your file" on_close=close>
+                    <p>"Toolgate works out what each file is. Your files stay in this browser, and replace nothing."</p>
+                    <ul class="bullets">
+                        <li>"Claude Code settings: "<code>".claude/settings.json"</code>" in a project, or "<code>"~/.claude/settings.json"</code></li>
+                        <li>"MCP servers: a "<code>"tools/list"</code>" result, or "<code>".mcp.json"</code></li>
+                        <li>"Transcripts of past sessions, from "<code>"~/.claude/projects"</code></li>
+                        <li>"A workspace that you exported from Toolgate"</li>
+                    </ul>
+                    <FileDrop
+                        label="Drop files here, or choose them"
+                        multiple=true
+                        on_files=take_files
                     />
-                </div>
-            </Dialog>
-        </Show>
-    }
+                    <TextArea label="Or paste it" value=pasted on_input=bind(pasted) />
+                    {live(move || problems.get().into_iter().map(fault).collect_view())}
+                    <div class="row spread">
+                        <Button
+                            label="Open the text"
+                            kind="primary"
+                            disabled=Signal::derive(move || pasted.read().trim().is_empty())
+                            on_click=open_pasted
+                        />
+    <Button label="I have no settings yet" on_click=start_settings />
+                    </div>
+                </Dialog>
+            </Show>
+        }
 }

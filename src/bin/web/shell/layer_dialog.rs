@@ -52,7 +52,7 @@ fn dialog(prompt: LayerPrompt, PendingFiles { mut files, then }: PendingFiles) -
         <Dialog title="Which settings are these?" on_close=cancel>
             <Form submit="Open" on_submit=open>
                 <p>
-                    "The name does not tell. It matters, because Claude Code takes some settings only from some files, and a path such as "
+                    "The file's name does not say where it belongs. This matters because Claude Code accepts some settings only from some files, and a path such as "
                     <code>"/src"</code>" starts from a different folder in each."
                 </p>
                 {(0..count).map(field).collect_view()}
@@ -64,9 +64,9 @@ fn dialog(prompt: LayerPrompt, PendingFiles { mut files, then }: PendingFiles) -
 
 /// The layers to choose from, with the most likely first.
 const LAYERS: [(Layer, &str); 5] = [
-    (Layer::Project, "A project's"),
+    (Layer::Project, "Shared in a project"),
     (Layer::User, "My own, for all projects"),
     (Layer::Local, "My own, for one project"),
-    (Layer::Managed, "My organisation's"),
+    (Layer::Managed, "Set by my organisation"),
     (Layer::Cli, "Given on the command line"),
 ];

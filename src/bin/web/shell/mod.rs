@@ -8,12 +8,13 @@ mod navigation;
 mod notices;
 mod share;
 mod toast;
+mod welcome;
 
 use leptos::prelude::*;
 
 use crate::browser;
 use crate::components::For;
-use crate::pages::{self, HOME, PAGES, Page};
+use crate::pages::{self, HOME, Page};
 use crate::panel::Panel;
 use crate::store::{Store, provide_shared_state};
 
@@ -29,7 +30,6 @@ pub fn App() -> impl IntoView {
         slug.track();
         let page = untrack(|| open_page(store));
         document().set_title(&format!("{} · Toolgate", page.label));
-        browser::reveal("nav [aria-current]");
         // Focus the heading, so that a screen reader announces the new page. Skip this on the first
         // load, and if the URL points at an item on the page.
         if earlier.is_some() && store.route.read_untracked().detail.is_none() {
@@ -41,24 +41,26 @@ pub fn App() -> impl IntoView {
     let page_key = move || [(slug.get(), store.id.get())];
     let page = move |_| untrack(|| (open_page(store).view)());
     view! {
-        <div class="app">
-            <header::Header />
-            <navigation::Navigation slug />
-            <main>
-                <notices::Notices />
-                <pages::Guide />
-                <div class="page">
-                    <For each=page_key key=|(slug, id)| format!("{slug} {id}") children=page />
-                </div>
-            </main>
-            <Panel />
-            <layer_dialog::LayerDialog />
-            <toast::ToastView />
-        </div>
-    }
+            <div class="app">
+                <header::Header />
+                <navigation::Navigation slug />
+                <main>
+                    <notices::Notices />
+                    <pages::Guide />
+                    <div class="page">
+    <welcome::Welcome slug />
+    <navigation::SectionTabs slug />
+                        <For each=page_key key=|(slug, id)| format!("{slug} {id}") children=page />
+                    </div>
+                </main>
+                <Panel />
+                <layer_dialog::LayerDialog />
+                <toast::ToastView />
+            </div>
+        }
 }
 
 fn open_page(store: Store) -> &'static Page {
     let route = store.route.read();
-    PAGES.iter().find(|page| page.slug == route.page).unwrap_or(&HOME)
+    pages::sections().flat_map(|it| it.pages).find(|page| page.slug == route.page).unwrap_or(&HOME)
 }

@@ -9,7 +9,7 @@ use crate::browser;
 use crate::components::{Button, For, Icon, Show, code, effect, live};
 use crate::store::{LOG, SIGNING_KEY, Storage, WORKSPACE, store};
 
-const DISABLED: &str = "This browser's storage is turned off, so your work will be gone when you close or reload the tab.";
+const DISABLED: &str = "This browser's storage is turned off, so your work will be gone when you close or reload the tab. Export it to keep it.";
 
 #[component]
 pub fn Notices() -> impl IntoView {
@@ -24,10 +24,10 @@ pub fn Notices() -> impl IntoView {
             _ if unsaved.is_empty() => return None,
             _ if Storage::is_disabled() => return Some(DISABLED.to_owned()),
             [] if unsaved.iter().all(|key| key.starts_with(LOG)) => "the activity log",
-            [] => "the latest waiting calls, baseline or ticks",
+            [] => "the latest waiting calls, baseline or checklist",
             _ => {
                 return Some(format!(
-                    "This browser's storage is full. What is not saved of {} will be gone when you close or reload the tab. Deleting a workspace makes room.",
+                    "This browser's storage is full. Your latest changes to {} will be gone when you close or reload the tab. Export them, or delete a workspace to make room.",
                     at_risk.join(", ")
                 ));
             }
@@ -80,7 +80,7 @@ fn MaskedCopy() -> impl IntoView {
             <div class="notice" role="alert">
                 {Icon::ALERT.view()}
                 <div class="grow">
-                    <b>"This is a shared copy, which says that it differs from the original."</b>
+                    <b>"This is a shared copy with its secrets masked. Its sender's notes say that it differs from the original:"</b>
                     {live(move || masking_notes(&notes.read()))}
                 </div>
                 <Button label="Dismiss" on_click=dismiss />
@@ -110,7 +110,7 @@ fn Unreadable(key: String, fault: String) -> impl IntoView {
         <div class="notice" role="alert">
             {Icon::ALERT.view()}
             <p class="grow">
-                <b>{what}" cannot be read, and is left as it is. "</b>
+                <b>{what}" cannot be read, so Toolgate has not changed it. "</b>
                 {name}
                 ": "
                 {fault}

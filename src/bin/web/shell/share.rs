@@ -19,7 +19,7 @@ const LONG_FOR_CHAT: usize = 8_000;
 #[derive(Clone, Copy)]
 struct LinkProblem(RwSignal<Option<Problem>>);
 
-/// Watches the URL for share links. Each opens as a new workspace, so nothing is overwritten.
+/// Watches the URL for share links. A link never overwrites a workspace.
 pub fn open_links() {
     let (store, refused) = (store(), RwSignal::new(None));
     provide_context(LinkProblem(refused));
@@ -30,9 +30,15 @@ pub fn open_links() {
         }
         untrack(|| match link::unpack(&route.detail.unwrap_or_default()) {
             Ok(Link { workspace, call }) => {
-                store.add(workspace);
+                let was_opened = store.open_equal(&workspace);
+                if !was_opened {
+                    store.add(workspace);
+                }
                 call.inspect(|call| store.try_call(call));
-                store.say("The link opened as a new workspace. Your own are unchanged.");
+                store.say(match was_opened {
+                    true => "You already have the workspace in this link, so that one was opened.",
+                    false => "The link opened as a new workspace. Your own are unchanged.",
+                });
             }
             Err(problem) => refused.set(Some(problem)),
         });
@@ -48,7 +54,7 @@ pub fn Share() -> impl IntoView {
         view! {
             <Dialog title="This link cannot be opened" on_close=move |()| refused.set(None)>
                 {problem(&fault)}
-                <p>"Nothing was changed."</p>
+                <p>"Nothing was changed. Ask the sender for a new link, or for an exported file."</p>
             </Dialog>
         }
     };
@@ -70,13 +76,13 @@ fn contents(store: Store) -> AnyView {
     };
     let note = |words: &'static str| view! { <Note>{words}</Note> };
     let too_long = (address.len() > LONG_FOR_CHAT)
-        .then_some("Chat and mail programs may cut a link this long. An exported file is safer.");
+        .then_some("Chat and mail programs may cut off a link this long. Use Export and send the file instead.");
     let on_disk = (location().protocol().as_deref() == Ok("file:")).then_some(
-        "It points at this file on your disk. Others can add the part from # on to the address of their own Toolgate.",
+        "This link leads to a file on your disk. To use it elsewhere, copy everything from the # onwards and add it to the address of another Toolgate.",
     );
     view! {
         <p>
-            "It holds this workspace and the call being tried. Opening it uploads nothing."
+            "The link contains this workspace and the call in Try a call. Opening it uploads nothing."
             {(!notes.is_empty()).then_some(" It differs from what you see:")}
         </p>
         {masking_notes(&notes)}
@@ -93,7 +99,10 @@ fn contents(store: Store) -> AnyView {
 fn address(store: Store) -> Result<(String, Vec<String>), Problem> {
     let call = store.draft.read().call();
     let Shared { link, mut notes } = store.masked_copy(call.as_ref().ok())?;
-    notes.extend(call.err().map(|_| "The call is left out, as its arguments are not JSON.".into()));
+    notes.extend(
+        call.err()
+            .map(|_| "The call is left out, because its arguments are not valid JSON.".into()),
+    );
     let packed = link.pack();
     // Check that the link opens, so that the sender finds out if it is too large.
     link::unpack(&packed)?;

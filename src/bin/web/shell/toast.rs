@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use leptos::prelude::*;
 
-use crate::components::{Button, Icon, IconButton, live};
+use crate::components::{Button, Icon, IconButton, effect, live};
 use crate::store::store;
 
 const SHOWN_FOR: Duration = Duration::from_secs(6);
@@ -19,6 +19,23 @@ pub fn ToastView() -> impl IntoView {
         toast.read().as_ref().filter(|toast| toast.undo.is_none() && toast.text.len() < 80)?;
         set_timeout_with_handle(move || toast.set(None), SHOWN_FOR).ok()
     });
+    // On a narrow screen the toast spans the page, so it moves to the top while the field in use is
+    // in the lower half.
+    let is_raised = RwSignal::new(false);
+    let avoid_field = move || {
+        let field = document()
+            .query_selector(":is(input[type=text], textarea, select):focus")
+            .ok()
+            .flatten();
+        let height = window().inner_height().ok().and_then(|it| it.as_f64()).unwrap_or_default();
+        field.inspect(|it| is_raised.set(it.get_bounding_client_rect().bottom() > height / 2.0));
+    };
+    effect(move || {
+        is_raised.set(false);
+        toast.with(|it| it.as_ref().map(|_| avoid_field()));
+    });
+    window_event_listener(leptos::ev::focusin, move |_| avoid_field());
+    window_event_listener(leptos::ev::scroll, move |_| avoid_field());
     let message = move || {
         let shown = toast.get()?;
         let undo = shown.undo.map(|undo| {
@@ -29,7 +46,7 @@ pub fn ToastView() -> impl IntoView {
             view! { <Button label="Undo" on_click=undo /> }
         });
         Some(view! {
-            <div class="toast">
+            <div class="toast" class:raised=is_raised>
                 <span>{shown.text}</span>
                 {undo}
                 <IconButton icon=Icon::CLOSE label="Dismiss" on_click=move |_| toast.set(None) />

@@ -72,7 +72,7 @@ impl Baseline {
 
     /// Makes the open workspace, as it is now, the baseline.
     pub fn mark(self) {
-        let label = format!("this workspace as marked at {}", browser::local_time(browser::now()));
+        let label = format!("this workspace as it was at {}", browser::local_time(browser::now()));
         self.choose(label, &self.store.current().workspace);
     }
 

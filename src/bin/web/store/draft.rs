@@ -28,13 +28,21 @@ pub struct Draft {
 
 impl Draft {
     /// Returns the call to show until the visitor edits it: the first saved test's call, or else a
-    /// sample call.
-    pub fn first(evaluator: &Evaluator) -> Self {
+    /// sample call. Beside settings, it is a shell command.
+    pub fn first(evaluator: &Evaluator, is_beside_settings: bool) -> Self {
         let workspace = &evaluator.workspace;
+        let command = || Self {
+            tool: "Bash".into(),
+            input: json::pretty(&built_in_sample("Bash")),
+            ..Self::default()
+        };
         let tested = workspace.tests.iter().find_map(|test| match &test.check {
             Check::Call { call, .. } => Some(call.into()),
             _ => None,
         });
+        if is_beside_settings && workspace.claude_code.is_some() {
+            return tested.filter(|it: &Self| is_built_in(&it.tool)).unwrap_or_else(command);
+        }
         let agent = workspace.agents.first().map(|agent| agent.id.clone());
         tested.unwrap_or_else(|| match evaluator.gate.catalog.entries().first() {
             Some(entry) if agent.is_some() || workspace.claude_code.is_none() => Self {
@@ -43,11 +51,7 @@ impl Draft {
                 input: json::pretty(&sample_input(&entry.tool.input_schema)),
                 ..Self::default()
             },
-            _ if workspace.claude_code.is_some() => Self {
-                tool: "Bash".into(),
-                input: r#"{"command": "git status && git push"}"#.into(),
-                ..Self::default()
-            },
+            _ if workspace.claude_code.is_some() => command(),
             _ => Self { agent, ..Self::default() },
         })
     }

@@ -76,7 +76,9 @@ impl Store {
         if self.synced().workspace == *shown {
             self.edit_and_say(done, |workspace| *workspace = fixed);
         } else {
-            self.say("Nothing was changed: the workspace was edited meanwhile.");
+            self.say(
+                "Nothing was changed, because the workspace was edited in the meantime. Try again.",
+            );
         }
         browser::focus("h1");
     }

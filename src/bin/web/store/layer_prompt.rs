@@ -46,7 +46,7 @@ impl LayerPrompt {
     ) {
         match texts_by_layer(&files) {
             _ if self.pending.read_untracked().is_some() => {
-                self.store.say("Those files were not opened. Answer the open question first.");
+                self.store.say("Those files were not opened. Finish the open dialog first, then open them again.");
             }
             Ok(texts) => then(texts),
             Err(_) => self.pending.set(Some(PendingFiles { files, then: Rc::new(then) })),

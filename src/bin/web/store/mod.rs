@@ -8,6 +8,7 @@ mod deleted;
 mod draft;
 mod edits;
 mod history;
+mod invoking;
 mod layer_prompt;
 mod opening;
 mod persisted;
@@ -29,7 +30,7 @@ use toolgate::base::{Call, Problem, Timestamp};
 use toolgate::clients::claude_code::ClaudeCode;
 use toolgate::decision::{Context, Decision, Evaluator};
 use toolgate::enforce::follow::NameChanges;
-use toolgate::enforce::{ApprovalQueue, Log};
+use toolgate::enforce::{ApprovalQueue, Log, Receipt};
 use toolgate::gate::identity::jwt::SigningKey;
 use toolgate::sharing::Shared;
 use toolgate::workspace::Workspace;
@@ -88,10 +89,14 @@ pub struct Store {
     chosen_call: Persisted<Option<Draft>>,
     /// The call in the "Try a call" panel.
     pub draft: Memo<Draft>,
+    /// Why a field of the arguments' form cannot be read. While it is set, there is no verdict.
+    pub form_problem: RwSignal<Option<Problem>>,
     /// The decision on `draft`.
     pub trace: Memo<Result<Arc<DecidedCall>, Problem>>,
     pub log: Persisted<Log>,
     pub approvals: Persisted<ApprovalQueue>,
+    /// What happened to the last call that was invoked, approved or refused.
+    pub receipt: RwSignal<Option<Receipt>>,
     pub signing_key: Memo<Option<SigningKey>>,
     /// The current time. It updates every second, so that expiries and rate limits show promptly.
     pub now: RwSignal<Timestamp>,
@@ -123,13 +128,19 @@ impl Store {
         let chosen_call =
             Persisted::<Option<Draft>>::new(storage, per_workspace_key(id, "tab-call"));
         let approvals = Persisted::<ApprovalQueue>::new(storage, per_workspace_key(id, "desk"));
+        let (route, form_problem) =
+            (RwSignal::new(Route::current()), RwSignal::new(None::<Problem>));
+        let is_beside_settings = Memo::new(move |_| route.read().is_about_settings());
         let draft = Memo::new(move |_| {
-            chosen_call.value.get().unwrap_or_else(|| Draft::first(&evaluator.get()))
+            chosen_call
+                .value
+                .get()
+                .unwrap_or_else(|| Draft::first(&evaluator.get(), is_beside_settings.get()))
         });
         let (signing_key, now) = (signing_key(storage), RwSignal::new(browser::now()));
         let trace = Memo::new(move |_| {
             let evaluator = preview.get().unwrap_or_else(|| evaluator.get());
-            let call = draft.read().call()?;
+            let call = form_problem.get().map_or_else(|| draft.read().call(), Err)?;
             now.track();
             let decision = decide(&evaluator, &call, approvals, signing_key)?;
             Ok(Arc::new(DecidedCall { evaluator, call, decision }))
@@ -152,7 +163,9 @@ impl Store {
             approvals,
             signing_key,
             now,
-            route: RwSignal::new(Route::current()),
+            route,
+            form_problem,
+            receipt: RwSignal::new(None),
             toast: RwSignal::new(None),
         };
         store.start();
@@ -225,7 +238,7 @@ impl Store {
     /// Shows a toast saying that an editor was closed with unsaved input. The toast's Undo button
     /// calls `reopen` and navigates to `page`.
     pub fn say_unsaved(self, page: &'static str, reopen: impl Fn() + Send + Sync + 'static) {
-        self.say_with_undo("Left an edit unsaved.".to_owned(), move || {
+        self.say_with_undo("Your edit was not saved.".to_owned(), move || {
             reopen();
             route::go(&format!("#/{page}"));
         });

@@ -1,5 +1,6 @@
 //! Opening the visitor's files, whether dropped, chosen or pasted. A `.jsonl` file is taken for a
-//! transcript. Any other file is classified as a workspace, settings, a tool list or a transcript.
+//! transcript. Any other file is classified as a workspace, settings, a tool list, a
+//! client's configuration of servers, or a transcript.
 
 use leptos::ev::DragEvent;
 use leptos::prelude::*;
@@ -7,6 +8,7 @@ use leptos::task::spawn_local;
 use toolgate::base::{Layer, Problem, text};
 use toolgate::clients::claude_code::Config;
 use toolgate::clients::claude_code::settings::layer_of_file_name;
+use toolgate::gate::catalog::fetching;
 use toolgate::gate::catalog::import::Listing;
 use toolgate::workspace::{Document, FileKind, Workspace, classify, has_history_name};
 use web_sys::File;
@@ -35,6 +37,8 @@ struct OpenedFiles {
     /// Each tool list, as its file's name without the extension, and its text.
     tool_lists: Vec<(String, String)>,
     history: Vec<File>,
+    /// The name of a client's configuration, such as `.mcp.json`, and the names of its servers.
+    configured: (String, Vec<String>),
 }
 
 impl FileOpener {
@@ -133,25 +137,40 @@ impl FileOpener {
             });
             route::go(&format!("#/{}", first_page(store)));
         }
+        let mut servers = Listing::by_server(opened.tool_lists);
+        let unlisted =
+            opened.configured.1.iter().filter(|name| servers.iter().all(|it| it.0 != **name));
+        servers.extend(Vec::from_iter(unlisted.map(|name| (name.clone(), String::new()))));
         if !opened.history.is_empty() {
             self.run.open(store, opened.history);
-            if !opened.tool_lists.is_empty() {
-                store.say("The history is open on Replay.");
+            if !servers.is_empty() {
+                store.say("The transcripts are open under History, on the Replay tab.");
             }
         }
-        if !opened.tool_lists.is_empty() {
+        if !servers.is_empty() {
             // Do not import into a lesson's scratch workspace, which is temporary.
             if store.scratch().is_some() {
                 store.open_last();
             }
-            self.tool_import.start_with(Listing::by_server(opened.tool_lists));
+            self.tool_import.configured.set(opened.configured);
+            self.tool_import.start_with(servers);
         }
     }
 }
 
 impl OpenedFiles {
     fn add(&mut self, name: &str, bytes: &[u8]) -> Result<(), Problem> {
-        match classify(name, bytes) {
+        let kind = classify(name, bytes);
+        if kind == FileKind::ServerList {
+            let names = fetching::configured_servers(&text::decode(bytes)?)?;
+            // Without servers, the error below says what to open instead.
+            if !names.is_empty() {
+                self.configured.0 = if name.is_empty() { ".mcp.json" } else { name }.to_owned();
+                self.configured.1.extend(names);
+                return Ok(());
+            }
+        }
+        match kind {
             FileKind::ToolList => {
                 self.tool_lists
                     .push((browser::stem(name).to_owned(), text::decode(bytes)?.into_owned()));

@@ -68,7 +68,7 @@ impl ReplayRun {
     /// Goes to the Replay page and replays these files.
     pub fn open(self, store: Store, files: Vec<File>) {
         if files.is_empty() {
-            return store.say("There is no .jsonl file in that.");
+            return store.say("No transcript was found. Choose files whose names end in .jsonl.");
         }
         self.set_files(files);
         route::go("#/replay");

@@ -51,12 +51,16 @@ impl Store {
     /// false if that failed.
     pub fn allow_locally(self, rules: &[String]) -> bool {
         let done = format!("Added {} to the local settings", count(rules.len(), "rule"));
+        let mut is_new = false;
         let added = self.try_edit(&done, |workspace| {
-            *workspace = with_rules(workspace, Layer::Local, Verdict::Allow, rules)?;
+            let edited = with_rules(workspace, Layer::Local, Verdict::Allow, rules)?;
+            is_new = edited != *workspace;
+            *workspace = edited;
             Ok(())
         });
         match &added {
-            Ok(()) => self.say_done(&done),
+            Ok(()) if is_new => self.say_done(&done),
+            Ok(()) => self.say("Nothing was added, because the local settings already allow that."),
             Err(problem) => self.say(format!("{problem}.")),
         }
         added.is_ok()

@@ -14,13 +14,14 @@ pub struct ToolImport {
     pub text: RwSignal<String>,
     /// The servers that are still to be imported, each as its name and its tool list's text.
     pub waiting: RwSignal<Vec<(String, String)>>,
+    /// The name of the last client configuration that was opened, and the names of its servers.
+    pub configured: RwSignal<(String, Vec<String>)>,
 }
 
 impl ToolImport {
     /// Opens the dialog for this server, or for a new one if the name is empty.
     pub fn start(self, server: &str) {
         self.start_with(vec![(server.to_owned(), String::new())]);
-        self.is_named.set(!server.is_empty());
     }
 
     /// Shows the dialog for each of these servers in turn, after any that it is showing now.
@@ -39,8 +40,9 @@ impl ToolImport {
         let first = self.waiting.try_update(|it| (!it.is_empty()).then(|| it.remove(0))).flatten();
         self.is_open.set(first.is_some());
         let Some((server, text)) = first else { return };
+        // A name that comes with a list is only that of the list's file.
+        self.is_named.set(text.is_empty() && !server.is_empty());
         self.server.set(server);
-        self.is_named.set(false);
         self.text.set(text);
     }
 }

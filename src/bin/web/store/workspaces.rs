@@ -76,6 +76,33 @@ impl Store {
         }
     }
 
+    /// Whether the open workspace is the example of the first visit, under its own name.
+    pub fn is_example(self) -> bool {
+        *self.id.read() == FIRST_ID && self.with(|it| it.name.starts_with("Example"))
+    }
+
+    /// Opens a stored workspace that is the same as this one, apart from any number that
+    /// [`Self::add`] appended to its name. Returns false if there is none.
+    pub fn open_equal(self, workspace: &Workspace) -> bool {
+        let is_equal = |id: &String| {
+            self.load(id).is_some_and(|(own, _)| {
+                Workspace { name: workspace.name.clone(), ..own } == *workspace
+            })
+        };
+        let names = self.names.get_untracked();
+        let mut alike =
+            names.iter().filter(|(_, name)| name.starts_with(&workspace.name)).map(|(id, _)| id);
+        alike.find(|id| is_equal(id)).is_some_and(|id| self.open(id))
+    }
+
+    /// Whether a stored workspace other than the open one has this name.
+    pub fn is_name_taken(self, name: &str) -> bool {
+        self.names
+            .read_untracked()
+            .iter()
+            .any(|(id, own)| own == name && *id != *self.id.read_untracked())
+    }
+
     /// Stores a new workspace and opens it. If its name is taken, a number is appended.
     pub fn add(self, mut workspace: Workspace) {
         let taken = self.names.get_untracked();

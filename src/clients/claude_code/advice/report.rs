@@ -21,9 +21,13 @@ pub(crate) fn advice_report(
     advice.rules.retain(|_| !holds_secret);
     let text = match advice.rules.as_slice() {
         [] if holds_secret => {
-            sentence!("No allow rule is suggested, because the rule for this call would contain a secret.")
+            sentence!(
+                "No allow rule is suggested, because the rule for this call would contain a secret."
+            )
         }
-        [] if advice.is_forced => sentence!("No allow rule can make this call run without a prompt."),
+        [] if advice.is_forced => {
+            sentence!("No allow rule can make this call run without a prompt.")
+        }
         [] => sentence!("No narrowly written allow rule can make this call run without a prompt."),
         rules if local_is_ignored => sentence!(
             "To run this call without a prompt, allow {}. Use a settings file that Claude Code can read, or repair the local settings file first.",
@@ -32,7 +36,9 @@ pub(crate) fn advice_report(
         rules => sentence!("To run this call without a prompt, allow {}.", Sentence::list(rules)),
     };
     let text = match advice.harm.map(|harm| harm.action()).filter(|_| !advice.rules.is_empty()) {
-        Some(harm) => sentence!("This command can {harm}, so consider keeping the prompt. ").and(text),
+        Some(harm) => {
+            sentence!("This command can {harm}, so consider keeping the prompt. ").and(text)
+        }
         None => text,
     };
     let mut near_misses: Vec<_> = advice.near_misses.iter().map(near_miss).collect();
@@ -46,10 +52,13 @@ fn missed_restriction(missed: &MissedRestriction, known: &Known) -> AdviceReport
     // The reason and the repair may quote a part of the rule, where a secret would go unmasked.
     let can_quote = secrets::find(&rule.text).is_empty();
     let why = if can_quote { why.clone() } else { sentence!("it does not match") };
-    let mut miss = sentence!("This call seems to be what {} is meant to stop, but {}.", rule_name(rule), why);
+    let mut miss =
+        sentence!("This call seems to be what {} is meant to stop, but {}.", rule_name(rule), why);
     let mut text = match meant.as_ref().filter(|_| can_quote) {
         Some(meant) => sentence!("To stop the call, add {} to the {list} list.", meant),
-        None => sentence!("No allow rule is suggested, because it would allow a call that a deny or ask rule is meant to stop."),
+        None => sentence!(
+            "No allow rule is suggested, because it would allow a call that a deny or ask rule is meant to stop."
+        ),
     };
     miss.hide(known);
     text.hide(known);
@@ -63,7 +72,9 @@ fn near_miss(miss: &NearMiss) -> Sentence {
         Miss::Overruled => sentence!("it is overruled even though it matches"),
         Miss::ExactOnly => sentence!("it has no {}, so it does not match this longer command", "*"),
         Miss::WordBoundary => sentence!("it matches only when a space follows its prefix"),
-        Miss::Prefixed => sentence!("the command has a variable, a wrapper or a folder before the program's name"),
+        Miss::Prefixed => {
+            sentence!("the command has a variable, a wrapper or a folder before the program's name")
+        }
         Miss::Quotes => sentence!("the quotes differ"),
         Miss::LetterCase => sentence!("the letter case differs"),
         Miss::OtherPath(path) => sentence!("it points to {}", path),

@@ -12,7 +12,10 @@ pub fn cause(cause: &Cause) -> Sentence {
         Cause::Rule(rule) => rule_name(rule).then(" matches"),
         Cause::Obstacle(what) => obstacle(what),
         Cause::NotPlain(what) => {
-            sentence!("the command normally needs no rule, but this line contains {}", construct(*what))
+            sentence!(
+                "the command normally needs no rule, but this line contains {}",
+                construct(*what)
+            )
         }
         Cause::NotModelled(what) => unmodelled(*what),
         Cause::RefusesToStart => {
@@ -24,15 +27,21 @@ pub fn cause(cause: &Cause) -> Sentence {
             sentence!("the tool's MCP server has a reserved name")
         }
         Cause::Hook => sentence!("the PreToolUse hook gave this verdict"),
-        Cause::InvalidInput(field) => sentence!("{} is missing from the input or is invalid", field),
+        Cause::InvalidInput(field) => {
+            sentence!("{} is missing from the input or is invalid", field)
+        }
         Cause::CriticalRemoval(path) => sentence!("removing {} prompts in every mode", path),
         Cause::NeedsPerson => sentence!("the tool always needs a person's answer"),
-        Cause::ConnectorAsk => sentence!("your organisation requires a prompt for this connector tool"),
+        Cause::ConnectorAsk => {
+            sentence!("your organisation requires a prompt for this connector tool")
+        }
         Cause::ProtectedPath(path) => sentence!("{} is a protected path", path),
         Cause::Mode(Mode::Plan) => sentence!("{} mode prompts for every change", "plan"),
         Cause::Mode(mode) => sentence!("{} mode approves it", mode.as_str()),
         Cause::WorkingDirectory => sentence!("a read inside a working directory needs no rule"),
-        Cause::ClientsOwnFile => sentence!("the file is one of the client's own memory, task or transcript files"),
+        Cause::ClientsOwnFile => {
+            sentence!("the file is one of the client's own memory, task or transcript files")
+        }
         Cause::OutsideReadsBlocked => sentence!("{} is on", "blockReadsOutsideWorkingDirectories"),
         Cause::ReadOnly => sentence!("it is a read-only command, which needs no rule"),
         Cause::NoEffect => sentence!("the command runs no program"),
@@ -49,14 +58,22 @@ fn obstacle(obstacle: &Obstacle) -> Sentence {
             sentence!("no pattern can allow a line that contains {}", construct(*what))
         }
         Obstacle::Unsplittable(what) => {
-            sentence!("no rule for a specific command can allow a line that contains {}", construct(*what))
+            sentence!(
+                "no rule for a specific command can allow a line that contains {}",
+                construct(*what)
+            )
         }
         Obstacle::CdOperands => sentence!("{} is given more than one folder", "cd"),
         Obstacle::GitInternals(path) => {
-            sentence!("the command creates {}, which git could mistake for part of a repository", path)
+            sentence!(
+                "the command creates {}, which git could mistake for part of a repository",
+                path
+            )
         }
         Obstacle::OpenSubstitution => {
-            sentence!("a substitution is never closed, so it could hide a command that removes files")
+            sentence!(
+                "a substitution is never closed, so it could hide a command that removes files"
+            )
         }
         Obstacle::ReadsFromInput => {
             sentence!("{} could pass the command a file that a Read rule covers", "xargs")
@@ -77,9 +94,14 @@ fn obstacle(obstacle: &Obstacle) -> Sentence {
             sentence!("the client cannot tell which file {} refers to", path)
         }
         Obstacle::PathAfterCd(path) => {
-            sentence!("the line changes to another folder, so the client cannot tell where {} is", path)
+            sentence!(
+                "the line changes to another folder, so the client cannot tell where {} is",
+                path
+            )
         }
-        Obstacle::CopyOptions => sentence!("no pattern can allow a copy or move command that has options"),
+        Obstacle::CopyOptions => {
+            sentence!("no pattern can allow a copy or move command that has options")
+        }
         Obstacle::NeedsExactRule => {
             sentence!(
                 "the command could run other code, so it needs an allow rule for exactly this whole line"
@@ -140,10 +162,14 @@ pub(crate) fn remedy(trace: &Trace) -> Option<Sentence> {
         return None;
     }
     Some(match &trace.cause {
-        Cause::Rule(_) => sentence!("An allow rule cannot override a deny rule. To allow this call, remove the deny rule or make it more specific."),
+        Cause::Rule(_) => sentence!(
+            "An allow rule cannot override a deny rule. To allow this call, remove the deny rule or make it more specific."
+        ),
         Cause::RefusesToStart => sentence!("Repair {}.", "managed-settings.json"),
         Cause::NotInToolsFlag => sentence!("Add the tool to {}.", "--tools"),
-        Cause::SearchToolsOff => sentence!("To make both tools available, add Grep or Glob to {}.", "--allowedTools"),
+        Cause::SearchToolsOff => {
+            sentence!("To make both tools available, add Grep or Glob to {}.", "--allowedTools")
+        }
         Cause::OutsideReadsBlocked => sentence!("Add the folder to {}.", "additionalDirectories"),
         _ => return None,
     })

@@ -12,9 +12,10 @@ pub fn caveat(caveat: Caveat) -> Note {
             let text = sentence!("The real answer may differ, because {}.", unmodelled(what));
             return Note { label: "Not modelled", text };
         }
-        Caveat::Symlink => {
-            ("Symbolic links not checked", "A symbolic link in the path could lead to a denied file.")
-        }
+        Caveat::Symlink => (
+            "Symbolic links not checked",
+            "A symbolic link in the path could lead to a denied file.",
+        ),
         Caveat::ExistingFile => (
             "Files not checked",
             "An argument matches a Read deny rule. If a file with that name exists, the client refuses the call.",
@@ -86,7 +87,9 @@ pub(crate) fn unmodelled(what: Unmodelled) -> Sentence {
         Unmodelled::GarbledPathRule => {
             "a path rule has stray brackets or backslashes, so Toolgate cannot tell which files it covers"
         }
-        Unmodelled::BrokenRemoval => "the line has a syntax error near a command that removes files",
+        Unmodelled::BrokenRemoval => {
+            "the line has a syntax error near a command that removes files"
+        }
         Unmodelled::HugeLine => "the line is over Toolgate's limits on size and nesting",
         Unmodelled::Sandbox => "the sandbox can approve a command by itself",
         Unmodelled::UnknownTool => "the tool is neither built in nor named like an MCP tool",

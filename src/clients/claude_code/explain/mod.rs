@@ -53,7 +53,8 @@ fn part_cause(part: &Part) -> Sentence {
 fn details(trace: &Trace) -> Vec<Sentence> {
     let path = trace.subject.as_deref().filter(|subject| subject.starts_with('/'));
     let path = path.map(|path| sentence!("The path resolves to {}.", path));
-    let rule = trace.resolved_rule.as_deref().map(|to| sentence!("The rule's path resolves to {}.", to));
+    let rule =
+        trace.resolved_rule.as_deref().map(|to| sentence!("The rule's path resolves to {}.", to));
     path.into_iter().chain(rule).collect()
 }
 
@@ -75,8 +76,9 @@ pub(crate) fn reason(trace: &Trace) -> Sentence {
         Some(NoPrompt::DontAsk) => {
             why.and(sentence!(", and {} mode refuses calls that would otherwise prompt", "dontAsk"))
         }
-        Some(NoPrompt::DenyInsteadOfPrompting) => {
-            why.and(sentence!(", and {} refuses calls that would otherwise prompt", "denyInsteadOfPrompting"))
-        }
+        Some(NoPrompt::DenyInsteadOfPrompting) => why.and(sentence!(
+            ", and {} refuses calls that would otherwise prompt",
+            "denyInsteadOfPrompting"
+        )),
     }
 }

@@ -23,7 +23,9 @@ pub fn source(rule: &Rule) -> String {
 pub fn unread(layer: Layer, status: &FileStatus) -> Option<IgnoredFile> {
     let (effect, problem) = match status {
         FileStatus::Read => return None,
-        FileStatus::Ignored(problem) => ("is ignored by Claude Code, including its deny rules", problem),
+        FileStatus::Ignored(problem) => {
+            ("is ignored by Claude Code, including its deny rules", problem)
+        }
         FileStatus::RefusesToStart(problem) => ("stops Claude Code from starting", problem),
     };
     let (line, column) = (problem.line, problem.column);
@@ -70,12 +72,16 @@ pub fn change(change: &RepairStep) -> Sentence {
 pub fn dropped(dropped: Dropped) -> Sentence {
     match dropped {
         Dropped::FileIgnored => sentence!("Claude Code ignores the whole file that it is in"),
-        Dropped::Untrusted => sentence!("a project's allow rules apply only after you trust the project"),
+        Dropped::Untrusted => {
+            sentence!("a project's allow rules apply only after you trust the project")
+        }
         Dropped::ManagedRulesOnly => {
             sentence!("the managed file sets {}", "allowManagedPermissionRulesOnly")
         }
         Dropped::BrokenRestrictions => {
-            sentence!("the deny or ask setting in the same file is not a list, or has no valid rule")
+            sentence!(
+                "the deny or ask setting in the same file is not a list, or has no valid rule"
+            )
         }
     }
 }
@@ -91,9 +97,14 @@ pub fn defect(defect: Defect) -> Sentence {
         Defect::PrefixOnPath => sentence!("{} works only after a command, not after a path", ":*"),
         Defect::PathOnOtherTool => sentence!("only Read and Edit rules take a path"),
         Defect::AllowGlob => {
-            sentence!("the tool name in an allow rule can have a wildcard only after {}", "mcp__server__")
+            sentence!(
+                "the tool name in an allow rule can have a wildcard only after {}",
+                "mcp__server__"
+            )
         }
-        Defect::GlobWithSpecifier => sentence!("a tool name with a wildcard cannot be followed by a pattern"),
+        Defect::GlobWithSpecifier => {
+            sentence!("a tool name with a wildcard cannot be followed by a pattern")
+        }
         Defect::UnnormalisedName => {
             sentence!("Claude Code replaces this punctuation with {} in tool names", "_")
         }

@@ -16,7 +16,9 @@ impl RuleSuggester for Audit {
 
     fn try_rules(&self, rules: &[String]) -> Result<Box<dyn RuleTrial + '_>, &'static str> {
         if rules.iter().any(|rule| reaches_too_far(rule)) {
-            return Err("This uses a hidden file or changes something outside the project, so consider keeping the prompt.");
+            return Err(
+                "This uses a hidden file or changes something outside the project, so consider keeping the prompt.",
+            );
         }
         let trial = Trial { before: self, after: self.with_rules(Verdict::Allow, rules) };
         let mut commands = trial.added().filter_map(|rule| match rule.active()? {
@@ -28,7 +30,9 @@ impl RuleSuggester for Audit {
         }
         drop(commands);
         if self.would_flag(rules).is_some() {
-            return Err("No rule is suggested, because `lint` would report the rule that avoids this prompt.");
+            return Err(
+                "No rule is suggested, because `lint` would report the rule that avoids this prompt.",
+            );
         }
         Ok(Box::new(trial))
     }
@@ -110,7 +114,9 @@ impl RuleTrial for Trial<'_> {
             return Err(HARMFUL);
         }
         if runs && self.before.missed_restriction(action, session).is_some() {
-            return Err("A deny or ask rule is meant to stop this call but does not match it. Fix that rule instead.");
+            return Err(
+                "A deny or ask rule is meant to stop this call but does not match it. Fix that rule instead.",
+            );
         }
         Ok(runs)
     }

@@ -32,10 +32,10 @@ impl HookEvent {
         }
         let event: Self = json::read_typed(event)?;
         match &event.hook_event_name {
-            Some(other) if other != EVENT => {
-                Err(Problem::new(format!("the hook received a `{other}` event, but it handles only `{EVENT}` events"))
-                    .help(format!("move the hook to `{EVENT}` in your Claude Code settings")))
-            }
+            Some(other) if other != EVENT => Err(Problem::new(format!(
+                "the hook received a `{other}` event, but it handles only `{EVENT}` events"
+            ))
+            .help(format!("move the hook to `{EVENT}` in your Claude Code settings"))),
             _ => Ok(event),
         }
     }

@@ -3,11 +3,11 @@
 use serde_json::json;
 
 use super::EVENT;
+use crate::base::text::shell_word;
 use crate::base::{Problem, json};
 use crate::clients::claude_code::Form;
 use crate::clients::claude_code::rules::path_pattern::escape;
 use crate::clients::paths::{Folders, is_windows};
-use crate::base::text::shell_word;
 
 /// Returns settings that run the hook for every tool, block calls when the hook cannot run, and
 /// deny edits to the policy.
@@ -18,7 +18,8 @@ pub fn settings_snippet(policy: &str, agent: &str) -> Result<String, Problem> {
     let joiner = if agent.starts_with('-') { '=' } else { ' ' };
     // Only exit status 2 blocks a call. Without `|| exit 2`, a missing program would exit with 127
     // and let the call through.
-    let command = format!("toolgate hook {argument} --agent{joiner}{} || exit 2", shell_word(agent));
+    let command =
+        format!("toolgate hook {argument} --agent{joiner}{} || exit 2", shell_word(agent));
     let settings = json!({
         "hooks": {EVENT: [{"matcher": "*", "hooks": [{"type": "command", "command": command}]}]},
         "permissions": {"deny": [Form::write("Edit", &pattern)]},
@@ -29,8 +30,12 @@ pub fn settings_snippet(policy: &str, agent: &str) -> Result<String, Problem> {
 /// Returns the policy file as a shell word, and as the pattern of a path rule.
 fn locate(policy: &str) -> Result<(String, String), Problem> {
     if policy.is_empty() || policy.ends_with('/') || policy.split('/').any(|part| part == "..") {
-        return Err(Problem::new(format!("`{policy}` cannot be used as the path of the workspace file"))
-            .help("give the file's path inside the project, or its absolute path, and do not use `..`"));
+        return Err(Problem::new(format!(
+            "`{policy}` cannot be used as the path of the workspace file"
+        ))
+        .help(
+            "give the file's path inside the project, or its absolute path, and do not use `..`",
+        ));
     }
     let resolved = |path: &str| Folders::new("/", "/").resolve(path);
     if policy.starts_with('/') || is_windows(policy) {

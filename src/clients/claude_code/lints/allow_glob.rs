@@ -27,6 +27,7 @@ pub(super) fn diagnose(audit: &Audit, rule: &Rule) -> Option<DeadRule> {
             glob => Some(example::of_tool(audit, glob)),
         }
     });
-    let why = sentence!("the tool name in an allow rule can have a star only after {}", "mcp__server__");
+    let why =
+        sentence!("the tool name in an allow rule can have a star only after {}", "mcp__server__");
     Some(DeadRule { call, ..DeadRule::new(why, meant) })
 }

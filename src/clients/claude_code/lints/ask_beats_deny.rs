@@ -19,8 +19,12 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         Form { matcher: Matcher::Command(CommandPattern::exactly(line)), ..rule.active()?.clone() };
     let deny = *audit.coverage().including(Verdict::Deny, &exact, rule).first()?;
     let example = Some(audit.example(Call::bash(line))).filter(|it| it.verdict == Verdict::Ask)?;
-    let message =
-        sentence!("{} overrides the deny rule {}, so {} prompts instead of being refused.", rule.text, deny.text, line);
+    let message = sentence!(
+        "{} overrides the deny rule {}, so {} prompts instead of being refused.",
+        rule.text,
+        deny.text,
+        line
+    );
     let finding = about(&LINT, Severity::Warning, rule, message);
     Some(finding.with_example(example).with_fix(withdrawal(rule)))
 }

@@ -27,9 +27,13 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         _ => return None,
     };
     let example = Some(audit.example(call)).filter(|example| example.verdict < rule.list)?;
-    let outcome = if example.verdict == Verdict::Allow { "runs without a prompt" } else { "only prompts" };
-    let message =
-        sentence!("{} covers only that one tool, so {} on the same file {outcome}.", rule.text, twin);
+    let outcome =
+        if example.verdict == Verdict::Allow { "runs without a prompt" } else { "only prompts" };
+    let message = sentence!(
+        "{} covers only that one tool, so {} on the same file {outcome}.",
+        rule.text,
+        twin
+    );
     let closing: Vec<String> = closing.iter().map(|&rule| rule.to_owned()).collect();
     let finding = about(&LINT, Severity::Warning, rule, message);
     // An author may mean to stop only new files, and `Read(//**)` stops the shell's readers too.

@@ -122,8 +122,12 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     // An allow rule gets only a note: Claude Code writes such rules itself, and a missed command
     // only prompts.
     let severity = if rule.list == Verdict::Allow { Severity::Note } else { Severity::Warning };
-    let message =
-        sentence!("{} does not match {}, because the text before {} must be followed by a space.", rule.text, line, ":*");
+    let message = sentence!(
+        "{} does not match {}, because the text before {} must be followed by a space.",
+        rule.text,
+        line,
+        ":*"
+    );
     let fix = repair(rule, vec![meant]);
     Some(about(&LINT, severity, rule, message).with_example(audit.example(call)).with_fix(fix))
 }

@@ -38,8 +38,10 @@ fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         None => message.then("."),
     };
     let message = match broad.is_ignored_in_auto_mode() && !rule.is_ignored_in_auto_mode() {
-        true => message
-            .and(sentence!(" It is still needed in {} mode, which ignores the broader rule.", "auto")),
+        true => message.and(sentence!(
+            " It is still needed in {} mode, which ignores the broader rule.",
+            "auto"
+        )),
         false => message,
     };
     let finding = about(&LINT, Severity::Note, rule, message);

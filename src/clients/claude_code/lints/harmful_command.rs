@@ -14,5 +14,9 @@ pub(super) static LINT: Lint = Lint {
 
 pub(super) fn message(rule: &Rule, worst: &Exposure) -> Sentence {
     let action = worst.harm.action();
-    sentence!("{} lets the agent {action} without a prompt, for example with {}.", rule.text, worst.example.call.subject())
+    sentence!(
+        "{} lets the agent {action} without a prompt, for example with {}.",
+        rule.text,
+        worst.example.call.subject()
+    )
 }

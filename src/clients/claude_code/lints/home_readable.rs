@@ -63,15 +63,14 @@ pub(super) fn check_folders(audit: &Audit, layer: Layer, text: &str) -> Vec<Find
         })?;
         let example = audit.example(Call::about("Read", &key));
         (example.verdict == Verdict::Allow).then_some(())?;
-        let message = sentence!("The working directory {} lets {} be read without a prompt.", entry, key);
+        let message =
+            sentence!("The working directory {} lets {} be read without a prompt.", entry, key);
         let at = at_line(layer, crate::base::text::position(text, span.start).line);
         let edit = FileEdit::between(file_id(layer), text, &remove_member(text, span.clone())?);
         let finding = Finding::new(&LINT, Severity::Warning, at, entry, message);
-        Some(
-            finding
-                .with_example(example)
-                .with_fix(fix(sentence!("Remove the working directory"), vec![edit]).needing_decision()),
-        )
+        Some(finding.with_example(example).with_fix(
+            fix(sentence!("Remove the working directory"), vec![edit]).needing_decision(),
+        ))
     };
     Vec::from_iter(finding())
 }

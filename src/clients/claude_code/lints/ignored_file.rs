@@ -33,9 +33,15 @@ pub(super) fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
             .then(" Toolgate read this file as project settings. In a managed file, only that key would be ignored.");
     }
     if all > 0 {
-        let among = if denies > 0 { format!(", including {denies} in the deny list") } else { String::new() };
-        message =
-            message.and(sentence!(" As a result, it skips {}{among}.", Sentence::prose(&count(all, "rule"))));
+        let among = if denies > 0 {
+            format!(", including {denies} in the deny list")
+        } else {
+            String::new()
+        };
+        message = message.and(sentence!(
+            " As a result, it skips {}{among}.",
+            Sentence::prose(&count(all, "rule"))
+        ));
     }
     let repair = repair(text)
         .map(|repair| (FileEdit::between(file_id(layer), text, &repair.text), repair.changes));

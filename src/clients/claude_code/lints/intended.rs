@@ -78,7 +78,10 @@ impl Audit {
 /// Finds where a working rule stops short, and returns the reason with the rule that goes on.
 fn reaching_further(audit: &Audit, rule: &Rule) -> Option<(Sentence, Vec<String>)> {
     if let Some(longer) = super::colon_prefix::longer_word(rule) {
-        return Some((sentence!("it matches only when a space follows its prefix"), vec![longer.rule]));
+        return Some((
+            sentence!("it matches only when a space follows its prefix"),
+            vec![longer.rule],
+        ));
     }
     let (tool, pattern) = (&rule.active()?.tool, rule.path_pattern().filter(|it| !it.negated)?);
     let glob = pattern.as_written();

@@ -26,7 +26,9 @@ pub(super) fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
     collect_strays(&root, &root, "", text, &mut strays);
     let finding = |(path, home, key): (String, &str, &Key)| {
         let message = match path == home && !key.name.contains('.') {
-            true => sentence!("{} is written twice, and Claude Code reads only the last one.", home),
+            true => {
+                sentence!("{} is written twice, and Claude Code reads only the last one.", home)
+            }
             false if path == home => sentence!(
                 "Claude Code does not read {} when it is written as one key with a dot. Write it as nested objects.",
                 home

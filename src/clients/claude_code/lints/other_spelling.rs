@@ -25,7 +25,8 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
         Verdict::Allow => (Severity::Warning, "runs without a prompt"),
         _ => (Severity::Note, "only prompts"),
     };
-    let message = sentence!("{} misses another way to do the same thing: {} {outcome}.", rule.text, line);
+    let message =
+        sentence!("{} misses another way to do the same thing: {} {outcome}.", rule.text, line);
     Some(about(&LINT, severity, rule, message).with_example(example).with_fix(fix))
 }
 

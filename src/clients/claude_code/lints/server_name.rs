@@ -31,7 +31,10 @@ pub(super) fn diagnose(_: &Audit, rule: &Rule) -> Option<DeadRule> {
     };
     let normal = |c: char| if is_kept(c) { c.to_string() } else { "_".repeat(c.len_utf16()) };
     let meant = name.chars().map(normal).collect::<String>() + specifier;
-    let why =
-        sentence!("Claude Code uses {} in place of {} in tool names, but does not convert it in rules", "_", odd);
+    let why = sentence!(
+        "Claude Code uses {} in place of {} in tool names, but does not convert it in rules",
+        "_",
+        odd
+    );
     Some(DeadRule::new(why, super::malformed_rule::meant(&meant, rule)))
 }

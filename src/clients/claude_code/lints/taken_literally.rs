@@ -72,14 +72,18 @@ pub(super) fn diagnose(audit: &Audit, rule: &Rule) -> Option<DeadRule> {
             && !text.trim().is_empty()
             && matches!(form.tool.as_str(), "Bash" | "Agent") =>
         {
-            ("the space at the start or end of its pattern is matched literally", vec![text.trim().to_owned()])
+            (
+                "the space at the start or end of its pattern is matched literally",
+                vec![text.trim().to_owned()],
+            )
         }
         Matcher::Command(_) | Matcher::Path(..) if let Some(inner) = in_quotes(text) => {
             ("the quotes are treated as part of the pattern", vec![inner.to_owned()])
         }
-        Matcher::Path(..) if let Some(("file_path" | "path", path)) = text.split_once(':') => {
-            ("the path must be written without a parameter name before it", vec![path.trim().to_owned()])
-        }
+        Matcher::Path(..) if let Some(("file_path" | "path", path)) = text.split_once(':') => (
+            "the path must be written without a parameter name before it",
+            vec![path.trim().to_owned()],
+        ),
         Matcher::Path(..)
             if text.starts_with('^') || text.ends_with('$') || text.contains(r".*\.") =>
         {
@@ -92,9 +96,10 @@ pub(super) fn diagnose(audit: &Audit, rule: &Rule) -> Option<DeadRule> {
             "square brackets match any one of the characters inside them",
             vec![text.replace('[', r"\[").replace(']', r"\]")],
         ),
-        Matcher::Path(_, path) if path.as_written().is_empty() => {
-            ("it gives only the folder where a path starts, and no files inside that folder", vec![format!("{text}**")])
-        }
+        Matcher::Path(_, path) if path.as_written().is_empty() => (
+            "it gives only the folder where a path starts, and no files inside that folder",
+            vec![format!("{text}**")],
+        ),
         Matcher::Path(..) if is_path_list(text) => (
             "a rule takes one path, not a list",
             text.split([',', '|']).map(|it| it.trim().to_owned()).collect(),
@@ -115,9 +120,10 @@ pub(super) fn diagnose(audit: &Audit, rule: &Rule) -> Option<DeadRule> {
         Matcher::Path(..) if text == "~" => {
             ("the home folder needs a slash after it", vec!["~/**".to_owned()])
         }
-        Matcher::Path(_, path) if path.root != Root::Drive && has_windows_separator(text) => {
-            ("a backslash escapes the next character instead of separating folders", vec![text.replace('\\', "/")])
-        }
+        Matcher::Path(_, path) if path.root != Root::Drive && has_windows_separator(text) => (
+            "a backslash escapes the next character instead of separating folders",
+            vec![text.replace('\\', "/")],
+        ),
         _ => return None,
     };
     let meant = meant.iter().map(|specifier| Form::write(&form.tool, specifier));
@@ -133,7 +139,10 @@ fn with_field_name(tool: &str, text: &str, list: Verdict) -> Option<(&'static st
     let is_path = name == "path" && matches!(tool, "Read" | "Edit");
     if is_path || main_field(tool) == Some(name) {
         let meant = Vec::from_iter((!value.is_empty()).then(|| value.to_owned()));
-        return Some(("the field name and the equals sign are treated as part of the pattern", meant));
+        return Some((
+            "the field name and the equals sign are treated as part of the pattern",
+            meant,
+        ));
     }
     // With a command after it, this is the shell's own assignment.
     (lists::PARAMETERS.get(tool).is_some_and(|fields| contains_word(fields, name))

@@ -55,7 +55,10 @@ pub(super) fn diagnose(audit: &Audit, rule: &Rule) -> Option<DeadRule> {
 /// Other versions and sessions have other tools, so a name that resembles none is only a note.
 pub(super) fn check(_: &Audit, rule: &Rule) -> Option<Finding> {
     unknown_tool(rule).filter(|(name, _)| rule.form.is_ok() && restricts_plain_name(rule, name))?;
-    let message = sentence!("{} is not for any known tool of Claude Code {VERSION}. Check the spelling of the name.", rule.text);
+    let message = sentence!(
+        "{} is not for any known tool of Claude Code {VERSION}. Check the spelling of the name.",
+        rule.text
+    );
     Some(about(&LINT, Severity::Note, rule, message))
 }
 
@@ -122,5 +125,8 @@ fn in_catalog(audit: &Audit, rule: &Rule, name: &str, specifier: &str) -> Option
                 1,
             ))
         })?;
-    Some(dead(sentence!("the imported catalog has no such name (the closest is {})", meant), Some(&meant)))
+    Some(dead(
+        sentence!("the imported catalog has no such name (the closest is {})", meant),
+        Some(&meant),
+    ))
 }

@@ -263,7 +263,9 @@ impl<'a> Plan<'a> {
         for list in [Verdict::Deny, Verdict::Ask] {
             let texts = texts(&self.restrictions, list);
             edits.extend(self.additions(list, &texts));
-            steps.extend((!texts.is_empty()).then(|| sentence!("Add {} to the {list} list", named(&texts))));
+            steps.extend(
+                (!texts.is_empty()).then(|| sentence!("Add {} to the {list} list", named(&texts))),
+            );
         }
         let (mut removed, mut added) = (Vec::new(), Vec::new());
         for (rule, kept) in &self.narrowed {

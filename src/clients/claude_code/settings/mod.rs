@@ -44,8 +44,10 @@ pub fn decode(bytes: &[u8]) -> String {
 pub(super) fn decode_whole(bytes: &[u8]) -> Result<String, Problem> {
     let text = crate::base::text::decode(bytes)?;
     if Encoding::of(bytes).0 == Encoding::Utf16Be && !text.is_ascii() {
-        return Err(Problem::new("the file is encoded as big-endian UTF-16, which Claude Code cannot read")
-            .help("save the file as UTF-8"));
+        return Err(Problem::new(
+            "the file is encoded as big-endian UTF-16, which Claude Code cannot read",
+        )
+        .help("save the file as UTF-8"));
     }
     Ok(decode(bytes))
 }

@@ -57,7 +57,8 @@ impl Field {
 
     /// The syntax error, if the value is text that was meant as JSON for a list or an object.
     pub fn broken_json(&self, value: &Value) -> Option<Problem> {
-        let needs_json = !self.kinds.is_empty() && self.kinds.iter().all(|it| matches!(it, Kind::List | Kind::Object));
+        let needs_json = !self.kinds.is_empty()
+            && self.kinds.iter().all(|it| matches!(it, Kind::List | Kind::Object));
         let problem = json::parse(value.as_str().filter(|_| needs_json)?).err()?;
         Some(problem.at(self.name.clone()))
     }

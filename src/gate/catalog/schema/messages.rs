@@ -20,7 +20,9 @@ const LONGEST_QUOTE: usize = 60;
 pub(super) fn schema_fault(error: CompileError) -> String {
     match error {
         CompileError::LoadUrlError { url, .. } | CompileError::UnsupportedUrlScheme { url } => {
-            format!("it refers to {url}, which is not part of the schema or a supported JSON Schema version")
+            format!(
+                "it refers to {url}, which is not part of the schema or a supported JSON Schema version"
+            )
         }
         CompileError::ValidationError { src, .. } => {
             let violations = violations(&src, &Checks::default());
@@ -61,13 +63,16 @@ fn collect(error: &ValidationError<'_, '_>, checks: &Checks, found: &mut Vec<Vio
             }
         }
         ErrorKind::AdditionalProperties { got } => {
-            got.iter().take(MOST_VIOLATIONS).for_each(|key| report(key, "is not allowed by the schema".into()));
+            got.iter()
+                .take(MOST_VIOLATIONS)
+                .for_each(|key| report(key, "is not allowed by the schema".into()));
         }
         // The validator checks a key as a separate document, so the inner error has no location.
         // Name the key instead.
         ErrorKind::PropertyName { prop } => {
             let first = error.causes.iter().flat_map(|cause| violations(cause, checks)).next();
-            let cause = first.map_or("is not allowed by the schema".into(), |violation| violation.cause);
+            let cause =
+                first.map_or("is not allowed by the schema".into(), |violation| violation.cause);
             report("", format!("has the key `{}`, which {cause}", shorten(prop, LONGEST_QUOTE)));
         }
         kind => match failed_check(error, checks)
@@ -105,7 +110,8 @@ fn failed_check<'a>(
 /// What the failed keyword requires. Returns `None` for an error that only groups other errors.
 fn wanted(kind: &ErrorKind<'_, '_>) -> Option<String> {
     let size = |bound: &str, n: usize, noun: &str| format!("must have {bound} {}", count(n, noun));
-    let fitting = |bound, n| size(bound, n, "item") + " of the kind that the schema's `contains` describes";
+    let fitting =
+        |bound, n| size(bound, n, "item") + " of the kind that the schema's `contains` describes";
     Some(match kind {
         ErrorKind::Type { got, want } => {
             let want: Vec<String> = want.iter().map(|kind| kind.to_string()).collect();
@@ -137,8 +143,12 @@ fn wanted(kind: &ErrorKind<'_, '_>) -> Option<String> {
         ErrorKind::Pattern { want, .. } => format!("does not match the pattern `{want}`"),
         ErrorKind::FalseSchema => "is not allowed by the schema".into(),
         ErrorKind::Not => "has a value that the schema forbids".into(),
-        ErrorKind::AnyOf | ErrorKind::OneOf(None) => "fits none of the alternatives in the schema".into(),
-        ErrorKind::OneOf(Some(_)) => "must fit exactly one of the alternatives in the schema, but fits several".into(),
+        ErrorKind::AnyOf | ErrorKind::OneOf(None) => {
+            "fits none of the alternatives in the schema".into()
+        }
+        ErrorKind::OneOf(Some(_)) => {
+            "must fit exactly one of the alternatives in the schema, but fits several".into()
+        }
         _ => return None,
     })
 }

@@ -42,7 +42,9 @@ impl Walk<'_> {
             return Err(Unusable("it has a `$ref` that leads back to itself".into()));
         } else if self.open.len() >= limits::SCHEMA_DEPTH {
             let most = limits::SCHEMA_DEPTH;
-            return Err(Unusable(format!("its `$ref`s are nested deeper than the limit of {most} levels")));
+            return Err(Unusable(format!(
+                "its `$ref`s are nested deeper than the limit of {most} levels"
+            )));
         }
         self.budget.spend(
             node.keywords * (STEPS_FOR_A_KEYWORD + depth * STEPS_FOR_A_LEVEL)

@@ -67,8 +67,9 @@ impl FromStr for Host {
 
     fn from_str(written: &str) -> Result<Self, Problem> {
         let bad = || {
-            Problem::new(format!("`{written}` is not a host name"))
-                .help("write a name such as example.com or *.example.com, without a scheme, port or path")
+            Problem::new(format!("`{written}` is not a host name")).help(
+                "write a name such as example.com or *.example.com, without a scheme, port or path",
+            )
         };
         let below = written.strip_prefix("*.");
         let name = match url::Host::parse(below.unwrap_or(written)).map_err(|_| bad())? {

@@ -41,7 +41,9 @@ impl Operator {
             ("equals", _) => return Err(needs("text, a number, true or false")),
             ("in", Value::Array(items)) if is_uniform(items) => Self::In(OneOf::new(items)),
             ("in", _) => {
-                return Err(needs("a list of one or more values of the same type (text, numbers or booleans)"));
+                return Err(needs(
+                    "a list of one or more values of the same type (text, numbers or booleans)",
+                ));
             }
             ("prefix", _) => Self::Prefix(text()?.to_owned()),
             ("matches", _) => Self::Matches(text()?.parse()?),
@@ -49,7 +51,10 @@ impl Operator {
             ("min", _) => Self::Min(number()?),
             ("within", _) => Self::Within(text()?.parse()?),
             ("host", _) => Self::Host(text()?.parse()?),
-            _ => return Err(Problem::new(format!("there is no operator `{name}`")).help(format!("use one of {}", Self::NAMES.join(", ")))),
+            _ => {
+                return Err(Problem::new(format!("there is no operator `{name}`"))
+                    .help(format!("use one of {}", Self::NAMES.join(", "))));
+            }
         })
     }
 

@@ -103,7 +103,8 @@ impl FromStr for ArgPath {
             )
         };
         if written.is_empty() {
-            return Err(Problem::new("the constraint has no argument").help("give the name of the argument to check"));
+            return Err(Problem::new("the constraint has no argument")
+                .help("give the name of the argument to check"));
         }
         let mut steps = vec![PathStep::Key(String::new())];
         let mut chars = written.chars();
@@ -114,7 +115,11 @@ impl FromStr for ArgPath {
                 ('[', _) => return Err(bad("has a `[` that is not followed by `]`")),
                 ('\\', Some(PathStep::Key(key))) => match chars.next() {
                     Some(escaped @ ('.' | '[' | '\\')) => key.push(escaped),
-                    _ => return Err(bad("has a backslash that is not followed by `.`, `[` or another backslash")),
+                    _ => {
+                        return Err(bad(
+                            "has a backslash that is not followed by `.`, `[` or another backslash",
+                        ));
+                    }
                 },
                 (c, Some(PathStep::Key(key))) => key.push(c),
                 _ => return Err(bad("needs a `.` after `[]`")),

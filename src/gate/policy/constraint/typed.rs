@@ -34,7 +34,10 @@ impl TypedConstraint {
 
     /// Parses a typed list of texts, which has at least one item.
     pub(crate) fn read_texts(typed: &str) -> Result<Vec<Value>, Problem> {
-        let missing = || Problem::new("the list is empty").help("type one or more values, with commas between them");
+        let missing = || {
+            Problem::new("the list is empty")
+                .help("type one or more values, with commas between them")
+        };
         Some(list(typed, true)?).filter(|it| !it.is_empty()).ok_or_else(missing)
     }
 

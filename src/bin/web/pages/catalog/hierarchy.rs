@@ -53,11 +53,11 @@ pub fn Hierarchy() -> impl IntoView {
         <section class="card stack" aria-label="Scope hierarchy">
             <h2>"Scope hierarchy"</h2>
             <p class="hint">
-                "A scope grants only itself, unless it is listed here. A * in one means nothing."
+                "List the scopes that include other scopes, such as files:write and files:read. A * in a scope is not a wildcard."
             </p>
             <ul class="stack tight">{live(edges)}</ul>
             <Form class="row bottom" submit="Add" on_submit=add>
-                <TextField label="Holding" value=broad on_input=bind(broad) suggestions=known />
+                <TextField label="This scope" value=broad on_input=bind(broad) suggestions=known />
                 <TextField
                     label="Also grants"
                     value=narrow

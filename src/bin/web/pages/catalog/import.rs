@@ -2,23 +2,21 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use toolgate::analysis::grants::wildcard_grants;
 use toolgate::base::{Problem, Sentence, sentence, text};
 use toolgate::decision::Evaluator;
-use toolgate::gate::catalog::import::{FETCH_COMMAND, Listing, ToolChanges, server_scope};
-use toolgate::gate::catalog::{Entry, full_name};
+use toolgate::gate::catalog::import::{Listing, ToolChanges, server_scope};
+use toolgate::gate::catalog::{fetching, full_name};
 use toolgate::workspace::Workspace;
 use web_sys::File;
 
 use super::CatalogSaver;
+use super::import_summary::summary;
 use crate::components::{
-    Button, Checkbox, CopyButton, Dialog, FileDrop, Form, Icon, Note, Show, TextArea, TextField,
-    bind, code_block, live, problem, prose,
+    Button, Checkbox, CopyButton, Dialog, FileDrop, Form, Show, TextArea, TextField, bind,
+    code_block, hint, live, problem, prose,
 };
 use crate::store::{ToolImport, load_edited, store};
 use crate::{browser, route};
-
-const LISTED: usize = 30;
 
 /// Adds the listed tools to the named server, which is created if it does not exist.
 fn merge_into(workspace: &mut Workspace, name: &str, listing: &Listing) -> ToolChanges {
@@ -31,8 +29,14 @@ fn merge_into(workspace: &mut Workspace, name: &str, listing: &Listing) -> ToolC
 #[component]
 pub fn ImportDialog(tool_import: ToolImport) -> impl IntoView {
     let store = store();
-    let ToolImport { is_open, server, is_named, text, waiting } = tool_import;
-    let (fault, in_new_workspace) = (RwSignal::new(None::<Problem>), RwSignal::new(false));
+    let ToolImport { is_open, server, is_named, text, waiting, configured } = tool_import;
+    let fault = RwSignal::new(None::<Problem>);
+    // A visitor's own tools do not belong among the example's.
+    let in_new_workspace = RwSignal::new(untrack(|| store.is_example()));
+    let command = Signal::derive(move || {
+        let ((file, names), name) = (configured.get(), server.get());
+        fetching::command(names.contains(&name).then_some((&file, &name)))
+    });
     let listing = Memo::new(move |_| {
         let text = text.read();
         (!text.trim().is_empty()).then(|| Listing::read(&text))
@@ -68,7 +72,12 @@ pub fn ImportDialog(tool_import: ToolImport) -> impl IntoView {
                 store.with(Workspace::clone)
             };
             let changes = merge_into(&mut workspace, server.get().trim(), &listing);
-            Some(summary(&listing, &changes, server.get().trim(), &Evaluator::new(workspace)))
+            Some(summary(
+                &listing,
+                &changes,
+                server.get().trim(),
+                [&store.current(), &Evaluator::new(workspace)],
+            ))
         }
     };
     let saver = expect_context::<CatalogSaver>();
@@ -79,7 +88,10 @@ pub fn ImportDialog(tool_import: ToolImport) -> impl IntoView {
         let done = format!("Imported {}.", text::count(listing.tools.len(), "tool"));
         let finish = move || {
             store.say(done.clone());
-            first.iter().for_each(|first| route::replace(&route::href("catalog", first)));
+            // In a workspace with no policy yet, the next step is at the top of the page.
+            if !store.current().workspace.agents.is_empty() {
+                first.iter().for_each(|first| route::replace(&route::href("catalog", first)));
+            }
             tool_import.next();
         };
         let in_new_workspace = in_new_workspace.get_untracked();
@@ -102,7 +114,7 @@ pub fn ImportDialog(tool_import: ToolImport) -> impl IntoView {
     };
     let queue = move || {
         let names = Sentence::list(waiting.read().iter().map(|(name, _)| name));
-        let words = prose(&sentence!("Next: {}.", names));
+        let words = prose(&sentence!("Still to import: {}.", names));
         (!waiting.read().is_empty()).then(|| {
             view! {
                 <div class="row spread">
@@ -115,112 +127,42 @@ pub fn ImportDialog(tool_import: ToolImport) -> impl IntoView {
     let has_tools = move || store.with(|workspace| !workspace.servers.is_empty());
     let disabled = Signal::derive(move || !matches!(*listing.read(), Some(Ok(_))));
     view! {
-        <Dialog title="Import tools" on_close=move |()| is_open.set(false)>
-            <Form submit="Import" disabled on_submit=import>
-                <TextField
-                    label="Server name"
-                    value=server
-                    on_input=name
-                    placeholder="filesystem"
-                    hint="The name in your client's configuration. An existing name updates that server."
-                />
-                <FileDrop
-                    label="Drop or choose a tools/list result, or several pages"
-                    multiple=true
-                    on_files=take_files
-                />
-                <TextArea label="Or paste it" rows=3 value=text on_input=bind(text) />
-                <Show when=has_tools>
-                    <Checkbox
-                        label="Start a new workspace with these tools"
-                        value=in_new_workspace
-                        on_change=bind(in_new_workspace)
+            <Dialog title="Import tools" on_close=move |()| is_open.set(false)>
+                <Form submit="Import" disabled on_submit=import>
+                    <TextField
+                        label="Server name"
+                        value=server
+                        on_input=name
+                        placeholder="filesystem"
+                        hint="Use the name from your client's configuration. If the catalog has that server, it is updated."
                     />
-                </Show>
-                {live(preview)}
-                {live(move || fault.read().as_ref().map(problem))}
-            </Form>
-            {live(queue)}
-            <details>
-                <summary>"How to get a server's list"</summary>
-                <div class="stack tight">
-                    {code_block("Command", FETCH_COMMAND)}
-                    <div class="row">
-                        <CopyButton label="Copy the command" text=FETCH_COMMAND />
+                    <FileDrop
+                        label="Drop or choose the server's tools/list result"
+                        multiple=true
+                        on_files=take_files
+                    />
+                    <TextArea label="Or paste it" rows=3 value=text on_input=bind(text) />
+                    <Show when=has_tools>
+                        <Checkbox
+                            label="Start a new workspace with these tools"
+                            value=in_new_workspace
+                            on_change=bind(in_new_workspace)
+                        />
+                    </Show>
+                    {live(preview)}
+                    {live(move || fault.read().as_ref().map(problem))}
+                </Form>
+                {live(queue)}
+                <details open=move || text.read().is_empty()>
+                    <summary>"How to get a server's list of tools"</summary>
+                    <div class="stack tight">
+                        {hint("This page cannot start or contact a server. Run this command, which starts the server and saves its tools. Then drop tools.json above.")}
+    {live(move || code_block("Command", &command.get()))}
+                        <div class="row">
+                            <CopyButton label="Copy the command" text=command />
+                        </div>
                     </div>
-                </div>
-            </details>
-        </Dialog>
-    }
-}
-
-fn summary(listing: &Listing, changes: &ToolChanges, server: &str, after: &Evaluator) -> AnyView {
-    let names = |label: &str, names: &[String]| {
-        let listed = Sentence::list(names.iter().take(LISTED));
-        let more = if names.len() > LISTED { " and more" } else { "" };
-        let words = sentence!("{} {label}: {}", names.len(), listed).then(more);
-        (!names.is_empty()).then_some(words)
-    };
-    let changed = changes
-        .changed
-        .iter()
-        .take(LISTED)
-        .map(|(tool, keys)| sentence!("{} changed its {}", tool, Sentence::list(keys)));
-    let scope = sentence!(
-        "New tools need the scope {} until you assign others.",
-        server_scope(server, "use")
-    );
-    let lines = names("new", &changes.added)
-        .into_iter()
-        .chain(names("gone", &changes.removed))
-        .chain(changed);
-    let lines = lines.chain((!changes.added.is_empty() && !server.is_empty()).then_some(scope));
-    let shared = changes.added.iter().filter(|tool| after.gate.catalog.candidates(tool).len() > 1);
-    let shared = names(
-        "with a namesake on another server, so calls need the full name",
-        &Vec::from_iter(shared.cloned()),
-    );
-    let mut lines: Vec<Sentence> = lines.chain(shared).collect();
-    if lines.is_empty() {
-        lines.push(sentence!("Nothing has changed."));
-    }
-    let added = changes
-        .added
-        .iter()
-        .filter_map(|tool| after.gate.catalog.resolve(&full_name(server, tool)));
-    let warnings = |entry: &Entry| {
-        let refused = match entry.validator() {
-            Err(cause) => Some(("Every call", cause.as_str())),
-            Ok(validator) => validator.unusable_pattern().map(|cause| ("Some calls", cause)),
-        };
-        let refused = refused.map(|(calls, cause)| {
-            let tool = &entry.tool.name;
-            sentence!("{calls} to {} will be refused until you edit its schema, as ", tool)
-                .quoting(cause)
-        });
-        refused.into_iter().chain(wildcard_grants(after, entry))
-    };
-    let granted = added.flat_map(warnings).take(LISTED);
-    let granted = granted.map(
-        |words| view! { <li class="problem">{Icon::ALERT.view()}<span>{prose(&words)}</span></li> },
-    );
-    view! {
-        <ul class="card stack tight" aria-label="What the import changes">
-            <li>
-                <b>{text::count(listing.tools.len(), "tool")}" read."</b>
-            </li>
-            {lines.iter().map(|line| view! { <li>{prose(line)}</li> }).collect_view()}
-            {granted.collect_view()}
-        </ul>
-        {listing
-            .is_incomplete()
-            .then(|| {
-                view! {
-                    <Note>
-                        "The last page still has a cursor, so the server has more tools than these. None is removed."
-                    </Note>
-                }
-            })}
-    }
-    .into_any()
+                </details>
+            </Dialog>
+        }
 }

@@ -113,7 +113,7 @@ impl CatalogSaver {
                 <Dialog title="What this edit newly allows" on_close=move |()| close()>
                     <DiffView diff in_dialog=true />
                     <div class="row dialog-actions">
-                        <Button label="Save it" kind="primary" on_click=save />
+                        <Button label="Save the edit" kind="primary" on_click=save />
                         <Button label="Go back" kind="quiet" on_click=move |_| close() />
                     </div>
                 </Dialog>

@@ -122,13 +122,13 @@ pub fn ServerCard(name: String, editing: OpenToolForm) -> impl IntoView {
     }
 }
 
-/// Proposes a read or a write scope for each tool, based on its annotations, for the visitor to
+/// Proposes a read or a write scope for each tool, based on its annotations and name, for the visitor to
 /// review.
 #[component]
 fn SplitDialog(server: String, tools: Vec<Tool>, reviewing: RwSignal<bool>) -> impl IntoView {
     let (store, saver) = (store(), expect_context::<CatalogSaver>());
-    let claimed = tools.iter().filter(|tool| tool.claims_read_only()).map(|tool| tool.name.clone());
-    let read_only = RwSignal::new(claimed.collect::<BTreeSet<_>>());
+    let guessed = tools.iter().filter(|tool| tool.seems_read_only()).map(|tool| tool.name.clone());
+    let read_only = RwSignal::new(guessed.collect::<BTreeSet<_>>());
     let server = StoredValue::new(server);
     let scope =
         move |tool: &str| suggested_scope(&server.read_value(), read_only.read().contains(tool));
@@ -161,10 +161,10 @@ fn SplitDialog(server: String, tools: Vec<Tool>, reviewing: RwSignal<bool>) -> i
     view! {
         <Dialog title="Split read and write" on_close=move |()| reviewing.set(false)>
             <Note>
-                "The ticked tools claim to be read-only. That is the server's own word, and some that say so still write files. Tick only those that you trust."
+                "The ticked tools seem to be read-only, going by their names and by what the server claims. Some such tools still write files, so check each one."
             </Note>
             <ul class="stack tight">{tools.into_iter().map(row).collect_view()}</ul>
-            {hint("An agent loses these tools until you grant it the new scopes.")}
+            {hint("Agents cannot call these tools until you grant them the new scopes.")}
             <div class="row">
                 <Button label="Apply these scopes" kind="primary" on_click=apply />
             </div>

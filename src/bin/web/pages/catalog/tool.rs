@@ -90,7 +90,7 @@ pub fn ToolRow(
 /// Summarises a tool's annotations. They are the server's own claims, and are not verified.
 fn claim(tool: &Tool) -> &'static str {
     match (tool.claims_read_only(), tool.hint("destructiveHint")) {
-        (true, _) => "says read-only",
+        (true, _) => "claims to be read-only",
         (false, Some(true)) => "destructive",
         (false, Some(false)) => "changes state",
         (false, None) => "may be destructive",

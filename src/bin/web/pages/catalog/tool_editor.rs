@@ -4,13 +4,13 @@ use leptos::prelude::*;
 use serde_json::{Map, Value};
 use toolgate::base::{Problem, json};
 use toolgate::gate::catalog::schema::Validator;
-use toolgate::gate::catalog::{RateLimit, Server, Tool, scopes};
+use toolgate::gate::catalog::{RateLimit, Server, Tool, full_name, scopes};
 use toolgate::workspace::Workspace;
 
 use super::{CatalogSaver, OpenToolForm};
-use crate::browser;
 use crate::components::{Dialog, Form, TextArea, TextField};
 use crate::store::store;
+use crate::{browser, route};
 
 const BLANK_SCHEMA: &str = "{\n  \"type\": \"object\",\n  \"properties\": {}\n}";
 
@@ -59,7 +59,7 @@ impl ToolForm {
         let required_scope = scopes::read_one(&self.scope, &workspace.known_scopes())?;
         let input_schema = json::parse(&self.schema).map_err(|p| p.at("Input schema"))?;
         Validator::compile(&input_schema)
-            .map_err(|cause| Problem::new(format!("the schema cannot be used, as {cause}")))?;
+            .map_err(|cause| Problem::new(format!("the schema cannot be used, because {cause}")))?;
         let mut other: Map<String, Value> =
             json::read(&self.other).map_err(|p| p.at("Other fields"))?;
         if !self.description.is_empty() {
@@ -71,7 +71,7 @@ impl ToolForm {
                 let numbers = calls.parse().ok().zip(seconds.parse().ok());
                 let (calls, seconds) = numbers.ok_or_else(|| {
                     Problem::new(
-                        "a rate limit needs a whole number of calls, and of seconds above 0",
+                        "a rate limit needs a whole number of calls, and a whole number of seconds above 0",
                     )
                 })?;
                 Some(RateLimit { calls, seconds })
@@ -155,8 +155,18 @@ pub fn ToolEditor(form: ToolForm, editing: OpenToolForm) -> impl IntoView {
         view! { <TextArea label rows value on_input /> }
     };
     let saver = expect_context::<CatalogSaver>();
-    let save =
-        move || saver.save(title, |it| form.get_untracked().apply(it), move || editing.set(None));
+    let save = move || {
+        let typed = form.get_untracked();
+        let place =
+            route::href(super::PAGE.slug, &full_name(typed.server.trim(), typed.name.trim()));
+        let on_saved = move || {
+            editing.set(None);
+            route::replace(&place);
+            // The address does not change if it already points at this tool.
+            browser::focus("main .target");
+        };
+        saver.save(title, |it| typed.apply(it), on_saved)
+    };
     let guard = browser::ask_before_leaving(move || !form.read().is_untouched());
     on_cleanup(move || guard.remove());
     let leave = move |()| {

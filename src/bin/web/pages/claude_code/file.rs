@@ -2,13 +2,14 @@
 
 use leptos::prelude::*;
 use toolgate::base::{Layer, text};
-use toolgate::clients::claude_code::settings::{FileStatus, Settings, download_name, file_name};
+use toolgate::clients::claude_code::settings::{FileStatus, Settings, file_name};
 
 use super::editor::Editor;
 use super::ignored::Ignored;
 use super::problems::{LineProblem, Problems, line_problems};
 use super::rule_form::AddRuleForm;
 use super::starter;
+use crate::components::download_settings;
 use crate::components::{Button, CopyButton, FileDrop, Icon, IconButton, Menu, Show, live};
 use crate::route::settings_href;
 use crate::store::settings::{config, text_of};
@@ -50,7 +51,7 @@ pub fn Files() -> impl IntoView {
                 Some(Settings { status: FileStatus::Ignored(_), .. }) => {
                     ("Ignored".to_owned(), "broken")
                 }
-                Some(_) => ("Stops the client".to_owned(), "broken"),
+                Some(_) => ("Stops Claude Code".to_owned(), "broken"),
             }
         });
         view! {
@@ -117,7 +118,7 @@ fn OpenFile(layer: Layer, target: Signal<Option<usize>>) -> impl IntoView {
     });
     let opener = expect_context::<FileOpener>();
     let take = move |files| opener.open_files(files, Some(layer));
-    let download = move |_| browser::download(download_name(layer), &stored.read_untracked());
+    let download = move |_| download_settings(store, layer, &stored.read_untracked());
     let remove = move |_| {
         let done = format!("Removed the {layer} settings");
         store.edit_and_say(&done, |workspace| config(workspace).set_text(layer, None));

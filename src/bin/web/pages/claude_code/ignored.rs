@@ -26,28 +26,30 @@ pub fn Ignored(layer: Layer, text: Memo<String>) -> impl IntoView {
         store.edit_and_say(&done, |workspace| config(workspace).set_text(layer, text));
         browser::focus(".layers [aria-current]");
     };
-    let offer = move || match repaired.get() {
+    let offer = move || {
+        match repaired.get() {
         Some(repaired) => {
             let changes = Sentence::join(repaired.changes.iter().map(change), ", and ");
-            let words = sentence!("It {}. Nothing else changes.", changes);
+            let words = sentence!("It {}. Nothing else is changed.", changes);
             view! {
                 <Button label="Repair the file" icon=Icon::CHECK kind="primary" on_click=apply />
                 <span class="hint">{prose(&words)}</span>
             }
             .into_any()
         }
-        None => view! { <span class="hint">"No repair is obvious: mend the marked line."</span> }
+        None => view! { <span class="hint">"Toolgate cannot repair this file for you. Fix the marked line."</span> }
             .into_any(),
+    }
     };
     let cost = move || {
         let (now, then) = verdicts.get()?;
         let then = (then != now).then(|| {
             view! {
-                ". Repaired, it gets "
+                ". After the repair, it gets "
                 {verdict_badge(then)}
             }
         });
-        Some(view! { <p>"The call being tried really gets "{verdict_badge(now)}{then}</p> })
+        Some(view! { <p>"Right now, the call in Try a call gets "{verdict_badge(now)}{then}</p> })
     };
     view! {
         <Show when=move || warning.read().is_some()>

@@ -44,7 +44,7 @@ pub fn MergedRules() -> impl IntoView {
         view! {
             <Empty
                 title="No rules"
-                meaning="Reading in the project needs none. Edits, most commands and MCP tools prompt."
+                meaning="Claude Code reads files in the project without a prompt. It asks before edits, most commands and MCP tools."
             >
                 <LinkButton href="#/claude-code" label="Add a settings file" />
             </Empty>
@@ -53,7 +53,7 @@ pub fn MergedRules() -> impl IntoView {
     view! {
         <Show when=move || store.with_client(|it| !it.rules().is_empty()) fallback=empty>
             <Filter label="Filter the rules" placeholder="Filter by list, text or layer" search />
-            <p class="hint">"Tried in this order: deny, ask, allow. No layer outranks another."</p>
+            <p class="hint">"Claude Code tries the deny rules first, then ask, then allow, whichever file they are in."</p>
             <ol
                 class="card list merged"
                 aria-label="Merged rules"
@@ -61,7 +61,7 @@ pub fn MergedRules() -> impl IntoView {
             >
                 {live(rows)}
             </ol>
-            {live(move || found.read().is_empty().then(|| hint("No rule matches the filter.")))}
+            {live(move || found.read().is_empty().then(|| hint("No rule matches. Change or clear the filter.")))}
             {pager.controls()}
         </Show>
     }

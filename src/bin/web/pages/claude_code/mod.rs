@@ -3,7 +3,6 @@
 mod editor;
 mod file;
 mod highlight;
-mod hook;
 mod ignored;
 mod merged;
 mod problems;
@@ -17,16 +16,14 @@ use toolgate::clients::Client;
 use toolgate::clients::claude_code::VERSION;
 
 use super::{Count, Page};
-use crate::browser;
-use crate::components::{Button, Icon, PageHead, Show, effect, live};
+use crate::components::{Button, Icon, PageHead, Show, live, tabs};
 use crate::route::href;
 use crate::store::store;
 
 pub static PAGE: Page = Page {
     slug: SLUG,
-    label: "Claude Code",
-    group: "Client",
-    icon: Icon::TERMINAL,
+    label: "Settings",
+    is_relevant: || true,
     view: || view! { <ClaudeCode /> }.into_any(),
     count: || {
         let unread = store().with_client(|client| client.ignored_files().len());
@@ -37,13 +34,12 @@ pub static PAGE: Page = Page {
 const SLUG: &str = "claude-code";
 
 /// Each tab's route detail and label. Any other detail, such as `user:12`, opens the Files tab.
-const TABS: [(&str, &str); 6] = [
+const TABS: [(&str, &str); 5] = [
     ("", "Files"),
     ("rules", "All rules"),
     ("tools", "What the model sees"),
     ("session", "Session"),
-    ("hook", "Enforce"),
-    (starter::TAB, "Starter"),
+    (starter::TAB, "Starter settings"),
 ];
 
 #[component]
@@ -52,22 +48,13 @@ fn ClaudeCode() -> impl IntoView {
     let tab = Memo::new(move |_| {
         TABS.iter().map(|(tab, _)| *tab).find(|tab| store.is_target(tab)).unwrap_or("")
     });
-    effect(move || {
-        tab.track();
-        browser::reveal(".tabs [aria-current]");
-    });
     let links = TABS.map(|(own, label)| {
-        view! {
-            <a href=href(SLUG, own) aria-current=move || (tab.get() == own).then_some("true")>
-                {label}
-            </a>
-        }
+        (href(SLUG, own), label.into_any(), Signal::derive(move || tab.get() == own))
     });
     let section = move || match tab.get() {
         "rules" => view! { <merged::MergedRules /> }.into_any(),
         "tools" => view! { <tools::OfferedTools /> }.into_any(),
         "session" => view! { <session::Session /> }.into_any(),
-        "hook" => view! { <hook::Enforce /> }.into_any(),
         starter::TAB => view! { <starter::StarterBuilder /> }.into_any(),
         _ => view! { <file::Files /> }.into_any(),
     };
@@ -77,15 +64,13 @@ fn ClaudeCode() -> impl IntoView {
         store.choose_tool("Bash");
     };
     view! {
-        <PageHead title="Claude Code" lead="Your settings, read as the client reads them.">
+        {tabs(links.into())}
+        <PageHead title="Claude Code settings" lead="Toolgate reads these files in the same way as Claude Code does.">
             <Show when=bypassed>
                 <Button label="Try a command" icon=Icon::PLAY on_click=try_command />
             </Show>
-            <span class="tag">"Modelled on version "{VERSION}</span>
+            <span class="tag">"Follows Claude Code "{VERSION}</span>
         </PageHead>
-        <div class="tabs" role="group" aria-label="Sections">
-            {links}
-        </div>
         {live(section)}
     }
 }

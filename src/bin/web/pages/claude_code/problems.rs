@@ -40,6 +40,7 @@ impl LineProblem {
             .map(|span| match span {
                 Span::Prose(words) | Span::Code(words) => words.clone(),
                 Span::Line(number) => number.to_string(),
+                Span::Time(time) => time.to_string(),
             })
             .collect();
         Remark { line: self.line, words: words.trim_start().to_owned(), is_error: self.is_error }
@@ -98,7 +99,7 @@ fn invisible(text: &str, line: usize) -> Option<LineProblem> {
         text.trim_start_matches('\u{feff}').matches(|c| c != '\t' && text::is_invisible(c));
     Some(LineProblem::new(
         line,
-        sentence!("holds the invisible character {}", hidden.next()?),
+        sentence!("contains the invisible character {}", hidden.next()?),
         false,
     ))
 }

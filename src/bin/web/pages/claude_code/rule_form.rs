@@ -18,29 +18,35 @@ const SPECIFIERS: [(&str, &str, &str); 7] = [
     (
         "Bash",
         "npm run test *",
-        "Without a *, only that exact command. Keep the space before it: ls* also covers lsof.",
+        "Without a *, the rule matches only that exact command. Put a space before the *, because ls* also matches lsof.",
     ),
     (
         "Read",
         "./.env",
-        "/path starts at the project, ~/path at home, and //path at the root of the disk.",
+        "/path starts at the project, ~/path at your home folder, and //path at the root of the disk.",
     ),
     (
         "Edit",
         "/src/**",
-        "Also covers Write. /path starts at the project, and //path at the root of the disk.",
+        "An Edit rule also applies to Write. /path starts at the project, and //path at the root of the disk.",
     ),
     (
         "WebFetch",
         "domain:example.com",
-        "Only the host is compared. *.example.com leaves out example.com itself.",
+        "Only the host is compared. *.example.com does not match example.com itself.",
     ),
     ("Agent", "Explore", "The subagent's exact name."),
     ("Skill", "deploy", "The skill's name."),
-    ("PowerShell", "Get-ChildItem *", "Matched as documented, on one simple command."),
+    (
+        "PowerShell",
+        "Get-ChildItem *",
+        "Toolgate follows the documentation here, and can check only one simple command.",
+    ),
 ];
-const WHOLE_TOOL: (&str, &str) =
-    ("", "Leave it empty for the whole tool. A deny or an ask can test parameter:value.");
+const WHOLE_TOOL: (&str, &str) = (
+    "",
+    "Leave the pattern empty to match every call of the tool. A deny or ask rule can also match one argument, written as name:value.",
+);
 
 #[component]
 pub fn AddRuleForm(layer: Memo<Layer>) -> impl IntoView {
@@ -94,13 +100,19 @@ pub fn AddRuleForm(layer: Memo<Layer>) -> impl IntoView {
         let (rules, list) = (rules.get_untracked(), list.get_untracked());
         let layer = layer.get_untracked();
         store.try_edit("Add a rule", |workspace| {
-            *workspace = with_rules(workspace, layer, list, &rules)?;
+            let edited = with_rules(workspace, layer, list, &rules)?;
+            if edited == *workspace {
+                return Err(Problem::new(format!(
+                    "the {list} list of the {layer} settings already has this rule"
+                )));
+            }
+            *workspace = edited;
             Ok(())
         })?;
         specifier.set(String::new());
         was_just_added.set(true);
         store.ensure_call_uses_client();
-        store.say_done(&format!("Added to the {layer} {list} list"));
+        store.say_done(&format!("Added the rule to the {list} list of the {layer} settings"));
         Ok(())
     };
     let disabled = Signal::derive(move || flaw.read().is_some() || was_just_added.get());
@@ -129,7 +141,7 @@ pub fn AddRuleForm(layer: Memo<Layer>) -> impl IntoView {
                 <VerdictChoice label="List" value=list on_change=bind(list) />
                 <Select label="For the tool" choices value=tool on_change=bind(tool) />
                 <TextField
-                    label="Matching"
+                    label="Pattern"
                     value=specifier
                     on_input=typed
                     placeholder=Signal::derive(move || help().0.to_owned())

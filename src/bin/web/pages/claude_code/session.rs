@@ -63,7 +63,7 @@ static TOOLS: ConfigField = ConfigField {
 static CONNECTORS: ConfigField = ConfigField {
     label: "Connector tools set to ask",
     example: "mcp__claude_ai_Gmail__*",
-    hint: "Set by an organisation. No allow rule skips their prompt.",
+    hint: "An organisation sets these. They always prompt, even if a rule allows them.",
     get: |config| config.connector_ask.join(", "),
     set: |config, text| config.connector_ask = items(text),
 };
@@ -85,11 +85,11 @@ pub fn Session() -> impl IntoView {
         move |word: String| change(store, "Change the mode", &|c| c.mode = Mode::from_word(&word));
     let in_force = Signal::derive(move || {
         let mode = store.with_client(ClaudeCode::mode);
-        format!("In force: {mode}. {}", meaning(mode))
+        format!("The mode is {mode}. {}", meaning(mode))
     });
     let hook = read(store, |config| config.hook.map_or("", HookAnswer::as_str).to_owned());
     let hooks = HookAnswer::ALL.map(|hook| Choice::new(hook.as_str(), hook_label(hook)));
-    let hooks: Vec<_> = [Choice::new("", "No opinion")].into_iter().chain(hooks).collect();
+    let hooks: Vec<_> = [Choice::new("", "No answer")].into_iter().chain(hooks).collect();
     let set_hook = move |word: String| {
         change(store, "Change the hook", &|c| {
             c.hook = HookAnswer::ALL.into_iter().find(|hook| hook.as_str() == word)
@@ -119,12 +119,12 @@ pub fn Session() -> impl IntoView {
             <p class="hint">{live(folders)}</p>
             <div>
                 <Checkbox
-                    label="Workspace trust was accepted"
+                    label="I have told Claude Code to trust this folder"
                     value=trusted
                     on_change=set_trusted
                 />
                 <p class="hint">
-                    "Until it is, the project file's allow rules and extra folders are ignored."
+                    "In a folder that is not trusted, Claude Code ignores the allow rules and extra folders of the project settings."
                 </p>
             </div>
         </section>
@@ -145,7 +145,7 @@ pub fn Session() -> impl IntoView {
                     choices=hooks
                     value=hook
                     on_change=set_hook
-                    hint="No script is run: every call gets this answer."
+                    hint="Toolgate runs no script. It assumes that the hook gives this answer to every call."
                 />
                 {field(&CONNECTORS)}
                 {field(&TESTED)}
@@ -196,12 +196,14 @@ fn items(text: &str) -> Vec<String> {
 
 fn meaning(mode: Mode) -> &'static str {
     match mode {
-        Mode::Default => "What no rule approves prompts.",
-        Mode::AcceptEdits => "Edits inside the working directories run unasked.",
-        Mode::Plan => "Edits prompt, whatever allows them.",
-        Mode::Auto => "A classifier reviews what no rule decides, which is not modelled.",
-        Mode::DontAsk => "What would prompt is refused.",
-        Mode::BypassPermissions => "Everything runs but what a deny or an ask rule stops.",
+        Mode::Default => "Most calls that no rule allows prompt. Reading in the project does not.",
+        Mode::AcceptEdits => "Edits inside the working directories run without a prompt.",
+        Mode::Plan => "Edits prompt, even if a rule allows them.",
+        Mode::Auto => {
+            "A model reviews the calls that no rule decides. Toolgate cannot predict its answer."
+        }
+        Mode::DontAsk => "Calls that would prompt are refused instead.",
+        Mode::BypassPermissions => "Every call runs, unless a deny or ask rule matches it.",
     }
 }
 

@@ -3,10 +3,11 @@
 use leptos::prelude::*;
 use toolgate::analysis::starter::Starter;
 use toolgate::base::{ClientKind, Layer, Problem, Steps};
-use toolgate::clients::claude_code::settings::{download_name, file_name};
+use toolgate::clients::claude_code::settings::file_name;
 use toolgate::commands::Stack;
 
 use crate::browser;
+use crate::components::download_settings;
 use crate::components::{
     Analysis, Button, Checkbox, Icon, LinkButton, Note, bind, code, code_block, hint, live, problem,
 };
@@ -15,18 +16,18 @@ use crate::store::{Background, store};
 
 pub const TAB: &str = "starter";
 
-const PURPOSE: &str = "A starter lets your tests, builds and linters run. It asks before pushing, installing and \
-    publishing, and refuses force-pushes and reading secrets.";
+const PURPOSE: &str = "Starter settings let your tests, builds and linters run. They ask before pushing, installing and \
+    publishing, and refuse force-pushes and reading secrets.";
 
 /// Points a visitor who has no settings to the builder.
 pub fn invitation() -> AnyView {
     view! {
-        <div class="card row starter-invitation">
+        <div class="card row invitation">
             <div class="grow">
                 <h2>"No settings yet?"</h2>
                 {hint(PURPOSE)}
             </div>
-            <LinkButton href=href(super::SLUG, TAB) label="Build a starter" kind="primary" />
+            <LinkButton href=href(super::SLUG, TAB) label="Create starter settings" kind="primary" />
         </div>
     }
     .into_any()
@@ -62,7 +63,7 @@ pub fn StarterBuilder() -> impl IntoView {
             <div>
                 <Checkbox label="Turn on the sandbox" value=has_sandbox on_change=bind(has_sandbox) />
                 {hint(
-                    "Tests run the project's own code, which no rule can see into. Only a sandbox limits what that code can reach.",
+                    "Tests run the project's own code, and no rule can check what that code does. Only a sandbox limits what that code can reach.",
                 )}
             </div>
         </section>
@@ -87,13 +88,13 @@ fn preview(text: String, is_busy: RwSignal<bool>) -> AnyView {
     let caution = replaces.then(|| {
         view! {
             <Note>
-                "This workspace already has project settings, and the starter keeps none of their rules. "
-                <a href="#/goals">"Close a goal"</a>" to add deny rules to them instead."
+                "This workspace already has project settings, and the starter settings would replace all their rules. "
+                <a href="#/goals">"Check a goal"</a>" to add deny rules to your own settings instead."
             </Note>
         }
     });
     let (shown, saved) = (code_block("Starter settings", &text), text.clone());
-    let download = move |_| browser::download(download_name(layer), &saved);
+    let download = move |_| download_settings(store, layer, &saved);
     let adopt = move |_| {
         store.load_settings(vec![(layer, text.clone())]);
         browser::focus("h1");

@@ -41,8 +41,8 @@ pub fn OfferedTools() -> impl IntoView {
         <section class="stack offered">
             <h2>"Hidden: "{size(hidden)}</h2>
             <p class="hint">
-                "A deny rule that names a whole tool removes it, so the model never tries it. "
-                "One with a pattern leaves the tool on offer, and refuses the calls that match."
+                "A deny rule for a whole tool hides that tool, so the model never tries it. "
+                "A deny rule with a pattern leaves the tool visible, and refuses the calls that match."
             </p>
             <ul
                 class="card list merged"

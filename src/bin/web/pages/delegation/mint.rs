@@ -1,7 +1,7 @@
 //! The form that mints a token.
 
 use leptos::prelude::*;
-use toolgate::base::Caller;
+use toolgate::base::{Caller, OrderBy};
 use toolgate::workspace::NewToken;
 
 use crate::components::{Checkbox, Choice, Dialog, Form, Note, Select, bind, effect, live};
@@ -55,8 +55,13 @@ pub fn Mint(issuer: Issuer, minting: RwSignal<Option<Issuer>>) -> impl IntoView 
             Caller::Agent(id) => Issuer::Agent(id.to_owned()),
             Caller::Token(id) => Issuer::Token(id.to_owned()),
         };
-        let others = evaluator.workspace.agents.iter().filter(|agent| agent.id != it.holder.id);
-        let holders: Vec<Choice> = others.map(|agent| Choice::plain(&agent.id)).collect();
+        let mut others = Vec::from_iter(
+            evaluator.workspace.agents.iter().filter(|agent| agent.id != it.holder.id),
+        );
+        // The first is preselected, and a token is rarely handed back to an agent in its own chain.
+        others.order_by(|agent| it.agents.iter().any(|earlier| earlier.id == agent.id));
+        let holders: Vec<Choice> =
+            others.into_iter().map(|agent| Choice::plain(&agent.id)).collect();
         Some((issuer, holders, it.granted().clone(), it.expires_at()))
     });
     let (to, lifetime) = (RwSignal::new(String::new()), RwSignal::new("3600".to_owned()));
@@ -73,7 +78,7 @@ pub fn Mint(issuer: Issuer, minting: RwSignal<Option<Issuer>>) -> impl IntoView 
             parent_ends().is_none_or(|end| browser::now().plus_seconds(seconds) <= end)
         };
         let offered = LIFETIMES.iter().filter(|(seconds, _)| fits(*seconds));
-        let longest = if parent_ends().is_some() { "with its parent" } else { "never" };
+        let longest = if parent_ends().is_some() { "when its parent token does" } else { "never" };
         let offered = offered.map(|(seconds, words)| Choice::new(seconds.to_string(), words));
         offered.chain([Choice::new("", longest)]).collect()
     });
@@ -86,9 +91,11 @@ pub fn Mint(issuer: Issuer, minting: RwSignal<Option<Issuer>>) -> impl IntoView 
         let value = Signal::derive(move || scopes.read().contains(&shown));
         view! { <Checkbox label=scope value on_change=toggle /> }
     };
-    let offered = move || match source.get().map(|source| source.2).filter(|all| !all.is_empty()) {
+    let offered = move || {
+        match source.get().map(|source| source.2).filter(|all| !all.is_empty()) {
         Some(all) => all.into_iter().map(scope_box).collect_view().into_any(),
-        None => view! { <span class="muted">"It has no scope to pass on."</span> }.into_any(),
+        None => view! { <span class="muted">"It has no scope to pass on. Grant it one on the Agents tab."</span> }.into_any(),
+    }
     };
     let mint = move || {
         let Some((issuer, _, _, parent_ends)) = source.get_untracked() else { return Ok(()) };
@@ -97,7 +104,7 @@ pub fn Mint(issuer: Issuer, minting: RwSignal<Option<Issuer>>) -> impl IntoView 
         let (to, scopes) = (to.get_untracked(), scopes.get_untracked());
         let grant = NewToken { to, scopes, expires_at: expires_at.or(parent_ends) };
         let mut id = String::new();
-        store.try_edit("Mint a token", |workspace| {
+        store.try_edit("Create a token", |workspace| {
             id = workspace.mint(issuer.caller(), grant, now)?;
             Ok(())
         })?;
@@ -108,8 +115,8 @@ pub fn Mint(issuer: Issuer, minting: RwSignal<Option<Issuer>>) -> impl IntoView 
     let is_alone = Signal::derive(move || holders.read().is_empty());
     let disabled = Signal::derive(move || is_alone.get() || scopes.read().is_empty());
     view! {
-        <Dialog title="Mint a token" on_close=move |()| minting.set(None)>
-            <Form submit="Mint" disabled on_submit=mint>
+        <Dialog title="Create a token" on_close=move |()| minting.set(None)>
+            <Form submit="Create" disabled on_submit=mint>
                 <div class="pair">
                     <Select label="From" choices=issuers value=from on_change=bind(from) />
                     <Select label="To" choices=holders value=to on_change=bind(to) />
@@ -121,9 +128,9 @@ pub fn Mint(issuer: Issuer, minting: RwSignal<Option<Issuer>>) -> impl IntoView 
                 <Select label="Expires" choices=lifetimes value=lifetime on_change=bind(lifetime) />
                 <Note>
                     {live(move || match is_alone.get() {
-                        true => "There is nobody to give it to: add a second agent first.",
+                        true => "There is nobody to give it to. Add a second agent first.",
                         false => {
-                            "A token can narrow what it is minted from, and never widen or outlive it."
+                            "A token cannot have more scopes than its issuer, or last longer than its parent token."
                         }
                     })}
                 </Note>

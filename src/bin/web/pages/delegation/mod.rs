@@ -20,8 +20,7 @@ use token::TokenNode;
 pub static PAGE: Page = Page {
     slug: "delegation",
     label: "Delegation",
-    group: "Server",
-    icon: Icon::TREE,
+    is_relevant: || true,
     view: || view! { <Delegation /> }.into_any(),
     count: || None,
 };
@@ -66,19 +65,19 @@ fn Delegation() -> impl IntoView {
         let agents = &evaluator.workspace.agents;
         match agents.iter().find(|agent| !agent.scopes.is_empty()).or(agents.first()) {
             Some(agent) => tree.minting.set(Some(Issuer::Agent(agent.id.clone()))),
-            None => store.say("Add an agent first: a token is minted from an agent's scopes."),
+            None => store.say("Add an agent first. A token passes on some of an agent's scopes."),
         }
     };
     view! {
         <PageHead
             title="Delegation"
-            lead="A token grants only what every hop passes on and its root agent still holds."
+            lead="An agent can pass some of its scopes to another agent with a token. If it loses a scope, so do its tokens."
         >
-            <Button label="Mint a token" icon=Icon::PLUS kind="primary" on_click=start />
+            <Button label="Create a token" icon=Icon::PLUS kind="primary" on_click=start />
         </PageHead>
         <Show when=move || roots.read().is_empty()>
-            <Empty title="No tokens" meaning="Each agent acts only as itself, with its own scopes.">
-                <Button label="Mint the first" on_click=start />
+            <Empty title="No tokens" meaning="Each agent has only its own scopes. Create a token to pass some of them to another agent.">
+                <Button label="Create the first token" on_click=start />
             </Empty>
         </Show>
         <For each=move || pager.of(roots.get()) key=String::clone let:agent>

@@ -43,13 +43,13 @@ pub fn TokenNode(id: String, tree: Tree) -> impl IntoView {
         match (lapse.get(), expiry) {
             (Some(lapse), _) => cut_off(&lapse),
             (None, _) if threatened() == Some(true) => {
-                sentence!("That kill would cut this off.")
+                sentence!("Killing that agent would stop this token.")
             }
             (None, Some(at)) => {
                 let at = browser::local_time(at);
-                sentence!("Live until {at}.")
+                sentence!("Active until {at}.")
             }
-            (None, None) => sentence!("Live, with no expiry."),
+            (None, None) => sentence!("Active, with no expiry."),
         }
     };
     let revoke = move |_| {
@@ -60,7 +60,8 @@ pub fn TokenNode(id: String, tree: Tree) -> impl IntoView {
     };
     let delete = move |_| {
         let id = id.get_value();
-        let done = format!("Deleted {}, and any token minted from it", text::visible(&id));
+        let done =
+            format!("Deleted {}, and any token that was created from it", text::visible(&id));
         store.edit_and_say(&done, |workspace| workspace.delete_tokens(|token| token.id == id));
     };
     let showing_jwt = RwSignal::new(false);
@@ -117,11 +118,11 @@ pub fn TokenNode(id: String, tree: Tree) -> impl IntoView {
 
 fn cut_off(lapse: &Lapse) -> Sentence {
     match lapse {
-        Lapse::Killed { agent } => sentence!("Cut off: {} is killed.", agent),
-        Lapse::Revoked { token } => sentence!("Cut off: {} is revoked.", token),
+        Lapse::Killed { agent } => sentence!("Stopped, because {} is killed.", agent),
+        Lapse::Revoked { token } => sentence!("Stopped, because {} is revoked.", token),
         Lapse::Expired { token, at } => {
             let at = browser::local_time(*at);
-            sentence!("Cut off: {} expired at {at}.", token)
+            sentence!("Stopped, because {} expired at {at}.", token)
         }
     }
 }
@@ -169,7 +170,7 @@ fn JwtDialog(id: String, showing: RwSignal<bool>) -> impl IntoView {
         <Dialog title on_close=move |()| showing.set(false)>
             {code_block("JWT", &signed)}
             <div class="row">
-                <Button label="Present it" icon=Icon::PLAY kind="primary" on_click=try_it />
+                <Button label="Call with this JWT" icon=Icon::PLAY kind="primary" on_click=try_it />
                 <CopyButton label="Copy" text=signed />
             </div>
             {code_block("Claims", &claims)}
@@ -177,7 +178,7 @@ fn JwtDialog(id: String, showing: RwSignal<bool>) -> impl IntoView {
                 <code>"sub"</code>
                 " is the root agent, and the outermost "
                 <code>"act"</code>
-                " the holder. It is signed with a key that never leaves this browser: change a character, and it is refused."
+                " is the agent that has the token. The JWT is signed with a key that never leaves this browser. If you change one character, it is refused."
             </Note>
         </Dialog>
     }

@@ -42,7 +42,7 @@ fn kind(harm: Harm, exposures: Vec<Exposure>) -> AnyView {
 
 fn row(exposure: &Exposure) -> AnyView {
     let rule =
-        exposure.rule.as_ref().map_or(sentence!("No rule is needed"), |it| sentence!("{}", it));
+        exposure.rule.as_ref().map_or(sentence!("Allowed by default"), |it| sentence!("{}", it));
     let cause = view! {
         {severity_tag(exposure.severity)}
         <span class="harm-rule">{prose(&rule)}</span>

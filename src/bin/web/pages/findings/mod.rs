@@ -11,7 +11,7 @@ use toolgate::findings::{Finding, Severity};
 use super::{Count, Page};
 use crate::browser;
 use crate::components::{
-    Analysis, Button, Disclosure, Empty, For, Icon, LinkButton, ListCard, PageHead, ReviewDialog,
+    Analysis, Button, Disclosure, Empty, For, LinkButton, ListCard, PageHead, ReviewDialog,
     ShortList, Show, effect, live, marked_up, prose, settings_downloads, severity_tag,
 };
 use crate::store::{lint_run, store};
@@ -21,8 +21,7 @@ use row::finding_row;
 pub static PAGE: Page = Page {
     slug: "findings",
     label: "Findings",
-    group: "Check",
-    icon: Icon::ALERT,
+    is_relevant: || true,
     view: || view! { <Findings /> }.into_any(),
     count: || {
         let report = &lint_run().get()?.report;
@@ -62,9 +61,9 @@ fn Findings() -> impl IntoView {
             <Show when=is_empty>
                 <Empty
                     title="Nothing to fix"
-                    meaning="No lint found a fault. That is not a proof: a never test gives one."
+                    meaning="Toolgate found none of the mistakes that it knows. That does not prove that the policy is safe. For a proof, write a test."
                 >
-                    <LinkButton href="#/tests" label="Write a never test" />
+                    <LinkButton href="#/tests" label="Go to Tests" />
                 </Empty>
             </Show>
             <For each=move || groups.get() key=String::clone let:name>

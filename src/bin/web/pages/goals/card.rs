@@ -38,14 +38,12 @@ fn standing(report: &GoalReport) -> AnyView {
     let (icon, words) = match (report.open(Verdict::Allow), report.open(Verdict::Ask)) {
         (0, 0) if !report.holds() => (Icon::ALERT, "Unknown".to_owned()),
         (0, 0) if needs_sandbox => (Icon::INFO, "Needs a sandbox".to_owned()),
-        (0, 0) if !report.search.unassessed.is_empty() => {
-            (Icon::INFO, "Partly assessed".to_owned())
-        }
-        (0, 0) => (Icon::CHECK, "Holds".to_owned()),
-        (0, 1) => (Icon::INFO, "1 only prompts".to_owned()),
-        (0, prompts) => (Icon::INFO, format!("{prompts} only prompt")),
-        (1, _) => (Icon::ALERT, "1 runs unasked".to_owned()),
-        (runs, _) => (Icon::ALERT, format!("{runs} run unasked")),
+        (0, 0) if !report.search.unassessed.is_empty() => (Icon::INFO, "Partly checked".to_owned()),
+        (0, 0) => (Icon::CHECK, "Met".to_owned()),
+        (0, 1) => (Icon::INFO, "1 way prompts".to_owned()),
+        (0, prompts) => (Icon::INFO, format!("{prompts} ways prompt")),
+        (1, _) => (Icon::ALERT, "1 way is allowed".to_owned()),
+        (runs, _) => (Icon::ALERT, format!("{runs} ways are allowed")),
     };
     view! {
         <span class="route-marks" aria-hidden="true">

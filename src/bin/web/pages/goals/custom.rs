@@ -59,7 +59,7 @@ pub fn CustomGoal() -> impl IntoView {
         <Form
             class="own-goal"
             name="Your own goal"
-            submit="Find routes"
+            submit="Check this goal"
             disabled=is_blank
             on_submit=search
         >

@@ -22,13 +22,13 @@ pub fn detail(report: &GoalReport, review: ReviewDialog, is_busy: RwSignal<bool>
         move |()| task.start(closing::run(store.current(), vec![closed.clone()], |_| true), offer);
     let close = (!report.holds()).then(|| {
         view! {
-            <TaskButton task label="Close this goal…" kind="primary" disabled=is_busy on_start=start />
+            <TaskButton task label="Add rules for this goal…" kind="primary" disabled=is_busy on_start=start />
         }
     });
     let failure = move || {
         has_no_edit.get().then(|| {
             warning(&sentence!(
-                "No checked edit of the settings closes this goal. Change what allows the routes below by hand."
+                "Toolgate found no edit that meets this goal and passes its checks. Try each call below to see which rule allows it, and change that rule yourself."
             ))
         })
     };

@@ -12,16 +12,16 @@ use toolgate::clients::{Goal, Preset};
 use toolgate::workspace::{Check, Workspace};
 
 use super::Page;
+use super::has_client;
 use crate::components::{
-    Analysis, For, Icon, Note, PageHead, ReviewDialog, Show, effect, hint, live, settings_downloads,
+    Analysis, For, Note, PageHead, ReviewDialog, Show, effect, hint, live, settings_downloads,
 };
 use crate::store::{Background, store};
 
 pub static PAGE: Page = Page {
     slug: "goals",
     label: "Goals",
-    group: "Client",
-    icon: Icon::TARGET,
+    is_relevant: has_client,
     view: || view! { <Goals /> }.into_any(),
     count: || None,
 };
@@ -57,7 +57,7 @@ fn Goals() -> impl IntoView {
         let search = shown.get()?;
         let report = move || match search.get().as_deref().and_then(|reports| reports.first()) {
             Some(report) => detail::detail(report, review, search.is_busy),
-            None => hint("Searching for routes…"),
+            None => hint("Searching…"),
         };
         Some(view! { <Analysis is_busy=search.is_busy>{live(report)}</Analysis> })
     };
@@ -65,13 +65,13 @@ fn Goals() -> impl IntoView {
     view! {
         <PageHead
             title="Goals"
-            lead="Say what Claude Code must never do, and see how it still can."
+            lead="Choose something that Claude Code must never do, and see the ways in which your settings still let it."
         >
             {live(settings_downloads)}
         </PageHead>
         <Show when=move || !has_settings()>
             <Note>
-                "This is Claude Code with no settings. "<a href="#/claude-code">"Add yours"</a>"."
+                "These results are for Claude Code with no settings. "<a href="#/claude-code">"Add yours"</a>"."
             </Note>
         </Show>
         <div class="goal-cards" role="group" aria-label="Goals">

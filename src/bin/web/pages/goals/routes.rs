@@ -10,8 +10,7 @@ use crate::components::{
 };
 
 const SHOWN_AT_FIRST: usize = 5;
-const UNKNOWN: &str =
-    "These calls do not run unasked, but no rule is known to stop all that are like them.";
+const UNKNOWN: &str = "These calls do not run without a prompt, but Toolgate could not prove the same for every similar call.";
 const SANDBOX: &str = "A rule sees only the text of a command, so it cannot tell these from ordinary work. \
     A sandbox limits what any command can reach.";
 
@@ -25,14 +24,14 @@ pub fn lists(report: &GoalReport) -> AnyView {
     let refused = list("Refused", "", all(Standing::Refused), None).map(|list| {
         view! {
             <details>
-                <summary>"Routes that are refused already"</summary>
+                <summary>"Ways that are already refused"</summary>
                 {list}
             </details>
         }
     });
     view! {
-        {list("Runs unasked", "", running, None)}
-        {list("Only prompts", "One hasty yes lets it through.", prompting, None)}
+        {list("Runs without a prompt", "", running, None)}
+        {list("Prompts, but is not refused", "These calls run if a person approves them by mistake.", prompting, None)}
         {list("Unknown", UNKNOWN, all(Standing::Unknown), None)}
         {list("Only a sandbox stops these", SANDBOX, all(Standing::NeedsSandbox), settings)}
         {unassessed}

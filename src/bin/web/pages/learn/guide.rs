@@ -45,7 +45,7 @@ fn LessonTasks(lesson: &'static Lesson) -> impl IntoView {
             progress.tasks_done.update(|done| *done = next);
             // On a narrow screen, the lesson is out of view while the visitor uses the panel.
             if window().inner_width().ok().and_then(|width| width.as_f64()) < Some(STACKED_BELOW) {
-                store.say("Task done. The lesson goes on at the top of the page.");
+                store.say("Task done. The lesson continues at the top of the page.");
             }
             if next == lesson.tasks.len() {
                 progress.finished.update(|finished| finished.insert(lesson.slug.to_owned()));

@@ -17,8 +17,7 @@ use crate::store::{Persisted, Store, store};
 pub static PAGE: Page = Page {
     slug: "learn",
     label: "Learn",
-    group: "",
-    icon: Icon::BOOK,
+    is_relevant: || true,
     view: || view! { <Learn /> }.into_any(),
     count: || {
         let progress = expect_context::<Progress>();
@@ -104,12 +103,12 @@ fn Learn() -> impl IntoView {
     view! {
         <PageHead
             title="Learn by doing"
-            lead="A minute or two each, in the real app. Each has a scratch workspace, so yours are left alone."
+            lead="Each lesson takes a minute or two. It uses a temporary workspace, so your own are not changed."
         />
         {cards(&LESSONS)}
         <h2>
             "Challenges"
-            <span class="muted">" Break the policy, then mend it and have that proved."</span>
+            <span class="muted">" Find a call that gets past the policy, then fix the policy and prove it."</span>
         </h2>
         {cards(&CHALLENGES)}
         <p class="muted">

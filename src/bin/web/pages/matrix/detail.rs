@@ -55,7 +55,7 @@ pub fn Detail(evaluator: Arc<Evaluator>, row: usize, column: usize) -> impl Into
                 {rules.into_iter().take(MOST_RULES).map(rule_link).collect_view()}
             </div>
             <p class="row tight hint">
-                {more}"With no rule, the default mode:"{defaults.collect_view()}
+                {more}"If no rule matches, the default mode decides:"{defaults.collect_view()}
             </p>
         </section>
     })

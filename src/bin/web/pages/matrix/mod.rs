@@ -12,17 +12,15 @@ use toolgate::gate::catalog::Entry;
 use toolgate::gate::identity::Identity;
 
 use super::Page;
-use crate::components::{
-    Analysis, Empty, Icon, LinkButton, PageHead, Pager, code, live, verdict_icon,
-};
+use super::has_server;
+use crate::components::{Analysis, Empty, LinkButton, PageHead, Pager, code, live, verdict_icon};
 use crate::store::{Background, store};
 use detail::Detail;
 
 pub static PAGE: Page = Page {
     slug: "matrix",
     label: "Access matrix",
-    group: "Check",
-    icon: Icon::GRID,
+    is_relevant: has_server,
     view: || view! { <Matrix /> }.into_any(),
     count: || None,
 };
@@ -54,14 +52,15 @@ fn Matrix() -> impl IntoView {
     let chosen = OpenCell::new(None);
     let content = move || {
         let Some(grid) = grid.get() else {
-            return view! { <p class="muted">"Working it out…"</p> }.into_any();
+            return view! { <p class="muted">"Calculating…"</p> }.into_any();
         };
         let (title, link, next) = match grid.rows.first() {
             None => ("No tools", "#/catalog", "Import a catalog"),
             Some(row) if row.is_empty() => ("No agents", "#/agents", "Add an agent"),
             Some(_) => return table(&grid, tools, callers, chosen),
         };
-        let meaning = "The matrix sets the gate's agents and tokens against its tools.";
+        let meaning =
+            "The matrix shows which agents and tokens can call which MCP tools, so it needs both.";
         view! {
             <Empty title meaning>
                 <LinkButton href=link label=next />
@@ -72,7 +71,7 @@ fn Matrix() -> impl IntoView {
     view! {
         <PageHead
             title="Access matrix"
-            lead="What each agent and token can do, over every possible call. A cell opens its rules and examples."
+            lead="The verdicts that each agent and token can get for each tool. Choose a cell to see its rules and examples."
         >
             <div role="group" aria-label="Columns">
                 {callers.controls()}
@@ -93,7 +92,7 @@ fn table(grid: &Grid, tools: Pager, callers: Pager, chosen: OpenCell) -> AnyView
             Caller::Agent(_) if identity.holder.client.is_some() => "in Claude Code".to_owned(),
             Caller::Agent(_) => "agent".to_owned(),
             Caller::Token(_) => {
-                format!("held by {}", text::visible(&text::shorten(&identity.holder.id, 24)))
+                format!("token of {}", text::visible(&text::shorten(&identity.holder.id, 24)))
             }
         };
         view! { <th scope="col">{code(name(identity))}<span class="hint">{kind}</span></th> }
@@ -139,7 +138,7 @@ fn table(grid: &Grid, tools: Pager, callers: Pager, chosen: OpenCell) -> AnyView
             </table>
         </div>
         <p class="hint">
-            "Depends: the arguments decide among the verdicts shown. A dash: never, for want of the scope or because the caller is inactive."
+            "“Depends” means that the arguments decide between the verdicts shown. A dash means that the caller lacks the scope, or is killed, revoked or expired."
         </p>
     }
     .into_any()
@@ -154,9 +153,9 @@ fn button(cell: Cell, tool: &Entry, identity: &Identity, chosen: OpenCell) -> An
     let (word, verdicts): (_, Vec<Verdict>) = match cell {
         Cell::NoAccess => ("–", Vec::new()),
         Cell::Unknown => ("unknown", Vec::new()),
-        Cell::Always(verdict @ Verdict::Allow) => ("always", vec![verdict]),
+        Cell::Always(verdict @ Verdict::Allow) => ("allowed", vec![verdict]),
         Cell::Always(verdict @ Verdict::Ask) => ("asks", vec![verdict]),
-        Cell::Always(verdict @ Verdict::Deny) => ("never", vec![verdict]),
+        Cell::Always(verdict @ Verdict::Deny) => ("refused", vec![verdict]),
         Cell::Depends(occurs) => (
             "depends",
             Verdict::ALL

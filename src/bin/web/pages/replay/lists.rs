@@ -43,14 +43,17 @@ pub fn changes(against: BaselineReport) -> AnyView {
     let BaselineReport { widened, narrowed, changes, unlisted, .. } = against;
     let lead = match (widened + narrowed, unlisted) {
         (0, _) => "No recorded call changes its verdict.".to_owned(),
-        (_, 0) => format!("{} less strict, {narrowed} stricter.", count(widened, "call")),
+        (_, 0) => format!("More permissive: {}. Stricter: {narrowed}.", count(widened, "call")),
         _ => format!(
-            "{} less strict, {narrowed} stricter; {unlisted} are not listed.",
+            "More permissive: {}. Stricter: {narrowed}. Not listed below: {unlisted}.",
             count(widened, "call")
         ),
     };
     let evaluator = store().current();
-    let lead = format!("{lead} The baseline is {}, simulated too.", untrack(|| baseline().label()));
+    let lead = format!(
+        "{lead} The baseline is {}. The same calls were replayed under it.",
+        untrack(|| baseline().label())
+    );
     let row = move |change: &ChangedCall| {
         let summary = prose(&change.call.describe());
         // The panel lacks the recorded session's folder and mode. Offer to try the call only if it
@@ -68,7 +71,7 @@ pub fn changes(against: BaselineReport) -> AnyView {
         .into_any()
     };
     section(
-        "Against the baseline",
+        "Compared with the baseline",
         lead,
         None,
         changes.len(),
@@ -89,14 +92,14 @@ pub fn prompts(prompts: Vec<Prompt>) -> AnyView {
     let lead = match prompts.is_empty() {
         true => "No recorded call would prompt.",
         false => {
-            "Each rule passes the audit, and allows no recorded call that is harmful or that a person refused."
+            "Each suggested rule has no findings, and allows no recorded call that is harmful or that a person refused."
         }
     };
     let row = move |prompt: &Prompt| {
         let Prompt { subject, count: calls, rules, saves, why_no_rule } = prompt.clone();
         let advice = why_no_rule.unwrap_or_else(|| {
             let prompts = count(saves, "prompt");
-            sentence!("{} saves {prompts}", Sentence::list(&rules))
+            sentence!("Allowing {} would avoid {prompts}.", Sentence::list(&rules))
         });
         let add = (!rules.is_empty()).then(|| {
             let allow = move |_| _ = store.allow_locally(&rules);
@@ -115,7 +118,7 @@ pub fn prompts(prompts: Vec<Prompt>) -> AnyView {
         .into_any()
     };
     section(
-        "Commonest prompts",
+        "Most common prompts",
         lead.to_owned(),
         add_all,
         prompts.len(),
@@ -127,12 +130,12 @@ pub fn unused(report: &ReplayReport) -> AnyView {
     let rules = report.unused_rules.clone();
     let lead = match rules.len() {
         0 if !report.ignored_files.is_empty() => {
-            "The rules of an ignored file decide no call, and are not listed.".to_owned()
+            "The rules in a file that Claude Code ignores are not listed here.".to_owned()
         }
-        0 if report.calls == 0 => "No call was judged, so no rule was tried.".to_owned(),
-        0 => "No working rule went unused.".to_owned(),
+        0 if report.calls == 0 => "No call was replayed, so no rule was tried.".to_owned(),
+        0 => "Every working rule decided at least one call.".to_owned(),
         n => format!(
-            "{} decided no call. An unused allow can go; an unused deny may be doing its job.",
+            "{} decided no call. You can remove an unused allow rule. Keep an unused deny rule, because it may still be needed.",
             count(n, "rule")
         ),
     };

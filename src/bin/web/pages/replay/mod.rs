@@ -10,6 +10,7 @@ use toolgate::analysis::replay::ReplayReport;
 use toolgate::base::text::count;
 
 use super::Page;
+use crate::components::settings_downloads;
 use crate::components::{
     Button, Checkbox, Icon, PageHead, Select, Show, agent_choices, bind, effect, hint, live,
     problem, prose, warning,
@@ -19,8 +20,7 @@ use crate::store::{ReplayRun, Stage, store};
 pub static PAGE: Page = Page {
     slug: "replay",
     label: "Replay",
-    group: "Check",
-    icon: Icon::CHART,
+    is_relevant: || true,
     view: || view! { <Replay /> }.into_any(),
     count: || None,
 };
@@ -38,35 +38,36 @@ fn Replay() -> impl IntoView {
         })
     };
     view! {
-        <PageHead
-            title="Replay"
-            lead="What this policy would do to the calls that you really made."
-        >
-            <Show when=move || has_files.get()>
-                <Button
-                    label="Close the history"
-                    icon=Icon::CLOSE
-                    on_click=move |_| run.set_files(Vec::new())
-                />
-            </Show>
-        </PageHead>
-        <Show when=move || has_files.get() fallback=move || view! { <picker::Picker run /> }>
-            <Options run />
-            <Progress run />
-            <div
-                class="stack replayed"
-                aria-busy=move || (run.stage.get() == Stage::Reading).to_string()
+            <PageHead
+                title="Replay"
+                lead="The verdicts that your current rules would give to the calls in past sessions."
             >
-                {live(result)}
-            </div>
-        </Show>
-    }
+                <Show when=move || has_files.get()>
+    {live(settings_downloads)}
+                    <Button
+                        label="Close the transcripts"
+                        icon=Icon::CLOSE
+                        on_click=move |_| run.set_files(Vec::new())
+                    />
+                </Show>
+            </PageHead>
+            <Show when=move || has_files.get() fallback=move || view! { <picker::Picker run /> }>
+                <Options run />
+                <Progress run />
+                <div
+                    class="stack replayed"
+                    aria-busy=move || (run.stage.get() == Stage::Reading).to_string()
+                >
+                    {live(result)}
+                </div>
+            </Show>
+        }
 }
 
 #[component]
 fn Options(run: ReplayRun) -> impl IntoView {
     let store = store();
-    let choices = agent_choices("Claude Code alone");
+    let choices = agent_choices("Claude Code, with no agent");
     let agent = Signal::derive(move || run.agent(store).unwrap_or_default());
     let names_mode =
         move || store.with(|w| w.claude_code.as_ref().is_some_and(|c| c.mode.is_some()));
@@ -82,7 +83,7 @@ fn Options(run: ReplayRun) -> impl IntoView {
             </Show>
             <Show when=move || !names_mode()>
                 <Checkbox
-                    label="Keep the modes that the sessions ran in"
+                    label="Use the permission mode that each session had"
                     value=run.keeps_modes
                     on_change=bind(run.keeps_modes)
                 />
@@ -109,7 +110,7 @@ fn Progress(run: ReplayRun) -> impl IntoView {
         Stage::Cancelled => view! {
             <div class="card row spread">
                 <span role="status">
-                    "Cancelled. Part of a history would mislead, so nothing is shown."
+                    "Cancelled. No results are shown, because partial results could mislead."
                 </span>
                 <Button label="Start again" icon=Icon::PLAY on_click=move |_| run.restart() />
             </div>
@@ -125,7 +126,7 @@ fn results(report: &ReplayReport) -> AnyView {
     let ignored = report
         .ignored_files
         .iter()
-        .map(|file| warning(&file.clone().then(" The figures below are without its rules.")));
+        .map(|file| warning(&file.clone().then(" The figures below leave out that file's rules.")));
     view! {
         {ignored.collect_view()}
         <section class="card stack" aria-label="Verdicts">

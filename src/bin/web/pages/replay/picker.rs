@@ -33,7 +33,7 @@ pub fn Picker(run: ReplayRun) -> impl IntoView {
             {Icon::CHART.view()}
             <strong>"Drop transcripts, or a whole folder"</strong>
             <p class="muted">
-                "Claude Code keeps them in "<code>"~/.claude/projects"</code>", subagents' too. "
+                "Claude Code keeps them in "<code>"~/.claude/projects"</code>". "
                 "Logs of PreToolUse events also work."
             </p>
             <div class="row">
@@ -59,7 +59,7 @@ pub fn Picker(run: ReplayRun) -> impl IntoView {
             </div>
         </div>
         <Note>
-            "The files are read in this tab, and neither uploaded nor stored. Secrets are masked."
+            "The files are read in this tab. They are not uploaded or stored. Secrets are masked."
         </Note>
     }
 }

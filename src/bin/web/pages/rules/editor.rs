@@ -8,8 +8,8 @@ use toolgate::workspace::Workspace;
 use super::editing::RuleEditorState;
 use crate::components::constraints::ConstraintsEditor;
 use crate::components::{
-    Form, TextField, VerdictChoice, agent_field, bind_part, live, non_empty, prose, server_field,
-    tool_field, verdict_badge,
+    Form, TextField, VerdictChoice, agent_field, bind_part, live, prose, server_field, tool_field,
+    typed_tool_arguments, verdict_badge,
 };
 use crate::store::store;
 use crate::{browser, route};
@@ -22,11 +22,9 @@ pub fn RuleEditor() -> impl IntoView {
     let agent = bind_part(editing.form, |form| &mut form.agent);
     let (priority, set_priority) = bind_part(editing.form, |form| &mut form.priority);
     let (note, set_note) = bind_part(editing.form, |form| &mut form.note);
-    let named =
-        Memo::new(move |_| (non_empty(server.0.read().trim()), tool.0.read().trim().to_owned()));
+    let named = Memo::new(move |_| (server.0.get(), tool.0.get()));
     let arguments = Memo::new(move |_| {
-        let (server, tool) = named.get();
-        store.evaluator.get().gate.catalog.arguments_of(server.as_deref(), &tool)
+        named.with(|(server, tools)| typed_tool_arguments(store, server, tools))
     });
     let read = move |workspace: &Workspace| {
         let form = editing.form.get().ok_or_else(|| Problem::new("no rule is being edited"))?;
@@ -112,10 +110,10 @@ fn when_unreadable(effect: Verdict) -> &'static str {
     match effect {
         Verdict::Allow => "If an argument is missing or cannot be read, this rule does not match.",
         Verdict::Ask => {
-            "If an argument is missing or cannot be read, it asks, unless a later rule denies."
+            "If an argument is missing or cannot be read, this rule still asks, unless the later rules or the default mode refuse the call."
         }
         Verdict::Deny => {
-            "If an argument is missing or cannot be read, it denies too: it fails closed."
+            "If an argument is missing or cannot be read, this rule still refuses the call."
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A rule as the editor's fields hold it, which may be incomplete or invalid.
 
 use toolgate::base::{Problem, Verdict};
-use toolgate::gate::policy::{Constraint, Rule, RuleId};
+use toolgate::gate::policy::{Constraint, Rule, RuleId, ToolNames};
 use toolgate::workspace::Workspace;
 
 use crate::components::non_empty;
@@ -38,7 +38,7 @@ impl RuleForm {
             server: rule.server.clone().unwrap_or_default(),
             agent: rule.agent.clone().unwrap_or_default(),
             note: rule.note.clone().unwrap_or_default(),
-            ..Self::new(rule.effect, &rule.tool, rule.priority)
+            ..Self::new(rule.effect, &rule.tool.to_typed(), rule.priority)
         }
     }
 
@@ -62,15 +62,13 @@ impl RuleForm {
         constraints: Vec<Constraint>,
         workspace: &Workspace,
     ) -> Result<Rule, Problem> {
-        let no_tool =
-            || Problem::new("the rule needs a tool").help("give its name, or `*` for all");
         let priority = self.priority.trim().parse();
         Ok(Rule {
             id: self.id.unwrap_or_else(|| workspace.next_rule_id()),
             agent: non_empty(&self.agent),
             effect: self.effect,
             server: non_empty(self.server.trim()),
-            tool: non_empty(self.tool.trim()).ok_or_else(no_tool)?,
+            tool: ToolNames::from_typed(&self.tool)?,
             priority: priority.map_err(|_| Problem::new("the priority must be a whole number"))?,
             constraints,
             note: non_empty(self.note.trim()),

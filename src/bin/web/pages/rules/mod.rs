@@ -3,6 +3,7 @@
 mod editing;
 mod editor;
 mod form;
+mod limit_dialog;
 mod row;
 mod templates;
 
@@ -12,6 +13,7 @@ use toolgate::gate::explain::rule::subject;
 use toolgate::gate::policy::{Rule, RuleId};
 
 use super::Page;
+use crate::components::LinkButton;
 use crate::components::{
     Button, Empty, Filter, For, Icon, PageHead, Pager, Show, code, hint, live, verdict_badge,
 };
@@ -24,8 +26,7 @@ use templates::Template;
 pub static PAGE: Page = Page {
     slug: "rules",
     label: "Rules",
-    group: "Server",
-    icon: Icon::LIST,
+    is_relevant: || true,
     view: || view! { <Rules /> }.into_any(),
     count: || None,
 };
@@ -78,50 +79,56 @@ fn Rules() -> impl IntoView {
             />
         }
     });
+    let open_limit = RwSignal::new(None);
+    let limits = limit_dialog::LIMITS.map(|limit| {
+        let label = limit.0;
+        view! { <Button label icon=Icon::PLUS kind="quiet" on_click=move |_| open_limit.set(Some(limit.clone())) /> }
+    });
+    let close_limit = Callback::new(move |()| open_limit.set(None));
     view! {
-        <PageHead
-            title="Rules, in the order they run"
-            lead="The first rule that matches decides. Nothing below it is consulted."
-        >
-            <Button
-                label="Add a rule"
-                icon=Icon::PLUS
-                kind="primary"
-                on_click=move |_| Template::Blank.start(store, editing)
-            />
-        </PageHead>
-        <div class="row tight templates" role="group" aria-label="Ready-made rules">
-            {templates}
-        </div>
-        <Show when=is_edited_rule_hidden>
-            <div class="card editor">
-                <RuleEditor />
+            <PageHead
+                title="Rules, in the order they run"
+                lead="These rules decide calls to your MCP server's tools. The first rule that matches decides."
+            >
+                <Button
+                    label="Add a rule"
+                    icon=Icon::PLUS
+                    kind="primary"
+                    on_click=move |_| Template::Blank.start(store, editing)
+                />
+            </PageHead>
+            <div class="row tight templates" role="group" aria-label="Ready-made rules">
+                {limits} {templates}
             </div>
-        </Show>
-        <Show when=move || { total.get() >= FILTER_FROM || !search.read().is_empty() }>
-            <Filter
-                label="Filter the rules"
-                placeholder="Filter by tool, agent, argument or note"
-                search
-            />
-        </Show>
-        <Show when=move || total.get() == 0 && !editing.is_open()>
-            <Empty
-                title="No rules"
-                meaning="Each agent's default mode decides. Start from a ready-made rule above."
-            />
-        </Show>
-        <ol class="card list" aria-label="Rules" hidden=move || shown.read().is_empty()>
-            <For each=ids key=|id| *id let:id>
-                <RuleRow id shown deciding total />
-            </For>
-        </ol>
-        <Show when=move || { total.get() > 0 && shown.read().is_empty() }>
-            {hint("No rule matches the filter.")}
-        </Show>
-        {pager.controls()}
-        <DefaultModes />
-    }
+    {live(move || open_limit.get().map(|it| untrack(|| limit_dialog::dialog(it, close_limit))))}
+            <Show when=is_edited_rule_hidden>
+                <div class="card editor">
+                    <RuleEditor />
+                </div>
+            </Show>
+            <Show when=move || { total.get() >= FILTER_FROM || !search.read().is_empty() }>
+                <Filter
+                    label="Filter the rules"
+                    placeholder="Filter by tool, agent, argument or note"
+                    search
+                />
+            </Show>
+            <Show when=move || total.get() == 0 && !editing.is_open()>
+                <Empty title="No rules" meaning="Each agent's default mode decides every call. Answer three questions to get a first policy, or add a rule yourself.">
+                    <LinkButton href="#/guided" label="Answer three questions" />
+                </Empty>
+            </Show>
+            <ol class="card list" aria-label="Rules" hidden=move || shown.read().is_empty()>
+                <For each=ids key=|id| *id let:id>
+                    <RuleRow id shown deciding total />
+                </For>
+            </ol>
+            <Show when=move || { total.get() > 0 && shown.read().is_empty() }>
+                {hint("No rule matches. Change or clear the filter.")}
+            </Show>
+            {pager.controls()}
+            <DefaultModes />
+        }
 }
 
 fn mentions(rule: &Rule, search: &str) -> bool {
@@ -152,7 +159,7 @@ fn DefaultModes() -> impl IntoView {
             class="row otherwise"
             hidden=move || store.with(|workspace| workspace.agents.is_empty())
         >
-            <a href="#/agents">"Otherwise, by default mode"</a>
+            <a href="#/agents">"If no rule matches"</a>
             {live(move || Verdict::ALL.map(group))}
         </div>
     }

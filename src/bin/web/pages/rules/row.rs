@@ -29,7 +29,7 @@ pub fn RuleRow(
     let position = move || placed.read().as_ref().map_or(0, |(position, _)| *position);
     let decided = Memo::new(move |_| deciding.get() == Some(id));
     let is_edited = move || editing.rule() == Some(id);
-    let unreached = move || is_unreached(id).then_some(" · no test reaches this");
+    let unreached = move || is_unreached(id).then_some(" · not covered by a test");
     let words = move || {
         let (_, rule) = placed.get()?;
         let note = rule

@@ -16,37 +16,24 @@ use crate::store::Store;
 pub enum Template {
     Blank,
     Cap,
-    Folder,
-    Hosts,
     AskFirst,
 }
 
 impl Template {
-    pub const ALL: [Self; 4] = [Self::Cap, Self::Folder, Self::Hosts, Self::AskFirst];
+    pub const ALL: [Self; 2] = [Self::Cap, Self::AskFirst];
 
     pub fn label(self) -> &'static str {
         match self {
             Self::Blank => "Add a rule",
             Self::Cap => "Cap an amount",
-            Self::Folder => "Keep to a folder",
-            Self::Hosts => "Only these hosts",
             Self::AskFirst => "Ask first",
         }
     }
 
-    /// Returns the operator and a starting operand. The rule denies calls that fail this condition.
-    fn limit(self) -> Option<(&'static str, &'static str)> {
-        match self {
-            Self::Cap => Some(("max", "100")),
-            Self::Folder => Some(("within", "/docs")),
-            Self::Hosts => Some(("host", "example.com")),
-            Self::Blank | Self::AskFirst => None,
-        }
-    }
-
+    /// The argument that the rule tests, if it tests one.
     fn argument(self, entry: &Entry) -> Option<Field> {
-        let (operator, _) = self.limit()?;
-        argument_paths(&entry.tool.input_schema).into_iter().find(|f| usual_operator(f) == operator)
+        let fields = argument_paths(&entry.tool.input_schema).into_iter();
+        fields.filter(|_| self == Self::Cap).find(|it| usual_operator(it) == "max")
     }
 
     pub fn start(self, store: Store, editing: RuleEditorState) {
@@ -61,11 +48,11 @@ impl Template {
             // An ask goes last. Above a deny rule, it would turn a refusal into a prompt.
             Self::AskFirst => RuleForm::new(Verdict::Ask, tool, workspace.last_priority()),
             // A limit goes first, because an earlier allow rule could let a call bypass the limit.
-            _ => RuleForm::new(Verdict::Deny, tool, workspace.first_priority()),
+            Self::Cap => RuleForm::new(Verdict::Deny, tool, workspace.first_priority()),
         };
-        let row = self.limit().map(|(operator, operand)| {
+        let row = (self == Self::Cap).then(|| {
             let mut row = TypedConstraint::blank(entry.and_then(|e| self.argument(e)).as_ref());
-            (row.operator, row.operand, row.not) = (operator.into(), operand.into(), true);
+            (row.operator, row.operand, row.not) = ("max".into(), "100".into(), true);
             row
         });
         editing.open(form, Conditions::Rows(Vec::from_iter(row)));

@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use toolgate::base::{Problem, Verdict};
 use toolgate::gate::catalog::schema::Field;
 use toolgate::gate::explain::rule::subject;
+use toolgate::gate::policy::ToolNames;
 use toolgate::workspace::{Check, Never, Test};
 
 use crate::browser;
@@ -39,7 +40,7 @@ impl TestForm {
                 Verdict::Deny
             },
             must_refuse: never.is_some_and(|never| never.must_refuse),
-            tool: never.map(|never| never.tool.clone()).unwrap_or_default(),
+            tool: never.map(|never| never.tool.to_typed()).unwrap_or_default(),
             server: never.and_then(|never| never.server.clone()).unwrap_or_default(),
             agent: never.and_then(|never| never.agent.clone()).unwrap_or_default(),
             saved,
@@ -75,15 +76,13 @@ impl TestForm {
     }
 
     pub fn read(&self, conditions: &Conditions, arguments: &[Field]) -> Result<Test, Problem> {
-        let no_tool =
-            || Problem::new("the test needs a tool").help("give its name, or `*` for all");
         let check = match self.saved.clone().map(|test| test.check) {
             Some(Check::Call { call, .. }) => Check::Call { call, expect: self.expect },
             Some(goal @ Check::Goal(_)) => goal,
             Some(Check::Never(_)) | None => Check::Never(Never {
                 agent: non_empty(&self.agent),
                 server: non_empty(self.server.trim()),
-                tool: non_empty(self.tool.trim()).ok_or_else(no_tool)?,
+                tool: ToolNames::from_typed(&self.tool)?,
                 constraints: conditions.read(arguments)?,
                 must_refuse: self.must_refuse,
             }),

@@ -9,6 +9,7 @@ use toolgate::workspace::Check;
 use super::editing::TestEditorState;
 use crate::browser;
 use crate::components::constraints::ConstraintsEditor;
+use crate::components::typed_tool_arguments;
 use crate::components::{
     Checkbox, Form, TextField, VerdictChoice, agent_field, bind_part, hint, live, prose,
     server_field, tool_field,
@@ -22,8 +23,7 @@ pub fn TestEditor() -> impl IntoView {
     let saved = Memo::new(move |_| form.get()?.saved);
     let arguments = Signal::derive(move || {
         let Some(form) = form.get() else { return Vec::new() };
-        let server = Some(form.server.trim()).filter(|server| !server.is_empty());
-        store.evaluator.get().gate.catalog.arguments_of(server, form.tool.trim())
+        typed_tool_arguments(store, &form.server, &form.tool)
     });
     let save = move || {
         let Some(typed) = form.get_untracked() else { return Ok(()) };
@@ -73,8 +73,10 @@ fn never_fields(editing: TestEditorState, arguments: Signal<Vec<Field>>) -> AnyV
     let reading = move || {
         let test = editing.form.get()?.read(&editing.conditions.read(), &arguments.read()).ok()?;
         let Check::Never(never) = test.check else { return None };
-        let demand = if never.must_refuse { "Always refused: " } else { "Never runs unasked: " };
-        let unreadable = "A call in which such an argument is missing or unreadable counts too.";
+        let demand =
+            if never.must_refuse { "Always refused: " } else { "Never runs without a prompt: " };
+        let unreadable =
+            "The test also covers calls in which that argument is missing or cannot be read.";
         Some(view! {
             <div class="reading" role="status" aria-label="The test reads">
                 <p>{demand}{prose(&subject(&never.as_rule()))}</p>
@@ -83,7 +85,7 @@ fn never_fields(editing: TestEditorState, arguments: Signal<Vec<Field>>) -> AnyV
         })
     };
     view! {
-        <h2>"Calls that must never run unasked"</h2>
+        <h2>"Calls that must never run without a prompt"</h2>
         <div class="never-fields">
             {tool_field(tool)}
             {agent_field(agent)}
@@ -91,7 +93,7 @@ fn never_fields(editing: TestEditorState, arguments: Signal<Vec<Field>>) -> AnyV
         </div>
         <ConstraintsEditor conditions=editing.conditions arguments />
         <Checkbox
-            label="Always refused: a prompt fails the test too"
+            label="They must be refused, so a prompt also fails the test"
             value=must_refuse
             on_change=set_must_refuse
         />

@@ -8,6 +8,8 @@ use leptos::prelude::*;
 use toolgate::base::text::count;
 
 use super::{Count, Page};
+use crate::components::CopyButton;
+use crate::components::code_block;
 use crate::components::{
     Analysis, Button, Empty, Icon, ListCard, PageHead, Pager, Show, conclusion, live, rule_link,
 };
@@ -19,8 +21,7 @@ use row::test_row;
 pub static PAGE: Page = Page {
     slug: "tests",
     label: "Tests",
-    group: "Check",
-    icon: Icon::FLASK,
+    is_relevant: || true,
     view: || view! { <Tests /> }.into_any(),
     count: || {
         let run = test_run().get().filter(|run| !run.tests.is_empty())?;
@@ -30,6 +31,8 @@ pub static PAGE: Page = Page {
         })
     },
 };
+
+const CI_COMMAND: &str = "toolgate lint toolgate.json && toolgate test toolgate.json";
 
 pub fn provide_state() {
     provide_context(TestEditorState::new());
@@ -59,10 +62,10 @@ fn Tests() -> impl IntoView {
     view! {
         <PageHead
             title="Tests"
-            lead="They run again at every edit. A never test is a proof over every possible call."
+            lead="Tests run again after every edit. A “never” test proves that a whole kind of call is never allowed."
         >
             <Button
-                label="Add a never test"
+                label="Add a “never” test"
                 icon=Icon::PLUS
                 kind="primary"
                 on_click=move |_| editing.open(None)
@@ -74,7 +77,7 @@ fn Tests() -> impl IntoView {
         <Show when=move || is_empty() && !latest.is_busy.get() && !is_editing()>
             <Empty
                 title="No tests"
-                meaning="Nothing will tell you when an edit changes a verdict. Press Save as test under any call that you try, or add a never test."
+                meaning="Nothing will tell you when an edit changes a verdict. Press Save as test under any call that you try, or add a “never” test."
             />
         </Show>
         <Show when=move || !is_empty()>
@@ -85,10 +88,12 @@ fn Tests() -> impl IntoView {
                 </ul>
                 {pager.controls()}
                 <Unreached />
-                <p class="hint">
-                    "In CI, "<code>"toolgate test"</code>
-                    " runs the same tests on an exported workspace."
-                </p>
+                <section class="card stack" aria-label="Run these checks in CI">
+                    <h2>"Run these checks in CI"</h2>
+                    <p class="muted">"Use Export to download this workspace, and commit it. This command then fails if there is a finding or a test fails."</p>
+                    {code_block("CI command", CI_COMMAND)}
+                    <div class="row"><CopyButton label="Copy the command" text=CI_COMMAND /></div>
+                </section>
             </Analysis>
         </Show>
     }
@@ -107,8 +112,8 @@ fn Unreached() -> impl IntoView {
     };
     view! {
         <ListCard
-            title="Rules that no test reaches"
-            meaning="No saved call is decided by one of these. Try a call that is, and save it as a test."
+            title="Rules that no test covers"
+            meaning="None of these rules decides the call of a test. Try a call that one of them decides, and press Save as test."
             count=Signal::derive(total)
         >
             {live(rows)}

@@ -22,8 +22,11 @@ pub fn test_row(test: &Test, result: &TestResult, editing: TestEditorState) -> A
     let (kind, what) = match &test.check {
         Check::Call { call, expect } => (format!("Expects {expect}: "), call.describe()),
         Check::Never(never) => {
-            let demand =
-                if never.must_refuse { "Always refused: " } else { "Never runs unasked: " };
+            let demand = if never.must_refuse {
+                "Always refused: "
+            } else {
+                "Never runs without a prompt: "
+            };
             (demand.to_owned(), subject(&never.as_rule()))
         }
         Check::Goal(goal) => ("Goal: ".to_owned(), goals::title(goal)),

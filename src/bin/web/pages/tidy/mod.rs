@@ -10,8 +10,9 @@ use toolgate::clients::Client;
 use toolgate::findings::{Finding, Fix};
 
 use super::Page;
+use super::has_client;
 use crate::components::{
-    Analysis, Button, Empty, Icon, LinkButton, ListCard, Note, PageHead, ReviewDialog, Show, live,
+    Analysis, Button, Empty, LinkButton, ListCard, Note, PageHead, ReviewDialog, Show, live,
     settings_downloads,
 };
 use crate::store::{Background, store};
@@ -20,8 +21,7 @@ use group::groups;
 pub static PAGE: Page = Page {
     slug: "tidy",
     label: "Tidy",
-    group: "Client",
-    icon: Icon::SHRINK,
+    is_relevant: has_client,
     view: || view! { <TidyPage /> }.into_any(),
     count: || None,
 };
@@ -48,7 +48,7 @@ fn TidyPage() -> impl IntoView {
         Some(sections.into_any())
     };
     view! {
-        <PageHead title="Tidy" lead="A smaller file, with the safe edits kept apart from the rest.">
+        <PageHead title="Tidy" lead="Make your settings shorter. Edits that change no verdict are listed separately from those that might.">
             {live(settings_downloads)}
         </PageHead>
         <Show when=is_ignored>
@@ -66,13 +66,16 @@ fn empty_state(rules: usize) -> AnyView {
     let (title, meaning, link, next) = match rules {
         0 => (
             "No rules to tidy",
-            "Add your settings, and see which of their rules can go.".to_owned(),
+            "Add your settings, and see which of their rules can be removed.".to_owned(),
             "#/claude-code",
             "Add settings",
         ),
         _ => (
             "Nothing to tidy",
-            format!("{}, and none that is covered, idle or a one-off.", count(rules, "rule")),
+            format!(
+                "Toolgate checked {}, and found none to remove or merge.",
+                count(rules, "rule")
+            ),
             "#/goals",
             "Check a goal",
         ),
@@ -91,7 +94,7 @@ fn summary_bar(rules: usize, tidy: &Tidy) -> AnyView {
     let parts = [
         ("stay", rules.saturating_sub(safe + to_review), "to keep"),
         ("review", to_review, "to review"),
-        ("safe", safe, "can go"),
+        ("safe", safe, "can be removed"),
     ];
     let shown = || parts.into_iter().filter(|(_, number, _)| *number > 0);
     let bars = shown()
@@ -105,9 +108,9 @@ fn summary_bar(rules: usize, tidy: &Tidy) -> AnyView {
         }
     });
     let outcome = match safe {
-        0 => format!("None of the {} can go without a look.", count(rules, "rule")),
+        0 => format!("None of the {} can be removed without a review.", count(rules, "rule")),
         _ => format!(
-            "{} can become {}, with every verdict the same.",
+            "{} can become {}, and no verdict changes.",
             count(rules, "rule"),
             rules.saturating_sub(safe)
         ),
@@ -133,12 +136,14 @@ fn safe(findings: &[Finding], is_busy: RwSignal<bool>) -> Option<AnyView> {
         let shown = &store.current().workspace;
         match shown.with_fix(&fix) {
             Some(tidied) => store.apply_fix(&format!("Removed {rules}"), shown, tidied),
-            None => store.say("Nothing was changed: the settings were edited meanwhile."),
+            None => store.say(
+                "Nothing was changed, because the settings were edited in the meantime. Try again.",
+            ),
         }
     };
     let action =
         view! { <Button label kind="primary" disabled=is_busy on_click=remove /> }.into_any();
-    let meaning = "Each does nothing, or nothing that another rule does not.";
+    let meaning = "Each of these rules has no effect, or repeats another rule.";
     let (count, list) = (findings.len(), groups(findings, None));
     (count > 0).then(|| {
         view! { <ListCard title="Changes no verdict" meaning count action>{list}</ListCard> }

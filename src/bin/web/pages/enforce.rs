@@ -1,17 +1,29 @@
-//! The Enforce tab: the settings that install this workspace's gate as a Claude Code hook.
+//! The Enforce page: the settings that install this workspace's gate as a Claude Code hook.
 
 use leptos::prelude::*;
 use toolgate::clients::claude_code::hook::settings_snippet;
 use toolgate::enforce::hook::check_enforceable;
 
+use super::Page;
+use crate::browser;
+use crate::components::Icon;
+use crate::components::PageHead;
 use crate::components::{
     Button, Choice, CopyButton, Empty, LinkButton, Select, Show, TextField, agent_names, bind,
     code_block, live, problem,
 };
 use crate::store::store;
 
+pub static PAGE: Page = Page {
+    slug: "enforce",
+    label: "Hook",
+    is_relevant: || true,
+    view: || view! { <Enforce /> }.into_any(),
+    count: || None,
+};
+
 #[component]
-pub fn Enforce() -> impl IntoView {
+fn Enforce() -> impl IntoView {
     let store = store();
     let (chosen, path) = (RwSignal::new(String::new()), RwSignal::new("toolgate.json".to_owned()));
     let names = agent_names();
@@ -37,7 +49,7 @@ pub fn Enforce() -> impl IntoView {
             {problem(&obstacle)}
             <div class="row">
                 <Button label="Remove the rate limits" on_click=remove_limits />
-                <span class="hint">"Until then, the hook blocks every call."</span>
+                <span class="hint">"The hook refuses every call until they are removed."</span>
             </div>
         })
     };
@@ -51,24 +63,31 @@ pub fn Enforce() -> impl IntoView {
         .into_any(),
         Err(flaw) => problem(&flaw),
     };
+    let download = move |_| {
+        let path = path.get_untracked();
+        browser::download(
+            path.trim().rsplit('/').next().unwrap_or_default(),
+            &store.current().workspace.to_json(),
+        );
+    };
     let empty = || {
         view! {
             <Empty
-                title="No gate to enforce"
-                meaning="The hook applies one agent's scopes and rules to Claude Code's MCP calls."
+                title="No rules to enforce yet"
+                meaning="The hook applies one agent's scopes and rules to Claude Code's calls to MCP tools. This workspace has no agent."
             >
                 <LinkButton href="#/agents" label="Add an agent" />
             </Empty>
         }
     };
     view! {
+        <PageHead title="Enforce" lead="Apply your MCP server's rules to the real calls that Claude Code makes." />
         <Show when=move || !choices.read().is_empty() fallback=empty>
             <section class="card stack session">
-                <h2>"Run the gate as a hook"</h2>
+                <h2>"Install the hook"</h2>
                 <p class="muted">
-                    "Settings cannot express a range, a folder or a host in an MCP argument. The gate can, and "
-                    <code>"toolgate hook"</code>" applies it to real calls. "
-                    "It refuses or asks, and never skips a prompt."
+                    "Claude Code runs "<code>"toolgate hook"</code>" before each tool call. The hook checks calls to MCP tools against one agent's scopes and rules. "
+                    "It can refuse a call or add a prompt, and it never removes a prompt."
                 </p>
                 <div class="pair">
                     <Select
@@ -81,18 +100,19 @@ pub fn Enforce() -> impl IntoView {
                         label="Policy file"
                         value=path
                         on_input=bind(path)
-                        hint="Inside the project, under ~/, or absolute."
+                        hint="A path inside the project, a path that starts with ~/, or an absolute path."
                     />
                 </div>
                 {live(obstacle)}
                 <ol class="install-steps">
+                    <li>"Install the "<code>"toolgate"</code>" command, as its README describes."</li>
                     <li>
-                        "Install "<code>"toolgate"</code>
-                        ", and export this workspace as the policy file."
+                        "Save the policy file at the path above. It contains the whole workspace, with any secrets."
+                        <div class="row"><Button label="Download the policy file" icon=Icon::DOWNLOAD kind="primary" on_click=download /></div>
                     </li>
                     <li>
-                        "Merge this into "<code>".claude/settings.json"</code>". "
-                        "If the command or the file goes missing, every call is blocked."
+                        "Merge these settings into "<code>".claude/settings.json"</code>". "
+                        "If the command or the policy file is ever missing, every tool call is refused."
                     </li>
                 </ol>
                 {live(snippet)}

@@ -1,0 +1,151 @@
+//! The guided start: three questions about the catalog, and the policy that the answers give.
+
+mod proposal;
+
+use leptos::prelude::*;
+use toolgate::analysis::guided::{self, Answers, Subject};
+use toolgate::base::text::{self, count};
+use toolgate::gate::catalog::{Entry, Server, ToolId};
+
+use super::Page;
+use crate::components::{
+    Button, Checkbox, Choice, Empty, PageHead, Pager, Segmented, TextField, hint, limit_field, live,
+};
+use crate::store::{Background, ToolImport, store};
+
+pub static PAGE: Page = Page {
+    slug: "guided",
+    label: "Guided start",
+    is_relevant: || true,
+    view: || view! { <Guided /> }.into_any(),
+    count: || None,
+};
+
+/// How many limits have a field at once, and how many more are behind "More arguments".
+const FIRST_LIMITS: usize = 3;
+const MORE_LIMITS: usize = 60;
+
+/// The answers for each catalog that this tab has shown. They outlive the page, so that navigating
+/// away loses nothing.
+#[derive(Clone, Copy, Default)]
+struct SavedAnswers(StoredValue<Vec<(Vec<Server>, ArcRwSignal<Answers>)>>);
+
+pub fn provide_state() {
+    provide_context(SavedAnswers::default());
+}
+
+#[component]
+fn Guided() -> impl IntoView {
+    let (store, tool_import) = (store(), expect_context::<ToolImport>());
+    let SavedAnswers(saved) = expect_context();
+    let servers = Memo::new(move |_| store.with(|workspace| workspace.servers.clone()));
+    let content = move || {
+        let (servers, evaluator) = (servers.get(), store.current());
+        if evaluator.gate.catalog.entries().is_empty() {
+            return view! {
+                <Empty title="No tools yet" meaning="The questions are about your MCP server's tools, so import those first.">
+                    <Button label="Import tools" kind="primary" on_click=move |_| tool_import.start("") />
+                </Empty>
+            }
+            .into_any();
+        }
+        let earlier = saved.read_value().iter().find(|it| it.0 == servers).map(|it| it.1.clone());
+        let answers = earlier.unwrap_or_else(|| {
+            let answers = ArcRwSignal::new(Answers::proposed(&evaluator.gate.catalog));
+            saved.write_value().push((servers, answers.clone()));
+            answers
+        });
+        untrack(|| questions(answers.into()))
+    };
+    view! {
+        <PageHead
+            title="A policy from three questions"
+            lead="You get a few rules that refuse everything else, and tests that prove it."
+        />
+        {live(content)}
+    }
+}
+
+fn questions(answers: RwSignal<Answers>) -> AnyView {
+    let source = store().current();
+    let proposal = Background::new(move |now| {
+        (guided::run(source.clone(), answers.get(), now), |mut found: Vec<_>| found.pop())
+    });
+    let changes =
+        Signal::derive(move || if answers.read().changes_ask { "ask" } else { "deny" }.to_owned());
+    let choices =
+        vec![Choice::new("ask", "Ask a person first"), Choice::new("deny", "Refuse them")];
+    let agent = Signal::derive(move || answers.read().agent.clone());
+    view! {
+        {question("1. What may the agent touch?", limits(answers))}
+        {question("2. Which tools only read?", read_only(answers))}
+        {question("3. What happens to calls that change something?", view! {
+            <div class="row bottom spread">
+                <Segmented label="Calls to every other tool" choices value=changes
+                    on_change=move |word: String| answers.write().changes_ask = word == "ask" />
+                <TextField label="The agent's name" value=agent on_input=move |name| answers.write().agent = name />
+            </div>
+        }.into_any())}
+        {proposal::view(proposal)}
+    }
+    .into_any()
+}
+
+fn question(title: &'static str, body: AnyView) -> AnyView {
+    view! { <section class="card stack" aria-label=title><h2>{title}</h2>{body}</section> }
+        .into_any()
+}
+
+fn limits(answers: RwSignal<Answers>) -> AnyView {
+    let all = answers.get_untracked().limits;
+    if all.is_empty() {
+        return hint(
+            "No tool has an argument for a folder, a host or a name, so there is nothing to limit.",
+        );
+    }
+    let places = all.iter().filter(|(it, _)| !matches!(it.subject, Subject::Values(_))).count();
+    let mut fields = all.iter().enumerate().map(|(at, (limit, _))| {
+        let value = Signal::derive(move || {
+            answers.read().limits.get(at).map(|it| it.1.clone()).unwrap_or_default()
+        });
+        let set = move |text| _ = answers.write().limits.get_mut(at).map(|it| it.1 = text);
+        limit_field(limit, (value, Callback::new(set)))
+    });
+    let first = Vec::from_iter(fields.by_ref().take(FIRST_LIMITS.max(places)));
+    let more = Some(Vec::from_iter(fields.take(MORE_LIMITS))).filter(|it| !it.is_empty());
+    view! {
+        {hint("Put commas between values. An empty field sets no limit. These arguments were found by their names, so check that none is missing.")}
+        {first}
+        {more.map(|more| view! { <details><summary>"More arguments"</summary><div class="stack">{more}</div></details> })}
+    }
+    .into_any()
+}
+
+fn read_only(answers: RwSignal<Answers>) -> AnyView {
+    let evaluator = store().current();
+    let total = evaluator.gate.catalog.entries().len();
+    let pager = Pager::new(60, move || total);
+    let tick = move |entry: &Entry| {
+        let id: ToolId = entry.id;
+        let set = move |on: bool| {
+            let all = &mut answers.write().read_only;
+            _ = if on { all.insert(id) } else { all.remove(&id) };
+        };
+        let value = Signal::derive(move || answers.read().read_only.contains(&id));
+        let title = text::visible(&text::shorten(entry.tool.description(), 300));
+        view! { <li title=title><Checkbox label=entry.call_name() value on_change=set /></li> }
+    };
+    let lead = move || {
+        format!(
+            "{} of {} ticked. The ticks are a guess from each tool's name and from what its server claims. Check them, because ticked tools run without a prompt.",
+            answers.read().read_only.len(),
+            count(total, "tool")
+        )
+    };
+    view! {
+        {hint(live(lead))}
+        <ul class="tool-ticks mono">{live(move || pager.of(evaluator.gate.catalog.entries()).map(tick).collect_view())}</ul>
+        {pager.controls()}
+    }
+    .into_any()
+}
