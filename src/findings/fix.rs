@@ -120,7 +120,7 @@ impl Fix {
     }
 
     /// Whether the fix changes text of a settings file other than its rules.
-    pub(crate) fn edits_text(&self) -> bool {
+    pub fn edits_text(&self) -> bool {
         self.settings_edits().iter().any(|edit| matches!(edit.change, FileChange::Text { .. }))
     }
 

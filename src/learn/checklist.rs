@@ -12,8 +12,7 @@ use crate::base::{Sentence, Steps, Timestamp, Verdict, sentence};
 use crate::clients::Outcome;
 use crate::clients::claude_code::{ClaudeCode, hook};
 use crate::decision::Evaluator;
-use crate::findings::Finding;
-use crate::findings::Fixes;
+use crate::findings::{Finding, Fixes, some_of};
 use crate::gate::catalog::Entry;
 use crate::gate::identity::Agent;
 use crate::gate::policy::RuleId;
@@ -255,10 +254,11 @@ impl Facts<'_> {
             }
         }
         let open = workspace.agents.iter().filter(|agent| agent.default_mode == Verdict::Allow);
-        faults.extend(open.map(|it| {
+        let open = Vec::from_iter(open.map(|it| it.id.as_str()));
+        faults.extend((!open.is_empty()).then(|| {
             sentence!(
-                "The default mode of {} is allow, so its calls run when no rule matches",
-                it.id
+                "The default mode of {} is allow, so a call runs when no rule matches",
+                some_of(&open, 8)
             )
         }));
         let reached: HashSet<&usize> =

@@ -21,7 +21,7 @@ test("a goal shows its open routes, closes them, and guards them as a test", asy
   await expect(app.region("Refused")).toContainText("git push --force");
   await expectAccessible(app.page);
 
-  await app.button("Save as a test").click();
+  await app.button("Save as test").click();
   await app.button("Add rules for this goal…").click();
   await expect(app.region("Steps")).toContainText("Bash(git push -f*)");
   await app.applyFix();
@@ -59,7 +59,7 @@ test("an edit that leaves the settings alone searches no goal again", async ({ a
   // A search that started now could not finish, and would keep the button disabled.
   await page.clock.install();
   await page.clock.pauseAt(Date.now() + 60_000);
-  await app.button("Save as a test").click();
+  await app.button("Save as test").click();
   await expect(app.main.getByRole("link", { name: "Saved as a test" })).toBeVisible();
   await expect(app.button("Add rules for this goal…")).toBeEnabled();
 });

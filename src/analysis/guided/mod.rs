@@ -106,6 +106,11 @@ fn policy(source: &Evaluator, answers: &Answers) -> Result<(Workspace, Vec<Sente
         limited.extend(limit.uses.iter().map(|it| it.tool));
         notes.extend(limit.newly_required(catalog));
     }
+    if limiting.is_empty() && !answers.limits.is_empty() {
+        notes.push(sentence!(
+            "No limit is set, so the read-only tools can read anything that their server can."
+        ));
+    }
     // A tool such as a search may reach past a limit through an argument that has none.
     let may_evade = |tool: &Entry| {
         !limiting.is_empty()

@@ -16,6 +16,9 @@ use crate::store::{Background, store};
 pub fn DiffView(
     diff: Background<Diff>,
     #[prop(optional)] in_dialog: bool,
+    /// Leaves out the list of edits to the settings, for a caller that lists them itself.
+    #[prop(optional)]
+    hides_edits: bool,
     #[prop(optional)] review: Option<ReviewDialog>,
 ) -> impl IntoView {
     let actions = Actions { can_try: !in_dialog, review, is_busy: diff.is_busy };
@@ -84,7 +87,7 @@ pub fn DiffView(
             {unknown}
             {accepted}
             {narrowed}
-            {edits}
+            {(!hides_edits).then_some(edits)}
         </Analysis>
     }
 }

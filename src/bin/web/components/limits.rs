@@ -11,14 +11,15 @@ const LISTED_ARGUMENTS: usize = 8;
 
 pub fn limit_field(limit: &Limit, (value, on_input): TextBinding) -> AnyView {
     let (label, placeholder) = match &limit.subject {
-        Subject::Folders => ("Folders".to_owned(), "for example /home/me/docs"),
-        Subject::Hosts => ("Hosts".to_owned(), "for example example.com, *.example.com"),
+        Subject::Folders => ("Folders".to_owned(), "such as /home/me/docs"),
+        Subject::Hosts => ("Hosts".to_owned(), "such as example.com, *.example.com"),
         Subject::Values(name) => {
-            (format!("Values of {}", visible(&shorten(name, 60))), "any value")
+            (format!("Values of “{}”", visible(&shorten(name, 60))), "any value")
         }
     };
-    let mut names =
-        Vec::from_iter(limit.arguments().iter().map(|it| visible(&shorten(it.as_str(), 60))));
+    let mut names = Vec::from_iter(
+        limit.arguments().iter().map(|it| format!("“{}”", visible(&shorten(it.as_str(), 60)))),
+    );
     if names.len() > LISTED_ARGUMENTS {
         names.splice(LISTED_ARGUMENTS.., ["and more".to_owned()]);
     }

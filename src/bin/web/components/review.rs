@@ -117,7 +117,7 @@ fn preview(fix: Fix, steps: Vec<Sentence>, close: Callback<()>) -> AnyView {
             <strong>{prose(&fix.description)}</strong>
         </p>
         {edited}
-        <DiffView diff=changes in_dialog=true />
+        <DiffView diff=changes in_dialog=true hides_edits=!fix.edits_text() />
         <div class="row dialog-actions">
             <Button label="Apply the fix" kind="primary" on_click=apply />
             <Button label="Cancel" kind="quiet" on_click=move |_| close.run(()) />

@@ -31,8 +31,7 @@ pub fn Caller() -> impl IntoView {
     let choices = Signal::derive(move || {
         let evaluator = store.evaluator.get();
         let workspace = &evaluator.workspace;
-        let nobody =
-            workspace.claude_code.as_ref().map(|_| Choice::new("", "Claude Code, with no agent"));
+        let nobody = workspace.claude_code.as_ref().map(|_| Choice::new("", "Claude Code only"));
         let agents = workspace.agents.iter();
         let agents = agents.map(|a| Choice::new(format!("agent:{}", a.id), &a.id).under("Agents"));
         let tokens = workspace.tokens.iter().map(|token| {

@@ -41,7 +41,7 @@ pub fn Invoke() -> impl IntoView {
                     <Button label="Invoke" icon=Icon::PLAY kind="primary" disabled on_click=invoke />
                 </div>
                 <Button label="Save as test" icon=Icon::FLASK disabled on_click=save_as_test />
-                <span class="hint">"Invoke only simulates the tool."</span>
+                <span class="hint">"Invoke simulates the call and logs it."</span>
             </div>
             <div class="stack" aria-live="polite">
     <Show when=move || store.route.read().page != "activity"><WaitingCalls /></Show>

@@ -132,10 +132,14 @@ fn Headline(explained: Explained) -> impl IntoView {
 /// On a narrow screen the panel is below the page, so this keeps the verdict in view.
 #[component]
 fn VerdictBar(explained: Explained) -> impl IntoView {
+    let at_top = || window().scroll_y().is_ok_and(|y| y < 1.0);
+    let is_at_top = RwSignal::new(at_top());
+    let listener = window_event_listener(leptos::ev::scroll, move |_| is_at_top.set(at_top()));
+    on_cleanup(move || listener.remove());
     live(move || {
         let (verdict, explanation) = explained.get()?;
         Some(view! {
-            <aside class="verdict-bar" aria-label="Verdict in brief" data-verdict=verdict.as_str()>
+            <aside class="verdict-bar" class:at-top=is_at_top aria-label="Verdict in brief" data-verdict=verdict.as_str()>
                 <button type="button" on:click=|_| browser::focus("#verdict")>
                     {verdict_icon(verdict).view()}
                     <span>{prose(&explanation.headline)}</span>

@@ -15,6 +15,7 @@ pub fn Welcome(slug: Memo<&'static str>) -> impl IntoView {
     let is_hidden = store.persisted::<bool>("welcome-hidden");
     let is_shown = move || slug.get() == HOME.slug && store.is_example() && !is_hidden.value.get();
     let lesson = || route::go(&route::href("learn", LESSONS.first().map_or("", |it| it.slug)));
+    let open_files = move || opener.is_open.set(true);
     view! {
         <Show when=is_shown>
             <section class="card stack welcome" aria-label="Welcome">
@@ -27,30 +28,16 @@ pub fn Welcome(slug: Memo<&'static str>) -> impl IntoView {
                     "It runs in your browser and uploads nothing."
                 </p>
                 <div class="starts">
-                    {start(Icon::BOOK, "Take a lesson", "New to this? Learn how agents are limited, in ten minutes.", Box::new(lesson))}
-                    {start(
-                        Icon::TERMINAL,
-                        "Check my Claude Code settings",
-                        "See what runs without a prompt and fix it, or create a first file.",
-                        Box::new(move || opener.is_open.set(true)),
-                    )}
-                    {start(
-                        Icon::BOX,
-                        "Protect my MCP server",
-                        "Import its tools, answer three questions, and get tested rules.",
-                        Box::new(move || tool_import.start("")),
-                    )}
+                    {start(Icon::BOOK, "Take a lesson", "Learn how an agent's access is limited, in ten minutes.", Box::new(lesson))}
+                    {start(Icon::TERMINAL, "Check my Claude Code settings", "Find and fix unsafe rules, or create your first settings file.", Box::new(open_files))}
+                    {start(Icon::BOX, "Protect my MCP server", "Import its tools/list result and answer three questions.", Box::new(move || tool_import.start("")))}
+                    {start(Icon::SHIELD, "Review my team's setup", "Open settings, .mcp.json and past sessions. Repeat the checks in CI.", Box::new(open_files))}
                 </div>
                 <p class="muted">
-                    "Responsible for a team's security? "
-                    <button type="button" class="link" on:click=move |_| opener.is_open.set(true)>"Open the team's files"</button>
-                    " (settings, " <code>".mcp.json"</code> " and transcripts) to check them together, here and in CI."
+                    <b>"Below is an example:"</b>
+                    " a made-up payments team's rules. Edit a rule, or the call under Try a call, and the verdict changes."
                 </p>
             </section>
-            <p class="note">{Icon::INFO.view()}<span>
-                <b>"This is an example:"</b>
-                " the rules of a made-up payments team's MCP server. Edit a rule or the call, and the verdict changes."
-            </span></p>
         </Show>
     }
 }

@@ -60,7 +60,7 @@ fn Guided() -> impl IntoView {
     view! {
         <PageHead
             title="A policy from three questions"
-            lead="You get a few rules that refuse everything else, and tests that prove it."
+            lead="You get a few rules that allow only what you choose, and tests that prove it."
         />
         {live(content)}
     }
@@ -114,7 +114,7 @@ fn limits(answers: RwSignal<Answers>) -> AnyView {
     let first = Vec::from_iter(fields.by_ref().take(FIRST_LIMITS.max(places)));
     let more = Some(Vec::from_iter(fields.take(MORE_LIMITS))).filter(|it| !it.is_empty());
     view! {
-        {hint("Put commas between values. An empty field sets no limit. These arguments were found by their names, so check that none is missing.")}
+        {hint("Put commas between values. An empty field sets no limit. These arguments were found by their names, so one may be missing. You can add a rule for it afterwards.")}
         {first}
         {more.map(|more| view! { <details><summary>"More arguments"</summary><div class="stack">{more}</div></details> })}
     }

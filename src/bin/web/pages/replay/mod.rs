@@ -67,7 +67,7 @@ fn Replay() -> impl IntoView {
 #[component]
 fn Options(run: ReplayRun) -> impl IntoView {
     let store = store();
-    let choices = agent_choices("Claude Code, with no agent");
+    let choices = agent_choices("Claude Code only");
     let agent = Signal::derive(move || run.agent(store).unwrap_or_default());
     let names_mode =
         move || store.with(|w| w.claude_code.as_ref().is_some_and(|c| c.mode.is_some()));

@@ -88,7 +88,7 @@ fn Rules() -> impl IntoView {
     view! {
             <PageHead
                 title="Rules, in the order they run"
-                lead="These rules decide calls to your MCP server's tools. The first rule that matches decides."
+                lead="These rules decide calls to an MCP server's tools. The first rule that matches decides."
             >
                 <Button
                     label="Add a rule"
