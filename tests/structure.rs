@@ -26,7 +26,7 @@ const LAYERS: [&str; 12] = [
 ];
 
 /// The page's modules. Each may import only those after it.
-const PAGE_LAYERS: [&str; 11] = [
+const PAGE_LAYERS: [&str; 12] = [
     "shell",
     "pages",
     "panel",
@@ -37,6 +37,7 @@ const PAGE_LAYERS: [&str; 11] = [
     "reactive",
     "route",
     "gestures",
+    "focus",
     "probe",
 ];
 

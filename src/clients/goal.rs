@@ -91,7 +91,7 @@ pub struct GoalSearch {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Route {
     pub example: Example,
-    /// The technique that the call uses, such as "As one plain command".
+    /// The technique that the call uses, such as "As a single plain command".
     pub how: &'static str,
     pub standing: Standing,
     /// The rule that decides the call.

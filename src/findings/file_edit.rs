@@ -70,3 +70,30 @@ impl FileEdit {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::{ClientKind, Layer};
+
+    #[test]
+    fn an_edit_is_described_with_its_file() {
+        let file = FileId { client: ClientKind::ALL[0], layer: Layer::User, name: "s.json".into() };
+        let replace = |new: &[&str]| {
+            let new = new.iter().map(|&rule| rule.to_owned()).collect();
+            let change = FileChange::Replace { span: 0..1, old: "A".to_owned(), new };
+            FileEdit { file: file.clone(), change }
+        };
+        let between = |old, new| FileEdit::between(file.clone(), old, new);
+        for (edit, says) in [
+            (FileEdit::add(file.clone(), Verdict::Deny, "A"), "add `A` to the deny list"),
+            (replace(&[]), "remove `A`"),
+            (replace(&["B", "C"]), "replace `A` with `B`, `C`"),
+            (between("a\n", "a\n  b\n"), "add the text `b`"),
+            (between("a\n  b\n", "a\n"), "remove the text `b`"),
+            (between("a\nb\n", "a\nc\n"), "change `b` to `c`"),
+        ] {
+            assert_eq!(edit.describe().to_string(), format!("In `s.json`, {says}."));
+        }
+    }
+}

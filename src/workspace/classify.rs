@@ -45,7 +45,7 @@ pub fn classify(name: &str, bytes: &[u8]) -> FileKind {
     let keys = &outer_keys(text);
     let has = |names: &[&str]| keys.iter().any(|key| names.contains(&key.as_str()));
     let by_mcp_keys = (has(&["tools", "jsonrpc", "result"]).then_some(FileKind::ToolList))
-        .or(has(&["mcpServers", "numStartups"]).then_some(FileKind::ServerList));
+        .or(has(&["mcpServers"]).then_some(FileKind::ServerList));
     let file = FileOutline { name, text, keys, has_mcp_keys: by_mcp_keys.is_some() };
     let content_keys = &[&CONTENT_KEYS[..], &ClientKind::ALL.map(ClientKind::key)].concat();
     let (version, content) = (file.has_key_like(&["version"]), file.has_key_like(content_keys));
@@ -58,6 +58,8 @@ pub fn classify(name: &str, bytes: &[u8]) -> FileKind {
         .then_some(FileKind::Workspace)
         .or_else(|| settings(Resemblance::Certain))
         .or((has(&["version"]) || has(content_keys)).then_some(FileKind::Workspace))
+        // `~/.claude.json` shares some keys with settings, such as `theme`.
+        .or(has(&["numStartups"]).then_some(FileKind::ServerList))
         // A schema marks a list of tools even in a file whose name suggests settings.
         .or_else(|| tool_list().filter(|_| text.contains("\"inputSchema\"")))
         .or_else(|| settings(Resemblance::Possible).filter(|_| !version && !content))

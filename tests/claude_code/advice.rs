@@ -59,14 +59,14 @@ fn the_narrowest_rules_cover_only_what_lacks_approval() {
 fn a_call_that_a_broken_rule_was_meant_to_stop_gets_that_rule_and_no_allow() {
     #[rustfmt::skip]
     let cases = [
-        ("Read(/home/user/.ssh/**)", "Read", "~/.ssh/config", "one slash", Some("Read(//home/user/.ssh/**)")),
+        ("Read(/home/user/.ssh/**)", "Read", "~/.ssh/config", "single leading slash", Some("Read(//home/user/.ssh/**)")),
         ("Read($HOME/.ssh/**)", "Bash", "cat ~/.ssh/config", "not expanded", Some("Read(~/.ssh/**)")),
         ("Read(**/.aws/credentials)", "Read", "~/.aws/credentials", "working directories", Some("Read(//**/.aws/credentials)")),
         ("Read(/vault/**)", "Read", "/vault/key", "project/vault", Some("Read(//vault/**)")),
-        ("Write(db/**)", "Write", "db/seed.sql", "never `Write` rules", Some("Edit(db/**)")),
+        ("Write(db/**)", "Write", "db/seed.sql", "not `Write` rules", Some("Edit(db/**)")),
         ("Bash(make deploy)*", "Bash", "make deploy", "parenthesis", Some("Bash(make deploy*)")),
         ("Bash(npm run deploy:*)", "Bash", "npm run deploy:prod", "space", Some("Bash(npm run deploy*)")),
-        ("Bash(make a && make b*)", "Bash", "make a && make b", "cut into commands", None),
+        ("Bash(make a && make b*)", "Bash", "make a && make b", "splits the line into commands", None),
     ];
     for (rule, tool, subject, why, meant) in cases {
         let client = permitting(json!({"deny": [rule]}));

@@ -100,7 +100,7 @@ fn secrets_in_settings_reach_neither_a_trace_nor_a_shared_copy() {
     let context = Context::at("2030-01-01T00:00:00Z".parse().unwrap());
     let shared = Shared::new(&Evaluator::new(workspace()).into(), None, &context).unwrap();
     let copy = shared.link.workspace;
-    assert!(shared.notes[0].starts_with("2 secrets masked"), "{:?}", shared.notes);
+    assert!(shared.notes[0].starts_with("Toolgate replaced 2 secrets"), "{:?}", shared.notes);
     assert!(!copy.to_json().contains("hunter22") && !copy.to_json().contains("abc123"));
 
     let evaluator = Evaluator::new(workspace());

@@ -79,7 +79,7 @@ fn bad_usage_and_unreadable_input_exit_2_with_the_cause() {
         ("check missing.json --tool t", "missing.json"),
         ("check typo.json --tool t", "line 2"),
         ("check examples/enforced.json", "--tool"),
-        ("check examples/enforced.json --tool t", "names no agent"),
+        ("check examples/enforced.json --tool t", "has no agent or token"),
         ("check examples/enforced.json --tool t --agent a --token b", "--token"),
         ("check examples/enforced.json --tool t --agent a --input {", "--input"),
         ("check examples/enforced.json --tool t --agent a --now today", "--now"),
@@ -118,9 +118,9 @@ fn a_path_that_is_easily_mistaken_is_read_well_or_named() {
     let check =
         |file: &str| scratch.shell(&format!("toolgate check {file} --bash make --json"), "");
     assert_eq!(check("shop/.claude").json(0)["decision"], "allow");
-    assert!(check("shop/src").stderr.contains("no settings of its own"));
+    assert!(check("shop/src").stderr.contains("has no settings files in"));
     check("tools.json").assert_refused("list of tools");
-    check("mcp.json").assert_refused("list of MCP servers");
+    check("mcp.json").assert_refused("configuration of MCP servers");
 }
 
 #[test]

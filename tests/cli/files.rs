@@ -92,3 +92,24 @@ fn terminal_escapes_stay_text() {
         }
     }
 }
+
+#[test]
+fn lint_names_a_next_step_for_a_configuration_of_servers() {
+    let scratch = Scratch::new();
+    for (name, text) in [
+        (".mcp.json", r#"{"mcpServers": {"db": {"command": "db"}}}"#),
+        ("home/.claude.json", r#"{"numStartups": 3, "projects": {"/a": {"allowedTools": []}}}"#),
+        ("home/.claude.json", r#"{"numStartups": 3, "theme": "dark", "projects": {}}"#),
+    ] {
+        let ran = scratch.write(name, text).run(&format!("lint {name}"));
+        ran.assert_refused("configuration of MCP servers");
+        ran.assert_refused("`~/.claude/settings.json`, so use one of those");
+    }
+}
+
+#[test]
+fn lint_does_not_let_no_findings_pass_for_a_proof() {
+    let ran = Scratch::new().write("w.json", r#"{"version": 1}"#).run("lint w.json");
+    assert!(ran.status == 0 && ran.stdout.contains("No findings. This is not a proof"), "{ran:?}");
+    assert!(ran.stdout.contains("`toolgate test`"), "{ran:?}");
+}

@@ -165,7 +165,7 @@ fn lint_opens_with_what_runs_unasked_and_what_was_not_assessed() {
     let text = scratch.run("lint .").stdout;
     assert!(text.starts_with("What runs without a prompt\n  Destroys data"), "{text}");
     assert!(
-        text.contains("Not assessed, because the catalog lacks the program: Bash(frobnicate *)\n")
+        text.contains("This rule was not assessed, because Toolgate does not know what its program does: Bash(frobnicate *)\n")
     );
 
     let summary = &scratch.run("lint . --json").json(1)["runs_without_prompt"];
@@ -180,7 +180,7 @@ fn lint_opens_with_what_runs_unasked_and_what_was_not_assessed() {
 
     let goal = &scratch.run("goal . no-force-push --write --json").json(0)["goals"][0];
     assert_eq!(goal["not_assessed"], summary["not_assessed"]);
-    assert!(goal["summary"].as_str().unwrap().ends_with("1 allow rule was not assessed."));
+    assert!(goal["summary"].as_str().unwrap().ends_with("Toolgate could not assess 1 allow rule."));
 }
 
 #[test]
@@ -202,7 +202,7 @@ fn fix_does_not_overrule_an_allow_rule_that_spells_a_command_out() {
         "deny": ["Bash(git push --force *)"],
     }));
     let ran = scratch.run("lint . --fix");
-    assert!(ran.stdout.contains("overrules the allow rule"), "{ran:?}");
+    assert!(ran.stdout.contains("overrides the allow rule"), "{ran:?}");
     assert_decided(&scratch, ".", "allow", &["git push --force-with-lease origin feature"]);
 }
 

@@ -72,7 +72,7 @@ fn a_killed_agent_is_refused_every_tool() {
     let scratch = with_policy(|policy| policy["agents"][0]["killed"] = json!(true));
     for event in [refund(5), event("Read", r#"{"file_path":"/a"}"#), event("NewTool", "{}")] {
         let (decision, reason) = answer(scratch.pipe(HOOK, event));
-        assert!(decision == "deny" && reason.contains("killed"), "{reason}");
+        assert!(decision == "deny" && reason.contains("stopped with the kill switch"), "{reason}");
     }
 }
 
@@ -104,7 +104,7 @@ fn every_failure_of_its_own_exits_2() {
         ("hook examples/enforced.json", refund(5), "--agent"),
         ("hook examples/enforced.json --agent support --fast", refund(5), "--fast"),
         ("hook examples/enforced.json --agent suport", refund(5), "did you mean `support`?"),
-        ("hook examples/payments.json --agent coder", refund(5), "never learns which calls ran"),
+        ("hook examples/payments.json --agent coder", refund(5), "is not told which calls ran"),
         (HOOK, String::new(), "a JSON object"),
         (HOOK, r#"[null,"Bash",{},null]"#.into(), "a JSON object"),
         (HOOK, r#"{"tool_name":"Bash""#.into(), "standard input"),
@@ -154,7 +154,7 @@ fn half_an_emoji_is_no_reason_to_stop_a_built_in_tool() {
     let to_server = event("mcp__shop__refund", r#"{"order":"\ud83d","amount":5}"#);
     assert_eq!(answer(scratch.pipe(HOOK, to_server)).0, "deny");
     let killed = with_policy(|policy| policy["agents"][0]["killed"] = json!(true));
-    assert!(answer(killed.pipe(HOOK, write)).1.contains("killed"));
+    assert!(answer(killed.pipe(HOOK, write)).1.contains("stopped with the kill switch"));
 
     scratch.write("settings.json", r#"{"permissions": {"allow": ["Bash(echo *)"]}}"#);
     let checked = scratch.shell(

@@ -96,12 +96,12 @@ fn a_file_too_large_deep_or_crowded_is_refused() {
 fn settings_past_a_limit_are_refused_wherever_they_come_from() {
     let settings = format!(r#"{{"permissions": {{"deny": ["Bash"]}}, "x": {}}}"#, nested(1_000));
     let workspace = open_with("claude_code", json!({"settings_text": {"local": settings}}));
-    check(workspace, "{}").assert_refused("in the local settings, values are nested past");
+    check(workspace, "{}").assert_refused("in the local settings, the JSON is nested deeper than");
     let scratch = Scratch::new();
     scratch
         .write(".claude/settings.json", settings)
         .run("check . --bash ls")
-        .assert_refused("nested past");
+        .assert_refused("nested deeper than");
 }
 
 #[test]
@@ -129,7 +129,8 @@ fn rules_load_up_to_their_limit() {
     let condition = json!({"arg": "a", "max": 0});
     let ran = check(with_denies(limits::RULES, condition.clone()), json!({"a": 0}));
     assert_eq!(ran.json(0)["reason"], "rule_deny");
-    check(with_denies(limits::RULES + 1, condition), "{}").assert_refused("more rules than");
+    check(with_denies(limits::RULES + 1, condition), "{}")
+        .assert_refused("number of rules is over the limit");
 }
 
 #[test]
@@ -143,23 +144,27 @@ fn parts_whose_product_is_too_large_are_refused() {
     let mut workspace = with_denies(4_000, json!({"arg": "a", "max": 0}));
     workspace["servers"][0]["tools"] =
         (0..4_000).map(|n| tool(&format!("t{n}"), json!({}))).collect();
-    check(workspace, "{}").assert_refused("tools times the rules");
+    check(workspace, "{}").assert_refused("combinations of a tool and a rule");
 
     let token = |n| json!({"id": format!("t{n}"), "from": "bot", "to": "bot", "scopes": ["s0"]});
     let mut workspace = open_with("tokens", (0..2_000).map(token).collect());
     workspace["scope_implies"] =
         (0..2_000).map(|n| (format!("s{n}"), json!([format!("s{}", n + 1)]))).collect();
-    check(workspace, "{}").assert_refused("times implied scopes");
+    check(workspace, "{}").assert_refused("multiplied by the number of implied scopes");
 }
 
 #[test]
 fn patterns_too_large_alone_or_together_are_refused() {
     for (count, pattern, cause) in [
         (1, "a".repeat(limits::REGEX_CHARS + 1), "limit of 4096 characters"),
-        (1, "((a{1000}){1000}){1000}".into(), "once its repeats are written out"),
+        (
+            1,
+            "((a{1000}){1000}){1000}".into(),
+            "is over the size limit when its repeats are expanded",
+        ),
         (1, "(".repeat(1_000) + &")".repeat(1_000), "nested"),
-        (1, format!("(?i){}", r"\p{Any}".repeat(500)), "so many Unicode classes"),
-        (10_000, r"\p{L}".repeat(100), "together past the size limit"),
+        (1, format!("(?i){}", r"\p{Any}".repeat(500)), "too many Unicode classes"),
+        (10_000, r"\p{L}".repeat(100), "together are over the size limit"),
     ] {
         let workspace = with_denies(count, json!({"arg": "a", "matches": pattern}));
         check(workspace, "{}").assert_refused(cause);
@@ -196,7 +201,8 @@ fn a_long_list_is_decided_against_a_long_list() {
 #[test]
 fn many_rules_on_large_arguments_are_denied() {
     let workspace = with_denies(10_000, json!({"arg": "a[]", "max": 0}));
-    assert_denied(check(workspace, json!({"a": vec![1; 100_000]})), "limit on work");
+    let cause = "Refused: checking these arguments against the rules takes too much work";
+    assert_denied(check(workspace, json!({"a": vec![1; 100_000]})), cause);
 }
 
 #[test]
@@ -212,13 +218,13 @@ fn schemas_too_large_deep_or_branching_deny_the_call() {
         (
             with_schema(json!({"enum": (0..limits::SCHEMA_VALUES).collect::<Value>()})),
             json!({}),
-            "limit of 20000 values",
+            "limit of 20000 JSON values",
         ),
-        (with_schema(json!({"$ref": "#"})), json!({}), "loops on itself"),
+        (with_schema(json!({"$ref": "#"})), json!({}), "leads back to itself"),
         (with_references(1_000, |next| next), json!({}), "limit of 400 levels"),
-        (with_references(60, |next| json!({"allOf": [next, next]})), json!({}), "limit on work"),
-        (with_schema(json!({"$ref": "#n0", "$defs": anchors})), json!({}), "limit on work"),
-        (with_schema(many_forms), long_list, "limit on work"),
+        (with_references(60, |next| json!({"allOf": [next, next]})), json!({}), "too much work"),
+        (with_schema(json!({"$ref": "#n0", "$defs": anchors})), json!({}), "too much work"),
+        (with_schema(many_forms), long_list, "too much work"),
         (
             with_schema(json!({"properties": {"a": {"pattern": r"\d".repeat(100_000)}}})),
             json!({"a": "1"}),
@@ -240,7 +246,7 @@ fn a_schema_with_many_large_patterns_is_decided() {
 #[test]
 fn a_schema_pattern_that_would_fill_memory_with_ways_to_go_back_denies_the_call() {
     let workspace = with_schema(json!({"properties": {"a": {"pattern": "^(?!b)(?:a|bc)*$"}}}));
-    assert_denied(check(workspace, json!({"a": "a".repeat(10_000_000)})), "limit on work");
+    assert_denied(check(workspace, json!({"a": "a".repeat(10_000_000)})), "too much work");
 }
 
 #[test]

@@ -46,7 +46,10 @@ fn a_diff_of_settings_says_that_it_is_a_search() {
     scratch
         .write("new/settings.json", r#"{"permissions": {"deny": ["Bash(rm *)", "Bash(curl *)"]}}"#);
     let ran = scratch.run("diff old/settings.json new/settings.json");
-    assert!(ran.status == 0 && ran.stdout.contains("a search, not a proof"), "{ran:#?}");
+    assert!(
+        ran.status == 0 && ran.stdout.contains("searching for example calls. This is not a proof"),
+        "{ran:#?}"
+    );
     assert_eq!(
         scratch.run("diff new/settings.json old/settings.json --json").json(1)["widened"][0]["before"],
         "deny"
@@ -137,7 +140,7 @@ fn a_file_accepts_a_widening_of_settings_from_any_folder() {
 #[test]
 fn a_proof_says_what_it_proved() {
     let ran = Scratch::new().run("test examples/payments.json");
-    assert!(ran.stdout.contains("never runs unasked"), "{ran:#?}");
+    assert!(ran.stdout.contains("No such call runs without a prompt"), "{ran:#?}");
 }
 
 #[test]

@@ -212,9 +212,9 @@ fn what_is_not_history_is_refused() {
     scratch.write("notes.jsonl", "hello\n").write("t.jsonl", transcript(&["ls"]));
     for (line, cause) in [
         ("replay settings.json missing.jsonl", "missing.jsonl"),
-        ("replay settings.json notes.jsonl", "no line is a transcript record"),
-        ("replay settings.json settings.json", "no line is a transcript record"),
-        ("replay settings.json other.json", "no line is a transcript record"),
+        ("replay settings.json notes.jsonl", "no transcript records"),
+        ("replay settings.json settings.json", "no transcript records"),
+        ("replay settings.json other.json", "no transcript records"),
         ("replay examples/enforced.json t.jsonl", "choose the agent"),
         ("replay examples/enforced.json t.jsonl --agent suport", "did you mean `support`?"),
     ] {

@@ -113,7 +113,7 @@ fn a_goal_fails_as_a_command_and_as_a_test_until_its_routes_are_closed() {
             status == 0
         );
     }
-    scratch.run("goal w.json --host https://example.com").assert_refused("a host name alone");
+    scratch.run("goal w.json --host https://example.com").assert_refused("only the host name");
 }
 
 #[test]

@@ -85,7 +85,7 @@ fn a_refusal_that_cannot_be_kept_leaves_no_suggestion() {
     let late = (0..30).map(long).collect::<String>() + &refusal("0");
     for history in [many, late] {
         let report = replay(&with_settings(json!({})), &(history + &call("a", "make all")));
-        assert!(report["prompts"].to_string().contains("too many refusals"));
+        assert!(report["prompts"].to_string().contains("too many refused calls"));
         assert!(!report["prompts"].to_string().contains("Bash(make all)"));
     }
 }
@@ -171,7 +171,7 @@ fn write_adds_no_rule_that_would_not_work_in_the_file() {
     assert!(
         ran.stdout.contains("rules to user.json") && !scratch.read("user.json").contains("Edit(")
     );
-    scratch.run("replay broken.json h.jsonl --write --json").assert_refused("repair the file");
+    scratch.run("replay broken.json h.jsonl --write --json").assert_refused("fix the file first");
 }
 
 #[test]
@@ -179,7 +179,7 @@ fn check_names_the_deny_that_missed_and_advises_no_allow() {
     let scratch = with_settings(json!({"deny": ["Read(/home/sam/.ssh/**)"]}));
     let call = r#"--tool Read --input {"file_path":"~/.ssh/config"}"#;
     let shown = scratch.run(&format!("check settings.json --home /home/sam {call}")).stdout;
-    assert!(shown.contains("one for the deny rule Read(/home/sam/.ssh/**)"), "{shown}");
-    assert!(shown.contains("add Read(//home/sam/.ssh/**) to deny"), "{shown}");
-    assert!(!shown.contains("To let it run"), "{shown}");
+    assert!(shown.contains("what the deny rule Read(/home/sam/.ssh/**)"), "{shown}");
+    assert!(shown.contains("add Read(//home/sam/.ssh/**) to the deny list"), "{shown}");
+    assert!(!shown.contains("To run this call"), "{shown}");
 }

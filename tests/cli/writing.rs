@@ -19,7 +19,7 @@ fn tidy_edits_only_the_project_that_was_named() {
         let ran = scratch.run("tidy api --write");
         assert_eq!(scratch.read(".claude/settings.local.json"), root_file);
         assert_eq!(scratch.read("api/.claude/settings.json"), ONCE);
-        assert_eq!(ran.stderr.contains("was left as it is"), root_file == TWICE, "{ran:?}");
+        assert_eq!(ran.stderr.contains("was not changed"), root_file == TWICE, "{ran:?}");
         assert_eq!(ran.status, i32::from(root_file == TWICE));
     }
 }
@@ -108,7 +108,7 @@ fn with_no_room_nothing_is_left_half_written() {
     scratch.write("w/settings.json", &long);
     let cramped =
         |command| scratch.shell(&format!("cd w; trap '' XFSZ; ulimit -f 1; {command}"), "");
-    cramped("toolgate init").assert_refused("was not created");
+    cramped("toolgate init").assert_refused("could not be created");
     cramped("toolgate tidy settings.json --write").assert_refused("settings.json");
     assert_eq!(scratch.shell("ls -A w", "").stdout, "settings.json\n");
     assert_eq!(scratch.read("w/settings.json"), long);

@@ -99,7 +99,7 @@ fn an_operand_that_could_never_work_is_refused_by_name() {
         ("host", json!("https://example.com"), "scheme"),
         ("host", json!("example.com:80"), "port"),
         ("within", json!("~/docs"), "~"),
-        ("in", json!([1, "1"]), "all text"),
+        ("in", json!([1, "1"]), "of the same type"),
         ("max", json!("100"), "a number"),
     ] {
         let message = read(operator, operand).unwrap_err();

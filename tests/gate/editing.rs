@@ -30,7 +30,7 @@ fn minting_neither_widens_nor_outlives() {
         assert!(
             mint(workspace, Caller::Token(&parent), "files:read", too_long)
                 .unwrap_err()
-                .contains("outlive")
+                .contains("would last longer than")
         );
     }
     assert_eq!(mint(workspace, Caller::Token(&parent), "files:read", Some(60)).unwrap(), "t4");

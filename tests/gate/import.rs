@@ -1,5 +1,6 @@
 use serde_json::{Value, json};
-use toolgate::gate::catalog::import::Listing;
+use toolgate::gate::catalog::fetching;
+use toolgate::gate::catalog::import::{Difference, Listing};
 
 fn tool(name: &str) -> Value {
     json!({"name": name, "inputSchema": {"type": "object"}})
@@ -67,4 +68,49 @@ fn files_without_a_cursor_are_different_servers() {
         ])
     });
     assert_eq!(Value::from_iter(servers), json!([["git", ["a"]], ["hub-2", ["b", "c"]]]));
+}
+
+#[test]
+fn a_nested_change_is_given_with_its_value_before_and_after() {
+    let listing = |path: Value| {
+        let schema = json!({"type": "object", "properties": {"path": path}});
+        let tools = json!([{"name": "a", "inputSchema": schema}, tool("b")]);
+        Listing::read(&tools.to_string()).unwrap()
+    };
+    let (old, _) = listing(json!({"type": "string", "maxLength": 9})).merge("s", None, "s:use");
+    let (_, changes) = listing(json!({"type": "array"})).merge("s", Some(&old), "s:use");
+    let at = |key: &str, before, after| Difference {
+        path: format!("inputSchema.properties.path.{key}"),
+        before,
+        after,
+    };
+    let expected = vec![
+        at("type", Some(json!("string")), Some(json!("array"))),
+        at("maxLength", Some(json!(9)), None),
+    ];
+    assert_eq!(changes.changed, [("a".to_owned(), expected)]);
+}
+
+#[test]
+fn a_servers_name_stays_one_word_in_the_command_that_fetches_its_tools() {
+    let name = r#"it's "a" $(echo b)"#;
+    let command = fetching::command(Some(("my files/.mcp.json", name)));
+    // The shell prints the arguments instead of running the command.
+    let arguments = command.strip_prefix("npx ").unwrap().strip_suffix(" > tools.json").unwrap();
+    let script = format!(r"printf '%s\n' {arguments}");
+    let output = std::process::Command::new("bash").args(["-c", &script]).output().unwrap();
+    let printed = String::from_utf8(output.stdout).unwrap();
+    assert_eq!(
+        Vec::from_iter(printed.lines().skip(2)),
+        ["--config", "my files/.mcp.json", "--server", name, "--method", "tools/list"]
+    );
+}
+
+#[test]
+fn only_the_names_are_taken_from_a_configuration_of_servers() {
+    let configuration = json!({"mcpServers": {
+        "db": {"command": "db", "args": ["--password=hunter22"], "env": {"KEY": "hunter22"}},
+        "hub": {"url": "https://hub.example", "headers": {"Authorization": "Bearer hunter22"}},
+    }});
+    assert_eq!(fetching::configured_servers(&configuration.to_string()).unwrap(), ["db", "hub"]);
 }

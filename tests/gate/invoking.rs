@@ -49,3 +49,16 @@ fn the_oldest_events_give_way() {
     log.record(Event::kill_switch(&"x".repeat(limits::LOG_BYTES - 200), true, now()));
     assert_eq!(log.0.len(), 1);
 }
+
+#[test]
+fn the_log_is_searched_by_a_rules_number_and_text() {
+    let event = |rule, amount: u32| Event {
+        call: Some(call(json!({"agent": "a", "tool": "pay", "input": {"amount": amount}}))),
+        rule: Some(rule),
+        rule_text: Some("deny large transfers".to_owned()),
+        ..Event::kill_switch("a", true, now())
+    };
+    assert!(event(3, 7).mentions("rule 3") && event(3, 7).mentions("pay Rule 3"));
+    assert!(!event(30, 7).mentions("rule 3") && !event(4, 3).mentions("rule 3"));
+    assert!(event(3, 7).mentions("Large transfers") && !event(3, 7).mentions("small transfers"));
+}

@@ -20,16 +20,21 @@ fn refusal(parent: &str, key: &str, value: Value) -> String {
 #[test]
 fn a_fault_is_refused_with_its_place_and_cause() {
     for (parent, key, value, cause) in [
-        ("", "version", json!(2), "newer Toolgate"),
+        ("", "version", json!(2), "newer release of Toolgate"),
         ("", "rule", json!([]), "did you mean `rules`"),
         ("/rules/1", "constrants", json!([]), "did you mean `constraints`"),
-        ("/rules/1", "id", json!(1), "already a rule 1"),
+        ("/rules/1", "id", json!(1), "already a rule with the id 1"),
         ("/rules/1", "agent", json!("biling"), "did you mean `billing`"),
         ("/rules/1", "effect", json!("permit"), "permit"),
         ("/rules/0/constraints/0", "min", json!(1), "both `max` and `min`"),
         ("/agents/1", "id", json!("billing"), "already exists"),
-        ("/agents/0", "scopes", json!(["a b"]), "holds a space"),
-        ("/tokens/1", "from", json!("billing"), "`from` must be the parent's `to`"),
+        ("/agents/0", "scopes", json!(["a b"]), "contains a space"),
+        (
+            "/tokens/1",
+            "from",
+            json!("billing"),
+            "set `from` to the same agent as the parent token's `to`",
+        ),
         ("/tokens/0", "parent", json!("t2"), "cycle"),
         ("/tokens/0", "expires_at", json!("tomorrow"), "not a date"),
         ("/servers/0/tools/1", "name", json!("transfer.funds"), "would both be"),
@@ -62,10 +67,13 @@ fn serde_errors_are_reworded() {
             "unknown key `colour`; expected one of `id`, `scopes`, `default_mode`, `killed`, `client`",
         ),
         (read::<Agent>(&agent(r#""scope": 1"#)), "unknown key `scope`; did you mean `scopes`?"),
-        (read::<Agent>(&agent(r#""scopes": []"#)), "the key `default_mode` is missing"),
+        (read::<Agent>(&agent(r#""scopes": []"#)), "the required key `default_mode` is missing"),
         (read::<Agent>("1"), "expected an object, found `1`"),
         (read::<Agent>("[]"), "expected an object, found a list"),
-        (Call::parse(r#"{"tool": "a", "tool": "b"}"#).unwrap_err(), "the key `tool` appears twice"),
+        (
+            Call::parse(r#"{"tool": "a", "tool": "b"}"#).unwrap_err(),
+            "the key `tool` appears twice; remove one of them",
+        ),
         (read::<Verdict>(r#""alow""#), "unknown value `alow`; did you mean `allow`?"),
         (read::<Verdict>("1"), "expected a word in quotes"),
         (read::<i64>("1.5"), "expected a whole number, found `1.5`"),
@@ -80,7 +88,7 @@ fn serde_errors_are_reworded() {
         (read::<Implies>("1"), "expected an object, found `1`"),
         (
             read::<Value>(r#""\q""#),
-            r"this backslash starts no JSON escape; write a backslash as \\",
+            r"this backslash is not part of a valid JSON escape; write a backslash as \\",
         ),
         (read::<Value>("[1,]"), "invalid JSON: trailing comma"),
     ] {

@@ -129,7 +129,7 @@ fn a_pattern_past_the_limit_on_work_refuses_the_call_wherever_it_stands() {
         (json!({"oneOf": [slow, true]}), json!(text)),
         (json!({"patternProperties": {pattern: false}}), json!({&text: 1})),
     ] {
-        assert_unusable(check(schema, value), "`^(?=(a+)+$)` on these arguments is past the limit");
+        assert_unusable(check(schema, value), "`^(?=(a+)+$)` takes too much work");
     }
     // A value that does not reach the pattern is unaffected by it.
     let schema = json!({"properties": {"a": {}}, "additionalProperties": slow});

@@ -155,20 +155,28 @@ fn a_violation_says_what_the_schema_wants_and_never_quotes_the_value() {
         (json!({"enum": ["a", 1]}), &text, r#"must be one of "a", 1"#),
         (json!({"minLength": 9}), &text, "must have at least 9 characters"),
         (json!({"maxLength": 1}), &text, "must have at most 1 character"),
-        (json!({"oneOf": [{}, {}]}), &text, "must fit only one of the allowed forms"),
-        (json!({"anyOf": [{"const": 1}, {"enum": [2]}]}), &text, "fits none of the allowed forms"),
-        (json!(false), &text, "is not expected"),
+        (
+            json!({"oneOf": [{}, {}]}),
+            &text,
+            "must fit exactly one of the alternatives in the schema, but fits several",
+        ),
+        (
+            json!({"anyOf": [{"const": 1}, {"enum": [2]}]}),
+            &text,
+            "fits none of the alternatives in the schema",
+        ),
+        (json!(false), &text, "is not allowed by the schema"),
         (json!({"minimum": 5000}), &number, "must be at least 5000"),
         (json!({"maximum": 5}), &number, "must be at most 5"),
         (json!({"exclusiveMinimum": 5000}), &number, "must be more than 5000"),
         (json!({"exclusiveMaximum": 5}), &number, "must be less than 5"),
         (json!({"multipleOf": 2.5}), &number, "must be a multiple of 2.5"),
-        (json!({"uniqueItems": true}), &list, "must not hold an item twice"),
+        (json!({"uniqueItems": true}), &list, "must not contain the same item twice"),
         (json!({"maxItems": 1}), &list, "must have at most 1 item"),
         (
             json!({"contains": false}),
             &list,
-            "must have at least 1 item of the form that `contains` gives",
+            "must have at least 1 item of the kind that the schema's `contains` describes",
         ),
         (json!({"minProperties": 2}), &object, "must have at least 2 keys"),
         (json!({"dependentRequired": {"a": ["b"]}}), &object, "is required when `a` is given"),
@@ -187,7 +195,7 @@ fn a_key_that_does_not_fit_is_named() {
     let Err(InputFault::Violations(found)) = check(schema, json!({"a": 1, "_b": 2})) else {
         panic!("it should not fit");
     };
-    assert_eq!(found[0].cause, "holds the key `_b`, which does not match the pattern `^(?!_)`");
+    assert_eq!(found[0].cause, "has the key `_b`, which does not match the pattern `^(?!_)`");
 }
 
 #[test]

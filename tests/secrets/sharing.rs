@@ -80,8 +80,8 @@ fn different_secrets_get_different_masks_so_that_tests_still_pass() {
     assert_eq!(
         shared.notes,
         [
-            "2 secrets masked as `<secret>`, in rule 1, the test `right`, the test `wrong`, the call.",
-            "In this copy, the real value no longer matches rule 1."
+            "Toolgate replaced 2 secrets with `<secret>` in rule 1, the test `right`, the test `wrong`, the call.",
+            "In this copy, a call that contains the real secret no longer matches rule 1."
         ]
     );
     assert_eq!(shared.link.workspace.masking_notes, shared.notes);

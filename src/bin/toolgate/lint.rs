@@ -184,6 +184,9 @@ fn print(
         output.line("")?;
     }
     let mut summary = paint(BOLD, report.summary());
+    if report.open.is_empty() && report.accepted.is_empty() {
+        summary += " This is not a proof that the rules are safe. For a proof, run `toolgate test` on a workspace with a `never` test, or `toolgate goal` on settings.";
+    }
     if hidden > 0 {
         summary += &paint(DIM, format!(" Add --all to see {}.", count(hidden, "more finding")));
     }

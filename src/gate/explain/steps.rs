@@ -41,7 +41,7 @@ impl TracedGate<'_> {
             };
             StepReport { step, verdict, text }
         };
-        let link = if decided_by == Step::Policy { " by " } else { ": " };
+        let link = if matches!(refusal, None | Some(Refusal::Policy)) { " by " } else { ": " };
         let words = verdict_words(verdict);
         let steps = STEPS.into_iter().filter(|step| *step <= last).map(report).collect();
         Explanation { headline: sentence!("{words}{link}{}.", cause), remedy, decided_by, steps }

@@ -26,7 +26,7 @@ fn an_accepted_widening_is_safe_and_is_not_called_proved() {
         open.clone().accepting(&[Accepted { finding, reason: reason.into() }])
     };
     assert!(with("Agreed").is_safe());
-    assert_eq!(with("Agreed").summary(), "1 more permissive but accepted.");
+    assert_eq!(with("Agreed").summary(), "Changes: 1 more permissive but accepted.");
     assert_eq!(with(" "), open);
 }
 

@@ -29,16 +29,34 @@ fn each_fix_says_what_it_is_for_and_whether_it_needs_a_decision() {
             json!([["allow", small], ["ask", small]]),
             restrict,
             true,
-            "in the place of",
+            "move rule 2 to its position",
         ),
         ("shadowed-rule", json!([["ask", small], ["allow", small]]), restrict, true, "Delete"),
-        ("literal-wildcard", json!([["allow", glob]]), permit, true, "Use"),
-        ("literal-wildcard", json!([["ask", glob]]), permit, true, "Use"),
-        ("literal-wildcard", json!([["deny", glob], ["allow"]]), repair, false, "Use"),
-        ("deny-reads-like-cap", json!([["deny", large], ["allow"]]), repair, true, "instead"),
+        ("literal-wildcard", json!([["allow", glob]]), permit, true, "Change the constraint to"),
+        ("literal-wildcard", json!([["ask", glob]]), permit, true, "Change the constraint to"),
+        (
+            "literal-wildcard",
+            json!([["deny", glob], ["allow"]]),
+            repair,
+            false,
+            "Change the constraint to",
+        ),
+        (
+            "deny-reads-like-cap",
+            json!([["deny", large], ["allow"]]),
+            repair,
+            true,
+            "to refuse calls in which `n` is above",
+        ),
         // `within` alone would newly allow `//a/b`.
-        ("prefix-escape", json!([["allow", prefix]]), restrict, false, "Also"),
-        ("prefix-escape", json!([["deny", prefix], ["allow"]]), repair, false, "Use"),
+        ("prefix-escape", json!([["allow", prefix]]), restrict, false, "Add the constraint"),
+        (
+            "prefix-escape",
+            json!([["deny", prefix], ["allow"]]),
+            repair,
+            false,
+            "Change the constraint to",
+        ),
     ] {
         let fix =
             fix_for(&policy("deny", rules.clone()), code).unwrap_or_else(|| panic!("{rules}"));

@@ -156,7 +156,7 @@ fn a_name_cannot_let_another_tool_through() {
 #[test]
 fn an_answer_that_cannot_be_read_gives_no_policy() {
     let source = catalog(&[("fs", FILESYSTEM)]);
-    for (typed, cause) in [("~/docs", "~/docs"), (",", "no value"), ("\"/docs", "quote")] {
+    for (typed, cause) in [("~/docs", "~/docs"), (",", "the list is empty"), ("\"/docs", "quote")] {
         let problem = propose(&source, &[(Subject::Folders, typed)], true).err().unwrap();
         assert!(problem.to_string().contains(cause), "{problem}");
     }

@@ -163,10 +163,10 @@ fn a_schema_that_cannot_be_run_is_an_error() {
     for (schema, cause) in [
         (json!({"type": "objet"}), Some("not a valid JSON Schema")),
         (json!({"$ref": "https://example.com/a.json"}), Some("every call")),
-        (json!({"properties": {"a": {"$ref": "#/properties/a"}}}), Some("loops on itself")),
+        (json!({"properties": {"a": {"$ref": "#/properties/a"}}}), Some("leads back to itself")),
         (json!({"properties": {"a": broken}}), Some("the pattern `(a`")),
         (json!({"additionalProperties": broken}), Some("the pattern `(a`")),
-        (json!({"patternProperties": {r"(a)\2": {}}}), Some("a group that it does not have")),
+        (json!({"patternProperties": {r"(a)\2": {}}}), Some("a group that does not exist")),
         (json!({"$defs": {"unused": broken}, "examples": [broken]}), None),
         (json!({"properties": {"a": {"pattern": r"(?<!a)(b)\1"}}, "required": ["a"]}), None),
         (json!({"properties": {"a": {"$ref": "#"}}}), None),

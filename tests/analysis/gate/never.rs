@@ -27,7 +27,7 @@ fn a_never_test_is_proved_or_refuted() {
         (
             json!({"tool": "transfer_funds", "constraints": above(99)}),
             TestStatus::Failed,
-            "Refuted",
+            "Failed: this call",
         ),
         (
             json!({"tool": "*_file", "constraints": [{"arg": "path", "within": "/etc"}]}),
@@ -37,18 +37,30 @@ fn a_never_test_is_proved_or_refuted() {
         (
             json!({"tool": "fetch_url", "agent": "researcher", "constraints": off_host}),
             TestStatus::Proved,
-            "never runs unasked",
+            "No such call runs without a prompt",
         ),
-        (json!({"tool": "fetch_url", "constraints": off_host}), TestStatus::Failed, "Refuted"),
+        (
+            json!({"tool": "fetch_url", "constraints": off_host}),
+            TestStatus::Failed,
+            "Failed: this call",
+        ),
         // The agent has no scopes of its own, but holds a token.
-        (json!({"tool": "read_file", "agent": "summarizer"}), TestStatus::Failed, "Refuted"),
+        (
+            json!({"tool": "read_file", "agent": "summarizer"}),
+            TestStatus::Failed,
+            "Failed: this call",
+        ),
         (
             json!({"tool": "transfer_funds", "constraints": [{"arg": "ammount", "min": 500}]}),
             TestStatus::Failed,
-            "`ammount` is no argument of `transfer_funds`. Did you mean `amount`",
+            "`transfer_funds` has no argument `ammount`. Did you mean `amount`",
         ),
         (json!({"tool": "transfer_fund"}), TestStatus::Failed, "Did you mean `transfer_funds`"),
-        (json!({"tool": "transfer_funds", "server": "other"}), TestStatus::Failed, "No tool"),
+        (
+            json!({"tool": "transfer_funds", "server": "other"}),
+            TestStatus::Failed,
+            "the catalog has no such tool",
+        ),
         (json!({"tool": "*", "agent": "biling"}), TestStatus::Failed, "Did you mean `billing`"),
     ] {
         let result = run(json!([{"name": "n", "never": never}])).0.remove(0);
@@ -56,7 +68,7 @@ fn a_never_test_is_proved_or_refuted() {
             result.status == status && result.message.to_string().contains(says),
             "{never}: {result:?}"
         );
-        assert_eq!(result.example.is_some(), says == "Refuted");
+        assert_eq!(result.example.is_some(), says == "Failed: this call");
     }
 }
 
@@ -126,17 +138,17 @@ fn a_proof_says_whether_the_calls_still_prompt_and_a_test_can_forbid_that() {
             &asking,
             None,
             TestStatus::Proved,
-            "never runs unasked, over every possible call to 2 tools. It can still prompt",
+            "No such call runs without a prompt. This is proved for every possible call to 2 tools. Some of these calls still prompt",
         ),
-        (&asking, Some("deny"), TestStatus::Failed, "Refuted"),
-        (&json!([]), None, TestStatus::Proved, "It is always refused"),
-        (&json!([]), Some("deny"), TestStatus::Proved, "It is always refused"),
+        (&asking, Some("deny"), TestStatus::Failed, "Failed: this call"),
+        (&json!([]), None, TestStatus::Proved, "These calls are always refused"),
+        (&json!([]), Some("deny"), TestStatus::Proved, "These calls are always refused"),
     ] {
         let result = reads_outside_docs(rules.clone(), expect);
         assert!(result.status == status && result.message.to_string().contains(says), "{result:?}");
         assert_eq!(
             result.example.map(|it| it.verdict),
-            (says == "Refuted").then_some(Verdict::Ask)
+            (says == "Failed: this call").then_some(Verdict::Ask)
         );
     }
 }
@@ -147,7 +159,7 @@ fn a_tool_without_the_argument_is_named_and_does_not_fail_the_test() {
     let confined = json!([allow(1, "read_file", "path"), allow(2, "read_many", "paths[]")]);
     let result = reads_outside_docs(confined, None);
     assert_eq!(result.status, TestStatus::Proved);
-    let says = "1 tool. It is always refused. Not covered, for want of `path`: `read_many`.";
+    let says = "1 tool. These calls are always refused. The proof does not cover `read_many`, which does not have the argument `path`.";
     assert!(result.message.to_string().ends_with(says), "{}", result.message);
 }
 

@@ -11,7 +11,7 @@ fn a_deny_on_sql_is_found_to_miss_other_spellings_and_its_fix_stops_them() {
     let [finding] = &found(&gate, "respelt-text")[..] else { panic!("one finding") };
     let message = finding.message.to_string();
     assert!(
-        message.contains("letter case, a leading comment or an earlier statement"),
+        message.contains("letter case, a comment at the start or another statement in front"),
         "{message}"
     );
     assert_eq!(finding.example.as_ref().unwrap().verdict, Allow);

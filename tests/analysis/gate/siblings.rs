@@ -41,7 +41,8 @@ fn server(rules: Value) -> Arc<Evaluator> {
 fn a_list_of_allowed_files_is_a_boundary() {
     let gate = load(&include_str!("faults/sibling-with-in.json").parse().unwrap());
     let [finding] = &found(&gate, "sibling-tool")[..] else { panic!("one finding") };
-    assert!(finding.message.to_string().contains("to `/d/a`, but `read_multiple_files`"));
+    let says = "to `/d/a`, but an agent can bypass this rule without a prompt by using `read_multiple_files`";
+    assert!(finding.message.to_string().contains(says), "{}", finding.message);
     let after = fixed(&gate, finding);
     let read = |path| verdict_on(&after, "read_multiple_files", json!({"paths": [path]}));
     assert_eq!([read("/d/a"), read("/d/b")], [Allow, Deny]);

@@ -144,7 +144,7 @@ fn a_covered_rule_that_counts_in_another_mode_names_the_mode_and_the_call() {
     let new = rules(json!({"allow": ["Bash(python *)", "Bash(python -m pytest)"]}));
     let [change] = &changes(&old, &new).widened[..] else { panic!("one widening") };
     assert_eq!((change.call.subject(), change.mode), ("python -m pytest", Some("auto")));
-    assert_eq!(change.caveat.as_ref().unwrap().to_string(), "This happens in the mode `auto`.");
+    assert_eq!(change.caveat.as_ref().unwrap().to_string(), "This happens in `auto` mode.");
 }
 
 #[test]

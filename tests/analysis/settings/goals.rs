@@ -50,7 +50,7 @@ fn a_usual_deny_leaves_other_spellings_and_interpreters() {
     let rules = running.iter().map(|route| route.rule.as_ref().unwrap().text.as_str());
     assert_eq!(Vec::from_iter(rules), ["Bash(git -C *)", "Bash(git -C *)", "Bash(node *)"]);
     assert_eq!(running[0].example.call.subject(), "git -C . push --force origin main");
-    assert_eq!(found.summary().to_string(), "3 routes run unasked.");
+    assert_eq!(found.summary().to_string(), "3 ways run without a prompt.");
 }
 
 #[test]

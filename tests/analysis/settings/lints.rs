@@ -184,7 +184,8 @@ fn an_ignored_file_says_what_waits_behind_its_repair() {
     let [finding] = &findings(&evaluator)[..] else { panic!() };
     let message = finding.message.to_string();
     assert!(
-        message.contains("2 in deny") && message.contains("still has 1 error: `Write(db/**)`"),
+        message.contains("2 in the deny list")
+            && message.contains("still has 1 error: `Write(db/**)`"),
         "{message}"
     );
     assert_eq!(
