@@ -1,4 +1,20 @@
-import { expect, expectAccessible, test } from "./support/app";
+import type { Page } from "@playwright/test";
+import { EXAMPLE, expect, expectAccessible, test } from "./support/app";
+
+/** Each entry of the navigation, with its tabs. The tests fail if one is missing here. */
+const PAGES = {
+  Learn: [],
+  Catalog: [],
+  Agents: ["Agents", "Delegation"],
+  Rules: ["Rules", "Guided start"],
+  Enforce: ["Hook", "Rollout"],
+  Settings: ["Files", "All rules", "What the model sees", "Session", "Starter settings"],
+  Findings: ["Findings", "Goals", "Tidy"],
+  Tests: ["Tests", "Changes", "Access matrix"],
+  History: ["Activity", "Replay"],
+};
+
+const startingWith = (labels: string[]) => labels.map((label) => new RegExp(`^\\s*${label}`));
 
 for (const [screen, viewport] of [
   ["a wide screen", { width: 1440, height: 900 }],
@@ -7,19 +23,58 @@ for (const [screen, viewport] of [
   test.describe(`on ${screen}`, () => {
     test.use({ viewport });
 
-    test("every page passes axe, light and dark, and fits the width", async ({ app, page }) => {
-      test.setTimeout(300_000);
-      await app.button("Invoke").click();
-      const links = await page.getByRole("navigation").getByRole("link").all();
-      expect(links.length).toBeGreaterThan(4);
-      for (const link of links) {
-        await link.click();
-        await expect(link).toHaveAttribute("aria-current", "page");
-        await expectAccessible(page);
-        expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(
-          viewport.width,
+    async function expectUsable(page: Page) {
+      await expect(page.locator("[aria-busy=true]")).toHaveCount(0);
+      await expectAccessible(page);
+      expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(viewport.width);
+    }
+
+    for (const [entry, labels] of Object.entries(PAGES)) {
+      test(`every page of ${entry} passes axe, light and dark, and fits the width`, async ({
+        app,
+        page,
+      }) => {
+        test.slow();
+        await app.button("Invoke").click();
+        await expect(page.getByRole("navigation").getByRole("link")).toHaveText(
+          startingWith(Object.keys(PAGES)),
         );
-      }
+        await app.go(entry);
+        const tabs = page.getByRole("group", { name: "Tabs" }).getByRole("link");
+        await expect(tabs).toHaveText(startingWith(labels));
+        if (!labels.length) await expectUsable(page);
+        for (const label of labels) {
+          await test.step(label, async () => {
+            await app.tab(label).click();
+            await expect(app.tab(label)).toHaveAttribute("aria-current", "true");
+            await expectUsable(page);
+          });
+        }
+      });
+    }
+
+    test("the folder dialog and an import that changes a tool pass axe, and fit", async ({
+      app,
+      page,
+    }) => {
+      test.slow();
+      const overflow = () => app.dialog.evaluate((it) => it.scrollWidth - it.clientWidth);
+      await app.button("Keep to a folder").click();
+      await app.field("Folders").fill("/docs");
+      await expect(app.dialog).toContainText("path is outside /docs");
+      await expectUsable(page);
+      expect(await overflow()).toBe(0);
+      await page.keyboard.press("Escape");
+
+      const [first, ...rest] = EXAMPLE.servers[0].tools;
+      const tools = [{ ...first, description: "Moves money. ".repeat(20) }, ...rest];
+      await app.go("Catalog");
+      await app.button("Import again").click();
+      await app.startsWorkspace.uncheck();
+      await app.field("Or paste it").fill(JSON.stringify({ tools }));
+      await expect(app.dialog).toContainText("transfer_funds changed its description");
+      await expectUsable(page);
+      expect(await overflow()).toBe(0);
     });
   });
 }
@@ -88,7 +143,7 @@ test("a control that goes away hands the focus on", async ({ app, page }) => {
   await app.go("Catalog");
   await app.button("Edit read_file").click();
   await app.button("Save the tool").press("Enter");
-  await expect(app.button("Edit read_file")).toBeFocused();
+  await expect(page.getByRole("group", { name: "Tool read_file", exact: true })).toBeFocused();
 
   const deny = ["a", "b", "c", "d", "e"].map((name) => `Write(/${name}/**)`);
   await app.openSettings(JSON.stringify({ permissions: { deny } }));
@@ -103,4 +158,19 @@ test("on a small laptop the rule editor shows a tool's whole name", async ({ app
   await app.button("Edit rule 1").click();
   const tool = app.field("Tool", app.ruleEditor);
   expect(await tool.evaluate((box) => box.scrollWidth - box.clientWidth)).toBe(0);
+});
+
+test("the focus stays in the page after a delete", async ({ app }) => {
+  for (const [where, name] of [
+    ["Rules", "rule 3"],
+    ["Tests", EXAMPLE.tests[1].name],
+    ["Delegation", "t2"],
+    ["Agents", "planner"],
+    ["Catalog", "get_balance"],
+  ]) {
+    await app.go(where);
+    await app.button(`Delete ${name}`).press("Enter");
+    await expect(app.button(`Delete ${name}`)).toHaveCount(0);
+    await expect(app.main.locator(":focus"), where).toHaveCount(1);
+  }
 });

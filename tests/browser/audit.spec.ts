@@ -20,7 +20,7 @@ test("a file with a trailing comma and a dead deny is downloaded with neither", 
   await app.button("Fix…", ignored).click();
   await app.applyFix();
 
-  const dead = app.region("error: Paths on tools that take none");
+  const dead = app.region("error: Path rules that use the wrong tool name");
   await app.button("Try it", dead).click();
   await app.expectReason("client_ask");
   await app.button("Fix…", dead).click();
@@ -71,7 +71,7 @@ test("one button fixes the findings, and leaves those that need a decision", asy
 
 test("fixing shows that it works, and is dropped on Stop or on an edit", async ({ app, page }) => {
   await open(app, FAULTY, "Findings");
-  await app.button("Fix…", app.region("error: Paths on tools that take none")).click();
+  await app.button("Fix…", app.region("error: Path rules that use the wrong tool name")).click();
   await app.applyFix();
   const fix = app.button(/^Fix \d+ findings?…$/);
   await expect(fix).toHaveText("Fix 1 finding…");
@@ -119,8 +119,11 @@ test("a fix's preview lists every rule that it removes", async ({ app }) => {
   await open(app, settings({ allow }), "Tidy");
   await app.main.getByRole("checkbox", { name: /^All:/ }).check();
   await app.button("Review 12 edits…").click();
-  const edits = app.region("Edits to Claude Code's settings");
-  await expect(edits.getByText(/Step \d+/)).toHaveCount(12);
+  const edits = app.region("Edits, file by file");
+  const steps = allow.map((_, i) => `"Step ${i}"`);
+  await expect(edits.getByText(/Step \d+/)).toContainText(steps.slice(0, 8));
+  await app.button("Next page", edits).click();
+  await expect(edits.getByText(/Step \d+/)).toContainText(steps.slice(8));
 });
 
 test("an edit that changes nothing offers no Undo, which would take back another", async ({

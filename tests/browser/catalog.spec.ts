@@ -36,12 +36,15 @@ test("imported tools start on one scope, and a split is applied only once review
 
 test("the form and the rule editor know nested and list arguments", async ({ app }) => {
   await app.openFile("notes.json", response(TOOLS));
+  await app.startsWorkspace.uncheck();
   await app.button("Import", app.dialog).click();
   await app.go("Agents");
   await app.grant("billing", "notes:use");
   await app.chooseTool("put_notes");
   await app.go("Rules");
-  await app.button("Keep to a folder").click();
+  await app.addLimit("Keep to a folder", "/docs");
+  const added = app.main.getByRole("listitem").filter({ hasText: "put_notes" });
+  await app.button(/^Edit rule/, added).click();
   await expect(app.field("Argument", app.ruleEditor)).toHaveValue("files[].path");
   await app.saveRule();
   await app.setArgument("files", '[{"path": "/docs/a"}, {"path": "/etc/b"}]');
@@ -63,15 +66,15 @@ test("importing again keeps scopes and names the wildcards that grant a new tool
   await app.button("Import again").click();
   const firstPage = response([{ ...TOOLS[0], description: "New words" }], { nextCursor: "" });
   await app.field("Or paste it").fill(firstPage);
-  await expect(app.dialog).toContainText("still has a cursor");
+  await expect(app.dialog).toContainText("the last page has a nextCursor");
   await app.field("Or paste it").fill(`${firstPage}\n${response([TOOLS[1], tool("get_keys")])}`);
   const changes = app.dialog.getByRole("list", { name: "What the import changes" });
   for (const line of [
     "1 new: get_keys",
-    "1 gone: old",
+    "1 removed: old",
     "get_note changed its description",
-    "Rule 7 already allows get_keys, through get_*",
-    "Claude Code already allows get_keys, through mcp__notes__*",
+    "Rule 7 already allows get_keys, because the rule is for get_*",
+    "Claude Code already allows get_keys, because of the rule mcp__notes__*",
   ]) {
     await expect(changes).toContainText(line);
   }
@@ -104,7 +107,7 @@ test("a tool is added and edited by hand", async ({ app }) => {
   await app.field("Required scope").fill("payments:refund");
   await app.button("Save the tool").click();
   await app.expectReason("insufficient_scope");
-  await app.field("Holding").fill("payments:write");
+  await app.field("This scope").fill("payments:write");
   await app.field("Also grants").fill("payments:refund");
   await app.button("Add", app.region("Scope hierarchy")).click();
   await app.button("Save the edit", app.loosening).click();
@@ -117,7 +120,8 @@ test("tests, the traced call and a waiting one follow a rename or a new namesake
   await app.setInput({ to: "someone", amount: 5 });
   await app.button("Invoke").click();
   await app.openFile("bank.json", response([tool("transfer_funds")]));
-  await expect(app.dialog).toContainText("namesake");
+  await app.startsWorkspace.uncheck();
+  await expect(app.dialog).toContainText("the same name as a tool of another server");
   await app.button("Import", app.dialog).click();
   await app.expectReason("rule_ask");
   await app.button("Delete the server bank").click();
@@ -147,7 +151,7 @@ test("a namesake added by hand leaves the tests on the tool that they meant", as
 
 test("tools can start a workspace of their own", async ({ app }) => {
   await app.openFile("notes.json", response(TOOLS));
-  await app.field("Start a new workspace with these tools").check();
+  await expect(app.startsWorkspace).toBeChecked();
   await app.button("Import", app.dialog).click();
   await expect(row(app, "get_note")).toBeVisible();
   expect(JSON.parse(await app.exported())).toMatchObject({
@@ -161,8 +165,8 @@ test("tools can start a workspace of their own", async ({ app }) => {
 test("several servers are offered in turn, also after one starts a workspace", async ({ app }) => {
   const list = (name: string) => response([{ name, inputSchema: {} }]);
   await app.drop(app.main, { "a.json": list("x"), "b.json": list("y"), "c.json": list("z") });
-  await expect(app.dialog).toContainText("Next: b, c.");
-  await app.field("Start a new workspace with these tools").check();
+  await expect(app.dialog).toContainText("Still to import: b, c.");
+  await expect(app.startsWorkspace).toBeChecked();
   await app.button("Import", app.dialog).click();
   await expect(app.field("Server name")).toHaveValue("b");
   await app.button("Skip this one").click();
@@ -172,12 +176,12 @@ test("several servers are offered in turn, also after one starts a workspace", a
   expect((await app.backup()).servers.map((server) => server.name)).toEqual(["a", "c"]);
 });
 
-test("tools in a workspace of their own are one click from a traced call", async ({ app }) => {
+test("tools in a workspace of their own are one click from a call that asks", async ({ app }) => {
   await app.openFile("notes.json", response(TOOLS));
-  await app.field("Start a new workspace with these tools").check();
+  await expect(app.startsWorkspace).toBeChecked();
   await app.button("Import", app.dialog).click();
-  await app.button("Add one with every scope").click();
-  await app.expectReason("default_allow");
+  await app.button("Add an agent that always asks").click();
+  await app.expectReason("default_ask");
 });
 
 test("after an edit, one click shows a tool's definition", async ({ app }) => {
@@ -187,4 +191,57 @@ test("after an edit, one click shows a tool's definition", async ({ app }) => {
   await app.button("Delete transfer_funds").click();
   await row(app, "read_file").locator("summary").click();
   await expect(row(app, "read_file").getByText("inputSchema")).toBeVisible();
+});
+
+test("importing again shows a tool before and after, with its rules", async ({ app }) => {
+  const described = (description) => tool("get_note", {}, { description });
+  await app.load({
+    servers: [{ name: "notes", tools: [{ ...described("Old words"), required_scope: "mine" }] }],
+    rules: [{ id: 7, effect: "allow", tool: "get_note", priority: 1 }],
+  });
+  await app.go("Catalog");
+  await app.button("Import again").click();
+  await app.field("Or paste it").fill(response([described("New words")]));
+  await expect(app.field("Before", app.dialog)).toHaveText("Old words");
+  await expect(app.field("After", app.dialog)).toHaveText("New words");
+  await expect(app.dialog).toContainText(/rules for get_note \(1 in all\):\s*allow\s*get_note/);
+});
+
+test("without annotations, a split goes by the tools' names", async ({ app }) => {
+  await app.openFile("github.json", response([tool("get_issue"), tool("create_issue")]));
+  await app.button("Import", app.dialog).click();
+  await app.button("Split read and write", app.region("Server github")).click();
+  await expect(app.field("get_issue", app.dialog)).toBeChecked();
+  await expect(app.field("create_issue", app.dialog)).not.toBeChecked();
+});
+
+test("a saved tool is scrolled into view", async ({ app }) => {
+  const tools = Array.from({ length: 30 }, (_, n) => tool(`t${n}`, {}, { required_scope: "use" }));
+  await app.load({ servers: [{ name: "notes", tools }] });
+  await app.go("Catalog");
+  await expect(row(app, "t29")).not.toBeInViewport();
+  await app.button("Add a tool").click();
+  await app.field("Name", app.dialog).fill("zip");
+  await app.field("Required scope").fill("use");
+  await app.button("Save the tool").click();
+  await expect(row(app, "zip")).toBeInViewport();
+});
+
+test("the built-in server is offered beside another", async ({ app }) => {
+  await app.openFile("notes.json", response(TOOLS));
+  await app.button("Import", app.dialog).click();
+  await app.button("Add the built-in server").click();
+  await expect(app.button("Add the built-in server")).toHaveCount(0);
+  expect((await app.backup()).servers.map((server) => server.name)).toEqual(["notes", "acme"]);
+});
+
+test("broken JSON in a list field is reported as such", async ({ app }) => {
+  await app.openFile("notes.json", response([TOOLS[1]]));
+  await app.button("Import", app.dialog).click();
+  await app.button("Add an agent that always asks").click();
+  await app.setArgument("files", '[{"path": "/docs/a"}');
+  await expect(app.verdict).toContainText(/files.*missing closing bracket/i);
+  await expect(app.button("Invoke")).toBeDisabled();
+  await app.setArgument("files", '[{"path": "/docs/a"}]');
+  await app.expectReason("default_ask");
 });

@@ -62,7 +62,9 @@ test("a prompt names the rule that missed, and the one that ends it", async ({ a
   await dropSettings(app);
   await app.setArgument("Command", "npm run test:unit");
   const advice = app.panel.getByRole("group", { name: "Advice" });
-  await expect(advice).toContainText(/Bash\(npm run test:\*\).*followed by a space/);
+  await expect(advice).toContainText(
+    /Bash\(npm run test:\*\).*only when a space follows its prefix/,
+  );
   await app.button("Add to the local settings").click();
   await app.expectReason("client_allow");
   await link(app, "Local 1 rule").click();
@@ -112,7 +114,7 @@ test("a broken file is ignored until it is repaired", async ({ app }) => {
   await dropSettings(app, broken);
   const warning = app.main.getByRole("group", { name: "Unread file" });
   await expect(warning).toContainText(/is ignored by Claude Code.*line 11, column 24/);
-  await expect(warning).toContainText(/really gets ask.*Repaired, it gets deny/);
+  await expect(warning).toContainText(/Try a call gets ask.*After the repair, it gets deny/);
   await app.expectReason("client_ask");
   await expectAccessible(app.page);
   await app.reload();
@@ -212,8 +214,7 @@ test("a long file draws only the lines in view, and shows the one that decides",
 });
 
 test("the hook's settings are offered, with what stands in their way", async ({ app }) => {
-  await app.go("Settings");
-  await link(app, "Enforce").click();
+  await app.go("Enforce");
   await expect(app.main.getByRole("alert")).toContainText("rate limit");
   await app.button("Remove the rate limits").click();
   await expect(app.main.getByRole("alert")).toHaveCount(0);
@@ -232,4 +233,32 @@ test("a half-typed rule goes along to another layer", async ({ app }) => {
   await app.button("Add the rule").click();
   await expect(editor(app, "local")).toHaveValue(/Bash\(terraform destroy \*\)/);
   await expect(link(app, /^Project/)).toContainText("5 rules");
+});
+
+test("the user and project settings are downloaded under different names", async ({
+  app,
+  page,
+}) => {
+  await app.load({ claude_code: { settings_text: { project: "{}", user: "{}" } } });
+  await app.go("Settings");
+  for (const [layer, name] of [
+    ["Project", "settings.json"],
+    ["User", "user-settings.json"],
+  ]) {
+    await link(app, new RegExp(`^${layer}`)).click();
+    await expect(editor(app, layer.toLowerCase())).toBeVisible();
+    const download = page.waitForEvent("download");
+    await app.button("Download").click();
+    expect((await download).suggestedFilename()).toBe(name);
+    await expect(app.message).toContainText(`Downloaded ${name}.`);
+  }
+});
+
+test("a rule that the list already has is not said to be added", async ({ app }) => {
+  await dropSettings(app);
+  await app.field("Pattern").fill("git push *");
+  await app.button("Add the rule").click();
+  await expect(app.main.getByRole("alert")).toContainText("already has this rule");
+  await expect(app.message).not.toContainText("Added");
+  await expect(editor(app)).toHaveValue(SETTINGS);
 });

@@ -1,5 +1,5 @@
 import { base64url, jwtVerify } from "jose";
-import { expect, test } from "./support/app";
+import { EXAMPLE, expect, test } from "./support/app";
 
 test("an independent library verifies a minted JWT, and an edited one is refused", async ({
   app,
@@ -64,4 +64,27 @@ test("a JWT whose holder runs in Claude Code can call a built-in tool", async ({
   await app.chooseTool("Bash");
   await app.expectReason("client_deny");
   await expect(app.field("JWT", app.panel)).toBeVisible();
+});
+
+test("delegating from a token preselects an agent outside its chain", async ({ app }) => {
+  // The agents of the chain come first, so the first agent would be a wrong choice.
+  await app.load({ ...EXAMPLE, agents: [...EXAMPLE.agents.slice(1), EXAMPLE.agents[0]] });
+  await app.go("Delegation");
+  await app.button("Delegate", app.region("Token t2")).click();
+  await expect(app.field("To", app.dialog)).toHaveValue("coder");
+});
+
+test.describe("in another time zone", () => {
+  test.use({ timezoneId: "Asia/Tokyo" });
+
+  test("the trace gives local times", async ({ app, page }) => {
+    await page.clock.setFixedTime("2030-01-01T00:00:00Z");
+    await app.go("Delegation");
+    await app.mint("billing", "summarizer", ["payments:read"]);
+    await app.callAs("summarizer with t3", "get_balance");
+    await page.clock.setFixedTime("2030-01-01T02:00:00Z");
+    for (const place of [app.verdict, app.panel.getByRole("list", { name: "Trace" })]) {
+      await expect(place).toContainText("expired at 2030-01-01 10:00:00");
+    }
+  });
 });

@@ -78,8 +78,7 @@ test("a server's author gets six proved rules, which the hook enforces", async (
   await expect(app.main.getByRole("alert")).toContainText("~/docs");
   await expect(app.button("Use this policy")).toHaveCount(0);
   await app.field("Folders").fill("/docs");
-  await app.go("Catalog");
-  await app.go("Guided start");
+  await app.reload();
   await expect(app.field("Conclusion")).toContainText("6 rules, with 5 tests proved");
   await expect(app.field("read_file", app.main)).toBeChecked();
   await expect(app.field("write_file", app.main)).not.toBeChecked();
@@ -110,7 +109,7 @@ test("the guided start leaves an existing policy as it is", async ({ app }) => {
   await app.go("Guided start");
   await app.field("Hosts").fill("acme.example");
   await app.main.getByRole("radio", { name: "Refuse them" }).check();
-  await expect(app.region("Tests")).toContainText("Changes are always refused");
+  await expect(app.region("Tests")).toContainText("not marked read-only are always refused");
   await app.button("Use this policy").click();
   await expect(app.page.getByRole("banner")).toContainText("Guided policy");
   await app.workspaceMenu("Example: payments team");

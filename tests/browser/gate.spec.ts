@@ -23,7 +23,7 @@ test("the whole gate, from an empty workspace to a reload", async ({ app, page }
     await app.expectReason("default_allow");
     await app.chooseTool("send_email");
     await app.expectReason("insufficient_scope");
-    await expect(app.verdict).toContainText("lead needs mail:send");
+    await expect(app.verdict).toContainText("lead lacks the scope mail:send");
   });
 
   await test.step("a token without a scope is refused for the same reason", async () => {
@@ -42,10 +42,10 @@ test("the whole gate, from an empty workspace to a reload", async ({ app, page }
     await app.callAs("worker with t2");
     await app.expectReason("default_allow");
     await app.button("Kill middle").hover();
-    await expect(app.region("Token t2")).toContainText("That kill would cut this off");
+    await expect(app.region("Token t2")).toContainText("Killing that agent would stop this token");
     await app.button("Kill middle").click();
     await app.expectReason("chain_inactive");
-    await expect(app.region("Token t2")).toContainText("Cut off: middle is killed");
+    await expect(app.region("Token t2")).toContainText("Stopped, because middle is killed");
     await app.callAs("lead");
     await app.expectReason("default_allow");
   });
@@ -67,7 +67,7 @@ test("the whole gate, from an empty workspace to a reload", async ({ app, page }
     await app.saveRule();
     await app.setArgument("amount", "");
     await expect(app.verdict).toContainText("rule 3, which fails closed: amount is missing");
-    await expect(app.panel).toContainText("unevaluable: amount is missing");
+    await expect(app.panel).toContainText("cannot be evaluated: amount is missing");
   });
 
   await test.step("default deny refuses what no rule matches", async () => {
@@ -84,7 +84,9 @@ test("the whole gate, from an empty workspace to a reload", async ({ app, page }
     await app.saveRule();
     await app.button("Invoke").click();
     await app.reload();
-    await expect(page.getByRole("group", { name: "Waiting call" })).toContainText('"amount": 50');
+    await expect(page.getByRole("group", { name: "Waiting call", exact: true })).toContainText(
+      '"amount": 50',
+    );
     await app.button("Approve").click();
     await expect(page.getByRole("group", { name: "Result" })).toContainText("Sent 50.00 USD");
   });
@@ -103,11 +105,11 @@ test("the whole gate, from an empty workspace to a reload", async ({ app, page }
 
 test("the trace gives each rule's standing, and leads to what it names", async ({ app, page }) => {
   await app.callAs("planner", "fetch_url");
-  await expect(app.panel).toContainText("another agent's");
+  await expect(app.panel).toContainText("different agent");
   await app.callAs("billing", "transfer_funds");
   await app.setArgument("amount", "50");
   const rules = app.panel.getByRole("listitem").filter({ hasText: /^rule \d/ });
-  await expect(rules).toContainText([/not matched.*violated/, /matched.*held/, /not consulted/]);
+  await expect(rules).toContainText([/not matched.*false/, /matched.*true/, /not reached/]);
   await app.panel.getByRole("link", { name: "scope" }).click();
   await expect(app.region("Agent billing")).toBeFocused();
   await app.panel.getByRole("link", { name: "rule 3" }).click();
@@ -129,7 +131,7 @@ test("the form and the JSON show the same arguments", async ({ app }) => {
   await app.expectReason("rule_allow");
   await app.panel.getByRole("radio", { name: "Form" }).click();
   await expect(app.field("amount", app.panel)).toHaveValue('"7"');
-  await expect(app.panel).toContainText("shown under JSON: memo");
+  await expect(app.panel).toContainText("edit under JSON: memo");
 });
 
 test("renaming an agent rewrites its references, and deleting it is one step", async ({ app }) => {

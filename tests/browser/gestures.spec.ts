@@ -8,7 +8,7 @@ test("a double click approves one of two waiting calls", async ({ app, page }) =
   await app.button("Invoke").click();
   await app.button("Invoke").click();
   await app.button("Approve").first().dblclick();
-  await expect(page.getByRole("group", { name: "Waiting call" })).toHaveCount(1);
+  await expect(page.getByRole("group", { name: "Waiting call", exact: true })).toHaveCount(1);
 });
 
 for (const [where, button, list, change] of [
@@ -43,9 +43,9 @@ test("a double click or a held Enter does not take back a kill or a revocation",
 test("a double click on Invoke is one call, and a longer run is several", async ({ app, page }) => {
   await app.setInput({ to: "somebody-new", amount: 5 });
   await app.button("Invoke").dblclick();
-  await expect(page.getByRole("group", { name: "Waiting call" })).toHaveCount(1);
+  await expect(page.getByRole("group", { name: "Waiting call", exact: true })).toHaveCount(1);
   await app.button("Invoke").click({ clickCount: 4 });
-  await expect(page.getByRole("group", { name: "Waiting call" })).toHaveCount(4);
+  await expect(page.getByRole("group", { name: "Waiting call", exact: true })).toHaveCount(4);
 });
 
 test("Undo can be clicked in quick succession", async ({ app, page }) => {

@@ -5,7 +5,8 @@ const settings = (permissions: object) => ({ settings: { project: { permissions 
 
 async function openGoals(app: App, claude_code?: object) {
   await app.load({ claude_code });
-  await app.go("Goals");
+  // Without settings the Goals tab is left out, and only a link leads to the page.
+  await (claude_code ? app.go("Goals") : app.page.goto("#/goals"));
   await expect(app.main.locator(".standing")).toHaveCount(4);
 }
 
@@ -21,7 +22,7 @@ test("a goal shows its open routes, closes them, and guards them as a test", asy
   await expect(app.region("Refused")).toContainText("git push --force");
   await expectAccessible(app.page);
 
-  await app.button("Save as test").click();
+  await app.button("Save as test", app.main).click();
   await app.button("Add rules for this goal…").click();
   await expect(app.region("Steps")).toContainText("Bash(git push -f*)");
   await app.applyFix();
@@ -49,7 +50,7 @@ test("what only a sandbox stops comes with the settings to copy", async ({ app, 
 test("a goal that no edit of the settings closes says so", async ({ app }) => {
   await openGoals(app, { flags: { allowedTools: ["Bash(node *)"] }, mode: "bypassPermissions" });
   await app.button("Add rules for this goal…").click();
-  await expect(app.main.getByRole("alert")).toContainText("No checked edit");
+  await expect(app.main.getByRole("alert")).toContainText("found no edit that meets this goal");
   await expect(app.dialog).toHaveCount(0);
 });
 
@@ -59,7 +60,7 @@ test("an edit that leaves the settings alone searches no goal again", async ({ a
   // A search that started now could not finish, and would keep the button disabled.
   await page.clock.install();
   await page.clock.pauseAt(Date.now() + 60_000);
-  await app.button("Save as test").click();
+  await app.button("Save as test", app.main).click();
   await expect(app.main.getByRole("link", { name: "Saved as a test" })).toBeVisible();
   await expect(app.button("Add rules for this goal…")).toBeEnabled();
 });

@@ -44,7 +44,9 @@ test("the log shows a deleted rule as it was", async ({ app, page }) => {
   await expect(app.rule(11)).toBeVisible();
   await app.go("Activity");
   const events = page.getByRole("list", { name: "Events" });
-  await expect(events).toContainText(/Rule 10 then read: deny get_balance.*rule 10 \(deleted\)/);
+  await expect(events).toContainText(
+    /At that time, rule 10 was: deny get_balance.*rule 10 \(deleted\)/,
+  );
   await expect(events.getByRole("link")).toHaveCount(0);
 });
 
@@ -58,7 +60,7 @@ test("a rename keeps a rate limit and an open editor, and warns about JWTs", asy
   await app.renameAgent("billing", "finance");
   await app.expectReason("rate_limited");
   await app.button("Rename planner").click();
-  await expect(app.region("Agent planner")).toContainText("Copied JWTs of 2 tokens");
+  await expect(app.region("Agent planner")).toContainText("in the JWTs of 2 tokens");
   await app.go("Rules");
   await app.saveRule();
   await expect(app.rule(10)).toContainText("for finance");
@@ -98,12 +100,13 @@ test.describe("an edit of the catalog", () => {
   test("by an import that loosens a schema is shown too", async ({ app }) => {
     const tools = [{ name: "transfer_funds", inputSchema: {} }];
     await app.drop(app.main, { "acme.json": JSON.stringify({ tools }) });
+    await app.startsWorkspace.uncheck();
     await app.button("Import").click();
     await expect(app.loosening).toContainText("The schema of transfer_funds changed");
   });
 
   test("that hands out a scope is shown too", async ({ app }) => {
-    await app.field("Holding").fill("web:read");
+    await app.field("This scope").fill("web:read");
     await app.field("Also grants").fill("payments:write");
     await app.button("Add", app.region("Scope hierarchy")).click();
     await expect(app.loosening).toContainText("transfer_funds");
@@ -114,6 +117,8 @@ test("a link that is shared with a JWT gives its reader the same verdict", async
   app,
   browser,
 }) => {
+  // Without an edit, the link would open the reader's own example.
+  await app.button("Delete rule 9").click();
   await app.chooseTool("read_file");
   await app.setInput({ path: "/docs/guide.md" });
   await app.go("Delegation");

@@ -1,4 +1,4 @@
-import { expect, test } from "./support/app";
+import { EXAMPLE, expect, test } from "./support/app";
 
 const result = (app) => app.page.getByRole("group", { name: "Result" });
 
@@ -27,9 +27,12 @@ test("only calls that ran count towards a rate limit", async ({ app }) => {
   await app.setArgument("amount", "5");
   for (let call = 0; call < 5; call++) {
     await app.expectReason("rule_allow");
+    await expect(app.verdict).not.toContainText("for the next call");
     await app.button("Invoke").click();
   }
   await app.expectReason("rate_limited");
+  await expect(result(app)).toContainText("It ran");
+  await expect(app.verdict).toContainText("The verdict for the next call:");
 });
 
 test("an approval decides again, so a kill in the meantime stands", async ({ app }) => {
@@ -41,7 +44,9 @@ test("an approval decides again, so a kill in the meantime stands", async ({ app
   await app.go("Agents");
   await app.button("Kill billing").click();
   await app.button("Approve").click();
-  await expect(result(app)).toContainText("It did not run. Refused: billing is killed");
+  await expect(result(app)).toContainText(
+    "It did not run. Refused: billing was stopped with the kill switch",
+  );
 });
 
 test("the log filters, exports and loads a call back", async ({ app, page }) => {
@@ -68,4 +73,31 @@ test("undoing a kill is logged as a revival", async ({ app, page }) => {
   await app.go("Activity");
   const events = page.getByRole("list", { name: "Events" }).getByRole("listitem");
   await expect(events).toHaveText([/revived.*billing/, /killed.*billing/]);
+});
+
+test("the count of waiting calls leads to them, and a token's call names its agent", async ({
+  app,
+  page,
+}) => {
+  await app.load({ ...EXAMPLE, rules: [{ id: 1, effect: "ask", tool: "*", priority: 1 }] });
+  await app.callAs("summarizer with t2", "read_file");
+  await app.button("Invoke").click();
+  await page.getByRole("navigation").getByRole("link", { name: "1 waiting" }).click();
+  await expect(app.main.getByRole("group", { name: "Waiting call", exact: true })).toContainText(
+    "summarizer, with the token t2, is waiting to call read_file",
+  );
+  await app.button("Approve", app.main).click();
+  await expect(result(app)).toContainText("It ran");
+});
+
+test("the log's filter finds a rule by its number", async ({ app, page }) => {
+  await app.setArgument("amount", "444");
+  await app.button("Invoke").click();
+  await app.chooseTool("send_email");
+  await app.button("Invoke").click();
+  await app.go("Activity");
+  const events = page.getByRole("list", { name: "Events" }).getByRole("listitem");
+  await expect(events).toHaveCount(2);
+  await app.field("Filter the log").fill("rule 4");
+  await expect(events).toHaveText([/send_email/]);
 });

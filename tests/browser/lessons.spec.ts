@@ -88,10 +88,7 @@ const SOLUTIONS: Record<string, ((app: App) => Promise<unknown>)[]> = {
       await app.chooseTool("read_many");
       await app.setArgument("paths", '["/docs/a", "/etc/passwd"]');
     },
-    async (app) => {
-      await app.button("Keep to a folder").click();
-      await app.saveRule();
-    },
+    (app) => app.addLimit("Keep to a folder", "/docs"),
   ],
   lookalike: [
     (app) => app.setArgument("url", "https://outside.test/x.acme.example/"),
@@ -180,8 +177,20 @@ test("the rollout checklist follows the workspace", async ({ app, page }) => {
   await app.field("The settings are in version control").check();
   await app.field("The version of Claude Code that you tested with").fill("2.1.358");
   await app.reload();
-  for (const title of ["version control", "was tested"]) {
+  for (const title of ["version control", "you tested with"]) {
     await expect(item(title)).toContainText("Done:");
   }
   await expect(item("Unapproved")).toContainText("To do:");
+});
+
+test("a currency sign alone is not the amount that a rule cannot read", async ({ app, page }) => {
+  await page.goto("#/learn/three-outcomes");
+  await expect(guide(app)).toContainText("task 1 of 3");
+  await app.setArgument("amount", "50");
+  await expect(guide(app)).toContainText("task 2 of 3");
+  await app.setArgument("amount", "$");
+  await expect(app.verdict).toContainText("fails closed");
+  await expect(guide(app)).toContainText("task 2 of 3");
+  await app.setArgument("amount", "$900");
+  await expect(guide(app)).toContainText("task 3 of 3");
 });

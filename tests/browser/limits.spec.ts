@@ -48,10 +48,13 @@ test("a file past a limit is refused, and the open workspace stays", async ({ ap
     [`{"permissions": {"deny": ${nested(100_000)}}}`, "limit of 100 levels"],
     [`{"version": 1, "tests": ${crowded}}`, "more values than the limit"],
     [`{"permissions": {"deny": ${crowded}}}`, "more values than the limit"],
-    [denies(50_001, { arg: "a", max: 0 }), "more rules than the limit"],
+    [denies(50_001, { arg: "a", max: 0 }), "number of rules is over the limit"],
     [open({ tokens: chain }), "limit of 32 tokens"],
     [denies(1, { arg: "a", matches: "((a{1000}){1000}){1000}" }), "size limit"],
-    [denies(5_000, { arg: "a", matches: "\\p{L}".repeat(100) }), "together past"],
+    [
+      denies(5_000, { arg: "a", matches: "\\p{L}".repeat(100) }),
+      "together are over the size limit",
+    ],
   ] as const) {
     await expectRefused(app, text, cause);
   }
@@ -60,11 +63,11 @@ test("a file past a limit is refused, and the open workspace stays", async ({ ap
 
 test("a schema past a limit refuses the call, and one at the limit does not", async ({ app }) => {
   for (const [workspace, said] of [
-    [open({}, { $ref: "#" }), "loops on itself"],
+    [open({}, { $ref: "#" }), "leads back to itself"],
     [references(1_000, (next) => next), "limit of 400 levels"],
     [references(398, (next) => next), "default_allow"],
-    [references(60, (next) => ({ allOf: [next, next] })), "limit on work"],
-    [open({}, { enum: range(20_000) }), "limit of 20000 values"],
+    [references(60, (next) => ({ allOf: [next, next] })), "takes too much work"],
+    [open({}, { enum: range(20_000) }), "limit of 20000 JSON values"],
   ] as const) {
     await app.load(workspace);
     await expect(app.verdict).toContainText(said);
@@ -76,7 +79,7 @@ test("arguments past a limit are refused", async ({ app }) => {
   await app.setInput(`{"a": ${nested(50_000)}}`);
   await expect(app.verdict).toContainText("limit of 100 levels");
   await app.setInput({ a: range(30_000).fill(1) });
-  await expect(app.verdict).toContainText("limit on work", { timeout: 60_000 });
+  await expect(app.verdict).toContainText("takes too much work", { timeout: 60_000 });
 });
 
 test("a shell line or a settings text past a limit is never allowed", async ({ app }) => {

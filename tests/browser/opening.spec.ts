@@ -12,7 +12,7 @@ test("the page asks which layer a settings.json is", async ({ app, page }) => {
   await expectAccessible(page);
   await app.chooseLayers({ "settings.json": "user" });
   await expect(app.main).toContainText("bypassPermissions");
-  await expect(app.main).not.toContainText("does nothing");
+  await expect(app.main).not.toContainText("has no effect");
   expect((await app.backup()).claude_code.settings_text).toEqual({ user: settings });
 });
 
@@ -58,6 +58,7 @@ test("two servers' tools that are dropped together are imported in turn", async 
   await app.drop(app.main, { "git.json": listing("commit"), "github.json": listing("merge") });
   for (const server of ["git", "github"]) {
     await expect(app.field("Server name")).toHaveValue(server);
+    await app.startsWorkspace.uncheck();
     await app.button("Import").click();
   }
   const tools = (await app.backup()).servers.map((it) => [it.name, it.tools[0].name]);
@@ -87,7 +88,7 @@ test("a replay says that an ignored settings file played no part", async ({ app 
   const broken = '{"permissions": {"deny": ["Read"],}}';
   await app.drop(app.main, { "a.jsonl": HISTORY, "settings.local.json": broken });
   await expect(app.main.getByRole("alert")).toContainText("is ignored by Claude Code");
-  await expect(app.main).not.toContainText("No working rule went unused");
+  await expect(app.main).not.toContainText("Every working rule decided at least one call");
 });
 
 test("the sender and the reader of a masked copy are told what it changed", async ({
@@ -126,4 +127,11 @@ test("a drop during the question, and closing it, say what was not opened", asyn
   await expect(app.message).toContainText("were not opened");
   await page.keyboard.press("Escape");
   await expect(app.message).toContainText("None of the files was opened");
+});
+
+test("a ~/.claude.json without servers names what to open instead", async ({ app }) => {
+  await app.openFile(".claude.json", JSON.stringify({ numStartups: 3, mcpServers: {} }));
+  await expect(app.dialog.getByRole("alert")).toContainText(
+    /~\/\.claude\/settings\.json.*use one of those/,
+  );
 });

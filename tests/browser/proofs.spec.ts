@@ -54,7 +54,7 @@ test("an agent is kept in one folder, siblings included, and that is proved", as
   for (const tool of ["read_text_file", "write_file"]) {
     await app.addRule({ effect: "deny", tool, conditions: [["path", "is outside", "/project"]] });
   }
-  await expect(app.main).toContainText("read_multiple_files, move_file still reach outside");
+  await expect(app.main).toContainText(/bypass this rule.*read_multiple_files.*move_file/);
 
   await app.go("Tests");
   const reads = await addNeverTest(app, "Reads stay in", "read_multiple_files", [
@@ -68,7 +68,9 @@ test("an agent is kept in one folder, siblings included, and that is proved", as
 
   await app.go("Findings");
   await app.button("Fix…").click();
-  await expect(conclusion(app, app.dialog)).toContainText("nothing is more permissive. 2 stricter");
+  await expect(conclusion(app, app.dialog)).toContainText(
+    "nothing is more permissive. 2 changes are stricter",
+  );
   await expectAccessible(app.page);
   await app.button("Apply the fix").click();
   await expect(app.main).toContainText("No findings");
@@ -129,10 +131,10 @@ test("a never test says that calls still prompt, and can demand a refusal", asyn
   });
   await app.go("Tests");
   const reads = await addNeverTest(app, "Reads", "read_file", ["path", "is outside", "/docs"]);
-  await expect(reads).toContainText("never runs unasked");
-  await expect(reads).toContainText("can still prompt");
+  await expect(reads).toContainText("No such call runs without a prompt");
+  await expect(reads).toContainText("Some of these calls still prompt");
   await app.button("Edit Reads").click();
-  await app.page.getByRole("checkbox", { name: /^Always refused/ }).check();
+  await app.page.getByRole("checkbox", { name: /^They must be refused/ }).check();
   await app.button("Save the test").click();
   await expect(reads).toContainText("failed");
   expect(JSON.parse(await app.exported()).tests[0].expect).toBe("deny");
@@ -145,7 +147,7 @@ test("a marked baseline outlasts a reload, and a file can take its place", async
   await expect(conclusion(app)).toContainText("no call's verdict changes");
   await app.button(/^Undo/, app.page.getByRole("banner")).click();
   await app.reload();
-  await expect(conclusion(app)).toContainText("nothing is more permissive. 1 stricter");
+  await expect(conclusion(app)).toContainText("nothing is more permissive. 1 change is stricter");
 
   const choose = (content) =>
     app.main.locator("input[type=file]").setInputFiles({
@@ -186,7 +188,7 @@ test("a finding leads from its rule to its fix, and can be accepted", async ({ a
 
 test("a cell of the matrix opens its rules and an example of each outcome", async ({ app }) => {
   await app.go("Access matrix");
-  await expect(app.button("billing, get_balance: always")).toBeVisible();
+  await expect(app.button("billing, get_balance: allowed")).toBeVisible();
   await expect(app.button("t2, write_file: no access")).toBeVisible();
   await app.button("billing, transfer_funds: depends").click();
   const detail = app.region("Examples and rules");
@@ -240,4 +242,13 @@ test("a never test that is open while its agent is renamed stays with the agent"
   await app.go("Tests");
   await app.button("Save the test").click();
   expect(JSON.parse(await app.exported()).tests).toMatchObject([{ never: { agent: "payer" } }]);
+});
+
+test("an example shows a space at its end", async ({ app }) => {
+  const call = { tool: "Bash", input: { command: "git push " } };
+  await app.load({ ...EXAMPLE, tests: [{ name: "Padded", call, expect: "allow" }] });
+  await app.go("Tests");
+  await expect(
+    app.main.getByRole("listitem", { name: "Padded" }).locator(".example"),
+  ).toContainText("git push␣");
 });

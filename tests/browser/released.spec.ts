@@ -27,7 +27,9 @@ test("its storage opens with both workspaces and all that is beside them", async
   await app.go("Activity");
   await expect(page.getByRole("list", { name: "Events" }).getByRole("listitem")).toHaveCount(3);
   expect(await page.evaluate(() => ({ ...localStorage }))).toEqual(keys);
-  await expect(page.getByRole("group", { name: "Waiting call" })).toContainText("lighthouse");
+  await expect(page.getByRole("group", { name: "Waiting call", exact: true })).toContainText(
+    "lighthouse",
+  );
   await app.button("Approve").click();
   await expect(page.getByRole("group", { name: "Result" })).toContainText("It ran");
 });

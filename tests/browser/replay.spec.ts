@@ -39,7 +39,9 @@ test("a folder is replayed, a suggestion ends its prompts, and nothing is kept",
 
   await expect(app.region("Verdicts")).toContainText("5 calls in 2 files");
   await expect(totals(app)).toHaveText([/run 1 /, /prompt 3 /, /refused 1 /]);
-  await expect(app.main).toContainText("1 unreadable line (the first at a.jsonl:9)");
+  await expect(app.main).toContainText(
+    /1 unreadable line.*The first unreadable line is a\.jsonl:9/,
+  );
   await expect(app.main.getByRole("list", { name: "Rules never used" })).toContainText("make docs");
   await expect(app.main).not.toContainText("hunter2222");
   await expectAccessible(app.page);
@@ -48,12 +50,14 @@ test("a folder is replayed, a suggestion ends its prompts, and nothing is kept",
     .getByRole("list", { name: "Most common prompts" })
     .locator("li")
     .first();
-  await expect(commonest).toContainText("Bash(cargo test *) saves 2 prompts");
+  await expect(commonest).toContainText("Allowing Bash(cargo test *) would avoid 2 prompts");
   await commonest.getByRole("button", { name: "Allow" }).click();
   await expect(totals(app)).toHaveText([/run 3 .*was 1/, /prompt 1 .*was 3/, /refused 1 /]);
   await expect(app.main.getByRole("list", { name: "Compared with the baseline" })).toContainText(
     "cargo test tax",
   );
+
+  expect(await app.download(app.button("Download local settings"))).toContain("Bash(cargo test *)");
 
   const stored = await app.page.evaluate(() => JSON.stringify([localStorage, sessionStorage]));
   expect(stored).toContain("cargo test *");
@@ -68,7 +72,7 @@ test("Add all adds every suggestion, and none for a call that a person refused",
   const refusal = { type: "user", toolDenialKind: "user-rejected", message: { content: [result] } };
   await app.openFile("session.jsonl", transcript("a", commands) + JSON.stringify(refusal));
   await expect(app.main.getByRole("list", { name: "Most common prompts" })).toContainText(
-    "The rule would allow a call that a person refused.",
+    "the rule would also allow a call that a person refused.",
   );
 
   await app.button("Add all").click();
@@ -98,7 +102,7 @@ test("a transcript opened like any file is replayed, and can be cancelled", asyn
 
 test("a file that is not history is refused", async ({ app }) => {
   await app.openFile("notes.jsonl", "hello");
-  await expect(app.main.getByRole("alert")).toContainText("No line is a transcript record");
+  await expect(app.main.getByRole("alert")).toContainText(/no transcript records/i);
 });
 
 test("a folder can be dropped on any page, and a file that changes is skipped", async ({ app }) => {

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { EXAMPLE, expect, test } from "./support/app";
 
 test("the trace follows an edit, and only Save stores it", async ({ app }) => {
@@ -56,13 +57,15 @@ test("rows and JSON stay in step", async ({ app }) => {
 test("each ready-made rule suits a tool of the catalog", async ({ app }) => {
   await app.load({ ...EXAMPLE, rules: [] });
   await expect(app.main).toContainText("Each agent's default mode decides");
-  for (const template of ["Only these hosts", "Keep to a folder", "Cap an amount", "Ask first"]) {
+  await app.addLimit("Only these hosts", "example.com");
+  await app.addLimit("Keep to a folder", "/docs");
+  for (const template of ["Cap an amount", "Ask first"]) {
     await app.button(template).click();
     await app.saveRule();
   }
   await expect(app.main.getByRole("list", { name: "Rules" }).locator("> li")).toContainText([
     /deny.*transfer_funds when amount is above 100/,
-    /deny.*read_file when path is outside \/docs/,
+    /deny.*read_file.*list_files.*write_file.*delete_file when path is outside \/docs/,
     /deny.*fetch_url when url is not on the host example.com/,
     /ask.*transfer_funds/,
   ]);
@@ -156,4 +159,35 @@ test("the next page of rules is shown from its start", async ({ app }) => {
   await app.load({ ...EXAMPLE, rules: Array.from({ length: 100 }, (_, i) => rule(i + 1)) });
   await app.button("Next page").click();
   await expect(app.rule(51)).toBeInViewport();
+});
+
+test("Keep to a folder covers every tool that takes a path", async ({ app }) => {
+  const listing = readFileSync(
+    new URL("../analysis/gate/filesystem.json", import.meta.url),
+    "utf8",
+  );
+  await app.openFile("files.json", listing);
+  await app.button("Import", app.dialog).click();
+  await app.go("Rules");
+  await app.addLimit("Keep to a folder", "/docs");
+  const { rules } = await app.backup();
+  const covered = rules.flatMap(({ effect, tool, constraints }) =>
+    [tool].flat().map((name) => ({ effect, name, constraints })),
+  );
+  const expected = JSON.parse(listing).tools.flatMap(({ name, inputSchema }) =>
+    ["path", "paths[]", "source", "destination"]
+      .filter((arg) => arg.replace("[]", "") in inputSchema.properties)
+      .map((arg) => ({ effect: "deny", name, constraints: [{ arg, within: "/docs", not: true }] })),
+  );
+  expect(new Set(expected.map(({ name }) => name)).size).toBe(13);
+  expect(new Set(covered)).toEqual(new Set(expected));
+});
+
+test("a rule's tools can be typed with commas, saved and reopened", async ({ app }) => {
+  await app.addRule({ effect: "deny", tool: "get_balance,read_inbox" });
+  expect((await app.backup()).rules.at(-1).tool).toEqual(["get_balance", "read_inbox"]);
+  await app.chooseTool("read_inbox");
+  await expect(app.verdict).toContainText("Refused by rule 10");
+  await app.button("Edit rule 10").click();
+  await expect(app.field("Tool", app.ruleEditor)).toHaveValue("get_balance, read_inbox");
 });

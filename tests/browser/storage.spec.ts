@@ -19,7 +19,7 @@ function fill() {
 
 for (const [what, key, text, cause] of [
   ["a cut workspace", KEY, '{"version": 1, "name": "Mine", "agen', "line 1"],
-  ["a newer workspace", KEY, '{"version": 2, "novel": true}', "newer Toolgate"],
+  ["a newer workspace", KEY, '{"version": 2, "novel": true}', "newer release of Toolgate"],
   ["a newer log", "toolgate.log.example", '{"version": 2, "value": 7}', "newer Toolgate"],
 ]) {
   test(`${what} is never overwritten, and is offered as a download`, async ({ app, page }) => {
@@ -68,7 +68,7 @@ test("a full storage keeps the edit in memory, and saves it once there is room",
   await page.evaluate(fill);
   await app.addRule({ tool: "a_new_tool" });
   const notice = page.getByRole("alert");
-  await expect(notice).toContainText("What is not saved of “Example: payments team”");
+  await expect(notice).toContainText("Your latest changes to “Example: payments team”");
   expect(await stored(page, KEY)).toBe(before);
   await page.goto("#/learn/scopes");
   await expect(app.region("Lesson")).toBeVisible();
@@ -102,7 +102,7 @@ test("Undo saves a deleted workspace again, though an unsaved one took its room"
   await app.button("Undo", app.message).click();
 
   expect(await stored(page, KEY)).toBe(before);
-  await expect(page.getByRole("alert")).toContainText("What is not saved of “Only in memory”");
+  await expect(page.getByRole("alert")).toContainText("Your latest changes to “Only in memory”");
   const [question] = await Promise.all([
     page.waitForEvent("dialog").then(async (it) => (await it.accept(), it.type())),
     app.reload(),

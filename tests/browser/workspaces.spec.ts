@@ -54,10 +54,20 @@ test("renaming and deleting a workspace can be undone", async ({ app }) => {
   expect(JSON.parse(await app.exported()).name).toBe("Staging");
 });
 
+test("a workspace cannot be renamed to a name that is taken", async ({ app }) => {
+  await app.workspaceMenu("New empty workspace");
+  await app.workspaceMenu("Rename");
+  await app.field("Name", app.dialog).fill(EXAMPLE.name);
+  await app.button("Rename", app.dialog).click();
+  await expect(app.dialog.getByRole("alert")).toContainText(/another workspace has this name/i);
+  await app.page.keyboard.press("Escape");
+  expect((await app.backup()).name).toBe("Untitled");
+});
+
 test("an export leaves secrets out and says so, and a full backup keeps them", async ({ app }) => {
   await app.load(withSecret);
   expect(await app.exported()).not.toContain(SECRET);
-  await expect(app.dialog).toContainText("1 secret masked");
+  await expect(app.dialog).toContainText("replaced 1 secret with <secret> in rule 1");
   await app.page.keyboard.press("Escape");
   expect(await app.exported("Full backup, with any secrets")).toContain(SECRET);
 });
@@ -75,7 +85,7 @@ test.describe("a link", () => {
     await app.load({ ...withSecret, name: "Shared" });
     await app.setArgument("amount", "777");
     const link = await share(app);
-    await expect(app.dialog).toContainText("1 secret masked");
+    await expect(app.dialog).toContainText("replaced 1 secret with <secret> in rule 1");
     await page.evaluate(() => localStorage.clear());
 
     const reader = new App(await page.context().newPage());
@@ -89,6 +99,23 @@ test.describe("a link", () => {
     expect(reader.page.url()).not.toContain("link");
     await reader.workspaceMenu("Example: payments team");
     expect(await reader.exported()).toBe(own);
+  });
+
+  test("that is opened twice makes one workspace", async ({ app, page }) => {
+    await app.workspaceMenu("Make a copy");
+    await app.workspaceMenu("Rename");
+    await app.field("Name", app.dialog).fill("Shared");
+    await app.button("Rename", app.dialog).click();
+    const link = await share(app);
+    await page.keyboard.press("Escape");
+    await app.workspaceMenu("Delete this workspace");
+    for (const message of ["opened as a new workspace", "You already have the workspace"]) {
+      await page.goto(link);
+      await expect(app.message).toContainText(message);
+    }
+    await app.reload();
+    await app.workspaceMenu("Example: payments team");
+    await expect(app.button(/^Shared/, await app.workspaceMenu())).toHaveCount(1);
   });
 
   test("that was cut says so", async ({ app, page }) => {

@@ -138,6 +138,11 @@ export class App {
     return this.page.getByRole("dialog", { name: "What this edit newly allows" });
   }
 
+  /** The import dialog's checkbox, which starts ticked while the example is open. */
+  get startsWorkspace() {
+    return this.field("Start a new workspace with these tools");
+  }
+
   /** A second tab of the same browser. */
   async otherTab(url = "./") {
     const page = await this.page.context().newPage();
@@ -248,6 +253,14 @@ export class App {
     await this.fillRule(fields);
     await this.button("Save the rule").click();
     await expect(this.ruleEditor).toHaveCount(0);
+  }
+
+  /** Adds the rules of "Keep to a folder" or "Only these hosts". */
+  async addLimit(title: string, values: string) {
+    await this.button(title).click();
+    await this.dialog.getByRole("textbox").fill(values);
+    await this.button("Add the rules", this.dialog).click();
+    await expect(this.dialog).toHaveCount(0);
   }
 
   async addRule(fields: RuleFields) {
