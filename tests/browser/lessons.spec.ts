@@ -189,7 +189,7 @@ test("a currency sign alone is not the amount that a rule cannot read", async ({
   await app.setArgument("amount", "50");
   await expect(guide(app)).toContainText("task 2 of 3");
   await app.setArgument("amount", "$");
-  await expect(app.verdict).toContainText("fails closed");
+  await app.expectReason("rule_deny");
   await expect(guide(app)).toContainText("task 2 of 3");
   await app.setArgument("amount", "$900");
   await expect(guide(app)).toContainText("task 3 of 3");
