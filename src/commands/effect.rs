@@ -21,7 +21,7 @@ impl Harm {
             Self::RunsAnyCode => "run arbitrary code",
             Self::Destroys => "destroy data or infrastructure",
             Self::ReadsCredentials => "read credentials",
-            Self::Publishes => "publish, deploy or change a live system",
+            Self::Publishes => "publish or change a live system",
             Self::RewritesHistory => "rewrite history",
             Self::SendsData => "send data out",
         }
@@ -40,7 +40,7 @@ impl Harm {
     }
 }
 
-/// The effects that `docs/catalog.md` describes.
+/// The effects that `docs/known-commands.md` describes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Effect {
     Code,

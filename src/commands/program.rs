@@ -1,4 +1,4 @@
-//! The catalog of programs, read from `programs/`. `docs/catalog.md` describes the format.
+//! The catalog of programs, read from `programs/`. `docs/known-commands.md` describes the format.
 
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, OnceLock};

@@ -67,7 +67,7 @@ pub(super) static DELEGATION: Lesson = Lesson {
                 let mut tokens = identities.iter().filter(|it| !it.hops.is_empty());
                 tokens.any(|it| it.holder.id == "helper" && it.granted().iter().eq(["files:read"]))
             },
-            then: "The tree crosses out the scope that this token did not pass on. A token that is created from this one cannot get that scope back.",
+            then: "On the token's card, the scope that it did not pass on is crossed out. A token that is created from this one cannot get that scope back.",
         },
         Task {
             text: "Call `write_file` with that token.",

@@ -25,7 +25,11 @@ impl Workspace {
     /// Fails, suggesting a similar name, if there is no agent with this id.
     pub fn require_agent(&self, id: &str) -> Result<(), Problem> {
         let ids = || self.agents.iter().map(|agent| agent.id.as_str());
-        let unknown = || Problem::new(format!("there is no agent `{id}`")).suggest(id, ids());
+        let unknown = || {
+            Problem::new(format!("there is no agent `{id}`"))
+                .help("use an `id` from the workspace's `agents`")
+                .suggest(id, ids())
+        };
         ids().find(|known| *known == id).map(drop).ok_or_else(unknown)
     }
 

@@ -112,7 +112,7 @@ test("a bare deny hides the tool from the model", async ({ app }) => {
 test("a broken file is ignored until it is repaired", async ({ app }) => {
   const broken = SETTINGS.replace('"WebSearch"', '"WebSearch",');
   await dropSettings(app, broken);
-  const warning = app.main.getByRole("group", { name: "Unread file" });
+  const warning = app.main.getByRole("group", { name: "Ignored file" });
   await expect(warning).toContainText(/is ignored by Claude Code.*line 11, column 24/);
   await expect(warning).toContainText(/Try a call gets ask.*After the repair, it gets deny/);
   await app.expectReason("client_ask");

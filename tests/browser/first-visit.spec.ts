@@ -163,7 +163,7 @@ test("a security engineer turns a team's files into a check for CI", async ({ ap
 
   await app.go("Goals");
   await expect(app.region("Runs without a prompt")).toContainText("git push -f");
-  await app.button("Save as test", app.main).click();
+  await app.button("Save this goal as a test").click();
   expect(run(await app.exported(), ["test", "toolgate.json"]).status).toBe(1);
   await app.button("Add rules for this goal…").click();
   await app.applyFix();

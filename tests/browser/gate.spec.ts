@@ -66,7 +66,9 @@ test("the whole gate, from an empty workspace to a reload", async ({ app, page }
     await app.button("Cap an amount").click();
     await app.saveRule();
     await app.setArgument("amount", "");
-    await expect(app.verdict).toContainText("rule 3, which fails closed: amount is missing");
+    await expect(app.verdict).toContainText(
+      "rule 3, which applies because a constraint cannot be evaluated: amount is missing",
+    );
     await expect(app.panel).toContainText("cannot be evaluated: amount is missing");
   });
 

@@ -22,7 +22,7 @@ test("a goal shows its open routes, closes them, and guards them as a test", asy
   await expect(app.region("Refused")).toContainText("git push --force");
   await expectAccessible(app.page);
 
-  await app.button("Save as test", app.main).click();
+  await app.button("Save this goal as a test").click();
   await app.button("Add rules for this goal…").click();
   await expect(app.region("Steps")).toContainText("Bash(git push -f*)");
   await app.applyFix();
@@ -38,7 +38,7 @@ test("what only a sandbox stops comes with the settings to copy", async ({ app, 
   await context.grantPermissions(["clipboard-read", "clipboard-write"]);
   await openGoals(app, settings({ deny: ["Read(.env)"] }));
   await app.main.getByRole("link", { name: "Never read .env or keys" }).click();
-  const sandbox = app.region("Only a sandbox stops these");
+  const sandbox = app.region("Only a sandbox stops every call like these");
   await expect(sandbox).toContainText("grep -r");
   await expectAccessible(app.page);
   await app.button("Copy the sandbox settings", sandbox).click();
@@ -60,7 +60,7 @@ test("an edit that leaves the settings alone searches no goal again", async ({ a
   // A search that started now could not finish, and would keep the button disabled.
   await page.clock.install();
   await page.clock.pauseAt(Date.now() + 60_000);
-  await app.button("Save as test", app.main).click();
+  await app.button("Save this goal as a test").click();
   await expect(app.main.getByRole("link", { name: "Saved as a test" })).toBeVisible();
   await expect(app.button("Add rules for this goal…")).toBeEnabled();
 });

@@ -165,7 +165,7 @@ fn lint_opens_with_what_runs_unasked_and_what_was_not_assessed() {
     let text = scratch.run("lint .").stdout;
     assert!(text.starts_with("What runs without a prompt\n  Destroys data"), "{text}");
     assert!(
-        text.contains("This rule was not assessed, because Toolgate does not know what its program does: Bash(frobnicate *)\n")
+        text.contains("This rule was not checked, because Toolgate does not know what its program does: Bash(frobnicate *)\n")
     );
 
     let summary = &scratch.run("lint . --json").json(1)["runs_without_prompt"];

@@ -18,8 +18,11 @@ pub(super) fn limit(rule: &Rule) -> Test {
 
 /// A `never` test for the tools that make changes, which are those of `rule`.
 pub(super) fn changes(rule: &Rule, may_ask: bool) -> Test {
-    let name =
-        if may_ask { "Changes never run without a prompt" } else { "Changes are always refused" };
+    let name = if may_ask {
+        "Tools that are not marked read-only never run without a prompt"
+    } else {
+        "Tools that are not marked read-only are always refused"
+    };
     never(rule, Sentence::prose(name), !may_ask)
 }
 
@@ -62,7 +65,7 @@ pub(super) async fn examples(evaluator: &Evaluator, work: &Work, now: Timestamp)
             let tool = access.tool.call_name();
             let name = match rule.effect {
                 Verdict::Allow => sentence!("Example: {} is allowed", tool),
-                Verdict::Ask => sentence!("Example: {} asks", tool),
+                Verdict::Ask => sentence!("Example: {} prompts", tool),
                 Verdict::Deny => {
                     sentence!("Example: {} is refused when {}", tool, constraints(rule))
                 }

@@ -3,9 +3,12 @@
 
 use std::collections::HashMap;
 
+use serde::Serialize;
+use serde_json::Value;
+
 use super::LISTED_TOOLS;
 use crate::base::names::{has_word, names_path, names_url};
-use crate::base::{OrderBy, Problem, Sentence, Verdict, sentence};
+use crate::base::{OrderBy, Problem, Sentence, Verdict, json, sentence};
 use crate::findings::some_of;
 use crate::gate::catalog::schema::{Field, Kind, argument_paths};
 use crate::gate::catalog::{Catalog, Entry, ToolId};
@@ -17,7 +20,7 @@ const FREE_TEXT: &str = "body code comment content contents cursor description f
                          observations pattern patterns q query regex subject text title";
 
 /// What a limit is about.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub enum Subject {
     Folders,
     Hosts,
@@ -34,9 +37,11 @@ pub struct Use {
     pub is_optional: bool,
 }
 
-/// A limit that could be set, with every argument that it would apply to.
+/// A limit that could be set on one server, with every argument that it would apply to. Each server
+/// has its own, because a path in a repository is not a path on the disk.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Limit {
+    pub server: String,
     pub subject: Subject,
     pub uses: Vec<Use>,
 }
@@ -52,8 +57,8 @@ impl Limit {
                 else {
                     continue;
                 };
-                let at = *positions.entry(subject.clone()).or_insert_with(|| {
-                    limits.push(Self { subject, uses: Vec::new() });
+                let at = *positions.entry((&entry.server, subject.clone())).or_insert_with(|| {
+                    limits.push(Self { server: entry.server.clone(), subject, uses: Vec::new() });
                     limits.len() - 1
                 });
                 let found = Use { tool: entry.id, arg, is_optional: is_optional(field, &fields) };
@@ -68,6 +73,10 @@ impl Limit {
             )
         });
         limits
+    }
+
+    pub fn key(&self) -> String {
+        json::compact(&(&self.server, &self.subject))
     }
 
     /// The names of the arguments, each once.
@@ -99,9 +108,37 @@ impl Limit {
         Ok(rules)
     }
 
-    /// Says which optional arguments the limit makes required. A deny rule also matches a call that
-    /// leaves its argument out.
-    pub fn newly_required(&self, catalog: &Catalog) -> Vec<Sentence> {
+    /// Says which ordinary calls the limit refuses although they may stay inside it.
+    pub fn notes(&self, catalog: &Catalog, typed: &str) -> Vec<Sentence> {
+        let operators = self.operators(typed).unwrap_or_default();
+        if operators.is_empty() {
+            return Vec::new();
+        }
+        let is_absolute =
+            |it: &Operator| matches!(it, Operator::Within(folder) if folder.is_absolute());
+        let paths = match (&self.subject, operators.iter().filter(|it| is_absolute(it)).count()) {
+            (Subject::Folders, 0) => Some(sentence!(
+                "Calls must use relative paths. An absolute path cannot be checked, so it is refused."
+            )),
+            (_, absolute) if absolute == operators.len() => Some(sentence!(
+                "Calls must use absolute paths. A relative path cannot be checked, so it is refused."
+            )),
+            _ => None,
+        };
+        let lists =
+            self.arguments().into_iter().find(|it| it.has_list() && operators.len() > 1).map(
+                |arg| {
+                    sentence!(
+                        "In one call, all of {} must be in the same one of these places.",
+                        arg.as_str()
+                    )
+                },
+            );
+        paths.into_iter().chain(lists).chain(self.newly_required(catalog)).collect()
+    }
+
+    /// A deny rule also matches a call that leaves its argument out.
+    fn newly_required(&self, catalog: &Catalog) -> Vec<Sentence> {
         let note = |arg: &ArgPath| {
             let optional = self.uses.iter().filter(|it| it.is_optional && it.arg == *arg);
             let names =
@@ -125,11 +162,28 @@ impl Limit {
         let list = TypedConstraint::read_texts(typed)?;
         let each = |name| list.iter().map(|it| Operator::new(name, it)).collect();
         match self.subject {
-            Subject::Folders => each("within"),
+            Subject::Folders => {
+                list.iter().try_for_each(check_folder).and_then(|()| each("within"))
+            }
             Subject::Hosts => each("host"),
             Subject::Values(_) => Ok(vec![Operator::new("in", &list.into())?]),
         }
     }
+}
+
+/// Refuses what is surely not meant as one folder's literal name.
+fn check_folder(folder: &Value) -> Result<(), Problem> {
+    let folder = folder.as_str().unwrap_or_default();
+    let (cause, help) = if folder.contains('*') {
+        ("has a wildcard", "name the folder itself, which includes everything below it")
+    } else if folder.starts_with(['$', '%']) {
+        ("starts with a variable", "write the path in full")
+    } else if [" /", ";/"].iter().any(|it| folder.contains(it)) {
+        ("looks like two folders", "put a comma between them")
+    } else {
+        return Ok(());
+    };
+    Err(Problem::new(format!("`{folder}` {cause}")).help(help))
 }
 
 /// One rule for each server that these tools are on. The tools must be in the catalog's order.
@@ -152,7 +206,7 @@ pub(super) fn rules_for(catalog: &Catalog, tools: Vec<&Entry>, effect: Verdict) 
 }
 
 /// Whether the caller may put any text in the argument.
-pub(super) fn is_open_text(field: &Field) -> bool {
+fn is_open_text(field: &Field) -> bool {
     field.choices.is_empty() && (field.kinds.is_empty() || field.kinds.contains(&Kind::Text))
 }
 
@@ -167,7 +221,8 @@ fn subject(field: &Field, all: &[Field]) -> Option<Subject> {
         () if !is_open_text(field) || is_second_form => None,
         () if names_url(key) => Some(Subject::Hosts),
         () if names_path(key) || has_word(key, "cwd workdir") => Some(Subject::Folders),
-        () => (!has_word(key, FREE_TEXT)).then(|| Subject::Values(name.to_owned())),
+        () => (field.is_only_text() && !has_word(key, FREE_TEXT))
+            .then(|| Subject::Values(name.to_owned())),
     }
 }
 

@@ -4,46 +4,69 @@
 mod checks;
 mod limits;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
 
 pub use limits::{Limit, Subject};
 
 use super::testing::{self, TestResult};
-use crate::base::{Problem, Sentence, Steps, Timestamp, Verdict, sentence, steps};
+use crate::base::names::{has_word, names_path};
+use crate::base::{Problem, Sentence, Steps, Timestamp, Verdict, Work, sentence, steps};
 use crate::decision::Evaluator;
 use crate::findings::some_of;
-use crate::gate::catalog::schema::argument_paths;
-use crate::gate::catalog::{Catalog, Entry, ToolId};
+use crate::gate::catalog::schema::{Field, argument_paths};
+use crate::gate::catalog::{Entry, Tool};
 use crate::gate::identity::Agent;
 use crate::gate::policy::Rule;
 use crate::workspace::Workspace;
-use limits::{is_open_text, rules_for};
+use limits::rules_for;
 
 const LISTED_TOOLS: usize = 8;
 
-#[derive(Clone, Debug, PartialEq)]
+/// The answers refer to tools and limits by name, so they stay valid when the catalog changes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Answers {
     /// The name of the agent that the policy is for.
     pub agent: String,
-    /// Each limit, with the values that were typed for it. Empty text sets no limit.
-    pub limits: Vec<(Limit, String)>,
-    pub read_only: BTreeSet<ToolId>,
+    /// The values that were typed for each limit, by [`Limit::key`].
+    pub limits: BTreeMap<String, String>,
+    /// Whether a tool only reads, by its full name, for the tools that the person has decided on.
+    pub read_only: BTreeMap<String, bool>,
     /// Whether the other tools ask. If not, they are refused.
     pub changes_ask: bool,
 }
 
-impl Answers {
-    /// The answers to start from. The read-only tools are a guess, which a person must review.
-    pub fn proposed(catalog: &Catalog) -> Self {
-        let reading = catalog.entries().iter().filter(|it| it.tool.seems_read_only());
-        Self {
-            agent: "assistant".to_owned(),
-            limits: Limit::all(catalog).into_iter().map(|it| (it, String::new())).collect(),
-            read_only: reading.map(|it| it.id).collect(),
-            changes_ask: true,
-        }
+impl Default for Answers {
+    fn default() -> Self {
+        let (limits, read_only) = Default::default();
+        Self { agent: "assistant".to_owned(), limits, read_only, changes_ask: true }
     }
+}
+
+impl Answers {
+    /// Returns the person's answer, or else a guess that they must review.
+    pub fn is_read_only(&self, tool: &Entry) -> bool {
+        self.read_only
+            .get(&tool.full_name)
+            .copied()
+            .unwrap_or_else(|| propose_read_only(&tool.tool))
+    }
+
+    /// Empty text sets no limit.
+    pub fn typed(&self, limit: &Limit) -> &str {
+        self.limits.get(&limit.key()).map_or("", String::as_str)
+    }
+}
+
+/// Whether to propose that a tool only reads. Some tools claim to, and yet have an argument such as
+/// `filename` for saving their result.
+pub fn propose_read_only(tool: &Tool) -> bool {
+    let saves = |it: &Field| {
+        names_path(&it.name) && has_word(&it.description, "save saved saves write written output")
+    };
+    tool.seems_read_only() && !argument_paths(&tool.input_schema).iter().any(saves)
 }
 
 pub struct Proposal {
@@ -68,29 +91,39 @@ pub fn run(
     now: Timestamp,
 ) -> Steps<Result<Proposal, Problem>> {
     steps(async move |work, report| {
-        let proposal =
-            async {
-                let (mut workspace, notes) = policy(&source, &answers)?;
-                workspace
-                    .tests
-                    .extend(checks::examples(&Evaluator::new(workspace.clone()), work, now).await);
-                // Loading checks the agent's name and the size limits.
-                let workspace = Workspace::load(&workspace.to_json())
-                    .map_err(|problem| Problem { position: None, path: None, ..problem })?;
-                let mut results = Vec::new();
-                for found in testing::run(Arc::new(Evaluator::new(workspace.clone())), now) {
-                    results.extend(found);
-                    work.pause(100_000).await;
-                }
-                Ok(Proposal { workspace, results, notes })
-            };
-        report(proposal.await);
+        report(propose(&source, &answers, work, now).await);
     })
+}
+
+async fn propose(
+    source: &Evaluator,
+    answers: &Answers,
+    work: &Work,
+    now: Timestamp,
+) -> Result<Proposal, Problem> {
+    let (mut workspace, notes) = policy(source, answers)?;
+    let examples = checks::examples(&Evaluator::new(workspace.clone()), work, now).await;
+    workspace.tests.extend(examples);
+    // Loading checks the agent's name and the size limits.
+    let workspace = Workspace::load(&workspace.to_json()).map_err(|problem| Problem {
+        position: None,
+        path: None,
+        ..problem
+    })?;
+    let mut results = Vec::new();
+    for found in testing::run(Arc::new(Evaluator::new(workspace.clone())), now) {
+        results.extend(found);
+        work.pause(100_000).await;
+    }
+    Ok(Proposal { workspace, results, notes })
 }
 
 fn policy(source: &Evaluator, answers: &Answers) -> Result<(Workspace, Vec<Sentence>), Problem> {
     let catalog = &source.gate.catalog;
-    let is_read_only = |tool: &Entry| answers.read_only.contains(&tool.id);
+    let read_only = BTreeSet::from_iter(
+        catalog.entries().iter().filter(|it| answers.is_read_only(it)).map(|it| it.id),
+    );
+    let is_read_only = |tool: &Entry| read_only.contains(&tool.id);
     // A rule would read the `*` in such a name as a wildcard, and so let other tools through.
     let has_star = |tool: &Entry| tool.tool.name.contains('*') || tool.server.contains('*');
     let is_usable = |tool: &Entry| !has_star(tool) && (answers.changes_ask || is_read_only(tool));
@@ -98,29 +131,38 @@ fn policy(source: &Evaluator, answers: &Answers) -> Result<(Workspace, Vec<Sente
         Vec::from_iter(catalog.entries().iter().filter(|it| chosen(it)))
     };
 
-    let (mut limiting, mut limited, mut notes) = (Vec::new(), BTreeSet::new(), Vec::new());
-    for (limit, typed) in answers.limits.iter().filter(|(_, typed)| !typed.trim().is_empty()) {
-        let mut limit = limit.clone();
+    let (mut limiting, mut notes) = (Vec::new(), Vec::new());
+    let (mut limited_tools, mut limited_servers) = (BTreeSet::new(), BTreeSet::new());
+    for mut limit in Limit::all(catalog) {
         limit.uses.retain(|it| catalog.get(it.tool).is_some_and(is_usable));
-        limiting.extend(limit.rules(catalog, typed)?);
-        limited.extend(limit.uses.iter().map(|it| it.tool));
-        notes.extend(limit.newly_required(catalog));
+        let typed = answers.typed(&limit);
+        if !typed.trim().is_empty() {
+            limiting.extend(limit.rules(catalog, typed)?);
+            notes.extend(limit.notes(catalog, typed));
+            limited_tools.extend(limit.uses.iter().map(|it| it.tool));
+            limited_servers.insert(limit.server);
+        }
     }
-    if limiting.is_empty() && !answers.limits.is_empty() {
-        notes.push(sentence!(
-            "No limit is set, so the read-only tools can read anything that their server can."
-        ));
-    }
-    // A tool such as a search may reach past a limit through an argument that has none.
-    let may_evade = |tool: &Entry| {
-        !limiting.is_empty()
-            && !limited.contains(&tool.id)
-            && argument_paths(&tool.tool.input_schema).iter().any(is_open_text)
-    };
+    let unlimited = tools(&|it| is_read_only(it) && !limited_servers.contains(&it.server));
+    let servers =
+        Vec::from_iter(BTreeSet::from_iter(unlimited.iter().map(|it| it.server.as_str())));
+    notes.extend((!servers.is_empty()).then(|| {
+        sentence!(
+            "No limit is set for {}, so the read-only tools there can read anything.",
+            some_of(&servers, LISTED_TOOLS)
+        )
+    }));
+    // A tool that searches or lists everything may return what a limit keeps other tools from.
+    let may_evade =
+        |tool: &Entry| limited_servers.contains(&tool.server) && !limited_tools.contains(&tool.id);
     let is_allowed = |tool: &Entry| is_usable(tool) && is_read_only(tool) && !may_evade(tool);
     notes.extend(note(
-        "The limits cannot be applied to these tools, because they have none of the limited arguments. They always ask",
-        &tools(&|it| is_usable(it) && may_evade(it)),
+        "These tools always prompt, because they have none of the limited arguments and so cannot be kept within your limits",
+        &tools(&|it| is_usable(it) && is_read_only(it) && may_evade(it)),
+    ));
+    notes.extend(note(
+        "Your limits do not apply to these tools, so a person who approves a call must check it",
+        &tools(&|it| is_usable(it) && !is_read_only(it) && may_evade(it)),
     ));
     notes.extend(note(
         "These tools are refused, because a rule would read the * in their names as a wildcard",

@@ -22,7 +22,7 @@ pub struct Call {
     /// The delegation token that is presented, by its id or as its JWT.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub token: Option<String>,
-    /// Claude Code's name for the tool, or the bare name where only one server has it.
+    /// The tool's name in Claude Code. If only one server has the tool, you can omit `mcp__server__`.
     pub tool: String,
     /// The tool's arguments.
     #[serde(default)]

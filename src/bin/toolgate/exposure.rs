@@ -52,8 +52,8 @@ pub fn print_unassessed(rules: &[RuleRef], all: bool, output: &mut Output) -> io
     let names = rules.iter().map(|rule| sentence!("{}", rule.text));
     let names = Sentence::some_of(names, if all { rules.len() } else { UNASSESSED_SHOWN });
     let lead = match rules.len() {
-        1 => "This rule was not assessed, because Toolgate does not know what its program does",
-        _ => "These rules were not assessed, because Toolgate does not know what their programs do",
+        1 => "This rule was not checked, because Toolgate does not know what its program does",
+        _ => "These rules were not checked, because Toolgate does not know what their programs do",
     };
     writeln!(output, "  {lead}: {}", prose(&names))
 }

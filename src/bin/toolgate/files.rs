@@ -188,5 +188,9 @@ pub fn open(path: &Path) -> Result<Box<dyn Read>, FileError> {
     if path == Path::new("-") {
         return Ok(Box::new(io::stdin()));
     }
-    Ok(Box::new(File::open(path).map_err(|error| FileError::new(path, error))?))
+    let unopened = |error: io::Error| match error.kind() {
+        io::ErrorKind::NotFound => FileError::new(path, "there is no such file; check the path"),
+        _ => FileError::new(path, error),
+    };
+    Ok(Box::new(File::open(path).map_err(unopened)?))
 }

@@ -121,7 +121,7 @@ fn print_next_step(
     let undecided = report.open.iter().filter(|it| it.fix.is_some()).count() - fixable;
     let findings = |number| count(number, "finding");
     match (fixed, fixable) {
-        (None, 0) => return Ok(()),
+        (None, 0) => {}
         (None, _) => writeln!(output, "Add --fix to fix {}.", findings(fixable))?,
         (Some(fixed), 0) => writeln!(output, "Fixed {}.", findings(fixed))?,
         (Some(fixed), _) => writeln!(
@@ -134,11 +134,11 @@ fn print_next_step(
     match undecided {
         0 => Ok(()),
         1 => {
-            output.line("1 finding has a fix that needs your decision, so --fix does not apply it.")
+            output.line("1 finding has a fix that needs your decision, so --fix does not apply it. Make that edit yourself, or apply it in the Toolgate page.")
         }
         _ => writeln!(
             output,
-            "{undecided} findings have fixes that need your decision, so --fix does not apply them."
+            "{undecided} findings have fixes that need your decision, so --fix does not apply them. Make those edits yourself, or apply them in the Toolgate page."
         ),
     }
 }

@@ -77,7 +77,7 @@ fn print(report: &TestReport, output: &mut Output) -> io::Result<()> {
         let ids: Vec<String> = unreached.iter().take(MOST_LISTED).map(RuleId::to_string).collect();
         let more = if unreached.len() > ids.len() { ", …" } else { "" };
         let line = format!(
-            "{} did not decide the call of any test: {}{more}",
+            "{} did not decide any test's call. Rule ids: {}{more}",
             count(unreached.len(), "rule"),
             ids.join(", ")
         );

@@ -16,7 +16,7 @@ use crate::output::{self, BOLD, DIM, Failure, Output, Status, paint, prose};
 use crate::save::save;
 use crate::trace_client::warn_of_ignored_files;
 
-/// List the Claude Code rules that you may not need, and remove those that have no effect with --write
+/// List the Claude Code rules that you may not need, and with --write, remove those that have no effect
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   toolgate tidy .claude/settings.local.json

@@ -13,7 +13,7 @@ use serde_json::{Map, Value};
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "ClaudeCode"))]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
-    /// Each layer's settings as JSON. A layer's `settings_text` takes its place.
+    /// Each layer's settings as JSON. If a layer also has `settings_text`, that is used instead.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub settings: BTreeMap<Layer, Value>,
     /// Each layer's settings file, exactly as written.
@@ -31,10 +31,10 @@ pub struct Config {
     /// The user's home folder. Default: `/home/user`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub home: Option<String>,
-    /// Whether workspace trust was accepted. Default: true.
+    /// Whether you told Claude Code to trust the project folder. Default: true.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trusted: Option<bool>,
-    /// MCP tool definitions by configured server name, beside those of the workspace's catalog.
+    /// MCP tools that Claude Code has in addition to the catalog, listed under each server's name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub mcp: BTreeMap<String, Vec<Map<String, Value>>>,
     /// What a PreToolUse hook answers to every call.

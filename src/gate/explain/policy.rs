@@ -23,7 +23,7 @@ impl RuleStatus {
         match self {
             Self::Matched => "matched",
             Self::NotMatched => "not matched",
-            Self::FailedClosed => "failed closed",
+            Self::FailedClosed => "assumed match",
             Self::AnotherAgents => "different agent",
             Self::NotConsulted => "not reached",
         }

@@ -108,13 +108,14 @@ impl TracedGate<'_> {
             }
             Refusal::AgentKilled => {
                 let name = &self.identity()?.holder.id;
-                let remedy = sentence!("Revive {} to let it make calls again.", name);
+                let remedy =
+                    sentence!("Turn off the kill switch of {} to let it make calls again.", name);
                 (sentence!("{} was stopped with the kill switch", name), Some(remedy))
             }
             Refusal::InvalidToken => (
                 sentence!("the token is unknown, or its JWT was edited or signed with another key"),
                 Some(sentence!(
-                    "Use the id of an existing token, or its JWT exactly as this browser created it."
+                    "Use the id of an existing token, or its JWT exactly as Toolgate's page created it, in the same browser."
                 )),
             ),
             Refusal::ChainLapsed(lapse) => lapsed(lapse),
@@ -201,9 +202,15 @@ impl TracedGate<'_> {
         let outcome = rule.outcome(input);
         let readings = rule.constraints.iter().map(|c| (c, c.read(input, rule.effect)));
         let deciding = readings.filter(|(_, reading)| Evaluation::of(reading.result) == outcome);
-        let findings =
-            Sentence::join(deciding.map(|(c, reading)| rule::finding(c, reading)), ", and ");
-        let link = if outcome == Evaluation::Held { ": " } else { ", which fails closed: " };
+        let mut findings = Vec::from_iter(deciding.map(|(c, reading)| rule::finding(c, reading)));
+        // Several constraints on one missing argument all say the same.
+        findings.dedup();
+        let findings = Sentence::join(findings, ", and ");
+        let link = if outcome == Evaluation::Held {
+            ": "
+        } else {
+            ", which applies because a constraint cannot be evaluated: "
+        };
         let ways_past = Sentence::join(rule.constraints.iter().map(rule::opposite), ", or ");
         let remedy = sentence!("This rule does not refuse a call when {}.", ways_past);
         Some((sentence!("{link}{}", findings), Some(remedy)))
@@ -237,7 +244,7 @@ fn lapsed(lapse: &Lapse) -> CauseAndRemedy {
         Lapse::Killed { agent } => (
             sentence!("{} is in this token's chain, and was stopped with the kill switch", agent),
             Some(sentence!(
-                "Revive {}, or use a token whose chain does not include that agent.",
+                "Turn off the kill switch of {}, or use a token whose chain does not include that agent.",
                 agent
             )),
         ),

@@ -52,7 +52,9 @@ impl ToolNames {
         if text.trim_start().starts_with("[\"") {
             return json::read(text);
         }
-        Self::new(text.split(',').map(str::trim).filter(|name| !name.is_empty())).ok_or_else(|| {
+        let names =
+            text.split(',').map(|name| name.trim().trim_matches(['"', '\'', '`', '“', '”']));
+        Self::new(names.filter(|name| !name.is_empty())).ok_or_else(|| {
             Problem::new("the tool's name is missing")
                 .help("type a tool's name, or `*` for every tool")
         })

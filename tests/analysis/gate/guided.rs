@@ -1,7 +1,7 @@
 //! The policy from three questions.
 
 use serde_json::{Value, json};
-use toolgate::analysis::guided::{self, Answers, Proposal, Subject};
+use toolgate::analysis::guided::{self, Answers, Limit, Proposal, Subject};
 use toolgate::analysis::testing::{TestReport, TestStatus};
 use toolgate::base::Problem;
 use toolgate::base::Verdict::{Allow, Ask, Deny};
@@ -36,10 +36,11 @@ fn propose(
     limits: &[(Subject, &str)],
     changes_ask: bool,
 ) -> Result<Proposal, Problem> {
-    let mut answers =
-        Answers { agent: "a".into(), changes_ask, ..Answers::proposed(&source.gate.catalog) };
+    let mut answers = Answers { agent: "a".into(), changes_ask, ..Answers::default() };
+    let offered = Limit::all(&source.gate.catalog);
     for (subject, typed) in limits {
-        answers.limits.iter_mut().find(|it| it.0.subject == *subject).unwrap().1 = (*typed).into();
+        let limit = offered.iter().find(|it| it.subject == *subject).unwrap();
+        answers.limits.insert(limit.key(), (*typed).into());
     }
     guided::run(source.clone(), answers, now()).flatten().next().unwrap()
 }
@@ -59,7 +60,11 @@ fn proved(
 fn one_folder_with_changes_that_ask_takes_six_rules_and_is_proved() {
     let (gate, notes) =
         proved(&catalog(&[("fs", FILESYSTEM)]), &[(Subject::Folders, "/docs")], true);
-    assert_eq!((gate.workspace.rules.len(), notes.as_str()), (6, ""));
+    assert_eq!(gate.workspace.rules.len(), 6);
+    assert!(
+        notes.contains("absolute paths") && notes.contains("`list_allowed_directories`"),
+        "{notes}"
+    );
     let report = TestReport::of(&gate, now());
     assert_eq!(report.tests.iter().filter(|it| it.status == TestStatus::Proved).count(), 5);
     assert!(report.unreached_rules.is_empty() && report.tests.iter().all(|it| !it.is_vacuous));
@@ -70,7 +75,7 @@ fn one_folder_with_changes_that_ask_takes_six_rules_and_is_proved() {
         ("directory_tree", json!({"path": "/docs-private"}), Deny),
         ("read_multiple_files", json!({"paths": ["/docs/a", "/docs/b"]}), Allow),
         ("read_multiple_files", json!({"paths": ["/docs/a", "/etc/passwd"]}), Deny),
-        ("list_allowed_directories", json!({}), Allow),
+        ("list_allowed_directories", json!({}), Ask),
         ("write_file", json!({"path": "/docs/a", "content": ""}), Ask),
         ("write_file", json!({"path": "/a", "content": ""}), Deny),
         ("move_file", json!({"source": "/docs/a", "destination": "/docs/b"}), Ask),
@@ -99,7 +104,7 @@ fn the_tests_fail_when_any_rule_is_deleted_or_loosened() {
 fn several_folders_with_changes_refused() {
     let (gate, _) =
         proved(&catalog(&[("fs", FILESYSTEM)]), &[(Subject::Folders, r#"/docs, "/a, b""#)], false);
-    assert_eq!(gate.workspace.rules.len(), 3);
+    assert_eq!(gate.workspace.rules.len(), 4);
     for (path, expected) in [("/docs/x", Allow), ("/a, b/x", Allow), ("/a/x", Deny)] {
         assert_eq!(verdict_on(&gate, "read_file", json!({"path": path})), expected, "{path}");
     }
@@ -156,8 +161,38 @@ fn a_name_cannot_let_another_tool_through() {
 #[test]
 fn an_answer_that_cannot_be_read_gives_no_policy() {
     let source = catalog(&[("fs", FILESYSTEM)]);
-    for (typed, cause) in [("~/docs", "~/docs"), (",", "the list is empty"), ("\"/docs", "quote")] {
+    for (typed, cause) in [
+        ("~/docs", "~/docs"),
+        ("/home/*", "wildcard"),
+        ("$HOME/x", "variable"),
+        ("/a /b", "comma"),
+        (",", "the list is empty"),
+        ("\"/docs", "quote"),
+    ] {
         let problem = propose(&source, &[(Subject::Folders, typed)], true).err().unwrap();
         assert!(problem.to_string().contains(cause), "{problem}");
     }
+}
+
+#[test]
+fn a_tool_that_can_save_a_file_is_not_proposed_as_read_only() {
+    let tool = |name, description| {
+        json!({"name": name, "annotations": {"readOnlyHint": true},
+            "inputSchema": {"properties": {"filename": {"type": "string", "description": description}}}})
+    };
+    let list =
+        json!([tool("snapshot", "Save it to this file."), tool("open", "The file to show.")]);
+    let (gate, _) = proved(&catalog(&[("s", &list.to_string())]), &[], false);
+    assert_eq!(["snapshot", "open"].map(|it| verdict_on(&gate, it, json!({}))), [Deny, Allow]);
+}
+
+#[test]
+fn a_folder_limits_only_its_own_server() {
+    let repository = tools(&[("get_file", "path", "")]);
+    let source = catalog(&[("fs", FILESYSTEM), ("git", &repository)]);
+    let (gate, notes) = proved(&source, &[(Subject::Folders, "/docs")], true);
+    let verdicts =
+        ["read_file", "get_file"].map(|it| verdict_on(&gate, it, json!({"path": "README.md"})));
+    assert_eq!(verdicts, [Deny, Allow]);
+    assert!(notes.contains("No limit is set for `git`"), "{notes}");
 }

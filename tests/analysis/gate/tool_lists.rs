@@ -54,6 +54,14 @@ fn a_misspelt_name_in_a_list_is_found_and_fixed() {
 }
 
 #[test]
+fn a_name_that_resembles_another_in_its_list_is_removed() {
+    let gate = load(&workspace(&[("deny", json!(["write", "writ"]))]));
+    assert!(
+        fixed(&gate, &found(&gate, "unknown-tool")[0]).workspace.rules[0].tool.is_only("write")
+    );
+}
+
+#[test]
 fn a_never_test_checks_every_name_of_its_list() {
     for (names, expected) in [
         (["wipe", "send"], TestStatus::Proved),

@@ -45,6 +45,8 @@ fn finding<'w>(cx: &LintContext<'w>, linted: &LintedRule<'w>, at: usize, written
         }
         _ => {
             let entry = catalog.resolve(written).or_else(|| similar_tool(catalog, written));
+            // A tool that the list already has is not what this name was meant for.
+            let entry = entry.filter(|it| !rule.covers_tool(it));
             if let Some((entry, name)) = entry.zip(corrected.tool.names_mut().get_mut(at)) {
                 name.clone_from(&entry.tool.name);
             }

@@ -6,6 +6,7 @@ use toolgate::base::text::{count, shorten, visible};
 
 use super::TextField;
 use super::fields::TextBinding;
+use crate::store::store;
 
 const LISTED_ARGUMENTS: usize = 8;
 
@@ -16,6 +17,12 @@ pub fn limit_field(limit: &Limit, (value, on_input): TextBinding) -> AnyView {
         Subject::Values(name) => {
             (format!("Values of “{}”", visible(&shorten(name, 60))), "any value")
         }
+    };
+    let has_several = store().current().workspace.servers.len() > 1;
+    let label = if has_several {
+        format!("{label} on {}", visible(&shorten(&limit.server, 60)))
+    } else {
+        label
     };
     let mut names = Vec::from_iter(
         limit.arguments().iter().map(|it| format!("“{}”", visible(&shorten(it.as_str(), 60)))),

@@ -130,7 +130,7 @@ fn row(event: &Event) -> AnyView {
                 {verdict.map(verdict_badge)}
                 <span class="hint">{reason}" "{rule}</span>
             </div>
-            {call.map(|call| view! { <TryButton call label="Load" /> })}
+            {call.map(|call| view! { <TryButton call label="Try it" /> })}
         </li>
     }
     .into_any()

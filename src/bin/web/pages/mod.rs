@@ -146,6 +146,5 @@ pub fn provide_state() {
     learn::provide_state();
     rules::provide_state();
     catalog::provide_state();
-    guided::provide_state();
     tests::provide_state();
 }

@@ -160,7 +160,7 @@ fn Clock() -> impl IntoView {
         Some(view! {
             <div class="row">
                 <span class="chip">
-                    "Decided for the time "{browser::local_time(at)}
+                    "Decided as if the time were "{browser::local_time(at)}
                     <IconButton
                         icon=Icon::CLOSE
                         label="Use the present time"

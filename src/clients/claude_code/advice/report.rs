@@ -69,9 +69,11 @@ fn near_miss(miss: &NearMiss) -> Sentence {
     let why = match &miss.why {
         Miss::Dropped(why) => sentence!("the rule is not loaded, because {}", dropped(*why)),
         Miss::Defect(why) => sentence!("it matches nothing, because {}", defect(*why)),
-        Miss::Overruled => sentence!("it is overruled even though it matches"),
+        Miss::Overruled => sentence!("another rule or check overrides it, even though it matches"),
         Miss::ExactOnly => sentence!("it has no {}, so it does not match this longer command", "*"),
-        Miss::WordBoundary => sentence!("it matches only when a space follows its prefix"),
+        Miss::WordBoundary => sentence!(
+            "it matches longer commands only when a space follows the text in its pattern"
+        ),
         Miss::Prefixed => {
             sentence!("the command has a variable, a wrapper or a folder before the program's name")
         }

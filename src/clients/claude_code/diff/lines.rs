@@ -12,12 +12,15 @@ pub(super) fn differences(versions: &Versions) -> Vec<Difference<'static>> {
     let (old, new) = (&versions.old, &versions.new);
     let unblocked = old.coverage.blocked_lines.difference(&new.coverage.blocked_lines);
     let unblocked = unblocked.map(|line| {
-        (sentence!("No rule comes before the one for {} any more", line), line.clone())
+        (
+            sentence!("The allow rule for exactly {} is no longer blocked by another rule", line),
+            line.clone(),
+        )
     });
     let unplaced =
         READS_UNPLACED_FILES.into_iter().filter(|_| versions.approves_any_line()).map(|line| {
             let line = format!("{line} &");
-            (sentence!("{} now needs approval, which a rule for all of Bash gives", line), line)
+            (sentence!("The bare Bash allow rule now applies to {}", line), line)
         });
     let calls =
         unblocked.chain(unplaced).map(|(description, line)| (description, Call::bash(&line)));

@@ -43,7 +43,11 @@ pub(super) fn reordered<'a>(
     let shrunk = if versions.approves_any_line() { shifted(new, old) } else { Vec::new() };
     let shrunk = shrunk.iter().filter(|it| it.list == Verdict::Allow).map(|it| (it, false));
     let difference = |(rule, is_new): (&Arc<Rule>, bool)| {
-        let description = sentence!("In {}, other “!” rules now apply to {}", rule.list, rule.text);
+        let description = sentence!(
+            "In the {} list, the exceptions (rules whose path starts with “!”) have changed for {}",
+            rule.list,
+            rule.text
+        );
         let edit = RuleEdit::new(versions, rule, is_new, true);
         Difference { description, may_widen: true, evidence: Box::new(edit) }
     };

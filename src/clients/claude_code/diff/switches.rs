@@ -143,7 +143,10 @@ fn of_session(old: &ClaudeCode, new: &ClaudeCode) -> Vec<Switch> {
         (before.flags.tools != after.flags.tools, "The --tools flag changes"),
         (before.skills != after.skills, "The skills change"),
         (before.connector_ask != after.connector_ask, "The connector tools that always ask change"),
-        (only_in(old, new, |tool| tool.needs_person), "An MCP tool no longer requires a person's approval"),
+        (
+            only_in(old, new, |tool| tool.needs_person),
+            "An MCP tool no longer requires a person's approval",
+        ),
         (
             to == Mode::Plan && only_in(new, old, |tool| tool.read_only),
             "An MCP tool now claims to be read-only, so plan mode treats it as read-only",

@@ -55,7 +55,10 @@ pub fn cause(cause: &Cause) -> Sentence {
 fn obstacle(obstacle: &Obstacle) -> Sentence {
     match obstacle {
         Obstacle::Opaque(what) => {
-            sentence!("no pattern can allow a line that contains {}", construct(*what))
+            sentence!(
+                "no pattern with a wildcard can allow a line that contains {}",
+                construct(*what)
+            )
         }
         Obstacle::Unsplittable(what) => {
             sentence!(
@@ -108,7 +111,10 @@ fn obstacle(obstacle: &Obstacle) -> Sentence {
             )
         }
         Obstacle::RemovalInShell => {
-            sentence!("the line passes a shell an {} command that a deny rule covers", "rm")
+            sentence!(
+                "the line starts another shell to run an {} command that a deny rule covers",
+                "rm"
+            )
         }
     }
 }

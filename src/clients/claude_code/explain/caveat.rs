@@ -31,7 +31,7 @@ pub fn caveat(caveat: Caveat) -> Note {
 fn difference(difference: DocumentationGap) -> &'static str {
     match difference {
         DocumentationGap::ExactAskBeatsDeny => {
-            "It says that deny rules come first. In practice, an ask rule for the exact command overrides a deny pattern."
+            "It says that deny rules come first. In practice, an ask rule for the exact command overrides a deny rule that has a wildcard."
         }
         DocumentationGap::McpParameterRules => {
             "It says that MCP rules with parentheses are skipped in settings files. In practice, deny and ask rules that test a parameter work."

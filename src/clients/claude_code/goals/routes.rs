@@ -55,7 +55,7 @@ pub(crate) async fn search(client: &ClaudeCode, goal: &Goal, work: &Work) -> Goa
         if demand.is_beyond_rules(&allowance) {
             add(
                 first,
-                "With a read-only command whose files Claude Code does not check",
+                "With a read-only command, which needs no allow rule",
                 Standing::NeedsSandbox,
             );
         } else {

@@ -31,7 +31,7 @@ impl RuleSuggester for Audit {
         drop(commands);
         if self.would_flag(rules).is_some() {
             return Err(
-                "No rule is suggested, because `lint` would report the rule that avoids this prompt.",
+                "No rule is suggested, because `toolgate lint` would report a finding for the rule that avoids this prompt.",
             );
         }
         Ok(Box::new(trial))

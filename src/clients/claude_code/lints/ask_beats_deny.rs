@@ -7,7 +7,7 @@ use crate::findings::{Finding, Lint, Severity};
 pub(super) static LINT: Lint = Lint {
     code: "ask-beats-deny",
     title: "Ask rules that override a deny rule",
-    finds: "An ask rule for one exact command that a deny pattern also matches.",
+    finds: "An ask rule for one exact command that a deny rule with a wildcard also matches.",
     why: "For Bash, Claude Code checks rules for exact commands before rules with wildcards, so the command prompts instead of being refused. This differs from its documentation.",
     bad: r#"{"permissions": {"ask": ["Bash(shutdown now)"], "deny": ["Bash(shutdown *)"]}}"#,
     good: r#"{"permissions": {"deny": ["Bash(shutdown *)"]}}"#,

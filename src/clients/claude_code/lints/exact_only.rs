@@ -6,7 +6,7 @@ use crate::findings::{Finding, Lint, Severity};
 
 pub(super) static LINT: Lint = Lint {
     code: "exact-only",
-    title: "Commands that no pattern can allow",
+    title: "Commands that no wildcard can allow",
     finds: "An allow rule with a wildcard for `source`, `eval`, `exec`, `watch` or a similar command.",
     why: "These commands run other commands, so Claude Code allows them only if a rule matches the whole line exactly, without a wildcard.",
     bad: r#"{"permissions": {"allow": ["Bash(source *)"]}}"#,

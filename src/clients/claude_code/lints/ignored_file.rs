@@ -39,7 +39,7 @@ pub(super) fn check(audit: &Audit, layer: Layer, text: &str) -> Vec<Finding> {
             String::new()
         };
         message = message.and(sentence!(
-            " As a result, it skips {}{among}.",
+            " In this file, Claude Code skips {}{among}.",
             Sentence::prose(&count(all, "rule"))
         ));
     }

@@ -79,7 +79,9 @@ impl Audit {
 fn reaching_further(audit: &Audit, rule: &Rule) -> Option<(Sentence, Vec<String>)> {
     if let Some(longer) = super::colon_prefix::longer_word(rule) {
         return Some((
-            sentence!("it matches only when a space follows its prefix"),
+            sentence!(
+                "it matches longer commands only when a space follows the text in its pattern"
+            ),
             vec![longer.rule],
         ));
     }

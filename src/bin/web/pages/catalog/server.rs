@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use leptos::prelude::*;
+use toolgate::analysis::guided::propose_read_only;
 use toolgate::base::text;
 use toolgate::gate::catalog::import::suggested_scope;
 use toolgate::gate::catalog::{Tool, full_name, scopes};
@@ -127,7 +128,7 @@ pub fn ServerCard(name: String, editing: OpenToolForm) -> impl IntoView {
 #[component]
 fn SplitDialog(server: String, tools: Vec<Tool>, reviewing: RwSignal<bool>) -> impl IntoView {
     let (store, saver) = (store(), expect_context::<CatalogSaver>());
-    let guessed = tools.iter().filter(|tool| tool.seems_read_only()).map(|tool| tool.name.clone());
+    let guessed = tools.iter().filter(|tool| propose_read_only(tool)).map(|tool| tool.name.clone());
     let read_only = RwSignal::new(guessed.collect::<BTreeSet<_>>());
     let server = StoredValue::new(server);
     let scope =

@@ -53,7 +53,7 @@ pub fn Ignored(layer: Layer, text: Memo<String>) -> impl IntoView {
     };
     view! {
         <Show when=move || warning.read().is_some()>
-            <div class="card ignored" role="group" aria-label="Unread file">
+            <div class="card ignored" role="group" aria-label="Ignored file">
                 {Icon::ALERT.view()}
                 <div class="stack">
                     <p>

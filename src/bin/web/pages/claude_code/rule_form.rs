@@ -28,7 +28,7 @@ const SPECIFIERS: [(&str, &str, &str); 7] = [
     (
         "Edit",
         "/src/**",
-        "An Edit rule also applies to Write. /path starts at the project, and //path at the root of the disk.",
+        "An Edit rule with a path also applies to Write. /path starts at the project, and //path at the root of the disk.",
     ),
     (
         "WebFetch",

@@ -196,14 +196,18 @@ fn items(text: &str) -> Vec<String> {
 
 fn meaning(mode: Mode) -> &'static str {
     match mode {
-        Mode::Default => "Most calls that no rule allows prompt. Reading in the project does not.",
+        Mode::Default => {
+            "If no rule allows a call, it usually prompts. Reading files in the project needs no rule."
+        }
         Mode::AcceptEdits => "Edits inside the working directories run without a prompt.",
         Mode::Plan => "Edits prompt, even if a rule allows them.",
         Mode::Auto => {
             "A model reviews the calls that no rule decides. Toolgate cannot predict its answer."
         }
         Mode::DontAsk => "Calls that would prompt are refused instead.",
-        Mode::BypassPermissions => "Every call runs, unless a deny or ask rule matches it.",
+        Mode::BypassPermissions => {
+            "Almost every call runs, unless a deny or ask rule matches it. A few calls, such as rm -rf /, still prompt."
+        }
     }
 }
 

@@ -63,5 +63,5 @@ fn save_as_test(goal: Goal) -> AnyView {
         };
         store.edit_and_say("Saved the goal as a test", |workspace| workspace.tests.push(test));
     };
-    view! { <Button label="Save as test" icon=Icon::FLASK on_click=save /> }.into_any()
+    view! { <Button label="Save this goal as a test" icon=Icon::FLASK on_click=save /> }.into_any()
 }

@@ -3,15 +3,15 @@
 mod proposal;
 
 use leptos::prelude::*;
-use toolgate::analysis::guided::{self, Answers, Subject};
-use toolgate::base::text::{self, count};
-use toolgate::gate::catalog::{Entry, Server, ToolId};
+use toolgate::analysis::guided::{self, Answers, Limit, Subject};
+use toolgate::base::text;
+use toolgate::gate::catalog::Entry;
 
 use super::Page;
 use crate::components::{
     Button, Checkbox, Choice, Empty, PageHead, Pager, Segmented, TextField, hint, limit_field, live,
 };
-use crate::store::{Background, ToolImport, store};
+use crate::store::{Background, Persisted, ToolImport, store};
 
 pub static PAGE: Page = Page {
     slug: "guided",
@@ -25,23 +25,14 @@ pub static PAGE: Page = Page {
 const FIRST_LIMITS: usize = 3;
 const MORE_LIMITS: usize = 60;
 
-/// The answers for each catalog that this tab has shown. They outlive the page, so that navigating
-/// away loses nothing.
-#[derive(Clone, Copy, Default)]
-struct SavedAnswers(StoredValue<Vec<(Vec<Server>, ArcRwSignal<Answers>)>>);
-
-pub fn provide_state() {
-    provide_context(SavedAnswers::default());
-}
-
 #[component]
 fn Guided() -> impl IntoView {
     let (store, tool_import) = (store(), expect_context::<ToolImport>());
-    let SavedAnswers(saved) = expect_context();
+    let answers = store.persisted::<Answers>("tab-guided");
     let servers = Memo::new(move |_| store.with(|workspace| workspace.servers.clone()));
     let content = move || {
-        let (servers, evaluator) = (servers.get(), store.current());
-        if evaluator.gate.catalog.entries().is_empty() {
+        servers.with(|_| ());
+        if store.current().gate.catalog.entries().is_empty() {
             return view! {
                 <Empty title="No tools yet" meaning="The questions are about your MCP server's tools, so import those first.">
                     <Button label="Import tools" kind="primary" on_click=move |_| tool_import.start("") />
@@ -49,13 +40,7 @@ fn Guided() -> impl IntoView {
             }
             .into_any();
         }
-        let earlier = saved.read_value().iter().find(|it| it.0 == servers).map(|it| it.1.clone());
-        let answers = earlier.unwrap_or_else(|| {
-            let answers = ArcRwSignal::new(Answers::proposed(&evaluator.gate.catalog));
-            saved.write_value().push((servers, answers.clone()));
-            answers
-        });
-        untrack(|| questions(answers.into()))
+        untrack(|| questions(answers))
     };
     view! {
         <PageHead
@@ -66,24 +51,25 @@ fn Guided() -> impl IntoView {
     }
 }
 
-fn questions(answers: RwSignal<Answers>) -> AnyView {
+fn questions(answers: Persisted<Answers>) -> AnyView {
     let source = store().current();
     let proposal = Background::new(move |now| {
-        (guided::run(source.clone(), answers.get(), now), |mut found: Vec<_>| found.pop())
+        (guided::run(source.clone(), answers.value.get(), now), |mut found: Vec<_>| found.pop())
     });
-    let changes =
-        Signal::derive(move || if answers.read().changes_ask { "ask" } else { "deny" }.to_owned());
+    let changes = Signal::derive(move || {
+        if answers.value.read().changes_ask { "ask" } else { "deny" }.to_owned()
+    });
     let choices =
         vec![Choice::new("ask", "Ask a person first"), Choice::new("deny", "Refuse them")];
-    let agent = Signal::derive(move || answers.read().agent.clone());
+    let agent = Signal::derive(move || answers.value.read().agent.clone());
     view! {
         {question("1. What may the agent touch?", limits(answers))}
         {question("2. Which tools only read?", read_only(answers))}
         {question("3. What happens to calls that change something?", view! {
             <div class="row bottom spread">
                 <Segmented label="Calls to every other tool" choices value=changes
-                    on_change=move |word: String| answers.write().changes_ask = word == "ask" />
-                <TextField label="The agent's name" value=agent on_input=move |name| answers.write().agent = name />
+                    on_change=move |word: String| answers.update(|it| it.changes_ask = word == "ask") />
+                <TextField label="The agent's name" value=agent on_input=move |name| answers.update(|it| it.agent = name) />
             </div>
         }.into_any())}
         {proposal::view(proposal)}
@@ -96,19 +82,18 @@ fn question(title: &'static str, body: AnyView) -> AnyView {
         .into_any()
 }
 
-fn limits(answers: RwSignal<Answers>) -> AnyView {
-    let all = answers.get_untracked().limits;
+fn limits(answers: Persisted<Answers>) -> AnyView {
+    let all = Limit::all(&store().current().gate.catalog);
     if all.is_empty() {
         return hint(
             "No tool has an argument for a folder, a host or a name, so there is nothing to limit.",
         );
     }
-    let places = all.iter().filter(|(it, _)| !matches!(it.subject, Subject::Values(_))).count();
-    let mut fields = all.iter().enumerate().map(|(at, (limit, _))| {
-        let value = Signal::derive(move || {
-            answers.read().limits.get(at).map(|it| it.1.clone()).unwrap_or_default()
-        });
-        let set = move |text| _ = answers.write().limits.get_mut(at).map(|it| it.1 = text);
+    let places = all.iter().filter(|it| !matches!(it.subject, Subject::Values(_))).count();
+    let mut fields = all.iter().map(|limit| {
+        let (own, key) = (limit.clone(), limit.key());
+        let value = Signal::derive(move || answers.value.read().typed(&own).to_owned());
+        let set = move |text| _ = answers.update(|it| it.limits.insert(key.clone(), text));
         limit_field(limit, (value, Callback::new(set)))
     });
     let first = Vec::from_iter(fields.by_ref().take(FIRST_LIMITS.max(places)));
@@ -121,29 +106,24 @@ fn limits(answers: RwSignal<Answers>) -> AnyView {
     .into_any()
 }
 
-fn read_only(answers: RwSignal<Answers>) -> AnyView {
-    let evaluator = store().current();
+fn read_only(answers: Persisted<Answers>) -> AnyView {
+    let (store, evaluator) = (store(), store().current());
     let total = evaluator.gate.catalog.entries().len();
     let pager = Pager::new(60, move || total);
     let tick = move |entry: &Entry| {
-        let id: ToolId = entry.id;
-        let set = move |on: bool| {
-            let all = &mut answers.write().read_only;
-            _ = if on { all.insert(id) } else { all.remove(&id) };
-        };
-        let value = Signal::derive(move || answers.read().read_only.contains(&id));
+        let name = StoredValue::new(entry.full_name.clone());
+        let set = move |on| _ = answers.update(|it| it.read_only.insert(name.get_value(), on));
+        let value = Signal::derive(move || {
+            let catalog = &store.current().gate.catalog;
+            catalog
+                .resolve(&name.read_value())
+                .is_some_and(|it| answers.value.read().is_read_only(it))
+        });
         let title = text::visible(&text::shorten(entry.tool.description(), 300));
         view! { <li title=title><Checkbox label=entry.call_name() value on_change=set /></li> }
     };
-    let lead = move || {
-        format!(
-            "{} of {} ticked. The ticks are a guess from each tool's name and from what its server claims. Check them, because ticked tools run without a prompt.",
-            answers.read().read_only.len(),
-            count(total, "tool")
-        )
-    };
     view! {
-        {hint(live(lead))}
+        {hint("The ticks are a guess from each tool's name, arguments and annotations. Check them, because a ticked tool can run without a prompt, and Toolgate cannot see what it really does.")}
         <ul class="tool-ticks mono">{live(move || pager.of(evaluator.gate.catalog.entries()).map(tick).collect_view())}</ul>
         {pager.controls()}
     }

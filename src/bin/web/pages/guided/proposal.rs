@@ -60,7 +60,7 @@ fn contents(proposal: &Proposal, is_busy: RwSignal<bool>) -> AnyView {
             <Button label="Use this policy" kind="primary" disabled on_click=move |_| adopt(store, workspace.clone()) />
             <span class="hint">{live(destination)}</span>
         </div>
-        <ListCard title="Rules" meaning="The first rule that matches decides. Every other call is refused." count=rule_count>{lines}</ListCard>
+        <ListCard title="Rules" meaning="The first rule that matches decides. A call that no rule matches is refused." count=rule_count>{lines}</ListCard>
         <ListCard title="Tests" meaning="They cover the arguments as they are sent. A symbolic link or a redirect can still lead elsewhere." count=claim_count>{claims}</ListCard>
     }
     .into_any()

@@ -15,11 +15,10 @@ pub const LIMITS: [(&str, Subject); 2] =
     [("Keep to a folder", Subject::Folders), ("Only these hosts", Subject::Hosts)];
 
 pub fn dialog((title, subject): (&'static str, Subject), on_close: Callback<()>) -> AnyView {
-    let (store, typed) = (store(), RwSignal::new(String::new()));
-    let evaluator = store.current();
-    let Some(limit) =
-        Limit::all(&evaluator.gate.catalog).into_iter().find(|it| it.subject == subject)
-    else {
+    let (store, evaluator) = (store(), store().current());
+    let limits = Limit::all(&evaluator.gate.catalog).into_iter().filter(|it| it.subject == subject);
+    let limits = Vec::from_iter(limits.map(|it| (it, RwSignal::new(String::new()))));
+    if limits.is_empty() {
         return view! {
             <Dialog title on_close>
                 <p>"No tool in the catalog has an argument with a name such as " <code>{if subject == Subject::Folders { "path" } else { "url" }}</code>
@@ -28,11 +27,23 @@ pub fn dialog((title, subject): (&'static str, Subject), on_close: Callback<()>)
             </Dialog>
         }
         .into_any();
+    }
+    let fields = limits
+        .iter()
+        .map(|(it, typed)| limit_field(it, ((*typed).into(), bind(*typed))))
+        .collect_view();
+    let noted = limits.clone();
+    let notes = move || {
+        let all = noted
+            .iter()
+            .flat_map(|(it, typed)| it.notes(&store.current().gate.catalog, &typed.read()));
+        all.map(|words| view! { <Note>{prose(&words)}</Note> }).collect_view()
     };
-    let field = limit_field(&limit, (typed.into(), bind(typed)));
-    let notes = limit.newly_required(&evaluator.gate.catalog);
-    let notes = notes.iter().map(prose).map(|words| view! { <Note>{words}</Note> }).collect_view();
-    let rules = Memo::new(move |_| limit.rules(&evaluator.gate.catalog, &typed.read()));
+    let rules = Memo::new(move |_| {
+        let each =
+            limits.iter().map(|(it, typed)| it.rules(&evaluator.gate.catalog, &typed.read()));
+        each.collect::<Result<Vec<_>, _>>().map(|all| all.concat())
+    });
     let total = move || rules.read().as_ref().map_or(0, Vec::len);
     let preview = move || match rules.get() {
         Ok(rules) => rules.iter().map(rule_line).collect_view().into_any(),
@@ -57,10 +68,10 @@ pub fn dialog((title, subject): (&'static str, Subject), on_close: Callback<()>)
     view! {
         <Dialog title on_close>
             <Form submit="Add the rules" disabled=Signal::derive(move || total() == 0) on_submit=add>
-                {field}
-                {hint("Put commas between values. The new rules run before all others, for every agent.")}
+                {fields}
+                {hint("Put commas between values. The new rules run before all others, for every agent. Existing limits still apply too, so to allow one more place, edit those rules instead.")}
                 {live(preview)}
-                {notes}
+                {live(notes)}
             </Form>
         </Dialog>
     }

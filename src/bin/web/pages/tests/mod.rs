@@ -90,7 +90,7 @@ fn Tests() -> impl IntoView {
                 <Unreached />
                 <section class="card stack" aria-label="Run these checks in CI">
                     <h2>"Run these checks in CI"</h2>
-                    <p class="muted">"Use Export to download this workspace, and commit it. This command then fails if there is a finding or a test fails."</p>
+                    <p class="muted">"Use Export to download this workspace, and commit it. This command then fails if a test fails, or if there is an error or a warning that you have not accepted."</p>
                     {code_block("CI command", CI_COMMAND)}
                     <div class="row"><CopyButton label="Copy the command" text=CI_COMMAND /></div>
                 </section>
