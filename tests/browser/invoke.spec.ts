@@ -62,7 +62,7 @@ test("the log filters, exports and loads a call back", async ({ app, page }) => 
   ]);
   await app.field("Filter the log").fill("deny");
   await expect(page.getByRole("list", { name: "Events" }).getByRole("listitem")).toHaveCount(1);
-  await app.button("Load").click();
+  await app.button("Try it", app.main).click();
   await expect(app.verdict).toContainText("Refused by rule 1");
 });
 
