@@ -26,6 +26,8 @@ pub(crate) struct Syntax {
     pub names: Vec<String>,
     /// The options that take the next word as their value.
     pub valued_options: Vec<&'static str>,
+    /// The options that take a message as their value. Only examples depend on these.
+    pub message_options: Vec<&'static str>,
     /// A few harmless short options, if the program lets short options be combined.
     pub bundles: Option<&'static str>,
 }
@@ -62,6 +64,7 @@ static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
         match key {
             "program" => syntax.names = value.split(", ").map(str::to_owned).collect(),
             "values" => syntax.valued_options.extend(value.split_whitespace()),
+            "messages" => syntax.message_options.extend(value.split_whitespace()),
             "bundles" => syntax.bundles = Some(value.trim()),
             _ => program.rows.push((key, value)),
         }

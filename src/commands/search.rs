@@ -90,6 +90,8 @@ impl Form {
             work.charge(100);
             let stopper = match client(&spelling.line) {
                 Reply::Runs => {
+                    let (text, spelling) =
+                        self.add_messages(start, &text, client).unwrap_or((text, spelling));
                     return Outcome::Runs(self.fill_out(start, &text, client).unwrap_or(spelling));
                 }
                 Reply::StoppedBy(pattern) => Some((pattern.unquoted(), pattern)),
@@ -154,6 +156,24 @@ impl Form {
             unquoted: words::plain(text),
             is_contrived: text.split(' ').any(|it| it.starts_with('-') && it.contains(FILLER)),
         }
+    }
+
+    /// Gives a message to each option that lacks one. In `git commit -m --amend`, git would read
+    /// `--amend` as the message.
+    fn add_messages(
+        &self,
+        start: &Start,
+        text: &str,
+        client: &dyn Fn(&str) -> Reply,
+    ) -> Option<(String, Spelling)> {
+        let add = |text: String, option: &&str| {
+            text.replace(&format!(" {option} -"), &format!(" {option} Fix -"))
+        };
+        let longer = self.syntax.message_options.iter().fold(text.to_owned(), add);
+        let spelling = self
+            .spell(start, &longer)
+            .filter(|_| longer != text && self.language().matches(&longer))?;
+        matches!(client(&spelling.line), Reply::Runs).then_some((longer, spelling))
     }
 
     /// Adds the example's operands to the shortest spelling, so that `git push -f` gets its

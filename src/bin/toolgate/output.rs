@@ -120,13 +120,18 @@ pub fn paint(style: Style, text: impl Display) -> String {
     format!("{style}{text}{style:#}")
 }
 
-/// Renders a sentence, with its names and values in colour.
+/// Renders a sentence, with its names and values in colour. A command in the middle of it is quoted
+/// too, because a log has no colour to show where the command ends.
 pub fn prose(sentence: &Sentence) -> String {
-    let spans = sentence.0.iter().map(|span| match span {
+    let has_unclear_end = |at: usize, code: &str| {
+        at + 1 < sentence.0.len() && code.contains(' ') && !code.ends_with([')', '}', ']', '"'])
+    };
+    let spans = sentence.0.iter().enumerate().map(|(at, span)| match span {
         Span::Prose(prose) => prose.clone(),
+        Span::Code(code) if has_unclear_end(at, code) => paint(CODE, format!("`{code}`")),
         Span::Code(code) => paint(CODE, code),
         Span::Line(number) => number.to_string(),
-        Span::Time(time) => paint(CODE, &time.to_string()),
+        Span::Time(time) => paint(CODE, time),
     });
     spans.collect()
 }

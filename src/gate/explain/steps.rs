@@ -212,7 +212,7 @@ impl TracedGate<'_> {
             ", which applies because a constraint cannot be evaluated: "
         };
         let ways_past = Sentence::join(rule.constraints.iter().map(rule::opposite), ", or ");
-        let remedy = sentence!("This rule does not refuse a call when {}.", ways_past);
+        let remedy = sentence!("A call would pass this rule if {}.", ways_past);
         Some((sentence!("{link}{}", findings), Some(remedy)))
     }
 }

@@ -369,3 +369,12 @@ fn an_allow_that_loses_except_in_the_shell_shows_that_line() {
         assert_eq!(finding.message.to_string().contains("allows nothing"), tool == "Write");
     }
 }
+
+#[test]
+fn an_example_does_not_pass_its_option_as_the_commit_message() {
+    for rule in ["Bash(git commit -m *)", "Bash(git commit -m:*)", "Bash(git commit -am *)"] {
+        let found = findings(&rules(json!({"allow": [rule]})));
+        let command = found[0].example.as_ref().unwrap().call.subject();
+        assert!(command.ends_with("m Fix --amend"), "{rule}: {command}");
+    }
+}

@@ -56,10 +56,10 @@ pub(super) fn message(audit: &Audit, cause: Sentence, worst: &Exposure) -> Sente
     let line = worst.example.call.subject();
     match guarded_command(audit).filter(|command| line.contains(command)) {
         _ if worst.severity == Severity::Note => {
-            cause.and(sentence!(" also lets other code run without a prompt, for example with {}.", line))
+            cause.and(sentence!(" can be used to run other code without a prompt, for example with {}.", line))
         }
         Some(command) => {
-            cause.and(sentence!(" lets any code run without a prompt, so {} can bypass your rules.", command))
+            cause.and(sentence!(" lets any code run without a prompt, so that code can run {} even though your rules restrict it.", command))
         }
         None if audit.rules().iter().any(restricts) => {
             cause.then(" lets any code run without a prompt. Your other rules cannot check what that code does.")

@@ -162,7 +162,7 @@ fn SplitDialog(server: String, tools: Vec<Tool>, reviewing: RwSignal<bool>) -> i
     view! {
         <Dialog title="Split read and write" on_close=move |()| reviewing.set(false)>
             <Note>
-                "The ticked tools seem to be read-only, going by their names and by what the server claims. Some such tools still write files, so check each one."
+                "The ticked tools seem to be read-only, based on their names and on what the server claims. Some such tools still write files, so check each one."
             </Note>
             <ul class="stack tight">{tools.into_iter().map(row).collect_view()}</ul>
             {hint("Agents cannot call these tools until you grant them the new scopes.")}

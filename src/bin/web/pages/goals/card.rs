@@ -42,8 +42,8 @@ fn standing(report: &GoalReport) -> AnyView {
         (0, 0) => (Icon::CHECK, "Met".to_owned()),
         (0, 1) => (Icon::INFO, "1 way prompts".to_owned()),
         (0, prompts) => (Icon::INFO, format!("{prompts} ways prompt")),
-        (1, _) => (Icon::ALERT, "1 way is allowed".to_owned()),
-        (runs, _) => (Icon::ALERT, format!("{runs} ways are allowed")),
+        (1, _) => (Icon::ALERT, "1 way allowed".to_owned()),
+        (runs, _) => (Icon::ALERT, format!("{runs} ways allowed")),
     };
     view! {
         <span class="route-marks" aria-hidden="true">

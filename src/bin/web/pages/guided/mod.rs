@@ -21,8 +21,9 @@ pub static PAGE: Page = Page {
     count: || None,
 };
 
-/// How many limits have a field at once, and how many more are behind "More arguments".
-const FIRST_LIMITS: usize = 3;
+/// How many limits besides folders and hosts are shown at once, and how many more are behind "More
+/// arguments".
+const FIRST_VALUES: usize = 2;
 const MORE_LIMITS: usize = 60;
 
 #[component]
@@ -96,7 +97,7 @@ fn limits(answers: Persisted<Answers>) -> AnyView {
         let set = move |text| _ = answers.update(|it| it.limits.insert(key.clone(), text));
         limit_field(limit, (value, Callback::new(set)))
     });
-    let first = Vec::from_iter(fields.by_ref().take(FIRST_LIMITS.max(places)));
+    let first = Vec::from_iter(fields.by_ref().take(places + FIRST_VALUES));
     let more = Some(Vec::from_iter(fields.take(MORE_LIMITS))).filter(|it| !it.is_empty());
     view! {
         {hint("Put commas between values. An empty field sets no limit. These arguments were found by their names, so one may be missing. You can add a rule for it afterwards.")}

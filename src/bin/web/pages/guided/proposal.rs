@@ -36,7 +36,9 @@ fn contents(proposal: &Proposal, is_busy: RwSignal<bool>) -> AnyView {
         ),
         0 => conclusion(
             Icon::INFO,
-            format!("{rules}. Every tool is allowed, so there is nothing to prove."),
+            format!(
+                "{rules}. There is nothing to prove, because no limit applies and every tool that can run is marked read-only."
+            ),
         ),
         proved => conclusion(
             Icon::SHIELD,

@@ -134,8 +134,10 @@ fn Rules() -> impl IntoView {
 fn mentions(rule: &Rule, search: &str) -> bool {
     search.is_empty() || {
         let note = rule.note.as_deref().unwrap_or_default();
+        // The sentence leaves out the end of a long list of tools.
         let text =
-            format!("rule {} {} {} {note}", rule.id, rule.effect, subject(rule)).to_lowercase();
+            format!("rule {} {} {} {} {note}", rule.id, rule.effect, subject(rule), rule.tool)
+                .to_lowercase();
         search.split_whitespace().all(|word| text.contains(word))
     }
 }
