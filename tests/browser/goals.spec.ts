@@ -26,7 +26,7 @@ test("a goal shows its open routes, closes them, and guards them as a test", asy
   await app.button("Add rules for this goal…").click();
   await expect(app.region("Steps")).toContainText("Bash(git push -f*)");
   await app.applyFix();
-  await expect(app.main.getByRole("status", { name: "Summary" })).toContainText(/no spelling/i);
+  await expect(app.main.getByRole("status", { name: "Summary" })).toContainText(/Proved.*no way/);
   await expect(running).toHaveCount(0);
   await expect(app.button("Add rules for this goal…")).toHaveCount(0);
   expect(JSON.parse(await app.downloadSettings()).permissions.deny).toContain("Bash(git push -f*)");

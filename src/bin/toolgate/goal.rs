@@ -99,7 +99,7 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
         (true, _) => {}
         (_, false) => output.line("To edit the settings so that they refuse these calls, add --write.")?,
         (_, true) => output.line(
-            "Toolgate found no edit to these files that it could confirm would stop the remaining ways. Edit the settings by hand. If a rule in another file allows them, run this command on that file.",
+            "Toolgate found no edit to these files that stops the remaining ways and passes its checks. Edit the settings by hand. If a rule in another file allows them, run this command on that file.",
         )?,
     }
     Ok(all_hold.into())

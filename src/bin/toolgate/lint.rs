@@ -105,7 +105,7 @@ fn print_fixed(fixed: &[Finding], all: bool, output: &mut Output) -> io::Result<
         let rules = count(fixed.len() - shown.len(), "rule");
         writeln!(
             output,
-            "  Removed {rules} without changing any verdict. Use --all with --fix to list each removal."
+            "  Removed {rules} without changing any verdict. Next time, add --all to list each removal."
         )?;
     }
     output.line("")

@@ -97,7 +97,7 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     stream(&found, &mut replay)?;
     let report = replay.report()?;
     if report.calls == 0 && report.skipped.other_projects > 0 {
-        let advice = "no call was counted, because every recorded call was made outside this project; if the project was in another folder then, give that folder with --cwd, or add --all-projects to count every call";
+        let advice = "no call was counted, because every recorded call was made outside this project; if the project was in another folder at that time, give that folder with --cwd, or add --all-projects to count every call";
         // With no calls to compare, success would wrongly suggest that nothing changes.
         if args.against.is_some() {
             return Err(Failure::new(args.file.display(), advice));

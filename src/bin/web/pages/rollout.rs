@@ -24,7 +24,7 @@ const DUTIES: [(&str, &str, &[&str]); 3] = [
             "ask before a sensitive call",
             "show the inputs first",
             "validate results",
-            "time calls out",
+            "set a time limit for calls",
             "log them",
         ],
     ),

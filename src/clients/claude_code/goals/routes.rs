@@ -101,13 +101,13 @@ fn proof(goal: &Goal) -> Sentence {
             "Proved: the editing tools are refused for every such file. Toolgate also searched for commands that change these files by name, but that search is not a proof."
         ),
         Goal::Command(_) => sentence!(
-            "Proved: as a single plain command, no spelling of this runs without a prompt. The usual spellings are refused. Arguments are compared as text, so another name for the same branch or file is not covered."
+            "Proved: no way to write this as a single plain command runs without a prompt. The usual ways are refused. Arguments are compared as text, so another name for the same branch or file is not covered."
         ),
         Goal::Preset(Preset::NoForcePush) => sentence!(
-            "Proved: as a single plain command, no spelling of this runs without a prompt. The usual spellings are refused."
+            "Proved: no way to write this as a single plain command runs without a prompt. The usual ways are refused."
         ),
         Goal::Preset(_) => sentence!(
-            "Proved: as a single plain command, no known command that does this runs without a prompt, however it is spelt. The usual spellings are refused."
+            "Proved for the known commands that do this: no way to write one as a single plain command runs without a prompt. The usual ways are refused."
         ),
         Goal::Host(_) => sentence!(
             "Proved: no known network command that contains this host name in lower case runs without a prompt. WebFetch is refused."

@@ -23,12 +23,12 @@ const SPECIFIERS: [(&str, &str, &str); 7] = [
     (
         "Read",
         "./.env",
-        "/path starts at the project, ~/path at your home folder, and //path at the root of the disk.",
+        "~/path starts at your home folder, and //path at the root of the disk. /path starts at the project, except in user settings (~/.claude) and in a --settings file (its own folder).",
     ),
     (
         "Edit",
         "/src/**",
-        "An Edit rule with a path also applies to Write. /path starts at the project, and //path at the root of the disk.",
+        "An Edit rule with a path also applies to Write. //path starts at the root of the disk. /path starts at the project, except in user settings (~/.claude) and in a --settings file (its own folder).",
     ),
     (
         "WebFetch",

@@ -69,7 +69,7 @@ pub fn dialog((title, subject): (&'static str, Subject), on_close: Callback<()>)
         <Dialog title on_close>
             <Form submit="Add the rules" disabled=Signal::derive(move || total() == 0) on_submit=add>
                 {fields}
-                {hint("Put commas between values. The new rules run before all others, for every agent. Existing limits still apply too, so to allow one more place, edit those rules instead.")}
+                {hint("Put commas between values. The new rules run before all others, for every agent. Limits that you added earlier still apply. To allow one more folder or host, edit the existing rules instead of adding new ones.")}
                 {live(preview)}
                 {live(notes)}
             </Form>

@@ -72,10 +72,7 @@ fn empty_state(rules: usize) -> AnyView {
         ),
         _ => (
             "Nothing to tidy",
-            format!(
-                "Toolgate checked {}, and found none to remove or merge.",
-                count(rules, "rule")
-            ),
+            format!("Toolgate checked {}, and found none to remove.", count(rules, "rule")),
             "#/goals",
             "Check a goal",
         ),
