@@ -63,7 +63,7 @@ test("a prompt names the rule that missed, and the one that ends it", async ({ a
   await app.setArgument("Command", "npm run test:unit");
   const advice = app.panel.getByRole("group", { name: "Advice" });
   await expect(advice).toContainText(
-    /Bash\(npm run test:\*\).*only when a space follows its prefix/,
+    /Bash\(npm run test:\*\).*only when a space follows the text in its pattern/,
   );
   await app.button("Add to the local settings").click();
   await app.expectReason("client_allow");

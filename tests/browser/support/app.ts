@@ -258,7 +258,7 @@ export class App {
   /** Adds the rules of "Keep to a folder" or "Only these hosts". */
   async addLimit(title: string, values: string) {
     await this.button(title).click();
-    await this.dialog.getByRole("textbox").fill(values);
+    await this.dialog.getByRole("textbox").last().fill(values);
     await this.button("Add the rules", this.dialog).click();
     await expect(this.dialog).toHaveCount(0);
   }

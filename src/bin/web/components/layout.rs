@@ -212,5 +212,6 @@ pub fn tabs(all: Vec<(String, AnyView, Signal<bool>)>) -> AnyView {
     let link = |(href, label, is_open): (String, AnyView, Signal<bool>)| {
         view! { <a href=href aria-current=move || is_open.get().then_some("true")>{label}</a> }
     };
-    view! { <div class="tabs" role="group" aria-label="Tabs">{all.into_iter().map(link).collect_view()}</div> }.into_any()
+    let links = all.into_iter().map(link).collect_view();
+    view! { <div class="tabs" role="group" aria-label="Tabs">{links}</div> }.into_any()
 }

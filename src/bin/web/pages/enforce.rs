@@ -108,7 +108,14 @@ fn Enforce() -> impl IntoView {
                     <li>"Install the "<code>"toolgate"</code>" command, as its README describes."</li>
                     <li>
                         "Save the policy file at the path above. It contains the whole workspace, with any secrets."
-                        <div class="row"><Button label="Download the policy file" icon=Icon::DOWNLOAD kind="primary" on_click=download /></div>
+                        <div class="row">
+                            <Button
+                                label="Download the policy file"
+                                icon=Icon::DOWNLOAD
+                                kind="primary"
+                                on_click=download
+                            />
+                        </div>
                     </li>
                     <li>
                         "Merge these settings into "<code>".claude/settings.json"</code>". "

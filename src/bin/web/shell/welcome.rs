@@ -15,13 +15,14 @@ pub fn Welcome(slug: Memo<&'static str>) -> impl IntoView {
     let is_hidden = store.persisted::<bool>("welcome-hidden");
     let is_shown = move || slug.get() == HOME.slug && store.is_example() && !is_hidden.value.get();
     let lesson = || route::go(&route::href("learn", LESSONS.first().map_or("", |it| it.slug)));
+    let hide = move |_| is_hidden.update(|it| *it = true);
     let open_files = move || opener.is_open.set(true);
     view! {
         <Show when=is_shown>
             <section class="card stack welcome" aria-label="Welcome">
                 <div class="row spread">
                     <h2>"Will an AI agent's tool call run, wait for a person, or be refused?"</h2>
-                    <IconButton icon=Icon::CLOSE label="Hide the welcome" on_click=move |_| is_hidden.update(|it| *it = true) />
+                    <IconButton icon=Icon::CLOSE label="Hide the welcome" on_click=hide />
                 </div>
                 <p>
                     "Toolgate gives the answer and the reason, for MCP servers and for Claude Code's permission rules. "

@@ -54,6 +54,13 @@ pub fn summary(
                 .map(|(_, rule)| rule),
         )
     };
+    let changed = changes
+        .changed
+        .iter()
+        .take(LISTED)
+        .map(|(tool, found)| changed_tool(tool, found, &rules_for(tool)));
+    let removed =
+        changes.removed.iter().take(LISTED).filter_map(|tool| dependents(tool, &rules_for(tool)));
     let warnings = |entry: &Entry| {
         let refused = match entry.validator() {
             Err(cause) => Some(("Every call", cause.as_str())),
@@ -76,8 +83,8 @@ pub fn summary(
                 <b>{text::count(listing.tools.len(), "tool")}" found."</b>
             </li>
             {lines.iter().map(|line| view! { <li>{prose(line)}</li> }).collect_view()}
-            {changes.changed.iter().take(LISTED).map(|(tool, found)| changed_tool(tool, found, rules_for(tool))).collect_view()}
-            {changes.removed.iter().take(LISTED).filter_map(|tool| dependents(tool, &rules_for(tool))).map(|it| view! { <li>{it}</li> }).collect_view()}
+            {changed.collect_view()}
+            {removed.map(|rules| view! { <li>{rules}</li> }).collect_view()}
             {granted.collect_view()}
         </ul>
         {listing
@@ -93,13 +100,14 @@ pub fn summary(
     .into_any()
 }
 
-fn changed_tool(tool: &str, differences: &[Difference], rules: Vec<&Rule>) -> AnyView {
+fn changed_tool(tool: &str, differences: &[Difference], rules: &[&Rule]) -> AnyView {
     // A description is shown whole, because text that is slipped into it can instruct the model.
     let side = |label: &'static str, value: &Option<Value>| {
         let shown = |it: &Value| {
             secrets::mask(&it.as_str().map_or_else(|| json::compact(it), str::to_owned)).to_string()
         };
-        view! { <div>{hint(label)} {code_block(label, &value.as_ref().map_or("(absent)".to_owned(), shown))}</div> }
+        let text = value.as_ref().map_or("(absent)".to_owned(), shown);
+        view! { <div>{hint(label)} {code_block(label, &text)}</div> }
     };
     let difference = |Difference { path, before, after }: &Difference| {
         view! {
@@ -112,7 +120,7 @@ fn changed_tool(tool: &str, differences: &[Difference], rules: Vec<&Rule>) -> An
         <li class="stack tight">
             {differences.iter().take(LISTED).map(difference).collect_view()}
             {more.map(|more| hint(format!("{} not shown.", text::count(more, "more change"))))}
-            {dependents(tool, &rules)}
+            {dependents(tool, rules)}
         </li>
     }
     .into_any()

@@ -89,7 +89,10 @@ fn Catalog() -> impl IntoView {
             <hierarchy::Hierarchy />
         </Show>
         <Show when=lacks_built_in>
-            <div class="row"><Button label="Add the built-in server" icon=Icon::PLUS on_click=add_built_in /><span class="hint">"It has simulated tools to practise on."</span></div>
+            <div class="row">
+                <Button label="Add the built-in server" icon=Icon::PLUS on_click=add_built_in />
+                <span class="hint">"It has simulated tools to practise on."</span>
+            </div>
         </Show>
         {live(move || editing.get().map(|form| view! { <ToolEditor form editing /> }))}
         <Show when=move || tool_import.is_open.get()>

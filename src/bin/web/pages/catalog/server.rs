@@ -123,8 +123,8 @@ pub fn ServerCard(name: String, editing: OpenToolForm) -> impl IntoView {
     }
 }
 
-/// Proposes a read or a write scope for each tool, based on its annotations and name, for the visitor to
-/// review.
+/// Proposes a read or a write scope for each tool, based on its annotations and name, for the
+/// visitor to review.
 #[component]
 fn SplitDialog(server: String, tools: Vec<Tool>, reviewing: RwSignal<bool>) -> impl IntoView {
     let (store, saver) = (store(), expect_context::<CatalogSaver>());

@@ -57,22 +57,10 @@ fn questions(answers: Persisted<Answers>) -> AnyView {
     let proposal = Background::new(move |now| {
         (guided::run(source.clone(), answers.value.get(), now), |mut found: Vec<_>| found.pop())
     });
-    let changes = Signal::derive(move || {
-        if answers.value.read().changes_ask { "ask" } else { "deny" }.to_owned()
-    });
-    let choices =
-        vec![Choice::new("ask", "Ask a person first"), Choice::new("deny", "Refuse them")];
-    let agent = Signal::derive(move || answers.value.read().agent.clone());
     view! {
         {question("1. What may the agent touch?", limits(answers))}
         {question("2. Which tools only read?", read_only(answers))}
-        {question("3. What happens to calls that change something?", view! {
-            <div class="row bottom spread">
-                <Segmented label="Calls to every other tool" choices value=changes
-                    on_change=move |word: String| answers.update(|it| it.changes_ask = word == "ask") />
-                <TextField label="The agent's name" value=agent on_input=move |name| answers.update(|it| it.agent = name) />
-            </div>
-        }.into_any())}
+        {question("3. What happens to calls that change something?", changes(answers))}
         {proposal::view(proposal)}
     }
     .into_any()
@@ -102,7 +90,12 @@ fn limits(answers: Persisted<Answers>) -> AnyView {
     view! {
         {hint("Put commas between values. An empty field sets no limit. These arguments were found by their names, so one may be missing. You can add a rule for it afterwards.")}
         {first}
-        {more.map(|more| view! { <details><summary>"More arguments"</summary><div class="stack">{more}</div></details> })}
+        {more.map(|more| view! {
+            <details>
+                <summary>"More arguments"</summary>
+                <div class="stack">{more}</div>
+            </details>
+        })}
     }
     .into_any()
 }
@@ -123,10 +116,29 @@ fn read_only(answers: Persisted<Answers>) -> AnyView {
         let title = text::visible(&text::shorten(entry.tool.description(), 300));
         view! { <li title=title><Checkbox label=entry.call_name() value on_change=set /></li> }
     };
+    let ticks = move || pager.of(evaluator.gate.catalog.entries()).map(tick).collect_view();
     view! {
         {hint("The ticks are a guess from each tool's name, arguments and annotations. Check them, because a ticked tool can run without a prompt, and Toolgate cannot see what it really does.")}
-        <ul class="tool-ticks mono">{live(move || pager.of(evaluator.gate.catalog.entries()).map(tick).collect_view())}</ul>
+        <ul class="tool-ticks mono">{live(ticks)}</ul>
         {pager.controls()}
+    }
+    .into_any()
+}
+
+fn changes(answers: Persisted<Answers>) -> AnyView {
+    let choices =
+        vec![Choice::new("ask", "Ask a person first"), Choice::new("deny", "Refuse them")];
+    let value = Signal::derive(move || {
+        if answers.value.read().changes_ask { "ask" } else { "deny" }.to_owned()
+    });
+    let on_change = move |word: String| answers.update(|it| it.changes_ask = word == "ask");
+    let agent = Signal::derive(move || answers.value.read().agent.clone());
+    let rename = move |name| answers.update(|it| it.agent = name);
+    view! {
+        <div class="row bottom spread">
+            <Segmented label="Calls to every other tool" choices value on_change />
+            <TextField label="The agent's name" value=agent on_input=rename />
+        </div>
     }
     .into_any()
 }

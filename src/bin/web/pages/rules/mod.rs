@@ -82,7 +82,8 @@ fn Rules() -> impl IntoView {
     let open_limit = RwSignal::new(None);
     let limits = limit_dialog::LIMITS.map(|limit| {
         let label = limit.0;
-        view! { <Button label icon=Icon::PLUS kind="quiet" on_click=move |_| open_limit.set(Some(limit.clone())) /> }
+        let open = move |_| open_limit.set(Some(limit.clone()));
+        view! { <Button label icon=Icon::PLUS kind="quiet" on_click=open /> }
     });
     let close_limit = Callback::new(move |()| open_limit.set(None));
     view! {
