@@ -14,13 +14,22 @@ pub fn WaitingCalls() -> impl IntoView {
     let store = store();
     let waiting = move || store.approvals.value.read().waiting.clone();
     view! {
-            <For
-                each=waiting
-                key=|it| format!("{} {} {} {:?} {}", it.ticket, it.since, it.is_orphaned(), it.call.agent, it.call.tool)
-                let:waiting
-            >
-                <Approval waiting />
-            </For>
+        <For
+            each=waiting
+            key=|it| {
+                format!(
+                    "{} {} {} {:?} {}",
+                    it.ticket,
+                    it.since,
+                    it.is_orphaned(),
+                    it.call.agent,
+                    it.call.tool,
+                )
+            }
+            let:waiting
+        >
+            <Approval waiting />
+        </For>
     }
 }
 

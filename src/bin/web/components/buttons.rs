@@ -66,7 +66,12 @@ pub fn TaskButton(
         false => on_start.run(()),
     };
     let progress = move || {
-        task.is_busy().then(|| view! { <progress aria-hidden="true" /><span class="hidden-label">"Checking the edits…"</span> })
+        task.is_busy().then(|| {
+            view! {
+                <progress aria-hidden="true" />
+                <span class="hidden-label">"Checking the edits…"</span>
+            }
+        })
     };
     view! {
         <div class="row task">

@@ -196,11 +196,7 @@ fn ConditionRow(
                 on_input=move |text: String| change(&|row| row.operand.clone_from(&text))
                 suggestions=values
             />
-            <IconButton
-                icon=Icon::CLOSE
-                label="Remove this constraint"
-                on_click=remove
-            />
+            <IconButton icon=Icon::CLOSE label="Remove this constraint" on_click=remove />
             <div class="condition-help">
                 {live(move || match row_problem(&row.read(), &arguments.read()) {
                     Some(fault) => problem(&fault),

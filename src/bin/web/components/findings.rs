@@ -43,7 +43,9 @@ pub fn not_assessed(rules: &[RuleRef]) -> Option<AnyView> {
     let view = view! {
         <details class="not-assessed" aria-label="Not checked" open=count <= OPEN_UP_TO>
             <summary>"Not checked "<span class="tag">{count}</span></summary>
-            {hint("Toolgate does not know the programs that these rules allow. Check them yourself.")}
+            {hint(
+                "Toolgate does not know the programs that these rules allow. Check them yourself.",
+            )}
             <p>{prose(&names)}</p>
         </details>
     };

@@ -210,8 +210,17 @@ pub fn Menu(
 /// Links between related views. Each tab is its address, its label, and whether it is open.
 pub fn tabs(all: Vec<(String, AnyView, Signal<bool>)>) -> AnyView {
     let link = |(href, label, is_open): (String, AnyView, Signal<bool>)| {
-        view! { <a href=href aria-current=move || is_open.get().then_some("true")>{label}</a> }
+        view! {
+            <a href=href aria-current=move || is_open.get().then_some("true")>
+                {label}
+            </a>
+        }
     };
     let links = all.into_iter().map(link).collect_view();
-    view! { <div class="tabs" role="group" aria-label="Tabs">{links}</div> }.into_any()
+    view! {
+        <div class="tabs" role="group" aria-label="Tabs">
+            {links}
+        </div>
+    }
+    .into_any()
 }

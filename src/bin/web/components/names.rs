@@ -51,8 +51,16 @@ pub fn typed_tool_arguments(store: Store, server: &str, tools: &str) -> Vec<Fiel
 
 pub fn tool_field((value, on_input): TextBinding) -> AnyView {
     let suggestions = tool_names();
-    view! { <TextField label="Tool" placeholder="a name, several with commas, or *" value on_input suggestions /> }
-        .into_any()
+    view! {
+        <TextField
+            label="Tool"
+            placeholder="a name, several with commas, or *"
+            value
+            on_input
+            suggestions
+        />
+    }
+    .into_any()
 }
 
 pub fn server_field((value, on_input): TextBinding) -> AnyView {

@@ -183,13 +183,7 @@ fn accept(what: Accepting, key: String, message: &Sentence, close: Callback<()>)
     view! {
         <Form submit="Accept" disabled=is_blank on_submit=save>
             <p>{message}</p>
-            <TextField
-                label="Reason"
-                prose=true
-                hint
-                value=reason
-                on_input=bind(reason)
-            />
+            <TextField label="Reason" prose=true hint value=reason on_input=bind(reason) />
         </Form>
     }
     .into_any()

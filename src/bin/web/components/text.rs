@@ -82,8 +82,13 @@ pub fn warning(words: &Sentence) -> AnyView {
 }
 
 fn alert(words: AnyView) -> AnyView {
-    view! { <p class="problem" role="alert">{Icon::ALERT.view()}<span>{words}</span></p> }
-        .into_any()
+    view! {
+        <p class="problem" role="alert">
+            {Icon::ALERT.view()}
+            <span>{words}</span>
+        </p>
+    }
+    .into_any()
 }
 
 /// Shows text, with the parts between backticks as code.
@@ -117,10 +122,8 @@ pub fn verdict_badge(verdict: Verdict) -> AnyView {
 pub fn transition(before: Verdict, after: Verdict) -> AnyView {
     view! {
         <span class="transition">
-            {verdict_badge(before)}
-            <span class="hidden-label">" becomes "</span>
-            {Icon::BECOMES.view()}
-            {verdict_badge(after)}
+            {verdict_badge(before)} <span class="hidden-label">" becomes "</span>
+            {Icon::BECOMES.view()} {verdict_badge(after)}
         </span>
     }
     .into_any()

@@ -85,8 +85,9 @@ fn Activity() -> impl IntoView {
             </ul>
             {pager.controls()}
             <p class="hint">
-                {live(move || none_shown.get().then_some("No event matches. Change or clear the filter. "))}
-                {format!("The log keeps the newest {} events.", limits::LOG_EVENTS)}
+                {live(move || {
+                    none_shown.get().then_some("No event matches. Change or clear the filter. ")
+                })} {format!("The log keeps the newest {} events.", limits::LOG_EVENTS)}
             </p>
         </Show>
     }
@@ -127,8 +128,7 @@ fn row(event: &Event) -> AnyView {
                 {as_it_was}
             </div>
             <div class="event-verdict">
-                {verdict.map(verdict_badge)}
-                <span class="hint">{reason}" "{rule}</span>
+                {verdict.map(verdict_badge)} <span class="hint">{reason}" "{rule}</span>
             </div>
             {call.map(|call| view! { <TryButton call label="Try it" /> })}
         </li>

@@ -42,7 +42,10 @@ fn Agents() -> impl IntoView {
             <NewAgent adding />
         </Show>
         <Show when=move || ids.read().is_empty() && !adding.get()>
-            <Empty title="No agents" meaning="Nobody can call the server's tools until you add an agent.">
+            <Empty
+                title="No agents"
+                meaning="Nobody can call the server's tools until you add an agent."
+            >
                 <Button label="Add the first agent" on_click=start />
             </Empty>
         </Show>

@@ -81,12 +81,16 @@ fn Enforce() -> impl IntoView {
         }
     };
     view! {
-        <PageHead title="Enforce" lead="Apply your MCP server's rules to the real calls that Claude Code makes." />
+        <PageHead
+            title="Enforce"
+            lead="Apply your MCP server's rules to the real calls that Claude Code makes."
+        />
         <Show when=move || !choices.read().is_empty() fallback=empty>
             <section class="card stack session">
                 <h2>"Install the hook"</h2>
                 <p class="muted">
-                    "Claude Code runs "<code>"toolgate hook"</code>" before each tool call. The hook checks calls to MCP tools against one agent's scopes and rules. "
+                    "Claude Code runs "<code>"toolgate hook"</code>
+                    " before each tool call. The hook checks calls to MCP tools against one agent's scopes and rules. "
                     "It can refuse a call or add a prompt, and it never removes a prompt."
                 </p>
                 <div class="pair">
@@ -105,7 +109,9 @@ fn Enforce() -> impl IntoView {
                 </div>
                 {live(obstacle)}
                 <ol class="install-steps">
-                    <li>"Install the "<code>"toolgate"</code>" command, as its README describes."</li>
+                    <li>
+                        "Install the "<code>"toolgate"</code>" command, as its README describes."
+                    </li>
                     <li>
                         "Save the policy file at the path above. It contains the whole workspace, with any secrets."
                         <div class="row">

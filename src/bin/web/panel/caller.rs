@@ -106,11 +106,6 @@ pub fn Tool() -> impl IntoView {
         .to_owned()
     });
     view! {
-        <Select
-            label="Tool"
-            choices
-            value
-            on_change=move |tool: String| store.choose_tool(&tool)
-        />
+        <Select label="Tool" choices value on_change=move |tool: String| store.choose_tool(&tool) />
     }
 }

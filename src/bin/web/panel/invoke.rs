@@ -36,18 +36,20 @@ pub fn Invoke() -> impl IntoView {
         Signal::derive(move || store.trace.read().is_err() || store.preview.read().is_some());
     // The Activity page shows the waiting calls itself.
     view! {
-            <div class="row">
-                <div class="contents" data-bursts="">
-                    <Button label="Invoke" icon=Icon::PLAY kind="primary" disabled on_click=invoke />
-                </div>
-                <Button label="Save as test" icon=Icon::FLASK disabled on_click=save_as_test />
-                <span class="hint">"Invoke simulates the call and logs it."</span>
+        <div class="row">
+            <div class="contents" data-bursts="">
+                <Button label="Invoke" icon=Icon::PLAY kind="primary" disabled on_click=invoke />
             </div>
-            <div class="stack" aria-live="polite">
-    <Show when=move || store.route.read().page != "activity"><WaitingCalls /></Show>
-                {live(move || latest.get().map(|receipt| result(receipt, latest)))}
-            </div>
-        }
+            <Button label="Save as test" icon=Icon::FLASK disabled on_click=save_as_test />
+            <span class="hint">"Invoke simulates the call and logs it."</span>
+        </div>
+        <div class="stack" aria-live="polite">
+            <Show when=move || store.route.read().page != "activity">
+                <WaitingCalls />
+            </Show>
+            {live(move || latest.get().map(|receipt| result(receipt, latest)))}
+        </div>
+    }
 }
 
 fn result(receipt: Receipt, latest: LatestReceipt) -> Option<AnyView> {
@@ -74,8 +76,7 @@ fn result(receipt: Receipt, latest: LatestReceipt) -> Option<AnyView> {
             data-verdict=verdict.as_str()
         >
             <div class="receipt-head">
-                {verdict_icon(verdict).view()}
-                <span>
+                {verdict_icon(verdict).view()} <span>
                     <b>{title}</b>
                     {prose(&summary)}
                 </span>
@@ -98,7 +99,9 @@ fn output_view(output: Sanitized) -> AnyView {
         let removed = text::count(invisible_removed, "control or invisible character");
         let masked = text::count(secrets_masked, "secret");
         view! {
-            <Note>{format!("The output was cleaned: {removed} removed, and {masked} masked.")}</Note>
+            <Note>
+                {format!("The output was cleaned: {removed} removed, and {masked} masked.")}
+            </Note>
             <details>
                 <summary>"Show what was hidden in the output"</summary>
                 {code_block("Output before cleaning", &revealed)}

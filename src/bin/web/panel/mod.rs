@@ -42,14 +42,20 @@ pub fn Panel() -> impl IntoView {
     let empty = move || {
         match has_tools() {
         true => view! {
-            <Empty title="No agent yet" meaning="A call needs an agent that has the tool's scope. The guided start creates one, with its rules.">
+            <Empty
+                title="No agent yet"
+                meaning="A call needs an agent that has the tool's scope. The guided start creates one, with its rules."
+            >
                 <LinkButton href="#/guided" label="Answer three questions" kind="primary" />
                 <Button label="Add an agent that always asks" on_click=add_agent />
             </Empty>
         }
         .into_any(),
         false => view! {
-            <Empty title="Nothing to call yet" meaning="Import an MCP server's tools, or add your Claude Code settings.">
+            <Empty
+                title="Nothing to call yet"
+                meaning="Import an MCP server's tools, or add your Claude Code settings."
+            >
                 <LinkButton href="#/catalog" label="Add tools" />
                 <LinkButton href="#/claude-code" label="Add Claude Code settings" />
             </Empty>
@@ -139,7 +145,12 @@ fn VerdictBar(explained: Explained) -> impl IntoView {
     live(move || {
         let (verdict, explanation) = explained.get()?;
         Some(view! {
-            <aside class="verdict-bar" class:at-top=is_at_top aria-label="Verdict in brief" data-verdict=verdict.as_str()>
+            <aside
+                class="verdict-bar"
+                class:at-top=is_at_top
+                aria-label="Verdict in brief"
+                data-verdict=verdict.as_str()
+            >
                 <button type="button" on:click=|_| browser::focus("#verdict")>
                     {verdict_icon(verdict).view()}
                     <span>{prose(&explanation.headline)}</span>

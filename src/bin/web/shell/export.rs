@@ -16,7 +16,10 @@ pub fn ExportMenu() -> impl IntoView {
     view! {
         <div class="menu-end">
             <Menu label="Export" icon=Icon::DOWNLOAD kind="quiet">
-                <Button label="Workspace, without secrets" on_click=move |_| export(store, exported) />
+                <Button
+                    label="Workspace, without secrets"
+                    on_click=move |_| export(store, exported)
+                />
                 <Button label="Full backup, with any secrets" on_click=move |_| back_up(store) />
                 <a class="button single-file" href="toolgate.html" download>
                     "Toolgate itself, as one file that works offline"

@@ -41,23 +41,23 @@ pub fn App() -> impl IntoView {
     let page_key = move || [(slug.get(), store.id.get())];
     let page = move |_| untrack(|| (open_page(store).view)());
     view! {
-            <div class="app">
-                <header::Header />
-                <navigation::Navigation slug />
-                <main>
-                    <notices::Notices />
-                    <pages::Guide />
-                    <div class="page">
-    <welcome::Welcome slug />
-    <navigation::SectionTabs slug />
-                        <For each=page_key key=|(slug, id)| format!("{slug} {id}") children=page />
-                    </div>
-                </main>
-                <Panel />
-                <layer_dialog::LayerDialog />
-                <toast::ToastView />
-            </div>
-        }
+        <div class="app">
+            <header::Header />
+            <navigation::Navigation slug />
+            <main>
+                <notices::Notices />
+                <pages::Guide />
+                <div class="page">
+                    <welcome::Welcome slug />
+                    <navigation::SectionTabs slug />
+                    <For each=page_key key=|(slug, id)| format!("{slug} {id}") children=page />
+                </div>
+            </main>
+            <Panel />
+            <layer_dialog::LayerDialog />
+            <toast::ToastView />
+        </div>
+    }
 }
 
 fn open_page(store: Store) -> &'static Page {

@@ -32,7 +32,10 @@ pub fn Navigation(slug: OpenSlug) -> impl IntoView {
 
 fn entry(section: &'static Section, slug: OpenSlug) -> AnyView {
     view! {
-        <a href=move || href(section) aria-current=move || section.has(slug.get()).then_some("page")>
+        <a
+            href=move || href(section)
+            aria-current=move || section.has(slug.get()).then_some("page")
+        >
             {section.icon.view()}
             {section.label}
             {section.pages.first().map(|page| count(page))}
@@ -71,6 +74,11 @@ fn count(page: &'static Page) -> AnyView {
     let count = Memo::new(move |_| (page.count)());
     live(move || {
         let count = count.get()?;
-        Some(view! { " " <span class="count" class:urgent=count.urgent>{count.text}</span> })
+        Some(view! {
+            " "
+            <span class="count" class:urgent=count.urgent>
+                {count.text}
+            </span>
+        })
     })
 }

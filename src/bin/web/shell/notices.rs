@@ -80,7 +80,9 @@ fn MaskedCopy() -> impl IntoView {
             <div class="notice" role="alert">
                 {Icon::ALERT.view()}
                 <div class="grow">
-                    <b>"This is a shared copy with its secrets masked. Its sender's notes say that it differs from the original:"</b>
+                    <b>
+                        "This is a shared copy with its secrets masked. Its sender's notes say that it differs from the original:"
+                    </b>
                     {live(move || masking_notes(&notes.read()))}
                 </div>
                 <Button label="Dismiss" on_click=dismiss />

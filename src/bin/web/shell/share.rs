@@ -54,7 +54,9 @@ pub fn Share() -> impl IntoView {
         view! {
             <Dialog title="This link cannot be opened" on_close=move |()| refused.set(None)>
                 {problem(&fault)}
-                <p>"Nothing was changed. Ask the sender for a new link, or for an exported file."</p>
+                <p>
+                    "Nothing was changed. Ask the sender for a new link, or for an exported file."
+                </p>
             </Dialog>
         }
     };

@@ -29,10 +29,30 @@ pub fn Welcome(slug: Memo<&'static str>) -> impl IntoView {
                     "It runs in your browser and uploads nothing."
                 </p>
                 <div class="starts">
-                    {start(Icon::BOOK, "Take a lesson", "Learn how an agent's access is limited, in ten minutes.", Box::new(lesson))}
-                    {start(Icon::TERMINAL, "Check my Claude Code settings", "Find and fix unsafe rules, or create your first settings file.", Box::new(open_files))}
-                    {start(Icon::BOX, "Protect my MCP server", "Import its tools/list result and answer three questions.", Box::new(move || tool_import.start("")))}
-                    {start(Icon::SHIELD, "Review my team's setup", "Open settings, .mcp.json and past sessions. Repeat the checks in CI.", Box::new(open_files))}
+                    {start(
+                        Icon::BOOK,
+                        "Take a lesson",
+                        "Learn how an agent's access is limited, in ten minutes.",
+                        Box::new(lesson),
+                    )}
+                    {start(
+                        Icon::TERMINAL,
+                        "Check my Claude Code settings",
+                        "Find and fix unsafe rules, or create your first settings file.",
+                        Box::new(open_files),
+                    )}
+                    {start(
+                        Icon::BOX,
+                        "Protect my MCP server",
+                        "Import its tools/list result and answer three questions.",
+                        Box::new(move || tool_import.start("")),
+                    )}
+                    {start(
+                        Icon::SHIELD,
+                        "Review my team's setup",
+                        "Open settings, .mcp.json and past sessions. Repeat the checks in CI.",
+                        Box::new(open_files),
+                    )}
                 </div>
                 <p class="muted">
                     <b>"Below is an example:"</b>

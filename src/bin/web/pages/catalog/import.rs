@@ -119,7 +119,11 @@ pub fn ImportDialog(tool_import: ToolImport) -> impl IntoView {
             view! {
                 <div class="row spread">
                     <p class="hint">{words}</p>
-                    <Button label="Skip this one" kind="quiet" on_click=move |_| tool_import.next() />
+                    <Button
+                        label="Skip this one"
+                        kind="quiet"
+                        on_click=move |_| tool_import.next()
+                    />
                 </div>
             }
         })
@@ -127,42 +131,42 @@ pub fn ImportDialog(tool_import: ToolImport) -> impl IntoView {
     let has_tools = move || store.with(|workspace| !workspace.servers.is_empty());
     let disabled = Signal::derive(move || !matches!(*listing.read(), Some(Ok(_))));
     view! {
-            <Dialog title="Import tools" on_close=move |()| is_open.set(false)>
-                <Form submit="Import" disabled on_submit=import>
-                    <TextField
-                        label="Server name"
-                        value=server
-                        on_input=name
-                        placeholder="filesystem"
-                        hint="Use the name from your client's configuration. If the catalog has that server, it is updated."
+        <Dialog title="Import tools" on_close=move |()| is_open.set(false)>
+            <Form submit="Import" disabled on_submit=import>
+                <TextField
+                    label="Server name"
+                    value=server
+                    on_input=name
+                    placeholder="filesystem"
+                    hint="Use the name from your client's configuration. If the catalog has that server, it is updated."
+                />
+                <FileDrop
+                    label="Drop or choose the server's tools/list result"
+                    multiple=true
+                    on_files=take_files
+                />
+                <TextArea label="Or paste it" rows=3 value=text on_input=bind(text) />
+                <Show when=has_tools>
+                    <Checkbox
+                        label="Start a new workspace with these tools"
+                        value=in_new_workspace
+                        on_change=bind(in_new_workspace)
                     />
-                    <FileDrop
-                        label="Drop or choose the server's tools/list result"
-                        multiple=true
-                        on_files=take_files
-                    />
-                    <TextArea label="Or paste it" rows=3 value=text on_input=bind(text) />
-                    <Show when=has_tools>
-                        <Checkbox
-                            label="Start a new workspace with these tools"
-                            value=in_new_workspace
-                            on_change=bind(in_new_workspace)
-                        />
-                    </Show>
-                    {live(preview)}
-                    {live(move || fault.read().as_ref().map(problem))}
-                </Form>
-                {live(queue)}
-                <details open=move || text.read().is_empty()>
-                    <summary>"How to get a server's list of tools"</summary>
-                    <div class="stack tight">
-                        {hint("This page cannot start or contact a server. Run this command, which starts the server and saves its tools. Then drop tools.json above.")}
-    {live(move || code_block("Command", &command.get()))}
-                        <div class="row">
-                            <CopyButton label="Copy the command" text=command />
-                        </div>
+                </Show>
+                {live(preview)}
+                {live(move || fault.read().as_ref().map(problem))}
+            </Form>
+            {live(queue)}
+            <details open=move || text.read().is_empty()>
+                <summary>"How to get a server's list of tools"</summary>
+                <div class="stack tight">
+                    {hint(
+                        "This page cannot start or contact a server. Run this command, which starts the server and saves its tools. Then drop tools.json above.",
+                    )} {live(move || code_block("Command", &command.get()))} <div class="row">
+                        <CopyButton label="Copy the command" text=command />
                     </div>
-                </details>
-            </Dialog>
-        }
+                </div>
+            </details>
+        </Dialog>
+    }
 }

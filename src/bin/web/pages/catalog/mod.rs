@@ -71,13 +71,18 @@ fn Catalog() -> impl IntoView {
             />
         </PageHead>
         <Show when=move || names.read().is_empty()>
-            <Empty title="No tools" meaning="Every call to an MCP server is refused, because its tool is unknown. Import your server's tools, or practise on simulated ones." />
+            <Empty
+                title="No tools"
+                meaning="Every call to an MCP server is refused, because its tool is unknown. Import your server's tools, or practise on simulated ones."
+            />
         </Show>
         <Show when=needs_policy>
             <div class="card row invitation">
                 <div class="grow">
                     <h2>"Next, decide what an agent may do with these tools"</h2>
-                    {hint("Answer three questions to get a short policy, with tests that prove it.")}
+                    {hint(
+                        "Answer three questions to get a short policy, with tests that prove it.",
+                    )}
                 </div>
                 <LinkButton href="#/guided" label="Create a policy" kind="primary" />
             </div>

@@ -68,9 +68,9 @@ pub fn Files() -> impl IntoView {
         }
     };
     view! {
-        <Show when=move || store.with_client(|client| client.files().is_empty())>
-            {starter::invitation()}
-        </Show>
+        <Show when=move || {
+            store.with_client(|client| client.files().is_empty())
+        }>{starter::invitation()}</Show>
         <div class="layers" role="group" aria-label="Layers">
             {LAYERS.map(tab)}
         </div>

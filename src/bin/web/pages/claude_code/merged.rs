@@ -53,7 +53,9 @@ pub fn MergedRules() -> impl IntoView {
     view! {
         <Show when=move || store.with_client(|it| !it.rules().is_empty()) fallback=empty>
             <Filter label="Filter the rules" placeholder="Filter by list, text or layer" search />
-            <p class="hint">"Claude Code tries the deny rules first, then ask, then allow, whichever file they are in."</p>
+            <p class="hint">
+                "Claude Code tries the deny rules first, then ask, then allow, whichever file they are in."
+            </p>
             <ol
                 class="card list merged"
                 aria-label="Merged rules"
@@ -61,7 +63,12 @@ pub fn MergedRules() -> impl IntoView {
             >
                 {live(rows)}
             </ol>
-            {live(move || found.read().is_empty().then(|| hint("No rule matches. Change or clear the filter.")))}
+            {live(move || {
+                found
+                    .read()
+                    .is_empty()
+                    .then(|| hint("No rule matches. Change or clear the filter."))
+            })}
             {pager.controls()}
         </Show>
     }

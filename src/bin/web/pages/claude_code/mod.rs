@@ -65,7 +65,10 @@ fn ClaudeCode() -> impl IntoView {
     };
     view! {
         {tabs(links.into())}
-        <PageHead title="Claude Code settings" lead="Toolgate reads these files in the same way as Claude Code does.">
+        <PageHead
+            title="Claude Code settings"
+            lead="Toolgate reads these files in the same way as Claude Code does."
+        >
             <Show when=bypassed>
                 <Button label="Try a command" icon=Icon::PLAY on_click=try_command />
             </Show>

@@ -131,10 +131,7 @@ pub fn Session() -> impl IntoView {
         <section class="card stack session">
             <h2>"Flags"</h2>
             <div class="pair">
-                {field(&ALLOWED)}
-                {field(&DISALLOWED)}
-                {field(&ADD_DIR)}
-                {field(&TOOLS)}
+                {field(&ALLOWED)} {field(&DISALLOWED)} {field(&ADD_DIR)} {field(&TOOLS)}
             </div>
         </section>
         <section class="card stack session">

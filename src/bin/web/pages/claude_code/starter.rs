@@ -27,7 +27,11 @@ pub fn invitation() -> AnyView {
                 <h2>"No settings yet?"</h2>
                 {hint(PURPOSE)}
             </div>
-            <LinkButton href=href(super::SLUG, TAB) label="Create starter settings" kind="primary" />
+            <LinkButton
+                href=href(super::SLUG, TAB)
+                label="Create starter settings"
+                kind="primary"
+            />
         </div>
     }
     .into_any()
@@ -61,7 +65,11 @@ pub fn StarterBuilder() -> impl IntoView {
                 <div class="row stacks">{boxes}</div>
             </fieldset>
             <div>
-                <Checkbox label="Turn on the sandbox" value=has_sandbox on_change=bind(has_sandbox) />
+                <Checkbox
+                    label="Turn on the sandbox"
+                    value=has_sandbox
+                    on_change=bind(has_sandbox)
+                />
                 {hint(
                     "Tests run the project's own code, and no rule can check what that code does. Only a sandbox limits what that code can reach.",
                 )}
@@ -89,7 +97,8 @@ fn preview(text: String, is_busy: RwSignal<bool>) -> AnyView {
         view! {
             <Note>
                 "This workspace already has project settings, and the starter settings would replace all their rules. "
-                <a href="#/goals">"Check a goal"</a>" to add deny rules to your own settings instead."
+                <a href="#/goals">"Check a goal"</a>
+                " to add deny rules to your own settings instead."
             </Note>
         }
     });

@@ -75,8 +75,7 @@ fn hidden_row(offer: &Offer) -> AnyView {
     };
     view! {
         <li>
-            {Icon::HIDDEN.view()}
-            <b>{code(&offer.tool)}</b>
+            {Icon::HIDDEN.view()} <b>{code(&offer.tool)}</b>
             <span class="grow muted">{why.as_ref().map(prose)}</span>
             {rule.map(|rule| source_link(rule))}
         </li>

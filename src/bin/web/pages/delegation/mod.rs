@@ -76,7 +76,10 @@ fn Delegation() -> impl IntoView {
             <Button label="Create a token" icon=Icon::PLUS kind="primary" on_click=start />
         </PageHead>
         <Show when=move || roots.read().is_empty()>
-            <Empty title="No tokens" meaning="Each agent has only its own scopes. Create a token to pass some of them to another agent.">
+            <Empty
+                title="No tokens"
+                meaning="Each agent has only its own scopes. Create a token to pass some of them to another agent."
+            >
                 <Button label="Create the first token" on_click=start />
             </Empty>
         </Show>

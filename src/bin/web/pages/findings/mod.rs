@@ -49,27 +49,28 @@ fn Findings() -> impl IntoView {
         }
     });
     view! {
-        <PageHead title="Findings" lead="Rules that allow too much, protect too little, or do nothing.">
+        <PageHead
+            title="Findings"
+            lead="Rules that allow too much, protect too little, or do nothing."
+        >
             {live(settings_downloads)}
             <fixing::FixButton fixes review />
         </PageHead>
-        <Analysis is_busy=lints.is_busy>
+        <Analysis is_busy=lints
+            .is_busy>
             {live(move || exposure::summary(&lints.get()?.exposures))}
             <p class="summary" role="status" aria-label="Summary">
                 {live(summary)}
-            </p>
-            <Show when=is_empty>
+            </p> <Show when=is_empty>
                 <Empty
                     title="Nothing to fix"
                     meaning="Toolgate found none of the mistakes that it knows. That does not prove that the policy is safe. For a proof, write a test."
                 >
                     <LinkButton href="#/tests" label="Go to Tests" />
                 </Empty>
-            </Show>
-            <For each=move || groups.get() key=String::clone let:name>
+            </Show> <For each=move || groups.get() key=String::clone let:name>
                 <Group name fixes review />
-            </For>
-            {live(accepted)}
+            </For> {live(accepted)}
         </Analysis>
         {review.dialog()}
     }
@@ -113,7 +114,9 @@ fn Group(name: String, fixes: CheckedFixes, review: ReviewDialog) -> impl IntoVi
                 <h2>
                     <Disclosure is_open>
                         {severity_tag(severity)}
-                        <span>{marked_up(lint.title)}" "<span class="tag">{live(total)}</span></span>
+                        <span>
+                            {marked_up(lint.title)}" "<span class="tag">{live(total)}</span>
+                        </span>
                     </Disclosure>
                 </h2>
                 <p class="hint" hidden=move || !is_open.get()>
@@ -147,5 +150,12 @@ fn accepted() -> Option<AnyView> {
         }
     });
     let (count, rows) = (report.accepted.len(), rows.collect_view());
-    Some(view! { <ListCard title="Accepted" count>{rows}</ListCard> }.into_any())
+    Some(
+        view! {
+            <ListCard title="Accepted" count>
+                {rows}
+            </ListCard>
+        }
+        .into_any(),
+    )
 }

@@ -22,7 +22,13 @@ pub fn detail(report: &GoalReport, review: ReviewDialog, is_busy: RwSignal<bool>
         move |()| task.start(closing::run(store.current(), vec![closed.clone()], |_| true), offer);
     let close = (!report.holds()).then(|| {
         view! {
-            <TaskButton task label="Add rules for this goal…" kind="primary" disabled=is_busy on_start=start />
+            <TaskButton
+                task
+                label="Add rules for this goal…"
+                kind="primary"
+                disabled=is_busy
+                on_start=start
+            />
         }
     });
     let failure = move || {

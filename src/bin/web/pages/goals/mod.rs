@@ -71,7 +71,8 @@ fn Goals() -> impl IntoView {
         </PageHead>
         <Show when=move || !has_settings()>
             <Note>
-                "These results are for Claude Code with no settings. "<a href="#/claude-code">"Add yours"</a>"."
+                "These results are for Claude Code with no settings. "
+                <a href="#/claude-code">"Add yours"</a>"."
             </Note>
         </Show>
         <div class="goal-cards" role="group" aria-label="Goals">

@@ -31,9 +31,19 @@ pub fn lists(report: &GoalReport) -> AnyView {
     });
     view! {
         {list("Runs without a prompt", "", running, None)}
-        {list("Prompts, but is not refused", "These calls run if a person approves them by mistake.", prompting, None)}
+        {list(
+            "Prompts, but is not refused",
+            "These calls run if a person approves them by mistake.",
+            prompting,
+            None,
+        )}
         {list("Unknown", UNKNOWN, all(Standing::Unknown), None)}
-        {list("Only a sandbox stops every call like these", SANDBOX, all(Standing::NeedsSandbox), settings)}
+        {list(
+            "Only a sandbox stops every call like these",
+            SANDBOX,
+            all(Standing::NeedsSandbox),
+            settings,
+        )}
         {unassessed}
         {refused}
     }

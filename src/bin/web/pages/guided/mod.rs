@@ -35,8 +35,15 @@ fn Guided() -> impl IntoView {
         servers.with(|_| ());
         if store.current().gate.catalog.entries().is_empty() {
             return view! {
-                <Empty title="No tools yet" meaning="The questions are about your MCP server's tools, so import those first.">
-                    <Button label="Import tools" kind="primary" on_click=move |_| tool_import.start("") />
+                <Empty
+                    title="No tools yet"
+                    meaning="The questions are about your MCP server's tools, so import those first."
+                >
+                    <Button
+                        label="Import tools"
+                        kind="primary"
+                        on_click=move |_| tool_import.start("")
+                    />
                 </Empty>
             }
             .into_any();
@@ -67,8 +74,13 @@ fn questions(answers: Persisted<Answers>) -> AnyView {
 }
 
 fn question(title: &'static str, body: AnyView) -> AnyView {
-    view! { <section class="card stack" aria-label=title><h2>{title}</h2>{body}</section> }
-        .into_any()
+    view! {
+        <section class="card stack" aria-label=title>
+            <h2>{title}</h2>
+            {body}
+        </section>
+    }
+    .into_any()
 }
 
 fn limits(answers: Persisted<Answers>) -> AnyView {
@@ -88,14 +100,19 @@ fn limits(answers: Persisted<Answers>) -> AnyView {
     let first = Vec::from_iter(fields.by_ref().take(places + FIRST_VALUES));
     let more = Some(Vec::from_iter(fields.take(MORE_LIMITS))).filter(|it| !it.is_empty());
     view! {
-        {hint("Put commas between values. An empty field sets no limit. These arguments were found by their names, so one may be missing. You can add a rule for it afterwards.")}
+        {hint(
+            "Put commas between values. An empty field sets no limit. These arguments were found by their names, so one may be missing. You can add a rule for it afterwards.",
+        )}
         {first}
-        {more.map(|more| view! {
-            <details>
-                <summary>"More arguments"</summary>
-                <div class="stack">{more}</div>
-            </details>
-        })}
+        {more
+            .map(|more| {
+                view! {
+                    <details>
+                        <summary>"More arguments"</summary>
+                        <div class="stack">{more}</div>
+                    </details>
+                }
+            })}
     }
     .into_any()
 }
@@ -114,11 +131,17 @@ fn read_only(answers: Persisted<Answers>) -> AnyView {
                 .is_some_and(|it| answers.value.read().is_read_only(it))
         });
         let title = text::visible(&text::shorten(entry.tool.description(), 300));
-        view! { <li title=title><Checkbox label=entry.call_name() value on_change=set /></li> }
+        view! {
+            <li title=title>
+                <Checkbox label=entry.call_name() value on_change=set />
+            </li>
+        }
     };
     let ticks = move || pager.of(evaluator.gate.catalog.entries()).map(tick).collect_view();
     view! {
-        {hint("The ticks are a guess from each tool's name, arguments and annotations. Check them, because a ticked tool can run without a prompt, and Toolgate cannot see what it really does.")}
+        {hint(
+            "The ticks are a guess from each tool's name, arguments and annotations. Check them, because a ticked tool can run without a prompt, and Toolgate cannot see what it really does.",
+        )}
         <ul class="tool-ticks mono">{live(ticks)}</ul>
         {pager.controls()}
     }

@@ -59,11 +59,28 @@ fn contents(proposal: &Proposal, is_busy: RwSignal<bool>) -> AnyView {
         {outcome}
         {notes}
         <div class="row">
-            <Button label="Use this policy" kind="primary" disabled on_click=move |_| adopt(store, workspace.clone()) />
+            <Button
+                label="Use this policy"
+                kind="primary"
+                disabled
+                on_click=move |_| adopt(store, workspace.clone())
+            />
             <span class="hint">{live(destination)}</span>
         </div>
-        <ListCard title="Rules" meaning="The first rule that matches decides. A call that no rule matches is refused." count=rule_count>{lines}</ListCard>
-        <ListCard title="Tests" meaning="They cover the arguments as they are sent. A symbolic link or a redirect can still lead elsewhere." count=claim_count>{claims}</ListCard>
+        <ListCard
+            title="Rules"
+            meaning="The first rule that matches decides. A call that no rule matches is refused."
+            count=rule_count
+        >
+            {lines}
+        </ListCard>
+        <ListCard
+            title="Tests"
+            meaning="They cover the arguments as they are sent. A symbolic link or a redirect can still lead elsewhere."
+            count=claim_count
+        >
+            {claims}
+        </ListCard>
     }
     .into_any()
 }
@@ -73,7 +90,10 @@ fn claim(result: &TestResult) -> AnyView {
     view! {
         <div class="rule-line">
             <span class="tag">{result.status.as_str()}</span>
-            <div class="grow"><p>{text::visible(&result.name)}</p>{why}</div>
+            <div class="grow">
+                <p>{text::visible(&result.name)}</p>
+                {why}
+            </div>
         </div>
     }
     .into_any()

@@ -108,7 +108,9 @@ fn Learn() -> impl IntoView {
         {cards(&LESSONS)}
         <h2>
             "Challenges"
-            <span class="muted">" Find a call that gets past the policy, then fix the policy and prove it."</span>
+            <span class="muted">
+                " Find a call that gets past the policy, then fix the policy and prove it."
+            </span>
         </h2>
         {cards(&CHALLENGES)}
         <p class="muted">

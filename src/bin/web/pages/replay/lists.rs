@@ -144,8 +144,7 @@ pub fn unused(report: &ReplayReport) -> AnyView {
         let text = code(&rule.text);
         view! {
             <li>
-                {verdict_badge(rule.effect)}
-                <span class="grow rule-text">{text}</span>
+                {verdict_badge(rule.effect)} <span class="grow rule-text">{text}</span>
                 {place(link, rule.place())}
             </li>
         }

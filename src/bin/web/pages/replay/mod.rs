@@ -38,30 +38,32 @@ fn Replay() -> impl IntoView {
         })
     };
     view! {
-            <PageHead
-                title="Replay"
-                lead="The verdicts that your current rules would give to the calls in past sessions."
-            >
-                <Show when=move || has_files.get()>
-    {live(settings_downloads)}
-                    <Button
-                        label="Close the transcripts"
-                        icon=Icon::CLOSE
-                        on_click=move |_| run.set_files(Vec::new())
-                    />
-                </Show>
-            </PageHead>
-            <Show when=move || has_files.get() fallback=move || view! { <picker::Picker run /> }>
-                <Options run />
-                <Progress run />
-                <div
-                    class="stack replayed"
-                    aria-busy=move || (run.stage.get() == Stage::Reading).to_string()
-                >
-                    {live(result)}
-                </div>
+        <PageHead
+            title="Replay"
+            lead="The verdicts that your current rules would give to the calls in past sessions."
+        >
+            <Show when=move || {
+                has_files.get()
+            }>
+                {live(settings_downloads)}
+                <Button
+                    label="Close the transcripts"
+                    icon=Icon::CLOSE
+                    on_click=move |_| run.set_files(Vec::new())
+                />
             </Show>
-        }
+        </PageHead>
+        <Show when=move || has_files.get() fallback=move || view! { <picker::Picker run /> }>
+            <Options run />
+            <Progress run />
+            <div
+                class="stack replayed"
+                aria-busy=move || (run.stage.get() == Stage::Reading).to_string()
+            >
+                {live(result)}
+            </div>
+        </Show>
+    }
 }
 
 #[component]

@@ -21,9 +21,14 @@ pub fn dialog((title, subject): (&'static str, Subject), on_close: Callback<()>)
     if limits.is_empty() {
         return view! {
             <Dialog title on_close>
-                <p>"No tool in the catalog has an argument with a name such as " <code>{if subject == Subject::Folders { "path" } else { "url" }}</code>
-                ". Use Add a rule to limit an argument with another name."</p>
-                <div class="row"><LinkButton href="#/catalog" label="Go to the Catalog" /></div>
+                <p>
+                    "No tool in the catalog has an argument with a name such as "
+                    <code>{if subject == Subject::Folders { "path" } else { "url" }}</code>
+                    ". Use Add a rule to limit an argument with another name."
+                </p>
+                <div class="row">
+                    <LinkButton href="#/catalog" label="Go to the Catalog" />
+                </div>
             </Dialog>
         }
         .into_any();
@@ -67,9 +72,15 @@ pub fn dialog((title, subject): (&'static str, Subject), on_close: Callback<()>)
     };
     view! {
         <Dialog title on_close>
-            <Form submit="Add the rules" disabled=Signal::derive(move || total() == 0) on_submit=add>
+            <Form
+                submit="Add the rules"
+                disabled=Signal::derive(move || total() == 0)
+                on_submit=add
+            >
                 {fields}
-                {hint("Put commas between values. The new rules run before all others, for every agent. Limits that you added earlier still apply. To allow one more folder or host, edit the existing rules instead of adding new ones.")}
+                {hint(
+                    "Put commas between values. The new rules run before all others, for every agent. Limits that you added earlier still apply. To allow one more folder or host, edit the existing rules instead of adding new ones.",
+                )}
                 {live(preview)}
                 {live(notes)}
             </Form>

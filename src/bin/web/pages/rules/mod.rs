@@ -87,49 +87,53 @@ fn Rules() -> impl IntoView {
     });
     let close_limit = Callback::new(move |()| open_limit.set(None));
     view! {
-            <PageHead
-                title="Rules, in the order they run"
-                lead="These rules decide calls to an MCP server's tools. The first rule that matches decides."
-            >
-                <Button
-                    label="Add a rule"
-                    icon=Icon::PLUS
-                    kind="primary"
-                    on_click=move |_| Template::Blank.start(store, editing)
-                />
-            </PageHead>
-            <div class="row tight templates" role="group" aria-label="Ready-made rules">
-                {limits} {templates}
+        <PageHead
+            title="Rules, in the order they run"
+            lead="These rules decide calls to an MCP server's tools. The first rule that matches decides."
+        >
+            <Button
+                label="Add a rule"
+                icon=Icon::PLUS
+                kind="primary"
+                on_click=move |_| Template::Blank.start(store, editing)
+            />
+        </PageHead>
+        <div class="row tight templates" role="group" aria-label="Ready-made rules">
+            {limits}
+            {templates}
+        </div>
+        {live(move || open_limit.get().map(|it| untrack(|| limit_dialog::dialog(it, close_limit))))}
+        <Show when=is_edited_rule_hidden>
+            <div class="card editor">
+                <RuleEditor />
             </div>
-    {live(move || open_limit.get().map(|it| untrack(|| limit_dialog::dialog(it, close_limit))))}
-            <Show when=is_edited_rule_hidden>
-                <div class="card editor">
-                    <RuleEditor />
-                </div>
-            </Show>
-            <Show when=move || { total.get() >= FILTER_FROM || !search.read().is_empty() }>
-                <Filter
-                    label="Filter the rules"
-                    placeholder="Filter by tool, agent, argument or note"
-                    search
-                />
-            </Show>
-            <Show when=move || total.get() == 0 && !editing.is_open()>
-                <Empty title="No rules" meaning="Each agent's default mode decides every call. Answer three questions to get a first policy, or add a rule yourself.">
-                    <LinkButton href="#/guided" label="Answer three questions" />
-                </Empty>
-            </Show>
-            <ol class="card list" aria-label="Rules" hidden=move || shown.read().is_empty()>
-                <For each=ids key=|id| *id let:id>
-                    <RuleRow id shown deciding total />
-                </For>
-            </ol>
-            <Show when=move || { total.get() > 0 && shown.read().is_empty() }>
-                {hint("No rule matches. Change or clear the filter.")}
-            </Show>
-            {pager.controls()}
-            <DefaultModes />
-        }
+        </Show>
+        <Show when=move || { total.get() >= FILTER_FROM || !search.read().is_empty() }>
+            <Filter
+                label="Filter the rules"
+                placeholder="Filter by tool, agent, argument or note"
+                search
+            />
+        </Show>
+        <Show when=move || total.get() == 0 && !editing.is_open()>
+            <Empty
+                title="No rules"
+                meaning="Each agent's default mode decides every call. Answer three questions to get a first policy, or add a rule yourself."
+            >
+                <LinkButton href="#/guided" label="Answer three questions" />
+            </Empty>
+        </Show>
+        <ol class="card list" aria-label="Rules" hidden=move || shown.read().is_empty()>
+            <For each=ids key=|id| *id let:id>
+                <RuleRow id shown deciding total />
+            </For>
+        </ol>
+        <Show when=move || {
+            total.get() > 0 && shown.read().is_empty()
+        }>{hint("No rule matches. Change or clear the filter.")}</Show>
+        {pager.controls()}
+        <DefaultModes />
+    }
 }
 
 fn mentions(rule: &Rule, search: &str) -> bool {

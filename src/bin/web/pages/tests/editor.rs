@@ -87,9 +87,7 @@ fn never_fields(editing: TestEditorState, arguments: Signal<Vec<Field>>) -> AnyV
     view! {
         <h2>"Calls that must never run without a prompt"</h2>
         <div class="never-fields">
-            {tool_field(tool)}
-            {agent_field(agent)}
-            {server_field(server)}
+            {tool_field(tool)} {agent_field(agent)} {server_field(server)}
         </div>
         <ConstraintsEditor conditions=editing.conditions arguments />
         <Checkbox

@@ -81,18 +81,20 @@ fn Tests() -> impl IntoView {
             />
         </Show>
         <Show when=move || !is_empty()>
-            <Analysis is_busy=latest.is_busy>
-                {live(outcome)}
-                <ul class="card list" aria-label="Tests">
+            <Analysis is_busy=latest
+                .is_busy>
+                {live(outcome)} <ul class="card list" aria-label="Tests">
                     {live(rows)}
-                </ul>
-                {pager.controls()}
-                <Unreached />
+                </ul> {pager.controls()} <Unreached />
                 <section class="card stack" aria-label="Run these checks in CI">
                     <h2>"Run these checks in CI"</h2>
-                    <p class="muted">"Use Export to download this workspace, and commit it. This command then fails if a test fails, or if there is an error or a warning that you have not accepted."</p>
+                    <p class="muted">
+                        "Use Export to download this workspace, and commit it. This command then fails if a test fails, or if there is an error or a warning that you have not accepted."
+                    </p>
                     {code_block("CI command", CI_COMMAND)}
-                    <div class="row"><CopyButton label="Copy the command" text=CI_COMMAND /></div>
+                    <div class="row">
+                        <CopyButton label="Copy the command" text=CI_COMMAND />
+                    </div>
                 </section>
             </Analysis>
         </Show>

@@ -48,7 +48,10 @@ fn TidyPage() -> impl IntoView {
         Some(sections.into_any())
     };
     view! {
-        <PageHead title="Tidy" lead="Make your settings shorter. Edits that change no verdict are listed separately from those that might.">
+        <PageHead
+            title="Tidy"
+            lead="Make your settings shorter. Edits that change no verdict are listed separately from those that might."
+        >
             {live(settings_downloads)}
         </PageHead>
         <Show when=is_ignored>
@@ -143,8 +146,12 @@ fn safe(findings: &[Finding], is_busy: RwSignal<bool>) -> Option<AnyView> {
     let meaning = "Each of these rules has no effect, or repeats another rule.";
     let (count, list) = (findings.len(), groups(findings, None));
     (count > 0).then(|| {
-        view! { <ListCard title="Changes no verdict" meaning count action>{list}</ListCard> }
-            .into_any()
+        view! {
+            <ListCard title="Changes no verdict" meaning count action>
+                {list}
+            </ListCard>
+        }
+        .into_any()
     })
 }
 
@@ -168,7 +175,11 @@ fn to_review(
     let meaning = "Tick the ones that you want. You see their effect before anything changes.";
     let (count, list) = (findings.len(), groups(findings, Some(chosen)));
     (count > 0).then(|| {
-        view! { <ListCard title="May change a verdict" meaning count action>{list}</ListCard> }
-            .into_any()
+        view! {
+            <ListCard title="May change a verdict" meaning count action>
+                {list}
+            </ListCard>
+        }
+        .into_any()
     })
 }
