@@ -125,6 +125,11 @@ impl Sentence {
         }
     }
 
+    /// The text without backticks, for use as a name.
+    pub fn plain(&self) -> String {
+        self.to_string().replace('`', "")
+    }
+
     pub fn and(mut self, more: Self) -> Self {
         self.0.extend(more.0);
         self

@@ -21,7 +21,7 @@ pub use ids::LastIds;
 pub use test::{Check, Never, Test};
 
 use crate::base::json::{self, Places};
-use crate::base::{Problem, pattern};
+use crate::base::{Call, Problem, pattern};
 use crate::gate::catalog::Server;
 use crate::gate::catalog::scopes::Implies;
 use crate::gate::identity::{Agent, Token};
@@ -108,6 +108,30 @@ impl Workspace {
         let workspace: Self = json::read_typed(text)?;
         workspace.validate().map_err(locate)?;
         Ok(workspace)
+    }
+
+    /// Like [`Self::load`], for JSON that Toolgate wrote after an edit. A problem has no position or
+    /// path, because the user never sees that JSON.
+    pub fn load_edited(text: &str) -> Result<Self, Problem> {
+        Self::load(text).map_err(|problem| Problem { position: None, path: None, ..problem })
+    }
+
+    /// Whether the gate has any agent or rule.
+    pub fn has_policy(&self) -> bool {
+        !(self.agents.is_empty() && self.rules.is_empty())
+    }
+
+    /// Whether any call can go through a client.
+    pub fn uses_client(&self) -> bool {
+        self.claude_code.is_some() || self.agents.iter().any(|agent| agent.client.is_some())
+    }
+
+    /// The call of the first test that has one.
+    pub fn first_tested_call(&self) -> Option<&Call> {
+        self.tests.iter().find_map(|test| match &test.check {
+            Check::Call { call, .. } => Some(call),
+            _ => None,
+        })
     }
 
     /// The whole file, secrets included.

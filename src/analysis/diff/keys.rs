@@ -91,7 +91,7 @@ impl SettingsKeys {
             _ => None,
         }));
         let others = quoted.is_empty().then_some(&self.edited);
-        let name = description.to_string().replace('`', "");
+        let name = description.plain();
         key(&name, &(description, quoted, others, &self.kept))
     }
 }

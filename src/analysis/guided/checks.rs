@@ -33,7 +33,7 @@ fn never(rule: &Rule, name: Sentence, must_refuse: bool) -> Test {
 }
 
 fn test(name: &Sentence, check: Check) -> Test {
-    Test { name: name.to_string().replace('`', ""), check }
+    Test { name: name.plain(), check }
 }
 
 fn constraints(rule: &Rule) -> Sentence {

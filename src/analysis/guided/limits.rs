@@ -10,7 +10,7 @@ use super::LISTED_TOOLS;
 use crate::base::names::{has_word, names_path, names_url};
 use crate::base::{OrderBy, Problem, Sentence, Verdict, json, sentence};
 use crate::findings::some_of;
-use crate::gate::catalog::schema::{Field, Kind, argument_paths};
+use crate::gate::catalog::schema::{Field, argument_paths, is_below};
 use crate::gate::catalog::{Catalog, Entry, ToolId};
 use crate::gate::policy::constraint::{ArgPath, Operator, TypedConstraint};
 use crate::gate::policy::{Constraint, Rule, ToolNames};
@@ -205,20 +205,15 @@ pub(super) fn rules_for(catalog: &Catalog, tools: Vec<&Entry>, effect: Verdict) 
     tools.chunk_by(|a, b| a.server == b.server).filter_map(rule).collect()
 }
 
-/// Whether the caller may put any text in the argument.
-fn is_open_text(field: &Field) -> bool {
-    field.choices.is_empty() && (field.kinds.is_empty() || field.kinds.contains(&Kind::Text))
-}
-
 fn subject(field: &Field, all: &[Field]) -> Option<Subject> {
     let name = field.name.as_str();
     // For "text or a list of texts", a rule on each form would refuse every call between them. With
     // a rule on the text alone, only the list form is refused.
     let is_second_form =
-        all.iter().any(|it| name.strip_suffix("[]") == Some(&it.name) && is_open_text(it));
+        all.iter().any(|it| name.strip_suffix("[]") == Some(&it.name) && it.takes_any_text());
     let key = name.rsplit('.').next().unwrap_or(name);
     match () {
-        () if !is_open_text(field) || is_second_form => None,
+        () if !field.takes_any_text() || is_second_form => None,
         () if names_url(key) => Some(Subject::Hosts),
         () if names_path(key) || has_word(key, "cwd workdir") => Some(Subject::Folders),
         () => (field.is_only_text() && !has_word(key, FREE_TEXT))
@@ -227,11 +222,6 @@ fn subject(field: &Field, all: &[Field]) -> Option<Subject> {
 }
 
 fn is_optional(field: &Field, all: &[Field]) -> bool {
-    let contains = |outer: &Field| {
-        field
-            .name
-            .strip_prefix(&outer.name)
-            .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
-    };
+    let contains = |outer: &Field| field.name == outer.name || is_below(&field.name, &outer.name);
     all.iter().any(|it| contains(it) && !it.required && !it.name.ends_with("[]"))
 }

@@ -105,11 +105,7 @@ async fn propose(
     let examples = checks::examples(&Evaluator::new(workspace.clone()), work, now).await;
     workspace.tests.extend(examples);
     // Loading checks the agent's name and the size limits.
-    let workspace = Workspace::load(&workspace.to_json()).map_err(|problem| Problem {
-        position: None,
-        path: None,
-        ..problem
-    })?;
+    let workspace = Workspace::load_edited(&workspace.to_json())?;
     let mut results = Vec::new();
     for found in testing::run(Arc::new(Evaluator::new(workspace.clone())), now) {
         results.extend(found);

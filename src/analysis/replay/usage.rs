@@ -43,7 +43,7 @@ impl RuleUsage {
             let own = rules.filter(|rule| agent.is_none_or(|agent| rule.covers_agent(agent)));
             unused.extend(own.filter(|rule| !used.contains(&rule.id)).map(|rule| UnusedRule {
                 effect: rule.effect,
-                text: explain::rule::subject(rule).to_string().replace('`', ""),
+                text: explain::rule::subject(rule).plain(),
                 rule: Some(rule.id),
                 layer: None,
                 line: None,

@@ -10,7 +10,7 @@ use crate::base::names::{has_word, names_path, names_url};
 use crate::base::{Verdict, json};
 use crate::findings::{Edit, Example};
 use crate::gate::catalog::Entry;
-use crate::gate::catalog::schema::{Field, Kind};
+use crate::gate::catalog::schema::Field;
 use crate::gate::policy::constraint::{ArgPath, Operator};
 use crate::gate::policy::{Constraint, Rule};
 use crate::gate::proof::RuleCondition;
@@ -270,8 +270,7 @@ pub(super) fn arguments_like(
             _ if names_url(own) => names_url(&field.name),
             _ => names_path(own) && names_path(&field.name) && !is_other_kind(&field.name),
         };
-        let is_text = field.kinds.is_empty() || field.kinds.contains(&Kind::Text);
-        is_text && field.choices.is_empty() && (is_named || field.name == like.arg.as_str())
+        field.takes_any_text() && (is_named || field.name == like.arg.as_str())
     };
     cx.fields(tool).iter().filter(is_alike).filter_map(|field| field.name.parse().ok()).collect()
 }

@@ -137,11 +137,11 @@ pub fn CopyButton(label: &'static str, #[prop(into)] text: Signal<String>) -> im
 
 /// A button that loads a call into the "Try a call" panel.
 #[component]
-pub fn TryButton(call: Call, #[prop(default = "Try it")] label: &'static str) -> impl IntoView {
+pub fn TryButton(call: Call) -> impl IntoView {
     let store = store();
     let open = move |_| {
         store.try_call(&call);
         browser::focus("#verdict");
     };
-    view! { <Button label icon=Icon::PLAY kind="quiet" on_click=open /> }
+    view! { <Button label="Try it" icon=Icon::PLAY kind="quiet" on_click=open /> }
 }

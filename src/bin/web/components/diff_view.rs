@@ -76,14 +76,14 @@ pub fn DiffView(
         |it, at, actions| Some(change(it.narrowed.get(at)?, actions)),
     );
     view! {
-        <Analysis is_busy=diff
-            .is_busy>
+        <Analysis is_busy=diff.is_busy>
             {live(outcome)}
             <Show when=move || diff.get().is_some_and(|diff| !diff.searched.is_empty())>
                 <Note>
                     "For Claude Code's settings, Toolgate searches for examples and proves nothing. More calls may change than are shown here."
                 </Note>
-            </Show> {widened} {unknown} {accepted} {narrowed} {(!hides_edits).then_some(edits)}
+            </Show>
+            {widened} {unknown} {accepted} {narrowed} {(!hides_edits).then_some(edits)}
         </Analysis>
     }
 }

@@ -6,10 +6,8 @@ use toolgate::gate::policy::ToolNames;
 use toolgate::workspace::Workspace;
 
 use super::fields::TextBinding;
-use super::non_empty;
-use super::{Choice, Select, TextField};
-use crate::store::Store;
-use crate::store::store;
+use super::{Choice, Select, TextField, non_empty};
+use crate::store::{Store, store};
 
 fn names(of: fn(&Workspace) -> Vec<String>) -> Signal<Vec<String>> {
     let store = store();

@@ -5,13 +5,11 @@ use toolgate::base::{json, limits, text};
 use toolgate::enforce::log::{Event, json_lines};
 use toolgate::gate::policy::RuleId;
 
-use super::has_server;
-use super::{Count, Page};
+use super::{Count, Page, has_server};
 use crate::browser;
-use crate::components::WaitingCalls;
 use crate::components::{
-    Button, Empty, Filter, Icon, PageHead, Pager, Show, TryButton, code, hint, live, marked_up,
-    verdict_badge,
+    Button, Empty, Filter, Icon, PageHead, Pager, Show, TryButton, WaitingCalls, code, hint, live,
+    marked_up, verdict_badge,
 };
 use crate::route::rule_href;
 use crate::store::store;
@@ -130,7 +128,7 @@ fn row(event: &Event) -> AnyView {
             <div class="event-verdict">
                 {verdict.map(verdict_badge)} <span class="hint">{reason}" "{rule}</span>
             </div>
-            {call.map(|call| view! { <TryButton call label="Try it" /> })}
+            {call.map(|call| view! { <TryButton call /> })}
         </li>
     }
     .into_any()

@@ -6,11 +6,9 @@ use toolgate::enforce::hook::check_enforceable;
 
 use super::Page;
 use crate::browser;
-use crate::components::Icon;
-use crate::components::PageHead;
 use crate::components::{
-    Button, Choice, CopyButton, Empty, LinkButton, Select, Show, TextField, agent_names, bind,
-    code_block, live, problem,
+    Button, Choice, CopyButton, Empty, Icon, LinkButton, PageHead, Select, Show, TextField,
+    agent_names, bind, code_block, live, problem,
 };
 use crate::store::store;
 

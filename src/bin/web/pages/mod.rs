@@ -130,12 +130,11 @@ pub fn sections() -> impl Iterator<Item = &'static Section> {
 }
 
 fn has_server() -> bool {
-    store().with(|it| !(it.servers.is_empty() && it.agents.is_empty() && it.rules.is_empty()))
+    store().with(|it| !it.servers.is_empty() || it.has_policy())
 }
 
 fn has_client() -> bool {
-    store()
-        .with(|it| it.claude_code.is_some() || it.agents.iter().any(|agent| agent.client.is_some()))
+    store().with(|it| it.uses_client())
 }
 
 /// The page that is shown when the URL names no known page.

@@ -6,8 +6,9 @@ use toolgate::base::{Sentence, json, main_field, sentence, text};
 use toolgate::gate::catalog::schema::{Field, Kind, fields};
 
 use super::built_in::PlainArgument;
-use crate::components::effect;
-use crate::components::{Choice, Segmented, Select, Show, TextArea, TextField, hint, live, prose};
+use crate::components::{
+    Choice, Segmented, Select, Show, TextArea, TextField, effect, hint, live, prose,
+};
 use crate::store::store;
 
 type Object = Memo<Option<Map<String, Value>>>;

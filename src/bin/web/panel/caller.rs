@@ -88,9 +88,7 @@ pub fn Tool() -> impl IntoView {
     let store = store();
     let choices = Signal::derive(move || {
         let evaluator = store.evaluator.get();
-        let workspace = &evaluator.workspace;
-        let has_client =
-            workspace.claude_code.is_some() || workspace.agents.iter().any(|a| a.client.is_some());
+        let has_client = evaluator.workspace.uses_client();
         let entries = evaluator.gate.catalog.entries().iter();
         let listed = entries.map(|e| Choice::new(&e.full_name, &e.tool.name).under(&e.server));
         let own = built_in::names(&evaluator).into_iter().filter(|_| has_client);

@@ -12,9 +12,9 @@ use toolgate::base::{Explanation, Verdict};
 use toolgate::gate::identity::Agent;
 
 use crate::browser;
-use crate::components::hint;
 use crate::components::{
-    Button, Empty, Icon, IconButton, LinkButton, Note, Show, live, problem, prose, verdict_icon,
+    Button, Empty, Icon, IconButton, LinkButton, Note, Show, hint, live, problem, prose,
+    verdict_icon,
 };
 use crate::store::store;
 

@@ -2,15 +2,13 @@
 
 use leptos::prelude::*;
 use toolgate::base::Problem;
-use toolgate::clients::claude_code::Config;
-use toolgate::workspace::Workspace;
 
 use crate::components::{
     Button, Dialog, FileDrop, Icon, Show, TextArea, bind, code, live, problem,
 };
 use crate::route;
-use crate::store::FileOpener;
-use crate::store::store;
+use crate::store::settings::workspace_of;
+use crate::store::{FileOpener, store};
 
 #[component]
 pub fn Import() -> impl IntoView {
@@ -34,10 +32,7 @@ pub fn Import() -> impl IntoView {
     let store = store();
     let start_settings = move |_| {
         close(());
-        store.add(Workspace {
-            name: "Claude Code settings".to_owned(),
-            ..Workspace::of_client(Config::default())
-        });
+        store.add(workspace_of(Vec::new()));
         route::go(&route::href("claude-code", "starter"));
     };
     let fault = |(name, fault): (String, Problem)| {

@@ -23,19 +23,22 @@ pub fn ToastView() -> impl IntoView {
     // in the lower half.
     let is_raised = RwSignal::new(false);
     let avoid_field = move || {
+        // This runs at every scroll, so measure nothing while there is no toast.
+        toast.read_untracked().as_ref()?;
         let field = document()
             .query_selector(":is(input[type=text], textarea, select):focus")
             .ok()
             .flatten();
         let height = window().inner_height().ok().and_then(|it| it.as_f64()).unwrap_or_default();
-        field.inspect(|it| is_raised.set(it.get_bounding_client_rect().bottom() > height / 2.0));
+        field.map(|it| is_raised.set(it.get_bounding_client_rect().bottom() > height / 2.0))
     };
     effect(move || {
         is_raised.set(false);
-        toast.with(|it| it.as_ref().map(|_| avoid_field()));
+        toast.track();
+        avoid_field();
     });
-    window_event_listener(leptos::ev::focusin, move |_| avoid_field());
-    window_event_listener(leptos::ev::scroll, move |_| avoid_field());
+    window_event_listener(leptos::ev::focusin, move |_| _ = avoid_field());
+    window_event_listener(leptos::ev::scroll, move |_| _ = avoid_field());
     let message = move || {
         let shown = toast.get()?;
         let undo = shown.undo.map(|undo| {

@@ -10,7 +10,6 @@ use toolgate::clients::Ruling;
 use toolgate::clients::claude_code::{Rule, is_built_in};
 use toolgate::decision::{Decision, Evaluator, Principal, Traced};
 use toolgate::gate::catalog::schema::sample_input;
-use toolgate::workspace::Check;
 
 use super::Store;
 
@@ -36,12 +35,9 @@ impl Draft {
             input: json::pretty(&built_in_sample("Bash")),
             ..Self::default()
         };
-        let tested = workspace.tests.iter().find_map(|test| match &test.check {
-            Check::Call { call, .. } => Some(call.into()),
-            _ => None,
-        });
+        let tested = workspace.first_tested_call().map(Self::from);
         if is_beside_settings && workspace.claude_code.is_some() {
-            return tested.filter(|it: &Self| is_built_in(&it.tool)).unwrap_or_else(command);
+            return tested.filter(|it| is_built_in(&it.tool)).unwrap_or_else(command);
         }
         let agent = workspace.agents.first().map(|agent| agent.id.clone());
         tested.unwrap_or_else(|| match evaluator.gate.catalog.entries().first() {

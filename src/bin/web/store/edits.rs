@@ -111,7 +111,7 @@ impl Store {
         }
         workspace.retire_ids(before.workspace.highest_ids());
         let text = workspace.to_json();
-        let loaded = load_edited(&text)?;
+        let loaded = Workspace::load_edited(&text)?;
         let renames = kind == EditKind::Rename;
         let step = UndoStep { label: label.to_owned(), text: self.text.get_value(), renames };
         let typed_at = if let EditKind::Typed(at) = kind { Some(at) } else { None };
@@ -194,10 +194,4 @@ impl Store {
         self.text.set_value(text);
         self.evaluator.set(Arc::new(Evaluator::new(workspace)));
     }
-}
-
-/// Loads workspace JSON that the page itself wrote. A problem has no position or path, because the
-/// visitor never sees that JSON.
-pub fn load_edited(text: &str) -> Result<Workspace, Problem> {
-    Workspace::load(text).map_err(|problem| Problem { position: None, path: None, ..problem })
 }

@@ -40,7 +40,6 @@ pub use background::Background;
 pub use baseline::baseline;
 pub use deleted::DeletedWorkspace;
 pub use draft::{DecidedCall, Draft, describe_field};
-pub use edits::load_edited;
 pub use layer_prompt::{LayerPrompt, PendingFiles, SettingsFile, texts_by_layer};
 pub use opening::{FileOpener, first_page};
 pub use persisted::Persisted;

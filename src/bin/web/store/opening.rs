@@ -6,13 +6,13 @@ use leptos::ev::DragEvent;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use toolgate::base::{Layer, Problem, text};
-use toolgate::clients::claude_code::Config;
 use toolgate::clients::claude_code::settings::layer_of_file_name;
 use toolgate::gate::catalog::fetching;
 use toolgate::gate::catalog::import::Listing;
 use toolgate::workspace::{Document, FileKind, Workspace, classify, has_history_name};
 use web_sys::File;
 
+use super::settings::workspace_of;
 use super::{LayerPrompt, ReplayRun, SettingsFile, Store, ToolImport, store};
 use crate::{browser, folders, route};
 
@@ -123,10 +123,7 @@ impl FileOpener {
         if into_open {
             store.load_settings(settings);
         } else if !settings.is_empty() {
-            let config =
-                Config { settings_text: settings.into_iter().collect(), ..Config::default() };
-            let name = "Claude Code settings".to_owned();
-            opened.workspaces.push(Workspace { name, ..Workspace::of_client(config) });
+            opened.workspaces.push(workspace_of(settings));
         }
         let count = opened.workspaces.len();
         if count > 0 {

@@ -15,6 +15,12 @@ pub fn config(workspace: &mut Workspace) -> &mut Config {
     workspace.claude_code.get_or_insert_default()
 }
 
+/// Returns a new workspace that has only these settings files.
+pub fn workspace_of(files: Vec<(Layer, String)>) -> Workspace {
+    let config = Config { settings_text: files.into_iter().collect(), ..Config::default() };
+    Workspace { name: "Claude Code settings".to_owned(), ..Workspace::of_client(config) }
+}
+
 /// Returns the text of a layer's settings file, which is empty if there is no such file.
 pub fn text_of(workspace: &Workspace, layer: Layer) -> String {
     let text = workspace.claude_code.as_ref().and_then(|config| config.text(layer));

@@ -37,6 +37,11 @@ pub struct Field {
 }
 
 impl Field {
+    /// Whether the caller may put any text in the argument.
+    pub(crate) fn takes_any_text(&self) -> bool {
+        self.choices.is_empty() && (self.kinds.is_empty() || self.kinds.contains(&Kind::Text))
+    }
+
     pub fn is_only_text(&self) -> bool {
         self.kinds == [Kind::Text]
     }
@@ -288,12 +293,14 @@ fn sample_text(name: &str, format: Option<&str>) -> &'static str {
     }
 }
 
+/// Whether the argument path `inner` leads into the value at `outer`.
+pub(crate) fn is_below(inner: &str, outer: &str) -> bool {
+    inner.strip_prefix(outer).is_some_and(|rest| rest.starts_with(['.', '[']))
+}
+
 /// Whether the schema shows that `arg` does not exist. `fields` are its [`argument_paths`]. An
 /// object whose properties the schema does not list may have any argument.
 pub(crate) fn lacks_argument(schema: &Value, fields: &[Field], arg: &str) -> bool {
-    let is_below = |inner: &str, outer: &str| {
-        inner.strip_prefix(outer).is_some_and(|rest| rest.starts_with(['.', '[']))
-    };
     let is_open = |key| schema.get(key).is_some_and(|more| more != false);
     match fields.iter().rfind(|field| field.name == arg || is_below(arg, &field.name)) {
         Some(field) if field.name == arg => false,

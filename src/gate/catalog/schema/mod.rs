@@ -18,8 +18,8 @@ use std::sync::OnceLock;
 use boon::{Compiler, Draft, ErrorKind, SchemaIndex, Schemas, ValidationError};
 use serde_json::Value;
 
-pub(crate) use fields::lacks_argument;
 pub use fields::{Field, Kind, argument_paths, fields, sample_input};
+pub(crate) use fields::{is_below, lacks_argument};
 
 use crate::base::json::members;
 use crate::base::{Overspent, limits};

@@ -15,7 +15,7 @@ use crate::components::{
     Button, Checkbox, CopyButton, Dialog, FileDrop, Form, Show, TextArea, TextField, bind,
     code_block, hint, live, problem, prose,
 };
-use crate::store::{ToolImport, load_edited, store};
+use crate::store::{ToolImport, store};
 use crate::{browser, route};
 
 /// Adds the listed tools to the named server, which is created if it does not exist.
@@ -104,7 +104,7 @@ pub fn ImportDialog(tool_import: ToolImport) -> impl IntoView {
         if !in_new_workspace {
             return saver.import(&workspace, finish);
         }
-        store.add(load_edited(&workspace.to_json())?);
+        store.add(Workspace::load_edited(&workspace.to_json())?);
         finish();
         Ok(())
     };
@@ -162,7 +162,9 @@ pub fn ImportDialog(tool_import: ToolImport) -> impl IntoView {
                 <div class="stack tight">
                     {hint(
                         "This page cannot start or contact a server. Run this command, which starts the server and saves its tools. Then drop tools.json above.",
-                    )} {live(move || code_block("Command", &command.get()))} <div class="row">
+                    )}
+                    {live(move || code_block("Command", &command.get()))}
+                    <div class="row">
                         <CopyButton label="Copy the command" text=command />
                     </div>
                 </div>

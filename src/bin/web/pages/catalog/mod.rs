@@ -13,9 +13,9 @@ use toolgate::enforce::built_in_server;
 use toolgate::workspace::Workspace;
 
 use super::Page;
-use crate::components::LinkButton;
-use crate::components::hint;
-use crate::components::{Button, Empty, For, Icon, PageHead, Show, live, server_names};
+use crate::components::{
+    Button, Empty, For, Icon, LinkButton, PageHead, Show, hint, live, server_names,
+};
 use crate::store::{ToolImport, store};
 use saving::CatalogSaver;
 use tool_editor::{ToolEditor, ToolForm};
@@ -54,9 +54,7 @@ fn Catalog() -> impl IntoView {
     };
     let built_in = built_in_server().map(|it| it.name).unwrap_or_default();
     let lacks_built_in = move || !names.read().contains(&built_in);
-    let needs_policy = move || {
-        store.with(|it| !it.servers.is_empty() && it.rules.is_empty() && it.agents.is_empty())
-    };
+    let needs_policy = move || store.with(|it| !it.servers.is_empty() && !it.has_policy());
     view! {
         <PageHead
             title="Catalog"

@@ -13,7 +13,7 @@ use toolgate::workspace::Workspace;
 
 use crate::browser;
 use crate::components::{Button, Dialog, DiffView, live};
-use crate::store::{Background, Store, load_edited, store};
+use crate::store::{Background, Store, store};
 
 /// How long the check may block the page. A slower check runs in the background, in the dialog.
 const BLOCKING_LIMIT_MILLIS: f64 = 300.0;
@@ -66,7 +66,7 @@ impl CatalogSaver {
         edited: &Workspace,
         on_saved: Rc<dyn Fn()>,
     ) -> Result<(), Problem> {
-        let after = Arc::new(Evaluator::new(load_edited(&edited.to_json())?));
+        let after = Arc::new(Evaluator::new(Workspace::load_edited(&edited.to_json())?));
         let pending = PendingEdit { label, may_rename, before, after, on_saved };
         let give_up = js_sys::Date::now() + BLOCKING_LIMIT_MILLIS;
         let is_safe = compare(&pending.before, &pending.after, may_rename, browser::now())

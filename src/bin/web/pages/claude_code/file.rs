@@ -9,8 +9,9 @@ use super::ignored::Ignored;
 use super::problems::{LineProblem, Problems, line_problems};
 use super::rule_form::AddRuleForm;
 use super::starter;
-use crate::components::download_settings;
-use crate::components::{Button, CopyButton, FileDrop, Icon, IconButton, Menu, Show, live};
+use crate::components::{
+    Button, CopyButton, FileDrop, Icon, IconButton, Menu, Show, download_settings, live,
+};
 use crate::route::settings_href;
 use crate::store::settings::{config, text_of};
 use crate::store::{FileOpener, Store, lint_run, store};
@@ -68,9 +69,9 @@ pub fn Files() -> impl IntoView {
         }
     };
     view! {
-        <Show when=move || {
-            store.with_client(|client| client.files().is_empty())
-        }>{starter::invitation()}</Show>
+        <Show when=move || store.with_client(|client| client.files().is_empty())>
+            {starter::invitation()}
+        </Show>
         <div class="layers" role="group" aria-label="Layers">
             {LAYERS.map(tab)}
         </div>

@@ -7,9 +7,9 @@ use toolgate::clients::claude_code::settings::file_name;
 use toolgate::commands::Stack;
 
 use crate::browser;
-use crate::components::download_settings;
 use crate::components::{
-    Analysis, Button, Checkbox, Icon, LinkButton, Note, bind, code, code_block, hint, live, problem,
+    Analysis, Button, Checkbox, Icon, LinkButton, Note, bind, code, code_block, download_settings,
+    hint, live, problem,
 };
 use crate::route::href;
 use crate::store::{Background, store};

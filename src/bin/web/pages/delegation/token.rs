@@ -45,10 +45,7 @@ pub fn TokenNode(id: String, tree: Tree) -> impl IntoView {
             (None, _) if threatened() == Some(true) => {
                 sentence!("Killing that agent would stop this token.")
             }
-            (None, Some(at)) => {
-                let at = browser::local_time(at);
-                sentence!("Active until {at}.")
-            }
+            (None, Some(at)) => sentence!("Active until {}.", at),
             (None, None) => sentence!("Active, with no expiry."),
         }
     };
@@ -121,8 +118,7 @@ fn cut_off(lapse: &Lapse) -> Sentence {
         Lapse::Killed { agent } => sentence!("Stopped, because {} is killed.", agent),
         Lapse::Revoked { token } => sentence!("Stopped, because {} is revoked.", token),
         Lapse::Expired { token, at } => {
-            let at = browser::local_time(*at);
-            sentence!("Stopped, because {} expired at {at}.", token)
+            sentence!("Stopped, because {} expired at {}.", token, at)
         }
     }
 }

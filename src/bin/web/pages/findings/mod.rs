@@ -56,21 +56,23 @@ fn Findings() -> impl IntoView {
             {live(settings_downloads)}
             <fixing::FixButton fixes review />
         </PageHead>
-        <Analysis is_busy=lints
-            .is_busy>
+        <Analysis is_busy=lints.is_busy>
             {live(move || exposure::summary(&lints.get()?.exposures))}
             <p class="summary" role="status" aria-label="Summary">
                 {live(summary)}
-            </p> <Show when=is_empty>
+            </p>
+            <Show when=is_empty>
                 <Empty
                     title="Nothing to fix"
                     meaning="Toolgate found none of the mistakes that it knows. That does not prove that the policy is safe. For a proof, write a test."
                 >
                     <LinkButton href="#/tests" label="Go to Tests" />
                 </Empty>
-            </Show> <For each=move || groups.get() key=String::clone let:name>
+            </Show>
+            <For each=move || groups.get() key=String::clone let:name>
                 <Group name fixes review />
-            </For> {live(accepted)}
+            </For>
+            {live(accepted)}
         </Analysis>
         {review.dialog()}
     }

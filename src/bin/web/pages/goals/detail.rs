@@ -63,10 +63,7 @@ fn save_as_test(goal: Goal) -> AnyView {
             .into_any();
     }
     let save = move |_| {
-        let test = Test {
-            name: goals::title(&goal).to_string().replace('`', ""),
-            check: Check::Goal(goal.clone()),
-        };
+        let test = Test { name: goals::title(&goal).plain(), check: Check::Goal(goal.clone()) };
         store.edit_and_say("Saved the goal as a test", |workspace| workspace.tests.push(test));
     };
     view! { <Button label="Save this goal as a test" icon=Icon::FLASK on_click=save /> }.into_any()

@@ -11,8 +11,7 @@ use toolgate::analysis::goals::{self, GoalReport};
 use toolgate::clients::{Goal, Preset};
 use toolgate::workspace::{Check, Workspace};
 
-use super::Page;
-use super::has_client;
+use super::{Page, has_client};
 use crate::components::{
     Analysis, For, Note, PageHead, ReviewDialog, Show, effect, hint, live, settings_downloads,
 };

@@ -5,7 +5,7 @@ use toolgate::analysis::guided::Proposal;
 use toolgate::analysis::testing::{TestResult, TestStatus};
 use toolgate::base::Problem;
 use toolgate::base::text::{self, count};
-use toolgate::workspace::{Check, Workspace};
+use toolgate::workspace::Workspace;
 
 use crate::components::{
     Analysis, Button, Icon, ListCard, Note, conclusion, hint, live, problem, prose, rule_line,
@@ -51,7 +51,7 @@ fn contents(proposal: &Proposal, is_busy: RwSignal<bool>) -> AnyView {
         (workspace.rules.iter().map(rule_line).collect_view(), workspace.rules.len());
     let (claim_count, claims) = (claims.len(), claims.into_iter().map(claim).collect_view());
     let disabled = Signal::derive(move || is_busy.get() || !is_proved);
-    let destination = move || match store.with(has_policy) {
+    let destination = move || match store.with(Workspace::has_policy) {
         true => "It opens as a new workspace, because this one already has agents or rules.",
         false => "You can edit the rules afterwards.",
     };
@@ -99,17 +99,10 @@ fn claim(result: &TestResult) -> AnyView {
     .into_any()
 }
 
-fn has_policy(workspace: &Workspace) -> bool {
-    !(workspace.agents.is_empty() && workspace.rules.is_empty())
-}
-
 fn adopt(store: Store, policy: Workspace) {
-    let first_call = policy.tests.iter().find_map(|test| match &test.check {
-        Check::Call { call, .. } => Some(call.clone()),
-        _ => None,
-    });
+    let first_call = policy.first_tested_call().cloned();
     let own = store.synced();
-    if has_policy(&own.workspace) || own.workspace.servers != policy.servers {
+    if own.workspace.has_policy() || own.workspace.servers != policy.servers {
         store.add(Workspace { name: "Guided policy".to_owned(), ..policy });
     } else {
         store.edit("Use the guided policy", |workspace| {

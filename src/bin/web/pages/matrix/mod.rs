@@ -11,8 +11,7 @@ use toolgate::decision::Evaluator;
 use toolgate::gate::catalog::Entry;
 use toolgate::gate::identity::Identity;
 
-use super::Page;
-use super::has_server;
+use super::{Page, has_server};
 use crate::components::{Analysis, Empty, LinkButton, PageHead, Pager, code, live, verdict_icon};
 use crate::store::{Background, store};
 use detail::Detail;

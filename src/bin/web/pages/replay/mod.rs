@@ -10,10 +10,9 @@ use toolgate::analysis::replay::ReplayReport;
 use toolgate::base::text::count;
 
 use super::Page;
-use crate::components::settings_downloads;
 use crate::components::{
     Button, Checkbox, Icon, PageHead, Select, Show, agent_choices, bind, effect, hint, live,
-    problem, prose, warning,
+    problem, prose, settings_downloads, warning,
 };
 use crate::store::{ReplayRun, Stage, store};
 
@@ -42,9 +41,7 @@ fn Replay() -> impl IntoView {
             title="Replay"
             lead="The verdicts that your current rules would give to the calls in past sessions."
         >
-            <Show when=move || {
-                has_files.get()
-            }>
+            <Show when=move || has_files.get()>
                 {live(settings_downloads)}
                 <Button
                     label="Close the transcripts"

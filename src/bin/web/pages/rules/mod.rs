@@ -13,9 +13,9 @@ use toolgate::gate::explain::rule::subject;
 use toolgate::gate::policy::{Rule, RuleId};
 
 use super::Page;
-use crate::components::LinkButton;
 use crate::components::{
-    Button, Empty, Filter, For, Icon, PageHead, Pager, Show, code, hint, live, verdict_badge,
+    Button, Empty, Filter, For, Icon, LinkButton, PageHead, Pager, Show, code, hint, live,
+    verdict_badge,
 };
 use crate::store::store;
 use editing::RuleEditorState;
@@ -128,9 +128,9 @@ fn Rules() -> impl IntoView {
                 <RuleRow id shown deciding total />
             </For>
         </ol>
-        <Show when=move || {
-            total.get() > 0 && shown.read().is_empty()
-        }>{hint("No rule matches. Change or clear the filter.")}</Show>
+        <Show when=move || { total.get() > 0 && shown.read().is_empty() }>
+            {hint("No rule matches. Change or clear the filter.")}
+        </Show>
         {pager.controls()}
         <DefaultModes />
     }

@@ -65,9 +65,11 @@ pub fn RuleRow(
     let summary = move || {
         view! {
             <div class="rule-line">
-                {live(words)} <Show when=move || decided.get()>
+                {live(words)}
+                <Show when=move || decided.get()>
                     <span class="tag accent">"decided"</span>
-                </Show> <div class="rule-actions">
+                </Show>
+                <div class="rule-actions">
                     <IconButton
                         icon=Icon::UP
                         label=format!("Move rule {id} up")

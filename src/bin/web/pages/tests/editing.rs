@@ -90,7 +90,7 @@ impl TestForm {
         let name = match (non_empty(self.name.trim()), &check) {
             (Some(name), _) => name,
             (None, Check::Never(it)) => {
-                format!("Never {}", subject(&it.as_rule())).replace('`', "")
+                format!("Never {}", subject(&it.as_rule()).plain())
             }
             (None, _) => return Err(Problem::new("the test needs a name")),
         };

@@ -9,10 +9,9 @@ use toolgate::workspace::Check;
 use super::editing::TestEditorState;
 use crate::browser;
 use crate::components::constraints::ConstraintsEditor;
-use crate::components::typed_tool_arguments;
 use crate::components::{
     Checkbox, Form, TextField, VerdictChoice, agent_field, bind_part, hint, live, prose,
-    server_field, tool_field,
+    server_field, tool_field, typed_tool_arguments,
 };
 use crate::store::store;
 

@@ -8,10 +8,9 @@ use leptos::prelude::*;
 use toolgate::base::text::count;
 
 use super::{Count, Page};
-use crate::components::CopyButton;
-use crate::components::code_block;
 use crate::components::{
-    Analysis, Button, Empty, Icon, ListCard, PageHead, Pager, Show, conclusion, live, rule_link,
+    Analysis, Button, CopyButton, Empty, Icon, ListCard, PageHead, Pager, Show, code_block,
+    conclusion, live, rule_link,
 };
 use crate::store::{store, test_run};
 use editing::TestEditorState;
@@ -81,11 +80,12 @@ fn Tests() -> impl IntoView {
             />
         </Show>
         <Show when=move || !is_empty()>
-            <Analysis is_busy=latest
-                .is_busy>
-                {live(outcome)} <ul class="card list" aria-label="Tests">
+            <Analysis is_busy=latest.is_busy>
+                {live(outcome)}
+                <ul class="card list" aria-label="Tests">
                     {live(rows)}
-                </ul> {pager.controls()} <Unreached />
+                </ul>
+                {pager.controls()} <Unreached />
                 <section class="card stack" aria-label="Run these checks in CI">
                     <h2>"Run these checks in CI"</h2>
                     <p class="muted">

@@ -71,7 +71,8 @@ pub fn test_row(test: &Test, result: &TestResult, editing: TestEditorState) -> A
                     icon=Icon::EDIT
                     label=format!("Edit {name}")
                     on_click=move |_| editing.open(Some(edited.clone()))
-                /> <IconButton icon=Icon::DELETE label=format!("Delete {name}") on_click=delete />
+                />
+                <IconButton icon=Icon::DELETE label=format!("Delete {name}") on_click=delete />
             </div>
             {result.example.as_ref().map(example)}
         </li>

@@ -9,8 +9,7 @@ use toolgate::base::text::count;
 use toolgate::clients::Client;
 use toolgate::findings::{Finding, Fix};
 
-use super::Page;
-use super::has_client;
+use super::{Page, has_client};
 use crate::components::{
     Analysis, Button, Empty, LinkButton, ListCard, Note, PageHead, ReviewDialog, Show, live,
     settings_downloads,
