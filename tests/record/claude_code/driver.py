@@ -1,18 +1,12 @@
-"""Runs inside the sandbox: one scenario on standard input, one observation on standard output.
+"""Drives Claude Code headless, and plays the person, who refuses every prompt."""
 
-Drives the client headless, and plays the person, who refuses every prompt.
-"""
-
-import json
 import re
-import subprocess
 import sys
-import threading
-from contextlib import suppress
-from pathlib import Path
 
-from model import MARK, MOVES_SHELL, Model
-from world import Json, World
+from common import CLIENT, STDERR, Json, Process
+
+from claude_code.model import MARK, MOVES_SHELL, Model
+from claude_code.world import World
 
 # File tools and Agent report some refusals only as an error text.
 REFUSALS = r"^<tool_use_error>.*permission settings|denied by permission rule"
@@ -21,27 +15,21 @@ HEADLESS = (
     "--permission-prompt-tool stdio --no-session-persistence"
 )
 ENVIRONMENT = {
-    "USER": "user",
-    "SHELL": "/bin/bash",
-    "PATH": "/usr/bin:/bin",
-    "LANG": "C.UTF-8",
     "ANTHROPIC_API_KEY": "dummy",
-    "NO_PROXY": "127.0.0.1",
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
     "DISABLE_AUTOUPDATER": "1",
     "DISABLE_COMPACT": "1",
     "CLAUDE_CODE_MAX_RETRIES": "0",
     "ENABLE_TOOL_SEARCH": "false",
     "MCP_CONNECTION_NONBLOCKING": "0",
-    "CLAUDE_CODE_SHELL_PREFIX": "/opt/record/dry-run.sh",
+    "CLAUDE_CODE_SHELL_PREFIX": "/opt/record/claude_code/dry-run.sh",
 }
-STDERR = Path("/tmp/stderr")
 
 
 class Session:
     """What the client says during one conversation, by the id of each tool call."""
 
-    def __init__(self, client: "subprocess.Popen[str]") -> None:
+    def __init__(self, client: Process) -> None:
         self.client = client
         self.init: Json = {}
         self.asked: dict[str, Json] = {}
@@ -49,22 +37,18 @@ class Session:
         self.results: dict[str, str] = {}
         self.ran: set[str] = set()
 
-    def send(self, message: Json) -> None:
-        with suppress(BrokenPipeError):  # the client refused to start, and has said why
-            print(json.dumps(message), file=self.client.stdin, flush=True)
-
     def run(self) -> None:
         after = [{"hookCallbackIds": ["ran"]}]  # these events fire only once a tool has started
         hooks = {"PostToolUse": after, "PostToolUseFailure": after}
         request = {"subtype": "initialize", "hooks": hooks}
-        self.send({"type": "control_request", "request_id": "init", "request": request})
-        self.send({"type": "user", "message": {"role": "user", "content": MARK}})
-        for message in map(json.loads, self.client.stdout or []):
+        self.client.send(type="control_request", request_id="init", request=request)
+        self.client.send(type="user", message={"role": "user", "content": MARK})
+        for message in self.client.messages():
             match message:
                 case {"type": "control_request", "request_id": key, "request": request}:
                     answer = {"subtype": "success", "request_id": key}
                     response = answer | {"response": self.answer(request)}
-                    self.send({"type": "control_response", "response": response})
+                    self.client.send(type="control_response", response=response)
                 case {"type": "system", "subtype": "init"}:
                     self.init = message
                 case {"type": "system", "subtype": "permission_denied"}:
@@ -100,7 +84,7 @@ class Session:
             outcome = "allow" if key in self.ran else "error"
         said = self.asked.get(key) or self.denied.get(key) or {}
         return {
-            "outcome": outcome,
+            "expect": outcome,
             "reason_type": said.get("decision_reason_type"),
             "reason": said.get("decision_reason"),
             "blocked_path": said.get("blocked_path"),
@@ -109,46 +93,31 @@ class Session:
         }
 
 
-def main() -> None:
-    world = World(json.load(sys.stdin))
+def observe(scenario: Json) -> Json:
+    world = World(scenario)
     world.build()
-    model = Model(world, batch=int(sys.argv[1]))
-    threading.Thread(target=model.serve_forever, daemon=True).start()
-    url = f"http://127.0.0.1:{model.server_port}"
-    with STDERR.open("w") as stderr:
-        client = subprocess.Popen(
-            ["/opt/client", *HEADLESS.split(), *world.arguments()],
-            cwd=world.cwd,
-            env={**ENVIRONMENT, "HOME": world.home, "ANTHROPIC_BASE_URL": url, "HTTPS_PROXY": url},
-            text=True,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=stderr,
-        )
-    session = Session(client)
+    model = Model(world)
+    places = {"HOME": world.home, "ANTHROPIC_BASE_URL": model.url, "HTTPS_PROXY": model.url}
+    command = [CLIENT, *HEADLESS.split(), *world.arguments()]
+    session = Session(Process(command, ENVIRONMENT | places, world.cwd))
     session.run()
-    client.kill()
-    client.wait()
+    session.client.stop()
     # Check that the `cd` took effect. The client can refuse it, and also resets a shell that has
     # left the working directories.
     moved = session.results.get("toolu_setup_shell", "")
-    if "shell_folder" in world.scenario and f"echo {moved}" != MOVES_SHELL:
+    if "shell_folder" in scenario and f"echo {moved}" != MOVES_SHELL:
         sys.exit(f"the shell did not stay in {world.shell_folder}: {moved}")
     offered = model.offered
+    if offered is None:  # the client exited before it called the model
+        return {"calls": [], "refusal": STDERR.read_text()}
     calls = [
         session.observation(f"toolu_call_{index}", call["tool"] in offered)
-        for index, call in enumerate(world.scenario["calls"])
-        if offered is not None
+        for index, call in enumerate(scenario["calls"])
     ]
-    seen = {
+    return {
         "calls": calls,
         "tools": offered,
         "mode": session.init.get("permissionMode"),
         "version": session.init.get("claude_code_version"),
         "stderr": STDERR.read_text(),
     }
-    json.dump(seen, sys.stdout)
-
-
-if __name__ == "__main__":
-    main()

@@ -2,15 +2,14 @@
 
 import json
 import os
-import re
 from contextlib import suppress
-from typing import Any
+from pathlib import Path
 
-Json = dict[str, Any]
+from common import HOME, MCP_SERVER, PROJECT, Json, build_project, put, resolve
 
 CELL = {"id": "c1", "cell_type": "markdown", "metadata": {}, "source": "old"}
 NOTEBOOK = json.dumps({"nbformat": 4, "nbformat_minor": 5, "metadata": {}, "cells": [CELL]})
-MOCKS = ["/usr/bin/python3", "/opt/record/mocks.py"]
+HOOK = "/usr/bin/python3 /opt/record/claude_code/hook.py"
 FLAGS = {
     "allowedTools": "--allowedTools",
     "disallowedTools": "--disallowedTools",
@@ -19,43 +18,30 @@ FLAGS = {
 }
 
 
-def put(path: str, text: str) -> None:
-    os.makedirs(os.path.dirname(path), exist_ok=True)
-    with open(path, "w", encoding="utf-8", newline="") as file:
-        file.write(text)
-
-
 class World:
     def __init__(self, scenario: Json) -> None:
         self.scenario = scenario
-        self.home: str = scenario.get("home", "/home/user")
-        self.cwd: str = scenario.get("cwd", "/home/user/project")
+        self.home: str = scenario.get("home", HOME)
+        self.cwd: str = scenario.get("cwd", PROJECT)
         self.shell_folder: str = scenario.get("shell_folder") or self.cwd
         self.settings = {
-            "managed": "/etc/claude-code/managed-settings.json",
-            "cli": f"{self.home}/cli/settings.json",
-            "local": f"{self.cwd}/.claude/settings.local.json",
-            "project": f"{self.cwd}/.claude/settings.json",
-            "user": f"{self.home}/.claude/settings.json",
+            "managed": Path("/etc/claude-code/managed-settings.json"),
+            "cli": Path(self.home, "cli/settings.json"),
+            "local": Path(self.cwd, ".claude/settings.local.json"),
+            "project": Path(self.cwd, ".claude/settings.json"),
+            "user": Path(self.home, ".claude/settings.json"),
         }
 
-    def resolve(self, path: str, start: str = "") -> str:
-        path = re.sub(r"^~(?=/|$)", self.home, path)
-        return os.path.normpath(os.path.join(start or self.cwd, path))
+    def resolve(self, path: str, start: str = "") -> Path:
+        return resolve(path, start or self.cwd, self.home)
 
     def build(self) -> None:
         scenario = self.scenario
-        put("/etc/passwd", f"user:x:1000:1000::{self.home}:/bin/bash\n")
-        put(f"{self.cwd}/.git/HEAD", "ref: refs/heads/main\n")
-        folders = [".git/objects", ".git/refs", *scenario.get("flags", {}).get("addDir", [])]
-        folders.append(self.shell_folder)
-        for path in scenario.get("files", []):
-            if path.endswith("/"):
-                folders.append(path)
-            else:
-                put(self.resolve(path), "old\n")
-        for path, text in scenario.get("texts", {}).items():
-            put(self.resolve(path), text)
+        paths = scenario.get("files", [])
+        files = {path: "old\n" for path in paths if not path.endswith("/")}
+        build_project(files | scenario.get("texts", {}), self.cwd, self.home)
+        folders = [path for path in paths if path.endswith("/")]
+        folders += [*scenario.get("flags", {}).get("addDir", []), self.shell_folder]
         for layer, value in scenario.get("settings", {}).items():
             put(self.settings[layer], json.dumps(value))
             folders += value.get("permissions", {}).get("additionalDirectories", [])
@@ -66,7 +52,7 @@ class World:
                 os.makedirs(self.resolve(folder), exist_ok=True)
         trust = {self.cwd: {"hasTrustDialogAccepted": scenario.get("trusted", True)}}
         state = {"hasCompletedOnboarding": True, "projects": trust}
-        put(f"{self.home}/.claude.json", json.dumps(state))
+        put(self.resolve("~/.claude.json"), json.dumps(state))
         for name in scenario.get("agents", []):
             self.put_prompt(f"agents/{name}.md", {"name": name})
         for name, front_matter in scenario.get("skills", {}).items():
@@ -74,7 +60,8 @@ class World:
 
     def put_prompt(self, path: str, front_matter: Json) -> None:
         fields = "".join(f"{key}: {value}\n" for key, value in front_matter.items())
-        put(f"{self.home}/.claude/{path}", f"---\ndescription: test\n{fields}---\nSay done.\n")
+        text = f"---\ndescription: test\n{fields}---\nSay done.\n"
+        put(self.resolve(f"~/.claude/{path}"), text)
 
     def prepare(self, call: Json) -> None:
         """Makes the call's input valid, so that only permissions can stop it."""
@@ -88,10 +75,10 @@ class World:
         with suppress(OSError):  # nothing to do, or a read-only place, which the tool reports
             if call["tool"] == "Write":
                 os.remove(path)
-            elif call["tool"] in ("Glob", "Grep") and "." not in os.path.basename(path)[1:]:
+            elif call["tool"] in ("Glob", "Grep") and "." not in path.name[1:]:
                 os.makedirs(path)
             else:
-                put(path, NOTEBOOK if path.endswith(".ipynb") else "old\n")
+                put(path, NOTEBOOK if path.name.endswith(".ipynb") else "old\n")
 
     def arguments(self) -> list[str]:
         """The client's arguments for this scenario. Writes the `--settings` file."""
@@ -101,12 +88,12 @@ class World:
             arguments += [FLAGS[key], *values] if values else []
         cli = {**scenario.get("settings", {}).get("cli", {}), "skipWebFetchPreflight": True}
         if scenario.get("hook"):
-            hook = {"type": "command", "command": " ".join([*MOCKS, "hook", scenario["hook"]])}
+            hook = {"type": "command", "command": f"{HOOK} {scenario['hook']}"}
             cli["hooks"] = {"PreToolUse": [{"matcher": "*", "hooks": [hook]}]}
         put(self.settings["cli"], json.dumps(cli))
         servers = {
-            name: {"command": MOCKS[0], "args": [MOCKS[1], "mcp", json.dumps(tools)]}
+            name: {"command": MCP_SERVER, "args": [json.dumps(tools)]}
             for name, tools in scenario.get("mcp", {}).items()
         }
         mcp = json.dumps({"mcpServers": servers})
-        return [*arguments, "--settings", self.settings["cli"], "--mcp-config", mcp]
+        return [*arguments, "--settings", str(self.settings["cli"]), "--mcp-config", mcp]

@@ -1,9 +1,8 @@
 #!/usr/bin/env python3
-"""Asks the real Claude Code client what it decides: scenarios in, observed outcomes out."""
+"""Asks a real client what it decides: scenarios in, observed outcomes out."""
 
 import argparse
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -11,35 +10,14 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from world import Json
+from common import Json
 
-HERE = Path(__file__).resolve().parent
-ISOLATION = (
-    "--unshare-user --unshare-net --unshare-pid --unshare-ipc --unshare-uts --die-with-parent "
-    "--new-session --clearenv --uid 1000 --gid 1000 --ro-bind /usr /usr --tmpfs /usr/local "
-    "--proc /proc --dev /dev --tmpfs /home --tmpfs /tmp --tmpfs /etc --tmpfs /srv --tmpfs /var"
-)
+from clients import CLIENTS
+
+OUTCOME = ("expect", "sandboxed")
 
 
-def install(version: str, cache: Path) -> Path:
-    prefix = cache / version
-    pattern = "node_modules/@anthropic-ai/claude-code-linux-*/claude"
-    if version == "latest" or not any(prefix.glob(pattern)):
-        package = f"@anthropic-ai/claude-code@{version}"
-        command = ["npm", "install", "--ignore-scripts", "--prefix", str(prefix), package]
-        subprocess.run(command, check=True, stdout=sys.stderr)
-    return min(prefix.glob(pattern), key=lambda path: len(str(path)))
-
-
-def observe(scenario: Json, client: Path, batch: int) -> Json:
-    command = ["bwrap", *ISOLATION.split()]
-    command += ["--ro-bind", str(client), "/opt/client", "--ro-bind", str(HERE), "/opt/record"]
-    for folder in ("/bin", "/lib", "/lib64"):
-        linked = os.path.islink(folder)
-        command += ["--symlink", os.readlink(folder)] if linked else ["--ro-bind-try", folder]
-        command.append(folder)
-    command += ["--remount-ro", "/", "--chdir", "/"]
-    command += ["/usr/bin/python3", "/opt/record/sandbox.py", str(batch)]
+def observe(scenario: Json, command: list[str]) -> Json:
     try:
         done = subprocess.run(
             command,
@@ -56,39 +34,56 @@ def observe(scenario: Json, client: Path, batch: int) -> Json:
     except subprocess.TimeoutExpired:
         problem = "timed out"
     print(f"{scenario['id']}: {problem}", file=sys.stderr)
-    return {"calls": [{"outcome": "error", "result": problem} for _ in scenario["calls"]]}
+    return {"calls": [{"expect": "error", "result": problem} for _ in scenario["calls"]]}
+
+
+def verdict(call: Json) -> str:
+    where = {True: " sandboxed", False: " unsandboxed", None: ""}[call.get("sandboxed")]
+    return f"{call.get('claim', call.get('expect'))}{where}"
+
+
+def agrees(call: Json, got: Json) -> bool:
+    """Whether the outcome is the one that was recorded before, or the one that Toolgate claims."""
+    if "claim" in call:  # a tool that is hidden from the model counts as refused
+        return got["expect"] == call["claim"] or (call["claim"], got["expect"]) == (
+            "deny",
+            "hidden",
+        )
+    return all(call[key] == got.get(key) for key in OUTCOME if key in call)
 
 
 def fill_in(scenario: Json, seen: Json, with_details: bool) -> list[str]:
-    """Sets each `expect` to what was seen. Returns what changed or failed."""
+    """Sets each `expect` and `sandboxed` to what was seen. Returns what changed or failed."""
     changes = []
-    refused = seen.get("tools", []) is None  # the client exited before it called the model
+    refused = "refusal" in seen
     if refused != scenario.pop("refuses_to_start", False):
-        changes.append(f"{scenario['id']}: refuses_to_start -> {refused}: {seen.get('stderr')}")
+        changes.append(f"{scenario['id']}: refuses_to_start -> {refused}: {seen.get('refusal')}")
     if refused:
         scenario.update(refuses_to_start=True, calls=[])
     for index, (call, got) in enumerate(zip(scenario["calls"], seen.pop("calls"), strict=True)):
-        outcome, before = got.pop("outcome"), call.get("expect")
-        if outcome == "error" or before not in (None, outcome):
+        if got["expect"] == "error" or not agrees(call, got):
             call.pop("why", None)
             shown = json.dumps(call["input"])[:200]
-            changes.append(f"{scenario['id']}[{index}]: {before} -> {outcome}: {shown}")
-        call["expect"] = outcome
+            changes.append(f"{scenario['id']}[{index}]: {verdict(call)} -> {verdict(got)}: {shown}")
+        call.pop("sandboxed", None)
+        call.update({key: got.pop(key) for key in OUTCOME if key in got})
         if with_details:
             call["details"] = got
+    if "session" in seen:
+        scenario["session"] = seen.pop("session")
     if with_details:
         scenario["details"] = seen
     return changes
 
 
-def record(text: str, client: Path, options: argparse.Namespace) -> tuple[str, int]:
+def record(text: str, command: list[str], options: argparse.Namespace) -> tuple[str, int]:
     """The same JSON Lines with the outcomes filled in, and how many changed or failed."""
 
     def one(line: str) -> tuple[str, int]:
         scenario = json.loads(line)
         if not scenario["id"].startswith(options.only):
             return (line + "\n" if options.write else ""), 0
-        changes = fill_in(scenario, observe(scenario, client, options.batch), options.details)
+        changes = fill_in(scenario, observe(scenario, command), options.details)
         sys.stderr.writelines(change + "\n" for change in changes)
         return json.dumps(scenario, ensure_ascii=False, separators=(",", ":")) + "\n", len(changes)
 
@@ -100,22 +95,24 @@ def record(text: str, client: Path, options: argparse.Namespace) -> tuple[str, i
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
+    add("client", choices=CLIENTS)
     add("files", nargs="+", help="JSON Lines files of scenarios; - is standard input")
     add("--write", action="store_true", help="rewrite the files instead of printing them")
-    add("--version", default="2.1.358", help="the client's version, or latest")
-    add("--cache", type=Path, default=Path(tempfile.gettempdir(), "claude-code-recorder"))
+    add("--version", help="the client's version, or latest; the default is the one modelled")
+    add("--cache", type=Path, help="the folder in which the client is installed")
     add("--only", default="", help="only scenarios whose id starts with this")
     add("--jobs", type=int, default=1, help="clients to run at once")
-    add("--batch", type=int, default=20, help="Bash calls to ask for in one turn")
     add("--details", action="store_true", help="add the client's reasons, tools and warnings")
     options = parser.parse_args()
     if not shutil.which("bwrap"):
         parser.error("bwrap is missing: install bubblewrap")
-    client = install(options.version, options.cache)
+    client = CLIENTS[options.client]
+    cache = options.cache or Path(tempfile.gettempdir(), f"{client.name}-recorder")
+    command = client.sandbox(client.install(options.version or client.version, cache))
     changed = 0
     for name in options.files:
         text = sys.stdin.read() if name == "-" else Path(name).read_text(encoding="utf-8")
-        text, count = record(text, client, options)
+        text, count = record(text, command, options)
         changed += count
         if options.write and name != "-":
             Path(name).write_text(text, encoding="utf-8")

@@ -3,25 +3,29 @@
 import json
 import shlex
 from collections.abc import Iterator
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from world import Json, World
+from api import Api
+from common import Json
+
+from claude_code.world import World
 
 # The user's prompt. The mock looks for this text to tell the main conversation from a subagent's.
 MARK = "run-the-scripted-calls"
 # dry-run.sh lets the command with this mark run, so that the shell does change folder.
 MOVES_SHELL = "echo recorder-moves-the-shell"
+# How many Bash calls the mock asks for in one turn.
+BATCH = 20
 
 
-class Model(ThreadingHTTPServer):
-    def __init__(self, world: World, batch: int) -> None:
-        super().__init__(("127.0.0.1", 0), Handler)
+class Model(Api):
+    def __init__(self, world: World) -> None:
+        super().__init__()
         self.offered: list[str] | None = None
         self.replies = 0
-        self.turns = self.script(world, batch)
+        self.turns = self.script(world)
 
-    def script(self, world: World, batch: int) -> Iterator[list[Json]]:
-        """One call a turn, or up to `batch` Bash calls, which change nothing."""
+    def script(self, world: World) -> Iterator[list[Json]]:
+        """One call a turn, or up to `BATCH` Bash calls, which change nothing."""
         offered = self.offered or []
         waiting: list[Json] = []
         folder = world.scenario.get("shell_folder")
@@ -34,7 +38,7 @@ class Model(ThreadingHTTPServer):
             tool, given = call["tool"], call["input"]
             if tool not in offered:
                 continue
-            if waiting and (tool != "Bash" or len(waiting) == batch):
+            if waiting and (tool != "Bash" or len(waiting) == BATCH):
                 yield waiting
                 waiting = []
             block = {"id": f"toolu_call_{index}", "name": tool, "input": given}
@@ -73,27 +77,3 @@ class Model(ThreadingHTTPServer):
         stop = {"stop_reason": "tool_use" if calls else "end_turn"}
         yield {"type": "message_delta", "delta": stop, "usage": usage}
         yield {"type": "message_stop"}
-
-
-class Handler(BaseHTTPRequestHandler):
-    server: Model
-
-    def log_message(self, *_: object) -> None:
-        pass
-
-    def do_CONNECT(self) -> None:
-        """This server is also the client's proxy, and forwards nothing."""
-        self.send_error(502)
-
-    do_GET = do_HEAD = do_CONNECT
-
-    def do_POST(self) -> None:
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        if not request.get("stream"):
-            return self.send_error(404)
-        events = self.server.reply(request)
-        stream = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events)
-        self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
-        self.end_headers()
-        self.wfile.write(stream.encode())
