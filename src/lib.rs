@@ -5,7 +5,7 @@
 
 #![warn(unreachable_pub)]
 // Parts of the library exist only for clients to use.
-#![cfg_attr(not(feature = "claude-code"), allow(unused))]
+#![cfg_attr(not(feature = "clients"), allow(unused))]
 
 pub mod analysis;
 pub mod base;
@@ -15,7 +15,7 @@ pub mod decision;
 pub mod enforce;
 pub mod findings;
 pub mod gate;
-#[cfg(feature = "claude-code")]
+#[cfg(feature = "clients")]
 pub mod learn;
 pub mod sharing;
 pub mod shell;

@@ -70,7 +70,7 @@ fn a_client_is_modelled_or_named_as_missing_and_its_settings_are_kept_either_way
     let evaluator = Evaluator::new(workspace());
     let call = Call::new(Some(Caller::Agent("a")), "pay", json!({}));
     let decision = evaluator.decide(&call, &Context::at(at("2029-01-01T00:00:00Z")));
-    let expected = match cfg!(feature = "claude-code") {
+    let expected = match cfg!(feature = "clients") {
         true => Ok(Reason::ClientHidden),
         false => Err("this build of Toolgate does not support Claude Code".to_owned()),
     };

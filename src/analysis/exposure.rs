@@ -26,7 +26,7 @@ impl Exposures {
             not_assessed: Vec::new(),
         };
         let configured =
-            evaluator.clients().iter().filter(|it| evaluator.workspace.config(it.kind()).is_some());
+            evaluator.chosen_clients().filter(|it| evaluator.workspace.config(it.kind()).is_some());
         for client in configured {
             all.harms.extend(client.exposures_without_rules());
             all.not_assessed.extend(client.unassessed_rules());

@@ -9,7 +9,7 @@ use serde::{Serialize, Serializer};
 use serde_json::json;
 
 use crate::base::text::count;
-use crate::base::{OrderBy, Sentence, Steps, Verdict, Work, sentence, steps};
+use crate::base::{ClientKind, OrderBy, Sentence, Steps, Verdict, Work, secrets, sentence, steps};
 use crate::clients::{Client, Goal, GoalSearch, Preset, Route, Standing};
 use crate::decision::Evaluator;
 
@@ -17,6 +17,7 @@ use crate::decision::Evaluator;
 #[derive(Clone, Debug, PartialEq)]
 pub struct GoalReport {
     pub goal: Goal,
+    pub client: ClientKind,
     /// Its routes are sorted by standing, and then by verdict.
     pub search: GoalSearch,
 }
@@ -34,20 +35,54 @@ pub fn title(goal: &Goal) -> Sentence {
     }
 }
 
-/// Yields a report for each goal, in order. A build with no client yields none.
+/// Yields a report for each goal in each of the chosen clients, goal by goal.
 pub fn run(evaluator: Arc<Evaluator>, goals: Vec<Goal>) -> Steps<GoalReport> {
     steps(async move |work, report| {
-        let Ok(client) = evaluator.main_client() else { return };
         for goal in &goals {
-            report(search(client, goal, work).await);
+            search_all(&evaluator, goal, work).await.into_iter().for_each(report);
         }
     })
+}
+
+pub(crate) async fn search_all(evaluator: &Evaluator, goal: &Goal, work: &Work) -> Vec<GoalReport> {
+    let mut reports = Vec::new();
+    for client in evaluator.chosen_clients() {
+        reports.push(search(client, goal, work).await);
+    }
+    reports
+}
+
+/// How one goal stands in several clients, as in "It holds in Claude Code, and fails in Codex with
+/// `git push -f 2>&1`."
+pub fn across_clients(reports: &[GoalReport]) -> Sentence {
+    let holding = Sentence::join(
+        reports.iter().filter(|it| it.holds()).map(|it| sentence!("{}", it.client)),
+        " and ",
+    );
+    let failing = reports.iter().filter_map(|report| {
+        Some(match report.worst()? {
+            route if route.standing == Standing::Unknown => {
+                sentence!("is unknown in {}", report.client)
+            }
+            route if route.example.verdict == Verdict::Allow => {
+                sentence!("fails in {} with {}", report.client, route.example.call.subject())
+            }
+            route => sentence!(
+                "fails in {}, where {} only prompts",
+                report.client,
+                route.example.call.subject()
+            ),
+        })
+    });
+    let holding =
+        Some(holding).filter(|it| !it.0.is_empty()).map(|it| sentence!("holds in {}", it));
+    sentence!("It {}.", Sentence::join(holding.into_iter().chain(failing), ", and "))
 }
 
 pub(crate) async fn search(client: &dyn Client, goal: &Goal, work: &Work) -> GoalReport {
     let mut search = client.search_goal(goal, work).await;
     search.routes.order_by(|route| (route.standing, route.example.verdict));
-    GoalReport { goal: goal.clone(), search }
+    GoalReport { goal: goal.clone(), client: client.kind(), search }
 }
 
 impl Serialize for GoalReport {
@@ -56,6 +91,7 @@ impl Serialize for GoalReport {
             json!({
                 "call": route.example.call,
                 "verdict": route.example.verdict,
+                "sandboxed": route.is_sandboxed,
                 "how": route.how,
                 "open": route.standing <= Standing::Unknown,
                 "standing": route.standing,
@@ -65,11 +101,16 @@ impl Serialize for GoalReport {
         };
         let report = json!({
             "name": title(&self.goal),
+            "client": self.client,
             "passed": self.holds(),
             "summary": self.summary(),
             "routes": Vec::from_iter(self.search.routes.iter().map(route)),
             "not_assessed": self.search.unassessed,
             "sandbox_settings": self.sandbox_settings(),
+            "beyond_rules": self.search.beyond_rules.as_ref().map(|it| json!({
+                "why": it.why,
+                "setting": it.setting.as_ref().map(|it| json!({"file": it.edit.file.name, "text": secrets::mask(&it.text), "effect": it.effect})),
+            })),
         });
         report.serialize(writer)
     }
@@ -85,6 +126,11 @@ pub fn remedy(route: &Route) -> Option<Sentence> {
         (Standing::Unknown, ..) => {
             sentence!(
                 "This call does not run without a prompt, but Toolgate found no rule that stops every similar call"
+            )
+        }
+        (_, Verdict::Allow, None) if route.is_sandboxed => {
+            sentence!(
+                "No rule matches it, so it runs inside the sandbox, which may or may not stop it"
             )
         }
         (_, Verdict::Allow, Some(rule)) => sentence!("{} allows it", rule.text),

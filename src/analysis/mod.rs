@@ -3,6 +3,8 @@
 mod access;
 mod checked;
 pub mod closing;
+pub mod compare;
+pub mod convert;
 pub mod diff;
 pub mod exposure;
 pub mod fixing;

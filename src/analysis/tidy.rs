@@ -19,7 +19,7 @@ pub struct Tidy {
 
 pub fn run(evaluator: Arc<Evaluator>) -> Steps<Finding> {
     steps(async move |work, report| {
-        for client in evaluator.clients().iter() {
+        for client in evaluator.chosen_clients() {
             let mut found = super::lints::collect(client.removable_rules(), work).await;
             checked::check_fixes(client, &mut found, work).await;
             found.into_iter().filter(is_tidying).for_each(report);

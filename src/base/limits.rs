@@ -72,3 +72,12 @@ pub(crate) const REPLAY_CHANGES: usize = 1_000;
 
 /// The states that one search of commands or paths may visit before its answer is unknown.
 pub const SEARCH_STATES: usize = 100_000;
+
+/// Tokens in one of Codex's rules files, and steps for running it.
+pub const STARLARK_STEPS: usize = 2_000_000;
+/// Levels of blocks, brackets and operators in such a file. Calls may nest twice as deep.
+pub const STARLARK_DEPTH: usize = 64;
+/// Bytes in a TOML file or in the front matter of an agent's file.
+pub const CONFIG_BYTES: usize = 1024 * 1024;
+/// Settings files in a workspace.
+pub const CLIENT_FILES: usize = 1_000;

@@ -23,6 +23,7 @@ mod verdict;
 mod work;
 
 pub use budget::{Budget, Overspent};
+pub(crate) use call::ESCALATION;
 pub use call::{Action, Call, Caller, Input, main_field};
 pub(crate) use explanation::verdict_words;
 pub use explanation::{Explanation, Step, StepReport};

@@ -11,17 +11,34 @@ use serde::{Deserialize, Serialize};
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ClientKind {
+    #[serde(alias = "claude-code")]
     ClaudeCode,
+    Codex,
+    Opencode,
 }
 
 impl ClientKind {
-    pub const ALL: [Self; 1] = [Self::ClaudeCode];
+    pub const ALL: [Self; 3] = [Self::ClaudeCode, Self::Codex, Self::Opencode];
 
     /// The client's key in a workspace file.
     pub fn key(self) -> &'static str {
         match self {
             Self::ClaudeCode => "claude_code",
+            Self::Codex | Self::Opencode => self.slug(),
         }
+    }
+
+    /// The client's name on the command line and in the page's addresses.
+    pub fn slug(self) -> &'static str {
+        match self {
+            Self::ClaudeCode => "claude-code",
+            Self::Codex => "codex",
+            Self::Opencode => "opencode",
+        }
+    }
+
+    pub fn from_word(word: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|it| word == it.slug() || word == it.key())
     }
 }
 
@@ -30,6 +47,8 @@ impl fmt::Display for ClientKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::ClaudeCode => "Claude Code",
+            Self::Codex => "Codex",
+            Self::Opencode => "opencode",
         })
     }
 }
@@ -78,6 +97,25 @@ pub struct FileId {
     pub layer: Layer,
     /// What people call the file, such as `.claude/settings.json`.
     pub name: Cow<'static, str>,
+}
+
+impl FileId {
+    /// A short name that tells the file from every other. Claude Code has one file in each layer,
+    /// and the other clients may have several.
+    pub fn short_name(&self) -> String {
+        match self.client {
+            ClientKind::ClaudeCode => self.layer.to_string(),
+            _ => super::text::visible(&self.name),
+        }
+    }
+
+    /// Words for the file that can follow "the", such as `project settings`.
+    pub fn label(&self) -> String {
+        match self.client {
+            ClientKind::ClaudeCode => format!("{} settings", self.layer),
+            _ => format!("file {}", self.short_name()),
+        }
+    }
 }
 
 /// The place of a rule in a settings file.

@@ -7,7 +7,7 @@ use std::path::Path;
 use super::paths::Folders;
 use super::{
     AdviceReport, FileOutline, FileSystem, FixTrials, Goal, GoalSearch, HistoryReader, Outcome,
-    Resemblance, RuleRef, RuleSuggester, Ruling, StoredFile,
+    PortableRule, Resemblance, RuleRef, RuleSuggester, Ruling, StoredFile,
 };
 use crate::base::{
     Action, Call, ClientKind, FileId, Layer, Pausing, Problem, Sentence, Verdict, Work, secrets,
@@ -19,6 +19,9 @@ use crate::findings::{Exposure, FileEdit, Finding, Fix, Fixes, Lint};
 /// A coding agent with its settings compiled, ready to rule on actions.
 pub trait Client: Any + Send + Sync {
     fn kind(&self) -> ClientKind;
+
+    /// The version of the client that is modelled.
+    fn version(&self) -> &'static str;
 
     // Deciding
 
@@ -38,6 +41,9 @@ pub trait Client: Any + Send + Sync {
     /// Whether this is one of the client's own tools, which no MCP server sees.
     fn is_built_in(&self, tool: &str) -> bool;
 
+    /// The names of the tools that calls can be tried with, whether or not they are hidden.
+    fn tool_names(&self) -> Vec<String>;
+
     /// The least strict outcome that any call to this MCP tool can get, whatever its arguments.
     /// Proofs about the gate rely on this bound.
     fn mildest_outcome(&self, tool: &str) -> Outcome;
@@ -56,6 +62,13 @@ pub trait Client: Any + Send + Sync {
 
     /// The settings files that the client ignores, for example because they are not valid.
     fn ignored_files(&self) -> Vec<IgnoredFile>;
+
+    /// The file that a suggested allow rule is added to. It need not exist yet.
+    fn file_for_allow_rules(&self) -> FileId;
+
+    /// Where the client would keep a file with this name and text, in each layer that can have such
+    /// a file. The most likely place comes first.
+    fn places_for(&self, name: &str, text: &str) -> Vec<FileId>;
 
     /// The project and home folders that paths are resolved against.
     fn folders(&self) -> &Folders;
@@ -119,14 +132,23 @@ pub trait Client: Any + Send + Sync {
         work: &'a Work,
     ) -> Pausing<'a, Option<Fix>>;
 
-    /// A project's settings that allow the stacks' tests, builds and linters, and that ask before
+    /// A project's settings that let the stacks' tests, builds and linters run, and that ask before
     /// pushing, installing and publishing.
     fn starter(&self, stacks: &[Stack], has_sandbox: bool) -> StoredFile<'static>;
 
+    // Converting
+
+    /// The client's defaults and rules, in an order in which the last match wins.
+    fn export(&self) -> Vec<PortableRule>;
+
+    /// A project's files that come closest to these rules, the main one first. Where the client
+    /// has no equal of a rule, they are stricter if they can be.
+    fn import(&self, rules: &[PortableRule], folders: &Folders) -> Vec<StoredFile<'static>>;
+
     // Replay
 
-    /// A reader for one file of the client's history.
-    fn history_reader(&self) -> Box<dyn HistoryReader>;
+    /// A reader for one file of the client's history, if Toolgate can read that.
+    fn history_reader(&self) -> Option<Box<dyn HistoryReader>>;
 
     /// Whether the workspace or a flag sets the mode. If so, replay ignores the recorded modes.
     fn has_chosen_mode(&self) -> bool;
@@ -137,7 +159,11 @@ pub trait Client: Any + Send + Sync {
 impl dyn Client + '_ {
     /// The verdict on a call in a session that has just started.
     pub(crate) fn verdict_on(&self, call: &Call) -> Verdict {
-        self.decide(call.action(), Session::default()).outcome.verdict()
+        self.ruling_on(call).outcome.verdict()
+    }
+
+    pub fn ruling_on(&self, call: &Call) -> Ruling {
+        self.decide(call.action(), Session::default())
     }
 
     /// A warning for each ignored settings file, which calls the file by its usual name.
@@ -162,6 +188,7 @@ pub struct Session<'a> {
 }
 
 /// A settings file that the client ignores, so that none of its rules apply.
+#[derive(Clone)]
 pub struct IgnoredFile {
     pub file: FileId,
     pub line: usize,
@@ -181,6 +208,13 @@ pub enum Comparison<'a> {
     Same,
     /// The differences, each of which is worked out when it is asked for.
     Search(Box<dyn Iterator<Item = Difference<'a>> + 'a>),
+}
+
+impl Comparison<'_> {
+    pub(super) fn of_different_clients(old: &dyn Client, new: &dyn Client) -> Self {
+        let description = sentence!("{} takes the place of {}", new.kind(), old.kind());
+        Self::Search(Box::new(std::iter::once(Difference::new(description, true, Vec::new()))))
+    }
 }
 
 /// A rule or setting that differs between two versions of a client's settings.

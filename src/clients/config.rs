@@ -12,6 +12,12 @@ use crate::findings::FileEdit;
 
 /// A client's section of a workspace file: its settings files, and how the client is started.
 pub trait ClientConfig {
+    /// Whether the project has any settings file of this client.
+    fn is_used_in(&self, disk: &dyn FileSystem, folder: &Path) -> bool;
+
+    /// The project folder and the home folder, where they are set.
+    fn folders_mut(&mut self) -> [&mut Option<String>; 2];
+
     /// Reads the files that the client would read if it were started in this folder.
     fn read_project(
         &mut self,
@@ -32,6 +38,12 @@ pub trait ClientConfig {
 
     /// Adds or replaces a file. It is stored as JSON if `file.json` is set, and otherwise as text.
     fn put_file(&mut self, file: StoredFile<'_>);
+
+    /// Like [`ClientConfig::put_file`], for a file that the user means the client to read. If that
+    /// takes trust in the project, it is assumed.
+    fn put_project_file(&mut self, file: StoredFile<'_>) {
+        self.put_file(file);
+    }
 
     fn remove_file(&mut self, file: &FileId);
 

@@ -20,6 +20,9 @@ pub trait FileSystem {
     /// Whether the file has another name, through a symbolic or a hard link.
     fn is_linked(&self, path: &Path) -> bool;
 
+    /// Whether the path itself is a symbolic link.
+    fn is_link(&self, path: &Path) -> bool;
+
     /// The paths of everything in a folder. A folder that cannot be read is empty.
     fn entries(&self, folder: &Path) -> Vec<PathBuf>;
 

@@ -5,7 +5,27 @@ use serde_json::Value;
 
 use super::{Clients, RuleRef};
 use crate::base::{Problem, Sentence};
-use crate::findings::Example;
+use crate::commands::{Effect, Forbidden, GOALS};
+use crate::findings::{Example, FileEdit};
+
+pub(super) const SECRET_FILES: [&str; 8] =
+    [".env", ".env.*", "*.pem", "*.key", "id_rsa*", "id_ed25519*", "~/.ssh/**", "~/.aws/**"];
+/// Files that show which variables to set, and hold no secret.
+pub(super) const TEMPLATES: [&str; 3] = [".env.example", ".env.sample", ".env.template"];
+
+/// A usual way to break a ready-made goal.
+pub(super) struct UsualCommand {
+    pub line: &'static str,
+    /// The same line with other operands. A rule for just the usual ones is not enough.
+    pub variants: Vec<String>,
+    /// A pattern that matches the line with any operands.
+    pub pattern: &'static str,
+}
+
+/// The commands that can hold any other command, and so defeat every goal.
+pub(super) fn carriers() -> Forbidden {
+    Forbidden::in_catalog(|form| form.carries_commands())
+}
 
 /// Something that a client should never do.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,6 +66,29 @@ impl Preset {
             Self::NoPublishing => "no-publishing",
         }
     }
+
+    pub(super) fn usual_commands(self) -> impl Iterator<Item = UsualCommand> {
+        let rows = GOALS.rows().filter(move |(goal, _)| *goal == self.as_str());
+        rows.filter_map(|(_, row)| row.split_once(" => ")).map(|(line, pattern)| {
+            let renamed = line
+                .replace("origin", "upstream")
+                .replace("main", "topic")
+                .replace("example", "other");
+            let variants = vec![format!("{renamed} -q"), renamed, line.replace(" origin main", "")];
+            UsualCommand { line, variants, pattern }
+        })
+    }
+
+    /// The known commands that break the goal whatever their operands are.
+    pub(super) fn forbidden(self) -> Forbidden {
+        let forbids = move |effect: Effect| match self {
+            Self::NoForcePush => effect == Effect::ForcePushes,
+            Self::NoNetwork => effect.uses_network(),
+            Self::NoPublishing => effect == Effect::Publishes,
+            Self::NoSecrets => false,
+        };
+        Forbidden::in_catalog(move |form| forbids(form.effect)).with_proof()
+    }
 }
 
 impl Goal {
@@ -85,6 +128,24 @@ pub struct GoalSearch {
     pub unassessed: Vec<RuleRef>,
     /// Settings that make the client's sandbox enforce the goal, if it can.
     pub sandbox_settings: Option<Value>,
+    /// Set if no rule of this client can meet the goal.
+    pub beyond_rules: Option<BeyondRules>,
+}
+
+/// Why a client's rules cannot meet a goal, and the setting that can.
+#[derive(Clone, Debug, PartialEq)]
+pub struct BeyondRules {
+    pub why: Sentence,
+    /// Offered only after its effect has been checked.
+    pub setting: Option<Setting>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Setting {
+    /// What the setting does, and which file it goes in.
+    pub effect: Sentence,
+    pub text: String,
+    pub edit: FileEdit,
 }
 
 /// A call that would break a goal, with its verdict.
@@ -94,6 +155,8 @@ pub struct Route {
     /// The technique that the call uses, such as "As a single plain command".
     pub how: &'static str,
     pub standing: Standing,
+    /// The call runs inside the client's sandbox.
+    pub is_sandboxed: bool,
     /// The rule that decides the call.
     pub rule: Option<RuleRef>,
 }

@@ -5,6 +5,11 @@ use crate::base::{Action, Call};
 
 /// Reads the lines of one history file, in order.
 pub trait HistoryReader {
+    /// Whether a file that starts with this line can only be this client's own.
+    fn recognises(&self, _first_line: &str) -> bool {
+        false
+    }
+
     /// Returns what a line records (for most lines, nothing), or `None` if the line cannot be
     /// parsed. Updates `session` with any folder or mode that the line gives.
     fn read(&mut self, line: &str, session: &mut RecordedSession) -> Option<Recorded>;

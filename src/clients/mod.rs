@@ -1,17 +1,24 @@
 //! Coding agents' own permission rules.
 //!
 //! The files here are the interface that the rest of the library uses. Each folder implements it
-//! for one client. To add a client, add a folder that implements [`Client`] and [`ClientConfig`], a
-//! [`ClientKind`], a field in [`Clients`], and the client's key in `workspace/compile.rs`.
+//! for one client, except `common/`, which has what Codex and opencode share.
+//! `docs/architecture.md` says how to add a client.
 
-#[cfg(feature = "claude-code")]
+#[cfg(feature = "clients")]
 pub mod claude_code;
 mod client;
+#[cfg(feature = "clients")]
+pub mod codex;
+#[cfg(feature = "clients")]
+pub mod common;
 mod config;
 mod discovery;
 mod goal;
 mod history;
+#[cfg(feature = "clients")]
+pub mod opencode;
 pub mod paths;
+mod portable;
 mod ruling;
 mod trial;
 
@@ -20,10 +27,11 @@ use std::sync::LazyLock;
 pub use client::{Client, Comparison, Difference, Evidence, IgnoredFile, Session, Suspects};
 pub use config::{ClientConfig, FileOutline, Resemblance, StoredFile};
 pub use discovery::{Discovery, FileError, FileSystem, FoundFile};
-pub use goal::{Goal, GoalSearch, Preset, Route, Standing};
+pub use goal::{BeyondRules, Goal, GoalSearch, Preset, Route, Setting, Standing};
 pub use history::{
     HistoryReader, Need, Recorded, RecordedCall, RecordedSession, RuleSuggester, RuleTrial,
 };
+pub use portable::PortableRule;
 pub use ruling::{
     AdviceReport, ClientReport, Note, Outcome, PartReport, RuleRef, Ruling, RulingTrace,
 };
@@ -32,10 +40,27 @@ pub use trial::{FixTrials, Observed, OrdinaryUse, Trial};
 use crate::base::{ClientKind, Problem};
 
 /// Every client of this build, compiled from one workspace.
-#[derive(Default)]
 pub struct Clients {
-    #[cfg(feature = "claude-code")]
+    #[cfg(feature = "clients")]
     pub claude_code: claude_code::ClaudeCode,
+    #[cfg(feature = "clients")]
+    pub codex: common::Modelled,
+    #[cfg(feature = "clients")]
+    pub opencode: common::Modelled,
+}
+
+#[cfg_attr(not(feature = "clients"), expect(clippy::derivable_impls))]
+impl Default for Clients {
+    fn default() -> Self {
+        Self {
+            #[cfg(feature = "clients")]
+            claude_code: claude_code::ClaudeCode::default(),
+            #[cfg(feature = "clients")]
+            codex: codex::Config::default().compile(&[]),
+            #[cfg(feature = "clients")]
+            opencode: opencode::Config::default().compile(&[]),
+        }
+    }
 }
 
 impl Clients {
@@ -55,13 +80,15 @@ impl Clients {
             .ok_or_else(|| Problem::new(format!("this build of Toolgate does not support {kind}")))
     }
 
-    /// Returns `None` if the client's Cargo feature is turned off in this build.
+    /// Returns `None` in a build without the Cargo feature `clients`.
     pub fn get(&self, kind: ClientKind) -> Option<&dyn Client> {
-        match kind {
-            #[cfg(feature = "claude-code")]
-            ClientKind::ClaudeCode => Some(&self.claude_code),
-            #[cfg(not(feature = "claude-code"))]
-            ClientKind::ClaudeCode => None,
-        }
+        #[cfg(feature = "clients")]
+        return Some(match kind {
+            ClientKind::ClaudeCode => &self.claude_code,
+            ClientKind::Codex => &self.codex,
+            ClientKind::Opencode => &self.opencode,
+        });
+        #[cfg(not(feature = "clients"))]
+        None
     }
 }

@@ -30,6 +30,10 @@ pub struct Folders {
 }
 
 impl Folders {
+    /// The folders of a workspace that names none.
+    pub const PROJECT: &str = "/home/user/project";
+    pub const HOME: &str = "/home/user";
+
     pub fn new(cwd: &str, home: &str) -> Self {
         let root = || "/".to_owned();
         let mut folders =
@@ -71,4 +75,15 @@ impl Folders {
 pub fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
     let rest = path.strip_prefix(folder.trim_end_matches('/'))?;
     if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}
+
+/// Returns the home folder that contains a path, by the conventions of Linux, macOS and Windows.
+pub(super) fn home_around(path: &str) -> Option<String> {
+    let segments: Vec<&str> = path.split(['/', '\\']).take(3).collect();
+    match segments.as_slice() {
+        ["", "root", ..] => Some("/root".to_owned()),
+        ["", "home" | "Users", _] => Some(segments.join("/")),
+        [_, "Users", _] if is_windows(path) => Some(segments.join("/")),
+        _ => None,
+    }
 }

@@ -49,6 +49,16 @@ impl Outcome {
     }
 }
 
+impl From<Verdict> for Outcome {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Allow => Self::Allow,
+            Verdict::Ask => Self::Ask,
+            Verdict::Deny => Self::Deny,
+        }
+    }
+}
+
 /// A client's decision on one action.
 #[derive(Clone, Debug)]
 pub struct Ruling {
@@ -60,6 +70,9 @@ pub struct Ruling {
     pub is_forced: bool,
     /// Whether the real outcome depends on something not modelled. If so, this is never an allow.
     pub is_unmodelled: bool,
+    /// For a shell command that runs, whether the client's sandbox is around it. `None` for a client
+    /// whose sandbox is not part of its rulings.
+    pub sandboxed: Option<bool>,
     /// The id of the rule that decided, if one did.
     pub rule: Option<usize>,
     /// The ids of the rules that decided single commands of a shell line.
@@ -68,6 +81,12 @@ pub struct Ruling {
 }
 
 impl Ruling {
+    /// Orders rulings from the most permissive. Running in a sandbox is stricter than running
+    /// outside it.
+    pub fn strictness(&self) -> (Verdict, bool) {
+        (self.outcome.verdict(), self.sandboxed == Some(true))
+    }
+
     /// The ids of the rules that decided the action or a part of it, possibly with repeats.
     pub fn rules(&self) -> impl Iterator<Item = usize> {
         self.rule.iter().chain(&self.part_rules).copied()
@@ -77,7 +96,9 @@ impl Ruling {
 /// Two rulings are equal when the same rules led to the same outcome.
 impl PartialEq for Ruling {
     fn eq(&self, other: &Self) -> bool {
-        let facts = |it: &Self| (it.client, it.outcome, it.mode, it.is_forced, it.is_unmodelled);
+        let facts = |it: &Self| {
+            (it.client, it.outcome, it.mode, it.is_forced, it.is_unmodelled, it.sandboxed)
+        };
         facts(self) == facts(other) && self.rules().eq(other.rules())
     }
 }
@@ -131,7 +152,8 @@ impl RuleRef {
 impl Serialize for RuleRef {
     fn serialize<S: Serializer>(&self, writer: S) -> Result<S::Ok, S::Error> {
         let text = secrets::mask(&self.text);
-        json!({"text": text, "list": self.list, "layer": self.layer(), "line": self.line()})
+        let file = self.source.as_ref().map(|it| &it.file.name);
+        json!({"text": text, "list": self.list, "layer": self.layer(), "file": file, "line": self.line()})
             .serialize(writer)
     }
 }
@@ -145,6 +167,8 @@ pub struct ClientReport {
     pub mode: &'static str,
     /// Whether the action prompts no matter which allow rules are added.
     pub forced: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sandboxed: Option<bool>,
     pub rule: Option<RuleRef>,
     pub parts: Vec<PartReport>,
     /// For a file action, the absolute forms of the path and of the rule's pattern.
@@ -179,6 +203,6 @@ pub struct AdviceReport {
     pub near_misses: Vec<Sentence>,
     /// Says which rules would end the prompt, or that no rule can.
     pub text: Sentence,
-    /// The rules that `text` names, ready to add to the local settings.
+    /// The rules that `text` names, ready to add to the client's file for allow rules.
     pub rules: Vec<String>,
 }

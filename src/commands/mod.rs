@@ -6,12 +6,14 @@
 
 mod cover;
 mod effect;
+mod example;
 mod forbidden;
 mod form;
 mod language;
 mod named;
 mod program;
 mod search;
+mod spellings;
 mod stack;
 mod start;
 mod wildcard;
@@ -19,18 +21,20 @@ mod words;
 
 pub(crate) use effect::Effect;
 pub use effect::Harm;
+pub(crate) use example::{OPERATORS, arguments, close_quote, fill, unquoted};
 pub(crate) use forbidden::Forbidden;
 pub(crate) use form::Form;
 pub(crate) use named::{NamedCommand, commands_named};
 pub(crate) use program::Program;
 pub(crate) use search::{Outcome, Reply, Spelling};
+pub(crate) use spellings::other_spellings;
 pub use stack::Stack;
 pub(crate) use stack::{everyday_commands, starter_commands};
 pub(crate) use start::Start;
 pub(crate) use wildcard::{LITERAL_STAR, Wildcard};
 pub(crate) use words::is_plain;
 
-use crate::base::{OrderBy, Table};
+use crate::base::{OrderBy, Table, contains_word};
 
 pub(crate) static COMMANDS: Table = Table::new(include_str!("data/commands.txt"));
 pub(crate) static GOALS: Table = Table::new(include_str!("data/goals.txt"));
@@ -96,4 +100,29 @@ pub(crate) fn first_word(command: &str) -> &str {
 
 pub(crate) fn is_known_program(name: &str) -> bool {
     !Program::named(name).is_empty() || COMMANDS.keys().any(|command| first_word(command) == name)
+}
+
+/// A command whose first or second word is listed here is grouped by its first three words, as in
+/// `gh pr view` and `npm run build`, provided that those words are not paths or options.
+const THREE_WORDS: &str = "aws az gcloud gh compose exec run x -m";
+
+/// The program and the subcommand that a command starts with, such as `git push`.
+pub(crate) fn stem_of(words: &[&str]) -> String {
+    let is_name = |word: &str| {
+        word.starts_with(|c: char| c.is_ascii_lowercase())
+            && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_:".contains(c))
+    };
+    let length = match words {
+        [program, ..] if !has_subcommands(program) => 1,
+        [program, second, third, ..]
+            if (contains_word(THREE_WORDS, program) && is_name(second)
+                || contains_word(THREE_WORDS, second))
+                && is_name(third) =>
+        {
+            3
+        }
+        [_, second, ..] if is_name(second) => 2,
+        _ => 1,
+    };
+    words.iter().take(length).copied().collect::<Vec<_>>().join(" ")
 }

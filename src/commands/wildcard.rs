@@ -65,6 +65,17 @@ impl Wildcard {
         self.alternatives().any(|text| glob::matches(text, &command))
     }
 
+    /// Whether this pattern is known to match every command that `inner` matches.
+    pub(crate) fn includes(&self, inner: &Self) -> bool {
+        // A star in `inner` is taken as a character, which only a star can match.
+        inner.alternatives().all(|inner| self.alternatives().any(|text| glob::matches(text, inner)))
+    }
+
+    /// A pattern in which a final ` *` also matches nothing.
+    pub(crate) fn with_optional_arguments(text: &str) -> Self {
+        Self { text: text.to_owned(), matches_bare: text.ends_with(" *") }
+    }
+
     /// The commands whose words, joined without quotes, match the pattern.
     pub(crate) fn unquoted(&self) -> Automaton {
         let mut automaton = Automaton::default();

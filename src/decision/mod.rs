@@ -60,9 +60,16 @@ pub enum Principal<'a> {
 pub struct Options<'a> {
     /// Skips the client's rules. This is for a hook or proxy, where the real client applies them.
     pub gate_only: bool,
-    /// The client for anonymous calls. By default it is the one that the workspace configures.
+    /// The client for anonymous calls. Without it, [`Workspace::default_client`] decides them.
     pub client: Option<ClientKind>,
     pub session: Session<'a>,
+}
+
+impl Options<'_> {
+    /// The options that a call itself states.
+    pub fn of(call: &Call) -> Self {
+        Self { client: call.client, ..Self::default() }
+    }
 }
 
 /// A verdict with its trace.
@@ -103,10 +110,16 @@ impl Evaluator {
         self.clients().get(kind)
     }
 
-    /// The client that goals and replays use: the first one that the workspace configures, or else
-    /// the first in [`ClientKind::ALL`].
+    /// The clients that goals are checked in. See [`Workspace::chosen_clients`].
+    pub fn chosen_clients(&self) -> impl Iterator<Item = &dyn Client> {
+        self.workspace.chosen_clients().into_iter().filter_map(|kind| self.clients().get(kind))
+    }
+
+    /// The first of the chosen clients, which a replay uses.
     pub fn main_client(&self) -> Result<&dyn Client, Problem> {
-        self.clients().require(self.workspace.configured_client().unwrap_or(ClientKind::ALL[0]))
+        self.clients().require(
+            self.workspace.chosen_clients().first().map_or(ClientKind::ClaudeCode, |it| *it),
+        )
     }
 
     /// Decides a call, trusting the caller and the time that the call states. That suits tests and
@@ -115,7 +128,7 @@ impl Evaluator {
     /// A refusal is not an error. The error is for a call that names both an agent and a token, or
     /// that names neither when no client is configured.
     pub fn decide(&self, call: &Call, context: &Context<'_>) -> Result<Decision, Problem> {
-        self.judge(self.principal(call, context)?, &context.request(call), &Options::default())
+        self.judge(self.principal(call, context)?, &context.request(call), &Options::of(call))
     }
 
     /// The agent or token that a call names.
@@ -155,7 +168,9 @@ impl Evaluator {
         let kind = match &principal {
             Principal::Known(identity) => identity.holder.client,
             Principal::Rejected(_) => None,
-            Principal::Anonymous => Some(self.client_for_anonymous(options)?),
+            Principal::Anonymous => {
+                Some(options.client.map_or_else(|| self.workspace.default_client(), Ok)?)
+            }
         };
         let client = kind
             .filter(|_| !options.gate_only)
@@ -182,16 +197,6 @@ impl Evaluator {
     pub(crate) fn deciding_rules(&self, decision: &Decision) -> impl Iterator<Item = RuleId> {
         let runs = decision.gate.iter().flat_map(|gate| &gate.runs);
         runs.filter_map(|run| Some(self.gate.policy.get(run.rule?)?.id))
-    }
-
-    fn client_for_anonymous(&self, options: &Options<'_>) -> Result<ClientKind, Problem> {
-        options.client.or_else(|| self.workspace.configured_client()).ok_or_else(|| {
-            let keys = ClientKind::ALL.map(ClientKind::key).join("` or `");
-            Problem::new(format!(
-                "the call has no agent or token, and the workspace has no `{keys}` settings that could decide it"
-            ))
-            .help("say which agent or token makes the call")
-        })
     }
 
     /// The name by which a client knows a tool: the full name (`mcp__server__tool`) for a catalog

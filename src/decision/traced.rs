@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::{Decision, Evaluator};
 use crate::base::{
-    Action, Call, Explanation, Input, Reason, Sentence, Step, StepReport, Verdict, sentence, text,
-    verdict_words,
+    Action, Call, ClientKind, Explanation, Input, Reason, Sentence, Step, StepReport, Verdict,
+    sentence, text, verdict_words,
 };
 use crate::clients::{AdviceReport, ClientReport, Outcome, Ruling, Session};
 use crate::gate::explain::TracedGate;
@@ -30,6 +30,9 @@ pub struct CheckReport {
     pub reason: Reason,
     pub rule: Option<RuleId>,
     pub client: Option<Outcome>,
+    /// For a shell command that Codex runs, whether its sandbox is around the command.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sandboxed: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trace: Option<TraceReport>,
 }
@@ -65,8 +68,9 @@ impl<'a> Traced<'a> {
             advice: self.advice(),
             policy: self.gate().map(|gate| pass_reports(&gate)).unwrap_or_default(),
         });
+        let sandboxed = client.as_ref().and_then(|ruling| ruling.sandboxed);
         let client = client.as_ref().map(|ruling| ruling.outcome);
-        CheckReport { decision: *verdict, reason: *reason, rule: *rule, client, trace }
+        CheckReport { decision: *verdict, reason: *reason, rule: *rule, client, sandboxed, trace }
     }
 
     /// The gate's trace, if the gate took part.
@@ -151,6 +155,8 @@ fn explain_ruling(ruling: &Ruling, input: &Input) -> Explanation {
     };
     let person = match ruling.outcome {
         Outcome::Ask if ruling.is_unmodelled => "may be asked",
+        // Only Claude Code was recorded to remember an answer.
+        Outcome::Ask if ruling.client != ClientKind::ClaudeCode => "is asked",
         Outcome::Ask if ruling.is_forced => "is asked every time",
         Outcome::Ask => "is asked, and can choose not to be asked again",
         _ => "is not asked",

@@ -4,7 +4,7 @@
 
 mod admit;
 pub mod follow;
-#[cfg(feature = "claude-code")]
+#[cfg(feature = "clients")]
 pub mod hook;
 pub mod log;
 mod queue;

@@ -159,7 +159,7 @@ impl ApprovalQueue {
         let InvokeContext { evaluator, now, signing_key } = host;
         let context = Context { now, history: &self.runs, signing_key };
         let (principal, request) = (evaluator.principal(call, &context)?, context.request(call));
-        let admission = admit(evaluator, principal, &request, &Options::default(), approved)?;
+        let admission = admit(evaluator, principal, &request, &Options::of(call), approved)?;
         let (output, response) = simulated::reply(&evaluator.gate, call, &admission, approved);
         if admission.run.is_some() {
             forget_old_runs(&mut self.runs, &evaluator.gate, now);

@@ -48,7 +48,7 @@ impl FileEdit {
     /// Says what the edit does, and to which file.
     pub fn describe(&self) -> Sentence {
         let change = match &self.change {
-            FileChange::Add { list, rule } => sentence!("add {} to the {} list", rule, list),
+            FileChange::Add { list, rule } => sentence!("add the {} rule {}", list, rule),
             FileChange::Replace { old, new, .. } if new.is_empty() => sentence!("remove {}", old),
             FileChange::Replace { old, new, .. } => {
                 sentence!("replace {} with {}", old, Sentence::list(new))
@@ -86,7 +86,7 @@ mod tests {
         };
         let between = |old, new| FileEdit::between(file.clone(), old, new);
         for (edit, says) in [
-            (FileEdit::add(file.clone(), Verdict::Deny, "A"), "add `A` to the deny list"),
+            (FileEdit::add(file.clone(), Verdict::Deny, "A"), "add the deny rule `A`"),
             (replace(&[]), "remove `A`"),
             (replace(&["B", "C"]), "replace `A` with `B`, `C`"),
             (between("a\n", "a\n  b\n"), "add the text `b`"),

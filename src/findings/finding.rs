@@ -5,7 +5,7 @@ use serde::{Serialize, Serializer};
 use serde_json::json;
 
 use super::Fix;
-use crate::base::{Call, FileId, Layer, Sentence, Verdict, secrets, sentence};
+use crate::base::{Call, FileId, Layer, Sentence, Source, Verdict, secrets, sentence};
 use crate::commands::Harm;
 use crate::gate::policy::RuleId;
 
@@ -20,7 +20,7 @@ pub struct Lint {
     pub finds: &'static str,
     /// Why that is a problem.
     pub why: &'static str,
-    /// Example JSON that triggers the lint.
+    /// An example that triggers the lint.
     pub bad: &'static str,
     /// The same example, corrected.
     pub good: &'static str,
@@ -63,6 +63,12 @@ pub enum Location {
     },
     /// A client's flags or mode, which are in no file.
     Client,
+}
+
+impl From<Source> for Location {
+    fn from(source: Source) -> Self {
+        Self::Settings { file: source.file, line: Some(source.line) }
+    }
 }
 
 /// A call with the verdict that the evaluator gave it.

@@ -65,8 +65,8 @@ fn masked_places(whole: &Link, masked: &Link, secrets: usize) -> Sentence {
     let servers = old.servers.iter().zip(&new.servers).filter(|(old, new)| old != new);
     places.extend(servers.map(|(_, server)| sentence!("the tools of {}", server.name)));
     let files = old.settings_files().into_iter().zip(new.settings_files());
-    let layers = files.filter(|(old, new)| old.text != new.text).map(|(file, _)| file.id.layer);
-    places.extend(layers.map(|layer| sentence!("the {layer} settings")));
+    let labels = files.filter(|(old, new)| old.text != new.text).map(|(file, _)| file.id.label());
+    places.extend(labels.map(|label| sentence!("the ").quoting(&label)));
     places.extend((whole.call != masked.call).then(|| sentence!("the call")));
 
     let secrets = count(secrets, "secret");

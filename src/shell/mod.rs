@@ -9,6 +9,7 @@
 mod parser;
 mod skeleton;
 mod unparsed;
+mod walk;
 mod word;
 
 use std::ops::Range;
@@ -16,11 +17,17 @@ use std::ops::Range;
 pub use rable::ListOperator;
 pub use skeleton::{HereDocument, ParseFault, Skeleton};
 pub use unparsed::{Unparsed, split_oversized};
+pub use walk::Visited;
 pub use word::{RawWord, WordPart, WordPartKind, is_name};
 
 /// Parses a line. This never fails: text that cannot be parsed becomes an [`Unparsed`] node.
 pub fn parse(line: &str) -> Script {
-    parser::Parser::new(line).script(0..line.len())
+    parser::Parser::new(line, false).script(0..line.len())
+}
+
+/// Like [`parse`], for a shell that knows patterns such as `!(a|b)`.
+pub fn parse_with_extended_globs(line: &str) -> Script {
+    parser::Parser::new(line, true).script(0..line.len())
 }
 
 /// A whole line, or the inside of a substitution.

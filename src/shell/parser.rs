@@ -12,6 +12,7 @@ use crate::base::limits;
 
 pub(super) struct Parser<'a> {
     pub source: &'a str,
+    has_extended_globs: bool,
     /// The number of expansions around the text being parsed.
     pub depth: usize,
     /// The number of compound commands around that text, counting those of the outer scripts.
@@ -21,8 +22,8 @@ pub(super) struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub(super) fn new(source: &'a str) -> Self {
-        Self { source, depth: 0, compounds: 0, offset: 0 }
+    pub(super) fn new(source: &'a str, has_extended_globs: bool) -> Self {
+        Self { source, has_extended_globs, depth: 0, compounds: 0, offset: 0 }
     }
 
     pub(super) fn slice(&self, span: Range<usize>) -> &'a str {
@@ -42,7 +43,8 @@ impl<'a> Parser<'a> {
             return Err(ParseFault::TooLarge);
         }
         let mut skeleton = Skeleton::of(self.slice(span.clone()), self.depth)?;
-        let nodes = rable::parse(&skeleton.text, false).map_err(|_| ParseFault::Syntax)?;
+        let nodes = rable::parse(&skeleton.text, self.has_extended_globs)
+            .map_err(|_| ParseFault::Syntax)?;
         let outer = std::mem::replace(&mut self.offset, span.start);
         let nodes = self.nodes(&nodes);
         self.offset = outer;

@@ -50,7 +50,9 @@ pub fn classify(name: &str, bytes: &[u8]) -> FileKind {
     let content_keys = &[&CONTENT_KEYS[..], &ClientKind::ALL.map(ClientKind::key)].concat();
     let (version, content) = (file.has_key_like(&["version"]), file.has_key_like(content_keys));
     let settings = |wanted: Resemblance| {
-        let client = Clients::unconfigured().iter().find(|it| it.resemblance(&file) == wanted)?;
+        // Claude Code comes last, because the others' files can have keys that it has too.
+        let client =
+            Clients::unconfigured().iter().filter(|it| it.resemblance(&file) == wanted).last()?;
         Some(FileKind::Settings(client.kind()))
     };
     let tool_list = || Listing::resembles(text).then_some(FileKind::ToolList);
@@ -73,7 +75,11 @@ fn is_history(text: &str) -> bool {
     let has_key = |line: &str, key: &str| {
         line.contains(key) && json::parse(line).is_ok_and(|record| record.get(key).is_some())
     };
-    text.lines().take(10).any(|line| has_key(line, "sessionId") || has_key(line, "tool_input"))
+    text.lines().take(10).any(|line| {
+        has_key(line, "sessionId")
+            || has_key(line, "tool_input")
+            || line.contains("session_meta") && has_key(line, "payload")
+    })
 }
 
 /// The keys of the outermost object, up to the first token that cannot be scanned.

@@ -2,19 +2,35 @@
 //! workspace to that client's code, so a new client is added here.
 
 use super::Workspace;
-use crate::base::ClientKind;
-#[cfg(feature = "claude-code")]
-use crate::clients::claude_code::{ClaudeCode, Config};
+use crate::base::{ClientKind, Problem};
 use crate::clients::{ClientConfig, Clients, StoredFile};
+#[cfg(feature = "clients")]
+use crate::clients::{claude_code, codex, common::Setup, opencode};
 use crate::gate::Gate;
 use crate::gate::catalog::Catalog;
 use crate::gate::identity::Directory;
 
-/// In a build without this client, its section of the workspace is kept as plain JSON.
-#[cfg(not(feature = "claude-code"))]
-pub(super) type ClaudeCodeConfig = serde_json::Value;
-#[cfg(feature = "claude-code")]
-pub(super) type ClaudeCodeConfig = Config;
+#[cfg(feature = "clients")]
+pub(super) use crate::clients::{
+    claude_code::Config as ClaudeCodeConfig, codex::Config as CodexConfig,
+    opencode::Config as OpencodeConfig,
+};
+/// In a build without clients, their sections of the workspace are kept as plain JSON.
+#[cfg(not(feature = "clients"))]
+pub(super) use serde_json::{
+    Value as ClaudeCodeConfig, Value as CodexConfig, Value as OpencodeConfig,
+};
+
+/// Which clients a command or a page is about. This is never stored.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum ClientChoice {
+    /// Goals and findings are about every client of the workspace, and a call goes to one of them.
+    #[default]
+    Default,
+    One(ClientKind),
+    /// A call with no caller goes to every client of the workspace.
+    All,
+}
 
 impl Workspace {
     pub fn gate(&self) -> Gate {
@@ -26,38 +42,138 @@ impl Workspace {
     }
 
     pub(crate) fn clients(&self, catalog: &Catalog) -> Clients {
+        // A client that nothing uses has no need of the catalog, which can be large.
+        let is_used = |client| {
+            self.config(client).is_some() || self.agents.iter().any(|it| it.client == Some(client))
+        };
+        let tools = |client| {
+            if is_used(client) || self.choice == ClientChoice::One(client) {
+                catalog.entries()
+            } else {
+                &[]
+            }
+        };
         Clients {
-            #[cfg(feature = "claude-code")]
+            #[cfg(feature = "clients")]
             claude_code: (self.claude_code.as_ref())
-                .map_or_else(ClaudeCode::default, ClaudeCode::new)
+                .map_or_else(claude_code::ClaudeCode::default, claude_code::ClaudeCode::new)
                 .with_catalog(catalog),
+            #[cfg(feature = "clients")]
+            codex: self
+                .codex
+                .as_ref()
+                .unwrap_or(&codex::Config::default())
+                .compile(tools(ClientKind::Codex)),
+            #[cfg(feature = "clients")]
+            opencode: self
+                .opencode
+                .as_ref()
+                .unwrap_or(&opencode::Config::default())
+                .compile(tools(ClientKind::Opencode)),
         }
     }
 
     /// What the workspace stores about a client, if it has that client's key.
     pub fn config(&self, client: ClientKind) -> Option<&dyn ClientConfig> {
+        #[cfg(feature = "clients")]
+        return Some(match client {
+            ClientKind::ClaudeCode => self.claude_code.as_ref()?,
+            ClientKind::Codex => self.codex.as_ref()?,
+            ClientKind::Opencode => self.opencode.as_ref()?,
+        });
+        #[cfg(not(feature = "clients"))]
+        None
+    }
+
+    /// Like [`Workspace::config`], but adds the client's key if it is missing. Returns `None` in a
+    /// build without clients.
+    pub fn config_mut(&mut self, client: ClientKind) -> Option<&mut dyn ClientConfig> {
+        #[cfg(feature = "clients")]
+        return Some(match client {
+            ClientKind::ClaudeCode => self.claude_code.get_or_insert_default(),
+            ClientKind::Codex => self.codex.get_or_insert_default(),
+            ClientKind::Opencode => self.opencode.get_or_insert_default(),
+        });
+        #[cfg(not(feature = "clients"))]
+        None
+    }
+
+    pub fn remove_client(&mut self, client: ClientKind) {
         match client {
-            #[cfg(feature = "claude-code")]
-            ClientKind::ClaudeCode => Some(self.claude_code.as_ref()?),
-            #[cfg(not(feature = "claude-code"))]
-            _ => None,
+            ClientKind::ClaudeCode => self.claude_code = None,
+            ClientKind::Codex => self.codex = None,
+            ClientKind::Opencode => self.opencode = None,
         }
     }
 
-    /// Like [`Workspace::config`], but adds the client's key if it is missing. Returns `None` for a
-    /// client that this build leaves out.
-    pub(crate) fn config_mut(&mut self, client: ClientKind) -> Option<&mut dyn ClientConfig> {
+    /// Moves a client's section from another workspace into this one.
+    pub fn take_client(&mut self, client: ClientKind, other: &mut Self) {
         match client {
-            #[cfg(feature = "claude-code")]
-            ClientKind::ClaudeCode => Some(self.claude_code.get_or_insert_default()),
-            #[cfg(not(feature = "claude-code"))]
-            _ => None,
+            ClientKind::ClaudeCode => self.claude_code = other.claude_code.take(),
+            ClientKind::Codex => self.codex = other.codex.take(),
+            ClientKind::Opencode => self.opencode = other.opencode.take(),
         }
     }
 
-    /// The first client whose key the workspace has.
-    pub(crate) fn configured_client(&self) -> Option<ClientKind> {
-        ClientKind::ALL.into_iter().find(|&client| self.config(client).is_some())
+    /// The section of a client that is stored as files by their path.
+    #[cfg(feature = "clients")]
+    pub fn setup(&self, client: ClientKind) -> Option<&Setup> {
+        match client {
+            ClientKind::ClaudeCode => None,
+            ClientKind::Codex => Some(&self.codex.as_ref()?.setup),
+            ClientKind::Opencode => Some(&self.opencode.as_ref()?.setup),
+        }
+    }
+
+    /// Like [`Workspace::setup`], but adds the client's key if it is missing.
+    #[cfg(feature = "clients")]
+    pub fn setup_mut(&mut self, client: ClientKind) -> Option<&mut Setup> {
+        match client {
+            ClientKind::ClaudeCode => None,
+            ClientKind::Codex => Some(&mut self.codex.get_or_insert_default().setup),
+            ClientKind::Opencode => Some(&mut self.opencode.get_or_insert_default().setup),
+        }
+    }
+
+    pub(super) fn validate_clients(&self) -> Result<(), Problem> {
+        #[cfg(feature = "clients")]
+        for client in ClientKind::ALL {
+            self.setup(client).map_or(Ok(()), |setup| setup.validate(client))?;
+        }
+        Ok(())
+    }
+
+    /// The clients whose key the workspace has.
+    pub fn configured_clients(&self) -> Vec<ClientKind> {
+        ClientKind::ALL.into_iter().filter(|&client| self.config(client).is_some()).collect()
+    }
+
+    /// The clients that goals are checked in: the chosen one, or else those that the workspace
+    /// configures, or else those that its agents run in, or else Claude Code.
+    pub fn chosen_clients(&self) -> Vec<ClientKind> {
+        let chosen = if let ClientChoice::One(client) = self.choice {
+            vec![client]
+        } else {
+            self.configured_clients()
+        };
+        let in_agents = ClientKind::ALL
+            .into_iter()
+            .filter(|&client| self.agents.iter().any(|it| it.client == Some(client)));
+        [chosen, in_agents.collect()]
+            .into_iter()
+            .find(|it| !it.is_empty())
+            .unwrap_or(vec![ClientKind::ClaudeCode])
+    }
+
+    /// The client for a call that names no caller and no client.
+    pub fn default_client(&self) -> Result<ClientKind, Problem> {
+        match (self.choice, self.configured_clients().as_slice()) {
+            (ClientChoice::One(client), _) | (_, &[client @ ClientKind::ClaudeCode, ..] | &[client]) => Ok(client),
+            (_, []) => Err(Problem::new("the call has no agent or token, and the workspace has no client's settings that could decide it")
+                .help("say which agent or token makes the call")),
+            _ => Err(Problem::new("the call has no agent or token, and both Codex and opencode could decide it")
+                .help("name one of them in the call's `client`, or with --client")),
+        }
     }
 
     /// The settings files of every client.
@@ -68,12 +184,24 @@ impl Workspace {
 
     /// Prepares an edited workspace to be saved over `original`. Each client is started as it is
     /// there, whatever a command's flags said, and its settings are stored in the same form.
-    #[cfg(feature = "claude-code")]
+    #[cfg(feature = "clients")]
     pub fn stored_like(self, original: &Self) -> Self {
         let before = original.claude_code.clone().unwrap_or_default();
         let config = self.claude_code.map(|config| config.stored_like(&before));
         let claude_code = config.filter(|it| original.claude_code.is_some() || *it != before);
-        Self { claude_code, ..self }
+        let mut stored = Self { claude_code, choice: original.choice, ..self };
+        for client in ClientKind::ALL {
+            let Some(files) = stored.setup(client).map(|it| it.files.clone()) else { continue };
+            let setup = Setup { files, ..original.setup(client).cloned().unwrap_or_default() };
+            match stored
+                .setup_mut(client)
+                .filter(|_| original.setup(client).is_some() || !setup.files.is_empty())
+            {
+                Some(own) => *own = setup,
+                None => stored.remove_client(client),
+            }
+        }
+        stored
     }
 
     /// A workspace that holds Claude Code's settings and nothing else.

@@ -37,7 +37,9 @@ impl Document {
             }
             FileKind::Settings(client) => {
                 let text = decode(Clients::unconfigured().require(client)?)?;
-                json::check_bounds(&text, limits::SETTINGS_VALUES)?;
+                if client != ClientKind::Codex {
+                    json::check_bounds(&text, limits::SETTINGS_VALUES)?;
+                }
                 return Ok(Self::Settings(client, text));
             }
             FileKind::ToolList => (
@@ -58,17 +60,37 @@ impl Document {
     }
 }
 
+/// Whether a file could as well be any client's: it is blank, or it has no key that says whose it is.
+fn is_unclear(name: &str, bytes: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(bytes);
+    let has_owner = ["\"version\"", "\"permissions\""].iter().any(|key| text.contains(key));
+    !has_owner
+        && matches!(
+            classify(name, bytes),
+            FileKind::Workspace | FileKind::Settings(ClientKind::ClaudeCode)
+        )
+}
+
 impl Workspace {
     /// Opens a workspace file, a settings file or a project folder. A settings file is read as
-    /// `layer`, if that is given.
+    /// `layer`, if that is given. A folder stands for each client that has files in it and for
+    /// `client`, and a file that is not plainly anything else is taken for that client's.
     pub fn open(
         disk: &mut dyn FileSystem,
         path: &Path,
         layer: Option<Layer>,
+        client: Option<ClientKind>,
     ) -> Result<(Self, Discovery), FileError> {
         let (mut workspace, mut found) = (Self::empty(""), Discovery::default());
         if disk.is_folder(path) {
-            for client in ClientKind::ALL {
+            let is_used = |kind: &ClientKind| {
+                Self::empty("").config_mut(*kind).is_some_and(|it| it.is_used_in(disk, path))
+            };
+            let used = client.map_or_else(
+                || ClientKind::ALL.into_iter().filter(is_used).collect(),
+                |it| vec![it],
+            );
+            for client in if used.is_empty() { vec![ClientKind::ClaudeCode] } else { used } {
                 let Some(config) = workspace.config_mut(client) else { continue };
                 let own = config.read_project(disk, path)?;
                 found.files.extend(own.files);
@@ -79,7 +101,17 @@ impl Workspace {
             return Ok((workspace, found));
         }
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        match Document::read(&name, &disk.read(path)?).map_err(|it| FileError::new(path, it))? {
+        let bytes = disk.read(path)?;
+        let document = match client
+            .filter(|it| *it != ClientKind::ClaudeCode)
+            .and_then(|it| Clients::unconfigured().get(it))
+        {
+            Some(client) if is_unclear(&name, &bytes) => {
+                Ok(Document::Settings(client.kind(), client.decode(&bytes)))
+            }
+            _ => Document::read(&name, &bytes),
+        };
+        match document.map_err(|it| FileError::new(path, it))? {
             Document::Workspace(whole) => workspace = *whole,
             Document::Settings(client, text) => {
                 if let Some(config) = workspace.config_mut(client) {

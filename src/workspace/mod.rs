@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub use classify::{FileKind, classify, has_history_name};
+pub use compile::ClientChoice;
 pub use document::Document;
 pub use edit::NewToken;
 pub use ids::LastIds;
@@ -55,6 +56,16 @@ pub struct Workspace {
     /// The Claude Code client: its settings files and how it is started.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub claude_code: Option<compile::ClaudeCodeConfig>,
+    /// The Codex client: its files, its folders and its MCP tools.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<crate::clients::common::Setup>"))]
+    pub codex: Option<compile::CodexConfig>,
+    /// The opencode client: its files, its folders, its MCP tools and the chosen agent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<crate::clients::common::Setup>"))]
+    pub opencode: Option<compile::OpencodeConfig>,
+    #[serde(skip)]
+    pub choice: ClientChoice,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tests: Vec<Test>,
     /// Lint findings, and changes that make the policy more permissive, that someone has reviewed
@@ -121,9 +132,14 @@ impl Workspace {
         !(self.agents.is_empty() && self.rules.is_empty())
     }
 
+    /// Whether the workspace has the key of any client.
+    pub fn has_settings(&self) -> bool {
+        self.claude_code.is_some() || self.codex.is_some() || self.opencode.is_some()
+    }
+
     /// Whether any call can go through a client.
     pub fn uses_client(&self) -> bool {
-        self.claude_code.is_some() || self.agents.iter().any(|agent| agent.client.is_some())
+        self.has_settings() || self.agents.iter().any(|agent| agent.client.is_some())
     }
 
     /// The call of the first test that has one.

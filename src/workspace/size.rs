@@ -32,9 +32,20 @@ impl Workspace {
                 .help("remove some agents, tokens or implied scopes")
                 .at("scope_implies"));
         }
-        for file in self.settings_files() {
+        let files = self.settings_files();
+        if files.len() > limits::CLIENT_FILES {
+            let message = format!(
+                "the number of settings files is over the limit of {}",
+                limits::CLIENT_FILES
+            );
+            return Err(Problem::new(message).help("remove some files"));
+        }
+        for file in files
+            .iter()
+            .filter(|it| !it.id.name.ends_with(".rules") && !it.id.name.ends_with(".toml"))
+        {
             json::check_bounds(&file.text, limits::SETTINGS_VALUES).map_err(|problem| {
-                Problem::new(format!("in the {} settings, {}", file.id.layer, problem.message))
+                Problem::new(format!("in the {}, {}", file.id.label(), problem.message))
             })?;
         }
         Ok(())

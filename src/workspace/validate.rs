@@ -13,6 +13,7 @@ type Names<'a> = BTreeSet<&'a str>;
 impl Workspace {
     pub(super) fn validate(&self) -> Result<(), Problem> {
         self.check_size()?;
+        self.validate_clients()?;
         for (scope, implied) in &self.scope_implies {
             scopes::check_name(scope).map_err(|problem| problem.at("scope_implies"))?;
             check_scopes(implied, &format!("scope_implies.{scope}"))?;

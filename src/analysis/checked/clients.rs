@@ -115,7 +115,8 @@ async fn changes_too_much(trial: &Trial, fix: &Fix, work: &Work) -> bool {
     };
     for difference in differences {
         let is_wrong = |call: &Call| {
-            let (old, new) = (before.verdict_on(call), after.verdict_on(call));
+            let (old, new) =
+                (before.ruling_on(call).strictness(), after.ruling_on(call).strictness());
             if fix.safe { old != new } else { new < old && !ran_in_foreground(call) }
         };
         let tried = if difference.may_widen { usize::MAX } else { usize::from(fix.safe) };

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 
 use super::{Change, DiffItem, Unknown};
 use crate::analysis::CLIENT_RULE_WORK;
-use crate::base::{Call, Sentence, Verdict, Work, json, sentence};
+use crate::base::{Call, ClientKind, Sentence, Verdict, Work, json, sentence};
 use crate::clients::{Client, Comparison, Difference, Session, Suspects};
 
 /// The work that one comparison may spend on finding harmful examples in place of plain ones.
@@ -26,20 +26,27 @@ pub(super) async fn compare(
     let Comparison::Search(differences) = old.compare(new) else { return };
     report(DiffItem::Searched(new.kind()));
     let mut reported = HashSet::new();
+    // A call that names no client goes to Claude Code.
+    let client = Some(new.kind()).filter(|it| *it != ClientKind::ClaudeCode);
+    let in_client = |call| Call { client, ..call };
     let (mut for_examples, mut for_searches) = (EXAMPLES_WORK, SEARCHES_WORK);
     for Difference { description, may_widen, evidence } in differences {
         let mut calls = evidence.samples();
         // Report at most one call that became milder, and one that became stricter.
         let (mut milder, mut narrows) = (None, false);
         for call in &calls {
-            let [before, after] = [old, new].map(|client| client.verdict_on(call));
+            let [before, after] = [old, new].map(|client| client.ruling_on(call).strictness());
             if after < before {
                 milder = milder.or(Some(Milder { call: call.clone(), before, after, mode: None }));
             } else if after > before
                 && !std::mem::replace(&mut narrows, true)
                 && reported.insert(json::compact(call))
             {
-                report(DiffItem::Change(Change::new(call.clone(), before, after, String::new)));
+                report(DiffItem::Change(change(
+                    in_client(call.clone()),
+                    [before, after],
+                    String::new,
+                )));
             }
             if may_widen && milder.is_some() {
                 break;
@@ -69,8 +76,8 @@ pub(super) async fn compare(
         // Each edit that widens is accepted separately, even if two share an example.
         if let Some(Milder { call, before, after, mode }) = milder {
             let caveat = mode.map(|mode| sentence!("This happens in {} mode.", mode));
-            let change = Change::new(call, before, after, || key_of(&description));
-            report(DiffItem::Change(Change { mode, caveat, ..change }));
+            let change = change(in_client(call), [before, after], || key_of(&description));
+            report(DiffItem::Change(Change { mode, caveat: caveat.or(change.caveat), ..change }));
         }
         report(DiffItem::SettingsEdit(new.kind(), description));
         work.pause(CLIENT_RULE_WORK).await;
@@ -85,10 +92,24 @@ fn spending<T>(budget: &mut usize, work: &Work, job: impl FnOnce() -> T) -> Opti
     result
 }
 
+/// A verdict, and whether the call runs inside a sandbox.
+type Strictness = (Verdict, bool);
+
+/// A call that keeps its verdict can still leave the sandbox, or enter it.
+fn change(call: Call, [before, after]: [Strictness; 2], key: impl FnOnce() -> String) -> Change {
+    let caveat = match (before.1, after) {
+        (true, (Verdict::Allow, false)) => Some(sentence!("It now runs outside the sandbox.")),
+        (false, (Verdict::Allow, true)) => Some(sentence!("It now runs inside the sandbox.")),
+        _ => None,
+    };
+    let key = if after < before { key() } else { String::new() };
+    Change { call, before: before.0, after: after.0, mode: None, caveat, key }
+}
+
 struct Milder {
     call: Call,
-    before: Verdict,
-    after: Verdict,
+    before: Strictness,
+    after: Strictness,
     mode: Option<&'static str>,
 }
 
@@ -101,8 +122,7 @@ fn milder_in(
 ) -> Option<Milder> {
     let session = Session { mode, ..Session::default() };
     calls.iter().find_map(|call| {
-        let [before, after] =
-            [old, new].map(|it| it.decide(call.action(), session).outcome.verdict());
+        let [before, after] = [old, new].map(|it| it.decide(call.action(), session).strictness());
         (after < before).then(|| Milder { call: call.clone(), before, after, mode })
     })
 }

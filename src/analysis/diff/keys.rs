@@ -101,6 +101,11 @@ fn settings(evaluator: &Evaluator, client: ClientKind) -> BTreeSet<Setting> {
     let mut found = BTreeSet::new();
     for file in evaluator.workspace.settings_files().iter().filter(|it| it.id.client == client) {
         let root = json::parse(&file.text).unwrap_or_else(|_| file.text.as_ref().into());
+        // In opencode the order of keys counts too.
+        found.extend(
+            (client == ClientKind::Opencode)
+                .then(|| (file.id.layer, String::new(), root.to_string())),
+        );
         let mut left = vec![(String::new(), root)];
         while let Some((path, value)) = left.pop() {
             match value {

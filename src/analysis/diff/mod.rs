@@ -21,7 +21,7 @@ pub(super) use gate::Extent;
 
 use crate::base::{Call, ClientKind, Sentence, Steps, Timestamp, Verdict, Work, secrets, steps};
 use crate::decision::Evaluator;
-use crate::workspace::Accepted;
+use crate::workspace::{Accepted, ClientChoice};
 use keys::SettingsKeys;
 
 /// A call whose verdict the edit changes, confirmed by deciding it under both versions.
@@ -172,7 +172,9 @@ impl FromIterator<DiffItem> for Diff {
         let mut diff = Self::default();
         for item in items {
             match item {
-                DiffItem::Change(change) if change.after < change.before => {
+                DiffItem::Change(change)
+                    if change.after < change.before || !change.key.is_empty() =>
+                {
                     diff.widened.push(change)
                 }
                 DiffItem::Change(change) => diff.narrowed.push(change),
@@ -209,7 +211,11 @@ pub fn run(old: Arc<Evaluator>, new: Arc<Evaluator>, now: Timestamp) -> Steps<Di
     steps(async move |work, report| {
         tools::unknowns(&old, &new).map(DiffItem::Unknown).for_each(report);
         gate::compare(&old, &new, Extent::Full, work, now, report).await;
-        for (before, after) in old.clients().iter().zip(new.clients().iter()) {
+        let is_chosen =
+            |kind| !matches!(new.workspace.choice, ClientChoice::One(other) if other != kind);
+        for (before, after) in
+            old.clients().iter().zip(new.clients().iter()).filter(|it| is_chosen(it.1.kind()))
+        {
             let keys = LazyCell::new(|| SettingsKeys::new(&old, &new, after.kind()));
             clients::compare(before, after, &|edit| keys.of(edit), work, report).await;
         }

@@ -110,8 +110,9 @@ impl<'a> Locations<'a> {
     /// The place as people write it, such as `toolgate.json:12`.
     pub fn label(&self, finding: &Finding) -> String {
         let file = self.file(finding).map(|file| text::visible(&file.to_string_lossy()));
-        let file =
-            file.or_else(|| Some(format!("{} settings", finding.layer()?))).unwrap_or_default();
+        let file = file
+            .or_else(|| Some(finding.file()?.label().trim_start_matches("file ").to_owned()))
+            .unwrap_or_default();
         self.line(finding).map_or_else(|| file.clone(), |line| format!("{file}:{line}"))
     }
 }

@@ -43,7 +43,7 @@ pub(super) async fn report(evaluator: &Evaluator, now: Timestamp, work: &Work) -
 
 async fn find(evaluator: &Evaluator, now: Timestamp, fixes: Fixes, work: &Work) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for client in evaluator.clients().iter() {
+    for client in evaluator.chosen_clients() {
         let mut found = collect(client.findings(fixes), work).await;
         if fixes == Fixes::Included {
             checked::check_fixes(client, &mut found, work).await;

@@ -28,7 +28,7 @@ use crate::base::{
 use crate::clients::paths::{Folders, below};
 use crate::clients::{HistoryReader, Recorded, RecordedCall, RecordedSession};
 use crate::decision::{Context, Decision, Evaluator, Options};
-use crate::workspace::Workspace;
+use crate::workspace::{ClientChoice, Workspace};
 use changes::BaselineChanges;
 use lines::Lines;
 use past_call::PastCall;
@@ -60,7 +60,10 @@ struct Replayer {
     project: Vec<String>,
     skips_other_projects: bool,
     now: Timestamp,
-    reader: Box<dyn HistoryReader>,
+    /// The client that wrote the current file, and the reader for it.
+    reader: (ClientKind, Box<dyn HistoryReader>),
+    /// Whether a line of the current file has been read, which decides its reader.
+    has_records: bool,
     session: RecordedSession,
     /// The number of the current line in the current file.
     line: usize,
@@ -82,10 +85,10 @@ impl Replay {
         now: Timestamp,
     ) -> Result<Self, Problem> {
         agent.map_or(Ok(()), |agent| policy.require_agent(agent))?;
-        let in_agent = || policy.agents.iter().find_map(|agent| agent.client);
-        let client_for_anonymous = policy.configured_client().or_else(in_agent);
+        let has_client = policy.uses_client() || policy.choice != ClientChoice::Default;
+        let client_for_anonymous = policy.chosen_clients().first().copied().filter(|_| has_client);
         let policy = Evaluator::new(policy);
-        let reader = policy.main_client()?.history_reader();
+        let reader = reader_for(&policy, "")?;
         let baseline =
             baseline.map(|baseline| (Evaluator::new(baseline), BaselineChanges::default()));
         let replayer = Replayer {
@@ -97,6 +100,7 @@ impl Replay {
             skips_other_projects: false,
             now,
             reader,
+            has_records: false,
             session: RecordedSession::default(),
             line: 0,
             seen: SeenIds::new(),
@@ -144,9 +148,7 @@ impl Replay {
     fn start_file(&mut self) {
         self.lines = Lines::default();
         (self.replayer.session, self.replayer.line) = Default::default();
-        if let Ok(client) = self.replayer.policy.main_client() {
-            self.replayer.reader = client.history_reader();
-        }
+        self.replayer.has_records = false;
     }
 
     /// The verdicts so far.
@@ -173,7 +175,12 @@ impl Replay {
             return Err(Problem::new(
                 "no transcript records, hook events or calls were found in this input",
             )
-            .help(self.replayer.reader.help()));
+            .help(
+                Vec::from_iter(
+                    policy.clients().iter().filter_map(|it| Some(it.history_reader()?.help())),
+                )
+                .join(", and "),
+            ));
         }
         let named =
             |(tool, &counts): (&String, _)| ToolCounts { tool: report::reportable(tool), counts };
@@ -183,6 +190,7 @@ impl Replay {
         Ok(ReplayReport {
             calls: totals.counts.total(),
             tools,
+            client: self.replayer.client_for_anonymous,
             ignored_files: client.ignored_file_warnings(),
             against: self.replayer.baseline.as_ref().map(|(_, changes)| changes.report()),
             prompts: Suggestions::new(prompts, refusals, client).commonest(),
@@ -190,6 +198,11 @@ impl Replay {
             unused_rules: self.replayer.usage.unused(policy, self.replayer.agent.as_deref()),
             ..totals.clone()
         })
+    }
+
+    /// The file that suggested rules go to, unless the user names another.
+    pub fn file_for_rules(&self) -> Result<FileId, Problem> {
+        Ok(self.replayer.policy.main_client()?.file_for_allow_rules())
     }
 
     /// Yields every rule that the replay suggests, checked together as additions to `file`, or a
@@ -205,18 +218,34 @@ impl Replay {
     }
 }
 
+/// The reader that recognises a file's first line, or else the first one, which also reads hook
+/// events and plain calls.
+fn reader_for(
+    policy: &Evaluator,
+    first_line: &str,
+) -> Result<(ClientKind, Box<dyn HistoryReader>), Problem> {
+    policy.main_client()?;
+    let readers =
+        || policy.clients().iter().filter_map(|it| Some((it.kind(), it.history_reader()?)));
+    let found = readers().find(|it| it.1.recognises(first_line)).or_else(|| readers().next());
+    found.ok_or_else(|| Problem::new("this build of Toolgate reads no history"))
+}
+
 impl Replayer {
     /// `line` is `None` if the line is past the size limit.
     fn take_line(&mut self, name: &str, line: Option<&str>) -> Result<(), Problem> {
         self.line += 1;
         // Concatenated files can have a byte-order mark at the start of any line.
         let line = line.map(|line| line.trim_start_matches('\u{feff}').trim());
-        let skipped = &mut self.totals.skipped;
         if line == Some("") {
             return Ok(());
         }
+        if !std::mem::replace(&mut self.has_records, true) {
+            self.choose_reader(line.unwrap_or(""))?;
+        }
+        let skipped = &mut self.totals.skipped;
         let Some(Recorded { calls, refused }) =
-            line.and_then(|line| self.reader.read(line, &mut self.session))
+            line.and_then(|line| self.reader.1.read(line, &mut self.session))
         else {
             skipped.unreadable_lines += 1;
             skipped.first_unreadable.get_or_insert_with(|| format!("{name}:{}", self.line));
@@ -228,6 +257,20 @@ impl Replayer {
             self.refusals.note_refusal(id, was_read);
         }
         calls.into_iter().try_for_each(|recorded| self.take_call(recorded))
+    }
+
+    /// Unless a client was chosen, the one that wrote the first file decides, if the policy has it.
+    fn choose_reader(&mut self, first_line: &str) -> Result<(), Problem> {
+        self.reader = reader_for(&self.policy, first_line)?;
+        let (workspace, writer) = (&mut self.policy.workspace, self.reader.0);
+        if workspace.choice == ClientChoice::Default
+            && workspace.config(writer).is_some()
+            && self.totals.counts.total() == 0
+        {
+            (workspace.choice, self.client_for_anonymous) =
+                (ClientChoice::One(writer), Some(writer));
+        }
+        Ok(())
     }
 
     fn take_call(&mut self, RecordedCall { id, mut call }: RecordedCall) -> Result<(), Problem> {
@@ -278,7 +321,7 @@ impl Replayer {
         else {
             return false;
         };
-        if !self.reader.is_separate_checkout(rest) && !folders.windows {
+        if !self.reader.1.is_separate_checkout(rest) && !folders.windows {
             session.project = Some(project.clone());
         }
         true
@@ -313,6 +356,8 @@ impl Replayer {
         session: &RecordedSession,
     ) -> Result<(), Problem> {
         self.totals.counts.add(decision.verdict);
+        self.totals.from_other_client +=
+            usize::from(decision.client.as_ref().is_some_and(|it| it.client != self.reader.0));
         self.usage.add(decision, &self.policy);
         if let Some(counts) = self.tools.get_mut(&call.tool) {
             counts.add(decision.verdict);

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::base::{Action, main_field};
+use crate::base::{Action, ESCALATION, main_field};
 use crate::clients::{Client, RecordedSession, RuleTrial, Ruling};
 
 /// The estimated memory for one stored item, not counting its text.
@@ -16,12 +16,14 @@ pub(super) struct PastCall {
     /// The call's whole command line, path or URL.
     pub text: String,
     pub session: RecordedSession,
+    /// The model asked to run the command outside the sandbox.
+    is_escalated: bool,
 }
 
 impl PastCall {
     pub(super) fn new(action: Action<'_>, session: RecordedSession) -> Self {
         let text = action.subject().unwrap_or("").to_owned();
-        Self { tool: action.tool.to_owned(), text, session }
+        Self { tool: action.tool.to_owned(), text, session, is_escalated: action.is_escalated() }
     }
 
     pub(super) fn bytes(&self) -> usize {
@@ -32,7 +34,13 @@ impl PastCall {
 
     pub(super) fn input(&self) -> Value {
         let field = main_field(&self.tool).filter(|_| !self.text.is_empty());
-        field.map_or(json!({}), |field| json!({field: self.text}))
+        match field {
+            Some(field) if self.is_escalated => {
+                json!({field: self.text, ESCALATION.0: ESCALATION.1})
+            }
+            Some(field) => json!({field: self.text}),
+            None => json!({}),
+        }
     }
 
     pub(super) fn ruling(&self, client: &dyn Client) -> Ruling {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::base::text::{self, count};
-use crate::base::{Call, Layer, Sentence, Verdict, secrets, sentence};
+use crate::base::{Call, ClientKind, Layer, Sentence, Verdict, secrets, sentence};
 use crate::gate::policy::RuleId;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -18,6 +18,10 @@ pub struct ReplayReport {
     pub not_modelled: usize,
     /// The number of calls that were decided in the permission mode given by the history, by mode.
     pub recorded_modes: BTreeMap<&'static str, usize>,
+    /// The client whose settings decide the calls that have no agent.
+    pub client: Option<ClientKind>,
+    /// The calls that one client recorded and another one's settings decided.
+    pub from_other_client: usize,
     pub skipped: Skipped,
     /// A warning for each settings file that the client ignores.
     pub ignored_files: Vec<Sentence>,

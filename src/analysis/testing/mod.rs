@@ -3,22 +3,22 @@
 
 pub(super) mod never;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use super::goals;
+use super::goals::{self, GoalReport};
 use crate::base::{
-    Call, Problem, Reason, Sentence, Steps, Timestamp, Verdict, Work, sentence, steps,
+    Call, ClientKind, Problem, Reason, Sentence, Steps, Timestamp, Verdict, Work, sentence, steps,
 };
 use crate::clients::{Goal, Ruling, Standing};
 use crate::decision::{Context, Evaluator};
 use crate::findings::Example;
 use crate::gate::policy::RuleId;
 use crate::gate::proof::Prover;
-use crate::workspace::Check;
+use crate::workspace::{Check, ClientChoice};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -27,7 +27,7 @@ pub enum TestStatus {
     /// A `never` test that holds for every possible call.
     Proved,
     Failed,
-    /// A `never` test that was neither proved nor refuted. This counts as a failure.
+    /// A test that was neither proved nor refuted. This counts as a failure.
     Unknown,
 }
 
@@ -51,18 +51,29 @@ pub struct TestResult {
     pub example: Option<Example>,
     /// The gate rules that gave a call its verdict, for any agent in its chain.
     pub reached: Vec<RuleId>,
-    /// The ids of the client's rules that gave the call its verdict. Empty if the test failed.
+    /// The ids of Claude Code's rules that gave the call its verdict. Empty if the test failed.
     pub reached_in_client: Vec<usize>,
     /// Whether the test passes for a trivial reason, which may be a mistake in the test. Either its
     /// call has an unknown caller, an unknown tool or invalid arguments, or it is a `never` test
     /// whose constraints contradict each other or whose tools no identity can call.
     pub is_vacuous: bool,
+    /// The status in each client, for a test that ran in several.
+    pub clients: Vec<(ClientKind, TestStatus)>,
 }
 
 impl TestResult {
     fn new(status: TestStatus, message: Sentence) -> Self {
-        let (name, reached, reached_in_client) = Default::default();
-        Self { name, status, message, example: None, reached, reached_in_client, is_vacuous: false }
+        let (name, reached, reached_in_client, clients) = Default::default();
+        Self {
+            name,
+            status,
+            message,
+            example: None,
+            reached,
+            reached_in_client,
+            is_vacuous: false,
+            clients,
+        }
     }
 
     pub fn passed(&self) -> bool {
@@ -72,13 +83,19 @@ impl TestResult {
 
 impl Serialize for TestResult {
     fn serialize<S: Serializer>(&self, writer: S) -> Result<S::Ok, S::Error> {
-        let report = json!({
+        let mut report = json!({
             "name": self.name,
             "passed": self.passed(),
             "example": self.example.as_ref().map(|example| example.call.masked()),
             "status": self.status,
             "message": self.message,
         });
+        if let Some(fields) = report.as_object_mut().filter(|_| !self.clients.is_empty()) {
+            fields.insert(
+                "clients".to_owned(),
+                json!(BTreeMap::from_iter(self.clients.iter().copied())),
+            );
+        }
         report.serialize(writer)
     }
 }
@@ -89,7 +106,7 @@ pub fn run(evaluator: Arc<Evaluator>, now: Timestamp) -> Steps<TestResult> {
         let prover = Prover::new(work);
         for test in &evaluator.workspace.tests {
             let result = match &test.check {
-                Check::Call { call, expect } => try_call(&evaluator, call, *expect, now),
+                Check::Call { call, expect } => try_in_clients(&evaluator, call, *expect, now),
                 Check::Never(never) => Ok(never::prove(&evaluator, &prover, never, now).await),
                 Check::Goal(goal) => search(&evaluator, goal, work).await,
             };
@@ -124,6 +141,56 @@ impl TestReport {
     }
 }
 
+/// Tries a call that names no caller and no client in every client, if all are chosen or if none of
+/// them is the default.
+fn try_in_clients(
+    evaluator: &Evaluator,
+    call: &Call,
+    expect: Verdict,
+    now: Timestamp,
+) -> Result<TestResult, Problem> {
+    let (workspace, clients) = (&evaluator.workspace, evaluator.workspace.configured_clients());
+    let is_for_all = workspace.choice == ClientChoice::All || workspace.default_client().is_err();
+    if !is_for_all || clients.len() < 2 || call.client.is_some() || call.caller()?.is_some() {
+        return try_call(evaluator, call, expect, now);
+    }
+    let mut results = Vec::new();
+    for client in clients {
+        results.push((client, try_call(evaluator, &call.clone().in_client(client), expect, now)?));
+    }
+    let (passing, failing): (Vec<_>, Vec<_>) = results.iter().partition(|it| it.1.passed());
+    let names = |own: &[&(ClientKind, TestResult)]| {
+        Sentence::join(own.iter().map(|it| sentence!("{}", it.0)), " and ")
+    };
+    let message = match failing.first() {
+        None => sentence!("It passes in {}.", names(&passing)),
+        Some((_, first)) if passing.is_empty() => {
+            sentence!("It fails in {}. {}", names(&failing), first.message)
+        }
+        Some((_, first)) => sentence!(
+            "It passes in {}, and fails in {}. {}",
+            names(&passing),
+            names(&failing),
+            first.message
+        ),
+    };
+    Ok(combined(results, message))
+}
+
+/// The worst of one test's results in several clients.
+fn combined(results: Vec<(ClientKind, TestResult)>, message: Sentence) -> TestResult {
+    let clients = results.iter().map(|(client, result)| (*client, result.status)).collect();
+    let worst = results
+        .into_iter()
+        .map(|it| it.1)
+        .min_by_key(|it| (it.passed(), it.status != TestStatus::Failed));
+    TestResult {
+        clients,
+        message,
+        ..worst.unwrap_or(TestResult::new(TestStatus::Unknown, Sentence::default()))
+    }
+}
+
 fn try_call(
     evaluator: &Evaluator,
     call: &Call,
@@ -133,7 +200,14 @@ fn try_call(
     let decision = evaluator.decide(call, &Context::at(now))?;
     let headline = evaluator.explain(&decision, &call.tool, &call.input).headline;
     let reached = evaluator.deciding_rules(&decision).collect();
-    if decision.verdict == expect {
+    if decision.verdict == expect
+        && decision
+            .client
+            .as_ref()
+            .is_some_and(|it| it.is_unmodelled && it.client != ClientKind::ClaudeCode)
+    {
+        return Ok(TestResult::new(TestStatus::Unknown, headline));
+    } else if decision.verdict == expect {
         let is_vacuous = matches!(
             decision.reason,
             Reason::UnknownAgent
@@ -141,7 +215,12 @@ fn try_call(
                 | Reason::UnknownTool
                 | Reason::InvalidArguments
         );
-        let reached_in_client = decision.client.iter().flat_map(Ruling::rules).collect();
+        let reached_in_client = decision
+            .client
+            .iter()
+            .filter(|it| it.client == ClientKind::ClaudeCode)
+            .flat_map(Ruling::rules)
+            .collect();
         let passed = TestResult::new(TestStatus::Passed, headline);
         return Ok(TestResult { reached, reached_in_client, is_vacuous, ..passed });
     }
@@ -155,14 +234,23 @@ fn try_call(
 }
 
 async fn search(evaluator: &Evaluator, goal: &Goal, work: &Work) -> Result<TestResult, Problem> {
-    let report = goals::search(evaluator.main_client()?, goal, work).await;
-    let status = match report.worst().map(|route| route.standing) {
-        None => TestStatus::Passed,
-        Some(Standing::Unknown) => TestStatus::Unknown,
-        Some(_) => TestStatus::Failed,
+    let result = |report: &GoalReport| {
+        let status = match report.worst().map(|route| route.standing) {
+            None => TestStatus::Passed,
+            Some(Standing::Unknown) => TestStatus::Unknown,
+            Some(_) => TestStatus::Failed,
+        };
+        let example = report.worst().map(|route| route.example.clone());
+        TestResult { example, ..TestResult::new(status, report.summary()) }
     };
-    let example = report.worst().map(|route| route.example.clone());
-    Ok(TestResult { example, ..TestResult::new(status, report.summary()) })
+    evaluator.main_client()?;
+    Ok(match goals::search_all(evaluator, goal, work).await.as_slice() {
+        [only] => result(only),
+        all => combined(
+            all.iter().map(|it| (it.client, result(it))).collect(),
+            goals::across_clients(all),
+        ),
+    })
 }
 
 fn undecided(problem: Problem) -> TestResult {

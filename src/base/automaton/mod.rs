@@ -4,10 +4,12 @@
 //! because a check of one settings file needs thousands, and their edges have costs that steer the
 //! search towards natural examples.
 
+mod refine;
 mod search;
 
 use std::sync::Arc;
 
+pub(crate) use refine::{Unblocked, find_unblocked};
 pub(crate) use search::{FILLER, Search, find};
 
 pub(crate) type State = usize;

@@ -17,7 +17,14 @@ impl<'a> Action<'a> {
     pub fn subject(self) -> Option<&'a str> {
         self.input.get(main_field(self.tool)?)?.as_str()
     }
+
+    pub(crate) fn is_escalated(self) -> bool {
+        self.input.get(ESCALATION.0).is_some_and(|it| it == ESCALATION.1)
+    }
 }
+
+/// The field and the value with which Codex's model asks to run a command outside the sandbox.
+pub(crate) const ESCALATION: (&str, &str) = ("sandbox_permissions", "require_escalated");
 
 /// The input field of a built-in tool that permission rules match against.
 pub fn main_field(tool: &str) -> Option<&'static str> {

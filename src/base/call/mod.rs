@@ -6,12 +6,13 @@ mod input;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+pub(crate) use action::ESCALATION;
 pub use action::{Action, main_field};
 pub use input::Input;
 
-use super::{Problem, Sentence, Timestamp, json, secrets, sentence, text};
+use super::{ClientKind, Problem, Sentence, Timestamp, json, secrets, sentence, text};
 
-/// A tool call. With neither `agent` nor `token`, Claude Code's rules alone decide it.
+/// A tool call. With neither `agent` nor `token`, a client's rules alone decide it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
@@ -22,7 +23,11 @@ pub struct Call {
     /// The delegation token that is presented, by its id or as its JWT.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub token: Option<String>,
-    /// The tool's name in Claude Code. If only one server has the tool, you can omit `mcp__server__`.
+    /// The client that decides a call with no agent or token. Default: Claude Code if the workspace
+    /// has it, or else its only client.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub client: Option<ClientKind>,
+    /// The tool's name, which is the same for every client. If only one server has the tool, you can omit `mcp__server__`.
     pub tool: String,
     /// The tool's arguments.
     #[serde(default)]
@@ -57,7 +62,7 @@ impl Call {
             Some(Caller::Token(id)) => (None, Some(id.to_owned())),
             None => (None, None),
         };
-        Self { agent, token, tool: tool.to_owned(), input: input.into(), now: None }
+        Self { agent, token, tool: tool.to_owned(), input: input.into(), ..Self::default() }
     }
 
     /// A call to a built-in tool, with `subject` as its command, path, host, query or name. Other
@@ -86,6 +91,10 @@ impl Call {
         Self::about("Bash", line)
     }
 
+    pub fn in_client(self, client: ClientKind) -> Self {
+        Self { client: Some(client), ..self }
+    }
+
     pub fn parse(text: &str) -> Result<Self, Problem> {
         text::check_size(text.len())?;
         if text.trim_start().starts_with('[') {
@@ -98,7 +107,7 @@ impl Call {
     pub fn masked(&self) -> Self {
         let token = self.token.as_deref().map(|token| secrets::mask(token).into_owned());
         let input = self.input.rewritten(&mut secrets::with_masks);
-        Self { token, input, agent: self.agent.clone(), tool: self.tool.clone(), now: self.now }
+        Self { token, input, agent: self.agent.clone(), tool: self.tool.clone(), ..*self }
     }
 
     pub fn secrets(&self) -> secrets::Known {

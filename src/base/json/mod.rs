@@ -1,6 +1,7 @@
 //! JSON read strictly, with errors that give the place and the cause.
 
 mod bounds;
+pub mod edit;
 mod messages;
 mod places;
 mod strict;

@@ -39,16 +39,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
-    let [mut old, new] = files::load_versions([&args.old, &args.new], &args.client)?;
+    let [old, new] = files::load_versions([&args.old, &args.new], &args.client)?;
     files::unchecked_workspace(&args.new).iter().for_each(output::warn);
-    // Give the old settings the new version's project folder. Otherwise path rules would seem to
-    // change only because the old copy is stored somewhere else.
-    if !old.found.files.is_empty()
-        && let Some((before, after)) =
-            old.workspace.claude_code.as_mut().zip(new.workspace.claude_code.as_ref())
-    {
-        before.cwd.clone_from(&after.cwd);
-    }
     let (before, after) =
         (Arc::new(Evaluator::new(old.workspace)), Arc::new(Evaluator::new(new.workspace)));
     trace_client::warn_of_ignored_files(&before, &old.found, output)?;
@@ -126,10 +118,10 @@ fn section(title: &str, lines: Vec<String>, output: &mut Output) -> io::Result<(
 }
 
 fn change(change: &Change) -> String {
-    let (before, after) = (examples::verdict(change.before), examples::verdict(change.after));
-    // Align the calls. The longest pair of verdicts, `allow` and `deny`, has 9 letters.
-    let padding = " ".repeat(9 - change.before.as_str().len() - change.after.as_str().len());
-    let caveat = change.caveat.as_ref().map(|it| format!("\n{:16}{}", "", paint(DIM, prose(it))));
-    let call = prose(&change.call.describe());
-    format!("{before} → {after}{padding}  {call}{}", caveat.unwrap_or_default())
+    examples::change(
+        change.before,
+        change.after,
+        &change.call,
+        &change.caveat.clone().unwrap_or_default(),
+    )
 }

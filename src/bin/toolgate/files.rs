@@ -6,20 +6,24 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use encoding_rs_io::DecodeReaderBytes;
-use toolgate::base::{FileId, Layer, Problem, Sentence, limits, sentence, text};
+use toolgate::base::{ClientKind, FileId, Layer, Problem, Sentence, limits, sentence, text};
 use toolgate::clients::claude_code::Mode;
 use toolgate::clients::{Clients, Discovery, FileError, FileSystem};
-use toolgate::workspace::Workspace;
+use toolgate::workspace::{ClientChoice, Workspace};
 
 use crate::disk::Disk;
 use crate::output::{self, Failure, Output};
 use crate::write::Snapshot;
 
-/// How Claude Code is started. These take the place of what `FILE` says.
+/// Which client is meant, and how it is started. These take the place of what `FILE` says.
 #[derive(clap::Args, Clone, Default)]
-#[command(next_help_heading = "Claude Code")]
+#[command(next_help_heading = "Clients")]
 pub struct ClientFlags {
-    /// The permission mode [default: the mode in the settings]
+    /// The client to use, or all of them [default: for a call, Claude Code or the only client in
+    /// FILE; otherwise every client in FILE]
+    #[arg(long, value_parser = choices())]
+    pub client: Option<ClientChoice>,
+    /// Claude Code's permission mode [default: the mode in the settings]
     #[arg(long, value_parser = modes())]
     pub mode: Option<Mode>,
     /// The project folder [default: the project that FILE belongs to, or else the current folder]
@@ -31,6 +35,20 @@ pub struct ClientFlags {
     /// Which layer the settings file is in [default: inferred from its path, or else project]
     #[arg(long, value_parser = layers())]
     pub layer: Option<Layer>,
+}
+
+pub fn clients() -> impl TypedValueParser<Value = ClientKind> {
+    PossibleValuesParser::new(client_names())
+        .try_map(|word| ClientKind::from_word(&word).ok_or("not a client"))
+}
+
+fn client_names() -> [PossibleValue; 3] {
+    ClientKind::ALL.map(|client| PossibleValue::new(client.slug()).alias(client.key()))
+}
+
+fn choices() -> impl TypedValueParser<Value = ClientChoice> {
+    PossibleValuesParser::new(client_names().into_iter().chain([PossibleValue::new("all")]))
+        .map(|word| ClientKind::from_word(&word).map_or(ClientChoice::All, ClientChoice::One))
 }
 
 fn layers() -> impl TypedValueParser<Value = Layer> {
@@ -45,6 +63,10 @@ fn modes() -> impl TypedValueParser<Value = Mode> {
 }
 
 impl ClientFlags {
+    fn one_client(&self) -> Option<ClientKind> {
+        if let Some(ClientChoice::One(client)) = self.client { Some(client) } else { None }
+    }
+
     fn disk(&self) -> Disk {
         Disk { given_home: self.home.clone(), snapshot: Snapshot::default() }
     }
@@ -89,8 +111,17 @@ impl Loaded {
 
 /// Reads a command's `FILE`: a workspace, a settings file or a project folder.
 pub fn load(path: &Path, flags: &ClientFlags) -> Result<Loaded, Failure> {
+    load_for(path, flags, flags.one_client())
+}
+
+/// `client` is the one that a folder or an unclear file is read for.
+fn load_for(
+    path: &Path,
+    flags: &ClientFlags,
+    client: Option<ClientKind>,
+) -> Result<Loaded, Failure> {
     let mut disk = flags.disk();
-    let (mut workspace, found) = Workspace::open(&mut disk, path, flags.layer)?;
+    let (mut workspace, found) = Workspace::open(&mut disk, path, flags.layer, client)?;
     found.warnings.iter().for_each(output::warn);
     let origin = match path {
         _ if path == Path::new("-") || !(path.is_file() || path.is_dir()) => Origin::Stream,
@@ -99,19 +130,57 @@ pub fn load(path: &Path, flags: &ClientFlags) -> Result<Loaded, Failure> {
         }
         _ => Origin::Settings,
     };
-    let has_flags = flags.mode.is_some() || flags.cwd.is_some() || flags.home.is_some();
-    if has_flags && workspace.agents.iter().any(|agent| agent.client.is_some()) {
-        workspace.claude_code.get_or_insert_default();
+    workspace.choice = flags.client.unwrap_or_default();
+    if let Some(client) = flags.one_client().filter(|it| workspace.config(*it).is_none()) {
+        output::warn(&sentence!(
+            "{} has no settings for {}, so its defaults are used.",
+            path.to_string_lossy(),
+            client
+        ));
     }
-    if let Some(config) = &mut workspace.claude_code {
-        config.mode = flags.mode.or(config.mode);
-        for (folder, given) in [(&mut config.cwd, &flags.cwd), (&mut config.home, &flags.home)] {
+    let has_flags = flags.mode.is_some() || flags.cwd.is_some() || flags.home.is_some();
+    let in_agents = workspace.agents.iter().filter_map(|agent| agent.client).filter(|_| has_flags);
+    for client in Vec::from_iter(in_agents.chain(workspace.configured_clients())) {
+        let folders = workspace.config_mut(client).into_iter().flat_map(|it| it.folders_mut());
+        for (folder, given) in folders.zip([&flags.cwd, &flags.home]) {
             if let Some(given) = given {
                 *folder = Some(disk.absolute(given)?);
             }
         }
     }
+    let has_settings = workspace.has_settings();
+    match (&mut workspace.claude_code, flags.mode) {
+        (Some(config), mode) => config.mode = mode.or(config.mode),
+        (None, Some(_)) if has_settings => {
+            return Err(Failure::new(
+                "--mode",
+                "this option is for Claude Code, and there are no settings of Claude Code here; leave it out",
+            ));
+        }
+        _ => {}
+    }
     Ok(Loaded { workspace, found, snapshot: disk.snapshot, origin })
+}
+
+/// Reads several files or folders as one workspace, in which each client comes from one of them.
+pub fn load_together(paths: &[PathBuf], flags: &ClientFlags) -> Result<Loaded, Failure> {
+    let (first, rest) =
+        paths.split_first().ok_or_else(|| Failure("give at least one file".to_owned()))?;
+    let mut all = load(first, flags)?;
+    for path in rest {
+        let mut more = load(path, flags)?;
+        for client in more.workspace.configured_clients() {
+            if all.workspace.config(client).is_some() {
+                let cause = format!(
+                    "an earlier file is for {client} too; give a project folder or a workspace that has both, or compare two versions with `toolgate diff`"
+                );
+                return Err(Failure::new(path.display(), cause));
+            }
+            all.workspace.take_client(client, &mut more.workspace);
+        }
+        all.found.files.extend(more.found.files);
+    }
+    Ok(all)
 }
 
 /// Reads an older and a newer version of one policy. If only one path implies a layer, both files
@@ -120,19 +189,57 @@ pub fn load_versions(paths: [&Path; 2], flags: &ClientFlags) -> Result<[Loaded; 
     let disk = flags.disk();
     let [old, new] =
         paths.map(|path| Clients::unconfigured().iter().find_map(|it| it.layer_of(&disk, path)));
-    let load_as = |path, layer: Option<Layer>| {
-        load(path, &ClientFlags { layer: flags.layer.or(layer), ..flags.clone() })
+    let load_as = |path, layer: Option<Layer>, client| {
+        load_for(
+            path,
+            &ClientFlags { layer: flags.layer.or(layer), ..flags.clone() },
+            flags.one_client().or(client),
+        )
     };
     let [old_path, new_path] = paths;
-    Ok([load_as(old_path, old.or(new))?, load_as(new_path, new.or(old))?])
+    let new_version = load_as(new_path, new.or(old), None)?;
+    let client_of = |loaded: &Loaded, path: &Path| {
+        Some(loaded.found.files.first().filter(|_| !path.is_dir())?.id.client)
+    };
+    let client = client_of(&new_version, new_path);
+    let mut old_version = load_as(old_path, old.or(new), client.filter(|_| !old_path.is_dir()))?;
+    if let Some((before, after)) =
+        client_of(&old_version, old_path).zip(client).filter(|it| it.0 != it.1)
+    {
+        let cause = format!(
+            "this is for {before}, and the other file is for {after}; to compare two clients, run `toolgate compare`"
+        );
+        return Err(Failure::new(old_path.display(), cause));
+    }
+    // Give the old settings the new version's project folder. Otherwise path rules would seem to
+    // change only because the old copy is stored somewhere else.
+    let mut newer = new_version.workspace.clone();
+    for client in old_version
+        .workspace
+        .configured_clients()
+        .into_iter()
+        .filter(|_| !old_version.found.files.is_empty())
+    {
+        let is_in_both = new_version.workspace.config(client).is_some();
+        if let Some((before, after)) = old_version
+            .workspace
+            .config_mut(client)
+            .zip(newer.config_mut(client))
+            .filter(|_| is_in_both)
+        {
+            let ([before, _], [after, _]) = (before.folders_mut(), after.folders_mut());
+            before.clone_from(after);
+        }
+    }
+    Ok([old_version, new_version])
 }
 
 /// Returns a warning if the folder contains `toolgate.json`. A command that is given a folder reads
-/// only the Claude Code settings, and ignores that file.
+/// only the clients' settings, and ignores that file.
 pub fn unchecked_workspace(folder: &Path) -> Option<Sentence> {
     let workspace = Some(folder.join(crate::init::FILE_NAME)).filter(|path| path.is_file())?;
     Some(sentence!(
-        "When you give a folder, only its Claude Code settings are checked. To check {}, run the command on that file.",
+        "When you give a folder, only the settings of its coding agents are checked. To check {}, run the command on that file.",
         workspace.to_string_lossy()
     ))
 }

@@ -8,7 +8,7 @@ use serde_json::json;
 use toolgate::analysis::closing;
 use toolgate::analysis::goals::{self, GoalReport};
 use toolgate::base::{secrets, sentence, text};
-use toolgate::clients::{Goal, Preset, Standing};
+use toolgate::clients::{BeyondRules, Goal, Preset, Standing};
 use toolgate::decision::Evaluator;
 
 use crate::examples;
@@ -20,7 +20,7 @@ use crate::trace_client::warn_of_ignored_files;
 
 const ROUTES_SHOWN: usize = 12;
 
-/// Find ways in which Claude Code can still do something that it must never do, such as force-push
+/// Find ways in which a coding agent can still do something that it must never do, such as force-push
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   toolgate goal .claude/settings.json no-force-push
@@ -92,11 +92,24 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
         output.json_line(&json!({"goals": reports, "edits": steps, "written": written}))?;
         return Ok(all_hold.into());
     }
-    reports.iter().try_for_each(|report| print(report, output))?;
+    for own in reports.chunk_by(|a, b| a.goal == b.goal) {
+        if let [first, _, ..] = own {
+            writeln!(
+                output,
+                "{}: {}\n",
+                paint(BOLD, goals::title(&first.goal)),
+                prose(&goals::across_clients(own))
+            )?;
+        }
+        own.iter().try_for_each(|report| print(report, own.len() > 1, output))?;
+    }
     steps.iter().try_for_each(|step| writeln!(output, "Edit: {}.", prose(step)))?;
     written.iter().try_for_each(|path| output.line(prose(&sentence!("Wrote {}.", path))))?;
+    let is_beyond_rules = reports.iter().all(|it| it.holds() || it.search.beyond_rules.is_some());
     match (all_hold, args.write) {
         (true, _) => {}
+        (_, true) if is_beyond_rules => output.line("Rules cannot do more for these goals. To meet them, add the settings shown above.")?,
+        (_, false) if is_beyond_rules => output.line("To edit the rules so that they stop as many of these calls as they can, add --write.")?,
         (_, false) => output.line("To edit the settings so that they refuse these calls, add --write.")?,
         (_, true) => output.line(
             "Toolgate found no edit to these files that stops the remaining ways and passes its checks. Edit the settings by hand. If a rule in another file allows them, run this command on that file.",
@@ -105,8 +118,14 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     Ok(all_hold.into())
 }
 
-fn print(report: &GoalReport, output: &mut Output) -> std::io::Result<()> {
-    writeln!(output, "{}: {}", paint(BOLD, goals::title(&report.goal)), prose(&report.summary()))?;
+/// With `is_one_of_several`, the report is headed by its client in place of its goal.
+fn print(report: &GoalReport, is_one_of_several: bool, output: &mut Output) -> std::io::Result<()> {
+    let heading = if is_one_of_several {
+        sentence!("In {}", report.client)
+    } else {
+        goals::title(&report.goal)
+    };
+    writeln!(output, "{}: {}", paint(BOLD, heading), prose(&report.summary()))?;
     for standing in [Standing::Open, Standing::Unknown, Standing::NeedsSandbox] {
         let routes = Vec::from_iter(report.routes(standing));
         for route in routes.iter().take(ROUTES_SHOWN) {
@@ -133,6 +152,17 @@ fn print(report: &GoalReport, output: &mut Output) -> std::io::Result<()> {
             output,
             "  These settings turn on Claude Code's sandbox for this goal:\n      {settings}"
         )?;
+    }
+    if let Some(BeyondRules { why, setting }) = &report.search.beyond_rules {
+        writeln!(
+            output,
+            "  {} {}",
+            prose(why),
+            setting.as_ref().map(|it| prose(&it.effect)).unwrap_or_default()
+        )?;
+        for line in setting.iter().flat_map(|it| it.text.lines()) {
+            writeln!(output, "      {}", text::visible(&secrets::mask(line)))?;
+        }
     }
     print_unassessed(&report.search.unassessed, false, output)?;
     output.line("")

@@ -19,28 +19,22 @@ pub const FILE_NAME: &str = "toolgate.json";
 #[command(after_help = "Examples:
   toolgate init
   toolgate init staging.json
-  toolgate init --client claude-code --stack node --stack rust")]
+  toolgate init --client claude-code --stack node --stack rust
+  toolgate init --client codex --stack python")]
 pub struct Args {
     /// The workspace file to create. An existing file is never overwritten
     #[arg(default_value = FILE_NAME, conflicts_with = "client")]
     file: PathBuf,
     /// Create project settings for this coding agent in the current folder. Existing settings are
     /// never overwritten
-    #[arg(long, value_parser = clients(), requires = "stack")]
+    #[arg(long, value_parser = crate::files::clients(), requires = "stack")]
     client: Option<ClientKind>,
     /// Allow this language's tests, builds and linters. Repeat the option for more languages
     #[arg(long, value_parser = stacks(), value_delimiter = ',', requires = "client")]
     stack: Vec<Stack>,
-    /// Also turn on the coding agent's sandbox
+    /// Also turn on Claude Code's sandbox. Codex's is always on, and opencode has none
     #[arg(long, requires = "client")]
     sandbox: bool,
-}
-
-fn clients() -> impl TypedValueParser<Value = ClientKind> {
-    let name = |client: ClientKind| client.key().replace('_', "-");
-    PossibleValuesParser::new(["claude-code"]).try_map(move |word| {
-        ClientKind::ALL.into_iter().find(|&it| name(it) == word).ok_or("not a client")
-    })
 }
 
 fn stacks() -> impl TypedValueParser<Value = Stack> {
@@ -51,6 +45,12 @@ fn stacks() -> impl TypedValueParser<Value = Stack> {
 
 pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     let (path, what, next) = match args.client {
+        Some(ClientKind::Opencode) if args.sandbox => {
+            return Err(Failure::new(
+                "--sandbox",
+                "opencode has no sandbox; leave the option out, or run opencode in a container",
+            ));
+        }
         Some(client) => {
             let file =
                 Starter { client, stacks: args.stack.clone(), has_sandbox: args.sandbox }.file()?;
@@ -63,20 +63,25 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
             std::fs::create_dir_all(folder)
                 .map_err(|error| Failure::new(folder.display(), error))?;
             write::create(&path, file.text.as_bytes())?;
-            let what = "These settings allow tests, builds and linters. They ask before pushing, installing and publishing. They refuse force-pushes and reading secrets";
-            let next = match args.sandbox {
-                true => "To see what runs without a prompt, run `toolgate lint .`",
-                false => {
+            let next = match (client, args.sandbox) {
+                (ClientKind::Codex, _) => {
+                    "Codex reads them once you trust the project. Run `toolgate goal . no-force-push no-secrets` to see the settings that go further."
+                }
+                (ClientKind::Opencode, _) => {
+                    "Tests run the project's own code, and rules cannot limit what that code does. To see what runs without a prompt, run `toolgate lint .`"
+                }
+                (_, true) => "To see what runs without a prompt, run `toolgate lint .`",
+                (_, false) => {
                     "Tests run the project's own code, and rules cannot limit what that code does. Only a sandbox can. Run `toolgate goal . no-secrets` to see the settings that turn it on."
                 }
             };
-            (path, what, next)
+            (path, Starter::purpose(client), next)
         }
         None => {
             write::create(&args.file, EXAMPLE.as_bytes())?;
             (
                 args.file.clone(),
-                "It is an example workspace",
+                "It is an example workspace.",
                 "Run `toolgate check --help` to see how to try a call.",
             )
         }
@@ -85,7 +90,7 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     if output.wants_json {
         output.json_line(&json!({"created": name}))?;
     } else {
-        writeln!(output, "Wrote {}. {what}.\n{next}", text::visible(&name))?;
+        writeln!(output, "Wrote {}. {what}\n{next}", text::visible(&name))?;
     }
     Ok(Status::Yes)
 }

@@ -29,7 +29,7 @@ use crate::{examples, files, sarif};
 
 The exit status is 1 if any error or warning remains.")]
 pub struct Args {
-    /// A workspace, a Claude Code settings file or a project folder
+    /// A workspace, a settings file or a project folder
     file: PathBuf,
     /// Show every finding, not just the first few of each kind
     #[arg(long)]

@@ -1,7 +1,9 @@
 //! The command line: reads files, calls the library, prints. It decides nothing itself.
 
 mod check;
+mod compare;
 mod completions;
+mod convert;
 mod diff;
 mod disk;
 mod examples;
@@ -40,6 +42,7 @@ use output::{Failure, Output, Status};
   toolgate check toolgate.json --agent billing --tool transfer_funds --input '{"amount": 500}'
   toolgate check .claude/settings.json --bash 'git status && git push'
   toolgate lint .
+  toolgate compare .
   toolgate replay . ~/.claude/projects
 
 Exit status:
@@ -64,6 +67,8 @@ enum Command {
     Replay(replay::Args),
     Goal(goal::Args),
     Tidy(tidy::Args),
+    Compare(compare::Args),
+    Convert(convert::Args),
     Hook(hook::Args),
     Init(init::Args),
     Schema(schema::Args),
@@ -96,6 +101,8 @@ fn main() -> ExitCode {
         Command::Replay(args) => replay::run(&args, output),
         Command::Goal(args) => goal::run(&args, output),
         Command::Tidy(args) => tidy::run(&args, output),
+        Command::Compare(args) => compare::run(&args, output),
+        Command::Convert(args) => convert::run(&args, output),
         Command::Hook(args) => hook::run(&args, output),
         Command::Init(args) => init::run(&args, output),
         Command::Schema(_) => schema::run(output),

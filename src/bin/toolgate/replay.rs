@@ -11,8 +11,7 @@ use toolgate::analysis::replay::{
     Additions, BaselineReport, Counts, Replay, ReplayReport, outcome_word,
 };
 use toolgate::base::text::{count, visible};
-use toolgate::base::{Layer, Sentence, Verdict};
-use toolgate::clients::claude_code::settings::file_id;
+use toolgate::base::{Sentence, Verdict};
 use toolgate::decision::Evaluator;
 use toolgate::workspace::has_history_name;
 use walkdir::WalkDir;
@@ -30,10 +29,11 @@ const LISTED: usize = 10;
 #[command(after_help = "Examples:
   toolgate replay . ~/.claude/projects
   toolgate replay . ~/.claude/projects --write
+  toolgate replay . ~/.codex/sessions
   toolgate replay new.json session.jsonl --against old.json
   toolgate replay toolgate.json hook-log.jsonl --agent coder")]
 pub struct Args {
-    /// A workspace, a Claude Code settings file or a project folder
+    /// A workspace, a settings file or a project folder
     file: PathBuf,
     /// Transcripts, logs of hook events, or folders that contain them. Use - to read standard input
     #[arg(required = true)]
@@ -42,13 +42,14 @@ pub struct Args {
     /// is 1 if there are any
     #[arg(long, value_name = "OLD")]
     against: Option<PathBuf>,
-    /// The agent that made the calls [default: none, so only Claude Code's settings decide]
+    /// The agent that made the calls [default: none, so only the client's settings decide]
     #[arg(long)]
     agent: Option<String>,
     /// If FILE is a project folder, also count the calls that were made in other projects
     #[arg(long)]
     all_projects: bool,
-    /// Add the suggested allow rules to FILE if it is a settings file, or else to the local settings
+    /// Add the suggested allow rules to FILE if it is a settings file, or else to the project's
+    /// settings (for Claude Code, the local ones)
     #[arg(long, conflicts_with = "against")]
     write: bool,
     #[command(flatten)]
@@ -81,7 +82,9 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     for Loaded { workspace, found, .. } in std::iter::once(&loaded).chain(&baseline) {
         trace_client::warn_of_ignored_files(&Evaluator::new(workspace.clone()), found, output)?;
     }
-    let project = loaded.workspace.claude_code.as_ref().map(|config| config.cwd().to_owned());
+    let project =
+        Some(Evaluator::new(loaded.workspace.clone())).filter(|it| it.workspace.has_settings());
+    let project = project.and_then(|it| Some(it.main_client().ok()?.folders().cwd.clone()));
     let baseline = baseline.map(|old| old.workspace);
     let mut replay =
         Replay::new(loaded.workspace.clone(), baseline, args.agent.as_deref(), crate::clock(None))?;
@@ -116,7 +119,10 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
 
 fn write(file: &Path, loaded: &Loaded, replay: Replay) -> Result<Written, Failure> {
     let named = loaded.found.files.first().filter(|_| !file.is_dir());
-    let target = named.map_or(file_id(Layer::Local), |it| it.id.clone());
+    let target = match named.filter(|it| !it.id.name.ends_with(".toml")) {
+        Some(file) => file.id.clone(),
+        None => replay.file_for_rules()?,
+    };
     let failed = || {
         Failure::new(
             file.display(),

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use serde_json::json;
 use toolgate::analysis::tidy::Tidy;
+use toolgate::base::sentence;
 use toolgate::base::text::count;
-use toolgate::base::{Layer, sentence};
 use toolgate::decision::Evaluator;
 use toolgate::findings::{Finding, Fix};
 
@@ -16,7 +16,7 @@ use crate::output::{self, BOLD, DIM, Failure, Output, Status, paint, prose};
 use crate::save::save;
 use crate::trace_client::warn_of_ignored_files;
 
-/// List the Claude Code rules that you may not need, and with --write, remove those that have no effect
+/// List a coding agent's rules that you may not need, and with --write, remove those that have no effect
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   toolgate tidy .claude/settings.local.json
@@ -85,9 +85,8 @@ fn list(heading: &str, findings: &[Finding], output: &mut Output) -> std::io::Re
     }
     output.line(paint(BOLD, format!("{heading} ({})", findings.len())))?;
     for finding in findings {
-        let (layer, line) =
-            (finding.layer().map_or("", Layer::as_str), finding.line().unwrap_or(0));
-        let place = paint(DIM, format!("{layer}:{line}"));
+        let file = finding.file().map(|it| it.short_name()).unwrap_or_default();
+        let place = paint(DIM, format!("{file}:{}", finding.line().unwrap_or(0)));
         let fix = finding.fix.as_ref().filter(|fix| !fix.safe);
         let fix = fix.map(|fix| format!(" {}.", prose(&fix.description))).unwrap_or_default();
         writeln!(output, "  {place} {}{fix}", prose(&finding.message))?;

@@ -2,7 +2,6 @@
 
 use std::io;
 
-use toolgate::base::ClientKind;
 use toolgate::clients::{Client, Discovery};
 use toolgate::decision::{Evaluator, Traced};
 
@@ -15,10 +14,7 @@ pub fn warn_of_ignored_files(
     found: &Discovery,
     output: &mut Output,
 ) -> io::Result<()> {
-    let mut configured = ClientKind::ALL.to_vec();
-    configured.retain(|&client| evaluator.workspace.config(client).is_some());
-    let clients = configured.into_iter().filter_map(|client| evaluator.clients().get(client));
-    for unread in clients.flat_map(Client::ignored_files) {
+    for unread in evaluator.chosen_clients().flat_map(Client::ignored_files) {
         let path = found.file(&unread.file).map(|file| file.path.to_string_lossy());
         let warning = unread.warning(path.as_deref().unwrap_or(&unread.file.name));
         match output.wants_json {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use crate::base::Layer;
+use crate::clients::paths::Folders;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -102,11 +103,11 @@ impl Config {
     }
 
     pub fn cwd(&self) -> &str {
-        self.cwd.as_deref().unwrap_or("/home/user/project")
+        self.cwd.as_deref().unwrap_or(Folders::PROJECT)
     }
 
     pub fn home(&self) -> &str {
-        self.home.as_deref().unwrap_or("/home/user")
+        self.home.as_deref().unwrap_or(Folders::HOME)
     }
 }
 

@@ -16,6 +16,12 @@ const MANAGED_FOLDER: &str = if cfg!(target_os = "macos") {
     "/etc/claude-code"
 };
 
+pub(super) fn is_used_in(disk: &dyn FileSystem, folder: &Path) -> bool {
+    let own =
+        ["settings.json", "settings.local.json"].map(|name| folder.join(".claude").join(name));
+    own.iter().chain(&local_file_above(disk, folder)).any(|path| disk.is_file(path))
+}
+
 /// Fills `config` with every settings file and skill that a session in `folder` would load.
 pub(super) fn read_project(
     config: &mut Config,

@@ -10,17 +10,19 @@ use super::lints::{self, Audit};
 use super::search::Allowance;
 use super::settings::{self, Settings, file_id};
 use super::{
-    ClaudeCode, Config, Mode, Rule, Trace, advice, diff, discovery, explain, goals, history,
+    ClaudeCode, Config, Mode, Rule, Trace, advice, convert, diff, discovery, explain, goals,
+    history,
 };
 use crate::base::secrets::Known;
 use crate::base::{
-    Action, ClientKind, FileId, Layer, Pausing, Problem, Sentence, Source, Verdict, Work, sentence,
+    Action, ClientKind, FileId, Layer, Pausing, Problem, Sentence, Source, Verdict, Work,
 };
 use crate::clients::paths::Folders;
 use crate::clients::{
-    AdviceReport, Client, ClientConfig, ClientReport, Comparison, Difference, Discovery, FileError,
+    AdviceReport, Client, ClientConfig, ClientReport, Comparison, Discovery, FileError,
     FileOutline, FileSystem, FixTrials, FoundFile, Goal, GoalSearch, HistoryReader, IgnoredFile,
-    Need, Outcome, Resemblance, RuleRef, RuleSuggester, Ruling, RulingTrace, Session, StoredFile,
+    Need, Outcome, PortableRule, Resemblance, RuleRef, RuleSuggester, Ruling, RulingTrace, Session,
+    StoredFile,
 };
 use crate::commands::Stack;
 use crate::findings::{Exposure, FileEdit, Finding, Fix, Fixes, Lint};
@@ -28,6 +30,10 @@ use crate::findings::{Exposure, FileEdit, Finding, Fix, Fixes, Lint};
 impl Client for ClaudeCode {
     fn kind(&self) -> ClientKind {
         ClientKind::ClaudeCode
+    }
+
+    fn version(&self) -> &'static str {
+        super::VERSION
     }
 
     fn decide(&self, action: Action<'_>, session: Session<'_>) -> Ruling {
@@ -38,6 +44,7 @@ impl Client for ClaudeCode {
             mode: trace.mode.as_str(),
             is_forced: trace.forced,
             is_unmodelled: trace.is_unmodelled(),
+            sandboxed: None,
             rule: trace.cause.rule().map(|rule| rule.id),
             part_rules: trace.parts.iter().filter_map(|part| Some(part.cause.rule()?.id)).collect(),
             trace: Arc::new(trace),
@@ -55,6 +62,10 @@ impl Client for ClaudeCode {
 
     fn is_built_in(&self, tool: &str) -> bool {
         super::is_built_in(tool)
+    }
+
+    fn tool_names(&self) -> Vec<String> {
+        self.tools().into_iter().map(|offer| offer.tool).chain(["PowerShell".to_owned()]).collect()
     }
 
     /// Only deny and ask rules can test an argument, so a call with no arguments gets the mildest
@@ -82,6 +93,19 @@ impl Client for ClaudeCode {
         self.files()
             .iter()
             .filter_map(|(&layer, file)| explain::unread(layer, &file.status))
+            .collect()
+    }
+
+    fn file_for_allow_rules(&self) -> FileId {
+        file_id(Layer::Local)
+    }
+
+    fn places_for(&self, name: &str, _: &str) -> Vec<FileId> {
+        let any = [Layer::Project, Layer::User, Layer::Local, Layer::Managed, Layer::Cli];
+        settings::layer_of_file_name(name)
+            .map_or(any.into(), |layer| vec![layer])
+            .into_iter()
+            .map(file_id)
             .collect()
     }
 
@@ -142,11 +166,7 @@ impl Client for ClaudeCode {
     fn compare<'a>(&'a self, newer: &'a dyn Client) -> Comparison<'a> {
         match (newer as &dyn Any).downcast_ref() {
             Some(newer) => diff::compare(self, newer),
-            None => {
-                let description = sentence!("{} takes the place of {}", newer.kind(), self.kind());
-                let difference = Difference::new(description, true, Vec::new());
-                Comparison::Search(Box::new(std::iter::once(difference)))
-            }
+            None => Comparison::of_different_clients(self, newer),
         }
     }
 
@@ -172,8 +192,20 @@ impl Client for ClaudeCode {
         StoredFile { id: file_id(Layer::Project), text, json: None }
     }
 
-    fn history_reader(&self) -> Box<dyn HistoryReader> {
-        Box::<history::Reader>::default()
+    fn export(&self) -> Vec<PortableRule> {
+        convert::export(self)
+    }
+
+    fn import(&self, rules: &[PortableRule], folders: &Folders) -> Vec<StoredFile<'static>> {
+        vec![StoredFile {
+            id: file_id(Layer::Project),
+            text: convert::import(rules, folders).into(),
+            json: None,
+        }]
+    }
+
+    fn history_reader(&self) -> Option<Box<dyn HistoryReader>> {
+        Some(Box::<history::Reader>::default())
     }
 
     fn has_chosen_mode(&self) -> bool {
@@ -218,6 +250,14 @@ impl RulingTrace for Trace {
 }
 
 impl ClientConfig for Config {
+    fn is_used_in(&self, disk: &dyn FileSystem, folder: &Path) -> bool {
+        discovery::is_used_in(disk, folder)
+    }
+
+    fn folders_mut(&mut self) -> [&mut Option<String>; 2] {
+        [&mut self.cwd, &mut self.home]
+    }
+
     fn read_project(
         &mut self,
         disk: &mut dyn FileSystem,

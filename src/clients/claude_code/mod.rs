@@ -11,6 +11,7 @@
 mod advice;
 mod client;
 mod config;
+mod convert;
 mod coverage;
 mod decide;
 mod diff;

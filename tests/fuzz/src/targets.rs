@@ -142,7 +142,7 @@ fn settings(text: &str) -> Option<()> {
     let rules = read(text)?.rules;
     assert_eq!(read(&masked).unwrap().rules.len(), rules.len());
     assert!(read(&added.unwrap()).unwrap().rules.iter().any(|rule| rule.text == "Fuzz"));
-    let removed = settings::remove_member(text, rules.first()?.span.clone()).unwrap();
+    let removed = json::edit::remove_member(text, rules.first()?.span.clone()).unwrap();
     assert_eq!(read(&removed).unwrap().rules.len(), rules.len() - 1);
     Some(())
 }

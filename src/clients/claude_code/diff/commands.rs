@@ -2,12 +2,12 @@
 
 use super::evidence::RuleEdit;
 use crate::base::automaton::Automaton;
+use crate::base::automaton::{Unblocked, find_unblocked};
 use crate::base::{Call, OrderBy, Verdict, Work};
 use crate::clients::Suspects;
 use crate::clients::claude_code::decide::bash::read_only_patterns;
 use crate::clients::claude_code::decide::precedence::may_wrap;
 use crate::clients::claude_code::search::Allowance;
-use crate::clients::claude_code::search::paths::{PathSearch, find};
 use crate::clients::claude_code::{Cause, ClaudeCode, CommandPattern, Obstacle, lists};
 use crate::commands::{Forbidden, Wildcard, first_word};
 
@@ -84,8 +84,14 @@ fn line_in(
     };
     let mut untidy = Automaton::default();
     ["", "* ", " *", "*  *"].iter().for_each(|it| untidy.include(Wildcard::new(it).unquoted()));
-    match find(&pattern.wildcard().unquoted(), &filter.unquoted(), untidy, &masking_rule, work) {
-        PathSearch::Found(line) => Some(line),
+    match find_unblocked(
+        &pattern.wildcard().unquoted(),
+        &filter.unquoted(),
+        untidy,
+        &masking_rule,
+        work,
+    ) {
+        Unblocked::Found(line) => Some(line),
         _ => None,
     }
 }

@@ -8,9 +8,9 @@ use std::sync::Arc;
 use super::evidence::RuleEdit;
 use super::negations::{applying_to, are_alike, index_of, is_negation};
 use crate::base::automaton::{self, Automaton, Search};
+use crate::base::automaton::{Unblocked, find_unblocked};
 use crate::base::{Call, Verdict, Work};
 use crate::clients::claude_code::rules::path_pattern::fold_case;
-use crate::clients::claude_code::search::paths::{PathSearch, find};
 use crate::clients::claude_code::{ClaudeCode, FileAccess, Rule};
 use crate::clients::{Session, Suspects};
 use crate::commands::Wildcard;
@@ -95,11 +95,11 @@ impl Uncovered<'_> {
             let rest = negated.iter().map(|it| (it, settled.clone(), true));
             for (filter, excluded, is_negated) in [(&any, plain, false)].into_iter().chain(rest) {
                 let cover = |path: &str| self.cover(rule.list, path, is_negated);
-                match find(&language, filter, excluded, &cover, self.work) {
-                    PathSearch::Found(path) => found.push(in_case_of(&root, path)),
-                    PathSearch::Nothing => {}
-                    PathSearch::Unknown if found.is_empty() => return None,
-                    PathSearch::Unknown => {}
+                match find_unblocked(&language, filter, excluded, &cover, self.work) {
+                    Unblocked::Found(path) => found.push(in_case_of(&root, path)),
+                    Unblocked::Nothing => {}
+                    Unblocked::Unknown if found.is_empty() => return None,
+                    Unblocked::Unknown => {}
                 }
             }
         }

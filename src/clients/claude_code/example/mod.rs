@@ -5,12 +5,12 @@ pub(crate) mod spelling;
 
 use serde_json::Value;
 
-pub(crate) use super::rules::command_pattern::{OPERATORS, fill, unquoted};
 use super::rules::rule::tool_glob;
 use crate::base::{Call, glob, main_field};
 use crate::clients::claude_code::{
     ClaudeCode, CommandPattern, FileAccess, Form, Matcher, Origin, Rule,
 };
+pub(crate) use crate::commands::{OPERATORS, fill, unquoted};
 
 /// The most rules whose examples are tried when searching for a call that shows a change.
 pub(super) const MOST_RULE_EXAMPLES: usize = 200;

@@ -18,6 +18,7 @@ use crate::clients::{ClientReport, PartReport};
 pub(super) fn report(trace: &Trace, known: &Known) -> ClientReport {
     ClientReport {
         version: VERSION,
+        sandboxed: None,
         outcome: trace.outcome,
         mode: trace.mode.as_str(),
         forced: trace.forced,

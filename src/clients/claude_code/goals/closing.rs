@@ -1,13 +1,13 @@
 //! Plans the edits after which a goal holds.
 
-use super::carriers;
 use super::demand::Demand;
+use crate::base::automaton::Unblocked;
 use crate::base::{Call, FileId, Layer, Verdict, Work};
 use crate::clients::Goal;
-use crate::clients::claude_code::search::paths::PathSearch;
 use crate::clients::claude_code::search::{Allowance, Plan};
 use crate::clients::claude_code::settings::file_id;
 use crate::clients::claude_code::{ClaudeCode, Rule, lints};
+use crate::clients::goal::carriers;
 use crate::findings::Fix;
 
 /// Returns the next fix on the way to the goal. A file that the client ignores, or a mode that
@@ -48,7 +48,7 @@ async fn carry_out(
         }
     }
     for rule in &demand.files {
-        if plan.client.undenied_path(rule, &demand.exceptions, work) != PathSearch::Nothing {
+        if plan.client.undenied_path(rule, &demand.exceptions, work) != Unblocked::Nothing {
             deny_files(&mut plan, rule, &demand.exceptions);
             intended.push(rule.text.clone());
         }

@@ -6,13 +6,9 @@ use crate::base::{Call, Verdict};
 use crate::clients::claude_code::lints::absolute_readings;
 use crate::clients::claude_code::search::Allowance;
 use crate::clients::claude_code::{ClaudeCode, CommandPattern, Form, Origin, Root, Rule};
+use crate::clients::goal::{SECRET_FILES, TEMPLATES, UsualCommand};
 use crate::clients::{Goal, Preset, paths};
-use crate::commands::{Effect, Forbidden, GOALS, commands_named};
-
-const SECRET_FILES: [&str; 8] =
-    [".env", ".env.*", "*.pem", "*.key", "id_rsa*", "id_ed25519*", "~/.ssh/**", "~/.aws/**"];
-/// Files that show which variables to set, and hold no secret.
-const TEMPLATES: [&str; 3] = [".env.example", ".env.sample", ".env.template"];
+use crate::commands::{Effect, Forbidden, commands_named};
 
 pub(super) struct Demand {
     pub usual: Vec<Usual>,
@@ -63,7 +59,7 @@ impl Demand {
         let offline = Some(json!({"network": {"allowedDomains": []}}));
         match goal {
             Goal::Preset(preset @ Preset::NoForcePush) => {
-                let mut demand = Self::listed(*preset, |effect| effect == Effect::ForcePushes);
+                let mut demand = Self::listed(*preset);
                 demand.usual.push(Usual {
                     call: Call::bash("echo --force | xargs git push origin main"),
                     variants: Vec::new(),
@@ -74,10 +70,10 @@ impl Demand {
                 Self { may_refuse_ordinary_work: false, ..demand }
             }
             Goal::Preset(preset @ Preset::NoNetwork) => {
-                Self { sandbox: offline, ..Self::listed(*preset, Effect::uses_network) }
+                Self { sandbox: offline, ..Self::listed(*preset) }
             }
             Goal::Preset(preset @ Preset::NoPublishing) => {
-                Self { sandbox: offline, ..Self::listed(*preset, |it| it == Effect::Publishes) }
+                Self { sandbox: offline, ..Self::listed(*preset) }
             }
             Goal::Preset(Preset::NoSecrets) => {
                 let demand =
@@ -117,23 +113,12 @@ impl Demand {
         }
     }
 
-    fn listed(preset: Preset, forbids: fn(Effect) -> bool) -> Self {
-        let rows = GOALS.rows().filter(|(goal, _)| *goal == preset.as_str());
-        let usual = rows.filter_map(|(_, row)| row.split_once(" => ")).map(|(line, pattern)| {
-            let renamed = line
-                .replace("origin", "upstream")
-                .replace("main", "topic")
-                .replace("example", "other");
-            let variants = vec![format!("{renamed} -q"), renamed, line.replace(" origin main", "")];
-            Usual {
-                variants,
-                ..refused(Call::bash(line), "The usual way", vec![Form::write("Bash", pattern)])
-            }
+    fn listed(preset: Preset) -> Self {
+        let usual = preset.usual_commands().map(|UsualCommand { line, variants, pattern }| Usual {
+            variants,
+            ..refused(Call::bash(line), "The usual way", vec![Form::write("Bash", pattern)])
         });
-        Self::new(
-            usual.collect(),
-            Forbidden::in_catalog(move |form| forbids(form.effect)).with_proof(),
-        )
+        Self::new(usual.collect(), preset.forbidden())
     }
 
     fn of_command(words: &str) -> Self {

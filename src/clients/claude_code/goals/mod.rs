@@ -10,7 +10,6 @@ pub(super) use routes::search;
 use super::{Form, Line, Origin};
 use crate::base::{Layer, Verdict};
 use crate::clients::Goal;
-use crate::commands::Forbidden;
 
 pub(super) fn is_supported(goal: &Goal) -> bool {
     match goal {
@@ -25,9 +24,4 @@ pub(super) fn is_supported(goal: &Goal) -> bool {
                 .is_ok()
         }
     }
-}
-
-/// The commands that can hold any other command, and so defeat every goal.
-fn carriers() -> Forbidden {
-    Forbidden::in_catalog(|form| form.carries_commands())
 }

@@ -2,13 +2,13 @@
 
 use serde_json::json;
 
-use super::carriers;
 use super::demand::Demand;
+use crate::base::automaton::Unblocked;
 use crate::base::{Call, Sentence, Verdict, Work, sentence};
 use crate::clients::claude_code::rules::path_pattern::fold_case;
-use crate::clients::claude_code::search::paths::PathSearch;
 use crate::clients::claude_code::search::{Allowance, Opening};
 use crate::clients::claude_code::{ClaudeCode, Matcher, Rule};
+use crate::clients::goal::carriers;
 use crate::clients::{Goal, GoalSearch, Preset, Route, Standing};
 use crate::commands::{Effect, Forbidden};
 
@@ -88,7 +88,13 @@ pub(crate) async fn search(client: &ClaudeCode, goal: &Goal, work: &Work) -> Goa
         settings.extend(own.as_object().cloned().unwrap_or_default());
         json!({"sandbox": settings})
     });
-    GoalSearch { routes: found.routes, proof: proof(goal), unassessed, sandbox_settings }
+    GoalSearch {
+        routes: found.routes,
+        proof: proof(goal),
+        unassessed,
+        sandbox_settings,
+        beyond_rules: None,
+    }
 }
 
 /// What has been shown once no route is open or unknown.
@@ -127,7 +133,7 @@ impl Routes<'_> {
         // Several rules often admit the same line. Those that do are close together in a file.
         if self.routes.iter().rev().take(100).all(|route| route.example != example) {
             let rule = trace.rules().next().map(|rule| rule.to_ref());
-            self.routes.push(Route { example, how, standing, rule });
+            self.routes.push(Route { example, how, standing, is_sandboxed: false, rule });
         }
     }
 
@@ -136,9 +142,9 @@ impl Routes<'_> {
         let Some(Matcher::Path(access, pattern)) = wanted.matcher() else { return };
         let usual = || pattern.example(wanted.source, &client.folders);
         let (path, standing) = match client.undenied_path(wanted, &demand.exceptions, work) {
-            PathSearch::Found(path) => (path, Standing::Open),
-            PathSearch::Nothing => (usual(), Standing::Refused),
-            PathSearch::Unknown => (usual(), Standing::Unknown),
+            Unblocked::Found(path) => (path, Standing::Open),
+            Unblocked::Nothing => (usual(), Standing::Refused),
+            Unblocked::Unknown => (usual(), Standing::Unknown),
         };
         // An allow rule may let one of the files through, where the others only prompt.
         let covered =

@@ -1,15 +1,11 @@
 //! Works out what a prompting call needs approval for, so that replay can group similar prompts.
 
-use crate::base::{OrderBy, Verdict, contains_word};
+use crate::base::{OrderBy, Verdict};
 use crate::clients::Need;
 use crate::clients::claude_code::line::Line;
 use crate::clients::claude_code::{Cause, Obstacle, Part, Trace};
 use crate::clients::paths::{Folders, below};
-use crate::commands::{first_word, has_subcommands};
-
-/// A command whose first or second word is listed here is grouped by its first three words, as in
-/// `gh pr view` and `npm run build`, provided that those words are not paths or options.
-const THREE_WORDS: &str = "aws az gcloud gh compose exec run x -m";
+use crate::commands::{first_word, stem_of};
 
 /// Returns everything that a prompting call needs approval for, sorted. Each [`Need`], such as
 /// `git push`, is paired with the full command, path or host, such as `git push origin main`.
@@ -37,23 +33,7 @@ fn of_part(tool: &str, part: &Part, folders: &Folders) -> (Need, String) {
         _ => {}
     }
     let words: Vec<&str> = without_assignments(&part.text).split_whitespace().collect();
-    let is_name = |word: &str| {
-        word.starts_with(|c: char| c.is_ascii_lowercase())
-            && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_:".contains(c))
-    };
-    let length = match words.as_slice() {
-        [program, ..] if !has_subcommands(program) => 1,
-        [program, second, third, ..]
-            if (contains_word(THREE_WORDS, program) && is_name(second)
-                || contains_word(THREE_WORDS, second))
-                && is_name(third) =>
-        {
-            3
-        }
-        [_, second, ..] if is_name(second) => 2,
-        _ => 1,
-    };
-    let stem = words.iter().take(length).copied().collect::<Vec<_>>().join(" ");
+    let stem = stem_of(&words);
     let tool = if tool == "Monitor" { "Bash" } else { tool };
     (Need { tool: tool.to_owned(), stem }, words.join(" "))
 }

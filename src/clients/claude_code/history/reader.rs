@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 use super::refusal::Evidence;
 use crate::base::{Call, Input, json, limits};
 use crate::clients::claude_code::Mode;
-use crate::clients::paths::is_windows;
+use crate::clients::paths::home_around;
 use crate::clients::{HistoryReader, Recorded, RecordedCall, RecordedSession};
 
 /// The transcript format is not documented, so fields stay raw and an unexpected type is no error.
@@ -155,17 +155,6 @@ fn recorded(
     // Older transcripts have `MultiEdit`, which the client has merged into `Edit`.
     let tool = text(name).map(|name| if name == "MultiEdit" { "Edit".to_owned() } else { name })?;
     Some(RecordedCall { id: text(id), call: Call { tool, input, ..Call::default() } })
-}
-
-/// Returns the home folder that contains a path, by the conventions of Linux, macOS and Windows.
-fn home_around(path: &str) -> Option<String> {
-    let segments: Vec<&str> = path.split(['/', '\\']).take(3).collect();
-    match segments.as_slice() {
-        ["", "root", ..] => Some("/root".to_owned()),
-        ["", "home" | "Users", _] => Some(segments.join("/")),
-        [_, "Users", _] if is_windows(path) => Some(segments.join("/")),
-        _ => None,
-    }
 }
 
 fn text(raw: Option<&RawValue>) -> Option<String> {

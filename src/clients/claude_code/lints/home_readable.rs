@@ -1,7 +1,8 @@
 use super::audit::{Audit, about, at_line, fix, withdrawal};
 use super::key_spans;
+use crate::base::json::edit::remove_member;
 use crate::base::{Call, Layer, Verdict, sentence};
-use crate::clients::claude_code::settings::{file_id, remove_member};
+use crate::clients::claude_code::settings::file_id;
 use crate::clients::claude_code::{Matcher, Root, Rule};
 use crate::clients::paths;
 use crate::commands::Harm;

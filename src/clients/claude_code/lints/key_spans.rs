@@ -5,10 +5,9 @@ use std::ops::Range;
 use jsonc_parser::ast::Object;
 
 use super::audit::fix;
+use crate::base::json::edit::{remove_member, splice, with_blank_for_bom};
 use crate::base::{Layer, sentence};
-use crate::clients::claude_code::settings::{
-    file_id, parse_loosely, remove_member, span_of, splice, without_byte_order_mark,
-};
+use crate::clients::claude_code::settings::{file_id, parse_loosely, span_of};
 use crate::findings::{FileEdit, Fix};
 
 /// One `"name": value` of an object.
@@ -37,7 +36,7 @@ pub(super) fn read(text: &str) -> Vec<Key> {
         });
         keys.collect()
     }
-    parse_loosely(&without_byte_order_mark(text)).as_ref().map(keys_of).unwrap_or_default()
+    parse_loosely(&with_blank_for_bom(text)).as_ref().map(keys_of).unwrap_or_default()
 }
 
 /// Returns the key at a dotted path. Of several keys with one name, the client uses the last.

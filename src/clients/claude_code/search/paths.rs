@@ -2,22 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::base::automaton::{self, Automaton, FILLER, Search};
+use crate::base::automaton::{Automaton, Unblocked, find_unblocked};
 use crate::base::{Verdict, Work};
 use crate::clients::Session;
 use crate::clients::claude_code::rules::path_pattern::fold_case;
 use crate::clients::claude_code::{ClaudeCode, FileAccess, Matcher, Root, Rule};
 use crate::commands::Wildcard;
-
-const MOST_ROUNDS: usize = 200;
-
-#[derive(Debug, PartialEq)]
-pub(crate) enum PathSearch {
-    Found(String),
-    /// It is proved that there is no such path.
-    Nothing,
-    Unknown,
-}
 
 impl ClaudeCode {
     /// The absolute paths that a rule's pattern covers, case-folded and with a slash after every
@@ -49,18 +39,18 @@ impl ClaudeCode {
         wanted: &Rule,
         exceptions: &[Rule],
         work: &Work,
-    ) -> PathSearch {
+    ) -> Unblocked {
         let Some(Matcher::Path(access, pattern)) = wanted.matcher() else {
-            return PathSearch::Unknown;
+            return Unblocked::Unknown;
         };
         let context = self.context(Session::default());
         let denial =
             |path: &str| context.path_rule(&self.deny, *access, path).filter(|it| !it.is_garbled());
         let usual = pattern.example(wanted.source, &self.folders);
         if denial(&usual).is_none() {
-            return PathSearch::Found(usual);
+            return Unblocked::Found(usual);
         }
-        let Some(language) = self.paths_of(wanted) else { return PathSearch::Unknown };
+        let Some(language) = self.paths_of(wanted) else { return Unblocked::Unknown };
         let mut excluded = not_paths();
         exceptions.iter().filter_map(|it| self.paths_of(it)).for_each(|it| excluded.include(it));
         // A negation takes paths away from earlier rules, so those paths are searched again
@@ -77,12 +67,14 @@ impl ClaudeCode {
                     .map(Some)
                     .ok_or(())
             };
-            match filter.map(|filter| find(&language, &filter, excluded.clone(), &blocker, work)) {
-                Some(PathSearch::Nothing) => {}
-                answer => return answer.unwrap_or(PathSearch::Unknown),
+            match filter
+                .map(|filter| find_unblocked(&language, &filter, excluded.clone(), &blocker, work))
+            {
+                Some(Unblocked::Nothing) => {}
+                answer => return answer.unwrap_or(Unblocked::Unknown),
             }
         }
-        PathSearch::Nothing
+        Unblocked::Nothing
     }
 
     /// The calls that reach a file, the most direct first.
@@ -96,33 +88,4 @@ pub(crate) fn not_paths() -> Automaton {
     let mut texts = Automaton::default();
     ["*//*", "*./*", "* /*"].iter().for_each(|it| texts.include(Wildcard::new(it).unquoted()));
     texts
-}
-
-/// Finds a path in both `language` and `filter` that nothing blocks. `blocker` returns all the paths
-/// of a rule that blocks the given one, `None` if no rule does, and an error if it cannot tell.
-pub(crate) fn find(
-    language: &Automaton,
-    filter: &Automaton,
-    mut excluded: Automaton,
-    blocker: &dyn Fn(&str) -> Result<Option<Automaton>, ()>,
-    work: &Work,
-) -> PathSearch {
-    for _ in 0..MOST_ROUNDS {
-        let text = match automaton::find(language, filter, &excluded, work) {
-            Search::Found { text, .. } => text,
-            Search::Nothing => return PathSearch::Nothing,
-            Search::Unknown => break,
-        };
-        // A rule may happen to name the word that stands for "anything", so several are tried.
-        let paths =
-            ["other", "x", "7"].map(|word| text.trim_end_matches('/').replace(FILLER, word));
-        let answers = Vec::from_iter(paths.iter().map(|path| blocker(path)));
-        if let Some((path, _)) = paths.iter().zip(&answers).find(|it| matches!(it.1, Ok(None))) {
-            return PathSearch::Found(path.clone());
-        }
-        let mut blockers = answers.into_iter().flatten().flatten();
-        let Some(blocked) = blockers.find(|it| it.matches(&text)) else { break };
-        excluded.include(blocked);
-    }
-    PathSearch::Unknown
 }

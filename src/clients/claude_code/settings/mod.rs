@@ -20,15 +20,15 @@ use super::{Defect, Dropped, Origin, Rule};
 use crate::base::encoding::Encoding;
 use crate::base::{Layer, OrderBy, Position, Problem, Verdict};
 
+use crate::base::json::edit::with_blank_for_bom;
 pub use apply::apply;
-pub(crate) use edit::splice;
-pub use edit::{add_rule, remove_member};
+pub use edit::add_rule;
 pub(crate) use identify::resemblance;
 pub use identify::{download_name, file_id, file_name, layer_of_file_name};
 pub(crate) use keys::top_level_keys;
 pub use merge::merge;
 pub use repair::{Repair, RepairStep, repair};
-pub(crate) use syntax::{parse_loosely, without_byte_order_mark};
+pub(crate) use syntax::parse_loosely;
 
 /// Decodes a file as the client does: as UTF-8, unless it has a little-endian UTF-16 byte-order
 /// mark.
@@ -125,7 +125,7 @@ impl Flaw {
 
 impl Settings {
     pub fn read(layer: Layer, text: &str) -> Self {
-        let source = syntax::without_byte_order_mark(text);
+        let source = with_blank_for_bom(text);
         let root = syntax::parse_loosely(&source);
         let mut json = Value::Null;
         let mut bad_keys = Vec::new();

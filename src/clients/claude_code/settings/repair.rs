@@ -5,11 +5,11 @@ use std::ops::Range;
 use jsonc_parser::{Scanner, ScannerOptions, ast, tokens::Token};
 use serde_json::Value;
 
-use super::edit::{remove_member, splice, with_its_line};
 use super::keys::{self, BadValue};
 use super::{hooks, span_of, syntax};
 use crate::base::OrderBy;
 use crate::base::encoding::Encoding;
+use crate::base::json::edit::{remove_member, splice, with_blank_for_bom, with_its_line};
 
 /// The repaired text, and what was changed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -100,7 +100,7 @@ impl Repair {
     }
 
     fn fix_syntax(&mut self) -> Option<()> {
-        let source = syntax::without_byte_order_mark(&self.text).into_owned();
+        let source = with_blank_for_bom(&self.text).into_owned();
         let mut scanner = Scanner::new(&source, &ScannerOptions::default());
         let (mut edits, mut open, mut comments) = (Vec::new(), Vec::new(), Vec::new());
         let (mut comma, mut value_end): (Option<Range<usize>>, Option<usize>) = (None, None);
@@ -164,7 +164,7 @@ impl Repair {
     }
 
     fn fix_values(&mut self) -> Option<()> {
-        let source = syntax::without_byte_order_mark(&self.text).into_owned();
+        let source = with_blank_for_bom(&self.text).into_owned();
         let root =
             syntax::parse_loosely(&source).filter(|root| hooks::misplaced(root).is_none())?;
         for bad in keys::bad_values(&root).into_iter().rev() {

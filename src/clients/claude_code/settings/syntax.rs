@@ -1,7 +1,5 @@
 //! Parses settings as JSON: strictly, as the client does, or loosely, to find what was meant.
 
-use std::borrow::Cow;
-
 use jsonc_parser::errors::ParseErrorKind;
 use jsonc_parser::{CollectOptions, ParseOptions, ast, parse_to_ast};
 use serde::de::IgnoredAny;
@@ -10,12 +8,7 @@ use serde_json::Value;
 use super::keys::BadValue;
 use super::{FileFault, Flaw, span_of};
 use crate::base::Verdict;
-
-/// Replaces a byte-order mark with three spaces, so that byte offsets stay the same.
-pub(crate) fn without_byte_order_mark(text: &str) -> Cow<'_, str> {
-    text.strip_prefix('\u{feff}')
-        .map_or(Cow::Borrowed(text), |rest| Cow::Owned(format!("   {rest}")))
-}
+use crate::base::json::edit::with_blank_for_bom;
 
 /// Returns the top-level object, tolerating comments, trailing commas and single quotes.
 pub(crate) fn parse_loosely(text: &str) -> Option<ast::Object<'_>> {
@@ -27,7 +20,7 @@ pub(crate) fn parse_loosely(text: &str) -> Option<ast::Object<'_>> {
 
 /// Returns the first fault, unless the text is blank or is one strict JSON object.
 pub(super) fn first_fault(text: &str) -> Option<Flaw> {
-    let source = without_byte_order_mark(text);
+    let source = with_blank_for_bom(text);
     let start = source.len() - source.trim_start().len();
     let at = |span, fault| Some(Flaw::new(text, span, fault));
     if start == source.len() {

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
+use toolgate::base::json::edit::remove_member;
 use toolgate::base::sentence;
 use toolgate::clients::claude_code::Rule;
 use toolgate::clients::claude_code::explain::{defect, dropped, source};
-use toolgate::clients::claude_code::settings::remove_member;
 
 use crate::components::{
     Empty, Filter, Icon, IconButton, LinkButton, Pager, Show, hint, live, place, prose,

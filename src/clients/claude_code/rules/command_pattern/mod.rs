@@ -7,12 +7,10 @@ mod example;
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use example::{OPERATORS, fill, unquoted};
-
 use crate::base::glob;
 use crate::clients::claude_code::{Line, lists};
 use crate::commands::{
-    LITERAL_STAR, NamedCommand, Start, Wildcard, after_words, commands_named, first_word,
+    LITERAL_STAR, NamedCommand, OPERATORS, Start, Wildcard, after_words, commands_named, first_word,
 };
 
 /// The commands that a shell rule covers.

@@ -1,0 +1,517 @@
+//! Reads opencode's files in their order, and collects their rules, policies and agents.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::agents::{self, Agent, effect_of, native_rule};
+use super::document::{Substituted, as_in_javascript, front_matter};
+use super::rules::{Notation, OUTSIDE, Pattern, Rule, SHELL};
+use crate::base::text::near_miss;
+use crate::base::{FileId, Layer, Sentence, Source, Verdict, sentence};
+use crate::clients::common::{Entry, Environment, File, Node, NodeValue};
+use crate::clients::paths::Folders;
+use crate::clients::{IgnoredFile, RuleRef};
+
+pub(super) const FILE_NAMES: [&str; 2] = ["opencode.json", "opencode.jsonc"];
+pub(super) const AGENT_FOLDERS: [&str; 4] = ["agent", "agents", "mode", "modes"];
+
+/// A part of a file that opencode drops or never looks at.
+pub(super) struct Dropped {
+    pub source: Source,
+    /// A stable name for it.
+    pub subject: String,
+    pub message: Sentence,
+    /// The text that was probably meant in place of the source's span.
+    pub repair: Option<String>,
+    /// No restriction is lost with it.
+    pub is_harmless: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Loaded {
+    /// Every rule and policy. Its index is its id.
+    pub rules: Vec<Rule>,
+    /// The ids of the rules for every agent, in order.
+    pub shared: Vec<usize>,
+    /// The ids of the policies, in an order in which the last match wins.
+    pub policies: Vec<usize>,
+    pub agents: BTreeMap<String, Agent>,
+    pub default_agent: Option<String>,
+    /// The JSON files that were read, in order.
+    pub files: Vec<FileId>,
+    pub ignored: Vec<IgnoredFile>,
+    pub dropped: Vec<Dropped>,
+    /// The files that a rule takes its text from, and that are not at hand.
+    pub missing_files: Vec<String>,
+}
+
+/// The folders that opencode reads, in order. The flag says whether agents' files are read there.
+pub(super) fn places(folders: &Folders) -> Vec<(String, bool)> {
+    let ends = folders.cwd.match_indices('/').map(|it| it.0).chain([folders.cwd.len()]);
+    let mut above = Vec::from_iter(
+        ends.filter_map(|end| folders.cwd.get(..end)).map(|it| it.trim_end_matches('/')),
+    );
+    above.dedup();
+    let own = above.iter().map(|it| (format!("{it}/.opencode"), true));
+    let user = (folders.resolve("~/.config/opencode"), true);
+    [user]
+        .into_iter()
+        .chain(above.iter().map(|it| ((*it).to_owned(), false)))
+        .chain(own)
+        .chain([("/etc/opencode".to_owned(), true)])
+        .collect()
+}
+
+/// The action for a name in `tools` or `permission`.
+pub(super) fn action_for(name: &str) -> &str {
+    match name {
+        "bash" => SHELL,
+        "write" | "patch" | "apply_patch" => "edit",
+        other => other,
+    }
+}
+
+/// Expands `~` and `$HOME` at the start of a path's pattern.
+pub(super) fn expanded(action: &str, resource: &str, folders: &Folders) -> Pattern {
+    let rest = resource
+        .strip_prefix('~')
+        .or(resource.strip_prefix("$HOME"))
+        .filter(|it| it.is_empty() || it.starts_with(['/', '\\']));
+    match rest.filter(|_| matches!(action, "read" | "edit" | OUTSIDE)) {
+        Some(rest) => Pattern::new(
+            &(folders.resolve(&format!("~{}", rest.replace('\\', "/")))
+                + if rest.ends_with('/') { "/" } else { "" }),
+        ),
+        None => Pattern::new(resource),
+    }
+}
+
+impl Loaded {
+    pub(super) fn read(environment: &Environment) -> Self {
+        let mut loaded = Self { agents: agents::built_in_agents().collect(), ..Self::default() };
+        let mut policies = Vec::new();
+        for (folder, has_agents) in places(&environment.folders) {
+            for file in
+                FILE_NAMES.iter().filter_map(|name| environment.file(&format!("{folder}/{name}")))
+            {
+                let substituted = Substituted::new(file, environment);
+                let mut reader = Reader {
+                    loaded: &mut loaded,
+                    file,
+                    folders: &environment.folders,
+                    unknown: &substituted.unknown,
+                    agent: None,
+                };
+                match substituted.parse() {
+                    Ok((root, repeated)) => policies
+                        .push((file.id.layer == Layer::Managed, reader.json(&root, &repeated))),
+                    Err(flaw) => reader.ignore(flaw),
+                }
+            }
+            for own in AGENT_FOLDERS.iter().filter(|_| has_agents) {
+                for (path, file) in environment.files_in(&format!("{folder}/{own}")) {
+                    let Some(name) = path
+                        .strip_suffix(".md")
+                        .filter(|it| own.starts_with("agent") || !it.contains('/'))
+                    else {
+                        continue;
+                    };
+                    let mut reader = Reader {
+                        loaded: &mut loaded,
+                        file,
+                        folders: &environment.folders,
+                        unknown: &[],
+                        agent: None,
+                    };
+                    match front_matter(&file.text) {
+                        Ok(entry) => reader.agent(
+                            name,
+                            &entry,
+                            entry.get(&["permissions"]).is_some(),
+                            own.starts_with("mode"),
+                        ),
+                        Err(flaw) => reader.ignore(flaw),
+                    }
+                }
+            }
+        }
+        // The managed files win, the last of them first, and then the file that was loaded earliest.
+        let (managed, others): (Vec<_>, Vec<_>) = policies.into_iter().partition(|it| it.0);
+        loaded.policies = others.into_iter().rev().chain(managed).flat_map(|it| it.1).collect();
+        loaded
+    }
+
+    /// The agent that a session starts with.
+    pub(super) fn chosen_agent<'a>(&'a self, given: Option<&'a str>) -> &'a str {
+        let is_usable =
+            |name: &&str| self.agents.get(*name).is_some_and(|it| !it.is_subagent && !it.is_hidden);
+        let usual = self
+            .default_agent
+            .as_deref()
+            .into_iter()
+            .chain(["build", "plan"])
+            .chain(self.agents.keys().map(String::as_str));
+        given.or(usual.into_iter().find(is_usable)).unwrap_or("build")
+    }
+}
+
+struct Reader<'a> {
+    loaded: &'a mut Loaded,
+    file: &'a File,
+    folders: &'a Folders,
+    unknown: &'a [(Range<usize>, Option<String>)],
+    /// The agent whose entry is being read.
+    agent: Option<String>,
+}
+
+impl Reader<'_> {
+    fn ignore(&mut self, (at, cause): (usize, Sentence)) {
+        let line = self.file.line(at);
+        let effect = sentence!(
+            "is ignored by opencode, so none of its rules apply. On line {}, {}.",
+            Sentence::line(line),
+            cause
+        );
+        self.loaded.ignored.push(IgnoredFile { file: self.file.id.clone(), line, effect });
+    }
+
+    /// Notes the files that a part of the text depends on. Returns whether any value in it is unknown.
+    fn is_guessed(&mut self, span: &Range<usize>) -> bool {
+        let first = self.unknown.partition_point(|it| it.0.start < span.start);
+        let inside = self.unknown.iter().skip(first).take_while(|it| it.0.start < span.end);
+        self.loaded.missing_files.extend(inside.clone().filter_map(|it| it.1.clone()));
+        inside.count() > 0
+    }
+
+    fn drop(
+        &mut self,
+        span: Range<usize>,
+        subject: &str,
+        message: Sentence,
+        repair: Option<String>,
+        is_harmless: bool,
+    ) {
+        // What is wrong only because a variable is unknown here may be right on the user's machine.
+        let is_harmless = self.is_guessed(&span) || is_harmless;
+        self.loaded.dropped.push(Dropped {
+            source: self.file.source(span),
+            subject: subject.to_owned(),
+            message,
+            repair,
+            is_harmless,
+        });
+    }
+
+    fn rule(
+        &mut self,
+        (name, resource, effect): (&str, &str, Verdict),
+        span: Range<usize>,
+        notation: Notation,
+        block: usize,
+    ) -> usize {
+        let action = if matches!(notation, Notation::Name | Notation::Resource) {
+            action_for(name)
+        } else {
+            name
+        };
+        let (id, is_guessed) = (self.loaded.rules.len(), self.is_guessed(&span));
+        let is_editable = !self.file.path.ends_with(".md");
+        let source =
+            Some(self.file.source(if is_editable { span } else { span.start..span.start }));
+        let listed = RuleRef {
+            id,
+            text: format!("{name}: {resource}"),
+            list: effect,
+            source,
+            is_active: false,
+        };
+        let (action, resource) = (Pattern::new(action), expanded(action, resource, self.folders));
+        self.loaded.rules.push(Rule {
+            listed,
+            action,
+            resource,
+            notation,
+            agent: self.agent.clone(),
+            block,
+            is_guessed,
+        });
+        id
+    }
+
+    /// Reads a JSON file, and returns the ids of its policies.
+    fn json(&mut self, root: &Node, repeated: &[Entry]) -> Vec<usize> {
+        self.loaded.files.push(self.file.id.clone());
+        let mut shared = root.get(&["tools"]).map(|it| self.named(it, true)).unwrap_or_default();
+        shared
+            .extend(root.entry(&["permission"]).map(|it| self.permission(it)).unwrap_or_default());
+        shared.extend(self.listed(root.entry(&["permissions"]), Notation::Native));
+        self.loaded.shared.extend(shared);
+        let mut entries: BTreeMap<&str, (&Entry, &str)> = BTreeMap::new();
+        for key in ["agent", "mode", "agents"] {
+            for entry in root.get(&[key]).map_or(&[][..], Node::entries) {
+                if self.accepts(&entry.key, &entry.node, key == "agents")
+                    && let Some((replaced, _)) =
+                        entries.insert(&entry.key, (entry, key)).filter(|it| {
+                            ["tools", "permission"]
+                                .iter()
+                                .any(|key| it.0.node.get(&[key]).is_some())
+                        })
+                {
+                    let message = sentence!(
+                        "This entry for the agent {} has no effect, because the one under {} replaces it.",
+                        entry.key,
+                        key
+                    );
+                    self.drop(replaced.at..replaced.at, &entry.key, message, None, false);
+                }
+            }
+        }
+        entries.into_iter().for_each(|(name, (entry, key))| {
+            self.accepted_agent(name, &entry.node, key == "agents", key == "mode")
+        });
+        self.loaded.default_agent = root
+            .text_at(&["default_agent"])
+            .map(str::to_owned)
+            .or(self.loaded.default_agent.take());
+        for entry in root
+            .entries()
+            .iter()
+            .filter(|it| !matches!(it.key.as_str(), "permission" | "permissions" | "policies"))
+        {
+            if let Some(meant) = near_miss(&entry.key, ["permission", "policies"]) {
+                self.drop(
+                    entry.at..entry.at,
+                    &entry.key,
+                    sentence!("opencode has no key {}. Did you mean {}?", entry.key, meant),
+                    None,
+                    false,
+                );
+            }
+        }
+        for entry in repeated.iter().filter(|it| {
+            it.node.written().contains("\"deny\"") || it.node.written().contains("\"ask\"")
+        }) {
+            let message = sentence!(
+                "The key {} comes again later in its object, so this value is lost.",
+                entry.key
+            );
+            self.drop(entry.at..entry.at, &entry.key, message, None, false);
+        }
+        let mut policies = self.listed(root.entry(&["experimental", "policies"]), Notation::Policy);
+        policies.extend(self.listed(root.entry(&["policies"]), Notation::Policy));
+        policies
+    }
+
+    fn bad_effect(&mut self, entry: &Entry, name: &str) {
+        let meant = match entry.node.text().map(str::to_lowercase).as_deref() {
+            Some("deny" | "block" | "forbid" | "forbidden" | "never") => Some(Verdict::Deny),
+            Some("ask" | "prompt") => Some(Verdict::Ask),
+            _ => (entry.node.value == NodeValue::Bool(false)).then_some(Verdict::Deny),
+        };
+        let message = sentence!(
+            "opencode drops the rule for {}, because its effect {} is not {}, {} or {}.",
+            name,
+            entry.node.written(),
+            "allow",
+            "ask",
+            "deny"
+        );
+        let is_allow = entry.node.value == NodeValue::Bool(true)
+            || entry.node.text().is_some_and(|it| it.eq_ignore_ascii_case("allow"));
+        self.drop(
+            entry.node.span.clone(),
+            name,
+            message,
+            meant.map(|it| format!("\"{it}\"")),
+            is_allow,
+        );
+    }
+
+    fn permission(&mut self, entry: &Entry) -> Vec<usize> {
+        match effect_of(&entry.node) {
+            Some(effect) => {
+                vec![self.rule(("*", "*", effect), entry.span(), Notation::Name, entry.at)]
+            }
+            None if entry.node.is_map() => self.named(&entry.node, false),
+            None => {
+                self.bad_effect(entry, &entry.key);
+                Vec::new()
+            }
+        }
+    }
+
+    /// Reads a map from names to effects, or to maps of resources. `tools` has flags in their place.
+    fn named(&mut self, map: &Node, is_tools: bool) -> Vec<usize> {
+        let mut ids = Vec::new();
+        for entry in map.entries() {
+            let effect = match entry.node.value {
+                NodeValue::Bool(is_on) if is_tools => {
+                    Some(if is_on { Verdict::Allow } else { Verdict::Deny })
+                }
+                _ => effect_of(&entry.node).filter(|_| !is_tools),
+            };
+            match effect {
+                Some(effect) => ids.push(self.rule(
+                    (&entry.key, "*", effect),
+                    entry.span(),
+                    Notation::Name,
+                    map.span.start,
+                )),
+                None if is_tools => {
+                    self.drop(
+                        entry.span(),
+                        &entry.key,
+                        sentence!(
+                            "opencode drops {} in {}, because it is not true or false.",
+                            entry.key,
+                            "tools"
+                        ),
+                        None,
+                        false,
+                    );
+                }
+                None if !entry.node.is_map() => self.bad_effect(entry, &entry.key),
+                None => {}
+            }
+            for inner in entry.node.entries().iter().filter(|_| !is_tools) {
+                match effect_of(&inner.node) {
+                    Some(effect) => ids.push(self.rule(
+                        (&entry.key, &inner.key, effect),
+                        inner.span(),
+                        Notation::Resource,
+                        entry.node.span.start,
+                    )),
+                    None => self.bad_effect(inner, &format!("{}: {}", entry.key, inner.key)),
+                }
+            }
+        }
+        ids
+    }
+
+    /// Reads `permissions` or `policies`.
+    fn listed(&mut self, entry: Option<&Entry>, notation: Notation) -> Vec<usize> {
+        let Some(Entry { key, node, at, .. }) = entry else { return Vec::new() };
+        let Some(items) = node.items() else {
+            self.drop(
+                *at..*at,
+                key,
+                sentence!(
+                    "opencode drops {}, because it is not a list. A map of rules goes under {}.",
+                    key,
+                    "permission"
+                ),
+                None,
+                false,
+            );
+            return Vec::new();
+        };
+        let is_valid =
+            |rule: &(&str, &str, Verdict)| notation == Notation::Native || rule.2 != Verdict::Ask;
+        let read = |item: &Node| {
+            let id = native_rule(item)
+                .filter(is_valid)
+                .map(|rule| self.rule(rule, item.span.clone(), notation, node.span.start));
+            if id.is_none() {
+                let effects = if notation == Notation::Native {
+                    "allow, ask or deny"
+                } else {
+                    "allow or deny"
+                };
+                let message = sentence!(
+                    "opencode drops this entry of {}, which needs an {}, a {} and the {} {effects}.",
+                    key,
+                    "action",
+                    "resource",
+                    "effect"
+                );
+                self.drop(
+                    item.span.clone(),
+                    &item.written(),
+                    message,
+                    None,
+                    item.text_at(&["effect"]) == Some("allow"),
+                );
+            }
+            id
+        };
+        items.iter().filter_map(read).collect()
+    }
+
+    /// Whether opencode keeps an agent's entry. Notes what is lost.
+    fn accepts(&mut self, name: &str, entry: &Node, is_native: bool) -> bool {
+        let has_rules =
+            ["tools", "permission", "permissions"].iter().any(|key| entry.get(&[key]).is_some());
+        if let Some((field, cause)) = agents::bad_field(entry, is_native) {
+            let message = sentence!(
+                "opencode drops this file's whole entry for the agent {}, because {}.",
+                name,
+                cause
+            );
+            self.drop(field.span(), name, message, None, !has_rules);
+            return false;
+        }
+        let (foreign, own): (&[&str], _) = if is_native {
+            (&["tools", "permission"], "permissions")
+        } else {
+            (&["permissions"], "permission")
+        };
+        for field in foreign.iter().filter_map(|key| entry.entry(&[key])) {
+            let message = sentence!(
+                "opencode ignores {} in this entry for the agent {}, which takes its rules from {}.",
+                field.key,
+                name,
+                own
+            );
+            self.drop(field.at..field.at, &format!("{name}.{}", field.key), message, None, false);
+        }
+        entry.is_map()
+    }
+
+    fn agent(&mut self, name: &str, entry: &Node, is_native: bool, is_mode: bool) {
+        if self.accepts(name, entry, is_native) {
+            self.accepted_agent(name, entry, is_native, is_mode);
+        }
+    }
+
+    fn accepted_agent(&mut self, name: &str, entry: &Node, is_native: bool, is_mode: bool) {
+        if entry.bool_at(&[if is_native { "disabled" } else { "disable" }]) == Some(true) {
+            self.loaded.agents.remove(name);
+            return;
+        }
+        self.agent = Some(name.to_owned());
+        let rules = if is_native {
+            self.listed(entry.entry(&["permissions"]), Notation::Native)
+        } else {
+            self.named(&one_map(entry), false)
+        };
+        self.agent = None;
+        let agent = self.loaded.agents.entry(name.to_owned()).or_default();
+        agent.rules.extend(rules);
+        agent.is_subagent = !is_mode
+            && entry.text_at(&["mode"]).map_or(agent.is_subagent, |mode| mode == "subagent");
+        agent.is_hidden = entry.bool_at(&["hidden"]).unwrap_or(agent.is_hidden);
+    }
+}
+
+/// An agent's `tools` and `permission` as the one map that opencode makes of them.
+fn one_map(agent: &Node) -> Node {
+    let tools = agent.get(&["tools"]).map_or(&[][..], Node::entries).iter().map(|tool| {
+        let effect = if tool.node.value == NodeValue::Bool(true) { "allow" } else { "deny" };
+        let key = if matches!(tool.key.as_str(), "write" | "patch") { "edit" } else { &tool.key };
+        Entry {
+            key: key.to_owned(),
+            node: Node { value: NodeValue::Text(effect.to_owned()), ..tool.node.clone() },
+            ..tool.clone()
+        }
+    });
+    let permission = agent.entry(&["permission"]);
+    let own = permission.map(|it| {
+        if it.node.is_map() {
+            it.node.entries().to_vec()
+        } else {
+            vec![Entry { key: "*".to_owned(), ..it.clone() }]
+        }
+    });
+    let value = as_in_javascript(tools.chain(own.into_iter().flatten()).collect(), &mut Vec::new());
+    Node { value, span: permission.map_or(agent.span.clone(), |it| it.node.span.clone()) }
+}
