@@ -163,6 +163,14 @@ fn shift(source: &dyn Client, call: &Call, before: &Ruling, after: &Ruling) -> S
     }
 }
 
+impl Shift {
+    /// Names the rule that decided the call before, and says if a sandbox is around it.
+    pub fn remark(&self) -> Sentence {
+        let rule = self.rule.as_ref().map(|rule| sentence!("It was decided by {}.", rule.text));
+        Sentence::join(rule.into_iter().chain(self.caveat.clone()), " ")
+    }
+}
+
 impl Conversion {
     /// Whether the search found nothing more permissive, and every restriction could be tried.
     pub fn is_as_strict(&self) -> bool {

@@ -109,6 +109,13 @@ impl FileId {
         }
     }
 
+    /// A line of the file, such as `project settings, line 3` or `opencode.json, line 3`.
+    pub fn place(&self, line: usize) -> String {
+        let name =
+            if self.client == ClientKind::ClaudeCode { self.label() } else { self.short_name() };
+        format!("{name}, line {line}")
+    }
+
     /// Words for the file that can follow "the", such as `project settings`.
     pub fn label(&self) -> String {
         match self.client {

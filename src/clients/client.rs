@@ -70,6 +70,9 @@ pub trait Client: Any + Send + Sync {
     /// a file. The most likely place comes first.
     fn places_for(&self, name: &str, text: &str) -> Vec<FileId>;
 
+    /// The settings file that a project has at this relative path, if the client reads one there.
+    fn project_file(&self, path: &str) -> Option<FileId>;
+
     /// The project and home folders that paths are resolved against.
     fn folders(&self) -> &Folders;
 

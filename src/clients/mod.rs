@@ -80,6 +80,12 @@ impl Clients {
             .ok_or_else(|| Problem::new(format!("this build of Toolgate does not support {kind}")))
     }
 
+    /// A client whose settings are stored as files by their path.
+    #[cfg(feature = "clients")]
+    pub fn modelled(&self, kind: ClientKind) -> Option<&common::Modelled> {
+        (self.get(kind)? as &dyn std::any::Any).downcast_ref()
+    }
+
     /// Returns `None` in a build without the Cargo feature `clients`.
     pub fn get(&self, kind: ClientKind) -> Option<&dyn Client> {
         #[cfg(feature = "clients")]

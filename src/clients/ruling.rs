@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::Need;
 use super::paths::Folders;
-use crate::base::{ClientKind, Layer, Reason, Sentence, Source, Verdict, secrets};
+use crate::base::{ClientKind, FileId, Layer, Reason, Sentence, Source, Verdict, secrets};
 use crate::findings::FileEdit;
 
 /// What the client does with a call, from least strict to most.
@@ -135,8 +135,12 @@ pub struct RuleRef {
 }
 
 impl RuleRef {
+    pub fn file(&self) -> Option<&FileId> {
+        Some(&self.source.as_ref()?.file)
+    }
+
     pub fn layer(&self) -> Option<Layer> {
-        Some(self.source.as_ref()?.file.layer)
+        Some(self.file()?.layer)
     }
 
     pub fn line(&self) -> Option<usize> {
@@ -144,7 +148,7 @@ impl RuleRef {
     }
 
     /// The edit that replaces this rule with `rules`. Returns `None` if the rule is not in a file.
-    pub(crate) fn replaced_by(&self, rules: Vec<String>) -> Option<FileEdit> {
+    pub fn replaced_by(&self, rules: Vec<String>) -> Option<FileEdit> {
         Some(FileEdit::replace(self.source.clone()?, &self.text, rules))
     }
 }

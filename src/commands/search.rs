@@ -4,7 +4,7 @@
 //! and the rule that stops it is excluded from the next round. So every example is confirmed, and a
 //! search that ends with none has proved that the client's rules stop every spelling.
 
-use super::form::{ANY_COMMAND, Form, Step};
+use super::form::{ANY_COMMAND, Form, Step, letter};
 use super::{Start, Wildcard, first_word, words};
 use crate::base::Work;
 use crate::base::automaton::{self, Automaton, FILLER, Search};
@@ -37,7 +37,7 @@ pub(crate) struct Spelling {
     pub line: String,
     /// The command from the program's name on, without quotes.
     pub unquoted: String,
-    /// The line has a made-up option, which the program may not have.
+    /// The line has a made-up option or word, which the program may not have.
     pub is_contrived: bool,
 }
 
@@ -128,13 +128,44 @@ impl Form {
 
     /// A quick test that spares most searches. It also applies the form's harmless options.
     fn may_start_as(&self, start: &Start) -> bool {
-        let head = start.rest.head();
+        !self.is_disarmed_by(start.rest.head()) && self.may_have_words(start.rest.head())
+    }
+
+    /// Whether the start of a command has an option that makes this form harmless.
+    pub(super) fn is_disarmed_by(&self, head: &str) -> bool {
+        // In combined short options, the letters after any but a harmless one could be a value.
+        let in_bundle = |word: &str, option: &str| {
+            let rest = word
+                .strip_prefix('-')
+                .zip(self.syntax.bundles)
+                .map(|(letters, harmless)| letters.trim_start_matches(|c| harmless.contains(c)));
+            rest.zip(letter(option)).is_some_and(|(rest, own)| rest.starts_with(own))
+        };
         let is_harmless = |word: &str| {
             let option = word.strip_suffix("=client").unwrap_or(word);
-            word == "--help" || self.unless.iter().any(|it| it == option)
+            word == "--help" || self.unless.iter().any(|it| it == option || in_bundle(word, it))
         };
-        let prints_version = head.split(' ').nth(1) == Some("--version");
-        !prints_version && !head.split(' ').any(is_harmless) && self.may_have_words(head)
+        head.split(' ').nth(1) == Some("--version") || head.split(' ').any(is_harmless)
+    }
+
+    /// Whether the text stretches the word that a star is joined to into one that the program may
+    /// not know, as when `gcloud version*` gives `gcloud versions`.
+    fn stretches_word(&self, start: &Start, text: &str) -> bool {
+        let head = words::unquote(start.rest.head());
+        let Some((before, stem)) =
+            head.rsplit_once(' ').filter(|_| start.rest.head().ends_with(char::is_alphanumeric))
+        else {
+            return false;
+        };
+        let word = text.split(' ').nth(before.split(' ').count()).unwrap_or("");
+        let Some(added) = word.strip_prefix(stem).filter(|it| !it.is_empty()) else { return false };
+        let is_listed = |step: &Step| matches!(step, Step::Word(choices) if choices.iter().any(|it| it == word));
+        let is_option = stem.starts_with('-')
+            && !self.syntax.message_options.contains(&stem)
+            && !added.starts_with([';', words::INNER_SPACE]);
+        !(is_option
+            || self.example.split(' ').any(|it| it == word)
+            || self.sequence.iter().any(is_listed))
     }
 
     /// The example, with the name that the pattern has for the program.
@@ -154,7 +185,8 @@ impl Form {
         Spelling {
             line: self.input.clone() + &start.command(written),
             unquoted: words::plain(text),
-            is_contrived: text.split(' ').any(|it| it.starts_with('-') && it.contains(FILLER)),
+            is_contrived: text.split(' ').any(|it| it.starts_with('-') && it.contains(FILLER))
+                || self.stretches_word(start, text),
         }
     }
 

@@ -140,7 +140,12 @@ fn collect(before: String, pattern: Wildcard, is_guess: bool, starts: &mut Vec<S
         .into_iter()
         .flat_map(Program::forms)
         .filter(|form| form.wraps() && form.may_have_words(start.rest.head()));
-    let inner = Vec::from_iter(wrappers.flat_map(|form| behind(form, &start)).take(2));
+    let armed = |form: &Form| {
+        let mut inner = behind(form, &start);
+        inner.retain(|(own, ..)| !form.is_disarmed_by(own.get(start.before.len()..).unwrap_or("")));
+        inner
+    };
+    let inner = Vec::from_iter(wrappers.flat_map(|form| armed(form)).take(2));
     starts.push(start);
     for (before, rest, is_filled) in inner {
         collect(before, rest, is_guess || is_filled, starts);

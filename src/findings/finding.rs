@@ -5,7 +5,7 @@ use serde::{Serialize, Serializer};
 use serde_json::json;
 
 use super::Fix;
-use crate::base::{Call, FileId, Layer, Sentence, Source, Verdict, secrets, sentence};
+use crate::base::{Call, ClientKind, FileId, Layer, Sentence, Source, Verdict, secrets, sentence};
 use crate::commands::Harm;
 use crate::gate::policy::RuleId;
 
@@ -99,13 +99,31 @@ pub struct Exposure {
     pub severity: Severity,
     /// The rule that admits it, as written. `None` if the client needs no rule.
     pub rule: Option<String>,
+    /// The example runs only inside the client's sandbox.
+    pub is_sandboxed: bool,
     pub example: Example,
+}
+
+impl Exposure {
+    /// What lets the example run. A client other than Claude Code is named, because a workspace
+    /// can have several.
+    pub fn cause(&self) -> Sentence {
+        let cause = match (&self.rule, self.is_sandboxed) {
+            (Some(rule), _) => sentence!("{}", rule),
+            (None, true) => sentence!("Allowed inside the sandbox"),
+            (None, false) => sentence!("Allowed without any rule"),
+        };
+        match self.example.call.client.filter(|it| *it != ClientKind::ClaudeCode) {
+            Some(client) => sentence!("{} ({})", cause, client),
+            None => cause,
+        }
+    }
 }
 
 impl Serialize for Exposure {
     fn serialize<S: Serializer>(&self, writer: S) -> Result<S::Ok, S::Error> {
         let (rule, example) = (self.rule.as_deref().map(secrets::mask), self.example.call.masked());
-        json!({"harm": self.harm, "severity": self.severity, "rule": rule, "example": example})
+        json!({"harm": self.harm, "severity": self.severity, "rule": rule, "sandboxed": self.is_sandboxed, "example": example})
             .serialize(writer)
     }
 }

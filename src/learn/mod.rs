@@ -4,6 +4,7 @@
 mod challenges;
 pub mod checklist;
 mod client;
+mod differences;
 mod identity;
 mod rules;
 mod scene;
@@ -39,7 +40,7 @@ pub struct Task {
     pub then: &'static str,
 }
 
-pub static LESSONS: [&Lesson; 8] = [
+pub static LESSONS: [&Lesson; 9] = [
     &identity::SCOPES,
     &identity::DELEGATION,
     &identity::KILL_SWITCH,
@@ -48,6 +49,7 @@ pub static LESSONS: [&Lesson; 8] = [
     &rules::PATTERNS,
     &client::TEXT_RULES,
     &client::THREE_CHECKS,
+    &differences::ONE_RULE,
 ];
 
 pub static CHALLENGES: [&Lesson; 3] =

@@ -17,7 +17,7 @@ use std::ops::Range;
 pub use rable::ListOperator;
 pub use skeleton::{HereDocument, ParseFault, Skeleton};
 pub use unparsed::{Unparsed, split_oversized};
-pub use walk::Visited;
+pub use walk::{Visited, time_before};
 pub use word::{RawWord, WordPart, WordPartKind, is_name};
 
 /// Parses a line. This never fails: text that cannot be parsed becomes an [`Unparsed`] node.
@@ -73,8 +73,8 @@ pub struct SimpleCommand {
 #[derive(Debug)]
 pub struct Compound {
     pub kind: CompoundKind,
-    /// The list of `for` or `select`, the subject of `case`, or all of `[[ ]]` or `(( ))` as one
-    /// word.
+    /// The list of `for` or `select`, the subject of `case` and its patterns that have expansions,
+    /// or all of `[[ ]]` or `(( ))` as one word.
     pub words: Vec<RawWord>,
     /// The conditions and bodies, in the order written.
     pub children: Vec<Node>,

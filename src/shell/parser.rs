@@ -125,8 +125,24 @@ impl<'a> Parser<'a> {
                 (Kind::ArithmeticFor, vec![body], redirects)
             }
             Grammar::Case { word, patterns, redirects } => {
-                header.push(self.word(self.next_word(span.start + "case".len(), word)));
-                (Kind::Case, patterns.iter().flat_map(|arm| &arm.body).collect(), redirects)
+                let subject = self.next_word(span.start + "case".len(), word);
+                let bodies = Vec::from_iter(patterns.iter().flat_map(|arm| &arm.body));
+                // `rable` gives patterns no span, so they are sought between the bodies.
+                let mut at = subject.end;
+                header.push(self.word(subject));
+                let end = redirects.first().map_or(span.end, |it| self.span(it).start);
+                for body in Vec::from_iter(
+                    bodies.iter().map(|it| self.span(it)).chain(std::iter::once(end..end)),
+                ) {
+                    let parts = self.expansions_in(at..body.start);
+                    header.extend(
+                        parts
+                            .into_iter()
+                            .map(|it| RawWord { span: it.span.clone(), parts: vec![it] }),
+                    );
+                    at = body.end;
+                }
+                (Kind::Case, bodies, redirects)
             }
             Grammar::Function { body, .. } => (Kind::Function, vec![body], &[]),
             Grammar::Subshell { body, redirects } => (Kind::Subshell, vec![body], redirects),
@@ -138,9 +154,15 @@ impl<'a> Parser<'a> {
                 header.push(self.word(span));
                 (Kind::Test, Vec::new(), redirects)
             }
-            _ => {
+            other => {
+                let redirects = if let Grammar::ArithmeticCommand { redirects, .. } = other {
+                    redirects.as_slice()
+                } else {
+                    &[]
+                };
+                let span = span.start..redirects.first().map_or(span.end, |it| self.span(it).start);
                 header.push(RawWord { parts: self.expansions_in(span.clone()), span });
-                (Kind::Arithmetic, Vec::new(), &[])
+                (Kind::Arithmetic, Vec::new(), redirects)
             }
         };
         let children = children.into_iter().map(|child| self.node(child)).collect();

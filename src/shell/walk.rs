@@ -73,6 +73,20 @@ fn walk_parts<'a>(parts: &'a [WordPart], visit: Visitor<'_, 'a>) {
     }
 }
 
+/// Where the keyword `time` starts, if it stands directly before the command at this offset.
+pub fn time_before(line: &str, command: usize) -> Option<usize> {
+    let blanks = [' ', '\t'];
+    let before = line.get(..command)?.trim_end_matches(blanks);
+    Some(
+        before
+            .strip_suffix("-p")
+            .unwrap_or(before)
+            .trim_end_matches(blanks)
+            .strip_suffix("time")?
+            .len(),
+    )
+}
+
 impl WordPart {
     /// Whether this is a single quote that is never closed, which the parser tolerates.
     pub fn is_unclosed(&self, line: &str) -> bool {

@@ -2,7 +2,7 @@
 //! workspace to that client's code, so a new client is added here.
 
 use super::Workspace;
-use crate::base::{ClientKind, Problem};
+use crate::base::{ClientKind, FileId, Problem};
 use crate::clients::{ClientConfig, Clients, StoredFile};
 #[cfg(feature = "clients")]
 use crate::clients::{claude_code, codex, common::Setup, opencode};
@@ -180,6 +180,24 @@ impl Workspace {
     pub fn settings_files(&self) -> Vec<StoredFile<'_>> {
         let configs = ClientKind::ALL.into_iter().filter_map(|client| self.config(client));
         configs.flat_map(ClientConfig::files).collect()
+    }
+
+    /// The text of a settings file, if the workspace has that file.
+    pub fn settings_text(&self, file: &FileId) -> Option<String> {
+        let own = self.config(file.client)?.files().into_iter().find(|it| it.id == *file)?;
+        Some(own.text.into_owned())
+    }
+
+    /// Sets the text of a settings file, or removes the file. A new file is meant to be read, so
+    /// any trust that this takes is assumed.
+    pub fn set_settings_text(&mut self, file: &FileId, text: Option<String>) {
+        let is_new = self.settings_text(file).is_none();
+        let Some(config) = self.config_mut(file.client) else { return };
+        match text.map(|text| StoredFile { id: file.clone(), text: text.into(), json: None }) {
+            Some(stored) if is_new => config.put_project_file(stored),
+            Some(stored) => config.put_file(stored),
+            None => config.remove_file(file),
+        }
     }
 
     /// Prepares an edited workspace to be saved over `original`. Each client is started as it is

@@ -34,14 +34,21 @@ fn check(client: ClientKind) {
         let ignored = evaluator.clients().get(client).unwrap().ignored_files();
         let refusal = ignored.iter().find(|it| it.effect.to_string().contains("from starting"));
         if refusal.is_some() != (scenario["refuses_to_start"] == true) {
-            wrong.push(format!("{id} refuses to start: {:?}", refusal.map(|it| it.effect.to_string())));
+            wrong.push(format!(
+                "{id} refuses to start: {:?}",
+                refusal.map(|it| it.effect.to_string())
+            ));
         }
-        for recorded in scenario["calls"].as_array().unwrap().iter().filter(|it| it["expect"] != "error") {
-            let call = Call::new(None, recorded["tool"].as_str().unwrap(), recorded["input"].clone());
+        for recorded in
+            scenario["calls"].as_array().unwrap().iter().filter(|it| it["expect"] != "error")
+        {
+            let call =
+                Call::new(None, recorded["tool"].as_str().unwrap(), recorded["input"].clone());
             let decision = evaluator.decide(&call, &context).unwrap();
             let traced = Traced { evaluator: &evaluator, call: &call, decision: &decision };
             let got = json!(traced.report(false));
-            let agrees = got["client"] == recorded["expect"] && got["sandboxed"] == recorded["sandboxed"];
+            let agrees =
+                got["client"] == recorded["expect"] && got["sandboxed"] == recorded["sandboxed"];
             if agrees == (recorded["missed"] == true) || (!agrees && got["client"] == "allow") {
                 wrong.push(format!("{id} {recorded}\n  {}", traced.explain().headline));
             }

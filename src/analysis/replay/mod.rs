@@ -342,6 +342,7 @@ impl Replayer {
             ..self.session.clone()
         };
         let context = Context::at(self.now);
+        let client = call.client.or(client);
         let options = Options { client, session: session.as_session(), gate_only: false };
         let decision = (evaluator.principal(call, &context))
             .and_then(|principal| evaluator.judge(principal, &context.request(call), &options))

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::base::text::{self, count};
-use crate::base::{Call, ClientKind, Layer, Sentence, Verdict, secrets, sentence};
+use crate::base::{Call, ClientKind, FileId, Layer, Sentence, Verdict, secrets, sentence};
 use crate::gate::policy::RuleId;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -134,15 +134,17 @@ pub struct UnusedRule {
     pub text: String,
     /// The id of a gate rule.
     pub rule: Option<RuleId>,
+    #[serde(skip)]
+    pub file: Option<FileId>,
     pub layer: Option<Layer>,
     pub line: Option<usize>,
 }
 
 impl UnusedRule {
     pub fn place(&self) -> String {
-        match (self.rule, self.layer, self.line) {
+        match (self.rule, &self.file, self.line) {
             (Some(id), ..) => format!("gate rule {id}"),
-            (_, Some(layer), Some(line)) => format!("{layer} settings, line {line}"),
+            (_, Some(file), Some(line)) => file.place(line),
             _ => "a command-line flag".to_owned(),
         }
     }
@@ -183,6 +185,13 @@ impl ReplayReport {
             let calls = count(self.not_modelled, "call");
             notes.push(sentence!(
                 "Toolgate cannot predict the client's verdict for {calls}, and counted each such call as a prompt."
+            ));
+        }
+        if let Some(client) = self.client.filter(|_| self.from_other_client > 0) {
+            let calls = count(self.from_other_client, "call");
+            notes.push(sentence!(
+                "Another client recorded {calls}, which the settings of {} decided here.",
+                client
             ));
         }
         if self.prompts_are_partial {

@@ -34,6 +34,7 @@ impl RuleUsage {
                 effect: rule.list,
                 text: reportable(&rule.text),
                 rule: None,
+                file: rule.file().cloned(),
                 layer: rule.layer(),
                 line: rule.line(),
             }));
@@ -45,6 +46,7 @@ impl RuleUsage {
                 effect: rule.effect,
                 text: explain::rule::subject(rule).plain(),
                 rule: Some(rule.id),
+                file: None,
                 layer: None,
                 line: None,
             }));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use toolgate::analysis::convert::{self, Conversion, Request, Shift};
-use toolgate::base::{ClientKind, Sentence, sentence, text};
+use toolgate::base::{ClientKind, sentence, text};
 use toolgate::decision::Evaluator;
 
 use crate::examples;
@@ -121,15 +121,7 @@ fn report(conversion: &Conversion, written: &[PathBuf], all: bool) -> String {
         );
         lines.extend((!items.is_empty()).then(String::new));
     };
-    let shift = |it: &Shift| {
-        let rule = it.rule.as_ref().map(|rule| sentence!("It was decided by {}.", rule.text));
-        examples::change(
-            it.before,
-            it.after,
-            &it.call,
-            &Sentence::join(rule.into_iter().chain(it.caveat.clone()), " "),
-        )
-    };
+    let shift = |it: &Shift| examples::change(it.before, it.after, &it.call, &it.remark());
     section(
         &format!("More permissive in {}", conversion.to),
         conversion.more_permissive.iter().map(shift).collect(),

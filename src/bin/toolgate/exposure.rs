@@ -21,16 +21,12 @@ pub fn print(exposures: &Exposures, all: bool, output: &mut Output) -> io::Resul
         writeln!(output, "  {} ({})", harm.title(), group.len())?;
         let shown = if all { group.len() } else { SHOWN };
         for exposure in group.iter().take(shown) {
-            let rule = exposure
-                .rule
-                .as_ref()
-                .map_or(sentence!("Allowed without any rule"), |it| sentence!("{}", it));
             let severity =
                 paint(style(exposure.severity), format!("{:7}", exposure.severity.as_str()));
             writeln!(
                 output,
                 "    {severity} {}: {}",
-                prose(&rule),
+                prose(&exposure.cause()),
                 prose(&exposure.example.call.describe())
             )?;
         }

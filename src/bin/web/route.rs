@@ -1,7 +1,8 @@
 //! Hash routes: `#/page` or `#/page/detail`, so that Back works on any static host.
 
 use leptos::prelude::*;
-use toolgate::base::Layer;
+use toolgate::base::{ClientKind, FileId};
+use toolgate::clients::RuleRef;
 use toolgate::gate::policy::RuleId;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -22,7 +23,8 @@ impl Route {
 
     /// Whether the page is about a client's settings, so that a shell command suits it best.
     pub fn is_about_settings(&self) -> bool {
-        ["claude-code", "goals", "tidy"].contains(&self.page.as_str())
+        ClientKind::from_word(&self.page).is_some()
+            || ["compare", "convert", "goals", "tidy"].contains(&self.page.as_str())
     }
 }
 
@@ -35,15 +37,16 @@ pub fn rule_href(id: RuleId) -> String {
     href("rules", &id.to_string())
 }
 
-/// Returns a link to a settings file, or to one of its lines. A rule with no layer comes from a
-/// command-line flag, so `None` links to the Session tab.
-pub fn settings_href(layer: impl Into<Option<Layer>>, line: Option<usize>) -> String {
-    let detail = match (layer.into(), line) {
-        (Some(layer), Some(line)) => format!("{layer}:{line}"),
-        (Some(layer), None) => layer.to_string(),
-        (None, _) => "session".to_owned(),
-    };
-    href("claude-code", &detail)
+/// Returns a link to a settings file, or to one of its lines.
+pub fn settings_href(file: &FileId, line: Option<usize>) -> String {
+    let name = if file.client == ClientKind::ClaudeCode { file.layer.as_str() } else { &file.name };
+    href(file.client.slug(), &line.map_or(name.to_owned(), |line| format!("{name}:{line}")))
+}
+
+/// Returns a link to where a client's rule is written. A rule that is in no file comes from one of
+/// Claude Code's flags, which are on its Session tab.
+pub fn client_rule_href(rule: &RuleRef) -> String {
+    rule.file().map_or(href("claude-code", "session"), |file| settings_href(file, rule.line()))
 }
 
 pub fn go(href: &str) {

@@ -109,6 +109,10 @@ impl Client for ClaudeCode {
             .collect()
     }
 
+    fn project_file(&self, path: &str) -> Option<FileId> {
+        [Layer::Project, Layer::Local].map(file_id).into_iter().find(|it| it.name == path)
+    }
+
     fn folders(&self) -> &Folders {
         &self.folders
     }

@@ -91,6 +91,12 @@ impl ClientType for Codex {
         }
     }
 
+    fn is_project_file(&self, path: &str) -> bool {
+        let rules = path.strip_prefix(".codex/rules/");
+        path == PROJECT_CONFIG
+            || rules.is_some_and(|name| name.ends_with(".rules") && !name.contains('/'))
+    }
+
     fn project_folder(&self) -> &'static str {
         ".codex"
     }

@@ -11,6 +11,9 @@ pub(super) fn first_fault(root: &Node) -> Option<(&Entry, Sentence)> {
         let entry = entries_at(root, path).into_iter().find(|it| !fits(&it.node, wanted))?;
         let wanted = match wanted {
             "text" => sentence!("text in quotes"),
+            "word" => sentence!("text in quotes that is not empty"),
+            "count" => sentence!("a whole number that is not negative"),
+            "switch" => sentence!("true, false or a table"),
             "bool" => sentence!("true or false"),
             "number" => sentence!("a whole number"),
             "table" => sentence!("a table"),
@@ -35,6 +38,9 @@ pub(super) fn entries_at<'a>(node: &'a Node, path: &str) -> Vec<&'a Entry> {
 fn fits(node: &Node, wanted: &str) -> bool {
     match wanted {
         "text" => node.text().is_some(),
+        "word" => node.text().is_some_and(|it| !it.is_empty()),
+        "count" => matches!(node.value, NodeValue::Number(0.0..)),
+        "switch" => fits(node, "bool") || node.is_map(),
         "bool" => matches!(node.value, NodeValue::Bool(_)),
         "number" => matches!(node.value, NodeValue::Number(_)),
         "table" => node.is_map(),

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use crate::base::contains_word;
-use crate::shell::is_name;
 
 /// A line whose first word is one of these is not plain.
 const KEYWORDS: &str = "! if for while until case select function export declare typeset local readonly unset unsetenv";
@@ -68,11 +67,15 @@ fn after_blanks(mut text: &str) -> &str {
 }
 
 fn program(written: &str, value: String) -> Result<String, Obstacle> {
+    // Unlike a shell, Codex's parser lets a variable's name start with a digit.
+    let is_variable = |name: &str| {
+        !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    };
     let digits = written.strip_prefix('-').unwrap_or(written);
     let digits = digits.strip_prefix("0x").unwrap_or(digits);
     if written
         .split_once('=')
-        .is_some_and(|(name, _)| is_name(name.strip_suffix('+').unwrap_or(name)))
+        .is_some_and(|(name, _)| is_variable(name.strip_suffix('+').unwrap_or(name)))
     {
         Err("a variable in front of a command")
     } else if written != value || !digits.is_empty() && digits.bytes().all(|it| it.is_ascii_digit())

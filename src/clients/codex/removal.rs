@@ -1,5 +1,7 @@
 //! Finds a forced removal, the one kind of command that Codex itself takes for dangerous.
 
+use std::ops::Range;
+
 use super::line;
 use super::rules::file_name;
 use crate::shell::{self, ParseFault, RawWord, SimpleCommand, Visited};
@@ -40,7 +42,10 @@ fn behind(words: &[String], layers: usize) -> Option<bool> {
             Some(script) => behind(&["sh".to_owned(), "-c".to_owned(), script.clone()], layers + 1),
             None => Some(false),
         },
-        ("bash" | "sh" | "zsh", [option, script]) if option == "-c" || option == "-lc" => {
+        (name, [option, script])
+            if matches!(name.split('.').next(), Some("bash" | "sh" | "zsh"))
+                && (option == "-c" || option == "-lc") =>
+        {
             commands_of(script)?.iter().try_fold(false, |found, words| {
                 if found { Some(true) } else { behind(words, layers + 1) }
             })
@@ -61,8 +66,31 @@ fn commands_of(script: &str) -> Option<Vec<Vec<String>>> {
         return Some(vec![Vec::new()]);
     }
     let (mut commands, mut fault) = (Vec::new(), None);
+    // The backticks in here-documents, which Codex's parser does not look into.
+    let mut unseen = Vec::<Range<usize>>::new();
     shell::parse(script).walk(&mut |visited| match visited {
-        Visited::Command(_, command, _) => commands.extend(literal_words(command, script)),
+        Visited::Script(own) => {
+            let documents = &own.skeleton.here_documents;
+            fault = fault.or(documents
+                .iter()
+                .any(|it| it.body.end >= own.span.end)
+                .then_some(ParseFault::Syntax));
+            let expansions =
+                documents.iter().flat_map(|it| &it.expansions).map(|it| it.span.clone());
+            unseen.extend(
+                expansions
+                    .filter(|it| script.get(it.clone()).is_some_and(|it| it.starts_with('`'))),
+            );
+        }
+        Visited::Command(span, command, _) => {
+            // Codex's parser takes `time` for a program, and a brace after it for an argument.
+            let before = script.get(..span.start).unwrap_or("").trim_end_matches([' ', '{']);
+            if shell::time_before(script, before.len()).is_none()
+                && !unseen.iter().any(|it| it.contains(&span.start))
+            {
+                commands.extend(literal_words(command, script));
+            }
+        }
         Visited::Part(part) if part.is_unclosed(script) => {
             fault = fault.or(Some(ParseFault::Syntax))
         }

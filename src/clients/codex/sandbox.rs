@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::settings::{FileFault, fault_at};
 use crate::base::{glob, limits, sentence};
 use crate::clients::common::{Entry, Environment, Node};
-use crate::clients::paths::below;
+
 use crate::clients::portable::path_wildcards;
 
 /// Directly inside a writable folder, these are not writable unless an entry names them.
@@ -194,9 +194,7 @@ impl Sandbox {
 
     fn is_protected(&self, folder: &str) -> bool {
         folder.rsplit_once('/').is_some_and(|(parent, name)| {
-            PROTECTED.contains(&name)
-                && self.paths.get(parent) == Some(&Access::Write)
-                && !self.paths.keys().any(|it| below(folder, it).is_some())
+            PROTECTED.contains(&name) && self.paths.get(parent) == Some(&Access::Write)
         })
     }
 }

@@ -158,7 +158,7 @@ impl Settings {
             .rev()
             .filter_map(|it| it.entry(&["default_permissions"]).or(it.entry(&["sandbox_mode"])));
         self.sandbox = Sandbox::read(choices.next(), trust.is_some(), &self.merged, environment)?;
-        self.apply_requirements(environment)
+        self.apply_requirements(layers.last().unwrap_or(&Node::EMPTY), environment)
     }
 
     fn check(&self, environment: &Environment) -> Result<(), FileFault> {
@@ -176,6 +176,22 @@ impl Settings {
                 || environment.setup.mcp.contains_key(&server.key)
                 || environment.mcp_tools().any(|it| it.server == server.key)
         };
+        for server in keys::entries_at(&self.merged, "mcp_servers.*") {
+            let has = |key| server.node.entry(&[key]);
+            let (own, foreign) = if has("command").is_some() {
+                ("command", ["url", "bearer_token_env_var", "http_headers"].as_slice())
+            } else {
+                ("url", ["args", "env"].as_slice())
+            };
+            if let Some(entry) =
+                foreign.iter().find_map(|key| has(key)).filter(|_| has(own).is_some())
+            {
+                return Err(fault_at(
+                    entry,
+                    sentence!("an MCP server with a {} cannot have {}", own, entry.key),
+                ));
+            }
+        }
         match keys::entries_at(&self.merged, "mcp_servers.*")
             .into_iter()
             .find(|it| !is_configured(it))
@@ -193,8 +209,15 @@ impl Settings {
         }
     }
 
-    fn apply_requirements(&mut self, environment: &Environment) -> Result<(), FileFault> {
-        if let Some(entry) = self.requirements.entry(&["allowed_approval_policies"]) {
+    /// What the managed layer sets takes the place of the matching list of allowed values.
+    fn apply_requirements(
+        &mut self,
+        managed: &Node,
+        environment: &Environment,
+    ) -> Result<(), FileFault> {
+        let allowed =
+            |list, key| self.requirements.entry(&[list]).filter(|_| managed.get(&[key]).is_none());
+        if let Some(entry) = allowed("allowed_approval_policies", "approval_policy") {
             let allowed: Option<Vec<Policy>> =
                 entry.node.items().and_then(|it| it.iter().map(Policy::read).collect());
             let first = allowed.iter().flatten().next().copied();
@@ -205,7 +228,7 @@ impl Settings {
                 allowed.into_iter().flatten().find(|it| *it == self.policy).unwrap_or(first);
         }
         let mut limiting = None;
-        if let Some(entry) = self.requirements.entry(&["allowed_sandbox_modes"]) {
+        if let Some(entry) = allowed("allowed_sandbox_modes", "sandbox_mode") {
             let is_valid =
                 |word: &&str| Mode::from_word(word).is_some() || *word == "external-sandbox";
             let allowed = entry

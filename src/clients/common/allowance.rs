@@ -98,8 +98,9 @@ impl Allowance {
         }
         let stem = self.pattern.head().trim_end();
         let is_everyday = commands::is_ordinary(stem) || commands::is_routine(stem);
-        candidates
-            .extend(Some(Wildcard::exactly(stem)).filter(|_| is_everyday && stem.contains(' ')));
+        candidates.extend(Some(Wildcard::exactly(stem)).filter(|_| {
+            is_everyday && stem.rsplit_once(' ').is_some_and(|it| !it.1.starts_with('-'))
+        }));
         let is_about_all = |line: &&str| line.ends_with(" ./...") || line.ends_with(" .");
         let whole_project =
             Program::named(commands::first_word(stem)).into_iter().flat_map(Program::ordinary);

@@ -123,6 +123,10 @@ impl Client for Modelled {
         self.environment().client.places(name, text).iter().map(|it| self.file_at(it)).collect()
     }
 
+    fn project_file(&self, path: &str) -> Option<FileId> {
+        self.environment().client.is_project_file(path).then(|| self.file_at(path))
+    }
+
     fn folders(&self) -> &Folders {
         &self.environment().folders
     }

@@ -42,6 +42,7 @@ fn exposures(
                 let example = searcher.model.example(&searcher.call(&open, CARRIED));
                 found.push(Exposure {
                     harm,
+                    is_sandboxed: false,
                     severity,
                     rule: rule.map(|it| it.text.clone()),
                     example,
@@ -65,10 +66,16 @@ pub(super) fn without_rules(model: &dyn Model) -> Vec<Exposure> {
     ];
     let exposure = |(harm, call): (Harm, Call)| {
         let ruling = model.decide(call.action());
-        let severity =
-            if ruling.sandboxed == Some(true) { Severity::Note } else { Severity::Warning };
+        let is_sandboxed = ruling.sandboxed == Some(true);
+        let severity = if is_sandboxed { Severity::Note } else { Severity::Warning };
         let runs = ruling.outcome.verdict() == Verdict::Allow && ruling.rule.is_none();
-        runs.then(|| Exposure { harm, severity, rule: None, example: model.example(&call) })
+        runs.then(|| Exposure {
+            harm,
+            is_sandboxed,
+            severity,
+            rule: None,
+            example: model.example(&call),
+        })
     };
     calls.into_iter().filter_map(exposure).collect()
 }

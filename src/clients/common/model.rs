@@ -27,9 +27,12 @@ pub(crate) trait ClientType: Send + Sync {
 
     fn resemblance(&self, file: &FileOutline<'_>) -> Resemblance;
 
-    /// The paths at which the client would read a file with this name and text, one for each layer.
+    /// The paths at which the client would read a file with this name and text.
     /// The most likely comes first.
     fn places(&self, name: &str, text: &str) -> Vec<String>;
+
+    /// Whether the client reads a project's file at this relative path.
+    fn is_project_file(&self, path: &str) -> bool;
 
     /// The folder in a project that holds the client's files, such as `.codex`.
     fn project_folder(&self) -> &'static str;

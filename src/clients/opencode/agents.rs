@@ -12,6 +12,9 @@ const SECRETS: [BuiltIn; 3] = [
     ("read", "*.env.example", Verdict::Allow),
 ];
 
+/// In an agent's entry, these take an effect and no map of resources.
+const WITHOUT_RESOURCES: [&str; 3] = ["question", "websearch", "doom_loop"];
+
 /// The rules that come before any file's, for every agent or for one.
 pub(super) fn built_in_rules(agent: Option<&str>) -> Vec<BuiltIn> {
     match agent {
@@ -83,6 +86,9 @@ pub(super) fn bad_field(agent: &Node, is_native: bool) -> Option<(&Entry, Senten
             ("model", true) => (node.is_map() || text.is_some_and(|it| it.contains('/')), "a provider and a model"),
             ("color", false) => (text.is_some_and(is_color), "a color such as #ff0000, or the name of a theme's color"),
             ("tools", false) => (all(node, &is_flag), "a map from tools to true or false"),
+            ("permission", false) if WITHOUT_RESOURCES.iter().any(|key| node.get(&[key]).is_some_and(Node::is_map)) => {
+                (false, "without patterns under question, websearch and doom_loop")
+            }
             ("permission", false) => (is_effect(node) || all(node, &|it| is_effect(it) || all(it, &is_effect)), "made of the effects allow, ask and deny"),
             ("permissions", true) => {
                 (node.items().is_some_and(|all| all.iter().all(|it| native_rule(it).is_some())), "a list of rules that each have an action, a resource and an effect")

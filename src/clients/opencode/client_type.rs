@@ -77,7 +77,16 @@ impl ClientType for Opencode {
                 .into();
         }
         let name = if name.ends_with(".jsonc") { "opencode.jsonc" } else { "opencode.json" };
-        ["", "~/.config/opencode/", "/etc/opencode/"].map(|folder| format!("{folder}{name}")).into()
+        ["", "~/.config/opencode/", "/etc/opencode/", ".opencode/"]
+            .map(|folder| format!("{folder}{name}"))
+            .into()
+    }
+
+    fn is_project_file(&self, path: &str) -> bool {
+        let own = path.strip_prefix(".opencode/");
+        let folder = own.and_then(|it| it.split_once('/')).filter(|it| it.1.ends_with(".md"));
+        FILE_NAMES.contains(&own.unwrap_or(path))
+            || folder.is_some_and(|it| AGENT_FOLDERS.contains(&it.0))
     }
 
     fn project_folder(&self) -> &'static str {

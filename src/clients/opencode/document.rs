@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use jsonc_parser::common::Ranged;
-use jsonc_parser::{CollectOptions, ParseOptions, ast};
+use jsonc_parser::tokens::TokenAndRange;
+use jsonc_parser::{CollectOptions, CommentCollectionStrategy, ParseOptions, ast};
 use saphyr_parser::{Event, Parser, ScalarStyle, StrInput};
 
 use crate::base::json::edit::with_blank_for_bom;
@@ -92,21 +93,46 @@ impl Substituted {
             allow_extended_string_escapes: false,
             ..ParseOptions::default()
         };
-        let parsed = jsonc_parser::parse_to_ast(&self.text, &CollectOptions::default(), &options)
-            .map_err(|error| {
-            (
-                self.original(error.range().start),
-                sentence!("it is not valid JSON (")
-                    .quoting(&error.kind().to_string().to_lowercase())
-                    .then(")"),
-            )
-        })?;
+        let collected =
+            CollectOptions { comments: CommentCollectionStrategy::AsTokens, tokens: true };
+        let parsed =
+            jsonc_parser::parse_to_ast(&self.text, &collected, &options).map_err(|error| {
+                (
+                    self.original(error.range().start),
+                    sentence!("it is not valid JSON (")
+                        .quoting(&error.kind().to_string().to_lowercase())
+                        .then(")"),
+                )
+            })?;
+        self.check_gaps(parsed.tokens.iter().flatten())?;
         let mut repeated = Vec::new();
         match parsed.value {
             Some(root @ ast::Value::Object(_)) => Ok((self.node(&root, &mut repeated)?, repeated)),
             None => Ok((Node::EMPTY, repeated)),
             Some(_) => Err((0, sentence!("it does not hold a JSON object"))),
         }
+    }
+
+    /// Fails for unusual white space between tokens, which the parser accepts and opencode does not.
+    fn check_gaps<'a>(
+        &self,
+        tokens: impl Iterator<Item = &'a TokenAndRange<'a>>,
+    ) -> Result<(), Flaw> {
+        let mut at = 0;
+        for token in
+            tokens.map(|it| it.range.start..it.range.end).chain(std::iter::once(self.text.len()..0))
+        {
+            if let Some(odd) =
+                self.text.get(at..token.start).and_then(|gap| gap.find(|c| !" \t\r\n".contains(c)))
+            {
+                return Err((
+                    self.original(at + odd),
+                    sentence!("there is unusual white space, such as a no-break space"),
+                ));
+            }
+            at = token.end;
+        }
+        Ok(())
     }
 
     /// Fails for a string with a raw tab or line break, which the parser accepts and opencode does not.
@@ -308,6 +334,13 @@ fn plain_scalar(text: &str) -> NodeValue {
         "" | "~" | "null" | "Null" | "NULL" => NodeValue::Null,
         "true" | "True" | "TRUE" => NodeValue::Bool(true),
         "false" | "False" | "FALSE" => NodeValue::Bool(false),
+        // YAML reads a date as a value that is not text.
+        _ if text.len() == 10
+            && text.split('-').map(str::len).eq([4, 2, 2])
+            && text.bytes().all(|it| it == b'-' || it.is_ascii_digit()) =>
+        {
+            NodeValue::List(Vec::new())
+        }
         _ => text
             .parse()
             .ok()

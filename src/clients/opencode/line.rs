@@ -5,8 +5,8 @@ use std::ops::Range;
 use crate::base::contains_word;
 use crate::clients::paths::Folders;
 use crate::shell::{
-    self, Compound, ParseFault, RawWord, Redirect, Script, SimpleCommand, Visited, WordPart,
-    WordPartKind,
+    self, Compound, CompoundKind, HereDocument, NodeKind, ParseFault, RawWord, Redirect, Script,
+    SimpleCommand, Visited, WordPart, WordPartKind,
 };
 
 /// As a first word and with no redirection, these are matched against no rule.
@@ -47,7 +47,7 @@ pub(super) fn read(text: &str, folders: &Folders) -> Result<Line, Unreadable> {
     let mut reader = Reader { text, folders, line, fault, has_eval, stores_code };
     shell::parse_with_extended_globs(text).walk(&mut |visited| match visited {
         Visited::Script(script) => reader.script(script),
-        Visited::Command(_, command, script) => reader.command(command, script),
+        Visited::Command(span, command, script) => reader.command(span.start, command, script),
         Visited::Compound(compound, script) => reader.compound(compound, script),
         Visited::Part(part) => reader.part(part),
         Visited::Unparsed(ParseFault::TooLarge) => reader.fault = Some(Unreadable::TooLarge),
@@ -74,8 +74,15 @@ impl<'a> Reader<'a> {
     }
 
     fn script(&mut self, script: &Script) {
-        if script.skeleton.here_documents.iter().any(|it| it.body.end >= script.span.end) {
+        // The bracket that closes a substitution must not be on a here-document's last line.
+        let is_nested = script.span.end < self.text.len();
+        let never_ends = |it: &HereDocument| {
+            it.body.end + if is_nested { it.delimiter.len() } else { 0 } >= script.span.end
+        };
+        if script.skeleton.here_documents.iter().any(never_ends) {
             self.refuse(Unreadable::Refused("a here-document that never ends"));
+        } else if ["&;", "& ;"].iter().any(|it| script.skeleton.text.contains(it)) {
+            self.refuse(SYNTAX_ERROR);
         }
     }
 
@@ -86,6 +93,21 @@ impl<'a> Reader<'a> {
                 self.refuse(Unreadable::Refused("a backslash at its end"))
             }
             WordPartKind::Parameter(_) if written.ends_with("@P}") => self.refuse(HIDDEN_TEXT),
+            // Backticks nest by escaping, which the parser leaves as text.
+            WordPartKind::CommandSubstitution(_)
+                if written.starts_with('`') && written.contains("\\`") =>
+            {
+                let inside = self.slice(part.span.start + 1..part.span.end - 1);
+                match read(&inside.replace("\\`", "`").replace("\\\\", "\\"), self.folders) {
+                    Ok(Line { commands, folders, .. }) => {
+                        self.line
+                            .commands
+                            .extend(commands.into_iter().map(|it| (it.0, part.span.clone())));
+                        self.line.folders.extend(folders);
+                    }
+                    Err(fault) => self.refuse(fault),
+                }
+            }
             _ if part.is_unclosed(self.text) => self.refuse(SYNTAX_ERROR),
             _ => {}
         }
@@ -142,8 +164,9 @@ impl<'a> Reader<'a> {
             script.skeleton.here_documents.iter().filter(|it| span.contains(&it.word.start));
         let rest_of_line =
             self.slice(span.end..self.text.len()).split('\n').next().unwrap_or("").trim_start();
-        if let Some(last) =
-            documents.last().filter(|_| rest_of_line.is_empty() || rest_of_line.starts_with('#'))
+        if let Some(last) = documents
+            .last()
+            .filter(|_| rest_of_line.is_empty() || rest_of_line.starts_with(['#', ')']))
         {
             let end_line =
                 self.slice(last.body.end..script.span.end).split('\n').next().unwrap_or("");
@@ -157,8 +180,24 @@ impl<'a> Reader<'a> {
         (!redirect.span.is_empty()).then_some(redirect.span.start..end)
     }
 
+    /// The parser takes an operator, or nothing at all, for the target that a redirection lacks.
+    fn check_targets(&mut self, redirects: &[Redirect]) {
+        let targets = || redirects.iter().flat_map(|it| &it.target);
+        let is_missing =
+            |word: &RawWord| self.written(word).chars().all(|c| "<>;&|()\n".contains(c));
+        if targets().any(is_missing) {
+            self.refuse(SYNTAX_ERROR);
+        }
+        self.check_words(targets());
+    }
+
     fn compound(&mut self, compound: &Compound, script: &Script) {
-        self.check_words(compound.redirects.iter().flat_map(|it| &it.target));
+        self.check_targets(&compound.redirects);
+        let has_simple_body =
+            compound.children.iter().any(|it| matches!(it.kind, NodeKind::Command(_)));
+        if compound.kind == CompoundKind::Function && has_simple_body {
+            self.refuse(SYNTAX_ERROR);
+        }
         let is_copy = |it: &Redirect| {
             it.span.is_empty()
                 || it.operator.ends_with('&') && it.target.is_none()
@@ -172,11 +211,10 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn command(&mut self, command: &SimpleCommand, script: &Script) {
+    fn command(&mut self, start: usize, command: &SimpleCommand, script: &Script) {
         let SimpleCommand { assignments, words, redirects } = command;
-        self.check_words(
-            assignments.iter().chain(words).chain(redirects.iter().flat_map(|it| &it.target)),
-        );
+        self.check_words(assignments.iter().chain(words));
+        self.check_targets(redirects);
         self.check_hidden_text(command);
         let own = assignments.iter().chain(words).map(|it| it.span.clone());
         let spans = Vec::from_iter(own.chain(redirects.iter().filter_map(Self::span_of)));
@@ -184,12 +222,17 @@ impl<'a> Reader<'a> {
         let program = words.first().map(|it| self.written(it));
         let is_declaration =
             program.is_none_or(|it| assignments.is_empty() && contains_word(DECLARATIONS, it));
-        if self.changes_folder(words) || is_declaration && !has_redirection {
+        if !is_declaration && words.iter().any(|it| self.unquoted(it).concat().contains("=(")) {
+            self.refuse(SYNTAX_ERROR);
+        }
+        // Before a simple command, `time` is a program like any other.
+        let time = shell::time_before(self.text, start);
+        if time.is_none() && (self.changes_folder(words) || is_declaration && !has_redirection) {
             self.line.has_unmatched = true;
         } else if let Some((start, end)) =
             spans.iter().map(|it| it.start).min().zip(spans.iter().map(|it| it.end).max())
         {
-            self.push(start..end, script);
+            self.push(time.unwrap_or(start)..end, script);
         }
     }
 
@@ -207,16 +250,23 @@ impl<'a> Reader<'a> {
             .chain(declared)
             .any(|it| self.value(it).is_some_and(|it| is_code(&it)));
         self.has_eval |= program == Some("eval");
+        let has_code_as_index =
+            |word: &String| word.split_once('[').is_some_and(|it| is_code(it.1));
         let is_hidden = match program {
             Some("") => return self.refuse(Unreadable::Refused("a program with an empty name")),
             Some("alias") => words.iter().skip(1).any(|it| self.written(it).contains('=')),
             Some("set") => arguments
                 .take_while(|it| *it != "--")
                 .any(|it| it == "keyword" || it.starts_with('-') && it.contains('k')),
-            Some("let") => arguments.any(|it| it.split_once('[').is_some_and(|it| is_code(it.1))),
+            Some("let" | "unset") => arguments.any(has_code_as_index),
+            Some("printf") => {
+                arguments.skip_while(|it| *it != "-v").nth(1).is_some_and(has_code_as_index)
+            }
             _ => false,
         };
-        if is_hidden {
+        let sets_prompt =
+            |it: &RawWord| self.value(it).is_some_and(|it| it.starts_with("PS4=") && is_code(&it));
+        if is_hidden || assignments.iter().any(sets_prompt) {
             self.refuse(HIDDEN_TEXT);
         }
     }
@@ -231,8 +281,13 @@ impl<'a> Reader<'a> {
         if !rest.next().is_some_and(|it| matches!(self.written(it), "cd" | "pushd" | "chdir")) {
             return false;
         }
-        let operands =
-            rest.filter(|it| self.written(it) == "-" || !self.written(it).starts_with('-'));
+        let mut has_options = true;
+        let operands = rest.filter(|word| {
+            let is_option =
+                has_options && self.written(word).starts_with('-') && self.written(word) != "-";
+            has_options &= self.written(word) != "--";
+            !is_option
+        });
         let folders = Vec::from_iter(operands.map(|it| self.known_folder(it)));
         self.line.folders.extend(folders.iter().flatten().cloned());
         wrappers == 0 && !folders.is_empty() && folders.iter().all(Option::is_some)
@@ -253,6 +308,7 @@ impl<'a> Reader<'a> {
             .map(|rest| rest.split_at(rest.find('/').unwrap_or(rest.len())))
         {
             Some((name, rest)) if name.is_empty() || name == user => format!("~{rest}"),
+            Some(("+", rest)) => format!(".{rest}"),
             Some(_) => return None,
             None => value,
         };

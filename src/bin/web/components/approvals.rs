@@ -46,7 +46,7 @@ fn caller(store: Store, call: &Call) -> Sentence {
                 _ => sentence!("The holder of an unknown token"),
             }
         }
-        _ => sentence!("Claude Code"),
+        _ => store.client_of(&call.into()).map(|it| sentence!("{}", it)).unwrap_or_default(),
     }
 }
 
@@ -64,23 +64,25 @@ fn Approval(waiting: Waiting) -> impl IntoView {
     let input = code_block("Arguments of the waiting call", &json::pretty(&call.input));
     let explanation = Memo::new(move |_| {
         if is_orphaned {
-            return Some((Waiting::orphan_message(), Vec::new()));
+            return Some((Waiting::orphan_message(), None));
         }
         let evaluator = store.evaluator.get();
         let decision = store.decide(&evaluator, &call).ok()?;
         let traced = Traced { evaluator: &evaluator, call: &call, decision: &decision };
         let asks = decision.verdict == Verdict::Ask;
         let rules = traced.advice().filter(|_| asks).map(|advice| advice.rules).unwrap_or_default();
-        Some((traced.explain().headline, rules))
+        let client = decision.client.as_ref().filter(|_| !rules.is_empty());
+        let file = client.and_then(|it| store.file_for_allow_rules(it.client));
+        Some((traced.explain().headline, file.map(|file| (file, rules))))
     });
     let why = move || explanation.get().map(|(headline, _)| prose(&headline));
     // "Don't ask again" is offered only if adding allow rules to the settings would stop the
     // prompt.
     let remember = move || {
-        let (_, rules) = explanation.get().filter(|(_, rules)| !rules.is_empty())?;
-        let names = prose(&Sentence::list(&rules));
+        let (file, rules) = explanation.get()?.1?;
+        let (names, place) = (prose(&Sentence::list(&rules)), file.label());
         let approve = move |_| {
-            if store.allow_locally(&rules) {
+            if store.allow_in(&file, &rules) {
                 answer(true);
             }
         };
@@ -88,7 +90,7 @@ fn Approval(waiting: Waiting) -> impl IntoView {
             <div class="row">
                 <Button label="Approve, and don't ask again" on_click=approve />
             </div>
-            <p class="hint">"That adds "{names}" to the allow list of the local settings."</p>
+            <p class="hint">"That adds "{names}" to the allow rules of the "{place}"."</p>
         })
     };
     view! {

@@ -41,7 +41,7 @@ pub fn DiffView(
         }
     };
     let edits = section(
-        "Edits to Claude Code's settings",
+        "Edits to the clients' settings",
         |it| it.searched.values().map(Vec::len).sum(),
         |it, at, _| Some(line(it.searched.values().flatten().nth(at)?)),
     );
@@ -80,7 +80,7 @@ pub fn DiffView(
             {live(outcome)}
             <Show when=move || diff.get().is_some_and(|diff| !diff.searched.is_empty())>
                 <Note>
-                    "For Claude Code's settings, Toolgate searches for examples and proves nothing. More calls may change than are shown here."
+                    "For a client's settings, Toolgate searches for examples and proves nothing. More calls may change than are shown here."
                 </Note>
             </Show>
             {widened} {unknown} {accepted} {narrowed} {(!hides_edits).then_some(edits)}

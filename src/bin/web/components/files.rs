@@ -2,11 +2,12 @@
 
 use leptos::ev::DragEvent;
 use leptos::prelude::*;
-use toolgate::base::Layer;
-use toolgate::clients::claude_code::settings::{download_name, file_name};
+use toolgate::base::{ClientKind, FileId, text};
+use toolgate::clients::StoredFile;
+use toolgate::clients::claude_code::settings::download_name;
 use web_sys::{File, HtmlInputElement};
 
-use super::{Button, Icon};
+use super::{Button, Icon, Menu};
 use crate::browser;
 use crate::store::{Store, store};
 
@@ -49,27 +50,39 @@ pub fn FileDrop(
 }
 
 /// Downloads a settings file, and says where it belongs.
-pub fn download_settings(store: Store, layer: Layer, text: &str) {
-    browser::download(download_name(layer), text);
-    store.say(format!("Downloaded {}. Use it as {}.", download_name(layer), file_name(layer)));
+pub fn download_settings(store: Store, file: &FileId, text: &str) {
+    let name = match file.client {
+        ClientKind::ClaudeCode => download_name(file.layer),
+        _ => file.name.rsplit('/').next().unwrap_or(&file.name),
+    };
+    browser::download(name, text);
+    store.say(text::visible(&format!("Downloaded {name}. Use it as {}.", file.name)));
 }
 
-/// A download button for each settings file. Fixes edit only the workspace's copy of a file, so the
-/// visitor needs to download the result.
+/// A download button for each settings file, or a menu of them if there are many. Fixes edit only
+/// the workspace's copy of a file, so the visitor needs to download the result.
 pub fn settings_downloads() -> AnyView {
-    let store = store();
-    let config = store.with(|workspace| workspace.claude_code.clone()).unwrap_or_default();
-    let layers: Vec<Layer> =
-        Layer::ALL.into_iter().filter(|layer| config.text(*layer).is_some()).collect();
-    let buttons = layers.iter().map(|layer| {
-        let text = config.text(*layer).unwrap_or_default().into_owned();
-        let label = match layers.len() {
+    let (store, evaluator) = (store(), store().evaluator.get());
+    let files = evaluator.workspace.settings_files();
+    let is_menu = files.len() > 1 && files.iter().any(|it| it.id.client != ClientKind::ClaudeCode);
+    let button = |StoredFile { id, text, .. }: &StoredFile<'_>| {
+        let label = match files.len() {
             1 => "Download settings".to_owned(),
-            _ => format!("Download {layer} settings"),
+            _ if is_menu => text::visible(&id.name),
+            _ => format!("Download {}", id.label()),
         };
-        let layer = *layer;
-        let download = move |_| download_settings(store, layer, &text);
+        let (id, text) = (id.clone(), text.to_string());
+        let download = move |_| download_settings(store, &id, &text);
         view! { <Button label icon=Icon::DOWNLOAD on_click=download /> }
-    });
-    buttons.collect_view().into_any()
+    };
+    let buttons = files.iter().map(button).collect_view().into_any();
+    match is_menu {
+        true => view! {
+            <div class="menu-end">
+                <Menu label="Download settings" icon=Icon::DOWNLOAD>{buttons}</Menu>
+            </div>
+        }
+        .into_any(),
+        false => buttons,
+    }
 }

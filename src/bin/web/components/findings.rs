@@ -1,7 +1,7 @@
 //! The parts of a finding that several pages show.
 
 use leptos::prelude::*;
-use toolgate::base::{FileId, Sentence, sentence};
+use toolgate::base::{Sentence, sentence};
 use toolgate::clients::RuleRef;
 use toolgate::findings::{Location, Severity};
 
@@ -26,9 +26,10 @@ pub fn location_link(to: &Location) -> AnyView {
         Location::Rule(id) => place(rule_href(*id), format!("rule {id}")),
         Location::Token(id) => place(href("delegation", id), "the token".into()),
         Location::Tool(name) => place(href("catalog", name), "the tool".into()),
-        Location::Settings { file: FileId { layer, .. }, line } => {
-            let within = line.map_or(" settings".to_owned(), |line| format!(", line {line}"));
-            place(settings_href(*layer, *line), format!("{layer}{within}"))
+        Location::Settings { file, line } => {
+            let label =
+                line.map_or(file.label(), |line| format!("{}, line {line}", file.short_name()));
+            place(settings_href(file, *line), label)
         }
         Location::Client => place("#/claude-code".into(), "Claude Code".into()),
     }

@@ -48,6 +48,7 @@ impl Icon {
         "M8 1.7 2.7 3.6v4c0 3 2 5.4 5.3 6.7 3.3-1.3 5.3-3.7 5.3-6.7v-4zM5.7 7.9l1.7 1.7 3-3.4",
     );
     pub const BECOMES: Self = Self("M3 8h10M9.5 4.5 13 8l-3.5 3.5");
+    pub const COLUMNS: Self = Self("M1.8 3h12.4v10H1.8zM6 3v10M10 3v10");
     pub const FLAG: Self = Self("M3.5 14V2.5h9L10.5 5.7l2 3.3h-9");
 
     pub fn view(self) -> AnyView {

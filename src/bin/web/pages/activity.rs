@@ -97,9 +97,10 @@ fn row(event: &Event) -> AnyView {
         (code(id), event.deleted_agents.contains(id).then_some(" (since deleted)")).into_any()
     };
     let has_token = call.as_ref().is_some_and(|call| call.token.is_some());
-    let who = agent
-        .as_ref()
-        .map_or_else(|| code(if has_token { "unknown token" } else { "Claude Code" }), name);
+    let client =
+        call.as_ref().and_then(|call| store().client_of(&call.into())).map(|it| it.to_string());
+    let nobody = || code(client.as_deref().filter(|_| !has_token).unwrap_or("unknown token"));
+    let who = agent.as_ref().map_or_else(nobody, name);
     let root = on_behalf_of.as_ref().map(|root| (" for ", name(root)));
     let tool = call.as_ref().map(|call| {
         view! {

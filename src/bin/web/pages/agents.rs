@@ -6,8 +6,9 @@ use toolgate::gate::identity::Agent;
 
 use super::Page;
 use crate::components::{
-    Button, Checkbox, Empty, For, Form, Icon, IconButton, KillEffect, KillSwitch, Note, PageHead,
-    Pager, ScopeChip, ScopeList, Show, TextField, VerdictChoice, agent_names, bind, code, live,
+    Button, Choice, Empty, For, Form, Icon, IconButton, KillEffect, KillSwitch, Note, PageHead,
+    Pager, ScopeChip, ScopeList, Select, Show, TextField, VerdictChoice, agent_names, bind, code,
+    live,
 };
 use crate::store::store;
 use crate::{browser, route};
@@ -120,9 +121,11 @@ fn AgentCard(id: String) -> impl IntoView {
         move |new: Vec<String>| change("Grant a scope", &|it| it.scopes.extend(new.clone()));
     let remove =
         move |scope: String| change("Remove a scope", &|it| it.scopes.retain(|s| *s != scope));
-    let set_client = move |on: bool| {
-        change("Change an agent's client", &|it| it.client = on.then_some(ClientKind::ClaudeCode));
+    let set_client = move |word: String| {
+        change("Change an agent's client", &|it| it.client = ClientKind::from_word(&word));
     };
+    let clients = ClientKind::ALL.map(|it| Choice::new(it.slug(), &it.to_string()));
+    let clients = Vec::from_iter([Choice::new("", "No coding agent")].into_iter().chain(clients));
     view! {
         <section
             class="card agent"
@@ -156,9 +159,7 @@ fn AgentCard(id: String) -> impl IntoView {
                         &|it| it.default_mode = mode,
                     )
                 />
-                <Checkbox
-                    label="Runs in Claude Code"
-                    value=Signal::derive(move || agent.get().is_some_and(|it| it.client.is_some()))
+                <Select label="Runs in" choices=clients value=Signal::derive(move || agent.get().and_then(|it| it.client).map_or("", ClientKind::slug).to_owned())
                     on_change=set_client
                 />
             </div>

@@ -4,7 +4,7 @@ mod activity;
 mod agents;
 mod catalog;
 mod changes;
-mod claude_code;
+mod compare;
 mod delegation;
 mod enforce;
 mod findings;
@@ -15,6 +15,7 @@ mod matrix;
 mod replay;
 mod rollout;
 mod rules;
+mod settings;
 mod tests;
 mod tidy;
 
@@ -95,11 +96,18 @@ pub static GROUPS: [Group; 4] = [
         heading: "Coding agents",
         is_relevant: has_client,
         add: "Add settings",
-        sections: &[Section {
-            label: "Settings",
-            icon: Icon::TERMINAL,
-            pages: &[&claude_code::PAGE],
-        }],
+        sections: &[
+            Section {
+                label: "Settings",
+                icon: Icon::TERMINAL,
+                pages: &[&settings::CLAUDE_CODE, &settings::CODEX, &settings::OPENCODE],
+            },
+            Section {
+                label: "Compare",
+                icon: Icon::COLUMNS,
+                pages: &[&compare::PAGE, &compare::CONVERT],
+            },
+        ],
     },
     Group {
         heading: "Check",

@@ -23,7 +23,7 @@ pub fn Arguments() -> impl IntoView {
         Some(fields(&evaluator.gate.catalog.resolve(&tool.read())?.tool.input_schema))
     });
     let plain_field = Memo::new(move |_| {
-        main_field(&tool.read()).filter(|_| store.is_in_client(&store.draft.read()))
+        main_field(&tool.read()).filter(|_| store.client_of(&store.draft.read()).is_some())
     });
     let names = Memo::new(move |_| match plain_field.get() {
         Some(field) => Some(vec![field.to_owned()]),

@@ -1,19 +1,20 @@
-//! Calls to Claude Code's built-in tools, whose main argument is typed as plain text.
+//! Calls to a client's built-in tools, whose main argument is typed as plain text.
 
 use leptos::prelude::*;
 use toolgate::base::{OrderBy, json, main_field, text};
-use toolgate::clients::claude_code::is_built_in;
+use toolgate::clients::Client;
 use toolgate::decision::Evaluator;
 
 use crate::components::{TextArea, TextField};
 use crate::store::{describe_field, store};
 
-/// Returns Claude Code's tools that are not in the catalog, with the most commonly used first.
-pub fn names(evaluator: &Evaluator) -> Vec<String> {
-    let offers = evaluator.clients().claude_code.tools().into_iter().map(|offer| offer.tool);
+/// Returns the client's tools that are not in the catalog, with the most commonly used first.
+pub fn names(evaluator: &Evaluator, client: &dyn Client) -> Vec<String> {
     let unlisted =
-        |tool: &String| is_built_in(tool) || evaluator.gate.catalog.resolve(tool).is_none();
-    let mut names: Vec<String> = offers.filter(unlisted).chain(["PowerShell".to_owned()]).collect();
+        |tool: &String| client.is_built_in(tool) || evaluator.gate.catalog.resolve(tool).is_none();
+    let mut names: Vec<String> = client.tool_names().into_iter().filter(unlisted).collect();
+    let shell = "PowerShell".to_owned();
+    names.extend(Some(shell).filter(|it| client.is_built_in(it) && !names.contains(it)));
     names.order_by(|tool| {
         let common =
             ["Bash", "Read", "Edit", "Write", "WebFetch"].iter().position(|own| own == tool);

@@ -1,7 +1,7 @@
 //! The panel's fields for the caller and the tool.
 
 use leptos::prelude::*;
-use toolgate::base::json;
+use toolgate::base::{ClientKind, json};
 use toolgate::decision::Evaluator;
 use toolgate::gate::identity::jwt;
 
@@ -12,7 +12,7 @@ use crate::store::{Draft, store};
 const PASTED: &str = "jwt:";
 
 /// Returns the caller's value in the "Call as" list: `agent:ID`, `token:ID`, `jwt:` for a pasted
-/// JWT, or an empty string for no caller.
+/// JWT, or a client's name for no caller.
 fn caller_key(draft: &Draft, evaluator: &Evaluator) -> String {
     match (&draft.agent, &draft.token) {
         (Some(agent), _) => format!("agent:{agent}"),
@@ -20,7 +20,11 @@ fn caller_key(draft: &Draft, evaluator: &Evaluator) -> String {
             format!("token:{id}")
         }
         (_, Some(_)) => PASTED.to_owned(),
-        (None, None) => String::new(),
+        (None, None) => draft
+            .client
+            .or(evaluator.workspace.default_client().ok())
+            .map_or("", ClientKind::slug)
+            .to_owned(),
     }
 }
 
@@ -31,7 +35,8 @@ pub fn Caller() -> impl IntoView {
     let choices = Signal::derive(move || {
         let evaluator = store.evaluator.get();
         let workspace = &evaluator.workspace;
-        let nobody = workspace.claude_code.as_ref().map(|_| Choice::new("", "Claude Code only"));
+        let alone = |client: ClientKind| Choice::new(client.slug(), &format!("{client} only"));
+        let nobody = workspace.configured_clients().into_iter().map(alone);
         let agents = workspace.agents.iter();
         let agents = agents.map(|a| Choice::new(format!("agent:{}", a.id), &a.id).under("Agents"));
         let tokens = workspace.tokens.iter().map(|token| {
@@ -43,13 +48,15 @@ pub fn Caller() -> impl IntoView {
         let is_gone = |id: &&String| workspace.agents.iter().all(|agent| agent.id != **id);
         let named = named.get();
         let gone = named.as_ref().filter(is_gone).map(|id| Choice::new(format!("agent:{id}"), id));
-        nobody.into_iter().chain(gone).chain(agents).chain(tokens).chain(pasted).collect()
+        nobody.chain(gone).chain(agents).chain(tokens).chain(pasted).collect()
     });
     let choose = move |key: String| {
         let id = |kind: &str| key.strip_prefix(kind).map(str::to_owned);
         store.change_draft(|draft| {
             draft.agent = id("agent:");
             draft.token = id("token:").or(id(PASTED));
+            draft.client = ClientKind::from_word(&key)
+                .filter(|it| Ok(*it) != store.current().workspace.default_client());
         });
     };
     let value = Signal::derive(move || caller_key(&store.draft.read(), &store.evaluator.read()));
@@ -86,20 +93,26 @@ pub fn Jwt() -> impl IntoView {
 #[component]
 pub fn Tool() -> impl IntoView {
     let store = store();
+    let client = Memo::new(move |_| store.client_of(&store.draft.read()));
     let choices = Signal::derive(move || {
         let evaluator = store.evaluator.get();
         let has_client = evaluator.workspace.uses_client();
         let entries = evaluator.gate.catalog.entries().iter();
         let listed = entries.map(|e| Choice::new(&e.full_name, &e.tool.name).under(&e.server));
-        let own = built_in::names(&evaluator).into_iter().filter(|_| has_client);
-        listed.chain(own.map(|tool| Choice::plain(&tool).under("Claude Code"))).collect()
+        let client = client.get().or(evaluator.workspace.chosen_clients().first().copied());
+        let client = client.filter(|_| has_client).and_then(|it| evaluator.clients().get(it));
+        let own = client.into_iter().flat_map(|client| {
+            let choice = move |tool: String| Choice::plain(&tool).under(&client.kind().to_string());
+            built_in::names(&evaluator, client).into_iter().map(choice)
+        });
+        listed.chain(own).collect()
     });
     let value = Signal::derive(move || {
         let (evaluator, draft) = (store.evaluator.get(), store.draft.read());
         let (tool, catalog) = (&draft.tool, &evaluator.gate.catalog);
-        match store.is_in_client(&draft) {
-            true => evaluator.tool_name_in(&evaluator.clients().claude_code, tool),
-            false => catalog.resolve(tool).map_or(tool, |entry| &entry.full_name),
+        match client.get().and_then(|it| evaluator.clients().get(it)) {
+            Some(client) => evaluator.tool_name_in(client, tool),
+            None => catalog.resolve(tool).map_or(tool, |entry| &entry.full_name),
         }
         .to_owned()
     });

@@ -3,19 +3,19 @@
 
 use leptos::prelude::*;
 use toolgate::base::{OrderBy, text};
-use toolgate::clients::{Client, Note as Caveat, PartReport};
+use toolgate::clients::{Note as Caveat, PartReport};
 
 use crate::browser;
 use crate::components::{Button, Icon, hint, live, prose, verdict_badge};
-use crate::route::settings_href;
+use crate::route::{client_rule_href, settings_href};
 use crate::store::{DecidedCall, Store, store};
 
 const LISTED_PARTS: usize = 40;
 
-/// Returns a link to the line of the deciding rule, or else to the Claude Code page.
-pub fn link(trace: &DecidedCall) -> String {
-    let rule = trace.client_rules().next();
-    rule.map_or("#/claude-code".to_owned(), |rule| settings_href(rule.layer(), Some(rule.line)))
+/// Returns a link to the line of the deciding rule, or else to the client's page.
+pub fn link(trace: &DecidedCall) -> Option<String> {
+    let page = format!("#/{}", trace.decision.client.as_ref()?.client.slug());
+    Some(trace.client_rules().first().map_or(page, client_rule_href))
 }
 
 pub fn detail(store: Store, trace: &DecidedCall) -> AnyView {
@@ -38,12 +38,14 @@ pub fn detail(store: Store, trace: &DecidedCall) -> AnyView {
         let misses =
             advice.near_misses.iter().map(|miss| view! { <p>{prose(miss)}</p> }).collect_view();
         let (words, rules) = (prose(&advice.text), advice.rules);
-        let add = (!rules.is_empty()).then(|| {
+        let client = trace.decision.client.as_ref().filter(|_| !rules.is_empty());
+        let add = client.and_then(|it| store.file_for_allow_rules(it.client)).map(|file| {
+            let label = format!("Add to the {}", file.label());
             let allow = move |_| {
-                store.allow_locally(&rules);
+                store.allow_in(&file, &rules);
                 browser::focus("#verdict");
             };
-            view! { <Button label="Add to the local settings" icon=Icon::PLUS on_click=allow /> }
+            view! { <Button label icon=Icon::PLUS on_click=allow /> }
         });
         view! {
             <div class="advice" role="group" aria-label="Advice">
@@ -59,9 +61,7 @@ pub fn detail(store: Store, trace: &DecidedCall) -> AnyView {
 fn part(part: &PartReport) -> AnyView {
     let (command, why) = (prose(&part.command), prose(&part.text));
     let why = match &part.rule {
-        Some(rule) => {
-            view! { <a href=settings_href(rule.layer(), rule.line())>{why}</a> }.into_any()
-        }
+        Some(rule) => view! { <a href=client_rule_href(rule)>{why}</a> }.into_any(),
         None => why,
     };
     view! {
@@ -84,9 +84,14 @@ pub fn Caveats() -> impl IntoView {
     let caveats = Memo::new(move |_| {
         let trace = store.trace.get().ok()?;
         let notes = trace.traced().client_report()?.notes;
-        let files = trace.evaluator.clients().iter().flat_map(Client::ignored_files);
-        let unread = files
-            .map(|it| (it.warning(&it.file.name), settings_href(it.file.layer, Some(it.line))));
+        let files = trace
+            .evaluator
+            .clients()
+            .get(trace.decision.client.as_ref()?.client)?
+            .ignored_files()
+            .into_iter();
+        let unread =
+            files.map(|it| (it.warning(&it.file.name), settings_href(&it.file, Some(it.line))));
         Some((unread.collect::<Vec<_>>(), notes))
     });
     live(move || {

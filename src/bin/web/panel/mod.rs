@@ -23,7 +23,7 @@ pub fn Panel() -> impl IntoView {
     let store = store();
     let has_tools = move || !store.evaluator.read().gate.catalog.entries().is_empty();
     let can_call = Memo::new(move |_| {
-        store.with(|it| it.claude_code.is_some() || has_tools() && !it.agents.is_empty())
+        store.with(|it| it.has_settings() || has_tools() && !it.agents.is_empty())
     });
     let explained = Memo::new(move |_| {
         let trace = store.trace.get().ok()?;
@@ -54,10 +54,10 @@ pub fn Panel() -> impl IntoView {
         false => view! {
             <Empty
                 title="Nothing to call yet"
-                meaning="Import an MCP server's tools, or add your Claude Code settings."
+                meaning="Import an MCP server's tools, or add your coding agent's settings."
             >
                 <LinkButton href="#/catalog" label="Add tools" />
-                <LinkButton href="#/claude-code" label="Add Claude Code settings" />
+                <LinkButton href="#/claude-code" label="Add settings" />
             </Empty>
         }
         .into_any(),

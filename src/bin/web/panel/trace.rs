@@ -60,7 +60,7 @@ pub fn Steps(explained: Explained) -> impl IntoView {
 /// Returns a link to the agent, token, tool or rule that a step is about.
 fn link(trace: &DecidedCall, step: Step) -> Option<String> {
     if step == Step::Client {
-        return Some(super::client::link(trace));
+        return super::client::link(trace);
     }
     let (evaluator, gate) = (&trace.evaluator, trace.decision.gate.as_ref()?);
     let identity = gate.identity.and_then(|id| evaluator.gate.directory.get(id));

@@ -45,46 +45,48 @@ pub fn Import() -> impl IntoView {
         }
     };
     view! {
-        <Button
-            label="Open your file"
-            icon=Icon::UPLOAD
-            kind="primary"
-            on_click=move |_| is_open.set(true)
-        />
-        <Show when=move || is_open.get()>
-            <Dialog title="Open your file" on_close=close>
-                <p>
-                    "Toolgate works out what each file is. Your files stay in this browser, and replace nothing."
-                </p>
-                <ul class="bullets">
-                    <li>
-                        "Claude Code settings: "<code>".claude/settings.json"</code>
-                        " in a project, or "<code>"~/.claude/settings.json"</code>
-                    </li>
-                    <li>
-                        "MCP servers: a "<code>"tools/list"</code>" result, or "
-                        <code>".mcp.json"</code>
-                    </li>
-                    <li>"Transcripts of past sessions, from "<code>"~/.claude/projects"</code></li>
-                    <li>"A workspace that you exported from Toolgate"</li>
-                </ul>
-                <FileDrop
-                    label="Drop files here, or choose them"
-                    multiple=true
-                    on_files=take_files
-                />
-                <TextArea label="Or paste it" value=pasted on_input=bind(pasted) />
-                {live(move || problems.get().into_iter().map(fault).collect_view())}
-                <div class="row spread">
-                    <Button
-                        label="Open the text"
-                        kind="primary"
-                        disabled=Signal::derive(move || pasted.read().trim().is_empty())
-                        on_click=open_pasted
+            <Button
+                label="Open your file"
+                icon=Icon::UPLOAD
+                kind="primary"
+                on_click=move |_| is_open.set(true)
+            />
+            <Show when=move || is_open.get()>
+                <Dialog title="Open your file" on_close=close>
+                    <p>
+                        "Toolgate works out what each file is. Your files stay in this browser, and replace nothing."
+                    </p>
+                    <ul class="bullets">
+                        <li>
+                            "Claude Code settings: "<code>".claude/settings.json"</code>
+                            " in a project, or "<code>"~/.claude/settings.json"</code> </li>
+    <li>"Codex: a "<code>".rules"</code>" file, or "<code>"config.toml"</code></li>
+    <li>"opencode: "<code>"opencode.json"</code></li>
+    <li>"All of those at once, if you drop a project's folder on the page"</li>
+                        <li>
+                            "MCP servers: a "<code>"tools/list"</code>" result, or "
+                            <code>".mcp.json"</code>
+                        </li>
+                        <li>"Transcripts of past sessions, from "<code>"~/.claude/projects"</code>" or "<code>"~/.codex/sessions"</code></li>
+                        <li>"A workspace that you exported from Toolgate"</li>
+                    </ul>
+                    <FileDrop
+                        label="Drop files here, or choose them"
+                        multiple=true
+                        on_files=take_files
                     />
-                    <Button label="I have no settings yet" on_click=start_settings />
-                </div>
-            </Dialog>
-        </Show>
-    }
+                    <TextArea label="Or paste it" value=pasted on_input=bind(pasted) />
+                    {live(move || problems.get().into_iter().map(fault).collect_view())}
+                    <div class="row spread">
+                        <Button
+                            label="Open the text"
+                            kind="primary"
+                            disabled=Signal::derive(move || pasted.read().trim().is_empty())
+                            on_click=open_pasted
+                        />
+                        <Button label="I have no settings yet" on_click=start_settings />
+                    </div>
+                </Dialog>
+            </Show>
+        }
 }

@@ -25,7 +25,7 @@ pub fn Welcome(slug: Memo<&'static str>) -> impl IntoView {
                     <IconButton icon=Icon::CLOSE label="Hide the welcome" on_click=hide />
                 </div>
                 <p>
-                    "Toolgate gives the answer and the reason, for MCP servers and for Claude Code's permission rules. "
+                    "Toolgate gives the answer and the reason, for MCP servers and for the rules of Claude Code, Codex and opencode.  "
                     "It runs in your browser and uploads nothing."
                 </p>
                 <div class="starts">
@@ -37,7 +37,7 @@ pub fn Welcome(slug: Memo<&'static str>) -> impl IntoView {
                     )}
                     {start(
                         Icon::TERMINAL,
-                        "Check my Claude Code settings",
+                        "Check my coding agent's settings",
                         "Find and fix unsafe rules, or create your first settings file.",
                         Box::new(open_files),
                     )}

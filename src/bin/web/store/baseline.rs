@@ -3,13 +3,11 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use toolgate::base::{Problem, text};
-use toolgate::clients::claude_code::settings::layer_of_file_name;
+use toolgate::base::{ClientKind, FileId, Problem, text};
 use toolgate::decision::Evaluator;
 use toolgate::workspace::{Document, Workspace};
 use web_sys::File;
 
-use super::settings::config;
 use super::{LayerPrompt, Persisted, SettingsFile, Store, store};
 use crate::browser;
 use crate::reactive::effect;
@@ -81,22 +79,35 @@ impl Baseline {
     pub async fn choose_file(self, file: &File) -> Result<(), Problem> {
         let name = file.name();
         let label = format!("the file {name}");
-        let text = match Document::read_whole(&name, &browser::read(file).await?)? {
+        let (client, text) = match Document::read_whole(&name, &browser::read(file).await?)? {
             Document::Workspace(workspace) => {
                 self.choose(label, &workspace);
                 return Ok(());
             }
-            Document::Settings(_, text) => text,
+            Document::Settings(client, text) => (client, text),
         };
+        // An older copy may have any name, so it replaces the only open file of its kind.
+        let mut file = SettingsFile::new(client, name, text);
         let open = self.store.current();
-        let mut present = open.clients().claude_code.files().keys().copied();
+        let extension =
+            |id: &FileId| id.name.rsplit('.').next().map(|it| it.replace("jsonc", "json"));
+        let mut present =
+            open.workspace.settings_files().into_iter().map(|it| it.id).filter(|id| {
+                id.client == client
+                    && (client == ClientKind::ClaudeCode
+                        || file.places.first().map(extension) == Some(extension(id)))
+            });
         let only = present.next().filter(|_| present.next().is_none());
-        let layer = layer_of_file_name(&name).or(only);
-        self.layer_prompt.ask(vec![SettingsFile { name, text, layer }], move |files| {
+        file.place = if client == ClientKind::ClaudeCode {
+            file.place.or(only)
+        } else {
+            only.or(file.place)
+        };
+        self.layer_prompt.ask(vec![file], move |files| {
             let mut workspace = self.store.current().workspace.clone();
-            for (layer, text) in files {
-                config(&mut workspace).set_text(layer, Some(text));
-            }
+            files
+                .into_iter()
+                .for_each(|(file, text)| workspace.set_settings_text(&file, Some(text)));
             self.choose(label.clone(), &workspace);
         });
         Ok(())

@@ -5,11 +5,13 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use toolgate::base::{Call, Caller, Input, Problem, Timestamp, json, main_field};
-use toolgate::clients::Ruling;
-use toolgate::clients::claude_code::{Rule, is_built_in};
+use toolgate::base::{Call, Caller, ClientKind, Input, Problem, Timestamp, json, main_field};
+use toolgate::clients::RuleRef;
+use toolgate::clients::claude_code::is_built_in;
 use toolgate::decision::{Decision, Evaluator, Principal, Traced};
 use toolgate::gate::catalog::schema::sample_input;
+
+use toolgate::workspace::Workspace;
 
 use super::Store;
 
@@ -19,6 +21,9 @@ pub struct Draft {
     pub agent: Option<String>,
     /// A token's id, or a JWT.
     pub token: Option<String>,
+    /// The client that decides the call if it has no caller.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub client: Option<ClientKind>,
     pub tool: String,
     /// The arguments as JSON text, which may be half typed.
     pub input: String,
@@ -29,6 +34,17 @@ impl Draft {
     /// Returns the call to show until the visitor edits it: the first saved test's call, or else a
     /// sample call. Beside settings, it is a shell command.
     pub fn first(evaluator: &Evaluator, is_beside_settings: bool) -> Self {
+        Self::sample(evaluator, is_beside_settings).decidable_in(&evaluator.workspace)
+    }
+
+    /// Names a client if the call needs one, and the workspace has several with no default.
+    fn decidable_in(self, workspace: &Workspace) -> Self {
+        let is_needed = self.caller().is_none() && workspace.default_client().is_err();
+        let first = workspace.configured_clients().first().copied().filter(|_| is_needed);
+        Self { client: self.client.or(first), ..self }
+    }
+
+    fn sample(evaluator: &Evaluator, is_beside_settings: bool) -> Self {
         let workspace = &evaluator.workspace;
         let command = || Self {
             tool: "Bash".into(),
@@ -36,18 +52,18 @@ impl Draft {
             ..Self::default()
         };
         let tested = workspace.first_tested_call().map(Self::from);
-        if is_beside_settings && workspace.claude_code.is_some() {
+        if is_beside_settings && workspace.has_settings() {
             return tested.filter(|it| is_built_in(&it.tool)).unwrap_or_else(command);
         }
         let agent = workspace.agents.first().map(|agent| agent.id.clone());
         tested.unwrap_or_else(|| match evaluator.gate.catalog.entries().first() {
-            Some(entry) if agent.is_some() || workspace.claude_code.is_none() => Self {
+            Some(entry) if agent.is_some() || !workspace.has_settings() => Self {
                 agent,
                 tool: entry.call_name().to_owned(),
                 input: json::pretty(&sample_input(&entry.tool.input_schema)),
                 ..Self::default()
             },
-            _ if workspace.claude_code.is_some() => command(),
+            _ if workspace.has_settings() => command(),
             _ => Self { agent, ..Self::default() },
         })
     }
@@ -57,16 +73,16 @@ impl Draft {
     }
 
     pub fn call(&self) -> Result<Call, Problem> {
-        let Self { agent, token, tool, input, now } = self.clone();
+        let Self { agent, token, client, tool, input, now } = self.clone();
         let input = if input.trim().is_empty() { Input::default() } else { Input::parse(&input)? };
-        Ok(Call { agent, token, tool, input, now })
+        Ok(Call { agent, token, client, tool, input, now })
     }
 }
 
 impl From<&Call> for Draft {
     fn from(call: &Call) -> Self {
-        let Call { agent, token, tool, input, now } = call.clone();
-        Self { agent, token, tool, input: json::printable(&json::pretty(&input)), now }
+        let Call { agent, token, client, tool, input, now } = call.clone();
+        Self { agent, token, client, tool, input: json::printable(&json::pretty(&input)), now }
     }
 }
 
@@ -82,10 +98,11 @@ impl DecidedCall {
         Traced { evaluator: &self.evaluator, call: &self.call, decision: &self.decision }
     }
 
-    /// Returns the Claude Code rules that decided the call.
-    pub fn client_rules(&self) -> impl Iterator<Item = &Arc<Rule>> {
-        let ids = self.decision.client.iter().flat_map(Ruling::rules);
-        ids.filter_map(|id| self.evaluator.clients().claude_code.rules().get(id))
+    /// Returns the client's rules that decided the call.
+    pub fn client_rules(&self) -> Vec<RuleRef> {
+        let Some(ruling) = &self.decision.client else { return Vec::new() };
+        let client = self.evaluator.clients().get(ruling.client);
+        ruling.rules().filter_map(|id| client?.rule(id)).collect()
     }
 }
 
@@ -98,15 +115,15 @@ impl PartialEq for DecidedCall {
 }
 
 impl Store {
-    /// Whether the draft's caller runs in Claude Code. There, a name such as `Read` means the
+    /// The client that the draft's call goes through, if any. There, a name such as `Read` means the
     /// built-in tool, even if the catalog has a tool with that name.
-    pub fn is_in_client(self, draft: &Draft) -> bool {
-        let key = self.signing_key.get();
-        draft.caller().is_none_or(|caller| {
-            let evaluator = self.evaluator.read();
-            let principal = evaluator.identify(caller, key.as_ref());
-            matches!(principal, Principal::Known(identity) if identity.holder.client.is_some())
-        })
+    pub fn client_of(self, draft: &Draft) -> Option<ClientKind> {
+        let (evaluator, key) = (self.evaluator.get(), self.signing_key.get());
+        match draft.caller().map(|caller| evaluator.identify(caller, key.as_ref())) {
+            Some(Principal::Known(identity)) => identity.holder.client,
+            Some(_) => None,
+            None => draft.client.or(evaluator.workspace.chosen_clients().first().copied()),
+        }
     }
 
     pub fn change_draft(self, change: impl FnOnce(&mut Draft)) {
@@ -117,15 +134,18 @@ impl Store {
 
     /// Loads a call into the "Try a call" panel.
     pub fn try_call(self, call: &Call) {
-        // Only Claude Code can decide a call that has no caller, so add it to the workspace.
-        if call.caller() == Ok(None) {
-            self.add_client();
+        let draft = Draft::from(call).decidable_in(&self.current().workspace);
+        // Only a client can decide a call that has no caller, so add it to the workspace.
+        if let Some(client) =
+            untrack(|| self.client_of(&draft)).filter(|_| draft.caller().is_none())
+        {
+            self.add_client(client);
         }
-        self.change_draft(|draft| *draft = call.into());
+        self.change_draft(|old| *old = draft);
     }
 
-    /// Switches the draft to this tool, with sample arguments. For one of Claude Code's own tools,
-    /// also switches to a caller that runs in Claude Code.
+    /// Switches the draft to this tool, with sample arguments. For one of a client's own tools,
+    /// also switches to a caller that runs in a client.
     pub fn choose_tool(self, tool: &str) {
         let evaluator = self.current();
         let entry = evaluator.gate.catalog.resolve(tool).filter(|_| !is_built_in(tool));
@@ -137,10 +157,10 @@ impl Store {
                 draft.input = json::pretty(&sample_input(&entry.tool.input_schema));
             }
             None => {
-                if !self.is_in_client(draft) {
+                if self.client_of(draft).is_none() {
                     let workspace = &evaluator.workspace;
                     let agent = workspace.agents.iter().find(|agent| agent.client.is_some());
-                    let agent = agent.filter(|_| workspace.claude_code.is_none());
+                    let agent = agent.filter(|_| !workspace.has_settings());
                     (draft.agent, draft.token) = (agent.map(|agent| agent.id.clone()), None);
                 }
                 draft.tool = tool.to_owned();
@@ -149,11 +169,17 @@ impl Store {
         });
     }
 
-    /// Switches the draft to a `Bash` call, unless Claude Code already takes part in deciding it. A
-    /// call that only the gate decides would not show the effect of the settings.
-    pub fn ensure_call_uses_client(self) {
-        if !self.trace.get_untracked().is_ok_and(|trace| trace.decision.client.is_some()) {
+    /// Switches the draft to this client, unless that already takes part in deciding it. A call
+    /// that only the gate decided becomes a `Bash` call, which shows the effect of the settings.
+    pub fn ensure_call_uses(self, client: ClientKind) {
+        let deciding = || Some(self.trace.get_untracked().ok()?.decision.client.as_ref()?.client);
+        if deciding().is_none() {
             self.choose_tool("Bash");
+        }
+        if deciding() != Some(client) {
+            self.change_draft(|draft| {
+                (draft.agent, draft.token, draft.client) = (None, None, Some(client))
+            });
         }
     }
 }

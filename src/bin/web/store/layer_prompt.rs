@@ -4,7 +4,8 @@
 use std::rc::Rc;
 
 use leptos::prelude::*;
-use toolgate::base::{Layer, Problem};
+use toolgate::base::{ClientKind, FileId, Problem};
+use toolgate::clients::{Client, Clients};
 
 use super::{Store, store};
 
@@ -13,10 +14,34 @@ pub struct SettingsFile {
     /// The file's name, which is empty for pasted text.
     pub name: String,
     pub text: String,
-    pub layer: Option<Layer>,
+    /// Where its client could read such a file. The most likely place comes first.
+    pub places: Vec<FileId>,
+    pub place: Option<FileId>,
 }
 
-type OnLayersKnown = Rc<dyn Fn(Vec<(Layer, String)>)>;
+impl SettingsFile {
+    /// Only Claude Code gives the same rule another meaning in another layer, so any other
+    /// client's file starts in its usual place.
+    pub(super) fn new(client: ClientKind, name: String, text: String) -> Self {
+        let places = Clients::unconfigured()
+            .get(client)
+            .map(|it| it.places_for(&name, &text))
+            .unwrap_or_default();
+        let place = places
+            .first()
+            .filter(|_| places.len() == 1 || client != ClientKind::ClaudeCode)
+            .cloned();
+        let any = || Clients::unconfigured().claude_code.places_for("", "");
+        Self {
+            name,
+            text,
+            place,
+            places: if client == ClientKind::ClaudeCode { any() } else { places },
+        }
+    }
+}
+
+type OnLayersKnown = Rc<dyn Fn(Vec<(FileId, String)>)>;
 
 /// Files that are waiting for the visitor to choose their layers.
 #[derive(Clone)]
@@ -37,14 +62,14 @@ impl LayerPrompt {
         Self { store: store(), pending: RwSignal::new_local(None) }
     }
 
-    /// Calls `then` with each file's layer and text. Asks the visitor first, unless every file
-    /// already has a layer that no other file has.
+    /// Calls `then` with each file's place and text. Asks the visitor first, unless every file
+    /// already has a place that no other file has.
     pub(super) fn ask(
         self,
         files: Vec<SettingsFile>,
-        then: impl Fn(Vec<(Layer, String)>) + 'static,
+        then: impl Fn(Vec<(FileId, String)>) + 'static,
     ) {
-        match texts_by_layer(&files) {
+        match texts_by_place(&files) {
             _ if self.pending.read_untracked().is_some() => {
                 self.store.say("Those files were not opened. Finish the open dialog first, then open them again.");
             }
@@ -54,16 +79,16 @@ impl LayerPrompt {
     }
 }
 
-/// Pairs each file's text with its layer. Fails if a file has no layer, or two files share one.
-pub fn texts_by_layer(files: &[SettingsFile]) -> Result<Vec<(Layer, String)>, Problem> {
-    let mut texts: Vec<(Layer, String)> = Vec::new();
+/// Pairs each file's text with its place. Fails if a file has no place, or two files share one.
+pub fn texts_by_place(files: &[SettingsFile]) -> Result<Vec<(FileId, String)>, Problem> {
+    let mut texts: Vec<(FileId, String)> = Vec::new();
     for file in files {
-        let layer = file.layer.ok_or_else(|| Problem::new("each file needs a layer"))?;
-        if texts.iter().any(|(taken, _)| *taken == layer) {
-            return Err(Problem::new(format!("two of the files would be the {layer} settings"))
+        let place = file.place.clone().ok_or_else(|| Problem::new("each file needs a layer"))?;
+        if texts.iter().any(|(taken, _)| *taken == place) {
+            return Err(Problem::new(format!("two of the files would be the {}", place.label()))
                 .help("choose another layer for one, or open them one at a time"));
         }
-        texts.push((layer, file.text.clone()));
+        texts.push((place, file.text.clone()));
     }
     Ok(texts)
 }

@@ -26,7 +26,8 @@ use std::time::Duration;
 use leptos::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use toolgate::base::{Call, Problem, Timestamp};
+use toolgate::base::{Call, ClientKind, Problem, Timestamp};
+use toolgate::clients::Client;
 use toolgate::clients::claude_code::ClaudeCode;
 use toolgate::decision::{Context, Decision, Evaluator};
 use toolgate::enforce::follow::NameChanges;
@@ -40,7 +41,7 @@ pub use background::Background;
 pub use baseline::baseline;
 pub use deleted::DeletedWorkspace;
 pub use draft::{DecidedCall, Draft, describe_field};
-pub use layer_prompt::{LayerPrompt, PendingFiles, SettingsFile, texts_by_layer};
+pub use layer_prompt::{LayerPrompt, PendingFiles, SettingsFile, texts_by_place};
 pub use opening::{FileOpener, first_page};
 pub use persisted::Persisted;
 pub use replay::{ReplayRun, Stage};
@@ -188,8 +189,17 @@ impl Store {
     }
 
     /// Like [`Store::with`], for the workspace's Claude Code settings in their compiled form.
-    pub fn with_client<R>(self, read: impl FnOnce(&ClaudeCode) -> R) -> R {
+    pub fn with_claude_code<R>(self, read: impl FnOnce(&ClaudeCode) -> R) -> R {
         read(&self.evaluator.get().clients().claude_code)
+    }
+
+    /// Like [`Store::with`], for any client.
+    pub fn with_client<R: Default>(
+        self,
+        kind: ClientKind,
+        read: impl FnOnce(&dyn Client) -> R,
+    ) -> R {
+        self.evaluator.get().clients().get(kind).map(read).unwrap_or_default()
     }
 
     /// Returns the open workspace without subscribing to it, for use in event handlers.

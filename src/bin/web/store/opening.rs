@@ -5,8 +5,8 @@
 use leptos::ev::DragEvent;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use toolgate::base::{Layer, Problem, text};
-use toolgate::clients::claude_code::settings::layer_of_file_name;
+use toolgate::base::{FileId, Problem, text};
+use toolgate::clients::Clients;
 use toolgate::gate::catalog::fetching;
 use toolgate::gate::catalog::import::Listing;
 use toolgate::workspace::{Document, FileKind, Workspace, classify, has_history_name};
@@ -51,7 +51,7 @@ impl FileOpener {
 
     /// Opens dropped files, unless an inner element has already handled the drop. See
     /// [`Self::open_files`] for `onto`.
-    pub fn open_drop(self, event: &DragEvent, onto: Option<Layer>) {
+    pub fn open_drop(self, event: &DragEvent, onto: Option<FileId>) {
         let Some(data) = event.data_transfer().filter(|_| !event.default_prevented()) else {
             return;
         };
@@ -62,24 +62,32 @@ impl FileOpener {
         let files = folders::dropped_files(&data);
         spawn_local(async move {
             match files.await {
-                Ok(files) => self.open_files(files, onto),
+                Ok(files) => self.open_placed(files, onto),
                 Err(problem) => self.store.say(format!("Nothing was opened: {problem}.")),
             }
         });
     }
 
-    /// Opens files. `onto` is the settings layer that they were dropped on, if any. With a layer,
+    /// Opens files. `onto` is the settings file that they were dropped on, if any. With one,
     /// settings files go into the open workspace. Without one, they make a new workspace.
-    pub fn open_files(self, files: Vec<File>, onto: Option<Layer>) {
+    pub fn open_files(self, files: Vec<File>, onto: Option<FileId>) {
+        self.open_placed(files.into_iter().map(|file| (file, None)).collect(), onto);
+    }
+
+    /// Each file comes with its place in a project, if it was found in one.
+    fn open_placed(self, files: Vec<(File, Option<FileId>)>, onto: Option<FileId>) {
         spawn_local(async move {
             let (mut opened, mut problems) = (OpenedFiles::default(), Vec::new());
-            for file in files {
+            for (file, place) in files {
                 // A transcript can be very large, so it is not read here. Replay streams it.
                 if has_history_name(&file.name()) {
                     opened.history.push(file);
                     continue;
                 }
-                let added = browser::read(&file).await.and_then(|it| opened.add(&file.name(), &it));
+                let added = browser::read(&file).await.and_then(|bytes| match place {
+                    Some(place) => opened.add_at(place, &bytes),
+                    None => opened.add(&file.name(), &bytes),
+                });
                 problems.extend(added.err().map(|problem| (file.name(), problem)));
             }
             self.finish(opened, problems, onto);
@@ -96,7 +104,7 @@ impl FileOpener {
         self,
         mut opened: OpenedFiles,
         problems: Vec<(String, Problem)>,
-        onto: Option<Layer>,
+        onto: Option<FileId>,
     ) {
         let is_refused = !problems.is_empty();
         self.is_open.set(is_refused);
@@ -105,19 +113,23 @@ impl FileOpener {
             return;
         }
         let mut files = std::mem::take(&mut opened.settings);
-        // Give the `onto` layer to the only file, or to the only file whose name implies no layer.
-        // Skip this if some file's name already implies `onto`.
+        // Put the only file at `onto`, or the only file whose name implies no place, provided that
+        // its client could read it in that layer. Skip this if another file is already there.
         let is_alone = files.len() == 1;
-        let is_free = files.iter().all(|file| file.layer != onto);
-        let mut unplaced = files.iter_mut().filter(|file| is_alone || file.layer.is_none());
-        if let (Some(file), None) = (unplaced.next(), unplaced.next()) {
-            file.layer = onto.filter(|_| is_free).or(file.layer);
+        let is_free = files.iter().all(|file| file.place != onto);
+        let mut unplaced = files.iter_mut().filter(|file| is_alone || file.place.is_none());
+        if let (Some(file), None, Some(onto)) =
+            (unplaced.next(), unplaced.next(), onto.as_ref().filter(|_| is_free))
+        {
+            let beside =
+                file.places.iter().find(|it| (it.client, it.layer) == (onto.client, onto.layer));
+            file.place = beside.cloned().or(file.place.take());
         }
         self.layer_prompt
             .ask(files, move |settings| self.open_all(opened.clone(), settings, onto.is_some()));
     }
 
-    fn open_all(self, mut opened: OpenedFiles, settings: Vec<(Layer, String)>, into_open: bool) {
+    fn open_all(self, mut opened: OpenedFiles, settings: Vec<(FileId, String)>, into_open: bool) {
         let store = self.store;
         self.pasted.set(String::new());
         if into_open {
@@ -156,6 +168,13 @@ impl FileOpener {
 }
 
 impl OpenedFiles {
+    fn add_at(&mut self, place: FileId, bytes: &[u8]) -> Result<(), Problem> {
+        let text = Clients::unconfigured().require(place.client)?.decode_whole(bytes)?;
+        let file = SettingsFile::new(place.client, place.name.to_string(), text);
+        self.settings.push(SettingsFile { place: Some(place), ..file });
+        Ok(())
+    }
+
     fn add(&mut self, name: &str, bytes: &[u8]) -> Result<(), Problem> {
         let kind = classify(name, bytes);
         if kind == FileKind::ServerList {
@@ -175,9 +194,8 @@ impl OpenedFiles {
             FileKind::History => self.history.extend(browser::history_file(&text::decode(bytes)?)),
             _ => match Document::read_whole(name, bytes)? {
                 Document::Workspace(workspace) => self.workspaces.push(*workspace),
-                Document::Settings(_, text) => {
-                    let layer = layer_of_file_name(name);
-                    self.settings.push(SettingsFile { name: name.to_owned(), text, layer });
+                Document::Settings(client, text) => {
+                    self.settings.push(SettingsFile::new(client, name.to_owned(), text))
                 }
             },
         }
@@ -188,9 +206,5 @@ impl OpenedFiles {
 /// Returns the slug of the page to show first for a newly opened workspace.
 pub fn first_page(store: Store) -> &'static str {
     let workspace = &store.current().workspace;
-    if workspace.claude_code.is_some() && workspace.servers.is_empty() {
-        "findings"
-    } else {
-        "rules"
-    }
+    if workspace.has_settings() && workspace.servers.is_empty() { "findings" } else { "rules" }
 }

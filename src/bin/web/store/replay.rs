@@ -7,13 +7,12 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use toolgate::analysis::replay::{Replay, ReplayReport};
-use toolgate::base::{Layer, Problem};
+use toolgate::base::Problem;
 use toolgate::clients::claude_code::ClaudeCode;
-use toolgate::clients::claude_code::settings::file_id;
+
 use toolgate::workspace::Workspace;
 use web_sys::File;
 
-use super::settings::config;
 use super::{Store, Task, baseline};
 use crate::{browser, route};
 
@@ -92,11 +91,12 @@ impl ReplayRun {
         self.files.notify();
     }
 
-    /// Adds every suggested rule to the local settings, in one undo step.
+    /// Adds every suggested rule to the client's file for allow rules, in one undo step.
     pub fn add_all(self, store: Store, task: Task) {
         let Some(replay) = self.finished.get_value() else { return };
-        task.start(replay.additions(file_id(Layer::Local)), move |additions| match additions {
-            Ok(additions) => _ = store.allow_locally(&additions.rules),
+        let Ok(file) = replay.file_for_rules() else { return };
+        task.start(replay.additions(file.clone()), move |additions| match additions {
+            Ok(additions) => _ = store.allow_in(&file, &additions.rules),
             Err(problem) => store.say(format!("{problem}.")),
         });
     }
@@ -109,8 +109,11 @@ impl ReplayRun {
     /// Starts a replay, unless the last one had the same input.
     pub fn run_if_changed(self, store: Store) {
         let prepare = |mut workspace: Workspace| {
-            let config = config(&mut workspace);
-            if !self.keeps_modes.get() {
+            if !workspace.has_settings() {
+                workspace.claude_code = Some(Default::default());
+            }
+            if let Some(config) = workspace.claude_code.as_mut().filter(|_| !self.keeps_modes.get())
+            {
                 config.mode = Some(ClaudeCode::new(config).mode());
             }
             workspace

@@ -1,94 +1,97 @@
-//! Edits to Claude Code's settings that several pages and the panel share.
+//! Edits to the clients' settings that several pages and the panel share.
 
 use toolgate::base::text::count;
-use toolgate::base::{Layer, Problem, Sentence, Verdict};
-use toolgate::clients::claude_code::Config;
-use toolgate::clients::claude_code::settings::{FileStatus, Settings, file_id};
+use toolgate::base::{ClientKind, FileId, Problem, Sentence, Verdict};
+use toolgate::clients::claude_code::settings::{FileStatus, Settings};
 use toolgate::findings::{Edit, FileEdit, Fix};
 use toolgate::workspace::Workspace;
 
 use super::Store;
 use crate::route::{self, settings_href};
 
-/// Returns the workspace's Claude Code configuration, and creates it if there is none.
-pub fn config(workspace: &mut Workspace) -> &mut Config {
-    workspace.claude_code.get_or_insert_default()
+/// Returns a new workspace that has only these settings files. With none, it is for Claude Code.
+pub fn workspace_of(files: Vec<(FileId, String)>) -> Workspace {
+    let mut workspace = Workspace::empty("");
+    workspace.claude_code = files.is_empty().then(Default::default);
+    files.into_iter().for_each(|(file, text)| workspace.set_settings_text(&file, Some(text)));
+    workspace.name = match workspace.configured_clients().as_slice() {
+        [client] => format!("{client} settings"),
+        _ => "Settings of several clients".to_owned(),
+    };
+    workspace
 }
 
-/// Returns a new workspace that has only these settings files.
-pub fn workspace_of(files: Vec<(Layer, String)>) -> Workspace {
-    let config = Config { settings_text: files.into_iter().collect(), ..Config::default() };
-    Workspace { name: "Claude Code settings".to_owned(), ..Workspace::of_client(config) }
+/// Returns a copy of the workspace with these edits of its settings, if they all apply.
+pub fn with_edits(workspace: &Workspace, edits: Vec<FileEdit>) -> Option<Workspace> {
+    workspace.with_fix(&Fix::changing_verdicts(Sentence::default(), vec![Edit::Settings(edits)]))
 }
 
-/// Returns the text of a layer's settings file, which is empty if there is no such file.
-pub fn text_of(workspace: &Workspace, layer: Layer) -> String {
-    let text = workspace.claude_code.as_ref().and_then(|config| config.text(layer));
-    text.unwrap_or_default().into_owned()
-}
-
-/// Returns a copy of the workspace with these rules appended to one list of a settings file.
-/// Fails if Claude Code cannot read that file.
+/// Returns a copy of the workspace with these rules added to a settings file. Fails if the client
+/// cannot read that file.
 pub fn with_rules(
     workspace: &Workspace,
-    layer: Layer,
+    file: &FileId,
     list: Verdict,
     rules: &[String],
 ) -> Result<Workspace, Problem> {
-    let is_read = Settings::read(layer, &text_of(workspace, layer)).status == FileStatus::Read;
-    let file = file_id(layer);
+    let text = workspace.settings_text(file).unwrap_or_default();
+    let is_read = file.client != ClientKind::ClaudeCode
+        || Settings::read(file.layer, &text).status == FileStatus::Read;
     let edits = rules.iter().map(|rule| FileEdit::add(file.clone(), list, rule)).collect();
-    let fix = Fix::changing_verdicts(Sentence::default(), vec![Edit::Settings(edits)]);
-    workspace.with_fix(&fix).filter(|_| is_read).ok_or_else(|| {
+    with_edits(workspace, edits).filter(|_| is_read).ok_or_else(|| {
         Problem::new(format!(
-            "Claude Code cannot read the {layer} settings, so the rule would do nothing"
+            "{} cannot read the {}, so the rule would do nothing",
+            file.client,
+            file.label()
         ))
         .help("repair the file first")
     })
 }
 
 impl Store {
-    /// Adds an empty Claude Code configuration to the workspace, unless it already has one.
-    pub fn add_client(self) {
-        self.edit("Add Claude Code", |workspace| _ = config(workspace));
+    /// Adds a client with no settings to the workspace, unless it is already there.
+    pub fn add_client(self, client: ClientKind) {
+        self.edit(&format!("Add {client}"), |workspace| _ = workspace.config_mut(client));
     }
 
-    /// Adds allow rules to the local settings, as Claude Code's "don't ask again" does. Returns
-    /// false if that failed.
-    pub fn allow_locally(self, rules: &[String]) -> bool {
-        let done = format!("Added {} to the local settings", count(rules.len(), "rule"));
+    /// Adds allow rules to a file, as a client's "don't ask again" does. Returns false if that failed.
+    pub fn allow_in(self, file: &FileId, rules: &[String]) -> bool {
+        let done = format!("Added {} to the {}", count(rules.len(), "rule"), file.label());
         let mut is_new = false;
         let added = self.try_edit(&done, |workspace| {
-            let edited = with_rules(workspace, Layer::Local, Verdict::Allow, rules)?;
+            let edited = with_rules(workspace, file, Verdict::Allow, rules)?;
             is_new = edited != *workspace;
             *workspace = edited;
             Ok(())
         });
         match &added {
             Ok(()) if is_new => self.say_done(&done),
-            Ok(()) => self.say("Nothing was added, because the local settings already allow that."),
+            Ok(()) => self.say(format!(
+                "Nothing was added, because that is already allowed in the {}.",
+                file.label()
+            )),
             Err(problem) => self.say(format!("{problem}.")),
         }
         added.is_ok()
     }
 
-    /// Replaces the settings files of these layers in one undo step, and shows the first file.
-    pub fn load_settings(self, files: Vec<(Layer, String)>) {
-        let Some(&(layer, _)) = files.first() else { return };
-        let names: Vec<&str> = files.iter().map(|(layer, _)| layer.as_str()).collect();
-        self.edit_and_say(&format!("Loaded the {} settings", names.join(" and ")), |workspace| {
+    /// The file that a client's suggested allow rules go to.
+    pub fn file_for_allow_rules(self, client: ClientKind) -> Option<FileId> {
+        Some(self.current().clients().get(client)?.file_for_allow_rules())
+    }
+
+    /// Replaces these settings files in one undo step, and shows the first of them.
+    pub fn load_settings(self, files: Vec<(FileId, String)>) {
+        let Some((first, _)) = files.first().cloned() else { return };
+        let names = Vec::from_iter(files.iter().map(|(file, _)| file.label()));
+        self.edit_and_say(&format!("Loaded the {}", names.join(" and the ")), |workspace| {
             files
                 .into_iter()
-                .for_each(|(layer, text)| config(workspace).set_text(layer, Some(text)));
+                .for_each(|(file, text)| workspace.set_settings_text(&file, Some(text)));
         });
-        self.ensure_call_uses_client();
-        let evaluator = self.current();
-        let fault = evaluator
-            .clients()
-            .claude_code
-            .files()
-            .get(&layer)
-            .and_then(|file| file.status.problem());
-        route::go(&settings_href(layer, fault.map(|fault| fault.line)));
+        self.ensure_call_uses(first.client);
+        let ignored = self.with_client(first.client, |client| client.ignored_files());
+        let fault = ignored.iter().find(|it| it.file == first);
+        route::go(&settings_href(&first, fault.map(|it| it.line)));
     }
 }

@@ -43,6 +43,7 @@ pub(crate) fn exposures_without_rules(client: &ClaudeCode) -> Vec<Exposure> {
     let example = client.example(Call::about("Read", &client.folders.resolve(".env")));
     if example.verdict == Verdict::Allow {
         found.push(Exposure {
+            is_sandboxed: false,
             harm: Harm::ReadsCredentials,
             severity: Severity::Note,
             rule: None,
@@ -64,7 +65,13 @@ pub(super) fn exposures(
     let record = |found: &mut Vec<Exposure>, harm, severity, call| {
         found.retain(|earlier| earlier.harm != harm);
         let rule = rule.map(|it| it.text.clone());
-        found.push(Exposure { harm, severity, rule, example: audit.example(call) });
+        found.push(Exposure {
+            harm,
+            is_sandboxed: false,
+            severity,
+            rule,
+            example: audit.example(call),
+        });
     };
     for allowance in allowances {
         for (form, start) in allowance.candidates(audit, &harmful) {

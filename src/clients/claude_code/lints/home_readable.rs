@@ -45,8 +45,13 @@ pub(super) fn check(audit: &Audit, rule: &Rule) -> Option<Finding> {
     let message = sentence!("{} lets {} be read without a prompt.", rule.text, key);
     let finding = about(&LINT, severity, rule, message);
     let (harm, example) = (Harm::ReadsCredentials, audit.example(call));
-    let exposures =
-        vec![Exposure { harm, severity, rule: Some(rule.text.clone()), example: example.clone() }];
+    let exposures = vec![Exposure {
+        harm,
+        is_sandboxed: false,
+        severity,
+        rule: Some(rule.text.clone()),
+        example: example.clone(),
+    }];
     Some(Finding { exposures, ..finding.with_example(example).with_fix(withdrawal(rule)) })
 }
 

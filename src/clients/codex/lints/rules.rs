@@ -151,12 +151,18 @@ fn meant(words: &[&str], is_restriction: bool) -> Option<(Vec<String>, Sentence)
     Some((Vec::new(), sentence!("Codex never matches {} unless it is in quotes", word)))
 }
 
+/// Whether the items were meant as separate commands, as in `["git push -f", "git push --force"]`.
+fn are_commands(words: &[&str]) -> bool {
+    let is_line = |word: &&str| word.contains(' ') && !word.starts_with('-');
+    let starts_command = |word: &&str| commands::is_known_program(commands::first_word(word));
+    words.iter().all(is_line)
+        || words.len() > 2 && words.iter().any(is_line) && words.iter().all(starts_command)
+}
+
 fn literal_word(codex: &Compiled, rule: &Rule) -> Option<Finding> {
     let (listed, prefixes) = (&rule.listed, rule.pattern.prefixes());
     let is_restriction = listed.list != Verdict::Allow;
-    // `["git push -f", "git push --force"]` was meant as two commands, and not as two words.
-    let are_commands =
-        |words: &[&str]| words.iter().all(|it| it.contains(' ') && !it.starts_with('-'));
+
     let commands = Vec::from_iter(prefixes.iter().flat_map(|words| {
         if are_commands(words) {
             words.iter().map(|it| vec![*it]).collect()
@@ -186,7 +192,7 @@ fn literal_word(codex: &Compiled, rule: &Rule) -> Option<Finding> {
     }
     let repair = |words: &Vec<&str>| match meant(words, true) {
         // Dropping the words after a star would refuse far more than was meant.
-        Some((new, _)) => (!new.is_empty()
+        Some((new, _)) => (new.last().is_some_and(|it| !it.ends_with('='))
             && !words.join(" ").trim_end_matches([':', '*', ' ']).contains('*')
             && words.iter().all(|it| {
                 *it == "*" || it.ends_with(" *") || it.ends_with(":*") || !it.contains('*')
@@ -350,8 +356,12 @@ fn bypassed(codex: &Compiled) -> Option<Finding> {
             .take(MOST_TRIED)
     };
     let working = with(Verdict::Deny).chain(with(Verdict::Ask)).filter_map(|rule| {
-        let words =
-            rule.pattern.prefixes().into_iter().next().filter(|it| meant(it, true).is_none())?;
+        let words = rule
+            .pattern
+            .prefixes()
+            .into_iter()
+            .next()
+            .filter(|it| meant(it, true).is_none() && !are_commands(it))?;
         Some((rule, example_of(&words))).filter(|_| {
             !words.first().is_some_and(|it| contains_word("bash sh zsh", file_name(it)))
         })

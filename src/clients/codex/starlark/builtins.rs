@@ -5,11 +5,10 @@ use std::cmp::Ordering;
 use super::value::{Evaluated, Heap, Value};
 use crate::base::{OrderBy, contains_word, sentence};
 
-pub(super) const FUNCTIONS: &str =
-    "all any bool dict enumerate fail int len list range reversed sorted str tuple type zip";
+pub(super) const FUNCTIONS: &str = "all any bool dict enumerate fail int len list max min range reversed sorted str tuple type zip";
 /// The other names that Codex defines.
 pub(super) const UNMODELLED_NAMES: &str = "abs bytes chr dir eval_type float getattr hasattr hash \
-    isinstance max min ord repr typing";
+    ord repr typing";
 
 /// Every method of the type, so that an unknown one is told from one that is not modelled.
 fn methods(value: &Value) -> &'static str {
@@ -61,8 +60,19 @@ impl Heap {
             ("range", [end]) => self.range(&Number(0), end, &Number(1)),
             ("range", [start, end]) => self.range(start, end, &Number(1)),
             ("range", [start, end, step]) => self.range(start, end, step),
-            ("enumerate", [value]) => {
-                let pairs = (0..).map(Number).zip(self.elements(value)?);
+            ("max" | "min", values @ [_, ..]) => {
+                let mut items =
+                    if let [only] = values { self.elements(only)? } else { values.to_vec() };
+                self.sort(&mut items)?;
+                let chosen = if name == "max" { items.last() } else { items.first() };
+                chosen.cloned().map_or_else(|| self.unmodelled(name), Ok)
+            }
+            ("enumerate", [value]) => self.function(
+                name,
+                Arguments { by_position: vec![value.clone(), Number(0)], ..arguments },
+            ),
+            ("enumerate", [value, Number(first @ ..1_000_000)]) => {
+                let pairs = (*first..).map(Number).zip(self.elements(value)?);
                 self.pairs(pairs.collect())
             }
             ("zip", [left, right]) => {
@@ -135,6 +145,16 @@ impl Heap {
             (Value::Dictionary(id), "get", [key, default @ ..]) if default.len() < 2 => {
                 Ok(self.lookup(*id, key)?.or(default.first().cloned()).unwrap_or(Value::None))
             }
+            (Value::Dictionary(id), "setdefault", [key, value]) => match self.lookup(*id, key)? {
+                Some(old) => Ok(old),
+                None => self.insert(*id, key.clone(), value.clone()).map(|()| value.clone()),
+            },
+            (Value::Dictionary(id), "pop", [key]) => match self.position(receiver, key)? {
+                Some(at) => {
+                    self.items_mut(*id).map(|it| it.remove(at)).map(|entry| self.pair(&entry).1)
+                }
+                None => self.invalid(sentence!("a dictionary lacks the key that is removed")),
+            },
             (Value::Dictionary(id), "update", [Value::Dictionary(other)]) => {
                 for (key, value) in
                     Vec::from_iter(self.items(*other).iter().map(|it| self.pair(it)))
@@ -155,6 +175,32 @@ impl Heap {
             ("split", [Text(by)]) if !by.is_empty() => self.texts(&mut text.split(&**by)),
             ("split", [Text(by), Value::Number(most @ 0..1000)]) if !by.is_empty() => {
                 self.texts(&mut text.splitn(*most as usize + 1, &**by))
+            }
+            ("rsplit", [Text(by), Value::Number(most @ 0..1000)]) if !by.is_empty() => self.texts(
+                &mut Vec::from_iter(text.rsplitn(*most as usize + 1, &**by)).into_iter().rev(),
+            ),
+            ("partition", [Text(by)]) if !by.is_empty() => {
+                let parts = text.split_once(&**by).map_or([text, "", ""], |it| [it.0, by, it.1]);
+                let parts = parts.into_iter().map(|it| self.text(it)).collect::<Evaluated<_>>()?;
+                self.container(Value::Tuple, parts)
+            }
+            ("elems", []) => self.texts(&mut text.split_inclusive(|_| true)),
+            ("capitalize", []) => {
+                let (first, rest) = text.split_at(text.ceil_char_boundary(1));
+                self.text(&(first.to_uppercase() + &rest.to_lowercase()))
+            }
+            ("strip" | "lstrip" | "rstrip", [Text(set)]) => {
+                self.spend(text.len() * set.len() / 8)?;
+                let text = if name == "rstrip" {
+                    text
+                } else {
+                    text.trim_start_matches(|c| set.contains(c))
+                };
+                self.text(if name == "lstrip" {
+                    text
+                } else {
+                    text.trim_end_matches(|c| set.contains(c))
+                })
             }
             ("splitlines", []) => self.texts(&mut text.lines()),
             ("strip", []) => self.text(text.trim()),

@@ -153,7 +153,13 @@ impl<'a> Lexer<'a> {
 
     fn number(&mut self) -> Result<(), Fault> {
         let written = self.run_of(|c| c.is_ascii_alphanumeric() || c == '.');
-        let number = written.parse().ok().filter(|_| written == "0" || !written.starts_with('0'));
+        let number = written.parse().ok();
+        if number.is_some() && written != "0" && written.starts_with('0') {
+            return Err(Fault::invalid(
+                self.at,
+                sentence!("the number {} starts with a zero", written),
+            ));
+        }
         self.push(
             Token::Number(number.ok_or_else(|| Fault::uses(self.at, written))?),
             written.len(),

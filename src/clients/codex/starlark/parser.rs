@@ -230,13 +230,22 @@ impl<'a> Parser<'a> {
             return Err(self.invalid(sentence!("a rules file cannot use {}", "load")));
         }
         let target = self.tuple_of(Self::expression)?;
-        if matches!(target.kind, Kind::Name(_)) && self.eat(":") {
-            self.annotation()?;
-        }
+        let is_annotated = matches!(target.kind, Kind::Name(_)) && self.eat(":");
+        let annotation = is_annotated.then(|| self.annotation()).transpose()?;
         let symbol = self.symbol();
         match symbol.strip_suffix('=') {
             Some(operator) if self.eat(symbol) => {
-                Ok(Statement::Assign { target, operator, value: self.tuple_of(Self::expression)? })
+                let (start, mut value) = (self.start(), self.tuple_of(Self::expression)?);
+                if let Some(name) = annotation {
+                    value = self.node(
+                        start,
+                        Kind::Operation(
+                            "annotated",
+                            vec![value, self.node(start, Kind::Text(name.into()))],
+                        ),
+                    );
+                }
+                Ok(Statement::Assign { target, operator, value })
             }
             _ => Ok(Statement::Expression(target)),
         }

@@ -44,7 +44,7 @@ pub(super) enum Kind<'a> {
         clauses: Vec<Clause<'a>>,
     },
     /// An operator and its operands. `if` has the condition and both values, `[` is an index, and
-    /// `:` is a slice with its value, start and end.
+    /// `:` is a slice with its value, start and end. `annotated` has a value and the name of its type.
     Operation(&'a str, Vec<Expression<'a>>),
     Attribute(Box<Expression<'a>>, &'a str),
     Call(Box<Expression<'a>>, Vec<(Passed<'a>, Expression<'a>)>),

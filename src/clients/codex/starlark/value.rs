@@ -258,6 +258,23 @@ impl Heap {
                 self.spend(self.items(*id).len().max(1).saturating_mul(times))?;
                 self.container(List, vec![self.items(*id); times].concat())
             }
+            ("|", [Dictionary(left), Dictionary(right)]) => {
+                let Dictionary(id) = self.container(Dictionary, self.items(*left).to_vec())? else {
+                    return self.unmodelled(operator);
+                };
+                for (key, value) in
+                    Vec::from_iter(self.items(*right).iter().map(|it| self.pair(it)))
+                {
+                    self.insert(id, key, value)?;
+                }
+                Ok(Dictionary(id))
+            }
+            ("annotated", [value, Text(wanted)]) if value.type_name().starts_with(&**wanted) => {
+                Ok(value.clone())
+            }
+            ("annotated", _) => {
+                self.invalid(sentence!("a value does not have the type that it is annotated with"))
+            }
             ("%", [Text(template), values]) => self.percent(template, values),
             ("[", [Dictionary(id), key]) => match self.lookup(*id, key)? {
                 Some(value) => Ok(value),

@@ -74,6 +74,9 @@ pub(super) fn overridden(opencode: &Compiled, rule: &Arc<Rule>) -> Option<Findin
     });
     let (effect, text) = (rule.effect(), &rule.listed.text);
     if later.effect() == effect {
+        // People list `edit`, `write` and `patch` on purpose, although they are one action here.
+        let name = |rule: &Rule| rule.listed.text.split(':').next().map(str::to_owned);
+        (name(rule) == name(later) || rule.action != later.action).then_some(())?;
         let message = sentence!(
             "{} adds nothing, because {} comes later and covers it.",
             text,

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use toolgate::analysis::exposure::Exposures;
-use toolgate::base::sentence;
+
 use toolgate::commands::Harm;
 use toolgate::findings::{Exposure, Severity};
 
@@ -41,8 +41,7 @@ fn kind(harm: Harm, exposures: Vec<Exposure>) -> AnyView {
 }
 
 fn row(exposure: &Exposure) -> AnyView {
-    let rule =
-        exposure.rule.as_ref().map_or(sentence!("Allowed by default"), |it| sentence!("{}", it));
+    let rule = exposure.cause();
     let cause = view! {
         {severity_tag(exposure.severity)}
         <span class="harm-rule">{prose(&rule)}</span>

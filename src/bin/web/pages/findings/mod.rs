@@ -1,4 +1,4 @@
-//! The Findings page: lint results for the gate and for Claude Code's settings, most serious first.
+//! The Findings page: lint results for the gate and for the clients' settings, most serious first.
 
 mod exposure;
 mod fixing;

@@ -17,7 +17,7 @@ pub fn card(goal: &Goal, search: Search, is_chosen: Memo<bool>) -> AnyView {
             aria-current=move || is_chosen.get().then_some("true")
         >
             <strong>{prose(&goals::title(goal))}</strong>
-            {live(move || search.get()?.first().map(standing))}
+            {live(move || super::worst(&search.get()?).map(standing))}
         </a>
     }
     .into_any()

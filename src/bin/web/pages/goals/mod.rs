@@ -1,4 +1,4 @@
-//! The Goals page. A goal is something that Claude Code should never do, and the page lists the
+//! The Goals page. A goal is something that a client should never do, and the page lists the
 //! ways in which it still can.
 
 mod card;
@@ -27,7 +27,7 @@ pub static PAGE: Page = Page {
 
 const FIRST: Goal = Goal::Preset(Preset::NoForcePush);
 
-/// The search for one goal's routes. Its result holds one report.
+/// The search for one goal's routes. Its result holds a report for each client.
 type Search = Background<Vec<GoalReport>>;
 
 #[component]
@@ -37,8 +37,18 @@ fn Goals() -> impl IntoView {
         store.route.read().detail.as_deref().and_then(custom::from_address).unwrap_or(FIRST)
     };
     let listed = Memo::new(move |_| store.with(|workspace| listed(workspace, chosen())));
-    let settings =
-        Memo::new(move |_| store.with(|it| (it.claude_code.clone(), it.servers.clone())));
+    let settings = Memo::new(move |_| {
+        store.with(|it| {
+            (
+                it.claude_code.clone(),
+                it.codex.clone(),
+                it.opencode.clone(),
+                it.chosen_clients(),
+                it.servers.clone(),
+            )
+        })
+    });
+    let client = RwSignal::new(None);
     let (review, shown) = (ReviewDialog::default(), RwSignal::new(None::<Search>));
     // Each card has its own search, which runs again only when the client's settings or tools change.
     let card = move |goal: Goal| {
@@ -54,23 +64,23 @@ fn Goals() -> impl IntoView {
     };
     let detail = move || {
         let search = shown.get()?;
-        let report = move || match search.get().as_deref().and_then(|reports| reports.first()) {
-            Some(report) => detail::detail(report, review, search.is_busy),
+        let report = move || match search.get() {
+            Some(reports) => detail::detail(&reports, client, review, search.is_busy),
             None => hint("Searching…"),
         };
         Some(view! { <Analysis is_busy=search.is_busy>{live(report)}</Analysis> })
     };
-    let has_settings = move || store.with_client(|client| !client.files().is_empty());
+    let has_settings = move || store.with(|it| !it.settings_files().is_empty());
     view! {
         <PageHead
             title="Goals"
-            lead="Choose something that Claude Code must never do, and see the ways in which your settings still let it."
+            lead="Choose something that a coding agent must never do, and see the ways in which your settings still let it."
         >
             {live(settings_downloads)}
         </PageHead>
         <Show when=move || !has_settings()>
             <Note>
-                "These results are for Claude Code with no settings. "
+                "These results are for a client with no settings. "
                 <a href="#/claude-code">"Add yours"</a>"."
             </Note>
         </Show>
@@ -81,6 +91,13 @@ fn Goals() -> impl IntoView {
         {live(detail)}
         {review.dialog()}
     }
+}
+
+/// The report of the client that is furthest from the goal.
+fn worst(reports: &[GoalReport]) -> Option<&GoalReport> {
+    reports
+        .iter()
+        .min_by_key(|it| (it.holds(), it.worst().map(|it| (it.standing, it.example.verdict))))
 }
 
 /// Returns the preset goals, the goals that are saved as tests, and the goal in the URL.

@@ -3,10 +3,12 @@
 use leptos::prelude::*;
 use toolgate::analysis::goals::{self, GoalReport};
 use toolgate::base::{Verdict, secrets};
-use toolgate::clients::{Route, Standing};
+use toolgate::clients::{BeyondRules, Route, Setting, Standing};
+use toolgate::findings::{Edit, Fix};
 
 use crate::components::{
-    CopyButton, ListCard, ShortList, code_block, example, live, not_assessed, prose,
+    Button, CopyButton, ListCard, ReviewDialog, ShortList, code_block, example, live, not_assessed,
+    prose,
 };
 
 const SHOWN_AT_FIRST: usize = 5;
@@ -79,6 +81,32 @@ fn row(route: &Route) -> AnyView {
             </div>
             {example(&route.example)}
         </article>
+    }
+    .into_any()
+}
+
+/// Says why rules cannot meet the goal, and offers the setting that can.
+pub fn beyond_rules(
+    BeyondRules { why, setting }: &BeyondRules,
+    review: ReviewDialog,
+    is_busy: RwSignal<bool>,
+) -> AnyView {
+    let offer = setting.clone().map(|Setting { effect, text, edit }| {
+        let words = prose(&effect);
+        let fix = Fix::changing_verdicts(effect, vec![Edit::Settings(vec![edit])]);
+        view! {
+            <div class="row spread">
+                <p class="grow">{words}</p>
+                <Button label="Add this setting…" disabled=is_busy on_click=move |_| review.fix(fix.clone()) />
+            </div>
+            {code_block("The setting", &secrets::mask(&text))}
+        }
+    });
+    view! {
+        <section class="card stack tight beyond-rules" aria-label="Beyond rules">
+            <p><b>{prose(why)}</b></p>
+            {offer}
+        </section>
     }
     .into_any()
 }

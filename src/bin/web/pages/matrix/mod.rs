@@ -88,8 +88,9 @@ fn table(grid: &Grid, tools: Pager, callers: Pager, chosen: OpenCell) -> AnyView
         callers.of(grid.evaluator.gate.directory.identities()).collect();
     let heads = identities.iter().map(|identity| {
         let kind = match identity.caller() {
-            Caller::Agent(_) if identity.holder.client.is_some() => "in Claude Code".to_owned(),
-            Caller::Agent(_) => "agent".to_owned(),
+            Caller::Agent(_) => {
+                identity.holder.client.map_or("agent".to_owned(), |it| format!("in {it}"))
+            }
             Caller::Token(_) => {
                 format!("token of {}", text::visible(&text::shorten(&identity.holder.id, 24)))
             }

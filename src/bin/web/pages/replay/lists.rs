@@ -11,7 +11,7 @@ use crate::components::{
     Button, Icon, Pager, TaskButton, TryButton, code, effect, live, place, prose, transition,
     verdict_badge,
 };
-use crate::route::{rule_href, settings_href};
+use crate::route::{href, rule_href, settings_href};
 use crate::store::{ReplayRun, Stage, Task, baseline, store};
 
 /// A titled list, drawn a page at a time; `row` draws the item at a position.
@@ -79,8 +79,9 @@ pub fn changes(against: BaselineReport) -> AnyView {
     )
 }
 
-pub fn prompts(prompts: Vec<Prompt>) -> AnyView {
-    let (store, run) = (store(), expect_context::<ReplayRun>());
+pub fn prompts(report: &ReplayReport) -> AnyView {
+    let (store, run, prompts) = (store(), expect_context::<ReplayRun>(), report.prompts.clone());
+    let file = report.client.and_then(|client| store.file_for_allow_rules(client));
     let add_all = prompts.iter().any(|prompt| !prompt.rules.is_empty()).then(|| {
         let disabled = Signal::derive(move || run.stage.get() == Stage::Reading);
         let task = Task::new();
@@ -101,8 +102,8 @@ pub fn prompts(prompts: Vec<Prompt>) -> AnyView {
             let prompts = count(saves, "prompt");
             sentence!("Allowing {} would avoid {prompts}.", Sentence::list(&rules))
         });
-        let add = (!rules.is_empty()).then(|| {
-            let allow = move |_| _ = store.allow_locally(&rules);
+        let add = file.clone().filter(|_| !rules.is_empty()).map(|file| {
+            let allow = move |_| _ = store.allow_in(&file, &rules);
             view! { <Button label="Allow" icon=Icon::PLUS on_click=allow /> }
         });
         view! {
@@ -122,7 +123,7 @@ pub fn prompts(prompts: Vec<Prompt>) -> AnyView {
         lead.to_owned(),
         add_all,
         prompts.len(),
-        Box::new(move |at| prompts.get(at).map(row)),
+        Box::new(move |at| prompts.get(at).map(&row)),
     )
 }
 
@@ -130,7 +131,7 @@ pub fn unused(report: &ReplayReport) -> AnyView {
     let rules = report.unused_rules.clone();
     let lead = match rules.len() {
         0 if !report.ignored_files.is_empty() => {
-            "The rules in a file that Claude Code ignores are not listed here.".to_owned()
+            "The rules in a file that the client ignores are not listed here.".to_owned()
         }
         0 if report.calls == 0 => "No call was replayed, so no rule was tried.".to_owned(),
         0 => "Every working rule decided at least one call.".to_owned(),
@@ -140,7 +141,8 @@ pub fn unused(report: &ReplayReport) -> AnyView {
         ),
     };
     let row = |rule: &UnusedRule| {
-        let link = rule.rule.map_or_else(|| settings_href(rule.layer, rule.line), rule_href);
+        let in_file = rule.file.as_ref().map(|file| settings_href(file, rule.line));
+        let link = rule.rule.map(rule_href).or(in_file).unwrap_or(href("claude-code", "session"));
         let text = code(&rule.text);
         view! {
             <li>

@@ -66,10 +66,12 @@ fn Replay() -> impl IntoView {
 #[component]
 fn Options(run: ReplayRun) -> impl IntoView {
     let store = store();
-    let choices = agent_choices("Claude Code only");
+    let choices = agent_choices("The client only");
     let agent = Signal::derive(move || run.agent(store).unwrap_or_default());
-    let names_mode =
-        move || store.with(|w| w.claude_code.as_ref().is_some_and(|c| c.mode.is_some()));
+    // Only Claude Code has permission modes, and one that the workspace names overrides the record.
+    let has_choice = move || {
+        store.with(|it| it.claude_code.as_ref().map_or(!it.has_settings(), |it| it.mode.is_none()))
+    };
     view! {
         <div class="row bottom replay-options">
             <Show when=move || { choices.read().len() > 1 }>
@@ -80,7 +82,7 @@ fn Options(run: ReplayRun) -> impl IntoView {
                     on_change=bind(run.chosen_agent)
                 />
             </Show>
-            <Show when=move || !names_mode()>
+            <Show when=has_choice>
                 <Checkbox
                     label="Use the permission mode that each session had"
                     value=run.keeps_modes
@@ -137,7 +139,7 @@ fn results(report: &ReplayReport) -> AnyView {
             <div>{notes}</div>
         </section>
         {report.against.clone().map(lists::changes)}
-        {lists::prompts(report.prompts.clone())}
+        {lists::prompts(report)}
         {lists::unused(report)}
     }
     .into_any()

@@ -6,7 +6,7 @@ mod group;
 use leptos::prelude::*;
 use toolgate::analysis::tidy::{self, Tidy};
 use toolgate::base::text::count;
-use toolgate::clients::Client;
+
 use toolgate::findings::{Finding, Fix};
 
 use super::{Page, has_client};
@@ -30,12 +30,15 @@ fn TidyPage() -> impl IntoView {
     let store = store();
     let result = Background::new(move |_| (tidy::run(store.evaluator.get()), Tidy::new));
     let (review, chosen) = (ReviewDialog::default(), RwSignal::new(Vec::<String>::new()));
-    let is_ignored = move || store.with_client(|client| !client.ignored_files().is_empty());
+    let is_ignored =
+        move || store.evaluator.get().chosen_clients().any(|it| !it.ignored_files().is_empty());
     let content = move || {
         let tidy = result.get()?;
         let evaluator = store.current();
-        let rules = evaluator.clients().claude_code.rules().iter();
-        let rules = rules.filter(|rule| rule.dropped.is_none()).count();
+        let dropped =
+            evaluator.clients().claude_code.rules().iter().filter(|it| it.dropped.is_some());
+        let rules = evaluator.clients().iter().map(|it| it.list_rules().len()).sum::<usize>()
+            - dropped.count();
         if rules == 0 || *tidy == Tidy::default() {
             return (!is_ignored()).then(|| empty_state(rules));
         }
@@ -55,7 +58,7 @@ fn TidyPage() -> impl IntoView {
         </PageHead>
         <Show when=is_ignored>
             <Note>
-                "Claude Code cannot read one of your files, so it is left out here. "
+                "One of your files is not read by its client, so it is left out here.  "
                 <a href="#/findings">"Repair it first"</a>"."
             </Note>
         </Show>

@@ -2,71 +2,66 @@
 
 use leptos::prelude::*;
 use toolgate::analysis::starter::Starter;
-use toolgate::base::{ClientKind, Layer, Problem, Steps};
-use toolgate::clients::claude_code::settings::file_name;
+use toolgate::base::{ClientKind, FileId, Problem, Steps};
 use toolgate::commands::Stack;
 
 use crate::browser;
 use crate::components::{
-    Analysis, Button, Checkbox, Icon, LinkButton, Note, bind, code, code_block, download_settings,
-    hint, live, problem,
+    Analysis, Button, Checkbox, Icon, LinkButton, Note, Show, bind, code, code_block,
+    download_settings, hint, live, problem,
 };
 use crate::route::href;
 use crate::store::{Background, store};
 
 pub const TAB: &str = "starter";
 
-const PURPOSE: &str = "Starter settings let your tests, builds and linters run. They ask before pushing, installing and \
-    publishing, and refuse force-pushes and reading secrets.";
-
-/// Points a visitor who has no settings to the builder.
-pub fn invitation() -> AnyView {
+/// Points a visitor who has no settings for the client to the builder.
+pub fn invitation(client: ClientKind) -> AnyView {
+    let is_bare =
+        move || store().with(|it| it.config(client).is_none_or(|it| it.files().is_empty()));
     view! {
-        <div class="card row invitation">
-            <div class="grow">
-                <h2>"No settings yet?"</h2>
-                {hint(PURPOSE)}
+        <Show when=is_bare>
+            <div class="card row invitation">
+                <div class="grow">
+                    <h2>"No settings yet?"</h2>
+                    {hint(Starter::purpose(client))}
+                </div>
+                <LinkButton href=href(client.slug(), TAB) label="Create starter settings" kind="primary" />
             </div>
-            <LinkButton
-                href=href(super::SLUG, TAB)
-                label="Create starter settings"
-                kind="primary"
-            />
-        </div>
+        </Show>
     }
     .into_any()
 }
 
 #[component]
-pub fn StarterBuilder() -> impl IntoView {
+pub fn StarterBuilder(client: ClientKind) -> impl IntoView {
     let (ticks, has_sandbox) =
         (Stack::ALL.map(|it| (it, RwSignal::new(false))), RwSignal::new(false));
     let built = Background::new(move |_| {
         let stacks = Vec::from_iter(ticks.iter().filter(|it| it.1.get()).map(|it| it.0));
-        let starter =
-            Starter { client: ClientKind::ClaudeCode, stacks, has_sandbox: has_sandbox.get() };
+        let starter = Starter { client, stacks, has_sandbox: has_sandbox.get() };
         let wanted = Some(starter).filter(|it| !it.stacks.is_empty()).into_iter();
-        let build = wanted.map(|it| vec![it.file().map(|file| file.text.into_owned())]);
-        (Box::new(build) as Steps<_>, |mut texts: Vec<Result<String, Problem>>| texts.pop())
+        let build = wanted.map(|it| vec![it.file().map(|file| (file.id, file.text.into_owned()))]);
+        (Box::new(build) as Steps<_>, |mut texts: Vec<Result<(FileId, String), Problem>>| {
+            texts.pop()
+        })
     });
     let boxes = ticks.map(|(stack, value)| {
         view! { <Checkbox label=label(stack) value on_change=bind(value) /> }
     });
     let result = move || match built.get().as_deref().and_then(Option::as_ref) {
-        Some(Ok(text)) => preview(text.clone(), built.is_busy),
+        Some(Ok((file, text))) => preview(file.clone(), text.clone(), built.is_busy),
         Some(Err(flaw)) => problem(flaw),
         None => hint("Choose at least one language to see the file."),
     };
     view! {
         <section class="card stack" aria-label="Starter choices">
-            <p>{PURPOSE}</p>
+            <p>{Starter::purpose(client)}</p>
             <fieldset class="field">
                 <legend>"Languages"</legend>
                 <div class="row stacks">{boxes}</div>
             </fieldset>
-            <div>
-                <Checkbox
-                    label="Turn on the sandbox"
+            <div hidden=client != ClientKind::ClaudeCode> <Checkbox label="Turn on the sandbox"
                     value=has_sandbox
                     on_change=bind(has_sandbox)
                 />
@@ -88,9 +83,9 @@ fn label(stack: Stack) -> &'static str {
     }
 }
 
-fn preview(text: String, is_busy: RwSignal<bool>) -> AnyView {
-    let (store, layer) = (store(), Layer::Project);
-    let replaces = store.with_client(|client| client.files().contains_key(&layer));
+fn preview(file: FileId, text: String, is_busy: RwSignal<bool>) -> AnyView {
+    let (store, name) = (store(), code(&file.name));
+    let replaces = store.with(|it| it.settings_text(&file).is_some());
     let label =
         if replaces { "Replace the project settings" } else { "Use as the project settings" };
     let caution = replaces.then(|| {
@@ -102,17 +97,17 @@ fn preview(text: String, is_busy: RwSignal<bool>) -> AnyView {
             </Note>
         }
     });
-    let (shown, saved) = (code_block("Starter settings", &text), text.clone());
-    let download = move |_| download_settings(store, layer, &saved);
+    let (shown, saved) = (code_block("Starter settings", &text), (file.clone(), text.clone()));
+    let download = move |_| download_settings(store, &saved.0, &saved.1);
     let adopt = move |_| {
-        store.load_settings(vec![(layer, text.clone())]);
+        store.load_settings(vec![(file.clone(), text.clone())]);
         browser::focus("h1");
     };
     let kind = if replaces { "" } else { "primary" };
     view! {
         <section class="card stack starter" aria-label="Preview">
             <div class="row">
-                <p class="grow">{code(file_name(layer))}</p>
+                <p class="grow">{name}</p>
                 <Button label kind disabled=is_busy on_click=adopt />
                 <Button label="Download" icon=Icon::DOWNLOAD disabled=is_busy on_click=download />
             </div>

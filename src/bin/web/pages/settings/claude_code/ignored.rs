@@ -3,19 +3,22 @@
 use leptos::prelude::*;
 use toolgate::base::{Layer, Sentence, Verdict, sentence};
 use toolgate::clients::claude_code::explain::{change, unread};
-use toolgate::clients::claude_code::settings::{file_name, repair};
+use toolgate::clients::claude_code::settings::{file_id, file_name, repair};
 use toolgate::decision::Evaluator;
 
+use super::config;
 use crate::browser;
 use crate::components::{Button, Icon, Show, live, prose, verdict_badge};
-use crate::store::settings::config;
+
 use crate::store::{Store, store};
 
 #[component]
-pub fn Ignored(layer: Layer, text: Memo<String>) -> impl IntoView {
+pub fn Ignored(layer: Layer) -> impl IntoView {
     let store = store();
+    let text =
+        Memo::new(move |_| store.with(|it| it.settings_text(&file_id(layer))).unwrap_or_default());
     let warning = Memo::new(move |_| {
-        let file = store.with_client(|it| unread(layer, &it.files().get(&layer)?.status))?;
+        let file = store.with_claude_code(|it| unread(layer, &it.files().get(&layer)?.status))?;
         Some(file.warning(file_name(layer)))
     });
     let repaired = Memo::new(move |_| warning.read().as_ref().and_then(|_| repair(&text.read())));

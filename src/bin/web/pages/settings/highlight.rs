@@ -1,4 +1,5 @@
-//! Syntax highlighting for one line of a settings file. It accepts any text, valid JSON or not.
+//! Syntax highlighting for one line of a settings file. It accepts any text: JSON, TOML or Starlark,
+//! valid or not.
 
 /// Splits a line into `(kind, text)` pieces. The texts join to give exactly the line.
 pub fn pieces(line: &str) -> Vec<(&'static str, &str)> {
@@ -9,12 +10,12 @@ pub fn pieces(line: &str) -> Vec<(&'static str, &str)> {
             let is_key =
                 rest.get(length..).is_some_and(|after| after.trim_start().starts_with(':'));
             (if is_key { "key" } else { "string" }, length)
-        } else if rest.starts_with("//") || rest.starts_with("/*") {
+        } else if ["//", "/*", "#"].iter().any(|start| rest.starts_with(start)) {
             ("comment", rest.len())
         } else {
             let is_word = rest.starts_with(char::is_alphanumeric);
             let ends =
-                |(_, c): &(usize, char)| c.is_alphanumeric() != is_word || "\"/".contains(*c);
+                |(_, c): &(usize, char)| c.is_alphanumeric() != is_word || "\"/#".contains(*c);
             let end = rest.char_indices().skip(1).find(ends).map_or(rest.len(), |(at, _)| at);
             (if is_word { "word" } else { "punctuation" }, end)
         };

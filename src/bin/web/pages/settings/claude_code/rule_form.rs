@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use leptos::prelude::*;
-use toolgate::base::{Layer, Problem, Sentence, Verdict};
+use toolgate::base::{ClientKind, Layer, Problem, Sentence, Verdict};
 use toolgate::clients::claude_code::explain::defect;
+use toolgate::clients::claude_code::settings::file_id;
 use toolgate::clients::claude_code::{self, ClaudeCode, Origin};
 
 use crate::components::{
@@ -66,7 +67,7 @@ pub fn AddRuleForm(layer: Memo<Layer>) -> impl IntoView {
         was_just_added.set(false);
     });
     let choices = Signal::derive(move || {
-        let offers = store.with_client(ClaudeCode::tools).into_iter().map(|offer| offer.tool);
+        let offers = store.with_claude_code(ClaudeCode::tools).into_iter().map(|offer| offer.tool);
         let others = offers.filter(|tool| SPECIFIERS.iter().all(|(common, ..)| common != tool));
         let (mcp, built_in): (Vec<String>, _) = others.partition(|tool| tool.starts_with("mcp__"));
         let servers: BTreeSet<&str> = mcp.iter().filter_map(|it| it.split("__").nth(1)).collect();
@@ -94,13 +95,14 @@ pub fn AddRuleForm(layer: Memo<Layer>) -> impl IntoView {
     store.preview_edit(move || {
         let (rules, list) = (rules.get(), list.get());
         let is_typed = !specifier.read().is_empty() && flaw.read().is_none();
-        is_typed.then(|| store.with(|it| with_rules(it, layer.get(), list, &rules).ok()))?
+        is_typed
+            .then(|| store.with(|it| with_rules(it, &file_id(layer.get()), list, &rules).ok()))?
     });
     let add = move || {
         let (rules, list) = (rules.get_untracked(), list.get_untracked());
         let layer = layer.get_untracked();
         store.try_edit("Add a rule", |workspace| {
-            let edited = with_rules(workspace, layer, list, &rules)?;
+            let edited = with_rules(workspace, &file_id(layer), list, &rules)?;
             if edited == *workspace {
                 return Err(Problem::new(format!(
                     "the {list} list of the {layer} settings already has this rule"
@@ -111,7 +113,7 @@ pub fn AddRuleForm(layer: Memo<Layer>) -> impl IntoView {
         })?;
         specifier.set(String::new());
         was_just_added.set(true);
-        store.ensure_call_uses_client();
+        store.ensure_call_uses(ClientKind::ClaudeCode);
         store.say_done(&format!("Added the rule to the {list} list of the {layer} settings"));
         Ok(())
     };

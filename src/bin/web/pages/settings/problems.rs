@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use leptos::prelude::*;
-use toolgate::base::{Layer, OrderBy, Sentence, Span, Verdict, sentence, text};
+use toolgate::base::{ClientKind, FileId, OrderBy, Sentence, Span, Verdict, sentence, text};
 use toolgate::clients::claude_code::ClaudeCode;
 use toolgate::clients::claude_code::explain::{defect, dropped, fault};
 use toolgate::clients::claude_code::settings::FileStatus;
@@ -50,27 +50,15 @@ impl LineProblem {
 /// Returns a file's problems, errors first. Parsing problems are always current, but `findings`
 /// come from a background analysis and may lag behind the text.
 pub fn line_problems(
-    client: &ClaudeCode,
+    claude_code: &ClaudeCode,
     findings: &[Finding],
-    layer: Layer,
+    file: &FileId,
     text: &str,
 ) -> Vec<LineProblem> {
-    let Some(file) = client.files().get(&layer) else { return Vec::new() };
-    let syntax = file.status.problem().filter(|_| file.bad_keys.is_empty());
-    let faults = syntax.into_iter().chain(&file.bad_keys);
-    let mut line_problems: Vec<LineProblem> =
-        faults.map(|bad| LineProblem::new(bad.line, fault(&bad.fault), true)).collect();
-    for rule in client.rules().iter().filter(|rule| rule.layer() == Some(layer)) {
-        let words = match (&rule.form, rule.dropped.filter(|_| file.status == FileStatus::Read)) {
-            (Err(why), _) => sentence!("matches nothing: {}", defect(*why)),
-            (_, Some(why)) => sentence!("not loaded: {}", dropped(why)),
-            _ => continue,
-        };
-        line_problems.push(LineProblem::new(rule.line, words, rule.list != Verdict::Allow));
-    }
+    let mut line_problems = parsing_problems(claude_code, file);
     let own: Vec<(usize, &Finding)> = findings
         .iter()
-        .filter(|finding| finding.layer() == Some(layer) && finding.severity != Severity::Note)
+        .filter(|finding| finding.file() == Some(file) && finding.severity != Severity::Note)
         .filter_map(|finding| Some((finding.line()?, finding)))
         .collect();
     let keys: HashMap<usize, &String> =
@@ -92,6 +80,27 @@ pub fn line_problems(
     line_problems
 }
 
+/// What Claude Code cannot read in a file. The other clients report that as findings.
+fn parsing_problems(client: &ClaudeCode, id: &FileId) -> Vec<LineProblem> {
+    let Some(file) = client.files().get(&id.layer).filter(|_| id.client == ClientKind::ClaudeCode)
+    else {
+        return Vec::new();
+    };
+    let syntax = file.status.problem().filter(|_| file.bad_keys.is_empty());
+    let faults = syntax.into_iter().chain(&file.bad_keys);
+    let mut problems =
+        Vec::from_iter(faults.map(|bad| LineProblem::new(bad.line, fault(&bad.fault), true)));
+    for rule in client.rules().iter().filter(|rule| rule.layer() == Some(id.layer)) {
+        let words = match (&rule.form, rule.dropped.filter(|_| file.status == FileStatus::Read)) {
+            (Err(why), _) => sentence!("matches nothing: {}", defect(*why)),
+            (_, Some(why)) => sentence!("not loaded: {}", dropped(why)),
+            _ => continue,
+        };
+        problems.push(LineProblem::new(rule.line, words, rule.list != Verdict::Allow));
+    }
+    problems
+}
+
 /// Reports a line's first invisible character. The editor cannot spell it out in place, because the
 /// highlighted text must line up with the text area.
 fn invisible(text: &str, line: usize) -> Option<LineProblem> {
@@ -105,7 +114,7 @@ fn invisible(text: &str, line: usize) -> Option<LineProblem> {
 }
 
 #[component]
-pub fn Problems(layer: Layer, problems: Memo<Vec<LineProblem>>) -> impl IntoView {
+pub fn Problems(file: FileId, problems: Memo<Vec<LineProblem>>) -> impl IntoView {
     let pager = Pager::new(5, move || problems.read().len());
     let row = move |problem: &LineProblem| {
         let LineProblem { line, words, is_error, finding } = problem.clone();
@@ -118,12 +127,12 @@ pub fn Problems(layer: Layer, problems: Memo<Vec<LineProblem>>) -> impl IntoView
         view! {
             <li class:error=is_error>
                 {Icon::ALERT.view()}
-                <a href=settings_href(layer, Some(line))>{format!("Line {line}")}</a>" "
+                <a href=settings_href(&file, Some(line))>{format!("Line {line}")}</a>" "
                 <span>{prose(&words)}{details}</span>
             </li>
         }
     };
-    let rows = move || pager.of(problems.read().iter()).map(row).collect_view();
+    let rows = move || pager.of(problems.read().iter()).map(&row).collect_view();
     view! {
         <div class="flaws" hidden=move || problems.read().is_empty()>
             <ul aria-label="Problems">{live(rows)}</ul>

@@ -36,6 +36,7 @@ struct EditorLine {
 #[component]
 pub fn Editor(
     label: String,
+    placeholder: &'static str,
     text: Memo<String>,
     on_input: Callback<String>,
     remarks: Memo<Vec<Remark>>,
@@ -133,7 +134,7 @@ pub fn Editor(
                     autocomplete="off"
                     autocapitalize="off"
                     spellcheck="false"
-                    placeholder="Paste the file here, or add a rule below."
+                    placeholder=placeholder
                     on:input=move |event| on_input.run(event_target_value(&event))
                 />
             </div>

@@ -5,8 +5,9 @@ use leptos::prelude::*;
 use toolgate::base::{Sentence, sentence};
 use toolgate::clients::claude_code::{ClaudeCode, Config, HookAnswer, Mode, VERSION};
 
+use super::config;
 use crate::components::{Checkbox, Choice, Note, Select, Show, TextField, live, non_empty, prose};
-use crate::store::settings::config;
+
 use crate::store::{Store, store};
 
 /// A text box, with functions that read and write its part of the configuration.
@@ -84,7 +85,7 @@ pub fn Session() -> impl IntoView {
     let set_mode =
         move |word: String| change(store, "Change the mode", &|c| c.mode = Mode::from_word(&word));
     let in_force = Signal::derive(move || {
-        let mode = store.with_client(ClaudeCode::mode);
+        let mode = store.with_claude_code(ClaudeCode::mode);
         format!("The mode is {mode}. {}", meaning(mode))
     });
     let hook = read(store, |config| config.hook.map_or("", HookAnswer::as_str).to_owned());
@@ -101,7 +102,7 @@ pub fn Session() -> impl IntoView {
     let set_trusted =
         move |on: bool| change(store, "Change trust", &|c| c.trusted = (!on).then_some(false));
     let folders = move || {
-        let folders = store.with_client(ClaudeCode::working_directories);
+        let folders = store.with_claude_code(ClaudeCode::working_directories);
         prose(&sentence!("Working directories: {}", Sentence::list(folders.iter().take(20))))
     };
     let tested = read(store, TESTED.get);
