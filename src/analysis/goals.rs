@@ -55,10 +55,7 @@ pub(crate) async fn search_all(evaluator: &Evaluator, goal: &Goal, work: &Work) 
 /// How one goal stands in several clients, as in "It holds in Claude Code, and fails in Codex with
 /// `git push -f 2>&1`."
 pub fn across_clients(reports: &[GoalReport]) -> Sentence {
-    let holding = Sentence::join(
-        reports.iter().filter(|it| it.holds()).map(|it| sentence!("{}", it.client)),
-        " and ",
-    );
+    let holding = ClientKind::list(reports.iter().filter(|it| it.holds()).map(|it| it.client));
     let failing = reports.iter().filter_map(|report| {
         Some(match report.worst()? {
             route if route.standing == Standing::Unknown => {
@@ -75,7 +72,7 @@ pub fn across_clients(reports: &[GoalReport]) -> Sentence {
         })
     });
     let holding =
-        Some(holding).filter(|it| !it.0.is_empty()).map(|it| sentence!("holds in {}", it));
+        Some(holding).filter(|it| !it.is_empty()).map(|names| sentence!("holds in {names}"));
     sentence!("It {}.", Sentence::join(holding.into_iter().chain(failing), ", and "))
 }
 

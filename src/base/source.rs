@@ -37,8 +37,13 @@ impl ClientKind {
         }
     }
 
-    pub fn from_word(word: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|it| word == it.slug() || word == it.key())
+    pub fn from_word(word: &str) -> Option<Self> { Self::ALL.into_iter().find(|it| word == it.slug() || word == it.key()) }
+
+    /// The names in words, as in "Claude Code, Codex and opencode".
+    pub fn list(clients: impl IntoIterator<Item = Self>) -> String {
+        let mut names = Vec::from_iter(clients.into_iter().map(|it| it.to_string()));
+        let last = names.pop().unwrap_or_default();
+        if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) }
     }
 }
 

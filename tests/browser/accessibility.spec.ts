@@ -9,7 +9,8 @@ const PAGES = {
   Rules: ["Rules", "Guided start"],
   Enforce: ["Hook", "Rollout"],
   Settings: ["Files", "All rules", "What the model sees", "Session", "Starter settings"],
-  Findings: ["Findings", "Goals", "Tidy"],
+  Compare: ["Compare", "Convert"],
+ Findings: ["Findings", "Goals", "Tidy"],
   Tests: ["Tests", "Changes", "Access matrix"],
   History: ["Activity", "Replay"],
 };

@@ -117,7 +117,7 @@ test("the guided start leaves an existing policy as it is", async ({ app }) => {
 });
 
 test("a Claude Code user fixes their settings, and sees no scopes or tokens", async ({ app }) => {
-  await start(app, "Check my Claude Code settings");
+  await start(app, "Check my coding agent's settings");
   const permissions = { allow: ["Bash(git *)"], deny: ["Write(.env)"] };
   await choose(app, { "settings.local.json": JSON.stringify({ permissions }) });
   await expect(app.region("What runs without a prompt")).toContainText("git push --force");
@@ -136,7 +136,7 @@ test("a Claude Code user fixes their settings, and sees no scopes or tokens", as
 });
 
 test("a Claude Code user with no settings gets a first file", async ({ app }) => {
-  await start(app, "Check my Claude Code settings");
+  await start(app, "Check my coding agent's settings");
   await app.button("I have no settings yet").click();
   await app.field("Rust").check();
   expect(await app.download(app.button("Download"))).toContain("cargo test");

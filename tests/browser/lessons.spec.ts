@@ -79,6 +79,16 @@ const SOLUTIONS: Record<string, ((app: App) => Promise<unknown>)[]> = {
     },
     (app) => app.field("environment").selectOption("production"),
   ],
+  "three-clients": [
+    (app) => app.setArgument("Command", "git push origin main 2>&1"),
+    (app) => app.setArgument("Command", "CI=1 git push"),
+    async (app) => {
+      await app.go("Settings");
+      await app.tab("opencode").click();
+      const text = JSON.stringify({ permission: { bash: { "*": "ask", "git push *": "deny" } } });
+      await app.field("Text of the file opencode.json").fill(text);
+    },
+  ],
   payout: [
     (app) => app.setInput({ to: "acme-x", amount: 9000, currency: "EUR" }),
     (app) => app.button("Move rule 2 up").click(),

@@ -15,7 +15,7 @@ const lines = (text: string) => text.trim().split("\n");
 
 function scenarios(folder: string) {
   const url = new URL(`../${folder}/`, import.meta.url);
-  const files = readdirSync(url).filter((name) => name.endsWith(".jsonl"));
+  const files = readdirSync(url).filter((name) => name.endsWith(".jsonl") && name != "session.jsonl");
   const all = files.flatMap((name) => lines(readFileSync(new URL(name, url), "utf8")));
   return all.map((line) => JSON.parse(quoteLong(line)));
 }
@@ -32,8 +32,8 @@ async function compare(page: Page, cases: { id: string; workspace: object; calls
     const ran = spawnSync(program, options, { input: calls, encoding: "utf8", maxBuffer: 1e8 });
     expect(ran.status, `${id}: ${ran.stderr}`).toBe(0);
     const native = lines(ran.stdout).map((line) => {
-      const { decision, reason, rule, client, trace } = JSON.parse(line);
-      return { decision, reason, rule, client, headline: trace.headline };
+      const { decision, reason, rule, client, sandboxed, trace } = JSON.parse(line);
+ return { decision, reason, rule, client, sandboxed, headline: trace.headline };
     });
     const wasm = await page.evaluate((all) => wasm_bindgen.check(...all), [workspace, calls, NOW]);
     expect(
@@ -62,3 +62,14 @@ test("the recorded Claude Code cases get the native results", async ({ page }) =
   });
   expect(await compare(page, cases)).toBeGreaterThan(2000);
 });
+
+for (const key of ["codex", "opencode"]) {
+  test(`the recorded ${key} cases get the native results`, async ({ page }) => {
+    const cases = scenarios(key).map(({ id, files, mcp, agent, calls }) => ({
+      id,
+      workspace: { version: 1, [key]: { files, mcp, agent } },
+      calls: calls.map(({ tool, input }) => ({ tool, input })),
+    }));
+    expect(await compare(page, cases)).toBeGreaterThan(2000);
+  });
+}

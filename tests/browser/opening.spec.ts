@@ -46,7 +46,7 @@ test("files that are dropped on a layer's tile stay in the open workspace", asyn
   await app.go("Settings");
   const files = { "settings.json": denying("WebSearch"), "settings.local.json": denying("Edit") };
   await app.drop(page.getByRole("link", { name: /^User/ }), files);
-  await expect(app.message).toContainText("Loaded the user and local settings");
+  await expect(app.message).toContainText("Loaded the user settings and the local settings");
   const workspace = await app.backup();
   expect([workspace.name, workspace.claude_code.settings_text]).toEqual([
     "Untitled",

@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used, clippy::indexing_slicing, clippy::panic)]
 
 mod check;
+mod clients;
 mod docs;
 mod files;
 mod finishing;

@@ -4,8 +4,9 @@ use std::{env, fs};
 
 use serde_json::{Value, json};
 use toolgate::base::{Call, ClientKind};
-use toolgate::decision::{Context, Evaluator, Traced};
-use toolgate::workspace::Workspace;
+use toolgate::decision::{Context, Traced};
+
+use crate::{evaluator_of, now};
 
 /// Reads the recordings. Set `CODEX_CASES` or `OPENCODE_CASES` to a file to use another one.
 pub fn scenarios(client: ClientKind) -> Vec<Value> {
@@ -17,18 +18,11 @@ pub fn scenarios(client: ClientKind) -> Vec<Value> {
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
-pub fn evaluator_of(client: ClientKind, scenario: &Value) -> Evaluator {
-    let mut section = scenario.as_object().unwrap().clone();
-    section.retain(|key, _| ["files", "mcp", "agent"].contains(&key.as_str()));
-    let text = json!({"version": 1, client.key(): section}).to_string();
-    Evaluator::new(Workspace::load(&text).unwrap())
-}
-
 /// A call marked `missed` is a known disagreement, and must still disagree so that stale marks are
 /// noticed. Even for a marked call, Toolgate must never allow what the real client did not.
 fn check(client: ClientKind) {
     let (mut wrong, mut total) = (Vec::new(), 0);
-    let context = Context::at("2030-01-01T00:00:00Z".parse().unwrap());
+    let context = Context::at(now());
     for scenario in scenarios(client) {
         let (id, evaluator) = (&scenario["id"], evaluator_of(client, &scenario));
         let ignored = evaluator.clients().get(client).unwrap().ignored_files();

@@ -160,7 +160,7 @@ fn try_in_clients(
     }
     let (passing, failing): (Vec<_>, Vec<_>) = results.iter().partition(|it| it.1.passed());
     let names = |own: &[&(ClientKind, TestResult)]| {
-        Sentence::join(own.iter().map(|it| sentence!("{}", it.0)), " and ")
+        Sentence::prose(&ClientKind::list(own.iter().map(|it| it.0)))
     };
     let message = match failing.first() {
         None => sentence!("It passes in {}.", names(&passing)),

@@ -15,7 +15,8 @@ const TABS = {
   Delegation: "Agents",
   "Guided start": "Rules",
   Rollout: "Enforce",
-  Goals: "Findings",
+  Convert: "Compare",
+ Goals: "Findings",
   Tidy: "Findings",
   Changes: "Tests",
   "Access matrix": "Tests",
@@ -72,7 +73,7 @@ export class App {
     const navigation = this.page.getByRole("navigation");
     const link = navigation.getByRole("link", { name: new RegExp(`^${entry}`) });
     // A group that the workspace has nothing for is folded to one link.
-    const folded = entry === "Settings" ? "Add settings" : "Add a server";
+    const folded = ["Settings", "Compare"].includes(entry) ? "Add settings" : "Add a server";
     await expect(link.or(navigation.getByRole("link", { name: folded })).first()).toBeVisible();
     if (!(await link.count())) await navigation.getByRole("link", { name: folded }).click();
     await link.click();

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use toolgate::analysis::diff::Diff;
 use toolgate::analysis::replay::Replay;
 use toolgate::analysis::{lints, testing};
+use toolgate::base::ClientKind::{self, Codex, Opencode};
 use toolgate::base::pattern::Pattern;
 use toolgate::base::{Budget, Call, Layer, Timestamp, Verdict, json};
 use toolgate::clients::claude_code::settings::{self, FileStatus, Settings};
@@ -32,7 +33,7 @@ pub struct Target {
     pub seeds: fn() -> Vec<String>,
 }
 
-pub const TARGETS: [Target; 11] = [
+pub const TARGETS: [Target; 16] = [
     Target { name: "workspace", run: workspace, seeds: seeds::workspaces },
     Target { name: "constraint", run: constraint, seeds: seeds::constraints },
     Target { name: "pattern", run: pattern, seeds: seeds::patterns },
@@ -44,6 +45,11 @@ pub const TARGETS: [Target; 11] = [
     Target { name: "link", run: link, seeds: seeds::links },
     Target { name: "listing", run: listing, seeds: seeds::listings },
     Target { name: "transcript", run: transcript, seeds: seeds::histories },
+Target { name: "starlark", run: |text| client_file(Codex, "~/.codex/rules/a.rules", text), seeds: || seeds::files(".rules") },
+Target { name: "toml", run: |text| client_file(Codex, "~/.codex/config.toml", text), seeds: || seeds::files("/config.toml") },
+Target { name: "opencode", run: |text| client_file(Opencode, "opencode.json", text), seeds: || seeds::files("opencode.json") },
+Target { name: "front-matter", run: |text| client_file(Opencode, ".opencode/agents/build.md", text), seeds: || seeds::files(".md") },
+Target { name: "client-shell", run: client_shell, seeds: seeds::shell_lines },
 ];
 
 fn now() -> Timestamp {
@@ -182,6 +188,43 @@ fn shell(text: &str) -> Option<()> {
     assert!(verdict(text) != Verdict::Allow || !removes);
     assert_ne!(verdict(&format!("rm a; {text}")), Verdict::Allow);
     line.opaque.is_none().then_some(())
+}
+
+fn with_file(client: ClientKind, name: &str, text: &str) -> Option<Arc<Evaluator>> {
+    let workspace = json!({"version": 1, client.key(): {"files": {name: text}}});
+    Some(Arc::new(Evaluator::new(Workspace::load(&workspace.to_string()).ok()?)))
+}
+
+/// A file of Codex or opencode must be analysable, with each rule's place inside it. Removing a
+/// rule must leave the file readable.
+fn client_file(kind: ClientKind, name: &str, text: &str) -> Option<()> {
+    let evaluator = with_file(kind, name, text)?;
+    let client = evaluator.clients().get(kind).unwrap();
+    explained_verdict(&evaluator, &Call::bash("git push origin main"));
+    lints::LintReport::of(&evaluator, now());
+    let rules = client.list_rules();
+    assert!(rules.iter().flat_map(|it| &it.source).all(|it| text.get(it.span.clone()).is_some()));
+    client.ignored_files().is_empty().then_some(())?;
+    let removal = rules.first().and_then(|it| it.replaced_by(Vec::new()));
+    let removed = removal.and_then(|edit| client.with_edits(&[edit]));
+    assert!(removed.is_none_or(|it| it.ignored_files().is_empty()));
+    Some(())
+}
+
+/// Whatever follows a command, opencode must not allow it if it is denied, and Codex must keep it in
+/// the sandbox if no rule allows it.
+fn client_shell(text: &str) -> Option<()> {
+    static CLIENTS: LazyLock<[Arc<Evaluator>; 2]> = LazyLock::new(|| {
+        let codex = with_file(Codex, "~/.codex/rules/a.rules", "prefix_rule(['git'])");
+        let opencode = with_file(Opencode, "opencode.json", r#"{"permission": {"bash": {"rm *": "deny"}}}"#);
+        [codex.unwrap(), opencode.unwrap()]
+    });
+    let [codex, opencode] = &*CLIENTS;
+    assert_ne!(explained_verdict(opencode, &Call::bash(&format!("rm -f a\n{text}"))), Verdict::Allow);
+    let ruling = codex.clients().get(Codex).unwrap().ruling_on(&Call::bash(&format!("make\n{text}")));
+    assert_ne!(ruling.sandboxed, Some(false));
+    explained_verdict(codex, &Call::bash(text));
+    (explained_verdict(opencode, &Call::bash(text)) == Verdict::Allow).then_some(())
 }
 
 pub fn signed_token() -> &'static (Evaluator, SigningKey, String) {
