@@ -57,18 +57,17 @@ pub(crate) async fn search_all(evaluator: &Evaluator, goal: &Goal, work: &Work) 
 pub fn across_clients(reports: &[GoalReport]) -> Sentence {
     let holding = ClientKind::list(reports.iter().filter(|it| it.holds()).map(|it| it.client));
     let failing = reports.iter().filter_map(|report| {
+        let call = &report.worst()?.example.call;
+        let way =
+            if call.tool == "Bash" { sentence!("{}", call.subject()) } else { call.describe() };
         Some(match report.worst()? {
             route if route.standing == Standing::Unknown => {
                 sentence!("is unknown in {}", report.client)
             }
             route if route.example.verdict == Verdict::Allow => {
-                sentence!("fails in {} with {}", report.client, route.example.call.subject())
+                sentence!("fails in {} with {}", report.client, way)
             }
-            route => sentence!(
-                "fails in {}, where {} only prompts",
-                report.client,
-                route.example.call.subject()
-            ),
+            _ => sentence!("fails in {}, where {} only prompts", report.client, way),
         })
     });
     let holding =

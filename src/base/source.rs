@@ -37,7 +37,9 @@ impl ClientKind {
         }
     }
 
-    pub fn from_word(word: &str) -> Option<Self> { Self::ALL.into_iter().find(|it| word == it.slug() || word == it.key()) }
+    pub fn from_word(word: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|it| word == it.slug() || word == it.key())
+    }
 
     /// The names in words, as in "Claude Code, Codex and opencode".
     pub fn list(clients: impl IntoIterator<Item = Self>) -> String {

@@ -176,6 +176,8 @@ pub(crate) fn path_example(glob: &str) -> String {
     {
         Some(start) => start.replace('*', "example"),
         None if name == "*.env" => ".env".to_owned(),
+        // `.env.example` holds no secret, and is often an exception to such a pattern.
+        None if name.ends_with(".env.*") => ".env.local".to_owned(),
         None => name.replace("**", "*").replace('*', "example"),
     };
     Vec::from_iter(glob.split('/').map(name)).join("/").replace('?', "x")

@@ -10,7 +10,7 @@ const PAGES = {
   Enforce: ["Hook", "Rollout"],
   Settings: ["Files", "All rules", "What the model sees", "Session", "Starter settings"],
   Compare: ["Compare", "Convert"],
- Findings: ["Findings", "Goals", "Tidy"],
+  Findings: ["Findings", "Goals", "Tidy"],
   Tests: ["Tests", "Changes", "Access matrix"],
   History: ["Activity", "Replay"],
 };

@@ -9,16 +9,25 @@ const OPENCODE = JSON.stringify({ permission: { bash: { "*": "ask", "git push *"
 const RULES = "~/.codex/rules/default.rules";
 
 async function dropThree(app: App) {
-  const files = { "settings.local.json": CLAUDE, "default.rules": CODEX, "opencode.json": OPENCODE };
+  const files = {
+    "settings.local.json": CLAUDE,
+    "default.rules": CODEX,
+    "opencode.json": OPENCODE,
+  };
   await app.drop(app.main, files);
   await expect(app.message).toContainText("Opened as a new workspace");
 }
 
-test("a goal that fails only in Codex is fixed with rules, and then with a setting", async ({ app, page }) => {
+test("a goal that fails only in Codex is fixed with rules, and then with a setting", async ({
+  app,
+  page,
+}) => {
   await dropThree(app);
   await app.go("Goals");
   const standing = page.getByRole("status", { name: "In each client" });
-  await expect(standing).toContainText("holds in Claude Code and opencode, and fails in Codex with git push");
+  await expect(standing).toContainText(
+    "holds in Claude Code and opencode, and fails in Codex with git push",
+  );
   await expect(app.region("Runs without a prompt")).toContainText("2>&1");
   await expect(app.region("Beyond rules")).toContainText("Codex's rules cannot meet this goal");
   await expectAccessible(page);
@@ -55,7 +64,10 @@ test("one call is shown in every client, with the rule that decides it", async (
   await expect(app.verdict).toContainText("Refused by opencode");
 });
 
-test("a tab in a rules file is shown on its line, and the verdict follows the repair", async ({ app, page }) => {
+test("a tab in a rules file is shown on its line, and the verdict follows the repair", async ({
+  app,
+  page,
+}) => {
   await app.openFile("default.rules", `${CODEX}\tprefix_rule(["ls"])\n`);
   await app.go("Settings");
   await app.setArgument("Command", "git push -f");
@@ -79,7 +91,10 @@ test("a tab in a rules file is shown on its line, and the verdict follows the re
   await expect(app.panel).toContainText("is not read");
 });
 
-test("opencode's page shows hidden tools, its limits, and advice that ends a prompt", async ({ app, page }) => {
+test("opencode's page shows hidden tools, its limits, and advice that ends a prompt", async ({
+  app,
+  page,
+}) => {
   await app.openFile("opencode.json", '{"permission": {"bash": "ask", "webfetch": "deny"}}');
   await app.go("Settings");
   await expect(app.main).toContainText("opencode 1 differs");
@@ -107,11 +122,16 @@ test("a starter for another client is added beside the first", async ({ app, pag
   await expect(app.verdict).toContainText("Refused by Claude Code");
 });
 
-test("a conversion says what is more permissive, and can be downloaded and kept", async ({ app, page }) => {
+test("a conversion says what is more permissive, and can be downloaded and kept", async ({
+  app,
+  page,
+}) => {
   await app.openSettings(CLAUDE);
   await app.go("Convert");
   await app.field("To").selectOption("opencode");
-  await expect(page.getByRole("status", { name: "Conclusion" })).toContainText("opencode is more permissive");
+  await expect(page.getByRole("status", { name: "Conclusion" })).toContainText(
+    "opencode is more permissive",
+  );
   await expect(app.region("More permissive")).toContainText("git push");
   await expectAccessible(page);
   const text = await app.download(app.button("Download", app.region("opencode.json")));
@@ -149,7 +169,10 @@ test("a project's folder stands for the files of every client in it", async ({ a
 test("a session that Codex wrote is replayed under its rules", async ({ app }) => {
   await app.openFile("default.rules", 'prefix_rule(["git", "push"], "forbidden")');
   await expect(app.message).toContainText("Opened as a new workspace");
-  await app.openFile("rollout.jsonl", readFileSync(new URL("../codex/session.jsonl", import.meta.url)));
+  await app.openFile(
+    "rollout.jsonl",
+    readFileSync(new URL("../codex/session.jsonl", import.meta.url)),
+  );
   await expect(app.region("Verdicts")).toContainText("calls in 1 file");
   await expect(app.main).toContainText("Every working rule decided at least one call");
 });

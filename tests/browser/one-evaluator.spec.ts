@@ -15,7 +15,9 @@ const lines = (text: string) => text.trim().split("\n");
 
 function scenarios(folder: string) {
   const url = new URL(`../${folder}/`, import.meta.url);
-  const files = readdirSync(url).filter((name) => name.endsWith(".jsonl") && name != "session.jsonl");
+  const files = readdirSync(url).filter(
+    (name) => name.endsWith(".jsonl") && name != "session.jsonl",
+  );
   const all = files.flatMap((name) => lines(readFileSync(new URL(name, url), "utf8")));
   return all.map((line) => JSON.parse(quoteLong(line)));
 }
@@ -33,7 +35,7 @@ async function compare(page: Page, cases: { id: string; workspace: object; calls
     expect(ran.status, `${id}: ${ran.stderr}`).toBe(0);
     const native = lines(ran.stdout).map((line) => {
       const { decision, reason, rule, client, sandboxed, trace } = JSON.parse(line);
- return { decision, reason, rule, client, sandboxed, headline: trace.headline };
+      return { decision, reason, rule, client, sandboxed, headline: trace.headline };
     });
     const wasm = await page.evaluate((all) => wasm_bindgen.check(...all), [workspace, calls, NOW]);
     expect(

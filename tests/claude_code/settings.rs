@@ -93,7 +93,10 @@ fn a_rule_is_removed_with_its_comma_and_its_line() {
         ("\r\n \"A\",\r\n \"B\"\r\n", 1, "\r\n \"A\"\r\n"),
     ] {
         let span = read(&file(before)).rules[position].span.clone();
-        assert_eq!(toolgate::base::json::edit::remove_member(&file(before), span).unwrap(), file(after));
+        assert_eq!(
+            toolgate::base::json::edit::remove_member(&file(before), span).unwrap(),
+            file(after)
+        );
     }
 }
 

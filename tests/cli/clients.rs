@@ -25,7 +25,8 @@ fn a_call_goes_to_its_client_or_else_to_claude_code_or_the_only_one() {
     let scratch = project();
     let check = |line: &str, client: Option<&str>| {
         let call = json!({"tool": "Bash", "input": {"command": "git push 2>&1"}, "client": client});
-        let report = scratch.pipe(&format!("check {line} --calls - --json"), call.to_string()).json(0);
+        let report =
+            scratch.pipe(&format!("check {line} --calls - --json"), call.to_string()).json(0);
         (report["client"].clone(), report["sandboxed"].clone())
     };
     let (refused, confined) = ((json!("deny"), Value::Null), (json!("allow"), json!(true)));
@@ -48,25 +49,39 @@ fn an_agent_runs_in_the_client_that_it_names() {
         "agents": [{"id": "a", "scopes": ["db"], "default_mode": "allow", "client": "opencode"}],
         "opencode": {"files": {"opencode.json": r#"{"permission": {"db_*": "ask"}}"#}}});
     let scratch = Scratch::new();
-    let report = scratch.write("w.json", workspace.to_string()).run("check w.json --agent a --tool drop --json").json(1);
+    let report = scratch
+        .write("w.json", workspace.to_string())
+        .run("check w.json --agent a --tool drop --json")
+        .json(1);
     assert_eq!((&report["decision"], &report["client"]), (&json!("ask"), &json!("ask")));
 }
 
 #[test]
 fn one_call_goal_or_test_is_checked_in_every_client() {
     let scratch = project();
-    let report = scratch.shell("toolgate check app --bash 'git push 2>&1' --client all --json", "").json(1);
-    let verdicts = ["claude_code", "codex", "opencode"].map(|it| report["clients"][it]["decision"].clone());
+    let report =
+        scratch.shell("toolgate check app --bash 'git push 2>&1' --client all --json", "").json(1);
+    let verdicts =
+        ["claude_code", "codex", "opencode"].map(|it| report["clients"][it]["decision"].clone());
     assert_eq!(verdicts, ["deny", "allow", "deny"]);
 
     let compared = scratch.run("compare app --json").json(1);
-    assert_eq!(column(&compared["differences"][0]["answers"], "outcome"), json!(["deny", "allow", "deny"]));
+    assert_eq!(
+        column(&compared["differences"][0]["answers"], "outcome"),
+        json!(["deny", "allow", "deny"])
+    );
     assert!(scratch.run("goal app no-force-push").stdout.contains("fails in Codex with `git push"));
 
     let test = json!({"name": "n", "expect": "ask", "call": {"tool": "Read", "input": {"file_path": ".env"}}});
-    scratch.write("w.json", json!({"version": 1, "claude_code": {}, "opencode": {}, "tests": [test]}).to_string());
+    scratch.write(
+        "w.json",
+        json!({"version": 1, "claude_code": {}, "opencode": {}, "tests": [test]}).to_string(),
+    );
     let tested = scratch.run("test w.json --client all --json").json(1);
-    assert_eq!(tested["tests"][0]["clients"], json!({"claude_code": "failed", "opencode": "passed"}));
+    assert_eq!(
+        tested["tests"][0]["clients"],
+        json!({"claude_code": "failed", "opencode": "passed"})
+    );
 }
 
 #[test]
@@ -78,8 +93,20 @@ fn a_goal_is_met_by_rules_where_it_can_be_and_by_the_offered_setting_in_codex() 
 
     let offered = |at: usize| written["goals"][at]["beyond_rules"]["setting"].clone();
     assert_eq!([offered(1)["file"].clone(), offered(4)["file"].clone()], [".codex/config.toml"; 2]);
-    scratch.write("app/.codex/config.toml", [4, 1].map(|at| offered(at)["text"].as_str().unwrap().to_owned()).concat());
+    scratch.write(
+        "app/.codex/config.toml",
+        [4, 1].map(|at| offered(at)["text"].as_str().unwrap().to_owned()).concat(),
+    );
     assert_eq!(scratch.run("goal app no-force-push no-secrets --write").status, 0);
+}
+
+#[test]
+fn every_kind_of_goal_can_be_met_in_opencode() {
+    let scratch = project();
+    let goals = "no-network no-publishing --host example.com --read secrets/** --edit ~/notes/** --command make";
+    assert_eq!(scratch.run(&format!("goal app/opencode.json {goals}")).status, 1);
+    let closed = scratch.run(&format!("goal app/opencode.json {goals} --write"));
+    assert_eq!(closed.status, 0, "{closed:#?}");
 }
 
 #[test]
@@ -88,16 +115,25 @@ fn a_tab_that_drops_every_rule_is_found_and_repaired() {
     scratch.write(RULES, "prefix_rule(\r\n\t[\"git\", \"push\"], \"deny\")\r\n");
     let check = || scratch.shell("toolgate check app --client codex --bash 'git push'", "").status;
     assert_eq!(check(), 0);
-    assert_eq!(scratch.run("lint app --client codex --json").json(1)["findings"][0]["code"], "codex-rules-dropped");
+    assert_eq!(
+        scratch.run("lint app --client codex --json").json(1)["findings"][0]["code"],
+        "codex-rules-dropped"
+    );
     scratch.run("lint app --client codex --fix");
-    assert_eq!((scratch.read(RULES).as_str(), check()), ("prefix_rule(\r\n    [\"git\", \"push\"], \"forbidden\")\r\n", 1));
+    assert_eq!(
+        (scratch.read(RULES).as_str(), check()),
+        ("prefix_rule(\r\n    [\"git\", \"push\"], \"forbidden\")\r\n", 1)
+    );
 }
 
 #[test]
 fn a_project_that_undoes_the_users_deny_is_an_error() {
     let scratch = project();
     scratch
-        .write("home/.config/opencode/opencode.json", r#"{"permission": {"bash": {"rm *": "deny"}}}"#)
+        .write(
+            "home/.config/opencode/opencode.json",
+            r#"{"permission": {"bash": {"rm *": "deny"}}}"#,
+        )
         .write("app/opencode.json", r#"{"permission": {"bash": "ask"}}"#);
     let report = scratch.run("lint app --client opencode --json").json(1);
     assert_eq!(column(&report["findings"], "code"), json!(["opencode-undone-deny"]));
@@ -109,9 +145,17 @@ fn a_diff_fails_only_if_the_new_rules_allow_more() {
     scratch
         .write("old.rules", "prefix_rule(['git'], 'prompt')")
         .write("new.rules", "prefix_rule(['git', 'push'], 'prompt')")
-        .write("old/opencode.json", r#"{"permission": {"bash": {"*": "ask", "git push *": "deny"}}}"#)
-        .write("new/opencode.json", r#"{"permission": {"bash": {"git push *": "deny", "*": "ask"}}}"#);
-    for [old, new] in [["old.rules", "new.rules"], ["old/opencode.json", "new/opencode.json"], ["old", "new"]] {
+        .write(
+            "old/opencode.json",
+            r#"{"permission": {"bash": {"*": "ask", "git push *": "deny"}}}"#,
+        )
+        .write(
+            "new/opencode.json",
+            r#"{"permission": {"bash": {"git push *": "deny", "*": "ask"}}}"#,
+        );
+    for [old, new] in
+        [["old.rules", "new.rules"], ["old/opencode.json", "new/opencode.json"], ["old", "new"]]
+    {
         assert!(scratch.run(&format!("diff {old} {new} --json")).json(1)["widened"][0].is_object());
         assert_eq!(scratch.run(&format!("diff {new} {old}")).status, 0, "{old}");
     }
@@ -122,11 +166,22 @@ fn a_diff_fails_only_if_the_new_rules_allow_more() {
 fn starters_have_no_errors_or_warnings_and_refuse_a_force_push() {
     for client in ["codex", "opencode"] {
         let scratch = Scratch::new();
-        assert_eq!(scratch.run(&format!("init --client {client} --stack node --stack rust")).status, 0);
-        let linted = scratch.run("lint .");
+        let created = scratch.shell(
+            &format!(
+                "mkdir app && cd app && toolgate init --client {client} --stack node --stack rust"
+            ),
+            "",
+        );
+        assert_eq!(created.status, 0);
+        let linted = scratch.run("lint app");
         assert_eq!(linted.status, 0, "{linted:#?}");
-        for (line, verdict) in [("cargo test", "allow"), ("git push", "ask"), ("git push -f", "deny")] {
-            let report = scratch.pipe("check . --calls - --json", json!({"tool": "Bash", "input": {"command": line}}).to_string());
+        for (line, verdict) in
+            [("cargo test", "allow"), ("git push", "ask"), ("git push -f", "deny")]
+        {
+            let report = scratch.pipe(
+                "check app --calls - --json",
+                json!({"tool": "Bash", "input": {"command": line}}).to_string(),
+            );
             assert_eq!(report.json(0)["decision"], verdict, "{client}: {line}");
         }
     }
@@ -136,32 +191,51 @@ fn starters_have_no_errors_or_warnings_and_refuse_a_force_push() {
 fn a_conversion_fails_if_it_is_more_permissive_and_overwrites_nothing() {
     let scratch = project();
     let converted = scratch.run("convert app/opencode.json --to claude-code");
-    assert_eq!(serde_json::from_str::<Value>(&converted.stdout).unwrap()["permissions"]["deny"], json!(["Bash(git push *)"]));
+    assert_eq!(
+        serde_json::from_str::<Value>(&converted.stdout).unwrap()["permissions"]["deny"],
+        json!(["Bash(git push *)"])
+    );
 
     scratch.write("s.json", r#"{"permissions": {"allow": ["Bash(git status *)"]}}"#);
-    assert_eq!(scratch.run("convert s.json --to opencode --json").json(0)["more_permissive"], json!([]));
+    assert_eq!(
+        scratch.run("convert s.json --to opencode --json").json(0)["more_permissive"],
+        json!([])
+    );
 
-    let report = scratch.run("convert app/.claude/settings.json --to codex --out new --json").json(1);
+    let report =
+        scratch.run("convert app/.claude/settings.json --to codex --out new --json").json(1);
     let shift = &report["more_permissive"][0];
     assert_eq!(shift["before"], "deny");
     let checked = scratch.pipe("check new --calls - --json", shift["call"].to_string()).json(0);
     assert_eq!(checked["decision"], shift["after"]);
-    assert!(scratch.read("new/.codex/rules/default.rules").contains(r#"pattern=["git", "push"], decision="forbidden""#));
-    scratch.run("convert app/.claude/settings.json --to codex --out new").assert_refused("already exists");
+    assert!(
+        scratch
+            .read("new/.codex/rules/default.rules")
+            .contains(r#"pattern=["git", "push"], decision="forbidden""#)
+    );
+    scratch
+        .run("convert app/.claude/settings.json --to codex --out new")
+        .assert_refused("already exists");
 }
 
 #[test]
 fn a_session_that_codex_wrote_is_replayed() {
     let scratch = Scratch::new();
     scratch.write("session.jsonl", std::fs::read(checkout("tests/codex/session.jsonl")).unwrap());
-    let rules = "prefix_rule(['git', 'push'], 'forbidden')\nprefix_rule(['npm', 'publish'], 'prompt')";
+    let rules =
+        "prefix_rule(['git', 'push'], 'forbidden')\nprefix_rule(['npm', 'publish'], 'prompt')";
     let codex = json!({"trusted": true, "files": {".codex/rules/a.rules": rules}});
     scratch.write("w.json", json!({"version": 1, "claude_code": {}, "codex": codex}).to_string());
     let report = scratch.run("replay w.json session.jsonl --json").json(0);
     assert_eq!((&report["client"], &report["deny"]), (&json!("codex"), &json!(1)));
-    let mut tools = Vec::from_iter(column(&report["tools"], "tool").as_array().unwrap().iter().map(Value::to_string));
+    let mut tools = Vec::from_iter(
+        column(&report["tools"], "tool").as_array().unwrap().iter().map(Value::to_string),
+    );
     tools.sort();
-    assert_eq!(tools.join(" ").replace('"', ""), "Bash Edit Write mcp__shop_db__list_orders mcp__shop_db__refund");
+    assert_eq!(
+        tools.join(" ").replace('"', ""),
+        "Bash Edit Write mcp__shop_db__list_orders mcp__shop_db__refund"
+    );
     assert_eq!(report["tools"][0], json!({"tool": "Bash", "allow": 4, "ask": 2, "deny": 1}));
     assert_eq!(report["skipped"]["unreadable_lines"], 0);
 }

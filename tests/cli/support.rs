@@ -62,7 +62,12 @@ impl Scratch {
 
     fn finish(&self, command: &mut Command) -> Ran {
         let command = command.current_dir(self.0.path()).env("HOME", self.path("home"));
-        let output = command.env_remove("CLAUDE_CONFIG_DIR").env_remove("CODEX_HOME").env_remove("XDG_CONFIG_HOME").output().unwrap();
+        let output = command
+            .env_remove("CLAUDE_CONFIG_DIR")
+            .env_remove("CODEX_HOME")
+            .env_remove("XDG_CONFIG_HOME")
+            .output()
+            .unwrap();
         Ran {
             status: output.status.code().unwrap(),
             stdout: String::from_utf8(output.stdout).unwrap(),

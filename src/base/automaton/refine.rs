@@ -36,7 +36,9 @@ pub(crate) fn find_unblocked(
             return Unblocked::Found(found.clone());
         }
         let mut blockers = answers.into_iter().flatten().flatten();
-        let Some(blocked) = blockers.find(|it| it.matches(&text)) else { break };
+        // The final slash of a URL can matter.
+        let untrimmed = || blocker(&text.replace(FILLER, "x")).ok()?.filter(|it| it.matches(&text));
+        let Some(blocked) = blockers.find(|it| it.matches(&text)).or_else(untrimmed) else { break };
         excluded.include(blocked);
     }
     Unblocked::Unknown

@@ -155,8 +155,7 @@ pub(super) fn untrusted_table(folders: &Folders) -> String {
 }
 
 fn untrusted_setting(codex: &Compiled) -> Option<Setting> {
-    let effect =
-        "makes Codex ask before every patch, and before every command that no allow rule matches";
+    let effect = "makes Codex ask before every patch, and before every command that no allow rule matches. If it names a folder, that must be exactly your project's";
     let folders = &codex.environment.folders;
     let asks = |after: &dyn Model| {
         after.decide(Call::bash("unlisted-program").action()).mode == Policy::Untrusted.as_str()

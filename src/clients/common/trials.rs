@@ -81,7 +81,12 @@ impl FixTrials for Trials<'_> {
             });
             Observed { finding: finding.with_fix(removal), is_new }
         };
-        let findings = Vec::from_iter(quick_findings(&*after).chain(harmful).map(observe));
+        // A warning that is now only a note counts as fixed.
+        let remains = |it: &Finding| {
+            it.severity != Severity::Note || known.contains(&(it.key.clone(), it.severity))
+        };
+        let findings =
+            Vec::from_iter(quick_findings(&*after).chain(harmful).filter(remains).map(observe));
         let denies = added
             .iter()
             .filter(|rule| rule.list == Verdict::Deny)
@@ -101,9 +106,7 @@ impl FixTrials for Trials<'_> {
                 self.client.clone()
             }),
             after: Box::new(Modelled(after.clone())),
-            findings: Box::new(findings.into_iter().map(|it| vec![it]).filter(|it| {
-                it.iter().any(|it| it.is_new || it.finding.severity != Severity::Note)
-            })),
+            findings: Box::new(findings.into_iter().map(|it| vec![it])),
             permitted: Vec::new(),
         })
     }

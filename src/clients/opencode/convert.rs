@@ -30,10 +30,12 @@ fn globs(pattern: &Pattern, reaches_outside: bool, folders: &Folders) -> Vec<Str
     };
     let glob = Vec::from_iter(text.split('/').map(name)).join("/");
     match text.chars().next() {
+        // Paths are resolved before they are matched.
+        _ if text.split('/').any(|name| name == "." || name == "..") => Vec::new(),
         // Files of the project are matched by their relative path.
         Some('/') => Vec::from_iter(below(&folders.cwd, &glob).is_none().then_some(glob)),
         Some('*') if reaches_outside => vec![format!("/{glob}")],
-        _ if text.starts_with("./") => Vec::new(),
+
         _ => vec![format!("{}/{glob}", folders.cwd.trim_end_matches('/'))],
     }
 }

@@ -96,6 +96,8 @@ impl Compiled {
     pub(super) fn trace(&self, call: Action<'_>) -> Trace {
         if !self.agents.contains_key(&self.agent) {
             return unmodelled(sentence!("no file defines the chosen agent {}", self.agent));
+        } else if self.has_unread_file {
+            return unmodelled(sentence!("one of the files is past the limit on size or nesting"));
         }
         let tool = self.environment.mcp_tool(call.tool);
         let action = match (call.tool, &tool) {

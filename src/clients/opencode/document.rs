@@ -16,6 +16,11 @@ use crate::shell::is_name;
 /// Why a file is ignored, and the offset of the cause.
 pub(super) type Flaw = (usize, Sentence);
 
+/// The cause for a file that only Toolgate cannot read.
+pub(super) fn too_large() -> Sentence {
+    sentence!("it is past Toolgate's limit on size or nesting")
+}
+
 /// A file's text after `{env:NAME}` and `{file:path}` are replaced.
 #[derive(Default)]
 pub(super) struct Substituted {
@@ -80,8 +85,7 @@ impl Substituted {
 
     /// The document, and each repeated key whose values differ.
     pub(super) fn parse(&self) -> Result<(Node, Vec<Entry>), Flaw> {
-        json::check_bounds(&self.text, limits::SETTINGS_VALUES)
-            .map_err(|it| (0, Sentence::default().quoting(&it.message)))?;
+        json::check_bounds(&self.text, limits::SETTINGS_VALUES).map_err(|_| (0, too_large()))?;
         let options = ParseOptions {
             allow_loose_object_property_names: false,
             allow_missing_commas: false,
@@ -211,13 +215,7 @@ pub(super) fn front_matter(text: &str) -> Result<Node, Flaw> {
         if rest.starts_with("---") { "" } else { rest.split("\n---").next().unwrap_or(rest) };
     let start = text.len() - rest.len();
     if yaml.len() > limits::CONFIG_BYTES {
-        return Err((
-            start,
-            sentence!(
-                "its front matter is larger than the limit of {} MiB",
-                limits::CONFIG_BYTES >> 20
-            ),
-        ));
+        return Err((start, too_large()));
     }
     let line_starts = Vec::from_iter(
         [start].into_iter().chain(yaml.match_indices('\n').map(|it| start + it.0 + 1)),
@@ -266,15 +264,18 @@ impl Yaml<'_> {
     fn node(&mut self, depth: usize) -> Result<Option<Node>, Flaw> {
         let Some(next) = self.events.next_event() else { return Ok(None) };
         let (event, span) = next.map_err(|error| {
+            let invalid = || {
+                sentence!("its front matter is not valid YAML (").quoting(error.info()).then(")")
+            };
             (
                 self.offset(error.marker().line()),
-                sentence!("its front matter is not valid YAML (").quoting(error.info()).then(")"),
+                if error.info().contains("recursion limit") { too_large() } else { invalid() },
             )
         })?;
         let (at, before) = (self.offset(span.start.line()), self.nodes);
         self.nodes += 1;
         if depth > limits::JSON_DEPTH || self.nodes > limits::SETTINGS_VALUES {
-            return Err((at, sentence!("its front matter is past the limit on size or nesting")));
+            return Err((at, too_large()));
         }
         let (value, anchor) = match event {
             Event::StreamStart | Event::DocumentStart(_) | Event::DocumentEnd | Event::Nothing => {

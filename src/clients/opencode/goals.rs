@@ -49,7 +49,7 @@ fn search(
     work: &Work,
 ) -> Unblocked {
     let mut excluded = Automaton::default();
-    let not_resources = ["*//*", "*/./*", "*/../*", "./*", "../*"]
+    let not_resources = ["*/", "*//*", "*/./*", "*/../*", "./*", "../*"]
         .into_iter()
         .filter(|_| action != "webfetch")
         .map(str::to_owned);

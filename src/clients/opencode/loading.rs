@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::agents::{self, Agent, effect_of, native_rule};
-use super::document::{Substituted, as_in_javascript, front_matter};
+use super::document::{Substituted, as_in_javascript, front_matter, too_large};
 use super::rules::{Notation, OUTSIDE, Pattern, Rule, SHELL};
 use crate::base::text::near_miss;
 use crate::base::{FileId, Layer, Sentence, Source, Verdict, sentence};
@@ -40,6 +40,8 @@ pub(super) struct Loaded {
     /// The JSON files that were read, in order.
     pub files: Vec<FileId>,
     pub ignored: Vec<IgnoredFile>,
+    /// One of those is past a limit, so opencode may well read it.
+    pub has_unread_file: bool,
     pub dropped: Vec<Dropped>,
     /// The files that a rule takes its text from, and that are not at hand.
     pub missing_files: Vec<String>,
@@ -167,11 +169,12 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn ignore(&mut self, (at, cause): (usize, Sentence)) {
         let line = self.file.line(at);
-        let effect = sentence!(
-            "is ignored by opencode, so none of its rules apply. On line {}, {}.",
-            Sentence::line(line),
-            cause
-        );
+        self.loaded.has_unread_file |= cause == too_large();
+        let effect = match cause == too_large() {
+            true => "is not modelled, so no call counts as allowed",
+            false => "is ignored by opencode, so none of its rules apply",
+        };
+        let effect = sentence!("{effect}. On line {}, {}.", Sentence::line(line), cause);
         self.loaded.ignored.push(IgnoredFile { file: self.file.id.clone(), line, effect });
     }
 

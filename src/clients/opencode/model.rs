@@ -29,6 +29,7 @@ pub(super) struct Compiled {
     pub has_guessed_rules: bool,
     pub files: Vec<FileId>,
     pub ignored: Vec<IgnoredFile>,
+    pub has_unread_file: bool,
     pub dropped: Vec<Dropped>,
     missing_files: Vec<String>,
 }
@@ -44,6 +45,7 @@ impl Compiled {
             agents,
             files,
             ignored,
+            has_unread_file,
             dropped,
             missing_files,
             ..
@@ -95,6 +97,7 @@ impl Compiled {
             agent,
             files,
             ignored,
+            has_unread_file,
             dropped,
             missing_files,
         }

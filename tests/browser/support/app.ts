@@ -16,7 +16,7 @@ const TABS = {
   "Guided start": "Rules",
   Rollout: "Enforce",
   Convert: "Compare",
- Goals: "Findings",
+  Goals: "Findings",
   Tidy: "Findings",
   Changes: "Tests",
   "Access matrix": "Tests",

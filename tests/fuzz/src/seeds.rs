@@ -102,10 +102,16 @@ pub fn shell_lines() -> Vec<String> {
 
 /// The texts of the files with this ending in the recordings of Codex and opencode.
 pub fn files(ending: &str) -> Vec<String> {
-    let all = [include_str!("../../codex/cases.jsonl"), include_str!("../../codex/probes.jsonl"), include_str!("../../opencode/cases.jsonl"), include_str!("../../opencode/probes.jsonl")];
+    let all = [
+        include_str!("../../codex/cases.jsonl"),
+        include_str!("../../codex/probes.jsonl"),
+        include_str!("../../opencode/cases.jsonl"),
+        include_str!("../../opencode/probes.jsonl"),
+    ];
     let scenarios = Vec::from_iter(all.into_iter().flat_map(parse));
     let files = scenarios.iter().filter_map(|it| it["files"].as_object()).flatten();
-    let texts = files.filter(|(name, _)| name.ends_with(ending)).filter_map(|(_, text)| text.as_str());
+    let texts =
+        files.filter(|(name, _)| name.ends_with(ending)).filter_map(|(_, text)| text.as_str());
     BTreeSet::from_iter(texts).into_iter().map(str::to_owned).collect()
 }
 
@@ -132,6 +138,7 @@ pub fn listings() -> Vec<String> {
 pub fn histories() -> Vec<String> {
     let event = r#"{"hook_event_name":"PreToolUse","tool_name":"Read","tool_input":{"file_path":"/é"},"cwd":"/a","permission_mode":"plan"}"#;
     let records = include_str!("../../../examples/history.jsonl").lines().take(30);
-    let codex = include_str!("../../codex/session.jsonl").lines().filter(|it| it.contains("call_id"));
+    let codex =
+        include_str!("../../codex/session.jsonl").lines().filter(|it| it.contains("call_id"));
     records.chain(codex).map(|record| format!("{record}\n{event}\n{{\"tool\":\"Bash\"}}")).collect()
 }

@@ -45,11 +45,27 @@ pub const TARGETS: [Target; 16] = [
     Target { name: "link", run: link, seeds: seeds::links },
     Target { name: "listing", run: listing, seeds: seeds::listings },
     Target { name: "transcript", run: transcript, seeds: seeds::histories },
-Target { name: "starlark", run: |text| client_file(Codex, "~/.codex/rules/a.rules", text), seeds: || seeds::files(".rules") },
-Target { name: "toml", run: |text| client_file(Codex, "~/.codex/config.toml", text), seeds: || seeds::files("/config.toml") },
-Target { name: "opencode", run: |text| client_file(Opencode, "opencode.json", text), seeds: || seeds::files("opencode.json") },
-Target { name: "front-matter", run: |text| client_file(Opencode, ".opencode/agents/build.md", text), seeds: || seeds::files(".md") },
-Target { name: "client-shell", run: client_shell, seeds: seeds::shell_lines },
+    Target {
+        name: "starlark",
+        run: |text| client_file(Codex, "~/.codex/rules/a.rules", text),
+        seeds: || seeds::files(".rules"),
+    },
+    Target {
+        name: "toml",
+        run: |text| client_file(Codex, "~/.codex/config.toml", text),
+        seeds: || seeds::files("/config.toml"),
+    },
+    Target {
+        name: "opencode",
+        run: |text| client_file(Opencode, "opencode.json", text),
+        seeds: || seeds::files("opencode.json"),
+    },
+    Target {
+        name: "front-matter",
+        run: |text| client_file(Opencode, ".opencode/agents/build.md", text),
+        seeds: || seeds::files(".md"),
+    },
+    Target { name: "client-shell", run: client_shell, seeds: seeds::shell_lines },
 ];
 
 fn now() -> Timestamp {
@@ -216,12 +232,17 @@ fn client_file(kind: ClientKind, name: &str, text: &str) -> Option<()> {
 fn client_shell(text: &str) -> Option<()> {
     static CLIENTS: LazyLock<[Arc<Evaluator>; 2]> = LazyLock::new(|| {
         let codex = with_file(Codex, "~/.codex/rules/a.rules", "prefix_rule(['git'])");
-        let opencode = with_file(Opencode, "opencode.json", r#"{"permission": {"bash": {"rm *": "deny"}}}"#);
+        let opencode =
+            with_file(Opencode, "opencode.json", r#"{"permission": {"bash": {"rm *": "deny"}}}"#);
         [codex.unwrap(), opencode.unwrap()]
     });
     let [codex, opencode] = &*CLIENTS;
-    assert_ne!(explained_verdict(opencode, &Call::bash(&format!("rm -f a\n{text}"))), Verdict::Allow);
-    let ruling = codex.clients().get(Codex).unwrap().ruling_on(&Call::bash(&format!("make\n{text}")));
+    assert_ne!(
+        explained_verdict(opencode, &Call::bash(&format!("rm -f a\n{text}"))),
+        Verdict::Allow
+    );
+    let ruling =
+        codex.clients().get(Codex).unwrap().ruling_on(&Call::bash(&format!("make\n{text}")));
     assert_ne!(ruling.sandboxed, Some(false));
     explained_verdict(codex, &Call::bash(text));
     (explained_verdict(opencode, &Call::bash(text)) == Verdict::Allow).then_some(())

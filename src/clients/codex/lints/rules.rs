@@ -373,7 +373,7 @@ fn bypassed(codex: &Compiled) -> Option<Finding> {
     })?;
     let is_unsplit = example.call.subject().ends_with("2>&1");
     let sandbox = if model.decide(example.call.action()).sandboxed == Some(true) {
-        " It runs inside the sandbox."
+        " The example runs inside the sandbox."
     } else {
         ""
     };
@@ -381,14 +381,14 @@ fn bypassed(codex: &Compiled) -> Option<Finding> {
         true => (
             Severity::Warning,
             sentence!(
-                "{} and your other restrictions miss any line with a redirection, a variable or a glob, because Codex does not split such a line.{sandbox}",
+                "{} misses any line with a redirection, a variable or a glob, because Codex does not split such a line. So do your other restrictions.{sandbox}",
                 rule.listed.text
             ),
         ),
         false => (
             Severity::Note,
             sentence!(
-                "{} and your other restrictions miss a command behind a wrapper, which no rule can prevent.{sandbox}",
+                "{} misses a command behind a wrapper such as env. So do your other restrictions, and no rule can prevent that.{sandbox}",
                 rule.listed.text
             ),
         ),

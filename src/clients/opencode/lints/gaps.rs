@@ -218,7 +218,7 @@ fn redirection(opencode: &Compiled) -> Option<Finding> {
     written(opencode, SHELL, Verdict::Allow).filter(|_| !model.runs_by_default()).find_map(|rule| {
         let usual = example_for(SHELL, &rule.resource, &opencode.environment.folders);
         let call = Some(Call::bash(&format!("{} > ~/.bashrc", usual.subject()))).filter(|it| model.decide(it.action()).rule == Some(rule.listed.id))?;
-        let message = sentence!("{} and your other allow rules that end in a star also approve a redirection to any file.", rule.listed.text);
+        let message = sentence!("{} also approves a redirection to any file. So does every other allow rule that ends in a star.", rule.listed.text);
         let fix = additions(opencode, sentence!("Add an ask rule for {} after the allow rules", "*>*"), &[(Verdict::Ask, rule_text("bash", "*>*"))]);
         Some(for_all(&REDIRECTION, Severity::Note, rule, message).with_example(model.example(&call)).with_fix(fix.map(Fix::needing_decision)))
     })

@@ -61,7 +61,7 @@ fn OneCall() -> impl IntoView {
             let call = Call { agent: None, token: None, ..call };
             let answers = compare::answers(&store.evaluator.get(), &call);
             view! {
-                <p class="example">{prose(&call.describe())}</p>
+                {call_line(().into_any(), &call, false)}
                 <div class="answers">{answers.iter().map(answers::card).collect_view()}</div>
             }
             .into_any()
