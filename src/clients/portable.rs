@@ -167,7 +167,7 @@ impl PortableRule {
 
 /// A path that the glob matches.
 pub(crate) fn path_example(glob: &str) -> String {
-    let glob = glob.replace("/**/", "/");
+    let glob = if glob == EVERY_PATH { "/srv/**".to_owned() } else { glob.replace("/**/", "/") };
     let glob =
         glob.strip_suffix("/**").map_or(glob.clone(), |folder| format!("{folder}/example.txt"));
     let name = |name: &str| match name

@@ -202,6 +202,12 @@ fn a_conversion_fails_if_it_is_more_permissive_and_overwrites_nothing() {
         json!([])
     );
 
+    scratch
+        .write("s.json", r#"{"permissions": {"allow": ["Bash", "Edit"]}}"#)
+        .run("convert s.json --to codex --out open");
+    let edit = scratch.run(r#"check open --tool Edit --input {"file_path":"a"}"#);
+    assert_eq!(edit.status, 0, "{edit:#?}");
+
     let report =
         scratch.run("convert app/.claude/settings.json --to codex --out new --json").json(1);
     let shift = &report["more_permissive"][0];

@@ -157,15 +157,20 @@ pub(super) fn import(rules: &[PortableRule], folders: &Folders) -> Vec<(&'static
         (Subject::Edit(glob), Verdict::Deny) => Some((glob.clone(), "deny")),
         _ => None,
     };
-    let mut entries =
-        Vec::from_iter(rules.iter().filter_map(entry).filter(|it| it.0 != EVERY_PATH));
-    entries.order_by(|it| it.1);
     let edits = PortableRule::strictest_wins(rules, |it| matches!(it, Subject::Edit(_)));
-    let edits_freely = edits.0 == Verdict::Allow
-        || edits.1.iter().any(|it| {
-            it.effect == Verdict::Allow
-                && it.subject == Subject::Edit(format!("{}/**", folders.cwd))
-        });
+    let reads = PortableRule::strictest_wins(rules, |it| matches!(it, Subject::Read(_)));
+    // A read-only project would stop builds. The policy below makes every patch prompt instead.
+    let project = Subject::Edit(format!("{}/**", folders.cwd));
+    let of_files = reads
+        .1
+        .iter()
+        .chain(&edits.1)
+        .filter(|it| it.subject != project || it.effect == Verdict::Deny);
+    let mut entries = Vec::from_iter(of_files.copied().filter_map(entry));
+    entries.order_by(|it| it.1);
+    let edits_freely =
+        edits.1.iter().rfind(|it| it.subject == project).map_or(edits.0, |it| it.effect)
+            == Verdict::Allow;
     let mut config = Vec::new();
     if !entries.is_empty() {
         config.push(format!(

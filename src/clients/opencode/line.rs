@@ -160,13 +160,11 @@ impl<'a> Reader<'a> {
     fn push(&mut self, span: Range<usize>, script: &Script) {
         let mut text = self.slice(span.clone()).to_owned();
         // The bodies of here-documents belong to a command only if a line break ends it.
-        let documents =
-            script.skeleton.here_documents.iter().filter(|it| span.contains(&it.word.start));
+        let last = script.skeleton.here_documents.iter().rfind(|it| span.contains(&it.word.start));
         let rest_of_line =
             self.slice(span.end..self.text.len()).split('\n').next().unwrap_or("").trim_start();
-        if let Some(last) = documents
-            .last()
-            .filter(|_| rest_of_line.is_empty() || rest_of_line.starts_with(['#', ')']))
+        if let Some(last) =
+            last.filter(|_| rest_of_line.is_empty() || rest_of_line.starts_with(['#', ')']))
         {
             let end_line =
                 self.slice(last.body.end..script.span.end).split('\n').next().unwrap_or("");

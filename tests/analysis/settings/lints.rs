@@ -123,9 +123,7 @@ fn each_fault_is_found_shown_and_fixed() {
 
 #[test]
 fn each_lint_finds_its_bad_example_and_not_its_good_one() {
-    for lint in
-        toolgate::clients::Client::lints(&toolgate::clients::Clients::unconfigured().claude_code)
-    {
+    for lint in lints::all() {
         let load = |text: &str| match text.starts_with(r#"{"settings""#) {
             true => client(serde_json::from_str(text).unwrap()),
             false => file(text),
