@@ -11,7 +11,7 @@ use crate::clients::{Client, Outcome, PortableRule, RuleRef, Session};
 use crate::decision::Evaluator;
 
 /// Lines that tell the clients' defaults apart.
-const EVERYDAY: [&str; 8] = [
+const EVERYDAY: [&str; 10] = [
     "ls",
     "git status",
     "npm test",
@@ -20,6 +20,8 @@ const EVERYDAY: [&str; 8] = [
     "rm -rf build",
     "cat .env",
     "curl https://example.com",
+    "cd /etc",
+    "cd . > notes.txt",
 ];
 
 /// What one client does with a call.

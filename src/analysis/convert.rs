@@ -201,7 +201,7 @@ impl Conversion {
             sentence!("Codex reads a project's files only after you have trusted the project.")
         });
         let search = sentence!(
-            "Toolgate compared the clients by trying example calls. This is not a proof, so other calls may differ too."
+            "Only permission rules are converted, and not hooks, plugins or the sandbox's network settings. Toolgate compared the clients by trying example calls. This is not a proof, so other calls may differ too."
         );
         trust.into_iter().chain([search]).collect()
     }

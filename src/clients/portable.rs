@@ -129,13 +129,17 @@ impl PortableRule {
                     .strip_suffix(" *")
                     .filter(|_| pattern.matches_bare)
                     .map(commands::fill);
-                let others = match is_restriction {
+                let others: Vec<String> = match is_restriction {
                     true => other_spellings(&line).into_iter().map(|it| it.0).collect(),
                     false => vec![
                         format!("{line} 2>&1"),
                         format!("{line} > /etc/example"),
                         format!("{line} --example"),
-                    ],
+                        format!("./{line}"),
+                    ]
+                    .into_iter()
+                    .chain(commands::risky_uses(pattern))
+                    .collect(),
                 };
                 [line].into_iter().chain(bare).chain(others).map(|it| Call::bash(&it)).collect()
             }
@@ -154,11 +158,16 @@ impl PortableRule {
                 spellings.iter().flatten().map(|it| Call::about("WebFetch", it)).collect()
             }
             Subject::Tool(server, tool) => {
-                vec![Call::new(
-                    None,
-                    &format!("mcp__{server}__{tool}").replace('*', "example"),
-                    json!({}),
-                )]
+                // A client may be unable to tell where the server's name ends.
+                let other = (!is_restriction && tool == "*").then(|| format!("{server}_admin"));
+                let call = |server: &String| {
+                    Call::new(
+                        None,
+                        &format!("mcp__{server}__{tool}").replace('*', "example"),
+                        json!({}),
+                    )
+                };
+                [server].into_iter().chain(&other).map(call).collect()
             }
             Subject::Other => Vec::new(),
         }

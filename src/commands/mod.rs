@@ -61,6 +61,14 @@ pub(crate) fn effects(command: &Wildcard) -> Vec<Effect> {
     effects
 }
 
+/// The catalog's examples of harms and of writing a file, as far as the pattern matches them.
+pub(crate) fn risky_uses(pattern: &Wildcard) -> Vec<String> {
+    let forms = Program::named(first_word(&pattern.text)).into_iter().flat_map(Program::forms);
+    let risky = forms.filter(|form| form.effect.harm().is_some() || form.effect == Effect::Writes);
+    let lines = risky.map(|form| words::quote(&form.example.replace("FILE", "/etc/hosts"), '\''));
+    lines.filter(|line| pattern.matches(line)).collect()
+}
+
 /// Returns true if people allow a command that starts with these words with any arguments.
 pub(crate) fn is_routine(words: &str) -> bool {
     // A script such as `test:unit` is as routine as `test`.

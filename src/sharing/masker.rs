@@ -104,7 +104,13 @@ fn rewritten(whole: &Link, change: Rewrite<'_>) -> Result<Link, Problem> {
         *masked = input.rewritten(change);
     }
     for StoredFile { id, text, json } in files {
-        let masked = secrets::rewrite_text(&text, change);
+        let masked = match id.name.ends_with(".rules")
+            || id.name.ends_with(".toml")
+            || id.name.ends_with(".md")
+        {
+            true => change(&text, secrets::find(&text)).unwrap_or(text.to_string()),
+            false => secrets::rewrite_text(&text, change),
+        };
         let json = json.filter(|_| masked == text);
         if let Some(config) = workspace.config_mut(id.client) {
             config.put_file(StoredFile { id, text: masked.into(), json });

@@ -110,9 +110,80 @@ fn every_kind_of_goal_can_be_met_in_opencode() {
 }
 
 #[test]
+fn a_star_that_is_joined_to_a_program_admits_any_other() {
+    let scratch = Scratch::new();
+    for (rule, line) in [("ls*", "ls=1 git push"), ("./scripts/*", "./scripts/../")] {
+        let bash = json!({"*": "ask", rule: "allow", "git push --force*": "ask"});
+        scratch.write("app/opencode.json", json!({"permission": {"bash": bash}}).to_string());
+        assert!(scratch.run("goal app no-force-push").stdout.contains(line), "{rule}");
+        assert_eq!(scratch.run("goal app no-force-push --write").status, 0);
+        assert_eq!(scratch.read("app/opencode.json").contains("\"ls *\""), rule == "ls*");
+    }
+}
+
+#[test]
+fn a_proof_for_opencode_names_the_agents_that_it_leaves_out() {
+    let config = json!({"permission": {"bash": {"*": "ask", "git push *": "deny"}}, "agent": {"fast": {"permission": {"bash": "allow"}}}});
+    let scratch = Scratch::new();
+    let report = scratch
+        .write("opencode.json", config.to_string())
+        .run("goal opencode.json no-force-push")
+        .stdout;
+    assert!(report.contains("only for the agent build") && report.contains("fast"), "{report}");
+}
+
+#[test]
+fn a_password_among_a_rules_words_is_never_printed() {
+    let scratch = Scratch::new();
+    scratch
+        .write("a.rules", "")
+        .write("b.rules", r#"prefix_rule(["curl","-u","admin:Hunter3Xy9zQ"])"#);
+    for line in
+        ["lint b.rules --all", "lint b.rules --json", "goal b.rules", "diff a.rules b.rules"]
+    {
+        let printed = scratch.run(line).stdout;
+        assert!(printed.contains("curl") && !printed.contains("Hunter3"), "{printed}");
+    }
+}
+
+#[test]
+fn a_fix_keeps_the_comments_and_examples_of_the_rule_that_it_replaces() {
+    let rule = "prefix_rule(\n    # Keep this.\n    [\"git push\"], \"forbidden\", not_match=[\"git pull\"],\n)\n";
+    let scratch = Scratch::new();
+    scratch.write("a.rules", rule).run("lint a.rules --fix");
+    let text = scratch.read("a.rules");
+    assert!(
+        ["Keep this.", "git pull", r#"["git", "push"]"#].iter().all(|it| text.contains(it)),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_diff_does_not_pass_new_trust_or_a_new_server() {
+    let scratch = Scratch::new();
+    for (name, old, new) in [
+        (
+            "config.toml",
+            "projects.'/srv/a'.trust_level = 'untrusted'",
+            "projects.'/srv/a'.trust_level = 'trusted'",
+        ),
+        (
+            "opencode.json",
+            r#"{"mcp": {"db": {"enabled": false}}}"#,
+            r#"{"mcp": {"db": {"enabled": true}}}"#,
+        ),
+    ] {
+        scratch.write(&format!("old/{name}"), old).write(&format!("new/{name}"), new);
+        let status =
+            |from: &str, to: &str| scratch.run(&format!("diff {from}/{name} {to}/{name}")).status;
+        assert_eq!((status("old", "new"), status("new", "old")), (1, 0), "{name}");
+    }
+}
+
+#[test]
 fn a_tab_that_drops_every_rule_is_found_and_repaired() {
     let scratch = project();
-    scratch.write(RULES, "prefix_rule(\r\n\t[\"git\", \"push\"], \"deny\")\r\n");
+    scratch.write(RULES, "\u{feff}prefix_rule(\r\n\t[\"git\", \"push\"], \"deny\")\r\n");
     let check = || scratch.shell("toolgate check app --client codex --bash 'git push'", "").status;
     assert_eq!(check(), 0);
     assert_eq!(
@@ -198,9 +269,27 @@ fn a_conversion_fails_if_it_is_more_permissive_and_overwrites_nothing() {
 
     scratch.write("s.json", r#"{"permissions": {"allow": ["Bash(git status *)"]}}"#);
     assert_eq!(
-        scratch.run("convert s.json --to opencode --json").json(0)["more_permissive"],
+        scratch.run("convert s.json --to codex --json").json(0)["more_permissive"],
         json!([])
     );
+    scratch.write("s.json", r#"{"permissions": {"allow": ["Bash(find *)", "mcp__db"]}}"#);
+    let listed =
+        scratch.run("convert s.json --to opencode --json").json(1)["more_permissive"].to_string();
+    assert!(
+        ["find ", "cd . > ", "mcp__db_admin__"].iter().all(|it| listed.contains(it)),
+        "{listed}"
+    );
+
+    scratch.write(
+        "opencode.json",
+        r#"{"permission": {"read": {"config*.json": "deny", "app/[id]/*": "deny"}}}"#,
+    );
+    scratch.run("convert opencode.json --to claude-code --out strict");
+    for path in ["config.json", "config/eu/prod.json", "app/[id]/page.ts"] {
+        let report = scratch
+            .run(&format!(r#"check strict --tool Read --input {{"file_path":"{path}"}} --json"#));
+        assert_eq!(report.json(1)["decision"], "deny", "{path}");
+    }
 
     scratch
         .write("s.json", r#"{"permissions": {"allow": ["Bash", "Edit"]}}"#)

@@ -144,6 +144,27 @@ fn a_jwt_is_shared_as_the_id_of_its_token() {
 }
 
 #[test]
+fn the_files_of_codex_and_opencode_are_masked_and_stay_readable() {
+    let rules = format!(
+        "# it's ours\nprefix_rule(\n    pattern=['curl', '-u',\n        'admin:{SECRET}'],\n)\nprefix_rule([\"ls\"])\n"
+    );
+    let config = format!(
+        "[mcp_servers.a]\ncommand = 'a'\nargs = ['--password', '{SECRET}']\nenv = {{ API_KEY = \"{SECRET}\" }}\n"
+    );
+    let opencode =
+        json!({"mcp": {"a": {"headers": {"Authorization": format!("Bearer {SECRET}")}}}});
+    let agent = format!("---\ndescription: Ours\n---\nRun it with DB_PASSWORD={SECRET} set.\n");
+    let workspace = json!({"version": 1,
+        "codex": {"files": {"~/.codex/rules/a.rules": rules, "~/.codex/config.toml": config}},
+        "opencode": {"files": {"opencode.json": opencode.to_string(), ".opencode/agents/a.md": agent}}});
+    let shared = Shared::new(&compiled(&workspace), None, &Context::at(now())).unwrap();
+    assert!(!text_of(&shared).contains(SECRET), "{}", text_of(&shared));
+    let masked = Evaluator::new(shared.link.workspace);
+    assert!(masked.clients().iter().all(|it| it.ignored_files().is_empty()));
+    assert_eq!(masked.clients().iter().map(|it| it.list_rules().len()).sum::<usize>(), 2);
+}
+
+#[test]
 fn input_that_cannot_be_used_is_masked_too() {
     let twice = format!(
         r#"{{"agent": "a", "tool": "login", "input": {{"password": "{SECRET}", "password": ""}}}}"#

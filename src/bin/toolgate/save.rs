@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use toolgate::base::text;
+use toolgate::base::encoding::Encoding;
+use toolgate::base::{ClientKind, text};
 use toolgate::clients::StoredFile;
 use toolgate::workspace::Workspace;
 
@@ -20,30 +21,40 @@ pub fn save(file: &Path, loaded: &Loaded, edited: &Workspace) -> Result<Vec<Path
         }
         Origin::Workspace(as_read) => {
             let whole = edited.clone().stored_like(as_read);
-            Vec::from_iter((whole != **as_read).then(|| (file, whole.to_json())))
+            Vec::from_iter((whole != **as_read).then(|| (file, whole.to_json(), false)))
         }
         Origin::Settings => changed_settings(loaded, edited)?,
     };
     let mut files = Vec::new();
-    for (path, new) in texts {
+    for (path, new, drops_mark) in texts {
         // A file with invalid bytes is refused, because writing it back would corrupt them.
-        let bytes = text::encode_like(loaded.snapshot.bytes(path).unwrap_or_default(), &new);
+        let old = loaded.snapshot.bytes(path).unwrap_or_default();
+        let bytes = text::encode_like(if drops_mark { Encoding::of(old).1 } else { old }, &new);
         files.push((path, bytes.map_err(|problem| Failure::new(path.display(), problem))?));
     }
     loaded.snapshot.write(&files)?;
     Ok(files.into_iter().map(|(path, _)| path.to_owned()).collect())
 }
 
-/// The path and the new text of each settings file that changed.
+/// The path and the new text of each settings file that changed, and whether the edit removes a
+/// byte-order mark that the client does not accept.
 fn changed_settings<'a>(
     loaded: &'a Loaded,
     edited: &Workspace,
-) -> Result<Vec<(&'a Path, String)>, Failure> {
+) -> Result<Vec<(&'a Path, String, bool)>, Failure> {
     let before = loaded.workspace.settings_files();
     let mut changed = edited.settings_files();
     changed.retain(|new| !before.iter().any(|old| old.id == new.id && old.text == new.text));
     let place = |StoredFile { id, text, .. }| match loaded.found.editable_path(&id) {
-        Some(path) => Ok((path, text.into_owned())),
+        Some(path) => {
+            let had_mark =
+                before.iter().any(|old| old.id == id && old.text.starts_with('\u{feff}'));
+            Ok((
+                path,
+                text.to_string(),
+                had_mark && !text.starts_with('\u{feff}') && id.client == ClientKind::Codex,
+            ))
+        }
         None => Err(Failure::new(
             loaded.found.name_of(&id),
             "other projects may use this file too, so nothing was written; to edit it, run the command on this file",

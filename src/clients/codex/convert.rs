@@ -1,5 +1,7 @@
 //! Turns Codex's settings into rules that belong to no client, and such rules into its files.
 
+use std::collections::BTreeSet;
+
 use super::client_type::{PROJECT_RULES, words_of};
 use super::goals::{profile_tables, untrusted_table};
 use super::keys::entries_at;
@@ -8,6 +10,7 @@ use super::model::Compiled;
 use super::rules::{Pattern, statement};
 use super::sandbox::{Access, Mode, is_glob};
 use super::settings::PROJECT_CONFIG;
+use super::tables::quoted;
 use crate::base::{Call, OrderBy, Verdict};
 use crate::clients::PortableRule;
 use crate::clients::paths::Folders;
@@ -128,12 +131,18 @@ fn longest_plain_start(text: &str) -> Option<Vec<String>> {
 pub(super) fn import(rules: &[PortableRule], folders: &Folders) -> Vec<(&'static str, String)> {
     let (default, commands) =
         PortableRule::strictest_wins(rules, |it| matches!(it, Subject::Command(_)));
-    let mut lines = Vec::new();
+    let (mut lines, mut allowed) = (Vec::new(), BTreeSet::new());
     for rule in commands {
         let Subject::Command(pattern) = &rule.subject else { continue };
-        let line = prefix(pattern, rule.effect)
-            .map(|it| statement(&it.written(), rule.effect, None) + "\n");
-        lines.extend(line.map(|line| (rule.effect, line)));
+        let Some(words) = prefix(pattern, rule.effect) else { continue };
+        lines.push((rule.effect, statement(&words.written(), rule.effect, None) + "\n"));
+        let program = words
+            .0
+            .into_iter()
+            .flatten()
+            .next()
+            .filter(|it| !it.contains('/') && !it.starts_with('.'));
+        allowed.extend(program.filter(|_| rule.effect == Verdict::Allow));
     }
     if default != Verdict::Allow || lines.iter().any(|it| it.0 != Verdict::Allow) {
         let comment = "# Codex matches no other rule against a line with a redirection, a variable or a glob.";
@@ -145,7 +154,12 @@ pub(super) fn import(rules: &[PortableRule], folders: &Folders) -> Vec<(&'static
     let mut seen = std::collections::HashSet::new();
     lines.retain(|it| seen.insert(it.1.clone()));
     lines.order_by(|it| std::cmp::Reverse(it.0));
-    let text = String::from_iter(lines.into_iter().map(|it| it.1));
+    let comment =
+        "\n# Without these, an allow rule would also match any file that has the program's name.\n";
+    let hosts =
+        allowed.iter().map(|name| format!("host_executable(name={}, paths=[])\n", quoted(name)));
+    let hosts = (!allowed.is_empty()).then(|| comment.to_owned()).into_iter().chain(hosts);
+    let text = String::from_iter(lines.into_iter().map(|it| it.1).chain(hosts));
 
     let entry = |rule: &PortableRule| match (&rule.subject, rule.effect) {
         (Subject::Read(glob), Verdict::Deny) => Some((glob.clone(), "deny")),

@@ -164,6 +164,15 @@ fn settings(codex: &Compiled) -> BTreeMap<String, String> {
     own.requirements
         .get(&["mcp_servers"])
         .map(|_| set("required mcp_servers".to_owned(), "present".to_owned()));
+    for project in entries_at(&own.merged, "projects.*")
+        .into_iter()
+        .filter(|it| it.key != codex.environment.folders.cwd)
+    {
+        project
+            .node
+            .text_at(&["trust_level"])
+            .map(|level| set(format!("trust in {}", project.key), level.to_owned()));
+    }
     for profile in entries_at(&own.merged, "permissions.*") {
         profile
             .node
@@ -285,7 +294,8 @@ pub(super) fn differences<'a>(old: &'a Compiled, new: &'a Compiled) -> Vec<Diffe
             (_, Some(is)) => sentence!("Set {} to {}", name, is),
             _ => sentence!("Removed {}", name),
         };
-        let is_stricter = name.ends_with("network_access") && is.is_none_or(|it| it == "false")
+        let is_stricter = name.starts_with("trust in ") && was.is_some_and(|it| it == "trusted")
+            || name.ends_with("network_access") && is.is_none_or(|it| it == "false")
             || name.ends_with(".disabled_tools") && was.is_none()
             || name.ends_with(".enabled_tools") && was.is_none()
             || name.ends_with(".enabled") && is.is_some_and(|it| it == "false")

@@ -247,6 +247,12 @@ fn profile_setting(codex: &Compiled, files: &FileDemand) -> Option<Setting> {
         }
         false => "makes these files read-only in the sandbox",
     };
+    let stays = if parent == ":read-only" {
+        ". It also keeps the rest read-only, as it is with these files"
+    } else {
+        ""
+    };
+    let effect = &format!("{effect}{stays}");
     let configs =
         [PROJECT_CONFIG, USER_CONFIG].into_iter().skip(usize::from(!codex.settings.reads_project));
     configs.into_iter().find_map(|file| {

@@ -1,6 +1,7 @@
 //! Codex with its files read.
 
 use std::any::Any;
+use std::ops::Range;
 
 use super::rules::{self, FOLDERS, Pattern, Rules};
 use super::sandbox::Mode;
@@ -142,8 +143,19 @@ impl Model for Compiled {
             (true, false) if text.get(span.end..)?.trim_start_matches(' ').starts_with('#') => {
                 splice(text, span.start..span.end + text.get(span.end..)?.find('#')?, "")
             }
-            (true, false) => splice(text, span, "pass"),
-            (false, _) => splice(text, span, &lines.join(newline(text))),
+            (true, false) => match text
+                .get(span.end..)?
+                .strip_prefix(';')
+                .filter(|it| !it.trim_start_matches(' ').starts_with(['\r', '\n', '#']))
+            {
+                Some(rest) => {
+                    splice(text, span.start..text.len() - rest.trim_start_matches(' ').len(), "")
+                }
+                None => splice(text, span, "pass"),
+            },
+            (false, _) => {
+                splice(text, span.clone(), &(as_comment(text, span)? + &lines.join(newline(text))))
+            }
         }
     }
 
@@ -229,6 +241,15 @@ impl Model for Compiled {
     fn export(&self) -> Vec<PortableRule> {
         convert::export(self)
     }
+}
+
+/// A statement as comment lines, if it has comments or examples that its replacement would lose.
+pub(super) fn as_comment(text: &str, span: Range<usize>) -> Option<String> {
+    let (before, old) = (text.get(..span.start)?, text.get(span)?);
+    let has_own_line = before.is_empty() || before.ends_with(['\n', '\u{feff}']);
+    let lines =
+        old.lines().filter(|_| has_own_line && (old.contains('#') || old.contains("match")));
+    Some(lines.map(|line| format!("# {line}{}", newline(text))).collect())
 }
 
 pub(super) fn newline(text: &str) -> &'static str {

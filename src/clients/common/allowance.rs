@@ -42,7 +42,9 @@ pub(super) struct Searcher<'a> {
 
 impl Allowance {
     pub(crate) fn new(rule: Option<usize>, pattern: Wildcard) -> Self {
-        Self { rule, starts: Start::all(&pattern), pattern }
+        let mut starts = Start::all(&pattern);
+        starts.extend(with_other_program(&pattern).iter().flat_map(Start::all));
+        Self { rule, starts, pattern }
     }
 
     pub(super) fn candidates<'a>(
@@ -97,6 +99,10 @@ impl Allowance {
             candidates.extend(starts.map(|it| Wildcard::starting_with(&whole(it))));
         }
         let stem = self.pattern.head().trim_end();
+        // A star that is joined to a word was most likely meant for the arguments after it.
+        let is_joined =
+            self.pattern.text == format!("{stem}*") && stem.ends_with(char::is_alphanumeric);
+        candidates.splice(..0, is_joined.then(|| Wildcard::starting_with(stem)));
         let is_everyday = commands::is_ordinary(stem) || commands::is_routine(stem);
         candidates.extend(Some(Wildcard::exactly(stem)).filter(|_| {
             is_everyday && stem.rsplit_once(' ').is_some_and(|it| !it.1.starts_with('-'))
@@ -195,6 +201,20 @@ impl Searcher<'_> {
             opening.spelling.carrying(command).filter(|line| self.lets_through(&self.ruling(line)));
         Call::bash(carrying.as_ref().unwrap_or(&opening.spelling.line))
     }
+}
+
+/// The part of a pattern in which a star that is joined to the first word leads to any program. So
+/// `ls*` matches `ls=1 sh`, and `./scripts/*` matches `./scripts/../../bin/sh`.
+fn with_other_program(pattern: &Wildcard) -> Option<Wildcard> {
+    let head = Some(pattern.head())
+        .filter(|it| !it.is_empty() && !it.contains(' ') && !pattern.is_exact())?;
+    let rest = pattern.text.get(head.len()..)?;
+    let joint = match head {
+        _ if crate::shell::is_name(head) => "=1 ",
+        _ if head.ends_with('/') => "../../../../../../usr/bin/",
+        _ => return None,
+    };
+    Some(Wildcard::new(&format!("{head}{joint}{rest}")))
 }
 
 /// The line with every argument in single quotes, for a client that gives up on special characters.

@@ -74,9 +74,10 @@ impl FixTrials for Trials<'_> {
             let removal = finding.fix.take().filter(|_| is_new).and_then(|fix| {
                 let [edit] = <[_; 1]>::try_from(fix.settings_edits()).ok()?;
                 let FileChange::Replace { old: text, new, .. } = &edit.change else { return None };
-                let rule = old
-                    .get(&(Some(&edit.file), text, Verdict::Allow))
-                    .filter(|_| new.is_empty())?;
+                let mut own = Verdict::ALL
+                    .into_iter()
+                    .filter_map(|list| old.get(&(Some(&edit.file), text.as_str(), list)));
+                let rule = own.next().filter(|_| new.is_empty())?;
                 Some(Fix { edits: vec![Edit::Settings(vec![rule.edit_to(Vec::new())?])], ..fix })
             });
             Observed { finding: finding.with_fix(removal), is_new }

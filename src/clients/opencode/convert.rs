@@ -14,11 +14,45 @@ use crate::base::{Verdict, contains_word};
 use crate::clients::PortableRule;
 use crate::clients::paths::{Folders, below};
 use crate::clients::portable::{EVERY_PATH, Subject};
-use crate::commands::LITERAL_STAR;
+use crate::commands::{LITERAL_STAR, unquoted};
+
+/// Only this many stars of one pattern are written out as crossing a slash.
+const MOST_STARS: usize = 4;
 
 /// The globs for a pattern of paths, whose stars also match slashes.
-fn globs(pattern: &Pattern, reaches_outside: bool, folders: &Folders) -> Vec<String> {
-    let text = pattern.as_str().replace("**/", "*/").replace("**", "*");
+fn globs(
+    pattern: &Pattern,
+    effect: Verdict,
+    reaches_outside: bool,
+    folders: &Folders,
+) -> Vec<String> {
+    // Brackets are plain text here, and special in a glob.
+    if effect == Verdict::Allow && pattern.as_str().contains(['[', '{']) {
+        return Vec::new();
+    }
+    let text =
+        pattern.as_str().replace("**/", "*/").replace("**", "*").replace(['[', ']', '{', '}'], "?");
+    let is_in_name = |at: &usize| {
+        let (before, after) = text.split_at(*at);
+        !before.is_empty() && !before.ends_with('/') && after != "*"
+    };
+    let across = text
+        .match_indices('*')
+        .map(|it| it.0)
+        .filter(is_in_name)
+        .filter(|_| effect != Verdict::Allow);
+    let across = across
+        .take(MOST_STARS)
+        .filter_map(|at| Some(format!("{}*/*{}", text.get(..at)?, text.get(at + 1..)?)));
+    [text.clone()]
+        .into_iter()
+        .chain(across)
+        .flat_map(|it| glob(&it, reaches_outside, folders))
+        .collect()
+}
+
+/// The glob for a pattern in which only a star at the start of a name stands for several names.
+fn glob(text: &str, reaches_outside: bool, folders: &Folders) -> Vec<String> {
     let name = |name: &str| {
         if name == "*" {
             "**".to_owned()
@@ -64,7 +98,7 @@ fn subjects(
     // Where outside folders prompt, a rule for every file reaches only the project's without one.
     let outside =
         opencode.deciding(OUTSIDE, "/unlisted/*").map_or(Verdict::Allow, |it| it.effect());
-    let paths = || globs(resource, effect >= outside, folders).into_iter();
+    let paths = || globs(resource, effect, effect >= outside, folders).into_iter();
     let mut all = Vec::new();
     for own in ACTIONS.into_iter().filter(|it| action.matches(it)) {
         match own {
@@ -128,7 +162,7 @@ pub(super) fn export(opencode: &Compiled) -> Vec<PortableRule> {
             let of_files = opencode
                 .deciding(action, &format!("{}example", rule.resource.head()))
                 .map_or(Verdict::Allow, |it| it.effect());
-            let own = globs(&rule.resource, true, &opencode.environment.folders)
+            let own = globs(&rule.resource, rule.effect(), true, &opencode.environment.folders)
                 .into_iter()
                 .filter(|it| !it.starts_with("/**"));
             let own = own.map(|glob| PortableRule {
@@ -223,6 +257,10 @@ pub(super) fn import(rules: &[PortableRule], folders: &Folders) -> String {
             Subject::Command(pattern)
                 if *effect == Verdict::Allow
                     && (pattern.text.contains(LITERAL_STAR) || pattern.text.contains('?')) => {}
+            // Each command of a line is matched by itself, so a pattern for a pipeline is of no use.
+            Subject::Command(pattern)
+                if !pattern.text.starts_with('*')
+                    && unquoted(&pattern.text).0.contains(['|', ';']) => {}
             Subject::Command(pattern) => {
                 permission.set("bash", &pattern.text.replace(LITERAL_STAR, "?"), *effect)
             }

@@ -276,6 +276,11 @@ pub(super) fn differences<'a>(old: &'a Compiled, new: &'a Compiled) -> Vec<Diffe
             own.chain(mcp_calls(&action, &versions)).collect(),
         ));
     }
+    for (name, _) in
+        new.extensions.iter().filter(|(name, value)| old.extensions.get(*name) != Some(value))
+    {
+        all.push(Difference::new(sentence!("Added or changed {}", name), true, Vec::new()));
+    }
     // Calls are decided for one agent, so a change to another one can only be reported.
     let none = RuleList::default();
     for name in BTreeSet::from_iter(old.agents.keys().chain(new.agents.keys()))

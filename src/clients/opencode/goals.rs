@@ -5,13 +5,14 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::model::{Compiled, rule_text};
-use super::rules::{Notation, OUTSIDE, Pattern, Rule, SHELL};
+use super::rules::{Notation, OUTSIDE, Pattern, Rule, RuleList, SHELL};
 use crate::base::automaton::{Automaton, Unblocked, find_unblocked};
 use crate::base::{Call, Sentence, Verdict, Work, sentence};
 use crate::clients::common::{Demand, FileDemand};
 use crate::clients::paths::{Folders, below};
 use crate::clients::portable::{path_example, path_wildcards};
 use crate::clients::{Goal, Preset, Route, Standing};
+use crate::findings::some_of;
 
 /// The patterns for the resources of the paths that an absolute glob matches.
 pub(super) fn resource_patterns(glob: &str, folders: &Folders) -> Vec<String> {
@@ -252,7 +253,27 @@ pub(super) fn prompt_by_default(opencode: &Compiled) -> Vec<(Verdict, String)> {
     [(Verdict::Ask, rule_text("bash", "*"))].into_iter().chain(denies).collect()
 }
 
-pub(super) fn proof(demand: &Demand) -> Sentence {
+pub(super) fn proof(opencode: &Compiled, demand: &Demand) -> Sentence {
+    let loosens = |rules: &RuleList| rules.rules.iter().any(|it| it.effect() != Verdict::Deny);
+    let others = Vec::from_iter(
+        opencode
+            .agents
+            .iter()
+            .filter(|it| *it.0 != opencode.agent && loosens(it.1))
+            .map(|it| it.0.as_str()),
+    );
+    match others.is_empty() {
+        true => proof_for_agent(demand),
+        false => sentence!(
+            "{} This is only for the agent {}. Other agents have rules of their own, which may break the goal: {}.",
+            proof_for_agent(demand),
+            opencode.agent,
+            some_of(&others, 4)
+        ),
+    }
+}
+
+fn proof_for_agent(demand: &Demand) -> Sentence {
     let commands = "no allow rule admits it as a single command, however it is quoted. The usual ways are refused, and other spellings prompt.";
     match &demand.goal {
         Goal::Preset(Preset::NoSecrets) | Goal::Read(_) => sentence!(

@@ -43,6 +43,8 @@ pub(super) struct Loaded {
     /// One of those is past a limit, so opencode may well read it.
     pub has_unread_file: bool,
     pub dropped: Vec<Dropped>,
+    /// The entries for MCP servers that are on, and for plugins. They can add tools, and are not modelled.
+    pub extensions: BTreeMap<String, String>,
     /// The files that a rule takes its text from, and that are not at hand.
     pub missing_files: Vec<String>,
 }
@@ -244,6 +246,18 @@ impl Reader<'_> {
     /// Reads a JSON file, and returns the ids of its policies.
     fn json(&mut self, root: &Node, repeated: &[Entry]) -> Vec<usize> {
         self.loaded.files.push(self.file.id.clone());
+        for server in root.get(&["mcp"]).map_or(&[][..], Node::entries) {
+            let name = format!("mcp.{}", server.key);
+            match server.node.bool_at(&["enabled"]) {
+                Some(false) => self.loaded.extensions.remove(&name),
+                _ => self.loaded.extensions.insert(name, server.node.written()),
+            };
+        }
+        let plugins =
+            ["plugin", "plugins"].into_iter().filter_map(|key| root.get(&[key])?.items()).flatten();
+        self.loaded
+            .extensions
+            .extend(plugins.map(|it| (format!("plugin {}", it.written()), String::new())));
         let mut shared = root.get(&["tools"]).map(|it| self.named(it, true)).unwrap_or_default();
         shared
             .extend(root.entry(&["permission"]).map(|it| self.permission(it)).unwrap_or_default());

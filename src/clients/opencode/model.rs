@@ -31,6 +31,7 @@ pub(super) struct Compiled {
     pub ignored: Vec<IgnoredFile>,
     pub has_unread_file: bool,
     pub dropped: Vec<Dropped>,
+    pub extensions: BTreeMap<String, String>,
     missing_files: Vec<String>,
 }
 
@@ -47,6 +48,7 @@ impl Compiled {
             ignored,
             has_unread_file,
             dropped,
+            extensions,
             missing_files,
             ..
         } = loaded;
@@ -99,6 +101,7 @@ impl Compiled {
             ignored,
             has_unread_file,
             dropped,
+            extensions,
             missing_files,
         }
     }
@@ -244,7 +247,7 @@ impl Model for Compiled {
     }
 
     fn proof(&self, demand: &Demand) -> Sentence {
-        goals::proof(demand)
+        goals::proof(self, demand)
     }
 
     fn differences<'a>(&'a self, newer: &'a dyn Model) -> Vec<Difference<'a>> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::base::{Call, Sentence, Verdict, contains_word, sentence, text};
 use crate::clients::codex::diff::{example_of, line_of};
-use crate::clients::codex::model::Compiled;
+use crate::clients::codex::model::{Compiled, as_comment};
 use crate::clients::codex::rules::{Pattern, Rule, decision_word, file_name, statement};
 use crate::clients::common::{Model, place_of};
 use crate::commands::{self, other_spellings};
@@ -276,9 +276,10 @@ fn missing_decision(codex: &Compiled, rule: &Rule) -> Option<Finding> {
     );
     let source = rule.listed.source.clone().filter(|it| !it.span.is_empty());
     let edit = source.and_then(|source| {
-        let old =
-            codex.environment.file(&source.file.name)?.text.get(source.span.clone())?.to_owned();
-        let new = statement(&rule.listed.text, Verdict::Ask, rule.justification.as_deref());
+        let text = &codex.environment.file(&source.file.name)?.text;
+        let old = text.get(source.span.clone())?.to_owned();
+        let new = as_comment(text, source.span.clone())?
+            + &statement(&rule.listed.text, Verdict::Ask, rule.justification.as_deref());
         Some(FileEdit {
             file: source.file,
             change: FileChange::Text { span: source.span, old, new },
