@@ -155,8 +155,9 @@ fn meant(words: &[&str], is_restriction: bool) -> Option<(Vec<String>, Sentence)
 fn are_commands(words: &[&str]) -> bool {
     let is_line = |word: &&str| word.contains(' ') && !word.starts_with('-');
     let starts_command = |word: &&str| commands::is_known_program(commands::first_word(word));
-    words.iter().all(is_line)
-        || words.len() > 2 && words.iter().any(is_line) && words.iter().all(starts_command)
+    // A last item can be a command that the others run, as in `["ssh", "host", "ls -l"]`.
+    let mut inner = words.iter().rev().skip(1);
+    words.iter().all(is_line) || inner.any(|word| is_line(word) && starts_command(word))
 }
 
 fn literal_word(codex: &Compiled, rule: &Rule) -> Option<Finding> {
