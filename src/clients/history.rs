@@ -1,5 +1,7 @@
 //! What replay needs from a client: reading its history, and suggesting rules that end prompts.
 
+use serde_json::value::RawValue;
+
 use super::Session;
 use crate::base::{Action, Call};
 
@@ -88,4 +90,9 @@ pub trait RuleTrial {
     /// Whether an action that did not run before runs now. The error is a reason not to suggest the
     /// rules, such as that they approve something harmful in the action.
     fn lets_run(&self, action: Action<'_>, session: Session<'_>) -> Result<bool, &'static str>;
+}
+
+/// The text in a field of a record, or `None` if the field is missing or is not a string.
+pub(super) fn text(raw: Option<&RawValue>) -> Option<String> {
+    serde_json::from_str(raw?.get()).ok()
 }

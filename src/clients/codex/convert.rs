@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use super::client_type::{PROJECT_RULES, words_of};
 use super::goals::{profile_tables, untrusted_table};
-use super::keys::entries_at;
+use super::keys::{entries_at, named_tools};
 use super::lints::UNSPLIT_PATTERN;
 use super::model::Compiled;
 use super::rules::{Pattern, statement};
-use super::sandbox::{Access, Mode, is_glob};
+use super::sandbox::{Access, Mode, PROTECTED, is_glob};
 use super::settings::PROJECT_CONFIG;
 use super::tables::quoted;
 use crate::base::{Call, OrderBy, Verdict};
@@ -48,7 +48,7 @@ pub(super) fn export(codex: &Compiled) -> Vec<PortableRule> {
         ["/".to_owned(), cwd.clone()].into_iter().chain(sandbox.paths.keys().cloned()),
     );
     folders.extend(
-        [".git", ".codex", ".agents", ".aws"]
+        PROTECTED
             .map(|name| format!("{cwd}/{name}"))
             .into_iter()
             .filter(|_| sandbox.mode() == Mode::WorkspaceWrite),
@@ -71,14 +71,7 @@ pub(super) fn export(codex: &Compiled) -> Vec<PortableRule> {
         all.push(PortableRule::implied(Subject::Edit(glob), edit));
     }
     for server in entries_at(&codex.settings.merged, "mcp_servers.*") {
-        let in_lists = ["enabled_tools", "disabled_tools"]
-            .into_iter()
-            .filter_map(|key| server.node.get(&[key])?.texts())
-            .flatten();
-        let with_mode = entries_at(&server.node, "tools.*").into_iter().map(|it| it.key.as_str());
-        for tool in
-            ["*"].into_iter().chain(in_lists.chain(with_mode).filter(|it| !it.contains('*')))
-        {
+        for tool in ["*"].into_iter().chain(named_tools(server).filter(|it| !it.contains('*'))) {
             let effect = verdict(Call::about(&format!("mcp__{}__{tool}", server.key), ""));
             all.push(PortableRule::implied(
                 Subject::Tool(server.key.clone(), tool.to_owned()),

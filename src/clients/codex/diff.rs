@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde_json::json;
 
-use super::keys::entries_at;
+use super::keys::{entries_at, named_tools};
 use super::model::Compiled;
 use super::rules::{MOST_PREFIXES, Rule, decision_word, file_name};
 use super::sandbox::Mode;
@@ -196,14 +196,7 @@ fn probes(name: &str, versions: [&Compiled; 2]) -> Vec<Call> {
         .into_iter()
         .flat_map(|it| entries_at(&it.settings.merged, "mcp_servers.*"))
         .flat_map(|server| {
-            let in_lists = ["enabled_tools", "disabled_tools"]
-                .into_iter()
-                .filter_map(|key| server.node.get(&[key])?.texts())
-                .flatten();
-            let with_mode =
-                entries_at(&server.node, "tools.*").into_iter().map(|it| it.key.as_str());
-            in_lists
-                .chain(with_mode)
+            named_tools(server)
                 .chain(["example"])
                 .map(|tool| format!("mcp__{}__{tool}", server.key))
         });

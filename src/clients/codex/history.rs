@@ -5,6 +5,7 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
 use crate::base::{Call, ESCALATION, Input};
+use crate::clients::history::text;
 use crate::clients::paths::{Folders, home_around};
 use crate::clients::{HistoryReader, Recorded, RecordedCall, RecordedSession};
 
@@ -34,10 +35,6 @@ struct Payload<'a> {
 pub(super) struct Reader {
     /// The id of the latest patch and the number of its files, each of which is a call here.
     patch: (String, usize),
-}
-
-fn text(raw: Option<&RawValue>) -> Option<String> {
-    serde_json::from_str(raw?.get()).ok()
 }
 
 impl HistoryReader for Reader {

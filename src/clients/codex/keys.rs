@@ -35,6 +35,16 @@ pub(super) fn entries_at<'a>(node: &'a Node, path: &str) -> Vec<&'a Entry> {
     }
 }
 
+/// The tools that a server's table names, in its two lists or with an approval mode of their own.
+pub(super) fn named_tools(server: &Entry) -> impl Iterator<Item = &str> {
+    let in_lists = ["enabled_tools", "disabled_tools"]
+        .into_iter()
+        .filter_map(|key| server.node.get(&[key])?.texts())
+        .flatten();
+    let with_mode = entries_at(&server.node, "tools.*").into_iter().map(|it| it.key.as_str());
+    in_lists.chain(with_mode)
+}
+
 fn fits(node: &Node, wanted: &str) -> bool {
     match wanted {
         "text" => node.text().is_some(),

@@ -9,7 +9,7 @@ use crate::clients::common::{Entry, Environment, Node};
 use crate::clients::portable::path_wildcards;
 
 /// Directly inside a writable folder, these are not writable unless an entry names them.
-const PROTECTED: [&str; 4] = [".git", ".codex", ".agents", ".aws"];
+pub(super) const PROTECTED: [&str; 4] = [".git", ".codex", ".agents", ".aws"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Mode {

@@ -1,7 +1,8 @@
 //! opencode's permission system, as the real client was observed to behave.
 //!
-//! `document.rs` parses a file, `loading.rs` joins the rules of all files into one list, `line.rs`
-//! reads a shell line, and `decide.rs` reaches a verdict. The other files analyse the settings.
+//! `document.rs` parses a file, `reader.rs` reads its rules, `loading.rs` joins the rules of all
+//! files into one list, `line.rs` reads a shell line, and `decide.rs` reaches a verdict. The other
+//! files analyse the settings.
 
 mod agents;
 mod client_type;
@@ -15,6 +16,7 @@ mod line;
 mod lints;
 mod loading;
 mod model;
+mod reader;
 mod rules;
 
 pub use client_type::Opencode;

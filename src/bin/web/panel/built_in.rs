@@ -13,8 +13,6 @@ pub fn names(evaluator: &Evaluator, client: &dyn Client) -> Vec<String> {
     let unlisted =
         |tool: &String| client.is_built_in(tool) || evaluator.gate.catalog.resolve(tool).is_none();
     let mut names: Vec<String> = client.tool_names().into_iter().filter(unlisted).collect();
-    let shell = "PowerShell".to_owned();
-    names.extend(Some(shell).filter(|it| client.is_built_in(it) && !names.contains(it)));
     names.order_by(|tool| {
         let common =
             ["Bash", "Read", "Edit", "Write", "WebFetch"].iter().position(|own| own == tool);

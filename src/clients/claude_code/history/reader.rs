@@ -7,6 +7,7 @@ use serde_json::value::RawValue;
 use super::refusal::Evidence;
 use crate::base::{Call, Input, json, limits};
 use crate::clients::claude_code::Mode;
+use crate::clients::history::text;
 use crate::clients::paths::home_around;
 use crate::clients::{HistoryReader, Recorded, RecordedCall, RecordedSession};
 
@@ -155,10 +156,6 @@ fn recorded(
     // Older transcripts have `MultiEdit`, which the client has merged into `Edit`.
     let tool = text(name).map(|name| if name == "MultiEdit" { "Edit".to_owned() } else { name })?;
     Some(RecordedCall { id: text(id), call: Call { tool, input, ..Call::default() } })
-}
-
-fn text(raw: Option<&RawValue>) -> Option<String> {
-    serde_json::from_str(raw?.get()).ok()
 }
 
 fn is(raw: Option<&RawValue>, word: &str) -> bool {
