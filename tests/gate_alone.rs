@@ -7,7 +7,7 @@ use serde_json::json;
 use toolgate::base::{Call, Caller, Input, Reason, Timestamp, Verdict};
 use toolgate::decision::{Context, Evaluator, Options, Principal};
 use toolgate::enforce::{Disposition, admit};
-use toolgate::gate::Request;
+use toolgate::gate::{NoHistory, Request, Run};
 use toolgate::workspace::Workspace;
 
 fn workspace() -> Workspace {
@@ -33,7 +33,8 @@ fn identity_and_time_come_from_the_host_and_never_from_the_arguments() {
     let gate = workspace().gate();
     let token = gate.directory.find(Caller::Token("t")).unwrap();
     let input = &Input::from(json!({"agent": "a", "now": "2029-01-01T00:00:00Z"}));
-    let decide = |now| gate.decide(token, &Request { tool: "pay", input, now, history: &[] });
+    let decide =
+        |now| gate.decide(token, &Request { tool: "pay", input, now, history: &NoHistory });
     assert_eq!(decide(at("2029-01-01T00:00:00Z")).outcome(), (Verdict::Ask, Reason::DefaultAsk));
     assert_eq!(decide(at("2031-01-01T00:00:00Z")).outcome(), (Verdict::Deny, Reason::TokenExpired));
 }
@@ -44,8 +45,8 @@ fn only_a_forwarded_call_that_is_completed_counts_against_a_rate_limit() {
     let agent = evaluator.gate.directory.find(Caller::Agent("a")).unwrap();
     let (input, now) = (&Input::default(), at("2029-01-01T00:00:00Z"));
     let options = Options { gate_only: true, ..Options::default() };
-    let ask = |history: &[_], approved| {
-        let request = Request { tool: "pay", input, now, history };
+    let ask = |history: &[Run], approved| {
+        let request = Request { tool: "pay", input, now, history: &history };
         admit(&evaluator, Principal::Known(agent), &request, &options, approved).unwrap()
     };
 

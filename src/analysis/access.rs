@@ -3,13 +3,13 @@
 
 use serde_json::Value;
 
-use crate::base::{Call, Reason, Sentence, Timestamp, Verdict, sentence};
+use crate::base::{Call, Reason, Sentence, Timestamp, Verdict, Work, finish, sentence};
 use crate::decision::{Context, Decision, Evaluator};
 use crate::findings::Example;
 use crate::gate::catalog::Entry;
 use crate::gate::identity::{Agent, Identity};
 use crate::gate::policy::Rule;
-use crate::gate::proof::{Demand, Query, RuleCondition};
+use crate::gate::proof::{Answer, Demand, Prover, Query, RuleCondition};
 
 /// An active identity that holds a tool's scope.
 #[derive(Clone, Copy)]
@@ -87,6 +87,24 @@ impl<'a> Access<'a> {
         let call = self.call(input);
         Some(Example { verdict: judge(self.evaluator, &call, self.now)?.verdict, call })
     }
+}
+
+/// Whether the gate could ever let this identity call the tool, with or without a person's
+/// approval. True also if that cannot be decided.
+pub(crate) fn could_use(
+    evaluator: &Evaluator,
+    identity: &Identity,
+    tool: &Entry,
+    now: Timestamp,
+) -> bool {
+    let Some(access) = Access::of(evaluator, identity, tool, now) else { return false };
+    if tool.tool.rate_limit.is_some_and(|it| it.calls == 0) || tool.validator().is_err() {
+        return false;
+    }
+    let work = Work::default();
+    let prover = Prover::with_small_budget(&work);
+    let answer = finish(prover.exists(tool, access.milder_than(Verdict::Deny).alone()));
+    !matches!(answer, Answer::Impossible)
 }
 
 /// A call by this identity. If the identity expires, the call carries `now`, so that it gets the

@@ -97,7 +97,7 @@ pub(super) fn of(constraint: &Constraint) -> Option<&'static Language> {
 
 /// The values that an operand spells out.
 pub(super) fn named_values(operator: &Operator) -> Vec<Value> {
-    match (operator, operator.operand()) {
+    match (operator, operator.expanded_operand()) {
         (Operator::Matches(pattern), _) => pattern.samples().into_iter().map(Value::from).collect(),
         (_, Value::Array(items)) => items,
         (_, one) => vec![one],

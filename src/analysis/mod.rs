@@ -19,5 +19,7 @@ pub mod starter;
 pub mod testing;
 pub mod tidy;
 
+pub(crate) use access::could_use;
+
 /// Roughly what it costs to examine one rule of a client, in the unit of [`crate::base::Work`].
 const CLIENT_RULE_WORK: usize = 600;

@@ -37,6 +37,8 @@ pub(crate) const DECISION_STEPS: usize = 200_000_000;
 /// Events in the audit log. Past this limit or [`LOG_BYTES`], the oldest events are dropped.
 pub const LOG_EVENTS: usize = 500;
 pub const LOG_BYTES: usize = 512 * 1024;
+/// Bytes in one text of a logged call. A longer text is left out.
+pub(crate) const LOGGED_TEXT_BYTES: usize = 4_096;
 /// Calls that wait for a person.
 pub(crate) const WAITING_CALLS: usize = 50;
 /// Bytes in a shell line.
@@ -81,3 +83,12 @@ pub const STARLARK_DEPTH: usize = 64;
 pub const CONFIG_BYTES: usize = 1024 * 1024;
 /// Settings files in a workspace.
 pub const CLIENT_FILES: usize = 1_000;
+
+/// Bytes in one message from a server. A client's message is limited by [`FILE_BYTES`].
+pub const SERVER_MESSAGE_BYTES: usize = 256 * 1024 * 1024;
+/// Pages in a server's list of tools.
+pub(crate) const TOOL_PAGES: usize = 10_000;
+/// Seconds that the proxy waits for a server's list of tools.
+pub(crate) const TOOL_LIST_SECONDS: i64 = 30;
+/// Calls that a server has answered with a question of its own, and that may be sent again.
+pub(crate) const RETRIES: usize = 1_000;

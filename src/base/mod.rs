@@ -37,4 +37,5 @@ pub use table::Table;
 pub(crate) use table::contains_word;
 pub use time::Timestamp;
 pub use verdict::Verdict;
+pub(crate) use work::finish;
 pub use work::{Pausing, Steps, Work, steps};

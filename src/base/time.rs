@@ -22,6 +22,10 @@ impl Timestamp {
         self.0.timestamp()
     }
 
+    pub fn unix_millis(self) -> i64 {
+        self.0.timestamp_millis()
+    }
+
     pub fn to_the_second(self) -> Self {
         Self(self.0.trunc_subsecs(0))
     }

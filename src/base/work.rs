@@ -78,3 +78,13 @@ pub fn steps<T: 'static>(job: impl AsyncFnOnce(&Work, &dyn Fn(T)) + 'static) -> 
         Some(found.take())
     }))
 }
+
+/// Runs a job to its end, without pausing.
+pub(crate) fn finish<T>(job: impl Future<Output = T>) -> T {
+    let mut job = pin!(job);
+    loop {
+        if let Poll::Ready(result) = job.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+            return result;
+        }
+    }
+}

@@ -20,6 +20,8 @@ pub mod opencode;
 pub mod paths;
 mod portable;
 mod ruling;
+#[cfg(feature = "clients")]
+pub mod servers;
 mod trial;
 
 use std::sync::LazyLock;

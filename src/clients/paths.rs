@@ -17,6 +17,8 @@ fn to_posix(path: &str) -> String {
     }
 }
 
+use crate::gate::policy::constraint::Anchors;
+
 /// The folders that paths are resolved against.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Folders {
@@ -31,8 +33,8 @@ pub struct Folders {
 
 impl Folders {
     /// The folders of a workspace that names none.
-    pub const PROJECT: &str = "/home/user/project";
-    pub const HOME: &str = "/home/user";
+    pub const PROJECT: &str = Anchors::PROJECT;
+    pub const HOME: &str = Anchors::HOME;
 
     pub fn new(cwd: &str, home: &str) -> Self {
         let root = || "/".to_owned();

@@ -41,7 +41,7 @@ impl Context<'_> {
     /// The gate's view of a call. The call's own time, if it has one, overrides the context's.
     pub fn request<'a>(&'a self, call: &'a Call) -> Request<'a> {
         let now = call.now.unwrap_or(self.now);
-        Request { tool: &call.tool, input: &call.input, now, history: self.history }
+        Request { tool: &call.tool, input: &call.input, now, history: &self.history }
     }
 }
 
@@ -86,12 +86,14 @@ pub struct Decision {
 }
 
 impl Evaluator {
-    pub fn new(workspace: Workspace) -> Self {
+    pub fn new(mut workspace: Workspace) -> Self {
+        workspace.anchor();
         Self { gate: workspace.gate(), workspace, clients: OnceLock::new() }
     }
 
-    /// An evaluator of another workspace's gate, with this one's clients.
-    pub(crate) fn with_gate_of(&self, workspace: Workspace) -> Self {
+    /// An evaluator of another workspace's gate, with this one's clients and folders.
+    pub(crate) fn with_gate_of(&self, mut workspace: Workspace) -> Self {
+        workspace.anchor_like(&self.workspace);
         Self { clients: self.shared_clients().clone().into(), ..Self::new(workspace) }
     }
 

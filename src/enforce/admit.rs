@@ -1,6 +1,6 @@
 //! The two steps around every enforced call: admit it before it runs, and complete it afterwards.
 
-use crate::base::{Problem, Sentence, Timestamp, Verdict, sentence};
+use crate::base::{Input, Problem, Sentence, Timestamp, Verdict, sentence};
 use crate::decision::{Decision, Evaluator, Options, Principal};
 use crate::gate::{Gate, Request, Run};
 
@@ -17,6 +17,14 @@ pub enum Disposition {
 }
 
 impl Disposition {
+    pub(super) fn of(verdict: Verdict, approved: Option<bool>) -> Self {
+        match (approved, verdict) {
+            (Some(false), _) | (_, Verdict::Deny) => Self::Refuse,
+            (Some(true), Verdict::Ask) | (_, Verdict::Allow) => Self::Forward,
+            (None, Verdict::Ask) => Self::Hold,
+        }
+    }
+
     pub fn verdict(self) -> Verdict {
         match self {
             Self::Forward => Verdict::Allow,
@@ -29,8 +37,7 @@ impl Disposition {
 /// The result of [`admit`].
 pub struct Admission {
     pub disposition: Disposition,
-    /// The reason for the disposition, in one sentence.
-    pub summary: Sentence,
+    approved: Option<bool>,
     /// The policy's own decision, which a person's answer does not change.
     pub decision: Decision,
     /// What [`Admission::complete`] records. Set only for a forwarded call to a catalog tool.
@@ -47,24 +54,26 @@ pub fn admit(
     approved: Option<bool>,
 ) -> Result<Admission, Problem> {
     let decision = evaluator.judge(principal, request, options)?;
-    let headline = || evaluator.explain(&decision, request.tool, request.input).headline;
-    let (disposition, summary) = match (approved, decision.verdict) {
-        (Some(false), _) => (Disposition::Refuse, sentence!("Refused by a person.")),
-        (Some(true), Verdict::Ask) => (Disposition::Forward, sentence!("Approved by a person.")),
-        (_, Verdict::Allow) => (Disposition::Forward, headline()),
-        (_, Verdict::Ask) => (Disposition::Hold, headline()),
-        (_, Verdict::Deny) => (Disposition::Refuse, headline()),
-    };
+    let disposition = Disposition::of(decision.verdict, approved);
     let run =
         decision.gate.as_ref().filter(|_| disposition == Disposition::Forward).and_then(|trace| {
             let root = evaluator.gate.directory.get(trace.identity?)?.root.id.clone();
             let tool = evaluator.gate.catalog.get(trace.tool?)?.full_name.clone();
             Some(Run { root, tool, at: request.now })
         });
-    Ok(Admission { disposition, summary, decision, run })
+    Ok(Admission { disposition, approved, decision, run })
 }
 
 impl Admission {
+    /// The reason for the disposition, in one sentence.
+    pub fn summary(&self, evaluator: &Evaluator, tool: &str, input: &Input) -> Sentence {
+        match (self.approved, self.decision.verdict) {
+            (Some(false), _) => sentence!("Refused by a person."),
+            (Some(true), Verdict::Ask) => sentence!("Approved by a person."),
+            _ => evaluator.explain(&self.decision, tool, input).headline,
+        }
+    }
+
     /// Records in `history` that the call has run. A call that was not forwarded records nothing.
     pub fn complete(&self, history: &mut Vec<Run>) {
         history.extend(self.run.clone());

@@ -3,10 +3,14 @@
 use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use super::follow::NameChanges;
-use crate::base::{Call, Caller, Timestamp, Verdict, json, limits, text};
+use crate::analysis::replay::NOT_LOGGED;
+use crate::base::{Call, Caller, Input, Timestamp, Verdict, json, limits, secrets, text};
 use crate::gate::explain;
+use crate::gate::identity::Identity;
+use crate::gate::identity::jwt::with_token_id;
 use crate::gate::policy::{Rule, RuleId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -15,6 +19,8 @@ pub enum EventKind {
     Invoked,
     Approved,
     Refused,
+    /// The server asked a question of its own, and the client sent the call again with the answer.
+    Retried,
     Killed,
     Revived,
 }
@@ -25,6 +31,7 @@ impl EventKind {
             Self::Invoked => "invoked",
             Self::Approved => "approved",
             Self::Refused => "refused",
+            Self::Retried => "retried",
             Self::Killed => "killed",
             Self::Revived => "revived",
         }
@@ -51,6 +58,29 @@ pub struct Event {
     /// different agent.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub deleted_agents: Vec<String>,
+    /// Why a real call was held or refused, as the model or the person was told.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    /// What enforced the policy. `None` for a simulated call.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub via: Option<Via>,
+    /// Whether the call was let through whatever its verdict.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub observed: bool,
+    /// What `${project}` stood for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub project: Option<String>,
+    /// What `${home}` stood for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub home: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Via {
+    Hook,
+    Proxy,
+    Library,
 }
 
 impl Event {
@@ -66,6 +96,37 @@ impl Event {
             rule: None,
             rule_text: None,
             deleted_agents: Vec::new(),
+            message: None,
+            via: None,
+            observed: false,
+            project: None,
+            home: None,
+        }
+    }
+
+    /// `input` takes the place of the call's own. `approved` is a person's answer, if the event is
+    /// about one.
+    pub(super) fn of_call(
+        call: &Call,
+        input: &Input,
+        identity: Option<&Identity>,
+        verdict: Verdict,
+        approved: Option<bool>,
+        at: Timestamp,
+    ) -> Self {
+        let action = match approved {
+            None => EventKind::Invoked,
+            Some(true) => EventKind::Approved,
+            Some(false) => EventKind::Refused,
+        };
+        let delegated = identity.filter(|identity| !identity.hops.is_empty());
+        let tool = secrets::mask(&text::shorten(&call.tool, 1_000)).into_owned();
+        Self {
+            agent: identity.map(|identity| identity.holder.id.clone()).or(call.agent.clone()),
+            on_behalf_of: delegated.map(|identity| identity.root.id.clone()),
+            call: Some(Call { tool, input: logged_input(input), ..with_token_id(call, identity) }),
+            verdict: Some(verdict),
+            ..Self::new(action, at)
         }
     }
 
@@ -117,6 +178,39 @@ impl Event {
             }
         }
         true
+    }
+}
+
+/// The input with its secrets masked and its long texts left out. Input that is unreadable, or
+/// still too large, is replaced by a string, which the gate refuses if the call is tried again.
+fn logged_input(input: &Input) -> Input {
+    let Ok(arguments) = input.arguments() else { return json!("unusable").into() };
+    let mut room = limits::LOG_BYTES / 16;
+    let Some(mut short) = without_long_texts(arguments, &mut room) else {
+        return json!("too large to log").into();
+    };
+    secrets::rewrite("", &mut short, &mut secrets::with_masks);
+    short.into()
+}
+
+/// Returns `None` if the rest takes more than about `room` bytes. A text is dropped whole, because
+/// a secret that is cut in two might not be recognised.
+fn without_long_texts(value: &Value, room: &mut usize) -> Option<Value> {
+    let kept = value.as_str().map_or(0, str::len).min(limits::LOGGED_TEXT_BYTES);
+    *room = room.checked_sub(kept + 2)?;
+    match value {
+        Value::String(text) if text.len() > kept => {
+            Some(format!("{NOT_LOGGED}: {} bytes>", text.len()).into())
+        }
+        Value::Array(items) => items.iter().map(|it| without_long_texts(it, room)).collect(),
+        Value::Object(entries) => {
+            let entry = |(key, value): (&String, _)| {
+                *room = room.checked_sub(key.len())?;
+                Some((key.clone(), without_long_texts(value, room)?))
+            };
+            entries.iter().map(entry).collect::<Option<_>>().map(Value::Object)
+        }
+        _ => Some(value.clone()),
     }
 }
 

@@ -1,18 +1,27 @@
 //! Acting on a decision: admitting a call, completing it and logging it.
 //!
-//! The hook does this for real calls, and the page's Invoke button for simulated ones.
+//! The hook, the proxy and the npm library do this for real calls, and the page's Invoke button for
+//! simulated ones.
 
 mod admit;
+mod enforcer;
 pub mod follow;
 #[cfg(feature = "clients")]
 pub mod hook;
+mod host;
+mod links;
 pub mod log;
+pub mod proxy;
 mod queue;
 pub mod sanitize;
+#[cfg(feature = "clients")]
+pub mod setup;
 mod simulated;
-mod wire;
+pub mod wire;
 
 pub use admit::{Admission, Disposition, admit, forget_old_runs};
+pub use enforcer::{Assessment, Attempt, Enforcer, Obstacle, Outcome};
+pub use host::{CallerId, Counter, Host, Links};
 pub use log::Log;
 pub use queue::{ApprovalQueue, InvokeContext, Receipt, Waiting};
 

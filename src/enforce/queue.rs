@@ -1,14 +1,13 @@
 //! The page's Invoke button: the calls that wait for a person, and the record of those that ran.
 
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::follow::NameChanges;
-use super::log::{Event, EventKind};
+use super::log::Event;
 use super::sanitize::Sanitized;
 use super::wire::Response;
 use super::{Admission, admit, forget_old_runs, simulated};
-use crate::base::{Call, Caller, Input, Problem, Sentence, Timestamp, Verdict, limits, sentence};
+use crate::base::{Call, Caller, Problem, Sentence, Timestamp, Verdict, limits, sentence};
 use crate::decision::{Context, Evaluator, Options};
 use crate::gate::Run;
 use crate::gate::identity::Identity;
@@ -112,9 +111,11 @@ impl ApprovalQueue {
             return self.simulate(&call, Some(approved), host);
         }
         let reason = Some("deleted_while_waiting".to_owned());
-        let mut event =
-            Event { reason, ..event(&call, None, Verdict::Deny, Some(approved), host.now) };
-        // `event` masks a token that it cannot identify. This one is the id of a deleted token and
+        let mut event = Event {
+            reason,
+            ..Event::of_call(&call, &call.input, None, Verdict::Deny, Some(approved), host.now)
+        };
+        // The event masks a token that it cannot identify. This one is the id of a deleted token and
         // not a secret, so put it back.
         event.call.iter_mut().for_each(|logged| logged.token.clone_from(&call.token));
         let summary = Waiting::orphan_message();
@@ -160,56 +161,24 @@ impl ApprovalQueue {
         let context = Context { now, history: &self.runs, signing_key };
         let (principal, request) = (evaluator.principal(call, &context)?, context.request(call));
         let admission = admit(evaluator, principal, &request, &Options::of(call), approved)?;
-        let (output, response) = simulated::reply(&evaluator.gate, call, &admission, approved);
+        let summary = admission.summary(evaluator, &call.tool, &call.input);
+        let (output, response) =
+            simulated::reply(&evaluator.gate, call, &admission, &summary, approved);
         if admission.run.is_some() {
             forget_old_runs(&mut self.runs, &evaluator.gate, now);
             forget_old_runs(&mut self.runs_of_deleted, &evaluator.gate, now);
             admission.complete(&mut self.runs);
         }
 
-        let Admission { disposition, summary, decision, .. } = admission;
+        let Admission { disposition, decision, .. } = admission;
         let verdict = disposition.verdict();
         let rule = decision.rule.and_then(|id| evaluator.workspace.rule(id));
         let event = Event {
             reason: Some(decision.reason.to_string()),
             rule: decision.rule,
             rule_text: rule.map(Event::describe_rule),
-            ..event(call, host.identify(call), verdict, approved, now)
+            ..Event::of_call(call, &call.input, host.identify(call), verdict, approved, now)
         };
         Ok(Receipt { event, verdict, summary, output, response })
-    }
-}
-
-fn event(
-    call: &Call,
-    identity: Option<&Identity>,
-    verdict: Verdict,
-    approved: Option<bool>,
-    at: Timestamp,
-) -> Event {
-    let action = match approved {
-        None => EventKind::Invoked,
-        Some(true) => EventKind::Approved,
-        Some(false) => EventKind::Refused,
-    };
-    let delegated = identity.filter(|identity| !identity.hops.is_empty());
-    Event {
-        agent: identity.map(|identity| identity.holder.id.clone()).or(call.agent.clone()),
-        on_behalf_of: delegated.map(|identity| identity.root.id.clone()),
-        call: Some(Call { input: logged_input(call), ..with_token_id(call, identity) }),
-        verdict: Some(verdict),
-        ..Event::new(action, at)
-    }
-}
-
-/// The input to log, with secrets masked. Input that is too large or unreadable is replaced by a
-/// string, which the gate refuses if the logged call is tried again.
-fn logged_input(call: &Call) -> Input {
-    match call.input.arguments() {
-        Ok(input) if input.to_string().len() > limits::LOG_BYTES / 16 => {
-            json!("too large to log").into()
-        }
-        Ok(_) => call.masked().input,
-        Err(_) => json!("unusable").into(),
     }
 }

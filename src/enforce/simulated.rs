@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::sanitize::{Sanitized, sanitize};
 use super::wire::{self, Response};
 use super::{Admission, Disposition};
-use crate::base::Call;
+use crate::base::{Call, Sentence};
 use crate::gate::Gate;
 use crate::gate::policy::constraint::number;
 
@@ -14,9 +14,10 @@ pub(super) fn reply(
     gate: &Gate,
     call: &Call,
     admission: &Admission,
+    summary: &Sentence,
     approved: Option<bool>,
 ) -> (Option<Sanitized>, Option<Response>) {
-    let Admission { disposition, summary, decision, .. } = admission;
+    let Admission { disposition, decision, .. } = admission;
     let entry = decision.gate.as_ref().and_then(|trace| gate.catalog.get(trace.tool?));
     if let (Disposition::Forward, Ok(input)) = (disposition, call.input.arguments()) {
         let tool = entry.map_or(&call.tool, |entry| &entry.tool.name);
@@ -24,7 +25,8 @@ pub(super) fn reply(
         let response = entry.map(|_| wire::result(&output.text, false));
         return (Some(output), response);
     }
-    let refusal = wire::refusal(decision.reason, entry, &summary.to_string());
+    let refusal =
+        wire::refusal(decision.reason, entry, &summary.to_string(), wire::EXAMPLE_METADATA);
     match approved {
         Some(false) => (None, refusal.map(|_| wire::result("A person refused this call.", true))),
         _ => (None, refusal),

@@ -1,12 +1,12 @@
 //! Runs the gate's seven checks in order: input, identity, tool, scope, policy, schema and rate
 //! limit. The first refusal ends the decision.
 
-use serde::{Deserialize, Serialize};
+use std::num::NonZeroU32;
 
-use super::catalog::Entry;
+use super::catalog::{Entry, RateLimit};
 use super::identity::Identity;
-use super::{Gate, GateTrace, Refusal};
-use crate::base::{Budget, Input, OrderBy, Timestamp, Verdict};
+use super::{Gate, GateTrace, History, Refusal};
+use crate::base::{Budget, Input, Timestamp, Verdict};
 
 /// A call to a tool, with the time and history that the program hosting the gate supplies.
 #[derive(Clone, Copy)]
@@ -16,17 +16,7 @@ pub struct Request<'a> {
     pub input: &'a Input,
     pub now: Timestamp,
     /// The calls that ran earlier, which count against rate limits.
-    pub history: &'a [Run],
-}
-
-/// A call that ran.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Run {
-    /// The agent that began the delegation chain. Its delegates share its rate limit.
-    pub root: String,
-    /// The tool's full name.
-    pub tool: String,
-    pub at: Timestamp,
+    pub history: &'a dyn History,
 }
 
 impl Gate {
@@ -84,20 +74,14 @@ impl Gate {
 }
 
 fn check_rate(identity: &Identity, entry: &Entry, request: &Request<'_>) -> Result<(), Refusal> {
-    let Some(limit) = entry.tool.rate_limit else { return Ok(()) };
-    let Request { now, history, .. } = *request;
-    let own =
-        history.iter().filter(|run| run.root == identity.root.id && run.tool == entry.full_name);
-    let mut counted_until: Vec<Timestamp> = own
-        .filter(|run| run.at <= now)
-        .map(|run| run.at.plus_seconds(limit.seconds.get().into()))
-        .filter(|until| *until > now)
-        .collect();
-    counted_until.order_by(Clone::clone);
-    match counted_until.len().checked_sub(limit.calls as usize) {
-        Some(surplus) => {
-            Err(Refusal::RateLimited { retry_at: counted_until.get(surplus).copied() })
+    let Some(RateLimit { calls, seconds }) = entry.tool.rate_limit else { return Ok(()) };
+    let calls = NonZeroU32::new(calls).ok_or(Refusal::RateLimited { retry_at: None })?;
+    let oldest =
+        request.history.nth_latest(&identity.root.id, &entry.full_name, calls, request.now);
+    match oldest.map(|at| at.plus_seconds(seconds.get().into())) {
+        Some(free_at) if free_at > request.now => {
+            Err(Refusal::RateLimited { retry_at: Some(free_at) })
         }
-        None => Ok(()),
+        _ => Ok(()),
     }
 }

@@ -6,12 +6,14 @@
 pub mod catalog;
 mod decide;
 pub mod explain;
+mod history;
 pub mod identity;
 pub mod policy;
 pub(crate) mod proof;
 mod trace;
 
-pub use decide::{Request, Run};
+pub use decide::Request;
+pub use history::{History, NoHistory, Run};
 pub use trace::{GateTrace, Refusal};
 
 use catalog::{Catalog, Server};

@@ -22,7 +22,7 @@ pub enum FileKind {
     ToolList,
     /// The MCP servers that a client starts, as in `.mcp.json` or `~/.claude.json`.
     ServerList,
-    /// A transcript, or a log of hook events.
+    /// A transcript, a log of hook events, or the gate's own log.
     History,
 }
 
@@ -70,7 +70,7 @@ pub fn classify(name: &str, bytes: &[u8]) -> FileKind {
         .unwrap_or(FileKind::Workspace)
 }
 
-/// Whether one of the first lines is a transcript record or a hook event.
+/// Whether one of the first lines is a transcript record, a hook event or an event of the gate's log.
 fn is_history(text: &str) -> bool {
     let has_key = |line: &str, key: &str| {
         line.contains(key) && json::parse(line).is_ok_and(|record| record.get(key).is_some())
@@ -78,6 +78,7 @@ fn is_history(text: &str) -> bool {
     text.lines().take(10).any(|line| {
         has_key(line, "sessionId")
             || has_key(line, "tool_input")
+            || has_key(line, "on_behalf_of")
             || line.contains("session_meta") && has_key(line, "payload")
     })
 }

@@ -98,6 +98,27 @@ impl Workspace {
         None
     }
 
+    /// The project folder and the home folder that a client's section sets.
+    pub(super) fn folders_of(&self, client: ClientKind) -> [Option<&str>; 2] {
+        #[cfg(feature = "clients")]
+        return match (self.setup(client), self.claude_code.as_ref()) {
+            (Some(Setup { cwd, home, .. }), _) => [cwd.as_deref(), home.as_deref()],
+            (_, Some(it)) if client == ClientKind::ClaudeCode => {
+                [it.cwd.as_deref(), it.home.as_deref()]
+            }
+            _ => [None, None],
+        };
+        #[cfg(not(feature = "clients"))]
+        ["cwd", "home"].map(|key| {
+            let section = match client {
+                ClientKind::ClaudeCode => &self.claude_code,
+                ClientKind::Codex => &self.codex,
+                ClientKind::Opencode => &self.opencode,
+            };
+            section.as_ref()?.get(key)?.as_str()
+        })
+    }
+
     pub fn remove_client(&mut self, client: ClientKind) {
         match client {
             ClientKind::ClaudeCode => self.claude_code = None,
@@ -207,7 +228,8 @@ impl Workspace {
         let before = original.claude_code.clone().unwrap_or_default();
         let config = self.claude_code.map(|config| config.stored_like(&before));
         let claude_code = config.filter(|it| original.claude_code.is_some() || *it != before);
-        let mut stored = Self { claude_code, choice: original.choice, ..self };
+        let (choice, given_folders) = (original.choice, original.given_folders.clone());
+        let mut stored = Self { claude_code, choice, given_folders, ..self };
         for client in ClientKind::ALL {
             let Some(files) = stored.setup(client).map(|it| it.files.clone()) else { continue };
             let setup = Setup { files, ..original.setup(client).cloned().unwrap_or_default() };
@@ -219,6 +241,7 @@ impl Workspace {
                 None => stored.remove_client(client),
             }
         }
+        stored.anchor();
         stored
     }
 

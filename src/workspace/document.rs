@@ -44,12 +44,12 @@ impl Document {
             }
             FileKind::ToolList => (
                 "an MCP server's list of tools",
-                "to write rules for these tools, choose Open your file in the Toolgate page",
+                "to write rules for these tools, use `toolgate import --from`, or choose Open your file in the Toolgate page",
             ),
             FileKind::ServerList => (
                 "a client's configuration of MCP servers",
                 "Claude Code's permission rules are in `.claude/settings.json` and `~/.claude/settings.json`, \
-                 so use one of those. To write rules for a server, import its tools in the page's Catalog",
+                 so use one of those. To write rules for a server, import its tools with `toolgate import --from`",
             ),
             FileKind::History => (
                 "a transcript of calls",

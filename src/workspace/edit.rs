@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::{Check, Workspace};
 use crate::base::{Caller, OrderBy, Problem, Timestamp, glob};
+use crate::gate::catalog::import::{Listing, ToolChanges, server_scope};
 use crate::gate::catalog::{Catalog, Server, full_name};
 use crate::gate::identity::{Agent, Token};
 use crate::gate::policy::{Rule, RuleId, ToolNames};
@@ -31,6 +32,26 @@ impl Workspace {
                 .suggest(id, ids())
         };
         ids().find(|known| *known == id).map(drop).ok_or_else(unknown)
+    }
+
+    pub fn require_caller(&self, caller: Caller<'_>) -> Result<(), Problem> {
+        match caller {
+            Caller::Agent(id) => self.require_agent(id),
+            Caller::Token(id) if self.tokens.iter().any(|it| it.id == id) => Ok(()),
+            Caller::Token(id) => Err(Problem::new(format!("there is no token `{id}`"))
+                .help("give the id of one of the workspace's tokens")
+                .suggest(id, self.tokens.iter().map(|it| &*it.id))),
+        }
+    }
+
+    pub fn require_server(&self, name: &str) -> Result<(), Problem> {
+        let names = || self.servers.iter().map(|it| &*it.name);
+        let missing = || {
+            Problem::new(format!("there is no server `{name}`"))
+                .help("add it with `toolgate import`")
+                .suggest(name, names())
+        };
+        names().find(|it| *it == name).map(drop).ok_or_else(missing)
     }
 
     pub fn rule(&self, id: RuleId) -> Option<&Rule> {
@@ -201,6 +222,14 @@ impl Workspace {
             Some(old) => *old = server,
             None => self.servers.push(server),
         }
+    }
+
+    /// Adds the listed tools to the named server, which is created if it does not exist.
+    pub fn import_tools(&mut self, name: &str, listing: &Listing) -> ToolChanges {
+        let old = self.servers.iter().find(|server| server.name == name);
+        let (server, changes) = listing.merge(name, old, &server_scope(name, "use"));
+        self.put_server(server);
+        changes
     }
 
     /// The priority that puts a new rule after every existing one.

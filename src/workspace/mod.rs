@@ -1,11 +1,13 @@
 //! The workspace: the document that the browser stores and exports, and the command line reads.
 
+mod anchors;
 mod classify;
 mod compile;
 mod document;
 mod edit;
 mod fix;
 mod ids;
+mod kill_switch;
 pub mod link;
 mod size;
 mod test;
@@ -14,11 +16,13 @@ mod validate;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use anchors::GivenFolders;
 pub use classify::{FileKind, classify, has_history_name};
 pub use compile::ClientChoice;
 pub use document::Document;
 pub use edit::NewToken;
 pub use ids::LastIds;
+pub use kill_switch::with_kill_switch;
 pub use test::{Check, Never, Test};
 
 use crate::base::json::{self, Places};
@@ -66,6 +70,8 @@ pub struct Workspace {
     pub opencode: Option<compile::OpencodeConfig>,
     #[serde(skip)]
     pub choice: ClientChoice,
+    #[serde(skip)]
+    pub given_folders: GivenFolders,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tests: Vec<Test>,
     /// Lint findings, and changes that make the policy more permissive, that someone has reviewed
@@ -116,8 +122,9 @@ impl Workspace {
         check_version(&document).map_err(locate)?;
         pattern::check_total_size(&document)?;
         drop(document);
-        let workspace: Self = json::read_typed(text)?;
+        let mut workspace: Self = json::read_typed(text)?;
         workspace.validate().map_err(locate)?;
+        workspace.anchor();
         Ok(workspace)
     }
 

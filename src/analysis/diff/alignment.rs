@@ -41,12 +41,12 @@ impl Alignment {
         let end = rest.take_while(is_same).count();
         let mut places: HashMap<String, VecDeque<usize>> = HashMap::new();
         for (at, rule) in old.iter().enumerate().take(old.len() - end).skip(start) {
-            places.entry(json::compact(&meaning(rule))).or_default().push_back(at);
+            places.entry(key(rule)).or_default().push_back(at);
             work.pause(30).await;
         }
         let mut pairs = Vec::new();
         for (at, rule) in new.iter().enumerate().take(new.len() - end).skip(start) {
-            let equivalent = places.get_mut(&json::compact(&meaning(rule)));
+            let equivalent = places.get_mut(&key(rule));
             pairs.extend(equivalent.and_then(VecDeque::pop_front).map(|old_at| (old_at, at)));
             work.pause(30).await;
         }
@@ -67,6 +67,13 @@ impl Alignment {
 /// The fields that say what a rule does: all but its id, priority and note.
 pub(super) fn meaning(rule: &Rule) -> impl PartialEq + serde::Serialize + '_ {
     (&rule.agent, rule.effect, &rule.server, &rule.tool, &rule.constraints)
+}
+
+/// Equal for equivalent rules. Two versions may give `${project}` different values.
+fn key(rule: &Rule) -> String {
+    let folders =
+        Vec::from_iter(rule.constraints.iter().filter_map(|it| Some(it.folder()?.path())));
+    json::compact(&(meaning(rule), folders))
 }
 
 /// The longest subsequence of `pairs` whose first elements increase, found by patience sorting.

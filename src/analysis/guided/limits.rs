@@ -12,6 +12,7 @@ use crate::base::{OrderBy, Problem, Sentence, Verdict, json, sentence};
 use crate::findings::some_of;
 use crate::gate::catalog::schema::{Field, argument_paths, is_below};
 use crate::gate::catalog::{Catalog, Entry, ToolId};
+use crate::gate::policy::constraint::folder::Folder;
 use crate::gate::policy::constraint::{ArgPath, Operator, TypedConstraint};
 use crate::gate::policy::{Constraint, Rule, ToolNames};
 
@@ -174,10 +175,11 @@ impl Limit {
 /// Refuses what is surely not meant as one folder's literal name.
 fn check_folder(folder: &Value) -> Result<(), Problem> {
     let folder = folder.as_str().unwrap_or_default();
+    let is_portable = || folder.parse::<Folder>().is_ok_and(|it| it.is_portable());
     let (cause, help) = if folder.contains('*') {
         ("has a wildcard", "name the folder itself, which includes everything below it")
-    } else if folder.starts_with(['$', '%']) {
-        ("starts with a variable", "write the path in full")
+    } else if folder.starts_with(['$', '%']) && !is_portable() {
+        ("starts with a variable", "write the path in full, or start it with ${project} or ${home}")
     } else if [" /", ";/"].iter().any(|it| folder.contains(it)) {
         ("looks like two folders", "put a comma between them")
     } else {
@@ -187,7 +189,11 @@ fn check_folder(folder: &Value) -> Result<(), Problem> {
 }
 
 /// One rule for each server that these tools are on. The tools must be in the catalog's order.
-pub(super) fn rules_for(catalog: &Catalog, tools: Vec<&Entry>, effect: Verdict) -> Vec<Rule> {
+pub(in crate::analysis) fn rules_for(
+    catalog: &Catalog,
+    tools: Vec<&Entry>,
+    effect: Verdict,
+) -> Vec<Rule> {
     let ends = catalog.entries().first().zip(catalog.entries().last());
     let has_one_server = ends.is_none_or(|(first, last)| first.server == last.server);
     let rule = |tools: &[&Entry]| {

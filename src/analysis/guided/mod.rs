@@ -21,7 +21,7 @@ use crate::gate::catalog::{Entry, Tool};
 use crate::gate::identity::Agent;
 use crate::gate::policy::Rule;
 use crate::workspace::Workspace;
-use limits::rules_for;
+pub(super) use limits::rules_for;
 
 const LISTED_TOOLS: usize = 8;
 

@@ -3,20 +3,26 @@
 //! For each file, call [`Replay::feed`] with its bytes as they come and then [`Replay::end_file`].
 
 mod additions;
+mod anchored;
 mod changes;
+mod gate_log;
 mod lines;
 mod past_call;
 mod prompts;
+mod proposal;
 mod refusals;
 mod report;
 mod seen;
 mod suggestions;
 mod usage;
+mod uses;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 pub use additions::Additions;
+pub use gate_log::NOT_LOGGED;
+pub use proposal::Proposal;
 pub use report::{
     BaselineReport, ChangedCall, Counts, Prompt, ReplayReport, Skipped, ToolCounts, UnusedRule,
     outcome_word,
@@ -28,7 +34,8 @@ use crate::base::{
 use crate::clients::paths::{Folders, below};
 use crate::clients::{HistoryReader, Recorded, RecordedCall, RecordedSession};
 use crate::decision::{Context, Decision, Evaluator, Options};
-use crate::workspace::{ClientChoice, Workspace};
+use crate::workspace::{ClientChoice, GivenFolders, Workspace};
+use anchored::Anchored;
 use changes::BaselineChanges;
 use lines::Lines;
 use past_call::PastCall;
@@ -37,6 +44,7 @@ use refusals::Refusals;
 use seen::SeenIds;
 use suggestions::Suggestions;
 use usage::RuleUsage;
+use uses::Uses;
 
 /// The report has counts for at most this many different tools.
 const MOST_TOOLS: usize = 500;
@@ -72,6 +80,9 @@ struct Replayer {
     prompts: Prompts,
     refusals: Refusals,
     usage: RuleUsage,
+    uses: Uses,
+    /// For the policy and the baseline, if they have `${project}` or `${home}`.
+    anchored: [Option<Anchored>; 2],
     totals: ReplayReport,
 }
 
@@ -87,6 +98,8 @@ impl Replay {
         agent.map_or(Ok(()), |agent| policy.require_agent(agent))?;
         let has_client = policy.uses_client() || policy.choice != ClientChoice::Default;
         let client_for_anonymous = policy.chosen_clients().first().copied().filter(|_| has_client);
+        let anchored = [Some(&policy), baseline.as_ref()]
+            .map(|it| it?.has_portable_folders().then(Anchored::default));
         let policy = Evaluator::new(policy);
         let reader = reader_for(&policy, "")?;
         let baseline =
@@ -108,6 +121,8 @@ impl Replay {
             prompts: Prompts::default(),
             refusals: Refusals::default(),
             usage: RuleUsage::default(),
+            uses: Uses::default(),
+            anchored,
             totals: ReplayReport::default(),
         };
         Ok(Self { lines: Lines::default(), replayer })
@@ -200,6 +215,11 @@ impl Replay {
         })
     }
 
+    /// A narrow gate policy for the calls in the gate's log. `None` if no such call was read.
+    pub fn proposal(&self) -> Result<Option<Proposal>, Problem> {
+        Proposal::new(&self.replayer.policy, &self.replayer.uses, self.replayer.now)
+    }
+
     /// The file that suggested rules go to, unless the user names another.
     pub fn file_for_rules(&self) -> Result<FileId, Problem> {
         Ok(self.replayer.policy.main_client()?.file_for_allow_rules())
@@ -240,6 +260,9 @@ impl Replayer {
         if line == Some("") {
             return Ok(());
         }
+        if let Some((event, line)) = line.and_then(gate_log::Event::read).zip(line) {
+            return self.take_event(event, line.len());
+        }
         if !std::mem::replace(&mut self.has_records, true) {
             self.choose_reader(line.unwrap_or(""))?;
         }
@@ -257,6 +280,23 @@ impl Replayer {
             self.refusals.note_refusal(id, was_read);
         }
         calls.into_iter().try_for_each(|recorded| self.take_call(recorded))
+    }
+
+    /// The real client has already applied its rules to a logged call, so only the gate decides it.
+    fn take_event(&mut self, event: gate_log::Event, bytes: usize) -> Result<(), Problem> {
+        let (folders, made, is_new) = (event.folders(), event.use_made(), event.is_new_call());
+        self.totals.skipped.other_records += usize::from(!is_new);
+        let Some(mut call) = event.call else { return Ok(()) };
+        if let Some(agent) = &self.agent {
+            (call.agent, call.token) = (Some(agent.clone()), None);
+        }
+        if let Some(made) = made {
+            let [own, _] = &mut self.anchored;
+            let there = own.as_mut().and_then(|it| it.at(&self.policy, folders.clone()));
+            let anchors = self.policy.workspace.anchors_or(&folders);
+            self.uses.add(there.as_deref().unwrap_or(&self.policy), &call, made, anchors, bytes);
+        }
+        if is_new { self.replay(&call, folders, true) } else { Ok(()) }
     }
 
     /// Unless a client was chosen, the one that wrote the first file decides, if the policy has it.
@@ -292,19 +332,48 @@ impl Replayer {
         if call.agent.is_none() && call.token.is_none() {
             call.agent.clone_from(&self.agent);
         }
+        let RecordedSession { project, home, .. } = &self.session;
+        let folders = match self.anchored.iter().any(Option::is_some) {
+            true => GivenFolders { project: project.clone(), home: home.clone() },
+            false => GivenFolders::default(),
+        };
+        self.replay(&call, folders, false)
+    }
+
+    /// Decides and counts a call that was made in these folders.
+    fn replay(
+        &mut self,
+        call: &Call,
+        folders: GivenFolders,
+        gate_only: bool,
+    ) -> Result<(), Problem> {
+        let [own, of_baseline] = &mut self.anchored;
+        let there = own.as_mut().and_then(|it| it.at(&self.policy, folders.clone()));
+        let baseline_there = of_baseline
+            .as_mut()
+            .zip(self.baseline.as_ref())
+            .and_then(|(it, (baseline, _))| it.at(baseline, folders));
         let client = self.policy.main_client()?;
-        let (decision, session) = self.decide(&self.policy, &call, self.client_for_anonymous)?;
+        let policy = there.as_deref().unwrap_or(&self.policy);
+        let (decision, session) =
+            self.decide(policy, call, self.client_for_anonymous, gate_only)?;
         if decision.reason == Reason::UnknownTool && client.is_built_in(&call.tool) {
             self.totals.skipped.built_in_calls += 1;
             return Ok(());
         }
         // A baseline that has no settings for the client is treated as a fresh install of it.
-        let before =
-            self.baseline.as_ref().map(|(it, _)| self.decide(it, &call, Some(client.kind())));
+        let before = self.baseline.as_ref().map(|(it, _)| {
+            self.decide(
+                baseline_there.as_deref().unwrap_or(it),
+                call,
+                Some(client.kind()),
+                gate_only,
+            )
+        });
         if let Some(((before, _), (_, changes))) = before.transpose()?.zip(self.baseline.as_mut()) {
-            changes.add(&call, before.verdict, decision.verdict);
+            changes.add(call, before.verdict, decision.verdict);
         }
-        self.count(&call, &decision, &session)
+        self.count(call, &decision, &session)
     }
 
     /// Makes the policy's project the session's project, so that path rules resolve there even if
@@ -334,6 +403,7 @@ impl Replayer {
         evaluator: &Evaluator,
         call: &Call,
         client: Option<ClientKind>,
+        gate_only: bool,
     ) -> Result<(Decision, RecordedSession), Problem> {
         // A mode that the user chose for the replay overrides the recorded mode.
         let follows_record = !evaluator.main_client()?.has_chosen_mode();
@@ -343,7 +413,11 @@ impl Replayer {
         };
         let context = Context::at(self.now);
         let client = call.client.or(client);
-        let options = Options { client, session: session.as_session(), gate_only: false };
+        let options = Options {
+            client,
+            session: session.as_session(),
+            gate_only: gate_only && call.caller()?.is_some(),
+        };
         let decision = (evaluator.principal(call, &context))
             .and_then(|principal| evaluator.judge(principal, &context.request(call), &options))
             .map_err(|problem| problem.help("choose the agent that made the calls"))?;

@@ -24,7 +24,8 @@ impl Input {
         Ok(Self::from_json(text))
     }
 
-    fn from_json(text: &str) -> Self {
+    /// For text that is known to be JSON.
+    pub(crate) fn from_json(text: &str) -> Self {
         match json::parse(text) {
             Ok(value) => value.into(),
             Err(problem) => {

@@ -7,6 +7,7 @@ use toolgate::clients::{FileError, FileSystem, paths};
 
 use crate::write::{self, Snapshot};
 
+#[derive(Default)]
 pub struct Disk {
     /// The value of `--home`.
     pub given_home: Option<PathBuf>,

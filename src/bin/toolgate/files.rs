@@ -9,7 +9,7 @@ use encoding_rs_io::DecodeReaderBytes;
 use toolgate::base::{ClientKind, FileId, Layer, Problem, Sentence, limits, sentence, text};
 use toolgate::clients::claude_code::Mode;
 use toolgate::clients::{Clients, Discovery, FileError, FileSystem};
-use toolgate::workspace::{ClientChoice, Workspace};
+use toolgate::workspace::{ClientChoice, GivenFolders, Workspace};
 
 use crate::disk::Disk;
 use crate::output::{self, Failure, Output};
@@ -148,6 +148,10 @@ fn load_for(
             }
         }
     }
+    let absolute =
+        |given: &Option<PathBuf>| given.as_deref().map(|it| disk.absolute(it)).transpose();
+    workspace.given_folders =
+        GivenFolders { project: absolute(&flags.cwd)?, home: absolute(&flags.home)? };
     let has_settings = workspace.has_settings();
     match (&mut workspace.claude_code, flags.mode) {
         (Some(config), mode) => config.mode = mode.or(config.mode),

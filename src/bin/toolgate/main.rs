@@ -1,6 +1,7 @@
 //! The command line: reads files, calls the library, prints. It decides nothing itself.
 
 mod check;
+mod child;
 mod compare;
 mod completions;
 mod convert;
@@ -11,9 +12,14 @@ mod exposure;
 mod files;
 mod goal;
 mod hook;
+mod import;
 mod init;
+mod kill;
 mod lint;
+mod machine;
 mod output;
+mod proxy;
+mod relay;
 mod replay;
 mod sarif;
 mod save;
@@ -44,6 +50,7 @@ use output::{Failure, Output, Status};
   toolgate lint .
   toolgate compare .
   toolgate replay . ~/.claude/projects
+  toolgate import toolgate.json --from .mcp.json
 
 Exit status:
   0  The call is allowed, or the check passed
@@ -69,7 +76,15 @@ enum Command {
     Tidy(tidy::Args),
     Compare(compare::Args),
     Convert(convert::Args),
+    Import(import::Args),
+    Proxy(proxy::Args),
     Hook(hook::Args),
+    /// Refuse every call of an agent, from the next one on
+    #[command(after_help = "Examples:\n  toolgate kill toolgate.json billing")]
+    Kill(kill::Args),
+    /// Let a killed agent make calls again
+    #[command(after_help = "Examples:\n  toolgate revive toolgate.json billing")]
+    Revive(kill::Args),
     Init(init::Args),
     Schema(schema::Args),
     Completions(completions::Args),
@@ -81,6 +96,9 @@ fn main() -> ExitCode {
         output::report(&Failure::new("internal error", panic));
         std::process::exit(Status::Unreadable as i32);
     }));
+    if child::run_as_watchdog() {
+        return ExitCode::SUCCESS;
+    }
     let cli = Cli::try_parse().unwrap_or_else(|error| {
         // A usage error quotes the offending argument, which may hold a secret.
         let message = error.render().to_string();
@@ -103,7 +121,11 @@ fn main() -> ExitCode {
         Command::Tidy(args) => tidy::run(&args, output),
         Command::Compare(args) => compare::run(&args, output),
         Command::Convert(args) => convert::run(&args, output),
+        Command::Import(args) => import::run(&args, output),
+        Command::Proxy(args) => proxy::run(&args, output),
         Command::Hook(args) => hook::run(&args, output),
+        Command::Kill(args) => kill::run(&args, true, output),
+        Command::Revive(args) => kill::run(&args, false, output),
         Command::Init(args) => init::run(&args, output),
         Command::Schema(_) => schema::run(output),
         Command::Completions(args) => completions::run(&args, output),

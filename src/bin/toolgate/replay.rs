@@ -8,7 +8,7 @@ use encoding_rs_io::DecodeReaderBytes;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 use toolgate::analysis::replay::{
-    Additions, BaselineReport, Counts, Replay, ReplayReport, outcome_word,
+    Additions, BaselineReport, Counts, Proposal, Replay, ReplayReport, outcome_word,
 };
 use toolgate::base::text::{count, visible};
 use toolgate::base::{Sentence, Verdict};
@@ -31,11 +31,12 @@ const LISTED: usize = 10;
   toolgate replay . ~/.claude/projects --write
   toolgate replay . ~/.codex/sessions
   toolgate replay new.json session.jsonl --against old.json
-  toolgate replay toolgate.json hook-log.jsonl --agent coder")]
+  toolgate replay toolgate.json hook-log.jsonl --agent coder
+  toolgate replay toolgate.json toolgate.jsonl --write")]
 pub struct Args {
     /// A workspace, a settings file or a project folder
     file: PathBuf,
-    /// Transcripts, logs of hook events, or folders that contain them. Use - to read standard input
+    /// Transcripts, logs of the gate or of hook events, or folders that contain them. Use - to read standard input
     #[arg(required = true)]
     paths: Vec<PathBuf>,
     /// Compare with this earlier policy, and list the calls whose verdict changes. The exit status
@@ -49,7 +50,7 @@ pub struct Args {
     #[arg(long)]
     all_projects: bool,
     /// Add the suggested allow rules to FILE if it is a settings file, or else to the project's
-    /// settings (for Claude Code, the local ones)
+    /// settings (for Claude Code, the local ones). For a log of the gate, write the proposed policy
     #[arg(long, conflicts_with = "against")]
     write: bool,
     #[command(flatten)]
@@ -62,6 +63,8 @@ struct Json<'a> {
     report: &'a ReplayReport,
     #[serde(skip_serializing_if = "Option::is_none")]
     written: Option<&'a Written>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    proposal: Option<&'a Proposal>,
 }
 
 /// What `--write` did.
@@ -70,7 +73,7 @@ struct Written {
     /// `None` if there was nothing to add.
     file: Option<String>,
     #[serde(flatten)]
-    additions: Additions,
+    additions: Option<Additions>,
 }
 
 pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
@@ -107,12 +110,31 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
         }
         output::warn(&Sentence::prose(advice));
     }
-    let written = args.write.then(|| write(&args.file, &loaded, replay)).transpose()?;
+    let proposal = args.against.is_none().then(|| replay.proposal()).transpose();
+    let proposal = match proposal {
+        Err(problem) if !args.write => {
+            output::warn(&Sentence::prose(&problem.to_string()));
+            None
+        }
+        other => other?.flatten(),
+    };
+    let written = match &proposal {
+        _ if !args.write => None,
+        Some(proposal) => Some(write_proposal(&args.file, &loaded, proposal)?),
+        None => Some(write(&args.file, &loaded, replay)?),
+    };
     if output.wants_json {
-        output.json_line(&Json { report: &report, written: written.as_ref() })?;
+        output.json_line(&Json {
+            report: &report,
+            written: written.as_ref(),
+            proposal: proposal.as_ref(),
+        })?;
     } else {
         print(&report, output)?;
-        written.map_or(Ok(()), |written| print_written(&written, output))?;
+        match &proposal {
+            Some(proposal) => print_proposal(proposal, written.as_ref(), output)?,
+            None => written.map_or(Ok(()), |written| print_written(&written, output))?,
+        }
     }
     Ok(report.against.is_none_or(|against| against.widened + against.narrowed == 0).into())
 }
@@ -132,11 +154,47 @@ fn write(file: &Path, loaded: &Loaded, replay: Replay) -> Result<Written, Failur
     let additions = Rc::new(replay).additions(target).flatten().next().ok_or_else(failed)??;
     let edited = loaded.workspace.with_fix(&additions.fix()).ok_or_else(failed)?;
     let file = save(file, loaded, &edited)?.first().map(|it| it.to_string_lossy().into_owned());
-    Ok(Written { file, additions })
+    Ok(Written { file, additions: Some(additions) })
+}
+
+fn write_proposal(file: &Path, loaded: &Loaded, proposal: &Proposal) -> Result<Written, Failure> {
+    if let Some(test) = proposal.broken_tests.first() {
+        let cause = format!(
+            "nothing was written, because the proposed policy would fail the test \"{test}\"; log such a call too, or change the test"
+        );
+        return Err(Failure::new(file.display(), cause));
+    }
+    let file = save(file, loaded, &proposal.workspace)?
+        .first()
+        .map(|it| it.to_string_lossy().into_owned());
+    Ok(Written { file, additions: None })
+}
+
+fn print_proposal(
+    proposal: &Proposal,
+    written: Option<&Written>,
+    output: &mut Output,
+) -> io::Result<()> {
+    writeln!(output, "\n{}\n{}", paint(BOLD, "Proposed policy"), prose(&proposal.summary()))?;
+    if proposal.is_in_place {
+        return Ok(());
+    }
+    for rule in &proposal.rules {
+        let effect = paint(colour(rule.effect), format!("{:>6}", rule.effect));
+        writeln!(output, "{effect}  {}", prose(&proposal.describe(rule)))?;
+    }
+    proposal.notes.iter().try_for_each(|note| writeln!(output, "  {}", prose(note)))?;
+    match written.and_then(|it| it.file.as_ref()) {
+        Some(file) => writeln!(output, "\nWrote {}.", visible(file)),
+        None if proposal.broken_tests.is_empty() => {
+            output.line("\nTo use this policy, run the command again with --write.")
+        }
+        None => Ok(()),
+    }
 }
 
 fn print_written(Written { file, additions }: &Written, output: &mut Output) -> io::Result<()> {
-    let Some(file) = file else {
+    let (Some(file), Some(additions)) = (file, additions) else {
         return output.line("\nToolgate has no rule to suggest, so no file was changed.");
     };
     let (rules, saves) = (count(additions.rules.len(), "rule"), count(additions.saves, "prompt"));

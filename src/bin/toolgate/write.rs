@@ -1,5 +1,6 @@
 //! Safe writes. Every command that creates or changes a user's file goes through this module.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -29,6 +30,11 @@ impl Snapshot {
     /// computed from all the files that were read, so nothing is written if any of those has
     /// changed, or if the disk has no room for all of the new content.
     pub fn write(&self, edits: &[(&Path, Vec<u8>)]) -> Result<(), Failure> {
+        self.write_in(&Turn::wait(edits.iter().map(|(path, _)| *path)), edits)
+    }
+
+    /// Like [`Self::write`], for a command that already has its turn.
+    pub fn write_in(&self, _: &Turn, edits: &[(&Path, Vec<u8>)]) -> Result<(), Failure> {
         let at = |path: &Path, error| Failure::new(path.display(), error);
         let (old, new): (Vec<_>, Vec<_>) =
             edits.iter().partition(|(path, _)| self.bytes(path).is_some());
@@ -50,6 +56,22 @@ impl Snapshot {
             })?;
         }
         ready.into_iter().try_for_each(|(path, it)| it.commit().map_err(|error| at(path, error)))
+    }
+}
+
+/// Keeps other Toolgate commands from writing to some files, so that none undoes another's edit.
+pub struct Turn {
+    _locked: Vec<File>,
+}
+
+impl Turn {
+    /// The folders are locked, because a write replaces the file. Where a folder cannot be locked,
+    /// only the check for changes protects the file.
+    pub fn wait<'a>(files: impl IntoIterator<Item = &'a Path>) -> Self {
+        let folders =
+            files.into_iter().filter_map(|it| Some(it.canonicalize().ok()?.parent()?.to_owned()));
+        let opened = BTreeSet::from_iter(folders).into_iter().filter_map(|it| File::open(it).ok());
+        Self { _locked: opened.filter(|it| it.lock().is_ok()).collect() }
     }
 }
 

@@ -19,7 +19,7 @@ mod rules;
 mod sandbox;
 mod settings;
 mod starlark;
-mod tables;
+pub(super) mod tables;
 
 pub use client_type::Codex;
 

@@ -7,7 +7,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::starlark::Fault;
 use crate::base::json::edit::with_blank_for_bom;
-use crate::base::{limits, sentence};
+use crate::base::{Sentence, limits, sentence};
 use crate::clients::common::{Entry, Node, NodeValue};
 
 /// `file` is recorded in each entry.
@@ -24,6 +24,11 @@ pub(super) fn parse(text: &str, file: usize) -> Result<Node, Fault> {
         Fault::invalid(error.span().map_or(0, |it| it.start), cause)
     })?;
     Ok(Node { value: table(root.get_ref(), file), span: root.span() })
+}
+
+/// Like [`parse`], for a file that is read alone. A fault is an offset and a cause.
+pub(in crate::clients) fn parse_alone(text: &str) -> Result<Node, (usize, Sentence)> {
+    parse(text, 0).map_err(|fault| (fault.at, fault.cause))
 }
 
 fn table(table: &DeTable<'_>, file: usize) -> NodeValue {
@@ -63,7 +68,7 @@ pub(super) fn merge(base: &mut Node, over: &Node) {
 }
 
 /// A text in quotes, which TOML and Starlark both read as that text.
-pub(super) fn quoted(text: &str) -> String {
+pub(in crate::clients) fn quoted(text: &str) -> String {
     let escaped = |c: char| match c {
         '"' | '\\' => format!("\\{c}"),
         '\n' => "\\n".to_owned(),

@@ -181,6 +181,13 @@ impl Substituted {
     }
 }
 
+/// Parses JSON that may have comments, and replaces nothing in it.
+pub(in crate::clients) fn parse_as_written(text: &str) -> Result<Node, Flaw> {
+    let unchanged =
+        Substituted { text: with_blank_for_bom(text).into_owned(), ..Substituted::default() };
+    Ok(unchanged.parse()?.0)
+}
+
 /// A repeated key keeps its first place and its last value, and whole numbers move to the front.
 pub(super) fn as_in_javascript(written: Vec<Entry>, repeated: &mut Vec<Entry>) -> NodeValue {
     let (mut entries, mut places) = (Vec::<Entry>::new(), HashMap::new());

@@ -9,7 +9,7 @@ mod client_type;
 mod convert;
 mod decide;
 mod diff;
-mod document;
+pub(super) mod document;
 mod edit;
 mod goals;
 mod line;

@@ -17,7 +17,7 @@ pub struct Listing {
 }
 
 /// How a server's tools differ from those that the catalog had.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
 pub struct ToolChanges {
     pub added: Vec<String>,
     pub removed: Vec<String>,
@@ -26,7 +26,7 @@ pub struct ToolChanges {
 }
 
 /// One value of a tool's definition, before and after an import. `None` means that it is absent.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct Difference {
     /// The keys that lead to the value, as in `inputSchema.properties.path.type`.
     pub path: String,

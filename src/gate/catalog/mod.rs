@@ -1,6 +1,5 @@
 //! The tools that servers offer, the scopes they need, and the input they accept.
 
-pub mod fetching;
 pub mod import;
 pub mod schema;
 pub mod scopes;
@@ -102,6 +101,13 @@ impl Catalog {
             [only] => self.get(*only),
             _ => None,
         }
+    }
+
+    /// The tool with exactly this name on exactly this server. Full names cannot tell `a.b` from
+    /// `a_b`.
+    pub fn on_server(&self, server: &str, tool: &str) -> Option<&Entry> {
+        self.resolve(&full_name(server, tool))
+            .filter(|it| it.server == server && it.tool.name == tool)
     }
 
     /// The distinct arguments of the first `TOOLS_READ` tools that match the patterns.

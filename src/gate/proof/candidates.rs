@@ -52,8 +52,8 @@ fn near(operator: &Operator) -> Vec<Value> {
         Operator::Prefix(prefix) => texts(&[prefix.clone(), format!("{prefix}example")]),
         Operator::Within(folder) => {
             let outside = if folder.is_absolute() { "/etc/passwd" } else { "other/notes.txt" };
-            let sibling = format!("{}-old/notes.txt", folder.as_str().trim_end_matches('/'));
-            texts(&[inside(folder, "notes.txt"), outside.into(), folder.as_str().into(), sibling])
+            let sibling = format!("{}-old/notes.txt", folder.path().trim_end_matches('/'));
+            texts(&[inside(folder, "notes.txt"), outside.into(), folder.path().into(), sibling])
         }
         Operator::Host(host) => {
             texts(&[url(host, "api"), "https://elsewhere.example/".into(), url(host, "other")])
@@ -92,7 +92,7 @@ fn float(number: &Number) -> f64 {
 }
 
 fn inside(folder: &Folder, name: &str) -> String {
-    format!("{}/{name}", folder.as_str().trim_end_matches('/'))
+    format!("{}/{name}", folder.path().trim_end_matches('/'))
 }
 
 fn url(host: &Host, label: &str) -> String {

@@ -104,7 +104,7 @@ pub(super) fn is_inside(inner: &Constraint, outer: &Constraint) -> bool {
     !inner.not
         && !outer.not
         && below.segments().len() > above.segments().len()
-        && above.contains(below.as_str()) == Ok(true)
+        && above.contains(below.path()) == Ok(true)
 }
 
 pub(super) fn is_set_by(rule: &Rule) -> bool {

@@ -55,15 +55,11 @@ async fn check_tool<'w>(
     tool: &'w Entry,
     source: &ArgPath,
 ) -> Option<Finding> {
-    let root = if folder.is_absolute() { "/" } else { "" };
-    let names = folder.segments();
-    let above =
-        |depth: usize| format!("{root}{}", names.get(..depth).unwrap_or_default().join("/"));
-    let (mut nearest, mut highest) = (None, String::new());
-    for parent in (1..names.len()).rev().map(above) {
-        let moves_parent = [constraint(source, "equals", &parent, false)?];
+    let (mut nearest, mut highest) = (None, folder.clone());
+    for parent in folder.parents() {
+        let moves_parent = [constraint(source, "equals", parent.path(), false)?];
         if let Some(example) = boundary.call_bypassing(cx, tool, &moves_parent).await {
-            nearest.get_or_insert((parent.clone(), example));
+            nearest.get_or_insert((parent.as_str().to_owned(), example));
             highest = parent;
         }
     }
@@ -75,7 +71,8 @@ async fn check_tool<'w>(
         name,
         parent
     );
-    let closing = constraint(source, "within", &highest, false)?;
+    let operator = Operator::Within(highest.clone());
+    let closing = Constraint { arg: source.clone(), operator, not: false };
     // The new rule would shadow the tool's denies for folders further down.
     let is_below = |it: &Constraint| it.arg == *source && is_inside(it, &closing);
     let is_replaced = |rule: &&Rule| {
@@ -87,7 +84,8 @@ async fn check_tool<'w>(
     let replaced = cx.gate.policy.rules_naming(tool).map(|(_, rule)| rule).filter(is_replaced);
     let mut edits = vec![boundary.add_rule(cx, tool, Verdict::Deny, vec![closing.clone()])];
     edits.extend(replaced.map(|rule| Edit::DeleteRule(rule.id)));
-    let description = sentence!("Refuse {} when {} is within {}", name, source.as_str(), highest);
+    let description =
+        sentence!("Refuse {} when {} is within {}", name, source.as_str(), highest.as_str());
     let fix = Fix::changing_verdicts(description, edits).needing_decision();
     let finding = boundary.linted.finding(&LINT, Severity::Warning, name, message);
     Some(finding.with_example(example).with_fix(fix))

@@ -13,6 +13,8 @@ pub struct HookEvent {
     hook_event_name: Option<String>,
     pub tool_name: String,
     pub tool_input: Input,
+    /// The folder that the agent is in, which may be below the project folder.
+    pub cwd: Option<String>,
     mcp_server: Option<McpServer>,
 }
 

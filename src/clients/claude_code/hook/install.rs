@@ -10,41 +10,54 @@ use crate::clients::claude_code::rules::path_pattern::escape;
 use crate::clients::paths::{Folders, is_windows};
 
 /// Returns settings that run the hook for every tool, block calls when the hook cannot run, and
-/// deny edits to the policy.
+/// deny edits to the policy and the log.
 ///
-/// `policy` is the workspace file: an absolute path, one under `~/`, or one inside the project.
-pub fn settings_snippet(policy: &str, agent: &str) -> Result<String, Problem> {
-    let (argument, pattern) = locate(policy)?;
+/// `policy` is the workspace file, and `log` the file that decisions are logged to. Each is an
+/// absolute path, one under `~/`, or one inside the project.
+pub fn settings_snippet(
+    policy: &str,
+    agent: &str,
+    log: Option<&str>,
+    project: Option<&str>,
+) -> Result<String, Problem> {
+    let (argument, pattern) = locate(policy, "workspace")?;
+    let (log, log_pattern) = log.map(|it| locate(it, "log")).transpose()?.unzip();
     let joiner = if agent.starts_with('-') { '=' } else { ' ' };
+    let options = [("--log", log), ("--cwd", project.map(shell_word))];
+    let options = String::from_iter(
+        options.into_iter().filter_map(|(name, value)| Some(format!(" {name} {}", value?))),
+    );
+    let protected =
+        Vec::from_iter([pattern].into_iter().chain(log_pattern).map(|it| Form::write("Edit", &it)));
     // Only exit status 2 blocks a call. Without `|| exit 2`, a missing program would exit with 127
     // and let the call through.
     let command =
-        format!("toolgate hook {argument} --agent{joiner}{} || exit 2", shell_word(agent));
+        format!("toolgate hook {argument} --agent{joiner}{}{options} || exit 2", shell_word(agent));
     let settings = json!({
         "hooks": {EVENT: [{"matcher": "*", "hooks": [{"type": "command", "command": command}]}]},
-        "permissions": {"deny": [Form::write("Edit", &pattern)]},
+        "permissions": {"deny": protected},
     });
     Ok(json::printable(&json::pretty(&settings)))
 }
 
-/// Returns the policy file as a shell word, and as the pattern of a path rule.
-fn locate(policy: &str) -> Result<(String, String), Problem> {
-    if policy.is_empty() || policy.ends_with('/') || policy.split('/').any(|part| part == "..") {
+/// Returns a file as a shell word, and as the pattern of a path rule.
+fn locate(path: &str, kind: &str) -> Result<(String, String), Problem> {
+    if path.is_empty() || path.ends_with('/') || path.split('/').any(|part| part == "..") {
         return Err(Problem::new(format!(
-            "`{policy}` cannot be used as the path of the workspace file"
+            "`{path}` cannot be used as the path of the {kind} file"
         ))
         .help(
             "give the file's path inside the project, or its absolute path, and do not use `..`",
         ));
     }
-    let resolved = |path: &str| Folders::new("/", "/").resolve(path);
-    if policy.starts_with('/') || is_windows(policy) {
-        return Ok((shell_word(policy), format!("/{}", escape(&resolved(policy)))));
+    let resolved = |it: &str| Folders::new("/", "/").resolve(it);
+    if path.starts_with('/') || is_windows(path) {
+        return Ok((shell_word(path), format!("/{}", escape(&resolved(path)))));
     }
     // A hook runs wherever the agent has moved to, so a bare relative path could name another file.
-    let (variable, anchor, rest) = match policy.strip_prefix("~/") {
+    let (variable, anchor, rest) = match path.strip_prefix("~/") {
         Some(rest) => ("HOME", "~", rest),
-        None => ("CLAUDE_PROJECT_DIR", "", policy),
+        None => ("CLAUDE_PROJECT_DIR", "", path),
     };
     let rest = resolved(&format!("/{rest}"));
     Ok((format!("\"${variable}\"{}", shell_word(&rest)), format!("{anchor}{}", escape(&rest))))
@@ -67,7 +80,10 @@ mod tests {
             (r"C:\policies\gate.json", r"C:\policies\gate.json"),
         ] {
             let mut config = Config::default();
-            config.set_text(Layer::Project, Some(settings_snippet(policy, "coder").unwrap()));
+            config.set_text(
+                Layer::Project,
+                Some(settings_snippet(policy, "coder", None, None).unwrap()),
+            );
             let client = ClaudeCode::new(&config);
             let write = |path: &str| client.trace("Write", &json!({"file_path": path})).outcome;
             assert_eq!(write(path), Outcome::Deny, "{policy}");
@@ -77,6 +93,6 @@ mod tests {
 
     #[test]
     fn a_path_that_climbs_is_refused() {
-        assert!(settings_snippet("../toolgate.json", "coder").is_err());
+        assert!(settings_snippet("../toolgate.json", "coder", None, None).is_err());
     }
 }

@@ -12,6 +12,7 @@ mod written;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use folder::Anchors;
 pub use one_of::OneOf;
 pub use operator::Operator;
 pub use path::{ArgPath, PathStep};
@@ -100,6 +101,15 @@ pub struct Reading<'a> {
 }
 
 impl Constraint {
+    /// The folder of a `within` constraint.
+    pub(crate) fn folder(&self) -> Option<&folder::Folder> {
+        if let Operator::Within(folder) = &self.operator { Some(folder) } else { None }
+    }
+
+    pub(crate) fn folder_mut(&mut self) -> Option<&mut folder::Folder> {
+        if let Operator::Within(folder) = &mut self.operator { Some(folder) } else { None }
+    }
+
     pub fn outcome(&self, input: &Value, effect: Verdict) -> Evaluation {
         Evaluation::of(self.read(input, effect).result)
     }

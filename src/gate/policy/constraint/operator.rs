@@ -84,6 +84,11 @@ impl Operator {
         }
     }
 
+    /// The operand, with `${project}` or `${home}` replaced.
+    pub(crate) fn expanded_operand(&self) -> Value {
+        if let Self::Within(folder) = self { folder.path().into() } else { self.operand() }
+    }
+
     pub fn test(&self, value: &Value) -> Result<bool, Unreadable> {
         self.test_within(value, &mut Budget::default())
     }

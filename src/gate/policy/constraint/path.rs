@@ -45,6 +45,31 @@ impl ArgPath {
     pub(super) fn visit<'a>(&self, input: &'a Value, budget: &mut Budget, found: Sink<'_, 'a>) {
         walk(&self.steps, input, budget, found);
     }
+
+    /// What the path selects, with `None` wherever it cannot be followed.
+    pub(crate) fn select<'a>(&self, input: &'a Value) -> Vec<Option<&'a Value>> {
+        let mut all = Vec::new();
+        self.visit(input, &mut Budget::default(), &mut |found, _| all.push(found.ok()));
+        all
+    }
+
+    /// Calls `change` on each text that the path selects.
+    pub(crate) fn rewrite(&self, input: &mut Value, change: &mut dyn FnMut(&mut String)) {
+        rewrite(&self.steps, input, change);
+    }
+}
+
+fn rewrite(steps: &[PathStep], value: &mut Value, change: &mut dyn FnMut(&mut String)) {
+    match (steps.split_first(), value) {
+        (None, Value::String(text)) => change(text),
+        (Some((PathStep::Key(key), rest)), Value::Object(object)) => {
+            object.get_mut(key).into_iter().for_each(|inner| rewrite(rest, inner, change));
+        }
+        (Some((PathStep::Each, rest)), Value::Array(items)) => {
+            items.iter_mut().for_each(|item| rewrite(rest, item, change));
+        }
+        _ => {}
+    }
 }
 
 fn walk<'a>(steps: &[PathStep], value: &'a Value, budget: &mut Budget, found: Sink<'_, 'a>) {

@@ -57,8 +57,9 @@ impl<'w> TextFinder<'w> {
 
     pub(super) fn find(&self, tests: &[ValueTest<'_>]) -> Answer<String> {
         self.work.charge(10 * tests.len());
-        let name =
-            |test: &ValueTest<'_>| format!("{}{}", test.operator.name(), test.operator.operand());
+        let name = |test: &ValueTest<'_>| {
+            format!("{}{}", test.operator.name(), test.operator.expanded_operand())
+        };
         let mut key: Vec<_> = tests.iter().map(|test| (name(test), test.wanted)).collect();
         key.order_by(Clone::clone);
         key.dedup();

@@ -2,11 +2,11 @@
 
 use leptos::prelude::*;
 use serde_json::Value;
-use toolgate::analysis::grants::wildcard_grants;
+use toolgate::analysis::grants::warnings;
 use toolgate::base::{Sentence, json, secrets, sentence, text};
 use toolgate::decision::Evaluator;
+use toolgate::gate::catalog::full_name;
 use toolgate::gate::catalog::import::{Difference, Listing, ToolChanges, server_scope};
-use toolgate::gate::catalog::{Entry, full_name};
 use toolgate::gate::policy::Rule;
 
 use crate::components::{Icon, Note, code, code_block, hint, prose, rule_line};
@@ -61,19 +61,7 @@ pub fn summary(
         .map(|(tool, found)| changed_tool(tool, found, &rules_for(tool)));
     let removed =
         changes.removed.iter().take(LISTED).filter_map(|tool| dependents(tool, &rules_for(tool)));
-    let warnings = |entry: &Entry| {
-        let refused = match entry.validator() {
-            Err(cause) => Some(("Every call", cause.as_str())),
-            Ok(validator) => validator.unusable_pattern().map(|cause| ("Some calls", cause)),
-        };
-        let refused = refused.map(|(calls, cause)| {
-            let tool = &entry.tool.name;
-            sentence!("{calls} to {} will be refused until you edit its schema, because ", tool)
-                .quoting(cause)
-        });
-        refused.into_iter().chain(wildcard_grants(after, entry))
-    };
-    let granted = added.flat_map(warnings).take(LISTED);
+    let granted = added.flat_map(|entry| warnings(after, entry)).take(LISTED);
     let granted = granted.map(
         |words| view! { <li class="problem">{Icon::ALERT.view()}<span>{prose(&words)}</span></li> },
     );
