@@ -4,11 +4,13 @@
 //! simulated ones.
 
 mod admit;
+mod challenge;
 mod enforcer;
 pub mod follow;
 #[cfg(feature = "clients")]
 pub mod hook;
 mod host;
+mod in_memory;
 mod links;
 pub mod log;
 pub mod proxy;
@@ -20,8 +22,10 @@ mod simulated;
 pub mod wire;
 
 pub use admit::{Admission, Disposition, admit, forget_old_runs};
+pub use challenge::{HttpRequest, challenge};
 pub use enforcer::{Assessment, Attempt, Enforcer, Obstacle, Outcome};
 pub use host::{CallerId, Counter, Host, Links};
+pub use in_memory::CountsInMemory;
 pub use log::Log;
 pub use queue::{ApprovalQueue, InvokeContext, Receipt, Waiting};
 

@@ -23,6 +23,15 @@ pub struct Proxy {
 }
 
 impl Proxy {
+    /// Fails for a path that only a shell could make sense of, because no shell starts the proxy.
+    pub fn check_paths(&self) -> Result<(), Problem> {
+        let mut paths = self.options.iter().filter_map(|(_, value)| value.as_ref()).chain([&self.policy]);
+        match paths.find(|it| it.is_empty() || it.starts_with('~')) {
+            Some(path) => Err(Problem::new(format!("`{path}` cannot be used as a path here")).help("give a path inside the project, or an absolute path")),
+            None => Ok(()),
+        }
+    }
+
     /// The command that runs a server's own command behind the proxy.
     pub fn command(&self, server: &str, own: &[String]) -> Vec<String> {
         let policy = if self.policy.starts_with('-') {
@@ -152,4 +161,10 @@ pub fn grant(workspace: &mut Workspace, agent: &str, server: &str) {
             .into_iter()
             .for_each(|it| it.scopes.push(scope.clone()));
     }
+}
+
+/// The words of a command that was typed as in a shell. Nothing typed gives [`YOUR_COMMAND`].
+pub fn typed_command(typed: &str) -> Result<Vec<String>, Problem> {
+    let typed = if typed.trim().is_empty() { YOUR_COMMAND } else { typed };
+    shlex::split(typed).ok_or_else(|| Problem::new("the command has a quote that is not closed"))
 }

@@ -314,7 +314,7 @@ impl Facts<'_> {
                 sentence!("The server {} has no deny rule, ask rule or rate limit that is known to restrict {}", server.name, agent.id)
             }));
         }
-        let met = "The gate restricts calls to every server. Check that the real server, or the hook, enforces these restrictions.";
+        let met = "The gate restricts calls to every server. Check that the real server, the proxy or the hook enforces these restrictions.";
         item("Each server has controls of its own", "rules", faults, met)
     }
 }

@@ -7,7 +7,7 @@ const PAGES = {
   Catalog: [],
   Agents: ["Agents", "Delegation"],
   Rules: ["Rules", "Guided start"],
-  Enforce: ["Hook", "Rollout"],
+  Enforce: ["Install", "Rollout"],
   Settings: ["Files", "All rules", "What the model sees", "Session", "Starter settings"],
   Compare: ["Compare", "Convert"],
   Findings: ["Findings", "Goals", "Tidy"],

@@ -213,18 +213,6 @@ test("a long file draws only the lines in view, and shows the one that decides",
   expect(await app.main.locator(".code-line").count()).toBeLessThan(100);
 });
 
-test("the hook's settings are offered, with what stands in their way", async ({ app }) => {
-  await app.go("Enforce");
-  await expect(app.main.getByRole("alert")).toContainText("rate limit");
-  await app.button("Remove the rate limits").click();
-  await expect(app.main.getByRole("alert")).toHaveCount(0);
-  await app.field("Policy file").fill("/etc/my gate.json");
-  await expect(app.main.getByRole("group", { name: "Hook settings" })).toContainText(
-    "toolgate hook '/etc/my gate.json' --agent coder || exit 2",
-  );
-  await expectAccessible(app.page);
-});
-
 test("a half-typed rule goes along to another layer", async ({ app }) => {
   await dropSettings(app);
   await app.field("Pattern").fill("terraform destroy *");

@@ -155,7 +155,7 @@ test("a security engineer turns a team's files into a check for CI", async ({ ap
     "session.jsonl": read("../../examples/history.jsonl"),
   });
   await expect(app.field("Command", app.dialog)).toContainText(
-    "--config .mcp.json --server 'my files'",
+    "toolgate import toolgate.json --from .mcp.json",
   );
   await choose(app, { "tools.json": FILESYSTEM });
   await expect(app.field("Server name")).toHaveValue("my files");

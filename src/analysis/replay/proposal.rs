@@ -34,7 +34,7 @@ pub struct Proposal {
     /// Whether the policy is already this one.
     pub is_in_place: bool,
     #[serde(skip)]
-    pub workspace: Workspace,
+    workspace: Workspace,
 }
 
 impl Proposal {
@@ -120,6 +120,12 @@ impl Proposal {
             agent: rule.agent.clone().filter(|_| self.agents.len() > 1),
             ..rule.clone()
         })
+    }
+
+    /// Puts the proposed rules and defaults into the workspace that they were proposed for.
+    pub fn apply_to(&self, workspace: &mut Workspace) {
+        let Workspace { agents, rules, last_ids, .. } = self.workspace.clone();
+        (workspace.agents, workspace.rules, workspace.last_ids) = (agents, rules, last_ids);
     }
 
     /// What accepting the proposal does.

@@ -10,6 +10,8 @@ use crate::output::Failure;
 /// How long a server gets to end by itself, and then again after it is told to.
 const GRACE: Duration = Duration::from_secs(2);
 const WATCHDOG: &str = "--watchdog";
+/// How long its other processes get, once the first has ended.
+const AFTER_THE_FIRST: Duration = Duration::from_millis(200);
 const POLL: Duration = Duration::from_millis(2);
 
 pub struct Server {
@@ -46,7 +48,7 @@ impl Server {
 
     /// Waits a little for the server to end by itself.
     pub fn wait(&mut self) -> Option<ExitStatus> {
-        wait_until(|| self.status().is_some());
+        wait_until(GRACE, || self.status().is_some());
         self.status()
     }
 }
@@ -55,9 +57,14 @@ impl Drop for Server {
     fn drop(&mut self) {
         if let Some(mut watchdog) = self.watchdog.take() {
             drop(watchdog.stdin.take());
-            // The server is reaped meanwhile, or the watchdog would wait for what is left of it.
-            wait_until(|| self.status().is_some());
-            _ = watchdog.wait();
+            self.wait();
+            // A process that has ended counts until it is reaped, which in a container may be never.
+            wait_until(AFTER_THE_FIRST, || !matches!(watchdog.try_wait(), Ok(None)));
+            if matches!(watchdog.try_wait(), Ok(None)) {
+                watchdog::kill(self.child.id());
+                _ = watchdog.kill();
+                _ = watchdog.wait();
+            }
         }
         _ = self.child.kill();
         _ = self.child.wait();
@@ -76,9 +83,9 @@ pub fn run_as_watchdog() -> bool {
         .is_some()
 }
 
-fn wait_until(mut is_done: impl FnMut() -> bool) {
+fn wait_until(limit: Duration, mut is_done: impl FnMut() -> bool) {
     let start = Instant::now();
-    while !is_done() && start.elapsed() < GRACE {
+    while !is_done() && start.elapsed() < limit {
         sleep(POLL);
     }
 }
@@ -103,7 +110,7 @@ mod watchdog {
 
     use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
 
-    use super::{Child, Command, Stdio, WATCHDOG, io, wait_until};
+    use super::{Child, Command, GRACE, Stdio, WATCHDOG, io, wait_until};
 
     pub(super) fn start(group: u32) -> io::Result<Option<Child>> {
         let mut command = Command::new(std::env::current_exe()?);
@@ -112,14 +119,21 @@ mod watchdog {
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(Some)
     }
 
-    pub(super) fn run(group: i32) {
+    pub(super) fn run(id: u32) {
         _ = io::copy(&mut io::stdin(), &mut io::sink());
-        // To the system, group 1 means every process.
-        let Some(group) = Pid::from_raw(group.max(0)).filter(|_| group > 1) else { return };
-        if kill_process_group(group, Signal::TERM).is_ok() {
-            wait_until(|| test_kill_process_group(group).is_err());
-            _ = kill_process_group(group, Signal::KILL);
+        if let Some(group) = group(id).filter(|it| kill_process_group(*it, Signal::TERM).is_ok()) {
+            wait_until(GRACE, || test_kill_process_group(group).is_err());
+            kill(id);
         }
+    }
+
+    pub(super) fn kill(id: u32) {
+        group(id).into_iter().for_each(|it| _ = kill_process_group(it, Signal::KILL));
+    }
+
+    /// To the system, group 1 means every process.
+    fn group(id: u32) -> Option<Pid> {
+        Pid::from_raw(id.try_into().ok().filter(|id| *id > 1)?)
     }
 }
 
@@ -130,5 +144,7 @@ mod watchdog {
         Ok(None)
     }
 
-    pub(super) fn run(_: i32) {}
+    pub(super) fn run(_: u32) {}
+
+    pub(super) fn kill(_: u32) {}
 }

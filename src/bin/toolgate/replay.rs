@@ -164,7 +164,9 @@ fn write_proposal(file: &Path, loaded: &Loaded, proposal: &Proposal) -> Result<W
         );
         return Err(Failure::new(file.display(), cause));
     }
-    let file = save(file, loaded, &proposal.workspace)?
+    let mut edited = loaded.workspace.clone();
+    proposal.apply_to(&mut edited);
+    let file = save(file, loaded, &edited)?
         .first()
         .map(|it| it.to_string_lossy().into_owned());
     Ok(Written { file, additions: None })

@@ -221,7 +221,7 @@ fn help(operator: &str) -> (&'static str, &'static str) {
         ),
         "max" | "min" => ("100", ""),
         "within" => {
-            ("/docs", "Any “..” in the path is resolved first. Symbolic links are not followed.")
+            ("${project}/docs", "The folder may start with ${project} or ${home}. Any “..” in the path is resolved first. The hook and the proxy also follow symbolic links.")
         }
         "host" => {
             ("example.com", "*.example.com matches its subdomains, but not example.com itself.")

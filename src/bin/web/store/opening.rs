@@ -7,7 +7,6 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use toolgate::base::{FileId, Problem, text};
 use toolgate::clients::Clients;
-use toolgate::gate::catalog::fetching;
 use toolgate::gate::catalog::import::Listing;
 use toolgate::workspace::{Document, FileKind, Workspace, classify, has_history_name};
 use web_sys::File;
@@ -178,7 +177,8 @@ impl OpenedFiles {
     fn add(&mut self, name: &str, bytes: &[u8]) -> Result<(), Problem> {
         let kind = classify(name, bytes);
         if kind == FileKind::ServerList {
-            let names = fetching::configured_servers(&text::decode(bytes)?)?;
+            // Nothing but the names is kept, because the file often contains secrets.
+            let names = Vec::from_iter(toolgate::clients::servers::read(&text::decode(bytes)?)?.into_iter().map(|it| it.name));
             // Without servers, the error below says what to open instead.
             if !names.is_empty() {
                 self.configured.0 = if name.is_empty() { ".mcp.json" } else { name }.to_owned();

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use toolgate::analysis::replay::{Replay, ReplayReport};
+use toolgate::analysis::replay::{Proposal, Replay, ReplayReport};
 use toolgate::base::Problem;
 use toolgate::clients::claude_code::ClaudeCode;
 
@@ -99,6 +99,11 @@ impl ReplayRun {
             Ok(additions) => _ = store.allow_in(&file, &additions.rules),
             Err(problem) => store.say(format!("{problem}.")),
         });
+    }
+
+    /// A narrow gate policy for the calls, if they came from the gate's log.
+    pub fn proposal(self) -> Result<Option<Proposal>, Problem> {
+        self.finished.get_value().map_or(Ok(None), |replay| replay.proposal())
     }
 
     /// The chosen agent, if the open workspace has it.

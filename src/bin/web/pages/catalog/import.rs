@@ -4,8 +4,9 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use toolgate::base::{Problem, Sentence, sentence, text};
 use toolgate::decision::Evaluator;
-use toolgate::gate::catalog::import::{Listing, ToolChanges, server_scope};
-use toolgate::gate::catalog::{fetching, full_name};
+use toolgate::enforce::setup;
+use toolgate::gate::catalog::full_name;
+use toolgate::gate::catalog::import::Listing;
 use toolgate::workspace::Workspace;
 use web_sys::File;
 
@@ -18,14 +19,6 @@ use crate::components::{
 use crate::store::{ToolImport, store};
 use crate::{browser, route};
 
-/// Adds the listed tools to the named server, which is created if it does not exist.
-fn merge_into(workspace: &mut Workspace, name: &str, listing: &Listing) -> ToolChanges {
-    let old = workspace.servers.iter().find(|server| server.name == name);
-    let (server, changes) = listing.merge(name, old, &server_scope(name, "use"));
-    workspace.put_server(server);
-    changes
-}
-
 #[component]
 pub fn ImportDialog(tool_import: ToolImport) -> impl IntoView {
     let store = store();
@@ -35,7 +28,7 @@ pub fn ImportDialog(tool_import: ToolImport) -> impl IntoView {
     let in_new_workspace = RwSignal::new(untrack(|| store.is_example()));
     let command = Signal::derive(move || {
         let ((file, names), name) = (configured.get(), server.get());
-        fetching::command(names.contains(&name).then_some((&file, &name)))
+        if names.contains(&name) { setup::commands_for(&file) } else { setup::command_for_server(name.trim()) }
     });
     let listing = Memo::new(move |_| {
         let text = text.read();
@@ -71,7 +64,7 @@ pub fn ImportDialog(tool_import: ToolImport) -> impl IntoView {
             } else {
                 store.with(Workspace::clone)
             };
-            let changes = merge_into(&mut workspace, server.get().trim(), &listing);
+            let changes = workspace.import_tools(server.get().trim(), &listing);
             Some(summary(
                 &listing,
                 &changes,
@@ -100,7 +93,7 @@ pub fn ImportDialog(tool_import: ToolImport) -> impl IntoView {
         } else {
             store.synced().workspace.clone()
         };
-        merge_into(&mut workspace, &name, &listing);
+        workspace.import_tools(&name, &listing);
         if !in_new_workspace {
             return saver.import(&workspace, finish);
         }
@@ -158,10 +151,10 @@ pub fn ImportDialog(tool_import: ToolImport) -> impl IntoView {
             </Form>
             {live(queue)}
             <details open=move || text.read().is_empty()>
-                <summary>"How to get a server's list of tools"</summary>
+                <summary>"Import from the command line instead"</summary>
                 <div class="stack tight">
                     {hint(
-                        "This page cannot start or contact a server. Run this command, which starts the server and saves its tools. Then drop tools.json above.",
+                        "This page cannot start or contact a server, but the command line can. Run this in your project folder, and then open toolgate.json here to write the rules.",
                     )}
                     {live(move || code_block("Command", &command.get()))}
                     <div class="row">

@@ -4,6 +4,7 @@
 mod chart;
 mod lists;
 mod picker;
+mod proposal;
 
 use leptos::prelude::*;
 use toolgate::analysis::replay::ReplayReport;
@@ -32,7 +33,7 @@ fn Replay() -> impl IntoView {
     let outcome = Memo::new(move |_| run.outcome.get());
     let result = move || {
         outcome.get().map(|outcome| match outcome {
-            Ok(report) => results(&report),
+            Ok(report) => results(&report, run),
             Err(flaw) => problem(&flaw),
         })
     };
@@ -121,7 +122,7 @@ fn Progress(run: ReplayRun) -> impl IntoView {
     })
 }
 
-fn results(report: &ReplayReport) -> AnyView {
+fn results(report: &ReplayReport, run: ReplayRun) -> AnyView {
     let title = format!("{} in {}", count(report.calls, "call"), count(report.files, "file"));
     let notes = report.notes().iter().map(|note| hint(prose(note))).collect_view();
     let ignored = report
@@ -138,6 +139,7 @@ fn results(report: &ReplayReport) -> AnyView {
             {chart::by_tool(&report.tools)}
             <div>{notes}</div>
         </section>
+        {proposal::section(run)}
         {report.against.clone().map(lists::changes)}
         {lists::prompts(report)}
         {lists::unused(report)}

@@ -33,7 +33,7 @@ pub fn Picker(run: ReplayRun) -> impl IntoView {
             {Icon::CHART.view()}
             <strong>"Drop transcripts, or a whole folder"</strong>
             <p class="muted">
-                "Claude Code keeps them in "<code>"~/.claude/projects"</code>", and Codex in "<code>"~/.codex/sessions"</code>". " "Logs of PreToolUse events also work."
+                "Claude Code keeps them in "<code>"~/.claude/projects"</code>", and Codex in "<code>"~/.codex/sessions"</code>". " "Logs of the gate and of PreToolUse events also work."
             </p>
             <div class="row">
                 <label class="button primary">
