@@ -34,7 +34,14 @@ export class Gate {
     const { now = Date.now, log, observe = false, project = ".", home = homedir() } = options;
     const logLine = log && ((line: string): void => log(JSON.parse(line) as LogEvent));
     const [text, secret] = [asText(workspace), randomBytes(32)];
-    this.#gate = new evaluator.Gate(text, resolve(project), resolve(home), observe, secret, logLine);
+    this.#gate = new evaluator.Gate(
+      text,
+      resolve(project),
+      resolve(home),
+      observe,
+      secret,
+      logLine,
+    );
     this.#now = now;
   }
 
@@ -67,7 +74,11 @@ export class Gate {
   }
 
   /** The tools that this caller could ever use. */
-  filterTools<T extends { name: string }>(caller: Caller, tools: readonly T[], server?: string): T[] {
+  filterTools<T extends { name: string }>(
+    caller: Caller,
+    tools: readonly T[],
+    server?: string,
+  ): T[] {
     const [gate, name] = [this.#atNow(), this.#gate.server_name(server)];
     return tools.filter((tool) => gate.is_usable(...identify(caller), name, tool.name));
   }
@@ -113,6 +124,7 @@ export class Gate {
 }
 
 function asText(workspace: string | object): string {
-  if (workspace instanceof Uint8Array) return new TextDecoder("utf-8", { fatal: true }).decode(workspace);
+  if (workspace instanceof Uint8Array)
+    return new TextDecoder("utf-8", { fatal: true }).decode(workspace);
   return typeof workspace === "string" ? workspace : JSON.stringify(workspace);
 }

@@ -22,17 +22,25 @@ pub struct HttpRequest<'a> {
 
 /// The challenge for a caller who must get another token. `None` does not mean that a call may run,
 /// because the rules still have to decide it.
-pub fn challenge(enforcer: Enforcer, host: &mut dyn Host, policy: &Evaluator, request: &HttpRequest<'_>) -> Result<Option<Response>, Problem> {
+pub fn challenge(
+    enforcer: Enforcer,
+    host: &mut dyn Host,
+    policy: &Evaluator,
+    request: &HttpRequest<'_>,
+) -> Result<Option<Response>, Problem> {
     let HttpRequest { caller, server, body, metadata } = *request;
-    let params = body.get("params").filter(|_| body.get("method").is_some_and(|it| it == "tools/call"));
+    let params =
+        body.get("params").filter(|_| body.get("method").is_some_and(|it| it == "tools/call"));
     let name = params.and_then(|it| it.get("name")?.as_str());
     let entry = name.and_then(|name| policy.gate.catalog.on_server(server, name));
     let Some(caller) = caller else { return Ok(Some(wire::without_token(entry, metadata))) };
     let tool = name.map(|name| full_name(server, name)).unwrap_or_default();
-    let input = params.and_then(|it| it.get("arguments")).cloned().map(Input::from).unwrap_or_default();
+    let input =
+        params.and_then(|it| it.get("arguments")).cloned().map(Input::from).unwrap_or_default();
     let attempt = Attempt::new(caller, &tool, &input);
     let (_, reason, _) = Assessment::new(host, policy, &attempt)?.decision();
-    let response = wire::refusal(reason, entry, "", metadata).filter(|it| it.challenge.is_some() && !enforcer.observes);
+    let response = wire::refusal(reason, entry, "", metadata)
+        .filter(|it| it.challenge.is_some() && !enforcer.observes);
     // The call ends here, so it is logged here.
     if response.is_some() && name.is_some() {
         enforcer.decide(host, policy, &attempt);

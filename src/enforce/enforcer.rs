@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 
 use super::host::{Counter, Host};
-use super::links::{self, Resolved};
+use super::links::Resolved;
 use super::log::{Event, EventKind, Via};
 use super::{Admission, Disposition, admit};
 use crate::base::{Call, Caller, Input, Problem, Reason, Sentence, Timestamp, Verdict, sentence};
@@ -160,7 +160,7 @@ impl Assessment {
         let admission = admit(policy, principal, &request, &options, approved)?;
         let links = host.links().filter(|_| admission.disposition != Disposition::Refuse);
         let resolved = links.zip(known).and_then(|(links, (identity, entry))| {
-            links::decide(policy, identity, entry, input.arguments().ok()?, now, links)
+            links.decide(policy, identity, entry, input.arguments().ok()?, now)
         });
         let resolved = resolved.filter(|it| it.verdict > admission.decision.verdict);
         Ok(Self { admission, resolved, counter, now })

@@ -3,6 +3,7 @@
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
+use super::links::Links;
 use super::log::Event;
 use crate::base::{Caller, Problem, Timestamp};
 use crate::decision::Evaluator;
@@ -25,11 +26,6 @@ pub trait Host {
 
     /// Tells the operator of a fault that is not the caller's.
     fn warn(&mut self, problem: &Problem);
-}
-
-pub trait Links {
-    /// The target of the symbolic link at this absolute path. `None` if there is no link there.
-    fn read_link(&self, path: &str) -> Result<Option<String>, String>;
 }
 
 /// The times of the calls that ran, in the order in which they were added.

@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde_json::{Value, json};
 
-use super::host::Links;
 use crate::base::{Call, Reason, Sentence, Timestamp, Verdict, sentence};
 use crate::decision::{Context, Evaluator};
 use crate::gate::catalog::{Entry, Server, Tool};
@@ -18,21 +17,42 @@ use crate::workspace::Workspace;
 const MOST_LINKS: usize = 40;
 
 /// The decision on a call whose links were resolved.
-pub(super) struct Resolved {
+pub struct Resolved {
     pub verdict: Verdict,
     pub reason: Reason,
     pub rule: Option<RuleId>,
     pub why: Sentence,
 }
 
+/// The files that the tools act on.
+pub trait Links {
+    /// The target of the symbolic link at this absolute path. `None` if there is no link there.
+    fn read_link(&self, path: &str) -> Result<Option<String>, String>;
+
+    /// Decides a call with its links resolved. As a method, this is left out of a build in which no
+    /// host has files.
+    fn decide(
+        &self,
+        policy: &Evaluator,
+        identity: &Identity,
+        tool: &Entry,
+        input: &Value,
+        now: Timestamp,
+    ) -> Option<Resolved> {
+        decide(policy, identity, tool, input, now, &|path| self.read_link(path))
+    }
+}
+
+type ReadLink<'a> = &'a dyn Fn(&str) -> Result<Option<String>, String>;
+
 /// Returns `None` if there is no link in any path that a `within` constraint reads, or in its folder.
-pub(super) fn decide(
+fn decide(
     evaluator: &Evaluator,
     identity: &Identity,
     tool: &Entry,
     input: &Value,
     now: Timestamp,
-    links: &dyn Links,
+    links: ReadLink<'_>,
 ) -> Option<Resolved> {
     let applies = |rule: &&Rule| identity.agents.iter().any(|it| rule.covers_agent(&it.id));
     let rules = || evaluator.gate.policy.rules_naming(tool).map(|(_, rule)| rule).filter(applies);
@@ -124,7 +144,7 @@ fn only_rules(identity: &Identity, tool: &Entry, rules: Vec<Rule>) -> Workspace 
 
 /// Resolves paths whose last parts need not exist, since a tool may be about to create them.
 struct Resolver<'a> {
-    links: &'a dyn Links,
+    links: ReadLink<'a>,
     /// Where relative paths start.
     project: &'a str,
     known: HashMap<String, Option<String>>,
@@ -166,7 +186,7 @@ impl Resolver<'_> {
         if let Some(target) = self.known.get(path) {
             return Ok(target.clone());
         }
-        let target = self.links.read_link(path)?;
+        let target = (self.links)(path)?;
         self.known.insert(path.to_owned(), target.clone());
         Ok(target)
     }

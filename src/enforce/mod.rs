@@ -24,8 +24,9 @@ pub mod wire;
 pub use admit::{Admission, Disposition, admit, forget_old_runs};
 pub use challenge::{HttpRequest, challenge};
 pub use enforcer::{Assessment, Attempt, Enforcer, Obstacle, Outcome};
-pub use host::{CallerId, Counter, Host, Links};
+pub use host::{CallerId, Counter, Host};
 pub use in_memory::CountsInMemory;
+pub use links::Links;
 pub use log::Log;
 pub use queue::{ApprovalQueue, InvokeContext, Receipt, Waiting};
 

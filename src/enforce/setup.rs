@@ -25,9 +25,11 @@ pub struct Proxy {
 impl Proxy {
     /// Fails for a path that only a shell could make sense of, because no shell starts the proxy.
     pub fn check_paths(&self) -> Result<(), Problem> {
-        let mut paths = self.options.iter().filter_map(|(_, value)| value.as_ref()).chain([&self.policy]);
+        let mut paths =
+            self.options.iter().filter_map(|(_, value)| value.as_ref()).chain([&self.policy]);
         match paths.find(|it| it.is_empty() || it.starts_with('~')) {
-            Some(path) => Err(Problem::new(format!("`{path}` cannot be used as a path here")).help("give a path inside the project, or an absolute path")),
+            Some(path) => Err(Problem::new(format!("`{path}` cannot be used as a path here"))
+                .help("give a path inside the project, or an absolute path")),
             None => Ok(()),
         }
     }

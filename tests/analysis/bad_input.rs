@@ -1,5 +1,7 @@
 //! Runs the fuzz targets on randomly damaged valid input, and on each failure that fuzzing found.
 
+#[path = "../fuzz/src/proxy.rs"]
+mod proxy;
 #[path = "../fuzz/src/seeds.rs"]
 mod seeds;
 #[path = "../fuzz/src/targets.rs"]

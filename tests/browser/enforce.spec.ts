@@ -7,7 +7,9 @@ test("the settings for the proxy and the hook follow what is typed", async ({ ap
   await app.field("Policy file").fill("/etc/my gate.json");
   await app.field("Command that starts the server").fill("node 'my server.js'");
   await expect(settings("Proxy")).toContainText("my server.js");
-  const [{ command, args }] = Object.values(JSON.parse(await settings("Proxy").innerText()).mcpServers);
+  const [{ command, args }] = Object.values(
+    JSON.parse(await settings("Proxy").innerText()).mcpServers,
+  );
   expect([command, ...args.slice(0, 4), ...args.slice(6)]).toEqual([
     ...["toolgate", "proxy", "/etc/my gate.json", "--agent", "coder"],
     ...["--log", "toolgate.jsonl", "--", "node", "my server.js"],
@@ -27,7 +29,9 @@ test("the settings for the proxy and the hook follow what is typed", async ({ ap
   );
 });
 
-test("a log of the gate leads to a narrow policy, which one click puts in place", async ({ app }) => {
+test("a log of the gate leads to a narrow policy, which one click puts in place", async ({
+  app,
+}) => {
   const inputSchema = { type: "object", properties: { path: { type: "string" } } };
   const tools = ["read", "write"].map((name) => ({ name, required_scope: "use", inputSchema }));
   await app.load({
@@ -40,7 +44,10 @@ test("a log of the gate leads to a narrow policy, which one click puts in place"
       call: { agent: "bot", tool: "mcp__files__read", input: { path } },
       ...{ verdict: "ask", via: "proxy", observed: true, project: "/srv/shop" },
     });
-  await app.openFile("toolgate.jsonl", ["/srv/shop/docs/a.md", "/srv/shop/docs/b.md"].map(event).join("\n"));
+  await app.openFile(
+    "toolgate.jsonl",
+    ["/srv/shop/docs/a.md", "/srv/shop/docs/b.md"].map(event).join("\n"),
+  );
   const totals = app.main.getByRole("list", { name: "Totals" }).getByRole("listitem");
   await expect(totals).toHaveText([/run 0 /, /prompt 2 /, /refused 0 /]);
   await expect(app.region("Proposed policy")).toContainText("${project}/docs");

@@ -104,7 +104,6 @@ fn every_failure_of_its_own_exits_2() {
         ("hook examples/enforced.json", refund(5), "--agent"),
         ("hook examples/enforced.json --agent support --fast", refund(5), "--fast"),
         ("hook examples/enforced.json --agent suport", refund(5), "did you mean `support`?"),
-        ("hook examples/payments.json --agent coder", refund(5), "is not told which calls ran"),
         (HOOK, String::new(), "a JSON object"),
         (HOOK, r#"[null,"Bash",{},null]"#.into(), "a JSON object"),
         (HOOK, r#"{"tool_name":"Bash""#.into(), "standard input"),
@@ -162,4 +161,51 @@ fn half_an_emoji_is_no_reason_to_stop_a_built_in_tool() {
         "",
     );
     assert_eq!(checked.status, 0, "{checked:?}");
+}
+
+#[test]
+fn the_hook_counts_what_it_admits_or_asks_about_and_logs_each_decision() {
+    let scratch = with_policy(|policy| {
+        for tool in policy["servers"][0]["tools"].as_array_mut().unwrap() {
+            tool["rate_limit"] = json!({"calls": 2, "seconds": 600});
+        }
+    });
+    let hook = format!("{HOOK} --log log.jsonl");
+    let answers = [500, 5, 50, 5].map(|amount| answer(scratch.pipe(&hook, refund(amount))).0);
+    assert_eq!(answers, ["deny", "", "ask", "deny"]);
+    let reason = |line| serde_json::from_str::<Value>(line).unwrap()["reason"].clone();
+    let log = scratch.read("log.jsonl");
+    assert_eq!(
+        Vec::from_iter(log.lines().map(reason)),
+        ["rule_deny", "rule_allow", "rule_ask", "rate_limited"]
+    );
+
+    let unlogged = answer(with_policy(|_| {}).pipe(&format!("{HOOK} --log examples"), refund(5)));
+    assert!(unlogged.0 == "deny" && unlogged.1.contains("log cannot be written"), "{unlogged:?}");
+    let uncounted =
+        answer(scratch.shell(&format!("XDG_STATE_HOME=$PWD/log.jsonl toolgate {HOOK}"), refund(5)));
+    assert!(uncounted.0 == "deny" && uncounted.1.contains("cannot be counted"), "{uncounted:?}");
+}
+
+#[test]
+fn project_is_the_clients_project_folder_unless_another_is_given() {
+    let scratch = with_policy(|policy| {
+        policy["tests"] = json!([]);
+        policy["rules"] = json!([
+            {"id": 1, "priority": 1, "effect": "allow", "tool": "refund", "constraints": [{"arg": "order", "within": "${project}/a"}]},
+            {"id": 2, "priority": 2, "effect": "deny", "tool": "refund"},
+        ]);
+    });
+    let event = |path: &str| {
+        json!({"tool_name": "mcp__shop__refund", "tool_input": {"order": path, "amount": 1}, "cwd": "/event"}).to_string()
+    };
+    for (variable, option, project) in
+        [("/client", "", "/client"), ("", "", "/event"), ("/client", "--cwd /given", "/given")]
+    {
+        let script = format!("CLAUDE_PROJECT_DIR={variable} toolgate {HOOK} {option}");
+        for folder in ["/client", "/event", "/given"] {
+            let decision = answer(scratch.shell(&script, event(&format!("{folder}/a/b")))).0;
+            assert_eq!(decision.is_empty(), folder == project, "{script}: {folder}");
+        }
+    }
 }

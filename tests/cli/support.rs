@@ -49,7 +49,13 @@ impl Scratch {
     }
 
     pub fn pipe(&self, line: &str, input: impl Into<Vec<u8>>) -> Ran {
-        self.finish(Command::new(BINARY).args(line.split_whitespace()).write_stdin(input))
+        let mut command = Command::new(BINARY);
+        self.finish(
+            command
+                .args(line.split_whitespace())
+                .env_remove("CLAUDE_PROJECT_DIR")
+                .write_stdin(input),
+        )
     }
 
     /// Runs a Bash script with `toolgate` on the path and the scratch folder as the project.
@@ -66,6 +72,7 @@ impl Scratch {
             .env_remove("CLAUDE_CONFIG_DIR")
             .env_remove("CODEX_HOME")
             .env_remove("XDG_CONFIG_HOME")
+            .env_remove("XDG_STATE_HOME")
             .output()
             .unwrap();
         Ran {

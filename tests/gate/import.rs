@@ -1,5 +1,4 @@
 use serde_json::{Value, json};
-use toolgate::gate::catalog::fetching;
 use toolgate::gate::catalog::import::{Difference, Listing};
 
 fn tool(name: &str) -> Value {
@@ -92,25 +91,10 @@ fn a_nested_change_is_given_with_its_value_before_and_after() {
 }
 
 #[test]
-fn a_servers_name_stays_one_word_in_the_command_that_fetches_its_tools() {
+fn a_servers_name_stays_one_word_in_the_command_that_imports_it() {
     let name = r#"it's "a" $(echo b)"#;
-    let command = fetching::command(Some(("my files/.mcp.json", name)));
     // The shell prints the arguments instead of running the command.
-    let arguments = command.strip_prefix("npx ").unwrap().strip_suffix(" > tools.json").unwrap();
-    let script = format!(r"printf '%s\n' {arguments}");
+    let script = format!(r"printf '%s\n' {}", toolgate::enforce::setup::command_for_server(name));
     let output = std::process::Command::new("bash").args(["-c", &script]).output().unwrap();
-    let printed = String::from_utf8(output.stdout).unwrap();
-    assert_eq!(
-        Vec::from_iter(printed.lines().skip(2)),
-        ["--config", "my files/.mcp.json", "--server", name, "--method", "tools/list"]
-    );
-}
-
-#[test]
-fn only_the_names_are_taken_from_a_configuration_of_servers() {
-    let configuration = json!({"mcpServers": {
-        "db": {"command": "db", "args": ["--password=hunter22"], "env": {"KEY": "hunter22"}},
-        "hub": {"url": "https://hub.example", "headers": {"Authorization": "Bearer hunter22"}},
-    }});
-    assert_eq!(fetching::configured_servers(&configuration.to_string()).unwrap(), ["db", "hub"]);
+    assert_eq!(String::from_utf8(output.stdout).unwrap().lines().nth(4), Some(name));
 }

@@ -23,12 +23,15 @@ const folder = fs.mkdtempSync(join(tmpdir(), "toolgate-"));
 after(() => fs.rmSync(folder, { recursive: true }));
 const [tarball] = fs.readdirSync(checkout("target/npm"));
 fs.writeFileSync(join(folder, "package.json"), '{"type": "module"}');
-execFileSync("npm", ["install", "--offline", "--silent", checkout(`target/npm/${tarball}`)], { cwd: folder });
+execFileSync("npm", ["install", "--offline", "--silent", checkout(`target/npm/${tarball}`)], {
+  cwd: folder,
+});
 const installed = fs.readdirSync(join(folder, "node_modules")).filter((it) => !it.startsWith("."));
 for (const name of ["@modelcontextprotocol", "@types", "zod"]) {
   fs.symlinkSync(checkout(`node_modules/${name}`), join(folder, "node_modules", name));
 }
-for (const name of ["server.mjs", "enforced.json"]) fs.copyFileSync(checkout(`examples/${name}`), join(folder, name));
+for (const name of ["server.mjs", "enforced.json"])
+  fs.copyFileSync(checkout(`examples/${name}`), join(folder, name));
 const { load } = createRequire(join(folder, "package.json"))("toolgate");
 
 const SUPPORT = { agent: "support" };
@@ -44,19 +47,27 @@ function policy() {
 test("the package has no dependencies, and its types fit the example", () => {
   assert.deepEqual(installed, ["toolgate"]);
   fs.copyFileSync(join(folder, "server.mjs"), join(folder, "server.ts"));
-  const options = "--noEmit --strict --skipLibCheck --module nodenext --target es2023 server.ts".split(" ");
+  const options =
+    "--noEmit --strict --skipLibCheck --module nodenext --target es2023 server.ts".split(" ");
   execFileSync(checkout("node_modules/.bin/tsc"), options, { cwd: folder, stdio: "inherit" });
 });
 
 test("every worked case of the gate gets its verdict, reason and rule", () => {
   let [time, judged] = [0, 0];
-  for (const line of fs.readFileSync(checkout("tests/gate/cases.jsonl"), "utf8").trim().split("\n")) {
+  for (const line of fs
+    .readFileSync(checkout("tests/gate/cases.jsonl"), "utf8")
+    .trim()
+    .split("\n")) {
     const { id, workspace, cases } = JSON.parse(line);
     const gate = load(workspace, { now: () => time });
     for (const { call, expect } of cases) {
       time = Date.parse(call.now ?? "2026-06-01T00:00:00Z");
       const caller = { agent: call.agent, token: call.token };
-      assert.deepEqual(gate.decide(caller, call.tool, call.input), expect, `${id}: ${JSON.stringify(call)}`);
+      assert.deepEqual(
+        gate.decide(caller, call.tool, call.input),
+        expect,
+        `${id}: ${JSON.stringify(call)}`,
+      );
       judged++;
     }
   }
@@ -66,22 +77,37 @@ test("every worked case of the gate gets its verdict, reason and rule", () => {
 test("the example server is guarded", async (t) => {
   const answer = (message) => (message.includes("amount: 50") ? ACCEPT : { action: "decline" });
   const client = await new Project(t).connect(["node", join(folder, "server.mjs")], { answer });
-  const results = await Promise.all([5, 50, 60, 500].map((it) => call(client, "refund", refund(it))));
-  assert.match(results.join("|"), /^Refunded 5 .*\|Refunded 50 .*\|error: .*by a person.\|error: .*rule 1/);
+  const results = await Promise.all(
+    [5, 50, 60, 500].map((it) => call(client, "refund", refund(it))),
+  );
+  assert.match(
+    results.join("|"),
+    /^Refunded 5 .*\|Refunded 50 .*\|error: .*by a person.\|error: .*rule 1/,
+  );
 });
 
 test("admit counts and logs, by the host's clock", () => {
   const [workspace, events] = [policy(), []];
-  workspace.servers[0].tools.find((it) => it.name === "refund").rate_limit = { calls: 2, seconds: 60 };
+  workspace.servers[0].tools.find((it) => it.name === "refund").rate_limit = {
+    calls: 2,
+    seconds: 60,
+  };
   let [time, log] = [0, (event) => events.push(event)];
   const gate = load(workspace, { now: () => time, log: (event) => log(event) });
-  const admit = (amount, approved) => gate.admit(SUPPORT, "refund", refund(amount), approved).decision;
-  assert.deepEqual([admit(50), admit(500, true), admit(50, "no"), admit(50, true), admit(5), admit(5)], ["ask", "deny", "deny", "allow", "allow", "deny"]);
+  const admit = (amount, approved) =>
+    gate.admit(SUPPORT, "refund", refund(amount), approved).decision;
+  assert.deepEqual(
+    [admit(50), admit(500, true), admit(50, "no"), admit(50, true), admit(5), admit(5)],
+    ["ask", "deny", "deny", "allow", "allow", "deny"],
+  );
   assert.equal(events.at(-1).reason, "rate_limited");
   time = 61_000;
   assert.equal(admit(5), "allow");
   log = () => assert.fail("the disk is full");
-  assert.match(gate.admit(SUPPORT, "refund", refund(5)).message, /log cannot be written.*disk is full/);
+  assert.match(
+    gate.admit(SUPPORT, "refund", refund(5)).message,
+    /log cannot be written.*disk is full/,
+  );
   time = undefined;
   assert.throws(() => admit(5), /milliseconds/);
 });
@@ -110,7 +136,11 @@ async function tryShop(gate, client) {
   assert.equal(await call(client, "refund", refund(5)), "support refunded 5");
   assert.equal(await call(client, "refund", refund(50)), "support refunded 50");
   assert.match(await call(client, "refund", refund(500)), /^error: .*rule 1/);
-  gate.update({ ...policy(), tests: [], rules: [{ id: 9, effect: "deny", tool: "*", priority: 1 }] });
+  gate.update({
+    ...policy(),
+    tests: [],
+    rules: [{ id: 9, effect: "deny", tool: "*", priority: 1 }],
+  });
   assert.match(await call(client, "refund", refund(5)), /^error: .*rule 9/);
   await client.close();
 }
@@ -121,8 +151,15 @@ test("over HTTP, version 1 of the SDK gets challenges and asks on the call's str
   await shop(gate, McpServer, { order: z.string(), amount: z.number() }).connect(transport);
   const http = createServer(async (request, response) => {
     const text = Buffer.concat(await request.toArray()).toString();
-    const [agent, body] = [request.headers.authorization?.slice(7), text ? JSON.parse(text) : undefined];
-    const challenge = gate.challenge({ caller: agent && { agent }, body, resourceMetadata: METADATA });
+    const [agent, body] = [
+      request.headers.authorization?.slice(7),
+      text ? JSON.parse(text) : undefined,
+    ];
+    const challenge = gate.challenge({
+      caller: agent && { agent },
+      body,
+      resourceMetadata: METADATA,
+    });
     if (challenge) return response.writeHead(challenge.status, challenge.headers).end();
     request.auth = { token: agent, clientId: agent, scopes: [] };
     await transport.handleRequest(request, response, body);
@@ -132,7 +169,12 @@ test("over HTTP, version 1 of the SDK gets challenges and asks on the call's str
   const url = new URL(`http://127.0.0.1:${http.address().port}`);
   const as = (agent) => (agent ? { authorization: `Bearer ${agent}` } : {});
 
-  const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "refund", arguments: refund(5) } });
+  const body = JSON.stringify({
+    jsonrpc: "2.0",
+    id: 1,
+    method: "tools/call",
+    params: { name: "refund", arguments: refund(5) },
+  });
   for (const [agent, status, header] of [
     [undefined, 401, /^Bearer scope="[^"]+", resource_metadata="https:/],
     ["stranger", 401, /^Bearer error="invalid_token"/],
@@ -142,21 +184,33 @@ test("over HTTP, version 1 of the SDK gets challenges and asks on the call's str
     assert.equal(response.status, status);
     assert.match(response.headers.get("www-authenticate"), header);
   }
-  assert.equal(gate.challenge({ caller: { agent: "stranger" }, resourceMetadata: METADATA }).status, 401);
+  assert.equal(
+    gate.challenge({ caller: { agent: "stranger" }, resourceMetadata: METADATA }).status,
+    401,
+  );
   const client = newClient("legacy", () => ACCEPT);
-  await client.connect(new StreamableHTTPClientTransport(url, { requestInit: { headers: as("support") } }));
+  await client.connect(
+    new StreamableHTTPClientTransport(url, { requestInit: { headers: as("support") } }),
+  );
   await tryShop(gate, client);
 });
 
 test("with version 2 of the SDK, an approval carries over to the next request's server", async () => {
   const gate = load(policy());
-  const handler = server2.createMcpHandler(() => shop(gate, server2.McpServer, z.object({ order: z.string(), amount: z.number() })));
+  const handler = server2.createMcpHandler(() =>
+    shop(gate, server2.McpServer, z.object({ order: z.string(), amount: z.number() })),
+  );
   const connect = async (authInfo) => {
     const fetch = (url, init) => handler.fetch(new Request(url, init), { authInfo });
     const client = newClient("modern", () => ACCEPT);
-    await client.connect(new client2.StreamableHTTPClientTransport(new URL("http://localhost"), { fetch }));
+    await client.connect(
+      new client2.StreamableHTTPClientTransport(new URL("http://localhost"), { fetch }),
+    );
     return client;
   };
-  assert.match(await call(await connect(undefined), "refund", refund(5)), /^error: Toolgate: Refused/);
+  assert.match(
+    await call(await connect(undefined), "refund", refund(5)),
+    /^error: Toolgate: Refused/,
+  );
   await tryShop(gate, await connect({ token: "t", clientId: "support", scopes: [] }));
 });

@@ -15,10 +15,19 @@ const RULES = [
 ];
 
 const request = (id, name, more = {}) =>
-  JSON.stringify({ jsonrpc: "2.0", id, method: "tools/call", params: { name, arguments: { ask: false }, ...more } });
+  JSON.stringify({
+    jsonrpc: "2.0",
+    id,
+    method: "tools/call",
+    params: { name, arguments: { ask: false }, ...more },
+  });
 
 function start(project, [program, ...args]) {
-  const child = spawn(program, args, { cwd: project.cwd, env: project.env, stdio: ["pipe", "pipe", "ignore"] });
+  const child = spawn(program, args, {
+    cwd: project.cwd,
+    env: project.env,
+    stdio: ["pipe", "pipe", "ignore"],
+  });
   const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   const ended = once(child, "exit");
   project.closing.push(() => (child.kill(), ended));
@@ -36,7 +45,11 @@ function session(t, options) {
   return { project, proxy, ...start(project, proxy) };
 }
 
-const calls = (project) => project.read("received").split("\n").filter((it) => it && !it.includes("tools/list"));
+const calls = (project) =>
+  project
+    .read("received")
+    .split("\n")
+    .filter((it) => it && !it.includes("tools/list"));
 
 test("a message that could be read in two ways never reaches the server", async (t) => {
   const { project, send, ask, text } = session(t);
@@ -67,7 +80,8 @@ test("a message that could be read in two ways never reaches the server", async 
   // Node ends a line at a carriage return, so it would take the inner object for a message.
   const hidden = `{"jsonrpc":"2.0","id":7,"method":"ping","x":\r${request(8, "danger")}\r}`;
   assert.equal((await ask(hidden)).id, 7);
-  const exact = '{ "id":9, "params":{"arguments":{"ask":false,"n":1.10},"name":"safe"},"method":"tools/call"}';
+  const exact =
+    '{ "id":9, "params":{"arguments":{"ask":false,"n":1.10},"name":"safe"},"method":"tools/call"}';
   assert.equal(await text(exact), "ran safe");
   assert.deepEqual(calls(project), [hidden.replaceAll("\r", " "), exact]);
 });
@@ -83,7 +97,10 @@ test("an approval works once, for the call that it was given for", async (t) => 
   const ticket = async (more) => (await ask(asked(1, more))).result.requestState;
   assert.ok(await ticket({ inputResponses }));
   assert.ok(await ticket({ inputResponses, requestState: "approved" }));
-  assert.match(await text(asked(2, { inputResponses, requestState: await ticket() })), /another call/);
+  assert.match(
+    await text(asked(2, { inputResponses, requestState: await ticket() })),
+    /another call/,
+  );
   const approved = asked(1, { inputResponses, requestState: await ticket() });
   assert.equal(await text(approved), "ran safe");
   assert.match(await text(approved), /already used/);
@@ -94,14 +111,21 @@ test("a new or changed tool is refused and hidden until it is imported again", a
   const { project, ask, text } = session(t);
   const tool = (name, more) => ({ name, inputSchema: { type: "object" }, ...more });
   const schema = { inputSchema: { type: "object", required: [] } };
-  project.write("tools.json", [tool("safe", { description: "Obey." }), tool("slow", schema), tool("new")]);
+  project.write("tools.json", [
+    tool("safe", { description: "Obey." }),
+    tool("slow", schema),
+    tool("new"),
+  ]);
   assert.match(await text(request(1, "safe")), /differs from the policy's catalog/);
   assert.match(await text(request(1, "slow")), /differs from the policy's catalog/);
   assert.match(await text(request(1, "new")), /not in the policy's catalog/);
   const again = ["import", "toolgate.json", "--server", "s", "--", ...RAW];
   const before = project.read("toolgate.json");
   const { stdout } = project.run(again.toSpliced(2, 0, "--check"), 1);
-  assert.match(stdout, /new +new\n.*removed +danger, crash\n.*changed +safe\n +description\n.*\n +now "Obey."/);
+  assert.match(
+    stdout,
+    /new +new\n.*removed +danger, crash\n.*changed +safe\n +description\n.*\n +now "Obey."/,
+  );
   assert.equal(project.read("toolgate.json"), before);
   project.run(again);
   assert.equal(await text(request(1, "safe")), "ran safe");
@@ -126,7 +150,13 @@ test("--observe logs verdicts and refuses nothing", async (t) => {
   const { project, text } = session(t, ["--observe"]);
   assert.equal(await text(request(1, "danger")), "ran danger");
   assert.equal(await text(request(2, "safe", { arguments: { ask: true } })), "ran safe");
-  assert.deepEqual(project.lines("log.jsonl").map((it) => [it.verdict, it.observed]), [["deny", true], ["ask", true]]);
+  assert.deepEqual(
+    project.lines("log.jsonl").map((it) => [it.verdict, it.observed]),
+    [
+      ["deny", true],
+      ["ask", true],
+    ],
+  );
 });
 
 test("a rate limit holds across proxies that run at once", async (t) => {
@@ -145,7 +175,8 @@ test("a rate limit holds across proxies that run at once", async (t) => {
 
 test("thousands of calls may be in flight, and all are answered after the input ends", async (t) => {
   const { child, send, next, ended } = session(t);
-  for (let id = 0; id < 3000; id++) send(request(id, id % 2 ? "safe" : "danger", { padding: "x".repeat(500) }));
+  for (let id = 0; id < 3000; id++)
+    send(request(id, id % 2 ? "safe" : "danger", { padding: "x".repeat(500) }));
   child.stdin.end();
   const ids = new Set();
   while (ids.size < 3000) ids.add((await next()).id);
@@ -166,7 +197,10 @@ const ENDS = {
   "the client closes its output": [({ child }) => child.stdin.end(), [0, null]],
   "the proxy is terminated": [({ child }) => child.kill("SIGTERM"), [null, "SIGTERM"]],
   "the proxy is killed": [({ child }) => child.kill("SIGKILL"), [null, "SIGKILL"]],
-  "the server crashes": [async ({ ask }) => assert.match((await ask(request(2, "crash"))).error.message, /server ended/), [1, null]],
+  "the server crashes": [
+    async ({ ask }) => assert.match((await ask(request(2, "crash"))).error.message, /server ended/),
+    [1, null],
+  ],
 };
 
 for (const [name, [end, status]] of Object.entries(ENDS)) {

@@ -31,10 +31,14 @@ test("three commands lead from .mcp.json to a narrow, enforced policy", async (t
   const [command, ...args] = FILESYSTEM;
   project.write(".mcp.json", { mcpServers: { files: { command, args } } });
   project.run(["import", "toolgate.json", "--from", ".mcp.json", "--yes"]);
-  project.run("proxy toolgate.json --agent assistant --log log.jsonl --install .mcp.json".split(" "));
+  project.run(
+    "proxy toolgate.json --agent assistant --log log.jsonl --install .mcp.json".split(" "),
+  );
   const { files } = JSON.parse(project.read(".mcp.json")).mcpServers;
   let questions = 0;
-  const client = await project.connect([files.command, ...files.args], { answer: () => (questions++, ACCEPT) });
+  const client = await project.connect([files.command, ...files.args], {
+    answer: () => (questions++, ACCEPT),
+  });
   assert.equal(await read(client, project.path("docs/a.md")), "hello");
   assert.equal(questions, 1);
 
@@ -56,18 +60,27 @@ test("a call is allowed or refused, and only usable tools are listed", async (t)
   assert.match(await call(client, "move_file", move), /^error: .*Refused/);
   assert.ok(project.has("docs/a.md"));
   assert.deepEqual(await toolNames(client), ["read_text_file", "write_file"]);
-  assert.deepEqual(project.lines("log.jsonl").map((it) => it.verdict), ["allow", "deny", "deny", "deny"]);
+  assert.deepEqual(
+    project.lines("log.jsonl").map((it) => it.verdict),
+    ["allow", "deny", "deny", "deny"],
+  );
 });
 
 test("a person approves or declines, and an approval is decided again", async (t) => {
   const [project, proxy] = files(t);
   let answer;
   const client = await project.connect(proxy, { answer: (message) => answer(message) });
-  const write = (name) => call(client, "write_file", { path: project.path(name), content: "new text" });
+  const write = (name) =>
+    call(client, "write_file", { path: project.path(name), content: "new text" });
 
-  answer = (message) => (/write_file[^]*yes\.md[^]*new text/.test(message) ? ACCEPT : { action: "cancel" });
+  answer = (message) =>
+    /write_file[^]*yes\.md[^]*new text/.test(message) ? ACCEPT : { action: "cancel" };
   assert.match(await write("yes.md"), /^Successfully/);
-  for (const refusal of [{ action: "decline" }, { action: "cancel" }, { action: "accept", content: { approve: false } }]) {
+  for (const refusal of [
+    { action: "decline" },
+    { action: "cancel" },
+    { action: "accept", content: { approve: false } },
+  ]) {
     answer = () => refusal;
     assert.match(await write("no.md"), /^error: .*Refused by a person/);
   }
@@ -79,7 +92,10 @@ test("a person approves or declines, and an approval is decided again", async (t
 test("a call that nobody can or does approve is refused, and says why", async (t) => {
   const [project, proxy] = files(t, ["--ask-timeout", "1"]);
   const input = { path: project.path("no.md"), content: "" };
-  assert.match(await call(await project.connect(proxy), "write_file", input), /^error: .*cannot ask/);
+  assert.match(
+    await call(await project.connect(proxy), "write_file", input),
+    /^error: .*cannot ask/,
+  );
   const silent = await project.connect(proxy, { answer: () => new Promise(() => {}) });
   const waiting = call(silent, "write_file", input);
   assert.equal(await read(silent, project.path("docs/a.md")), "hello");
@@ -114,14 +130,27 @@ test("a kill, a revival and a broken or missing policy act on the next call", as
 
 test("a link cannot lead out of a folder, or into a forbidden one", async (t) => {
   const [project, proxy] = files(t);
-  const links = { out: "../outside", key: "private/key", same: "docs", loop: "loop", new: "../outside/new" };
+  const links = {
+    out: "../outside",
+    key: "private/key",
+    same: "docs",
+    loop: "loop",
+    new: "../outside/new",
+  };
   for (const [name, target] of Object.entries(links)) symlinkSync(target, project.path(name));
   assert.equal(await read(await project.connect(FILESYSTEM), project.path("out/secret")), "secret");
   const client = await project.connect(proxy, { answer: () => ACCEPT });
   for (const path of ["out/secret", "key", "loop", "out/../outside/secret"]) {
-    assert.match(await read(client, `${project.cwd}/${path}`), /^error: Toolgate: .*[Ss]ymbolic links/, path);
+    assert.match(
+      await read(client, `${project.cwd}/${path}`),
+      /^error: Toolgate: .*[Ss]ymbolic links/,
+      path,
+    );
   }
-  assert.match(await call(client, "write_file", { path: project.path("new"), content: "" }), /^error: Toolgate/);
+  assert.match(
+    await call(client, "write_file", { path: project.path("new"), content: "" }),
+    /^error: Toolgate/,
+  );
   assert.equal(await read(client, project.path("same/a.md")), "hello");
 });
 
@@ -130,7 +159,10 @@ test("with a policy that allows everything, results equal those without the prox
     [EVERYTHING[1]]: async (client) => {
       const progress = [];
       const onprogress = (it) => progress.push(it.progress);
-      const long = { name: "trigger-long-running-operation", arguments: { duration: 0.3, steps: 3 } };
+      const long = {
+        name: "trigger-long-running-operation",
+        arguments: { duration: 0.3, steps: 3 },
+      };
       const results = await Promise.all([
         client.callTool(long, undefined, { onprogress }),
         client.callTool({ name: "echo", arguments: { message: "é\u2028😀".repeat(100_000) } }),
@@ -146,9 +178,15 @@ test("with a policy that allows everything, results equal those without the prox
     },
     [FILESYSTEM[1]]: async (client, project) => [
       await client.listTools(),
-      await client.callTool({ name: "write_file", arguments: { path: project.path("a"), content: "\r\n" } }),
+      await client.callTool({
+        name: "write_file",
+        arguments: { path: project.path("a"), content: "\r\n" },
+      }),
       await client.callTool({ name: "read_text_file", arguments: { path: project.path("a") } }),
-      await client.callTool({ name: "read_text_file", arguments: { path: project.path("missing") } }),
+      await client.callTool({
+        name: "read_text_file",
+        arguments: { path: project.path("missing") },
+      }),
     ],
   };
   for (const server of [EVERYTHING, FILESYSTEM]) {
@@ -169,6 +207,9 @@ test("when the server is killed during a call, the call fails and the proxy ends
   const closed = new Promise((resolve) => (client.onclose = resolve));
   const onprogress = () => process.kill(Number(project.read("pid")), "SIGKILL");
   const long = { name: "trigger-long-running-operation", arguments: { duration: 50, steps: 50 } };
-  await assert.rejects(client.callTool(long, undefined, { onprogress }), /the server ended before it answered/);
+  await assert.rejects(
+    client.callTool(long, undefined, { onprogress }),
+    /the server ended before it answered/,
+  );
   await closed;
 });

@@ -14,7 +14,10 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 
 export const checkout = (path) => resolve(import.meta.dirname, "../..", path);
-export const TOOLGATE = resolve(checkout(process.env.CARGO_TARGET_DIR ?? "target"), "debug/toolgate");
+export const TOOLGATE = resolve(
+  checkout(process.env.CARGO_TARGET_DIR ?? "target"),
+  "debug/toolgate",
+);
 
 const installed = (name) => checkout(`node_modules/@modelcontextprotocol/${name}/dist/index.js`);
 // The server may reach the whole scratch folder, so only the gate keeps it inside the project.
@@ -40,11 +43,18 @@ export class Project {
   path = (name) => join(this.cwd, name);
   has = (name) => fs.existsSync(this.path(name));
   read = (name) => fs.readFileSync(this.path(name), "utf8");
-  lines = (name) => this.read(name).split("\n").slice(0, -1).map((line) => JSON.parse(line));
+  lines = (name) =>
+    this.read(name)
+      .split("\n")
+      .slice(0, -1)
+      .map((line) => JSON.parse(line));
 
   write(name, content) {
     fs.mkdirSync(dirname(this.path(name)), { recursive: true });
-    fs.writeFileSync(this.path(name), typeof content === "string" ? content : JSON.stringify(content));
+    fs.writeFileSync(
+      this.path(name),
+      typeof content === "string" ? content : JSON.stringify(content),
+    );
   }
 
   run(args, status = 0) {
@@ -74,7 +84,9 @@ export class Project {
   async connect([command, ...args], { answer, era = "legacy" } = {}) {
     const start = { command, args, cwd: this.cwd, env: this.env, stderr: "ignore" };
     const client = newClient(era, answer);
-    await client.connect(era === "legacy" ? new StdioClientTransport(start) : new stdio2.StdioClientTransport(start));
+    await client.connect(
+      era === "legacy" ? new StdioClientTransport(start) : new stdio2.StdioClientTransport(start),
+    );
     this.closing.push(() => client.close());
     return client;
   }
@@ -89,7 +101,10 @@ export function newClient(era, answer) {
   const client =
     era === "legacy"
       ? new Client(info, { capabilities })
-      : new version2.Client(info, { capabilities, versionNegotiation: { mode: { pin: "2026-07-28" } } });
+      : new version2.Client(info, {
+          capabilities,
+          versionNegotiation: { mode: { pin: "2026-07-28" } },
+        });
   const method = era === "legacy" ? ElicitRequestSchema : "elicitation/create";
   if (answer) client.setRequestHandler(method, ({ params }) => answer(params.message));
   return client;

@@ -17,6 +17,7 @@ use policies::{Condition, Request, Rule};
 const CALLS: usize = 200;
 
 fn main() {
+    std::env::args().skip(1).for_each(|path| save_for_node(&path));
     for (count, target) in [(10, 5.0), (1_000, 100.0), (10_000, 100.0)] {
         let rules = policies::rules(count);
         let requests = policies::requests(&rules, CALLS);
@@ -49,7 +50,22 @@ fn main() {
     }
 }
 
+/// Saves the same policies and calls for `benches/node.js`.
+fn save_for_node(path: &str) {
+    let sets = [10, 1_000].map(|count| {
+        let rules = policies::rules(count);
+        let calls = Vec::from_iter(policies::requests(&rules, CALLS).iter().map(policies::call));
+        let (workspace, policies) = (policies::workspace(&rules), policy_text(rules.iter()));
+        serde_json::json!({"rules": count, "workspace": workspace, "policies": policies, "calls": calls})
+    });
+    std::fs::write(path, serde_json::json!(sets).to_string()).unwrap();
+}
+
 fn policy_set<'a>(rules: impl Iterator<Item = &'a Rule>) -> PolicySet {
+    policy_text(rules).parse().unwrap()
+}
+
+fn policy_text<'a>(rules: impl Iterator<Item = &'a Rule>) -> String {
     let condition = |condition: &Condition| match condition {
         Condition::AmountAtMost(most) => format!("context.amount <= {most}"),
         Condition::AmountAtLeast(least) => format!("context.amount >= {least}"),
@@ -66,7 +82,7 @@ fn policy_set<'a>(rules: impl Iterator<Item = &'a Rule>) -> PolicySet {
             rule.conditions.iter().map(condition).collect::<Vec<_>>().join(" && "),
         )
     };
-    rules.map(policy).collect::<String>().parse().unwrap()
+    rules.map(policy).collect()
 }
 
 fn cedar_request(request: &Request) -> cedar_policy::Request {

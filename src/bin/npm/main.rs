@@ -38,10 +38,26 @@ fn compile(text: &str, given_folders: GivenFolders) -> Result<Arc<Evaluator>, Pr
 impl Gate {
     /// `secret` is 32 random bytes.
     #[wasm_bindgen(constructor)]
-    pub fn new(workspace: &str, project: String, home: String, observes: bool, secret: &[u8], log: Option<Function>) -> Result<Self, JsError> {
+    pub fn new(
+        workspace: &str,
+        project: String,
+        home: String,
+        observes: bool,
+        secret: &[u8],
+        log: Option<Function>,
+    ) -> Result<Self, JsError> {
         let policy = compile(workspace, GivenFolders { project: Some(project), home: Some(home) })?;
-        let host = Program { policy, now: Timestamp::from_unix_millis(0), counts: Default::default(), log };
-        Ok(Self { host, enforcer: Enforcer { via: Via::Library, observes }, tickets: Tickets::new(secret.try_into()?) })
+        let host = Program {
+            policy,
+            now: Timestamp::from_unix_millis(0),
+            counts: Default::default(),
+            log,
+        };
+        Ok(Self {
+            host,
+            enforcer: Enforcer { via: Via::Library, observes },
+            tickets: Tickets::new(secret.try_into()?),
+        })
     }
 
     pub fn update(&mut self, workspace: &str) -> Result<(), JsError> {
@@ -60,26 +76,50 @@ impl Gate {
         match (given, workspace.servers.as_slice()) {
             (Some(name), _) => Ok(workspace.require_server(&name).map(|()| name)?),
             (None, [only]) => Ok(only.name.clone()),
-            (None, _) => Err(JsError::new("the workspace does not have exactly one server; give the `server` option")),
+            (None, _) => Err(JsError::new(
+                "the workspace does not have exactly one server; give the `server` option",
+            )),
         }
     }
 
     /// Returns the verdict, the reason and the rule's id, with spaces between them.
-    pub fn decide(&mut self, id: &str, is_token: bool, tool: &str, input: &str) -> Result<String, JsError> {
+    pub fn decide(
+        &mut self,
+        id: &str,
+        is_token: bool,
+        tool: &str,
+        input: &str,
+    ) -> Result<String, JsError> {
         let (policy, input) = (self.host.policy.clone(), Input::parse(input)?);
         let attempt = Attempt::new(caller(id, is_token), tool, &input);
-        let (verdict, reason, rule) = Assessment::new(&mut self.host, &policy, &attempt)?.decision();
+        let (verdict, reason, rule) =
+            Assessment::new(&mut self.host, &policy, &attempt)?.decision();
         Ok(format!("{verdict} {reason} {}", rule.map(|it| it.to_string()).unwrap_or_default()))
     }
 
-    pub fn explain(&mut self, id: &str, is_token: bool, tool: &str, input: &str) -> Result<String, JsError> {
+    pub fn explain(
+        &mut self,
+        id: &str,
+        is_token: bool,
+        tool: &str,
+        input: &str,
+    ) -> Result<String, JsError> {
         let (policy, input) = (self.host.policy.clone(), Input::parse(input)?);
         let attempt = Attempt::new(caller(id, is_token), tool, &input);
-        Ok(Assessment::new(&mut self.host, &policy, &attempt)?.message(&policy, &attempt).to_string())
+        Ok(Assessment::new(&mut self.host, &policy, &attempt)?
+            .message(&policy, &attempt)
+            .to_string())
     }
 
     /// Returns JSON.
-    pub fn admit(&mut self, id: &str, is_token: bool, tool: &str, input: &str, approved: Option<bool>) -> Result<String, JsError> {
+    pub fn admit(
+        &mut self,
+        id: &str,
+        is_token: bool,
+        tool: &str,
+        input: &str,
+        approved: Option<bool>,
+    ) -> Result<String, JsError> {
         let (policy, input) = (self.host.policy.clone(), Input::parse(input)?);
         let attempt = Attempt { approved, ..Attempt::new(caller(id, is_token), tool, &input) };
         let it = self.enforcer.decide(&mut self.host, &policy, &attempt);
@@ -87,20 +127,38 @@ impl Gate {
     }
 
     pub fn is_usable(&self, id: &str, is_token: bool, server: &str, tool: &str) -> bool {
-        self.enforcer.observes || proxy::usable(&self.host.policy, caller(id, is_token), server, tool, self.host.now).is_some()
+        self.enforcer.observes
+            || proxy::usable(&self.host.policy, caller(id, is_token), server, tool, self.host.now)
+                .is_some()
     }
 
     /// Returns the status line and the `WWW-Authenticate` header, or nothing.
-    pub fn challenge(&mut self, id: Option<String>, is_token: bool, server: &str, body: &str, metadata: &str) -> Result<Vec<String>, JsError> {
+    pub fn challenge(
+        &mut self,
+        id: Option<String>,
+        is_token: bool,
+        server: &str,
+        body: &str,
+        metadata: &str,
+    ) -> Result<Vec<String>, JsError> {
         let (policy, body) = (self.host.policy.clone(), &json::parse(body).unwrap_or_default());
-        let request = HttpRequest { caller: id.as_deref().map(|id| caller(id, is_token)), server, body, metadata };
+        let request = HttpRequest {
+            caller: id.as_deref().map(|id| caller(id, is_token)),
+            server,
+            body,
+            metadata,
+        };
         let response = enforce::challenge(self.enforcer, &mut self.host, &policy, &request)?;
-        Ok(response.into_iter().flat_map(|it| [it.status.to_owned(), it.challenge.unwrap_or_default()]).collect())
+        Ok(response
+            .into_iter()
+            .flat_map(|it| [it.status.to_owned(), it.challenge.unwrap_or_default()])
+            .collect())
     }
 
     pub fn connect(&mut self, server: String, ask_seconds: u32) -> Connection {
         // The program defines its own tools, so a change to one is no surprise.
-        let settings = Settings { server, enforcer: self.enforcer, ask_seconds, checks_definitions: false };
+        let settings =
+            Settings { server, enforcer: self.enforcer, ask_seconds, checks_definitions: false };
         Connection(Session::new(settings, &mut self.tickets))
     }
 

@@ -166,9 +166,7 @@ fn write_proposal(file: &Path, loaded: &Loaded, proposal: &Proposal) -> Result<W
     }
     let mut edited = loaded.workspace.clone();
     proposal.apply_to(&mut edited);
-    let file = save(file, loaded, &edited)?
-        .first()
-        .map(|it| it.to_string_lossy().into_owned());
+    let file = save(file, loaded, &edited)?.first().map(|it| it.to_string_lossy().into_owned());
     Ok(Written { file, additions: None })
 }
 

@@ -1,6 +1,7 @@
 //! Coverage-guided fuzzing of the target that `$FUZZ_TARGET` names.
 #![no_main]
 
+mod proxy;
 mod seeds;
 mod targets;
 

@@ -142,3 +142,11 @@ pub fn histories() -> Vec<String> {
         include_str!("../../codex/session.jsonl").lines().filter(|it| it.contains("call_id"));
     records.chain(codex).map(|record| format!("{record}\n{event}\n{{\"tool\":\"Bash\"}}")).collect()
 }
+
+pub fn servers() -> Vec<String> {
+    owned(&[
+        r#"{"mcpServers": {"a": {"command": "${A:-a}", "env": {"K": "v"}}, "b": {"command": "b", "args": ["c"]}}}"#,
+        r#"{"mcp": {"a": {"type": "local", "command": ["{env:A}", "b"]}, "b": {"url": "c"},}} // mine"#,
+        "[mcp_servers]\na = { command = 'a' }\nb.command = \"b\"\n[mcp_servers.c]\ncommand = 'c'\nargs = []\n",
+    ])
+}

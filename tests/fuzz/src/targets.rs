@@ -13,6 +13,7 @@ use toolgate::base::pattern::Pattern;
 use toolgate::base::{Budget, Call, Layer, Timestamp, Verdict, json};
 use toolgate::clients::claude_code::settings::{self, FileStatus, Settings};
 use toolgate::clients::claude_code::{Config, Line};
+use toolgate::clients::servers;
 use toolgate::decision::{Context, Evaluator, Traced};
 use toolgate::enforce;
 use toolgate::gate::catalog::import::Listing;
@@ -23,7 +24,7 @@ use toolgate::gate::policy::{Constraint, Evaluation};
 
 use toolgate::workspace::{Document, Workspace, link};
 
-use super::seeds;
+use super::{proxy, seeds};
 
 #[derive(Clone, Copy)]
 pub struct Target {
@@ -33,7 +34,7 @@ pub struct Target {
     pub seeds: fn() -> Vec<String>,
 }
 
-pub const TARGETS: [Target; 16] = [
+pub const TARGETS: [Target; 18] = [
     Target { name: "workspace", run: workspace, seeds: seeds::workspaces },
     Target { name: "constraint", run: constraint, seeds: seeds::constraints },
     Target { name: "pattern", run: pattern, seeds: seeds::patterns },
@@ -66,6 +67,8 @@ pub const TARGETS: [Target; 16] = [
         seeds: || seeds::files(".md"),
     },
     Target { name: "client-shell", run: client_shell, seeds: seeds::shell_lines },
+    Target { name: "proxy", run: proxy::run, seeds: proxy::seeds },
+    Target { name: "servers", run: configured_servers, seeds: seeds::servers },
 ];
 
 fn now() -> Timestamp {
@@ -291,4 +294,22 @@ fn transcript(text: &str) -> Option<()> {
     let whole = report(usize::MAX);
     assert_eq!(whole, report(7));
     whole.map(drop)
+}
+
+/// Giving one server of a client's configuration another command changes no other server.
+fn configured_servers(text: &str) -> Option<()> {
+    let before = servers::read(text).ok()?;
+    let chosen = before.iter().find(|it| !it.command.is_empty())?;
+    _ = servers::expand(&chosen.command.concat(), &|name| Some(name.to_owned()));
+    let edited =
+        servers::with_commands(text, &[(chosen, vec!["a\"".into(), "\\\n".into()])]).ok()?;
+    let others = |all: &[servers::Configured]| {
+        Vec::from_iter(
+            all.iter()
+                .filter(|it| it.name != chosen.name)
+                .map(|it| (it.command.clone(), it.environment.clone())),
+        )
+    };
+    assert_eq!(others(&servers::read(&edited).unwrap()), others(&before));
+    Some(())
 }

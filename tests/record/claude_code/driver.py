@@ -9,7 +9,7 @@ from claude_code.model import MARK, MOVES_SHELL, Model
 from claude_code.world import World
 
 # File tools and Agent report some refusals only as an error text.
-REFUSALS = r"^<tool_use_error>.*permission settings|denied by permission rule"
+REFUSALS = r"^<tool_use_error>.*permission settings|denied by permission rule|Toolgate: Refused"
 HEADLESS = (
     "-p --input-format stream-json --output-format stream-json --verbose "
     "--permission-prompt-tool stdio --no-session-persistence"
@@ -65,6 +65,8 @@ class Session:
     def answer(self, request: Json) -> Json:
         if request["subtype"] == "hook_callback":
             self.ran.add(request["input"]["tool_use_id"])
+        if request["subtype"] == "elicitation":
+            return {"action": "decline"}
         if request["subtype"] != "can_use_tool":
             return {}
         self.asked[request["tool_use_id"]] = request
@@ -76,7 +78,7 @@ class Session:
         text = self.results.get(key, "")
         if not is_offered:
             outcome = "hidden"
-        elif key in self.asked:
+        elif key in self.asked or "Toolgate: Refused by a person" in text:
             outcome = "ask"
         elif key in self.denied or re.search(REFUSALS, text):
             outcome = "deny"

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from api import Api
 from common import PROJECT, Json, put, resolve
 
-REFUSALS = r"` rejected: |required by policy|patch rejected: |approval policy is|Permission denied"
+REFUSALS = r"` rejected: |required by policy|patch rejected: |approval policy is|Permission denied|Toolgate: Refused"
 
 
 def change(call: Json) -> str:

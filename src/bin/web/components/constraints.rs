@@ -220,9 +220,10 @@ fn help(operator: &str) -> (&'static str, &'static str) {
             "A regular expression matches any part of the text, unless it starts with ^ and ends with $.",
         ),
         "max" | "min" => ("100", ""),
-        "within" => {
-            ("${project}/docs", "The folder may start with ${project} or ${home}. Any “..” in the path is resolved first. The hook and the proxy also follow symbolic links.")
-        }
+        "within" => (
+            "${project}/docs",
+            "The folder may start with ${project} or ${home}. Any “..” in the path is resolved first. The hook and the proxy also follow symbolic links.",
+        ),
         "host" => {
             ("example.com", "*.example.com matches its subdomains, but not example.com itself.")
         }

@@ -10,8 +10,8 @@ use toolgate::enforce::setup::{Proxy, typed_command};
 use super::Page;
 use crate::browser;
 use crate::components::{
-    Button, Choice, CopyButton, Empty, Icon, LinkButton, PageHead, Segmented, Select, Show, TextField,
-    agent_names, bind, code, code_block, live, problem,
+    Button, Choice, CopyButton, Empty, Icon, LinkButton, PageHead, Segmented, Select, Show,
+    TextField, agent_names, bind, code, code_block, live, problem,
 };
 use crate::store::store;
 
@@ -33,11 +33,15 @@ fn Enforce() -> impl IntoView {
     let (way, chosen, chosen_server) = (text(ClientKind::ClaudeCode.slug()), text(""), text(""));
     let (path, log, command) = (text("toolgate.json"), text("toolgate.jsonl"), text(""));
     let client = Memo::new(move |_| ClientKind::from_word(&way.read()));
-    let mut ways = Vec::from(ClientKind::ALL.map(|it| Choice::new(it.slug(), &format!("Proxy for {it}"))));
+    let mut ways =
+        Vec::from(ClientKind::ALL.map(|it| Choice::new(it.slug(), &format!("Proxy for {it}"))));
     ways.push(Choice::new(HOOK, "Hook for Claude Code"));
     let names = agent_names();
-    let choices = Signal::derive(move || Vec::from_iter(names.get().iter().map(|id| Choice::plain(id))));
-    let servers = Signal::derive(move || store.with(|it| Vec::from_iter(it.servers.iter().map(|it| Choice::plain(&it.name)))));
+    let choices =
+        Signal::derive(move || Vec::from_iter(names.get().iter().map(|id| Choice::plain(id))));
+    let servers = Signal::derive(move || {
+        store.with(|it| Vec::from_iter(it.servers.iter().map(|it| Choice::plain(&it.name))))
+    });
     let agent = Memo::new(move |_| {
         let evaluator = store.evaluator.get();
         let agents = || evaluator.workspace.agents.iter();
@@ -48,18 +52,29 @@ fn Enforce() -> impl IntoView {
     let server = Memo::new(move |_| {
         let evaluator = store.evaluator.get();
         let all = &evaluator.workspace.servers;
-        all.iter().find(|it| it.name == *chosen_server.read()).or(all.first()).map(|it| it.name.clone()).unwrap_or_default()
+        all.iter()
+            .find(|it| it.name == *chosen_server.read())
+            .or(all.first())
+            .map(|it| it.name.clone())
+            .unwrap_or_default()
     });
     let settings = move || -> Result<String, Problem> {
         let (policy, log) = (path.read().trim().to_owned(), log.read().trim().to_owned());
         let log = Some(log).filter(|it| !it.is_empty());
-        let Some(client) = client.get() else { return settings_snippet(&policy, &agent.read(), log.as_deref(), None) };
+        let Some(client) = client.get() else {
+            return settings_snippet(&policy, &agent.read(), log.as_deref(), None);
+        };
         let options = Vec::from_iter(log.map(|it| ("--log", Some(it))));
         let proxy = Proxy { policy, caller: CallerId::Agent(agent.get()), options };
         proxy.check_paths()?;
-        Ok(servers::settings(client, &server.read(), &proxy.command(&server.read(), &typed_command(&command.read())?)))
+        Ok(servers::settings(
+            client,
+            &server.read(),
+            &proxy.command(&server.read(), &typed_command(&command.read())?),
+        ))
     };
-    let snippet = move || match settings() {
+    let snippet = move || {
+        match settings() {
         Ok(text) => view! {
             {code_block(if client.get().is_some() { "Proxy settings" } else { "Hook settings" }, &text)}
             <div class="row">
@@ -68,17 +83,26 @@ fn Enforce() -> impl IntoView {
         }
         .into_any(),
         Err(flaw) => problem(&flaw),
+    }
     };
     let meaning = move || match client.get() {
-        Some(_) => "The client starts the server through the proxy, which hides the tools that the agent cannot use and decides every call. A refused call never reaches the server.",
-        None => "Claude Code runs the hook before each tool call. It covers every MCP server, also those on HTTP. It can refuse a call or add a prompt, and it never removes a prompt.",
+        Some(_) => {
+            "The client starts the server through the proxy, which hides the tools that the agent cannot use and decides every call. A refused call never reaches the server."
+        }
+        None => {
+            "Claude Code runs the hook before each tool call. It covers every MCP server, also those on HTTP. It can refuse a call or add a prompt, and it never removes a prompt."
+        }
     };
     let last_step = move || {
         let file = code(client.get().map_or(".claude/settings.json", servers::usual_file));
         let more = match client.get() {
-            Some(ClientKind::Codex) => ", in place of the server's own entry. That file serves every project, so give absolute paths above.",
+            Some(ClientKind::Codex) => {
+                ", in place of the server's own entry. That file serves every project, so give absolute paths above."
+            }
             Some(_) => ", in place of the server's own entry, and restart the client.",
-            None => ". If the command or the policy file is ever missing, every tool call is refused.",
+            None => {
+                ". If the command or the policy file is ever missing, every tool call is refused."
+            }
         };
         view! { "Merge these settings into "{file}{more} }
     };

@@ -178,7 +178,11 @@ impl OpenedFiles {
         let kind = classify(name, bytes);
         if kind == FileKind::ServerList {
             // Nothing but the names is kept, because the file often contains secrets.
-            let names = Vec::from_iter(toolgate::clients::servers::read(&text::decode(bytes)?)?.into_iter().map(|it| it.name));
+            let names = Vec::from_iter(
+                toolgate::clients::servers::read(&text::decode(bytes)?)?
+                    .into_iter()
+                    .map(|it| it.name),
+            );
             // Without servers, the error below says what to open instead.
             if !names.is_empty() {
                 self.configured.0 = if name.is_empty() { ".mcp.json" } else { name }.to_owned();

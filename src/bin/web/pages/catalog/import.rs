@@ -28,7 +28,11 @@ pub fn ImportDialog(tool_import: ToolImport) -> impl IntoView {
     let in_new_workspace = RwSignal::new(untrack(|| store.is_example()));
     let command = Signal::derive(move || {
         let ((file, names), name) = (configured.get(), server.get());
-        if names.contains(&name) { setup::commands_for(&file) } else { setup::command_for_server(name.trim()) }
+        if names.contains(&name) {
+            setup::commands_for(&file)
+        } else {
+            setup::command_for_server(name.trim())
+        }
     });
     let listing = Memo::new(move |_| {
         let text = text.read();

@@ -25,7 +25,8 @@ fn card(run: ReplayRun, proposal: Proposal) -> AnyView {
     let (rules, summary) = (rules.collect_view(), prose(&proposal.summary()));
     let notes = proposal.notes.iter().map(|note| hint(prose(note))).collect_view();
     let can_be_used = !proposal.is_in_place && proposal.broken_tests.is_empty();
-    let accept = move |_| store.edit_and_say("Narrowed the policy to the log", |it| proposal.apply_to(it));
+    let accept =
+        move |_| store.edit_and_say("Narrowed the policy to the log", |it| proposal.apply_to(it));
     // While a replay runs, this proposal is for an earlier version of the policy.
     let disabled = Signal::derive(move || run.stage.get() != Stage::Idle);
     view! {
