@@ -7,7 +7,6 @@ import { mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from "n
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { gzipSync } from "node:zlib";
 
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
@@ -49,7 +48,8 @@ const size = (folder) =>
   readdirSync(folder)
     .filter((name) => /\.(c?js|wasm)$/.test(name))
     .reduce(
-      (sum, name) => sum + gzipSync(readFileSync(join(folder, name)), { level: 9 }).length,
+      (sum, name) =>
+        sum + execFileSync("gzip", ["-9c", join(folder, name)], { maxBuffer: 1e8 }).length,
       0,
     );
 row(

@@ -141,15 +141,21 @@ impl Evaluator {
 
     /// Looks up an agent or a token. A token is named by its id, or is a JWT that `key` verifies.
     pub fn identify(&self, caller: Caller<'_>, key: Option<&SigningKey>) -> Principal<'_> {
-        let directory = &self.gate.directory;
-        let found = match (directory.find(caller), caller) {
-            (Some(identity), _) => Ok(identity),
-            (None, Caller::Agent(id)) => Err(Refusal::UnknownAgent(id.to_owned())),
-            (None, Caller::Token(presented)) => key
-                .and_then(|key| jwt::verify(presented, key, directory))
-                .ok_or(Refusal::InvalidToken),
-        };
-        found.map_or_else(Principal::Rejected, Principal::Known)
+        let verified = |presented| jwt::verify(presented, key?, &self.gate.directory);
+        match (self.identify_by_id(caller), caller) {
+            (unknown @ Principal::Rejected(_), Caller::Token(presented)) => {
+                verified(presented).map_or(unknown, Principal::Known)
+            }
+            (found, _) => found,
+        }
+    }
+
+    pub(crate) fn identify_by_id(&self, caller: Caller<'_>) -> Principal<'_> {
+        match (self.gate.directory.find(caller), caller) {
+            (Some(identity), _) => Principal::Known(identity),
+            (None, Caller::Agent(id)) => Principal::Rejected(Refusal::UnknownAgent(id.to_owned())),
+            (None, Caller::Token(_)) => Principal::Rejected(Refusal::InvalidToken),
+        }
     }
 
     /// The identity behind a call, if it names a known agent or token.

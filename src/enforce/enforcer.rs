@@ -140,7 +140,7 @@ impl Assessment {
         attempt: &Attempt<'_>,
     ) -> Result<Self, Problem> {
         let Attempt { caller, tool, input, approved, is_retry, .. } = *attempt;
-        let principal = policy.identify(caller, None);
+        let principal = policy.identify_by_id(caller);
         let identity = if let Principal::Known(it) = principal { Some(it) } else { None };
         let known = identity.zip(policy.gate.catalog.resolve(tool));
         let (mut counter, mut earlier) = (None, Counted(None));

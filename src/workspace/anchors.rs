@@ -1,7 +1,7 @@
 //! What `${project}` and `${home}` stand for in a workspace's rules and tests.
 
 use super::{Check, Workspace};
-use crate::base::ClientKind;
+use crate::base::{ClientKind, Sentence, sentence};
 use crate::clients::paths::Folders;
 use crate::gate::policy::Constraint;
 use crate::gate::policy::constraint::Anchors;
@@ -52,6 +52,15 @@ impl Workspace {
         for folder in in_rules.chain(in_tests).filter_map(Constraint::folder_mut) {
             folder.anchor(&anchors);
         }
+    }
+
+    /// Says what `${project}` and `${home}` stand for, if the rules use them and nobody has set either.
+    pub fn assumed_folders(&self) -> Option<Sentence> {
+        let (project, home) = (Anchors::PROJECT, Anchors::HOME);
+        let is_assumed = self.has_portable_folders()
+            && self.given_folders.project.is_none()
+            && self.anchors() == Anchors::default();
+        is_assumed.then(|| sentence!("Here {} stands for {}, and {} for {}. To use real folders, as the proxy does, give {} and {}.", "${project}", project, "${home}", home, "--cwd", "--home"))
     }
 
     /// Whether any rule has `${project}` or `${home}`.

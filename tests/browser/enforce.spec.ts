@@ -3,7 +3,7 @@ import { expect, expectAccessible, test } from "./support/app";
 test("the settings for the proxy and the hook follow what is typed", async ({ app }) => {
   await app.go("Enforce");
   const settings = (kind: string) => app.main.getByRole("group", { name: `${kind} settings` });
-  const choose = (name: string) => app.main.getByText(name, { exact: true }).click();
+  const choose = (label: string) => app.field("How to enforce").selectOption({ label });
   await app.field("Policy file").fill("/etc/my gate.json");
   await app.field("Command that starts the server").fill("node 'my server.js'");
   await expect(settings("Proxy")).toContainText("my server.js");
@@ -55,6 +55,8 @@ test("a log of the gate leads to a narrow policy, which one click puts in place"
 
   await app.button("Use this policy").click();
   await expect(totals).toHaveText([/run 2 /, /prompt 0 /, /refused 0 /]);
-  await expect(app.region("Proposed policy")).toContainText("already permits only");
+  await expect(app.region("Proposed policy")).toContainText(
+    "already the one that this log leads to",
+  );
   await expect(app.button("Use this policy")).toHaveCount(0);
 });

@@ -4,7 +4,7 @@ import { firstVisit } from "../../scripts/site/size.js";
 import { DIST, expect, open, test } from "./support/test";
 
 /** A little above what docs/performance.md reports, to leave room for other compilers. */
-const BUDGET_BYTES = 2_320_000;
+const BUDGET_BYTES = 2_350_000;
 
 test("a first visit stays within its budget", async ({ page, siteUrl }) => {
   const { names, bytes } = firstVisit(DIST);

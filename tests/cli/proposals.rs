@@ -13,6 +13,8 @@ fn project(default_mode: &str, rules: Value, tests: Value) -> Scratch {
         tool("fetch", json!({"url": text})),
         tool("pay", json!({"to": text, "amount": {"type": "number"}, "password": text})),
         tool("wipe", json!({})),
+        tool("save", json!({"path": text})),
+        tool("list_directory", json!({"path": text})),
     ];
     let agents = json!([{"id": "bot", "scopes": ["use"], "default_mode": default_mode}]);
     let scratch = Scratch::new();
@@ -49,7 +51,7 @@ fn the_proposal_permits_what_was_used_in_any_copy_of_the_project_and_nothing_els
         log(&scratch, "read", json!({"path": path}));
     }
     log(&scratch, "read_all", json!({"paths": ["/work/lib/a/x.rs", "/work/lib/b/y.rs"]}));
-    log(&scratch, "fetch", json!({"url": "https://Docs.example/a"}));
+    log(&scratch, "fetch", json!({"url": "https://Docs.example/a?access_token=abcd1234efgh5678"}));
     log(&scratch, "pay", json!({"to": "acme", "amount": 40, "password": "hunter2hunter2"}));
     let report = scratch.run("replay p.json log.jsonl --write --json").json(0);
     assert_eq!((&report["allow"], &report["deny"]), (&json!(5), &json!(1)));
@@ -116,4 +118,32 @@ fn a_proposal_that_would_fail_a_test_is_not_written() {
     let before = scratch.read("p.json");
     scratch.run("replay p.json log.jsonl --write").assert_refused("would fail the test \"wipes\"");
     assert_eq!(scratch.read("p.json"), before);
+}
+
+#[test]
+fn a_proposal_does_not_reach_the_projects_own_files_or_an_unlimited_place_without_a_prompt() {
+    let path = |path: &str| json!({"path": path});
+    let paths = |paths: &[&str]| json!({"paths": paths});
+    for (tool, logged, tried, expected) in [
+        ("save", vec![path("/work/README.md")], path("/other/README.md"), "allow"),
+        ("save", vec![path("/work/README.md")], path("/other/p.json"), "deny"),
+        ("save", vec![path("/work/.claude/a.md")], path("/other/.claude/settings.json"), "deny"),
+        ("save", vec![path("/work")], path("/other/p.json"), "ask"),
+        ("read", vec![path("/etc/app/a.conf")], path("/etc/app/key.pem"), "deny"),
+        ("read", vec![path("~/a")], path("/etc/passwd"), "ask"),
+        ("read", vec![path("a"), path("/work/a")], path("/etc/passwd"), "ask"),
+        ("read", vec![path("docs/a.md")], path("docs/b.md"), "allow"),
+        ("list_directory", vec![path("/work/api/v1.2")], path("/other/api"), "deny"),
+        (
+            "read_all",
+            vec![paths(&["/work/a/x.md"]), paths(&["/work/b/y.md"])],
+            paths(&["/other/.env"]),
+            "deny",
+        ),
+    ] {
+        let scratch = project("allow", json!([]), json!([]));
+        logged.into_iter().for_each(|input| log(&scratch, tool, input));
+        scratch.run("replay p.json log.jsonl --write --json").json(0);
+        assert_eq!(verdict(&scratch, tool, tried.clone()), expected, "{tool} {tried}");
+    }
 }

@@ -12,7 +12,7 @@ pub const NOT_LOGGED: &str = "<not logged";
 pub(super) struct Event {
     action: String,
     pub call: Option<Call>,
-    verdict: Option<Verdict>,
+    pub verdict: Option<Verdict>,
     reason: Option<String>,
     via: Option<String>,
     #[serde(default)]

@@ -5,6 +5,7 @@
 mod additions;
 mod anchored;
 mod changes;
+mod folders;
 mod gate_log;
 mod lines;
 mod past_call;
@@ -285,7 +286,8 @@ impl Replayer {
     /// The real client has already applied its rules to a logged call, so only the gate decides it.
     fn take_event(&mut self, event: gate_log::Event, bytes: usize) -> Result<(), Problem> {
         let (folders, made, is_new) = (event.folders(), event.use_made(), event.is_new_call());
-        self.totals.skipped.other_records += usize::from(!is_new);
+        let logged = event.verdict;
+        self.totals.skipped.other_records += usize::from(event.call.is_none());
         let Some(mut call) = event.call else { return Ok(()) };
         if let Some(agent) = &self.agent {
             (call.agent, call.token) = (Some(agent.clone()), None);
@@ -296,7 +298,11 @@ impl Replayer {
             let anchors = self.policy.workspace.anchors_or(&folders);
             self.uses.add(there.as_deref().unwrap_or(&self.policy), &call, made, anchors, bytes);
         }
-        if is_new { self.replay(&call, folders, true) } else { Ok(()) }
+        if is_new {
+            let verdict = self.replay(&call, folders, true)?;
+            self.totals.logged_otherwise += usize::from(Some(verdict) != logged);
+        }
+        Ok(())
     }
 
     /// Unless a client was chosen, the one that wrote the first file decides, if the policy has it.
@@ -337,7 +343,7 @@ impl Replayer {
             true => GivenFolders { project: project.clone(), home: home.clone() },
             false => GivenFolders::default(),
         };
-        self.replay(&call, folders, false)
+        self.replay(&call, folders, false).map(drop)
     }
 
     /// Decides and counts a call that was made in these folders.
@@ -346,7 +352,7 @@ impl Replayer {
         call: &Call,
         folders: GivenFolders,
         gate_only: bool,
-    ) -> Result<(), Problem> {
+    ) -> Result<Verdict, Problem> {
         let [own, of_baseline] = &mut self.anchored;
         let there = own.as_mut().and_then(|it| it.at(&self.policy, folders.clone()));
         let baseline_there = of_baseline
@@ -359,7 +365,7 @@ impl Replayer {
             self.decide(policy, call, self.client_for_anonymous, gate_only)?;
         if decision.reason == Reason::UnknownTool && client.is_built_in(&call.tool) {
             self.totals.skipped.built_in_calls += 1;
-            return Ok(());
+            return Ok(decision.verdict);
         }
         // A baseline that has no settings for the client is treated as a fresh install of it.
         let before = self.baseline.as_ref().map(|(it, _)| {
@@ -373,7 +379,7 @@ impl Replayer {
         if let Some(((before, _), (_, changes))) = before.transpose()?.zip(self.baseline.as_mut()) {
             changes.add(call, before.verdict, decision.verdict);
         }
-        self.count(call, &decision, &session)
+        self.count(call, &decision, &session).map(|()| decision.verdict)
     }
 
     /// Makes the policy's project the session's project, so that path rules resolve there even if

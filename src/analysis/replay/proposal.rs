@@ -7,8 +7,9 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::anchored::Anchored;
-use super::uses::{NOTE, Seen, ToolUse, Uses, common_folder, is_proposed};
-use crate::analysis::guided::rules_for;
+use super::folders;
+use super::uses::{Argument, NOTE, Seen, ToolUse, Uses, is_proposed};
+use crate::analysis::guided::{propose_read_only, rules_for};
 use crate::analysis::testing::TestReport;
 use crate::base::text::count;
 use crate::base::{Problem, Sentence, Timestamp, Verdict, sentence};
@@ -16,7 +17,7 @@ use crate::decision::{Context, Evaluator, Options};
 use crate::findings::some_of;
 use crate::gate::catalog::{Entry, ToolId};
 use crate::gate::explain;
-use crate::gate::policy::constraint::{Anchors, ArgPath, Operator};
+use crate::gate::policy::constraint::{Anchors, Operator};
 use crate::gate::policy::{Constraint, Rule};
 use crate::workspace::{GivenFolders, Workspace};
 
@@ -64,7 +65,7 @@ impl Proposal {
                     .chain(unused(&kept, agent, tools))
                     .map(own),
             );
-            last.extend(grants(&kept, tools).map(own));
+            last.extend(grants(&kept, tools, &mut notes).into_iter().map(own));
             workspace.agent_mut(agent).into_iter().for_each(|it| it.default_mode = Verdict::Deny);
         }
         let unnumbered = |rule: &Rule| Rule { id: 0, priority: 0, ..rule.clone() };
@@ -81,20 +82,6 @@ impl Proposal {
         // Loading checks the size limits.
         Workspace::load_edited(&workspace.to_json())?;
         let proposed = Arc::new(policy.with_gate_of(workspace.clone()));
-        let allowed = Vec::from_iter(
-            uses.by_agent
-                .values()
-                .flat_map(|tools| tools.iter().filter(|(_, it)| it.needs == Some(Verdict::Allow)))
-                .map(|(id, _)| id),
-        );
-        let changing = entries(policy, allowed).into_iter().filter(|it| !it.tool.seems_read_only());
-        let changing = Vec::from_iter(changing.map(Entry::call_name));
-        notes.extend((!changing.is_empty()).then(|| {
-            sentence!(
-                "These tools may change things, and run without a prompt inside the limits: {}.",
-                some_of(&changing, LISTED)
-            )
-        }));
         notes.extend(check(&proposed, &kept, uses, now)?);
         let broken_tests = broken_tests(policy, &proposed, now);
         let names = Vec::from_iter(broken_tests.iter().map(String::as_str));
@@ -133,10 +120,10 @@ impl Proposal {
         let (agents, rules) = (Sentence::list(&self.agents), count(self.rules.len(), "rule"));
         match self.is_in_place {
             true => {
-                sentence!("The policy for {} already permits only what this log shows.", agents)
+                sentence!("The policy for {} is already the one that this log leads to.", agents)
             }
             false => sentence!(
-                "With {rules} and a default of deny, {} can use the tools, folders, hosts and values in this log, and no others. Your own rules stay, and still refuse or ask where they did.",
+                "With {rules} and a default of deny, {} can use only the tools in this log, inside the limits below. Your own rules stay, and still refuse or ask where they did.",
                 agents
             ),
         }
@@ -185,12 +172,12 @@ fn limits(
     let mut free: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     for (id, used) in tools {
         let Some(entry) = policy.gate.catalog.get(*id) else { continue };
-        for (arg, seen) in &used.arguments {
-            match outside(arg, seen) {
+        for argument in &used.arguments {
+            match outside(argument) {
                 Err(cause) => free.entry(cause).or_default().push(format!(
                     "{}.{}",
                     entry.call_name(),
-                    arg.as_str()
+                    argument.path.as_str()
                 )),
                 Ok(constraints) => match groups.iter_mut().find(|(same, _)| *same == constraints) {
                     Some((_, sharing)) => sharing.push(*id),
@@ -211,18 +198,9 @@ fn limits(
 }
 
 /// The constraints that hold together for a value that no call had.
-fn outside(arg: &ArgPath, seen: &Seen) -> Result<Vec<Constraint>, &'static str> {
-    let operands: (&str, Vec<Value>) = match seen {
-        Seen::Free(cause) => return Err(cause),
-        // Each constraint could hold for another item of a list, so a list gets only one.
-        Seen::Folders(all) if arg.has_list() => (
-            "within",
-            vec![common_folder(all).ok_or("it is a list of paths in unrelated folders")?.into()],
-        ),
-        Seen::Hosts(all) if arg.has_list() && all.len() > 1 => {
-            return Err("it is a list of addresses on several hosts");
-        }
-        Seen::Folders(all) => ("within", all.iter().map(|it| it.as_str().into()).collect()),
+fn outside(Argument { path: arg, seen, .. }: &Argument) -> Result<Vec<Constraint>, &'static str> {
+    let operands: (&str, Vec<Value>) = match seen.as_ref().map_err(|cause| *cause)? {
+        Seen::Folders { all, .. } => ("within", all.iter().map(|it| it.as_str().into()).collect()),
         Seen::Hosts(all) => ("host", all.iter().map(|it| it.as_str().into()).collect()),
         Seen::Values(all) => ("in", vec![all.iter().map(String::as_str).collect()]),
         Seen::Largest(largest) => ("max", largest.iter().cloned().map(Value::from).collect()),
@@ -261,11 +239,45 @@ fn unused(policy: &Evaluator, agent: &str, tools: &BTreeMap<ToolId, ToolUse>) ->
 }
 
 /// The rules for the used tools that the user's own rules leave to the default.
-fn grants(policy: &Evaluator, tools: &BTreeMap<ToolId, ToolUse>) -> impl Iterator<Item = Rule> {
-    [Verdict::Allow, Verdict::Ask].into_iter().flat_map(|effect| {
-        let chosen = tools.iter().filter(|(_, used)| used.needs == Some(effect)).map(|(id, _)| id);
-        rules(policy, entries(policy, chosen), effect)
-    })
+fn grants(
+    policy: &Evaluator,
+    tools: &BTreeMap<ToolId, ToolUse>,
+    notes: &mut Vec<Sentence>,
+) -> Vec<Rule> {
+    let (mut allowed, mut asked, mut reasons) =
+        (Vec::new(), Vec::new(), BTreeMap::<_, Vec<_>>::new());
+    for entry in entries(policy, tools.keys()) {
+        let Some((used, needs)) = tools.get(&entry.id).and_then(|it| Some((it, it.needs?))) else {
+            continue;
+        };
+        let changes = !propose_read_only(&entry.tool);
+        let reaches_top = |it: &Argument| matches!(&it.seen, Ok(Seen::Folders { all, .. }) if all.iter().any(|it| folders::is_top(it)));
+        let (effect, reason) = match needs {
+            Verdict::Ask => (needs, None),
+            _ if used.arguments.iter().any(|it| it.is_place && outside(it).is_err()) => (
+                Verdict::Ask,
+                Some("These tools prompt, because a folder or a host of theirs is not limited"),
+            ),
+            _ if changes && used.arguments.iter().any(reaches_top) => (
+                Verdict::Ask,
+                Some(
+                    "These tools prompt, because they could otherwise change any file of the project, including the policy",
+                ),
+            ),
+            _ => (
+                needs,
+                changes.then_some(
+                    "These tools may change things, and run without a prompt inside the limits",
+                ),
+            ),
+        };
+        reason.into_iter().for_each(|it| reasons.entry(it).or_default().push(entry.call_name()));
+        if effect == Verdict::Allow { allowed.push(entry) } else { asked.push(entry) }
+    }
+    notes.extend(
+        reasons.iter().map(|(reason, names)| sentence!("{reason}: {}.", some_of(names, LISTED))),
+    );
+    [rules(policy, allowed, Verdict::Allow), rules(policy, asked, Verdict::Ask)].concat()
 }
 
 /// Decides the kept calls again. Returns a note of those that the user's own policy refuses, and

@@ -22,6 +22,8 @@ pub struct ReplayReport {
     pub client: Option<ClientKind>,
     /// The calls that one client recorded and another one's settings decided.
     pub from_other_client: usize,
+    /// The calls that have another verdict in the gate's log.
+    pub logged_otherwise: usize,
     pub skipped: Skipped,
     /// A warning for each settings file that the client ignores.
     pub ignored_files: Vec<Sentence>,
@@ -193,6 +195,10 @@ impl ReplayReport {
                 "Another client recorded {calls}, which the settings of {} decided here.",
                 client
             ));
+        }
+        if self.logged_otherwise > 0 {
+            let calls = count(self.logged_otherwise, "call");
+            notes.push(sentence!("The log has another verdict for {calls}. Either the policy has changed, or the cause was one that a replay cannot see, such as a rate limit or a symbolic link."));
         }
         if self.prompts_are_partial {
             notes.push(sentence!(

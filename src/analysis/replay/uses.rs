@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde_json::{Number, Value};
 
+use super::folders;
 use super::gate_log::{NOT_LOGGED, Use};
 use crate::analysis::guided::{Limit, Subject};
 use crate::base::names::has_word;
@@ -12,7 +13,7 @@ use crate::decision::Evaluator;
 use crate::gate::catalog::schema::{Kind, argument_paths};
 use crate::gate::catalog::{Catalog, ToolId};
 use crate::gate::policy::Rule;
-use crate::gate::policy::constraint::{Anchors, ArgPath, Evaluation, folder, host, number};
+use crate::gate::policy::constraint::{Anchors, ArgPath, Evaluation, host, number};
 
 /// An argument with more different values than this is left free.
 const MOST_VALUES: usize = 20;
@@ -28,20 +29,26 @@ pub(super) fn is_proposed(rule: &Rule) -> bool {
 }
 
 /// What one argument of one tool was given.
+pub(super) struct Argument {
+    pub path: ArgPath,
+    /// Whether it names a folder or a host, and so says how far the tool can reach.
+    pub is_place: bool,
+    /// An error says why no limit fits the calls.
+    pub seen: Result<Seen, &'static str>,
+}
+
 pub(super) enum Seen {
-    Folders(BTreeSet<String>),
+    Folders { all: BTreeSet<String>, takes_files: bool },
     Hosts(BTreeSet<String>),
     Values(BTreeSet<String>),
     Largest(Option<Number>),
-    /// No limit fits the calls, for this reason.
-    Free(&'static str),
 }
 
 pub(super) struct ToolUse {
     /// The rule that is needed for the calls that none of the user's rules decides. It asks unless
     /// one of them is known to have run.
     pub needs: Option<Verdict>,
-    pub arguments: Vec<(ArgPath, Seen)>,
+    pub arguments: Vec<Argument>,
     /// Some of the calls, with the folders that each was made in.
     pub samples: Vec<(Call, Anchors)>,
 }
@@ -79,9 +86,12 @@ impl Uses {
                     .get(&entry.id)
                     .into_iter()
                     .flatten()
-                    .map(|(arg, subject)| (arg.clone(), Seen::new(subject)));
-                let amounts =
-                    amounts(&entry.tool.input_schema).map(|arg| (arg, Seen::Largest(None)));
+                    .map(|(arg, subject)| Argument::new(&entry.tool.name, arg, subject));
+                let amounts = amounts(&entry.tool.input_schema).map(|path| Argument {
+                    path,
+                    is_place: false,
+                    seen: Ok(Seen::Largest(None)),
+                });
                 ToolUse {
                     needs: None,
                     arguments: texts.chain(amounts).collect(),
@@ -98,11 +108,10 @@ impl Uses {
             {
                 own.needs = Some(if made == Use::Ran { Verdict::Allow } else { Verdict::Ask });
             }
-            for (arg, seen) in &mut own.arguments {
-                for value in input.map_or(vec![None], |it| arg.select(it)) {
-                    if let Err(cause) = seen.add(value, &anchors) {
-                        *seen = Seen::Free(cause);
-                    }
+            for Argument { path, seen, .. } in &mut own.arguments {
+                let values = input.map_or(vec![None], |it| path.select(it));
+                if let Ok(Err(cause)) = seen.as_mut().map(|it| it.add(&values, &anchors)) {
+                    *seen = Err(cause);
                 }
             }
             if is_valid && own.samples.len() < SAMPLES && self.sample_bytes < SAMPLE_BYTES {
@@ -134,98 +143,81 @@ fn amounts(schema: &Value) -> impl Iterator<Item = ArgPath> {
         .filter_map(|it| it.name.parse().ok())
 }
 
+impl Argument {
+    fn new(tool: &str, path: &ArgPath, subject: &Subject) -> Self {
+        let takes_files = ![tool, path.as_str()]
+            .iter()
+            .any(|it| has_word(it, "cwd dir directory folder tree workdir"));
+        let seen = match subject {
+            Subject::Folders => Seen::Folders { all: BTreeSet::new(), takes_files },
+            Subject::Hosts => Seen::Hosts(BTreeSet::new()),
+            Subject::Values(_) => Seen::Values(BTreeSet::new()),
+        };
+        Self {
+            path: path.clone(),
+            is_place: !matches!(subject, Subject::Values(_)),
+            seen: Ok(seen),
+        }
+    }
+}
+
 impl Seen {
-    fn new(subject: &Subject) -> Self {
-        match subject {
-            Subject::Folders => Self::Folders(BTreeSet::new()),
-            Subject::Hosts => Self::Hosts(BTreeSet::new()),
-            Subject::Values(_) => Self::Values(BTreeSet::new()),
-        }
-    }
-
-    /// Fails if no limit can fit the calls any more.
-    fn add(&mut self, value: Option<&Value>, anchors: &Anchors) -> Result<(), &'static str> {
-        if let Self::Free(_) = self {
-            return Ok(());
-        }
-        let value = value.filter(|it| !it.is_null()).ok_or("some calls leave it out")?;
-        let text = || match value.as_str() {
-            Some(text) if text.contains(secrets::MASK_START) || text.starts_with(NOT_LOGGED) => {
-                Err("the log does not have all of its values")
-            }
-            text => text.ok_or("some of its values are not text"),
-        };
-        let (all, new) = match self {
-            Self::Free(_) => return Ok(()),
-            Self::Largest(largest) => {
-                let new = number::read(value).map_err(|_| "some of its values are not numbers")?;
-                if largest.as_ref().is_none_or(|old| number::compare(&new, old).is_gt()) {
-                    *largest = Some(new);
+    /// Adds the values of one call. Fails if no limit can fit the calls any more.
+    ///
+    /// A rule can keep the items of a list in one of several places, but not each in its own. So
+    /// each call adds one place, which holds all of its values.
+    fn add(&mut self, values: &[Option<&Value>], anchors: &Anchors) -> Result<(), &'static str> {
+        let mut own = BTreeSet::new();
+        for value in values {
+            let value = value.filter(|it| !it.is_null()).ok_or("some calls leave it out")?;
+            let text = value.as_str().ok_or("some of its values are not text");
+            let whole = || match text? {
+                text if text.contains(secrets::MASK_START) || text.starts_with(NOT_LOGGED) => {
+                    Err("the log does not have all of its values")
                 }
-                return Ok(());
+                text => Ok(text),
+            };
+            match self {
+                Self::Largest(largest) => {
+                    let new =
+                        number::read(value).map_err(|_| "some of its values are not numbers")?;
+                    if largest.as_ref().is_none_or(|old| number::compare(&new, old).is_gt()) {
+                        *largest = Some(new);
+                    }
+                }
+                Self::Folders { takes_files, .. } => {
+                    folders::insert(&mut own, &folders::of(whole()?, *takes_files, anchors)?)
+                }
+                Self::Hosts(_) => {
+                    _ = own.insert(
+                        host::host_of(text?)
+                            .map_err(|_| "some of its values are not plain web addresses")?,
+                    )
+                }
+                Self::Values(_) => _ = own.insert(whole()?.to_owned()),
             }
-            Self::Folders(all) => return add_path(all, text()?, anchors),
-            Self::Hosts(all) => (
-                all,
-                host::host_of(text()?)
-                    .map_err(|_| "some of its values are not plain web addresses")?,
-            ),
-            Self::Values(all) => (all, text()?.to_owned()),
-        };
-        all.insert(new);
-        if all.len() > MOST_VALUES { Err("it has too many different values") } else { Ok(()) }
+        }
+        match self {
+            Self::Largest(_) => Ok(()),
+            Self::Folders { all, .. } => {
+                folders::widen(&mut own, 1).ok_or("one call has paths in unrelated folders")?;
+                own.iter().for_each(|it| folders::insert(all, it));
+                if all.iter().any(|it| it.starts_with('.'))
+                    && !all.iter().all(|it| it.starts_with('.'))
+                {
+                    return Err("it has both absolute and relative paths");
+                }
+                folders::widen(all, MOST_VALUES).ok_or("it has too many different folders")
+            }
+            Self::Hosts(_) if own.len() > 1 => Err("one call has addresses on several hosts"),
+            Self::Hosts(all) | Self::Values(all) => {
+                all.extend(own);
+                if all.len() > MOST_VALUES {
+                    Err("it has too many different values")
+                } else {
+                    Ok(())
+                }
+            }
+        }
     }
-}
-
-/// Adds the folder that a path is in. If that makes too many, the deepest give way to their parents.
-fn add_path(all: &mut BTreeSet<String>, path: &str, anchors: &Anchors) -> Result<(), &'static str> {
-    let segments = folder::resolve(path).map_err(|_| "some of its paths cannot be checked")?;
-    let is_absolute = path.starts_with('/');
-    if all.first().is_some_and(|it| it.starts_with(['/', '$']) != is_absolute) {
-        return Err("it has both absolute and relative paths");
-    }
-    let plain = if is_absolute {
-        anchors.portable(&format!("/{}", segments.join("/")))
-    } else {
-        format!("./{}", segments.join("/"))
-    };
-    // A name with an extension is taken for a file, whose neighbours are likely to be needed too.
-    let is_file =
-        plain.rsplit('/').next().is_some_and(|name| name.trim_start_matches('.').contains('.'));
-    insert_folder(all, parent(&plain).filter(|_| is_file).unwrap_or(plain.trim_end_matches("/.")));
-    while all.len() > MOST_VALUES {
-        let deepest =
-            all.iter().filter_map(|it| parent(it)).max_by_key(|it| it.matches('/').count());
-        let wider = deepest.ok_or("it has too many different folders")?.to_owned();
-        insert_folder(all, &wider);
-    }
-    Ok(())
-}
-
-/// A proposal is never widened to the whole disk or the whole home folder.
-fn parent(path: &str) -> Option<&str> {
-    path.rsplit_once('/').map(|(parent, _)| parent).filter(|it| !matches!(*it, "" | "${home}"))
-}
-
-/// Keeps only the outermost folders.
-fn insert_folder(all: &mut BTreeSet<String>, new: &str) {
-    let contains = |outer: &str, inner: &str| {
-        inner
-            .strip_prefix(outer)
-            .is_some_and(|rest| rest.is_empty() || rest.starts_with('/') || outer.ends_with('/'))
-    };
-    if !all.iter().any(|old| contains(old, new)) {
-        all.retain(|old| !contains(new, old));
-        all.insert(new.to_owned());
-    }
-}
-
-/// The innermost folder that contains all of these, unless that is too wide.
-pub(super) fn common_folder(folders: &BTreeSet<String>) -> Option<String> {
-    let mut all = folders.clone();
-    while all.len() > 1 {
-        let wider = all.iter().filter_map(|it| parent(it)).max_by_key(|it| it.len())?.to_owned();
-        insert_folder(&mut all, &wider);
-    }
-    all.pop_first()
 }

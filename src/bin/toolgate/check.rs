@@ -53,6 +53,7 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     let loaded = files::load(&args.file, &args.client)?;
     let evaluator = Evaluator::new(loaded.workspace);
     trace_client::warn_of_ignored_files(&evaluator, &loaded.found, output)?;
+    evaluator.workspace.assumed_folders().iter().for_each(crate::output::warn);
     let context = Context::at(crate::clock(args.now));
     if let Some(path) = &args.calls {
         return check_each(path, &evaluator, &context, args, output);

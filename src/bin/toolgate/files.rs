@@ -26,7 +26,8 @@ pub struct ClientFlags {
     /// Claude Code's permission mode [default: the mode in the settings]
     #[arg(long, value_parser = modes())]
     pub mode: Option<Mode>,
-    /// The project folder [default: the project that FILE belongs to, or else the current folder]
+    /// The project folder [default: for a workspace, the one that it names; for settings, the project
+    /// that FILE belongs to, or else the current folder]
     #[arg(long, value_name = "DIR")]
     pub cwd: Option<PathBuf>,
     /// The home folder [default: your home folder]

@@ -110,6 +110,11 @@ fn proxy(args: &Args, caller: CallerId, in_project: bool) -> Result<Proxy, Failu
             .to_string_lossy()
             .into_owned())
     };
+    if let Some(log) = args.log.as_ref().filter(|it| {
+        it.is_dir() || path::absolute(it).is_ok_and(|it| !it.parent().is_some_and(Path::is_dir))
+    }) {
+        return Err(Failure::new(log.display(), "the log must be a file in a folder that exists"));
+    }
     let mut options = Vec::new();
     for (option, path) in [("--log", &args.log), ("--cwd", &args.cwd)] {
         options.extend(path.as_deref().map(written).transpose()?.map(|it| (option, Some(it))));

@@ -10,8 +10,8 @@ use toolgate::enforce::setup::{Proxy, typed_command};
 use super::Page;
 use crate::browser;
 use crate::components::{
-    Button, Choice, CopyButton, Empty, Icon, LinkButton, PageHead, Segmented, Select, Show,
-    TextField, agent_names, bind, code, code_block, live, problem,
+    Button, Choice, CopyButton, Empty, Icon, LinkButton, PageHead, Select, Show, TextField,
+    agent_names, bind, code, code_block, live, problem,
 };
 use crate::store::store;
 
@@ -128,7 +128,7 @@ fn Enforce() -> impl IntoView {
         <Show when=move || !choices.read().is_empty() fallback=empty>
             <section class="card stack session">
                 <h2>"Install the gate"</h2>
-                <Segmented label="How to enforce" choices=ways.clone() value=way on_change=bind(way) hide_label=true />
+                <Select label="How to enforce" choices=Signal::stored(ways.clone()) value=way on_change=bind(way) />
                 <p class="muted">{live(meaning)}</p>
                 <div class="pair">
                     <Select label="The client acts as" choices value=agent on_change=bind(chosen) />
