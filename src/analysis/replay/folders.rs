@@ -48,7 +48,8 @@ pub(super) fn widen(all: &mut BTreeSet<String>, most: usize) -> Option<()> {
     while all.len() > most {
         let deepest =
             all.iter().filter_map(|it| parent(it)).max_by_key(|it| it.matches('/').count());
-        insert(all, &deepest?.to_owned());
+        let wider = deepest?.to_owned();
+        insert(all, &wider);
     }
     Some(())
 }
