@@ -132,11 +132,6 @@ impl Session {
         }
     }
 
-    /// Whether some call may still be sent to the server.
-    pub fn has_waiting_calls(&self) -> bool {
-        !(self.queued.is_empty() && self.held.is_empty())
-    }
-
     /// Whether the host should stop reading from the client until the queue has drained.
     pub fn is_congested(&self) -> bool {
         self.queued_bytes > 256 * 1024
