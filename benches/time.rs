@@ -76,7 +76,7 @@ fn replay() {
     let replay = || history::replay(&settings, transcript.as_bytes().chunks(256 * 1024));
     assert_eq!(replay().calls, CALLS);
     let times = seconds([&mut || drop(black_box(replay())), &mut || parse(&transcript)]);
-    row("100,000 transcript calls: replaying, only parsing", times, as_time, Target::AtMost(10.0));
+    row("100,000 transcript calls: replaying, only parsing", times, as_time, Target::AtMost(3.0));
 }
 
 /// Times `toolgate check --calls` as a process, including startup and output.

@@ -112,17 +112,46 @@ function reportTrap(error) {
   }
 }
 
-/** @returns {Promise<Response>} */
-async function fetchWasm() {
-  const source = /** @type {HTMLElement} */ (document.getElementById("wasm"));
-  if (source instanceof HTMLLinkElement) {
-    const response = await fetch(source.href);
+/**
+ * @param {string} id The module's element in the single file.
+ * @param {string} name Its file on a hosted site.
+ * @returns {Promise<Response>}
+ */
+async function fetchWasm(id, name) {
+  const first = document.getElementById("wasm");
+  if (first instanceof HTMLLinkElement) {
+    const response = await fetch(new URL(name, first.href));
     if (!response.ok) throw new Error(`${response.url} answered ${response.status}`);
     return response;
   }
+  const source = /** @type {HTMLElement} */ (document.getElementById(id));
   const gzipped = Uint8Array.from(atob(source.textContent), (byte) => byte.charCodeAt(0));
   const stream = new Blob([gzipped]).stream().pipeThrough(new DecompressionStream("gzip"));
   return new Response(stream, { headers: { "Content-Type": "application/wasm" } });
+}
+
+/**
+ * Adds the second wasm module to the first, which calls this. It tries until it succeeds.
+ * @param {number} callback The index of the function to call then.
+ * @param {number} data
+ */
+// eslint-disable-next-line no-unused-vars -- The generated bindings use it.
+async function loadRest(callback, data) {
+  for (;;) {
+    try {
+      const bytes = await (await fetchWasm("rest", "rest.wasm")).arrayBuffer();
+      await WebAssembly.instantiate(bytes, { __wasm_split: wasm_bindgen.initSync() });
+      break;
+    } catch (error) {
+      console.info("Toolgate could not load its second module:", error);
+      dispatchEvent(new Event("toolgate:download-failed"));
+      await new Promise((resolve) => addEventListener("toolgate:retry", resolve, { once: true }));
+    }
+  }
+  const table = /** @type {WebAssembly.Table} */ (
+    wasm_bindgen.initSync().__indirect_function_table
+  );
+  table.get(callback)(data, true);
 }
 
 function offerUpdate() {
@@ -147,23 +176,29 @@ async function keepForOffline() {
 }
 
 async function start() {
-  const root = document.documentElement;
   try {
-    await wasm_bindgen({ module_or_path: await fetchWasm() });
-    root.toggleAttribute("data-ready", !root.hasAttribute("data-failed"));
+    await wasm_bindgen({ module_or_path: await fetchWasm("wasm", "app.wasm") });
   } catch (error) {
     showFailure(
       "Toolgate could not start",
       "Check your connection and reload. Toolgate needs a current browser with WebAssembly turned on.",
       error,
     );
-  }
-  if (!root.hasAttribute("data-single-file")) {
-    // Plain HTTP and some private windows have no service workers. The app works without one.
-    keepForOffline().catch((error) => console.info("Toolgate will not work offline:", error));
+    watchForUpdates();
   }
 }
 
+function watchForUpdates() {
+  if (document.documentElement.hasAttribute("data-single-file")) return;
+  // Plain HTTP and some private windows have no service workers. The app works without one.
+  keepForOffline().catch((error) => console.info("Toolgate will not work offline:", error));
+}
+
+addEventListener("toolgate:ready", () => {
+  const root = document.documentElement;
+  root.toggleAttribute("data-ready", !root.hasAttribute("data-failed"));
+  watchForUpdates();
+});
 addEventListener("toolgate:unsaved", (event) => {
   unsaved = JSON.parse(/** @type {CustomEvent} */ (event).detail);
 });

@@ -28,12 +28,12 @@ from_apt() {
     apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq -y "$1" >/dev/null
 }
 
-# from_cargo CRATE VERSION PROGRAM: makes a debug build, because these tools take longer to compile
-# than to run.
+# from_cargo CRATE VERSION PROGRAM [OPTION...]: makes a debug build, because these tools take longer
+# to compile than to run.
 from_cargo() {
   step "Compiling $3 $2, which takes a few minutes, once"
   CARGO_PROFILE_DEV_DEBUG=false CARGO_PROFILE_DEV_DEBUG_ASSERTIONS=false \
-    cargo install --locked --debug --force --root "$tools" --version "$2" --bin "$3" "$1"
+    cargo install --locked --debug --force --root "$tools" --version "$2" --bin "$3" "${@:4}" "$1"
 }
 
 # expose PATH [NAME]
@@ -73,6 +73,14 @@ need_wasm_bindgen() {
   bindgen_fits || from_cargo wasm-bindgen-cli "$version" wasm-bindgen
 }
 
+# scripts/site/split.js relies on the names that this version generates.
+need_wasm_split() {
+  local version=0.2.4
+  grep -qs "^\"wasm_split_cli_support $version " "$tools/.crates.toml" ||
+    from_cargo wasm_split_cli_support $version wasm-split-cli --features build-binary
+  prefer_ours
+}
+
 # Older releases, such as Debian 12's, predate the wasm features that Rust now uses.
 need_wasm_opt() {
   local version=121
@@ -109,6 +117,11 @@ need_mypy() { need_python_tool mypy 2.5.0; }
 
 need_shellcheck() {
   has shellcheck || from_conda shellcheck shellcheck || from_apt shellcheck
+}
+
+need_firefox() {
+  [ -n "${FIREFOX:-}" ] || has firefox || has firefox-esr || from_apt firefox-esr ||
+    from_conda firefox firefox || die "no Firefox: install it, or set FIREFOX to its path"
 }
 
 # The names are those that tests/browser/playwright.config.ts looks for.

@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { writeRelease } from "./release.js";
+import { splitWasm } from "./split.js";
 
 const staging = process.env.TRUNK_STAGING_DIR;
 if (!staging) throw new Error("Trunk runs this script: use scripts/build-site");
@@ -24,13 +25,12 @@ function stylesheets() {
   return [...sheets].map((name) => join("style", name));
 }
 
-const bindings = join(staging, "web.js");
-const wasm = join(staging, "web_bg.wasm");
+const { bindings, wasm, rest } = splitWasm(process.env.TRUNK_PROFILE === "release");
 writeRelease(staging, {
   html: joinText([join(staging, "index.html")]),
   css: joinText([...stylesheets(), "site/boot.css"]),
-  script: joinText(["site/boot.js", bindings]),
-  wasm: readFileSync(wasm),
+  script: `${joinText(["site/boot.js"])}\n${bindings}`,
+  wasm,
+  rest,
 });
-rmSync(bindings);
-rmSync(wasm);
+for (const unsplit of ["web.js", "web_bg.wasm"]) rmSync(join(staging, unsplit));

@@ -7,7 +7,8 @@ import { gzipSync } from "node:zlib";
  * @property {string} html index.html as Trunk leaves it.
  * @property {string} css
  * @property {string} script
- * @property {Buffer} wasm
+ * @property {Buffer} wasm The module that gives the first verdict.
+ * @property {Buffer} rest The module with everything else.
  */
 
 const SLOT = "<!-- policy and files: written by scripts/site/pages.js -->";
@@ -64,11 +65,14 @@ export function hostedPage(html, folder) {
  * @param {Buffer} icon
  * @returns {string}
  */
-export function singleFile({ html, css, script, wasm }, icon) {
-  const packed = gzipSync(wasm).toString("base64");
+export function singleFile({ html, css, script, wasm, rest }, icon) {
+  const blocks = Object.entries({ wasm, rest }).map(
+    ([id, bytes]) =>
+      `<script id="${id}" type="application/gzip">${gzipSync(bytes).toString("base64")}</script>`,
+  );
   const page = html
     .replace("<html", "<html data-single-file")
-    .replace("</body>", `<script id="wasm" type="application/gzip">${packed}</script></body>`);
+    .replace("</body>", `${blocks.join("")}</body>`);
   return withHead(
     page,
     [

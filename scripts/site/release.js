@@ -27,13 +27,14 @@ function fingerprint(contents) {
  * @param {import("./pages.js").Parts} parts
  */
 export function writeRelease(directory, parts) {
-  const folder = `app-${fingerprint([parts.css, parts.script, parts.wasm])}`;
+  const folder = `app-${fingerprint([parts.css, parts.script, parts.wasm, parts.rest])}`;
   /** @type {[string, string | Buffer][]} */
   const offline = [
     ["index.html", hostedPage(parts.html, folder)],
     [`${folder}/app.css`, parts.css],
     [`${folder}/app.js`, parts.script],
     [`${folder}/app.wasm`, parts.wasm],
+    [`${folder}/rest.wasm`, parts.rest],
     ["icon.svg", siteFile("icon.svg")],
     ["icon-512.png", siteFile("icon-512.png")],
     ["manifest.json", siteFile("manifest.json")],

@@ -11,12 +11,15 @@ const ON_REQUEST = ["toolgate.html", "workspace.schema.json"];
 
 /**
  * @param {string} directory A built site.
- * @returns {{ names: string[], bytes: number }}
+ * @returns {{ names: string[], bytes: number, beforeVerdict: number }}
  */
 export function firstVisit(directory) {
   const names = readdirSync(directory, { recursive: true, encoding: "utf8" }).filter(
     (name) => statSync(join(directory, name)).isFile() && !ON_REQUEST.includes(name),
   );
-  const sizes = names.map((name) => gzipSync(readFileSync(join(directory, name)), { level: 9 }));
-  return { names, bytes: sizes.reduce((total, packed) => total + packed.length, 0) };
+  /** @type {(total: number, name: string) => number} */
+  const add = (total, name) =>
+    total + gzipSync(readFileSync(join(directory, name)), { level: 9 }).length;
+  const early = names.filter((name) => !name.endsWith("rest.wasm"));
+  return { names, bytes: names.reduce(add, 0), beforeVerdict: early.reduce(add, 0) };
 }

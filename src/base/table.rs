@@ -1,7 +1,8 @@
 //! The format of the lists and tables that are built into the program.
 
-use std::collections::HashMap;
 use std::sync::OnceLock;
+
+use foldhash::HashMap;
 
 /// Built-in data, which is parsed at first use.
 pub struct Table {

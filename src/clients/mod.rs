@@ -78,8 +78,11 @@ impl Clients {
 
     /// Like [`Clients::get`], but a missing client is an error that can be shown to the user.
     pub fn require(&self, kind: ClientKind) -> Result<&dyn Client, Problem> {
-        self.get(kind)
-            .ok_or_else(|| Problem::new(format!("this build of Toolgate does not support {kind}")))
+        self.get(kind).ok_or_else(|| Self::missing(kind))
+    }
+
+    pub(crate) fn missing(kind: ClientKind) -> Problem {
+        Problem::new(format!("Toolgate's model of {kind} is not loaded"))
     }
 
     /// A client whose settings are stored as files by their path.

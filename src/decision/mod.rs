@@ -19,6 +19,8 @@ pub struct Evaluator {
     pub workspace: Workspace,
     pub gate: Gate,
     clients: OnceLock<Arc<Clients>>,
+    /// A function, so that a program which uses only [`Evaluator::gate_only`] links no client.
+    find_client: fn(&Self, ClientKind) -> Option<&dyn Client>,
 }
 
 /// What the decision on a [`Call`] depends on, besides the workspace.
@@ -86,9 +88,24 @@ pub struct Decision {
 }
 
 impl Evaluator {
-    pub fn new(mut workspace: Workspace) -> Self {
+    pub fn new(workspace: Workspace) -> Self {
+        Self { find_client: |own, kind| own.clients().get(kind), ..Self::gate_only(workspace) }
+    }
+
+    /// An evaluator that fails for any call that a client would take part in. The page uses one
+    /// until the clients' code has been downloaded.
+    pub fn gate_only(mut workspace: Workspace) -> Self {
         workspace.anchor();
-        Self { gate: workspace.gate(), workspace, clients: OnceLock::new() }
+        Self {
+            gate: workspace.gate(),
+            workspace,
+            clients: OnceLock::new(),
+            find_client: |_, _| None,
+        }
+    }
+
+    pub fn client(&self, kind: ClientKind) -> Option<&dyn Client> {
+        (self.find_client)(self, kind)
     }
 
     /// An evaluator of another workspace's gate, with this one's clients and folders.
@@ -108,8 +125,7 @@ impl Evaluator {
 
     /// The client that the identity's agent runs in.
     pub(crate) fn client_of(&self, identity: &Identity) -> Option<&dyn Client> {
-        let kind = identity.holder.client?;
-        self.clients().get(kind)
+        self.client(identity.holder.client?)
     }
 
     /// The clients that goals are checked in. See [`Workspace::chosen_clients`].
@@ -182,7 +198,7 @@ impl Evaluator {
         };
         let client = kind
             .filter(|_| !options.gate_only)
-            .map(|kind| self.clients().require(kind))
+            .map(|kind| self.client(kind).ok_or_else(|| Clients::missing(kind)))
             .transpose()?;
         let is_built_in = client.is_some_and(|client| client.is_built_in(request.tool));
         let mended = request.input.with_surrogates_replaced().filter(|_| is_built_in);

@@ -82,7 +82,7 @@ impl<'a> Traced<'a> {
     /// The client's trace, if a client took part.
     pub fn client_report(&self) -> Option<ClientReport> {
         let ruling = self.decision.client.as_ref()?;
-        let ignored = self.evaluator.clients().get(ruling.client)?.ignored_file_warnings();
+        let ignored = self.evaluator.client(ruling.client)?.ignored_file_warnings();
         Some(ClientReport { ignored, ..ruling.trace.report(&self.call.secrets()) })
     }
 
@@ -91,7 +91,7 @@ impl<'a> Traced<'a> {
     /// several more times.
     pub fn advice(&self) -> Option<AdviceReport> {
         let ruling = self.decision.client.as_ref()?;
-        let client = self.evaluator.clients().get(ruling.client)?;
+        let client = self.evaluator.client(ruling.client)?;
         let tool = self.evaluator.tool_name_in(client, &self.call.tool);
         let action = Action { tool, input: self.call.input.arguments().ok()? };
         let session = Session { mode: Some(ruling.mode), ..Session::default() };

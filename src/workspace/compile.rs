@@ -166,7 +166,13 @@ impl Workspace {
 
     /// The clients whose key the workspace has.
     pub fn configured_clients(&self) -> Vec<ClientKind> {
-        ClientKind::ALL.into_iter().filter(|&client| self.config(client).is_some()).collect()
+        let has_key = [self.claude_code.is_some(), self.codex.is_some(), self.opencode.is_some()];
+        ClientKind::ALL
+            .into_iter()
+            .zip(has_key)
+            .filter(|it| it.1 && cfg!(feature = "clients"))
+            .map(|it| it.0)
+            .collect()
     }
 
     /// The clients that goals are checked in: the chosen one, or else those that the workspace
@@ -180,10 +186,8 @@ impl Workspace {
         let in_agents = ClientKind::ALL
             .into_iter()
             .filter(|&client| self.agents.iter().any(|it| it.client == Some(client)));
-        [chosen, in_agents.collect()]
-            .into_iter()
-            .find(|it| !it.is_empty())
-            .unwrap_or(vec![ClientKind::ClaudeCode])
+        let all = if chosen.is_empty() { in_agents.collect() } else { chosen };
+        if all.is_empty() { vec![ClientKind::ClaudeCode] } else { all }
     }
 
     /// The client for a call that names no caller and no client.
@@ -199,8 +203,14 @@ impl Workspace {
 
     /// The settings files of every client.
     pub fn settings_files(&self) -> Vec<StoredFile<'_>> {
-        let configs = ClientKind::ALL.into_iter().filter_map(|client| self.config(client));
-        configs.flat_map(ClientConfig::files).collect()
+        // Through `config`, loading a workspace would link every method of every client.
+        #[cfg(feature = "clients")]
+        return (self.claude_code.iter().flat_map(ClientConfig::files))
+            .chain(self.codex.iter().flat_map(ClientConfig::files))
+            .chain(self.opencode.iter().flat_map(ClientConfig::files))
+            .collect();
+        #[cfg(not(feature = "clients"))]
+        Vec::new()
     }
 
     /// The text of a settings file, if the workspace has that file.

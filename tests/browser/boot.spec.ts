@@ -3,7 +3,7 @@ import { expect, expectAccessible, open, ready, test } from "./support/test";
 
 test.describe("starting", () => {
   test("says what Toolgate is before the wasm arrives", async ({ page }) => {
-    const held = new Promise((resolve) => page.route("**/*.wasm", resolve));
+    const held = new Promise((resolve) => page.route("**/app.wasm", resolve));
     await page.goto("./", { waitUntil: "domcontentloaded" });
     await expect(page.getByRole("heading", { name: "Will this tool call run" })).toBeVisible();
     await expect(page.getByRole("status")).toHaveText("Loading…");
@@ -22,6 +22,45 @@ test.describe("starting", () => {
     await page.unrouteAll();
     await page.getByRole("button", { name: "Reload" }).click();
     await ready(page);
+  });
+
+  test("gives verdicts before the second module arrives, and keeps what was typed", async ({
+    page,
+  }) => {
+    const held = new Promise((resolve) => page.route("**/rest.wasm", resolve));
+    await page.goto("./");
+    const [verdict, amount] = [
+      page.locator("#verdict"),
+      page.getByLabel("amount", { exact: true }),
+    ];
+    await expect(verdict).toContainText("Refused by rule 1");
+    await expect(page.getByRole("main")).toContainText("Loading the pages…");
+    await expectAccessible(page);
+    await amount.fill("50");
+    await page.getByRole("button", { name: "Invoke" }).click();
+    await page.getByRole("button", { name: "Save as test" }).click();
+    await expect(verdict).toHaveAttribute("data-verdict", "allow");
+
+    await page.getByLabel("Call as").selectOption("agent:coder");
+    await expect(verdict).toHaveText("Loading the model of Claude Code…");
+    await expect(page.getByRole("button", { name: "Invoke" })).toBeDisabled();
+    await amount.focus();
+    await (await held).continue();
+    await ready(page);
+    await expect(verdict).toHaveAttribute("data-verdict");
+    await expect(amount).toHaveValue("50");
+    await expect(amount).toBeFocused();
+    await expect(page.getByRole("link", { name: "Tests" })).toContainText("11/11");
+  });
+
+  test("says when the second module cannot be downloaded, and tries again", async ({ page }) => {
+    await page.route("**/rest.wasm", (route) => route.fulfill({ body: "cut short" }));
+    await page.goto("./#/findings");
+    await expect(page.getByRole("alert")).toContainText("could not be downloaded");
+    await expect(page.locator("#verdict")).toContainText("Refused by rule 1");
+    await page.unrouteAll();
+    await page.getByRole("button", { name: "Try again" }).click();
+    await expect(page.getByRole("heading", { name: "Findings", level: 1 })).toBeVisible();
   });
 
   test("advises a reload, after a while, when the script never arrives", async ({ page }) => {

@@ -37,6 +37,7 @@ function publishNextRelease(directory: string) {
     css: `${built("app.css")}\n/* next */`,
     script: `${built("app.js")}\n// next`,
     wasm: Buffer.concat([built("app.wasm"), emptyCustomSection]),
+    rest: built("rest.wasm"),
   });
 }
 

@@ -1,15 +1,5 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { defineConfig } from "@playwright/test";
-
-/** $CHROMIUM, or one on PATH. With neither, Playwright uses the browser that it downloaded. */
-function findChromium() {
-  const folders = (process.env.PATH ?? "").split(delimiter);
-  const candidates = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
-    folders.map((folder) => join(folder, name)),
-  );
-  return process.env.CHROMIUM || candidates.find(existsSync);
-}
+import { onPath } from "./support/programs";
 
 export default defineConfig({
   outputDir: "../../test-results",
@@ -27,7 +17,9 @@ export default defineConfig({
     // A worker would hide requests from `page.route`. The offline tests allow it.
     serviceWorkers: "block",
     launchOptions: {
-      executablePath: findChromium(),
+      // With neither, Playwright uses the browser that it downloaded.
+      executablePath:
+        process.env.CHROMIUM || onPath("chromium", "chromium-browser", "google-chrome"),
       args: [
         "--disable-background-networking",
         "--disable-component-update",

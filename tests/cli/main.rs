@@ -14,6 +14,8 @@ mod limits;
 mod proofs;
 mod proposals;
 mod replay;
+#[cfg(unix)]
+mod repository;
 mod schemas;
 mod secrets;
 mod settings;

@@ -18,7 +18,9 @@ const CALLS: usize = 200;
 
 fn main() {
     std::env::args().skip(1).for_each(|path| save_for_node(&path));
-    for (count, target) in [(10, 5.0), (1_000, 100.0), (10_000, 100.0)] {
+    for (count, target, sliced_target) in
+        [(10, 5.0, 1.0), (1_000, 500.0, 20.0), (10_000, 500.0, 20.0)]
+    {
         let rules = policies::rules(count);
         let requests = policies::requests(&rules, CALLS);
         let evaluator = policies::load(&policies::workspace(&rules));
@@ -46,7 +48,7 @@ fn main() {
         let measure = format!("A decision at {count} rules: Cedar, Toolgate");
         row(&measure, [theirs, ours], as_time, Target::AtLeast(target));
         let measure = "... with Cedar given only the policies that concern the call";
-        row(measure, [theirs_sliced, ours], as_time, Target::None);
+        row(measure, [theirs_sliced, ours], as_time, Target::AtLeast(sliced_target));
     }
 }
 

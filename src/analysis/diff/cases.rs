@@ -5,6 +5,7 @@
 //! unchanged. A changed call is therefore decided, on one side or the other, by an added, removed
 //! or moved rule, or by a default that differs. Each such rule or default gets its own query.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::alignment::{Counterpart, Counterparts};
@@ -12,7 +13,7 @@ use crate::analysis::access::Access;
 use crate::base::Verdict;
 use crate::gate::identity::Agent;
 use crate::gate::policy::{Rule, RulePosition};
-use crate::gate::proof::{Demand, Queries, Query, RuleCondition};
+use crate::gate::proof::{Demand, Overlaps, Queries, Query, RuleCondition};
 
 /// The position given to a rule that the other side lacks. It sorts after every real position.
 const MISSING: RulePosition = RulePosition(usize::MAX);
@@ -31,6 +32,8 @@ struct AgentRules<'a> {
     level: Verdict,
     /// True if the wanted verdicts are `level` and stricter, false if they are the milder ones.
     wanted_strict: bool,
+    /// The conditions of `rules`, indexed once a moved rule needs that.
+    overlaps: OnceCell<Overlaps<'a>>,
 }
 
 struct AlignedRule<'a> {
@@ -97,8 +100,13 @@ fn edit_queries<'a>(
 
 impl<'a> AgentRules<'a> {
     fn of(side: DiffSide<'a>, agent: &Agent, level: Verdict, wanted_strict: bool) -> Self {
-        let mut list =
-            Self { rules: Vec::new(), default: agent.default_mode, level, wanted_strict };
+        let mut list = Self {
+            rules: Vec::new(),
+            default: agent.default_mode,
+            level,
+            wanted_strict,
+            overlaps: OnceCell::new(),
+        };
         let mut furthest_wanted = None;
         let Access { evaluator, tool, .. } = side.access;
         for (position, rule) in evaluator.gate.policy.rules_for(&agent.id, tool) {
@@ -115,13 +123,25 @@ impl<'a> AgentRules<'a> {
     }
 
     /// Whether this side may decide a call differently from `theirs`, a rule of the other side. It
-    /// may if it lacks that rule, or if the rule moved and a rule with the opposite effect now
-    /// precedes it.
-    fn may_overrule(&self, theirs: &AlignedRule<'_>) -> bool {
+    /// may if it lacks that rule, or if the rule moved and a rule with the opposite effect, which
+    /// may match the same call, now precedes it.
+    fn may_overrule(&self, theirs: &AlignedRule<'a>) -> bool {
         theirs.counterpart.is_none_or(|Counterpart { position, is_in_order }| {
             let at = self.rules.partition_point(|it| it.position < position);
             let furthest = self.rules.get(at).map_or(Some(MISSING), |it| it.furthest_wanted);
-            !is_in_order && furthest > Some(theirs.position)
+            let has_overtaken = |place: usize| {
+                let own =
+                    self.rules.get(place).filter(|it| place <= at && self.wants(it.rule.effect));
+                own.is_some_and(|it| it.counterpart.is_none_or(|it| it.position > theirs.position))
+            };
+            let condition = |it: &AlignedRule<'a>| RuleCondition::of(it.rule, self.level);
+            let index = || Overlaps::new(self.rules.iter().map(condition).collect());
+            // This side may have the rule for another agent or tool only.
+            let is_absent = self.rules.get(at).is_none_or(|it| it.position != position);
+            !is_in_order
+                && furthest > Some(theirs.position)
+                && (is_absent
+                    || self.overlaps.get_or_init(index).any(condition(theirs), has_overtaken))
         })
     }
 }

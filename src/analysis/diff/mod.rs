@@ -123,6 +123,13 @@ impl Diff {
         self.widened.is_empty() && self.unknown.is_empty()
     }
 
+    /// The caution to show with the edits to a client's settings.
+    pub fn not_a_proof(client: ClientKind) -> String {
+        format!(
+            "Toolgate compared {client}'s settings by searching for example calls. This is not a proof, so it may have missed a change."
+        )
+    }
+
     pub fn summary(&self) -> String {
         let (widened, unknown, narrowed) =
             (self.widened.len(), self.unknown.len(), self.narrowed.len());

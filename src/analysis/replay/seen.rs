@@ -1,7 +1,8 @@
 //! Detects repeated call ids, in a fixed amount of memory.
 
-use std::collections::HashSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use foldhash::{HashSet, HashSetExt};
 
 use crate::base::limits;
 

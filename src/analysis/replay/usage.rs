@@ -1,6 +1,6 @@
 //! Tracks which rules decided a recorded call, in order to report the unused ones.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::report::{UnusedRule, reportable};
 use crate::base::OrderBy;

@@ -31,7 +31,7 @@ fn caller(id: &str, is_token: bool) -> Caller<'_> {
 }
 
 fn compile(text: &str, given_folders: GivenFolders) -> Result<Arc<Evaluator>, Problem> {
-    Ok(Arc::new(Evaluator::new(Workspace { given_folders, ..Workspace::load(text)? })))
+    Ok(Arc::new(Evaluator::gate_only(Workspace { given_folders, ..Workspace::load(text)? })))
 }
 
 #[wasm_bindgen]

@@ -31,6 +31,9 @@ pub struct Args {
     /// {"finding": KEY, "reason": TEXT}
     #[arg(long, value_name = "FILE")]
     accepted: Option<PathBuf>,
+    /// Print the result as Markdown, as for a pull request's summary
+    #[arg(long, conflicts_with = "json")]
+    markdown: bool,
     /// The time to use when checking whether tokens have expired [default: now]
     #[arg(long, value_name = "TIME")]
     now: Option<Timestamp>,
@@ -54,6 +57,8 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     }
     if output.wants_json {
         output.json_line(&diff)?;
+    } else if args.markdown {
+        crate::markdown::print_diff(&diff, output)?;
     } else {
         print(&diff, output)?;
     }
@@ -91,10 +96,7 @@ fn print(diff: &Diff, output: &mut Output) -> io::Result<()> {
     }
     output.line(paint(BOLD, diff.summary()))?;
     for client in diff.searched.keys() {
-        writeln!(
-            output,
-            "{DIM}Toolgate compared {client}'s settings by searching for example calls. This is not a proof, so it may have missed a change.{DIM:#}"
-        )?;
+        output.line(paint(DIM, Diff::not_a_proof(*client)))?;
     }
     if !diff.is_safe() {
         let advice = r#"To accept a change, add {"finding": KEY, "reason": TEXT} with the key shown above to the workspace's "accepted" list, or to a file that you give with --accepted."#;

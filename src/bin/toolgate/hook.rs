@@ -72,6 +72,8 @@ pub fn run(args: &Args, output: &mut Output) -> Result<Status, Failure> {
     {
         output.json_line(&objection.to_json())?;
     }
+    // The process is about to end, and freeing a large catalog would delay every call.
+    std::mem::forget(policy);
     Ok(Status::Yes)
 }
 

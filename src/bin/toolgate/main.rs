@@ -17,6 +17,7 @@ mod init;
 mod kill;
 mod lint;
 mod machine;
+mod markdown;
 mod output;
 mod proxy;
 mod relay;

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use crate::base::automaton::{Automaton, Chars};
-use crate::base::{Sentence, Verdict, glob, sentence};
+use crate::base::{Sentence, Sieve, Verdict, glob, sentence};
 use crate::clients::RuleRef;
 use crate::clients::common::place_of;
 use crate::commands::Wildcard;
@@ -67,6 +67,11 @@ impl Pattern {
     pub(super) fn head(&self) -> &str {
         let head = self.0.split(['*', '?']).next().unwrap_or("");
         head.strip_suffix(' ').unwrap_or(head)
+    }
+
+    /// Texts that every match contains.
+    fn required_pieces(&self) -> Vec<&str> {
+        self.0.split(['*', '?']).map(str::trim).collect()
     }
 
     pub(super) fn is_literal(&self) -> bool {
@@ -177,7 +182,7 @@ impl Rule {
 /// The places of rules by the text that their resource starts with.
 #[derive(Default)]
 struct Heads {
-    places: HashMap<String, Vec<usize>>,
+    places: HashMap<String, Sieve<usize>>,
     lengths: BTreeSet<usize>,
 }
 
@@ -219,9 +224,11 @@ impl RuleList {
                 .range(..=resource.len())
                 .filter_map(|length| it.places.get(resource.get(..*length)?))
         });
-        let last_of = |places: &Vec<usize>| {
+        let last_of = |places: &Sieve<usize>| {
             places
-                .iter()
+                .candidates(resource, &|at| {
+                    self.rules.get(*at).map(|it| it.resource.required_pieces()).unwrap_or_default()
+                })
                 .rev()
                 .find_map(|at| Some((*at, self.rules.get(*at).filter(|it| fits(it))?)))
         };
@@ -236,7 +243,8 @@ impl RuleList {
 
     /// The rule that hides the tool of this action from the model, if one does.
     pub(super) fn hiding(&self, action: &str) -> Option<&Arc<Rule>> {
-        let wild = self.index.get("*").into_iter().flat_map(|it| it.places.values().flatten());
+        let wild =
+            self.index.get("*").into_iter().flat_map(|it| it.places.values().flat_map(Sieve::all));
         let wild =
             wild.filter(|at| self.rules.get(**at).is_some_and(|it| it.action.matches(action)));
         let last = self.rules.get(*wild.chain(self.last.get(&Pattern::new(action))).max()?)?;

@@ -5,9 +5,10 @@ pub mod schema;
 pub mod scopes;
 mod tool;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::OnceLock;
 
+use foldhash::HashMap;
 use serde_json::Value;
 
 pub use tool::{RateLimit, Server, Tool, full_name};
@@ -75,7 +76,7 @@ impl Catalog {
                 validator: OnceLock::new(),
             })
             .collect();
-        let mut by_name: HashMap<String, Vec<ToolId>> = HashMap::new();
+        let mut by_name: HashMap<String, Vec<ToolId>> = HashMap::default();
         for entry in &entries {
             by_name.entry(entry.tool.name.clone()).or_default().push(entry.id);
         }

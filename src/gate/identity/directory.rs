@@ -93,8 +93,8 @@ impl Identity {
 
 pub struct Directory {
     identities: Vec<Identity>,
-    agents: HashMap<String, IdentityId>,
-    tokens: HashMap<String, IdentityId>,
+    agents: foldhash::HashMap<String, IdentityId>,
+    tokens: foldhash::HashMap<String, IdentityId>,
 }
 
 impl Directory {
@@ -108,7 +108,7 @@ impl Directory {
             grants: HashMap::new(),
         };
         let mut directory =
-            Self { identities: Vec::new(), agents: HashMap::new(), tokens: HashMap::new() };
+            Self { identities: Vec::new(), agents: Default::default(), tokens: Default::default() };
         let own = agents.iter().map(|agent| (&agent.id, None));
         for (holder, token) in own.chain(tokens.iter().map(|token| (&token.to, Some(&token.id)))) {
             let id = IdentityId(directory.identities.len());

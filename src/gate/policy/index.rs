@@ -1,7 +1,8 @@
 //! Rules indexed by tool and agent, so that a decision reads only the rules that could apply.
 
-use std::collections::HashMap;
 use std::sync::OnceLock;
+
+use foldhash::HashMap;
 
 use super::Rule;
 use crate::base::OrderBy;
@@ -32,7 +33,7 @@ impl Policy {
     pub fn new(rules: &[Rule], catalog: &Catalog) -> Self {
         let mut rules = rules.to_vec();
         rules.order_by(Rule::order);
-        let mut by_exact_name: HashMap<String, Vec<RulePosition>> = HashMap::new();
+        let mut by_exact_name: HashMap<String, Vec<RulePosition>> = HashMap::default();
         let mut with_wildcard = Vec::new();
         for (position, rule) in rules.iter().enumerate() {
             if rule.tool.has_wildcard() {

@@ -40,7 +40,7 @@ impl Policy {
         input: &Value,
         budget: &mut Budget,
     ) -> PolicyRun {
-        let mut consulted = Vec::new();
+        let mut consulted = Vec::with_capacity(16);
         let rules = self.rules_for(&agent.id, tool).map(|(position, rule)| {
             let outcome = rule.outcome_within(input, budget);
             consulted.push((position, outcome));

@@ -10,6 +10,7 @@ mod contradictions;
 mod guide;
 mod input;
 mod outcomes;
+mod overlap;
 mod query;
 mod search;
 mod text;
@@ -21,6 +22,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
+pub(crate) use overlap::Overlaps;
 pub(crate) use query::{Demand, Query, RuleCondition};
 
 use super::catalog::Entry;

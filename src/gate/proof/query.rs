@@ -58,6 +58,11 @@ impl<'a> RuleCondition<'a> {
         self.literals().all(|literal| literal.is_true_of(input))
     }
 
+    /// Whether it is obvious that no input meets both conditions.
+    pub(super) fn excludes(self, other: Self) -> bool {
+        self.literals().any(|own| other.literals().any(|it| it.excludes(own) || own.excludes(it)))
+    }
+
     pub(super) fn literals(self) -> impl Iterator<Item = Literal<'a>> {
         let sense = self.sense;
         self.constraints.iter().map(move |constraint| Literal { constraint, sense, negated: false })
@@ -187,12 +192,12 @@ impl<'a> Query<'a> {
 
     /// Removes from the demands each condition that obviously contradicts the given ones.
     pub(super) fn prune(&mut self, work: &Work) {
-        let given: Vec<_> = self.given.iter().flat_map(|it| it.literals()).collect();
-        let is_excluded =
-            |own: Literal<'a>| given.iter().any(|it| it.excludes(own) || own.excludes(*it));
+        let literals: usize = self.given.iter().map(|it| it.constraints.len()).sum();
         for demand in &mut self.demands {
-            work.charge(demand.conditions.len() * given.len());
-            demand.conditions.retain(|(condition, _)| !condition.literals().any(is_excluded));
+            work.charge(demand.conditions.len() * literals);
+            demand
+                .conditions
+                .retain(|(condition, _)| !self.given.iter().any(|it| it.excludes(*condition)));
         }
     }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use toolgate::base::Problem;
+use toolgate::base::{Problem, text};
 use toolgate::decision::Evaluator;
 use toolgate::workspace::{Document, GivenFolders, Workspace};
 
@@ -92,7 +92,11 @@ impl PolicyFile {
 
     fn compile(&self, bytes: &[u8]) -> Result<Arc<Evaluator>, Problem> {
         let name = self.path.to_string_lossy();
-        match Document::read(&name, bytes)
+        // Working out what kind of file it is takes a while, and matters only for the error.
+        let loaded = text::decode(bytes).and_then(|it| Workspace::load(&it));
+        match loaded
+            .map(|it| Document::Workspace(Box::new(it)))
+            .or_else(|_| Document::read(&name, bytes))
             .map_err(|problem| Problem::new(format!("{name}: {problem}")))?
         {
             Document::Workspace(workspace) => Ok(Arc::new(Evaluator::new(Workspace {

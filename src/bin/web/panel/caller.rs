@@ -100,7 +100,7 @@ pub fn Tool() -> impl IntoView {
         let entries = evaluator.gate.catalog.entries().iter();
         let listed = entries.map(|e| Choice::new(&e.full_name, &e.tool.name).under(&e.server));
         let client = client.get().or(evaluator.workspace.chosen_clients().first().copied());
-        let client = client.filter(|_| has_client).and_then(|it| evaluator.clients().get(it));
+        let client = client.filter(|_| has_client).and_then(|it| evaluator.client(it));
         let own = client.into_iter().flat_map(|client| {
             let choice = move |tool: String| Choice::plain(&tool).under(&client.kind().to_string());
             built_in::names(&evaluator, client).into_iter().map(choice)
@@ -110,7 +110,7 @@ pub fn Tool() -> impl IntoView {
     let value = Signal::derive(move || {
         let (evaluator, draft) = (store.evaluator.get(), store.draft.read());
         let (tool, catalog) = (&draft.tool, &evaluator.gate.catalog);
-        match client.get().and_then(|it| evaluator.clients().get(it)) {
+        match client.get().and_then(|it| evaluator.client(it)) {
             Some(client) => evaluator.tool_name_in(client, tool),
             None => catalog.resolve(tool).map_or(tool, |entry| &entry.full_name),
         }

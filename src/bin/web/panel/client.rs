@@ -86,8 +86,7 @@ pub fn Caveats() -> impl IntoView {
         let notes = trace.traced().client_report()?.notes;
         let files = trace
             .evaluator
-            .clients()
-            .get(trace.decision.client.as_ref()?.client)?
+            .client(trace.decision.client.as_ref()?.client)?
             .ignored_files()
             .into_iter();
         let unread =

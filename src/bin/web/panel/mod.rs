@@ -17,6 +17,7 @@ use crate::components::{
     verdict_icon,
 };
 use crate::store::store;
+pub use client::detail as client_step;
 
 #[component]
 pub fn Panel() -> impl IntoView {
@@ -105,7 +106,13 @@ fn Headline(explained: Explained) -> impl IntoView {
     let words = move || {
         let trace = store.trace.get();
         let (Ok(trace), Some((verdict, explanation))) = (&trace, explained.get()) else {
-            return trace.as_ref().err().map(problem).into_any();
+            let awaited = store
+                .client_of(&store.draft.read())
+                .filter(|_| store.second_module.read().is_none());
+            return match awaited {
+                Some(client) => hint(format!("Loading the model of {client}…")).into_any(),
+                None => trace.as_ref().err().map(problem).into_any(),
+            };
         };
         view! {
             {verdict_icon(verdict).view()}

@@ -22,7 +22,7 @@ pub fn Steps(explained: Explained) -> impl IntoView {
         let step = |report: &StepReport| {
             let (step, decided) = (report.step, report.step == explanation.decided_by);
             let detail = match step {
-                Step::Client => Some(super::client::detail(store, &trace)),
+                Step::Client => store.second_module.get().map(|it| (it.client_step)(store, &trace)),
                 Step::Policy => Some(passes(&trace, rules_shown)),
                 _ => None,
             };

@@ -56,16 +56,7 @@ pub fn Header() -> impl IntoView {
             <button type="button" class="button skip" on:click=|_| browser::focus("#verdict")>
                 "Skip to the verdict"
             </button>
-            <span class="brand">
-                <svg viewBox="0 0 32 32" width="22" height="22" aria-hidden="true">
-                    <path
-                        class="shield"
-                        d="M16 1.5 3.5 6v9.5c0 7.2 5 12.6 12.5 15 7.5-2.4 12.5-7.8 12.5-15V6z"
-                    />
-                    <path class="gate" d="M9.5 10.5h13M12 10.5v11m8-11v11m-8-6h8" />
-                </svg>
-                <span>"Toolgate"</span>
-            </span>
+            {super::loading::brand()}
             <Workspaces />
             <p class="tagline muted">
                 "Will this tool call run, wait for a person, or be refused?"

@@ -4,6 +4,7 @@ mod export;
 mod header;
 mod import;
 mod layer_dialog;
+mod loading;
 mod navigation;
 mod notices;
 mod share;
@@ -12,19 +13,66 @@ mod welcome;
 
 use leptos::prelude::*;
 
-use crate::browser;
-use crate::components::For;
-use crate::pages::{self, HOME, Page};
-use crate::panel::Panel;
-use crate::store::{Store, provide_shared_state};
+use leptos::task::spawn_local;
+use toolgate::decision::Evaluator;
 
+use crate::browser;
+use crate::components::{For, Show, live};
+use crate::pages::{self, HOME, Page};
+use crate::panel::{self, Panel};
+use crate::store::{SecondModule, Store, provide_shared_state, store};
+
+/// The parts of the frame that are drawn by the second wasm module.
+#[derive(Clone, Copy)]
+struct Parts {
+    before_panel: fn() -> AnyView,
+    after_panel: fn() -> AnyView,
+}
+
+/// The first module has only what it takes to give a verdict: the store, the gate and the panel.
+/// Whatever this function can reach stays in it, so everything else goes through [`start_second_module`].
 #[component]
 pub fn App() -> impl IntoView {
     let store = Store::new();
     provide_context(store);
-    pages::provide_state();
-    provide_shared_state();
-    share::open_links();
+    let (parts, owner) = (RwSignal::new(None::<Parts>), Owner::current());
+    spawn_local(async move {
+        let start = start_second_module().await;
+        parts.set(owner.map(|it| it.with(start)));
+        browser::notify_boot_script("toolgate:ready", "");
+    });
+    // Until a share link is opened, the panel would show a verdict from another workspace.
+    let has_panel = move || parts.read().is_some() || store.route.read().page != share::PAGE;
+    view! {
+        <div class="app">
+            {live(move || parts.get().map_or_else(loading::view, |it| untrack(it.before_panel)))}
+            <Show when=has_panel>
+                <Panel />
+            </Show>
+            {live(move || parts.get().map(|it| untrack(it.after_panel)))}
+            <toast::ToastView />
+        </div>
+    }
+}
+
+/// `scripts/site/split.js` moves everything that only this reaches into a module of its own.
+#[leptos::wasm_split::wasm_split(rest, wasm_split_path = leptos::wasm_split)]
+fn start_second_module() -> fn() -> Parts {
+    || {
+        store().complete(SecondModule { compile: Evaluator::new, client_step: panel::client_step });
+        crate::probe::COMPILE.set(Evaluator::new);
+        pages::provide_state();
+        provide_shared_state();
+        share::open_links();
+        Parts {
+            before_panel: pages_and_header,
+            after_panel: || view! { <layer_dialog::LayerDialog /> }.into_any(),
+        }
+    }
+}
+
+fn pages_and_header() -> AnyView {
+    let store = store();
     let slug = Memo::new(move |_| open_page(store).slug);
     Effect::new(move |earlier: Option<()>| {
         slug.track();
@@ -41,7 +89,6 @@ pub fn App() -> impl IntoView {
     let page_key = move || [(slug.get(), store.id.get())];
     let page = move |_| untrack(|| (open_page(store).view)());
     view! {
-        <div class="app">
             <header::Header />
             <navigation::Navigation slug />
             <main>
@@ -53,11 +100,8 @@ pub fn App() -> impl IntoView {
                     <For each=page_key key=|(slug, id)| format!("{slug} {id}") children=page />
                 </div>
             </main>
-            <Panel />
-            <layer_dialog::LayerDialog />
-            <toast::ToastView />
-        </div>
     }
+    .into_any()
 }
 
 fn open_page(store: Store) -> &'static Page {

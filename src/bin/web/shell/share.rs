@@ -12,7 +12,7 @@ use crate::components::{
 use crate::route;
 use crate::store::{Store, first_page, store};
 
-const PAGE: &str = "link";
+pub const PAGE: &str = "link";
 const LONG_FOR_CHAT: usize = 8_000;
 
 /// The reason that the share link in the URL could not be opened.

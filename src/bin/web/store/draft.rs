@@ -101,7 +101,7 @@ impl DecidedCall {
     /// Returns the client's rules that decided the call.
     pub fn client_rules(&self) -> Vec<RuleRef> {
         let Some(ruling) = &self.decision.client else { return Vec::new() };
-        let client = self.evaluator.clients().get(ruling.client);
+        let client = self.evaluator.client(ruling.client);
         ruling.rules().filter_map(|id| client?.rule(id)).collect()
     }
 }

@@ -192,6 +192,10 @@ impl Store {
             name.clone_from(&workspace.name);
         }
         self.text.set_value(text);
-        self.evaluator.set(Arc::new(Evaluator::new(workspace)));
+        let compile = self
+            .second_module
+            .get_untracked()
+            .map_or(Evaluator::gate_only as fn(_) -> _, |it| it.compile);
+        self.evaluator.set(Arc::new(compile(workspace)));
     }
 }

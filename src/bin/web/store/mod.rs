@@ -66,8 +66,18 @@ pub struct Toast {
 
 type RenameListener = Box<dyn Fn(&NameChanges<'_>) + Send + Sync>;
 
+/// What the first wasm module calls in the second, which has the pages, the analyses and the clients.
+#[derive(Clone, Copy)]
+pub struct SecondModule {
+    pub compile: fn(Workspace) -> Evaluator,
+    /// Draws the client's step of a trace.
+    pub client_step: fn(Store, &DecidedCall) -> AnyView,
+}
+
 #[derive(Clone, Copy)]
 pub struct Store {
+    /// `None` until that module has been downloaded.
+    pub second_module: RwSignal<Option<SecondModule>>,
     pub storage: Storage,
     /// The open workspace's id.
     pub id: RwSignal<String>,
@@ -123,7 +133,7 @@ pub fn provide_shared_state() {
 impl Store {
     pub fn new() -> Self {
         let (storage, id) = (Storage::new(), RwSignal::new(String::new()));
-        let evaluator = RwSignal::new(Arc::new(Evaluator::new(Workspace::empty(""))));
+        let evaluator = RwSignal::new(Arc::new(Evaluator::gate_only(Workspace::empty(""))));
         let preview = RwSignal::new(None);
         let chosen_call =
             Persisted::<Option<Draft>>::new(storage, per_workspace_key(id, "tab-call"));
@@ -146,6 +156,7 @@ impl Store {
             Ok(Arc::new(DecidedCall { evaluator, call, decision }))
         });
         let store = Self {
+            second_module: RwSignal::new(None),
             storage,
             id,
             names: RwSignal::default(),
@@ -172,6 +183,12 @@ impl Store {
         set_interval(move || now.set(browser::now()), Duration::from_secs(1));
         window_event_listener(leptos::ev::hashchange, move |_| store.route.set(Route::current()));
         store
+    }
+
+    /// Starts to use the second module, which lets the clients decide calls.
+    pub fn complete(self, module: SecondModule) {
+        self.second_module.set(Some(module));
+        self.set_current(self.current().workspace.clone(), self.text.get_value());
     }
 
     /// Returns a value that is stored separately for each workspace, and deleted with it. `kind` is

@@ -170,7 +170,6 @@ impl SessionContext<'_> {
             return None;
         }
         let folded = fold_case(path.trim_end_matches('/')) + "/";
-        let names: Vec<&str> = folded.split('/').filter(|name| !name.is_empty()).collect();
         let under =
             |folder: &str| Some(below(&fold_case(folder), &folded)?.trim_start_matches('/'));
         let whole = folded.trim_start_matches('/');
@@ -201,7 +200,7 @@ impl SessionContext<'_> {
                 }
             }
         };
-        rules.first(&names, covers).or_else(|| rules.garbled.iter().find(|rule| covers(rule)))
+        rules.first(&folded, covers).or_else(|| rules.garbled.iter().find(|rule| covers(rule)))
     }
 }
 

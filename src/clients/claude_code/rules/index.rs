@@ -1,13 +1,13 @@
 //! An index of the active rules of one list, so that a call is tested only against likely rules.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use serde_json::Value;
 
 use super::command_pattern::collapse_blanks;
 use super::rule::LoadOrder;
-use crate::base::{OrderBy, Verdict, glob};
+use crate::base::{OrderBy, Sieve, Verdict, glob};
 use crate::clients::claude_code::{CommandPattern, FileAccess, Matcher, PathPattern, Rule};
 
 type Rules = Vec<Arc<Rule>>;
@@ -92,7 +92,7 @@ impl RuleIndex {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Paths {
     /// Each rule is indexed by one name that every matching path contains, or else by "".
-    by_name: HashMap<String, Rules>,
+    by_name: HashMap<String, Sieve<Arc<Rule>>>,
     /// The `!p` rules, which cancel others.
     pub negations: Rules,
     /// The rules whose patterns are [garbled](PathPattern::garbled).
@@ -107,7 +107,7 @@ impl Paths {
         if pattern.garbled {
             return self.garbled.push(rule);
         }
-        let rules_under = |name: &&str| self.by_name.get(*name).map_or(0, Vec::len);
+        let rules_under = |name: &&str| self.by_name.get(*name).map_or(0, |it| it.all().len());
         let name = pattern.required_names().min_by_key(rules_under).unwrap_or("");
         self.by_name.entry(name.to_owned()).or_default().push(rule);
     }
@@ -116,17 +116,20 @@ impl Paths {
         self.by_name.is_empty() && self.negations.is_empty() && self.garbled.is_empty()
     }
 
-    /// Returns the first rule that `covers` accepts, among those that could match these path
-    /// `names`.
-    pub(crate) fn first(
-        &self,
-        names: &[&str],
-        covers: impl Fn(&Rule) -> bool,
-    ) -> Option<&Arc<Rule>> {
-        let mut keys = [names, &[""]].concat();
+    /// Returns the first rule that `covers` accepts, among those that could match this case-folded
+    /// path.
+    pub(crate) fn first(&self, path: &str, covers: impl Fn(&Rule) -> bool) -> Option<&Arc<Rule>> {
+        let mut keys = Vec::from_iter(path.split('/').chain([""]));
         keys.order_by(Clone::clone);
         keys.dedup();
-        let found = |name| self.by_name.get(name)?.iter().find(|rule| covers(rule));
+        let found = |name| {
+            self.by_name
+                .get(name)?
+                .candidates(path, &|rule| {
+                    rule.path_pattern().map(PathPattern::required_pieces).unwrap_or_default()
+                })
+                .find(|rule| covers(rule))
+        };
         keys.into_iter().filter_map(found).min_by_key(|rule| rule.id)
     }
 }
@@ -136,8 +139,8 @@ impl Paths {
 pub(crate) struct Commands {
     exact: HashMap<String, SameCommand>,
     prefixes: HashMap<String, SameCommand>,
-    by_program: HashMap<String, Vec<PatternEntry>>,
-    any_program: Vec<PatternEntry>,
+    by_program: HashMap<String, Sieve<PatternEntry>>,
+    any_program: Sieve<PatternEntry>,
 }
 
 /// Summarises the rules that name the same command. `first` is the rule with the lowest id, and
@@ -180,7 +183,7 @@ impl Commands {
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.exact.is_empty() && self.by_program.is_empty() && self.any_program.is_empty()
+        self.exact.is_empty() && self.by_program.is_empty() && self.any_program.all().is_empty()
     }
 
     pub(crate) fn exact(&self, command: &str) -> Option<&Arc<Rule>> {
@@ -213,8 +216,10 @@ impl Commands {
                 && entry.pattern.matches_collapsed(&command)
                 && accept(&entry.pattern)
         };
-        let named = self.by_program.get(program).and_then(|bucket| bucket.iter().find(fits));
-        named.or_else(|| self.any_program.iter().find(fits)).map(|entry| &entry.rule)
+        let buckets = self.by_program.get(program).into_iter().chain([&self.any_program]);
+        let mut candidates = buckets
+            .flat_map(|it| it.candidates(&command, &|entry| entry.pattern.required_pieces()));
+        candidates.find(fits).map(|entry| &entry.rule)
     }
 
     pub(crate) fn any(&self, command: &str) -> Option<&Arc<Rule>> {

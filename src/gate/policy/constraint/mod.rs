@@ -127,6 +127,12 @@ impl Constraint {
         effect: Verdict,
         budget: &mut Budget,
     ) -> Reading<'a> {
+        if let Some(found) = self.arg.only_value(input, budget) {
+            return Reading {
+                value: found.ok(),
+                result: found.and_then(|it| self.holds(it, budget)),
+            };
+        }
         let mut settling: Option<Reading<'a>> = None;
         self.arg.visit(input, budget, &mut |found, budget| {
             let result = found.and_then(|value| self.holds(value, budget));

@@ -18,6 +18,8 @@ pub enum PathStep {
 pub struct ArgPath {
     steps: Vec<PathStep>,
     written: String,
+    /// Whether `written` is itself the path's only key.
+    is_one_key: bool,
 }
 
 /// A value that a path leads to, or why it leads to none.
@@ -44,6 +46,18 @@ impl ArgPath {
     /// cannot be followed. There is always at least one call.
     pub(super) fn visit<'a>(&self, input: &'a Value, budget: &mut Budget, found: Sink<'_, 'a>) {
         walk(&self.steps, input, budget, found);
+    }
+
+    /// Like [`Self::visit`], for the usual path of one key. Returns `None` for any other.
+    #[inline]
+    pub(super) fn only_value<'a>(
+        &self,
+        input: &'a Value,
+        budget: &mut Budget,
+    ) -> Option<Found<'a>> {
+        let object = input.as_object().filter(|_| self.is_one_key)?;
+        let spent = budget.spend(2 * STEPS_FOR_A_VALUE).map_err(Unreadable::from);
+        Some(spent.and_then(|()| look_up(object, &self.written, budget)))
     }
 
     /// What the path selects, with `None` wherever it cannot be followed.
@@ -156,6 +170,7 @@ impl FromStr for ArgPath {
         if steps.contains(&PathStep::Key(String::new())) {
             return Err(bad("has an empty name in its path"));
         }
-        Ok(Self { steps, written: written.to_owned() })
+        let is_one_key = matches!(steps.as_slice(), [PathStep::Key(key)] if key == written);
+        Ok(Self { steps, written: written.to_owned(), is_one_key })
     }
 }

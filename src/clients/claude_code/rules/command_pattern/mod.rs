@@ -132,6 +132,11 @@ impl CommandPattern {
         }
     }
 
+    /// Returns texts that every matching command contains, once its blanks are collapsed.
+    pub(super) fn required_pieces(&self) -> Vec<&str> {
+        self.text.split(['*', '\u{1}']).map(str::trim).collect()
+    }
+
     /// Returns `ls` for the wildcard `ls *`, which also matches `ls` alone. Returns `None` for a
     /// pattern with a second star, such as `git * push *`, which needs text after its last space.
     fn bare_command(&self) -> Option<&str> {

@@ -191,11 +191,16 @@ impl Glob {
         names.flatten().filter_map(|name| name.strip_suffix('/'))
     }
 
+    pub(super) fn literals(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter_map(|it| {
+            if let Token::Literal { folded, .. } = it { Some(folded.as_str()) } else { None }
+        })
+    }
+
     /// Returns the length of each prefix of a case-folded path that the glob matches, ascending.
     pub(super) fn matched_lengths(&self, path: &str) -> Vec<usize> {
         // Most rules miss most paths, and a search for their text is far cheaper than a match.
-        let is_absent = |token: &Token| matches!(token, Token::Literal { folded, .. } if !path.contains(folded));
-        if self.0.iter().any(is_absent) {
+        if self.literals().any(|it| !path.contains(it)) {
             return Vec::new();
         }
         let mut ends = vec![0];

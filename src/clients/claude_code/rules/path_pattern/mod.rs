@@ -197,6 +197,11 @@ impl PathPattern {
         self.matcher.literal_names().skip(usize::from(self.root == Root::Drive))
     }
 
+    /// Returns texts that every matching path contains, once it is case-folded.
+    pub(super) fn required_pieces(&self) -> Vec<&str> {
+        self.matcher.literals().flat_map(|it| it.split(['/', ':'])).collect()
+    }
+
     /// Returns true if the pattern matches the path or a folder above it. The path must be
     /// case-folded, relative to the root, and have a slash after every name.
     pub(crate) fn covers(&self, path: &str) -> bool {
