@@ -120,9 +120,6 @@ pub trait Client: Any + Send + Sync {
 
     // Goals
 
-    /// Whether the client's rules can express the goal.
-    fn supports(&self, goal: &Goal) -> bool;
-
     /// Searches for the calls that break the goal.
     fn search_goal<'a>(&'a self, goal: &'a Goal, work: &'a Work) -> Pausing<'a, GoalSearch>;
 

@@ -110,7 +110,7 @@ impl Goal {
             }
         };
         let is_usable =
-            is_well_formed && Clients::unconfigured().iter().all(|it| it.supports(self));
+            is_well_formed && Clients::support(self);
         if is_usable && !text.trim().is_empty() && !text.contains(char::is_control) {
             return Ok(());
         }

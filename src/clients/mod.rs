@@ -81,6 +81,15 @@ impl Clients {
         self.get(kind).ok_or_else(|| Self::missing(kind))
     }
 
+    /// Whether every client can work towards the goal. It makes no client, because loading a workspace
+    /// calls it, and would then link all of their code.
+    fn support(goal: &Goal) -> bool {
+        #[cfg(feature = "clients")]
+        return claude_code::supports_goal(goal);
+        #[cfg(not(feature = "clients"))]
+        true
+    }
+
     pub(crate) fn missing(kind: ClientKind) -> Problem {
         Problem::new(format!("Toolgate's model of {kind} is not loaded"))
     }

@@ -174,10 +174,6 @@ impl Client for ClaudeCode {
         }
     }
 
-    fn supports(&self, goal: &Goal) -> bool {
-        goals::is_supported(goal)
-    }
-
     fn search_goal<'a>(&'a self, goal: &'a Goal, work: &'a Work) -> Pausing<'a, GoalSearch> {
         Box::pin(goals::search(self, goal, work))
     }

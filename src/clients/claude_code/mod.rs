@@ -37,6 +37,7 @@ pub use client::ClaudeCode;
 pub use config::{Config, Flags, HookAnswer, Mode};
 pub use decide::caveat::{Caveat, DocumentationGap, Unmodelled, Unobserved};
 pub use decide::trace::{Cause, NoPrompt, Obstacle, Part, Trace};
+pub(super) use goals::is_supported as supports_goal;
 pub use line::{Construct, Line};
 pub use lints::MissedRestriction;
 pub use rules::command_pattern::CommandPattern;

@@ -211,10 +211,6 @@ impl Client for Modelled {
         }
     }
 
-    fn supports(&self, _: &Goal) -> bool {
-        true
-    }
-
     fn search_goal<'a>(&'a self, goal: &'a Goal, work: &'a Work) -> Pausing<'a, GoalSearch> {
         Box::pin(goals::search(&*self.0, goal, work))
     }

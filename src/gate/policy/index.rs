@@ -64,6 +64,7 @@ impl Policy {
     }
 
     /// The rules that take part in an agent's call to a tool, in evaluation order.
+    #[inline]
     pub(crate) fn rules_for(
         &self,
         agent: &str,
@@ -80,6 +81,7 @@ impl Policy {
         })
     }
 
+    #[inline]
     fn tool_rules(&self, tool: &Entry) -> Option<&ToolRules> {
         Some(self.by_tool.get(tool.id.0)?.get_or_init(|| {
             let exact = self.by_exact_name.get(&tool.tool.name).into_iter().flatten();

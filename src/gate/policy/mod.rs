@@ -40,9 +40,9 @@ impl Policy {
         input: &Value,
         budget: &mut Budget,
     ) -> PolicyRun {
-        let mut consulted = Vec::with_capacity(16);
+        let (mut arguments, mut consulted) = (constraint::Arguments::new(input), Vec::with_capacity(16));
         let rules = self.rules_for(&agent.id, tool).map(|(position, rule)| {
-            let outcome = rule.outcome_within(input, budget);
+            let outcome = rule.outcome_within(&mut arguments, budget);
             consulted.push((position, outcome));
             (position, rule.effect, outcome)
         });
@@ -52,6 +52,7 @@ impl Policy {
 }
 
 /// Returns the verdict and the deciding rule, given each rule's effect and outcome in order.
+#[inline]
 fn first_match<R>(
     rules: impl IntoIterator<Item = (R, Verdict, Evaluation)>,
     default_mode: Verdict,

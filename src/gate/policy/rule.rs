@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::constraint::Arguments;
 use super::{Constraint, Evaluation, ToolNames};
 use crate::base::secrets::Known;
 use crate::base::{Budget, Verdict};
@@ -68,11 +69,11 @@ impl Rule {
 
     /// Held if every constraint holds, violated if any is violated, and otherwise unevaluable.
     pub fn outcome(&self, input: &Value) -> Evaluation {
-        self.outcome_within(input, &mut Budget::default())
+        self.outcome_within(&mut Arguments::new(input), &mut Budget::default())
     }
 
-    pub(super) fn outcome_within(&self, input: &Value, budget: &mut Budget) -> Evaluation {
-        let readings = self.constraints.iter().map(|it| it.read_within(input, self.effect, budget));
-        Evaluation::all(readings.map(|reading| Evaluation::of(reading.result)))
+    #[inline]
+    pub(super) fn outcome_within(&self, arguments: &mut Arguments<'_>, budget: &mut Budget) -> Evaluation {
+        Evaluation::all(self.constraints.iter().map(|it| it.outcome_within(arguments, self.effect, budget)))
     }
 }

@@ -6,7 +6,7 @@ use toolgate::enforce::Receipt;
 use toolgate::enforce::sanitize::Sanitized;
 
 use crate::components::{
-    Button, Icon, IconButton, Note, Show, WaitingCalls, code_block, effect, live, prose,
+    Button, Icon, IconButton, Note, Show, code_block, effect, hint, live, prose,
     verdict_icon,
 };
 use crate::store::store;
@@ -34,6 +34,11 @@ pub fn Invoke() -> impl IntoView {
     };
     let disabled =
         Signal::derive(move || store.trace.read().is_err() || store.preview.read().is_some());
+    let waiting_calls = move || match store.second_module.get() {
+        Some(module) => Some(untrack(module.waiting_calls)),
+        None if store.approvals.value.read().waiting.is_empty() => None,
+        None => Some(hint("A call is waiting for approval. You can answer it once the pages have loaded.").into_any()),
+    };
     // The Activity page shows the waiting calls itself.
     view! {
         <div class="row">
@@ -45,7 +50,7 @@ pub fn Invoke() -> impl IntoView {
         </div>
         <div class="stack" aria-live="polite">
             <Show when=move || store.route.read().page != "activity">
-                <WaitingCalls />
+                {live(waiting_calls)}
             </Show>
             {live(move || latest.get().map(|receipt| result(receipt, latest)))}
         </div>

@@ -17,7 +17,7 @@ use leptos::task::spawn_local;
 use toolgate::decision::Evaluator;
 
 use crate::browser;
-use crate::components::{For, Show, live};
+use crate::components::{For, Show, WaitingCalls, live};
 use crate::pages::{self, HOME, Page};
 use crate::panel::{self, Panel};
 use crate::store::{SecondModule, Store, provide_shared_state, store};
@@ -59,7 +59,7 @@ pub fn App() -> impl IntoView {
 #[leptos::wasm_split::wasm_split(rest, wasm_split_path = leptos::wasm_split)]
 fn start_second_module() -> fn() -> Parts {
     || {
-        store().complete(SecondModule { compile: Evaluator::new, client_step: panel::client_step });
+        store().complete(SecondModule { compile: Evaluator::new, client_step: panel::client_step, waiting_calls: || view! { <WaitingCalls /> }.into_any() });
         crate::probe::COMPILE.set(Evaluator::new);
         pages::provide_state();
         provide_shared_state();

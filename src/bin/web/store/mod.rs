@@ -72,6 +72,8 @@ pub struct SecondModule {
     pub compile: fn(Workspace) -> Evaluator,
     /// Draws the client's step of a trace.
     pub client_step: fn(Store, &DecidedCall) -> AnyView,
+    /// Answering one decides it again, which may take a client.
+    pub waiting_calls: fn() -> AnyView,
 }
 
 #[derive(Clone, Copy)]

@@ -11,7 +11,8 @@ use super::{Form, Line, Origin};
 use crate::base::{Layer, Verdict};
 use crate::clients::Goal;
 
-pub(super) fn is_supported(goal: &Goal) -> bool {
+/// Whether Claude Code's rules can express the goal.
+pub(in crate::clients) fn is_supported(goal: &Goal) -> bool {
     match goal {
         Goal::Preset(_) | Goal::Host(_) => true,
         Goal::Command(text) => {

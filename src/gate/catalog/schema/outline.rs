@@ -1,8 +1,8 @@
 //! A schema as a graph, with a node for each subschema and edges to the subschemas that it applies.
 
-use std::collections::HashMap;
 
 use percent_encoding::percent_decode_str;
+use foldhash::HashMap;
 use serde_json::Value;
 
 use super::Unusable;

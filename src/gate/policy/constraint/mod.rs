@@ -15,6 +15,7 @@ use serde_json::Value;
 pub use folder::Anchors;
 pub use one_of::OneOf;
 pub use operator::Operator;
+pub(crate) use path::Arguments;
 pub use path::{ArgPath, PathStep};
 pub use typed::{TypedConstraint, usual_operator};
 
@@ -31,6 +32,7 @@ pub enum Evaluation {
 }
 
 impl Evaluation {
+    #[inline(always)]
     pub fn all(outcomes: impl IntoIterator<Item = Self>) -> Self {
         let mut least = Self::Held;
         for outcome in outcomes {
@@ -42,6 +44,7 @@ impl Evaluation {
         least
     }
 
+    #[inline]
     pub fn of(result: Result<bool, Unreadable>) -> Self {
         match result {
             Ok(true) => Self::Held,
@@ -121,18 +124,15 @@ impl Constraint {
         self.read_within(input, effect, &mut Budget::default())
     }
 
-    pub(super) fn read_within<'a>(
-        &self,
-        input: &'a Value,
-        effect: Verdict,
-        budget: &mut Budget,
-    ) -> Reading<'a> {
-        if let Some(found) = self.arg.only_value(input, budget) {
-            return Reading {
-                value: found.ok(),
-                result: found.and_then(|it| self.holds(it, budget)),
-            };
-        }
+    #[inline(always)]
+    pub(super) fn outcome_within(&self, arguments: &mut Arguments<'_>, effect: Verdict, budget: &mut Budget) -> Evaluation {
+        Evaluation::of(match arguments.only_value(&self.arg, budget) {
+            Some(found) => found.and_then(|value| self.holds(value, budget)),
+            None => self.read_within(arguments.input, effect, budget).result,
+        })
+    }
+
+    fn read_within<'a>(&self, input: &'a Value, effect: Verdict, budget: &mut Budget) -> Reading<'a> {
         let mut settling: Option<Reading<'a>> = None;
         self.arg.visit(input, budget, &mut |found, budget| {
             let result = found.and_then(|value| self.holds(value, budget));
@@ -150,6 +150,7 @@ impl Constraint {
     }
 
     /// Whether the constraint holds for a single value, after `not` is applied.
+    #[inline(always)]
     fn holds(&self, value: &Value, budget: &mut Budget) -> Result<bool, Unreadable> {
         Ok(self.operator.test_within(value, budget)? != self.not)
     }

@@ -7,6 +7,7 @@ use serde_json::{Number, Value};
 use super::Unreadable;
 
 /// A number, or text that is a finite JSON number once spaces are trimmed.
+#[inline]
 pub(crate) fn read(value: &Value) -> Result<Number, Unreadable> {
     match value {
         Value::Number(number) => Ok(number.clone()),
@@ -15,8 +16,12 @@ pub(crate) fn read(value: &Value) -> Result<Number, Unreadable> {
     }
 }
 
+#[inline]
 pub(crate) fn compare(left: &Number, right: &Number) -> Ordering {
     let float = |number: &Number| number.as_f64().unwrap_or_default();
+    if let (Some(left), Some(right)) = (left.as_u64(), right.as_u64()) {
+        return left.cmp(&right);
+    }
     match (left.as_i128(), right.as_i128()) {
         (Some(left), Some(right)) => left.cmp(&right),
         (Some(left), None) => compare_mixed(left, float(right)),

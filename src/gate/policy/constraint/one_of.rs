@@ -9,6 +9,9 @@ use super::{Unreadable, number};
 use crate::base::ascending;
 use crate::base::json::type_name;
 
+/// Up to this many texts, testing each for equality is quicker than a binary search.
+const FEW: usize = 8;
+
 /// A list of values of one type. It dereferences to the list in its written order.
 #[derive(Clone, Debug, PartialEq)]
 pub struct OneOf {
@@ -28,6 +31,11 @@ impl OneOf {
 
     pub(super) fn has(&self, value: &Value) -> Result<bool, Unreadable> {
         let against = |at: usize| compare(value, self.written.get(at).unwrap_or(&Value::Null));
+        if let (Value::String(text), [Value::String(_), ..]) = (value, &*self.written)
+            && self.written.len() <= FEW
+        {
+            return Ok(self.written.iter().any(|it| it == text));
+        }
         // All operands have the same type, so comparing with the first detects a wrong type.
         against(0)?;
         let order = |at: &usize| against(*at).map_or(Ordering::Less, Ordering::reverse);
@@ -44,6 +52,7 @@ impl Deref for OneOf {
 }
 
 /// Compares a value with an operand, and fails if their types differ.
+#[inline]
 pub(super) fn compare(value: &Value, operand: &Value) -> Result<Ordering, Unreadable> {
     match (value, operand) {
         (Value::Number(value), Value::Number(operand)) => Ok(number::compare(value, operand)),

@@ -93,6 +93,7 @@ impl Operator {
         self.test_within(value, &mut Budget::default())
     }
 
+    #[inline(always)]
     pub(super) fn test_within(
         &self,
         value: &Value,
@@ -115,6 +116,7 @@ impl Operator {
 
     /// The cost in steps of testing a value with this many bytes of text. A pattern charges for its
     /// own matching as well.
+    #[inline(always)]
     fn steps(&self, bytes: usize) -> usize {
         // Comparing text is cheap: it reads many bytes at once, and stops at the first difference.
         let comparison = bytes.min(4096) / 64;

@@ -1,5 +1,6 @@
 //! Paths to arguments, such as `options.force`, `paths[]` and `files[].path`.
 
+use std::num::NonZeroU128;
 use std::str::FromStr;
 
 use serde_json::{Map, Value};
@@ -18,8 +19,8 @@ pub enum PathStep {
 pub struct ArgPath {
     steps: Vec<PathStep>,
     written: String,
-    /// Whether `written` is itself the path's only key.
-    is_one_key: bool,
+    /// The bytes of a path that is one short key, as a number that is quick to compare.
+    short_key: Option<NonZeroU128>,
 }
 
 /// A value that a path leads to, or why it leads to none.
@@ -28,6 +29,29 @@ type Sink<'s, 'a> = &'s mut dyn FnMut(Found<'a>, &mut Budget);
 
 const STEPS_FOR_A_VALUE: usize = 10;
 const STEPS_TO_FOLD_A_BYTE: usize = 20;
+
+/// A call's arguments, which remember the keys that were looked up, since most rules test the same few.
+pub(crate) struct Arguments<'a> {
+    pub(super) input: &'a Value,
+    known: [Option<(NonZeroU128, Found<'a>)>; 4],
+}
+
+impl<'a> Arguments<'a> {
+    pub(crate) fn new(input: &'a Value) -> Self {
+        Self { input, known: [None; 4] }
+    }
+
+    /// Like [`ArgPath::visit`], for the usual path of one key. Returns `None` for any other.
+    #[inline(always)]
+    pub(super) fn only_value(&mut self, path: &ArgPath, budget: &mut Budget) -> Option<Found<'a>> {
+        let (key, object) = (path.short_key?, self.input.as_object()?);
+        let slot = self.known.iter_mut().find(|it| it.is_none_or(|(known, _)| known == key))?;
+        if let Err(overspent) = budget.spend(2 * STEPS_FOR_A_VALUE) {
+            return Some(Err(overspent.into()));
+        }
+        Some(slot.get_or_insert_with(|| (key, look_up(object, &path.written, budget))).1)
+    }
+}
 
 impl ArgPath {
     pub fn as_str(&self) -> &str {
@@ -46,18 +70,6 @@ impl ArgPath {
     /// cannot be followed. There is always at least one call.
     pub(super) fn visit<'a>(&self, input: &'a Value, budget: &mut Budget, found: Sink<'_, 'a>) {
         walk(&self.steps, input, budget, found);
-    }
-
-    /// Like [`Self::visit`], for the usual path of one key. Returns `None` for any other.
-    #[inline]
-    pub(super) fn only_value<'a>(
-        &self,
-        input: &'a Value,
-        budget: &mut Budget,
-    ) -> Option<Found<'a>> {
-        let object = input.as_object().filter(|_| self.is_one_key)?;
-        let spent = budget.spend(2 * STEPS_FOR_A_VALUE).map_err(Unreadable::from);
-        Some(spent.and_then(|()| look_up(object, &self.written, budget)))
     }
 
     /// What the path selects, with `None` wherever it cannot be followed.
@@ -171,6 +183,9 @@ impl FromStr for ArgPath {
             return Err(bad("has an empty name in its path"));
         }
         let is_one_key = matches!(steps.as_slice(), [PathStep::Key(key)] if key == written);
-        Ok(Self { steps, written: written.to_owned(), is_one_key })
+        // The leading 1 keeps keys of different lengths apart.
+        let packed = || written.bytes().fold(1, |all, byte| all << 8 | u128::from(byte));
+        let short_key = (is_one_key && written.len() < 16).then(packed).and_then(NonZeroU128::new);
+        Ok(Self { steps, written: written.to_owned(), short_key })
     }
 }
