@@ -114,9 +114,9 @@ async function measure(app: App, count: number): Promise<Record<string, number>>
 test("typing", async ({ app }) => {
   const [few, many] = [await measure(app, 10), await measure(app, 1000)];
   for (const [key, name, most] of [
-    ["argument", "Keystroke to painted verdict, in an argument", 2],
-    ["rule", "... in the rule editor", 2],
-    ["busy", "... in an argument, while lints and proofs run", 2],
+    ["argument", "Keystroke to painted verdict, in an argument", 1.3],
+    ["rule", "... in the rule editor", 1.3],
+    ["busy", "... in an argument, while lints and proofs run", 1.3],
     ["frame", "Longest frame while lints and proofs run", 0],
   ] as const) {
     const ratio = many[key] / few[key];

@@ -109,8 +109,7 @@ impl Goal {
                 (text, is_name, "write only the host name, such as `example.com`")
             }
         };
-        let is_usable =
-            is_well_formed && Clients::support(self);
+        let is_usable = is_well_formed && Clients::support(self);
         if is_usable && !text.trim().is_empty() && !text.contains(char::is_control) {
             return Ok(());
         }

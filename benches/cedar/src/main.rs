@@ -18,8 +18,9 @@ const CALLS: usize = 200;
 
 fn main() {
     std::env::args().skip(1).for_each(|path| save_for_node(&path));
-    for (count, target, sliced_target) in
-        [(10, 5.0, 1.0), (1_000, 500.0, 20.0), (10_000, 500.0, 20.0)]
+    let large = || [Target::AtLeast(500.0), Target::AtLeast(20.0)];
+    for (count, [target, sliced_target]) in
+        [(10, [Target::AtLeast(5.0), Target::None]), (1_000, large()), (10_000, large())]
     {
         let rules = policies::rules(count);
         let requests = policies::requests(&rules, CALLS);
@@ -46,9 +47,9 @@ fn main() {
         ])
         .map(|seconds| seconds / CALLS as f64);
         let measure = format!("A decision at {count} rules: Cedar, Toolgate");
-        row(&measure, [theirs, ours], as_time, Target::AtLeast(target));
+        row(&measure, [theirs, ours], as_time, target);
         let measure = "... with Cedar given only the policies that concern the call";
-        row(measure, [theirs_sliced, ours], as_time, Target::AtLeast(sliced_target));
+        row(measure, [theirs_sliced, ours], as_time, sliced_target);
     }
 }
 

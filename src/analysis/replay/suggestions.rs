@@ -88,12 +88,10 @@ impl<'a> Suggestions<'a> {
         if rules.iter().any(|rule| !secrets::find(rule).is_empty()) {
             return Err(HOLDS_SECRET);
         }
-        let (alone, together) = (
-            self.suggester.try_rules(rules)?,
-            self.suggester.try_rules(&self.together_with(rules))?,
-        );
+        let (alone, all) = (self.suggester.try_rules(rules)?, self.together_with(rules));
+        let together = (all != rules).then(|| self.suggester.try_rules(&all)).transpose()?;
         for call in refused {
-            if call.runs_in(&*together)? {
+            if call.runs_in(together.as_deref().unwrap_or(&*alone))? {
                 return Err(
                     "No rule is suggested, because the rule would also allow a call that a person refused.",
                 );

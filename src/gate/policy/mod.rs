@@ -40,7 +40,8 @@ impl Policy {
         input: &Value,
         budget: &mut Budget,
     ) -> PolicyRun {
-        let (mut arguments, mut consulted) = (constraint::Arguments::new(input), Vec::with_capacity(16));
+        let (mut arguments, mut consulted) =
+            (constraint::Arguments::new(input), Vec::with_capacity(16));
         let rules = self.rules_for(&agent.id, tool).map(|(position, rule)| {
             let outcome = rule.outcome_within(&mut arguments, budget);
             consulted.push((position, outcome));

@@ -73,7 +73,13 @@ impl Rule {
     }
 
     #[inline]
-    pub(super) fn outcome_within(&self, arguments: &mut Arguments<'_>, budget: &mut Budget) -> Evaluation {
-        Evaluation::all(self.constraints.iter().map(|it| it.outcome_within(arguments, self.effect, budget)))
+    pub(super) fn outcome_within(
+        &self,
+        arguments: &mut Arguments<'_>,
+        budget: &mut Budget,
+    ) -> Evaluation {
+        Evaluation::all(
+            self.constraints.iter().map(|it| it.outcome_within(arguments, self.effect, budget)),
+        )
     }
 }

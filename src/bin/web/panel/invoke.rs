@@ -6,8 +6,7 @@ use toolgate::enforce::Receipt;
 use toolgate::enforce::sanitize::Sanitized;
 
 use crate::components::{
-    Button, Icon, IconButton, Note, Show, code_block, effect, hint, live, prose,
-    verdict_icon,
+    Button, Icon, IconButton, Note, Show, code_block, effect, hint, live, prose, verdict_icon,
 };
 use crate::store::store;
 
@@ -37,7 +36,10 @@ pub fn Invoke() -> impl IntoView {
     let waiting_calls = move || match store.second_module.get() {
         Some(module) => Some(untrack(module.waiting_calls)),
         None if store.approvals.value.read().waiting.is_empty() => None,
-        None => Some(hint("A call is waiting for approval. You can answer it once the pages have loaded.").into_any()),
+        None => Some(
+            hint("A call is waiting for approval. You can answer it once the pages have loaded.")
+                .into_any(),
+        ),
     };
     // The Activity page shows the waiting calls itself.
     view! {

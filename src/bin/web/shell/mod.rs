@@ -59,7 +59,11 @@ pub fn App() -> impl IntoView {
 #[leptos::wasm_split::wasm_split(rest, wasm_split_path = leptos::wasm_split)]
 fn start_second_module() -> fn() -> Parts {
     || {
-        store().complete(SecondModule { compile: Evaluator::new, client_step: panel::client_step, waiting_calls: || view! { <WaitingCalls /> }.into_any() });
+        store().complete(SecondModule {
+            compile: Evaluator::new,
+            client_step: panel::client_step,
+            waiting_calls: || view! { <WaitingCalls /> }.into_any(),
+        });
         crate::probe::COMPILE.set(Evaluator::new);
         pages::provide_state();
         provide_shared_state();

@@ -1,5 +1,7 @@
 //! Chooses and vets the allow rules that replay suggests.
 
+use std::cell::LazyCell;
+
 use crate::base::{Action, Verdict, main_field};
 use crate::clients::claude_code::advice::harm_of;
 use crate::clients::claude_code::lints::Audit;
@@ -84,7 +86,7 @@ impl Trial<'_> {
         let (is_shell, text) = (is_shell(action.tool), action.subject().unwrap_or(""));
         // A variable that the line sets, or a continued line, could supply any word.
         let is_literal = !(text.contains('$') && text.contains('=') || text.contains("\\\n"));
-        let unquoted = text.replace(['"', '\'', '\\'], "");
+        let unquoted = LazyCell::new(|| text.replace(['"', '\'', '\\'], ""));
         let is_there =
             |word: &str| !word.chars().all(char::is_alphanumeric) || unquoted.contains(word);
         self.added().filter_map(Rule::active).any(|form| match &form.matcher {

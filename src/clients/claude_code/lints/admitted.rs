@@ -161,7 +161,14 @@ fn fix(audit: &Audit, rule: &Arc<Rule>) -> Option<Fix> {
     let hidden = audit.covered_by(rule).iter().filter(|it| it.source == rule.source);
     for rule in [rule].into_iter().chain(hidden) {
         for allowance in Allowance::of_rule(rule) {
-            plan.close(&allowance, &[&serious]).then_some(())?;
+            // No few ask rules can stop the harms of every program.
+            if allowance.starts.iter().any(|it| it.before.is_empty() && it.name() == "*")
+                && !plan.changes_allow_rules()
+            {
+                plan.narrow(rule, &allowance, &[&serious]);
+            } else {
+                plan.close(&allowance, &[&serious]).then_some(())?;
+            }
         }
     }
     Some(plan.fix().or_else(|| withdrawal(rule))?.needing_decision())

@@ -261,7 +261,7 @@ impl Audit {
     pub fn would_flag(&self, allow: &[String]) -> Option<Finding> {
         let file = super::settings::file_id(Layer::Local);
         let edits = allow.iter().map(|rule| FileEdit::add(file.clone(), Verdict::Allow, rule));
-        let trial = Trials::new(self).trial(
+        let trial = Trials::new(self).without_fixes().trial(
             &audit::fix(Sentence::default(), edits.collect()).with_purpose(Purpose::Permit),
             false,
         )?;

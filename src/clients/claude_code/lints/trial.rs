@@ -29,6 +29,8 @@ pub(crate) struct Trials<'a> {
     general: Vec<usize>,
     /// The id of the rule that starts at each byte of each file.
     by_place: HashMap<(Origin, usize), usize>,
+    /// Which fixes are planned for the findings that a tried fix causes.
+    planning: Planning,
 }
 
 /// The words by which rules are related. A word that a star continues keeps its first letters only.
@@ -64,7 +66,11 @@ impl<'a> Trials<'a> {
         }
         let by_place =
             client.rules().iter().map(|it| ((it.source, it.span.start), it.id)).collect();
-        Self { client, by_word, general, by_place }
+        Self { client, by_word, general, by_place, planning: Planning::Spellings }
+    }
+
+    pub(super) fn without_fixes(self) -> Self {
+        Self { planning: Planning::Nothing, ..self }
     }
 
     /// The rules that can interact with `edited`. Returns `None` if that could be any rule.
@@ -171,7 +177,7 @@ impl FixTrials for Trials<'_> {
             ordinary: ordinary_uses(&removed, &added, changes.is_none()),
             findings: observe(
                 before,
-                after.clone(),
+                Audit::planning(after.clone(), self.planning),
                 affected,
                 related.is_none() && !fix.safe,
                 fix.purpose == Purpose::Permit,
@@ -185,7 +191,7 @@ impl FixTrials for Trials<'_> {
 /// Lints the affected rules, one batch for each, and tells which of the findings are new.
 fn observe(
     before: ClaudeCode,
-    after: ClaudeCode,
+    after: Audit,
     affected: Vec<Arc<Rule>>,
     lints_files: bool,
     permits: bool,
@@ -193,10 +199,8 @@ fn observe(
     if affected.is_empty() && !lints_files {
         return Box::new(std::iter::empty());
     }
-    let audits = Rc::new((
-        std::cell::LazyCell::new(|| Audit::planning(before, Planning::Nothing)),
-        Audit::planning(after, Planning::Spellings),
-    ));
+    let audits =
+        Rc::new((std::cell::LazyCell::new(|| Audit::planning(before, Planning::Nothing)), after));
     let compare = move |found: Vec<Finding>, earlier: &dyn Fn() -> Vec<Finding>| {
         let earlier = if found.is_empty() { Vec::new() } else { earlier() };
         let is_new = |finding: &Finding| {

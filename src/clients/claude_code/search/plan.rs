@@ -102,7 +102,16 @@ impl<'a> Plan<'a> {
         if self.overrides(allowance, forbidden, rule.is_none()) {
             return true;
         }
-        let Some(rule) = rule else { return false };
+        rule.inspect(|rule| self.narrow(rule, allowance, forbidden)).is_some()
+    }
+
+    /// Replaces an allow rule by the everyday commands that it covers.
+    pub(crate) fn narrow(
+        &mut self,
+        rule: &Arc<Rule>,
+        allowance: &Allowance,
+        forbidden: &[&Forbidden],
+    ) {
         let (mut kept, keeps_permissions) = (Vec::new(), self.keeps_permissions);
         for text in replacements(rule, allowance).into_iter().filter(|_| keeps_permissions) {
             let narrower = Arc::new(Rule::new(&text, Verdict::Allow, rule.source));
@@ -120,7 +129,6 @@ impl<'a> Plan<'a> {
             self.restrict(Verdict::Ask, "Monitor");
         }
         self.narrowed.push((rule.clone(), kept));
-        true
     }
 
     /// Adds rules until the allowance admits nothing forbidden. If that takes too many, it adds

@@ -83,7 +83,7 @@ impl Validator {
         }
         let outline = Outline::of(schema).map_err(|Unusable(cause)| cause)?;
         let usual =
-            Compiled::new(&outline, CheckResults::new()).map_err(|Unusable(cause)| cause)?;
+            Compiled::new(&outline, CheckResults::default()).map_err(|Unusable(cause)| cause)?;
         Ok(Self { outline, usual, kept: Default::default() })
     }
 

@@ -1,8 +1,7 @@
 //! A schema as a graph, with a node for each subschema and edges to the subschemas that it applies.
 
-
-use percent_encoding::percent_decode_str;
 use foldhash::HashMap;
+use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use super::Unusable;

@@ -1,8 +1,7 @@
 //! Records which of a call's values passed each `multipleOf` and pattern check, so that the results
 //! can be written into the schema that `boon` validates.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::checks::CheckId;
@@ -76,7 +75,7 @@ impl ResultRecorder {
         outline: &Outline,
         budget: &mut Budget,
     ) -> Result<CheckResults, Overspent> {
-        let mut results = CheckResults::new();
+        let mut results = CheckResults::default();
         for ((check, target), Observed { passes, failures, listed, .. }) in self.0 {
             if failures == 0 {
                 continue;

@@ -125,14 +125,24 @@ impl Constraint {
     }
 
     #[inline(always)]
-    pub(super) fn outcome_within(&self, arguments: &mut Arguments<'_>, effect: Verdict, budget: &mut Budget) -> Evaluation {
+    pub(super) fn outcome_within(
+        &self,
+        arguments: &mut Arguments<'_>,
+        effect: Verdict,
+        budget: &mut Budget,
+    ) -> Evaluation {
         Evaluation::of(match arguments.only_value(&self.arg, budget) {
             Some(found) => found.and_then(|value| self.holds(value, budget)),
             None => self.read_within(arguments.input, effect, budget).result,
         })
     }
 
-    fn read_within<'a>(&self, input: &'a Value, effect: Verdict, budget: &mut Budget) -> Reading<'a> {
+    fn read_within<'a>(
+        &self,
+        input: &'a Value,
+        effect: Verdict,
+        budget: &mut Budget,
+    ) -> Reading<'a> {
         let mut settling: Option<Reading<'a>> = None;
         self.arg.visit(input, budget, &mut |found, budget| {
             let result = found.and_then(|value| self.holds(value, budget));

@@ -7,7 +7,7 @@ use serde_json::{Number, Value};
 use super::Unreadable;
 
 /// A number, or text that is a finite JSON number once spaces are trimmed.
-#[inline]
+#[inline(always)]
 pub(crate) fn read(value: &Value) -> Result<Number, Unreadable> {
     match value {
         Value::Number(number) => Ok(number.clone()),
