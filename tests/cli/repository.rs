@@ -19,7 +19,8 @@ fn repository() -> Scratch {
         .write("repository/.claude/settings.json", r#"{"permissions": {"deny": ["WebSearch"]}}"#)
         .write(
             "repository/.codex/rules/a.rules",
-            "prefix_rule(pattern=['make'], decision='forbidden')\n",
+            "prefix_rule(pattern=['make'], decision='forbidden')
+prefix_rule(pattern=[['bash', 'zsh', 'sh'], ['-lc', '-c']], decision='prompt')\n",
         )
         .write("repository/opencode.json", r#"{"permission": {"*": "ask", "webfetch": "deny"}}"#)
         .write("repository/.gitattributes", ".claude export-ignore\n");
@@ -56,7 +57,7 @@ fn a_mistake_a_failing_test_and_an_edit_behind_a_link_are_found() {
     );
     for (edit, check) in [
         ("echo '{' >.claude/settings.json", "lint"),
-        ("sed -i.old s/200/9000/ toolgate.json", "test"),
+        ("sed -i.old 's/20 }]$/90 }]/' toolgate.json", "test"),
         (&link, "diff"),
     ] {
         let scratch = repository();
@@ -96,13 +97,10 @@ fn the_action_installs_a_checked_release_and_summarises_a_pull_request_as_text()
         Vec::from_iter(summary.lines().filter(|it| it.contains("<img") || it.contains("Approved")));
     assert!(!hostile_lines.is_empty(), "{summary}");
     for line in hostile_lines {
-        let (before, rest) = line.split_once("``` ").unwrap();
-        assert!(
-            !before.contains(['<', '`', '#'])
-                && rest.ends_with(" ```")
-                && rest.matches("```").count() == 1,
-            "{line}"
-        );
+        let (before, span) = line.split_at(line.find('`').unwrap());
+        let (fence, text) = span.split_once(' ').unwrap();
+        let is_one_span = text.ends_with(&format!(" {fence}")) && text.matches(fence).count() == 1;
+        assert!(is_one_span && !before.contains(['<', '#']), "{line}");
     }
 
     let damaged = run(

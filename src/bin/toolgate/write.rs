@@ -77,6 +77,7 @@ impl Turn {
 
 /// Creates a file atomically. Fails if the file already exists.
 pub fn create(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+    #[cfg_attr(not(unix), allow(unused_mut))]
     let mut builder = Builder::new();
     // Temporary files are private by default, so ask for an ordinary file's permissions.
     #[cfg(unix)]

@@ -7,7 +7,11 @@ use serde_json::Value;
 
 use super::RuleCondition;
 use crate::base::OrderBy;
+use crate::base::json::type_name;
 use crate::gate::policy::constraint::Operator;
+
+/// The lookup cannot pause, so it leaves a longer list of candidates to the prover.
+const MOST_TRIED: usize = 128;
 
 /// An argument, and the kind of comparison that is made on it.
 type Axis<'a> = (&'a str, &'static str);
@@ -24,61 +28,87 @@ struct Sorted<'a> {
     by_key: BTreeMap<String, Vec<usize>>,
 }
 
-/// A value can meet two constraints on one axis only if the key of one starts with that of the other.
-fn keys<'a>(condition: RuleCondition<'a>) -> impl Iterator<Item = (Axis<'a>, String)> {
+/// A value can meet two constraints on one axis only if a key of one starts with a key of the other.
+fn keys<'a>(condition: RuleCondition<'a>) -> impl Iterator<Item = (Axis<'a>, Vec<String>)> {
+    let exactly = |value: &Value| match value.as_f64() {
+        // Adding zero turns -0 into 0.
+        Some(number) => format!("{}\0", (number + 0.0).to_bits()),
+        None => format!("{value}\0"),
+    };
     let plain =
         condition.literals().map(|it| it.constraint).filter(|it| !it.not && !it.arg.has_list());
-    plain.filter_map(|constraint| {
-        let (kind, key) = match &constraint.operator {
-            Operator::Equals(Value::String(text)) => ("equals", format!("{text}\0")),
-            Operator::Prefix(text) => ("prefix", text.clone()),
+    plain.filter_map(move |constraint| {
+        let (kind, keys) = match &constraint.operator {
+            Operator::Equals(value) => (type_name(value), vec![exactly(value)]),
+            Operator::In(values) => {
+                (type_name(values.first()?), values.iter().map(exactly).collect())
+            }
+            Operator::Prefix(text) => ("prefix", vec![text.clone()]),
             Operator::Within(folder) => {
                 // Names that differ only in case or composition may be the same folder.
                 let names = folder.segments().iter().take_while(|it| it.is_ascii());
                 let key = names.map(|it| it.to_ascii_lowercase() + "/").collect();
-                (if folder.is_absolute() { "absolute" } else { "relative" }, key)
+                (if folder.is_absolute() { "absolute" } else { "relative" }, vec![key])
+            }
+            Operator::Host(host) => {
+                ("host", vec![host.name().rsplit('.').flat_map(|it| [it, "."]).collect()])
             }
             _ => return None,
         };
-        Some(((constraint.arg.as_str(), kind), key))
+        Some(((constraint.arg.as_str(), kind), keys))
     })
+}
+
+fn keys_on<'a>(axis: Axis<'a>, condition: RuleCondition<'a>) -> Option<Vec<String>> {
+    keys(condition).find(|it| it.0 == axis).map(|it| it.1)
+}
+
+impl<'a> Sorted<'a> {
+    fn new(axis: Axis<'a>, conditions: &[RuleCondition<'a>]) -> Self {
+        let mut by_key = BTreeMap::<_, Vec<_>>::new();
+        for (at, condition) in conditions.iter().enumerate() {
+            for key in keys_on(axis, *condition).unwrap_or(vec![String::new()]) {
+                by_key.entry(key).or_default().push(at);
+            }
+        }
+        Self { axis, by_key }
+    }
+
+    /// The conditions with a key that starts with this one, or that this one starts with.
+    fn near(&self, key: &str) -> impl Iterator<Item = usize> {
+        let shorter = key.char_indices().filter_map(|(end, _)| self.by_key.get(key.get(..end)?));
+        let longer = self.by_key.range::<str, _>((Bound::Included(key), Bound::Unbounded));
+        let longer =
+            longer.take_while(move |(it, _)| it.starts_with(key)).map(|(_, places)| places);
+        shorter.chain(longer).flatten().copied()
+    }
 }
 
 impl<'a> Overlaps<'a> {
     pub(crate) fn new(conditions: Vec<RuleCondition<'a>>) -> Self {
         let mut counts: HashMap<Axis<'a>, usize> = HashMap::new();
-        conditions
-            .iter()
-            .flat_map(|it| keys(*it))
-            .for_each(|(axis, _)| *counts.entry(axis).or_default() += 1);
+        for (axis, _) in conditions.iter().flat_map(|it| keys(*it)) {
+            *counts.entry(axis).or_default() += 1;
+        }
         let common = counts.into_iter().filter(|(_, count)| count * 2 > conditions.len());
-        let mut sorted = Vec::from_iter(common.map(|(axis, _)| {
-            let mut by_key = BTreeMap::<_, Vec<_>>::new();
-            for (at, condition) in conditions.iter().enumerate() {
-                let key = keys(*condition).find(|it| it.0 == axis).map(|it| it.1);
-                by_key.entry(key.unwrap_or_default()).or_default().push(at);
-            }
-            Sorted { axis, by_key }
-        }));
+        let mut sorted = Vec::from_iter(common.map(|(axis, _)| Sorted::new(axis, &conditions)));
         sorted.order_by(|it| (usize::MAX - it.by_key.len(), it.axis));
         Self { conditions, sorted }
     }
 
-    /// Whether a condition at a place that `counts` could apply together with `other`. Of any two
-    /// such conditions, one must not take an unevaluable constraint as met.
+    /// Returns false only if no condition at a place that `counts` can apply together with `other`.
+    /// Of any two such conditions, one must not take an unevaluable constraint as met.
     pub(crate) fn any(&self, other: RuleCondition<'a>, counts: impl Fn(usize) -> bool) -> bool {
-        let overlaps =
-            |at: usize| counts(at) && self.conditions.get(at).is_some_and(|it| !it.excludes(other));
-        let own = |sorted: &Sorted<'a>| keys(other).find(|it| it.0 == sorted.axis).map(|it| it.1);
-        let Some((Sorted { by_key, .. }, key)) =
-            self.sorted.iter().find_map(|it| Some((it, own(it)?)))
-        else {
-            return (0..self.conditions.len()).any(overlaps);
+        let overlaps = |(tried, at): (usize, usize)| {
+            tried == MOST_TRIED
+                || counts(at) && self.conditions.get(at).is_some_and(|it| !it.excludes(other))
         };
-        let shorter = key.char_indices().filter_map(|(end, _)| by_key.get(key.get(..end)?));
-        let longer = by_key.range::<str, _>((Bound::Included(key.as_str()), Bound::Unbounded));
-        let longer = longer.take_while(|(it, _)| it.starts_with(&key)).map(|(_, places)| places);
-        shorter.chain(longer).flatten().copied().any(overlaps)
+        match self.sorted.iter().find_map(|it| Some((it, keys_on(it.axis, other)?))) {
+            Some((sorted, keys)) => {
+                keys.iter().any(|key| sorted.near(key).enumerate().any(overlaps))
+            }
+            None => (0..self.conditions.len()).enumerate().any(overlaps),
+        }
     }
 }
 
@@ -91,16 +121,27 @@ mod tests {
 
     #[test]
     fn it_passes_over_only_conditions_that_no_input_shares_with_the_given_one() {
-        let texts = ["/", "/a", "/A", "/a/b", "/ab", "/k", "/\u{212a}/b", "/é", "a", "a/b"];
-        for operator in ["equals", "prefix", "within"] {
-            let read = |text, not| {
-                crate::base::json::read::<Constraint>(
-                    &json!({"arg": "p", operator: text, "not": not}).to_string(),
-                )
-                .unwrap()
+        let texts = ["/", "/a", "/A", "/a/b", "/ab", "/k", "/\u{212a}/b", "/é", "a", "a/b"]
+            .map(Value::from);
+        let numbers = [json!(0), json!(-0.0), json!(1), json!(1.0), json!(2), json!(3), json!("1")];
+        let lists = Vec::from_iter(texts.windows(2).map(|it| json!(it)));
+        let hosts = ["a.b", "*.a.b", "c.a.b", "ca.b", "*.b", "d"].map(Value::from);
+        let urls = ["http://a.b", "http://C.a.b./", "http://ca.b", "http://d", "http://[::1]"]
+            .map(Value::from);
+        let values = [&texts[..], &numbers, &urls].concat();
+        for (operator, operands) in [
+            ("equals", &values[..]),
+            ("in", &lists),
+            ("prefix", &texts),
+            ("within", &texts),
+            ("host", &hosts),
+        ] {
+            let read = |operand: &Value, not| {
+                let written = json!({"arg": "p", operator: operand, "not": not});
+                [serde_json::from_value::<Constraint>(written).unwrap()]
             };
             let all = Vec::from_iter(
-                texts.iter().map(|it| [read(it, false)]).chain([[read(&"/a", true)]]),
+                operands.iter().map(|it| read(it, false)).chain([read(&operands[1], true)]),
             );
             let overlaps = Overlaps::new(
                 all.iter().map(|it| RuleCondition::some_value_may_hold(it)).collect(),
@@ -109,7 +150,7 @@ mod tests {
             for (given, at) in all.iter().flat_map(|it| {
                 (0..all.len()).map(move |at| (RuleCondition::every_value_holds(it), at))
             }) {
-                let is_shared = texts
+                let is_shared = values
                     .iter()
                     .map(|it| json!({"p": it}))
                     .any(|it| given.applies_to(&it) && overlaps.conditions[at].applies_to(&it));
@@ -117,7 +158,7 @@ mod tests {
                 assert!(is_found || !is_shared, "{given:?} {:?}", all[at]);
                 passed_over += usize::from(!is_found);
             }
-            assert!(passed_over > 20, "{operator}");
+            assert!(passed_over > 10, "{operator}");
         }
     }
 }

@@ -183,20 +183,38 @@ fn a_long_list_in_reverse_is_settled_within_the_budget() {
         let old = load(&policy("deny", (0..1000).map(rule).collect()));
         let new = load(&policy("deny", (0..1000).rev().map(rule).collect()));
         let steps: Vec<_> = diff::run(old, new, now()).collect();
-        assert!(steps.len() <= most_steps, "{} steps", steps.len());
+        // Work that is not counted would never pause.
+        assert!((most_steps / 100..=most_steps).contains(&steps.len()), "{} steps", steps.len());
         assert_eq!(shape(&steps.into_iter().flatten().collect()), expected);
     }
 }
 
 #[test]
-fn a_thousand_rules_on_one_tool_are_compared_in_small_steps() {
+fn one_edit_is_found_among_a_thousand_shuffled_rules() {
     let rule = |n: usize| json!([(["allow", "ask"][n % 2]), {"arg": "id", "equals": n}, {"arg": "p", "within": format!("/{}", n % 7)}]);
     let old = policy("deny", (0..1000).map(rule).collect());
     let mut shuffled = policy("deny", (0..1000).map(|n| rule(n * 7 % 1000)).collect());
     assert_eq!(shape(&compare(&old, &old)), "");
     shuffled["rules"][500]["constraints"][1]["within"] = json!("/");
-    let steps: Vec<_> = diff::run(load(&old), load(&shuffled), now()).collect();
-    assert!(steps.len() > 50);
-    let diff: Diff = steps.into_iter().flatten().collect();
-    assert_eq!(shape(&diff), "w");
+    assert_eq!(shape(&compare(&old, &shuffled)), "w");
+}
+
+#[test]
+fn sorting_rules_on_disjoint_values_takes_little_work() {
+    let table: [fn(usize) -> Value; 5] = [
+        |n| json!({"arg": "p", "equals": format!("repository{n}")}),
+        |n| json!({"arg": "p", "in": [format!("a{n}"), format!("b{n}")]}),
+        |n| json!({"arg": "p", "within": format!("/data/{n}")}),
+        |n| json!({"arg": "id", "equals": n}),
+        |n| json!({"arg": "p", "host": format!("host{n}.example")}),
+    ];
+    for constraint in table {
+        let rule = |n: usize| json!([(["allow", "deny"][n % 2]), constraint(n)]);
+        let old = load(&policy("ask", (0..600).map(rule).collect()));
+        let sorted = (0..600).step_by(2).chain((1..600).step_by(2));
+        let new = load(&policy("ask", sorted.map(rule).collect()));
+        let steps: Vec<_> = diff::run(old, new, now()).collect();
+        assert!(steps.len() < 20, "{} steps for {}", steps.len(), constraint(0));
+        assert_eq!(shape(&steps.into_iter().flatten().collect()), "");
+    }
 }
