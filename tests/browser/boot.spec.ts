@@ -58,8 +58,11 @@ test.describe("starting", () => {
     await page.goto("./#/findings");
     await expect(page.getByRole("alert")).toContainText("could not be downloaded");
     await expect(page.locator("#verdict")).toContainText("Refused by rule 1");
+    await page.getByLabel("Call as").selectOption("agent:coder");
+    await expect(page.locator("#verdict")).toContainText("could not be downloaded");
     await page.unrouteAll();
     await page.getByRole("button", { name: "Try again" }).click();
+    await expect(page.locator("#verdict")).toHaveAttribute("data-verdict", "deny");
     await expect(page.getByRole("heading", { name: "Findings", level: 1 })).toBeVisible();
   });
 

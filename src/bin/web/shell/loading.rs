@@ -6,15 +6,18 @@ use web_sys::Event;
 
 use crate::browser;
 use crate::components::{Button, live};
+use crate::store::store;
 
 pub fn view() -> AnyView {
     // `site/boot.js` downloads the module.
-    let has_failed = RwSignal::new(false);
+    let has_failed = store().download_failed;
     let listener =
         window_event_listener(Custom::<Event>::new("toolgate:download-failed"), move |_| {
             has_failed.set(true)
         });
-    on_cleanup(move || listener.remove());
+    // The browser would otherwise leave the page, to show a file that is dropped on it.
+    let drags = ["dragover", "drop"].map(|name| window_event_listener(Custom::<Event>::new(name), |it| it.prevent_default()));
+    on_cleanup(move || drags.into_iter().chain([listener]).for_each(WindowListenerHandle::remove));
     let retry = move |_| {
         has_failed.set(false);
         browser::notify_boot_script("toolgate:retry", "");

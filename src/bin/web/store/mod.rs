@@ -80,6 +80,8 @@ pub struct SecondModule {
 pub struct Store {
     /// `None` until that module has been downloaded.
     pub second_module: RwSignal<Option<SecondModule>>,
+    /// The last attempt to download that module failed.
+    pub download_failed: RwSignal<bool>,
     pub storage: Storage,
     /// The open workspace's id.
     pub id: RwSignal<String>,
@@ -159,6 +161,7 @@ impl Store {
         });
         let store = Self {
             second_module: RwSignal::new(None),
+            download_failed: RwSignal::new(false),
             storage,
             id,
             names: RwSignal::default(),
