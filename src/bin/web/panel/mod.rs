@@ -110,7 +110,10 @@ fn Headline(explained: Explained) -> impl IntoView {
                 .client_of(&store.draft.read())
                 .filter(|_| store.second_module.read().is_none());
             return match awaited {
-                Some(client) if store.download_failed.get() => hint(format!("This call needs the model of {client}, which could not be downloaded.")).into_any(),
+                Some(client) if store.download_failed.get() => hint(format!(
+                    "This call needs the model of {client}, which could not be downloaded."
+                ))
+                .into_any(),
                 Some(client) => hint(format!("Loading the model of {client}…")).into_any(),
                 None => trace.as_ref().err().map(problem).into_any(),
             };

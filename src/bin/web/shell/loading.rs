@@ -16,7 +16,8 @@ pub fn view() -> AnyView {
             has_failed.set(true)
         });
     // The browser would otherwise leave the page, to show a file that is dropped on it.
-    let drags = ["dragover", "drop"].map(|name| window_event_listener(Custom::<Event>::new(name), |it| it.prevent_default()));
+    let drags = ["dragover", "drop"]
+        .map(|name| window_event_listener(Custom::<Event>::new(name), |it| it.prevent_default()));
     on_cleanup(move || drags.into_iter().chain([listener]).for_each(WindowListenerHandle::remove));
     let retry = move |_| {
         has_failed.set(false);
