@@ -125,9 +125,15 @@ impl Sentence {
         }
     }
 
-    /// The text without backticks, for use as a name.
+    /// The text with no backticks around names and values, for use as a name.
     pub fn plain(&self) -> String {
-        self.to_string().replace('`', "")
+        let text = |span: &Span| match span {
+            Span::Prose(prose) => prose.replace('`', ""),
+            Span::Code(code) => code.clone(),
+            Span::Line(number) => number.to_string(),
+            Span::Time(time) => time.to_string(),
+        };
+        self.0.iter().map(text).collect()
     }
 
     pub fn and(mut self, more: Self) -> Self {

@@ -136,6 +136,17 @@ impl Workspace {
         }
     }
 
+    /// Gives each client the project folder that it has in a newer version. Otherwise path rules would seem
+    /// to change only because the older copy is stored somewhere else.
+    pub fn move_to_project_of(&mut self, newer: &Self) {
+        for client in self.configured_clients().into_iter().filter(|it| newer.config(*it).is_some())
+        {
+            if let Some([project, _]) = self.config_mut(client).map(|it| it.folders_mut()) {
+                *project = newer.folders_of(client)[0].map(str::to_owned);
+            }
+        }
+    }
+
     /// The section of a client that is stored as files by their path.
     #[cfg(feature = "clients")]
     pub fn setup(&self, client: ClientKind) -> Option<&Setup> {

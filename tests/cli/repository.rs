@@ -69,6 +69,81 @@ fn a_mistake_a_failing_test_and_an_edit_behind_a_link_are_found() {
     }
 }
 
+/// Commits `setup`, stages `edit`, and runs the diff.
+fn diff_after(scratch: &Scratch, setup: &str, edit: &str) -> Ran {
+    let prepared = run(scratch, &format!("{setup}; {COMMIT} --allow-empty; {edit}; git add -A"));
+    assert_eq!(prepared.status, 0, "{prepared:#?}");
+    run(scratch, "$scripts/check-repository diff")
+}
+
+#[test]
+fn a_widening_is_found_in_a_file_that_settings_include_and_under_new_attributes() {
+    let include = r#"echo '{"permission": {"webfetch": "{file:./fetch.txt}"}}' >opencode.json; echo deny >fetch.txt"#;
+    assert_eq!(diff_after(&repository(), include, "echo a >unrelated").status, 0);
+    for (setup, edit) in [
+        (include, "echo allow >fetch.txt"),
+        (
+            "true",
+            "echo '.claude/* working-tree-encoding=UTF-16LE' >.gitattributes; echo '{}' | iconv -t UTF-16LE >.claude/settings.json",
+        ),
+    ] {
+        let ran = diff_after(&repository(), setup, edit);
+        assert!(ran.status == 1 && ran.stdout.contains("More permissive"), "{edit}: {ran:#?}");
+    }
+}
+
+#[test]
+fn settings_that_git_does_not_have_stop_the_check() {
+    for edit in [
+        "ln -s ../../elsewhere.json .claude/settings.local.json",
+        "ln -sf /etc/hostname .codex/rules/b.rules",
+        "ln -sf $PWD/../outside.json toolgate.json",
+        &format!(
+            "mkdir .opencode; (cd .opencode; git init -q; echo '{{}}' >opencode.json; {COMMIT})"
+        ),
+    ] {
+        let scratch = repository();
+        let ran = diff_after(&scratch, "true", edit);
+        assert!(ran.status == 2 && ran.stderr.contains("cannot be checked"), "{edit}: {ran:#?}");
+        assert!(!scratch.path("outside.json").exists());
+    }
+}
+
+#[test]
+fn changed_files_that_are_not_compared_are_listed() {
+    let edit = "mkdir .claude/commands; echo a >.claude/commands/deploy.md; echo >>opencode.json";
+    let ran = diff_after(&repository(), "true", edit);
+    assert_eq!(ran.status, 0, "{ran:#?}");
+    assert!(ran.stdout.ends_with("yourself:\n    .claude/commands/deploy.md\n"), "{ran:#?}");
+}
+
+#[test]
+fn a_client_s_first_file_allows_nothing_new_if_it_only_refuses() {
+    for path in [".claude", ".codex", "opencode.json"] {
+        let ran = diff_after(
+            &repository(),
+            &format!(
+                "echo '{{\"permission\": {{\"webfetch\": \"deny\"}}}}' >opencode.json; mv {path} ../kept"
+            ),
+            &format!("mv ../kept {path}"),
+        );
+        assert!(!ran.stdout.contains("home folder") && !ran.stdout.contains("sandbox"), "{ran:#?}");
+        assert_eq!(ran.status, 0, "{path}: {ran:#?}");
+    }
+}
+
+#[test]
+fn accepting_one_change_of_a_skill_does_not_accept_another() {
+    let keys = ["Bash(ls)", "Bash"].map(|tools| {
+        let edit = format!(
+            "mkdir -p .claude/skills/a; printf -- '---\\nallowed-tools: {tools}\\n---\\n' >.claude/skills/a/SKILL.md"
+        );
+        let ran = diff_after(&repository(), "true", &edit);
+        ran.stdout.lines().find(|it| it.contains("key: ")).expect(&ran.stdout).to_owned()
+    });
+    assert_ne!(keys[0], keys[1]);
+}
+
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 #[test]
 fn the_action_installs_a_checked_release_and_summarises_a_pull_request_as_text() {
@@ -86,7 +161,8 @@ fn the_action_installs_a_checked_release_and_summarises_a_pull_request_as_text()
     );
     assert_eq!(run(&scratch, &prepare).status, 0);
     let action = "export TOOLGATE_BASE=$(git rev-parse HEAD~); cd ..
-        export RELEASES=file://$PWD RUNNER_TEMP=$PWD/temp GITHUB_STEP_SUMMARY=$PWD/summary.md CHECKS='test diff'
+        export RELEASES=file://$PWD RUNNER_TEMP=$PWD/temp GITHUB_STEP_SUMMARY=$PWD/summary.md CHECKS='test
+diff'
         cd clone; PATH=/usr/bin:/bin $scripts/release/action";
 
     let ran = run(&scratch, action);

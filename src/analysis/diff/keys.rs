@@ -63,7 +63,7 @@ type Setting = (Layer, String, String);
 pub(super) struct SettingsKeys {
     /// A digest of the settings that the edited files have in both versions.
     kept: String,
-    /// A digest of the settings that were added or removed.
+    /// A digest of the settings that were added or removed, in the files or outside them.
     edited: String,
     /// The settings that were added (true) or removed (false), by their value.
     by_value: BTreeMap<String, Vec<(bool, Layer, String)>>,
@@ -71,6 +71,9 @@ pub(super) struct SettingsKeys {
 
 impl SettingsKeys {
     pub(super) fn new(old: &Evaluator, new: &Evaluator, client: ClientKind) -> Self {
+        let [before, after] = [old, new].map(|it| outside_files(it, client));
+        let outside =
+            Vec::from_iter(before.symmetric_difference(&after).map(|it| (it, after.contains(it))));
         let [old, new] = [old, new].map(|it| settings(it, client));
         let removed = old.difference(&new).map(|it| (false, it));
         let edits = Vec::from_iter(removed.chain(new.difference(&old).map(|it| (true, it))));
@@ -80,7 +83,7 @@ impl SettingsKeys {
         for (is_added, (layer, path, value)) in &edits {
             by_value.entry(value.clone()).or_default().push((*is_added, *layer, path.clone()));
         }
-        Self { kept: digest(&Vec::from_iter(kept)), edited: digest(&edits), by_value }
+        Self { kept: digest(&Vec::from_iter(kept)), edited: digest(&(&edits, outside)), by_value }
     }
 
     /// The key for the edit with this description. A description that does not quote an edited
@@ -106,18 +109,36 @@ fn settings(evaluator: &Evaluator, client: ClientKind) -> BTreeSet<Setting> {
             (client == ClientKind::Opencode)
                 .then(|| (file.id.layer, String::new(), root.to_string())),
         );
-        let mut left = vec![(String::new(), root)];
-        while let Some((path, value)) = left.pop() {
-            match value {
-                Value::Object(object) => {
-                    left.extend(object.into_iter().map(|(key, it)| (format!("{path}.{key}"), it)));
-                }
-                // An item of a list is one value, even if it is an object such as a hook.
-                Value::Array(items) => {
-                    found.extend(items.iter().map(|it| (file.id.layer, path.clone(), written(it))));
-                }
-                value => _ = found.insert((file.id.layer, path, written(&value))),
+        found.extend(values(root).into_iter().map(|(path, value)| (file.id.layer, path, value)));
+    }
+    found
+}
+
+/// What the client's section of the workspace has besides files, such as skills and flags.
+fn outside_files(evaluator: &Evaluator, client: ClientKind) -> BTreeSet<(String, String)> {
+    let workspace = &evaluator.workspace;
+    let mut section = match client {
+        ClientKind::ClaudeCode => json!(workspace.claude_code),
+        ClientKind::Codex => json!(workspace.codex),
+        ClientKind::Opencode => json!(workspace.opencode),
+    };
+    if let Some(section) = section.as_object_mut() {
+        section.retain(|key, _| !["files", "settings", "settings_text"].contains(&key.as_str()));
+    }
+    values(section)
+}
+
+/// Each value in a JSON document, with the keys that lead to it.
+fn values(root: Value) -> BTreeSet<(String, String)> {
+    let (mut found, mut left) = (BTreeSet::new(), vec![(String::new(), root)]);
+    while let Some((path, value)) = left.pop() {
+        match value {
+            Value::Object(object) if !object.is_empty() || path.is_empty() => {
+                left.extend(object.into_iter().map(|(key, it)| (format!("{path}.{key}"), it)));
             }
+            // An item of a list is one value, even if it is an object such as a hook.
+            Value::Array(items) => found.extend(items.iter().map(|it| (path.clone(), written(it)))),
+            value => _ = found.insert((path, written(&value))),
         }
     }
     found

@@ -93,6 +93,10 @@ pub enum Origin {
 }
 
 impl Loaded {
+    fn warn(&self) {
+        self.found.warnings.iter().for_each(output::warn);
+    }
+
     /// Whether an edit of this settings file can be saved. The file need not exist yet.
     pub fn can_edit(&self, file: &FileId) -> bool {
         match self.origin {
@@ -112,7 +116,7 @@ impl Loaded {
 
 /// Reads a command's `FILE`: a workspace, a settings file or a project folder.
 pub fn load(path: &Path, flags: &ClientFlags) -> Result<Loaded, Failure> {
-    load_for(path, flags, flags.one_client())
+    load_for(path, flags, flags.one_client()).inspect(Loaded::warn)
 }
 
 /// `client` is the one that a folder or an unclear file is read for.
@@ -123,7 +127,6 @@ fn load_for(
 ) -> Result<Loaded, Failure> {
     let mut disk = flags.disk();
     let (mut workspace, found) = Workspace::open(&mut disk, path, flags.layer, client)?;
-    found.warnings.iter().for_each(output::warn);
     let origin = match path {
         _ if path == Path::new("-") || !(path.is_file() || path.is_dir()) => Origin::Stream,
         _ if path.is_file() && found.files.is_empty() => {
@@ -200,6 +203,7 @@ pub fn load_versions(paths: [&Path; 2], flags: &ClientFlags) -> Result<[Loaded; 
             &ClientFlags { layer: flags.layer.or(layer), ..flags.clone() },
             flags.one_client().or(client),
         )
+        .inspect(Loaded::warn)
     };
     let [old_path, new_path] = paths;
     let new_version = load_as(new_path, new.or(old), None)?;
@@ -207,7 +211,7 @@ pub fn load_versions(paths: [&Path; 2], flags: &ClientFlags) -> Result<[Loaded; 
         Some(loaded.found.files.first().filter(|_| !path.is_dir())?.id.client)
     };
     let client = client_of(&new_version, new_path);
-    let mut old_version = load_as(old_path, old.or(new), client.filter(|_| !old_path.is_dir()))?;
+    let old_version = load_as(old_path, old.or(new), client.filter(|_| !old_path.is_dir()))?;
     if let Some((before, after)) =
         client_of(&old_version, old_path).zip(client).filter(|it| it.0 != it.1)
     {
@@ -216,27 +220,30 @@ pub fn load_versions(paths: [&Path; 2], flags: &ClientFlags) -> Result<[Loaded; 
         );
         return Err(Failure::new(old_path.display(), cause));
     }
-    // Give the old settings the new version's project folder. Otherwise path rules would seem to
-    // change only because the old copy is stored somewhere else.
-    let mut newer = new_version.workspace.clone();
-    for client in old_version
-        .workspace
-        .configured_clients()
-        .into_iter()
-        .filter(|_| !old_version.found.files.is_empty())
-    {
-        let is_in_both = new_version.workspace.config(client).is_some();
-        if let Some((before, after)) = old_version
-            .workspace
-            .config_mut(client)
-            .zip(newer.config_mut(client))
-            .filter(|_| is_in_both)
-        {
-            let ([before, _], [after, _]) = (before.folders_mut(), after.folders_mut());
-            before.clone_from(after);
+    let mut versions = [old_version, new_version];
+    if paths.iter().all(|path| path.is_dir()) {
+        // A client that only one folder has settings for still has the user's files in the other.
+        let clients = versions.iter().flat_map(|it| it.workspace.configured_clients());
+        for client in Vec::from_iter(clients) {
+            for (version, path) in versions.iter_mut().zip(paths) {
+                if version.workspace.config(client).is_none() {
+                    let mut more = load_for(path, flags, Some(client))?.workspace;
+                    version.workspace.take_client(client, &mut more);
+                }
+            }
+        }
+        // Trust is assumed only for a folder that has Codex's files, but both are one project.
+        let setups = versions.each_mut().map(|it| it.workspace.codex.as_mut());
+        if let [Some(old), Some(new)] = setups {
+            old.setup.trusted |= new.setup.trusted;
+            new.setup.trusted = old.setup.trusted;
         }
     }
-    Ok([old_version, new_version])
+    let [old_version, new_version] = &mut versions;
+    if matches!(old_version.origin, Origin::Settings) || !old_version.found.files.is_empty() {
+        old_version.workspace.move_to_project_of(&new_version.workspace);
+    }
+    Ok(versions)
 }
 
 /// Returns a warning if the folder contains `toolgate.json`. A command that is given a folder reads

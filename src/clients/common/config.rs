@@ -12,7 +12,7 @@ use super::{ClientType, Environment, Model, Modelled};
 use crate::base::encoding::Encoding;
 use crate::base::json::edit::splice;
 use crate::base::{ClientKind, FileId, Layer, OrderBy, Problem, sentence};
-use crate::clients::paths::Folders;
+use crate::clients::paths::{Folders, below};
 use crate::clients::{ClientConfig, Discovery, FileError, FileSystem, FoundFile, StoredFile};
 use crate::findings::{FileChange, FileEdit};
 use crate::gate::catalog::Entry;
@@ -188,7 +188,9 @@ impl<C: Stored> ClientConfig for Config<C> {
         }
         for path in self.compile(&[]).0.missing_files() {
             if disk.is_file(Path::new(&path)) {
-                self.setup.files.insert(path.clone(), decode(&disk.read(Path::new(&path))?));
+                // With a relative name, the file is still found when the project has another folder.
+                let name = below(&folders.cwd, &path).unwrap_or(&path).to_owned();
+                self.setup.files.insert(name, decode(&disk.read(Path::new(&path))?));
             }
         }
         found.warnings.extend(self.assume_trust().then(|| {

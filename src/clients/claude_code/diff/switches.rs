@@ -1,6 +1,6 @@
 //! Compares everything other than rules: the mode, the folders, trust, hooks and other settings.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use serde_json::Value;
 
@@ -131,26 +131,25 @@ fn of_session(old: &ClaudeCode, new: &ClaudeCode) -> Vec<Switch> {
         found.push((sentence!("The hook's answer goes from {} to {}", from, to), !tightens));
     }
     let only_in = |own: &ClaudeCode, other: &ClaudeCode, has: fn(&McpTool) -> bool| {
-        let those = |it: &ClaudeCode| -> HashSet<String> {
+        let those = |it: &ClaudeCode| -> BTreeSet<String> {
             it.mcp_tools().iter().filter(|tool| has(tool)).map(|it| it.name.clone()).collect()
         };
-        !those(own).is_subset(&those(other))
+        &those(own) - &those(other)
     };
-
+    for tool in only_in(old, new, |tool| tool.needs_person) {
+        found.push((sentence!("{} no longer requires a person's approval", tool), true));
+    }
+    for tool in only_in(new, old, |tool| tool.read_only).iter().filter(|_| to == Mode::Plan) {
+        let description =
+            sentence!("{} now claims to be read-only, which plan mode believes", tool);
+        found.push((description, true));
+    }
     let others = [
         (old.folders.home != new.folders.home, "The home folder changes"),
         (old.folders.cwd != new.folders.cwd, "The project folder changes"),
         (before.flags.tools != after.flags.tools, "The --tools flag changes"),
         (before.skills != after.skills, "The skills change"),
         (before.connector_ask != after.connector_ask, "The connector tools that always ask change"),
-        (
-            only_in(old, new, |tool| tool.needs_person),
-            "An MCP tool no longer requires a person's approval",
-        ),
-        (
-            to == Mode::Plan && only_in(new, old, |tool| tool.read_only),
-            "An MCP tool now claims to be read-only, so plan mode treats it as read-only",
-        ),
         (!old.starts() && new.starts(), "Claude Code now starts"),
     ];
     found.extend(
