@@ -53,6 +53,15 @@ test.describe("starting", () => {
     await expect(page.getByRole("link", { name: "Tests" })).toContainText("11/11");
   });
 
+  for (const link of ["#/link/abc", "#/learn/scopes"]) {
+    test(`gives no verdict from another workspace while ${link} loads`, async ({ page }) => {
+      await page.route("**/rest.wasm", () => {});
+      await page.goto(`./${link}`);
+      await expect(page.getByRole("main").getByRole("status")).toHaveText("Loading the pages…");
+      await expect(page.locator("#verdict")).toHaveCount(0);
+    });
+  }
+
   test("says when the second module cannot be downloaded, and tries again", async ({ page }) => {
     await page.route("**/rest.wasm", (route) => route.fulfill({ body: "cut short" }));
     await page.goto("./#/findings");

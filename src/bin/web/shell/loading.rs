@@ -6,11 +6,21 @@ use web_sys::Event;
 
 use crate::browser;
 use crate::components::{Button, live};
-use crate::store::store;
+use crate::store::{Store, store};
+
+/// Whether the panel can be shown yet. It cannot if its verdict would be from another workspace than
+/// the visitor expects: the second module opens links and lessons, and reports unreadable storage.
+pub fn has_panel(store: Store) -> bool {
+    let route = store.route.read();
+    let opens_workspace =
+        route.page == super::share::PAGE || route.page == "learn" && route.detail.is_some();
+    !opens_workspace && store.storage.unreadable.read().is_empty()
+}
 
 pub fn view() -> AnyView {
     // `site/boot.js` downloads the module.
-    let has_failed = store().download_failed;
+    let store = store();
+    let has_failed = store.download_failed;
     let listener =
         window_event_listener(Custom::<Event>::new("toolgate:download-failed"), move |_| {
             has_failed.set(true)
@@ -25,7 +35,7 @@ pub fn view() -> AnyView {
     };
     let status = move || {
         match has_failed.get() {
-        false => view! { <p class="muted" role="status">"Loading the pages… You can already try a call."</p> }.into_any(),
+        false => view! { <p class="muted" role="status">"Loading the pages…"{has_panel(store).then_some(" You can already try a call.")}</p> }.into_any(),
         true => view! {
             <p role="alert">"The pages could not be downloaded. Check your connection. If it keeps failing, reload this page."</p>
             <div class="row"><Button label="Try again" kind="primary" on_click=retry /></div>

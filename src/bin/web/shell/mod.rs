@@ -41,8 +41,7 @@ pub fn App() -> impl IntoView {
         parts.set(owner.map(|it| it.with(start)));
         browser::notify_boot_script("toolgate:ready", "");
     });
-    // Until a share link is opened, the panel would show a verdict from another workspace.
-    let has_panel = move || parts.read().is_some() || store.route.read().page != share::PAGE;
+    let has_panel = move || parts.read().is_some() || loading::has_panel(store);
     view! {
         <div class="app">
             {live(move || parts.get().map_or_else(loading::view, |it| untrack(it.before_panel)))}
