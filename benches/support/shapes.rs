@@ -12,7 +12,7 @@ pub struct Shape {
     pub other_client: Option<&'static str>,
 }
 
-pub const SHAPES: [Shape; 7] = [
+pub const SHAPES: [Shape; 10] = [
     Shape {
         name: "gate, disjoint repositories",
         extension: "json",
@@ -34,6 +34,23 @@ pub const SHAPES: [Shape; 7] = [
             )
         },
         other_client: None,
+    },
+    Shape {
+        name: "gate, disjoint ranges",
+        extension: "json",
+        versions: |count| {
+            sorted_by_effect(
+                count,
+                |n| json!([{"arg": "amount", "min": n * 10}, {"arg": "amount", "max": n * 10 + 9}]),
+            )
+        },
+        other_client: None,
+    },
+    Shape {
+        name: "Claude Code, one program's scripts",
+        extension: "json",
+        versions: |count| claude_code(count, |it| format!("Bash(npm run {it}:*)")),
+        other_client: Some("codex"),
     },
     Shape {
         name: "Claude Code, a leading star",
@@ -62,7 +79,13 @@ pub const SHAPES: [Shape; 7] = [
     Shape {
         name: "Codex, prefixes",
         extension: "rules",
-        versions: codex,
+        versions: |count| codex(count, |n| json!([word(n / 10), word(n)])),
+        other_client: Some("claude-code"),
+    },
+    Shape {
+        name: "Codex, one program's alternatives",
+        extension: "rules",
+        versions: |count| codex(count, |n| json!(["git", ["fetch", "log"], word(n)])),
         other_client: Some("claude-code"),
     },
 ];
@@ -111,10 +134,10 @@ fn opencode(count: usize, tool: &str, pattern: fn(String) -> String) -> [String;
     })
 }
 
-fn codex(count: usize) -> [String; 2] {
+fn codex(count: usize, pattern: fn(usize) -> Value) -> [String; 2] {
     let rule = |n| {
         let decision = if is_denied(n) { "forbidden" } else { "allow" };
-        format!("prefix_rule(pattern=['{}', '{}'], decision='{decision}')\n", word(n / 10), word(n))
+        format!("prefix_rule(pattern={}, decision='{decision}')\n", pattern(n))
     };
     [count, count + 2].map(|count| (0..count).map(rule).collect())
 }

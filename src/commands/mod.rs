@@ -16,6 +16,7 @@ mod search;
 mod spellings;
 mod stack;
 mod start;
+mod start_index;
 mod wildcard;
 mod words;
 
@@ -31,6 +32,7 @@ pub(crate) use spellings::other_spellings;
 pub use stack::Stack;
 pub(crate) use stack::{everyday_commands, starter_commands};
 pub(crate) use start::Start;
+pub(crate) use start_index::StartIndex;
 pub(crate) use wildcard::{LITERAL_STAR, Wildcard};
 pub(crate) use words::is_plain;
 

@@ -153,6 +153,16 @@ impl Automaton {
         self.nodes.get(state).is_some_and(|node| node.accepts)
     }
 
+    /// The shortest start of the text that leads to no state, so that no accepted text starts with it.
+    pub(crate) fn dead_end<'a>(&self, text: &'a str) -> Option<&'a str> {
+        let mut states = self.states_after("");
+        let (at, last) = text.char_indices().find(|(_, c)| {
+            states = self.step(&states, *c);
+            states.is_empty()
+        })?;
+        text.get(..at + last.len_utf8())
+    }
+
     fn states_after(&self, text: &str) -> Vec<State> {
         text.chars().fold(self.with_skips(self.starts.clone()), |states, c| self.step(&states, c))
     }

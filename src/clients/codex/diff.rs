@@ -56,9 +56,10 @@ impl Evidence for ChangedRule<'_> {
         let own = self.rule.pattern.prefixes();
         let (mut lines, mut is_complete) =
             (BTreeSet::new(), self.rule.pattern.combinations() <= MOST_PREFIXES);
-        for other in self.versions.iter().flat_map(|it| &it.rules.all) {
-            work.charge(1 + own.len() / 8);
-            for (program, arguments) in own.iter().filter_map(|words| words.split_first()) {
+        for (program, arguments) in own.iter().filter_map(|words| words.split_first()) {
+            let others = self.versions.map(|it| it.rules.candidates_for_prefix(program, arguments));
+            for other in others.into_iter().flatten() {
+                work.charge(1);
                 let mut programs = other
                     .pattern
                     .0

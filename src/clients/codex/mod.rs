@@ -10,6 +10,7 @@ mod decide;
 mod diff;
 mod goals;
 mod history;
+mod index;
 mod keys;
 mod line;
 mod lints;

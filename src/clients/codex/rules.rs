@@ -1,8 +1,9 @@
 //! Codex's rules for commands: reading them from their files, and matching a command.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::index::Index;
 use super::settings::{FileFault, Settings, fault_at};
 use super::starlark::{self, Argument, Fault, HostCall, Signature};
 use super::tables::quoted;
@@ -45,8 +46,7 @@ pub(super) struct HostExecutable {
 #[derive(Default)]
 pub(super) struct Rules {
     pub all: Vec<Arc<Rule>>,
-    /// The ids of the active rules, by their first word and, where it narrows them, their second.
-    index: HashMap<String, HashMap<Option<String>, Vec<usize>>>,
+    index: Index,
     pub hosts: BTreeMap<String, HostExecutable>,
     /// Each `network_rule`, which changes no verdict.
     pub network: Vec<String>,
@@ -177,18 +177,7 @@ impl Rules {
             .requirements
             .entry(&["rules"])
             .and_then(|it| rules.read_required(it, environment).err());
-        for rule in rules.all.iter().filter(|it| it.listed.is_active) {
-            let (first, second) = (rule.pattern.0.first(), rule.pattern.0.get(1));
-            let second = second.filter(|it| it.len() * first.map_or(0, Vec::len) <= MOST_PREFIXES);
-            for program in first.into_iter().flatten() {
-                let by_second = rules.index.entry(program.clone()).or_default();
-                for key in
-                    second.map_or(vec![None], |words| words.iter().cloned().map(Some).collect())
-                {
-                    by_second.entry(key).or_default().push(rule.listed.id);
-                }
-            }
-        }
+        rules.index = Index::new(&rules.all);
         (rules, refusal)
     }
 
@@ -197,23 +186,22 @@ impl Rules {
         self.faults.iter().find(|it| !it.fault.is_unmodelled)
     }
 
-    /// The active rules that may match a command with these first two words.
-    pub(super) fn candidates(
-        &self,
+    /// The active rules that may match this command, if its program may be at any path.
+    pub(super) fn candidates<'a>(
+        &'a self,
         program: &str,
-        second: Option<&String>,
-    ) -> impl Iterator<Item = &Arc<Rule>> + use<'_> {
-        let under = |key: Option<String>| {
-            self.index.get(program).and_then(|it| it.get(&key)).into_iter().flatten()
-        };
-        let narrow = second.map(|word| under(Some(word.clone()))).into_iter().flatten();
-        under(None).chain(narrow).filter_map(|id| self.all.get(*id))
+        arguments: &[impl AsRef<str>],
+    ) -> impl Iterator<Item = &'a Arc<Rule>> {
+        self.index.find(program, arguments, false).into_iter().filter_map(|id| self.all.get(id))
     }
 
-    /// The active rules for a program, in the order written.
-    pub(super) fn of_program(&self, program: &str) -> impl Iterator<Item = &Arc<Rule>> + use<'_> {
-        let ids = self.index.get(program).into_iter().flat_map(HashMap::values).flatten();
-        BTreeSet::from_iter(ids).into_iter().filter_map(|id| self.all.get(*id))
+    /// Like [`Self::candidates`], for this command with any further arguments.
+    pub(super) fn candidates_for_prefix<'a>(
+        &'a self,
+        program: &str,
+        arguments: &[&str],
+    ) -> impl Iterator<Item = &'a Arc<Rule>> {
+        self.index.find(program, arguments, true).into_iter().filter_map(|id| self.all.get(id))
     }
 
     /// The strictest rule that matches a command. The program's file name is tried only if no rule
@@ -222,7 +210,7 @@ impl Rules {
         let (program, arguments) = words.split_first()?;
         let by = |program: &str| {
             let matching = self
-                .candidates(program, arguments.first())
+                .candidates(program, arguments)
                 .filter(|it| it.pattern.matches(program, arguments));
             matching.max_by_key(|it| (it.listed.list, std::cmp::Reverse(it.listed.id)))
         };

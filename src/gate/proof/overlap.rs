@@ -39,6 +39,19 @@ fn keys<'a>(condition: RuleCondition<'a>) -> impl Iterator<Item = (Axis<'a>, Vec
         condition.literals().map(|it| it.constraint).filter(|it| !it.not && !it.arg.has_list());
     plain.filter_map(move |constraint| {
         let (kind, keys) = match &constraint.operator {
+            Operator::Min(low) => {
+                let high = condition.literals().map(|it| it.constraint).find_map(|it| {
+                    match &it.operator {
+                        Operator::Max(high)
+                            if !it.not && it.arg.as_str() == constraint.arg.as_str() =>
+                        {
+                            high.as_f64()
+                        }
+                        _ => None,
+                    }
+                });
+                ("range", range_keys(low.as_f64()?, high?))
+            }
             Operator::Equals(value) => (type_name(value), vec![exactly(value)]),
             Operator::In(values) => {
                 (type_name(values.first()?), values.iter().map(exactly).collect())
@@ -57,6 +70,22 @@ fn keys<'a>(condition: RuleCondition<'a>) -> impl Iterator<Item = (Axis<'a>, Vec
         };
         Some(((constraint.arg.as_str(), kind), keys))
     })
+}
+
+/// Two keys, such that the bits of every number in the range start with one of them.
+fn range_keys(low: f64, high: f64) -> Vec<String> {
+    // These bits are in the same order as the numbers.
+    let bits = |number: f64| match (number + 0.0).to_bits() {
+        bits if number < 0.0 => !bits,
+        bits => bits | 1 << 63,
+    };
+    let (low, high) = (bits(low), bits(high));
+    let shared = |from: u64, to: u64| {
+        format!("{from:064b}").chars().take((from ^ to).leading_zeros() as usize).collect()
+    };
+    // Split at the roundest number, since the ends of a short range across it share few bits.
+    let middle = high & u64::MAX << (low ^ high).checked_ilog2().unwrap_or(0);
+    vec![shared(low, middle.saturating_sub(1).max(low)), shared(middle, high)]
 }
 
 fn keys_on<'a>(axis: Axis<'a>, condition: RuleCondition<'a>) -> Option<Vec<String>> {
@@ -118,6 +147,23 @@ mod tests {
 
     use super::*;
     use crate::gate::policy::Constraint;
+
+    #[test]
+    fn ranges_that_share_a_number_have_related_keys() {
+        let ends = [-1e9, -2.0, -0.5, -0.0, 0.0, 0.5, 1.0, 7.0, 8.0, 9.0, 1023.0, 1024.0, 1e300];
+        let ranges =
+            Vec::from_iter(ends.iter().flat_map(|a| ends.map(|b| (*a, b))).filter(|(a, b)| a <= b));
+        let are_related = |a: (f64, f64), b: (f64, f64)| {
+            let others = range_keys(b.0, b.1);
+            range_keys(a.0, a.1)
+                .iter()
+                .any(|a| others.iter().any(|b| a.starts_with(b) || b.starts_with(a)))
+        };
+        for (a, b) in ranges.iter().flat_map(|a| ranges.iter().map(move |b| (*a, *b))) {
+            assert!(are_related(a, b) || a.1 < b.0 || b.1 < a.0, "{a:?} {b:?}");
+        }
+        assert!(!are_related((1023.0, 1024.0), (1030.0, 1039.0)));
+    }
 
     #[test]
     fn it_passes_over_only_conditions_that_no_input_shares_with_the_given_one() {

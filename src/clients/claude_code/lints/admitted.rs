@@ -162,7 +162,7 @@ fn fix(audit: &Audit, rule: &Arc<Rule>) -> Option<Fix> {
     for rule in [rule].into_iter().chain(hidden) {
         for allowance in Allowance::of_rule(rule) {
             // No few ask rules can stop the harms of every program.
-            if allowance.starts.iter().any(|it| it.before.is_empty() && it.name() == "*")
+            if allowance.starts.iter().any(|it| it.before.is_empty() && it.name().starts_with('*'))
                 && !plan.changes_allow_rules()
             {
                 plan.narrow(rule, &allowance, &[&serious]);

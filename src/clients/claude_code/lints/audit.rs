@@ -8,7 +8,7 @@ use crate::base::{Call, Layer, Sentence, Verdict, sentence};
 use crate::clients::claude_code::search::Allowance;
 use crate::clients::claude_code::settings::file_id;
 use crate::clients::claude_code::{ClaudeCode, Rule};
-use crate::commands::Start;
+use crate::commands::{Form, Start, StartIndex, first_word};
 use crate::findings::{self, Edit, FileEdit, Finding, Fix, Lint, Location, Purpose, Severity};
 
 /// A client whose settings are being linted, with results that are cached across lints.
@@ -17,7 +17,7 @@ pub struct Audit {
     /// A command that a deny or ask rule stops, but that an interpreter could still run.
     pub(crate) guarded_command: OnceLock<Option<String>>,
     /// The allow rules that no other covers, as allowances, and the mode if it approves anything.
-    allowances: OnceLock<Vec<Allowance>>,
+    allowances: OnceLock<(Vec<Allowance>, StartIndex)>,
     /// The allow rules that each rule covers, by its id.
     covered: OnceLock<HashMap<usize, Vec<Arc<Rule>>>>,
     pub(super) planning: Planning,
@@ -50,23 +50,34 @@ impl Audit {
         Self { planning, ..Self::new(client) }
     }
 
-    /// The allowances that name one of these programs, and those for all of Bash. A pattern that
-    /// starts with a star is left out, since it is reported as running any code.
-    pub(super) fn allowances_for(&self, programs: &[&str]) -> Vec<&Allowance> {
-        let all = self.allowances.get_or_init(|| {
+    /// The allowances that may admit one of these forms. A pattern that starts with a star is left
+    /// out, unless it is all of Bash, since it is reported as running any code.
+    pub(super) fn allowances_for(&self, forms: &[&Form]) -> Vec<&Allowance> {
+        let (all, index) = self.allowances.get_or_init(|| {
             let broadest = self
                 .rules()
                 .iter()
                 .filter(|it| it.list == Verdict::Allow && self.coverage().broader(it).is_none());
             let all = broadest.flat_map(Allowance::of_rule).chain(Allowance::of_mode(self));
-            all.filter(|allowance| allowance.tool == "Bash").collect()
+            let all = Vec::from_iter(all.filter(|allowance| allowance.tool == "Bash"));
+            let starts = all
+                .iter()
+                .enumerate()
+                .flat_map(|(id, it)| it.starts.iter().map(move |it| (id, it)));
+            let index = StartIndex::new(starts);
+            (all, index)
         });
+        let programs =
+            Vec::from_iter(forms.iter().flat_map(|it| &it.syntax.names).map(|it| first_word(it)));
         let names = |start: &Start| match start.name().split_once('*') {
             Some(("", _)) => start.before.is_empty() && start.rest.text == "*",
             Some((head, _)) => programs.iter().any(|name| name.starts_with(head)),
             None => programs.contains(&start.name()),
         };
-        all.iter()
+        index
+            .candidates(forms)
+            .into_iter()
+            .filter_map(|id| all.get(id))
             .filter(|allowance| allowance.starts.iter().filter(|it| !it.is_guess).any(names))
             .collect()
     }

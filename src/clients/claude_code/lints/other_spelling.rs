@@ -4,7 +4,7 @@ use crate::base::{Call, Layer, Verdict, Work, secrets, sentence};
 use crate::clients::claude_code::example::spelling;
 use crate::clients::claude_code::search::{Allowance, Plan};
 use crate::clients::claude_code::{CommandPattern, Form, Rule};
-use crate::commands::{Forbidden, Harm, first_word, harms};
+use crate::commands::{Forbidden, Harm, harms};
 use crate::findings::{Finding, Fix, Lint, Severity};
 
 pub(super) static LINT: Lint = Lint {
@@ -68,10 +68,7 @@ fn respelt(audit: &Audit, rule: &Rule, pattern: &CommandPattern) -> Option<(Stri
     let plain = Vec::from_iter(plain.filter(|it| gets_past(audit, rule, &it.line)));
     let (forbidden, work) =
         (Forbidden::forms(commands.iter().map(|it| it.form.clone()).collect()), Work::default());
-    let names = Vec::from_iter(
-        commands.iter().flat_map(|it| &it.form.syntax.names).map(|it| first_word(it)),
-    );
-    let allowances = audit.allowances_for(&names);
+    let allowances = audit.allowances_for(&Vec::from_iter(commands.iter().map(|it| &*it.form)));
     let mut openings = allowances.iter().flat_map(|it| it.openings(audit, &forbidden, &work));
     let runs = |line: &&String| audit.verdict(&Call::bash(line)) == Verdict::Allow;
     let usual = plain.iter().map(|it| &it.line).find(runs).cloned();
@@ -83,7 +80,10 @@ fn respelt(audit: &Audit, rule: &Rule, pattern: &CommandPattern) -> Option<(Stri
         let mut plan = Plan::new(audit, layer, &is_own, &work);
         let rules = plain.iter().flat_map(|it| &it.patterns).map(|it| Form::write("Bash", it));
         let may_refuse = Vec::from_iter(rules);
-        may_refuse.iter().for_each(|text| plan.restrict(rule.list, text));
+        may_refuse
+            .iter()
+            .filter(|it| **it != rule.text)
+            .for_each(|text| plan.restrict(rule.list, text));
         let hidden =
             allowances.iter().filter_map(|it| it.rule.as_ref()).flat_map(|it| audit.covered_by(it));
         let hidden = Vec::from_iter(hidden.flat_map(Allowance::of_rule));

@@ -215,8 +215,9 @@ fn literal_word(codex: &Compiled, rule: &Rule) -> Option<Finding> {
 
 fn covered(codex: &Compiled, rule: &Rule) -> Option<Finding> {
     let (listed, words) = (&rule.listed, &rule.pattern.0);
-    let others =
-        codex.rules.candidates(words.first()?.first()?, words.get(1).and_then(|it| it.first()));
+    let command = Vec::from_iter(words.iter().filter_map(|choices| choices.first()));
+    let (program, arguments) = command.split_first()?;
+    let others = codex.rules.candidates(program, arguments);
     let is_same_file = |other: &Rule| {
         other.listed.source.as_ref().map(|it| &it.file) == listed.source.as_ref().map(|it| &it.file)
     };
@@ -298,7 +299,10 @@ fn missing_decision(codex: &Compiled, rule: &Rule) -> Option<Finding> {
 /// A command that a restriction for the program's name would stop, and that gets less by this path.
 fn hidden<'a>(codex: &'a Compiled, path: &str) -> Option<(&'a Rule, Example)> {
     let name = file_name(path);
-    let restrictions = codex.rules.of_program(name).filter(|it| it.listed.list != Verdict::Allow);
+    let restrictions = codex.rules.candidates_for_prefix(name, &[]).filter(|it| {
+        it.listed.list != Verdict::Allow
+            && it.pattern.0.iter().take(1).flatten().any(|it| it == name)
+    });
     restrictions.take(MOST_TRIED).find_map(|rule| {
         let mut words =
             rule.pattern.prefixes().into_iter().find(|words| words.first() == Some(&name))?;
