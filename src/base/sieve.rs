@@ -8,7 +8,7 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use super::OrderBy;
 
 /// Up to this many patterns, trying each is as quick as sieving them.
-const FEW: usize = 32;
+const FEW: usize = 8;
 
 /// A list of patterns, each of which may match only a text that contains all of its pieces.
 #[derive(Clone, Debug)]

@@ -29,8 +29,9 @@ pub(super) enum NoRule {
 pub(super) struct PromptTally {
     pub count: usize,
     /// The calls that an allow rule could end. A suggested rule is tried on those of every kind, to
-    /// count the prompts that it really saves.
-    pub stored: BTreeMap<PastCall, Occurrences>,
+    /// count the prompts that it really saves. They are boxed because most kinds have one call, and
+    /// a map always makes room for eleven.
+    pub stored: BTreeMap<Box<PastCall>, Occurrences>,
     bytes: usize,
 }
 
@@ -91,7 +92,7 @@ impl Prompts {
                 None if self.bytes + bytes > limits::REPLAY_BYTES / 4 * 3 => self.overflowed = true,
                 None => {
                     tally.bytes += bytes;
-                    tally.stored.insert(call, Occurrences { count, subjects });
+                    tally.stored.insert(Box::new(call), Occurrences { count, subjects });
                 }
             }
         }
@@ -121,7 +122,7 @@ impl Prompts {
 
     /// Every stored call, with how often it was made.
     pub(super) fn calls(&self) -> impl Iterator<Item = (&PastCall, usize)> {
-        self.kinds.values().flat_map(|tally| &tally.stored).map(|(call, it)| (call, it.count))
+        self.kinds.values().flat_map(|tally| &tally.stored).map(|(call, it)| (&**call, it.count))
     }
 
     /// The stored calls that still prompt under `client`, grouped anew.

@@ -147,8 +147,9 @@ impl SessionContext<'_> {
         path: &str,
     ) -> Check {
         let could_allow = |access| {
-            let rule = self.possible_path_rule(&self.client.allow, access, path);
-            rule.is_some_and(|rule| rule.is_garbled())
+            let allow = &self.client.allow;
+            !allow.paths(access).garbled.is_empty()
+                && self.possible_path_rule(allow, access, path).is_some_and(|it| it.is_garbled())
         };
         // An Edit rule also allows reading.
         if check.stance == Stance::Undecided

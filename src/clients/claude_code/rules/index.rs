@@ -119,7 +119,8 @@ impl Paths {
     /// Returns the first rule that `covers` accepts, among those that could match this case-folded
     /// path.
     pub(crate) fn first(&self, path: &str, covers: impl Fn(&Rule) -> bool) -> Option<&Arc<Rule>> {
-        let mut keys = Vec::from_iter(path.split('/').chain([""]));
+        let names = path.split('/').chain([""]);
+        let mut keys = Vec::from_iter(names.filter(|name| self.by_name.contains_key(*name)));
         keys.order_by(Clone::clone);
         keys.dedup();
         let found = |name| {
@@ -153,7 +154,6 @@ struct SameCommand {
 
 #[derive(Clone, Debug)]
 struct PatternEntry {
-    head: String,
     pattern: CommandPattern,
     rule: Arc<Rule>,
 }
@@ -175,11 +175,7 @@ impl Commands {
             Some(program) => self.by_program.entry(program.to_owned()).or_default(),
             None => &mut self.any_program,
         };
-        bucket.push(PatternEntry {
-            head: pattern.head().to_owned(),
-            pattern: pattern.clone(),
-            rule,
-        });
+        bucket.push(PatternEntry { pattern: pattern.clone(), rule });
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -212,9 +208,7 @@ impl Commands {
         let command = collapse_blanks(command);
         let program = command.split(' ').next().unwrap_or("");
         let fits = |entry: &&PatternEntry| {
-            command.starts_with(&entry.head)
-                && entry.pattern.matches_collapsed(&command)
-                && accept(&entry.pattern)
+            entry.pattern.matches_collapsed(&command) && accept(&entry.pattern)
         };
         let buckets = self.by_program.get(program).into_iter().chain([&self.any_program]);
         let mut candidates = buckets
