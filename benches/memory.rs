@@ -23,6 +23,8 @@ fn main() {
     let settings = history::settings();
     let replay =
         |calls| assert_eq!(history::replay(&settings, history::transcript(calls)).calls, calls);
+    // The first replay also builds the tables that last as long as the process.
+    replay(10_000);
     let peaks = [1_000_000, 100_000].map(|calls| peak(&|| replay(calls)));
     row("Replay, peak memory: 1,000,000 calls, 100,000", peaks, as_size, Target::AtMost(1.1));
 }
