@@ -73,7 +73,7 @@ fn a_client_is_modelled_or_named_as_missing_and_its_settings_are_kept_either_way
     let decision = evaluator.decide(&call, &Context::at(at("2029-01-01T00:00:00Z")));
     let expected = match cfg!(feature = "clients") {
         true => Ok(Reason::ClientHidden),
-        false => Err("this build of Toolgate does not support Claude Code".to_owned()),
+        false => Err("Toolgate's model of Claude Code is not loaded".to_owned()),
     };
     assert_eq!(decision.map(|it| it.reason).map_err(|it| it.message), expected);
     assert!(evaluator.workspace.to_json().contains("mcp__bank"));
