@@ -200,33 +200,43 @@ test("a cell of the matrix opens its rules and an example of each outcome", asyn
   await expectAccessible(app.page);
 });
 
-test("typing is answered while two 1,000-rule policies are compared", async ({ app }) => {
+test("typing is answered while two long policies are compared", async ({ app }) => {
   const rules = (step) =>
-    Array.from({ length: 1000 }, (_, id) => ({
+    Array.from({ length: 100 }, (_, id) => ({
       id,
-      priority: (id * step) % 1000,
+      priority: (id * step) % 100,
       effect: id % 2 ? "allow" : "ask",
       tool: "transfer_funds",
-      constraints: [{ arg: "to", equals: `payee-${id}` }],
+      // Patterns are not indexed, so the comparison has many steps.
+      constraints: [{ arg: "to", matches: `^payee-${id}$` }],
     }));
   await app.load({ ...EXAMPLE, rules: rules(1) });
   await app.callAs("billing", "transfer_funds");
   await app.go("Changes");
+  // On a clock that runs this fast, each step uses up a slice of work, however fast the machine is.
+  const clock = await app.page.evaluateHandle(() => {
+    const real = Date.now;
+    let ahead = 0;
+    Date.now = () => real() + (ahead += 5);
+    return { restore: () => void (Date.now = real) };
+  });
   const buffer = Buffer.from(JSON.stringify({ ...EXAMPLE, rules: rules(7) }));
   await app.main
     .locator("input[type=file]")
     .setInputFiles({ name: "old.json", mimeType: "application/json", buffer });
   await expect(app.main.getByRole("status", { name: "Baseline" })).toContainText("old.json");
-  // Counts the frames that are painted before the comparison ends.
+  // Counts the frames that are painted before the comparison ends, up to 30.
   const frames = app.page.evaluate(async () => {
     let count = 0;
-    for (; document.querySelector("main [aria-busy=true]"); count++)
+    for (; count < 30 && document.querySelector("main [aria-busy=true]"); count++)
       await new Promise(requestAnimationFrame);
     return count;
   });
   await app.setInput({ to: "payee-1", amount: 5 });
   await app.expectReason("rule_allow");
   expect(await frames).toBeGreaterThan(10);
+  await clock.evaluate(({ restore }) => restore());
+  await expect(app.main.locator("[aria-busy=true]")).toHaveCount(0);
   await expect(conclusion(app)).toContainText("no call's verdict changes");
 });
 
