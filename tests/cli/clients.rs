@@ -147,6 +147,22 @@ fn a_password_among_a_rules_words_is_never_printed() {
 }
 
 #[test]
+fn a_password_is_masked_in_every_spelling_that_a_report_shows() {
+    let commands =
+        ["curl -u me:hunter22x", "foo --password hunter22x", "docker login -p hunter22x"];
+    for command in commands {
+        let scratch = Scratch::new();
+        let rules = json!({"deny": [format!("Bash({command} *)")], "allow": ["Bash"]});
+        scratch.write("s.json", &json!({"permissions": rules}).to_string());
+        let converted = scratch.run("convert s.json --to opencode --out opencode.json");
+        let compared = scratch.run("compare s.json opencode.json");
+        let printed =
+            [converted.stdout, converted.stderr, compared.stdout, compared.stderr].concat();
+        assert!(printed.contains("<secret>") && !printed.contains("hunter22"), "{printed}");
+    }
+}
+
+#[test]
 fn a_fix_keeps_the_comments_and_examples_of_the_rule_that_it_replaces() {
     let rule = "prefix_rule(\n    # Keep this.\n    [\"git push\"], \"forbidden\", not_match=[\"git pull\"],\n)\n";
     let scratch = Scratch::new();

@@ -17,6 +17,11 @@ fn credentials_are_masked_and_their_surroundings_kept() {
         (r#"{"GH_TOKEN": "§"}"#, "abcd1234"),
         ("docker login -u me -p §", "swordfish"),
         ("redis-cli -a § ping", "hunter22"),
+        (r#"docker login "-p" §"#, "swordfish"),
+        (r#"é curl '-u' me:§ x"#, "hunter22"),
+        (r#""Bash(foo \"--password\" § *)""#, "swordfish"),
+        ("`cur''l -''u me:§` é", "hunter2''2"),
+        (r#"foo --passwor""d §"#, "swordfis''h"),
         ("echo § | sudo -S ls", "hunter22"),
         ("npm config set //r/:_authToken §", "abcd1234"),
         ("STRIPE_KEY=§ npm start", "abcd1234abcd"),
@@ -163,7 +168,7 @@ proptest! {
     #[test]
     fn ranges_are_whole_and_in_order_in_any_text(pieces in prop::collection::vec(prop::sample::select(vec![
         "password", "token", "Cookie", "curl", "-u", "-p", "mysql", "echo", "login", "https://", "=", ":", " ",
-        " ", "\"", "'", "\\", "\n", "|", ";", "@", "/", "é", "😀", "hunter22", "fake8Xv3Lm9Tk2Wp7Rb4N", "n", "^", "$",
+        " ", "\"", "'", "\\", "\n", "|", ";", "@", "/", "é", "😀", "hunter22", "fake8Xv3Lm9Tk2Wp7Rb4N", "''", "n", "^", "$",
     ]), 0..14)) {
         let (text, mut end) = (pieces.concat(), 0);
         for range in find(&text) {

@@ -120,7 +120,7 @@ fn walk_object(hint: Hint, entries: &mut Map<String, Value>, change: Rewrite<'_>
         let own = given.max(Hint::of(&key));
         walk(own, &mut item, change);
         // Two keys can be equal once masked. The later key then gets a number, to keep both values.
-        let changed = change(&key, scan::find(&key)).map(|masked| {
+        let changed = change(&key, super::find(&key)).map(|masked| {
             if entries.contains_key(&masked) {
                 format!("{masked} {}", entries.len())
             } else {

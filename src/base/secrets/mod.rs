@@ -11,6 +11,7 @@ mod json;
 mod known;
 mod name;
 mod scan;
+mod spellings;
 mod value;
 
 use std::borrow::Cow;
@@ -21,7 +22,7 @@ use serde_json::Value;
 pub(crate) use json::rewrite;
 pub use json::{Rewrite, rewrite_text};
 pub use known::Known;
-pub use scan::find;
+pub use spellings::find;
 
 /// The text that replaces a secret. It is never detected as one, so masking twice changes nothing.
 pub const MASK: &str = "<secret>";

@@ -8,55 +8,15 @@ use std::ops::Range;
 use super::command::{CommandContext, OptionValue, hint_of_input};
 use super::name::{self, Hint};
 use super::value::{Look, is_of_both_cases, is_scheme, judge};
-use super::{MASK_START, format, is_listed};
-use crate::base::OrderBy;
+use super::{MASK_START, find, format, is_listed};
 
 /// How many bytes ahead to look for a closing quote or the next command. The limit keeps the scan
 /// linear.
 const LOOK_AHEAD: usize = 300;
 const SEPARATORS: [&str; 8] = ["=>", ":=", ":-", "=", ":", ",", ">", "is "];
 
-/// The byte ranges of the credentials in a text, in order.
-pub fn find(text: &str) -> Vec<Range<usize>> {
-    let mut found = find_in_line(text);
-    // A command can be written as a list of its words, as in `["curl", "-u", "name:password"]`.
-    if let Some(line) = lists_as_lines(text) {
-        let follows_option = |range: &Range<usize>| {
-            line.get(..range.start).is_some_and(|it| {
-                it.split_whitespace().rev().take(2).any(|word| word.starts_with('-'))
-            })
-        };
-        let is_new = |new: &Range<usize>| {
-            found
-                .get(found.partition_point(|it| it.end <= new.start))
-                .is_none_or(|it| it.start >= new.end)
-        };
-        let more =
-            Vec::from_iter(find_in_line(&line).into_iter().filter(follows_option).filter(is_new));
-        found.extend(more);
-        found.order_by(|range| range.start);
-    }
-    found
-}
-
-/// The text with the brackets, quotes and commas of its lists blanked out, if a list has an option.
-fn lists_as_lines(text: &str) -> Option<String> {
-    (text.contains('[') && (text.contains("\"-") || text.contains("'-"))).then_some(())?;
-    let mut depth = 0_usize;
-    let blanked = |c: char| {
-        let was_inside = depth > 0;
-        depth = (depth + usize::from(c == '[')).saturating_sub(usize::from(c == ']'));
-        match c {
-            ']' => ';',
-            '[' => ' ',
-            '"' | '\'' | ',' | '\n' if was_inside => ' ',
-            _ => c,
-        }
-    };
-    Some(text.chars().map(blanked).collect())
-}
-
-fn find_in_line(text: &str) -> Vec<Range<usize>> {
+/// The secrets in the text as it is written, in order.
+pub(super) fn find_in_line(text: &str) -> Vec<Range<usize>> {
     let mut scan = Scan { text, ..Scan::default() };
     let mut at = 0;
     while let Some(gap) = text.get(at..).and_then(|rest| rest.find(is_word_character)) {
