@@ -10,7 +10,12 @@ fn commands(page: &str) -> Vec<String> {
     let lines = blocks.flat_map(|block| {
         block.replace("\\\n", " ").lines().map(|line| line.trim().to_owned()).collect::<Vec<_>>()
     });
-    lines.filter(|line| line.starts_with("toolgate ") || line.contains("| toolgate ")).collect()
+    lines
+        .filter(|line| {
+            line.starts_with("toolgate ")
+                || ["| toolgate ", "&& toolgate "].iter().any(|it| line.contains(it))
+        })
+        .collect()
 }
 
 #[test]
