@@ -67,10 +67,18 @@ impl<'a> Parser<'a> {
         let span = self.span(node);
         let kind = match &node.kind {
             Grammar::Command { assignments, words, redirects } => {
-                let mut at = span.start;
+                // Before a simple command, `coproc` is inside its span but not among its words. The
+                // clients read it as the program's name.
+                let is_started = self.slice(span.clone()).starts_with("coproc")
+                    && assignments.iter().chain(words).all(|it| it.span.is_empty());
+                let mut at = span.start + if is_started { "coproc".len() } else { 0 };
+                let keyword = is_started.then(|| self.word(span.start..at));
                 NodeKind::Command(SimpleCommand {
-                    assignments: self.words(assignments, &mut at),
-                    words: self.words(words, &mut at),
+                    assignments: self.words(assignments, redirects, &mut at),
+                    words: keyword
+                        .into_iter()
+                        .chain(self.words(words, redirects, &mut at))
+                        .collect(),
                     redirects: self.redirects(redirects),
                 })
             }
@@ -169,15 +177,42 @@ impl<'a> Parser<'a> {
         Compound { kind, words: header, children, redirects: self.redirects(redirects) }
     }
 
-    /// Parses consecutive words, and moves `at` to the end of the last one.
-    fn words(&mut self, words: &[rable::Node], at: &mut usize) -> Vec<RawWord> {
+    /// Parses words that have only `redirects` between them, and moves `at` to the end of the last.
+    fn words(
+        &mut self,
+        words: &[rable::Node],
+        redirects: &[rable::Node],
+        at: &mut usize,
+    ) -> Vec<RawWord> {
+        let mut redirects = redirects.iter().filter(|it| !it.span.is_empty()).peekable();
         let parse = |word: &rable::Node| {
-            let span =
-                if word.span.is_empty() { self.next_word(*at, word) } else { self.span(word) };
+            // The words of `coproc`, and of `time` after a pipe, have no span.
+            let span = if word.span.is_empty() {
+                while let Some(redirect) =
+                    redirects.next_if(|it| self.starts_by(it, self.next_word(*at, word).start))
+                {
+                    *at = self.span(redirect).end.max(*at);
+                }
+                self.next_word(*at, word)
+            } else {
+                self.span(word)
+            };
             *at = span.end;
             self.word(span)
         };
         words.iter().map(parse).collect()
+    }
+
+    /// Whether a redirection starts at or before `at`. Its span leaves out the `2` of `2>log` and
+    /// the `{name}` of `{name}>log`.
+    fn starts_by(&self, redirect: &rable::Node, at: usize) -> bool {
+        let Grammar::Redirect { op, varfd, .. } = &redirect.kind else { return true };
+        let before = self.slice(at..self.span(redirect).start);
+        match varfd {
+            Some(name) => before.len() <= name.len() + "{}".len(),
+            None if op.starts_with('&') => before.is_empty(),
+            None => before.bytes().all(|it| it.is_ascii_digit()),
+        }
     }
 
     fn redirects(&mut self, nodes: &[rable::Node]) -> Vec<Redirect> {
@@ -222,4 +257,40 @@ impl<'a> Parser<'a> {
 
 fn skeleton_text(word: &rable::Node) -> &str {
     if let Grammar::Word { value, .. } = &word.kind { value } else { "" }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::shell::{Node, NodeKind, parse};
+
+    /// The words of the last simple command.
+    fn last_words<'a>(text: &'a str, node: &Node) -> Vec<&'a str> {
+        match &node.kind {
+            NodeKind::Command(it) => it.words.iter().map(|word| &text[word.span.clone()]).collect(),
+            NodeKind::Pipeline { stages: nodes, .. } => last_words(text, nodes.last().unwrap()),
+            NodeKind::Compound(it) => last_words(text, it.children.last().unwrap()),
+            other => panic!("{text}: {other:?}"),
+        }
+    }
+
+    #[test]
+    fn the_words_between_redirections_are_found_after_time_and_coproc() {
+        let words = ["rm", "2", "10", "é", "'a b'", "$(rm a)", "{a}"];
+        let redirections =
+            [">z", "2>z", "> é", "2>&1", "3>&-", "2>& -", "&>z", "<<<x", "<<< 'a b'", "{fd}>z"];
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..2_000 {
+            let mut rest = String::new();
+            for _ in 0..random.usize(1..7) {
+                let piece = random.choice(words.iter().chain(&redirections).collect::<Vec<_>>());
+                let is_joined = piece.unwrap().starts_with(['>', '&']) && random.bool();
+                rest += if is_joined { "" } else { [" ", "  ", " \\\n"][random.usize(..3)] };
+                rest += piece.unwrap();
+            }
+            let lines = ["a | env", "a | time", "coproc"].map(|it| format!("{it} b {rest}"));
+            let [usual, timed, started] =
+                lines.each_ref().map(|text| last_words(text, &parse(text).nodes[0]));
+            assert_eq!((&timed[1..], &started[1..]), (&usual[1..], &usual[1..]), "{rest}");
+        }
+    }
 }

@@ -121,3 +121,16 @@ proptest! {
         prop_assert_eq!(bash(&client, &line).outcome, Outcome::Deny);
     }
 }
+
+#[test]
+fn a_denied_command_is_found_behind_a_redirection_after_time_or_coproc() {
+    let client = permitting(json!({"allow": ["Bash"], "deny": ["Bash(rm *)"]}));
+    for line in [
+        "ls | time >z rm -rf y",
+        "ls | time 2>/dev/null rm -rf y",
+        "ls | time echo >z $(rm -rf y)",
+        "coproc echo $(rm -rf y)",
+    ] {
+        assert_eq!(bash(&client, line).outcome, Outcome::Deny, "{line}");
+    }
+}

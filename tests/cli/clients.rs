@@ -153,7 +153,7 @@ fn a_password_is_masked_in_every_spelling_that_a_report_shows() {
     for command in commands {
         let scratch = Scratch::new();
         let rules = json!({"deny": [format!("Bash({command} *)")], "allow": ["Bash"]});
-        scratch.write("s.json", &json!({"permissions": rules}).to_string());
+        scratch.write("s.json", json!({"permissions": rules}).to_string());
         let converted = scratch.run("convert s.json --to opencode --out opencode.json");
         let compared = scratch.run("compare s.json opencode.json");
         let printed =
