@@ -266,7 +266,9 @@ mod tests {
     /// The words of the last simple command.
     fn last_words<'a>(text: &'a str, node: &Node) -> Vec<&'a str> {
         match &node.kind {
-            NodeKind::Command(it) => it.words.iter().map(|word| &text[word.span.clone()]).collect(),
+            NodeKind::Command(it) => {
+                it.words.iter().map(|word| text.get(word.span.clone()).unwrap()).collect()
+            }
             NodeKind::Pipeline { stages: nodes, .. } => last_words(text, nodes.last().unwrap()),
             NodeKind::Compound(it) => last_words(text, it.children.last().unwrap()),
             other => panic!("{text}: {other:?}"),
